@@ -1,0 +1,39 @@
+// Brings a checkout to a runnable state: dependencies, compiled TypeScript, native kernels. Quick when nothing changed.
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import { fileURLToPath } from "node:url";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+
+function run(command, ...args) {
+  const { status, error } = spawnSync(command, args, { stdio: "inherit" });
+  if (status === 0) return;
+  console.error(`Set-up failed at "${[command, ...args].join(" ")}"${error ? `: ${error.message}` : ""}`);
+  process.exit(status ?? 1);
+}
+
+/** Runs `work` unless `stamp` shows that it has already run on these files as they are now. */
+function whenChanged(files, stamp, work) {
+  const hash = createHash("sha256");
+  for (const file of files) hash.update(file).update(fs.readFileSync(file));
+  const digest = hash.digest("hex");
+  if (fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === digest) return;
+  work();
+  fs.writeFileSync(stamp, digest);
+}
+
+whenChanged(["package-lock.json"], "node_modules/.installed", () => {
+  run("npm", "ci", "--include=dev", "--no-audit", "--no-fund");
+});
+
+const sources = fs.readdirSync("src", { recursive: true }).filter((name) => name.endsWith(".ts"));
+whenChanged(["tsconfig.json", ...sources.sort().map((name) => `src/${name}`)], "dist/.built", () => {
+  fs.rmSync("dist", { recursive: true, force: true });
+  run("npm", "exec", "--", "tsc");
+  fs.chmodSync("dist/cli/main.js", 0o755);
+});
+
+const { buildAddon } = await import("../dist/engine/native/build.js");
+const { reason } = await buildAddon(() => console.error("Compiling the native kernels…"));
+if (reason) console.error(reason);

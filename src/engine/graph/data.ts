@@ -1,0 +1,62 @@
+// A typed graph as plain data, so that it can be posted to a thread. Large arrays are named by file and mapped on use.
+import type { Stored } from "../storage/arrays.js";
+
+/** [rows, width], row-major. A blank cell is NaN. */
+export interface DenseValues {
+  layout: "dense";
+  values: Stored<Float32Array>;
+}
+
+/** Compressed rows: row r holds entries offsets[r] to offsets[r + 1], by rising index. A blank cell is a stored NaN. */
+export interface SparseValues {
+  layout: "sparse";
+  offsets: Stored<Float64Array>;
+  indices: Stored<Int32Array>;
+  values: Stored<Float32Array>;
+}
+
+/** Numeric columns side by side in one matrix, whose width is the sum of theirs. */
+export interface NumberBlock {
+  columns: { name: string; width: number }[];
+  matrix: DenseValues | SparseValues;
+}
+
+export interface CategoryColumn {
+  name: string;
+  /** Distinct cells as typed, in natural order: "2" before "10". */
+  values: string[];
+  /** For each row, an index into `values`, or -1 for a blank. */
+  codes: Stored<Int32Array>;
+}
+
+export interface Columns {
+  numbers: NumberBlock[];
+  categories: CategoryColumn[];
+}
+
+export const SPLIT_CODES = { none: 0, train: 1, val: 2, test: 3 } as const;
+
+export interface NodeSet extends Columns {
+  name: string;
+  count: number;
+  /** One of SPLIT_CODES for each node, when the data came with a split. */
+  split?: Stored<Uint8Array>;
+}
+
+/**
+ * In-edges grouped by destination (CSC): those of v are offsets[v] to offsets[v + 1], by rising source, and the
+ * columns' rows follow that order. Offsets are doubles: exact to 2^53 and, unlike BigInt, fast to index with.
+ */
+export interface Relation extends Columns {
+  src: string;
+  name: string;
+  dst: string;
+  count: number;
+  offsets: Stored<Float64Array>;
+  sources: Stored<Int32Array>;
+}
+
+export interface GraphData {
+  nodeTypes: NodeSet[];
+  relations: Relation[];
+}

@@ -1,0 +1,32 @@
+// What a run, inside its own process, is given by the worker and hands back to it.
+import type { CheckpointInfo, JobResult, Progress, RunEvent } from "../../spec/job-result.js";
+
+export interface RunContext {
+  datasetFolder: string;
+  /** This attempt's own folder, which exists and is empty. What is left in it is kept with the job. */
+  outputFolder: string;
+  /** For temporary files; the worker removes it when the process ends. */
+  scratchFolder: string;
+  /** For an inference job: a copy of the model's safetensors file. */
+  modelFile?: string;
+  /** The job's last recorded checkpoint, to go on from. */
+  checkpointFile?: string;
+  /** Once aborted, the run saves a checkpoint if it has one to save, and throws the signal's reason. */
+  signal: AbortSignal;
+  emit(event: RunEvent): void;
+  /** Called after every step. */
+  progress(progress: Progress): void;
+  /** Resolves once `file`, already synced in `outputFolder`, and all earlier events are recorded for the job. */
+  recordCheckpoint(file: string, info: CheckpointInfo): Promise<void>;
+}
+
+export interface RunOutcome {
+  result: JobResult;
+  /** From a train job: the safetensors file to publish, in `scratchFolder`. */
+  model?: { file: string; classes: string[] };
+}
+
+/** Names, in `outputFolder`, of the files that the API serves. */
+export const SPLIT_FILE = "split.csv";
+export const OUTPUT_FORMATS = ["jsonl", "csv"] as const;
+export const outputFile = (format: (typeof OUTPUT_FORMATS)[number]): string => `output.${format}`;

@@ -1,0 +1,55 @@
+import Type, { type Static } from "typebox";
+
+const { Optional } = Type;
+
+/** Named figures. NaN and infinities are sent as null. */
+export const Scores = Type.Record(Type.String(), Type.Union([Type.Number(), Type.Null()]));
+export type Scores = Record<string, number>;
+
+export const SplitScores = Type.Object(
+  { train: Optional(Scores), val: Optional(Scores), test: Optional(Scores) },
+  { description: "From exact inference with the stored weights; a split without nodes is left out" },
+);
+export type SplitScores = Partial<Record<"train" | "val" | "test", Scores>>;
+
+export const Progress = Type.Object({ epoch: Type.Integer(), step: Type.Integer(), fraction: Type.Number() });
+export type Progress = Static<typeof Progress>;
+
+export const CheckpointInfo = Type.Object({
+  epoch: Type.Integer(),
+  step: Type.Integer(),
+  best: Optional(Type.Object({ epoch: Type.Integer(), step: Type.Integer() })),
+});
+export type CheckpointInfo = Static<typeof CheckpointInfo>;
+
+export const JobResult = Type.Object({
+  model: Optional(Type.String({ description: "The id of the model that a train job made" })),
+  backend: Type.String(),
+  steps: Optional(Type.Integer()),
+  epochs: Optional(Type.Integer()),
+  stopReason: Optional(Type.Enum(["epochs", "steps", "seconds", "patience"], { type: "string" })),
+  best: CheckpointInfo.properties.best,
+  metrics: Optional(SplitScores),
+  sampled: Optional(
+    Type.Object(
+      { nodes: Type.Array(Type.Number()), edges: Type.Array(Type.Number()) },
+      { description: "Means over the steps, input layer first" },
+    ),
+  ),
+  rows: Optional(Type.Integer({ description: "Rows in the job's output" })),
+  timing: Type.Object({
+    stepSeconds: Optional(
+      Type.Number({ description: "Mean wall time of a step after the first three, validation left out" }),
+    ),
+    trainSeconds: Optional(Type.Number()),
+    inferenceSeconds: Optional(Type.Number({ description: "The final exact pass" })),
+  }),
+  peakMemoryBytes: Type.Integer({ description: "The job process's peak resident size, less mapped files" }),
+  peakTensorBytes: Type.Integer(),
+});
+export type JobResult = Static<typeof JobResult>;
+
+/** What a running job reports; the worker adds `seq` and `time`, and the `status` events. */
+export type RunEvent =
+  | { type: "step" | "epoch"; epoch: number; step: number; metrics: Scores }
+  | { type: "log"; level: "info" | "warning"; message: string };

@@ -1,0 +1,35 @@
+// A spec is a request with every default filled in and every reference turned into an id. It is itself a valid request.
+import type { InferenceRequest, RuntimeRequest, SplitSize, TrainRequest } from "./job-request.js";
+
+type Given<K extends keyof TrainRequest> = NonNullable<TrainRequest[K]>;
+type Filled<T, K extends keyof T> = T & Required<Pick<T, K>>;
+
+export type TaskSpec = Required<Given<"task">>;
+export type SplitSpec =
+  { kind: "given" } | { kind: "random"; train: SplitSize; val: SplitSize; test: SplitSize; seed: number };
+export type FeaturesSpec = Required<Given<"features">>;
+export type ModelSpec = Required<Given<"model">>;
+export type SamplerSpec = Required<Given<"sampler">>;
+export type OptimizerSpec = Required<Given<"optimizer">>;
+export type StopSpec = Filled<Given<"stop">, "patience">;
+export type RuntimeSpec = Filled<RuntimeRequest, "backend" | "precision">;
+
+export interface TrainSpec extends Pick<TrainRequest, "logEvery" | "tags"> {
+  type: "train";
+  dataset: string;
+  name: string;
+  seed: number;
+  task: TaskSpec;
+  split: SplitSpec;
+  features: FeaturesSpec;
+  model: ModelSpec;
+  sampler: SamplerSpec;
+  optimizer: OptimizerSpec;
+  stop: StopSpec;
+  checkpoint: Required<Given<"checkpoint">>;
+  runtime: RuntimeSpec;
+}
+
+export type InferenceSpec = Filled<InferenceRequest, "dataset" | "embeddings"> & { runtime: RuntimeSpec };
+
+export type JobSpec = TrainSpec | InferenceSpec;

@@ -1,0 +1,44 @@
+import Type, { type Static } from "typebox";
+
+export const ColumnReport = Type.Object({
+  name: Type.String(),
+  type: Type.Enum(["number", "vector", "category"], { type: "string" }),
+  width: Type.Integer({ description: "Values in a cell: 1 unless a vector" }),
+  missing: Type.Integer({ description: "Rows left blank" }),
+  distinct: Type.Optional(Type.Integer({ description: "Of a category: its number of values" })),
+});
+export type ColumnReport = Static<typeof ColumnReport>;
+
+export const NodeTypeReport = Type.Object({
+  name: Type.String(),
+  count: Type.Integer(),
+  label: Type.Optional(Type.String({ description: "The column that a job predicts unless it names another" })),
+  split: Type.Optional(Type.Object({ train: Type.Integer(), val: Type.Integer(), test: Type.Integer() })),
+  columns: Type.Array(ColumnReport, { description: "In the file's order, less id and split" }),
+});
+export type NodeTypeReport = Static<typeof NodeTypeReport>;
+
+export const RelationReport = Type.Object({
+  src: Type.String(),
+  name: Type.String(),
+  dst: Type.String(),
+  count: Type.Integer({ description: "Directed edges, as stored" }),
+  inDegree: Type.Object({ min: Type.Integer(), median: Type.Number(), mean: Type.Number(), max: Type.Integer() }),
+  columns: Type.Array(ColumnReport),
+});
+export type RelationReport = Static<typeof RelationReport>;
+
+export const FileReport = Type.Object({
+  file: Type.String(),
+  read: Type.Integer({ description: "Rows read: kept plus skipped" }),
+  kept: Type.Integer(),
+  skipped: Type.Integer(),
+});
+export type FileReport = Static<typeof FileReport>;
+
+/** All that is known of a dataset without opening its arrays; job defaults are chosen from it. */
+export const DatasetReport = Type.Object(
+  { nodeTypes: Type.Array(NodeTypeReport), relations: Type.Array(RelationReport), files: Type.Array(FileReport) },
+  { title: "DatasetReport" },
+);
+export type DatasetReport = Static<typeof DatasetReport>;

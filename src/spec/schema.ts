@@ -1,0 +1,15 @@
+import Type, { type TObject, type TObjectOptions, type TProperties, type TString } from "typebox";
+
+/** An object that refuses unknown keys, so that a typo is an error and not a silent default. */
+export function Closed<P extends TProperties>(properties: P, options: TObjectOptions = {}): TObject<P> {
+  return Type.Object(properties, { additionalProperties: false, ...options });
+}
+
+/** No `.`, `@`, `/` or control character, and never the start of an id. */
+export const NAME_PATTERN = "^(?!(ds|job|mdl)_)[^.@/\\x00-\\x1f]+$";
+
+export const Name = (description: string): TString =>
+  Type.String({ pattern: NAME_PATTERN, maxLength: 128, description });
+
+export const Reference = (what: string): TString =>
+  Type.String({ minLength: 1, maxLength: 200, description: `A ${what}'s id, name (newest version) or name@version` });
