@@ -1,0 +1,33 @@
+import { Problem, type ProblemItem } from "../spec/problem.js";
+
+const SHOWN_CHARACTERS = 80;
+
+export const clipped = (text: string): string =>
+  text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text;
+
+/** A user's text, as a message shows it. */
+export const quoted = (text: string): string => JSON.stringify(clipped(text));
+
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** The first few of some names, quoted. */
+export function listed(names: readonly string[], most = 8): string {
+  const shown = names.slice(0, most).map(quoted).join(", ");
+  return names.length > most ? `${shown} and ${names.length - most} more` : shown;
+}
+
+/** An item's detail, led by its file and line. */
+export function located({ file, line, detail }: ProblemItem): string {
+  if (file === undefined) return detail;
+  return `${file}${line === undefined ? "" : ` line ${line}`}: ${detail}`;
+}
+
+/** Data that cannot be imported as it is. */
+export function refusal(code: string, item: ProblemItem): Problem {
+  return new Problem(422, code, located(item), [item]);
+}
+
+export function overLimit(item: ProblemItem): Problem {
+  return new Problem(413, "limit_exceeded", located(item), [item]);
+}

@@ -1,0 +1,108 @@
+// Arrays on disk, written and read in pieces so that memory does not follow their size.
+import fs from "node:fs";
+import type { ArrayFile, ArrayType, NumberArray } from "../../engine/storage/arrays.js";
+
+const BUFFER_BYTES = 1 << 19;
+const IO_BYTES = 1 << 28;
+const RESIDENT_BYTES = 1 << 29;
+
+export const allocate = <T extends NumberArray>(type: ArrayType<T>, length: number): T =>
+  new type(new ArrayBuffer(length * type.BYTES_PER_ELEMENT));
+
+/** Fills `target` from a byte position of a file. */
+export function readInto(descriptor: number, position: number, target: ArrayBufferView): void {
+  for (let at = 0; at < target.byteLength; ) {
+    const piece = new Uint8Array(target.buffer, target.byteOffset + at, Math.min(IO_BYTES, target.byteLength - at));
+    const read = fs.readSync(descriptor, piece, 0, piece.length, position + at);
+    if (read === 0) throw new Error(`A file ended at byte ${position + at}, inside an array.`);
+    at += read;
+  }
+}
+
+export function withOpenFile<R>(file: string, use: (descriptor: number) => R): R {
+  const descriptor = fs.openSync(file, "r");
+  try {
+    return use(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** Appends to a file. It holds no descriptor and its buffer starts small, as a table may need thousands at once. */
+export class ArrayWriter<T extends NumberArray> {
+  private buffer: T;
+  private used = 0;
+  private flushed = 0;
+
+  constructor(
+    private readonly file: string,
+    private readonly type: ArrayType<T>,
+  ) {
+    this.buffer = allocate(type, 1024);
+    fs.writeFileSync(file, "");
+  }
+
+  get length(): number {
+    return this.flushed + this.used;
+  }
+
+  push(value: number): void {
+    if (this.used === this.buffer.length) this.flush();
+    this.buffer[this.used++] = value;
+  }
+
+  append(values: NumberArray): void {
+    for (let at = 0; at < values.length; ) {
+      if (this.used === this.buffer.length) this.flush();
+      const count = Math.min(values.length - at, this.buffer.length - this.used);
+      this.buffer.set(count === values.length ? values : values.subarray(at, at + count), this.used);
+      this.used += count;
+      at += count;
+    }
+  }
+
+  finish(): ArrayFile {
+    this.flush();
+    return { file: this.file, length: this.flushed };
+  }
+
+  private flush(): void {
+    fs.appendFileSync(this.file, new Uint8Array(this.buffer.buffer, 0, this.used * this.type.BYTES_PER_ELEMENT));
+    this.flushed += this.used;
+    this.used = 0;
+    if (this.buffer.byteLength < BUFFER_BYTES) this.buffer = allocate(this.type, 2 * this.buffer.length);
+  }
+}
+
+/** A file's elements in order, in pieces of whole records. Each piece overwrites the one before. */
+export function* readPieces<T extends NumberArray>(array: ArrayFile, type: ArrayType<T>, record = 1): Generator<T> {
+  const step = record << 16;
+  const buffer = allocate(type, Math.min(step, array.length));
+  for (let at = 0; at < array.length; at += step) {
+    const piece = new type(buffer.buffer, 0, Math.min(step, array.length - at));
+    withOpenFile(array.file, (descriptor) => readInto(descriptor, at * type.BYTES_PER_ELEMENT, piece));
+    yield piece;
+  }
+}
+
+/** Fills `target[0, count)` with the elements from `start` on. */
+export type RangeReader<T> = (start: number, count: number, target: T) => void;
+
+/** Random access to a file: from memory when it is small enough, and otherwise by a read for each range. */
+export function withRanges<T extends NumberArray, R>(
+  array: ArrayFile,
+  type: ArrayType<T>,
+  use: (read: RangeReader<T>) => R,
+): R {
+  const size = type.BYTES_PER_ELEMENT;
+  return withOpenFile(array.file, (descriptor) => {
+    if (array.length * size > RESIDENT_BYTES) {
+      return use((start, count, target) => readInto(descriptor, start * size, target.subarray(0, count)));
+    }
+    const all = allocate(type, array.length);
+    readInto(descriptor, 0, all);
+    return use((start, count, target) => {
+      for (let i = 0; i < count; i++) target[i] = all[start + i];
+    });
+  });
+}

@@ -1,0 +1,90 @@
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import type { ArrayFile, ArrayType, NumberArray } from "../../engine/storage/arrays.js";
+import { ArrayWriter, readPieces, withOpenFile } from "./array-files.js";
+import { FORMAT, MANIFEST_FILE, type Manifest, type StoredGraph, withFiles } from "./manifest.js";
+
+const EXTENSIONS = new Map<unknown, string>([
+  [Float32Array, "f32"],
+  [Float64Array, "f64"],
+  [Int32Array, "i32"],
+  [Uint8Array, "u8"],
+]);
+
+const sync = (file: string): void => withOpenFile(file, fs.fsyncSync);
+const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
+
+function checksum(file: string): Manifest["checksums"][string] {
+  const bytes = fs.statSync(file).size;
+  const digest = createHash("sha256");
+  for (const piece of readPieces<Uint8Array>({ file, length: bytes }, Uint8Array, 16)) digest.update(piece);
+  return { bytes, sha256: digest.digest("hex") };
+}
+
+function syncAndRename(from: string, to: string): void {
+  for (const name of fs.readdirSync(from)) sync(path.join(from, name));
+  sync(from);
+  try {
+    fs.renameSync(from, to);
+  } catch (error) {
+    // An attempt that died just after its rename has left the same dataset there.
+    const manifestOf = (folder: string): Buffer => fs.readFileSync(path.join(folder, MANIFEST_FILE));
+    const taken = errorCode(error) === "ENOTEMPTY" || errorCode(error) === "EEXIST";
+    if (!taken || !manifestOf(from).equals(manifestOf(to))) throw error;
+  }
+  sync(path.dirname(to));
+}
+
+/** A dataset folder in the making. It also takes working files: those that the graph does not name are not published. */
+export class Draft {
+  private files = 0;
+
+  constructor(private readonly folder: string) {
+    if (os.endianness() !== "LE") throw new Error("Datasets are little-endian, and this machine is not.");
+    fs.mkdirSync(folder);
+  }
+
+  writer<T extends NumberArray>(stem: string, type: ArrayType<T>): ArrayWriter<T> {
+    return new ArrayWriter(path.join(this.folder, `${this.files++}-${stem}.${EXTENSIONS.get(type)}`), type);
+  }
+
+  write<T extends NumberArray>(stem: string, type: ArrayType<T>, values: NoInfer<T>): ArrayFile {
+    const writer = this.writer(stem, type);
+    writer.append(values);
+    return writer.finish();
+  }
+
+  /** Frees a working file's disk space early. */
+  discard({ file }: ArrayFile): void {
+    fs.rmSync(file);
+  }
+
+  /** After this returns, `destination` is whole and on disk; until then it does not exist. */
+  publish(graph: StoredGraph, destination: string): void {
+    const checksums: Manifest["checksums"] = {};
+    const relative = withFiles(graph, (file) => {
+      checksums[path.basename(file)] = checksum(file);
+      return path.basename(file);
+    });
+    for (const name of fs.readdirSync(this.folder)) if (!checksums[name]) fs.rmSync(path.join(this.folder, name));
+    const manifest: Manifest = { format: FORMAT, ...relative, checksums };
+    fs.writeFileSync(path.join(this.folder, MANIFEST_FILE), `${JSON.stringify(manifest)}\n`);
+
+    fs.mkdirSync(path.dirname(destination), { recursive: true });
+    try {
+      syncAndRename(this.folder, destination);
+    } catch (error) {
+      if (errorCode(error) !== "EXDEV") throw error;
+      const beside = fs.mkdtempSync(`${destination}.partial-`);
+      try {
+        fs.cpSync(this.folder, beside, { recursive: true });
+        fs.chmodSync(beside, fs.statSync(this.folder).mode);
+        syncAndRename(beside, destination);
+      } finally {
+        fs.rmSync(beside, { recursive: true, force: true });
+      }
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import type { CategoryColumn, GraphData } from "../../engine/graph/data.js";
+import { viewArray } from "../../engine/storage/arrays.js";
+import { listed, quoted, refusal } from "../refusals.js";
+import { readManifest, type StoredCategory, type StoredNodes, type StoredStrings } from "./manifest.js";
+import { StringTable } from "./string-table.js";
+
+export interface NodeIds {
+  idOf(row: number): string;
+  /** -1 for an unknown id. */
+  rowOf(id: string): number;
+}
+
+export interface OpenDataset {
+  graph: GraphData;
+  ids(nodeType: string): NodeIds;
+}
+
+function readStrings(stored: StoredStrings): string[] {
+  const view = viewArray<Uint8Array>(stored.bytes, Uint8Array);
+  const bytes = Buffer.from(view.buffer, view.byteOffset, view.length);
+  const offsets = viewArray<Float64Array>(stored.offsets, Float64Array);
+  return Array.from({ length: offsets.length - 1 }, (_, i) => bytes.toString("utf8", offsets[i], offsets[i + 1]));
+}
+
+/** Values are decoded on first use: a column of names may have millions, which no job reads. */
+function openCategory({ name, codes, values: stored }: StoredCategory): CategoryColumn {
+  let values: string[] | undefined;
+  return {
+    name,
+    codes,
+    get values(): string[] {
+      values ??= readStrings(stored);
+      return values;
+    },
+  };
+}
+
+function openIds({ ids, count }: StoredNodes): NodeIds {
+  if (!ids) return { idOf: String, rowOf: (id) => (/^(0|[1-9]\d*)$/.test(id) && Number(id) < count ? Number(id) : -1) };
+  const table = new StringTable({
+    bytes: viewArray<Uint8Array>(ids.bytes, Uint8Array),
+    offsets: viewArray<Float64Array>(ids.offsets, Float64Array),
+    slots: viewArray<Int32Array>(ids.slots, Int32Array),
+  });
+  return { idOf: (row) => table.text(row), rowOf: (id) => table.findText(id) };
+}
+
+/** Reads only the manifest; arrays and id tables are mapped when they are used. */
+export function openDataset(folder: string): OpenDataset {
+  const { nodeTypes, relations } = readManifest(folder);
+  const opened = new Map<string, NodeIds>();
+  return {
+    graph: {
+      nodeTypes: nodeTypes.map(({ ids: _, ...nodes }) => ({
+        ...nodes,
+        categories: nodes.categories.map(openCategory),
+      })),
+      relations: relations.map((relation) => ({ ...relation, categories: relation.categories.map(openCategory) })),
+    },
+    ids(nodeType: string): NodeIds {
+      const nodes = nodeTypes.find(({ name }) => name === nodeType);
+      if (!nodes) {
+        const known = listed(nodeTypes.map(({ name }) => name));
+        throw refusal("unknown_node_type", { detail: `There is no node type ${quoted(nodeType)}. Use ${known}.` });
+      }
+      const ids = opened.get(nodeType) ?? openIds(nodes);
+      opened.set(nodeType, ids);
+      return ids;
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import Type, { type Static, type TOptional, type TString } from "typebox";
+import { Closed } from "./schema.js";
+
+const { Optional } = Type;
+const string = { type: "string" };
+const Column = (description: string): TOptional<TString> => Optional(Type.String({ minLength: 1, description }));
+
+const valueColumns = {
+  ignore: Optional(Type.Array(Type.String(), { description: "Columns to leave out" })),
+  types: Optional(
+    Type.Record(Type.String(), Type.Enum(["number", "category"], string), {
+      description: "By column name; otherwise a column is a number if all its cells are",
+    }),
+  ),
+};
+
+export const NodeRoles = Closed({
+  id: Column("The column of node ids"),
+  label: Column("The column that a job predicts unless it names another"),
+  split: Column("The column that says train, val or test"),
+  ...valueColumns,
+});
+export type NodeRoles = Static<typeof NodeRoles>;
+
+export const EdgeRoles = Closed({
+  src: Column("The column of the ids that edges start from"),
+  dst: Column("The column of the ids that edges point to"),
+  ...valueColumns,
+});
+export type EdgeRoles = Static<typeof EdgeRoles>;
+
+export const DatasetOptions = Closed(
+  {
+    undirected: Optional(Type.Boolean({ description: "Store each pair once each way, however often it is listed" })),
+    unknownNodes: Optional(
+      Type.Enum(["reject", "drop", "create"], {
+        ...string,
+        description: "What to do with an edge whose end is not in the nodes table; by default `reject`",
+      }),
+    ),
+    duplicateEdges: Optional(
+      Type.Enum(["keep", "merge"], {
+        ...string,
+        description: "`merge` stores a repeated edge once, with the columns of its first row; by default `keep`",
+      }),
+    ),
+    invalidRows: Optional(
+      Type.Enum(["reject", "skip"], {
+        ...string,
+        description: "What to do with a row that cannot be read; by default `reject`",
+      }),
+    ),
+    nodes: Optional(NodeRoles),
+    edges: Optional(EdgeRoles),
+  },
+  { title: "DatasetOptions" },
+);
+export type DatasetOptions = Static<typeof DatasetOptions>;
