@@ -1,0 +1,55 @@
+import type { SplitSize, TrainRequest } from "../job-request.js";
+import type { SplitSpec } from "../job-spec.js";
+import { unworkable } from "../problem.js";
+import type { NodeTypeReport } from "../report.js";
+
+export const SPLITS = ["train", "val", "test"] as const;
+export type SplitName = (typeof SPLITS)[number];
+
+const SHARES = { train: 0.6, val: 0.2, test: 0.2 };
+const ROUNDING = 1e-9;
+
+const exactSize = ({ count, fraction = 0 }: SplitSize, total: number): number => count ?? fraction * total;
+
+/** Whole sizes that add up to what was asked. Rounding favours training, which gets a node if it has any share. */
+export function splitSizes(split: Record<SplitName, SplitSize>, total: number): Record<SplitName, number> {
+  const [train, val, test] = SPLITS.map((name) => exactSize(split[name], total));
+  const all = Math.min(total, Math.round(train + val + test));
+  const afterTrain = Math.min(all, Math.ceil(train - ROUNDING));
+  const afterVal = Math.min(all, Math.max(afterTrain, split.val.count ? afterTrain + val : Math.round(train + val)));
+  return { train: afterTrain, val: afterVal - afterTrain, test: all - afterVal };
+}
+
+/** `labelled` counts the nodes that have a target. */
+export function resolveSplit(
+  request: TrainRequest["split"] = {},
+  nodes: NodeTypeReport,
+  labelled: number,
+  seed: number,
+): { split: SplitSpec; trainCount: number } {
+  const refuse = (detail: string): Error => unworkable("unusable-split", "/split", detail);
+  const sized = SPLITS.filter((name) => request[name]);
+  const kind = request.kind ?? (nodes.split && sized.length === 0 && request.seed === undefined ? "given" : "random");
+  if (kind === "given") {
+    if (!nodes.split) throw refuse('The dataset came without a split. Set split.kind to "random".');
+    if (sized.length > 0)
+      throw refuse(`A given split has its own sizes. Drop split.${sized[0]}, or set kind to "random".`);
+    if (nodes.split.train === 0) throw refuse('The given split has no "train" node. Set split.kind to "random".');
+    return { split: { kind }, trainCount: Math.min(nodes.split.train, labelled) };
+  }
+
+  const taken = sized.reduce((sum, name) => sum + exactSize(request[name] ?? {}, labelled), 0) / labelled;
+  if (taken > 1 + ROUNDING) {
+    throw refuse(
+      `The split asks for ${Math.ceil(taken * labelled)} nodes, and ${labelled} are labelled. Lower its sizes.`,
+    );
+  }
+  // The parts without a size share the rest, in their usual proportions.
+  const open = SPLITS.reduce((sum, name) => sum + (request[name] ? 0 : SHARES[name]), 0);
+  const [train, val, test] = SPLITS.map(
+    (name) => request[name] ?? { fraction: Number(((Math.max(0, 1 - taken) * SHARES[name]) / open).toPrecision(12)) },
+  );
+  const trainCount = splitSizes({ train, val, test }, labelled).train;
+  if (trainCount === 0) throw refuse("The split leaves no node to train on. Raise split.train.");
+  return { split: { kind, train, val, test, seed: request.seed ?? seed }, trainCount };
+}

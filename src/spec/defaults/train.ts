@@ -1,0 +1,68 @@
+// Chooses every setting that a train request leaves out, from the dataset's report alone.
+import { randomInt } from "node:crypto";
+import type { TrainRequest } from "../job-request.js";
+import type { SamplerSpec, StopSpec, TrainSpec } from "../job-spec.js";
+import { unworkable } from "../problem.js";
+import { resolveFeatures } from "./features.js";
+import { resolveRuntime } from "./runtime.js";
+import { resolveSplit } from "./split.js";
+import { type DatasetFacts, findColumn, findNodeType, resolveTask } from "./task.js";
+
+const BATCH_SIZE = 1024;
+/** From this many training nodes, an epoch has steps enough for a wider model and a gentler rate. */
+const MANY_NODES = 50_000;
+/** Below this many, a model overfits without weight decay. */
+const FEW_NODES = 5000;
+
+function resolveSampler(request: TrainRequest["sampler"] = {}, layers: number): SamplerSpec {
+  const fanouts = request.fanouts ?? Array<number>(layers).fill(10);
+  if (fanouts.length !== layers) {
+    const detail = `sampler.fanouts has ${fanouts.length} entries and the model ${layers} layers. Give one for each layer.`;
+    throw unworkable("fanouts-mismatch", "/sampler/fanouts", detail);
+  }
+  return { kind: "neighbor", batchSize: BATCH_SIZE, dropLast: false, ...request, fanouts };
+}
+
+/** Short epochs get more of them, and more patience: what counts is the number of steps. */
+function resolveStop(request: TrainRequest["stop"] = {}, stepsPerEpoch: number): StopSpec {
+  const epochsFor = (steps: number, least: number): number => Math.max(least, Math.ceil(steps / stepsPerEpoch));
+  const limited = [request.epochs, request.steps, request.seconds].some((limit) => limit !== undefined);
+  return { ...(!limited && { epochs: epochsFor(1000, 30) }), patience: epochsFor(100, 3), ...request };
+}
+
+export function resolveTrainSpec(
+  request: TrainRequest,
+  dataset: DatasetFacts,
+): { spec: TrainSpec; warnings: string[] } {
+  const seed = request.seed ?? randomInt(2 ** 31);
+  const nodes = findNodeType(dataset.report, request.task?.nodeType, "/task/nodeType");
+  const task = resolveTask(request.task, nodes);
+  const labelled = nodes.count - findColumn(nodes, task.target, "/task/target").missing;
+  const { split, trainCount } = resolveSplit(request.split, nodes, labelled, seed);
+  const many = trainCount >= MANY_NODES;
+  const layers = request.model?.layers ?? request.sampler?.fanouts?.length ?? 2;
+  const sampler = resolveSampler(request.sampler, layers);
+  const spec: TrainSpec = {
+    ...request,
+    type: "train",
+    dataset: dataset.id,
+    name: request.name ?? dataset.name,
+    seed,
+    task,
+    split,
+    features: resolveFeatures(request.features, nodes, task),
+    model: { kind: "sage", layers, hidden: many ? 256 : 128, dropout: 0.5, ...request.model },
+    sampler,
+    optimizer: {
+      kind: "adam",
+      learningRate: trainCount < FEW_NODES ? 0.01 : 0.003,
+      weightDecay: trainCount < FEW_NODES ? 5e-4 : 0,
+      clipGradNorm: null,
+      ...request.optimizer,
+    },
+    stop: resolveStop(request.stop, Math.ceil(trainCount / sampler.batchSize)),
+    checkpoint: { keep: "best", everySeconds: 30, ...request.checkpoint },
+    runtime: resolveRuntime(request.runtime),
+  };
+  return { spec, warnings: [] };
+}
