@@ -1,0 +1,33 @@
+import type { DatasetOptions } from "../spec/dataset-options.js";
+import type { ColumnReport, DatasetReport } from "../spec/report.js";
+import type { Draft } from "./store/draft.js";
+import type { StoredColumns, StoredGraph } from "./store/manifest.js";
+
+export const DEFAULT_NODE_TYPE = "node";
+export const DEFAULT_RELATION = "edge";
+
+export interface InputFile {
+  /** As the user knows it; messages use this. */
+  name: string;
+  path: string;
+}
+
+/** What the reader of any format works with. */
+export interface ImportContext {
+  options: DatasetOptions;
+  draft: Draft;
+  /** A folder of this import's own, removed when it ends. */
+  scratch: string;
+  warnings: string[];
+}
+
+/** What the reader of any format returns. */
+export interface ImportedGraph {
+  graph: StoredGraph;
+  report: DatasetReport;
+}
+
+export interface ImportedColumns {
+  stored: StoredColumns;
+  report: ColumnReport[];
+}

@@ -1,0 +1,46 @@
+import fs from "node:fs";
+import zlib from "node:zlib";
+import { LIMITS } from "../spec/limits.js";
+import type { Problem } from "../spec/problem.js";
+import type { InputFile } from "./context.js";
+import { overLimit, refusal } from "./refusals.js";
+import { withOpenFile } from "./store/array-files.js";
+
+const CHUNK_BYTES = 1 << 20;
+
+/** The first `length` bytes of a file, or all of a shorter one. */
+export function readHead(path: string, length: number): Buffer {
+  const head = Buffer.alloc(length);
+  const read = withOpenFile(path, (descriptor) => fs.readSync(descriptor, head, 0, length, 0));
+  return head.subarray(0, read);
+}
+
+export const isZip = (head: Buffer): boolean => ["504b0304", "504b0506"].includes(head.toString("hex", 0, 4));
+
+export function unpacksTooLarge({ name }: InputFile): Problem {
+  const detail = `It unpacks to more than ${LIMITS.unpackedBytes / 2 ** 30} GiB. Upload a part of the data.`;
+  return overLimit({ file: name, detail });
+}
+
+/** A file's content in chunks, unpacked if it is gzip, whatever its name. */
+export async function* fileBytes(file: InputFile): AsyncGenerator<Buffer> {
+  const packed = readHead(file.path, 2).toString("hex") === "1f8b";
+  const source = fs.createReadStream(file.path, { highWaterMark: CHUNK_BYTES });
+  const stream = packed ? source.pipe(zlib.createGunzip({ chunkSize: CHUNK_BYTES })) : source;
+  source.on("error", (error) => stream.destroy(error));
+  let total = 0;
+  try {
+    for await (const chunk of stream as AsyncIterable<Buffer>) {
+      total += chunk.length;
+      if (total > LIMITS.unpackedBytes) throw unpacksTooLarge(file);
+      yield chunk;
+    }
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (!code?.startsWith("Z_")) throw error;
+    const detail = `The gzip data is damaged or cut short (${message}). Compress and upload the file again.`;
+    throw refusal("damaged_file", { file: file.name, detail });
+  } finally {
+    source.destroy();
+  }
+}

@@ -1,0 +1,123 @@
+// Sorts an edge list into CSC on disk. Edges are dealt into buckets of consecutive destinations and each bucket is
+// sorted alone, so time is linear in the edges and memory follows the nodes and one bucket.
+import type { ArrayFile } from "../../engine/storage/arrays.js";
+import { readPieces } from "../store/array-files.js";
+import type { Draft } from "../store/draft.js";
+
+const BUCKET_EDGES = 1 << 22;
+
+export interface CscSettings {
+  /** Store each edge in both directions, and a loop once. */
+  mirror: boolean;
+  /** Of edges with the same ends, keep the first. */
+  merge: boolean;
+  /** Record which pair of the list each stored edge came from. */
+  keepOrder: boolean;
+  bucketEdges?: number;
+}
+
+export interface Csc {
+  offsets: Float64Array;
+  sources: ArrayFile;
+  order?: ArrayFile;
+  /** Directed edges left out by `merge`. */
+  merged: number;
+}
+
+interface Bucket {
+  /** Destinations `first` to `end`, the latter not included. */
+  first: number;
+  end: number;
+  /** [edges, 3]: destination, source, row in the list. */
+  edges: ArrayFile;
+}
+
+/** Where each destination's edges start, before merging. */
+function countEdges(pairs: ArrayFile, destinations: number, mirror: boolean): Float64Array {
+  const starts = new Float64Array(destinations + 1);
+  for (const piece of readPieces<Int32Array>(pairs, Int32Array, 2)) {
+    for (let i = 0; i < piece.length; i += 2) {
+      if (piece[i] < 0) continue;
+      starts[piece[i + 1] + 1]++;
+      if (mirror && piece[i] !== piece[i + 1]) starts[piece[i] + 1]++;
+    }
+  }
+  for (let v = 0; v < destinations; v++) starts[v + 1] += starts[v];
+  return starts;
+}
+
+function dealEdges(draft: Draft, pairs: ArrayFile, starts: Float64Array, settings: CscSettings): Bucket[] {
+  const { mirror, bucketEdges = BUCKET_EDGES } = settings;
+  const bucketOf = new Int32Array(starts.length - 1);
+  const firsts = [0];
+  for (let v = 0; v < bucketOf.length; v++) {
+    const first = firsts[firsts.length - 1];
+    if (v > first && starts[v + 1] - starts[first] > bucketEdges) firsts.push(v);
+    bucketOf[v] = firsts.length - 1;
+  }
+
+  const writers = firsts.map(() => draft.writer<Int32Array>("bucket", Int32Array));
+  const deal = (source: number, destination: number, row: number): void => {
+    const writer = writers[bucketOf[destination]];
+    writer.push(destination);
+    writer.push(source);
+    writer.push(row);
+  };
+  let row = 0;
+  for (const piece of readPieces<Int32Array>(pairs, Int32Array, 2)) {
+    for (let i = 0; i < piece.length; i += 2, row++) {
+      if (piece[i] < 0) continue;
+      deal(piece[i], piece[i + 1], row);
+      if (mirror && piece[i] !== piece[i + 1]) deal(piece[i + 1], piece[i], row);
+    }
+  }
+  return firsts.map((first, b) => ({ first, end: firsts[b + 1] ?? bucketOf.length, edges: writers[b].finish() }));
+}
+
+/** Fills `words` with (row, source) pairs. As little-endian 64-bit integers they sort by source, then by row. */
+function sortBucket({ first, end, edges }: Bucket, starts: Float64Array, words: Int32Array): void {
+  const base = starts[first];
+  const next = new Int32Array(end - first);
+  for (let v = first; v < end; v++) next[v - first] = starts[v] - base;
+  for (const piece of readPieces<Int32Array>(edges, Int32Array, 3)) {
+    for (let i = 0; i < piece.length; i += 3) {
+      const at = 2 * next[piece[i] - first]++;
+      words[at] = piece[i + 2];
+      words[at + 1] = piece[i + 1];
+    }
+  }
+  const keys = new BigUint64Array(words.buffer);
+  for (let v = first; v < end; v++) {
+    const from = starts[v] - base;
+    const to = starts[v + 1] - base;
+    let e = from + 1;
+    while (e < to && words[2 * e - 1] <= words[2 * e + 1]) e++;
+    if (e < to) keys.subarray(from, to).sort();
+  }
+}
+
+/** `pairs` is [rows, 2]: source, destination. A row whose source is negative holds no edge. */
+export function buildCsc(draft: Draft, pairs: ArrayFile, destinations: number, settings: CscSettings): Csc {
+  const starts = countEdges(pairs, destinations, settings.mirror);
+  const buckets = dealEdges(draft, pairs, starts, settings);
+  const largest = buckets.reduce((most, { edges }) => Math.max(most, edges.length / 3), 0);
+  const words = new Int32Array(2 * largest);
+  const offsets = new Float64Array(destinations + 1);
+  const sources = draft.writer<Int32Array>("sources", Int32Array);
+  const order = settings.keepOrder ? draft.writer<Int32Array>("order", Int32Array) : undefined;
+  for (const bucket of buckets) {
+    sortBucket(bucket, starts, words);
+    draft.discard(bucket.edges);
+    for (let v = bucket.first, at = 0; v < bucket.end; v++) {
+      let previous = -1;
+      for (let left = starts[v + 1] - starts[v]; left > 0; left--, at += 2) {
+        if (settings.merge && words[at + 1] === previous) continue;
+        previous = words[at + 1];
+        sources.push(previous);
+        order?.push(words[at]);
+      }
+      offsets[v + 1] = sources.length;
+    }
+  }
+  return { offsets, sources: sources.finish(), order: order?.finish(), merged: starts[destinations] - sources.length };
+}

@@ -1,0 +1,106 @@
+import { SPLIT_CODES } from "../../engine/graph/data.js";
+import type { ArrayFile } from "../../engine/storage/arrays.js";
+import type { FileReport, NodeTypeReport } from "../../spec/report.js";
+import type { ImportContext, ImportedColumns } from "../context.js";
+import { countSplit } from "../graph/split.js";
+import { quoted } from "../refusals.js";
+import type { StringTable } from "../store/string-table.js";
+import { RowLedger } from "./faults.js";
+import { labelWarnings } from "./lookalikes.js";
+import { nodeLayout } from "./roles.js";
+import type { Row } from "./scanner.js";
+import { surveyColumns } from "./survey.js";
+import type { Table } from "./table.js";
+import { ValueWriter } from "./values.js";
+
+const { none, train, val, test } = SPLIT_CODES;
+const SPLIT_WORDS = new Map<string, number>(
+  Object.entries({
+    "": none,
+    none,
+    train,
+    training: train,
+    val,
+    valid: val,
+    validation: val,
+    dev: val,
+    test,
+    testing: test,
+  }),
+);
+
+export interface NodeColumns extends ImportedColumns {
+  label?: string;
+  split?: { codes: ArrayFile; sizes: NodeTypeReport["split"] };
+}
+
+export interface NodeTable {
+  file: FileReport;
+  /** Ends the columns, with blank rows for the ids that edges have added since. */
+  finish(): NodeColumns;
+}
+
+/** Reads a nodes table, giving its ids the rows of `ids` in the file's order. */
+export async function readNodes(context: ImportContext, table: Table, ids: StringTable): Promise<NodeTable> {
+  const { draft, options, warnings } = context;
+  const { names, file } = table;
+  const layout = nodeLayout(table, options.nodes ?? {}, warnings);
+  const values = new ValueWriter(context, file.name, await surveyColumns(table, layout.values, warnings));
+  const ledger = new RowLedger(context, file.name);
+  const splits = draft.writer<Uint8Array>("split", Uint8Array);
+  const [label, splitColumn] = [layout.label, layout.split].map((cell) => (cell === undefined ? cell : names[cell]));
+  let lines = new Float64Array(1024);
+
+  function readRow(row: Row): void {
+    const { line } = row;
+    const fault = values.read(row);
+    const value = layout.split === undefined ? "" : row.text(layout.split);
+    const split = SPLIT_WORDS.get(value.trim().toLowerCase());
+    if (row.isBlank(layout.id)) {
+      ledger.invalid({ line, column: names[layout.id], value: "", detail: "The id is blank. Give the node one." });
+    } else if (split === undefined) {
+      const detail = `${quoted(value)} is not a split. Write train, val or test, or leave the cell blank.`;
+      ledger.invalid({ line, column: splitColumn, value, detail });
+    } else if (fault) ledger.invalid(fault);
+    else addNode(row, split);
+  }
+
+  function addNode(row: Row, split: number): void {
+    const { line } = row;
+    const next = ids.count;
+    const node = ids.intern(row.bytes, row.starts[layout.id], row.ends[layout.id]);
+    if (node < next) {
+      const cell = { column: names[layout.id], value: ids.text(node) };
+      const twice = (other: number): string => `${quoted(cell.value)} is also on line ${other}. Keep one row for it.`;
+      ledger.invalid(
+        { line, ...cell, detail: twice(lines[node]) },
+        { line: lines[node], ...cell, detail: twice(line) },
+      );
+      return;
+    }
+    if (node === lines.length) {
+      const longer = new Float64Array(2 * node);
+      longer.set(lines);
+      lines = longer;
+    }
+    lines[node] = line;
+    splits.push(split);
+    values.add(row);
+    ledger.keep();
+  }
+
+  function finish(): NodeColumns {
+    while (splits.length < ids.count) {
+      splits.push(none);
+      values.addBlankRow();
+    }
+    const labels = values.categories.find(({ name }) => name === label);
+    if (labels) warnings.push(...labelWarnings(file.name, labels.name, labels.values()));
+    const codes = splits.finish();
+    const sizes = countSplit(codes);
+    return { ...values.finish(), label, split: sizes && { codes, sizes } };
+  }
+
+  await table.rows(readRow, (fault) => ledger.invalid(fault));
+  return { file: ledger.close(), finish };
+}
