@@ -44,3 +44,13 @@ export async function* fileBytes(file: InputFile): AsyncGenerator<Buffer> {
     source.destroy();
   }
 }
+
+/** The first `length` bytes of `fileBytes`. */
+export async function firstBytes(file: InputFile, length: number): Promise<Buffer> {
+  let head = Buffer.alloc(0);
+  for await (const chunk of fileBytes(file)) {
+    head = Buffer.concat([head, chunk.subarray(0, length - head.length)]);
+    if (head.length === length) break;
+  }
+  return head;
+}

@@ -6,6 +6,7 @@ import type { DatasetReport } from "../spec/report.js";
 import { importDemoCitations } from "./catalog/demo-citations.js";
 import { CATALOG, type CatalogEntry } from "./catalog/entries.js";
 import type { ImportContext, ImportedGraph, InputFile } from "./context.js";
+import { importArchive } from "./formats/archive.js";
 import { importTables } from "./formats/tables.js";
 import { listed, quoted } from "./refusals.js";
 import { Draft } from "./store/draft.js";
@@ -35,11 +36,15 @@ function importEntry(context: ImportContext, name: string): Promise<ImportedGrap
 }
 
 function importFiles(context: ImportContext, files: DatasetFile[]): Promise<ImportedGraph> {
-  const [nodes, edges] = ["nodes", "edges"].map((part): DatasetFile | undefined => {
+  const [nodes, edges, archive] = ["nodes", "edges", "archive"].map((part): DatasetFile | undefined => {
     const sent = files.filter((file) => file.part === part);
     if (sent.length <= 1) return sent[0];
     throw unworkable("invalid_parts", `/${part}`, `There are ${sent.length} "${part}" parts. Send one.`);
   });
+  if (archive) {
+    if (!nodes && !edges) return importArchive(context, archive);
+    throw unworkable("invalid_parts", "/archive", 'An "archive" is a whole dataset. Send it alone, or only tables.');
+  }
   if (!edges) {
     const detail = 'There is no "edges" part. Send a table of edges, even if only its header, or an "archive".';
     throw unworkable("invalid_parts", "/edges", detail);

@@ -1,21 +1,12 @@
 // Reads a delimited text file, plain or gzipped, whose delimiter is seen from its first line.
 import type { InputFile } from "../context.js";
-import { fileBytes, isZip } from "../file-bytes.js";
+import { fileBytes, firstBytes, isZip } from "../file-bytes.js";
 import { refusal } from "../refusals.js";
 import { type Row, Scanner } from "./scanner.js";
 
 const HEAD_BYTES = 1 << 16;
 const BOM = "efbbbf";
 const DELIMITERS = ["\t", ",", ";", "|"];
-
-async function firstBytes(file: InputFile): Promise<Buffer> {
-  let head = Buffer.alloc(0);
-  for await (const chunk of fileBytes(file)) {
-    head = Buffer.concat([head, chunk.subarray(0, HEAD_BYTES - head.length)]);
-    if (head.length === HEAD_BYTES) break;
-  }
-  return head;
-}
 
 function refuseOtherFormats(file: string, head: Buffer): void {
   if (isZip(head)) {
@@ -42,7 +33,7 @@ function sniffDelimiter(head: Buffer): number {
 
 /** Visits the rows that are not blank, in order. It stops soon after `enough` turns true. */
 export async function scanRows(file: InputFile, visit: (row: Row) => void, enough?: () => boolean): Promise<void> {
-  const head = await firstBytes(file);
+  const head = await firstBytes(file, HEAD_BYTES);
   refuseOtherFormats(file.name, head);
   const scanner = new Scanner(file.name, sniffDelimiter(head), visit);
   let skip = head.toString("hex", 0, 3) === BOM ? 3 : 0;

@@ -1,0 +1,120 @@
+// NumPy's .npy files, read as rows of doubles in pieces, whatever their dtype, byte order and axis order.
+import fs from "node:fs";
+import { LIMITS } from "../../spec/limits.js";
+import type { InputFile } from "../context.js";
+import { readHead } from "../file-bytes.js";
+import { counted, overLimit, quoted, refusal } from "../refusals.js";
+import { readInto, withOpenFile } from "../store/array-files.js";
+import { DECODERS, swapBytes } from "./dtypes.js";
+
+const MAGIC = "\x93NUMPY";
+const MAX_HEADER_BYTES = 1 << 16;
+const PIECE_VALUES = 1 << 20;
+
+export interface NpyArray {
+  file: InputFile;
+  shape: number[];
+  /** The first axis varies fastest. */
+  fortran: boolean;
+  isFloat: boolean;
+  elementBytes: number;
+  dataStart: number;
+  /** Decodes the first `target.length` elements of `bytes`, which it may rewrite. */
+  decode(bytes: ArrayBuffer, target: Float64Array): void;
+}
+
+const product = (sizes: number[]): number => sizes.reduce((a, b) => a * b, 1);
+
+/** Values in a row: all axes but the first, flattened. */
+export const widthOf = ({ shape }: NpyArray): number => product(shape.slice(1));
+
+export const shapeOf = ({ shape }: NpyArray): string => `(${shape.join(", ")})`;
+
+export const transposed = (array: NpyArray): NpyArray => ({
+  ...array,
+  shape: array.shape.toReversed(),
+  fortran: !array.fortran,
+});
+
+export function openNpy(file: InputFile): NpyArray {
+  const refuse = (code: string, fault: string): Error =>
+    refusal(code, { file: file.name, detail: `${fault} Save an array of numbers with numpy.save.` });
+  const head = readHead(file.path, MAX_HEADER_BYTES);
+  if (head.length < 12 || head.toString("latin1", 0, 6) !== MAGIC) {
+    throw refuse("unknown_format", "This is not a .npy file.");
+  }
+  const dataStart = head[6] === 1 ? 10 + head.readUInt16LE(8) : 12 + head.readUInt32LE(8);
+  const header = head.toString("latin1", head[6] === 1 ? 10 : 12, dataStart);
+  const descr = /'descr':\s*(?:'([^']*)'|\[)/.exec(header);
+  const order = /'fortran_order':\s*(True|False)/.exec(header);
+  const sizes = /'shape':\s*\(([\d\s,L]*)\)/.exec(header);
+  if (!descr || !order || !sizes) throw refuse("damaged_file", "Its header is damaged.");
+
+  const dtype = descr[1] ?? "structured";
+  const decoder = DECODERS.get(dtype.slice(1));
+  if (!decoder) throw refuse("unknown_format", `Its dtype, ${quoted(dtype)}, is not an integer, float or boolean.`);
+  const shape = (sizes[1].match(/\d+/g) ?? []).map(Number);
+  if (shape.length === 0) throw refuse("invalid_array", "It holds a single value, not rows.");
+  const elementBytes = Number(dtype.slice(2));
+  const [expected, actual] = [dataStart + product(shape) * elementBytes, fs.statSync(file.path).size];
+  if (actual !== expected) {
+    throw refuse("damaged_file", `It has ${counted(actual, "byte")}, and its header calls for ${expected}.`);
+  }
+
+  const decode = (bytes: ArrayBuffer, target: Float64Array): void => {
+    if (dtype[0] === ">") swapBytes(Buffer.from(bytes, 0, target.length * elementBytes), elementBytes);
+    decoder(bytes, target);
+  };
+  return { file, shape, fortran: order[1] === "True", isFloat: dtype[1] === "f", elementBytes, dataStart, decode };
+}
+
+/** Where a row's `column`th value lies among the columns of a Fortran-ordered file. */
+function fortranColumn(shape: number[], column: number): number {
+  let [rest, index] = [column, 0];
+  for (let axis = shape.length - 1; axis > 0; axis--) {
+    index = index * shape[axis] + (rest % shape[axis]);
+    rest = Math.floor(rest / shape[axis]);
+  }
+  return index;
+}
+
+/** Pieces of [some rows, width], row-major and in order. Each overwrites the one before. */
+export function* npyRows(array: NpyArray): Generator<Float64Array> {
+  const { file, shape, elementBytes, dataStart } = array;
+  const width = widthOf(array);
+  if (width > LIMITS.columns) {
+    const detail = `A row may have at most ${counted(LIMITS.columns, "value")}, and its shape is ${shapeOf(array)}.`;
+    throw overLimit({ file: file.name, detail });
+  }
+  const step = Math.min(shape[0], Math.floor(PIECE_VALUES / width));
+  const values = new Float64Array(step * width);
+  const bytes = new ArrayBuffer(values.length * elementBytes);
+  const read = (descriptor: number, element: number, target: Float64Array): void => {
+    readInto(descriptor, dataStart + element * elementBytes, new Uint8Array(bytes, 0, target.length * elementBytes));
+    array.decode(bytes, target);
+  };
+  const strip = array.fortran && width > 1 ? new Float64Array(step) : undefined;
+  for (let first = 0; first < shape[0]; first += step) {
+    const rows = Math.min(step, shape[0] - first);
+    const piece = values.subarray(0, rows * width);
+    withOpenFile(file.path, (descriptor) => {
+      if (!strip) read(descriptor, first * width, piece);
+      for (let column = 0; strip && column < width; column++) {
+        read(descriptor, fortranColumn(shape, column) * shape[0] + first, strip.subarray(0, rows));
+        for (let row = 0; row < rows; row++) piece[row * width + column] = strip[row];
+      }
+    });
+    yield piece;
+  }
+}
+
+/** All of an array that is known to be small, row-major. */
+export function readNpy(array: NpyArray): Float64Array {
+  const values = new Float64Array(product(array.shape));
+  let at = 0;
+  for (const piece of npyRows(array)) {
+    values.set(piece, at);
+    at += piece.length;
+  }
+  return values;
+}

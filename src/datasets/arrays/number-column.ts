@@ -1,0 +1,50 @@
+import { layoutFor, MatrixWriter } from "../columns/matrix.js";
+import type { ImportedColumns } from "../context.js";
+import { quoted, refusal } from "../refusals.js";
+import type { Draft } from "../store/draft.js";
+import type { StoredMatrix } from "../store/manifest.js";
+
+/** A matrix that can be read more than once, in pieces of [some rows, width]. */
+export interface RowSource {
+  file: string;
+  rows: number;
+  width: number;
+  pieces(): Iterable<Float64Array>;
+}
+
+/** Stops as soon as the answer is dense, which for most arrays is after a tenth of the rows. */
+function chooseLayout(source: RowSource): StoredMatrix["layout"] {
+  const cells = source.rows * source.width;
+  let nonZero = 0;
+  for (const piece of source.pieces()) {
+    for (let i = 0; i < piece.length; i++) if (piece[i] !== 0) nonZero++;
+    if (layoutFor(nonZero, cells) === "dense") break;
+  }
+  return layoutFor(nonZero, cells);
+}
+
+/** Stores an array as a block of one wide column. A row counts as missing if it holds a NaN. */
+export function importNumberColumn(draft: Draft, name: string, source: RowSource): ImportedColumns {
+  const { file, width } = source;
+  const matrix = new MatrixWriter(draft, width, chooseLayout(source));
+  let [done, missing, lastMissing] = [0, 0, -1];
+  for (const piece of source.pieces()) {
+    for (let i = 0; i < piece.length; i++) {
+      if (Number.isFinite(Math.fround(piece[i]))) continue;
+      const row = Math.floor((done + i) / width);
+      if (!Number.isNaN(piece[i])) {
+        const fault = `Row ${row} of ${quoted(name)} holds ${piece[i]}, which is beyond float32`;
+        const detail = `${fault}. Correct it, or write NaN for a missing value.`;
+        throw refusal("invalid_array", { file, column: name, value: String(piece[i]), detail });
+      }
+      if (row !== lastMissing) missing++;
+      lastMissing = row;
+    }
+    matrix.add(piece);
+    done += piece.length;
+  }
+  return {
+    stored: { numbers: [{ columns: [{ name, width }], matrix: matrix.finish() }], categories: [] },
+    report: [{ name, type: width === 1 ? "number" : "vector", width, missing }],
+  };
+}

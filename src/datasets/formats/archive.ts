@@ -1,0 +1,22 @@
+// Tells an archive's layout from the files in it.
+import { unworkable } from "../../spec/problem.js";
+import { unpackArchive } from "../archives/unpack.js";
+import type { ImportContext, ImportedGraph, InputFile } from "../context.js";
+import { listed, refusal } from "../refusals.js";
+import { importGraphBolt } from "./graphbolt/dataset.js";
+import { findMetadata } from "./graphbolt/metadata.js";
+
+export async function importArchive(context: ImportContext, file: InputFile): Promise<ImportedGraph> {
+  for (const part of ["nodes", "edges"] as const) {
+    if (Object.keys(context.options[part] ?? {}).length === 0) continue;
+    const detail = `options.${part} is for tables, and an archive describes its own columns. Leave it out.`;
+    throw unworkable("invalid_options", `/options/${part}`, detail);
+  }
+  const archive = await unpackArchive(file, context.scratch);
+  const metadata = findMetadata(archive);
+  if (metadata) return importGraphBolt(context, archive, metadata);
+  const detail =
+    `It holds ${listed(archive.names()) || "no files"}, but no metadata.yaml. Pack a GraphBolt OnDiskDataset, or ` +
+    'send tables as "nodes" and "edges".';
+  throw refusal("unknown_format", { file: file.name, detail });
+}

@@ -1,0 +1,100 @@
+// metadata.yaml of a GraphBolt OnDiskDataset. Keys that we do not use are let through.
+import fs from "node:fs";
+import path from "node:path";
+import Type, { type Static, type TNull, type TOptional, type TSchema, type TUnion } from "typebox";
+import Value from "typebox/value";
+import YAML from "yaml";
+import type { Problem } from "../../../spec/problem.js";
+import type { Archive } from "../../archives/archive.js";
+import { type NpyArray, openNpy } from "../../arrays/npy.js";
+import type { InputFile } from "../../context.js";
+import { quoted, refusal } from "../../refusals.js";
+
+const MAX_METADATA_BYTES = 1 << 22;
+
+const Maybe = <T extends TSchema>(schema: T): TOptional<TUnion<[T, TNull]>> =>
+  Type.Optional(Type.Union([schema, Type.Null()]));
+const location = { format: Type.String(), path: Type.String() };
+const ItemSets = Maybe(
+  Type.Array(Type.Object({ data: Type.Array(Type.Object({ name: Maybe(Type.String()), ...location })) })),
+);
+
+const Task = Type.Object({
+  name: Maybe(Type.String()),
+  num_classes: Maybe(Type.Integer()),
+  train_set: ItemSets,
+  validation_set: ItemSets,
+  test_set: ItemSets,
+});
+export type Task = Static<typeof Task>;
+
+const Metadata = Type.Object({
+  graph: Type.Object({
+    nodes: Type.Array(Type.Object({ num: Type.Integer({ minimum: 1 }) }), { minItems: 1 }),
+    edges: Type.Array(Type.Object(location), { minItems: 1 }),
+  }),
+  feature_data: Maybe(Type.Array(Type.Object({ domain: Type.String(), name: Type.String(), ...location }))),
+  tasks: Maybe(Type.Array(Task)),
+});
+
+export interface Location {
+  format: string;
+  path: string;
+}
+
+/** The shallowest one: the dataset may lie in a top folder, and DGL leaves a second in `preprocessed/`. */
+export function findMetadata(archive: Archive): InputFile | undefined {
+  const depth = (name: string): number => name.split("/").length;
+  const names = archive.names().filter((name) => path.posix.basename(name) === "metadata.yaml");
+  const [first, second] = names.sort((a, b) => depth(a) - depth(b));
+  if (second !== undefined && depth(second) === depth(first)) {
+    const detail = `It holds more than one dataset: ${quoted(first)} and ${quoted(second)}. Upload each on its own.`;
+    throw refusal("unknown_format", { file: archive.file.name, detail });
+  }
+  return first === undefined ? undefined : archive.find(first);
+}
+
+/** A dataset's description, and the files that it names. */
+export class OnDiskDataset {
+  readonly metadata: Static<typeof Metadata>;
+
+  constructor(
+    private readonly archive: Archive,
+    readonly file: InputFile,
+  ) {
+    const parsed = this.parse();
+    if (!Value.Check(Metadata, parsed)) {
+      const [{ instancePath, message }] = Value.Errors(Metadata, parsed);
+      throw this.refuse(`${instancePath || "The top level"} ${message}. Follow GraphBolt's OnDiskDataset layout.`);
+    }
+    this.metadata = parsed;
+  }
+
+  locate(location: Location): InputFile {
+    const found = this.archive.find(path.posix.join(path.posix.dirname(this.file.name), location.path));
+    if (found) return found;
+    throw this.refuse(`It names ${quoted(location.path)}, which is not a file in the archive. Add it, not as a link.`);
+  }
+
+  array(location: Location): NpyArray {
+    if (location.format === "numpy") return openNpy(this.locate(location));
+    const fault = `${quoted(location.path)} has the format ${quoted(location.format)}`;
+    throw this.refuse(`${fault}. Save it with numpy.save, and give it the format "numpy".`);
+  }
+
+  refuse(detail: string): Problem {
+    return refusal("invalid_metadata", { file: this.file.name, detail });
+  }
+
+  private parse(): unknown {
+    if (fs.statSync(this.file.path).size > MAX_METADATA_BYTES) {
+      throw this.refuse("It is over 4 MiB. Keep data in the files that it names.");
+    }
+    const text = fs.readFileSync(this.file.path, "utf8");
+    try {
+      return YAML.parse(text, { logLevel: "error" });
+    } catch (error) {
+      throw this.refuse(`It is not valid YAML. ${(error as Error).message.split(":\n")[0]}.`);
+    }
+  }
+}
