@@ -1,0 +1,38 @@
+import { EventEmitter } from "node:events";
+
+/** A queue has new work; a dataset or job has a new status; a job has new events, or is to be cancelled. */
+export type Topic = `queue:${"jobs" | "datasets"}` | `${"status" | "events" | "cancel"}:${string}`;
+
+/**
+ * Tells readers when to look at the database again. Writes by this process wake them at once; writes by other
+ * processes are found by polling, since NOTIFY is not dependable on the embedded database or behind a pooler.
+ */
+export class Changes {
+  readonly #emitter = new EventEmitter().setMaxListeners(0);
+
+  announce(...topics: Topic[]): void {
+    for (const topic of topics) this.#emitter.emit(topic);
+  }
+
+  /** Yields at once, then after each announcement or `pollMs`, until aborted. None is missed while the reader works. */
+  async *watch(topic: Topic, signal: AbortSignal, pollMs = 500): AsyncGenerator<void> {
+    let wake = (): void => {};
+    const listener = (): void => wake();
+    const timer = setInterval(listener, pollMs);
+    this.#emitter.on(topic, listener);
+    signal.addEventListener("abort", listener);
+    try {
+      while (!signal.aborted) {
+        const woken = new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+        yield;
+        await woken;
+      }
+    } finally {
+      clearInterval(timer);
+      this.#emitter.off(topic, listener);
+      signal.removeEventListener("abort", listener);
+    }
+  }
+}

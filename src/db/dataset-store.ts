@@ -1,0 +1,78 @@
+import type { DataSource, Repository } from "typeorm";
+import type { Page, PageRequest } from "../spec/list.js";
+import type { Changes } from "./changes.js";
+import { assertUnused } from "./dependants.js";
+import { DatasetEntity, type DatasetRow } from "./entities.js";
+import { createOnce, type Idempotency } from "./idempotency.js";
+import { readPage } from "./pages.js";
+import { assertExact, findReferenced, nextVersion, returnVersion } from "./versions.js";
+
+export type NewDataset = Pick<DatasetRow, "id" | "project" | "name" | "source">;
+
+export class DatasetStore {
+  readonly #rows: Repository<DatasetRow>;
+
+  constructor(
+    private readonly source: DataSource,
+    private readonly changes: Changes,
+  ) {
+    this.#rows = source.getRepository(DatasetEntity);
+  }
+
+  /** Queues the name's next version for import. A repeated key returns the earlier dataset, which has another id. */
+  async create(dataset: NewDataset, idempotency?: Idempotency): Promise<DatasetRow> {
+    const row = await createOnce(this.#rows, dataset.project, idempotency, () =>
+      this.source.transaction(async (manager) => {
+        const version = await nextVersion(manager, "dataset", dataset);
+        await manager.insert(DatasetEntity, { ...dataset, ...idempotency, version, status: "importing" });
+        return manager.findOneByOrFail(DatasetEntity, { id: dataset.id });
+      }),
+    );
+    this.changes.announce("queue:datasets");
+    return row;
+  }
+
+  /** A bare name means its newest ready version, or its newest while none is ready. */
+  get(project: string, reference: string): Promise<DatasetRow> {
+    return findReferenced(this.#rows, "dataset", { project, reference, preferred: "item.status = 'ready'" });
+  }
+
+  exists(id: string): Promise<boolean> {
+    return this.#rows.existsBy({ id });
+  }
+
+  list(project: string, { name, ...page }: PageRequest & { name?: string }): Promise<Page<DatasetRow>> {
+    return readPage(this.#rows, { project, name }, page);
+  }
+
+  /** The dataset once its import has ended, or as it stands when `signal` aborts. */
+  async untilEnded(dataset: DatasetRow, signal: AbortSignal): Promise<DatasetRow> {
+    let latest = dataset;
+    if (latest.status !== "importing") return latest;
+    for await (const _ of this.changes.watch(`status:${dataset.id}`, signal)) {
+      latest = await this.get(dataset.project, dataset.id);
+      if (latest.status !== "importing") break;
+    }
+    return latest;
+  }
+
+  async delete(project: string, reference: string): Promise<DatasetRow> {
+    assertExact("dataset", reference);
+    const dataset = await this.get(project, reference);
+    await this.source.transaction(async (manager) => {
+      await manager.query("SELECT 1 FROM datasets WHERE id = $1 FOR UPDATE", [dataset.id]);
+      await assertUnused(manager, dataset);
+      await manager.delete(DatasetEntity, dataset.id);
+    });
+    this.changes.announce(`status:${dataset.id}`, `cancel:${dataset.id}`);
+    return dataset;
+  }
+
+  /** Removes every trace of an upload that was refused before its sender learnt of an id or a version. */
+  async discard(dataset: DatasetRow): Promise<void> {
+    await this.source.transaction(async (manager) => {
+      await manager.delete(DatasetEntity, dataset.id);
+      await returnVersion(manager, "dataset", dataset);
+    });
+  }
+}

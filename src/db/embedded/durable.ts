@@ -1,0 +1,67 @@
+// As it comes, PGlite never syncs: it starts Postgres with -F, and its file system has no fsync to call.
+import fs from "node:fs";
+import path from "node:path";
+import { PGlite } from "@electric-sql/pglite";
+import { NodeFS } from "@electric-sql/pglite/nodefs";
+
+/** The part of Emscripten's module that stands between Postgres and node:fs. `nfd` is a real descriptor. */
+interface Runtime {
+  NODEFS: { stream_ops: { fsync?: (stream: { nfd: number }) => number } };
+}
+
+const EMSCRIPTEN_EIO = 29;
+
+const START_PARAMS = [
+  ...PGlite.defaultStartParams.filter((param) => param !== "-F"),
+  // The default, fdatasync, does nothing in Emscripten.
+  ...["-c", "wal_sync_method=fsync"],
+];
+
+function addFsync(runtime: unknown): void {
+  (runtime as Runtime).NODEFS.stream_ops.fsync = ({ nfd }) => {
+    try {
+      fs.fsyncSync(nfd);
+      return 0;
+    } catch {
+      return EMSCRIPTEN_EIO;
+    }
+  };
+}
+
+class SyncingFS extends NodeFS {
+  override init(...[pg, options]: Parameters<NodeFS["init"]>): ReturnType<NodeFS["init"]> {
+    return super.init(pg, { ...options, preRun: [...(options.preRun ?? []), addFsync] });
+  }
+}
+
+async function syncPaths(paths: string[]): Promise<void> {
+  const queue = paths.values();
+  const lane = async (): Promise<void> => {
+    for (const file of queue) {
+      const handle = await fs.promises.open(file);
+      await handle.sync().finally(() => handle.close());
+    }
+  };
+  await Promise.all(Array.from({ length: 8 }, lane));
+}
+
+/** Opens `folder`/data, creating it if need be. Commits are on disk when they are acknowledged. */
+export async function openDurably(folder: string): Promise<PGlite> {
+  const data = path.join(folder, "data");
+  // Its presence means that a first start was cut short, before anything was stored.
+  const unfinished = path.join(folder, "creating");
+  const isNew = fs.existsSync(unfinished) || !fs.existsSync(data);
+  if (isNew) {
+    fs.writeFileSync(unfinished, "");
+    await syncPaths([folder]);
+    fs.rmSync(data, { recursive: true, force: true });
+  }
+  const database = await PGlite.create({ fs: new SyncingFS(data), startParams: START_PARAMS });
+  if (isNew) {
+    const names = fs.readdirSync(data, { recursive: true, encoding: "utf8" });
+    await syncPaths([data, ...names.map((name) => path.join(data, name))]);
+    fs.rmSync(unfinished);
+    await syncPaths([folder, path.dirname(folder)]);
+  }
+  return database;
+}

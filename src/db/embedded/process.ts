@@ -1,0 +1,43 @@
+// The embedded database's process: `process.js FOLDER SOCKET_FOLDER`. It serves until its parent disconnects or dies.
+import fs from "node:fs";
+import path from "node:path";
+import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
+import { openDurably } from "./durable.js";
+import { lockWorkingDirectory } from "./lock.js";
+import type { StartReport } from "./server.js";
+
+const [folder, socketFolder] = process.argv.slice(2);
+const parent = process.ppid;
+const report = (message: StartReport): unknown => process.send?.(message, () => {});
+
+// Ctrl-C and service managers signal the whole group, and the parent still needs the database to hand back its jobs.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
+const dismissed = new Promise<void>((resolve) => (process.connected ? process.once("disconnect", resolve) : resolve()));
+
+async function serve(): Promise<void> {
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  process.chdir(folder);
+  if (!(await lockWorkingDirectory(() => (process.connected && process.ppid === parent ? "serving" : "passing")))) {
+    const wayOut = "Stop it, set NODEWISE_DATA_DIR to another folder, or share a Postgres through DATABASE_URL.";
+    throw new Error(`it is in use by another nodewise process. ${wayOut}`);
+  }
+  const db = await openDurably(folder);
+  const socketFile = path.join(socketFolder, ".s.PGSQL.5432");
+  fs.mkdirSync(socketFolder, { recursive: true, mode: 0o700 });
+  fs.rmSync(socketFile, { force: true });
+  // The pool has one connection; the second place is for its successor, while the old one is still closing.
+  const server = new PGLiteSocketServer({ db, path: socketFile, maxConnections: 2 });
+  await server.start();
+  report({ ready: true });
+  await dismissed;
+  await server.stop();
+  await db.close();
+}
+
+try {
+  await serve();
+} catch (error) {
+  report({ ready: false, reason: `The embedded database in ${folder} cannot start: ${(error as Error).message}` });
+}
+fs.rmSync(socketFolder, { recursive: true, force: true });
+process.exit();

@@ -1,0 +1,77 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs/promises";
+import os from "node:os";
+import path from "node:path";
+import type { Logger } from "pino";
+
+/** The one message that process.ts sends. */
+export type StartReport = { ready: true } | { ready: false; reason: string };
+
+// This file lies as deep under src/ as under dist/, and a child can only run the compiled form.
+const ENTRY = new URL("../../../dist/db/embedded/process.js", import.meta.url);
+const RESTART_MS = 500;
+
+/** PGlite in a child process, where its queries cannot stall the API. It is started again if it dies. */
+export class EmbeddedServer {
+  #child?: ChildProcess;
+  #restart?: NodeJS.Timeout;
+  #serving = false;
+
+  private constructor(
+    private readonly folder: string,
+    /** Private to this user. It is not under `folder`, because a socket's path may have only about 100 bytes. */
+    readonly socketFolder: string,
+    private readonly log: Logger,
+  ) {}
+
+  static async start(folder: string, log: Logger): Promise<EmbeddedServer> {
+    const socketFolder = await fs.mkdtemp(path.join(os.tmpdir(), "nodewise-db-"));
+    const server = new EmbeddedServer(path.resolve(folder), socketFolder, log);
+    const report = await server.#spawn();
+    if (!report.ready) {
+      await server.stop();
+      throw new Error(report.reason);
+    }
+    server.#serving = true;
+    return server;
+  }
+
+  get pid(): number | undefined {
+    return this.#child?.pid;
+  }
+
+  async stop(): Promise<void> {
+    this.#serving = false;
+    clearTimeout(this.#restart);
+    const child = this.#child;
+    if (child?.connected) child.disconnect();
+    if (child) await once(child, "exit");
+    await fs.rm(this.socketFolder, { recursive: true, force: true });
+  }
+
+  #spawn(): Promise<StartReport> {
+    const child = fork(ENTRY, [this.folder, this.socketFolder], {
+      execArgv: [],
+      stdio: ["ignore", "ignore", "inherit", "ipc"],
+    });
+    this.#child = child;
+    return new Promise((resolve) => {
+      const onEnd = (how: string): void => {
+        const reason = `The embedded database in ${this.folder} stopped (${how}).`;
+        this.#child = undefined;
+        resolve({ ready: false, reason });
+        if (!this.#serving) return;
+        this.log.error(`${reason} Starting it again.`);
+        clearTimeout(this.#restart);
+        this.#restart = setTimeout(() => this.#spawn(), RESTART_MS);
+      };
+      child.once("message", (report: StartReport) => {
+        if (!report.ready && this.#serving) this.log.error(report.reason);
+        resolve(report);
+      });
+      child.once("error", (error) => onEnd(error.message));
+      child.once("exit", (code, signal) => onEnd(signal ?? `exit code ${code}`));
+    });
+  }
+}

@@ -1,0 +1,138 @@
+// The tables of migrations/, as rows. JSON columns are `json`: `jsonb` would reorder keys and refuse "\u0000" in an id.
+import { EntitySchema, type EntitySchemaColumnOptions } from "typeorm";
+import type { Dataset } from "../spec/dataset-reply.js";
+import type { JobStatus } from "../spec/job-reply.js";
+import type { CheckpointInfo, JobResult, Progress } from "../spec/job-result.js";
+import type { JobSpec, TrainSpec } from "../spec/job-spec.js";
+import type { Model } from "../spec/model-reply.js";
+import type { ProblemBody } from "../spec/problem.js";
+import type { DatasetReport } from "../spec/report.js";
+
+export interface ResourceRow {
+  id: string;
+  project: string;
+  /** Rises with creation, and orders lists and queues. A bigint, so it arrives as text. */
+  ordinal: string;
+  createdAt: Date;
+}
+
+export interface VersionedRow extends ResourceRow {
+  name: string;
+  version: number;
+}
+
+/** Something that a request creates and a worker then works on. */
+export interface WorkRow extends ResourceRow {
+  idempotencyKey: string | null;
+  /** A digest of the request that came with the key. */
+  fingerprint: string | null;
+  attempt: number;
+  crashes: number;
+  /** Set exactly while an attempt holds the row. */
+  leaseUntil: Date | null;
+  warnings: string[];
+  error: ProblemBody | null;
+}
+
+export interface DatasetRow extends VersionedRow, WorkRow, Pick<Dataset, "status" | "kind" | "counts"> {
+  /** What to import. Only the importer reads it. */
+  source: object;
+  report: DatasetReport | null;
+}
+
+export interface Checkpoint {
+  /** Relative to the job's folder. */
+  file: string;
+  info: CheckpointInfo;
+}
+
+export interface JobRow extends WorkRow {
+  status: JobStatus;
+  spec: JobSpec;
+  datasetId: string;
+  /** The model that an inference job reads. */
+  modelId: string | null;
+  cancelRequested: boolean;
+  lastSeq: number;
+  progress: Progress | null;
+  checkpoint: Checkpoint | null;
+  result: JobResult | null;
+  startedAt: Date | null;
+  endedAt: Date | null;
+}
+
+export interface ModelRow extends VersionedRow, Pick<Model, "classes" | "metrics"> {
+  spec: TrainSpec;
+  datasetId: string;
+  jobId: string;
+  bytes: number;
+}
+
+type Column = EntitySchemaColumnOptions;
+const required = (type: Column["type"], name?: string): Column => ({ type, name });
+const optional = (type: Column["type"], name?: string): Column => ({ type, name, nullable: true });
+
+const resource = {
+  id: { type: "text", primary: true } satisfies Column,
+  project: required("text"),
+  ordinal: { type: "bigint", insert: false, update: false } satisfies Column,
+  createdAt: required("timestamptz", "created_at"),
+};
+
+const versioned = { name: required("text"), version: required("integer") };
+
+const work = {
+  status: required("text"),
+  idempotencyKey: optional("text", "idempotency_key"),
+  fingerprint: optional("text"),
+  attempt: required("integer"),
+  crashes: required("integer"),
+  leaseUntil: optional("timestamptz", "lease_until"),
+  warnings: required("json"),
+  error: optional("json"),
+};
+
+export const DatasetEntity = new EntitySchema<DatasetRow>({
+  name: "datasets",
+  columns: {
+    ...resource,
+    ...versioned,
+    ...work,
+    source: required("json"),
+    kind: optional("text"),
+    counts: optional("json"),
+    report: optional("json"),
+  },
+});
+
+export const JobEntity = new EntitySchema<JobRow>({
+  name: "jobs",
+  columns: {
+    ...resource,
+    ...work,
+    spec: required("json"),
+    datasetId: required("text", "dataset_id"),
+    modelId: optional("text", "model_id"),
+    cancelRequested: required("boolean", "cancel_requested"),
+    lastSeq: required("integer", "last_seq"),
+    progress: optional("json"),
+    checkpoint: optional("json"),
+    result: optional("json"),
+    startedAt: optional("timestamptz", "started_at"),
+    endedAt: optional("timestamptz", "ended_at"),
+  },
+});
+
+export const ModelEntity = new EntitySchema<ModelRow>({
+  name: "models",
+  columns: {
+    ...resource,
+    ...versioned,
+    spec: required("json"),
+    classes: required("json"),
+    metrics: required("json"),
+    datasetId: required("text", "dataset_id"),
+    jobId: required("text", "job_id"),
+    bytes: { type: "bigint", transformer: { from: Number, to: (bytes: number) => bytes } },
+  },
+});

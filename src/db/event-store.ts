@@ -1,0 +1,66 @@
+import type { DataSource } from "typeorm";
+import { hasEnded, type JobEvent, type JobStatus, type TimedEvent } from "../spec/job-reply.js";
+import type { Page } from "../spec/list.js";
+import type { Changes } from "./changes.js";
+import { missing } from "./versions.js";
+
+const FOLLOW_PAGE = 500;
+
+/** Reads jobs' events. They are written with the job's row, by changeStatus and JobQueue.record. */
+export class EventStore {
+  constructor(
+    private readonly source: DataSource,
+    private readonly changes: Changes,
+  ) {}
+
+  /** Oldest first. */
+  async list(jobId: string, after: number, limit: number): Promise<Page<JobEvent>> {
+    const { events, lastSeq } = await this.#read(jobId, after, limit);
+    return { items: events, next: after + limit < lastSeq ? String(after + limit) : null };
+  }
+
+  /**
+   * Stored events and then live ones, a page at a time, until the job's last or until aborted. The next page is read
+   * only when it is asked for, so a slow reader holds one page in memory however far behind it falls.
+   */
+  async *follow(jobId: string, after: number, signal: AbortSignal): AsyncGenerator<JobEvent[]> {
+    let sent = after;
+    for await (const _ of this.changes.watch(`events:${jobId}`, signal)) {
+      while (!signal.aborted) {
+        const { events, lastSeq, status } = await this.#read(jobId, sent, FOLLOW_PAGE);
+        sent += events.length;
+        if (events.length > 0) yield events;
+        if (sent < lastSeq) continue;
+        if (hasEnded(status)) return;
+        break;
+      }
+    }
+  }
+
+  /** The newest step or epoch event: an attempt that goes on from a checkpoint repeats nothing up to it. */
+  async lastMetrics(jobId: string): Promise<TimedEvent | undefined> {
+    const rows = await this.source.query<{ body: TimedEvent }[]>(
+      "SELECT body FROM events WHERE job_id = $1 AND type IN ('step', 'epoch') ORDER BY seq DESC LIMIT 1",
+      [jobId],
+    );
+    return rows[0]?.body;
+  }
+
+  /** One statement, so that the events and the job's state are of the same moment. */
+  async #read(
+    jobId: string,
+    after: number,
+    limit: number,
+  ): Promise<{ events: JobEvent[]; lastSeq: number; status: JobStatus }> {
+    const [job] = await this.source.query<{ status: JobStatus; lastSeq: number; bodies: TimedEvent[] | null }[]>(
+      `SELECT status, last_seq AS "lastSeq",
+         (SELECT json_agg(body ORDER BY seq) FROM events
+          WHERE job_id = $1 AND seq > $2::bigint AND seq <= $3::bigint) AS bodies
+       FROM jobs WHERE id = $1`,
+      [jobId, after, after + limit],
+    );
+    if (!job) throw missing("job", jobId);
+    const events = (job.bodies ?? []).map((body, i) => ({ seq: after + i + 1, ...body }));
+    return { events, lastSeq: job.lastSeq, status: job.status };
+  }
+}

@@ -1,0 +1,36 @@
+// An Idempotency-Key is stored on the row that it created, so the two cannot part, and it lasts as long as the row.
+import { QueryFailedError, type Repository } from "typeorm";
+import { Problem } from "../spec/problem.js";
+import type { WorkRow } from "./entities.js";
+
+export interface Idempotency {
+  idempotencyKey: string;
+  fingerprint: string;
+}
+
+const UNIQUE_VIOLATION = "23505";
+
+/** The row that this key has already created, or else a new one from `create`, which must store the key on it. */
+export async function createOnce<Row extends WorkRow>(
+  rows: Repository<Row>,
+  project: string,
+  idempotency: Idempotency | undefined,
+  create: () => Promise<Row>,
+): Promise<Row> {
+  if (!idempotency) return create();
+  const { idempotencyKey, fingerprint } = idempotency;
+  const findEarlier = async (): Promise<Row | null> => {
+    const row = await rows.createQueryBuilder().where({ project, idempotencyKey }).getOne();
+    if (!row || row.fingerprint === fingerprint) return row;
+    const detail = `Idempotency-Key "${idempotencyKey}" created ${row.id} from a different request. Use a new key.`;
+    throw new Problem(422, "idempotency-key-reused", detail);
+  };
+  try {
+    return (await findEarlier()) ?? (await create());
+  } catch (error) {
+    const raced = error instanceof QueryFailedError && error.driverError.code === UNIQUE_VIOLATION;
+    const winner = raced && (await findEarlier());
+    if (!winner) throw error;
+    return winner;
+  }
+}

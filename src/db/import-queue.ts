@@ -1,0 +1,33 @@
+import type { ProblemBody } from "../spec/problem.js";
+import { DatasetEntity, type DatasetRow } from "./entities.js";
+import { countCrash, type Fence, LeasedQueue } from "./leased-queue.js";
+
+export type Imported = Pick<DatasetRow, "kind" | "counts" | "warnings" | "report">;
+
+/** Datasets that are still importing. They queue as jobs do, so an acknowledged upload outlives a restart. */
+export class ImportQueue extends LeasedQueue<DatasetRow> {
+  readonly table = "datasets";
+  protected readonly entity = DatasetEntity;
+  protected readonly statuses = { waiting: "importing", held: "importing" };
+
+  claim(): Promise<DatasetRow | undefined> {
+    return this.takeLease(this.source.manager);
+  }
+
+  succeed(fence: Fence, { kind, counts, warnings, report }: Imported): Promise<boolean> {
+    return this.endLease(fence, (manager, { id }) =>
+      manager.update(DatasetEntity, id, { status: "ready", kind, counts, warnings, report }),
+    );
+  }
+
+  fail(fence: Fence, error: ProblemBody): Promise<boolean> {
+    return this.endLease(fence, (manager, { id }) => manager.update(DatasetEntity, id, { status: "failed", error }));
+  }
+
+  async release(fence: Fence, crash?: string): Promise<void> {
+    await this.endLease(fence, (manager, dataset) => {
+      const { crashes, error } = countCrash(dataset, crash);
+      return manager.update(DatasetEntity, dataset.id, { status: error ? "failed" : "importing", crashes, error });
+    });
+  }
+}

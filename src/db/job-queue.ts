@@ -1,0 +1,91 @@
+import type { TimedEvent } from "../spec/job-reply.js";
+import type { JobResult, Progress } from "../spec/job-result.js";
+import type { ProblemBody } from "../spec/problem.js";
+import { type Checkpoint, JobEntity, type JobRow } from "./entities.js";
+import { changeStatus } from "./job-status.js";
+import { countCrash, type Fence, HELD, LeasedQueue } from "./leased-queue.js";
+import { dropUnpublished, publishModel, type StagedModel } from "./model-store.js";
+
+export interface JobUpdate {
+  /** The `seq` before that of the first event. */
+  afterSeq: number;
+  events: TimedEvent[];
+  progress?: Progress;
+  checkpoint?: Checkpoint;
+}
+
+/** Jobs as workers see them. Every write after `claim` is fenced. */
+export class JobQueue extends LeasedQueue<JobRow> {
+  readonly table = "jobs";
+  protected readonly entity = JobEntity;
+  protected readonly statuses = { waiting: "queued", held: "running" };
+
+  async claim(): Promise<JobRow | undefined> {
+    const job = await this.source.transaction(async (manager) => {
+      const taken = await this.takeLease(manager);
+      return taken && changeStatus(manager, taken, { status: "running", startedAt: taken.startedAt ?? new Date() });
+    });
+    if (job) this.changes.announce(`status:${job.id}`, `events:${job.id}`);
+    return job;
+  }
+
+  /**
+   * Stores a running job's news in one statement; false when the fence no longer holds. Only the attempt adds events
+   * while it runs, so it knows their numbers, and may safely repeat a call whose answer was lost.
+   */
+  async record({ id, attempt }: Fence, { afterSeq, events, progress, checkpoint }: JobUpdate): Promise<boolean> {
+    const held = await this.source.query<unknown[]>(
+      `WITH job AS (
+         UPDATE jobs SET last_seq = $3::integer + cardinality($4::text[]),
+           progress = coalesce($6::json, progress), checkpoint = coalesce($7::json, checkpoint)
+         WHERE ${HELD} RETURNING project
+       ), added AS (
+         INSERT INTO events SELECT $1, $3::integer + n, project, type, body::json
+         FROM job, unnest($4::text[], $5::text[]) WITH ORDINALITY AS batch (type, body, n)
+         ON CONFLICT DO NOTHING
+       )
+       SELECT 1 FROM job`,
+      [
+        id,
+        attempt,
+        afterSeq,
+        events.map(({ type }) => type),
+        events.map((event) => JSON.stringify(event)),
+        progress ? JSON.stringify(progress) : null,
+        checkpoint ? JSON.stringify(checkpoint) : null,
+      ],
+    );
+    if (events.length > 0) this.changes.announce(`events:${id}`);
+    return held.length > 0;
+  }
+
+  /** The model appears in the transaction that ends the job, so a job has exactly one, or none. */
+  succeed(fence: Fence, result: JobResult, model?: StagedModel): Promise<boolean> {
+    return this.endLease(fence, async (manager, job) => {
+      if (model) await publishModel(manager, job, model, result.metrics ?? {});
+      const progress = { epoch: 0, step: 0, ...job.progress, fraction: 1 };
+      await changeStatus(manager, job, {
+        status: "succeeded",
+        result: model ? { model: model.id, ...result } : result,
+        progress,
+      });
+    });
+  }
+
+  fail(fence: Fence, error: ProblemBody): Promise<boolean> {
+    return this.endLease(fence, async (manager, job) => {
+      await dropUnpublished(manager, job.id);
+      await changeStatus(manager, job, { status: "failed", error, message: error.detail });
+    });
+  }
+
+  async release(fence: Fence, crash?: string): Promise<void> {
+    await this.endLease(fence, async (manager, job) => {
+      await dropUnpublished(manager, job.id);
+      if (job.cancelRequested) return changeStatus(manager, job, { status: "cancelled" });
+      const { crashes, error } = countCrash(job, crash);
+      const message = error?.detail ?? crash ?? "Its worker is shutting down.";
+      return changeStatus(manager, job, { status: error ? "failed" : "queued", crashes, error, message });
+    });
+  }
+}

@@ -1,0 +1,33 @@
+import Type, { type Static } from "typebox";
+import { Nullable, Timestamp } from "./list.js";
+import { ProblemBody } from "./problem.js";
+
+const example = {
+  id: "ds_5f0c1e9a7b3d42688c1d",
+  name: "cora",
+  version: 1,
+  status: "ready",
+  kind: "graph",
+  counts: { nodes: 2708, edges: 10556 },
+  warnings: [],
+  error: null,
+  createdAt: "2025-03-01T09:30:00.000Z",
+};
+
+export const Dataset = Type.Object(
+  {
+    id: Type.String(),
+    name: Type.String(),
+    version: Type.Integer(),
+    status: Type.Enum(["importing", "ready", "failed"], { type: "string" }),
+    kind: Nullable(Type.String({ description: "`graph`, once the dataset is ready" })),
+    counts: Nullable(
+      Type.Record(Type.String(), Type.Integer(), { description: "`nodes`, and directed `edges` as stored" }),
+    ),
+    warnings: Type.Array(Type.String()),
+    error: Nullable(ProblemBody),
+    createdAt: Timestamp,
+  },
+  { title: "Dataset", description: "One version of a dataset", examples: [example] },
+);
+export type Dataset = Static<typeof Dataset>;

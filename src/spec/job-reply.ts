@@ -1,0 +1,72 @@
+import Type, { type Static } from "typebox";
+import { InferenceRequest, TrainRequest } from "./job-request.js";
+import { CheckpointInfo, JobResult, Progress, type RunEvent, Scores } from "./job-result.js";
+import { Nullable, Timestamp } from "./list.js";
+import { ProblemBody } from "./problem.js";
+
+const { Optional } = Type;
+
+export const JobStatus = Type.Enum(["queued", "running", "succeeded", "failed", "cancelled"], { type: "string" });
+export type JobStatus = Static<typeof JobStatus>;
+
+export const hasEnded = (status: JobStatus): boolean => status !== "queued" && status !== "running";
+
+const example = {
+  id: "job_9d41c07be2a6485f13aa",
+  type: "train",
+  status: "running",
+  spec: { type: "train", dataset: "ds_5f0c1e9a7b3d42688c1d", name: "cora", seed: 0 },
+  progress: { epoch: 12, step: 12, fraction: 0.06 },
+  checkpoint: { epoch: 10, step: 10, best: { epoch: 9, step: 9 } },
+  attempts: 1,
+  warnings: [],
+  error: null,
+  result: null,
+  createdAt: "2025-03-01T09:31:00.000Z",
+  startedAt: "2025-03-01T09:31:00.020Z",
+  endedAt: null,
+};
+
+export const Job = Type.Object(
+  {
+    id: Type.String(),
+    type: Type.Enum(["train", "inference"], { type: "string" }),
+    status: JobStatus,
+    spec: Type.Union([TrainRequest, InferenceRequest], { description: "The request, with every default filled in" }),
+    progress: Nullable(Progress),
+    checkpoint: Nullable(CheckpointInfo),
+    attempts: Type.Integer({ description: "Times that a worker has started the job" }),
+    warnings: Type.Array(Type.String()),
+    error: Nullable(ProblemBody),
+    result: Nullable(JobResult),
+    createdAt: Timestamp,
+    startedAt: Nullable(Timestamp),
+    endedAt: Nullable(Timestamp),
+  },
+  { title: "Job", description: "A job as it stands", examples: [example] },
+);
+export type Job = Static<typeof Job>;
+
+export const JobEvent = Type.Object(
+  {
+    seq: Type.Integer({ description: "Counts from 1 without gaps" }),
+    time: Timestamp,
+    type: Type.Enum(["status", "step", "epoch", "log"], { type: "string" }),
+    status: Optional(JobStatus),
+    epoch: Optional(Type.Integer()),
+    step: Optional(Type.Integer()),
+    metrics: Optional(Scores),
+    level: Optional(Type.Enum(["info", "warning"], { type: "string" })),
+    message: Optional(Type.String()),
+  },
+  {
+    title: "JobEvent",
+    examples: [
+      { seq: 7, time: "2025-03-01T09:31:01.000Z", type: "step", epoch: 1, step: 5, metrics: { train_loss: 1.9 } },
+    ],
+  },
+);
+export type JobEvent = Static<typeof JobEvent>;
+
+/** An event before it is given its place in the job's sequence. */
+export type TimedEvent = { time: string } & (RunEvent | { type: "status"; status: JobStatus; message?: string });
