@@ -1,0 +1,14 @@
+import path from "node:path";
+import { type DatasetSource, importDataset } from "../../datasets/import.js";
+import type { ImportOrder } from "../processes/messages.js";
+import { obeyParent, tellParent, verdictOf } from "../processes/parent.js";
+
+function locate(source: DatasetSource, uploadFolder: string): DatasetSource {
+  if ("catalog" in source) return source;
+  return { ...source, files: source.files.map((file) => ({ ...file, path: path.join(uploadFolder, file.path) })) };
+}
+
+obeyParent<ImportOrder>(async ({ source, uploadFolder, folder, scratchFolder }) => {
+  const located = locate(source as DatasetSource, uploadFolder);
+  tellParent(await verdictOf(() => importDataset(located, folder, scratchFolder)));
+});

@@ -1,0 +1,100 @@
+// One attempt at one job: lay out its folders, run its process, and record how that ended.
+import { createWriteStream } from "node:fs";
+import fs from "node:fs/promises";
+import path from "node:path";
+import { pipeline } from "node:stream/promises";
+import type { JobRow } from "../db/entities.js";
+import type { CheckpointInfo } from "../spec/job-result.js";
+import { namesIn, remove, sync, syncFolder } from "./data-folder.js";
+import type { AttemptSignals } from "./lane.js";
+import { Child } from "./processes/child.js";
+import type { JobFiles, JobNews, JobOrder, Verdict } from "./processes/messages.js";
+import { Recorder } from "./recorder.js";
+import type { RunOutcome } from "./runs/context.js";
+import type { Workplace } from "./workplace.js";
+
+type Ending = Verdict<RunOutcome> | { kind: "crashed"; how: string };
+
+async function layOut({ database, data }: Workplace, job: JobRow): Promise<JobFiles> {
+  const files: JobFiles = {
+    datasetFolder: data.dataset(job.datasetId),
+    outputFolder: data.output(job),
+    scratchFolder: data.scratch(job.id, job.attempt),
+    checkpointFile: job.checkpoint ? path.join(data.job(job.id), job.checkpoint.file) : undefined,
+  };
+  await remove(data.scratch(job.id));
+  await fs.mkdir(files.scratchFolder, { recursive: true });
+  await fs.mkdir(files.outputFolder, { recursive: true });
+  await sync(data.job(job.id), path.dirname(data.job(job.id)));
+  if (job.modelId) {
+    const model = await database.models.get(job.project, job.modelId);
+    files.modelFile = path.join(files.scratchFolder, `${model.id}.safetensors`);
+    await pipeline(database.models.weights(model), createWriteStream(files.modelFile));
+  }
+  return files;
+}
+
+/** Removes earlier attempts' folders, but for the one that holds the checkpoint. */
+async function removeSuperseded(jobFolder: string, { attempt, checkpoint }: JobRow): Promise<void> {
+  for (const name of await namesIn(jobFolder)) {
+    const needed = checkpoint?.file.startsWith(`${name}${path.sep}`);
+    if (Number(name) < attempt && !needed) await remove(path.join(jobFolder, name));
+  }
+}
+
+/** Resolves when the process is gone and its news is stored. Keeps `job.checkpoint` current. */
+async function runProcess(place: Workplace, job: JobRow, files: JobFiles, signals: AttemptSignals): Promise<Ending> {
+  const { database, data, entries, log } = place;
+  const jobFolder = data.job(job.id);
+  const recorder = new Recorder(database.jobQueue, job, await database.events.lastMetrics(job.id), signals.kill, log);
+  let verdict: Verdict<RunOutcome> | undefined;
+
+  async function recordCheckpoint(file: string, info: CheckpointInfo): Promise<void> {
+    const checkpoint = { file: path.relative(jobFolder, path.resolve(files.outputFolder, file)), info };
+    if (!(await recorder.flush(checkpoint))) return child.kill();
+    const before = job.checkpoint?.file;
+    job.checkpoint = checkpoint;
+    if (before && before !== checkpoint.file) await remove(path.join(jobFolder, before)).catch((err) => log.warn(err));
+    child.send({ kind: "recorded" });
+  }
+
+  const child = new Child<JobOrder, JobNews | Verdict<RunOutcome>>(entries.job, log, (message) => {
+    if (message.kind === "news") recorder.add(message.events, message.progress);
+    else if (message.kind === "checkpoint") void recordCheckpoint(message.file, message.info);
+    else {
+      verdict = message;
+      child.kill();
+    }
+  });
+  signals.stop.addEventListener("abort", () => child.send({ kind: "stop" }));
+  signals.kill.addEventListener("abort", () => child.kill());
+  if (signals.stop.aborted || signals.kill.aborted) child.kill();
+  else child.send({ kind: "start", spec: job.spec, files });
+
+  const how = await child.ended;
+  // Ending the job without its last events would leave a hole in its history.
+  if (!(await recorder.flush())) return { kind: "stopped" };
+  return verdict ?? (signals.stop.aborted || signals.kill.aborted ? { kind: "stopped" } : { kind: "crashed", how });
+}
+
+export async function attemptJob(place: Workplace, job: JobRow, signals: AttemptSignals): Promise<void> {
+  const { database, data, log } = place;
+  const { jobQueue, models } = database;
+  log.info(`${job.id} started, attempt ${job.attempt}`);
+  try {
+    const files = await layOut(place, job);
+    const ending = await runProcess(place, job, files, signals);
+    await removeSuperseded(data.job(job.id), job);
+    if (ending.kind === "done") {
+      const { result, model } = ending.value;
+      await syncFolder(files.outputFolder);
+      await jobQueue.succeed(job, result, model && (await models.stage(job, model)));
+    } else if (ending.kind === "failed") await jobQueue.fail(job, ending.error);
+    else await jobQueue.release(job, ending.kind === "crashed" ? `Its process ${ending.how}.` : undefined);
+    log.info(`${job.id} ${ending.kind}`);
+  } finally {
+    await remove(data.scratch(job.id, job.attempt));
+    // Refused, as it should be, if a later attempt has its folder there.
+    await fs.rmdir(data.scratch(job.id)).catch(() => {});
+  }
+}

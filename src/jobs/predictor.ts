@@ -1,0 +1,118 @@
+import { createWriteStream } from "node:fs";
+import fs from "node:fs/promises";
+import path from "node:path";
+import { pipeline } from "node:stream/promises";
+import type { ModelRow } from "../db/entities.js";
+import type { Prediction, PredictRequest } from "../spec/prediction.js";
+import { Problem } from "../spec/problem.js";
+import { remove } from "./data-folder.js";
+import { PREDICTOR_DIED, PredictorProcess } from "./predictor-process.js";
+import type { Workplace } from "./workplace.js";
+
+/** One model on one dataset, in one life of the process. */
+interface Slot {
+  key: string;
+  process: PredictorProcess;
+  loading: Promise<void>;
+  folder?: string;
+  bytes: number;
+  /** Requests under way, which it must outlast. */
+  users: number;
+  /** Its model or dataset is deleted, or it failed to load. */
+  unwanted: boolean;
+}
+
+/** Answers predictions from a child process, which keeps the most recently used models within a memory budget. */
+export class Predictor {
+  /** Least recently used first. */
+  readonly #slots = new Set<Slot>();
+  #process?: PredictorProcess;
+  #loads = 0;
+
+  constructor(
+    private readonly place: Workplace,
+    private readonly budgetBytes: number,
+  ) {}
+
+  async predict(model: ModelRow, datasetId: string, request: PredictRequest): Promise<Prediction[]> {
+    try {
+      return await this.#predict(model, datasetId, request);
+    } catch (error) {
+      // Another request may have been the cause, so this one gets a second try in a new process.
+      if (error instanceof Problem && error.code === PREDICTOR_DIED) return this.#predict(model, datasetId, request);
+      throw error;
+    }
+  }
+
+  /** Lets go of a deleted model or dataset, whose mapped files would keep their disk space. */
+  async forget(id: string): Promise<void> {
+    for (const slot of this.#slots) slot.unwanted ||= slot.key.includes(id);
+    await this.#evict();
+  }
+
+  async close(): Promise<void> {
+    this.#process?.kill();
+    await this.#process?.ended;
+    await this.#evict();
+  }
+
+  async #predict(model: ModelRow, datasetId: string, request: PredictRequest): Promise<Prediction[]> {
+    const slot = this.#slotFor(model, datasetId);
+    slot.users++;
+    try {
+      await slot.loading;
+      return await slot.process.call({ kind: "predict", key: slot.key, request });
+    } finally {
+      slot.users--;
+      await this.#evict();
+    }
+  }
+
+  #slotFor(model: ModelRow, datasetId: string): Slot {
+    if (!this.#process?.alive) this.#process = new PredictorProcess(this.place.entries.predictor, this.place.log);
+    const process = this.#process;
+    const prefix = `${model.id}.${datasetId}.`;
+    let slot = [...this.#slots].find((s) => s.key.startsWith(prefix) && s.process === process && !s.unwanted);
+    if (!slot) {
+      const key = `${prefix}${this.#loads++}`;
+      slot = { key, process, loading: Promise.resolve(), bytes: 0, users: 0, unwanted: false };
+      slot.loading = this.#load(slot, model, datasetId);
+    }
+    this.#slots.delete(slot);
+    this.#slots.add(slot);
+    return slot;
+  }
+
+  async #load(slot: Slot, model: ModelRow, datasetId: string): Promise<void> {
+    const { database, data } = this.place;
+    try {
+      await fs.mkdir(data.scratch(), { recursive: true });
+      slot.folder = await fs.mkdtemp(data.scratch(`${model.id}.`));
+      const modelFile = path.join(slot.folder, `${model.id}.safetensors`);
+      await pipeline(database.models.weights(model), createWriteStream(modelFile));
+      const files = { modelFile, datasetFolder: data.dataset(datasetId), scratchFolder: slot.folder };
+      slot.bytes = await slot.process.call({ kind: "load", key: slot.key, files });
+    } catch (error) {
+      slot.unwanted = true;
+      throw error;
+    }
+  }
+
+  /** The most recently used model always stays, even if it alone is over the budget. */
+  async #evict(): Promise<void> {
+    const evicted: Slot[] = [];
+    let kept = 0;
+    for (const slot of [...this.#slots].reverse()) {
+      const wanted = !slot.unwanted && slot.process.alive;
+      const fits = kept === 0 || kept + slot.bytes <= this.budgetBytes;
+      if (slot.users > 0 || (wanted && fits)) kept += slot.bytes;
+      else evicted.push(slot);
+    }
+    for (const slot of evicted) this.#slots.delete(slot);
+    for (const { key, process, folder } of evicted) {
+      // It fails only if the process has died, which frees the model as well.
+      await process.call({ kind: "unload", key }).catch(() => {});
+      if (folder) await remove(folder);
+    }
+  }
+}

@@ -1,0 +1,53 @@
+// The parent's end of a child process. parent.ts is the other.
+import { type ChildProcess, fork } from "node:child_process";
+import type { Logger } from "pino";
+
+/** The scripts that children run. */
+export interface Entries {
+  job: URL;
+  import: URL;
+  predictor: URL;
+}
+
+// This file lies as deep under src/ as under dist/, and a child can only run the compiled form.
+const compiled = (name: string): URL => new URL(`../../../dist/jobs/entries/${name}.js`, import.meta.url);
+export const ENTRIES: Entries = { job: compiled("job"), import: compiled("import"), predictor: compiled("predictor") };
+
+const TELLING_LINE = /^.*(?:error|terminate called|out of memory).*$/im;
+
+export class Child<Order extends object, Message> {
+  /** Says how the process ended, after its last message has been delivered. */
+  readonly ended: Promise<string>;
+  readonly #process: ChildProcess;
+
+  constructor(entry: URL, log: Logger, onMessage: (message: Message) => void) {
+    // Children read files from strangers and never use the database, so they are given no secrets.
+    const { DATABASE_URL: _url, NODEWISE_ADMIN_KEY: _key, ...env } = process.env;
+    const child = fork(entry, [String(process.pid)], { env, execArgv: [], stdio: ["ignore", "ignore", "pipe", "ipc"] });
+    let stderr = "";
+    child.stderr?.setEncoding("utf8").on("data", (text: string) => {
+      stderr = (stderr + text).slice(-4000);
+      log.warn({ child: child.pid }, text.trimEnd());
+    });
+    child.on("message", (message) => onMessage(message as Message));
+    this.#process = child;
+    this.ended = new Promise((resolve) => {
+      child.on("error", (error) => resolve(`could not be started: ${error.message}`));
+      child.on("close", (code, signal) => {
+        const hint = signal === "SIGKILL" ? ", which is what a machine does when it runs out of memory" : "";
+        const how = signal ? `was killed by ${signal}${hint}` : `exited with code ${code}`;
+        const line = TELLING_LINE.exec(stderr)?.[0].trim().slice(0, 300);
+        resolve(line ? `${how} (${line})` : how);
+      });
+    });
+  }
+
+  /** An order to a child that has died is dropped: `ended` tells of that. */
+  send(order: Order): void {
+    if (this.#process.connected) this.#process.send(order, () => {});
+  }
+
+  kill(): void {
+    this.#process.kill("SIGKILL");
+  }
+}

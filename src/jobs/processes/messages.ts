@@ -1,0 +1,44 @@
+// What a parent and its children say to each other. It travels as JSON, so NaN and infinities arrive as null.
+import type { CheckpointInfo, Progress, RunEvent } from "../../spec/job-result.js";
+import type { JobSpec } from "../../spec/job-spec.js";
+import type { PredictRequest } from "../../spec/prediction.js";
+import type { ProblemBody } from "../../spec/problem.js";
+import type { RunContext } from "../runs/context.js";
+
+/** How one piece of work in a child ended. */
+export type Verdict<Value> =
+  { kind: "done"; value: Value } | { kind: "failed"; error: ProblemBody } | { kind: "stopped" };
+
+export type JobFiles = Omit<RunContext, "signal" | "emit" | "progress" | "recordCheckpoint">;
+
+export type JobOrder = { kind: "start"; spec: JobSpec; files: JobFiles } | { kind: "stop" } | { kind: "recorded" };
+
+export type TimedRunEvent = RunEvent & { time: string };
+
+/** A `checkpoint` is answered by `recorded`. */
+export type JobNews =
+  | { kind: "news"; events: TimedRunEvent[]; progress?: Progress }
+  | { kind: "checkpoint"; file: string; info: CheckpointInfo };
+
+export interface ImportOrder {
+  /** A DatasetSource, whose paths are relative to `uploadFolder`. */
+  source: object;
+  uploadFolder: string;
+  folder: string;
+  scratchFolder: string;
+}
+
+export interface PredictorFiles {
+  modelFile: string;
+  datasetFolder: string;
+  scratchFolder: string;
+}
+
+/** `key` names one model loaded on one dataset. */
+export type PredictorCall =
+  | { kind: "load"; key: string; files: PredictorFiles }
+  | { kind: "predict"; key: string; request: PredictRequest }
+  | { kind: "unload"; key: string };
+
+export type PredictorOrder = PredictorCall & { call: number };
+export type PredictorAnswer = Verdict<unknown> & { call: number };

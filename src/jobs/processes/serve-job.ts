@@ -1,0 +1,51 @@
+import type { Progress } from "../../spec/job-result.js";
+import type { JobSpec } from "../../spec/job-spec.js";
+import type { RunContext, RunOutcome } from "../runs/context.js";
+import type { JobFiles, JobNews, JobOrder, TimedRunEvent } from "./messages.js";
+import { obeyParent, tellParent, verdictOf } from "./parent.js";
+import { Throttle } from "./throttle.js";
+
+const NEWS_MS = 20;
+
+/** Makes this process run the one job that its parent sends. */
+export function serveJob(run: (spec: JobSpec, context: RunContext) => Promise<RunOutcome>): void {
+  const stop = new AbortController();
+  const awaitingRecord: (() => void)[] = [];
+  let events: TimedRunEvent[] = [];
+  let progress: Progress | undefined;
+
+  const news = new Throttle(NEWS_MS, () => {
+    if (events.length > 0 || progress) tellParent({ kind: "news", events, progress } satisfies JobNews);
+    events = [];
+    progress = undefined;
+  });
+
+  async function start(spec: JobSpec, files: JobFiles): Promise<void> {
+    const context: RunContext = {
+      ...files,
+      signal: stop.signal,
+      emit(event) {
+        events.push({ time: new Date().toISOString(), ...event });
+        news.request();
+      },
+      progress(latest) {
+        progress = latest;
+        news.request();
+      },
+      recordCheckpoint(file, info) {
+        news.runNow();
+        tellParent({ kind: "checkpoint", file, info } satisfies JobNews);
+        return new Promise((resolve) => awaitingRecord.push(resolve));
+      },
+    };
+    const verdict = await verdictOf(() => run(spec, context), stop.signal);
+    news.runNow();
+    tellParent(verdict);
+  }
+
+  obeyParent<JobOrder>((order) => {
+    if (order.kind === "start") void start(order.spec, order.files);
+    else if (order.kind === "stop") stop.abort();
+    else awaitingRecord.shift()?.();
+  });
+}

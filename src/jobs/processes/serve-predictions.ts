@@ -1,0 +1,34 @@
+import type { Prediction, PredictRequest } from "../../spec/prediction.js";
+import type { PredictorAnswer, PredictorCall, PredictorFiles, PredictorOrder } from "./messages.js";
+import { obeyParent, tellParent, verdictOf } from "./parent.js";
+
+interface LoadedModel {
+  predict(request: PredictRequest): Prediction[];
+  bytes: number;
+  dispose(): void;
+}
+
+/** Makes this process hold models and answer for them. Its parent decides which to hold. */
+export function servePredictions(load: (files: PredictorFiles) => Promise<LoadedModel>): void {
+  const models = new Map<string, LoadedModel>();
+
+  /** `load` answers with the model's size in bytes, `predict` with predictions. */
+  async function answer(call: PredictorCall): Promise<unknown> {
+    if (call.kind === "load") {
+      const loaded = await load(call.files);
+      models.set(call.key, loaded);
+      return loaded.bytes;
+    }
+    const model = models.get(call.key);
+    if (call.kind === "unload") {
+      models.delete(call.key);
+      return model?.dispose();
+    }
+    if (!model) throw new Error(`${call.key} is not loaded.`);
+    return model.predict(call.request);
+  }
+
+  obeyParent<PredictorOrder>(async (order) => {
+    tellParent({ ...(await verdictOf(() => answer(order))), call: order.call } satisfies PredictorAnswer);
+  });
+}
