@@ -1,0 +1,2286 @@
+openapi: 3.1.0
+info:
+  title: nodewise
+  version: 0.1.0
+  description: "Trains and serves graph neural networks: upload a graph, start a
+    job, ask the model."
+  license:
+    name: Apache-2.0
+    identifier: Apache-2.0
+components:
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer
+      description: NODEWISE_ADMIN_KEY, if it is set
+  schemas:
+    DatasetOptions:
+      type: object
+      properties:
+        undirected:
+          type: boolean
+          description: Store each pair once each way, however often it is listed
+        unknownNodes:
+          enum:
+            - reject
+            - drop
+            - create
+          type: string
+          description: What to do with an edge whose end is not in the nodes table; by
+            default `reject`
+        duplicateEdges:
+          enum:
+            - keep
+            - merge
+          type: string
+          description: "`merge` stores a repeated edge once, with the columns of its first
+            row; by default `keep`"
+        invalidRows:
+          enum:
+            - reject
+            - skip
+          type: string
+          description: What to do with a row that cannot be read; by default `reject`
+        nodes:
+          type: object
+          properties:
+            id:
+              type: string
+              minLength: 1
+              description: The column of node ids
+            label:
+              type: string
+              minLength: 1
+              description: The column that a job predicts unless it names another
+            split:
+              type: string
+              minLength: 1
+              description: The column that says train, val or test
+            ignore:
+              type: array
+              items:
+                type: string
+              description: Columns to leave out
+            types:
+              type: object
+              description: By column name; otherwise a column is a number if all its cells are
+              additionalProperties:
+                enum:
+                  - number
+                  - category
+                type: string
+          additionalProperties: false
+        edges:
+          type: object
+          properties:
+            src:
+              type: string
+              minLength: 1
+              description: The column of the ids that edges start from
+            dst:
+              type: string
+              minLength: 1
+              description: The column of the ids that edges point to
+            ignore:
+              type: array
+              items:
+                type: string
+              description: Columns to leave out
+            types:
+              type: object
+              description: By column name; otherwise a column is a number if all its cells are
+              additionalProperties:
+                enum:
+                  - number
+                  - category
+                type: string
+          additionalProperties: false
+      additionalProperties: false
+      title: DatasetOptions
+    CatalogRequest:
+      type: object
+      required:
+        - source
+      properties:
+        source:
+          enum:
+            - demo-citations
+          type: string
+          description: An entry of GET /v1/catalog
+        name:
+          type: string
+          pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+          maxLength: 128
+          description: By default the entry's
+      additionalProperties: false
+      title: CatalogRequest
+    Problem:
+      type: object
+      required:
+        - title
+        - status
+        - code
+        - detail
+      properties:
+        title:
+          type: string
+        status:
+          type: integer
+        code:
+          type: string
+          description: Stable, for programs
+        detail:
+          type: string
+          description: What is wrong and what to do about it
+        errors:
+          type: array
+          items:
+            type: object
+            required:
+              - detail
+            properties:
+              detail:
+                type: string
+              pointer:
+                type: string
+                description: JSON pointer to the request's field
+              file:
+                type: string
+              line:
+                type: integer
+                description: Counted from 1, the header included
+              column:
+                type: string
+              value:
+                type: string
+      title: Problem
+      description: RFC 9457 problem details
+    Dataset:
+      type: object
+      required:
+        - id
+        - name
+        - version
+        - status
+        - kind
+        - counts
+        - warnings
+        - error
+        - createdAt
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+        version:
+          type: integer
+        status:
+          enum:
+            - importing
+            - ready
+            - failed
+          type: string
+        kind:
+          anyOf:
+            - type: string
+              description: "`graph`, once the dataset is ready"
+            - type: "null"
+        counts:
+          anyOf:
+            - type: object
+              description: "`nodes`, and directed `edges` as stored"
+              additionalProperties:
+                type: integer
+            - type: "null"
+        warnings:
+          type: array
+          items:
+            type: string
+        error:
+          anyOf:
+            - $ref: "#/components/schemas/Problem"
+            - type: "null"
+        createdAt:
+          type: string
+          format: date-time
+      title: Dataset
+      description: One version of a dataset
+    DatasetReport:
+      type: object
+      required:
+        - nodeTypes
+        - relations
+        - files
+      properties:
+        nodeTypes:
+          type: array
+          items:
+            type: object
+            required:
+              - name
+              - count
+              - columns
+            properties:
+              name:
+                type: string
+              count:
+                type: integer
+              label:
+                type: string
+                description: The column that a job predicts unless it names another
+              split:
+                type: object
+                required:
+                  - train
+                  - val
+                  - test
+                properties:
+                  train:
+                    type: integer
+                  val:
+                    type: integer
+                  test:
+                    type: integer
+              columns:
+                type: array
+                items:
+                  type: object
+                  required:
+                    - name
+                    - type
+                    - width
+                    - missing
+                  properties:
+                    name:
+                      type: string
+                    type:
+                      enum:
+                        - number
+                        - vector
+                        - category
+                      type: string
+                    width:
+                      type: integer
+                      description: "Values in a cell: 1 unless a vector"
+                    missing:
+                      type: integer
+                      description: Rows left blank
+                    distinct:
+                      type: integer
+                      description: "Of a category: its number of values"
+                description: In the file's order, less id and split
+        relations:
+          type: array
+          items:
+            type: object
+            required:
+              - src
+              - name
+              - dst
+              - count
+              - inDegree
+              - columns
+            properties:
+              src:
+                type: string
+              name:
+                type: string
+              dst:
+                type: string
+              count:
+                type: integer
+                description: Directed edges, as stored
+              inDegree:
+                type: object
+                required:
+                  - min
+                  - median
+                  - mean
+                  - max
+                properties:
+                  min:
+                    type: integer
+                  median:
+                    type: number
+                  mean:
+                    type: number
+                  max:
+                    type: integer
+              columns:
+                type: array
+                items:
+                  type: object
+                  required:
+                    - name
+                    - type
+                    - width
+                    - missing
+                  properties:
+                    name:
+                      type: string
+                    type:
+                      enum:
+                        - number
+                        - vector
+                        - category
+                      type: string
+                    width:
+                      type: integer
+                      description: "Values in a cell: 1 unless a vector"
+                    missing:
+                      type: integer
+                      description: Rows left blank
+                    distinct:
+                      type: integer
+                      description: "Of a category: its number of values"
+        files:
+          type: array
+          items:
+            type: object
+            required:
+              - file
+              - read
+              - kept
+              - skipped
+            properties:
+              file:
+                type: string
+              read:
+                type: integer
+                description: "Rows read: kept plus skipped"
+              kept:
+                type: integer
+              skipped:
+                type: integer
+      title: DatasetReport
+    TrainRequest:
+      type: object
+      required:
+        - dataset
+      properties:
+        type:
+          enum:
+            - train
+          type: string
+        dataset:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: A dataset's id, name (newest version) or name@version
+        name:
+          type: string
+          pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+          maxLength: 128
+          description: The model's name; by default the dataset's
+        seed:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740991
+          description: Drawn and recorded when left out
+        task:
+          type: object
+          properties:
+            kind:
+              enum:
+                - node-classification
+              type: string
+            target:
+              type: string
+              description: The column to predict; by default the dataset's label
+            nodeType:
+              type: string
+            metric:
+              enum:
+                - acc
+                - macro_f1
+                - loss
+              type: string
+              description: The validation score that picks the best epoch
+          additionalProperties: false
+        split:
+          type: object
+          properties:
+            kind:
+              enum:
+                - given
+                - random
+              type: string
+              description: "`random` is stratified by class"
+            train:
+              type: object
+              properties:
+                fraction:
+                  type: number
+                  minimum: 0
+                  maximum: 1
+                count:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: Labelled nodes
+              additionalProperties: false
+              minProperties: 1
+              maxProperties: 1
+            val:
+              type: object
+              properties:
+                fraction:
+                  type: number
+                  minimum: 0
+                  maximum: 1
+                count:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: Labelled nodes
+              additionalProperties: false
+              minProperties: 1
+              maxProperties: 1
+            test:
+              type: object
+              properties:
+                fraction:
+                  type: number
+                  minimum: 0
+                  maximum: 1
+                count:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: Labelled nodes
+              additionalProperties: false
+              minProperties: 1
+              maxProperties: 1
+            seed:
+              type: integer
+              minimum: 0
+              maximum: 9007199254740991
+              description: By default the job's seed
+          additionalProperties: false
+        features:
+          type: object
+          properties:
+            columns:
+              type: array
+              items:
+                type: string
+              uniqueItems: true
+              description: By default every numeric column but the target
+            scaling:
+              enum:
+                - auto
+                - standard
+                - row
+                - none
+              type: string
+              description: "`auto` standardises the scalar columns that reach outside [-1, 1]"
+          additionalProperties: false
+        model:
+          type: object
+          properties:
+            kind:
+              enum:
+                - sage
+              type: string
+            layers:
+              type: integer
+              minimum: 1
+              maximum: 128
+              description: Rounds of message passing
+            hidden:
+              type: integer
+              minimum: 1
+              maximum: 16384
+              description: Width between layers
+            dropout:
+              type: number
+              minimum: 0
+              exclusiveMaximum: 1
+          additionalProperties: false
+        sampler:
+          type: object
+          properties:
+            kind:
+              enum:
+                - neighbor
+              type: string
+            batchSize:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: Seed nodes in a step
+            fanouts:
+              type: array
+              items:
+                type: integer
+                minimum: -1
+                maximum: 2147483647
+                description: -1 keeps every edge
+              minItems: 1
+              maxItems: 128
+              description: In-edges drawn for each node, input layer first
+            dropLast:
+              type: boolean
+              description: Leave out an epoch's last, short batch, unless it is the only one
+          additionalProperties: false
+        optimizer:
+          type: object
+          properties:
+            kind:
+              enum:
+                - adam
+              type: string
+            learningRate:
+              type: number
+              exclusiveMinimum: 0
+            weightDecay:
+              type: number
+              minimum: 0
+            clipGradNorm:
+              anyOf:
+                - type: number
+                  exclusiveMinimum: 0
+                - type: "null"
+          additionalProperties: false
+        stop:
+          type: object
+          properties:
+            epochs:
+              type: integer
+              minimum: 1
+              maximum: 9007199254740991
+              description: Passes over the training nodes
+            steps:
+              type: integer
+              minimum: 1
+              maximum: 9007199254740991
+              description: Optimizer steps
+            seconds:
+              type: number
+              exclusiveMinimum: 0
+            patience:
+              anyOf:
+                - type: integer
+                  minimum: 1
+                  maximum: 9007199254740991
+                  description: Epochs without a better validation score
+                - type: "null"
+          additionalProperties: false
+          description: Whichever comes first; giving one of epochs, steps and seconds
+            drops the default for the others
+        checkpoint:
+          type: object
+          properties:
+            keep:
+              enum:
+                - best
+                - last
+              type: string
+              description: Which weights become the model
+            everySeconds:
+              type: number
+              minimum: 0
+          additionalProperties: false
+        runtime:
+          type: object
+          properties:
+            backend:
+              enum:
+                - auto
+                - cpu
+                - js
+              type: string
+            precision:
+              enum:
+                - highest
+              type: string
+            threads:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: By default the worker's cores; the results do not depend on it
+          additionalProperties: false
+        logEvery:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740991
+          description: Steps between step events; by default at most ten a second
+        tags:
+          type: object
+          maxProperties: 100
+          description: Your own notes, returned with the job
+          additionalProperties:
+            type: string
+            maxLength: 1000
+      additionalProperties: false
+      title: TrainRequest
+    InferenceRequest:
+      type: object
+      required:
+        - type
+        - model
+      properties:
+        type:
+          enum:
+            - inference
+          type: string
+        model:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: A model's id, name (newest version) or name@version
+        dataset:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: A dataset's id, name (newest version) or name@version
+        nodes:
+          type: array
+          items:
+            type: string
+          minItems: 1
+          description: By default every node
+        embeddings:
+          type: boolean
+          description: Add each node's input to the last layer
+        runtime:
+          type: object
+          properties:
+            backend:
+              enum:
+                - auto
+                - cpu
+                - js
+              type: string
+            precision:
+              enum:
+                - highest
+              type: string
+            threads:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: By default the worker's cores; the results do not depend on it
+          additionalProperties: false
+        tags:
+          type: object
+          maxProperties: 100
+          description: Your own notes, returned with the job
+          additionalProperties:
+            type: string
+            maxLength: 1000
+      additionalProperties: false
+      title: InferenceRequest
+    Job:
+      type: object
+      required:
+        - id
+        - type
+        - status
+        - spec
+        - progress
+        - checkpoint
+        - attempts
+        - warnings
+        - error
+        - result
+        - createdAt
+        - startedAt
+        - endedAt
+      properties:
+        id:
+          type: string
+        type:
+          enum:
+            - train
+            - inference
+          type: string
+        status:
+          enum:
+            - queued
+            - running
+            - succeeded
+            - failed
+            - cancelled
+          type: string
+        spec:
+          anyOf:
+            - $ref: "#/components/schemas/TrainRequest"
+            - $ref: "#/components/schemas/InferenceRequest"
+          description: The request, with every default filled in
+        progress:
+          anyOf:
+            - type: object
+              required:
+                - epoch
+                - step
+                - fraction
+              properties:
+                epoch:
+                  type: integer
+                step:
+                  type: integer
+                fraction:
+                  type: number
+            - type: "null"
+        checkpoint:
+          anyOf:
+            - type: object
+              required:
+                - epoch
+                - step
+              properties:
+                epoch:
+                  type: integer
+                step:
+                  type: integer
+                best:
+                  type: object
+                  required:
+                    - epoch
+                    - step
+                  properties:
+                    epoch:
+                      type: integer
+                    step:
+                      type: integer
+            - type: "null"
+        attempts:
+          type: integer
+          description: Times that a worker has started the job
+        warnings:
+          type: array
+          items:
+            type: string
+        error:
+          anyOf:
+            - $ref: "#/components/schemas/Problem"
+            - type: "null"
+        result:
+          anyOf:
+            - type: object
+              required:
+                - backend
+                - timing
+                - peakMemoryBytes
+                - peakTensorBytes
+              properties:
+                model:
+                  type: string
+                  description: The id of the model that a train job made
+                backend:
+                  type: string
+                steps:
+                  type: integer
+                epochs:
+                  type: integer
+                stopReason:
+                  enum:
+                    - epochs
+                    - steps
+                    - seconds
+                    - patience
+                  type: string
+                best:
+                  type: object
+                  required:
+                    - epoch
+                    - step
+                  properties:
+                    epoch:
+                      type: integer
+                    step:
+                      type: integer
+                metrics:
+                  type: object
+                  properties:
+                    train:
+                      type: object
+                      additionalProperties:
+                        anyOf:
+                          - type: number
+                          - type: "null"
+                    val:
+                      type: object
+                      additionalProperties:
+                        anyOf:
+                          - type: number
+                          - type: "null"
+                    test:
+                      type: object
+                      additionalProperties:
+                        anyOf:
+                          - type: number
+                          - type: "null"
+                  description: From exact inference with the stored weights; a split without nodes
+                    is left out
+                sampled:
+                  type: object
+                  required:
+                    - nodes
+                    - edges
+                  properties:
+                    nodes:
+                      type: array
+                      items:
+                        type: number
+                    edges:
+                      type: array
+                      items:
+                        type: number
+                  description: Means over the steps, input layer first
+                rows:
+                  type: integer
+                  description: Rows in the job's output
+                timing:
+                  type: object
+                  properties:
+                    stepSeconds:
+                      type: number
+                      description: Mean wall time of a step after the first three, validation left out
+                    trainSeconds:
+                      type: number
+                    inferenceSeconds:
+                      type: number
+                      description: The final exact pass
+                peakMemoryBytes:
+                  type: integer
+                  description: The job process's peak resident size, less mapped files
+                peakTensorBytes:
+                  type: integer
+            - type: "null"
+        createdAt:
+          type: string
+          format: date-time
+        startedAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+        endedAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+      title: Job
+      description: A job as it stands
+    JobEvent:
+      type: object
+      required:
+        - seq
+        - time
+        - type
+      properties:
+        seq:
+          type: integer
+          description: Counts from 1 without gaps
+        time:
+          type: string
+          format: date-time
+        type:
+          enum:
+            - status
+            - step
+            - epoch
+            - log
+          type: string
+        status:
+          enum:
+            - queued
+            - running
+            - succeeded
+            - failed
+            - cancelled
+          type: string
+        epoch:
+          type: integer
+        step:
+          type: integer
+        metrics:
+          type: object
+          additionalProperties:
+            anyOf:
+              - type: number
+              - type: "null"
+        level:
+          enum:
+            - info
+            - warning
+          type: string
+        message:
+          type: string
+      title: JobEvent
+      examples:
+        - seq: 7
+          time: 2025-03-01T09:31:01.000Z
+          type: step
+          epoch: 1
+          step: 5
+          metrics:
+            train_loss: 1.9
+    Model:
+      type: object
+      required:
+        - id
+        - name
+        - version
+        - aliases
+        - spec
+        - classes
+        - dataset
+        - job
+        - metrics
+        - bytes
+        - createdAt
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+        version:
+          type: integer
+        aliases:
+          type: array
+          items:
+            type: string
+        spec:
+          $ref: "#/components/schemas/TrainRequest"
+        classes:
+          type: array
+          items:
+            type: string
+          description: In the order of the outputs
+        dataset:
+          type: string
+          description: The id of the dataset version that it was trained on
+        job:
+          type: string
+          description: The id of the job that made it
+        metrics:
+          type: object
+          properties:
+            train:
+              type: object
+              additionalProperties:
+                anyOf:
+                  - type: number
+                  - type: "null"
+            val:
+              type: object
+              additionalProperties:
+                anyOf:
+                  - type: number
+                  - type: "null"
+            test:
+              type: object
+              additionalProperties:
+                anyOf:
+                  - type: number
+                  - type: "null"
+          description: From exact inference with the stored weights; a split without nodes
+            is left out
+        bytes:
+          type: integer
+          description: Size of the weights file
+        createdAt:
+          type: string
+          format: date-time
+      title: Model
+      description: One version of a trained model
+      examples:
+        - id: mdl_c2e87a105b9f4d3e6a70
+          name: cora
+          version: 1
+          aliases: []
+          spec:
+            type: train
+            dataset: ds_5f0c1e9a7b3d42688c1d
+            name: cora
+            seed: 0
+          classes:
+            - Genetic_Algorithms
+            - Neural_Networks
+            - Theory
+          dataset: ds_5f0c1e9a7b3d42688c1d
+          job: job_9d41c07be2a6485f13aa
+          metrics:
+            val:
+              acc: 0.8
+            test:
+              acc: 0.81
+          bytes: 742912
+          createdAt: 2025-03-01T09:31:03.000Z
+    Prediction:
+      type: object
+      required:
+        - id
+      properties:
+        id:
+          type: string
+        label:
+          type: string
+        probabilities:
+          type: object
+          additionalProperties:
+            type: number
+        embedding:
+          type: array
+          items:
+            type: number
+        error:
+          type: object
+          required:
+            - code
+            - detail
+          properties:
+            code:
+              type: string
+            detail:
+              type: string
+          description: Why this item has no answer
+      title: Prediction
+    System:
+      type: object
+      required:
+        - version
+        - database
+        - limits
+        - backends
+      properties:
+        version:
+          type: string
+        database:
+          enum:
+            - embedded
+            - postgres
+          type: string
+        limits:
+          type: object
+          additionalProperties:
+            type: number
+        backends:
+          type: array
+          items:
+            type: object
+            required:
+              - name
+              - available
+            properties:
+              name:
+                type: string
+              available:
+                type: boolean
+              reason:
+                type: string
+                description: What is missing, and how to get it
+          description: Fastest first
+      title: System
+      description: What this server can do
+    CatalogEntry:
+      type: object
+      required:
+        - name
+        - description
+        - synthetic
+      properties:
+        name:
+          type: string
+          description: Pass as `source` to POST /v1/datasets
+        description:
+          type: string
+        synthetic:
+          type: boolean
+          description: Generated, so that its scores say nothing about real data
+      title: CatalogEntry
+paths:
+  /v1/datasets:
+    post:
+      operationId: createDataset
+      summary: Upload a graph, or import one from the catalogue
+      tags:
+        - datasets
+      description: 201 when it is ready, 202 while it is still importing, 422 when the
+        data is refused.
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                name:
+                  type: string
+                  pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+                  maxLength: 128
+                  description: By default the first file's stem
+                nodes:
+                  type: string
+                  format: binary
+                  description: A CSV or TSV table, plain or gzipped, with an id column
+                edges:
+                  type: string
+                  format: binary
+                  description: A CSV or TSV table, plain or gzipped, with two endpoint columns
+                archive:
+                  type: string
+                  format: binary
+                  description: A GraphBolt OnDiskDataset, as zip or tar
+                options:
+                  $ref: "#/components/schemas/DatasetOptions"
+              additionalProperties: false
+          application/json:
+            schema:
+              $ref: "#/components/schemas/CatalogRequest"
+            example:
+              source: demo-citations
+      parameters:
+        - schema:
+            type: number
+            minimum: 0
+            maximum: 600
+          in: query
+          name: wait
+          required: false
+          description: Seconds to hold the reply for, until the work has ended; by default
+            60
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 255
+          in: header
+          name: idempotency-key
+          required: false
+          description: A repeat of the request with this key returns what the first one
+            created
+      responses:
+        "201":
+          description: One version of a dataset
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Dataset"
+              example:
+                id: ds_5f0c1e9a7b3d42688c1d
+                name: cora
+                version: 1
+                status: ready
+                kind: graph
+                counts:
+                  nodes: 2708
+                  edges: 10556
+                warnings: []
+                error: null
+                createdAt: 2025-03-01T09:30:00.000Z
+        "202":
+          description: One version of a dataset
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Dataset"
+              example:
+                id: ds_5f0c1e9a7b3d42688c1d
+                name: cora
+                version: 1
+                status: ready
+                kind: graph
+                counts:
+                  nodes: 2708
+                  edges: 10556
+                warnings: []
+                error: null
+                createdAt: 2025-03-01T09:30:00.000Z
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    get:
+      operationId: listDatasets
+      summary: List datasets
+      tags:
+        - datasets
+      parameters:
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 1000
+          in: query
+          name: limit
+          required: false
+          description: Items in a page; by default 50
+        - schema:
+            type: string
+            pattern: ^[0-9]{1,15}$
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before
+        - schema:
+            type: string
+            pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+            maxLength: 128
+          in: query
+          name: name
+          required: false
+          description: Only this name's versions
+      responses:
+        "200":
+          description: Newest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Dataset"
+                  next:
+                    anyOf:
+                      - type: string
+                        description: Pass as `cursor` for the next page
+                      - type: "null"
+                description: Newest first
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/datasets/{ref}:
+    get:
+      operationId: getDataset
+      summary: Read a dataset
+      tags:
+        - datasets
+      parameters:
+        - schema:
+            type: number
+            minimum: 0
+            maximum: 600
+          in: query
+          name: wait
+          required: false
+          description: Seconds to hold the reply for, until the work has ended; by default 0
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: A dataset's id, name (newest version) or name@version
+      responses:
+        "200":
+          description: One version of a dataset
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Dataset"
+              example:
+                id: ds_5f0c1e9a7b3d42688c1d
+                name: cora
+                version: 1
+                status: ready
+                kind: graph
+                counts:
+                  nodes: 2708
+                  edges: 10556
+                warnings: []
+                error: null
+                createdAt: 2025-03-01T09:30:00.000Z
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    delete:
+      operationId: deleteDataset
+      summary: Delete one version, by id or name@version
+      tags:
+        - datasets
+      description: 409, with a list of them, while models or unfinished jobs need it.
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: A dataset's id, name (newest version) or name@version
+      responses:
+        "204":
+          description: Deleted
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/datasets/{ref}/report:
+    get:
+      operationId: getDatasetReport
+      summary: Columns, missing values, degrees and rows read
+      tags:
+        - datasets
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: A dataset's id, name (newest version) or name@version
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DatasetReport"
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs:
+    post:
+      operationId: createJob
+      summary: Train a model, or score a whole graph
+      tags:
+        - jobs
+      description: Only `dataset` is required. 202, or 200 if the job ended within `wait`.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf:
+                - $ref: "#/components/schemas/TrainRequest"
+                - $ref: "#/components/schemas/InferenceRequest"
+            examples:
+              example1:
+                value:
+                  dataset: demo-citations
+              example2:
+                value:
+                  dataset: cora
+                  seed: 0
+                  model:
+                    kind: sage
+                    layers: 3
+                    hidden: 256
+                    dropout: 0.5
+                  sampler:
+                    kind: neighbor
+                    fanouts:
+                      - 10
+                      - 10
+                      - 10
+                    batchSize: 1024
+                  optimizer:
+                    learningRate: 0.001
+                  stop:
+                    epochs: 100
+                    patience: 10
+              example3:
+                value:
+                  type: inference
+                  model: cora
+      parameters:
+        - schema:
+            type: number
+            minimum: 0
+            maximum: 600
+          in: query
+          name: wait
+          required: false
+          description: Seconds to hold the reply for, until the work has ended; by default 0
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 255
+          in: header
+          name: idempotency-key
+          required: false
+          description: A repeat of the request with this key returns what the first one
+            created
+      responses:
+        "200":
+          description: A job as it stands
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+              example:
+                id: job_9d41c07be2a6485f13aa
+                type: train
+                status: running
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                progress:
+                  epoch: 12
+                  step: 12
+                  fraction: 0.06
+                checkpoint:
+                  epoch: 10
+                  step: 10
+                  best:
+                    epoch: 9
+                    step: 9
+                attempts: 1
+                warnings: []
+                error: null
+                result: null
+                createdAt: 2025-03-01T09:31:00.000Z
+                startedAt: 2025-03-01T09:31:00.020Z
+                endedAt: null
+        "202":
+          description: A job as it stands
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+              example:
+                id: job_9d41c07be2a6485f13aa
+                type: train
+                status: running
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                progress:
+                  epoch: 12
+                  step: 12
+                  fraction: 0.06
+                checkpoint:
+                  epoch: 10
+                  step: 10
+                  best:
+                    epoch: 9
+                    step: 9
+                attempts: 1
+                warnings: []
+                error: null
+                result: null
+                createdAt: 2025-03-01T09:31:00.000Z
+                startedAt: 2025-03-01T09:31:00.020Z
+                endedAt: null
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    get:
+      operationId: listJobs
+      summary: List jobs
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 1000
+          in: query
+          name: limit
+          required: false
+          description: Items in a page; by default 50
+        - schema:
+            type: string
+            pattern: ^[0-9]{1,15}$
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before
+        - schema:
+            enum:
+              - queued
+              - running
+              - succeeded
+              - failed
+              - cancelled
+            type: string
+          in: query
+          name: status
+          required: false
+      responses:
+        "200":
+          description: Newest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Job"
+                  next:
+                    anyOf:
+                      - type: string
+                        description: Pass as `cursor` for the next page
+                      - type: "null"
+                description: Newest first
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}:
+    get:
+      operationId: getJob
+      summary: Read a job
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            type: number
+            minimum: 0
+            maximum: 600
+          in: query
+          name: wait
+          required: false
+          description: Seconds to hold the reply for, until the work has ended; by default 0
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "200":
+          description: A job as it stands
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+              example:
+                id: job_9d41c07be2a6485f13aa
+                type: train
+                status: running
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                progress:
+                  epoch: 12
+                  step: 12
+                  fraction: 0.06
+                checkpoint:
+                  epoch: 10
+                  step: 10
+                  best:
+                    epoch: 9
+                    step: 9
+                attempts: 1
+                warnings: []
+                error: null
+                result: null
+                createdAt: 2025-03-01T09:31:00.000Z
+                startedAt: 2025-03-01T09:31:00.020Z
+                endedAt: null
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    delete:
+      operationId: deleteJob
+      summary: Delete a job that has ended, with its events and files
+      tags:
+        - jobs
+      description: Its model stays.
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "204":
+          description: Deleted
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/cancel:
+    post:
+      operationId: cancelJob
+      summary: Cancel a job
+      tags:
+        - jobs
+      description: 202 while the job is saving its checkpoint, 200 once it has ended,
+        in whatever way.
+      parameters:
+        - schema:
+            type: number
+            minimum: 0
+            maximum: 600
+          in: query
+          name: wait
+          required: false
+          description: Seconds to hold the reply for, until the work has ended; by default 0
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "200":
+          description: A job as it stands
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+              example:
+                id: job_9d41c07be2a6485f13aa
+                type: train
+                status: running
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                progress:
+                  epoch: 12
+                  step: 12
+                  fraction: 0.06
+                checkpoint:
+                  epoch: 10
+                  step: 10
+                  best:
+                    epoch: 9
+                    step: 9
+                attempts: 1
+                warnings: []
+                error: null
+                result: null
+                createdAt: 2025-03-01T09:31:00.000Z
+                startedAt: 2025-03-01T09:31:00.020Z
+                endedAt: null
+        "202":
+          description: A job as it stands
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+              example:
+                id: job_9d41c07be2a6485f13aa
+                type: train
+                status: running
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                progress:
+                  epoch: 12
+                  step: 12
+                  fraction: 0.06
+                checkpoint:
+                  epoch: 10
+                  step: 10
+                  best:
+                    epoch: 9
+                    step: 9
+                attempts: 1
+                warnings: []
+                error: null
+                result: null
+                createdAt: 2025-03-01T09:31:00.000Z
+                startedAt: 2025-03-01T09:31:00.020Z
+                endedAt: null
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/events:
+    get:
+      operationId: listJobEvents
+      summary: A job's stored events
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            type: integer
+            minimum: 0
+            maximum: 2147483647
+          in: query
+          name: after
+          required: false
+          description: Only events with a greater `seq`
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 10000
+          in: query
+          name: limit
+          required: false
+          description: By default 1000
+        - schema:
+            type: string
+            pattern: ^[0-9]{1,15}$
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "200":
+          description: Oldest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/JobEvent"
+                  next:
+                    anyOf:
+                      - type: string
+                        description: Pass as `cursor` for the next page
+                      - type: "null"
+                description: Oldest first
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/stream:
+    get:
+      operationId: streamJobEvents
+      summary: A job's events over a WebSocket
+      tags:
+        - jobs
+      description: "One event a message: those stored after `after`, then live ones.
+        Closes with 1000 after the last."
+      parameters:
+        - schema:
+            type: integer
+            minimum: 0
+            maximum: 2147483647
+          in: query
+          name: after
+          required: false
+          description: Only events with a greater `seq`
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "101":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JobEvent"
+              example:
+                seq: 7
+                time: 2025-03-01T09:31:01.000Z
+                type: step
+                epoch: 1
+                step: 5
+                metrics:
+                  train_loss: 1.9
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/output:
+    get:
+      operationId: getJobOutput
+      summary: An inference job's predictions, one row a node
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            enum:
+              - jsonl
+              - csv
+            type: string
+          in: query
+          name: format
+          required: false
+          description: By default jsonl
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "200":
+          description: JSON lines have the shape of predictions
+          content:
+            application/x-ndjson:
+              schema:
+                type: string
+                format: binary
+            text/csv:
+              schema:
+                type: string
+                format: binary
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/split:
+    get:
+      operationId: getJobSplit
+      summary: Which nodes a job trained, validated and tested on
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "200":
+          description: The columns are id and split
+          content:
+            text/csv:
+              schema:
+                type: string
+                format: binary
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/checkpoint:
+    get:
+      operationId: getJobCheckpoint
+      summary: A job's last checkpoint
+      tags:
+        - jobs
+      description: It stays when the job diverges or is cancelled, and holds the best
+        weights so far.
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "200":
+          description: A safetensors model file
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/models:
+    get:
+      operationId: listModels
+      summary: List models
+      tags:
+        - models
+      parameters:
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 1000
+          in: query
+          name: limit
+          required: false
+          description: Items in a page; by default 50
+        - schema:
+            type: string
+            pattern: ^[0-9]{1,15}$
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before
+        - schema:
+            type: string
+            pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+            maxLength: 128
+          in: query
+          name: name
+          required: false
+          description: Only this name's versions
+      responses:
+        "200":
+          description: Newest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Model"
+                  next:
+                    anyOf:
+                      - type: string
+                        description: Pass as `cursor` for the next page
+                      - type: "null"
+                description: Newest first
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/models/{ref}:
+    get:
+      operationId: getModel
+      summary: Read a model
+      tags:
+        - models
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: A model's id, name (newest version) or name@version
+      responses:
+        "200":
+          description: One version of a trained model
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Model"
+              example:
+                id: mdl_c2e87a105b9f4d3e6a70
+                name: cora
+                version: 1
+                aliases: []
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                classes:
+                  - Genetic_Algorithms
+                  - Neural_Networks
+                  - Theory
+                dataset: ds_5f0c1e9a7b3d42688c1d
+                job: job_9d41c07be2a6485f13aa
+                metrics:
+                  val:
+                    acc: 0.8
+                  test:
+                    acc: 0.81
+                bytes: 742912
+                createdAt: 2025-03-01T09:31:03.000Z
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    delete:
+      operationId: deleteModel
+      summary: Delete one version, by id or name@version
+      tags:
+        - models
+      description: 409, with a list of them, while unfinished jobs need it.
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: A model's id, name (newest version) or name@version
+      responses:
+        "204":
+          description: Deleted
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/models/{ref}/weights:
+    get:
+      operationId: getModelWeights
+      summary: Download a model
+      tags:
+        - models
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: A model's id, name (newest version) or name@version
+      responses:
+        "200":
+          description: A safetensors file with all that prediction needs
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/models/{ref}/predict:
+    post:
+      operationId: predict
+      summary: Score nodes by their ids
+      tags:
+        - models
+      description: A node that cannot be scored gets an `error`, and the rest are answered.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required:
+                - nodes
+              properties:
+                nodes:
+                  type: array
+                  items:
+                    type: string
+                  description: Node ids, as strings
+                dataset:
+                  type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: A dataset's id, name (newest version) or name@version
+                nodeType:
+                  type: string
+                  description: By default the task's
+                embeddings:
+                  type: boolean
+                  description: Add each node's input to the last layer
+              additionalProperties: false
+            example:
+              nodes:
+                - paper-0
+                - paper-1
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: A model's id, name (newest version) or name@version
+      responses:
+        "200":
+          description: One prediction for each node asked about, in the same order
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - model
+                  - predictions
+                properties:
+                  model:
+                    type: string
+                    description: The id of the model that answered
+                  predictions:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Prediction"
+                description: One prediction for each node asked about, in the same order
+              example:
+                model: mdl_c2e87a105b9f4d3e6a70
+                predictions:
+                  - id: paper-0
+                    label: theory
+                    probabilities:
+                      systems: 0.03
+                      theory: 0.97
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Is the process alive?
+      tags:
+        - system
+      security: []
+      responses:
+        "200":
+          description: All is well
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - status
+                properties:
+                  status:
+                    enum:
+                      - ok
+                    type: string
+                description: All is well
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /readyz:
+    get:
+      operationId: getReadiness
+      summary: Can it reach its database? 503 if not
+      tags:
+        - system
+      security: []
+      responses:
+        "200":
+          description: All is well
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - status
+                properties:
+                  status:
+                    enum:
+                      - ok
+                    type: string
+                description: All is well
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/system:
+    get:
+      operationId: getSystem
+      summary: Version, limits and backends
+      tags:
+        - system
+      responses:
+        "200":
+          description: What this server can do
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/System"
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/catalog:
+    get:
+      operationId: listCatalog
+      summary: Datasets that can be imported by name
+      tags:
+        - system
+      responses:
+        "200":
+          description: The whole catalogue
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/CatalogEntry"
+                  next:
+                    anyOf:
+                      - type: string
+                        description: Pass as `cursor` for the next page
+                      - type: "null"
+                description: The whole catalogue
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+servers:
+  - url: /
+security:
+  - key: []
+  - {}
+tags:
+  - name: datasets
+    description: Graphs, in versions that never change
+  - name: jobs
+    description: Training and bulk inference, with their metrics
+  - name: models
+    description: Trained models and their predictions
+  - name: system
+    description: The server itself

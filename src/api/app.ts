@@ -1,0 +1,55 @@
+import multipart from "@fastify/multipart";
+import type { TypeBoxTypeProvider } from "@fastify/type-provider-typebox";
+import websocket from "@fastify/websocket";
+import Fastify, { type FastifyBaseLogger, LogController } from "fastify";
+import { LIMITS } from "../spec/limits.js";
+import { guardAccess } from "./access.js";
+import { serveContract } from "./contract.js";
+import { acceptJson } from "./json-body.js";
+import { sendNoRoute, sendProblem } from "./problems.js";
+import { datasetRoutes } from "./routes/datasets.js";
+import { jobEventRoutes } from "./routes/job-events.js";
+import { jobFileRoutes } from "./routes/job-files.js";
+import { jobRoutes } from "./routes/jobs.js";
+import { modelRoutes } from "./routes/models.js";
+import { systemRoutes } from "./routes/system.js";
+import type { App, Services } from "./services.js";
+import { compileValidator } from "./validation.js";
+
+export interface AppOptions {
+  adminKey?: string;
+  log?: FastifyBaseLogger;
+}
+
+export async function buildApp(services: Services, { adminKey, log }: AppOptions = {}): Promise<App> {
+  const app = Fastify({
+    loggerInstance: log,
+    logController: new LogController({ disableRequestLogging: true }),
+    bodyLimit: LIMITS.jsonBodyBytes,
+    // Room for the longest reference, percent-encoded.
+    routerOptions: { maxParamLength: 2000 },
+    frameworkErrors: sendProblem,
+    // Requests that arrive during shutdown are answered as usual, and not with a reply in Fastify's own shape.
+    return503OnClosing: false,
+  }).withTypeProvider<TypeBoxTypeProvider>();
+
+  app.setValidatorCompiler(compileValidator);
+  // Plain JSON.stringify sends NaN and infinities as null, where the compiled serializer throws.
+  app.setSerializerCompiler(() => (data) => JSON.stringify(data));
+  app.setErrorHandler(sendProblem);
+  app.setNotFoundHandler(sendNoRoute);
+  acceptJson(app);
+  // Clients have nothing to say on a stream.
+  await app.register(websocket, { options: { maxPayload: 1024 } });
+  guardAccess(app, adminKey);
+  await serveContract(app);
+
+  // Only uploads are multipart; elsewhere it is a 415.
+  await app.register(async (uploads: App) => {
+    await uploads.register(multipart);
+    datasetRoutes(uploads, services);
+  });
+  for (const routes of [jobRoutes, jobEventRoutes, jobFileRoutes, modelRoutes, systemRoutes]) routes(app, services);
+  await app.ready();
+  return app;
+}

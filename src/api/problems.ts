@@ -1,0 +1,38 @@
+import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
+import { LIMITS } from "../spec/limits.js";
+import { Problem, ProblemBody } from "../spec/problem.js";
+
+/** For a route's `response`. */
+export const PROBLEMS = {
+  "4xx": { description: "The request was refused", content: { "application/problem+json": { schema: ProblemBody } } },
+};
+
+function toProblem(error: FastifyError, request: FastifyRequest): Problem {
+  if (error instanceof Problem) return error;
+  const { code, statusCode = 500, message } = error;
+  if (code === "FST_ERR_CTP_BODY_TOO_LARGE") {
+    return new Problem(413, "body-too-large", `A JSON body may have ${LIMITS.jsonBodyBytes} bytes. Send less at once.`);
+  }
+  if (code === "FST_ERR_CTP_INVALID_MEDIA_TYPE") {
+    const type = request.headers["content-type"] ?? "a body without a Content-Type";
+    const detail = `This route does not take ${type}. Send JSON as application/json; with curl, use --json.`;
+    return new Problem(415, "unsupported-media-type", detail);
+  }
+  if (statusCode < 500) return new Problem(statusCode, "bad-request", message);
+  request.log.error({ err: error }, `${request.method} ${request.routeOptions.url} failed`);
+  if (code === "ENOSPC") return new Problem(507, "disk-full", "The server's disk is full. Delete datasets or jobs.");
+  return new Problem(500, "internal", `An unexpected error. The server's log has it under reqId ${request.id}.`);
+}
+
+export function sendProblem(error: FastifyError | Problem, request: FastifyRequest, reply: FastifyReply): void {
+  const problem = toProblem(error as FastifyError, request);
+  if (problem.status === 401) reply.header("www-authenticate", "Bearer");
+  // A download may have set these before it failed.
+  reply.removeHeader("content-length").removeHeader("content-disposition");
+  reply.code(problem.status).type("application/problem+json").send(JSON.stringify(problem));
+}
+
+export function sendNoRoute(request: FastifyRequest, reply: FastifyReply): void {
+  const detail = `There is no route ${request.method} ${request.url.split("?")[0]}. /docs lists those that exist.`;
+  sendProblem(new Problem(404, "route-not-found", detail), request, reply);
+}

@@ -1,0 +1,121 @@
+import Type from "typebox";
+import type { DatasetRow } from "../../db/entities.js";
+import { remove } from "../../jobs/data-folder.js";
+import { readyDataset } from "../../jobs/plan.js";
+import { Dataset } from "../../spec/dataset-reply.js";
+import { List, ListQuery } from "../../spec/list.js";
+import { DatasetReport } from "../../spec/report.js";
+import { Name, Reference } from "../../spec/schema.js";
+import { CatalogRequest, createDataset } from "../create-dataset.js";
+import { IdempotencyHeader } from "../idempotency.js";
+import { PROBLEMS } from "../problems.js";
+import type { App, Services } from "../services.js";
+import { UploadForm } from "../upload.js";
+import { WaitQuery, waitUpTo } from "../waiting.js";
+
+const UPLOAD_WAIT_SECONDS = 60;
+
+/** Described here and checked by createDataset, since Fastify cannot validate a body that is still arriving. */
+const body = {
+  content: { "multipart/form-data": { schema: UploadForm }, "application/json": { schema: CatalogRequest } },
+};
+
+function present({ id, name, version, status, kind, counts, warnings, error, createdAt }: DatasetRow): Dataset {
+  return { id, name, version, status, kind, counts, warnings, error, createdAt: createdAt.toISOString() };
+}
+
+export function datasetRoutes(app: App, services: Services): void {
+  const tags = ["datasets"];
+  const params = Type.Object({ ref: Reference("dataset") });
+
+  app.post(
+    "/v1/datasets",
+    {
+      config: { swaggerTransform: ({ schema, url }) => ({ url, schema: { ...schema, body } }) },
+      schema: {
+        tags,
+        operationId: "createDataset",
+        summary: "Upload a graph, or import one from the catalogue",
+        description: "201 when it is ready, 202 while it is still importing, 422 when the data is refused.",
+        querystring: WaitQuery(UPLOAD_WAIT_SECONDS),
+        headers: IdempotencyHeader,
+        response: { 201: Dataset, 202: Dataset, ...PROBLEMS },
+      },
+    },
+    async (request, reply) => {
+      const dataset = await createDataset(services, request, request.query.wait ?? UPLOAD_WAIT_SECONDS);
+      reply.code(dataset.status === "ready" ? 201 : 202).header("location", `/v1/datasets/${dataset.id}`);
+      return present(dataset);
+    },
+  );
+
+  app.get(
+    "/v1/datasets",
+    {
+      schema: {
+        tags,
+        operationId: "listDatasets",
+        summary: "List datasets",
+        querystring: ListQuery({ name: Type.Optional(Name("Only this name's versions")) }),
+        response: { 200: List(Dataset, "Newest first"), ...PROBLEMS },
+      },
+    },
+    async ({ project, query }) => {
+      const { items, next } = await services.database.datasets.list(project, query);
+      return { items: items.map(present), next };
+    },
+  );
+
+  app.get(
+    "/v1/datasets/:ref",
+    {
+      schema: {
+        tags,
+        operationId: "getDataset",
+        summary: "Read a dataset",
+        params,
+        querystring: WaitQuery(0),
+        response: { 200: Dataset, ...PROBLEMS },
+      },
+    },
+    async ({ project, params: { ref }, query: { wait = 0 } }, reply) => {
+      const { database, closing } = services;
+      const dataset = await database.datasets.get(project, ref);
+      return present(await waitUpTo(wait, { closing, reply }, (end) => database.datasets.untilEnded(dataset, end)));
+    },
+  );
+
+  app.get(
+    "/v1/datasets/:ref/report",
+    {
+      schema: {
+        tags,
+        operationId: "getDatasetReport",
+        summary: "Columns, missing values, degrees and rows read",
+        params,
+        response: { 200: DatasetReport, ...PROBLEMS },
+      },
+    },
+    async ({ project, params: { ref } }) => (await readyDataset(services.database, project, ref)).report,
+  );
+
+  app.delete(
+    "/v1/datasets/:ref",
+    {
+      schema: {
+        tags,
+        operationId: "deleteDataset",
+        summary: "Delete one version, by id or name@version",
+        description: "409, with a list of them, while models or unfinished jobs need it.",
+        params,
+        response: { 204: Type.Null({ description: "Deleted" }), ...PROBLEMS },
+      },
+    },
+    async ({ project, params: { ref } }, reply) => {
+      const { database, data, predictor } = services;
+      const { id } = await database.datasets.delete(project, ref);
+      await Promise.all([predictor.forget(id), remove(data.dataset(id)), remove(data.upload(id))]);
+      return reply.code(204).send(null);
+    },
+  );
+}

@@ -1,0 +1,98 @@
+import type { WebSocket } from "@fastify/websocket";
+import Type, { type Static } from "typebox";
+import { JobEvent } from "../../spec/job-reply.js";
+import { Cursor, List } from "../../spec/list.js";
+import { Problem } from "../../spec/problem.js";
+import { Closed } from "../../spec/schema.js";
+import { PROBLEMS } from "../problems.js";
+import type { App, Services } from "../services.js";
+import { JobParams } from "./jobs.js";
+
+const After = Type.Optional(
+  Type.Integer({ minimum: 0, maximum: 2 ** 31 - 1, description: "Only events with a greater `seq`" }),
+);
+const StreamQuery = Closed({ after: After });
+const EventsQuery = Closed({
+  after: After,
+  limit: Type.Optional(Type.Integer({ minimum: 1, maximum: 10_000, description: "By default 1000" })),
+  cursor: Type.Optional(Cursor),
+});
+
+/** Keeps proxies from closing the stream of a job that is queued or quiet. */
+const PING_MS = 30_000;
+
+/** Resolves when the last event has left the process, which is what holds a slow reader's backlog in the database. */
+function sendAll(socket: WebSocket, events: JobEvent[]): Promise<unknown> {
+  return new Promise((resolve) => {
+    for (const event of events) socket.send(JSON.stringify(event), event === events.at(-1) ? resolve : undefined);
+  });
+}
+
+async function stream({ database, closing }: Services, socket: WebSocket, id: string, after: number): Promise<void> {
+  const over = new AbortController();
+  const goAway = (): void => {
+    over.abort();
+    socket.close(1001, "The server is shutting down. Reconnect with ?after=SEQ.");
+  };
+  const ping = setInterval(() => socket.ping(), PING_MS);
+  socket.once("close", () => over.abort());
+  closing.addEventListener("abort", goAway);
+  if (closing.aborted) goAway();
+  try {
+    for await (const events of database.events.follow(id, after, over.signal)) await sendAll(socket, events);
+    socket.close(1000);
+  } finally {
+    clearInterval(ping);
+    closing.removeEventListener("abort", goAway);
+  }
+}
+
+export function jobEventRoutes(app: App, services: Services): void {
+  const shared = { tags: ["jobs"], params: JobParams };
+
+  app.get(
+    "/v1/jobs/:id/events",
+    {
+      schema: {
+        ...shared,
+        operationId: "listJobEvents",
+        summary: "A job's stored events",
+        querystring: EventsQuery,
+        response: { 200: List(JobEvent, "Oldest first"), ...PROBLEMS },
+      },
+    },
+    async ({ project, params, query: { after = 0, limit = 1000, cursor } }) => {
+      const { id } = await services.database.jobs.get(project, params.id);
+      return services.database.events.list(id, cursor ? Number(cursor) : after, limit);
+    },
+  );
+
+  app.route({
+    method: "GET",
+    url: "/v1/jobs/:id/stream",
+    schema: {
+      ...shared,
+      operationId: "streamJobEvents",
+      summary: "A job's events over a WebSocket",
+      description: "One event a message: those stored after `after`, then live ones. Closes with 1000 after the last.",
+      querystring: StreamQuery,
+      response: { 101: JobEvent, ...PROBLEMS },
+    },
+    // Before the upgrade, so that an unknown job is a plain 404.
+    async preHandler({ project, params }) {
+      await services.database.jobs.get(project, params.id);
+    },
+    handler({ params }) {
+      const detail = `This route is a WebSocket. Over plain HTTP, use GET /v1/jobs/${params.id}/events.`;
+      throw new Problem(400, "websocket-required", detail);
+    },
+    async wsHandler(socket, request) {
+      const { id } = request.params as Static<typeof JobParams>;
+      const { after = 0 } = request.query as Static<typeof StreamQuery>;
+      await stream(services, socket, id, after).catch((error) => {
+        request.log.warn(`The stream of ${id} broke off: ${error}`);
+        socket.close(1011, "The events could not be read. Reconnect with ?after=SEQ.");
+      });
+    },
+  });
+}

@@ -1,0 +1,29 @@
+import type { TypeBoxTypeProvider } from "@fastify/type-provider-typebox";
+import type {
+  FastifyBaseLogger,
+  FastifyInstance,
+  RawReplyDefaultExpression,
+  RawRequestDefaultExpression,
+  RawServerDefault,
+} from "fastify";
+import type { Database } from "../db/database.js";
+import type { DataFolder } from "../jobs/data-folder.js";
+import type { Predictor } from "../jobs/predictor.js";
+
+/** What routes work with. They touch it only while answering, so the contract can be printed without a database. */
+export interface Services {
+  database: Database;
+  data: DataFolder;
+  predictor: Predictor;
+  /** Aborted when the server begins to shut down, which ends waits and streams. */
+  closing: AbortSignal;
+}
+
+/** Fastify, with requests and replies typed by their schemas. */
+export type App = FastifyInstance<
+  RawServerDefault,
+  RawRequestDefaultExpression,
+  RawReplyDefaultExpression,
+  FastifyBaseLogger,
+  TypeBoxTypeProvider
+>;

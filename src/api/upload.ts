@@ -1,0 +1,119 @@
+// Streams a multipart upload to disk, in whatever order its parts come. It reads none of the data.
+import { createHash } from "node:crypto";
+import { createWriteStream } from "node:fs";
+import fs from "node:fs/promises";
+import path from "node:path";
+import { pipeline } from "node:stream/promises";
+import type { Multipart, MultipartFile } from "@fastify/multipart";
+import type { FastifyRequest } from "fastify";
+import Type from "typebox";
+import { syncFolder } from "../jobs/data-folder.js";
+import { DatasetOptions } from "../spec/dataset-options.js";
+import { LIMITS } from "../spec/limits.js";
+import { nearestName } from "../spec/nearest.js";
+import { Problem } from "../spec/problem.js";
+import { Closed, Name } from "../spec/schema.js";
+import { parseJson } from "./json-body.js";
+import { check } from "./validation.js";
+
+const File = (description: string): Type.TOptional<Type.TString> =>
+  Type.Optional(Type.String({ format: "binary", description }));
+const DatasetName = Name("By default the first file's stem");
+
+export const UploadForm = Closed({
+  name: Type.Optional(DatasetName),
+  nodes: File("A CSV or TSV table, plain or gzipped, with an id column"),
+  edges: File("A CSV or TSV table, plain or gzipped, with two endpoint columns"),
+  archive: File("A GraphBolt OnDiskDataset, as zip or tar"),
+  options: Type.Optional(DatasetOptions),
+});
+
+const PARTS = Object.keys(UploadForm.properties);
+const TEXT_BYTES = 1 << 20;
+
+export interface Upload {
+  name: string;
+  /** For the importer. Each `path` is relative to the upload's folder. */
+  source: { files: { part: string; name: string; path: string }[]; options: DatasetOptions };
+  /** Each file's SHA-256 by part, if asked for. */
+  digests: Record<string, string>;
+}
+
+function refuse(code: string, part: string, detail: string): Problem {
+  return new Problem(400, code, detail, [{ pointer: `/${part}`, detail }]);
+}
+
+function tooLarge(what: string, bytes: number): Problem {
+  return new Problem(413, "upload-too-large", `${what} may have at most ${bytes} bytes. Send less.`);
+}
+
+/** A text part, whether it came as a field, as a field that was parsed as JSON, or as a file. */
+async function readText(part: Multipart): Promise<string> {
+  if (part.type === "field") {
+    if (part.valueTruncated) throw tooLarge(`The part "${part.fieldname}"`, TEXT_BYTES);
+    return typeof part.value === "string" ? part.value : JSON.stringify(part.value);
+  }
+  let bytes = Buffer.alloc(0);
+  for await (const chunk of part.file) {
+    bytes = Buffer.concat([bytes, chunk]);
+    if (bytes.length > TEXT_BYTES) throw tooLarge(`The part "${part.fieldname}"`, TEXT_BYTES);
+  }
+  return bytes.toString();
+}
+
+async function readParts(request: FastifyRequest, folder: string, withDigests: boolean): Promise<Upload> {
+  const upload: Upload = { name: "", source: { files: [], options: {} }, digests: {} };
+  const seen = new Set<string>();
+  let received = 0;
+
+  async function save({ fieldname, filename, file }: MultipartFile): Promise<void> {
+    const hash = withDigests ? createHash("sha256") : undefined;
+    async function* measure(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+      for await (const chunk of chunks) {
+        received += chunk.length;
+        if (received > LIMITS.uploadBytes) break;
+        hash?.update(chunk);
+        yield chunk;
+      }
+      if (received > LIMITS.uploadBytes || file.truncated) throw tooLarge("An upload", LIMITS.uploadBytes);
+    }
+    // Stored under its part's name: the sender's file name is only ever shown.
+    await pipeline(file, measure, createWriteStream(path.join(folder, fieldname)));
+    upload.source.files.push({ part: fieldname, name: filename || fieldname, path: fieldname });
+    if (hash) upload.digests[fieldname] = hash.digest("hex");
+  }
+
+  for await (const part of request.parts({ limits: { fileSize: LIMITS.uploadBytes, fieldSize: TEXT_BYTES } })) {
+    const key = part.fieldname ?? "";
+    if (!PARTS.includes(key)) {
+      const hint = `Did you mean "${nearestName(key, PARTS)}"? Valid here: ${PARTS.join(", ")}.`;
+      throw refuse("unknown-field", key, `There is no part "${key}". ${hint}`);
+    }
+    // Forms send their blank inputs too.
+    if (part.type === "field" && part.value === "") continue;
+    if (seen.has(key)) throw refuse("duplicate-part", key, `The part "${key}" was sent twice. Send it once.`);
+    seen.add(key);
+    if (key === "name") upload.name = check(DatasetName, await readText(part), "/name");
+    else if (key === "options") {
+      upload.source.options = check(DatasetOptions, parseJson(await readText(part), 'The part "options"'), "/options");
+    } else if (part.type === "file") await save(part);
+    else throw refuse("invalid-field", key, `The part "${key}" must be a file. With curl: -F ${key}=@FILE`);
+  }
+  return upload;
+}
+
+/** Writes the request's files into `folder`, durably. The caller removes the folder if this throws. */
+export async function receiveUpload(request: FastifyRequest, folder: string, withDigests: boolean): Promise<Upload> {
+  await fs.mkdir(folder, { recursive: true });
+  const upload = await readParts(request, folder, withDigests).catch((error: NodeJS.ErrnoException) => {
+    // A client that is still sending cannot read the refusal until the rest has been taken from it.
+    request.raw.unpipe().resume();
+    if (error instanceof Problem || error.syscall) throw error;
+    throw new Problem(400, "invalid-multipart", `The multipart body could not be read: ${error.message}.`);
+  });
+  const [first] = upload.source.files;
+  if (!first) throw refuse("missing-field", "edges", 'The upload has no file. Send "nodes" and "edges", or "archive".');
+  upload.name ||= check(DatasetName, first.name.split(".")[0], "/name");
+  await syncFolder(folder);
+  return upload;
+}

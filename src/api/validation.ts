@@ -1,0 +1,68 @@
+// Fastify's own validator turns null into 0 and drops unknown keys. This one refuses both, and says what was meant.
+import { Ajv, type ErrorObject } from "ajv";
+import type { FastifySchemaCompiler } from "fastify";
+import type { Static, TSchema } from "typebox";
+import { nearestName } from "../spec/nearest.js";
+import { Problem } from "../spec/problem.js";
+import { NAME_PATTERN } from "../spec/schema.js";
+
+const exact = new Ajv({ verbose: true });
+/** For query strings and headers, in which every value arrives as text. */
+const coercing = new Ajv({ verbose: true, coerceTypes: true });
+
+const escapeKey = (key: string): string => key.replaceAll("~", "~0").replaceAll("/", "~1");
+
+function show(value: unknown): string {
+  if (typeof value === "object" && value !== null) return Array.isArray(value) ? "a list" : "an object";
+  return value === undefined ? "nothing" : JSON.stringify(typeof value === "string" ? value.slice(0, 100) : value);
+}
+
+function suggest(typed: string, valid: string[]): string {
+  if (valid.length === 0) return "Leave it out.";
+  if (valid.length === 1) return `Use "${valid[0]}".`;
+  return `Did you mean "${nearestName(typed, valid)}"? Valid here: ${valid.join(", ")}.`;
+}
+
+function fault({ keyword, params, message, data }: ErrorObject): string {
+  if (keyword === "enum") return `cannot be ${show(data)}. ${suggest(show(data), params.allowedValues)}`;
+  if (keyword === "type" && params.type === "string" && typeof data === "number") {
+    return "must be a string, not a number. Put it in quotes: a JSON number can lose digits and leading zeros.";
+  }
+  if (keyword === "pattern" && params.pattern === NAME_PATTERN) {
+    return `cannot be ${show(data)}: a name is not empty, holds no ".", "@" or "/", and does not start like an id.`;
+  }
+  if (keyword === "type")
+    return `must be ${/^[aeiou]/.test(params.type) ? "an" : "a"} ${params.type}, not ${show(data)}.`;
+  return typeof data === "object" ? `${message}.` : `${message}, not ${show(data)}.`;
+}
+
+/** `root` is the pointer of the value that was checked, within its request. */
+function explain(error: ErrorObject, noun: string, root: string): Problem {
+  const at = root + error.instancePath;
+  const refuse = (code: string, pointer: string, detail: string): Problem =>
+    new Problem(400, code, detail, [{ pointer, detail }]);
+  const label = (pointer: string): string => pointer.slice(1, 200).replaceAll("/", ".");
+
+  if (error.keyword !== "required" && error.keyword !== "additionalProperties") {
+    return refuse("invalid-field", at, `${at ? `The ${noun} "${label(at)}"` : "The request's body"} ${fault(error)}`);
+  }
+  // A required field that is missing is most often there, misspelt.
+  const valid = Object.keys(error.parentSchema?.properties ?? {});
+  const unknown = Object.keys(error.data as object).find((key) => !valid.includes(key));
+  const pointer = `${at}/${escapeKey(unknown ?? error.params.missingProperty)}`;
+  if (unknown === undefined) return refuse("missing-field", pointer, `The ${noun} "${label(pointer)}" is required.`);
+  return refuse("unknown-field", pointer, `There is no ${noun} "${label(pointer)}". ${suggest(unknown, valid)}`);
+}
+
+/** `value`, if it meets the schema. */
+export function check<S extends TSchema>(schema: S, value: unknown, root = ""): Static<S> {
+  const validate = exact.compile(schema);
+  if (!validate(value) && validate.errors) throw explain(validate.errors[0], "field", root);
+  return value as Static<S>;
+}
+
+export const compileValidator: FastifySchemaCompiler<TSchema> = ({ schema, httpPart }) => {
+  const validate = (httpPart === "body" ? exact : coercing).compile(schema);
+  const noun = { body: "field", headers: "header" }[httpPart ?? ""] ?? "parameter";
+  return (value: unknown) => validate(value) || !validate.errors || { error: explain(validate.errors[0], noun, "") };
+};

@@ -1,0 +1,43 @@
+import type { ServerSettings } from "../api/server.js";
+
+/** A mistake on the command line or in the environment. */
+export class UsageError extends Error {}
+
+/** Each is a flag, and a variable that the flag overrides. */
+export const SETTINGS = {
+  port: { variable: "PORT", fallback: "8080", help: "port to listen on" },
+  host: { variable: "HOST", fallback: "127.0.0.1", help: "address to listen on; any but loopback needs a key" },
+  "data-dir": { variable: "NODEWISE_DATA_DIR", fallback: ".nodewise", help: "folder for all that is stored" },
+  "database-url": { variable: "DATABASE_URL", fallback: "", help: "a Postgres to use in place of the embedded one" },
+  "admin-key": { variable: "NODEWISE_ADMIN_KEY", fallback: "", help: "bearer key that requests must then carry" },
+  concurrency: { variable: "NODEWISE_CONCURRENCY", fallback: "1", help: "jobs to run at once" },
+  "predictor-mb": { variable: "NODEWISE_PREDICTOR_MB", fallback: "2048", help: "memory for loaded models" },
+  "log-level": { variable: "NODEWISE_LOG_LEVEL", fallback: "info", help: "info, warn, error or silent" },
+} as const;
+export type Flag = keyof typeof SETTINGS;
+
+export function readSettings(flags: Partial<Record<Flag, string>>, env: NodeJS.ProcessEnv): ServerSettings {
+  const text = (flag: Flag): string => flags[flag] || env[SETTINGS[flag].variable] || SETTINGS[flag].fallback;
+  const refuse = (flag: Flag, rule: string): never => {
+    throw new UsageError(`${flags[flag] ? `--${flag}` : SETTINGS[flag].variable} must be ${rule}.`);
+  };
+  const integer = (flag: Flag, minimum: number, maximum: number): number => {
+    const value = /^\d+$/.test(text(flag)) ? Number(text(flag)) : Number.NaN;
+    const rule = `a whole number from ${minimum} to ${maximum}, not "${text(flag)}"`;
+    return value >= minimum && value <= maximum ? value : refuse(flag, rule);
+  };
+  // The refusal does not repeat the value, which may be a secret.
+  const matching = (flag: Flag, pattern: RegExp, rule: string): string =>
+    !text(flag) || pattern.test(text(flag)) ? text(flag) : refuse(flag, rule);
+
+  return {
+    port: integer("port", 0, 65_535),
+    host: text("host"),
+    dataDir: text("data-dir"),
+    databaseUrl: matching("database-url", /^postgres(ql)?:\/\//, "like postgres://user:password@host/db") || undefined,
+    adminKey: matching("admin-key", /^[!-~]{16,}$/, "at least 16 ASCII characters, with no space") || undefined,
+    concurrency: integer("concurrency", 1, 1024),
+    predictorBytes: integer("predictor-mb", 1, 2 ** 24) * 2 ** 20,
+    logLevel: matching("log-level", /^(info|warn|error|silent)$/, SETTINGS["log-level"].help),
+  };
+}
