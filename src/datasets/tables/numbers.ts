@@ -17,14 +17,10 @@ function readUnusual(cell: string): number {
   return INFINITE.test(text) ? Number.POSITIVE_INFINITY : NOT_NUMERIC;
 }
 
-/** A cell as float32: NaN if it is blank or a word for that, infinite if it is too large, else NOT_NUMERIC. */
-export function readNumber(row: Row, cell: number): number {
+function readDecimal(row: Row, cell: number): number {
   const { bytes } = row;
   const end = row.ends[cell];
   let at = row.starts[cell];
-  if (at === end) return Number.NaN;
-  if (at + 1 === end && bytes[at] === 0x30) return 0;
-
   const negative = bytes[at] === 0x2d;
   if (negative) at++;
   const first = at;
@@ -51,6 +47,15 @@ export function readNumber(row: Row, cell: number): number {
   // Past 15 digits this is off by a few units in a double's last place, far below float32's.
   const size = power < 0 ? digits / POWERS_OF_TEN[-power] : digits * POWERS_OF_TEN[power];
   return Math.fround(negative ? -size : size);
+}
+
+/** A cell as float32: NaN if it is blank or a word for that, infinite if it is too large, else NOT_NUMERIC. */
+export function readNumber(row: Row, cell: number): number {
+  const at = row.starts[cell];
+  const length = row.ends[cell] - at;
+  // Small enough to be inlined, as wide tables are nearly all zeros.
+  if (length === 1 && row.bytes[at] === 0x30) return 0;
+  return length === 0 ? Number.NaN : readDecimal(row, cell);
 }
 
 /** A number dressed for people, such as "1,5", "1 200", "$3" or "7%", whose value we will not guess. */

@@ -1,0 +1,29 @@
+import path from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { buildCsc } from "../../../src/datasets/graph/csc.js";
+import { Draft } from "../../../src/datasets/store/draft.js";
+import { viewArray } from "../../../src/engine/storage/arrays.js";
+import { newFolder } from "../uploads.js";
+
+const NODES = 7;
+const pair = fc.tuple(fc.integer({ min: -1, max: NODES - 1 }), fc.nat(NODES - 1));
+const settings = fc.record({ mirror: fc.boolean(), merge: fc.boolean(), bucketEdges: fc.integer({ min: 1, max: 60 }) });
+
+test("edges come out by destination, source and row, however they are bucketed", () => {
+  const property = fc.property(fc.array(pair, { maxLength: 60, size: "max" }), settings, (pairs, chosen) => {
+    const all = pairs
+      .flatMap(([u, v], row) => (u < 0 ? [] : [[v, u, row], ...(chosen.mirror && u !== v ? [[u, v, row]] : [])]))
+      .sort((a, b) => a[0] - b[0] || a[1] - b[1] || a[2] - b[2]);
+    const wanted = all.filter(([v, u], e) => !(chosen.merge && all[e - 1]?.[0] === v && all[e - 1][1] === u));
+
+    const draft = new Draft(path.join(newFolder(), "draft"));
+    const list = draft.write<Int32Array>("pairs", Int32Array, Int32Array.from(pairs.flat()));
+    const { offsets, sources, order, merged } = buildCsc(draft, list, NODES, { ...chosen, keepOrder: true });
+    expect([...offsets]).toEqual(Array.from({ length: NODES + 1 }, (_, end) => wanted.filter(([v]) => v < end).length));
+    expect([...viewArray<Int32Array>(sources, Int32Array)]).toEqual(wanted.map(([, u]) => u));
+    expect(order && [...viewArray<Int32Array>(order, Int32Array)]).toEqual(wanted.map(([, , row]) => row));
+    expect(merged).toBe(all.length - wanted.length);
+  });
+  fc.assert(property, { seed: 4, numRuns: 100 });
+});

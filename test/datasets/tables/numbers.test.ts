@@ -1,0 +1,29 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { isFormattedNumber, NOT_NUMERIC, readNumber } from "../../../src/datasets/tables/numbers.js";
+import { Row } from "../../../src/datasets/tables/scanner.js";
+
+const row = new Row();
+function read(cell: string): number {
+  row.bytes = Buffer.from(`9${cell}9`);
+  [row.starts[0], row.ends[0]] = [1, row.bytes.length - 1];
+  return readNumber(row, 0);
+}
+
+test("any decimal reads as the nearest float32", () => {
+  const decimal = fc.stringMatching(/^[+-]?(\d{1,12}(\.\d{0,14})?|\.\d{1,14})([eE][+-]?\d{1,2})?$/);
+  const property = fc.property(decimal, (cell) => Object.is(read(cell), Math.fround(Number(cell))));
+  fc.assert(property, { seed: 3, numRuns: 3000 });
+});
+
+test("words for a missing value are NaN, and near-numbers are text", () => {
+  expect(["", " ", "NA", "nan", "NULL", "#N/A"].filter((cell) => !Number.isNaN(read(cell)))).toEqual([]);
+  const texts = [".", "1.2.3", "0x10", "1e", "e+05", "1e+0x", "--1", "1_000", "12a", "true"];
+  expect(texts.filter((cell) => read(cell) !== NOT_NUMERIC)).toEqual([]);
+});
+
+test("formatted numbers are told from other text with digits", () => {
+  const formatted = ["1,5", "1,234.5", "1.234,5", "1 200", "$3", "7%", "(12)", "−4", "3,10 €"];
+  const others = ["10.0.0.1", "01.02.2024", "2024-01-02", "555 1234", "1,2,3", "A1"];
+  expect([...formatted, ...others].filter(isFormattedNumber)).toEqual(formatted);
+});
