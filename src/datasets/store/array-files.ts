@@ -93,10 +93,11 @@ export function withRanges<T extends NumberArray, R>(
   array: ArrayFile,
   type: ArrayType<T>,
   use: (read: RangeReader<T>) => R,
+  residentBytes = RESIDENT_BYTES,
 ): R {
   const size = type.BYTES_PER_ELEMENT;
   return withOpenFile(array.file, (descriptor) => {
-    if (array.length * size > RESIDENT_BYTES) {
+    if (array.length * size > residentBytes) {
       return use((start, count, target) => readInto(descriptor, start * size, target.subarray(0, count)));
     }
     const all = allocate(type, array.length);

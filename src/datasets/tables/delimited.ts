@@ -2,11 +2,11 @@
 import type { InputFile } from "../context.js";
 import { fileBytes, firstBytes, isZip } from "../file-bytes.js";
 import { refusal } from "../refusals.js";
-import { type Row, Scanner } from "./scanner.js";
+import { type Dialect, type Row, Scanner } from "./scanner.js";
 
 const HEAD_BYTES = 1 << 16;
 const BOM = "efbbbf";
-const DELIMITERS = ["\t", ",", ";", "|"];
+const DELIMITERS = [",", "\t", ";", "|"];
 
 function refuseOtherFormats(file: string, head: Buffer): void {
   if (isZip(head)) {
@@ -24,18 +24,19 @@ function refuseOtherFormats(file: string, head: Buffer): void {
 }
 
 /** The commonest delimiter outside quotes in the first line that is not blank. */
-function sniffDelimiter(head: Buffer): number {
-  const line = /\S[^\r\n]*/.exec(head.toString().replace(/"[^"]*"/g, "_"))?.[0] ?? "";
-  const counts = DELIMITERS.map((delimiter) => line.split(delimiter).length - 1);
-  const most = Math.max(...counts);
-  return (most === 0 ? "," : DELIMITERS[counts.indexOf(most)]).charCodeAt(0);
+function sniffDialect(head: Buffer): Dialect {
+  const unquoted = head.toString().replace(/"[^"]*"/g, "_");
+  const line = unquoted.split(/[\r\n]/).find((text) => text.trim() !== "") ?? "";
+  const count = (separator: string): number => line.split(separator).length - 1;
+  const delimiter = DELIMITERS.reduce((best, other) => (count(other) > count(best) ? other : best));
+  return { delimiter: delimiter.charCodeAt(0), spaced: count(`${delimiter} `) === count(delimiter) };
 }
 
 /** Visits the rows that are not blank, in order. It stops soon after `enough` turns true. */
 export async function scanRows(file: InputFile, visit: (row: Row) => void, enough?: () => boolean): Promise<void> {
   const head = await firstBytes(file, HEAD_BYTES);
   refuseOtherFormats(file.name, head);
-  const scanner = new Scanner(file.name, sniffDelimiter(head), visit);
+  const scanner = new Scanner(file.name, sniffDialect(head), visit);
   let skip = head.toString("hex", 0, 3) === BOM ? 3 : 0;
   for await (const chunk of fileBytes(file)) {
     scanner.push(chunk.subarray(skip));

@@ -22,6 +22,11 @@ export function paddedIdWarnings(ids: StringTable): string[] {
   return [`${finding}. Ids are kept as typed, so the space is part of the id.`];
 }
 
+export function totalRowWarnings(file: string, lastId: string): string[] {
+  if (!/^(grand )?(totals?|sum):?$/i.test(lastId.trim())) return [];
+  return [`${file}: the last row, ${quoted(lastId)}, became a node. If it is a row of sums, remove it.`];
+}
+
 export function labelWarnings(file: string, column: string, classes: string[]): string[] {
   const where = `${file}: in ${quoted(column)}`;
   const warnings: string[] = [];
@@ -31,7 +36,7 @@ export function labelWarnings(file: string, column: string, classes: string[]): 
   }
   const spellings = new Map<string, string>();
   for (const value of classes.slice(0, MAX_CLASSES_COMPARED)) {
-    const key = value.trim().toLowerCase().replace(/\.0+$/, "");
+    const key = value.normalize("NFKC").trim().toLowerCase().replace(/\.0*$/, "");
     const twin = spellings.get(key);
     if (twin !== undefined) {
       return [...warnings, `${where}, ${quoted(twin)} and ${quoted(value)} are two classes. If one, spell them alike.`];

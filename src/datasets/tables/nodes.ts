@@ -6,7 +6,7 @@ import { countSplit } from "../graph/split.js";
 import { quoted } from "../refusals.js";
 import type { StringTable } from "../store/string-table.js";
 import { RowLedger } from "./faults.js";
-import { labelWarnings } from "./lookalikes.js";
+import { labelWarnings, totalRowWarnings } from "./lookalikes.js";
 import { nodeLayout } from "./roles.js";
 import type { Row } from "./scanner.js";
 import { surveyColumns } from "./survey.js";
@@ -102,5 +102,6 @@ export async function readNodes(context: ImportContext, table: Table, ids: Strin
   }
 
   await table.rows(readRow, (fault) => ledger.invalid(fault));
+  if (ids.count > 0) warnings.push(...totalRowWarnings(file.name, ids.text(ids.count - 1)));
   return { file: ledger.close(), finish };
 }

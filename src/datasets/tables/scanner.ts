@@ -5,10 +5,17 @@ import type { Problem } from "../../spec/problem.js";
 import { counted, overLimit, refusal } from "../refusals.js";
 
 const QUOTE = 0x22;
+const SPACE = 0x20;
 const LF = 0x0a;
 const CR = 0x0d;
 const INCOMPLETE = -1;
 const MAX_ROW_BYTES = 64 * LIMITS.cellLength;
+
+export interface Dialect {
+  delimiter: number;
+  /** One space after a delimiter belongs to it, as in "a, b". */
+  spaced: boolean;
+}
 
 /** Cell i is `bytes[starts[i], ends[i])`. A scanner reuses one Row, so copy what must outlast the visit. */
 export class Row {
@@ -30,7 +37,7 @@ export class Row {
   /** Empty, or only spaces and tabs. */
   isBlank(cell: number): boolean {
     for (let at = this.starts[cell]; at < this.ends[cell]; at++) {
-      if (this.bytes[at] !== 0x20 && this.bytes[at] !== 0x09) return false;
+      if (this.bytes[at] !== SPACE && this.bytes[at] !== 0x09) return false;
     }
     return true;
   }
@@ -51,7 +58,7 @@ export class Scanner {
 
   constructor(
     private readonly file: string,
-    private readonly delimiter: number,
+    private readonly dialect: Dialect,
     private readonly visit: (row: Row) => void,
   ) {}
 
@@ -92,11 +99,13 @@ export class Scanner {
 
   /** Finds the cells of the row at `from`, and returns where the next row starts. */
   private split(bytes: Buffer, from: number, limit: number): number {
-    const { delimiter, row } = this;
+    const { row } = this;
+    const { delimiter, spaced } = this.dialect;
     const { starts, ends } = row;
     const longest = LIMITS.cellLength;
     this.breaks = 1;
     for (let at = from, cell = 0; cell < starts.length; at++, cell++) {
+      if (spaced && cell > 0 && bytes[at] === SPACE) at++;
       let start = at;
       let byte = bytes[at];
       if (byte === QUOTE) {

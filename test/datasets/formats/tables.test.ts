@@ -25,6 +25,15 @@ describe("ids", () => {
     expect(data.warnings.join()).toContain('" b"');
   });
 
+  test("a last row of sums gets a warning", async () => {
+    const data = await imported({ nodes: lines("id,x / a,1 / b,2 / Total,3"), edges: noEdges });
+    expect(data.warnings[0]).toContain('the last row, "Total"');
+  });
+
+  test("are found after a blank header in a TSV file", async () => {
+    expect(idsOf(await imported({ nodes: "\tid\n0\ta\n", edges: noEdges }))).toEqual(["a"]);
+  });
+
   test("a repeated node is refused with both lines, or skipped", async () => {
     const parts = { nodes: lines("id,label / a,x / b,x / a,y"), edges: noEdges };
     const problem = await refused(parts);
@@ -179,6 +188,7 @@ describe("however a table is saved", () => {
     ["semicolons", plain.replaceAll(",", ";")],
     ["CR", plain.replaceAll("\n", "\r")],
     ["quotes", plain.replace(/[^,\n]+/g, '"$&"')],
+    ["a space after each comma", plain.replace("p", '"p"').replaceAll(",", ", ")],
     ["gzip with a BOM", zlib.gzipSync(`\ufeff${plain}`)],
     ["empty rows", `\n,,\n${plain.replaceAll("\n", "\n\n,,\n")}`],
     ["trailing delimiters", plain.replaceAll("\n", ",\n")],

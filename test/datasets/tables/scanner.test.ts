@@ -5,7 +5,7 @@ import { Scanner } from "../../../src/datasets/tables/scanner.js";
 
 function scan(text: string, delimiter: string, chunkBytes: number): { cells: string[]; line: number }[] {
   const rows: { cells: string[]; line: number }[] = [];
-  const scanner = new Scanner("t.csv", delimiter.charCodeAt(0), (row) =>
+  const scanner = new Scanner("t.csv", { delimiter: delimiter.charCodeAt(0), spaced: false }, (row) =>
     rows.push({ cells: row.texts(), line: row.line }),
   );
   const bytes = Buffer.from(text);
