@@ -1,6 +1,8 @@
 // Randomness is a hash of (seed, purpose, step, id): no generator state, so threads and restarts cannot change a draw.
 // native/shared/hash.h repeats `mix` and `hash` bit for bit.
 
+export const GOLDEN_RATIO = 0x9e3779b9;
+
 /** A bijection on 32-bit words in which every input bit affects every output bit. */
 export function mix(word: number): number {
   let x = Math.imul(word ^ (word >>> 16), 0x21f0aaad);
@@ -10,7 +12,7 @@ export function mix(word: number): number {
 
 /** The `index`th word of the stream `key`, as a signed 32-bit integer. It serves as a key in turn. */
 export function hash(key: number, index: number): number {
-  return mix(key ^ mix((index + 0x9e3779b9) | 0));
+  return mix(key ^ mix((index + GOLDEN_RATIO) | 0));
 }
 
 /** The key for a purpose under a seed, such as `keyOf(seed, "dropout", step)`. Numbers may be as large as 2^53. */

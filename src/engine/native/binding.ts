@@ -1,4 +1,56 @@
+// The addon's exports. Each takes one object; results are written into the matrices that it names.
+import type { Activation, AdamStep, Aggregation, LossTargets, SparseRows } from "../backends/kernels.js";
+
+/** Memory outside the JavaScript heap, of any size. It is unmapped when its handle and views are collected. */
+export interface Region {
+  readonly region: unique symbol;
+}
+
+/** Row-major float32, `offset` bytes into a region. */
+export interface Matrix {
+  region: Region;
+  offset: number;
+  rows: number;
+  columns: number;
+}
+
+export interface NativeTerm {
+  table: Matrix;
+  ids?: Int32Array;
+  edges?: Aggregation;
+  reversed?: boolean;
+  weight?: Matrix;
+  bias?: Matrix;
+}
+
+export interface NativeUpstream {
+  gradient: Matrix;
+  output?: Matrix;
+  scale: number;
+}
+
 export interface Addon {
-  mapFile(file: string): object;
-  view(region: object, offset: number, bytes: number): ArrayBuffer;
+  /** Those that this processor runs, widest first. */
+  instructionSets: string[];
+  configure(args: { threads: number; instructionSet: string }): void;
+
+  reserve(args: { bytes: number }): Region;
+  mapFile(args: { file: string }): Region;
+  mapScratch(args: { file: string; bytes: number }): Region;
+  /** Gives the memory back now, unless a view still holds it. */
+  unmap(args: { region: Region }): void;
+  view(args: { region: Region; offset: number; bytes: number }): ArrayBuffer;
+  read(args: { matrix: Matrix; values: Float32Array }): void;
+  write(args: { matrix: Matrix; values: Float32Array }): void;
+
+  linearSum(args: { terms: NativeTerm[]; activation: Activation; output: Matrix; joined?: Matrix }): void;
+  weightGradients(args: { upstream: NativeUpstream; joined?: Matrix; weights: Matrix[]; bias: Matrix }): void;
+  inputGradients(args: { upstream: NativeUpstream; weights: Matrix[]; inputs: Matrix[] }): void;
+  activationGradient(args: { upstream: NativeUpstream; result: Matrix }): void;
+  sparseLinear(args: { rows: SparseRows; weight: Matrix; output: Matrix }): void;
+  sparseWeightGradient(args: { rows: SparseRows; gradient: Matrix; weight: Matrix }): void;
+  loss(args: { outputs: Matrix; targets: LossTargets; gradient: Matrix; summary: Matrix }): void;
+  adam(args: { step: AdamStep; weight: Matrix; gradient: Matrix; first: Matrix; second: Matrix }): void;
+  addScaled(args: { target: Matrix; keep: number; source: Matrix; scale: number }): void;
+  sumSquares(args: { values: Matrix }): number;
 }

@@ -11,7 +11,15 @@ import { promisify } from "node:util";
 const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 const SOURCES = path.join(ROOT, "native");
 const VECTOR_SOURCE = path.join("cpu", "vector", "kernels.cc");
-const FLAGS = ["-std=c++17", "-O3", "-fPIC", "-pthread", "-fvisibility=hidden", "-fno-math-errno"];
+const FLAGS = [
+  "-std=c++17",
+  "-O3",
+  "-fPIC",
+  "-pthread",
+  "-fvisibility=hidden",
+  "-fno-math-errno",
+  "-ffp-contract=fast",
+];
 const LINK_FLAGS = ["-shared", "-pthread", ...(process.platform === "darwin" ? ["-undefined", "dynamic_lookup"] : [])];
 
 /** The vector kernels are compiled once for each of these, and the addon picks one when it loads. */

@@ -26,15 +26,14 @@ export function checkSize({ file, length }: ArrayFile, elementBytes: number): vo
   }
 }
 
-function readShared(file: string, bytes: number): SharedArrayBuffer {
+function readShared(file: string, start: number, bytes: number): SharedArrayBuffer {
   const buffer = new SharedArrayBuffer(bytes);
   const descriptor = fs.openSync(file, "r");
   try {
     for (let at = 0; at < bytes; ) {
-      const read = fs.readSync(descriptor, new Uint8Array(buffer, at, Math.min(READ_BYTES, bytes - at)), {
-        position: at,
-      });
-      if (read === 0) throw new Error(`${file} ended after ${at} of ${bytes} bytes.`);
+      const piece = new Uint8Array(buffer, at, Math.min(READ_BYTES, bytes - at));
+      const read = fs.readSync(descriptor, piece, { position: start + at });
+      if (read === 0) throw new Error(`${file} ended after ${start + at} of ${start + bytes} bytes.`);
       at += read;
     }
   } finally {
@@ -43,11 +42,18 @@ function readShared(file: string, bytes: number): SharedArrayBuffer {
   return buffer;
 }
 
-/** A stored array, for reading only: mapped where the addon is built, and otherwise read into shared memory. */
-export function viewArray<T extends NumberArray>(stored: Stored<T>, type: ArrayType<NoInfer<T>>): T {
-  if (!("file" in stored)) return stored;
-  checkSize(stored, type.BYTES_PER_ELEMENT);
-  const bytes = stored.length * type.BYTES_PER_ELEMENT;
+/** Elements `from` to `to` of a stored array, for reading only: mapped where the addon is built, and otherwise read. */
+export function viewArray<T extends NumberArray>(
+  stored: Stored<T>,
+  type: ArrayType<NoInfer<T>>,
+  from = 0,
+  to = stored.length,
+): T {
+  if (!("file" in stored)) return to - from === stored.length ? stored : (stored.subarray(from, to) as T);
+  const size = type.BYTES_PER_ELEMENT;
+  checkSize(stored, size);
+  const [offset, bytes] = [from * size, (to - from) * size];
   const addon = bytes > 0 && loadAddon();
-  return new type(addon ? addon.view(addon.mapFile(stored.file), 0, bytes) : readShared(stored.file, bytes));
+  if (!addon) return new type(readShared(stored.file, offset, bytes));
+  return new type(addon.view({ region: addon.mapFile(stored), offset, bytes }));
 }

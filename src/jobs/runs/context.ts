@@ -30,3 +30,8 @@ export interface RunOutcome {
 export const SPLIT_FILE = "split.csv";
 export const OUTPUT_FORMATS = ["jsonl", "csv"] as const;
 export const outputFile = (format: (typeof OUTPUT_FORMATS)[number]): string => `output.${format}`;
+
+/** A run's own part of its outcome; `runJob` adds the backend and the memory figures. */
+export interface RunProduct extends Pick<RunOutcome, "model"> {
+  result: Omit<JobResult, "backend" | "peakMemoryBytes" | "peakTensorBytes">;
+}

@@ -10,7 +10,7 @@ export interface DatasetFacts {
   report: DatasetReport;
 }
 
-const MAX_CLASSES = 100_000;
+export const MAX_CLASSES = 100_000;
 
 export function findNodeType(report: DatasetReport, name: string | undefined, pointer: string): NodeTypeReport {
   const { nodeTypes } = report;

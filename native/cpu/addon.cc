@@ -1,0 +1,185 @@
+// The addon's entry: picks an instruction set, and hands each kernel its checked arguments.
+#include <algorithm>
+
+#include "cpu/exports.h"
+#include "cpu/kernels.h"
+#include "cpu/threads.h"
+
+namespace {
+
+struct InstructionSet {
+  const char* name;
+  const VectorKernels* kernels;
+};
+
+// Those that this processor runs, widest first.
+std::vector<InstructionSet> supportedSets() {
+  std::vector<InstructionSet> sets;
+#if defined(__x86_64__)
+  __builtin_cpu_init();
+#define HAS __builtin_cpu_supports
+  const bool hasAvx2 = HAS("avx2") && HAS("fma") && HAS("bmi");
+  if (hasAvx2 && HAS("avx512f") && HAS("avx512dq") && HAS("avx512bw") && HAS("avx512vl")) {
+    sets.push_back({"avx512", &avx512::kernels});
+  }
+  if (hasAvx2) sets.push_back({"avx2", &avx2::kernels});
+#endif
+  sets.push_back({"baseline", &baseline::kernels});
+  return sets;
+}
+
+const std::vector<InstructionSet> supported = supportedSets();
+const VectorKernels* active = supported[0].kernels;
+
+void configure(Argument args) {
+  setThreadCount(args["threads"].integer());
+  const std::string name = args["instructionSet"].text();
+  const auto set = std::find_if(supported.begin(), supported.end(), [&](auto one) { return name == one.name; });
+  require(set != supported.end(), "an instruction set that this processor lacks");
+  active = set->kernels;
+}
+
+Term readTerm(Argument term, Matrix output) {
+  Term result{};
+  result.table = term["table"].matrix();
+  result.weight = term["weight"].matrix(output.columns, result.table.columns);
+  result.bias = term["bias"].matrix(1, output.columns);
+  require(result.weight.data || result.table.columns == output.columns, "an unweighted term of the wrong width");
+  int64_t rowsRead = output.rows;
+  if (const Argument edges = term["edges"]) {
+    result.aggregated = true;
+    result.reversed = term["reversed"].flag();
+    const int64_t destinations = edges["offsets"].length() - 1, sources = edges["sourceCount"].integer();
+    const Offsets offsets = edges["offsets"].offsets(std::max<int64_t>(destinations, 0));
+    const int64_t count = offsets[destinations];
+    result.edges = {destinations, offsets, edges["sources"].integers(count), edges["weights"].floats(count), edges["mean"].flag()};
+    require(result.reversed ? sources <= output.rows : destinations == output.rows, "edges to other rows than its result's");
+    rowsRead = result.reversed ? destinations : sources;
+    require(term["ids"] || rowsRead <= result.table.rows, "edges from rows that its table lacks");
+  }
+  result.ids = term["ids"].integers(rowsRead);
+  return result;
+}
+
+Upstream readUpstream(Argument upstream) {
+  const Matrix gradient = upstream["gradient"].matrix();
+  return {gradient, upstream["output"].matrix(gradient.rows, gradient.columns), static_cast<float>(upstream["scale"].number())};
+}
+
+SparseRows readSparseRows(Argument rows, int64_t count) {
+  const int64_t stored = rows["offsets"].length() - 1;
+  const double* offsets = rows["offsets"].doubles(1);
+  require(rows["ids"] || count <= stored, "more sparse rows than are stored");
+  return {count, rows["ids"].integers(count), offsets, rows["indices"].integers(offsets[stored]), rows["values"].floats(offsets[stored])};
+}
+
+std::vector<Matrix> readMatrices(Argument list, int64_t rows) {
+  return list.each([&](Argument item) { return item.matrix(rows, item["columns"].integer()); });
+}
+
+void linearSum(Argument args) {
+  const Matrix output = args["output"].matrix();
+  auto terms = args["terms"].each([&](Argument term) { return readTerm(term, output); });
+  int64_t depth = 0;
+  for (const Term& term : terms) depth += term.weight.columns;
+  Activation activation{args["activation"]["relu"].flag(), 0, 0, nullptr};
+  if (const Argument dropout = args["activation"]["dropout"]) {
+    activation.dropout = dropout["rate"].number();
+    activation.key = dropout["key"].integer();
+    activation.ids = dropout["ids"].integers(output.rows);
+  }
+  reverseEdges(listOf(terms), output.rows);
+  active->linearSum(listOf(terms), activation, output, args["joined"].matrix(output.rows, depth));
+}
+
+void weightGradients(Argument args) {
+  const Upstream upstream = readUpstream(args["upstream"]);
+  auto weights = readMatrices(args["weights"], upstream.gradient.columns);
+  const Matrix joined = args["joined"].matrix();
+  int64_t depth = 0;
+  for (const Matrix& weight : weights) depth += weight.columns;
+  require(depth == joined.columns && (!depth || joined.rows >= upstream.gradient.rows), "inputs of the wrong shape");
+  active->weightGradients(upstream, joined, listOf(weights), args["bias"].matrix(1, upstream.gradient.columns));
+}
+
+void inputGradients(Argument args) {
+  const Upstream upstream = readUpstream(args["upstream"]);
+  auto weights = readMatrices(args["weights"], upstream.gradient.columns);
+  auto inputs = readMatrices(args["inputs"], upstream.gradient.rows);
+  const auto sameWidth = [](Matrix a, Matrix b) { return a.columns == b.columns; };
+  require(std::equal(weights.begin(), weights.end(), inputs.begin(), inputs.end(), sameWidth), "results of the wrong shape");
+  active->inputGradients(upstream, listOf(weights), listOf(inputs));
+}
+
+void activationGradient(Argument args) {
+  const Upstream upstream = readUpstream(args["upstream"]);
+  active->activationGradient(upstream, args["result"].matrix(upstream.gradient.rows, upstream.gradient.columns));
+}
+
+void sparseLinear(Argument args) {
+  const Matrix output = args["output"].matrix();
+  const Matrix weight = args["weight"].matrix(output.columns, args["rows"]["width"].integer());
+  active->sparseLinear(readSparseRows(args["rows"], output.rows), weight, output);
+}
+
+void sparseWeightGradient(Argument args) {
+  const Matrix gradient = args["gradient"].matrix();
+  const Matrix weight = args["weight"].matrix(gradient.columns, args["rows"]["width"].integer());
+  active->sparseWeightGradient(readSparseRows(args["rows"], gradient.rows), gradient, weight);
+}
+
+void lossOf(Argument args) {
+  const Matrix outputs = args["outputs"].matrix();
+  const Argument given = args["targets"];
+  const std::string name = given["kind"].text();
+  Targets targets{LossKind::crossEntropy, nullptr, nullptr, given["share"].number()};
+  if (name == "cross-entropy") {
+    targets.classes = given["classes"].integers(outputs.rows);
+  } else {
+    targets.kind = name == "squared" ? LossKind::squared : LossKind::binaryCrossEntropy;
+    targets.values = given["values"].floats(outputs.size());
+  }
+  loss(outputs, targets, args["gradient"].matrix(outputs.rows, outputs.columns), args["summary"].matrix(1, 4));
+}
+
+void adam(Argument args) {
+  const Matrix weight = args["weight"].matrix();
+  const auto alike = [&](const char* name) { return args[name].matrix(weight.rows, weight.columns); };
+  const Argument step = args["step"];
+  const auto setting = [&](const char* name) { return static_cast<float>(step[name].number()); };
+  active->adam({setting("gradientScale"), setting("coupledDecay"), setting("shrink"), setting("beta1"), setting("beta2"),
+                setting("stepSize"), setting("secondCorrection"), setting("epsilon")},
+               weight, alike("gradient"), alike("first"), alike("second"));
+}
+
+void addScaled(Argument args) {
+  const Matrix target = args["target"].matrix();
+  active->addScaled(target, args["keep"].number(), args["source"].matrix(target.rows, target.columns), args["scale"].number());
+}
+
+Napi::Value sumSquares(Argument args) {
+  return Napi::Number::New(args.value.Env(), active->sumSquares(args["values"].matrix()));
+}
+
+Napi::Object initialise(Napi::Env env, Napi::Object exports) {
+  Napi::Array names = Napi::Array::New(env);
+  for (const InstructionSet& set : supported) names.Set(names.Length(), set.name);
+  exports.Set("instructionSets", names);
+  exportMemory(exports);
+  define(exports, "configure", configure);
+  define(exports, "linearSum", linearSum);
+  define(exports, "weightGradients", weightGradients);
+  define(exports, "inputGradients", inputGradients);
+  define(exports, "activationGradient", activationGradient);
+  define(exports, "sparseLinear", sparseLinear);
+  define(exports, "sparseWeightGradient", sparseWeightGradient);
+  define(exports, "loss", lossOf);
+  define(exports, "adam", adam);
+  define(exports, "addScaled", addScaled);
+  define(exports, "sumSquares", sumSquares);
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(nodewise, initialise)

@@ -1,0 +1,4 @@
+#pragma once
+#include "shared/arguments.h"
+
+void exportMemory(Napi::Object exports);

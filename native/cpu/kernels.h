@@ -1,0 +1,31 @@
+#pragma once
+#include "shared/operands.h"
+
+// The kernels that are compiled once for each instruction set.
+struct VectorKernels {
+  void (*linearSum)(List<Term> terms, const Activation& activation, Matrix output, Matrix joined);
+  void (*weightGradients)(const Upstream& upstream, Matrix joined, List<Matrix> weights, Matrix bias);
+  void (*inputGradients)(const Upstream& upstream, List<Matrix> weights, List<Matrix> inputs);
+  void (*activationGradient)(const Upstream& upstream, Matrix result);
+  void (*sparseLinear)(const SparseRows& rows, Matrix weight, Matrix output);
+  void (*sparseWeightGradient)(const SparseRows& rows, Matrix gradient, Matrix weight);
+  void (*adam)(const AdamStep& step, Matrix weight, Matrix gradient, Matrix first, Matrix second);
+  void (*addScaled)(Matrix target, float keep, Matrix source, float scale);
+  double (*sumSquares)(Matrix values);
+};
+
+namespace baseline {
+extern const VectorKernels kernels;
+}
+namespace avx2 {
+extern const VectorKernels kernels;
+}
+namespace avx512 {
+extern const VectorKernels kernels;
+}
+
+// Turns each reversed term into a plain one over the transposed edges, valid until the next call on this thread.
+void reverseEdges(List<Term> terms, int64_t rows);
+
+// summary: the loss, then true positives, false positives and false negatives.
+void loss(Matrix outputs, const Targets& targets, Matrix gradient, Matrix summary);

@@ -1,0 +1,13 @@
+// Compiled once for each instruction set, with INSTRUCTION_SET naming it. Everything included here has internal
+// linkage and uses no standard templates, so the linker cannot mix the copies up.
+#include "cpu/kernels.h"
+
+#include "cpu/vector/linear_gradients.h"
+#include "cpu/vector/linear_sum.h"
+#include "cpu/vector/sparse_linear.h"
+#include "cpu/vector/updates.h"
+
+const VectorKernels INSTRUCTION_SET::kernels = {
+    linearSum, weightGradients, inputGradients, activationGradient, sparseLinear, sparseWeightGradient,
+    adam,      addScaled,       sumSquares,
+};

@@ -1,0 +1,148 @@
+// output = activation([rows of every weighted term, side by side] · weightsᵀ + unweighted terms + biases),
+// a tile of rows at a time, so that nothing but the inputs and results leaves the cache.
+#pragma once
+#include "cpu/vector/gather.h"
+#include "shared/hash.h"
+
+namespace {
+
+constexpr int REGISTER_ROWS = 6;
+constexpr int TILE_ROWS = 4 * REGISTER_ROWS;
+constexpr int TILE_FLOATS = TILE_VECTORS * LANES;
+constexpr int STEPS_PER_PREFETCH = 4;
+
+// [depth][up to TILE_FLOATS outputs] for each run of outputs, zero beyond the last.
+const float* packWeights(List<Term> terms, int64_t depth, int64_t outputs) {
+  float* packed = scratch<float>(Slot::weights, depth * padded(outputs));
+  const int64_t outputsPerTask = TILE_FLOATS * ceilDiv(2048, depth + 1);
+  parallelRanges(outputs, outputsPerTask, [&](int64_t from, int64_t to) {
+    for (int64_t first = from; first < to; first += TILE_FLOATS) {
+      const int64_t count = smaller(TILE_FLOATS, to - first), width = padded(count);
+      float* into = packed + first * depth;
+      if (count < width) zero(into, depth * width);
+      for (const Term& term : terms) {
+        if (!term.weight.data) continue;
+        for (int64_t k = 0; k < term.weight.columns; k++, into += width) {
+          for (int64_t o = 0; o < count; o++) into[o] = term.weight.row(first + o)[k];
+        }
+      }
+    }
+  });
+  return packed;
+}
+
+const float* sumBiases(List<Term> terms, int64_t outputs) {
+  float* bias = scratch<float>(Slot::bias, padded(outputs));
+  zero(bias, padded(outputs));
+  for (const Term& term : terms) {
+    for (int64_t o = 0; term.bias.data && o < outputs; o++) bias[o] += term.bias.data[o];
+  }
+  return bias;
+}
+
+// REGISTER_ROWS x V vectors of the product. Past `count`, the last row is repeated.
+template <int V>
+__attribute__((noinline)) void multiplyRegisters(const float* left, int64_t count, int64_t depth, const float* packed,
+                                                 float* result, int64_t stride, PrefetchQueue& shared) {
+  const float* rows[REGISTER_ROWS];
+  UNROLL for (int r = 0; r < REGISTER_ROWS; r++) rows[r] = left + smaller(r, count - 1) * depth;
+  Vec sum[REGISTER_ROWS][V] = {};
+  const auto step = [&](int64_t k) __attribute__((always_inline)) {
+    Vec weights[V];
+    UNROLL for (int v = 0; v < V; v++) weights[v] = load(packed + (k * V + v) * LANES);
+    UNROLL for (int r = 0; r < REGISTER_ROWS; r++) {
+      UNROLL for (int v = 0; v < V; v++) sum[r][v] += rows[r][k] * weights[v];
+    }
+  };
+  PrefetchQueue queue = shared;
+  int64_t k = 0;
+  for (; k + STEPS_PER_PREFETCH <= depth; k += STEPS_PER_PREFETCH) {
+    queue.issue();
+    UNROLL for (int i = 0; i < STEPS_PER_PREFETCH; i++) step(k + i);
+  }
+  for (; k < depth; k++) step(k);
+  shared.next = queue.next;
+  UNROLL for (int r = 0; r < REGISTER_ROWS; r++) {
+    UNROLL for (int v = 0; v < V; v++) store(result + r * stride + v * LANES, sum[r][v]);
+  }
+}
+
+void multiplyTile(const float* left, int64_t count, int64_t depth, const float* packed, float* result, int64_t stride,
+                  PrefetchQueue& queue) {
+  for (int64_t first = 0; first < stride; first += TILE_FLOATS) {
+    withConstant<TILE_VECTORS>(smaller(TILE_FLOATS, stride - first) / LANES, [&](auto size) {
+      for (int64_t r = 0; r < count; r += REGISTER_ROWS) {
+        multiplyRegisters<size.value>(left + r * depth, count - r, depth, packed + first * depth,
+                                      result + r * stride + first, stride, queue);
+      }
+    });
+  }
+}
+
+INLINE void finishRow(const float* sums, const float* bias, const Activation activation, int64_t r, Matrix output) {
+  const uint32_t threshold = activation.dropout * 4294967296.0;
+  const float scale = 1 / (1 - activation.dropout);
+  Words counter;
+  UNROLL for (int i = 0; i < LANES; i++) counter[i] = i * GOLDEN_RATIO;
+  if (threshold) counter += hash(activation.key, activation.ids ? activation.ids[r] : r);
+  float* row = output.row(r);
+  for (int64_t c = 0; c < output.columns; c += LANES, counter += LANES * GOLDEN_RATIO) {
+    Vec value = load(sums + c) + load(bias + c);
+    // Written so that NaN passes through, and a diverged run shows in its loss.
+    if (activation.relu) value = value < 0 ? Vec{} : value;
+    if (threshold) value = mix(counter) >= threshold ? value * scale : Vec{};
+    storeSome(row + c, value, output.columns - c);
+  }
+}
+
+// Whole tiles, about a tenth of a millisecond of work at least, and several tasks for each thread.
+int64_t rowsPerTask(List<Term> terms, int64_t depth, Matrix output) {
+  double work = (depth + 8.0) * output.columns;
+  for (const Term& term : terms) {
+    if (term.aggregated) work += 8.0 * term.table.columns * term.edges.offsets[output.rows] / output.rows;
+  }
+  const int64_t rows = larger(2e6 / work, smaller(output.rows / (8 * threadCount()), 768));
+  return TILE_ROWS * larger(ceilDiv(rows, TILE_ROWS), 1);
+}
+
+void linearSum(List<Term> terms, const Activation& activation, Matrix output, Matrix joined) {
+  if (output.size() == 0) return;
+  int64_t depth = 0;
+  for (const Term& term : terms) depth += term.weight.data ? term.weight.columns : 0;
+  const int64_t stride = padded(output.columns);
+  const float* packed = depth ? packWeights(terms, depth, output.columns) : nullptr;
+  const float* bias = sumBiases(terms, output.columns);
+  const int64_t prefetchSlots = 4 * ceilDiv(stride, TILE_FLOATS) * (depth / STEPS_PER_PREFETCH);
+
+  parallelRanges(output.rows, rowsPerTask(terms, depth, output), [&](int64_t begin, int64_t end) {
+    float* sums = scratch<float>(Slot::result, TILE_ROWS * stride);
+    zero(sums, TILE_ROWS * stride);
+    PrefetchQueue queue(prefetchSlots);
+    for (int64_t from = begin; from < end; from += TILE_ROWS) {
+      const int64_t to = smaller(from + TILE_ROWS, end), nextTo = smaller(to + TILE_ROWS, end);
+      if (depth) {
+        float* left = joined.data ? joined.row(from) : scratch<float>(Slot::left, TILE_ROWS * depth);
+        float* column = left;
+        queue.clear();
+        queue.add(output.row(from), (to - from) * output.columns);
+        if (joined.data) queue.add(joined.row(to), (nextTo - to) * depth);
+        for (const Term& term : terms) {
+          queueRows(term, to, nextTo, queue);
+          if (!term.weight.data) continue;
+          gather(term, {from, to, column, depth, false});
+          column += term.table.columns;
+        }
+        multiplyTile(left, to - from, depth, packed, sums, stride, queue);
+      }
+      bool started = depth > 0;
+      for (const Term& term : terms) {
+        if (term.weight.data) continue;
+        gather(term, {from, to, sums, stride, started});
+        started = true;
+      }
+      for (int64_t r = from; r < to; r++) finishRow(sums + (r - from) * stride, bias, activation, r, output);
+    }
+  });
+}
+
+}  // namespace

@@ -1,0 +1,82 @@
+// A vector of the widest kind that this compilation allows, and the register tiles that suit it.
+#pragma once
+#if defined(__AVX__)
+#include <immintrin.h>
+#endif
+#include <cstring>
+
+#include "cpu/threads.h"
+
+namespace {
+
+#if defined(__AVX512F__)
+constexpr int LANES = 16, TILE_VECTORS = 4, PANEL_VECTORS = 8;
+#elif defined(__AVX2__)
+constexpr int LANES = 8, TILE_VECTORS = 2, PANEL_VECTORS = 12;
+#else
+constexpr int LANES = 4, TILE_VECTORS = 2, PANEL_VECTORS = 12;
+#endif
+constexpr int LINE_FLOATS = 16;
+
+using Vec = float __attribute__((vector_size(LANES * 4)));
+using Words = uint32_t __attribute__((vector_size(LANES * 4)));
+using UnalignedVec = float __attribute__((vector_size(LANES * 4), aligned(4)));
+
+#define UNROLL _Pragma("GCC unroll 16")
+
+INLINE int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
+INLINE int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
+INLINE int64_t ceilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
+INLINE int64_t padded(int64_t floats) { return ceilDiv(floats, LANES) * LANES; }
+
+INLINE Vec load(const float* from) { return *reinterpret_cast<const UnalignedVec*>(from); }
+INLINE void store(float* to, Vec value) { *reinterpret_cast<UnalignedVec*>(to) = value; }
+INLINE void zero(float* to, int64_t floats) { std::memset(to, 0, floats * sizeof(float)); }
+
+// The first `count` lanes, which may be more than a vector holds; the others read as zero and are not written.
+INLINE Vec loadSome(const float* from, int64_t count) {
+  if (count >= LANES) return load(from);
+  Vec value{};
+  for (int i = 0; i < count; i++) value[i] = from[i];
+  return value;
+}
+
+INLINE void storeSome(float* to, Vec value, int64_t count) {
+  if (count >= LANES) return store(to, value);
+  for (int i = 0; i < count; i++) to[i] = value[i];
+}
+
+// Bit i is set where lane i is not zero.
+INLINE uint32_t nonZeroBits(Vec value) {
+#if defined(__AVX512F__)
+  return _mm512_cmp_ps_mask(value, Vec{}, _CMP_NEQ_UQ);
+#elif defined(__AVX2__)
+  return _mm256_movemask_ps((Vec)(value != 0));
+#else
+  uint32_t bits = 0;
+  for (int i = 0; i < LANES; i++) bits |= uint32_t{value[i] != 0} << i;
+  return bits;
+#endif
+}
+
+template <int N>
+struct Constant {
+  static constexpr int value = N;
+};
+
+// Calls body(Constant<count>), so that it can keep `count` vectors in registers.
+template <int Max, typename Body>
+INLINE void withConstant(int count, const Body& body) {
+  if (count == Max) body(Constant<Max>{});
+  else if constexpr (Max > 1) withConstant<Max - 1>(count, body);
+}
+
+// Columns cut into the fewest panels of at most `limit` vectors, as evenly as can be.
+struct Panels {
+  int64_t vectors, count;
+  INLINE Panels(int64_t columns, int limit) : vectors(ceilDiv(columns, LANES)), count(ceilDiv(vectors, limit)) {}
+  INLINE int64_t start(int64_t panel) const { return vectors * panel / count; }
+  INLINE int size(int64_t panel) const { return start(panel + 1) - start(panel); }
+};
+
+}  // namespace

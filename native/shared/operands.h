@@ -1,0 +1,81 @@
+// The kernels' arguments as plain data. src/engine/backends/kernels.ts says what each kernel computes.
+#pragma once
+#include <cstdint>
+
+// Never emitted as a symbol, so a copy compiled for a wide instruction set cannot be linked into baseline code.
+#define INLINE inline __attribute__((always_inline))
+
+template <typename T>
+struct List {
+  T* items;
+  int size;
+  INLINE T* begin() const { return items; }
+  INLINE T* end() const { return items + size; }
+  INLINE T& operator[](int i) const { return items[i]; }
+};
+
+// Row-major. An absent matrix has no data.
+struct Matrix {
+  float* data;
+  int64_t rows, columns;
+  INLINE float* row(int64_t r) const { return data + r * columns; }
+  INLINE int64_t size() const { return rows * columns; }
+};
+
+// A block's offsets are 32-bit and a stored graph's are doubles; one of the two is set.
+struct Offsets {
+  const int32_t* narrow;
+  const double* wide;
+  INLINE int64_t operator[](int64_t i) const { return narrow ? narrow[i] : static_cast<int64_t>(wide[i]); }
+};
+
+struct Edges {
+  int64_t destinations;
+  Offsets offsets;
+  const int32_t* sources;
+  const float* weights;
+  bool mean;
+};
+
+struct Term {
+  Matrix table;
+  const int32_t* ids;
+  bool aggregated, reversed;
+  Edges edges;
+  Matrix weight, bias;
+};
+
+struct Activation {
+  bool relu;
+  double dropout;
+  uint32_t key;
+  const int32_t* ids;
+};
+
+// The gradient at an op's output. Where `output` is present it is zeroed with the output, and otherwise scaled.
+struct Upstream {
+  Matrix gradient, output;
+  float scale;
+};
+
+struct SparseRows {
+  int64_t count;
+  const int32_t* ids;
+  const double* offsets;
+  const int32_t* indices;
+  const float* values;
+};
+
+enum class LossKind { crossEntropy, binaryCrossEntropy, squared };
+
+struct Targets {
+  LossKind kind;
+  const int32_t* classes;
+  const float* values;
+  // What each row's or cell's loss is multiplied by: one over their number.
+  double share;
+};
+
+struct AdamStep {
+  float gradientScale, coupledDecay, shrink, beta1, beta2, stepSize, secondCorrection, epsilon;
+};

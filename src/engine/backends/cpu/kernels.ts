@@ -1,0 +1,109 @@
+// Each kernel sets aside its results and calls the addon.
+import * as tf from "@tensorflow/tfjs-core";
+import type { Addon, Matrix, NativeUpstream } from "../../native/binding.js";
+import { checkSize } from "../../storage/arrays.js";
+import type { Kernels, Upstream } from "../kernels.js";
+import type { NativeStorage } from "./storage.js";
+
+export function nativeKernels(addon: Addon, storage: NativeStorage): Kernels {
+  const matrix = (tensor: tf.Tensor): Matrix => storage.matrix(tensor);
+  const optional = (tensor?: tf.Tensor): Matrix | undefined => tensor && matrix(tensor);
+  const upstreamOf = ({ gradient, output, scale }: Upstream): NativeUpstream => ({
+    gradient: matrix(gradient),
+    output: optional(output),
+    scale,
+  });
+
+  return {
+    table(values, shape) {
+      if (!("file" in values)) return tf.tensor(values, shape);
+      if (values.length === 0) return storage.create(shape);
+      checkSize(values, 4);
+      const region = addon.mapFile(values);
+      return storage.create(shape, { region, offset: 0, free: () => addon.unmap({ region }) });
+    },
+
+    linearSum(terms, shape, activation, join) {
+      const depth = terms.reduce((sum, { weight }) => sum + (weight ? matrix(weight).columns : 0), 0);
+      const output = storage.create(shape);
+      const joined = join ? storage.create([shape[0], depth]) : undefined;
+      addon.linearSum({
+        terms: terms.map(({ table, ids, edges, reversed, weight, bias }) => ({
+          table: matrix(table),
+          ids,
+          edges,
+          reversed,
+          weight: optional(weight),
+          bias: optional(bias),
+        })),
+        activation,
+        output: matrix(output),
+        joined: optional(joined),
+      });
+      return { output, joined };
+    },
+
+    weightGradients(upstream, joined, widths) {
+      const outputs = matrix(upstream.gradient).columns;
+      const weights = widths.map((width) => storage.create([outputs, width]));
+      const bias = storage.create([outputs]);
+      addon.weightGradients({
+        upstream: upstreamOf(upstream),
+        joined: optional(joined),
+        weights: weights.map(matrix),
+        bias: matrix(bias),
+      });
+      return { weights, bias };
+    },
+
+    inputGradients(upstream, weights) {
+      const inputs = weights.map((weight) => storage.create([upstream.gradient.shape[0], matrix(weight).columns]));
+      addon.inputGradients({
+        upstream: upstreamOf(upstream),
+        weights: weights.map(matrix),
+        inputs: inputs.map(matrix),
+      });
+      return inputs;
+    },
+
+    activationGradient(upstream) {
+      const result = storage.create(upstream.gradient.shape);
+      addon.activationGradient({ upstream: upstreamOf(upstream), result: matrix(result) });
+      return result;
+    },
+
+    sparseLinear(rows, count, weight) {
+      const output = storage.create([count, weight.shape[0]]);
+      addon.sparseLinear({ rows, weight: matrix(weight), output: matrix(output) });
+      return output;
+    },
+
+    sparseWeightGradient(rows, gradient) {
+      const weight = storage.create([matrix(gradient).columns, rows.width]);
+      addon.sparseWeightGradient({ rows, gradient: matrix(gradient), weight: matrix(weight) });
+      return weight;
+    },
+
+    loss(outputs, targets) {
+      const [summary, gradient] = [storage.create([4]), storage.create(outputs.shape)];
+      addon.loss({ outputs: matrix(outputs), targets, gradient: matrix(gradient), summary: matrix(summary) });
+      return { summary, gradient };
+    },
+
+    adam(step, weight, gradient, first, second) {
+      addon.adam({
+        step,
+        weight: matrix(weight),
+        gradient: matrix(gradient),
+        first: matrix(first),
+        second: matrix(second),
+      });
+    },
+
+    addScaled(target, keep, source, scale) {
+      addon.addScaled({ target: matrix(target), keep, source: matrix(source), scale });
+    },
+
+    sumSquares: (values) => addon.sumSquares({ values: matrix(values) }),
+  };
+}

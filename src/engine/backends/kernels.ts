@@ -1,0 +1,119 @@
+// What a backend must compute. ops/reference/ defines each kernel with plain loops; ops/ adds the gradients.
+import type { Tensor, Variable } from "@tensorflow/tfjs-core";
+import type { Edges } from "../graph/block.js";
+import type { Stored } from "../storage/arrays.js";
+
+export type Shape = [rows: number, columns: number];
+
+/** Row v of the result is Σ weight·row over v's in-edges; with `mean`, divided by their number. */
+export interface Aggregation extends Edges {
+  sourceCount: number;
+  mean: boolean;
+}
+
+/** One summand of `linearSum`: rows of `table`, perhaps aggregated, then perhaps multiplied by weightᵀ, plus a bias. */
+export interface KernelTerm {
+  table: Tensor;
+  /** Row r is table[ids[r]]. Without ids it is table[r], and zero past the table's end. */
+  ids?: Int32Array;
+  edges?: Aggregation;
+  /** Sends each destination's row back to its sources: the aggregation's transpose. */
+  reversed?: boolean;
+  /** [outputs, inputs] */
+  weight?: Tensor;
+  bias?: Tensor;
+}
+
+export interface Dropout {
+  rate: number;
+  key: number;
+  /** The rows' global ids, which the mask is hashed from; by default their numbers. */
+  ids?: Int32Array;
+}
+
+/** Dropout is fused only after ReLU, where a zero in the output is all that the gradient needs to know. */
+export type Activation = { relu: false } | { relu: true; dropout?: Dropout };
+
+/** The gradient before an activation: `gradient`, or, given `output`, `gradient · scale` where that is not zero. */
+export interface Upstream {
+  gradient: Tensor;
+  output?: Tensor;
+  scale: number;
+}
+
+/** Constant compressed rows; with `ids`, row r is the stored row ids[r]. */
+export interface SparseRows {
+  width: number;
+  offsets: Float64Array;
+  indices: Int32Array;
+  values: Float32Array;
+  ids?: Int32Array;
+}
+
+/** A class below 0, or a NaN value, is left out. The others' losses are summed and multiplied by `share`. */
+export type LossTargets = { share: number } & (
+  | { kind: "cross-entropy"; classes: Int32Array }
+  | { kind: "binary-cross-entropy" | "squared"; values: Float32Array }
+);
+
+/**
+ * g = gradientScale·gradient + coupledDecay·w; `first` and `second` are moving averages of g and g²;
+ * w ← shrink·w − stepSize·first / (√(second·secondCorrection) + epsilon)
+ */
+export interface AdamStep {
+  gradientScale: number;
+  coupledDecay: number;
+  shrink: number;
+  beta1: number;
+  beta2: number;
+  stepSize: number;
+  secondCorrection: number;
+  epsilon: number;
+}
+
+export interface Kernels {
+  /** A constant matrix, left in its file where the backend can read it there. */
+  table(values: Stored<Float32Array>, shape: Shape): Tensor;
+  /** `joined`, made on request, holds the weighted terms' rows side by side, before their weights. */
+  linearSum(
+    terms: KernelTerm[],
+    shape: Shape,
+    activation: Activation,
+    join?: boolean,
+  ): { output: Tensor; joined?: Tensor };
+  /** upstreamᵀ · joined, cut into matrices of the given widths, and upstream's column sums. */
+  weightGradients(
+    upstream: Upstream,
+    joined: Tensor | undefined,
+    widths: number[],
+  ): { weights: Tensor[]; bias: Tensor };
+  /** upstream · weight, for each weight. */
+  inputGradients(upstream: Upstream, weights: Tensor[]): Tensor[];
+  activationGradient(upstream: Upstream): Tensor;
+  /** The first `count` rows · weightᵀ. */
+  sparseLinear(rows: SparseRows, count: number, weight: Tensor): Tensor;
+  /** gradientᵀ · rows. */
+  sparseWeightGradient(rows: SparseRows, gradient: Tensor): Tensor;
+  /** `summary` is [loss, true positives, false positives, false negatives]; `gradient` is the loss's. */
+  loss(outputs: Tensor, targets: LossTargets): { summary: Tensor; gradient: Tensor };
+  adam(step: AdamStep, weight: Variable, gradient: Tensor, first: Variable, second: Variable): void;
+  /** target ← keep·target + scale·source */
+  addScaled(target: Variable, keep: number, source: Tensor, scale: number): void;
+  sumSquares(values: Tensor): number;
+}
+
+export interface Backend {
+  kernels: Kernels;
+  /** The most that tensors have held at once, constant tables left out. */
+  peakTensorBytes(): number;
+  /** Runs `work`, putting tensors that would pass the memory budget in mapped files, where the backend can. */
+  spilling<T>(work: () => T): T;
+}
+
+export interface BackendOptions {
+  threads?: number;
+  /** Where spilled tensors go; without it nothing is spilled. */
+  scratchFolder?: string;
+  /** For `cpu`: one of the addon's `instructionSets`; by default the widest. */
+  instructionSet?: string;
+}

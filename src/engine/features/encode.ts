@@ -1,0 +1,110 @@
+// Applies an encoder to every node. Stored values that need no change are used where they lie.
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { unworkable } from "../../spec/problem.js";
+import { kernels } from "../backends/active.js";
+import type { DenseValues, NodeSet, SparseValues } from "../graph/data.js";
+import type { Rows } from "../ops/rows.js";
+import { viewArray } from "../storage/arrays.js";
+import { hasBlank, rowReader, type Selection, selectColumns } from "./columns.js";
+import type { Encoder } from "./encoder.js";
+
+/** A dense result of more values than this is written to a file, this many at a time. */
+const IN_MEMORY_VALUES = 1 << 24;
+
+export interface Features {
+  count: number;
+  width: number;
+  matrix: DenseValues | SparseValues;
+}
+
+function normalise(values: Float32Array, from: number, to: number): void {
+  let sum = 0;
+  for (let i = from; i < to; i++) sum += Math.abs(values[i]);
+  for (let i = from; sum > 0 && i < to; i++) values[i] /= sum;
+}
+
+function encodeSparse(selection: Selection, count: number, { fill, scale, perRow }: Encoder): SparseValues {
+  const most = selection.sources.reduce((sum, { block }) => sum + block.matrix.values.length, 0);
+  const [offsets, indices, values] = [new Float64Array(count + 1), new Int32Array(most), new Float32Array(most)];
+  const read = rowReader(selection);
+  let at = 0;
+  const append = (place: number, value: number): void => {
+    indices[at] = place;
+    values[at++] = (Number.isNaN(value) ? fill[place] : value) * scale[place];
+  };
+  for (let row = 0; row < count; row++) {
+    read(row, append);
+    offsets[row + 1] = at;
+    if (perRow) normalise(values, offsets[row], at);
+  }
+  return { layout: "sparse", offsets, indices: indices.subarray(0, at), values: values.subarray(0, at) };
+}
+
+function encodeDense(selection: Selection, count: number, encoder: Encoder, scratchFolder: string): DenseValues {
+  const { fill, shift, scale, perRow } = encoder;
+  const { width } = selection;
+  const zeros = shift.map((value, place) => (0 - value) * scale[place]);
+  const read = rowReader(selection);
+  const encodeRows = (from: number, to: number): Float32Array => {
+    const values = new Float32Array((to - from) * width);
+    let at = 0;
+    const put = (place: number, value: number): void => {
+      values[at + place] = ((Number.isNaN(value) ? fill[place] : value) - shift[place]) * scale[place];
+    };
+    for (let row = from; row < to; row++, at += width) {
+      values.set(zeros, at);
+      read(row, put);
+      if (perRow) normalise(values, at, at + width);
+    }
+    return values;
+  };
+  if (count * width <= IN_MEMORY_VALUES) return { layout: "dense", values: encodeRows(0, count) };
+
+  const file = path.join(scratchFolder, `features-${randomUUID()}`);
+  const piece = Math.ceil(IN_MEMORY_VALUES / width);
+  for (let from = 0; from < count; from += piece) {
+    fs.appendFileSync(file, new Uint8Array(encodeRows(from, Math.min(count, from + piece)).buffer));
+  }
+  return { layout: "dense", values: { file, length: count * width } };
+}
+
+function checkWidths({ columns }: Selection, encoder: Encoder): void {
+  encoder.columns.forEach(({ name, width }, i) => {
+    if (columns[i].width === width) return;
+    const detail = `Column "${name}" has ${columns[i].width} values a node, and the model reads ${width}.`;
+    throw unworkable("column-mismatch", "/dataset", `${detail} Use a dataset like the one that it was trained on.`);
+  });
+}
+
+export function encodeFeatures(nodes: NodeSet, encoder: Encoder, scratchFolder: string): Features {
+  const selection = selectColumns(
+    nodes,
+    encoder.columns.map(({ name }) => name),
+  );
+  checkWidths(selection, encoder);
+  const { sources, width } = selection;
+  const { count } = nodes;
+  const centred = encoder.shift.some((value) => value !== 0);
+  const scaled = encoder.perRow || encoder.scale.some((value) => value !== 1);
+  const inOrder = sources.length === 1 && sources[0].places.every((place, i) => place === i);
+  if (inOrder && !centred && !scaled && !hasBlank(sources[0].block))
+    return { count, width, matrix: sources[0].block.matrix };
+  const sparse = !centred && sources.every(({ block }) => block.matrix.layout === "sparse");
+  const matrix = sparse
+    ? encodeSparse(selection, count, encoder)
+    : encodeDense(selection, count, encoder, scratchFolder);
+  return { count, width, matrix };
+}
+
+/** Every node's input, for the active backend. */
+export function featureRows({ count, width, matrix }: Features): Rows {
+  if (matrix.layout === "dense") return { table: kernels().table(matrix.values, [count, width]) };
+  return {
+    width,
+    offsets: viewArray(matrix.offsets, Float64Array),
+    indices: viewArray(matrix.indices, Int32Array),
+    values: viewArray(matrix.values, Float32Array),
+  };
+}

@@ -1,0 +1,52 @@
+// Exact inference: every layer is computed once, with all the neighbours, for just the nodes that the next one reads.
+import * as tf from "@tensorflow/tfjs-core";
+import { backend } from "../backends/active.js";
+import { type Block, edgeCount, type NodeIds } from "../graph/block.js";
+import type { Graph } from "../graph/whole.js";
+import { type Forward, forward, type Model, type State, selectState } from "../models/model.js";
+import { asConstant, isSparse } from "../ops/rows.js";
+import { BlockBuilder, NO_NODES, sourcesOf } from "../samplers/block-builder.js";
+import { drawNeighbors } from "../samplers/neighbor.js";
+
+function inEdgeCount(graph: Graph, nodes: NodeIds): number {
+  let count = 0;
+  for (const { dst, offsets } of graph.relations)
+    for (const v of nodes[dst] ?? NO_NODES) count += offsets[v + 1] - offsets[v];
+  return count;
+}
+
+export const wholeBlocks = (graph: Graph, layers: number): Block[] => Array<Block>(layers).fill(graph);
+
+/** The blocks whose last destinations are `wanted`. Once a hop takes in half the edges, the whole graph is cheaper. */
+export function exactBlocks(graph: Graph, layers: number, wanted: NodeIds): Block[] {
+  const builder = new BlockBuilder(graph);
+  const blocks: Block[] = [];
+  while (blocks.length < layers) {
+    const destinations = blocks.length === 0 ? wanted : sourcesOf(blocks[0]);
+    if (blocks.length > 0 && inEdgeCount(graph, destinations) > edgeCount(graph) / 2) break;
+    const drawn = graph.relations.map((relation) =>
+      drawNeighbors(relation, destinations[relation.dst] ?? NO_NODES, -1, 0),
+    );
+    blocks.unshift(builder.build(destinations, drawn));
+  }
+  return [...wholeBlocks(graph, layers - blocks.length), ...blocks];
+}
+
+export interface Inferred extends Forward {
+  /** Of the tensors that it holds. */
+  bytes: number;
+  dispose(): void;
+}
+
+/** Runs the model without dropout on the whole graph's `input`. */
+export function infer(model: Model, blocks: Block[], input: State): Inferred {
+  let result: Forward = { outputs: {}, embeddings: {} };
+  const tablesOf = (state: State): tf.Tensor[] =>
+    Object.values(state).flatMap((rows) => (isSparse(rows) ? [] : asConstant(rows).table));
+  const borrowed = tablesOf(input);
+  const held = tf.tidy(() => {
+    result = backend().spilling(() => forward(model, blocks, selectState(input, blocks[0])));
+    return [...tablesOf(result.outputs), ...tablesOf(result.embeddings)].filter((table) => !borrowed.includes(table));
+  });
+  return { ...result, bytes: held.reduce((sum, { size }) => sum + 4 * size, 0), dispose: () => tf.dispose(held) };
+}

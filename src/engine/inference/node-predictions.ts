@@ -1,0 +1,61 @@
+// A stored model's answers on one graph: one exact pass, whose rows are then looked up.
+import type { Prediction } from "../../spec/prediction.js";
+import type { GraphData } from "../graph/data.js";
+import { assignAll } from "../models/params.js";
+import { asConstant, isSparse, type Rows, readRows, rowWidth } from "../ops/rows.js";
+import type { TensorFile } from "../storage/safetensors.js";
+import { describeOutputs, rounded } from "../tasks/node/head.js";
+import { unpackModel } from "../tasks/node/model-file.js";
+import { createNetwork, type ModelDescription } from "../tasks/node/network.js";
+import { type Inferred, infer, wholeBlocks } from "./layerwise.js";
+
+export interface NodePredictions {
+  description: ModelDescription;
+  /** The memory that it holds. */
+  bytes: number;
+  read(rows: Int32Array, embeddings: boolean): Omit<Prediction, "id">[];
+  dispose(): void;
+}
+
+function denseRows(source: Rows, ids: Int32Array): Float32Array[] {
+  const width = rowWidth(source);
+  if (!isSparse(source)) {
+    const values = readRows(asConstant(source).table, ids);
+    return Array.from(ids, (_, i) => values.subarray(i * width, (i + 1) * width));
+  }
+  return Array.from(ids, (id) => {
+    const row = new Float32Array(width);
+    for (let e = source.offsets[id]; e < source.offsets[id + 1]; e++) row[source.indices[e]] = source.values[e];
+    return row;
+  });
+}
+
+export function predictNodes(data: GraphData, file: TensorFile, scratchFolder: string): NodePredictions {
+  const description = unpackModel(file);
+  const { nodeType } = description.spec.task;
+  const network = createNetwork(data, description, scratchFolder);
+  let inferred: Inferred;
+  try {
+    assignAll(network.params.variables, file.tensors);
+    inferred = infer(network.model, wholeBlocks(network.graph, network.model.layers.length), network.input);
+  } catch (error) {
+    network.dispose();
+    throw error;
+  }
+  const { values } = network.features.matrix;
+  return {
+    description,
+    bytes: inferred.bytes + ("file" in values ? 0 : values.byteLength),
+    read(rows, embeddings) {
+      const hidden = embeddings ? denseRows(inferred.embeddings[nodeType], rows) : undefined;
+      return denseRows(inferred.outputs[nodeType], rows).map((outputs, i) => ({
+        ...describeOutputs(description.head, outputs),
+        ...(hidden && { embedding: Array.from(hidden[i], rounded) }),
+      }));
+    },
+    dispose() {
+      inferred.dispose();
+      network.dispose();
+    },
+  };
+}

@@ -1,0 +1,65 @@
+// A model's weights, by the names that PyTorch would give them.
+import * as tf from "@tensorflow/tfjs-core";
+import type { Linear } from "../ops/linear-sum.js";
+import { keyOf, uniform } from "../random.js";
+import { type HostTensor, type HostTensors, sizeOf } from "../storage/safetensors.js";
+
+export function variableOf({ values, shape }: HostTensor): tf.Variable {
+  return tf.tidy(() => tf.variable(tf.tensor(values, shape)));
+}
+
+export const hostCopy = (tensor: tf.Tensor): HostTensor => ({
+  shape: tensor.shape,
+  values: tensor.dataSync() as Float32Array,
+});
+
+/** Gives each variable the stored tensor of its name. */
+export function assignAll(variables: Map<string, tf.Variable>, stored: HostTensors): void {
+  for (const [name, variable] of variables) {
+    const found: HostTensor | undefined = stored[name];
+    if (!found || !tf.util.arraysEqual(found.shape, variable.shape)) {
+      throw new Error(`The stored weights have no tensor "${name}" of shape [${variable.shape}].`);
+    }
+    tf.tidy(() => variable.assign(tf.tensor(found.values, found.shape)));
+  }
+}
+
+export const copyAll = (variables: Map<string, tf.Variable>): HostTensors =>
+  Object.fromEntries([...variables].map(([name, variable]) => [name, hostCopy(variable)]));
+
+export class Params {
+  constructor(
+    private readonly seed: number,
+    readonly variables = new Map<string, tf.Variable>(),
+    private readonly prefix = "",
+  ) {}
+
+  /** The same weights, with new names put under `name`. */
+  scope(name: string): Params {
+    return new Params(this.seed, this.variables, `${this.prefix}${name}.`);
+  }
+
+  /** Uniform within ±bound. */
+  uniform(name: string, shape: number[], bound: number): tf.Variable {
+    const fullName = this.prefix + name;
+    const key = keyOf(this.seed, "weights", fullName);
+    const values = new Float32Array(sizeOf(shape));
+    for (let i = 0; i < values.length; i++) values[i] = bound * (2 * uniform(key, i) - 1);
+    const variable = variableOf({ values, shape });
+    this.variables.set(fullName, variable);
+    return variable;
+  }
+
+  /** Starts within ±1/√inputs, as PyTorch's does. DGL's wider Xavier start costs three points on Cora. */
+  linear(name: string, inputs: number, outputs: number, { bias = true } = {}): Linear {
+    const bound = 1 / Math.sqrt(inputs);
+    return {
+      weight: this.uniform(`${name}.weight`, [outputs, inputs], bound),
+      bias: bias ? this.uniform(`${name}.bias`, [outputs], bound) : undefined,
+    };
+  }
+
+  dispose(): void {
+    for (const variable of this.variables.values()) variable.dispose();
+  }
+}

@@ -1,0 +1,107 @@
+// The op that layers are made of: activation(Σ linear(operand)), with gathering and aggregation fused in.
+import * as tf from "@tensorflow/tfjs-core";
+import { kernels } from "../backends/active.js";
+import type { Activation, KernelTerm, Shape, Upstream } from "../backends/kernels.js";
+import { asConstant, isSparse, type Operand, rowWidth } from "./rows.js";
+import { sparseLinear } from "./sparse-linear.js";
+import { differentiable, isRecording } from "./tape.js";
+
+/** x·weightᵀ + bias, with `weight` [outputs, inputs]. Without a weight, x + bias. */
+export interface Linear {
+  weight?: tf.Tensor;
+  bias?: tf.Tensor;
+}
+
+export type Term = [Linear, Operand];
+
+interface PlannedTerm extends KernelTerm {
+  constant: boolean;
+}
+
+const NO_ACTIVATION: Activation = { relu: false };
+/** Fetching a value along an edge takes about as long as this many multiply-adds. */
+const GATHER_COST = 8;
+/** Aggregating first overlaps its fetches with the product, and keeps the gradient sparse, so it wins a near tie. */
+const CLEAR_GAIN = 0.8;
+
+/** Whether it is cheaper to apply the weight to every source, and then to aggregate the narrower rows. */
+function transformsFirst({ count, edges }: Operand, weight: tf.Tensor): boolean {
+  if (!edges) return false;
+  const [outputs, inputs] = weight.shape as Shape;
+  const cost = (rows: number, width: number): number =>
+    rows * inputs * outputs + GATHER_COST * edges.offsets[count] * width;
+  return cost(edges.sourceCount, outputs) < CLEAR_GAIN * cost(count, inputs);
+}
+
+function plan([{ weight, bias }, operand]: Term): PlannedTerm {
+  const { rows, edges } = operand;
+  const count = edges?.sourceCount ?? operand.count;
+  if (isSparse(rows)) {
+    if (!weight) throw new Error("Sparse rows can only enter a sum through a weight.");
+    return { table: sparseLinear(rows, count, weight), edges, bias, constant: false };
+  }
+  if (weight && transformsFirst(operand, weight)) {
+    return { table: linearSum([[{ weight }, { rows, count }]]), edges, bias, constant: false };
+  }
+  return { ...asConstant(rows), edges, weight, bias, constant: !(rows instanceof tf.Tensor) };
+}
+
+/** The gradient of each table that wants one: what its terms received, sent back along their edges. */
+function tableGradients(terms: PlannedTerm[], upstream: Upstream): Map<tf.Tensor, tf.Tensor> {
+  const open = terms.filter((term) => !term.constant);
+  const weights = open.flatMap((term) => term.weight ?? []);
+  const throughWeights = weights.length > 0 ? kernels().inputGradients(upstream, weights) : [];
+  const direct =
+    upstream.output && weights.length < open.length ? kernels().activationGradient(upstream) : upstream.gradient;
+  let next = 0;
+  const pieces = open.map(({ weight, edges }) => ({
+    table: weight ? throughWeights[next++] : direct,
+    edges,
+    reversed: true,
+  }));
+
+  const gradients = new Map<tf.Tensor, tf.Tensor>();
+  for (const table of new Set(open.map((term) => term.table))) {
+    const own = pieces.filter((_, i) => open[i].table === table);
+    const complete = own.length === 1 && !own[0].edges && own[0].table.shape[0] === table.shape[0];
+    gradients.set(
+      table,
+      complete ? own[0].table.clone() : kernels().linearSum(own, table.shape as Shape, NO_ACTIVATION).output,
+    );
+  }
+  return gradients;
+}
+
+function fusedSum(terms: PlannedTerm[], shape: Shape, activation: Activation): tf.Tensor {
+  const weighted = terms.filter((term) => term.weight);
+  const weights = terms.flatMap((term) => term.weight ?? []);
+  const biases = terms.flatMap((term) => term.bias ?? []);
+  const tables = [...new Set(terms.filter((term) => !term.constant).map((term) => term.table))];
+  // A lone table that is read in order already is the joined input.
+  const [only] = weighted;
+  const inPlace = weighted.length === 1 && !only.ids && !only.edges && only.table.shape[0] >= shape[0];
+  const join = isRecording() && weighted.length > 0 && !inPlace;
+
+  return differentiable([...weights, ...biases, ...tables], () => {
+    const { output, joined } = kernels().linearSum(terms, shape, activation, join);
+    const gradients = (gradient: tf.Tensor, [savedOutput, savedJoined]: tf.Tensor[]): tf.Tensor[] => {
+      const upstream: Upstream = activation.relu
+        ? { gradient, output: savedOutput, scale: 1 / (1 - (activation.dropout?.rate ?? 0)) }
+        : { gradient, scale: 1 };
+      const ofTables = [...tableGradients(terms, upstream).values()];
+      if (weights.length + biases.length === 0) return ofTables;
+      const own = kernels().weightGradients(upstream, inPlace ? only.table : savedJoined, weights.map(rowWidth));
+      return [...own.weights, ...biases.map(() => own.bias.clone()), ...ofTables];
+    };
+    return { value: output, saved: joined ? [output, joined] : [output], gradients };
+  });
+}
+
+/** [count, outputs]. Every term has the same count and the same outputs. */
+export function linearSum(terms: Term[], activation: Activation = NO_ACTIVATION): tf.Tensor {
+  const [{ weight }, { rows, count }] = terms[0];
+  const run = (): tf.Tensor =>
+    fusedSum(terms.map(plan), [count, weight ? weight.shape[0] : rowWidth(rows)], activation);
+  // While recording, the tape's own scope frees the intermediate tensors, after the gradient rules have read them.
+  return isRecording() ? run() : tf.tidy(run);
+}

@@ -1,0 +1,31 @@
+import { tensor, type Variable } from "@tensorflow/tfjs-core";
+import type { Kernels } from "../../backends/kernels.js";
+import { valuesOf } from "./values.js";
+
+function update(variable: Variable, next: (value: number, i: number) => number): Float32Array {
+  const values = valuesOf(variable).map(next);
+  const replacement = tensor(values, variable.shape);
+  variable.assign(replacement);
+  replacement.dispose();
+  return values;
+}
+
+export const adam: Kernels["adam"] = (step, weight, gradient, first, second) => {
+  const weights = valuesOf(weight);
+  const g = valuesOf(gradient).map((value, i) => step.gradientScale * value + step.coupledDecay * weights[i]);
+  const m = update(first, (value, i) => step.beta1 * value + (1 - step.beta1) * g[i]);
+  const s = update(second, (value, i) => step.beta2 * value + (1 - step.beta2) * g[i] ** 2);
+  update(
+    weight,
+    (value, i) =>
+      step.shrink * value - (step.stepSize * m[i]) / (Math.sqrt(s[i] * step.secondCorrection) + step.epsilon),
+  );
+};
+
+export const addScaled: Kernels["addScaled"] = (target, keep, source, scale) => {
+  const values = valuesOf(source);
+  update(target, (value, i) => keep * value + scale * values[i]);
+};
+
+export const sumSquares: Kernels["sumSquares"] = (values) =>
+  valuesOf(values).reduce((sum, value) => sum + value ** 2, 0);

@@ -1,0 +1,53 @@
+// Lazy rows. Nothing is gathered or aggregated until `linearSum` consumes it, inside one kernel.
+import { Tensor } from "@tensorflow/tfjs-core";
+import { kernels } from "../backends/active.js";
+import type { Aggregation, SparseRows } from "../backends/kernels.js";
+import type { Block, BlockRelation } from "../graph/block.js";
+
+/** Rows of a matrix that gets no gradient; with `ids`, row r is table[ids[r]]. */
+export interface ConstantRows {
+  table: Tensor;
+  ids?: Int32Array;
+}
+
+/** One row for each node. Gradients flow into a tensor, and not into the other two. */
+export type Rows = Tensor | ConstantRows | SparseRows;
+
+/** `count` rows: the first of `rows`, or their sums along `edges`. */
+export interface Operand {
+  rows: Rows;
+  count: number;
+  edges?: Aggregation;
+}
+
+export const isSparse = (rows: Rows): rows is SparseRows => "indices" in rows;
+
+export const asConstant = (rows: Tensor | ConstantRows): ConstantRows =>
+  rows instanceof Tensor ? { table: rows } : rows;
+
+export const rowWidth = (rows: Rows): number => (isSparse(rows) ? rows.width : (asConstant(rows).table.shape[1] ?? 0));
+
+/** The rows `ids` of a whole graph's rows, as constants. */
+export function selectRows(rows: Rows, ids: Int32Array): Rows {
+  return isSparse(rows) ? { ...rows, ids } : { table: asConstant(rows).table, ids };
+}
+
+/** The destinations' own rows. */
+export function destinations(block: Block, type: string, rows: Rows): Operand {
+  return { rows, count: block.nodes[type].destinations };
+}
+
+/** For each of a relation's destinations, the sum or mean of its sources' rows, times the edges' weights. */
+export function aggregate(block: Block, relation: BlockRelation, rows: Rows, reduce: "sum" | "mean"): Operand {
+  const { offsets, sources, weights, src } = relation;
+  const edges = { offsets, sources, weights, sourceCount: block.nodes[src].sources, mean: reduce === "mean" };
+  return { rows, count: offsets.length - 1, edges };
+}
+
+/** The rows `ids` of a tensor, copied to the host. */
+export function readRows(table: Tensor, ids: Int32Array): Float32Array {
+  const { output } = kernels().linearSum([{ table, ids }], [ids.length, rowWidth(table)], { relu: false });
+  const values = output.dataSync() as Float32Array;
+  output.dispose();
+  return values;
+}

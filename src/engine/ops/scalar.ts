@@ -1,0 +1,20 @@
+// Functions of one output row, on the host, written not to overflow.
+
+/** The first of the largest. */
+export function argMax(values: Float32Array): number {
+  let top = 0;
+  for (let i = 1; i < values.length; i++) if (values[i] > values[top]) top = i;
+  return top;
+}
+
+export function logSumExp(values: Float32Array): number {
+  const largest = values[argMax(values)];
+  let sum = 0;
+  for (let i = 0; i < values.length; i++) sum += Math.exp(values[i] - largest);
+  return largest + Math.log(sum);
+}
+
+export const sigmoid = (x: number): number => 1 / (1 + Math.exp(-x));
+
+/** ln(1 + eˣ) */
+export const softPlus = (x: number): number => Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x)));

@@ -1,0 +1,76 @@
+// Turns the edges that a sampler drew, in global ids, into a block.
+import { type Block, mapTypes, type NodeIds } from "../graph/block.js";
+import type { Graph } from "../graph/whole.js";
+
+/** One relation's drawn in-edges, by destination. `sources` are global ids, and are renumbered in place. */
+export interface DrawnEdges {
+  offsets: Int32Array;
+  sources: Int32Array;
+  weights?: Float32Array;
+}
+
+/** Numbers the nodes of one type in the order in which they are met. */
+class Numbering {
+  private count = 0;
+  /** A node's number plus one, or 0 while it has none. */
+  private readonly numbers: Int32Array;
+  private readonly ids: Int32Array;
+
+  constructor(size: number) {
+    this.numbers = new Int32Array(size);
+    this.ids = new Int32Array(size + 1);
+  }
+
+  /** Without a branch: whether a node is new cannot be predicted. */
+  renumber(nodes: Int32Array, into: Int32Array): void {
+    const { numbers, ids } = this;
+    let { count } = this;
+    for (let i = 0; i < nodes.length; i++) {
+      const id = nodes[i];
+      const known = numbers[id];
+      const fresh = (known - 1) >>> 31;
+      ids[count] = id;
+      count += fresh;
+      const number = known | (count & -fresh);
+      numbers[id] = number;
+      into[i] = number - 1;
+    }
+    this.count = count;
+  }
+
+  /** The nodes met so far, which it then forgets. */
+  finish(): Int32Array {
+    const ids = this.ids.slice(0, this.count);
+    if (ids.length * 16 > this.numbers.length) this.numbers.fill(0);
+    else for (let i = 0; i < ids.length; i++) this.numbers[ids[i]] = 0;
+    this.count = 0;
+    return ids;
+  }
+}
+
+export class BlockBuilder {
+  private readonly numberings: Record<string, Numbering>;
+
+  constructor(private readonly graph: Graph) {
+    this.numberings = mapTypes(graph.nodes, ({ sources }) => new Numbering(sources));
+  }
+
+  /** `drawn` has an entry for each of the graph's relations. */
+  build(destinations: NodeIds, drawn: DrawnEdges[]): Block {
+    for (const [type, ids] of Object.entries(destinations))
+      this.numberings[type].renumber(ids, new Int32Array(ids.length));
+    const relations = this.graph.relations.map(({ src, name, dst }, r) => {
+      this.numberings[src].renumber(drawn[r].sources, drawn[r].sources);
+      return { src, name, dst, ...drawn[r] };
+    });
+    const nodes = mapTypes(this.numberings, (numbering, type) => {
+      const ids = numbering.finish();
+      return { ids, sources: ids.length, destinations: destinations[type]?.length ?? 0 };
+    });
+    return { nodes, relations };
+  }
+}
+
+export const NO_NODES = new Int32Array();
+
+export const sourcesOf = (block: Block): NodeIds => mapTypes(block.nodes, ({ ids }) => ids ?? NO_NODES);

@@ -1,0 +1,46 @@
+import { SPLITS, type SplitName, splitSizes } from "../../../spec/defaults/split.js";
+import type { SplitSpec } from "../../../spec/job-spec.js";
+import { unworkable } from "../../../spec/problem.js";
+import { type NodeSet, SPLIT_CODES } from "../../graph/data.js";
+import { keyOf, shuffled } from "../../random.js";
+import { viewArray } from "../../storage/arrays.js";
+
+/** Labelled nodes only, each part in rising order. */
+export type Split = Record<SplitName, Int32Array>;
+
+export const rowsUpTo = (count: number): Int32Array => new Int32Array(count).map((_, row) => row);
+
+/** A shuffle in which every run holds the strata in their proportions, and which starts with one node of each. */
+function stratifiedOrder(rows: Int32Array, strata: Int32Array, key: number): Int32Array {
+  const order = shuffled(rows, key);
+  const sizes = new Float64Array(rows.reduce((most, row) => Math.max(most, strata[row]), 0) + 1);
+  for (const row of rows) sizes[strata[row]]++;
+  const seen = new Float64Array(sizes.length);
+  // How far through its stratum a node comes, in the high 21 bits, and its place in the shuffle in the low 31.
+  const keys = Float64Array.from(order, (row, i) => {
+    const rank = seen[strata[row]]++;
+    return Math.floor((rank === 0 ? 0 : (rank + 0.5) / sizes[strata[row]]) * 2 ** 21) * 2 ** 31 + i;
+  });
+  return Int32Array.from(keys.sort(), (sorted) => order[sorted % 2 ** 31]);
+}
+
+/** `strata` is negative for a node without a target. */
+export function splitNodes(nodes: NodeSet, strata: Int32Array, spec: SplitSpec): Split {
+  const labelled = rowsUpTo(nodes.count).filter((row) => strata[row] >= 0);
+  let parts: Int32Array[];
+  if (spec.kind === "given") {
+    const codes = viewArray(nodes.split ?? new Uint8Array(), Uint8Array);
+    parts = SPLITS.map((name) => labelled.filter((row) => codes[row] === SPLIT_CODES[name]));
+  } else {
+    const order = stratifiedOrder(labelled, strata, keyOf(spec.seed, "split"));
+    const sizes = splitSizes(spec, labelled.length);
+    const ends = [0, sizes.train, sizes.train + sizes.val, sizes.train + sizes.val + sizes.test];
+    parts = SPLITS.map((_, i) => order.slice(ends[i], ends[i + 1]).sort());
+  }
+  const [train, val, test] = parts;
+  if (train.length === 0) {
+    const detail = 'No training node has a target. Label some of them, or set split.kind to "random".';
+    throw unworkable("unusable-split", "/split", detail);
+  }
+  return { train, val, test };
+}

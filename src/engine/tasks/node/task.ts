@@ -1,0 +1,76 @@
+// Predicting a column of the nodes.
+import type { Tensor } from "@tensorflow/tfjs-core";
+import { SPLITS } from "../../../spec/defaults/split.js";
+import type { Scores } from "../../../spec/job-result.js";
+import type { TrainSpec } from "../../../spec/job-spec.js";
+import { fitEncoder } from "../../features/encoder.js";
+import type { Block } from "../../graph/block.js";
+import type { GraphData } from "../../graph/data.js";
+import { nodeSet } from "../../graph/whole.js";
+import { exactBlocks, infer, wholeBlocks } from "../../inference/layerwise.js";
+import { forward, selectState } from "../../models/model.js";
+import { readRows, rowWidth } from "../../ops/rows.js";
+import type { Task } from "../task.js";
+import { nodeBatches } from "./batches.js";
+import { createNetwork, type Network } from "./network.js";
+import { rowsUpTo, type Split, splitNodes } from "./split.js";
+import { type NodeTargets, readTargets } from "./targets.js";
+
+const READ_VALUES = 1 << 20;
+
+export interface NodeTask extends Task {
+  network: Network;
+  split: Split;
+}
+
+/** Node rows[i] has its outputs in row places[i]. */
+function score(targets: NodeTargets, outputs: Tensor, rows: Int32Array, places: Int32Array): Scores {
+  const scorer = targets.scorer();
+  const width = rowWidth(outputs);
+  const piece = Math.ceil(READ_VALUES / width);
+  for (let from = 0; from < rows.length; from += piece) {
+    const values = readRows(outputs, places.subarray(from, from + piece));
+    for (let i = 0; i * width < values.length; i++)
+      scorer.add(rows[from + i], values.subarray(i * width, (i + 1) * width));
+  }
+  return scorer.scores();
+}
+
+export function createNodeTask(data: GraphData, spec: TrainSpec, scratchFolder: string): NodeTask {
+  const { nodeType } = spec.task;
+  const nodes = nodeSet(data, nodeType);
+  const targets = readTargets(nodes, spec.task);
+  const split = splitNodes(nodes, targets.strata, spec.split);
+  const encoder = fitEncoder(nodes, spec.features, split.train);
+  const network = createNetwork(data, { spec, encoder, head: targets.head }, scratchFolder);
+  const { graph, model, input } = network;
+  const withOutputs = <T>(blocks: Block[], use: (outputs: Tensor) => T): T => {
+    const inferred = infer(model, blocks, input);
+    try {
+      return use(inferred.outputs[nodeType]);
+    } finally {
+      inferred.dispose();
+    }
+  };
+  let validationBlocks: Block[] | undefined;
+
+  return {
+    network,
+    split,
+    itemCount: split.train.length,
+    sample: nodeBatches(graph, { nodeType, trainRows: split.train, sampler: spec.sampler, seed: spec.seed }),
+    targets: ({ items }) => targets.loss(items),
+    outputs: ({ blocks }, dropoutKey) =>
+      forward(model, blocks, selectState(input, blocks[0]), dropoutKey).outputs[nodeType],
+    validate() {
+      if (split.val.length === 0) return undefined;
+      validationBlocks ??= exactBlocks(graph, model.layers.length, { [nodeType]: split.val });
+      return withOutputs(validationBlocks, (outputs) => score(targets, outputs, split.val, rowsUpTo(split.val.length)));
+    },
+    finalScores: () =>
+      withOutputs(wholeBlocks(graph, model.layers.length), (outputs) => {
+        const used = SPLITS.filter((name) => split[name].length > 0);
+        return Object.fromEntries(used.map((name) => [name, score(targets, outputs, split[name], split[name])]));
+      }),
+  };
+}

@@ -1,0 +1,89 @@
+// The one training loop: steps, validation after each epoch, checkpoints, events and stopping.
+import type { Variable } from "@tensorflow/tfjs-core";
+import type { JobResult, Progress, RunEvent } from "../../spec/job-result.js";
+import type { TrainSpec } from "../../spec/job-spec.js";
+import { Problem } from "../../spec/problem.js";
+import type { Task } from "../tasks/task.js";
+import type { Checkpoint } from "./checkpoint.js";
+import { Pacer } from "./pacer.js";
+import { currentEpoch } from "./schedule.js";
+import { fractionDone, stopReason } from "./stopping.js";
+import { meanSizes, now, StepClock } from "./tallies.js";
+import { diverged, Trainer } from "./trainer.js";
+
+export interface TrainingHost {
+  signal: AbortSignal;
+  resumeFrom?: Checkpoint;
+  emit(event: RunEvent): void;
+  progress(progress: Progress): void;
+  save(checkpoint: Checkpoint): Promise<void>;
+}
+
+export type Trained = Omit<JobResult, "backend" | "peakMemoryBytes" | "peakTensorBytes">;
+
+/** Trains `weights` in place, and leaves the ones that the job keeps in them. */
+export async function train(
+  spec: TrainSpec,
+  task: Task,
+  weights: Map<string, Variable>,
+  host: TrainingHost,
+): Promise<Trained> {
+  const trainer = new Trainer(spec, task, weights);
+  if (host.resumeFrom) trainer.restore(host.resumeFrom);
+  const [pacer, clock] = [new Pacer(spec.logEvery), new StepClock()];
+  const began = now() - trainer.state.seconds;
+  const position = (): { epoch: number; step: number } => ({
+    epoch: currentEpoch(trainer.state.cursor),
+    step: trainer.state.step,
+  });
+  const endEpoch = (): void => host.emit({ type: "epoch", ...position(), metrics: trainer.endEpoch() });
+  const reason = (): Trained["stopReason"] => stopReason(spec.stop, trainer.spent, trainer.state.best);
+  let saved = { step: trainer.state.step, time: now() };
+  const save = async (): Promise<void> => {
+    if (saved.step < trainer.state.step) await host.save(trainer.checkpoint());
+    saved = { step: trainer.state.step, time: now() };
+  };
+
+  try {
+    for (let mark = now(); !reason(); ) {
+      host.signal.throwIfAborted();
+      const metrics = trainer.step();
+      const seconds = now() - mark;
+      mark += seconds;
+      clock.add(seconds);
+      if (pacer.reports(trainer.state.step))
+        host.emit({ type: "step", ...position(), metrics: { ...metrics, iter_time: seconds } });
+      if (trainer.state.cursor.position === 0) {
+        const paused = now();
+        endEpoch();
+        mark += now() - paused;
+      }
+      trainer.state.seconds = now() - began;
+      host.progress({ ...position(), fraction: fractionDone(spec.stop, trainer.spent) });
+      if (now() - saved.time >= spec.checkpoint.everySeconds) await save();
+      await pacer.breathe();
+    }
+  } catch (error) {
+    if (host.signal.aborted || error instanceof Problem) await save();
+    throw error;
+  }
+  const stopped = reason();
+  // Saved before the validation of a part epoch, so that a longer run from here equals one that never stopped.
+  await save();
+  if (trainer.state.cursor.position > 0) endEpoch();
+  const trainSeconds = now() - began;
+
+  trainer.finish();
+  const metrics = task.finalScores();
+  const { step, best, sampled, cursor } = trainer.state;
+  if (!Number.isFinite(metrics.train?.loss)) throw diverged(step, "the model's outputs are not finite");
+  return {
+    steps: step,
+    epochs: currentEpoch(cursor),
+    stopReason: stopped,
+    best: best && { epoch: best.epoch, step: best.step },
+    metrics,
+    sampled: meanSizes(sampled, cursor.batches),
+    timing: { stepSeconds: clock.mean, trainSeconds, inferenceSeconds: now() - began - trainSeconds },
+  };
+}

@@ -1,0 +1,46 @@
+// Where a run stands in its epochs, and which batch comes next.
+import type { BatchRequest } from "../tasks/task.js";
+
+export interface Cursor {
+  /** Whole epochs done. */
+  epochs: number;
+  /** Items of the current epoch that are done. */
+  position: number;
+  /** Batches drawn in the whole run. */
+  batches: number;
+  batchSize: number;
+}
+
+export const startCursor = (batchSize: number): Cursor => ({ epochs: 0, position: 0, batches: 0, batchSize });
+
+/** The epoch that the latest batch belongs to, counted from 1. */
+export const currentEpoch = ({ epochs, position }: Cursor): number => epochs + Number(position > 0);
+
+export class EpochPlan {
+  constructor(
+    readonly itemCount: number,
+    private readonly dropLast: boolean,
+  ) {}
+
+  /** The items that an epoch visits. An epoch's only batch is never dropped. */
+  itemsUsed(batchSize: number): number {
+    const { itemCount } = this;
+    return this.dropLast && itemCount > batchSize ? itemCount - (itemCount % batchSize) : itemCount;
+  }
+
+  request({ epochs, position, batches, batchSize }: Cursor): BatchRequest {
+    return { epoch: epochs + 1, from: position, to: Math.min(position + batchSize, this.itemCount), index: batches };
+  }
+
+  /** The cursor after its batch. A position of 0 means that the batch ended an epoch. */
+  advance(cursor: Cursor): Cursor {
+    const { to } = this.request(cursor);
+    const ended = to >= this.itemsUsed(cursor.batchSize);
+    return { ...cursor, epochs: cursor.epochs + Number(ended), position: ended ? 0 : to, batches: cursor.batches + 1 };
+  }
+
+  /** With the current epoch as a fraction. */
+  epochsDone(cursor: Cursor): number {
+    return cursor.epochs + cursor.position / this.itemsUsed(cursor.batchSize);
+  }
+}

@@ -1,0 +1,38 @@
+import type { JobResult, Scores } from "../../spec/job-result.js";
+import type { StopSpec } from "../../spec/job-spec.js";
+
+export type StopReason = NonNullable<JobResult["stopReason"]>;
+
+export interface Best {
+  epoch: number;
+  step: number;
+  score: number;
+}
+
+/** How much of each limit is used. `epochs` may have a fraction. */
+export interface Spent {
+  epochs: number;
+  steps: number;
+  seconds: number;
+}
+
+const LOWER_IS_BETTER = new Set(["loss"]);
+const LIMITS = ["epochs", "steps", "seconds"] as const;
+
+/** A tie keeps the earlier epoch, and outputs that are not finite are never the best. */
+export function improves(metric: string, scores: Scores, best?: Best): boolean {
+  const score = scores[metric];
+  if (!Number.isFinite(score) || !Number.isFinite(scores.loss)) return false;
+  return !best || (LOWER_IS_BETTER.has(metric) ? score < best.score : score > best.score);
+}
+
+export function stopReason(stop: StopSpec, spent: Spent, best?: Best): StopReason | undefined {
+  if (spent.steps === 0) return undefined;
+  const limit = LIMITS.find((name) => spent[name] >= (stop[name] ?? Infinity));
+  if (limit) return limit;
+  return best && stop.patience !== null && spent.epochs - best.epoch >= stop.patience ? "patience" : undefined;
+}
+
+/** Of the nearest limit. */
+export const fractionDone = (stop: StopSpec, spent: Spent): number =>
+  Math.min(1, Math.max(...LIMITS.map((name) => spent[name] / (stop[name] ?? Infinity))));

@@ -1,0 +1,56 @@
+import path from "node:path";
+import { Pacer } from "../../engine/training/pacer.js";
+import { now } from "../../engine/training/tallies.js";
+import type { InferenceSpec } from "../../spec/job-spec.js";
+import type { Prediction } from "../../spec/prediction.js";
+import { outputFile, type RunContext, type RunProduct } from "./context.js";
+import { Predictor } from "./predict.js";
+import { csvLine, LineFile } from "./text-file.js";
+
+const ROWS_AT_ONCE = 1024;
+
+type CsvColumn = [header: string, cell: (prediction: Prediction) => string | number | undefined];
+
+function csvColumns(predictor: Predictor, embeddings: boolean): CsvColumn[] {
+  const { names } = predictor.predictions.description.head;
+  const [sample] = predictor.predictions.read(Int32Array.of(0), embeddings);
+  return [
+    ["id", ({ id }) => id],
+    ["label", ({ label }) => label],
+    ...names.map((name): CsvColumn => [`probability_${name}`, ({ probabilities }) => probabilities?.[name]]),
+    ...(sample.embedding ?? []).map((_, i): CsvColumn => [`embedding_${i}`, ({ embedding }) => embedding?.[i]]),
+    ["error", ({ error }) => error?.code],
+  ];
+}
+
+export async function runInference(spec: InferenceSpec, context: RunContext): Promise<RunProduct> {
+  const { modelFile, outputFolder } = context;
+  if (!modelFile) throw new Error("An inference job needs its model's file.");
+  const began = now();
+  const predictor = new Predictor({ ...context, modelFile });
+  const inferenceSeconds = now() - began;
+  const jsonl = new LineFile(path.join(outputFolder, outputFile("jsonl")));
+  const csv = new LineFile(path.join(outputFolder, outputFile("csv")));
+  try {
+    const columns = csvColumns(predictor, spec.embeddings);
+    csv.add(csvLine(columns.map(([header]) => header)));
+    const rows = spec.nodes?.length ?? predictor.nodeCount;
+    const pacer = new Pacer();
+    for (let from = 0; from < rows; from += ROWS_AT_ONCE) {
+      context.signal.throwIfAborted();
+      const length = Math.min(ROWS_AT_ONCE, rows - from);
+      const nodes = Array.from({ length }, (_, i) => spec.nodes?.[from + i] ?? predictor.ids.idOf(from + i));
+      for (const prediction of predictor.predict({ nodes, embeddings: spec.embeddings })) {
+        jsonl.add(JSON.stringify(prediction));
+        csv.add(csvLine(columns.map(([, cell]) => cell(prediction) ?? "")));
+      }
+      context.progress({ epoch: 0, step: 0, fraction: (from + length) / rows });
+      await pacer.breathe();
+    }
+    return { result: { rows, timing: { inferenceSeconds } } };
+  } finally {
+    jsonl.close();
+    csv.close();
+    predictor.dispose();
+  }
+}

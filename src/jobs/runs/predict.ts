@@ -1,0 +1,75 @@
+// A model loaded on a dataset, answering by the user's ids.
+import fs from "node:fs";
+import path from "node:path";
+import { type NodeIds, openDataset } from "../../datasets/store/open.js";
+import { useBackend } from "../../engine/backends/active.js";
+import { chooseBackend } from "../../engine/backends/availability.js";
+import { nodeSet } from "../../engine/graph/whole.js";
+import { type NodePredictions, predictNodes } from "../../engine/inference/node-predictions.js";
+import { readTensorFile } from "../../engine/storage/safetensors.js";
+import type { Prediction, PredictRequest } from "../../spec/prediction.js";
+import { unworkable } from "../../spec/problem.js";
+
+export interface PredictorFiles {
+  modelFile: string;
+  datasetFolder: string;
+  scratchFolder: string;
+}
+
+export class Predictor {
+  readonly predictions: NodePredictions;
+  readonly ids: NodeIds;
+  readonly nodeCount: number;
+  private readonly folder: string;
+
+  /** Runs the model over the whole graph, on the active backend. */
+  constructor({ modelFile, datasetFolder, scratchFolder }: PredictorFiles) {
+    const dataset = openDataset(datasetFolder);
+    this.folder = fs.mkdtempSync(path.join(scratchFolder, "predictor-"));
+    try {
+      this.predictions = predictNodes(dataset.graph, readTensorFile(modelFile), this.folder);
+    } catch (error) {
+      fs.rmSync(this.folder, { recursive: true, force: true });
+      throw error;
+    }
+    const { nodeType } = this.predictions.description.spec.task;
+    this.ids = dataset.ids(nodeType);
+    this.nodeCount = nodeSet(dataset.graph, nodeType).count;
+  }
+
+  get bytes(): number {
+    return this.predictions.bytes;
+  }
+
+  predict({ nodes, nodeType, embeddings = false }: PredictRequest): Prediction[] {
+    const own = this.predictions.description.spec.task.nodeType;
+    if (nodeType !== undefined && nodeType !== own) {
+      throw unworkable(
+        "unknown-node-type",
+        "/nodeType",
+        `The model predicts nodes of type "${own}", not "${nodeType}".`,
+      );
+    }
+    const rows = Int32Array.from(nodes, (id) => this.ids.rowOf(id));
+    const answers = this.predictions.read(
+      rows.filter((row) => row >= 0),
+      embeddings,
+    );
+    let next = 0;
+    return nodes.map((id, i) => {
+      if (rows[i] >= 0) return { id, ...answers[next++] };
+      const detail = `The dataset has no node with this id. Ids are compared exactly, as typed; one of them is "${this.ids.idOf(0)}".`;
+      return { id, error: { code: "unknown-node", detail } };
+    });
+  }
+
+  dispose(): void {
+    this.predictions.dispose();
+    fs.rmSync(this.folder, { recursive: true, force: true });
+  }
+}
+
+export async function loadPredictor(files: PredictorFiles): Promise<Predictor> {
+  await useBackend((await chooseBackend("auto")).name, { scratchFolder: files.scratchFolder });
+  return new Predictor(files);
+}

@@ -1,0 +1,40 @@
+import fs from "node:fs";
+
+const FLUSH_CHARACTERS = 1 << 20;
+
+/** A file written a line at a time, and synced when it is closed. */
+export class LineFile {
+  private readonly descriptor: number;
+  private pending = "";
+
+  constructor(file: string) {
+    this.descriptor = fs.openSync(file, "w");
+  }
+
+  add(line: string): void {
+    this.pending += `${line}\n`;
+    if (this.pending.length >= FLUSH_CHARACTERS) this.flush();
+  }
+
+  close(): void {
+    this.flush();
+    fs.fsyncSync(this.descriptor);
+    fs.closeSync(this.descriptor);
+  }
+
+  private flush(): void {
+    fs.writeFileSync(this.descriptor, this.pending);
+    this.pending = "";
+  }
+}
+
+const PLAIN_NUMBER = /^[-+]?\d+(\.\d+)?$/;
+
+/** Text that a spreadsheet would run as a formula gets a leading apostrophe. */
+export function csvCell(cell: string | number): string {
+  if (typeof cell === "number") return Number.isFinite(cell) ? String(cell) : "";
+  const text = /^[=+\-@\t\r]/.test(cell) && !PLAIN_NUMBER.test(cell) ? `'${cell}` : cell;
+  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+export const csvLine = (cells: (string | number)[]): string => cells.map(csvCell).join(",");

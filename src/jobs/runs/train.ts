@@ -1,0 +1,61 @@
+import fs from "node:fs";
+import path from "node:path";
+import { type NodeIds, openDataset } from "../../datasets/store/open.js";
+import { copyAll } from "../../engine/models/params.js";
+import { readTensorFile, writeTensorFile } from "../../engine/storage/safetensors.js";
+import { packModel } from "../../engine/tasks/node/model-file.js";
+import type { Split } from "../../engine/tasks/node/split.js";
+import { createNodeTask } from "../../engine/tasks/node/task.js";
+import { type Checkpoint, packCheckpoint, unpackCheckpoint } from "../../engine/training/checkpoint.js";
+import { train } from "../../engine/training/loop.js";
+import { currentEpoch } from "../../engine/training/schedule.js";
+import { SPLITS } from "../../spec/defaults/split.js";
+import type { TrainSpec } from "../../spec/job-spec.js";
+import { type RunContext, type RunProduct, SPLIT_FILE } from "./context.js";
+import { csvLine, LineFile } from "./text-file.js";
+
+function writeSplit(file: string, split: Split, ids: NodeIds): void {
+  const lines = new LineFile(file);
+  lines.add("id,split");
+  for (const name of SPLITS) for (const row of split[name]) lines.add(csvLine([ids.idOf(row), name]));
+  lines.close();
+}
+
+export async function runTrain(spec: TrainSpec, context: RunContext): Promise<RunProduct> {
+  const dataset = openDataset(context.datasetFolder);
+  const task = createNodeTask(dataset.graph, spec, context.scratchFolder);
+  const { description, params } = task.network;
+  writeSplit(path.join(context.outputFolder, SPLIT_FILE), task.split, dataset.ids(spec.task.nodeType));
+  if (task.split.val.length === 0 && !context.checkpointFile) {
+    const message = "There are no validation nodes, so training cannot stop early and the last weights are kept.";
+    context.emit({ type: "log", level: "warning", message });
+  }
+
+  let previous: string | undefined;
+  const save = async (checkpoint: Checkpoint): Promise<void> => {
+    const { step, cursor, best } = checkpoint.state;
+    const file = path.join(context.outputFolder, `checkpoint-${step}.safetensors`);
+    writeTensorFile(file, packCheckpoint(packModel(description, checkpoint.kept), checkpoint));
+    await context.recordCheckpoint(file, {
+      epoch: currentEpoch(cursor),
+      step,
+      best: best && { epoch: best.epoch, step: best.step },
+    });
+    if (previous) fs.rmSync(previous, { force: true });
+    previous = file;
+  };
+  try {
+    const result = await train(spec, task, params.variables, {
+      signal: context.signal,
+      resumeFrom: context.checkpointFile ? unpackCheckpoint(readTensorFile(context.checkpointFile)) : undefined,
+      emit: (event) => context.emit(event),
+      progress: (progress) => context.progress(progress),
+      save,
+    });
+    const file = path.join(context.scratchFolder, "model.safetensors");
+    writeTensorFile(file, packModel(description, copyAll(params.variables)));
+    return { result, model: { file, classes: description.head.names } };
+  } finally {
+    task.network.dispose();
+  }
+}
