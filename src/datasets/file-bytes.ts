@@ -39,7 +39,7 @@ export async function* fileBytes(file: InputFile): AsyncGenerator<Buffer> {
     const { code, message } = error as NodeJS.ErrnoException;
     if (!code?.startsWith("Z_")) throw error;
     const detail = `The gzip data is damaged or cut short (${message}). Compress and upload the file again.`;
-    throw refusal("damaged_file", { file: file.name, detail });
+    throw refusal("damaged-file", { file: file.name, detail });
   } finally {
     source.destroy();
   }

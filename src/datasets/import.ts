@@ -32,22 +32,22 @@ function importEntry(context: ImportContext, name: string): Promise<ImportedGrap
   const entry = CATALOG.find((candidate) => candidate.name === name);
   if (entry) return CATALOG_IMPORTS[entry.name](context);
   const known = listed(CATALOG.map((candidate) => candidate.name));
-  throw unworkable("unknown_source", "/source", `The catalogue has no ${quoted(name)}. It has ${known}.`);
+  throw unworkable("unknown-source", "/source", `The catalogue has no ${quoted(name)}. It has ${known}.`);
 }
 
 function importFiles(context: ImportContext, files: DatasetFile[]): Promise<ImportedGraph> {
   const [nodes, edges, archive] = ["nodes", "edges", "archive"].map((part): DatasetFile | undefined => {
     const sent = files.filter((file) => file.part === part);
     if (sent.length <= 1) return sent[0];
-    throw unworkable("invalid_parts", `/${part}`, `There are ${sent.length} "${part}" parts. Send one.`);
+    throw unworkable("invalid-parts", `/${part}`, `There are ${sent.length} "${part}" parts. Send one.`);
   });
   if (archive) {
     if (!nodes && !edges) return importArchive(context, archive);
-    throw unworkable("invalid_parts", "/archive", 'An "archive" is a whole dataset. Send it alone, or only tables.');
+    throw unworkable("invalid-parts", "/archive", 'An "archive" is a whole dataset. Send it alone, or only tables.');
   }
   if (!edges) {
     const detail = 'There is no "edges" part. Send a table of edges, even if only its header, or an "archive".';
-    throw unworkable("invalid_parts", "/edges", detail);
+    throw unworkable("invalid-parts", "/edges", detail);
   }
   return importTables(context, edges, nodes);
 }

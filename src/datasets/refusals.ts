@@ -29,5 +29,5 @@ export function refusal(code: string, item: ProblemItem): Problem {
 }
 
 export function overLimit(item: ProblemItem): Problem {
-  return new Problem(413, "limit_exceeded", located(item), [item]);
+  return new Problem(413, "limit-exceeded", located(item), [item]);
 }

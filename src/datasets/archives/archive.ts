@@ -35,7 +35,7 @@ export class Archive {
     const file = this.file.name;
     if (/^(\/|\.\.(\/|$)|[a-z]:\/)/i.test(normalised(name))) {
       const detail = `The entry ${quoted(name)} lies outside the archive's folder. Pack the files with relative paths.`;
-      throw refusal("damaged_file", { file, value: name, detail });
+      throw refusal("damaged-file", { file, value: name, detail });
     }
     if (++this.entries > LIMITS.archiveEntries) {
       const detail = `An archive may hold at most ${counted(LIMITS.archiveEntries, "file")}. Pack only the dataset.`;
@@ -60,7 +60,7 @@ export class Archive {
     }
     if (crc !== undefined && actual !== crc) {
       const detail = `The entry ${quoted(name)} fails its CRC check. Pack and upload the files again.`;
-      throw refusal("damaged_file", { file: this.file.name, value: name, detail });
+      throw refusal("damaged-file", { file: this.file.name, value: name, detail });
     }
     this.paths.set(normalised(name), target);
   }

@@ -19,7 +19,7 @@ async function unpackZip(archive: Archive): Promise<void> {
       if (name.endsWith("/")) continue;
       if (!entry.canDecodeFileData()) {
         const detail = `The entry ${quoted(name)} is encrypted or oddly compressed. Use deflate, with no password.`;
-        throw refusal("unknown_format", { file: archive.file.name, value: name, detail });
+        throw refusal("unknown-format", { file: archive.file.name, value: name, detail });
       }
       await archive.add(name, await zip.openReadStreamPromise(entry), entry.crc32);
     }
@@ -51,7 +51,7 @@ async function unpackerFor(file: InputFile): Promise<(archive: Archive) => Promi
   const head = await firstBytes(file, TAR_MAGIC.end);
   if (head.toString("latin1", TAR_MAGIC.start) === TAR_MAGIC.text) return unpackTar;
   const detail = 'This is not a zip, tar or tar.gz archive. Pack it as one, or send tables as "nodes" and "edges".';
-  throw refusal("unknown_format", { file: file.name, detail });
+  throw refusal("unknown-format", { file: file.name, detail });
 }
 
 /** Unpacks a zip, tar or tar.gz file, told apart by content, into a new folder under `scratch`. */
@@ -64,7 +64,7 @@ export async function unpackArchive(file: InputFile, scratch: string): Promise<A
     // A failed system call, such as a write to a full disk, is not the archive's fault.
     if (error instanceof Problem || (error as NodeJS.ErrnoException).syscall) throw error;
     const detail = `The archive is damaged or cut short (${(error as Error).message}). Pack and upload it again.`;
-    throw refusal("damaged_file", { file: file.name, detail });
+    throw refusal("damaged-file", { file: file.name, detail });
   }
   return archive;
 }

@@ -41,24 +41,24 @@ export function openNpy(file: InputFile): NpyArray {
     refusal(code, { file: file.name, detail: `${fault} Save an array of numbers with numpy.save.` });
   const head = readHead(file.path, MAX_HEADER_BYTES);
   if (head.length < 12 || head.toString("latin1", 0, 6) !== MAGIC) {
-    throw refuse("unknown_format", "This is not a .npy file.");
+    throw refuse("unknown-format", "This is not a .npy file.");
   }
   const dataStart = head[6] === 1 ? 10 + head.readUInt16LE(8) : 12 + head.readUInt32LE(8);
   const header = head.toString("latin1", head[6] === 1 ? 10 : 12, dataStart);
   const descr = /'descr':\s*(?:'([^']*)'|\[)/.exec(header);
   const order = /'fortran_order':\s*(True|False)/.exec(header);
   const sizes = /'shape':\s*\(([\d\s,L]*)\)/.exec(header);
-  if (!descr || !order || !sizes) throw refuse("damaged_file", "Its header is damaged.");
+  if (!descr || !order || !sizes) throw refuse("damaged-file", "Its header is damaged.");
 
   const dtype = descr[1] ?? "structured";
   const decoder = DECODERS.get(dtype.slice(1));
-  if (!decoder) throw refuse("unknown_format", `Its dtype, ${quoted(dtype)}, is not an integer, float or boolean.`);
+  if (!decoder) throw refuse("unknown-format", `Its dtype, ${quoted(dtype)}, is not an integer, float or boolean.`);
   const shape = (sizes[1].match(/\d+/g) ?? []).map(Number);
-  if (shape.length === 0) throw refuse("invalid_array", "It holds a single value, not rows.");
+  if (shape.length === 0) throw refuse("invalid-array", "It holds a single value, not rows.");
   const elementBytes = Number(dtype.slice(2));
   const [expected, actual] = [dataStart + product(shape) * elementBytes, fs.statSync(file.path).size];
   if (actual !== expected) {
-    throw refuse("damaged_file", `It has ${counted(actual, "byte")}, and its header calls for ${expected}.`);
+    throw refuse("damaged-file", `It has ${counted(actual, "byte")}, and its header calls for ${expected}.`);
   }
 
   const decode = (bytes: ArrayBuffer, target: Float64Array): void => {

@@ -35,7 +35,7 @@ export function importNumberColumn(draft: Draft, name: string, source: RowSource
       if (!Number.isNaN(piece[i])) {
         const fault = `Row ${row} of ${quoted(name)} holds ${piece[i]}, which is beyond float32`;
         const detail = `${fault}. Correct it, or write NaN for a missing value.`;
-        throw refusal("invalid_array", { file, column: name, value: String(piece[i]), detail });
+        throw refusal("invalid-array", { file, column: name, value: String(piece[i]), detail });
       }
       if (row !== lastMissing) missing++;
       lastMissing = row;

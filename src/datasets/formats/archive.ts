@@ -10,7 +10,7 @@ export async function importArchive(context: ImportContext, file: InputFile): Pr
   for (const part of ["nodes", "edges"] as const) {
     if (Object.keys(context.options[part] ?? {}).length === 0) continue;
     const detail = `options.${part} is for tables, and an archive describes its own columns. Leave it out.`;
-    throw unworkable("invalid_options", `/options/${part}`, detail);
+    throw unworkable("invalid-options", `/options/${part}`, detail);
   }
   const archive = await unpackArchive(file, context.scratch);
   const metadata = findMetadata(archive);
@@ -18,5 +18,5 @@ export async function importArchive(context: ImportContext, file: InputFile): Pr
   const detail =
     `It holds ${listed(archive.names()) || "no files"}, but no metadata.yaml. Pack a GraphBolt OnDiskDataset, or ` +
     'send tables as "nodes" and "edges".';
-  throw refusal("unknown_format", { file: file.name, detail });
+  throw refusal("unknown-format", { file: file.name, detail });
 }

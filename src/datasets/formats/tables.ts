@@ -26,7 +26,7 @@ export async function importTables(
   const { file, edges, columns: edgeColumns } = await readEdges(context, edgesTable, ids, nodesFile?.name);
   if (ids.count === 0) {
     const detail = "There are no nodes. Add rows under the header.";
-    throw refusal("empty_dataset", { file: (nodesFile ?? edgesFile).name, detail });
+    throw refusal("empty-dataset", { file: (nodesFile ?? edgesFile).name, detail });
   }
   if (nodesFile && ids.count > listed) {
     warnings.push(`Created ${counted(ids.count - listed, "node")} that ${nodesFile.name} lacks, with blank columns.`);

@@ -73,11 +73,11 @@ export function readManifest(folder: string): Manifest {
     manifest = JSON.parse(fs.readFileSync(file, "utf8"));
   } catch (error) {
     const detail = `${file} cannot be read (${(error as Error).message}). Restore the folder, or upload the data again.`;
-    throw new Problem(500, "dataset_unreadable", detail);
+    throw new Problem(500, "dataset-unreadable", detail);
   }
   if (manifest.format !== FORMAT) {
     const formats = `has format ${manifest.format}, and this release reads format ${FORMAT}`;
-    throw new Problem(422, "dataset_format", `${folder} ${formats}. Upgrade nodewise, or upload the data again.`);
+    throw new Problem(422, "dataset-format", `${folder} ${formats}. Upgrade nodewise, or upload the data again.`);
   }
   return withFiles(manifest, (name) => path.resolve(folder, name));
 }

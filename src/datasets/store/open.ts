@@ -61,7 +61,7 @@ export function openDataset(folder: string): OpenDataset {
       const nodes = nodeTypes.find(({ name }) => name === nodeType);
       if (!nodes) {
         const known = listed(nodeTypes.map(({ name }) => name));
-        throw refusal("unknown_node_type", { detail: `There is no node type ${quoted(nodeType)}. Use ${known}.` });
+        throw refusal("unknown-node-type", { detail: `There is no node type ${quoted(nodeType)}. Use ${known}.` });
       }
       const ids = opened.get(nodeType) ?? openIds(nodes);
       opened.set(nodeType, ids);

@@ -11,15 +11,15 @@ const DELIMITERS = [",", "\t", ";", "|"];
 function refuseOtherFormats(file: string, head: Buffer): void {
   if (isZip(head)) {
     const detail = 'This is a zip file or a workbook, not a table. Save it as CSV, or send a zip as "archive".';
-    throw refusal("unknown_format", { file, detail });
+    throw refusal("unknown-format", { file, detail });
   }
   if (["fffe", "feff"].includes(head.toString("hex", 0, 2))) {
     const detail = 'The text is UTF-16 or UTF-32. Save the file as UTF-8 (in Excel, "CSV UTF-8").';
-    throw refusal("invalid_encoding", { file, line: 1, detail });
+    throw refusal("invalid-encoding", { file, line: 1, detail });
   }
   if (head.includes(0)) {
     const detail = "This is binary data or UTF-16 text. Save it as CSV or TSV in UTF-8, plain or gzipped.";
-    throw refusal("unknown_format", { file, detail });
+    throw refusal("unknown-format", { file, detail });
   }
 }
 

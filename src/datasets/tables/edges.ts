@@ -47,7 +47,7 @@ export async function readEdges(
       const value = row.text(cell);
       return { line: row.line, column: names[cell], value, detail: `${quoted(value)} is not in ${nodesFile}.${fix}` };
     };
-    if (rejects) ledger.refuse("unknown_nodes", describe(' Add it, or set unknownNodes to "drop" or "create".'));
+    if (rejects) ledger.refuse("unknown-nodes", describe(' Add it, or set unknownNodes to "drop" or "create".'));
     else ledger.skip(describe);
   }
 

@@ -37,7 +37,7 @@ export class RowLedger {
     if (this.context.options.invalidRows === "skip") this.skip(() => fault);
     else {
       const detail = `${fault.detail} Or set invalidRows to "skip" to leave such rows out.`;
-      this.refuse("invalid_rows", { ...fault, detail }, earlier);
+      this.refuse("invalid-rows", { ...fault, detail }, earlier);
     }
   }
 

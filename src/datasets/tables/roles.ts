@@ -123,7 +123,7 @@ class RoleFinder {
   }
 
   private refuse(detail: string): Problem {
-    return refusal("invalid_header", { file: this.table.file.name, line: this.table.headerLine, detail });
+    return refusal("invalid-header", { file: this.table.file.name, line: this.table.headerLine, detail });
   }
 }
 

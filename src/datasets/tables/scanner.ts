@@ -86,7 +86,7 @@ export class Scanner {
       if (next === INCOMPLETE) break;
       if (!valid && !isUtf8(bytes.subarray(at, next))) {
         const detail = 'The text is not valid UTF-8. Save the file as UTF-8 (in Excel, "CSV UTF-8").';
-        throw refusal("invalid_encoding", { file: this.file, line: row.line, detail });
+        throw refusal("invalid-encoding", { file: this.file, line: row.line, detail });
       }
       if (this.escaped.length > 0) this.undoubleQuotes();
       if (!row.isBlankFrom(0)) this.visit(row);
@@ -158,7 +158,7 @@ export class Scanner {
   }
 
   private malformed(detail: string): Problem {
-    return refusal("malformed_table", { file: this.file, line: this.row.line, detail });
+    return refusal("malformed-table", { file: this.file, line: this.row.line, detail });
   }
 
   private tooLong(what: "cell" | "row", most: number): Problem {

@@ -59,7 +59,7 @@ export async function surveyColumns(table: Table, columns: ValueColumn[], warnin
     const detail =
       `${quoted(value)} in ${quoted(column.name)} looks like a formatted number. Write numbers plainly, like ` +
       `-1234.5, or give the column the type "category" in the options.`;
-    throw refusal("ambiguous_number", { file, line, column: column.name, value, detail });
+    throw refusal("ambiguous-number", { file, line, column: column.name, value, detail });
   }
   warnOfText(file, [...texts], warnings);
   const stored = numbers.reduce((sum, { cell }) => sum + nonZero[cell], 0);

@@ -21,7 +21,7 @@ export class Table {
     for (const name of this.names) {
       if (seen.has(name)) {
         const detail = `Two columns are named ${quoted(name)}. The first row must give each column its own name.`;
-        throw refusal("invalid_header", { file: file.name, line: headerLine, column: name, detail });
+        throw refusal("invalid-header", { file: file.name, line: headerLine, column: name, detail });
       }
       seen.add(name);
     }
@@ -34,7 +34,7 @@ export class Table {
     };
     await scanRows(file, takeHeader, () => found.length > 0);
     if (found.length > 0) return found[0];
-    throw refusal("invalid_header", { file: file.name, detail: "The file is empty. It needs at least a header row." });
+    throw refusal("invalid-header", { file: file.name, detail: "The file is empty. It needs at least a header row." });
   }
 
   /** True for the blank header of a data frame's index, also as pandas writes it back. */

@@ -124,7 +124,7 @@ describe("damaged archives", () => {
   test("a tar.gz with a wrong checksum is refused", async () => {
     const archive = zlib.gzipSync(Buffer.concat([await tarball(dataset()), Buffer.alloc(3 << 20)]));
     archive[archive.length - 8]++;
-    expect((await refused({ archive })).code).toBe("damaged_file");
+    expect((await refused({ archive })).code).toBe("damaged-file");
   });
 
   test("entries never leave the archive", async () => {

@@ -36,7 +36,7 @@ function openFeatures(dataset: OnDiskDataset, domain: "node" | "edge", rows: num
     const array = dataset.array(item);
     if (array.shape[0] === rows && widthOf(array) > 0) return { name, array };
     const detail = `Its shape is ${shapeOf(array)}, and the graph has ${counted(rows, domain)}. Give each a row of values.`;
-    throw refusal("invalid_array", { file: array.file.name, detail });
+    throw refusal("invalid-array", { file: array.file.name, detail });
   });
 }
 

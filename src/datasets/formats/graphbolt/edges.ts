@@ -39,7 +39,7 @@ export async function readEdgeList(
       return { line, value: String(value), detail };
     };
     if (context.options.unknownNodes === "drop") ledger.skip(describe);
-    else ledger.refuse("unknown_nodes", describe(' Correct graph.nodes, or set unknownNodes to "drop".'));
+    else ledger.refuse("unknown-nodes", describe(' Correct graph.nodes, or set unknownNodes to "drop".'));
     edges.skip();
   }
 
@@ -67,7 +67,7 @@ export async function readEdgeList(
     const array = dataset.array(location);
     if (array.shape.length !== 2 || !array.shape.includes(2)) {
       const detail = `Its shape is ${shapeOf(array)}. Save the edges with shape (2, edges): sources, then destinations.`;
-      throw refusal("invalid_array", { file: file.name, detail });
+      throw refusal("invalid-array", { file: file.name, detail });
     }
     for (const pairs of npyRows(array.shape[0] === 2 ? transposed(array) : array)) {
       for (let i = 0; i < pairs.length; i += 2) add(pairs[i], pairs[i + 1]);

@@ -21,7 +21,7 @@ function mergeLabels(sources: LabelSource[], count: number, width: number): Floa
     if (array.shape[0] > 0 && (widthOf(array) !== width || width === 0)) {
       const shapes = `Its shape is ${shapeOf(array)}, and that of ${first.file.name} is ${shapeOf(first)}`;
       const detail = `${shapes}. Give all labels the same width, of at least 1.`;
-      throw refusal("invalid_array", { file: array.file.name, detail });
+      throw refusal("invalid-array", { file: array.file.name, detail });
     }
     let row = 0;
     for (const piece of npyRows(array)) {

@@ -49,7 +49,7 @@ export function findMetadata(archive: Archive): InputFile | undefined {
   const [first, second] = names.sort((a, b) => depth(a) - depth(b));
   if (second !== undefined && depth(second) === depth(first)) {
     const detail = `It holds more than one dataset: ${quoted(first)} and ${quoted(second)}. Upload each on its own.`;
-    throw refusal("unknown_format", { file: archive.file.name, detail });
+    throw refusal("unknown-format", { file: archive.file.name, detail });
   }
   return first === undefined ? undefined : archive.find(first);
 }
@@ -83,7 +83,7 @@ export class OnDiskDataset {
   }
 
   refuse(detail: string): Problem {
-    return refusal("invalid_metadata", { file: this.file.name, detail });
+    return refusal("invalid-metadata", { file: this.file.name, detail });
   }
 
   private parse(): unknown {

@@ -45,7 +45,7 @@ function openSets(dataset: OnDiskDataset, task: Task): SetArrays[] | undefined {
 
 function placeSeeds({ code, seeds }: SetArrays, split: Uint8Array): Int32Array {
   const refuse = (node: number, fault: string): Error =>
-    refusal("invalid_array", { file: seeds.file.name, value: String(node), detail: `Node ${node} ${fault}` });
+    refusal("invalid-array", { file: seeds.file.name, value: String(node), detail: `Node ${node} ${fault}` });
   const nodes = readNpy(seeds);
   for (const node of nodes) {
     if (!Number.isInteger(node) || node < 0 || node >= split.length) {
@@ -67,7 +67,7 @@ function readSets(sets: SetArrays[], nodeCount: number): NodeTask {
     if (!array) return [];
     if (array.shape[0] === nodes.length) return [{ array, nodes }];
     const detail = `Its shape is ${shapeOf(array)}, and ${seeds.file.name} has ${shapeOf(seeds)}. Give each seed a row.`;
-    throw refusal("invalid_array", { file: array.file.name, detail });
+    throw refusal("invalid-array", { file: array.file.name, detail });
   });
   return { split, labels };
 }
