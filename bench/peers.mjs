@@ -1,0 +1,52 @@
+// The Python peers and the graphs that they share with us, set up under .peers/ on first use.
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("..", import.meta.url));
+export const PEERS = path.join(ROOT, ".peers");
+
+const PACKAGES = {
+  dgl: [
+    "dgl=2.3.0=py311*",
+    "pytorch=2.3.1=cpu_mkl*",
+    "torchdata=0.7.1",
+    "numpy=1.26.4",
+    "e3nn=0.6.0",
+    "torchmetrics=1.9.0",
+  ],
+  pyg: [
+    ...["pytorch=2.7.1=cpu_mkl*", "pytorch_geometric=2.7.0", "pyg-lib=0.4.0=cpu*", "pytorch_sparse=0.6.18"],
+    ...["pytorch_scatter=2.1.2=cpu*", "numpy=2.4.6", "e3nn=0.6.0", "pyyaml"],
+  ],
+};
+
+function python(environment) {
+  const prefix = path.join(PEERS, environment);
+  const program = path.join(prefix, "bin", "python");
+  if (fs.existsSync(program)) return program;
+  console.error(`Installing ${environment} into ${prefix}…`);
+  const args = ["create", "-qy", "-p", prefix, "-c", "conda-forge", "python=3.11", ...PACKAGES[environment]];
+  try {
+    execFileSync("micromamba", args, { stdio: ["ignore", 2, 2] });
+  } catch (error) {
+    throw error.code === "ENOENT" ? new Error("The peers are installed with micromamba. Put it on the PATH.") : error;
+  }
+  return program;
+}
+
+/** Runs a script of bench/peers/, and returns the JSON on its last line. */
+export function runPeer(environment, script, args) {
+  const command = [path.join(ROOT, "bench", "peers", script), ...args.map(String)];
+  const output = execFileSync(python(environment), command, { encoding: "utf8", stdio: ["ignore", "pipe", "pipe"] });
+  return JSON.parse(output.trim().split("\n").at(-1));
+}
+
+/** A generated graph, as a GraphBolt folder. */
+export function graphFolder(preset, scale = 1) {
+  const folder = path.join(PEERS, "graphs", scale === 1 ? preset : `${preset}-x${scale}`);
+  if (!fs.existsSync(path.join(folder, "metadata.yaml")))
+    runPeer("dgl", "make_graph.py", [preset, folder, "--scale", scale]);
+  return folder;
+}
