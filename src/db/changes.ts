@@ -10,12 +10,14 @@ export type Topic = `queue:${"jobs" | "datasets"}` | `${"status" | "events" | "c
 export class Changes {
   readonly #emitter = new EventEmitter().setMaxListeners(0);
 
+  constructor(private readonly pollMs: number) {}
+
   announce(...topics: Topic[]): void {
     for (const topic of topics) this.#emitter.emit(topic);
   }
 
   /** Yields at once, then after each announcement or `pollMs`, until aborted. None is missed while the reader works. */
-  async *watch(topic: Topic, signal: AbortSignal, pollMs = 500): AsyncGenerator<void> {
+  async *watch(topic: Topic, signal: AbortSignal, pollMs = this.pollMs): AsyncGenerator<void> {
     let wake = (): void => {};
     const listener = (): void => wake();
     const timer = setInterval(listener, pollMs);

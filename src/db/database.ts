@@ -32,7 +32,7 @@ async function migrateInTurn(source: DataSource): Promise<void> {
 }
 
 export class Database {
-  readonly changes = new Changes();
+  readonly changes: Changes;
   readonly datasets: DatasetStore;
   readonly importQueue: ImportQueue;
   readonly jobs: JobStore;
@@ -46,6 +46,8 @@ export class Database {
     /** When set, no other process is using this database. */
     readonly embedded?: EmbeddedServer,
   ) {
+    // With no other writer, polling only serves to try again after an error.
+    this.changes = new Changes(embedded ? 5000 : 500);
     this.datasets = new DatasetStore(source, this.changes);
     this.importQueue = new ImportQueue(source, this.changes);
     this.jobs = new JobStore(source, this.changes);

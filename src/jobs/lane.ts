@@ -3,8 +3,7 @@ import type { Changes } from "../db/changes.js";
 import type { WorkRow } from "../db/entities.js";
 import type { LeasedQueue } from "../db/leased-queue.js";
 
-const POLL_MS = 1000;
-const HEARTBEAT_MS = 1000;
+const HEARTBEAT_MS = 2000;
 /** An attempt rides out a database restart, but not an outage in which its news would pile up without end. */
 const OUTAGE_MS = 60_000;
 
@@ -51,7 +50,7 @@ export class Lane<Row extends WorkRow> {
   async #work(): Promise<void> {
     const { queue, changes, log, concurrency } = this.options;
     const { signal } = this.#draining;
-    for await (const _ of changes.watch(`queue:${queue.table}`, signal, POLL_MS)) {
+    for await (const _ of changes.watch(`queue:${queue.table}`, signal)) {
       try {
         await this.#reap(false);
         while (this.#running.size < concurrency && !signal.aborted) {

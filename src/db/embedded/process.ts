@@ -1,6 +1,7 @@
 // The embedded database's process: `process.js FOLDER SOCKET_FOLDER`. It serves until its parent disconnects or dies.
 import fs from "node:fs";
 import path from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
 import { openDurably } from "./durable.js";
 import { lockWorkingDirectory } from "./lock.js";
@@ -9,6 +10,10 @@ import type { StartReport } from "./server.js";
 const [folder, socketFolder] = process.argv.slice(2);
 const parent = process.ppid;
 const report = (message: StartReport): unknown => process.send?.(message, () => {});
+
+// Optimising Postgres's WebAssembly takes seconds of CPU from the first jobs, and our short queries gain nothing by it.
+setFlagsFromString("--no-wasm-tier-up");
+setFlagsFromString("--no-wasm-dynamic-tiering");
 
 // Ctrl-C and service managers signal the whole group, and the parent still needs the database to hand back its jobs.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});

@@ -1,6 +1,5 @@
 // A child process's end of the link to its parent. child.ts is the other.
 import { Worker } from "node:worker_threads";
-import { Problem } from "../../spec/problem.js";
 import type { Verdict } from "./messages.js";
 
 export function tellParent(message: object): void {
@@ -25,6 +24,8 @@ export async function verdictOf<Value>(
     return { kind: "done", value: await work() };
   } catch (error) {
     if (stop?.aborted && error === stop.reason) return { kind: "stopped" };
+    // Loaded late: its schemas bring in TypeBox, which takes longer to load than Node takes to start.
+    const { Problem } = await import("../../spec/problem.js");
     if (error instanceof Problem) return { kind: "failed", error: error.toJSON() };
     console.error(error);
     const detail = `An unexpected error, of which the server's log has more: ${error}`;
