@@ -1,0 +1,25 @@
+import { spawnSync } from "node:child_process";
+import { expect, it } from "vitest";
+import { VERSION } from "../../src/api/version.js";
+import { readSettings } from "../../src/cli/settings.js";
+import { BIN, CLEAN_ENV } from "./process.js";
+
+it.each([
+  [["--version"], {}, 0, VERSION],
+  [["--help"], {}, 0, "NODEWISE_DATA_DIR"],
+  [["srve"], {}, 2, 'no command "srve"'],
+  [["serve", "--prot", "1"], {}, 2, "--prot"],
+  [["serve"], { PORT: "http" }, 2, 'PORT must be a whole number from 0 to 65535, not "http"'],
+  [["serve", "--admin-key", "short"], {}, 2, "--admin-key must be at least 16"],
+  [["serve"], { HOST: "0.0.0.0" }, 1, "Set NODEWISE_ADMIN_KEY"],
+])("nodewise %j with %j exits with %i", (args, env, code, words) => {
+  const options = { env: { ...CLEAN_ENV, ...env }, encoding: "utf8" as const, timeout: 30_000 };
+  const { status, stdout, stderr } = spawnSync(process.execPath, [BIN, ...args], options);
+  expect(code === 0 ? stdout : stderr).toContain(words);
+  expect(status).toBe(code);
+});
+
+it("prefers a flag to its variable, and takes an empty variable as unset", () => {
+  const settings = readSettings({ port: "1" }, { PORT: "2", NODEWISE_DATA_DIR: "/data", DATABASE_URL: "", HOST: "" });
+  expect(settings).toMatchObject({ port: 1, dataDir: "/data", databaseUrl: undefined, host: "127.0.0.1" });
+});
