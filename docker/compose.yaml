@@ -1,0 +1,40 @@
+# Set NODEWISE_ADMIN_KEY and POSTGRES_PASSWORD, then: docker compose -f docker/compose.yaml up --build
+name: nodewise
+
+services:
+  nodewise:
+    build:
+      context: ..
+      dockerfile: docker/Dockerfile
+    environment:
+      DATABASE_URL: postgres://nodewise:${POSTGRES_PASSWORD:?letters and digits only, since it goes into a URL}@postgres/nodewise
+      NODEWISE_ADMIN_KEY: ${NODEWISE_ADMIN_KEY:?at least 16 characters}
+    ports:
+      - 127.0.0.1:8080:8080
+    volumes:
+      - data:/data
+    depends_on:
+      postgres:
+        condition: service_healthy
+    init: true
+    restart: unless-stopped
+    # A running job has 10 s to save its checkpoint.
+    stop_grace_period: 30s
+
+  postgres:
+    image: postgres:17-bookworm
+    environment:
+      POSTGRES_USER: nodewise
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP, because the server that initialises the volume answers on the socket before the real one is up.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=nodewise]
+      interval: 2s
+      retries: 30
+    restart: unless-stopped
+
+volumes:
+  data:
+  postgres:
