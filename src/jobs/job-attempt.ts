@@ -46,12 +46,13 @@ async function removeSuperseded(jobFolder: string, { attempt, checkpoint }: JobR
 async function runProcess(place: Workplace, job: JobRow, files: JobFiles, signals: AttemptSignals): Promise<Ending> {
   const { database, data, entries, log } = place;
   const jobFolder = data.job(job.id);
-  const recorder = new Recorder(database.jobQueue, job, await database.events.lastMetrics(job.id), signals.kill, log);
+  const lastMetrics = await database.events.lastMetrics(job.id);
+  const recorder = new Recorder(database.jobQueue, job, lastMetrics, signals.kill, () => child.kill(), log);
   let verdict: Verdict<RunOutcome> | undefined;
 
   async function recordCheckpoint(file: string, info: CheckpointInfo): Promise<void> {
     const checkpoint = { file: path.relative(jobFolder, path.resolve(files.outputFolder, file)), info };
-    if (!(await recorder.flush(checkpoint))) return child.kill();
+    if (!(await recorder.flush(checkpoint))) return;
     const before = job.checkpoint?.file;
     job.checkpoint = checkpoint;
     if (before && before !== checkpoint.file) await remove(path.join(jobFolder, before)).catch((err) => log.warn(err));
@@ -73,7 +74,7 @@ async function runProcess(place: Workplace, job: JobRow, files: JobFiles, signal
 
   const how = await child.ended;
   // Ending the job without its last events would leave a hole in its history.
-  if (!(await recorder.flush())) return { kind: "stopped" };
+  if (!(await recorder.flush())) return { kind: "crashed", how: "was ended, as its events could not be stored" };
   return verdict ?? (signals.stop.aborted || signals.kill.aborted ? { kind: "stopped" } : { kind: "crashed", how });
 }
 

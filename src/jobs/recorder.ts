@@ -9,6 +9,8 @@ import { Throttle } from "./processes/throttle.js";
 /** With the child's own 20 ms, this keeps stored progress within 100 ms of the run. */
 const WRITE_MS = 60;
 const RETRY_MS = 250;
+/** A minute's worth: enough for a database to restart. */
+const MAX_TRIES = 240;
 
 /** Orders step and epoch events: an epoch's event follows that of its last step. Other events have no place. */
 function place(event: TimedEvent | undefined): number | undefined {
@@ -29,6 +31,8 @@ export class Recorder {
     /** The last step or epoch event of earlier attempts. */
     lastMetrics: TimedEvent | undefined,
     private readonly giveUp: AbortSignal,
+    /** Called when nothing more can be stored, so that running on would be in vain. */
+    private readonly onLost: () => void,
     private readonly log: Logger,
   ) {
     this.#lastSeq = job.lastSeq;
@@ -43,10 +47,14 @@ export class Recorder {
     this.#throttle.request();
   }
 
-  /** True once all that was added, and `checkpoint`, is stored; false if the attempt no longer holds the job. */
+  /** True once all that was added, and `checkpoint`, is stored; false if it never will be. */
   flush(checkpoint?: Checkpoint): Promise<boolean> {
     if (checkpoint) this.#pending.checkpoint = checkpoint;
-    this.#writes = this.#writes.then((held) => held && this.#write());
+    this.#writes = this.#writes.then(async (intact) => {
+      if (intact && (await this.#write())) return true;
+      this.onLost();
+      return false;
+    });
     return this.#writes;
   }
 
@@ -55,12 +63,12 @@ export class Recorder {
     if (update.events.length === 0 && !update.progress && !update.checkpoint) return true;
     this.#pending = { events: [] };
     this.#lastSeq += update.events.length;
-    for (;;) {
+    for (let tries = 1; ; tries++) {
       try {
         return await this.queue.record(this.job, update);
       } catch (error) {
         this.log.warn(`Events of ${this.job.id} could not be stored: ${error}`);
-        if (this.giveUp.aborted) return false;
+        if (this.giveUp.aborted || tries === MAX_TRIES) return false;
         await sleep(RETRY_MS);
       }
     }
