@@ -76,6 +76,7 @@ export function forward(model: Model, blocks: Block[], input: State, dropoutKey?
 
   let [state, first] = [input, input];
   let outputs: Record<string, Tensor> = {};
+  let mapped: Tensor[] = [];
   for (const [i, [stage, block]] of stages.entries()) {
     if (i > 0) state = outputs;
     if (i > 0 && isWhole(stages[i - 1][1]) && !isWhole(block)) {
@@ -85,12 +86,11 @@ export function forward(model: Model, blocks: Block[], input: State, dropoutKey?
       activationOf(stage, dropoutKey === undefined ? undefined : keyOf(dropoutKey, i, type), block.nodes[type].ids);
     const previous = outputs;
     outputs = stage.apply(block, state, { first, activation });
-    if (stage === model.input) first = outputs;
-    // Outside training, only two layers' rows need to exist at a time.
-    const stillNeeded = isRecording() || i === stages.length - 1 || (model.input && i === 1);
-    if (!stillNeeded) {
-      for (const rows of Object.values(previous)) if (!Object.values(outputs).includes(rows)) rows.dispose();
-    }
+    if (stage === model.input) [first, mapped] = [outputs, Object.values(outputs)];
+    // Outside training, only the first state and two layers' rows need to exist at a time.
+    if (isRecording() || i === stages.length - 1) continue;
+    const needed = new Set([...Object.values(input), ...mapped, ...Object.values(outputs)]);
+    for (const rows of Object.values(previous)) if (!needed.has(rows)) rows.dispose();
   }
   return { outputs, embeddings: state };
 }

@@ -90,10 +90,11 @@ function fusedSum(terms: PlannedTerm[], shape: Shape, activation: Activation): t
         : { gradient, scale: 1 };
       const ofTables = [...tableGradients(terms, upstream).values()];
       if (weights.length + biases.length === 0) return ofTables;
-      const own = kernels().weightGradients(upstream, inPlace ? only.table : savedJoined, weights.map(rowWidth));
+      const own = kernels().weightGradients(upstream, savedJoined, weights.map(rowWidth));
       return [...own.weights, ...biases.map(() => own.bias.clone()), ...ofTables];
     };
-    return { value: output, saved: joined ? [output, joined] : [output], gradients };
+    const input = inPlace ? only.table : joined;
+    return { value: output, saved: input ? [output, input] : [output], gradients };
   });
 }
 
@@ -102,6 +103,6 @@ export function linearSum(terms: Term[], activation: Activation = NO_ACTIVATION)
   const [{ weight }, { rows, count }] = terms[0];
   const run = (): tf.Tensor =>
     fusedSum(terms.map(plan), [count, weight ? weight.shape[0] : rowWidth(rows)], activation);
-  // While recording, the tape's own scope frees the intermediate tensors, after the gradient rules have read them.
+  // While recording, the tape's own scope frees the intermediate tensors.
   return isRecording() ? run() : tf.tidy(run);
 }

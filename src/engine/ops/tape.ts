@@ -9,7 +9,7 @@ export const isRecording = (): boolean => recording;
 
 interface Differentiable {
   value: tf.Tensor;
-  /** Tensors made here that `gradients` needs. */
+  /** What `gradients` reads, weights aside: the forward pass's other tensors are disposed before it runs. */
   saved?: tf.Tensor[];
   /** One for each input, in order. */
   gradients(upstream: tf.Tensor, saved: tf.Tensor[]): tf.Tensor[];
@@ -48,6 +48,10 @@ export function backpropagate(variables: tf.Tensor[], targets: LossTargets, forw
     const summary = value.dataSync() as Float32Array;
     value.dispose();
     return { summary, gradients: grads };
+  } catch (error) {
+    // The tape frees what was saved only after a backward pass that ends.
+    for (const { saved } of tf.engine().state.activeTape ?? []) tf.dispose(saved);
+    throw error;
   } finally {
     recording = false;
   }
