@@ -9,7 +9,7 @@ import { Pacer } from "./pacer.js";
 import { currentEpoch } from "./schedule.js";
 import { fractionDone, stopReason } from "./stopping.js";
 import { meanSizes, now, StepClock } from "./tallies.js";
-import { diverged, Trainer } from "./trainer.js";
+import { checkLoss, Trainer } from "./trainer.js";
 
 export interface TrainingHost {
   signal: AbortSignal;
@@ -29,6 +29,14 @@ export async function train(
   host: TrainingHost,
 ): Promise<Trained> {
   const trainer = new Trainer(spec, task, weights);
+  try {
+    return await run(spec, task, trainer, host);
+  } finally {
+    trainer.dispose();
+  }
+}
+
+async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: TrainingHost): Promise<Trained> {
   if (host.resumeFrom) trainer.restore(host.resumeFrom);
   const [pacer, clock] = [new Pacer(spec.logEvery), new StepClock()];
   const began = now() - trainer.state.seconds;
@@ -75,8 +83,9 @@ export async function train(
 
   trainer.finish();
   const metrics = task.finalScores();
-  const { step, best, sampled, cursor } = trainer.state;
-  if (!Number.isFinite(metrics.train?.loss)) throw diverged(step, "the model's outputs are not finite");
+  const { step, best, sampled, cursor, firstLoss } = trainer.state;
+  // No later step has seen what the last one did to the weights.
+  checkLoss(step, metrics.train?.loss ?? Number.NaN, firstLoss);
   return {
     steps: step,
     epochs: currentEpoch(cursor),

@@ -50,5 +50,6 @@ export class Optimizer {
 
   dispose(): void {
     for (const variable of this.state.values()) variable.dispose();
+    this.state.clear();
   }
 }

@@ -16,9 +16,15 @@ import { addLosses, addSizes, lossMetrics, lossTally, NO_LOSS, now, sizeMetrics,
 
 const DIVERGED_RATIO = 1e4;
 
-export function diverged(step: number, what: string): Problem {
+function diverged(step: number, what: string): Problem {
   const advice = "Lower optimizer.learningRate, set optimizer.clipGradNorm, or scale the features.";
   return new Problem(422, "diverged", `Training diverged at step ${step}: ${what}. ${advice}`);
+}
+
+export function checkLoss(step: number, loss: number, firstLoss = loss): void {
+  if (!Number.isFinite(loss) || loss > DIVERGED_RATIO * Math.max(1, firstLoss)) {
+    throw diverged(step, `the loss is ${loss}`);
+  }
 }
 
 export class Trainer {
@@ -57,8 +63,7 @@ export class Trainer {
     const firstLoss = state.firstLoss ?? loss;
     try {
       const norm = gradientNorm(gradients);
-      if (!(loss <= DIVERGED_RATIO * Math.max(1, firstLoss)) || loss === Infinity)
-        throw diverged(step, `the loss is ${loss}`);
+      checkLoss(step, loss, firstLoss);
       if (!Number.isFinite(norm)) throw diverged(step, "the gradient is not finite");
       this.optimizer.apply(step, spec.optimizer.learningRate, gradients, norm);
     } finally {
@@ -112,6 +117,11 @@ export class Trainer {
   /** Leaves the weights that the job keeps in the model. */
   finish(): void {
     if (this.bestWeights) assignAll(this.weights, this.bestWeights);
+    this.dispose();
+  }
+
+  /** Frees the optimizer's state. It may be called again. */
+  dispose(): void {
     this.optimizer.dispose();
   }
 }
