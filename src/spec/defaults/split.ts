@@ -11,13 +11,18 @@ const ROUNDING = 1e-9;
 
 const exactSize = ({ count, fraction = 0 }: SplitSize, total: number): number => count ?? fraction * total;
 
-/** Whole sizes that add up to what was asked. Rounding favours training, which gets a node if it has any share. */
+/** Counts are met exactly. Fractions are rounded in favour of training, which gets a node if it has any share. */
 export function splitSizes(split: Record<SplitName, SplitSize>, total: number): Record<SplitName, number> {
-  const [train, val, test] = SPLITS.map((name) => exactSize(split[name], total));
-  const all = Math.min(total, Math.round(train + val + test));
-  const afterTrain = Math.min(all, Math.ceil(train - ROUNDING));
-  const afterVal = Math.min(all, Math.max(afterTrain, split.val.count ? afterTrain + val : Math.round(train + val)));
-  return { train: afterTrain, val: afterVal - afterTrain, test: all - afterVal };
+  const room = SPLITS.reduce((left, name) => left - (split[name].count ?? 0), total);
+  const [train, val, test] = SPLITS.map((name) => (split[name].fraction ?? 0) * total);
+  const end = (least: number, exact: number): number => Math.min(room, Math.max(least, Math.round(exact)));
+  const afterTrain = end(Math.ceil(train - ROUNDING), train);
+  const afterVal = end(afterTrain, train + val);
+  return {
+    train: split.train.count ?? afterTrain,
+    val: split.val.count ?? afterVal - afterTrain,
+    test: split.test.count ?? end(afterVal, train + val + test) - afterVal,
+  };
 }
 
 /** `labelled` counts the nodes that have a target. */
