@@ -61,6 +61,32 @@ export function writeTensorFile(file: string, { metadata, tensors }: TensorFile)
   }
 }
 
+const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+const areCounts = (value: unknown): value is number[] =>
+  Array.isArray(value) && value.every((item) => Number.isSafeInteger(item) && item >= 0);
+
+function isFloatEntry(entry: unknown): entry is HeaderEntry {
+  if (!isRecord(entry)) return false;
+  const { dtype, shape, data_offsets: offsets } = entry;
+  return dtype === "F32" && areCounts(shape) && areCounts(offsets) && offsets[1] - offsets[0] === 4 * sizeOf(shape);
+}
+
+function parseHeader(file: string, text: string): { metadata: TensorFile["metadata"]; entries: object } {
+  const damaged = (cause?: unknown): Error => new Error(`${file} has no valid safetensors header.`, { cause });
+  let header: unknown;
+  try {
+    header = JSON.parse(text);
+  } catch (error) {
+    throw damaged(error);
+  }
+  if (!isRecord(header)) throw damaged();
+  const { __metadata__: metadata = {}, ...entries } = header;
+  if (!isRecord(metadata) || Object.values(metadata).some((value) => typeof value !== "string")) throw damaged();
+  return { metadata: metadata as TensorFile["metadata"], entries };
+}
+
 export function readTensorFile(file: string): TensorFile {
   const descriptor = fs.openSync(file, "r");
   try {
@@ -73,13 +99,12 @@ export function readTensorFile(file: string): TensorFile {
       return bytes;
     };
     const headerBytes = Number(read(0, 8).readBigUInt64LE());
-    const { __metadata__: metadata = {}, ...entries } = JSON.parse(read(8, headerBytes).toString());
+    const { metadata, entries } = parseHeader(file, read(8, headerBytes).toString());
     const tensors: HostTensors = {};
-    for (const [name, { dtype, shape, data_offsets }] of Object.entries<HeaderEntry>(entries)) {
-      const [from, to] = data_offsets;
-      if (dtype !== "F32" || to - from !== 4 * sizeOf(shape)) {
-        throw new Error(`Tensor "${name}" in ${file} is not float32 of its stated shape.`);
-      }
+    for (const [name, entry] of Object.entries(entries)) {
+      if (!isFloatEntry(entry)) throw new Error(`Tensor "${name}" in ${file} is not float32 of its stated shape.`);
+      const { shape } = entry;
+      const [from, to] = entry.data_offsets;
       tensors[name] = { shape, values: new Float32Array(read(8 + headerBytes + from, to - from).buffer) };
     }
     return { metadata, tensors };
