@@ -1,0 +1,56 @@
+// The one list of backends. A suite written inside `onEveryBackend` runs on each, and fails if it leaks a tensor.
+import * as tf from "@tensorflow/tfjs-core";
+import { afterEach, beforeEach, describe, expect } from "vitest";
+import { useBackend } from "../../src/engine/backends/active.js";
+import type { BackendName } from "../../src/engine/backends/availability.js";
+import type { BackendOptions } from "../../src/engine/backends/kernels.js";
+import { loadAddon } from "../../src/engine/native/addon.js";
+
+export interface TestBackend {
+  title: string;
+  name: BackendName;
+  options: BackendOptions;
+}
+
+export const BACKENDS: TestBackend[] = [
+  { title: "js", name: "js", options: {} },
+  ...(loadAddon()?.instructionSets ?? []).map((instructionSet) => ({
+    title: `cpu ${instructionSet}`,
+    name: "cpu" as const,
+    options: { instructionSet, threads: 2 },
+  })),
+];
+
+export const CPU_BACKENDS = BACKENDS.filter(({ name }) => name === "cpu");
+
+const STALE = new Float32Array(1 << 20).fill(Number.NaN);
+
+const live = () => ({ tensors: tf.memory().numTensors, buffers: tf.backend().numDataIds() });
+
+export function onEveryBackend(suite: (backend: TestBackend) => void, backends = BACKENDS): void {
+  describe.each(backends)("on $title", (backend) => {
+    let before: ReturnType<typeof live>;
+    beforeEach(async () => {
+      await useBackend(backend.name, backend.options);
+      // Memory is reused, so a result that a kernel fails to write shows as NaN.
+      tf.tensor(STALE).dispose();
+      before = live();
+    });
+    afterEach(() => expect(live()).toEqual(before));
+    suite(backend);
+  });
+}
+
+/** A test body whose own tensors are disposed when it ends. */
+export const tidily =
+  <A extends unknown[]>(body: (...args: A) => void) =>
+  (...args: A): void =>
+    tf.tidy(() => void body(...args));
+
+/** Fails unless `work` leaves as many tensors as it found, which a surrounding `tidily` would hide. */
+export function withoutLeaks<T>(work: () => T): T {
+  const before = live();
+  const result = work();
+  expect(live()).toEqual(before);
+  return result;
+}
