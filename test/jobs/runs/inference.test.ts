@@ -1,0 +1,145 @@
+// Inference jobs and the predictor, on one trained model.
+import fs from "node:fs";
+import path from "node:path";
+import * as tf from "@tensorflow/tfjs-core";
+import { beforeAll, describe, expect, it } from "vitest";
+import { readTensorFile, writeTensorFile } from "../../../src/engine/storage/safetensors.js";
+import { loadPredictor } from "../../../src/jobs/runs/predict.js";
+import { csvLine } from "../../../src/jobs/runs/text-file.js";
+import { resolveInferenceSpec } from "../../../src/spec/defaults/inference.js";
+import type { InferenceRequest } from "../../../src/spec/job-request.js";
+import type { Prediction, PredictRequest } from "../../../src/spec/prediction.js";
+import { type Imported, idsOf, imported, lines, newFolder } from "../../datasets/uploads.js";
+import { expectWithin } from "../../engine/closeness.js";
+import { COMMUNITY_NODES, communities, type RunOptions, start, trained } from "./in-process.js";
+
+let graph: Imported;
+let model: Awaited<ReturnType<typeof trained>>;
+beforeAll(async () => {
+  graph = await communities();
+  model = await trained(graph, { stop: { epochs: 10 } });
+});
+
+async function inferred(request: Partial<InferenceRequest> = {}, dataset = graph, options?: RunOptions) {
+  const facts = { id: "ds_1", name: "d", report: dataset.report };
+  const { spec } = resolveInferenceSpec(
+    { type: "inference", model: "m", ...request },
+    { id: "m", spec: model.spec },
+    facts,
+  );
+  const run = start(spec, dataset, { modelFile: model.modelFile, ...options });
+  const { result } = await run.outcome;
+  const predictions: Prediction[] = run.linesOf("output.jsonl").map((line) => JSON.parse(line));
+  return { result, predictions, csv: run.linesOf("output.csv"), progress: run.progress };
+}
+
+/** Checks that the predictor leaves no tensor and no file, whatever happens. */
+async function predicted(request: PredictRequest, dataset = graph, modelFile = model.modelFile) {
+  const [scratchFolder, before] = [newFolder(), tf.engine().state.numTensors];
+  try {
+    const predictor = await loadPredictor({ modelFile, datasetFolder: dataset.folder, scratchFolder });
+    try {
+      return predictor.predict(request);
+    } finally {
+      predictor.dispose();
+    }
+  } finally {
+    expect([fs.readdirSync(scratchFolder), tf.engine().state.numTensors]).toEqual([[], before]);
+  }
+}
+
+const numbersOf = (predictions: Prediction[]) =>
+  predictions.flatMap(({ probabilities = {}, embedding = [] }) => [...Object.values(probabilities), ...embedding]);
+
+describe("an inference job", () => {
+  it("writes a row for every node, as JSON lines and as CSV", async () => {
+    const { result, predictions, csv } = await inferred();
+    expect(result.rows).toBe(COMMUNITY_NODES);
+    expect(predictions).toEqual(await predicted({ nodes: idsOf(graph) }));
+    expect(csv).toEqual([
+      "id,label,probability_c0,probability_c1,probability_c2,error",
+      ...predictions.map((own) => `${own.id},${own.label},${numbersOf([own])},`),
+    ]);
+  });
+
+  it("writes the nodes asked for, in order, with embeddings and errors", async () => {
+    const nodes = ["nope", ...Array.from({ length: 2100 }, (_, i) => `n${(7 * i) % COMMUNITY_NODES}`)];
+    const { predictions, csv, progress } = await inferred({ nodes, embeddings: true });
+    expect(predictions.map(({ id }) => id)).toEqual(nodes);
+    expect(predictions[2100].embedding).toHaveLength(16);
+    expect(csv[0]).toMatch(/probability_c2,embedding_0,.*,embedding_15,error$/);
+    expect(csv[1]).toBe(`nope${",".repeat(21)}unknown-node`);
+    expect(progress.at(-1)?.fraction).toBe(1);
+  });
+
+  it("gives the same answers on js", async () => {
+    const js = await inferred({ embeddings: true, runtime: { backend: "js" } });
+    expectWithin(numbersOf(js.predictions), numbersOf((await inferred({ embeddings: true })).predictions), 1e-5);
+  });
+
+  it("stops when it is cancelled", async () => {
+    await expect(inferred({}, graph, { cancelAfterStep: 0 })).rejects.toThrow("cancelled");
+  });
+
+  it("quotes cells, and disarms those that a spreadsheet would run", () => {
+    expect(csvLine(['a,"b"', "x\ny", "=1+1", "-1.5", "007", Number.NaN, -2])).toBe(
+      `"a,""b""","x\ny",'=1+1,-1.5,007,,-2`,
+    );
+  });
+});
+
+describe("the predictor", () => {
+  it("answers in the request's order, with an error for an unknown id alone", async () => {
+    const answers = await predicted({ nodes: ["n41", "n03", "n3", "n41"] });
+    const [[n41], [n3]] = [await predicted({ nodes: ["n41"] }), await predicted({ nodes: ["n3"] })];
+    expect(answers).toEqual([n41, { id: "n03", error: { code: "unknown-node", detail: expect.any(String) } }, n3, n41]);
+    expect(Object.keys(n41)).toEqual(["id", "label", "probabilities"]);
+    expect(await predicted({ nodes: [] })).toEqual([]);
+  });
+
+  it("gives the same answers on a dataset with reordered columns and no labels", async () => {
+    const request = { nodes: idsOf(graph), embeddings: true };
+    expect(await predicted(request, await communities(["amount", "z", "id", "x", "y"]))).toEqual(
+      await predicted(request),
+    );
+  });
+
+  it("scales a node by the model's statistics, not by its dataset's", async () => {
+    const answer = async (other: number) => {
+      const nodes = lines(`id,x,y,z,amount / a,1,0,0.5,450 / b,1,1,1,${other}`);
+      return predicted({ nodes: ["a", "b"] }, await imported({ nodes, edges: "src,dst\n" }));
+    };
+    const [usual, extreme] = [await answer(500), await answer(1e6)];
+    expect(extreme[0]).toEqual(usual[0]);
+    expect(extreme[1]).not.toEqual(usual[1]);
+  });
+
+  it("gives a one-layer model's input as its embedding, from sparse features too", async () => {
+    const names = Array.from({ length: 40 }, (_, c) => `w${c}`);
+    const rowOf = (v: number) => names.map((_, c) => Number(c === v));
+    const nodes = [`id,label,${names}`, ...names.map((_, v) => `n${v},${v % 2},${rowOf(v)}`)].join("\n");
+    const dataset = await imported({ nodes, edges: lines("src,dst / n0,n1") });
+    expect(dataset.nodes.numbers[0].matrix.layout).toBe("sparse");
+    const { modelFile } = await trained(dataset, { model: { layers: 1 } });
+    expect((await predicted({ nodes: ["n7"], embeddings: true }, dataset, modelFile))[0].embedding).toEqual(rowOf(7));
+  });
+
+  it("answers from a checkpoint as from its best model", async () => {
+    const request = { nodes: idsOf(graph) };
+    expect(await predicted(request, graph, model.checkpoints.at(-1)?.file)).toEqual(await predicted(request));
+  });
+
+  it("refuses another node type, a missing column, a newer format and missing weights", async () => {
+    await expect(predicted({ nodes: [], nodeType: "user" })).rejects.toMatchObject({ code: "unknown-node-type" });
+    await expect(predicted({ nodes: [] }, await communities(["id", "x"]))).rejects.toMatchObject({
+      code: "unknown-column",
+    });
+    const { metadata, tensors } = readTensorFile(model.modelFile);
+    const file = path.join(newFolder(), "model");
+    writeTensorFile(file, { metadata: { ...metadata, "nodewise.format": "99" }, tensors });
+    await expect(predicted({ nodes: [] }, graph, file)).rejects.toMatchObject({ code: "unknown-model-format" });
+    const { "layers.1.fc_self.bias": _, ...rest } = tensors;
+    writeTensorFile(file, { metadata, tensors: rest });
+    await expect(predicted({ nodes: [] }, graph, file)).rejects.toThrow(/"layers.1.fc_self.bias" of shape \[3\]/);
+  });
+});
