@@ -79,19 +79,33 @@ void multiplyTile(const float* left, int64_t count, int64_t depth, const float* 
   }
 }
 
-INLINE void finishRow(const float* sums, const float* bias, const Activation activation, int64_t r, Matrix output) {
-  const uint32_t threshold = activation.dropout * 4294967296.0;
+// Adds the bias and applies the activation. The dropout mask is that of ops/reference/linear.ts.
+template <bool Dropout>
+void finishRow(const float* sums, const float* bias, const Activation& activation, int64_t r, Matrix output) {
+  const int64_t width = output.columns;
+  const bool relu = activation.relu;
+  const int32_t threshold = (static_cast<int32_t>(activation.dropout * 65536) - 32768) * 65536;
   const float scale = 1 / (1 - activation.dropout);
-  Words counter;
-  UNROLL for (int i = 0; i < LANES; i++) counter[i] = i * GOLDEN_RATIO;
-  if (threshold) counter += hash(activation.key, activation.ids ? activation.ids[r] : r);
   float* row = output.row(r);
-  for (int64_t c = 0; c < output.columns; c += LANES, counter += LANES * GOLDEN_RATIO) {
+  const auto finish = [&](int64_t c, Words random) __attribute__((always_inline)) {
     Vec value = load(sums + c) + load(bias + c);
     // Written so that NaN passes through, and a diverged run shows in its loss.
-    if (activation.relu) value = value < 0 ? Vec{} : value;
-    if (threshold) value = mix(counter) >= threshold ? value * scale : Vec{};
-    storeSome(row + c, value, output.columns - c);
+    if (Dropout || relu) value = value < 0 ? Vec{} : value;
+    if (Dropout) value = (Integers)random < threshold ? Vec{} : value * scale;
+    storeSome(row + c, value, width - c);
+  };
+
+  Words counter{};
+  if (Dropout) {
+    UNROLL for (int i = 0; i < LANES; i++) counter[i] = i * GOLDEN_RATIO;
+    counter += hash(activation.key, activation.ids ? activation.ids[r] : r);
+  }
+  for (int64_t group = 0; group < width; group += 32) {
+    UNROLL for (int c = 0; c < 16; c += LANES, counter += LANES * GOLDEN_RATIO) {
+      const Words random = Dropout ? mix(counter) : counter;
+      if (group + c < width) finish(group + c, random);
+      if (group + c + 16 < width) finish(group + c + 16, random << 16);
+    }
   }
 }
 
@@ -140,7 +154,8 @@ void linearSum(List<Term> terms, const Activation& activation, Matrix output, Ma
         gather(term, {from, to, sums, stride, started});
         started = true;
       }
-      for (int64_t r = from; r < to; r++) finishRow(sums + (r - from) * stride, bias, activation, r, output);
+      const auto finish = activation.dropout > 0 ? finishRow<true> : finishRow<false>;
+      for (int64_t r = from; r < to; r++) finish(sums + (r - from) * stride, bias, activation, r, output);
     }
   });
 }

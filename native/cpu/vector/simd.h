@@ -20,6 +20,7 @@ constexpr int LINE_FLOATS = 16;
 
 using Vec = float __attribute__((vector_size(LANES * 4)));
 using Words = uint32_t __attribute__((vector_size(LANES * 4)));
+using Integers = int32_t __attribute__((vector_size(LANES * 4)));
 using UnalignedVec = float __attribute__((vector_size(LANES * 4), aligned(4)));
 
 #define UNROLL _Pragma("GCC unroll 16")

@@ -24,6 +24,12 @@ function termRows({ table, ids, edges, reversed }: KernelTerm, count: number): F
   return rows;
 }
 
+/** Uniform below 2¹⁶. In each run of 32 columns, a hash's upper half serves column c and its lower half c + 16. */
+function dropoutDraw(rowKey: number, column: number): number {
+  const word = mix((rowKey + Math.imul((column >> 5) * 16 + (column & 15), GOLDEN_RATIO)) | 0);
+  return ((column & 16 ? word << 16 : word) >> 16) + 2 ** 15;
+}
+
 function activate(values: Float32Array, width: number, activation: Activation): void {
   if (!activation.relu) return;
   for (let i = 0; i < values.length; i++) values[i] = Math.max(values[i], 0);
@@ -32,7 +38,7 @@ function activate(values: Float32Array, width: number, activation: Activation): 
   for (let r = 0; r * width < values.length; r++) {
     const rowKey = hash(key, ids ? ids[r] : r);
     for (let c = 0; c < width; c++) {
-      const kept = mix((rowKey + Math.imul(c, GOLDEN_RATIO)) | 0) >>> 0 >= Math.floor(rate * 2 ** 32);
+      const kept = dropoutDraw(rowKey, c) >= Math.floor(rate * 2 ** 16);
       values[r * width + c] = kept ? values[r * width + c] / (1 - rate) : 0;
     }
   }
