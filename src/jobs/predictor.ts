@@ -28,6 +28,7 @@ export class Predictor {
   readonly #slots = new Set<Slot>();
   #process?: PredictorProcess;
   #loads = 0;
+  #closed = false;
 
   constructor(
     private readonly place: Workplace,
@@ -51,6 +52,7 @@ export class Predictor {
   }
 
   async close(): Promise<void> {
+    this.#closed = true;
     this.#process?.kill();
     await this.#process?.ended;
     await this.#evict();
@@ -69,6 +71,9 @@ export class Predictor {
   }
 
   #slotFor(model: ModelRow, datasetId: string): Slot {
+    // A process started now would keep the server from exiting.
+    if (this.#closed)
+      throw new Problem(503, "shutting-down", "The server is shutting down. Ask again once it is back.");
     if (!this.#process?.alive) this.#process = new PredictorProcess(this.place.entries.predictor, this.place.log);
     const process = this.#process;
     const prefix = `${model.id}.${datasetId}.`;

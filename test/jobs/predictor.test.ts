@@ -80,3 +80,10 @@ it("reports a request that crashes it, and a model that will not load, and carri
   await expect(ask("damaged")).rejects.toMatchObject({ code: "damaged-model" });
   expect((await ask("a")).weights).toBe("a");
 });
+
+it("starts no new process for a request that its closing cuts off", async () => {
+  await ask("a");
+  const cutOff = expect(ask("b")).rejects.toMatchObject({ status: 503, code: "shutting-down" });
+  await predictor.close();
+  await cutOff;
+});
