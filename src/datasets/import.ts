@@ -49,6 +49,10 @@ function importFiles(context: ImportContext, files: DatasetFile[]): Promise<Impo
     const detail = 'There is no "edges" part. Send a table of edges, even if only its header, or an "archive".';
     throw unworkable("invalid-parts", "/edges", detail);
   }
+  if (!nodes && Object.keys(context.options.nodes ?? {}).length > 0) {
+    const detail = 'options.nodes names columns, and there is no "nodes" part. Send that table, or leave it out.';
+    throw unworkable("invalid-options", "/options/nodes", detail);
+  }
   return importTables(context, edges, nodes);
 }
 

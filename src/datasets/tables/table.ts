@@ -62,12 +62,14 @@ export class Table {
     });
   }
 
-  /** As in files joined end to end. With one column, it could as well be an id. */
+  /** As in files joined end to end. Each may bring its BOM. With one column, it could as well be an id. */
   private repeatsHeader(row: Row): boolean {
     const { firstName, header } = this;
-    const start = row.starts[0];
+    const { bytes, starts } = row;
+    const hasBom = bytes[starts[0]] === 0xef && row.text(0).startsWith("\ufeff");
+    const start = starts[0] + (hasBom ? 3 : 0);
     if (row.ends[0] - start !== firstName.length || header.length === 1) return false;
-    for (let i = 0; i < firstName.length; i++) if (row.bytes[start + i] !== firstName[i]) return false;
-    return header.every((name, cell) => row.text(cell) === name);
+    for (let i = 0; i < firstName.length; i++) if (bytes[start + i] !== firstName[i]) return false;
+    return header.every((name, cell) => cell === 0 || row.text(cell) === name);
   }
 }

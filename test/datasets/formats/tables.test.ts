@@ -210,6 +210,7 @@ describe("bad tables", () => {
     ["a blank id", lines("id,x / ,1"), 2, "id is blank"],
     ["an unknown split", lines("id,split / a,holdout"), 2, "train, val or test"],
     ["a second header", lines("id,x / a,1 / id,x"), 3, "repeats the header"],
+    ["a second header with a BOM", lines("\ufeffid,x / a,1 / \ufeffid,x"), 3, "repeats the header"],
     ["an open quote", lines('id,x / a,1 / "b,2 / c,3'), 3, "never closed"],
     ["text after a quote", lines('id,x / "a"b,1'), 2, "closing quote"],
     ["Latin-1", Buffer.from(lines("id / a / café"), "latin1"), 3, "UTF-8"],
@@ -229,6 +230,11 @@ describe("bad tables", () => {
   test("a mistyped column in the options gets the nearest name", async () => {
     const problem = await refused({ edges: lines("payer,payee / a,b") }, { edges: { src: "Payr", dst: "payee" } });
     expect(problem.message).toContain('Did you mean "payer"?');
+  });
+
+  test("options for a nodes table that was not sent are refused", async () => {
+    const problem = await refused({ edges: lines("src,dst / a,b") }, { nodes: { label: "fraud" } });
+    expect([problem.status, problem.errors?.[0].pointer]).toEqual([422, "/options/nodes"]);
   });
 
   test("invalid rows can be skipped, and are accounted for", async () => {
