@@ -2243,6 +2243,22 @@ paths:
       summary: Datasets that can be imported by name
       tags:
         - system
+      parameters:
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 1000
+          in: query
+          name: limit
+          required: false
+          description: Items in a page; by default 50
+        - schema:
+            type: string
+            pattern: ^[0-9]{1,15}$
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before
       responses:
         "200":
           description: The whole catalogue

@@ -14,7 +14,7 @@ import { jobRoutes } from "./routes/jobs.js";
 import { modelRoutes } from "./routes/models.js";
 import { systemRoutes } from "./routes/system.js";
 import type { App, Services } from "./services.js";
-import { compileValidator } from "./validation.js";
+import { compileValidator, refuseUnknownParameters } from "./validation.js";
 
 export interface AppOptions {
   adminKey?: string;
@@ -34,6 +34,7 @@ export async function buildApp(services: Services, { adminKey, log }: AppOptions
   }).withTypeProvider<TypeBoxTypeProvider>();
 
   app.setValidatorCompiler(compileValidator);
+  app.addHook("onRoute", refuseUnknownParameters);
   // Plain JSON.stringify sends NaN and infinities as null, where the compiled serializer throws.
   app.setSerializerCompiler(() => (data) => JSON.stringify(data));
   app.setErrorHandler(sendProblem);

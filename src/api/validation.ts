@@ -1,10 +1,10 @@
 // Fastify's own validator turns null into 0 and drops unknown keys. This one refuses both, and says what was meant.
 import { Ajv, type ErrorObject } from "ajv";
-import type { FastifySchemaCompiler } from "fastify";
+import type { FastifySchemaCompiler, RouteOptions } from "fastify";
 import type { Static, TSchema } from "typebox";
 import { nearestName } from "../spec/nearest.js";
 import { Problem } from "../spec/problem.js";
-import { NAME_PATTERN } from "../spec/schema.js";
+import { Closed, NAME_PATTERN } from "../spec/schema.js";
 
 const exact = new Ajv({ verbose: true });
 /** For query strings and headers, in which every value arrives as text. */
@@ -66,3 +66,8 @@ export const compileValidator: FastifySchemaCompiler<TSchema> = ({ schema, httpP
   const noun = { body: "field", headers: "header" }[httpPart ?? ""] ?? "parameter";
   return (value: unknown) => validate(value) || !validate.errors || { error: explain(validate.errors[0], noun, "") };
 };
+
+/** A route that describes no query string takes none, so that `?version=2` is never silently ignored. */
+export function refuseUnknownParameters({ url, schema }: Pick<RouteOptions, "url" | "schema">): void {
+  if (schema && url.startsWith("/v1/")) schema.querystring ??= Closed({});
+}

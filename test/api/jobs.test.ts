@@ -115,6 +115,9 @@ it("answers every other mistake with a problem", async () => {
   expectProblem(await request("POST", "/v1/jobs", { body: form({ dataset: "g" }) }), 415, "unsupported-media-type");
   expectProblem(await request("POST", "/v1/jobs", { json: { dataset: "absent" } }), 404, "dataset-not-found");
   expectProblem(await request("GET", "/v1/jobs?limt=1"), 400, "unknown-field", '"limit"');
+  expectProblem(await request("GET", "/v1/datasets/g/report?version=7"), 400, "unknown-field", '"version"');
+  expectProblem(await request("DELETE", "/v1/datasets/g@1?dryRun=true"), 400, "unknown-field", '"dryRun"');
+  expect((await request("GET", "/v1/catalog?limit=5")).status).toBe(200);
   expectProblem(await request("GET", "/v1/jobs/x?wait=601"), 400, "invalid-field", "600");
   expectProblem(await request("GET", "/v1/jobs/%00"), 404, "job-not-found");
   expectProblem(await request("GET", "/v1/jobs/%zz"), 400, "bad-request");

@@ -1,7 +1,7 @@
 import { CATALOG } from "../../datasets/catalog/entries.js";
 import { backendStatuses } from "../../engine/backends/availability.js";
 import { LIMITS } from "../../spec/limits.js";
-import { List } from "../../spec/list.js";
+import { List, ListQuery } from "../../spec/list.js";
 import { Problem } from "../../spec/problem.js";
 import { CatalogEntry, Health, System } from "../../spec/system-reply.js";
 import { PROBLEMS } from "../problems.js";
@@ -53,6 +53,7 @@ export function systemRoutes(app: App, services: Services): void {
         tags,
         operationId: "listCatalog",
         summary: "Datasets that can be imported by name",
+        querystring: ListQuery({}),
         response: { 200: List(CatalogEntry, "The whole catalogue"), ...PROBLEMS },
       },
     },
