@@ -14,6 +14,7 @@ import { jobRoutes } from "./routes/jobs.js";
 import { modelRoutes } from "./routes/models.js";
 import { systemRoutes } from "./routes/system.js";
 import type { App, Services } from "./services.js";
+import { WebSocketOnlyMessage } from "./upgrades.js";
 import { compileValidator, refuseUnknownParameters } from "./validation.js";
 
 export interface AppOptions {
@@ -25,6 +26,7 @@ export async function buildApp(services: Services, { adminKey, log }: AppOptions
   const app = Fastify({
     loggerInstance: log,
     logController: new LogController({ disableRequestLogging: true }),
+    http: { IncomingMessage: WebSocketOnlyMessage },
     bodyLimit: LIMITS.jsonBodyBytes,
     // Room for the longest reference, percent-encoded.
     routerOptions: { maxParamLength: 2000 },

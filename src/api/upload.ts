@@ -77,12 +77,17 @@ async function readParts(request: FastifyRequest, folder: string, withDigests: b
       }
       if (received > LIMITS.uploadBytes || file.truncated) throw tooLarge("An upload", LIMITS.uploadBytes);
     }
+    const before = received;
     // Stored under its part's name: the sender's file name is only ever shown.
     await pipeline(file, measure, createWriteStream(path.join(folder, fieldname)));
+    // A form's file input that was left blank.
+    if (!filename && received === before) return;
     upload.source.files.push({ part: fieldname, name: filename || fieldname, path: fieldname });
     if (hash) upload.digests[fieldname] = hash.digest("hex");
   }
 
+  // The parser would wait for ever on a request that closed before it began to listen.
+  if (request.raw.destroyed) throw new Error("the connection was closed");
   for await (const part of request.parts({ limits: { fileSize: LIMITS.uploadBytes, fieldSize: TEXT_BYTES } })) {
     const key = part.fieldname ?? "";
     if (!PARTS.includes(key)) {

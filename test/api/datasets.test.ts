@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import http from "node:http";
+import net from "node:net";
 import path from "node:path";
+import { text } from "node:stream/consumers";
 import { expect, it } from "vitest";
 import { namesIn } from "../../src/jobs/data-folder.js";
 import type { Dataset } from "../../src/spec/dataset-reply.js";
@@ -81,6 +83,32 @@ it("refuses a body that is cut short, and forgets an upload whose client leaves"
   await expect.poll(() => stored("uploads"), { timeout: 20_000 }).toHaveLength(1);
   await once(request.destroy(), "error");
   await expect.poll(() => stored("uploads"), { timeout: 20_000 }).toEqual([]);
+});
+
+it("forgets an upload whose client leaves before its body is read", async () => {
+  const head = "Host: localhost\r\nContent-Type: multipart/form-data; boundary=b\r\nContent-Length: 999";
+  for (let i = 0; i < 10; i++) {
+    const socket = net.connect(Number(new URL(served.client.url).port), "127.0.0.1");
+    await once(socket.end(`POST /v1/datasets HTTP/1.1\r\n${head}\r\n\r\n--b\r\n`).resume(), "close");
+  }
+  expect((await upload({ name: "after", ...good })).status).toBe(201);
+  await expect.poll(() => stored("uploads"), { timeout: 5000 }).toEqual([]);
+});
+
+it("passes over a form's file input that was left blank", async () => {
+  const part = (name: string, file: string, text: string): string =>
+    `--b\r\nContent-Disposition: form-data; name="${name}"; filename="${file}"\r\n` +
+    `Content-Type: application/octet-stream\r\n\r\n${text}\r\n`;
+  const body = `${part("archive", "", "")}${part("edges", "", "src,dst\na,b")}--b--\r\n`;
+  const headers = { "content-type": "multipart/form-data; boundary=b" };
+  expect(await served.client.ok("POST", "/v1/datasets", { headers, body })).toMatchObject({ counts: { edges: 1 } });
+});
+
+it("answers over HTTP/1.1 a client that offers to upgrade to HTTP/2", async () => {
+  const headers = { connection: "Upgrade", upgrade: "h2c", "content-type": "application/json" };
+  const request = http.request(`${served.client.url}/v1/datasets`, { method: "POST", headers });
+  const [reply] = await once(request.end('{"source":"demo"}'), "response");
+  expect(await text(reply)).toContain("demo-citations");
 });
 
 it("answers a repeated Idempotency-Key with the first dataset, if the files are the same", async () => {
