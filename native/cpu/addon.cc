@@ -52,17 +52,18 @@ Term readTerm(Argument term, Matrix output) {
     const int64_t destinations = edges["offsets"].length() - 1, sources = edges["sourceCount"].integer();
     const Offsets offsets = edges["offsets"].offsets(std::max<int64_t>(destinations, 0));
     const int64_t count = offsets[destinations];
-    result.edges = {destinations, offsets, edges["sources"].integers(count), edges["weights"].floats(count), edges["mean"].flag()};
+    result.edges = {destinations, offsets, edges["sources"].integers(count), edges["weights"].optionalFloats(count), edges["mean"].flag()};
     require(result.reversed ? sources <= output.rows : destinations == output.rows, "edges to other rows than its result's");
     rowsRead = result.reversed ? destinations : sources;
     require(term["ids"] || rowsRead <= result.table.rows, "edges from rows that its table lacks");
   }
-  result.ids = term["ids"].integers(rowsRead);
+  result.ids = term["ids"].optionalIntegers(rowsRead);
   return result;
 }
 
 Upstream readUpstream(Argument upstream) {
   const Matrix gradient = upstream["gradient"].matrix();
+  require(gradient.columns > 0, "a gradient without columns");
   return {gradient, upstream["output"].matrix(gradient.rows, gradient.columns), static_cast<float>(upstream["scale"].number())};
 }
 
@@ -70,7 +71,7 @@ SparseRows readSparseRows(Argument rows, int64_t count) {
   const int64_t stored = rows["offsets"].length() - 1;
   const double* offsets = rows["offsets"].doubles(1);
   require(rows["ids"] || count <= stored, "more sparse rows than are stored");
-  return {count, rows["ids"].integers(count), offsets, rows["indices"].integers(offsets[stored]), rows["values"].floats(offsets[stored])};
+  return {count, rows["ids"].optionalIntegers(count), offsets, rows["indices"].integers(offsets[stored]), rows["values"].floats(offsets[stored])};
 }
 
 std::vector<Matrix> readMatrices(Argument list, int64_t rows) {
@@ -86,7 +87,7 @@ void linearSum(Argument args) {
   if (const Argument dropout = args["activation"]["dropout"]) {
     activation.dropout = dropout["rate"].number();
     activation.key = dropout["key"].integer();
-    activation.ids = dropout["ids"].integers(output.rows);
+    activation.ids = dropout["ids"].optionalIntegers(output.rows);
   }
   reverseEdges(listOf(terms), output.rows);
   active->linearSum(listOf(terms), activation, output, args["joined"].matrix(output.rows, depth));
@@ -136,6 +137,7 @@ void lossOf(Argument args) {
   if (name == "cross-entropy") {
     targets.classes = given["classes"].integers(outputs.rows);
   } else {
+    require(name == "squared" || name == "binary-cross-entropy", "an unknown loss");
     targets.kind = name == "squared" ? LossKind::squared : LossKind::binaryCrossEntropy;
     targets.values = given["values"].floats(outputs.size());
   }
@@ -166,6 +168,7 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   for (const InstructionSet& set : supported) names.Set(names.Length(), set.name);
   exports.Set("instructionSets", names);
   exportMemory(exports);
+  exportSampling(exports);
   define(exports, "configure", configure);
   define(exports, "linearSum", linearSum);
   define(exports, "weightGradients", weightGradients);

@@ -2,3 +2,4 @@
 #include "shared/arguments.h"
 
 void exportMemory(Napi::Object exports);
+void exportSampling(Napi::Object exports);

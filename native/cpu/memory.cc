@@ -25,6 +25,13 @@ struct Mapping : Region {
   }
   ~Mapping() override { release(); }
 
+  // Rows are read at random, and with small pages nearly every one of them would miss the TLB.
+  void preferHugePages() {
+#ifdef MADV_HUGEPAGE
+    madvise(data, bytes, MADV_HUGEPAGE);
+#endif
+  }
+
   void release() {
     if (bytes) munmap(data, bytes);
     bytes = 0;
@@ -44,9 +51,7 @@ struct File {
 Napi::Value reserve(Argument args) {
   auto region = std::make_shared<Mapping>(args["bytes"].integer(), PROT_READ | PROT_WRITE,
                                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
-#ifdef MADV_HUGEPAGE
-  madvise(region->data, region->bytes, MADV_HUGEPAGE);
-#endif
+  region->preferHugePages();
   return handleOf(args.value.Env(), region);
 }
 
@@ -55,7 +60,10 @@ Napi::Value mapFile(Argument args) {
   struct stat status;
   const bool measured = fstat(file.descriptor, &status) == 0;
   check(measured, "measure a file");
-  return handleOf(args.value.Env(), std::make_shared<Mapping>(status.st_size, PROT_READ, MAP_SHARED, file.descriptor));
+  auto region = std::make_shared<Mapping>(status.st_size, PROT_READ, MAP_SHARED, file.descriptor);
+  // A file that cannot stay in memory should not be read two megabytes for each row.
+  if (region->bytes < args["memoryBytes"].integer() / 2) region->preferHugePages();
+  return handleOf(args.value.Env(), region);
 }
 
 // Writable memory backed by a nameless file, which the system can page out.
@@ -71,7 +79,9 @@ Napi::Value mapScratch(Argument args) {
   const int error = ftruncate(file.descriptor, bytes) ? errno : 0;
 #endif
   check(!error, "set aside " + std::to_string(bytes) + " bytes at " + path, error);
-  return handleOf(args.value.Env(), std::make_shared<Mapping>(bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor));
+  auto region = std::make_shared<Mapping>(bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor);
+  if (bytes < args["memoryBytes"].integer() / 4) region->preferHugePages();
+  return handleOf(args.value.Env(), region);
 }
 
 void unmap(Argument args) {

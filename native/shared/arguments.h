@@ -40,21 +40,22 @@ struct Argument {
   const std::shared_ptr<Region>& region() const { return *value.As<RegionHandle>().Data(); }
   int64_t length() const { return value.As<Napi::TypedArray>().ElementLength(); }
 
-  // A typed array of at least `count` elements; null if absent.
+  // A typed array of at least `count` elements.
   template <typename T>
   T* array(napi_typedarray_type type, int64_t count) const {
-    if (!*this) return nullptr;
     napi_typedarray_type actual;
     size_t size;
     void* data;
     const napi_status status = napi_get_typedarray_info(value.Env(), value, &actual, &size, &data, nullptr, nullptr);
-    require(status == napi_ok && actual == type, "an array of the wrong type");
+    require(status == napi_ok && actual == type, "no array, or one of the wrong type");
     require(static_cast<int64_t>(size) >= count, "an array that is too short");
     static T empty;
     return size ? static_cast<T*>(data) : &empty;
   }
   int32_t* integers(int64_t count) const { return array<int32_t>(napi_int32_array, count); }
   float* floats(int64_t count) const { return array<float>(napi_float32_array, count); }
+  int32_t* optionalIntegers(int64_t count) const { return *this ? integers(count) : nullptr; }
+  float* optionalFloats(int64_t count) const { return *this ? floats(count) : nullptr; }
   double* doubles(int64_t count) const { return array<double>(napi_float64_array, count); }
 
   Matrix matrix() const {

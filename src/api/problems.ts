@@ -1,6 +1,7 @@
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { LIMITS } from "../spec/limits.js";
-import { Problem, ProblemBody } from "../spec/problem.js";
+import { Problem } from "../spec/problem.js";
+import { ProblemBody } from "../spec/problem-reply.js";
 
 /** For a route's `response`. */
 export const PROBLEMS = {

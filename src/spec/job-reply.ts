@@ -2,7 +2,7 @@ import Type, { type Static } from "typebox";
 import { InferenceRequest, TrainRequest } from "./job-request.js";
 import { CheckpointInfo, JobResult, Progress, type RunEvent, Scores } from "./job-result.js";
 import { Nullable, Timestamp } from "./list.js";
-import { ProblemBody } from "./problem.js";
+import { ProblemBody } from "./problem-reply.js";
 
 const { Optional } = Type;
 

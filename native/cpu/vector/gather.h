@@ -89,13 +89,16 @@ void gather(const Term& term, const Destination& into) {
 }
 
 void queueRows(const Term& term, int64_t from, int64_t to, PrefetchQueue& queue) {
-  const int64_t width = term.table.columns;
+  // A prefetch that misses the TLB stalls the processor. Touching every row now lets those page walks overlap.
+  const auto add = [&](int64_t r) {
+    const float* row = tableRow(term, r);
+    __builtin_prefetch(row, 0, 2);
+    return queue.add(row, term.table.columns);
+  };
   if (term.aggregated) {
-    for (int64_t e = term.edges.offsets[from], end = term.edges.offsets[to]; e < end; e++) {
-      if (!queue.add(tableRow(term, term.edges.sources[e]), width)) return;
-    }
+    for (int64_t e = term.edges.offsets[from], end = term.edges.offsets[to]; e < end && add(term.edges.sources[e]);) e++;
   } else {
-    for (int64_t r = from; r < to && (term.ids || r < term.table.rows); r++) queue.add(tableRow(term, r), width);
+    for (int64_t r = from; r < to && (term.ids || r < term.table.rows) && add(r);) r++;
   }
 }
 

@@ -2,7 +2,8 @@
 import fs from "node:fs";
 import type { ArrayFile, ArrayType, NumberArray } from "../../engine/storage/arrays.js";
 
-const BUFFER_BYTES = 1 << 19;
+/** Written in aligned pieces of this size, a file is cached in huge pages, which makes training on it faster. */
+const BUFFER_BYTES = 1 << 21;
 const IO_BYTES = 1 << 28;
 const RESIDENT_BYTES = 1 << 29;
 
@@ -70,7 +71,8 @@ export class ArrayWriter<T extends NumberArray> {
     fs.appendFileSync(this.file, new Uint8Array(this.buffer.buffer, 0, this.used * this.type.BYTES_PER_ELEMENT));
     this.flushed += this.used;
     this.used = 0;
-    if (this.buffer.byteLength < BUFFER_BYTES) this.buffer = allocate(this.type, 2 * this.buffer.length);
+    const { length, byteLength } = this.buffer;
+    if (byteLength < BUFFER_BYTES && this.flushed % (2 * length) === 0) this.buffer = allocate(this.type, 2 * length);
   }
 }
 

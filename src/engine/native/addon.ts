@@ -1,7 +1,11 @@
 import fs from "node:fs";
 import { createRequire } from "node:module";
+import os from "node:os";
 import type { Addon } from "./binding.js";
 import { addonPath } from "./build.js";
+
+/** The machine's memory, or the container's limit if that is lower. */
+export const memoryBytes = Math.min(os.totalmem(), process.constrainedMemory() || Infinity);
 
 let loaded: Addon | null | undefined;
 

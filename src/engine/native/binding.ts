@@ -1,5 +1,6 @@
 // The addon's exports. Each takes one object; results are written into the matrices that it names.
 import type { Activation, AdamStep, Aggregation, LossTargets, SparseRows } from "../backends/kernels.js";
+import type { SamplingLoops } from "../samplers/loops.js";
 
 /** Memory outside the JavaScript heap, of any size. It is unmapped when its handle and views are collected. */
 export interface Region {
@@ -29,14 +30,15 @@ export interface NativeUpstream {
   scale: number;
 }
 
-export interface Addon {
+export interface Addon extends SamplingLoops {
   /** Those that this processor runs, widest first. */
   instructionSets: string[];
   configure(args: { threads: number; instructionSet: string }): void;
 
   reserve(args: { bytes: number }): Region;
-  mapFile(args: { file: string }): Region;
-  mapScratch(args: { file: string; bytes: number }): Region;
+  /** A file that is small beside `memoryBytes` gets huge pages, where the file system has them. */
+  mapFile(args: { file: string; memoryBytes: number }): Region;
+  mapScratch(args: { file: string; bytes: number; memoryBytes: number }): Region;
   /** Gives the memory back now, unless a view still holds it. */
   unmap(args: { region: Region }): void;
   view(args: { region: Region; offset: number; bytes: number }): ArrayBuffer;

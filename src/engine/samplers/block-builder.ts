@@ -1,6 +1,7 @@
 // Turns the edges that a sampler drew, in global ids, into a block.
 import { type Block, mapTypes, type NodeIds } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
+import { loops } from "./in-edges.js";
 
 /** One relation's drawn in-edges, by destination. `sources` are global ids, and are renumbered in place. */
 export interface DrawnEdges {
@@ -21,21 +22,9 @@ class Numbering {
     this.ids = new Int32Array(size + 1);
   }
 
-  /** Without a branch: whether a node is new cannot be predicted. */
   renumber(nodes: Int32Array, into: Int32Array): void {
-    const { numbers, ids } = this;
-    let { count } = this;
-    for (let i = 0; i < nodes.length; i++) {
-      const id = nodes[i];
-      const known = numbers[id];
-      const fresh = (known - 1) >>> 31;
-      ids[count] = id;
-      count += fresh;
-      const number = known | (count & -fresh);
-      numbers[id] = number;
-      into[i] = number - 1;
-    }
-    this.count = count;
+    const { numbers, ids, count } = this;
+    this.count = loops().renumber({ nodes, into, numbers, ids, count });
   }
 
   /** The nodes met so far, which it then forgets. */

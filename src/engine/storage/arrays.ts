@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { loadAddon } from "../native/addon.js";
+import { loadAddon, memoryBytes } from "../native/addon.js";
 
 export type NumberArray = Float32Array | Float64Array | Int32Array | Uint8Array;
 
@@ -55,5 +55,5 @@ export function viewArray<T extends NumberArray>(
   const [offset, bytes] = [from * size, (to - from) * size];
   const addon = bytes > 0 && loadAddon();
   if (!addon) return new type(readShared(stored.file, offset, bytes));
-  return new type(addon.view({ region: addon.mapFile(stored), offset, bytes }));
+  return new type(addon.view({ region: addon.mapFile({ file: stored.file, memoryBytes }), offset, bytes }));
 }

@@ -1,6 +1,7 @@
 // Tensor memory. Each step reuses the addresses of the one before, so it takes no page fault and no system call.
 import { randomUUID } from "node:crypto";
 import path from "node:path";
+import { memoryBytes } from "../../native/addon.js";
 import type { Addon, Region } from "../../native/binding.js";
 
 export interface Allocation {
@@ -65,7 +66,7 @@ export class Arena {
     const bytes = Math.max(1, Math.ceil(size / ALIGNMENT)) * ALIGNMENT;
     const spill = bytes >= SMALLEST_SPILL && this.liveBytes + bytes > BUDGET_BYTES && this.spillFolder;
     if (spill) {
-      const region = this.addon.mapScratch({ file: path.join(spill, randomUUID()), bytes });
+      const region = this.addon.mapScratch({ file: path.join(spill, randomUUID()), bytes, memoryBytes });
       return { region, offset: 0, free: () => this.addon.unmap({ region }) };
     }
     for (const { region, gaps } of this.slabs) {

@@ -1,5 +1,6 @@
 // Each kernel sets aside its results and calls the addon.
 import * as tf from "@tensorflow/tfjs-core";
+import { memoryBytes } from "../../native/addon.js";
 import type { Addon, Matrix, NativeUpstream } from "../../native/binding.js";
 import { checkSize } from "../../storage/arrays.js";
 import type { Kernels, Upstream } from "../kernels.js";
@@ -19,7 +20,7 @@ export function nativeKernels(addon: Addon, storage: NativeStorage): Kernels {
       if (!("file" in values)) return tf.tensor(values, shape);
       if (values.length === 0) return storage.create(shape);
       checkSize(values, 4);
-      const region = addon.mapFile(values);
+      const region = addon.mapFile({ file: values.file, memoryBytes });
       return storage.create(shape, { region, offset: 0, free: () => addon.unmap({ region }) });
     },
 

@@ -1,0 +1,69 @@
+// The samplers' inner loops. Each gives the same bits as its TypeScript form in src/engine/samplers, and runs on the
+// calling thread, which may be a sampler worker's.
+#include <algorithm>
+
+#include "cpu/exports.h"
+#include "shared/hash.h"
+
+namespace {
+
+constexpr int64_t AHEAD = 16;
+
+INLINE int32_t below(uint32_t key, uint32_t index, int32_t bound) { return hash(key, index) * 0x1p-32 * bound; }
+
+// `taken` has a zero for each of the `degree` edges, before and after.
+INLINE void pickDistinct(int32_t* picks, int32_t count, int32_t first, int32_t degree, uint32_t key, bool* taken) {
+  for (int32_t i = 0; i < count; i++) {
+    const int32_t newest = degree - count + i, pick = below(key, i, newest + 1);
+    const int32_t edge = pick + (-taken[pick] & (newest - pick));
+    taken[edge] = true;
+    picks[i] = first + edge;
+  }
+  for (int32_t i = 0; i < count; i++) taken[picks[i] - first] = false;
+}
+
+void pickNeighbors(Argument args) {
+  const int64_t count = args["firsts"].length();
+  const int32_t *destinations = args["destinations"].integers(count), *firsts = args["firsts"].integers(count);
+  const int32_t *degrees = args["degrees"].integers(count), *offsets = args["offsets"].integers(count + 1);
+  const int32_t* stored = args["stored"].integers(0);
+  int32_t* sources = args["sources"].integers(offsets[count]);
+  const uint32_t key = args["key"].integer();
+  const auto taken = std::make_unique<bool[]>(count ? *std::max_element(degrees, degrees + count) : 0);
+  // Picks become sources a few destinations later, by when their lines have arrived.
+  for (int64_t i = 0, read = 0; i < count + AHEAD; i++) {
+    if (i < count) {
+      int32_t* picks = sources + offsets[i];
+      const int32_t size = offsets[i + 1] - offsets[i];
+      if (size < degrees[i]) pickDistinct(picks, size, firsts[i], degrees[i], hash(key, destinations[i]), taken.get());
+      else for (int32_t j = 0; j < size; j++) picks[j] = firsts[i] + j;
+      for (int32_t j = 0; j < size; j++) __builtin_prefetch(stored + picks[j]);
+    }
+    if (i >= AHEAD) for (; read < offsets[i - AHEAD + 1]; read++) sources[read] = stored[sources[read]];
+  }
+}
+
+Napi::Value renumber(Argument args) {
+  const int64_t size = args["numbers"].length(), length = args["nodes"].length();
+  int32_t *numbers = args["numbers"].integers(size), *ids = args["ids"].integers(size + 1);
+  const int32_t* nodes = args["nodes"].integers(length);
+  int32_t* into = args["into"].integers(length);
+  int32_t count = args["count"].integer();
+  for (int64_t i = 0; i < length; i++) {
+    __builtin_prefetch(numbers + nodes[std::min(i + 2 * AHEAD, length - 1)]);
+    const int32_t id = nodes[i];
+    require(id >= 0 && id < size, "a node that the graph lacks");
+    const int32_t known = numbers[id], fresh = known == 0;
+    ids[count] = id;
+    count += fresh;
+    into[i] = (numbers[id] = known | (count & -fresh)) - 1;
+  }
+  return Napi::Number::New(args.value.Env(), count);
+}
+
+}  // namespace
+
+void exportSampling(Napi::Object exports) {
+  define(exports, "pickNeighbors", pickNeighbors);
+  define(exports, "renumber", renumber);
+}
