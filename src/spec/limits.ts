@@ -18,4 +18,6 @@ export const LIMITS = {
   edges: 1_000_000_000,
   jsonBodyBytes: 64 * MIB,
   predictItems: 100_000,
+  /** Probabilities and embedding values in one reply, which passes between processes whole. */
+  predictValues: 10_000_000,
 } as const;

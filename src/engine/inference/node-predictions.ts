@@ -13,6 +13,8 @@ export interface NodePredictions {
   description: ModelDescription;
   /** The memory that it holds. */
   bytes: number;
+  /** The numbers in one answer. */
+  valuesEach(embeddings: boolean): number;
   read(rows: Int32Array, embeddings: boolean): Omit<Prediction, "id">[];
   dispose(): void;
 }
@@ -46,6 +48,8 @@ export function predictNodes(data: GraphData, file: TensorFile, scratchFolder: s
   return {
     description,
     bytes: inferred.bytes + ("file" in values ? 0 : values.byteLength),
+    valuesEach: (embeddings) =>
+      description.head.names.length + (embeddings ? rowWidth(inferred.embeddings[nodeType]) : 0),
     read(rows, embeddings) {
       const hidden = embeddings ? denseRows(inferred.embeddings[nodeType], rows) : undefined;
       return denseRows(inferred.outputs[nodeType], rows).map((outputs, i) => ({

@@ -36,9 +36,10 @@ export async function runInference(spec: InferenceSpec, context: RunContext): Pr
     csv.add(csvLine(columns.map(([header]) => header)));
     const rows = spec.nodes?.length ?? predictor.nodeCount;
     const pacer = new Pacer();
-    for (let from = 0; from < rows; from += ROWS_AT_ONCE) {
+    const piece = Math.min(ROWS_AT_ONCE, predictor.mostNodes(spec.embeddings));
+    for (let from = 0; from < rows; from += piece) {
       context.signal.throwIfAborted();
-      const length = Math.min(ROWS_AT_ONCE, rows - from);
+      const length = Math.min(piece, rows - from);
       const nodes = Array.from({ length }, (_, i) => spec.nodes?.[from + i] ?? predictor.ids.idOf(from + i));
       for (const prediction of predictor.predict({ nodes, embeddings: spec.embeddings })) {
         jsonl.add(JSON.stringify(prediction));

@@ -7,8 +7,9 @@ import { chooseBackend } from "../../engine/backends/availability.js";
 import { nodeSet } from "../../engine/graph/whole.js";
 import { type NodePredictions, predictNodes } from "../../engine/inference/node-predictions.js";
 import { readTensorFile } from "../../engine/storage/safetensors.js";
+import { LIMITS } from "../../spec/limits.js";
 import type { Prediction, PredictRequest } from "../../spec/prediction.js";
-import { unworkable } from "../../spec/problem.js";
+import { Problem, unworkable } from "../../spec/problem.js";
 
 export interface PredictorFiles {
   modelFile: string;
@@ -41,6 +42,11 @@ export class Predictor {
     return this.predictions.bytes;
   }
 
+  /** That one call may ask about. */
+  mostNodes(embeddings: boolean): number {
+    return Math.floor(LIMITS.predictValues / this.predictions.valuesEach(embeddings));
+  }
+
   predict({ nodes, nodeType, embeddings = false }: PredictRequest): Prediction[] {
     const own = this.predictions.description.spec.task.nodeType;
     if (nodeType !== undefined && nodeType !== own) {
@@ -49,6 +55,11 @@ export class Predictor {
         "/nodeType",
         `The model predicts nodes of type "${own}", not "${nodeType}".`,
       );
+    }
+    const most = this.mostNodes(embeddings);
+    if (nodes.length > most) {
+      const detail = `A reply holds ${LIMITS.predictValues} values, which is ${most} of this model's answers.`;
+      throw new Problem(413, "too-many-items", `${detail} Ask about fewer nodes, or use an inference job.`);
     }
     const rows = Int32Array.from(nodes, (id) => this.ids.rowOf(id));
     const answers = this.predictions.read(

@@ -27,7 +27,7 @@ function resolveSampler(request: TrainRequest["sampler"] = {}, layers: number): 
 function resolveStop(request: TrainRequest["stop"] = {}, stepsPerEpoch: number): StopSpec {
   const epochsFor = (steps: number, least: number): number => Math.max(least, Math.ceil(steps / stepsPerEpoch));
   const limited = [request.epochs, request.steps, request.seconds].some((limit) => limit !== undefined);
-  return { ...(!limited && { epochs: epochsFor(1000, 30) }), patience: epochsFor(100, 3), ...request };
+  return { ...(!limited && { epochs: epochsFor(1000, 30) }), patience: epochsFor(50, 3), ...request };
 }
 
 export function resolveTrainSpec(

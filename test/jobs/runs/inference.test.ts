@@ -124,6 +124,11 @@ describe("the predictor", () => {
     expect((await predicted({ nodes: ["n7"], embeddings: true }, dataset, modelFile))[0].embedding).toEqual(rowOf(7));
   });
 
+  it("refuses a reply of too many values", async () => {
+    const request = { nodes: Array(600_000).fill("n1"), embeddings: true };
+    await expect(predicted(request)).rejects.toMatchObject({ status: 413, code: "too-many-items" });
+  });
+
   it("answers from a checkpoint as from its best model", async () => {
     const request = { nodes: idsOf(graph) };
     expect(await predicted(request, graph, model.checkpoints.at(-1)?.file)).toEqual(await predicted(request));

@@ -27,7 +27,7 @@ it("gives 140 training nodes a small, regularised model and many short epochs", 
     model: { kind: "sage", layers: 2, hidden: 128, dropout: 0.5 },
     sampler: { kind: "neighbor", batchSize: 1024, dropLast: false, fanouts: [10, 10] },
     optimizer: { kind: "adam", learningRate: 0.01, weightDecay: 5e-4, clipGradNorm: null },
-    stop: { epochs: 1000, patience: 100 },
+    stop: { epochs: 1000, patience: 50 },
     checkpoint: { keep: "best", everySeconds: 30 },
     runtime: { backend: "auto", precision: "highest" },
   });
@@ -53,8 +53,8 @@ it("sizes the layers and fanouts by each other", () => {
 });
 
 it("drops the default epochs for any other limit, and keeps a null patience", () => {
-  expect(specOf({ stop: { steps: 5 } }).stop).toEqual({ steps: 5, patience: 100 });
-  expect(specOf({ stop: { seconds: 5 } }).stop).toEqual({ seconds: 5, patience: 100 });
+  expect(specOf({ stop: { steps: 5 } }).stop).toEqual({ steps: 5, patience: 50 });
+  expect(specOf({ stop: { seconds: 5 } }).stop).toEqual({ seconds: 5, patience: 50 });
   expect(specOf({ stop: { patience: null } }).stop).toEqual({ epochs: 1000, patience: null });
 });
 
