@@ -1,8 +1,9 @@
 // The Python peers and the graphs that they share with us, set up under .peers/ on first use.
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 export const PEERS = path.join(ROOT, ".peers");
@@ -37,16 +38,16 @@ function python(environment) {
 }
 
 /** Runs a script of bench/peers/, and returns the JSON on its last line. */
-export function runPeer(environment, script, args) {
+export async function runPeer(environment, script, args) {
   const command = [path.join(ROOT, "bench", "peers", script), ...args.map(String)];
-  const output = execFileSync(python(environment), command, { encoding: "utf8", stdio: ["ignore", "pipe", "pipe"] });
-  return JSON.parse(output.trim().split("\n").at(-1));
+  const { stdout } = await promisify(execFile)(python(environment), command);
+  return JSON.parse(stdout.trim().split("\n").at(-1));
 }
 
 /** A generated graph, as a GraphBolt folder. */
-export function graphFolder(preset, scale = 1) {
+export async function graphFolder(preset, scale = 1) {
   const folder = path.join(PEERS, "graphs", scale === 1 ? preset : `${preset}-x${scale}`);
   if (!fs.existsSync(path.join(folder, "metadata.yaml")))
-    runPeer("dgl", "make_graph.py", [preset, folder, "--scale", scale]);
+    await runPeer("dgl", "make_graph.py", [preset, folder, "--scale", scale]);
   return folder;
 }

@@ -32,7 +32,7 @@ async function ownRun(server, seed) {
   return { step: timing.stepSeconds, inference: timing.inferenceSeconds, inputs: sampled.nodes[0] };
 }
 
-function peerRun(peer, graph, seed) {
+async function peerRun(peer, graph, seed) {
   const args = ["--peer", peer, "--graph", graph, "--threads", options.threads, "--seed", seed];
   args.push(
     "--warmup",
@@ -41,7 +41,7 @@ function peerRun(peer, graph, seed) {
     options.steps - WARM_UP_STEPS,
     ...(options.inference ? ["--infer"] : []),
   );
-  const report = runPeer(peer === "pyg" ? "pyg" : "dgl", "sage.py", args);
+  const report = await runPeer(peer === "pyg" ? "pyg" : "dgl", "sage.py", args);
   return { step: report.step_s, inference: report.infer_s, inputs: report.nodes[0] };
 }
 
@@ -60,14 +60,14 @@ function printRatios(runs, peers) {
 }
 
 describeMachine();
-const graph = graphFolder(options.graph);
+const graph = await graphFolder(options.graph);
 const peers = options.peers.split(",");
 await withServer(async (server) => {
   await server.uploadFolder("graph", graph);
   const runs = Object.fromEntries(["nodewise", ...peers].map((name) => [name, []]));
   for (let round = 0; round < Number(options.rounds); round++) {
     runs.nodewise.push(await ownRun(server, round));
-    for (const peer of peers) runs[peer].push(peerRun(peer, graph, round));
+    for (const peer of peers) runs[peer].push(await peerRun(peer, graph, round));
     const latest = Object.entries(runs).map(([name, all]) => `${name} ${milliseconds(all.at(-1).step)} ms`);
     console.log(`round ${round + 1}: ${latest.join(", ")}`);
   }

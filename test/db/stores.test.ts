@@ -188,11 +188,12 @@ describeOnEachDatabase("the stores", (kind) => {
     await expect(addJob(database, own.id)).rejects.toMatchObject({ code: "dataset-not-found" });
   });
 
-  it.runIf(kind === "embedded")("refuses a second opener, and syncs its commits", async () => {
-    await expect(storage.open()).rejects.toThrow(/in use by another nodewise process/);
-    const sql = "SELECT current_setting('fsync') AS fsync, current_setting('wal_sync_method') AS method";
-    expect(await database.source.query(sql)).toEqual([{ fsync: "on", method: "fsync" }]);
-  });
+  if (kind === "embedded")
+    it("refuses a second opener, and syncs its commits", async () => {
+      await expect(storage.open()).rejects.toThrow(/in use by another nodewise process/);
+      const sql = "SELECT current_setting('fsync') AS fsync, current_setting('wal_sync_method') AS method";
+      expect(await database.source.query(sql)).toEqual([{ fsync: "on", method: "fsync" }]);
+    });
 
   it("carries on with all that it acknowledged when its connections are killed", async () => {
     const { id } = await addDataset(database, "survivor");

@@ -127,21 +127,25 @@ describeOnEachDatabase("a worker", (kind) => {
     expect(() => process.kill(pid, 0)).toThrow("ESRCH");
   });
 
-  it.runIf(kind === "embedded")("does not wait out the lease of the server before it", async () => {
-    const job = await addJob(database, dataset);
-    await database.jobQueue.claim();
-    await database.source.query("UPDATE jobs SET lease_until = 'infinity' WHERE id = $1", [job.id]);
-    await work();
-    expect(await ended(job)).toMatchObject({ status: "succeeded", attempt: 2, crashes: 1 });
-  });
+  if (kind === "embedded")
+    it("does not wait out the lease of the server before it", async () => {
+      const job = await addJob(database, dataset);
+      await database.jobQueue.claim();
+      await database.source.query("UPDATE jobs SET lease_until = 'infinity' WHERE id = $1", [job.id]);
+      await work();
+      expect(await ended(job)).toMatchObject({ status: "succeeded", attempt: 2, crashes: 1 });
+    });
 
-  it.runIf(kind === "postgres")("shares a queue with other workers", async () => {
-    await Promise.all([work(), work({ concurrency: 2 })]);
-    const jobs = await Promise.all(countFromOne(6).map(async () => ended(await addJob(database, dataset, {}, "many"))));
-    expect(jobs.map(({ status, attempt }) => [status, attempt])).toEqual(Array(6).fill(["succeeded", 1]));
-    const { items } = await database.models.list(PROJECT, { name: "many" });
-    expect(items.map(({ version }) => version).sort()).toEqual(countFromOne(6));
-  });
+  if (kind === "postgres")
+    it("shares a queue with other workers", async () => {
+      await Promise.all([work(), work({ concurrency: 2 })]);
+      const jobs = await Promise.all(
+        countFromOne(6).map(async () => ended(await addJob(database, dataset, {}, "many"))),
+      );
+      expect(jobs.map(({ status, attempt }) => [status, attempt])).toEqual(Array(6).fill(["succeeded", 1]));
+      const { items } = await database.models.list(PROJECT, { name: "many" });
+      expect(items.map(({ version }) => version).sort()).toEqual(countFromOne(6));
+    });
 
   it.each([
     [2, "ready", ["manifest"]],

@@ -32,7 +32,17 @@ it.each(Object.entries(TERM_KINDS))("has the gradients of its values for %s", (_
           .tidy(() => referenceOutput(buildSum(given, { [name]: values })))
           .reduce((total, output, i) => total + 0.5 * (output - sum.targets.values[i]) ** 2, 0);
       const at = sum.variables.get(name)?.dataSync<"float32">() ?? new Float32Array();
-      const slopes = Array.from(at, (_, entry) => slope(lossAt, at, entry, 2 ** -9));
+      const open = (values: Float32Array) =>
+        tf
+          .tidy(() => referenceOutput(buildSum(given, { [name]: values })))
+          .map(Math.sign)
+          .join();
+      const slopes = Array.from(at, (value, entry) => {
+        // A difference across a ReLU's corner is no slope, so the step shrinks until it stays on one side.
+        let step = 2 ** -9;
+        while (activation && open(at.with(entry, value - step)) !== open(at.with(entry, value + step))) step /= 2;
+        return slope(lossAt, at, entry, step);
+      });
       expectWithin(gradient, slopes, 2e-3, name);
     }
   }
