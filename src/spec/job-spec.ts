@@ -1,15 +1,18 @@
 // A spec is a request with every default filled in and every reference turned into an id. It is itself a valid request.
-import type { InferenceRequest, RuntimeRequest, SplitSize, TrainRequest } from "./job-request.js";
+import type { InferenceRequest, TrainRequest } from "./job-request.js";
+import type { SamplerSpec } from "./requests/sampler.js";
+import type { SplitSize, TaskSpec } from "./requests/task.js";
+import type { RuntimeRequest } from "./requests/training.js";
+
+export type { SamplerSpec, TaskSpec };
 
 type Given<K extends keyof TrainRequest> = NonNullable<TrainRequest[K]>;
 type Filled<T, K extends keyof T> = T & Required<Pick<T, K>>;
 
-export type TaskSpec = Required<Given<"task">>;
 export type SplitSpec =
   { kind: "given" } | { kind: "random"; train: SplitSize; val: SplitSize; test: SplitSize; seed: number };
 export type FeaturesSpec = Required<Given<"features">>;
 export type ModelSpec = Required<Given<"model">>;
-export type SamplerSpec = Required<Given<"sampler">>;
 export type OptimizerSpec = Required<Given<"optimizer">>;
 export type StopSpec = Filled<Given<"stop">, "patience">;
 export type RuntimeSpec = Filled<RuntimeRequest, "backend" | "precision">;

@@ -1,4 +1,4 @@
-import Type, { type TObject, type TObjectOptions, type TProperties, type TString } from "typebox";
+import Type, { type TInteger, type TObject, type TObjectOptions, type TProperties, type TString } from "typebox";
 
 /** An object that refuses unknown keys, so that a typo is an error and not a silent default. */
 export function Closed<P extends TProperties>(properties: P, options: TObjectOptions = {}): TObject<P> {
@@ -13,3 +13,13 @@ export const Name = (description: string): TString =>
 
 export const Reference = (what: string): TString =>
   Type.String({ minLength: 1, maxLength: 200, description: `A ${what}'s id, name (newest version) or name@version` });
+
+export const Count = (minimum: number, maximum: number, description: string): TInteger =>
+  Type.Integer({ minimum, maximum, description });
+
+export const Seed = (description: string): TInteger => Count(0, Number.MAX_SAFE_INTEGER, description);
+
+/** Options for an enum, which OpenAPI tools want typed. */
+export const string = { type: "string" };
+
+export const MAX_LAYERS = 128;

@@ -1,5 +1,5 @@
-import type { RuntimeRequest } from "../job-request.js";
 import type { RuntimeSpec } from "../job-spec.js";
+import type { RuntimeRequest } from "../requests/training.js";
 
 /** What depends on the machine, such as `threads`, is left to the worker that runs the job. */
 export function resolveRuntime(request: RuntimeRequest = {}): RuntimeSpec {

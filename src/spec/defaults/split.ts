@@ -1,7 +1,8 @@
-import type { SplitSize, TrainRequest } from "../job-request.js";
+import type { TrainRequest } from "../job-request.js";
 import type { SplitSpec } from "../job-spec.js";
 import { unworkable } from "../problem.js";
 import type { NodeTypeReport } from "../report.js";
+import type { SplitSize } from "../requests/task.js";
 
 export const SPLITS = ["train", "val", "test"] as const;
 export type SplitName = (typeof SPLITS)[number];

@@ -1,27 +1,17 @@
 // Chooses every setting that a train request leaves out, from the dataset's report alone.
 import { randomInt } from "node:crypto";
 import type { TrainRequest } from "../job-request.js";
-import type { SamplerSpec, StopSpec, TrainSpec } from "../job-spec.js";
-import { unworkable } from "../problem.js";
+import type { StopSpec, TrainSpec } from "../job-spec.js";
 import { resolveFeatures } from "./features.js";
 import { resolveRuntime } from "./runtime.js";
+import { layersOf, resolveSampler } from "./sampler.js";
 import { resolveSplit } from "./split.js";
 import { type DatasetFacts, findColumn, findNodeType, resolveTask } from "./task.js";
 
-const BATCH_SIZE = 1024;
 /** From this many training nodes, an epoch has steps enough for a wider model and a gentler rate. */
 const MANY_NODES = 50_000;
 /** Below this many, a model overfits without weight decay. */
 const FEW_NODES = 5000;
-
-function resolveSampler(request: TrainRequest["sampler"] = {}, layers: number): SamplerSpec {
-  const fanouts = request.fanouts ?? Array<number>(layers).fill(10);
-  if (fanouts.length !== layers) {
-    const detail = `sampler.fanouts has ${fanouts.length} entries and the model ${layers} layers. Give one for each layer.`;
-    throw unworkable("fanouts-mismatch", "/sampler/fanouts", detail);
-  }
-  return { kind: "neighbor", batchSize: BATCH_SIZE, dropLast: false, ...request, fanouts };
-}
 
 /** Short epochs get more of them, and more patience: what counts is the number of steps. */
 function resolveStop(request: TrainRequest["stop"] = {}, stepsPerEpoch: number): StopSpec {
@@ -40,8 +30,8 @@ export function resolveTrainSpec(
   const labelled = nodes.count - findColumn(nodes, task.target, "/task/target").missing;
   const { split, trainCount } = resolveSplit(request.split, nodes, labelled, seed);
   const many = trainCount >= MANY_NODES;
-  const layers = request.model?.layers ?? request.sampler?.fanouts?.length ?? 2;
-  const sampler = resolveSampler(request.sampler, layers);
+  const layers = request.model?.layers ?? layersOf(request.sampler) ?? 2;
+  const sampler = resolveSampler(request.sampler, { layers, trainCount, report: dataset.report });
   const spec: TrainSpec = {
     ...request,
     type: "train",

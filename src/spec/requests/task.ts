@@ -1,0 +1,47 @@
+import Type, { type Static } from "typebox";
+import { Closed, Count, Seed, string } from "../schema.js";
+
+const { Optional } = Type;
+
+export const TaskRequest = Closed({
+  kind: Optional(Type.Enum(["node-classification"], string)),
+  target: Optional(Type.String({ description: "The column to predict; by default the dataset's label" })),
+  nodeType: Optional(Type.String()),
+  metric: Optional(
+    Type.Enum(["acc", "macro_f1", "loss"], {
+      ...string,
+      description: "The validation score that picks the best epoch",
+    }),
+  ),
+});
+
+const SplitSize = Closed(
+  {
+    fraction: Optional(Type.Number({ minimum: 0, maximum: 1 })),
+    count: Optional(Count(0, 2 ** 31 - 1, "Labelled nodes")),
+  },
+  { minProperties: 1, maxProperties: 1 },
+);
+export type SplitSize = Static<typeof SplitSize>;
+
+export const SplitRequest = Closed({
+  kind: Optional(Type.Enum(["given", "random"], { ...string, description: "`random` is stratified by class" })),
+  train: Optional(SplitSize),
+  val: Optional(SplitSize),
+  test: Optional(SplitSize),
+  seed: Optional(Seed("By default the job's seed")),
+});
+
+export const FeaturesRequest = Closed({
+  columns: Optional(
+    Type.Array(Type.String(), { uniqueItems: true, description: "By default every numeric column but the target" }),
+  ),
+  scaling: Optional(
+    Type.Enum(["auto", "standard", "row", "none"], {
+      ...string,
+      description: "`auto` standardises the scalar columns that reach outside [-1, 1]",
+    }),
+  ),
+});
+
+export type TaskSpec = Required<Static<typeof TaskRequest>>;

@@ -1,0 +1,42 @@
+import Type, { type Static } from "typebox";
+import { Closed, Count, MAX_LAYERS, string } from "../schema.js";
+
+const { Optional } = Type;
+
+export const ModelRequest = Closed({
+  kind: Optional(Type.Enum(["sage"], string)),
+  layers: Optional(Count(1, MAX_LAYERS, "Rounds of message passing")),
+  hidden: Optional(Count(1, 16_384, "Width between layers")),
+  dropout: Optional(Type.Number({ minimum: 0, exclusiveMaximum: 1 })),
+});
+
+export const OptimizerRequest = Closed({
+  kind: Optional(Type.Enum(["adam"], string)),
+  learningRate: Optional(Type.Number({ exclusiveMinimum: 0 })),
+  weightDecay: Optional(Type.Number({ minimum: 0 })),
+  clipGradNorm: Optional(Type.Union([Type.Number({ exclusiveMinimum: 0 }), Type.Null()])),
+});
+
+export const StopRequest = Closed(
+  {
+    epochs: Optional(Count(1, Number.MAX_SAFE_INTEGER, "Passes over the training nodes")),
+    steps: Optional(Count(1, Number.MAX_SAFE_INTEGER, "Optimizer steps")),
+    seconds: Optional(Type.Number({ exclusiveMinimum: 0 })),
+    patience: Optional(
+      Type.Union([Count(1, Number.MAX_SAFE_INTEGER, "Epochs without a better validation score"), Type.Null()]),
+    ),
+  },
+  { description: "Whichever comes first; giving one of epochs, steps and seconds drops the default for the others" },
+);
+
+export const CheckpointRequest = Closed({
+  keep: Optional(Type.Enum(["best", "last"], { ...string, description: "Which weights become the model" })),
+  everySeconds: Optional(Type.Number({ minimum: 0 })),
+});
+
+export const RuntimeRequest = Closed({
+  backend: Optional(Type.Enum(["auto", "cpu", "js"], string)),
+  precision: Optional(Type.Enum(["highest"], string)),
+  threads: Optional(Count(1, 1024, "By default the worker's cores; the results do not depend on it")),
+});
+export type RuntimeRequest = Static<typeof RuntimeRequest>;
