@@ -466,6 +466,12 @@ components:
                 type: string
               uniqueItems: true
               description: By default every numeric column but the target
+            embedding:
+              type: integer
+              minimum: 1
+              maximum: 4096
+              description: The width of a vector learned for each node, in place of columns;
+                64 when there are none
             scaling:
               enum:
                 - auto

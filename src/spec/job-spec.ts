@@ -11,7 +11,7 @@ type Filled<T, K extends keyof T> = T & Required<Pick<T, K>>;
 
 export type SplitSpec =
   { kind: "given" } | { kind: "random"; train: SplitSize; val: SplitSize; test: SplitSize; seed: number };
-export type FeaturesSpec = Required<Given<"features">>;
+export type FeaturesSpec = Filled<Given<"features">, "columns" | "scaling">;
 export type ModelSpec = Required<Given<"model">>;
 export type OptimizerSpec = Required<Given<"optimizer">>;
 export type StopSpec = Filled<Given<"stop">, "patience">;

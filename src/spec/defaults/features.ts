@@ -1,19 +1,26 @@
 import type { TrainRequest } from "../job-request.js";
 import type { FeaturesSpec, TaskSpec } from "../job-spec.js";
 import { unworkable } from "../problem.js";
-import type { NodeTypeReport } from "../report.js";
+import type { ColumnReport, NodeTypeReport } from "../report.js";
 import { findColumn } from "./task.js";
 
+type FeaturesRequest = TrainRequest["features"];
+
+const EMBEDDING_WIDTH = 64;
+const MOST_NAMED = 5;
+
+/** The dataset's label is left out even when another column is the target: it is rarely known when predicting. */
+function candidates(nodes: NodeTypeReport, task: TaskSpec): ColumnReport[] {
+  return nodes.columns.filter(({ name }) => name !== task.target && name !== nodes.label);
+}
+
 export function resolveFeatures(
-  request: TrainRequest["features"] = {},
+  request: FeaturesRequest = {},
   nodes: NodeTypeReport,
   task: TaskSpec,
   pointer = "/features/columns",
 ): FeaturesSpec {
-  // The dataset's label is left out even when another column is the target: it is rarely known when predicting.
-  const numeric = nodes.columns
-    .filter(({ name, type }) => type !== "category" && name !== task.target && name !== nodes.label)
-    .map(({ name }) => name);
+  const numeric = candidates(nodes, task).flatMap(({ name, type }) => (type === "category" ? [] : [name]));
   const usable = new Set(numeric);
   for (const name of request.columns ?? []) {
     if (name === task.target) {
@@ -23,9 +30,22 @@ export function resolveFeatures(
       throw unworkable("unusable-feature", pointer, `Column "${name}" is not numeric, so it cannot be a feature.`);
     }
   }
-  const columns = request.columns ?? numeric;
-  if (columns.length === 0) {
-    throw unworkable("no-features", pointer, "There is no feature to learn from. Give the nodes a numeric column.");
+  const { columns = numeric, scaling = "auto", embedding } = request;
+  if (columns.length === 0) return { columns, scaling, embedding: embedding ?? EMBEDDING_WIDTH };
+  if (embedding !== undefined) {
+    const detail = "A model reads feature columns or learns embeddings, not both.";
+    const advice = "Drop features.embedding, or set features.columns to [].";
+    throw unworkable("embedding-with-columns", "/features/embedding", `${detail} ${advice}`);
   }
-  return { columns, scaling: request.scaling ?? "auto" };
+  return { columns, scaling };
+}
+
+/** Says which columns the default features leave out. A request that lists its columns has chosen for itself. */
+export function featureWarnings(request: FeaturesRequest, nodes: NodeTypeReport, task: TaskSpec): string[] {
+  const left = candidates(nodes, task).filter(({ type }) => type === "category");
+  if (request?.columns || left.length === 0) return [];
+  const names = left.slice(0, MOST_NAMED).map(({ name }) => `"${name}"`);
+  const others = left.length > MOST_NAMED ? ` and ${left.length - MOST_NAMED} more` : "";
+  const advice = "To use one, upload it as a 0/1 column for each of its values.";
+  return [`Category columns are left out of the features: ${names.join(", ")}${others}. ${advice}`];
 }

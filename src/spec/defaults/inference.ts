@@ -1,17 +1,26 @@
 import type { InferenceRequest } from "../job-request.js";
 import type { InferenceSpec, TrainSpec } from "../job-spec.js";
+import { unworkable } from "../problem.js";
 import { resolveFeatures } from "./features.js";
 import { resolveRuntime } from "./runtime.js";
 import { type DatasetFacts, findNodeType } from "./task.js";
 
-/** Fills in an inference request, refusing a dataset that lacks what the model reads. */
+/** Refuses a dataset that lacks what the model reads. */
+export function checkModelFits({ task, features, dataset: trainedOn }: TrainSpec, dataset: DatasetFacts): void {
+  if (features.embedding !== undefined && dataset.id !== trainedOn) {
+    const reason = `The model learned an embedding for each node of dataset ${trainedOn}, and knows no other nodes.`;
+    throw unworkable("embeddings-mismatch", "/dataset", `${reason} Leave out "dataset", or train on this version.`);
+  }
+  resolveFeatures(features, findNodeType(dataset.report, task.nodeType, "/dataset"), task, "/dataset");
+}
+
+/** Fills in an inference request. */
 export function resolveInferenceSpec(
   request: InferenceRequest,
   model: { id: string; spec: TrainSpec },
   dataset: DatasetFacts,
 ): { spec: InferenceSpec; warnings: string[] } {
-  const { task, features } = model.spec;
-  resolveFeatures(features, findNodeType(dataset.report, task.nodeType, "/dataset"), task, "/dataset");
+  checkModelFits(model.spec, dataset);
   const spec: InferenceSpec = {
     ...request,
     model: model.id,

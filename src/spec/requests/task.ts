@@ -36,6 +36,9 @@ export const FeaturesRequest = Closed({
   columns: Optional(
     Type.Array(Type.String(), { uniqueItems: true, description: "By default every numeric column but the target" }),
   ),
+  embedding: Optional(
+    Count(1, 4096, "The width of a vector learned for each node, in place of columns; 64 when there are none"),
+  ),
   scaling: Optional(
     Type.Enum(["auto", "standard", "row", "none"], {
       ...string,

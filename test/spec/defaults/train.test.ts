@@ -85,8 +85,6 @@ it.each<[string, string, string, Request, Nodes?]>([
   ["target-as-feature", "/features/columns", '"label"', { features: { columns: ["age", "label"] } }],
   ["unusable-feature", "/features/columns", '"city"', { features: { columns: ["city"] } }],
   ["unknown-column", "/features/columns", 'nearest is "words"', { features: { columns: ["word"] } }],
-  ["no-features", "/features/columns", "no feature", { features: { columns: [] } }],
-  ["no-features", "/features/columns", "numeric column", {}, { columns: [LABEL] }],
   ["fanouts-mismatch", "/sampler/fanouts", "3 layers", { model: { layers: 3 }, sampler: { fanouts: [5] } }],
   ["unusable-split", "/split", "without a split", { split: { kind: "given" } }, { split: undefined }],
   ["unusable-split", "/split", "Drop split.val", { split: { kind: "given", val: { count: 1 } } }],

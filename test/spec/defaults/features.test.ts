@@ -1,0 +1,49 @@
+import { expect, it } from "vitest";
+import { featureWarnings } from "../../../src/spec/defaults/features.js";
+import { resolveInferenceSpec } from "../../../src/spec/defaults/inference.js";
+import { resolveTrainSpec } from "../../../src/spec/defaults/train.js";
+import type { TrainRequest } from "../../../src/spec/job-request.js";
+import type { ColumnReport } from "../../../src/spec/report.js";
+import { column, factsOf, LABEL } from "./reports.js";
+
+type Features = TrainRequest["features"];
+
+const specOf = (features: Features, columns: ColumnReport[]) =>
+  resolveTrainSpec({ dataset: "papers", features }, factsOf({ columns })).spec;
+const AGE = column("age");
+
+it.each<[Features, ColumnReport[], object]>([
+  [undefined, [LABEL], { columns: [], embedding: 64 }],
+  [{ embedding: 8 }, [LABEL], { columns: [], embedding: 8 }],
+  [{ columns: [] }, [LABEL, AGE], { columns: [], embedding: 64 }],
+  [undefined, [LABEL, AGE], { columns: ["age"] }],
+])("learns embeddings only without columns, given %j", (request, columns, expected) => {
+  const { features } = specOf(request, columns);
+  expect(features).toStrictEqual({ ...expected, scaling: "auto" });
+  expect(specOf(features, columns).features).toStrictEqual(features);
+});
+
+it.each<Features>([{ embedding: 8 }, { embedding: 8, columns: ["age"] }])("refuses %j beside a column", (request) => {
+  expect(() => specOf(request, [LABEL, AGE])).toThrow(expect.objectContaining({ code: "embedding-with-columns" }));
+});
+
+it("ties learned embeddings to the version that they were trained on", () => {
+  const inferOn = (id: string, columns: ColumnReport[]) => {
+    const model = { id: "mdl_1", spec: specOf(undefined, columns) };
+    return resolveInferenceSpec({ type: "inference", model: "m" }, model, { ...factsOf({ columns }), id }).spec;
+  };
+  expect(inferOn("ds_1", [LABEL]).dataset).toBe("ds_1");
+  expect(inferOn("ds_2", [LABEL, AGE]).dataset).toBe("ds_2");
+  expect(() => inferOn("ds_2", [LABEL])).toThrow(expect.objectContaining({ code: "embeddings-mismatch" }));
+});
+
+it("warns of the category columns that the default leaves out", () => {
+  const warningsOf = (request: Features, categories: string) => {
+    const columns = [LABEL, AGE, ...[...categories].map((name) => column(name, { type: "category" }))];
+    return featureWarnings(request, factsOf({ columns }).report.nodeTypes[0], specOf(request, columns).task);
+  };
+  expect(warningsOf(undefined, "ab")).toEqual([expect.stringContaining('features: "a", "b". ')]);
+  expect(warningsOf({}, "abcdefg")).toEqual([expect.stringContaining('"e" and 2 more. ')]);
+  expect(warningsOf({ columns: ["age"] }, "ab")).toEqual([]);
+  expect(warningsOf(undefined, "")).toEqual([]);
+});
