@@ -509,6 +509,10 @@ components:
             kind:
               enum:
                 - neighbor
+                - labor
+                - ladies
+                - poisson-ladies
+                - full
               type: string
             batchSize:
               type: integer
@@ -524,7 +528,85 @@ components:
                 description: -1 keeps every edge
               minItems: 1
               maxItems: 128
-              description: In-edges drawn for each node, input layer first
+              description: "neighbor, labor: in-edges drawn for each node, input layer first"
+            budgets:
+              type: array
+              items:
+                type: integer
+                minimum: -1
+                maximum: 2147483647
+                description: -1 keeps every edge
+              minItems: 1
+              maxItems: 128
+              description: "ladies, poisson-ladies: nodes drawn for each layer, input layer
+                first"
+            importanceSampling:
+              type: integer
+              minimum: -1
+              maximum: 1000
+              description: "labor: iterations that trade nodes for edges; -1 runs to
+                convergence"
+            layerDependency:
+              type: boolean
+              description: "labor: use the same variates in every layer"
+            batchDependency:
+              type: integer
+              minimum: 0
+              maximum: 2147483647
+              description: "labor: batches over which the variates are renewed; 0 never renews
+                them"
+            prob:
+              anyOf:
+                - type: object
+                  required:
+                    - random
+                  properties:
+                    random:
+                      type: object
+                      required:
+                        - zeroFraction
+                      properties:
+                        zeroFraction:
+                          type: number
+                          minimum: 0
+                          maximum: 1
+                          description: The share of edges that get zero
+                      additionalProperties: false
+                  additionalProperties: false
+                - type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: A numeric edge column
+              description: Draw edges in proportion to these weights, and never those of
+                weight zero
+            mask:
+              anyOf:
+                - type: object
+                  required:
+                    - random
+                  properties:
+                    random:
+                      type: object
+                      required:
+                        - zeroFraction
+                      properties:
+                        zeroFraction:
+                          type: number
+                          minimum: 0
+                          maximum: 1
+                          description: The share of edges that get zero
+                      additionalProperties: false
+                  additionalProperties: false
+                - type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: A numeric edge column
+              description: Draw only the edges whose value is not zero
+            vertexLimit:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: "neighbor, labor: adapt the batch size to this many input nodes"
             dropLast:
               type: boolean
               description: Leave out an epoch's last, short batch, unless it is the only one

@@ -3,3 +3,4 @@
 
 void exportMemory(Napi::Object exports);
 void exportSampling(Napi::Object exports);
+void exportLayerSampling(Napi::Object exports);

@@ -66,4 +66,5 @@ Napi::Value renumber(Argument args) {
 void exportSampling(Napi::Object exports) {
   define(exports, "pickNeighbors", pickNeighbors);
   define(exports, "renumber", renumber);
+  exportLayerSampling(exports);
 }

@@ -10,6 +10,9 @@ export interface DrawnEdges {
   weights?: Float32Array;
 }
 
+/** Draws a relation's in-edges for one layer of the run's `index`th batch. Hop 0 is the output layer. */
+export type Draw = (destinations: Int32Array, hop: number, index: number) => DrawnEdges;
+
 /** Numbers the nodes of one type in the order in which they are met. */
 class Numbering {
   private count = 0;

@@ -1,5 +1,6 @@
 // The samplers' inner loops. The addon repeats them bit for bit, with prefetching, and is used where it is built.
 import { below, hash } from "../random.js";
+import { type LayerLoops, referenceLayerLoops } from "./layer-loops.js";
 
 /** The in-edges of destinations[i] are the degrees[i] entries of `stored` from firsts[i] on. */
 export interface InEdges {
@@ -7,9 +8,11 @@ export interface InEdges {
   firsts: Int32Array;
   degrees: Int32Array;
   stored: Int32Array;
+  /** Positive, and laid out as `stored` is. Without them every edge weighs 1. */
+  weights?: Float32Array;
 }
 
-export interface SamplingLoops {
+export interface SamplingLoops extends LayerLoops {
   /** Fills each destination's run of `sources` with distinct in-edges' sources, drawn uniformly. */
   pickNeighbors(args: InEdges & { offsets: Int32Array; sources: Int32Array; key: number }): void;
   /**
@@ -20,6 +23,8 @@ export interface SamplingLoops {
 }
 
 export const referenceLoops: SamplingLoops = {
+  ...referenceLayerLoops,
+
   pickNeighbors({ destinations, firsts, degrees, stored, offsets, sources, key }) {
     const taken = new Set<number>();
     destinations.forEach((v, i) => {

@@ -2,21 +2,43 @@ import type { SamplerSpec } from "../../spec/job-spec.js";
 import type { Block, NodeIds } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
 import { keyOf } from "../random.js";
-import { BlockBuilder, NO_NODES, sourcesOf } from "./block-builder.js";
+import { BlockBuilder, type Draw, NO_NODES, sourcesOf } from "./block-builder.js";
+import { laborDraw } from "./labor.js";
+import { ladiesDraw } from "./ladies.js";
 import { drawNeighbors } from "./neighbor.js";
 
 /** The blocks of the run's `index`th batch, input layer first. The same arguments always give the same blocks. */
 export type Sampler = (seeds: NodeIds, index: number) => Block[];
 
-export function createSampler(graph: Graph, spec: SamplerSpec, seed: number): Sampler {
+/** Every kind but `full`, which draws nothing. */
+export type DrawingSpec = Exclude<SamplerSpec, { kind: "full" }>;
+
+/** Fanouts or budgets, output layer first. */
+const reachesOf = (spec: DrawingSpec): number[] =>
+  (spec.kind === "neighbor" || spec.kind === "labor" ? spec.fanouts : spec.budgets).toReversed();
+
+function drawOf(graph: Graph, r: number, spec: DrawingSpec, seed: number): Draw {
+  const relation = graph.relations[r];
+  const size = graph.nodes[relation.src].sources;
+  if (spec.kind === "labor") return laborDraw(relation, size, spec, seed);
+  const draw =
+    spec.kind === "neighbor"
+      ? drawNeighbors.bind(undefined, relation)
+      : ladiesDraw(relation, size, spec.kind === "poisson-ladies");
+  const reaches = reachesOf(spec);
+  return (destinations, hop, index) => draw(destinations, reaches[hop], keyOf(seed, spec.kind, index, hop, r));
+}
+
+/** `graph` is what `drawableGraph` gives for the spec. Every array of every block is new, and the caller's to keep. */
+export function createSampler(graph: Graph, spec: DrawingSpec, seed: number): Sampler {
   const builder = new BlockBuilder(graph);
+  const draws = graph.relations.map((_, r) => drawOf(graph, r, spec, seed));
+  const layers = reachesOf(spec).length;
   return (seeds, index) => {
     const blocks: Block[] = [];
-    for (const [hop, fanout] of spec.fanouts.toReversed().entries()) {
+    for (let hop = 0; hop < layers; hop++) {
       const destinations = hop === 0 ? seeds : sourcesOf(blocks[0]);
-      const drawn = graph.relations.map((relation, r) =>
-        drawNeighbors(relation, destinations[relation.dst] ?? NO_NODES, fanout, keyOf(seed, "neighbor", index, hop, r)),
-      );
+      const drawn = graph.relations.map(({ dst }, r) => draws[r](destinations[dst] ?? NO_NODES, hop, index));
       blocks.unshift(builder.build(destinations, drawn));
     }
     return blocks;

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { loadAddon } from "../../../src/engine/native/addon.js";
+import { totalDegree, weightSums } from "../../../src/engine/samplers/in-edges.js";
+import { SLACK } from "../../../src/engine/samplers/layer-loops.js";
 import { referenceLoops, type SamplingLoops } from "../../../src/engine/samplers/loops.js";
 import { Draws } from "../draws.js";
 
@@ -24,4 +26,64 @@ it.skipIf(!addon)("draws and renumbers natively as the reference loops do", () =
     expect(drawn(addon as SamplingLoops, ...args)).toEqual(drawn(referenceLoops, ...args));
   });
   fc.assert(property, { seed: 1 });
+});
+
+function sifted(loops: SamplingLoops, seed: number, degreeList: number[], fanout: number, style: boolean[]) {
+  const [weighted, tabled, important] = style;
+  const draws = new Draws(seed);
+  const positive = (count: number) => draws.floats(count).map((value) => 30 ** value);
+  const [degrees, count] = [Int32Array.from(degreeList), degreeList.length];
+  const rows = { destinations: draws.integers(count, 300), firsts: draws.integers(count, 800), degrees };
+  const edges = { ...rows, stored: draws.integers(1000, 300), weights: weighted ? positive(1000) : undefined };
+  const variates = { key: seed, words: tabled ? draws.integers(300, 2 ** 32) : undefined };
+  const { sums, squares } = weightSums(edges);
+  const targets = sums.map((sum, i) => sum * sum * (1 / fanout - 1 / degrees[i]) + squares[i]);
+  const odds = {
+    scales: sums.map((sum) => fanout / sum),
+    importance: important ? new Float64Array(positive(300)) : undefined,
+  };
+  loops.solveScales({ ...edges, ...odds, targets, fanout });
+
+  const room = totalDegree(edges) + SLACK;
+  const [uniform, byOdds] = [0, 1].map(() => ({ offsets: new Int32Array(count + 1), sources: new Int32Array(room) }));
+  const shares = new Float32Array(room);
+  loops.keepUniformly({ ...edges, ...variates, ...uniform, fanout });
+  loops.keepByOdds({ ...edges, ...variates, ...byOdds, ...odds, shares });
+  const kept = [uniform, byOdds].map(({ offsets, sources }) => [offsets, sources.slice(0, offsets[count])]);
+  const spread = [false, true].map((squares) => {
+    const [values, ids] = [new Float64Array(300), new Int32Array(301)];
+    return [values, ids.slice(0, loops.spread({ ...edges, scales: odds.scales, squares, values, ids }))];
+  });
+  return { scales: odds.scales, targets, kept, shares: shares.slice(0, byOdds.offsets[count]), spread, edges, odds };
+}
+
+const LAYERS = [
+  fc.integer(),
+  fc.array(fc.nat(200), { maxLength: 25 }),
+  fc.integer({ min: 1, max: 120 }),
+  fc.tuple(fc.boolean(), fc.boolean(), fc.boolean()),
+] as const;
+
+it.skipIf(!addon)("runs the loops of LABOR and LADIES natively as the reference loops do", () => {
+  const property = fc.property(...LAYERS, (...args) => {
+    expect(sifted(addon as SamplingLoops, ...args)).toEqual(sifted(referenceLoops, ...args));
+  });
+  fc.assert(property, { seed: 1, numRuns: 60 });
+});
+
+it("solves for scales that meet their targets, where some edges are certain too", () => {
+  const property = fc.property(...LAYERS, (...args) => {
+    const { edges, odds, targets } = sifted(referenceLoops, ...args);
+    edges.degrees.forEach((degree, i) => {
+      let sum = 0;
+      for (let e = edges.firsts[i]; e < edges.firsts[i] + degree; e++) {
+        const weight = edges.weights?.[e] ?? 1;
+        const chance = Math.min(1, odds.scales[i] * (odds.importance?.[edges.stored[e]] ?? weight));
+        if (degree <= args[2]) expect(chance).toBeCloseTo(1, 12);
+        sum += weight ** 2 / chance;
+      }
+      if (degree > args[2]) expect(sum / targets[i]).toBeCloseTo(1, 9);
+    });
+  });
+  fc.assert(property, { seed: 2, numRuns: 30 });
 });

@@ -6,6 +6,7 @@ import { createSampler } from "../../../src/engine/samplers/sampler.js";
 import { nodeBatches } from "../../../src/engine/tasks/node/batches.js";
 import { Draws, range } from "../draws.js";
 import { expectUniform } from "../uniformity.js";
+import { dataOf } from "./graphs.js";
 
 const specOf = (fanouts: number[]) => ({ kind: "neighbor", fanouts, batchSize: 1, dropLast: false }) as const;
 const sourcesInto = ({ offsets, sources }: Edges, v: number) => [...sources.subarray(offsets[v], offsets[v + 1])];
@@ -104,7 +105,8 @@ it("draws the same edges for a node whatever else is in its batch", () => {
 
 it("visits each training node once an epoch, in a new order that needs no earlier batch", () => {
   const trainRows = range(20).map((i) => 2 * i);
-  const batches = () => nodeBatches(twoHubs(40), { nodeType: "a", trainRows, sampler: specOf([2]), seed: 1 });
+  const batching = { nodeType: "a", trainRows, sampler: specOf([2]), layers: 1, seed: 1 };
+  const batches = () => nodeBatches(dataOf(twoHubs(40)), batching);
   const next = batches();
   const epoch = (epoch: number, from = next) =>
     [0, 8, 16].flatMap((at) => [...from({ epoch, from: at, to: Math.min(20, at + 8), index: 0 }).items]);

@@ -58,7 +58,13 @@ export function createNodeTask(data: GraphData, spec: TrainSpec, scratchFolder: 
     network,
     split,
     itemCount: split.train.length,
-    sample: nodeBatches(graph, { nodeType, trainRows: split.train, sampler: spec.sampler, seed: spec.seed }),
+    sample: nodeBatches(data, {
+      nodeType,
+      trainRows: split.train,
+      sampler: spec.sampler,
+      layers: spec.model.layers,
+      seed: spec.seed,
+    }),
     targets: ({ items }) => targets.loss(items),
     outputs: ({ blocks }, dropoutKey) =>
       forward(model, blocks, selectState(input, blocks[0]), dropoutKey).outputs[nodeType],

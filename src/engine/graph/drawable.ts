@@ -1,0 +1,66 @@
+// The graph that a sampler draws from: the stored one, less the edges that `prob` or `mask` gives a zero.
+import { unworkable } from "../../spec/problem.js";
+import type { EdgeValues, SamplerRequest } from "../../spec/requests/sampler.js";
+import { rowReader, selectColumns } from "../features/columns.js";
+import { keyOf, uniform } from "../random.js";
+import type { GraphData, Relation } from "./data.js";
+import { type Graph, type StoredRelation, wholeGraph } from "./whole.js";
+
+/** To be asked for edges in rising order. */
+type ValueOf = (edge: number) => number;
+
+function randomValues(zeroFraction: number, key: number): ValueOf {
+  return (edge) => Math.max(0, uniform(key, edge) - zeroFraction) / (1 - zeroFraction || 1);
+}
+
+function columnValues(relation: Relation, name: string, option: string): ValueOf | undefined {
+  if (!relation.numbers.some(({ columns }) => columns.some((column) => column.name === name))) return undefined;
+  const read = rowReader(selectColumns(relation, [name]));
+  let value = 0;
+  const take = (_: number, found: number): void => {
+    value = found;
+  };
+  return (edge) => {
+    value = 0;
+    read(edge, take);
+    if (value >= 0 && value < Infinity) return value;
+    const found = Number.isNaN(value) ? "a blank" : Number(value.toPrecision(7));
+    const detail = `The edge column "${name}" holds ${found}. sampler.${option} needs a finite number of 0 or more for every edge: correct the column, or name another.`;
+    throw unworkable("invalid-edge-weight", `/sampler/${option}`, detail);
+  };
+}
+
+function withoutZeros(relation: StoredRelation, edgeValue: ValueOf, weighted: boolean): StoredRelation {
+  const offsets = new Float64Array(relation.offsets.length);
+  // Pages that are never written take no memory, so a mask pays only for the edges that it keeps.
+  const sources = new Int32Array(relation.sources.length);
+  const weights = weighted ? new Float32Array(sources.length) : undefined;
+  let kept = 0;
+  for (let v = 1, e = 0; v < offsets.length; v++) {
+    for (; e < relation.offsets[v]; e++) {
+      const value = edgeValue(e);
+      if (value === 0) continue;
+      if (weights) weights[kept] = value;
+      sources[kept++] = relation.sources[e];
+    }
+    offsets[v] = kept;
+  }
+  if (kept === sources.length) return { ...relation, weights };
+  return { ...relation, offsets, sources: sources.subarray(0, kept), weights: weights?.subarray(0, kept) };
+}
+
+/** Under `prob` the relations have `weights`, all positive. A relation that lacks the named column stays as it is. */
+export function drawableGraph(data: GraphData, spec: Pick<SamplerRequest, "prob" | "mask">, seed: number): Graph {
+  const graph = wholeGraph(data);
+  const option = spec.prob === undefined ? "mask" : "prob";
+  const values: EdgeValues | undefined = spec[option];
+  if (values === undefined) return graph;
+  const relations = graph.relations.map((relation, r) => {
+    const edgeValue =
+      typeof values === "string"
+        ? columnValues(data.relations[r], values, option)
+        : randomValues(values.random.zeroFraction, keyOf(seed, "edge values", r));
+    return edgeValue ? withoutZeros(relation, edgeValue, option === "prob") : relation;
+  });
+  return { ...graph, relations };
+}

@@ -1,0 +1,24 @@
+import { loops } from "./in-edges.js";
+import type { InEdges } from "./loops.js";
+
+/** A value for each source of a layer's in-edges, held by global id so that the edges need no renumbering. */
+export class Candidates {
+  /** Zero for every node outside `ids`. */
+  readonly values: Float64Array;
+  ids: Int32Array;
+  private readonly list: Int32Array;
+
+  constructor(size: number) {
+    this.values = new Float64Array(size);
+    this.list = new Int32Array(size + 1);
+    this.ids = this.list.subarray(0, 0);
+  }
+
+  /** Forgets the last layer's values, and gathers this one's as the loop `spread` says. */
+  collect(edges: InEdges, scales: Float64Array, how: "largest" | "squares"): void {
+    const { values, ids, list } = this;
+    if (ids.length * 8 > values.length) values.fill(0);
+    else for (let i = 0; i < ids.length; i++) values[ids[i]] = 0;
+    this.ids = list.subarray(0, loops().spread({ ...edges, scales, squares: how === "squares", values, ids: list }));
+  }
+}

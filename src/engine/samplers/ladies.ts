@@ -1,0 +1,66 @@
+// LADIES (Zou et al.) and its Poisson form: a layer draws a budget of nodes, and keeps every edge that they send.
+// A node's score is the sum of its edges' squared weights, once each destination's weights add up to 1.
+import type { StoredRelation } from "../graph/whole.js";
+import { uniform } from "../random.js";
+import type { DrawnEdges } from "./block-builder.js";
+import { Candidates } from "./candidates.js";
+import { inEdges, weightSums } from "./in-edges.js";
+import { Race } from "./race.js";
+import { Sieve } from "./sieve.js";
+
+const MAX_ITERATIONS = 50;
+const TOLERANCE = 1e-4;
+
+/** The c for which Σ min(1, c·score) is the budget. */
+function poissonScale({ ids, values }: Candidates, budget: number): number {
+  const scores = new Float64Array(ids.length);
+  for (let i = 0; i < ids.length; i++) scores[i] = values[ids[i]];
+  let scale = 0;
+  for (let iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
+    let [certain, open] = [0, 0];
+    for (let i = 0; i < scores.length; i++) {
+      if (scale * scores[i] < 1) open += scores[i];
+      else certain++;
+    }
+    if (certain + scale * open >= budget * (1 - TOLERANCE)) break;
+    scale = (budget - certain) / open;
+  }
+  return scale;
+}
+
+/** Draws `budget` candidates in proportion to their scores, and zeroes the scores of the rest. */
+function eliminate({ ids, values }: Candidates, budget: number, key: number): void {
+  const race = new Race(budget);
+  for (let i = 0; i < ids.length; i++) race.enter(ids[i], values[ids[i]], uniform(key, ids[i]));
+  const winners = race.finish();
+  const scores = Float64Array.from(winners, (node) => values[node]);
+  for (let i = 0; i < ids.length; i++) values[ids[i]] = 0;
+  for (let i = 0; i < winners.length; i++) values[winners[i]] = scores[i];
+}
+
+export type BudgetDraw = (destinations: Int32Array, budget: number, key: number) => DrawnEdges;
+
+/** `size` is the number of nodes of the relation's source type. A budget of −1 keeps every edge. */
+export function ladiesDraw(relation: StoredRelation, size: number, poisson: boolean): BudgetDraw {
+  const candidates = new Candidates(size);
+  const sieve = new Sieve();
+  const zeros = poisson ? undefined : new Int32Array(size);
+  return (destinations, budget, key) => {
+    const edges = inEdges(relation, destinations);
+    if (budget < 0) return sieve.all(edges);
+    const scales = weightSums(edges).sums.map((sum) => sum * sum);
+    candidates.collect(edges, scales, "squares");
+    const odds = { scales, importance: candidates.values };
+    const crowded = candidates.ids.length > budget;
+    if (poisson) {
+      if (!crowded) return sieve.all(edges);
+      scales.fill(poissonScale(candidates, budget));
+      return sieve.byOdds(edges, { key }, odds);
+    }
+    if (crowded) eliminate(candidates, budget, key);
+    // Variates of zero keep every node that still has a score. The score stands in for its probability, under a scale
+    // that cancels in the weights and is small enough that none is capped at 1.
+    scales.fill(2 ** -64);
+    return sieve.byOdds(edges, { key, words: zeros }, odds);
+  };
+}

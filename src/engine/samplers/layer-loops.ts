@@ -1,0 +1,119 @@
+// The inner loops of LABOR and LADIES, which decide by source node. native/cpu/sampling_layers.cc repeats them bit for
+// bit: all arithmetic is in doubles, and no product feeds a sum, which a compiler might fuse.
+import { hash } from "../random.js";
+import type { InEdges } from "./loops.js";
+
+/** Node t's variate r, as the unsigned word r·2^32: words[t], or without a table hash(key, t). */
+export interface Variates {
+  key: number;
+  words?: Int32Array;
+}
+
+/** The native loops store whole vectors, so `sources` needs room for every in-edge and this many more. */
+export const SLACK = 8;
+
+interface Kept {
+  offsets: Int32Array;
+  sources: Int32Array;
+}
+
+/** An edge t→s has probability min(1, scales[s]·π), where π is importance[t] or, without that, the edge's weight. */
+export interface Odds {
+  scales: Float64Array;
+  importance?: Float64Array;
+}
+
+export interface LayerLoops {
+  /** Keeps the edges whose source's word is at most ⌊fanout·2^32 / degree⌋. Weights are not read. */
+  keepUniformly(args: InEdges & Variates & Kept & { fanout: number }): void;
+  /** Keeps the edges whose source's variate is below their probability, with their Hájek weights in `shares`. */
+  keepByOdds(args: InEdges & Variates & Kept & Odds & { shares: Float32Array }): void;
+  /**
+   * Sets values[t], which starts at zero, to the largest weight·scales[s] over the edges t→s, or with `squares` to
+   * the sum of weight²/scales[s]. Lists the nodes so set in `ids`, and returns their number.
+   */
+  spread(args: InEdges & { scales: Float64Array; squares: boolean; values: Float64Array; ids: Int32Array }): number;
+  /**
+   * Sets each scale so that Σ weight²/probability over the destination's edges is its target. One that has no more
+   * edges than `fanout` is only raised, until all are certain.
+   */
+  solveScales(args: InEdges & Odds & { targets: Float64Array; fanout: number }): void;
+}
+
+const WORDS = 2 ** 32;
+
+const wordOf = ({ key, words }: Variates, node: number): number => (words ? words[node] : hash(key, node)) >>> 0;
+const weightOf = ({ weights }: InEdges, edge: number): number => (weights ? weights[edge] : 1);
+const importanceOf = (args: InEdges & Odds, edge: number): number =>
+  args.importance ? args.importance[args.stored[edge]] : weightOf(args, edge);
+const edgesOf = ({ firsts, degrees }: InEdges, i: number): number[] =>
+  Array.from({ length: degrees[i] }, (_, j) => firsts[i] + j);
+
+/** Solves as if no further edge were certain, until that holds. The scale only rises, so this ends. */
+function solveScale(args: InEdges & Odds, edges: number[], target: number): number {
+  for (let scale = 0, before = -1; ; ) {
+    let [open, closed, certain] = [0, 0, 0];
+    for (const e of edges) {
+      const [square, importance] = [weightOf(args, e) * weightOf(args, e), importanceOf(args, e)];
+      if (scale * importance < 1) open += square / importance;
+      else {
+        closed += square;
+        certain++;
+      }
+    }
+    if (certain <= before || certain === edges.length) return scale;
+    before = certain;
+    scale = open / (target - closed);
+  }
+}
+
+export const referenceLayerLoops: LayerLoops = {
+  keepUniformly(args) {
+    const { firsts, degrees, stored, fanout, offsets, sources } = args;
+    let kept = 0;
+    degrees.forEach((degree, i) => {
+      const limit = (fanout * WORDS) / degree;
+      for (let e = firsts[i]; e < firsts[i] + degree; e++)
+        if (wordOf(args, stored[e]) <= limit) sources[kept++] = stored[e];
+      offsets[i + 1] = kept;
+    });
+  },
+
+  keepByOdds(args) {
+    const { degrees, stored, scales, offsets, sources, shares } = args;
+    for (let i = 0; i < degrees.length; i++) {
+      const odds = (e: number): number => scales[i] * importanceOf(args, e);
+      const kept = edgesOf(args, i).filter((e) => wordOf(args, stored[e]) / WORDS < odds(e));
+      const raw = kept.map((e) => weightOf(args, e) / Math.min(1, odds(e)));
+      const mean = raw.reduce((sum, share) => sum + share, 0) / kept.length;
+      kept.forEach((e, j) => {
+        sources[offsets[i] + j] = stored[e];
+        shares[offsets[i] + j] = raw[j] / mean;
+      });
+      offsets[i + 1] = offsets[i] + kept.length;
+    }
+  },
+
+  spread(args) {
+    const { firsts, degrees, stored, scales, squares, values, ids } = args;
+    let count = 0;
+    degrees.forEach((degree, i) => {
+      for (let e = firsts[i]; e < firsts[i] + degree; e++) {
+        const [node, weight] = [stored[e], weightOf(args, e)];
+        const old = values[node];
+        values[node] = squares ? old + (weight * weight) / scales[i] : Math.max(old, weight * scales[i]);
+        if (old === 0 && values[node] !== 0) ids[count++] = node;
+      }
+    });
+    return count;
+  },
+
+  solveScales(args) {
+    const { degrees, scales, targets, fanout } = args;
+    degrees.forEach((degree, i) => {
+      const edges = edgesOf(args, i);
+      if (degree > fanout) scales[i] = solveScale(args, edges, targets[i]);
+      else for (const e of edges) scales[i] = Math.max(scales[i], 1 / importanceOf(args, e));
+    });
+  },
+};

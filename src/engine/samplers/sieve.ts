@@ -1,0 +1,39 @@
+// Keeps some of a layer's in-edges. How many is not known beforehand, so they pass through buffers that are reused.
+import type { DrawnEdges } from "./block-builder.js";
+import { loops, totalDegree } from "./in-edges.js";
+import { type Odds, SLACK, type Variates } from "./layer-loops.js";
+import type { InEdges } from "./loops.js";
+
+export class Sieve {
+  private sources = new Int32Array();
+  private shares = new Float32Array();
+
+  /** Each edge with probability fanout / degree. */
+  uniformly(edges: InEdges, variates: Variates, fanout: number): DrawnEdges {
+    const offsets = this.prepare(edges);
+    loops().keepUniformly({ ...edges, ...variates, fanout, offsets, sources: this.sources });
+    return { offsets, sources: this.sources.slice(0, offsets[offsets.length - 1]) };
+  }
+
+  byOdds(edges: InEdges, variates: Variates, odds: Odds): DrawnEdges {
+    const offsets = this.prepare(edges);
+    if (this.shares.length < this.sources.length) this.shares = new Float32Array(this.sources.length);
+    const { sources, shares } = this;
+    loops().keepByOdds({ ...edges, ...variates, ...odds, offsets, sources, shares });
+    const kept = offsets[offsets.length - 1];
+    return { offsets, sources: sources.slice(0, kept), weights: shares.slice(0, kept) };
+  }
+
+  /** Every edge, with its own weight scaled to a mean of 1 at its destination. */
+  all(edges: InEdges): DrawnEdges {
+    return this.byOdds(edges, { key: 0 }, { scales: new Float64Array(edges.degrees.length).fill(Infinity) });
+  }
+
+  /** Only the pages that kept edges reach are ever touched, so room for all of them costs little. */
+  private prepare(edges: InEdges): Int32Array {
+    const total = totalDegree(edges);
+    if (this.sources.length < total + SLACK)
+      this.sources = new Int32Array(Math.min(2 * total, edges.stored.length) + SLACK);
+    return new Int32Array(edges.degrees.length + 1);
+  }
+}
