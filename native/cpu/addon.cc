@@ -10,6 +10,7 @@ namespace {
 struct InstructionSet {
   const char* name;
   const VectorKernels* kernels;
+  bool bfloat16 = false;
 };
 
 // Those that this processor runs, widest first.
@@ -20,7 +21,7 @@ std::vector<InstructionSet> supportedSets() {
 #define HAS __builtin_cpu_supports
   const bool hasAvx2 = HAS("avx2") && HAS("fma") && HAS("bmi");
   if (hasAvx2 && HAS("avx512f") && HAS("avx512dq") && HAS("avx512bw") && HAS("avx512vl")) {
-    sets.push_back({"avx512", &avx512::kernels});
+    sets.push_back({"avx512", &avx512::kernels, HAS("avx512bf16") != 0});
   }
   if (hasAvx2) sets.push_back({"avx2", &avx2::kernels});
 #endif
@@ -30,6 +31,7 @@ std::vector<InstructionSet> supportedSets() {
 
 const std::vector<InstructionSet> supported = supportedSets();
 const VectorKernels* active = supported[0].kernels;
+bool activeHasBfloat16 = supported[0].bfloat16;
 
 void configure(Argument args) {
   setThreadCount(args["threads"].integer());
@@ -37,6 +39,7 @@ void configure(Argument args) {
   const auto set = std::find_if(supported.begin(), supported.end(), [&](auto one) { return name == one.name; });
   require(set != supported.end(), "an instruction set that this processor lacks");
   active = set->kernels;
+  activeHasBfloat16 = set->bfloat16;
 }
 
 Term readTerm(Argument term, Matrix output) {
@@ -90,7 +93,8 @@ void linearSum(Argument args) {
     activation.ids = dropout["ids"].optionalIntegers(output.rows);
   }
   reverseEdges(listOf(terms), output.rows);
-  active->linearSum(listOf(terms), activation, output, args["joined"].matrix(output.rows, depth));
+  const Product product = !args["bfloat16"].flag() ? Product::float32 : activeHasBfloat16 ? Product::bfloat16 : Product::emulatedBfloat16;
+  active->linearSum(listOf(terms), activation, output, args["joined"].matrix(output.rows, depth), product);
 }
 
 void weightGradients(Argument args) {
@@ -159,14 +163,32 @@ void addScaled(Argument args) {
   active->addScaled(target, args["keep"].number(), args["source"].matrix(target.rows, target.columns), args["scale"].number());
 }
 
+void putRows(Argument args) {
+  const Matrix target = args["target"].matrix(), source = args["source"].matrix();
+  const int64_t count = args["rows"].length();
+  const int32_t *rows = args["rows"].integers(count), *sourceRows = args["sourceRows"].optionalIntegers(count);
+  require(source.columns == target.columns, "rows of the wrong width");
+  for (int64_t i = 0; i < count; i++) {
+    const int64_t from = sourceRows ? sourceRows[i] : i;
+    require(rows[i] >= 0 && rows[i] < target.rows && from >= 0 && from < source.rows, "a row that its matrix lacks");
+  }
+  parallelRanges(count, 1 + (1 << 16) / (target.columns + 1), [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; i++) std::copy_n(source.row(sourceRows ? sourceRows[i] : i), target.columns, target.row(rows[i]));
+  });
+}
+
 Napi::Value sumSquares(Argument args) {
   return Napi::Number::New(args.value.Env(), active->sumSquares(args["values"].matrix()));
 }
 
 Napi::Object initialise(Napi::Env env, Napi::Object exports) {
-  Napi::Array names = Napi::Array::New(env);
-  for (const InstructionSet& set : supported) names.Set(names.Length(), set.name);
+  Napi::Array names = Napi::Array::New(env), bfloat16Names = Napi::Array::New(env);
+  for (const InstructionSet& set : supported) {
+    names.Set(names.Length(), set.name);
+    if (set.bfloat16) bfloat16Names.Set(bfloat16Names.Length(), set.name);
+  }
   exports.Set("instructionSets", names);
+  exports.Set("bfloat16Sets", bfloat16Names);
   exportMemory(exports);
   exportSampling(exports);
   define(exports, "configure", configure);
@@ -179,6 +201,7 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   define(exports, "loss", lossOf);
   define(exports, "adam", adam);
   define(exports, "addScaled", addScaled);
+  define(exports, "putRows", putRows);
   define(exports, "sumSquares", sumSquares);
   return exports;
 }

@@ -1,9 +1,11 @@
 #pragma once
 #include "shared/operands.h"
 
+enum class Product { float32, bfloat16, emulatedBfloat16 };
+
 // The kernels that are compiled once for each instruction set.
 struct VectorKernels {
-  void (*linearSum)(List<Term> terms, const Activation& activation, Matrix output, Matrix joined);
+  void (*linearSum)(List<Term> terms, const Activation& activation, Matrix output, Matrix joined, Product product);
   void (*weightGradients)(const Upstream& upstream, Matrix joined, List<Matrix> weights, Matrix bias);
   void (*inputGradients)(const Upstream& upstream, List<Matrix> weights, List<Matrix> inputs);
   void (*activationGradient)(const Upstream& upstream, Matrix result);

@@ -98,6 +98,17 @@ Napi::Value view(Argument args) {
       new std::shared_ptr<Region>(region));
 }
 
+void readAhead(Argument args) {
+  const Region& region = *args["region"].region();
+  const int64_t count = args["rows"].length(), rowBytes = args["rowBytes"].integer(), page = sysconf(_SC_PAGESIZE);
+  const int32_t* rows = args["rows"].integers(count);
+  for (int64_t i = 0; i < count; i++) {
+    const int64_t start = rows[i] * rowBytes / page * page, end = (rows[i] + int64_t{1}) * rowBytes;
+    require(start >= 0 && end <= region.bytes, "a row that its file lacks");
+    madvise(region.data + start, end - start, MADV_WILLNEED);
+  }
+}
+
 void readMatrix(Argument args) {
   const Matrix matrix = args["matrix"].matrix();
   std::memcpy(args["values"].floats(matrix.size()), matrix.data, matrix.size() * sizeof(float));
@@ -116,6 +127,7 @@ void exportMemory(Napi::Object exports) {
   define(exports, "mapScratch", mapScratch);
   define(exports, "unmap", unmap);
   define(exports, "view", view);
+  define(exports, "readAhead", readAhead);
   define(exports, "read", readMatrix);
   define(exports, "write", writeMatrix);
 }

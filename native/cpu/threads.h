@@ -22,7 +22,7 @@ INLINE void parallelRanges(int64_t count, int64_t size, const Task& task) {
 }
 
 // Buffers that are live at the same time on one thread need different slots.
-enum class Slot { weights, bias, partials, reversed, left, right, result, masks, prefetch, count };
+enum class Slot { weights, bias, partials, reversed, left, pairs, right, result, masks, prefetch, count };
 
 // At least `bytes` of this thread's buffer, aligned to a cache line, with any content. It only ever grows.
 void* scratchBytes(Slot slot, int64_t bytes);

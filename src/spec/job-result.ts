@@ -27,7 +27,7 @@ export const JobResult = Type.Object({
   backend: Type.String(),
   steps: Optional(Type.Integer()),
   epochs: Optional(Type.Integer()),
-  stopReason: Optional(Type.Enum(["epochs", "steps", "seconds", "patience"], { type: "string" })),
+  stopReason: Optional(Type.Enum(["epochs", "steps", "seconds", "patience", "target"], { type: "string" })),
   best: CheckpointInfo.properties.best,
   metrics: Optional(SplitScores),
   sampled: Optional(

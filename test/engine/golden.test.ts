@@ -8,14 +8,16 @@ import { createModel } from "../../src/engine/models/kinds.js";
 import { forward } from "../../src/engine/models/model.js";
 import { assignAll, Params, variableOf } from "../../src/engine/models/params.js";
 import { backpropagate } from "../../src/engine/ops/tape.js";
-import { gradientNorm, Optimizer } from "../../src/engine/training/optimizer.js";
+import { gradientNorm } from "../../src/engine/training/gradients.js";
+import { learningRateAt } from "../../src/engine/training/learning-rate.js";
+import { Optimizer } from "../../src/engine/training/optimizer.js";
 import { lossMetrics, lossTally } from "../../src/engine/training/tallies.js";
 import { onEveryBackend, tidily } from "./backends.js";
 import { expectWithin } from "./closeness.js";
 
 type Recorded = { shape: number[]; data: number[] };
 
-const [sage, losses, adam] = ["sage", "losses", "adam"].map((name) =>
+const [sage, losses, adam, adamw] = ["sage", "losses", "adam", "adamw"].map((name) =>
   JSON.parse(fs.readFileSync(new URL(`../golden/${name}.json`, import.meta.url), "utf8")),
 );
 const TOLERANCE = 1e-5;
@@ -83,22 +85,36 @@ onEveryBackend(() => {
     });
   });
 
-  it(
-    "repeats five steps of Adam with clipping and decay",
-    tidily(() => {
-      const { lr, max_norm, weight_decay } = adam.config;
-      const weights = new Map(Object.entries(hostTensors(adam.weights)).map(([name, own]) => [name, variableOf(own)]));
-      const spec = { kind: "adam", learningRate: lr, weightDecay: 0, clipGradNorm: max_norm } as const;
-      const optimizer = new Optimizer(weights, spec, (name) => weight_decay[name.split(".", 2).join(".")]);
-      for (const [i, step] of adam.steps.entries()) {
-        const gradients = [...weights.keys()].map((name) => tensorOf(step.gradients[name]));
+  it.each([
+    ["adam", adam],
+    ["adamw", adamw],
+  ] as const)(
+    "repeats five steps of %s with clipping and decay",
+    tidily((kind, { config, steps, weights: start }) => {
+      const variables = new Map(Object.entries(hostTensors(start)).map(([name, own]) => [name, variableOf(own)]));
+      const others = new Set([...variables.keys()].filter((name) => name.startsWith("convs.1")));
+      const spec = {
+        kind,
+        learningRate: config.lr,
+        weightDecay: config.weight_decay["convs.0"],
+        otherWeightDecay: config.weight_decay["convs.1"],
+        clipGradNorm: config.max_norm,
+        schedule: config.cosine ? "cosine" : "constant",
+        accumulate: 1,
+      } as const;
+      const optimizer = new Optimizer({ variables, others }, spec);
+      for (const [i, step] of steps.entries()) {
+        const gradients = new Map(
+          [...variables.keys()].map((name) => [name, { values: tensorOf(step.gradients[name]) }]),
+        );
         const norm = gradientNorm(gradients);
-        expectWithin([norm], [step.grad_norm], 0, "norm");
-        optimizer.apply(i + 1, step.lr, gradients, norm);
-        for (const [name, weight] of weights) expectWithin(weight, tensorOf(step.weights[name]), 1e-7, name);
+        const learningRate = learningRateAt(spec, { epochs: 5, patience: null }, { epochs: i, steps: 9 * i });
+        expectWithin([norm, learningRate], [step.grad_norm, step.lr], 0, "norm and rate");
+        optimizer.apply({ step: i + 1, learningRate, norm }, gradients);
+        for (const [name, weight] of variables) expectWithin(weight, tensorOf(step.weights[name]), 1e-7, name);
       }
       optimizer.dispose();
-      tf.dispose([...weights.values()]);
+      tf.dispose([...variables.values()]);
     }),
   );
 });

@@ -2,34 +2,10 @@
 // a tile of rows at a time, so that nothing but the inputs and results leaves the cache.
 #pragma once
 #include "cpu/vector/gather.h"
+#include "cpu/vector/product.h"
 #include "shared/hash.h"
 
 namespace {
-
-constexpr int REGISTER_ROWS = 6;
-constexpr int TILE_ROWS = 4 * REGISTER_ROWS;
-constexpr int TILE_FLOATS = TILE_VECTORS * LANES;
-constexpr int STEPS_PER_PREFETCH = 4;
-
-// [depth][up to TILE_FLOATS outputs] for each run of outputs, zero beyond the last.
-const float* packWeights(List<Term> terms, int64_t depth, int64_t outputs) {
-  float* packed = scratch<float>(Slot::weights, depth * padded(outputs));
-  const int64_t outputsPerTask = TILE_FLOATS * ceilDiv(2048, depth + 1);
-  parallelRanges(outputs, outputsPerTask, [&](int64_t from, int64_t to) {
-    for (int64_t first = from; first < to; first += TILE_FLOATS) {
-      const int64_t count = smaller(TILE_FLOATS, to - first), width = padded(count);
-      float* into = packed + first * depth;
-      if (count < width) zero(into, depth * width);
-      for (const Term& term : terms) {
-        if (!term.weight.data) continue;
-        for (int64_t k = 0; k < term.weight.columns; k++, into += width) {
-          for (int64_t o = 0; o < count; o++) into[o] = term.weight.row(first + o)[k];
-        }
-      }
-    }
-  });
-  return packed;
-}
 
 const float* sumBiases(List<Term> terms, int64_t outputs) {
   float* bias = scratch<float>(Slot::bias, padded(outputs));
@@ -38,45 +14,6 @@ const float* sumBiases(List<Term> terms, int64_t outputs) {
     for (int64_t o = 0; term.bias.data && o < outputs; o++) bias[o] += term.bias.data[o];
   }
   return bias;
-}
-
-// REGISTER_ROWS x V vectors of the product. Past `count`, the last row is repeated.
-template <int V>
-__attribute__((noinline)) void multiplyRegisters(const float* left, int64_t count, int64_t depth, const float* packed,
-                                                 float* result, int64_t stride, PrefetchQueue& shared) {
-  const float* rows[REGISTER_ROWS];
-  UNROLL for (int r = 0; r < REGISTER_ROWS; r++) rows[r] = left + smaller(r, count - 1) * depth;
-  Vec sum[REGISTER_ROWS][V] = {};
-  const auto step = [&](int64_t k) __attribute__((always_inline)) {
-    Vec weights[V];
-    UNROLL for (int v = 0; v < V; v++) weights[v] = load(packed + (k * V + v) * LANES);
-    UNROLL for (int r = 0; r < REGISTER_ROWS; r++) {
-      UNROLL for (int v = 0; v < V; v++) sum[r][v] += rows[r][k] * weights[v];
-    }
-  };
-  PrefetchQueue queue = shared;
-  int64_t k = 0;
-  for (; k + STEPS_PER_PREFETCH <= depth; k += STEPS_PER_PREFETCH) {
-    queue.issue();
-    UNROLL for (int i = 0; i < STEPS_PER_PREFETCH; i++) step(k + i);
-  }
-  for (; k < depth; k++) step(k);
-  shared.next = queue.next;
-  UNROLL for (int r = 0; r < REGISTER_ROWS; r++) {
-    UNROLL for (int v = 0; v < V; v++) store(result + r * stride + v * LANES, sum[r][v]);
-  }
-}
-
-void multiplyTile(const float* left, int64_t count, int64_t depth, const float* packed, float* result, int64_t stride,
-                  PrefetchQueue& queue) {
-  for (int64_t first = 0; first < stride; first += TILE_FLOATS) {
-    withConstant<TILE_VECTORS>(smaller(TILE_FLOATS, stride - first) / LANES, [&](auto size) {
-      for (int64_t r = 0; r < count; r += REGISTER_ROWS) {
-        multiplyRegisters<size.value>(left + r * depth, count - r, depth, packed + first * depth,
-                                      result + r * stride + first, stride, queue);
-      }
-    });
-  }
 }
 
 // Adds the bias and applies the activation. The dropout mask is that of ops/reference/linear.ts.
@@ -119,14 +56,14 @@ int64_t rowsPerTask(List<Term> terms, int64_t depth, Matrix output) {
   return TILE_ROWS * larger(ceilDiv(rows, TILE_ROWS), 1);
 }
 
-void linearSum(List<Term> terms, const Activation& activation, Matrix output, Matrix joined) {
+void linearSum(List<Term> terms, const Activation& activation, Matrix output, Matrix joined, Product product) {
   if (output.size() == 0) return;
   int64_t depth = 0;
   for (const Term& term : terms) depth += term.weight.data ? term.weight.columns : 0;
   const int64_t stride = padded(output.columns);
-  const float* packed = depth ? packWeights(terms, depth, output.columns) : nullptr;
+  const float* packed = depth ? packWeights(terms, depth, output.columns, product) : nullptr;
   const float* bias = sumBiases(terms, output.columns);
-  const int64_t prefetchSlots = 4 * ceilDiv(stride, TILE_FLOATS) * (depth / STEPS_PER_PREFETCH);
+  const int64_t prefetchSlots = prefetchesPerTile(depth, stride);
 
   parallelRanges(output.rows, rowsPerTask(terms, depth, output), [&](int64_t begin, int64_t end) {
     float* sums = scratch<float>(Slot::result, TILE_ROWS * stride);
@@ -146,7 +83,7 @@ void linearSum(List<Term> terms, const Activation& activation, Matrix output, Ma
           gather(term, {from, to, column, depth, false});
           column += term.table.columns;
         }
-        multiplyTile(left, to - from, depth, packed, sums, stride, queue);
+        multiplyTile({left, to - from, depth, packed, sums, stride}, product, queue);
       }
       bool started = depth > 0;
       for (const Term& term : terms) {

@@ -28,5 +28,5 @@ export async function open(): Promise<Backend> {
       return tf.tensor(viewArray(values, Float32Array), shape);
     },
   };
-  return { kernels, peakTensorBytes: () => peak, spilling: (work) => work() };
+  return { kernels, precision: "highest", peakTensorBytes: () => peak, spilling: (work) => work() };
 }

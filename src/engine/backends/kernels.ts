@@ -1,8 +1,10 @@
 // What a backend must compute. ops/reference/ defines each kernel with plain loops; ops/ adds the gradients.
 import type { Tensor, Variable } from "@tensorflow/tfjs-core";
+import type { RuntimeSpec } from "../../spec/job-spec.js";
 import type { Edges } from "../graph/block.js";
 import type { Stored } from "../storage/arrays.js";
 
+export type Precision = RuntimeSpec["precision"];
 export type Shape = [rows: number, columns: number];
 
 /** Row v of the result is Σ weight·row over v's in-edges; with `mean`, divided by their number. */
@@ -99,10 +101,14 @@ export interface Kernels {
   adam(step: AdamStep, weight: Variable, gradient: Tensor, first: Variable, second: Variable): void;
   /** target ← keep·target + scale·source */
   addScaled(target: Variable, keep: number, source: Tensor, scale: number): void;
+  /** target[rows[i]] ← source[sourceRows[i]], or source[i]. `rows` are distinct. */
+  putRows(target: Variable, rows: Int32Array, source: Tensor, sourceRows?: Int32Array): void;
   sumSquares(values: Tensor): number;
 }
 
 export interface Backend {
+  /** The precision of products in training: the one asked for, or `highest` if the hardware lacks it. */
+  precision: Precision;
   kernels: Kernels;
   /** The most that tensors have held at once, constant tables left out. */
   peakTensorBytes(): number;
@@ -111,9 +117,12 @@ export interface Backend {
 }
 
 export interface BackendOptions {
+  precision?: Precision;
   threads?: number;
   /** Where spilled tensors go; without it nothing is spilled. */
   scratchFolder?: string;
   /** For `cpu`: one of the addon's `instructionSets`; by default the widest. */
   instructionSet?: string;
+  /** For `cpu`: run `medium` without bfloat16 instructions too, slowly, which lets any machine test it. */
+  emulateBfloat16?: boolean;
 }

@@ -39,15 +39,16 @@ export function predictNodes(data: GraphData, file: TensorFile, scratchFolder: s
   let inferred: Inferred;
   try {
     assignAll(network.params.variables, file.tensors);
-    inferred = infer(network.model, wholeBlocks(network.graph, network.model.layers.length), network.input);
+    inferred = infer(network.model, wholeBlocks(network.graph, network.model.layers.length), network.whole);
   } catch (error) {
     network.dispose();
     throw error;
   }
-  const { values } = network.features.matrix;
+  const values = network.features?.matrix.values;
+  const weights = [...network.params.variables.values()].reduce((sum, { size }) => sum + 4 * size, 0);
   return {
     description,
-    bytes: inferred.bytes + ("file" in values ? 0 : values.byteLength),
+    bytes: inferred.bytes + weights + (!values || "file" in values ? 0 : values.byteLength),
     valuesEach: (embeddings) =>
       description.head.names.length + (embeddings ? rowWidth(inferred.embeddings[nodeType]) : 0),
     read(rows, embeddings) {

@@ -27,16 +27,22 @@ export function assignAll(variables: Map<string, tf.Variable>, stored: HostTenso
 export const copyAll = (variables: Map<string, tf.Variable>): HostTensors =>
   Object.fromEntries([...variables].map(([name, variable]) => [name, hostCopy(variable)]));
 
+export const zeroVariable = (shape: number[]): tf.Variable =>
+  variableOf({ shape, values: new Float32Array(sizeOf(shape)) });
+
 export class Params {
   constructor(
     private readonly seed: number,
     readonly variables = new Map<string, tf.Variable>(),
+    /** The names in the second weight-decay group. */
+    readonly others = new Set<string>(),
     private readonly prefix = "",
+    private readonly other = false,
   ) {}
 
-  /** The same weights, with new names put under `name`. */
-  scope(name: string): Params {
-    return new Params(this.seed, this.variables, `${this.prefix}${name}.`);
+  /** The same weights, with new names put under `name`, and with `other` in the second weight-decay group. */
+  scope(name: string, { other = this.other } = {}): Params {
+    return new Params(this.seed, this.variables, this.others, `${this.prefix}${name}.`, other);
   }
 
   /** Uniform within ±bound. */
@@ -47,6 +53,7 @@ export class Params {
     for (let i = 0; i < values.length; i++) values[i] = bound * (2 * uniform(key, i) - 1);
     const variable = variableOf({ values, shape });
     this.variables.set(fullName, variable);
+    if (this.other) this.others.add(fullName);
     return variable;
   }
 

@@ -31,7 +31,11 @@ export function sage({ layers, hidden, dropout }: ModelSpec, shape: ModelShape, 
   return {
     layers: Array.from({ length: layers }, (_, i) => {
       const last = i === layers - 1;
-      const apply = sageLayer(params.scope(`layers.${i}`), i === 0 ? inputs : hidden, last ? shape.outputs : hidden);
+      const apply = sageLayer(
+        params.scope(`layers.${i}`, { other: last }),
+        i === 0 ? inputs : hidden,
+        last ? shape.outputs : hidden,
+      );
       return { apply, relu: !last, dropout: last ? 0 : dropout };
     }),
   };

@@ -33,6 +33,8 @@ export interface NativeUpstream {
 export interface Addon extends SamplingLoops {
   /** Those that this processor runs, widest first. */
   instructionSets: string[];
+  /** Those of them that multiply bfloat16 in hardware. */
+  bfloat16Sets: string[];
   configure(args: { threads: number; instructionSet: string }): void;
 
   reserve(args: { bytes: number }): Region;
@@ -42,10 +44,18 @@ export interface Addon extends SamplingLoops {
   /** Gives the memory back now, unless a view still holds it. */
   unmap(args: { region: Region }): void;
   view(args: { region: Region; offset: number; bytes: number }): ArrayBuffer;
+  /** Starts reading these rows of a mapped file from the disk, without waiting for them. */
+  readAhead(args: { region: Region; rows: Int32Array; rowBytes: number }): void;
   read(args: { matrix: Matrix; values: Float32Array }): void;
   write(args: { matrix: Matrix; values: Float32Array }): void;
 
-  linearSum(args: { terms: NativeTerm[]; activation: Activation; output: Matrix; joined?: Matrix }): void;
+  linearSum(args: {
+    terms: NativeTerm[];
+    activation: Activation;
+    output: Matrix;
+    joined?: Matrix;
+    bfloat16?: boolean;
+  }): void;
   weightGradients(args: { upstream: NativeUpstream; joined?: Matrix; weights: Matrix[]; bias: Matrix }): void;
   inputGradients(args: { upstream: NativeUpstream; weights: Matrix[]; inputs: Matrix[] }): void;
   activationGradient(args: { upstream: NativeUpstream; result: Matrix }): void;
@@ -54,5 +64,6 @@ export interface Addon extends SamplingLoops {
   loss(args: { outputs: Matrix; targets: LossTargets; gradient: Matrix; summary: Matrix }): void;
   adam(args: { step: AdamStep; weight: Matrix; gradient: Matrix; first: Matrix; second: Matrix }): void;
   addScaled(args: { target: Matrix; keep: number; source: Matrix; scale: number }): void;
+  putRows(args: { target: Matrix; rows: Int32Array; source: Matrix; sourceRows?: Int32Array }): void;
   sumSquares(args: { values: Matrix }): number;
 }

@@ -44,9 +44,13 @@ export function aggregate(block: Block, relation: BlockRelation, rows: Rows, red
   return { rows, count: offsets.length - 1, edges };
 }
 
+/** A copy of the rows `ids`, which the tape does not see. */
+export const takeRows = (table: Tensor, ids: Int32Array): Tensor =>
+  kernels().linearSum([{ table, ids }], [ids.length, rowWidth(table)], { relu: false }).output;
+
 /** The rows `ids` of a tensor, copied to the host. */
 export function readRows(table: Tensor, ids: Int32Array): Float32Array {
-  const { output } = kernels().linearSum([{ table, ids }], [ids.length, rowWidth(table)], { relu: false });
+  const output = takeRows(table, ids);
   const values = output.dataSync() as Float32Array;
   output.dispose();
   return values;

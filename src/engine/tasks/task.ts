@@ -2,7 +2,11 @@
 import type { Tensor } from "@tensorflow/tfjs-core";
 import type { Scores, SplitScores } from "../../spec/job-result.js";
 import type { LossTargets } from "../backends/kernels.js";
+import type { Fetched } from "../features/input.js";
 import type { Block } from "../graph/block.js";
+import type { GraphData } from "../graph/data.js";
+import type { State } from "../models/model.js";
+import type { NodeBatching } from "./node/batches.js";
 
 /** Items `from` to `to` of an epoch's shuffled order, as the run's `index`th batch. Epochs count from 1. */
 export interface BatchRequest {
@@ -17,13 +21,30 @@ export interface Batch {
   blocks: Block[];
 }
 
+/** All that a worker thread needs to draw the same batches. It can be cloned. */
+export interface BatchRecipe {
+  data: GraphData;
+  batching: NodeBatching;
+  /** A feature matrix too large to stay in memory, whose rows the worker asks the disk for. */
+  readAhead?: { file: string; rowBytes: number };
+}
+
+/** What a sampler reads. Category columns are decoded when they are cloned, so they are left behind. */
+export const edgesOnly = ({ nodeTypes, relations }: GraphData): GraphData => ({
+  nodeTypes: nodeTypes.map(({ name, count }) => ({ name, count, numbers: [], categories: [] })),
+  relations: relations.map((relation) => ({ ...relation, categories: [] })),
+});
+
 export interface Task {
   /** Training items in an epoch. */
   itemCount: number;
   /** A pure function of the request. */
   sample(request: BatchRequest): Batch;
+  /** Absent where there is nothing to draw. */
+  recipe?: BatchRecipe;
   targets(batch: Batch): LossTargets;
-  outputs(batch: Batch, dropoutKey: number): Tensor;
+  fetch(batch: Batch): Fetched;
+  outputs(batch: Batch, input: State, dropoutKey: number): Tensor;
   /** Exact scores of the current weights; nothing when there are no validation items. */
   validate(): Scores | undefined;
   finalScores(): SplitScores;

@@ -3,6 +3,7 @@ import { type HostTensors, type TensorFile, underPrefix, withPrefix } from "../s
 import type { Cursor } from "./schedule.js";
 import type { Best } from "./stopping.js";
 import type { BlockSizes, LossTally } from "./tallies.js";
+import type { RunningMoments } from "./vertex-limit.js";
 
 export interface TrainingState {
   step: number;
@@ -14,6 +15,8 @@ export interface TrainingState {
   losses: LossTally;
   /** Summed over the run's batches. */
   sampled: BlockSizes;
+  /** Of the batches since the batch size last changed. */
+  inputVertices: RunningMoments;
 }
 
 export interface Checkpoint {

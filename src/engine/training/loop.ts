@@ -1,15 +1,16 @@
 // The one training loop: steps, validation after each epoch, checkpoints, events and stopping.
-import type { Variable } from "@tensorflow/tfjs-core";
 import type { JobResult, Progress, RunEvent } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { Problem } from "../../spec/problem.js";
+import type { Params } from "../models/params.js";
 import type { Task } from "../tasks/task.js";
 import type { Checkpoint } from "./checkpoint.js";
+import { checkLoss } from "./divergence.js";
 import { Pacer } from "./pacer.js";
 import { currentEpoch } from "./schedule.js";
 import { fractionDone, stopReason } from "./stopping.js";
 import { meanSizes, now, StepClock } from "./tallies.js";
-import { checkLoss, Trainer } from "./trainer.js";
+import { Trainer } from "./trainer.js";
 
 export interface TrainingHost {
   signal: AbortSignal;
@@ -21,18 +22,13 @@ export interface TrainingHost {
 
 export type Trained = Omit<JobResult, "backend" | "peakMemoryBytes" | "peakTensorBytes">;
 
-/** Trains `weights` in place, and leaves the ones that the job keeps in them. */
-export async function train(
-  spec: TrainSpec,
-  task: Task,
-  weights: Map<string, Variable>,
-  host: TrainingHost,
-): Promise<Trained> {
-  const trainer = new Trainer(spec, task, weights);
+/** Trains `params` in place, and leaves the ones that the job keeps in them. */
+export async function train(spec: TrainSpec, task: Task, params: Params, host: TrainingHost): Promise<Trained> {
+  const trainer = new Trainer(spec, task, params);
   try {
     return await run(spec, task, trainer, host);
   } finally {
-    trainer.dispose();
+    await trainer.dispose();
   }
 }
 
@@ -45,7 +41,8 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
     step: trainer.state.step,
   });
   const endEpoch = (): void => host.emit({ type: "epoch", ...position(), metrics: trainer.endEpoch() });
-  const reason = (): Trained["stopReason"] => stopReason(spec.stop, trainer.spent, trainer.state.best);
+  const reason = (): Trained["stopReason"] =>
+    stopReason(spec.stop, trainer.spent, trainer.state.best, spec.task.metric);
   let saved = { step: trainer.state.step, time: now() };
   const save = async (): Promise<void> => {
     if (saved.step < trainer.state.step) await host.save(trainer.checkpoint());
@@ -55,7 +52,7 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
   try {
     for (let mark = now(); !reason(); ) {
       host.signal.throwIfAborted();
-      const metrics = trainer.step();
+      const metrics = await trainer.step();
       const seconds = now() - mark;
       mark += seconds;
       clock.add(seconds);
@@ -81,7 +78,7 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
   if (trainer.state.cursor.position > 0) endEpoch();
   const trainSeconds = now() - began;
 
-  trainer.finish();
+  await trainer.finish();
   const metrics = task.finalScores();
   const { step, best, sampled, cursor, firstLoss } = trainer.state;
   // No later step has seen what the last one did to the weights.

@@ -1,55 +1,83 @@
-import type { Tensor, Variable } from "@tensorflow/tfjs-core";
+// PyTorch's Adam, AdamW and plain SGD, with clipping by the norm of all gradients together.
+import { dispose, type Tensor, tidy, type Variable, variable } from "@tensorflow/tfjs-core";
 import type { OptimizerSpec } from "../../spec/job-spec.js";
 import { kernels } from "../backends/active.js";
-import { variableOf } from "../models/params.js";
+import { type Params, zeroVariable } from "../models/params.js";
+import { takeRows } from "../ops/rows.js";
+import type { Gradients } from "./gradients.js";
 
 const [BETA1, BETA2, EPSILON] = [0.9, 0.999, 1e-8];
+const MOMENTS = ["first", "second"];
 
-export const gradientNorm = (gradients: (Tensor | undefined)[]): number =>
-  Math.sqrt(gradients.reduce((sum, gradient) => sum + (gradient ? kernels().sumSquares(gradient) : 0), 0));
+export interface OptimizerStep {
+  /** Counted from 1. */
+  step: number;
+  learningRate: number;
+  /** Of all the gradients together. */
+  norm: number;
+}
 
-/** PyTorch's Adam, with its coupled weight decay and its clipping by the norm of all gradients together. */
 export class Optimizer {
   /** The moving averages, by name: what a checkpoint must hold. */
   readonly state = new Map<string, Variable>();
 
   constructor(
-    private readonly weights: Map<string, Variable>,
+    private readonly params: Pick<Params, "variables" | "others">,
     private readonly spec: OptimizerSpec,
-    private readonly decayOf: (name: string) => number = () => spec.weightDecay,
   ) {
-    for (const [name, { shape, size }] of weights) {
-      for (const moment of ["first", "second"]) {
-        this.state.set(`${moment}.${name}`, variableOf({ shape, values: new Float32Array(size) }));
-      }
+    if (spec.kind === "sgd") return;
+    for (const [name, { shape }] of params.variables) {
+      for (const moment of MOMENTS) this.state.set(`${moment}.${name}`, zeroVariable(shape));
     }
   }
 
-  /** Takes step number `step`, counted from 1. `gradients` are in the weights' order, and have the norm `norm`. */
-  apply(step: number, learningRate: number, gradients: (Tensor | undefined)[], norm: number): void {
-    const { clipGradNorm } = this.spec;
-    const shared = {
-      gradientScale: clipGradNorm === null ? 1 : Math.min(1, clipGradNorm / (norm + 1e-6)),
-      shrink: 1,
+  /** A gradient of some rows changes only those rows, and their moving averages. */
+  apply(step: OptimizerStep, gradients: Gradients): void {
+    for (const [name, weight] of this.params.variables) {
+      const gradient = gradients.get(name);
+      if (!gradient) continue;
+      const { values, rows } = gradient;
+      const whole = [weight, ...MOMENTS.flatMap((moment) => this.state.get(`${moment}.${name}`) ?? [])];
+      const touched = rows ? whole.map((table) => tidy(() => variable(takeRows(table, rows)))) : whole;
+      this.update(
+        step,
+        this.params.others.has(name) ? this.spec.otherWeightDecay : this.spec.weightDecay,
+        touched,
+        values,
+      );
+      if (!rows) continue;
+      for (const [i, table] of whole.entries()) kernels().putRows(table, rows, touched[i]);
+      dispose(touched);
+    }
+  }
+
+  dispose(): void {
+    for (const moment of this.state.values()) moment.dispose();
+    this.state.clear();
+  }
+
+  private update(
+    { step, learningRate, norm }: OptimizerStep,
+    decay: number,
+    [weight, first, second]: Variable[],
+    gradient: Tensor,
+  ): void {
+    const { kind, clipGradNorm } = this.spec;
+    const gradientScale = clipGradNorm === null ? 1 : Math.min(1, clipGradNorm / (norm + 1e-6));
+    if (kind === "sgd") {
+      kernels().addScaled(weight, 1 - learningRate * decay, gradient, -learningRate * gradientScale);
+      return;
+    }
+    const settings = {
+      gradientScale,
+      coupledDecay: kind === "adam" ? decay : 0,
+      shrink: kind === "adamw" ? 1 - learningRate * decay : 1,
       beta1: BETA1,
       beta2: BETA2,
       stepSize: learningRate / (1 - BETA1 ** step),
       secondCorrection: 1 / (1 - BETA2 ** step),
       epsilon: EPSILON,
     };
-    [...this.weights].forEach(([name, weight], i) => {
-      const [gradient, first, second] = [
-        gradients[i],
-        this.state.get(`first.${name}`),
-        this.state.get(`second.${name}`),
-      ];
-      if (gradient && first && second)
-        kernels().adam({ ...shared, coupledDecay: this.decayOf(name) }, weight, gradient, first, second);
-    });
-  }
-
-  dispose(): void {
-    for (const variable of this.state.values()) variable.dispose();
-    this.state.clear();
+    kernels().adam(settings, weight, gradient, first, second);
   }
 }

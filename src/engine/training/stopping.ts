@@ -26,11 +26,13 @@ export function improves(metric: string, scores: Scores, best?: Best): boolean {
   return !best || (LOWER_IS_BETTER.has(metric) ? score < best.score : score > best.score);
 }
 
-export function stopReason(stop: StopSpec, spent: Spent, best?: Best): StopReason | undefined {
+/** `metric` names the score that `best` holds. */
+export function stopReason(stop: StopSpec, spent: Spent, best?: Best, metric = "acc"): StopReason | undefined {
   if (spent.steps === 0) return undefined;
   const limit = LIMITS.find((name) => spent[name] >= (stop[name] ?? Infinity));
-  if (limit) return limit;
-  return best && stop.patience !== null && spent.epochs - best.epoch >= stop.patience ? "patience" : undefined;
+  if (limit || !best || spent.steps < (stop.minSteps ?? 0) || !Number.isInteger(spent.epochs)) return limit;
+  if (stop.target !== undefined && !improves(metric, { loss: 0, [metric]: stop.target }, best)) return "target";
+  return stop.patience !== null && spent.epochs - best.epoch >= stop.patience ? "patience" : undefined;
 }
 
 /** Of the nearest limit. */

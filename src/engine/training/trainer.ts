@@ -1,47 +1,56 @@
-// The state of a run, and the two things that change it: a step, and a validation.
-import { dispose, type Variable } from "@tensorflow/tfjs-core";
+// The state of a run, and the two things that change it: a step, and the end of an epoch.
 import type { Scores } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
-import { Problem } from "../../spec/problem.js";
-import { assignAll, copyAll } from "../models/params.js";
+import { assignAll, copyAll, type Params } from "../models/params.js";
 import { backpropagate } from "../ops/tape.js";
 import { keyOf } from "../random.js";
 import type { HostTensors } from "../storage/safetensors.js";
-import type { Task } from "../tasks/task.js";
+import type { Batch, Task } from "../tasks/task.js";
 import type { Checkpoint, TrainingState } from "./checkpoint.js";
-import { gradientNorm, Optimizer } from "./optimizer.js";
+import { checkLoss, diverged } from "./divergence.js";
+import { addGradient, disposeGradients, type Gradients, gradientNorm } from "./gradients.js";
+import { learningRateAt } from "./learning-rate.js";
+import { BatchLoader } from "./loader.js";
+import { Optimizer } from "./optimizer.js";
 import { currentEpoch, EpochPlan, startCursor } from "./schedule.js";
 import { improves, type Spent } from "./stopping.js";
-import { addLosses, addSizes, lossMetrics, lossTally, NO_LOSS, now, sizeMetrics, sizesOf } from "./tallies.js";
-
-const DIVERGED_RATIO = 1e4;
-
-function diverged(step: number, what: string): Problem {
-  const advice = "Lower optimizer.learningRate, set optimizer.clipGradNorm, or scale the features.";
-  return new Problem(422, "diverged", `Training diverged at step ${step}: ${what}. ${advice}`);
-}
-
-export function checkLoss(step: number, loss: number, firstLoss = loss): void {
-  if (!Number.isFinite(loss) || loss > DIVERGED_RATIO * Math.max(1, firstLoss)) {
-    throw diverged(step, `the loss is ${loss}`);
-  }
-}
+import {
+  addLosses,
+  addSizes,
+  type LossTally,
+  lossMetrics,
+  lossTally,
+  NO_LOSS,
+  now,
+  sizeMetrics,
+  sizesOf,
+} from "./tallies.js";
+import { adaptBatchSize, addSample, NO_MOMENTS } from "./vertex-limit.js";
 
 export class Trainer {
   state: TrainingState;
   private bestWeights?: HostTensors;
   private readonly optimizer: Optimizer;
   private readonly plan: EpochPlan;
+  private readonly loader: BatchLoader;
 
   constructor(
     private readonly spec: TrainSpec,
     private readonly task: Task,
-    private readonly weights: Map<string, Variable>,
+    private readonly params: Params,
   ) {
-    this.optimizer = new Optimizer(weights, spec.optimizer);
+    this.optimizer = new Optimizer(params, spec.optimizer);
     this.plan = new EpochPlan(task.itemCount, spec.sampler.dropLast);
+    this.loader = new BatchLoader(task, spec.runtime);
     const cursor = startCursor(spec.sampler.batchSize);
-    this.state = { step: 0, cursor, seconds: 0, losses: NO_LOSS, sampled: { nodes: [], edges: [] } };
+    this.state = {
+      step: 0,
+      cursor,
+      seconds: 0,
+      losses: NO_LOSS,
+      sampled: { nodes: [], edges: [] },
+      inputVertices: NO_MOMENTS,
+    };
   }
 
   get spent(): Spent {
@@ -49,79 +58,123 @@ export class Trainer {
     return { epochs: this.plan.epochsDone(cursor), steps: step, seconds };
   }
 
-  /** Returns the step's metrics. If it throws, nothing has changed. */
-  step(): Scores {
-    const { state, task, spec } = this;
-    const step = state.step + 1;
-    const started = now();
-    const batch = task.sample(this.plan.request(state.cursor));
-    const sampled = now();
-    const dropoutKey = keyOf(spec.seed, "dropout", state.cursor.batches);
-    const variables = [...this.weights.values()];
-    const { summary, gradients } = backpropagate(variables, task.targets(batch), () => task.outputs(batch, dropoutKey));
-    const [loss] = summary;
-    const firstLoss = state.firstLoss ?? loss;
+  /** Returns the step's metrics; sizes and cache misses are its last batch's. If it throws, nothing has changed. */
+  async step(): Promise<Scores> {
+    const { spec, plan } = this;
+    const state = { ...this.state, step: this.state.step + 1 };
+    const { requests } = plan.ahead(state.cursor, spec.optimizer.accumulate, true);
+    const items = requests[requests.length - 1].to - requests[0].from;
+    const learningRate = learningRateAt(spec.optimizer, spec.stop, {
+      epochs: state.cursor.epochs,
+      steps: this.state.step,
+    });
+    const gradients: Gradients = new Map();
+    let [losses, metrics, sampling, computing] = [NO_LOSS, {}, 0, 0];
     try {
-      const norm = gradientNorm(gradients);
-      checkLoss(step, loss, firstLoss);
-      if (!Number.isFinite(norm)) throw diverged(step, "the gradient is not finite");
-      this.optimizer.apply(step, spec.optimizer.learningRate, gradients, norm);
+      for (const { index } of requests) {
+        const batch = await this.loader.take((count) => plan.ahead(state.cursor, count).requests);
+        const [began, sizes] = [now(), sizesOf(batch.blocks)];
+        const learned = this.addBatch(batch, index, items, gradients);
+        losses = addLosses(losses, learned.losses);
+        metrics = { ...sizeMetrics(sizes), ...learned.metrics, batch_size: batch.items.length };
+        state.sampled = addSizes(state.sampled, sizes);
+        // An epoch's short last batch says little about the batch size.
+        if (batch.items.length === Math.min(state.cursor.batchSize, plan.itemCount)) {
+          state.inputVertices = addSample(state.inputVertices, sizes.nodes[0]);
+        }
+        state.cursor = plan.advance(state.cursor);
+        sampling += batch.seconds;
+        computing += now() - began;
+      }
+      const [loss, norm] = [losses.loss / items, gradientNorm(gradients)];
+      state.firstLoss ??= loss;
+      checkLoss(state.step, loss, state.firstLoss);
+      if (!Number.isFinite(norm)) throw diverged(state.step, "the gradient is not finite");
+      this.optimizer.apply({ step: state.step, learningRate, norm }, gradients);
     } finally {
-      dispose(gradients);
+      disposeGradients(gradients);
     }
-
-    const [sizes, losses] = [sizesOf(batch.blocks), lossTally(summary, batch.items.length)];
-    this.state = {
-      ...state,
-      step,
-      firstLoss,
-      cursor: this.plan.advance(state.cursor),
-      losses: addLosses(state.losses, losses),
-      sampled: addSizes(state.sampled, sizes),
-    };
+    this.state = { ...state, losses: addLosses(state.losses, losses) };
     return {
       ...lossMetrics(losses),
-      ...sizeMetrics(sizes),
-      sample_time: sampled - started,
-      forward_backward_time: now() - sampled,
-      batch_size: batch.items.length,
-      learning_rate: spec.optimizer.learningRate,
+      ...metrics,
+      sample_time: sampling,
+      forward_backward_time: computing,
+      learning_rate: learningRate,
     };
   }
 
-  /** Validates, keeps the weights if they are the best, and returns the epoch's metrics. */
+  /** Validates, keeps the weights if they are the best, adapts the batch size, and returns the epoch's metrics. */
   endEpoch(): Scores {
     const { state, spec } = this;
     const scores = this.task.validate();
     this.state = { ...state, losses: NO_LOSS };
     if (scores && improves(spec.task.metric, scores, state.best)) {
       this.state.best = { epoch: currentEpoch(state.cursor), step: state.step, score: scores[spec.task.metric] };
-      if (spec.checkpoint.keep === "best") this.bestWeights = copyAll(this.weights);
+      if (spec.checkpoint.keep === "best") this.bestWeights = copyAll(this.params.variables);
     }
+    const { vertexLimit } = spec.sampler;
+    const batchSize =
+      vertexLimit && adaptBatchSize(state.inputVertices, vertexLimit, state.cursor.batchSize, this.plan.itemCount);
+    if (batchSize) this.state = { ...this.state, cursor: { ...state.cursor, batchSize }, inputVertices: NO_MOMENTS };
     const validation = Object.entries(scores ?? {}).map(([name, value]) => [`val_${name}`, value]);
     return { ...lossMetrics(state.losses), ...Object.fromEntries(validation) };
   }
 
   checkpoint(): Checkpoint {
-    const weights = copyAll(this.weights);
+    const weights = copyAll(this.params.variables);
     return { state: this.state, kept: this.bestWeights ?? weights, weights, optimizer: copyAll(this.optimizer.state) };
   }
 
   restore({ state, kept, weights, optimizer }: Checkpoint): void {
     this.state = state;
     if (state.best && this.spec.checkpoint.keep === "best") this.bestWeights = kept;
-    assignAll(this.weights, weights);
+    assignAll(this.params.variables, weights);
     assignAll(this.optimizer.state, optimizer);
   }
 
   /** Leaves the weights that the job keeps in the model. */
-  finish(): void {
-    if (this.bestWeights) assignAll(this.weights, this.bestWeights);
-    this.dispose();
+  async finish(): Promise<void> {
+    if (this.bestWeights) assignAll(this.params.variables, this.bestWeights);
+    await this.dispose();
   }
 
-  /** Frees the optimizer's state. It may be called again. */
-  dispose(): void {
+  /** Frees the optimizer's state and the workers. It may be called again. */
+  async dispose(): Promise<void> {
     this.optimizer.dispose();
+    await this.loader.close();
+  }
+
+  /** Adds the gradient of this batch's part of the mean loss over a step's `items`. */
+  private addBatch(
+    batch: Batch,
+    index: number,
+    items: number,
+    gradients: Gradients,
+  ): { losses: LossTally; metrics: Scores } {
+    const { task } = this;
+    const part = batch.items.length / items;
+    const targets = task.targets(batch);
+    const fetched = task.fetch(batch);
+    try {
+      const sources = [...this.params.variables].map(([name, values]) => ({
+        name,
+        values,
+        rows: undefined,
+        ...fetched.learned.get(name),
+      }));
+      const result = backpropagate(
+        sources.map(({ values }) => values),
+        { ...targets, share: targets.share * part },
+        () => task.outputs(batch, fetched.input, keyOf(this.spec.seed, "dropout", index)),
+      );
+      result.gradients.forEach((values, i) => {
+        if (values) addGradient(gradients, sources[i].name, { values, rows: sources[i].rows });
+      });
+      result.summary[0] /= part;
+      return { losses: lossTally(result.summary, batch.items.length), metrics: fetched.metrics };
+    } finally {
+      fetched.dispose();
+    }
   }
 }

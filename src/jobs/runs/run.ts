@@ -9,7 +9,12 @@ import { runTrain } from "./train.js";
 /** Runs a job in this process. */
 export async function runJob(spec: JobSpec, context: RunContext): Promise<RunOutcome> {
   const { name } = await chooseBackend(spec.runtime.backend);
-  const backend = await useBackend(name, { threads: spec.runtime.threads, scratchFolder: context.scratchFolder });
+  const { threads, precision } = spec.runtime;
+  const backend = await useBackend(name, { threads, precision, scratchFolder: context.scratchFolder });
+  if (backend.precision !== precision && spec.type === "train" && !context.checkpointFile) {
+    const message = `The ${name} backend has no "${precision}" products on this machine, so the job runs in float32.`;
+    context.emit({ type: "log", level: "info", message });
+  }
   const memory = watchMemory();
   try {
     const { result, model } = await (spec.type === "train" ? runTrain(spec, context) : runInference(spec, context));

@@ -45,7 +45,7 @@ export async function runTrain(spec: TrainSpec, context: RunContext): Promise<Ru
     previous = file;
   };
   try {
-    const result = await train(spec, task, params.variables, {
+    const result = await train(spec, task, params, {
       signal: context.signal,
       resumeFrom: context.checkpointFile ? unpackCheckpoint(readTensorFile(context.checkpointFile)) : undefined,
       emit: (event) => context.emit(event),

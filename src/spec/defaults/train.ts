@@ -1,8 +1,9 @@
 // Chooses every setting that a train request leaves out, from the dataset's report alone.
 import { randomInt } from "node:crypto";
 import type { TrainRequest } from "../job-request.js";
-import type { StopSpec, TrainSpec } from "../job-spec.js";
-import { resolveFeatures } from "./features.js";
+import type { OptimizerSpec, StopSpec, TrainSpec } from "../job-spec.js";
+import { unworkable } from "../problem.js";
+import { featureWarnings, resolveFeatures } from "./features.js";
 import { resolveRuntime } from "./runtime.js";
 import { layersOf, resolveSampler } from "./sampler.js";
 import { resolveSplit } from "./split.js";
@@ -20,6 +21,24 @@ function resolveStop(request: TrainRequest["stop"] = {}, stepsPerEpoch: number):
   return { ...(!limited && { epochs: epochsFor(1000, 30) }), patience: epochsFor(50, 3), ...request };
 }
 
+function resolveOptimizer(request: TrainRequest["optimizer"] = {}, trainCount: number, stop: StopSpec): OptimizerSpec {
+  if (request.schedule === "cosine" && stop.epochs === undefined && stop.steps === undefined) {
+    const detail = "A cosine schedule needs to know the run's length. Give stop.epochs or stop.steps.";
+    throw unworkable("endless-schedule", "/optimizer/schedule", detail);
+  }
+  const weightDecay = request.weightDecay ?? (trainCount < FEW_NODES ? 5e-4 : 0);
+  return {
+    kind: "adam",
+    learningRate: request.kind === "sgd" ? 0.3 : trainCount < FEW_NODES ? 0.01 : 0.003,
+    weightDecay,
+    otherWeightDecay: weightDecay,
+    clipGradNorm: null,
+    schedule: "constant",
+    accumulate: 1,
+    ...request,
+  };
+}
+
 export function resolveTrainSpec(
   request: TrainRequest,
   dataset: DatasetFacts,
@@ -32,6 +51,10 @@ export function resolveTrainSpec(
   const many = trainCount >= MANY_NODES;
   const layers = request.model?.layers ?? layersOf(request.sampler) ?? 2;
   const sampler = resolveSampler(request.sampler, { layers, trainCount, report: dataset.report });
+  const stop = resolveStop(
+    request.stop,
+    Math.ceil(trainCount / sampler.batchSize / (request.optimizer?.accumulate ?? 1)),
+  );
   const spec: TrainSpec = {
     ...request,
     type: "train",
@@ -43,16 +66,10 @@ export function resolveTrainSpec(
     features: resolveFeatures(request.features, nodes, task),
     model: { kind: "sage", layers, hidden: many ? 256 : 128, dropout: 0.5, ...request.model },
     sampler,
-    optimizer: {
-      kind: "adam",
-      learningRate: trainCount < FEW_NODES ? 0.01 : 0.003,
-      weightDecay: trainCount < FEW_NODES ? 5e-4 : 0,
-      clipGradNorm: null,
-      ...request.optimizer,
-    },
-    stop: resolveStop(request.stop, Math.ceil(trainCount / sampler.batchSize)),
+    optimizer: resolveOptimizer(request.optimizer, trainCount, stop),
+    stop,
     checkpoint: { keep: "best", everySeconds: 30, ...request.checkpoint },
     runtime: resolveRuntime(request.runtime),
   };
-  return { spec, warnings: [] };
+  return { spec, warnings: featureWarnings(request.features, nodes, task) };
 }

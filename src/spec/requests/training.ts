@@ -11,9 +11,16 @@ export const ModelRequest = Closed({
 });
 
 export const OptimizerRequest = Closed({
-  kind: Optional(Type.Enum(["adam"], string)),
+  kind: Optional(Type.Enum(["adam", "adamw", "sgd"], string)),
   learningRate: Optional(Type.Number({ exclusiveMinimum: 0 })),
   weightDecay: Optional(Type.Number({ minimum: 0 })),
+  otherWeightDecay: Optional(
+    Type.Number({ minimum: 0, description: "For the model's second group: in `sage`, the last layer" }),
+  ),
+  schedule: Optional(
+    Type.Enum(["constant", "cosine"], { ...string, description: "`cosine` falls to a tenth over the run" }),
+  ),
+  accumulate: Optional(Count(1, 65_536, "Batches in one optimizer step")),
   clipGradNorm: Optional(Type.Union([Type.Number({ exclusiveMinimum: 0 }), Type.Null()])),
 });
 
@@ -22,6 +29,8 @@ export const StopRequest = Closed(
     epochs: Optional(Count(1, Number.MAX_SAFE_INTEGER, "Passes over the training nodes")),
     steps: Optional(Count(1, Number.MAX_SAFE_INTEGER, "Optimizer steps")),
     seconds: Optional(Type.Number({ exclusiveMinimum: 0 })),
+    minSteps: Optional(Count(0, Number.MAX_SAFE_INTEGER, "Steps before `patience` and `target` can stop the run")),
+    target: Optional(Type.Number({ description: "Stop once the validation score is this good" })),
     patience: Optional(
       Type.Union([Count(1, Number.MAX_SAFE_INTEGER, "Epochs without a better validation score"), Type.Null()]),
     ),
@@ -36,7 +45,14 @@ export const CheckpointRequest = Closed({
 
 export const RuntimeRequest = Closed({
   backend: Optional(Type.Enum(["auto", "cpu", "js"], string)),
-  precision: Optional(Type.Enum(["highest"], string)),
+  precision: Optional(
+    Type.Enum(["highest", "medium"], {
+      ...string,
+      description: "`medium` trains with bfloat16 products where the processor has them",
+    }),
+  ),
   threads: Optional(Count(1, 1024, "By default the worker's cores; the results do not depend on it")),
+  samplerWorkers: Optional(Count(0, 64, "Threads that sample ahead; by default some start if sampling proves slow")),
+  cacheSize: Optional(Count(1, 2 ** 31 - 1, "Feature rows kept in front of the store")),
 });
 export type RuntimeRequest = Static<typeof RuntimeRequest>;

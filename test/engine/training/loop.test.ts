@@ -1,7 +1,7 @@
 // The loop on a task of one weight, whose validation scores are scripted.
 import * as tf from "@tensorflow/tfjs-core";
 import { expect, it } from "vitest";
-import { variableOf } from "../../../src/engine/models/params.js";
+import { Params, variableOf } from "../../../src/engine/models/params.js";
 import { linearSum } from "../../../src/engine/ops/linear-sum.js";
 import type { BatchRequest, Task } from "../../../src/engine/tasks/task.js";
 import type { Checkpoint } from "../../../src/engine/training/checkpoint.js";
@@ -30,6 +30,7 @@ async function run(request: Partial<TrainRequest>, { scores, goals, finalLoss = 
       return { items: new Int32Array(batch.to - batch.from), blocks: [{ nodes: {}, relations: [] }] };
     },
     targets: () => ({ kind: "squared", values: Float32Array.of(goals?.[requests.length - 1] ?? 1), share: 1 }),
+    fetch: () => ({ input: {}, learned: new Map(), metrics: {}, dispose() {} }),
     outputs: () => linearSum([[{}, { rows: weight, count: 1 }]]),
     validate() {
       const epoch = validated.push(weight.dataSync()[0]);
@@ -37,7 +38,7 @@ async function run(request: Partial<TrainRequest>, { scores, goals, finalLoss = 
     },
     finalScores: () => ({ train: { loss: finalLoss } }),
   };
-  const outcome = await train(spec, task, new Map([["w", weight]]), {
+  const outcome = await train(spec, task, new Params(0, new Map([["w", weight]])), {
     signal: new AbortController().signal,
     emit() {},
     progress() {},
@@ -76,6 +77,32 @@ onEveryBackend(() => {
   it("stops once patience runs out", async () => {
     const { outcome } = await run({ stop: { epochs: 9, patience: 2 } }, { scores: [1, 0, 2, 2, 0, 5, 6, 7, 8] });
     expect(outcome).toMatchObject({ stopReason: "patience", epochs: 5, best: { epoch: 3 } });
+  });
+
+  it.each([
+    [{ target: 0.8 }, "target", 2],
+    [{ target: 0.9, minSteps: 4 }, "target", 4],
+    [{ target: 0.91 }, "epochs", 6],
+    [{ patience: 1, minSteps: 5 }, "patience", 5],
+  ])("stops by %j for %s after %d epochs", async (stop, stopReason, epochs) => {
+    const { outcome } = await run({ stop: { epochs: 6, ...stop } }, { scores: [0.6, 0.9, 0.7, 0.7, 0.7, 0.7] });
+    expect(outcome).toMatchObject({ stopReason, epochs });
+  });
+
+  it("takes plain SGD steps, with decay", async () => {
+    // The gradient is 2(w − 1) + 0.5w: from 0, w goes to 0.2 and then to 0.35.
+    const optimizer = { kind: "sgd", learningRate: 0.1, weightDecay: 0.5 } as const;
+    expect((await run({ optimizer, stop: { steps: 2 } })).kept).toBeCloseTo(0.35, 6);
+  });
+
+  it("accumulates batches by their sizes, and never across an epoch's end", async () => {
+    const optimizer = { kind: "sgd", learningRate: 0.5, weightDecay: 0, accumulate: 5 } as const;
+    const { kept, batches } = await run(
+      { optimizer, sampler: { batchSize: 4 }, stop: { steps: 1 } },
+      { goals: [1, 2, 7] },
+    );
+    expect(batches).toEqual(["1:0-4", "1:4-8", "1:8-10"]);
+    expect(kept).toBeCloseTo(0.4 * 1 + 0.4 * 2 + 0.2 * 7, 5);
   });
 
   it.each([

@@ -35,18 +35,19 @@ function register(addon: Addon): NativeStorage {
 
 let registered: NativeStorage | undefined;
 
-export async function open({ threads, scratchFolder, instructionSet }: BackendOptions): Promise<Backend> {
+export async function open(options: BackendOptions): Promise<Backend> {
   const addon = loadAddon();
   if (!addon) throw new Error('The native kernels are not built. Run "npm run build".');
-  addon.configure({
-    threads: threads ?? os.availableParallelism(),
-    instructionSet: instructionSet ?? addon.instructionSets[0],
-  });
+  const { threads = os.availableParallelism(), instructionSet = addon.instructionSets[0], scratchFolder } = options;
+  addon.configure({ threads, instructionSet });
+  const hasBfloat16 = options.emulateBfloat16 || addon.bfloat16Sets.includes(instructionSet);
+  const precision = options.precision === "medium" && hasBfloat16 ? "medium" : "highest";
   registered ??= register(addon);
   await tf.setBackend(NAME);
   const { arena } = registered;
   return {
-    kernels: nativeKernels(addon, registered),
+    precision,
+    kernels: nativeKernels(addon, registered, precision),
     peakTensorBytes: () => arena.peakBytes,
     spilling(work) {
       const before = arena.spillFolder;

@@ -2,11 +2,12 @@
 import * as tf from "@tensorflow/tfjs-core";
 import { memoryBytes } from "../../native/addon.js";
 import type { Addon, Matrix, NativeUpstream } from "../../native/binding.js";
+import { isRecording } from "../../ops/tape.js";
 import { checkSize } from "../../storage/arrays.js";
-import type { Kernels, Upstream } from "../kernels.js";
+import type { Kernels, Precision, Upstream } from "../kernels.js";
 import type { NativeStorage } from "./storage.js";
 
-export function nativeKernels(addon: Addon, storage: NativeStorage): Kernels {
+export function nativeKernels(addon: Addon, storage: NativeStorage, precision: Precision): Kernels {
   const matrix = (tensor: tf.Tensor): Matrix => storage.matrix(tensor);
   const optional = (tensor?: tf.Tensor): Matrix | undefined => tensor && matrix(tensor);
   const upstreamOf = ({ gradient, output, scale }: Upstream): NativeUpstream => ({
@@ -40,6 +41,8 @@ export function nativeKernels(addon: Addon, storage: NativeStorage): Kernels {
         activation,
         output: matrix(output),
         joined: optional(joined),
+        // Scores and predictions are always exact.
+        bfloat16: precision === "medium" && isRecording(),
       });
       return { output, joined };
     },
@@ -103,6 +106,10 @@ export function nativeKernels(addon: Addon, storage: NativeStorage): Kernels {
 
     addScaled(target, keep, source, scale) {
       addon.addScaled({ target: matrix(target), keep, source: matrix(source), scale });
+    },
+
+    putRows(target, rows, source, sourceRows) {
+      addon.putRows({ target: matrix(target), rows, source: matrix(source), sourceRows });
     },
 
     sumSquares: (values) => addon.sumSquares({ values: matrix(values) }),

@@ -1,14 +1,16 @@
 import { tensor, type Variable } from "@tensorflow/tfjs-core";
 import type { Kernels } from "../../backends/kernels.js";
-import { valuesOf } from "./values.js";
+import { valuesOf, widthOf } from "./values.js";
 
-function update(variable: Variable, next: (value: number, i: number) => number): Float32Array {
-  const values = valuesOf(variable).map(next);
+function replace(variable: Variable, values: Float32Array): Float32Array {
   const replacement = tensor(values, variable.shape);
   variable.assign(replacement);
   replacement.dispose();
   return values;
 }
+
+const update = (variable: Variable, next: (value: number, i: number) => number): Float32Array =>
+  replace(variable, valuesOf(variable).map(next));
 
 export const adam: Kernels["adam"] = (step, weight, gradient, first, second) => {
   const weights = valuesOf(weight);
@@ -29,3 +31,13 @@ export const addScaled: Kernels["addScaled"] = (target, keep, source, scale) => 
 
 export const sumSquares: Kernels["sumSquares"] = (values) =>
   valuesOf(values).reduce((sum, value) => sum + value ** 2, 0);
+
+export const putRows: Kernels["putRows"] = (target, rows, source, sourceRows) => {
+  const [values, width] = [valuesOf(source), widthOf(source)];
+  const updated = valuesOf(target).slice();
+  rows.forEach((row, i) => {
+    const from = (sourceRows ? sourceRows[i] : i) * width;
+    updated.set(values.subarray(from, from + width), row * width);
+  });
+  replace(target, updated);
+};

@@ -2,12 +2,13 @@
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { encodeFeatures, type Features, featureRows } from "../../features/encode.js";
 import type { Encoder } from "../../features/encoder.js";
+import { type Input, learnedInput, storedInput } from "../../features/input.js";
 import type { GraphData } from "../../graph/data.js";
 import { type Graph, nodeSet, wholeGraph } from "../../graph/whole.js";
 import { createModel } from "../../models/kinds.js";
 import type { Model, State } from "../../models/model.js";
 import { Params } from "../../models/params.js";
-import { asConstant, isSparse } from "../../ops/rows.js";
+import { rowWidth } from "../../ops/rows.js";
 import type { Head } from "./head.js";
 
 /** All that a model is, besides its weights. */
@@ -20,9 +21,11 @@ export interface ModelDescription {
 export interface Network {
   description: ModelDescription;
   graph: Graph;
-  features: Features;
+  /** Absent where the model learns embeddings. */
+  features?: Features;
+  input: Input;
   /** Every node's input. */
-  input: State;
+  whole: State;
   model: Model;
   params: Params;
   dispose(): void;
@@ -32,21 +35,28 @@ export interface Network {
 export function createNetwork(data: GraphData, description: ModelDescription, scratchFolder: string): Network {
   const { spec, encoder, head } = description;
   const { nodeType } = spec.task;
-  const graph = wholeGraph(data);
-  const features = encodeFeatures(nodeSet(data, nodeType), encoder, scratchFolder);
-  const rows = featureRows(features);
-  const params = new Params(spec.seed);
-  const shape = { inputs: { [nodeType]: features.width }, relations: graph.relations, outputs: head.names.length };
+  const { embedding = 0 } = spec.features;
+  const [graph, nodes, params] = [wholeGraph(data), nodeSet(data, nodeType), new Params(spec.seed)];
+  const features = embedding ? undefined : encodeFeatures(nodes, encoder, scratchFolder);
+  const input = features
+    ? storedInput(nodeType, featureRows(features), spec.runtime.cacheSize)
+    : learnedInput(nodeType, nodes.count, embedding, params);
+  const shape = {
+    inputs: { [nodeType]: rowWidth(input.whole) },
+    relations: graph.relations,
+    outputs: head.names.length,
+  };
   return {
     description,
     graph,
     features,
-    input: { [nodeType]: rows },
+    input,
+    whole: { [nodeType]: input.whole },
     model: createModel(spec.model, shape, params),
     params,
     dispose() {
       params.dispose();
-      if (!isSparse(rows)) asConstant(rows).table.dispose();
+      input.dispose();
     },
   };
 }

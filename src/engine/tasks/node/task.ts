@@ -8,9 +8,10 @@ import type { Block } from "../../graph/block.js";
 import type { GraphData } from "../../graph/data.js";
 import { nodeSet } from "../../graph/whole.js";
 import { exactBlocks, infer, wholeBlocks } from "../../inference/layerwise.js";
-import { forward, selectState } from "../../models/model.js";
+import { forward } from "../../models/model.js";
+import { memoryBytes } from "../../native/addon.js";
 import { readRows, rowWidth } from "../../ops/rows.js";
-import type { Task } from "../task.js";
+import { type BatchRecipe, edgesOnly, type Task } from "../task.js";
 import { nodeBatches } from "./batches.js";
 import { createNetwork, type Network } from "./network.js";
 import { rowsUpTo, type Split, splitNodes } from "./split.js";
@@ -36,6 +37,14 @@ function score(targets: NodeTargets, outputs: Tensor, rows: Int32Array, places: 
   return scorer.scores();
 }
 
+function readAheadOf({ features }: Network): BatchRecipe["readAhead"] {
+  if (features?.matrix.layout !== "dense") return undefined;
+  const { values } = features.matrix;
+  return "file" in values && 4 * values.length > memoryBytes / 2
+    ? { file: values.file, rowBytes: 4 * features.width }
+    : undefined;
+}
+
 export function createNodeTask(data: GraphData, spec: TrainSpec, scratchFolder: string): NodeTask {
   const { nodeType } = spec.task;
   const nodes = nodeSet(data, nodeType);
@@ -43,14 +52,21 @@ export function createNodeTask(data: GraphData, spec: TrainSpec, scratchFolder: 
   const split = splitNodes(nodes, targets.strata, spec.split);
   const encoder = fitEncoder(nodes, spec.features, split.train);
   const network = createNetwork(data, { spec, encoder, head: targets.head }, scratchFolder);
-  const { graph, model, input } = network;
+  const { graph, model, input, whole } = network;
   const withOutputs = <T>(blocks: Block[], use: (outputs: Tensor) => T): T => {
-    const inferred = infer(model, blocks, input);
+    const inferred = infer(model, blocks, whole);
     try {
       return use(inferred.outputs[nodeType]);
     } finally {
       inferred.dispose();
     }
+  };
+  const batching = {
+    nodeType,
+    trainRows: split.train,
+    sampler: spec.sampler,
+    layers: spec.model.layers,
+    seed: spec.seed,
   };
   let validationBlocks: Block[] | undefined;
 
@@ -58,16 +74,18 @@ export function createNodeTask(data: GraphData, spec: TrainSpec, scratchFolder: 
     network,
     split,
     itemCount: split.train.length,
-    sample: nodeBatches(data, {
-      nodeType,
-      trainRows: split.train,
-      sampler: spec.sampler,
-      layers: spec.model.layers,
-      seed: spec.seed,
-    }),
-    targets: ({ items }) => targets.loss(items),
-    outputs: ({ blocks }, dropoutKey) =>
-      forward(model, blocks, selectState(input, blocks[0]), dropoutKey).outputs[nodeType],
+    sample: nodeBatches(data, batching),
+    recipe:
+      spec.sampler.kind === "full" ? undefined : { data: edgesOnly(data), batching, readAhead: readAheadOf(network) },
+    targets({ items, blocks }) {
+      if (blocks[0].nodes[nodeType].ids) return targets.loss(items);
+      // The whole graph's block has an output for every node, and only the batch's count.
+      const rows = new Int32Array(nodes.count).fill(-1);
+      for (const row of items) rows[row] = row;
+      return targets.loss(rows);
+    },
+    fetch: ({ blocks }) => input.fetch(blocks[0].nodes[nodeType].ids),
+    outputs: ({ blocks }, rows, dropoutKey) => forward(model, blocks, rows, dropoutKey).outputs[nodeType],
     validate() {
       if (split.val.length === 0) return undefined;
       validationBlocks ??= exactBlocks(graph, model.layers.length, { [nodeType]: split.val });

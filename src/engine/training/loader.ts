@@ -1,0 +1,93 @@
+// Draws batches ahead of the trainer in worker threads. A batch is a pure function of its request, so it does not
+// matter which thread draws it, or whether one drawn ahead is thrown away.
+import os from "node:os";
+import { Worker } from "node:worker_threads";
+import type { RuntimeSpec } from "../../spec/job-spec.js";
+import type { Batch, BatchRecipe, BatchRequest, Task } from "../tasks/task.js";
+import { now } from "./tallies.js";
+
+export interface TimedBatch extends Batch {
+  /** Spent drawing it, on whatever thread. */
+  seconds: number;
+}
+
+// This file lies as deep under src/ as under dist/, and a worker can only run the compiled form.
+const ENTRY = new URL("../../../dist/engine/training/sampler-thread.js", import.meta.url);
+/** Unless their number is given, workers start once a batch takes this long: quicker ones are not worth a message. */
+const SLOW_SECONDS = 0.003;
+const BATCHES_PER_WORKER = 2;
+
+const keyOf = ({ epoch, from, to, index }: BatchRequest): string => `${epoch}:${from}:${to}:${index}`;
+
+class SamplerThread {
+  private readonly waiting: { resolve(batch: TimedBatch): void; reject(error: unknown): void }[] = [];
+  private readonly worker: Worker;
+  private failure?: unknown;
+
+  constructor(recipe: BatchRecipe) {
+    this.worker = new Worker(ENTRY, { workerData: recipe, execArgv: [] });
+    this.worker.on("message", (batch: TimedBatch) => this.waiting.shift()?.resolve(batch));
+    this.worker.on("error", (error) => {
+      this.failure = error;
+      for (const { reject } of this.waiting.splice(0)) reject(error);
+    });
+  }
+
+  sample(request: BatchRequest): Promise<TimedBatch> {
+    if (this.failure) return Promise.reject(this.failure);
+    this.worker.postMessage(request);
+    return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
+  }
+
+  async close(): Promise<void> {
+    await this.worker.terminate();
+  }
+}
+
+export class BatchLoader {
+  private threads: SamplerThread[] = [];
+  private ordered = new Map<string, Promise<TimedBatch>>();
+  private drawnHere = 0;
+
+  constructor(
+    private readonly task: Pick<Task, "sample" | "recipe">,
+    private readonly runtime: Pick<RuntimeSpec, "samplerWorkers" | "threads">,
+  ) {
+    this.start(runtime.samplerWorkers ?? 0);
+  }
+
+  /** `upcoming(count)` lists the batches from this one on, as they are now expected. */
+  async take(upcoming: (count: number) => BatchRequest[]): Promise<TimedBatch> {
+    const [request, ...later] = upcoming(1 + BATCHES_PER_WORKER * this.threads.length);
+    const own = this.ordered.get(keyOf(request));
+    this.ordered = new Map(later.map((next) => [keyOf(next), this.ordered.get(keyOf(next)) ?? this.order(next)]));
+    return own ?? this.drawHere(request);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.threads.splice(0).map((thread) => thread.close()));
+  }
+
+  private start(count: number): void {
+    const { recipe } = this.task;
+    if (recipe) this.threads = Array.from({ length: count }, () => new SamplerThread(recipe));
+  }
+
+  private order(request: BatchRequest): Promise<TimedBatch> {
+    const batch = this.threads[request.index % this.threads.length].sample(request);
+    // Its failure is met when it is taken, if it ever is.
+    batch.catch(() => {});
+    return batch;
+  }
+
+  private drawHere(request: BatchRequest): TimedBatch {
+    const began = now();
+    const batch = { ...this.task.sample(request), seconds: now() - began };
+    const { samplerWorkers, threads = os.availableParallelism() } = this.runtime;
+    // The first batch also pays for compiling the sampler.
+    const slow = ++this.drawnHere > 1 && batch.seconds > SLOW_SECONDS;
+    if (slow && samplerWorkers === undefined && threads > 1 && this.threads.length === 0)
+      this.start(Math.min(8, Math.ceil(threads / 4)));
+    return batch;
+  }
+}
