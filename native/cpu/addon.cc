@@ -94,7 +94,8 @@ void linearSum(Argument args) {
   }
   reverseEdges(listOf(terms), output.rows);
   const Product product = !args["bfloat16"].flag() ? Product::float32 : activeHasBfloat16 ? Product::bfloat16 : Product::emulatedBfloat16;
-  active->linearSum(listOf(terms), activation, output, args["joined"].matrix(output.rows, depth), product);
+  active->linearSum({listOf(terms), activation, output, args["joined"].matrix(output.rows, depth), product,
+                     args["order"].optionalIntegers(output.rows)});
 }
 
 void weightGradients(Argument args) {

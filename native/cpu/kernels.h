@@ -3,9 +3,18 @@
 
 enum class Product { float32, bfloat16, emulatedBfloat16 };
 
+struct LinearSum {
+  List<Term> terms;
+  Activation activation;
+  Matrix output, joined;
+  Product product;
+  // Every row once, in the order in which to compute them; optional.
+  const int32_t* order;
+};
+
 // The kernels that are compiled once for each instruction set.
 struct VectorKernels {
-  void (*linearSum)(List<Term> terms, const Activation& activation, Matrix output, Matrix joined, Product product);
+  void (*linearSum)(const LinearSum& op);
   void (*weightGradients)(const Upstream& upstream, Matrix joined, List<Matrix> weights, Matrix bias);
   void (*inputGradients)(const Upstream& upstream, List<Matrix> weights, List<Matrix> inputs);
   void (*activationGradient)(const Upstream& upstream, Matrix result);

@@ -11,13 +11,47 @@ INLINE const float* tableRow(const Term& term, int64_t row) { return term.table.
 
 INLINE float rowScale(const Edges& edges, int64_t degree) { return edges.mean && degree > 0 ? 1.0f / degree : 1.0f; }
 
-// A run of result rows, and where they go.
-struct Destination {
+// The result rows at places `from` to `to` of an order.
+struct Run {
   int64_t from, to;
+  const int32_t* order;
+  INLINE int64_t row(int64_t place) const { return order ? order[place] : place; }
+};
+
+// Where a run's rows go, one after another.
+struct Destination {
+  Run run;
   float* rows;
   int64_t stride;
   bool add;
-  INLINE float* row(int64_t r) const { return rows + (r - from) * stride; }
+};
+
+// Calls body(result row, where it goes).
+template <typename Body>
+INLINE void forEachRow(const Destination& into, const Body& body) {
+  for (int64_t i = into.run.from; i < into.run.to; i++) body(into.run.row(i), into.rows + (i - into.run.from) * into.stride);
+}
+
+// Walks a run's edges a few ahead of their use.
+struct Lookahead {
+  const Edges& edges;
+  const Run run;
+  int64_t place, edge = 0, end = 0;
+
+  INLINE Lookahead(const Edges& edges, const Run& run) : edges(edges), run(run), place(run.from) {
+    for (int i = 0; i < EDGES_AHEAD; i++) next();
+  }
+
+  // An edge's source, or 0 when none is left.
+  INLINE int32_t next() {
+    while (edge == end) {
+      if (place == run.to) return 0;
+      const int64_t r = run.row(place++);
+      edge = edges.offsets[r];
+      end = edges.offsets[r + 1];
+    }
+    return edges.sources[edge++];
+  }
 };
 
 // V vectors from `column` on. The last is pulled back to end with the row, so it may overlap the one before.
@@ -25,13 +59,13 @@ template <int V, bool Weighted>
 void aggregatePanel(const Term& term, const Destination& into, int64_t column) {
   const Edges& edges = term.edges;
   const int64_t last = smaller((V - 1) * LANES, term.table.columns - column - LANES);
-  const int64_t lastEdge = edges.offsets[edges.destinations] - 1;
   const auto place = [&](int v) { return v == V - 1 ? last : v * LANES; };
-  for (int64_t r = into.from; r < into.to; r++) {
+  Lookahead lookahead(edges, into.run);
+  forEachRow(into, [&](int64_t r, float* target) __attribute__((always_inline)) {
     const int64_t begin = edges.offsets[r], end = edges.offsets[r + 1];
     Vec sum[V] = {};
     for (int64_t e = begin; e < end; e++) {
-      const float* ahead = tableRow(term, edges.sources[smaller(e + EDGES_AHEAD, lastEdge)]) + column;
+      const float* ahead = tableRow(term, lookahead.next()) + column;
       UNROLL for (int at = 0; at < V * LANES; at += LINE_FLOATS) __builtin_prefetch(ahead + at);
       const float* source = tableRow(term, edges.sources[e]) + column;
       UNROLL for (int v = 0; v < V; v++) {
@@ -39,17 +73,17 @@ void aggregatePanel(const Term& term, const Destination& into, int64_t column) {
         else sum[v] += load(source + place(v));
       }
     }
-    float* row = into.row(r) + column;
+    float* row = target + column;
     const float scale = rowScale(edges, end - begin);
     UNROLL for (int v = 0; v < V; v++) sum[v] = into.add ? sum[v] * scale + load(row + place(v)) : sum[v] * scale;
     UNROLL for (int v = 0; v < V; v++) store(row + place(v), sum[v]);
-  }
+  });
 }
 
 void aggregateNarrow(const Term& term, const Destination& into) {
   const Edges& edges = term.edges;
   const int64_t width = term.table.columns;
-  for (int64_t r = into.from; r < into.to; r++) {
+  forEachRow(into, [&](int64_t r, float* row) {
     const int64_t begin = edges.offsets[r], end = edges.offsets[r + 1];
     float sum[LANES] = {};
     for (int64_t e = begin; e < end; e++) {
@@ -57,23 +91,23 @@ void aggregateNarrow(const Term& term, const Destination& into) {
       const float weight = edges.weights ? edges.weights[e] : 1.0f;
       for (int64_t c = 0; c < width; c++) sum[c] += weight * source[c];
     }
-    float* row = into.row(r);
     for (int64_t c = 0; c < width; c++) row[c] = sum[c] * rowScale(edges, end - begin) + (into.add ? row[c] : 0);
-  }
+  });
 }
+
+INLINE bool hasRow(const Term& term, int64_t r) { return term.ids || r < term.table.rows; }
 
 void copyRows(const Term& term, const Destination& into) {
   const int64_t width = term.table.columns;
-  for (int64_t r = into.from; r < into.to; r++) {
-    float* __restrict row = into.row(r);
-    if (!term.ids && r >= term.table.rows) {
+  forEachRow(into, [&](int64_t r, float* __restrict row) {
+    if (!hasRow(term, r)) {
       if (!into.add) zero(row, width);
-      continue;
+      return;
     }
     const float* source = tableRow(term, r);
     if (into.add) for (int64_t c = 0; c < width; c++) row[c] += source[c];
     else std::memcpy(row, source, width * sizeof(float));
-  }
+  });
 }
 
 void gather(const Term& term, const Destination& into) {
@@ -88,17 +122,26 @@ void gather(const Term& term, const Destination& into) {
   }
 }
 
-void queueRows(const Term& term, int64_t from, int64_t to, PrefetchQueue& queue) {
+void queueRows(const Term& term, const Run& run, PrefetchQueue& queue) {
   // A prefetch that misses the TLB stalls the processor. Touching every row now lets those page walks overlap.
   const auto add = [&](int64_t r) {
     const float* row = tableRow(term, r);
     __builtin_prefetch(row, 0, 2);
     return queue.add(row, term.table.columns);
   };
-  if (term.aggregated) {
-    for (int64_t e = term.edges.offsets[from], end = term.edges.offsets[to]; e < end && add(term.edges.sources[e]);) e++;
-  } else {
-    for (int64_t r = from; r < to && (term.ids || r < term.table.rows) && add(r);) r++;
+  for (int64_t i = run.from; i < run.to; i++) {
+    const int64_t r = run.row(i);
+    if (!term.aggregated) {
+      if (hasRow(term, r)) add(r);
+    } else if (run.order) {
+      // In an order, most sources are in the cache already, but the lists of edges are scattered.
+      const int64_t first = term.edges.offsets[r];
+      queue.add(reinterpret_cast<const float*>(term.edges.sources + first), term.edges.offsets[r + 1] - first);
+    } else {
+      for (int64_t e = term.edges.offsets[r], end = term.edges.offsets[r + 1]; e < end; e++) {
+        if (!add(term.edges.sources[e])) return;
+      }
+    }
   }
 }
 

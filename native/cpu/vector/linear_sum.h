@@ -56,43 +56,47 @@ int64_t rowsPerTask(List<Term> terms, int64_t depth, Matrix output) {
   return TILE_ROWS * larger(ceilDiv(rows, TILE_ROWS), 1);
 }
 
-void linearSum(List<Term> terms, const Activation& activation, Matrix output, Matrix joined, Product product) {
+void linearSum(const LinearSum& op) {
+  const Matrix output = op.output, joined = op.joined;
   if (output.size() == 0) return;
   int64_t depth = 0;
-  for (const Term& term : terms) depth += term.weight.data ? term.weight.columns : 0;
+  for (const Term& term : op.terms) depth += term.weight.data ? term.weight.columns : 0;
   const int64_t stride = padded(output.columns);
-  const float* packed = depth ? packWeights(terms, depth, output.columns, product) : nullptr;
-  const float* bias = sumBiases(terms, output.columns);
-  const int64_t prefetchSlots = prefetchesPerTile(depth, stride);
+  const float* packed = depth ? packWeights(op.terms, depth, output.columns, op.product) : nullptr;
+  const float* bias = sumBiases(op.terms, output.columns);
+  const auto finish = op.activation.dropout > 0 ? finishRow<true> : finishRow<false>;
 
-  parallelRanges(output.rows, rowsPerTask(terms, depth, output), [&](int64_t begin, int64_t end) {
+  parallelRanges(output.rows, rowsPerTask(op.terms, depth, output), [&](int64_t begin, int64_t end) {
     float* sums = scratch<float>(Slot::result, TILE_ROWS * stride);
     zero(sums, TILE_ROWS * stride);
-    PrefetchQueue queue(prefetchSlots);
+    PrefetchQueue queue(prefetchesPerTile(depth, stride));
     for (int64_t from = begin; from < end; from += TILE_ROWS) {
-      const int64_t to = smaller(from + TILE_ROWS, end), nextTo = smaller(to + TILE_ROWS, end);
+      const Run run{from, smaller(from + TILE_ROWS, end), op.order}, next{run.to, smaller(run.to + TILE_ROWS, end), op.order};
       if (depth) {
-        float* left = joined.data ? joined.row(from) : scratch<float>(Slot::left, TILE_ROWS * depth);
+        const bool inPlace = joined.data && !op.order;
+        float* left = inPlace ? joined.row(from) : scratch<float>(Slot::left, TILE_ROWS * depth);
         float* column = left;
         queue.clear();
-        queue.add(output.row(from), (to - from) * output.columns);
-        if (joined.data) queue.add(joined.row(to), (nextTo - to) * depth);
-        for (const Term& term : terms) {
-          queueRows(term, to, nextTo, queue);
+        for (int64_t i = run.from; i < run.to; i++) queue.add(output.row(run.row(i)), output.columns);
+        if (inPlace) queue.add(joined.row(next.from), (next.to - next.from) * depth);
+        for (const Term& term : op.terms) {
+          queueRows(term, next, queue);
           if (!term.weight.data) continue;
-          gather(term, {from, to, column, depth, false});
+          gather(term, {run, column, depth, false});
           column += term.table.columns;
         }
-        multiplyTile({left, to - from, depth, packed, sums, stride}, product, queue);
+        if (joined.data && !inPlace) {
+          forEachRow({run, left, depth, false}, [&](int64_t r, float* row) { std::memcpy(joined.row(r), row, depth * sizeof(float)); });
+        }
+        multiplyTile({left, run.to - from, depth, packed, sums, stride}, op.product, queue);
       }
       bool started = depth > 0;
-      for (const Term& term : terms) {
+      for (const Term& term : op.terms) {
         if (term.weight.data) continue;
-        gather(term, {from, to, sums, stride, started});
+        gather(term, {run, sums, stride, started});
         started = true;
       }
-      const auto finish = activation.dropout > 0 ? finishRow<true> : finishRow<false>;
-      for (int64_t r = from; r < to; r++) finish(sums + (r - from) * stride, bias, activation, r, output);
+      forEachRow({run, sums, stride, false}, [&](int64_t r, float* row) { finish(row, bias, op.activation, r, output); });
     }
   });
 }

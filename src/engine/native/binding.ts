@@ -55,6 +55,7 @@ export interface Addon extends SamplingLoops {
     output: Matrix;
     joined?: Matrix;
     bfloat16?: boolean;
+    order?: Int32Array;
   }): void;
   weightGradients(args: { upstream: NativeUpstream; joined?: Matrix; weights: Matrix[]; bias: Matrix }): void;
   inputGradients(args: { upstream: NativeUpstream; weights: Matrix[]; inputs: Matrix[] }): void;

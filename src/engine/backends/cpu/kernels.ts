@@ -5,6 +5,7 @@ import type { Addon, Matrix, NativeUpstream } from "../../native/binding.js";
 import { isRecording } from "../../ops/tape.js";
 import { checkSize } from "../../storage/arrays.js";
 import type { Kernels, Precision, Upstream } from "../kernels.js";
+import { rowOrder } from "./row-order.js";
 import type { NativeStorage } from "./storage.js";
 
 export function nativeKernels(addon: Addon, storage: NativeStorage, precision: Precision): Kernels {
@@ -41,6 +42,7 @@ export function nativeKernels(addon: Addon, storage: NativeStorage, precision: P
         activation,
         output: matrix(output),
         joined: optional(joined),
+        order: rowOrder(terms, shape[0]),
         // Scores and predictions are always exact.
         bfloat16: precision === "medium" && isRecording(),
       });
