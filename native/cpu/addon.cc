@@ -98,6 +98,13 @@ void linearSum(Argument args) {
                      args["order"].optionalIntegers(output.rows)});
 }
 
+void denseAggregate(Argument args) {
+  const Matrix result = args["result"].matrix();
+  const Term term = readTerm(args["term"], result);
+  require(term.aggregated && !term.reversed && !term.weight.data, "more or less than an aggregation");
+  active->denseAggregate(term, args["term"]["edges"]["sourceCount"].integer(), result);
+}
+
 void weightGradients(Argument args) {
   const Upstream upstream = readUpstream(args["upstream"]);
   auto weights = readMatrices(args["weights"], upstream.gradient.columns);
@@ -194,6 +201,7 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exportSampling(exports);
   define(exports, "configure", configure);
   define(exports, "linearSum", linearSum);
+  define(exports, "denseAggregate", denseAggregate);
   define(exports, "weightGradients", weightGradients);
   define(exports, "inputGradients", inputGradients);
   define(exports, "activationGradient", activationGradient);

@@ -15,6 +15,7 @@ struct LinearSum {
 // The kernels that are compiled once for each instruction set.
 struct VectorKernels {
   void (*linearSum)(const LinearSum& op);
+  void (*denseAggregate)(const Term& term, int64_t sourceCount, Matrix result);
   void (*weightGradients)(const Upstream& upstream, Matrix joined, List<Matrix> weights, Matrix bias);
   void (*inputGradients)(const Upstream& upstream, List<Matrix> weights, List<Matrix> inputs);
   void (*activationGradient)(const Upstream& upstream, Matrix result);

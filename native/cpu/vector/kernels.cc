@@ -2,12 +2,13 @@
 // linkage and uses no standard templates, so the linker cannot mix the copies up.
 #include "cpu/kernels.h"
 
+#include "cpu/vector/dense_aggregate.h"
 #include "cpu/vector/linear_gradients.h"
 #include "cpu/vector/linear_sum.h"
 #include "cpu/vector/sparse_linear.h"
 #include "cpu/vector/updates.h"
 
 const VectorKernels INSTRUCTION_SET::kernels = {
-    linearSum, weightGradients, inputGradients, activationGradient, sparseLinear, sparseWeightGradient,
-    adam,      addScaled,       sumSquares,
+    linearSum,    denseAggregate,       weightGradients, inputGradients, activationGradient,
+    sparseLinear, sparseWeightGradient, adam,            addScaled,      sumSquares,
 };

@@ -57,6 +57,8 @@ export interface Addon extends SamplingLoops {
     bfloat16?: boolean;
     order?: Int32Array;
   }): void;
+  /** The same as a `linearSum` of this one unweighted term, and faster where degrees are in the hundreds. */
+  denseAggregate(args: { term: NativeTerm; result: Matrix }): void;
   weightGradients(args: { upstream: NativeUpstream; joined?: Matrix; weights: Matrix[]; bias: Matrix }): void;
   inputGradients(args: { upstream: NativeUpstream; weights: Matrix[]; inputs: Matrix[] }): void;
   activationGradient(args: { upstream: NativeUpstream; result: Matrix }): void;

@@ -4,9 +4,19 @@ import { memoryBytes } from "../../native/addon.js";
 import type { Addon, Matrix, NativeUpstream } from "../../native/binding.js";
 import { isRecording } from "../../ops/tape.js";
 import { checkSize } from "../../storage/arrays.js";
-import type { Kernels, Precision, Upstream } from "../kernels.js";
+import type { Kernels, KernelTerm, Precision, Upstream } from "../kernels.js";
 import { rowOrder } from "./row-order.js";
 import type { NativeStorage } from "./storage.js";
+
+const DENSE_DEGREE = 160;
+const CACHED_VALUES = 1 << 17;
+
+/** Whether a term's rows outgrow the L2 cache, and are each read hundreds of times. */
+function isDense({ table, edges, reversed }: KernelTerm): boolean {
+  if (!edges || reversed || table.size <= CACHED_VALUES) return false;
+  const { offsets, sourceCount } = edges;
+  return offsets[offsets.length - 1] >= DENSE_DEGREE * Math.max(offsets.length - 1, sourceCount);
+}
 
 export function nativeKernels(addon: Addon, storage: NativeStorage, precision: Precision): Kernels {
   const matrix = (tensor: tf.Tensor): Matrix => storage.matrix(tensor);
@@ -16,6 +26,11 @@ export function nativeKernels(addon: Addon, storage: NativeStorage, precision: P
     output: optional(output),
     scale,
   });
+  const aggregated = ({ table, ids, edges, weight, bias }: KernelTerm, count: number): KernelTerm => {
+    const result = storage.create([count, matrix(table).columns]);
+    addon.denseAggregate({ term: { table: matrix(table), ids, edges }, result: matrix(result) });
+    return { table: result, weight, bias };
+  };
 
   return {
     table(values, shape) {
@@ -26,7 +41,8 @@ export function nativeKernels(addon: Addon, storage: NativeStorage, precision: P
       return storage.create(shape, { region, offset: 0, free: () => addon.unmap({ region }) });
     },
 
-    linearSum(terms, shape, activation, join) {
+    linearSum(given, shape, activation, join) {
+      const terms = given.map((term) => (isDense(term) ? aggregated(term, shape[0]) : term));
       const depth = terms.reduce((sum, { weight }) => sum + (weight ? matrix(weight).columns : 0), 0);
       const output = storage.create(shape);
       const joined = join ? storage.create([shape[0], depth]) : undefined;
@@ -46,6 +62,7 @@ export function nativeKernels(addon: Addon, storage: NativeStorage, precision: P
         // Scores and predictions are always exact.
         bfloat16: precision === "medium" && isRecording(),
       });
+      for (const [i, { table }] of terms.entries()) if (table !== given[i].table) table.dispose();
       return { output, joined };
     },
 

@@ -4,7 +4,7 @@ import type { Aggregation, KernelTerm } from "../kernels.js";
 
 const SMALLEST_TABLE_BYTES = 4 * 2 ** 20;
 const SMALLEST_MEAN_DEGREE = 8;
-const ROUNDS = 4;
+const ROUNDS = 3;
 /** A node looks at its first few sources only. Sources rise, so a community's members tend to look at the same ones. */
 const VOTERS = 12;
 
