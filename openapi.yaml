@@ -617,6 +617,8 @@ components:
             kind:
               enum:
                 - adam
+                - adamw
+                - sgd
               type: string
             learningRate:
               type: number
@@ -624,6 +626,21 @@ components:
             weightDecay:
               type: number
               minimum: 0
+            otherWeightDecay:
+              type: number
+              minimum: 0
+              description: "For the model's second group: in `sage`, the last layer"
+            schedule:
+              enum:
+                - constant
+                - cosine
+              type: string
+              description: "`cosine` falls to a tenth over the run"
+            accumulate:
+              type: integer
+              minimum: 1
+              maximum: 65536
+              description: Batches in one optimizer step
             clipGradNorm:
               anyOf:
                 - type: number
@@ -646,6 +663,14 @@ components:
             seconds:
               type: number
               exclusiveMinimum: 0
+            minSteps:
+              type: integer
+              minimum: 0
+              maximum: 9007199254740991
+              description: Steps before `patience` and `target` can stop the run
+            target:
+              type: number
+              description: Stop once the validation score is this good
             patience:
               anyOf:
                 - type: integer
@@ -681,12 +706,26 @@ components:
             precision:
               enum:
                 - highest
+                - medium
               type: string
+              description: "`medium` trains with bfloat16 products where the processor has
+                them"
             threads:
               type: integer
               minimum: 1
               maximum: 1024
               description: By default the worker's cores; the results do not depend on it
+            samplerWorkers:
+              type: integer
+              minimum: 0
+              maximum: 64
+              description: Threads that sample ahead; by default some start if sampling proves
+                slow
+            cacheSize:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: Feature rows kept in front of the store
           additionalProperties: false
         logEvery:
           type: integer
@@ -743,12 +782,26 @@ components:
             precision:
               enum:
                 - highest
+                - medium
               type: string
+              description: "`medium` trains with bfloat16 products where the processor has
+                them"
             threads:
               type: integer
               minimum: 1
               maximum: 1024
               description: By default the worker's cores; the results do not depend on it
+            samplerWorkers:
+              type: integer
+              minimum: 0
+              maximum: 64
+              description: Threads that sample ahead; by default some start if sampling proves
+                slow
+            cacheSize:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: Feature rows kept in front of the store
           additionalProperties: false
         tags:
           type: object
@@ -868,6 +921,7 @@ components:
                     - steps
                     - seconds
                     - patience
+                    - target
                   type: string
                 best:
                   type: object

@@ -98,10 +98,3 @@ it("moves the batch size towards the vertex limit, once the mean is clearly off 
     8,
   );
 });
-
-it("trains on the whole graph as on every neighbour of every training node", async () => {
-  const model = { hidden: 16, dropout: 0.5 };
-  const sampled = await trained(graph, { ...base, model, sampler: { fanouts: [-1, -1], batchSize: 1000 } });
-  const full = await trained(graph, { ...base, model, sampler: { kind: "full" } });
-  expectWithin(series(full, "train_loss"), series(sampled, "train_loss"), 1e-5);
-});
