@@ -14,13 +14,12 @@ constexpr int64_t ROWS_AHEAD = 8, LINE_WORDS = 16, PREFETCHED_WORDS = 16 * LINE_
 
 // The in-edges of a layer's destinations, a row for each.
 struct Rows {
-  int64_t count, total = 0;
+  int64_t count, size, total = 0;
   int32_t widest = 0;
   const int32_t *firsts, *degrees, *stored;
   const float* weights;
 
-  explicit Rows(Argument args) : count(args["firsts"].length()) {
-    const int64_t size = args["stored"].length();
+  explicit Rows(Argument args) : count(args["firsts"].length()), size(args["stored"].length()) {
     firsts = args["firsts"].integers(count);
     degrees = args["degrees"].integers(count);
     stored = args["stored"].integers(size);
@@ -43,6 +42,17 @@ struct Rows {
   }
 
   INLINE double weight(int64_t edge) const { return weights ? weights[edge] : 1; }
+
+  // Calls take(edge), in order, for the edges of row i that pass. Verdicts are gathered first: the usual
+  // branch-free filter, whose every store waits on the verdict before it, measured twice as slow.
+  template <typename Passes, typename Take>
+  INLINE void filter(int64_t i, const Passes& passes, const Take& take) const {
+    for (int64_t first = firsts[i], end = first + degrees[i]; first < end; first += 64) {
+      uint64_t passed = 0;
+      for (int64_t e = std::min(first + 64, end); e-- > first;) passed = 2 * passed + passes(e);
+      for (; passed; passed &= passed - 1) take(first + __builtin_ctzll(passed));
+    }
+  }
 };
 
 struct Variates {
@@ -66,10 +76,7 @@ void sift(const Rows rows, const Variates variates, int32_t fanout, int32_t* off
   for (int64_t i = 0, kept = 0; i < rows.count; i++) {
     rows.lookAhead(i);
     const uint32_t limit = limitOf(fanout, rows.degrees[i]);
-    for (const int32_t *node = rows.stored + rows.firsts[i], *end = node + rows.degrees[i]; node < end; node++) {
-      sources[kept] = *node;
-      kept += variates.of(*node) <= limit;
-    }
+    rows.filter(i, [&](int64_t e) { return variates.of(rows.stored[e]) <= limit; }, [&](int64_t e) { sources[kept++] = rows.stored[e]; });
     offsets[i + 1] = kept;
   }
 }
@@ -84,7 +91,7 @@ constexpr std::array<uint64_t, 256> PACKINGS = [] {
   return packings;
 }();
 
-// `sift` for hashed variates, eight edges at a time. Hashing so is faster than reading a table.
+// `sift` for hashed variates, eight edges at a time.
 __attribute__((target("avx2,popcnt"))) void siftWide(const Rows rows, uint32_t key, int32_t fanout, int32_t* offsets, int32_t* sources) {
   using Words = uint32_t __attribute__((vector_size(32)));
   const __m256i lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
@@ -92,9 +99,11 @@ __attribute__((target("avx2,popcnt"))) void siftWide(const Rows rows, uint32_t k
     rows.lookAhead(i);
     const uint32_t limit = limitOf(fanout, rows.degrees[i]);
     const int32_t* row = rows.stored + rows.firsts[i];
+    // Masked loads are slow on some processors, and only the graph's last edges need them.
+    const bool last = rows.size - rows.firsts[i] - rows.degrees[i] < 8;
     for (int32_t left = rows.degrees[i]; left > 0; left -= 8, row += 8) {
       const __m256i present = _mm256_cmpgt_epi32(_mm256_set1_epi32(left), lanes);
-      const __m256i nodes = _mm256_maskload_epi32(row, present);
+      const __m256i nodes = last ? _mm256_maskload_epi32(row, present) : _mm256_loadu_si256(reinterpret_cast<const __m256i*>(row));
       Words words = (Words)nodes + GOLDEN_RATIO;
       mixInPlace(words);
       words ^= key;
@@ -130,18 +139,13 @@ void keepByOdds(Argument args) {
   for (int64_t i = 0, start = 0; i < rows.count; i++) {
     rows.lookAhead(i);
     const double scale = odds.scales[i];
-    // Edges first, which then give way to their sources.
-    int32_t* picks = sources + start;
     int64_t kept = 0;
-    for (int64_t e = rows.firsts[i], end = e + rows.degrees[i]; e < end; e++) {
-      picks[kept] = e;
-      kept += variates.of(rows.stored[e]) * 0x1p-32 < scale * odds.importance(rows, e);
-    }
     double sum = 0;
-    for (int64_t j = 0; j < kept; j++) {
-      sum += raw[j] = rows.weight(picks[j]) / std::min(1.0, scale * odds.importance(rows, picks[j]));
-      picks[j] = rows.stored[picks[j]];
-    }
+    const auto passes = [&](int64_t e) { return variates.of(rows.stored[e]) * 0x1p-32 < scale * odds.importance(rows, e); };
+    rows.filter(i, passes, [&](int64_t e) {
+      sum += raw[kept] = rows.weight(e) / std::min(1.0, scale * odds.importance(rows, e));
+      sources[start + kept++] = rows.stored[e];
+    });
     const double mean = sum / kept;
     for (int64_t j = 0; j < kept; j++) shares[start + j] = raw[j] / mean;
     offsets[i + 1] = start += kept;
@@ -159,8 +163,7 @@ int64_t spreadOver(const Rows rows, const double* scales, double* values, int32_
       const double old = values[node], weight = rows.weight(e);
       const double value = Squares ? old + weight * weight / scale : std::max(old, weight * scale);
       values[node] = value;
-      ids[count] = node;
-      count += (old <= 0) & (value > 0);
+      if (ids && old == 0 && value > 0) ids[count++] = node;
     }
   }
   return count;
@@ -170,7 +173,7 @@ Napi::Value spread(Argument args) {
   const Rows rows(args);
   const int64_t size = args["values"].length();
   const auto loop = args["squares"].flag() ? spreadOver<true> : spreadOver<false>;
-  const int64_t count = loop(rows, args["scales"].doubles(rows.count), args["values"].doubles(size), args["ids"].integers(size + 1));
+  const int64_t count = loop(rows, args["scales"].doubles(rows.count), args["values"].doubles(size), args["ids"].optionalIntegers(size));
   return Napi::Number::New(args.value.Env(), count);
 }
 

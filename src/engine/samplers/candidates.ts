@@ -1,4 +1,4 @@
-import { loops } from "./in-edges.js";
+import { loops, totalDegree } from "./in-edges.js";
 import type { InEdges } from "./loops.js";
 
 /** A value for each source of a layer's in-edges, held by global id so that the edges need no renumbering. */
@@ -10,7 +10,7 @@ export class Candidates {
 
   constructor(size: number) {
     this.values = new Float64Array(size);
-    this.list = new Int32Array(size + 1);
+    this.list = new Int32Array(size);
     this.ids = this.list.subarray(0, 0);
   }
 
@@ -19,6 +19,10 @@ export class Candidates {
     const { values, ids, list } = this;
     if (ids.length * 8 > values.length) values.fill(0);
     else for (let i = 0; i < ids.length; i++) values[ids[i]] = 0;
-    this.ids = list.subarray(0, loops().spread({ ...edges, scales, squares: how === "squares", values, ids: list }));
+    // Where the edges are many beside the nodes, it is faster to look for the candidates afterwards.
+    const dense = totalDegree(edges) * 4 > values.length;
+    let count = loops().spread({ ...edges, scales, squares: how === "squares", values, ids: dense ? undefined : list });
+    if (dense) for (let node = 0; node < values.length; node++) if (values[node] > 0) list[count++] = node;
+    this.ids = list.subarray(0, count);
   }
 }

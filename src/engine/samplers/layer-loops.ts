@@ -30,9 +30,9 @@ export interface LayerLoops {
   keepByOdds(args: InEdges & Variates & Kept & Odds & { shares: Float32Array }): void;
   /**
    * Sets values[t], which starts at zero, to the largest weight·scales[s] over the edges t→s, or with `squares` to
-   * the sum of weight²/scales[s]. Lists the nodes so set in `ids`, and returns their number.
+   * the sum of weight²/scales[s]. Given `ids`, it lists there the nodes so set and returns their number.
    */
-  spread(args: InEdges & { scales: Float64Array; squares: boolean; values: Float64Array; ids: Int32Array }): number;
+  spread(args: InEdges & { scales: Float64Array; squares: boolean; values: Float64Array; ids?: Int32Array }): number;
   /**
    * Sets each scale so that Σ weight²/probability over the destination's edges is its target. One that has no more
    * edges than `fanout` is only raised, until all are certain.
@@ -102,7 +102,7 @@ export const referenceLayerLoops: LayerLoops = {
         const [node, weight] = [stored[e], weightOf(args, e)];
         const old = values[node];
         values[node] = squares ? old + (weight * weight) / scales[i] : Math.max(old, weight * scales[i]);
-        if (old === 0 && values[node] !== 0) ids[count++] = node;
+        if (ids && old === 0 && values[node] > 0) ids[count++] = node;
       }
     });
     return count;

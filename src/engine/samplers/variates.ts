@@ -8,32 +8,53 @@ import type { InEdges } from "./loops.js";
 
 export type VariatesOf = (edges: InEdges, hop: number, index: number) => Variates;
 
-/** Under batch dependency a variate drifts from one period's draw to the next's, and stays uniform on the way. */
-function drifted(from: number, to: number, cos: number, sin: number, node: number): number {
-  const normal = cos * normalQuantile(uniform(from, node)) + sin * normalQuantile(uniform(to, node));
-  return Math.min(normalCdf(normal) * 2 ** 32, 2 ** 32 - 1);
+const normalOf = (key: number, node: number): number => normalQuantile(uniform(key, node));
+
+/** The variate of a standard normal, as a word. */
+const wordOf = (normal: number): number => Math.min(normalCdf(normal) * 2 ** 32, 2 ** 32 - 1) >>> 0;
+
+/** Every node's normal for one key, kept until another key is asked for. */
+class Normals {
+  private key?: number;
+  private readonly values: Float64Array;
+
+  constructor(size: number) {
+    this.values = new Float64Array(size);
+  }
+
+  of(key: number): Float64Array {
+    const { values } = this;
+    if (key !== this.key) for (let node = 0; node < values.length; node++) values[node] = normalOf(key, node);
+    this.key = key;
+    return values;
+  }
 }
 
 /** For the `size` nodes of one type. A table that is returned holds until the next call. */
 export function laborVariates(spec: LaborSpec, seed: number, type: string, size: number): VariatesOf {
   const { layerDependency, batchDependency: period } = spec;
   let table: Int32Array | undefined;
+  const normals: Normals[][] = [];
   return (edges, hop, index) => {
-    const keyAt = (round: number): number => keyOf(seed, "labor", round, layerDependency ? 0 : hop, type);
+    const layer = layerDependency ? 0 : hop;
+    const keyAt = (round: number): number => keyOf(seed, "labor", round, layer, type);
     if (period === 0) return { key: keyAt(0) };
     const [round, angle] = [Math.floor(index / period), ((index % period) / period) * (Math.PI / 2)];
     const key = keyAt(round);
     if (angle === 0) return { key };
 
+    // A variate drifts from one period's draw to the next's, and stays uniform on the way.
     table ??= new Int32Array(size);
     const [words, next, cos, sin] = [table, keyAt(round + 1), Math.cos(angle), Math.sin(angle)];
     const { firsts, degrees, stored } = edges;
     if (size <= totalDegree(edges)) {
-      for (let node = 0; node < size; node++) words[node] = drifted(key, next, cos, sin, node);
+      normals[layer] ??= [new Normals(size), new Normals(size)];
+      const [from, to] = [normals[layer][round % 2].of(key), normals[layer][1 - (round % 2)].of(next)];
+      for (let node = 0; node < size; node++) words[node] = wordOf(cos * from[node] + sin * to[node]);
     } else {
       for (let i = 0; i < degrees.length; i++)
         for (let e = firsts[i]; e < firsts[i] + degrees[i]; e++)
-          words[stored[e]] = drifted(key, next, cos, sin, stored[e]);
+          words[stored[e]] = wordOf(cos * normalOf(key, stored[e]) + sin * normalOf(next, stored[e]));
     }
     return { key, words };
   };

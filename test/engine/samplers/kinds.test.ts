@@ -68,6 +68,12 @@ it("never renews LABOR's variates under a batch dependency of 0", () => {
   expect(sample(1000)).toEqual(sample(0));
 });
 
+it("draws the same edges for a node under batch dependency, whatever else is in its batch", () => {
+  const data = dataOf(graphOf([[...range(40)], [...range(50)]], 60));
+  const [alone, together] = [[0], [0, 1]].map((seeds) => batchesOf(data, { fanouts: [9], batchDependency: 3 }, seeds));
+  for (const i of range(12)) expect(edgesInto(together(i)[0], 0)).toEqual(edgesInto(alone(i)[0], 0));
+});
+
 it("shares LABOR's variates between relations", () => {
   const hub = graphOf([[...range(50)]], 50);
   const twice = { ...hub, relations: [hub.relations[0], { ...hub.relations[0], name: "again" }] };
