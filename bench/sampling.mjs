@@ -3,6 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
+import { buildAddon } from "../dist/engine/native/build.js";
 import { viewArray } from "../dist/engine/storage/arrays.js";
 import { nodeBatches } from "../dist/engine/tasks/node/batches.js";
 import { describeMachine, mean, median, milliseconds, ratio } from "./figures.mjs";
@@ -67,6 +68,8 @@ function rowOf(byPeer) {
   };
 }
 
+const { reason } = await buildAddon();
+if (reason) throw new Error(reason);
 describeMachine();
 const arrays = fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-sampling-"));
 try {
