@@ -372,6 +372,13 @@ components:
           pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
           maxLength: 128
           description: The model's name; by default the dataset's
+        preset:
+          enum:
+            - labor
+            - graphbolt
+          type: string
+          description: A published set-up from GET /v1/presets, whose fields the request
+            overrides one by one
         seed:
           type: integer
           minimum: 0
@@ -812,6 +819,234 @@ components:
             maxLength: 1000
       additionalProperties: false
       title: InferenceRequest
+    ProfileRequest:
+      type: object
+      required:
+        - type
+        - dataset
+      properties:
+        type:
+          enum:
+            - profile
+          type: string
+        dataset:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: A dataset's id, name (newest version) or name@version
+        preset:
+          enum:
+            - labor
+            - graphbolt
+          type: string
+          description: A published set-up from GET /v1/presets, whose fields the request
+            overrides one by one
+        seed:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740991
+          description: Drawn and recorded when left out
+        task:
+          type: object
+          properties:
+            kind:
+              enum:
+                - node-classification
+              type: string
+            target:
+              type: string
+              description: The column to predict; by default the dataset's label
+            nodeType:
+              type: string
+            metric:
+              enum:
+                - acc
+                - macro_f1
+                - loss
+              type: string
+              description: The validation score that picks the best epoch
+          additionalProperties: false
+        sampler:
+          type: object
+          properties:
+            kind:
+              enum:
+                - neighbor
+                - labor
+                - ladies
+                - poisson-ladies
+                - full
+              type: string
+            batchSize:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: Seed nodes in a step
+            fanouts:
+              type: array
+              items:
+                type: integer
+                minimum: -1
+                maximum: 2147483647
+                description: -1 keeps every edge
+              minItems: 1
+              maxItems: 128
+              description: "neighbor, labor: in-edges drawn for each node, input layer first"
+            budgets:
+              type: array
+              items:
+                type: integer
+                minimum: -1
+                maximum: 2147483647
+                description: -1 keeps every edge
+              minItems: 1
+              maxItems: 128
+              description: "ladies, poisson-ladies: nodes drawn for each layer, input layer
+                first"
+            importanceSampling:
+              type: integer
+              minimum: -1
+              maximum: 1000
+              description: "labor: iterations that trade nodes for edges; -1 runs to
+                convergence"
+            layerDependency:
+              type: boolean
+              description: "labor: use the same variates in every layer"
+            batchDependency:
+              type: integer
+              minimum: 0
+              maximum: 2147483647
+              description: "labor: batches over which the variates are renewed; 0 never renews
+                them"
+            prob:
+              anyOf:
+                - type: object
+                  required:
+                    - random
+                  properties:
+                    random:
+                      type: object
+                      required:
+                        - zeroFraction
+                      properties:
+                        zeroFraction:
+                          type: number
+                          minimum: 0
+                          maximum: 1
+                          description: The share of edges that get zero
+                      additionalProperties: false
+                  additionalProperties: false
+                - type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: A numeric edge column
+              description: Draw edges in proportion to these weights, and never those of
+                weight zero
+            mask:
+              anyOf:
+                - type: object
+                  required:
+                    - random
+                  properties:
+                    random:
+                      type: object
+                      required:
+                        - zeroFraction
+                      properties:
+                        zeroFraction:
+                          type: number
+                          minimum: 0
+                          maximum: 1
+                          description: The share of edges that get zero
+                      additionalProperties: false
+                  additionalProperties: false
+                - type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: A numeric edge column
+              description: Draw only the edges whose value is not zero
+            vertexLimit:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: "neighbor, labor: adapt the batch size to this many input nodes"
+            dropLast:
+              type: boolean
+              description: Leave out an epoch's last, short batch, unless it is the only one
+          additionalProperties: false
+        stop:
+          type: object
+          properties:
+            epochs:
+              type: integer
+              minimum: 1
+              maximum: 9007199254740991
+              description: Passes over the training nodes
+            steps:
+              type: integer
+              minimum: 1
+              maximum: 9007199254740991
+              description: Optimizer steps
+            seconds:
+              type: number
+              exclusiveMinimum: 0
+          additionalProperties: false
+          description: By default 100 steps or 5 seconds
+        runtime:
+          type: object
+          properties:
+            backend:
+              enum:
+                - auto
+                - cpu
+                - js
+              type: string
+            precision:
+              enum:
+                - highest
+                - medium
+              type: string
+              description: "`medium` trains with bfloat16 products where the processor has
+                them"
+            threads:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: By default the worker's cores; the results do not depend on it
+            samplerWorkers:
+              type: integer
+              minimum: 0
+              maximum: 64
+              description: Threads that sample ahead; by default some start if sampling proves
+                slow
+            cacheSize:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: Feature rows kept in front of the store
+          additionalProperties: false
+        check:
+          type: boolean
+          description: Verify every batch against the stored graph
+        dump:
+          type: integer
+          minimum: 0
+          maximum: 10000
+          description: Write this many batches, the first ones, to /output
+        logEvery:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740991
+          description: Steps between step events; by default at most ten a second
+        tags:
+          type: object
+          maxProperties: 100
+          description: Your own notes, returned with the job
+          additionalProperties:
+            type: string
+            maxLength: 1000
+      additionalProperties: false
+      title: ProfileRequest
     Job:
       type: object
       required:
@@ -821,6 +1056,7 @@ components:
         - spec
         - progress
         - checkpoint
+        - resumedFrom
         - attempts
         - warnings
         - error
@@ -835,6 +1071,7 @@ components:
           enum:
             - train
             - inference
+            - profile
           type: string
         status:
           enum:
@@ -848,6 +1085,7 @@ components:
           anyOf:
             - $ref: "#/components/schemas/TrainRequest"
             - $ref: "#/components/schemas/InferenceRequest"
+            - $ref: "#/components/schemas/ProfileRequest"
           description: The request, with every default filled in
         progress:
           anyOf:
@@ -885,6 +1123,11 @@ components:
                       type: integer
                     step:
                       type: integer
+            - type: "null"
+        resumedFrom:
+          anyOf:
+            - type: string
+              description: The job that succeeded, and that this one takes further
             - type: "null"
         attempts:
           type: integer
@@ -971,6 +1214,25 @@ components:
                       items:
                         type: number
                   description: Means over the steps, input layer first
+                ranks:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - items
+                      - localItems
+                      - sampleSeconds
+                    properties:
+                      items:
+                        type: integer
+                        description: Seeds sampled over the whole run
+                      localItems:
+                        type: integer
+                        description: Those of them that the rank's own part of the graph holds
+                      sampleSeconds:
+                        type: number
+                        description: Spent sampling, checks and dumps left out
+                  description: "Of a profile job: one entry for each process"
                 rows:
                   type: integer
                   description: Rows in the job's output
@@ -980,6 +1242,9 @@ components:
                     stepSeconds:
                       type: number
                       description: Mean wall time of a step after the first three, validation left out
+                    sampleSeconds:
+                      type: number
+                      description: "Of a profile job: all its sampling"
                     trainSeconds:
                       type: number
                     inferenceSeconds:
@@ -1006,6 +1271,105 @@ components:
             - type: "null"
       title: Job
       description: A job as it stands
+      examples:
+        - id: job_9d41c07be2a6485f13aa
+          type: train
+          status: running
+          spec:
+            type: train
+            dataset: ds_5f0c1e9a7b3d42688c1d
+            name: cora
+            seed: 0
+          progress:
+            epoch: 12
+            step: 12
+            fraction: 0.06
+          checkpoint:
+            epoch: 10
+            step: 10
+            best:
+              epoch: 9
+              step: 9
+          resumedFrom: null
+          attempts: 1
+          warnings: []
+          error: null
+          result: null
+          createdAt: 2025-03-01T09:31:00.000Z
+          startedAt: 2025-03-01T09:31:00.020Z
+          endedAt: null
+    DryRun:
+      type: object
+      required:
+        - spec
+        - estimate
+        - warnings
+      properties:
+        spec:
+          anyOf:
+            - $ref: "#/components/schemas/TrainRequest"
+            - $ref: "#/components/schemas/InferenceRequest"
+            - $ref: "#/components/schemas/ProfileRequest"
+          description: The request, with every default filled in
+        estimate:
+          type: object
+          required:
+            - peakMemoryBytes
+            - stepsPerEpoch
+          properties:
+            peakMemoryBytes:
+              type: integer
+              description: Of the job's process, less mapped files
+            stepsPerEpoch:
+              type: integer
+              description: At the first batch size; 0 for an inference job
+        warnings:
+          type: array
+          items:
+            type: string
+      title: DryRun
+      description: What a job would run, and what it would take
+    ResumeRequest:
+      type: object
+      properties:
+        stop:
+          type: object
+          properties:
+            epochs:
+              type: integer
+              minimum: 1
+              maximum: 9007199254740991
+              description: Passes over the training nodes
+            steps:
+              type: integer
+              minimum: 1
+              maximum: 9007199254740991
+              description: Optimizer steps
+            seconds:
+              type: number
+              exclusiveMinimum: 0
+            minSteps:
+              type: integer
+              minimum: 0
+              maximum: 9007199254740991
+              description: Steps before `patience` and `target` can stop the run
+            target:
+              type: number
+              description: Stop once the validation score is this good
+            patience:
+              anyOf:
+                - type: integer
+                  minimum: 1
+                  maximum: 9007199254740991
+                  description: Epochs without a better validation score
+                - type: "null"
+          additionalProperties: false
+          description: Whichever comes first; giving one of epochs, steps and seconds
+            drops the default for the others
+      additionalProperties: false
+      title: ResumeRequest
+      description: "`stop` counts from the start of the run, and overrides the job's
+        own field by field"
     JobEvent:
       type: object
       required:
@@ -1218,6 +1582,232 @@ components:
           description: Fastest first
       title: System
       description: What this server can do
+    Preset:
+      type: object
+      required:
+        - name
+        - description
+        - spec
+      properties:
+        name:
+          enum:
+            - labor
+            - graphbolt
+          type: string
+          description: A published set-up from GET /v1/presets, whose fields the request
+            overrides one by one
+        description:
+          type: string
+        spec:
+          type: object
+          properties:
+            model:
+              type: object
+              properties:
+                kind:
+                  enum:
+                    - sage
+                  type: string
+                layers:
+                  type: integer
+                  minimum: 1
+                  maximum: 128
+                  description: Rounds of message passing
+                hidden:
+                  type: integer
+                  minimum: 1
+                  maximum: 16384
+                  description: Width between layers
+                dropout:
+                  type: number
+                  minimum: 0
+                  exclusiveMaximum: 1
+              additionalProperties: false
+            sampler:
+              type: object
+              properties:
+                kind:
+                  enum:
+                    - neighbor
+                    - labor
+                    - ladies
+                    - poisson-ladies
+                    - full
+                  type: string
+                batchSize:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Seed nodes in a step
+                fanouts:
+                  type: array
+                  items:
+                    type: integer
+                    minimum: -1
+                    maximum: 2147483647
+                    description: -1 keeps every edge
+                  minItems: 1
+                  maxItems: 128
+                  description: "neighbor, labor: in-edges drawn for each node, input layer first"
+                budgets:
+                  type: array
+                  items:
+                    type: integer
+                    minimum: -1
+                    maximum: 2147483647
+                    description: -1 keeps every edge
+                  minItems: 1
+                  maxItems: 128
+                  description: "ladies, poisson-ladies: nodes drawn for each layer, input layer
+                    first"
+                importanceSampling:
+                  type: integer
+                  minimum: -1
+                  maximum: 1000
+                  description: "labor: iterations that trade nodes for edges; -1 runs to
+                    convergence"
+                layerDependency:
+                  type: boolean
+                  description: "labor: use the same variates in every layer"
+                batchDependency:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: "labor: batches over which the variates are renewed; 0 never renews
+                    them"
+                prob:
+                  anyOf:
+                    - type: object
+                      required:
+                        - random
+                      properties:
+                        random:
+                          type: object
+                          required:
+                            - zeroFraction
+                          properties:
+                            zeroFraction:
+                              type: number
+                              minimum: 0
+                              maximum: 1
+                              description: The share of edges that get zero
+                          additionalProperties: false
+                      additionalProperties: false
+                    - type: string
+                      minLength: 1
+                      maxLength: 200
+                      description: A numeric edge column
+                  description: Draw edges in proportion to these weights, and never those of
+                    weight zero
+                mask:
+                  anyOf:
+                    - type: object
+                      required:
+                        - random
+                      properties:
+                        random:
+                          type: object
+                          required:
+                            - zeroFraction
+                          properties:
+                            zeroFraction:
+                              type: number
+                              minimum: 0
+                              maximum: 1
+                              description: The share of edges that get zero
+                          additionalProperties: false
+                      additionalProperties: false
+                    - type: string
+                      minLength: 1
+                      maxLength: 200
+                      description: A numeric edge column
+                  description: Draw only the edges whose value is not zero
+                vertexLimit:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: "neighbor, labor: adapt the batch size to this many input nodes"
+                dropLast:
+                  type: boolean
+                  description: Leave out an epoch's last, short batch, unless it is the only one
+              additionalProperties: false
+            optimizer:
+              type: object
+              properties:
+                kind:
+                  enum:
+                    - adam
+                    - adamw
+                    - sgd
+                  type: string
+                learningRate:
+                  type: number
+                  exclusiveMinimum: 0
+                weightDecay:
+                  type: number
+                  minimum: 0
+                otherWeightDecay:
+                  type: number
+                  minimum: 0
+                  description: "For the model's second group: in `sage`, the last layer"
+                schedule:
+                  enum:
+                    - constant
+                    - cosine
+                  type: string
+                  description: "`cosine` falls to a tenth over the run"
+                accumulate:
+                  type: integer
+                  minimum: 1
+                  maximum: 65536
+                  description: Batches in one optimizer step
+                clipGradNorm:
+                  anyOf:
+                    - type: number
+                      exclusiveMinimum: 0
+                    - type: "null"
+              additionalProperties: false
+            stop:
+              type: object
+              properties:
+                epochs:
+                  type: integer
+                  minimum: 1
+                  maximum: 9007199254740991
+                  description: Passes over the training nodes
+                steps:
+                  type: integer
+                  minimum: 1
+                  maximum: 9007199254740991
+                  description: Optimizer steps
+                seconds:
+                  type: number
+                  exclusiveMinimum: 0
+                minSteps:
+                  type: integer
+                  minimum: 0
+                  maximum: 9007199254740991
+                  description: Steps before `patience` and `target` can stop the run
+                target:
+                  type: number
+                  description: Stop once the validation score is this good
+                patience:
+                  anyOf:
+                    - type: integer
+                      minimum: 1
+                      maximum: 9007199254740991
+                      description: Epochs without a better validation score
+                    - type: "null"
+              additionalProperties: false
+              description: Whichever comes first; giving one of epochs, steps and seconds
+                drops the default for the others
+          description: The fields that it supplies
+        budgets:
+          type: array
+          items:
+            type: integer
+          description: Supplied when a LADIES sampler is asked for
+      title: Preset
     CatalogEntry:
       type: object
       required:
@@ -1496,7 +2086,7 @@ paths:
   /v1/jobs:
     post:
       operationId: createJob
-      summary: Train a model, or score a whole graph
+      summary: Train a model, score a whole graph, or profile a sampler
       tags:
         - jobs
       description: Only `dataset` is required. 202, or 200 if the job ended within `wait`.
@@ -1508,6 +2098,7 @@ paths:
               anyOf:
                 - $ref: "#/components/schemas/TrainRequest"
                 - $ref: "#/components/schemas/InferenceRequest"
+                - $ref: "#/components/schemas/ProfileRequest"
             examples:
               example1:
                 value:
@@ -1535,8 +2126,22 @@ paths:
                     patience: 10
               example3:
                 value:
+                  dataset: cora
+                  preset: labor
+              example4:
+                value:
                   type: inference
                   model: cora
+              example5:
+                value:
+                  type: profile
+                  dataset: cora
+                  sampler:
+                    kind: neighbor
+                    fanouts:
+                      - 10
+                      - 10
+                  check: true
       parameters:
         - schema:
             type: number
@@ -1546,6 +2151,12 @@ paths:
           name: wait
           required: false
           description: Seconds to hold the reply for, until the work has ended; by default 0
+        - schema:
+            type: boolean
+          in: query
+          name: dryRun
+          required: false
+          description: Answer with the spec and an estimate, and start nothing
         - schema:
             type: string
             minLength: 1
@@ -1557,37 +2168,14 @@ paths:
             created
       responses:
         "200":
-          description: A job as it stands
+          description: A job that has ended, or a dry run
           content:
             application/json:
               schema:
-                $ref: "#/components/schemas/Job"
-              example:
-                id: job_9d41c07be2a6485f13aa
-                type: train
-                status: running
-                spec:
-                  type: train
-                  dataset: ds_5f0c1e9a7b3d42688c1d
-                  name: cora
-                  seed: 0
-                progress:
-                  epoch: 12
-                  step: 12
-                  fraction: 0.06
-                checkpoint:
-                  epoch: 10
-                  step: 10
-                  best:
-                    epoch: 9
-                    step: 9
-                attempts: 1
-                warnings: []
-                error: null
-                result: null
-                createdAt: 2025-03-01T09:31:00.000Z
-                startedAt: 2025-03-01T09:31:00.020Z
-                endedAt: null
+                anyOf:
+                  - $ref: "#/components/schemas/Job"
+                  - $ref: "#/components/schemas/DryRun"
+                description: A job that has ended, or a dry run
         "202":
           description: A job as it stands
           content:
@@ -1613,6 +2201,7 @@ paths:
                   best:
                     epoch: 9
                     step: 9
+                resumedFrom: null
                 attempts: 1
                 warnings: []
                 error: null
@@ -1732,6 +2321,7 @@ paths:
                   best:
                     epoch: 9
                     step: 9
+                resumedFrom: null
                 attempts: 1
                 warnings: []
                 error: null
@@ -1816,6 +2406,7 @@ paths:
                   best:
                     epoch: 9
                     step: 9
+                resumedFrom: null
                 attempts: 1
                 warnings: []
                 error: null
@@ -1848,6 +2439,123 @@ paths:
                   best:
                     epoch: 9
                     step: 9
+                resumedFrom: null
+                attempts: 1
+                warnings: []
+                error: null
+                result: null
+                createdAt: 2025-03-01T09:31:00.000Z
+                startedAt: 2025-03-01T09:31:00.020Z
+                endedAt: null
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/resume:
+    post:
+      operationId: resumeJob
+      summary: Go on with a job from its checkpoint
+      tags:
+        - jobs
+      description: A cancelled or failed job goes on under its own id. One that
+        succeeded needs a longer `stop`, and makes a new job.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ResumeRequest"
+            example:
+              stop:
+                epochs: 200
+        description: "`stop` counts from the start of the run, and overrides the job's
+          own field by field"
+      parameters:
+        - schema:
+            type: number
+            minimum: 0
+            maximum: 600
+          in: query
+          name: wait
+          required: false
+          description: Seconds to hold the reply for, until the work has ended; by default 0
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 255
+          in: header
+          name: idempotency-key
+          required: false
+          description: A repeat of the request with this key returns what the first one
+            created
+      responses:
+        "200":
+          description: A job as it stands
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+              example:
+                id: job_9d41c07be2a6485f13aa
+                type: train
+                status: running
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                progress:
+                  epoch: 12
+                  step: 12
+                  fraction: 0.06
+                checkpoint:
+                  epoch: 10
+                  step: 10
+                  best:
+                    epoch: 9
+                    step: 9
+                resumedFrom: null
+                attempts: 1
+                warnings: []
+                error: null
+                result: null
+                createdAt: 2025-03-01T09:31:00.000Z
+                startedAt: 2025-03-01T09:31:00.020Z
+                endedAt: null
+        "202":
+          description: A job as it stands
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+              example:
+                id: job_9d41c07be2a6485f13aa
+                type: train
+                status: running
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                progress:
+                  epoch: 12
+                  step: 12
+                  fraction: 0.06
+                checkpoint:
+                  epoch: 10
+                  step: 10
+                  best:
+                    epoch: 9
+                    step: 9
+                resumedFrom: null
                 attempts: 1
                 warnings: []
                 error: null
@@ -1971,7 +2679,7 @@ paths:
   /v1/jobs/{id}/output:
     get:
       operationId: getJobOutput
-      summary: An inference job's predictions, one row a node
+      summary: An inference job's predictions, or the batches that a profile job dumped
       tags:
         - jobs
       parameters:
@@ -2373,6 +3081,55 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/System"
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/presets:
+    get:
+      operationId: listPresets
+      summary: Published set-ups that a job can name
+      tags:
+        - system
+      parameters:
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 1000
+          in: query
+          name: limit
+          required: false
+          description: Items in a page; by default 50
+        - schema:
+            type: string
+            pattern: ^[0-9]{1,15}$
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before
+      responses:
+        "200":
+          description: Every preset
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Preset"
+                  next:
+                    anyOf:
+                      - type: string
+                        description: Pass as `cursor` for the next page
+                      - type: "null"
+                description: Every preset
         4XX:
           description: The request was refused
           content:

@@ -52,6 +52,8 @@ export interface JobRow extends WorkRow {
   datasetId: string;
   /** The model that an inference job reads. */
   modelId: string | null;
+  /** The job from whose last checkpoint this one started. It may since have been deleted. */
+  resumedFrom: string | null;
   cancelRequested: boolean;
   lastSeq: number;
   progress: Progress | null;
@@ -113,6 +115,7 @@ export const JobEntity = new EntitySchema<JobRow>({
     spec: required("json"),
     datasetId: required("text", "dataset_id"),
     modelId: optional("text", "model_id"),
+    resumedFrom: optional("text", "resumed_from"),
     cancelRequested: required("boolean", "cancel_requested"),
     lastSeq: required("integer", "last_seq"),
     progress: optional("json"),

@@ -10,6 +10,11 @@ export interface Idempotency {
 
 const UNIQUE_VIOLATION = "23505";
 
+export function keyReused(key: string, id: string): Problem {
+  const detail = `Idempotency-Key "${key}" was used for ${id}, with a different request. Use a new key.`;
+  return new Problem(422, "idempotency-key-reused", detail);
+}
+
 /** The row that this key has already created, or else a new one from `create`, which must store the key on it. */
 export async function createOnce<Row extends WorkRow>(
   rows: Repository<Row>,
@@ -22,8 +27,7 @@ export async function createOnce<Row extends WorkRow>(
   const findEarlier = async (): Promise<Row | null> => {
     const row = await rows.createQueryBuilder().where({ project, idempotencyKey }).getOne();
     if (!row || row.fingerprint === fingerprint) return row;
-    const detail = `Idempotency-Key "${idempotencyKey}" created ${row.id} from a different request. Use a new key.`;
-    throw new Problem(422, "idempotency-key-reused", detail);
+    throw keyReused(idempotencyKey, row.id);
   };
   try {
     return (await findEarlier()) ?? (await create());

@@ -3,7 +3,7 @@ import { hasEnded, type JobStatus, type TimedEvent } from "../spec/job-reply.js"
 import { JobEntity, type JobRow } from "./entities.js";
 
 type StatusChange = { status: JobStatus; message?: string } & Partial<
-  Pick<JobRow, "crashes" | "error" | "result" | "progress" | "startedAt">
+  Pick<JobRow, "crashes" | "error" | "result" | "progress" | "startedAt" | "cancelRequested" | "spec" | "warnings">
 >;
 
 /** The one way in which a job's status changes: with its event, in the transaction that holds the job's row. */

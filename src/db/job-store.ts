@@ -5,7 +5,7 @@ import type { Page, PageRequest } from "../spec/list.js";
 import { Problem } from "../spec/problem.js";
 import type { Changes } from "./changes.js";
 import { JobEntity, type JobRow } from "./entities.js";
-import { createOnce, type Idempotency } from "./idempotency.js";
+import { createOnce, type Idempotency, keyReused } from "./idempotency.js";
 import { isId, newId } from "./ids.js";
 import { changeStatus } from "./job-status.js";
 import { readPage } from "./pages.js";
@@ -15,6 +15,8 @@ export interface JobPlan {
   spec: JobSpec;
   warnings: string[];
 }
+
+type NewJob = JobPlan & Pick<JobRow, "id" | "project"> & Partial<Pick<JobRow, "resumedFrom" | "checkpoint">>;
 
 async function readJob(manager: EntityManager, project: string, id: string, lock = false): Promise<JobRow> {
   const options = { where: { project, id }, ...(lock && { lock: { mode: "pessimistic_write" as const } }) };
@@ -27,6 +29,18 @@ async function readJob(manager: EntityManager, project: string, id: string, lock
 async function hold(manager: EntityManager, resource: "dataset" | "model", id: string): Promise<void> {
   const rows = await manager.query<unknown[]>(`SELECT 1 FROM ${resource}s WHERE id = $1 FOR KEY SHARE`, [id]);
   if (rows.length === 0) throw missing(resource, id);
+}
+
+async function holdInputs(manager: EntityManager, spec: JobSpec): Promise<Pick<JobRow, "datasetId" | "modelId">> {
+  const inputs = { datasetId: spec.dataset, modelId: spec.type === "inference" ? spec.model : null };
+  await hold(manager, "dataset", inputs.datasetId);
+  if (inputs.modelId) await hold(manager, "model", inputs.modelId);
+  return inputs;
+}
+
+async function enqueue(manager: EntityManager, job: NewJob): Promise<JobRow> {
+  await manager.insert(JobEntity, { ...job, status: "queued", ...(await holdInputs(manager, job.spec)) });
+  return changeStatus(manager, await readJob(manager, job.project, job.id), { status: "queued" });
 }
 
 /** Jobs as clients see them. Workers use JobQueue. */
@@ -43,15 +57,8 @@ export class JobStore {
   /** Queues a job. `plan` is not called for a repeated key, since the names in the request may have moved on. */
   async create(project: string, plan: () => Promise<JobPlan>, idempotency?: Idempotency): Promise<JobRow> {
     const job = await createOnce(this.#rows, project, idempotency, async () => {
-      const { spec, warnings } = await plan();
-      const id = newId("job");
-      const inputs = { datasetId: spec.dataset, modelId: spec.type === "inference" ? spec.model : null };
-      return this.source.transaction(async (manager) => {
-        await hold(manager, "dataset", inputs.datasetId);
-        if (inputs.modelId) await hold(manager, "model", inputs.modelId);
-        await manager.insert(JobEntity, { id, project, status: "queued", spec, warnings, ...inputs, ...idempotency });
-        return changeStatus(manager, await readJob(manager, project, id), { status: "queued" });
-      });
+      const fields = { id: newId("job"), project, ...(await plan()), ...idempotency };
+      return this.source.transaction((manager) => enqueue(manager, fields));
     });
     this.changes.announce("queue:jobs");
     return job;
@@ -85,6 +92,50 @@ export class JobStore {
       return found;
     });
     this.changes.announce(`cancel:${id}`, `status:${id}`, `events:${id}`);
+    return job;
+  }
+
+  /** Queues a cancelled or failed job again, with a clean record of crashes. */
+  requeue(seen: JobRow, plan: JobPlan, idempotency?: Idempotency): Promise<JobRow> {
+    return this.#resume(idempotency, async (manager) => {
+      const job = await readJob(manager, seen.project, seen.id, true);
+      if (job.lastSeq !== seen.lastSeq) {
+        const detail = `Another request has just resumed ${job.id}. GET /v1/jobs/${job.id} shows how it stands.`;
+        throw new Problem(409, "already-resumed", detail);
+      }
+      await holdInputs(manager, job.spec);
+      const fresh = { crashes: 0, error: null, cancelRequested: false };
+      return changeStatus(manager, job, { ...plan, ...fresh, status: "queued", message: "It was resumed." });
+    });
+  }
+
+  /** Queues a new job whose checkpoint already lies in its folder. */
+  extend(job: Required<NewJob>, idempotency?: Idempotency): Promise<JobRow> {
+    return this.#resume(idempotency, (manager) => enqueue(manager, job));
+  }
+
+  /** The job that an earlier resume with this key queued. */
+  async resumedBy(project: string, idempotency?: Idempotency): Promise<JobRow | undefined> {
+    if (!idempotency) return undefined;
+    const [earlier] = await this.source.query<{ id: string; fingerprint: string }[]>(
+      "SELECT job_id AS id, fingerprint FROM resume_keys WHERE project = $1 AND idempotency_key = $2",
+      [project, idempotency.idempotencyKey],
+    );
+    if (!earlier) return undefined;
+    if (earlier.fingerprint !== idempotency.fingerprint) throw keyReused(idempotency.idempotencyKey, earlier.id);
+    return this.get(project, earlier.id);
+  }
+
+  async #resume(key: Idempotency | undefined, queue: (manager: EntityManager) => Promise<JobRow>): Promise<JobRow> {
+    const job = await this.source.transaction(async (manager) => {
+      const queued = await queue(manager);
+      if (key) {
+        const row = [queued.project, key.idempotencyKey, key.fingerprint, queued.id];
+        await manager.query("INSERT INTO resume_keys VALUES ($1, $2, $3, $4)", row);
+      }
+      return queued;
+    });
+    this.changes.announce("queue:jobs", `status:${job.id}`, `events:${job.id}`);
     return job;
   }
 

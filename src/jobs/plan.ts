@@ -4,8 +4,12 @@ import type { DatasetRow } from "../db/entities.js";
 import type { JobPlan } from "../db/job-store.js";
 import { chooseBackend } from "../engine/backends/availability.js";
 import { resolveInferenceSpec } from "../spec/defaults/inference.js";
+import { resolveProfileSpec } from "../spec/defaults/profile.js";
 import { resolveTrainSpec } from "../spec/defaults/train.js";
+import { estimateJob, type JobFacts } from "../spec/estimate.js";
+import type { DryRun } from "../spec/job-reply.js";
 import type { JobRequest } from "../spec/job-request.js";
+import { expandProfilePreset, expandTrainPreset } from "../spec/presets.js";
 import { Problem } from "../spec/problem.js";
 import type { DatasetReport } from "../spec/report.js";
 
@@ -23,17 +27,35 @@ export async function readyDataset(
   throw new Problem(409, "dataset-not-ready", `Dataset ${name}@${version} ${state}`);
 }
 
-async function resolve(database: Database, project: string, request: JobRequest): Promise<JobPlan> {
-  if (request.type !== "inference") {
-    return resolveTrainSpec(request, await readyDataset(database, project, request.dataset));
+/** `facts` are what an estimate is made from. */
+async function resolve(
+  database: Database,
+  project: string,
+  request: JobRequest,
+): Promise<JobPlan & { facts: JobFacts }> {
+  if (request.type === "inference") {
+    const model = await database.models.get(project, request.model);
+    const dataset = await readyDataset(database, project, request.dataset ?? model.datasetId);
+    return { ...resolveInferenceSpec(request, model, dataset), facts: { report: dataset.report, trained: model.spec } };
   }
-  const model = await database.models.get(project, request.model);
-  const dataset = await readyDataset(database, project, request.dataset ?? model.datasetId);
-  return resolveInferenceSpec(request, model, dataset);
+  const dataset = await readyDataset(database, project, request.dataset);
+  const plan =
+    request.type === "profile"
+      ? resolveProfileSpec(expandProfilePreset(request), dataset)
+      : resolveTrainSpec(expandTrainPreset(request, dataset.report), dataset);
+  return { ...plan, facts: { report: dataset.report } };
+}
+
+async function withBackend({ spec, warnings }: JobPlan): Promise<JobPlan> {
+  const { warning } = await chooseBackend(spec.runtime.backend);
+  return { spec, warnings: warning ? [...warnings, warning] : warnings };
 }
 
 export async function planJob(database: Database, project: string, request: JobRequest): Promise<JobPlan> {
-  const { spec, warnings } = await resolve(database, project, request);
-  const { warning } = await chooseBackend(spec.runtime.backend);
-  return { spec, warnings: warning ? [...warnings, warning] : warnings };
+  return withBackend(await resolve(database, project, request));
+}
+
+export async function dryRun(database: Database, project: string, request: JobRequest): Promise<DryRun> {
+  const resolved = await resolve(database, project, request);
+  return { ...(await withBackend(resolved)), estimate: estimateJob(resolved.spec, resolved.facts) };
 }

@@ -1,5 +1,5 @@
 import Type, { type Static } from "typebox";
-import { InferenceRequest, TrainRequest } from "./job-request.js";
+import { InferenceRequest, ProfileRequest, TrainRequest } from "./job-request.js";
 import { CheckpointInfo, JobResult, Progress, type RunEvent, Scores } from "./job-result.js";
 import { Nullable, Timestamp } from "./list.js";
 import { ProblemBody } from "./problem-reply.js";
@@ -18,6 +18,7 @@ const example = {
   spec: { type: "train", dataset: "ds_5f0c1e9a7b3d42688c1d", name: "cora", seed: 0 },
   progress: { epoch: 12, step: 12, fraction: 0.06 },
   checkpoint: { epoch: 10, step: 10, best: { epoch: 9, step: 9 } },
+  resumedFrom: null,
   attempts: 1,
   warnings: [],
   error: null,
@@ -27,14 +28,19 @@ const example = {
   endedAt: null,
 };
 
+const Spec = Type.Union([TrainRequest, InferenceRequest, ProfileRequest], {
+  description: "The request, with every default filled in",
+});
+
 export const Job = Type.Object(
   {
     id: Type.String(),
-    type: Type.Enum(["train", "inference"], { type: "string" }),
+    type: Type.Enum(["train", "inference", "profile"], { type: "string" }),
     status: JobStatus,
-    spec: Type.Union([TrainRequest, InferenceRequest], { description: "The request, with every default filled in" }),
+    spec: Spec,
     progress: Nullable(Progress),
     checkpoint: Nullable(CheckpointInfo),
+    resumedFrom: Nullable(Type.String({ description: "The job that succeeded, and that this one takes further" })),
     attempts: Type.Integer({ description: "Times that a worker has started the job" }),
     warnings: Type.Array(Type.String()),
     error: Nullable(ProblemBody),
@@ -46,6 +52,18 @@ export const Job = Type.Object(
   { title: "Job", description: "A job as it stands", examples: [example] },
 );
 export type Job = Static<typeof Job>;
+
+export const Estimate = Type.Object({
+  peakMemoryBytes: Type.Integer({ description: "Of the job's process, less mapped files" }),
+  stepsPerEpoch: Type.Integer({ description: "At the first batch size; 0 for an inference job" }),
+});
+export type Estimate = Static<typeof Estimate>;
+
+export const DryRun = Type.Object(
+  { spec: Spec, estimate: Estimate, warnings: Type.Array(Type.String()) },
+  { title: "DryRun", description: "What a job would run, and what it would take" },
+);
+export type DryRun = Static<typeof DryRun>;
 
 export const JobEvent = Type.Object(
   {

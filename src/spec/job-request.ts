@@ -11,11 +11,18 @@ const Tags = Type.Record(Type.String(), Type.String({ maxLength: 1000 }), {
   description: "Your own notes, returned with the job",
 });
 
+export const PresetName = Type.Enum(["labor", "graphbolt"], {
+  ...string,
+  description: "A published set-up from GET /v1/presets, whose fields the request overrides one by one",
+});
+export type PresetName = Static<typeof PresetName>;
+
 export const TrainRequest = Closed(
   {
     type: Optional(Type.Enum(["train"], string)),
     dataset: Reference("dataset"),
     name: Optional(Name("The model's name; by default the dataset's")),
+    preset: Optional(PresetName),
     seed: Optional(Seed("Drawn and recorded when left out")),
     task: Optional(TaskRequest),
     split: Optional(SplitRequest),
@@ -47,7 +54,38 @@ export const InferenceRequest = Closed(
 );
 export type InferenceRequest = Static<typeof InferenceRequest>;
 
+const { epochs, steps, seconds } = StopRequest.properties;
+
+export const ProfileRequest = Closed(
+  {
+    type: Type.Enum(["profile"], string),
+    dataset: Reference("dataset"),
+    preset: Optional(PresetName),
+    seed: TrainRequest.properties.seed,
+    task: Optional(TaskRequest),
+    sampler: Optional(SamplerRequest),
+    stop: Optional(Closed({ epochs, steps, seconds }, { description: "By default 100 steps or 5 seconds" })),
+    runtime: Optional(RuntimeRequest),
+    check: Optional(Type.Boolean({ description: "Verify every batch against the stored graph" })),
+    dump: Optional(Count(0, 10_000, "Write this many batches, the first ones, to /output")),
+    logEvery: TrainRequest.properties.logEvery,
+    tags: Optional(Tags),
+  },
+  { title: "ProfileRequest" },
+);
+export type ProfileRequest = Static<typeof ProfileRequest>;
+
+export const ResumeRequest = Closed(
+  { stop: Optional(StopRequest) },
+  {
+    title: "ResumeRequest",
+    description: "`stop` counts from the start of the run, and overrides the job's own field by field",
+    examples: [{ stop: { epochs: 200 } }],
+  },
+);
+export type ResumeRequest = Static<typeof ResumeRequest>;
+
 /** The schema for each value of a job's `type`. */
-export const JOB_REQUESTS = { train: TrainRequest, inference: InferenceRequest };
+export const JOB_REQUESTS = { train: TrainRequest, inference: InferenceRequest, profile: ProfileRequest };
 export type JobType = keyof typeof JOB_REQUESTS;
-export type JobRequest = TrainRequest | InferenceRequest;
+export type JobRequest = TrainRequest | InferenceRequest | ProfileRequest;

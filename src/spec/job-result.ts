@@ -36,11 +36,22 @@ export const JobResult = Type.Object({
       { description: "Means over the steps, input layer first" },
     ),
   ),
+  ranks: Optional(
+    Type.Array(
+      Type.Object({
+        items: Type.Integer({ description: "Seeds sampled over the whole run" }),
+        localItems: Type.Integer({ description: "Those of them that the rank's own part of the graph holds" }),
+        sampleSeconds: Type.Number({ description: "Spent sampling, checks and dumps left out" }),
+      }),
+      { description: "Of a profile job: one entry for each process" },
+    ),
+  ),
   rows: Optional(Type.Integer({ description: "Rows in the job's output" })),
   timing: Type.Object({
     stepSeconds: Optional(
       Type.Number({ description: "Mean wall time of a step after the first three, validation left out" }),
     ),
+    sampleSeconds: Optional(Type.Number({ description: "Of a profile job: all its sampling" })),
     trainSeconds: Optional(Type.Number()),
     inferenceSeconds: Optional(Type.Number({ description: "The final exact pass" })),
   }),

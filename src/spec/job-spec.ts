@@ -1,5 +1,5 @@
 // A spec is a request with every default filled in and every reference turned into an id. It is itself a valid request.
-import type { InferenceRequest, TrainRequest } from "./job-request.js";
+import type { InferenceRequest, ProfileRequest, TrainRequest } from "./job-request.js";
 import type { SamplerSpec } from "./requests/sampler.js";
 import type { SplitSize, TaskSpec } from "./requests/task.js";
 import type { RuntimeRequest } from "./requests/training.js";
@@ -17,7 +17,7 @@ export type OptimizerSpec = Required<Given<"optimizer">>;
 export type StopSpec = Filled<Given<"stop">, "patience">;
 export type RuntimeSpec = Filled<RuntimeRequest, "backend" | "precision">;
 
-export interface TrainSpec extends Pick<TrainRequest, "logEvery" | "tags"> {
+export interface TrainSpec extends Pick<TrainRequest, "preset" | "logEvery" | "tags"> {
   type: "train";
   dataset: string;
   name: string;
@@ -35,4 +35,10 @@ export interface TrainSpec extends Pick<TrainRequest, "logEvery" | "tags"> {
 
 export type InferenceSpec = Filled<InferenceRequest, "dataset" | "embeddings"> & { runtime: RuntimeSpec };
 
-export type JobSpec = TrainSpec | InferenceSpec;
+export interface ProfileSpec extends Filled<ProfileRequest, "seed" | "stop" | "check" | "dump"> {
+  task: Filled<Given<"task">, "nodeType">;
+  sampler: SamplerSpec;
+  runtime: RuntimeSpec;
+}
+
+export type JobSpec = TrainSpec | InferenceSpec | ProfileSpec;

@@ -1,4 +1,5 @@
-import Type from "typebox";
+import Type, { type Static } from "typebox";
+import { PresetName, TrainRequest } from "./job-request.js";
 
 export const Health = Type.Object({ status: Type.Enum(["ok"], { type: "string" }) }, { description: "All is well" });
 
@@ -18,6 +19,19 @@ export const System = Type.Object(
   },
   { title: "System", description: "What this server can do" },
 );
+
+const { model, sampler, optimizer, stop } = TrainRequest.properties;
+
+export const Preset = Type.Object(
+  {
+    name: PresetName,
+    description: Type.String(),
+    spec: Type.Object({ model, sampler, optimizer, stop }, { description: "The fields that it supplies" }),
+    budgets: Type.Optional(Type.Array(Type.Integer(), { description: "Supplied when a LADIES sampler is asked for" })),
+  },
+  { title: "Preset" },
+);
+export type Preset = Static<typeof Preset>;
 
 export const CatalogEntry = Type.Object(
   {

@@ -10,6 +10,8 @@ import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
 import { JobParams } from "./jobs.js";
 
+const WHO_HAS_OUTPUT = "An inference job that succeeded has one, and so, in jsonl only, has a profile job with `dump`.";
+
 /** Until a job ends, its files may be half written. */
 function assertEnded({ id, status }: JobRow): void {
   if (hasEnded(status)) return;
@@ -42,7 +44,7 @@ export function jobFileRoutes(app: App, services: Services): void {
       schema: {
         ...shared,
         operationId: "getJobOutput",
-        summary: "An inference job's predictions, one row a node",
+        summary: "An inference job's predictions, or the batches that a profile job dumped",
         querystring: Closed({
           format: Type.Optional(Type.Enum([...OUTPUT_FORMATS], { type: "string", description: "By default jsonl" })),
         }),
@@ -54,7 +56,7 @@ export function jobFileRoutes(app: App, services: Services): void {
       assertEnded(job);
       const file = path.join(services.data.output(job), outputFile(format));
       const download = job.status === "succeeded" && (await openDownload(file, `${job.id}-output`, format));
-      if (!download) throw absent(job, "output", 'Only a job of "type": "inference" that succeeded has one.');
+      if (!download) throw absent(job, "output", WHO_HAS_OUTPUT);
       return sendDownload(reply, download);
     },
   );

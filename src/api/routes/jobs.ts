@@ -2,10 +2,19 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import Type from "typebox";
 import type { JobRow } from "../../db/entities.js";
 import { remove } from "../../jobs/data-folder.js";
-import { planJob } from "../../jobs/plan.js";
-import { hasEnded, Job, JobStatus } from "../../spec/job-reply.js";
-import { InferenceRequest, JOB_REQUESTS, type JobType, TrainRequest } from "../../spec/job-request.js";
+import { dryRun, planJob } from "../../jobs/plan.js";
+import { resumeJob } from "../../jobs/resume.js";
+import { DryRun, hasEnded, Job, JobStatus } from "../../spec/job-reply.js";
+import {
+  InferenceRequest,
+  JOB_REQUESTS,
+  type JobType,
+  ProfileRequest,
+  ResumeRequest,
+  TrainRequest,
+} from "../../spec/job-request.js";
 import { List, ListQuery } from "../../spec/list.js";
+import { Closed } from "../../spec/schema.js";
 import { IdempotencyHeader, idempotencyOf } from "../idempotency.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
@@ -14,7 +23,7 @@ import { WaitQuery, waitUpTo } from "../waiting.js";
 
 export const JobParams = Type.Object({ id: Type.String({ description: "The job's id" }) });
 
-const JobBody = Type.Union([TrainRequest, InferenceRequest], {
+const JobBody = Type.Union([TrainRequest, InferenceRequest, ProfileRequest], {
   examples: [
     { dataset: "demo-citations" },
     {
@@ -25,8 +34,15 @@ const JobBody = Type.Union([TrainRequest, InferenceRequest], {
       optimizer: { learningRate: 0.001 },
       stop: { epochs: 100, patience: 10 },
     },
+    { dataset: "cora", preset: "labor" },
     { type: "inference", model: "cora" },
+    { type: "profile", dataset: "cora", sampler: { kind: "neighbor", fanouts: [10, 10] }, check: true },
   ],
+});
+
+const CreateQuery = Closed({
+  ...WaitQuery(0).properties,
+  dryRun: Type.Optional(Type.Boolean({ description: "Answer with the spec and an estimate, and start nothing" })),
 });
 
 const Typed = Type.Object({ type: Type.Optional(Type.Enum(Object.keys(JOB_REQUESTS) as JobType[])) });
@@ -45,6 +61,7 @@ function present(job: JobRow): Job {
     spec,
     progress,
     checkpoint: job.checkpoint?.info ?? null,
+    resumedFrom: job.resumedFrom,
     attempts: job.attempt,
     warnings,
     error,
@@ -64,27 +81,37 @@ export function jobRoutes(app: App, services: Services): void {
     return present(await waitUpTo(seconds ?? 0, { closing, reply }, (end) => database.jobs.untilEnded(job, end)));
   }
 
+  async function accepted(queued: JobRow, seconds: number | undefined, reply: FastifyReply): Promise<Job> {
+    const job = await afterWait(queued, seconds, reply);
+    reply.code(hasEnded(job.status) ? 200 : 202).header("location", `/v1/jobs/${job.id}`);
+    return job;
+  }
+
   app.post(
     "/v1/jobs",
     {
       preValidation: checkByType,
       schema: {
-        ...waiting,
+        tags,
+        querystring: CreateQuery,
         operationId: "createJob",
-        summary: "Train a model, or score a whole graph",
+        summary: "Train a model, score a whole graph, or profile a sampler",
         description: "Only `dataset` is required. 202, or 200 if the job ended within `wait`.",
         headers: IdempotencyHeader,
         body: JobBody,
-        response: { 200: Job, 202: Job, ...PROBLEMS },
+        response: {
+          200: Type.Union([Job, DryRun], { description: "A job that has ended, or a dry run" }),
+          202: Job,
+          ...PROBLEMS,
+        },
       },
     },
     async ({ project, headers, body, query }, reply) => {
       const { database } = services;
+      if (query.dryRun) return dryRun(database, project, body);
       const idempotency = idempotencyOf(headers, body);
       const created = await database.jobs.create(project, () => planJob(database, project, body), idempotency);
-      const job = await afterWait(created, query.wait, reply);
-      reply.code(hasEnded(job.status) ? 200 : 202).header("location", `/v1/jobs/${job.id}`);
-      return job;
+      return accepted(created, query.wait, reply);
     },
   );
 
@@ -136,6 +163,30 @@ export function jobRoutes(app: App, services: Services): void {
       const job = await afterWait(await services.database.jobs.cancel(project, params.id), query.wait, reply);
       reply.code(hasEnded(job.status) ? 200 : 202);
       return job;
+    },
+  );
+
+  app.post(
+    "/v1/jobs/:id/resume",
+    {
+      async preValidation(request) {
+        if (request.body === undefined) request.body = {};
+      },
+      schema: {
+        ...waiting,
+        operationId: "resumeJob",
+        summary: "Go on with a job from its checkpoint",
+        description:
+          "A cancelled or failed job goes on under its own id. One that succeeded needs a longer `stop`, and makes a new job.",
+        params: JobParams,
+        headers: IdempotencyHeader,
+        body: ResumeRequest,
+        response: { 200: Job, 202: Job, ...PROBLEMS },
+      },
+    },
+    async ({ project, params: { id }, headers, body, query }, reply) => {
+      const resumed = await resumeJob(services, { project, id, ...body }, idempotencyOf(headers, { id, ...body }));
+      return accepted(resumed, query.wait, reply);
     },
   );
 

@@ -2,8 +2,9 @@ import { CATALOG } from "../../datasets/catalog/entries.js";
 import { backendStatuses } from "../../engine/backends/availability.js";
 import { LIMITS } from "../../spec/limits.js";
 import { List, ListQuery } from "../../spec/list.js";
+import { PRESETS } from "../../spec/presets.js";
 import { Problem } from "../../spec/problem.js";
-import { CatalogEntry, Health, System } from "../../spec/system-reply.js";
+import { CatalogEntry, Health, Preset, System } from "../../spec/system-reply.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
 import { VERSION } from "../version.js";
@@ -44,6 +45,20 @@ export function systemRoutes(app: App, services: Services): void {
       limits: LIMITS,
       backends: await backendStatuses(),
     }),
+  );
+
+  app.get(
+    "/v1/presets",
+    {
+      schema: {
+        tags,
+        operationId: "listPresets",
+        summary: "Published set-ups that a job can name",
+        querystring: ListQuery({}),
+        response: { 200: List(Preset, "Every preset"), ...PROBLEMS },
+      },
+    },
+    () => ({ items: Object.values(PRESETS), next: null }),
   );
 
   app.get(

@@ -44,6 +44,7 @@ const SCHEMA = `
     spec json NOT NULL,
     dataset_id text NOT NULL,
     model_id text,
+    resumed_from text,
     cancel_requested boolean NOT NULL DEFAULT false,
     last_seq integer NOT NULL DEFAULT 0,
     progress json,
@@ -53,6 +54,16 @@ const SCHEMA = `
     ended_at timestamptz
   );
   CREATE INDEX jobs_unfinished ON jobs (ordinal) WHERE status IN ('queued', 'running');
+
+  -- A job may be resumed many times, so these Idempotency-Keys do not fit on its row.
+  CREATE TABLE resume_keys (
+    project text,
+    idempotency_key text,
+    fingerprint text NOT NULL,
+    job_id text NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    PRIMARY KEY (project, idempotency_key)
+  );
+  CREATE INDEX resume_keys_job ON resume_keys (job_id);
 
   CREATE TABLE events (
     job_id text REFERENCES jobs ON DELETE CASCADE,
@@ -97,6 +108,6 @@ export class Initial implements MigrationInterface {
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query("DROP TABLE model_chunks, models, events, jobs, datasets, version_counters");
+    await runner.query("DROP TABLE model_chunks, models, events, resume_keys, jobs, datasets, version_counters");
   }
 }

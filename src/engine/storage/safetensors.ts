@@ -87,7 +87,8 @@ function parseHeader(file: string, text: string): { metadata: TensorFile["metada
   return { metadata: metadata as TensorFile["metadata"], entries };
 }
 
-export function readTensorFile(file: string): TensorFile {
+/** With `metadataOnly`, no tensor is read. */
+export function readTensorFile(file: string, { metadataOnly = false } = {}): TensorFile {
   const descriptor = fs.openSync(file, "r");
   try {
     const { size } = fs.fstatSync(descriptor);
@@ -101,7 +102,7 @@ export function readTensorFile(file: string): TensorFile {
     const headerBytes = Number(read(0, 8).readBigUInt64LE());
     const { metadata, entries } = parseHeader(file, read(8, headerBytes).toString());
     const tensors: HostTensors = {};
-    for (const [name, entry] of Object.entries(entries)) {
+    for (const [name, entry] of metadataOnly ? [] : Object.entries(entries)) {
       if (!isFloatEntry(entry)) throw new Error(`Tensor "${name}" in ${file} is not float32 of its stated shape.`);
       const { shape } = entry;
       const [from, to] = entry.data_offsets;

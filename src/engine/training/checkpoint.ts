@@ -1,5 +1,5 @@
 // A checkpoint is a model file of the best weights so far, plus what it takes to go on. It needs no generator state.
-import { type HostTensors, type TensorFile, underPrefix, withPrefix } from "../storage/safetensors.js";
+import { type HostTensors, readTensorFile, type TensorFile, underPrefix, withPrefix } from "../storage/safetensors.js";
 import type { Cursor } from "./schedule.js";
 import type { Best } from "./stopping.js";
 import type { BlockSizes, LossTally } from "./tallies.js";
@@ -39,6 +39,9 @@ export function packCheckpoint(model: TensorFile, { state, weights, optimizer }:
     },
   };
 }
+
+export const readTrainingState = (file: string): TrainingState =>
+  JSON.parse(readTensorFile(file, { metadataOnly: true }).metadata[STATE]);
 
 export function unpackCheckpoint({ metadata, tensors }: TensorFile): Checkpoint {
   const weights = underPrefix(`${STATE}.weights.`, tensors);

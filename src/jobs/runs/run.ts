@@ -1,10 +1,16 @@
 import { useBackend } from "../../engine/backends/active.js";
 import { chooseBackend } from "../../engine/backends/availability.js";
 import type { JobSpec } from "../../spec/job-spec.js";
-import type { RunContext, RunOutcome } from "./context.js";
+import type { RunContext, RunOutcome, RunProduct } from "./context.js";
 import { runInference } from "./inference.js";
 import { watchMemory } from "./memory.js";
+import { runProfile } from "./profile.js";
 import { runTrain } from "./train.js";
+
+function runByType(spec: JobSpec, context: RunContext): Promise<RunProduct> {
+  if (spec.type === "train") return runTrain(spec, context);
+  return spec.type === "profile" ? runProfile(spec, context) : runInference(spec, context);
+}
 
 /** Runs a job in this process. */
 export async function runJob(spec: JobSpec, context: RunContext): Promise<RunOutcome> {
@@ -17,7 +23,7 @@ export async function runJob(spec: JobSpec, context: RunContext): Promise<RunOut
   }
   const memory = watchMemory();
   try {
-    const { result, model } = await (spec.type === "train" ? runTrain(spec, context) : runInference(spec, context));
+    const { result, model } = await runByType(spec, context);
     return {
       model,
       result: { ...result, backend: name, peakMemoryBytes: memory.stop(), peakTensorBytes: backend.peakTensorBytes() },

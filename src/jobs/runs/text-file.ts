@@ -12,7 +12,12 @@ export class LineFile {
   }
 
   add(line: string): void {
-    this.pending += `${line}\n`;
+    this.write(`${line}\n`);
+  }
+
+  /** For a line that is too long to build as one string. */
+  write(text: string): void {
+    this.pending += text;
     if (this.pending.length >= FLUSH_CHARACTERS) this.flush();
   }
 

@@ -1,0 +1,107 @@
+// Going on with a job that has ended: under its own id if it was cut short, and as a new job if it succeeded.
+import fs from "node:fs/promises";
+import path from "node:path";
+import type { JobRow } from "../db/entities.js";
+import type { Idempotency } from "../db/idempotency.js";
+import { newId } from "../db/ids.js";
+import type { JobPlan } from "../db/job-store.js";
+import { readTrainingState, type TrainingState } from "../engine/training/checkpoint.js";
+import { currentEpoch } from "../engine/training/schedule.js";
+import { type StopReason, stopReason } from "../engine/training/stopping.js";
+import { hasEnded } from "../spec/job-reply.js";
+import type { ResumeRequest } from "../spec/job-request.js";
+import type { TrainSpec } from "../spec/job-spec.js";
+import { overrideStop } from "../spec/presets.js";
+import { Problem, unworkable } from "../spec/problem.js";
+import { remove, sync, syncFolder } from "./data-folder.js";
+import { planJob } from "./plan.js";
+import type { Workplace } from "./workplace.js";
+
+type Place = Pick<Workplace, "database" | "data">;
+type Resumption = ResumeRequest & Pick<JobRow, "project" | "id">;
+
+const STRETCHED =
+  "The cosine schedule is stretched from the checkpoint on, so a new job with this spec would end with other weights.";
+
+/** Refuses a `stop` under which the run would end without another step. */
+function assertLonger({ stop, task }: TrainSpec, { step, cursor, seconds, best }: TrainingState): void {
+  // Limits are whole epochs, so it does not matter how much of a part epoch is done.
+  const epochs = (cursor.epochs + currentEpoch(cursor)) / 2;
+  const reason = stopReason(stop, { epochs, steps: step, seconds }, best, task.metric);
+  if (!reason) return;
+  const reached: Record<StopReason, string> = {
+    epochs: `has run ${cursor.epochs} epochs. Raise it above that`,
+    steps: `has run ${step} steps. Raise it above that`,
+    seconds: `has run for ${seconds.toFixed(1)} seconds. Raise it above that`,
+    patience: `has not improved since epoch ${best?.epoch} of ${cursor.epochs}. Raise it, or set it to null`,
+    target: `has reached a validation ${task.metric} of ${best?.score}. Set a target beyond that`,
+  };
+  const detail = `stop.${reason} is ${stop[reason]}, and the job ${reached[reason]}.`;
+  throw unworkable("stop-not-longer", `/stop/${reason}`, detail);
+}
+
+async function replan({ database, data }: Place, job: JobRow, stop: ResumeRequest["stop"]): Promise<JobPlan> {
+  const { id, project, spec, checkpoint } = job;
+  if (!stop && job.status !== "succeeded") return { spec, warnings: job.warnings };
+  if (spec.type !== "train") {
+    const detail = `Only a train job can be made longer, and the type of ${id} is "${spec.type}". POST /v1/jobs starts another.`;
+    throw new Problem(422, "not-extendable", detail);
+  }
+  if (!stop) {
+    const detail = `Job ${id} has succeeded. To train on, give a longer stop than its ${JSON.stringify(spec.stop)}.`;
+    throw unworkable("stop-required", "/stop", detail);
+  }
+  const longer = { ...spec, stop: overrideStop(spec.stop, stop) };
+  const plan = await planJob(database, project, longer);
+  if (!checkpoint) return plan;
+  assertLonger(longer, readTrainingState(path.join(data.job(id), checkpoint.file)));
+  const stretched = longer.stop.epochs !== spec.stop.epochs || longer.stop.steps !== spec.stop.steps;
+  if (stretched && spec.optimizer.schedule === "cosine") plan.warnings.push(STRETCHED);
+  return plan;
+}
+
+/** The new job has its own copy of the checkpoint, as if from an attempt 0, so the old job may be deleted. */
+async function extend({ database, data }: Place, from: JobRow, plan: JobPlan, key?: Idempotency): Promise<JobRow> {
+  if (!from.checkpoint) {
+    throw new Problem(409, "no-checkpoint", `Job ${from.id} kept no checkpoint. POST /v1/jobs starts another.`);
+  }
+  const id = newId("job");
+  const folder = data.output({ id, attempt: 0 });
+  const copy = path.join(folder, path.basename(from.checkpoint.file));
+  try {
+    await fs.mkdir(folder, { recursive: true });
+    await fs.copyFile(path.join(data.job(from.id), from.checkpoint.file), copy, fs.constants.COPYFILE_FICLONE);
+    await syncFolder(folder);
+    await sync(path.dirname(data.job(id)));
+    const checkpoint = { ...from.checkpoint, file: path.relative(data.job(id), copy) };
+    return await database.jobs.extend({ ...plan, id, project: from.project, resumedFrom: from.id, checkpoint }, key);
+  } catch (error) {
+    await remove(data.job(id));
+    throw error;
+  }
+}
+
+async function resume(place: Place, { project, id, stop }: Resumption, key?: Idempotency): Promise<JobRow> {
+  const job = await place.database.jobs.get(project, id);
+  if (!hasEnded(job.status)) {
+    const detail = `Job ${id} is ${job.status}, so there is nothing to resume. GET /v1/jobs/${id}?wait=600 waits for it.`;
+    throw new Problem(409, "job-not-ended", detail);
+  }
+  const plan = await replan(place, job, stop);
+  return job.status === "succeeded" ? extend(place, job, plan, key) : place.database.jobs.requeue(job, plan, key);
+}
+
+/** The job that goes on. */
+export async function resumeJob(place: Place, request: Resumption, key?: Idempotency): Promise<JobRow> {
+  const earlier = (): Promise<JobRow | undefined> => place.database.jobs.resumedBy(request.project, key);
+  const repeated = await earlier();
+  if (repeated) return repeated;
+  try {
+    return await resume(place, request, key);
+  } catch (error) {
+    // A request with the same key may have got there first.
+    const winner = await earlier();
+    if (!winner) throw error;
+    return winner;
+  }
+}

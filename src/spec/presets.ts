@@ -1,0 +1,82 @@
+// Published set-ups. A preset is laid under a request before any default is chosen, and never changes between releases.
+import { layersOf } from "./defaults/sampler.js";
+import { findNodeType, resolveTask } from "./defaults/task.js";
+import type { PresetName, ProfileRequest, TrainRequest } from "./job-request.js";
+import type { DatasetReport } from "./report.js";
+import type { SamplerRequest } from "./requests/sampler.js";
+import type { Preset } from "./system-reply.js";
+
+type Stop = NonNullable<TrainRequest["stop"]>;
+
+const LAYERS = 3;
+const SAGE = { kind: "sage", layers: LAYERS, hidden: 256, dropout: 0.5 } as const;
+
+export const PRESETS: Record<PresetName, Preset> = {
+  labor: {
+    name: "labor",
+    description: "DGL's LABOR example: GraphSAGE with layer-neighbour sampling, until validation stops improving",
+    spec: {
+      model: SAGE,
+      sampler: { kind: "labor", fanouts: [10, 10, 10], batchSize: 1024, dropLast: true },
+      optimizer: { kind: "adam", learningRate: 0.001, weightDecay: 0 },
+      stop: { patience: 10, target: 1 },
+    },
+    budgets: [16_000, 11_000, 5000],
+  },
+  graphbolt: {
+    name: "graphbolt",
+    description: "DGL's GraphBolt node classification example: GraphSAGE with neighbour sampling, for ten epochs",
+    spec: {
+      model: SAGE,
+      sampler: { kind: "neighbor", fanouts: [5, 10, 15], batchSize: 1024, dropLast: true },
+      optimizer: { kind: "adam", learningRate: 0.001, weightDecay: 5e-4 },
+      stop: { epochs: 10, patience: null },
+    },
+  },
+};
+
+/** Field by field, except that a given limit drops the other limits. */
+export function overrideStop<Base extends Stop>(base: Base, given: Stop = {}): Base {
+  const kept = { ...base };
+  const limits = ["epochs", "steps", "seconds"] as const;
+  if (limits.some((name) => given[name] !== undefined)) for (const name of limits) delete kept[name];
+  return { ...kept, ...given };
+}
+
+/** Lines a list up with the output layer: for [5, 10, 15], two layers get [10, 15] and four [5, 5, 10, 15]. */
+const fitted = (list: number[], layers: number): number[] =>
+  Array.from({ length: layers }, (_, i) => list[Math.max(0, i + list.length - layers)]);
+
+function overrideSampler({ spec, budgets }: Preset, layers: number, given: SamplerRequest = {}): SamplerRequest {
+  const { fanouts, ...shared } = spec.sampler ?? {};
+  if (given.kind === "full") return given;
+  const reach =
+    given.kind === "ladies" || given.kind === "poisson-ladies"
+      ? budgets && { budgets: fitted(budgets, layers) }
+      : fanouts && { fanouts: fitted(fanouts, layers) };
+  return { ...shared, ...reach, ...given };
+}
+
+export function expandTrainPreset(request: TrainRequest, report: DatasetReport): TrainRequest {
+  if (!request.preset) return request;
+  const preset = PRESETS[request.preset];
+  const { model, optimizer, stop = {} } = preset.spec;
+  const layers = request.model?.layers ?? layersOf(request.sampler) ?? LAYERS;
+  // The labor preset's target is an accuracy, which says nothing of another score.
+  const { target: _, ...untargeted } = stop;
+  const { metric } = resolveTask(request.task, findNodeType(report, request.task?.nodeType, "/task/nodeType"));
+  return {
+    ...request,
+    model: { ...model, ...request.model, layers },
+    sampler: overrideSampler(preset, layers, request.sampler),
+    optimizer: { ...optimizer, ...request.optimizer },
+    stop: overrideStop(metric === "acc" ? stop : untargeted, request.stop),
+  };
+}
+
+/** A profile job takes only the preset's sampler. */
+export function expandProfilePreset(request: ProfileRequest): ProfileRequest {
+  if (!request.preset) return request;
+  const layers = layersOf(request.sampler) ?? LAYERS;
+  return { ...request, sampler: overrideSampler(PRESETS[request.preset], layers, request.sampler) };
+}

@@ -1,0 +1,84 @@
+import { expect, it } from "vitest";
+import { resolveProfileSpec } from "../../../src/spec/defaults/profile.js";
+import { estimateJob } from "../../../src/spec/estimate.js";
+import type { ProfileRequest } from "../../../src/spec/job-request.js";
+import { type Imported, imported } from "../../datasets/uploads.js";
+import { type RunOptions, start } from "./in-process.js";
+
+interface Dumped {
+  seeds: string[];
+  blocks: { edges: [string, string, string[], number][] }[];
+}
+
+const ROWS = Array.from({ length: 40 }, (_, v) => v);
+const HOPS = [1, 2, 3, 5, 8, 13];
+/** Each node's edge from its successor has weight zero. */
+const edges = ["src,dst,w", ...ROWS.flatMap((v) => HOPS.map((hop) => `n${(v + hop) % 40},n${v},${hop - 1}`))].join(
+  "\n",
+);
+
+function profiled(dataset: Imported, request: Partial<ProfileRequest>, options?: RunOptions) {
+  const facts = { id: "ds_1", name: "d", report: dataset.report };
+  const { spec } = resolveProfileSpec({ type: "profile", dataset: "d", seed: 1, ...request }, facts);
+  const run = start(spec, dataset, options);
+  return { ...run, spec, dumped: (): Dumped[] => run.linesOf("output.jsonl").map((line) => JSON.parse(line)) };
+}
+
+it("counts, reports and dumps batches of a graph that has only edges", async () => {
+  const sampler = { kind: "neighbor" as const, fanouts: [-1, 2], batchSize: 16, prob: "w" };
+  const run = profiled(await imported({ edges }), { sampler, stop: { epochs: 2 }, check: true, dump: 2, logEvery: 1 });
+  const { result } = await run.outcome;
+  expect(result).toMatchObject({ steps: 6, rows: 2, stopReason: "epochs", ranks: [{ items: 80, localItems: 80 }] });
+  expect(result.sampled?.edges[1]).toBeCloseTo(160 / 6);
+  expect(run.events).toHaveLength(6);
+  const [first, ...rest] = run.dumped();
+  expect([first.seeds.length, rest.length]).toEqual([16, 1]);
+  const sizes = { "num_edges/0": first.blocks[0].edges.length, "num_edges/1": 32, sample_time: expect.any(Number) };
+  expect(run.events[0]).toMatchObject({ type: "step", step: 1, metrics: sizes });
+  for (const [src, dst, relation, weight] of first.blocks[1].edges) {
+    expect(first.seeds).toContain(dst);
+    expect(HOPS.slice(1)).toContain((Number(src.slice(1)) - Number(dst.slice(1)) + 40) % 40);
+    expect([relation, weight]).toEqual([["node", "edge", "node"], 1]);
+  }
+});
+
+it.each<ProfileRequest["sampler"]>([
+  { kind: "labor", fanouts: [2, 2], importanceSampling: 1, prob: { random: { zeroFraction: 0.5 } } },
+  { kind: "ladies", budgets: [8, 4], mask: "w" },
+  { kind: "poisson-ladies", budgets: [-1, 4] },
+  { kind: "full" },
+])("checks every batch of %j, for 100 steps by default", async (sampler) => {
+  const run = profiled(await imported({ edges }), { sampler: { ...sampler, batchSize: 4 }, check: true });
+  expect((await run.outcome).result).toMatchObject({ steps: 100, epochs: 10 });
+});
+
+it.each([
+  ["id,label,split", (v: number) => `a${v % 2},${v < 3 ? "train" : "test"}`],
+  ["id,label", (v: number) => (v < 3 ? `a${v}` : "")],
+  ["id,score", (v: number) => (v < 3 ? `${v / 2}` : "")],
+])("takes its seeds from %s", async (header, cells) => {
+  const dataset = await imported({ edges, nodes: [header, ...ROWS.map((v) => `n${v},${cells(v)}`)].join("\n") });
+  const task = header.includes("score") ? { target: "score" } : {};
+  const run = profiled(dataset, { task, sampler: { batchSize: 2 }, stop: { epochs: 1 }, dump: 9 });
+  await run.outcome;
+  expect(
+    run
+      .dumped()
+      .flatMap(({ seeds }) => seeds)
+      .sort(),
+  ).toEqual(["n0", "n1", "n2"]);
+  expect(estimateJob(run.spec, dataset).stepsPerEpoch).toBe(2);
+});
+
+it("grows the batch towards a vertex limit", async () => {
+  const sampler = { fanouts: [1], batchSize: 2, vertexLimit: 20 };
+  const run = profiled(await imported({ edges }), { sampler, stop: { steps: 21 }, dump: 21 });
+  await run.outcome;
+  expect(run.dumped()[20].seeds.length).toBeGreaterThanOrEqual(10);
+});
+
+it("stops when it is cancelled", async () => {
+  const run = profiled(await imported({ edges }), { stop: { steps: 1e9 } }, { cancelAfterStep: 3 });
+  await expect(run.outcome).rejects.toThrow("cancelled");
+  expect(run.progress).toHaveLength(3);
+});

@@ -1,0 +1,40 @@
+import { expect, it } from "vitest";
+import { resolveTrainSpec } from "../../src/spec/defaults/train.js";
+import { estimateJob } from "../../src/spec/estimate.js";
+import type { Estimate } from "../../src/spec/job-reply.js";
+import type { TrainRequest } from "../../src/spec/job-request.js";
+import { column, factsOf, LABEL } from "./defaults/reports.js";
+
+const PRODUCTS = { count: 245_000, edges: 12.4e6, width: 100, train: 19_600 };
+const REDDIT = { count: 23_000, edges: 11.5e6, width: 602, train: 15_000 };
+
+function estimate({ count, edges, width, train }: typeof REDDIT, request: Partial<TrainRequest> = {}): Estimate {
+  const columns = [column("x", { type: "vector", width }), { ...LABEL, distinct: 47 }];
+  const facts = factsOf({ count, columns, split: { train, val: 1000, test: 1000 } });
+  const inDegree = { min: 0, median: 0, mean: edges / count, max: 0 };
+  facts.report.relations.push({ src: "node", name: "edge", dst: "node", count: edges, inDegree, columns: [] });
+  const { spec } = resolveTrainSpec({ dataset: "d", model: { layers: 3, hidden: 256 }, ...request }, facts);
+  return estimateJob(spec, facts);
+}
+
+it.each([
+  [PRODUCTS, 590e6],
+  [REDDIT, 283e6],
+])("is within a tenth of the measured peak of %j", (graph, measured) => {
+  expect(Math.abs(estimate(graph).peakMemoryBytes / measured - 1)).toBeLessThan(0.1);
+});
+
+it("knows that inference spills to files, and that a training step does not", () => {
+  const large = { ...PRODUCTS, count: 2_450_000, edges: 124e6 };
+  expect(estimate(large).peakMemoryBytes).toBeLessThan(1.1e9);
+  expect(estimate(large, { sampler: { kind: "full" } }).peakMemoryBytes).toBeGreaterThan(10e9);
+  expect(estimate(large, { sampler: { vertexLimit: 2e6 } }).peakMemoryBytes).toBeGreaterThan(2e9);
+});
+
+it("counts an epoch's optimizer steps", () => {
+  const steps = (request: Partial<TrainRequest>): number => estimate(PRODUCTS, request).stepsPerEpoch;
+  expect(steps({})).toBe(20);
+  expect(steps({ sampler: { dropLast: true } })).toBe(19);
+  expect(steps({ sampler: { dropLast: true, batchSize: 1e6 } })).toBe(1);
+  expect(steps({ optimizer: { accumulate: 3 } })).toBe(7);
+});
