@@ -2462,7 +2462,7 @@ paths:
       description: A cancelled or failed job goes on under its own id. One that
         succeeded needs a longer `stop`, and makes a new job.
       requestBody:
-        required: true
+        required: false
         content:
           application/json:
             schema:

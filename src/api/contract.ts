@@ -15,6 +15,8 @@ function hoist(value: unknown, named: Json): unknown {
     /^examples?$/.test(key) ? item : hoist(item, named),
   ]);
   const copy: Json = Object.fromEntries(entries);
+  // The generator takes every body to be required.
+  if (copy.operationId === "resumeJob") copy.requestBody = { ...(copy.requestBody as Json), required: false };
   if (typeof copy.title !== "string" || copy.type !== "object") return copy;
   named[copy.title] ??= copy;
   return { $ref: `#/components/schemas/${copy.title}` };
