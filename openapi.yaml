@@ -267,7 +267,19 @@ components:
                       description: Rows left blank
                     distinct:
                       type: integer
-                      description: "Of a category: its number of values"
+                      description: The number of values of a category, or of whole numbers if they are
+                        at most 100
+                    numbers:
+                      enum:
+                        - binary
+                        - integers
+                        - fractions
+                      type: string
+                      description: "Where every cell is a number or missing: all are 0 or 1, all are
+                        whole, or not all are"
+                    labels:
+                      type: integer
+                      description: "Of a category with cells such as `a|b`: its number of labels"
                 description: In the file's order, less id and split
         relations:
           type: array
@@ -332,7 +344,19 @@ components:
                       description: Rows left blank
                     distinct:
                       type: integer
-                      description: "Of a category: its number of values"
+                      description: The number of values of a category, or of whole numbers if they are
+                        at most 100
+                    numbers:
+                      enum:
+                        - binary
+                        - integers
+                        - fractions
+                      type: string
+                      description: "Where every cell is a number or missing: all are 0 or 1, all are
+                        whole, or not all are"
+                    labels:
+                      type: integer
+                      description: "Of a category with cells such as `a|b`: its number of labels"
         files:
           type: array
           items:
@@ -390,16 +414,28 @@ components:
             kind:
               enum:
                 - node-classification
+                - node-regression
               type: string
+              description: By default seen from the target, as is whether a node may have
+                several labels
             target:
-              type: string
-              description: The column to predict; by default the dataset's label
+              anyOf:
+                - type: string
+                - type: array
+                  items:
+                    type: string
+                  minItems: 1
+                  uniqueItems: true
+              description: The column or columns to predict; by default the dataset's label
             nodeType:
               type: string
             metric:
               enum:
                 - acc
                 - macro_f1
+                - mae
+                - rmse
+                - r2
                 - loss
               type: string
               description: The validation score that picks the best epoch
@@ -852,16 +888,28 @@ components:
             kind:
               enum:
                 - node-classification
+                - node-regression
               type: string
+              description: By default seen from the target, as is whether a node may have
+                several labels
             target:
-              type: string
-              description: The column to predict; by default the dataset's label
+              anyOf:
+                - type: string
+                - type: array
+                  items:
+                    type: string
+                  minItems: 1
+                  uniqueItems: true
+              description: The column or columns to predict; by default the dataset's label
             nodeType:
               type: string
             metric:
               enum:
                 - acc
                 - macro_f1
+                - mae
+                - rmse
+                - r2
                 - loss
               type: string
               description: The validation score that picks the best epoch
@@ -1525,8 +1573,18 @@ components:
           type: string
         label:
           type: string
+        labels:
+          type: array
+          items:
+            type: string
+          description: "When multi-label: those more likely than not"
         probabilities:
           type: object
+          additionalProperties:
+            type: number
+        values:
+          type: object
+          description: "For regression: each target's value"
           additionalProperties:
             type: number
         embedding:

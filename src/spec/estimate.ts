@@ -1,7 +1,7 @@
 // What a job would take, from its dataset's report alone.
 import { profileLayers, seedCount } from "./defaults/profile.js";
 import { resolveSplit } from "./defaults/split.js";
-import { findColumn, findNodeType } from "./defaults/task.js";
+import { findColumn, findNodeType, labelledCount } from "./defaults/task.js";
 import type { Estimate } from "./job-reply.js";
 import type { JobSpec, ProfileSpec, SamplerSpec, TrainSpec } from "./job-spec.js";
 import type { DatasetReport, NodeTypeReport } from "./report.js";
@@ -80,7 +80,9 @@ function widthsOf({ features, model, task }: TrainSpec, nodes: NodeTypeReport): 
   const inputs = features.embedding ?? sum(features.columns.map((name) => findColumn(nodes, name, "/dataset").width));
   const targets = nodes.columns.filter(({ name }) => [task.target].flat().includes(name));
   const classes = targets.length === 1 && task.kind === "node-classification";
-  const outputs = sum(targets.map(({ distinct, width }) => (classes && width === 1 ? (distinct ?? 1) : width)));
+  const outputs = sum(
+    targets.map(({ labels, distinct, width }) => (classes && width === 1 ? (labels ?? distinct ?? 1) : width)),
+  );
   return [inputs, ...Array<number>(model.layers - 1).fill(model.hidden), outputs];
 }
 
@@ -98,12 +100,7 @@ function inferenceBytes(widths: number[], nodes: NodeTypeReport): number {
 function estimateTrain(spec: TrainSpec, report: DatasetReport): Estimate {
   const { sampler, model, task } = spec;
   const nodes = findNodeType(report, task.nodeType, "/task/nodeType");
-  const { trainCount } = resolveSplit(
-    spec.split,
-    nodes,
-    nodes.count - findColumn(nodes, task.target, "/task/target").missing,
-    spec.seed,
-  );
+  const { trainCount } = resolveSplit(spec.split, nodes, labelledCount(task, nodes), spec.seed);
   const widths = widthsOf(spec, nodes);
   const blocks = peakBlocks(sampler, model.layers, trainCount, report);
   // A layer holds its destinations' own and aggregated inputs, its output and that output's gradient.

@@ -18,7 +18,9 @@ export const Prediction = Type.Object(
   {
     id: Type.String(),
     label: Optional(Type.String()),
+    labels: Optional(Type.Array(Type.String(), { description: "When multi-label: those more likely than not" })),
     probabilities: Optional(Type.Record(Type.String(), Type.Number())),
+    values: Optional(Type.Record(Type.String(), Type.Number(), { description: "For regression: each target's value" })),
     embedding: Optional(Type.Array(Type.Number())),
     error: Optional(
       Type.Object({ code: Type.String(), detail: Type.String() }, { description: "Why this item has no answer" }),

@@ -5,7 +5,16 @@ export const ColumnReport = Type.Object({
   type: Type.Enum(["number", "vector", "category"], { type: "string" }),
   width: Type.Integer({ description: "Values in a cell: 1 unless a vector" }),
   missing: Type.Integer({ description: "Rows left blank" }),
-  distinct: Type.Optional(Type.Integer({ description: "Of a category: its number of values" })),
+  distinct: Type.Optional(
+    Type.Integer({ description: "The number of values of a category, or of whole numbers if they are at most 100" }),
+  ),
+  numbers: Type.Optional(
+    Type.Enum(["binary", "integers", "fractions"], {
+      type: "string",
+      description: "Where every cell is a number or missing: all are 0 or 1, all are whole, or not all are",
+    }),
+  ),
+  labels: Type.Optional(Type.Integer({ description: "Of a category with cells such as `a|b`: its number of labels" })),
 });
 export type ColumnReport = Static<typeof ColumnReport>;
 

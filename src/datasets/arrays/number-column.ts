@@ -1,3 +1,4 @@
+import { NumberWatch } from "../columns/hints.js";
 import { layoutFor, MatrixWriter } from "../columns/matrix.js";
 import type { ImportedColumns } from "../context.js";
 import { quoted, refusal } from "../refusals.js";
@@ -27,9 +28,11 @@ function chooseLayout(source: RowSource): StoredMatrix["layout"] {
 export function importNumberColumn(draft: Draft, name: string, source: RowSource): ImportedColumns {
   const { file, width } = source;
   const matrix = new MatrixWriter(draft, width, chooseLayout(source));
+  const watch = new NumberWatch();
   let [done, missing, lastMissing] = [0, 0, -1];
   for (const piece of source.pieces()) {
     for (let i = 0; i < piece.length; i++) {
+      watch.see(piece[i]);
       if (Number.isFinite(Math.fround(piece[i]))) continue;
       const row = Math.floor((done + i) / width);
       if (!Number.isNaN(piece[i])) {
@@ -45,6 +48,6 @@ export function importNumberColumn(draft: Draft, name: string, source: RowSource
   }
   return {
     stored: { numbers: [{ columns: [{ name, width }], matrix: matrix.finish() }], categories: [] },
-    report: [{ name, type: width === 1 ? "number" : "vector", width, missing }],
+    report: [{ name, type: width === 1 ? "number" : "vector", width, missing, ...watch.hints() }],
   };
 }

@@ -1,9 +1,10 @@
+import { naturalOrder } from "../../spec/natural-order.js";
 import type { ColumnReport } from "../../spec/report.js";
 import { type ArrayWriter, readPieces } from "../store/array-files.js";
 import type { Draft } from "../store/draft.js";
 import type { StoredCategory } from "../store/manifest.js";
 import { StringTable } from "../store/string-table.js";
-import { naturalOrder } from "./natural-order.js";
+import { categoryHints } from "./hints.js";
 
 /** Codes cells in order of arrival, and renumbers them in natural order at the end. */
 export class CategoryWriter {
@@ -39,7 +40,8 @@ export class CategoryWriter {
     const offsets = draft.writer<Float64Array>("category-offsets", Float64Array);
     const codeOf = new Int32Array(this.table.count);
     offsets.push(0);
-    naturalOrder(this.values()).forEach((arrival, code) => {
+    const cells = this.values();
+    naturalOrder(cells).forEach((arrival, code) => {
       codeOf[arrival] = code;
       bytes.append(arrived.bytes.subarray(arrived.offsets[arrival], arrived.offsets[arrival + 1]));
       offsets.push(bytes.length);
@@ -53,7 +55,7 @@ export class CategoryWriter {
     draft.discard(arrivals);
     return {
       stored: { name, values: { bytes: bytes.finish(), offsets: offsets.finish() }, codes: codes.finish() },
-      report: { name, type: "category", width: 1, missing, distinct: codeOf.length },
+      report: { name, type: "category", width: 1, missing, distinct: codeOf.length, ...categoryHints(cells) },
     };
   }
 }

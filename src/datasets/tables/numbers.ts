@@ -1,21 +1,12 @@
+import { numberIn } from "../../spec/cells.js";
 import type { Row } from "./scanner.js";
 
 /** What `readNumber` returns for a cell that is no number. No float32 has this value. */
 export const NOT_NUMERIC = Number.MAX_VALUE;
 
 const POWERS_OF_TEN = Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
-const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/;
-const INFINITE = /^[+-]?inf(inity)?$/;
-const MISSING = new Set(["", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "\\n", "-", "?"]);
 const FORMATTED =
   /^['(]?[+−-]?([$€£¥]\s?)?[+−-]?(\d+|\d{1,3}([.,'’\s]\d{2,3})*[.,'’\s]\d{3})([.,]\d+)?(e[+-]?\d+)?(\s?[%$€£¥])?[)-]?$/i;
-
-function readUnusual(cell: string): number {
-  const text = cell.trim().toLowerCase();
-  if (MISSING.has(text)) return Number.NaN;
-  if (DECIMAL.test(text)) return Math.fround(Number(text));
-  return INFINITE.test(text) ? Number.POSITIVE_INFINITY : NOT_NUMERIC;
-}
 
 function readDecimal(row: Row, cell: number): number {
   const { bytes } = row;
@@ -43,7 +34,7 @@ function readDecimal(row: Row, cell: number): number {
       at = end;
     }
   }
-  if (at < end || count === 0 || count > 22 || Math.abs(power) > 22) return readUnusual(row.text(cell));
+  if (at < end || count === 0 || count > 22 || Math.abs(power) > 22) return numberIn(row.text(cell)) ?? NOT_NUMERIC;
   // Past 15 digits this is off by a few units in a double's last place, far below float32's.
   const size = power < 0 ? digits / POWERS_OF_TEN[-power] : digits * POWERS_OF_TEN[power];
   return Math.fround(negative ? -size : size);

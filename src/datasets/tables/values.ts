@@ -1,5 +1,6 @@
 import type { ColumnReport } from "../../spec/report.js";
 import { CategoryWriter } from "../columns/category.js";
+import { NumberWatch } from "../columns/hints.js";
 import { MatrixWriter } from "../columns/matrix.js";
 import type { ImportContext, ImportedColumns } from "../context.js";
 import { listed, quoted } from "../refusals.js";
@@ -15,6 +16,7 @@ export class ValueWriter {
   private readonly numberCells: Int32Array;
   private readonly numbers: Float32Array;
   private readonly missing: Float64Array;
+  private readonly watches: NumberWatch[];
   private hasBlank = false;
   private rows = 0;
 
@@ -29,6 +31,7 @@ export class ValueWriter {
     this.numberCells = Int32Array.from(survey.numbers, ({ cell }) => cell);
     this.numbers = new Float32Array(width);
     this.missing = new Float64Array(width);
+    this.watches = survey.numbers.map(() => new NumberWatch());
   }
 
   read(row: Row): Fault | undefined {
@@ -72,7 +75,7 @@ export class ValueWriter {
     const categories = this.categories.map((category) => category.finish());
     const byCell: ColumnReport[] = [];
     for (const [i, { cell, name }] of survey.numbers.entries()) {
-      byCell[cell] = { name, type: "number", width: 1, missing: missing[i] };
+      byCell[cell] = { name, type: "number", width: 1, missing: missing[i], ...this.watches[i].hints() };
     }
     for (const [i, { cell }] of survey.categories.entries()) byCell[cell] = categories[i].report;
     const report = Object.values(byCell);
@@ -85,9 +88,10 @@ export class ValueWriter {
   }
 
   private addNumbers(): void {
-    const { numbers, missing } = this;
+    const { numbers, missing, watches } = this;
     this.rows++;
     this.matrix?.add(numbers);
+    for (let i = 0; i < numbers.length; i++) watches[i].see(numbers[i]);
     if (this.hasBlank) for (let i = 0; i < numbers.length; i++) if (Number.isNaN(numbers[i])) missing[i]++;
   }
 }

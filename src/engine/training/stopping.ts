@@ -1,5 +1,6 @@
 import type { JobResult, Scores } from "../../spec/job-result.js";
 import type { StopSpec } from "../../spec/job-spec.js";
+import { lowerIsBetter } from "../../spec/metrics.js";
 
 export type StopReason = NonNullable<JobResult["stopReason"]>;
 
@@ -16,14 +17,13 @@ export interface Spent {
   seconds: number;
 }
 
-const LOWER_IS_BETTER = new Set(["loss"]);
 const LIMITS = ["epochs", "steps", "seconds"] as const;
 
 /** A tie keeps the earlier epoch, and outputs that are not finite are never the best. */
 export function improves(metric: string, scores: Scores, best?: Best): boolean {
   const score = scores[metric];
   if (!Number.isFinite(score) || !Number.isFinite(scores.loss)) return false;
-  return !best || (LOWER_IS_BETTER.has(metric) ? score < best.score : score > best.score);
+  return !best || (lowerIsBetter(metric) ? score < best.score : score > best.score);
 }
 
 /** `metric` names the score that `best` holds. */

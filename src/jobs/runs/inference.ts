@@ -1,6 +1,8 @@
 import path from "node:path";
+import type { Head } from "../../engine/tasks/node/head.js";
 import { Pacer } from "../../engine/training/pacer.js";
 import { now } from "../../engine/training/tallies.js";
+import { LABEL_SEPARATOR } from "../../spec/cells.js";
 import type { InferenceSpec } from "../../spec/job-spec.js";
 import type { Prediction } from "../../spec/prediction.js";
 import { outputFile, type RunContext, type RunProduct } from "./context.js";
@@ -11,13 +13,19 @@ const ROWS_AT_ONCE = 1024;
 
 type CsvColumn = [header: string, cell: (prediction: Prediction) => string | number | undefined];
 
+function answerColumns({ kind, names }: Head): CsvColumn[] {
+  if (kind === "values") return names.map((name) => [`value_${name}`, ({ values }) => values?.[name]]);
+  return [
+    kind === "labels" ? ["labels", ({ labels }) => labels?.join(LABEL_SEPARATOR)] : ["label", ({ label }) => label],
+    ...names.map((name): CsvColumn => [`probability_${name}`, ({ probabilities }) => probabilities?.[name]]),
+  ];
+}
+
 function csvColumns(predictor: Predictor, embeddings: boolean): CsvColumn[] {
-  const { names } = predictor.predictions.description.head;
   const [sample] = predictor.predictions.read(Int32Array.of(0), embeddings);
   return [
     ["id", ({ id }) => id],
-    ["label", ({ label }) => label],
-    ...names.map((name): CsvColumn => [`probability_${name}`, ({ probabilities }) => probabilities?.[name]]),
+    ...answerColumns(predictor.predictions.description.head),
     ...(sample.embedding ?? []).map((_, i): CsvColumn => [`embedding_${i}`, ({ embedding }) => embedding?.[i]]),
     ["error", ({ error }) => error?.code],
   ];

@@ -2,7 +2,7 @@ import type { TrainRequest } from "../job-request.js";
 import type { FeaturesSpec, TaskSpec } from "../job-spec.js";
 import { unworkable } from "../problem.js";
 import type { ColumnReport, NodeTypeReport } from "../report.js";
-import { findColumn } from "./task.js";
+import { findColumn, targetNames } from "./task.js";
 
 type FeaturesRequest = TrainRequest["features"];
 
@@ -11,7 +11,8 @@ const MOST_NAMED = 5;
 
 /** The dataset's label is left out even when another column is the target: it is rarely known when predicting. */
 function candidates(nodes: NodeTypeReport, task: TaskSpec): ColumnReport[] {
-  return nodes.columns.filter(({ name }) => name !== task.target && name !== nodes.label);
+  const targets = new Set(targetNames(task));
+  return nodes.columns.filter(({ name }) => !targets.has(name) && name !== nodes.label);
 }
 
 export function resolveFeatures(
@@ -21,9 +22,9 @@ export function resolveFeatures(
   pointer = "/features/columns",
 ): FeaturesSpec {
   const numeric = candidates(nodes, task).flatMap(({ name, type }) => (type === "category" ? [] : [name]));
-  const usable = new Set(numeric);
+  const [usable, targets] = [new Set(numeric), new Set(targetNames(task))];
   for (const name of request.columns ?? []) {
-    if (name === task.target) {
+    if (targets.has(name)) {
       throw unworkable("target-as-feature", pointer, `"${name}" is the target. Take it out of features.columns.`);
     }
     if (!usable.has(name) && findColumn(nodes, name, pointer).type === "category") {

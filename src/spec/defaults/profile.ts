@@ -6,7 +6,7 @@ import { unworkable } from "../problem.js";
 import type { NodeTypeReport } from "../report.js";
 import { resolveRuntime } from "./runtime.js";
 import { layersOf, resolveSampler } from "./sampler.js";
-import { type DatasetFacts, findColumn, findNodeType } from "./task.js";
+import { type DatasetFacts, findNodeType, labelledCount } from "./task.js";
 
 const DEFAULT_STOP = { steps: 100, seconds: 5 };
 
@@ -14,7 +14,7 @@ export const profileLayers = (sampler: ProfileRequest["sampler"]): number => lay
 
 /** The given split's training nodes, else the labelled nodes, else all. */
 export function seedCount({ target }: ProfileSpec["task"], nodes: NodeTypeReport): number {
-  const labelled = target === undefined ? 0 : nodes.count - findColumn(nodes, target, "/task/target").missing;
+  const labelled = target === undefined ? 0 : labelledCount({ target }, nodes);
   return nodes.split?.train || labelled || nodes.count;
 }
 

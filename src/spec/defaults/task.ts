@@ -1,5 +1,6 @@
 import type { TrainRequest } from "../job-request.js";
 import type { TaskSpec } from "../job-spec.js";
+import { TASK_METRICS } from "../metrics.js";
 import { nearestName } from "../nearest.js";
 import { unworkable } from "../problem.js";
 import type { ColumnReport, DatasetReport, NodeTypeReport } from "../report.js";
@@ -11,6 +12,10 @@ export interface DatasetFacts {
 }
 
 export const MAX_CLASSES = 100_000;
+/** Several targets are held in memory, as [nodes, values]. */
+const MAX_TARGET_VALUES = 2 ** 29;
+/** Whole numbers are classes up to FEW_CLASSES, and up to MANY_CLASSES if each has enough nodes on average. */
+const [FEW_CLASSES, MANY_CLASSES, NODES_A_CLASS] = [20, 1000, 5];
 
 export function findNodeType(report: DatasetReport, name: string | undefined, pointer: string): NodeTypeReport {
   const { nodeTypes } = report;
@@ -34,25 +39,86 @@ export function findColumn(nodes: NodeTypeReport, name: string, pointer: string)
   throw unworkable("unknown-column", pointer, `The dataset's nodes have no column "${name}". ${hint}`);
 }
 
+type Targeted = Pick<TaskSpec, "target">;
+
+export const targetNames = ({ target }: Targeted): string[] => (typeof target === "string" ? [target] : target);
+
+const targetColumns = (task: Targeted, nodes: NodeTypeReport): ColumnReport[] =>
+  targetNames(task).map((name) => findColumn(nodes, name, "/task/target"));
+
+const widthOf = (columns: ColumnReport[]): number => columns.reduce((sum, { width }) => sum + width, 0);
+
+export function isMultiLabel(task: TaskSpec, nodes: NodeTypeReport): boolean {
+  const columns = targetColumns(task, nodes);
+  return task.kind === "node-classification" && (widthOf(columns) > 1 || columns[0].labels !== undefined);
+}
+
+/** The nodes that have a target. Of several targets, the report knows only the fullest one's. */
+export function labelledCount(task: Targeted, nodes: NodeTypeReport): number {
+  return targetColumns(task, nodes).reduce((most, { missing }) => Math.max(most, nodes.count - missing), 0);
+}
+
+function looksMeasured(columns: ColumnReport[], labelled: number): boolean {
+  if (widthOf(columns) > 1) return columns.some(({ numbers }) => numbers === "integers" || numbers === "fractions");
+  const [{ numbers, distinct = Infinity }] = columns;
+  if (numbers !== "integers") return numbers === "fractions";
+  return distinct > Math.max(FEW_CLASSES, Math.min(MANY_CLASSES, labelled / NODES_A_CLASS));
+}
+
+const unusable = (detail: string): Error => unworkable("unusable-target", "/task/target", detail);
+
+function checkNumbers(columns: ColumnReport[], nodes: NodeTypeReport, kind: TaskSpec["kind"]): void {
+  for (const { name, type, numbers } of columns) {
+    if (type === "category" && numbers === undefined) {
+      throw unusable(`Column "${name}" holds text. Make it the only target of a "node-classification" task.`);
+    }
+    if (kind === "node-classification" && numbers !== undefined && numbers !== "binary") {
+      const detail = `Column "${name}" holds values other than 0 and 1, so it cannot mark labels.`;
+      throw unusable(`${detail} Name a single column of classes, or set task.kind to "node-regression".`);
+    }
+  }
+  if (nodes.count * widthOf(columns) > MAX_TARGET_VALUES) {
+    throw unusable(`Targets may hold 2^29 values, and these hold ${nodes.count} × ${widthOf(columns)}. Name fewer.`);
+  }
+}
+
+function checkClasses({ name, distinct, labels }: ColumnReport): void {
+  const count = labels ?? distinct;
+  if (count === undefined || (count >= 2 && count <= MAX_CLASSES)) return;
+  const found = `${count} distinct ${labels === undefined ? "values" : "labels"}`;
+  const detail = `Column "${name}" has ${found}; classification takes 2 to ${MAX_CLASSES}.`;
+  throw unusable(`${detail} Name another column in task.target.`);
+}
+
+function resolveMetric(
+  asked: TaskSpec["metric"] | undefined,
+  kind: TaskSpec["kind"],
+  width: number,
+): TaskSpec["metric"] {
+  // Several targets may differ in unit, and only the loss weighs them alike.
+  if (asked === undefined) return kind === "node-classification" ? "acc" : width > 1 ? "loss" : "rmse";
+  const fitting: readonly string[] = TASK_METRICS[kind];
+  if (fitting.includes(asked)) return asked;
+  const detail = `A ${kind} task has no "${asked}". Choose one of ${fitting.join(", ")}, or set task.kind.`;
+  throw unworkable("unusable-metric", "/task/metric", detail);
+}
+
 export function resolveTask(request: TrainRequest["task"] = {}, nodes: NodeTypeReport): TaskSpec {
-  const refuse = (code: string, detail: string): Error => unworkable(code, "/task/target", detail);
   const target = request.target ?? nodes.label;
   if (target === undefined) {
-    throw refuse("no-target", 'The nodes have no column called "label". Name the one to predict in task.target.');
+    const detail = 'The nodes have no column called "label". Name the one to predict in task.target.';
+    throw unworkable("no-target", "/task/target", detail);
   }
-  const column = findColumn(nodes, target, "/task/target");
-  if (column.missing === nodes.count) {
-    throw refuse("no-labels", `Column "${target}" is blank for every node. Label some nodes, or name another column.`);
+  const columns = targetColumns({ target }, nodes);
+  const blank = columns.find(({ missing }) => missing === nodes.count);
+  if (blank) {
+    const detail = `Column "${blank.name}" is blank for every node. Label some nodes, or name another column.`;
+    throw unworkable("no-labels", "/task/target", detail);
   }
-  if (column.type === "vector") {
-    throw refuse(
-      "unusable-target",
-      `Column "${target}" holds ${column.width} values a node. Name one that holds a class.`,
-    );
-  }
-  if (column.distinct !== undefined && (column.distinct < 2 || column.distinct > MAX_CLASSES)) {
-    const detail = `Column "${target}" has ${column.distinct} distinct values; classification takes 2 to ${MAX_CLASSES}.`;
-    throw refuse("unusable-target", `${detail} Name another column in task.target.`);
-  }
-  return { kind: "node-classification", metric: "acc", ...request, target, nodeType: nodes.name };
+  const measured = looksMeasured(columns, labelledCount({ target }, nodes));
+  const kind = request.kind ?? (measured ? "node-regression" : "node-classification");
+  if (kind === "node-regression" || widthOf(columns) > 1) checkNumbers(columns, nodes, kind);
+  else checkClasses(columns[0]);
+  const metric = resolveMetric(request.metric, kind, widthOf(columns));
+  return { ...request, kind, metric, target, nodeType: nodes.name };
 }

@@ -7,7 +7,7 @@ import { featureWarnings, resolveFeatures } from "./features.js";
 import { resolveRuntime } from "./runtime.js";
 import { layersOf, resolveSampler } from "./sampler.js";
 import { resolveSplit } from "./split.js";
-import { type DatasetFacts, findColumn, findNodeType, resolveTask } from "./task.js";
+import { type DatasetFacts, findNodeType, labelledCount, resolveTask } from "./task.js";
 
 /** From this many training nodes, an epoch has steps enough for a wider model and a gentler rate. */
 const MANY_NODES = 50_000;
@@ -46,7 +46,7 @@ export function resolveTrainSpec(
   const seed = request.seed ?? randomInt(2 ** 31);
   const nodes = findNodeType(dataset.report, request.task?.nodeType, "/task/nodeType");
   const task = resolveTask(request.task, nodes);
-  const labelled = nodes.count - findColumn(nodes, task.target, "/task/target").missing;
+  const labelled = labelledCount(task, nodes);
   const { split, trainCount } = resolveSplit(request.split, nodes, labelled, seed);
   const many = trainCount >= MANY_NODES;
   const layers = request.model?.layers ?? layersOf(request.sampler) ?? 2;

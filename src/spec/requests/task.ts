@@ -4,11 +4,20 @@ import { Closed, Count, Seed, string } from "../schema.js";
 const { Optional } = Type;
 
 export const TaskRequest = Closed({
-  kind: Optional(Type.Enum(["node-classification"], string)),
-  target: Optional(Type.String({ description: "The column to predict; by default the dataset's label" })),
+  kind: Optional(
+    Type.Enum(["node-classification", "node-regression"], {
+      ...string,
+      description: "By default seen from the target, as is whether a node may have several labels",
+    }),
+  ),
+  target: Optional(
+    Type.Union([Type.String(), Type.Array(Type.String(), { minItems: 1, uniqueItems: true })], {
+      description: "The column or columns to predict; by default the dataset's label",
+    }),
+  ),
   nodeType: Optional(Type.String()),
   metric: Optional(
-    Type.Enum(["acc", "macro_f1", "loss"], {
+    Type.Enum(["acc", "macro_f1", "mae", "rmse", "r2", "loss"], {
       ...string,
       description: "The validation score that picks the best epoch",
     }),

@@ -69,7 +69,7 @@ describe("labels", () => {
     };
     const { nodes, report } = await imported({ archive: zip(dataset(files)) });
     expect(rowsOf(nodes.numbers[1]).flat()).toEqual([1, 1, 0, 1, Number.NaN, Number.NaN, 1, 0]);
-    expect(report.nodeTypes[0].columns[1]).toEqual({ name: "label", type: "vector", width: 2, missing: 1 });
+    expect(report.nodeTypes[0].columns[1]).toMatchObject({ name: "label", type: "vector", width: 2, missing: 1 });
   });
 
   test("floats are numbers, unless the task counts classes", async () => {

@@ -87,7 +87,6 @@ it.each<[string, string, string, Request, Nodes?]>([
   ["no-target", "/task/target", "task.target", {}, { label: undefined }],
   ["unknown-column", "/task/target", 'nearest is "label"', { task: { target: "lable" } }],
   ["no-labels", "/task/target", "blank for every node", {}, labelWith({ missing: 2708 })],
-  ["unusable-target", "/task/target", "1433 values", { task: { target: "words" } }],
   ["unusable-target", "/task/target", "1 distinct", {}, labelWith({ distinct: 1 })],
   ["unusable-target", "/task/target", "100001 distinct", {}, labelWith({ distinct: 100_001 })],
   ["target-as-feature", "/features/columns", '"label"', { features: { columns: ["age", "label"] } }],

@@ -1,12 +1,12 @@
 // One class for each node.
 import { MAX_CLASSES } from "../../../spec/defaults/task.js";
 import { unworkable } from "../../../spec/problem.js";
-import { rowReader, selectColumns } from "../../features/columns.js";
 import type { NodeSet } from "../../graph/data.js";
 import { argMax, logSumExp } from "../../ops/scalar.js";
 import { viewArray } from "../../storage/arrays.js";
 import { F1Counts } from "./f1.js";
-import type { NodeTargets } from "./targets.js";
+import { readMatrix } from "./target-matrix.js";
+import type { NodeTargets, TargetColumns } from "./targets.js";
 
 /** The shortest text that reads back as this float32. */
 function shortest(value: number): string {
@@ -20,9 +20,7 @@ function readClasses(nodes: NodeSet, column: string): { names: string[]; codes: 
   const category = nodes.categories.find(({ name }) => name === column);
   if (category) return { names: category.values, codes: viewArray(category.codes, Int32Array) };
 
-  const values = new Float32Array(nodes.count);
-  const read = rowReader(selectColumns(nodes, [column]));
-  for (let row = 0; row < nodes.count; row++) read(row, (_, value) => values.fill(value, row, row + 1));
+  const { values } = readMatrix(nodes, [column]);
   const distinct = values.toSorted().filter((value, i, all) => !Number.isNaN(value) && value !== all[i - 1]);
   if (distinct.length < 2 || distinct.length > MAX_CLASSES) {
     const detail = `Column "${column}" has ${distinct.length} distinct values; classification takes 2 to ${MAX_CLASSES}.`;
@@ -32,12 +30,15 @@ function readClasses(nodes: NodeSet, column: string): { names: string[]; codes: 
   return { names: Array.from(distinct, shortest), codes: Int32Array.from(values, (value) => codeOf.get(value) ?? -1) };
 }
 
-export function classTargets(nodes: NodeSet, column: string): NodeTargets {
+export function classTargets(nodes: NodeSet, column: string): TargetColumns {
   const { names, codes } = readClasses(nodes, column);
-  return {
+  const targets: NodeTargets = {
     head: { kind: "classes", names },
-    strata: codes,
-    loss: (rows) => ({ kind: "cross-entropy", classes: rows.map((row) => codes[row]), share: 1 / rows.length }),
+    loss(rows) {
+      const classes = rows.map((row) => (row < 0 ? -1 : codes[row]));
+      const counted = classes.reduce((count, code) => count + Number(code >= 0), 0);
+      return { kind: "cross-entropy", classes, share: 1 / Math.max(counted, 1) };
+    },
     scorer() {
       const counts = new F1Counts(names.length);
       let [loss, rows] = [0, 0];
@@ -53,4 +54,5 @@ export function classTargets(nodes: NodeSet, column: string): NodeTargets {
       };
     },
   };
+  return { strata: codes, fit: () => targets };
 }

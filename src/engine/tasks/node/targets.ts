@@ -1,25 +1,40 @@
+import { holdsLabelSets } from "../../../spec/cells.js";
+import { targetNames } from "../../../spec/defaults/task.js";
 import type { Scores } from "../../../spec/job-result.js";
 import type { TaskSpec } from "../../../spec/job-spec.js";
 import type { LossTargets } from "../../backends/kernels.js";
 import type { NodeSet } from "../../graph/data.js";
 import { classTargets } from "./classes.js";
 import type { Head } from "./head.js";
+import { labelCellTargets, labelMatrixTargets } from "./labels.js";
+import { regressionTargets } from "./regression.js";
+import { targetWidth } from "./target-matrix.js";
 
 export interface Scorer {
   add(row: number, outputs: Float32Array): void;
   scores(): Scores;
 }
 
-/** A target column, read for one kind of task. */
+/** What a model is trained on and scored against. */
 export interface NodeTargets {
   head: Head;
-  /** For each node, the group that a random split spreads evenly, or −1 where the target is blank. */
-  strata: Int32Array;
-  /** The mean loss over the given nodes, one for each output row. */
+  /** The mean loss over the given nodes, one for each output row. An output row given −1 is ignored. */
   loss(rows: Int32Array): LossTargets;
   scorer(): Scorer;
 }
 
-export function readTargets(nodes: NodeSet, task: TaskSpec): NodeTargets {
-  return classTargets(nodes, task.target);
+/** The target columns, read for one kind of task, before the nodes are split. */
+export interface TargetColumns {
+  /** For each node, the group that a random split spreads evenly, or −1 where the target is blank. */
+  strata: Int32Array;
+  /** Any statistics come from these rows alone. */
+  fit(trainRows: Int32Array): NodeTargets;
+}
+
+export function readTargets(nodes: NodeSet, task: TaskSpec): TargetColumns {
+  const columns = targetNames(task);
+  if (task.kind === "node-regression") return regressionTargets(nodes, columns);
+  if (columns.length > 1 || targetWidth(nodes, columns[0]) > 1) return labelMatrixTargets(nodes, columns);
+  const category = nodes.categories.find(({ name }) => name === columns[0]);
+  return category && holdsLabelSets(category.values) ? labelCellTargets(category) : classTargets(nodes, columns[0]);
 }

@@ -48,8 +48,9 @@ function readAheadOf({ features }: Network): BatchRecipe["readAhead"] {
 export function createNodeTask(data: GraphData, spec: TrainSpec, scratchFolder: string): NodeTask {
   const { nodeType } = spec.task;
   const nodes = nodeSet(data, nodeType);
-  const targets = readTargets(nodes, spec.task);
-  const split = splitNodes(nodes, targets.strata, spec.split);
+  const { strata, fit } = readTargets(nodes, spec.task);
+  const split = splitNodes(nodes, strata, spec.split);
+  const targets = fit(split.train);
   const encoder = fitEncoder(nodes, spec.features, split.train);
   const network = createNetwork(data, { spec, encoder, head: targets.head }, scratchFolder);
   const { graph, model, input, whole } = network;

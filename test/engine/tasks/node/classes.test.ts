@@ -5,7 +5,8 @@ import { describeOutputs } from "../../../../src/engine/tasks/node/head.js";
 function targetsOf(...cells: number[]) {
   const matrix = { layout: "dense", values: Float32Array.from(cells) } as const;
   const numbers = [{ columns: [{ name: "y", width: 1 }], matrix }];
-  return classTargets({ name: "node", count: cells.length, numbers, categories: [] }, "y");
+  const { strata, fit } = classTargets({ name: "node", count: cells.length, numbers, categories: [] }, "y");
+  return { strata, ...fit(Int32Array.of(0)) };
 }
 
 it("takes a numeric column's values as classes, by their shortest names", () => {
@@ -22,6 +23,16 @@ it("scores accuracy, loss, and macro-F1 over the classes that occur", () => {
   expect(acc).toBe(0.75);
   expect(macro_f1).toBeCloseTo((4 / 5 + 2 / 3) / 2, 12);
   expect(loss).toBeCloseTo((5 * Math.LN2) / 4, 6);
+});
+
+it("leaves ignored rows out of the loss and its share", () => {
+  const { loss } = targetsOf(5, 7, 5);
+  expect(loss(Int32Array.of(1, -1, 2))).toEqual({
+    kind: "cross-entropy",
+    classes: Int32Array.of(1, -1, 0),
+    share: 0.5,
+  });
+  expect(loss(Int32Array.of(-1)).share).toBe(1);
 });
 
 const head = { kind: "classes" as const, names: ["a", "__proto__"] };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { naturalOrder } from "../../../src/datasets/columns/natural-order.js";
+import { naturalOrder } from "../../src/spec/natural-order.js";
 
 test.each([
   [["-10", "-1", "0", "0.25", "0.5", "02", "2", "10"]],

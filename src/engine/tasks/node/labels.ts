@@ -1,0 +1,95 @@
+// Any number of labels for each node: a yes-or-no decision for each output.
+
+import { labelsIn } from "../../../spec/cells.js";
+import { naturalOrder } from "../../../spec/natural-order.js";
+import { unworkable } from "../../../spec/problem.js";
+import type { CategoryColumn, NodeSet } from "../../graph/data.js";
+import { softPlus } from "../../ops/scalar.js";
+import { viewArray } from "../../storage/arrays.js";
+import { F1Counts } from "./f1.js";
+import { batchValues, readMatrix, rowOf } from "./target-matrix.js";
+import type { NodeTargets, TargetColumns } from "./targets.js";
+
+interface LabelSets {
+  names: string[];
+  count: number;
+  /** The labels that a node has, or nothing if all is blank for it. */
+  labelsOf(row: number): number[] | undefined;
+  /** Writes 1, 0 or NaN for each label of a node that is not all blank. */
+  write(row: number, into: Float32Array): void;
+}
+
+/** A node goes by its rarest label, so that a random split shares out the scarce ones. Those with none are a group. */
+function rarestLabels({ names, count, labelsOf }: LabelSets): Int32Array {
+  const none = names.length;
+  const sizes = new Float64Array(none + 1).with(none, Infinity);
+  for (let row = 0; row < count; row++) for (const label of labelsOf(row) ?? []) sizes[label]++;
+  const rarer = (a: number, b: number): number => (sizes[b] < sizes[a] ? b : a);
+  return new Int32Array(count).map((_, row) => labelsOf(row)?.reduce(rarer, none) ?? -1);
+}
+
+function labelTargets(sets: LabelSets): TargetColumns {
+  const { names, write } = sets;
+  const targets: NodeTargets = {
+    head: { kind: "labels", names },
+    loss: (rows) => ({ kind: "binary-cross-entropy", ...batchValues(rows, names.length, write) }),
+    scorer() {
+      const counts = new F1Counts(names.length);
+      const actual = new Float32Array(names.length);
+      let [loss, decisions] = [0, 0];
+      return {
+        add(row, outputs) {
+          write(row, actual);
+          for (let label = 0; label < actual.length; label++) {
+            if (Number.isNaN(actual[label])) continue;
+            counts.add(label, outputs[label] > 0, actual[label] === 1);
+            loss += softPlus(outputs[label]) - outputs[label] * actual[label];
+            decisions++;
+          }
+        },
+        scores: () => ({ ...counts.scores(), loss: loss / decisions }),
+      };
+    },
+  };
+  return { strata: rarestLabels(sets), fit: () => targets };
+}
+
+/** From cells such as "a|b". */
+export function labelCellTargets(column: CategoryColumn): TargetColumns {
+  const cells = column.values.map(labelsIn);
+  const distinct = [...new Set(cells.flat())];
+  const names = Array.from(naturalOrder(distinct), (i) => distinct[i]);
+  const places = new Map(names.map((name, label) => [name, label]));
+  const sets = cells.map((cell) => [...new Set(cell)].flatMap((name) => places.get(name) ?? []));
+  const codes = viewArray(column.codes, Int32Array);
+  return labelTargets({
+    names,
+    count: codes.length,
+    labelsOf: (row) => (codes[row] < 0 ? undefined : sets[codes[row]]),
+    write(row, into) {
+      into.fill(0);
+      for (const label of sets[codes[row]]) into[label] = 1;
+    },
+  });
+}
+
+/** From a matrix of 0 and 1. The labels of a lone vector column are named by their places, as classes would be. */
+export function labelMatrixTargets(nodes: NodeSet, columns: string[]): TargetColumns {
+  const matrix = readMatrix(nodes, columns);
+  const { names, values } = matrix;
+  const stray = values.findIndex((value) => value !== 0 && value !== 1 && !Number.isNaN(value));
+  if (stray >= 0) {
+    const detail = `"${names[stray % names.length]}" holds ${values[stray]}, and a label is 0, 1 or blank.`;
+    throw unworkable("unusable-target", "/task/target", `${detail} Correct it, or set task.kind to "node-regression".`);
+  }
+  const labels = names.map((_, label) => label);
+  return labelTargets({
+    names: columns.length === 1 ? labels.map(String) : names,
+    count: nodes.count,
+    labelsOf(row) {
+      const own = rowOf(matrix, row);
+      return own.every(Number.isNaN) ? undefined : labels.filter((label) => own[label] === 1);
+    },
+    write: (row, into) => into.set(rowOf(matrix, row)),
+  });
+}

@@ -1,0 +1,103 @@
+// Numbers for each node. The model learns them standardised, and errors are given in each target's own unit.
+import type { Scores } from "../../../spec/job-result.js";
+import { unworkable } from "../../../spec/problem.js";
+import type { NodeSet } from "../../graph/data.js";
+import { inOwnUnit, type ValuesHead } from "./head.js";
+import { batchValues, readMatrix, rowOf, type TargetMatrix } from "./target-matrix.js";
+import type { Scorer, TargetColumns } from "./targets.js";
+
+/** Up to this many targets are also scored one by one. */
+const MOST_SCORED_APART = 16;
+
+/** Welford's running mean and sum of squares about it, which a large offset does not swallow. */
+class Spread {
+  count = 0;
+  mean = 0;
+  squares = 0;
+
+  add(value: number): void {
+    const step = value - this.mean;
+    this.mean += step / ++this.count;
+    this.squares += step * (value - this.mean);
+  }
+}
+
+function fitHead(matrix: TargetMatrix, trainRows: Int32Array): ValuesHead {
+  const { names } = matrix;
+  const spreads = names.map(() => new Spread());
+  for (const row of trainRows) {
+    rowOf(matrix, row).forEach((value, t) => {
+      if (!Number.isNaN(value)) spreads[t].add(value);
+    });
+  }
+  const unseen = spreads.findIndex(({ count }) => count === 0);
+  if (unseen >= 0) {
+    const detail = `"${names[unseen]}" is blank for every training node. Fill some in, or take it out of task.target.`;
+    throw unworkable("unusable-target", "/task/target", detail);
+  }
+  return {
+    kind: "values",
+    names,
+    mean: spreads.map(({ mean }) => mean),
+    deviation: spreads.map(({ squares, count }) => Math.sqrt(squares / count) || 1),
+  };
+}
+
+const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+
+function errorScorer(matrix: TargetMatrix, head: ValuesHead): Scorer {
+  const tallies = head.names.map(() => ({ actual: new Spread(), absolute: 0, squared: 0 }));
+  const pooled = (some: typeof tallies): Scores => {
+    const count = sum(some.map(({ actual }) => actual.count));
+    // A target that does not vary has no R².
+    const varying = some.filter(({ actual }) => actual.squares > 0);
+    return {
+      mae: sum(some.map(({ absolute }) => absolute)) / count,
+      rmse: Math.sqrt(sum(some.map(({ squared }) => squared)) / count),
+      r2: sum(varying.map(({ squared, actual }) => 1 - squared / actual.squares)) / varying.length,
+    };
+  };
+  return {
+    add(row, outputs) {
+      rowOf(matrix, row).forEach((value, t) => {
+        if (Number.isNaN(value)) return;
+        const error = inOwnUnit(head, t, outputs[t]) - value;
+        tallies[t].actual.add(value);
+        tallies[t].absolute += Math.abs(error);
+        tallies[t].squared += error ** 2;
+      });
+    },
+    scores() {
+      const standardised = sum(tallies.map(({ squared }, t) => squared / head.deviation[t] ** 2));
+      const scores: Scores = {
+        ...pooled(tallies),
+        loss: standardised / sum(tallies.map(({ actual }) => actual.count)),
+      };
+      if (tallies.length === 1 || tallies.length > MOST_SCORED_APART) return scores;
+      for (const [t, name] of head.names.entries()) {
+        for (const [metric, score] of Object.entries(pooled([tallies[t]]))) scores[`${metric}/${name}`] = score;
+      }
+      return scores;
+    },
+  };
+}
+
+export function regressionTargets(nodes: NodeSet, columns: string[]): TargetColumns {
+  const matrix = readMatrix(nodes, columns);
+  return {
+    strata: new Int32Array(nodes.count).map((_, row) => (rowOf(matrix, row).every(Number.isNaN) ? -1 : 0)),
+    fit(trainRows) {
+      const head = fitHead(matrix, trainRows);
+      const { names, mean, deviation } = head;
+      const standardise = (row: number, into: Float32Array): void => {
+        for (let t = 0; t < names.length; t++)
+          into[t] = (matrix.values[row * names.length + t] - mean[t]) / deviation[t];
+      };
+      return {
+        head,
+        loss: (rows) => ({ kind: "squared", ...batchValues(rows, names.length, standardise) }),
+        scorer: () => errorScorer(matrix, head),
+      };
+    },
+  };
+}

@@ -1,0 +1,10 @@
+// The validation scores that can pick a job's best epoch.
+
+export const TASK_METRICS = {
+  "node-classification": ["acc", "macro_f1", "loss"],
+  "node-regression": ["mae", "rmse", "r2", "loss"],
+} as const;
+
+const ERRORS = new Set(["loss", "mae", "rmse"]);
+
+export const lowerIsBetter = (metric: string): boolean => ERRORS.has(metric);
