@@ -1,10 +1,12 @@
 // Where a model's input rows come from: stored features, the same behind a cache, or learned embeddings.
 import type { Tensor } from "@tensorflow/tfjs-core";
 import type { Scores } from "../../spec/job-result.js";
+import type { Graph } from "../graph/whole.js";
 import type { State } from "../models/model.js";
 import type { Params } from "../models/params.js";
 import { asConstant, isSparse, type Rows, selectRows, takeRows } from "../ops/rows.js";
 import { FeatureCache } from "./cache.js";
+import { startFromGraph } from "./spectral.js";
 
 /** A batch's input. It is fetched outside the tape, which would make an embedding table's gradient dense. */
 export interface Fetched {
@@ -18,12 +20,12 @@ export interface Fetched {
 export interface Input {
   /** Every node's rows. */
   whole: Rows;
+  /** Gives learned rows their starting values, before training. */
+  start?(graph: Graph): void;
   /** Without `ids`, every node's. */
   fetch(ids?: Int32Array): Fetched;
   dispose(): void;
 }
-
-const EMBEDDING_BOUND = 0.1;
 
 const plain = (type: string, rows: Rows): Fetched => ({
   input: { [type]: rows },
@@ -55,9 +57,10 @@ export function storedInput(type: string, whole: Rows, cacheSize?: number): Inpu
 /** Adds a table of one row for each node to `params`. */
 export function learnedInput(type: string, count: number, width: number, params: Params): Input {
   const name = `nodewise.embeddings.${type}`;
-  const table = params.uniform(name, [count, width], EMBEDDING_BOUND);
+  const table = params.uniform(name, [count, width], 1);
   return {
     whole: { table },
+    start: (graph) => startFromGraph(graph, type, table),
     fetch(rows) {
       if (!rows) return plain(type, table);
       const values = takeRows(table, rows);

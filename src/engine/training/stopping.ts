@@ -19,11 +19,16 @@ export interface Spent {
 
 const LIMITS = ["epochs", "steps", "seconds"] as const;
 
-/** A tie keeps the earlier epoch, and outputs that are not finite are never the best. */
+/**
+ * A tie keeps the earlier epoch, except at a score of 0: F1 stays there until outputs first cross their threshold.
+ * Outputs that are not finite are never the best.
+ */
 export function improves(metric: string, scores: Scores, best?: Best): boolean {
   const score = scores[metric];
   if (!Number.isFinite(score) || !Number.isFinite(scores.loss)) return false;
-  return !best || (lowerIsBetter(metric) ? score < best.score : score > best.score);
+  return (
+    !best || (lowerIsBetter(metric) ? score < best.score : score > best.score || (score === 0 && best.score === 0))
+  );
 }
 
 /** `metric` names the score that `best` holds. */

@@ -7,7 +7,7 @@ import { featureWarnings, resolveFeatures } from "./features.js";
 import { resolveRuntime } from "./runtime.js";
 import { layersOf, resolveSampler } from "./sampler.js";
 import { resolveSplit } from "./split.js";
-import { type DatasetFacts, findNodeType, labelledCount, resolveTask } from "./task.js";
+import { type DatasetFacts, findNodeType, isMultiLabel, labelledCount, resolveTask } from "./task.js";
 
 /** From this many training nodes, an epoch has steps enough for a wider model and a gentler rate. */
 const MANY_NODES = 50_000;
@@ -15,18 +15,26 @@ const MANY_NODES = 50_000;
 const FEW_NODES = 5000;
 
 /** Short epochs get more of them, and more patience: what counts is the number of steps. */
-function resolveStop(request: TrainRequest["stop"] = {}, stepsPerEpoch: number): StopSpec {
+function resolveStop(request: TrainRequest["stop"] = {}, stepsPerEpoch: number, multiLabel: boolean): StopSpec {
   const epochsFor = (steps: number, least: number): number => Math.max(least, Math.ceil(steps / stepsPerEpoch));
   const limited = [request.epochs, request.steps, request.seconds].some((limit) => limit !== undefined);
-  return { ...(!limited && { epochs: epochsFor(1000, 30) }), patience: epochsFor(50, 3), ...request };
+  // Micro-F1 stays flat for long stretches, until outputs cross their threshold.
+  const patience = epochsFor(multiLabel ? 100 : 50, 3);
+  return { ...(!limited && { epochs: epochsFor(1000, 30) }), patience, ...request };
 }
 
-function resolveOptimizer(request: TrainRequest["optimizer"] = {}, trainCount: number, stop: StopSpec): OptimizerSpec {
+function resolveOptimizer(
+  request: TrainRequest["optimizer"] = {},
+  trainCount: number,
+  multiLabel: boolean,
+  stop: StopSpec,
+): OptimizerSpec {
   if (request.schedule === "cosine" && stop.epochs === undefined && stop.steps === undefined) {
     const detail = "A cosine schedule needs to know the run's length. Give stop.epochs or stop.steps.";
     throw unworkable("endless-schedule", "/optimizer/schedule", detail);
   }
-  const weightDecay = request.weightDecay ?? (trainCount < FEW_NODES ? 5e-4 : 0);
+  // A loss that is averaged over many labels has gradients too small to stand up to decay.
+  const weightDecay = request.weightDecay ?? (trainCount < FEW_NODES && !multiLabel ? 5e-4 : 0);
   return {
     kind: "adam",
     learningRate: request.kind === "sgd" ? 0.3 : trainCount < FEW_NODES ? 0.01 : 0.003,
@@ -48,12 +56,14 @@ export function resolveTrainSpec(
   const task = resolveTask(request.task, nodes);
   const labelled = labelledCount(task, nodes);
   const { split, trainCount } = resolveSplit(request.split, nodes, labelled, seed);
+  const multiLabel = isMultiLabel(task, nodes);
   const many = trainCount >= MANY_NODES;
   const layers = request.model?.layers ?? layersOf(request.sampler) ?? 2;
   const sampler = resolveSampler(request.sampler, { layers, trainCount, report: dataset.report });
   const stop = resolveStop(
     request.stop,
     Math.ceil(trainCount / sampler.batchSize / (request.optimizer?.accumulate ?? 1)),
+    multiLabel,
   );
   const spec: TrainSpec = {
     ...request,
@@ -66,7 +76,7 @@ export function resolveTrainSpec(
     features: resolveFeatures(request.features, nodes, task),
     model: { kind: "sage", layers, hidden: many ? 256 : 128, dropout: 0.5, ...request.model },
     sampler,
-    optimizer: resolveOptimizer(request.optimizer, trainCount, stop),
+    optimizer: resolveOptimizer(request.optimizer, trainCount, multiLabel, stop),
     stop,
     checkpoint: { keep: "best", everySeconds: 30, ...request.checkpoint },
     runtime: resolveRuntime(request.runtime),

@@ -74,6 +74,11 @@ onEveryBackend(() => {
     expect([blind.kept, blind.outcome.stopReason, blind.outcome.best]).toEqual([last.kept, "epochs", undefined]);
   });
 
+  it("spends no patience while the score is still 0", async () => {
+    const { outcome } = await run({ stop: { epochs: 9, patience: 2 } }, { scores: [0, 0, 0, 0, 0.3, 0.2, 0.1] });
+    expect(outcome).toMatchObject({ stopReason: "patience", epochs: 7, best: { epoch: 5 } });
+  });
+
   it("stops once patience runs out", async () => {
     const { outcome } = await run({ stop: { epochs: 9, patience: 2 } }, { scores: [1, 0, 2, 2, 0, 5, 6, 7, 8] });
     expect(outcome).toMatchObject({ stopReason: "patience", epochs: 5, best: { epoch: 3 } });

@@ -3,7 +3,7 @@ import { beforeAll, expect, it } from "vitest";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
 import { adaptBatchSize, addSample, NO_MOMENTS } from "../../../src/engine/training/vertex-limit.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
-import type { Imported } from "../../datasets/uploads.js";
+import { type Imported, imported, lines } from "../../datasets/uploads.js";
 import { expectWithin } from "../../engine/closeness.js";
 import { communities, specOf, start, trained } from "./in-process.js";
 
@@ -97,4 +97,24 @@ it("moves the batch size towards the vertex limit, once the mean is clearly off 
     [70],
     8,
   );
+});
+
+it("trains on the whole graph as on every neighbour of every training node", async () => {
+  const model = { hidden: 16, dropout: 0.5 };
+  const sampled = await trained(graph, { ...base, model, sampler: { fanouts: [-1, -1], batchSize: 1000 } });
+  const full = await trained(graph, { ...base, model, sampler: { kind: "full" } });
+  expectWithin(series(full, "train_loss"), series(sampled, "train_loss"), 1e-5);
+});
+
+it("starts embeddings alike within a community, also on a graph of fewer nodes than columns", async () => {
+  const request = { optimizer: { learningRate: 1e-9 }, stop: { steps: 1 } };
+  const { values } = weightsOf(
+    await trained(await communities(["id", "label"]), { ...request, features: { embedding: 3 } }),
+  )[EMBEDDINGS];
+  const cosine = (u: number, v: number) =>
+    [0, 1, 2].reduce((sum, c) => sum + values[3 * u + c] * values[3 * v + c], 0) / 3;
+  expect(Math.min(cosine(0, 3), cosine(1, 4), cosine(2, 5))).toBeGreaterThan(0.8);
+  expect(Math.max(cosine(0, 1), cosine(1, 2), cosine(0, 2))).toBeLessThan(0.5);
+  const tiny = await imported({ nodes: lines("id,label / a,x / b,y / c,x"), edges: lines("src,dst / a,b") });
+  expect(weightsOf(await trained(tiny, request))[EMBEDDINGS].values.every(Number.isFinite)).toBe(true);
 });

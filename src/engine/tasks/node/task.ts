@@ -62,6 +62,7 @@ export function createNodeTask(data: GraphData, spec: TrainSpec, scratchFolder: 
       inferred.dispose();
     }
   };
+  input.start?.(graph);
   const batching = {
     nodeType,
     trainRows: split.train,
