@@ -53,11 +53,14 @@ async function replan({ database, data }: Place, job: JobRow, stop: ResumeReques
   }
   const longer = { ...spec, stop: overrideStop(spec.stop, stop) };
   const plan = await planJob(database, project, longer);
-  if (!checkpoint) return plan;
-  assertLonger(longer, readTrainingState(path.join(data.job(id), checkpoint.file)));
-  const stretched = longer.stop.epochs !== spec.stop.epochs || longer.stop.steps !== spec.stop.steps;
-  if (stretched && spec.optimizer.schedule === "cosine") plan.warnings.push(STRETCHED);
-  return plan;
+  // A filled-in spec no longer shows what its defaults left out, or that its schedule was stretched before.
+  const warnings = new Set([...job.warnings, ...plan.warnings]);
+  if (checkpoint) {
+    assertLonger(longer, readTrainingState(path.join(data.job(id), checkpoint.file)));
+    const stretched = longer.stop.epochs !== spec.stop.epochs || longer.stop.steps !== spec.stop.steps;
+    if (stretched && spec.optimizer.schedule === "cosine") warnings.add(STRETCHED);
+  }
+  return { spec: plan.spec, warnings: [...warnings] };
 }
 
 /** The new job has its own copy of the checkpoint, as if from an attempt 0, so the old job may be deleted. */

@@ -75,6 +75,28 @@ it("gives every event, in order, to a reader that stalls while the job runs", as
   expect(seqs).toEqual(countFromOne(10_004));
 });
 
+it("predicts with learned embeddings only on the dataset that they were learned on", async () => {
+  await served.client.ok("POST", "/v1/datasets", { body: form({ name: "other", ...communities(30) }) });
+  await served.client.run({ dataset: "g", name: "learned", features: { columns: [] } });
+  const predict = (dataset: string): Promise<Reply> =>
+    request("POST", "/v1/models/learned/predict", { json: { nodes: ["a"], dataset } });
+  expect((await predict("g")).status).toBe(200);
+  expectProblem(await predict("other"), 422, "embeddings-mismatch");
+});
+
+it("keeps a job's warnings when it is resumed with another stop", async () => {
+  const rows = Array.from({ length: 30 }, (_, v) => `n${v},c${v % 2},${v / 30},${v % 3 ? "red" : "blue"}`);
+  const nodes = ["id,label,x,colour", ...rows];
+  const body = form({ name: "coloured", nodes, edges: ["src,dst", "n0,n1"] });
+  await served.client.ok("POST", "/v1/datasets", { body });
+  const { id, warnings } = await served.client.run({ dataset: "coloured", tags: { divergeAt: "1" } });
+  const resumed = await served.client.ok<Job>("POST", `/v1/jobs/${id}/resume?wait=60`, {
+    json: { stop: { epochs: 9 } },
+  });
+  expect(warnings).toContainEqual(expect.stringContaining('"colour"'));
+  expect(resumed.warnings).toEqual(warnings);
+});
+
 it("keeps the checkpoint of a job that diverges", async () => {
   const job = await served.client.run({ dataset: "g", tags: { checkpointEvery: "2", divergeAt: "3" } });
   expect(job).toMatchObject({ status: "failed", error: { code: "diverged" }, checkpoint: { step: 2 }, result: null });

@@ -2,6 +2,7 @@ import { Readable } from "node:stream";
 import Type from "typebox";
 import type { ModelRow } from "../../db/entities.js";
 import { readyDataset } from "../../jobs/plan.js";
+import { checkModelFits } from "../../spec/defaults/inference.js";
 import { LIMITS } from "../../spec/limits.js";
 import { List, ListQuery } from "../../spec/list.js";
 import { Model } from "../../spec/model-reply.js";
@@ -52,6 +53,7 @@ async function predict(services: Services, model: ModelRow, request: PredictRequ
     throw new Problem(413, "too-many-items", detail, [{ pointer: "/nodes", detail }]);
   }
   const other = request.dataset && (await readyDataset(services.database, model.project, request.dataset));
+  if (other) checkModelFits(model.spec, other);
   return services.predictor.predict(model, other ? other.id : model.datasetId, request);
 }
 
