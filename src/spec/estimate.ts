@@ -63,9 +63,9 @@ function peakBlocks(sampler: SamplerSpec, layers: number, items: number, report:
   }
 }
 
-function samplingBytes(blocks: Layer[], { prob, mask }: SamplerSpec, report: DatasetReport): number {
-  // Both make a copy of the graph without its zero edges.
-  const copied = prob !== undefined ? 8 : mask !== undefined ? 4 : 0;
+function samplingBytes(blocks: Layer[], { prob, mask }: SamplerSpec, report: DatasetReport, workers = 0): number {
+  // Under both, the job and each of its workers make a copy of the graph without its zero edges.
+  const copied = (1 + workers) * (prob !== undefined ? 8 : mask !== undefined ? 4 : 0);
   const nodes = sum(report.nodeTypes.map(({ count }) => count));
   const drawn = sum(blocks.map(({ sources, edges }) => 4 * sources + EDGE_BYTES * edges));
   return NODE_BYTES * nodes + copied * edgeTotal(report) + drawn;
@@ -109,8 +109,9 @@ function estimateTrain(spec: TrainSpec, report: DatasetReport): Estimate {
   // Training and inference take turns in one arena.
   const arena = Math.max(step, inferenceBytes(widths, nodes));
   const weights = TRAINING_COPIES * weightBytes(spec, widths, nodes);
+  const sampling = samplingBytes(blocks, sampler, report, spec.runtime.samplerWorkers);
   return {
-    peakMemoryBytes: Math.round(PROCESS_BYTES + arena + weights + cache + samplingBytes(blocks, sampler, report)),
+    peakMemoryBytes: Math.round(PROCESS_BYTES + arena + weights + cache + sampling),
     stepsPerEpoch: Math.ceil(batchesPerEpoch(sampler, trainCount) / spec.optimizer.accumulate),
   };
 }

@@ -31,6 +31,13 @@ it("knows that inference spills to files, and that a training step does not", ()
   expect(estimate(large, { sampler: { vertexLimit: 2e6 } }).peakMemoryBytes).toBeGreaterThan(2e9);
 });
 
+it("counts each sampler worker's copy of a masked graph", () => {
+  const sampler = { mask: { random: { zeroFraction: 0 } } };
+  const bytes = (samplerWorkers: number): number =>
+    estimate(PRODUCTS, { sampler, runtime: { samplerWorkers } }).peakMemoryBytes;
+  expect(bytes(3) - bytes(0)).toBe(3 * 4 * PRODUCTS.edges);
+});
+
 it("counts an epoch's optimizer steps", () => {
   const steps = (request: Partial<TrainRequest>): number => estimate(PRODUCTS, request).stepsPerEpoch;
   expect(steps({})).toBe(20);
