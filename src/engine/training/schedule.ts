@@ -39,15 +39,15 @@ export class EpochPlan {
     return { ...cursor, epochs: cursor.epochs + Number(ended), position: ended ? 0 : to, batches: cursor.batches + 1 };
   }
 
-  /** The next `count` batches, and the cursor after them. With `withinEpoch`, fewer if the epoch ends first. */
-  ahead(cursor: Cursor, count: number, withinEpoch = false): { requests: BatchRequest[]; after: Cursor } {
+  /** The next `count` batches. With `withinEpoch`, fewer if the epoch ends first. */
+  ahead(cursor: Cursor, count: number, withinEpoch = false): BatchRequest[] {
     const requests: BatchRequest[] = [];
     let after = cursor;
     while (requests.length < count && !(withinEpoch && after.epochs > cursor.epochs)) {
       requests.push(this.request(after));
       after = this.advance(after);
     }
-    return { requests, after };
+    return requests;
   }
 
   /** With the current epoch as a fraction. */

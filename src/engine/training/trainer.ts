@@ -62,7 +62,7 @@ export class Trainer {
   async step(): Promise<Scores> {
     const { spec, plan } = this;
     const state = { ...this.state, step: this.state.step + 1 };
-    const { requests } = plan.ahead(state.cursor, spec.optimizer.accumulate, true);
+    const requests = plan.ahead(state.cursor, spec.optimizer.accumulate, true);
     const items = requests[requests.length - 1].to - requests[0].from;
     const learningRate = learningRateAt(spec.optimizer, spec.stop, {
       epochs: state.cursor.epochs,
@@ -72,7 +72,7 @@ export class Trainer {
     let [losses, metrics, sampling, computing] = [NO_LOSS, {}, 0, 0];
     try {
       for (const { index } of requests) {
-        const batch = await this.loader.take((count) => plan.ahead(state.cursor, count).requests);
+        const batch = await this.loader.take((count) => plan.ahead(state.cursor, count));
         const [began, sizes] = [now(), sizesOf(batch.blocks)];
         const learned = this.addBatch(batch, index, items, gradients);
         losses = addLosses(losses, learned.losses);
