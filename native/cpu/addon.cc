@@ -84,6 +84,7 @@ std::vector<Matrix> readMatrices(Argument list, int64_t rows) {
 void linearSum(Argument args) {
   const Matrix output = args["output"].matrix();
   auto terms = args["terms"].each([&](Argument term) { return readTerm(term, output); });
+  require(!terms.empty(), "a sum of no terms");
   int64_t depth = 0;
   for (const Term& term : terms) depth += term.weight.columns;
   Activation activation{args["activation"]["relu"].flag(), 0, 0, nullptr};

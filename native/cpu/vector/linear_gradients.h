@@ -1,11 +1,9 @@
 // The two gradient products of a linear map. After ReLU and dropout of a half, three quarters of the upstream gradient
 // is zero, so both walk bit masks of its other entries and multiply only those.
 #pragma once
-#include "cpu/vector/prefetch.h"
+#include "cpu/vector/masked_product.h"
 
 namespace {
-
-constexpr int BLOCK = 64;
 
 INLINE Vec upstreamAt(const Upstream& upstream, int64_t index, int64_t count) {
   const Vec gradient = loadSome(upstream.gradient.data + index, count);
@@ -17,52 +15,6 @@ void activationGradient(const Upstream& upstream, Matrix result) {
   parallelRanges(result.size(), 1 << 16, [&](int64_t from, int64_t to) {
     for (int64_t i = from; i < to; i += LANES) storeSome(result.data + i, upstreamAt(upstream, i, to - i), to - i);
   });
-}
-
-// `count` rows of BLOCK entries: entry (i, k) is values[i·rowStride + k·entryStride], and counts if masks[i] has bit k.
-struct MaskedBlock {
-  int64_t count;
-  const uint64_t* masks;
-  const float* values;
-  int64_t rowStride, entryStride;
-};
-
-// result [count][V] += left · right [BLOCK][V]
-template <int V>
-__attribute__((noinline)) void addMaskedProduct(Vec* result, const MaskedBlock left, const Vec* right,
-                                                PrefetchQueue& shared) {
-  PrefetchQueue queue = shared;
-  for (int64_t i = 0; i < left.count; i++, result += V) {
-    UNROLL for (int line = 0; line < 4; line++) queue.issue();
-    Vec sum[V];
-    UNROLL for (int v = 0; v < V; v++) sum[v] = result[v];
-    const float* values = left.values + i * left.rowStride;
-    for (uint64_t mask = left.masks[i]; mask; mask &= mask - 1) {
-      const int64_t k = __builtin_ctzll(mask);
-      const float value = values[k * left.entryStride];
-      const Vec* row = right + k * V;
-      // Keeps the address in one register: indexed operands cost an extra micro-op each on some processors.
-      asm("" : "+r"(row));
-      UNROLL for (int v = 0; v < V; v++) sum[v] += value * row[v];
-    }
-    UNROLL for (int v = 0; v < V; v++) result[v] = sum[v];
-  }
-  shared.next = queue.next;
-}
-
-INLINE void addMaskedProduct(int vectors, Vec* result, const MaskedBlock& left, const Vec* right, PrefetchQueue& queue) {
-  withConstant<PANEL_VECTORS>(vectors, [&](auto size) { addMaskedProduct<size.value>(result, left, right, queue); });
-}
-
-// Rows [from, to) as [panel][capacity rows][the panel's vectors].
-void packPanels(Matrix matrix, int64_t from, int64_t to, const Panels& panels, int64_t capacity, Vec* packed) {
-  for (int64_t p = 0; p < panels.count; p++) {
-    const int64_t first = panels.start(p) * LANES, end = smaller(panels.start(p + 1) * LANES, matrix.columns);
-    Vec* into = packed + panels.start(p) * capacity;
-    for (int64_t r = from; r < to; r++) {
-      for (int64_t c = first; c < end; c += LANES) *into++ = loadSome(matrix.row(r) + c, end - c);
-    }
-  }
 }
 
 void queueUpstream(const Upstream& upstream, int64_t from, int64_t to, PrefetchQueue& queue) {

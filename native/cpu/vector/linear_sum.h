@@ -2,7 +2,7 @@
 // a tile of rows at a time, so that nothing but the inputs and results leaves the cache.
 #pragma once
 #include "cpu/vector/gather.h"
-#include "cpu/vector/product.h"
+#include "cpu/vector/thinned_term.h"
 #include "shared/hash.h"
 
 namespace {
@@ -16,11 +16,16 @@ const float* sumBiases(List<Term> terms, int64_t outputs) {
   return bias;
 }
 
+// Whether a result is whole cache lines, and too large to be in the cache when it is next read.
+INLINE bool isStreamed(Matrix output) {
+  return output.size() > (4 << 20) && output.columns % LINE_FLOATS == 0 && reinterpret_cast<uintptr_t>(output.data) % 64 == 0;
+}
+
 // Adds the bias and applies the activation. The dropout mask is that of ops/reference/linear.ts.
 template <bool Dropout>
 void finishRow(const float* sums, const float* bias, const Activation& activation, int64_t r, Matrix output) {
   const int64_t width = output.columns;
-  const bool relu = activation.relu;
+  const bool relu = activation.relu, streamed = isStreamed(output);
   const int32_t threshold = (static_cast<int32_t>(activation.dropout * 65536) - 32768) * 65536;
   const float scale = 1 / (1 - activation.dropout);
   float* row = output.row(r);
@@ -29,7 +34,8 @@ void finishRow(const float* sums, const float* bias, const Activation& activatio
     // Written so that NaN passes through, and a diverged run shows in its loss.
     if (Dropout || relu) value = value < 0 ? Vec{} : value;
     if (Dropout) value = (Integers)random < threshold ? Vec{} : value * scale;
-    storeSome(row + c, value, width - c);
+    if (streamed) stream(row + c, value);
+    else storeSome(row + c, value, width - c);
   };
 
   Words counter{};
@@ -62,7 +68,11 @@ void linearSum(const LinearSum& op) {
   int64_t depth = 0;
   for (const Term& term : op.terms) depth += term.weight.data ? term.weight.columns : 0;
   const int64_t stride = padded(output.columns);
-  const float* packed = depth ? packWeights(op.terms, depth, output.columns, op.product) : nullptr;
+  const bool thinned = op.product == Product::float32 && isThinned(op.terms[0], output);
+  const int64_t thinnedWidth = thinned ? op.terms[0].table.columns : 0;
+  const Vec* packedThinned = thinned ? packThinned(op.terms[0].weight) : nullptr;
+  const List<Term> dense{op.terms.items + thinned, op.terms.size - thinned};
+  const float* packed = depth ? packWeights(dense, depth - thinnedWidth, output.columns, op.product) : nullptr;
   const float* bias = sumBiases(op.terms, output.columns);
   const auto finish = op.activation.dropout > 0 ? finishRow<true> : finishRow<false>;
 
@@ -77,7 +87,7 @@ void linearSum(const LinearSum& op) {
         float* left = inPlace ? joined.row(from) : scratch<float>(Slot::left, TILE_ROWS * depth);
         float* column = left;
         queue.clear();
-        for (int64_t i = run.from; i < run.to; i++) queue.add(output.row(run.row(i)), output.columns);
+        for (int64_t i = run.from; i < run.to && !isStreamed(output); i++) queue.add(output.row(run.row(i)), output.columns);
         if (inPlace) queue.add(joined.row(next.from), (next.to - next.from) * depth);
         for (const Term& term : op.terms) {
           queueRows(term, next, queue);
@@ -88,16 +98,21 @@ void linearSum(const LinearSum& op) {
         if (joined.data && !inPlace) {
           forEachRow({run, left, depth, false}, [&](int64_t r, float* row) { std::memcpy(joined.row(r), row, depth * sizeof(float)); });
         }
-        multiplyTile({left, run.to - from, depth, packed, sums, stride}, op.product, queue);
+        Tile tile{left + thinnedWidth, depth, run.to - from, depth - thinnedWidth, packed, sums, stride};
+        multiplyTile(tile, op.product, queue);
+        tile.left = left;
+        if (thinned) addThinned(tile, thinnedWidth, packedThinned, queue);
       }
       bool started = depth > 0;
       for (const Term& term : op.terms) {
-        if (term.weight.data) continue;
+        const bool ended = !term.aggregated && !op.order && !hasRow(term, from);
+        if (term.weight.data || (ended && (started || &term + 1 < op.terms.end()))) continue;
         gather(term, {run, sums, stride, started});
         started = true;
       }
       forEachRow({run, sums, stride, false}, [&](int64_t r, float* row) { finish(row, bias, op.activation, r, output); });
     }
+    fence();
   });
 }
 

@@ -72,7 +72,7 @@ const float* packWeights(List<Term> terms, int64_t depth, int64_t outputs, Produ
 // result [count, stride] = left [count, depth] · packed
 struct Tile {
   const float* left;
-  int64_t count, depth;
+  int64_t leftStride, count, depth;
   const float* packed;
   float* result;
   int64_t stride;
@@ -82,7 +82,7 @@ struct Tile {
 template <int V, Product P>
 __attribute__((noinline)) void multiplyRegisters(const Tile tile, PrefetchQueue& shared) {
   const float* rows[REGISTER_ROWS];
-  UNROLL for (int r = 0; r < REGISTER_ROWS; r++) rows[r] = tile.left + smaller(r, tile.count - 1) * tile.depth;
+  UNROLL for (int r = 0; r < REGISTER_ROWS; r++) rows[r] = tile.left + smaller(r, tile.count - 1) * tile.leftStride;
   Vec sum[REGISTER_ROWS][V] = {};
   const auto step = [&](int64_t k) __attribute__((always_inline)) {
     Vec weights[V];
@@ -107,7 +107,7 @@ __attribute__((noinline)) void multiplyRegisters(const Tile tile, PrefetchQueue&
 const float* pairRows(const Tile& tile, int64_t words) {
   float* pairs = scratch<float>(Slot::pairs, tile.count * words);
   for (int64_t r = 0; r < tile.count; r++) {
-    const float* row = tile.left + r * tile.depth;
+    const float* row = tile.left + r * tile.leftStride;
     for (int64_t k = 0; k < words; k += LANES) {
       const Vec pair = pairOf(loadSome(row + k, words - k), loadSome(row + words + k, tile.depth - words - k));
       storeSome(pairs + r * words + k, pair, words - k);
@@ -118,12 +118,12 @@ const float* pairRows(const Tile& tile, int64_t words) {
 
 template <Product P>
 void multiplyTile(const Tile& tile, PrefetchQueue& queue) {
-  const int64_t words = wordsOf(tile.depth, P), stride = tile.stride;
+  const int64_t words = wordsOf(tile.depth, P), stride = tile.stride, leftStride = P == Product::float32 ? tile.leftStride : words;
   const float* left = P == Product::float32 ? tile.left : pairRows(tile, words);
   for (int64_t first = 0; first < stride; first += TILE_FLOATS) {
     withConstant<TILE_VECTORS>(smaller(TILE_FLOATS, stride - first) / LANES, [&](auto size) {
       for (int64_t r = 0; r < tile.count; r += REGISTER_ROWS) {
-        const Tile part{left + r * words, tile.count - r, words, tile.packed + first * tile.depth, tile.result + r * stride + first, stride};
+        const Tile part{left + r * leftStride, leftStride, tile.count - r, words, tile.packed + first * tile.depth, tile.result + r * stride + first, stride};
         multiplyRegisters<size.value, P>(part, queue);
       }
     });

@@ -12,7 +12,7 @@ namespace {
 #if defined(__AVX512F__)
 constexpr int LANES = 16, TILE_VECTORS = 4, PANEL_VECTORS = 8;
 #elif defined(__AVX2__)
-constexpr int LANES = 8, TILE_VECTORS = 2, PANEL_VECTORS = 12;
+constexpr int LANES = 8, TILE_VECTORS = 2, PANEL_VECTORS = 13;
 #else
 constexpr int LANES = 4, TILE_VECTORS = 2, PANEL_VECTORS = 12;
 #endif
@@ -47,6 +47,23 @@ INLINE void storeSome(float* to, Vec value, int64_t count) {
   for (int i = 0; i < count; i++) to[i] = value[i];
 }
 
+// Writes past the cache, without first reading the line. `to` is aligned. Call `fence` before another thread reads it.
+INLINE void stream(float* to, Vec value) {
+#if defined(__AVX512F__)
+  _mm512_stream_ps(to, value);
+#elif defined(__AVX2__)
+  _mm256_stream_ps(to, value);
+#else
+  store(to, value);
+#endif
+}
+
+INLINE void fence() {
+#if defined(__AVX2__)
+  _mm_sfence();
+#endif
+}
+
 // Bit i is set where lane i is not zero.
 INLINE uint32_t nonZeroBits(Vec value) {
 #if defined(__AVX512F__)
@@ -58,6 +75,20 @@ INLINE uint32_t nonZeroBits(Vec value) {
   for (int i = 0; i < LANES; i++) bits |= uint32_t{value[i] != 0} << i;
   return bits;
 #endif
+}
+
+// to[c][r] = from[r][c], in strips that keep both sides' lines in the cache.
+void transposeRows(const float* from, int64_t fromStride, float* to, int64_t toStride, int64_t rows, int64_t columns) {
+  for (int64_t first = 0; first < rows; first += LANES) {
+    const int64_t count = smaller(LANES, rows - first);
+    const float* strip = from + first * fromStride;
+    for (int64_t c = 0; c < columns; c++) {
+      Vec column{};
+      if (count == LANES) UNROLL for (int r = 0; r < LANES; r++) column[r] = strip[r * fromStride + c];
+      else for (int r = 0; r < count; r++) column[r] = strip[r * fromStride + c];
+      storeSome(to + c * toStride + first, column, count);
+    }
+  }
 }
 
 template <int N>

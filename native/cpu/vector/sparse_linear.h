@@ -6,20 +6,6 @@ namespace {
 
 constexpr int SPARSE_VECTORS = 8;
 
-// to[c][r] = from[r][c], in strips that keep both sides' lines in the cache.
-void transposeRows(const float* from, int64_t fromStride, float* to, int64_t toStride, int64_t rows, int64_t columns) {
-  for (int64_t first = 0; first < rows; first += LANES) {
-    const int64_t count = smaller(LANES, rows - first);
-    const float* strip = from + first * fromStride;
-    for (int64_t c = 0; c < columns; c++) {
-      Vec column{};
-      if (count == LANES) UNROLL for (int r = 0; r < LANES; r++) column[r] = strip[r * fromStride + c];
-      else for (int r = 0; r < count; r++) column[r] = strip[r * fromStride + c];
-      storeSome(to + c * toStride + first, column, count);
-    }
-  }
-}
-
 struct Entries {
   int64_t begin, end;
   INLINE Entries(const SparseRows& rows, int64_t r) {
