@@ -19,7 +19,7 @@ export const PRESETS: Record<PresetName, Preset> = {
       model: SAGE,
       sampler: { kind: "labor", fanouts: [10, 10, 10], batchSize: 1024, dropLast: true },
       optimizer: { kind: "adam", learningRate: 0.001, weightDecay: 0 },
-      stop: { patience: 10, target: 1 },
+      stop: { epochs: 1000, patience: 10, target: 1 },
     },
     budgets: [16_000, 11_000, 5000],
   },

@@ -20,7 +20,7 @@ it("pins what the automatic defaults would otherwise choose", () => {
     model: { layers: 3, hidden: 256 },
     sampler: { kind: "labor", fanouts: [10, 10, 10], dropLast: true },
     optimizer: { learningRate: 0.001, weightDecay: 0 },
-    stop: { patience: 10, target: 1 },
+    stop: { epochs: 1000, patience: 10, target: 1 },
   });
 });
 

@@ -5,7 +5,7 @@ import { copyAll } from "../../engine/models/params.js";
 import { readTensorFile, writeTensorFile } from "../../engine/storage/safetensors.js";
 import { packModel } from "../../engine/tasks/node/model-file.js";
 import type { Split } from "../../engine/tasks/node/split.js";
-import { createNodeTask } from "../../engine/tasks/node/task.js";
+import { createNodeTask, type NodeTask } from "../../engine/tasks/node/task.js";
 import { type Checkpoint, packCheckpoint, unpackCheckpoint } from "../../engine/training/checkpoint.js";
 import { train } from "../../engine/training/loop.js";
 import { currentEpoch } from "../../engine/training/schedule.js";
@@ -21,15 +21,26 @@ function writeSplit(file: string, split: Split, ids: NodeIds): void {
   lines.close();
 }
 
+/** What only the opened dataset can tell. */
+function warningsOf(spec: TrainSpec, { split, network }: NodeTask): string[] {
+  const warnings: string[] = [];
+  if (split.val.length === 0) {
+    warnings.push("There are no validation nodes, so training cannot stop early and the last weights are kept.");
+  }
+  if (spec.runtime.cacheSize && (network.features?.matrix.layout !== "dense" || spec.sampler.kind === "full")) {
+    warnings.push("cacheSize has no effect here: the cache holds dense features, for sampled batches.");
+  }
+  return warnings;
+}
+
 export async function runTrain(spec: TrainSpec, context: RunContext): Promise<RunProduct> {
   const dataset = openDataset(context.datasetFolder);
   const task = createNodeTask(dataset.graph, spec, context.scratchFolder);
   const { description, params } = task.network;
+  if (!context.checkpointFile) task.network.input.start?.(task.network.graph);
   writeSplit(path.join(context.outputFolder, SPLIT_FILE), task.split, dataset.ids(spec.task.nodeType));
-  if (task.split.val.length === 0 && !context.checkpointFile) {
-    const message = "There are no validation nodes, so training cannot stop early and the last weights are kept.";
+  for (const message of context.checkpointFile ? [] : warningsOf(spec, task))
     context.emit({ type: "log", level: "warning", message });
-  }
 
   let previous: string | undefined;
   const save = async (checkpoint: Checkpoint): Promise<void> => {

@@ -40,5 +40,9 @@ export function resolveProfileSpec(
     check: request.check ?? false,
     dump: request.dump ?? 0,
   };
-  return { spec, warnings: [] };
+  const unused = (["samplerWorkers", "cacheSize"] as const).filter((name) => request.runtime?.[name]);
+  const warnings = unused.map(
+    (name) => `A profile samples on one thread and reads no features, so ${name} has no effect.`,
+  );
+  return { spec, warnings };
 }

@@ -118,3 +118,8 @@ it("starts embeddings alike within a community, also on a graph of fewer nodes t
   const tiny = await imported({ nodes: lines("id,label / a,x / b,y / c,x"), edges: lines("src,dst / a,b") });
   expect(weightsOf(await trained(tiny, request))[EMBEDDINGS].values.every(Number.isFinite)).toBe(true);
 });
+
+it("warns of a cache that it cannot use", async () => {
+  const { events } = await trained(graph, { sampler: { kind: "full" }, runtime: { cacheSize: 10 } });
+  expect(events[0]).toMatchObject({ level: "warning", message: expect.stringContaining("cacheSize has no effect") });
+});

@@ -62,7 +62,6 @@ export function createNodeTask(data: GraphData, spec: TrainSpec, scratchFolder: 
       inferred.dispose();
     }
   };
-  input.start?.(graph);
   const batching = {
     nodeType,
     trainRows: split.train,
