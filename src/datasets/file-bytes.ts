@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import zlib from "node:zlib";
+import { withOpenFile } from "../engine/storage/files.js";
 import { LIMITS } from "../spec/limits.js";
 import type { Problem } from "../spec/problem.js";
 import type { InputFile } from "./context.js";
 import { overLimit, refusal } from "./refusals.js";
-import { withOpenFile } from "./store/array-files.js";
 
 const CHUNK_BYTES = 1 << 20;
 

@@ -1,10 +1,12 @@
 // NumPy's .npy files, read as rows of doubles in pieces, whatever their dtype, byte order and axis order.
+
 import fs from "node:fs";
+import { withOpenFile } from "../../engine/storage/files.js";
 import { LIMITS } from "../../spec/limits.js";
 import type { InputFile } from "../context.js";
 import { readHead } from "../file-bytes.js";
 import { counted, overLimit, quoted, refusal } from "../refusals.js";
-import { readInto, withOpenFile } from "../store/array-files.js";
+import { readInto } from "../store/array-files.js";
 import { DECODERS, swapBytes } from "./dtypes.js";
 
 const MAGIC = "\x93NUMPY";

@@ -1,6 +1,8 @@
 // Arrays on disk, written and read in pieces so that memory does not follow their size.
+
 import fs from "node:fs";
 import type { ArrayFile, ArrayType, NumberArray } from "../../engine/storage/arrays.js";
+import { withOpenFile } from "../../engine/storage/files.js";
 
 /** Written in aligned pieces of this size, a file is cached in huge pages, which makes training on it faster. */
 const BUFFER_BYTES = 1 << 21;
@@ -17,15 +19,6 @@ export function readInto(descriptor: number, position: number, target: ArrayBuff
     const read = fs.readSync(descriptor, piece, 0, piece.length, position + at);
     if (read === 0) throw new Error(`A file ended at byte ${position + at}, inside an array.`);
     at += read;
-  }
-}
-
-export function withOpenFile<R>(file: string, use: (descriptor: number) => R): R {
-  const descriptor = fs.openSync(file, "r");
-  try {
-    return use(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
   }
 }
 

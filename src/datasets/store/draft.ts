@@ -3,7 +3,8 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import type { ArrayFile, ArrayType, NumberArray } from "../../engine/storage/arrays.js";
-import { ArrayWriter, readPieces, withOpenFile } from "./array-files.js";
+import { syncPath } from "../../engine/storage/files.js";
+import { ArrayWriter, readPieces } from "./array-files.js";
 import { FORMAT, MANIFEST_FILE, type Manifest, type StoredGraph, withFiles } from "./manifest.js";
 
 const EXTENSIONS = new Map<unknown, string>([
@@ -13,7 +14,6 @@ const EXTENSIONS = new Map<unknown, string>([
   [Uint8Array, "u8"],
 ]);
 
-const sync = (file: string): void => withOpenFile(file, fs.fsyncSync);
 const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
 
 function checksum(file: string): Manifest["checksums"][string] {
@@ -24,8 +24,8 @@ function checksum(file: string): Manifest["checksums"][string] {
 }
 
 function syncAndRename(from: string, to: string): void {
-  for (const name of fs.readdirSync(from)) sync(path.join(from, name));
-  sync(from);
+  for (const name of fs.readdirSync(from)) syncPath(path.join(from, name));
+  syncPath(from);
   try {
     fs.renameSync(from, to);
   } catch (error) {
@@ -34,7 +34,7 @@ function syncAndRename(from: string, to: string): void {
     const taken = errorCode(error) === "ENOTEMPTY" || errorCode(error) === "EEXIST";
     if (!taken || !manifestOf(from).equals(manifestOf(to))) throw error;
   }
-  sync(path.dirname(to));
+  syncPath(path.dirname(to));
 }
 
 /** A dataset folder in the making. It also takes working files: those that the graph does not name are not published. */

@@ -1,6 +1,8 @@
 // The safetensors format: a 64-bit length, a JSON header of that length, then the tensors' little-endian bytes.
+
 import fs from "node:fs";
 import path from "node:path";
+import { syncPath } from "./files.js";
 
 export interface HostTensor {
   shape: number[];
@@ -20,15 +22,6 @@ interface HeaderEntry {
 }
 
 export const sizeOf = (shape: number[]): number => shape.reduce((product, size) => product * size, 1);
-
-function syncPath(name: string): void {
-  const descriptor = fs.openSync(name, "r");
-  try {
-    fs.fsyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
-}
 
 /** Written aside, synced and renamed, so that `file` is whole or absent. */
 export function writeTensorFile(file: string, { metadata, tensors }: TensorFile): void {
