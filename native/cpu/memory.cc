@@ -6,6 +6,7 @@
 
 #include <cstring>
 #include <system_error>
+#include <thread>
 
 #include "cpu/exports.h"
 
@@ -33,7 +34,9 @@ struct Mapping : Region {
   }
 
   void release() {
-    if (bytes) munmap(data, bytes);
+    // Dropping gigabytes of a file's pages takes seconds, most of them waiting for the disk.
+    if (bytes >= 1 << 30) std::thread(munmap, data, bytes).detach();
+    else if (bytes) munmap(data, bytes);
     bytes = 0;
   }
 };

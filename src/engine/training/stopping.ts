@@ -36,7 +36,8 @@ export function stopReason(stop: StopSpec, spent: Spent, best?: Best, metric = "
   if (spent.steps === 0) return undefined;
   const limit = LIMITS.find((name) => spent[name] >= (stop[name] ?? Infinity));
   if (limit || !best || spent.steps < (stop.minSteps ?? 0) || !Number.isInteger(spent.epochs)) return limit;
-  if (stop.target !== undefined && !improves(metric, { loss: 0, [metric]: stop.target }, best)) return "target";
+  const { target } = stop;
+  if (target !== undefined && (lowerIsBetter(metric) ? best.score <= target : best.score >= target)) return "target";
   return stop.patience !== null && spent.epochs - best.epoch >= stop.patience ? "patience" : undefined;
 }
 

@@ -15,6 +15,11 @@ interface Gap {
   bytes: number;
 }
 
+interface SpillFile {
+  region: Region;
+  bytes: number;
+}
+
 const ALIGNMENT = 64;
 /** Address space, not memory: only the pages that tensors have reached are resident. */
 const SLAB_BYTES = 2 ** 32;
@@ -56,18 +61,20 @@ export class Gaps {
 export class Arena {
   liveBytes = 0;
   peakBytes = 0;
-  /** Set while tensors may be spilled. */
-  spillFolder?: string;
+  /** Set while tensors may be spilled. A freed file is kept for the next tensor: the system must zero a new one. */
+  private spill?: { folder: string; idle: SpillFile[] };
   private readonly slabs: { region: Region; gaps: Gaps }[] = [];
 
   constructor(private readonly addon: Addon) {}
 
   allocate(size: number): Allocation {
     const bytes = Math.max(1, Math.ceil(size / ALIGNMENT)) * ALIGNMENT;
-    const spill = bytes >= SMALLEST_SPILL && this.liveBytes + bytes > BUDGET_BYTES && this.spillFolder;
-    if (spill) {
-      const region = this.addon.mapScratch({ file: path.join(spill, randomUUID()), bytes, memoryBytes });
-      return { region, offset: 0, free: () => this.addon.unmap({ region }) };
+    const { spill } = this;
+    if (spill && bytes >= SMALLEST_SPILL && this.liveBytes + bytes > BUDGET_BYTES) {
+      const fits = spill.idle.findIndex((idle) => idle.bytes >= bytes);
+      const file = fits < 0 ? this.newFile(spill.folder, bytes) : spill.idle.splice(fits, 1)[0];
+      const free = (): void => void (this.spill ? this.spill.idle.push(file) : this.addon.unmap(file));
+      return { region: file.region, offset: 0, free };
     }
     for (const { region, gaps } of this.slabs) {
       const offset = gaps.take(bytes);
@@ -82,6 +89,23 @@ export class Arena {
     }
     this.addSlab(bytes);
     return this.allocate(size);
+  }
+
+  /** Runs `work`, during which large tensors may go to files in `folder`. */
+  spilling<T>(folder: string | undefined, work: () => T): T {
+    if (!folder || this.spill) return work();
+    const idle: SpillFile[] = [];
+    this.spill = { folder, idle };
+    try {
+      return work();
+    } finally {
+      this.spill = undefined;
+      for (const file of idle) this.addon.unmap(file);
+    }
+  }
+
+  private newFile(folder: string, bytes: number): SpillFile {
+    return { bytes, region: this.addon.mapScratch({ file: path.join(folder, randomUUID()), bytes, memoryBytes }) };
   }
 
   /** Halves the reservation while the system refuses it, as it does under a limit on address space. */

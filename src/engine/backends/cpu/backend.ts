@@ -49,14 +49,6 @@ export async function open(options: BackendOptions): Promise<Backend> {
     precision,
     kernels: nativeKernels(addon, registered, precision),
     peakTensorBytes: () => arena.peakBytes,
-    spilling(work) {
-      const before = arena.spillFolder;
-      arena.spillFolder = scratchFolder;
-      try {
-        return work();
-      } finally {
-        arena.spillFolder = before;
-      }
-    },
+    spilling: (work) => arena.spilling(scratchFolder, work),
   };
 }

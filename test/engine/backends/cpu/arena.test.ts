@@ -53,3 +53,20 @@ it("settles for smaller slabs under a limit on address space", () => {
   expect(second.region).not.toBe(first.region);
   expect(() => arena.allocate(6000)).toThrow("No address space");
 });
+
+it("reuses a spilled tensor's file, and unmaps each file once", () => {
+  const unmapped: object[] = [];
+  const addon = { mapScratch: () => ({}), unmap: ({ region }: { region: object }) => unmapped.push(region) };
+  const arena = new Arena(addon as unknown as Addon);
+  const [first, second, third] = arena.spilling("scratch", () => {
+    const held = [arena.allocate(2 ** 31), arena.allocate(2 ** 31)];
+    held[0].free();
+    held.push(arena.allocate(2 ** 30));
+    held[1].free();
+    return held;
+  });
+  expect(third.region).toBe(first.region);
+  expect(unmapped.map((region) => region === second.region)).toEqual([true]);
+  third.free();
+  expect(unmapped[1]).toBe(first.region);
+});
