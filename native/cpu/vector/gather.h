@@ -6,6 +6,8 @@ namespace {
 
 constexpr int GATHER_VECTORS = 13;
 constexpr int EDGES_AHEAD = 8;
+// In floats. In a larger table even one community's rows outgrow the cache, and are worth prefetching.
+constexpr int64_t LARGEST_ORDERED_TABLE = 1 << 27;
 
 INLINE const float* tableRow(const Term& term, int64_t row) { return term.table.row(term.ids ? term.ids[row] : row); }
 
@@ -133,7 +135,7 @@ void queueRows(const Term& term, const Run& run, PrefetchQueue& queue) {
     const int64_t r = run.row(i);
     if (!term.aggregated) {
       if (hasRow(term, r)) add(r);
-    } else if (run.order) {
+    } else if (run.order && term.table.size() < LARGEST_ORDERED_TABLE) {
       // In an order, most sources are in the cache already, but the lists of edges are scattered.
       const int64_t first = term.edges.offsets[r];
       queue.add(reinterpret_cast<const float*>(term.edges.sources + first), term.edges.offsets[r + 1] - first);
