@@ -743,16 +743,31 @@ components:
             backend:
               enum:
                 - auto
+                - cuda
                 - cpu
                 - js
               type: string
             precision:
               enum:
                 - highest
+                - high
                 - medium
               type: string
-              description: "`medium` trains with bfloat16 products where the processor has
-                them"
+              description: "Of products in training, where the hardware has them: float32,
+                TF32 or bfloat16"
+            device:
+              type: integer
+              minimum: 0
+              maximum: 1023
+              description: The GPU's number; by default the first that is free
+            placement:
+              enum:
+                - device
+                - pinned
+                - host
+              type: string
+              description: Where `cuda` keeps the graph and the features; by default chosen by
+                their size
             threads:
               type: integer
               minimum: 1
@@ -819,16 +834,31 @@ components:
             backend:
               enum:
                 - auto
+                - cuda
                 - cpu
                 - js
               type: string
             precision:
               enum:
                 - highest
+                - high
                 - medium
               type: string
-              description: "`medium` trains with bfloat16 products where the processor has
-                them"
+              description: "Of products in training, where the hardware has them: float32,
+                TF32 or bfloat16"
+            device:
+              type: integer
+              minimum: 0
+              maximum: 1023
+              description: The GPU's number; by default the first that is free
+            placement:
+              enum:
+                - device
+                - pinned
+                - host
+              type: string
+              description: Where `cuda` keeps the graph and the features; by default chosen by
+                their size
             threads:
               type: integer
               minimum: 1
@@ -1046,16 +1076,31 @@ components:
             backend:
               enum:
                 - auto
+                - cuda
                 - cpu
                 - js
               type: string
             precision:
               enum:
                 - highest
+                - high
                 - medium
               type: string
-              description: "`medium` trains with bfloat16 products where the processor has
-                them"
+              description: "Of products in training, where the hardware has them: float32,
+                TF32 or bfloat16"
+            device:
+              type: integer
+              minimum: 0
+              maximum: 1023
+              description: The GPU's number; by default the first that is free
+            placement:
+              enum:
+                - device
+                - pinned
+                - host
+              type: string
+              description: Where `cuda` keeps the graph and the features; by default chosen by
+                their size
             threads:
               type: integer
               minimum: 1
@@ -1202,6 +1247,12 @@ components:
                   description: The id of the model that a train job made
                 backend:
                   type: string
+                device:
+                  type: string
+                  description: The GPU's name
+                placement:
+                  type: string
+                  description: Where `cuda` kept the graph and the features
                 steps:
                   type: integer
                 epochs:

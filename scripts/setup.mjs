@@ -37,3 +37,7 @@ whenChanged(["tsconfig.json", ...sources.sort().map((name) => `src/${name}`)], "
 const { buildAddon } = await import("../dist/engine/native/build.js");
 const { reason } = await buildAddon(() => console.error("Compiling the native kernels…"));
 if (reason) console.error(reason);
+
+const { buildCudaAddon, findNvcc } = await import("../dist/engine/native/cuda-build.js");
+const cuda = findNvcc() && (await buildCudaAddon(() => console.error("Compiling the CUDA kernels…")));
+if (cuda?.reason) console.error(cuda.reason);

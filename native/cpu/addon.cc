@@ -5,6 +5,8 @@
 #include "cpu/kernels.h"
 #include "cpu/threads.h"
 
+const bool DEVICE_KERNELS = false;
+
 namespace {
 
 struct InstructionSet {
@@ -52,22 +54,14 @@ Term readTerm(Argument term, Matrix output) {
   if (const Argument edges = term["edges"]) {
     result.aggregated = true;
     result.reversed = term["reversed"].flag();
-    const int64_t destinations = edges["offsets"].length() - 1, sources = edges["sourceCount"].integer();
-    const Offsets offsets = edges["offsets"].offsets(std::max<int64_t>(destinations, 0));
-    const int64_t count = offsets[destinations];
-    result.edges = {destinations, offsets, edges["sources"].integers(count), edges["weights"].optionalFloats(count), edges["mean"].flag()};
+    result.edges = edges.edges();
+    const int64_t destinations = result.edges.destinations, sources = edges["sourceCount"].integer();
     require(result.reversed ? sources <= output.rows : destinations == output.rows, "edges to other rows than its result's");
     rowsRead = result.reversed ? destinations : sources;
     require(term["ids"] || rowsRead <= result.table.rows, "edges from rows that its table lacks");
   }
   result.ids = term["ids"].optionalIntegers(rowsRead);
   return result;
-}
-
-Upstream readUpstream(Argument upstream) {
-  const Matrix gradient = upstream["gradient"].matrix();
-  require(gradient.columns > 0, "a gradient without columns");
-  return {gradient, upstream["output"].matrix(gradient.rows, gradient.columns), static_cast<float>(upstream["scale"].number())};
 }
 
 SparseRows readSparseRows(Argument rows, int64_t count) {
@@ -87,12 +81,7 @@ void linearSum(Argument args) {
   require(!terms.empty(), "a sum of no terms");
   int64_t depth = 0;
   for (const Term& term : terms) depth += term.weight.columns;
-  Activation activation{args["activation"]["relu"].flag(), 0, 0, nullptr};
-  if (const Argument dropout = args["activation"]["dropout"]) {
-    activation.dropout = dropout["rate"].number();
-    activation.key = dropout["key"].integer();
-    activation.ids = dropout["ids"].optionalIntegers(output.rows);
-  }
+  const Activation activation = args["activation"].activation(output.rows);
   reverseEdges(listOf(terms), output.rows);
   const Product product = !args["bfloat16"].flag() ? Product::float32 : activeHasBfloat16 ? Product::bfloat16 : Product::emulatedBfloat16;
   active->linearSum({listOf(terms), activation, output, args["joined"].matrix(output.rows, depth), product,
@@ -107,7 +96,7 @@ void denseAggregate(Argument args) {
 }
 
 void weightGradients(Argument args) {
-  const Upstream upstream = readUpstream(args["upstream"]);
+  const Upstream upstream = args["upstream"].upstream();
   auto weights = readMatrices(args["weights"], upstream.gradient.columns);
   const Matrix joined = args["joined"].matrix();
   int64_t depth = 0;
@@ -117,7 +106,7 @@ void weightGradients(Argument args) {
 }
 
 void inputGradients(Argument args) {
-  const Upstream upstream = readUpstream(args["upstream"]);
+  const Upstream upstream = args["upstream"].upstream();
   auto weights = readMatrices(args["weights"], upstream.gradient.columns);
   auto inputs = readMatrices(args["inputs"], upstream.gradient.rows);
   const auto sameWidth = [](Matrix a, Matrix b) { return a.columns == b.columns; };
@@ -126,7 +115,7 @@ void inputGradients(Argument args) {
 }
 
 void activationGradient(Argument args) {
-  const Upstream upstream = readUpstream(args["upstream"]);
+  const Upstream upstream = args["upstream"].upstream();
   active->activationGradient(upstream, args["result"].matrix(upstream.gradient.rows, upstream.gradient.columns));
 }
 
@@ -144,27 +133,12 @@ void sparseWeightGradient(Argument args) {
 
 void lossOf(Argument args) {
   const Matrix outputs = args["outputs"].matrix();
-  const Argument given = args["targets"];
-  const std::string name = given["kind"].text();
-  Targets targets{LossKind::crossEntropy, nullptr, nullptr, given["share"].number()};
-  if (name == "cross-entropy") {
-    targets.classes = given["classes"].integers(outputs.rows);
-  } else {
-    require(name == "squared" || name == "binary-cross-entropy", "an unknown loss");
-    targets.kind = name == "squared" ? LossKind::squared : LossKind::binaryCrossEntropy;
-    targets.values = given["values"].floats(outputs.size());
-  }
-  loss(outputs, targets, args["gradient"].matrix(outputs.rows, outputs.columns), args["summary"].matrix(1, 4));
+  loss(outputs, args["targets"].targets(outputs), args["gradient"].matrixLike(outputs), args["summary"].matrix(1, 4));
 }
 
 void adam(Argument args) {
   const Matrix weight = args["weight"].matrix();
-  const auto alike = [&](const char* name) { return args[name].matrix(weight.rows, weight.columns); };
-  const Argument step = args["step"];
-  const auto setting = [&](const char* name) { return static_cast<float>(step[name].number()); };
-  active->adam({setting("gradientScale"), setting("coupledDecay"), setting("shrink"), setting("beta1"), setting("beta2"),
-                setting("stepSize"), setting("secondCorrection"), setting("epsilon")},
-               weight, alike("gradient"), alike("first"), alike("second"));
+  active->adam(args["step"].adamStep(), weight, args["gradient"].matrixLike(weight), args["first"].matrixLike(weight), args["second"].matrixLike(weight));
 }
 
 void addScaled(Argument args) {

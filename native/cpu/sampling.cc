@@ -9,8 +9,6 @@ namespace {
 
 constexpr int64_t AHEAD = 16;
 
-INLINE int32_t below(uint32_t key, uint32_t index, int32_t bound) { return hash(key, index) * 0x1p-32 * bound; }
-
 // `taken` has a zero for each of the `degree` edges, before and after.
 INLINE void pickDistinct(int32_t* picks, int32_t count, int32_t first, int32_t degree, uint32_t key, bool* taken) {
   for (int32_t i = 0; i < count; i++) {

@@ -70,8 +70,6 @@ struct Odds {
   INLINE double importance(const Rows& rows, int64_t edge) const { return values ? values[rows.stored[edge]] : rows.weight(edge); }
 };
 
-INLINE uint32_t limitOf(int32_t fanout, int32_t degree) { return degree <= fanout ? UINT32_MAX : fanout * 0x1p32 / degree; }
-
 void sift(const Rows rows, const Variates variates, int32_t fanout, int32_t* offsets, int32_t* sources) {
   for (int64_t i = 0, kept = 0; i < rows.count; i++) {
     rows.lookAhead(i);

@@ -12,12 +12,18 @@
 #include "shared/operands.h"
 
 // Memory outside the JavaScript heap. It lives as long as its handle or any view of it.
+// Both addons read each other's handles.
 struct Region {
   char* data = nullptr;
   int64_t bytes = 0;
+  // Who can read it. Pinned memory has both.
+  bool onHost = true, onDevice = false;
   virtual ~Region() = default;
 };
 using RegionHandle = Napi::External<std::shared_ptr<Region>>;
+
+// Whether this addon's kernels run on a GPU. Its arrays are then spans of regions, and not typed arrays.
+extern const bool DEVICE_KERNELS;
 
 inline void require(bool holds, const char* what) {
   if (!holds) throw std::invalid_argument(std::string("A kernel was given ") + what);
@@ -34,15 +40,29 @@ struct Argument {
   Argument operator[](const char* name) const { return {value.As<Napi::Object>().Get(name)}; }
   explicit operator bool() const { return !value.IsUndefined(); }
   double number() const { return value.As<Napi::Number>().DoubleValue(); }
+  float single() const { return number(); }
   int64_t integer() const { return value.As<Napi::Number>().Int64Value(); }
   bool flag() const { return value.ToBoolean(); }
   std::string text() const { return value.As<Napi::String>(); }
   const std::shared_ptr<Region>& region() const { return *value.As<RegionHandle>().Data(); }
-  int64_t length() const { return value.As<Napi::TypedArray>().ElementLength(); }
+  int64_t length() const { return DEVICE_KERNELS ? (*this)["length"].integer() : value.As<Napi::TypedArray>().ElementLength(); }
 
-  // A typed array of at least `count` elements.
+  // Where this {region, offset} starts, if the kernels can reach `bytes` from there.
+  char* reach(int64_t bytes) const {
+    const Region& memory = *(*this)["region"].region();
+    const int64_t offset = (*this)["offset"].integer();
+    require(offset >= 0 && bytes >= 0 && offset + bytes <= memory.bytes, "an operand outside its memory");
+    require(DEVICE_KERNELS ? memory.onDevice : memory.onHost, "memory that it cannot reach");
+    return memory.data + offset;
+  }
+
+  // An array of at least `count` elements.
   template <typename T>
   T* array(napi_typedarray_type type, int64_t count) const {
+    if (DEVICE_KERNELS) {
+      require((*this)["elementBytes"].integer() == sizeof(T) && length() >= count, "an array that is too short, or of the wrong type");
+      return reinterpret_cast<T*>(reach(count * sizeof(T)));
+    }
     napi_typedarray_type actual;
     size_t size;
     void* data;
@@ -60,12 +80,9 @@ struct Argument {
 
   Matrix matrix() const {
     if (!*this) return {};
-    const Region& memory = *(*this)["region"].region();
-    const int64_t offset = (*this)["offset"].integer();
-    const Matrix result{reinterpret_cast<float*>(memory.data + offset), (*this)["rows"].integer(), (*this)["columns"].integer()};
-    require(offset >= 0 && result.rows >= 0 && result.columns >= 0 && offset + 4 * result.size() <= memory.bytes,
-            "a matrix outside its memory");
-    return result;
+    const int64_t rows = (*this)["rows"].integer(), columns = (*this)["columns"].integer();
+    require(rows >= 0 && columns >= 0, "a matrix outside its memory");
+    return {reinterpret_cast<float*>(reach(4 * rows * columns)), rows, columns};
   }
 
   Matrix matrix(int64_t rows, int64_t columns) const {
@@ -83,9 +100,44 @@ struct Argument {
   }
 
   Offsets offsets(int64_t count) const {
-    if (value.As<Napi::TypedArray>().TypedArrayType() == napi_int32_array) return {integers(count + 1), nullptr};
-    return {nullptr, doubles(count + 1)};
+    const bool narrow = DEVICE_KERNELS ? (*this)["elementBytes"].integer() == 4 : value.As<Napi::TypedArray>().TypedArrayType() == napi_int32_array;
+    return narrow ? Offsets{integers(count + 1), nullptr} : Offsets{nullptr, doubles(count + 1)};
   }
+
+  Edges edges() const {
+    const int64_t destinations = (*this)["offsets"].length() - 1, count = (*this)["sources"].length();
+    const Offsets starts = (*this)["offsets"].offsets(larger(destinations, 0));
+    require(DEVICE_KERNELS || starts[destinations] <= count, "an array that is too short");
+    return {destinations, starts, (*this)["sources"].integers(count), (*this)["weights"].optionalFloats(count), (*this)["mean"].flag()};
+  }
+
+  Activation activation(int64_t rows) const {
+    const Argument dropout = (*this)["dropout"];
+    if (!dropout) return {(*this)["relu"].flag(), 0, 0, nullptr};
+    return {(*this)["relu"].flag(), dropout["rate"].number(), static_cast<uint32_t>(dropout["key"].integer()), dropout["ids"].optionalIntegers(rows)};
+  }
+
+  Upstream upstream() const {
+    const Matrix gradient = (*this)["gradient"].matrix();
+    require(gradient.columns > 0, "a gradient without columns");
+    return {gradient, (*this)["output"].matrix(gradient.rows, gradient.columns), (*this)["scale"].single()};
+  }
+
+  Targets targets(Matrix outputs) const {
+    const std::string kind = (*this)["kind"].text();
+    const double share = (*this)["share"].number();
+    if (kind == "cross-entropy") return {LossKind::crossEntropy, (*this)["classes"].integers(outputs.rows), nullptr, share};
+    require(kind == "squared" || kind == "binary-cross-entropy", "an unknown loss");
+    return {kind == "squared" ? LossKind::squared : LossKind::binaryCrossEntropy, nullptr, (*this)["values"].floats(outputs.size()), share};
+  }
+
+  AdamStep adamStep() const {
+    const auto setting = [&](const char* name) { return (*this)[name].single(); };
+    return {setting("gradientScale"), setting("coupledDecay"), setting("shrink"), setting("beta1"), setting("beta2"),
+            setting("stepSize"), setting("secondCorrection"), setting("epsilon")};
+  }
+
+  Matrix matrixLike(Matrix other) const { return matrix(other.rows, other.columns); }
 };
 
 template <typename T>

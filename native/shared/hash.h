@@ -19,3 +19,17 @@ INLINE Word mix(Word x) {
 }
 
 INLINE uint32_t hash(uint32_t key, uint32_t index) { return mix(key ^ mix(index + GOLDEN_RATIO)); }
+
+INLINE int32_t below(uint32_t key, uint32_t index, int32_t bound) { return hash(key, index) * 0x1p-32 * bound; }
+
+// In (0, 1).
+INLINE double uniform(uint32_t key, uint32_t index) { return (hash(key, index) + 0.5) * 0x1p-32; }
+
+// LABOR-0 keeps an edge whose source's word is at most this.
+INLINE uint32_t limitOf(int32_t fanout, int32_t degree) { return degree <= fanout ? UINT32_MAX : fanout * 0x1p32 / degree; }
+
+// Whether dropout keeps a value: the mask of ops/reference/linear.ts.
+INLINE bool survives(uint32_t rowKey, uint32_t column, double rate) {
+  const uint32_t word = mix(rowKey + ((column >> 5) * 16 + (column & 15)) * GOLDEN_RATIO);
+  return (static_cast<int32_t>(column & 16 ? word << 16 : word) >> 16) + 32768 >= static_cast<int32_t>(rate * 65536);
+}

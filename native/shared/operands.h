@@ -2,8 +2,16 @@
 #pragma once
 #include <cstdint>
 
+#ifdef __CUDACC__
+#define INLINE __host__ __device__ __forceinline__
+#else
 // Never emitted as a symbol, so a copy compiled for a wide instruction set cannot be linked into baseline code.
 #define INLINE inline __attribute__((always_inline))
+#endif
+
+INLINE int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
+INLINE int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
+INLINE int64_t ceilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 template <typename T>
 struct List {

@@ -25,6 +25,8 @@ export type CheckpointInfo = Static<typeof CheckpointInfo>;
 export const JobResult = Type.Object({
   model: Optional(Type.String({ description: "The id of the model that a train job made" })),
   backend: Type.String(),
+  device: Optional(Type.String({ description: "The GPU's name" })),
+  placement: Optional(Type.String({ description: "Where `cuda` kept the graph and the features" })),
   steps: Optional(Type.Integer()),
   epochs: Optional(Type.Integer()),
   stopReason: Optional(Type.Enum(["epochs", "steps", "seconds", "patience", "target"], { type: "string" })),

@@ -5,12 +5,20 @@ import { useBackend } from "../../src/engine/backends/active.js";
 import type { BackendName } from "../../src/engine/backends/availability.js";
 import type { BackendOptions } from "../../src/engine/backends/kernels.js";
 import { loadAddon } from "../../src/engine/native/addon.js";
+import { simulatedGpu } from "../native/simulated-gpu.js";
 
 export interface TestBackend {
   title: string;
   name: BackendName;
   options: BackendOptions;
+  /** Its suites are skipped. */
+  missing?: boolean;
 }
+
+/** With TEST_REAL_GPU the suites run on the machine's GPU, and otherwise on the simulated one. */
+export const REAL_GPU = Boolean(process.env.TEST_REAL_GPU);
+const simulation = REAL_GPU ? undefined : simulatedGpu();
+Object.assign(process.env, simulation);
 
 export const BACKENDS: TestBackend[] = [
   { title: "js", name: "js", options: {} },
@@ -19,26 +27,29 @@ export const BACKENDS: TestBackend[] = [
     name: "cpu" as const,
     options: { instructionSet, threads: 2 },
   })),
+  { title: "cuda", name: "cuda", options: { threads: 2 }, missing: !REAL_GPU && !simulation },
 ];
 
 export const CPU_BACKENDS = BACKENDS.filter(({ name }) => name === "cpu");
+export const CUDA_BACKENDS = BACKENDS.filter(({ name }) => name === "cuda");
 
 const STALE = new Float32Array(1 << 20).fill(Number.NaN);
 
 const live = () => ({ tensors: tf.memory().numTensors, buffers: tf.backend().numDataIds() });
 
 export function onEveryBackend(suite: (backend: TestBackend) => void, backends = BACKENDS): void {
-  describe.each(backends)("on $title", (backend) => {
-    let before: ReturnType<typeof live>;
-    beforeEach(async () => {
-      await useBackend(backend.name, backend.options);
-      // Memory is reused, so a result that a kernel fails to write shows as NaN.
-      tf.tensor(STALE).dispose();
-      before = live();
+  for (const backend of backends)
+    describe.skipIf(backend.missing)(`on ${backend.title}`, () => {
+      let before: ReturnType<typeof live>;
+      beforeEach(async () => {
+        await useBackend(backend.name, backend.options);
+        // Memory is reused, so a result that a kernel fails to write shows as NaN.
+        tf.tensor(STALE).dispose();
+        before = live();
+      });
+      afterEach(() => expect(live()).toEqual(before));
+      suite(backend);
     });
-    afterEach(() => expect(live()).toEqual(before));
-    suite(backend);
-  });
 }
 
 /** A test body whose own tensors are disposed when it ends. */

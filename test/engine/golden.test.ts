@@ -64,7 +64,7 @@ onEveryBackend(() => {
         { kind: "cross-entropy", classes: Int32Array.from(sage.labels), share: 1 / sage.labels.length },
         () => forward(model, blocks, { node: x }).outputs.node,
       );
-      expectWithin([summary[0]], [sage.loss], TOLERANCE, "loss");
+      expectWithin([summary()[0]], [sage.loss], TOLERANCE, "loss");
       const expected = { ...sage.input_gradients, ...sage.gradients };
       for (const [i, name] of ["x", ...names].entries())
         expectWithin(gradients[i], tensorOf(expected[name]), TOLERANCE, name);

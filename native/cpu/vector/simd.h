@@ -25,9 +25,6 @@ using UnalignedVec = float __attribute__((vector_size(LANES * 4), aligned(4)));
 
 #define UNROLL _Pragma("GCC unroll 16")
 
-INLINE int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
-INLINE int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
-INLINE int64_t ceilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
 INLINE int64_t padded(int64_t floats) { return ceilDiv(floats, LANES) * LANES; }
 
 INLINE Vec load(const float* from) { return *reinterpret_cast<const UnalignedVec*>(from); }

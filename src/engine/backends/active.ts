@@ -4,6 +4,7 @@ import type { BackendName } from "./availability.js";
 import type { Backend, BackendOptions, Kernels } from "./kernels.js";
 
 const OPENERS: Record<BackendName, () => Promise<{ open(options: BackendOptions): Promise<Backend> }>> = {
+  cuda: () => import("./cuda/backend.js"),
   cpu: () => import("./cpu/backend.js"),
   js: () => import("./js.js"),
 };

@@ -1,11 +1,16 @@
 // What a backend must compute. ops/reference/ defines each kernel with plain loops; ops/ adds the gradients.
+// An array that a kernel has been given must not change afterwards: a device keeps its copy.
 import type { Tensor, Variable } from "@tensorflow/tfjs-core";
 import type { RuntimeSpec } from "../../spec/job-spec.js";
-import type { Edges } from "../graph/block.js";
+import type { Edges, Indices } from "../graph/block.js";
 import type { Stored } from "../storage/arrays.js";
+import type { Device } from "./device.js";
 
 export type Precision = RuntimeSpec["precision"];
 export type Shape = [rows: number, columns: number];
+
+/** A result on its way to the host. All that were asked for by then arrive with one wait. */
+export type Later<T> = () => T;
 
 /** Row v of the result is Σ weight·row over v's in-edges; with `mean`, divided by their number. */
 export interface Aggregation extends Edges {
@@ -17,7 +22,7 @@ export interface Aggregation extends Edges {
 export interface KernelTerm {
   table: Tensor;
   /** Row r is table[ids[r]]. Without ids it is table[r], and zero past the table's end. */
-  ids?: Int32Array;
+  ids?: Indices;
   edges?: Aggregation;
   /** Sends each destination's row back to its sources: the aggregation's transpose. */
   reversed?: boolean;
@@ -30,7 +35,7 @@ export interface Dropout {
   rate: number;
   key: number;
   /** The rows' global ids, which the mask is hashed from; by default their numbers. */
-  ids?: Int32Array;
+  ids?: Indices;
 }
 
 /** Dropout is fused only after ReLU, where a zero in the output is all that the gradient needs to know. */
@@ -49,7 +54,7 @@ export interface SparseRows {
   offsets: Float64Array;
   indices: Int32Array;
   values: Float32Array;
-  ids?: Int32Array;
+  ids?: Indices;
 }
 
 /** A class below 0, or a NaN value, is left out. The others' losses are summed and multiplied by `share`. */
@@ -102,14 +107,19 @@ export interface Kernels {
   /** target ← keep·target + scale·source */
   addScaled(target: Variable, keep: number, source: Tensor, scale: number): void;
   /** target[rows[i]] ← source[sourceRows[i]], or source[i]. `rows` are distinct. */
-  putRows(target: Variable, rows: Int32Array, source: Tensor, sourceRows?: Int32Array): void;
-  sumSquares(values: Tensor): number;
+  putRows(target: Variable, rows: Indices, source: Tensor, sourceRows?: Indices): void;
+  /** Of all their values, in doubles. */
+  sumSquares(tensors: Tensor[]): Later<number>;
+  /** The tensor may be disposed at once. */
+  readLater(tensor: Tensor): Later<Float32Array>;
 }
 
 export interface Backend {
   /** The precision of products in training: the one asked for, or `highest` if the hardware lacks it. */
   precision: Precision;
   kernels: Kernels;
+  /** Of a backend whose memory is not the host's. */
+  device?: Device;
   /** The most that tensors have held at once, constant tables left out. */
   peakTensorBytes(): number;
   /** Runs `work`, putting tensors that would pass the memory budget in mapped files, where the backend can. */
@@ -119,6 +129,10 @@ export interface Backend {
 export interface BackendOptions {
   precision?: Precision;
   threads?: number;
+  /** The GPU's number. */
+  device?: number;
+  /** For `cuda`; by default chosen by size. */
+  placement?: RuntimeSpec["placement"];
   /** Where spilled tensors go; without it nothing is spilled. */
   scratchFolder?: string;
   /** For `cpu`: one of the addon's `instructionSets`; by default the widest. */

@@ -1,6 +1,8 @@
 // A fixed number of feature rows in front of the store. When it is full, the least recently used row makes way.
 import { type Tensor, tidy, type Variable, variable } from "@tensorflow/tfjs-core";
 import { kernels } from "../backends/active.js";
+import type { Later } from "../backends/kernels.js";
+import { type Indices, onHost } from "../graph/block.js";
 import { zeroVariable } from "../models/params.js";
 import { rowWidth, takeRows } from "../ops/rows.js";
 
@@ -63,7 +65,20 @@ export class Residents {
   }
 }
 
-export class FeatureCache {
+export interface CachedRows {
+  /** The caller's to dispose. */
+  rows: Tensor;
+  /** The share of them that had to be read from the store. */
+  missed: Later<number>;
+}
+
+export interface RowCache {
+  /** Starts on the rows `ids`. The function returned gives them; each must be called once, in the order of the starts. */
+  request(ids: Indices): () => CachedRows;
+  dispose(): void;
+}
+
+export class FeatureCache implements RowCache {
   private readonly residents: Residents;
   private readonly rows: Variable;
 
@@ -76,18 +91,20 @@ export class FeatureCache {
     this.rows = zeroVariable([slots, rowWidth(store)]);
   }
 
-  /** The rows `ids`, for the caller to dispose, and the share of them that had to be read from the store. */
-  fetch(ids: Int32Array): { rows: Tensor; missed: number } {
+  request(wanted: Indices): () => CachedRows {
+    const ids = onHost(wanted);
     const { slots, misses, admitted } = this.residents.lookUp(ids);
-    const rows = tidy(() => variable(takeRows(this.rows, slots)));
-    kernels().putRows(
-      rows,
-      misses,
+    const missing = takeRows(
       this.store,
       misses.map((place) => ids[place]),
     );
-    kernels().putRows(this.rows, admitted, rows, misses);
-    return { rows, missed: misses.length / ids.length };
+    return () => {
+      const rows = tidy(() => variable(takeRows(this.rows, slots)));
+      kernels().putRows(rows, misses, missing);
+      kernels().putRows(this.rows, admitted, missing);
+      missing.dispose();
+      return { rows, missed: () => misses.length / ids.length };
+    };
   }
 
   dispose(): void {

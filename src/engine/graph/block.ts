@@ -3,12 +3,36 @@
 //   graph: 7→4, 9→4, 4→2      seeds: 4, 2
 //   nodes: {ids: [4, 2, 7, 9], sources: 4, destinations: 2}      edges: {offsets: [0, 2, 3], sources: [2, 3, 0]}
 
+/** An array that was made on a GPU. Only kernels should read it: `read` waits for the device. */
+export interface OnDevice<T> {
+  readonly length: number;
+  read(): T;
+}
+
+export type Indices = Int32Array | OnDevice<Int32Array>;
+export type Floats = Float32Array | OnDevice<Float32Array>;
+
+export const onHost = <T extends ArrayBufferView>(array: T | OnDevice<T>): T =>
+  ArrayBuffer.isView(array) ? array : array.read();
+
 /** In-edges by destination: those of v are offsets[v] to offsets[v + 1]. */
 export interface Edges {
+  offsets: Indices | Float64Array;
+  sources: Indices;
+  weights?: Floats;
+}
+
+export interface HostEdges extends Edges {
   offsets: Int32Array | Float64Array;
   sources: Int32Array;
   weights?: Float32Array;
 }
+
+export const hostEdges = ({ offsets, sources, weights }: Edges): HostEdges => ({
+  offsets: onHost<Int32Array | Float64Array>(offsets),
+  sources: onHost(sources),
+  weights: weights && onHost(weights),
+});
 
 export interface RelationName {
   src: string;
@@ -22,7 +46,7 @@ export interface BlockNodes {
   sources: number;
   destinations: number;
   /** Each source's global id. The whole graph's block has none: its rows are the ids. */
-  ids?: Int32Array;
+  ids?: Indices;
 }
 
 export interface Block {
@@ -30,11 +54,31 @@ export interface Block {
   relations: BlockRelation[];
 }
 
+export interface HostNodes extends BlockNodes {
+  ids?: Int32Array;
+}
+
+export interface HostBlock extends Block {
+  nodes: Record<string, HostNodes>;
+  relations: (RelationName & HostEdges)[];
+}
+
+export const hostBlock = ({ nodes, relations }: Block): HostBlock => ({
+  nodes: mapTypes(nodes, (own) => ({ ...own, ids: own.ids && onHost(own.ids) })),
+  relations: relations.map(({ src, name, dst, ...edges }) => ({ src, name, dst, ...hostEdges(edges) })),
+});
+
+export const arraysOf = ({ nodes, relations }: Block): (Indices | Floats | Float64Array)[] =>
+  [
+    ...Object.values(nodes).map(({ ids }) => ids),
+    ...relations.flatMap(({ offsets, sources, weights }) => [offsets, sources, weights]),
+  ].filter((array) => array !== undefined);
+
 /** Distinct global ids, by node type. */
 export type NodeIds = Record<string, Int32Array>;
 
 export const edgeCount = (block: Block): number =>
-  block.relations.reduce((sum, { offsets }) => sum + offsets[offsets.length - 1], 0);
+  block.relations.reduce((sum, { sources }) => sum + sources.length, 0);
 
 export const nodeCount = (block: Block, side: "sources" | "destinations"): number =>
   Object.values(block.nodes).reduce((sum, nodes) => sum + nodes[side], 0);

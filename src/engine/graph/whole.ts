@@ -1,26 +1,36 @@
 import { viewArray } from "../storage/arrays.js";
-import type { Block, BlockRelation } from "./block.js";
-import type { GraphData, NodeSet } from "./data.js";
+import type { HostBlock, HostEdges, RelationName } from "./block.js";
+import type { GraphData, NodeSet, Relation } from "./data.js";
 
-export interface StoredRelation extends BlockRelation {
+export interface StoredRelation extends HostEdges, RelationName {
   offsets: Float64Array;
 }
 
 /** The whole graph as one block, which is also what samplers draw from. */
-export interface Graph extends Block {
+export interface Graph extends HostBlock {
   relations: StoredRelation[];
+}
+
+const views = new WeakMap<Relation, StoredRelation>();
+
+/** Always the same arrays, so that a device holds one copy of them. */
+function viewRelation(relation: Relation): StoredRelation {
+  const { src, name, dst, offsets, sources } = relation;
+  const view = views.get(relation) ?? {
+    src,
+    name,
+    dst,
+    offsets: viewArray(offsets, Float64Array),
+    sources: viewArray(sources, Int32Array),
+  };
+  views.set(relation, view);
+  return view;
 }
 
 export function wholeGraph({ nodeTypes, relations }: GraphData): Graph {
   return {
     nodes: Object.fromEntries(nodeTypes.map(({ name, count }) => [name, { sources: count, destinations: count }])),
-    relations: relations.map(({ src, name, dst, offsets, sources }) => ({
-      src,
-      name,
-      dst,
-      offsets: viewArray(offsets, Float64Array),
-      sources: viewArray(sources, Int32Array),
-    })),
+    relations: relations.map(viewRelation),
   };
 }
 

@@ -1,7 +1,7 @@
 // Exact inference: every layer is computed once, with all the neighbours, for just the nodes that the next one reads.
 import * as tf from "@tensorflow/tfjs-core";
 import { backend } from "../backends/active.js";
-import { type Block, edgeCount, type NodeIds } from "../graph/block.js";
+import { type Block, edgeCount, type HostBlock, type NodeIds } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
 import { type Forward, forward, type Model, type State, selectState } from "../models/model.js";
 import { asConstant, isSparse } from "../ops/rows.js";
@@ -20,7 +20,7 @@ export const wholeBlocks = (graph: Graph, layers: number): Block[] => Array<Bloc
 /** The blocks whose last destinations are `wanted`. Once a hop takes in half the edges, the whole graph is cheaper. */
 export function exactBlocks(graph: Graph, layers: number, wanted: NodeIds): Block[] {
   const builder = new BlockBuilder(graph);
-  const blocks: Block[] = [];
+  const blocks: HostBlock[] = [];
   while (blocks.length < layers) {
     const destinations = blocks.length === 0 ? wanted : sourcesOf(blocks[0]);
     if (blocks.length > 0 && inEdgeCount(graph, destinations) > edgeCount(graph) / 2) break;

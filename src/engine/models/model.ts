@@ -1,7 +1,7 @@
 // A model is written once, as an input map, layers and an output map. Training and inference both run it by `forward`.
 import type { Tensor } from "@tensorflow/tfjs-core";
 import type { Activation } from "../backends/kernels.js";
-import { type Block, mapTypes, type RelationName } from "../graph/block.js";
+import { type Block, type Indices, mapTypes, type RelationName } from "../graph/block.js";
 import { type Rows, selectRows } from "../ops/rows.js";
 import { isRecording } from "../ops/tape.js";
 import { keyOf } from "../random.js";
@@ -60,7 +60,7 @@ export function selectState(state: State, block: Block): State {
   });
 }
 
-function activationOf({ relu, dropout }: Stage, key: number | undefined, ids?: Int32Array): Activation {
+function activationOf({ relu, dropout }: Stage, key: number | undefined, ids?: Indices): Activation {
   if (!relu) return { relu };
   return { relu, dropout: key !== undefined && dropout > 0 ? { rate: dropout, key, ids } : undefined };
 }

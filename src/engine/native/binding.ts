@@ -1,5 +1,6 @@
 // The addon's exports. Each takes one object; results are written into the matrices that it names.
 import type { Activation, AdamStep, Aggregation, LossTargets, SparseRows } from "../backends/kernels.js";
+import type { Indices } from "../graph/block.js";
 import type { SamplingLoops } from "../samplers/loops.js";
 
 /** Memory outside the JavaScript heap, of any size. It is unmapped when its handle and views are collected. */
@@ -7,17 +8,21 @@ export interface Region {
   readonly region: unique symbol;
 }
 
-/** Row-major float32, `offset` bytes into a region. */
-export interface Matrix {
+/** `offset` bytes into a region. */
+export interface Place {
   region: Region;
   offset: number;
+}
+
+/** Row-major float32. */
+export interface Matrix extends Place {
   rows: number;
   columns: number;
 }
 
 export interface NativeTerm {
   table: Matrix;
-  ids?: Int32Array;
+  ids?: Indices;
   edges?: Aggregation;
   reversed?: boolean;
   weight?: Matrix;
@@ -67,6 +72,6 @@ export interface Addon extends SamplingLoops {
   loss(args: { outputs: Matrix; targets: LossTargets; gradient: Matrix; summary: Matrix }): void;
   adam(args: { step: AdamStep; weight: Matrix; gradient: Matrix; first: Matrix; second: Matrix }): void;
   addScaled(args: { target: Matrix; keep: number; source: Matrix; scale: number }): void;
-  putRows(args: { target: Matrix; rows: Int32Array; source: Matrix; sourceRows?: Int32Array }): void;
+  putRows(args: { target: Matrix; rows: Indices; source: Matrix; sourceRows?: Indices }): void;
   sumSquares(args: { values: Matrix }): number;
 }

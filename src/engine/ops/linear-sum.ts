@@ -29,7 +29,7 @@ function transformsFirst({ count, edges }: Operand, weight: tf.Tensor): boolean 
   if (!edges) return false;
   const [outputs, inputs] = weight.shape as Shape;
   const cost = (rows: number, width: number): number =>
-    rows * inputs * outputs + GATHER_COST * edges.offsets[count] * width;
+    rows * inputs * outputs + GATHER_COST * edges.sources.length * width;
   return cost(edges.sourceCount, outputs) < CLEAR_GAIN * cost(count, inputs);
 }
 

@@ -2,12 +2,12 @@
 import { Tensor } from "@tensorflow/tfjs-core";
 import { kernels } from "../backends/active.js";
 import type { Aggregation, SparseRows } from "../backends/kernels.js";
-import type { Block, BlockRelation } from "../graph/block.js";
+import type { Block, BlockRelation, Indices } from "../graph/block.js";
 
 /** Rows of a matrix that gets no gradient; with `ids`, row r is table[ids[r]]. */
 export interface ConstantRows {
   table: Tensor;
-  ids?: Int32Array;
+  ids?: Indices;
 }
 
 /** One row for each node. Gradients flow into a tensor, and not into the other two. */
@@ -28,7 +28,7 @@ export const asConstant = (rows: Tensor | ConstantRows): ConstantRows =>
 export const rowWidth = (rows: Rows): number => (isSparse(rows) ? rows.width : (asConstant(rows).table.shape[1] ?? 0));
 
 /** The rows `ids` of a whole graph's rows, as constants. */
-export function selectRows(rows: Rows, ids: Int32Array): Rows {
+export function selectRows(rows: Rows, ids: Indices): Rows {
   return isSparse(rows) ? { ...rows, ids } : { table: asConstant(rows).table, ids };
 }
 
@@ -45,11 +45,11 @@ export function aggregate(block: Block, relation: BlockRelation, rows: Rows, red
 }
 
 /** A copy of the rows `ids`, which the tape does not see. */
-export const takeRows = (table: Tensor, ids: Int32Array): Tensor =>
+export const takeRows = (table: Tensor, ids: Indices): Tensor =>
   kernels().linearSum([{ table, ids }], [ids.length, rowWidth(table)], { relu: false }).output;
 
 /** The rows `ids` of a tensor, copied to the host. */
-export function readRows(table: Tensor, ids: Int32Array): Float32Array {
+export function readRows(table: Tensor, ids: Indices): Float32Array {
   const output = takeRows(table, ids);
   const values = output.dataSync() as Float32Array;
   output.dispose();

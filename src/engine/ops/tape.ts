@@ -1,7 +1,7 @@
 // Our ops on TensorFlow.js's gradient tape.
 import * as tf from "@tensorflow/tfjs-core";
 import { kernels } from "../backends/active.js";
-import type { LossTargets } from "../backends/kernels.js";
+import type { Later, LossTargets } from "../backends/kernels.js";
 
 let recording = false;
 
@@ -27,7 +27,7 @@ export function differentiable(inputs: tf.Tensor[], op: () => Differentiable): t
 
 export interface Backpropagated {
   /** See Kernels.loss. */
-  summary: Float32Array;
+  summary: Later<Float32Array>;
   /** One for each variable; none for those that the loss does not depend on. */
   gradients: (tf.Tensor | undefined)[];
 }
@@ -45,7 +45,7 @@ export function backpropagate(variables: tf.Tensor[], targets: LossTargets, forw
   recording = true;
   try {
     const { value, grads } = tf.engine().gradients(root, variables, undefined, true);
-    const summary = value.dataSync() as Float32Array;
+    const summary = kernels().readLater(value);
     value.dispose();
     return { summary, gradients: grads };
   } catch (error) {

@@ -1,6 +1,6 @@
 // Verifies a sampled batch against the graph that it was drawn from.
 import type { SamplerSpec } from "../../spec/job-spec.js";
-import type { Block, BlockNodes, NodeIds } from "../graph/block.js";
+import type { HostBlock, HostNodes, NodeIds } from "../graph/block.js";
 import type { Graph, StoredRelation } from "../graph/whole.js";
 
 export interface Reference {
@@ -12,7 +12,7 @@ export interface Reference {
 }
 
 /** The global id of a block's `i`th node. */
-export const rowAt = ({ ids }: BlockNodes, i: number): number => (ids ? ids[i] : i);
+export const rowAt = ({ ids }: HostNodes, i: number): number => (ids ? ids[i] : i);
 
 const inNeighbours = ({ offsets, sources }: StoredRelation, v: number): Int32Array =>
   sources.subarray(offsets[v], offsets[v + 1]);
@@ -34,7 +34,7 @@ function edgesDue({ kind, fanouts, budgets }: SamplerSpec, layer: number, degree
   return kind === "neighbor" || reach === 0 ? Math.min(reach, degree) : undefined;
 }
 
-function edgeFault(block: Block, layer: number, r: number, reference: Reference): string | undefined {
+function edgeFault(block: HostBlock, layer: number, r: number, reference: Reference): string | undefined {
   const { src, dst, offsets, sources, weights } = block.relations[r];
   const { stored, drawable, sampler, idOf } = reference;
   const [from, to] = [block.nodes[src], block.nodes[dst]];
@@ -61,7 +61,7 @@ function edgeFault(block: Block, layer: number, r: number, reference: Reference)
   return undefined;
 }
 
-function nodeFault(block: Block, wanted: NodeIds): string | undefined {
+function nodeFault(block: HostBlock, wanted: NodeIds): string | undefined {
   for (const [type, { ids, sources, destinations }] of Object.entries(block.nodes)) {
     // The whole graph's block holds every node, in order.
     if (!ids) continue;
@@ -75,7 +75,7 @@ function nodeFault(block: Block, wanted: NodeIds): string | undefined {
 }
 
 /** What is wrong with the batch, if anything. */
-export function batchFault(seeds: NodeIds, blocks: Block[], reference: Reference): string | undefined {
+export function batchFault(seeds: NodeIds, blocks: HostBlock[], reference: Reference): string | undefined {
   let wanted = seeds;
   for (let layer = blocks.length - 1; layer >= 0; layer--) {
     const block = blocks[layer];

@@ -1,9 +1,8 @@
 // A batch as JSON, in the user's ids: {seeds, blocks: [{edges: [[src, dst, [srcType, name, dstType], weight], …]}]}.
-import type { Block } from "../graph/block.js";
-import type { Batch } from "../tasks/task.js";
+import type { HostBlock } from "../graph/block.js";
 import { type Reference, rowAt } from "./check.js";
 
-function* edgesOf({ nodes, relations }: Block, idOf: Reference["idOf"]): Generator<string> {
+function* edgesOf({ nodes, relations }: HostBlock, idOf: Reference["idOf"]): Generator<string> {
   let comma = "";
   for (const { src, name, dst, offsets, sources, weights } of relations) {
     for (let i = 0; i < offsets.length - 1; i++) {
@@ -18,7 +17,12 @@ function* edgesOf({ nodes, relations }: Block, idOf: Reference["idOf"]): Generat
 }
 
 /** In pieces, since a large batch would not fit one string. */
-export function* batchJson({ items, blocks }: Batch, nodeType: string, idOf: Reference["idOf"]): Generator<string> {
+export function* batchJson(
+  items: Int32Array,
+  blocks: HostBlock[],
+  nodeType: string,
+  idOf: Reference["idOf"],
+): Generator<string> {
   yield `{"seeds":${JSON.stringify(Array.from(items, (row) => idOf(nodeType, row)))},"blocks":[`;
   for (const [layer, block] of blocks.entries()) {
     yield `${layer > 0 ? "," : ""}{"edges":[`;

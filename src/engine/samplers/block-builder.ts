@@ -1,5 +1,5 @@
 // Turns the edges that a sampler drew, in global ids, into a block.
-import { type Block, mapTypes, type NodeIds } from "../graph/block.js";
+import { type HostBlock, mapTypes, type NodeIds } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
 import { loops } from "./in-edges.js";
 
@@ -48,7 +48,7 @@ export class BlockBuilder {
   }
 
   /** `drawn` has an entry for each of the graph's relations. */
-  build(destinations: NodeIds, drawn: DrawnEdges[]): Block {
+  build(destinations: NodeIds, drawn: DrawnEdges[]): HostBlock {
     for (const [type, ids] of Object.entries(destinations))
       this.numberings[type].renumber(ids, new Int32Array(ids.length));
     const relations = this.graph.relations.map(({ src, name, dst }, r) => {
@@ -65,4 +65,4 @@ export class BlockBuilder {
 
 export const NO_NODES = new Int32Array();
 
-export const sourcesOf = (block: Block): NodeIds => mapTypes(block.nodes, ({ ids }) => ids ?? NO_NODES);
+export const sourcesOf = (block: HostBlock): NodeIds => mapTypes(block.nodes, ({ ids }) => ids ?? NO_NODES);

@@ -1,5 +1,5 @@
 import type { SamplerSpec } from "../../spec/job-spec.js";
-import type { Block, NodeIds } from "../graph/block.js";
+import type { Block, HostBlock, NodeIds } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
 import { keyOf } from "../random.js";
 import { BlockBuilder, type Draw, NO_NODES, sourcesOf } from "./block-builder.js";
@@ -8,7 +8,7 @@ import { ladiesDraw } from "./ladies.js";
 import { drawNeighbors } from "./neighbor.js";
 
 /** The blocks of the run's `index`th batch, input layer first. The same arguments always give the same blocks. */
-export type Sampler = (seeds: NodeIds, index: number) => Block[];
+export type Sampler<B extends Block = Block> = (seeds: NodeIds, index: number) => B[];
 
 /** Every kind but `full`, which draws nothing. */
 export type DrawingSpec = Exclude<SamplerSpec, { kind: "full" }>;
@@ -30,12 +30,12 @@ function drawOf(graph: Graph, r: number, spec: DrawingSpec, seed: number): Draw 
 }
 
 /** `graph` is what `drawableGraph` gives for the spec. Every array of every block is new, and the caller's to keep. */
-export function createSampler(graph: Graph, spec: DrawingSpec, seed: number): Sampler {
+export function createSampler(graph: Graph, spec: DrawingSpec, seed: number): Sampler<HostBlock> {
   const builder = new BlockBuilder(graph);
   const draws = graph.relations.map((_, r) => drawOf(graph, r, spec, seed));
   const layers = reachesOf(spec).length;
   return (seeds, index) => {
-    const blocks: Block[] = [];
+    const blocks: HostBlock[] = [];
     for (let hop = 0; hop < layers; hop++) {
       const destinations = hop === 0 ? seeds : sourcesOf(blocks[0]);
       const drawn = graph.relations.map(({ dst }, r) => draws[r](destinations[dst] ?? NO_NODES, hop, index));

@@ -30,22 +30,35 @@ class Normals {
   }
 }
 
+interface VariateKeys {
+  layer: number;
+  /** Of batch dependency: the period's number and key, the next one's key, and how far the drift to it has come. */
+  round: number;
+  key: number;
+  next: number;
+  angle: number;
+}
+
+export function variateKeys(spec: LaborSpec, seed: number, type: string, hop: number, index: number): VariateKeys {
+  const { layerDependency, batchDependency: period } = spec;
+  const layer = layerDependency ? 0 : hop;
+  const [round, angle] =
+    period === 0 ? [0, 0] : [Math.floor(index / period), ((index % period) / period) * (Math.PI / 2)];
+  const keyAt = (own: number): number => keyOf(seed, "labor", own, layer, type);
+  return { layer, round, key: keyAt(round), next: keyAt(round + 1), angle };
+}
+
 /** For the `size` nodes of one type. A table that is returned holds until the next call. */
 export function laborVariates(spec: LaborSpec, seed: number, type: string, size: number): VariatesOf {
-  const { layerDependency, batchDependency: period } = spec;
   let table: Int32Array | undefined;
   const normals: Normals[][] = [];
   return (edges, hop, index) => {
-    const layer = layerDependency ? 0 : hop;
-    const keyAt = (round: number): number => keyOf(seed, "labor", round, layer, type);
-    if (period === 0) return { key: keyAt(0) };
-    const [round, angle] = [Math.floor(index / period), ((index % period) / period) * (Math.PI / 2)];
-    const key = keyAt(round);
+    const { layer, round, key, next, angle } = variateKeys(spec, seed, type, hop, index);
     if (angle === 0) return { key };
 
     // A variate drifts from one period's draw to the next's, and stays uniform on the way.
     table ??= new Int32Array(size);
-    const [words, next, cos, sin] = [table, keyAt(round + 1), Math.cos(angle), Math.sin(angle)];
+    const [words, cos, sin] = [table, Math.cos(angle), Math.sin(angle)];
     const { firsts, degrees, stored } = edges;
     if (size <= totalDegree(edges)) {
       normals[layer] ??= [new Normals(size), new Normals(size)];

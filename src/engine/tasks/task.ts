@@ -40,8 +40,10 @@ export interface Task {
   itemCount: number;
   /** A pure function of the request. */
   sample(request: BatchRequest): Batch;
-  /** Absent where there is nothing to draw. */
+  /** Absent where the host has nothing to draw. */
   recipe?: BatchRecipe;
+  /** Starts copying a batch that the host drew to the device. Batches are then fetched in this order, or skipped. */
+  sendAhead?(batch: Batch): void;
   targets(batch: Batch): LossTargets;
   fetch(batch: Batch): Fetched;
   outputs(batch: Batch, input: State, dropoutKey: number): Tensor;

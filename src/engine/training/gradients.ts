@@ -1,28 +1,26 @@
 // One optimizer step's gradients, summed over its batches.
 import { dispose, type Tensor, Variable } from "@tensorflow/tfjs-core";
 import { kernels } from "../backends/active.js";
+import { type Indices, onHost } from "../graph/block.js";
 import { zeroVariable } from "../models/params.js";
 import { rowWidth } from "../ops/rows.js";
 
 /** With `rows`, which are distinct, `values` is the gradient of just those rows of the weight. */
 export interface Gradient {
   values: Tensor;
-  rows?: Int32Array;
+  rows?: Indices;
 }
 
 export type Gradients = Map<string, Gradient>;
 
-export function gradientNorm(gradients: Gradients): number {
-  let sum = 0;
-  for (const { values } of gradients.values()) sum += kernels().sumSquares(values);
-  return Math.sqrt(sum);
-}
+export const gradientNorm = (gradients: Gradients): number =>
+  Math.sqrt(kernels().sumSquares([...gradients.values()].map(({ values }) => values))());
 
 export function disposeGradients(gradients: Gradients): void {
   for (const { values } of gradients.values()) values.dispose();
 }
 
-function addRows(parts: Required<Gradient>[]): Gradient {
+function addRows(parts: { values: Tensor; rows: Int32Array }[]): Gradient {
   const rows = Int32Array.from(new Set(parts.flatMap((part) => [...part.rows])));
   const places = new Map(Array.from(rows, (row, i) => [row, i]));
   const terms = parts.map((part) => {
@@ -51,8 +49,8 @@ export function addGradient(gradients: Gradients, name: string, part: Gradient):
   const sum =
     total.rows && part.rows
       ? addRows([
-          { values: total.values, rows: total.rows },
-          { values: part.values, rows: part.rows },
+          { values: total.values, rows: onHost(total.rows) },
+          { values: part.values, rows: onHost(part.rows) },
         ])
       : addDense(total.values, part.values);
   dispose([total.values, part.values].filter((values) => values !== sum.values));

@@ -11,6 +11,9 @@ export interface TimedBatch extends Batch {
   seconds: number;
 }
 
+/** Lists `count` batches from the one that is due, as they are now expected. */
+type Upcoming = (count: number) => BatchRequest[];
+
 // This file lies as deep under src/ as under dist/, and a worker can only run the compiled form.
 const ENTRY = new URL("../../../dist/engine/training/sampler-thread.js", import.meta.url);
 /** Unless their number is given, workers start once a batch takes this long: quicker ones are not worth a message. */
@@ -48,24 +51,39 @@ export class BatchLoader {
   private threads: SamplerThread[] = [];
   private ordered = new Map<string, Promise<TimedBatch>>();
   private drawnHere = 0;
+  private sent?: { key: string; batch: TimedBatch };
 
   constructor(
-    private readonly task: Pick<Task, "sample" | "recipe">,
+    private readonly task: Pick<Task, "sample" | "recipe" | "sendAhead">,
     private readonly runtime: Pick<RuntimeSpec, "samplerWorkers" | "threads">,
   ) {
     this.start(runtime.samplerWorkers ?? 0);
   }
 
-  /** `upcoming(count)` lists the batches from this one on, as they are now expected. */
-  async take(upcoming: (count: number) => BatchRequest[]): Promise<TimedBatch> {
-    const [request, ...later] = upcoming(1 + BATCHES_PER_WORKER * this.threads.length);
-    const own = this.ordered.get(keyOf(request));
-    this.ordered = new Map(later.map((next) => [keyOf(next), this.ordered.get(keyOf(next)) ?? this.order(next)]));
-    return own ?? this.drawHere(request);
+  async take(upcoming: Upcoming): Promise<TimedBatch> {
+    const { sendAhead } = this.task;
+    if (!sendAhead) return this.draw(upcoming);
+    const send = async (skipped: number): Promise<TimedBatch> => {
+      const batch = await this.draw((count) => upcoming(skipped + count).slice(skipped));
+      sendAhead(batch);
+      return batch;
+    };
+    // The next batch travels to the device while this one is computed.
+    const [request, next] = upcoming(2);
+    const batch = this.sent?.key === keyOf(request) ? this.sent.batch : await send(0);
+    this.sent = { key: keyOf(next), batch: await send(1) };
+    return batch;
   }
 
   async close(): Promise<void> {
     await Promise.all(this.threads.splice(0).map((thread) => thread.close()));
+  }
+
+  private async draw(upcoming: Upcoming): Promise<TimedBatch> {
+    const [request, ...later] = upcoming(1 + BATCHES_PER_WORKER * this.threads.length);
+    const own = this.ordered.get(keyOf(request));
+    this.ordered = new Map(later.map((next) => [keyOf(next), this.ordered.get(keyOf(next)) ?? this.order(next)]));
+    return own ?? this.drawHere(request);
   }
 
   private start(count: number): void {

@@ -1,6 +1,8 @@
 // The state of a run, and the two things that change it: a step, and the end of an epoch.
 import type { Scores } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
+import { backend } from "../backends/active.js";
+import type { Later } from "../backends/kernels.js";
 import { assignAll, copyAll, type Params } from "../models/params.js";
 import { backpropagate } from "../ops/tape.js";
 import { keyOf } from "../random.js";
@@ -26,6 +28,15 @@ import {
   sizesOf,
 } from "./tallies.js";
 import { adaptBatchSize, addSample, NO_MOMENTS } from "./vertex-limit.js";
+
+interface BatchOutcome {
+  losses: LossTally;
+  metrics: Scores;
+}
+
+function release(batches: Batch[]): void {
+  for (const { blocks } of batches.splice(0)) backend().device?.release(blocks);
+}
 
 export class Trainer {
   state: TrainingState;
@@ -69,14 +80,17 @@ export class Trainer {
       steps: this.state.step,
     });
     const gradients: Gradients = new Map();
+    const [held, outcomes]: [Batch[], Later<BatchOutcome>[]] = [[], []];
     let [losses, metrics, sampling, computing] = [NO_LOSS, {}, 0, 0];
     try {
       for (const { index } of requests) {
         const batch = await this.loader.take((count) => plan.ahead(state.cursor, count));
         const [began, sizes] = [now(), sizesOf(batch.blocks)];
-        const learned = this.addBatch(batch, index, items, gradients);
-        losses = addLosses(losses, learned.losses);
-        metrics = { ...sizeMetrics(sizes), ...learned.metrics, batch_size: batch.items.length };
+        held.push(batch);
+        outcomes.push(this.addBatch(batch, index, items, gradients));
+        // A sparse gradient names its rows by the blocks' ids, so those must outlive the update.
+        if (![...gradients.values()].some(({ rows }) => rows)) release(held);
+        metrics = { ...sizeMetrics(sizes), batch_size: batch.items.length };
         state.sampled = addSizes(state.sampled, sizes);
         // An epoch's short last batch says little about the batch size.
         if (batch.items.length === Math.min(state.cursor.batchSize, plan.itemCount)) {
@@ -86,13 +100,22 @@ export class Trainer {
         sampling += batch.seconds;
         computing += now() - began;
       }
-      const [loss, norm] = [losses.loss / items, gradientNorm(gradients)];
+      // The step's one wait for a device, which brings the losses too.
+      const began = now();
+      const norm = gradientNorm(gradients);
+      computing += now() - began;
+      for (const outcome of outcomes.map((read) => read())) {
+        losses = addLosses(losses, outcome.losses);
+        metrics = { ...metrics, ...outcome.metrics };
+      }
+      const loss = losses.loss / items;
       state.firstLoss ??= loss;
       checkLoss(state.step, loss, state.firstLoss);
       if (!Number.isFinite(norm)) throw diverged(state.step, "the gradient is not finite");
       this.optimizer.apply({ step: state.step, learningRate, norm }, gradients);
     } finally {
       disposeGradients(gradients);
+      release(held);
     }
     this.state = { ...state, losses: addLosses(state.losses, losses) };
     return {
@@ -146,12 +169,7 @@ export class Trainer {
   }
 
   /** Adds the gradient of this batch's part of the mean loss over a step's `items`. */
-  private addBatch(
-    batch: Batch,
-    index: number,
-    items: number,
-    gradients: Gradients,
-  ): { losses: LossTally; metrics: Scores } {
+  private addBatch(batch: Batch, index: number, items: number, gradients: Gradients): Later<BatchOutcome> {
     const { task } = this;
     const part = batch.items.length / items;
     const targets = task.targets(batch);
@@ -171,8 +189,12 @@ export class Trainer {
       result.gradients.forEach((values, i) => {
         if (values) addGradient(gradients, sources[i].name, { values, rows: sources[i].rows });
       });
-      result.summary[0] /= part;
-      return { losses: lossTally(result.summary, batch.items.length), metrics: fetched.metrics };
+      const [{ summary }, { metrics }, { length }] = [result, fetched, batch.items];
+      return () => {
+        const totals = summary();
+        totals[0] /= part;
+        return { losses: lossTally(totals, length), metrics: metrics() };
+      };
     } finally {
       fetched.dispose();
     }

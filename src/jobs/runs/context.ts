@@ -1,4 +1,5 @@
 // What a run, inside its own process, is given by the worker and hands back to it.
+import type { BackendName } from "../../engine/backends/availability.js";
 import type { CheckpointInfo, JobResult, Progress, RunEvent } from "../../spec/job-result.js";
 
 export interface RunContext {
@@ -7,6 +8,8 @@ export interface RunContext {
   outputFolder: string;
   /** For temporary files; the worker removes it when the process ends. */
   scratchFolder: string;
+  /** What the worker set aside for it; by default the run chooses. */
+  hardware?: { name: BackendName; device?: number };
   /** For an inference job: a copy of the model's safetensors file. */
   modelFile?: string;
   /** The job's last recorded checkpoint, to go on from. */

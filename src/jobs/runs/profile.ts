@@ -1,5 +1,7 @@
 import path from "node:path";
 import { openDataset } from "../../datasets/store/open.js";
+import { backend } from "../../engine/backends/active.js";
+import { hostBlock } from "../../engine/graph/block.js";
 import { drawableGraph } from "../../engine/graph/drawable.js";
 import { nodeSet, wholeGraph } from "../../engine/graph/whole.js";
 import { batchFault, type Reference } from "../../engine/profiling/check.js";
@@ -34,7 +36,9 @@ export async function runProfile(spec: ProfileSpec, context: RunContext): Promis
   const { sampler, seed } = spec;
   const { nodeType, target = [] } = spec.task;
   const trainRows = seedRows(nodeSet(graph, nodeType), [target].flat());
-  const sample = nodeBatches(graph, { nodeType, trainRows, sampler, layers: profileLayers(sampler), seed });
+  const { device } = backend();
+  device?.place(wholeGraph(graph), 0);
+  const sample = nodeBatches(graph, { nodeType, trainRows, sampler, layers: profileLayers(sampler), seed }, device);
   const idOf: Reference["idOf"] = (type, row) => ids(type).idOf(row);
   const reference = spec.check && {
     stored: wholeGraph(graph),
@@ -44,13 +48,15 @@ export async function runProfile(spec: ProfileSpec, context: RunContext): Promis
   };
   const dump = spec.dump > 0 ? new LineFile(path.join(context.outputFolder, outputFile("jsonl"))) : undefined;
 
-  async function inspect(batch: Batch, step: number): Promise<void> {
-    const fault = reference && batchFault({ [nodeType]: batch.items }, batch.blocks, reference);
+  async function inspect({ items, blocks: drawn }: Batch, step: number): Promise<void> {
+    const blocks = reference || step <= spec.dump ? drawn.map(hostBlock) : [];
+    device?.release(drawn);
+    const fault = reference && batchFault({ [nodeType]: items }, blocks, reference);
     if (fault) {
       const advice = "The sampler is at fault: choose another, and report this job's spec.";
       throw new Problem(500, "check-failed", `Batch ${step} failed its check: ${fault}. ${advice}`);
     }
-    if (dump && step <= spec.dump) await writeLine(dump, batchJson(batch, nodeType, idOf), context.signal);
+    if (dump && step <= spec.dump) await writeLine(dump, batchJson(items, blocks, nodeType, idOf), context.signal);
   }
 
   try {

@@ -14,9 +14,16 @@ function runByType(spec: JobSpec, context: RunContext): Promise<RunProduct> {
 
 /** Runs a job in this process. */
 export async function runJob(spec: JobSpec, context: RunContext): Promise<RunOutcome> {
-  const { name } = await chooseBackend(spec.runtime.backend);
-  const { threads, precision } = spec.runtime;
-  const backend = await useBackend(name, { threads, precision, scratchFolder: context.scratchFolder });
+  const { name } = context.hardware ?? (await chooseBackend(spec.runtime.backend));
+  const { threads, precision, placement } = spec.runtime;
+  const device = context.hardware?.device ?? spec.runtime.device;
+  const backend = await useBackend(name, {
+    threads,
+    precision,
+    device,
+    placement,
+    scratchFolder: context.scratchFolder,
+  });
   if (backend.precision !== precision && spec.type === "train" && !context.checkpointFile) {
     const message = `The ${name} backend has no "${precision}" products on this machine, so the job runs in float32.`;
     context.emit({ type: "log", level: "info", message });
@@ -26,7 +33,13 @@ export async function runJob(spec: JobSpec, context: RunContext): Promise<RunOut
     const { result, model } = await runByType(spec, context);
     return {
       model,
-      result: { ...result, backend: name, peakMemoryBytes: memory.stop(), peakTensorBytes: backend.peakTensorBytes() },
+      result: {
+        ...result,
+        backend: name,
+        ...(backend.device && { device: backend.device.name, placement: backend.device.placement }),
+        peakMemoryBytes: memory.stop(),
+        peakTensorBytes: backend.peakTensorBytes(),
+      },
     };
   } finally {
     memory.stop();

@@ -44,11 +44,18 @@ export const CheckpointRequest = Closed({
 });
 
 export const RuntimeRequest = Closed({
-  backend: Optional(Type.Enum(["auto", "cpu", "js"], string)),
+  backend: Optional(Type.Enum(["auto", "cuda", "cpu", "js"], string)),
   precision: Optional(
-    Type.Enum(["highest", "medium"], {
+    Type.Enum(["highest", "high", "medium"], {
       ...string,
-      description: "`medium` trains with bfloat16 products where the processor has them",
+      description: "Of products in training, where the hardware has them: float32, TF32 or bfloat16",
+    }),
+  ),
+  device: Optional(Count(0, 1023, "The GPU's number; by default the first that is free")),
+  placement: Optional(
+    Type.Enum(["device", "pinned", "host"], {
+      ...string,
+      description: "Where `cuda` keeps the graph and the features; by default chosen by their size",
     }),
   ),
   threads: Optional(Count(1, 1024, "By default the worker's cores; the results do not depend on it")),

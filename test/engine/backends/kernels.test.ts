@@ -116,7 +116,10 @@ onEveryBackend(() => {
       const gradient = draws.tensor(size);
       own.adam(step, weight, gradient, first, second);
       own.addScaled(sum, 0.5, gradient, -3);
-      const results = [...[weight, first, second, sum].map((tensor) => tensor.dataSync()), [own.sumSquares(gradient)]];
+      const results = [
+        ...[weight, first, second, sum].map((tensor) => tensor.dataSync()),
+        [own.sumSquares([gradient, weight])()],
+      ];
       tf.dispose([weight, first, second, sum, gradient]);
       return results;
     });
@@ -125,7 +128,7 @@ onEveryBackend(() => {
 
   it(
     "sums squares that float32 cannot hold",
-    tidily(() => expect(kernels().sumSquares(tf.tensor([2 ** 100, -(2 ** 100)]))).toBe(2 ** 201)),
+    tidily(() => expect(kernels().sumSquares([tf.tensor([2 ** 100, -(2 ** 100)])])()).toBe(2 ** 201)),
   );
 
   it(

@@ -96,7 +96,7 @@ onEveryBackend(() => {
         const all = range(example.counts.user).map((row) => (SEEDS.includes(row) ? row % CLASSES : -1));
         const expected = backpropagate(variables, targetsOf(all), () => run(whole, 9));
         const sampled = backpropagate(variables, targetsOf(LABELS), () => run(sample(SEEDS), 9));
-        expectClose(sampled.summary, expected.summary);
+        expectClose(sampled.summary(), expected.summary());
         expect(sampled.gradients.map(Boolean)).toEqual(expected.gradients.map(Boolean));
         for (const [i, gradient] of expected.gradients.entries())
           if (gradient) expectClose(sampled.gradients[i], gradient);

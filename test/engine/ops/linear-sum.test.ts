@@ -97,7 +97,7 @@ onEveryBackend(() => {
       const { summary, gradients } = backpropagate([unused, used], targets, () =>
         linearSum([[{}, { rows: used, count: 1 }]]),
       );
-      expect([summary[0], gradients[0], gradients[1]?.dataSync()[0]]).toEqual([4, undefined, 4]);
+      expect([summary()[0], gradients[0], gradients[1]?.dataSync()[0]]).toEqual([4, undefined, 4]);
     }),
   );
 

@@ -132,7 +132,7 @@ onEveryBackend(() => {
         { kind: "cross-entropy", classes: Int32Array.from(sage.labels), share: 1 / sage.labels.length },
         () => forward(model, blocks, { a: x }).outputs.a,
       );
-      expect(summary[0]).toBeCloseTo(sage.loss, 4);
+      expect(summary()[0]).toBeCloseTo(sage.loss, 4);
       const expected = { ...sage.input_gradients, ...sage.gradients };
       for (const [i, name] of ["x", ...params.variables.keys()].entries())
         expectWithin(gradients[i], expected[name].data, 1e-5, name);

@@ -30,7 +30,7 @@ async function run(request: Partial<TrainRequest>, { scores, goals, finalLoss = 
       return { items: new Int32Array(batch.to - batch.from), blocks: [{ nodes: {}, relations: [] }] };
     },
     targets: () => ({ kind: "squared", values: Float32Array.of(goals?.[requests.length - 1] ?? 1), share: 1 }),
-    fetch: () => ({ input: {}, learned: new Map(), metrics: {}, dispose() {} }),
+    fetch: () => ({ input: {}, learned: new Map(), metrics: () => ({}), dispose() {} }),
     outputs: () => linearSum([[{}, { rows: weight, count: 1 }]]),
     validate() {
       const epoch = validated.push(weight.dataSync()[0]);

@@ -1,6 +1,7 @@
 // Runs jobs in the test's own process, recording what a worker would be told.
 import fs from "node:fs";
 import path from "node:path";
+import { loadAddon } from "../../../src/engine/native/addon.js";
 import type { RunContext } from "../../../src/jobs/runs/context.js";
 import { runJob } from "../../../src/jobs/runs/run.js";
 import { resolveTrainSpec } from "../../../src/spec/defaults/train.js";
@@ -9,6 +10,8 @@ import type { CheckpointInfo, Progress, RunEvent } from "../../../src/spec/job-r
 import type { JobSpec, TrainSpec } from "../../../src/spec/job-spec.js";
 import { type Imported, imported, newFolder } from "../../datasets/uploads.js";
 import { Draws } from "../../engine/draws.js";
+
+const HOST_BACKEND = loadAddon() ? "cpu" : "js";
 
 export interface RunOptions extends Pick<RunContext, "modelFile" | "checkpointFile"> {
   cancelAfterStep?: number;
@@ -23,6 +26,7 @@ export function start(spec: JobSpec, dataset: Imported, { cancelAfterStep, ...fi
   if (cancelAfterStep === 0) controller.abort(new Error("cancelled"));
   const outcome = runJob(spec, {
     ...files,
+    hardware: { name: spec.runtime.backend === "auto" ? HOST_BACKEND : spec.runtime.backend },
     datasetFolder: dataset.folder,
     outputFolder,
     scratchFolder: newFolder(),

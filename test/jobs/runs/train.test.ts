@@ -26,7 +26,7 @@ function predictions(modelFile: string, dataset: Imported, nodes = idsOf(dataset
   return answers;
 }
 
-describe.each([...new Set(BACKENDS.map(({ name }) => name))])("on %s", (backend) => {
+describe.each([...new Set(BACKENDS.filter(({ missing }) => !missing).map(({ name }) => name))])("on %s", (backend) => {
   const runtime = { backend, threads: 2 };
 
   it("learns from the neighbours, reports as it goes, and frees its tensors", async () => {

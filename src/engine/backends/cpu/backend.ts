@@ -3,37 +3,25 @@ import * as tf from "@tensorflow/tfjs-core";
 import { loadAddon } from "../../native/addon.js";
 import type { Addon } from "../../native/binding.js";
 import type { Backend, BackendOptions } from "../kernels.js";
+import { NativeStorage } from "../native-storage.js";
+import { Arena } from "./arena.js";
 import { nativeKernels } from "./kernels.js";
-import { NativeStorage } from "./storage.js";
 
 const NAME = "nodewise-cpu";
 
-/** Registers the storage, and the two stock kernels that the tape itself calls. */
-function register(addon: Addon): NativeStorage {
-  const storage = new NativeStorage(addon);
-  tf.registerBackend(NAME, () => storage);
-  const define = (kernelName: string, run: (inputs: Record<string, tf.TensorInfo>) => tf.TensorInfo): void =>
-    tf.registerKernel({
-      kernelName,
-      backendName: NAME,
-      kernelFunc: ({ inputs }) => run(inputs as Record<string, tf.TensorInfo>),
-    });
-
-  define(tf.Identity, ({ x: { dataId, shape, dtype } }) => {
-    storage.incRef(dataId);
-    return { dataId, shape, dtype };
+function register(addon: Addon): { arena: Arena; storage: NativeStorage } {
+  const arena = new Arena(addon);
+  const storage = new NativeStorage(NAME, {
+    allocate: (bytes) => arena.allocate(bytes),
+    read: addon.read,
+    write: addon.write,
+    add: (a, b, output) =>
+      addon.linearSum({ terms: [{ table: a }, { table: b }], activation: { relu: false }, output }),
   });
-  define(tf.Add, ({ a, b }) => {
-    const dataId = storage.allocate(a.shape);
-    const terms = [a, b].map((tensor) => ({ table: storage.matrix(tensor) }));
-    const sum = { dataId, shape: a.shape, dtype: a.dtype };
-    addon.linearSum({ terms, activation: { relu: false }, output: storage.matrix(sum) });
-    return sum;
-  });
-  return storage;
+  return { arena, storage };
 }
 
-let registered: NativeStorage | undefined;
+export let registered: ReturnType<typeof register> | undefined;
 
 export async function open(options: BackendOptions): Promise<Backend> {
   const addon = loadAddon();
@@ -44,10 +32,10 @@ export async function open(options: BackendOptions): Promise<Backend> {
   const precision = options.precision === "medium" && hasBfloat16 ? "medium" : "highest";
   registered ??= register(addon);
   await tf.setBackend(NAME);
-  const { arena } = registered;
+  const { arena, storage } = registered;
   return {
     precision,
-    kernels: nativeKernels(addon, registered, precision),
+    kernels: nativeKernels(addon, storage, precision),
     peakTensorBytes: () => arena.peakBytes,
     spilling: (work) => arena.spilling(scratchFolder, work),
   };

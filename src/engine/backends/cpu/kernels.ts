@@ -1,12 +1,12 @@
 // Each kernel sets aside its results and calls the addon.
-import * as tf from "@tensorflow/tfjs-core";
-import { memoryBytes } from "../../native/addon.js";
+import type * as tf from "@tensorflow/tfjs-core";
 import type { Addon, Matrix, NativeUpstream } from "../../native/binding.js";
+import { readLater } from "../../ops/reference/updates.js";
 import { isRecording } from "../../ops/tape.js";
-import { checkSize } from "../../storage/arrays.js";
 import type { Kernels, KernelTerm, Precision, Upstream } from "../kernels.js";
+import type { NativeStorage } from "../native-storage.js";
 import { rowOrder } from "./row-order.js";
-import type { NativeStorage } from "./storage.js";
+import { hostTable } from "./tables.js";
 
 const DENSE_DEGREE = 160;
 const CACHED_VALUES = 1 << 17;
@@ -14,8 +14,8 @@ const CACHED_VALUES = 1 << 17;
 /** Whether a term's rows outgrow the L2 cache, and are each read hundreds of times. */
 function isDense({ table, edges, reversed }: KernelTerm): boolean {
   if (!edges || reversed || table.size <= CACHED_VALUES) return false;
-  const { offsets, sourceCount } = edges;
-  return offsets[offsets.length - 1] >= DENSE_DEGREE * Math.max(offsets.length - 1, sourceCount);
+  const { offsets, sources, sourceCount } = edges;
+  return sources.length >= DENSE_DEGREE * Math.max(offsets.length - 1, sourceCount);
 }
 
 export function nativeKernels(addon: Addon, storage: NativeStorage, precision: Precision): Kernels {
@@ -33,13 +33,7 @@ export function nativeKernels(addon: Addon, storage: NativeStorage, precision: P
   };
 
   return {
-    table(values, shape) {
-      if (!("file" in values)) return tf.tensor(values, shape);
-      if (values.length === 0) return storage.create(shape);
-      checkSize(values, 4);
-      const region = addon.mapFile({ file: values.file, memoryBytes });
-      return storage.create(shape, { region, offset: 0, free: () => addon.unmap({ region }) });
-    },
+    table: (values, shape) => storage.create(shape, values.length > 0 ? hostTable(addon, values) : undefined),
 
     linearSum(given, shape, activation, join) {
       const terms = given.map((term) => (isDense(term) ? aggregated(term, shape[0]) : term));
@@ -131,6 +125,11 @@ export function nativeKernels(addon: Addon, storage: NativeStorage, precision: P
       addon.putRows({ target: matrix(target), rows, source: matrix(source), sourceRows });
     },
 
-    sumSquares: (values) => addon.sumSquares({ values: matrix(values) }),
+    sumSquares(tensors) {
+      const total = tensors.reduce((sum, values) => sum + addon.sumSquares({ values: matrix(values) }), 0);
+      return () => total;
+    },
+
+    readLater,
   };
 }

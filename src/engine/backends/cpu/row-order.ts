@@ -1,5 +1,6 @@
 // The order in which a whole graph's rows are aggregated. It changes no result, but nodes of one community read the
 // same rows, so taking them together turns most reads from memory into reads from the cache.
+import { hostEdges, type Indices } from "../../graph/block.js";
 import type { Aggregation, KernelTerm } from "../kernels.js";
 
 const SMALLEST_TABLE_BYTES = 4 * 2 ** 20;
@@ -9,7 +10,8 @@ const ROUNDS = 3;
 const VOTERS = 12;
 
 /** Label propagation: each node takes the commonest label among its sources. */
-function communities({ offsets, sources, sourceCount: count }: Aggregation): Int32Array {
+function communities(edges: Aggregation): Int32Array {
+  const [{ offsets, sources }, count] = [hostEdges(edges), edges.sourceCount];
   const labels = new Int32Array(count).map((_, v) => v);
   const [votes, seen] = [new Uint8Array(count), new Int32Array(VOTERS)];
   for (let round = 0; round < ROUNDS; round++) {
@@ -40,7 +42,7 @@ export function communityOrder(edges: Aggregation): Int32Array {
   return order;
 }
 
-const known = new WeakMap<Int32Array, Int32Array>();
+const known = new WeakMap<Indices, Int32Array>();
 
 /** Nothing for a sampled block, whose rows already follow their neighbours, or where the table fits the cache. */
 export function rowOrder(terms: KernelTerm[], count: number): Int32Array | undefined {

@@ -1,11 +1,13 @@
 import { type Tensor, tensor } from "@tensorflow/tfjs-core";
 import type { Activation, Kernels, KernelTerm, Upstream } from "../../backends/kernels.js";
+import { hostEdges, onHost } from "../../graph/block.js";
 import { GOLDEN_RATIO, hash, mix } from "../../random.js";
 import { addRun, valuesOf, widthOf } from "./values.js";
 
 /** [count, the table's width] */
-function termRows({ table, ids, edges, reversed }: KernelTerm, count: number): Float32Array {
-  const [values, width] = [valuesOf(table), widthOf(table)];
+function termRows(term: KernelTerm, count: number): Float32Array {
+  const { table, edges, reversed } = term;
+  const [values, width, ids] = [valuesOf(table), widthOf(table), term.ids && onHost(term.ids)];
   const rows = new Float32Array(count * width);
   const send = (from: number, to: number, scale: number): void =>
     addRun(rows, to * width, values, (ids ? ids[from] : from) * width, width, scale);
@@ -13,7 +15,7 @@ function termRows({ table, ids, edges, reversed }: KernelTerm, count: number): F
     for (let r = 0; r < (ids ? count : Math.min(count, table.shape[0])); r++) send(r, r, 1);
     return rows;
   }
-  const { offsets, sources, weights, mean } = edges;
+  const [{ offsets, sources, weights }, { mean }] = [hostEdges(edges), edges];
   for (let v = 0; v + 1 < offsets.length; v++) {
     for (let e = offsets[v]; e < offsets[v + 1]; e++) {
       const scale = (weights ? weights[e] : 1) / (mean ? offsets[v + 1] - offsets[v] : 1);
@@ -34,7 +36,8 @@ function activate(values: Float32Array, width: number, activation: Activation): 
   if (!activation.relu) return;
   for (let i = 0; i < values.length; i++) values[i] = Math.max(values[i], 0);
   if (!activation.dropout) return;
-  const { rate, key, ids } = activation.dropout;
+  const { rate, key } = activation.dropout;
+  const ids = activation.dropout.ids && onHost(activation.dropout.ids);
   for (let r = 0; r * width < values.length; r++) {
     const rowKey = hash(key, ids ? ids[r] : r);
     for (let c = 0; c < width; c++) {

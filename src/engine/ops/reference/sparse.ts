@@ -1,5 +1,6 @@
 import { tensor } from "@tensorflow/tfjs-core";
 import type { Kernels, SparseRows } from "../../backends/kernels.js";
+import { onHost } from "../../graph/block.js";
 import { valuesOf, widthOf } from "./values.js";
 
 function forEachEntry(
@@ -7,7 +8,8 @@ function forEachEntry(
   count: number,
   visit: (r: number, column: number, value: number) => void,
 ): void {
-  const { ids, offsets, indices, values } = rows;
+  const { offsets, indices, values } = rows;
+  const ids = rows.ids && onHost(rows.ids);
   for (let r = 0; r < count; r++) {
     const id = ids ? ids[r] : r;
     for (let e = offsets[id]; e < offsets[id + 1]; e++) visit(r, indices[e], values[e]);

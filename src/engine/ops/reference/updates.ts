@@ -1,5 +1,6 @@
 import { tensor, type Variable } from "@tensorflow/tfjs-core";
 import type { Kernels } from "../../backends/kernels.js";
+import { onHost } from "../../graph/block.js";
 import { valuesOf, widthOf } from "./values.js";
 
 function replace(variable: Variable, values: Float32Array): Float32Array {
@@ -29,14 +30,23 @@ export const addScaled: Kernels["addScaled"] = (target, keep, source, scale) => 
   update(target, (value, i) => keep * value + scale * values[i]);
 };
 
-export const sumSquares: Kernels["sumSquares"] = (values) =>
-  valuesOf(values).reduce((sum, value) => sum + value ** 2, 0);
+export const sumSquares: Kernels["sumSquares"] = (tensors) => {
+  let sum = 0;
+  for (const own of tensors) for (const value of valuesOf(own)) sum += value ** 2;
+  return () => sum;
+};
+
+export const readLater: Kernels["readLater"] = (source) => {
+  const values = valuesOf(source);
+  return () => values;
+};
 
 export const putRows: Kernels["putRows"] = (target, rows, source, sourceRows) => {
   const [values, width] = [valuesOf(source), widthOf(source)];
   const updated = valuesOf(target).slice();
-  rows.forEach((row, i) => {
-    const from = (sourceRows ? sourceRows[i] : i) * width;
+  const places = sourceRows && onHost(sourceRows);
+  onHost(rows).forEach((row, i) => {
+    const from = (places ? places[i] : i) * width;
     updated.set(values.subarray(from, from + width), row * width);
   });
   replace(target, updated);

@@ -1,5 +1,6 @@
 // A node task's batches. This runs in sampler threads too, so its arguments are plain data.
 import type { SamplerSpec } from "../../../spec/job-spec.js";
+import type { Device } from "../../backends/device.js";
 import type { Block } from "../../graph/block.js";
 import type { GraphData } from "../../graph/data.js";
 import { drawableGraph } from "../../graph/drawable.js";
@@ -23,10 +24,12 @@ export interface NodeBatching {
 export function nodeBatches(
   data: GraphData,
   { nodeType, trainRows, sampler, layers, seed }: NodeBatching,
+  device?: Device,
 ): (request: BatchRequest) => Batch {
   const graph = drawableGraph(data, sampler, seed);
+  const create = device?.samples(sampler) ? device.sampler : createSampler;
   const sample: Sampler =
-    sampler.kind === "full" ? () => Array<Block>(layers).fill(graph) : createSampler(graph, sampler, seed);
+    sampler.kind === "full" ? () => Array<Block>(layers).fill(graph) : create(graph, sampler, seed);
   let order = { epoch: 0, rows: trainRows };
   return ({ epoch, from, to, index }) => {
     if (order.epoch !== epoch) order = { epoch, rows: shuffled(trainRows, keyOf(seed, "order", epoch)) };

@@ -1,5 +1,6 @@
 // A node model set up on one graph: the same for training, inference jobs and predictions.
 import type { TrainSpec } from "../../../spec/job-spec.js";
+import { backend } from "../../backends/active.js";
 import { encodeFeatures, type Features, featureRows } from "../../features/encode.js";
 import type { Encoder } from "../../features/encoder.js";
 import { type Input, learnedInput, storedInput } from "../../features/input.js";
@@ -38,6 +39,7 @@ export function createNetwork(data: GraphData, description: ModelDescription, sc
   const { embedding = 0 } = spec.features;
   const [graph, nodes, params] = [wholeGraph(data), nodeSet(data, nodeType), new Params(spec.seed)];
   const features = embedding ? undefined : encodeFeatures(nodes, encoder, scratchFolder);
+  backend().device?.place(graph, features?.matrix.layout === "dense" ? 4 * features.count * features.width : 0);
   const input = features
     ? storedInput(nodeType, featureRows(features), spec.runtime.cacheSize)
     : learnedInput(nodeType, nodes.count, embedding, params);

@@ -3,6 +3,7 @@ import type { Tensor } from "@tensorflow/tfjs-core";
 import { SPLITS } from "../../../spec/defaults/split.js";
 import type { Scores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
+import { backend } from "../../backends/active.js";
 import { fitEncoder } from "../../features/encoder.js";
 import type { Block } from "../../graph/block.js";
 import type { GraphData } from "../../graph/data.js";
@@ -69,15 +70,20 @@ export function createNodeTask(data: GraphData, spec: TrainSpec, scratchFolder: 
     layers: spec.model.layers,
     seed: spec.seed,
   };
+  const { device } = backend();
+  const drawnOnHost = spec.sampler.kind !== "full" && !device?.samples(spec.sampler);
   let validationBlocks: Block[] | undefined;
 
   return {
     network,
     split,
     itemCount: split.train.length,
-    sample: nodeBatches(data, batching),
-    recipe:
-      spec.sampler.kind === "full" ? undefined : { data: edgesOnly(data), batching, readAhead: readAheadOf(network) },
+    sample: nodeBatches(data, batching, device),
+    recipe: drawnOnHost ? { data: edgesOnly(data), batching, readAhead: readAheadOf(network) } : undefined,
+    sendAhead:
+      device && drawnOnHost
+        ? ({ blocks }) => device.sendAhead(blocks, () => input.expect?.(blocks[0].nodes[nodeType].ids))
+        : undefined,
     targets({ items, blocks }) {
       if (blocks[0].nodes[nodeType].ids) return targets.loss(items);
       // The whole graph's block has an output for every node, and only the batch's count.

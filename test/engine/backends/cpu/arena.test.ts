@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { Arena, Gaps } from "../../../../src/engine/backends/cpu/arena.js";
+import { Arena } from "../../../../src/engine/backends/cpu/arena.js";
+import { Gaps } from "../../../../src/engine/backends/memory-pool.js";
 import type { Addon } from "../../../../src/engine/native/binding.js";
 
 const SIZE = 64;

@@ -2,7 +2,8 @@ import fs from "node:fs";
 import * as tf from "@tensorflow/tfjs-core";
 import { describe, expect, it } from "vitest";
 import { backend, kernels, useBackend } from "../../../../src/engine/backends/active.js";
-import type { NativeStorage } from "../../../../src/engine/backends/cpu/storage.js";
+import type { Arena } from "../../../../src/engine/backends/cpu/arena.js";
+import { registered } from "../../../../src/engine/backends/cpu/backend.js";
 import type { KernelTerm } from "../../../../src/engine/backends/kernels.js";
 import { newFolder } from "../../../datasets/uploads.js";
 import { CPU_BACKENDS, onEveryBackend, tidily } from "../../backends.js";
@@ -10,7 +11,7 @@ import { sameBits } from "../../closeness.js";
 import { Draws, range } from "../../draws.js";
 import { buildSum, runSum, SAGE, type SumCase, TERM_KINDS } from "../../ops/sums.js";
 
-const arena = () => (tf.backend() as NativeStorage).arena;
+const arena = () => registered?.arena as Arena;
 
 /** Large enough for the work to be shared out. */
 const THREADED: Record<string, SumCase> = {
@@ -68,7 +69,7 @@ describe.skipIf(CPU_BACKENDS.length === 0)("the cpu backend", () => {
           const { output, gradients } = runSum(built);
           const outputs = tf.tensor(output, built.shape);
           const { summary } = kernels().loss(outputs, built.targets);
-          const totals = Float32Array.of(...summary.dataSync(), kernels().sumSquares(outputs));
+          const totals = Float32Array.of(...summary.dataSync(), kernels().sumSquares([outputs])());
           runs.push([output, totals, ...[...gradients.values()].map((own) => own ?? expect.fail("No gradient."))]);
         });
       }
@@ -85,7 +86,7 @@ describe.skipIf(CPU_BACKENDS.length === 0)("the cpu backend", () => {
       it("refuses a disposed tensor, a tensor of integers and an unknown instruction set", async () => {
         const table = matrix(2, 3);
         table.dispose();
-        expect(() => kernels().sumSquares(table)).toThrow(/disposed/);
+        expect(() => kernels().sumSquares([table])).toThrow(/disposed/);
         expect(() => tf.tensor([1], [1], "int32")).toThrow(/float32/);
         await expect(useBackend("cpu", { instructionSet: "abacus" })).rejects.toThrow(/instruction set/);
       });

@@ -1,8 +1,16 @@
-// TensorFlow.js's view of the addon: it keeps float32 tensors in the arena and counts their references.
+// TensorFlow.js's view of an addon: it keeps float32 tensors in the addon's memory and counts their references.
 import * as tf from "@tensorflow/tfjs-core";
-import type { Addon, Matrix } from "../../native/binding.js";
-import { sizeOf } from "../../storage/safetensors.js";
-import { type Allocation, Arena } from "./arena.js";
+import type { Matrix } from "../native/binding.js";
+import { sizeOf } from "../storage/safetensors.js";
+import type { Allocation } from "./memory-pool.js";
+
+export interface TensorMemory {
+  allocate(bytes: number): Allocation;
+  read(args: { matrix: Matrix; values: Float32Array }): void;
+  write(args: { matrix: Matrix; values: Float32Array }): void;
+  /** What the tape does where a tensor has several gradients. */
+  add(a: Matrix, b: Matrix, sum: Matrix): void;
+}
 
 interface Held {
   matrix: Matrix;
@@ -11,12 +19,30 @@ interface Held {
 }
 
 export class NativeStorage extends tf.KernelBackend {
-  readonly arena: Arena;
   private readonly held = new Map<object, Held>();
 
-  constructor(private readonly addon: Addon) {
+  /** Registers itself as `name`, with the two stock kernels that the tape itself calls. */
+  constructor(
+    name: string,
+    private readonly tensors: TensorMemory,
+  ) {
     super();
-    this.arena = new Arena(addon);
+    tf.registerBackend(name, () => this);
+    const define = (kernelName: string, run: (inputs: Record<string, tf.TensorInfo>) => tf.TensorInfo): void =>
+      tf.registerKernel({
+        kernelName,
+        backendName: name,
+        kernelFunc: ({ inputs }) => run(inputs as Record<string, tf.TensorInfo>),
+      });
+    define(tf.Identity, ({ x: { dataId, shape, dtype } }) => {
+      this.incRef(dataId);
+      return { dataId, shape, dtype };
+    });
+    define(tf.Add, ({ a, b }) => {
+      const sum = { dataId: this.allocate(a.shape), shape: a.shape, dtype: a.dtype };
+      tensors.add(this.matrix(a), this.matrix(b), this.matrix(sum));
+      return sum;
+    });
   }
 
   /** Takes over `memory`, or by default fresh memory with any content, and returns its data id. */
@@ -50,14 +76,14 @@ export class NativeStorage extends tf.KernelBackend {
     dtype: tf.DataType,
     references: number,
   ): void {
-    if (!(values instanceof Float32Array)) throw new Error(`The cpu backend holds float32 tensors, not ${dtype}.`);
-    this.addon.write({ matrix: this.hold(dataId, shape, references), values });
+    if (!(values instanceof Float32Array)) throw new Error(`This backend holds float32 tensors, not ${dtype}.`);
+    this.tensors.write({ matrix: this.hold(dataId, shape, references), values });
   }
 
   override readSync(dataId: object): Float32Array {
     const { matrix } = this.find(dataId);
     const values = new Float32Array(matrix.rows * matrix.columns);
-    this.addon.read({ matrix, values });
+    this.tensors.read({ matrix, values });
     return values;
   }
 
@@ -104,7 +130,7 @@ export class NativeStorage extends tf.KernelBackend {
   }
 
   private hold(dataId: object, shape: number[], references: number, memory?: Allocation): Matrix {
-    const { region, offset, free } = memory ?? this.arena.allocate(4 * sizeOf(shape));
+    const { region, offset, free } = memory ?? this.tensors.allocate(4 * sizeOf(shape));
     const matrix = { region, offset, rows: sizeOf(shape.slice(0, -1)), columns: shape.at(-1) ?? 1 };
     this.held.set(dataId, { matrix, free, references });
     return matrix;

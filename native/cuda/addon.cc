@@ -1,0 +1,140 @@
+// The addon's entry: hands each kernel its checked arguments. src/engine/native/cuda-binding.ts declares them.
+#include "cuda/exports.h"
+#include "cuda/kernels/cache.h"
+#include "cuda/kernels/reverse.h"
+#include "cuda/kernels/rows.h"
+#include "cuda/kernels/sums.h"
+#include "cuda/launch.h"
+#include "cuda/runtime.h"
+
+const bool DEVICE_KERNELS = true;
+
+namespace {
+
+bool isPacked(Matrix matrix, int64_t column = 0) {
+  return matrix.columns % 4 == 0 && reinterpret_cast<uintptr_t>(matrix.data + column) % 16 == 0;
+}
+
+void gather(Argument args) {
+  const Matrix table = args["table"].matrix(), into = args["into"].matrix();
+  const int64_t first = args["first"].integer(), column = args["column"].integer();
+  require(first >= 0 && column >= 0 && column + table.columns <= into.columns, "a term of the wrong width");
+  const bool aggregated = static_cast<bool>(args["edges"]), add = args["add"].flag();
+  const Edges edges = aggregated ? args["edges"].edges() : Edges{};
+  const int64_t rowsRead = aggregated ? args["edges"]["sourceCount"].integer() : first + into.rows;
+  const int32_t* ids = args["ids"].optionalIntegers(rowsRead);
+  require(ids || !aggregated || rowsRead <= table.rows, "edges from rows that its table lacks");
+  if (isPacked(table) && isPacked(into, column)) launch(into.rows, table.columns / 4, Gather<4>{table, ids, aggregated, edges, first, into, column, add});
+  else launch(into.rows, table.columns, Gather<1>{table, ids, aggregated, edges, first, into, column, add});
+}
+
+void activate(Argument args) {
+  const Matrix rows = args["rows"].matrix(), bias = args["bias"].matrix(1, rows.columns);
+  const Activation activation = args["activation"].activation(rows.rows);
+  const float scale = 1 / (1 - activation.dropout);
+  if (isPacked(rows)) launch(rows.rows, rows.columns / 4, Activate<4>{rows, bias, activation, scale});
+  else launch(rows.rows, rows.columns, Activate<1>{rows, bias, activation, scale});
+}
+
+void activationGradient(Argument args) {
+  const Upstream upstream = args["upstream"].upstream();
+  launch(upstream.gradient.size(), 1, MaskGradient{upstream, args["result"].matrixLike(upstream.gradient)});
+}
+
+void putRows(Argument args) {
+  const Matrix target = args["target"].matrix(), source = args["source"].matrix();
+  const int64_t count = args["rows"].length();
+  const int32_t* sourceRows = args["sourceRows"].optionalIntegers(count);
+  require(source.columns == target.columns && (sourceRows || count <= source.rows), "rows of the wrong shape");
+  launch(count, target.columns, PutRows{target, source, args["rows"].integers(count), sourceRows});
+}
+
+void transpose(Argument args) {
+  const Matrix source = args["source"].matrix();
+  launch(source.columns, source.rows, Transpose{source, args["result"].matrix(source.columns, source.rows)});
+}
+
+void adam(Argument args) {
+  const Matrix weight = args["weight"].matrix();
+  const auto alike = [&](const char* name) { return args[name].matrixLike(weight).data; };
+  launch(weight.size(), 1, Adam{args["step"].adamStep(), weight.data, alike("gradient"), alike("first"), alike("second")});
+}
+
+void addScaled(Argument args) {
+  const Matrix target = args["target"].matrix();
+  launch(target.size(), 1, AddScaled{target.data, args["source"].matrixLike(target).data, args["keep"].single(), args["scale"].single()});
+}
+
+void sumRuns(Argument args) {
+  const Matrix values = args["values"].matrix(), result = args["result"].matrix();
+  require(result.rows > 0 && result.columns == values.columns, "sums of the wrong shape");
+  launch(result.rows, result.columns, SumRuns{values, result, ceilDiv(values.rows, result.rows)});
+}
+
+void sumSquares(Argument args) {
+  const int64_t count = args["sums"].length(), kept = args["kept"].integer();
+  double* sums = args["sums"].doubles(larger(count, kept));
+  check(cudaMemsetAsync(sums, 0, 8 * count, stream()), "clear the sums");
+  for (const Matrix values : args["matrices"].each([](Argument item) { return item.matrix(); })) {
+    launch(smaller(count, values.size()), 1, AddSquares{values, sums, count});
+  }
+  launch(kept, 1, FoldSums{sums, count, kept});
+}
+
+void loss(Argument args) {
+  const Matrix outputs = args["outputs"].matrix();
+  launch(outputs.rows, 1, Loss{outputs, args["targets"].targets(outputs), args["gradient"].matrixLike(outputs), args["summaries"].matrix(outputs.rows, 4)});
+}
+
+void reverse(Argument args) {
+  const Edges edges = args["edges"].edges();
+  const int64_t count = args["edges"]["sources"].length(), rows = args["edges"]["sourceCount"].integer();
+  const Argument result = args["result"];
+  Work work(args["work"]);
+  int32_t *keys = work.take(count), *order = work.take(count);
+  launch(count, 1, ListEdges{edges.sources, keys, order});
+  sortByKey(keys, order, count);
+  launch(rows + 1, 1, ReversedOffsets{keys, count, result["offsets"].integers(rows + 1)});
+  launch(count, 1, ReversedEdges{edges, order, result["sources"].integers(count), result["weights"].floats(count)});
+}
+
+void readThroughCache(Argument args) {
+  const Matrix store = args["store"].matrix(), cache = args["cache"].matrix();
+  const int64_t count = args["ids"].length(), size = cache.rows;
+  require(cache.columns == store.columns, "a cache of the wrong width");
+  Work work(args["work"]);
+  const Lookup lookup{args["ids"].integers(count), count, size, args["slotOf"].integers(store.rows), args["rowOf"].integers(size),
+                      args["order"].optionalIntegers(size), args["nextOrder"].integers(size), work.take(count), work.take(size),
+                      args["missRanks"].integers(count + 1), work.take(size + 1)};
+  check(cudaMemsetAsync(lookup.hit, 0, 4 * size, stream()), "clear the hits");
+  launch(count + 1, 1, FindSlots{lookup});
+  scan(lookup.missRanks, count + 1);
+  launch(size + 1, 1, MarkIdle{lookup});
+  scan(lookup.idleRanks, size + 1);
+  launch(size, 1, Evict{lookup});
+  launch(count, 1, Admit{lookup});
+  launch(count, store.columns, ReadThrough{lookup.ids, lookup.slots, store, cache, args["result"].matrix(count, store.columns)});
+}
+
+Napi::Object initialise(Napi::Env, Napi::Object exports) {
+  exportRuntime(exports);
+  exportBlas(exports);
+  exportSampling(exports);
+  define(exports, "gather", gather);
+  define(exports, "activate", activate);
+  define(exports, "activationGradient", activationGradient);
+  define(exports, "putRows", putRows);
+  define(exports, "transpose", transpose);
+  define(exports, "adam", adam);
+  define(exports, "addScaled", addScaled);
+  define(exports, "sumRuns", sumRuns);
+  define(exports, "sumSquares", sumSquares);
+  define(exports, "loss", loss);
+  define(exports, "reverse", reverse);
+  define(exports, "readThroughCache", readThroughCache);
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(nodewise_cuda, initialise)

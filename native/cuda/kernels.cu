@@ -1,0 +1,40 @@
+// The list of what is compiled for the device. The bindings stay out of it, since it is compiled once for each GPU family.
+#include "cuda/grid.h"
+#include "cuda/kernels/cache.h"
+#include "cuda/kernels/numbering.h"
+#include "cuda/kernels/reverse.h"
+#include "cuda/kernels/rows.h"
+#include "cuda/kernels/sampling.h"
+#include "cuda/kernels/sums.h"
+
+KERNEL(Gather<1>);
+KERNEL(Gather<4>);
+KERNEL(Activate<1>);
+KERNEL(Activate<4>);
+KERNEL(MaskGradient);
+KERNEL(PutRows);
+KERNEL(Transpose);
+KERNEL(Adam);
+KERNEL(AddScaled);
+KERNEL(SumRuns);
+KERNEL(AddSquares);
+KERNEL(FoldSums);
+KERNEL(Loss);
+KERNEL(ListEdges);
+KERNEL(ReversedOffsets);
+KERNEL(ReversedEdges);
+KERNEL(CountNeighbors);
+KERNEL(PickNeighbors);
+KERNEL(ReadNeighbors);
+KERNEL(SolveScales);
+KERNEL(Sift);
+KERNEL(NormalizeWeights);
+KERNEL(FindFirsts);
+KERNEL(MarkFirsts);
+KERNEL(Renumber);
+KERNEL(ForgetFirsts);
+KERNEL(FindSlots);
+KERNEL(MarkIdle);
+KERNEL(Evict);
+KERNEL(Admit);
+KERNEL(ReadThrough);

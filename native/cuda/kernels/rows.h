@@ -1,0 +1,113 @@
+// Kernels that move rows, or change each value alone. A lane is a column, or V of them.
+#pragma once
+#include <cmath>
+
+#include "shared/hash.h"
+
+// Loaded and stored in one instruction.
+template <int V>
+struct alignas(4 * V) Pack {
+  float values[V];
+};
+
+// Rows `first` on of a term, before its weight, into the columns of `into` from `column` on.
+template <int V>
+struct Gather {
+  Matrix table;
+  const int32_t* ids;
+  bool aggregated;
+  Edges edges;
+  int64_t first;
+  Matrix into;
+  int64_t column;
+  bool add;
+
+  INLINE Pack<V> read(int64_t row, int64_t lane) const { return reinterpret_cast<const Pack<V>*>(table.row(ids ? ids[row] : row))[lane]; }
+
+  INLINE void operator()(int64_t place, int64_t lane) const {
+    const int64_t r = first + place;
+    Pack<V> sum{};
+    if (!aggregated) {
+      if (ids || r < table.rows) sum = read(r, lane);
+    } else if (r < edges.destinations) {
+      const int64_t begin = edges.offsets[r], end = edges.offsets[r + 1];
+      for (int64_t e = begin; e < end; e++) {
+        const Pack<V> source = read(edges.sources[e], lane);
+        const float weight = edges.weights ? edges.weights[e] : 1.0f;
+        for (int v = 0; v < V; v++) sum.values[v] += weight * source.values[v];
+      }
+      const float scale = edges.mean && end > begin ? 1.0f / static_cast<int32_t>(end - begin) : 1.0f;
+      for (int v = 0; v < V; v++) sum.values[v] *= scale;
+    }
+    Pack<V>& target = reinterpret_cast<Pack<V>*>(into.row(place) + column)[lane];
+    if (add) {
+      const Pack<V> before = target;
+      for (int v = 0; v < V; v++) sum.values[v] += before.values[v];
+    }
+    target = sum;
+  }
+};
+
+// Adds the bias and applies the activation, in place. NaN passes through, so that a diverged run shows in its loss.
+template <int V>
+struct Activate {
+  Matrix rows, bias;
+  Activation activation;
+  float scale;
+
+  INLINE void operator()(int64_t r, int64_t lane) const {
+    Pack<V>& place = reinterpret_cast<Pack<V>*>(rows.row(r))[lane];
+    Pack<V> pack = place;
+    const bool drops = scale != 1;
+    const uint32_t rowKey = drops ? hash(activation.key, activation.ids ? activation.ids[r] : r) : 0;
+    for (int v = 0; v < V; v++) {
+      float& value = pack.values[v];
+      if (bias.data) value += bias.data[lane * V + v];
+      if (activation.relu && value < 0) value = 0;
+      if (drops) value = survives(rowKey, lane * V + v, activation.dropout) ? value * scale : 0;
+    }
+    place = pack;
+  }
+};
+
+struct MaskGradient {
+  Upstream upstream;
+  Matrix result;
+
+  INLINE void operator()(int64_t i, int64_t) const {
+    const float gradient = upstream.gradient.data[i];
+    result.data[i] = !upstream.output.data ? gradient : upstream.output.data[i] == 0 ? 0 : gradient * upstream.scale;
+  }
+};
+
+struct PutRows {
+  Matrix target, source;
+  const int32_t *rows, *sourceRows;
+
+  INLINE void operator()(int64_t i, int64_t c) const { target.row(rows[i])[c] = source.row(sourceRows ? sourceRows[i] : i)[c]; }
+};
+
+struct Transpose {
+  Matrix source, result;
+
+  INLINE void operator()(int64_t r, int64_t c) const { result.row(r)[c] = source.row(c)[r]; }
+};
+
+struct Adam {
+  AdamStep step;
+  float *weight, *gradient, *first, *second;
+
+  INLINE void operator()(int64_t i, int64_t) const {
+    const float w = weight[i], g = step.gradientScale * gradient[i] + step.coupledDecay * w;
+    const float m = first[i] = step.beta1 * first[i] + (1 - step.beta1) * g;
+    const float s = second[i] = step.beta2 * second[i] + (1 - step.beta2) * g * g;
+    weight[i] = step.shrink * w - step.stepSize * m / (sqrtf(s * step.secondCorrection) + step.epsilon);
+  }
+};
+
+struct AddScaled {
+  float *target, *source;
+  float keep, scale;
+
+  INLINE void operator()(int64_t i, int64_t) const { target[i] = keep * target[i] + scale * source[i]; }
+};

@@ -1,0 +1,93 @@
+// The samplers' passes. Between a `count…` and its second pass, the caller reads the total and makes room.
+#include "cuda/kernels/sampling.h"
+
+#include "cuda/exports.h"
+#include "cuda/kernels/numbering.h"
+
+namespace {
+
+InEdges readInEdges(Argument args) {
+  const int64_t count = args["destinations"].length();
+  return {args["stored"].edges(), args["destinations"].integers(count), count, static_cast<int32_t>(args["fanout"].integer())};
+}
+
+Drawn readDrawn(Argument drawn, const InEdges& edges) {
+  const int64_t total = drawn["sources"].length();
+  require(edges.stored.weights || !drawn["weights"], "room for weights that the graph lacks");
+  return {drawn["offsets"].integers(edges.count + 1), drawn["sources"].integers(total), drawn["weights"].optionalFloats(total)};
+}
+
+void countNeighbors(Argument args) {
+  const InEdges edges = readInEdges(args);
+  int32_t* starts = args["starts"].integers(edges.count + 1);
+  launch(edges.count + 1, 1, CountNeighbors{edges, starts});
+  scan(starts, edges.count + 1);
+}
+
+void drawNeighbors(Argument args) {
+  const InEdges edges = readInEdges(args);
+  const Drawn drawn = readDrawn(args["drawn"], edges);
+  if (edges.fanout > 0) {
+    float* times = edges.stored.weights ? args["times"].floats(args["drawn"]["sources"].length()) : nullptr;
+    launch(edges.count, 1, PickNeighbors{edges, static_cast<uint32_t>(args["key"].integer()), drawn, times});
+  }
+  launch(edges.count, SAMPLING_LANES, ReadNeighbors{edges, drawn});
+}
+
+Sift readSift(Argument args) {
+  const InEdges edges = readInEdges(args);
+  const Argument drift = args["drift"];
+  Variates variates{static_cast<uint32_t>(args["key"].integer())};
+  if (drift) variates = {variates.key, static_cast<uint32_t>(drift["next"].integer()), true, drift["cos"].single(), drift["sin"].single()};
+  const float* scales = edges.stored.weights ? args["scales"].floats(edges.count) : nullptr;
+  return {edges, variates, scales, args["starts"].integers((edges.count + 1) * SAMPLING_LANES), {}};
+}
+
+void countLabor(Argument args) {
+  const Sift sift = readSift(args);
+  const int64_t count = sift.edges.count;
+  if (sift.scales) launch(count, 1, SolveScales{sift.edges, args["scales"].floats(count)});
+  launch(count + 1, SAMPLING_LANES, sift);
+  scan(sift.starts, (count + 1) * SAMPLING_LANES);
+}
+
+void drawLabor(Argument args) {
+  Sift sift = readSift(args);
+  sift.drawn = readDrawn(args["drawn"], sift.edges);
+  require(!sift.scales || sift.drawn.weights, "no room for weights");
+  launch(sift.edges.count + 1, SAMPLING_LANES, sift);
+  if (sift.scales) launch(sift.edges.count, 1, NormalizeWeights{sift.drawn});
+}
+
+Numbering readNumbering(Argument args) {
+  const int64_t count = args["nodes"].length();
+  require(count < UNSEEN, "too many nodes to number");
+  return {args["nodes"].integers(count), count, args["firsts"].integers(0), args["ranks"].integers(count + 1)};
+}
+
+void countNodes(Argument args) {
+  const Numbering numbering = readNumbering(args);
+  launch(numbering.count, 1, FindFirsts{numbering});
+  launch(numbering.count + 1, 1, MarkFirsts{numbering});
+  scan(numbering.ranks, numbering.count + 1);
+}
+
+void renumber(Argument args) {
+  const Numbering numbering = readNumbering(args);
+  const int64_t distinct = args["ids"].length();
+  int32_t* ids = args["ids"].integers(distinct);
+  launch(numbering.count, 1, Renumber{numbering, ids});
+  launch(distinct, 1, ForgetFirsts{ids, numbering.firsts});
+}
+
+}  // namespace
+
+void exportSampling(Napi::Object exports) {
+  exports.Set("samplingLanes", SAMPLING_LANES);
+  define(exports, "countNeighbors", countNeighbors);
+  define(exports, "drawNeighbors", drawNeighbors);
+  define(exports, "countLabor", countLabor);
+  define(exports, "drawLabor", drawLabor);
+  define(exports, "countNodes", countNodes);
+  define(exports, "renumber", renumber);
+}

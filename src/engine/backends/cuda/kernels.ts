@@ -1,0 +1,72 @@
+import type { Tensor } from "@tensorflow/tfjs-core";
+import type { Matrix } from "../../native/binding.js";
+import type { Kernels, Precision } from "../kernels.js";
+import type { Gpu } from "./gpu.js";
+import { columnSums, linearKernels } from "./linear.js";
+import { sparseKernels } from "./sparse.js";
+import { placeTable } from "./tables.js";
+
+/** Threads that sum squares, and the partial sums that the host is left to add. */
+const [SQUARE_SUMS, KEPT_SUMS] = [16_384, 256];
+
+export function cudaKernels(gpu: Gpu, precision: Precision): Kernels {
+  const { addon, storage } = gpu;
+  const matrix = (tensor: Tensor): Matrix => gpu.matrix(tensor);
+  const linear = linearKernels(gpu, precision);
+  return {
+    ...linear,
+    ...sparseKernels(gpu, linear.linearSum),
+    table: (values, shape) => placeTable(gpu, values, shape),
+
+    loss(outputs, targets) {
+      const [gradient, summaries] = [storage.create(outputs.shape), storage.create([matrix(outputs).rows, 4])];
+      const { kind, share } = targets;
+      const given =
+        targets.kind === "cross-entropy"
+          ? { classes: gpu.span(targets.classes) }
+          : { values: gpu.span(targets.values) };
+      addon.loss({
+        outputs: matrix(outputs),
+        targets: { kind, share, ...given },
+        gradient: matrix(gradient),
+        summaries: matrix(summaries),
+      });
+      const summary = columnSums(gpu, summaries);
+      summaries.dispose();
+      return { summary, gradient };
+    },
+
+    adam(step, weight, gradient, first, second) {
+      addon.adam({
+        step,
+        weight: matrix(weight),
+        gradient: matrix(gradient),
+        first: matrix(first),
+        second: matrix(second),
+      });
+    },
+
+    addScaled(target, keep, source, scale) {
+      addon.addScaled({ target: matrix(target), keep, source: matrix(source), scale });
+    },
+
+    putRows(target, rows, source, sourceRows) {
+      addon.putRows({
+        target: matrix(target),
+        rows: gpu.span(rows),
+        source: matrix(source),
+        sourceRows: sourceRows && gpu.span(sourceRows),
+      });
+    },
+
+    sumSquares: (tensors) =>
+      gpu.scoped((temporary) => {
+        const sums = temporary(gpu.array(Float64Array, SQUARE_SUMS));
+        addon.sumSquares({ matrices: tensors.map(matrix), sums, kept: KEPT_SUMS });
+        const kept = sums.slice(0, KEPT_SUMS).readLater();
+        return () => kept().reduce((total, sum) => total + sum, 0);
+      }),
+
+    readLater: (tensor) => gpu.transfers.readLater(storage.matrix(tensor), new Float32Array(tensor.size)),
+  };
+}

@@ -1,0 +1,122 @@
+// Neighbour sampling and LABOR-0 on the device, with the host's keys. A layer waits twice: for its numbers of edges and of nodes.
+import type { SamplerSpec } from "../../../spec/job-spec.js";
+import { type Block, type BlockRelation, type Edges, type Indices, mapTypes } from "../../graph/block.js";
+import type { Graph } from "../../graph/whole.js";
+import type { SpanInEdges, SpanSift } from "../../native/cuda-binding.js";
+import { keyOf } from "../../random.js";
+import { NO_NODES } from "../../samplers/block-builder.js";
+import type { DrawingSpec, Sampler } from "../../samplers/sampler.js";
+import { variateKeys } from "../../samplers/variates.js";
+import type { Later } from "../kernels.js";
+import type { DeviceArray } from "./device-array.js";
+import type { Gpu } from "./gpu.js";
+import { COMPUTE } from "./transfers.js";
+
+/** The byte of native/cuda/kernels/numbering.h's UNSEEN. */
+const UNSEEN = 0x7f;
+
+type Destinations = Record<string, Indices>;
+
+/** A relation's edges, counted but not yet drawn. */
+interface Counted {
+  total: Later<number>;
+  /** Writes the sources' global ids. */
+  draw(sources: DeviceArray<Int32Array>): Edges;
+}
+
+export const drawsOnDevice = (spec: SamplerSpec): boolean =>
+  spec.kind === "neighbor" || (spec.kind === "labor" && spec.importanceSampling === 0);
+
+function countNeighbors(gpu: Gpu, edges: SpanInEdges, key: number): Counted {
+  const offsets = gpu.array(Int32Array, edges.destinations.length + 1);
+  gpu.addon.countNeighbors({ ...edges, starts: offsets });
+  return {
+    total: offsets.lastLater(),
+    draw(sources) {
+      const times = edges.stored.weights && gpu.array(Float32Array, sources.length);
+      gpu.addon.drawNeighbors({ ...edges, key, drawn: { offsets, sources }, times });
+      times?.free();
+      return { offsets, sources };
+    },
+  };
+}
+
+function countLabor(gpu: Gpu, edges: SpanInEdges, variates: Pick<SpanSift, "key" | "drift">): Counted {
+  const count = edges.destinations.length;
+  const starts = gpu.array(Int32Array, (count + 1) * gpu.addon.samplingLanes);
+  const scales = edges.stored.weights && gpu.array(Float32Array, count);
+  const sift = { ...edges, ...variates, starts, scales };
+  gpu.addon.countLabor(sift);
+  return {
+    total: starts.lastLater(),
+    draw(sources) {
+      const drawn = {
+        offsets: gpu.array(Int32Array, count + 1),
+        sources,
+        weights: scales && gpu.array(Float32Array, sources.length),
+      };
+      gpu.addon.drawLabor({ ...sift, drawn });
+      starts.free();
+      scales?.free();
+      return drawn;
+    },
+  };
+}
+
+/** `counted` has an entry for each of the graph's relations. */
+function buildBlock(gpu: Gpu, graph: Graph, destinations: Destinations, counted: Counted[]): Block {
+  const relations: BlockRelation[] = [];
+  // A type's destinations and drawn sources are numbered as one list, of which each relation then keeps its part.
+  const lists = mapTypes(graph.nodes, (stored, type) => {
+    const own = destinations[type] ?? NO_NODES;
+    const sending = graph.relations.flatMap(({ src }, r) => (src === type ? [r] : []));
+    const nodes = gpu.array(
+      Int32Array,
+      sending.reduce((sum, r) => sum + counted[r].total(), own.length),
+    );
+    gpu.addon.copy({ to: nodes, from: gpu.span(own), bytes: 4 * own.length, stream: COMPUTE });
+    let at = own.length;
+    for (const r of sending) {
+      const { src, name, dst } = graph.relations[r];
+      relations[r] = { src, name, dst, ...counted[r].draw(nodes.slice(at, counted[r].total())) };
+      at += counted[r].total();
+    }
+    const [firsts] = gpu.copies.get(stored, [], () => [gpu.filled(stored.sources, UNSEEN)], true);
+    const numbering = { nodes, firsts, ranks: gpu.array(Int32Array, nodes.length + 1) };
+    gpu.addon.countNodes(numbering);
+    return { numbering, distinct: numbering.ranks.lastLater(), own, shared: sending.length > 0 };
+  });
+  const nodes = mapTypes(lists, ({ numbering, distinct, own, shared }) => {
+    const ids = gpu.array(Int32Array, distinct());
+    gpu.addon.renumber({ ...numbering, ids });
+    numbering.ranks.free();
+    if (!shared) numbering.nodes.free();
+    return { ids, sources: ids.length, destinations: own.length };
+  });
+  return { nodes, relations };
+}
+
+export function deviceSampler(gpu: Gpu, graph: Graph, spec: DrawingSpec, seed: number): Sampler {
+  if (spec.kind !== "neighbor" && spec.kind !== "labor") throw new Error(`The device does not draw ${spec.kind}.`);
+  return (seeds, index) => {
+    const blocks: Block[] = [];
+    let destinations: Destinations = seeds;
+    for (const [hop, fanout] of spec.fanouts.toReversed().entries()) {
+      const counted = graph.relations.map((relation, r) => {
+        const edges = {
+          stored: gpu.edges(relation, true),
+          destinations: gpu.span(destinations[relation.dst] ?? NO_NODES),
+          fanout,
+        };
+        if (spec.kind === "neighbor" || fanout === 0)
+          return countNeighbors(gpu, edges, keyOf(seed, spec.kind, index, hop, r));
+        const { key, next, angle } = variateKeys(spec, seed, relation.src, hop, index);
+        const drift = spec.batchDependency > 1 ? { next, cos: Math.cos(angle), sin: Math.sin(angle) } : undefined;
+        return countLabor(gpu, edges, { key, drift });
+      });
+      blocks.unshift(buildBlock(gpu, graph, destinations, counted));
+      destinations = mapTypes(blocks[0].nodes, ({ ids }) => ids ?? NO_NODES);
+    }
+    return blocks;
+  };
+}

@@ -1,0 +1,104 @@
+// Copies between host and device. They pass through pinned buffers, since a copy of pageable memory makes the host wait.
+import type { Addon, Matrix, Place } from "../../native/binding.js";
+import type { CudaAddon } from "../../native/cuda-binding.js";
+import type { Later } from "../kernels.js";
+import type { DeviceMemory } from "./memory.js";
+
+export const COMPUTE = 0;
+const AHEAD = 1;
+/** A larger array is copied from where it lies. */
+export const LARGEST_STAGED = 32 * 2 ** 20;
+/** Buffers are reused only after a wait, which is forced once they hold this much. */
+const MOST_STAGED = 2 ** 30;
+
+/** Any bytes as the one row of floats that the cpu addon copies. */
+function asRow(
+  { region, offset }: Place,
+  { buffer, byteOffset, byteLength }: ArrayBufferView,
+): { matrix: Matrix; values: Float32Array } {
+  const values = new Float32Array(buffer, byteOffset, byteLength / 4);
+  return { matrix: { region, offset, rows: 1, columns: values.length }, values };
+}
+
+export class Transfers {
+  private sendingAhead = false;
+  /** The copies on the second stream that kernels do not yet wait for. */
+  private readonly travelling: (Place & { bytes: number; done(): void })[] = [];
+  private readonly afterWait: (() => void)[] = [];
+
+  constructor(
+    private readonly addon: CudaAddon,
+    private readonly host: Addon,
+    private readonly memory: DeviceMemory,
+  ) {}
+
+  /** Returns once all queued kernels have run. */
+  wait(): void {
+    this.addon.synchronize({ stream: COMPUTE });
+    for (const finish of this.afterWait.splice(0)) finish();
+  }
+
+  /** To be called before a kernel uses this memory, and before it is freed. */
+  claim<P extends Place>(place: P): P {
+    const { region, offset } = place;
+    if (this.travelling.some((own) => own.region === region && offset >= own.offset && offset < own.offset + own.bytes))
+      this.settle();
+    return place;
+  }
+
+  /** What `work` writes travels on the second stream, beside the kernels that are queued next. */
+  ahead(work: () => void): void {
+    // Otherwise the kernels that read the batch before would have to wait for this one too.
+    this.settle();
+    this.sendingAhead = true;
+    try {
+      work();
+    } finally {
+      this.sendingAhead = false;
+    }
+  }
+
+  write(to: Place, values: ArrayBufferView): void {
+    const bytes = values.byteLength;
+    if (bytes > LARGEST_STAGED) this.addon.copy({ to, from: values, bytes, stream: COMPUTE });
+    else this.stage(to, bytes, (buffer) => this.host.write(asRow(buffer, values)));
+  }
+
+  /** Copies what `fill` puts in a pinned buffer. */
+  stage(to: Place, bytes: number, fill: (buffer: Place) => void): void {
+    if (bytes === 0) return;
+    if (this.memory.staging.liveBytes > MOST_STAGED) {
+      this.settle();
+      this.wait();
+    }
+    const from = this.memory.staging.allocate(bytes);
+    const stream = this.sendingAhead ? AHEAD : COMPUTE;
+    if (stream === AHEAD) this.travelling.push({ region: to.region, offset: to.offset, bytes, done: from.free });
+    else this.afterWait.push(from.free);
+    fill(from);
+    // Queued kernels may still use the memory's last content.
+    if (stream === AHEAD) this.addon.follow({ stream, leader: COMPUTE });
+    this.addon.copy({ to, from, bytes, stream });
+  }
+
+  readLater<T extends ArrayBufferView>(from: Place, values: T): Later<T> {
+    const bytes = values.byteLength;
+    const to = bytes > LARGEST_STAGED ? undefined : this.memory.staging.allocate(bytes);
+    let arrived = false;
+    this.addon.copy({ to: to ?? values, from: this.claim(from), bytes, stream: COMPUTE });
+    this.afterWait.push(() => {
+      if (to) this.host.read(asRow(to, values));
+      to?.free();
+      arrived = true;
+    });
+    return () => {
+      if (!arrived) this.wait();
+      return values;
+    };
+  }
+
+  private settle(): void {
+    if (this.travelling.length > 0) this.addon.follow({ stream: COMPUTE, leader: AHEAD });
+    for (const { done } of this.travelling.splice(0)) this.afterWait.push(done);
+  }
+}

@@ -1,0 +1,127 @@
+// The cuda addon's exports. Kernels are queued on stream 0; only `synchronize`, `release` and copies of pageable memory wait.
+import type { AdamStep, Precision } from "../backends/kernels.js";
+import type { Matrix, NativeUpstream, Place, Region } from "./binding.js";
+
+/** An array in device or pinned memory. */
+export interface Span extends Place {
+  length: number;
+  elementBytes: number;
+}
+
+export interface SpanEdges {
+  offsets: Span;
+  sources: Span;
+  weights?: Span;
+}
+
+export interface SpanAggregation extends SpanEdges {
+  sourceCount: number;
+  mean?: boolean;
+}
+
+/** `width` columns from `column` on; by default all. */
+export interface Factor {
+  matrix: Matrix;
+  column?: number;
+  width?: number;
+  transposed?: boolean;
+}
+
+export interface GpuInfo {
+  name: string;
+  memoryBytes: number;
+  /** 90 for sm_90. */
+  capability: number;
+}
+
+export interface SpanInEdges {
+  stored: SpanEdges;
+  destinations: Span;
+  fanout: number;
+}
+
+export interface SpanSift extends SpanInEdges {
+  key: number;
+  drift?: { next: number; cos: number; sin: number };
+  /** For stored weights: room for a float for each destination. */
+  scales?: Span;
+  /** `samplingLanes` for each destination and one more. */
+  starts: Span;
+}
+
+interface SpanNumbering {
+  nodes: Span;
+  firsts: Span;
+  ranks: Span;
+}
+
+export interface CudaAddon {
+  devices(args: object): GpuInfo[];
+  open(args: { device: number }): void;
+  /** `library` is a path, or a name for the loader. */
+  loadBlas(args: { library: string }): void;
+  freeBytes(args: object): number;
+  /** Nothing if there is no room. */
+  allocate(args: { bytes: number; pinned: boolean }): Region | undefined;
+  release(args: { region: Region }): void;
+  copy(args: { to: Place | ArrayBufferView; from: Place | ArrayBufferView; bytes: number; stream: number }): void;
+  fill(args: { to: Place; byte: number; bytes: number }): void;
+  /** What `stream` is given from now on waits for what `leader` has been given so far. */
+  follow(args: { stream: number; leader: number }): void;
+  synchronize(args: { stream: number }): void;
+
+  multiply(args: { left: Factor; right: Factor; result: Matrix; add?: boolean; precision: Precision }): void;
+  gather(args: {
+    table: Matrix;
+    ids?: Span;
+    edges?: SpanAggregation;
+    first: number;
+    into: Matrix;
+    column: number;
+    add: boolean;
+  }): void;
+  activate(args: {
+    rows: Matrix;
+    bias?: Matrix;
+    activation: { relu: boolean; dropout?: { rate: number; key: number; ids?: Span } };
+  }): void;
+  activationGradient(args: { upstream: NativeUpstream; result: Matrix }): void;
+  putRows(args: { target: Matrix; rows: Span; source: Matrix; sourceRows?: Span }): void;
+  transpose(args: { source: Matrix; result: Matrix }): void;
+  adam(args: { step: AdamStep; weight: Matrix; gradient: Matrix; first: Matrix; second: Matrix }): void;
+  addScaled(args: { target: Matrix; keep: number; source: Matrix; scale: number }): void;
+  /** Cuts the rows into as many runs as the result has rows, and sums each. */
+  sumRuns(args: { values: Matrix; result: Matrix }): void;
+  /** The first `kept` of `sums` then add up to the result. */
+  sumSquares(args: { matrices: Matrix[]; sums: Span; kept: number }): void;
+  loss(args: {
+    outputs: Matrix;
+    targets: { kind: string; share: number; classes?: Span; values?: Span };
+    gradient: Matrix;
+    summaries: Matrix;
+  }): void;
+  /** `work` has two integers for each edge. */
+  reverse(args: { edges: SpanAggregation; result: SpanEdges; work: Span }): void;
+  /** See native/cuda/kernels/cache.h. `work` has an integer for each id, two for each slot, and one more. */
+  readThroughCache(args: {
+    ids: Span;
+    store: Matrix;
+    cache: Matrix;
+    result: Matrix;
+    slotOf: Span;
+    rowOf: Span;
+    order?: Span;
+    nextOrder: Span;
+    missRanks: Span;
+    work: Span;
+  }): void;
+
+  samplingLanes: number;
+  /** Each count leaves its total last in `starts` or `ranks`. */
+  countNeighbors(args: SpanInEdges & { starts: Span }): void;
+  drawNeighbors(args: SpanInEdges & { key: number; drawn: SpanEdges; times?: Span }): void;
+  countLabor(args: SpanSift): void;
+  drawLabor(args: SpanSift & { drawn: SpanEdges }): void;
+  countNodes(args: SpanNumbering): void;
+  renumber(args: SpanNumbering & { ids: Span }): void;
+}

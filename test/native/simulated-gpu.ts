@@ -1,0 +1,30 @@
+// The CUDA sources, built for the host against simulated_gpu.cc. As vitest's global set-up, it builds them once.
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { compile, type Recipe, ROOT, targetOf } from "../../src/engine/native/compile.js";
+import { cudaRecipe, findNvcc, NVCC_FLAGS } from "../../src/engine/native/cuda-build.js";
+
+const HERE = path.join(ROOT, "test", "native");
+
+function recipe(): Recipe {
+  const own = cudaRecipe(["-x", "c++", "-U__NVCC__", "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP"]);
+  return {
+    ...own,
+    name: "simulated-gpu",
+    includes: [HERE],
+    units: [...own.units, { source: path.join(HERE, "simulated_gpu.cc"), flags: NVCC_FLAGS }],
+    linkFlags: [...own.linkFlags, "-cudart=none", "-nodlink"],
+  };
+}
+
+/** The settings under which a process takes the simulation for a GPU; nothing where it cannot be built. */
+export function simulatedGpu(): Record<string, string> | undefined {
+  const file = targetOf(recipe());
+  return fs.existsSync(file) ? { NODEWISE_CUDA_ADDON: file, NODEWISE_CUBLAS: file } : undefined;
+}
+
+export async function setup(): Promise<void> {
+  const hasBlas = process.platform === "linux" && execFileSync("/sbin/ldconfig", ["-p"]).includes("libblas.so.3");
+  if (findNvcc() && hasBlas && !simulatedGpu()) await compile(recipe());
+}
