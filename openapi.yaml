@@ -744,6 +744,7 @@ components:
               enum:
                 - auto
                 - cuda
+                - tensorflow
                 - cpu
                 - js
               type: string
@@ -835,6 +836,7 @@ components:
               enum:
                 - auto
                 - cuda
+                - tensorflow
                 - cpu
                 - js
               type: string
@@ -1077,6 +1079,7 @@ components:
               enum:
                 - auto
                 - cuda
+                - tensorflow
                 - cpu
                 - js
               type: string

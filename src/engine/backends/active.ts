@@ -5,6 +5,7 @@ import type { Backend, BackendOptions, Kernels } from "./kernels.js";
 
 const OPENERS: Record<BackendName, () => Promise<{ open(options: BackendOptions): Promise<Backend> }>> = {
   cuda: () => import("./cuda/backend.js"),
+  tensorflow: () => import("./tensorflow/backend.js"),
   cpu: () => import("./cpu/backend.js"),
   js: () => import("./js.js"),
 };

@@ -44,7 +44,7 @@ export const CheckpointRequest = Closed({
 });
 
 export const RuntimeRequest = Closed({
-  backend: Optional(Type.Enum(["auto", "cuda", "cpu", "js"], string)),
+  backend: Optional(Type.Enum(["auto", "cuda", "tensorflow", "cpu", "js"], string)),
   precision: Optional(
     Type.Enum(["highest", "high", "medium"], {
       ...string,

@@ -1,0 +1,40 @@
+// Every kernel in its reference form. They need only `dataSync` and `tensor`, so they run over any tfjs backend.
+import * as tf from "@tensorflow/tfjs-core";
+import * as linear from "../ops/reference/linear.js";
+import { loss } from "../ops/reference/loss.js";
+import * as sparse from "../ops/reference/sparse.js";
+import * as updates from "../ops/reference/updates.js";
+import { viewArray } from "../storage/arrays.js";
+import type { Backend, Kernels } from "./kernels.js";
+
+export const referenceKernels: Kernels = {
+  ...linear,
+  ...sparse,
+  ...updates,
+  loss,
+  table: (values, shape) => tf.tensor(viewArray(values, Float32Array), shape),
+};
+
+/** A backend whose tensors TensorFlow.js allocates and counts. */
+export function backendOf(kernels: Kernels): Backend {
+  let tableBytes = 0;
+  let peak = 0;
+  const measured = <T>(result: T): T => {
+    peak = Math.max(peak, tf.engine().state.numBytes - tableBytes);
+    return result;
+  };
+  return {
+    kernels: {
+      ...kernels,
+      linearSum: (...args) => measured(kernels.linearSum(...args)),
+      weightGradients: (...args) => measured(kernels.weightGradients(...args)),
+      table(values, shape) {
+        tableBytes += 4 * values.length;
+        return kernels.table(values, shape);
+      },
+    },
+    precision: "highest",
+    peakTensorBytes: () => peak,
+    spilling: (work) => work(),
+  };
+}
