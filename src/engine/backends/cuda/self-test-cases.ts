@@ -1,0 +1,194 @@
+// What the self-test runs, once on the cpu backend and once on the GPU. A new kernel adds one entry.
+import { type Tensor, tensor, type Variable, variable } from "@tensorflow/tfjs-core";
+import { FeatureCache } from "../../features/cache.js";
+import { arraysOf, hostBlock } from "../../graph/block.js";
+import type { Graph } from "../../graph/whole.js";
+import { below, keyOf, normal, shuffled } from "../../random.js";
+import { createSampler, type DrawingSpec } from "../../samplers/sampler.js";
+import type { Placement } from "../device.js";
+import type { Aggregation, Backend, Kernels, LossTargets, Shape, SparseRows, Upstream } from "../kernels.js";
+
+export interface Case {
+  /** What the two backends must agree on. Its tensors and variables are disposed afterwards. */
+  run(backend: Backend): (Tensor | ArrayLike<number>)[];
+  /** By default they may differ by rounding. */
+  exact?: boolean;
+  placement?: Placement;
+}
+
+/** Odd sizes that fill more than one warp, and more than one run of a column sum. */
+const [SOURCES, ROWS, INPUTS, OUTPUTS] = [301, 131, 37, 19];
+
+/** Inputs are a function of their name alone, so both backends get the same. */
+function floats(name: string, length: number): Float32Array {
+  const key = keyOf(0, name);
+  return new Float32Array(length).map((_, i) => normal(key, i));
+}
+
+function integers(name: string, length: number, bound: number): Int32Array {
+  const key = keyOf(0, name);
+  return new Int32Array(length).map((_, i) => below(key, i, bound));
+}
+
+const upTo = (length: number): Int32Array => new Int32Array(length).map((_, i) => i);
+const distinct = (name: string, length: number, bound: number): Int32Array =>
+  shuffled(upTo(bound), keyOf(0, name)).slice(0, length);
+const matrix = (name: string, ...shape: Shape): Tensor => tensor(floats(name, shape[0] * shape[1]), shape);
+const changeable = (name: string): Variable => variable(matrix(name, ROWS, INPUTS));
+
+/** Compressed rows of 0 to `longest` distinct entries below `bound`. */
+function lists(rows: number, longest: number, bound: number): { offsets: Float64Array; entries: Int32Array } {
+  const offsets = new Float64Array(rows + 1);
+  const entries: number[] = [];
+  for (const [row, start] of integers("starts", rows, bound).entries()) {
+    for (let j = 0; j < (7 * row) % (longest + 1); j++) entries.push((start + 3 * j) % bound);
+    offsets[row + 1] = entries.length;
+  }
+  return { offsets, entries: Int32Array.from(entries) };
+}
+
+function aggregation(mean: boolean): Aggregation {
+  const { offsets, entries: sources } = lists(ROWS, 40, SOURCES);
+  const weights = mean ? undefined : floats("edge weights", sources.length);
+  return { offsets: Int32Array.from(offsets), sources, weights, sourceCount: SOURCES, mean };
+}
+
+function sparseRows(): SparseRows {
+  const { offsets, entries: indices } = lists(SOURCES, 8, INPUTS);
+  const [values, ids] = [floats("values", indices.length), distinct("ids", ROWS, SOURCES)];
+  return { width: INPUTS, offsets, indices, values, ids };
+}
+
+function upstream(): Upstream {
+  const output = floats("output", ROWS * OUTPUTS).map((value) => Math.max(value, 0));
+  return { gradient: matrix("gradient", ROWS, OUTPUTS), output: tensor(output, [ROWS, OUTPUTS]), scale: 2 };
+}
+
+const featureTable = (kernels: Kernels): Tensor =>
+  kernels.table(floats("features", SOURCES * INPUTS), [SOURCES, INPUTS]);
+
+function readTable({ kernels }: Backend): Tensor[] {
+  const term = { table: featureTable(kernels), ids: integers("ids", ROWS, SOURCES) };
+  return [kernels.linearSum([term], [ROWS, INPUTS], { relu: false }).output];
+}
+
+function drawBlocks({ device }: Backend, spec: DrawingSpec): ArrayLike<number>[] {
+  const { offsets, entries: sources } = lists(SOURCES, 70, SOURCES);
+  const graph: Graph = {
+    nodes: { node: { sources: SOURCES, destinations: SOURCES } },
+    relations: [{ src: "node", name: "edge", dst: "node", offsets, sources }],
+  };
+  const sample = device ? device.sampler(graph, spec, 1) : createSampler(graph, spec, 1);
+  return [0, 1].flatMap((index) => {
+    const blocks = sample({ node: distinct(`seeds ${index}`, 41, SOURCES) }, index);
+    const arrays = blocks.map(hostBlock).flatMap(arraysOf) as ArrayLike<number>[];
+    device?.release(blocks);
+    return arrays;
+  });
+}
+
+const SAMPLING = { fanouts: [3, 5], batchSize: 41, dropLast: false };
+
+/** A case may rely on those above it, since the first that fails is the one reported. */
+const KERNEL_CASES: Record<keyof Kernels, Case> = {
+  readLater: { exact: true, run: ({ kernels }) => [kernels.readLater(matrix("values", ROWS, INPUTS))()] },
+  linearSum: {
+    run({ kernels }) {
+      const [table, ids] = [matrix("table", SOURCES, INPUTS), distinct("ids", SOURCES, SOURCES)];
+      const terms = [
+        { table, ids, weight: matrix("self", OUTPUTS, INPUTS), bias: tensor(floats("bias", OUTPUTS)) },
+        { table, ids, edges: aggregation(true), weight: matrix("neighbours", OUTPUTS, INPUTS) },
+      ];
+      const activation = { relu: true, dropout: { rate: 0.3, key: 5, ids } };
+      const { output, joined } = kernels.linearSum(terms, [ROWS, OUTPUTS], activation, true);
+      const reversed = { table: matrix("sent back", ROWS, INPUTS), edges: aggregation(false), reversed: true };
+      return [output, joined ?? [], kernels.linearSum([reversed], [SOURCES, INPUTS], { relu: false }).output];
+    },
+  },
+  table: { exact: true, run: readTable },
+  activationGradient: { run: ({ kernels }) => [kernels.activationGradient(upstream())] },
+  weightGradients: {
+    run({ kernels }) {
+      const { weights, bias } = kernels.weightGradients(upstream(), matrix("joined", ROWS, INPUTS + 5), [INPUTS, 5]);
+      return [...weights, bias];
+    },
+  },
+  inputGradients: {
+    run: ({ kernels }) => kernels.inputGradients(upstream(), [matrix("a", OUTPUTS, INPUTS), matrix("b", OUTPUTS, 5)]),
+  },
+  sparseLinear: { run: ({ kernels }) => [kernels.sparseLinear(sparseRows(), ROWS, matrix("weight", OUTPUTS, INPUTS))] },
+  sparseWeightGradient: {
+    run: ({ kernels }) => [kernels.sparseWeightGradient(sparseRows(), matrix("gradient", ROWS, OUTPUTS))],
+  },
+  loss: {
+    run({ kernels }) {
+      const values = floats("targets", ROWS * OUTPUTS).map((value, i) => (i % 11 ? Number(value > 0) : Number.NaN));
+      const classes = integers("classes", ROWS, OUTPUTS + 1).map((label) => label - 1);
+      const kinds: LossTargets[] = [
+        { kind: "cross-entropy", classes, share: 0.5 },
+        { kind: "binary-cross-entropy", values, share: 0.5 },
+        { kind: "squared", values, share: 0.5 },
+      ];
+      return kinds.flatMap((targets) => Object.values(kernels.loss(matrix("outputs", ROWS, OUTPUTS), targets)));
+    },
+  },
+  adam: {
+    run({ kernels }) {
+      const [weight, first] = [changeable("weight"), changeable("first")];
+      const second = variable(tensor(floats("second", ROWS * INPUTS).map(Math.abs), [ROWS, INPUTS]));
+      const averages = { beta1: 0.9, beta2: 0.99, secondCorrection: 2, epsilon: 1e-3 };
+      const step = { ...averages, gradientScale: 0.5, coupledDecay: 0.1, shrink: 0.9, stepSize: 0.1 };
+      kernels.adam(step, weight, matrix("gradient", ROWS, INPUTS), first, second);
+      return [weight, first, second];
+    },
+  },
+  addScaled: {
+    run({ kernels }) {
+      const target = changeable("target");
+      kernels.addScaled(target, 0.9, matrix("source", ROWS, INPUTS), -0.3);
+      return [target];
+    },
+  },
+  putRows: {
+    exact: true,
+    run({ kernels }) {
+      const [target, source] = [changeable("target"), matrix("source", 50, INPUTS)];
+      kernels.putRows(target, distinct("rows", 50, ROWS), source);
+      kernels.putRows(target, distinct("more rows", 20, ROWS), source, integers("source rows", 20, 50));
+      return [target];
+    },
+  },
+  sumSquares: { run: ({ kernels }) => [[kernels.sumSquares([matrix("a", SOURCES, 67), matrix("b", 1, OUTPUTS)])()]] },
+};
+
+export const CASES: Record<string, Case> = {
+  ...KERNEL_CASES,
+  "pinned table": { exact: true, placement: "pinned", run: readTable },
+  "host table": { exact: true, placement: "host", run: readTable },
+  "neighbor sampler": { exact: true, run: (backend) => drawBlocks(backend, { kind: "neighbor", ...SAMPLING }) },
+  "labor sampler": {
+    exact: true,
+    run: (backend) =>
+      drawBlocks(backend, {
+        kind: "labor",
+        ...SAMPLING,
+        importanceSampling: 0,
+        layerDependency: false,
+        batchDependency: 1,
+      }),
+  },
+  "feature cache": {
+    exact: true,
+    run({ kernels, device }) {
+      const table = featureTable(kernels);
+      const cache = device ? device.cache(table, 90) : new FeatureCache(table, 90);
+      // The third request is larger than the cache.
+      const results = [60, 60, ROWS, 60].flatMap((count, i) => {
+        const { rows, missed } = cache.request(distinct(`request ${i}`, count, SOURCES))();
+        return [rows, [missed()]];
+      });
+      cache.dispose();
+      return results;
+    },
+  },
+};
