@@ -1664,6 +1664,7 @@ components:
         - database
         - limits
         - backends
+        - gpus
       properties:
         version:
           type: string
@@ -1691,7 +1692,31 @@ components:
               reason:
                 type: string
                 description: What is missing, and how to get it
-          description: Fastest first
+          description: In the order that `auto` prefers; it takes `tensorflow` only with a
+            GPU
+        gpus:
+          type: array
+          items:
+            type: object
+            required:
+              - number
+              - name
+              - memoryBytes
+              - available
+            properties:
+              number:
+                type: integer
+                description: Pass as `runtime.device`
+              name:
+                type: string
+              memoryBytes:
+                type: number
+              available:
+                type: boolean
+              reason:
+                type: string
+                description: Why `cuda` does not use it
+          description: Those that the `cuda` backend finds
       title: System
       description: What this server can do
     Preset:
@@ -3183,7 +3208,7 @@ paths:
   /v1/system:
     get:
       operationId: getSystem
-      summary: Version, limits and backends
+      summary: Version, limits, backends and GPUs
       tags:
         - system
       responses:

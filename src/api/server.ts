@@ -1,10 +1,11 @@
 import { setMaxListeners } from "node:events";
 import fs from "node:fs/promises";
 import type { AddressInfo } from "node:net";
-import { pino } from "pino";
+import { type Logger, pino } from "pino";
 import { Database } from "../db/database.js";
 import { chooseBackend } from "../engine/backends/availability.js";
 import { DataFolder } from "../jobs/data-folder.js";
+import { Machine } from "../jobs/hardware/machine.js";
 import { Predictor } from "../jobs/predictor.js";
 import { ENTRIES, type Entries } from "../jobs/processes/child.js";
 import { startWorker } from "../jobs/worker.js";
@@ -19,7 +20,7 @@ export interface ServerSettings {
   /** Unset: the embedded database. */
   databaseUrl?: string;
   adminKey?: string;
-  /** Jobs at once. */
+  /** Jobs at once on the CPU. Each GPU runs one more. */
   concurrency: number;
   predictorBytes: number;
   logLevel: string;
@@ -53,6 +54,17 @@ async function stopListening(app: App): Promise<void> {
   clearTimeout(cutOff);
 }
 
+async function logHardware(machine: Machine, log: Logger, closing: AbortSignal): Promise<void> {
+  const { warning } = await chooseBackend(machine, { backend: "auto" });
+  const { gpus } = await machine.cuda();
+  if (closing.aborted) return;
+  if (warning) return log.warn(warning);
+  for (const { number, name, reason } of gpus) {
+    if (reason) log.warn(reason);
+    else log.info(`GPU ${number} (${name}) passed its self-test`);
+  }
+}
+
 /** Runs the API, a worker and the predictor. */
 export async function startServer(settings: ServerSettings, entries: Entries = ENTRIES): Promise<RunningServer> {
   const { host, adminKey, databaseUrl } = settings;
@@ -65,21 +77,24 @@ export async function startServer(settings: ServerSettings, entries: Entries = E
   await fs.mkdir(data.root, { recursive: true }).catch((cause) => {
     throw new Error(`Cannot create the data directory: ${cause.message}. Set NODEWISE_DATA_DIR to another.`, { cause });
   });
-  const { warning } = await chooseBackend("auto");
-  if (warning) log.warn(warning);
+  const machine = new Machine(entries.probe, log);
+  await machine.cpu();
 
   const database = await Database.open(databaseUrl ? { url: databaseUrl } : { folder: data.database() }, log);
   const place = { database, data, entries, log };
   const predictor = new Predictor(place, settings.predictorBytes);
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
-  const app = await buildApp({ database, data, predictor, closing: closing.signal }, { adminKey, log });
+  const app = await buildApp({ database, data, predictor, machine, closing: closing.signal }, { adminKey, log });
   // Before listening, since the worker begins by sweeping away uploads that have no row.
-  const worker = await startWorker(place, settings);
+  const worker = await startWorker(place, { ...settings, machine });
+  // Only requests and jobs that need a GPU wait for this.
+  logHardware(machine, log, closing.signal).catch((err) => log.error({ err }, "The GPUs could not be probed"));
 
   async function close(): Promise<void> {
     closing.abort();
     await Promise.all([worker.drain(), stopListening(app)]);
+    machine.close();
     await predictor.close();
     await database.close();
   }

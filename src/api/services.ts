@@ -8,6 +8,7 @@ import type {
 } from "fastify";
 import type { Database } from "../db/database.js";
 import type { DataFolder } from "../jobs/data-folder.js";
+import type { Machine } from "../jobs/hardware/machine.js";
 import type { Predictor } from "../jobs/predictor.js";
 
 /** What routes work with. They touch it only while answering, so the contract can be printed without a database. */
@@ -15,6 +16,7 @@ export interface Services {
   database: Database;
   data: DataFolder;
   predictor: Predictor;
+  machine: Machine;
   /** Aborted when the server begins to shut down, which ends waits and streams. */
   closing: AbortSignal;
 }

@@ -10,7 +10,7 @@ export const SETTINGS = {
   "data-dir": { variable: "NODEWISE_DATA_DIR", fallback: ".nodewise", help: "folder for all that is stored" },
   "database-url": { variable: "DATABASE_URL", fallback: "", help: "a Postgres to use in place of the embedded one" },
   "admin-key": { variable: "NODEWISE_ADMIN_KEY", fallback: "", help: "bearer key that requests must then carry" },
-  concurrency: { variable: "NODEWISE_CONCURRENCY", fallback: "1", help: "jobs to run at once" },
+  concurrency: { variable: "NODEWISE_CONCURRENCY", fallback: "1", help: "CPU jobs at once; each GPU runs one more" },
   "predictor-mb": { variable: "NODEWISE_PREDICTOR_MB", fallback: "2048", help: "memory for loaded models" },
   "log-level": { variable: "NODEWISE_LOG_LEVEL", fallback: "info", help: "info, warn, error or silent" },
 } as const;

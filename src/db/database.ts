@@ -10,6 +10,7 @@ import { ImportQueue } from "./import-queue.js";
 import { JobQueue } from "./job-queue.js";
 import { JobStore } from "./job-store.js";
 import { Initial } from "./migrations/initial.js";
+import { JobHardware } from "./migrations/job-hardware.js";
 import { ModelStore } from "./model-store.js";
 
 /** A Postgres server, or the folder of an embedded one. */
@@ -70,7 +71,7 @@ export class Database {
       applicationName: "nodewise",
       installExtensions: false,
       entities: [DatasetEntity, JobEntity, ModelEntity],
-      migrations: [Initial],
+      migrations: [Initial, JobHardware],
       poolErrorHandler: (error: unknown) => log.warn(`A database connection was lost: ${error}`),
     });
     try {

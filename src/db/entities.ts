@@ -3,7 +3,7 @@ import { EntitySchema, type EntitySchemaColumnOptions } from "typeorm";
 import type { Dataset } from "../spec/dataset-reply.js";
 import type { JobStatus } from "../spec/job-reply.js";
 import type { CheckpointInfo, JobResult, Progress } from "../spec/job-result.js";
-import type { JobSpec, TrainSpec } from "../spec/job-spec.js";
+import type { JobSpec, RuntimeSpec, TrainSpec } from "../spec/job-spec.js";
 import type { Model } from "../spec/model-reply.js";
 import type { ProblemBody } from "../spec/problem.js";
 import type { DatasetReport } from "../spec/report.js";
@@ -54,6 +54,11 @@ export interface JobRow extends WorkRow {
   modelId: string | null;
   /** The job from whose last checkpoint this one started. It may since have been deleted. */
   resumedFrom: string | null;
+  /** Copies of the spec's, by which workers pick jobs. */
+  backend: RuntimeSpec["backend"];
+  device: number | null;
+  /** Of its last attempt, or of the job that it goes on from. */
+  lastBackend: Exclude<RuntimeSpec["backend"], "auto"> | null;
   cancelRequested: boolean;
   lastSeq: number;
   progress: Progress | null;
@@ -116,6 +121,9 @@ export const JobEntity = new EntitySchema<JobRow>({
     datasetId: required("text", "dataset_id"),
     modelId: optional("text", "model_id"),
     resumedFrom: optional("text", "resumed_from"),
+    backend: required("text"),
+    device: optional("integer"),
+    lastBackend: optional("text", "last_backend"),
     cancelRequested: required("boolean", "cancel_requested"),
     lastSeq: required("integer", "last_seq"),
     progress: optional("json"),

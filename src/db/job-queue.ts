@@ -14,16 +14,43 @@ export interface JobUpdate {
   checkpoint?: Checkpoint;
 }
 
+type BackendName = NonNullable<JobRow["lastBackend"]>;
+
+/** What decides where a job can run. */
+export interface JobDemand extends Pick<JobRow, "backend"> {
+  device?: number;
+  lastBackend?: BackendName;
+}
+
+const SAME_DEMAND = "backend = $2 AND device IS NOT DISTINCT FROM $3 AND last_backend IS NOT DISTINCT FROM $4";
+
 /** Jobs as workers see them. Every write after `claim` is fenced. */
 export class JobQueue extends LeasedQueue<JobRow> {
   readonly table = "jobs";
   protected readonly entity = JobEntity;
   protected readonly statuses = { waiting: "queued", held: "running" };
 
-  async claim(): Promise<JobRow | undefined> {
+  /** Those of the queued jobs, each once, in the order of their oldest jobs. */
+  async demands(): Promise<JobDemand[]> {
+    const rows = await this.source.query<Pick<JobRow, "backend" | "device" | "lastBackend">[]>(
+      `SELECT backend, device, last_backend AS "lastBackend" FROM jobs WHERE status = 'queued'
+       GROUP BY backend, device, last_backend ORDER BY min(ordinal)`,
+    );
+    return rows.map((row) => ({ ...row, device: row.device ?? undefined, lastBackend: row.lastBackend ?? undefined }));
+  }
+
+  /** The oldest job, or the oldest with this `demand`. `on` is what it will run on. */
+  async claim(demand?: JobDemand, on?: { name: BackendName; device?: number }): Promise<JobRow | undefined> {
+    const values = demand && [demand.backend, demand.device ?? null, demand.lastBackend ?? null];
     const job = await this.source.transaction(async (manager) => {
-      const taken = await this.takeLease(manager);
-      return taken && changeStatus(manager, taken, { status: "running", startedAt: taken.startedAt ?? new Date() });
+      const taken = await this.takeLease(manager, demand && SAME_DEMAND, values);
+      if (!taken) return undefined;
+      return changeStatus(manager, taken, {
+        status: "running",
+        startedAt: taken.startedAt ?? new Date(),
+        lastBackend: on?.name ?? taken.lastBackend,
+        message: on?.device === undefined ? undefined : `On GPU ${on.device}, with the ${on.name} backend.`,
+      });
     });
     if (job) this.changes.announce(`status:${job.id}`, `events:${job.id}`);
     return job;

@@ -3,7 +3,10 @@ import { hasEnded, type JobStatus, type TimedEvent } from "../spec/job-reply.js"
 import { JobEntity, type JobRow } from "./entities.js";
 
 type StatusChange = { status: JobStatus; message?: string } & Partial<
-  Pick<JobRow, "crashes" | "error" | "result" | "progress" | "startedAt" | "cancelRequested" | "spec" | "warnings">
+  Pick<
+    JobRow,
+    "crashes" | "error" | "result" | "progress" | "startedAt" | "cancelRequested" | "spec" | "warnings" | "lastBackend"
+  >
 >;
 
 /** The one way in which a job's status changes: with its event, in the transaction that holds the job's row. */

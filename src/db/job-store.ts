@@ -16,7 +16,9 @@ export interface JobPlan {
   warnings: string[];
 }
 
-type NewJob = JobPlan & Pick<JobRow, "id" | "project"> & Partial<Pick<JobRow, "resumedFrom" | "checkpoint">>;
+type NewJob = JobPlan &
+  Pick<JobRow, "id" | "project"> &
+  Partial<Pick<JobRow, "resumedFrom" | "checkpoint" | "lastBackend">>;
 
 async function readJob(manager: EntityManager, project: string, id: string, lock = false): Promise<JobRow> {
   const options = { where: { project, id }, ...(lock && { lock: { mode: "pessimistic_write" as const } }) };
@@ -39,7 +41,14 @@ async function holdInputs(manager: EntityManager, spec: JobSpec): Promise<Pick<J
 }
 
 async function enqueue(manager: EntityManager, job: NewJob): Promise<JobRow> {
-  await manager.insert(JobEntity, { ...job, status: "queued", ...(await holdInputs(manager, job.spec)) });
+  const { backend, device } = job.spec.runtime;
+  await manager.insert(JobEntity, {
+    ...job,
+    backend,
+    device,
+    status: "queued",
+    ...(await holdInputs(manager, job.spec)),
+  });
   return changeStatus(manager, await readJob(manager, job.project, job.id), { status: "queued" });
 }
 

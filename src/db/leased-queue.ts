@@ -57,13 +57,18 @@ export abstract class LeasedQueue<Row extends WorkRow> {
     return (await this.source.query<unknown[]>(sql, [id, waiting, held])).length > 0;
   }
 
-  protected async takeLease(manager: EntityManager): Promise<Row | undefined> {
+  /** `condition` is SQL whose `values` are $2 on. */
+  protected async takeLease(
+    manager: EntityManager,
+    condition = "true",
+    values: unknown[] = [],
+  ): Promise<Row | undefined> {
     const [[taken]] = await manager.query<[{ id: string }[]]>(
       `UPDATE ${this.table} SET attempt = attempt + 1, lease_until = ${NEW_LEASE}
-       WHERE id = (SELECT id FROM ${this.table} WHERE status = $1 AND lease_until IS NULL
+       WHERE id = (SELECT id FROM ${this.table} WHERE status = $1 AND lease_until IS NULL AND ${condition}
                    ORDER BY ordinal LIMIT 1 FOR UPDATE SKIP LOCKED)
        RETURNING id`,
-      [this.statuses.waiting],
+      [this.statuses.waiting, ...values],
     );
     return taken && this.#read(manager, taken.id);
   }

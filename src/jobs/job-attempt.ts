@@ -5,7 +5,9 @@ import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { JobRow } from "../db/entities.js";
 import type { CheckpointInfo } from "../spec/job-result.js";
+import { Problem } from "../spec/problem.js";
 import { namesIn, remove, sync, syncFolder } from "./data-folder.js";
+import type { AllottedJob } from "./hardware/dispatcher.js";
 import type { AttemptSignals } from "./lane.js";
 import { Child } from "./processes/child.js";
 import type { JobFiles, JobNews, JobOrder, Verdict } from "./processes/messages.js";
@@ -78,12 +80,17 @@ async function runProcess(place: Workplace, job: JobRow, files: JobFiles, signal
   return verdict ?? (signals.stop.aborted || signals.kill.aborted ? { kind: "stopped" } : { kind: "crashed", how });
 }
 
-export async function attemptJob(place: Workplace, job: JobRow, signals: AttemptSignals): Promise<void> {
+export async function attemptJob(place: Workplace, job: AllottedJob, signals: AttemptSignals): Promise<void> {
   const { database, data, log } = place;
   const { jobQueue, models } = database;
+  const { allotment } = job;
+  if (allotment instanceof Problem) {
+    await jobQueue.fail(job, allotment.toJSON());
+    return;
+  }
   log.info(`${job.id} started, attempt ${job.attempt}`);
   try {
-    const files = await layOut(place, job);
+    const files = { ...(await layOut(place, job)), hardware: allotment };
     const ending = await runProcess(place, job, files, signals);
     await removeSuperseded(data.job(job.id), job);
     if (ending.kind === "done") {

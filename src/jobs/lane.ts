@@ -15,10 +15,11 @@ export interface AttemptSignals {
 }
 
 export interface LaneOptions<Row extends WorkRow> {
-  queue: LeasedQueue<Row>;
+  queue: Pick<LeasedQueue<Row>, "table" | "attempts" | "renew" | "release">;
   changes: Changes;
   log: Logger;
-  concurrency: number;
+  /** Starts an attempt at a row for which there is room beside the `running` ones. */
+  claim(running: Row[]): Promise<Row | undefined>;
   /** From `stop` to `kill`. */
   graceMs: number;
   /** Works on a claimed row, and ends its lease. */
@@ -48,13 +49,13 @@ export class Lane<Row extends WorkRow> {
   }
 
   async #work(): Promise<void> {
-    const { queue, changes, log, concurrency } = this.options;
+    const { queue, changes, log, claim } = this.options;
     const { signal } = this.#draining;
     for await (const _ of changes.watch(`queue:${queue.table}`, signal)) {
       try {
         await this.#reap(false);
-        while (this.#running.size < concurrency && !signal.aborted) {
-          const row = await queue.claim();
+        while (!signal.aborted) {
+          const row = await claim([...this.#running.keys()]);
           if (!row) break;
           const stop = new AbortController();
           this.#running.set(row, { stop, ended: this.#supervise(row, stop) });

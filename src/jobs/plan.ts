@@ -2,7 +2,7 @@
 import type { Database } from "../db/database.js";
 import type { DatasetRow } from "../db/entities.js";
 import type { JobPlan } from "../db/job-store.js";
-import { chooseBackend } from "../engine/backends/availability.js";
+import { chooseBackend, idleSettings, type Probes } from "../engine/backends/availability.js";
 import { resolveInferenceSpec } from "../spec/defaults/inference.js";
 import { resolveProfileSpec } from "../spec/defaults/profile.js";
 import { resolveTrainSpec } from "../spec/defaults/train.js";
@@ -46,16 +46,22 @@ async function resolve(
   return { ...plan, facts: { report: dataset.report } };
 }
 
-async function withBackend({ spec, warnings }: JobPlan): Promise<JobPlan> {
-  const { warning } = await chooseBackend(spec.runtime.backend);
-  return { spec, warnings: warning ? [...warnings, warning] : warnings };
+export interface Planner {
+  database: Database;
+  machine: Probes;
 }
 
-export async function planJob(database: Database, project: string, request: JobRequest): Promise<JobPlan> {
-  return withBackend(await resolve(database, project, request));
+async function withBackend(machine: Probes, { spec, warnings }: JobPlan): Promise<JobPlan> {
+  const choice = await chooseBackend(machine, spec.runtime);
+  const fallback = choice.warning ? [choice.warning] : [];
+  return { spec, warnings: [...warnings, ...fallback, ...idleSettings(choice, spec.runtime)] };
 }
 
-export async function dryRun(database: Database, project: string, request: JobRequest): Promise<DryRun> {
+export async function planJob({ database, machine }: Planner, project: string, request: JobRequest): Promise<JobPlan> {
+  return withBackend(machine, await resolve(database, project, request));
+}
+
+export async function dryRun({ database, machine }: Planner, project: string, request: JobRequest): Promise<DryRun> {
   const resolved = await resolve(database, project, request);
-  return { ...(await withBackend(resolved)), estimate: estimateJob(resolved.spec, resolved.facts) };
+  return { ...(await withBackend(machine, resolved)), estimate: estimateJob(resolved.spec, resolved.facts) };
 }

@@ -14,10 +14,10 @@ import type { TrainSpec } from "../spec/job-spec.js";
 import { overrideStop } from "../spec/presets.js";
 import { Problem, unworkable } from "../spec/problem.js";
 import { remove, sync, syncFolder } from "./data-folder.js";
-import { planJob } from "./plan.js";
+import { type Planner, planJob } from "./plan.js";
 import type { Workplace } from "./workplace.js";
 
-type Place = Pick<Workplace, "database" | "data">;
+type Place = Planner & Pick<Workplace, "data">;
 type Resumption = ResumeRequest & Pick<JobRow, "project" | "id">;
 
 const STRETCHED =
@@ -40,7 +40,7 @@ function assertLonger({ stop, task }: TrainSpec, { step, cursor, seconds, best }
   throw unworkable("stop-not-longer", `/stop/${reason}`, detail);
 }
 
-async function replan({ database, data }: Place, job: JobRow, stop: ResumeRequest["stop"]): Promise<JobPlan> {
+async function replan(place: Place, job: JobRow, stop: ResumeRequest["stop"]): Promise<JobPlan> {
   const { id, project, spec, checkpoint } = job;
   if (!stop && job.status !== "succeeded") return { spec, warnings: job.warnings };
   if (spec.type !== "train") {
@@ -52,11 +52,11 @@ async function replan({ database, data }: Place, job: JobRow, stop: ResumeReques
     throw unworkable("stop-required", "/stop", detail);
   }
   const longer = { ...spec, stop: overrideStop(spec.stop, stop) };
-  const plan = await planJob(database, project, longer);
+  const plan = await planJob(place, project, longer);
   // A filled-in spec no longer shows what its defaults left out, or that its schedule was stretched before.
   const warnings = new Set([...job.warnings, ...plan.warnings]);
   if (checkpoint) {
-    assertLonger(longer, readTrainingState(path.join(data.job(id), checkpoint.file)));
+    assertLonger(longer, readTrainingState(path.join(place.data.job(id), checkpoint.file)));
     const stretched = longer.stop.epochs !== spec.stop.epochs || longer.stop.steps !== spec.stop.steps;
     if (stretched && spec.optimizer.schedule === "cosine") warnings.add(STRETCHED);
   }
@@ -77,7 +77,8 @@ async function extend({ database, data }: Place, from: JobRow, plan: JobPlan, ke
     await syncFolder(folder);
     await sync(path.dirname(data.job(id)));
     const checkpoint = { ...from.checkpoint, file: path.relative(data.job(id), copy) };
-    return await database.jobs.extend({ ...plan, id, project: from.project, resumedFrom: from.id, checkpoint }, key);
+    const { project, lastBackend } = from;
+    return await database.jobs.extend({ ...plan, id, project, resumedFrom: from.id, checkpoint, lastBackend }, key);
   } catch (error) {
     await remove(data.job(id));
     throw error;

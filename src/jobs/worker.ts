@@ -1,4 +1,6 @@
-import type { DatasetRow, JobRow } from "../db/entities.js";
+import type { DatasetRow } from "../db/entities.js";
+import type { Probes } from "../engine/backends/availability.js";
+import { type AllottedJob, Dispatcher } from "./hardware/dispatcher.js";
 import { attemptImport } from "./import-attempt.js";
 import { attemptJob } from "./job-attempt.js";
 import { Lane } from "./lane.js";
@@ -6,8 +8,9 @@ import { sweep } from "./sweep.js";
 import type { Workplace } from "./workplace.js";
 
 export interface WorkerOptions {
-  /** Jobs at once. */
+  /** Jobs at once on the CPU. Each GPU runs one more. */
   concurrency: number;
+  machine: Probes;
   /** How long a job that is told to stop has to save its checkpoint, before it is killed. */
   graceMs?: number;
 }
@@ -21,21 +24,23 @@ const IMPORTS_AT_ONCE = 2;
 const STRAY_AFTER_MS = 24 * 3600_000;
 
 /** Runs jobs and imports, in lanes of their own so that an upload never waits for a training run. */
-export async function startWorker(place: Workplace, { concurrency, graceMs = 10_000 }: WorkerOptions): Promise<Worker> {
+export async function startWorker(place: Workplace, options: WorkerOptions): Promise<Worker> {
+  const { concurrency, machine, graceMs = 10_000 } = options;
   const { database, log } = place;
   const alone = database.embedded !== undefined;
   const shared = { changes: database.changes, log, graceMs };
+  const dispatcher = new Dispatcher(database, machine, concurrency);
   const lanes = [
-    new Lane<JobRow>({
+    new Lane<AllottedJob>({
       ...shared,
       queue: database.jobQueue,
-      concurrency,
+      claim: (running) => dispatcher.claim(running),
       attempt: (job, signals) => attemptJob(place, job, signals),
     }),
     new Lane<DatasetRow>({
       ...shared,
       queue: database.importQueue,
-      concurrency: IMPORTS_AT_ONCE,
+      claim: async (running) => (running.length < IMPORTS_AT_ONCE ? database.importQueue.claim() : undefined),
       attempt: (dataset, signals) => attemptImport(place, dataset, signals),
     }),
   ];

@@ -3,6 +3,15 @@ import { PresetName, TrainRequest } from "./job-request.js";
 
 export const Health = Type.Object({ status: Type.Enum(["ok"], { type: "string" }) }, { description: "All is well" });
 
+const GpuStatus = Type.Object({
+  number: Type.Integer({ description: "Pass as `runtime.device`" }),
+  name: Type.String(),
+  memoryBytes: Type.Number(),
+  available: Type.Boolean(),
+  reason: Type.Optional(Type.String({ description: "Why `cuda` does not use it" })),
+});
+export type GpuStatus = Static<typeof GpuStatus>;
+
 export const System = Type.Object(
   {
     version: Type.String(),
@@ -14,11 +23,13 @@ export const System = Type.Object(
         available: Type.Boolean(),
         reason: Type.Optional(Type.String({ description: "What is missing, and how to get it" })),
       }),
-      { description: "Fastest first" },
+      { description: "In the order that `auto` prefers; it takes `tensorflow` only with a GPU" },
     ),
+    gpus: Type.Array(GpuStatus, { description: "Those that the `cuda` backend finds" }),
   },
   { title: "System", description: "What this server can do" },
 );
+export type System = Static<typeof System>;
 
 const { model, sampler, optimizer, stop } = TrainRequest.properties;
 

@@ -26,8 +26,14 @@ export async function addDataset(database: Database, name: string): Promise<Data
 }
 
 /** `tags` tell a fake run what to do. */
-export function addJob(database: Database, dataset: string, tags: object = {}, name = "model"): Promise<JobRow> {
-  const spec = { type: "train", dataset, name, tags } as JobSpec;
+export function addJob(
+  database: Database,
+  dataset: string,
+  tags: object = {},
+  name = "model",
+  runtime: object = { backend: "auto" },
+): Promise<JobRow> {
+  const spec = { type: "train", dataset, name, tags, runtime } as JobSpec;
   return database.jobs.create(PROJECT, async () => ({ spec, warnings: [] }));
 }
 

@@ -18,8 +18,8 @@ export class ServerProcess {
     readonly client: Client,
   ) {}
 
-  static start({ dataDir, databaseUrl = "" }: Storage): Promise<ServerProcess> {
-    const env = { ...CLEAN_ENV, PORT: "0", NODEWISE_DATA_DIR: dataDir, DATABASE_URL: databaseUrl };
+  static start({ dataDir, databaseUrl = "" }: Storage, settings: Record<string, string> = {}): Promise<ServerProcess> {
+    const env = { ...CLEAN_ENV, ...settings, PORT: "0", NODEWISE_DATA_DIR: dataDir, DATABASE_URL: databaseUrl };
     const child = spawn(process.execPath, [BIN, "serve"], { env, stdio: ["ignore", "ignore", "pipe"] });
     let output = "";
     return new Promise((resolve, reject) => {

@@ -5,12 +5,14 @@ import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import type { Database } from "../../src/db/database.js";
 import type { JobRow } from "../../src/db/entities.js";
 import { newId } from "../../src/db/ids.js";
+import type { CudaStatus } from "../../src/engine/backends/availability.js";
 import { DataFolder, namesIn } from "../../src/jobs/data-folder.js";
 import { startWorker, type Worker, type WorkerOptions } from "../../src/jobs/worker.js";
 import type { JobEvent } from "../../src/spec/job-reply.js";
 import { describeOnEachDatabase, freshStorage, type Storage, silent } from "../db/databases.js";
 import { addDataset, addJob, countFromOne, eventsOf, FOREVER, PROJECT, queueDataset, statusesIn } from "../db/rows.js";
 import { FAKE_ENTRIES } from "./fakes/entries.js";
+import { gpusOf, probesOf } from "./fakes/probes.js";
 
 const stepsOf = (events: JobEvent[], wanted: string): unknown[] =>
   events.filter(({ type }) => type === wanted).map(({ step }) => step);
@@ -40,7 +42,7 @@ describeOnEachDatabase("a worker", (kind) => {
 
   async function work(options: Partial<WorkerOptions> = {}): Promise<Worker> {
     const place = { database, data, entries: FAKE_ENTRIES, log: silent };
-    workers.push(await startWorker(place, { concurrency: 1, ...options }));
+    workers.push(await startWorker(place, { concurrency: 1, machine: probesOf(), ...options }));
     return workers[workers.length - 1];
   }
 
@@ -125,6 +127,37 @@ describeOnEachDatabase("a worker", (kind) => {
     database.changes.announce(`cancel:${job.id}`);
     expect(await ended(job)).toMatchObject({ status: "succeeded", attempt: 3, crashes: 1 });
     expect(() => process.kill(pid, 0)).toThrow("ESRCH");
+  });
+
+  it("runs a cpu job while the GPUs are still being probed, and the job before it afterwards", async () => {
+    let answer = (_: CudaStatus): void => {};
+    const probing = new Promise<CudaStatus>((resolve) => {
+      answer = resolve;
+    });
+    await work({ machine: { ...probesOf(), cuda: () => probing } });
+    const first = await addJob(database, dataset);
+    expect((await ended(await addJob(database, dataset, {}, "model", { backend: "cpu" }))).status).toBe("succeeded");
+    expect((await database.jobs.get(PROJECT, first.id)).status).toBe("queued");
+    answer(gpusOf(1));
+    expect(await ended(first)).toMatchObject({ status: "succeeded", lastBackend: "cuda" });
+  });
+
+  it("keeps an automatic job on the backend of its earlier attempt", async () => {
+    const worker = await work();
+    const job = await addJob(database, dataset, { pauseAt: 2 });
+    await reached(job, 2);
+    await worker.drain();
+    await work({ machine: probesOf({ cuda: gpusOf(1) }) });
+    expect(await ended(job)).toMatchObject({ status: "succeeded", attempt: 2, lastBackend: "cpu" });
+  });
+
+  it("fails a job whose backend it lacks, unless another worker may have it", async () => {
+    await work();
+    const job = await addJob(database, dataset, {}, "model", { backend: "cuda" });
+    await ended(await addJob(database, dataset));
+    if (kind === "postgres") await work({ machine: probesOf({ cuda: gpusOf(1) }) });
+    const failed = { status: "failed", error: { code: "backend-unavailable" } };
+    expect(await ended(job)).toMatchObject(kind === "postgres" ? { status: "succeeded", attempt: 1 } : failed);
   });
 
   if (kind === "embedded")

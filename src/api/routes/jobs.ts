@@ -108,9 +108,9 @@ export function jobRoutes(app: App, services: Services): void {
     },
     async ({ project, headers, body, query }, reply) => {
       const { database } = services;
-      if (query.dryRun) return dryRun(database, project, body);
+      if (query.dryRun) return dryRun(services, project, body);
       const idempotency = idempotencyOf(headers, body);
-      const created = await database.jobs.create(project, () => planJob(database, project, body), idempotency);
+      const created = await database.jobs.create(project, () => planJob(services, project, body), idempotency);
       return accepted(created, query.wait, reply);
     },
   );

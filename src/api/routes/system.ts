@@ -1,5 +1,4 @@
 import { CATALOG } from "../../datasets/catalog/entries.js";
-import { backendStatuses } from "../../engine/backends/availability.js";
 import { LIMITS } from "../../spec/limits.js";
 import { List, ListQuery } from "../../spec/list.js";
 import { PRESETS } from "../../spec/presets.js";
@@ -35,7 +34,7 @@ export function systemRoutes(app: App, services: Services): void {
       schema: {
         tags,
         operationId: "getSystem",
-        summary: "Version, limits and backends",
+        summary: "Version, limits, backends and GPUs",
         response: { 200: System, ...PROBLEMS },
       },
     },
@@ -43,7 +42,7 @@ export function systemRoutes(app: App, services: Services): void {
       version: VERSION,
       database: services.database.embedded ? ("embedded" as const) : ("postgres" as const),
       limits: LIMITS,
-      backends: await backendStatuses(),
+      ...(await services.machine.describe()),
     }),
   );
 

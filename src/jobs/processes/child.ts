@@ -7,11 +7,17 @@ export interface Entries {
   job: URL;
   import: URL;
   predictor: URL;
+  probe: URL;
 }
 
 // This file lies as deep under src/ as under dist/, and a child can only run the compiled form.
 const compiled = (name: string): URL => new URL(`../../../dist/jobs/entries/${name}.js`, import.meta.url);
-export const ENTRIES: Entries = { job: compiled("job"), import: compiled("import"), predictor: compiled("predictor") };
+export const ENTRIES: Entries = {
+  job: compiled("job"),
+  import: compiled("import"),
+  predictor: compiled("predictor"),
+  probe: compiled("probe"),
+};
 
 const TELLING_LINE = /^.*(?:error|terminate called|out of memory).*$/im;
 

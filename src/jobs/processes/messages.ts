@@ -1,4 +1,6 @@
 // What a parent and its children say to each other. It travels as JSON, so NaN and infinities arrive as null.
+import type { SelfTestFailure } from "../../engine/backends/cuda/self-test.js";
+import type { GpuInfo } from "../../engine/native/cuda-binding.js";
 import type { CheckpointInfo, Progress, RunEvent } from "../../spec/job-result.js";
 import type { JobSpec } from "../../spec/job-spec.js";
 import type { PredictRequest } from "../../spec/prediction.js";
@@ -27,6 +29,19 @@ export interface ImportOrder {
   folder: string;
   scratchFolder: string;
 }
+
+export type ProbeOrder = { kind: "gpus" } | { kind: "self-test"; device: number } | { kind: "tensorflow" };
+
+export interface ProbeAnswers {
+  gpus: GpuInfo[];
+  "self-test": { failure?: SelfTestFailure };
+  tensorflow: { gpus: number };
+}
+
+export type ProbeMessage =
+  | { kind: "starting"; kernel: string }
+  | { kind: "answer"; value: ProbeAnswers[ProbeOrder["kind"]] }
+  | { kind: "error"; message: string };
 
 export interface PredictorFiles {
   modelFile: string;

@@ -2,14 +2,20 @@
 import type { BackendName } from "../../engine/backends/availability.js";
 import type { CheckpointInfo, JobResult, Progress, RunEvent } from "../../spec/job-result.js";
 
+export interface Hardware {
+  name: BackendName;
+  /** The GPU's number. */
+  device?: number;
+}
+
 export interface RunContext {
   datasetFolder: string;
   /** This attempt's own folder, which exists and is empty. What is left in it is kept with the job. */
   outputFolder: string;
   /** For temporary files; the worker removes it when the process ends. */
   scratchFolder: string;
-  /** What the worker set aside for it; by default the run chooses. */
-  hardware?: { name: BackendName; device?: number };
+  /** What the worker set aside for it; by default what the spec names, with `auto` on the CPU. */
+  hardware?: Hardware;
   /** For an inference job: a copy of the model's safetensors file. */
   modelFile?: string;
   /** The job's last recorded checkpoint, to go on from. */

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { type NodeIds, openDataset } from "../../datasets/store/open.js";
 import { useBackend } from "../../engine/backends/active.js";
-import { chooseBackend } from "../../engine/backends/availability.js";
+import { hostBackend } from "../../engine/backends/availability.js";
 import { nodeSet } from "../../engine/graph/whole.js";
 import { type NodePredictions, predictNodes } from "../../engine/inference/node-predictions.js";
 import { readTensorFile } from "../../engine/storage/safetensors.js";
@@ -81,6 +81,6 @@ export class Predictor {
 }
 
 export async function loadPredictor(files: PredictorFiles): Promise<Predictor> {
-  await useBackend((await chooseBackend("auto")).name, { scratchFolder: files.scratchFolder });
+  await useBackend(hostBackend(), { scratchFolder: files.scratchFolder });
   return new Predictor(files);
 }

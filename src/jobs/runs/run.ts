@@ -1,5 +1,5 @@
 import { useBackend } from "../../engine/backends/active.js";
-import { chooseBackend } from "../../engine/backends/availability.js";
+import { hostBackend } from "../../engine/backends/availability.js";
 import type { JobSpec } from "../../spec/job-spec.js";
 import type { RunContext, RunOutcome, RunProduct } from "./context.js";
 import { runInference } from "./inference.js";
@@ -14,8 +14,8 @@ function runByType(spec: JobSpec, context: RunContext): Promise<RunProduct> {
 
 /** Runs a job in this process. */
 export async function runJob(spec: JobSpec, context: RunContext): Promise<RunOutcome> {
-  const { name } = context.hardware ?? (await chooseBackend(spec.runtime.backend));
-  const { threads, precision, placement } = spec.runtime;
+  const { backend: wanted, threads, precision, placement } = spec.runtime;
+  const name = context.hardware?.name ?? (wanted === "auto" ? hostBackend() : wanted);
   const device = context.hardware?.device ?? spec.runtime.device;
   const backend = await useBackend(name, {
     threads,
