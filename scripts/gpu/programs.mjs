@@ -1,0 +1,48 @@
+// Runs other programs.
+import { spawn, spawnSync } from "node:child_process";
+import os from "node:os";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+/** What a quick program prints, or nothing if it is missing or fails. */
+export function outputOf(program, ...args) {
+  const { status, stdout } = spawnSync(program, args, { encoding: "utf8", timeout: 20_000 });
+  return status === 0 ? stdout.trim() : undefined;
+}
+
+/** Shows and keeps the output. `failure` says how it ended, unless that was well. */
+export function run([program, ...args], seconds) {
+  // In a group of its own, so that its children can be ended with it.
+  const child = spawn(program, args, { cwd: ROOT, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+  let [output, failure] = ["", undefined];
+  for (const stream of [child.stdout, child.stderr])
+    stream.setEncoding("utf8").on("data", (text) => {
+      output += text;
+      process.stdout.write(text);
+    });
+  const stop = (reason) => {
+    failure = reason;
+    try {
+      process.kill(-child.pid, "SIGKILL");
+    } catch {
+      // It has just ended.
+    }
+  };
+  const interrupt = (signal) => {
+    stop(signal);
+    process.exit(128 + os.constants.signals[signal]);
+  };
+  const timer = setTimeout(stop, seconds * 1000, `it was stopped after ${seconds} s`);
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  child.on("error", ({ message }) => {
+    failure = message;
+  });
+  return new Promise((resolve) =>
+    child.on("close", (status, signal) => {
+      clearTimeout(timer);
+      process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+      resolve({ output, failure: failure ?? (status === 0 ? undefined : `it ended with ${signal ?? status}`) });
+    }),
+  );
+}
