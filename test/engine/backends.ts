@@ -4,6 +4,7 @@ import { afterEach, beforeEach, describe, expect } from "vitest";
 import { useBackend } from "../../src/engine/backends/active.js";
 import type { BackendName } from "../../src/engine/backends/availability.js";
 import type { BackendOptions } from "../../src/engine/backends/kernels.js";
+import { tensorflowInstalled } from "../../src/engine/backends/tensorflow/load.js";
 import { loadAddon } from "../../src/engine/native/addon.js";
 import { simulatedGpu } from "../native/simulated-gpu.js";
 
@@ -28,6 +29,7 @@ export const BACKENDS: TestBackend[] = [
     options: { instructionSet, threads: 2 },
   })),
   { title: "cuda", name: "cuda", options: { threads: 2 }, missing: !REAL_GPU && !simulation },
+  { title: "tensorflow", name: "tensorflow", options: { threads: 2 }, missing: !tensorflowInstalled() },
 ];
 
 export const CPU_BACKENDS = BACKENDS.filter(({ name }) => name === "cpu");

@@ -1,10 +1,12 @@
 // Finds and loads @tensorflow/tfjs-node-gpu. Importing this file loads no TensorFlow.js, so the API process can ask.
+import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import util from "node:util";
 import type { Tensor, TensorInfo } from "@tensorflow/tfjs-core";
 import { ROOT } from "../../native/compile.js";
 import type { BackendOptions } from "../kernels.js";
+import { explainingMemory } from "./out-of-memory.js";
 
 const PACKAGE = "@tensorflow/tfjs-node-gpu";
 const VERSION = "4.22.0";
@@ -26,8 +28,6 @@ export interface Libtensorflow {
   isUsingGpuDevice: boolean;
   binding: Record<"TF_ATTR_TYPE" | "TF_ATTR_INT" | "TF_ATTR_BOOL" | "TF_FLOAT" | "TF_INT32", number>;
   executeSingleOutput(op: string, attributes: Attribute[], inputs: TensorInfo[]): Tensor;
-  getInputTensorIds(tensors: TensorInfo[]): number[];
-  readSync(dataId: object): unknown;
 }
 
 const require = createRequire(import.meta.url);
@@ -66,7 +66,7 @@ function configure({ device = 0, threads }: BackendOptions): void {
   env.NVIDIA_TF32_OVERRIDE = "0";
   env.TF_FORCE_GPU_ALLOW_GROWTH ??= "true";
   env.TF_CPP_MIN_LOG_LEVEL ??= "2";
-  // With oneDNN on, the library announces so on every start, whatever the log level.
+  // The default differs between releases and processors, and oneDNN sums in another order.
   env.TF_ENABLE_ONEDNN_OPTS ??= "0";
 }
 
@@ -91,10 +91,16 @@ export async function loadTensorflow(options: BackendOptions): Promise<Libtensor
     throw new Error(`${PACKAGE} has its own copy of tfjs-core. Install version ${VERSION}, and run "npm dedupe".`);
   }
   loaded = tf.findBackend(BACKEND_NAME) as unknown as Libtensorflow;
+  // In place, so that the tape's own sums are covered too.
+  if (loaded.isUsingGpuDevice) loaded.executeSingleOutput = explainingMemory(loaded.executeSingleOutput.bind(loaded));
   return loaded;
 }
 
-/** Loads the library, so call it in a process of its own. The binding tells only whether it has a GPU: 0 or 1. */
+/** Loads the library, so call it in a process of its own. */
 export async function probeTensorflow(): Promise<{ gpus: number }> {
-  return { gpus: Number((await loadTensorflow({})).isUsingGpuDevice) };
+  const visible = process.env.CUDA_VISIBLE_DEVICES;
+  if (!(await loadTensorflow({})).isUsingGpuDevice) return { gpus: 0 };
+  // The binding tells only whether it has a GPU, so the others are counted by their device files.
+  const gpus = visible?.split(",") ?? fs.readdirSync("/dev").filter((name) => /^nvidia\d+$/.test(name));
+  return { gpus: Math.max(gpus.length, 1) };
 }
