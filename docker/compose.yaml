@@ -1,9 +1,10 @@
 # Set NODEWISE_ADMIN_KEY and POSTGRES_PASSWORD, then: docker compose -f docker/compose.yaml up --build
+# On a GPU, name the service, so that it runs in place of `nodewise`: … --profile cuda up --build cuda
 name: nodewise
 
 services:
-  nodewise:
-    build:
+  nodewise: &server
+    build: &build
       context: ..
       dockerfile: docker/Dockerfile
     environment:
@@ -20,6 +21,28 @@ services:
     restart: unless-stopped
     # A running job has 10 s to save its checkpoint.
     stop_grace_period: 30s
+
+  cuda:
+    <<: *server
+    profiles: [cuda]
+    build:
+      <<: *build
+      target: cuda
+    deploy: &gpus
+      resources:
+        reservations:
+          devices:
+            - driver: nvidia
+              count: all
+              capabilities: [gpu]
+
+  tensorflow:
+    <<: *server
+    profiles: [tensorflow]
+    build:
+      <<: *build
+      target: tensorflow
+    deploy: *gpus
 
   postgres:
     image: postgres:17-bookworm

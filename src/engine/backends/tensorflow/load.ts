@@ -10,7 +10,7 @@ import { explainingMemory } from "./out-of-memory.js";
 
 const PACKAGE = "@tensorflow/tfjs-node-gpu";
 const VERSION = "4.22.0";
-const HOW_TO_INSTALL = `Run "npm install ${PACKAGE}@${VERSION}", or scripts/install-tensorflow.sh where its download is out of reach.`;
+const HOW_TO_INSTALL = `In a checkout, run "scripts/install-tensorflow.sh --gpu"; in a project that depends on nodewise, "npm install ${PACKAGE}@${VERSION}".`;
 
 /** Made by scripts/install-tensorflow.sh. It lies inside our package, so what is in it finds our tfjs-core. */
 const OWN_FOLDER = path.join(ROOT, ".tensorflow");
