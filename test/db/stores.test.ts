@@ -178,7 +178,7 @@ describeOnEachDatabase("the stores", (kind) => {
     expect(model.classes).toEqual(["a", "b\0"]);
     await expect(datasets.delete(PROJECT, own.id)).rejects.toMatchObject(refusal(model.id));
 
-    const spec = { type: "inference", model: model.id, dataset } as JobSpec;
+    const spec = { type: "inference", runtime: { backend: "auto" }, model: model.id, dataset } as JobSpec;
     const inference = await jobs.create(PROJECT, async () => ({ spec, warnings: [] }));
     await expect(models.delete(PROJECT, "large@1")).rejects.toMatchObject(refusal(inference.id));
     await jobs.cancel(PROJECT, inference.id);
