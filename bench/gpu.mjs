@@ -13,7 +13,7 @@ import { ROOT } from "./peers.mjs";
 const { values: options } = parseArgs({
   options: {
     precision: { type: "string", default: "highest" },
-    // Small, and with no times: those of a simulation mean nothing.
+    // For gpu:check, which selects the simulated GPU: small, and with no times.
     simulated: { type: "boolean", default: false },
   },
 });
@@ -73,7 +73,8 @@ function peer(datasetFolder) {
   if (!python) return { note: "PyTorch Geometric was not found, so there is no comparison. PYTHON names its Python." };
   const input = { ...SETTING, datasetFolder, precision, device: simulated ? "cpu" : "cuda" };
   const { versions, forms = [] } = measure("PyG", python, "peers/sage_gpu.py", input) ?? {};
-  for (const { title, error } of forms) if (error) failures.push(`PyG, ${title} failed: ${error}`);
+  for (const { title, error } of forms) if (error) printRow(`PyG, ${title}`, `failed: ${error}`);
+  if (versions && forms.every(({ error }) => error)) failures.push("PyG failed in every form.");
   const times = forms.flatMap((run) => (run.error ? [] : (record(`PyG, ${run.title}`, run) ?? [])));
   return { note: versions, seconds: times.length > 0 ? Math.min(...times) : undefined };
 }

@@ -5,9 +5,9 @@ import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
-/** What a quick program prints, or nothing if it is missing or fails. */
+/** What a program prints, or nothing if it is missing or fails. Loading cuBLAS from a cold disk is slow. */
 export function outputOf(program, ...args) {
-  const { status, stdout } = spawnSync(program, args, { encoding: "utf8", timeout: 20_000 });
+  const { status, stdout } = spawnSync(program, args, { encoding: "utf8", timeout: 90_000 });
   return status === 0 ? stdout.trim() : undefined;
 }
 
