@@ -38,7 +38,9 @@ void activate(Argument args) {
 
 void activationGradient(Argument args) {
   const Upstream upstream = args["upstream"].upstream();
-  launch(upstream.gradient.size(), 1, MaskGradient{upstream, args["result"].matrixLike(upstream.gradient)});
+  const Matrix result = args["result"].matrixLike(upstream.gradient);
+  if (isPacked(result) && isPacked(upstream.gradient) && isPacked(upstream.output)) launch(result.size() / 4, 1, MaskGradient<4>{upstream, result});
+  else launch(result.size(), 1, MaskGradient<1>{upstream, result});
 }
 
 void putRows(Argument args) {

@@ -70,13 +70,18 @@ struct Activate {
   }
 };
 
+template <int V>
 struct MaskGradient {
   Upstream upstream;
   Matrix result;
 
   INLINE void operator()(int64_t i, int64_t) const {
-    const float gradient = upstream.gradient.data[i];
-    result.data[i] = !upstream.output.data ? gradient : upstream.output.data[i] == 0 ? 0 : gradient * upstream.scale;
+    Pack<V> pack = reinterpret_cast<const Pack<V>*>(upstream.gradient.data)[i];
+    if (upstream.output.data) {
+      const Pack<V> output = reinterpret_cast<const Pack<V>*>(upstream.output.data)[i];
+      for (int v = 0; v < V; v++) pack.values[v] = output.values[v] == 0 ? 0 : pack.values[v] * upstream.scale;
+    }
+    reinterpret_cast<Pack<V>*>(result.data)[i] = pack;
   }
 };
 

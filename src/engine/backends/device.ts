@@ -12,8 +12,8 @@ export interface Device {
   name: string;
   /** Where the graph and constant tables lie. */
   readonly placement: Placement;
-  /** Settles the placement, and puts the graph there. Tables that are made later follow it. */
-  place(graph: Graph, tableBytes: number): void;
+  /** Settles the placement, and puts the graph there. Tables that are made later follow it; `otherBytes` counts them. */
+  place(graph: Graph, otherBytes: number): void;
   samples(spec: SamplerSpec): boolean;
   /** For a spec that it `samples`. Its blocks are the caller's to `release`. */
   sampler(graph: Graph, spec: DrawingSpec, seed: number): Sampler;

@@ -20,9 +20,10 @@ export function cudaDevice(gpu: Gpu, wanted?: Placement): Device {
     get placement() {
       return gpu.placement;
     },
-    place(graph, tableBytes) {
+    place(graph, otherBytes) {
       const arrays = arraysOf(graph).filter((array) => ArrayBuffer.isView(array));
-      const bytes = arrays.reduce((sum, { byteLength }) => sum + byteLength, tableBytes);
+      const bytes = arrays.reduce((sum, { byteLength }) => sum + byteLength, otherBytes);
+      gpu.memory.releaseIdle();
       gpu.placement = wanted ?? choosePlacement(bytes, gpu.addon.freeBytes({}), memoryBytes);
       if (gpu.placement !== "host") for (const array of arrays) gpu.send(array, true);
     },

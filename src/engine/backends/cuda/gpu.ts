@@ -20,6 +20,8 @@ export class Gpu {
   readonly storage: NativeStorage;
   /** Of tables that only the host can read. */
   readonly hostRegions = new WeakSet<Region>();
+  /** Of tables that kernels read across the bus. */
+  readonly pinnedRegions = new WeakSet<Region>();
   placement: Placement = "device";
 
   constructor(
@@ -64,13 +66,15 @@ export class Gpu {
   /** Starts copying an array unless it is there. One to `keep` stays for the job, where the placement says. */
   send(array: HostArray | OnDevice<HostArray>, keep = false): DeviceArray {
     if (!ArrayBuffer.isView(array)) return array as DeviceArray;
-    const upload = (): [DeviceArray] => {
-      const pool = keep && this.placement === "pinned" ? this.memory.pinned : this.memory.arrays;
-      const copy = this.array(array.constructor as HostArrayType<HostArray>, array.length, pool);
-      this.transfers.write(copy, array);
-      return [copy];
-    };
-    return this.copies.get(array, [], upload, keep)[0];
+    const pool = keep && this.placement === "pinned" ? this.memory.pinned : this.memory.arrays;
+    return this.copies.get(array, [], () => [this.upload(array, pool)], keep)[0];
+  }
+
+  /** A copy for the caller to free, of an array that will not come again. */
+  upload(array: HostArray, pool = this.memory.arrays): DeviceArray {
+    const copy = this.array(array.constructor as HostArrayType<HostArray>, array.length, pool);
+    this.transfers.write(copy, array);
+    return copy;
   }
 
   /** For the next kernel. */

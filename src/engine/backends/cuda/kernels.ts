@@ -21,16 +21,14 @@ export function cudaKernels(gpu: Gpu, precision: Precision): Kernels {
     loss(outputs, targets) {
       const [gradient, summaries] = [storage.create(outputs.shape), storage.create([matrix(outputs).rows, 4])];
       const { kind, share } = targets;
-      const given =
-        targets.kind === "cross-entropy"
-          ? { classes: gpu.span(targets.classes) }
-          : { values: gpu.span(targets.values) };
+      const given = gpu.upload(targets.kind === "cross-entropy" ? targets.classes : targets.values);
       addon.loss({
         outputs: matrix(outputs),
-        targets: { kind, share, ...given },
+        targets: { kind, share, [kind === "cross-entropy" ? "classes" : "values"]: given },
         gradient: matrix(gradient),
         summaries: matrix(summaries),
       });
+      given.free();
       const summary = columnSums(gpu, summaries);
       summaries.dispose();
       return { summary, gradient };

@@ -5,7 +5,7 @@ import type { Factor, SpanAggregation } from "../../native/cuda-binding.js";
 import { isRecording } from "../../ops/tape.js";
 import type { Activation, Aggregation, Kernels, KernelTerm, Precision, Shape, Upstream } from "../kernels.js";
 import type { Gpu } from "./gpu.js";
-import { fetchHostRows, rowRange } from "./tables.js";
+import { fetchHostRows, rowRange, withNearTable } from "./tables.js";
 
 /** Gathered rows that nothing keeps are made this many values at a time. */
 const CHUNK_VALUES = 2 ** 26;
@@ -116,7 +116,8 @@ export function linearKernels(gpu: Gpu, precision: Precision): LinearKernels {
     });
   }
 
-  const linearSum: Kernels["linearSum"] = (terms, [count, outputs], activation, join) => {
+  const linearSum: Kernels["linearSum"] = (given, [count, outputs], activation, join) => {
+    const terms = given.map((term) => withNearTable(gpu, term));
     const weighted = terms.filter(({ weight }) => weight);
     const depth = weighted.reduce((sum, { table }) => sum + widthOf(table), 0);
     const inPlace = weighted.every(
@@ -134,6 +135,7 @@ export function linearKernels(gpu: Gpu, precision: Precision): LinearKernels {
       terms.flatMap(({ bias }) => bias ?? []),
       activation,
     );
+    for (const [i, { table }] of terms.entries()) if (table !== given[i].table) table.dispose();
     if (join) return { output, joined };
     joined?.dispose();
     return { output };

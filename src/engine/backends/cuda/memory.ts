@@ -62,7 +62,7 @@ export class DeviceMemory {
       throw outOfDeviceMemory(
         `${megabytes(bytes)} more were needed, and ${megabytes(this.addon.freeBytes({}))} are free`,
       );
-    const advice = 'Set runtime.placement to "host", or lower sampler.batchSize.';
+    const advice = 'Set runtime.placement to "host". If it is, lower model.hidden or use the cpu backend.';
     throw new Problem(422, "out-of-pinned-memory", `${megabytes(bytes)} of host memory could not be pinned. ${advice}`);
   }
 }

@@ -26,6 +26,7 @@ export function placeTable(gpu: Gpu, values: Stored<Float32Array>, shape: Shape)
     const to = gpu.memory.dedicated(bytes, gpu.placement === "pinned");
     gpu.addon.copy({ to, from, bytes, stream: COMPUTE });
     gpu.transfers.wait();
+    if (gpu.placement === "pinned") gpu.pinnedRegions.add(to.region);
     return gpu.storage.create(shape, to);
   } finally {
     from.free();
@@ -51,8 +52,23 @@ export function fetchHostRows(gpu: Gpu, term: KernelTerm, first: number, into: M
   for (let at = 0; at < into.rows; at += pieceRows) {
     const piece = rowRange(into, at, pieceRows);
     const terms = [termRange(table, term, first + at, piece.rows)];
-    gpu.transfers.stage(piece, 4 * piece.rows * piece.columns, ({ region, offset }) =>
-      gpu.host.linearSum({ terms, activation: { relu: false }, output: { ...piece, region, offset } }),
+    gpu.transfers.stage(
+      piece,
+      4 * piece.rows * piece.columns,
+      ({ region, offset }) =>
+        gpu.host.linearSum({ terms, activation: { relu: false }, output: { ...piece, region, offset } }),
+      into,
     );
   }
+}
+
+/** Where a term would read each row of a pinned table several times: the same on a copy, if the device has room for one. */
+export function withNearTable(gpu: Gpu, term: KernelTerm): KernelTerm {
+  const from = gpu.storage.matrix(term.table);
+  const bytes = 4 * term.table.size;
+  const repeats = gpu.pinnedRegions.has(from.region) && (term.edges?.sources.length ?? 0) > 2 * from.rows;
+  if (!repeats || 4 * bytes > gpu.addon.freeBytes({})) return term;
+  const table = gpu.storage.create(term.table.shape);
+  gpu.addon.copy({ to: gpu.matrix(table), from, bytes, stream: COMPUTE });
+  return { ...term, table };
 }

@@ -64,8 +64,8 @@ export class Transfers {
     else this.stage(to, bytes, (buffer) => this.host.write(asRow(buffer, values)));
   }
 
-  /** Copies what `fill` puts in a pinned buffer. */
-  stage(to: Place, bytes: number, fill: (buffer: Place) => void): void {
+  /** Copies what `fill` puts in a pinned buffer. `whole` is the start of the operand that `to` is a piece of. */
+  stage(to: Place, bytes: number, fill: (buffer: Place) => void, whole = to): void {
     if (bytes === 0) return;
     if (this.memory.staging.liveBytes > MOST_STAGED) {
       this.settle();
@@ -73,7 +73,13 @@ export class Transfers {
     }
     const from = this.memory.staging.allocate(bytes);
     const stream = this.sendingAhead ? AHEAD : COMPUTE;
-    if (stream === AHEAD) this.travelling.push({ region: to.region, offset: to.offset, bytes, done: from.free });
+    if (stream === AHEAD)
+      this.travelling.push({
+        region: to.region,
+        offset: whole.offset,
+        bytes: to.offset + bytes - whole.offset,
+        done: from.free,
+      });
     else this.afterWait.push(from.free);
     fill(from);
     // Queued kernels may still use the memory's last content.

@@ -4,6 +4,7 @@ import { backend } from "../../backends/active.js";
 import { encodeFeatures, type Features, featureRows } from "../../features/encode.js";
 import type { Encoder } from "../../features/encoder.js";
 import { type Input, learnedInput, storedInput } from "../../features/input.js";
+import { edgeCount } from "../../graph/block.js";
 import type { GraphData } from "../../graph/data.js";
 import { type Graph, nodeSet, wholeGraph } from "../../graph/whole.js";
 import { createModel } from "../../models/kinds.js";
@@ -32,6 +33,18 @@ export interface Network {
   dispose(): void;
 }
 
+function bytesBesideGraph(
+  { features: { embedding = 0 }, sampler }: TrainSpec,
+  graph: Graph,
+  count: number,
+  features?: Features,
+): number {
+  const values = features ? features.matrix.values.length * (features.matrix.layout === "sparse" ? 2 : 1) : 0;
+  // Embeddings have two moments, and a sampler keeps its own copy of the edges that it may draw.
+  const drawable = sampler.prob !== undefined ? 2 : Number(sampler.mask !== undefined);
+  return 4 * (values + 3 * count * embedding + drawable * edgeCount(graph));
+}
+
 /** With freshly drawn weights. */
 export function createNetwork(data: GraphData, description: ModelDescription, scratchFolder: string): Network {
   const { spec, encoder, head } = description;
@@ -39,7 +52,7 @@ export function createNetwork(data: GraphData, description: ModelDescription, sc
   const { embedding = 0 } = spec.features;
   const [graph, nodes, params] = [wholeGraph(data), nodeSet(data, nodeType), new Params(spec.seed)];
   const features = embedding ? undefined : encodeFeatures(nodes, encoder, scratchFolder);
-  backend().device?.place(graph, features?.matrix.layout === "dense" ? 4 * features.count * features.width : 0);
+  backend().device?.place(graph, bytesBesideGraph(spec, graph, nodes.count, features));
   const input = features
     ? storedInput(nodeType, featureRows(features), spec.runtime.cacheSize)
     : learnedInput(nodeType, nodes.count, embedding, params);
