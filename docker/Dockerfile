@@ -29,6 +29,7 @@ RUN scripts/install-tensorflow.sh --gpu \
       await probeTensorflow();'
 
 FROM node:22-bookworm-slim AS runtime
+RUN apt-get update && apt-get install -y --no-install-recommends libmetis5 && rm -rf /var/lib/apt/lists/*
 WORKDIR /app
 COPY --from=build /app/package.json /app/openapi.yaml /app/LICENSE ./
 COPY --from=build /app/node_modules node_modules

@@ -173,6 +173,7 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("instructionSets", names);
   exports.Set("bfloat16Sets", bfloat16Names);
   exportMemory(exports);
+  exportMetis(exports);
   exportSampling(exports);
   define(exports, "configure", configure);
   define(exports, "linearSum", linearSum);

@@ -2,5 +2,6 @@
 #include "shared/arguments.h"
 
 void exportMemory(Napi::Object exports);
+void exportMetis(Napi::Object exports);
 void exportSampling(Napi::Object exports);
 void exportLayerSampling(Napi::Object exports);

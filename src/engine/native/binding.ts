@@ -54,6 +54,17 @@ export interface Addon extends SamplingLoops {
   read(args: { matrix: Matrix; values: Float32Array }): void;
   write(args: { matrix: Matrix; values: Float32Array }): void;
 
+  /** Why this library cannot serve as METIS, or "" if it can. */
+  metisProblem(args: { library: string }): string;
+  /** The graph must be undirected, without loops or repeated edges. */
+  metisPartition(args: {
+    library: string;
+    offsets: Int32Array;
+    neighbours: Int32Array;
+    parts: number;
+    partOf: Int32Array;
+  }): void;
+
   linearSum(args: {
     terms: NativeTerm[];
     activation: Activation;

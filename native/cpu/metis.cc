@@ -1,0 +1,89 @@
+// METIS 5, loaded at run time so that the addon builds and runs without it.
+#include <dlfcn.h>
+#include <signal.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "cpu/exports.h"
+
+namespace {
+
+constexpr int OPTION_COUNT = 40, METIS_OK = 1, METIS_ERROR_MEMORY = -3;
+
+// It is never closed, so opening it again is only a look-up.
+struct Library {
+  void *setDefaultOptions = nullptr, *partGraphKway = nullptr;
+  std::string problem;
+
+  explicit Library(const std::string& name) {
+    void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (!handle) {
+      problem = dlerror();
+      return;
+    }
+    setDefaultOptions = dlsym(handle, "METIS_SetDefaultOptions");
+    partGraphKway = dlsym(handle, "METIS_PartGraphKway");
+    if (!setDefaultOptions || !partGraphKway) problem = "it lacks the functions of METIS 5";
+  }
+
+  // The width is chosen when METIS is compiled. Every default option is -1, so it shows in how far they reach.
+  bool hasWideIndices() const {
+    int64_t options[2 * OPTION_COUNT] = {};
+    reinterpret_cast<int (*)(void*)>(setDefaultOptions)(options);
+    return options[OPTION_COUNT - 1] != 0;
+  }
+};
+
+// METIS traps this signal for its own errors, and puts the old handler back without its flags.
+struct KeptHandler {
+  int number;
+  struct sigaction action;
+  explicit KeptHandler(int signal) : number(signal) { sigaction(number, nullptr, &action); }
+  ~KeptHandler() { sigaction(number, &action, nullptr); }
+};
+
+// No options are passed: their positions differ between releases, and the default seed is a constant.
+template <typename Index>
+void partition(const Library& library, Index nodes, Index* offsets, Index* neighbours, Index parts, Index* partOf) {
+  using Kway = int (*)(Index*, Index*, Index*, Index*, Index*, Index*, Index*, Index*, void*, void*, Index*, Index*, Index*);
+  // Its random generator is global.
+  static std::mutex turn;
+  const std::lock_guard<std::mutex> lock(turn);
+  const KeptHandler onAbort(SIGABRT), onTerminate(SIGTERM);
+  Index constraints = 1, cut = 0;
+  const int status = reinterpret_cast<Kway>(library.partGraphKway)(&nodes, &constraints, offsets, neighbours, nullptr, nullptr, nullptr,
+                                                                   &parts, nullptr, nullptr, nullptr, &cut, partOf);
+  if (status == METIS_OK) return;
+  const std::string what = status == METIS_ERROR_MEMORY ? "ran out of memory" : "failed with status " + std::to_string(status);
+  throw std::runtime_error("METIS " + what + ". Set NODEWISE_METIS to \"none\" to use the built-in partitioner.");
+}
+
+Napi::Value metisProblem(Argument args) {
+  return Napi::String::New(args.value.Env(), Library(args["library"].text()).problem);
+}
+
+void metisPartition(Argument args) {
+  const Library library(args["library"].text());
+  require(library.problem.empty(), "a library that is not METIS");
+  const int64_t nodes = args["partOf"].length(), parts = args["parts"].integer();
+  require(parts >= 2 && parts <= nodes, "fewer than two parts, or more parts than nodes");
+  int32_t *offsets = args["offsets"].integers(nodes + 1), *partOf = args["partOf"].integers(nodes);
+  require(offsets[0] == 0 && std::is_sorted(offsets, offsets + nodes + 1), "offsets that do not rise from zero");
+  const int64_t entries = offsets[nodes];
+  int32_t* neighbours = args["neighbours"].integers(entries);
+  const auto exists = [&](int32_t node) { return node >= 0 && node < nodes; };
+  require(std::all_of(neighbours, neighbours + entries, exists), "a node that the graph lacks");
+
+  if (!library.hasWideIndices()) return partition<int32_t>(library, nodes, offsets, neighbours, parts, partOf);
+  std::vector<int64_t> wideOffsets(offsets, offsets + nodes + 1), wideNeighbours(neighbours, neighbours + entries), wideParts(nodes);
+  partition<int64_t>(library, nodes, wideOffsets.data(), wideNeighbours.data(), parts, wideParts.data());
+  std::copy(wideParts.begin(), wideParts.end(), partOf);
+}
+
+}  // namespace
+
+void exportMetis(Napi::Object exports) {
+  define(exports, "metisProblem", metisProblem);
+  define(exports, "metisPartition", metisPartition);
+}

@@ -1,0 +1,69 @@
+// Partitions on disk, one file for each number of parts: int32 [format, parts, partitioner, ...partOf], then SHA-256.
+import { createHash, randomUUID } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { syncPath } from "../../storage/files.js";
+
+const PARTITIONERS = ["metis", "built-in"] as const;
+const FORMAT = 1;
+const HEADER_WORDS = 3;
+const DIGEST_BYTES = 32;
+
+export interface Assignment {
+  partOf: Int32Array;
+  partitioner: (typeof PARTITIONERS)[number];
+}
+
+const fileOf = (folder: string, parts: number) => path.join(folder, `${parts}.bin`);
+const digestOf = (bytes: Uint8Array) => createHash("sha256").update(bytes).digest();
+
+function encode({ partOf, partitioner }: Assignment, parts: number): Buffer {
+  const words = new Int32Array(HEADER_WORDS + partOf.length);
+  words.set([FORMAT, parts, PARTITIONERS.indexOf(partitioner)]);
+  words.set(partOf, HEADER_WORDS);
+  const body = new Uint8Array(words.buffer);
+  return Buffer.concat([body, digestOf(body)]);
+}
+
+function decode(bytes: Buffer, nodes: number, parts: number): Assignment | undefined {
+  if (bytes.length !== 4 * (HEADER_WORDS + nodes) + DIGEST_BYTES) return undefined;
+  const body = new Uint8Array(bytes.subarray(0, -DIGEST_BYTES));
+  if (!digestOf(body).equals(bytes.subarray(-DIGEST_BYTES))) return undefined;
+  const words = new Int32Array(body.buffer);
+  if (words[0] !== FORMAT || words[1] !== parts) return undefined;
+  return { partOf: words.slice(HEADER_WORDS), partitioner: PARTITIONERS[words[2]] };
+}
+
+/** The cache only saves time, so whatever the file system refuses is done without. */
+function attempt<R>(action: () => R): R | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof Error && "syscall" in error) return undefined;
+    throw error;
+  }
+}
+
+/** Undefined where the file is missing or damaged. */
+export function readCached(folder: string, nodes: number, parts: number): Assignment | undefined {
+  return attempt(() => decode(fs.readFileSync(fileOf(folder, parts)), nodes, parts));
+}
+
+/** Returns the partition to use: another job's, if that was published first. */
+export function publish(folder: string, parts: number, own: Assignment): Assignment {
+  const nodes = own.partOf.length;
+  const file = fileOf(folder, parts);
+  const aside = `${file}.${randomUUID()}.tmp`;
+  // Not recursive, which would bring back the folder of a deleted dataset.
+  attempt(() => fs.mkdirSync(folder));
+  attempt(() => {
+    fs.writeFileSync(aside, encode(own, parts));
+    syncPath(aside);
+    attempt(() => decode(fs.readFileSync(file), nodes, parts) ?? fs.unlinkSync(file));
+    // Unlike a rename, a link fails where the name is taken.
+    fs.linkSync(aside, file);
+    syncPath(folder);
+  });
+  attempt(() => fs.unlinkSync(aside));
+  return readCached(folder, nodes, parts) ?? own;
+}
