@@ -9,7 +9,7 @@
 
 namespace {
 
-constexpr int OPTION_COUNT = 40, METIS_OK = 1, METIS_ERROR_MEMORY = -3;
+constexpr int OPTION_COUNT = 40, METIS_OK = 1, METIS_ERROR_MEMORY = -3, METIS_ERROR = -4;
 
 // It is never closed, so opening it again is only a look-up.
 struct Library {
@@ -35,12 +35,21 @@ struct Library {
   }
 };
 
-// METIS traps this signal for its own errors, and puts the old handler back without its flags.
-struct KeptHandler {
-  int number;
-  struct sigaction action;
-  explicit KeptHandler(int signal) : number(signal) { sigaction(number, nullptr, &action); }
-  ~KeptHandler() { sigaction(number, &action, nullptr); }
+// METIS traps these signals for its own errors. It puts the handlers back without their flags, and leaves a signal
+// that it caught blocked.
+struct KeptSignals {
+  struct sigaction onAbort, onTerminate;
+  sigset_t blocked;
+  KeptSignals() {
+    sigaction(SIGABRT, nullptr, &onAbort);
+    sigaction(SIGTERM, nullptr, &onTerminate);
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+  }
+  ~KeptSignals() {
+    sigaction(SIGABRT, &onAbort, nullptr);
+    sigaction(SIGTERM, &onTerminate, nullptr);
+    pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
+  }
 };
 
 // No options are passed: their positions differ between releases, and the default seed is a constant.
@@ -50,10 +59,18 @@ void partition(const Library& library, Index nodes, Index* offsets, Index* neigh
   // Its random generator is global.
   static std::mutex turn;
   const std::lock_guard<std::mutex> lock(turn);
-  const KeptHandler onAbort(SIGABRT), onTerminate(SIGTERM);
-  Index constraints = 1, cut = 0;
-  const int status = reinterpret_cast<Kway>(library.partGraphKway)(&nodes, &constraints, offsets, neighbours, nullptr, nullptr, nullptr,
-                                                                   &parts, nullptr, nullptr, nullptr, &cut, partOf);
+  const auto run = [&] {
+    const KeptSignals kept;
+    Index constraints = 1, cut = 0;
+    return reinterpret_cast<Kway>(library.partGraphKway)(&nodes, &constraints, offsets, neighbours, nullptr, nullptr, nullptr, &parts,
+                                                         nullptr, nullptr, nullptr, &cut, partOf);
+  };
+  int status = run();
+  // This is how METIS reports a SIGTERM. The process's own handler should decide what that means, so pass it on.
+  if (status == METIS_ERROR) {
+    raise(SIGTERM);
+    status = run();
+  }
   if (status == METIS_OK) return;
   const std::string what = status == METIS_ERROR_MEMORY ? "ran out of memory" : "failed with status " + std::to_string(status);
   throw std::runtime_error("METIS " + what + ". Set NODEWISE_METIS to \"none\" to use the built-in partitioner.");
