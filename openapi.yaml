@@ -400,6 +400,7 @@ components:
           enum:
             - labor
             - graphbolt
+            - gas
           type: string
           description: A published set-up from GET /v1/presets, whose fields the request
             overrides one by one
@@ -530,6 +531,13 @@ components:
             kind:
               enum:
                 - sage
+                - gcn
+                - gat
+                - appnp
+                - gcnii
+                - gin
+                - pna
+                - mlp
               type: string
             layers:
               type: integer
@@ -540,11 +548,36 @@ components:
               type: integer
               minimum: 1
               maximum: 16384
-              description: Width between layers
+              description: Width between layers; in `gat`, of one head
             dropout:
               type: number
               minimum: 0
               exclusiveMaximum: 1
+            dropInput:
+              type: boolean
+              description: Apply dropout to the input too
+            heads:
+              type: integer
+              minimum: 1
+              maximum: 256
+              description: "gat: heads of a hidden layer, side by side"
+            outputHeads:
+              type: integer
+              minimum: 1
+              maximum: 256
+              description: "gat: heads of the last layer, averaged"
+            alpha:
+              type: number
+              minimum: 0
+              maximum: 1
+              description: "appnp, gcnii: the first state's share in each layer"
+            theta:
+              type: number
+              exclusiveMinimum: 0
+              description: "gcnii: layer l mixes in its weights by ln(theta / l + 1)"
+            sharedWeights:
+              type: boolean
+              description: "gcnii: one matrix for the neighbours and the first state"
           additionalProperties: false
         sampler:
           type: object
@@ -555,13 +588,14 @@ components:
                 - labor
                 - ladies
                 - poisson-ladies
+                - gas
                 - full
               type: string
             batchSize:
               type: integer
               minimum: 1
               maximum: 2147483647
-              description: Seed nodes in a step
+              description: Seed nodes in a step; for gas, parts
             fanouts:
               type: array
               items:
@@ -650,6 +684,22 @@ components:
               minimum: 1
               maximum: 2147483647
               description: "neighbor, labor: adapt the batch size to this many input nodes"
+            parts:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: "gas: the number of parts that the graph is cut into"
+            poolSize:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: "gas on cuda: pinned buffers that histories move through; by
+                default as many as a step needs"
+            bufferSize:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: "gas on cuda: rows in each such buffer; by default 32 MiB of them"
             dropLast:
               type: boolean
               description: Leave out an epoch's last, short batch, unless it is the only one
@@ -672,7 +722,9 @@ components:
             otherWeightDecay:
               type: number
               minimum: 0
-              description: "For the model's second group: in `sage`, the last layer"
+              description: "For the model's second group. sage, gcn, gin, pna, mlp: the last
+                layer; gat: none; appnp: the second linear map; gcnii: both
+                linear maps, while its convolutions take `weightDecay`"
             schedule:
               enum:
                 - constant
@@ -906,6 +958,7 @@ components:
           enum:
             - labor
             - graphbolt
+            - gas
           type: string
           description: A published set-up from GET /v1/presets, whose fields the request
             overrides one by one
@@ -955,13 +1008,14 @@ components:
                 - labor
                 - ladies
                 - poisson-ladies
+                - gas
                 - full
               type: string
             batchSize:
               type: integer
               minimum: 1
               maximum: 2147483647
-              description: Seed nodes in a step
+              description: Seed nodes in a step; for gas, parts
             fanouts:
               type: array
               items:
@@ -1050,6 +1104,22 @@ components:
               minimum: 1
               maximum: 2147483647
               description: "neighbor, labor: adapt the batch size to this many input nodes"
+            parts:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: "gas: the number of parts that the graph is cut into"
+            poolSize:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: "gas on cuda: pinned buffers that histories move through; by
+                default as many as a step needs"
+            bufferSize:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: "gas on cuda: rows in each such buffer; by default 32 MiB of them"
             dropLast:
               type: boolean
               description: Leave out an epoch's last, short batch, unless it is the only one
@@ -1316,6 +1386,28 @@ components:
                       items:
                         type: number
                   description: Means over the steps, input layer first
+                partition:
+                  type: object
+                  required:
+                    - partitioner
+                    - parts
+                    - cut
+                    - reused
+                  properties:
+                    partitioner:
+                      enum:
+                        - metis
+                        - built-in
+                      type: string
+                    parts:
+                      type: integer
+                    cut:
+                      type: integer
+                      description: Stored edges whose ends lie in different parts
+                    reused:
+                      type: boolean
+                      description: Whether an earlier job or attempt computed it
+                  description: Under the gas sampler
                 ranks:
                   type: array
                   items:
@@ -1357,6 +1449,7 @@ components:
                   description: The job process's peak resident size, less mapped files
                 peakTensorBytes:
                   type: integer
+                  description: The most that tensors held at once, features and histories left out
             - type: "null"
         createdAt:
           type: string
@@ -1730,6 +1823,7 @@ components:
           enum:
             - labor
             - graphbolt
+            - gas
           type: string
           description: A published set-up from GET /v1/presets, whose fields the request
             overrides one by one
@@ -1738,12 +1832,43 @@ components:
         spec:
           type: object
           properties:
+            features:
+              type: object
+              properties:
+                columns:
+                  type: array
+                  items:
+                    type: string
+                  uniqueItems: true
+                  description: By default every numeric column but the target
+                embedding:
+                  type: integer
+                  minimum: 1
+                  maximum: 4096
+                  description: The width of a vector learned for each node, in place of columns;
+                    64 when there are none
+                scaling:
+                  enum:
+                    - auto
+                    - standard
+                    - row
+                    - none
+                  type: string
+                  description: "`auto` standardises the scalar columns that reach outside [-1, 1]"
+              additionalProperties: false
             model:
               type: object
               properties:
                 kind:
                   enum:
                     - sage
+                    - gcn
+                    - gat
+                    - appnp
+                    - gcnii
+                    - gin
+                    - pna
+                    - mlp
                   type: string
                 layers:
                   type: integer
@@ -1754,11 +1879,36 @@ components:
                   type: integer
                   minimum: 1
                   maximum: 16384
-                  description: Width between layers
+                  description: Width between layers; in `gat`, of one head
                 dropout:
                   type: number
                   minimum: 0
                   exclusiveMaximum: 1
+                dropInput:
+                  type: boolean
+                  description: Apply dropout to the input too
+                heads:
+                  type: integer
+                  minimum: 1
+                  maximum: 256
+                  description: "gat: heads of a hidden layer, side by side"
+                outputHeads:
+                  type: integer
+                  minimum: 1
+                  maximum: 256
+                  description: "gat: heads of the last layer, averaged"
+                alpha:
+                  type: number
+                  minimum: 0
+                  maximum: 1
+                  description: "appnp, gcnii: the first state's share in each layer"
+                theta:
+                  type: number
+                  exclusiveMinimum: 0
+                  description: "gcnii: layer l mixes in its weights by ln(theta / l + 1)"
+                sharedWeights:
+                  type: boolean
+                  description: "gcnii: one matrix for the neighbours and the first state"
               additionalProperties: false
             sampler:
               type: object
@@ -1769,13 +1919,14 @@ components:
                     - labor
                     - ladies
                     - poisson-ladies
+                    - gas
                     - full
                   type: string
                 batchSize:
                   type: integer
                   minimum: 1
                   maximum: 2147483647
-                  description: Seed nodes in a step
+                  description: Seed nodes in a step; for gas, parts
                 fanouts:
                   type: array
                   items:
@@ -1864,6 +2015,22 @@ components:
                   minimum: 1
                   maximum: 2147483647
                   description: "neighbor, labor: adapt the batch size to this many input nodes"
+                parts:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: "gas: the number of parts that the graph is cut into"
+                poolSize:
+                  type: integer
+                  minimum: 1
+                  maximum: 1024
+                  description: "gas on cuda: pinned buffers that histories move through; by
+                    default as many as a step needs"
+                bufferSize:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: "gas on cuda: rows in each such buffer; by default 32 MiB of them"
                 dropLast:
                   type: boolean
                   description: Leave out an epoch's last, short batch, unless it is the only one
@@ -1886,7 +2053,9 @@ components:
                 otherWeightDecay:
                   type: number
                   minimum: 0
-                  description: "For the model's second group: in `sage`, the last layer"
+                  description: "For the model's second group. sage, gcn, gin, pna, mlp: the last
+                    layer; gat: none; appnp: the second linear map; gcnii: both
+                    linear maps, while its convolutions take `weightDecay`"
                 schedule:
                   enum:
                     - constant

@@ -68,7 +68,7 @@ SparseRows readSparseRows(Argument rows, int64_t count) {
   const int64_t stored = rows["offsets"].length() - 1;
   const double* offsets = rows["offsets"].doubles(1);
   require(rows["ids"] || count <= stored, "more sparse rows than are stored");
-  return {count, rows["ids"].optionalIntegers(count), offsets, rows["indices"].integers(offsets[stored]), rows["values"].floats(offsets[stored])};
+  return {count, static_cast<int64_t>(offsets[stored]), rows["ids"].optionalIntegers(count), offsets, rows["indices"].integers(offsets[stored]), rows["values"].floats(offsets[stored]), rows.activation(count)};
 }
 
 std::vector<Matrix> readMatrices(Argument list, int64_t rows) {
@@ -86,6 +86,12 @@ void linearSum(Argument args) {
   const Product product = !args["bfloat16"].flag() ? Product::float32 : activeHasBfloat16 ? Product::bfloat16 : Product::emulatedBfloat16;
   active->linearSum({listOf(terms), activation, output, args["joined"].matrix(output.rows, depth), product,
                      args["order"].optionalIntegers(output.rows)});
+}
+
+void reverse(Argument args) {
+  const int64_t count = args["edges"]["sources"].length(), rows = args["edges"]["sourceCount"].integer();
+  const Argument result = args["result"];
+  transposeEdges(args["edges"].edges(), rows, result["offsets"].integers(rows + 2), result["sources"].integers(count), result["weights"].floats(count));
 }
 
 void denseAggregate(Argument args) {
@@ -173,10 +179,12 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("instructionSets", names);
   exports.Set("bfloat16Sets", bfloat16Names);
   exportMemory(exports);
+  exportPortable(exports);
   exportMetis(exports);
   exportSampling(exports);
   define(exports, "configure", configure);
   define(exports, "linearSum", linearSum);
+  define(exports, "reverse", reverse);
   define(exports, "denseAggregate", denseAggregate);
   define(exports, "weightGradients", weightGradients);
   define(exports, "inputGradients", inputGradients);

@@ -2,6 +2,7 @@
 #include "shared/arguments.h"
 
 void exportMemory(Napi::Object exports);
+void exportPortable(Napi::Object exports);
 void exportMetis(Napi::Object exports);
 void exportSampling(Napi::Object exports);
 void exportLayerSampling(Napi::Object exports);

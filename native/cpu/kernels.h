@@ -36,6 +36,9 @@ namespace avx512 {
 extern const VectorKernels kernels;
 }
 
+// The edges grouped by source, with the mean's division in their weights. `offsets` needs room for rows + 2.
+Edges transposeEdges(const Edges& edges, int64_t rows, int32_t* offsets, int32_t* sources, float* weights);
+
 // Turns each reversed term into a plain one over the transposed edges, valid until the next call on this thread.
 void reverseEdges(List<Term> terms, int64_t rows);
 

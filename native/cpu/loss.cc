@@ -3,7 +3,7 @@
 #include "cpu/kernels.h"
 #include "cpu/threads.h"
 
-constexpr int64_t CHUNK_ROWS = 256;
+constexpr int64_t CHUNK_ROWS = 4096;
 
 void loss(Matrix outputs, const Targets& targets, Matrix gradient, Matrix summary) {
   const int64_t chunks = ceilDiv(outputs.rows, CHUNK_ROWS);

@@ -9,12 +9,10 @@ namespace {
 
 int64_t wordsFor(const Edges& edges, int64_t rows) { return rows + 2 + 2 * edges.offsets[edges.destinations]; }
 
-Edges transposed(const Edges& edges, int64_t rows, int32_t* memory) {
-  const int64_t count = edges.offsets[edges.destinations];
-  int32_t* offsets = memory;
-  int32_t* sources = offsets + rows + 2;
-  float* weights = reinterpret_cast<float*>(sources + count);
+}  // namespace
 
+Edges transposeEdges(const Edges& edges, int64_t rows, int32_t* offsets, int32_t* sources, float* weights) {
+  const int64_t count = edges.offsets[edges.destinations];
   // Counted two places up, so that offsets[u + 1] is u's cursor while filling and its end afterwards.
   std::fill_n(offsets, rows + 2, 0);
   for (int64_t e = 0; e < count; e++) offsets[edges.sources[e] + 2]++;
@@ -31,15 +29,14 @@ Edges transposed(const Edges& edges, int64_t rows, int32_t* memory) {
   return {rows, {offsets, nullptr}, sources, weights, false};
 }
 
-}  // namespace
-
 void reverseEdges(List<Term> terms, int64_t rows) {
   int64_t words = 0;
   for (const Term& term : terms) words += term.reversed ? wordsFor(term.edges, rows) : 0;
   int32_t* memory = scratch<int32_t>(Slot::reversed, words);
   for (Term& term : terms) {
     if (!term.reversed) continue;
-    term.edges = transposed(term.edges, rows, memory);
+    int32_t* sources = memory + rows + 2;
+    term.edges = transposeEdges(term.edges, rows, memory, sources, reinterpret_cast<float*>(sources + term.edges.offsets[term.edges.destinations]));
     term.reversed = false;
     memory += wordsFor(term.edges, rows);
   }

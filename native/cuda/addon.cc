@@ -30,10 +30,9 @@ void gather(Argument args) {
 
 void activate(Argument args) {
   const Matrix rows = args["rows"].matrix(), bias = args["bias"].matrix(1, rows.columns);
-  const Activation activation = args["activation"].activation(rows.rows);
-  const float scale = 1 / (1 - activation.dropout);
-  if (isPacked(rows)) launch(rows.rows, rows.columns / 4, Activate<4>{rows, bias, activation, scale});
-  else launch(rows.rows, rows.columns, Activate<1>{rows, bias, activation, scale});
+  const Thinning thinning(args["activation"].activation(rows.rows));
+  if (isPacked(rows)) launch(rows.rows, rows.columns / 4, Activate<4>{rows, bias, thinning});
+  else launch(rows.rows, rows.columns, Activate<1>{rows, bias, thinning});
 }
 
 void activationGradient(Argument args) {
@@ -41,6 +40,11 @@ void activationGradient(Argument args) {
   const Matrix result = args["result"].matrixLike(upstream.gradient);
   if (isPacked(result) && isPacked(upstream.gradient) && isPacked(upstream.output)) launch(result.size() / 4, 1, MaskGradient<4>{upstream, result});
   else launch(result.size(), 1, MaskGradient<1>{upstream, result});
+}
+
+void dropEntries(Argument args) {
+  const Edges rows = args["rows"].edges();
+  launch(rows.destinations, DropEntries::LANES, DropEntries{rows, Thinning(args.activation(rows.destinations)), args["result"].floats(args["rows"]["sources"].length())});
 }
 
 void putRows(Argument args) {
@@ -121,10 +125,12 @@ void readThroughCache(Argument args) {
 Napi::Object initialise(Napi::Env, Napi::Object exports) {
   exportRuntime(exports);
   exportBlas(exports);
+  exportPortable(exports);
   exportSampling(exports);
   define(exports, "gather", gather);
   define(exports, "activate", activate);
   define(exports, "activationGradient", activationGradient);
+  define(exports, "dropEntries", dropEntries);
   define(exports, "putRows", putRows);
   define(exports, "transpose", transpose);
   define(exports, "adam", adam);

@@ -6,6 +6,9 @@
 #include "cuda/kernels/rows.h"
 #include "cuda/kernels/sampling.h"
 #include "cuda/kernels/sums.h"
+#include "shared/kernels/attention.h"
+#include "shared/kernels/summary.h"
+#include "shared/kernels/weigh.h"
 
 KERNEL(Gather<1>);
 KERNEL(Gather<4>);
@@ -39,3 +42,17 @@ KERNEL(MarkIdle);
 KERNEL(Evict);
 KERNEL(Admit);
 KERNEL(ReadThrough);
+KERNEL(DropEntries);
+KERNEL(Pointwise<false>);
+KERNEL(Pointwise<true>);
+KERNEL(PointwiseGradient<false>);
+KERNEL(PointwiseGradient<true>);
+KERNEL(Multiply);
+KERNEL(CopyColumns);
+KERNEL(WeighEdges);
+KERNEL(Attend);
+KERNEL(AttendToDestinations);
+KERNEL(AttendToSources);
+KERNEL(Summarize);
+KERNEL(SummaryToDestinations);
+KERNEL(SummaryToSources);

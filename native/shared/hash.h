@@ -28,8 +28,10 @@ INLINE double uniform(uint32_t key, uint32_t index) { return (hash(key, index) +
 // LABOR-0 keeps an edge whose source's word is at most this.
 INLINE uint32_t limitOf(int32_t fanout, int32_t degree) { return degree <= fanout ? UINT32_MAX : fanout * 0x1p32 / degree; }
 
-// Whether dropout keeps a value: the mask of ops/reference/linear.ts.
-INLINE bool survives(uint32_t rowKey, uint32_t column, double rate) {
-  const uint32_t word = mix(rowKey + ((column >> 5) * 16 + (column & 15)) * GOLDEN_RATIO);
-  return (static_cast<int32_t>(column & 16 ? word << 16 : word) >> 16) + 32768 >= static_cast<int32_t>(rate * 65536);
+// Dropout keeps a value whose word is at least its rate's threshold: the mask of ops/reference/dropout.ts.
+INLINE int32_t dropoutThreshold(double rate) { return (static_cast<int32_t>(rate * 65536) - 32768) * 65536; }
+
+template <typename Word>
+INLINE Word dropoutWord(uint32_t rowKey, Word column) {
+  return mix(rowKey + ((column >> 5) * 16 + (column & 15)) * GOLDEN_RATIO) << (column & 16);
 }

@@ -43,6 +43,7 @@ struct Edges {
   const int32_t* sources;
   const float* weights;
   bool mean;
+  INLINE float weight(int64_t e) const { return weights ? weights[e] : 1.0f; }
 };
 
 struct Term {
@@ -67,11 +68,14 @@ struct Upstream {
 };
 
 struct SparseRows {
-  int64_t count;
+  // Of the rows to read, and of all the stored values.
+  int64_t count, entries;
   const int32_t* ids;
   const double* offsets;
   const int32_t* indices;
   const float* values;
+  // Only its dropout is read.
+  Activation activation;
 };
 
 enum class LossKind { crossEntropy, binaryCrossEntropy, squared };

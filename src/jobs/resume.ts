@@ -56,7 +56,9 @@ async function replan(place: Place, job: JobRow, stop: ResumeRequest["stop"]): P
   // A filled-in spec no longer shows what its defaults left out, or that its schedule was stretched before.
   const warnings = new Set([...job.warnings, ...plan.warnings]);
   if (checkpoint) {
-    assertLonger(longer, readTrainingState(path.join(place.data.job(id), checkpoint.file)));
+    const state = readTrainingState(path.join(place.data.job(id), checkpoint.file));
+    // Under gas, the checkpoint is of the last epoch's end, which the job may have passed.
+    assertLonger(longer, { ...state, step: job.result?.steps ?? state.step });
     const stretched = longer.stop.epochs !== spec.stop.epochs || longer.stop.steps !== spec.stop.steps;
     if (stretched && spec.optimizer.schedule === "cosine") warnings.add(STRETCHED);
   }

@@ -38,6 +38,17 @@ export const JobResult = Type.Object({
       { description: "Means over the steps, input layer first" },
     ),
   ),
+  partition: Optional(
+    Type.Object(
+      {
+        partitioner: Type.Enum(["metis", "built-in"], { type: "string" }),
+        parts: Type.Integer(),
+        cut: Type.Integer({ description: "Stored edges whose ends lie in different parts" }),
+        reused: Type.Boolean({ description: "Whether an earlier job or attempt computed it" }),
+      },
+      { description: "Under the gas sampler" },
+    ),
+  ),
   ranks: Optional(
     Type.Array(
       Type.Object({
@@ -58,7 +69,7 @@ export const JobResult = Type.Object({
     inferenceSeconds: Optional(Type.Number({ description: "The final exact pass" })),
   }),
   peakMemoryBytes: Type.Integer({ description: "The job process's peak resident size, less mapped files" }),
-  peakTensorBytes: Type.Integer(),
+  peakTensorBytes: Type.Integer({ description: "The most that tensors held at once, features and histories left out" }),
 });
 export type JobResult = Static<typeof JobResult>;
 

@@ -12,7 +12,14 @@ type Filled<T, K extends keyof T> = T & Required<Pick<T, K>>;
 export type SplitSpec =
   { kind: "given" } | { kind: "random"; train: SplitSize; val: SplitSize; test: SplitSize; seed: number };
 export type FeaturesSpec = Filled<Given<"features">, "columns" | "scaling">;
-export type ModelSpec = Required<Given<"model">>;
+type ModelOf<Kind, Own extends keyof Given<"model"> = never> = Filled<
+  Given<"model">,
+  "layers" | "hidden" | "dropout" | Own
+> & { kind: Kind };
+export type GatSpec = ModelOf<"gat", "heads" | "outputHeads">;
+export type AppnpSpec = ModelOf<"appnp", "alpha">;
+export type GcniiSpec = ModelOf<"gcnii", "alpha" | "theta" | "sharedWeights">;
+export type ModelSpec = ModelOf<"sage" | "gcn" | "gin" | "pna" | "mlp"> | GatSpec | AppnpSpec | GcniiSpec;
 export type OptimizerSpec = Required<Given<"optimizer">>;
 export type StopSpec = Filled<Given<"stop">, "patience">;
 export type RuntimeSpec = Filled<RuntimeRequest, "backend" | "precision">;

@@ -1,5 +1,7 @@
 // Published set-ups. A preset is laid under a request before any default is chosen, and never changes between releases.
-import { layersOf } from "./defaults/sampler.js";
+import { MODEL_READERS } from "./defaults/model.js";
+import { withoutUnread } from "./defaults/options.js";
+import { layersOf, SAMPLER_READERS } from "./defaults/sampler.js";
 import { findNodeType, resolveTask } from "./defaults/task.js";
 import type { PresetName, ProfileRequest, TrainRequest } from "./job-request.js";
 import type { DatasetReport } from "./report.js";
@@ -8,8 +10,7 @@ import type { Preset } from "./system-reply.js";
 
 type Stop = NonNullable<TrainRequest["stop"]>;
 
-const LAYERS = 3;
-const SAGE = { kind: "sage", layers: LAYERS, hidden: 256, dropout: 0.5 } as const;
+const SAGE = { kind: "sage", layers: 3, hidden: 256, dropout: 0.5 } as const;
 
 export const PRESETS: Record<PresetName, Preset> = {
   labor: {
@@ -33,6 +34,17 @@ export const PRESETS: Record<PresetName, Preset> = {
       stop: { epochs: 10, patience: null },
     },
   },
+  gas: {
+    name: "gas",
+    description: "GNNAutoScale's GCN on Cora: batches of graph parts, with histories for their neighbours outside",
+    spec: {
+      features: { scaling: "row" },
+      model: { kind: "gcn", layers: 2, hidden: 16, dropout: 0.5, dropInput: true },
+      sampler: { kind: "gas", parts: 40, batchSize: 10 },
+      optimizer: { kind: "adam", learningRate: 0.01, weightDecay: 5e-4, otherWeightDecay: 0, clipGradNorm: 1 },
+      stop: { epochs: 200, patience: null },
+    },
+  },
 };
 
 /** Field by field, except that a given limit drops the other limits. */
@@ -47,27 +59,33 @@ export function overrideStop<Base extends Stop>(base: Base, given: Stop = {}): B
 const fitted = (list: number[], layers: number): number[] =>
   Array.from({ length: layers }, (_, i) => list[Math.max(0, i + list.length - layers)]);
 
+const depthOf = ({ spec }: Preset, given?: SamplerRequest): number => layersOf(given) ?? spec.model?.layers ?? 2;
+
 function overrideSampler({ spec, budgets }: Preset, layers: number, given: SamplerRequest = {}): SamplerRequest {
   const { fanouts, ...shared } = spec.sampler ?? {};
-  if (given.kind === "full") return given;
+  const kind = given.kind ?? shared.kind;
+  // A batch of parts says nothing of a batch of seeds, nor either of the whole graph.
+  if (kind === "full" || (kind === "gas") !== (shared.kind === "gas")) return given;
   const reach =
     given.kind === "ladies" || given.kind === "poisson-ladies"
       ? budgets && { budgets: fitted(budgets, layers) }
       : fanouts && { fanouts: fitted(fanouts, layers) };
-  return { ...shared, ...reach, ...given };
+  const supplied: SamplerRequest = { ...shared, ...reach };
+  return { ...withoutUnread(SAMPLER_READERS, supplied, kind), ...given };
 }
 
 export function expandTrainPreset(request: TrainRequest, report: DatasetReport): TrainRequest {
   if (!request.preset) return request;
   const preset = PRESETS[request.preset];
-  const { model, optimizer, stop = {} } = preset.spec;
-  const layers = request.model?.layers ?? layersOf(request.sampler) ?? LAYERS;
+  const { features, model = {}, optimizer, stop = {} } = preset.spec;
+  const layers = request.model?.layers ?? depthOf(preset, request.sampler);
   // The labor preset's target is an accuracy, which says nothing of another score.
   const { target: _, ...untargeted } = stop;
   const { metric } = resolveTask(request.task, findNodeType(report, request.task?.nodeType, "/task/nodeType"));
   return {
     ...request,
-    model: { ...model, ...request.model, layers },
+    ...(features && { features: { ...features, ...request.features } }),
+    model: { ...withoutUnread(MODEL_READERS, model, request.model?.kind ?? model.kind), ...request.model, layers },
     sampler: overrideSampler(preset, layers, request.sampler),
     optimizer: { ...optimizer, ...request.optimizer },
     stop: overrideStop(metric === "acc" ? stop : untargeted, request.stop),
@@ -77,6 +95,6 @@ export function expandTrainPreset(request: TrainRequest, report: DatasetReport):
 /** A profile job takes only the preset's sampler. */
 export function expandProfilePreset(request: ProfileRequest): ProfileRequest {
   if (!request.preset) return request;
-  const layers = layersOf(request.sampler) ?? LAYERS;
-  return { ...request, sampler: overrideSampler(PRESETS[request.preset], layers, request.sampler) };
+  const preset = PRESETS[request.preset];
+  return { ...request, sampler: overrideSampler(preset, depthOf(preset, request.sampler), request.sampler) };
 }

@@ -31,13 +31,13 @@ export const System = Type.Object(
 );
 export type System = Static<typeof System>;
 
-const { model, sampler, optimizer, stop } = TrainRequest.properties;
+const { features, model, sampler, optimizer, stop } = TrainRequest.properties;
 
 export const Preset = Type.Object(
   {
     name: PresetName,
     description: Type.String(),
-    spec: Type.Object({ model, sampler, optimizer, stop }, { description: "The fields that it supplies" }),
+    spec: Type.Object({ features, model, sampler, optimizer, stop }, { description: "The fields that it supplies" }),
     budgets: Type.Optional(Type.Array(Type.Integer(), { description: "Supplied when a LADIES sampler is asked for" })),
   },
   { title: "Preset" },

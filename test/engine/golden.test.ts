@@ -4,8 +4,8 @@ import * as tf from "@tensorflow/tfjs-core";
 import { expect, it } from "vitest";
 import { kernels } from "../../src/engine/backends/active.js";
 import type { Block } from "../../src/engine/graph/block.js";
+import { forward } from "../../src/engine/models/forward.js";
 import { createModel } from "../../src/engine/models/kinds.js";
-import { forward } from "../../src/engine/models/model.js";
 import { assignAll, Params, variableOf } from "../../src/engine/models/params.js";
 import { backpropagate } from "../../src/engine/ops/tape.js";
 import { gradientNorm } from "../../src/engine/training/gradients.js";
@@ -55,7 +55,7 @@ onEveryBackend(() => {
       const x = tensorOf(sage.x);
 
       model.layers.forEach((layer, i) => {
-        const layers = [...model.layers.slice(0, i), { ...layer, relu: false }];
+        const layers = [...model.layers.slice(0, i), { ...layer, activation: undefined }];
         const { outputs } = forward({ layers }, blocks, { node: x });
         expectWithin(outputs.node, tensorOf(sage.layer_outputs[i]), TOLERANCE, `layer ${i}`);
       });

@@ -1,19 +1,6 @@
 import { expect, it } from "vitest";
-import { check } from "../../src/api/validation.js";
-import { resolveTrainSpec } from "../../src/spec/defaults/train.js";
-import { TrainRequest } from "../../src/spec/job-request.js";
-import type { TrainSpec } from "../../src/spec/job-spec.js";
-import { expandProfilePreset, expandTrainPreset } from "../../src/spec/presets.js";
-import { factsOf } from "./defaults/reports.js";
-
-function specOf(request: Partial<TrainRequest>): TrainSpec {
-  const facts = factsOf();
-  const resolve = (full: TrainRequest): TrainSpec =>
-    resolveTrainSpec(expandTrainPreset(full, facts.report), facts).spec;
-  const spec = resolve({ dataset: "d", ...request });
-  expect(resolve(check(TrainRequest, spec))).toEqual(spec);
-  return spec;
-}
+import { expandProfilePreset } from "../../src/spec/presets.js";
+import { specOf } from "./defaults/specs.js";
 
 it("pins what the automatic defaults would otherwise choose", () => {
   expect(specOf({ preset: "labor" })).toMatchObject({
@@ -46,4 +33,24 @@ it("keeps only the options that another sampler reads", () => {
 
 it("sets no target accuracy for another score", () => {
   expect(specOf({ preset: "labor", task: { metric: "loss" } }).stop.target).toBeUndefined();
+});
+
+it("repeats GNNAutoScale's set-up", () => {
+  expect(specOf({ preset: "gas", features: { columns: ["words"] } })).toMatchObject({
+    features: { columns: ["words"], scaling: "row" },
+    model: { kind: "gcn", layers: 2, hidden: 16, dropout: 0.5, dropInput: true },
+    sampler: { kind: "gas", parts: 40, batchSize: 10 },
+    optimizer: { kind: "adam", learningRate: 0.01, weightDecay: 5e-4, otherWeightDecay: 0, clipGradNorm: 1 },
+    stop: { epochs: 200, patience: null },
+  });
+  expect(specOf({ preset: "gas", model: { kind: "appnp" } }).model).toMatchObject({ layers: 2, alpha: 0.1 });
+});
+
+it("never carries a batch between parts and seeds", () => {
+  const neighbor = { kind: "neighbor", fanouts: [10, 10], batchSize: 1024, dropLast: false };
+  expect(specOf({ preset: "gas", sampler: { kind: "neighbor" } }).sampler).toEqual(neighbor);
+  const gas = { kind: "gas", parts: 8, batchSize: 2, dropLast: false };
+  expect(specOf({ preset: "labor", sampler: { kind: "gas" } }).sampler).toEqual(gas);
+  const { sampler } = expandProfilePreset({ type: "profile", dataset: "d", preset: "gas" });
+  expect(sampler).toEqual({ kind: "gas", parts: 40, batchSize: 10 });
 });

@@ -6,6 +6,8 @@ namespace {
 
 constexpr int GATHER_VECTORS = 13;
 constexpr int EDGES_AHEAD = 8;
+// A table this small is in the L2 cache already.
+constexpr int64_t CACHED_FLOATS = 1 << 16;
 // In floats. In a larger table even one community's rows outgrow the cache, and are worth prefetching.
 constexpr int64_t LARGEST_ORDERED_TABLE = 1 << 27;
 
@@ -62,13 +64,16 @@ void aggregatePanel(const Term& term, const Destination& into, int64_t column) {
   const Edges& edges = term.edges;
   const int64_t last = smaller((V - 1) * LANES, term.table.columns - column - LANES);
   const auto place = [&](int v) { return v == V - 1 ? last : v * LANES; };
+  const bool cached = term.table.size() <= CACHED_FLOATS;
   Lookahead lookahead(edges, into.run);
   forEachRow(into, [&](int64_t r, float* target) __attribute__((always_inline)) {
     const int64_t begin = edges.offsets[r], end = edges.offsets[r + 1];
     Vec sum[V] = {};
     for (int64_t e = begin; e < end; e++) {
-      const float* ahead = tableRow(term, lookahead.next()) + column;
-      UNROLL for (int at = 0; at < V * LANES; at += LINE_FLOATS) __builtin_prefetch(ahead + at);
+      if (!cached) {
+        const float* ahead = tableRow(term, lookahead.next()) + column;
+        UNROLL for (int at = 0; at < V * LANES; at += LINE_FLOATS) __builtin_prefetch(ahead + at);
+      }
       const float* source = tableRow(term, edges.sources[e]) + column;
       UNROLL for (int v = 0; v < V; v++) {
         if constexpr (Weighted) sum[v] += edges.weights[e] * load(source + place(v));
@@ -82,18 +87,22 @@ void aggregatePanel(const Term& term, const Destination& into, int64_t column) {
   });
 }
 
-void aggregateNarrow(const Term& term, const Destination& into) {
+void aggregateNarrow(const Term& given, const Destination& into) {
+  // A copy, which the compiler can keep in registers.
+  const Term term = given;
   const Edges& edges = term.edges;
   const int64_t width = term.table.columns;
-  forEachRow(into, [&](int64_t r, float* row) {
+  const float* tableEnd = term.table.row(term.table.rows);
+  forEachRow(into, [&](int64_t r, float* row) __attribute__((always_inline)) {
     const int64_t begin = edges.offsets[r], end = edges.offsets[r + 1];
-    float sum[LANES] = {};
+    Vec sum{};
     for (int64_t e = begin; e < end; e++) {
+      // The lanes past the row's end are summed too, and never stored.
       const float* source = tableRow(term, edges.sources[e]);
-      const float weight = edges.weights ? edges.weights[e] : 1.0f;
-      for (int64_t c = 0; c < width; c++) sum[c] += weight * source[c];
+      sum += edges.weight(e) * loadSome(source, tableEnd - source);
     }
-    for (int64_t c = 0; c < width; c++) row[c] = sum[c] * rowScale(edges, end - begin) + (into.add ? row[c] : 0);
+    sum *= rowScale(edges, end - begin);
+    storeSome(row, into.add ? sum + loadSome(row, width) : sum, width);
   });
 }
 
@@ -108,6 +117,7 @@ void copyRows(const Term& term, const Destination& into) {
     }
     const float* source = tableRow(term, r);
     if (into.add) for (int64_t c = 0; c < width; c++) row[c] += source[c];
+    else if (width <= 2 * LANES) for (int64_t c = 0; c < width; c += LANES) storeSome(row + c, loadSome(source + c, width - c), width - c);
     else std::memcpy(row, source, width * sizeof(float));
   });
 }

@@ -21,12 +21,12 @@ INLINE bool isStreamed(Matrix output) {
   return output.size() > (4 << 20) && output.columns % LINE_FLOATS == 0 && reinterpret_cast<uintptr_t>(output.data) % 64 == 0;
 }
 
-// Adds the bias and applies the activation. The dropout mask is that of ops/reference/linear.ts.
+// Adds the bias and applies the activation. The dropout mask is that of ops/reference/dropout.ts.
 template <bool Dropout>
 void finishRow(const float* sums, const float* bias, const Activation& activation, int64_t r, Matrix output) {
   const int64_t width = output.columns;
   const bool relu = activation.relu, streamed = isStreamed(output);
-  const int32_t threshold = (static_cast<int32_t>(activation.dropout * 65536) - 32768) * 65536;
+  const int32_t threshold = dropoutThreshold(activation.dropout);
   const float scale = 1 / (1 - activation.dropout);
   float* row = output.row(r);
   const auto finish = [&](int64_t c, Words random) __attribute__((always_inline)) {
@@ -58,7 +58,8 @@ int64_t rowsPerTask(List<Term> terms, int64_t depth, Matrix output) {
   for (const Term& term : terms) {
     if (term.aggregated) work += 8.0 * term.table.columns * term.edges.offsets[output.rows] / output.rows;
   }
-  const int64_t rows = larger(2e6 / work, smaller(output.rows / (8 * threadCount()), 768));
+  // Waking a thread for less costs more than it saves.
+  const int64_t rows = work * output.rows < 6e6 ? output.rows : larger(2e6 / work, smaller(output.rows / (8 * threadCount()), 768));
   return TILE_ROWS * larger(ceilDiv(rows, TILE_ROWS), 1);
 }
 
@@ -90,7 +91,7 @@ void linearSum(const LinearSum& op) {
         for (int64_t i = run.from; i < run.to && !isStreamed(output); i++) queue.add(output.row(run.row(i)), output.columns);
         if (inPlace) queue.add(joined.row(next.from), (next.to - next.from) * depth);
         for (const Term& term : op.terms) {
-          queueRows(term, next, queue);
+          if (term.table.size() > CACHED_FLOATS) queueRows(term, next, queue);
           if (!term.weight.data) continue;
           gather(term, {run, column, depth, false});
           column += term.table.columns;

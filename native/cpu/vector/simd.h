@@ -34,14 +34,23 @@ INLINE void zero(float* to, int64_t floats) { std::memset(to, 0, floats * sizeof
 // The first `count` lanes, which may be more than a vector holds; the others read as zero and are not written.
 INLINE Vec loadSome(const float* from, int64_t count) {
   if (count >= LANES) return load(from);
+#if defined(__AVX512F__)
+  return _mm512_maskz_loadu_ps((1 << larger(count, 0)) - 1, from);
+#elif defined(__AVX2__)
+  return _mm256_maskload_ps(from, (__m256i)(Integers{0, 1, 2, 3, 4, 5, 6, 7} < static_cast<int32_t>(count)));
+#else
   Vec value{};
   for (int i = 0; i < count; i++) value[i] = from[i];
   return value;
+#endif
 }
 
 INLINE void storeSome(float* to, Vec value, int64_t count) {
   if (count >= LANES) return store(to, value);
-  for (int i = 0; i < count; i++) to[i] = value[i];
+  // Unrolled, or the compiler calls memcpy.
+  UNROLL for (int i = 0; i < LANES - 1; i++) {
+    if (i < count) to[i] = value[i];
+  }
 }
 
 // Writes past the cache, without first reading the line. `to` is aligned. Call `fence` before another thread reads it.

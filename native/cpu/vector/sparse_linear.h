@@ -1,19 +1,37 @@
 // A linear map of sparse rows. Both directions work on the transposed weights, where an input's are contiguous.
 #pragma once
 #include "cpu/vector/simd.h"
+#include "shared/hash.h"
 
 namespace {
 
 constexpr int SPARSE_VECTORS = 8;
 
-struct Entries {
-  int64_t begin, end;
-  INLINE Entries(const SparseRows& rows, int64_t r) {
-    const int64_t id = rows.ids ? rows.ids[r] : r;
-    begin = rows.offsets[id];
-    end = rows.offsets[id + 1];
+// Calls take(column, value) for each of row r's entries that dropout leaves. The mask is drawn a vector at a time.
+template <typename Take>
+INLINE void forEachEntry(const SparseRows& rows, int64_t r, const Take& take) {
+  const int64_t id = rows.ids ? rows.ids[r] : r, end = rows.offsets[id + 1];
+  const Activation& dropout = rows.activation;
+  if (dropout.dropout == 0) {
+    for (int64_t e = rows.offsets[id]; e < end; e++) take(rows.indices[e], rows.values[e]);
+    return;
   }
-};
+  const uint32_t key = hash(dropout.key, dropout.ids ? dropout.ids[r] : r);
+  const int32_t threshold = dropoutThreshold(dropout.dropout);
+  const float scale = 1 / static_cast<float>(1 - dropout.dropout);
+  for (int64_t first = rows.offsets[id]; first < end; first += 32) {
+    const int64_t count = smaller(32, end - first);
+    uint64_t kept = 0;
+    for (int64_t at = 0; at < count; at += LANES) {
+      const Words columns = (Words)loadSome(reinterpret_cast<const float*>(rows.indices + first + at), rows.entries - first - at);
+      kept |= uint64_t{nonZeroBits((Vec)((Integers)dropoutWord(key, columns) >= threshold))} << at;
+    }
+    for (kept &= (uint64_t{1} << count) - 1; kept; kept &= kept - 1) {
+      const int64_t e = first + __builtin_ctzll(kept);
+      take(rows.indices[e], rows.values[e] * scale);
+    }
+  }
+}
 
 // output [count, outputs] = rows · weightᵀ
 void sparseLinear(const SparseRows& rows, Matrix weight, Matrix output) {
@@ -24,17 +42,15 @@ void sparseLinear(const SparseRows& rows, Matrix weight, Matrix output) {
     transposeRows(weight.data + from, weight.columns, transposed + from * stride, stride, outputs, to - from);
   });
   const Panels panels(outputs, SPARSE_VECTORS);
-  parallelRanges(rows.count, ceilDiv(1 << 14, stride), [&](int64_t from, int64_t to) {
+  parallelRanges(rows.count, ceilDiv(1 << 15, stride), [&](int64_t from, int64_t to) {
     for (int64_t p = 0; p < panels.count; p++) {
       const int64_t column = panels.start(p) * LANES;
       withConstant<SPARSE_VECTORS>(panels.size(p), [&](auto size) {
         for (int64_t r = from; r < to; r++) {
-          const Entries entries(rows, r);
           Vec sum[size.value] = {};
-          for (int64_t e = entries.begin; e < entries.end; e++) {
-            const float* weights = transposed + rows.indices[e] * stride + column;
-            UNROLL for (int v = 0; v < size.value; v++) sum[v] += rows.values[e] * load(weights + v * LANES);
-          }
+          forEachEntry(rows, r, [&](int64_t input, float value) __attribute__((always_inline)) {
+            UNROLL for (int v = 0; v < size.value; v++) sum[v] += value * load(transposed + input * stride + column + v * LANES);
+          });
           UNROLL for (int v = 0; v < size.value; v++) {
             storeSome(output.row(r) + column + v * LANES, sum[v], outputs - column - v * LANES);
           }
@@ -47,7 +63,7 @@ void sparseLinear(const SparseRows& rows, Matrix weight, Matrix output) {
 // weight [outputs, inputs] = gradientᵀ · rows. Each task has its own outputs, so the sums need no merging.
 void sparseWeightGradient(const SparseRows& rows, Matrix gradient, Matrix weight) {
   const int64_t outputs = weight.rows;
-  const Panels panels(outputs, smaller(SPARSE_VECTORS, ceilDiv(ceilDiv(outputs, LANES), threadCount())));
+  const Panels panels(outputs, smaller(SPARSE_VECTORS, larger(2, ceilDiv(ceilDiv(outputs, LANES), threadCount()))));
   parallelFor(panels.count, [&](int64_t p) {
     const int64_t column = panels.start(p) * LANES, stride = panels.size(p) * LANES;
     Vec* sums = scratch<Vec>(Slot::result, weight.columns * panels.size(p));
@@ -58,12 +74,13 @@ void sparseWeightGradient(const SparseRows& rows, Matrix gradient, Matrix weight
         UNROLL for (int v = 0; v < size.value; v++) {
           upstream[v] = loadSome(gradient.row(r) + column + v * LANES, outputs - column - v * LANES);
         }
-        const Entries entries(rows, r);
-        for (int64_t e = entries.begin; e < entries.end; e++) {
-          Vec* sum = sums + int64_t{rows.indices[e]} * size.value;
-          const float value = rows.values[e];
-          UNROLL for (int v = 0; v < size.value; v++) sum[v] += value * upstream[v];
-        }
+        // With few labels, most rows have no gradient.
+        uint32_t any = 0;
+        UNROLL for (int v = 0; v < size.value; v++) any |= nonZeroBits(upstream[v]);
+        if (!any) continue;
+        forEachEntry(rows, r, [&](int64_t input, float value) __attribute__((always_inline)) {
+          UNROLL for (int v = 0; v < size.value; v++) sums[input * size.value + v] += value * upstream[v];
+        });
       }
     });
     transposeRows(reinterpret_cast<const float*>(sums), stride, weight.row(column), weight.columns, weight.columns,

@@ -1,8 +1,6 @@
 // Kernels that move rows, or change each value alone. A lane is a column, or V of them.
 #pragma once
-#include <cmath>
-
-#include "shared/hash.h"
+#include "shared/kernels/pointwise.h"
 
 // Loaded and stored in one instruction.
 template <int V>
@@ -52,19 +50,18 @@ struct Gather {
 template <int V>
 struct Activate {
   Matrix rows, bias;
-  Activation activation;
-  float scale;
+  Thinning thinning;
 
   INLINE void operator()(int64_t r, int64_t lane) const {
     Pack<V>& place = reinterpret_cast<Pack<V>*>(rows.row(r))[lane];
     Pack<V> pack = place;
-    const bool drops = scale != 1;
-    const uint32_t rowKey = drops ? hash(activation.key, activation.ids ? activation.ids[r] : r) : 0;
+    const uint32_t rowKey = thinning.keyOf(r);
     for (int v = 0; v < V; v++) {
       float& value = pack.values[v];
       if (bias.data) value += bias.data[lane * V + v];
-      if (activation.relu && value < 0) value = 0;
-      if (drops) value = survives(rowKey, lane * V + v, activation.dropout) ? value * scale : 0;
+      if (thinning.activation.relu && value < 0) value = 0;
+      const float factor = thinning.factor(rowKey, lane * V + v);
+      value = factor == 0 ? 0 : value * factor;
     }
     place = pack;
   }
@@ -82,6 +79,18 @@ struct MaskGradient {
       for (int v = 0; v < V; v++) pack.values[v] = output.values[v] == 0 ? 0 : pack.values[v] * upstream.scale;
     }
     reinterpret_cast<Pack<V>*>(result.data)[i] = pack;
+  }
+};
+
+// Dropout on sparse rows, given as edges from their columns.
+struct DropEntries {
+  static constexpr int64_t LANES = 8;
+  Edges rows;
+  Thinning thinning;
+  float* result;
+
+  INLINE void operator()(int64_t r, int64_t lane) const {
+    for (int64_t e = rows.offsets[r] + lane; e < rows.offsets[r + 1]; e += LANES) result[e] = rows.weight(e) * thinning.factor(thinning.keyOf(r), rows.sources[e]);
   }
 };
 

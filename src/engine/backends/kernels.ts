@@ -5,6 +5,8 @@ import type { RuntimeSpec } from "../../spec/job-spec.js";
 import type { Edges, Indices } from "../graph/block.js";
 import type { Stored } from "../storage/arrays.js";
 import type { Device } from "./device.js";
+import type { History, HistoryOptions } from "./history.js";
+import type { PortableKernels } from "./portable.js";
 
 export type Precision = RuntimeSpec["precision"];
 export type Shape = [rows: number, columns: number];
@@ -55,6 +57,8 @@ export interface SparseRows {
   indices: Int32Array;
   values: Float32Array;
   ids?: Indices;
+  /** Applied as the values are read. */
+  dropout?: Dropout;
 }
 
 /** A class below 0, or a NaN value, is left out. The others' losses are summed and multiplied by `share`. */
@@ -78,7 +82,7 @@ export interface AdamStep {
   epsilon: number;
 }
 
-export interface Kernels {
+export interface Kernels extends PortableKernels {
   /** A constant matrix, left in its file where the backend can read it there. */
   table(values: Stored<Float32Array>, shape: Shape): Tensor;
   /** `joined`, made on request, holds the weighted terms' rows side by side, before their weights. */
@@ -120,7 +124,8 @@ export interface Backend {
   kernels: Kernels;
   /** Of a backend whose memory is not the host's. */
   device?: Device;
-  /** The most that tensors have held at once, constant tables left out. */
+  history(shape: Shape, options: HistoryOptions): History;
+  /** The most that tensors have held at once, constant tables and histories left out. */
   peakTensorBytes(): number;
   /** Runs `work`, putting tensors that would pass the memory budget in mapped files, where the backend can. */
   spilling<T>(work: () => T): T;

@@ -21,22 +21,29 @@ interface Held {
 export class NativeStorage extends tf.KernelBackend {
   private readonly held = new Map<object, Held>();
 
-  /** Registers itself as `name`, with the two stock kernels that the tape itself calls. */
+  /** Registers itself as `name`, with the three stock kernels that our ops call. */
   constructor(
     name: string,
     private readonly tensors: TensorMemory,
   ) {
     super();
     tf.registerBackend(name, () => this);
-    const define = (kernelName: string, run: (inputs: Record<string, tf.TensorInfo>) => tf.TensorInfo): void =>
+    const define = (
+      kernelName: string,
+      run: (inputs: Record<string, tf.TensorInfo>, attrs?: tf.NamedAttrMap) => tf.TensorInfo,
+    ): void =>
       tf.registerKernel({
         kernelName,
         backendName: name,
-        kernelFunc: ({ inputs }) => run(inputs as Record<string, tf.TensorInfo>),
+        kernelFunc: ({ inputs, attrs }) => run(inputs as Record<string, tf.TensorInfo>, attrs),
       });
     define(tf.Identity, ({ x: { dataId, shape, dtype } }) => {
       this.incRef(dataId);
       return { dataId, shape, dtype };
+    });
+    define(tf.Reshape, ({ x: { dataId, dtype } }, attrs) => {
+      this.incRef(dataId);
+      return { dataId, shape: attrs?.shape as number[], dtype };
     });
     define(tf.Add, ({ a, b }) => {
       const sum = { dataId: this.allocate(a.shape), shape: a.shape, dtype: a.dtype };
@@ -59,8 +66,10 @@ export class NativeStorage extends tf.KernelBackend {
   }
 
   /** Vectors are one row. */
-  matrix({ dataId }: tf.TensorInfo): Matrix {
-    return this.find(dataId).matrix;
+  matrix({ dataId, shape }: tf.TensorInfo): Matrix {
+    const { matrix } = this.find(dataId);
+    const columns = shape.at(-1) ?? 1;
+    return columns === matrix.columns ? matrix : { ...matrix, rows: sizeOf(shape.slice(0, -1)), columns };
   }
 
   override write(values: tf.backend_util.BackendValues, shape: number[], dtype: tf.DataType): object {

@@ -1,16 +1,25 @@
 // Every kernel in its reference form. They need only `dataSync` and `tensor`, so they run over any tfjs backend.
 import * as tf from "@tensorflow/tfjs-core";
+import * as attention from "../ops/reference/attention.js";
 import * as linear from "../ops/reference/linear.js";
 import { loss } from "../ops/reference/loss.js";
+import * as pointwise from "../ops/reference/pointwise.js";
 import * as sparse from "../ops/reference/sparse.js";
+import * as summary from "../ops/reference/summary.js";
 import * as updates from "../ops/reference/updates.js";
+import { weighEdges } from "../ops/reference/weigh.js";
 import { viewArray } from "../storage/arrays.js";
+import { arrayHistory } from "./history.js";
 import type { Backend, Kernels } from "./kernels.js";
 
 export const referenceKernels: Kernels = {
   ...linear,
   ...sparse,
   ...updates,
+  ...pointwise,
+  ...attention,
+  ...summary,
+  weighEdges,
   loss,
   table: (values, shape) => tf.tensor(viewArray(values, Float32Array), shape),
 };
@@ -33,6 +42,7 @@ export function backendOf(kernels: Kernels): Backend {
         return kernels.table(values, shape);
       },
     },
+    history: arrayHistory,
     precision: "highest",
     peakTensorBytes: () => peak,
     spilling: (work) => work(),

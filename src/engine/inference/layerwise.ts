@@ -3,7 +3,8 @@ import * as tf from "@tensorflow/tfjs-core";
 import { backend } from "../backends/active.js";
 import { type Block, edgeCount, type HostBlock, type NodeIds } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
-import { type Forward, forward, type Model, type State, selectState } from "../models/model.js";
+import { type Forward, forward, selectState } from "../models/forward.js";
+import type { Model, State } from "../models/model.js";
 import { asConstant, isSparse } from "../ops/rows.js";
 import { BlockBuilder, NO_NODES, sourcesOf } from "../samplers/block-builder.js";
 import { drawNeighbors } from "../samplers/neighbor.js";
@@ -32,7 +33,7 @@ export function exactBlocks(graph: Graph, layers: number, wanted: NodeIds): Bloc
   return [...wholeBlocks(graph, layers - blocks.length), ...blocks];
 }
 
-export interface Inferred extends Forward {
+export interface Inferred extends Omit<Forward, "first"> {
   /** Of the tensors that it holds. */
   bytes: number;
   dispose(): void;
@@ -40,7 +41,7 @@ export interface Inferred extends Forward {
 
 /** Runs the model without dropout on the whole graph's `input`. */
 export function infer(model: Model, blocks: Block[], input: State): Inferred {
-  let result: Forward = { outputs: {}, embeddings: {} };
+  let result: Forward = { outputs: {}, embeddings: {}, first: {} };
   const tablesOf = (state: State): tf.Tensor[] =>
     Object.values(state).flatMap((rows) => (isSparse(rows) ? [] : asConstant(rows).table));
   const borrowed = tablesOf(input);

@@ -1,6 +1,8 @@
 // A stored model's answers on one graph: one exact pass, whose rows are then looked up.
 import type { Prediction } from "../../spec/prediction.js";
+import { backend } from "../backends/active.js";
 import type { GraphData } from "../graph/data.js";
+import type { Graph } from "../graph/whole.js";
 import { assignAll } from "../models/params.js";
 import { asConstant, isSparse, type Rows, readRows, rowWidth } from "../ops/rows.js";
 import type { TensorFile } from "../storage/safetensors.js";
@@ -32,6 +34,15 @@ function denseRows(source: Rows, ids: Int32Array): Float32Array[] {
   });
 }
 
+/** The same graph in new views, so that the edge weights that a model derives are collected after its one pass. */
+function passing(graph: Graph): Graph {
+  if (backend().device) return graph;
+  return {
+    ...graph,
+    relations: graph.relations.map((relation) => ({ ...relation, sources: relation.sources.subarray() })),
+  };
+}
+
 export function predictNodes(data: GraphData, file: TensorFile, scratchFolder: string): NodePredictions {
   const description = unpackModel(file);
   const { nodeType } = description.spec.task;
@@ -39,7 +50,7 @@ export function predictNodes(data: GraphData, file: TensorFile, scratchFolder: s
   let inferred: Inferred;
   try {
     assignAll(network.params.variables, file.tensors);
-    inferred = infer(network.model, wholeBlocks(network.graph, network.model.layers.length), network.whole);
+    inferred = infer(network.model, wholeBlocks(passing(network.graph), network.model.layers.length), network.whole);
   } catch (error) {
     network.dispose();
     throw error;

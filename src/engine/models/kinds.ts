@@ -1,11 +1,30 @@
 import type { ModelSpec } from "../../spec/job-spec.js";
+import { appnp } from "./appnp.js";
+import { gat } from "./gat.js";
+import { gcn } from "./gcn.js";
+import { gcnii } from "./gcnii.js";
+import { gin } from "./gin.js";
+import { mlp } from "./mlp.js";
 import type { Model, ModelShape } from "./model.js";
 import type { Params } from "./params.js";
+import { pna } from "./pna.js";
 import { sage } from "./sage.js";
 
-const MODELS: Record<ModelSpec["kind"], (spec: ModelSpec, shape: ModelShape, params: Params) => Model> = { sage };
+type Maker<Spec> = (spec: Spec, shape: ModelShape, params: Params) => Model;
+
+const MODELS: { [Kind in ModelSpec["kind"]]: Maker<ModelSpec & { kind: Kind }> } = {
+  sage,
+  gcn,
+  gat,
+  appnp,
+  gcnii,
+  gin,
+  pna,
+  mlp,
+};
 
 /** Makes the model, and adds its freshly drawn weights to `params`. */
 export function createModel(spec: ModelSpec, shape: ModelShape, params: Params): Model {
-  return MODELS[spec.kind](spec, shape, params);
+  const make = MODELS[spec.kind] as Maker<ModelSpec>;
+  return { ...make(spec, shape, params), inputDropout: spec.dropInput ? spec.dropout : 0 };
 }

@@ -38,35 +38,57 @@ export class Params {
     readonly others = new Set<string>(),
     private readonly prefix = "",
     private readonly other = false,
+    private readonly constants: tf.Tensor[] = [],
   ) {}
 
   /** The same weights, with new names put under `name`, and with `other` in the second weight-decay group. */
   scope(name: string, { other = this.other } = {}): Params {
-    return new Params(this.seed, this.variables, this.others, `${this.prefix}${name}.`, other);
+    return new Params(this.seed, this.variables, this.others, `${this.prefix}${name}.`, other, this.constants);
   }
 
   /** Uniform within ±bound. */
   uniform(name: string, shape: number[], bound: number): tf.Variable {
-    const fullName = this.prefix + name;
-    const key = keyOf(this.seed, "weights", fullName);
+    const key = keyOf(this.seed, "weights", this.prefix + name);
     const values = new Float32Array(sizeOf(shape));
     for (let i = 0; i < values.length; i++) values[i] = bound * (2 * uniform(key, i) - 1);
-    const variable = variableOf({ values, shape });
-    this.variables.set(fullName, variable);
-    if (this.other) this.others.add(fullName);
-    return variable;
+    return this.add(name, { values, shape });
+  }
+
+  /** Uniform within ±√(6 / the sum of the last two sizes). */
+  glorot(name: string, shape: number[]): tf.Variable {
+    return this.uniform(name, shape, Math.sqrt(6 / (shape[shape.length - 2] + shape[shape.length - 1])));
+  }
+
+  filled(name: string, shape: number[], value: number): tf.Variable {
+    return this.add(name, { shape, values: new Float32Array(sizeOf(shape)).fill(value) });
+  }
+
+  /** A matrix that is neither trained nor stored. */
+  constant([rows, columns]: [number, number], valueAt: (row: number, column: number) => number): tf.Tensor {
+    const values = new Float32Array(rows * columns).map((_, i) => valueAt(Math.floor(i / columns), i % columns));
+    const tensor = tf.keep(tf.tensor(values, [rows, columns]));
+    this.constants.push(tensor);
+    return tensor;
   }
 
   /** Starts within ±1/√inputs, as PyTorch's does. DGL's wider Xavier start costs three points on Cora. */
-  linear(name: string, inputs: number, outputs: number, { bias = true } = {}): Linear {
+  linear(name: string, inputs: number, outputs: number, { bias = true } = {}): Linear & { weight: tf.Tensor } {
+    const prefix = name && `${name}.`;
     const bound = 1 / Math.sqrt(inputs);
     return {
-      weight: this.uniform(`${name}.weight`, [outputs, inputs], bound),
-      bias: bias ? this.uniform(`${name}.bias`, [outputs], bound) : undefined,
+      weight: this.uniform(`${prefix}weight`, [outputs, inputs], bound),
+      bias: bias ? this.uniform(`${prefix}bias`, [outputs], bound) : undefined,
     };
   }
 
   dispose(): void {
-    for (const variable of this.variables.values()) variable.dispose();
+    for (const tensor of [...this.variables.values(), ...this.constants]) tensor.dispose();
+  }
+
+  private add(name: string, start: HostTensor): tf.Variable {
+    const variable = variableOf(start);
+    this.variables.set(this.prefix + name, variable);
+    if (this.other) this.others.add(this.prefix + name);
+    return variable;
   }
 }

@@ -1,7 +1,8 @@
 // The addon's exports. Each takes one object; results are written into the matrices that it names.
 import type { Activation, AdamStep, Aggregation, LossTargets, SparseRows } from "../backends/kernels.js";
-import type { Indices } from "../graph/block.js";
+import type { Edges, Indices } from "../graph/block.js";
 import type { SamplingLoops } from "../samplers/loops.js";
+import type { PortableAddon } from "./portable-binding.js";
 
 /** Memory outside the JavaScript heap, of any size. It is unmapped when its handle and views are collected. */
 export interface Region {
@@ -35,7 +36,7 @@ export interface NativeUpstream {
   scale: number;
 }
 
-export interface Addon extends SamplingLoops {
+export interface Addon extends SamplingLoops, PortableAddon {
   /** Those that this processor runs, widest first. */
   instructionSets: string[];
   /** Those of them that multiply bfloat16 in hardware. */
@@ -73,6 +74,8 @@ export interface Addon extends SamplingLoops {
     bfloat16?: boolean;
     order?: Int32Array;
   }): void;
+  /** The result's offsets need room for one more than they end with. */
+  reverse(args: { edges: Aggregation; result: Edges }): void;
   /** The same as a `linearSum` of this one unweighted term, and faster where degrees are in the hundreds. */
   denseAggregate(args: { term: NativeTerm; result: Matrix }): void;
   weightGradients(args: { upstream: NativeUpstream; joined?: Matrix; weights: Matrix[]; bias: Matrix }): void;

@@ -10,6 +10,7 @@ const FLAGS = [
   "-pthread",
   "-fvisibility=hidden",
   "-fno-math-errno",
+  "-fno-trapping-math",
   "-ffp-contract=fast",
 ];
 const LINK_FLAGS = ["-shared", "-pthread", ...(process.platform === "darwin" ? ["-undefined", "dynamic_lookup"] : [])];

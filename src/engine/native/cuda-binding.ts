@@ -1,6 +1,7 @@
 // The cuda addon's exports. Kernels are queued on stream 0; only `synchronize`, `release` and copies of pageable memory wait.
 import type { AdamStep, Precision } from "../backends/kernels.js";
 import type { Matrix, NativeUpstream, Place, Region } from "./binding.js";
+import type { PortableAddon } from "./portable-binding.js";
 
 /** An array in device or pinned memory. */
 export interface Span extends Place {
@@ -55,7 +56,7 @@ interface SpanNumbering {
   ranks: Span;
 }
 
-export interface CudaAddon {
+export interface CudaAddon extends PortableAddon {
   devices(args: object): GpuInfo[];
   open(args: { device: number }): void;
   /** `library` is a path, or a name for the loader. */
@@ -86,6 +87,7 @@ export interface CudaAddon {
     activation: { relu: boolean; dropout?: { rate: number; key: number; ids?: Span } };
   }): void;
   activationGradient(args: { upstream: NativeUpstream; result: Matrix }): void;
+  dropEntries(args: { rows: SpanEdges; dropout: { rate: number; key: number; ids?: Span }; result: Span }): void;
   putRows(args: { target: Matrix; rows: Span; source: Matrix; sourceRows?: Span }): void;
   transpose(args: { source: Matrix; result: Matrix }): void;
   adam(args: { step: AdamStep; weight: Matrix; gradient: Matrix; first: Matrix; second: Matrix }): void;

@@ -4,7 +4,7 @@ import { kernels } from "../backends/active.js";
 import type { Activation, KernelTerm, Shape, Upstream } from "../backends/kernels.js";
 import { asConstant, isSparse, type Operand, rowWidth } from "./rows.js";
 import { sparseLinear } from "./sparse-linear.js";
-import { differentiable, isRecording } from "./tape.js";
+import { differentiable, isRecording, wantsGradient } from "./tape.js";
 
 /** x·weightᵀ + bias, with `weight` [outputs, inputs]. Without a weight, x + bias. */
 export interface Linear {
@@ -43,7 +43,7 @@ function plan([{ weight, bias }, operand]: Term): PlannedTerm {
   if (weight && transformsFirst(operand, weight)) {
     return { table: linearSum([[{ weight }, { rows, count }]]), edges, bias, constant: false };
   }
-  return { ...asConstant(rows), edges, weight, bias, constant: !(rows instanceof tf.Tensor) };
+  return { ...asConstant(rows), edges, weight, bias, constant: !(rows instanceof tf.Tensor && wantsGradient(rows)) };
 }
 
 /** The gradient of each table that wants one: what its terms received, sent back along their edges. */
@@ -80,21 +80,21 @@ function fusedSum(terms: PlannedTerm[], shape: Shape, activation: Activation): t
   // A lone table that is read in order already is the joined input.
   const [only] = weighted;
   const inPlace = weighted.length === 1 && !only.ids && !only.edges && only.table.shape[0] >= shape[0];
-  const join = isRecording() && weighted.length > 0 && !inPlace;
+  const learns = [...weights, ...biases].some(wantsGradient);
+  const join = learns && weighted.length > 0 && !inPlace;
 
   return differentiable([...weights, ...biases, ...tables], () => {
     const { output, joined } = kernels().linearSum(terms, shape, activation, join);
-    const gradients = (gradient: tf.Tensor, [savedOutput, savedJoined]: tf.Tensor[]): tf.Tensor[] => {
+    const gradients = (gradient: tf.Tensor): (tf.Tensor | undefined)[] => {
       const upstream: Upstream = activation.relu
-        ? { gradient, output: savedOutput, scale: 1 / (1 - (activation.dropout?.rate ?? 0)) }
+        ? { gradient, output, scale: 1 / (1 - (activation.dropout?.rate ?? 0)) }
         : { gradient, scale: 1 };
       const ofTables = [...tableGradients(terms, upstream).values()];
-      if (weights.length + biases.length === 0) return ofTables;
-      const own = kernels().weightGradients(upstream, savedJoined, weights.map(rowWidth));
-      return [...own.weights, ...biases.map(() => own.bias.clone()), ...ofTables];
+      if (!learns) return [...[...weights, ...biases].map(() => undefined), ...ofTables];
+      const own = kernels().weightGradients(upstream, inPlace ? only.table : joined, weights.map(rowWidth));
+      return [...own.weights, ...biases.map((_, i) => (i === 0 ? own.bias : own.bias.clone())), ...ofTables];
     };
-    const input = inPlace ? only.table : joined;
-    return { value: output, saved: input ? [output, input] : [output], gradients };
+    return { value: output, saved: joined && [joined], gradients };
   });
 }
 

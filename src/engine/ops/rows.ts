@@ -38,7 +38,12 @@ export function destinations(block: Block, type: string, rows: Rows): Operand {
 }
 
 /** For each of a relation's destinations, the sum or mean of its sources' rows, times the edges' weights. */
-export function aggregate(block: Block, relation: BlockRelation, rows: Rows, reduce: "sum" | "mean"): Operand {
+export function aggregate(
+  block: Block,
+  relation: BlockRelation,
+  rows: Rows,
+  reduce: "sum" | "mean",
+): Operand & { edges: Aggregation } {
   const { offsets, sources, weights, src } = relation;
   const edges = { offsets, sources, weights, sourceCount: block.nodes[src].sources, mean: reduce === "mean" };
   return { rows, count: offsets.length - 1, edges };

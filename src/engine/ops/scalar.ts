@@ -8,10 +8,10 @@ export function argMax(values: Float32Array): number {
 }
 
 export function logSumExp(values: Float32Array): number {
-  const largest = values[argMax(values)];
-  let sum = 0;
-  for (let i = 0; i < values.length; i++) sum += Math.exp(values[i] - largest);
-  return largest + Math.log(sum);
+  const top = argMax(values);
+  let sum = 1;
+  for (let i = 0; i < values.length; i++) if (i !== top) sum += Math.exp(values[i] - values[top]);
+  return values[top] + Math.log(sum);
 }
 
 export const sigmoid = (x: number): number => 1 / (1 + Math.exp(-x));

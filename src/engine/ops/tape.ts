@@ -1,28 +1,50 @@
-// Our ops on TensorFlow.js's gradient tape.
+// The gradient tape. TensorFlow.js's costs as much as a small graph's kernels, and frees nothing until a step ends.
 import * as tf from "@tensorflow/tfjs-core";
 import { kernels } from "../backends/active.js";
 import type { Later, LossTargets } from "../backends/kernels.js";
 
-let recording = false;
-
-export const isRecording = (): boolean => recording;
-
 interface Differentiable {
   value: tf.Tensor;
-  /** What `gradients` reads, weights aside: the forward pass's other tensors are disposed before it runs. */
+  /** What it made for `gradients` to read. */
   saved?: tf.Tensor[];
-  /** One for each input, in order. */
-  gradients(upstream: tf.Tensor, saved: tf.Tensor[]): tf.Tensor[];
+  /** A new tensor for each input, in order; nothing for one that wants none. Its other tensors are freed. */
+  gradients(upstream: tf.Tensor): (tf.Tensor | undefined)[];
 }
 
-/** Runs an op, disposing what it made besides its value, and records its gradient rule while a tape is open. */
+interface Tape {
+  /** The variables, and what has been computed from them. */
+  tracked: Set<tf.Tensor>;
+  entries: (Differentiable & { inputs: tf.Tensor[] })[];
+}
+
+let tape: Tape | undefined;
+
+export const isRecording = (): boolean => tape !== undefined;
+
+export const wantsGradient = (tensor: tf.Tensor): boolean => tape?.tracked.has(tensor) ?? false;
+
+/** Runs an op, and records its gradient rule while a tape is open. The tape's scope then frees what it made. */
 export function differentiable(inputs: tf.Tensor[], op: () => Differentiable): tf.Tensor {
-  if (!recording || inputs.length === 0) return tf.tidy(() => op().value);
-  return tf.customGrad((...args) => {
-    const { value, saved = [], gradients } = op();
-    (args.at(-1) as tf.GradSaveFunc)(saved);
-    return { value, gradFunc: gradients };
-  })(...inputs);
+  if (!tape || !inputs.some(wantsGradient)) return tf.tidy(() => op().value);
+  const entry = op();
+  tape.entries.push({ ...entry, inputs });
+  tape.tracked.add(entry.value);
+  return entry.value;
+}
+
+/** Runs the tape backwards, freeing each op's tensors as it passes. What is left are the variables' gradients. */
+function rewind({ tracked, entries }: Tape, gradients: Map<tf.Tensor, tf.Tensor>): void {
+  for (const { inputs, value, saved = [], gradients: rule } of entries.toReversed()) {
+    const upstream = gradients.get(value);
+    const parts = upstream ? (tf.tidy(() => rule(upstream) as tf.Tensor[]) as (tf.Tensor | undefined)[]) : [];
+    for (const tensor of [upstream, value, ...saved]) tensor?.dispose();
+    for (const [i, part] of parts.entries()) {
+      if (!part) continue;
+      const before = gradients.get(inputs[i]);
+      if (tracked.has(inputs[i])) gradients.set(inputs[i], before ? tf.add(before, part) : part);
+      if (before || !tracked.has(inputs[i])) for (const tensor of [before, part]) tensor?.dispose();
+    }
+  }
 }
 
 export interface Backpropagated {
@@ -34,25 +56,23 @@ export interface Backpropagated {
 
 /** The loss of `forward`'s outputs, and its gradients, which the caller disposes. */
 export function backpropagate(variables: tf.Tensor[], targets: LossTargets, forward: () => tf.Tensor): Backpropagated {
-  // The loss is always the root, whose upstream gradient is 1, so its kernel yields the gradient at once.
-  const root = (): tf.Tensor => {
-    const outputs = forward();
-    return differentiable([outputs], () => {
-      const { summary, gradient } = kernels().loss(outputs, targets);
-      return { value: summary, saved: [gradient], gradients: (_, saved) => [saved[0].clone()] };
-    });
-  };
-  recording = true;
+  const own: Tape = { tracked: new Set(variables), entries: [] };
+  let result: Backpropagated | undefined;
+  tape = own;
   try {
-    const { value, grads } = tf.engine().gradients(root, variables, undefined, true);
-    const summary = kernels().readLater(value);
-    value.dispose();
-    return { summary, gradients: grads };
-  } catch (error) {
-    // The tape frees what was saved only after a backward pass that ends.
-    for (const { saved } of tf.engine().state.activeTape ?? []) tf.dispose(saved);
-    throw error;
+    tf.tidy(() => {
+      const outputs = forward();
+      const { summary, gradient } = kernels().loss(outputs, targets);
+      const gradients = new Map([[outputs, gradient]]);
+      rewind(own, gradients);
+      result = {
+        summary: kernels().readLater(summary),
+        gradients: variables.map((variable) => gradients.get(variable)),
+      };
+      return result.gradients as tf.Tensor[];
+    });
+    return result as Backpropagated;
   } finally {
-    recording = false;
+    tape = undefined;
   }
 }

@@ -30,7 +30,8 @@ export async function profile(
   while (!stopReason(stop, spent)) {
     host.signal.throwIfAborted();
     const started = now();
-    const batch = sample(plan.request(cursor));
+    const request = plan.request(cursor);
+    const batch = sample(request);
     const seconds = now() - started;
     const [sizes, items] = [sizesOf(batch.blocks), batch.items.length];
     clock.add(seconds);
@@ -50,7 +51,7 @@ export async function profile(
       host.emit({
         type: "step",
         ...position,
-        metrics: { ...sizeMetrics(sizes), sample_time: seconds, batch_size: items },
+        metrics: { ...sizeMetrics(sizes), sample_time: seconds, batch_size: request.to - request.from },
       });
     }
     spent = { epochs: plan.epochsDone(cursor), steps: cursor.batches, seconds: now() - began };

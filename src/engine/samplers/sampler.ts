@@ -10,8 +10,8 @@ import { drawNeighbors } from "./neighbor.js";
 /** The blocks of the run's `index`th batch, input layer first. The same arguments always give the same blocks. */
 export type Sampler<B extends Block = Block> = (seeds: NodeIds, index: number) => B[];
 
-/** Every kind but `full`, which draws nothing. */
-export type DrawingSpec = Exclude<SamplerSpec, { kind: "full" }>;
+/** The kinds that leave edges out. */
+export type DrawingSpec = Exclude<SamplerSpec, { kind: "full" | "gas" }>;
 
 /** Fanouts or budgets, output layer first. */
 const reachesOf = (spec: DrawingSpec): number[] =>

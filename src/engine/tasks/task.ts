@@ -38,6 +38,10 @@ export const edgesOnly = ({ nodeTypes, relations }: GraphData): GraphData => ({
 export interface Task {
   /** Training items in an epoch. */
   itemCount: number;
+  /** How many items a batch's loss is the mean of, where that is not the request's number. A batch of none is skipped. */
+  lossItems?(request: BatchRequest): number;
+  /** It has state that only a validation restores, so checkpoints are of an epoch's end. */
+  resumesAtEpochs?: boolean;
   /** A pure function of the request. */
   sample(request: BatchRequest): Batch;
   /** Absent where the host has nothing to draw. */
@@ -45,7 +49,7 @@ export interface Task {
   /** Starts copying a batch that the host drew to the device. Batches are then fetched in this order, or skipped. */
   sendAhead?(batch: Batch): void;
   targets(batch: Batch): LossTargets;
-  fetch(batch: Batch): Fetched;
+  fetch(batch: Batch, step: number): Fetched;
   outputs(batch: Batch, input: State, dropoutKey: number): Tensor;
   /** Exact scores of the current weights; nothing when there are no validation items. */
   validate(): Scores | undefined;

@@ -16,7 +16,7 @@ type Upcoming = (count: number) => BatchRequest[];
 
 // This file lies as deep under src/ as under dist/, and a worker can only run the compiled form.
 const ENTRY = new URL("../../../dist/engine/training/sampler-thread.js", import.meta.url);
-/** Unless their number is given, workers start once a batch takes this long: quicker ones are not worth a message. */
+/** Unless their number is given, workers start once batches take this long: quicker ones are not worth a message. */
 const SLOW_SECONDS = 0.003;
 const BATCHES_PER_WORKER = 2;
 
@@ -51,6 +51,7 @@ export class BatchLoader {
   private threads: SamplerThread[] = [];
   private ordered = new Map<string, Promise<TimedBatch>>();
   private drawnHere = 0;
+  private drawingSeconds = 0;
   private sent?: { key: string; batch: TimedBatch };
 
   constructor(
@@ -103,7 +104,8 @@ export class BatchLoader {
     const batch = { ...this.task.sample(request), seconds: now() - began };
     const { samplerWorkers, threads = os.availableParallelism() } = this.runtime;
     // The first batch also pays for compiling the sampler.
-    const slow = ++this.drawnHere > 1 && batch.seconds > SLOW_SECONDS;
+    if (this.drawnHere++ > 0) this.drawingSeconds += batch.seconds;
+    const slow = this.drawingSeconds > SLOW_SECONDS * this.drawnHere;
     if (slow && samplerWorkers === undefined && threads > 1 && this.threads.length === 0)
       this.start(Math.min(8, Math.ceil(threads / 4)));
     return batch;

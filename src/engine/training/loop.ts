@@ -43,10 +43,13 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
   const endEpoch = (): void => host.emit({ type: "epoch", ...position(), metrics: trainer.endEpoch() });
   const reason = (): Trained["stopReason"] =>
     stopReason(spec.stop, trainer.spent, trainer.state.best, spec.task.metric);
-  let saved = { step: trainer.state.step, time: now() };
+  // Where only an epoch's end can be saved, a run that never reaches one is resumed from its start.
+  let saved = { step: task.resumesAtEpochs && !host.resumeFrom ? -1 : trainer.state.step, time: now() };
   const save = async (): Promise<void> => {
-    if (saved.step < trainer.state.step) await host.save(trainer.checkpoint());
-    saved = { step: trainer.state.step, time: now() };
+    const step = trainer.resumableStep;
+    if (saved.step >= step) return;
+    await host.save(trainer.checkpoint());
+    saved = { step, time: now() };
   };
 
   try {

@@ -20,6 +20,8 @@ export class EpochPlan {
   constructor(
     readonly itemCount: number,
     private readonly dropLast: boolean,
+    /** Batches of none are skipped. An epoch must have another. */
+    readonly lossItems = ({ from, to }: BatchRequest): number => to - from,
   ) {}
 
   /** The items that an epoch visits. An epoch's only batch is never dropped. */
@@ -28,14 +30,18 @@ export class EpochPlan {
     return this.dropLast && itemCount > batchSize ? itemCount - (itemCount % batchSize) : itemCount;
   }
 
+  /** The next batch that is not skipped; it starts at the epoch's end if there is none. */
   request({ epochs, position, batches, batchSize }: Cursor): BatchRequest {
-    return { epoch: epochs + 1, from: position, to: Math.min(position + batchSize, this.itemCount), index: batches };
+    for (let from = position; ; from += batchSize) {
+      const request = { epoch: epochs + 1, from, to: Math.min(from + batchSize, this.itemCount), index: batches };
+      if (from >= this.itemCount || this.lossItems(request) > 0) return request;
+    }
   }
 
   /** The cursor after its batch. A position of 0 means that the batch ended an epoch. */
   advance(cursor: Cursor): Cursor {
     const { to } = this.request(cursor);
-    const ended = to >= this.itemsUsed(cursor.batchSize);
+    const ended = this.request({ ...cursor, position: to }).from >= this.itemsUsed(cursor.batchSize);
     return { ...cursor, epochs: cursor.epochs + Number(ended), position: ended ? 0 : to, batches: cursor.batches + 1 };
   }
 

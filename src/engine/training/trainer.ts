@@ -41,6 +41,8 @@ function release(batches: Batch[]): void {
 export class Trainer {
   state: TrainingState;
   private bestWeights?: HostTensors;
+  /** For a task that resumes only at an epoch's end: the latest. */
+  private snapshot?: Checkpoint;
   private readonly optimizer: Optimizer;
   private readonly plan: EpochPlan;
   private readonly loader: BatchLoader;
@@ -51,7 +53,7 @@ export class Trainer {
     private readonly params: Params,
   ) {
     this.optimizer = new Optimizer(params, spec.optimizer);
-    this.plan = new EpochPlan(task.itemCount, spec.sampler.dropLast);
+    this.plan = new EpochPlan(task.itemCount, spec.sampler.dropLast, task.lossItems);
     this.loader = new BatchLoader(task, spec.runtime);
     const cursor = startCursor(spec.sampler.batchSize);
     this.state = {
@@ -62,6 +64,7 @@ export class Trainer {
       sampled: { nodes: [], edges: [] },
       inputVertices: NO_MOMENTS,
     };
+    if (task.resumesAtEpochs) this.snapshot = this.current();
   }
 
   get spent(): Spent {
@@ -74,7 +77,7 @@ export class Trainer {
     const { spec, plan } = this;
     const state = { ...this.state, step: this.state.step + 1 };
     const requests = plan.ahead(state.cursor, spec.optimizer.accumulate, true);
-    const items = requests[requests.length - 1].to - requests[0].from;
+    const items = requests.reduce((sum, request) => sum + plan.lossItems(request), 0);
     const learningRate = learningRateAt(spec.optimizer, spec.stop, {
       epochs: state.cursor.epochs,
       steps: this.state.step,
@@ -83,14 +86,14 @@ export class Trainer {
     const [held, outcomes]: [Batch[], Later<BatchOutcome>[]] = [[], []];
     let [losses, metrics, sampling, computing] = [NO_LOSS, {}, 0, 0];
     try {
-      for (const { index } of requests) {
+      for (const { index, from, to } of requests) {
         const batch = await this.loader.take((count) => plan.ahead(state.cursor, count));
         const [began, sizes] = [now(), sizesOf(batch.blocks)];
         held.push(batch);
         outcomes.push(this.addBatch(batch, index, items, gradients));
         // A sparse gradient names its rows by the blocks' ids, so those must outlive the update.
         if (![...gradients.values()].some(({ rows }) => rows)) release(held);
-        metrics = { ...sizeMetrics(sizes), batch_size: batch.items.length };
+        metrics = { ...sizeMetrics(sizes), batch_size: to - from };
         state.sampled = addSizes(state.sampled, sizes);
         // An epoch's short last batch says little about the batch size.
         if (batch.items.length === Math.min(state.cursor.batchSize, plan.itemCount)) {
@@ -140,16 +143,23 @@ export class Trainer {
     const batchSize =
       vertexLimit && adaptBatchSize(state.inputVertices, vertexLimit, state.cursor.batchSize, this.plan.itemCount);
     if (batchSize) this.state = { ...this.state, cursor: { ...state.cursor, batchSize }, inputVertices: NO_MOMENTS };
+    if (this.snapshot && state.cursor.position === 0) this.snapshot = this.current();
     const validation = Object.entries(scores ?? {}).map(([name, value]) => [`val_${name}`, value]);
     return { ...lossMetrics(state.losses), ...Object.fromEntries(validation) };
   }
 
-  checkpoint(): Checkpoint {
-    const weights = copyAll(this.params.variables);
-    return { state: this.state, kept: this.bestWeights ?? weights, weights, optimizer: copyAll(this.optimizer.state) };
+  /** The step that `checkpoint` would be of. */
+  get resumableStep(): number {
+    return (this.snapshot ?? this).state.step;
   }
 
-  restore({ state, kept, weights, optimizer }: Checkpoint): void {
+  checkpoint(): Checkpoint {
+    return this.snapshot ?? this.current();
+  }
+
+  restore(checkpoint: Checkpoint): void {
+    const { state, kept, weights, optimizer } = checkpoint;
+    if (this.snapshot) this.snapshot = checkpoint;
     this.state = state;
     if (state.best && this.spec.checkpoint.keep === "best") this.bestWeights = kept;
     assignAll(this.params.variables, weights);
@@ -168,12 +178,17 @@ export class Trainer {
     await this.loader.close();
   }
 
+  private current(): Checkpoint {
+    const weights = copyAll(this.params.variables);
+    return { state: this.state, kept: this.bestWeights ?? weights, weights, optimizer: copyAll(this.optimizer.state) };
+  }
+
   /** Adds the gradient of this batch's part of the mean loss over a step's `items`. */
   private addBatch(batch: Batch, index: number, items: number, gradients: Gradients): Later<BatchOutcome> {
     const { task } = this;
     const part = batch.items.length / items;
     const targets = task.targets(batch);
-    const fetched = task.fetch(batch);
+    const fetched = task.fetch(batch, this.state.step + 1);
     try {
       const sources = [...this.params.variables].map(([name, values]) => ({
         name,

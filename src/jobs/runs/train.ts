@@ -12,6 +12,7 @@ import { currentEpoch } from "../../engine/training/schedule.js";
 import { SPLITS } from "../../spec/defaults/split.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { type RunContext, type RunProduct, SPLIT_FILE } from "./context.js";
+import { partitionFolder, partitionResult } from "./partition.js";
 import { csvLine, LineFile } from "./text-file.js";
 
 function writeSplit(file: string, split: Split, ids: NodeIds): void {
@@ -35,7 +36,7 @@ function warningsOf(spec: TrainSpec, { split, network }: NodeTask): string[] {
 
 export async function runTrain(spec: TrainSpec, context: RunContext): Promise<RunProduct> {
   const dataset = openDataset(context.datasetFolder);
-  const task = createNodeTask(dataset.graph, spec, context.scratchFolder);
+  const task = createNodeTask(dataset.graph, spec, context.scratchFolder, partitionFolder(context));
   const { description, params } = task.network;
   if (!context.checkpointFile) task.network.input.start?.(task.network.graph);
   writeSplit(path.join(context.outputFolder, SPLIT_FILE), task.split, dataset.ids(spec.task.nodeType));
@@ -65,8 +66,11 @@ export async function runTrain(spec: TrainSpec, context: RunContext): Promise<Ru
     });
     const file = path.join(context.scratchFolder, "model.safetensors");
     writeTensorFile(file, packModel(description, copyAll(params.variables)));
-    return { result, model: { file, classes: description.head.names } };
+    return {
+      result: { ...result, ...partitionResult(task.partition) },
+      model: { file, classes: description.head.names },
+    };
   } finally {
-    task.network.dispose();
+    task.dispose();
   }
 }

@@ -4,6 +4,7 @@ import type { ProfileRequest } from "../job-request.js";
 import type { ProfileSpec } from "../job-spec.js";
 import { unworkable } from "../problem.js";
 import type { NodeTypeReport } from "../report.js";
+import { gasWarnings } from "./gas.js";
 import { resolveRuntime } from "./runtime.js";
 import { layersOf, resolveSampler } from "./sampler.js";
 import { type DatasetFacts, findNodeType, labelledCount } from "./task.js";
@@ -44,5 +45,5 @@ export function resolveProfileSpec(
   const warnings = unused.map(
     (name) => `A profile samples on one thread and reads no features, so ${name} has no effect.`,
   );
-  return { spec, warnings };
+  return { spec, warnings: [...gasWarnings(request.sampler, spec.sampler), ...warnings] };
 }

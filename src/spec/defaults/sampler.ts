@@ -2,6 +2,9 @@ import { nearestName } from "../nearest.js";
 import { unworkable } from "../problem.js";
 import type { DatasetReport } from "../report.js";
 import type { SamplerKind, SamplerRequest, SamplerSpec } from "../requests/sampler.js";
+import type { ModelKind } from "../requests/training.js";
+import { asksForGas, GAS_OPTIONS, isSmall, nodeTotal, resolveGas } from "./gas.js";
+import { type Readers, refuseUnread } from "./options.js";
 
 const BATCH_SIZE = 1024;
 const FANOUT = 10;
@@ -11,21 +14,24 @@ const BUDGETS = [5000, 11_000, 16_000];
 const DENSE = 3;
 /** and a batch draws this share of the graph, so that its seeds have neighbours in common. */
 const CROWDED = 0.05;
+/** Past this many layers, drawn neighbourhoods cover most of a graph. */
+const SHALLOW = 4;
 
 const LABOR_OPTIONS = ["importanceSampling", "layerDependency", "batchDependency"] as const;
 const DRAWING: SamplerKind[] = ["neighbor", "labor", "ladies", "poisson-ladies"];
 
-/** The kinds that read each option. */
-const READERS: [keyof SamplerRequest, SamplerKind[]][] = [
+export const SAMPLER_READERS: Readers<SamplerRequest, SamplerKind> = [
   ["fanouts", ["neighbor", "labor"]],
   ["budgets", ["ladies", "poisson-ladies"]],
   ...LABOR_OPTIONS.map((option): [keyof SamplerRequest, SamplerKind[]] => [option, ["labor"]]),
   ["vertexLimit", ["neighbor", "labor"]],
   ["prob", DRAWING],
   ["mask", DRAWING],
+  ...GAS_OPTIONS.map((option): [keyof SamplerRequest, SamplerKind[]] => [option, ["gas"]]),
 ];
 
 export interface SamplerFacts {
+  model?: ModelKind;
   layers: number;
   trainCount: number;
   report: DatasetReport;
@@ -35,28 +41,34 @@ export interface SamplerFacts {
 export const layersOf = (request?: SamplerRequest): number | undefined =>
   (request?.fanouts ?? request?.budgets)?.length;
 
-const quoted = (names: string[], joint: string): string => names.map((name) => `"${name}"`).join(joint);
-
-function sharingPays(fanouts: number[], seeds: number, { nodeTypes, relations }: DatasetReport): boolean {
-  const degree = Math.max(0, ...relations.map(({ inDegree }) => inDegree.mean));
-  const nodes = nodeTypes.reduce((sum, { count }) => sum + count, 0);
-  const drawn = fanouts.reduce((product, fanout) => product * fanout, seeds);
-  return fanouts.every((fanout) => fanout > 0 && degree >= DENSE * fanout) && drawn >= CROWDED * nodes;
+/** Whether the request names a sampler that draws edges, or an option that only such samplers read. */
+export function drawsEdges(request: SamplerRequest = {}): boolean {
+  if (request.kind) return DRAWING.includes(request.kind);
+  if (asksForGas(request)) return false;
+  return request.dropLast === true || SAMPLER_READERS.some(([option]) => request[option] !== undefined);
 }
 
-function chooseKind(request: SamplerRequest, fanouts: number[], seeds: number, report: DatasetReport): SamplerKind {
+function sharingPays(fanouts: number[], seeds: number, report: DatasetReport): boolean {
+  const degree = Math.max(0, ...report.relations.map(({ inDegree }) => inDegree.mean));
+  const drawn = fanouts.reduce((product, fanout) => product * fanout, seeds);
+  return fanouts.every((fanout) => fanout > 0 && degree >= DENSE * fanout) && drawn >= CROWDED * nodeTotal(report);
+}
+
+function chooseKind(request: SamplerRequest, fanouts: number[], seeds: number, facts: SamplerFacts): SamplerKind {
+  const { model, layers, report } = facts;
+  if (asksForGas(request)) return "gas";
   if (LABOR_OPTIONS.some((option) => request[option] !== undefined)) return "labor";
   if (request.budgets && !request.fanouts) return "poisson-ladies";
+  if (layers > SHALLOW && model !== "mlp" && !drawsEdges(request)) {
+    if (isSmall(report)) return "full";
+    if (report.nodeTypes.length === 1) return "gas";
+  }
   // Weights mean something else to each kind, so the graph's shape must not decide between them.
   return request.prob === undefined && sharingPays(fanouts, seeds, report) ? "labor" : "neighbor";
 }
 
 function checkOptions(request: SamplerRequest, kind: SamplerKind, layers: number): void {
-  for (const [option, kinds] of READERS) {
-    if (request[option] === undefined || kinds.includes(kind)) continue;
-    const detail = `sampler.${option} does not apply to the "${kind}" sampler. Remove it, or set sampler.kind to ${quoted(kinds, " or ")}.`;
-    throw unworkable("inapplicable-option", `/sampler/${option}`, detail);
-  }
+  refuseUnread("sampler", SAMPLER_READERS, request, kind);
   for (const option of ["fanouts", "budgets"] as const) {
     const count = request[option]?.length ?? layers;
     if (count === layers) continue;
@@ -99,9 +111,11 @@ function defaultBudgets(layers: number, seeds: number): number[] {
 
 export function resolveSampler(request: SamplerRequest = {}, facts: SamplerFacts): SamplerSpec {
   const { layers, trainCount, report } = facts;
-  const { fanouts = Array<number>(layers).fill(FANOUT), batchSize = BATCH_SIZE } = request;
+  // An MLP reads no neighbours.
+  const fanout = facts.model === "mlp" && !request.kind ? 0 : FANOUT;
+  const { fanouts = Array<number>(layers).fill(fanout), batchSize = BATCH_SIZE } = request;
   const seeds = Math.min(batchSize, trainCount);
-  const kind = request.kind ?? chooseKind(request, fanouts, seeds, report);
+  const kind = request.kind ?? chooseKind(request, fanouts, seeds, facts);
   checkOptions(request, kind, layers);
   for (const option of ["prob", "mask"] as const) {
     const values = request[option];
@@ -117,9 +131,17 @@ export function resolveSampler(request: SamplerRequest = {}, facts: SamplerFacts
       const { importanceSampling = 0, layerDependency = false, batchDependency = 1 } = request;
       return { ...given, kind, fanouts, importanceSampling, layerDependency, batchDependency };
     }
+    case "gas":
+      return resolveGas(request, trainCount, report);
     case "full":
       return { ...given, kind, batchSize: request.batchSize ?? trainCount };
     default:
       return { ...given, kind, budgets: request.budgets ?? defaultBudgets(layers, seeds) };
   }
+}
+
+/** Under gas this is an upper bound: a batch without training nodes is skipped. */
+export function batchesPerEpoch(sampler: SamplerSpec, seeds: number): number {
+  const batches = (sampler.kind === "gas" ? sampler.parts : seeds) / sampler.batchSize;
+  return Math.max(1, sampler.dropLast ? Math.floor(batches) : Math.ceil(batches));
 }

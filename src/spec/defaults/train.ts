@@ -4,13 +4,13 @@ import type { TrainRequest } from "../job-request.js";
 import type { OptimizerSpec, StopSpec, TrainSpec } from "../job-spec.js";
 import { unworkable } from "../problem.js";
 import { featureWarnings, resolveFeatures } from "./features.js";
+import { gasWarnings } from "./gas.js";
+import { resolveModel } from "./model.js";
 import { resolveRuntime } from "./runtime.js";
-import { layersOf, resolveSampler } from "./sampler.js";
+import { batchesPerEpoch, resolveSampler } from "./sampler.js";
 import { resolveSplit } from "./split.js";
 import { type DatasetFacts, findNodeType, isMultiLabel, labelledCount, resolveTask } from "./task.js";
 
-/** From this many training nodes, an epoch has steps enough for a wider model and a gentler rate. */
-const MANY_NODES = 50_000;
 /** Below this many, a model overfits without weight decay. */
 const FEW_NODES = 5000;
 
@@ -57,14 +57,11 @@ export function resolveTrainSpec(
   const labelled = labelledCount(task, nodes);
   const { split, trainCount } = resolveSplit(request.split, nodes, labelled, seed);
   const multiLabel = isMultiLabel(task, nodes);
-  const many = trainCount >= MANY_NODES;
-  const layers = request.model?.layers ?? layersOf(request.sampler) ?? 2;
-  const sampler = resolveSampler(request.sampler, { layers, trainCount, report: dataset.report });
-  const stop = resolveStop(
-    request.stop,
-    Math.ceil(trainCount / sampler.batchSize / (request.optimizer?.accumulate ?? 1)),
-    multiLabel,
-  );
+  const facts = { trainCount, report: dataset.report };
+  const model = resolveModel(request.model, { ...facts, sampler: request.sampler });
+  const sampler = resolveSampler(request.sampler, { ...facts, model: model.kind, layers: model.layers });
+  const steps = Math.ceil(batchesPerEpoch(sampler, trainCount) / (request.optimizer?.accumulate ?? 1));
+  const stop = resolveStop(request.stop, steps, multiLabel);
   const spec: TrainSpec = {
     ...request,
     type: "train",
@@ -74,12 +71,15 @@ export function resolveTrainSpec(
     task,
     split,
     features: resolveFeatures(request.features, nodes, task),
-    model: { kind: "sage", layers, hidden: many ? 256 : 128, dropout: 0.5, ...request.model },
+    model,
     sampler,
     optimizer: resolveOptimizer(request.optimizer, trainCount, multiLabel, stop),
     stop,
     checkpoint: { keep: "best", everySeconds: 30, ...request.checkpoint },
     runtime: resolveRuntime(request.runtime),
   };
-  return { spec, warnings: featureWarnings(request.features, nodes, task) };
+  return {
+    spec,
+    warnings: [...featureWarnings(request.features, nodes, task), ...gasWarnings(request.sampler, sampler)],
+  };
 }

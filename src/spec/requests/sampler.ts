@@ -22,8 +22,8 @@ const EdgeValues = (description: string) =>
   );
 
 export const SamplerRequest = Closed({
-  kind: Optional(Type.Enum(["neighbor", "labor", "ladies", "poisson-ladies", "full"], string)),
-  batchSize: Optional(Count(1, MOST, "Seed nodes in a step")),
+  kind: Optional(Type.Enum(["neighbor", "labor", "ladies", "poisson-ladies", "gas", "full"], string)),
+  batchSize: Optional(Count(1, MOST, "Seed nodes in a step; for gas, parts")),
   fanouts: Optional(ByLayer("neighbor, labor: in-edges drawn for each node, input layer first")),
   budgets: Optional(ByLayer("ladies, poisson-ladies: nodes drawn for each layer, input layer first")),
   importanceSampling: Optional(Count(-1, 1000, "labor: iterations that trade nodes for edges; -1 runs to convergence")),
@@ -32,6 +32,11 @@ export const SamplerRequest = Closed({
   prob: Optional(EdgeValues("Draw edges in proportion to these weights, and never those of weight zero")),
   mask: Optional(EdgeValues("Draw only the edges whose value is not zero")),
   vertexLimit: Optional(Count(1, MOST, "neighbor, labor: adapt the batch size to this many input nodes")),
+  parts: Optional(Count(1, MOST, "gas: the number of parts that the graph is cut into")),
+  poolSize: Optional(
+    Count(1, 1024, "gas on cuda: pinned buffers that histories move through; by default as many as a step needs"),
+  ),
+  bufferSize: Optional(Count(1, MOST, "gas on cuda: rows in each such buffer; by default 32 MiB of them")),
   dropLast: Optional(
     Type.Boolean({ description: "Leave out an epoch's last, short batch, unless it is the only one" }),
   ),
@@ -46,5 +51,11 @@ type Resolved<Kind extends SamplerKind, Own extends keyof SamplerRequest = never
 
 export type LaborSpec = Resolved<"labor", "fanouts" | "importanceSampling" | "layerDependency" | "batchDependency">;
 
+export type GasSpec = Resolved<"gas", "parts">;
+
 export type SamplerSpec =
-  Resolved<"neighbor", "fanouts"> | LaborSpec | Resolved<"ladies" | "poisson-ladies", "budgets"> | Resolved<"full">;
+  | GasSpec
+  | Resolved<"neighbor", "fanouts">
+  | LaborSpec
+  | Resolved<"ladies" | "poisson-ladies", "budgets">
+  | Resolved<"full">;

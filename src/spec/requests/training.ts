@@ -4,18 +4,35 @@ import { Closed, Count, MAX_LAYERS, string } from "../schema.js";
 const { Optional } = Type;
 
 export const ModelRequest = Closed({
-  kind: Optional(Type.Enum(["sage"], string)),
+  kind: Optional(Type.Enum(["sage", "gcn", "gat", "appnp", "gcnii", "gin", "pna", "mlp"], string)),
   layers: Optional(Count(1, MAX_LAYERS, "Rounds of message passing")),
-  hidden: Optional(Count(1, 16_384, "Width between layers")),
+  hidden: Optional(Count(1, 16_384, "Width between layers; in `gat`, of one head")),
   dropout: Optional(Type.Number({ minimum: 0, exclusiveMaximum: 1 })),
+  dropInput: Optional(Type.Boolean({ description: "Apply dropout to the input too" })),
+  heads: Optional(Count(1, 256, "gat: heads of a hidden layer, side by side")),
+  outputHeads: Optional(Count(1, 256, "gat: heads of the last layer, averaged")),
+  alpha: Optional(
+    Type.Number({ minimum: 0, maximum: 1, description: "appnp, gcnii: the first state's share in each layer" }),
+  ),
+  theta: Optional(
+    Type.Number({ exclusiveMinimum: 0, description: "gcnii: layer l mixes in its weights by ln(theta / l + 1)" }),
+  ),
+  sharedWeights: Optional(Type.Boolean({ description: "gcnii: one matrix for the neighbours and the first state" })),
 });
+export type ModelRequest = Static<typeof ModelRequest>;
+export type ModelKind = NonNullable<ModelRequest["kind"]>;
 
 export const OptimizerRequest = Closed({
   kind: Optional(Type.Enum(["adam", "adamw", "sgd"], string)),
   learningRate: Optional(Type.Number({ exclusiveMinimum: 0 })),
   weightDecay: Optional(Type.Number({ minimum: 0 })),
   otherWeightDecay: Optional(
-    Type.Number({ minimum: 0, description: "For the model's second group: in `sage`, the last layer" }),
+    Type.Number({
+      minimum: 0,
+      description:
+        "For the model's second group. sage, gcn, gin, pna, mlp: the last layer; gat: none; appnp: the second linear map; " +
+        "gcnii: both linear maps, while its convolutions take `weightDecay`",
+    }),
   ),
   schedule: Optional(
     Type.Enum(["constant", "cosine"], { ...string, description: "`cosine` falls to a tenth over the run" }),

@@ -25,7 +25,7 @@ export function relational({ inputs, relations, outputs }: ModelShape, linear: N
         );
         return linearSum([[self, destinations(block, type, state[type])], ...incoming], activation(type));
       });
-    return { apply, relu: !last, dropout: 0.25 };
+    return { apply, activation: last ? undefined : "relu", dropout: 0.25 };
   });
   return { layers };
 }
@@ -33,7 +33,7 @@ export function relational({ inputs, relations, outputs }: ModelShape, linear: N
 function nodewiseMap(linear: Linear, relu: boolean): Stage {
   const apply: Stage["apply"] = (block, state, { activation }) =>
     mapTypes(state, (rows, type) => linearSum([[linear, destinations(block, type, rows)]], activation(type)));
-  return { apply, relu, dropout: 0.25 };
+  return { apply, activation: relu ? "relu" : undefined, dropout: 0.25 };
 }
 
 /** h₀ = relu(W_in·x); h' = relu(W·mean(neighbours) + h₀); then W_out·h */
@@ -58,4 +58,4 @@ export function initialResidual({ inputs, outputs }: ModelShape, linear: NewLine
 }
 
 /** Hands its state on untouched, as a layer may for a node type that no relation reaches. */
-export const PASS_THROUGH: Stage = { apply: (_, state) => state as Record<string, Tensor>, relu: false, dropout: 0 };
+export const PASS_THROUGH: Stage = { apply: (_, state) => state as Record<string, Tensor>, dropout: 0 };

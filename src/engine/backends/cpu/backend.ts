@@ -5,6 +5,7 @@ import type { Addon } from "../../native/binding.js";
 import type { Backend, BackendOptions } from "../kernels.js";
 import { NativeStorage } from "../native-storage.js";
 import { Arena } from "./arena.js";
+import { cpuHistory } from "./history.js";
 import { nativeKernels } from "./kernels.js";
 
 const NAME = "nodewise-cpu";
@@ -36,6 +37,7 @@ export async function open(options: BackendOptions): Promise<Backend> {
   return {
     precision,
     kernels: nativeKernels(addon, storage, precision),
+    history: (shape, { folder }) => cpuHistory(addon, storage, shape, folder),
     peakTensorBytes: () => arena.peakBytes,
     spilling: (work) => arena.spilling(scratchFolder, work),
   };

@@ -5,6 +5,8 @@ import { readLater } from "../../ops/reference/updates.js";
 import { isRecording } from "../../ops/tape.js";
 import type { Kernels, KernelTerm, Precision, Upstream } from "../kernels.js";
 import type { NativeStorage } from "../native-storage.js";
+import { portableKernels } from "../portable-kernels.js";
+import { cpuOperands, isShared, reversedEdges } from "./operands.js";
 import { rowOrder } from "./row-order.js";
 import { hostTable } from "./tables.js";
 
@@ -32,11 +34,19 @@ export function nativeKernels(addon: Addon, storage: NativeStorage, precision: P
     return { table: result, weight, bias };
   };
 
+  const turned = (term: KernelTerm, count: number): KernelTerm =>
+    term.reversed && term.edges?.sourceCount === count && isShared(term.edges)
+      ? { ...term, edges: reversedEdges(addon, term.edges), reversed: false }
+      : term;
+
   return {
+    ...portableKernels(addon, cpuOperands(addon, storage)),
     table: (values, shape) => storage.create(shape, values.length > 0 ? hostTable(addon, values) : undefined),
 
     linearSum(given, shape, activation, join) {
-      const terms = given.map((term) => (isDense(term) ? aggregated(term, shape[0]) : term));
+      const terms = given
+        .map((term) => turned(term, shape[0]))
+        .map((term) => (isDense(term) ? aggregated(term, shape[0]) : term));
       const depth = terms.reduce((sum, { weight }) => sum + (weight ? matrix(weight).columns : 0), 0);
       const output = storage.create(shape);
       const joined = join ? storage.create([shape[0], depth]) : undefined;

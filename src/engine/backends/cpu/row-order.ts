@@ -2,6 +2,7 @@
 // same rows, so taking them together turns most reads from memory into reads from the cache.
 import { hostEdges, type Indices } from "../../graph/block.js";
 import type { Aggregation, KernelTerm } from "../kernels.js";
+import { isShared } from "./operands.js";
 
 const SMALLEST_TABLE_BYTES = 4 * 2 ** 20;
 const SMALLEST_MEAN_DEGREE = 8;
@@ -46,10 +47,11 @@ const known = new WeakMap<Indices, Int32Array>();
 
 /** Nothing for a sampled block, whose rows already follow their neighbours, or where the table fits the cache. */
 export function rowOrder(terms: KernelTerm[], count: number): Int32Array | undefined {
-  for (const { edges, table } of terms) {
-    if (!(edges?.offsets instanceof Float64Array) || edges.sourceCount !== count || edges.offsets.length !== count + 1)
-      continue;
-    if (4 * table.size < SMALLEST_TABLE_BYTES || edges.offsets[count] < SMALLEST_MEAN_DEGREE * count) continue;
+  for (const { edges, table, reversed } of terms) {
+    if (!edges || edges.sourceCount !== count || edges.offsets.length !== count + 1) continue;
+    // A stored graph's offsets are doubles.
+    if (!(edges.offsets instanceof Float64Array) && (reversed || !isShared(edges))) continue;
+    if (4 * table.size < SMALLEST_TABLE_BYTES || edges.sources.length < SMALLEST_MEAN_DEGREE * count) continue;
     const order = known.get(edges.sources) ?? communityOrder(edges);
     known.set(edges.sources, order);
     return order;

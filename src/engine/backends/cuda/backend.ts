@@ -5,6 +5,7 @@ import { loadCublas, loadCudaAddon } from "../../native/cuda-addon.js";
 import type { Backend, BackendOptions } from "../kernels.js";
 import { cudaDevice } from "./device.js";
 import { BACKEND_NAME, Gpu } from "./gpu.js";
+import { cudaHistory } from "./history.js";
 import { cudaKernels } from "./kernels.js";
 
 /** TF32 and bfloat16 came with sm_80. */
@@ -31,6 +32,7 @@ export async function open(options: BackendOptions): Promise<Backend> {
     precision,
     kernels: cudaKernels(gpu, precision),
     device: cudaDevice(gpu, placement),
+    history: (shape, own) => cudaHistory(gpu, shape, own),
     peakTensorBytes: () => memory.tensors.peakBytes,
     spilling(work) {
       const before = memory.spills;

@@ -6,7 +6,7 @@ interface Entry {
   /** What it was made from, besides its key. */
   traits: unknown[];
   /** Empty once freed. */
-  arrays: DeviceArray[];
+  arrays: readonly DeviceArray[];
 }
 
 const MOST_ENTRIES = 512;
@@ -24,8 +24,8 @@ export class Copies {
 
   constructor(private readonly budgetBytes: number) {}
 
-  /** With `keep`, it stays until it is dropped. */
-  get<A extends DeviceArray[]>(key: object, traits: unknown[], make: () => A, keep = false): A {
+  /** With `keep`, it stays until its key is forgotten. */
+  get<A extends readonly DeviceArray[]>(key: object, traits: unknown[], make: () => A, keep = false): A {
     const live = this.byKey.get(key)?.filter(({ arrays }) => arrays.length > 0) ?? [];
     let entry = live.find(
       (own) => own.traits.length === traits.length && own.traits.every((trait, i) => trait === traits[i]),
@@ -45,14 +45,13 @@ export class Copies {
     return entry.arrays as A;
   }
 
-  /** Frees what was made from `key`, unless it is kept. */
+  /** Frees what was made from `key`. */
   forget(key: object): void {
-    for (const entry of this.byKey.get(key) ?? []) if (!this.kept.has(entry)) this.free(entry);
+    for (const entry of this.byKey.get(key) ?? []) this.free(entry);
   }
 
   clear(): void {
     for (const entry of [...this.recent, ...this.kept]) this.free(entry);
-    this.kept.clear();
   }
 
   private trim(): void {
@@ -65,7 +64,11 @@ export class Copies {
 
   private free(entry: Entry): void {
     if (this.recent.delete(entry)) this.recentBytes -= bytesOf(entry);
-    for (const array of entry.arrays) array.free();
+    this.kept.delete(entry);
+    for (const array of entry.arrays) {
+      this.forget(array);
+      array.free();
+    }
     entry.arrays = [];
   }
 }

@@ -16,6 +16,7 @@ export class DeviceArray<T extends HostArray = HostArray> implements Span, OnDev
   readonly region: Region;
   readonly offset: number;
   readonly elementBytes: number;
+  private values?: T;
 
   constructor(
     private readonly transfers: Transfers,
@@ -43,8 +44,10 @@ export class DeviceArray<T extends HostArray = HostArray> implements Span, OnDev
     return this.transfers.readLater(this, new this.type(this.length));
   }
 
+  /** Once: it must be complete by then. */
   read(): T {
-    return this.readLater()();
+    this.values ??= this.readLater()();
+    return this.values;
   }
 
   /** A scan leaves its total there. */

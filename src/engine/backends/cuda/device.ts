@@ -38,7 +38,7 @@ export function cudaDevice(gpu: Gpu, wanted?: Placement): Device {
     release(blocks) {
       // The whole graph's block comes again at the next step.
       const drawn = blocks.filter(({ nodes }) => Object.values(nodes).some(({ ids }) => ids));
-      for (const array of drawn.flatMap(arraysOf)) {
+      for (const array of new Set(drawn.flatMap(arraysOf))) {
         gpu.copies.forget(array);
         if (array instanceof DeviceArray) array.free();
       }

@@ -107,7 +107,7 @@ export class Gpu {
     const allocation = this.memory.allocate(pool, bytes);
     let live = true;
     const free = (): void => {
-      if (live) this.transfers.claim(allocation).free();
+      if (live) this.transfers.reclaim(allocation).free();
       live = false;
     };
     return { region: allocation.region, offset: allocation.offset, free };

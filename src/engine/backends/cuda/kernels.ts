@@ -1,8 +1,10 @@
 import type { Tensor } from "@tensorflow/tfjs-core";
 import type { Matrix } from "../../native/binding.js";
 import type { Kernels, Precision } from "../kernels.js";
+import { portableKernels } from "../portable-kernels.js";
 import type { Gpu } from "./gpu.js";
 import { columnSums, linearKernels } from "./linear.js";
+import { cudaOperands } from "./operands.js";
 import { sparseKernels } from "./sparse.js";
 import { placeTable } from "./tables.js";
 
@@ -16,6 +18,7 @@ export function cudaKernels(gpu: Gpu, precision: Precision): Kernels {
   return {
     ...linear,
     ...sparseKernels(gpu, linear.linearSum),
+    ...portableKernels(addon, cudaOperands(gpu, linear.linearSum)),
     table: (values, shape) => placeTable(gpu, values, shape),
 
     loss(outputs, targets) {

@@ -73,10 +73,10 @@ export function linearKernels(gpu: Gpu, precision: Precision): LinearKernels {
         column,
         add,
       });
-    } else if (!add && widthOf(table) === into.columns) fetchHostRows(gpu, term, first, into);
+    } else if (!add && widthOf(table) === into.columns) fetchHostRows(gpu, storage.matrix(table), term, first, into);
     else {
       const fetched = storage.create([into.rows, widthOf(table)]);
-      fetchHostRows(gpu, term, first, storage.matrix(fetched));
+      fetchHostRows(gpu, storage.matrix(table), term, first, storage.matrix(fetched));
       gather({ table: fetched }, 0, into, column, add);
       fetched.dispose();
     }

@@ -1,63 +1,26 @@
 // What the self-test runs, once on the cpu backend and once on the GPU. A new kernel adds one entry.
-import { type Tensor, tensor, type Variable, variable } from "@tensorflow/tfjs-core";
+import { type Tensor, tensor, variable } from "@tensorflow/tfjs-core";
 import { FeatureCache } from "../../features/cache.js";
 import { arraysOf, hostBlock } from "../../graph/block.js";
 import type { Graph } from "../../graph/whole.js";
-import { below, keyOf, normal, shuffled } from "../../random.js";
 import { createSampler, type DrawingSpec } from "../../samplers/sampler.js";
-import type { Placement } from "../device.js";
-import type { Aggregation, Backend, Kernels, LossTargets, Shape, SparseRows, Upstream } from "../kernels.js";
-
-export interface Case {
-  /** What the two backends must agree on. Its tensors and variables are disposed afterwards. */
-  run(backend: Backend): (Tensor | ArrayLike<number>)[];
-  /** By default they may differ by rounding. */
-  exact?: boolean;
-  placement?: Placement;
-}
-
-/** Odd sizes that fill more than one warp, and more than one run of a column sum. */
-const [SOURCES, ROWS, INPUTS, OUTPUTS] = [301, 131, 37, 19];
-
-/** Inputs are a function of their name alone, so both backends get the same. */
-function floats(name: string, length: number): Float32Array {
-  const key = keyOf(0, name);
-  return new Float32Array(length).map((_, i) => normal(key, i));
-}
-
-function integers(name: string, length: number, bound: number): Int32Array {
-  const key = keyOf(0, name);
-  return new Int32Array(length).map((_, i) => below(key, i, bound));
-}
-
-const upTo = (length: number): Int32Array => new Int32Array(length).map((_, i) => i);
-const distinct = (name: string, length: number, bound: number): Int32Array =>
-  shuffled(upTo(bound), keyOf(0, name)).slice(0, length);
-const matrix = (name: string, ...shape: Shape): Tensor => tensor(floats(name, shape[0] * shape[1]), shape);
-const changeable = (name: string): Variable => variable(matrix(name, ROWS, INPUTS));
-
-/** Compressed rows of 0 to `longest` distinct entries below `bound`. */
-function lists(rows: number, longest: number, bound: number): { offsets: Float64Array; entries: Int32Array } {
-  const offsets = new Float64Array(rows + 1);
-  const entries: number[] = [];
-  for (const [row, start] of integers("starts", rows, bound).entries()) {
-    for (let j = 0; j < (7 * row) % (longest + 1); j++) entries.push((start + 3 * j) % bound);
-    offsets[row + 1] = entries.length;
-  }
-  return { offsets, entries: Int32Array.from(entries) };
-}
-
-function aggregation(mean: boolean): Aggregation {
-  const { offsets, entries: sources } = lists(ROWS, 40, SOURCES);
-  const weights = mean ? undefined : floats("edge weights", sources.length);
-  return { offsets: Int32Array.from(offsets), sources, weights, sourceCount: SOURCES, mean };
-}
-
-function sparseRows(): SparseRows {
-  const { offsets, entries: indices } = lists(SOURCES, 8, INPUTS);
-  const [values, ids] = [floats("values", indices.length), distinct("ids", ROWS, SOURCES)];
-  return { width: INPUTS, offsets, indices, values, ids };
-}
+import type { Backend, Kernels, LossTargets, Upstream } from "../kernels.js";
+import {
+  aggregation,
+  type Case,
+  changeable,
+  distinct,
+  floats,
+  INPUTS,
+  integers,
+  lists,
+  matrix,
+  OUTPUTS,
+  ROWS,
+  SOURCES,
+  sparseRows,
+} from "./self-test-inputs.js";
+import { PORTABLE_CASES } from "./self-test-portable.js";
 
 function upstream(): Upstream {
   const output = floats("output", ROWS * OUTPUTS).map((value) => Math.max(value, 0));
@@ -159,6 +122,7 @@ const KERNEL_CASES: Record<keyof Kernels, Case> = {
     },
   },
   sumSquares: { run: ({ kernels }) => [[kernels.sumSquares([matrix("a", SOURCES, 67), matrix("b", 1, OUTPUTS)])()]] },
+  ...PORTABLE_CASES,
 };
 
 export const CASES: Record<string, Case> = {
@@ -176,6 +140,21 @@ export const CASES: Record<string, Case> = {
         layerDependency: false,
         batchDependency: 1,
       }),
+  },
+  history: {
+    exact: true,
+    run(backend) {
+      const history = backend.history([ROWS, INPUTS], { poolSize: 2, bufferSize: 20 });
+      history.push(
+        new Int32Array(ROWS).map((_, i) => (i + 50) % ROWS),
+        matrix("pushed", ROWS, INPUTS),
+      );
+      const rows = backend.kernels.pointwise([{ ...history.pull(integers("pulled", 70, ROWS)), count: 70 }], {
+        scale: 1,
+      });
+      history.dispose();
+      return [rows];
+    },
   },
   "feature cache": {
     exact: true,

@@ -2,7 +2,8 @@
 import { Tensor, tidy } from "@tensorflow/tfjs-core";
 import { useBackend } from "../active.js";
 import type { Backend } from "../kernels.js";
-import { CASES, type Case } from "./self-test-cases.js";
+import { CASES } from "./self-test-cases.js";
+import type { Case } from "./self-test-inputs.js";
 
 /** Of 1 + |expected|. It allows for float32 sums in another order, and not for TF32. */
 const TOLERANCE = 2e-4;

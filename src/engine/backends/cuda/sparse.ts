@@ -10,7 +10,7 @@ type Compacted = [
   weights: DeviceArray<Float32Array>,
 ];
 
-function edgesOf(gpu: Gpu, rows: SparseRows, count: number): Aggregation {
+function storedEdges(gpu: Gpu, rows: SparseRows, count: number): Aggregation {
   const whole = {
     offsets: rows.offsets,
     sources: rows.indices,
@@ -33,6 +33,21 @@ function edgesOf(gpu: Gpu, rows: SparseRows, count: number): Aggregation {
     return [drawn.offsets, drawn.sources, drawn.weights];
   });
   return { ...whole, offsets, sources, weights };
+}
+
+function edgesOf(gpu: Gpu, rows: SparseRows, count: number): Aggregation {
+  const [edges, { dropout }] = [storedEdges(gpu, rows, count), rows];
+  if (!dropout) return edges;
+  const [weights] = gpu.copies.get(dropout, [edges.sources], () => {
+    const result = gpu.array(Float32Array, edges.sources.length);
+    gpu.addon.dropEntries({
+      rows: gpu.edges(edges),
+      dropout: { ...dropout, ids: dropout.ids && gpu.span(dropout.ids) },
+      result,
+    });
+    return [result];
+  });
+  return { ...edges, weights };
 }
 
 export function sparseKernels(

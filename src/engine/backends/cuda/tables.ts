@@ -1,7 +1,7 @@
 // Constant tables under each placement. Kernels read device and pinned memory alike; the host gathers from the third kind.
 import type { Tensor } from "@tensorflow/tfjs-core";
 import { hostEdges, onHost } from "../../graph/block.js";
-import type { Matrix, NativeTerm } from "../../native/binding.js";
+import type { Matrix, NativeTerm, Place } from "../../native/binding.js";
 import type { Stored } from "../../storage/arrays.js";
 import { hostTable } from "../cpu/tables.js";
 import type { KernelTerm, Shape } from "../kernels.js";
@@ -33,7 +33,17 @@ export function placeTable(gpu: Gpu, values: Stored<Float32Array>, shape: Shape)
   }
 }
 
-function termRange(table: Matrix, term: KernelTerm, first: number, count: number): NativeTerm {
+type HostTerm = Pick<KernelTerm, "ids" | "edges">;
+
+/** The pinned buffers that rows move through: the rows in each, and the most that all may hold. */
+export interface Buffers {
+  rows: number;
+  mostBytes?: number;
+}
+
+export const stagedRows = (width: number): number => Math.ceil(LARGEST_STAGED / (4 * width));
+
+function termRange(table: Matrix, term: HostTerm, first: number, count: number): NativeTerm {
   const { ids, edges } = term;
   if (!edges)
     return ids ? { table, ids: onHost(ids).subarray(first, first + count) } : { table: rowRange(table, first, count) };
@@ -46,19 +56,21 @@ function termRange(table: Matrix, term: KernelTerm, first: number, count: number
 }
 
 /** A term's rows from `first` on, gathered or aggregated by the host. One piece is copied while the next is gathered. */
-export function fetchHostRows(gpu: Gpu, term: KernelTerm, first: number, into: Matrix): void {
-  const table = gpu.storage.matrix(term.table);
-  const pieceRows = Math.ceil(LARGEST_STAGED / (4 * into.columns));
+export function fetchHostRows(
+  gpu: Gpu,
+  table: Matrix,
+  term: HostTerm,
+  first: number,
+  into: Matrix,
+  buffers?: Buffers,
+): void {
+  const pieceRows = buffers?.rows ?? stagedRows(into.columns);
   for (let at = 0; at < into.rows; at += pieceRows) {
     const piece = rowRange(into, at, pieceRows);
     const terms = [termRange(table, term, first + at, piece.rows)];
-    gpu.transfers.stage(
-      piece,
-      4 * piece.rows * piece.columns,
-      ({ region, offset }) =>
-        gpu.host.linearSum({ terms, activation: { relu: false }, output: { ...piece, region, offset } }),
-      into,
-    );
+    const gather = ({ region, offset }: Place): void =>
+      gpu.host.linearSum({ terms, activation: { relu: false }, output: { ...piece, region, offset } });
+    gpu.transfers.stage(piece, 4 * piece.rows * piece.columns, gather, into, buffers?.mostBytes);
   }
 }
 

@@ -2,10 +2,11 @@
 import type { Addon, Matrix, Place } from "../../native/binding.js";
 import type { CudaAddon } from "../../native/cuda-binding.js";
 import type { Later } from "../kernels.js";
+import type { Allocation } from "../memory-pool.js";
 import type { DeviceMemory } from "./memory.js";
 
 export const COMPUTE = 0;
-const AHEAD = 1;
+const [AHEAD, BEHIND] = [1, 2];
 /** A larger array is copied from where it lies. */
 export const LARGEST_STAGED = 32 * 2 ** 20;
 /** Buffers are reused only after a wait, which is forced once they hold this much. */
@@ -24,6 +25,8 @@ export class Transfers {
   private sendingAhead = false;
   /** The copies on the second stream that kernels do not yet wait for. */
   private readonly travelling: (Place & { bytes: number; done(): void })[] = [];
+  /** The sources of the copies on the third stream. */
+  private readonly leaving: Place[] = [];
   private readonly afterWait: (() => void)[] = [];
 
   constructor(
@@ -32,13 +35,20 @@ export class Transfers {
     private readonly memory: DeviceMemory,
   ) {}
 
-  /** Returns once all queued kernels have run. */
+  /** Returns once all queued kernels have run, and all that was sent behind them has arrived. */
   wait(): void {
+    this.seeOff();
     this.addon.synchronize({ stream: COMPUTE });
     for (const finish of this.afterWait.splice(0)) finish();
   }
 
-  /** To be called before a kernel uses this memory, and before it is freed. */
+  /** To be called before memory is freed. */
+  reclaim<P extends Place>(place: P): P {
+    if (this.leaving.some(({ region, offset }) => region === place.region && offset === place.offset)) this.seeOff();
+    return this.claim(place);
+  }
+
+  /** To be called before a kernel uses this memory. */
   claim<P extends Place>(place: P): P {
     const { region, offset } = place;
     if (this.travelling.some((own) => own.region === region && offset >= own.offset && offset < own.offset + own.bytes))
@@ -65,13 +75,9 @@ export class Transfers {
   }
 
   /** Copies what `fill` puts in a pinned buffer. `whole` is the start of the operand that `to` is a piece of. */
-  stage(to: Place, bytes: number, fill: (buffer: Place) => void, whole = to): void {
+  stage(to: Place, bytes: number, fill: (buffer: Place) => void, whole = to, mostStaged?: number): void {
     if (bytes === 0) return;
-    if (this.memory.staging.liveBytes > MOST_STAGED) {
-      this.settle();
-      this.wait();
-    }
-    const from = this.memory.staging.allocate(bytes);
+    const from = this.buffer(bytes, mostStaged);
     const stream = this.sendingAhead ? AHEAD : COMPUTE;
     if (stream === AHEAD)
       this.travelling.push({
@@ -85,6 +91,23 @@ export class Transfers {
     // Queued kernels may still use the memory's last content.
     if (stream === AHEAD) this.addon.follow({ stream, leader: COMPUTE });
     this.addon.copy({ to, from, bytes, stream });
+  }
+
+  /** A pinned buffer, to be freed after a wait. One is forced first if the buffers would hold more than `mostStaged`. */
+  buffer(bytes: number, mostStaged = MOST_STAGED): Allocation {
+    if (this.memory.staging.liveBytes + bytes > mostStaged) {
+      this.settle();
+      this.wait();
+    }
+    return this.memory.staging.allocate(bytes);
+  }
+
+  /** Copies part of `source` to pinned memory on the third stream, beside the kernels that are queued next. */
+  sendBehind(to: Place, source: Place, start: number, bytes: number, arrived: () => void): void {
+    this.addon.follow({ stream: BEHIND, leader: COMPUTE });
+    this.addon.copy({ to, from: { region: source.region, offset: source.offset + start }, bytes, stream: BEHIND });
+    this.leaving.push(source);
+    this.afterWait.push(arrived);
   }
 
   readLater<T extends ArrayBufferView>(from: Place, values: T): Later<T> {
@@ -101,6 +124,10 @@ export class Transfers {
       if (!arrived) this.wait();
       return values;
     };
+  }
+
+  private seeOff(): void {
+    if (this.leaving.splice(0).length > 0) this.addon.follow({ stream: COMPUTE, leader: BEHIND });
   }
 
   private settle(): void {

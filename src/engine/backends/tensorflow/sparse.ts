@@ -1,11 +1,12 @@
 import * as tf from "@tensorflow/tfjs-core";
 import { onHost } from "../../graph/block.js";
+import { dropoutFactors } from "../../ops/reference/dropout.js";
 import type { Kernels, SparseRows } from "../kernels.js";
 import type { Ops } from "./ops.js";
 import { type Runs, sumRuns, transposed } from "./runs.js";
 
 /** The first `count` rows, as sums over a table with a row for each of their columns. */
-function runsOf(sparse: SparseRows, count: number): Runs {
+function storedRuns(sparse: SparseRows, count: number): Runs {
   const { offsets, indices, values } = sparse;
   if (!sparse.ids) return { offsets: offsets.subarray(0, count + 1), rows: indices, weights: values };
   const ids = onHost(sparse.ids);
@@ -18,6 +19,15 @@ function runsOf(sparse: SparseRows, count: number): Runs {
     weights.set(values.subarray(first, end), starts[r]);
   }
   return { offsets: starts, rows, weights };
+}
+
+function runsOf(sparse: SparseRows, count: number): Runs {
+  const runs = storedRuns(sparse, count);
+  if (!sparse.dropout) return runs;
+  const [weights, factorOf] = [new Float32Array(runs.weights ?? []), dropoutFactors(sparse.dropout)];
+  for (let r = 0; r < count; r++)
+    for (let e = runs.offsets[r]; e < runs.offsets[r + 1]; e++) weights[e] *= factorOf(r, runs.rows[e]);
+  return { ...runs, weights };
 }
 
 export const sparseKernels = (ops: Ops): Pick<Kernels, "sparseLinear" | "sparseWeightGradient"> => ({

@@ -1,4 +1,5 @@
 // The graph as a partitioner wants it: undirected, without loops or repeated edges.
+import { unworkable } from "../../../spec/problem.js";
 import type { Graph, StoredRelation } from "../whole.js";
 
 /** The neighbours of v are offsets[v] to offsets[v + 1]. Each edge is listed at both of its ends. */
@@ -67,7 +68,8 @@ export function undirected(graph: Graph, nodes: number): Adjacency {
     return { offsets: new Int32Array(first.offsets), neighbours: first.sources, nodeWeights };
   }
   if (2 * edges > MOST_ENTRIES) {
-    throw new Error(`A graph of ${edges} edges is too large to partition. Use a sampler that needs no parts.`);
+    const detail = `A graph of ${edges} edges is too large to partition. Use a sampler that needs no parts.`;
+    throw unworkable("too-large-to-partition", "/sampler/kind", detail);
   }
   const offsets = new Int32Array(nodes + 1);
   forEachEdge(graph, nodes, (source, destination) => {

@@ -1,7 +1,7 @@
 import { type Tensor, tensor } from "@tensorflow/tfjs-core";
 import type { Activation, Kernels, KernelTerm, Upstream } from "../../backends/kernels.js";
 import { hostEdges, onHost } from "../../graph/block.js";
-import { GOLDEN_RATIO, hash, mix } from "../../random.js";
+import { dropoutFactors } from "./dropout.js";
 import { addRun, valuesOf, widthOf } from "./values.js";
 
 /** [count, the table's width] */
@@ -26,24 +26,14 @@ function termRows(term: KernelTerm, count: number): Float32Array {
   return rows;
 }
 
-/** Uniform below 2¹⁶. In each run of 32 columns, a hash's upper half serves column c and its lower half c + 16. */
-function dropoutDraw(rowKey: number, column: number): number {
-  const word = mix((rowKey + Math.imul((column >> 5) * 16 + (column & 15), GOLDEN_RATIO)) | 0);
-  return ((column & 16 ? word << 16 : word) >> 16) + 2 ** 15;
-}
-
 function activate(values: Float32Array, width: number, activation: Activation): void {
   if (!activation.relu) return;
   for (let i = 0; i < values.length; i++) values[i] = Math.max(values[i], 0);
   if (!activation.dropout) return;
-  const { rate, key } = activation.dropout;
-  const ids = activation.dropout.ids && onHost(activation.dropout.ids);
-  for (let r = 0; r * width < values.length; r++) {
-    const rowKey = hash(key, ids ? ids[r] : r);
-    for (let c = 0; c < width; c++) {
-      const kept = dropoutDraw(rowKey, c) >= Math.floor(rate * 2 ** 16);
-      values[r * width + c] = kept ? values[r * width + c] / (1 - rate) : 0;
-    }
+  const factorOf = dropoutFactors(activation.dropout);
+  for (let i = 0; i < values.length; i++) {
+    const factor = factorOf(Math.floor(i / width), i % width);
+    values[i] = factor === 0 ? 0 : values[i] * factor;
   }
 }
 

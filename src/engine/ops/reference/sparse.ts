@@ -1,6 +1,7 @@
 import { tensor } from "@tensorflow/tfjs-core";
 import type { Kernels, SparseRows } from "../../backends/kernels.js";
 import { onHost } from "../../graph/block.js";
+import { dropoutFactors } from "./dropout.js";
 import { valuesOf, widthOf } from "./values.js";
 
 function forEachEntry(
@@ -10,9 +11,10 @@ function forEachEntry(
 ): void {
   const { offsets, indices, values } = rows;
   const ids = rows.ids && onHost(rows.ids);
+  const factorOf = dropoutFactors(rows.dropout);
   for (let r = 0; r < count; r++) {
     const id = ids ? ids[r] : r;
-    for (let e = offsets[id]; e < offsets[id + 1]; e++) visit(r, indices[e], values[e]);
+    for (let e = offsets[id]; e < offsets[id + 1]; e++) visit(r, indices[e], values[e] * factorOf(r, indices[e]));
   }
 }
 

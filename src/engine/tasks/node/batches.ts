@@ -4,7 +4,9 @@ import type { Device } from "../../backends/device.js";
 import type { Block } from "../../graph/block.js";
 import type { GraphData } from "../../graph/data.js";
 import { drawableGraph } from "../../graph/drawable.js";
+import type { Graph } from "../../graph/whole.js";
 import { keyOf, shuffled } from "../../random.js";
+import { type Parting, PartLayout } from "../../samplers/gas.js";
 import { createSampler, type Sampler } from "../../samplers/sampler.js";
 import type { Batch, BatchRequest } from "../task.js";
 
@@ -15,6 +17,26 @@ export interface NodeBatching {
   /** The model's, which `full` has no list to tell by. */
   layers: number;
   seed: number;
+  /** Under `gas`. */
+  parting?: Parting;
+}
+
+/** The requests count parts, and a batch's items are the training nodes in its parts. */
+function partBatches(
+  graph: Graph,
+  { nodeType, trainRows, layers, seed, parting }: NodeBatching,
+): (request: BatchRequest) => Batch {
+  if (!parting) throw new Error("The gas sampler needs a partition.");
+  const layout = new PartLayout(graph, nodeType, parting);
+  const byPart = Array.from({ length: parting.parts }, (): number[] => []);
+  for (const row of trainRows) byPart[parting.partOf[row]].push(row);
+  return (request) => {
+    const parts = layout.partsOf(seed, request);
+    return {
+      items: Int32Array.from([...parts].flatMap((part) => byPart[part])),
+      blocks: Array<Block>(layers).fill(layout.block(parts)),
+    };
+  };
 }
 
 /**
@@ -23,10 +45,12 @@ export interface NodeBatching {
  */
 export function nodeBatches(
   data: GraphData,
-  { nodeType, trainRows, sampler, layers, seed }: NodeBatching,
+  batching: NodeBatching,
   device?: Device,
 ): (request: BatchRequest) => Batch {
+  const { nodeType, trainRows, sampler, layers, seed } = batching;
   const graph = drawableGraph(data, sampler, seed);
+  if (sampler.kind === "gas") return partBatches(graph, batching);
   const create = device?.samples(sampler) ? device.sampler : createSampler;
   const sample: Sampler =
     sampler.kind === "full" ? () => Array<Block>(layers).fill(graph) : create(graph, sampler, seed);

@@ -35,8 +35,12 @@ export function classTargets(nodes: NodeSet, column: string): TargetColumns {
   const targets: NodeTargets = {
     head: { kind: "classes", names },
     loss(rows) {
-      const classes = rows.map((row) => (row < 0 ? -1 : codes[row]));
-      const counted = classes.reduce((count, code) => count + Number(code >= 0), 0);
+      const classes = new Int32Array(rows.length);
+      let counted = 0;
+      for (let i = 0; i < rows.length; i++) {
+        classes[i] = rows[i] < 0 ? -1 : codes[rows[i]];
+        if (classes[i] >= 0) counted++;
+      }
       return { kind: "cross-entropy", classes, share: 1 / Math.max(counted, 1) };
     },
     scorer() {

@@ -1,4 +1,5 @@
 // A node model set up on one graph: the same for training, inference jobs and predictions.
+import { trainingEdgeBytes } from "../../../spec/estimates/edges.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { backend } from "../../backends/active.js";
 import { encodeFeatures, type Features, featureRows } from "../../features/encode.js";
@@ -33,16 +34,14 @@ export interface Network {
   dispose(): void;
 }
 
-function bytesBesideGraph(
-  { features: { embedding = 0 }, sampler }: TrainSpec,
-  graph: Graph,
-  count: number,
-  features?: Features,
-): number {
+function bytesBesideGraph(spec: TrainSpec, graph: Graph, count: number, features?: Features): number {
+  const [{ embedding = 0 }, { sampler }] = [spec.features, spec];
   const values = features ? features.matrix.values.length * (features.matrix.layout === "sparse" ? 2 : 1) : 0;
   // Embeddings have two moments, and a sampler keeps its own copy of the edges that it may draw.
   const drawable = sampler.prob !== undefined ? 2 : Number(sampler.mask !== undefined);
-  return 4 * (values + 3 * count * embedding + drawable * edgeCount(graph));
+  return (
+    4 * (values + 3 * count * embedding + drawable * edgeCount(graph)) + trainingEdgeBytes(spec) * edgeCount(graph)
+  );
 }
 
 /** With freshly drawn weights. */
@@ -59,6 +58,7 @@ export function createNetwork(data: GraphData, description: ModelDescription, sc
   const shape = {
     inputs: { [nodeType]: rowWidth(input.whole) },
     relations: graph.relations,
+    graph,
     outputs: head.names.length,
   };
   return {

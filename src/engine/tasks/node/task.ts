@@ -7,36 +7,28 @@ import { backend } from "../../backends/active.js";
 import { fitEncoder } from "../../features/encoder.js";
 import type { Block } from "../../graph/block.js";
 import type { GraphData } from "../../graph/data.js";
+import { type Partition, partitionGraph } from "../../graph/partition/partition.js";
 import { nodeSet } from "../../graph/whole.js";
 import { exactBlocks, infer, wholeBlocks } from "../../inference/layerwise.js";
-import { forward } from "../../models/model.js";
+import { forward } from "../../models/forward.js";
 import { memoryBytes } from "../../native/addon.js";
-import { readRows, rowWidth } from "../../ops/rows.js";
 import { type BatchRecipe, edgesOnly, type Task } from "../task.js";
 import { nodeBatches } from "./batches.js";
+import { gasTask } from "./gas.js";
 import { createNetwork, type Network } from "./network.js";
+import { addOutputs } from "./scoring.js";
 import { rowsUpTo, type Split, splitNodes } from "./split.js";
 import { type NodeTargets, readTargets } from "./targets.js";
-
-const READ_VALUES = 1 << 20;
 
 export interface NodeTask extends Task {
   network: Network;
   split: Split;
+  partition?: Partition;
+  dispose(): void;
 }
 
-/** Node rows[i] has its outputs in row places[i]. */
-function score(targets: NodeTargets, outputs: Tensor, rows: Int32Array, places: Int32Array): Scores {
-  const scorer = targets.scorer();
-  const width = rowWidth(outputs);
-  const piece = Math.ceil(READ_VALUES / width);
-  for (let from = 0; from < rows.length; from += piece) {
-    const values = readRows(outputs, places.subarray(from, from + piece));
-    for (let i = 0; i * width < values.length; i++)
-      scorer.add(rows[from + i], values.subarray(i * width, (i + 1) * width));
-  }
-  return scorer.scores();
-}
+const score = (targets: NodeTargets, outputs: Tensor, rows: Int32Array, places: Int32Array): Scores =>
+  addOutputs(targets.scorer(), outputs, rows, places).scores();
 
 function readAheadOf({ features }: Network): BatchRecipe["readAhead"] {
   if (features?.matrix.layout !== "dense") return undefined;
@@ -46,7 +38,13 @@ function readAheadOf({ features }: Network): BatchRecipe["readAhead"] {
     : undefined;
 }
 
-export function createNodeTask(data: GraphData, spec: TrainSpec, scratchFolder: string): NodeTask {
+/** Partitions are kept in `partitionFolder`, for later jobs. */
+export function createNodeTask(
+  data: GraphData,
+  spec: TrainSpec,
+  scratchFolder: string,
+  partitionFolder?: string,
+): NodeTask {
   const { nodeType } = spec.task;
   const nodes = nodeSet(data, nodeType);
   const { strata, fit } = readTargets(nodes, spec.task);
@@ -63,7 +61,14 @@ export function createNodeTask(data: GraphData, spec: TrainSpec, scratchFolder: 
       inferred.dispose();
     }
   };
+  const { sampler } = spec;
+  const partition = sampler.kind === "gas" ? partitionGraph(graph, sampler.parts, partitionFolder) : undefined;
+  const gas =
+    sampler.kind === "gas" && partition
+      ? gasTask({ network, split, targets, sampler, parting: partition, scratchFolder })
+      : undefined;
   const batching = {
+    parting: partition,
     nodeType,
     trainRows: split.train,
     sampler: spec.sampler,
@@ -77,6 +82,7 @@ export function createNodeTask(data: GraphData, spec: TrainSpec, scratchFolder: 
   return {
     network,
     split,
+    partition,
     itemCount: split.train.length,
     sample: nodeBatches(data, batching, device),
     recipe: drawnOnHost ? { data: edgesOnly(data), batching, readAhead: readAheadOf(network) } : undefined,
@@ -103,5 +109,10 @@ export function createNodeTask(data: GraphData, spec: TrainSpec, scratchFolder: 
         const used = SPLITS.filter((name) => split[name].length > 0);
         return Object.fromEntries(used.map((name) => [name, score(targets, outputs, split[name], split[name])]));
       }),
+    ...gas,
+    dispose() {
+      gas?.dispose();
+      network.dispose();
+    },
   };
 }

@@ -1,0 +1,3 @@
+#include "cpu/exports.h"
+#include "cpu/launch.h"
+#include "shared/portable.h"

@@ -1,0 +1,3 @@
+#include "cuda/exports.h"
+#include "cuda/launch.h"
+#include "shared/portable.h"

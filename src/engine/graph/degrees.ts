@@ -1,0 +1,21 @@
+// What models read of the whole graph, by node, for a relation within one type.
+import type { HostEdges } from "./block.js";
+
+function remembered(compute: (edges: HostEdges, v: number) => number): (edges: HostEdges) => Float32Array {
+  const known = new WeakMap<object, Float32Array>();
+  return (edges) => {
+    const values =
+      known.get(edges.sources) ?? new Float32Array(edges.offsets.length - 1).map((_, v) => compute(edges, v));
+    known.set(edges.sources, values);
+    return values;
+  };
+}
+
+export const inDegrees = remembered(({ offsets }, v) => offsets[v + 1] - offsets[v]);
+
+/** 1/√degree, once every node has exactly one loop. */
+export const loopedNorms = remembered(({ offsets, sources }, v) => {
+  let degree = 1;
+  for (let e = offsets[v], end = offsets[v + 1]; e < end; e++) if (sources[e] !== v) degree++;
+  return 1 / Math.sqrt(degree);
+});

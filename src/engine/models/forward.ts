@@ -1,0 +1,119 @@
+// Runs a model's stages over blocks, with what lies between them: activations, dropout and histories.
+import { type Tensor, tidy } from "@tensorflow/tfjs-core";
+import type { Activation, Dropout } from "../backends/kernels.js";
+import type { RowPiece } from "../backends/portable.js";
+import { type Block, mapTypes } from "../graph/block.js";
+import { pointwise, withDropout } from "../ops/pointwise.js";
+import { selectRows } from "../ops/rows.js";
+import { isRecording } from "../ops/tape.js";
+import { keyOf } from "../random.js";
+import type { Model, Stage, State } from "./model.js";
+
+export interface Forward {
+  outputs: Record<string, Tensor>;
+  /** The last stage's input, in the order of its block's sources. */
+  embeddings: State;
+  first: State;
+}
+
+/** Under GAS one block serves every layer, and the sources that are not destinations come from histories. */
+export interface Halo {
+  /** Those sources' rows of this layer's output. It is called before the layer is computed. */
+  pull(layer: number): RowPiece;
+  push(layer: number, rows: Tensor): void;
+}
+
+export interface Driving {
+  halo?: Halo;
+  /** For layers that are run apart from their input map. */
+  first?: State;
+}
+
+function withoutEdges(block: Block, side: "sources" | "destinations"): Block {
+  const nodes = mapTypes(block.nodes, (own) => ({ ids: own.ids, sources: own[side], destinations: own[side] }));
+  return { nodes, relations: [] };
+}
+
+const isWhole = (block: Block): boolean => Object.values(block.nodes).every(({ ids }) => !ids);
+
+/** A whole graph's state, narrowed to a block's sources. */
+export function selectState(state: State, block: Block): State {
+  return mapTypes(state, (rows, type) => {
+    const { ids } = block.nodes[type];
+    return ids ? selectRows(rows, ids) : rows;
+  });
+}
+
+function dropoutOf(
+  key: number | undefined,
+  block: Block,
+  type: string,
+  rate: number,
+  ...place: (string | number)[]
+): Dropout | undefined {
+  return key === undefined || rate === 0
+    ? undefined
+    : { rate, key: keyOf(key, ...place, type), ids: block.nodes[type].ids };
+}
+
+/**
+ * Runs a model over one block for each layer, from the state of the first block's sources. Without a gradient, blocks
+ * of the whole graph may be followed by smaller ones. Dropout is applied when there is a key for it.
+ */
+export function forward(
+  model: Model,
+  blocks: Block[],
+  input: State,
+  dropoutKey?: number,
+  driving: Driving = {},
+): Forward {
+  const stages = model.layers.map((layer, i): [Stage, Block] => [layer, blocks[i]]);
+  if (model.input) stages.unshift([model.input, withoutEdges(blocks[0], "sources")]);
+  if (model.output) stages.push([model.output, withoutEdges(blocks[blocks.length - 1], "destinations")]);
+
+  let state = mapTypes(input, (rows, type) =>
+    withDropout(
+      rows,
+      blocks[0].nodes[type].sources,
+      dropoutOf(dropoutKey, blocks[0], type, model.inputDropout ?? 0, "input"),
+    ),
+  );
+  let [first, embeddings] = [driving.first ?? input, state];
+  let [outputs, mapped]: [Record<string, Tensor>, Tensor[]] = [{}, []];
+  for (const [i, [stage, block]] of stages.entries()) {
+    if (i > 0 && isWhole(stages[i - 1][1]) && !isWhole(block)) {
+      [state, first] = [selectState(state, block), selectState(first, block)];
+    }
+    const layer = i - Number(Boolean(model.input));
+    const halo = layer >= 0 && layer < model.layers.length - 1 ? driving.halo : undefined;
+    const after = (type: string): Dropout | undefined => dropoutOf(dropoutKey, block, type, stage.dropout, i);
+    // The first state and the histories take rows from before their dropout.
+    const fused = stage.activation === "relu" && stage !== model.input && !halo;
+    const context = {
+      first,
+      activation: (type: string): Activation =>
+        stage.activation === "relu" ? { relu: true, dropout: fused ? after(type) : undefined } : { relu: false },
+      dropout: (type: string, rate: number) => dropoutOf(dropoutKey, block, type, rate, i, "inside"),
+    };
+    const run = (): Record<string, Tensor> =>
+      mapTypes(stage.apply(block, state, context), (rows) =>
+        stage.activation === "elu" ? pointwise(rows, rows.shape[0], { elu: true }) : rows,
+      );
+
+    const [previous, pulled] = [outputs, halo?.pull(layer)];
+    outputs = isRecording() ? run() : tidy(run);
+    if (stage === model.input) [first, mapped] = [outputs, Object.values(outputs)];
+    embeddings = state;
+    outputs = mapTypes(outputs, (rows, type) => {
+      halo?.push(layer, rows);
+      const dropout = fused ? undefined : after(type);
+      return dropout || pulled?.count ? pointwise(rows, rows.shape[0], { dropout }, pulled) : rows;
+    });
+    state = outputs;
+    // Outside training, only the first state and two layers' rows need to exist at a time.
+    if (isRecording() || i === stages.length - 1) continue;
+    const needed = new Set([...Object.values(input), ...mapped, ...Object.values(outputs)]);
+    for (const rows of Object.values(previous)) if (!needed.has(rows)) rows.dispose();
+  }
+  return { outputs, embeddings, first };
+}

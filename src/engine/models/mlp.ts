@@ -1,0 +1,14 @@
+// A perceptron that reads no edge: what a graph model has to beat.
+import type { ModelSpec } from "../../spec/job-spec.js";
+import { linearSum } from "../ops/linear-sum.js";
+import type { Model, ModelShape } from "./model.js";
+import { type Layer, stack } from "./one-type.js";
+import type { Params } from "./params.js";
+
+function mlpLayer(params: Params, inputs: number, outputs: number): Layer {
+  const linear = params.linear("", inputs, outputs);
+  return (hop) => linearSum([[linear, hop.own(hop.h)]], hop.activation);
+}
+
+export const mlp = (spec: ModelSpec, shape: ModelShape, params: Params): Model =>
+  stack(spec, shape, params, "lins", mlpLayer);

@@ -1,0 +1,79 @@
+// Ops on values one by one, and on the shapes of matrices.
+import * as tf from "@tensorflow/tfjs-core";
+import { kernels } from "../backends/active.js";
+import type { Dropout, Shape } from "../backends/kernels.js";
+import type { RowPiece, ValueMap } from "../backends/portable.js";
+import { asConstant, type ConstantRows, isSparse, type Rows, rowWidth } from "./rows.js";
+import { differentiable, wantsGradient } from "./tape.js";
+
+/** The first `count` rows, followed by `tail`'s, which get no gradient, and then mapped. */
+export function pointwise(
+  rows: tf.Tensor | ConstantRows,
+  count: number,
+  settings: Partial<ValueMap>,
+  tail?: RowPiece,
+): tf.Tensor {
+  const [head, map] = [
+    { ...asConstant(rows), count },
+    { scale: 1, ...settings },
+  ];
+  return differentiable(rows instanceof tf.Tensor ? [rows] : [], () => {
+    const value = kernels().pointwise(tail ? [head, tail] : [head], map);
+    const gradients = (gradient: tf.Tensor): tf.Tensor[] => {
+      const table = kernels().pointwiseGradient(gradient, value, count, map);
+      const shape = head.table.shape as Shape;
+      return [count === shape[0] ? table : kernels().linearSum([{ table }], shape, { relu: false }).output];
+    };
+    return { value, gradients };
+  });
+}
+
+/** Sparse rows stay sparse. */
+export function withDropout(rows: Rows, count: number, dropout?: Dropout): Rows {
+  if (!dropout) return rows;
+  return isSparse(rows) ? { ...rows, dropout } : pointwise(rows, count, { dropout });
+}
+
+export function reshape(tensor: tf.Tensor, shape: number[]): tf.Tensor {
+  return differentiable([tensor], () => ({
+    value: tf.reshape(tensor, shape),
+    gradients: (gradient) => [tf.reshape(gradient, tensor.shape)],
+  }));
+}
+
+/** Each row of `rows` times `factors`, which has a value for each column, in any shape. */
+export function scaleColumns(rows: tf.Tensor, factors: tf.Tensor): tf.Tensor {
+  const asRow = (): tf.Tensor => tf.reshape(factors, [1, factors.size]);
+  const ofFactors = (gradient: tf.Tensor): tf.Tensor => {
+    const { bias } = kernels().weightGradients(
+      { gradient: kernels().product(gradient, rows), scale: 1 },
+      undefined,
+      [],
+    );
+    return tf.reshape(bias, factors.shape);
+  };
+  return differentiable([rows, factors], () => ({
+    value: kernels().product(rows, asRow()),
+    gradients: (gradient) => [
+      wantsGradient(rows) ? kernels().product(gradient, asRow()) : undefined,
+      ofFactors(gradient),
+    ],
+  }));
+}
+
+export function sliceColumns(table: tf.Tensor, from: number, width: number): tf.Tensor {
+  const [count, rest] = [table.shape[0], rowWidth(table) - from - width];
+  return differentiable([table], () => ({
+    value: kernels().joinColumns([{ table, from, width }], count),
+    gradients: (gradient) => [
+      kernels().joinColumns(
+        [
+          { from: 0, width: from },
+          { table: gradient, from: 0, width },
+          { from: 0, width: rest },
+        ],
+        count,
+      ),
+    ],
+  }));
+}

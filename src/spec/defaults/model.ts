@@ -1,0 +1,58 @@
+import type { ModelSpec } from "../job-spec.js";
+import { unworkable } from "../problem.js";
+import type { DatasetReport } from "../report.js";
+import type { SamplerRequest } from "../requests/sampler.js";
+import type { ModelKind, ModelRequest } from "../requests/training.js";
+import { quoted, type Readers, refuseUnread } from "./options.js";
+import { drawsEdges, layersOf } from "./sampler.js";
+
+/** From this many training nodes, an epoch has steps enough for a wider model. */
+const MANY_NODES = 50_000;
+const APPNP_LAYERS = 10;
+/** The kinds that can tell node types apart, or need not. */
+const TYPED: ModelKind[] = ["sage", "gat", "mlp"];
+
+export const MODEL_READERS: Readers<ModelRequest, ModelKind> = [
+  ["heads", ["gat"]],
+  ["outputHeads", ["gat"]],
+  ["alpha", ["appnp", "gcnii"]],
+  ["theta", ["gcnii"]],
+  ["sharedWeights", ["gcnii"]],
+];
+
+export interface ModelFacts {
+  sampler?: SamplerRequest;
+  trainCount: number;
+  report: DatasetReport;
+}
+
+function checkNodeTypes(kind: ModelKind, { nodeTypes }: DatasetReport): void {
+  if (nodeTypes.length === 1 || TYPED.includes(kind)) return;
+  const reason = `The "${kind}" model takes graphs of one node type, and this one has ${nodeTypes.length}.`;
+  throw unworkable("several-node-types", "/model/kind", `${reason} Set model.kind to ${quoted(TYPED, " or ")}.`);
+}
+
+export function resolveModel(request: ModelRequest = {}, { sampler, trainCount, report }: ModelFacts): ModelSpec {
+  const { kind = "sage" } = request;
+  refuseUnread("model", MODEL_READERS, request, kind);
+  checkNodeTypes(kind, report);
+  // Drawn neighbourhoods grow with each layer, so only gas and full can afford APPNP's usual depth.
+  const layers = layersOf(sampler) ?? (kind === "appnp" && !drawsEdges(sampler) ? APPNP_LAYERS : 2);
+  const many = trainCount >= MANY_NODES;
+  const width = many ? 256 : 128;
+  const given = { kind, layers, hidden: width, dropout: 0.5, dropInput: false, ...request };
+  const { alpha = 0.1, theta = 0.5, sharedWeights = true, heads = 8, outputHeads = 1, hidden } = request;
+  switch (kind) {
+    case "gat":
+      return { ...given, kind, hidden: hidden ?? Math.ceil(width / heads), heads, outputHeads };
+    case "appnp":
+      return { ...given, kind, hidden: hidden ?? (many ? width : 64), alpha };
+    case "gcnii":
+      return { ...given, kind, hidden: hidden ?? (many ? width : 64), alpha, theta, sharedWeights };
+    case "pna":
+      // A layer has about seven times the weights of GraphSAGE's.
+      return { ...given, kind, hidden: hidden ?? width / 2 };
+    default:
+      return { ...given, kind };
+  }
+}
