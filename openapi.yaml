@@ -376,6 +376,37 @@ components:
                 type: integer
               skipped:
                 type: integer
+        molecules:
+          type: object
+          required:
+            - atoms
+            - bonds
+            - mostAtoms
+            - elements
+            - inferredBonds
+            - withoutGeometry
+          properties:
+            atoms:
+              type: integer
+            bonds:
+              type: integer
+            mostAtoms:
+              type: integer
+              description: In one molecule
+            elements:
+              type: array
+              items:
+                type: string
+              description: The symbols that occur, by atomic number
+            inferredBonds:
+              type: integer
+              description: Molecules whose bonds were inferred from distances
+            withoutGeometry:
+              type: integer
+              description: Molecules that are 2D drawings, or have two atoms at one point
+            firstWithoutGeometry:
+              type: string
+              description: The id of the first such molecule, and what is wrong
       title: DatasetReport
     TrainRequest:
       type: object

@@ -45,9 +45,27 @@ export const FileReport = Type.Object({
 });
 export type FileReport = Static<typeof FileReport>;
 
+export const MoleculesReport = Type.Object({
+  atoms: Type.Integer(),
+  bonds: Type.Integer(),
+  mostAtoms: Type.Integer({ description: "In one molecule" }),
+  elements: Type.Array(Type.String(), { description: "The symbols that occur, by atomic number" }),
+  inferredBonds: Type.Integer({ description: "Molecules whose bonds were inferred from distances" }),
+  withoutGeometry: Type.Integer({ description: "Molecules that are 2D drawings, or have two atoms at one point" }),
+  firstWithoutGeometry: Type.Optional(
+    Type.String({ description: "The id of the first such molecule, and what is wrong" }),
+  ),
+});
+export type MoleculesReport = Static<typeof MoleculesReport>;
+
 /** All that is known of a dataset without opening its arrays; job defaults are chosen from it. */
 export const DatasetReport = Type.Object(
-  { nodeTypes: Type.Array(NodeTypeReport), relations: Type.Array(RelationReport), files: Type.Array(FileReport) },
+  {
+    nodeTypes: Type.Array(NodeTypeReport),
+    relations: Type.Array(RelationReport),
+    files: Type.Array(FileReport),
+    molecules: Type.Optional(MoleculesReport),
+  },
   { title: "DatasetReport" },
 );
 export type DatasetReport = Static<typeof DatasetReport>;

@@ -56,7 +56,21 @@ export interface Relation extends Columns {
   sources: Stored<Int32Array>;
 }
 
+/** The one node type of a set of molecules: a row for each molecule, whose columns are its properties. */
+export const MOLECULE_TYPE = "molecule";
+
+/** Molecule m has atoms atomStarts[m] to atomStarts[m + 1], and its bonds likewise. graph/molecule.ts has their layout. */
+export interface Structures {
+  atomStarts: Stored<Float64Array>;
+  bondStarts: Stored<Float64Array>;
+  elements: Stored<Uint8Array>;
+  positions: Stored<Float32Array>;
+  bonds: Stored<Int32Array>;
+}
+
 export interface GraphData {
+  /** Of a set of molecules, which has no relations. */
+  structures?: Structures;
   nodeTypes: NodeSet[];
   relations: Relation[];
 }

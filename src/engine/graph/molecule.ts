@@ -1,0 +1,26 @@
+/** The order of an aromatic bond. The others are 1, 2 and 3. */
+export const AROMATIC = 4;
+
+export interface Molecule {
+  /** Atomic numbers. */
+  elements: Uint8Array;
+  /** [atoms, 3], in ångström. */
+  positions: Float32Array;
+  /** [bonds, 3]: two different atoms of this molecule, from 0, and the order. Each pair comes once. */
+  bonds: Int32Array;
+}
+
+/** Several molecules as one graph, ready for a model. */
+export interface MoleculeBatch {
+  /** Molecule m has atoms starts[m] to starts[m + 1]. */
+  starts: Int32Array;
+  /** [atoms, a width of the model's] */
+  atomFeatures: Float32Array;
+  positions: Float32Array;
+  /** [pairs, 2]: the batch's atoms that exchange messages, both ways. */
+  pairs: Int32Array;
+  /** [pairs, 4]: the bond's order, one-hot; zeros for a pair that is only near. */
+  pairFeatures: Float32Array;
+  /** What `pairHarmonics` gives, where it has been computed beforehand. */
+  harmonics?: Float32Array;
+}
