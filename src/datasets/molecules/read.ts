@@ -1,0 +1,58 @@
+// Reads SDF or XYZ, plain or compressed, told apart by content.
+import { LIMITS } from "../../spec/limits.js";
+import type { InputFile } from "../context.js";
+import { fileBytes } from "../file-bytes.js";
+import { overLimit, refusal } from "../refusals.js";
+import type { MoleculeRecord, RecordScanner } from "./record.js";
+import { isCountsLine, SdfScanner } from "./sdf.js";
+import { isAtomCount, XyzScanner } from "./xyz.js";
+
+export type { MoleculeRecord };
+
+const LINE_END = /\r\n|\n|\r(?!$)/;
+
+/** The scanner for a file that starts with these lines. An SDF's title may be a number, so SDF is tried first. */
+export function scannerFor(head: string[]): RecordScanner | undefined {
+  if (head.some((text) => isCountsLine(text) || /^(\$\$\$\$|M {2}END)/.test(text))) return new SdfScanner();
+  return isAtomCount(head.find((text) => text.trim()) ?? "") ? new XyzScanner() : undefined;
+}
+
+async function* lineBatches(file: InputFile): AsyncGenerator<string[]> {
+  const decoder = new TextDecoder();
+  let rest = "";
+  for await (const chunk of fileBytes(file)) {
+    rest += decoder.decode(chunk, { stream: true });
+    if (rest.length < LIMITS.cellLength) continue;
+    const lines = rest.split(LINE_END);
+    rest = lines.pop() ?? "";
+    if (rest.length > LIMITS.cellLength) {
+      throw overLimit({ file: file.name, detail: "A line is longer than 1 MiB. Send molecules as SDF or XYZ text." });
+    }
+    if (lines.length > 0) yield lines;
+  }
+  yield (rest + decoder.decode()).split(LINE_END);
+}
+
+/** Every record of a file, in order. A broken one has `fault`. */
+export async function* readMolecules(file: InputFile): AsyncGenerator<MoleculeRecord> {
+  let scanner: RecordScanner | undefined;
+  let [line, count] = [0, 0];
+  const named = (record: MoleculeRecord): MoleculeRecord => {
+    count++;
+    return record.id ? record : { ...record, id: `molecule-${count}`, untitled: true };
+  };
+  for await (const lines of lineBatches(file)) {
+    scanner ??= scannerFor(lines);
+    if (!scanner) {
+      const detail =
+        'This is neither SDF nor XYZ. Save the structures as one of them in UTF-8, or send an npz, zip or tar as "archive".';
+      throw refusal("unknown-format", { file: file.name, detail });
+    }
+    for (const text of lines) {
+      const record = scanner.push(text, ++line);
+      if (record) yield named(record);
+    }
+  }
+  const last = scanner?.end();
+  if (last) yield named(last);
+}

@@ -1,0 +1,108 @@
+// XYZ frames: an atom count, a comment and the atoms. Extended XYZ and QM9 keep properties in the comment.
+import { inferBonds } from "../../engine/graph/geometry.js";
+import { counted, quoted } from "../refusals.js";
+import { QM9_COLUMNS } from "./qm9.js";
+import {
+  fieldsOf,
+  type MoleculeRecord,
+  parseRecord,
+  plainExponent,
+  RecordFault,
+  type RecordScanner,
+  readCoordinate,
+  readElement,
+} from "./record.js";
+
+const PAIR = /([^\s="]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|\{([^}]*)\}|(\S+))/g;
+const TITLE_KEYS = ["id", "name", "title", "mol_id"];
+/** Frequencies, SMILES and InChI follow the atoms in QM9's files. */
+const QM9_TRAILER = 3;
+
+export const isAtomCount = (text: string): boolean => /^\s*\d+\s*$/.test(text);
+
+interface Comment {
+  title: string;
+  values: Record<string, string>;
+  /** Where an atom's line has its element and its x. */
+  columns: { element: number; x: number };
+  trailer: number;
+}
+
+/** From a description such as "species:S:1:pos:R:3". */
+function atomColumns(description: string): Comment["columns"] {
+  const parts = description.toLowerCase().split(":");
+  const starts = new Map<string, number>();
+  for (let i = 0, column = 0; i + 2 < parts.length; column += Number(parts[i + 2]), i += 3)
+    starts.set(parts[i], column);
+  return {
+    element: starts.get("species") ?? starts.get("z") ?? 0,
+    x: starts.get("pos") ?? starts.get("positions") ?? 1,
+  };
+}
+
+function readComment(text: string): Comment {
+  const comment: Comment = { title: "", values: {}, columns: { element: 0, x: 1 }, trailer: 0 };
+  const [tag, index, ...numbers] = fieldsOf(text);
+  if (tag === "gdb" && numbers.length === QM9_COLUMNS.length) {
+    const values = Object.fromEntries(QM9_COLUMNS.map((name, i) => [name, plainExponent(numbers[i])]));
+    return { ...comment, title: `gdb_${index}`, values, trailer: QM9_TRAILER };
+  }
+  for (const [, name, inQuotes, inBraces, bare] of text.matchAll(PAIR)) {
+    const [key, value] = [name.toLowerCase(), inQuotes ?? inBraces ?? bare];
+    if (key === "properties") comment.columns = atomColumns(value);
+    else if (TITLE_KEYS.includes(key) && !comment.title) comment.title = value.trim();
+    else if (key !== "pbc") comment.values[name] = plainExponent(value);
+  }
+  comment.title ||= text.replace(PAIR, "").trim();
+  return comment;
+}
+
+function readFrame(lines: string[], line: number): MoleculeRecord {
+  const { title, values, columns, trailer } = readComment(lines[1] ?? "");
+  return parseRecord(title, line, (record) => {
+    record.values = values;
+    const atoms = Number(lines[0]);
+    if (!(atoms > 0)) throw new RecordFault(0, "It has no atoms. Give it a structure.");
+    while (lines.at(-1)?.trim() === "") lines.pop();
+    if (lines.length < 2 + atoms) {
+      throw new RecordFault(
+        0,
+        `The record ends before its ${counted(atoms, "atom")}. Restore the rest, or correct the count.`,
+      );
+    }
+    const extra = lines.findIndex((text, at) => at >= 2 + atoms + trailer && text.trim());
+    if (extra >= 0) {
+      throw new RecordFault(
+        extra,
+        `${quoted(lines[extra].trim())} is beyond its ${counted(atoms, "atom")}. Correct the count.`,
+      );
+    }
+    const [elements, positions] = [new Uint8Array(atoms), new Float32Array(3 * atoms)];
+    for (let atom = 0, at = 2; atom < atoms; atom++, at++) {
+      const fields = fieldsOf(lines[at]);
+      elements[atom] = readElement(fields[columns.element], at);
+      for (let k = 0; k < 3; k++) positions[3 * atom + k] = readCoordinate(fields[columns.x + k], at);
+    }
+    record.molecule = { elements, positions, bonds: inferBonds(elements, positions) };
+    record.inferred = true;
+  });
+}
+
+/** A frame runs to the next atom count, so that a wrong count spoils only its own frame. */
+export class XyzScanner implements RecordScanner {
+  private lines: string[] = [];
+  private first = 1;
+
+  push(text: string, line: number): MoleculeRecord | undefined {
+    const ended = this.lines.length > 1 && isAtomCount(text) ? this.end() : undefined;
+    if (this.lines.length === 0) this.first = line;
+    if (this.lines.length > 0 || text.trim()) this.lines.push(text);
+    return ended;
+  }
+
+  end(): MoleculeRecord | undefined {
+    const { lines } = this;
+    this.lines = [];
+    return lines.length > 0 ? readFrame(lines, this.first) : undefined;
+  }
+}
