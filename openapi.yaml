@@ -40,7 +40,8 @@ components:
             - reject
             - skip
           type: string
-          description: What to do with a row that cannot be read; by default `reject`
+          description: What to do with a row or a molecule that cannot be read; by default
+            `reject`
         nodes:
           type: object
           properties:
@@ -95,6 +96,36 @@ components:
                   - category
                 type: string
           additionalProperties: false
+        properties:
+          type: object
+          properties:
+            key:
+              type: string
+              minLength: 1
+              description: The column of the properties table that holds molecules' titles, or
+                a data item of the same name
+            label:
+              type: string
+              minLength: 1
+              description: The property that a job predicts unless it names another
+            split:
+              type: string
+              minLength: 1
+              description: The property that says train, val or test
+            ignore:
+              type: array
+              items:
+                type: string
+              description: Columns to leave out
+            types:
+              type: object
+              description: By column name; otherwise a column is a number if all its cells are
+              additionalProperties:
+                enum:
+                  - number
+                  - category
+                type: string
+          additionalProperties: false
       additionalProperties: false
       title: DatasetOptions
     CatalogRequest:
@@ -105,6 +136,8 @@ components:
         source:
           enum:
             - demo-citations
+            - demo-molecules
+            - qm9
           type: string
           description: An entry of GET /v1/catalog
         name:
@@ -183,12 +216,13 @@ components:
         kind:
           anyOf:
             - type: string
-              description: "`graph`, once the dataset is ready"
+              description: "`graph` or `molecules`, once the dataset is ready"
             - type: "null"
         counts:
           anyOf:
             - type: object
-              description: "`nodes`, and directed `edges` as stored"
+              description: "`nodes`, and directed `edges` as stored; or `molecules`, `atoms`
+                and `bonds`"
               additionalProperties:
                 type: integer
             - type: "null"
@@ -2165,7 +2199,7 @@ paths:
   /v1/datasets:
     post:
       operationId: createDataset
-      summary: Upload a graph, or import one from the catalogue
+      summary: Upload a graph or molecules, or import them from the catalogue
       tags:
         - datasets
       description: 201 when it is ready, 202 while it is still importing, 422 when the
@@ -2190,10 +2224,19 @@ paths:
                   type: string
                   format: binary
                   description: A CSV or TSV table, plain or gzipped, with two endpoint columns
+                molecules:
+                  type: string
+                  format: binary
+                  description: SDF or XYZ structures, plain or gzipped
+                properties:
+                  type: string
+                  format: binary
+                  description: A CSV or TSV table of the molecules' properties, joined by key
                 archive:
                   type: string
                   format: binary
-                  description: A GraphBolt OnDiskDataset, as zip or tar
+                  description: A GraphBolt OnDiskDataset or files of molecules, as zip or tar; or
+                    DGL's QM9, as npz
                 options:
                   $ref: "#/components/schemas/DatasetOptions"
               additionalProperties: false

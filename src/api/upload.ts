@@ -24,7 +24,9 @@ export const UploadForm = Closed({
   name: Type.Optional(DatasetName),
   nodes: File("A CSV or TSV table, plain or gzipped, with an id column"),
   edges: File("A CSV or TSV table, plain or gzipped, with two endpoint columns"),
-  archive: File("A GraphBolt OnDiskDataset, as zip or tar"),
+  molecules: File("SDF or XYZ structures, plain or gzipped"),
+  properties: File("A CSV or TSV table of the molecules' properties, joined by key"),
+  archive: File("A GraphBolt OnDiskDataset or files of molecules, as zip or tar; or DGL's QM9, as npz"),
   options: Type.Optional(DatasetOptions),
 });
 
@@ -117,7 +119,12 @@ export async function receiveUpload(request: FastifyRequest, folder: string, wit
     throw new Problem(400, "invalid-multipart", `The multipart body could not be read: ${error.message}.`);
   });
   const [first] = upload.source.files;
-  if (!first) throw refuse("missing-field", "edges", 'The upload has no file. Send "nodes" and "edges", or "archive".');
+  if (!first)
+    throw refuse(
+      "missing-field",
+      "edges",
+      'The upload has no file. Send "nodes" and "edges", "molecules", or "archive".',
+    );
   upload.name ||= check(DatasetName, first.name.split(".")[0], "/name");
   await syncFolder(folder);
   return upload;

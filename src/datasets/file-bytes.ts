@@ -3,6 +3,7 @@ import zlib from "node:zlib";
 import { withOpenFile } from "../engine/storage/files.js";
 import { LIMITS } from "../spec/limits.js";
 import type { Problem } from "../spec/problem.js";
+import { bunzip, isBzip2 } from "./archives/bzip2.js";
 import type { InputFile } from "./context.js";
 import { overLimit, refusal } from "./refusals.js";
 
@@ -22,15 +23,16 @@ export function unpacksTooLarge({ name }: InputFile): Problem {
   return overLimit({ file: name, detail });
 }
 
-/** A file's content in chunks, unpacked if it is gzip, whatever its name. */
+/** A file's content in chunks, unpacked if it is gzip or bzip2, whatever its name. */
 export async function* fileBytes(file: InputFile): AsyncGenerator<Buffer> {
-  const packed = readHead(file.path, 2).toString("hex") === "1f8b";
+  const head = readHead(file.path, 10);
+  const packed = head.toString("hex", 0, 2) === "1f8b";
   const source = fs.createReadStream(file.path, { highWaterMark: CHUNK_BYTES });
   const stream = packed ? source.pipe(zlib.createGunzip({ chunkSize: CHUNK_BYTES })) : source;
   source.on("error", (error) => stream.destroy(error));
   let total = 0;
   try {
-    for await (const chunk of stream as AsyncIterable<Buffer>) {
+    for await (const chunk of isBzip2(head) ? bunzip(stream, file.name) : (stream as AsyncIterable<Buffer>)) {
       total += chunk.length;
       if (total > LIMITS.unpackedBytes) throw unpacksTooLarge(file);
       yield chunk;

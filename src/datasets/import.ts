@@ -3,29 +3,39 @@ import path from "node:path";
 import type { DatasetOptions } from "../spec/dataset-options.js";
 import { unworkable } from "../spec/problem.js";
 import type { DatasetReport } from "../spec/report.js";
+import { isArchive } from "./archives/unpack.js";
 import { importDemoCitations } from "./catalog/demo-citations.js";
+import { importDemoMolecules } from "./catalog/demo-molecules.js";
 import { CATALOG, type CatalogEntry } from "./catalog/entries.js";
+import { importQm9 } from "./catalog/qm9.js";
 import type { ImportContext, ImportedGraph, InputFile } from "./context.js";
 import { importArchive } from "./formats/archive.js";
+import { importMolecules } from "./formats/molecules.js";
 import { importTables } from "./formats/tables.js";
+import { readEntries } from "./molecules/entry.js";
 import { listed, quoted } from "./refusals.js";
 import { Draft } from "./store/draft.js";
 
+const PARTS = ["nodes", "edges", "archive", "molecules", "properties"] as const;
+
 export interface DatasetFile extends InputFile {
-  part: "nodes" | "edges" | "archive";
+  part: (typeof PARTS)[number];
 }
 
 export type DatasetSource = { files: DatasetFile[]; options: DatasetOptions } | { catalog: string };
 
 export interface ImportResult {
-  kind: "graph";
-  counts: { nodes: number; edges: number };
+  kind: "graph" | "molecules";
+  /** `nodes` and `edges`, or `molecules`, `atoms` and `bonds`. */
+  counts: Record<string, number>;
   warnings: string[];
   report: DatasetReport;
 }
 
 const CATALOG_IMPORTS: Record<CatalogEntry["name"], (context: ImportContext) => Promise<ImportedGraph>> = {
   "demo-citations": importDemoCitations,
+  "demo-molecules": importDemoMolecules,
+  qm9: importQm9,
 };
 
 function importEntry(context: ImportContext, name: string): Promise<ImportedGraph> {
@@ -35,15 +45,36 @@ function importEntry(context: ImportContext, name: string): Promise<ImportedGrap
   throw unworkable("unknown-source", "/source", `The catalogue has no ${quoted(name)}. It has ${known}.`);
 }
 
+async function importStructures(
+  context: ImportContext,
+  file: InputFile,
+  properties?: InputFile,
+): Promise<ImportedGraph> {
+  for (const part of ["nodes", "edges"] as const) {
+    if (Object.keys(context.options[part] ?? {}).length === 0) continue;
+    const detail = `options.${part} is for a graph's tables. For molecules, use options.properties.`;
+    throw unworkable("invalid-options", `/options/${part}`, detail);
+  }
+  if (await isArchive(file)) return importArchive(context, file, properties);
+  return importMolecules(context, file, await readEntries(file), properties);
+}
+
 function importFiles(context: ImportContext, files: DatasetFile[]): Promise<ImportedGraph> {
-  const [nodes, edges, archive] = ["nodes", "edges", "archive"].map((part): DatasetFile | undefined => {
+  const [nodes, edges, archive, molecules, properties] = PARTS.map((part): DatasetFile | undefined => {
     const sent = files.filter((file) => file.part === part);
     if (sent.length <= 1) return sent[0];
     throw unworkable("invalid-parts", `/${part}`, `There are ${sent.length} "${part}" parts. Send one.`);
   });
+  if (molecules) {
+    if (!nodes && !edges && !archive) return importStructures(context, molecules, properties);
+    throw unworkable("invalid-parts", "/molecules", 'Send "molecules" alone, or with only "properties".');
+  }
   if (archive) {
-    if (!nodes && !edges) return importArchive(context, archive);
+    if (!nodes && !edges) return importArchive(context, archive, properties);
     throw unworkable("invalid-parts", "/archive", 'An "archive" is a whole dataset. Send it alone, or only tables.');
+  }
+  if (properties || Object.keys(context.options.properties ?? {}).length > 0) {
+    throw unworkable("invalid-parts", "/molecules", '"properties" describes molecules. Send them as "molecules".');
   }
   if (!edges) {
     const detail = 'There is no "edges" part. Send a table of edges, even if only its header, or an "archive".';
@@ -75,6 +106,15 @@ export async function importDataset(
       : importFiles(context, source.files));
     draft.publish(graph, folder);
     const total = (sets: { count: number }[]): number => sets.reduce((sum, { count }) => sum + count, 0);
+    if (report.molecules) {
+      const { atoms, bonds } = report.molecules;
+      return {
+        kind: "molecules",
+        counts: { molecules: total(graph.nodeTypes), atoms, bonds },
+        warnings: context.warnings,
+        report,
+      };
+    }
     const counts = { nodes: total(graph.nodeTypes), edges: total(graph.relations) };
     return { kind: "graph", counts, warnings: context.warnings, report };
   } finally {

@@ -29,6 +29,13 @@ export const EdgeRoles = Closed({
 });
 export type EdgeRoles = Static<typeof EdgeRoles>;
 
+export const PropertyRoles = Closed({
+  key: Column("The column of the properties table that holds molecules' titles, or a data item of the same name"),
+  label: Column("The property that a job predicts unless it names another"),
+  split: Column("The property that says train, val or test"),
+  ...valueColumns,
+});
+
 export const DatasetOptions = Closed(
   {
     undirected: Optional(Type.Boolean({ description: "Store each pair once each way, however often it is listed" })),
@@ -47,11 +54,12 @@ export const DatasetOptions = Closed(
     invalidRows: Optional(
       Type.Enum(["reject", "skip"], {
         ...string,
-        description: "What to do with a row that cannot be read; by default `reject`",
+        description: "What to do with a row or a molecule that cannot be read; by default `reject`",
       }),
     ),
     nodes: Optional(NodeRoles),
     edges: Optional(EdgeRoles),
+    properties: Optional(PropertyRoles),
   },
   { title: "DatasetOptions" },
 );

@@ -20,9 +20,11 @@ export const Dataset = Type.Object(
     name: Type.String(),
     version: Type.Integer(),
     status: Type.Enum(["importing", "ready", "failed"], { type: "string" }),
-    kind: Nullable(Type.String({ description: "`graph`, once the dataset is ready" })),
+    kind: Nullable(Type.String({ description: "`graph` or `molecules`, once the dataset is ready" })),
     counts: Nullable(
-      Type.Record(Type.String(), Type.Integer(), { description: "`nodes`, and directed `edges` as stored" }),
+      Type.Record(Type.String(), Type.Integer(), {
+        description: "`nodes`, and directed `edges` as stored; or `molecules`, `atoms` and `bonds`",
+      }),
     ),
     warnings: Type.Array(Type.String()),
     error: Nullable(ProblemBody),

@@ -47,7 +47,13 @@ export async function importSource(source: DatasetSource): Promise<Imported> {
   const result = await importDataset(source, folder, home);
   expect(fs.readdirSync(home)).toEqual(["dataset"]);
   const { graph, ids } = openDataset(folder);
-  return { ...result, folder, nodes: graph.nodeTypes[0], relation: graph.relations[0], ids: ids("node") };
+  return {
+    ...result,
+    folder,
+    nodes: graph.nodeTypes[0],
+    relation: graph.relations[0],
+    ids: ids(graph.nodeTypes[0].name),
+  };
 }
 
 export const imported = (parts: Parts, options?: DatasetOptions): Promise<Imported> =>

@@ -35,7 +35,7 @@ export function datasetRoutes(app: App, services: Services): void {
       schema: {
         tags,
         operationId: "createDataset",
-        summary: "Upload a graph, or import one from the catalogue",
+        summary: "Upload a graph or molecules, or import them from the catalogue",
         description: "201 when it is ready, 202 while it is still importing, 422 when the data is refused.",
         querystring: WaitQuery(UPLOAD_WAIT_SECONDS),
         headers: IdempotencyHeader,

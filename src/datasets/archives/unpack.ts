@@ -46,15 +46,22 @@ async function unpackTar(archive: Archive): Promise<void> {
   }
 }
 
+async function isTar(file: InputFile): Promise<boolean> {
+  const head = await firstBytes(file, TAR_MAGIC.end);
+  return head.toString("latin1", TAR_MAGIC.start) === TAR_MAGIC.text;
+}
+
+export const isArchive = async (file: InputFile): Promise<boolean> => isZip(readHead(file.path, 4)) || isTar(file);
+
 async function unpackerFor(file: InputFile): Promise<(archive: Archive) => Promise<void>> {
   if (isZip(readHead(file.path, 4))) return unpackZip;
-  const head = await firstBytes(file, TAR_MAGIC.end);
-  if (head.toString("latin1", TAR_MAGIC.start) === TAR_MAGIC.text) return unpackTar;
-  const detail = 'This is not a zip, tar or tar.gz archive. Pack it as one, or send tables as "nodes" and "edges".';
+  if (await isTar(file)) return unpackTar;
+  const detail =
+    'This is not a zip, tar or tar.gz archive. Pack it as one, send tables as "nodes" and "edges", or send SDF or XYZ as "molecules".';
   throw refusal("unknown-format", { file: file.name, detail });
 }
 
-/** Unpacks a zip, tar or tar.gz file, told apart by content, into a new folder under `scratch`. */
+/** Unpacks a zip, tar, tar.gz or tar.bz2 file, told apart by content, into a new folder under `scratch`. */
 export async function unpackArchive(file: InputFile, scratch: string): Promise<Archive> {
   const unpack = await unpackerFor(file);
   const archive = new Archive(file, path.join(scratch, "archive"));

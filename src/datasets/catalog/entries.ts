@@ -9,6 +9,22 @@ export const CATALOG = [
     synthetic: true,
     task: "node-classification",
   },
+  {
+    name: "demo-molecules",
+    description:
+      "1,000 synthetic molecules of C, N, O and H, generated from a fixed seed, with a split and a target that depends " +
+      "on their geometry. Its scores say nothing about real data.",
+    synthetic: true,
+    task: "graph-regression",
+  },
+  {
+    name: "qm9",
+    description:
+      "130,831 small organic molecules with computed geometries and 19 targets, energies in eV (Ramakrishnan et al., " +
+      "2014). Downloaded from DGL.",
+    synthetic: false,
+    task: "graph-regression",
+  },
 ] as const;
 
 export type CatalogEntry = (typeof CATALOG)[number];

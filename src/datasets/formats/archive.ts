@@ -5,8 +5,13 @@ import type { ImportContext, ImportedGraph, InputFile } from "../context.js";
 import { listed, refusal } from "../refusals.js";
 import { importGraphBolt } from "./graphbolt/dataset.js";
 import { findMetadata } from "./graphbolt/metadata.js";
+import { importPackedMolecules } from "./molecules.js";
 
-export async function importArchive(context: ImportContext, file: InputFile): Promise<ImportedGraph> {
+export async function importArchive(
+  context: ImportContext,
+  file: InputFile,
+  properties?: InputFile,
+): Promise<ImportedGraph> {
   for (const part of ["nodes", "edges"] as const) {
     if (Object.keys(context.options[part] ?? {}).length === 0) continue;
     const detail = `options.${part} is for tables, and an archive describes its own columns. Leave it out.`;
@@ -14,9 +19,19 @@ export async function importArchive(context: ImportContext, file: InputFile): Pr
   }
   const archive = await unpackArchive(file, context.scratch);
   const metadata = findMetadata(archive);
+  if (metadata && (properties || Object.keys(context.options.properties ?? {}).length > 0)) {
+    throw unworkable(
+      "invalid-parts",
+      "/properties",
+      `"properties" is for molecules, and ${file.name} holds a graph. Leave it out.`,
+    );
+  }
   if (metadata) return importGraphBolt(context, archive, metadata);
+  const molecules = await importPackedMolecules(context, archive, properties);
+  if (molecules) return molecules;
   const detail =
-    `It holds ${listed(archive.names()) || "no files"}, but no metadata.yaml. Pack a GraphBolt OnDiskDataset, or ` +
+    `It holds ${listed(archive.names()) || "no files"}, but no metadata.yaml. Pack a GraphBolt OnDiskDataset or ` +
+    "SDF or XYZ files, or " +
     'send tables as "nodes" and "edges".';
   throw refusal("unknown-format", { file: file.name, detail });
 }

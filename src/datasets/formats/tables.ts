@@ -7,7 +7,7 @@ import {
   type InputFile,
 } from "../context.js";
 import { counted, refusal } from "../refusals.js";
-import { StringTable } from "../store/string-table.js";
+import { StringTable, storeIds } from "../store/string-table.js";
 import { readEdges } from "../tables/edges.js";
 import { paddedIdWarnings } from "../tables/lookalikes.js";
 import { type NodeColumns, readNodes } from "../tables/nodes.js";
@@ -35,12 +35,7 @@ export async function importTables(
 
   const nodes = { name: DEFAULT_NODE_TYPE, count: ids.count };
   const columns: NodeColumns = nodesTable?.finish() ?? { stored: { numbers: [], categories: [] }, report: [] };
-  const { bytes, offsets, slots } = ids.arrays();
-  const storedIds = {
-    bytes: draft.write<Uint8Array>("id-bytes", Uint8Array, bytes),
-    offsets: draft.write<Float64Array>("id-offsets", Float64Array, offsets),
-    slots: draft.write<Int32Array>("id-slots", Int32Array, slots),
-  };
+  const storedIds = storeIds(draft, ids);
   const relation = edges.finish(nodes, DEFAULT_RELATION, edgeColumns);
   return {
     graph: {

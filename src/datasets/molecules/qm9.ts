@@ -1,5 +1,5 @@
 // QM9's targets, and the atomisation energies that its original files leave to the reader.
-import type { MoleculeRecord } from "./record.js";
+import type { Entry } from "./entry.js";
 
 /** In the order of the original files. */
 export const QM9_COLUMNS = "A B C mu alpha homo lumo gap r2 zpve U0 U H G Cv".split(" ");
@@ -17,14 +17,14 @@ const PER_HARTREE = { hartree: 1, eV: 27.211386246 };
 /** In hartree; no molecule of QM9 is bound more strongly. */
 const MOST_BINDING = 6;
 
-function atomisation({ molecule, values }: MoleculeRecord, energy: number, scale: number): number {
+function atomisation({ molecule, values }: Entry, energy: number, scale: number): number {
   const free = molecule?.elements.reduce((sum, element) => sum + FREE_ATOMS[element]?.[energy], 0) ?? Number.NaN;
   return Number.parseFloat(values[ENERGIES[energy]]) - scale * free;
 }
 
 /** Adds U0_atom and its kin if every record has QM9's columns, elements and total energies. Returns their unit. */
-export function addAtomisation(records: MoleculeRecord[]): string | undefined {
-  const lacksThem = ({ values }: MoleculeRecord): boolean =>
+export function addAtomisation(records: Entry[]): string | undefined {
+  const lacksThem = ({ values }: Entry): boolean =>
     QM9_COLUMNS.slice(3).every((name) => name in values) && ENERGIES.every((name) => !(`${name}_atom` in values));
   if (!records.every(lacksThem)) return undefined;
   for (const [unit, scale] of Object.entries(PER_HARTREE)) {

@@ -1,7 +1,7 @@
 // manifest.json describes a dataset folder. It has the shape of the engine's graph, with every array named by file.
 import fs from "node:fs";
 import path from "node:path";
-import type { NumberBlock } from "../../engine/graph/data.js";
+import type { NumberBlock, Structures } from "../../engine/graph/data.js";
 import type { ArrayFile } from "../../engine/storage/arrays.js";
 import { Problem } from "../../spec/problem.js";
 
@@ -50,7 +50,10 @@ export interface StoredRelation extends StoredColumns {
   sources: ArrayFile;
 }
 
+export type StoredStructures = Record<keyof Structures, ArrayFile>;
+
 export interface StoredGraph {
+  structures?: StoredStructures;
   nodeTypes: StoredNodes[];
   relations: StoredRelation[];
 }

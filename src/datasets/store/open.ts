@@ -47,10 +47,11 @@ function openIds({ ids, count }: StoredNodes): NodeIds {
 
 /** Reads only the manifest; arrays and id tables are mapped when they are used. */
 export function openDataset(folder: string): OpenDataset {
-  const { nodeTypes, relations } = readManifest(folder);
+  const { nodeTypes, relations, structures } = readManifest(folder);
   const opened = new Map<string, NodeIds>();
   return {
     graph: {
+      ...(structures && { structures }),
       nodeTypes: nodeTypes.map(({ ids: _, ...nodes }) => ({
         ...nodes,
         categories: nodes.categories.map(openCategory),

@@ -1,8 +1,11 @@
 // Distinct byte strings, numbered in order of arrival. A Map of JS strings is slow and ends at 2^24 entries.
 //
 //   "ab", "c"  ->  bytes a b c   offsets 0 2 3   slots: (hash, number + 1) pairs, probed linearly; 0 is empty
+
 import { LIMITS } from "../../spec/limits.js";
 import { counted, overLimit } from "../refusals.js";
+import type { Draft } from "./draft.js";
+import type { StoredNodes } from "./manifest.js";
 
 const MAX_BYTES = 2 ** 32 - 1;
 
@@ -118,4 +121,13 @@ export class StringTable {
     }
     this.slots = slots;
   }
+}
+
+export function storeIds(draft: Draft, ids: StringTable): StoredNodes["ids"] {
+  const { bytes, offsets, slots } = ids.arrays();
+  return {
+    bytes: draft.write<Uint8Array>("id-bytes", Uint8Array, bytes),
+    offsets: draft.write<Float64Array>("id-offsets", Float64Array, offsets),
+    slots: draft.write<Int32Array>("id-slots", Int32Array, slots),
+  };
 }

@@ -14,7 +14,7 @@ import type { Table } from "./table.js";
 import { ValueWriter } from "./values.js";
 
 const { none, train, val, test } = SPLIT_CODES;
-const SPLIT_WORDS = new Map<string, number>(
+export const SPLIT_WORDS = new Map<string, number>(
   Object.entries({
     "": none,
     none,

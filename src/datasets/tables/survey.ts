@@ -29,7 +29,11 @@ function warnOfText(file: string, texts: [ValueColumn, Sighting][], warnings: st
   if (others.length > 0) warnings.push(`${file}: ${listed(others)} also hold text and are not used as features.`);
 }
 
-export async function surveyColumns(table: Table, columns: ValueColumn[], warnings: string[]): Promise<Survey> {
+export async function surveyColumns(
+  table: Pick<Table, "file" | "names" | "rows">,
+  columns: ValueColumn[],
+  warnings: string[],
+): Promise<Survey> {
   const file = table.file.name;
   const texts = new Map<ValueColumn, Sighting>();
   const formatted = new Map<ValueColumn, Sighting>();

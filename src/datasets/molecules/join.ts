@@ -1,0 +1,144 @@
+// Joins a table of properties to molecules: by key, or by position where there is none and the counts agree.
+import { nearestName } from "../../spec/nearest.js";
+import type { FileReport } from "../../spec/report.js";
+import type { ImportContext, InputFile } from "../context.js";
+import { counted, listed, quoted, refusal } from "../refusals.js";
+import { RowLedger } from "../tables/faults.js";
+import { surveyColumns } from "../tables/survey.js";
+import { Table } from "../tables/table.js";
+import { ValueWriter } from "../tables/values.js";
+import type { Entry } from "./entry.js";
+
+const USUAL_KEY = /^((mol|molecule|compound)?[\s_-]?(id|name)|title|key|molecule|compound)$/i;
+
+/** A row that cannot be read keeps its place, without cells. */
+interface PropertyRow {
+  line?: number;
+  cells?: string[];
+}
+
+interface Key {
+  cell: number;
+  molecules: Map<string, Entry[]>;
+  matches: number;
+}
+
+/** A column is compared with the titles, and with a data item of its own name. */
+function keysOf(names: string[], rows: PropertyRow[], entries: Entry[]): (cell: number) => Key {
+  const grouped = (keyOf: (entry: Entry) => string | undefined): Map<string, Entry[]> => {
+    const groups = new Map<string, Entry[]>();
+    for (const entry of entries) {
+      const key = keyOf(entry);
+      if (key && !groups.get(key)?.push(entry)) groups.set(key, [entry]);
+    }
+    return groups;
+  };
+  const titles = grouped(({ id }) => id);
+  return (cell) => {
+    const [byTitle, byItem] = [titles, grouped(({ values }) => values[names[cell]])].map((molecules) => {
+      const found = new Set(rows.map(({ cells }) => cells?.[cell] ?? "").filter((value) => molecules.has(value)));
+      return { cell, molecules, matches: found.size };
+    });
+    return byItem.matches > byTitle.matches ? byItem : byTitle;
+  };
+}
+
+function findKey(
+  { names, file, headerLine }: Table,
+  rows: PropertyRow[],
+  entries: Entry[],
+  given?: string,
+): Key | undefined {
+  const refuse = (detail: string): Error => refusal("invalid-header", { file: file.name, line: headerLine, detail });
+  if (given !== undefined && !names.includes(given)) {
+    const nearest = quoted(nearestName(given, names) ?? "");
+    throw refuse(`options.properties.key names ${quoted(given)}, which is not a column. Did you mean ${nearest}?`);
+  }
+  const keyAt = keysOf(names, rows, entries);
+  const best = (cells: number[]): Key | undefined => cells.map(keyAt).sort((a, b) => b.matches - a.matches)[0];
+  const cells = [...names.keys()];
+  const named = best(
+    cells.filter((cell) => (given === undefined ? USUAL_KEY.test(names[cell]) : names[cell] === given)),
+  );
+  if (named?.matches) return named;
+  // Under any other header, a key names most of the molecules or of the rows.
+  const other = given === undefined ? best(cells) : undefined;
+  if (other && 2 * other.matches > Math.min(rows.length, entries.length)) return other;
+  if (named || other?.matches) {
+    const column = quoted(names[(named ?? other)?.cell ?? 0]);
+    const titles = listed(entries.slice(0, 3).map(({ id }) => id));
+    throw refuse(
+      `${column} matches ${named ? "none" : "few"} of the molecules, which have titles such as ${titles}. Name the ` +
+        "column of titles in options.properties.key, or remove this one to join by position.",
+    );
+  }
+  if (rows.length === entries.length) return undefined;
+  throw refuse(
+    `No column holds the molecules' titles, and ${counted(rows.length, "row")} cannot be paired with ` +
+      `${counted(entries.length, "molecule")}. Add such a column, and name it in options.properties.key.`,
+  );
+}
+
+/** Checks the cells here, where a fault can name the table's own line. */
+async function readRows(context: ImportContext, table: Table, ledger: RowLedger): Promise<PropertyRow[]> {
+  const { key, ignore = [], types = {} } = context.options.properties ?? {};
+  const columns = table.names
+    .map((name, cell) => ({ name, cell, type: types[name] }))
+    .filter(({ name }) => name !== key && !USUAL_KEY.test(name) && !ignore.includes(name));
+  const checker = new ValueWriter(context, table.file.name, await surveyColumns(table, columns, []));
+  const rows: PropertyRow[] = [];
+  await table.rows(
+    (row) => {
+      const fault = checker.read(row);
+      if (fault) ledger.invalid(fault);
+      rows.push({ line: row.line, cells: fault ? undefined : row.texts().map((text) => text.trim()) });
+    },
+    (fault) => {
+      ledger.invalid(fault);
+      rows.push({ line: fault.line });
+    },
+  );
+  return rows;
+}
+
+/** Adds the table's cells to the entries' values. Broken entries count, so that they shift no row. */
+export async function joinProperties(context: ImportContext, file: InputFile, entries: Entry[]): Promise<FileReport> {
+  const { options, warnings } = context;
+  const table = await Table.open(file);
+  const ledger = new RowLedger(context, file.name);
+  const rows = await readRows(context, table, ledger);
+  const key = findKey(table, rows, entries, options.properties?.key);
+  if (!key) warnings.push(`${file.name} has no column of titles, so its rows are joined to the molecules by position.`);
+  const columns = [...table.names.entries()].filter(([cell]) => cell !== key?.cell && !table.isUnnamed(cell));
+  const replaced = columns.map(([, name]) => name).filter((name) => entries.some(({ values }) => name in values));
+  if (replaced.length > 0) warnings.push(`${file.name} replaces the molecules' own ${listed(replaced)}.`);
+
+  const joined = new Map<Entry, number | undefined>();
+  const strangers: string[] = [];
+  for (const [position, { line, cells }] of rows.entries()) {
+    if (!cells) continue;
+    const value = key ? cells[key.cell] : entries[position].id;
+    const matched = (key ? (key.molecules.get(value) ?? []) : [entries[position]]).filter(({ molecule }) => molecule);
+    if (matched.length === 0) {
+      strangers.push(value);
+      ledger.skip(() => ({ line, value, detail: `${quoted(value)} is not among the molecules that were read.` }));
+    } else if (joined.has(matched[0])) {
+      ledger.invalid({
+        line,
+        value,
+        detail: `${quoted(value)} is also on line ${joined.get(matched[0])}. Keep one row for it.`,
+      });
+    } else {
+      for (const entry of matched) {
+        for (const [cell, name] of columns) entry.values[name] = cells[cell];
+        joined.set(entry, line);
+      }
+      ledger.keep();
+    }
+  }
+  const report = ledger.close();
+  if (strangers.length > 1) warnings.push(`${file.name}: there is no molecule for ${listed(strangers)}.`);
+  const rowless = entries.filter((entry) => entry.molecule && !joined.has(entry)).map(({ id }) => id);
+  if (rowless.length > 0) warnings.push(`${file.name} has no row for ${listed(rowless)}, whose properties are blank.`);
+  return report;
+}

@@ -1,0 +1,96 @@
+// Stores molecules' values by showing them to the code that types and writes a table's columns.
+import { SPLIT_CODES } from "../../engine/graph/data.js";
+import { LIMITS } from "../../spec/limits.js";
+import { nearestName } from "../../spec/nearest.js";
+import { unworkable } from "../../spec/problem.js";
+import type { ImportContext, InputFile } from "../context.js";
+import { countSplit } from "../graph/split.js";
+import { counted, overLimit, quoted } from "../refusals.js";
+import type { Fault } from "../tables/faults.js";
+import { type NodeColumns, SPLIT_WORDS } from "../tables/nodes.js";
+import { Row } from "../tables/scanner.js";
+import { surveyColumns } from "../tables/survey.js";
+import { ValueWriter } from "../tables/values.js";
+import type { Entry } from "./entry.js";
+
+export interface MoleculeValues {
+  /** Stores an entry's values, or says why it cannot. */
+  add(entry: Entry): Fault | undefined;
+  finish(): NodeColumns;
+}
+
+function fill(row: Row, names: string[], { values, line }: Entry): Row {
+  const cells = names.map((name) => (Object.hasOwn(values, name) ? values[name] : ""));
+  const text = cells.join("");
+  row.bytes = Buffer.from(text);
+  row.count = cells.length;
+  row.line = line ?? 1;
+  const isAscii = row.bytes.length === text.length;
+  for (let cell = 0, at = 0; cell < cells.length; cell++) {
+    row.starts[cell] = at;
+    at += isAscii ? cells[cell].length : Buffer.byteLength(cells[cell]);
+    row.ends[cell] = at;
+  }
+  return row;
+}
+
+function columnNames({ options }: ImportContext, file: InputFile, entries: Entry[]): string[] {
+  const found = new Set<string>();
+  for (const { values } of entries) for (const name in values) found.add(name);
+  if (found.size > LIMITS.columns) {
+    throw overLimit({ file: file.name, detail: `Molecules may have at most ${counted(LIMITS.columns, "column")}.` });
+  }
+  const { label, split, ignore = [], types = {} } = options.properties ?? {};
+  for (const name of [label, split, ...ignore, ...Object.keys(types)]) {
+    if (name === undefined || found.has(name)) continue;
+    const nearest = nearestName(name, [...found]);
+    const fix = nearest ? `Did you mean ${quoted(nearest)}?` : "Leave it out.";
+    const detail = `options.properties names ${quoted(name)}, which is not a property. ${fix}`;
+    throw unworkable("invalid-options", "/options/properties", detail);
+  }
+  return [...found].filter((name) => !ignore.includes(name));
+}
+
+export async function moleculeValues(
+  context: ImportContext,
+  file: InputFile,
+  entries: Entry[],
+): Promise<MoleculeValues> {
+  const given = context.options.properties ?? {};
+  const all = columnNames(context, file, entries);
+  const splitColumn = given.split ?? all.find((name) => /^split$/i.test(name));
+  const names = all.filter((name) => name !== splitColumn);
+  const label = given.label ?? names.find((name) => /^(label|class|target)$/i.test(name));
+  const row = new Row();
+  const rows = async (visit: (row: Row) => void): Promise<void> => {
+    for (const entry of entries) visit(fill(row, names, entry));
+  };
+  const types = new Map(Object.entries(given.types ?? {}));
+  const columns = names.map((name, cell) => ({ name, cell, type: types.get(name) }));
+  // Text such as SMILES is usual here, and no property is a feature, so the survey's warnings do not apply.
+  const writer = new ValueWriter(context, file.name, await surveyColumns({ file, names, rows }, columns, []));
+  const splits = context.draft.writer<Uint8Array>("split", Uint8Array);
+  return {
+    add(entry: Entry): Fault | undefined {
+      const value = (splitColumn && entry.values[splitColumn]) || "";
+      const split = value ? SPLIT_WORDS.get(value.trim().toLowerCase()) : SPLIT_CODES.none;
+      if (split === undefined) {
+        return {
+          column: splitColumn,
+          value,
+          detail: `${quoted(value)} is not a split. Write train, val or test, or nothing.`,
+        };
+      }
+      const fault = writer.read(fill(row, names, entry));
+      if (fault) return fault;
+      writer.add(row);
+      splits.push(split);
+      return undefined;
+    },
+    finish(): NodeColumns {
+      const codes = splits.finish();
+      const sizes = countSplit(codes);
+      return { ...writer.finish(), label, split: sizes && { codes, sizes } };
+    },
+  };
+}
