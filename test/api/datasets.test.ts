@@ -127,3 +127,8 @@ it("imports what the catalogue lists", async () => {
   const typo = await served.client.request("POST", "/v1/datasets", { json: { source: `${source}s` } });
   expectProblem(typo, 400, "invalid-field", `"${source}"`);
 });
+
+it("takes molecules and their properties", async () => {
+  const reply = await upload({ name: "atoms", molecules: ["1", "neon", "Ne 0 0 0"], properties: ["id,y", "neon,1"] });
+  expect(reply.body).toMatchObject({ status: "ready", kind: "molecules", counts: { molecules: 1 }, warnings: [] });
+});

@@ -107,6 +107,7 @@ export async function joinProperties(context: ImportContext, file: InputFile, en
   const table = await Table.open(file);
   const ledger = new RowLedger(context, file.name);
   const rows = await readRows(context, table, ledger);
+  if (options.invalidRows !== "skip") ledger.close();
   const key = findKey(table, rows, entries, options.properties?.key);
   if (!key) warnings.push(`${file.name} has no column of titles, so its rows are joined to the molecules by position.`);
   const columns = [...table.names.entries()].filter(([cell]) => cell !== key?.cell && !table.isUnnamed(cell));

@@ -43,6 +43,9 @@ export async function* readMolecules(file: InputFile): AsyncGenerator<MoleculeRe
   };
   for await (const lines of lineBatches(file)) {
     scanner ??= scannerFor(lines);
+    if (!scanner && lines.every((text) => !text.trim())) {
+      throw refusal("empty-dataset", { file: file.name, detail: "The file is empty. Send SDF or XYZ records." });
+    }
     if (!scanner) {
       const detail =
         'This is neither SDF nor XYZ. Save the structures as one of them in UTF-8, or send an npz, zip or tar as "archive".';

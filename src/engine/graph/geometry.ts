@@ -5,8 +5,9 @@ import type { Molecule } from "./molecule.js";
 // Lengths are in ångström.
 const SAME_POINT = 0.01;
 const FLAT = 0.002;
-const BOND_SLACK = 0.4;
+const BOND_SLACK = 0.3;
 const [HYDROGEN, CARBON] = [1, 6];
+const MOST_BONDS: Record<number, number> = { [HYDROGEN]: 1, [CARBON]: 4 };
 /** B, C, N and Si, which are never square planar. */
 const TETRAHEDRAL = [5, 6, 7, 14];
 /** Of the elements that form multiple bonds: C, N, O, P and S. */
@@ -116,19 +117,19 @@ function bondOrders(elements: Uint8Array, pairs: Pair[]): number[] {
   return orders;
 }
 
-/** Bonds from covalent radii, laid out as `Molecule.bonds`. A hydrogen keeps only its shortest. */
+/** Bonds from covalent radii, laid out as `Molecule.bonds`. A hydrogen keeps only its shortest, and a carbon four. */
 export function inferBonds(elements: Uint8Array, positions: Float32Array): Int32Array {
   const reach = 2 * elements.reduce((most, element) => Math.max(most, covalentRadius(element)), 0) + BOND_SLACK;
   const close: Pair[] = [];
   for (const pair of nearPairs(positions, reach)) {
     if (pair[2] > SAME_POINT && pair[2] < radii(elements, pair[0], pair[1]) + BOND_SLACK) close.push(pair);
   }
-  const taken = new Uint8Array(elements.length);
+  const room = Array.from(elements, (element) => MOST_BONDS[element] ?? Number.POSITIVE_INFINITY);
   const pairs: Pair[] = [];
   for (const pair of close.sort((p, q) => p[2] - q[2])) {
     const [a, b] = pair;
-    if (taken[a] || taken[b]) continue;
-    for (const atom of [a, b]) taken[atom] = Number(elements[atom] === HYDROGEN);
+    if (room[a] === 0 || room[b] === 0) continue;
+    for (const atom of [a, b]) room[atom]--;
     pairs.push(pair);
   }
   pairs.sort((p, q) => p[0] - q[0] || p[1] - q[1]);

@@ -1,0 +1,155 @@
+import fs from "node:fs";
+import http from "node:http";
+import type { AddressInfo } from "node:net";
+import { gzipSync } from "node:zlib";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { type MoleculeRecord, readMolecules } from "../../../src/datasets/molecules/read.js";
+import { openDataset } from "../../../src/datasets/store/open.js";
+import { viewArray } from "../../../src/engine/storage/arrays.js";
+import { type Imported, idsOf, imported, importSource, lines, refused, rowsOf, saved, splitOf } from "../uploads.js";
+
+const QM9 = new URL("../../../../shared/data/qm9/", import.meta.url);
+const qm9 = (name: string): Buffer => fs.readFileSync(new URL(name, QM9));
+const fixed = (...values: number[]): string => values.map((value) => String(value).padStart(3)).join("");
+
+function sdf(title: string, items: Record<string, string> = {}, atoms = 2, bonds = 1): string {
+  return [
+    `${title}\n\n\n${fixed(atoms, bonds)}  0  0  0  0  0  0  0  0999 V2000`,
+    ...Array.from({ length: atoms }, (_, i) => `${(1.5 * i).toFixed(4).padStart(10)}    0.0000    0.0000 C   0  0`),
+    ...Array.from({ length: bonds }, (_, i) => fixed((i % atoms) + 1, ((i + (i < atoms ? 1 : 2)) % atoms) + 1, 1)),
+    "M  END",
+    ...Object.entries(items).map(([name, value]) => `>  <${name}>\n${value}\n`),
+    "$$$$\n",
+  ].join("\n");
+}
+const BROKEN = sdf("m2").replace(" C ", " Qq");
+const V3000 = lines(
+  "v3 /  /  /   0  0  0     0  0            999 V3000 / M  V30 BEGIN CTAB / M  V30 COUNTS 2 1 0 0 0 / " +
+    "M  V30 BEGIN ATOM / M  V30 7 C 0 0 0 0 / M  V30 9 O 1.2 - / M  V30 0 0 0 / M  V30 END ATOM / " +
+    "M  V30 BEGIN BOND / M  V30 1 2 7 9 / M  V30 END BOND / M  V30 END CTAB / M  END / $$$$",
+);
+
+async function records(content: string | Buffer): Promise<MoleculeRecord[]> {
+  const found: MoleculeRecord[] = [];
+  for await (const record of readMolecules(saved("file", content))) found.push(record);
+  return found;
+}
+
+function column({ nodes }: Imported, name: string): number[] {
+  const at = nodes.numbers[0].columns.findIndex((candidate) => candidate.name === name);
+  return rowsOf(nodes.numbers[0]).map((row) => row[at]);
+}
+
+describe("M2: no record vanishes", () => {
+  const text = sdf("big", {}, 102, 104) + sdf("") + V3000 + BROKEN + sdf("last", { y: "2" }).replace("$$$$\n", "");
+  it.each([
+    ["plain", text],
+    ["gzipped", gzipSync(text)],
+    ["as Windows saves it", `\ufeff${text.replaceAll("\n", "\r\n")}`],
+  ])("in an SDF, %s", async (_, content) => {
+    const [big, blank, v3, broken, last] = await records(content);
+    expect([big.molecule?.elements.length, big.molecule?.bonds.length]).toEqual([102, 3 * 104]);
+    expect([big.id, blank.id, last.values.y]).toEqual(["big", "molecule-2", "2"]);
+    expect(v3.molecule?.bonds).toEqual(Int32Array.of(0, 1, 2));
+    expect(broken.fault).toContain('"Qq" is not an element');
+    expect(text.split("\n")[broken.line - 1]).toContain("Qq");
+  });
+
+  it("in an XYZ", async () => {
+    const [tiny, short, extended] = await records(
+      lines('1 / a / H 2.5*^-6 0 0 / 3 / b / H 0 0 0 / 1 / Properties=pos:R:3:species:S:1 name="c d" e=-1 / 1 2 3 Br'),
+    );
+    expect(tiny.molecule?.positions[0]).toBe(Math.fround(2.5e-6));
+    expect(short).toMatchObject({ id: "b", line: 4, fault: expect.stringContaining("3 atoms") });
+    expect(extended).toMatchObject({ id: "c d", values: { e: "-1" }, molecule: { elements: Uint8Array.of(35) } });
+  });
+});
+
+describe("M1: properties", () => {
+  const molecules = sdf("m1") + BROKEN + sdf("m3");
+  const skip = { invalidRows: "skip" } as const;
+
+  it.each(["id", "sample"])("join by a key called %s", async (key) => {
+    const parts = { molecules, properties: lines(`${key},y / m3,3 / m9,9 / m1,1 / m2,2`) };
+    expect((await refused(parts)).message).toContain('line 14: Molecule "m2"');
+    const data = await imported(parts, skip);
+    expect([idsOf(data), column(data, "y")]).toEqual([
+      ["m1", "m3"],
+      [1, 3],
+    ]);
+    expect(data.warnings.join()).toContain('"m9", "m2"');
+    expect(data.report.files).toMatchObject([
+      { read: 3, skipped: 1 },
+      { read: 4, skipped: 2 },
+    ]);
+  });
+
+  it("join by position only without a key, and when the counts agree", async () => {
+    expect(column(await imported({ molecules, properties: lines("y / 1 / 2 / 3") }, skip), "y")).toEqual([1, 3]);
+    expect((await refused({ molecules, properties: lines("y / 1 / 3") }, skip)).message).toContain("cannot be paired");
+    expect((await refused({ molecules, properties: lines("id,y / a,1 / b,2 / c,3") }, skip)).message).toContain(
+      "matches none",
+    );
+  });
+
+  it("join by a data item, and name their own bad lines", async () => {
+    const parts = { molecules: sdf("", { cas: "7-1" }) + sdf("", { cas: "8-2" }), properties: lines("cas,y / 8-2,5") };
+    expect(column(await imported(parts, { properties: { key: "cas" } }), "y")).toEqual([Number.NaN, 5]);
+    const infinite = { ...parts, properties: lines("cas,y / 8-2,5 / 7-1,1e99") };
+    expect((await refused(infinite)).message).toContain("properties.csv line 3");
+  });
+});
+
+it("stores structures, splits and an id for each molecule", async () => {
+  const data = await imported({ molecules: sdf("a", { split: "test" }) + sdf("a", {}, 3, 2) + sdf("a#2") });
+  expect(data).toMatchObject({ kind: "molecules", counts: { molecules: 3, atoms: 7, bonds: 4 } });
+  expect(idsOf(data)).toEqual(["a", "a#3", "a#2"]);
+  expect(splitOf(data).map(Boolean)).toEqual([true, false, false]);
+  expect(data.report.molecules?.firstWithoutGeometry).toMatch(/^a#3: it is a 2D drawing/);
+  const { structures } = openDataset(data.folder).graph;
+  expect(structures && [...viewArray(structures.bondStarts, Float64Array)]).toEqual([0, 1, 3, 4]);
+});
+
+it("generates demo-molecules", async () => {
+  const data = await importSource({ catalog: "demo-molecules" });
+  expect(data.report.nodeTypes[0]).toMatchObject({ count: 1000, label: "longest_bond", split: { train: 800 } });
+  expect([data.warnings, new Set(column(data, "longest_bond")).size > 500]).toEqual([[], true]);
+});
+
+describe.skipIf(!fs.existsSync(QM9))("QM9 (needs the shared data)", () => {
+  it("gives the same atomisation energies from each form", async () => {
+    const forms = [
+      await imported({ archive: qm9("rebuilt/qm9_edge-500.npz") }),
+      await imported({ archive: qm9("rebuilt/qm9_eV-500.npz") }),
+      await imported({ molecules: qm9("rebuilt/qm9-500.extxyz.gz") }),
+    ];
+    const [edge, bondless, hartree] = forms.map((data) => column(data, "G_atom"));
+    expect(edge).toHaveLength(500);
+    expect(bondless).toEqual(edge.map((value) => expect.closeTo(value, 3)));
+    expect(hartree).toEqual(edge.map((value) => expect.closeTo(value / 27.211386, 4)));
+  });
+
+  it("reads the original archive, and refuses half of it", async () => {
+    const archive = qm9("original-xyz/dsgdb9nsd-sample.xyz.tar.bz2");
+    const data = await imported({ archive });
+    expect([data.nodes.count, data.report.nodeTypes[0].columns.length]).toEqual([126, 19]);
+    expect(627.5095 * column(data, "U0_atom")[data.ids.rowOf("gdb_1")]).toBeCloseTo(-396, 1);
+    expect((await refused({ archive: archive.subarray(0, 40_000) })).message).toContain("bzip2 data cannot be read");
+  });
+
+  it("downloads the catalogue entry from a mock server", async () => {
+    const server = http.createServer((request, reply) =>
+      request.url === "/qm9" ? reply.end(qm9("rebuilt/qm9_edge-500.npz")) : reply.writeHead(404).end(),
+    );
+    await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
+    onTestFinished(() => {
+      vi.unstubAllEnvs();
+      server.close();
+    });
+    const base = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    vi.stubEnv("NODEWISE_QM9_URL", `${base}/qm9`);
+    expect((await importSource({ catalog: "qm9" })).report.nodeTypes[0]).toMatchObject({ count: 500, label: "homo" });
+    vi.stubEnv("NODEWISE_QM9_URL", `${base}/gone`);
+    await expect(importSource({ catalog: "qm9" })).rejects.toThrow("status 404");
+  });
+});
