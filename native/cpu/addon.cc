@@ -137,6 +137,23 @@ void sparseWeightGradient(Argument args) {
   active->sparseWeightGradient(readSparseRows(args["rows"], gradient.rows), gradient, weight);
 }
 
+Coupling readCoupling(Argument args) {
+  const Coupling op = args.coupling();
+  require(op.hidden.columns <= 64, "a radial network that is too wide");
+  return op;
+}
+
+void convolve(Argument args) {
+  const Coupling op = readCoupling(args);
+  active->convolve(op, args["messages"].matrix(2 * op.hidden.rows, op.to * op.outputs), args["add"].flag());
+}
+
+void convolveGradient(Argument args) {
+  const Coupling op = readCoupling(args);
+  active->convolveGradient(op, args["gradient"].matrix(2 * op.hidden.rows, op.to * op.outputs), args["ofSent"].matrix(2 * op.hidden.rows, op.from * op.inputs),
+                           args["ofHidden"].matrixLike(op.hidden), args["ofWeight"].matrixLike(op.weight));
+}
+
 void lossOf(Argument args) {
   const Matrix outputs = args["outputs"].matrix();
   loss(outputs, args["targets"].targets(outputs), args["gradient"].matrixLike(outputs), args["summary"].matrix(1, 4));
@@ -191,6 +208,8 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   define(exports, "activationGradient", activationGradient);
   define(exports, "sparseLinear", sparseLinear);
   define(exports, "sparseWeightGradient", sparseWeightGradient);
+  define(exports, "convolve", convolve);
+  define(exports, "convolveGradient", convolveGradient);
   define(exports, "loss", lossOf);
   define(exports, "adam", adam);
   define(exports, "addScaled", addScaled);

@@ -24,6 +24,8 @@ struct VectorKernels {
   void (*adam)(const AdamStep& step, Matrix weight, Matrix gradient, Matrix first, Matrix second);
   void (*addScaled)(Matrix target, float keep, Matrix source, float scale);
   double (*sumSquares)(Matrix values);
+  void (*convolve)(const Coupling& op, Matrix messages, bool add);
+  void (*convolveGradient)(const Coupling& op, Matrix gradient, Matrix ofSent, Matrix ofHidden, Matrix ofWeight);
 };
 
 namespace baseline {

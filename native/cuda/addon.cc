@@ -126,6 +126,7 @@ Napi::Object initialise(Napi::Env, Napi::Object exports) {
   exportRuntime(exports);
   exportBlas(exports);
   exportPortable(exports);
+  exportConvolution(exports);
   exportSampling(exports);
   define(exports, "gather", gather);
   define(exports, "activate", activate);

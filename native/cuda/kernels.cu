@@ -1,12 +1,16 @@
 // The list of what is compiled for the device. The bindings stay out of it, since it is compiled once for each GPU family.
 #include "cuda/grid.h"
 #include "cuda/kernels/cache.h"
+#include "cuda/kernels/convolve.h"
 #include "cuda/kernels/numbering.h"
 #include "cuda/kernels/reverse.h"
 #include "cuda/kernels/rows.h"
 #include "cuda/kernels/sampling.h"
 #include "cuda/kernels/sums.h"
 #include "shared/kernels/attention.h"
+#include "shared/kernels/edge_attention.h"
+#include "shared/kernels/largest.h"
+#include "shared/kernels/normalize.h"
 #include "shared/kernels/summary.h"
 #include "shared/kernels/weigh.h"
 
@@ -56,3 +60,11 @@ KERNEL(AttendToSources);
 KERNEL(Summarize);
 KERNEL(SummaryToDestinations);
 KERNEL(SummaryToSources);
+KERNEL(Rotate);
+KERNEL(RotateBack);
+KERNEL(PairProducts);
+KERNEL(Normalize);
+KERNEL(NormalizeGradient);
+KERNEL(AttendToEdges);
+KERNEL(AttendToEdgesGradient);
+KERNEL(Largest);

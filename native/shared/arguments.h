@@ -127,14 +127,24 @@ struct Argument {
     const std::string kind = (*this)["kind"].text();
     const double share = (*this)["share"].number();
     if (kind == "cross-entropy") return {LossKind::crossEntropy, (*this)["classes"].integers(outputs.rows), nullptr, share};
-    require(kind == "squared" || kind == "binary-cross-entropy", "an unknown loss");
-    return {kind == "squared" ? LossKind::squared : LossKind::binaryCrossEntropy, nullptr, (*this)["values"].floats(outputs.size()), share};
+    require(kind == "squared" || kind == "absolute" || kind == "binary-cross-entropy", "an unknown loss");
+    return {kind == "squared" ? LossKind::squared : kind == "absolute" ? LossKind::absolute : LossKind::binaryCrossEntropy, nullptr, (*this)["values"].floats(outputs.size()), share};
   }
 
   AdamStep adamStep() const {
     const auto setting = [&](const char* name) { return (*this)[name].single(); };
     return {setting("gradientScale"), setting("coupledDecay"), setting("shrink"), setting("beta1"), setting("beta2"),
             setting("stepSize"), setting("secondCorrection"), setting("epsilon")};
+  }
+
+  Coupling coupling() const {
+    const Matrix features = (*this)["features"].matrix(), hidden = (*this)["hidden"].matrix(), weight = (*this)["weight"].matrix();
+    const int32_t from = 2 * (*this)["inputDegree"].integer() + 1, to = 2 * (*this)["outputDegree"].integer() + 1, couplings = smaller(from, to);
+    const int32_t inputs = features.columns, outputs = weight.rows / larger(inputs * couplings, 1);
+    require(couplings > 0 && outputs > 0 && weight.rows == outputs * inputs * couplings && weight.columns == hidden.columns && features.rows % from == 0,
+            "radial weights of the wrong shape");
+    return {features, hidden, weight, (*this)["basis"].matrix(hidden.rows, couplings * to * from), (*this)["senders"].integers(2 * hidden.rows),
+            from, to, couplings, inputs, outputs};
   }
 
   Matrix matrixLike(Matrix other) const { return matrix(other.rows, other.columns); }

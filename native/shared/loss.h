@@ -43,6 +43,11 @@ INLINE float squaredCell(float output, float target, LossTotals& totals) {
   return 2 * error;
 }
 
+INLINE float absoluteCell(float output, float target, LossTotals& totals) {
+  totals.loss += fabsf(output - target);
+  return (output > target) - (output < target);
+}
+
 // Writes row r of the gradient, and adds to the totals the row's loss before its share is applied.
 INLINE void lossRow(Matrix outputs, const Targets& targets, int64_t r, Matrix gradient, LossTotals& totals) {
   const int64_t width = outputs.columns;
@@ -52,6 +57,7 @@ INLINE void lossRow(Matrix outputs, const Targets& targets, int64_t r, Matrix gr
     const float output = outputs.data[i], target = targets.values[i];
     if (target != target) gradient.data[i] = 0;
     else if (targets.kind == LossKind::squared) gradient.data[i] = share * squaredCell(output, target, totals);
+    else if (targets.kind == LossKind::absolute) gradient.data[i] = share * absoluteCell(output, target, totals);
     else gradient.data[i] = share * binaryCrossEntropyCell(output, target, totals);
   }
 }

@@ -78,7 +78,7 @@ struct SparseRows {
   Activation activation;
 };
 
-enum class LossKind { crossEntropy, binaryCrossEntropy, squared };
+enum class LossKind { crossEntropy, binaryCrossEntropy, squared, absolute };
 
 struct Targets {
   LossKind kind;
@@ -90,4 +90,14 @@ struct Targets {
 
 struct AdamStep {
   float gradientScale, coupledDecay, shrink, beta1, beta2, stepSize, secondCorrection, epsilon;
+};
+
+// One input degree's part of an SE(3) convolution: see src/engine/backends/equivariant.ts.
+struct Coupling {
+  Matrix features, hidden, weight, basis;
+  const int32_t* senders;
+  // Components of the input and the output degree, the couplings between them, and their channels.
+  int32_t from, to, couplings, inputs, outputs;
+  // Of the basis, for a pair's second edge, whose offset is the negative of the first's.
+  INLINE float mirror(int32_t f) const { return ((from + to) / 2 - couplings + f) % 2 ? -1 : 1; }
 };

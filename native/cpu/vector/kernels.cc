@@ -2,6 +2,7 @@
 // linkage and uses no standard templates, so the linker cannot mix the copies up.
 #include "cpu/kernels.h"
 
+#include "cpu/vector/convolve.h"
 #include "cpu/vector/dense_aggregate.h"
 #include "cpu/vector/linear_gradients.h"
 #include "cpu/vector/linear_sum.h"
@@ -11,4 +12,5 @@
 const VectorKernels INSTRUCTION_SET::kernels = {
     linearSum,    denseAggregate,       weightGradients, inputGradients, activationGradient,
     sparseLinear, sparseWeightGradient, adam,            addScaled,      sumSquares,
+    convolve,     convolveGradient,
 };

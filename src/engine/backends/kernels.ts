@@ -5,6 +5,7 @@ import type { RuntimeSpec } from "../../spec/job-spec.js";
 import type { Edges, Indices } from "../graph/block.js";
 import type { Stored } from "../storage/arrays.js";
 import type { Device } from "./device.js";
+import type { ConvolutionKernels } from "./equivariant.js";
 import type { History, HistoryOptions } from "./history.js";
 import type { PortableKernels } from "./portable.js";
 
@@ -64,7 +65,7 @@ export interface SparseRows {
 /** A class below 0, or a NaN value, is left out. The others' losses are summed and multiplied by `share`. */
 export type LossTargets = { share: number } & (
   | { kind: "cross-entropy"; classes: Int32Array }
-  | { kind: "binary-cross-entropy" | "squared"; values: Float32Array }
+  | { kind: "binary-cross-entropy" | "squared" | "absolute"; values: Float32Array }
 );
 
 /**
@@ -82,7 +83,7 @@ export interface AdamStep {
   epsilon: number;
 }
 
-export interface Kernels extends PortableKernels {
+export interface Kernels extends PortableKernels, ConvolutionKernels {
   /** A constant matrix, left in its file where the backend can read it there. */
   table(values: Stored<Float32Array>, shape: Shape): Tensor;
   /** `joined`, made on request, holds the weighted terms' rows side by side, before their weights. */

@@ -4,6 +4,7 @@ import type { Edges, Floats, Indices } from "../graph/block.js";
 import type { Matrix } from "../native/binding.js";
 import type { PortableAddon } from "../native/portable-binding.js";
 import type { Aggregation, Dropout } from "./kernels.js";
+import { moleculeKernels } from "./molecule-kernels.js";
 import type { Attended, Attention, PortableKernels, Summary } from "./portable.js";
 
 /** How an addon holds its kernels' operands. What `array` and `reversed` return is valid for the next call. */
@@ -56,6 +57,8 @@ export function portableKernels(addon: PortableAddon, operands: Operands): Porta
   });
 
   return {
+    ...moleculeKernels(addon, operands),
+
     pointwise(pieces, map) {
       const result = create([pieces.reduce((sum, { count }) => sum + count, 0), matrix(pieces[0].table).columns]);
       let first = 0;

@@ -1,6 +1,7 @@
 // The kernels that are written once, in native/shared/kernels/, for both addons.
 import type { Tensor } from "@tensorflow/tfjs-core";
 import type { Indices } from "../graph/block.js";
+import type { MoleculeKernels } from "./equivariant.js";
 import type { Aggregation, Dropout } from "./kernels.js";
 
 /** The first `count` rows of a table, or with `ids` those that it lists. */
@@ -71,7 +72,7 @@ export interface Summary extends InGraph {
   meanLogDegree: Tensor;
 }
 
-export interface PortableKernels {
+export interface PortableKernels extends MoleculeKernels {
   /** The pieces' rows one after another, mapped. */
   pointwise(pieces: RowPiece[], map: ValueMap): Tensor;
   /** For its first `count` rows. */

@@ -1,8 +1,12 @@
 // Every kernel in its reference form. They need only `dataSync` and `tensor`, so they run over any tfjs backend.
 import * as tf from "@tensorflow/tfjs-core";
 import * as attention from "../ops/reference/attention.js";
+import * as convolution from "../ops/reference/convolve.js";
+import * as edgeAttention from "../ops/reference/edge-attention.js";
+import { largest } from "../ops/reference/largest.js";
 import * as linear from "../ops/reference/linear.js";
 import { loss } from "../ops/reference/loss.js";
+import * as normalization from "../ops/reference/normalize.js";
 import * as pointwise from "../ops/reference/pointwise.js";
 import * as sparse from "../ops/reference/sparse.js";
 import * as summary from "../ops/reference/summary.js";
@@ -19,6 +23,10 @@ export const referenceKernels: Kernels = {
   ...pointwise,
   ...attention,
   ...summary,
+  ...convolution,
+  ...edgeAttention,
+  ...normalization,
+  largest,
   weighEdges,
   loss,
   table: (values, shape) => tf.tensor(viewArray(values, Float32Array), shape),

@@ -1,7 +1,7 @@
 // A model's weights, by the names that PyTorch would give them.
 import * as tf from "@tensorflow/tfjs-core";
 import type { Linear } from "../ops/linear-sum.js";
-import { keyOf, uniform } from "../random.js";
+import { keyOf, normal, uniform } from "../random.js";
 import { type HostTensor, type HostTensors, sizeOf } from "../storage/safetensors.js";
 
 export function variableOf({ values, shape }: HostTensor): tf.Variable {
@@ -57,6 +57,13 @@ export class Params {
   /** Uniform within ±√(6 / the sum of the last two sizes). */
   glorot(name: string, shape: number[]): tf.Variable {
     return this.uniform(name, shape, Math.sqrt(6 / (shape[shape.length - 2] + shape[shape.length - 1])));
+  }
+
+  /** A channel mixer [outputs, inputs]: normal, with variance 1 / inputs. */
+  mixer(name: string, outputs: number, inputs: number): tf.Variable {
+    const key = keyOf(this.seed, "weights", this.prefix + name);
+    const values = new Float32Array(outputs * inputs).map((_, i) => normal(key, i) / Math.sqrt(inputs));
+    return this.add(name, { values, shape: [outputs, inputs] });
   }
 
   filled(name: string, shape: number[], value: number): tf.Variable {

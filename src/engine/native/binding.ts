@@ -2,7 +2,7 @@
 import type { Activation, AdamStep, Aggregation, LossTargets, SparseRows } from "../backends/kernels.js";
 import type { Edges, Indices } from "../graph/block.js";
 import type { SamplingLoops } from "../samplers/loops.js";
-import type { PortableAddon } from "./portable-binding.js";
+import type { Call, PortableAddon } from "./portable-binding.js";
 
 /** Memory outside the JavaScript heap, of any size. It is unmapped when its handle and views are collected. */
 export interface Region {
@@ -83,6 +83,8 @@ export interface Addon extends SamplingLoops, PortableAddon {
   activationGradient(args: { upstream: NativeUpstream; result: Matrix }): void;
   sparseLinear(args: { rows: SparseRows; weight: Matrix; output: Matrix }): void;
   sparseWeightGradient(args: { rows: SparseRows; gradient: Matrix; weight: Matrix }): void;
+  convolve: Call;
+  convolveGradient: Call;
   loss(args: { outputs: Matrix; targets: LossTargets; gradient: Matrix; summary: Matrix }): void;
   adam(args: { step: AdamStep; weight: Matrix; gradient: Matrix; first: Matrix; second: Matrix }): void;
   addScaled(args: { target: Matrix; keep: number; source: Matrix; scale: number }): void;

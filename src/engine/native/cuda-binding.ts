@@ -1,7 +1,7 @@
 // The cuda addon's exports. Kernels are queued on stream 0; only `synchronize`, `release` and copies of pageable memory wait.
 import type { AdamStep, Precision } from "../backends/kernels.js";
 import type { Matrix, NativeUpstream, Place, Region } from "./binding.js";
-import type { PortableAddon } from "./portable-binding.js";
+import type { Call, PortableAddon } from "./portable-binding.js";
 
 /** An array in device or pinned memory. */
 export interface Span extends Place {
@@ -117,6 +117,11 @@ export interface CudaAddon extends PortableAddon {
     missRanks: Span;
     work: Span;
   }): void;
+
+  /** See native/cuda/kernels/convolve.h. */
+  rotate: Call;
+  rotateBack: Call;
+  pairProducts: Call;
 
   samplingLanes: number;
   /** Each count leaves its total last in `starts` or `ranks`. */

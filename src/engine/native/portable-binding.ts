@@ -1,7 +1,7 @@
 // What both addons export from native/shared/portable.h, which checks every argument's shape.
 
 /** Matrices, arrays and edges go in the form that the addon's `Operands` give them. */
-type Call = (args: Record<string, unknown>) => void;
+export type Call = (args: Record<string, unknown>) => void;
 
 export type PortableAddon = Record<
   | "pointwise"
@@ -11,6 +11,11 @@ export type PortableAddon = Record<
   | "weighEdges"
   | "attend"
   | "attendGradient"
+  | "normalize"
+  | "normalizeGradient"
+  | "attendToEdges"
+  | "attendToEdgesGradient"
+  | "largest"
   | "summarize"
   | "summarizeGradient",
   Call

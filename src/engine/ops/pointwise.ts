@@ -77,3 +77,21 @@ export function sliceColumns(table: tf.Tensor, from: number, width: number): tf.
     ],
   }));
 }
+
+export function joinColumns(tables: tf.Tensor[]): tf.Tensor {
+  const count = tables[0].shape[0];
+  const gradients = (table: tf.Tensor): tf.Tensor[] => {
+    let end = 0;
+    return tables.map(rowWidth).map((width) => {
+      end += width;
+      return kernels().joinColumns([{ table, from: end - width, width }], count);
+    });
+  };
+  return differentiable(tables, () => ({
+    value: kernels().joinColumns(
+      tables.map((table) => ({ table, from: 0, width: rowWidth(table) })),
+      count,
+    ),
+    gradients,
+  }));
+}

@@ -78,6 +78,7 @@ function checkLosses(count: number, _: number, width: number): void {
     { kind: "cross-entropy", classes: draws.integers(count, width + 1).map((label) => label - 1), share: 0.25 },
     { kind: "binary-cross-entropy", values, share: 0.25 },
     { kind: "squared", values, share: 0.25 },
+    { kind: "absolute", values, share: 0.25 },
   ];
   const outputs = tf.tensor(logits, [count, width]);
   for (const targets of all) {

@@ -6,6 +6,7 @@ import { isRecording } from "../../ops/tape.js";
 import type { Kernels, KernelTerm, Precision, Upstream } from "../kernels.js";
 import type { NativeStorage } from "../native-storage.js";
 import { portableKernels } from "../portable-kernels.js";
+import { convolutionKernels } from "./convolve.js";
 import { cpuOperands, isShared, reversedEdges } from "./operands.js";
 import { rowOrder } from "./row-order.js";
 import { hostTable } from "./tables.js";
@@ -41,6 +42,7 @@ export function nativeKernels(addon: Addon, storage: NativeStorage, precision: P
 
   return {
     ...portableKernels(addon, cpuOperands(addon, storage)),
+    ...convolutionKernels(addon, storage),
     table: (values, shape) => storage.create(shape, values.length > 0 ? hostTable(addon, values) : undefined),
 
     linearSum(given, shape, activation, join) {

@@ -2,6 +2,7 @@ import type { Tensor } from "@tensorflow/tfjs-core";
 import type { Matrix } from "../../native/binding.js";
 import type { Kernels, Precision } from "../kernels.js";
 import { portableKernels } from "../portable-kernels.js";
+import { convolutionKernels } from "./convolve.js";
 import type { Gpu } from "./gpu.js";
 import { columnSums, linearKernels } from "./linear.js";
 import { cudaOperands } from "./operands.js";
@@ -19,6 +20,7 @@ export function cudaKernels(gpu: Gpu, precision: Precision): Kernels {
     ...linear,
     ...sparseKernels(gpu, linear.linearSum),
     ...portableKernels(addon, cudaOperands(gpu, linear.linearSum)),
+    ...convolutionKernels(gpu, precision, linear.activationGradient),
     table: (values, shape) => placeTable(gpu, values, shape),
 
     loss(outputs, targets) {

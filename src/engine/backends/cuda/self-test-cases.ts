@@ -91,6 +91,7 @@ const KERNEL_CASES: Record<keyof Kernels, Case> = {
         { kind: "cross-entropy", classes, share: 0.5 },
         { kind: "binary-cross-entropy", values, share: 0.5 },
         { kind: "squared", values, share: 0.5 },
+        { kind: "absolute", values, share: 0.5 },
       ];
       return kinds.flatMap((targets) => Object.values(kernels.loss(matrix("outputs", ROWS, OUTPUTS), targets)));
     },

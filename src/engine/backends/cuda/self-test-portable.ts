@@ -12,6 +12,7 @@ import {
   ROWS,
   SOURCES,
 } from "./self-test-inputs.js";
+import { MOLECULE_CASES } from "./self-test-molecules.js";
 
 const [HEADS, CHANNELS] = [3, 5];
 const ids = (): Int32Array => distinct("ids", SOURCES, SOURCES);
@@ -38,7 +39,8 @@ const summary = (): Summary => ({
   meanLogDegree: tensor([1.5]),
 });
 
-export const PORTABLE_CASES: Record<keyof PortableKernels, Case> = {
+export const PORTABLE_CASES: Record<keyof PortableKernels, Case> & typeof MOLECULE_CASES = {
+  ...MOLECULE_CASES,
   pointwise: {
     run({ kernels }) {
       const table = matrix("table", ROWS, INPUTS);

@@ -32,6 +32,9 @@ export const loss: Kernels["loss"] = (outputs, targets) => {
       if (targets.kind === "squared") {
         total += (value - target) ** 2;
         gradient[i] = targets.share * 2 * (value - target);
+      } else if (targets.kind === "absolute") {
+        total += Math.abs(value - target);
+        gradient[i] = targets.share * Math.sign(value - target);
       } else {
         total += softPlus(value) - value * target;
         gradient[i] = targets.share * (sigmoid(value) - target);

@@ -1,0 +1,99 @@
+// Layer normalisation and ReLU, of a row's values or of its vectors' lengths. A row is [components, channels].
+#pragma once
+#include <cmath>
+
+#include "shared/operands.h"
+
+// In eight running sums, which a compiler can keep in one vector.
+template <typename Value>
+INLINE float totalOf(int32_t count, const Value& value) {
+  float sums[8] = {};
+  int32_t c = 0;
+  for (; c + 8 <= count; c += 8) {
+    for (int32_t i = 0; i < 8; i++) sums[i] += value(c + i);
+  }
+  float rest = 0;
+  for (; c < count; c++) rest += value(c);
+  return ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7])) + rest;
+}
+
+struct Normalization {
+  static constexpr int WORK = 256;
+  static constexpr float EPSILON = 1e-5f, SHORTEST = 0x1p-24f;
+  Matrix rows, scale, shift;
+  // Zero for plain values.
+  int32_t components;
+
+  // What is normalised: the row itself, or its lengths, which are written to `spare`.
+  INLINE const float* valuesOf(int64_t r, float* spare) const {
+    const int32_t width = scale.columns;
+    for (int32_t c = 0; components && c < width; c++) {
+      float squares = 0;
+      for (int32_t b = 0; b < components; b++) squares += rows.row(r)[b * width + c] * rows.row(r)[b * width + c];
+      spare[c] = sqrtf(squares) < SHORTEST ? SHORTEST : sqrtf(squares);
+    }
+    return components ? spare : rows.row(r);
+  }
+
+  INLINE void measure(const float* x, float& mean, float& inverse) const {
+    const int32_t width = scale.columns;
+    const float centre = mean = totalOf(width, [=](int32_t c) { return x[c]; }) / width;
+    inverse = 1 / sqrtf(totalOf(width, [=](int32_t c) { return (x[c] - centre) * (x[c] - centre); }) / width + EPSILON);
+  }
+
+  INLINE float activated(float standard, int32_t c) const {
+    const float value = standard * scale.data[c] + shift.data[c];
+    return value < 0 ? 0 : value;
+  }
+};
+
+struct Normalize : Normalization {
+  Matrix result;
+
+  INLINE void operator()(int64_t r, int32_t) const {
+    const int32_t width = scale.columns;
+    float mean, inverse, *out = result.row(r);
+    const float* x = valuesOf(r, out);
+    measure(x, mean, inverse);
+    if (!components) {
+      for (int32_t c = 0; c < width; c++) out[c] = activated((x[c] - mean) * inverse, c);
+      return;
+    }
+    for (int32_t c = 0; c < width; c++) {
+      const float gain = activated((x[c] - mean) * inverse, c) / x[c];
+      for (int32_t b = 0; b < components; b++) out[b * width + c] = rows.row(r)[b * width + c] * gain;
+    }
+  }
+};
+
+// `ofScale` and `ofShift` get each row's part, for the caller to sum.
+struct NormalizeGradient : Normalization {
+  Matrix gradient, ofRows, ofScale, ofShift;
+
+  INLINE void operator()(int64_t r, int32_t) const {
+    const int32_t width = scale.columns;
+    float mean, inverse, *out = ofRows.row(r), *__restrict__ scaled = ofScale.row(r), *__restrict__ shifted = ofShift.row(r);
+    const float *x = valuesOf(r, out), *h = rows.row(r), *g = gradient.row(r), *weights = scale.data;
+    measure(x, mean, inverse);
+    for (int32_t c = 0; c < width; c++) shifted[c] = components ? 0 : g[c];
+    for (int32_t b = 0; b < components; b++) {
+      for (int32_t c = 0; c < width; c++) shifted[c] += g[b * width + c] * h[b * width + c] / x[c];
+    }
+    for (int32_t c = 0; c < width; c++) {
+      const float standard = (x[c] - mean) * inverse;
+      shifted[c] = activated(standard, c) > 0 ? shifted[c] : 0;
+      scaled[c] = shifted[c] * standard;
+    }
+    const float level = totalOf(width, [=](int32_t c) { return shifted[c] * weights[c]; }) / width;
+    const float slope = totalOf(width, [=](int32_t c) { return scaled[c] * weights[c]; }) / width;
+    if (!components) {
+      for (int32_t c = 0; c < width; c++) out[c] = inverse * (shifted[c] * weights[c] - level - (x[c] - mean) * inverse * slope);
+      return;
+    }
+    for (int32_t c = 0; c < width; c++) {
+      const float length = x[c], standard = (length - mean) * inverse, gain = activated(standard, c) / length;
+      const float ofLength = length > SHORTEST ? inverse * (shifted[c] * weights[c] - level - standard * slope) - shifted[c] * gain : 0;
+      for (int32_t b = 0; b < components; b++) out[b * width + c] = g[b * width + c] * gain + ofLength * h[b * width + c] / length;
+    }
+  }
+};

@@ -1,0 +1,84 @@
+// Binds the portable kernels that molecule models use.
+#pragma once
+#include "shared/arguments.h"
+#include "shared/kernels/edge_attention.h"
+#include "shared/kernels/largest.h"
+#include "shared/kernels/normalize.h"
+
+namespace {
+
+Normalization readNormalization(Argument args) {
+  const Matrix rows = args["rows"].matrix(), scale = args["scale"].matrix();
+  const int32_t components = args["components"].integer();
+  require(scale.rows == 1 && components >= 0 && rows.columns == larger(components, 1) * scale.columns, "rows of the wrong width");
+  return {rows, scale, args["shift"].matrixLike(scale), components};
+}
+
+void normalize(Argument args) {
+  const Normalization own = readNormalization(args);
+  launch(own.rows.rows, 1, Normalize{own, args["result"].matrixLike(own.rows)});
+}
+
+void normalizeGradient(Argument args) {
+  const Normalization own = readNormalization(args);
+  const Matrix ofScale = args["ofScale"].matrix(own.rows.rows, own.scale.columns);
+  launch(own.rows.rows, 1, NormalizeGradient{own, args["gradient"].matrixLike(own.rows), args["ofRows"].matrixLike(own.rows), ofScale, args["ofShift"].matrixLike(ofScale)});
+}
+
+std::vector<Matrix> matricesOf(Argument list) {
+  return list.each([](Argument item) { return item.matrix(); });
+}
+
+EdgeAttention readEdgeAttention(Argument args) {
+  const auto messages = matricesOf(args["messages"]), queries = matricesOf(args["queries"]);
+  require(!queries.empty() && queries.size() <= messages.size() && messages.size() <= EdgeAttention::MOST_DEGREES, "too many degrees, or too few");
+  EdgeAttention own{{}, {}, static_cast<int32_t>(messages.size()), static_cast<int32_t>(queries.size()), static_cast<int32_t>(queries[0].columns),
+                    args["incoming"].edges(), args["shares"].matrix()};
+  require(own.shares.columns > 0 && own.width % own.shares.columns == 0, "values that are not whole heads");
+  for (int32_t l = 0; l < own.degrees; l++) {
+    own.messages[l] = messages[l];
+    require(messages[l].rows == own.shares.rows && messages[l].columns == (2 * l + 1) * own.width * (l < own.keyed ? 2 : 1), "messages of the wrong shape");
+    if (l >= own.keyed) continue;
+    own.queries[l] = queries[l];
+    require(queries[l].rows == own.incoming.destinations * (2 * l + 1) && queries[l].columns == own.width, "queries of the wrong shape");
+  }
+  return own;
+}
+
+void attendToEdges(Argument args) {
+  const EdgeAttention own = readEdgeAttention(args);
+  const int64_t nodes = own.incoming.destinations;
+  launch(nodes, own.shares.columns, AttendToEdges{own, args["result"].matrix(nodes, own.degrees * own.degrees * own.width)});
+}
+
+void attendToEdgesGradient(Argument args) {
+  const EdgeAttention own = readEdgeAttention(args);
+  const Matrix output = args["output"].matrix(own.incoming.destinations, own.degrees * own.degrees * own.width);
+  AttendToEdgesGradient kernel{own, output, args["gradient"].matrixLike(output), {}, {}};
+  const auto results = matricesOf(args["results"]);
+  require(static_cast<int32_t>(results.size()) == own.degrees + own.keyed, "results of the wrong shape");
+  for (int32_t i = 0; i < own.degrees + own.keyed; i++) {
+    const bool message = i < own.degrees;
+    const Matrix like = message ? own.messages[i] : own.queries[i - own.degrees];
+    require(results[i].rows == like.rows && results[i].columns == like.columns, "results of the wrong shape");
+    (message ? kernel.ofMessages[i] : kernel.ofQueries[i - own.degrees]) = results[i];
+  }
+  launch(output.rows, own.shares.columns, kernel);
+}
+
+void largest(Argument args) {
+  const Matrix rows = args["rows"].matrix();
+  const int64_t runs = args["starts"].length() - 1;
+  const Matrix gradient = args["gradient"].matrix(runs, rows.columns);
+  launch(runs, rows.columns, Largest{rows, gradient, args["result"].matrix(gradient.data ? rows.rows : runs, rows.columns), args["starts"].integers(runs + 1)});
+}
+
+void exportMoleculeKernels(Napi::Object exports) {
+  define(exports, "normalize", normalize);
+  define(exports, "normalizeGradient", normalizeGradient);
+  define(exports, "attendToEdges", attendToEdges);
+  define(exports, "attendToEdgesGradient", attendToEdgesGradient);
+  define(exports, "largest", largest);
+}
+
+}  // namespace

@@ -1,0 +1,128 @@
+// The SE(3)-Transformer (Fuchs et al., 2020), with the weights of NVIDIA's unfused implementation.
+import { type Tensor, tensor, tidy } from "@tensorflow/tfjs-core";
+import type { MoleculeBatch } from "../../graph/molecule.js";
+import { attendToEdges, normalize } from "../../ops/equivariant.js";
+import { type Linear, linearSum } from "../../ops/linear-sum.js";
+import { joinColumns, reshape, sliceColumns } from "../../ops/pointwise.js";
+import { type Pooling, pool } from "../../ops/pool.js";
+import { isRecording } from "../../ops/tape.js";
+import type { Params } from "../params.js";
+import { convolution, type Features } from "./convolution.js";
+import { type Geometry, geometryMaker } from "./geometry.js";
+
+export interface Se3Sizes {
+  layers: number;
+  degrees: number;
+  channels: number;
+  heads: number;
+  channelsDiv: number;
+  pooling: Pooling;
+  norm: boolean;
+  layerNorm: boolean;
+}
+
+type Module = (features: Features, geometry: Geometry) => Features;
+
+const mapped = (linear: Linear, rows: Tensor, relu = false): Tensor =>
+  linearSum([[linear, { rows, count: rows.shape[0] }]], relu ? { relu } : { relu: false });
+
+/** h' = project([Σ softmax(key · query) · value ‖ h]), where keys and values are a convolution's messages. */
+function attentionBlock(
+  params: Params,
+  inputs: number[],
+  { degrees, channels, channelsDiv, heads, layerNorm }: Se3Sizes,
+): Module {
+  const width = channels / channelsDiv;
+  const own = Array.from({ length: degrees }, (_, l) => inputs[l] ?? 0);
+  const toKeyValue = convolution(
+    params.scope("to_key_value"),
+    inputs,
+    own.map((count) => (count > 0 ? 2 * width : width)),
+    layerNorm,
+  );
+  const toQuery = inputs.map((count, l) => params.mixer(`to_query.weights.${l}`, width, count));
+  const project = own.map((count, l) => params.mixer(`project.weights.${l}`, channels, width + count));
+  return (features, geometry) => {
+    const queries = toQuery.map((weight, l) => mapped({ weight }, features[l]));
+    const attended = attendToEdges({
+      messages: toKeyValue(features, geometry),
+      queries,
+      heads,
+      incoming: geometry.incoming,
+    });
+    return project.map((weight, l) => {
+      const z = reshape(sliceColumns(attended, l * l * width, (2 * l + 1) * width), [
+        geometry.atoms * (2 * l + 1),
+        width,
+      ]);
+      return mapped({ weight }, features[l] ? joinColumns([z, features[l]]) : z);
+    });
+  };
+}
+
+/** Each vector keeps its direction, and its length goes through a layer norm and a ReLU. */
+function normBlock(params: Params, { degrees, channels }: Se3Sizes): Module {
+  const settings = [
+    params.filled("group_norm.weight", [degrees * channels], 1),
+    params.filled("group_norm.bias", [degrees * channels], 0),
+  ];
+  return (features, { atoms }) => {
+    const asRows = settings.map((values) => reshape(values, [1, degrees * channels]));
+    return features.map((own, l) => {
+      const [scale, shift] = asRows.map((values) => sliceColumns(values, l * channels, channels));
+      const rows = reshape(own, [atoms, (2 * l + 1) * channels]);
+      return reshape(normalize({ rows, scale, shift, components: 2 * l + 1 }), own.shape);
+    });
+  };
+}
+
+/** A convolution to scalars, summed over the in-edges. The atom's own term counts once for each of them. */
+function readout(params: Params, { degrees, channels, layerNorm }: Se3Sizes): Module {
+  const toScalars = convolution(params, Array(degrees).fill(channels), [degrees * channels], layerNorm);
+  const weight = params.mixer("to_kernel_self.0", degrees * channels, channels);
+  return (features, geometry) => {
+    const { atoms: count, incoming, loops } = geometry;
+    const [messages] = toScalars(features, geometry);
+    return [
+      linearSum([
+        [{ weight }, { rows: features[0], count, edges: loops }],
+        [{}, { rows: messages, count, edges: incoming }],
+      ]),
+    ];
+  };
+}
+
+/** The model in its parts. `inputs` is the number of an atom's features. */
+export function se3Parts(sizes: Se3Sizes, { inputs, outputs }: { inputs: number; outputs: number }, params: Params) {
+  const { layers, degrees, channels } = sizes;
+  const modules: Module[] = [];
+  const next = (): Params => params.scope(`transformer.graph_modules.${modules.length}`);
+  for (let layer = 0; layer < layers; layer++) {
+    modules.push(attentionBlock(next(), layer === 0 ? [inputs] : Array(degrees).fill(channels), sizes));
+    if (sizes.norm) modules.push(normBlock(next(), sizes));
+  }
+  modules.push(readout(next(), sizes));
+  const width = degrees * channels;
+  const [first, second] = [params.linear("mlp.0", width, width), params.linear("mlp.2", width, outputs)];
+  const head = (pooled: Tensor): Tensor => mapped(second, mapped(first, pooled, true));
+  return { geometryOf: geometryMaker(degrees, params), modules, head };
+}
+
+/** Its results have a row for each molecule. It is to be called on the tape, or inside `tidy`. */
+export function se3Transformer(
+  sizes: Se3Sizes,
+  shape: { inputs: number; outputs: number },
+  params: Params,
+): (batch: MoleculeBatch) => { outputs: Tensor; embeddings: Tensor } {
+  const { geometryOf, modules, head } = se3Parts(sizes, shape, params);
+  return (batch) => {
+    const geometry = geometryOf(batch);
+    let features: Features = [tensor(batch.atomFeatures, [geometry.atoms, shape.inputs])];
+    for (const module of modules) {
+      const before = features;
+      features = isRecording() ? module(before, geometry) : tidy(() => module(before, geometry));
+    }
+    const embeddings = pool(features[0], batch.starts, sizes.pooling);
+    return { outputs: head(embeddings), embeddings };
+  };
+}

@@ -1,0 +1,19 @@
+import type { Tensor } from "@tensorflow/tfjs-core";
+import { kernels } from "../backends/active.js";
+import { linearSum } from "./linear-sum.js";
+import { differentiable } from "./tape.js";
+
+export type Pooling = "max" | "mean" | "sum";
+
+/** One row for each run of rows that `starts` bounds. */
+export function pool(rows: Tensor, starts: Int32Array, pooling: Pooling): Tensor {
+  if (pooling === "max") {
+    return differentiable([rows], () => ({
+      value: kernels().largest(rows, starts),
+      gradients: (gradient) => [kernels().largest(rows, starts, gradient)],
+    }));
+  }
+  const sources = new Int32Array(rows.shape[0]).map((_, row) => row);
+  const edges = { offsets: starts, sources, sourceCount: sources.length, mean: pooling === "mean" };
+  return linearSum([[{}, { rows, count: starts.length - 1, edges }]]);
+}
