@@ -8,6 +8,7 @@ import { findNodeType, labelledCount } from "./defaults/task.js";
 import { type BlockSize, peakBlocks, samplingBytes, sum } from "./estimates/batch.js";
 import { PARTITIONING_EDGE_BYTES, trainingEdgeBytes, weighedEdgeBytes } from "./estimates/edges.js";
 import { type ModelSize, modelSize } from "./estimates/model.js";
+import { moleculeBytes } from "./estimates/molecules.js";
 import type { Estimate } from "./job-reply.js";
 import type { JobSpec, ProfileSpec, TrainSpec } from "./job-spec.js";
 import type { DatasetReport, NodeTypeReport } from "./report.js";
@@ -84,10 +85,33 @@ function estimateProfile({ sampler, task }: ProfileSpec, report: DatasetReport):
 }
 
 export function estimateJob(spec: JobSpec, { report, trained, memoryBytes = totalmem() }: JobFacts): Estimate {
+  if (spec.type === "train" && report.molecules) {
+    const nodes = report.nodeTypes[0];
+    const { trainCount } = resolveSplit(spec.split, nodes, labelledCount(spec.task, nodes), spec.seed);
+    const { weights, step, kept } = moleculeBytes(
+      spec,
+      nodes,
+      report.molecules,
+      Math.min(spec.sampler.batchSize, trainCount),
+    );
+    return {
+      peakMemoryBytes: Math.round(PROCESS_BYTES + TRAINING_COPIES * weights + step + kept),
+      stepsPerEpoch: Math.ceil(batchesPerEpoch(spec.sampler, trainCount) / spec.optimizer.accumulate),
+    };
+  }
   if (spec.type === "train") return estimateTrain(spec, report, memoryBytes);
   if (spec.type === "profile") return estimateProfile(spec, report);
   if (!trained) throw new Error("An inference job's estimate needs its model's spec.");
   const nodes = findNodeType(report, trained.task.nodeType, "/dataset");
+  if (report.molecules) {
+    const { weights, step } = moleculeBytes(
+      trained,
+      nodes,
+      report.molecules,
+      Math.min(trained.sampler.batchSize, nodes.count),
+    );
+    return { peakMemoryBytes: Math.round(PROCESS_BYTES + 2 * weights + step), stepsPerEpoch: 0 };
+  }
   const size = modelSize(trained, nodes);
   // The weights are held as read from their file, and as tensors.
   const peakMemoryBytes =

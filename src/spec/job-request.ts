@@ -11,7 +11,7 @@ const Tags = Type.Record(Type.String(), Type.String({ maxLength: 1000 }), {
   description: "Your own notes, returned with the job",
 });
 
-export const PresetName = Type.Enum(["labor", "graphbolt", "gas"], {
+export const PresetName = Type.Enum(["labor", "graphbolt", "gas", "se3-qm9"], {
   ...string,
   description: "A published set-up from GET /v1/presets, whose fields the request overrides one by one",
 });

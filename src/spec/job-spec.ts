@@ -20,6 +20,10 @@ export type GatSpec = ModelOf<"gat", "heads" | "outputHeads">;
 export type AppnpSpec = ModelOf<"appnp", "alpha">;
 export type GcniiSpec = ModelOf<"gcnii", "alpha" | "theta" | "sharedWeights">;
 export type ModelSpec = ModelOf<"sage" | "gcn" | "gin" | "pna" | "mlp"> | GatSpec | AppnpSpec | GcniiSpec;
+export type Se3Spec = Filled<
+  Given<"model">,
+  "layers" | "degrees" | "channels" | "heads" | "channelsDiv" | "pooling" | "norm" | "layerNorm"
+> & { kind: "se3-transformer" };
 export type OptimizerSpec = Required<Given<"optimizer">>;
 export type StopSpec = Filled<Given<"stop">, "patience">;
 export type RuntimeSpec = Filled<RuntimeRequest, "backend" | "precision">;
@@ -32,7 +36,7 @@ export interface TrainSpec extends Pick<TrainRequest, "preset" | "logEvery" | "t
   task: TaskSpec;
   split: SplitSpec;
   features: FeaturesSpec;
-  model: ModelSpec;
+  model: ModelSpec | Se3Spec;
   sampler: SamplerSpec;
   optimizer: OptimizerSpec;
   stop: StopSpec;

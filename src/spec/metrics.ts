@@ -3,6 +3,8 @@
 export const TASK_METRICS = {
   "node-classification": ["acc", "macro_f1", "loss"],
   "node-regression": ["mae", "rmse", "r2", "loss"],
+  "graph-classification": ["acc", "macro_f1", "loss"],
+  "graph-regression": ["mae", "rmse", "r2", "loss"],
 } as const;
 
 const ERRORS = new Set(["loss", "mae", "rmse"]);

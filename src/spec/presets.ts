@@ -2,10 +2,12 @@
 import { MODEL_READERS } from "./defaults/model.js";
 import { withoutUnread } from "./defaults/options.js";
 import { layersOf, SAMPLER_READERS } from "./defaults/sampler.js";
-import { findNodeType, resolveTask } from "./defaults/task.js";
+import { findNodeType, isGraphTask, resolveTask } from "./defaults/task.js";
 import type { PresetName, ProfileRequest, TrainRequest } from "./job-request.js";
+import { unworkable } from "./problem.js";
 import type { DatasetReport } from "./report.js";
 import type { SamplerRequest } from "./requests/sampler.js";
+import type { ModelRequest } from "./requests/training.js";
 import type { Preset } from "./system-reply.js";
 
 type Stop = NonNullable<TrainRequest["stop"]>;
@@ -45,7 +47,32 @@ export const PRESETS: Record<PresetName, Preset> = {
       stop: { epochs: 200, patience: null },
     },
   },
+  "se3-qm9": {
+    name: "se3-qm9",
+    description:
+      "NVIDIA's SE(3)-Transformer on QM9's HOMO energy. On fewer molecules than QM9 has, the split keeps its proportions",
+    spec: {
+      task: { kind: "graph-regression", target: "homo" },
+      split: { kind: "random", train: { count: 100_000 }, test: { fraction: 0.1 }, seed: 0 },
+      model: {
+        kind: "se3-transformer",
+        layers: 7,
+        degrees: 4,
+        channels: 32,
+        heads: 8,
+        channelsDiv: 2,
+        pooling: "max",
+        norm: true,
+        layerNorm: true,
+      },
+      sampler: { batchSize: 240 },
+      optimizer: { kind: "adamw", learningRate: 0.002, weightDecay: 0.1, schedule: "cosine" },
+      stop: { epochs: 100, patience: null },
+    },
+  },
 };
+
+const QM9 = { molecules: 130_831, trainFraction: 0.764 };
 
 /** Field by field, except that a given limit drops the other limits. */
 export function overrideStop<Base extends Stop>(base: Base, given: Stop = {}): Base {
@@ -74,9 +101,48 @@ function overrideSampler({ spec, budgets }: Preset, layers: number, given: Sampl
   return { ...withoutUnread(SAMPLER_READERS, supplied, kind), ...given };
 }
 
+function checkPresetFits(name: PresetName, report: DatasetReport): void {
+  if (isGraphTask(PRESETS[name].spec.task) === Boolean(report.molecules)) return;
+  const [wanted, found] = report.molecules ? ["a graph", "molecules"] : ["molecules", "a graph"];
+  const detail = `The "${name}" preset is for ${wanted}, and the dataset holds ${found}. Leave it out, or choose another.`;
+  throw unworkable("preset-mismatch", "/preset", detail);
+}
+
+function overrideSplit({ spec }: Preset, count: number, given: TrainRequest["split"] = {}): TrainRequest["split"] {
+  if (given.kind === "given") return given;
+  const { train, test, ...shared } = spec.split ?? {};
+  // One part is always left open, to take the rest.
+  const sizes = {
+    ...(!given.val && { train: count >= QM9.molecules ? train : { fraction: QM9.trainFraction } }),
+    ...(!(given.val && given.train) && { test }),
+  };
+  return { ...shared, ...sizes, ...given };
+}
+
+function expandForMolecules(request: TrainRequest, preset: Preset, report: DatasetReport): TrainRequest {
+  const { task, model = {}, sampler, optimizer, stop = {} } = preset.spec;
+  const kind = request.model?.kind ?? model.kind;
+  // Its heads say nothing of another model's, nor its kind of task of another target.
+  const { heads: _, ...headless } = model;
+  return {
+    ...request,
+    task: { ...(request.task?.target === undefined && task), ...request.task },
+    split: overrideSplit(preset, report.nodeTypes[0].count, request.split),
+    model: {
+      ...withoutUnread<ModelRequest, typeof kind>(MODEL_READERS, kind === model.kind ? model : headless, kind),
+      ...request.model,
+    },
+    sampler: { ...sampler, ...request.sampler },
+    optimizer: { ...optimizer, ...request.optimizer },
+    stop: overrideStop(stop, request.stop),
+  };
+}
+
 export function expandTrainPreset(request: TrainRequest, report: DatasetReport): TrainRequest {
   if (!request.preset) return request;
   const preset = PRESETS[request.preset];
+  checkPresetFits(request.preset, report);
+  if (report.molecules) return expandForMolecules(request, preset, report);
   const { features, model = {}, optimizer, stop = {} } = preset.spec;
   const layers = request.model?.layers ?? depthOf(preset, request.sampler);
   // The labor preset's target is an accuracy, which says nothing of another score.
@@ -96,5 +162,9 @@ export function expandTrainPreset(request: TrainRequest, report: DatasetReport):
 export function expandProfilePreset(request: ProfileRequest): ProfileRequest {
   if (!request.preset) return request;
   const preset = PRESETS[request.preset];
+  if (isGraphTask(preset.spec.task)) {
+    const detail = `The "${preset.name}" preset trains on molecules, and has no sampler to profile. Leave it out, or choose another.`;
+    throw unworkable("preset-mismatch", "/preset", detail);
+  }
   return { ...request, sampler: overrideSampler(preset, depthOf(preset, request.sampler), request.sampler) };
 }

@@ -31,13 +31,16 @@ export const System = Type.Object(
 );
 export type System = Static<typeof System>;
 
-const { features, model, sampler, optimizer, stop } = TrainRequest.properties;
+const { task, split, features, model, sampler, optimizer, stop } = TrainRequest.properties;
 
 export const Preset = Type.Object(
   {
     name: PresetName,
     description: Type.String(),
-    spec: Type.Object({ features, model, sampler, optimizer, stop }, { description: "The fields that it supplies" }),
+    spec: Type.Object(
+      { task, split, features, model, sampler, optimizer, stop },
+      { description: "The fields that it supplies" },
+    ),
     budgets: Type.Optional(Type.Array(Type.Integer(), { description: "Supplied when a LADIES sampler is asked for" })),
   },
   { title: "Preset" },

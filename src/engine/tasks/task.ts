@@ -5,6 +5,7 @@ import type { LossTargets } from "../backends/kernels.js";
 import type { Fetched } from "../features/input.js";
 import type { Block } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
+import type { MoleculeBatch } from "../graph/molecule.js";
 import type { State } from "../models/model.js";
 import type { NodeBatching } from "./node/batches.js";
 
@@ -19,6 +20,8 @@ export interface BatchRequest {
 export interface Batch {
   items: Int32Array;
   blocks: Block[];
+  /** Of a graph task, whose items they are. */
+  molecules?: MoleculeBatch;
 }
 
 /** All that a worker thread needs to draw the same batches. It can be cloned. */

@@ -1,8 +1,16 @@
 import fs from "node:fs";
 import path from "node:path";
-import { type NodeIds, openDataset } from "../../datasets/store/open.js";
-import { copyAll } from "../../engine/models/params.js";
-import { readTensorFile, writeTensorFile } from "../../engine/storage/safetensors.js";
+import { type NodeIds, type OpenDataset, openDataset } from "../../datasets/store/open.js";
+import { copyAll, type Params } from "../../engine/models/params.js";
+import {
+  type HostTensors,
+  readTensorFile,
+  type TensorFile,
+  writeTensorFile,
+} from "../../engine/storage/safetensors.js";
+import { packMoleculeModel } from "../../engine/tasks/graph/model-file.js";
+import { createGraphTask } from "../../engine/tasks/graph/task.js";
+import type { Head } from "../../engine/tasks/node/head.js";
 import { packModel } from "../../engine/tasks/node/model-file.js";
 import type { Split } from "../../engine/tasks/node/split.js";
 import { createNodeTask, type NodeTask } from "../../engine/tasks/node/task.js";
@@ -10,6 +18,7 @@ import { type Checkpoint, packCheckpoint, unpackCheckpoint } from "../../engine/
 import { train } from "../../engine/training/loop.js";
 import { currentEpoch } from "../../engine/training/schedule.js";
 import { SPLITS } from "../../spec/defaults/split.js";
+import { isGraphTask } from "../../spec/defaults/task.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { type RunContext, type RunProduct, SPLIT_FILE } from "./context.js";
 import { partitionFolder, partitionResult } from "./partition.js";
@@ -34,20 +43,53 @@ function warningsOf(spec: TrainSpec, { split, network }: NodeTask): string[] {
   return warnings;
 }
 
+interface SetUp {
+  task: Omit<NodeTask, "network">;
+  params: Params;
+  head: Head;
+  warnings: string[];
+  pack(weights: HostTensors): TensorFile;
+}
+
+function setUpNodes({ graph }: OpenDataset, spec: TrainSpec, context: RunContext): SetUp {
+  const task = createNodeTask(graph, spec, context.scratchFolder, partitionFolder(context));
+  const { description, params, input } = task.network;
+  if (!context.checkpointFile) input.start?.(task.network.graph);
+  return {
+    task,
+    params,
+    head: description.head,
+    warnings: warningsOf(spec, task),
+    pack: (weights) => packModel(description, weights),
+  };
+}
+
+function setUpMolecules({ graph }: OpenDataset, spec: TrainSpec): SetUp {
+  const task = createGraphTask(graph, spec);
+  const { description, params } = task.network;
+  return {
+    task,
+    params,
+    head: description.head,
+    warnings: task.warnings,
+    pack: (weights) => packMoleculeModel(description, weights),
+  };
+}
+
 export async function runTrain(spec: TrainSpec, context: RunContext): Promise<RunProduct> {
   const dataset = openDataset(context.datasetFolder);
-  const task = createNodeTask(dataset.graph, spec, context.scratchFolder, partitionFolder(context));
-  const { description, params } = task.network;
-  if (!context.checkpointFile) task.network.input.start?.(task.network.graph);
+  const { task, params, head, pack, warnings } = isGraphTask(spec.task)
+    ? setUpMolecules(dataset, spec)
+    : setUpNodes(dataset, spec, context);
   writeSplit(path.join(context.outputFolder, SPLIT_FILE), task.split, dataset.ids(spec.task.nodeType));
-  for (const message of context.checkpointFile ? [] : warningsOf(spec, task))
+  for (const message of context.checkpointFile ? [] : warnings)
     context.emit({ type: "log", level: "warning", message });
 
   let previous: string | undefined;
   const save = async (checkpoint: Checkpoint): Promise<void> => {
     const { step, cursor, best } = checkpoint.state;
     const file = path.join(context.outputFolder, `checkpoint-${step}.safetensors`);
-    writeTensorFile(file, packCheckpoint(packModel(description, checkpoint.kept), checkpoint));
+    writeTensorFile(file, packCheckpoint(pack(checkpoint.kept), checkpoint));
     await context.recordCheckpoint(file, {
       epoch: currentEpoch(cursor),
       step,
@@ -65,10 +107,10 @@ export async function runTrain(spec: TrainSpec, context: RunContext): Promise<Ru
       save,
     });
     const file = path.join(context.scratchFolder, "model.safetensors");
-    writeTensorFile(file, packModel(description, copyAll(params.variables)));
+    writeTensorFile(file, pack(copyAll(params.variables)));
     return {
       result: { ...result, ...partitionResult(task.partition) },
-      model: { file, classes: description.head.names },
+      model: { file, classes: head.names },
     };
   } finally {
     task.dispose();

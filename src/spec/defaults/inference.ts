@@ -3,10 +3,15 @@ import type { InferenceSpec, TrainSpec } from "../job-spec.js";
 import { unworkable } from "../problem.js";
 import { resolveFeatures } from "./features.js";
 import { resolveRuntime } from "./runtime.js";
-import { type DatasetFacts, findNodeType } from "./task.js";
+import { type DatasetFacts, findNodeType, isGraphTask } from "./task.js";
 
 /** Refuses a dataset that lacks what the model reads. */
 export function checkModelFits({ task, features, dataset: trainedOn }: TrainSpec, dataset: DatasetFacts): void {
+  if (isGraphTask(task) !== Boolean(dataset.report.molecules)) {
+    const [scored, held] = isGraphTask(task) ? ["molecules", "a graph"] : ["the nodes of a graph", "molecules"];
+    const detail = `The model scores ${scored}, and dataset "${dataset.name}" holds ${held}. Name another dataset or model.`;
+    throw unworkable("task-mismatch", "/dataset", detail);
+  }
   if (features.embedding !== undefined && dataset.id !== trainedOn) {
     const reason = `The model learned an embedding for each node of dataset ${trainedOn}, and knows no other nodes.`;
     throw unworkable("embeddings-mismatch", "/dataset", `${reason} Leave out "dataset", or train on this version.`);

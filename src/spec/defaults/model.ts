@@ -1,4 +1,4 @@
-import type { ModelSpec } from "../job-spec.js";
+import type { ModelSpec, TrainSpec } from "../job-spec.js";
 import { unworkable } from "../problem.js";
 import type { DatasetReport } from "../report.js";
 import type { SamplerRequest } from "../requests/sampler.js";
@@ -12,8 +12,15 @@ const APPNP_LAYERS = 10;
 /** The kinds that can tell node types apart, or need not. */
 const TYPED: ModelKind[] = ["sage", "gat", "mlp"];
 
+const LAYERED: ModelKind[] = ["gin", "gcn", "sage", "gat", "appnp", "gcnii", "pna", "mlp"];
+
+export const SE3_OPTIONS = ["degrees", "channels", "channelsDiv", "norm", "layerNorm"] as const;
+export const LAYER_OPTIONS = ["hidden", "dropout", "dropInput"] as const;
+
 export const MODEL_READERS: Readers<ModelRequest, ModelKind> = [
-  ["heads", ["gat"]],
+  ["heads", ["gat", "se3-transformer"]],
+  ...SE3_OPTIONS.map((option): [keyof ModelRequest, ModelKind[]] => [option, ["se3-transformer"]]),
+  ...LAYER_OPTIONS.map((option): [keyof ModelRequest, ModelKind[]] => [option, LAYERED]),
   ["outputHeads", ["gat"]],
   ["alpha", ["appnp", "gcnii"]],
   ["theta", ["gcnii"]],
@@ -32,8 +39,24 @@ function checkNodeTypes(kind: ModelKind, { nodeTypes }: DatasetReport): void {
   throw unworkable("several-node-types", "/model/kind", `${reason} Set model.kind to ${quoted(TYPED, " or ")}.`);
 }
 
+/** The model of a node task. */
+export function nodeModel({ model }: Pick<TrainSpec, "model">): ModelSpec {
+  if (model.kind === "se3-transformer") throw new Error("The se3-transformer model has no node task.");
+  return model;
+}
+
 export function resolveModel(request: ModelRequest = {}, { sampler, trainCount, report }: ModelFacts): ModelSpec {
   const { kind = "sage" } = request;
+  if (kind === "se3-transformer") {
+    const detail =
+      'The "se3-transformer" model takes molecules, and this dataset is a graph. Upload a "molecules" part, or choose another model.kind.';
+    throw unworkable("needs-molecules", "/model/kind", detail);
+  }
+  for (const option of report.molecules ? [] : (["pooling", "cutoff"] as const)) {
+    if (request[option] === undefined) continue;
+    const detail = `model.${option} applies to molecules, and this dataset is a graph. Remove it.`;
+    throw unworkable("inapplicable-option", `/model/${option}`, detail);
+  }
   refuseUnread("model", MODEL_READERS, request, kind);
   checkNodeTypes(kind, report);
   // Drawn neighbourhoods grow with each layer, so only gas and full can afford APPNP's usual depth.

@@ -23,6 +23,11 @@ export function resolveProfileSpec(
   request: ProfileRequest,
   { id, report }: DatasetFacts,
 ): { spec: ProfileSpec; warnings: string[] } {
+  if (report.molecules) {
+    const detail =
+      "A profile job samples neighbourhoods of one graph, and this dataset holds molecules, which are taken whole. Name a graph, or time a short train job.";
+    throw unworkable("task-mismatch", "/dataset", detail);
+  }
   const nodes = findNodeType(report, request.task?.nodeType, "/task/nodeType");
   const task = { target: nodes.label, ...request.task, nodeType: nodes.name };
   const trainCount = seedCount(task, nodes);

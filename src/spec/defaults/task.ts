@@ -48,9 +48,16 @@ const targetColumns = (task: Targeted, nodes: NodeTypeReport): ColumnReport[] =>
 
 const widthOf = (columns: ColumnReport[]): number => columns.reduce((sum, { width }) => sum + width, 0);
 
+export const isRegression = ({ kind }: Pick<TaskSpec, "kind">): boolean => kind.endsWith("-regression");
+
+/** Whether the items are whole molecules. */
+export const isGraphTask = ({ kind }: Partial<TaskSpec> = {}): boolean => kind?.startsWith("graph-") ?? false;
+
+type Level = "node" | "graph";
+
 export function isMultiLabel(task: TaskSpec, nodes: NodeTypeReport): boolean {
   const columns = targetColumns(task, nodes);
-  return task.kind === "node-classification" && (widthOf(columns) > 1 || columns[0].labels !== undefined);
+  return !isRegression(task) && (widthOf(columns) > 1 || columns[0].labels !== undefined);
 }
 
 /** The nodes that have a target. Of several targets, the report knows only the fullest one's. */
@@ -67,14 +74,14 @@ function looksMeasured(columns: ColumnReport[], labelled: number): boolean {
 
 const unusable = (detail: string): Error => unworkable("unusable-target", "/task/target", detail);
 
-function checkNumbers(columns: ColumnReport[], nodes: NodeTypeReport, kind: TaskSpec["kind"]): void {
+function checkNumbers(columns: ColumnReport[], nodes: NodeTypeReport, kind: TaskSpec["kind"], level: Level): void {
   for (const { name, type, numbers } of columns) {
     if (type === "category" && numbers === undefined) {
-      throw unusable(`Column "${name}" holds text. Make it the only target of a "node-classification" task.`);
+      throw unusable(`Column "${name}" holds text. Make it the only target of a "${level}-classification" task.`);
     }
-    if (kind === "node-classification" && numbers !== undefined && numbers !== "binary") {
+    if (!isRegression({ kind }) && numbers !== undefined && numbers !== "binary") {
       const detail = `Column "${name}" holds values other than 0 and 1, so it cannot mark labels.`;
-      throw unusable(`${detail} Name a single column of classes, or set task.kind to "node-regression".`);
+      throw unusable(`${detail} Name a single column of classes, or set task.kind to "${level}-regression".`);
     }
   }
   if (nodes.count * widthOf(columns) > MAX_TARGET_VALUES) {
@@ -96,14 +103,25 @@ function resolveMetric(
   width: number,
 ): TaskSpec["metric"] {
   // Several targets may differ in unit, and only the loss weighs them alike.
-  if (asked === undefined) return kind === "node-classification" ? "acc" : width > 1 ? "loss" : "rmse";
+  const error = kind === "graph-regression" ? "mae" : "rmse";
+  if (asked === undefined) return !isRegression({ kind }) ? "acc" : width > 1 ? "loss" : error;
   const fitting: readonly string[] = TASK_METRICS[kind];
   if (fitting.includes(asked)) return asked;
   const detail = `A ${kind} task has no "${asked}". Choose one of ${fitting.join(", ")}, or set task.kind.`;
   throw unworkable("unusable-metric", "/task/metric", detail);
 }
 
-export function resolveTask(request: TrainRequest["task"] = {}, nodes: NodeTypeReport): TaskSpec {
+export function resolveTask(
+  request: TrainRequest["task"] = {},
+  nodes: NodeTypeReport,
+  level: Level = "node",
+): TaskSpec {
+  if (request.kind && !request.kind.startsWith(level)) {
+    const fitting = request.kind.replace(/^[a-z]+/, level);
+    const holds = level === "graph" ? "molecules, each with targets of its own" : "one graph, and no molecules";
+    const detail = `A ${request.kind} task does not fit: the dataset holds ${holds}. Set task.kind to "${fitting}".`;
+    throw unworkable("task-mismatch", "/task/kind", detail);
+  }
   const target = request.target ?? nodes.label;
   if (target === undefined) {
     const detail = 'The nodes have no column called "label". Name the one to predict in task.target.';
@@ -116,8 +134,8 @@ export function resolveTask(request: TrainRequest["task"] = {}, nodes: NodeTypeR
     throw unworkable("no-labels", "/task/target", detail);
   }
   const measured = looksMeasured(columns, labelledCount({ target }, nodes));
-  const kind = request.kind ?? (measured ? "node-regression" : "node-classification");
-  if (kind === "node-regression" || widthOf(columns) > 1) checkNumbers(columns, nodes, kind);
+  const kind: TaskSpec["kind"] = request.kind ?? (measured ? `${level}-regression` : `${level}-classification`);
+  if (isRegression({ kind }) || widthOf(columns) > 1) checkNumbers(columns, nodes, kind, level);
   else checkClasses(columns[0]);
   const metric = resolveMetric(request.metric, kind, widthOf(columns));
   return { ...request, kind, metric, target, nodeType: nodes.name };

@@ -1,5 +1,6 @@
 // The size of a model, in floats.
-import { findColumn } from "../defaults/task.js";
+import { nodeModel } from "../defaults/model.js";
+import { findColumn, isRegression } from "../defaults/task.js";
 import type { ModelSpec, TrainSpec } from "../job-spec.js";
 import type { NodeTypeReport } from "../report.js";
 import { sum } from "./batch.js";
@@ -68,18 +69,23 @@ function layerSize(model: ModelSpec, inputs: number, outputs: number, index: num
   }
 }
 
-function outputWidth({ task }: TrainSpec, nodes: NodeTypeReport): number {
+export function outputWidth({ task }: TrainSpec, nodes: NodeTypeReport): number {
   const targets = nodes.columns.filter(({ name }) => [task.target].flat().includes(name));
-  const classes = targets.length === 1 && task.kind === "node-classification";
+  const classes = targets.length === 1 && !isRegression(task);
   return sum(
     targets.map(({ labels, distinct, width }) => (classes && width === 1 ? (labels ?? distinct ?? 1) : width)),
   );
 }
 
 export function modelSize(spec: TrainSpec, nodes: NodeTypeReport): ModelSize {
-  const { features, model } = spec;
+  const [{ features }, model] = [spec, nodeModel(spec)];
   const first = features.embedding ?? sum(features.columns.map((name) => findColumn(nodes, name, "/dataset").width));
-  const last = outputWidth(spec, nodes);
+  const size = stackSize(model, first, outputWidth(spec, nodes));
+  return { ...size, weights: size.weights + nodes.count * (features.embedding ?? 0) };
+}
+
+/** From `first` inputs to `last` outputs. */
+export function stackSize(model: ModelSpec, first: number, last: number): ModelSize {
   const state = stateWidth(model, last);
   const layers = Array.from({ length: model.layers }, (_, i): LayerSize => {
     const [inputs, outputs] = [i === 0 ? first : state, i === model.layers - 1 ? last : state];
@@ -88,7 +94,7 @@ export function modelSize(spec: TrainSpec, nodes: NodeTypeReport): ModelSize {
   });
   return {
     layers,
-    weights: sum(layers.map(({ weights }) => weights)) + nodes.count * (features.embedding ?? 0),
+    weights: sum(layers.map(({ weights }) => weights)),
     initial: model.kind === "appnp" || model.kind === "gcnii" ? state : 0,
   };
 }

@@ -23,7 +23,7 @@ const EdgeValues = (description: string) =>
 
 export const SamplerRequest = Closed({
   kind: Optional(Type.Enum(["neighbor", "labor", "ladies", "poisson-ladies", "gas", "full"], string)),
-  batchSize: Optional(Count(1, MOST, "Seed nodes in a step; for gas, parts")),
+  batchSize: Optional(Count(1, MOST, "Seed nodes in a step; for gas, parts; for molecules, molecules")),
   fanouts: Optional(ByLayer("neighbor, labor: in-edges drawn for each node, input layer first")),
   budgets: Optional(ByLayer("ladies, poisson-ladies: nodes drawn for each layer, input layer first")),
   importanceSampling: Optional(Count(-1, 1000, "labor: iterations that trade nodes for edges; -1 runs to convergence")),

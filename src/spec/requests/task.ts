@@ -5,9 +5,10 @@ const { Optional } = Type;
 
 export const TaskRequest = Closed({
   kind: Optional(
-    Type.Enum(["node-classification", "node-regression"], {
+    Type.Enum(["node-classification", "node-regression", "graph-classification", "graph-regression"], {
       ...string,
-      description: "By default seen from the target, as is whether a node may have several labels",
+      description:
+        "By default seen from the target, as is whether a node may have several labels. Graph tasks are for molecules",
     }),
   ),
   target: Optional(

@@ -4,12 +4,12 @@ import { Closed, Count, MAX_LAYERS, string } from "../schema.js";
 const { Optional } = Type;
 
 export const ModelRequest = Closed({
-  kind: Optional(Type.Enum(["sage", "gcn", "gat", "appnp", "gcnii", "gin", "pna", "mlp"], string)),
+  kind: Optional(Type.Enum(["sage", "gcn", "gat", "appnp", "gcnii", "gin", "pna", "mlp", "se3-transformer"], string)),
   layers: Optional(Count(1, MAX_LAYERS, "Rounds of message passing")),
   hidden: Optional(Count(1, 16_384, "Width between layers; in `gat`, of one head")),
   dropout: Optional(Type.Number({ minimum: 0, exclusiveMaximum: 1 })),
   dropInput: Optional(Type.Boolean({ description: "Apply dropout to the input too" })),
-  heads: Optional(Count(1, 256, "gat: heads of a hidden layer, side by side")),
+  heads: Optional(Count(1, 256, "gat: heads of a hidden layer, side by side; se3-transformer: attention heads")),
   outputHeads: Optional(Count(1, 256, "gat: heads of the last layer, averaged")),
   alpha: Optional(
     Type.Number({ minimum: 0, maximum: 1, description: "appnp, gcnii: the first state's share in each layer" }),
@@ -18,6 +18,20 @@ export const ModelRequest = Closed({
     Type.Number({ exclusiveMinimum: 0, description: "gcnii: layer l mixes in its weights by ln(theta / l + 1)" }),
   ),
   sharedWeights: Optional(Type.Boolean({ description: "gcnii: one matrix for the neighbours and the first state" })),
+  degrees: Optional(Count(1, 4, "se3-transformer: how many degrees its features have, counted from degree 0")),
+  channels: Optional(Count(1, 1024, "se3-transformer: channels of each degree")),
+  channelsDiv: Optional(Count(1, 1024, "se3-transformer: attention works on channels / channelsDiv channels")),
+  norm: Optional(Type.Boolean({ description: "se3-transformer: a norm nonlinearity after each attention block" })),
+  layerNorm: Optional(Type.Boolean({ description: "se3-transformer: layer normalisation in the radial networks" })),
+  pooling: Optional(
+    Type.Enum(["max", "mean", "sum"], { ...string, description: "Molecules: how their atoms' rows are combined" }),
+  ),
+  cutoff: Optional(
+    Type.Number({
+      exclusiveMinimum: 0,
+      description: "Molecules: join all atoms within this many ångström, in place of the bonds",
+    }),
+  ),
 });
 export type ModelRequest = Static<typeof ModelRequest>;
 export type ModelKind = NonNullable<ModelRequest["kind"]>;
@@ -78,5 +92,8 @@ export const RuntimeRequest = Closed({
   threads: Optional(Count(1, 1024, "By default the worker's cores; the results do not depend on it")),
   samplerWorkers: Optional(Count(0, 64, "Threads that sample ahead; by default some start if sampling proves slow")),
   cacheSize: Optional(Count(1, 2 ** 31 - 1, "Feature rows kept in front of the store")),
+  precomputeBases: Optional(
+    Type.Boolean({ description: "se3-transformer: keep each molecule's spherical harmonics between epochs" }),
+  ),
 });
 export type RuntimeRequest = Static<typeof RuntimeRequest>;

@@ -20,12 +20,17 @@ export function packModel({ spec, encoder, head }: ModelDescription, weights: Ho
   };
 }
 
-export function unpackModel({ metadata, tensors }: TensorFile): ModelDescription {
+export function checkFormat({ metadata }: TensorFile): void {
   const format = Number(metadata["nodewise.format"]);
   if (!(format <= MODEL_FORMAT)) {
     const detail = `The model file has format ${format}, and this version reads up to ${MODEL_FORMAT}. Upgrade nodewise.`;
     throw new Problem(422, "unknown-model-format", detail);
   }
+}
+
+export function unpackModel(file: TensorFile): ModelDescription {
+  checkFormat(file);
+  const { metadata, tensors } = file;
   const { fill, shift, scale } = underPrefix(INPUT, tensors);
   return {
     spec: JSON.parse(metadata["nodewise.spec"]),

@@ -1,4 +1,5 @@
 // A node model set up on one graph: the same for training, inference jobs and predictions.
+import { nodeModel } from "../../../spec/defaults/model.js";
 import { trainingEdgeBytes } from "../../../spec/estimates/edges.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { backend } from "../../backends/active.js";
@@ -67,7 +68,7 @@ export function createNetwork(data: GraphData, description: ModelDescription, sc
     features,
     input,
     whole: { [nodeType]: input.whole },
-    model: createModel(spec.model, shape, params),
+    model: createModel(nodeModel(spec), shape, params),
     params,
     dispose() {
       params.dispose();

@@ -10,7 +10,7 @@ import type { Scorer, TargetColumns } from "./targets.js";
 const MOST_SCORED_APART = 16;
 
 /** Welford's running mean and sum of squares about it, which a large offset does not swallow. */
-class Spread {
+export class Spread {
   count = 0;
   mean = 0;
   squares = 0;
@@ -22,7 +22,7 @@ class Spread {
   }
 }
 
-function fitHead(matrix: TargetMatrix, trainRows: Int32Array): ValuesHead {
+export function fitHead(matrix: TargetMatrix, trainRows: Int32Array): ValuesHead {
   const { names } = matrix;
   const spreads = names.map(() => new Spread());
   for (const row of trainRows) {
@@ -32,7 +32,7 @@ function fitHead(matrix: TargetMatrix, trainRows: Int32Array): ValuesHead {
   }
   const unseen = spreads.findIndex(({ count }) => count === 0);
   if (unseen >= 0) {
-    const detail = `"${names[unseen]}" is blank for every training node. Fill some in, or take it out of task.target.`;
+    const detail = `"${names[unseen]}" is blank throughout the training split. Fill some in, or take it out of task.target.`;
     throw unworkable("unusable-target", "/task/target", detail);
   }
   return {
@@ -45,7 +45,13 @@ function fitHead(matrix: TargetMatrix, trainRows: Int32Array): ValuesHead {
 
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
-function errorScorer(matrix: TargetMatrix, head: ValuesHead): Scorer {
+/** `offset` is the part of a row's target that the outputs leave out. */
+export function errorScorer(
+  matrix: TargetMatrix,
+  head: ValuesHead,
+  loss: "squared" | "absolute" = "squared",
+  offset?: (row: number, target: number) => number,
+): Scorer {
   const tallies = head.names.map(() => ({ actual: new Spread(), absolute: 0, squared: 0 }));
   const pooled = (some: typeof tallies): Scores => {
     const count = sum(some.map(({ actual }) => actual.count));
@@ -61,14 +67,16 @@ function errorScorer(matrix: TargetMatrix, head: ValuesHead): Scorer {
     add(row, outputs) {
       rowOf(matrix, row).forEach((value, t) => {
         if (Number.isNaN(value)) return;
-        const error = inOwnUnit(head, t, outputs[t]) - value;
+        const error = inOwnUnit(head, t, outputs[t]) + (offset?.(row, t) ?? 0) - value;
         tallies[t].actual.add(value);
         tallies[t].absolute += Math.abs(error);
         tallies[t].squared += error ** 2;
       });
     },
     scores() {
-      const standardised = sum(tallies.map(({ squared }, t) => squared / head.deviation[t] ** 2));
+      const standardised = sum(
+        tallies.map((tally, t) => tally[loss] / head.deviation[t] ** (loss === "squared" ? 2 : 1)),
+      );
       const scores: Scores = {
         ...pooled(tallies),
         loss: standardised / sum(tallies.map(({ actual }) => actual.count)),
@@ -82,10 +90,14 @@ function errorScorer(matrix: TargetMatrix, head: ValuesHead): Scorer {
   };
 }
 
+/** One stratum, of the rows that have any target. */
+export const labelledStrata = (matrix: TargetMatrix, count: number): Int32Array =>
+  new Int32Array(count).map((_, row) => (rowOf(matrix, row).every(Number.isNaN) ? -1 : 0));
+
 export function regressionTargets(nodes: NodeSet, columns: string[]): TargetColumns {
   const matrix = readMatrix(nodes, columns);
   return {
-    strata: new Int32Array(nodes.count).map((_, row) => (rowOf(matrix, row).every(Number.isNaN) ? -1 : 0)),
+    strata: labelledStrata(matrix, nodes.count),
     fit(trainRows) {
       const head = fitHead(matrix, trainRows);
       const { names, mean, deviation } = head;

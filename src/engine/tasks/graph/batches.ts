@@ -1,0 +1,85 @@
+// Molecules put side by side as one graph.
+import type { Molecule, MoleculeBatch } from "../../graph/molecule.js";
+import type { Graph } from "../../graph/whole.js";
+
+export const ATOM_TYPE = "atom";
+/** H, C, N, O and F have the first five columns, and the atomic number the sixth. */
+const USUAL = [1, 6, 7, 8, 9];
+const ORDERS = 4;
+
+export interface AtomEncoding {
+  width: number;
+  /** By atomic number: its one-hot column, or −1. */
+  columns: Int16Array;
+}
+
+export function atomEncoding(elements: number[]): AtomEncoding {
+  const columns = new Int16Array(256).fill(-1);
+  for (const [column, element] of USUAL.entries()) columns[element] = column;
+  let width = USUAL.length + 1;
+  for (const element of elements) if (columns[element] < 0) columns[element] = width++;
+  return { width, columns };
+}
+
+/** The molecule with every pair of atoms within `cutoff` in place of its bonds. A pair that is only near has order 0. */
+export function withinCutoff({ elements, positions, bonds }: Molecule, cutoff: number): Molecule {
+  const count = elements.length;
+  const orders = new Map<number, number>();
+  for (let i = 0; i < bonds.length; i += 3) {
+    orders.set(Math.min(bonds[i], bonds[i + 1]) * count + Math.max(bonds[i], bonds[i + 1]), bonds[i + 2]);
+  }
+  const near: number[] = [];
+  for (let a = 0; a < count; a++) {
+    for (let b = a + 1; b < count; b++) {
+      const x = positions[3 * a] - positions[3 * b];
+      const y = positions[3 * a + 1] - positions[3 * b + 1];
+      const z = positions[3 * a + 2] - positions[3 * b + 2];
+      if (x * x + y * y + z * z <= cutoff * cutoff) near.push(a, b, orders.get(a * count + b) ?? 0);
+    }
+  }
+  return { elements, positions, bonds: Int32Array.from(near) };
+}
+
+export function joinMolecules(molecules: Molecule[], { width, columns }: AtomEncoding): MoleculeBatch {
+  const starts = new Int32Array(molecules.length + 1);
+  let pairCount = 0;
+  for (let m = 0; m < molecules.length; m++) {
+    starts[m + 1] = starts[m] + molecules[m].elements.length;
+    pairCount += molecules[m].bonds.length / 3;
+  }
+  const atomFeatures = new Float32Array(starts[molecules.length] * width);
+  const positions = new Float32Array(starts[molecules.length] * 3);
+  const pairs = new Int32Array(2 * pairCount);
+  const pairFeatures = new Float32Array(ORDERS * pairCount);
+  for (let m = 0, pair = 0; m < molecules.length; m++) {
+    const { elements, bonds } = molecules[m];
+    const first = starts[m];
+    positions.set(molecules[m].positions, 3 * first);
+    for (let a = 0, at = first * width; a < elements.length; a++, at += width) {
+      const column = columns[elements[a]];
+      if (column >= 0) atomFeatures[at + column] = 1;
+      atomFeatures[at + USUAL.length] = elements[a];
+    }
+    for (let i = 0; i < bonds.length; i += 3, pair++) {
+      pairs[2 * pair] = first + bonds[i];
+      pairs[2 * pair + 1] = first + bonds[i + 1];
+      if (bonds[i + 2] > 0) pairFeatures[ORDERS * pair + bonds[i + 2] - 1] = 1;
+    }
+  }
+  return { starts, atomFeatures, positions, pairs, pairFeatures };
+}
+
+/** The batch's atoms as a whole graph, with an edge each way for a pair. */
+export function atomGraph({ starts, pairs }: MoleculeBatch): Graph {
+  const atoms = starts[starts.length - 1];
+  const offsets = new Float64Array(atoms + 1);
+  for (let i = 0; i < pairs.length; i++) offsets[pairs[i] + 1]++;
+  for (let a = 0; a < atoms; a++) offsets[a + 1] += offsets[a];
+  const next = new Int32Array(offsets);
+  const sources = new Int32Array(pairs.length);
+  for (let i = 0; i < pairs.length; i++) sources[next[pairs[i]]++] = pairs[i ^ 1];
+  return {
+    nodes: { [ATOM_TYPE]: { sources: atoms, destinations: atoms } },
+    relations: [{ src: ATOM_TYPE, name: "bond", dst: ATOM_TYPE, offsets, sources }],
+  };
+}

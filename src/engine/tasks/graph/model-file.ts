@@ -1,0 +1,30 @@
+// A model of molecules as one safetensors file. The offsets are in its metadata, where they keep all their digits.
+import type { HostTensors, TensorFile } from "../../storage/safetensors.js";
+import { checkFormat, MODEL_FORMAT } from "../node/model-file.js";
+import type { MoleculeDescription } from "./network.js";
+
+const ATOMS = "nodewise.atoms";
+
+export const isMoleculeModel = ({ metadata }: TensorFile): boolean => ATOMS in metadata;
+
+export function packMoleculeModel({ spec, head, ...atoms }: MoleculeDescription, weights: HostTensors): TensorFile {
+  return {
+    metadata: {
+      "nodewise.format": String(MODEL_FORMAT),
+      "nodewise.spec": JSON.stringify(spec),
+      "nodewise.head": JSON.stringify(head),
+      [ATOMS]: JSON.stringify(atoms),
+    },
+    tensors: weights,
+  };
+}
+
+export function unpackMoleculeModel(file: TensorFile): MoleculeDescription {
+  checkFormat(file);
+  const { metadata } = file;
+  return {
+    spec: JSON.parse(metadata["nodewise.spec"]),
+    head: JSON.parse(metadata["nodewise.head"]),
+    ...JSON.parse(metadata[ATOMS]),
+  };
+}

@@ -1,0 +1,57 @@
+// A molecule's targets. Classes and labels are read as a node's are; numbers get offsets and an L1 loss.
+import { isRegression, targetNames } from "../../../spec/defaults/task.js";
+import type { TaskSpec } from "../../../spec/job-spec.js";
+import type { NodeSet } from "../../graph/data.js";
+import { errorScorer, fitHead, labelledStrata } from "../node/regression.js";
+import { batchValues, readMatrix } from "../node/target-matrix.js";
+import { type NodeTargets, readTargets } from "../node/targets.js";
+import { fitOffsets, type Offsets, offsetOf } from "./offsets.js";
+import type { MoleculeAt } from "./stored.js";
+
+/** The relative precision of a stored target. */
+const ROUNDING = 2 ** -24;
+
+export interface GraphTargets extends NodeTargets {
+  /** For regression, one for each target. */
+  offsets: (Offsets | null)[];
+}
+
+export interface GraphTargetColumns {
+  strata: Int32Array;
+  /** `elements` are those of the training molecules. */
+  fit(trainRows: Int32Array, elements: number[]): GraphTargets;
+}
+
+export function readGraphTargets(nodes: NodeSet, task: TaskSpec, moleculeAt: MoleculeAt): GraphTargetColumns {
+  if (!isRegression(task)) {
+    const { strata, fit } = readTargets(nodes, task);
+    return { strata, fit: (trainRows) => ({ ...fit(trainRows), offsets: [] }) };
+  }
+  const matrix = readMatrix(nodes, targetNames(task));
+  const { names } = matrix;
+  const width = names.length;
+  return {
+    strata: labelledStrata(matrix, nodes.count),
+    fit(trainRows, elements) {
+      const offsets = fitOffsets(matrix, moleculeAt, trainRows, elements);
+      const offset = (row: number, t: number): number =>
+        offsets[t] ? offsetOf(offsets[t], moleculeAt(row).elements) : 0;
+      const rests = matrix.values.map((value, i) => value - offset(Math.floor(i / width), i % width));
+      const [head, whole] = [fitHead({ names, values: rests }, trainRows), fitHead(matrix, trainRows)];
+      for (let t = 0; t < width; t++) {
+        // Where the offsets leave nothing, the outputs must count for next to nothing.
+        const exact = offsets[t] && trainRows.every((row) => !(Math.abs(rests[row * width + t] - head.mean[t]) > 0));
+        if (exact) head.deviation[t] = ROUNDING * whole.deviation[t];
+      }
+      const standardise = (row: number, into: Float32Array): void => {
+        for (let t = 0; t < width; t++) into[t] = (rests[row * width + t] - head.mean[t]) / head.deviation[t];
+      };
+      return {
+        head,
+        offsets,
+        loss: (rows) => ({ kind: "absolute", ...batchValues(rows, width, standardise) }),
+        scorer: () => errorScorer(matrix, head, "absolute", offset),
+      };
+    },
+  };
+}

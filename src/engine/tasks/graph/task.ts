@@ -1,0 +1,109 @@
+// Predicting a property of whole molecules.
+import { SPLITS } from "../../../spec/defaults/split.js";
+import type { Scores } from "../../../spec/job-result.js";
+import type { TrainSpec } from "../../../spec/job-spec.js";
+import { type GraphData, MOLECULE_TYPE } from "../../graph/data.js";
+import { elementSymbol } from "../../graph/elements.js";
+import type { MoleculeBatch } from "../../graph/molecule.js";
+import { type Graph, nodeSet } from "../../graph/whole.js";
+import { pairHarmonics } from "../../models/se3/harmonics.js";
+import { keyOf, shuffled } from "../../random.js";
+import { type Split, splitNodes } from "../node/split.js";
+import type { Task } from "../task.js";
+import { atomGraph } from "./batches.js";
+import { createMoleculeNetwork, type MoleculeNetwork } from "./network.js";
+import { elementsAmong, type MoleculeAt, storedMolecules } from "./stored.js";
+import { readGraphTargets } from "./targets.js";
+
+export interface GraphTask extends Task {
+  network: MoleculeNetwork;
+  split: Split;
+  warnings: string[];
+  dispose(): void;
+}
+
+/** Under `precomputeBases`, a molecule's harmonics are kept from its first batch on. */
+function batchMaker(
+  { description, join }: MoleculeNetwork,
+  moleculeAt: MoleculeAt,
+): (rows: Int32Array) => MoleculeBatch {
+  const { model, runtime } = description.spec;
+  const plain = (rows: Int32Array): MoleculeBatch => join(Array.from(rows, moleculeAt));
+  if (model.kind !== "se3-transformer" || !runtime.precomputeBases) return plain;
+  const kept = new Map<number, Float32Array>();
+  const compute = (row: number): Float32Array => {
+    const { positions, pairs } = join([moleculeAt(row)]);
+    const own = pairHarmonics(positions, pairs, model.degrees);
+    kept.set(row, own);
+    return own;
+  };
+  return (rows) => {
+    const batch = plain(rows);
+    const harmonics = new Float32Array((batch.pairs.length / 2) * (2 * model.degrees - 1) ** 2);
+    let at = 0;
+    for (const row of rows) {
+      const own = kept.get(row) ?? compute(row);
+      harmonics.set(own, at);
+      at += own.length;
+    }
+    return { ...batch, harmonics };
+  };
+}
+
+function warningsOf({ val, test }: Split, elements: number[], moleculeAt: MoleculeAt): string[] {
+  const warnings: string[] = [];
+  if (val.length === 0)
+    warnings.push("There are no validation molecules, so training cannot stop early and the last weights are kept.");
+  const held = new Set([val, test].flatMap((rows) => elementsAmong(moleculeAt, rows)));
+  const unseen = [...held].filter((element) => !elements.includes(element)).map(elementSymbol);
+  if (unseen.length > 0) {
+    warnings.push(
+      `No training molecule has ${unseen.join(" or ")}. Validation and test molecules that do count in the scores, but predictions refuse them. Add some to the training split.`,
+    );
+  }
+  return warnings;
+}
+
+export function createGraphTask(data: GraphData, spec: TrainSpec): GraphTask {
+  const [nodes, moleculeAt] = [nodeSet(data, MOLECULE_TYPE), storedMolecules(data)];
+  const { strata, fit } = readGraphTargets(nodes, spec.task, moleculeAt);
+  const split = splitNodes(nodes, strata, spec.split);
+  const elements = elementsAmong(moleculeAt, split.train);
+  const targets = fit(split.train, elements);
+  const { head, offsets } = targets;
+  const network = createMoleculeNetwork({ spec, head, elements, offsets }, () => Array.from(split.train, moleculeAt));
+  const batchOf = batchMaker(network, moleculeAt);
+  const score = (rows: Int32Array): Scores => {
+    const scorer = targets.scorer();
+    const size = Math.max(spec.sampler.batchSize, 32);
+    for (let from = 0; from < rows.length; from += size) {
+      const items = rows.subarray(from, from + size);
+      for (const [i, { outputs }] of network.infer(batchOf(items)).entries()) scorer.add(items[i], outputs);
+    }
+    return scorer.scores();
+  };
+  let order = { epoch: 0, rows: split.train };
+
+  return {
+    network,
+    split,
+    warnings: warningsOf(split, elements, moleculeAt),
+    itemCount: split.train.length,
+    sample({ epoch, from, to }) {
+      if (order.epoch !== epoch) order = { epoch, rows: shuffled(split.train, keyOf(spec.seed, "order", epoch)) };
+      const items = order.rows.slice(from, to);
+      const molecules = batchOf(items);
+      return { items, molecules, blocks: [atomGraph(molecules)] };
+    },
+    targets: ({ items }) => targets.loss(items),
+    fetch: () => ({ input: {}, learned: new Map(), metrics: () => ({}), dispose() {} }),
+    outputs({ molecules, blocks }, _, dropoutKey) {
+      if (!molecules) throw new Error("A graph task's batch needs its molecules.");
+      return network.run(molecules, blocks[0] as Graph, dropoutKey).outputs;
+    },
+    validate: () => (split.val.length > 0 ? score(split.val) : undefined),
+    finalScores: () =>
+      Object.fromEntries(SPLITS.filter((name) => split[name].length > 0).map((name) => [name, score(split[name])])),
+    dispose: () => network.params.dispose(),
+  };
+}
