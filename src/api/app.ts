@@ -12,6 +12,7 @@ import { jobEventRoutes } from "./routes/job-events.js";
 import { jobFileRoutes } from "./routes/job-files.js";
 import { jobRoutes } from "./routes/jobs.js";
 import { modelRoutes } from "./routes/models.js";
+import { predictRoute } from "./routes/predict.js";
 import { systemRoutes } from "./routes/system.js";
 import type { App, Services } from "./services.js";
 import { WebSocketOnlyMessage } from "./upgrades.js";
@@ -51,6 +52,7 @@ export async function buildApp(services: Services, { adminKey, log }: AppOptions
   await app.register(async (uploads: App) => {
     await uploads.register(multipart);
     datasetRoutes(uploads, services);
+    predictRoute(uploads, services);
   });
   for (const routes of [jobRoutes, jobEventRoutes, jobFileRoutes, modelRoutes, systemRoutes]) routes(app, services);
   await app.ready();

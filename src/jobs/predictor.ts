@@ -3,7 +3,7 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { ModelRow } from "../db/entities.js";
-import type { Prediction, PredictRequest } from "../spec/prediction.js";
+import type { Prediction, Question } from "../spec/prediction.js";
 import { Problem } from "../spec/problem.js";
 import { remove } from "./data-folder.js";
 import { PREDICTOR_DIED, PredictorProcess } from "./predictor-process.js";
@@ -35,7 +35,7 @@ export class Predictor {
     private readonly budgetBytes: number,
   ) {}
 
-  async predict(model: ModelRow, datasetId: string, request: PredictRequest): Promise<Prediction[]> {
+  async predict(model: ModelRow, datasetId: string, request: Question): Promise<Prediction[]> {
     try {
       return await this.#predict(model, datasetId, request);
     } catch (error) {
@@ -58,7 +58,7 @@ export class Predictor {
     await this.#evict();
   }
 
-  async #predict(model: ModelRow, datasetId: string, request: PredictRequest): Promise<Prediction[]> {
+  async #predict(model: ModelRow, datasetId: string, request: Question): Promise<Prediction[]> {
     const slot = this.#slotFor(model, datasetId);
     slot.users++;
     try {

@@ -45,8 +45,10 @@ export const InferenceRequest = Closed(
     type: Type.Enum(["inference"], string),
     model: Reference("model"),
     dataset: Optional(Reference("dataset")),
-    nodes: Optional(Type.Array(Type.String(), { minItems: 1, description: "By default every node" })),
-    embeddings: Optional(Type.Boolean({ description: "Add each node's input to the last layer" })),
+    nodes: Optional(Type.Array(Type.String(), { minItems: 1, description: "By default every node or molecule" })),
+    embeddings: Optional(
+      Type.Boolean({ description: "Add each node's input to the last layer, or each molecule's pooled row" }),
+    ),
     runtime: Optional(RuntimeRequest),
     tags: Optional(Tags),
   },

@@ -1,35 +1,12 @@
 import { Readable } from "node:stream";
 import Type from "typebox";
 import type { ModelRow } from "../../db/entities.js";
-import { readyDataset } from "../../jobs/plan.js";
-import { checkModelFits } from "../../spec/defaults/inference.js";
-import { LIMITS } from "../../spec/limits.js";
 import { List, ListQuery } from "../../spec/list.js";
 import { Model } from "../../spec/model-reply.js";
-import { Prediction, PredictRequest } from "../../spec/prediction.js";
-import { Problem } from "../../spec/problem.js";
 import { Name, Reference } from "../../spec/schema.js";
 import { FileReply, sendDownload } from "../download.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
-
-const PredictBody = Type.Object(PredictRequest.properties, {
-  additionalProperties: false,
-  examples: [{ nodes: ["paper-0", "paper-1"] }],
-});
-
-const Predictions = Type.Object(
-  { model: Type.String({ description: "The id of the model that answered" }), predictions: Type.Array(Prediction) },
-  {
-    description: "One prediction for each node asked about, in the same order",
-    examples: [
-      {
-        model: "mdl_c2e87a105b9f4d3e6a70",
-        predictions: [{ id: "paper-0", label: "theory", probabilities: { systems: 0.03, theory: 0.97 } }],
-      },
-    ],
-  },
-);
 
 function present({ id, name, version, spec, classes, datasetId, jobId, metrics, bytes, createdAt }: ModelRow): Model {
   const lineage = { dataset: datasetId, job: jobId };
@@ -45,16 +22,6 @@ function present({ id, name, version, spec, classes, datasetId, jobId, metrics, 
     bytes,
     createdAt: createdAt.toISOString(),
   };
-}
-
-async function predict(services: Services, model: ModelRow, request: PredictRequest): Promise<Prediction[]> {
-  if (request.nodes.length > LIMITS.predictItems) {
-    const detail = `A call may ask about ${LIMITS.predictItems} nodes, not ${request.nodes.length}. Use an inference job.`;
-    throw new Problem(413, "too-many-items", detail, [{ pointer: "/nodes", detail }]);
-  }
-  const other = request.dataset && (await readyDataset(services.database, model.project, request.dataset));
-  if (other) checkModelFits(model.spec, other);
-  return services.predictor.predict(model, other ? other.id : model.datasetId, request);
 }
 
 export function modelRoutes(app: App, services: Services): void {
@@ -101,25 +68,6 @@ export function modelRoutes(app: App, services: Services): void {
       const model = await services.database.models.get(project, ref);
       const content = Readable.from(services.database.models.weights(model), { objectMode: false });
       return sendDownload(reply, { stem: model.id, format: "safetensors", bytes: model.bytes, content });
-    },
-  );
-
-  app.post(
-    "/v1/models/:ref/predict",
-    {
-      schema: {
-        tags,
-        operationId: "predict",
-        summary: "Score nodes by their ids",
-        description: "A node that cannot be scored gets an `error`, and the rest are answered.",
-        params,
-        body: PredictBody,
-        response: { 200: Predictions, ...PROBLEMS },
-      },
-    },
-    async ({ project, params: { ref }, body }) => {
-      const model = await services.database.models.get(project, ref);
-      return { model: model.id, predictions: await predict(services, model, body) };
     },
   );
 

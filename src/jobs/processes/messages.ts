@@ -3,7 +3,7 @@ import type { SelfTestFailure } from "../../engine/backends/cuda/self-test.js";
 import type { GpuInfo } from "../../engine/native/cuda-binding.js";
 import type { CheckpointInfo, Progress, RunEvent } from "../../spec/job-result.js";
 import type { JobSpec } from "../../spec/job-spec.js";
-import type { PredictRequest } from "../../spec/prediction.js";
+import type { Question } from "../../spec/prediction.js";
 import type { ProblemBody } from "../../spec/problem.js";
 import type { RunContext } from "../runs/context.js";
 
@@ -52,7 +52,7 @@ export interface PredictorFiles {
 /** `key` names one model loaded on one dataset. */
 export type PredictorCall =
   | { kind: "load"; key: string; files: PredictorFiles }
-  | { kind: "predict"; key: string; request: PredictRequest }
+  | { kind: "predict"; key: string; request: Question }
   | { kind: "unload"; key: string };
 
 export type PredictorOrder = PredictorCall & { call: number };

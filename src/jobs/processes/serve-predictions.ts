@@ -1,9 +1,9 @@
-import type { Prediction, PredictRequest } from "../../spec/prediction.js";
+import type { Prediction, Question } from "../../spec/prediction.js";
 import type { PredictorAnswer, PredictorCall, PredictorFiles, PredictorOrder } from "./messages.js";
 import { obeyParent, tellParent, verdictOf } from "./parent.js";
 
 interface LoadedModel {
-  predict(request: PredictRequest): Prediction[];
+  predict(request: Question): Prediction[] | Promise<Prediction[]>;
   bytes: number;
   dispose(): void;
 }

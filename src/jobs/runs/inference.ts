@@ -6,7 +6,7 @@ import { LABEL_SEPARATOR } from "../../spec/cells.js";
 import type { InferenceSpec } from "../../spec/job-spec.js";
 import type { Prediction } from "../../spec/prediction.js";
 import { outputFile, type RunContext, type RunProduct } from "./context.js";
-import { Predictor } from "./predict.js";
+import { openPredictor } from "./predict.js";
 import { csvLine, LineFile } from "./text-file.js";
 
 const ROWS_AT_ONCE = 1024;
@@ -21,12 +21,14 @@ function answerColumns({ kind, names }: Head): CsvColumn[] {
   ];
 }
 
-function csvColumns(predictor: Predictor, embeddings: boolean): CsvColumn[] {
-  const [sample] = predictor.predictions.read(Int32Array.of(0), embeddings);
+function csvColumns(head: Head, embeddingWidth: number): CsvColumn[] {
   return [
     ["id", ({ id }) => id],
-    ...answerColumns(predictor.predictions.description.head),
-    ...(sample.embedding ?? []).map((_, i): CsvColumn => [`embedding_${i}`, ({ embedding }) => embedding?.[i]]),
+    ...answerColumns(head),
+    ...Array.from(
+      { length: embeddingWidth },
+      (_, i): CsvColumn => [`embedding_${i}`, ({ embedding }) => embedding?.[i]],
+    ),
     ["error", ({ error }) => error?.code],
   ];
 }
@@ -35,12 +37,12 @@ export async function runInference(spec: InferenceSpec, context: RunContext): Pr
   const { modelFile, outputFolder } = context;
   if (!modelFile) throw new Error("An inference job needs its model's file.");
   const began = now();
-  const predictor = new Predictor({ ...context, modelFile });
-  const inferenceSeconds = now() - began;
+  const predictor = openPredictor({ ...context, modelFile });
+  let inferenceSeconds = now() - began;
   const jsonl = new LineFile(path.join(outputFolder, outputFile("jsonl")));
   const csv = new LineFile(path.join(outputFolder, outputFile("csv")));
   try {
-    const columns = csvColumns(predictor, spec.embeddings);
+    const columns = csvColumns(predictor.head, spec.embeddings ? predictor.embeddingWidth : 0);
     csv.add(csvLine(columns.map(([header]) => header)));
     const rows = spec.nodes?.length ?? predictor.nodeCount;
     const pacer = new Pacer();
@@ -49,7 +51,10 @@ export async function runInference(spec: InferenceSpec, context: RunContext): Pr
       context.signal.throwIfAborted();
       const length = Math.min(piece, rows - from);
       const nodes = Array.from({ length }, (_, i) => spec.nodes?.[from + i] ?? predictor.ids.idOf(from + i));
-      for (const prediction of predictor.predict({ nodes, embeddings: spec.embeddings })) {
+      const asked = now();
+      const predictions = await predictor.predict({ nodes, embeddings: spec.embeddings });
+      inferenceSeconds += now() - asked;
+      for (const prediction of predictions) {
         jsonl.add(JSON.stringify(prediction));
         csv.add(csvLine(columns.map(([, cell]) => cell(prediction) ?? "")));
       }

@@ -7,9 +7,12 @@ import { hostBackend } from "../../engine/backends/availability.js";
 import { nodeSet } from "../../engine/graph/whole.js";
 import { type NodePredictions, predictNodes } from "../../engine/inference/node-predictions.js";
 import { readTensorFile } from "../../engine/storage/safetensors.js";
+import { isMoleculeModel } from "../../engine/tasks/graph/model-file.js";
+import type { Head } from "../../engine/tasks/node/head.js";
 import { LIMITS } from "../../spec/limits.js";
 import type { Prediction, PredictRequest } from "../../spec/prediction.js";
 import { Problem, unworkable } from "../../spec/problem.js";
+import { MoleculePredictor } from "./predict-molecules.js";
 
 export interface PredictorFiles {
   modelFile: string;
@@ -42,12 +45,20 @@ export class Predictor {
     return this.predictions.bytes;
   }
 
+  get head(): Head {
+    return this.predictions.description.head;
+  }
+
+  get embeddingWidth(): number {
+    return this.predictions.valuesEach(true) - this.predictions.valuesEach(false);
+  }
+
   /** That one call may ask about. */
   mostNodes(embeddings: boolean): number {
     return Math.floor(LIMITS.predictValues / this.predictions.valuesEach(embeddings));
   }
 
-  predict({ nodes, nodeType, embeddings = false }: PredictRequest): Prediction[] {
+  predict({ nodes = [], nodeType, embeddings = false }: PredictRequest): Prediction[] {
     const own = this.predictions.description.spec.task.nodeType;
     if (nodeType !== undefined && nodeType !== own) {
       throw unworkable(
@@ -80,7 +91,14 @@ export class Predictor {
   }
 }
 
-export async function loadPredictor(files: PredictorFiles): Promise<Predictor> {
+/** On the active backend. */
+export function openPredictor(files: PredictorFiles): Predictor | MoleculePredictor {
+  return isMoleculeModel(readTensorFile(files.modelFile, { metadataOnly: true }))
+    ? new MoleculePredictor(files)
+    : new Predictor(files);
+}
+
+export async function loadPredictor(files: PredictorFiles): Promise<Predictor | MoleculePredictor> {
   await useBackend(hostBackend(), { scratchFolder: files.scratchFolder });
-  return new Predictor(files);
+  return openPredictor(files);
 }

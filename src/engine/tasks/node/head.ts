@@ -25,7 +25,8 @@ export const inOwnUnit = ({ mean, deviation }: ValuesHead, target: number, outpu
 /** float32 holds about seven digits, and further ones would only lengthen the reply. */
 export const rounded = (value: number): number => Number(value.toPrecision(7));
 
-export function describeOutputs(head: Head, outputs: Float32Array): Omit<Prediction, "id"> {
+/** `offsets` are added to a regression's values. */
+export function describeOutputs(head: Head, outputs: Float32Array, offsets: number[] = []): Omit<Prediction, "id"> {
   if (!outputs.every(Number.isFinite)) {
     const detail = "The model's outputs for this node overflow. Look for extreme features in it and its neighbours.";
     return { error: { code: "not-finite", detail } };
@@ -33,7 +34,7 @@ export function describeOutputs(head: Head, outputs: Float32Array): Omit<Predict
   const { names } = head;
   const byName = (value: (output: number) => number): Record<string, number> =>
     Object.fromEntries(names.map((name, i) => [name, rounded(value(i))]));
-  if (head.kind === "values") return { values: byName((t) => inOwnUnit(head, t, outputs[t])) };
+  if (head.kind === "values") return { values: byName((t) => inOwnUnit(head, t, outputs[t]) + (offsets[t] ?? 0)) };
   if (head.kind === "labels") {
     return { labels: names.filter((_, c) => outputs[c] > 0), probabilities: byName((c) => sigmoid(outputs[c])) };
   }
