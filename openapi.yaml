@@ -442,6 +442,45 @@ components:
               type: string
               description: The id of the first such molecule, and what is wrong
       title: DatasetReport
+    Prediction:
+      type: object
+      required:
+        - id
+      properties:
+        id:
+          type: string
+        label:
+          type: string
+        labels:
+          type: array
+          items:
+            type: string
+          description: "When multi-label: those more likely than not"
+        probabilities:
+          type: object
+          additionalProperties:
+            type: number
+        values:
+          type: object
+          description: "For regression: each target's value"
+          additionalProperties:
+            type: number
+        embedding:
+          type: array
+          items:
+            type: number
+        error:
+          type: object
+          required:
+            - code
+            - detail
+          properties:
+            code:
+              type: string
+            detail:
+              type: string
+          description: Why this item has no answer
+      title: Prediction
     TrainRequest:
       type: object
       required:
@@ -466,6 +505,7 @@ components:
             - labor
             - graphbolt
             - gas
+            - se3-qm9
           type: string
           description: A published set-up from GET /v1/presets, whose fields the request
             overrides one by one
@@ -481,9 +521,11 @@ components:
               enum:
                 - node-classification
                 - node-regression
+                - graph-classification
+                - graph-regression
               type: string
               description: By default seen from the target, as is whether a node may have
-                several labels
+                several labels. Graph tasks are for molecules
             target:
               anyOf:
                 - type: string
@@ -603,6 +645,7 @@ components:
                 - gin
                 - pna
                 - mlp
+                - se3-transformer
               type: string
             layers:
               type: integer
@@ -625,7 +668,8 @@ components:
               type: integer
               minimum: 1
               maximum: 256
-              description: "gat: heads of a hidden layer, side by side"
+              description: "gat: heads of a hidden layer, side by side; se3-transformer:
+                attention heads"
             outputHeads:
               type: integer
               minimum: 1
@@ -643,6 +687,41 @@ components:
             sharedWeights:
               type: boolean
               description: "gcnii: one matrix for the neighbours and the first state"
+            degrees:
+              type: integer
+              minimum: 1
+              maximum: 4
+              description: "se3-transformer: how many degrees its features have, counted from
+                degree 0"
+            channels:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: "se3-transformer: channels of each degree"
+            channelsDiv:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: "se3-transformer: attention works on channels / channelsDiv
+                channels"
+            norm:
+              type: boolean
+              description: "se3-transformer: a norm nonlinearity after each attention block"
+            layerNorm:
+              type: boolean
+              description: "se3-transformer: layer normalisation in the radial networks"
+            pooling:
+              enum:
+                - max
+                - mean
+                - sum
+              type: string
+              description: "Molecules: how their atoms' rows are combined"
+            cutoff:
+              type: number
+              exclusiveMinimum: 0
+              description: "Molecules: join all atoms within this many ångström, in place of
+                the bonds"
           additionalProperties: false
         sampler:
           type: object
@@ -660,7 +739,7 @@ components:
               type: integer
               minimum: 1
               maximum: 2147483647
-              description: Seed nodes in a step; for gas, parts
+              description: Seed nodes in a step; for gas, parts; for molecules, molecules
             fanouts:
               type: array
               items:
@@ -902,6 +981,10 @@ components:
               minimum: 1
               maximum: 2147483647
               description: Feature rows kept in front of the store
+            precomputeBases:
+              type: boolean
+              description: "se3-transformer: keep each molecule's spherical harmonics between
+                epochs"
           additionalProperties: false
         logEvery:
           type: integer
@@ -942,10 +1025,11 @@ components:
           items:
             type: string
           minItems: 1
-          description: By default every node
+          description: By default every node or molecule
         embeddings:
           type: boolean
-          description: Add each node's input to the last layer
+          description: Add each node's input to the last layer, or each molecule's pooled
+            row
         runtime:
           type: object
           properties:
@@ -994,6 +1078,10 @@ components:
               minimum: 1
               maximum: 2147483647
               description: Feature rows kept in front of the store
+            precomputeBases:
+              type: boolean
+              description: "se3-transformer: keep each molecule's spherical harmonics between
+                epochs"
           additionalProperties: false
         tags:
           type: object
@@ -1024,6 +1112,7 @@ components:
             - labor
             - graphbolt
             - gas
+            - se3-qm9
           type: string
           description: A published set-up from GET /v1/presets, whose fields the request
             overrides one by one
@@ -1039,9 +1128,11 @@ components:
               enum:
                 - node-classification
                 - node-regression
+                - graph-classification
+                - graph-regression
               type: string
               description: By default seen from the target, as is whether a node may have
-                several labels
+                several labels. Graph tasks are for molecules
             target:
               anyOf:
                 - type: string
@@ -1080,7 +1171,7 @@ components:
               type: integer
               minimum: 1
               maximum: 2147483647
-              description: Seed nodes in a step; for gas, parts
+              description: Seed nodes in a step; for gas, parts; for molecules, molecules
             fanouts:
               type: array
               items:
@@ -1255,6 +1346,10 @@ components:
               minimum: 1
               maximum: 2147483647
               description: Feature rows kept in front of the store
+            precomputeBases:
+              type: boolean
+              description: "se3-transformer: keep each molecule's spherical harmonics between
+                epochs"
           additionalProperties: false
         check:
           type: boolean
@@ -1776,45 +1871,6 @@ components:
               acc: 0.81
           bytes: 742912
           createdAt: 2025-03-01T09:31:03.000Z
-    Prediction:
-      type: object
-      required:
-        - id
-      properties:
-        id:
-          type: string
-        label:
-          type: string
-        labels:
-          type: array
-          items:
-            type: string
-          description: "When multi-label: those more likely than not"
-        probabilities:
-          type: object
-          additionalProperties:
-            type: number
-        values:
-          type: object
-          description: "For regression: each target's value"
-          additionalProperties:
-            type: number
-        embedding:
-          type: array
-          items:
-            type: number
-        error:
-          type: object
-          required:
-            - code
-            - detail
-          properties:
-            code:
-              type: string
-            detail:
-              type: string
-          description: Why this item has no answer
-      title: Prediction
     System:
       type: object
       required:
@@ -1889,6 +1945,7 @@ components:
             - labor
             - graphbolt
             - gas
+            - se3-qm9
           type: string
           description: A published set-up from GET /v1/presets, whose fields the request
             overrides one by one
@@ -1897,6 +1954,100 @@ components:
         spec:
           type: object
           properties:
+            task:
+              type: object
+              properties:
+                kind:
+                  enum:
+                    - node-classification
+                    - node-regression
+                    - graph-classification
+                    - graph-regression
+                  type: string
+                  description: By default seen from the target, as is whether a node may have
+                    several labels. Graph tasks are for molecules
+                target:
+                  anyOf:
+                    - type: string
+                    - type: array
+                      items:
+                        type: string
+                      minItems: 1
+                      uniqueItems: true
+                  description: The column or columns to predict; by default the dataset's label
+                nodeType:
+                  type: string
+                metric:
+                  enum:
+                    - acc
+                    - macro_f1
+                    - mae
+                    - rmse
+                    - r2
+                    - loss
+                  type: string
+                  description: The validation score that picks the best epoch
+              additionalProperties: false
+            split:
+              type: object
+              properties:
+                kind:
+                  enum:
+                    - given
+                    - random
+                  type: string
+                  description: "`random` is stratified by class"
+                train:
+                  type: object
+                  properties:
+                    fraction:
+                      type: number
+                      minimum: 0
+                      maximum: 1
+                    count:
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                      description: Labelled nodes
+                  additionalProperties: false
+                  minProperties: 1
+                  maxProperties: 1
+                val:
+                  type: object
+                  properties:
+                    fraction:
+                      type: number
+                      minimum: 0
+                      maximum: 1
+                    count:
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                      description: Labelled nodes
+                  additionalProperties: false
+                  minProperties: 1
+                  maxProperties: 1
+                test:
+                  type: object
+                  properties:
+                    fraction:
+                      type: number
+                      minimum: 0
+                      maximum: 1
+                    count:
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                      description: Labelled nodes
+                  additionalProperties: false
+                  minProperties: 1
+                  maxProperties: 1
+                seed:
+                  type: integer
+                  minimum: 0
+                  maximum: 9007199254740991
+                  description: By default the job's seed
+              additionalProperties: false
             features:
               type: object
               properties:
@@ -1934,6 +2085,7 @@ components:
                     - gin
                     - pna
                     - mlp
+                    - se3-transformer
                   type: string
                 layers:
                   type: integer
@@ -1956,7 +2108,8 @@ components:
                   type: integer
                   minimum: 1
                   maximum: 256
-                  description: "gat: heads of a hidden layer, side by side"
+                  description: "gat: heads of a hidden layer, side by side; se3-transformer:
+                    attention heads"
                 outputHeads:
                   type: integer
                   minimum: 1
@@ -1974,6 +2127,41 @@ components:
                 sharedWeights:
                   type: boolean
                   description: "gcnii: one matrix for the neighbours and the first state"
+                degrees:
+                  type: integer
+                  minimum: 1
+                  maximum: 4
+                  description: "se3-transformer: how many degrees its features have, counted from
+                    degree 0"
+                channels:
+                  type: integer
+                  minimum: 1
+                  maximum: 1024
+                  description: "se3-transformer: channels of each degree"
+                channelsDiv:
+                  type: integer
+                  minimum: 1
+                  maximum: 1024
+                  description: "se3-transformer: attention works on channels / channelsDiv
+                    channels"
+                norm:
+                  type: boolean
+                  description: "se3-transformer: a norm nonlinearity after each attention block"
+                layerNorm:
+                  type: boolean
+                  description: "se3-transformer: layer normalisation in the radial networks"
+                pooling:
+                  enum:
+                    - max
+                    - mean
+                    - sum
+                  type: string
+                  description: "Molecules: how their atoms' rows are combined"
+                cutoff:
+                  type: number
+                  exclusiveMinimum: 0
+                  description: "Molecules: join all atoms within this many ångström, in place of
+                    the bonds"
               additionalProperties: false
             sampler:
               type: object
@@ -1991,7 +2179,7 @@ components:
                   type: integer
                   minimum: 1
                   maximum: 2147483647
-                  description: Seed nodes in a step; for gas, parts
+                  description: Seed nodes in a step; for gas, parts; for molecules, molecules
                 fanouts:
                   type: array
                   items:
@@ -2457,6 +2645,133 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/DatasetReport"
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/models/{ref}/predict:
+    post:
+      operationId: predict
+      summary: Score nodes by their ids, or molecules
+      tags:
+        - models
+      description: An item that cannot be scored gets an `error`, and the rest are answered.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                nodes:
+                  type: array
+                  items:
+                    type: string
+                  description: Ids of the dataset's nodes or molecules, as strings
+                molecules:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - elements
+                      - positions
+                    properties:
+                      id:
+                        type: string
+                        description: By default its place in the list, from "0"
+                      elements:
+                        type: array
+                        items:
+                          type: string
+                        description: A symbol for each atom
+                      positions:
+                        type: array
+                        items:
+                          type: array
+                          items:
+                            type: number
+                        description: x, y and z for each atom, in ångström
+                      bonds:
+                        type: array
+                        items:
+                          type: array
+                          items:
+                            type: number
+                        description: "Two atoms, from 0, and the order: 1, 2, 3, or 4 for aromatic.
+                          Inferred from distances when left out"
+                    additionalProperties: false
+                  description: For a model of molecules, in place of nodes
+                dataset:
+                  type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: A dataset's id, name (newest version) or name@version
+                nodeType:
+                  type: string
+                  description: By default the task's
+                embeddings:
+                  type: boolean
+                  description: Add each node's input to the last layer, or each molecule's pooled
+                    row
+              additionalProperties: false
+            example:
+              nodes:
+                - paper-0
+                - paper-1
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+                - molecules
+              properties:
+                molecules:
+                  type: string
+                  format: binary
+                  description: SDF or XYZ, plain or gzipped
+                embeddings:
+                  type: boolean
+                  description: Add each molecule's pooled row
+              additionalProperties: false
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: A model's id, name (newest version) or name@version
+      responses:
+        "200":
+          description: One prediction for each node or molecule asked about, in the same
+            order
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - model
+                  - predictions
+                properties:
+                  model:
+                    type: string
+                    description: The id of the model that answered
+                  predictions:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Prediction"
+                description: One prediction for each node or molecule asked about, in the same
+                  order
+              example:
+                model: mdl_c2e87a105b9f4d3e6a70
+                predictions:
+                  - id: paper-0
+                    label: theory
+                    probabilities:
+                      systems: 0.03
+                      theory: 0.97
         4XX:
           description: The request was refused
           content:
@@ -3307,85 +3622,6 @@ paths:
               schema:
                 type: string
                 format: binary
-        4XX:
-          description: The request was refused
-          content:
-            application/problem+json:
-              schema:
-                $ref: "#/components/schemas/Problem"
-  /v1/models/{ref}/predict:
-    post:
-      operationId: predict
-      summary: Score nodes by their ids
-      tags:
-        - models
-      description: A node that cannot be scored gets an `error`, and the rest are answered.
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              required:
-                - nodes
-              properties:
-                nodes:
-                  type: array
-                  items:
-                    type: string
-                  description: Node ids, as strings
-                dataset:
-                  type: string
-                  minLength: 1
-                  maxLength: 200
-                  description: A dataset's id, name (newest version) or name@version
-                nodeType:
-                  type: string
-                  description: By default the task's
-                embeddings:
-                  type: boolean
-                  description: Add each node's input to the last layer
-              additionalProperties: false
-            example:
-              nodes:
-                - paper-0
-                - paper-1
-      parameters:
-        - schema:
-            type: string
-            minLength: 1
-            maxLength: 200
-          in: path
-          name: ref
-          required: true
-          description: A model's id, name (newest version) or name@version
-      responses:
-        "200":
-          description: One prediction for each node asked about, in the same order
-          content:
-            application/json:
-              schema:
-                type: object
-                required:
-                  - model
-                  - predictions
-                properties:
-                  model:
-                    type: string
-                    description: The id of the model that answered
-                  predictions:
-                    type: array
-                    items:
-                      $ref: "#/components/schemas/Prediction"
-                description: One prediction for each node asked about, in the same order
-              example:
-                model: mdl_c2e87a105b9f4d3e6a70
-                predictions:
-                  - id: paper-0
-                    label: theory
-                    probabilities:
-                      systems: 0.03
-                      theory: 0.97
         4XX:
           description: The request was refused
           content:
