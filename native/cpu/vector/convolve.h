@@ -49,8 +49,9 @@ struct ActiveUnits {
       for (int64_t p = 0; p < pairs; p++) on |= nonZeroBits(loadSome(hidden.row(first + p) + k, hidden.columns - k));
       for (; on; on &= on - 1) units[count++] = k + __builtin_ctz(on);
     }
-    for (int64_t p = 0; p < pairs; p++) {
-      for (int32_t k = 0; k < count; k++) values[p][k] = hidden.row(first + p)[units[k]];
+    for (int32_t k = 0; k < count; k++) {
+      const float* column = hidden.row(first) + units[k];
+      for (int64_t p = 0; p < pairs; p++) values[p][k] = column[p * hidden.columns];
     }
   }
 
@@ -150,10 +151,11 @@ void convolveGradient(const Coupling& op, Matrix gradient, Matrix ofSent, Matrix
         }
         smallProduct<true>({active.values[0], 1, MOST_UNITS}, rowsAt(kernels, stride), active.of(sums, stride), active.count, layout.size, pairs);
         rowDots(rowsAt(kernels, stride), pairs, weights, active.count, layout.size, [&](int64_t p, int64_t k, float dot) {
-          ofHidden.row(first + p)[active.units[k]] += active.values[p][k] != 0 ? dot : 0;
+          ofHidden.row(first + p)[active.units[k]] += dot;
         });
       }
     }
+    for (int64_t i = begin * layout.units; i < end * layout.units; i++) ofHidden.data[i] = op.hidden.data[i] != 0 ? ofHidden.data[i] : 0;
   });
 
   layout.forEachRow([&](int64_t stored, int64_t step, int64_t at) {

@@ -55,6 +55,15 @@ __attribute__((noinline)) void smallProduct(Left left, Right right, Result resul
   }
 }
 
+using Quad = float __attribute__((vector_size(16)));
+
+// Four sums that add up to the vector's.
+INLINE Quad folded(Vec value) {
+  Quad sum{value[0], value[1], value[2], value[3]};
+  UNROLL for (int i = 4; i < LANES; i += 4) sum += Quad{value[i], value[i + 1], value[i + 2], value[i + 3]};
+  return sum;
+}
+
 // take(m, n, left's row m · right's row n), for rows of `depth` values, which are whole vectors.
 template <typename Right, typename Take>
 INLINE void rowDots(RowsAt<false> left, int64_t leftCount, Right right, int64_t rightCount, int64_t depth, const Take& take) {
@@ -77,13 +86,13 @@ INLINE void rowDots(RowsAt<false> left, int64_t leftCount, Right right, int64_t 
           UNROLL for (int n = 0; n < N; n++) sum[m][n] += factor * values[n];
         }
       }
-      float lanes[M * N][LANES];
-      UNROLL for (int i = 0; i < M * N; i++) store(lanes[i], sum[i / N][i % N]);
-      for (int i = 0; i < M * N; i++) {
-        UNROLL for (int half = LANES / 2; half > 0; half /= 2) {
-          UNROLL for (int lane = 0; lane < half; lane++) lanes[i][lane] += lanes[i][lane + half];
+      UNROLL for (int n = 0; n < N; n++) {
+        const Quad a = folded(sum[0][n]), b = folded(sum[1][n]), c = folded(sum[2][n]), d = folded(sum[3][n]);
+        const Quad ab = Quad{a[0], b[0], a[1], b[1]} + Quad{a[2], b[2], a[3], b[3]}, cd = Quad{c[0], d[0], c[1], d[1]} + Quad{c[2], d[2], c[3], d[3]};
+        const Quad dots = Quad{ab[0], ab[1], cd[0], cd[1]} + Quad{ab[2], ab[3], cd[2], cd[3]};
+        UNROLL for (int m = 0; m < M; m++) {
+          if (m0 + m < leftCount && n0 + n < rightCount) take(m0 + m, n0 + n, dots[m]);
         }
-        if (m0 + i / N < leftCount && n0 + i % N < rightCount) take(m0 + i / N, n0 + i % N, lanes[i][0]);
       }
     }
   }
