@@ -7,22 +7,33 @@
 
 namespace {
 
-Normalization readNormalization(Argument args) {
-  const Matrix rows = args["rows"].matrix(), scale = args["scale"].matrix();
+// Calls run(the normalisation), in the form for a radial network's 32 units where it is one.
+template <typename Run>
+void withNormalization(Argument args, const Run& run) {
+  const Matrix rows = args["rows"].matrix(), scale = args["scale"].matrix(), shift = args["shift"].matrixLike(scale);
   const int32_t components = args["components"].integer();
   require(scale.rows == 1 && components >= 0 && rows.columns == larger(components, 1) * scale.columns, "rows of the wrong width");
-  return {rows, scale, args["shift"].matrixLike(scale), components};
+  if (components == 0 && rows.columns == 32) run(Normalization<32>{rows, scale, shift, 0});
+  else run(Normalization<0>{rows, scale, shift, components});
+}
+
+template <int Plain>
+void normalizeRows(Argument args, const Normalization<Plain>& layer) {
+  launch(layer.rows.rows, 1, Normalize<Plain>{layer, args["result"].matrixLike(layer.rows)});
+}
+
+template <int Plain>
+void normalizeBack(Argument args, const Normalization<Plain>& layer) {
+  const Matrix rows = layer.rows, ofScale = args["ofScale"].matrix(rows.rows, layer.scale.columns);
+  launch(rows.rows, 1, NormalizeGradient<Plain>{layer, args["gradient"].matrixLike(rows), args["ofRows"].matrixLike(rows), ofScale, args["ofShift"].matrixLike(ofScale)});
 }
 
 void normalize(Argument args) {
-  const Normalization own = readNormalization(args);
-  launch(own.rows.rows, 1, Normalize{own, args["result"].matrixLike(own.rows)});
+  withNormalization(args, [&](const auto& layer) { normalizeRows(args, layer); });
 }
 
 void normalizeGradient(Argument args) {
-  const Normalization own = readNormalization(args);
-  const Matrix ofScale = args["ofScale"].matrix(own.rows.rows, own.scale.columns);
-  launch(own.rows.rows, 1, NormalizeGradient{own, args["gradient"].matrixLike(own.rows), args["ofRows"].matrixLike(own.rows), ofScale, args["ofShift"].matrixLike(ofScale)});
+  withNormalization(args, [&](const auto& layer) { normalizeBack(args, layer); });
 }
 
 std::vector<Matrix> matricesOf(Argument list) {
@@ -35,6 +46,7 @@ EdgeAttention readEdgeAttention(Argument args) {
   EdgeAttention own{{}, {}, static_cast<int32_t>(messages.size()), static_cast<int32_t>(queries.size()), static_cast<int32_t>(queries[0].columns),
                     args["incoming"].edges(), args["shares"].matrix()};
   require(own.shares.columns > 0 && own.width % own.shares.columns == 0, "values that are not whole heads");
+  own.channels = own.width / own.shares.columns;
   for (int32_t l = 0; l < own.degrees; l++) {
     own.messages[l] = messages[l];
     require(messages[l].rows == own.shares.rows && messages[l].columns == (2 * l + 1) * own.width * (l < own.keyed ? 2 : 1), "messages of the wrong shape");

@@ -12,16 +12,27 @@ struct EdgeAttention {
   // An edge's source is its row in the messages.
   Edges incoming;
   Matrix shares;
+  // Of one head.
+  int32_t channels;
 
   INLINE float scale() const { return 1 / (keyed * sqrtf(width)); }
 
   // Calls body(degree, place in a message, in the node's queries, in its output) for each of a head's values below `count` degrees.
   template <typename Body>
   INLINE void forEachValue(int64_t v, int32_t h, int32_t count, const Body& body) const {
-    const int32_t channels = width / static_cast<int32_t>(shares.columns);
+    if (channels == 2) forEachValueOf(v, h, count, 2, body);
+    else forEachValueOf(v, h, count, channels, body);
+  }
+
+  // Inlined twice, so that the usual two channels a head are a constant.
+  template <typename Body>
+  INLINE void forEachValueOf(int64_t v, int32_t h, int32_t count, int32_t own, const Body& body) const {
     for (int32_t l = 0; l < count; l++) {
-      for (int32_t b = 0; b <= 2 * l; b++) {
-        for (int32_t c = h * channels; c < (h + 1) * channels; c++) body(l, b * width * (l < keyed ? 2 : 1) + c, (v * (2 * l + 1) + b) * width + c, (l * l + b) * width + c);
+      const int32_t step = l < keyed ? 2 * width : width;
+      int32_t at = h * own, output = l * l * width + at;
+      int64_t query = v * (2 * l + 1) * width + at;
+      for (int32_t b = 0; b <= 2 * l; b++, at += step, query += width, output += width) {
+        for (int32_t c = 0; c < own; c++) body(l, at + c, query + c, output + c);
       }
     }
   }

@@ -17,16 +17,20 @@ INLINE float totalOf(int32_t count, const Value& value) {
   return ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7])) + rest;
 }
 
+// With `Plain`, the rows are that many plain values, which lets a compiler unroll every loop.
+template <int Plain>
 struct Normalization {
-  static constexpr int WORK = 256;
   static constexpr float EPSILON = 1e-5f, SHORTEST = 0x1p-24f;
   Matrix rows, scale, shift;
   // Zero for plain values.
-  int32_t components;
+  int32_t vectorSize;
+
+  INLINE int32_t channels() const { return Plain ? Plain : scale.columns; }
+  INLINE int32_t componentCount() const { return Plain ? 0 : vectorSize; }
 
   // What is normalised: the row itself, or its lengths, which are written to `spare`.
   INLINE const float* valuesOf(int64_t r, float* spare) const {
-    const int32_t width = scale.columns;
+    const int32_t width = channels(), components = componentCount();
     for (int32_t c = 0; components && c < width; c++) {
       float squares = 0;
       for (int32_t b = 0; b < components; b++) squares += rows.row(r)[b * width + c] * rows.row(r)[b * width + c];
@@ -36,7 +40,7 @@ struct Normalization {
   }
 
   INLINE void measure(const float* x, float& mean, float& inverse) const {
-    const int32_t width = scale.columns;
+    const int32_t width = channels();
     const float centre = mean = totalOf(width, [=](int32_t c) { return x[c]; }) / width;
     inverse = 1 / sqrtf(totalOf(width, [=](int32_t c) { return (x[c] - centre) * (x[c] - centre); }) / width + EPSILON);
   }
@@ -47,41 +51,47 @@ struct Normalization {
   }
 };
 
-struct Normalize : Normalization {
+template <int Plain>
+struct Normalize {
+  static constexpr int WORK = 256;
+  Normalization<Plain> layer;
   Matrix result;
 
   INLINE void operator()(int64_t r, int32_t) const {
-    const int32_t width = scale.columns;
+    const int32_t width = layer.channels(), components = layer.componentCount();
     float mean, inverse, *out = result.row(r);
-    const float* x = valuesOf(r, out);
-    measure(x, mean, inverse);
+    const float* x = layer.valuesOf(r, out);
+    layer.measure(x, mean, inverse);
     if (!components) {
-      for (int32_t c = 0; c < width; c++) out[c] = activated((x[c] - mean) * inverse, c);
+      for (int32_t c = 0; c < width; c++) out[c] = layer.activated((x[c] - mean) * inverse, c);
       return;
     }
     for (int32_t c = 0; c < width; c++) {
-      const float gain = activated((x[c] - mean) * inverse, c) / x[c];
-      for (int32_t b = 0; b < components; b++) out[b * width + c] = rows.row(r)[b * width + c] * gain;
+      const float gain = layer.activated((x[c] - mean) * inverse, c) / x[c];
+      for (int32_t b = 0; b < components; b++) out[b * width + c] = layer.rows.row(r)[b * width + c] * gain;
     }
   }
 };
 
 // `ofScale` and `ofShift` get each row's part, for the caller to sum.
-struct NormalizeGradient : Normalization {
+template <int Plain>
+struct NormalizeGradient {
+  static constexpr int WORK = 256;
+  Normalization<Plain> layer;
   Matrix gradient, ofRows, ofScale, ofShift;
 
   INLINE void operator()(int64_t r, int32_t) const {
-    const int32_t width = scale.columns;
+    const int32_t width = layer.channels(), components = layer.componentCount();
     float mean, inverse, *out = ofRows.row(r), *__restrict__ scaled = ofScale.row(r), *__restrict__ shifted = ofShift.row(r);
-    const float *x = valuesOf(r, out), *h = rows.row(r), *g = gradient.row(r), *weights = scale.data;
-    measure(x, mean, inverse);
+    const float *x = layer.valuesOf(r, out), *h = layer.rows.row(r), *g = gradient.row(r), *weights = layer.scale.data;
+    layer.measure(x, mean, inverse);
     for (int32_t c = 0; c < width; c++) shifted[c] = components ? 0 : g[c];
     for (int32_t b = 0; b < components; b++) {
       for (int32_t c = 0; c < width; c++) shifted[c] += g[b * width + c] * h[b * width + c] / x[c];
     }
     for (int32_t c = 0; c < width; c++) {
       const float standard = (x[c] - mean) * inverse;
-      shifted[c] = activated(standard, c) > 0 ? shifted[c] : 0;
+      shifted[c] = layer.activated(standard, c) > 0 ? shifted[c] : 0;
       scaled[c] = shifted[c] * standard;
     }
     const float level = totalOf(width, [=](int32_t c) { return shifted[c] * weights[c]; }) / width;
@@ -91,8 +101,8 @@ struct NormalizeGradient : Normalization {
       return;
     }
     for (int32_t c = 0; c < width; c++) {
-      const float length = x[c], standard = (length - mean) * inverse, gain = activated(standard, c) / length;
-      const float ofLength = length > SHORTEST ? inverse * (shifted[c] * weights[c] - level - standard * slope) - shifted[c] * gain : 0;
+      const float length = x[c], standard = (length - mean) * inverse, gain = layer.activated(standard, c) / length;
+      const float ofLength = length > Normalization<Plain>::SHORTEST ? inverse * (shifted[c] * weights[c] - level - standard * slope) - shifted[c] * gain : 0;
       for (int32_t b = 0; b < components; b++) out[b * width + c] = g[b * width + c] * gain + ofLength * h[b * width + c] / length;
     }
   }

@@ -22,12 +22,16 @@ function coupling(inputDegree: number, inputs: number): Coupling {
   };
 }
 
-const normalization = (components: number): Normalization => ({
-  rows: matrix("rows", ROWS, (components || 1) * INPUTS),
-  scale: matrix("scale", 1, INPUTS),
-  shift: matrix("shift", 1, INPUTS),
-  components,
-});
+/** Plain rows are as wide as a radial network's. */
+function normalization(components: number): Normalization {
+  const width = components ? INPUTS : UNITS;
+  return {
+    rows: matrix("rows", ROWS, (components || 1) * width),
+    scale: matrix("scale", 1, width),
+    shift: matrix("shift", 1, width),
+    components,
+  };
+}
 
 /** Two of three degrees have keys, and one atom has no edge. */
 function attention(): EdgeAttention {
@@ -52,7 +56,7 @@ export const MOLECULE_CASES: Record<keyof (MoleculeKernels & ConvolutionKernels)
   normalizeGradient: {
     run: ({ kernels }) =>
       [0, 3].flatMap((components) =>
-        kernels.normalizeGradient(normalization(components), matrix("gradient", ROWS, (components || 1) * INPUTS)),
+        kernels.normalizeGradient(normalization(components), matrix("gradient", ROWS, components * INPUTS || UNITS)),
       ),
   },
   attendToEdges: { run: ({ kernels }) => Object.values(kernels.attendToEdges(attention())) },
