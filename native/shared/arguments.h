@@ -144,7 +144,7 @@ struct Argument {
     require(couplings > 0 && outputs > 0 && weight.rows == outputs * inputs * couplings && weight.columns == hidden.columns && features.rows % from == 0,
             "radial weights of the wrong shape");
     return {features, hidden, weight, (*this)["basis"].matrix(hidden.rows, couplings * to * from), (*this)["senders"].integers(2 * hidden.rows),
-            from, to, couplings, inputs, outputs};
+            from, to, couplings, inputs, outputs, (*this)["training"].flag()};
   }
 
   Matrix matrixLike(Matrix other) const { return matrix(other.rows, other.columns); }

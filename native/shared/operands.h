@@ -98,6 +98,8 @@ struct Coupling {
   const int32_t* senders;
   // Components of the input and the output degree, the couplings between them, and their channels.
   int32_t from, to, couplings, inputs, outputs;
+  // Allows a result that depends, in its rounding, on the other pairs.
+  bool training;
   // Of the basis, for a pair's second edge, whose offset is the negative of the first's.
   INLINE float mirror(int32_t f) const { return ((from + to) / 2 - couplings + f) % 2 ? -1 : 1; }
 };

@@ -1,12 +1,9 @@
 // The SE(3) convolution, one coupling f and one tile of pairs at a time. The tile's radial kernels are made, used by
 // both of each pair's edges and dropped without leaving the cache; the gradient makes them again.
-// Pairs come sorted by kind and length, so a tile's ReLUs are off together, and about half the units are skipped.
 #pragma once
-#include "cpu/vector/small_product.h"
+#include "cpu/vector/radial_tile.h"
 
 namespace {
-
-constexpr int64_t TILE_PAIRS = 24, MOST_UNITS = 64;
 
 // [f][unit][row][padded columns], where the rows are the input channels, or with `byOutput` the output channels.
 struct RadialLayout {
@@ -36,26 +33,6 @@ struct RadialLayout {
     forEachRow([&](int64_t stored, int64_t step, int64_t at) { transposeRows(op.weight.data + stored, step, packed + at, stride, columns, units); });
     return packed;
   }
-};
-
-// The hidden units that are on for any of a tile's pairs, and their values.
-struct ActiveUnits {
-  int32_t count = 0, units[MOST_UNITS];
-  float values[TILE_PAIRS][MOST_UNITS];
-
-  INLINE ActiveUnits(Matrix hidden, int64_t first, int64_t pairs) {
-    for (int64_t k = 0; k < hidden.columns; k += LANES) {
-      uint32_t on = 0;
-      for (int64_t p = 0; p < pairs; p++) on |= nonZeroBits(loadSome(hidden.row(first + p) + k, hidden.columns - k));
-      for (; on; on &= on - 1) units[count++] = k + __builtin_ctz(on);
-    }
-    for (int32_t k = 0; k < count; k++) {
-      const float* column = hidden.row(first) + units[k];
-      for (int64_t p = 0; p < pairs; p++) values[p][k] = column[p * hidden.columns];
-    }
-  }
-
-  INLINE RowsAt<true> of(const float* rows, int64_t stride) const { return {const_cast<float*>(rows), stride, units}; }
 };
 
 INLINE RowsAt<false> paddedFeatures(const Coupling& op) {
@@ -94,13 +71,13 @@ void convolve(const Coupling& op, Matrix messages, bool add) {
   parallelRanges(op.hidden.rows, 4 * TILE_PAIRS, [&](int64_t begin, int64_t end) {
     float* kernels = scratch<float>(Slot::result, TILE_PAIRS * layout.stride);
     float* rotated = scratch<float>(Slot::left, 2 * op.to * (features.stride + layout.width));
+    const RadialTile* tiles = radialTiles(op, begin, end);
     if (!add) zero(messages.row(2 * begin), 2 * (end - begin) * messages.columns);
     for (int32_t f = 0; f < op.couplings; f++) {
       for (int64_t first = begin; first < end; first += TILE_PAIRS) {
-        const int64_t pairs = smaller(TILE_PAIRS, end - first);
-        const ActiveUnits active(op.hidden, first, pairs);
-        smallProduct<false>({active.values[0], MOST_UNITS, 1}, active.of(packed + f * layout.couplingSize, layout.stride), rowsAt(kernels, layout.stride),
-                            pairs, layout.size, active.count);
+        const RadialTile& tile = tiles[(first - begin) / TILE_PAIRS];
+        const int64_t pairs = tile.pairs;
+        tile.expand(packed + f * layout.couplingSize, rowsAt(kernels, layout.stride), layout.size);
         for (int64_t p = 0; p < pairs; p++) {
           rotate(op, features, first + p, f, rotated);
           addProduct({rotated, features.stride, 1}, kernels + p * layout.stride, messages.row(2 * (first + p)), 2 * op.to, op.outputs, op.inputs, 1,
@@ -126,16 +103,17 @@ void convolveGradient(const Coupling& op, Matrix gradient, Matrix ofSent, Matrix
     float* kernels = scratch<float>(Slot::result, TILE_PAIRS * stride);
     float* rotated = scratch<float>(Slot::left, (2 * rows + op.from) * width);
     float *ofRotated = rotated + rows * width, *spare = ofRotated + rows * width;
+    const RadialTile* tiles = radialTiles(op, begin, end);
     zero(ofSent.row(2 * begin), 2 * (end - begin) * ofSent.columns);
     zero(ofHidden.row(begin), (end - begin) * ofHidden.columns);
     for (int32_t f = 0; f < op.couplings; f++) {
       float* sums = partials + chunk * layout.total() + f * layout.couplingSize;
       zero(sums, layout.couplingSize);
       for (int64_t first = begin; first < end; first += TILE_PAIRS) {
-        const int64_t pairs = smaller(TILE_PAIRS, end - first);
-        const ActiveUnits active(op.hidden, first, pairs);
-        const RowsAt<true> weights = active.of(packed + f * layout.couplingSize, stride);
-        smallProduct<false>({active.values[0], MOST_UNITS, 1}, weights, rowsAt(kernels, stride), pairs, layout.size, active.count);
+        const RadialTile& tile = tiles[(first - begin) / TILE_PAIRS];
+        const int64_t pairs = tile.pairs;
+        const float* weights = packed + f * layout.couplingSize;
+        tile.expand(weights, rowsAt(kernels, stride), layout.size);
         for (int64_t p = 0; p < pairs; p++) {
           const int64_t pair = first + p;
           const float* upstream = gradient.row(2 * pair);
@@ -149,9 +127,9 @@ void convolveGradient(const Coupling& op, Matrix gradient, Matrix ofSent, Matrix
           rotate(op, features, pair, f, rotated);
           smallProduct<false>({upstream, 1, op.outputs}, rowsAt(rotated, width), kernel, op.outputs, width, rows);
         }
-        smallProduct<true>({active.values[0], 1, MOST_UNITS}, rowsAt(kernels, stride), active.of(sums, stride), active.count, layout.size, pairs);
-        rowDots(rowsAt(kernels, stride), pairs, weights, active.count, layout.size, [&](int64_t p, int64_t k, float dot) {
-          ofHidden.row(first + p)[active.units[k]] += dot;
+        tile.collect(rowsAt(kernels, stride), sums, layout.size);
+        rowDots(rowsAt(kernels, stride), pairs, tile.of(weights, stride), tile.count, layout.size, [&](int64_t p, int64_t k, float dot) {
+          ofHidden.row(first + p)[tile.units[k]] += dot;
         });
       }
     }

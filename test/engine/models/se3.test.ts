@@ -182,6 +182,39 @@ onEveryBackend(
       }),
     );
 
+    it(
+      "trains on a tile of low rank as on any other",
+      tidily(() => {
+        const [draws, pairs] = [new Draws(), 60];
+        // Linear in one length, with kinks.
+        const [levels, slopes] = [draws.floats(32), draws.floats(32)];
+        const values = new Float32Array(pairs * 32).map((_, i) =>
+          Math.max(0, levels[i % 32] + (slopes[i % 32] * (i >> 5)) / 200),
+        );
+        const shared = {
+          inputDegree: 0,
+          outputDegree: 0,
+          basis: draws.tensor(pairs, 1),
+          senders: draws.integers(2 * pairs, 9),
+        };
+        const part = {
+          ...shared,
+          hidden: tf.tensor(values, [pairs, 32]),
+          features: draws.tensor(9, 24),
+          weight: draws.tensor(24 * 24, 32),
+        };
+        const gradient = draws.tensor(2 * pairs, 24);
+        const resultsOf = (own: typeof reference) =>
+          [own.convolve([part]), ...own.convolveGradient(part, gradient)].map((result) => result.dataSync());
+        let got: ArrayLike<number>[] = [];
+        backpropagate([], { kind: "absolute", values: Float32Array.of(0), share: 1 }, () => {
+          got = resultsOf(kernels());
+          return tf.tensor([[0]]);
+        });
+        for (const [i, result] of resultsOf(reference).entries()) expectClose(got[i], result, `result ${i}`);
+      }),
+    );
+
     it("has the published number of parameters", () => {
       const params = new Params(0);
       se3Transformer({ ...SMALL, layers: 7, degrees: 4, channels: 32, heads: 8, channelsDiv: 2 }, SHAPE, params);

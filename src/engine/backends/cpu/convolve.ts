@@ -1,10 +1,12 @@
 import type { Addon } from "../../native/binding.js";
+import { isRecording } from "../../ops/tape.js";
 import { type ConvolutionKernels, type Coupling, couplingSizes } from "../equivariant.js";
 import type { NativeStorage } from "../native-storage.js";
 
 export function convolutionKernels(addon: Addon, storage: NativeStorage): ConvolutionKernels {
   const operandsOf = (part: Coupling): object => ({
     ...part,
+    training: isRecording(),
     features: storage.matrix(part.features),
     hidden: storage.matrix(part.hidden),
     weight: storage.matrix(part.weight),
