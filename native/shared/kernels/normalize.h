@@ -20,7 +20,7 @@ INLINE float totalOf(int32_t count, const Value& value) {
 // With `Plain`, the rows are that many plain values, which lets a compiler unroll every loop.
 template <int Plain>
 struct Normalization {
-  static constexpr float EPSILON = 1e-5f, SHORTEST = 0x1p-24f;
+  static constexpr float EPSILON = 1e-5f, SHORTEST = 0x1p-24f, AIMLESS = 0x1p-10f;
   Matrix rows, scale, shift;
   // Zero for plain values.
   int32_t vectorSize;
@@ -34,10 +34,13 @@ struct Normalization {
     for (int32_t c = 0; components && c < width; c++) {
       float squares = 0;
       for (int32_t b = 0; b < components; b++) squares += rows.row(r)[b * width + c] * rows.row(r)[b * width + c];
-      spare[c] = sqrtf(squares) < SHORTEST ? SHORTEST : sqrtf(squares);
+      spare[c] = sqrtf(squares) < (components > 1 ? AIMLESS : SHORTEST) ? SHORTEST : sqrtf(squares);
     }
     return components ? spare : rows.row(r);
   }
+
+  // What turns a vector of this length into its direction.
+  INLINE float unit(float length) const { return componentCount() > 1 && length == SHORTEST ? 0 : 1 / length; }
 
   INLINE void measure(const float* x, float& mean, float& inverse) const {
     const int32_t width = channels();
@@ -67,7 +70,7 @@ struct Normalize {
       return;
     }
     for (int32_t c = 0; c < width; c++) {
-      const float gain = layer.activated((x[c] - mean) * inverse, c) / x[c];
+      const float gain = layer.activated((x[c] - mean) * inverse, c) * layer.unit(x[c]);
       for (int32_t b = 0; b < components; b++) out[b * width + c] = layer.rows.row(r)[b * width + c] * gain;
     }
   }
@@ -87,7 +90,7 @@ struct NormalizeGradient {
     layer.measure(x, mean, inverse);
     for (int32_t c = 0; c < width; c++) shifted[c] = components ? 0 : g[c];
     for (int32_t b = 0; b < components; b++) {
-      for (int32_t c = 0; c < width; c++) shifted[c] += g[b * width + c] * h[b * width + c] / x[c];
+      for (int32_t c = 0; c < width; c++) shifted[c] += g[b * width + c] * h[b * width + c] * layer.unit(x[c]);
     }
     for (int32_t c = 0; c < width; c++) {
       const float standard = (x[c] - mean) * inverse;
@@ -101,9 +104,9 @@ struct NormalizeGradient {
       return;
     }
     for (int32_t c = 0; c < width; c++) {
-      const float length = x[c], standard = (length - mean) * inverse, gain = layer.activated(standard, c) / length;
-      const float ofLength = length > Normalization<Plain>::SHORTEST ? inverse * (shifted[c] * weights[c] - level - standard * slope) - shifted[c] * gain : 0;
-      for (int32_t b = 0; b < components; b++) out[b * width + c] = g[b * width + c] * gain + ofLength * h[b * width + c] / length;
+      const float length = x[c], standard = (length - mean) * inverse, gain = layer.activated(standard, c) * layer.unit(length);
+      const float ofLength = length > Normalization<Plain>::SHORTEST ? inverse * (shifted[c] * weights[c] - level - standard * slope) - shifted[c] * gain : 0, turn = ofLength / length;
+      for (int32_t b = 0; b < components; b++) out[b * width + c] = g[b * width + c] * gain + turn * h[b * width + c];
     }
   }
 };

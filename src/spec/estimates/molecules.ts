@@ -59,7 +59,7 @@ export function moleculeBytes(
   }
   const { layers, degrees, channels, channelsDiv } = model;
   // The degrees have degrees² components together, and as many pairs of them have a radial network.
-  const ofPair = degrees ** 2 * ((4 * channels) / channelsDiv + 2 * RADIAL_WIDTH);
+  const ofPair = degrees ** 2 * ((2 * channels) / channelsDiv + 4 * RADIAL_WIDTH);
   const ofAtom = 4 * degrees ** 2 * channels;
   return {
     weights: 4 * se3Weights(model),

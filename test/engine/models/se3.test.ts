@@ -158,6 +158,36 @@ onEveryBackend(
     );
 
     it(
+      "ignores the pose of a symmetric molecule, whose centre has only rounding for vectors",
+      tidily(() => {
+        const params = new Params(1);
+        const model = se3Transformer(SMALL, SHAPE, params);
+        for (const [name, variable] of params.variables)
+          if (name.endsWith("group_norm.bias")) variable.assign(tf.tensor(Array(12).fill(0.5)));
+        const corners = [
+          [0, 0, 0],
+          [1, 1, 1],
+          [1, -1, -1],
+          [-1, 1, -1],
+          [-1, -1, 1],
+        ].map((corner) => corner.map((value) => 0.63 * value));
+        const methane = (pose: (point: number[]) => number[]) =>
+          model({
+            starts: Int32Array.of(0, 5),
+            atomFeatures: Float32Array.from(corners.flatMap((_, v) => (v ? [1, 0, 0, 0, 0, 1] : [0, 1, 0, 0, 0, 6]))),
+            positions: Float32Array.from(corners.flatMap(pose)),
+            pairs: Int32Array.of(0, 1, 0, 2, 0, 3, 0, 4),
+            pairFeatures: new Float32Array(16).map((_, i) => Number(i % 4 === 0)),
+          }).embeddings;
+        expectClose(
+          methane(([x, y, z]) => [(2 * x - y + 2 * z) / 3 + 5, (2 * x + 2 * y - z) / 3 - 2, (2 * y + 2 * z - x) / 3]),
+          methane((point) => point),
+        );
+        params.dispose();
+      }),
+    );
+
+    it(
       "convolves many pairs, in chunks",
       tidily(() => {
         const [draws, pairs] = [new Draws(), 1100];

@@ -4,6 +4,8 @@ import type { Kernels } from "../../backends/kernels.js";
 import { valuesOf, widthOf } from "./values.js";
 
 const [EPSILON, SHORTEST] = [1e-5, 2 ** -24];
+/** A shorter vector counts as zero. At a symmetric centre it is only rounding, whose direction would depend on the pose. */
+const AIMLESS = 2 ** -10;
 
 const meanOf = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
 
@@ -23,14 +25,20 @@ function forEachRow({ rows, scale, shift, components }: Normalization, visit: (r
     const places = Array.from(weights, (_, c) =>
       Array.from({ length: components || 1 }, (_, b) => r * widthOf(rows) + b * weights.length + c),
     );
-    const x = places.map((own) =>
-      components ? Math.max(SHORTEST, Math.hypot(...own.map((at) => values[at]))) : values[own[0]],
-    );
+    const lengths = places.map((own) => Math.hypot(...own.map((at) => values[at])));
+    const aimless = lengths.map((length) => components > 1 && length < AIMLESS);
+    const x = places.map((own, c) => (components ? Math.max(SHORTEST, aimless[c] ? 0 : lengths[c]) : values[own[0]]));
     const mean = meanOf(x);
     const inverse = 1 / Math.sqrt(meanOf(x.map((value) => (value - mean) ** 2)) + EPSILON);
     const standard = x.map((value) => (value - mean) * inverse);
     visit(
-      { places, x, standard, inverse, y: standard.map((value, c) => Math.max(0, value * weights[c] + biases[c])) },
+      {
+        places,
+        x,
+        standard,
+        inverse,
+        y: standard.map((value, c) => (aimless[c] ? 0 : Math.max(0, value * weights[c] + biases[c]))),
+      },
       r,
     );
   }
