@@ -7,7 +7,7 @@ import { type Entry, readEntries } from "../molecules/entry.js";
 import { joinProperties } from "../molecules/join.js";
 import { readNpzEntries } from "../molecules/npz.js";
 import { addAtomisation } from "../molecules/qm9.js";
-import { writeStructures } from "../molecules/structures.js";
+import { bondlessWarnings, writeStructures } from "../molecules/structures.js";
 import { moleculeValues } from "../molecules/values.js";
 import { counted, listed, quoted, refusal } from "../refusals.js";
 import { StringTable, storeIds } from "../store/string-table.js";
@@ -76,6 +76,7 @@ export async function importMolecules(
     warnings.push(`${file.name} has QM9's columns, so U0_atom, U_atom, H_atom and G_atom are added, in ${unit}.`);
   const ids = storeIds(draft, assignIds(context, file, kept));
   const { stored: structures, report: molecules } = writeStructures(draft, kept);
+  context.warnings.push(...bondlessWarnings(kept));
   if (molecules.withoutGeometry > 0) {
     warnings.push(
       `${file.name} has ${counted(molecules.withoutGeometry, "molecule")} without a 3D structure, which only ` +

@@ -9,7 +9,8 @@ import { Table } from "../tables/table.js";
 import { ValueWriter } from "../tables/values.js";
 import type { Entry } from "./entry.js";
 
-const USUAL_KEY = /^((mol|molecule|compound)?[\s_-]?(id|name)|title|key|molecule|compound)$/i;
+const PLAIN_KEY = /^((mol|molecule|compound)?[\s_-]?(id|name)|title|key|molecule|compound)$/i;
+const isUsualKey = (name: string): boolean => PLAIN_KEY.test(name) || /[_ ]id$|^cid$/i.test(name);
 
 /** A row that cannot be read keeps its place, without cells. */
 interface PropertyRow {
@@ -43,12 +44,8 @@ function keysOf(names: string[], rows: PropertyRow[], entries: Entry[]): (cell: 
   };
 }
 
-function findKey(
-  { names, file, headerLine }: Table,
-  rows: PropertyRow[],
-  entries: Entry[],
-  given?: string,
-): Key | undefined {
+function findKey(table: Table, rows: PropertyRow[], entries: Entry[], given?: string): Key | undefined {
+  const { names, file, headerLine } = table;
   const refuse = (detail: string): Error => refusal("invalid-header", { file: file.name, line: headerLine, detail });
   if (given !== undefined && !names.includes(given)) {
     const nearest = quoted(nearestName(given, names) ?? "");
@@ -56,20 +53,30 @@ function findKey(
   }
   const keyAt = keysOf(names, rows, entries);
   const best = (cells: number[]): Key | undefined => cells.map(keyAt).sort((a, b) => b.matches - a.matches)[0];
-  const cells = [...names.keys()];
-  const named = best(
-    cells.filter((cell) => (given === undefined ? USUAL_KEY.test(names[cell]) : names[cell] === given)),
-  );
+  const cells = [...names.keys()].filter((cell) => given !== undefined || !table.isUnnamed(cell));
+  const named = best(cells.filter((cell) => (given === undefined ? isUsualKey(names[cell]) : names[cell] === given)));
   if (named?.matches) return named;
   // Under any other header, a key names most of the molecules or of the rows.
   const other = given === undefined ? best(cells) : undefined;
-  if (other && 2 * other.matches > Math.min(rows.length, entries.length)) return other;
+  // Whole numbers match by chance, so they do not overrule a usual header.
+  const byChance = named && other && rows.every(({ cells }) => !cells || /^\d*$/.test(cells[other.cell]));
+  if (other && !byChance && 2 * other.matches > Math.min(rows.length, entries.length)) return other;
   if (named || other?.matches) {
     const column = quoted(names[(named ?? other)?.cell ?? 0]);
     const titles = listed(entries.slice(0, 3).map(({ id }) => id));
     throw refuse(
       `${column} matches ${named ? "none" : "few"} of the molecules, which have titles such as ${titles}. Name the ` +
         "column of titles in options.properties.key, or remove this one to join by position.",
+    );
+  }
+  for (const cell of names.keys()) {
+    if (!table.isUnnamed(cell) || keyAt(cell).matches === 0) continue;
+    const follows = (value: (row: number) => string | undefined): boolean =>
+      rows.every(({ cells }, row) => !cells || cells[cell] === value(row));
+    if (follows(String) || follows((row) => entries[row]?.id)) continue;
+    throw refuse(
+      `Column ${cell + 1} has no header, and may hold titles in another order. Give it a header such as "id", or ` +
+        "remove it to join by position.",
     );
   }
   if (rows.length === entries.length) return undefined;
@@ -84,7 +91,7 @@ async function readRows(context: ImportContext, table: Table, ledger: RowLedger)
   const { key, ignore = [], types = {} } = context.options.properties ?? {};
   const columns = table.names
     .map((name, cell) => ({ name, cell, type: types[name] }))
-    .filter(({ name }) => name !== key && !USUAL_KEY.test(name) && !ignore.includes(name));
+    .filter(({ name }) => name !== key && !PLAIN_KEY.test(name) && !ignore.includes(name));
   const checker = new ValueWriter(context, table.file.name, await surveyColumns(table, columns, []));
   const rows: PropertyRow[] = [];
   await table.rows(
@@ -110,6 +117,12 @@ export async function joinProperties(context: ImportContext, file: InputFile, en
   if (options.invalidRows !== "skip") ledger.close();
   const key = findKey(table, rows, entries, options.properties?.key);
   if (!key) warnings.push(`${file.name} has no column of titles, so its rows are joined to the molecules by position.`);
+  else if (options.properties?.key === undefined && !PLAIN_KEY.test(table.names[key.cell])) {
+    warnings.push(
+      `${file.name} is joined by ${quoted(table.names[key.cell])}, which was guessed to be its key. Name the key in ` +
+        "options.properties.key, or remove this column to join by position.",
+    );
+  }
   const columns = [...table.names.entries()].filter(([cell]) => cell !== key?.cell && !table.isUnnamed(cell));
   const replaced = columns.map(([, name]) => name).filter((name) => entries.some(({ values }) => name in values));
   if (replaced.length > 0) warnings.push(`${file.name} replaces the molecules' own ${listed(replaced)}.`);

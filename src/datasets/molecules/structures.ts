@@ -1,9 +1,19 @@
 import { elementSymbol } from "../../engine/graph/elements.js";
 import { geometryFault } from "../../engine/graph/geometry.js";
 import type { MoleculesReport } from "../../spec/report.js";
+import { listed } from "../refusals.js";
 import type { Draft } from "../store/draft.js";
 import type { StoredStructures } from "../store/manifest.js";
 import type { Entry } from "./entry.js";
+
+export function bondlessWarnings(entries: Entry[]): string[] {
+  const bondless = entries.filter(({ molecule }) => molecule?.bonds.length === 0 && molecule.elements.length > 1);
+  if (bondless.length === 0) return [];
+  return [
+    `There are several atoms and no bonds in ${listed(bondless.map(({ id }) => id))}. Unless they are separate ions ` +
+      "or atoms, list the bonds, or give 3D coordinates in ångström.",
+  ];
+}
 
 /** Stores the atoms and bonds of the entries, end to end. */
 export function writeStructures(draft: Draft, entries: Entry[]): { stored: StoredStructures; report: MoleculesReport } {

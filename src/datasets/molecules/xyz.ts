@@ -14,6 +14,8 @@ import {
 } from "./record.js";
 
 const PAIR = /([^\s="]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|\{([^}]*)\}|(\S+))/g;
+/** One word of atoms, bonds, branches and ring numbers. "N=3" is a pair. */
+const SMILES = /^(?![A-Za-z]+=[-\d.]+$)(?:Cl|Br|[BCNOPSFIbcnops*]|\[[^\]=]+\]|[-=#:/\\().%\d])+$/;
 const TITLE_KEYS = ["id", "name", "title", "mol_id"];
 /** Frequencies, SMILES and InChI follow the atoms in QM9's files. */
 const QM9_TRAILER = 3;
@@ -47,13 +49,15 @@ function readComment(text: string): Comment {
     const values = Object.fromEntries(QM9_COLUMNS.map((name, i) => [name, plainExponent(numbers[i])]));
     return { ...comment, title: `gdb_${index}`, values, trailer: QM9_TRAILER };
   }
-  for (const [, name, inQuotes, inBraces, bare] of text.matchAll(PAIR)) {
+  const smiles = SMILES.test(tag) && tag.includes("=") && !tag.endsWith("=") ? tag : "";
+  const rest = text.trimStart().slice(smiles.length);
+  for (const [, name, inQuotes, inBraces, bare] of rest.matchAll(PAIR)) {
     const [key, value] = [name.toLowerCase(), inQuotes ?? inBraces ?? bare];
     if (key === "properties") comment.columns = atomColumns(value);
     else if (TITLE_KEYS.includes(key) && !comment.title) comment.title = value.trim();
     else if (key !== "pbc") comment.values[name] = plainExponent(value);
   }
-  comment.title ||= text.replace(PAIR, "").trim();
+  comment.title ||= (smiles + rest.replace(PAIR, "")).trim();
   return comment;
 }
 

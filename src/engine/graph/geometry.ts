@@ -14,6 +14,12 @@ const TETRAHEDRAL = [5, 6, 7, 14];
 const VALENCES: Record<number, number> = { 6: 4, 7: 3, 8: 2, 15: 3, 16: 2 };
 /** A bond this much shorter than its atoms' radii may be double, or triple. */
 const SHORTENED = [0.965, 0.85];
+/** Ratios of length to radii that are this close count as equal. */
+const SAME_RATIO = 1e-4;
+/** How many bonds away a substituent can settle a tie. */
+const TIE_REACH = 8;
+/** In degrees: halfway between a trigonal atom and a linear one. */
+const NEARLY_LINEAR = 150;
 
 type Vector = [number, number, number];
 type Pair = [a: number, b: number, length: number];
@@ -59,6 +65,7 @@ function signOfDrawing({ elements, positions, bonds: given }: Molecule): string 
   const bonds = given.length > 0 ? given : inferBonds(elements, positions);
   const arms = Array.from(elements, (): Vector[] => []);
   const unsaturated = new Set<number>();
+  const fullLength = new Set<number>();
   const skeleton = !elements.includes(HYDROGEN);
   for (let at = 0; at < bonds.length; at += 3) {
     const [a, b, order] = bonds.subarray(at, at + 3);
@@ -68,7 +75,10 @@ function signOfDrawing({ elements, positions, bonds: given }: Molecule): string 
     if (order > 1) unsaturated.add(a).add(b);
     if (elements[a] !== CARBON && elements[b] !== CARBON) continue;
     const ratio = norm(arm) / radii(elements, a, b);
+    if (ratio >= SHORTENED[0]) fullLength.add(a).add(b);
     const organic = Math.max(elements[a], elements[b]) <= 9;
+    // Drawings give every bond one length, so a single short bond only counts between light atoms.
+    if (organic && ratio < SHORTENED[0]) unsaturated.add(a).add(b);
     if (organic && (ratio < 0.7 || ratio > 1.35)) {
       return `the bond of atoms ${a + 1} and ${b + 1} is ${norm(arm).toFixed(2)} Å long`;
     }
@@ -77,8 +87,11 @@ function signOfDrawing({ elements, positions, bonds: given }: Molecule): string 
     const name = `atom ${atom + 1} (${elementSymbol(elements[atom])})`;
     if (around.length >= 4 && TETRAHEDRAL.includes(elements[atom])) return `${name} has its four bonds in one plane`;
     if (!skeleton || elements[atom] !== CARBON || unsaturated.has(atom) || around.length < 2) continue;
+    // Short bonds or a straight line mean an unsaturated carbon, whatever orders are written.
+    if (!fullLength.has(atom)) continue;
     // With hydrogens left out, a real chain can be flat, but it bends at about 112° and not at a drawing's 120°.
     const cosine = dot(around[0], around[1]) / (norm(around[0]) * norm(around[1]));
+    if (around.length === 2 && cosine < Math.cos((NEARLY_LINEAR * Math.PI) / 180)) continue;
     if (around.length === 3 || cosine < Math.cos((118 * Math.PI) / 180)) return `${name} is not tetrahedral`;
   }
   return undefined;
@@ -95,6 +108,40 @@ export function geometryFault(molecule: Molecule): string | undefined {
   return sign && `it is a 2D drawing: it is flat, and ${sign}`;
 }
 
+/** Ranks atoms by their elements and those around them, which neither pose nor numbering changes. */
+function atomRanks(elements: Uint8Array, pairs: Pair[]): number[] {
+  let ranks = [...elements];
+  for (let round = 0; round < TIE_REACH; round++) {
+    const around = ranks.map((): number[] => []);
+    for (const [a, b] of pairs) {
+      around[a].push(ranks[b]);
+      around[b].push(ranks[a]);
+    }
+    const labels = ranks.map((rank, atom) => `${rank}:${around[atom].sort()}`);
+    const places = new Map([...new Set(labels)].sort().map((label, place) => [label, place]));
+    ranks = labels.map((label) => places.get(label) ?? 0);
+  }
+  return ranks;
+}
+
+/** Sorts bonds by ratio, and equal ones by their atoms' ranks. */
+function shortestFirst(elements: Uint8Array, pairs: Pair[], ratios: number[], bonds: number[]): number[] {
+  bonds.sort((i, j) => ratios[i] - ratios[j]);
+  // Each is rounded down to a near-equal one: on a fixed grid, noise could still cross a step.
+  const rounded = [...ratios];
+  for (let at = 1; at < bonds.length; at++) {
+    if (ratios[bonds[at]] - ratios[bonds[at - 1]] < SAME_RATIO) rounded[bonds[at]] = rounded[bonds[at - 1]];
+  }
+  let ranks: number[] | undefined;
+  const end = (i: number, pick: (a: number, b: number) => number): number => {
+    ranks ??= atomRanks(elements, pairs);
+    return pick(ranks[pairs[i][0]], ranks[pairs[i][1]]);
+  };
+  return bonds.sort(
+    (i, j) => rounded[i] - rounded[j] || end(i, Math.min) - end(j, Math.min) || end(i, Math.max) - end(j, Math.max),
+  );
+}
+
 /** Raises the orders of short bonds between atoms with valence to spare. Rings come out in a Kekulé form. */
 function bondOrders(elements: Uint8Array, pairs: Pair[]): number[] {
   const spare = Array.from(elements, (element) => VALENCES[element] ?? 0);
@@ -103,7 +150,7 @@ function bondOrders(elements: Uint8Array, pairs: Pair[]): number[] {
   const ratios = pairs.map(([a, b, length]) => length / radii(elements, a, b));
   const canRise = (i: number): boolean =>
     spare[pairs[i][0]] > 0 && spare[pairs[i][1]] > 0 && ratios[i] < (SHORTENED[orders[i] - 1] ?? 0);
-  let open = [...pairs.keys()].filter(canRise).sort((i, j) => ratios[i] - ratios[j]);
+  let open = shortestFirst(elements, pairs, ratios, [...pairs.keys()].filter(canRise));
   while (open.length > 0) {
     const choices = new Int32Array(elements.length);
     for (const i of open) for (const atom of [pairs[i][0], pairs[i][1]]) choices[atom]++;

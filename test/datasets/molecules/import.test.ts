@@ -101,7 +101,8 @@ describe("M1: properties", () => {
 });
 
 it("stores structures, splits and an id for each molecule", async () => {
-  const data = await imported({ molecules: sdf("a", { split: "test" }) + sdf("a", {}, 3, 2) + sdf("a#2") });
+  const drawn = sdf("a", {}, 3, 2).replace("3.0000    0.0000", "2.2500    1.2990");
+  const data = await imported({ molecules: sdf("a", { split: "test" }) + drawn + sdf("a#2") });
   expect(data).toMatchObject({ kind: "molecules", counts: { molecules: 3, atoms: 7, bonds: 4 } });
   expect(idsOf(data)).toEqual(["a", "a#3", "a#2"]);
   expect(splitOf(data).map(Boolean)).toEqual([true, false, false]);
@@ -151,5 +152,41 @@ describe.skipIf(!fs.existsSync(QM9))("QM9 (needs the shared data)", () => {
     expect((await importSource({ catalog: "qm9" })).report.nodeTypes[0]).toMatchObject({ count: 500, label: "homo" });
     vi.stubEnv("NODEWISE_QM9_URL", `${base}/gone`);
     await expect(importSource({ catalog: "qm9" })).rejects.toThrow("status 404");
+  });
+});
+
+describe("guesses", () => {
+  const molecules = ["1", "2", "3", "4"].map((title) => sdf(title)).join("");
+
+  it("never take an unnamed column as the key", async () => {
+    const data = await imported({ molecules, properties: lines(",y / 0,5 / 1,6 / 2,7 / 3,8") });
+    expect(column(data, "y")).toEqual([5, 6, 7, 8]);
+    const shuffled = await refused({ molecules, properties: lines(",y / 4,5 / 3,6 / 2,7 / 1,8") });
+    expect(shuffled.message).toContain("has no header");
+  });
+
+  it("warn of a guessed key", async () => {
+    const data = await imported({ molecules, properties: lines("rings,y / 4,5 / 3,6 / 2,7 / 1,8") });
+    expect(data.warnings.join()).toContain('"rings", which was guessed');
+  });
+
+  it.each(["chembl_id", "cid"])("refuse a %s that matches no title", async (key) => {
+    const { message } = await refused({ molecules, properties: lines(`${key},y / a,1 / b,2 / c,3 / d,4`) });
+    expect(message).toContain("matches none");
+  });
+
+  it("infer the bonds that an SDF leaves out, and warn where there are none", async () => {
+    const text = sdf("near", {}, 2, 0) + sdf("far", {}, 2, 0).replace("1.5000", "9.0000") + sdf("one", {}, 1, 0);
+    expect((await records(text)).map(({ molecule }) => molecule?.bonds.length)).toEqual([3, 0, 0]);
+    expect((await imported({ molecules: text })).warnings.join()).toContain('no bonds in "far".');
+  });
+
+  it.each([
+    ["CC(=O)O", "CC(=O)O", {}],
+    ["C=C e=-1", "C=C", { e: "-1" }],
+    ["N=3", "molecule-1", { N: "3" }],
+  ])("tell SMILES from pairs in %s", async (comment, id, values) => {
+    const [record] = await records(`1\n${comment}\nH 0 0 0\n`);
+    expect([record.id, record.values]).toEqual([id, values]);
   });
 });

@@ -38,6 +38,7 @@ it.each([
   ],
   ["benzene", "CCCCCCHHHHHH", BENZENE, /^fine/],
   ["butane's real skeleton", "CCCC", zigzag(1.27, 0.85), /^fine/],
+  ["toluene's skeleton", "CCCCCCC", [...ring(1.39), [2.9, 0, 0]], /^fine/],
   ["drawn butane", "CCCC", zigzag(1.299, 0.75), /2D drawing/],
   [
     "drawn methane",
@@ -77,4 +78,30 @@ it("infers bond orders", () => {
   ]).toEqual([0, 1, 1, 1, 2, 3]);
   const orders = molecule("CCCCCCHHHHHH", BENZENE).bonds.filter((_, i) => i % 3 === 2);
   expect(orders.sort().join("")).toBe("111111111222");
+});
+
+it("gives o-difluorobenzene one Kekulé form in any pose and numbering", () => {
+  let places = [...ring(1.39), ...ring(2.74).slice(0, 2), ...ring(2.48).slice(2)];
+  const forms = new Set<number>();
+  for (let shift = 0; shift < 24; shift++, places = places.map(turned)) {
+    const atoms = places.map((_, i) => (i + shift) % 12);
+    const { bonds } = molecule(
+      atoms.map((i) => "CCCCCCFFHHHH"[i]).join(""),
+      atoms.map((i) => places[i]),
+    );
+    for (let at = 0; at < bonds.length; at += 3)
+      if (atoms[bonds[at]] + atoms[bonds[at + 1]] === 1) forms.add(bonds[at + 2]);
+  }
+  expect(forms.size).toBe(1);
+});
+
+it.each([
+  ["CO2", 8, 1.16, 180],
+  ["CSe2", 34, 1.69, 180],
+  ["an amidine's skeleton", 7, 1.32, 125],
+])("M4: accepts %s written with single bonds", (_, element, length, degrees) => {
+  const angle = (degrees * Math.PI) / 180;
+  const positions = Float32Array.of(0, 0, 0, length, 0, 0, length * Math.cos(angle), length * Math.sin(angle), 0);
+  const elements = Uint8Array.of(6, element, element);
+  expect(geometryFault({ elements, positions, bonds: Int32Array.of(0, 1, 1, 0, 2, 1) })).toBeUndefined();
 });
