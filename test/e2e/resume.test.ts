@@ -129,8 +129,9 @@ it("answers a dry run of each type of job, and of each preset, without starting 
   expect(await dry(straight.spec)).toMatchObject({ spec: straight.spec, estimate: { stepsPerEpoch: 3 } });
   expect((await dry({ type: "inference", model: "g" })).estimate.peakMemoryBytes).toBeGreaterThan(0);
   const { items } = await client.ok<Page<{ name: string; spec: { sampler: object } }>>("GET", "/v1/presets");
-  expect(items.map(({ name }) => name)).toEqual(["labor", "graphbolt", "gas"]);
-  for (const { name: preset, spec } of items) {
+  expect(items.map(({ name }) => name)).toEqual(["labor", "graphbolt", "gas", "se3-qm9"]);
+  // The last is for molecules.
+  for (const { name: preset, spec } of items.slice(0, -1)) {
     expect((await dry({ dataset: "g", preset })).spec).toMatchObject(spec);
     expect((await dry({ type: "profile", dataset: "g", preset })).spec).toMatchObject({ sampler: spec.sampler });
   }

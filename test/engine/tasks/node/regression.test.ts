@@ -56,7 +56,7 @@ it("predicts values in their own units", () => {
 
 it("refuses text, and a target that no training node has", () => {
   expect(() => targetsOf(KIND, { y: ["1", "tall"] })).toThrow('holds "tall"');
-  expect(() => targetsOf(KIND, { a: [1, 2], b: [BLANK, 2] })).toThrow('"b" is blank for every training node');
+  expect(() => targetsOf(KIND, { a: [1, 2], b: [BLANK, 2] })).toThrow('"b" is blank throughout the training split');
 });
 
 it("takes lower errors and a higher R² as better", () => {
