@@ -336,6 +336,16 @@ components:
               count:
                 type: integer
                 description: Directed edges, as stored
+              reverse:
+                type: string
+                description: "The relation that holds the same pairs, turned round: this one, if
+                  it is symmetric"
+              added:
+                type: boolean
+                description: It was not uploaded, but made as the reverse of one that was
+              time:
+                type: string
+                description: The column that a time split reads unless it names another
               inDegree:
                 type: object
                 required:
@@ -521,6 +531,7 @@ components:
               enum:
                 - node-classification
                 - node-regression
+                - link-prediction
                 - graph-classification
                 - graph-regression
               type: string
@@ -544,9 +555,68 @@ components:
                 - mae
                 - rmse
                 - r2
+                - auc
+                - mrr
+                - hits_10
+                - recall_20
+                - ndcg_20
                 - loss
               type: string
               description: The validation score that picks the best epoch
+            relation:
+              type: array
+              items:
+                type: string
+              minItems: 3
+              maxItems: 3
+              description: "Links: [source type, name, destination type]; by default the
+                largest that was uploaded"
+            negatives:
+              type: integer
+              minimum: 0
+              maximum: 1000
+              description: "Links: uniform destinations drawn for each positive; 3 unless the
+                batch shares its negatives"
+            sharedNegatives:
+              type: integer
+              minimum: 0
+              maximum: 65536
+              description: "Links: destinations that all of a batch's positives are set
+                against; 512 under `contrastive`"
+            sharedFrom:
+              enum:
+                - catalogue
+                - batch
+              type: string
+              description: "Links: shared negatives are drawn from all destinations, or from
+                those of the batch's positives"
+            exclude:
+              enum:
+                - pair
+                - none
+                - self
+                - reverse-id
+                - reverse-types
+              type: string
+              description: "Links: which edges of its positives a batch may not read; `pair`
+                hides all that join their ends"
+            decoder:
+              enum:
+                - dot
+                - distmult
+              type: string
+              description: "Links: how two ends are scored"
+            loss:
+              enum:
+                - contrastive
+                - bce
+              type: string
+              description: "Links: a softmax over cosines, or binary cross-entropy on each
+                pair"
+            temperature:
+              type: number
+              exclusiveMinimum: 0
+              description: "contrastive: what cosines are divided by"
           additionalProperties: false
         split:
           type: object
@@ -555,8 +625,12 @@ components:
               enum:
                 - given
                 - random
+                - time
               type: string
-              description: "`random` is stratified by class"
+              description: "`random` is stratified by class; `time` is for links"
+            column:
+              type: string
+              description: "Links: the edge column that holds the times, or the given split"
             train:
               type: object
               properties:
@@ -568,7 +642,13 @@ components:
                   type: integer
                   minimum: 0
                   maximum: 2147483647
-                  description: Labelled nodes
+                  description: Labelled nodes, or linked pairs
+                from:
+                  anyOf:
+                    - type: number
+                    - type: string
+                  description: "Of a time split: the part's earliest time, as a number or an ISO
+                    8601 date"
               additionalProperties: false
               minProperties: 1
               maxProperties: 1
@@ -583,7 +663,13 @@ components:
                   type: integer
                   minimum: 0
                   maximum: 2147483647
-                  description: Labelled nodes
+                  description: Labelled nodes, or linked pairs
+                from:
+                  anyOf:
+                    - type: number
+                    - type: string
+                  description: "Of a time split: the part's earliest time, as a number or an ISO
+                    8601 date"
               additionalProperties: false
               minProperties: 1
               maxProperties: 1
@@ -598,7 +684,13 @@ components:
                   type: integer
                   minimum: 0
                   maximum: 2147483647
-                  description: Labelled nodes
+                  description: Labelled nodes, or linked pairs
+                from:
+                  anyOf:
+                    - type: number
+                    - type: string
+                  description: "Of a time split: the part's earliest time, as a number or an ISO
+                    8601 date"
               additionalProperties: false
               minProperties: 1
               maxProperties: 1
@@ -1128,6 +1220,7 @@ components:
               enum:
                 - node-classification
                 - node-regression
+                - link-prediction
                 - graph-classification
                 - graph-regression
               type: string
@@ -1151,9 +1244,68 @@ components:
                 - mae
                 - rmse
                 - r2
+                - auc
+                - mrr
+                - hits_10
+                - recall_20
+                - ndcg_20
                 - loss
               type: string
               description: The validation score that picks the best epoch
+            relation:
+              type: array
+              items:
+                type: string
+              minItems: 3
+              maxItems: 3
+              description: "Links: [source type, name, destination type]; by default the
+                largest that was uploaded"
+            negatives:
+              type: integer
+              minimum: 0
+              maximum: 1000
+              description: "Links: uniform destinations drawn for each positive; 3 unless the
+                batch shares its negatives"
+            sharedNegatives:
+              type: integer
+              minimum: 0
+              maximum: 65536
+              description: "Links: destinations that all of a batch's positives are set
+                against; 512 under `contrastive`"
+            sharedFrom:
+              enum:
+                - catalogue
+                - batch
+              type: string
+              description: "Links: shared negatives are drawn from all destinations, or from
+                those of the batch's positives"
+            exclude:
+              enum:
+                - pair
+                - none
+                - self
+                - reverse-id
+                - reverse-types
+              type: string
+              description: "Links: which edges of its positives a batch may not read; `pair`
+                hides all that join their ends"
+            decoder:
+              enum:
+                - dot
+                - distmult
+              type: string
+              description: "Links: how two ends are scored"
+            loss:
+              enum:
+                - contrastive
+                - bce
+              type: string
+              description: "Links: a softmax over cosines, or binary cross-entropy on each
+                pair"
+            temperature:
+              type: number
+              exclusiveMinimum: 0
+              description: "contrastive: what cosines are divided by"
           additionalProperties: false
         sampler:
           type: object
@@ -1531,6 +1683,20 @@ components:
                           - type: "null"
                   description: From exact inference with the stored weights; a split without nodes
                     is left out
+                baselines:
+                  type: object
+                  description: Test scores to beat. For links, `popular` ranks destinations by
+                    their training links
+                  additionalProperties:
+                    type: object
+                    additionalProperties:
+                      anyOf:
+                        - type: number
+                        - type: "null"
+                evaluationNegatives:
+                  type: integer
+                  description: "Links: the non-links that each positive is ranked among, for auc,
+                    mrr and hits_10"
                 sampled:
                   type: object
                   required:
@@ -1961,6 +2127,7 @@ components:
                   enum:
                     - node-classification
                     - node-regression
+                    - link-prediction
                     - graph-classification
                     - graph-regression
                   type: string
@@ -1984,9 +2151,68 @@ components:
                     - mae
                     - rmse
                     - r2
+                    - auc
+                    - mrr
+                    - hits_10
+                    - recall_20
+                    - ndcg_20
                     - loss
                   type: string
                   description: The validation score that picks the best epoch
+                relation:
+                  type: array
+                  items:
+                    type: string
+                  minItems: 3
+                  maxItems: 3
+                  description: "Links: [source type, name, destination type]; by default the
+                    largest that was uploaded"
+                negatives:
+                  type: integer
+                  minimum: 0
+                  maximum: 1000
+                  description: "Links: uniform destinations drawn for each positive; 3 unless the
+                    batch shares its negatives"
+                sharedNegatives:
+                  type: integer
+                  minimum: 0
+                  maximum: 65536
+                  description: "Links: destinations that all of a batch's positives are set
+                    against; 512 under `contrastive`"
+                sharedFrom:
+                  enum:
+                    - catalogue
+                    - batch
+                  type: string
+                  description: "Links: shared negatives are drawn from all destinations, or from
+                    those of the batch's positives"
+                exclude:
+                  enum:
+                    - pair
+                    - none
+                    - self
+                    - reverse-id
+                    - reverse-types
+                  type: string
+                  description: "Links: which edges of its positives a batch may not read; `pair`
+                    hides all that join their ends"
+                decoder:
+                  enum:
+                    - dot
+                    - distmult
+                  type: string
+                  description: "Links: how two ends are scored"
+                loss:
+                  enum:
+                    - contrastive
+                    - bce
+                  type: string
+                  description: "Links: a softmax over cosines, or binary cross-entropy on each
+                    pair"
+                temperature:
+                  type: number
+                  exclusiveMinimum: 0
+                  description: "contrastive: what cosines are divided by"
               additionalProperties: false
             split:
               type: object
@@ -1995,8 +2221,12 @@ components:
                   enum:
                     - given
                     - random
+                    - time
                   type: string
-                  description: "`random` is stratified by class"
+                  description: "`random` is stratified by class; `time` is for links"
+                column:
+                  type: string
+                  description: "Links: the edge column that holds the times, or the given split"
                 train:
                   type: object
                   properties:
@@ -2008,7 +2238,13 @@ components:
                       type: integer
                       minimum: 0
                       maximum: 2147483647
-                      description: Labelled nodes
+                      description: Labelled nodes, or linked pairs
+                    from:
+                      anyOf:
+                        - type: number
+                        - type: string
+                      description: "Of a time split: the part's earliest time, as a number or an ISO
+                        8601 date"
                   additionalProperties: false
                   minProperties: 1
                   maxProperties: 1
@@ -2023,7 +2259,13 @@ components:
                       type: integer
                       minimum: 0
                       maximum: 2147483647
-                      description: Labelled nodes
+                      description: Labelled nodes, or linked pairs
+                    from:
+                      anyOf:
+                        - type: number
+                        - type: string
+                      description: "Of a time split: the part's earliest time, as a number or an ISO
+                        8601 date"
                   additionalProperties: false
                   minProperties: 1
                   maxProperties: 1
@@ -2038,7 +2280,13 @@ components:
                       type: integer
                       minimum: 0
                       maximum: 2147483647
-                      description: Labelled nodes
+                      description: Labelled nodes, or linked pairs
+                    from:
+                      anyOf:
+                        - type: number
+                        - type: string
+                      description: "Of a time split: the part's earliest time, as a number or an ISO
+                        8601 date"
                   additionalProperties: false
                   minProperties: 1
                   maxProperties: 1

@@ -4,7 +4,7 @@ import { edgeTotal } from "./defaults/gas.js";
 import { profileLayers, seedCount } from "./defaults/profile.js";
 import { batchesPerEpoch } from "./defaults/sampler.js";
 import { resolveSplit } from "./defaults/split.js";
-import { findNodeType, labelledCount } from "./defaults/task.js";
+import { columnTask, findNodeType, labelledCount } from "./defaults/task.js";
 import { type BlockSize, peakBlocks, samplingBytes, sum } from "./estimates/batch.js";
 import { PARTITIONING_EDGE_BYTES, trainingEdgeBytes, weighedEdgeBytes } from "./estimates/edges.js";
 import { type ModelSize, modelSize } from "./estimates/model.js";
@@ -55,7 +55,7 @@ const partitioningBytes = ({ kind }: TrainSpec["sampler"], report: DatasetReport
 function estimateTrain(spec: TrainSpec, report: DatasetReport, memoryBytes: number): Estimate {
   const { sampler, model, task } = spec;
   const nodes = findNodeType(report, task.nodeType, "/task/nodeType");
-  const { trainCount } = resolveSplit(spec.split, nodes, labelledCount(task, nodes), spec.seed);
+  const { trainCount } = resolveSplit(spec.split, nodes, labelledCount(columnTask(spec), nodes), spec.seed);
   const size = modelSize(spec, nodes);
   const blocks = peakBlocks(sampler, model.layers, trainCount, report);
   const gas = sampler.kind === "gas";
@@ -87,7 +87,7 @@ function estimateProfile({ sampler, task }: ProfileSpec, report: DatasetReport):
 export function estimateJob(spec: JobSpec, { report, trained, memoryBytes = totalmem() }: JobFacts): Estimate {
   if (spec.type === "train" && report.molecules) {
     const nodes = report.nodeTypes[0];
-    const { trainCount } = resolveSplit(spec.split, nodes, labelledCount(spec.task, nodes), spec.seed);
+    const { trainCount } = resolveSplit(spec.split, nodes, labelledCount(columnTask(spec), nodes), spec.seed);
     const { weights, step, kept } = moleculeBytes(
       spec,
       nodes,

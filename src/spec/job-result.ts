@@ -32,6 +32,14 @@ export const JobResult = Type.Object({
   stopReason: Optional(Type.Enum(["epochs", "steps", "seconds", "patience", "target"], { type: "string" })),
   best: CheckpointInfo.properties.best,
   metrics: Optional(SplitScores),
+  baselines: Optional(
+    Type.Record(Type.String(), Scores, {
+      description: "Test scores to beat. For links, `popular` ranks destinations by their training links",
+    }),
+  ),
+  evaluationNegatives: Optional(
+    Type.Integer({ description: "Links: the non-links that each positive is ranked among, for auc, mrr and hits_10" }),
+  ),
   sampled: Optional(
     Type.Object(
       { nodes: Type.Array(Type.Number()), edges: Type.Array(Type.Number()) },

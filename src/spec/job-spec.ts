@@ -1,16 +1,19 @@
 // A spec is a request with every default filled in and every reference turned into an id. It is itself a valid request.
 import type { InferenceRequest, ProfileRequest, TrainRequest } from "./job-request.js";
 import type { SamplerSpec } from "./requests/sampler.js";
-import type { SplitSize, TaskSpec } from "./requests/task.js";
+import type { LinkSampling, LinkSpec, SplitSize, TaskSpec } from "./requests/task.js";
 import type { RuntimeRequest } from "./requests/training.js";
 
-export type { SamplerSpec, TaskSpec };
+export type { LinkSampling, LinkSpec, SamplerSpec, TaskSpec };
 
 type Given<K extends keyof TrainRequest> = NonNullable<TrainRequest[K]>;
 type Filled<T, K extends keyof T> = T & Required<Pick<T, K>>;
 
+type SplitSizes = Record<"train" | "val" | "test", SplitSize>;
 export type SplitSpec =
-  { kind: "given" } | { kind: "random"; train: SplitSize; val: SplitSize; test: SplitSize; seed: number };
+  | { kind: "given"; column?: string }
+  | ({ kind: "random"; seed: number } & SplitSizes)
+  | ({ kind: "time"; column: string } & Partial<SplitSizes>);
 export type FeaturesSpec = Filled<Given<"features">, "columns" | "scaling">;
 type ModelOf<Kind, Own extends keyof Given<"model"> = never> = Filled<
   Given<"model">,
@@ -33,7 +36,7 @@ export interface TrainSpec extends Pick<TrainRequest, "preset" | "logEvery" | "t
   dataset: string;
   name: string;
   seed: number;
-  task: TaskSpec;
+  task: TaskSpec | LinkSpec;
   split: SplitSpec;
   features: FeaturesSpec;
   model: ModelSpec | Se3Spec;

@@ -3,6 +3,7 @@
 export const TASK_METRICS = {
   "node-classification": ["acc", "macro_f1", "loss"],
   "node-regression": ["mae", "rmse", "r2", "loss"],
+  "link-prediction": ["recall_20", "ndcg_20", "auc", "mrr", "hits_10", "loss"],
   "graph-classification": ["acc", "macro_f1", "loss"],
   "graph-regression": ["mae", "rmse", "r2", "loss"],
 } as const;

@@ -32,6 +32,11 @@ export const RelationReport = Type.Object({
   name: Type.String(),
   dst: Type.String(),
   count: Type.Integer({ description: "Directed edges, as stored" }),
+  reverse: Type.Optional(
+    Type.String({ description: "The relation that holds the same pairs, turned round: this one, if it is symmetric" }),
+  ),
+  added: Type.Optional(Type.Boolean({ description: "It was not uploaded, but made as the reverse of one that was" })),
+  time: Type.Optional(Type.String({ description: "The column that a time split reads unless it names another" })),
   inDegree: Type.Object({ min: Type.Integer(), median: Type.Number(), mean: Type.Number(), max: Type.Integer() }),
   columns: Type.Array(ColumnReport),
 });

@@ -86,3 +86,9 @@ export const nodeCount = (block: Block, side: "sources" | "destinations"): numbe
 export function mapTypes<A, B>(byType: Record<string, A>, change: (value: A, type: string) => B): Record<string, B> {
   return Object.fromEntries(Object.entries(byType).map(([type, value]) => [type, change(value, type)]));
 }
+
+export function rowsUpTo(count: number): Int32Array {
+  const rows = new Int32Array(count);
+  for (let row = 0; row < count; row++) rows[row] = row;
+  return rows;
+}

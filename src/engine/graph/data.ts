@@ -29,9 +29,16 @@ export interface CategoryColumn {
   codes: Stored<Int32Array>;
 }
 
+/** Exact, where float32 would merge neighbouring times. Dates are seconds since 1970, in UTC; a blank is NaN. */
+export interface TimeColumn {
+  name: string;
+  values: Stored<Float64Array>;
+}
+
 export interface Columns {
   numbers: NumberBlock[];
   categories: CategoryColumn[];
+  times?: TimeColumn[];
 }
 
 export const SPLIT_CODES = { none: 0, train: 1, val: 2, test: 3 } as const;
@@ -51,6 +58,8 @@ export interface Relation extends Columns {
   src: string;
   name: string;
   dst: string;
+  /** The name of the relation from `dst` to `src` that holds the same pairs, turned round: its own, if symmetric. */
+  reverse?: string;
   count: number;
   offsets: Stored<Float64Array>;
   sources: Stored<Int32Array>;

@@ -1,10 +1,13 @@
-// The graph that a sampler draws from: the stored one, less the edges that `prob` or `mask` gives a zero.
+// The graph that a sampler draws from: the stored one, less the edges that are withheld, or that `prob` or `mask` gives a zero.
 import { unworkable } from "../../spec/problem.js";
 import type { EdgeValues, SamplerRequest } from "../../spec/requests/sampler.js";
 import { rowReader, selectColumns } from "../features/columns.js";
 import { keyOf, uniform } from "../random.js";
 import type { GraphData, Relation } from "./data.js";
 import { type Graph, type StoredRelation, wholeGraph } from "./whole.js";
+
+/** By relation, in the graph's order: 1 for each stored edge that may carry no message. */
+export type Withheld = (Uint8Array | undefined)[];
 
 /** To be asked for edges in rising order. */
 type ValueOf = (edge: number) => number;
@@ -50,17 +53,23 @@ function withoutZeros(relation: StoredRelation, edgeValue: ValueOf, weighted: bo
 }
 
 /** Under `prob` the relations have `weights`, all positive. A relation that lacks the named column stays as it is. */
-export function drawableGraph(data: GraphData, spec: Pick<SamplerRequest, "prob" | "mask">, seed: number): Graph {
+export function drawableGraph(
+  data: GraphData,
+  spec: Pick<SamplerRequest, "prob" | "mask">,
+  seed: number,
+  withheld: Withheld = [],
+): Graph {
   const graph = wholeGraph(data);
   const option = spec.prob === undefined ? "mask" : "prob";
   const values: EdgeValues | undefined = spec[option];
-  if (values === undefined) return graph;
   const relations = graph.relations.map((relation, r) => {
-    const edgeValue =
+    const given =
       typeof values === "string"
         ? columnValues(data.relations[r], values, option)
-        : randomValues(values.random.zeroFraction, keyOf(seed, "edge values", r));
-    return edgeValue ? withoutZeros(relation, edgeValue, option === "prob") : relation;
+        : values && randomValues(values.random.zeroFraction, keyOf(seed, "edge values", r));
+    const hidden = withheld[r];
+    const edgeValue: ValueOf | undefined = hidden ? (edge) => (hidden[edge] ? 0 : (given?.(edge) ?? 1)) : given;
+    return edgeValue ? withoutZeros(relation, edgeValue, option === "prob" && given !== undefined) : relation;
   });
   return { ...graph, relations };
 }

@@ -6,6 +6,7 @@ import type { Fetched } from "../features/input.js";
 import type { Block } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
 import type { MoleculeBatch } from "../graph/molecule.js";
+import type { Pairs } from "../graph/pairs.js";
 import type { State } from "../models/model.js";
 import type { NodeBatching } from "./node/batches.js";
 
@@ -17,11 +18,19 @@ export interface BatchRequest {
   index: number;
 }
 
+/** Positive i has the negatives i·k to i·k + k − 1, which are destinations for its source; all have the `shared` ones. */
+export interface Links extends Pairs {
+  negatives: Int32Array;
+  shared: Int32Array;
+}
+
 export interface Batch {
   items: Int32Array;
   blocks: Block[];
   /** Of a graph task, whose items they are. */
   molecules?: MoleculeBatch;
+  /** Of a link task: by global id, and by row among the last block's destinations of each end's type. */
+  links?: { ids: Links; rows: Links };
 }
 
 /** All that a worker thread needs to draw the same batches. It can be cloned. */

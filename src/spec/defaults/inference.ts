@@ -3,7 +3,7 @@ import type { InferenceSpec, TrainSpec } from "../job-spec.js";
 import { unworkable } from "../problem.js";
 import { resolveFeatures } from "./features.js";
 import { resolveRuntime } from "./runtime.js";
-import { type DatasetFacts, findNodeType, isGraphTask } from "./task.js";
+import { columnTask, type DatasetFacts, findNodeType, isGraphTask } from "./task.js";
 
 /** Refuses a dataset that lacks what the model reads. */
 export function checkModelFits({ task, features, dataset: trainedOn }: TrainSpec, dataset: DatasetFacts): void {
@@ -16,7 +16,7 @@ export function checkModelFits({ task, features, dataset: trainedOn }: TrainSpec
     const reason = `The model learned an embedding for each node of dataset ${trainedOn}, and knows no other nodes.`;
     throw unworkable("embeddings-mismatch", "/dataset", `${reason} Leave out "dataset", or train on this version.`);
   }
-  resolveFeatures(features, findNodeType(dataset.report, task.nodeType, "/dataset"), task, "/dataset");
+  resolveFeatures(features, findNodeType(dataset.report, task.nodeType, "/dataset"), columnTask({ task }), "/dataset");
 }
 
 /** Fills in an inference request. */

@@ -36,6 +36,8 @@ export function resolveSplit(
   const refuse = (detail: string): Error => unworkable("unusable-split", "/split", detail);
   const sized = SPLITS.filter((name) => request[name]);
   const kind = request.kind ?? (nodes.split && sized.length === 0 && request.seed === undefined ? "given" : "random");
+  if (kind === "time" || request.column !== undefined || sized.some((name) => request[name]?.from !== undefined))
+    throw refuse('Only links are split by time or by a named column. Set split.kind to "random" or "given".');
   if (kind === "given") {
     if (!nodes.split) throw refuse('The dataset came without a split. Set split.kind to "random".');
     if (sized.length > 0)

@@ -1,9 +1,10 @@
 import type { TrainRequest } from "../job-request.js";
-import type { TaskSpec } from "../job-spec.js";
+import type { LinkSampling, TaskSpec, TrainSpec } from "../job-spec.js";
 import { TASK_METRICS } from "../metrics.js";
 import { nearestName } from "../nearest.js";
 import { unworkable } from "../problem.js";
 import type { ColumnReport, DatasetReport, NodeTypeReport } from "../report.js";
+import type { TaskRequest } from "../requests/task.js";
 
 export interface DatasetFacts {
   id: string;
@@ -51,7 +52,15 @@ const widthOf = (columns: ColumnReport[]): number => columns.reduce((sum, { widt
 export const isRegression = ({ kind }: Pick<TaskSpec, "kind">): boolean => kind.endsWith("-regression");
 
 /** Whether the items are whole molecules. */
-export const isGraphTask = ({ kind }: Partial<TaskSpec> = {}): boolean => kind?.startsWith("graph-") ?? false;
+export const isGraphTask = ({ kind }: TaskRequest = {}): boolean => kind?.startsWith("graph-") ?? false;
+
+export const isLinkTask = <T extends TaskRequest>(task: T): task is T & LinkSampling => task.kind === "link-prediction";
+
+/** The task of a job that predicts a column. */
+export function columnTask({ task }: Pick<TrainSpec, "task">): TaskSpec {
+  if (task.kind === "link-prediction") throw new Error("A link task has no target column.");
+  return task;
+}
 
 type Level = "node" | "graph";
 
@@ -116,8 +125,8 @@ export function resolveTask(
   nodes: NodeTypeReport,
   level: Level = "node",
 ): TaskSpec {
-  if (request.kind && !request.kind.startsWith(level)) {
-    const fitting = request.kind.replace(/^[a-z]+/, level);
+  if (request.kind === "link-prediction" || (request.kind && !request.kind.startsWith(level))) {
+    const fitting = `${level}-${request.kind.endsWith("regression") ? "regression" : "classification"}`;
     const holds = level === "graph" ? "molecules, each with targets of its own" : "one graph, and no molecules";
     const detail = `A ${request.kind} task does not fit: the dataset holds ${holds}. Set task.kind to "${fitting}".`;
     throw unworkable("task-mismatch", "/task/kind", detail);

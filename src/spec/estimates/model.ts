@@ -1,6 +1,6 @@
 // The size of a model, in floats.
 import { nodeModel } from "../defaults/model.js";
-import { findColumn, isRegression } from "../defaults/task.js";
+import { columnTask, findColumn, isRegression } from "../defaults/task.js";
 import type { ModelSpec, TrainSpec } from "../job-spec.js";
 import type { NodeTypeReport } from "../report.js";
 import { sum } from "./batch.js";
@@ -69,7 +69,8 @@ function layerSize(model: ModelSpec, inputs: number, outputs: number, index: num
   }
 }
 
-export function outputWidth({ task }: TrainSpec, nodes: NodeTypeReport): number {
+export function outputWidth(spec: TrainSpec, nodes: NodeTypeReport): number {
+  const task = columnTask(spec);
   const targets = nodes.columns.filter(({ name }) => [task.target].flat().includes(name));
   const classes = targets.length === 1 && !isRegression(task);
   return sum(

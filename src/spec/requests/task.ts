@@ -3,13 +3,53 @@ import { Closed, Count, Seed, string } from "../schema.js";
 
 const { Optional } = Type;
 
+const LinkOptions = {
+  relation: Optional(
+    Type.Array(Type.String(), {
+      minItems: 3,
+      maxItems: 3,
+      description: "Links: [source type, name, destination type]; by default the largest that was uploaded",
+    }),
+  ),
+  negatives: Optional(
+    Count(0, 1000, "Links: uniform destinations drawn for each positive; 3 unless the batch shares its negatives"),
+  ),
+  sharedNegatives: Optional(
+    Count(0, 65_536, "Links: destinations that all of a batch's positives are set against; 512 under `contrastive`"),
+  ),
+  sharedFrom: Optional(
+    Type.Enum(["catalogue", "batch"], {
+      ...string,
+      description: "Links: shared negatives are drawn from all destinations, or from those of the batch's positives",
+    }),
+  ),
+  exclude: Optional(
+    Type.Enum(["pair", "none", "self", "reverse-id", "reverse-types"], {
+      ...string,
+      description: "Links: which edges of its positives a batch may not read; `pair` hides all that join their ends",
+    }),
+  ),
+  decoder: Optional(Type.Enum(["dot", "distmult"], { ...string, description: "Links: how two ends are scored" })),
+  loss: Optional(
+    Type.Enum(["contrastive", "bce"], {
+      ...string,
+      description: "Links: a softmax over cosines, or binary cross-entropy on each pair",
+    }),
+  ),
+  temperature: Optional(Type.Number({ exclusiveMinimum: 0, description: "contrastive: what cosines are divided by" })),
+};
+export const LINK_OPTIONS = Object.keys(LinkOptions) as (keyof typeof LinkOptions)[];
+
 export const TaskRequest = Closed({
   kind: Optional(
-    Type.Enum(["node-classification", "node-regression", "graph-classification", "graph-regression"], {
-      ...string,
-      description:
-        "By default seen from the target, as is whether a node may have several labels. Graph tasks are for molecules",
-    }),
+    Type.Enum(
+      ["node-classification", "node-regression", "link-prediction", "graph-classification", "graph-regression"],
+      {
+        ...string,
+        description:
+          "By default seen from the target, as is whether a node may have several labels. Graph tasks are for molecules",
+      },
+    ),
   ),
   target: Optional(
     Type.Union([Type.String(), Type.Array(Type.String(), { minItems: 1, uniqueItems: true })], {
@@ -18,24 +58,37 @@ export const TaskRequest = Closed({
   ),
   nodeType: Optional(Type.String()),
   metric: Optional(
-    Type.Enum(["acc", "macro_f1", "mae", "rmse", "r2", "loss"], {
+    Type.Enum(["acc", "macro_f1", "mae", "rmse", "r2", "auc", "mrr", "hits_10", "recall_20", "ndcg_20", "loss"], {
       ...string,
       description: "The validation score that picks the best epoch",
     }),
   ),
+  ...LinkOptions,
 });
+export type TaskRequest = Static<typeof TaskRequest>;
 
 const SplitSize = Closed(
   {
     fraction: Optional(Type.Number({ minimum: 0, maximum: 1 })),
-    count: Optional(Count(0, 2 ** 31 - 1, "Labelled nodes")),
+    count: Optional(Count(0, 2 ** 31 - 1, "Labelled nodes, or linked pairs")),
+    from: Optional(
+      Type.Union([Type.Number(), Type.String()], {
+        description: "Of a time split: the part's earliest time, as a number or an ISO 8601 date",
+      }),
+    ),
   },
   { minProperties: 1, maxProperties: 1 },
 );
 export type SplitSize = Static<typeof SplitSize>;
 
 export const SplitRequest = Closed({
-  kind: Optional(Type.Enum(["given", "random"], { ...string, description: "`random` is stratified by class" })),
+  kind: Optional(
+    Type.Enum(["given", "random", "time"], {
+      ...string,
+      description: "`random` is stratified by class; `time` is for links",
+    }),
+  ),
+  column: Optional(Type.String({ description: "Links: the edge column that holds the times, or the given split" })),
   train: Optional(SplitSize),
   val: Optional(SplitSize),
   test: Optional(SplitSize),
@@ -57,4 +110,20 @@ export const FeaturesRequest = Closed({
   ),
 });
 
-export type TaskSpec = Required<Static<typeof TaskRequest>>;
+/** Of a task that predicts a column. */
+export interface TaskSpec extends Required<Pick<TaskRequest, "target" | "nodeType" | "metric">> {
+  kind: Exclude<NonNullable<TaskRequest["kind"]>, "link-prediction">;
+}
+
+/** What decides a link task's batches. `nodeType` is the relation's source type. */
+export interface LinkSampling
+  extends Required<
+    Pick<TaskRequest, "nodeType" | "relation" | "negatives" | "sharedNegatives" | "sharedFrom" | "exclude">
+  > {
+  kind: "link-prediction";
+}
+
+export interface LinkSpec extends LinkSampling, Required<Pick<TaskRequest, "metric" | "decoder" | "loss">> {
+  /** Under the contrastive loss. */
+  temperature?: number;
+}

@@ -1,5 +1,6 @@
 // Predicting a property of whole molecules.
 import { SPLITS } from "../../../spec/defaults/split.js";
+import { columnTask } from "../../../spec/defaults/task.js";
 import type { Scores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { type GraphData, MOLECULE_TYPE } from "../../graph/data.js";
@@ -66,7 +67,7 @@ function warningsOf({ val, test }: Split, elements: number[], moleculeAt: Molecu
 
 export function createGraphTask(data: GraphData, spec: TrainSpec): GraphTask {
   const [nodes, moleculeAt] = [nodeSet(data, MOLECULE_TYPE), storedMolecules(data)];
-  const { strata, fit } = readGraphTargets(nodes, spec.task, moleculeAt);
+  const { strata, fit } = readGraphTargets(nodes, columnTask(spec), moleculeAt);
   const split = splitNodes(nodes, strata, spec.split);
   const elements = elementsAmong(moleculeAt, split.train);
   const targets = fit(split.train, elements);

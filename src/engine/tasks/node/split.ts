@@ -1,14 +1,13 @@
 import { SPLITS, type SplitName, splitSizes } from "../../../spec/defaults/split.js";
 import type { SplitSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
+import { rowsUpTo } from "../../graph/block.js";
 import { type NodeSet, SPLIT_CODES } from "../../graph/data.js";
 import { keyOf, shuffled } from "../../random.js";
 import { viewArray } from "../../storage/arrays.js";
 
 /** Labelled nodes only, each part in rising order. */
 export type Split = Record<SplitName, Int32Array>;
-
-export const rowsUpTo = (count: number): Int32Array => new Int32Array(count).map((_, row) => row);
 
 /** A shuffle in which every run holds the strata in their proportions, and which starts with one node of each. */
 function stratifiedOrder(rows: Int32Array, strata: Int32Array, key: number): Int32Array {
@@ -32,6 +31,7 @@ export function splitNodes(nodes: NodeSet, strata: Int32Array, spec: SplitSpec):
     const codes = viewArray(nodes.split ?? new Uint8Array(), Uint8Array);
     parts = SPLITS.map((name) => labelled.filter((row) => codes[row] === SPLIT_CODES[name]));
   } else {
+    if (spec.kind === "time") throw new Error("Only links are split by time.");
     const order = stratifiedOrder(labelled, strata, keyOf(spec.seed, "split"));
     const sizes = splitSizes(spec, labelled.length);
     const ends = [0, sizes.train, sizes.train + sizes.val, sizes.train + sizes.val + sizes.test];

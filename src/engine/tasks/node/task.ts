@@ -1,11 +1,12 @@
 // Predicting a column of the nodes.
 import type { Tensor } from "@tensorflow/tfjs-core";
 import { SPLITS } from "../../../spec/defaults/split.js";
+import { columnTask } from "../../../spec/defaults/task.js";
 import type { Scores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { backend } from "../../backends/active.js";
 import { fitEncoder } from "../../features/encoder.js";
-import type { Block } from "../../graph/block.js";
+import { type Block, rowsUpTo } from "../../graph/block.js";
 import type { GraphData } from "../../graph/data.js";
 import { type Partition, partitionGraph } from "../../graph/partition/partition.js";
 import { nodeSet } from "../../graph/whole.js";
@@ -17,7 +18,7 @@ import { nodeBatches } from "./batches.js";
 import { gasTask } from "./gas.js";
 import { createNetwork, type Network } from "./network.js";
 import { addOutputs } from "./scoring.js";
-import { rowsUpTo, type Split, splitNodes } from "./split.js";
+import { type Split, splitNodes } from "./split.js";
 import { type NodeTargets, readTargets } from "./targets.js";
 
 export interface NodeTask extends Task {
@@ -47,7 +48,7 @@ export function createNodeTask(
 ): NodeTask {
   const { nodeType } = spec.task;
   const nodes = nodeSet(data, nodeType);
-  const { strata, fit } = readTargets(nodes, spec.task);
+  const { strata, fit } = readTargets(nodes, columnTask(spec));
   const split = splitNodes(nodes, strata, spec.split);
   const targets = fit(split.train);
   const encoder = fitEncoder(nodes, spec.features, split.train);

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { rowsUpTo, splitNodes } from "../../../../src/engine/tasks/node/split.js";
+import { rowsUpTo } from "../../../../src/engine/graph/block.js";
+import { splitNodes } from "../../../../src/engine/tasks/node/split.js";
 import { resolveSplit } from "../../../../src/spec/defaults/split.js";
 import type { TrainRequest } from "../../../../src/spec/job-request.js";
 import { expectUniform } from "../../uniformity.js";
