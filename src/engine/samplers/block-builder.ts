@@ -14,7 +14,7 @@ export interface DrawnEdges {
 export type Draw = (destinations: Int32Array, hop: number, index: number) => DrawnEdges;
 
 /** Numbers the nodes of one type in the order in which they are met. */
-class Numbering {
+export class Numbering {
   private count = 0;
   /** A node's number plus one, or 0 while it has none. */
   private readonly numbers: Int32Array;

@@ -3,12 +3,13 @@ import type { Block, HostBlock, NodeIds } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
 import { keyOf } from "../random.js";
 import { BlockBuilder, type Draw, NO_NODES, sourcesOf } from "./block-builder.js";
+import { type Excluded, Exclusion } from "./exclusion.js";
 import { laborDraw } from "./labor.js";
 import { ladiesDraw } from "./ladies.js";
 import { drawNeighbors } from "./neighbor.js";
 
 /** The blocks of the run's `index`th batch, input layer first. The same arguments always give the same blocks. */
-export type Sampler<B extends Block = Block> = (seeds: NodeIds, index: number) => B[];
+export type Sampler<B extends Block = Block> = (seeds: NodeIds, index: number, excluded?: Excluded) => B[];
 
 /** The kinds that leave edges out. */
 export type DrawingSpec = Exclude<SamplerSpec, { kind: "full" | "gas" }>;
@@ -32,13 +33,17 @@ function drawOf(graph: Graph, r: number, spec: DrawingSpec, seed: number): Draw 
 /** `graph` is what `drawableGraph` gives for the spec. Every array of every block is new, and the caller's to keep. */
 export function createSampler(graph: Graph, spec: DrawingSpec, seed: number): Sampler<HostBlock> {
   const builder = new BlockBuilder(graph);
+  const exclusion = new Exclusion(graph);
   const draws = graph.relations.map((_, r) => drawOf(graph, r, spec, seed));
   const layers = reachesOf(spec).length;
-  return (seeds, index) => {
+  return (seeds, index, excluded = []) => {
     const blocks: HostBlock[] = [];
     for (let hop = 0; hop < layers; hop++) {
       const destinations = hop === 0 ? seeds : sourcesOf(blocks[0]);
-      const drawn = graph.relations.map(({ dst }, r) => draws[r](destinations[dst] ?? NO_NODES, hop, index));
+      const drawn = graph.relations.map(({ dst }, r) => {
+        const own = destinations[dst] ?? NO_NODES;
+        return exclusion.fromDrawn(excluded, r, draws[r](own, hop, index), own);
+      });
       blocks.unshift(builder.build(destinations, drawn));
     }
     return blocks;

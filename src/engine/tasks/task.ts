@@ -8,6 +8,7 @@ import type { GraphData } from "../graph/data.js";
 import type { MoleculeBatch } from "../graph/molecule.js";
 import type { Pairs } from "../graph/pairs.js";
 import type { State } from "../models/model.js";
+import type { LinkBatching } from "./link/batches.js";
 import type { NodeBatching } from "./node/batches.js";
 
 /** Items `from` to `to` of an epoch's shuffled order, as the run's `index`th batch. Epochs count from 1. */
@@ -36,7 +37,7 @@ export interface Batch {
 /** All that a worker thread needs to draw the same batches. It can be cloned. */
 export interface BatchRecipe {
   data: GraphData;
-  batching: NodeBatching;
+  batching: NodeBatching | LinkBatching;
   /** A feature matrix too large to stay in memory, whose rows the worker asks the disk for. */
   readAhead?: { file: string; rowBytes: number };
 }

@@ -2,24 +2,29 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { arraysOf, onHost } from "../graph/block.js";
 import { loadAddon, memoryBytes } from "../native/addon.js";
+import { linkBatches } from "../tasks/link/batches.js";
 import { nodeBatches } from "../tasks/node/batches.js";
 import type { Batch, BatchRecipe, BatchRequest } from "../tasks/task.js";
 import { now } from "./tallies.js";
 
 const { data, batching, readAhead }: BatchRecipe = workerData;
-const sample = nodeBatches(data, batching);
+const [sample, { nodeType }] =
+  "positives" in batching ? [linkBatches(data, batching), batching.task] : [nodeBatches(data, batching), batching];
 const addon = loadAddon();
 const region = readAhead && addon?.mapFile({ file: readAhead.file, memoryBytes });
 
-function buffersOf({ items, blocks }: Batch): ArrayBuffer[] {
-  const arrays = [items, ...blocks.flatMap(arraysOf)].filter(({ length }) => length > 0);
+function buffersOf({ items, blocks, links }: Batch): ArrayBuffer[] {
+  const ends: Int32Array[] = links ? [...Object.values(links.ids), ...Object.values(links.rows)] : [];
+  // Under `full` the blocks hold arrays of the graph itself.
+  const drawn = batching.sampler.kind === "full" ? [] : blocks.flatMap(arraysOf);
+  const arrays = [items, ...ends, ...drawn].filter(({ length }) => length > 0);
   return [...new Set(arrays.flatMap((array) => (ArrayBuffer.isView(array) ? (array.buffer as ArrayBuffer) : [])))];
 }
 
 parentPort?.on("message", (request: BatchRequest) => {
   const began = now();
   const batch = sample(request);
-  const rows = batch.blocks[0].nodes[batching.nodeType].ids;
+  const rows = batch.blocks[0].nodes[nodeType].ids;
   if (readAhead && region && rows) addon?.readAhead({ region, rows: onHost(rows), rowBytes: readAhead.rowBytes });
   parentPort?.postMessage({ ...batch, seconds: now() - began }, buffersOf(batch));
 });

@@ -1,0 +1,132 @@
+// A link task's batches. This runs in sampler threads too, so its arguments are plain data.
+import type { SamplerSpec } from "../../../spec/job-spec.js";
+import type { LinkSampling } from "../../../spec/requests/task.js";
+import type { Device } from "../../backends/device.js";
+import { type Block, mapTypes, type RelationName, rowsUpTo } from "../../graph/block.js";
+import type { GraphData } from "../../graph/data.js";
+import { drawableGraph, type Withheld } from "../../graph/drawable.js";
+import { type Pairs, turnedRound } from "../../graph/pairs.js";
+import { nodeSet } from "../../graph/whole.js";
+import { below, hash, keyOf, shuffled } from "../../random.js";
+import { Numbering } from "../../samplers/block-builder.js";
+import { type Excluded, Exclusion } from "../../samplers/exclusion.js";
+import { createSampler } from "../../samplers/sampler.js";
+import type { Batch, BatchRequest, Links } from "../task.js";
+
+export interface LinkBatching {
+  task: LinkSampling;
+  /** A batch's items index these. */
+  positives: Pairs;
+  /** The relation is symmetric and each pair is listed once, so an epoch turns half of them round. */
+  flips: boolean;
+  withheld: Withheld;
+  sampler: SamplerSpec;
+  /** The model's, which `full` has no list to tell by. */
+  layers: number;
+  seed: number;
+}
+
+/** A batch's positives and negatives, by global id. */
+export function linkDraw(
+  data: GraphData,
+  { task, positives, flips, seed }: LinkBatching,
+): (request: BatchRequest) => { items: Int32Array; ids: Links } {
+  const catalogue = nodeSet(data, task.relation[2]).count;
+  const all = rowsUpTo(positives.sources.length);
+  let order = { epoch: 0, items: all };
+  return ({ epoch, from, to, index }) => {
+    if (order.epoch !== epoch) order = { epoch, items: shuffled(all, keyOf(seed, "order", epoch)) };
+    const items = order.items.slice(from, to);
+    const [sources, destinations] = [new Int32Array(items.length), new Int32Array(items.length)];
+    const flipKey = keyOf(seed, "flips", epoch);
+    for (let i = 0; i < items.length; i++) {
+      const [u, v] = [positives.sources[items[i]], positives.destinations[items[i]]];
+      const turned = flips && hash(flipKey, items[i]) < 0;
+      sources[i] = turned ? v : u;
+      destinations[i] = turned ? u : v;
+    }
+    const draw = (purpose: string, count: number, pool?: Int32Array): Int32Array => {
+      const [key, drawn] = [keyOf(seed, purpose, index), new Int32Array(count)];
+      for (let i = 0; i < count; i++) drawn[i] = pool ? pool[below(key, i, pool.length)] : below(key, i, catalogue);
+      return drawn;
+    };
+    const negatives = draw("negatives", items.length * task.negatives);
+    const shared = draw("shared", task.sharedNegatives, task.sharedFrom === "batch" ? destinations : undefined);
+    return { items, ids: { sources, destinations, negatives, shared } };
+  };
+}
+
+function joined(first: Int32Array, second: Int32Array): Int32Array {
+  const both = new Int32Array(first.length + second.length);
+  both.set(first);
+  both.set(second, first.length);
+  return both;
+}
+
+/** What `task.exclude` hides from a batch with these positives. */
+export function exclusionsOf({ relations }: GraphData, { relation, exclude }: LinkSampling, pairs: Pairs): Excluded {
+  const [src, name, dst] = relation;
+  const leadsOn = (other: RelationName): boolean => other.src === src && other.dst === dst;
+  const reverse = relations.find((other) => leadsOn(other) && other.name === name)?.reverse;
+  const mirror = exclude === "reverse-id" && src === dst ? name : exclude === "reverse-types" ? reverse : undefined;
+  const { sources, destinations } = pairs;
+  return relations.map((other) => {
+    const forth = leadsOn(other) && (exclude === "pair" || (exclude !== "none" && other.name === name));
+    const back = other.src === dst && other.dst === src && (exclude === "pair" || other.name === mirror);
+    if (forth && back) return { sources: joined(sources, destinations), destinations: joined(destinations, sources) };
+    if (back) return turnedRound(pairs);
+    return forth ? pairs : undefined;
+  });
+}
+
+/** The blocks around some links' ends, and those ends' rows among the last block's destinations. */
+export function linkBlocks(
+  data: GraphData,
+  { task, withheld, sampler, layers, seed }: LinkBatching,
+  device?: Device,
+): (ids: Links, excluded: Excluded, index: number) => { rows: Links; blocks: Block[] } {
+  if (sampler.kind === "gas") throw new Error("The gas sampler does not draw links.");
+  const graph = drawableGraph(data, sampler, seed, withheld);
+  if (sampler.kind === "full") {
+    const exclusion = new Exclusion(graph);
+    return (ids, excluded) => ({ rows: ids, blocks: Array<Block>(layers).fill(exclusion.fromWhole(excluded)) });
+  }
+  const sample = (device?.samples(sampler) ? device.sampler : createSampler)(graph, sampler, seed);
+  const [src, , dst] = task.relation;
+  const numberings = mapTypes(
+    graph.nodes,
+    ({ sources }, type) => new Numbering([src, dst].includes(type) ? sources : 0),
+  );
+  const rowsOf = (type: string, nodes: Int32Array): Int32Array => {
+    const rows = new Int32Array(nodes.length);
+    numberings[type].renumber(nodes, rows);
+    return rows;
+  };
+  return (ids, excluded, index) => {
+    const rows = {
+      sources: rowsOf(src, ids.sources),
+      destinations: rowsOf(dst, ids.destinations),
+      negatives: rowsOf(dst, ids.negatives),
+      shared: rowsOf(dst, ids.shared),
+    };
+    const seeds = mapTypes(numberings, (numbering) => numbering.finish());
+    return { rows, blocks: sample(seeds, index, excluded) };
+  };
+}
+
+/**
+ * Of `data` it reads the relations and each node type's name and count. Under `full` a block shares arrays with the
+ * stored graph, which must not be transferred to another thread.
+ */
+export function linkBatches(
+  data: GraphData,
+  batching: LinkBatching,
+  device?: Device,
+): (request: BatchRequest) => Batch {
+  const [draw, surround] = [linkDraw(data, batching), linkBlocks(data, batching, device)];
+  return (request) => {
+    const { items, ids } = draw(request);
+    const { rows, blocks } = surround(ids, exclusionsOf(data, batching.task, ids), request.index);
+    return { items, blocks, links: { ids, rows } };
+  };
+}
