@@ -1,0 +1,160 @@
+// A link model's scores. The evaluated sources are set against the whole catalogue once, which serves every metric.
+import type { Tensor } from "@tensorflow/tfjs-core";
+import type { Scores } from "../../../spec/job-result.js";
+import { bySource, lowerBound, type Pairs, type Partners, partnersOf, turnedRound } from "../../graph/pairs.js";
+import { chunksOf, dotScorer, rankChunk, type Scorer } from "../../inference/ranking.js";
+import { keyOf, shuffled } from "../../random.js";
+import { EVALUATION_NEGATIVES, EvaluationNegatives } from "./negatives.js";
+import { popularScorer } from "./popular.js";
+
+const HITS_AT = 10;
+const RECALL_AT = 20;
+
+type Part = "train" | "val" | "test";
+
+/** The parts whose links are left out when a part's are ranked. */
+const EARLIER: Record<Part, Part[]> = { train: [], val: ["train"], test: ["train", "val"] };
+
+export interface LinkSizes {
+  sources: number;
+  destinations: number;
+  sameType: boolean;
+}
+
+/** A score with nothing to be measured on is NaN. `most` caps the sources, to a fixed sample. */
+export interface LinkEvaluation {
+  /** Of a positive, at most. */
+  negatives: number;
+  scores(vectors: { queries: Tensor; catalogue: Tensor }, part: Part, most?: number): Scores;
+  popular(part: Part, most?: number): Scores;
+}
+
+/** The chance that a positive outscores a negative, ties counting half. */
+function pooledAuc(positives: number[], negatives: number[]): number {
+  const [high, low] = [Float32Array.from(positives).sort(), Float32Array.from(negatives).sort()];
+  if (Number.isNaN(high.at(-1)) || Number.isNaN(low.at(-1))) return Number.NaN;
+  let [wins, under, upTo] = [0, 0, 0];
+  for (const score of high) {
+    while (under < low.length && low[under] < score) under++;
+    while (upTo < low.length && low[upTo] <= score) upTo++;
+    wins += (under + upTo) / 2;
+  }
+  return wins / (high.length * low.length);
+}
+
+class Tally {
+  private readonly positives: number[] = [];
+  /** One for each positive that has any. */
+  private readonly negatives: number[] = [];
+  private readonly others = new Float32Array(EVALUATION_NEGATIVES);
+  private readonly sums = { reciprocal: 0, hits: 0, loss: 0, sources: 0, recall: 0, ndcg: 0 };
+
+  /** Item r's score is `column[r · stride]`. A NaN, on either side, counts against the positive. */
+  addPositive(column: Float32Array, stride: number, positive: number, negatives: Int32Array): void {
+    const { others, sums } = this;
+    const own = column[positive * stride];
+    const count = negatives.length;
+    this.positives.push(own);
+    if (count === 0) return;
+    for (let i = 0; i < count; i++) others[i] = column[negatives[i] * stride];
+    let rank = 1 + count;
+    let highest = own;
+    for (let i = 0; i < count; i++) {
+      rank -= (Number(others[i] < own) + Number(others[i] <= own)) / 2;
+      if (others[i] > highest) highest = others[i];
+    }
+    let total = Math.exp(own - highest);
+    for (let i = 0; i < count; i++) total += Math.exp(others[i] - highest);
+    this.negatives.push(others[0]);
+    sums.reciprocal += 1 / rank;
+    sums.hits += Number(rank <= HITS_AT);
+    sums.loss += highest - own + Math.log(total);
+  }
+
+  /** `wanted` is in rising order. */
+  addList(top: Int32Array, wanted: Int32Array): void {
+    let [found, gain, ideal] = [0, 0, 0];
+    for (let place = 0; place < RECALL_AT; place++) {
+      const worth = 1 / Math.log2(place + 2);
+      if (place < wanted.length) ideal += worth;
+      if (place >= top.length || wanted[lowerBound(wanted, top[place])] !== top[place]) continue;
+      found++;
+      gain += worth;
+    }
+    this.sums.sources++;
+    this.sums.recall += found / wanted.length;
+    this.sums.ndcg += gain / ideal;
+  }
+
+  scores(): Scores {
+    const { reciprocal, hits, loss, sources, recall, ndcg } = this.sums;
+    const ranked = this.negatives.length;
+    return {
+      auc: pooledAuc(this.positives, this.negatives),
+      mrr: reciprocal / ranked,
+      hits_10: hits / ranked,
+      recall_20: recall / sources,
+      ndcg_20: ndcg / sources,
+      loss: loss / ranked,
+    };
+  }
+}
+
+/** A node is never offered itself, so such a link cannot be found. */
+function withoutLoops({ sources, destinations }: Pairs): Pairs {
+  const kept = (_: number, i: number): boolean => sources[i] !== destinations[i];
+  return { sources: sources.filter(kept), destinations: destinations.filter(kept) };
+}
+
+function linkedSources({ offsets }: Partners): Int32Array {
+  const sources: number[] = [];
+  for (let u = 0; u + 1 < offsets.length; u++) if (offsets[u + 1] > offsets[u]) sources.push(u);
+  return Int32Array.from(sources);
+}
+
+export function createLinkEvaluation(
+  split: Record<Part, Pairs> & { symmetric: boolean },
+  sizes: LinkSizes,
+  seed: number,
+): LinkEvaluation {
+  const grouped = new Map<string, Partners>();
+  function linksOf(...parts: Part[]): Partners {
+    const kept = grouped.get(parts.join());
+    if (kept) return kept;
+    const lists = parts.map((part) => (sizes.sameType ? withoutLoops(split[part]) : split[part]));
+    const links = bySource(split.symmetric ? [...lists, ...lists.map(turnedRound)] : lists, sizes.sources);
+    grouped.set(parts.join(), links);
+    return links;
+  }
+  const everyLink = linksOf("train", "val", "test");
+  const negatives = new EvaluationNegatives(everyLink, sizes, keyOf(seed, "evaluation negatives"));
+
+  function evaluate(scorer: Scorer, part: Part, most = Number.POSITIVE_INFINITY): Scores {
+    const positives = linksOf(part);
+    const rules = { k: RECALL_AT, known: linksOf(...EARLIER[part]), sameType: sizes.sameType };
+    const all = linkedSources(positives);
+    const sources = all.length > most ? shuffled(all, keyOf(seed, "evaluated sources")).subarray(0, most) : all;
+    const tally = new Tally();
+    for (const chunk of chunksOf(sources, scorer.items)) {
+      const scores = scorer.scores(chunk);
+      for (const [i, source] of chunk.entries()) {
+        const column = scores.subarray(i);
+        negatives.forEach(source, partnersOf(positives, source), (positive, drawn) =>
+          tally.addPositive(column, chunk.length, positive, drawn),
+        );
+      }
+      for (const [i, { rows }] of rankChunk(scores, chunk, rules).entries())
+        tally.addList(rows, partnersOf(positives, chunk[i]));
+    }
+    return tally.scores();
+  }
+
+  return {
+    negatives: linkedSources(everyLink).reduce((most, source) => Math.max(most, negatives.countFor(source)), 0),
+    scores: (vectors, part, most) => evaluate(dotScorer(vectors), part, most),
+    popular(part, most) {
+      const { loss: _, ...scores } = evaluate(popularScorer(linksOf("train"), sizes.destinations), part, most);
+      return scores;
+    },
+  };
+}
