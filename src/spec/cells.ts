@@ -18,3 +18,17 @@ export const holdsLabelSets = (cells: string[]): boolean => cells.some((cell) =>
 
 /** "a | b" holds a and b, and "|" holds none. */
 export const labelsIn = (cell: string): string[] => cell.split(LABEL_SEPARATOR).flatMap((label) => label.trim() || []);
+
+/** What a split column's cells may say, in lower case. */
+export const SPLIT_NAMES = new Map<string, "none" | "train" | "val" | "test">([
+  ["", "none"],
+  ["none", "none"],
+  ["train", "train"],
+  ["training", "train"],
+  ["val", "val"],
+  ["valid", "val"],
+  ["validation", "val"],
+  ["dev", "val"],
+  ["test", "test"],
+  ["testing", "test"],
+]);

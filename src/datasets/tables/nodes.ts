@@ -1,5 +1,6 @@
 import { SPLIT_CODES } from "../../engine/graph/data.js";
 import type { ArrayFile } from "../../engine/storage/arrays.js";
+import { SPLIT_NAMES } from "../../spec/cells.js";
 import type { FileReport, NodeTypeReport } from "../../spec/report.js";
 import type { ImportContext, ImportedColumns } from "../context.js";
 import { countSplit } from "../graph/split.js";
@@ -13,21 +14,7 @@ import { surveyColumns } from "./survey.js";
 import type { Table } from "./table.js";
 import { ValueWriter } from "./values.js";
 
-const { none, train, val, test } = SPLIT_CODES;
-export const SPLIT_WORDS = new Map<string, number>(
-  Object.entries({
-    "": none,
-    none,
-    train,
-    training: train,
-    val,
-    valid: val,
-    validation: val,
-    dev: val,
-    test,
-    testing: test,
-  }),
-);
+export const SPLIT_WORDS = new Map<string, number>([...SPLIT_NAMES].map(([word, name]) => [word, SPLIT_CODES[name]]));
 
 export interface NodeColumns extends ImportedColumns {
   label?: string;

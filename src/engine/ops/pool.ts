@@ -1,5 +1,6 @@
 import type { Tensor } from "@tensorflow/tfjs-core";
 import { kernels } from "../backends/active.js";
+import { rowsUpTo } from "../graph/block.js";
 import { linearSum } from "./linear-sum.js";
 import { differentiable } from "./tape.js";
 
@@ -13,7 +14,7 @@ export function pool(rows: Tensor, starts: Int32Array, pooling: Pooling): Tensor
       gradients: (gradient) => [kernels().largest(rows, starts, gradient)],
     }));
   }
-  const sources = new Int32Array(rows.shape[0]).map((_, row) => row);
+  const sources = rowsUpTo(rows.shape[0]);
   const edges = { offsets: starts, sources, sourceCount: sources.length, mean: pooling === "mean" };
   return linearSum([[{}, { rows, count: starts.length - 1, edges }]]);
 }

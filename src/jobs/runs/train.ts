@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { type NodeIds, type OpenDataset, openDataset } from "../../datasets/store/open.js";
+import { type OpenDataset, openDataset } from "../../datasets/store/open.js";
 import { copyAll, type Params } from "../../engine/models/params.js";
 import {
   type HostTensors,
@@ -12,24 +12,15 @@ import { packMoleculeModel } from "../../engine/tasks/graph/model-file.js";
 import { createGraphTask } from "../../engine/tasks/graph/task.js";
 import type { Head } from "../../engine/tasks/node/head.js";
 import { packModel } from "../../engine/tasks/node/model-file.js";
-import type { Split } from "../../engine/tasks/node/split.js";
 import { createNodeTask, type NodeTask } from "../../engine/tasks/node/task.js";
 import { type Checkpoint, packCheckpoint, unpackCheckpoint } from "../../engine/training/checkpoint.js";
 import { train } from "../../engine/training/loop.js";
 import { currentEpoch } from "../../engine/training/schedule.js";
-import { SPLITS } from "../../spec/defaults/split.js";
 import { isGraphTask } from "../../spec/defaults/task.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
-import { type RunContext, type RunProduct, SPLIT_FILE } from "./context.js";
+import type { RunContext, RunProduct } from "./context.js";
 import { partitionFolder, partitionResult } from "./partition.js";
-import { csvLine, LineFile } from "./text-file.js";
-
-function writeSplit(file: string, split: Split, ids: NodeIds): void {
-  const lines = new LineFile(file);
-  lines.add("id,split");
-  for (const name of SPLITS) for (const row of split[name]) lines.add(csvLine([ids.idOf(row), name]));
-  lines.close();
-}
+import { writeNodeSplit } from "./split-file.js";
 
 /** What only the opened dataset can tell. */
 function warningsOf(spec: TrainSpec, { split, network }: NodeTask): string[] {
@@ -81,7 +72,7 @@ export async function runTrain(spec: TrainSpec, context: RunContext): Promise<Ru
   const { task, params, head, pack, warnings } = isGraphTask(spec.task)
     ? setUpMolecules(dataset, spec)
     : setUpNodes(dataset, spec, context);
-  writeSplit(path.join(context.outputFolder, SPLIT_FILE), task.split, dataset.ids(spec.task.nodeType));
+  writeNodeSplit(context.outputFolder, task.split, dataset.ids(spec.task.nodeType));
   for (const message of context.checkpointFile ? [] : warnings)
     context.emit({ type: "log", level: "warning", message });
 

@@ -26,6 +26,30 @@ export function splitSizes(split: Record<SplitName, SplitSize>, total: number): 
   };
 }
 
+export const refuseSplit = (detail: string): Error => unworkable("unusable-split", "/split", detail);
+
+/** The parts without a size share the rest of `total` items, in the proportions of `shares`. */
+export function resolveSizes(
+  request: Partial<Record<SplitName, SplitSize>>,
+  total: number,
+  shares: Record<SplitName, number>,
+  [item, state]: [string, string],
+): Record<SplitName, SplitSize> {
+  const taken = SPLITS.reduce((sum, name) => sum + exactSize(request[name] ?? {}, total), 0) / total;
+  if (taken > 1 + ROUNDING) {
+    throw refuseSplit(
+      `The split asks for ${Math.ceil(taken * total)} ${item}s, and ${total} are ${state}. Lower its sizes.`,
+    );
+  }
+  const open = SPLITS.reduce((sum, name) => sum + (request[name] ? 0 : shares[name]), 0);
+  const [train, val, test] = SPLITS.map(
+    (name) => request[name] ?? { fraction: Number(((Math.max(0, 1 - taken) * shares[name]) / open).toPrecision(12)) },
+  );
+  if (splitSizes({ train, val, test }, total).train === 0)
+    throw refuseSplit(`The split leaves no ${item} to train on. Raise split.train.`);
+  return { train, val, test };
+}
+
 /** `labelled` counts the nodes that have a target. */
 export function resolveSplit(
   request: TrainRequest["split"] = {},
@@ -33,31 +57,18 @@ export function resolveSplit(
   labelled: number,
   seed: number,
 ): { split: SplitSpec; trainCount: number } {
-  const refuse = (detail: string): Error => unworkable("unusable-split", "/split", detail);
   const sized = SPLITS.filter((name) => request[name]);
   const kind = request.kind ?? (nodes.split && sized.length === 0 && request.seed === undefined ? "given" : "random");
   if (kind === "time" || request.column !== undefined || sized.some((name) => request[name]?.from !== undefined))
-    throw refuse('Only links are split by time or by a named column. Set split.kind to "random" or "given".');
+    throw refuseSplit('Only links are split by time or by a named column. Set split.kind to "random" or "given".');
   if (kind === "given") {
-    if (!nodes.split) throw refuse('The dataset came without a split. Set split.kind to "random".');
+    if (!nodes.split) throw refuseSplit('The dataset came without a split. Set split.kind to "random".');
     if (sized.length > 0)
-      throw refuse(`A given split has its own sizes. Drop split.${sized[0]}, or set kind to "random".`);
-    if (nodes.split.train === 0) throw refuse('The given split has no "train" node. Set split.kind to "random".');
+      throw refuseSplit(`A given split has its own sizes. Drop split.${sized[0]}, or set kind to "random".`);
+    if (nodes.split.train === 0) throw refuseSplit('The given split has no "train" node. Set split.kind to "random".');
     return { split: { kind }, trainCount: Math.min(nodes.split.train, labelled) };
   }
 
-  const taken = sized.reduce((sum, name) => sum + exactSize(request[name] ?? {}, labelled), 0) / labelled;
-  if (taken > 1 + ROUNDING) {
-    throw refuse(
-      `The split asks for ${Math.ceil(taken * labelled)} nodes, and ${labelled} are labelled. Lower its sizes.`,
-    );
-  }
-  // The parts without a size share the rest, in their usual proportions.
-  const open = SPLITS.reduce((sum, name) => sum + (request[name] ? 0 : SHARES[name]), 0);
-  const [train, val, test] = SPLITS.map(
-    (name) => request[name] ?? { fraction: Number(((Math.max(0, 1 - taken) * SHARES[name]) / open).toPrecision(12)) },
-  );
-  const trainCount = splitSizes({ train, val, test }, labelled).train;
-  if (trainCount === 0) throw refuse("The split leaves no node to train on. Raise split.train.");
-  return { split: { kind, train, val, test, seed: request.seed ?? seed }, trainCount };
+  const sizes = resolveSizes(request, labelled, SHARES, ["node", "labelled"]);
+  return { split: { kind, ...sizes, seed: request.seed ?? seed }, trainCount: splitSizes(sizes, labelled).train };
 }

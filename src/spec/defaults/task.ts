@@ -4,7 +4,7 @@ import { TASK_METRICS } from "../metrics.js";
 import { nearestName } from "../nearest.js";
 import { unworkable } from "../problem.js";
 import type { ColumnReport, DatasetReport, NodeTypeReport } from "../report.js";
-import type { TaskRequest } from "../requests/task.js";
+import { LINK_OPTIONS, type TaskRequest } from "../requests/task.js";
 
 export interface DatasetFacts {
   id: string;
@@ -49,12 +49,16 @@ const targetColumns = (task: Targeted, nodes: NodeTypeReport): ColumnReport[] =>
 
 const widthOf = (columns: ColumnReport[]): number => columns.reduce((sum, { width }) => sum + width, 0);
 
-export const isRegression = ({ kind }: Pick<TaskSpec, "kind">): boolean => kind.endsWith("-regression");
+export const isRegression = ({ kind }: { kind: string }): boolean => kind.endsWith("-regression");
 
 /** Whether the items are whole molecules. */
 export const isGraphTask = ({ kind }: TaskRequest = {}): boolean => kind?.startsWith("graph-") ?? false;
 
 export const isLinkTask = <T extends TaskRequest>(task: T): task is T & LinkSampling => task.kind === "link-prediction";
+
+/** Whether a request names the link task or, naming no kind, an option that only it has. */
+export const asksForLinks = (request: TaskRequest = {}): boolean =>
+  request.kind ? isLinkTask(request) : LINK_OPTIONS.some((option) => request[option] !== undefined);
 
 /** The task of a job that predicts a column. */
 export function columnTask({ task }: Pick<TrainSpec, "task">): TaskSpec {
@@ -106,14 +110,14 @@ function checkClasses({ name, distinct, labels }: ColumnReport): void {
   throw unusable(`${detail} Name another column in task.target.`);
 }
 
-function resolveMetric(
+export function resolveMetric(
   asked: TaskSpec["metric"] | undefined,
-  kind: TaskSpec["kind"],
-  width: number,
+  kind: keyof typeof TASK_METRICS,
+  width = 1,
 ): TaskSpec["metric"] {
   // Several targets may differ in unit, and only the loss weighs them alike.
   const error = kind === "graph-regression" ? "mae" : "rmse";
-  if (asked === undefined) return !isRegression({ kind }) ? "acc" : width > 1 ? "loss" : error;
+  if (asked === undefined) return !isRegression({ kind }) ? TASK_METRICS[kind][0] : width > 1 ? "loss" : error;
   const fitting: readonly string[] = TASK_METRICS[kind];
   if (fitting.includes(asked)) return asked;
   const detail = `A ${kind} task has no "${asked}". Choose one of ${fitting.join(", ")}, or set task.kind.`;
@@ -130,6 +134,11 @@ export function resolveTask(
     const holds = level === "graph" ? "molecules, each with targets of its own" : "one graph, and no molecules";
     const detail = `A ${request.kind} task does not fit: the dataset holds ${holds}. Set task.kind to "${fitting}".`;
     throw unworkable("task-mismatch", "/task/kind", detail);
+  }
+  const stray = LINK_OPTIONS.find((option) => request[option] !== undefined);
+  if (stray) {
+    const detail = `task.${stray} applies to links. Remove it, or set task.kind to "link-prediction".`;
+    throw unworkable("inapplicable-option", `/task/${stray}`, detail);
   }
   const target = request.target ?? nodes.label;
   if (target === undefined) {

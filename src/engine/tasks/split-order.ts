@@ -1,0 +1,38 @@
+// Gives each of a list of items its part of a split, at random or by time.
+import { refuseSplit, SPLITS, type SplitName, splitSizes } from "../../spec/defaults/split.js";
+import type { SplitSpec } from "../../spec/job-spec.js";
+import { parseTime } from "../../spec/times.js";
+import { SPLIT_CODES } from "../graph/data.js";
+
+/** One of SPLIT_CODES for each item. `order` lists them all, and the parts take runs of it in turn. */
+export function partsInOrder(order: Int32Array, spec: SplitSpec & { kind: "random" }): Uint8Array {
+  const [parts, sizes] = [new Uint8Array(order.length), splitSizes(spec, order.length)];
+  if (sizes.train + sizes.val + sizes.test > order.length || SPLITS.some((name) => sizes[name] < 0))
+    throw refuseSplit(
+      `The split asks for more than the ${order.length} distinct items that there are. Lower its sizes.`,
+    );
+  let at = 0;
+  for (const name of SPLITS) for (const end = at + sizes[name]; at < end; at++) parts[order[at]] = SPLIT_CODES[name];
+  return parts;
+}
+
+/** The earliest time of each part. Items of one time stay together, in the later part. */
+export function partStarts(times: Float64Array, spec: SplitSpec & { kind: "time" }): Record<SplitName, number> {
+  const sorted = times.toSorted();
+  const sizes = splitSizes({ train: spec.train ?? {}, val: spec.val ?? {}, test: spec.test ?? {} }, sorted.length);
+  const starts = { train: -Infinity, val: Infinity, test: Infinity };
+  let [end, asked] = [sorted.length, sorted.length];
+  for (const name of SPLITS.toReversed()) {
+    const { from } = spec[name] ?? { from: -Infinity };
+    asked = from === undefined ? asked - sizes[name] : Number.NaN;
+    const start = typeof from === "string" ? (parseTime(from) ?? Number.NaN) : from;
+    // What ties moved into a later part comes off this one, unless that part's size was never known.
+    const first = Number.isNaN(asked) ? end - sizes[name] : Math.min(asked, end - Number(sizes[name] > 0));
+    starts[name] = start ?? (first >= sorted.length ? Infinity : sorted[Math.max(0, first)]);
+    while (end > 0 && sorted[end - 1] >= starts[name]) end--;
+  }
+  return starts;
+}
+
+export const partAt = (time: number, starts: Record<SplitName, number>): number =>
+  SPLIT_CODES[SPLITS.findLast((name) => time >= starts[name]) ?? "none"];

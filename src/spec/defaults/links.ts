@@ -1,0 +1,162 @@
+// A link task's relation, negatives, loss and split.
+import type { TrainRequest } from "../job-request.js";
+import type { LinkSampling, LinkSpec, SplitSpec } from "../job-spec.js";
+import { unworkable } from "../problem.js";
+import type { DatasetReport, RelationReport } from "../report.js";
+import type { TaskRequest } from "../requests/task.js";
+import { parseTime } from "../times.js";
+import { refuseSplit, resolveSizes, SPLITS, splitSizes } from "./split.js";
+import { resolveMetric } from "./task.js";
+
+const NEGATIVES = 3;
+const SHARED_NEGATIVES = 512;
+const TEMPERATURE = 0.15;
+export const LINK_SHARES = { train: 0.8, val: 0.1, test: 0.1 };
+
+type Named = Pick<RelationReport, "src" | "name" | "dst" | "reverse">;
+
+const tripleOf = ({ src, name, dst }: Named): string[] => [src, name, dst];
+
+export const isRelation = (relation: Named, triple: string[]): boolean =>
+  tripleOf(relation).every((part, i) => part === triple[i]);
+
+export const isSymmetric = ({ src, name, dst, reverse }: Named): boolean => src === dst && reverse === name;
+
+/** Without a name, the largest that was uploaded. */
+export function findRelation(
+  { relations }: DatasetReport,
+  triple?: string[],
+  pointer = "/task/relation",
+): RelationReport {
+  const found = triple
+    ? relations.find((relation) => isRelation(relation, triple))
+    : relations.filter(({ added }) => !added).toSorted((a, b) => b.count - a.count)[0];
+  if (found) return found;
+  if (relations.length === 0)
+    throw unworkable("task-mismatch", pointer, "The dataset has no edges to predict. Name a graph.");
+  const known = relations.map((relation) => JSON.stringify(tripleOf(relation))).join(", ");
+  throw unworkable(
+    "unknown-relation",
+    pointer,
+    `The dataset has no relation ${JSON.stringify(triple)}. It has ${known}.`,
+  );
+}
+
+function checkExclusion(exclude: LinkSampling["exclude"], { src, name, dst, reverse }: RelationReport): void {
+  const reason =
+    exclude === "reverse-id" && src !== dst
+      ? `joins two types, so its reverses lie in another relation. Set task.exclude to "reverse-types"`
+      : exclude === "reverse-types" && reverse === undefined
+        ? `has no reverse relation. Set task.exclude to "reverse-id"`
+        : undefined;
+  if (reason)
+    throw unworkable("inapplicable-option", "/task/exclude", `The relation "${name}" ${reason}, or leave it out.`);
+}
+
+/** A request that names no kind of negatives gets `sharedByDefault` shared ones, or else uniform ones. */
+export function resolveLinkSampling(request: TaskRequest, report: DatasetReport, sharedByDefault = 0): LinkSampling {
+  const relation = findRelation(report, request.relation);
+  if (relation.count === 0) {
+    throw unworkable("no-links", "/task/relation", `The relation "${relation.name}" has no edges. Name another.`);
+  }
+  if (request.target !== undefined) {
+    const detail = "A link task predicts the edges of task.relation, and no column. Remove task.target.";
+    throw unworkable("inapplicable-option", "/task/target", detail);
+  }
+  if ((request.nodeType ?? relation.src) !== relation.src) {
+    const detail = `The links start from "${relation.src}", not "${request.nodeType}". Remove task.nodeType, or name another task.relation.`;
+    throw unworkable("conflicting-options", "/task/nodeType", detail);
+  }
+  const { exclude = "pair", sharedFrom = "catalogue" } = request;
+  checkExclusion(exclude, relation);
+  const shared = request.sharedFrom ? SHARED_NEGATIVES : request.negatives ? 0 : sharedByDefault;
+  const { sharedNegatives = shared, negatives = sharedNegatives > 0 ? 0 : NEGATIVES } = request;
+  return {
+    kind: "link-prediction",
+    relation: tripleOf(relation),
+    nodeType: relation.src,
+    negatives,
+    sharedNegatives,
+    sharedFrom,
+    exclude,
+  };
+}
+
+export function resolveLinkTask(request: TaskRequest, report: DatasetReport): LinkSpec {
+  const { loss = "contrastive", decoder = "dot", temperature } = request;
+  if (loss === "bce" && temperature !== undefined) {
+    const detail = 'task.temperature does not apply to the "bce" loss. Remove it, or set task.loss to "contrastive".';
+    throw unworkable("inapplicable-option", "/task/temperature", detail);
+  }
+  const sampling = resolveLinkSampling(request, report, loss === "contrastive" ? SHARED_NEGATIVES : 0);
+  if (sampling.negatives + sampling.sharedNegatives === 0) {
+    const detail = "Without negatives there is nothing to learn. Raise task.negatives or task.sharedNegatives.";
+    throw unworkable("no-negatives", "/task/negatives", detail);
+  }
+  return {
+    ...sampling,
+    metric: resolveMetric(request.metric, "link-prediction"),
+    decoder,
+    loss,
+    ...(loss === "contrastive" && { temperature: temperature ?? TEMPERATURE }),
+  };
+}
+
+type SplitRequest = NonNullable<TrainRequest["split"]>;
+
+function checkColumn({ name, columns }: RelationReport, column: string | undefined, holds: string): string {
+  if (column !== undefined && columns.some((own) => own.name === column && own.width === 1)) return column;
+  const lacks = column === undefined ? `no column of ${holds}` : `no column "${column}"`;
+  const known =
+    columns.length > 0
+      ? `Set split.column to one of ${columns.map((own) => `"${own.name}"`).join(", ")}`
+      : "Upload one";
+  throw unworkable(
+    "unknown-column",
+    "/split/column",
+    `The "${name}" edges have ${lacks}. ${known}, or set split.kind to "random".`,
+  );
+}
+
+function timeSplit(request: SplitRequest, column: string, pairs: number): SplitSpec {
+  const starts = SPLITS.flatMap((name) => {
+    const from = request[name]?.from;
+    const time = typeof from === "string" ? parseTime(from) : from;
+    if (from === undefined || time !== undefined) return time ?? [];
+    throw refuseSplit(`split.${name}.from is "${from}". Give a number, or a date such as "2024-03-01".`);
+  });
+  if (starts.length === 0)
+    return { kind: "time", column, ...resolveSizes(request, pairs, LINK_SHARES, ["pair", "linked"]) };
+  if (starts.some((time, i) => i > 0 && time <= starts[i - 1]))
+    throw refuseSplit("Each part must start after the one before it. Order the times as train, val, test.");
+  const { train, val = { fraction: LINK_SHARES.val }, test = { fraction: LINK_SHARES.test } } = request;
+  return { kind: "time", column, ...(train && { train }), val, test };
+}
+
+/** `trainCount` is an estimate: the report cannot tell repeated edges, or when they were made. */
+export function resolveLinkSplit(
+  request: SplitRequest = {},
+  relation: RelationReport,
+  seed: number,
+): { split: SplitSpec; trainCount: number } {
+  const pairs = Math.ceil(relation.count / (isSymmetric(relation) ? 2 : 1));
+  const sized = SPLITS.filter((name) => request[name]);
+  const marked = relation.columns.find(({ name, type }) => type === "category" && name.toLowerCase() === "split")?.name;
+  const timed = sized.some((name) => request[name]?.from !== undefined) || (request.column ?? marked) !== marked;
+  const kind =
+    request.kind ?? (timed ? "time" : marked && sized.length === 0 && request.seed === undefined ? "given" : "random");
+  const usual = Math.ceil(LINK_SHARES.train * pairs);
+  if (kind === "time") {
+    const split = timeSplit(request, checkColumn(relation, request.column ?? relation.time, "times"), pairs);
+    return { split, trainCount: request.train?.count ?? usual };
+  }
+  if (kind === "given") {
+    if (sized.length > 0)
+      throw refuseSplit(`A given split has its own sizes. Drop split.${sized[0]}, or set kind to "random".`);
+    return { split: { kind, column: checkColumn(relation, request.column ?? marked, "splits") }, trainCount: usual };
+  }
+  if (timed)
+    throw refuseSplit('A random split reads no column and no times. Remove them, or set split.kind to "time".');
+  const sizes = resolveSizes(request, pairs, LINK_SHARES, ["pair", "linked"]);
+  return { split: { kind, ...sizes, seed: request.seed ?? seed }, trainCount: splitSizes(sizes, pairs).train };
+}
