@@ -78,7 +78,7 @@ export async function readNodes(context: ImportContext, table: Table, ids: Strin
 
   function finish(): NodeColumns {
     while (splits.length < ids.count) {
-      splits.push(none);
+      splits.push(SPLIT_CODES.none);
       values.addBlankRow();
     }
     const labels = values.categories.find(({ name }) => name === label);
