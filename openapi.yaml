@@ -19,7 +19,8 @@ components:
       properties:
         undirected:
           type: boolean
-          description: Store each pair once each way, however often it is listed
+          description: Within one node type, store each pair once each way, however often
+            it is listed
         unknownNodes:
           enum:
             - reject
@@ -82,6 +83,11 @@ components:
               type: string
               minLength: 1
               description: The column of the ids that edges point to
+            time:
+              type: string
+              minLength: 1
+              description: The column of edges' times, as numbers or ISO 8601 dates, which a
+                time split reads
             ignore:
               type: array
               items:
@@ -126,8 +132,38 @@ components:
                   - category
                 type: string
           additionalProperties: false
-      additionalProperties: false
+      additionalProperties:
+        type: object
+        properties:
+          id:
+            type: string
+            minLength: 1
+            description: The column of node ids
+          label:
+            type: string
+            minLength: 1
+            description: The column that a job predicts unless it names another
+          split:
+            type: string
+            minLength: 1
+            description: The column that says train, val or test
+          ignore:
+            type: array
+            items:
+              type: string
+            description: Columns to leave out
+          types:
+            type: object
+            description: By column name; otherwise a column is a number if all its cells are
+            additionalProperties:
+              enum:
+                - number
+                - category
+              type: string
+        additionalProperties: false
       title: DatasetOptions
+      description: A typed part's column roles go under its name, such as
+        `nodes.user`; `nodes` and `edges` are defaults
     CatalogRequest:
       type: object
       required:
@@ -221,8 +257,9 @@ components:
         counts:
           anyOf:
             - type: object
-              description: "`nodes`, and directed `edges` as stored; or `molecules`, `atoms`
-                and `bonds`"
+              description: "`nodes`, directed `edges` as stored, and any `addedEdges` among
+                them, in added reverse relations; or `molecules`, `atoms` and
+                `bonds`"
               additionalProperties:
                 type: integer
             - type: "null"
@@ -2671,11 +2708,16 @@ paths:
                 archive:
                   type: string
                   format: binary
-                  description: A GraphBolt OnDiskDataset or files of molecules, as zip or tar; or
+                  description: A GraphBolt or OGB dataset or files of molecules, as zip or tar; or
                     DGL's QM9, as npz
                 options:
                   $ref: "#/components/schemas/DatasetOptions"
-              additionalProperties: false
+              additionalProperties:
+                type: string
+                format: binary
+                description: The table of one node type
+              description: A typed graph's tables are the parts `nodes.<type>` and
+                `edges.<srcType>.<relation>.<dstType>`
           application/json:
             schema:
               $ref: "#/components/schemas/CatalogRequest"

@@ -8,7 +8,7 @@ import type { Multipart, MultipartFile } from "@fastify/multipart";
 import type { FastifyRequest } from "fastify";
 import Type from "typebox";
 import { syncFolder } from "../jobs/data-folder.js";
-import { DatasetOptions } from "../spec/dataset-options.js";
+import { DatasetOptions, isTypedPart, TYPED_EDGES_PATTERN, TYPED_NODES_PATTERN } from "../spec/dataset-options.js";
 import { LIMITS } from "../spec/limits.js";
 import { nearestName } from "../spec/nearest.js";
 import { Problem } from "../spec/problem.js";
@@ -20,15 +20,24 @@ const File = (description: string): Type.TOptional<Type.TString> =>
   Type.Optional(Type.String({ format: "binary", description }));
 const DatasetName = Name("By default the first file's stem");
 
-export const UploadForm = Closed({
-  name: Type.Optional(DatasetName),
-  nodes: File("A CSV or TSV table, plain or gzipped, with an id column"),
-  edges: File("A CSV or TSV table, plain or gzipped, with two endpoint columns"),
-  molecules: File("SDF or XYZ structures, plain or gzipped"),
-  properties: File("A CSV or TSV table of the molecules' properties, joined by key"),
-  archive: File("A GraphBolt OnDiskDataset or files of molecules, as zip or tar; or DGL's QM9, as npz"),
-  options: Type.Optional(DatasetOptions),
-});
+export const UploadForm = Closed(
+  {
+    name: Type.Optional(DatasetName),
+    nodes: File("A CSV or TSV table, plain or gzipped, with an id column"),
+    edges: File("A CSV or TSV table, plain or gzipped, with two endpoint columns"),
+    molecules: File("SDF or XYZ structures, plain or gzipped"),
+    properties: File("A CSV or TSV table of the molecules' properties, joined by key"),
+    archive: File("A GraphBolt or OGB dataset or files of molecules, as zip or tar; or DGL's QM9, as npz"),
+    options: Type.Optional(DatasetOptions),
+  },
+  {
+    description: "A typed graph's tables are the parts `nodes.<type>` and `edges.<srcType>.<relation>.<dstType>`",
+    patternProperties: {
+      [TYPED_NODES_PATTERN]: File("The table of one node type"),
+      [TYPED_EDGES_PATTERN]: File("The table of one relation"),
+    },
+  },
+);
 
 const PARTS = Object.keys(UploadForm.properties);
 const TEXT_BYTES = 1 << 20;
@@ -80,11 +89,12 @@ async function readParts(request: FastifyRequest, folder: string, withDigests: b
       if (received > LIMITS.uploadBytes || file.truncated) throw tooLarge("An upload", LIMITS.uploadBytes);
     }
     const before = received;
-    // Stored under its part's name: the sender's file name is only ever shown.
-    await pipeline(file, measure, createWriteStream(path.join(folder, fieldname)));
+    // The sender's names, of files and of types, never become paths.
+    const stored = `part-${upload.source.files.length}`;
+    await pipeline(file, measure, createWriteStream(path.join(folder, stored)));
     // A form's file input that was left blank.
     if (!filename && received === before) return;
-    upload.source.files.push({ part: fieldname, name: filename || fieldname, path: fieldname });
+    upload.source.files.push({ part: fieldname, name: filename || fieldname, path: stored });
     if (hash) upload.digests[fieldname] = hash.digest("hex");
   }
 
@@ -92,8 +102,10 @@ async function readParts(request: FastifyRequest, folder: string, withDigests: b
   if (request.raw.destroyed) throw new Error("the connection was closed");
   for await (const part of request.parts({ limits: { fileSize: LIMITS.uploadBytes, fieldSize: TEXT_BYTES } })) {
     const key = part.fieldname ?? "";
-    if (!PARTS.includes(key)) {
-      const hint = `Did you mean "${nearestName(key, PARTS)}"? Valid here: ${PARTS.join(", ")}.`;
+    if (!PARTS.includes(key) && !isTypedPart(key)) {
+      const hint = key.includes(".")
+        ? 'Typed parts are "nodes.<type>" and "edges.<srcType>.<relation>.<dstType>", with no ".", "@" or "/" in a name.'
+        : `Did you mean "${nearestName(key, PARTS)}"? Valid here: ${PARTS.join(", ")}.`;
       throw refuse("unknown-field", key, `There is no part "${key}". ${hint}`);
     }
     // Forms send their blank inputs too.

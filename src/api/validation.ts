@@ -48,7 +48,8 @@ function explain(error: ErrorObject, noun: string, root: string): Problem {
   }
   // A required field that is missing is most often there, misspelt.
   const valid = Object.keys(error.parentSchema?.properties ?? {});
-  const unknown = Object.keys(error.data as object).find((key) => !valid.includes(key));
+  const unknown: string | undefined =
+    error.params.additionalProperty ?? Object.keys(error.data as object).find((key) => !valid.includes(key));
   const pointer = `${at}/${escapeKey(unknown ?? error.params.missingProperty)}`;
   if (unknown === undefined) return refuse("missing-field", pointer, `The ${noun} "${label(pointer)}" is required.`);
   return refuse("unknown-field", pointer, `There is no ${noun} "${label(pointer)}". ${suggest(unknown, valid)}`);

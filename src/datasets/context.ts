@@ -31,3 +31,11 @@ export interface ImportedColumns {
   stored: StoredColumns;
   report: ColumnReport[];
 }
+
+export const joinColumns = (parts: ImportedColumns[]): ImportedColumns => ({
+  stored: {
+    numbers: parts.flatMap(({ stored }) => stored.numbers),
+    categories: parts.flatMap(({ stored }) => stored.categories),
+  },
+  report: parts.flatMap(({ report }) => report),
+});

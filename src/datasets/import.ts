@@ -12,21 +12,23 @@ import type { ImportContext, ImportedGraph, InputFile } from "./context.js";
 import { importArchive } from "./formats/archive.js";
 import { importMolecules } from "./formats/molecules.js";
 import { importTables } from "./formats/tables.js";
+import { totalCount } from "./graph/assemble.js";
 import { readEntries } from "./molecules/entry.js";
 import { listed, quoted } from "./refusals.js";
 import { Draft } from "./store/draft.js";
+import { isTablePart, type TableFile, tableOptions } from "./tables/parts.js";
 
-const PARTS = ["nodes", "edges", "archive", "molecules", "properties"] as const;
+const PARTS = ["archive", "molecules", "properties"] as const;
 
 export interface DatasetFile extends InputFile {
-  part: (typeof PARTS)[number];
+  part: (typeof PARTS)[number] | TableFile["part"];
 }
 
 export type DatasetSource = { files: DatasetFile[]; options: DatasetOptions } | { catalog: string };
 
 export interface ImportResult {
   kind: "graph" | "molecules";
-  /** `nodes` and `edges`, or `molecules`, `atoms` and `bonds`. */
+  /** `nodes`, `edges` and any `addedEdges` among them, or `molecules`, `atoms` and `bonds`. */
   counts: Record<string, number>;
   warnings: string[];
   report: DatasetReport;
@@ -50,8 +52,8 @@ async function importStructures(
   file: InputFile,
   properties?: InputFile,
 ): Promise<ImportedGraph> {
-  for (const part of ["nodes", "edges"] as const) {
-    if (Object.keys(context.options[part] ?? {}).length === 0) continue;
+  const [part] = tableOptions(context.options);
+  if (part) {
     const detail = `options.${part} is for a graph's tables. For molecules, use options.properties.`;
     throw unworkable("invalid-options", `/options/${part}`, detail);
   }
@@ -60,31 +62,24 @@ async function importStructures(
 }
 
 function importFiles(context: ImportContext, files: DatasetFile[]): Promise<ImportedGraph> {
-  const [nodes, edges, archive, molecules, properties] = PARTS.map((part): DatasetFile | undefined => {
+  const tables = files.filter((file): file is TableFile => isTablePart(file.part));
+  const [archive, molecules, properties] = PARTS.map((part): DatasetFile | undefined => {
     const sent = files.filter((file) => file.part === part);
     if (sent.length <= 1) return sent[0];
     throw unworkable("invalid-parts", `/${part}`, `There are ${sent.length} "${part}" parts. Send one.`);
   });
   if (molecules) {
-    if (!nodes && !edges && !archive) return importStructures(context, molecules, properties);
+    if (tables.length === 0 && !archive) return importStructures(context, molecules, properties);
     throw unworkable("invalid-parts", "/molecules", 'Send "molecules" alone, or with only "properties".');
   }
   if (archive) {
-    if (!nodes && !edges) return importArchive(context, archive, properties);
+    if (tables.length === 0) return importArchive(context, archive, properties);
     throw unworkable("invalid-parts", "/archive", 'An "archive" is a whole dataset. Send it alone, or only tables.');
   }
   if (properties || Object.keys(context.options.properties ?? {}).length > 0) {
     throw unworkable("invalid-parts", "/molecules", '"properties" describes molecules. Send them as "molecules".');
   }
-  if (!edges) {
-    const detail = 'There is no "edges" part. Send a table of edges, even if only its header, or an "archive".';
-    throw unworkable("invalid-parts", "/edges", detail);
-  }
-  if (!nodes && Object.keys(context.options.nodes ?? {}).length > 0) {
-    const detail = 'options.nodes names columns, and there is no "nodes" part. Send that table, or leave it out.';
-    throw unworkable("invalid-options", "/options/nodes", detail);
-  }
-  return importTables(context, edges, nodes);
+  return importTables(context, tables);
 }
 
 /**
@@ -105,17 +100,21 @@ export async function importDataset(
       ? importEntry(context, source.catalog)
       : importFiles(context, source.files));
     draft.publish(graph, folder);
-    const total = (sets: { count: number }[]): number => sets.reduce((sum, { count }) => sum + count, 0);
     if (report.molecules) {
       const { atoms, bonds } = report.molecules;
       return {
         kind: "molecules",
-        counts: { molecules: total(graph.nodeTypes), atoms, bonds },
+        counts: { molecules: totalCount(graph.nodeTypes), atoms, bonds },
         warnings: context.warnings,
         report,
       };
     }
-    const counts = { nodes: total(graph.nodeTypes), edges: total(graph.relations) };
+    const addedEdges = totalCount(report.relations.filter(({ added }) => added));
+    const counts = {
+      nodes: totalCount(graph.nodeTypes),
+      edges: totalCount(graph.relations),
+      ...(addedEdges > 0 && { addedEdges }),
+    };
     return { kind: "graph", counts, warnings: context.warnings, report };
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });

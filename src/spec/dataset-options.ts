@@ -5,6 +5,18 @@ const { Optional } = Type;
 const string = { type: "string" };
 const Column = (description: string): TOptional<TString> => Optional(Type.String({ minLength: 1, description }));
 
+/** The name of a node type or a relation. */
+const TYPE = "[^.@/\\x00-\\x1f]{1,128}";
+export const TYPE_PATTERN = `^${TYPE}$`;
+export const TYPED_NODES_PATTERN = `^nodes\\.${TYPE}$`;
+export const TYPED_EDGES_PATTERN = `^edges(\\.${TYPE}){3}$`;
+
+export type NodesPart = "nodes" | `nodes.${string}`;
+export type EdgesPart = "edges" | `edges.${string}`;
+
+export const isTypedPart = (part: string): boolean =>
+  [TYPED_NODES_PATTERN, TYPED_EDGES_PATTERN].some((pattern) => new RegExp(pattern, "u").test(part));
+
 const valueColumns = {
   ignore: Optional(Type.Array(Type.String(), { description: "Columns to leave out" })),
   types: Optional(
@@ -25,6 +37,7 @@ export type NodeRoles = Static<typeof NodeRoles>;
 export const EdgeRoles = Closed({
   src: Column("The column of the ids that edges start from"),
   dst: Column("The column of the ids that edges point to"),
+  time: Column("The column of edges' times, as numbers or ISO 8601 dates, which a time split reads"),
   ...valueColumns,
 });
 export type EdgeRoles = Static<typeof EdgeRoles>;
@@ -38,7 +51,9 @@ export const PropertyRoles = Closed({
 
 export const DatasetOptions = Closed(
   {
-    undirected: Optional(Type.Boolean({ description: "Store each pair once each way, however often it is listed" })),
+    undirected: Optional(
+      Type.Boolean({ description: "Within one node type, store each pair once each way, however often it is listed" }),
+    ),
     unknownNodes: Optional(
       Type.Enum(["reject", "drop", "create"], {
         ...string,
@@ -61,6 +76,14 @@ export const DatasetOptions = Closed(
     edges: Optional(EdgeRoles),
     properties: Optional(PropertyRoles),
   },
-  { title: "DatasetOptions" },
+  {
+    title: "DatasetOptions",
+    description:
+      "A typed part's column roles go under its name, such as `nodes.user`; `nodes` and `edges` are defaults",
+    patternProperties: { [TYPED_NODES_PATTERN]: NodeRoles, [TYPED_EDGES_PATTERN]: EdgeRoles },
+  },
 );
-export type DatasetOptions = Static<typeof DatasetOptions>;
+export type DatasetOptions = Static<typeof DatasetOptions> & {
+  [part: `nodes.${string}`]: NodeRoles | undefined;
+  [part: `edges.${string}`]: EdgeRoles | undefined;
+};

@@ -23,7 +23,8 @@ export const Dataset = Type.Object(
     kind: Nullable(Type.String({ description: "`graph` or `molecules`, once the dataset is ready" })),
     counts: Nullable(
       Type.Record(Type.String(), Type.Integer(), {
-        description: "`nodes`, and directed `edges` as stored; or `molecules`, `atoms` and `bonds`",
+        description:
+          "`nodes`, directed `edges` as stored, and any `addedEdges` among them, in added reverse relations; or `molecules`, `atoms` and `bonds`",
       }),
     ),
     warnings: Type.Array(Type.String()),

@@ -1,11 +1,24 @@
-const ISO_DATE = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?$/;
+// What the text of a time means. The importer and a time split's bounds must agree on it.
+import { DECIMAL } from "./cells.js";
 
-/** A number as it is, or an ISO 8601 date as seconds since 1970. Without a zone it is in UTC. */
+const DATE =
+  /^(\d{4})-(\d\d)-(\d\d)(?:[t ](\d\d):(\d\d)(?::(\d\d)([.,]\d+)?)? ?(?:z|utc|([+-])(\d\d)(?::?(\d\d))?)?)?$/;
+
+export const isDate = (text: string): boolean => DATE.test(text.trim().toLowerCase());
+
+/** A number as it is, or an ISO 8601 date as seconds since 1970, in UTC unless it has an offset. Nothing for a blank. */
 export function parseTime(text: string): number | undefined {
-  const cell = text.trim();
-  const date = ISO_DATE.exec(cell);
-  const time = date
-    ? Date.parse(cell.replace(" ", "T") + (date[1] && !date[4] ? "Z" : "")) / 1000
-    : Number(cell || Number.NaN);
-  return Number.isFinite(time) ? time : undefined;
+  const cell = text.trim().toLowerCase();
+  if (DECIMAL.test(cell)) return Number.isFinite(Number(cell)) ? Number(cell) : undefined;
+  const match = DATE.exec(cell);
+  if (!match) return undefined;
+  const fields = match.slice(1).map((field = "0") => Number(field.replace(",", ".")));
+  const [year, month, day, hour, minute, second, fraction, , offsetHours, offsetMinutes] = fields;
+  const midnight = new Date(0);
+  midnight.setUTCFullYear(year, month - 1, day);
+  // A Date takes 30 February for a day in March.
+  if (midnight.getUTCMonth() !== month - 1) return undefined;
+  if (hour > 23 || minute > 59 || second > 60 || offsetHours > 23 || offsetMinutes > 59) return undefined;
+  const offset = (match[8] === "-" ? -1 : 1) * (60 * offsetHours + offsetMinutes);
+  return midnight.getTime() / 1000 + 3600 * hour + 60 * (minute - offset) + second + fraction;
 }

@@ -37,6 +37,14 @@ it("takes parts in any order, and files over 1 MiB whole", async () => {
   expectProblem(await served.client.request("GET", route), 404, "dataset-not-found");
 });
 
+it("takes typed parts, with options under their names", async () => {
+  const options = { "edges.käufer.likes.item": { src: "a", dst: "b" } };
+  const { body } = await upload({ name: "typed", "edges.käufer.likes.item": ["a,b", "1,1"], options });
+  expect(body.counts).toEqual({ nodes: 2, edges: 2, addedEdges: 1 });
+  expectProblem(await upload({ "edges.user.item": good.edges }), 400, "unknown-field", "<relation>");
+  expectProblem(await upload({ ...good, options: { ...options, undirect: true } }), 400, "unknown-field", "undirect");
+});
+
 it("leaves nothing of refused data, not even a gap in the versions", async () => {
   const before = await stored("datasets");
   const { status, body } = await upload({ name: "refused", ...ghost });

@@ -5,7 +5,7 @@ import path from "node:path";
 import { afterAll, expect } from "vitest";
 import { type DatasetFile, type DatasetSource, type ImportResult, importDataset } from "../../src/datasets/import.js";
 import { type NodeIds, openDataset } from "../../src/datasets/store/open.js";
-import type { CategoryColumn, NodeSet, NumberBlock, Relation } from "../../src/engine/graph/data.js";
+import type { CategoryColumn, GraphData, NodeSet, NumberBlock, Relation } from "../../src/engine/graph/data.js";
 import { viewArray } from "../../src/engine/storage/arrays.js";
 import type { DatasetOptions } from "../../src/spec/dataset-options.js";
 import { Problem } from "../../src/spec/problem.js";
@@ -17,6 +17,8 @@ export interface Imported extends ImportResult {
   nodes: NodeSet;
   relation: Relation;
   ids: NodeIds;
+  graph: GraphData;
+  idsOfType(nodeType: string): NodeIds;
 }
 
 const root = fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-datasets-"));
@@ -34,7 +36,7 @@ export function saved(name: string, content: string | Buffer): { name: string; p
 }
 
 export function sourceOf(parts: Parts, options: DatasetOptions = {}): DatasetSource {
-  const files = Object.entries(parts).map(([part, content]) => ({
+  const files = Object.entries(parts).map(([part, content = ""]) => ({
     part: part as DatasetFile["part"],
     ...saved(part === "archive" ? "archive" : `${part}.csv`, content),
   }));
@@ -50,6 +52,8 @@ export async function importSource(source: DatasetSource): Promise<Imported> {
   return {
     ...result,
     folder,
+    graph,
+    idsOfType: ids,
     nodes: graph.nodeTypes[0],
     relation: graph.relations[0],
     ids: ids(graph.nodeTypes[0].name),
@@ -71,11 +75,13 @@ export async function refused(parts: Parts, options?: DatasetOptions): Promise<P
 export const idsOf = ({ nodes, ids }: Imported): string[] => Array.from({ length: nodes.count }, (_, v) => ids.idOf(v));
 
 /** "src>dst" for each edge, in stored order. */
-export function edgesOf({ relation, ids }: Imported): string[] {
+export function edgesOf({ graph, idsOfType }: Imported, index = 0): string[] {
+  const relation = graph.relations[index];
+  const [from, to] = [idsOfType(relation.src), idsOfType(relation.dst)];
   const offsets = viewArray(relation.offsets, Float64Array);
   const sources = viewArray(relation.sources, Int32Array);
   return [...offsets.subarray(1)].flatMap((end, v) =>
-    [...sources.subarray(offsets[v], end)].map((u) => `${ids.idOf(u)}>${ids.idOf(v)}`),
+    [...sources.subarray(offsets[v], end)].map((u) => `${from.idOf(u)}>${to.idOf(v)}`),
   );
 }
 

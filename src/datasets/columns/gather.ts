@@ -8,7 +8,10 @@ function eachRow(order: ArrayFile, visit: (row: number) => void): void {
   for (const piece of readPieces<Int32Array>(order, Int32Array)) for (let i = 0; i < piece.length; i++) visit(piece[i]);
 }
 
-export function gatherColumns(draft: Draft, { numbers, categories }: StoredColumns, order: ArrayFile): StoredColumns {
+/** The originals' files are freed on the way, unless `keep` is set. */
+export function gatherColumns(draft: Draft, columns: StoredColumns, order: ArrayFile, keep = false): StoredColumns {
+  const { numbers, categories, times } = columns;
+
   /** `ranges` names the pieces of `array` to copy, none longer than `width`. */
   function gather<T extends NumberArray>(
     stem: string,
@@ -25,7 +28,7 @@ export function gatherColumns(draft: Draft, { numbers, categories }: StoredColum
         for (let i = 0; i < count; i++) writer.push(row[i]);
       }),
     );
-    draft.discard(array);
+    if (!keep) draft.discard(array);
     return writer.finish();
   }
 
@@ -65,5 +68,6 @@ export function gatherColumns(draft: Draft, { numbers, categories }: StoredColum
       return { columns, matrix: gatherMatrix(matrix, width) };
     }),
     categories: categories.map((column) => ({ ...column, codes: gatherDense("codes", column.codes, Int32Array, 1) })),
+    times: times?.map(({ name, values }) => ({ name, values: gatherDense("times", values, Float64Array, 1) })),
   };
 }

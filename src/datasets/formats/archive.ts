@@ -3,6 +3,7 @@ import { unworkable } from "../../spec/problem.js";
 import { unpackArchive } from "../archives/unpack.js";
 import type { ImportContext, ImportedGraph, InputFile } from "../context.js";
 import { listed, refusal } from "../refusals.js";
+import { tableOptions } from "../tables/parts.js";
 import { importGraphBolt } from "./graphbolt/dataset.js";
 import { findMetadata } from "./graphbolt/metadata.js";
 import { importPackedMolecules } from "./molecules.js";
@@ -12,8 +13,8 @@ export async function importArchive(
   file: InputFile,
   properties?: InputFile,
 ): Promise<ImportedGraph> {
-  for (const part of ["nodes", "edges"] as const) {
-    if (Object.keys(context.options[part] ?? {}).length === 0) continue;
+  const [part] = tableOptions(context.options);
+  if (part) {
     const detail = `options.${part} is for tables, and an archive describes its own columns. Leave it out.`;
     throw unworkable("invalid-options", `/options/${part}`, detail);
   }

@@ -1,51 +1,72 @@
-// A graph given as an edges table and, optionally, a nodes table.
-import {
-  DEFAULT_NODE_TYPE,
-  DEFAULT_RELATION,
-  type ImportContext,
-  type ImportedGraph,
-  type InputFile,
-} from "../context.js";
-import { counted, refusal } from "../refusals.js";
+// A graph given as a table for each relation and, optionally, for each node type. Each type has its own ids.
+import { type ImportContext, type ImportedGraph, joinColumns } from "../context.js";
+import { assembleGraph, type ImportedNodes } from "../graph/assemble.js";
+import { counted, quoted, refusal } from "../refusals.js";
 import { StringTable, storeIds } from "../store/string-table.js";
-import { readEdges } from "../tables/edges.js";
+import { type EdgeEnd, type EdgeTable, readEdges } from "../tables/edges.js";
 import { paddedIdWarnings } from "../tables/lookalikes.js";
-import { type NodeColumns, readNodes } from "../tables/nodes.js";
-import { Table } from "../tables/table.js";
+import { type NodeTable, readNodes } from "../tables/nodes.js";
+import { checkParts, nodeTypeOf, openParts, relationOf, type TableFile } from "../tables/parts.js";
 
-export async function importTables(
-  context: ImportContext,
-  edgesFile: InputFile,
-  nodesFile?: InputFile,
-): Promise<ImportedGraph> {
-  const { draft, warnings } = context;
-  const ids = new StringTable();
-  const edgesTable = await Table.open(edgesFile);
-  const nodesTable = nodesFile && (await readNodes(context, await Table.open(nodesFile), ids));
-  const listed = ids.count;
-  const { file, edges, columns: edgeColumns } = await readEdges(context, edgesTable, ids, nodesFile?.name);
+interface NodeType extends EdgeEnd {
+  /** The first file that names the type. */
+  origin: string;
+  table?: NodeTable;
+}
+
+function finishNodes(
+  { draft, warnings }: ImportContext,
+  name: string,
+  { ids, table, origin }: NodeType,
+): ImportedNodes {
   if (ids.count === 0) {
-    const detail = "There are no nodes. Add rows under the header.";
-    throw refusal("empty-dataset", { file: (nodesFile ?? edgesFile).name, detail });
+    const detail = `There are no nodes of the type ${quoted(name)}. Add rows under the header.`;
+    throw refusal("empty-dataset", { file: origin, detail });
   }
-  if (nodesFile && ids.count > listed) {
-    warnings.push(`Created ${counted(ids.count - listed, "node")} that ${nodesFile.name} lacks, with blank columns.`);
+  if (table && ids.count > table.file.kept) {
+    warnings.push(`Created ${counted(ids.count - table.file.kept, "node")} that ${origin} lacks, with blank columns.`);
   }
   warnings.push(...paddedIdWarnings(ids));
+  return { name, count: ids.count, ...(table?.finish() ?? { columns: joinColumns([]) }), ids: storeIds(draft, ids) };
+}
 
-  const nodes = { name: DEFAULT_NODE_TYPE, count: ids.count };
-  const columns: NodeColumns = nodesTable?.finish() ?? { stored: { numbers: [], categories: [] }, report: [] };
-  const storedIds = storeIds(draft, ids);
-  const relation = edges.finish(nodes, DEFAULT_RELATION, edgeColumns);
-  return {
-    graph: {
-      nodeTypes: [{ ...nodes, ...columns.stored, split: columns.split?.codes, ids: storedIds }],
-      relations: [relation.stored],
-    },
-    report: {
-      nodeTypes: [{ ...nodes, label: columns.label, split: columns.split?.sizes, columns: columns.report }],
-      relations: [relation.report],
-      files: nodesTable ? [nodesTable.file, file] : [file],
-    },
-  };
+export async function importTables(context: ImportContext, files: TableFile[]): Promise<ImportedGraph> {
+  const { options } = context;
+  checkParts(
+    files.map(({ part }) => part),
+    options,
+  );
+  const edgeParts = await openParts(files, "edges", options);
+  const types = new Map<string, NodeType>();
+  for (const part of await openParts(files, "nodes", options)) {
+    const [ids, origin] = [new StringTable(), part.table.file.name];
+    types.set(nodeTypeOf(part.name), {
+      ids,
+      origin,
+      nodesFile: origin,
+      table: await readNodes(context, part.table, part, ids),
+    });
+  }
+
+  const edgeTables: (EdgeTable & { to: StringTable })[] = [];
+  for (const part of edgeParts) {
+    const key = relationOf(part.name);
+    const ends = [key.src, key.dst].map((name) => {
+      const type = types.get(name) ?? { ids: new StringTable(), origin: part.table.file.name };
+      types.set(name, type);
+      return type;
+    });
+    edgeTables.push({ ...(await readEdges(context, part.table, part, key, ends)), to: ends[1].ids });
+  }
+
+  // Only now is each type's count known, as any table of edges may have added to it.
+  const nodeTypes = [...types].map(([name, type]) => finishNodes(context, name, type));
+  const relations = edgeTables.map(({ edges, to, columns }) => edges.finish(to.count, columns));
+  const tables = [...[...types.values()].flatMap(({ table }) => table ?? []), ...edgeTables];
+  return assembleGraph(
+    context,
+    nodeTypes,
+    relations,
+    tables.map(({ file }) => file),
+  );
 }

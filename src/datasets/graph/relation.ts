@@ -1,13 +1,18 @@
 import { LIMITS } from "../../spec/limits.js";
+import type { Problem } from "../../spec/problem.js";
 import type { RelationReport } from "../../spec/report.js";
 import { gatherColumns } from "../columns/gather.js";
 import type { ImportContext, ImportedColumns } from "../context.js";
 import { counted, overLimit } from "../refusals.js";
-import { type ArrayWriter, readPieces } from "../store/array-files.js";
+import type { ArrayWriter } from "../store/array-files.js";
+import type { Draft } from "../store/draft.js";
 import type { StoredRelation } from "../store/manifest.js";
 import { buildCsc, type Csc } from "./csc.js";
 
+export type RelationKey = Pick<StoredRelation, "src" | "name" | "dst">;
+
 export interface ImportedRelation {
+  file: string;
   stored: StoredRelation;
   report: RelationReport;
 }
@@ -21,15 +26,28 @@ function inDegrees(offsets: Float64Array): RelationReport["inDegree"] {
   return { min: degrees[0], median, mean: offsets[count] / count, max: degrees[count - 1] };
 }
 
-function countIsolated({ offsets, sources }: Csc): number {
-  const sends = new Uint8Array(offsets.length - 1);
-  for (const piece of readPieces<Int32Array>(sources, Int32Array)) {
-    for (let i = 0; i < piece.length; i++) sends[piece[i]] = 1;
-  }
-  return sends.reduce((sum, sent, v) => sum + Number(!sent && offsets[v] === offsets[v + 1]), 0);
+export function tooManyEdges(file?: string): Problem {
+  const detail = `A dataset may have at most ${counted(LIMITS.edges, "directed edge")}. Upload a part of the graph.`;
+  return overLimit({ file, detail });
 }
 
-/** Takes the edges among the nodes of one type in a file's order, and stores them as the options say. */
+/** `columns` are in the order of `csc`. */
+export function storeRelation(
+  draft: Draft,
+  key: RelationKey,
+  csc: Csc,
+  columns: ImportedColumns,
+): Pick<ImportedRelation, "stored" | "report"> {
+  const identity = { src: key.src, name: key.name, dst: key.dst, count: csc.sources.length };
+  const offsets = draft.write<Float64Array>("offsets", Float64Array, csc.offsets);
+  const time = columns.stored.times?.[0].name;
+  return {
+    stored: { ...identity, offsets, sources: csc.sources, ...columns.stored },
+    report: { ...identity, time, inDegree: inDegrees(csc.offsets), columns: columns.report },
+  };
+}
+
+/** Takes a relation's edges in a file's order, and stores them as the options say. */
 export class RelationWriter {
   private readonly pairs: ArrayWriter<Int32Array>;
   private readonly mirror: boolean;
@@ -38,17 +56,15 @@ export class RelationWriter {
   constructor(
     private readonly context: ImportContext,
     private readonly file: string,
+    private readonly key: RelationKey,
   ) {
     this.pairs = context.draft.writer<Int32Array>("pairs", Int32Array);
-    this.mirror = context.options.undirected ?? false;
+    this.mirror = context.options.undirected === true && key.src === key.dst;
   }
 
   add(source: number, destination: number): void {
     this.directed += this.mirror && source !== destination ? 2 : 1;
-    if (this.directed > LIMITS.edges) {
-      const detail = `A dataset may have at most ${counted(LIMITS.edges, "directed edge")}. Upload a part of the graph.`;
-      throw overLimit({ file: this.file, detail });
-    }
+    if (this.directed > LIMITS.edges) throw tooManyEdges(this.file);
     this.pairs.push(source);
     this.pairs.push(destination);
   }
@@ -60,31 +76,20 @@ export class RelationWriter {
   }
 
   /** `columns` has a row for each call of `add` and `skip`. */
-  finish(nodes: { name: string; count: number }, name: string, columns: ImportedColumns): ImportedRelation {
+  finish(destinations: number, columns: ImportedColumns): ImportedRelation {
     const { draft, options, warnings } = this.context;
-    const { mirror, file } = this;
+    const { mirror, file, key } = this;
     const pairs = this.pairs.finish();
     const merge = mirror || options.duplicateEdges === "merge";
-    const csc = buildCsc(draft, pairs, nodes.count, { mirror, merge, keepOrder: columns.report.length > 0 });
+    const csc = buildCsc(draft, pairs, destinations, { mirror, merge, keepOrder: columns.report.length > 0 });
     draft.discard(pairs);
-
-    const count = csc.sources.length;
-    const isolated = countIsolated(csc);
-    if (count === 0) warnings.push(`${file} has no edges, so each node is judged by its own features alone.`);
-    else if (isolated > 0) warnings.push(`${file} leaves ${counted(isolated, "node")} with no edge.`);
     if (csc.order && csc.merged > 0) {
       warnings.push(`${file} repeats some edges. Each is stored once, with the columns of its first row.`);
     }
 
-    const identity = { src: nodes.name, name, dst: nodes.name, count };
-    return {
-      stored: {
-        ...identity,
-        offsets: draft.write<Float64Array>("offsets", Float64Array, csc.offsets),
-        sources: csc.sources,
-        ...(csc.order ? gatherColumns(draft, columns.stored, csc.order) : columns.stored),
-      },
-      report: { ...identity, inDegree: inDegrees(csc.offsets), columns: columns.report },
-    };
+    const stored = csc.order ? gatherColumns(draft, columns.stored, csc.order) : columns.stored;
+    const relation = storeRelation(draft, key, csc, { ...columns, stored });
+    if (mirror) relation.stored.reverse = key.name;
+    return { file, ...relation };
   }
 }

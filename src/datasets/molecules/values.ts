@@ -1,22 +1,29 @@
 // Stores molecules' values by showing them to the code that types and writes a table's columns.
 import { SPLIT_CODES } from "../../engine/graph/data.js";
+import type { ArrayFile } from "../../engine/storage/arrays.js";
 import { LIMITS } from "../../spec/limits.js";
 import { nearestName } from "../../spec/nearest.js";
 import { unworkable } from "../../spec/problem.js";
-import type { ImportContext, InputFile } from "../context.js";
+import type { NodeTypeReport } from "../../spec/report.js";
+import type { ImportContext, ImportedColumns, InputFile } from "../context.js";
 import { countSplit } from "../graph/split.js";
 import { counted, overLimit, quoted } from "../refusals.js";
 import type { Fault } from "../tables/faults.js";
-import { type NodeColumns, SPLIT_WORDS } from "../tables/nodes.js";
+import { SPLIT_WORDS } from "../tables/nodes.js";
 import { Row } from "../tables/scanner.js";
 import { surveyColumns } from "../tables/survey.js";
 import { ValueWriter } from "../tables/values.js";
 import type { Entry } from "./entry.js";
 
+interface PropertyColumns extends ImportedColumns {
+  label?: string;
+  split?: { codes: ArrayFile; sizes: NodeTypeReport["split"] };
+}
+
 export interface MoleculeValues {
   /** Stores an entry's values, or says why it cannot. */
   add(entry: Entry): Fault | undefined;
-  finish(): NodeColumns;
+  finish(): PropertyColumns;
 }
 
 function fill(row: Row, names: string[], { values, line }: Entry): Row {
@@ -87,7 +94,7 @@ export async function moleculeValues(
       splits.push(split);
       return undefined;
     },
-    finish(): NodeColumns {
+    finish(): PropertyColumns {
       const codes = splits.finish();
       const sizes = countSplit(codes);
       return { ...writer.finish(), label, split: sizes && { codes, sizes } };

@@ -31,6 +31,7 @@ export interface StoredCategory {
 export interface StoredColumns {
   numbers: StoredBlock[];
   categories: StoredCategory[];
+  times?: { name: string; values: ArrayFile }[];
 }
 
 export interface StoredNodes extends StoredColumns {
@@ -45,6 +46,7 @@ export interface StoredRelation extends StoredColumns {
   src: string;
   name: string;
   dst: string;
+  reverse?: string;
   count: number;
   offsets: ArrayFile;
   sources: ArrayFile;

@@ -1,14 +1,14 @@
 import { SPLIT_CODES } from "../../engine/graph/data.js";
-import type { ArrayFile } from "../../engine/storage/arrays.js";
 import { SPLIT_NAMES } from "../../spec/cells.js";
-import type { FileReport, NodeTypeReport } from "../../spec/report.js";
-import type { ImportContext, ImportedColumns } from "../context.js";
-import { countSplit } from "../graph/split.js";
+import type { NodeRoles } from "../../spec/dataset-options.js";
+import type { FileReport } from "../../spec/report.js";
+import type { ImportContext } from "../context.js";
+import type { ImportedNodes } from "../graph/assemble.js";
 import { quoted } from "../refusals.js";
 import type { StringTable } from "../store/string-table.js";
 import { RowLedger } from "./faults.js";
 import { labelWarnings, totalRowWarnings } from "./lookalikes.js";
-import { nodeLayout } from "./roles.js";
+import { type GivenRoles, nodeLayout } from "./roles.js";
 import type { Row } from "./scanner.js";
 import { surveyColumns } from "./survey.js";
 import type { Table } from "./table.js";
@@ -16,22 +16,24 @@ import { ValueWriter } from "./values.js";
 
 export const SPLIT_WORDS = new Map<string, number>([...SPLIT_NAMES].map(([word, name]) => [word, SPLIT_CODES[name]]));
 
-export interface NodeColumns extends ImportedColumns {
-  label?: string;
-  split?: { codes: ArrayFile; sizes: NodeTypeReport["split"] };
-}
+type TableColumns = Pick<ImportedNodes, "columns" | "label" | "split">;
 
 export interface NodeTable {
   file: FileReport;
   /** Ends the columns, with blank rows for the ids that edges have added since. */
-  finish(): NodeColumns;
+  finish(): TableColumns;
 }
 
 /** Reads a nodes table, giving its ids the rows of `ids` in the file's order. */
-export async function readNodes(context: ImportContext, table: Table, ids: StringTable): Promise<NodeTable> {
-  const { draft, options, warnings } = context;
+export async function readNodes(
+  context: ImportContext,
+  table: Table,
+  given: GivenRoles<NodeRoles>,
+  ids: StringTable,
+): Promise<NodeTable> {
+  const { draft, warnings } = context;
   const { names, file } = table;
-  const layout = nodeLayout(table, options.nodes ?? {}, warnings);
+  const layout = nodeLayout(table, given, warnings);
   const values = new ValueWriter(context, file.name, await surveyColumns(table, layout.values, warnings));
   const ledger = new RowLedger(context, file.name);
   const splits = draft.writer<Uint8Array>("split", Uint8Array);
@@ -76,16 +78,14 @@ export async function readNodes(context: ImportContext, table: Table, ids: Strin
     ledger.keep();
   }
 
-  function finish(): NodeColumns {
+  function finish(): TableColumns {
     while (splits.length < ids.count) {
       splits.push(SPLIT_CODES.none);
       values.addBlankRow();
     }
     const labels = values.categories.find(({ name }) => name === label);
     if (labels) warnings.push(...labelWarnings(file.name, labels.name, labels.values()));
-    const codes = splits.finish();
-    const sizes = countSplit(codes);
-    return { ...values.finish(), label, split: sizes && { codes, sizes } };
+    return { columns: values.finish(), label, split: splits.finish() };
   }
 
   await table.rows(readRow, (fault) => ledger.invalid(fault));

@@ -12,6 +12,14 @@ export interface ValueColumn {
   cell: number;
   name: string;
   type?: ColumnType;
+  /** Text is expected in it, as dates. */
+  isTime?: boolean;
+}
+
+/** A table's column roles, and the key of the options that messages send the user to. */
+export interface GivenRoles<Roles> {
+  part: string;
+  roles: Roles;
 }
 
 export interface NodeLayout {
@@ -24,6 +32,7 @@ export interface NodeLayout {
 export interface EdgeLayout {
   src: number;
   dst: number;
+  time?: number;
   values: ValueColumn[];
 }
 
@@ -34,6 +43,7 @@ const USUAL_HEADERS = {
   split: ["split"],
   src: ["src", "source", "from", "srcid", "sourceid", "fromid", "startid", "node1", "id1"],
   dst: ["dst", "target", "to", "dest", "destination", "dstid", "targetid", "toid", "endid", "node2", "id2"],
+  time: ["time", "timestamp", "datetime", "date", "ts", "createdat", "year"],
 };
 type Role = keyof typeof USUAL_HEADERS;
 
@@ -80,8 +90,8 @@ class RoleFinder {
     );
   }
 
-  /** The columns without a role, and the label. */
-  values(warnings: string[], label?: number): ValueColumn[] {
+  /** The columns without a role, the label and the time. */
+  values(warnings: string[], { label, time }: { label?: number; time?: number }): ValueColumn[] {
     const { table, claimed } = this;
     const types = new Map<number, ColumnType>();
     for (const [name, type] of Object.entries(this.given.types ?? {})) types.set(this.cellOf("types", name), type);
@@ -93,9 +103,10 @@ class RoleFinder {
       types.set(label, "category");
     }
     const columns = table.names
-      .map((name, cell) => ({ cell, name, type: types.get(cell) }))
-      .filter(({ cell }) => cell === label || !claimed.has(cell));
-    const isWanted = ({ cell, type }: ValueColumn): boolean => type !== undefined || !table.isUnnamed(cell);
+      .map((name, cell) => ({ cell, name, type: types.get(cell), isTime: cell === time }))
+      .filter(({ cell }) => cell === label || cell === time || !claimed.has(cell));
+    const isWanted = ({ cell, type }: ValueColumn): boolean =>
+      cell === time || type !== undefined || !table.isUnnamed(cell);
     const unnamed = columns.filter((column) => !isWanted(column)).map(({ name }) => name);
     if (unnamed.length > 0) {
       warnings.push(`${table.file.name}: left out ${listed(unnamed)}. To keep a column, give it a name in the header.`);
@@ -127,13 +138,14 @@ class RoleFinder {
   }
 }
 
-export function nodeLayout(table: Table, given: NodeRoles, warnings: string[]): NodeLayout {
-  const finder = new RoleFinder(table, "nodes", given);
+export function nodeLayout(table: Table, { part, roles }: GivenRoles<NodeRoles>, warnings: string[]): NodeLayout {
+  const finder = new RoleFinder(table, part, roles);
   const [id, label, split] = [finder.required("id"), finder.optional("label"), finder.optional("split")];
-  return { id, label, split, values: finder.values(warnings, label) };
+  return { id, label, split, values: finder.values(warnings, { label }) };
 }
 
-export function edgeLayout(table: Table, given: EdgeRoles, warnings: string[]): EdgeLayout {
-  const finder = new RoleFinder(table, "edges", given);
-  return { src: finder.required("src"), dst: finder.required("dst"), values: finder.values(warnings) };
+export function edgeLayout(table: Table, { part, roles }: GivenRoles<EdgeRoles>, warnings: string[]): EdgeLayout {
+  const finder = new RoleFinder(table, part, roles);
+  const [src, dst, time] = [finder.required("src"), finder.required("dst"), finder.optional("time")];
+  return { src, dst, time, values: finder.values(warnings, { time }) };
 }

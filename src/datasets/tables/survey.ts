@@ -65,7 +65,11 @@ export async function surveyColumns(
       `-1234.5, or give the column the type "category" in the options.`;
     throw refusal("ambiguous-number", { file, line, column: column.name, value, detail });
   }
-  warnOfText(file, [...texts], warnings);
+  warnOfText(
+    file,
+    [...texts].filter(([column]) => !column.isTime),
+    warnings,
+  );
   const stored = numbers.reduce((sum, { cell }) => sum + nonZero[cell], 0);
   return {
     numbers,

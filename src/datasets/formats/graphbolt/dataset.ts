@@ -5,13 +5,13 @@ import { type NpyArray, npyRows, shapeOf, widthOf } from "../../arrays/npy.js";
 import { importNumberColumn } from "../../arrays/number-column.js";
 import {
   DEFAULT_NODE_TYPE,
-  DEFAULT_RELATION,
   type ImportContext,
   type ImportedColumns,
   type ImportedGraph,
   type InputFile,
+  joinColumns,
 } from "../../context.js";
-import { countSplit } from "../../graph/split.js";
+import { assembleGraph } from "../../graph/assemble.js";
 import { counted, overLimit, quoted, refusal } from "../../refusals.js";
 import type { Draft } from "../../store/draft.js";
 import { readEdgeList } from "./edges.js";
@@ -45,14 +45,6 @@ function importFeature(draft: Draft, { name, array }: Feature): ImportedColumns 
   return importNumberColumn(draft, name, source);
 }
 
-const joined = (parts: ImportedColumns[]): ImportedColumns => ({
-  stored: {
-    numbers: parts.flatMap(({ stored }) => stored.numbers),
-    categories: parts.flatMap(({ stored }) => stored.categories),
-  },
-  report: parts.flatMap(({ report }) => report),
-});
-
 function countNodes(dataset: OnDiskDataset): number {
   const { nodes, edges } = dataset.metadata.graph;
   if (nodes.length > 1 || edges.length > 1) {
@@ -82,20 +74,13 @@ export async function importGraphBolt(
   const labels = [...features.filter(isLabel), ...(task?.labels ?? [])];
   const { edges, file } = await readEdgeList(context, dataset, dataset.metadata.graph.edges[0], nodes.count);
   const edgeColumns = openFeatures(dataset, "edge", file.read).map((feature) => importFeature(draft, feature));
-  const relation = edges.finish(nodes, DEFAULT_RELATION, joined(edgeColumns));
+  const relation = edges.finish(nodes.count, joinColumns(edgeColumns));
 
-  const columns = joined([
+  const columns = joinColumns([
     ...features.filter((feature) => !isLabel(feature)).map((feature) => importFeature(draft, feature)),
     ...(labels.length > 0 ? [importLabels(draft, labels, nodes.count, task?.classes)] : []),
   ]);
   const split = task && draft.write<Uint8Array>("split", Uint8Array, task.split);
-  const sizes = split && countSplit(split);
-  return {
-    graph: { nodeTypes: [{ ...nodes, ...columns.stored, split: sizes && split }], relations: [relation.stored] },
-    report: {
-      nodeTypes: [{ ...nodes, label: labels.length > 0 ? LABEL : undefined, split: sizes, columns: columns.report }],
-      relations: [relation.report],
-      files: [file],
-    },
-  };
+  const label = labels.length > 0 ? LABEL : undefined;
+  return assembleGraph(context, [{ ...nodes, columns, label, split }], [relation], [file]);
 }

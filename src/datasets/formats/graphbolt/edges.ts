@@ -5,6 +5,7 @@ import { RelationWriter } from "../../graph/relation.js";
 import { counted, refusal } from "../../refusals.js";
 import { scanRows } from "../../tables/delimited.js";
 import { type Fault, RowLedger } from "../../tables/faults.js";
+import { relationOf } from "../../tables/parts.js";
 import type { Row } from "../../tables/scanner.js";
 import type { Location, OnDiskDataset } from "./metadata.js";
 
@@ -28,7 +29,7 @@ export async function readEdgeList(
   nodes: number,
 ): Promise<{ edges: RelationWriter; file: FileReport }> {
   const file = dataset.locate(location);
-  const edges = new RelationWriter(context, file.name);
+  const edges = new RelationWriter(context, file.name, relationOf("edges"));
   const ledger = new RowLedger(context, file.name);
   const isNode = (value: number): boolean => value >= 0 && value < nodes && Number.isInteger(value);
   let index = 0;

@@ -1,0 +1,20 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { ImportContext } from "../context.js";
+import type { TableFile } from "../tables/parts.js";
+
+export type Cells = (string | number)[];
+
+export const range = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
+
+/** Saves generated rows as if they had been uploaded. No cell may need quotes. */
+export function writeTable(
+  { scratch }: ImportContext,
+  part: TableFile["part"],
+  name: string,
+  rows: Cells[],
+): TableFile {
+  const file = path.join(scratch, name);
+  fs.writeFileSync(file, rows.map((row) => row.join(",")).join("\n"));
+  return { part, name, path: file };
+}

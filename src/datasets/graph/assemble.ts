@@ -1,0 +1,118 @@
+// The last step of every graph format: node types and relations become one graph, with its reverses and its report.
+import { type ArrayFile, viewArray } from "../../engine/storage/arrays.js";
+import { LIMITS } from "../../spec/limits.js";
+import type { FileReport } from "../../spec/report.js";
+import type { ImportContext, ImportedColumns, ImportedGraph } from "../context.js";
+import { counted, overLimit, quoted } from "../refusals.js";
+import { readPieces } from "../store/array-files.js";
+import type { StoredNodes } from "../store/manifest.js";
+import { type ImportedRelation, tooManyEdges } from "./relation.js";
+import { addReverse, recogniseReverses } from "./reverses.js";
+import { countSplit } from "./split.js";
+
+export interface ImportedNodes {
+  name: string;
+  count: number;
+  ids?: StoredNodes["ids"];
+  columns: ImportedColumns;
+  /** A label or a split that is blank throughout counts as none. */
+  label?: string;
+  split?: ArrayFile;
+}
+
+export const totalCount = (sets: { count: number }[]): number => sets.reduce((sum, { count }) => sum + count, 0);
+
+export function checkNodeCount(nodeTypes: { count: number }[], file?: string): void {
+  const count = totalCount(nodeTypes);
+  if (count <= LIMITS.nodes) return;
+  const detail = `A dataset may have at most ${counted(LIMITS.nodes, "node")}. Upload a part of the graph.`;
+  throw overLimit({ file, value: String(count), detail });
+}
+
+function countIsolated({ name, count }: ImportedNodes, relations: ImportedRelation[]): number {
+  const linked = new Uint8Array(count);
+  for (const { stored } of relations) {
+    if (stored.dst === name) {
+      const offsets = viewArray<Float64Array>(stored.offsets, Float64Array);
+      for (let v = 0; v < count; v++) if (offsets[v] < offsets[v + 1]) linked[v] = 1;
+    }
+    // The sources of a relation that has a reverse are that one's destinations.
+    if (stored.src !== name || stored.reverse !== undefined) continue;
+    for (const piece of readPieces<Int32Array>(stored.sources, Int32Array)) {
+      for (let i = 0; i < piece.length; i++) linked[piece[i]] = 1;
+    }
+  }
+  return count - linked.reduce((sum, flag) => sum + flag, 0);
+}
+
+function plainWarnings(nodes: ImportedNodes, relation: ImportedRelation): string[] {
+  const { file, stored } = relation;
+  if (stored.count === 0) return [`${file} has no edges, so each node is judged by its own features alone.`];
+  const isolated = countIsolated(nodes, [relation]);
+  return isolated > 0 ? [`${file} leaves ${counted(isolated, "node")} with no edge.`] : [];
+}
+
+function typedWarnings(nodeTypes: ImportedNodes[], relations: ImportedRelation[]): string[] {
+  const empty = relations.filter(({ stored, report }) => stored.count === 0 && !report.added);
+  return [
+    ...empty.map(({ file, stored }) => `${file} has no edges, so the relation ${quoted(stored.name)} is empty.`),
+    ...nodeTypes.flatMap((nodes) => {
+      const isolated = countIsolated(nodes, relations);
+      if (isolated === 0) return [];
+      return `The type ${quoted(nodes.name)} has ${counted(isolated, "node")} with no edge in any relation.`;
+    }),
+  ];
+}
+
+function missingReverses(
+  { draft }: ImportContext,
+  nodeTypes: ImportedNodes[],
+  given: ImportedRelation[],
+): ImportedRelation[] {
+  const lacking = given.filter(({ stored }) => stored.reverse === undefined);
+  if (totalCount([...given, ...lacking].map(({ stored }) => stored)) > LIMITS.edges) throw tooManyEdges();
+  const names = new Set(given.map(({ stored }) => stored.name));
+  const countOf = (type: string): number => totalCount(nodeTypes.filter(({ name }) => name === type));
+  return lacking.map((relation) => addReverse(draft, relation, countOf(relation.stored.src), names));
+}
+
+export function assembleGraph(
+  context: ImportContext,
+  nodeTypes: ImportedNodes[],
+  given: ImportedRelation[],
+  files: FileReport[],
+): ImportedGraph {
+  checkNodeCount(nodeTypes);
+  recogniseReverses(given.map(({ stored }) => stored));
+  const isPlain = nodeTypes.length === 1 && given.length === 1;
+  const relations = isPlain ? given : [...given, ...missingReverses(context, nodeTypes, given)];
+  context.warnings.push(...(isPlain ? plainWarnings(nodeTypes[0], given[0]) : typedWarnings(nodeTypes, relations)));
+
+  const sizes = nodeTypes.map(({ split }) => split && countSplit(split));
+  return {
+    graph: {
+      nodeTypes: nodeTypes.map(({ name, count, columns, split, ids }, i) => ({
+        name,
+        count,
+        ...columns.stored,
+        split: sizes[i] && split,
+        ids,
+      })),
+      relations: relations.map(({ stored }) => stored),
+    },
+    report: {
+      nodeTypes: nodeTypes.map(({ name, count, columns, label }, i) => {
+        const column = columns.report.find((candidate) => candidate.name === label);
+        return {
+          name,
+          count,
+          label: column?.distinct === 0 ? undefined : label,
+          split: sizes[i],
+          columns: columns.report,
+        };
+      }),
+      relations: relations.map(({ stored, report }) => ({ ...report, reverse: stored.reverse })),
+      files,
+    },
+  };
+}
