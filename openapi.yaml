@@ -752,6 +752,25 @@ components:
               maximum: 4096
               description: The width of a vector learned for each node, in place of columns;
                 64 when there are none
+            types:
+              type: object
+              description: The same for each node type other than the task's, by its name
+              additionalProperties:
+                type: object
+                properties:
+                  columns:
+                    type: array
+                    items:
+                      type: string
+                    uniqueItems: true
+                    description: By default every numeric column but the target
+                  embedding:
+                    type: integer
+                    minimum: 1
+                    maximum: 4096
+                    description: The width of a vector learned for each node, in place of columns;
+                      64 when there are none
+                additionalProperties: false
             scaling:
               enum:
                 - auto
@@ -773,6 +792,7 @@ components:
                 - gcnii
                 - gin
                 - pna
+                - rgcn
                 - mlp
                 - se3-transformer
               type: string
@@ -816,6 +836,16 @@ components:
             sharedWeights:
               type: boolean
               description: "gcnii: one matrix for the neighbours and the first state"
+            bases:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: "rgcn: matrices that all relations mix theirs from; by default each
+                has its own"
+            skip:
+              type: boolean
+              description: "sage, gat, rgcn: each layer adds its input, and each relation's
+                mean of it"
             degrees:
               type: integer
               minimum: 1
@@ -995,9 +1025,10 @@ components:
             otherWeightDecay:
               type: number
               minimum: 0
-              description: "For the model's second group. sage, gcn, gin, pna, mlp: the last
-                layer; gat: none; appnp: the second linear map; gcnii: both
-                linear maps, while its convolutions take `weightDecay`"
+              description: "For the model's second group. sage, gcn, gin, pna, rgcn, mlp: the
+                last layer; gat: none; appnp: the second linear map; gcnii: both
+                linear maps, while its convolutions take `weightDecay`; with
+                `model.skip`: the output map"
             schedule:
               enum:
                 - constant
@@ -2348,6 +2379,25 @@ components:
                   maximum: 4096
                   description: The width of a vector learned for each node, in place of columns;
                     64 when there are none
+                types:
+                  type: object
+                  description: The same for each node type other than the task's, by its name
+                  additionalProperties:
+                    type: object
+                    properties:
+                      columns:
+                        type: array
+                        items:
+                          type: string
+                        uniqueItems: true
+                        description: By default every numeric column but the target
+                      embedding:
+                        type: integer
+                        minimum: 1
+                        maximum: 4096
+                        description: The width of a vector learned for each node, in place of columns;
+                          64 when there are none
+                    additionalProperties: false
                 scaling:
                   enum:
                     - auto
@@ -2369,6 +2419,7 @@ components:
                     - gcnii
                     - gin
                     - pna
+                    - rgcn
                     - mlp
                     - se3-transformer
                   type: string
@@ -2412,6 +2463,16 @@ components:
                 sharedWeights:
                   type: boolean
                   description: "gcnii: one matrix for the neighbours and the first state"
+                bases:
+                  type: integer
+                  minimum: 1
+                  maximum: 1024
+                  description: "rgcn: matrices that all relations mix theirs from; by default each
+                    has its own"
+                skip:
+                  type: boolean
+                  description: "sage, gat, rgcn: each layer adds its input, and each relation's
+                    mean of it"
                 degrees:
                   type: integer
                   minimum: 1
@@ -2591,9 +2652,10 @@ components:
                 otherWeightDecay:
                   type: number
                   minimum: 0
-                  description: "For the model's second group. sage, gcn, gin, pna, mlp: the last
-                    layer; gat: none; appnp: the second linear map; gcnii: both
-                    linear maps, while its convolutions take `weightDecay`"
+                  description: "For the model's second group. sage, gcn, gin, pna, rgcn, mlp: the
+                    last layer; gat: none; appnp: the second linear map; gcnii:
+                    both linear maps, while its convolutions take `weightDecay`;
+                    with `model.skip`: the output map"
                 schedule:
                   enum:
                     - constant

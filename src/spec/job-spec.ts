@@ -14,7 +14,10 @@ export type SplitSpec =
   | { kind: "given"; column?: string }
   | ({ kind: "random"; seed: number } & SplitSizes)
   | ({ kind: "time"; column: string } & Partial<SplitSizes>);
-export type FeaturesSpec = Filled<Given<"features">, "columns" | "scaling">;
+export type TypeFeatures = { columns: string[]; embedding?: number };
+export interface FeaturesSpec extends TypeFeatures, Required<Pick<Given<"features">, "scaling">> {
+  types?: Record<string, TypeFeatures>;
+}
 type ModelOf<Kind, Own extends keyof Given<"model"> = never> = Filled<
   Given<"model">,
   "layers" | "hidden" | "dropout" | Own
@@ -22,7 +25,7 @@ type ModelOf<Kind, Own extends keyof Given<"model"> = never> = Filled<
 export type GatSpec = ModelOf<"gat", "heads" | "outputHeads">;
 export type AppnpSpec = ModelOf<"appnp", "alpha">;
 export type GcniiSpec = ModelOf<"gcnii", "alpha" | "theta" | "sharedWeights">;
-export type ModelSpec = ModelOf<"sage" | "gcn" | "gin" | "pna" | "mlp"> | GatSpec | AppnpSpec | GcniiSpec;
+export type ModelSpec = ModelOf<"sage" | "gcn" | "gin" | "pna" | "rgcn" | "mlp"> | GatSpec | AppnpSpec | GcniiSpec;
 export type Se3Spec = Filled<
   Given<"model">,
   "layers" | "degrees" | "channels" | "heads" | "channelsDiv" | "pooling" | "norm" | "layerNorm"

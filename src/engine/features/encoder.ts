@@ -1,6 +1,8 @@
 // How stored columns become a model's input. It is fitted on the training rows alone, and kept with the model.
-import type { FeaturesSpec } from "../../spec/job-spec.js";
-import type { Columns } from "../graph/data.js";
+import { featuresOf } from "../../spec/defaults/typed.js";
+import type { FeaturesSpec, TrainSpec } from "../../spec/job-spec.js";
+import { rowsUpTo } from "../graph/block.js";
+import type { Columns, GraphData } from "../graph/data.js";
 import { type ColumnShape, rowReader, type Selection, selectColumns } from "./columns.js";
 
 /** A value x, or `fill` for a blank, becomes (x − shift)·scale; with `perRow`, a row is then scaled to Σ|x| = 1. */
@@ -66,4 +68,14 @@ export function fitEncoder(stored: Columns, { columns: names, scaling }: Feature
     }
   }
   return { columns, perRow: scaling === "row", fill: Float32Array.from(mean), shift, scale };
+}
+
+/** The task's node type is fitted on `trainRows`, if there are any, and every other on all its rows. */
+export function fitEncoders(data: GraphData, spec: TrainSpec, trainRows?: Int32Array): Record<string, Encoder> {
+  return Object.fromEntries(
+    data.nodeTypes.map((nodes) => {
+      const rows = (nodes.name === spec.task.nodeType && trainRows) || rowsUpTo(nodes.count);
+      return [nodes.name, fitEncoder(nodes, featuresOf(spec, nodes.name), rows)];
+    }),
+  );
 }

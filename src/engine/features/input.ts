@@ -1,9 +1,9 @@
 // Where a model's input rows come from: stored features, the same behind a cache, or learned embeddings.
-import type { Tensor } from "@tensorflow/tfjs-core";
+import type { Tensor, Variable } from "@tensorflow/tfjs-core";
 import type { Scores } from "../../spec/job-result.js";
 import { backend } from "../backends/active.js";
 import type { Later } from "../backends/kernels.js";
-import type { Indices } from "../graph/block.js";
+import { type Block, type Indices, mapTypes } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
 import type { State } from "../models/model.js";
 import type { Params } from "../models/params.js";
@@ -20,17 +20,29 @@ export interface Fetched {
   dispose(): void;
 }
 
+/** Of all the types that a model reads. Its block is a batch's first; one without ids is the whole graph. */
 export interface Input {
-  /** Every node's rows. */
-  whole: Rows;
+  whole: State;
   /** Gives learned rows their starting values, before training. */
   start?(graph: Graph): void;
+  fetch(block: Block): Fetched;
+  /** Starts on a later `fetch`. Those that were expected before a fetch, and not made, are dropped. */
+  expect?(block: Block): void;
+  dispose(): void;
+}
+
+/** The same for one type. */
+export interface TypeInput {
+  whole: Rows;
+  /** A learned table that is to start from the graph's patterns. */
+  smoothed?: Variable;
   /** Without `ids`, every node's. */
   fetch(ids?: Indices): Fetched;
-  /** Starts on a later `fetch`. Those that were expected before a fetch, and not made, are dropped. */
   expect?(ids?: Indices): void;
   dispose(): void;
 }
+
+const START_DEVIATION = 0.1;
 
 const plain = (type: string, rows: Rows): Fetched => ({
   input: { [type]: rows },
@@ -40,7 +52,7 @@ const plain = (type: string, rows: Rows): Fetched => ({
 });
 
 /** Takes over `whole`. Only dense rows are cached: sparse ones are small already. */
-export function storedInput(type: string, whole: Rows, cacheSize?: number): Input {
+export function storedInput(type: string, whole: Rows, cacheSize?: number): TypeInput {
   const table = isSparse(whole) ? undefined : asConstant(whole).table;
   const { device } = backend();
   const expected = new Map<Indices, () => Fetched>();
@@ -48,7 +60,7 @@ export function storedInput(type: string, whole: Rows, cacheSize?: number): Inpu
   let cache: RowCache | undefined;
 
   function request(ids: Indices): () => Fetched {
-    if (table && cacheSize) {
+    if (table && cacheSize && ids.length > 0) {
       cache ??=
         !device || device.placement === "host" ? new FeatureCache(table, cacheSize) : device.cache(table, cacheSize);
       const finish = cache.request(ids);
@@ -85,17 +97,62 @@ export function storedInput(type: string, whole: Rows, cacheSize?: number): Inpu
 }
 
 /** Adds a table of one row for each node to `params`. */
-export function learnedInput(type: string, count: number, width: number, params: Params): Input {
+export function learnedInput(
+  type: string,
+  shape: [count: number, width: number],
+  params: Params,
+  start: "spectral" | "normal",
+): TypeInput {
   const name = `nodewise.embeddings.${type}`;
-  const table = params.uniform(name, [count, width], 1);
+  const table = start === "spectral" ? params.uniform(name, shape, 1) : params.normal(name, shape, START_DEVIATION);
   return {
     whole: { table },
-    start: (graph) => startFromGraph(graph, type, table),
+    smoothed: start === "spectral" ? table : undefined,
     fetch(rows) {
       if (!rows) return plain(type, table);
       const values = takeRows(table, rows);
       return { ...plain(type, values), learned: new Map([[name, { values, rows }]]), dispose: () => values.dispose() };
     },
     dispose() {},
+  };
+}
+
+/** `rows` is how many each part has. The share of cache misses is taken over the rows of all the cached types. */
+function joinFetched(parts: Fetched[], rows: number[]): Fetched {
+  if (parts.length === 1) return parts[0];
+  return {
+    input: Object.assign({}, ...parts.map(({ input }) => input)),
+    learned: new Map(parts.flatMap(({ learned }) => [...learned])),
+    metrics(): Scores {
+      let [missed, asked] = [0, 0];
+      for (const [i, part] of parts.entries()) {
+        const share: number | undefined = part.metrics().cache_miss;
+        if (share !== undefined) [missed, asked] = [missed + share * rows[i], asked + rows[i]];
+      }
+      return asked > 0 ? { cache_miss: missed / asked } : {};
+    },
+    dispose() {
+      for (const part of parts) part.dispose();
+    },
+  };
+}
+
+export function joinInputs(inputs: Record<string, TypeInput>): Input {
+  const each = Object.entries(inputs);
+  return {
+    whole: mapTypes(inputs, ({ whole }) => whole),
+    start: (graph) =>
+      startFromGraph(graph, new Map(each.flatMap(([type, { smoothed }]) => (smoothed ? [[type, smoothed]] : [])))),
+    fetch: ({ nodes }) =>
+      joinFetched(
+        each.map(([type, input]) => input.fetch(nodes[type].ids)),
+        each.map(([type]) => nodes[type].sources),
+      ),
+    expect({ nodes }) {
+      for (const [type, input] of each) input.expect?.(nodes[type].ids);
+    },
+    dispose() {
+      for (const [, input] of each) input.dispose();
+    },
   };
 }

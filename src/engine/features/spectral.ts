@@ -2,10 +2,11 @@
 // random start, a node's row learns its own label by heart and says nothing about nodes that have none.
 import * as tf from "@tensorflow/tfjs-core";
 import { kernels } from "../backends/active.js";
-import type { Shape } from "../backends/kernels.js";
+import { mapTypes } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
+import { zeroVariable } from "../models/params.js";
 import { linearSum, type Term } from "../ops/linear-sum.js";
-import { aggregate, destinations } from "../ops/rows.js";
+import { aggregate, destinations, rowWidth } from "../ops/rows.js";
 
 const ROUNDS = 8;
 const WALKS_PER_ROUND = 3;
@@ -29,29 +30,50 @@ function whitening(gram: Float32Array, size: number): Float32Array {
   return Float32Array.from(inverse);
 }
 
-function walkAndWhiten(graph: Graph, type: string, start: tf.Tensor): tf.Tensor {
-  const within = graph.relations.filter(({ src, dst }) => src === type && dst === type);
-  const width = (start.shape as Shape)[1];
-  let rows = start;
+/** The walk follows every relation, and the columns are made orthonormal over all the types together. */
+function walkAndWhiten(graph: Graph, tables: Record<string, tf.Variable>, width: number): void {
+  let state: Record<string, tf.Tensor> = tables;
   for (let walk = 0; walk < WALKS_PER_ROUND; walk++) {
-    const means = within.map((relation): Term => [{}, aggregate(graph, relation, rows, "mean")]);
-    const next = linearSum([[{}, destinations(graph, type, rows)], ...means]);
-    if (rows !== start) rows.dispose();
-    rows = next;
+    const before = state;
+    state = mapTypes(before, (rows, type) => {
+      const into = graph.relations.filter(({ dst }) => dst === type);
+      const means = into.map((relation): Term => [{}, aggregate(graph, relation, before[relation.src], "mean")]);
+      return linearSum([[{}, destinations(graph, type, rows)], ...means]);
+    });
+    if (before !== tables) tf.dispose(before);
   }
-  const [gram] = kernels().weightGradients({ gradient: rows, scale: 1 }, rows, [width]).weights;
-  const weight = tf.tensor(whitening(gram.dataSync() as Float32Array, width), [width, width]);
-  return linearSum([[{ weight }, destinations(graph, type, rows)]]);
+  const gram = new Float32Array(width * width);
+  for (const rows of Object.values(state)) {
+    const own = kernels().weightGradients({ gradient: rows, scale: 1 }, rows, [width]).weights[0].dataSync();
+    for (let i = 0; i < gram.length; i++) gram[i] += own[i];
+  }
+  const weight = tf.tensor(whitening(gram, width), [width, width]);
+  for (const [type, rows] of Object.entries(state))
+    tables[type].assign(linearSum([[{ weight }, destinations(graph, type, rows)]]));
 }
 
-/** Replaces `table`'s random rows. Each row ends with a mean square of 1. */
-export function startFromGraph(graph: Graph, type: string, table: tf.Variable): void {
-  for (let round = 0; round < ROUNDS; round++) tf.tidy(() => table.assign(walkAndWhiten(graph, type, table)));
-  const [values, width] = [table.dataSync() as Float32Array, (table.shape as Shape)[1]];
+function normaliseRows(table: tf.Variable): void {
+  const [values, width] = [table.dataSync() as Float32Array, rowWidth(table)];
   for (let at = 0; at < values.length; at += width) {
     const row = values.subarray(at, at + width);
     const size = Math.sqrt(row.reduce((sum, value) => sum + value * value, 0) / width);
     for (let i = 0; size > 0 && i < width; i++) row[i] /= size;
   }
   tf.tidy(() => table.assign(tf.tensor(values.slice(), table.shape)));
+}
+
+/** Replaces the random rows of these types' tables. Each row ends with a mean square of 1. */
+export function startFromGraph(graph: Graph, learned: Map<string, tf.Variable>): void {
+  for (const width of new Set([...learned.values()].map(rowWidth))) {
+    // A type without a table of this width is lent one, since walks pass through it.
+    const tables = mapTypes(graph.nodes, ({ sources }, type) => {
+      const own = learned.get(type);
+      return own && rowWidth(own) === width ? own : zeroVariable([sources, width]);
+    });
+    for (let round = 0; round < ROUNDS; round++) tf.tidy(() => walkAndWhiten(graph, tables, width));
+    for (const [type, table] of Object.entries(tables)) {
+      if (table === learned.get(type)) normaliseRows(table);
+      else table.dispose();
+    }
+  }
 }

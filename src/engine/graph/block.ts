@@ -40,6 +40,8 @@ export interface RelationName {
   dst: string;
 }
 
+export const relationKey = ({ src, name, dst }: RelationName): string => `${src}.${name}.${dst}`;
+
 export interface BlockRelation extends Edges, RelationName {}
 
 export interface BlockNodes {

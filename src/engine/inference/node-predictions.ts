@@ -6,13 +6,13 @@ import type { Graph } from "../graph/whole.js";
 import { assignAll } from "../models/params.js";
 import { asConstant, isSparse, type Rows, readRows, rowWidth } from "../ops/rows.js";
 import type { TensorFile } from "../storage/safetensors.js";
-import { describeOutputs, rounded } from "../tasks/node/head.js";
-import { unpackModel } from "../tasks/node/model-file.js";
-import { createNetwork, type ModelDescription } from "../tasks/node/network.js";
+import { unpackModel } from "../tasks/model-file.js";
+import { createNetwork, type ModelDescription } from "../tasks/network.js";
+import { describeOutputs, type Head, rounded } from "../tasks/node/head.js";
 import { type Inferred, infer, wholeBlocks } from "./layerwise.js";
 
 export interface NodePredictions {
-  description: ModelDescription;
+  description: ModelDescription & { head: Head };
   /** The memory that it holds. */
   bytes: number;
   /** The numbers in one answer. */
@@ -44,7 +44,9 @@ function passing(graph: Graph): Graph {
 }
 
 export function predictNodes(data: GraphData, file: TensorFile, scratchFolder: string): NodePredictions {
-  const description = unpackModel(file);
+  const { head, ...rest } = unpackModel(file);
+  if (!head) throw new Error("A link model has no answers for nodes.");
+  const description = { ...rest, head };
   const { nodeType } = description.spec.task;
   const network = createNetwork(data, description, scratchFolder);
   let inferred: Inferred;
@@ -55,11 +57,14 @@ export function predictNodes(data: GraphData, file: TensorFile, scratchFolder: s
     network.dispose();
     throw error;
   }
-  const values = network.features?.matrix.values;
+  const encoded = Object.values(network.features).reduce(
+    (sum, { matrix: { values } }) => sum + ("file" in values ? 0 : values.byteLength),
+    0,
+  );
   const weights = [...network.params.variables.values()].reduce((sum, { size }) => sum + 4 * size, 0);
   return {
     description,
-    bytes: inferred.bytes + weights + (!values || "file" in values ? 0 : values.byteLength),
+    bytes: inferred.bytes + weights + encoded,
     valuesEach: (embeddings) =>
       description.head.names.length + (embeddings ? rowWidth(inferred.embeddings[nodeType]) : 0),
     read(rows, embeddings) {

@@ -1,11 +1,16 @@
 // GAT (Veličković et al., 2018), with the weights of PyG's GATConv.
+import type { Tensor } from "@tensorflow/tfjs-core";
 import type { GatSpec } from "../../spec/job-spec.js";
-import { linearSum } from "../ops/linear-sum.js";
+import type { Attention } from "../backends/portable.js";
+import { relationKey } from "../graph/block.js";
+import { linearSum, type Term } from "../ops/linear-sum.js";
 import { attend } from "../ops/neighbourhood.js";
 import { scaleColumns } from "../ops/pointwise.js";
+import type { Operand } from "../ops/rows.js";
 import type { Model, ModelShape } from "./model.js";
 import { inputWidth, type Layer, stageOf } from "./one-type.js";
 import type { Params } from "./params.js";
+import { type Incoming, needsRelations, type RelationalKind, relational } from "./relational.js";
 
 interface Heads {
   heads: number;
@@ -14,11 +19,19 @@ interface Heads {
   averaged: boolean;
 }
 
-/** h' = Σ softmax(leakyRelu(a_src·z + a_dst·z))·z + b for each head, where z = W·h. */
-function gatLayer(params: Params, inputs: number, { heads, channels, averaged }: Heads, rate: number): Layer {
-  const weight = params.glorot("lin.weight", [heads * channels, inputs]);
+const headsOf = ({ hidden, heads, outputHeads }: GatSpec, last: boolean, outputs: number): Heads =>
+  last ? { heads: outputHeads, channels: outputs, averaged: true } : { heads, channels: hidden, averaged: false };
+
+type Attend = (
+  values: Tensor,
+  destinations: Operand,
+  along: Pick<Attention, "edges" | "dropout">,
+  bias?: Tensor,
+) => Term;
+
+/** Σ softmax(leakyRelu(a_src·z + a_dst·z))·z for each head, from both ends' z. */
+function attention(params: Params, { heads, channels, averaged }: Heads): Attend {
   const [source, destination] = ["att_src", "att_dst"].map((name) => params.glorot(name, [1, heads, channels]));
-  const bias = params.filled("bias", [averaged ? channels : heads * channels], 0);
   const ownColumns = params.constant([heads, heads * channels], (head, column) =>
     Number(Math.floor(column / channels) === head),
   );
@@ -26,32 +39,66 @@ function gatLayer(params: Params, inputs: number, { heads, channels, averaged }:
     averaged && heads > 1
       ? params.constant([channels, heads * channels], (c, column) => Number(column % channels === c) / heads)
       : undefined;
-  return (hop) => {
-    const values = linearSum([[{ weight }, hop.all(hop.h)]]);
-    const attended = attend({
+  return (values, destinations, along, bias) => {
+    const rows = attend({
       values,
-      sourceScores: linearSum([[{ weight: scaleColumns(ownColumns, source) }, hop.all(values)]]),
-      destinationScores: linearSum([[{ weight: scaleColumns(ownColumns, destination) }, hop.own(values)]]),
-      edges: hop.sum(values, { loops: true }).edges,
-      dropout: hop.dropout(rate),
+      sourceScores: linearSum([
+        [{ weight: scaleColumns(ownColumns, source) }, { rows: values, count: values.shape[0] }],
+      ]),
+      destinationScores: linearSum([[{ weight: scaleColumns(ownColumns, destination) }, destinations]]),
+      ...along,
     });
-    return linearSum([[{ weight: mean, bias }, hop.own(attended)]]);
+    return [
+      { weight: mean, bias },
+      { rows, count: destinations.count },
+    ];
   };
 }
 
-export function gat(
-  { layers, hidden, heads, outputHeads, dropout }: GatSpec,
-  shape: ModelShape,
-  params: Params,
-): Model {
+/** h' = attention over the neighbours and the node itself + b, where z = W·h. */
+function gatLayer(params: Params, inputs: number, own: Heads, rate: number): Layer {
+  const weight = params.glorot("lin.weight", [own.heads * own.channels, inputs]);
+  const attended = attention(params, own);
+  const bias = params.filled("bias", [own.averaged ? own.channels : own.heads * own.channels], 0);
+  return (hop) => {
+    const values = linearSum([[{ weight }, hop.all(hop.h)]]);
+    const along = { edges: hop.sum(values, { loops: true }).edges, dropout: hop.dropout(rate) };
+    return linearSum([attended(values, hop.own(values), along, bias)]);
+  };
+}
+
+/** h' = W_type·h + b_type + Σ attention over one relation's neighbours, whose two ends have a W each. */
+const byRelation = (spec: GatSpec): RelationalKind => ({
+  prefix: "convs",
+  activation: "elu",
+  layer(params, { inputs, outputs, types, relations, last }) {
+    const own = headsOf(spec, last, outputs);
+    const selves = types.map((type) => params.linear(`self.${type}`, inputs[type], outputs));
+    const messages = relations.map((relation) => {
+      const scoped = params.scope(relationKey(relation));
+      const [ofSources, ofDestinations] = (["src", "dst"] as const).map((end) => ({
+        weight: scoped.glorot(`lin_${end}.weight`, [own.heads * own.channels, inputs[relation[end]]]),
+      }));
+      const attended = attention(scoped, own);
+      return ({ sources, destinations, edges, dropout }: Incoming): Term =>
+        attended(
+          linearSum([[ofSources, sources]]),
+          { rows: linearSum([[ofDestinations, destinations]]), count: destinations.count },
+          { edges, dropout: dropout(spec.dropout) },
+        );
+    });
+    return () => ({ selves, messages });
+  },
+});
+
+export function gat(spec: GatSpec, shape: ModelShape, params: Params): Model {
+  if (needsRelations(spec, shape)) return relational(spec, shape, params, byRelation(spec));
+  const { layers, hidden, heads, dropout } = spec;
   return {
     layers: Array.from({ length: layers }, (_, i) => {
-      const averaged = i === layers - 1;
-      const own = averaged
-        ? { heads: outputHeads, channels: shape.outputs, averaged }
-        : { heads, channels: hidden, averaged };
+      const own = headsOf(spec, i === layers - 1, shape.outputs);
       const layer = gatLayer(params.scope(`convs.${i}`), i === 0 ? inputWidth(shape) : heads * hidden, own, dropout);
-      return averaged ? stageOf(shape, layer) : stageOf(shape, layer, "elu", dropout);
+      return own.averaged ? stageOf(shape, layer) : stageOf(shape, layer, "elu", dropout);
     }),
   };
 }

@@ -8,6 +8,7 @@ import { mlp } from "./mlp.js";
 import type { Model, ModelShape } from "./model.js";
 import type { Params } from "./params.js";
 import { pna } from "./pna.js";
+import { rgcn } from "./rgcn.js";
 import { sage } from "./sage.js";
 
 type Maker<Spec> = (spec: Spec, shape: ModelShape, params: Params) => Model;
@@ -20,6 +21,7 @@ const MODELS: { [Kind in ModelSpec["kind"]]: Maker<ModelSpec & { kind: Kind }> }
   gcnii,
   gin,
   pna,
+  rgcn,
   mlp,
 };
 

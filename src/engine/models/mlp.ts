@@ -4,11 +4,21 @@ import { linearSum } from "../ops/linear-sum.js";
 import type { Model, ModelShape } from "./model.js";
 import { type Layer, stack } from "./one-type.js";
 import type { Params } from "./params.js";
+import { needsRelations, type RelationalKind, relational } from "./relational.js";
 
 function mlpLayer(params: Params, inputs: number, outputs: number): Layer {
   const linear = params.linear("", inputs, outputs);
   return (hop) => linearSum([[linear, hop.own(hop.h)]], hop.activation);
 }
 
+const BY_TYPE: RelationalKind = {
+  prefix: "lins",
+  activation: "relu",
+  layer(params, { inputs, outputs, types }) {
+    const selves = types.map((type) => params.linear(type, inputs[type], outputs));
+    return () => ({ selves, messages: [] });
+  },
+};
+
 export const mlp = (spec: ModelSpec, shape: ModelShape, params: Params): Model =>
-  stack(spec, shape, params, "lins", mlpLayer);
+  needsRelations(spec, shape) ? relational(spec, shape, params, BY_TYPE) : stack(spec, shape, params, "lins", mlpLayer);

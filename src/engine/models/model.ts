@@ -39,6 +39,12 @@ export interface ModelShape {
   inputs: Record<string, number>;
   relations: RelationName[];
   outputs: number;
+  /** The types whose outputs are wanted; by default all. */
+  read?: string[];
+  /** The types whose inputs are learned embeddings. */
+  learned?: string[];
+  /** The outputs are the state itself, which needs no output map. */
+  headless?: boolean;
   /** The graph that sampled blocks come from, whose degrees some models read. */
   graph?: Graph;
 }

@@ -59,11 +59,14 @@ export class Params {
     return this.uniform(name, shape, Math.sqrt(6 / (shape[shape.length - 2] + shape[shape.length - 1])));
   }
 
+  normal(name: string, shape: number[], deviation: number): tf.Variable {
+    const key = keyOf(this.seed, "weights", this.prefix + name);
+    return this.add(name, { values: new Float32Array(sizeOf(shape)).map((_, i) => deviation * normal(key, i)), shape });
+  }
+
   /** A channel mixer [outputs, inputs]: normal, with variance 1 / inputs. */
   mixer(name: string, outputs: number, inputs: number): tf.Variable {
-    const key = keyOf(this.seed, "weights", this.prefix + name);
-    const values = new Float32Array(outputs * inputs).map((_, i) => normal(key, i) / Math.sqrt(inputs));
-    return this.add(name, { values, shape: [outputs, inputs] });
+    return this.normal(name, [outputs, inputs], 1 / Math.sqrt(inputs));
   }
 
   filled(name: string, shape: number[], value: number): tf.Variable {

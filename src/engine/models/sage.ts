@@ -1,9 +1,11 @@
 // GraphSAGE (Hamilton et al., 2017), with the weights named and laid out as in DGL's SAGEConv.
 import type { ModelSpec } from "../../spec/job-spec.js";
+import { relationKey } from "../graph/block.js";
 import { linearSum } from "../ops/linear-sum.js";
 import type { Model, ModelShape } from "./model.js";
 import { type Layer, stack } from "./one-type.js";
 import type { Params } from "./params.js";
+import { needsRelations, type RelationalKind, relational } from "./relational.js";
 
 /** h' = W_self·h + b + W_neigh·mean(neighbours) */
 function sageLayer(params: Params, inputs: number, outputs: number): Layer {
@@ -19,5 +21,23 @@ function sageLayer(params: Params, inputs: number, outputs: number): Layer {
     );
 }
 
+/** h' = W_type·h + b_type + Σ W_relation·mean(neighbours in that relation) */
+const BY_RELATION: RelationalKind = {
+  prefix: "layers",
+  activation: "relu",
+  layer(params, { inputs, outputs, types, relations }) {
+    const selves = types.map((type) => params.linear(`fc_self.${type}`, inputs[type], outputs));
+    const linears = relations.map((relation) =>
+      params.linear(`fc_neigh.${relationKey(relation)}`, inputs[relation.src], outputs, { bias: false }),
+    );
+    return () => ({
+      selves,
+      messages: linears.map((linear) => ({ mean }) => [linear, mean]),
+    });
+  },
+};
+
 export const sage = (spec: ModelSpec, shape: ModelShape, params: Params): Model =>
-  stack(spec, shape, params, "layers", sageLayer);
+  needsRelations(spec, shape)
+    ? relational(spec, shape, params, BY_RELATION)
+    : stack(spec, shape, params, "layers", sageLayer);

@@ -10,8 +10,8 @@ import {
 } from "../../engine/storage/safetensors.js";
 import { packMoleculeModel } from "../../engine/tasks/graph/model-file.js";
 import { createGraphTask } from "../../engine/tasks/graph/task.js";
+import { packModel } from "../../engine/tasks/model-file.js";
 import type { Head } from "../../engine/tasks/node/head.js";
-import { packModel } from "../../engine/tasks/node/model-file.js";
 import { createNodeTask, type NodeTask } from "../../engine/tasks/node/task.js";
 import { type Checkpoint, packCheckpoint, unpackCheckpoint } from "../../engine/training/checkpoint.js";
 import { train } from "../../engine/training/loop.js";
@@ -28,14 +28,15 @@ function warningsOf(spec: TrainSpec, { split, network }: NodeTask): string[] {
   if (split.val.length === 0) {
     warnings.push("There are no validation nodes, so training cannot stop early and the last weights are kept.");
   }
-  if (spec.runtime.cacheSize && (network.features?.matrix.layout !== "dense" || spec.sampler.kind === "full")) {
+  const anyDense = Object.values(network.features).some(({ matrix }) => matrix.layout === "dense");
+  if (spec.runtime.cacheSize && (!anyDense || spec.sampler.kind === "full")) {
     warnings.push("cacheSize has no effect here: the cache holds dense features, for sampled batches.");
   }
   return warnings;
 }
 
 interface SetUp {
-  task: Omit<NodeTask, "network">;
+  task: Omit<NodeTask, "network" | "head">;
   params: Params;
   head: Head;
   warnings: string[];
@@ -49,7 +50,7 @@ function setUpNodes({ graph }: OpenDataset, spec: TrainSpec, context: RunContext
   return {
     task,
     params,
-    head: description.head,
+    head: task.head,
     warnings: warningsOf(spec, task),
     pack: (weights) => packModel(description, weights),
   };

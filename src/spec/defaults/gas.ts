@@ -2,6 +2,7 @@
 import { unworkable } from "../problem.js";
 import type { DatasetReport } from "../report.js";
 import type { GasSpec, SamplerRequest, SamplerSpec } from "../requests/sampler.js";
+import { isTyped, typesInWords } from "./typed.js";
 
 const PART_NODES = 2000;
 const FEWEST_PARTS = 8;
@@ -20,9 +21,9 @@ export const isSmall = (report: DatasetReport): boolean =>
 export const asksForGas = (request: SamplerRequest): boolean =>
   request.kind ? request.kind === "gas" : GAS_OPTIONS.some((option) => request[option] !== undefined);
 
-function checkGas(request: SamplerRequest, { nodeTypes }: DatasetReport): void {
-  if (nodeTypes.length > 1) {
-    const reason = `The "gas" sampler partitions graphs of one node type, and this one has ${nodeTypes.length}.`;
+function checkGas(request: SamplerRequest, report: DatasetReport): void {
+  if (isTyped(report)) {
+    const reason = `The "gas" sampler partitions graphs of one node type and one relation, and this one has ${typesInWords(report)}.`;
     throw unworkable("several-node-types", "/sampler/kind", `${reason} Set sampler.kind to "neighbor" or "full".`);
   }
   if (request.dropLast) {

@@ -3,7 +3,7 @@ import type { InferenceSpec, TrainSpec } from "../job-spec.js";
 import { unworkable } from "../problem.js";
 import { resolveFeatures } from "./features.js";
 import { resolveRuntime } from "./runtime.js";
-import { columnTask, type DatasetFacts, findNodeType, isGraphTask } from "./task.js";
+import { type DatasetFacts, isGraphTask } from "./task.js";
 
 /** Refuses a dataset that lacks what the model reads. */
 export function checkModelFits({ task, features, dataset: trainedOn }: TrainSpec, dataset: DatasetFacts): void {
@@ -12,11 +12,12 @@ export function checkModelFits({ task, features, dataset: trainedOn }: TrainSpec
     const detail = `The model scores ${scored}, and dataset "${dataset.name}" holds ${held}. Name another dataset or model.`;
     throw unworkable("task-mismatch", "/dataset", detail);
   }
-  if (features.embedding !== undefined && dataset.id !== trainedOn) {
+  const learns = [features, ...Object.values(features.types ?? {})].some(({ embedding }) => embedding !== undefined);
+  if (learns && dataset.id !== trainedOn) {
     const reason = `The model learned an embedding for each node of dataset ${trainedOn}, and knows no other nodes.`;
     throw unworkable("embeddings-mismatch", "/dataset", `${reason} Leave out "dataset", or train on this version.`);
   }
-  resolveFeatures(features, findNodeType(dataset.report, task.nodeType, "/dataset"), columnTask({ task }), "/dataset");
+  resolveFeatures(features, dataset.report, task, { pointer: "/dataset" });
 }
 
 /** Fills in an inference request. */

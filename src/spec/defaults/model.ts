@@ -3,16 +3,17 @@ import { unworkable } from "../problem.js";
 import type { DatasetReport } from "../report.js";
 import type { SamplerRequest } from "../requests/sampler.js";
 import type { ModelKind, ModelRequest } from "../requests/training.js";
-import { quoted, type Readers, refuseUnread } from "./options.js";
+import { quoted, type Readers, refuseUnread, withoutUnread } from "./options.js";
 import { drawsEdges, layersOf } from "./sampler.js";
+import { isTyped, typesInWords } from "./typed.js";
 
 /** From this many training nodes, an epoch has steps enough for a wider model. */
 const MANY_NODES = 50_000;
 const APPNP_LAYERS = 10;
 /** The kinds that can tell node types apart, or need not. */
-const TYPED: ModelKind[] = ["sage", "gat", "mlp"];
+const TYPED: ModelKind[] = ["sage", "gat", "rgcn", "mlp"];
 
-const LAYERED: ModelKind[] = ["gin", "gcn", "sage", "gat", "appnp", "gcnii", "pna", "mlp"];
+const LAYERED: ModelKind[] = ["gin", "gcn", "sage", "gat", "appnp", "gcnii", "pna", "rgcn", "mlp"];
 
 export const SE3_OPTIONS = ["degrees", "channels", "channelsDiv", "norm", "layerNorm"] as const;
 export const LAYER_OPTIONS = ["hidden", "dropout", "dropInput"] as const;
@@ -21,11 +22,19 @@ export const MODEL_READERS: Readers<ModelRequest, ModelKind> = [
   ["heads", ["gat", "se3-transformer"]],
   ...SE3_OPTIONS.map((option): [keyof ModelRequest, ModelKind[]] => [option, ["se3-transformer"]]),
   ...LAYER_OPTIONS.map((option): [keyof ModelRequest, ModelKind[]] => [option, LAYERED]),
+  ["bases", ["rgcn"]],
   ["outputHeads", ["gat"]],
   ["alpha", ["appnp", "gcnii"]],
   ["theta", ["gcnii"]],
   ["sharedWeights", ["gcnii"]],
 ];
+
+const SKIP_READERS: Readers<ModelRequest, ModelKind> = [["skip", ["sage", "gat", "rgcn"]]];
+
+/** A task may turn `skip` on for whichever kinds have it, so only the user's own request is refused for it. */
+export function checkSkip(request: ModelRequest = {}, kind: ModelKind): void {
+  refuseUnread("model", SKIP_READERS, request, kind);
+}
 
 export interface ModelFacts {
   sampler?: SamplerRequest;
@@ -33,13 +42,13 @@ export interface ModelFacts {
   report: DatasetReport;
 }
 
-function checkNodeTypes(kind: ModelKind, { nodeTypes }: DatasetReport): void {
-  if (nodeTypes.length === 1 || TYPED.includes(kind)) return;
-  const reason = `The "${kind}" model takes graphs of one node type, and this one has ${nodeTypes.length}.`;
+function checkNodeTypes(kind: ModelKind, report: DatasetReport): void {
+  if (!isTyped(report) || TYPED.includes(kind)) return;
+  const reason = `The "${kind}" model takes graphs of one node type and one relation, and this one has ${typesInWords(report)}.`;
   throw unworkable("several-node-types", "/model/kind", `${reason} Set model.kind to ${quoted(TYPED, " or ")}.`);
 }
 
-/** The model of a node task. */
+/** The model of a node or link task. */
 export function nodeModel({ model }: Pick<TrainSpec, "model">): ModelSpec {
   if (model.kind === "se3-transformer") throw new Error("The se3-transformer model has no node task.");
   return model;
@@ -63,7 +72,14 @@ export function resolveModel(request: ModelRequest = {}, { sampler, trainCount, 
   const layers = layersOf(sampler) ?? (kind === "appnp" && !drawsEdges(sampler) ? APPNP_LAYERS : 2);
   const many = trainCount >= MANY_NODES;
   const width = many ? 256 : 128;
-  const given = { kind, layers, hidden: width, dropout: 0.5, dropInput: false, ...request };
+  const given = {
+    kind,
+    layers,
+    hidden: width,
+    dropout: 0.5,
+    dropInput: false,
+    ...withoutUnread(SKIP_READERS, request, kind),
+  };
   const { alpha = 0.1, theta = 0.5, sharedWeights = true, heads = 8, outputHeads = 1, hidden } = request;
   switch (kind) {
     case "gat":

@@ -5,6 +5,7 @@ import type { SamplerKind, SamplerRequest, SamplerSpec } from "../requests/sampl
 import type { ModelKind } from "../requests/training.js";
 import { asksForGas, GAS_OPTIONS, isSmall, nodeTotal, resolveGas } from "./gas.js";
 import { type Readers, refuseUnread } from "./options.js";
+import { isTyped } from "./typed.js";
 
 const BATCH_SIZE = 1024;
 const FANOUT = 10;
@@ -61,7 +62,7 @@ function chooseKind(request: SamplerRequest, fanouts: number[], seeds: number, f
   if (request.budgets && !request.fanouts) return "poisson-ladies";
   if (layers > SHALLOW && model !== "mlp" && !drawsEdges(request)) {
     if (isSmall(report)) return "full";
-    if (report.nodeTypes.length === 1) return "gas";
+    if (!isTyped(report)) return "gas";
   }
   // Weights mean something else to each kind, so the graph's shape must not decide between them.
   return request.prob === undefined && sharingPays(fanouts, seeds, report) ? "labor" : "neighbor";

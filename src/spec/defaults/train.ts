@@ -6,7 +6,7 @@ import { unworkable } from "../problem.js";
 import type { DatasetReport } from "../report.js";
 import { featureWarnings, resolveFeatures } from "./features.js";
 import { gasWarnings } from "./gas.js";
-import { resolveModel } from "./model.js";
+import { checkSkip, resolveModel } from "./model.js";
 import { type Defaults, moleculeDefaults } from "./molecules.js";
 import { resolveRuntime } from "./runtime.js";
 import { batchesPerEpoch, resolveSampler } from "./sampler.js";
@@ -65,7 +65,7 @@ function nodeDefaults(request: TrainRequest, report: DatasetReport, seed: number
   const chosen = {
     task,
     split,
-    features: resolveFeatures(request.features, nodes, task),
+    features: resolveFeatures(request.features, report, task),
     model,
     sampler,
     optimizer: resolveOptimizer(request.optimizer, trainCount, multiLabel),
@@ -73,7 +73,7 @@ function nodeDefaults(request: TrainRequest, report: DatasetReport, seed: number
   };
   return {
     chosen,
-    warnings: [...featureWarnings(request.features, nodes, task), ...gasWarnings(request.sampler, sampler)],
+    warnings: [...featureWarnings(request.features, report, task), ...gasWarnings(request.sampler, sampler)],
   };
 }
 
@@ -97,6 +97,7 @@ export function resolveTrainSpec(
     runtime: resolveRuntime(request.runtime),
   };
   checkSchedule(spec);
+  checkSkip(request.model, spec.model.kind);
   if (spec.runtime.precomputeBases && spec.model.kind !== "se3-transformer") {
     warnings.push(`runtime.precomputeBases has no effect on the "${spec.model.kind}" model, which has no bases.`);
   }

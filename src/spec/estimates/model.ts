@@ -36,6 +36,7 @@ function layerSize(model: ModelSpec, inputs: number, outputs: number, index: num
   const [first, last, { hidden }] = [index === 0, index === model.layers - 1, model];
   switch (model.kind) {
     case "sage":
+    case "rgcn":
       return { weights: linear(2 * inputs, outputs) };
     case "gcn":
       return { weights: linear(inputs, outputs) };

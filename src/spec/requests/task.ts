@@ -95,12 +95,21 @@ export const SplitRequest = Closed({
   seed: Optional(Seed("By default the job's seed")),
 });
 
-export const FeaturesRequest = Closed({
+const TypeFeatures = {
   columns: Optional(
     Type.Array(Type.String(), { uniqueItems: true, description: "By default every numeric column but the target" }),
   ),
   embedding: Optional(
     Count(1, 4096, "The width of a vector learned for each node, in place of columns; 64 when there are none"),
+  ),
+};
+
+export const FeaturesRequest = Closed({
+  ...TypeFeatures,
+  types: Optional(
+    Type.Record(Type.String(), Closed(TypeFeatures), {
+      description: "The same for each node type other than the task's, by its name",
+    }),
   ),
   scaling: Optional(
     Type.Enum(["auto", "standard", "row", "none"], {

@@ -4,7 +4,9 @@ import { Closed, Count, MAX_LAYERS, string } from "../schema.js";
 const { Optional } = Type;
 
 export const ModelRequest = Closed({
-  kind: Optional(Type.Enum(["sage", "gcn", "gat", "appnp", "gcnii", "gin", "pna", "mlp", "se3-transformer"], string)),
+  kind: Optional(
+    Type.Enum(["sage", "gcn", "gat", "appnp", "gcnii", "gin", "pna", "rgcn", "mlp", "se3-transformer"], string),
+  ),
   layers: Optional(Count(1, MAX_LAYERS, "Rounds of message passing")),
   hidden: Optional(Count(1, 16_384, "Width between layers; in `gat`, of one head")),
   dropout: Optional(Type.Number({ minimum: 0, exclusiveMaximum: 1 })),
@@ -18,6 +20,10 @@ export const ModelRequest = Closed({
     Type.Number({ exclusiveMinimum: 0, description: "gcnii: layer l mixes in its weights by ln(theta / l + 1)" }),
   ),
   sharedWeights: Optional(Type.Boolean({ description: "gcnii: one matrix for the neighbours and the first state" })),
+  bases: Optional(Count(1, 1024, "rgcn: matrices that all relations mix theirs from; by default each has its own")),
+  skip: Optional(
+    Type.Boolean({ description: "sage, gat, rgcn: each layer adds its input, and each relation's mean of it" }),
+  ),
   degrees: Optional(Count(1, 4, "se3-transformer: how many degrees its features have, counted from degree 0")),
   channels: Optional(Count(1, 1024, "se3-transformer: channels of each degree")),
   channelsDiv: Optional(Count(1, 1024, "se3-transformer: attention works on channels / channelsDiv channels")),
@@ -44,8 +50,8 @@ export const OptimizerRequest = Closed({
     Type.Number({
       minimum: 0,
       description:
-        "For the model's second group. sage, gcn, gin, pna, mlp: the last layer; gat: none; appnp: the second linear map; " +
-        "gcnii: both linear maps, while its convolutions take `weightDecay`",
+        "For the model's second group. sage, gcn, gin, pna, rgcn, mlp: the last layer; gat: none; appnp: the second linear map; " +
+        "gcnii: both linear maps, while its convolutions take `weightDecay`; with `model.skip`: the output map",
     }),
   ),
   schedule: Optional(

@@ -40,7 +40,7 @@ it("ties learned embeddings to the version that they were trained on", () => {
 it("warns of the category columns that the default leaves out", () => {
   const warningsOf = (request: Features, categories: string) => {
     const columns = [LABEL, AGE, ...[...categories].map((name) => column(name, { type: "category" }))];
-    return featureWarnings(request, factsOf({ columns }).report.nodeTypes[0], specOf(request, columns).task);
+    return featureWarnings(request, factsOf({ columns }).report, specOf(request, columns).task);
   };
   expect(warningsOf(undefined, "ab")).toEqual([expect.stringContaining('features: "a", "b". ')]);
   expect(warningsOf({}, "abcdefg")).toEqual([expect.stringContaining('"e" and 2 more. ')]);

@@ -65,6 +65,7 @@ it.each<[TrainRequest["task"], string, string]>([
 it("counts the fullest target's nodes, and keeps every target out of the features", () => {
   const task = resolveTask({ target: ["bot", "spam"] }, nodes);
   expect(labelledCount(task, nodes)).toBe(99_990);
-  expect(resolveFeatures({}, nodes, task).columns).toEqual(["marks", "words", "price", "stars", "views"]);
-  expect(() => resolveFeatures({ columns: ["spam"] }, nodes, task)).toThrow('"spam" is the target');
+  const report = { nodeTypes: [nodes], relations: [], files: [] };
+  expect(resolveFeatures({}, report, task).columns).toEqual(["marks", "words", "price", "stars", "views"]);
+  expect(() => resolveFeatures({ columns: ["spam"] }, report, task)).toThrow('"spam" is the target');
 });

@@ -1,6 +1,6 @@
 // A model of molecules as one safetensors file. The offsets are in its metadata, where they keep all their digits.
 import type { HostTensors, TensorFile } from "../../storage/safetensors.js";
-import { checkFormat, MODEL_FORMAT } from "../node/model-file.js";
+import { checkFormat, MODEL_FORMAT } from "../model-file.js";
 import type { MoleculeDescription } from "./network.js";
 
 const ATOMS = "nodewise.atoms";

@@ -8,8 +8,8 @@ import { forward } from "../../models/forward.js";
 import { NO_NODES } from "../../samplers/block-builder.js";
 import { type Parting, PartLayout } from "../../samplers/gas.js";
 import { Histories } from "../../training/histories.js";
+import type { Network } from "../network.js";
 import type { Batch, Task } from "../task.js";
-import type { Network } from "./network.js";
 import { addOutputs } from "./scoring.js";
 import type { Split } from "./split.js";
 import type { NodeTargets } from "./targets.js";
@@ -92,7 +92,7 @@ export function gasTask({
       for (let i = destinations; i < ids.length; i++) age += step - pushedAt[partOf[ids[i]]];
       for (let i = 0; i < destinations; i++) pushedAt[partOf[ids[i]]] = step;
       const pulled = model.layers.length > 1 ? ids.length - destinations : 0;
-      const fetched = input.fetch(ids);
+      const fetched = input.fetch(batch.blocks[0]);
       return { ...fetched, metrics: () => ({ ...fetched.metrics(), history_staleness: pulled && age / pulled }) };
     },
     outputs(batch, rows, dropoutKey) {

@@ -5,7 +5,8 @@ import { columnTask } from "../../../spec/defaults/task.js";
 import type { Scores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { backend } from "../../backends/active.js";
-import { fitEncoder } from "../../features/encoder.js";
+import type { Features } from "../../features/encode.js";
+import { fitEncoders } from "../../features/encoder.js";
 import { type Block, rowsUpTo } from "../../graph/block.js";
 import type { GraphData } from "../../graph/data.js";
 import { type Partition, partitionGraph } from "../../graph/partition/partition.js";
@@ -13,16 +14,18 @@ import { nodeSet } from "../../graph/whole.js";
 import { exactBlocks, infer, wholeBlocks } from "../../inference/layerwise.js";
 import { forward } from "../../models/forward.js";
 import { memoryBytes } from "../../native/addon.js";
+import { createNetwork, type Network } from "../network.js";
 import { type BatchRecipe, edgesOnly, type Task } from "../task.js";
 import { nodeBatches } from "./batches.js";
 import { gasTask } from "./gas.js";
-import { createNetwork, type Network } from "./network.js";
+import type { Head } from "./head.js";
 import { addOutputs } from "./scoring.js";
 import { type Split, splitNodes } from "./split.js";
 import { type NodeTargets, readTargets } from "./targets.js";
 
 export interface NodeTask extends Task {
   network: Network;
+  head: Head;
   split: Split;
   partition?: Partition;
   dispose(): void;
@@ -31,7 +34,7 @@ export interface NodeTask extends Task {
 const score = (targets: NodeTargets, outputs: Tensor, rows: Int32Array, places: Int32Array): Scores =>
   addOutputs(targets.scorer(), outputs, rows, places).scores();
 
-function readAheadOf({ features }: Network): BatchRecipe["readAhead"] {
+function readAheadOf(features?: Features): BatchRecipe["readAhead"] {
   if (features?.matrix.layout !== "dense") return undefined;
   const { values } = features.matrix;
   return "file" in values && 4 * values.length > memoryBytes / 2
@@ -51,8 +54,8 @@ export function createNodeTask(
   const { strata, fit } = readTargets(nodes, columnTask(spec));
   const split = splitNodes(nodes, strata, spec.split);
   const targets = fit(split.train);
-  const encoder = fitEncoder(nodes, spec.features, split.train);
-  const network = createNetwork(data, { spec, encoder, head: targets.head }, scratchFolder);
+  const encoders = fitEncoders(data, spec, split.train);
+  const network = createNetwork(data, { spec, encoders, head: targets.head }, scratchFolder);
   const { graph, model, input, whole } = network;
   const withOutputs = <T>(blocks: Block[], use: (outputs: Tensor) => T): T => {
     const inferred = infer(model, blocks, whole);
@@ -82,15 +85,16 @@ export function createNodeTask(
 
   return {
     network,
+    head: targets.head,
     split,
     partition,
     itemCount: split.train.length,
     sample: nodeBatches(data, batching, device),
-    recipe: drawnOnHost ? { data: edgesOnly(data), batching, readAhead: readAheadOf(network) } : undefined,
+    recipe: drawnOnHost
+      ? { data: edgesOnly(data), batching, readAhead: readAheadOf(network.features[nodeType]) }
+      : undefined,
     sendAhead:
-      device && drawnOnHost
-        ? ({ blocks }) => device.sendAhead(blocks, () => input.expect?.(blocks[0].nodes[nodeType].ids))
-        : undefined,
+      device && drawnOnHost ? ({ blocks }) => device.sendAhead(blocks, () => input.expect?.(blocks[0])) : undefined,
     targets({ items, blocks }) {
       if (blocks[0].nodes[nodeType].ids) return targets.loss(items);
       // The whole graph's block has an output for every node, and only the batch's count.
@@ -98,7 +102,7 @@ export function createNodeTask(
       for (const row of items) rows[row] = row;
       return targets.loss(rows);
     },
-    fetch: ({ blocks }) => input.fetch(blocks[0].nodes[nodeType].ids),
+    fetch: ({ blocks }) => input.fetch(blocks[0]),
     outputs: ({ blocks }, rows, dropoutKey) => forward(model, blocks, rows, dropoutKey).outputs[nodeType],
     validate() {
       if (split.val.length === 0) return undefined;

@@ -1,0 +1,43 @@
+// What both the engine and the estimates need to know of a model on a graph of several types or relations.
+import type { FeaturesSpec, ModelSpec, TrainSpec } from "../job-spec.js";
+
+interface Schema {
+  nodeTypes: unknown[];
+  relations: unknown[];
+}
+
+export const isTyped = ({ nodeTypes, relations }: Schema): boolean => nodeTypes.length > 1 || relations.length > 1;
+
+/** For a refusal: "2 node types", or "3 relations". */
+export const typesInWords = ({ nodeTypes, relations }: Schema): string =>
+  nodeTypes.length > 1 ? `${nodeTypes.length} node types` : `${relations.length} relations`;
+
+/** The width between two layers. */
+export const stateWidth = (model: ModelSpec): number =>
+  model.kind === "gat" ? model.heads * model.hidden : model.hidden;
+
+/** The types whose outputs the task reads. */
+export const typesRead = (task: TrainSpec["task"]): string[] =>
+  task.kind === "link-prediction" ? [...new Set([task.relation[0], task.relation[2]])] : [task.nodeType];
+
+/** The types that each layer takes in, followed by `read`, which the last gives out. */
+export function typesByLayer(
+  { kind, layers }: ModelSpec,
+  relations: { src: string; dst: string }[],
+  read: string[],
+): string[][] {
+  const types = [read];
+  while (types.length <= layers) {
+    const senders = kind === "mlp" ? [] : relations.filter(({ dst }) => types[0].includes(dst));
+    types.unshift([...new Set([...types[0], ...senders.map(({ src }) => src)])]);
+  }
+  return types;
+}
+
+/** One type's settings. */
+export function featuresOf({ features, task }: Pick<TrainSpec, "features" | "task">, type: string): FeaturesSpec {
+  const { types, ...own } = features;
+  if (type === task.nodeType) return own;
+  if (!types?.[type]) throw new Error(`The spec has no features for node type "${type}".`);
+  return { ...types[type], scaling: own.scaling };
+}
