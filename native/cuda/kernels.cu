@@ -8,6 +8,7 @@
 #include "cuda/kernels/sampling.h"
 #include "cuda/kernels/sums.h"
 #include "shared/kernels/attention.h"
+#include "shared/kernels/contrast.h"
 #include "shared/kernels/edge_attention.h"
 #include "shared/kernels/largest.h"
 #include "shared/kernels/normalize.h"
@@ -70,3 +71,8 @@ KERNEL(NormalizeGradient<32>);
 KERNEL(AttendToEdges);
 KERNEL(AttendToEdgesGradient);
 KERNEL(Largest);
+KERNEL(UnitRows);
+KERNEL(PairDots);
+KERNEL(PairDotsGradient);
+KERNEL(LogSums);
+KERNEL(ScaleRows);

@@ -4,6 +4,7 @@
 #include "shared/kernels/attention.h"
 #include "shared/kernels/summary.h"
 #include "shared/kernels/weigh.h"
+#include "shared/portable_links.h"
 #include "shared/portable_molecules.h"
 
 namespace {
@@ -110,6 +111,7 @@ void summarizeGradient(Argument args) {
 }  // namespace
 
 void exportPortable(Napi::Object exports) {
+  exportLinkKernels(exports);
   exportMoleculeKernels(exports);
   define(exports, "pointwise", pointwise);
   define(exports, "pointwiseGradient", pointwiseGradient);

@@ -4,6 +4,7 @@ import type { Edges, Floats, Indices } from "../graph/block.js";
 import type { Matrix } from "../native/binding.js";
 import type { PortableAddon } from "../native/portable-binding.js";
 import type { Aggregation, Dropout } from "./kernels.js";
+import { linkKernels } from "./link-kernels.js";
 import { moleculeKernels } from "./molecule-kernels.js";
 import type { Attended, Attention, PortableKernels, Summary } from "./portable.js";
 
@@ -24,6 +25,9 @@ export interface Operands {
     fill: (edges: Edges) => void,
   ): Edges;
 }
+
+export const sameTraits = (a: unknown[], b: unknown[]): boolean =>
+  a.length === b.length && a.every((trait, i) => trait === b[i]);
 
 /** The floats of native/shared/kernels/summary.h's Handout. */
 const HANDOUT = 7;
@@ -58,6 +62,7 @@ export function portableKernels(addon: PortableAddon, operands: Operands): Porta
 
   return {
     ...moleculeKernels(addon, operands),
+    ...linkKernels(addon, operands),
 
     pointwise(pieces, map) {
       const result = create([pieces.reduce((sum, { count }) => sum + count, 0), matrix(pieces[0].table).columns]);

@@ -3,6 +3,7 @@ import type { Tensor } from "@tensorflow/tfjs-core";
 import type { Indices } from "../graph/block.js";
 import type { MoleculeKernels } from "./equivariant.js";
 import type { Aggregation, Dropout } from "./kernels.js";
+import type { LinkKernels } from "./link-kernels.js";
 
 /** The first `count` rows of a table, or with `ids` those that it lists. */
 export interface RowPiece {
@@ -72,7 +73,7 @@ export interface Summary extends InGraph {
   meanLogDegree: Tensor;
 }
 
-export interface PortableKernels extends MoleculeKernels {
+export interface PortableKernels extends MoleculeKernels, LinkKernels {
   /** The pieces' rows one after another, mapped. */
   pointwise(pieces: RowPiece[], map: ValueMap): Tensor;
   /** For its first `count` rows. */

@@ -5,6 +5,7 @@ import * as convolution from "../ops/reference/convolve.js";
 import * as edgeAttention from "../ops/reference/edge-attention.js";
 import { largest } from "../ops/reference/largest.js";
 import * as linear from "../ops/reference/linear.js";
+import * as links from "../ops/reference/links.js";
 import { loss } from "../ops/reference/loss.js";
 import * as normalization from "../ops/reference/normalize.js";
 import * as pointwise from "../ops/reference/pointwise.js";
@@ -26,6 +27,7 @@ export const referenceKernels: Kernels = {
   ...convolution,
   ...edgeAttention,
   ...normalization,
+  ...links,
   largest,
   weighEdges,
   loss,

@@ -1,5 +1,5 @@
 // The addon's exports. Each takes one object; results are written into the matrices that it names.
-import type { Activation, AdamStep, Aggregation, LossTargets, SparseRows } from "../backends/kernels.js";
+import type { Activation, Aggregation, LossTargets, SparseRows } from "../backends/kernels.js";
 import type { Edges, Indices } from "../graph/block.js";
 import type { SamplingLoops } from "../samplers/loops.js";
 import type { Call, PortableAddon } from "./portable-binding.js";
@@ -86,8 +86,5 @@ export interface Addon extends SamplingLoops, PortableAddon {
   convolve: Call;
   convolveGradient: Call;
   loss(args: { outputs: Matrix; targets: LossTargets; gradient: Matrix; summary: Matrix }): void;
-  adam(args: { step: AdamStep; weight: Matrix; gradient: Matrix; first: Matrix; second: Matrix }): void;
-  addScaled(args: { target: Matrix; keep: number; source: Matrix; scale: number }): void;
-  putRows(args: { target: Matrix; rows: Indices; source: Matrix; sourceRows?: Indices }): void;
   sumSquares(args: { values: Matrix }): number;
 }

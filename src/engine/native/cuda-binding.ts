@@ -1,5 +1,5 @@
 // The cuda addon's exports. Kernels are queued on stream 0; only `synchronize`, `release` and copies of pageable memory wait.
-import type { AdamStep, Precision } from "../backends/kernels.js";
+import type { Precision } from "../backends/kernels.js";
 import type { Matrix, NativeUpstream, Place, Region } from "./binding.js";
 import type { Call, PortableAddon } from "./portable-binding.js";
 
@@ -88,10 +88,7 @@ export interface CudaAddon extends PortableAddon {
   }): void;
   activationGradient(args: { upstream: NativeUpstream; result: Matrix }): void;
   dropEntries(args: { rows: SpanEdges; dropout: { rate: number; key: number; ids?: Span }; result: Span }): void;
-  putRows(args: { target: Matrix; rows: Span; source: Matrix; sourceRows?: Span }): void;
   transpose(args: { source: Matrix; result: Matrix }): void;
-  adam(args: { step: AdamStep; weight: Matrix; gradient: Matrix; first: Matrix; second: Matrix }): void;
-  addScaled(args: { target: Matrix; keep: number; source: Matrix; scale: number }): void;
   /** Cuts the rows into as many runs as the result has rows, and sums each. */
   sumRuns(args: { values: Matrix; result: Matrix }): void;
   /** The first `kept` of `sums` then add up to the result. */

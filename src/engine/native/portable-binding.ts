@@ -1,4 +1,4 @@
-// What both addons export from native/shared/portable.h, which checks every argument's shape.
+// What both addons export alike. They check every argument's shape.
 
 /** Matrices, arrays and edges go in the form that the addon's `Operands` give them. */
 export type Call = (args: Record<string, unknown>) => void;
@@ -15,7 +15,15 @@ export type PortableAddon = Record<
   | "normalizeGradient"
   | "attendToEdges"
   | "attendToEdgesGradient"
+  | "adam"
+  | "addScaled"
+  | "putRows"
   | "largest"
+  | "unitRows"
+  | "pairDots"
+  | "pairDotsGradient"
+  | "logSums"
+  | "scaleRows"
   | "summarize"
   | "summarizeGradient",
   Call

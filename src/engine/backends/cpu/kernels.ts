@@ -6,6 +6,7 @@ import { isRecording } from "../../ops/tape.js";
 import type { Kernels, KernelTerm, Precision, Upstream } from "../kernels.js";
 import type { NativeStorage } from "../native-storage.js";
 import { portableKernels } from "../portable-kernels.js";
+import { updateKernels } from "../update-kernels.js";
 import { convolutionKernels } from "./convolve.js";
 import { cpuOperands, isShared, reversedEdges } from "./operands.js";
 import { rowOrder } from "./row-order.js";
@@ -40,8 +41,10 @@ export function nativeKernels(addon: Addon, storage: NativeStorage, precision: P
       ? { ...term, edges: reversedEdges(addon, term.edges), reversed: false }
       : term;
 
+  const operands = cpuOperands(addon, storage);
   return {
-    ...portableKernels(addon, cpuOperands(addon, storage)),
+    ...portableKernels(addon, operands),
+    ...updateKernels(addon, operands),
     ...convolutionKernels(addon, storage),
     table: (values, shape) => storage.create(shape, values.length > 0 ? hostTable(addon, values) : undefined),
 
@@ -117,24 +120,6 @@ export function nativeKernels(addon: Addon, storage: NativeStorage, precision: P
       const [summary, gradient] = [storage.create([4]), storage.create(outputs.shape)];
       addon.loss({ outputs: matrix(outputs), targets, gradient: matrix(gradient), summary: matrix(summary) });
       return { summary, gradient };
-    },
-
-    adam(step, weight, gradient, first, second) {
-      addon.adam({
-        step,
-        weight: matrix(weight),
-        gradient: matrix(gradient),
-        first: matrix(first),
-        second: matrix(second),
-      });
-    },
-
-    addScaled(target, keep, source, scale) {
-      addon.addScaled({ target: matrix(target), keep, source: matrix(source), scale });
-    },
-
-    putRows(target, rows, source, sourceRows) {
-      addon.putRows({ target: matrix(target), rows, source: matrix(source), sourceRows });
     },
 
     sumSquares(tensors) {

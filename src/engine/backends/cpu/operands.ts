@@ -3,16 +3,14 @@ import type { Edges } from "../../graph/block.js";
 import type { Addon } from "../../native/binding.js";
 import type { Aggregation } from "../kernels.js";
 import type { NativeStorage } from "../native-storage.js";
-import type { Operands } from "../portable-kernels.js";
+import { type Operands, sameTraits } from "../portable-kernels.js";
 
 const derived = new WeakMap<object, { traits: unknown[]; edges: Edges }[]>();
 const weighed = new WeakSet<object>();
 
 function remembered(key: object, traits: unknown[], make: () => Edges): Edges {
   const known = derived.get(key) ?? [];
-  const found = known.find(
-    (own) => own.traits.length === traits.length && own.traits.every((trait, i) => trait === traits[i]),
-  );
+  const found = known.find((own) => sameTraits(own.traits, traits));
   if (found) return found.edges;
   const edges = make();
   derived.set(key, [...known, { traits, edges }]);

@@ -1,5 +1,6 @@
 // The device's copies of host arrays, and what has been derived from arrays. Nothing tells us when a host array dies, so
 // the least recently used make way, and are made again if need be.
+import { sameTraits } from "../portable-kernels.js";
 import type { DeviceArray } from "./device-array.js";
 
 interface Entry {
@@ -27,9 +28,7 @@ export class Copies {
   /** With `keep`, it stays until its key is forgotten. */
   get<A extends readonly DeviceArray[]>(key: object, traits: unknown[], make: () => A, keep = false): A {
     const live = this.byKey.get(key)?.filter(({ arrays }) => arrays.length > 0) ?? [];
-    let entry = live.find(
-      (own) => own.traits.length === traits.length && own.traits.every((trait, i) => trait === traits[i]),
-    );
+    let entry = live.find((own) => sameTraits(own.traits, traits));
     if (!entry) {
       entry = { traits, arrays: make() };
       // Making it may have added to the same key.

@@ -2,6 +2,7 @@ import type { Tensor } from "@tensorflow/tfjs-core";
 import type { Matrix } from "../../native/binding.js";
 import type { Kernels, Precision } from "../kernels.js";
 import { portableKernels } from "../portable-kernels.js";
+import { updateKernels } from "../update-kernels.js";
 import { convolutionKernels } from "./convolve.js";
 import type { Gpu } from "./gpu.js";
 import { columnSums, linearKernels } from "./linear.js";
@@ -16,10 +17,12 @@ export function cudaKernels(gpu: Gpu, precision: Precision): Kernels {
   const { addon, storage } = gpu;
   const matrix = (tensor: Tensor): Matrix => gpu.matrix(tensor);
   const linear = linearKernels(gpu, precision);
+  const operands = cudaOperands(gpu, linear.linearSum);
   return {
     ...linear,
     ...sparseKernels(gpu, linear.linearSum),
-    ...portableKernels(addon, cudaOperands(gpu, linear.linearSum)),
+    ...portableKernels(addon, operands),
+    ...updateKernels(addon, operands),
     ...convolutionKernels(gpu, precision, linear.activationGradient),
     table: (values, shape) => placeTable(gpu, values, shape),
 
@@ -37,29 +40,6 @@ export function cudaKernels(gpu: Gpu, precision: Precision): Kernels {
       const summary = columnSums(gpu, summaries);
       summaries.dispose();
       return { summary, gradient };
-    },
-
-    adam(step, weight, gradient, first, second) {
-      addon.adam({
-        step,
-        weight: matrix(weight),
-        gradient: matrix(gradient),
-        first: matrix(first),
-        second: matrix(second),
-      });
-    },
-
-    addScaled(target, keep, source, scale) {
-      addon.addScaled({ target: matrix(target), keep, source: matrix(source), scale });
-    },
-
-    putRows(target, rows, source, sourceRows) {
-      addon.putRows({
-        target: matrix(target),
-        rows: gpu.span(rows),
-        source: matrix(source),
-        sourceRows: sourceRows && gpu.span(sourceRows),
-      });
     },
 
     sumSquares: (tensors) =>

@@ -12,6 +12,7 @@ import {
   ROWS,
   SOURCES,
 } from "./self-test-inputs.js";
+import { LINK_CASES } from "./self-test-links.js";
 import { MOLECULE_CASES } from "./self-test-molecules.js";
 
 const [HEADS, CHANNELS] = [3, 5];
@@ -41,6 +42,7 @@ const summary = (): Summary => ({
 
 export const PORTABLE_CASES: Record<keyof PortableKernels, Case> & typeof MOLECULE_CASES = {
   ...MOLECULE_CASES,
+  ...LINK_CASES,
   pointwise: {
     run({ kernels }) {
       const table = matrix("table", ROWS, INPUTS);

@@ -1,7 +1,11 @@
-// From nodes' outputs to the scores of pairs.
+// From nodes' outputs to vectors whose dot products are the scores of pairs.
 import type { Tensor } from "@tensorflow/tfjs-core";
-import type { Pairs } from "../../graph/pairs.js";
-import { dotRows, pickRows } from "../../ops/pairs.js";
+import type { LinkSpec } from "../../../spec/job-spec.js";
+import type { Params } from "../../models/params.js";
+import { unitRows } from "../../ops/pairs.js";
+import { pointwise, scaleColumns } from "../../ops/pointwise.js";
+
+export { pairScores } from "../../ops/pairs.js";
 
 /** [source nodes, width] and [destination nodes, width]. A pair's score is its two rows' dot product. */
 export interface LinkVectors {
@@ -9,6 +13,18 @@ export interface LinkVectors {
   catalogue: Tensor;
 }
 
-/** [pairs, 1] */
-export const pairScores = (sources: Tensor, destinations: Tensor, pairs: Pairs): Tensor =>
-  dotRows(pickRows(sources, pairs.sources), pickRows(destinations, pairs.destinations));
+/** `embeddings` are the two ends' outputs, by type; under the contrastive loss, of length 1. */
+export type Decoder = (outputs: Record<string, Tensor>) => LinkVectors & { embeddings: Record<string, Tensor> };
+
+export function createDecoder({ relation, decoder, temperature }: LinkSpec, width: number, params: Params): Decoder {
+  const [src, , dst] = relation;
+  const weight = decoder === "distmult" ? params.filled("relation.weight", [1, width], 1) : undefined;
+  return (outputs) => {
+    const embeddings = Object.fromEntries(
+      [...new Set([src, dst])].map((type) => [type, temperature ? unitRows(outputs[type]) : outputs[type]]),
+    );
+    const weighted = weight ? scaleColumns(embeddings[src], weight) : embeddings[src];
+    const queries = temperature ? pointwise(weighted, weighted.shape[0], { scale: 1 / temperature }) : weighted;
+    return { queries, catalogue: embeddings[dst], embeddings };
+  };
+}

@@ -1,0 +1,101 @@
+// A batch's links as logits for the binary cross-entropy kernel, which both losses end in.
+import type { Tensor } from "@tensorflow/tfjs-core";
+import type { LinkSpec } from "../../../spec/job-spec.js";
+import type { LossTargets } from "../../backends/kernels.js";
+import { bySource, type Pairs, type Partners, partnersOf } from "../../graph/pairs.js";
+import { linearSum } from "../../ops/linear-sum.js";
+import { logSums, pairScores, pickRows } from "../../ops/pairs.js";
+import { joinColumns, pointwise, reshape } from "../../ops/pointwise.js";
+import type { Batch, Links } from "../task.js";
+import type { LinkVectors } from "./decoder.js";
+
+type BatchLinks = NonNullable<Batch["links"]>;
+
+/** Positives of one source share their scores against the shared negatives, so those are computed for distinct sources. */
+interface Sharing {
+  /** Each distinct source's row, and each positive's place among them. */
+  rows: Int32Array;
+  places: Int32Array;
+  /** For each distinct source, the shared negatives that are no negatives for it. */
+  masked: Partners;
+}
+
+export interface LinkLoss {
+  targets(links: BatchLinks): LossTargets;
+  logits(vectors: LinkVectors, links: BatchLinks): Tensor;
+}
+
+function negativePairs({ sources, negatives }: Links): Pairs {
+  const each = negatives.length / sources.length;
+  return { sources: negatives.map((_, i) => sources[Math.floor(i / each)]), destinations: negatives };
+}
+
+/** `linkedTo` lists each destination's sources in training; `sourceCount` is the number of nodes of that type. */
+export function createLinkLoss(task: LinkSpec, linkedTo: Partners, sourceCount: number): LinkLoss {
+  const oneType = task.relation[0] === task.relation[2];
+  const placeOf = new Int32Array(sourceCount).fill(-1);
+
+  function sharingOf({ ids, rows }: BatchLinks): Sharing {
+    const [places, distinct] = [new Int32Array(ids.sources.length), [] as number[]];
+    ids.sources.forEach((u, i) => {
+      if (placeOf[u] < 0) placeOf[u] = distinct.push(rows.sources[i]) - 1;
+      places[i] = placeOf[u];
+    });
+    const [maskedRows, maskedColumns]: number[][] = [[], []];
+    const mask = (u: number, column: number): void => {
+      if (placeOf[u] < 0) return;
+      maskedRows.push(placeOf[u]);
+      maskedColumns.push(column);
+    };
+    ids.shared.forEach((v, column) => {
+      for (let e = linkedTo.offsets[v]; e < linkedTo.offsets[v + 1]; e++) mask(linkedTo.partners[e], column);
+      if (oneType) mask(v, column);
+    });
+    for (const u of ids.sources) placeOf[u] = -1;
+    const pairs = { sources: Int32Array.from(maskedRows), destinations: Int32Array.from(maskedColumns) };
+    return { rows: Int32Array.from(distinct), places, masked: bySource([pairs], distinct.length) };
+  }
+
+  /** [positives, columns] pieces: each positive's own negatives, then the shared ones or their log-sum. */
+  function negativeScores({ queries, catalogue }: LinkVectors, links: BatchLinks): Tensor[] {
+    const { sources, negatives, shared } = links.rows;
+    const pieces: Tensor[] = [];
+    if (negatives.length > 0) {
+      const scores = pairScores(queries, catalogue, negativePairs(links.rows));
+      pieces.push(reshape(scores, [sources.length, task.negatives]));
+    }
+    if (shared.length === 0) return pieces;
+    const { rows, places, masked } = sharingOf(links);
+    const scores = linearSum([
+      [{ weight: pickRows(catalogue, shared) }, { rows: pickRows(queries, rows), count: rows.length }],
+    ]);
+    return [...pieces, pickRows(task.loss === "bce" ? scores : logSums(scores, masked), places)];
+  }
+
+  return {
+    targets(links) {
+      const { length } = links.ids.sources;
+      const own = task.loss === "bce" ? 1 + task.negatives : 1;
+      const width = task.loss === "bce" ? own + links.ids.shared.length : 1;
+      const values = new Float32Array(length * width);
+      const sharing = width > own ? sharingOf(links) : undefined;
+      for (let i = 0; i < length; i++) {
+        values[i * width] = 1;
+        if (sharing)
+          for (const column of partnersOf(sharing.masked, sharing.places[i]))
+            values[i * width + own + column] = Number.NaN;
+      }
+      return { kind: "binary-cross-entropy", values, share: 1 / values.length };
+    },
+
+    logits(vectors, links) {
+      const positives = pairScores(vectors.queries, vectors.catalogue, links.rows);
+      const negatives = negativeScores(vectors, links);
+      if (task.loss === "bce") return joinColumns([positives, ...negatives]);
+      // −ln softmax(positive) is the binary cross-entropy of positive − ln Σ exp(negatives).
+      const against = task.negatives > 0 ? logSums(joinColumns(negatives)) : negatives[0];
+      const count = positives.shape[0];
+      return linearSum([positives, pointwise(against, count, { scale: -1 })].map((rows) => [{}, { rows, count }]));
+    },
+  };
+}
