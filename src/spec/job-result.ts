@@ -40,6 +40,11 @@ export const JobResult = Type.Object({
   evaluationNegatives: Optional(
     Type.Integer({ description: "Links: the non-links that each positive is ranked among, for auc, mrr and hits_10" }),
   ),
+  evaluatedSources: Optional(
+    Type.Integer({
+      description: "Links, on a large graph: the scores are over a fixed sample of at most this many sources",
+    }),
+  ),
   sampled: Optional(
     Type.Object(
       { nodes: Type.Array(Type.Number()), edges: Type.Array(Type.Number()) },

@@ -55,6 +55,8 @@ export interface Task {
   lossItems?(request: BatchRequest): number;
   /** It has state that only a validation restores, so checkpoints are of an epoch's end. */
   resumesAtEpochs?: boolean;
+  /** Its logits rank items and decide nothing, so training has no accuracy. */
+  ranksOnly?: boolean;
   /** A pure function of the request. */
   sample(request: BatchRequest): Batch;
   /** Absent where the host has nothing to draw. */

@@ -208,6 +208,7 @@ export class Trainer {
       return () => {
         const totals = summary();
         totals[0] /= part;
+        if (task.ranksOnly) totals.fill(0, 1);
         return { losses: lossTally(totals, length), metrics: metrics() };
       };
     } finally {

@@ -29,7 +29,8 @@ export const MODEL_READERS: Readers<ModelRequest, ModelKind> = [
   ["sharedWeights", ["gcnii"]],
 ];
 
-const SKIP_READERS: Readers<ModelRequest, ModelKind> = [["skip", ["sage", "gat", "rgcn"]]];
+export const SKIPPING: ModelKind[] = ["sage", "gat", "rgcn"];
+const SKIP_READERS: Readers<ModelRequest, ModelKind> = [["skip", SKIPPING]];
 
 /** A task may turn `skip` on for whichever kinds have it, so only the user's own request is refused for it. */
 export function checkSkip(request: ModelRequest = {}, kind: ModelKind): void {

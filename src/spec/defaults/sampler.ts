@@ -7,8 +7,8 @@ import { asksForGas, GAS_OPTIONS, isSmall, nodeTotal, resolveGas } from "./gas.j
 import { type Readers, refuseUnread } from "./options.js";
 import { isTyped } from "./typed.js";
 
-const BATCH_SIZE = 1024;
-const FANOUT = 10;
+export const BATCH_SIZE = 1024;
+export const FANOUT = 10;
 /** LADIES' published budgets for a batch of 1,024, output layer first. Each deeper layer gets the first once more. */
 const BUDGETS = [5000, 11_000, 16_000];
 /** LABOR saves nodes where a seed has this many edges for each that it draws, */

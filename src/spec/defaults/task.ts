@@ -1,5 +1,5 @@
 import type { TrainRequest } from "../job-request.js";
-import type { LinkSampling, TaskSpec, TrainSpec } from "../job-spec.js";
+import type { LinkSampling, LinkSpec, TaskSpec, TrainSpec } from "../job-spec.js";
 import { TASK_METRICS } from "../metrics.js";
 import { nearestName } from "../nearest.js";
 import { unworkable } from "../problem.js";
@@ -63,6 +63,11 @@ export const asksForLinks = (request: TaskRequest = {}): boolean =>
 /** The task of a job that predicts a column. */
 export function columnTask({ task }: Pick<TrainSpec, "task">): TaskSpec {
   if (task.kind === "link-prediction") throw new Error("A link task has no target column.");
+  return task;
+}
+
+export function linkTask({ task }: Pick<TrainSpec, "task">): LinkSpec {
+  if (task.kind !== "link-prediction") throw new Error(`A ${task.kind} task has no relation.`);
   return task;
 }
 

@@ -1,48 +1,22 @@
 // Chooses every setting that a train request leaves out, from the dataset's report alone.
 import { randomInt } from "node:crypto";
 import type { TrainRequest } from "../job-request.js";
-import type { OptimizerSpec, StopSpec, TrainSpec } from "../job-spec.js";
+import type { TrainSpec } from "../job-spec.js";
 import { unworkable } from "../problem.js";
 import type { DatasetReport } from "../report.js";
 import { featureWarnings, resolveFeatures } from "./features.js";
 import { gasWarnings } from "./gas.js";
+import { linkDefaults } from "./link-training.js";
 import { checkSkip, resolveModel } from "./model.js";
 import { type Defaults, moleculeDefaults } from "./molecules.js";
 import { resolveRuntime } from "./runtime.js";
 import { batchesPerEpoch, resolveSampler } from "./sampler.js";
+import { resolveOptimizer, resolveStop } from "./schedule.js";
 import { resolveSplit } from "./split.js";
-import { type DatasetFacts, findNodeType, isMultiLabel, labelledCount, resolveTask } from "./task.js";
+import { asksForLinks, type DatasetFacts, findNodeType, isMultiLabel, labelledCount, resolveTask } from "./task.js";
 
 /** Below this many, a model overfits without weight decay. */
 const FEW_NODES = 5000;
-
-/** Short epochs get more of them, and more patience: what counts is the number of steps. */
-function resolveStop(request: TrainRequest["stop"] = {}, stepsPerEpoch: number, multiLabel: boolean): StopSpec {
-  const epochsFor = (steps: number, least: number): number => Math.max(least, Math.ceil(steps / stepsPerEpoch));
-  const limited = [request.epochs, request.steps, request.seconds].some((limit) => limit !== undefined);
-  // Micro-F1 stays flat for long stretches, until outputs cross their threshold.
-  const patience = epochsFor(multiLabel ? 100 : 50, 3);
-  return { ...(!limited && { epochs: epochsFor(1000, 30) }), patience, ...request };
-}
-
-function resolveOptimizer(
-  request: TrainRequest["optimizer"] = {},
-  trainCount: number,
-  multiLabel: boolean,
-): OptimizerSpec {
-  // A loss that is averaged over many labels has gradients too small to stand up to decay.
-  const weightDecay = request.weightDecay ?? (trainCount < FEW_NODES && !multiLabel ? 5e-4 : 0);
-  return {
-    kind: "adam",
-    learningRate: request.kind === "sgd" ? 0.3 : trainCount < FEW_NODES ? 0.01 : 0.003,
-    weightDecay,
-    otherWeightDecay: weightDecay,
-    clipGradNorm: null,
-    schedule: "constant",
-    accumulate: 1,
-    ...request,
-  };
-}
 
 function checkSchedule({ optimizer, stop }: TrainSpec): void {
   if (optimizer.schedule === "cosine" && stop.epochs === undefined && stop.steps === undefined) {
@@ -61,14 +35,18 @@ function nodeDefaults(request: TrainRequest, report: DatasetReport, seed: number
   const model = resolveModel(request.model, { ...facts, sampler: request.sampler });
   const sampler = resolveSampler(request.sampler, { ...facts, model: model.kind, layers: model.layers });
   const steps = Math.ceil(batchesPerEpoch(sampler, trainCount) / (request.optimizer?.accumulate ?? 1));
-  const stop = resolveStop(request.stop, steps, multiLabel);
+  // Micro-F1 stays flat for long stretches, until outputs cross their threshold.
+  const stop = resolveStop(request.stop, steps, { length: 1000, patience: multiLabel ? 100 : 50 });
+  const few = trainCount < FEW_NODES;
+  // A loss that is averaged over many labels has gradients too small to stand up to decay.
+  const usual = { learningRate: few ? 0.01 : 0.003, weightDecay: few && !multiLabel ? 5e-4 : 0 };
   const chosen = {
     task,
     split,
     features: resolveFeatures(request.features, report, task),
     model,
     sampler,
-    optimizer: resolveOptimizer(request.optimizer, trainCount, multiLabel),
+    optimizer: resolveOptimizer(request.optimizer, usual),
     stop,
   };
   return {
@@ -85,7 +63,7 @@ export function resolveTrainSpec(
   const { molecules } = dataset.report;
   const { chosen, warnings } = molecules
     ? moleculeDefaults(request, dataset.report, molecules, seed)
-    : nodeDefaults(request, dataset.report, seed);
+    : (asksForLinks(request.task) ? linkDefaults : nodeDefaults)(request, dataset.report, seed);
   const spec: TrainSpec = {
     ...request,
     type: "train",

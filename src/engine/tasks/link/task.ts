@@ -1,0 +1,91 @@
+// Predicting the edges of one relation.
+import { SPLITS, type SplitName } from "../../../spec/defaults/split.js";
+import { linkTask } from "../../../spec/defaults/task.js";
+import type { JobResult, SplitScores } from "../../../spec/job-result.js";
+import type { TrainSpec } from "../../../spec/job-spec.js";
+import { backend } from "../../backends/active.js";
+import { fitEncoders } from "../../features/encoder.js";
+import type { GraphData } from "../../graph/data.js";
+import { drawableGraph } from "../../graph/drawable.js";
+import { bySource, turnedRound } from "../../graph/pairs.js";
+import { nodeSet } from "../../graph/whole.js";
+import { forward } from "../../models/forward.js";
+import { type Batch, edgesOnly, type Task } from "../task.js";
+import { linkBatches } from "./batches.js";
+import { createLinkEvaluation } from "./evaluation.js";
+import { createLinkLoss } from "./loss.js";
+import { createLinkNetwork, exactVectors, type LinkNetwork } from "./network.js";
+import { type LinkSplit, splitLinks } from "./split.js";
+
+/** Each evaluated source is set against every destination. This many scores bound an evaluation, by a sample of sources. */
+const SCORES = { train: 1e6, epoch: 1e8, final: 4e9 };
+const FEWEST_SOURCES = 200;
+
+export interface LinkTask extends Task {
+  network: LinkNetwork;
+  split: LinkSplit;
+  /** What a result holds beside the model's scores. */
+  context(): Pick<JobResult, "baselines" | "evaluationNegatives" | "evaluatedSources">;
+  dispose(): void;
+}
+
+function linksOf({ links }: Batch): NonNullable<Batch["links"]> {
+  if (!links) throw new Error("A link task's batch has no links.");
+  return links;
+}
+
+export function createLinkTask(data: GraphData, spec: TrainSpec, scratchFolder: string): LinkTask {
+  const [task, { sampler, seed }] = [linkTask(spec), spec];
+  const [src, , dst] = task.relation;
+  const sizes = { sources: nodeSet(data, src).count, destinations: nodeSet(data, dst).count, sameType: src === dst };
+  const split = splitLinks(data, task.relation, spec.split);
+  const { train, symmetric, withheld } = split;
+  const description = { spec, encoders: fitEncoders(data, spec) };
+  const network = createLinkNetwork(data, description, scratchFolder, drawableGraph(data, {}, seed, withheld));
+  const { model, input, decode } = network;
+  const linkedTo = bySource(symmetric ? [train, turnedRound(train)] : [turnedRound(train)], sizes.destinations);
+  const loss = createLinkLoss(task, linkedTo, sizes.sources);
+  // Seeded by the split where it has a seed, so that models on one split meet the same negatives.
+  const evaluation = createLinkEvaluation(split, sizes, "seed" in spec.split ? spec.split.seed : 0);
+  const most = (scores: number): number => Math.max(FEWEST_SOURCES, Math.floor(scores / sizes.destinations));
+  const isUsed = (name: SplitName): boolean => split[name].sources.length > 0;
+
+  function evaluate(names: SplitName[], scores: number): SplitScores {
+    const vectors = exactVectors(network);
+    try {
+      const scored = names.map((name) => [
+        name,
+        evaluation.scores(vectors, name, most(name === "train" ? SCORES.train : scores)),
+      ]);
+      return Object.fromEntries(scored);
+    } finally {
+      vectors.dispose();
+    }
+  }
+
+  const batching = { task, positives: train, flips: symmetric, withheld, sampler, layers: spec.model.layers, seed };
+  const { device } = backend();
+  const drawnOnHost = sampler.kind !== "full" && !device?.samples(sampler);
+  return {
+    network,
+    split,
+    itemCount: train.sources.length,
+    ranksOnly: task.loss === "contrastive",
+    sample: linkBatches(data, batching, device),
+    recipe: drawnOnHost ? { data: edgesOnly(data), batching } : undefined,
+    sendAhead:
+      device && drawnOnHost ? ({ blocks }) => device.sendAhead(blocks, () => input.expect?.(blocks[0])) : undefined,
+    targets: (batch) => loss.targets(linksOf(batch)),
+    fetch: ({ blocks }) => input.fetch(blocks[0]),
+    outputs: (batch, rows, dropoutKey) =>
+      loss.logits(decode(forward(model, batch.blocks, rows, dropoutKey).outputs), linksOf(batch)),
+    validate: () => (isUsed("val") ? evaluate(["val"], SCORES.epoch).val : undefined),
+    finalScores: () => evaluate(SPLITS.filter(isUsed), SCORES.final),
+    context: () => ({
+      ...(isUsed("test") && { baselines: { popular: evaluation.popular("test", most(SCORES.final)) } }),
+      evaluationNegatives: evaluation.negatives,
+      ...(most(SCORES.final) < sizes.sources && { evaluatedSources: most(SCORES.final) }),
+    }),
+    dispose: () => network.dispose(),
+  };
+}

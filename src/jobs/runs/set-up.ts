@@ -1,0 +1,88 @@
+// Makes a train job's task, of whichever kind, and writes its split.
+import { type OpenDataset, openDataset } from "../../datasets/store/open.js";
+import type { Params } from "../../engine/models/params.js";
+import type { HostTensors, TensorFile } from "../../engine/storage/safetensors.js";
+import { packMoleculeModel } from "../../engine/tasks/graph/model-file.js";
+import { createGraphTask } from "../../engine/tasks/graph/task.js";
+import { createLinkTask } from "../../engine/tasks/link/task.js";
+import { packModel } from "../../engine/tasks/model-file.js";
+import type { Network } from "../../engine/tasks/network.js";
+import { createNodeTask } from "../../engine/tasks/node/task.js";
+import type { Task } from "../../engine/tasks/task.js";
+import { isGraphTask, isLinkTask, linkTask } from "../../spec/defaults/task.js";
+import type { JobResult } from "../../spec/job-result.js";
+import type { TrainSpec } from "../../spec/job-spec.js";
+import type { RunContext } from "./context.js";
+import { partitionFolder, partitionResult } from "./partition.js";
+import { writeLinkSplit, writeNodeSplit } from "./split-file.js";
+
+export interface SetUp {
+  task: Task & { dispose(): void };
+  params: Params;
+  classes: string[];
+  /** What only the opened dataset can tell. */
+  warnings: string[];
+  pack(weights: HostTensors): TensorFile;
+  /** The task's own part of the result. */
+  remarks(): Partial<JobResult>;
+}
+
+function withNetwork(
+  network: Network,
+  validated: number,
+  { checkpointFile }: RunContext,
+): Omit<SetUp, "task" | "remarks"> {
+  const { description, params, input, features, graph } = network;
+  const { runtime, sampler, task } = description.spec;
+  if (!checkpointFile) input.start?.(graph);
+  const warnings: string[] = [];
+  if (validated === 0) {
+    const items = isLinkTask(task) ? "links" : "nodes";
+    warnings.push(`There are no validation ${items}, so training cannot stop early and the last weights are kept.`);
+  }
+  const anyDense = Object.values(features).some(({ matrix }) => matrix.layout === "dense");
+  if (runtime.cacheSize && (!anyDense || sampler.kind === "full")) {
+    warnings.push("cacheSize has no effect here: the cache holds dense features, for sampled batches.");
+  }
+  return {
+    params,
+    classes: description.head?.names ?? [],
+    warnings,
+    pack: (weights) => packModel(description, weights),
+  };
+}
+
+function setUpNodes(dataset: OpenDataset, spec: TrainSpec, context: RunContext): SetUp {
+  const task = createNodeTask(dataset.graph, spec, context.scratchFolder, partitionFolder(context));
+  writeNodeSplit(context.outputFolder, task.split, dataset.ids(spec.task.nodeType));
+  return {
+    task,
+    ...withNetwork(task.network, task.split.val.length, context),
+    remarks: () => partitionResult(task.partition),
+  };
+}
+
+function setUpLinks(dataset: OpenDataset, spec: TrainSpec, context: RunContext): SetUp {
+  const task = createLinkTask(dataset.graph, spec, context.scratchFolder);
+  writeLinkSplit(context.outputFolder, task.split, dataset, linkTask(spec).relation);
+  return { task, ...withNetwork(task.network, task.split.val.sources.length, context), remarks: task.context };
+}
+
+function setUpMolecules(dataset: OpenDataset, spec: TrainSpec, context: RunContext): SetUp {
+  const task = createGraphTask(dataset.graph, spec);
+  const { description, params } = task.network;
+  writeNodeSplit(context.outputFolder, task.split, dataset.ids(spec.task.nodeType));
+  return {
+    task,
+    params,
+    classes: description.head.names,
+    warnings: task.warnings,
+    pack: (weights) => packMoleculeModel(description, weights),
+    remarks: () => ({}),
+  };
+}
+
+export function setUp(spec: TrainSpec, context: RunContext): SetUp {
+  const own = isGraphTask(spec.task) ? setUpMolecules : isLinkTask(spec.task) ? setUpLinks : setUpNodes;
+  return own(openDataset(context.datasetFolder), spec, context);
+}

@@ -1,0 +1,82 @@
+// Chooses the model, batches and stopping of a link job. They follow one recipe that beats most-popular on varied graphs.
+import type { TrainRequest } from "../job-request.js";
+import { unworkable } from "../problem.js";
+import type { DatasetReport } from "../report.js";
+import type { SamplerRequest } from "../requests/sampler.js";
+import type { ModelRequest } from "../requests/training.js";
+import { featureWarnings, resolveFeatures } from "./features.js";
+import { asksForGas, isSmall } from "./gas.js";
+import { findRelation, resolveLinkSplit, resolveLinkTask } from "./links.js";
+import { resolveModel, SKIPPING } from "./model.js";
+import type { Defaults } from "./molecules.js";
+import { BATCH_SIZE, batchesPerEpoch, drawsEdges, FANOUT, resolveSampler } from "./sampler.js";
+import { resolveOptimizer, resolveStop } from "./schedule.js";
+import { stateWidth } from "./typed.js";
+
+const WIDTH = 64;
+const GAT_HEADS = 4;
+const LEARNING_RATE = 0.005;
+/** On a small graph. A batch's own links are hidden from it, so fewer batches would leave it too little to read. */
+const BATCHES = 8;
+/** In steps, which are 40 and 8 epochs of such a graph. */
+const [LENGTH, PATIENCE] = [320, 64];
+
+function withRecipe({ kind = "sage", ...request }: ModelRequest = {}): ModelRequest {
+  const heads = kind === "gat" ? (request.heads ?? GAT_HEADS) : undefined;
+  return {
+    kind,
+    hidden: Math.ceil(WIDTH / (heads ?? 1)),
+    dropout: 0,
+    ...(heads && { heads }),
+    ...(SKIPPING.includes(kind) && { skip: true }),
+    ...request,
+  };
+}
+
+function withBatches(
+  request: SamplerRequest = {},
+  pairs: number,
+  layers: number,
+  report: DatasetReport,
+): SamplerRequest {
+  if (request.kind === "gas" || asksForGas(request)) {
+    const detail = 'The gas sampler takes node tasks only. Set sampler.kind to "neighbor", "labor" or "full".';
+    throw unworkable("inapplicable-option", "/sampler/kind", detail);
+  }
+  const whole = request.kind === "full" || (isSmall(report) && !drawsEdges(request));
+  const batchSize = Math.ceil(pairs / BATCHES);
+  if (whole) return { kind: "full", batchSize, ...request };
+  // Naming fanouts keeps a deep model from being given the gas sampler.
+  const reach = request.kind || request.budgets ? {} : { fanouts: Array<number>(layers).fill(FANOUT) };
+  return { batchSize: Math.min(batchSize, BATCH_SIZE), ...reach, ...request };
+}
+
+export function linkDefaults(request: TrainRequest, report: DatasetReport, seed: number): Defaults {
+  const task = resolveLinkTask(request.task ?? {}, report);
+  const { split, trainCount } = resolveLinkSplit(request.split, findRelation(report, task.relation), seed);
+  const facts = { trainCount, report };
+  const model = resolveModel(withRecipe(request.model), { ...facts, sampler: request.sampler });
+  const { kind, layers } = model;
+  const sampler = resolveSampler(withBatches(request.sampler, trainCount, layers, report), {
+    ...facts,
+    model: kind,
+    layers,
+  });
+  const steps = Math.ceil(batchesPerEpoch(sampler, trainCount) / (request.optimizer?.accumulate ?? 1));
+  const chosen = {
+    task,
+    split,
+    features: resolveFeatures(request.features, report, task, { embeddingWidth: stateWidth(model) }),
+    model,
+    sampler,
+    optimizer: resolveOptimizer(request.optimizer, { learningRate: LEARNING_RATE, weightDecay: 0 }),
+    stop: resolveStop(request.stop, steps, { length: LENGTH, patience: PATIENCE }),
+  };
+  const warnings = featureWarnings(request.features, report, task);
+  if (task.exclude === "none" || task.exclude === "self") {
+    warnings.push(
+      `With task.exclude "${task.exclude}", a batch may read the links that it is to predict, and learn little else.`,
+    );
+  }
+  return { chosen, warnings };
+}

@@ -1,0 +1,35 @@
+// The optimizer's settings and the run's length, around what a task finds usual.
+import type { TrainRequest } from "../job-request.js";
+import type { OptimizerSpec, StopSpec } from "../job-spec.js";
+
+const SGD_LEARNING_RATE = 0.3;
+const FEWEST = { epochs: 30, patience: 3 };
+
+/** `usual` counts steps, so short epochs get more of them, and more patience. */
+export function resolveStop(
+  request: TrainRequest["stop"] = {},
+  stepsPerEpoch: number,
+  usual: { length: number; patience: number },
+): StopSpec {
+  const epochsFor = (steps: number, least: number): number => Math.max(least, Math.ceil(steps / stepsPerEpoch));
+  const limited = [request.epochs, request.steps, request.seconds].some((limit) => limit !== undefined);
+  const patience = epochsFor(usual.patience, FEWEST.patience);
+  return { ...(!limited && { epochs: epochsFor(usual.length, FEWEST.epochs) }), patience, ...request };
+}
+
+export function resolveOptimizer(
+  request: TrainRequest["optimizer"] = {},
+  usual: Pick<OptimizerSpec, "learningRate" | "weightDecay">,
+): OptimizerSpec {
+  const { weightDecay = usual.weightDecay } = request;
+  return {
+    kind: "adam",
+    learningRate: request.kind === "sgd" ? SGD_LEARNING_RATE : usual.learningRate,
+    weightDecay,
+    otherWeightDecay: weightDecay,
+    clipGradNorm: null,
+    schedule: "constant",
+    accumulate: 1,
+    ...request,
+  };
+}
