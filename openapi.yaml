@@ -173,6 +173,8 @@ components:
           enum:
             - demo-citations
             - demo-molecules
+            - demo-shop
+            - ogbn-mag
             - qm9
           type: string
           description: An entry of GET /v1/catalog
@@ -1765,6 +1767,10 @@ components:
                   type: integer
                   description: "Links: the non-links that each positive is ranked among, for auc,
                     mrr and hits_10"
+                evaluatedSources:
+                  type: integer
+                  description: "Links, on a large graph: the scores are over a fixed sample of at
+                    most this many sources"
                 sampled:
                   type: object
                   required:

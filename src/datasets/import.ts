@@ -6,8 +6,9 @@ import type { DatasetReport } from "../spec/report.js";
 import { isArchive } from "./archives/unpack.js";
 import { importDemoCitations } from "./catalog/demo-citations.js";
 import { importDemoMolecules } from "./catalog/demo-molecules.js";
+import { importDemoShop } from "./catalog/demo-shop.js";
+import { importMag, importQm9 } from "./catalog/downloads.js";
 import { CATALOG, type CatalogEntry } from "./catalog/entries.js";
-import { importQm9 } from "./catalog/qm9.js";
 import type { ImportContext, ImportedGraph, InputFile } from "./context.js";
 import { importArchive } from "./formats/archive.js";
 import { importMolecules } from "./formats/molecules.js";
@@ -37,6 +38,8 @@ export interface ImportResult {
 const CATALOG_IMPORTS: Record<CatalogEntry["name"], (context: ImportContext) => Promise<ImportedGraph>> = {
   "demo-citations": importDemoCitations,
   "demo-molecules": importDemoMolecules,
+  "demo-shop": importDemoShop,
+  "ogbn-mag": importMag,
   qm9: importQm9,
 };
 

@@ -19,7 +19,11 @@ describe.skipIf(!fs.existsSync(data))("public datasets in ../shared/data", () =>
   function importFolder(name: string): Promise<Imported> {
     const folder = path.join(data, name, "csv");
     const files = fs.readdirSync(folder).map((file) => {
-      return { part: file.split(".")[0] as DatasetFile["part"], name: file, path: path.join(folder, file) };
+      return {
+        part: file.split(".")[0].replaceAll("-", ".") as DatasetFile["part"],
+        name: file,
+        path: path.join(folder, file),
+      };
     });
     return importSource({ files, options: { undirected: true } });
   }
@@ -37,6 +41,18 @@ describe.skipIf(!fs.existsSync(data))("public datasets in ../shared/data", () =>
     };
     expect(content(tables)[0]).toHaveLength(49216);
     expect(content(bolt)).toEqual(content(tables));
+  });
+
+  test("ACM is the same from typed tables and from an OGB archive", async () => {
+    const tables = await importFolder("acm");
+    const ogb = await imported({ archive: fs.readFileSync(path.join(data, "formats/ogb-hetero-acm.zip")) });
+    expect(ogb.counts).toEqual({ nodes: 11246, edges: 34852, addedEdges: 17426 });
+    const content = (acm: Imported): unknown[] => [
+      acm.report.nodeTypes.map(({ name, count, label, split }) => [name, count, label, split]),
+      acm.graph.relations.map((_, i) => edgesOf(acm, i).join()),
+      cellsOf(acm.graph.nodeTypes[1].categories[0]),
+    ];
+    expect(content(ogb)).toEqual(content(tables));
   });
 
   test.each([

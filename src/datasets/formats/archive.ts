@@ -7,6 +7,8 @@ import { tableOptions } from "../tables/parts.js";
 import { importGraphBolt } from "./graphbolt/dataset.js";
 import { findMetadata } from "./graphbolt/metadata.js";
 import { importPackedMolecules } from "./molecules.js";
+import { importOgb } from "./ogb/dataset.js";
+import { OgbFolder } from "./ogb/folder.js";
 
 export async function importArchive(
   context: ImportContext,
@@ -20,7 +22,8 @@ export async function importArchive(
   }
   const archive = await unpackArchive(file, context.scratch);
   const metadata = findMetadata(archive);
-  if (metadata && (properties || Object.keys(context.options.properties ?? {}).length > 0)) {
+  const ogb = metadata ? undefined : OgbFolder.find(archive);
+  if ((metadata || ogb) && (properties || Object.keys(context.options.properties ?? {}).length > 0)) {
     throw unworkable(
       "invalid-parts",
       "/properties",
@@ -28,11 +31,11 @@ export async function importArchive(
     );
   }
   if (metadata) return importGraphBolt(context, archive, metadata);
+  if (ogb) return importOgb(context, ogb);
   const molecules = await importPackedMolecules(context, archive, properties);
   if (molecules) return molecules;
   const detail =
-    `It holds ${listed(archive.names()) || "no files"}, but no metadata.yaml. Pack a GraphBolt OnDiskDataset or ` +
-    "SDF or XYZ files, or " +
-    'send tables as "nodes" and "edges".';
+    `It holds ${listed(archive.names()) || "no files"}, but no metadata.yaml. Pack a GraphBolt OnDiskDataset, ` +
+    'an OGB folder with its raw/, or SDF or XYZ files, or send tables as "nodes" and "edges".';
   throw refusal("unknown-format", { file: file.name, detail });
 }

@@ -51,3 +51,15 @@ export function readNumber(row: Row, cell: number): number {
 
 /** A number dressed for people, such as "1,5", "1 200", "$3" or "7%", whose value we will not guess. */
 export const isFormattedNumber = (cell: string): boolean => cell.length < 64 && FORMATTED.test(cell.trim());
+
+/** A cell of digits, perhaps written as a float; NaN for anything else. */
+export function readIndex(row: Row, cell: number): number {
+  const { bytes, starts, ends } = row;
+  let value = 0;
+  for (let at = starts[cell]; at < ends[cell]; at++) {
+    const digit = bytes[at] - 0x30;
+    if (digit < 0 || digit > 9) return row.isBlank(cell) ? Number.NaN : Number(row.text(cell));
+    value = value * 10 + digit;
+  }
+  return starts[cell] === ends[cell] ? Number.NaN : value;
+}

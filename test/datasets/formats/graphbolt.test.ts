@@ -105,6 +105,54 @@ test.each<[string, Entries, object, string]>([
   expect([problem.status, problem.message]).toEqual([422, expect.stringContaining(words)]);
 });
 
+describe("a typed graph", () => {
+  const edges = [{ ...graph.edges[0], type: "user:buys:item" }];
+  const typed = {
+    graph: {
+      nodes: [
+        { type: "user", num: 4 },
+        { type: "item", num: 2 },
+      ],
+      edges,
+    },
+    feature_data: [
+      { domain: "node", type: "user", ...numpy("feat", "data/feat.npy") },
+      { domain: "node", type: "item", ...numpy("feat", "item.npy") },
+      { domain: "edge", type: "user:buys:item", ...numpy("weight", "data/weight.npy") },
+    ],
+    tasks: [{ train_set: [{ ...set("train")[0], type: "user" }], test_set: [{ ...set("test")[0], type: "item" }] }],
+  };
+  const files = { "item.npy": npy("<f4", [2], [8, 9]), "pairs.npy": npy("<i8", [1, 2], [2, 1]) };
+  const archive = (changes: object = {}): Buffer => zip(dataset(files, { ...typed, ...changes }));
+
+  test("gives each type its own features, sets and edges", async () => {
+    const data = await imported({ archive: archive() });
+    expect(data.report.nodeTypes).toMatchObject([
+      { name: "user", label: "label", split: { train: 2, test: 0 } },
+      { name: "item", label: undefined, split: { train: 0, test: 1 } },
+    ]);
+    expect(rowsOf(data.graph.nodeTypes[1].numbers[0])).toEqual([[8], [9]]);
+    expect(edgesOf(data, 1)).toEqual(["1>0", "1>2", "0>3"]);
+    expect(rowsOf(data.graph.relations[1].numbers[0]).flat()).toEqual([1, 21, 30]);
+  });
+
+  test("imports with only a link task", async () => {
+    const tasks = [{ name: "links", train_set: [{ type: "user:buys:item", data: [numpy("seeds", "pairs.npy")] }] }];
+    const { counts, warnings } = await imported({ archive: archive({ tasks }) });
+    expect(counts).toEqual({ nodes: 6, edges: 6, addedEdges: 3 });
+    expect(warnings).toContainEqual(expect.stringContaining('left out the task "links"'));
+  });
+
+  test.each<[object, string]>([
+    [{ feature_data: [{ domain: "node", ...numpy("feat", "item.npy") }] }, '"feat" has no type'],
+    [{ tasks: [{ train_set: [{ ...set("train")[0], type: "usr" }] }] }, 'the type "usr"'],
+    [{ graph: { ...typed.graph, nodes: [...typed.graph.nodes, { type: "a.b", num: 1 }] } }, '"a.b" cannot name'],
+    [{ graph: { ...typed.graph, edges: [...edges, ...edges] } }, "listed twice"],
+  ])("names fault %#", async (changes, words) => {
+    expect((await refused({ archive: archive(changes) })).message).toContain(words);
+  });
+});
+
 describe("damaged archives", () => {
   test("a changed byte fails the CRC", async () => {
     const archive = zip(dataset(), false);

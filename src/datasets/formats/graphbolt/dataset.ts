@@ -1,86 +1,58 @@
-// A GraphBolt OnDiskDataset with one node type and one relation. A node's id is its row number.
-import { LIMITS } from "../../../spec/limits.js";
+// A GraphBolt OnDiskDataset, of one type or of many.
 import type { Archive } from "../../archives/archive.js";
-import { type NpyArray, npyRows, shapeOf, widthOf } from "../../arrays/npy.js";
-import { importNumberColumn } from "../../arrays/number-column.js";
 import {
   DEFAULT_NODE_TYPE,
+  DEFAULT_RELATION,
   type ImportContext,
-  type ImportedColumns,
   type ImportedGraph,
   type InputFile,
-  joinColumns,
 } from "../../context.js";
-import { assembleGraph } from "../../graph/assemble.js";
-import { counted, overLimit, quoted, refusal } from "../../refusals.js";
-import type { Draft } from "../../store/draft.js";
-import { readEdgeList } from "./edges.js";
-import { importLabels, LABEL } from "./labels.js";
+import type { RelationKey } from "../../graph/relation.js";
+import { quoted } from "../../refusals.js";
+import { type Feature, importNumbered } from "../numbered/graph.js";
 import { OnDiskDataset } from "./metadata.js";
 import { readNodeTask } from "./task.js";
 
-interface Feature {
-  name: string;
-  array: NpyArray;
+function openFeatures(dataset: OnDiskDataset, domain: "node" | "edge", typeIndex: number): Feature[] {
+  return (dataset.metadata.feature_data ?? [])
+    .filter((item) => item.domain === domain)
+    .filter(({ type, name }) => dataset.typeIndex(domain, type, `The feature ${quoted(name)}`) === typeIndex)
+    .map((item) => ({ name: item.name, array: dataset.array(item) }));
 }
 
-const isLabel = ({ name }: Feature): boolean => name === LABEL || name === "labels";
-
-function openFeatures(dataset: OnDiskDataset, domain: "node" | "edge", rows: number): Feature[] {
-  const items = (dataset.metadata.feature_data ?? []).filter((item) => item.domain === domain);
-  return items.map((item) => {
-    const { name } = item;
-    if (items.find((other) => other.name === name) !== item) {
-      throw dataset.refuse(`Two ${domain} features are named ${quoted(name)}. Rename one.`);
-    }
-    const array = dataset.array(item);
-    if (array.shape[0] === rows && widthOf(array) > 0) return { name, array };
-    const detail = `Its shape is ${shapeOf(array)}, and the graph has ${counted(rows, domain)}. Give each a row of values.`;
-    throw refusal("invalid-array", { file: array.file.name, detail });
-  });
+function relationKey(dataset: OnDiskDataset, type: string | null | undefined, nodeTypes: string[]): RelationKey {
+  if (!type && nodeTypes.length === 1) return { src: nodeTypes[0], name: DEFAULT_RELATION, dst: nodeTypes[0] };
+  const [src, name, dst, ...rest] = (type ?? "").split(":");
+  if (dst !== undefined && rest.length === 0) return { src, name, dst };
+  const fault = type ? `the type ${quoted(type)}` : `no type, and the graph has ${nodeTypes.length} node types`;
+  throw dataset.refuse(`An entry of graph.edges has ${fault}. Give it a type such as "user:buys:item".`);
 }
 
-function importFeature(draft: Draft, { name, array }: Feature): ImportedColumns {
-  const source = { file: array.file.name, rows: array.shape[0], width: widthOf(array), pieces: () => npyRows(array) };
-  return importNumberColumn(draft, name, source);
-}
-
-function countNodes(dataset: OnDiskDataset): number {
-  const { nodes, edges } = dataset.metadata.graph;
-  if (nodes.length > 1 || edges.length > 1) {
-    const kinds = `${counted(nodes.length, "node type")} and ${counted(edges.length, "edge type")}`;
-    throw dataset.refuse(`The graph has ${kinds}. Convert it to one of each, as dgl.to_homogeneous does.`);
-  }
-  if (nodes[0].num <= LIMITS.nodes) return nodes[0].num;
-  const detail = `A dataset may have at most ${counted(LIMITS.nodes, "node")}. Upload a part of the graph.`;
-  throw overLimit({ file: dataset.file.name, value: String(nodes[0].num), detail });
-}
-
-export async function importGraphBolt(
+export function importGraphBolt(
   context: ImportContext,
   archive: Archive,
   metadataFile: InputFile,
 ): Promise<ImportedGraph> {
-  const { draft, warnings } = context;
+  const { warnings } = context;
   const dataset = new OnDiskDataset(archive, metadataFile);
-  const nodes = { name: DEFAULT_NODE_TYPE, count: countNodes(dataset) };
-  for (const { domain, name } of dataset.metadata.feature_data ?? []) {
+  const { graph, feature_data: features } = dataset.metadata;
+  for (const { domain, name } of features ?? []) {
     if (domain === "node" || domain === "edge") continue;
     warnings.push(`${metadataFile.name}: left out ${quoted(name)}, whose domain is neither "node" nor "edge".`);
   }
 
-  const features = openFeatures(dataset, "node", nodes.count);
-  const task = readNodeTask(dataset, nodes.count, warnings);
-  const labels = [...features.filter(isLabel), ...(task?.labels ?? [])];
-  const { edges, file } = await readEdgeList(context, dataset, dataset.metadata.graph.edges[0], nodes.count);
-  const edgeColumns = openFeatures(dataset, "edge", file.read).map((feature) => importFeature(draft, feature));
-  const relation = edges.finish(nodes.count, joinColumns(edgeColumns));
-
-  const columns = joinColumns([
-    ...features.filter((feature) => !isLabel(feature)).map((feature) => importFeature(draft, feature)),
-    ...(labels.length > 0 ? [importLabels(draft, labels, nodes.count, task?.classes)] : []),
-  ]);
-  const split = task && draft.write<Uint8Array>("split", Uint8Array, task.split);
-  const label = labels.length > 0 ? LABEL : undefined;
-  return assembleGraph(context, [{ ...nodes, columns, label, split }], [relation], [file]);
+  const names = graph.nodes.map(({ type }) => type ?? DEFAULT_NODE_TYPE);
+  const relations = graph.edges.map((item, i) => ({
+    ...relationKey(dataset, item.type, names),
+    list: item.format === "csv" ? dataset.locate(item) : dataset.array(item),
+    features: openFeatures(dataset, "edge", i),
+  }));
+  const task = readNodeTask(dataset, warnings);
+  const nodeTypes = graph.nodes.map(({ num }, i) => ({
+    name: names[i],
+    count: num,
+    features: openFeatures(dataset, "node", i),
+    sets: task?.sets.filter(({ nodeType }) => nodeType === i) ?? [],
+  }));
+  return importNumbered(context, { file: metadataFile.name, nodeTypes, relations, classes: task?.classes });
 }

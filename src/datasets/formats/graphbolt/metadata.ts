@@ -8,15 +8,17 @@ import type { Problem } from "../../../spec/problem.js";
 import type { Archive } from "../../archives/archive.js";
 import { type NpyArray, openNpy } from "../../arrays/npy.js";
 import type { InputFile } from "../../context.js";
-import { quoted, refusal } from "../../refusals.js";
+import { listed, quoted, refusal } from "../../refusals.js";
 
 const MAX_METADATA_BYTES = 1 << 22;
 
 const Maybe = <T extends TSchema>(schema: T): TOptional<TUnion<[T, TNull]>> =>
   Type.Optional(Type.Union([schema, Type.Null()]));
+/** Absent or null in a graph of one type. */
+const type = Maybe(Type.String());
 const location = { format: Type.String(), path: Type.String() };
 const ItemSets = Maybe(
-  Type.Array(Type.Object({ data: Type.Array(Type.Object({ name: Maybe(Type.String()), ...location })) })),
+  Type.Array(Type.Object({ type, data: Type.Array(Type.Object({ name: Maybe(Type.String()), ...location })) })),
 );
 
 const Task = Type.Object({
@@ -30,10 +32,10 @@ export type Task = Static<typeof Task>;
 
 const Metadata = Type.Object({
   graph: Type.Object({
-    nodes: Type.Array(Type.Object({ num: Type.Integer({ minimum: 1 }) }), { minItems: 1 }),
-    edges: Type.Array(Type.Object(location), { minItems: 1 }),
+    nodes: Type.Array(Type.Object({ type, num: Type.Integer({ minimum: 1 }) }), { minItems: 1 }),
+    edges: Type.Array(Type.Object({ type, ...location }), { minItems: 1 }),
   }),
-  feature_data: Maybe(Type.Array(Type.Object({ domain: Type.String(), name: Type.String(), ...location }))),
+  feature_data: Maybe(Type.Array(Type.Object({ domain: Type.String(), type, name: Type.String(), ...location }))),
   tasks: Maybe(Type.Array(Task)),
 });
 
@@ -80,6 +82,16 @@ export class OnDiskDataset {
     if (location.format === "numpy") return openNpy(this.locate(location));
     const fault = `${quoted(location.path)} has the format ${quoted(location.format)}`;
     throw this.refuse(`${fault}. Save it with numpy.save, and give it the format "numpy".`);
+  }
+
+  /** The position in `graph.nodes` or `graph.edges` of the type that a feature or a set names. */
+  typeIndex(domain: "node" | "edge", name: string | null | undefined, owner: string): number {
+    const names = this.metadata.graph[`${domain}s`].map((item) => item.type ?? "");
+    const index = names.length === 1 && !(name && names[0]) ? 0 : names.indexOf(name ?? "");
+    if (index >= 0) return index;
+    throw this.refuse(
+      `${owner} has ${name ? `the type ${quoted(name)}` : "no type"}. Give it one of ${listed(names)}.`,
+    );
   }
 
   refuse(detail: string): Problem {

@@ -4,7 +4,7 @@ import { CategoryWriter } from "../../columns/category.js";
 import type { ImportedColumns } from "../../context.js";
 import { overLimit, refusal } from "../../refusals.js";
 import type { Draft } from "../../store/draft.js";
-import type { LabelSource } from "./task.js";
+import type { LabelSource } from "./sets.js";
 
 export const LABEL = "label";
 const MAX_VALUES = 2 ** 29 - 1;
@@ -35,8 +35,8 @@ function mergeLabels(sources: LabelSource[], count: number, width: number): Floa
 }
 
 /** A negative class means that the node has no label, as in DGL and OGB. */
-function importClasses(draft: Draft, labels: Float64Array): ImportedColumns {
-  const writer = new CategoryWriter(draft, LABEL);
+export function importClasses(draft: Draft, name: string, labels: Float64Array): ImportedColumns {
+  const writer = new CategoryWriter(draft, name);
   const digits = Buffer.alloc(32);
   for (const label of labels) {
     if (label >= 0) writer.add(digits, 0, digits.write(String(label), "latin1"));
@@ -56,6 +56,6 @@ export function importLabels(draft: Draft, sources: LabelSource[], count: number
   const labels = mergeLabels(sources, count, width);
   const hasFloats = sources.some((source) => source.array.isFloat && source.array.shape[0] > 0);
   const isWhole = (label: number): boolean => Number.isInteger(label) || Number.isNaN(label);
-  if (width === 1 && (!hasFloats || (classes > 1 && labels.every(isWhole)))) return importClasses(draft, labels);
+  if (width === 1 && (!hasFloats || (classes > 1 && labels.every(isWhole)))) return importClasses(draft, LABEL, labels);
   return importNumberColumn(draft, LABEL, { file: array.file.name, rows: count, width, pieces: () => [labels] });
 }

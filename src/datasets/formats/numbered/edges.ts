@@ -1,54 +1,43 @@
 import type { FileReport } from "../../../spec/report.js";
-import { npyRows, shapeOf, transposed } from "../../arrays/npy.js";
-import type { ImportContext } from "../../context.js";
-import { RelationWriter } from "../../graph/relation.js";
-import { counted, refusal } from "../../refusals.js";
+import { type NpyArray, npyRows, shapeOf, transposed } from "../../arrays/npy.js";
+import type { ImportContext, InputFile } from "../../context.js";
+import { type RelationKey, RelationWriter } from "../../graph/relation.js";
+import { counted, quoted, refusal } from "../../refusals.js";
 import { scanRows } from "../../tables/delimited.js";
 import { type Fault, RowLedger } from "../../tables/faults.js";
-import { relationOf } from "../../tables/parts.js";
+import { readIndex } from "../../tables/numbers.js";
 import type { Row } from "../../tables/scanner.js";
-import type { Location, OnDiskDataset } from "./metadata.js";
-
-/** A cell of digits, perhaps written as a float; NaN for anything else. */
-function readIndex(row: Row, cell: number): number {
-  const { bytes, starts, ends } = row;
-  let value = 0;
-  for (let at = starts[cell]; at < ends[cell]; at++) {
-    const digit = bytes[at] - 0x30;
-    if (digit < 0 || digit > 9) return row.isBlank(cell) ? Number.NaN : Number(row.text(cell));
-    value = value * 10 + digit;
-  }
-  return starts[cell] === ends[cell] ? Number.NaN : value;
-}
 
 /** Reads the edge list: a headerless CSV file, or an array of shape (2, edges) or (edges, 2). */
 export async function readEdgeList(
   context: ImportContext,
-  dataset: OnDiskDataset,
-  location: Location,
-  nodes: number,
+  list: InputFile | NpyArray,
+  key: RelationKey,
+  [sources, destinations]: number[],
 ): Promise<{ edges: RelationWriter; file: FileReport }> {
-  const file = dataset.locate(location);
-  const edges = new RelationWriter(context, file.name, relationOf("edges"));
+  const file = "shape" in list ? list.file : list;
+  const edges = new RelationWriter(context, file.name, key);
   const ledger = new RowLedger(context, file.name);
-  const isNode = (value: number): boolean => value >= 0 && value < nodes && Number.isInteger(value);
+  const isNode = (value: number, nodes: number): boolean => value >= 0 && value < nodes && Number.isInteger(value);
   let index = 0;
 
-  function leaveOut(edge: number, value: number, line?: number): void {
+  function leaveOut(edge: number, value: number, type: string, nodes: number, line?: number): void {
     const describe = (fix = ""): Fault => {
-      const detail = `Edge ${edge} names node ${value}, but the nodes are 0 to ${nodes - 1}.${fix}`;
+      const detail = `Edge ${edge} names node ${value}, but those of the type ${quoted(type)} are 0 to ${nodes - 1}.${fix}`;
       return { line, value: String(value), detail };
     };
     if (context.options.unknownNodes === "drop") ledger.skip(describe);
-    else ledger.refuse("unknown-nodes", describe(' Correct graph.nodes, or set unknownNodes to "drop".'));
+    else ledger.refuse("unknown-nodes", describe(' Correct the number of nodes, or set unknownNodes to "drop".'));
     edges.skip();
   }
 
   function add(source: number, destination: number, line?: number): void {
-    if (isNode(source) && isNode(destination)) {
+    if (!isNode(source, sources)) leaveOut(index, source, key.src, sources, line);
+    else if (!isNode(destination, destinations)) leaveOut(index, destination, key.dst, destinations, line);
+    else {
       edges.add(source, destination);
       ledger.keep();
-    } else leaveOut(index, isNode(source) ? destination : source, line);
+    }
     index++;
   }
 
@@ -63,9 +52,7 @@ export async function readEdgeList(
     } else add(source, destination, row.line);
   }
 
-  if (location.format === "csv") await scanRows(file, addRow);
-  else {
-    const array = dataset.array(location);
+  function addArray(array: NpyArray): void {
     if (array.shape.length !== 2 || !array.shape.includes(2)) {
       const detail = `Its shape is ${shapeOf(array)}. Save the edges with shape (2, edges): sources, then destinations.`;
       throw refusal("invalid-array", { file: file.name, detail });
@@ -74,5 +61,8 @@ export async function readEdgeList(
       for (let i = 0; i < pairs.length; i += 2) add(pairs[i], pairs[i + 1]);
     }
   }
+
+  if ("shape" in list) addArray(list);
+  else await scanRows(file, addRow);
   return { edges, file: ledger.close() };
 }

@@ -1,0 +1,41 @@
+// A headerless CSV file of numbers, parsed once into a working file that then reads as a .npy array does.
+import type { InputFile } from "../context.js";
+import { counted, quoted, refusal } from "../refusals.js";
+import type { Draft } from "../store/draft.js";
+import { scanRows } from "../tables/delimited.js";
+import { NOT_NUMERIC, readIndex, readNumber } from "../tables/numbers.js";
+import type { NpyArray } from "./npy.js";
+
+/** Values are float32, but `indices` are doubles: float32 would merge neighbouring node numbers past 2^24. */
+export async function readCsvArray(draft: Draft, file: InputFile, holds: "values" | "indices"): Promise<NpyArray> {
+  const isValues = holds === "values";
+  const type = isValues ? Float32Array : Float64Array;
+  const writer = draft.writer<Float32Array | Float64Array>("parsed", type);
+  let [rows, width, isFloat] = [0, 1, false];
+  await scanRows(file, (row) => {
+    const { line, count } = row;
+    if (rows++ === 0 && isValues) width = count;
+    if (count !== width) {
+      const detail = `The row has ${counted(count, "cell")}. Give every row ${width}.`;
+      throw refusal("invalid-array", { file: file.name, line, detail });
+    }
+    for (let cell = 0; cell < width; cell++) {
+      const value = isValues ? readNumber(row, cell) : readIndex(row, cell);
+      if (isValues ? value === NOT_NUMERIC : Number.isNaN(value)) {
+        const detail = `${quoted(row.text(cell))} is not a number. Write only numbers, with no header.`;
+        throw refusal("invalid-array", { file: file.name, line, value: row.text(cell), detail });
+      }
+      isFloat ||= !Number.isInteger(value) && !Number.isNaN(value);
+      writer.push(value);
+    }
+  });
+  return {
+    file: { name: file.name, path: writer.finish().file },
+    shape: [rows, width],
+    fortran: false,
+    isFloat,
+    elementBytes: type.BYTES_PER_ELEMENT,
+    dataStart: 0,
+    decode: (bytes, target) => target.set(new type(bytes, 0, target.length)),
+  };
+}
