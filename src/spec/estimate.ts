@@ -30,9 +30,9 @@ const TRAINING_COPIES = 7;
 const HISTORY_SHARE = 1 / 4;
 
 /** Exact inference holds two layers' outputs for every node. */
-function inferenceBytes({ layers, initial }: ModelSize, nodes: NodeTypeReport): number {
+function inferenceBytes({ layers, initial, nodes }: ModelSize & { nodes: number }): number {
   const pairs = layers.map(({ inputs, outputs, passing = 0 }, i) => outputs + passing + (i > 0 ? inputs : 0));
-  return Math.min(SPILL_BYTES, 4 * nodes.count * (initial + Math.max(...pairs)));
+  return Math.min(SPILL_BYTES, 4 * nodes * (initial + Math.max(...pairs)));
 }
 
 function historyBytes({ layers, initial }: ModelSize, nodes: NodeTypeReport, memoryBytes: number): number {
@@ -56,13 +56,13 @@ function estimateTrain(spec: TrainSpec, report: DatasetReport, memoryBytes: numb
   const { sampler, model, task } = spec;
   const nodes = findNodeType(report, task.nodeType, "/task/nodeType");
   const { trainCount } = resolveSplit(spec.split, nodes, labelledCount(columnTask(spec), nodes), spec.seed);
-  const size = modelSize(spec, nodes);
+  const size = modelSize(spec, report);
   const blocks = peakBlocks(sampler, model.layers, trainCount, report);
   const gas = sampler.kind === "gas";
   const step = stepBytes(size, blocks, gas);
-  const cache = 4 * Math.min(spec.runtime.cacheSize ?? 0, nodes.count) * size.layers[0].inputs;
+  const cache = 4 * Math.min(spec.runtime.cacheSize ?? 0, size.nodes) * size.layers[0].inputs;
   // Training and inference take turns in one arena.
-  const arena = gas ? step : Math.max(step, inferenceBytes(size, nodes));
+  const arena = gas ? step : Math.max(step, inferenceBytes(size));
   const histories = gas ? historyBytes(size, nodes, memoryBytes) : 0;
   const weights = TRAINING_COPIES * 4 * size.weights;
   const sampling = samplingBytes(blocks, sampler, report, spec.runtime.samplerWorkers);
@@ -112,12 +112,9 @@ export function estimateJob(spec: JobSpec, { report, trained, memoryBytes = tota
     );
     return { peakMemoryBytes: Math.round(PROCESS_BYTES + 2 * weights + step), stepsPerEpoch: 0 };
   }
-  const size = modelSize(trained, nodes);
+  const size = modelSize(trained, report);
   // The weights are held as read from their file, and as tensors.
   const peakMemoryBytes =
-    PROCESS_BYTES +
-    inferenceBytes(size, nodes) +
-    2 * 4 * size.weights +
-    weighedEdgeBytes(trained.model) * edgeTotal(report);
-  return { peakMemoryBytes, stepsPerEpoch: 0 };
+    PROCESS_BYTES + inferenceBytes(size) + 2 * 4 * size.weights + weighedEdgeBytes(trained.model) * edgeTotal(report);
+  return { peakMemoryBytes: Math.round(peakMemoryBytes), stepsPerEpoch: 0 };
 }

@@ -2,7 +2,6 @@
 import type { Tensor } from "@tensorflow/tfjs-core";
 import type { GatSpec } from "../../spec/job-spec.js";
 import type { Attention } from "../backends/portable.js";
-import { relationKey } from "../graph/block.js";
 import { linearSum, type Term } from "../ops/linear-sum.js";
 import { attend } from "../ops/neighbourhood.js";
 import { scaleColumns } from "../ops/pointwise.js";
@@ -71,11 +70,11 @@ function gatLayer(params: Params, inputs: number, own: Heads, rate: number): Lay
 const byRelation = (spec: GatSpec): RelationalKind => ({
   prefix: "convs",
   activation: "elu",
-  layer(params, { inputs, outputs, types, relations, last }) {
+  layer(params, { inputs, outputs, types, relations, nameOf, last }) {
     const own = headsOf(spec, last, outputs);
     const selves = types.map((type) => params.linear(`self.${type}`, inputs[type], outputs));
     const messages = relations.map((relation) => {
-      const scoped = params.scope(relationKey(relation));
+      const scoped = params.scope(nameOf(relation));
       const [ofSources, ofDestinations] = (["src", "dst"] as const).map((end) => ({
         weight: scoped.glorot(`lin_${end}.weight`, [own.heads * own.channels, inputs[relation[end]]]),
       }));

@@ -20,6 +20,8 @@ export interface LayerPlan {
   types: string[];
   relations: RelationName[];
   last: boolean;
+  /** What a relation's weights are named after. */
+  nameOf(relation: RelationName): string;
 }
 
 /** One relation's part of a block. */
@@ -51,6 +53,11 @@ export interface RelationalKind {
 
 const byType = <T>(types: string[], make: (type: string, i: number) => T): Record<string, T> =>
   Object.fromEntries(types.map((type, i) => [type, make(type, i)]));
+
+const isPlain = ({ inputs, relations }: ModelShape): boolean =>
+  Object.keys(inputs).length === 1 &&
+  relations.length <= 1 &&
+  relations.every(({ src, dst }) => src === dst && src in inputs);
 
 const computed = (operand: Operand): Operand => ({ rows: linearSum([[{}, operand]]), count: operand.count });
 
@@ -136,6 +143,8 @@ export function relational(spec: ModelSpec, shape: ModelShape, params: Params, k
         types: types[i + 1],
         relations: spec.kind === "mlp" ? [] : shape.relations.filter(({ dst }) => types[i + 1].includes(dst)),
         last,
+        // A plain graph's relation may have another name in another dataset.
+        nameOf: isPlain(shape) ? () => "edges" : relationKey,
       };
       const other = last && !mapsOutput && spec.kind !== "gat";
       return layerStage(spec, kind, plan, params.scope(`${kind.prefix}.${i}`, { other }));
@@ -145,8 +154,4 @@ export function relational(spec: ModelSpec, shape: ModelShape, params: Params, k
 }
 
 /** Whether a kind that also has a plain form needs this one. */
-export const needsRelations = ({ skip }: ModelSpec, { inputs, relations }: ModelShape): boolean =>
-  Boolean(skip) ||
-  Object.keys(inputs).length > 1 ||
-  relations.length > 1 ||
-  relations.some(({ src, dst }) => src !== dst);
+export const needsRelations = ({ skip }: ModelSpec, shape: ModelShape): boolean => Boolean(skip) || !isPlain(shape);

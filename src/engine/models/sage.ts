@@ -1,6 +1,5 @@
 // GraphSAGE (Hamilton et al., 2017), with the weights named and laid out as in DGL's SAGEConv.
 import type { ModelSpec } from "../../spec/job-spec.js";
-import { relationKey } from "../graph/block.js";
 import { linearSum } from "../ops/linear-sum.js";
 import type { Model, ModelShape } from "./model.js";
 import { type Layer, stack } from "./one-type.js";
@@ -25,10 +24,10 @@ function sageLayer(params: Params, inputs: number, outputs: number): Layer {
 const BY_RELATION: RelationalKind = {
   prefix: "layers",
   activation: "relu",
-  layer(params, { inputs, outputs, types, relations }) {
+  layer(params, { inputs, outputs, types, relations, nameOf }) {
     const selves = types.map((type) => params.linear(`fc_self.${type}`, inputs[type], outputs));
     const linears = relations.map((relation) =>
-      params.linear(`fc_neigh.${relationKey(relation)}`, inputs[relation.src], outputs, { bias: false }),
+      params.linear(`fc_neigh.${nameOf(relation)}`, inputs[relation.src], outputs, { bias: false }),
     );
     return () => ({
       selves,

@@ -24,7 +24,7 @@ export interface ModelDescription {
   encoders: Record<string, Encoder>;
   /** A link model has none: its outputs are its state. */
   head?: Head;
-  /** Of the typed graph that it was trained on, in order. A network's description has them. */
+  /** Of the graph that it was trained on, in order. A network's description has them. */
   relations?: RelationName[];
 }
 
@@ -54,10 +54,10 @@ function bytesBesideGraph(spec: TrainSpec, graph: Graph, features: Features[], l
   return 4 * (values + 3 * learnedValues + drawable * edgeCount(graph)) + trainingEdgeBytes(spec) * edgeCount(graph);
 }
 
-/** Weights belong to relations, so another graph must have the same ones, in any order. */
-function trainedRelations(data: GraphData, { relations }: ModelDescription): RelationName[] | undefined {
+/** Weights belong to relations, so another graph must have the same ones, in any order. A plain graph's has any name. */
+function relationsOf(data: GraphData, { relations, encoders }: ModelDescription): RelationName[] {
   const given = data.relations.map(({ src, name, dst }) => ({ src, name, dst }));
-  if (!relations) return isTyped(data) ? given : undefined;
+  if (!relations || ![data, { nodeTypes: Object.keys(encoders), relations }].some(isTyped)) return given;
   const [trained, found] = [relations, given].map((own) => own.map(relationKey).sort().join(", "));
   if (trained === found) return relations;
   const detail = `The model reads the relations ${trained}, and the dataset has ${found}.`;
@@ -73,8 +73,7 @@ export function createNetwork(
 ): Network {
   const { spec, encoders, head } = description;
   const [model, read, params] = [nodeModel(spec), typesRead(spec.task), new Params(spec.seed)];
-  const trained = trainedRelations(data, description);
-  const relations = trained ?? graph.relations;
+  const relations = relationsOf(data, description);
   const features: Record<string, Features> = {};
   const tables: Record<string, [count: number, width: number]> = {};
   for (const type of typesByLayer(model, relations, read)[0]) {
@@ -91,7 +90,7 @@ export function createNetwork(
   const outputs = head?.names.length ?? stateWidth(model);
   const [inputs, learned] = [mapTypes(input.whole, rowWidth), Object.keys(tables)];
   return {
-    description: { ...description, relations: trained },
+    description: { ...description, relations },
     graph,
     features,
     input,

@@ -30,6 +30,12 @@ function gasBlock({ batchSize, parts }: GasSpec, report: DatasetReport): BlockSi
   return { sources: destinations + reachedBy(CUT * edges, destinations, nodes), destinations, edges };
 }
 
+/** The edges that all nodes would draw. A fanout applies to each relation. */
+function drawable({ nodeTypes, relations }: DatasetReport, fanout: number): number {
+  const most = (type: string): number => fanout * (nodeTypes.find(({ name }) => name === type)?.count || 1);
+  return sum(relations.map(({ dst, count }) => Math.min(count, most(dst))));
+}
+
 /** A batch's blocks, input layer first. LABOR is counted as neighbour sampling, which reaches more nodes. */
 function blocksOf(sampler: SamplerSpec, layers: number, seeds: number, report: DatasetReport): BlockSize[] {
   const [nodes, edges] = [nodeTotal(report), edgeTotal(report)];
@@ -39,7 +45,7 @@ function blocksOf(sampler: SamplerSpec, layers: number, seeds: number, report: D
   const blocks: BlockSize[] = [];
   for (let layer = layers - 1; layer >= 0; layer--) {
     const destinations = blocks[0]?.sources ?? seeds;
-    const drawn = destinations * Math.min(edges / nodes, upTo(sampler.fanouts?.[layer]));
+    const drawn = (destinations * drawable(report, upTo(sampler.fanouts?.[layer]))) / nodes;
     const reached = reachedBy(drawn, destinations, nodes);
     const kept = Math.min(reached, upTo(sampler.budgets?.[layer]));
     blocks.unshift({

@@ -1,9 +1,11 @@
 // The size of a model, in floats.
 import { nodeModel } from "../defaults/model.js";
-import { columnTask, findColumn, isRegression } from "../defaults/task.js";
+import { columnTask, findColumn, findNodeType, isLinkTask, isRegression } from "../defaults/task.js";
+import { featuresOf, isTyped, stateWidth, typesByLayer, typesRead } from "../defaults/typed.js";
 import type { ModelSpec, TrainSpec } from "../job-spec.js";
-import type { NodeTypeReport } from "../report.js";
+import type { DatasetReport, NodeTypeReport } from "../report.js";
 import { sum } from "./batch.js";
+import { relationalSize } from "./relational.js";
 
 /** A round of message passing. `source`, `destination` and `edge` are what a step holds for each, gradients included. */
 export interface LayerSize {
@@ -25,11 +27,6 @@ export interface ModelSize {
 }
 
 const linear = (inputs: number, outputs: number): number => (inputs + 1) * outputs;
-
-/** The width between two layers. APPNP propagates its predictions. */
-function stateWidth(model: ModelSpec, outputs: number): number {
-  return model.kind === "appnp" ? outputs : model.kind === "gat" ? model.heads * model.hidden : model.hidden;
-}
 
 /** How a layer departs from one that holds its destinations' own and aggregated inputs, an output and its gradient. */
 function layerSize(model: ModelSpec, inputs: number, outputs: number, index: number): Partial<LayerSize> {
@@ -79,16 +76,28 @@ export function outputWidth(spec: TrainSpec, nodes: NodeTypeReport): number {
   );
 }
 
-export function modelSize(spec: TrainSpec, nodes: NodeTypeReport): ModelSize {
-  const [{ features }, model] = [spec, nodeModel(spec)];
-  const first = features.embedding ?? sum(features.columns.map((name) => findColumn(nodes, name, "/dataset").width));
-  const size = stackSize(model, first, outputWidth(spec, nodes));
-  return { ...size, weights: size.weights + nodes.count * (features.embedding ?? 0) };
+/** Of a node or link model. `nodes` counts those of the types that it reads. */
+export function modelSize(spec: TrainSpec, report: DatasetReport): ModelSize & { nodes: number } {
+  const [model, { task }] = [nodeModel(spec), spec];
+  const types = typesByLayer(model, report.relations, typesRead(task));
+  const inputs = types[0].map((type) => {
+    const [nodes, { columns, embedding }] = [findNodeType(report, type, "/dataset"), featuresOf(spec, type)];
+    const width = embedding ?? sum(columns.map((name) => findColumn(nodes, name, "/dataset").width));
+    return { type, count: nodes.count, width, learned: embedding !== undefined };
+  });
+  const head = isLinkTask(task) ? undefined : outputWidth(spec, findNodeType(report, task.nodeType, "/dataset"));
+  const size =
+    isTyped(report) || model.skip || model.kind === "rgcn"
+      ? relationalSize(model, { inputs, types, relations: report.relations, head })
+      : stackSize(model, inputs[0].width, head ?? stateWidth(model));
+  const embeddings = sum(inputs.map(({ count, width, learned }) => (learned ? count * width : 0)));
+  return { ...size, weights: size.weights + embeddings, nodes: sum(inputs.map(({ count }) => count)) };
 }
 
 /** From `first` inputs to `last` outputs. */
 export function stackSize(model: ModelSpec, first: number, last: number): ModelSize {
-  const state = stateWidth(model, last);
+  // APPNP propagates its predictions.
+  const state = model.kind === "appnp" ? last : stateWidth(model);
   const layers = Array.from({ length: model.layers }, (_, i): LayerSize => {
     const [inputs, outputs] = [i === 0 ? first : state, i === model.layers - 1 ? last : state];
     const usual = { inputs, outputs, weights: 0, source: 0, destination: 2 * (inputs + outputs), edge: 0 };

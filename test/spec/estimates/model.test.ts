@@ -18,6 +18,6 @@ it.each<[ModelRequest, number, number]>([
   [{ kind: "gcnii" }, 11 * 4 + 2 * 16 + 5 * 7, 4],
   [{ kind: "gcnii", sharedWeights: false }, 11 * 4 + 4 * 16 + 5 * 7, 4],
 ])("gives %j %i weights and a history of width %i", (model, weights, width) => {
-  const size = modelSize(specOf({ model: { ...model, layers: 2, hidden: 4 } }, FACTS), FACTS.report.nodeTypes[0]);
+  const size = modelSize(specOf({ model: { ...model, layers: 2, hidden: 4 } }, FACTS), FACTS.report);
   expect([size.weights, size.layers[1].inputs]).toEqual([weights, width]);
 });
