@@ -59,6 +59,12 @@ function client(url, folder) {
   };
 }
 
+/** A folder's tables by part: nodes.csv and edges.csv, or nodes-<type>.csv and edges-<src>-<relation>-<dst>.csv. */
+export function tablesIn(folder) {
+  const names = fs.readdirSync(folder).filter((name) => /^(nodes|edges)[-.]/.test(name));
+  return Object.fromEntries(names.map((name) => [name.split(".")[0].replaceAll("-", "."), path.join(folder, name)]));
+}
+
 export async function withServer(use) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-bench-"));
   const args = ["dist/cli/main.js", "serve", "--port=0", "--log-level=warn", `--data-dir=${path.join(folder, "data")}`];
