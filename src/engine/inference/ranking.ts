@@ -36,10 +36,16 @@ export interface Ranked {
 export function dotScorer({ queries, catalogue }: { queries: Tensor; catalogue: Tensor }): Scorer {
   const [items] = catalogue.shape;
   const scores = (sources: Int32Array): Float32Array => {
-    const term = { table: catalogue, weight: takeRows(queries, sources) };
-    return kernels().linearSum([term], [items, sources.length], { relu: false }).output.dataSync<"float32">();
+    // An array returned from `tidy` would be searched for tensors, value by value.
+    const output = tidy(() => {
+      const term = { table: catalogue, weight: takeRows(queries, sources) };
+      return kernels().linearSum([term], [items, sources.length], { relu: false }).output;
+    });
+    const values = output.dataSync<"float32">();
+    output.dispose();
+    return values;
   };
-  return { items, scores: (sources) => tidy(() => scores(sources)) };
+  return { items, scores };
 }
 
 export function* chunksOf(sources: Int32Array, items: number): Generator<Int32Array> {

@@ -1,7 +1,7 @@
 // The gradient tape. TensorFlow.js's costs as much as a small graph's kernels, and frees nothing until a step ends.
 import * as tf from "@tensorflow/tfjs-core";
 import { kernels } from "../backends/active.js";
-import type { Later, LossTargets } from "../backends/kernels.js";
+import type { Later, LossTargets, Shape } from "../backends/kernels.js";
 
 interface Differentiable {
   value: tf.Tensor;
@@ -32,17 +32,34 @@ export function differentiable(inputs: tf.Tensor[], op: () => Differentiable): t
   return entry.value;
 }
 
+/** A tensor's gradient waits in up to this many parts, since one pass over them all is faster than a pass for each. */
+const MOST_PARTS = 4;
+
+/** Frees the parts. */
+function total(parts: tf.Tensor[] = []): tf.Tensor | undefined {
+  if (parts.length < 2) return parts[0];
+  const [{ rank, shape }, terms] = [parts[0], parts.map((table) => ({ table }))];
+  const sum =
+    rank === 2 && parts.length > 2
+      ? kernels().linearSum(terms, shape as Shape, { relu: false }).output
+      : tf.tidy(() => parts.reduce((before, part) => tf.add(before, part)));
+  tf.dispose(parts);
+  return sum;
+}
+
 /** Runs the tape backwards, freeing each op's tensors as it passes. What is left are the variables' gradients. */
-function rewind({ tracked, entries }: Tape, gradients: Map<tf.Tensor, tf.Tensor>): void {
+function rewind({ tracked, entries }: Tape, gradients: Map<tf.Tensor, tf.Tensor[]>): void {
   for (const { inputs, value, saved = [], gradients: rule } of entries.toReversed()) {
-    const upstream = gradients.get(value);
+    const upstream = total(gradients.get(value));
     const parts = upstream ? (tf.tidy(() => rule(upstream) as tf.Tensor[]) as (tf.Tensor | undefined)[]) : [];
     for (const tensor of [upstream, value, ...saved]) tensor?.dispose();
     for (const [i, part] of parts.entries()) {
-      if (!part) continue;
-      const before = gradients.get(inputs[i]);
-      if (tracked.has(inputs[i])) gradients.set(inputs[i], before ? tf.add(before, part) : part);
-      if (before || !tracked.has(inputs[i])) for (const tensor of [before, part]) tensor?.dispose();
+      if (!part || !tracked.has(inputs[i])) {
+        part?.dispose();
+        continue;
+      }
+      const own = [...(gradients.get(inputs[i]) ?? []), part];
+      gradients.set(inputs[i], own.length < MOST_PARTS ? own : [total(own) ?? part]);
     }
   }
 }
@@ -63,11 +80,11 @@ export function backpropagate(variables: tf.Tensor[], targets: LossTargets, forw
     tf.tidy(() => {
       const outputs = forward();
       const { summary, gradient } = kernels().loss(outputs, targets);
-      const gradients = new Map([[outputs, gradient]]);
+      const gradients = new Map([[outputs, [gradient]]]);
       rewind(own, gradients);
       result = {
         summary: kernels().readLater(summary),
-        gradients: variables.map((variable) => gradients.get(variable)),
+        gradients: variables.map((variable) => total(gradients.get(variable))),
       };
       return result.gradients as tf.Tensor[];
     });

@@ -15,11 +15,12 @@ import { stateWidth } from "./typed.js";
 
 const WIDTH = 64;
 const GAT_HEADS = 4;
-const LEARNING_RATE = 0.005;
+/** A small graph's batch is an eighth of its links, which allows the longer step. */
+const LEARNING_RATE = { whole: 0.01, sampled: 0.005 };
 /** On a small graph. A batch's own links are hidden from it, so fewer batches would leave it too little to read. */
 const BATCHES = 8;
-/** In steps, which are 40 and 8 epochs of such a graph. */
-const [LENGTH, PATIENCE] = [320, 64];
+/** In steps, which are 40 and 5 epochs of such a graph. */
+const [LENGTH, PATIENCE] = [320, 40];
 
 function withRecipe({ kind = "sage", ...request }: ModelRequest = {}): ModelRequest {
   const heads = kind === "gat" ? (request.heads ?? GAT_HEADS) : undefined;
@@ -69,7 +70,10 @@ export function linkDefaults(request: TrainRequest, report: DatasetReport, seed:
     features: resolveFeatures(request.features, report, task, { embeddingWidth: stateWidth(model) }),
     model,
     sampler,
-    optimizer: resolveOptimizer(request.optimizer, { learningRate: LEARNING_RATE, weightDecay: 0 }),
+    optimizer: resolveOptimizer(request.optimizer, {
+      learningRate: LEARNING_RATE[sampler.kind === "full" ? "whole" : "sampled"],
+      weightDecay: 0,
+    }),
     stop: resolveStop(request.stop, steps, { length: LENGTH, patience: PATIENCE }),
   };
   const warnings = featureWarnings(request.features, report, task);

@@ -99,7 +99,7 @@ it("fills in a spec that is itself a request for the same job", () => {
     },
     model: { kind: "sage", hidden: 64, skip: true },
     sampler: { kind: "full" },
-    stop: { epochs: 40, patience: 8 },
+    stop: { epochs: 40, patience: 5 },
   });
   expect(specOf(dataset, spec)).toEqual(spec);
   expect(specOf(dataset, { task: { loss: "bce" } }).task).toMatchObject({ negatives: 3, sharedNegatives: 0 });

@@ -3,6 +3,7 @@ import type { Tensor } from "@tensorflow/tfjs-core";
 import type { Scores } from "../../../spec/job-result.js";
 import { bySource, lowerBound, type Pairs, type Partners, partnersOf, turnedRound } from "../../graph/pairs.js";
 import { chunksOf, dotScorer, rankChunk, type Scorer } from "../../inference/ranking.js";
+import { softPlus } from "../../ops/scalar.js";
 import { keyOf, shuffled } from "../../random.js";
 import { EVALUATION_NEGATIVES, EvaluationNegatives } from "./negatives.js";
 import { popularScorer } from "./popular.js";
@@ -50,25 +51,27 @@ class Tally {
   private readonly sums = { reciprocal: 0, hits: 0, loss: 0, sources: 0, recall: 0, ndcg: 0 };
 
   /** Item r's score is `column[r · stride]`. A NaN, on either side, counts against the positive. */
-  addPositive(column: Float32Array, stride: number, positive: number, negatives: Int32Array): void {
+  addPositives(column: Float32Array, stride: number, positives: Int32Array, negatives: Int32Array): void {
     const { others, sums } = this;
-    const own = column[positive * stride];
     const count = negatives.length;
-    this.positives.push(own);
-    if (count === 0) return;
-    for (let i = 0; i < count; i++) others[i] = column[negatives[i] * stride];
-    let rank = 1 + count;
-    let highest = own;
+    let [highest, total] = [Number.NEGATIVE_INFINITY, 0];
     for (let i = 0; i < count; i++) {
-      rank -= (Number(others[i] < own) + Number(others[i] <= own)) / 2;
-      if (others[i] > highest) highest = others[i];
+      others[i] = column[negatives[i] * stride];
+      highest = Math.max(highest, others[i]);
     }
-    let total = Math.exp(own - highest);
     for (let i = 0; i < count; i++) total += Math.exp(others[i] - highest);
-    this.negatives.push(others[0]);
-    sums.reciprocal += 1 / rank;
-    sums.hits += Number(rank <= HITS_AT);
-    sums.loss += highest - own + Math.log(total);
+    for (let p = 0; p < positives.length; p++) {
+      const own = column[positives[p] * stride];
+      this.positives.push(own);
+      if (count === 0) continue;
+      let beaten = 0;
+      for (let i = 0; i < count; i++) beaten += Number(others[i] < own) + Number(others[i] <= own);
+      const rank = 1 + count - beaten / 2;
+      this.negatives.push(others[p % count]);
+      sums.reciprocal += 1 / rank;
+      sums.hits += Number(rank <= HITS_AT);
+      sums.loss += softPlus(highest + Math.log(total) - own);
+    }
   }
 
   /** `wanted` is in rising order. */
@@ -137,12 +140,8 @@ export function createLinkEvaluation(
     const tally = new Tally();
     for (const chunk of chunksOf(sources, scorer.items)) {
       const scores = scorer.scores(chunk);
-      for (const [i, source] of chunk.entries()) {
-        const column = scores.subarray(i);
-        negatives.forEach(source, partnersOf(positives, source), (positive, drawn) =>
-          tally.addPositive(column, chunk.length, positive, drawn),
-        );
-      }
+      for (const [i, source] of chunk.entries())
+        tally.addPositives(scores.subarray(i), chunk.length, partnersOf(positives, source), negatives.of(source));
       for (const [i, { rows }] of rankChunk(scores, chunk, rules).entries())
         tally.addList(rows, partnersOf(positives, chunk[i]));
     }

@@ -25,18 +25,15 @@ export class EvaluationNegatives {
     return Math.min(EVALUATION_NEGATIVES, this.freeCount(source));
   }
 
-  /** Gives each positive its distinct uniform negatives, in random order and in an array that is then used again. */
-  forEach(source: number, positives: Int32Array, visit: (positive: number, negatives: Int32Array) => void): void {
-    const { marks } = this;
+  /** The distinct uniform negatives that all of a source's positives share, in random order. */
+  of(source: number): Int32Array {
     const negatives = new Int32Array(this.countFor(source));
     this.markLinks(source, LINKED);
     // Where most draws would hit a link, they are made from a list of the others.
-    const free = 2 * this.freeCount(source) < marks.length ? this.listFree() : undefined;
-    for (const positive of positives) {
-      this.draw(hash(hash(this.key, source), positive), free, negatives);
-      visit(positive, negatives);
-    }
+    const free = 2 * this.freeCount(source) < this.marks.length ? this.listFree() : undefined;
+    this.draw(hash(this.key, source), free, negatives);
     this.markLinks(source, 0);
+    return negatives;
   }
 
   private draw(key: number, free: Int32Array | undefined, into: Int32Array): void {
