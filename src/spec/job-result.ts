@@ -42,7 +42,7 @@ export const JobResult = Type.Object({
   ),
   evaluatedSources: Optional(
     Type.Integer({
-      description: "Links, on a large graph: the scores are over a fixed sample of at most this many sources",
+      description: "Links, on a large graph: the test scores are over a fixed sample of at most this many sources",
     }),
   ),
   sampled: Optional(

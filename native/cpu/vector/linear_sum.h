@@ -57,6 +57,7 @@ int64_t rowsPerTask(List<Term> terms, int64_t depth, Matrix output) {
   double work = (depth + 8.0) * output.columns;
   for (const Term& term : terms) {
     if (term.aggregated) work += 8.0 * term.table.columns * term.edges.offsets[output.rows] / output.rows;
+    else if (!term.weight.data) work += 16.0 * output.columns;
   }
   // Waking a thread for less costs more than it saves.
   const int64_t rows = work * output.rows < 6e6 ? output.rows : larger(2e6 / work, smaller(output.rows / (8 * threadCount()), 768));

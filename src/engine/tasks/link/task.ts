@@ -17,9 +17,9 @@ import { createLinkLoss } from "./loss.js";
 import { createLinkNetwork, exactVectors, type LinkNetwork } from "./network.js";
 import { type LinkSplit, splitLinks } from "./split.js";
 
-/** Each evaluated source is set against every destination. This many scores bound an evaluation, by a sample of sources. */
-const SCORES = { train: 1e6, epoch: 1e8, final: 4e9 };
-const FEWEST_SOURCES = 200;
+/** Each evaluated source meets every destination, so a sample of sources keeps a part to about this many scores. */
+const SCORES = { train: 1e6, val: 3e6, test: 4e9 };
+const FEWEST_SOURCES = { train: 200, val: 600, test: 2000 };
 
 export interface LinkTask extends Task {
   network: LinkNetwork;
@@ -47,16 +47,14 @@ export function createLinkTask(data: GraphData, spec: TrainSpec, scratchFolder: 
   const loss = createLinkLoss(task, linkedTo, sizes.sources);
   // Seeded by the split where it has a seed, so that models on one split meet the same negatives.
   const evaluation = createLinkEvaluation(split, sizes, "seed" in spec.split ? spec.split.seed : 0);
-  const most = (scores: number): number => Math.max(FEWEST_SOURCES, Math.floor(scores / sizes.destinations));
+  const most = (name: SplitName): number =>
+    Math.max(FEWEST_SOURCES[name], Math.floor(SCORES[name] / sizes.destinations));
   const isUsed = (name: SplitName): boolean => split[name].sources.length > 0;
 
-  function evaluate(names: SplitName[], scores: number): SplitScores {
+  function evaluate(names: SplitName[]): SplitScores {
     const vectors = exactVectors(network);
     try {
-      const scored = names.map((name) => [
-        name,
-        evaluation.scores(vectors, name, most(name === "train" ? SCORES.train : scores)),
-      ]);
+      const scored = names.map((name) => [name, evaluation.scores(vectors, name, most(name))]);
       return Object.fromEntries(scored);
     } finally {
       vectors.dispose();
@@ -79,12 +77,12 @@ export function createLinkTask(data: GraphData, spec: TrainSpec, scratchFolder: 
     fetch: ({ blocks }) => input.fetch(blocks[0]),
     outputs: (batch, rows, dropoutKey) =>
       loss.logits(decode(forward(model, batch.blocks, rows, dropoutKey).outputs), linksOf(batch)),
-    validate: () => (isUsed("val") ? evaluate(["val"], SCORES.epoch).val : undefined),
-    finalScores: () => evaluate(SPLITS.filter(isUsed), SCORES.final),
+    validate: () => (isUsed("val") ? evaluate(["val"]).val : undefined),
+    finalScores: () => evaluate(SPLITS.filter(isUsed)),
     context: () => ({
-      ...(isUsed("test") && { baselines: { popular: evaluation.popular("test", most(SCORES.final)) } }),
+      ...(isUsed("test") && { baselines: { popular: evaluation.popular("test", most("test")) } }),
       evaluationNegatives: evaluation.negatives,
-      ...(most(SCORES.final) < sizes.sources && { evaluatedSources: most(SCORES.final) }),
+      ...(most("test") < sizes.sources && { evaluatedSources: most("test") }),
     }),
     dispose: () => network.dispose(),
   };

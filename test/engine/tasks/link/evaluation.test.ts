@@ -24,9 +24,9 @@ function naive(parts: number[][][], part: number, sizes: LinkSizes, score: (u: n
   const links = bySource([asPairs(parts.flat())], sizes.sources);
   const negatives = new EvaluationNegatives(links, sizes, keyOf(0, "evaluation negatives"));
   const cases = parts[part].map(([u, v]) => {
-    const others: number[] = [];
-    negatives.forEach(u, Int32Array.of(v), (_, drawn) => others.push(...Array.from(drawn, (w) => score(u, w))));
-    return { own: score(u, v), others };
+    const others = Array.from(negatives.of(u), (w) => score(u, w));
+    const place = parts[part].filter(([from, to]) => from === u && to < v).length;
+    return { own: score(u, v), others, rival: others[place % others.length] };
   });
   const ranked = cases.filter(({ others }) => others.length > 0);
   const win = (a: number, b: number) => (Math.sign(a - b) + 1) / 2;
@@ -41,7 +41,7 @@ function naive(parts: number[][][], part: number, sizes: LinkSizes, score: (u: n
     return { recall: sum(hits) / wanted.length, ndcg: gain(hits) / gain(wanted.map(() => 1)) };
   });
   return {
-    auc: mean(cases.flatMap(({ own }) => ranked.map(({ others }) => win(own, others[0])))),
+    auc: mean(cases.flatMap(({ own }) => ranked.map(({ rival }) => win(own, rival)))),
     mrr: mean(ranks.map((rank) => 1 / rank)),
     hits_10: mean(ranks.map((rank) => Number(rank <= 10))),
     recall_20: mean(lists.map(({ recall }) => recall)),
