@@ -102,7 +102,7 @@ onEveryBackend(() => {
       const sizes = { sources: 1, destinations: 300, sameType: false };
       const evaluation = createLinkEvaluation(splitOf([[], [], [[0, 7]]]), sizes, 0);
       const scores = (value: number) => evaluation.scores(byItem(1, new Array(300).fill(value)), "test");
-      expect(scores(1)).toMatchObject({ auc: 0.5, mrr: 1 / 50.5, hits_10: 0, loss: Math.log(100) });
+      expect(scores(1)).toMatchObject({ auc: 0.5, mrr: 1 / 50.5, hits_10: 0, loss: expect.closeTo(Math.log(100), 9) });
       expect(scores(Number.NaN)).toMatchObject({ auc: Number.NaN, mrr: 0.01, recall_20: 0 });
     }),
   );
