@@ -553,6 +553,7 @@ components:
           enum:
             - labor
             - graphbolt
+            - link-profile
             - gas
             - se3-qm9
           type: string
@@ -1273,6 +1274,7 @@ components:
           enum:
             - labor
             - graphbolt
+            - link-profile
             - gas
             - se3-qm9
           type: string
@@ -1376,6 +1378,88 @@ components:
               type: number
               exclusiveMinimum: 0
               description: "contrastive: what cosines are divided by"
+          additionalProperties: false
+        split:
+          type: object
+          properties:
+            kind:
+              enum:
+                - given
+                - random
+                - time
+              type: string
+              description: "`random` is stratified by class; `time` is for links"
+            column:
+              type: string
+              description: "Links: the edge column that holds the times, or the given split"
+            train:
+              type: object
+              properties:
+                fraction:
+                  type: number
+                  minimum: 0
+                  maximum: 1
+                count:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: Labelled nodes, or linked pairs
+                from:
+                  anyOf:
+                    - type: number
+                    - type: string
+                  description: "Of a time split: the part's earliest time, as a number or an ISO
+                    8601 date"
+              additionalProperties: false
+              minProperties: 1
+              maxProperties: 1
+            val:
+              type: object
+              properties:
+                fraction:
+                  type: number
+                  minimum: 0
+                  maximum: 1
+                count:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: Labelled nodes, or linked pairs
+                from:
+                  anyOf:
+                    - type: number
+                    - type: string
+                  description: "Of a time split: the part's earliest time, as a number or an ISO
+                    8601 date"
+              additionalProperties: false
+              minProperties: 1
+              maxProperties: 1
+            test:
+              type: object
+              properties:
+                fraction:
+                  type: number
+                  minimum: 0
+                  maximum: 1
+                count:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: Labelled nodes, or linked pairs
+                from:
+                  anyOf:
+                    - type: number
+                    - type: string
+                  description: "Of a time split: the part's earliest time, as a number or an ISO
+                    8601 date"
+              additionalProperties: false
+              minProperties: 1
+              maxProperties: 1
+            seed:
+              type: integer
+              minimum: 0
+              maximum: 9007199254740991
+              description: By default the job's seed
           additionalProperties: false
         sampler:
           type: object
@@ -1769,8 +1853,8 @@ components:
                     mrr and hits_10"
                 evaluatedSources:
                   type: integer
-                  description: "Links, on a large graph: the scores are over a fixed sample of at
-                    most this many sources"
+                  description: "Links, on a large graph: the test scores are over a fixed sample
+                    of at most this many sources"
                 sampled:
                   type: object
                   required:
@@ -2184,6 +2268,7 @@ components:
           enum:
             - labor
             - graphbolt
+            - link-profile
             - gas
             - se3-qm9
           type: string

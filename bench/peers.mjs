@@ -51,3 +51,11 @@ export async function graphFolder(preset, scale = 1) {
     await runPeer("dgl", "make_graph.py", [preset, folder, "--scale", scale]);
   return folder;
 }
+
+/** A generated graph with ogbn-mag's types, at `scale` of its size. */
+export async function typedGraphFolder(scale) {
+  const folder = path.join(PEERS, "graphs", `mag-x${scale}`);
+  if (!fs.existsSync(path.join(folder, "graph.json")))
+    await runPeer("dgl", "make_typed_graph.py", [folder, "--scale", scale]);
+  return folder;
+}

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cpu/exports.h"
-#include "shared/hash.h"
+#include "shared/weighted.h"
 
 namespace {
 
@@ -20,6 +20,13 @@ INLINE void pickDistinct(int32_t* picks, int32_t count, int32_t first, int32_t d
   for (int32_t i = 0; i < count; i++) taken[picks[i] - first] = false;
 }
 
+// A flag for each of a destination's edges.
+struct Flags {
+  bool* taken;
+  INLINE bool has(int32_t edge, int32_t) const { return taken[edge]; }
+  INLINE void add(int32_t edge, bool accepted) const { taken[edge] |= accepted; }
+};
+
 void pickNeighbors(Argument args) {
   const int64_t count = args["firsts"].length();
   const int32_t *destinations = args["destinations"].integers(count), *firsts = args["firsts"].integers(count);
@@ -27,14 +34,23 @@ void pickNeighbors(Argument args) {
   const int32_t* stored = args["stored"].integers(0);
   int32_t* sources = args["sources"].integers(offsets[count]);
   const uint32_t key = args["key"].integer();
+  const float* weights = args["peaks"] ? args["weights"].floats(args["stored"].length()) : nullptr;
+  const float* peaks = args["peaks"].optionalFloats(0);
   const auto taken = std::make_unique<bool[]>(count ? *std::max_element(degrees, degrees + count) : 0);
+  std::vector<double> times;
   // Picks become sources a few destinations later, by when their lines have arrived.
   for (int64_t i = 0, read = 0; i < count + AHEAD; i++) {
     if (i < count) {
       int32_t* picks = sources + offsets[i];
       const int32_t size = offsets[i + 1] - offsets[i];
-      if (size < degrees[i]) pickDistinct(picks, size, firsts[i], degrees[i], hash(key, destinations[i]), taken.get());
-      else for (int32_t j = 0; j < size; j++) picks[j] = firsts[i] + j;
+      const uint32_t own = hash(key, destinations[i]);
+      if (size == degrees[i]) for (int32_t j = 0; j < size; j++) picks[j] = firsts[i] + j;
+      else if (!weights) pickDistinct(picks, size, firsts[i], degrees[i], own, taken.get());
+      else {
+        times.resize(size);
+        pickWeighted(picks, times.data(), size, weights + firsts[i], degrees[i], peaks[destinations[i]], own, Flags{taken.get()});
+        for (int32_t j = 0; j < size; j++) taken[picks[j]] = false, picks[j] += firsts[i];
+      }
       for (int32_t j = 0; j < size; j++) __builtin_prefetch(stored + picks[j]);
     }
     if (i >= AHEAD) for (; read < offsets[i - AHEAD + 1]; read++) sources[read] = stored[sources[read]];

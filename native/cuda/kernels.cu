@@ -2,6 +2,7 @@
 #include "cuda/grid.h"
 #include "cuda/kernels/cache.h"
 #include "cuda/kernels/convolve.h"
+#include "cuda/kernels/exclusion.h"
 #include "cuda/kernels/numbering.h"
 #include "cuda/kernels/reverse.h"
 #include "cuda/kernels/rows.h"
@@ -38,6 +39,8 @@ KERNEL(ReadNeighbors);
 KERNEL(SolveScales);
 KERNEL(Sift);
 KERNEL(NormalizeWeights);
+KERNEL(MarkKept);
+KERNEL(MoveKept);
 KERNEL(FindFirsts);
 KERNEL(MarkFirsts);
 KERNEL(Renumber);

@@ -2,6 +2,7 @@
 #include "cuda/kernels/sampling.h"
 
 #include "cuda/exports.h"
+#include "cuda/kernels/exclusion.h"
 #include "cuda/kernels/numbering.h"
 
 namespace {
@@ -28,8 +29,9 @@ void drawNeighbors(Argument args) {
   const InEdges edges = readInEdges(args);
   const Drawn drawn = readDrawn(args["drawn"], edges);
   if (edges.fanout > 0) {
-    float* times = edges.stored.weights ? args["times"].floats(args["drawn"]["sources"].length()) : nullptr;
-    launch(edges.count, 1, PickNeighbors{edges, static_cast<uint32_t>(args["key"].integer()), drawn, times});
+    const float* peaks = edges.stored.weights ? args["peaks"].floats(edges.stored.destinations) : nullptr;
+    double* times = edges.stored.weights ? args["times"].doubles(args["drawn"]["sources"].length()) : nullptr;
+    launch(edges.count, 1, PickNeighbors{edges, static_cast<uint32_t>(args["key"].integer()), drawn, peaks, times});
   }
   launch(edges.count, SAMPLING_LANES, ReadNeighbors{edges, drawn});
 }
@@ -57,6 +59,22 @@ void drawLabor(Argument args) {
   require(!sift.scales || sift.drawn.weights, "no room for weights");
   launch(sift.edges.count + 1, SAMPLING_LANES, sift);
   if (sift.scales) launch(sift.edges.count, 1, NormalizeWeights{sift.drawn});
+}
+
+void countKept(Argument args) {
+  const Edges drawn = args["drawn"].edges();
+  const int64_t total = args["drawn"]["sources"].length(), pairCount = args["pairs"].length() / 2;
+  int32_t* ranks = args["ranks"].integers(total + 1);
+  const int32_t *destinations = args["destinations"].integers(drawn.destinations), *pairs = args["pairs"].integers(2 * pairCount);
+  launch(drawn.destinations + 1, SAMPLING_LANES, MarkKept{drawn, destinations, pairs, pairCount, ranks});
+  scan(ranks, total + 1);
+}
+
+void moveKept(Argument args) {
+  const Edges drawn = args["drawn"].edges();
+  const Drawn kept = readDrawn(args["kept"], {drawn, nullptr, drawn.destinations, -1});
+  launch(drawn.destinations + 1, SAMPLING_LANES, MoveKept{drawn, args["ranks"].integers(args["drawn"]["sources"].length() + 1), kept});
+  if (kept.weights) launch(drawn.destinations, 1, NormalizeWeights{kept});
 }
 
 Numbering readNumbering(Argument args) {
@@ -88,6 +106,8 @@ void exportSampling(Napi::Object exports) {
   define(exports, "drawNeighbors", drawNeighbors);
   define(exports, "countLabor", countLabor);
   define(exports, "drawLabor", drawLabor);
+  define(exports, "countKept", countKept);
+  define(exports, "moveKept", moveKept);
   define(exports, "countNodes", countNodes);
   define(exports, "renumber", renumber);
 }

@@ -1,7 +1,7 @@
 // What a job would take, from its dataset's report alone.
 import { totalmem } from "node:os";
 import { edgeTotal } from "./defaults/gas.js";
-import { profileLayers, seedCount } from "./defaults/profile.js";
+import { profileItems, profileLayers } from "./defaults/profile.js";
 import { batchesPerEpoch } from "./defaults/sampler.js";
 import { resolveSplit } from "./defaults/split.js";
 import { columnTask, findNodeType, labelledCount } from "./defaults/task.js";
@@ -73,13 +73,16 @@ function estimateTrain(spec: TrainSpec, report: DatasetReport, memoryBytes: numb
   };
 }
 
-function estimateProfile({ sampler, task }: ProfileSpec, report: DatasetReport): Estimate {
-  const items = seedCount(task, findNodeType(report, task.nodeType, "/task/nodeType"));
-  const blocks = peakBlocks(sampler, profileLayers(sampler), items, report);
+function estimateProfile(spec: ProfileSpec, report: DatasetReport): Estimate {
+  const { sampler, task, split } = spec;
+  const items = profileItems(spec, report);
+  const links = task.kind === "link-prediction" ? task : undefined;
+  const blocks = peakBlocks(sampler, profileLayers(sampler), items, report, links);
+  // The positives' two ends and their order, twice; a split also marks every edge, and copies those that remain.
+  const lists = links ? 16 * items + (split ? 5 * edgeTotal(report) : 0) : 0;
+  const sampling = samplingBytes(blocks, sampler, report) + lists;
   return {
-    peakMemoryBytes: Math.round(
-      PROCESS_BYTES + Math.max(samplingBytes(blocks, sampler, report), partitioningBytes(sampler, report)),
-    ),
+    peakMemoryBytes: Math.round(PROCESS_BYTES + Math.max(sampling, partitioningBytes(sampler, report))),
     stepsPerEpoch: batchesPerEpoch(sampler, items),
   };
 }

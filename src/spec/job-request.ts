@@ -11,7 +11,7 @@ const Tags = Type.Record(Type.String(), Type.String({ maxLength: 1000 }), {
   description: "Your own notes, returned with the job",
 });
 
-export const PresetName = Type.Enum(["labor", "graphbolt", "gas", "se3-qm9"], {
+export const PresetName = Type.Enum(["labor", "graphbolt", "link-profile", "gas", "se3-qm9"], {
   ...string,
   description: "A published set-up from GET /v1/presets, whose fields the request overrides one by one",
 });
@@ -65,6 +65,7 @@ export const ProfileRequest = Closed(
     preset: Optional(PresetName),
     seed: TrainRequest.properties.seed,
     task: Optional(TaskRequest),
+    split: Optional(SplitRequest),
     sampler: Optional(SamplerRequest),
     stop: Optional(Closed({ epochs, steps, seconds }, { description: "By default 100 steps or 5 seconds" })),
     runtime: Optional(RuntimeRequest),

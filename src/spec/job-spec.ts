@@ -53,7 +53,8 @@ export interface TrainSpec extends Pick<TrainRequest, "preset" | "logEvery" | "t
 export type InferenceSpec = Filled<InferenceRequest, "dataset" | "embeddings"> & { runtime: RuntimeSpec };
 
 export interface ProfileSpec extends Filled<ProfileRequest, "seed" | "stop" | "check" | "dump"> {
-  task: Filled<Given<"task">, "nodeType">;
+  task: (Filled<Given<"task">, "nodeType"> & { kind?: TaskSpec["kind"] }) | (LinkSampling & { target?: never });
+  split?: SplitSpec;
   sampler: SamplerSpec;
   runtime: RuntimeSpec;
 }

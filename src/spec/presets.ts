@@ -2,7 +2,7 @@
 import { MODEL_READERS } from "./defaults/model.js";
 import { withoutUnread } from "./defaults/options.js";
 import { layersOf, SAMPLER_READERS } from "./defaults/sampler.js";
-import { findNodeType, isGraphTask, resolveTask } from "./defaults/task.js";
+import { asksForLinks, findNodeType, isGraphTask, resolveTask } from "./defaults/task.js";
 import type { PresetName, ProfileRequest, TrainRequest } from "./job-request.js";
 import { unworkable } from "./problem.js";
 import type { DatasetReport } from "./report.js";
@@ -34,6 +34,16 @@ export const PRESETS: Record<PresetName, Preset> = {
       sampler: { kind: "neighbor", fanouts: [5, 10, 15], batchSize: 1024, dropLast: true },
       optimizer: { kind: "adam", learningRate: 0.001, weightDecay: 5e-4 },
       stop: { epochs: 10, patience: null },
+    },
+  },
+  "link-profile": {
+    name: "link-profile",
+    description:
+      "DistDGL's link-prediction benchmark, as a profile job: edge sampling by weight, with uniform negatives",
+    spec: {
+      task: { kind: "link-prediction", negatives: 3 },
+      sampler: { kind: "neighbor", fanouts: [4, 4], batchSize: 100, prob: { random: { zeroFraction: 0.5 } } },
+      stop: { epochs: 5 },
     },
   },
   gas: {
@@ -98,6 +108,7 @@ function overrideSampler({ spec, budgets }: Preset, layers: number, given: Sampl
       ? budgets && { budgets: fitted(budgets, layers) }
       : fanouts && { fanouts: fitted(fanouts, layers) };
   const supplied: SamplerRequest = { ...shared, ...reach };
+  if (given.mask !== undefined) delete supplied.prob;
   return { ...withoutUnread(SAMPLER_READERS, supplied, kind), ...given };
 }
 
@@ -141,13 +152,19 @@ function expandForMolecules(request: TrainRequest, preset: Preset, report: Datas
 export function expandTrainPreset(request: TrainRequest, report: DatasetReport): TrainRequest {
   if (!request.preset) return request;
   const preset = PRESETS[request.preset];
+  if (!preset.spec.model) {
+    const detail = `The "${preset.name}" preset only samples, and has no model to train. Leave it out, or set type to "profile".`;
+    throw unworkable("preset-mismatch", "/preset", detail);
+  }
   checkPresetFits(request.preset, report);
   if (report.molecules) return expandForMolecules(request, preset, report);
   const { features, model = {}, optimizer, stop = {} } = preset.spec;
   const layers = request.model?.layers ?? depthOf(preset, request.sampler);
   // The labor preset's target is an accuracy, which says nothing of another score.
   const { target: _, ...untargeted } = stop;
-  const { metric } = resolveTask(request.task, findNodeType(report, request.task?.nodeType, "/task/nodeType"));
+  const metric = asksForLinks(request.task)
+    ? undefined
+    : resolveTask(request.task, findNodeType(report, request.task?.nodeType, "/task/nodeType")).metric;
   return {
     ...request,
     ...(features && { features: { ...features, ...request.features } }),
@@ -158,7 +175,7 @@ export function expandTrainPreset(request: TrainRequest, report: DatasetReport):
   };
 }
 
-/** A profile job takes only the preset's sampler. */
+/** A profile job takes only the sampler of a preset that trains. */
 export function expandProfilePreset(request: ProfileRequest): ProfileRequest {
   if (!request.preset) return request;
   const preset = PRESETS[request.preset];
@@ -166,5 +183,9 @@ export function expandProfilePreset(request: ProfileRequest): ProfileRequest {
     const detail = `The "${preset.name}" preset trains on molecules, and has no sampler to profile. Leave it out, or choose another.`;
     throw unworkable("preset-mismatch", "/preset", detail);
   }
-  return { ...request, sampler: overrideSampler(preset, depthOf(preset, request.sampler), request.sampler) };
+  const sampler = overrideSampler(preset, depthOf(preset, request.sampler), request.sampler);
+  const { model, task, stop = {} } = preset.spec;
+  if (model) return { ...request, sampler };
+  const own = (request.task?.kind ?? task?.kind) === task?.kind;
+  return { ...request, task: { ...(own && task), ...request.task }, sampler, stop: overrideStop(stop, request.stop) };
 }

@@ -129,7 +129,7 @@ it("answers a dry run of each type of job, and of each preset, without starting 
   expect(await dry(straight.spec)).toMatchObject({ spec: straight.spec, estimate: { stepsPerEpoch: 3 } });
   expect((await dry({ type: "inference", model: "g" })).estimate.peakMemoryBytes).toBeGreaterThan(0);
   const { items } = await client.ok<Page<{ name: string; spec: { sampler: object } }>>("GET", "/v1/presets");
-  expect(items.map(({ name }) => name)).toEqual(["labor", "graphbolt", "gas", "se3-qm9"]);
+  expect(items.map(({ name }) => name)).toEqual(["labor", "graphbolt", "link-profile", "gas", "se3-qm9"]);
   // The last is for molecules.
   for (const { name: preset, spec } of items.slice(0, -1)) {
     expect((await dry({ dataset: "g", preset })).spec).toMatchObject(spec);

@@ -54,3 +54,18 @@ it("never carries a batch between parts and seeds", () => {
   const { sampler } = expandProfilePreset({ type: "profile", dataset: "d", preset: "gas" });
   expect(sampler).toEqual({ kind: "gas", parts: 40, batchSize: 10 });
 });
+
+it("lets a request override link-profile's task, limit and weights", () => {
+  const given = { task: { exclude: "self" }, sampler: { mask: "m" }, stop: { steps: 3 } } as const;
+  const { task, sampler, stop } = expandProfilePreset({
+    type: "profile",
+    dataset: "d",
+    preset: "link-profile",
+    ...given,
+  });
+  expect([task, sampler, stop]).toEqual([
+    { kind: "link-prediction", negatives: 3, exclude: "self" },
+    { kind: "neighbor", fanouts: [4, 4], batchSize: 100, mask: "m" },
+    { steps: 3 },
+  ]);
+});

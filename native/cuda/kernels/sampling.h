@@ -3,7 +3,7 @@
 #pragma once
 #include <cmath>
 
-#include "shared/hash.h"
+#include "shared/weighted.h"
 
 // A destination's edges are shared among this many threads, so that a hub does not hold up a layer.
 constexpr int64_t SAMPLING_LANES = 16;
@@ -39,38 +39,34 @@ struct PickNeighbors {
   InEdges edges;
   uint32_t key;
   Drawn drawn;
-  // For stored weights: a finishing time for each drawn edge.
-  float* times;
+  // For stored weights: each node's heaviest in-edge, and room for a finishing time for each drawn edge.
+  const float* peaks;
+  double* times;
+
+  // A thread has no room for a flag for each edge, and looks through its picks.
+  struct Picks {
+    const int32_t* picks;
+    INLINE bool has(int32_t edge, int32_t count) const {
+      bool found = false;
+      for (int32_t k = 0; k < count; k++) found |= picks[k] == edge;
+      return found;
+    }
+    INLINE void add(int32_t, bool) const {}
+  };
 
   INLINE void operator()(int64_t i, int64_t) const {
     const int32_t start = drawn.offsets[i], count = drawn.offsets[i + 1] - start, degree = edges.degree(i);
     if (count == degree || count == 0) return;
     const uint32_t own = hash(key, edges.destinations[i]);
-    if (edges.stored.weights) race(drawn.sources + start, times + start, count, edges.stored.weights + edges.first(i), degree, own);
-    else floyd(drawn.sources + start, count, degree, own);
+    int32_t* picks = drawn.sources + start;
+    if (!peaks) return floyd(picks, count, degree, own);
+    pickWeighted(picks, times + start, count, edges.stored.weights + edges.first(i), degree, peaks[edges.destinations[i]], own, Picks{picks});
   }
 
   static INLINE void floyd(int32_t* picks, int32_t count, int32_t degree, uint32_t key) {
     for (int32_t j = 0; j < count; j++) {
       const int32_t newest = degree - count + j, pick = below(key, j, newest + 1);
-      bool taken = false;
-      for (int32_t k = 0; k < j; k++) taken |= picks[k] == pick;
-      picks[j] = taken ? newest : pick;
-    }
-  }
-
-  // The draw of samplers/race.ts.
-  static INLINE void race(int32_t* picks, float* times, int32_t count, const float* weights, int32_t degree, uint32_t key) {
-    int32_t slowest = 0;
-    for (int32_t j = 0; j < degree; j++) {
-      const float variate = uniform(key, j);
-      if (j >= count && !(variate < times[slowest] * weights[j])) continue;
-      const float time = -log1pf(-variate) / weights[j];
-      if (j >= count && time >= times[slowest]) continue;
-      const int32_t place = j < count ? j : slowest;
-      times[place] = time;
-      picks[place] = j;
-      for (int32_t k = 0; j + 1 >= count && k < count; k++) slowest = times[k] > times[slowest] ? k : slowest;
+      picks[j] = Picks{picks}.has(pick, j) ? newest : pick;
     }
   }
 };

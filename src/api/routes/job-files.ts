@@ -75,7 +75,8 @@ export function jobFileRoutes(app: App, services: Services): void {
       const job = await services.database.jobs.get(project, params.id);
       assertEnded(job);
       const download = await openDownload(path.join(services.data.output(job), SPLIT_FILE), `${job.id}-split`, "csv");
-      if (!download) throw absent(job, "split", "Only a train job that has begun to train has one.");
+      if (!download)
+        throw absent(job, "split", "Only a train job that has begun to train has one, or a profile job with `split`.");
       return sendDownload(reply, download);
     },
   );

@@ -52,24 +52,24 @@ function withoutZeros(relation: StoredRelation, edgeValue: ValueOf, weighted: bo
   return { ...relation, offsets, sources: sources.subarray(0, kept), weights: weights?.subarray(0, kept) };
 }
 
-/** Under `prob` the relations have `weights`, all positive. A relation that lacks the named column stays as it is. */
-export function drawableGraph(
-  data: GraphData,
-  spec: Pick<SamplerRequest, "prob" | "mask">,
-  seed: number,
-  withheld: Withheld = [],
-): Graph {
-  const graph = wholeGraph(data);
+type Bias = Pick<SamplerRequest, "prob" | "mask">;
+
+/** What `prob` or `mask` gives the edges of relation `r`: nothing, if it lacks the named column. */
+export function edgeValues(data: GraphData, r: number, spec: Bias, seed: number): ValueOf | undefined {
   const option = spec.prob === undefined ? "mask" : "prob";
   const values: EdgeValues | undefined = spec[option];
+  if (typeof values === "string") return columnValues(data.relations[r], values, option);
+  return values && randomValues(values.random.zeroFraction, keyOf(seed, "edge values", r));
+}
+
+/** Under `prob` the relations have `weights`, all positive. A relation that lacks the named column stays as it is. */
+export function drawableGraph(data: GraphData, spec: Bias, seed: number, withheld: Withheld = []): Graph {
+  const graph = wholeGraph(data);
   const relations = graph.relations.map((relation, r) => {
-    const given =
-      typeof values === "string"
-        ? columnValues(data.relations[r], values, option)
-        : values && randomValues(values.random.zeroFraction, keyOf(seed, "edge values", r));
+    const given = edgeValues(data, r, spec, seed);
     const hidden = withheld[r];
     const edgeValue: ValueOf | undefined = hidden ? (edge) => (hidden[edge] ? 0 : (given?.(edge) ?? 1)) : given;
-    return edgeValue ? withoutZeros(relation, edgeValue, option === "prob" && given !== undefined) : relation;
+    return edgeValue ? withoutZeros(relation, edgeValue, spec.prob !== undefined && given !== undefined) : relation;
   });
   return { ...graph, relations };
 }

@@ -123,9 +123,12 @@ export interface CudaAddon extends PortableAddon {
   samplingLanes: number;
   /** Each count leaves its total last in `starts` or `ranks`. */
   countNeighbors(args: SpanInEdges & { starts: Span }): void;
-  drawNeighbors(args: SpanInEdges & { key: number; drawn: SpanEdges; times?: Span }): void;
+  drawNeighbors(args: SpanInEdges & { key: number; drawn: SpanEdges; peaks?: Span; times?: Span }): void;
   countLabor(args: SpanSift): void;
   drawLabor(args: SpanSift & { drawn: SpanEdges }): void;
+  /** `pairs` are the excluded ones, as native/cuda/kernels/exclusion.h orders them. */
+  countKept(args: { drawn: SpanEdges; destinations: Span; pairs: Span; ranks: Span }): void;
+  moveKept(args: { drawn: SpanEdges; ranks: Span; kept: SpanEdges }): void;
   countNodes(args: SpanNumbering): void;
   renumber(args: SpanNumbering & { ids: Span }): void;
 }

@@ -1,21 +1,45 @@
-// Verifies a sampled batch against the graph that it was drawn from.
+// Verifies a sampled batch against the stored graph, edge by edge and without the samplers' own code.
 import type { SamplerSpec } from "../../spec/job-spec.js";
 import type { HostBlock, HostNodes, NodeIds } from "../graph/block.js";
-import type { Graph, StoredRelation } from "../graph/whole.js";
+import type { GraphData } from "../graph/data.js";
+import { edgeValues, type Withheld } from "../graph/drawable.js";
+import type { Graph } from "../graph/whole.js";
 
 export interface Reference {
   stored: Graph;
-  /** `stored` less the edges of weight zero. */
-  drawable: Graph;
+  /** By relation: 1 for each stored edge of weight zero. */
+  zeros: (Uint8Array | undefined)[];
+  withheld: Withheld;
   sampler: SamplerSpec;
   idOf(nodeType: string, row: number): string;
+  /** Why relation `r` may show no edge from u to v in this batch, even if one was drawn. */
+  forbids?(r: number, u: number, v: number): string | undefined;
+}
+
+export function zeroEdges(data: GraphData, sampler: SamplerSpec, seed: number): Reference["zeros"] {
+  return data.relations.map(({ count }, r) => {
+    const valueAt = edgeValues(data, r, sampler, seed);
+    return valueAt && new Uint8Array(count).map((_, e) => Number(valueAt(e) === 0));
+  });
 }
 
 /** The global id of a block's `i`th node. */
 export const rowAt = ({ ids }: HostNodes, i: number): number => (ids ? ids[i] : i);
 
-const inNeighbours = ({ offsets, sources }: StoredRelation, v: number): Int32Array =>
-  sources.subarray(offsets[v], offsets[v + 1]);
+/** The sources of the edges into v that may be drawn. */
+function drawableInto({ stored, zeros, withheld }: Reference, r: number, v: number): Int32Array {
+  const { offsets, sources } = stored.relations[r];
+  const [first, zero, hidden] = [offsets[v], zeros[r], withheld[r]];
+  const all = sources.subarray(first, offsets[v + 1]);
+  return zero || hidden ? all.filter((_, j) => !zero?.[first + j] && !hidden?.[first + j]) : all;
+}
+
+function whyUndrawable({ stored, withheld }: Reference, r: number, u: number, v: number): string {
+  const { offsets, sources } = stored.relations[r];
+  const place = sources.subarray(offsets[v], offsets[v + 1]).indexOf(u);
+  if (place < 0) return "is not in the graph";
+  return withheld[r]?.[offsets[v] + place] ? "is withheld" : "has weight zero";
+}
 
 /** The first of `drawn` that `allowed` lacks, or holds fewer times. Both are in rising order. */
 function firstStray(drawn: Int32Array, allowed: Int32Array): number | undefined {
@@ -36,7 +60,7 @@ function edgesDue({ kind, fanouts, budgets }: SamplerSpec, layer: number, degree
 
 function edgeFault(block: HostBlock, layer: number, r: number, reference: Reference): string | undefined {
   const { src, dst, offsets, sources, weights } = block.relations[r];
-  const { stored, drawable, sampler, idOf } = reference;
+  const { sampler, idOf, forbids } = reference;
   const [from, to] = [block.nodes[src], block.nodes[dst]];
   const count = to?.destinations ?? 0;
   if (offsets.length !== count + 1) return `it has ${count} destinations, and edges for ${offsets.length - 1}`;
@@ -48,15 +72,20 @@ function edgeFault(block: HostBlock, layer: number, r: number, reference: Refere
   for (let i = 0; i < count; i++) {
     const v = rowAt(to, i);
     const drawn = Int32Array.from(sources.subarray(offsets[i], offsets[i + 1]), (u) => rowAt(from, u)).sort();
-    const allowed = inNeighbours(drawable.relations[r], v);
+    const edgeFrom = (u: number): string => `the edge from "${idOf(src, u)}" to "${idOf(dst, v)}"`;
+    const forbidden = (u: number): string | undefined => forbids?.(r, u, v);
+    const shown = drawn.find((u) => forbidden(u) !== undefined);
+    if (shown !== undefined) return `${edgeFrom(shown)} ${forbidden(shown)}`;
+    const allowed = drawableInto(reference, r, v);
     const stray = firstStray(drawn, allowed);
-    if (stray !== undefined) {
-      const edge = `the edge from "${idOf(src, stray)}" to "${idOf(dst, v)}"`;
-      if (allowed.includes(stray)) return `${edge} is drawn too often`;
-      return `${edge} ${inNeighbours(stored.relations[r], v).includes(stray) ? "has weight zero" : "is not in the graph"}`;
-    }
+    if (stray !== undefined)
+      return `${edgeFrom(stray)} ${allowed.includes(stray) ? "is drawn too often" : whyUndrawable(reference, r, stray, v)}`;
     const due = edgesDue(sampler, layer, allowed.length) ?? drawn.length;
-    if (drawn.length !== due) return `"${idOf(dst, v)}" has ${drawn.length} in-edges where ${due} are due`;
+    if (drawn.length === due) continue;
+    // Forbidden edges go after drawing, and nothing takes their place.
+    const fewest = due - allowed.filter(forbidden).length;
+    if (drawn.length > due || drawn.length < fewest)
+      return `"${idOf(dst, v)}" has ${drawn.length} in-edges where ${drawn.length > due ? due : fewest} are due`;
   }
   return undefined;
 }

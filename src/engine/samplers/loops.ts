@@ -1,6 +1,7 @@
 // The samplers' inner loops. The addon repeats them bit for bit, with prefetching, and is used where it is built.
-import { below, hash } from "../random.js";
+import { below, hash, uniform } from "../random.js";
 import { type LayerLoops, referenceLayerLoops } from "./layer-loops.js";
+import { Race } from "./race.js";
 
 /** The in-edges of destinations[i] are the degrees[i] entries of `stored` from firsts[i] on. */
 export interface InEdges {
@@ -13,8 +14,11 @@ export interface InEdges {
 }
 
 export interface SamplingLoops extends LayerLoops {
-  /** Fills each destination's run of `sources` with distinct in-edges' sources, drawn uniformly. */
-  pickNeighbors(args: InEdges & { offsets: Int32Array; sources: Int32Array; key: number }): void;
+  /**
+   * Fills each destination's run of `sources` with distinct in-edges' sources. They are drawn uniformly, or by weight
+   * when `peaks` gives every node's heaviest in-edge.
+   */
+  pickNeighbors(args: InEdges & { offsets: Int32Array; sources: Int32Array; key: number; peaks?: Float32Array }): void;
   /**
    * Writes each node's number to `into`. `numbers` holds a known node's number plus one, and `ids` lists the `count`
    * known nodes; new ones are added to both. Returns the new count.
@@ -22,22 +26,50 @@ export interface SamplingLoops extends LayerLoops {
   renumber(args: { nodes: Int32Array; into: Int32Array; numbers: Int32Array; ids: Int32Array; count: number }): number;
 }
 
+const TRIES_PER_EDGE = 2;
+
+/** Floyd's algorithm: a repeated pick gives way to the newest edge, which no earlier pick could reach. */
+function pickUniformly(degree: number, count: number, key: number): Set<number> {
+  const taken = new Set<number>();
+  for (let j = 0; j < count; j++) {
+    const newest = degree - count + j;
+    const pick = count < degree ? below(key, j, newest + 1) : newest;
+    taken.add(taken.has(pick) ? newest : pick);
+  }
+  return taken;
+}
+
+/**
+ * A uniform edge is accepted with probability weight / peak, so a hub costs no more than any other node. Where weights
+ * are so uneven that the tries run out, the edges that are left race for the places that are left. Either way each
+ * pick is in proportion to weight among the edges not yet taken.
+ */
+function pickByWeight(weights: Float32Array, peak: number, count: number, key: number): Set<number> {
+  const [placeKey, trialKey, raceKey] = [hash(key, 0), hash(key, 1), hash(key, 2)];
+  const taken = new Set<number>();
+  for (let t = 0; taken.size < count && t < TRIES_PER_EDGE * weights.length; t++) {
+    const edge = below(placeKey, t, weights.length);
+    if (uniform(trialKey, t) * peak < weights[edge]) taken.add(edge);
+  }
+  if (taken.size === count) return taken;
+  const race = new Race(count - taken.size);
+  for (let edge = 0; edge < weights.length; edge++)
+    if (!taken.has(edge)) race.enter(edge, weights[edge], uniform(raceKey, edge));
+  return new Set([...taken, ...race.finish()]);
+}
+
 export const referenceLoops: SamplingLoops = {
   ...referenceLayerLoops,
 
-  pickNeighbors({ destinations, firsts, degrees, stored, offsets, sources, key }) {
-    const taken = new Set<number>();
+  pickNeighbors({ destinations, firsts, degrees, stored, weights, peaks, offsets, sources, key }) {
     destinations.forEach((v, i) => {
-      const count = offsets[i + 1] - offsets[i];
-      taken.clear();
-      // Floyd's algorithm: a repeated pick gives way to the newest edge, which no earlier pick could reach.
-      for (let j = 0; j < count; j++) {
-        const newest = degrees[i] - count + j;
-        const pick = count < degrees[i] ? below(hash(key, v), j, newest + 1) : newest;
-        const edge = taken.has(pick) ? newest : pick;
-        taken.add(edge);
-        sources[offsets[i] + j] = stored[firsts[i] + edge];
-      }
+      const [first, degree, count] = [firsts[i], degrees[i], offsets[i + 1] - offsets[i]];
+      const picks =
+        weights && peaks && count < degree
+          ? pickByWeight(weights.subarray(first, first + degree), peaks[v], count, hash(key, v))
+          : pickUniformly(degree, count, hash(key, v));
+      let at = offsets[i];
+      for (const edge of picks) sources[at++] = stored[first + edge];
     });
   },
 

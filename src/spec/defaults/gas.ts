@@ -52,3 +52,11 @@ export function gasWarnings(request: SamplerRequest = {}, spec: SamplerSpec): st
   const change = `its batch of ${request.batchSize} seeds became ${spec.batchSize} of ${spec.parts} parts`;
   return [`The model is deep, so it gets the "gas" sampler, and ${change}. Set sampler.kind to choose for yourself.`];
 }
+
+/** For a task on links. */
+export function refuseGas(request: SamplerRequest): void {
+  if (request.kind === "gas" || asksForGas(request)) {
+    const detail = 'The gas sampler takes node tasks only. Set sampler.kind to "neighbor", "labor" or "full".';
+    throw unworkable("inapplicable-option", "/sampler/kind", detail);
+  }
+}

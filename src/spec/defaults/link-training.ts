@@ -1,11 +1,10 @@
 // Chooses the model, batches and stopping of a link job. They follow one recipe that beats most-popular on varied graphs.
 import type { TrainRequest } from "../job-request.js";
-import { unworkable } from "../problem.js";
 import type { DatasetReport } from "../report.js";
 import type { SamplerRequest } from "../requests/sampler.js";
 import type { ModelRequest } from "../requests/training.js";
 import { featureWarnings, resolveFeatures } from "./features.js";
-import { asksForGas, isSmall } from "./gas.js";
+import { isSmall, refuseGas } from "./gas.js";
 import { findRelation, resolveLinkSplit, resolveLinkTask } from "./links.js";
 import { resolveModel, SKIPPING } from "./model.js";
 import type { Defaults } from "./molecules.js";
@@ -40,10 +39,7 @@ function withBatches(
   layers: number,
   report: DatasetReport,
 ): SamplerRequest {
-  if (request.kind === "gas" || asksForGas(request)) {
-    const detail = 'The gas sampler takes node tasks only. Set sampler.kind to "neighbor", "labor" or "full".';
-    throw unworkable("inapplicable-option", "/sampler/kind", detail);
-  }
+  refuseGas(request);
   const whole = request.kind === "full" || (isSmall(report) && !drawsEdges(request));
   const batchSize = Math.ceil(pairs / BATCHES);
   if (whole) return { kind: "full", batchSize, ...request };

@@ -1,6 +1,6 @@
 // The size of a sampler's batches.
 import { edgeTotal, nodeTotal } from "../defaults/gas.js";
-import type { SamplerSpec } from "../job-spec.js";
+import type { LinkSampling, SamplerSpec } from "../job-spec.js";
 import type { DatasetReport } from "../report.js";
 import type { GasSpec } from "../requests/sampler.js";
 
@@ -57,11 +57,18 @@ function blocksOf(sampler: SamplerSpec, layers: number, seeds: number, report: D
   return blocks;
 }
 
-/** Those of the largest batch, which under a vertex limit is not the first. */
-export function peakBlocks(sampler: SamplerSpec, layers: number, items: number, report: DatasetReport): BlockSize[] {
+/** Those of the largest batch, which under a vertex limit is not the first. With `links` its items are positives. */
+export function peakBlocks(
+  sampler: SamplerSpec,
+  layers: number,
+  items: number,
+  report: DatasetReport,
+  links?: LinkSampling,
+): BlockSize[] {
   const { vertexLimit = 0, batchSize } = sampler;
   for (let seeds = Math.min(batchSize, items); ; seeds = Math.min(items, seeds * 1.1)) {
-    const blocks = blocksOf(sampler, layers, seeds, report);
+    const ends = links && Math.min(nodeTotal(report), seeds * (2 + links.negatives) + links.sharedNegatives);
+    const blocks = blocksOf(sampler, layers, ends ?? seeds, report);
     if (seeds === items || blocks[0].sources >= vertexLimit) return blocks;
   }
 }

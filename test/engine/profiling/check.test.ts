@@ -5,10 +5,10 @@ import { batchFault } from "../../../src/engine/profiling/check.js";
 
 const NAMES = { src: "n", name: "e", dst: "n" };
 
-/** Five nodes, of which only node 0 has in-edges. */
+/** Six nodes, of which only node 0 has in-edges. */
 const star = (sources: number[]): Graph => ({
-  nodes: { n: { sources: 5, destinations: 5 } },
-  relations: [{ ...NAMES, offsets: new Float64Array(6).fill(sources.length, 1), sources: Int32Array.from(sources) }],
+  nodes: { n: { sources: 6, destinations: 6 } },
+  relations: [{ ...NAMES, offsets: new Float64Array(7).fill(sources.length, 1), sources: Int32Array.from(sources) }],
 });
 
 function faultOf(ids: number[], sources: number[], weights?: number[]): string | undefined {
@@ -18,8 +18,9 @@ function faultOf(ids: number[], sources: number[], weights?: number[]): string |
     relations: [{ ...NAMES, ...edges, weights: weights && Float32Array.from(weights) }],
   };
   return batchFault({ n: Int32Array.of(0) }, [block], {
-    stored: star([1, 2, 3]),
-    drawable: star([1, 2]),
+    stored: star([1, 2, 3, 5]),
+    zeros: [Uint8Array.of(0, 0, 1, 0)],
+    withheld: [Uint8Array.of(0, 0, 0, 1)],
     sampler: { kind: "neighbor", fanouts: [2], batchSize: 1, dropLast: false },
     idOf: (_, row) => `v${row}`,
   });
@@ -32,6 +33,7 @@ it("passes a sound batch", () => {
 it.each([
   ['from "v4" to "v0" is not in the graph', [0, 1, 4], [1, 2], undefined],
   ['from "v3" to "v0" has weight zero', [0, 1, 3], [1, 2], undefined],
+  ['from "v5" to "v0" is withheld', [0, 1, 5], [1, 2], undefined],
   ["drawn too often", [0, 1], [1, 1], undefined],
   ["1 in-edges where 2 are due", [0, 1], [1], undefined],
   ["first nodes", [1, 0, 2], [0, 2], undefined],

@@ -2,11 +2,15 @@ import { expect, it } from "vitest";
 import { resolveProfileSpec } from "../../../src/spec/defaults/profile.js";
 import { estimateJob } from "../../../src/spec/estimate.js";
 import type { ProfileRequest } from "../../../src/spec/job-request.js";
+import { expandProfilePreset } from "../../../src/spec/presets.js";
 import { type Imported, imported } from "../../datasets/uploads.js";
 import { type RunOptions, start } from "./in-process.js";
 
 interface Dumped {
   seeds: string[];
+  positives: string[][];
+  negatives: string[][];
+  sharedNegatives?: string[];
   blocks: { edges: [string, string, string[], number][] }[];
 }
 
@@ -19,7 +23,10 @@ const edges = ["src,dst,w", ...ROWS.flatMap((v) => HOPS.map((hop) => `n${(v + ho
 
 function profiled(dataset: Imported, request: Partial<ProfileRequest>, options?: RunOptions) {
   const facts = { id: "ds_1", name: "d", report: dataset.report };
-  const { spec } = resolveProfileSpec({ type: "profile", dataset: "d", seed: 1, ...request }, facts);
+  const { spec } = resolveProfileSpec(
+    expandProfilePreset({ type: "profile", dataset: "d", seed: 1, ...request }),
+    facts,
+  );
   const run = start(spec, dataset, options);
   return { ...run, spec, dumped: (): Dumped[] => run.linesOf("output.jsonl").map((line) => JSON.parse(line)) };
 }
@@ -81,4 +88,69 @@ it("stops when it is cancelled", async () => {
   const run = profiled(await imported({ edges }), { stop: { steps: 1e9 } }, { cancelAfterStep: 3 });
   await expect(run.outcome).rejects.toThrow("cancelled");
   expect(run.progress).toHaveLength(3);
+});
+
+const purchases = edges.replaceAll(/^n(\d+),n/gm, "u$1,i");
+const pairOf = ([a, b]: unknown[]): string => [a, b].sort().join();
+
+it("hides every copy of a batch's pair, in a supplied mirror relation too", async () => {
+  const dataset = await imported({
+    "edges.user.buys.item": "src,dst\nu1,i1\nu1,i1\nu1,i2\nu2,i1",
+    "edges.item.bought_by.user": "src,dst\ni1,u1\ni2,u1\ni1,u2",
+  });
+  const [task, sampler] = [{ relation: ["user", "buys", "item"] }, { fanouts: [-1, -1], batchSize: 1 }];
+  const run = profiled(dataset, { task, sampler, stop: { epochs: 1 }, check: true, dump: 9 });
+  await run.outcome;
+  expect(
+    run
+      .dumped()
+      .map(({ positives }) => pairOf(positives[0]))
+      .sort(),
+  ).toEqual(["i1,u1", "i1,u1", "i1,u2", "i2,u1"]);
+  for (const { positives, blocks } of run.dumped())
+    for (const block of blocks) {
+      expect(block.edges.length).toBeGreaterThan(0);
+      expect(block.edges.map(pairOf)).not.toContain(pairOf(positives[0]));
+    }
+});
+
+it("samples a split's training links, and shows no held-out pair", async () => {
+  const dataset = await imported({ "edges.user.buys.item": purchases });
+  const task = { kind: "link-prediction", negatives: 2, sharedNegatives: 5 } as const;
+  const sampler = { fanouts: [3, 3], batchSize: 48, prob: "w" };
+  const run = profiled(dataset, { task, split: {}, sampler, stop: { epochs: 1 }, check: true, dump: 9 });
+  expect((await run.outcome).result).toMatchObject({ steps: 4, ranks: [{ items: 192 }] });
+  expect(estimateJob(run.spec, dataset).stepsPerEpoch).toBe(4);
+  const rows = run.linesOf("split.csv").map((line) => line.split(","));
+  const training = rows.filter((row) => row[2] === "train").map(pairOf);
+  expect(
+    run
+      .dumped()
+      .flatMap(({ positives }) => positives.map(pairOf))
+      .sort(),
+  ).toEqual(training.sort());
+  for (const { positives, negatives, sharedNegatives, blocks } of run.dumped()) {
+    expect(negatives.map(([user]) => user)).toEqual(positives.flatMap(([user]) => [user, user]));
+    expect(sharedNegatives).toEqual(Array(5).fill(expect.stringMatching(/^i/)));
+    expect(training).toEqual(expect.arrayContaining(blocks.flatMap((block) => block.edges.map(pairOf))));
+  }
+});
+
+it("runs the link-profile preset, and profiles the nodes of a typed graph", async () => {
+  const dataset = await imported({ "edges.user.buys.item": purchases });
+  const links = profiled(dataset, { preset: "link-profile", check: true });
+  expect(links.spec).toMatchObject({ task: { relation: ["user", "buys", "item"], negatives: 3, exclude: "pair" } });
+  expect((await links.outcome).result).toMatchObject({ steps: 15, epochs: 5, ranks: [{ items: 1200 }] });
+  const sampler = { kind: "labor" as const, fanouts: [2, -1], mask: "w" };
+  const nodes = profiled(dataset, { task: { nodeType: "item" }, sampler, stop: { steps: 2 }, check: true });
+  expect((await nodes.outcome).result.sampled?.edges[1]).toBe(200);
+});
+
+it.each<[Partial<ProfileRequest>, string]>([
+  [{ split: {} }, "split applies only"],
+  [{ task: { kind: "node-classification", negatives: 1 } }, "task.negatives applies only"],
+  [{ task: { kind: "link-prediction" }, sampler: { parts: 4 } }, "node tasks only"],
+])("refuses %j", async (request, words) => {
+  const dataset = await imported({ edges });
+  expect(() => profiled(dataset, request)).toThrow(words);
 });

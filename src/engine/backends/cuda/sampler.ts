@@ -1,10 +1,13 @@
-// Neighbour sampling and LABOR-0 on the device, with the host's keys. A layer waits twice: for its numbers of edges and of nodes.
+// Neighbour sampling and LABOR-0 on the device, with the host's keys. A layer waits twice, for its numbers of
+// edges and of nodes, and a third time if edges are excluded.
 import type { SamplerSpec } from "../../../spec/job-spec.js";
-import { type Block, type BlockRelation, type Edges, type Indices, mapTypes } from "../../graph/block.js";
+import { type Block, type BlockRelation, type Indices, mapTypes } from "../../graph/block.js";
+import type { Pairs } from "../../graph/pairs.js";
 import type { Graph } from "../../graph/whole.js";
 import type { SpanInEdges, SpanSift } from "../../native/cuda-binding.js";
 import { keyOf } from "../../random.js";
 import { NO_NODES } from "../../samplers/block-builder.js";
+import { peakWeights } from "../../samplers/neighbor.js";
 import type { DrawingSpec, Sampler } from "../../samplers/sampler.js";
 import { variateKeys } from "../../samplers/variates.js";
 import type { Later } from "../kernels.js";
@@ -17,24 +20,36 @@ const UNSEEN = 0x7f;
 
 type Destinations = Record<string, Indices>;
 
+interface Drawn {
+  offsets: DeviceArray<Int32Array>;
+  sources: DeviceArray<Int32Array>;
+  weights?: DeviceArray<Float32Array>;
+}
+
 /** A relation's edges, counted but not yet drawn. */
 interface Counted {
   total: Later<number>;
   /** Writes the sources' global ids. */
-  draw(sources: DeviceArray<Int32Array>): Edges;
+  draw(sources: DeviceArray<Int32Array>): Drawn;
 }
 
 export const drawsOnDevice = (spec: SamplerSpec): boolean =>
   spec.kind === "neighbor" || (spec.kind === "labor" && spec.importanceSampling === 0);
 
-function countNeighbors(gpu: Gpu, edges: SpanInEdges, key: number): Counted {
+function countNeighbors(gpu: Gpu, edges: SpanInEdges, key: number, peaks?: Float32Array): Counted {
   const offsets = gpu.array(Int32Array, edges.destinations.length + 1);
   gpu.addon.countNeighbors({ ...edges, starts: offsets });
   return {
     total: offsets.lastLater(),
     draw(sources) {
-      const times = edges.stored.weights && gpu.array(Float32Array, sources.length);
-      gpu.addon.drawNeighbors({ ...edges, key, drawn: { offsets, sources }, times });
+      const times = peaks && gpu.array(Float64Array, sources.length);
+      gpu.addon.drawNeighbors({
+        ...edges,
+        key,
+        drawn: { offsets, sources },
+        peaks: peaks && gpu.span(peaks, true),
+        times,
+      });
       times?.free();
       return { offsets, sources };
     },
@@ -59,6 +74,37 @@ function countLabor(gpu: Gpu, edges: SpanInEdges, variates: Pick<SpanSift, "key"
       starts.free();
       scales?.free();
       return drawn;
+    },
+  };
+}
+
+/** Source, destination, source, …: read as little-endian 64-bit words, they sort by destination and then by source. */
+function sortedPairs({ sources, destinations }: Pairs): Int32Array {
+  const pairs = new Int32Array(2 * sources.length);
+  for (let p = 0; p < sources.length; p++) {
+    pairs[2 * p] = sources[p];
+    pairs[2 * p + 1] = destinations[p];
+  }
+  new BigUint64Array(pairs.buffer).sort();
+  return pairs;
+}
+
+/** Draws the counted edges, and counts those that join none of the sorted `pairs`. */
+function countKept(gpu: Gpu, counted: Counted, destinations: Indices, pairs: DeviceArray): Counted {
+  const drawn = counted.draw(gpu.array(Int32Array, counted.total()));
+  const ranks = gpu.array(Int32Array, drawn.sources.length + 1);
+  gpu.addon.countKept({ drawn, destinations: gpu.span(destinations), pairs: gpu.span(pairs), ranks });
+  return {
+    total: ranks.lastLater(),
+    draw(sources) {
+      const kept = {
+        offsets: gpu.array(Int32Array, drawn.offsets.length),
+        sources,
+        weights: drawn.weights && gpu.array(Float32Array, sources.length),
+      };
+      gpu.addon.moveKept({ drawn, ranks, kept });
+      for (const array of [drawn.offsets, drawn.sources, drawn.weights, ranks]) array?.free();
+      return kept;
     },
   };
 }
@@ -98,7 +144,8 @@ function buildBlock(gpu: Gpu, graph: Graph, destinations: Destinations, counted:
 
 export function deviceSampler(gpu: Gpu, graph: Graph, spec: DrawingSpec, seed: number): Sampler {
   if (spec.kind !== "neighbor" && spec.kind !== "labor") throw new Error(`The device does not draw ${spec.kind}.`);
-  return (seeds, index) => {
+  return (seeds, index, excluded = []) => {
+    const hidden = excluded.map((pairs) => pairs && gpu.upload(sortedPairs(pairs)));
     const blocks: Block[] = [];
     let destinations: Destinations = seeds;
     for (const [hop, fanout] of spec.fanouts.toReversed().entries()) {
@@ -109,14 +156,18 @@ export function deviceSampler(gpu: Gpu, graph: Graph, spec: DrawingSpec, seed: n
           fanout,
         };
         if (spec.kind === "neighbor" || fanout === 0)
-          return countNeighbors(gpu, edges, keyOf(seed, spec.kind, index, hop, r));
+          return countNeighbors(gpu, edges, keyOf(seed, spec.kind, index, hop, r), peakWeights(relation));
         const { key, next, angle } = variateKeys(spec, seed, relation.src, hop, index);
         const drift = spec.batchDependency > 1 ? { next, cos: Math.cos(angle), sin: Math.sin(angle) } : undefined;
         return countLabor(gpu, edges, { key, drift });
       });
-      blocks.unshift(buildBlock(gpu, graph, destinations, counted));
+      const kept = graph.relations.map(({ dst }, r) =>
+        hidden[r] ? countKept(gpu, counted[r], destinations[dst] ?? NO_NODES, hidden[r]) : counted[r],
+      );
+      blocks.unshift(buildBlock(gpu, graph, destinations, kept));
       destinations = mapTypes(blocks[0].nodes, ({ ids }) => ids ?? NO_NODES);
     }
+    for (const pairs of hidden) pairs?.free();
     return blocks;
   };
 }

@@ -6,12 +6,15 @@ import { opened } from "../../../../src/engine/backends/cuda/backend.js";
 import type { Device } from "../../../../src/engine/backends/device.js";
 import { type HostBlock, hostBlock, type NodeIds } from "../../../../src/engine/graph/block.js";
 import type { Graph } from "../../../../src/engine/graph/whole.js";
+import type { Excluded } from "../../../../src/engine/samplers/exclusion.js";
 import { createSampler, type DrawingSpec } from "../../../../src/engine/samplers/sampler.js";
+import { linkBatches } from "../../../../src/engine/tasks/link/batches.js";
 import type { SamplerRequest } from "../../../../src/spec/requests/sampler.js";
 import { CUDA_BACKENDS, onEveryBackend } from "../../backends.js";
 import { expectWithin } from "../../closeness.js";
 import { Draws, range } from "../../draws.js";
 import { specFor } from "../../samplers/graphs.js";
+import { BUYS, batchingOf, EXCLUDES, FOLLOWS, shop } from "../../tasks/link/shop.js";
 
 const COUNTS = { a: 300, b: 40, c: 5 };
 const RELATIONS = [
@@ -24,8 +27,8 @@ const RELATIONS = [
 function samplers(graph: Graph, request: SamplerRequest, seed = 1) {
   const [spec, device] = [specFor(request) as DrawingSpec, backend().device as Device];
   const sample = device.sampler(graph, spec, seed);
-  const onDevice = (seeds: NodeIds, index: number): HostBlock[] => {
-    const blocks = sample(seeds, index);
+  const onDevice = (seeds: NodeIds, index: number, excluded?: Excluded): HostBlock[] => {
+    const blocks = sample(seeds, index, excluded);
     const copies = blocks.map(hostBlock);
     device.release(blocks);
     return copies;
@@ -47,7 +50,8 @@ onEveryBackend(() => {
     const labor = fc.record({ layerDependency: fc.boolean(), batchDependency: fc.constantFrom(0, 1) });
     const seeds = fc.uniqueArray(fc.nat(COUNTS.a - 1), { maxLength: 40 });
     const property = fc.property(request, labor, seeds, fc.nat(), (own, options, ids, seed) => {
-      const graph = new Draws(seed).graph(COUNTS, RELATIONS, { degree: 25, hub: 1000 });
+      const plain = new Draws(seed).graph(COUNTS, RELATIONS, { degree: 25, hub: 1000 });
+      const graph = own.kind === "neighbor" && seed % 2 === 0 ? weighted(plain) : plain;
       const { onDevice, onHost } = samplers(graph, { ...own, ...(own.kind === "labor" && options) }, seed);
       const wanted = { a: Int32Array.from(ids), c: Int32Array.of(4, 0) };
       for (const index of [0, 7]) expect(onDevice(wanted, index)).toEqual(onHost(wanted, index));
@@ -58,7 +62,6 @@ onEveryBackend(() => {
   it.each<SamplerRequest>([
     { kind: "labor", fanouts: [4] },
     { kind: "labor", fanouts: [-1] },
-    { kind: "neighbor", fanouts: [4] },
   ])("draws the host's edges and weights from a weighted graph under %j", (request) => {
     const { onDevice, onHost } = samplers(
       weighted(new Draws().graph({ a: 300 }, RELATIONS.slice(0, 1), { degree: 25, hub: 500 })),
@@ -72,6 +75,35 @@ onEveryBackend(() => {
     });
     expect(got.runs).toEqual(wanted.runs);
     expectWithin(got.weights, wanted.weights, 0);
+  });
+
+  it("draws the host's batches of links, under prob or mask", () => {
+    const values = { random: { zeroFraction: 0.3 } };
+    const request = fc.record({
+      kind: fc.constantFrom("neighbor", "labor"),
+      fanouts: fc.array(fc.constantFrom(-1, 0, 2, 4), { minLength: 1, maxLength: 2 }),
+    });
+    const task = fc.record({ relation: fc.constantFrom(BUYS, FOLLOWS), exclude: fc.constantFrom(...EXCLUDES) });
+    const bias = fc.constantFrom({}, { prob: values }, { mask: values });
+    const property = fc.property(request, bias, task, fc.nat(), (sampler, option, links, seed) => {
+      const [data, device] = [shop(seed), backend().device as Device];
+      const batching = batchingOf(data, { ...sampler, ...option }, links);
+      const [onDevice, onHost] = [linkBatches(data, batching, device), linkBatches(data, batching)];
+      for (const index of [0, 1]) {
+        const [got, wanted] = [onDevice, onHost].map((sample) => sample({ epoch: 1, from: 0, to: 9, index }));
+        const [own, others] = [got, wanted].map(({ blocks }) => blocks.map(hostBlock));
+        const unweighted = ({ nodes, relations }: HostBlock) => [
+          nodes,
+          relations.map(({ weights: _, ...rest }) => rest),
+        ];
+        const weightsOf = ({ relations }: HostBlock) => relations.flatMap(({ weights = [] }) => [...weights]);
+        expect(own.map(unweighted)).toEqual(others.map(unweighted));
+        expectWithin(own.flatMap(weightsOf), others.flatMap(weightsOf), 1e-5);
+        expect(got.blocks[0].relations[0].sources).not.toBeInstanceOf(Int32Array);
+        device.release(got.blocks);
+      }
+    });
+    fc.assert(property, { seed: 1, numRuns: 40 });
   });
 
   it("keeps as many edges as the host under batch dependency, and as many of them from batch to batch", () => {
@@ -96,7 +128,8 @@ onEveryBackend(() => {
   it("gives back the memory of the blocks that are released", () => {
     const { onDevice } = samplers(weighted(new Draws().graph(COUNTS, RELATIONS)), { kind: "labor", fanouts: [2, 2] });
     const seeds = { a: range(20) };
-    const [first, second] = [0, 1].map((index) => onDevice(seeds, index) && opened?.memory.arrays.liveBytes);
+    const excluded = [{ sources: range(20), destinations: range(20) }];
+    const [first, second] = [0, 1].map((index) => onDevice(seeds, index, excluded) && opened?.memory.arrays.liveBytes);
     expect(second).toBe(first);
   });
 }, CUDA_BACKENDS);

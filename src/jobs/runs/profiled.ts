@@ -1,0 +1,97 @@
+// What a profile job samples: a type's nodes, or a relation's links.
+import type { OpenDataset } from "../../datasets/store/open.js";
+import type { Device } from "../../engine/backends/device.js";
+import type { HostBlock } from "../../engine/graph/block.js";
+import type { Withheld } from "../../engine/graph/drawable.js";
+import { pairsOf } from "../../engine/graph/pairs.js";
+import { partitionGraph } from "../../engine/graph/partition/partition.js";
+import { nodeSet, wholeGraph } from "../../engine/graph/whole.js";
+import { batchFault, type Reference, zeroEdges } from "../../engine/profiling/check.js";
+import { linkFault, pairSet } from "../../engine/profiling/check-links.js";
+import { linkFields, seedFields } from "../../engine/profiling/dump.js";
+import { seedRows } from "../../engine/profiling/seeds.js";
+import { linkBatches } from "../../engine/tasks/link/batches.js";
+import { splitLinks } from "../../engine/tasks/link/split.js";
+import { nodeBatches } from "../../engine/tasks/node/batches.js";
+import type { Batch, Task } from "../../engine/tasks/task.js";
+import { isRelation } from "../../spec/defaults/links.js";
+import { profileLayers } from "../../spec/defaults/profile.js";
+import type { LinkSampling, ProfileSpec } from "../../spec/job-spec.js";
+import type { RunContext, RunProduct } from "./context.js";
+import { partitionFolder, partitionResult } from "./partition.js";
+import { writeLinkSplit } from "./split-file.js";
+
+interface Setting {
+  spec: ProfileSpec;
+  dataset: OpenDataset;
+  context: RunContext;
+  device?: Device;
+}
+
+interface Profiled extends Pick<Task, "itemCount" | "sample"> {
+  /** Makes the function that says what is wrong with a batch, given its blocks on the host. */
+  checker(): (batch: Batch, blocks: HostBlock[]) => string | undefined;
+  /** A batch's items, as the fields of its dump. */
+  fieldsOf(batch: Batch): Iterable<string>;
+  result?: Partial<RunProduct["result"]>;
+}
+
+export const idsOf =
+  ({ ids }: OpenDataset): Reference["idOf"] =>
+  (type, row) =>
+    ids(type).idOf(row);
+
+function referenceOf({ spec: { sampler, seed }, dataset }: Setting, withheld: Withheld = []): Reference {
+  const { graph } = dataset;
+  return { stored: wholeGraph(graph), zeros: zeroEdges(graph, sampler, seed), withheld, sampler, idOf: idsOf(dataset) };
+}
+
+export function profiledNodes(setting: Setting): Profiled {
+  const { spec, dataset, context, device } = setting;
+  const [{ sampler, seed }, { graph }] = [spec, dataset];
+  const { nodeType, target = [] } = spec.task;
+  const trainRows = seedRows(nodeSet(graph, nodeType), [target].flat());
+  const parting =
+    sampler.kind === "gas" ? partitionGraph(wholeGraph(graph), sampler.parts, partitionFolder(context)) : undefined;
+  return {
+    itemCount: parting?.parts ?? trainRows.length,
+    sample: nodeBatches(graph, { nodeType, trainRows, sampler, layers: profileLayers(sampler), seed, parting }, device),
+    checker() {
+      const reference = referenceOf(setting);
+      return ({ items }, blocks) => {
+        // Under gas, one block serves every layer, and its destinations are whole parts.
+        const own = parting && blocks[0].nodes[nodeType];
+        const seeds = own?.ids?.subarray(0, own.destinations) ?? items;
+        return batchFault({ [nodeType]: seeds }, own ? blocks.slice(0, 1) : blocks, reference);
+      };
+    },
+    fieldsOf: ({ items }) => seedFields(items, nodeType, idsOf(dataset)),
+    result: partitionResult(parting),
+  };
+}
+
+function linksOf({ links }: Batch): NonNullable<Batch["links"]> {
+  if (!links) throw new Error("The batch has no links.");
+  return links;
+}
+
+/** Without a split, every stored edge of the relation is a positive. */
+export function profiledLinks(task: LinkSampling, setting: Setting): Profiled {
+  const { spec, dataset, context, device } = setting;
+  const [{ sampler, seed }, { graph }] = [spec, dataset];
+  const r = graph.relations.findIndex((relation) => isRelation(relation, task.relation));
+  const split = spec.split && splitLinks(graph, task.relation, spec.split);
+  if (split) writeLinkSplit(context.outputFolder, split, dataset, task.relation);
+  const { train: positives = pairsOf(wholeGraph(graph).relations[r]), symmetric = false, withheld = [] } = split ?? {};
+  const batching = { task, positives, flips: symmetric, withheld, sampler, layers: profileLayers(sampler), seed };
+  return {
+    itemCount: positives.sources.length,
+    sample: linkBatches(graph, batching, device),
+    checker() {
+      const isHeldOut = pairSet(split ? [split.val, split.test] : []);
+      const reference = { ...referenceOf(setting, withheld), task, reverse: graph.relations[r].reverse, isHeldOut };
+      return (batch, blocks) => linkFault(linksOf(batch), blocks, reference);
+    },
+    fieldsOf: (batch) => linkFields(linksOf(batch).ids, task.relation, idsOf(dataset)),
+  };
+}
