@@ -1,10 +1,11 @@
 // What a job would take, from its dataset's report alone.
 import { totalmem } from "node:os";
 import { edgeTotal } from "./defaults/gas.js";
+import { findRelation, resolveLinkSplit } from "./defaults/links.js";
 import { profileItems, profileLayers } from "./defaults/profile.js";
 import { batchesPerEpoch } from "./defaults/sampler.js";
 import { resolveSplit } from "./defaults/split.js";
-import { columnTask, findNodeType, labelledCount } from "./defaults/task.js";
+import { columnTask, findNodeType, isLinkTask, labelledCount, linkTask } from "./defaults/task.js";
 import { type BlockSize, peakBlocks, samplingBytes, sum } from "./estimates/batch.js";
 import { PARTITIONING_EDGE_BYTES, trainingEdgeBytes, weighedEdgeBytes } from "./estimates/edges.js";
 import { type ModelSize, modelSize } from "./estimates/model.js";
@@ -26,6 +27,10 @@ const PROCESS_BYTES = 80e6;
 const SPILL_BYTES = 768 * 2 ** 20;
 /** Weights, two moments and the best weights, and a checkpoint's copy of the first three. */
 const TRAINING_COPIES = 7;
+/** A pair's logit, its share of the softmax, and their gradient. */
+const SCORE_BYTES = 12;
+/** The split's lists and marks, the links by either end, and two copies of the edges that carry messages. */
+const LINK_EDGE_BYTES = 24;
 /** Histories past this share of the machine's memory are mapped files. */
 const HISTORY_SHARE = 1 / 4;
 
@@ -55,17 +60,23 @@ const partitioningBytes = ({ kind }: TrainSpec["sampler"], report: DatasetReport
 function estimateTrain(spec: TrainSpec, report: DatasetReport, memoryBytes: number): Estimate {
   const { sampler, model, task } = spec;
   const nodes = findNodeType(report, task.nodeType, "/task/nodeType");
-  const { trainCount } = resolveSplit(spec.split, nodes, labelledCount(columnTask(spec), nodes), spec.seed);
+  const links = isLinkTask(task) ? linkTask(spec) : undefined;
+  const { trainCount } = links
+    ? resolveLinkSplit(spec.split, findRelation(report, links.relation), spec.seed)
+    : resolveSplit(spec.split, nodes, labelledCount(columnTask(spec), nodes), spec.seed);
   const size = modelSize(spec, report);
-  const blocks = peakBlocks(sampler, model.layers, trainCount, report);
+  const blocks = peakBlocks(sampler, model.layers, trainCount, report, links);
   const gas = sampler.kind === "gas";
-  const step = stepBytes(size, blocks, gas);
+  const scores = links ? Math.min(sampler.batchSize, trainCount) * (1 + links.negatives + links.sharedNegatives) : 0;
+  const step = stepBytes(size, blocks, gas) + SCORE_BYTES * scores;
   const cache = 4 * Math.min(spec.runtime.cacheSize ?? 0, size.nodes) * size.layers[0].inputs;
   // Training and inference take turns in one arena.
   const arena = gas ? step : Math.max(step, inferenceBytes(size));
   const histories = gas ? historyBytes(size, nodes, memoryBytes) : 0;
   const weights = TRAINING_COPIES * 4 * size.weights;
-  const sampling = samplingBytes(blocks, sampler, report, spec.runtime.samplerWorkers);
+  const sampling =
+    samplingBytes(blocks, sampler, report, spec.runtime.samplerWorkers) +
+    (links ? LINK_EDGE_BYTES * edgeTotal(report) : 0);
   const training = arena + histories + weights + cache + sampling + trainingEdgeBytes(spec) * edgeTotal(report);
   return {
     peakMemoryBytes: Math.round(PROCESS_BYTES + Math.max(training, partitioningBytes(sampler, report))),

@@ -1,4 +1,5 @@
 import Type, { type Static } from "typebox";
+import { AnswerOptions } from "./prediction.js";
 import { SamplerRequest } from "./requests/sampler.js";
 import { FeaturesRequest, SplitRequest, TaskRequest } from "./requests/task.js";
 import { CheckpointRequest, ModelRequest, OptimizerRequest, RuntimeRequest, StopRequest } from "./requests/training.js";
@@ -46,9 +47,7 @@ export const InferenceRequest = Closed(
     model: Reference("model"),
     dataset: Optional(Reference("dataset")),
     nodes: Optional(Type.Array(Type.String(), { minItems: 1, description: "By default every node or molecule" })),
-    embeddings: Optional(
-      Type.Boolean({ description: "Add each node's input to the last layer, or each molecule's pooled row" }),
-    ),
+    ...AnswerOptions.properties,
     runtime: Optional(RuntimeRequest),
     tags: Optional(Tags),
   },

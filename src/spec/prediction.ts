@@ -1,5 +1,5 @@
 import Type, { type Static } from "typebox";
-import { Closed, Reference } from "./schema.js";
+import { Closed, Count, Reference } from "./schema.js";
 
 const { Optional } = Type;
 
@@ -17,15 +17,32 @@ export const MoleculeRequest = Closed({
 });
 export type MoleculeRequest = Static<typeof MoleculeRequest>;
 
+/** What each node's answer holds, in a call or in an inference job. */
+export const AnswerOptions = Closed({
+  nodeType: Optional(
+    Type.String({ description: "The type of the nodes; by default the task's, or its links' source" }),
+  ),
+  topK: Optional(Count(1, 10_000, "Links: each node's best new partners; 10 unless only embeddings are asked for")),
+  embeddings: Optional(
+    Type.Boolean({
+      description:
+        "Add each node's input to the last layer (of a link model: its output), or each molecule's pooled row",
+    }),
+  ),
+});
+export type AnswerOptions = Static<typeof AnswerOptions>;
+
 export const PredictRequest = Closed(
   {
     nodes: Optional(Type.Array(Type.String(), { description: "Ids of the dataset's nodes or molecules, as strings" })),
     molecules: Optional(Type.Array(MoleculeRequest, { description: "For a model of molecules, in place of nodes" })),
-    dataset: Optional(Reference("dataset")),
-    nodeType: Optional(Type.String({ description: "By default the task's" })),
-    embeddings: Optional(
-      Type.Boolean({ description: "Add each node's input to the last layer, or each molecule's pooled row" }),
+    pairs: Optional(
+      Type.Array(Type.Array(Type.String(), { minItems: 2, maxItems: 2 }), {
+        description: "For a link model, in place of nodes: the ids of a source and a destination",
+      }),
     ),
+    dataset: Optional(Reference("dataset")),
+    ...AnswerOptions.properties,
   },
   { title: "PredictRequest" },
 );
@@ -38,7 +55,15 @@ export interface Question extends PredictRequest {
 
 export const Prediction = Type.Object(
   {
-    id: Type.String(),
+    id: Optional(Type.String({ description: "A pair has one only when it is unknown: that of the unknown end" })),
+    src: Optional(Type.String()),
+    dst: Optional(Type.String()),
+    score: Optional(Type.Number({ description: "Of a pair. Higher is likelier; it is not a probability" })),
+    top: Optional(
+      Type.Array(Type.Object({ id: Type.String(), score: Type.Number() }), {
+        description: "Best first, without the node's known links",
+      }),
+    ),
     label: Optional(Type.String()),
     labels: Optional(Type.Array(Type.String(), { description: "When multi-label: those more likely than not" })),
     probabilities: Optional(Type.Record(Type.String(), Type.Number())),

@@ -1,12 +1,6 @@
-import type { Prediction, Question } from "../../spec/prediction.js";
+import type { LoadedModel } from "../runs/predictor.js";
 import type { PredictorAnswer, PredictorCall, PredictorFiles, PredictorOrder } from "./messages.js";
 import { obeyParent, tellParent, verdictOf } from "./parent.js";
-
-interface LoadedModel {
-  predict(request: Question): Prediction[] | Promise<Prediction[]>;
-  bytes: number;
-  dispose(): void;
-}
 
 /** Makes this process hold models and answer for them. Its parent decides which to hold. */
 export function servePredictions(load: (files: PredictorFiles) => Promise<LoadedModel>): void {

@@ -1,37 +1,13 @@
 import path from "node:path";
-import type { Head } from "../../engine/tasks/node/head.js";
 import { Pacer } from "../../engine/training/pacer.js";
 import { now } from "../../engine/training/tallies.js";
-import { LABEL_SEPARATOR } from "../../spec/cells.js";
 import type { InferenceSpec } from "../../spec/job-spec.js";
-import type { Prediction } from "../../spec/prediction.js";
 import { outputFile, type RunContext, type RunProduct } from "./context.js";
 import { openPredictor } from "./predict.js";
+import type { CsvColumn } from "./predictor.js";
 import { csvLine, LineFile } from "./text-file.js";
 
 const ROWS_AT_ONCE = 1024;
-
-type CsvColumn = [header: string, cell: (prediction: Prediction) => string | number | undefined];
-
-function answerColumns({ kind, names }: Head): CsvColumn[] {
-  if (kind === "values") return names.map((name) => [`value_${name}`, ({ values }) => values?.[name]]);
-  return [
-    kind === "labels" ? ["labels", ({ labels }) => labels?.join(LABEL_SEPARATOR)] : ["label", ({ label }) => label],
-    ...names.map((name): CsvColumn => [`probability_${name}`, ({ probabilities }) => probabilities?.[name]]),
-  ];
-}
-
-function csvColumns(head: Head, embeddingWidth: number): CsvColumn[] {
-  return [
-    ["id", ({ id }) => id],
-    ...answerColumns(head),
-    ...Array.from(
-      { length: embeddingWidth },
-      (_, i): CsvColumn => [`embedding_${i}`, ({ embedding }) => embedding?.[i]],
-    ),
-    ["error", ({ error }) => error?.code],
-  ];
-}
 
 export async function runInference(spec: InferenceSpec, context: RunContext): Promise<RunProduct> {
   const { modelFile, outputFolder } = context;
@@ -42,17 +18,19 @@ export async function runInference(spec: InferenceSpec, context: RunContext): Pr
   const jsonl = new LineFile(path.join(outputFolder, outputFile("jsonl")));
   const csv = new LineFile(path.join(outputFolder, outputFile("csv")));
   try {
-    const columns = csvColumns(predictor.head, spec.embeddings ? predictor.embeddingWidth : 0);
+    const options = { nodeType: spec.nodeType, topK: spec.topK, embeddings: spec.embeddings };
+    const layout = predictor.layout(options);
+    const columns: CsvColumn[] = [["id", ({ id }) => id], ...layout.columns(), ["error", ({ error }) => error?.code]];
     csv.add(csvLine(columns.map(([header]) => header)));
-    const rows = spec.nodes?.length ?? predictor.nodeCount;
+    const rows = spec.nodes?.length ?? layout.count;
     const pacer = new Pacer();
-    const piece = Math.min(ROWS_AT_ONCE, predictor.mostNodes(spec.embeddings));
+    const piece = Math.min(ROWS_AT_ONCE, layout.most);
     for (let from = 0; from < rows; from += piece) {
       context.signal.throwIfAborted();
       const length = Math.min(piece, rows - from);
-      const nodes = Array.from({ length }, (_, i) => spec.nodes?.[from + i] ?? predictor.ids.idOf(from + i));
+      const nodes = Array.from({ length }, (_, i) => spec.nodes?.[from + i] ?? layout.ids.idOf(from + i));
       const asked = now();
-      const predictions = await predictor.predict({ nodes, embeddings: spec.embeddings });
+      const predictions = await predictor.predict({ nodes, ...options });
       inferenceSeconds += now() - asked;
       for (const prediction of predictions) {
         jsonl.add(JSON.stringify(prediction));

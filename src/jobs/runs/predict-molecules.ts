@@ -8,11 +8,10 @@ import { type Asked, loadMoleculeNetwork, predictMolecules } from "../../engine/
 import { readTensorFile } from "../../engine/storage/safetensors.js";
 import type { MoleculeNetwork } from "../../engine/tasks/graph/network.js";
 import { type MoleculeAt, storedMolecules } from "../../engine/tasks/graph/stored.js";
-import type { Head } from "../../engine/tasks/node/head.js";
-import { LIMITS } from "../../spec/limits.js";
-import type { MoleculeRequest, Prediction, Question } from "../../spec/prediction.js";
-import { Problem, unworkable } from "../../spec/problem.js";
+import type { AnswerOptions, MoleculeRequest, Prediction, Question } from "../../spec/prediction.js";
+import { unworkable } from "../../spec/problem.js";
 import type { PredictorFiles } from "../processes/messages.js";
+import { type AnswerLayout, checkCount, headLayout, type LoadedModel, unknownId } from "./predictor.js";
 
 const invalid = (id: string, detail: string): Asked => ({ id, error: { code: "invalid-molecule", detail } });
 
@@ -31,9 +30,9 @@ async function fromFile(file: NonNullable<Question["file"]>, most: number): Prom
   return asked;
 }
 
-export class MoleculePredictor {
-  readonly ids: NodeIds;
-  readonly nodeCount: number;
+export class MoleculePredictor implements LoadedModel {
+  private readonly ids: NodeIds;
+  private readonly nodeCount: number;
   private readonly moleculeAt: MoleculeAt;
   private readonly network: MoleculeNetwork;
 
@@ -49,27 +48,7 @@ export class MoleculePredictor {
     return [...this.network.params.variables.values()].reduce((sum, { size }) => sum + 4 * size, 0);
   }
 
-  get head(): Head {
-    return this.network.description.head;
-  }
-
-  get embeddingWidth(): number {
-    return this.network.embeddingWidth;
-  }
-
-  /** That one call may ask about. */
-  mostNodes(embeddings: boolean): number {
-    const each = this.head.names.length + (embeddings ? this.embeddingWidth : 0);
-    return Math.min(LIMITS.predictItems, Math.floor(LIMITS.predictValues / each));
-  }
-
-  async predict({
-    nodes = [],
-    molecules,
-    file,
-    nodeType = MOLECULE_TYPE,
-    embeddings = false,
-  }: Question): Promise<Prediction[]> {
+  layout({ nodeType = MOLECULE_TYPE, embeddings }: AnswerOptions): AnswerLayout {
     if (nodeType !== MOLECULE_TYPE) {
       throw unworkable(
         "unknown-node-type",
@@ -77,17 +56,16 @@ export class MoleculePredictor {
         `The model predicts molecules, not "${nodeType}". Leave out nodeType.`,
       );
     }
-    const most = this.mostNodes(embeddings);
+    const { description, embeddingWidth } = this.network;
+    return { ids: this.ids, count: this.nodeCount, ...headLayout(description.head, embeddings ? embeddingWidth : 0) };
+  }
+
+  async predict({ nodes = [], molecules, file, nodeType, embeddings = false }: Question): Promise<Prediction[]> {
+    const { most } = this.layout({ nodeType, embeddings });
     const asked = file
       ? await fromFile(file, most)
       : (molecules?.map(fromRequest) ?? nodes.map((id) => this.stored(id)));
-    if (asked.length > most) {
-      throw new Problem(
-        413,
-        "too-many-items",
-        `A reply holds ${most} of this model's answers. Ask about fewer molecules, or use an inference job.`,
-      );
-    }
+    checkCount(asked.length, most, "molecules");
     return predictMolecules(this.network, asked, embeddings);
   }
 
@@ -97,8 +75,6 @@ export class MoleculePredictor {
 
   private stored(id: string): Asked {
     const row = this.ids.rowOf(id);
-    if (row >= 0) return { id, molecule: this.moleculeAt(row) };
-    const detail = `The dataset has no molecule with this id. Ids are compared exactly, as typed; one of them is "${this.ids.idOf(0)}".`;
-    return { id, error: { code: "unknown-node", detail } };
+    return row >= 0 ? { id, molecule: this.moleculeAt(row) } : { id, error: unknownId(this.ids, "molecule") };
   }
 }

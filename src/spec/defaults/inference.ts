@@ -2,8 +2,10 @@ import type { InferenceRequest } from "../job-request.js";
 import type { InferenceSpec, TrainSpec } from "../job-spec.js";
 import { unworkable } from "../problem.js";
 import { resolveFeatures } from "./features.js";
+import { findRelation } from "./links.js";
+import { resolveTopK } from "./question.js";
 import { resolveRuntime } from "./runtime.js";
-import { type DatasetFacts, isGraphTask } from "./task.js";
+import { type DatasetFacts, isGraphTask, isLinkTask } from "./task.js";
 
 /** Refuses a dataset that lacks what the model reads. */
 export function checkModelFits({ task, features, dataset: trainedOn }: TrainSpec, dataset: DatasetFacts): void {
@@ -17,6 +19,7 @@ export function checkModelFits({ task, features, dataset: trainedOn }: TrainSpec
     const reason = `The model learned an embedding for each node of dataset ${trainedOn}, and knows no other nodes.`;
     throw unworkable("embeddings-mismatch", "/dataset", `${reason} Leave out "dataset", or train on this version.`);
   }
+  if (isLinkTask(task)) findRelation(dataset.report, task.relation, "/dataset");
   resolveFeatures(features, dataset.report, task, { pointer: "/dataset" });
 }
 
@@ -31,6 +34,7 @@ export function resolveInferenceSpec(
     ...request,
     model: model.id,
     dataset: dataset.id,
+    topK: resolveTopK(model.spec.task, request),
     embeddings: request.embeddings ?? false,
     runtime: resolveRuntime(request.runtime),
   };
