@@ -4,7 +4,8 @@ import path from "node:path";
 import * as tf from "@tensorflow/tfjs-core";
 import { beforeAll, describe, expect, it } from "vitest";
 import { readTensorFile, writeTensorFile } from "../../../src/engine/storage/safetensors.js";
-import { loadPredictor, type Predictor } from "../../../src/jobs/runs/predict.js";
+import { loadPredictor } from "../../../src/jobs/runs/predict.js";
+import type { NodePredictor } from "../../../src/jobs/runs/predict-nodes.js";
 import { csvLine } from "../../../src/jobs/runs/text-file.js";
 import { resolveInferenceSpec } from "../../../src/spec/defaults/inference.js";
 import type { InferenceRequest } from "../../../src/spec/job-request.js";
@@ -37,7 +38,11 @@ async function inferred(request: Partial<InferenceRequest> = {}, dataset = graph
 async function predicted(request: PredictRequest, dataset = graph, modelFile = model.modelFile) {
   const [scratchFolder, before] = [newFolder(), tf.engine().state.numTensors];
   try {
-    const predictor = (await loadPredictor({ modelFile, datasetFolder: dataset.folder, scratchFolder })) as Predictor;
+    const predictor = (await loadPredictor({
+      modelFile,
+      datasetFolder: dataset.folder,
+      scratchFolder,
+    })) as NodePredictor;
     try {
       return predictor.predict(request);
     } finally {

@@ -2,7 +2,7 @@
 import * as tf from "@tensorflow/tfjs-core";
 import { beforeAll, describe, expect, it } from "vitest";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
-import { Predictor } from "../../../src/jobs/runs/predict.js";
+import { NodePredictor } from "../../../src/jobs/runs/predict-nodes.js";
 import { resolveProfileSpec } from "../../../src/spec/defaults/profile.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import type { SamplerRequest } from "../../../src/spec/requests/sampler.js";
@@ -130,7 +130,7 @@ it("skips the batches that have no training node", async () => {
 it("R5: answers by the user's ids, in their order, as mini-inference scored them", async () => {
   const dataset = await rings();
   const run = await trained(dataset, { ...base, sampler: { kind: "gas", parts: 4 } });
-  const predictor = new Predictor({
+  const predictor = new NodePredictor({
     modelFile: run.modelFile,
     datasetFolder: dataset.folder,
     scratchFolder: newFolder(),

@@ -3,7 +3,7 @@ import * as tf from "@tensorflow/tfjs-core";
 import { beforeAll, expect, it } from "vitest";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
 import { outputFile } from "../../../src/jobs/runs/context.js";
-import { Predictor } from "../../../src/jobs/runs/predict.js";
+import { NodePredictor } from "../../../src/jobs/runs/predict-nodes.js";
 import { resolveInferenceSpec } from "../../../src/spec/defaults/inference.js";
 import { estimateJob } from "../../../src/spec/estimate.js";
 import { modelSize } from "../../../src/spec/estimates/model.js";
@@ -45,7 +45,7 @@ beforeAll(async () => {
 
 const SAMPLED = { kind: "neighbor", fanouts: [3, 3], batchSize: 24 } as const;
 const predictorOn = ({ folder }: Imported, modelFile: string) =>
-  new Predictor({ modelFile, datasetFolder: folder, scratchFolder: newFolder() });
+  new NodePredictor({ modelFile, datasetFolder: folder, scratchFolder: newFolder() });
 
 it("takes the labelled type, and gives each type its own features", () => {
   const { task, features } = specOf(library, { features: { types: { author: { embedding: 8 } } } });

@@ -5,8 +5,6 @@ import type { MoleculeDescription } from "./network.js";
 
 const ATOMS = "nodewise.atoms";
 
-export const isMoleculeModel = ({ metadata }: TensorFile): boolean => ATOMS in metadata;
-
 export function packMoleculeModel({ spec, head, ...atoms }: MoleculeDescription, weights: HostTensors): TensorFile {
   return {
     metadata: {
