@@ -493,11 +493,30 @@ components:
       title: DatasetReport
     Prediction:
       type: object
-      required:
-        - id
       properties:
         id:
           type: string
+          description: "A pair has one only when it is unknown: that of the unknown end"
+        src:
+          type: string
+        dst:
+          type: string
+        score:
+          type: number
+          description: Of a pair. Higher is likelier; it is not a probability
+        top:
+          type: array
+          items:
+            type: object
+            required:
+              - id
+              - score
+            properties:
+              id:
+                type: string
+              score:
+                type: number
+          description: Best first, without the node's known links
         label:
           type: string
         labels:
@@ -1189,10 +1208,19 @@ components:
             type: string
           minItems: 1
           description: By default every node or molecule
+        nodeType:
+          type: string
+          description: The type of the nodes; by default the task's, or its links' source
+        topK:
+          type: integer
+          minimum: 1
+          maximum: 10000
+          description: "Links: each node's best new partners; 10 unless only embeddings
+            are asked for"
         embeddings:
           type: boolean
-          description: Add each node's input to the last layer, or each molecule's pooled
-            row
+          description: "Add each node's input to the last layer (of a link model: its
+            output), or each molecule's pooled row"
         runtime:
           type: object
           properties:
@@ -3097,7 +3125,8 @@ paths:
   /v1/models/{ref}/predict:
     post:
       operationId: predict
-      summary: Score nodes by their ids, or molecules
+      summary: Score nodes or pairs by their ids, list a node's best partners, or
+        score molecules
       tags:
         - models
       description: An item that cannot be scored gets an `error`, and the rest are answered.
@@ -3146,6 +3175,16 @@ paths:
                           Inferred from distances when left out"
                     additionalProperties: false
                   description: For a model of molecules, in place of nodes
+                pairs:
+                  type: array
+                  items:
+                    type: array
+                    items:
+                      type: string
+                    minItems: 2
+                    maxItems: 2
+                  description: "For a link model, in place of nodes: the ids of a source and a
+                    destination"
                 dataset:
                   type: string
                   minLength: 1
@@ -3153,11 +3192,17 @@ paths:
                   description: A dataset's id, name (newest version) or name@version
                 nodeType:
                   type: string
-                  description: By default the task's
+                  description: The type of the nodes; by default the task's, or its links' source
+                topK:
+                  type: integer
+                  minimum: 1
+                  maximum: 10000
+                  description: "Links: each node's best new partners; 10 unless only embeddings
+                    are asked for"
                 embeddings:
                   type: boolean
-                  description: Add each node's input to the last layer, or each molecule's pooled
-                    row
+                  description: "Add each node's input to the last layer (of a link model: its
+                    output), or each molecule's pooled row"
               additionalProperties: false
             example:
               nodes:
@@ -3188,8 +3233,8 @@ paths:
           description: A model's id, name (newest version) or name@version
       responses:
         "200":
-          description: One prediction for each node or molecule asked about, in the same
-            order
+          description: One prediction for each node, pair or molecule asked about, in the
+            same order
           content:
             application/json:
               schema:
@@ -3205,8 +3250,8 @@ paths:
                     type: array
                     items:
                       $ref: "#/components/schemas/Prediction"
-                description: One prediction for each node or molecule asked about, in the same
-                  order
+                description: One prediction for each node, pair or molecule asked about, in the
+                  same order
               example:
                 model: mdl_c2e87a105b9f4d3e6a70
                 predictions:

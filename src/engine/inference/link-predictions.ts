@@ -2,8 +2,9 @@
 import { type Tensor, tidy } from "@tensorflow/tfjs-core";
 import { bySource, type Pairs, type Partners, pairsOf, turnedRound } from "../graph/pairs.js";
 import type { StoredRelation } from "../graph/whole.js";
+import { pairScores } from "../ops/pairs.js";
 import { readRows, rowWidth } from "../ops/rows.js";
-import { type LinkVectors, pairScores } from "../tasks/link/decoder.js";
+import type { LinkVectors } from "../tasks/link/decoder.js";
 import { dotScorer, type Ranked, topItems } from "./ranking.js";
 
 const PAIRS_AT_ONCE = 8192;

@@ -34,6 +34,11 @@ export interface Batch {
   links?: { ids: Links; rows: Links };
 }
 
+export function linksOf({ links }: Batch): NonNullable<Batch["links"]> {
+  if (!links) throw new Error("The batch has no links.");
+  return links;
+}
+
 /** All that a worker thread needs to draw the same batches. It can be cloned. */
 export interface BatchRecipe {
   data: GraphData;

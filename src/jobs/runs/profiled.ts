@@ -13,7 +13,7 @@ import { seedRows } from "../../engine/profiling/seeds.js";
 import { linkBatches } from "../../engine/tasks/link/batches.js";
 import { splitLinks } from "../../engine/tasks/link/split.js";
 import { nodeBatches } from "../../engine/tasks/node/batches.js";
-import type { Batch, Task } from "../../engine/tasks/task.js";
+import { type Batch, linksOf, type Task } from "../../engine/tasks/task.js";
 import { isRelation } from "../../spec/defaults/links.js";
 import { profileLayers } from "../../spec/defaults/profile.js";
 import type { LinkSampling, ProfileSpec } from "../../spec/job-spec.js";
@@ -68,11 +68,6 @@ export function profiledNodes(setting: Setting): Profiled {
     fieldsOf: ({ items }) => seedFields(items, nodeType, idsOf(dataset)),
     result: partitionResult(parting),
   };
-}
-
-function linksOf({ links }: Batch): NonNullable<Batch["links"]> {
-  if (!links) throw new Error("The batch has no links.");
-  return links;
 }
 
 /** Without a split, every stored edge of the relation is a positive. */

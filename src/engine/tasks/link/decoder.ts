@@ -5,8 +5,6 @@ import type { Params } from "../../models/params.js";
 import { unitRows } from "../../ops/pairs.js";
 import { pointwise, scaleColumns } from "../../ops/pointwise.js";
 
-export { pairScores } from "../../ops/pairs.js";
-
 /** [source nodes, width] and [destination nodes, width]. A pair's score is its two rows' dot product. */
 export interface LinkVectors {
   queries: Tensor;

@@ -10,7 +10,7 @@ import { drawableGraph } from "../../graph/drawable.js";
 import { bySource, turnedRound } from "../../graph/pairs.js";
 import { nodeSet } from "../../graph/whole.js";
 import { forward } from "../../models/forward.js";
-import { type Batch, edgesOnly, type Task } from "../task.js";
+import { edgesOnly, linksOf, type Task } from "../task.js";
 import { linkBatches } from "./batches.js";
 import { createLinkEvaluation } from "./evaluation.js";
 import { createLinkLoss } from "./loss.js";
@@ -27,11 +27,6 @@ export interface LinkTask extends Task {
   /** What a result holds beside the model's scores. */
   context(): Pick<JobResult, "baselines" | "evaluationNegatives" | "evaluatedSources">;
   dispose(): void;
-}
-
-function linksOf({ links }: Batch): NonNullable<Batch["links"]> {
-  if (!links) throw new Error("A link task's batch has no links.");
-  return links;
 }
 
 export function createLinkTask(data: GraphData, spec: TrainSpec, scratchFolder: string): LinkTask {
