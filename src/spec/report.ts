@@ -32,6 +32,7 @@ export const RelationReport = Type.Object({
   name: Type.String(),
   dst: Type.String(),
   count: Type.Integer({ description: "Directed edges, as stored" }),
+  repeats: Type.Optional(Type.Integer({ description: "Those of them that repeat another's two ends" })),
   reverse: Type.Optional(
     Type.String({ description: "The relation that holds the same pairs, turned round: this one, if it is symmetric" }),
   ),

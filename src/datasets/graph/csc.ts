@@ -22,6 +22,8 @@ export interface Csc {
   order?: ArrayFile;
   /** Directed edges left out by `merge`. */
   merged: number;
+  /** Stored edges whose ends are those of another before them. */
+  repeats: number;
 }
 
 interface Bucket {
@@ -105,6 +107,7 @@ export function buildCsc(draft: Draft, pairs: ArrayFile, destinations: number, s
   const offsets = new Float64Array(destinations + 1);
   const sources = draft.writer<Int32Array>("sources", Int32Array);
   const order = settings.keepOrder ? draft.writer<Int32Array>("order", Int32Array) : undefined;
+  let repeats = 0;
   for (const bucket of buckets) {
     sortBucket(bucket, starts, words);
     draft.discard(bucket.edges);
@@ -112,6 +115,7 @@ export function buildCsc(draft: Draft, pairs: ArrayFile, destinations: number, s
       let previous = -1;
       for (let left = starts[v + 1] - starts[v]; left > 0; left--, at += 2) {
         if (settings.merge && words[at + 1] === previous) continue;
+        repeats += Number(words[at + 1] === previous);
         previous = words[at + 1];
         sources.push(previous);
         order?.push(words[at]);
@@ -119,5 +123,11 @@ export function buildCsc(draft: Draft, pairs: ArrayFile, destinations: number, s
       offsets[v + 1] = sources.length;
     }
   }
-  return { offsets, sources: sources.finish(), order: order?.finish(), merged: starts[destinations] - sources.length };
+  return {
+    offsets,
+    sources: sources.finish(),
+    order: order?.finish(),
+    repeats,
+    merged: starts[destinations] - sources.length,
+  };
 }

@@ -43,7 +43,13 @@ export function storeRelation(
   const time = columns.stored.times?.[0].name;
   return {
     stored: { ...identity, offsets, sources: csc.sources, ...columns.stored },
-    report: { ...identity, time, inDegree: inDegrees(csc.offsets), columns: columns.report },
+    report: {
+      ...identity,
+      time,
+      ...(csc.repeats > 0 && { repeats: csc.repeats }),
+      inDegree: inDegrees(csc.offsets),
+      columns: columns.report,
+    },
   };
 }
 

@@ -31,6 +31,10 @@ export function partStarts(times: Float64Array, spec: SplitSpec & { kind: "time"
     starts[name] = start ?? (first >= sorted.length ? Infinity : sorted[Math.max(0, first)]);
     while (end > 0 && sorted[end - 1] >= starts[name]) end--;
   }
+  if (spec.val?.from !== undefined && starts.val >= starts.test)
+    throw refuseSplit(
+      "The test part would start before split.val.from. Give split.test a later `from`, or a smaller size.",
+    );
   return starts;
 }
 

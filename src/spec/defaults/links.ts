@@ -133,13 +133,13 @@ function timeSplit(request: SplitRequest, column: string, pairs: number): SplitS
   return { kind: "time", column, ...(train && { train }), val, test };
 }
 
-/** `trainCount` is an estimate: the report cannot tell repeated edges, or when they were made. */
+/** `trainCount` is an estimate: the report cannot tell loops and mirror images, or when edges were made. */
 export function resolveLinkSplit(
   request: SplitRequest = {},
   relation: RelationReport,
   seed: number,
 ): { split: SplitSpec; trainCount: number } {
-  const pairs = Math.ceil(relation.count / (isSymmetric(relation) ? 2 : 1));
+  const pairs = Math.ceil((relation.count - (relation.repeats ?? 0)) / (isSymmetric(relation) ? 2 : 1));
   const sized = SPLITS.filter((name) => request[name]);
   const marked = relation.columns.find(({ name, type }) => type === "category" && name.toLowerCase() === "split")?.name;
   const timed = sized.some((name) => request[name]?.from !== undefined) || (request.column ?? marked) !== marked;

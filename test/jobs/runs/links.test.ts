@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
+import { expandTrainPreset } from "../../../src/spec/presets.js";
 import { type Imported, imported } from "../../datasets/uploads.js";
 import { BACKENDS } from "../../engine/backends.js";
 import { Draws } from "../../engine/draws.js";
@@ -117,4 +118,28 @@ it.each<[Partial<TrainRequest>, RegExp]>([
   [{ task: { kind: "node-regression", nodeType: "item", target: "a", negatives: 2 } }, /applies to links/],
 ])("refuses %j", (request, message) => {
   expect(() => specOf(dataset, request)).toThrow(message);
+});
+
+const complete = (size: number, copies = 1) =>
+  imported({
+    "edges.user.buys.item": [
+      "src,dst",
+      ...Array.from({ length: copies * size * size }, (_, e) => [e % size, Math.floor(e / size) % size]),
+    ].join("\n"),
+  });
+
+it("takes no pair that the split leaves out for a negative, and finishes where there are none", async () => {
+  const split = { train: { fraction: 0.3 }, val: { fraction: 0.1 }, test: { fraction: 0.1 } };
+  const { result } = await trained(await complete(10), { task, split });
+  expect(result).toMatchObject({ evaluationNegatives: 0, metrics: { test: { auc: Number.NaN, recall_20: 1 } } });
+});
+
+it("sizes its batches by pairs, however often they are listed", async () => {
+  expect(specOf(await complete(10, 15), { task }).sampler.batchSize).toBe(10);
+});
+
+it("takes a preset's model and sampler", () => {
+  const spec = specOf(dataset, expandTrainPreset({ dataset: "d", preset: "labor", task }, dataset.report));
+  expect(spec).toMatchObject({ model: { layers: 3, hidden: 256 }, sampler: { kind: "labor" }, stop: { patience: 10 } });
+  expect(spec.stop.target).toBeUndefined();
 });

@@ -12,9 +12,14 @@ const HITS_AT = 10;
 const RECALL_AT = 20;
 
 type Part = "train" | "val" | "test";
+type Listed = Part | "unused";
 
 /** The parts whose links are left out when a part's are ranked. */
-const EARLIER: Record<Part, Part[]> = { train: [], val: ["train"], test: ["train", "val"] };
+const EARLIER: Record<Part, Listed[]> = {
+  train: ["unused"],
+  val: ["unused", "train"],
+  test: ["unused", "train", "val"],
+};
 
 export interface LinkSizes {
   sources: number;
@@ -26,6 +31,8 @@ export interface LinkSizes {
 export interface LinkEvaluation {
   /** Of a positive, at most. */
   negatives: number;
+  /** Those that have links in the part. */
+  sources(part: Part): number;
   scores(vectors: { queries: Tensor; catalogue: Tensor }, part: Part, most?: number): Scores;
   popular(part: Part, most?: number): Scores;
 }
@@ -98,7 +105,8 @@ class Tally {
       hits_10: hits / ranked,
       recall_20: recall / sources,
       ndcg_20: ndcg / sources,
-      loss: loss / ranked,
+      // A positive without negatives takes the whole softmax.
+      loss: ranked === 0 && this.positives.length > 0 ? 0 : loss / ranked,
     };
   }
 }
@@ -116,12 +124,12 @@ function linkedSources({ offsets }: Partners): Int32Array {
 }
 
 export function createLinkEvaluation(
-  split: Record<Part, Pairs> & { symmetric: boolean },
+  split: Record<Listed, Pairs> & { symmetric: boolean },
   sizes: LinkSizes,
   seed: number,
 ): LinkEvaluation {
   const grouped = new Map<string, Partners>();
-  function linksOf(...parts: Part[]): Partners {
+  function linksOf(...parts: Listed[]): Partners {
     const kept = grouped.get(parts.join());
     if (kept) return kept;
     const lists = parts.map((part) => (sizes.sameType ? withoutLoops(split[part]) : split[part]));
@@ -129,7 +137,7 @@ export function createLinkEvaluation(
     grouped.set(parts.join(), links);
     return links;
   }
-  const everyLink = linksOf("train", "val", "test");
+  const everyLink = linksOf("unused", "train", "val", "test");
   const negatives = new EvaluationNegatives(everyLink, sizes, keyOf(seed, "evaluation negatives"));
 
   function evaluate(scorer: Scorer, part: Part, most = Number.POSITIVE_INFINITY): Scores {
@@ -150,6 +158,7 @@ export function createLinkEvaluation(
 
   return {
     negatives: linkedSources(everyLink).reduce((most, source) => Math.max(most, negatives.countFor(source)), 0),
+    sources: (part) => linkedSources(linksOf(part)).length,
     scores: (vectors, part, most) => evaluate(dotScorer(vectors), part, most),
     popular(part, most) {
       const { loss: _, ...scores } = evaluate(popularScorer(linksOf("train"), sizes.destinations), part, most);

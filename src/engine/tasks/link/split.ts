@@ -16,6 +16,8 @@ import { partAt, partStarts, partsInOrder } from "../split-order.js";
 
 /** Distinct pairs, without loops. A `symmetric` relation's are listed one way only. */
 export interface LinkSplit extends Record<SplitName, Pairs> {
+  /** In no part: they carry messages, and are neither positives nor negatives. */
+  unused: Pairs;
   symmetric: boolean;
   withheld: Withheld;
 }
@@ -125,7 +127,7 @@ export function splitLinks(data: GraphData, triple: string[], spec: SplitSpec): 
     const starts = partStarts(times, spec);
     [parts, future] = [Uint8Array.from(times, (time) => partAt(time, starts)), Math.min(starts.val, starts.test)];
   }
-  const [train, val, test] = SPLITS.map((name) =>
+  const [train, val, test, unused] = [...SPLITS, "none" as const].map((name) =>
     pairsIn(target, symmetric, (e) => groups.groupOf[e] >= 0 && parts[groups.groupOf[e]] === SPLIT_CODES[name]),
   );
   if (train.sources.length === 0) {
@@ -133,7 +135,10 @@ export function splitLinks(data: GraphData, triple: string[], spec: SplitSpec): 
   }
   const withheld = relations.map((relation, i) => {
     const hidden = withholdPairs(relation, target, [val, test]);
-    return spec.kind === "time" ? withholdLater(data.relations[i], spec.column, future, hidden) : hidden;
+    if (spec.kind !== "time") return hidden;
+    // Relations may call their times differently.
+    const column = spec.column === stored.times?.[0].name ? data.relations[i].times?.[0].name : undefined;
+    return withholdLater(data.relations[i], column ?? spec.column, future, hidden);
   });
-  return { train, val, test, symmetric, withheld };
+  return { train, val, test, unused, symmetric, withheld };
 }

@@ -34,11 +34,12 @@ export function createLinkTask(data: GraphData, spec: TrainSpec, scratchFolder: 
   const [src, , dst] = task.relation;
   const sizes = { sources: nodeSet(data, src).count, destinations: nodeSet(data, dst).count, sameType: src === dst };
   const split = splitLinks(data, task.relation, spec.split);
-  const { train, symmetric, withheld } = split;
+  const { train, unused, symmetric, withheld } = split;
   const description = { spec, encoders: fitEncoders(data, spec) };
   const network = createLinkNetwork(data, description, scratchFolder, drawableGraph(data, {}, seed, withheld));
   const { model, input, decode } = network;
-  const linkedTo = bySource(symmetric ? [train, turnedRound(train)] : [turnedRound(train)], sizes.destinations);
+  const known = [train, unused];
+  const linkedTo = bySource([...known.map(turnedRound), ...(symmetric ? known : [])], sizes.destinations);
   const loss = createLinkLoss(task, linkedTo, sizes.sources);
   // Seeded by the split where it has a seed, so that models on one split meet the same negatives.
   const evaluation = createLinkEvaluation(split, sizes, "seed" in spec.split ? spec.split.seed : 0);
@@ -77,7 +78,7 @@ export function createLinkTask(data: GraphData, spec: TrainSpec, scratchFolder: 
     context: () => ({
       ...(isUsed("test") && { baselines: { popular: evaluation.popular("test", most("test")) } }),
       evaluationNegatives: evaluation.negatives,
-      ...(most("test") < sizes.sources && { evaluatedSources: most("test") }),
+      ...(most("test") < evaluation.sources("test") && { evaluatedSources: most("test") }),
     }),
     dispose: () => network.dispose(),
   };

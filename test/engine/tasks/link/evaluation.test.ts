@@ -16,6 +16,7 @@ const splitOf = ([train, val, test]: number[][][], symmetric = false) => ({
   train: asPairs(train),
   val: asPairs(val),
   test: asPairs(test),
+  unused: asPairs([]),
   symmetric,
 });
 

@@ -49,7 +49,7 @@ const shop = () =>
     "edges.user.buys.item": lines(
       "src,dst,time,split / a,x,2024-01-01,train / b,x,2024-01-02,train / b,y,2024-02-01,valid / a,y,2024-03-01,test / a,x,2024-03-02,",
     ),
-    "edges.user.views.item": lines("src,dst,time / a,y,2024-01-01 / a,z,2024-01-05 / b,z,2024-02-09"),
+    "edges.user.views.item": lines("src,dst,timestamp / a,y,2024-01-01 / a,z,2024-01-05 / b,z,2024-02-09"),
   });
 const BUYS = ["user", "buys", "item"];
 
@@ -84,6 +84,7 @@ it.each([
   [{ test: { from: "soon" } }, /"soon"\. Give a number, or a date/],
   [{ val: { from: "2024-03-01" }, test: { from: "2024-02-01" } }, /start after the one before/],
   [{ val: { from: "2020-01-01" } }, /no pair to train on/],
+  [{ val: { from: "2024-03-01" }, test: { count: 2 } }, /would start before/],
   [{ kind: "time", column: "when" }, /no column "when"/],
   [{ kind: "time", column: "split" }, /neither a number nor/],
   [{ kind: "given", column: "time" }, /marked train, val or test/],
