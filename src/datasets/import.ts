@@ -15,7 +15,7 @@ import { importMolecules } from "./formats/molecules.js";
 import { importTables } from "./formats/tables.js";
 import { totalCount } from "./graph/assemble.js";
 import { readEntries } from "./molecules/entry.js";
-import { listed, quoted } from "./refusals.js";
+import { listed, quoted, refusal } from "./refusals.js";
 import { Draft } from "./store/draft.js";
 import { isTablePart, type TableFile, tableOptions } from "./tables/parts.js";
 
@@ -102,6 +102,9 @@ export async function importDataset(
     const { graph, report } = await ("catalog" in source
       ? importEntry(context, source.catalog)
       : importFiles(context, source.files));
+    // The engine keeps plain objects by node type.
+    const reserved = graph.nodeTypes.find(({ name }) => name in Object.prototype);
+    if (reserved) throw refusal("invalid-name", { detail: `A node type cannot be called ${quoted(reserved.name)}. Rename it.` });
     draft.publish(graph, folder);
     if (report.molecules) {
       const { atoms, bonds } = report.molecules;

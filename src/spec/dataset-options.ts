@@ -6,9 +6,7 @@ const string = { type: "string" };
 const Column = (description: string): TOptional<TString> => Optional(Type.String({ minLength: 1, description }));
 
 /** The name of a node type or a relation. */
-/** Types are keys of plain objects, so they cannot be called what every object has. */
-const INHERITED = `(?!(?:${Object.getOwnPropertyNames(Object.prototype).join("|")})(?:\\.|$))`;
-const TYPE = INHERITED + "[^.@/\\x00-\\x1f]{1,128}";
+const TYPE = "[^.@/\\x00-\\x1f]{1,128}";
 export const TYPE_PATTERN = `^${TYPE}$`;
 export const TYPED_NODES_PATTERN = `^nodes\\.${TYPE}$`;
 export const TYPED_EDGES_PATTERN = `^edges(\\.${TYPE}){3}$`;

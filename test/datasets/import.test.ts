@@ -65,3 +65,7 @@ describe.skipIf(!fs.existsSync(data))("public datasets in ../shared/data", () =>
     expect(new Set(graph.nodes.categories[0].values.flatMap((cell) => cell.split("|"))).size).toBe(labels);
   });
 });
+
+test.each(["__proto__", "constructor"])("refuses a node type called %s", async (type) => {
+  expect((await refused({ [`edges.user.buys.${type}`]: "src,dst\n1,2" })).message).toContain("Rename it");
+});
