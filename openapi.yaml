@@ -375,6 +375,9 @@ components:
               count:
                 type: integer
                 description: Directed edges, as stored
+              repeats:
+                type: integer
+                description: Those of them that repeat another's two ends
               reverse:
                 type: string
                 description: "The relation that holds the same pairs, turned round: this one, if
