@@ -23,7 +23,7 @@ const { values: options } = parseArgs({
     alone: { type: "boolean", default: false },
   },
 });
-const [NEGATIVES, WARM_UP_BATCHES] = [3, 2];
+const [NEGATIVES, WARM_UP_BATCHES] = [3, 5];
 const batchCount = Number(options.batches) + WARM_UP_BATCHES;
 const SETTINGS = [
   { fanouts: [4, 4], batchSize: 100 },

@@ -18,12 +18,12 @@ function renormalise(weights: Float32Array, from: number, to: number): void {
 class PairFilter {
   /** By destination: the last of its pairs, counted from 1. */
   private readonly lasts: Int32Array;
-  /** By source: 1 while it is paired with the destination in hand. */
-  private readonly marks: Uint8Array;
+  /** By source: the entry in `lasts` of the latest destination that it was paired with. */
+  private readonly marks: Int32Array;
 
   constructor(sources: number, destinations: number) {
     this.lasts = new Int32Array(destinations);
-    this.marks = new Uint8Array(sources);
+    this.marks = new Int32Array(sources);
   }
 
   /** Moves the edges that stay to the front of their arrays. Without `destinations`, row v is node v. */
@@ -47,15 +47,14 @@ class PairFilter {
       const last = lasts[destinations ? destinations[i] : i];
       if (last > 0) {
         closeGap(from);
-        for (let p = last; p > 0; p = earlier[p - 1]) marks[tails[p - 1]] = 1;
+        for (let p = last; p > 0; p = earlier[p - 1]) marks[tails[p - 1]] = last;
         let kept = from - gap;
         for (let e = from; e < to; e++) {
           const source = sources[e];
           sources[kept] = source;
           if (weights) weights[kept] = weights[e];
-          kept += 1 - marks[source];
+          kept += Number(marks[source] !== last);
         }
-        for (let p = last; p > 0; p = earlier[p - 1]) marks[tails[p - 1]] = 0;
         if (weights && kept < to - gap) renormalise(weights, from - gap, kept);
         gap = to - kept;
         read = to;
@@ -64,7 +63,7 @@ class PairFilter {
       from = to;
     }
     closeGap(sources.length);
-    for (let p = 0; p < heads.length; p++) lasts[heads[p]] = 0;
+    for (let p = 0; p < heads.length; p++) lasts[heads[p]] = marks[tails[p]] = 0;
     const count = sources.length - gap;
     return { offsets, sources: sources.subarray(0, count), ...(weights && { weights: weights.subarray(0, count) }) };
   }
