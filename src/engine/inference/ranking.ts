@@ -1,7 +1,8 @@
 // The best of a catalogue for each of many sources, a few sources at a time.
 import { type Tensor, tidy } from "@tensorflow/tfjs-core";
 import { kernels } from "../backends/active.js";
-import type { Partners } from "../graph/pairs.js";
+import { rowsUpTo } from "../graph/block.js";
+import type { Pairs, Partners } from "../graph/pairs.js";
 import { takeRows } from "../ops/rows.js";
 
 /** A chunk of this many scores stays in the processor's cache. */
@@ -35,11 +36,16 @@ export interface Ranked {
 /** Dot products of rows. The queries are the weight, which a kernel copies; the catalogue is read in place. */
 export function dotScorer({ queries, catalogue }: { queries: Tensor; catalogue: Tensor }): Scorer {
   const [items] = catalogue.shape;
+  let lone: Pairs | undefined;
   const scores = (sources: Int32Array): Float32Array => {
     // An array returned from `tidy` would be searched for tensors, value by value.
     const output = tidy(() => {
-      const term = { table: catalogue, weight: takeRows(queries, sources) };
-      return kernels().linearSum([term], [items, sources.length], { relu: false }).output;
+      const weight = takeRows(queries, sources);
+      if (sources.length > 1)
+        return kernels().linearSum([{ table: catalogue, weight }], [items, sources.length], { relu: false }).output;
+      // A product would compute a whole vector of columns for the one.
+      lone ??= { sources: new Int32Array(items), destinations: rowsUpTo(items) };
+      return kernels().pairDots(weight, catalogue, lone);
     });
     const values = output.dataSync<"float32">();
     output.dispose();
