@@ -14,7 +14,7 @@ import { stateWidth } from "./typed.js";
 
 const WIDTH = 64;
 const GAT_HEADS = 4;
-/** A small graph's batch is an eighth of its links, which allows the longer step. */
+/** A batch that reads every edge allows the longer step. */
 const LEARNING_RATE = { whole: 0.01, sampled: 0.005 };
 /** On a small graph. A batch's own links are hidden from it, so fewer batches would leave it too little to read. */
 const BATCHES = 8;
@@ -40,9 +40,11 @@ function withBatches(
   report: DatasetReport,
 ): SamplerRequest {
   refuseGas(request);
-  const whole = request.kind === "full" || (isSmall(report) && !drawsEdges(request));
   const batchSize = Math.ceil(pairs / BATCHES);
-  if (whole) return { kind: "full", batchSize, ...request };
+  if (request.kind === "full") return { batchSize, ...request };
+  // Every edge, as under `full`, but only of the nodes that a batch reaches.
+  if (isSmall(report) && !drawsEdges(request))
+    return { kind: "neighbor", fanouts: Array<number>(layers).fill(-1), batchSize, ...request };
   // Naming fanouts keeps a deep model from being given the gas sampler.
   const reach = request.kind || request.budgets ? {} : { fanouts: Array<number>(layers).fill(FANOUT) };
   return { batchSize: Math.min(batchSize, BATCH_SIZE), ...reach, ...request };
@@ -67,7 +69,8 @@ export function linkDefaults(request: TrainRequest, report: DatasetReport, seed:
     model,
     sampler,
     optimizer: resolveOptimizer(request.optimizer, {
-      learningRate: LEARNING_RATE[sampler.kind === "full" ? "whole" : "sampled"],
+      learningRate:
+        LEARNING_RATE[sampler.kind === "full" || sampler.fanouts?.every((fanout) => fanout < 0) ? "whole" : "sampled"],
       weightDecay: 0,
     }),
     stop: resolveStop(request.stop, steps, { length: LENGTH, patience: PATIENCE }),

@@ -68,7 +68,7 @@ it("cannot predict random pairs, though a mirror relation repeats them", async (
 });
 
 describe.for(BACKENDS.filter(({ name }, i) => name !== BACKENDS[i - 1]?.name))("on $title", ({ name, missing }) => {
-  it.skipIf(missing).each([SAMPLED, { batchSize: 300 }])(
+  it.skipIf(missing).each([SAMPLED, { kind: "full" as const, batchSize: 300 }])(
     "trains as js does, and resumes exactly, with %j",
     async (sampler) => {
       const request = {
@@ -99,7 +99,7 @@ it("fills in a spec that is itself a request for the same job", () => {
       negatives: 0,
     },
     model: { kind: "sage", hidden: 64, skip: true },
-    sampler: { kind: "full" },
+    sampler: { kind: "neighbor", fanouts: [-1, -1] },
     stop: { epochs: 40, patience: 5 },
   });
   expect(specOf(dataset, spec)).toEqual(spec);
