@@ -104,7 +104,8 @@ export async function importDataset(
       : importFiles(context, source.files));
     // The engine keeps plain objects by node type.
     const reserved = graph.nodeTypes.find(({ name }) => name in Object.prototype);
-    if (reserved) throw refusal("invalid-name", { detail: `A node type cannot be called ${quoted(reserved.name)}. Rename it.` });
+    if (reserved)
+      throw refusal("invalid-name", { detail: `A node type cannot be called ${quoted(reserved.name)}. Rename it.` });
     draft.publish(graph, folder);
     if (report.molecules) {
       const { atoms, bonds } = report.molecules;
