@@ -1166,6 +1166,15 @@ components:
               minimum: 1
               maximum: 2147483647
               description: Feature rows kept in front of the store
+            ranks:
+              type: integer
+              minimum: 1
+              maximum: 4096
+              description: MPI processes that share each batch; one GPU to a rank where there
+                are GPUs
+            partitioned:
+              type: boolean
+              description: Each rank holds only its part of the graph and the features
             precomputeBases:
               type: boolean
               description: "se3-transformer: keep each molecule's spherical harmonics between
@@ -1272,6 +1281,15 @@ components:
               minimum: 1
               maximum: 2147483647
               description: Feature rows kept in front of the store
+            ranks:
+              type: integer
+              minimum: 1
+              maximum: 4096
+              description: MPI processes that share each batch; one GPU to a rank where there
+                are GPUs
+            partitioned:
+              type: boolean
+              description: Each rank holds only its part of the graph and the features
             precomputeBases:
               type: boolean
               description: "se3-transformer: keep each molecule's spherical harmonics between
@@ -1683,6 +1701,15 @@ components:
               minimum: 1
               maximum: 2147483647
               description: Feature rows kept in front of the store
+            ranks:
+              type: integer
+              minimum: 1
+              maximum: 4096
+              description: MPI processes that share each batch; one GPU to a rank where there
+                are GPUs
+            partitioned:
+              type: boolean
+              description: Each rank holds only its part of the graph and the features
             precomputeBases:
               type: boolean
               description: "se3-transformer: keep each molecule's spherical harmonics between

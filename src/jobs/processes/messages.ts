@@ -11,7 +11,7 @@ import type { RunContext } from "../runs/context.js";
 export type Verdict<Value> =
   { kind: "done"; value: Value } | { kind: "failed"; error: ProblemBody } | { kind: "stopped" };
 
-export type JobFiles = Omit<RunContext, "signal" | "emit" | "progress" | "recordCheckpoint">;
+export type JobFiles = Omit<RunContext, "ranks" | "signal" | "emit" | "progress" | "recordCheckpoint">;
 
 export type JobOrder = { kind: "start"; spec: JobSpec; files: JobFiles } | { kind: "stop" } | { kind: "recorded" };
 

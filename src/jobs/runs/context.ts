@@ -1,5 +1,6 @@
 // What a run, inside its own process, is given by the worker and hands back to it.
 import type { BackendName } from "../../engine/backends/availability.js";
+import type { Ranks } from "../../engine/distributed/ranks.js";
 import type { CheckpointInfo, JobResult, Progress, RunEvent } from "../../spec/job-result.js";
 
 export interface Hardware {
@@ -16,6 +17,8 @@ export interface RunContext {
   scratchFolder: string;
   /** What the worker set aside for it; by default what the spec names, with `auto` on the CPU. */
   hardware?: Hardware;
+  /** Of a job with several. Only rank 0's events, progress, checkpoints and outcome are heard. */
+  ranks?: Ranks;
   /** For an inference job: a copy of the model's safetensors file. */
   modelFile?: string;
   /** The job's last recorded checkpoint, to go on from. */

@@ -98,6 +98,8 @@ export const RuntimeRequest = Closed({
   threads: Optional(Count(1, 1024, "By default the worker's cores; the results do not depend on it")),
   samplerWorkers: Optional(Count(0, 64, "Threads that sample ahead; by default some start if sampling proves slow")),
   cacheSize: Optional(Count(1, 2 ** 31 - 1, "Feature rows kept in front of the store")),
+  ranks: Optional(Count(1, 4096, "MPI processes that share each batch; one GPU to a rank where there are GPUs")),
+  partitioned: Optional(Type.Boolean({ description: "Each rank holds only its part of the graph and the features" })),
   precomputeBases: Optional(
     Type.Boolean({ description: "se3-transformer: keep each molecule's spherical harmonics between epochs" }),
   ),

@@ -1,0 +1,20 @@
+// The processes that share one job. Every call is collective: all ranks make the same calls in the same order, and block.
+import type { NumberArray } from "../storage/arrays.js";
+
+export interface Ranks {
+  /** From 0. */
+  rank: number;
+  size: number;
+  /** Replaces each value by its sum over the ranks. All get the same bits, and the same again in another run. */
+  sum(values: Float32Array | Float64Array): void;
+  /** Sends outgoing[r] to rank r, and returns what each rank sent here, in arrays of the same type that are the caller's. */
+  exchange<T extends NumberArray>(outgoing: T[]): T[];
+  /** That this rank has handed to others so far. */
+  readonly bytesSent: number;
+}
+
+export const ALONE: Ranks = { rank: 0, size: 1, sum() {}, exchange: (outgoing) => outgoing, bytesSent: 0 };
+
+/** Every rank's array, in order of rank. */
+export const gatherAll = <T extends NumberArray>(ranks: Ranks, own: T): T[] =>
+  ranks.exchange(Array<T>(ranks.size).fill(own));
