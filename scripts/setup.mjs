@@ -41,3 +41,7 @@ if (reason) console.error(reason);
 const { buildCudaAddon, findNvcc } = await import("../dist/engine/native/cuda-build.js");
 const cuda = findNvcc() && (await buildCudaAddon(() => console.error("Compiling the CUDA kernels…")));
 if (cuda?.reason) console.error(cuda.reason);
+
+const { buildMpiAddon, findMpiWrapper } = await import("../dist/engine/native/mpi-build.js");
+const mpi = findMpiWrapper() && (await buildMpiAddon(() => console.error("Compiling the MPI addon…")));
+if (mpi?.reason) console.error(mpi.reason);

@@ -10,11 +10,13 @@ import { namesIn, remove, sync, syncFolder } from "./data-folder.js";
 import type { AllottedJob } from "./hardware/dispatcher.js";
 import type { AttemptSignals } from "./lane.js";
 import { Child } from "./processes/child.js";
-import type { JobFiles, JobNews, JobOrder, Verdict } from "./processes/messages.js";
+import type { JobFiles, JobMessage, JobOrder, Verdict } from "./processes/messages.js";
+import { RankGroup } from "./ranks/group.js";
 import { Recorder } from "./recorder.js";
 import type { RunOutcome } from "./runs/context.js";
 import type { Workplace } from "./workplace.js";
 
+/** `how` is a sentence. */
 type Ending = Verdict<RunOutcome> | { kind: "crashed"; how: string };
 
 async function layOut({ database, data }: Workplace, job: JobRow): Promise<JobFiles> {
@@ -61,22 +63,26 @@ async function runProcess(place: Workplace, job: JobRow, files: JobFiles, signal
     child.send({ kind: "recorded" });
   }
 
-  const child = new Child<JobOrder, JobNews | Verdict<RunOutcome>>(entries.job, log, (message) => {
+  function hear(message: JobMessage): void {
     if (message.kind === "news") recorder.add(message.events, message.progress);
     else if (message.kind === "checkpoint") void recordCheckpoint(message.file, message.info);
     else {
       verdict = message;
       child.kill();
     }
-  });
+  }
+
+  const alone = (job.spec.runtime?.ranks ?? 1) === 1;
+  const child = alone ? new Child<JobOrder, JobMessage>(entries.job, log, hear) : new RankGroup(entries.job, log, hear);
   signals.stop.addEventListener("abort", () => child.send({ kind: "stop" }));
   signals.kill.addEventListener("abort", () => child.kill());
   if (signals.stop.aborted || signals.kill.aborted) child.kill();
   else child.send({ kind: "start", spec: job.spec, files });
 
-  const how = await child.ended;
+  const how = alone ? `Its process ${await child.ended}.` : await child.ended;
   // Ending the job without its last events would leave a hole in its history.
-  if (!(await recorder.flush())) return { kind: "crashed", how: "was ended, as its events could not be stored" };
+  if (!(await recorder.flush()))
+    return { kind: "crashed", how: "Its process was ended, as its events could not be stored." };
   return verdict ?? (signals.stop.aborted || signals.kill.aborted ? { kind: "stopped" } : { kind: "crashed", how });
 }
 
@@ -98,7 +104,7 @@ export async function attemptJob(place: Workplace, job: AllottedJob, signals: At
       await syncFolder(files.outputFolder);
       await jobQueue.succeed(job, result, model && (await models.stage(job, model)));
     } else if (ending.kind === "failed") await jobQueue.fail(job, ending.error);
-    else await jobQueue.release(job, ending.kind === "crashed" ? `Its process ${ending.how}.` : undefined);
+    else await jobQueue.release(job, ending.kind === "crashed" ? ending.how : undefined);
     log.info(`${job.id} ${ending.kind}`);
   } finally {
     await remove(data.scratch(job.id, job.attempt));

@@ -13,7 +13,11 @@ const FLAGS = [
   "-fno-trapping-math",
   "-ffp-contract=fast",
 ];
-const LINK_FLAGS = ["-shared", "-pthread", ...(process.platform === "darwin" ? ["-undefined", "dynamic_lookup"] : [])];
+export const LINK_FLAGS = [
+  "-shared",
+  "-pthread",
+  ...(process.platform === "darwin" ? ["-undefined", "dynamic_lookup"] : []),
+];
 
 /** The vector kernels are compiled once for each of these, and the addon picks one when it loads. */
 const INSTRUCTION_SETS: Record<string, string[]> = {

@@ -1,6 +1,6 @@
 // The parent's end of a child process. parent.ts is the other.
-import { type ChildProcess, fork } from "node:child_process";
-import type { Logger } from "pino";
+import { type ChildProcess, fork, type StdioOptions } from "node:child_process";
+import { createInterface } from "node:readline";
 
 /** The scripts that children run. */
 export interface Entries {
@@ -11,7 +11,7 @@ export interface Entries {
 }
 
 // This file lies as deep under src/ as under dist/, and a child can only run the compiled form.
-const compiled = (name: string): URL => new URL(`../../../dist/jobs/entries/${name}.js`, import.meta.url);
+export const compiled = (name: string): URL => new URL(`../../../dist/jobs/entries/${name}.js`, import.meta.url);
 export const ENTRIES: Entries = {
   job: compiled("job"),
   import: compiled("import"),
@@ -21,15 +21,35 @@ export const ENTRIES: Entries = {
 
 const TELLING_LINE = /^.*(?:error|terminate called|out of memory).*$/im;
 
+/** Children read files from strangers and never use the database, so they are given no secrets. */
+export function childEnvironment(): NodeJS.ProcessEnv {
+  const { DATABASE_URL: _url, NODEWISE_ADMIN_KEY: _key, ...env } = process.env;
+  return env;
+}
+
+export interface ChildLog {
+  warn(source: object, text: string): void;
+}
+
+export interface ChildOptions {
+  /** Is given each line of its standard output. */
+  onLine?: (line: string) => void;
+  /** An environment variable that, if set, names an open file descriptor to hand down. */
+  descriptor?: string;
+}
+
 export class Child<Order extends object, Message> {
   /** Says how the process ended, after its last message has been delivered. */
   readonly ended: Promise<string>;
   readonly #process: ChildProcess;
 
-  constructor(entry: URL, log: Logger, onMessage: (message: Message) => void) {
-    // Children read files from strangers and never use the database, so they are given no secrets.
-    const { DATABASE_URL: _url, NODEWISE_ADMIN_KEY: _key, ...env } = process.env;
-    const child = fork(entry, [String(process.pid)], { env, execArgv: [], stdio: ["ignore", "ignore", "pipe", "ipc"] });
+  constructor(entry: URL, log: ChildLog, onMessage: (message: Message) => void, options: ChildOptions = {}) {
+    const { onLine, descriptor } = options;
+    const env = childEnvironment();
+    const stdio: StdioOptions = ["ignore", onLine ? "pipe" : "ignore", "pipe", "ipc"];
+    if (descriptor && env[descriptor]) env[descriptor] = String(stdio.push(Number(env[descriptor])) - 1);
+    const child = fork(entry, [String(process.pid)], { env, execArgv: [], stdio });
+    if (onLine && child.stdout) createInterface(child.stdout).on("line", onLine);
     let stderr = "";
     child.stderr?.setEncoding("utf8").on("data", (text: string) => {
       stderr = (stderr + text).slice(-4000);

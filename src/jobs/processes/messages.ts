@@ -5,7 +5,7 @@ import type { CheckpointInfo, Progress, RunEvent } from "../../spec/job-result.j
 import type { JobSpec } from "../../spec/job-spec.js";
 import type { Question } from "../../spec/prediction.js";
 import type { ProblemBody } from "../../spec/problem.js";
-import type { RunContext } from "../runs/context.js";
+import type { RunContext, RunOutcome } from "../runs/context.js";
 
 /** How one piece of work in a child ended. */
 export type Verdict<Value> =
@@ -13,7 +13,20 @@ export type Verdict<Value> =
 
 export type JobFiles = Omit<RunContext, "ranks" | "signal" | "emit" | "progress" | "recordCheckpoint">;
 
-export type JobOrder = { kind: "start"; spec: JobSpec; files: JobFiles } | { kind: "stop" } | { kind: "recorded" };
+/** Which of a job's ranks a process is. `external` is as in MpiStatus. */
+export interface Seat {
+  rank: number;
+  external: boolean;
+}
+
+export interface JobStart {
+  kind: "start";
+  spec: JobSpec;
+  files: JobFiles;
+  seat?: Seat;
+}
+
+export type JobOrder = JobStart | { kind: "stop" } | { kind: "recorded" };
 
 export type TimedRunEvent = RunEvent & { time: string };
 
@@ -21,6 +34,8 @@ export type TimedRunEvent = RunEvent & { time: string };
 export type JobNews =
   | { kind: "news"; events: TimedRunEvent[]; progress?: Progress }
   | { kind: "checkpoint"; file: string; info: CheckpointInfo };
+
+export type JobMessage = JobNews | Verdict<RunOutcome>;
 
 export interface ImportOrder {
   /** A DatasetSource, whose paths are relative to `uploadFolder`. */

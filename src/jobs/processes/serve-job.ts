@@ -1,7 +1,8 @@
 import type { Progress } from "../../spec/job-result.js";
 import type { JobSpec } from "../../spec/job-spec.js";
+import { runAsRank } from "../ranks/member.js";
 import type { RunContext, RunOutcome } from "../runs/context.js";
-import type { JobFiles, JobNews, JobOrder, TimedRunEvent } from "./messages.js";
+import type { JobNews, JobOrder, JobStart, TimedRunEvent } from "./messages.js";
 import { obeyParent, tellParent, verdictOf } from "./parent.js";
 import { Throttle } from "./throttle.js";
 
@@ -20,7 +21,7 @@ export function serveJob(run: (spec: JobSpec, context: RunContext) => Promise<Ru
     progress = undefined;
   });
 
-  async function start(spec: JobSpec, files: JobFiles): Promise<void> {
+  async function start({ spec, files, seat }: JobStart): Promise<void> {
     const context: RunContext = {
       ...files,
       signal: stop.signal,
@@ -38,13 +39,16 @@ export function serveJob(run: (spec: JobSpec, context: RunContext) => Promise<Ru
         return new Promise((resolve) => awaitingRecord.push(resolve));
       },
     };
-    const verdict = await verdictOf(() => run(spec, context), stop.signal);
+    const verdict = await verdictOf(
+      () => (seat ? runAsRank(run, spec, context, seat) : run(spec, context)),
+      stop.signal,
+    );
     news.runNow();
     tellParent(verdict);
   }
 
   obeyParent<JobOrder>((order) => {
-    if (order.kind === "start") void start(order.spec, order.files);
+    if (order.kind === "start") void start(order);
     else if (order.kind === "stop") stop.abort();
     else awaitingRecord.shift()?.();
   });

@@ -7,6 +7,8 @@ export interface Hardware {
   name: BackendName;
   /** The GPU's number. */
   device?: number;
+  /** For a job whose ranks all run on this machine's GPUs: rank i has `devices[i]`. */
+  devices?: number[];
 }
 
 export interface RunContext {
