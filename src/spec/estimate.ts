@@ -65,7 +65,13 @@ function estimateTrain(spec: TrainSpec, report: DatasetReport, memoryBytes: numb
     ? resolveLinkSplit(spec.split, findRelation(report, links.relation), spec.seed)
     : resolveSplit(spec.split, nodes, labelledCount(columnTask(spec), nodes), spec.seed);
   const size = modelSize(spec, report);
-  const blocks = peakBlocks(sampler, model.layers, trainCount, report, links);
+  const blocks = peakBlocks(
+    { ...sampler, batchSize: Math.ceil(sampler.batchSize / (spec.runtime.ranks ?? 1)) },
+    model.layers,
+    trainCount,
+    report,
+    links,
+  );
   const gas = sampler.kind === "gas";
   const scores = links ? Math.min(sampler.batchSize, trainCount) * (1 + links.negatives + links.sharedNegatives) : 0;
   const step = stepBytes(size, blocks, gas) + SCORE_BYTES * scores;

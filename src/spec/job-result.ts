@@ -59,8 +59,17 @@ export const JobResult = Type.Object({
         cut: Type.Integer({ description: "Stored edges whose ends lie in different parts" }),
         reused: Type.Boolean({ description: "Whether an earlier job or attempt computed it" }),
       },
-      { description: "Under the gas sampler" },
+      { description: "Under the gas sampler, or `runtime.partitioned`" },
     ),
+  ),
+  bytesPerStep: Optional(
+    Type.Integer({ description: "On several ranks: what rank 0 hands to the others in a mean step" }),
+  ),
+  heldShares: Optional(
+    Type.Array(Type.Number(), {
+      description:
+        "Partitioned: each rank's bytes of graph, features and partition book, over the whole graph's and features'",
+    }),
   ),
   ranks: Optional(
     Type.Array(

@@ -132,7 +132,13 @@ it("answers a dry run of each type of job, and of each preset, without starting 
   expect(items.map(({ name }) => name)).toEqual(["labor", "graphbolt", "link-profile", "gas", "se3-qm9"]);
   // The last is for molecules.
   for (const { name: preset, spec } of items.slice(0, -1)) {
-    expect((await dry({ dataset: "g", preset })).spec).toMatchObject(spec);
+    if ("model" in spec) expect((await dry({ dataset: "g", preset })).spec).toMatchObject(spec);
+    else
+      expectProblem(
+        await client.request("POST", "/v1/jobs", { json: { dataset: "g", preset } }),
+        422,
+        "preset-mismatch",
+      );
     expect((await dry({ type: "profile", dataset: "g", preset })).spec).toMatchObject({ sampler: spec.sampler });
   }
   expect(await client.ok("GET", "/v1/jobs")).toEqual(before);

@@ -1,4 +1,5 @@
 // The processes that share one job. Every call is collective: all ranks make the same calls in the same order, and block.
+import { deserialize, serialize } from "node:v8";
 import type { NumberArray } from "../storage/arrays.js";
 
 export interface Ranks {
@@ -18,3 +19,20 @@ export const ALONE: Ranks = { rank: 0, size: 1, sum() {}, exchange: (outgoing) =
 /** Every rank's array, in order of rank. */
 export const gatherAll = <T extends NumberArray>(ranks: Ranks, own: T): T[] =>
   ranks.exchange(Array<T>(ranks.size).fill(own));
+
+/** Every rank's plain value, in order of rank. */
+export function gatherValues<T>(ranks: Ranks, own: T): T[] {
+  if (ranks.size === 1) return [own];
+  return gatherAll<Uint8Array>(ranks, new Uint8Array(serialize(own))).map((bytes) => deserialize(bytes));
+}
+
+/** What `compute` gives on rank 0, while the others wait. */
+export const fromFirst = <T>(ranks: Ranks, compute: () => T): T =>
+  gatherValues(ranks, ranks.rank === 0 ? compute() : undefined)[0] as T;
+
+export function sumOf(ranks: Ranks, values: number[]): number[] {
+  if (ranks.size === 1) return values;
+  const sums = Float64Array.from(values);
+  ranks.sum(sums);
+  return [...sums];
+}

@@ -78,26 +78,36 @@ export interface RowCache {
   dispose(): void;
 }
 
+/** Where missing rows come from. `read` is called once for each request, even if nothing is missing. */
+export interface RowStore {
+  count: number;
+  width: number;
+  read(ids: Int32Array): Tensor;
+}
+
+export const storeOf = (table: Tensor): RowStore => ({
+  count: table.shape[0],
+  width: rowWidth(table),
+  read: (ids) => takeRows(table, ids),
+});
+
 export class FeatureCache implements RowCache {
   private readonly residents: Residents;
   private readonly rows: Variable;
 
   constructor(
-    private readonly store: Tensor,
+    private readonly store: RowStore,
     size: number,
   ) {
-    const slots = Math.min(size, store.shape[0]);
-    this.residents = new Residents(store.shape[0], slots);
-    this.rows = zeroVariable([slots, rowWidth(store)]);
+    const slots = Math.min(size, store.count);
+    this.residents = new Residents(store.count, slots);
+    this.rows = zeroVariable([slots, store.width]);
   }
 
   request(wanted: Indices): () => CachedRows {
     const ids = onHost(wanted);
     const { slots, misses, admitted } = this.residents.lookUp(ids);
-    const missing = takeRows(
-      this.store,
-      misses.map((place) => ids[place]),
-    );
+    const missing = this.store.read(misses.map((place) => ids[place]));
     return () => {
       const rows = tidy(() => variable(takeRows(this.rows, slots)));
       kernels().putRows(rows, misses, missing);

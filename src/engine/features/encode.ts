@@ -13,6 +13,8 @@ import type { Encoder } from "./encoder.js";
 /** A dense result of more values than this is written to a file, this many at a time. */
 const IN_MEMORY_VALUES = 1 << 24;
 
+type RowReader = ReturnType<typeof rowReader>;
+
 export interface Features {
   count: number;
   width: number;
@@ -25,10 +27,14 @@ function normalise(values: Float32Array, from: number, to: number): void {
   for (let i = from; sum > 0 && i < to; i++) values[i] /= sum;
 }
 
-function encodeSparse(selection: Selection, count: number, { fill, scale, perRow }: Encoder): SparseValues {
+function encodeSparse(
+  selection: Selection,
+  read: RowReader,
+  count: number,
+  { fill, scale, perRow }: Encoder,
+): SparseValues {
   const most = selection.sources.reduce((sum, { block }) => sum + block.matrix.values.length, 0);
   const [offsets, indices, values] = [new Float64Array(count + 1), new Int32Array(most), new Float32Array(most)];
-  const read = rowReader(selection);
   let at = 0;
   const append = (place: number, value: number): void => {
     indices[at] = place;
@@ -42,11 +48,16 @@ function encodeSparse(selection: Selection, count: number, { fill, scale, perRow
   return { layout: "sparse", offsets, indices: indices.subarray(0, at), values: values.subarray(0, at) };
 }
 
-function encodeDense(selection: Selection, count: number, encoder: Encoder, scratchFolder: string): DenseValues {
+function encodeDense(
+  selection: Selection,
+  read: RowReader,
+  count: number,
+  encoder: Encoder,
+  scratchFolder: string,
+): DenseValues {
   const { fill, shift, scale, perRow } = encoder;
   const { width } = selection;
   const zeros = shift.map((value, place) => (0 - value) * scale[place]);
-  const read = rowReader(selection);
   const encodeRows = (from: number, to: number): Float32Array => {
     const values = new Float32Array((to - from) * width);
     let at = 0;
@@ -78,23 +89,25 @@ function checkWidths({ columns }: Selection, encoder: Encoder): void {
   });
 }
 
-export function encodeFeatures(nodes: NodeSet, encoder: Encoder, scratchFolder: string): Features {
+/** With `rows`, which rise, it makes a copy of just those. */
+export function encodeFeatures(nodes: NodeSet, encoder: Encoder, scratchFolder: string, rows?: Int32Array): Features {
   const selection = selectColumns(
     nodes,
     encoder.columns.map(({ name }) => name),
   );
   checkWidths(selection, encoder);
   const { sources, width } = selection;
-  const { count } = nodes;
+  const [count, stored] = [rows?.length ?? nodes.count, rowReader(selection)];
+  const read: RowReader = rows ? (place, visit) => stored(rows[place], visit) : stored;
   const centred = encoder.shift.some((value) => value !== 0);
   const scaled = encoder.perRow || encoder.scale.some((value) => value !== 1);
   const inOrder = sources.length === 1 && sources[0].places.every((place, i) => place === i);
-  if (inOrder && !centred && !scaled && !hasBlank(sources[0].block))
+  if (!rows && inOrder && !centred && !scaled && !hasBlank(sources[0].block))
     return { count, width, matrix: sources[0].block.matrix };
   const sparse = !centred && sources.every(({ block }) => block.matrix.layout === "sparse");
   const matrix = sparse
-    ? encodeSparse(selection, count, encoder)
-    : encodeDense(selection, count, encoder, scratchFolder);
+    ? encodeSparse(selection, read, count, encoder)
+    : encodeDense(selection, read, count, encoder, scratchFolder);
   return { count, width, matrix };
 }
 

@@ -8,7 +8,7 @@ import type { Graph } from "../graph/whole.js";
 import type { State } from "../models/model.js";
 import type { Params } from "../models/params.js";
 import { asConstant, isSparse, type Rows, selectRows, takeRows } from "../ops/rows.js";
-import { FeatureCache, type RowCache } from "./cache.js";
+import { FeatureCache, type RowCache, storeOf } from "./cache.js";
 import { startFromGraph } from "./spectral.js";
 
 /** A batch's input. It is fetched outside the tape, which would make an embedding table's gradient dense. */
@@ -42,9 +42,13 @@ export interface TypeInput {
   dispose(): void;
 }
 
+const EMBEDDINGS = "nodewise.embeddings.";
 const START_DEVIATION = 0.1;
 
-const plain = (type: string, rows: Rows): Fetched => ({
+/** Whether the weight of this name has a row for each node, and so a gradient of some rows. */
+export const isEmbedding = (name: string): boolean => name.startsWith(EMBEDDINGS);
+
+export const fetchedRows = (type: string, rows: Rows): Fetched => ({
   input: { [type]: rows },
   learned: new Map(),
   metrics: () => ({}),
@@ -56,13 +60,15 @@ export function storedInput(type: string, whole: Rows, cacheSize?: number): Type
   const table = isSparse(whole) ? undefined : asConstant(whole).table;
   const { device } = backend();
   const expected = new Map<Indices, () => Fetched>();
-  const copied = (rows: Tensor): Fetched => ({ ...plain(type, { table: rows }), dispose: () => rows.dispose() });
+  const copied = (rows: Tensor): Fetched => ({ ...fetchedRows(type, { table: rows }), dispose: () => rows.dispose() });
   let cache: RowCache | undefined;
 
   function request(ids: Indices): () => Fetched {
     if (table && cacheSize && ids.length > 0) {
       cache ??=
-        !device || device.placement === "host" ? new FeatureCache(table, cacheSize) : device.cache(table, cacheSize);
+        !device || device.placement === "host"
+          ? new FeatureCache(storeOf(table), cacheSize)
+          : device.cache(table, cacheSize);
       const finish = cache.request(ids);
       return () => {
         const { rows, missed } = finish();
@@ -70,7 +76,7 @@ export function storedInput(type: string, whole: Rows, cacheSize?: number): Type
       };
     }
     const fetched =
-      table && device?.placement === "host" ? copied(takeRows(table, ids)) : plain(type, selectRows(whole, ids));
+      table && device?.placement === "host" ? copied(takeRows(table, ids)) : fetchedRows(type, selectRows(whole, ids));
     return () => fetched;
   }
 
@@ -85,7 +91,7 @@ export function storedInput(type: string, whole: Rows, cacheSize?: number): Type
         if (own === ids) return finish();
         finish().dispose();
       }
-      return ids ? request(ids)() : plain(type, whole);
+      return ids ? request(ids)() : fetchedRows(type, whole);
     },
     dispose() {
       for (const finish of expected.values()) finish().dispose();
@@ -103,15 +109,19 @@ export function learnedInput(
   params: Params,
   start: "spectral" | "normal",
 ): TypeInput {
-  const name = `nodewise.embeddings.${type}`;
+  const name = EMBEDDINGS + type;
   const table = start === "spectral" ? params.uniform(name, shape, 1) : params.normal(name, shape, START_DEVIATION);
   return {
     whole: { table },
     smoothed: start === "spectral" ? table : undefined,
     fetch(rows) {
-      if (!rows) return plain(type, table);
+      if (!rows) return fetchedRows(type, table);
       const values = takeRows(table, rows);
-      return { ...plain(type, values), learned: new Map([[name, { values, rows }]]), dispose: () => values.dispose() };
+      return {
+        ...fetchedRows(type, values),
+        learned: new Map([[name, { values, rows }]]),
+        dispose: () => values.dispose(),
+      };
     },
     dispose() {},
   };

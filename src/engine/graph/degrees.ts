@@ -19,3 +19,13 @@ export const loopedNorms = remembered(({ offsets, sources }, v) => {
   for (let e = offsets[v], end = offsets[v + 1]; e < end; e++) if (sources[e] !== v) degree++;
   return 1 / Math.sqrt(degree);
 });
+
+/** Completes both for a graph that has only the in-edges of `owned`, given a sum over all its parts. */
+export function completeDegrees(edges: HostEdges, owned: Int32Array, sum: (values: Float32Array) => void): void {
+  for (const values of [inDegrees(edges), loopedNorms(edges)]) {
+    const own = new Float32Array(values.length);
+    for (const v of owned) own[v] = values[v];
+    sum(own);
+    values.set(own);
+  }
+}

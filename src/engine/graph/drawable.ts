@@ -3,6 +3,7 @@ import { unworkable } from "../../spec/problem.js";
 import type { EdgeValues, SamplerRequest } from "../../spec/requests/sampler.js";
 import { rowReader, selectColumns } from "../features/columns.js";
 import { keyOf, uniform } from "../random.js";
+import type { NodeIds } from "./block.js";
 import type { GraphData, Relation } from "./data.js";
 import { type Graph, type StoredRelation, wholeGraph } from "./whole.js";
 
@@ -33,26 +34,34 @@ function columnValues(relation: Relation, name: string, option: string): ValueOf
   };
 }
 
-function withoutZeros(relation: StoredRelation, edgeValue: ValueOf, weighted: boolean): StoredRelation {
+/** With `destinations`, which rise, only their in-edges stay. */
+function withoutZeros(
+  relation: StoredRelation,
+  edgeValue: ValueOf,
+  weighted: boolean,
+  destinations?: Int32Array,
+): StoredRelation {
   const offsets = new Float64Array(relation.offsets.length);
   // Pages that are never written take no memory, so a mask pays only for the edges that it keeps.
   const sources = new Int32Array(relation.sources.length);
   const weights = weighted ? new Float32Array(sources.length) : undefined;
   let kept = 0;
-  for (let v = 1, e = 0; v < offsets.length; v++) {
-    for (; e < relation.offsets[v]; e++) {
+  for (let v = 0, next = 0; v + 1 < offsets.length; v++) {
+    const wanted = !destinations || destinations[next] === v;
+    next += Number(wanted);
+    for (let e = relation.offsets[v], end = wanted ? relation.offsets[v + 1] : 0; e < end; e++) {
       const value = edgeValue(e);
       if (value === 0) continue;
       if (weights) weights[kept] = value;
       sources[kept++] = relation.sources[e];
     }
-    offsets[v] = kept;
+    offsets[v + 1] = kept;
   }
   if (kept === sources.length) return { ...relation, weights };
   return { ...relation, offsets, sources: sources.subarray(0, kept), weights: weights?.subarray(0, kept) };
 }
 
-type Bias = Pick<SamplerRequest, "prob" | "mask">;
+export type Bias = Pick<SamplerRequest, "prob" | "mask">;
 
 /** What `prob` or `mask` gives the edges of relation `r`: nothing, if it lacks the named column. */
 export function edgeValues(data: GraphData, r: number, spec: Bias, seed: number): ValueOf | undefined {
@@ -63,13 +72,21 @@ export function edgeValues(data: GraphData, r: number, spec: Bias, seed: number)
 }
 
 /** Under `prob` the relations have `weights`, all positive. A relation that lacks the named column stays as it is. */
-export function drawableGraph(data: GraphData, spec: Bias, seed: number, withheld: Withheld = []): Graph {
+export function drawableGraph(
+  data: GraphData,
+  spec: Bias,
+  seed: number,
+  withheld: Withheld = [],
+  destinations?: NodeIds,
+): Graph {
   const graph = wholeGraph(data);
   const relations = graph.relations.map((relation, r) => {
     const given = edgeValues(data, r, spec, seed);
     const hidden = withheld[r];
     const edgeValue: ValueOf | undefined = hidden ? (edge) => (hidden[edge] ? 0 : (given?.(edge) ?? 1)) : given;
-    return edgeValue ? withoutZeros(relation, edgeValue, spec.prob !== undefined && given !== undefined) : relation;
+    if (!edgeValue && !destinations) return relation;
+    const weighted = spec.prob !== undefined && given !== undefined;
+    return withoutZeros(relation, edgeValue ?? (() => 1), weighted, destinations?.[relation.dst]);
   });
   return { ...graph, relations };
 }

@@ -18,6 +18,14 @@ function inEdgeCount(graph: Graph, nodes: NodeIds): number {
 
 export const wholeBlocks = (graph: Graph, layers: number): Block[] => Array<Block>(layers).fill(graph);
 
+/** The block of all these nodes' in-edges. */
+export function withAllEdges(graph: Graph, builder: BlockBuilder, destinations: NodeIds): HostBlock {
+  const drawn = graph.relations.map((relation) =>
+    drawNeighbors(relation, destinations[relation.dst] ?? NO_NODES, -1, 0),
+  );
+  return builder.build(destinations, drawn);
+}
+
 /** The blocks whose last destinations are `wanted`. Once a hop takes in half the edges, the whole graph is cheaper. */
 export function exactBlocks(graph: Graph, layers: number, wanted: NodeIds): Block[] {
   const builder = new BlockBuilder(graph);
@@ -25,10 +33,7 @@ export function exactBlocks(graph: Graph, layers: number, wanted: NodeIds): Bloc
   while (blocks.length < layers) {
     const destinations = blocks.length === 0 ? wanted : sourcesOf(blocks[0]);
     if (blocks.length > 0 && inEdgeCount(graph, destinations) > edgeCount(graph) / 2) break;
-    const drawn = graph.relations.map((relation) =>
-      drawNeighbors(relation, destinations[relation.dst] ?? NO_NODES, -1, 0),
-    );
-    blocks.unshift(builder.build(destinations, drawn));
+    blocks.unshift(withAllEdges(graph, builder, destinations));
   }
   return [...wholeBlocks(graph, layers - blocks.length), ...blocks];
 }

@@ -4,7 +4,7 @@ import { type Tensor, tidy } from "@tensorflow/tfjs-core";
 import { backend } from "../backends/active.js";
 import { edgeCount, type HostBlock } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
-import { forward, selectState } from "../models/forward.js";
+import { forward, layerAlone, selectState } from "../models/forward.js";
 import type { Model, State } from "../models/model.js";
 import { asConstant, isSparse } from "../ops/rows.js";
 import { NO_NODES } from "../samplers/block-builder.js";
@@ -46,13 +46,9 @@ export class MiniInference {
   /** `take` gets each batch's nodes and their outputs, which are freed when it returns. */
   run(model: Model, input: State, histories: Histories, take: (ids: Int32Array, outputs: Tensor) => void): void {
     const { type } = this.layout;
-    for (const [layer, stage] of model.layers.entries()) {
+    for (const layer of model.layers.keys()) {
       const last = layer === model.layers.length - 1;
-      const piece = {
-        input: layer === 0 ? model.input : undefined,
-        layers: [stage],
-        output: last ? model.output : undefined,
-      };
+      const piece = layerAlone(model, layer);
       for (const [i, parts] of this.groups.entries()) {
         const { block, places, own } = this.kept?.[i] ?? this.build(parts);
         tidy(() => {

@@ -29,6 +29,13 @@ export interface Driving {
   first?: State;
 }
 
+/** One layer, with the input map if it is the first and the output map if it is the last. */
+export const layerAlone = ({ input, layers, output }: Model, layer: number): Model => ({
+  input: layer === 0 ? input : undefined,
+  layers: [layers[layer]],
+  output: layer === layers.length - 1 ? output : undefined,
+});
+
 function withoutEdges(block: Block, side: "sources" | "destinations"): Block {
   const nodes = mapTypes(block.nodes, (own) => ({ ids: own.ids, sources: own[side], destinations: own[side] }));
   return { nodes, relations: [] };

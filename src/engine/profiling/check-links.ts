@@ -47,7 +47,7 @@ function forbidding(isPositive: HasPair, { stored, task, reverse, isHeldOut }: L
 
 /** What is wrong with the batch, if anything. */
 export function linkFault(
-  { ids, rows }: { ids: Links; rows: Links },
+  { ids, rows, hidden = ids }: { ids: Links; rows: Links; hidden?: Pairs },
   blocks: HostBlock[],
   reference: LinkReference,
 ): string | undefined {
@@ -61,5 +61,5 @@ export function linkFault(
       return `a row of its ${end} is another node's`;
     seeds[type] = Int32Array.from(new Set([...seeds[type], ...ids[end]]));
   }
-  return batchFault(seeds, blocks, { ...reference, forbids: forbidding(pairSet([ids]), reference) });
+  return batchFault(seeds, blocks, { ...reference, forbids: forbidding(pairSet([hidden]), reference) });
 }

@@ -1,14 +1,27 @@
 // A run that only samples: the batches that training would draw, with their sizes and times.
 import type { ProfileSpec } from "../../spec/job-spec.js";
+import { ALONE, gatherValues } from "../distributed/ranks.js";
 import type { Batch, Task } from "../tasks/task.js";
 import type { Trained, TrainingHost } from "../training/loop.js";
 import { Pacer } from "../training/pacer.js";
 import { currentEpoch, EpochPlan, startCursor } from "../training/schedule.js";
 import { fractionDone, type Spent, stopReason } from "../training/stopping.js";
-import { addSizes, type BlockSizes, meanSizes, now, StepClock, sizeMetrics, sizesOf } from "../training/tallies.js";
+import {
+  addSizes,
+  type BlockSizes,
+  meanSizes,
+  now,
+  StepClock,
+  secondsSince,
+  sizeMetrics,
+  sizesOf,
+  sizesOfAll,
+} from "../training/tallies.js";
 import { adaptBatchSize, addSample, NO_MOMENTS } from "../training/vertex-limit.js";
 
-export interface ProfileHost extends Pick<TrainingHost, "signal" | "emit" | "progress"> {
+export interface ProfileHost extends Pick<TrainingHost, "signal" | "ranks" | "emit" | "progress"> {
+  /** How many of its items this rank's part of the graph holds. */
+  localItems(batch: Batch): number;
   /** Sees every batch, off the clock. Steps count from 1. */
   inspect(batch: Batch, step: number): Promise<void>;
 }
@@ -21,7 +34,8 @@ export async function profile(
   const stop = { ...limits, patience: null };
   const [plan, pacer, clock] = [new EpochPlan(itemCount, sampler.dropLast), new Pacer(logEvery), new StepClock()];
   const began = now();
-  const rank = { items: 0, sampleSeconds: 0 };
+  const { ranks = ALONE } = host;
+  const rank = { items: 0, localItems: 0, sampleSeconds: 0 };
   let cursor = startCursor(sampler.batchSize);
   let spent: Spent = { epochs: 0, steps: 0, seconds: 0 };
   let sampled: BlockSizes = { nodes: [], edges: [] };
@@ -33,9 +47,10 @@ export async function profile(
     const request = plan.request(cursor);
     const batch = sample(request);
     const seconds = now() - started;
-    const [sizes, items] = [sizesOf(batch.blocks), batch.items.length];
+    const [sizes, items] = [sizesOfAll(ranks, sizesOf(batch.blocks)), request.to - request.from];
     clock.add(seconds);
-    rank.items += items;
+    rank.items += batch.items.length;
+    rank.localItems += host.localItems(batch);
     rank.sampleSeconds += seconds;
     sampled = addSizes(sampled, sizes);
     if (items === Math.min(cursor.batchSize, itemCount)) inputVertices = addSample(inputVertices, sizes.nodes[0]);
@@ -51,10 +66,10 @@ export async function profile(
       host.emit({
         type: "step",
         ...position,
-        metrics: { ...sizeMetrics(sizes), sample_time: seconds, batch_size: request.to - request.from },
+        metrics: { ...sizeMetrics(sizes), sample_time: seconds, batch_size: items },
       });
     }
-    spent = { epochs: plan.epochsDone(cursor), steps: cursor.batches, seconds: now() - began };
+    spent = { epochs: plan.epochsDone(cursor), steps: cursor.batches, seconds: secondsSince(ranks, began) };
     host.progress({ ...position, fraction: fractionDone(stop, spent) });
     await pacer.breathe();
   }
@@ -64,6 +79,6 @@ export async function profile(
     stopReason: stopReason(stop, spent),
     sampled: meanSizes(sampled, cursor.batches),
     timing: { stepSeconds: clock.mean, sampleSeconds: rank.sampleSeconds },
-    ranks: [{ ...rank, localItems: rank.items }],
+    ranks: gatherValues(ranks, rank),
   };
 }

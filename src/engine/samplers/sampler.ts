@@ -1,5 +1,5 @@
 import type { SamplerSpec } from "../../spec/job-spec.js";
-import type { Block, HostBlock, NodeIds } from "../graph/block.js";
+import type { Block, HostBlock, NodeIds, RelationName } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
 import { keyOf } from "../random.js";
 import { BlockBuilder, type Draw, NO_NODES, sourcesOf } from "./block-builder.js";
@@ -30,11 +30,19 @@ function drawOf(graph: Graph, r: number, spec: DrawingSpec, seed: number): Draw 
   return (destinations, hop, index) => draw(destinations, reaches[hop], keyOf(seed, spec.kind, index, hop, r));
 }
 
-/** `graph` is what `drawableGraph` gives for the spec. Every array of every block is new, and the caller's to keep. */
-export function createSampler(graph: Graph, spec: DrawingSpec, seed: number): Sampler<HostBlock> {
+/**
+ * `graph` is what `drawableGraph` gives for the spec, and `routed` may have others make a draw. Every array of every block
+ * is new, and the caller's to keep.
+ */
+export function createSampler(
+  graph: Graph,
+  spec: DrawingSpec,
+  seed: number,
+  routed: (draw: Draw, relation: RelationName) => Draw = (draw) => draw,
+): Sampler<HostBlock> {
   const builder = new BlockBuilder(graph);
   const exclusion = new Exclusion(graph);
-  const draws = graph.relations.map((_, r) => drawOf(graph, r, spec, seed));
+  const draws = graph.relations.map((relation, r) => routed(drawOf(graph, r, spec, seed), relation));
   const layers = reachesOf(spec).length;
   return (seeds, index, excluded = []) => {
     const blocks: HostBlock[] = [];

@@ -5,11 +5,14 @@ import { trainingEdgeBytes } from "../../spec/estimates/edges.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { unworkable } from "../../spec/problem.js";
 import { backend } from "../backends/active.js";
+import type { Part } from "../distributed/part.js";
+import { partInput } from "../distributed/part-input.js";
 import { encodeFeatures, type Features, featureRows } from "../features/encode.js";
 import type { Encoder } from "../features/encoder.js";
 import { type Input, joinInputs, learnedInput, storedInput } from "../features/input.js";
 import { edgeCount, mapTypes, type RelationName, relationKey } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
+import { completeDegrees } from "../graph/degrees.js";
 import { type Graph, nodeSet, wholeGraph } from "../graph/whole.js";
 import { createModel } from "../models/kinds.js";
 import type { Model, State } from "../models/model.js";
@@ -34,7 +37,7 @@ export interface Network {
   /** Of the types that learn no embeddings. */
   features: Record<string, Features>;
   input: Input;
-  /** Every node's input, of the types that can reach an output. */
+  /** Every node's input, of the types that can reach an output. Of a part, the features are its own nodes'. */
   whole: State;
   model: Model;
   params: Params;
@@ -64,12 +67,13 @@ function relationsOf(data: GraphData, { relations, encoders }: ModelDescription)
   throw unworkable("relation-mismatch", "/dataset", `${detail} Use a dataset like the one that it was trained on.`);
 }
 
-/** With freshly drawn weights. `graph` holds the edges that carry messages. */
+/** With freshly drawn weights. `graph` holds the edges that carry messages: with `part`, those into its nodes. */
 export function createNetwork(
   data: GraphData,
   description: ModelDescription,
   scratchFolder: string,
   graph: Graph = wholeGraph(data),
+  part?: Part,
 ): Network {
   const { spec, encoders, head } = description;
   const [model, read, params] = [nodeModel(spec), typesRead(spec.task), new Params(spec.seed)];
@@ -79,12 +83,17 @@ export function createNetwork(
   for (const type of typesByLayer(model, relations, read)[0]) {
     const [nodes, { embedding }] = [nodeSet(data, type), featuresOf(spec, type)];
     if (embedding) tables[type] = [nodes.count, embedding];
-    else features[type] = encodeFeatures(nodes, encoders[type], scratchFolder);
+    else features[type] = encodeFeatures(nodes, encoders[type], scratchFolder, part?.book.owned[type]);
   }
   const learnedValues = Object.values(tables).reduce((sum, [count, width]) => sum + count * width, 0);
   backend().device?.place(graph, bytesBesideGraph(spec, graph, Object.values(features), learnedValues));
+  const { cacheSize } = spec.runtime;
+  if (part && !isTyped(data))
+    completeDegrees(graph.relations[0], part.book.owned[spec.task.nodeType], (own) => part.ranks.sum(own));
   const input = joinInputs({
-    ...mapTypes(features, (own, type) => storedInput(type, featureRows(own), spec.runtime.cacheSize)),
+    ...mapTypes(features, (own, type) =>
+      part ? partInput(part, type, featureRows(own), cacheSize) : storedInput(type, featureRows(own), cacheSize),
+    ),
     ...mapTypes(tables, (shape, type) => learnedInput(type, shape, params, head ? "spectral" : "normal")),
   });
   const outputs = head?.names.length ?? stateWidth(model);

@@ -27,11 +27,18 @@ export interface Links extends Pairs {
 
 export interface Batch {
   items: Int32Array;
+  /** Of several ranks' batch, where `items` are this rank's share and the loss may not weigh all items alike. */
+  whole?: Int32Array;
   blocks: Block[];
   /** Of a graph task, whose items they are. */
   molecules?: MoleculeBatch;
   /** Of a link task: by global id, and by row among the last block's destinations of each end's type. */
-  links?: { ids: Links; rows: Links };
+  links?: {
+    ids: Links;
+    rows: Links;
+    /** All the ranks' positives. */
+    hidden: Pairs;
+  };
 }
 
 export function linksOf({ links }: Batch): NonNullable<Batch["links"]> {
@@ -73,5 +80,6 @@ export interface Task {
   outputs(batch: Batch, input: State, dropoutKey: number): Tensor;
   /** Exact scores of the current weights; nothing when there are no validation items. */
   validate(): Scores | undefined;
+  /** Only rank 0 need have them. */
   finalScores(): SplitScores;
 }

@@ -1,9 +1,10 @@
 // One optimizer step's gradients, summed over its batches.
 import { dispose, type Tensor, Variable } from "@tensorflow/tfjs-core";
 import { kernels } from "../backends/active.js";
-import { type Indices, onHost } from "../graph/block.js";
+import { type Indices, onHost, rowsUpTo } from "../graph/block.js";
 import { zeroVariable } from "../models/params.js";
 import { rowWidth } from "../ops/rows.js";
+import { Numbering } from "../samplers/block-builder.js";
 
 /** With `rows`, which are distinct, `values` is the gradient of just those rows of the weight. */
 export interface Gradient {
@@ -20,14 +21,19 @@ export function disposeGradients(gradients: Gradients): void {
   for (const { values } of gradients.values()) values.dispose();
 }
 
-function addRows(parts: { values: Tensor; rows: Int32Array }[]): Gradient {
-  const rows = Int32Array.from(new Set(parts.flatMap((part) => [...part.rows])));
-  const places = new Map(Array.from(rows, (row, i) => [row, i]));
-  const terms = parts.map((part) => {
-    const offsets = Int32Array.from({ length: part.rows.length + 1 }, (_, i) => i);
-    const sources = part.rows.map((row) => places.get(row) ?? 0);
-    return { table: part.values, edges: { offsets, sources, sourceCount: rows.length, mean: false }, reversed: true };
+export function addRows(parts: { values: Tensor; rows: Int32Array }[]): Gradient {
+  const numbering = new Numbering(1 + parts.reduce((most, { rows }) => rows.reduce((a, b) => Math.max(a, b), most), 0));
+  const places = parts.map((part) => {
+    const own = new Int32Array(part.rows.length);
+    numbering.renumber(part.rows, own);
+    return own;
   });
+  const rows = numbering.finish();
+  const terms = places.map((sources, i) => ({
+    table: parts[i].values,
+    edges: { offsets: rowsUpTo(sources.length + 1), sources, sourceCount: rows.length, mean: false },
+    reversed: true,
+  }));
   return { rows, values: kernels().linearSum(terms, [rows.length, rowWidth(parts[0].values)], { relu: false }).output };
 }
 

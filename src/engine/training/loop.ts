@@ -2,6 +2,7 @@
 import type { JobResult, Progress, RunEvent } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { Problem } from "../../spec/problem.js";
+import { ALONE, type Ranks } from "../distributed/ranks.js";
 import type { Params } from "../models/params.js";
 import type { Task } from "../tasks/task.js";
 import type { Checkpoint } from "./checkpoint.js";
@@ -9,11 +10,12 @@ import { checkLoss } from "./divergence.js";
 import { Pacer } from "./pacer.js";
 import { currentEpoch } from "./schedule.js";
 import { fractionDone, stopReason } from "./stopping.js";
-import { meanSizes, now, StepClock } from "./tallies.js";
+import { meanSizes, now, StepClock, secondsSince } from "./tallies.js";
 import { Trainer } from "./trainer.js";
 
 export interface TrainingHost {
   signal: AbortSignal;
+  ranks?: Ranks;
   resumeFrom?: Checkpoint;
   emit(event: RunEvent): void;
   progress(progress: Progress): void;
@@ -24,7 +26,7 @@ export type Trained = Omit<JobResult, "backend" | "peakMemoryBytes" | "peakTenso
 
 /** Trains `params` in place, and leaves the ones that the job keeps in them. */
 export async function train(spec: TrainSpec, task: Task, params: Params, host: TrainingHost): Promise<Trained> {
-  const trainer = new Trainer(spec, task, params);
+  const trainer = new Trainer(spec, task, params, host.ranks);
   try {
     return await run(spec, task, trainer, host);
   } finally {
@@ -34,6 +36,8 @@ export async function train(spec: TrainSpec, task: Task, params: Params, host: T
 
 async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: TrainingHost): Promise<Trained> {
   if (host.resumeFrom) trainer.restore(host.resumeFrom);
+  const { ranks = ALONE } = host;
+  const traffic = { steps: 0, bytes: 0 };
   const [pacer, clock] = [new Pacer(spec.logEvery), new StepClock()];
   const began = now() - trainer.state.seconds;
   const position = (): { epoch: number; step: number } => ({
@@ -47,7 +51,7 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
   let saved = { step: task.resumesAtEpochs && !host.resumeFrom ? -1 : trainer.state.step, time: now() };
   const save = async (): Promise<void> => {
     const step = trainer.resumableStep;
-    if (saved.step >= step) return;
+    if (saved.step >= step || ranks.rank > 0) return;
     await host.save(trainer.checkpoint());
     saved = { step, time: now() };
   };
@@ -55,7 +59,10 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
   try {
     for (let mark = now(); !reason(); ) {
       host.signal.throwIfAborted();
+      const sent = ranks.bytesSent;
       const metrics = await trainer.step();
+      traffic.steps++;
+      traffic.bytes += ranks.bytesSent - sent;
       const seconds = now() - mark;
       mark += seconds;
       clock.add(seconds);
@@ -66,7 +73,7 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
         endEpoch();
         mark += now() - paused;
       }
-      trainer.state.seconds = now() - began;
+      trainer.state.seconds = secondsSince(ranks, began);
       host.progress({ ...position(), fraction: fractionDone(spec.stop, trainer.spent) });
       if (now() - saved.time >= spec.checkpoint.everySeconds) await save();
       await pacer.breathe();
@@ -85,7 +92,7 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
   const metrics = task.finalScores();
   const { step, best, sampled, cursor, firstLoss } = trainer.state;
   // No later step has seen what the last one did to the weights.
-  checkLoss(step, metrics.train?.loss ?? Number.NaN, firstLoss);
+  if (ranks.rank === 0) checkLoss(step, metrics.train?.loss ?? Number.NaN, firstLoss);
   return {
     steps: step,
     epochs: currentEpoch(cursor),
@@ -93,6 +100,7 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
     best: best && { epoch: best.epoch, step: best.step },
     metrics,
     sampled: meanSizes(sampled, cursor.batches),
+    ...(ranks.size > 1 && traffic.steps > 0 && { bytesPerStep: Math.round(traffic.bytes / traffic.steps) }),
     timing: { stepSeconds: clock.mean, trainSeconds, inferenceSeconds: now() - began - trainSeconds },
   };
 }

@@ -14,7 +14,7 @@ const addon = loadAddon();
 const region = readAhead && addon?.mapFile({ file: readAhead.file, memoryBytes });
 
 function buffersOf({ items, blocks, links }: Batch): ArrayBuffer[] {
-  const ends: Int32Array[] = links ? [...Object.values(links.ids), ...Object.values(links.rows)] : [];
+  const ends: Int32Array[] = links ? Object.values(links).flatMap(Object.values) : [];
   // Under `full` the blocks hold arrays of the graph itself.
   const drawn = batching.sampler.kind === "full" ? [] : blocks.flatMap(arraysOf);
   const arrays = [items, ...ends, ...drawn].filter(({ length }) => length > 0);

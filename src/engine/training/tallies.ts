@@ -1,5 +1,6 @@
 // Running totals over a run's steps. They are plain data, so that a checkpoint can hold them.
 import type { JobResult, Scores } from "../../spec/job-result.js";
+import { type Ranks, sumOf } from "../distributed/ranks.js";
 import { type Block, edgeCount, nodeCount } from "../graph/block.js";
 
 export interface BlockSizes {
@@ -22,6 +23,12 @@ export function sizeMetrics({ nodes, edges }: BlockSizes): Scores {
 export function addSizes(total: BlockSizes, sizes: BlockSizes): BlockSizes {
   const add = (sums: number[], counts: number[]): number[] => counts.map((count, i) => count + (sums[i] ?? 0));
   return { nodes: add(total.nodes, sizes.nodes), edges: add(total.edges, sizes.edges) };
+}
+
+/** Summed over the ranks, so a node that two of them read counts twice. */
+export function sizesOfAll(ranks: Ranks, { nodes, edges }: BlockSizes): BlockSizes {
+  const sums = sumOf(ranks, [...nodes, ...edges]);
+  return { nodes: sums.slice(0, nodes.length), edges: sums.slice(nodes.length) };
 }
 
 export function meanSizes({ nodes, edges }: BlockSizes, batches: number): NonNullable<JobResult["sampled"]> {
@@ -53,6 +60,11 @@ export const addLosses = (a: LossTally, b: LossTally): LossTally => ({
   mistakes: a.mistakes + b.mistakes,
 });
 
+export function lossesOfAll(ranks: Ranks, own: LossTally): LossTally {
+  const [items, loss, truePositives, mistakes] = sumOf(ranks, [own.items, own.loss, own.truePositives, own.mistakes]);
+  return { items, loss, truePositives, mistakes };
+}
+
 export function lossMetrics({ items, loss, truePositives, mistakes }: LossTally): Scores {
   const decisions = 2 * truePositives + mistakes;
   return { train_loss: loss / items, ...(decisions > 0 && { train_acc: (2 * truePositives) / decisions }) };
@@ -79,3 +91,7 @@ export class StepClock {
 }
 
 export const now = (): number => performance.now() / 1000;
+
+/** Rank 0's, for limits that all ranks must reach in the same step. */
+export const secondsSince = (ranks: Ranks, began: number): number =>
+  sumOf(ranks, [ranks.rank === 0 ? now() - began : 0])[0];

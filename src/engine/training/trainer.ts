@@ -3,6 +3,8 @@ import type { Scores } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { backend } from "../backends/active.js";
 import type { Later } from "../backends/kernels.js";
+import { sumGradients } from "../distributed/gradients.js";
+import { ALONE, type Ranks } from "../distributed/ranks.js";
 import { assignAll, copyAll, type Params } from "../models/params.js";
 import { backpropagate } from "../ops/tape.js";
 import { keyOf } from "../random.js";
@@ -19,13 +21,16 @@ import { improves, type Spent } from "./stopping.js";
 import {
   addLosses,
   addSizes,
+  type BlockSizes,
   type LossTally,
+  lossesOfAll,
   lossMetrics,
   lossTally,
   NO_LOSS,
   now,
   sizeMetrics,
   sizesOf,
+  sizesOfAll,
 } from "./tallies.js";
 import { adaptBatchSize, addSample, NO_MOMENTS } from "./vertex-limit.js";
 
@@ -51,6 +56,7 @@ export class Trainer {
     private readonly spec: TrainSpec,
     private readonly task: Task,
     private readonly params: Params,
+    private readonly ranks: Ranks = ALONE,
   ) {
     this.optimizer = new Optimizer(params, spec.optimizer);
     this.plan = new EpochPlan(task.itemCount, spec.sampler.dropLast, task.lossItems);
@@ -74,7 +80,7 @@ export class Trainer {
 
   /** Returns the step's metrics; sizes and cache misses are its last batch's. If it throws, nothing has changed. */
   async step(): Promise<Scores> {
-    const { spec, plan } = this;
+    const { spec, plan, ranks } = this;
     const state = { ...this.state, step: this.state.step + 1 };
     const requests = plan.ahead(state.cursor, spec.optimizer.accumulate, true);
     const items = requests.reduce((sum, request) => sum + plan.lossItems(request), 0);
@@ -84,32 +90,38 @@ export class Trainer {
     });
     const gradients: Gradients = new Map();
     const [held, outcomes]: [Batch[], Later<BatchOutcome>[]] = [[], []];
+    const drawn: BlockSizes[] = [];
     let [losses, metrics, sampling, computing] = [NO_LOSS, {}, 0, 0];
     try {
-      for (const { index, from, to } of requests) {
+      for (const { index } of requests) {
         const batch = await this.loader.take((count) => plan.ahead(state.cursor, count));
-        const [began, sizes] = [now(), sizesOf(batch.blocks)];
+        const began = now();
+        drawn.push(sizesOf(batch.blocks));
         held.push(batch);
         outcomes.push(this.addBatch(batch, index, items, gradients));
         // A sparse gradient names its rows by the blocks' ids, so those must outlive the update.
         if (![...gradients.values()].some(({ rows }) => rows)) release(held);
-        metrics = { ...sizeMetrics(sizes), batch_size: to - from };
-        state.sampled = addSizes(state.sampled, sizes);
-        // An epoch's short last batch says little about the batch size.
-        if (batch.items.length === Math.min(state.cursor.batchSize, plan.itemCount)) {
-          state.inputVertices = addSample(state.inputVertices, sizes.nodes[0]);
-        }
         state.cursor = plan.advance(state.cursor);
         sampling += batch.seconds;
         computing += now() - began;
       }
       // The step's one wait for a device, which brings the losses too.
       const began = now();
+      if (ranks.size > 1) sumGradients(ranks, this.params, gradients);
       const norm = gradientNorm(gradients);
       computing += now() - began;
       for (const outcome of outcomes.map((read) => read())) {
         losses = addLosses(losses, outcome.losses);
         metrics = { ...metrics, ...outcome.metrics };
+      }
+      losses = lossesOfAll(ranks, losses);
+      for (const [i, sizes] of drawn.map((own) => sizesOfAll(ranks, own)).entries()) {
+        const size = requests[i].to - requests[i].from;
+        metrics = { ...metrics, ...sizeMetrics(sizes), batch_size: size };
+        state.sampled = addSizes(state.sampled, sizes);
+        // An epoch's short last batch says little about the batch size.
+        if (size === Math.min(state.cursor.batchSize, plan.itemCount))
+          state.inputVertices = addSample(state.inputVertices, sizes.nodes[0]);
       }
       const loss = losses.loss / items;
       state.firstLoss ??= loss;
@@ -187,9 +199,14 @@ export class Trainer {
   private addBatch(batch: Batch, index: number, items: number, gradients: Gradients): Later<BatchOutcome> {
     const { task } = this;
     const part = batch.items.length / items;
-    const targets = task.targets(batch);
     const fetched = task.fetch(batch, this.state.step + 1);
     try {
+      // A rank without items has still answered the others.
+      if (part === 0) return () => ({ losses: NO_LOSS, metrics: {} });
+      const [targets, { whole }] = [task.targets(batch), batch];
+      const share = whole
+        ? (task.targets({ ...batch, items: whole }).share * whole.length) / items
+        : targets.share * part;
       const sources = [...this.params.variables].map(([name, values]) => ({
         name,
         values,
@@ -198,7 +215,7 @@ export class Trainer {
       }));
       const result = backpropagate(
         sources.map(({ values }) => values),
-        { ...targets, share: targets.share * part },
+        { ...targets, share },
         () => task.outputs(batch, fetched.input, keyOf(this.spec.seed, "dropout", index)),
       );
       result.gradients.forEach((values, i) => {

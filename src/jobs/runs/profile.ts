@@ -1,6 +1,7 @@
 import path from "node:path";
 import { openDataset } from "../../datasets/store/open.js";
 import { backend } from "../../engine/backends/active.js";
+import { gatherValues } from "../../engine/distributed/ranks.js";
 import { hostBlock } from "../../engine/graph/block.js";
 import { wholeGraph } from "../../engine/graph/whole.js";
 import { batchJson } from "../../engine/profiling/dump.js";
@@ -10,7 +11,9 @@ import { Pacer } from "../../engine/training/pacer.js";
 import type { ProfileSpec } from "../../spec/job-spec.js";
 import { Problem } from "../../spec/problem.js";
 import { outputFile, type RunContext, type RunProduct } from "./context.js";
+import { partitionResult } from "./partition.js";
 import { idsOf, profiledLinks, profiledNodes } from "./profiled.js";
+import { formTeam } from "./team.js";
 import { LineFile } from "./text-file.js";
 
 const PIECES_AT_ONCE = 10_000;
@@ -30,8 +33,10 @@ async function writeLine(file: LineFile, pieces: Iterable<string>, signal: Abort
 export async function runProfile(spec: ProfileSpec, context: RunContext): Promise<RunProduct> {
   const dataset = openDataset(context.datasetFolder);
   const { device } = backend();
-  device?.place(wholeGraph(dataset.graph), 0);
-  const setting = { spec, dataset, context, device };
+  const team = formTeam(dataset.graph, spec.runtime, context);
+  const { ranks, part } = team;
+  if (!part) device?.place(wholeGraph(dataset.graph), 0);
+  const setting = { spec, dataset, context, device, team };
   const profiled = spec.task.kind === "link-prediction" ? profiledLinks(spec.task, setting) : profiledNodes(setting);
   const faultOf = spec.check ? profiled.checker() : undefined;
   const dump = spec.dump > 0 ? new LineFile(path.join(context.outputFolder, outputFile("jsonl"))) : undefined;
@@ -44,13 +49,23 @@ export async function runProfile(spec: ProfileSpec, context: RunContext): Promis
       const advice = "The sampler is at fault: choose another, and report this job's spec.";
       throw new Problem(500, "check-failed", `Batch ${step} failed its check: ${fault}. ${advice}`);
     }
-    if (dump && step <= spec.dump)
-      await writeLine(dump, batchJson(profiled.fieldsOf(batch), blocks, idsOf(dataset)), context.signal);
+    if (!dump || step > spec.dump) return;
+    const fields = [...(ranks.size > 1 ? [`"rank":${ranks.rank},`] : []), ...profiled.fieldsOf(batch)];
+    const pieces = batchJson(fields, blocks, idsOf(dataset));
+    const lines = ranks.size > 1 ? gatherValues(ranks, [...pieces]) : [pieces];
+    for (const line of ranks.rank === 0 ? lines : []) await writeLine(dump, line, context.signal);
   }
 
   try {
-    const result = await profile(spec, profiled, { ...context, inspect });
-    return { result: { ...result, ...profiled.result, ...(dump && { rows: Math.min(spec.dump, result.steps ?? 0) }) } };
+    const result = await profile(spec, profiled, { ...context, inspect, localItems: profiled.localItems });
+    return {
+      result: {
+        ...result,
+        ...profiled.result,
+        ...partitionResult(part?.book.partition),
+        ...(dump && { rows: ranks.size * Math.min(spec.dump, result.steps ?? 0) }),
+      },
+    };
   } finally {
     dump?.close();
   }

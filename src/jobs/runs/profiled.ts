@@ -1,6 +1,8 @@
 // What a profile job samples: a type's nodes, or a relation's links.
 import type { OpenDataset } from "../../datasets/store/open.js";
 import type { Device } from "../../engine/backends/device.js";
+import type { Team } from "../../engine/distributed/part.js";
+import { seatOf } from "../../engine/distributed/share.js";
 import type { HostBlock } from "../../engine/graph/block.js";
 import type { Withheld } from "../../engine/graph/drawable.js";
 import { pairsOf } from "../../engine/graph/pairs.js";
@@ -9,6 +11,7 @@ import { nodeSet, wholeGraph } from "../../engine/graph/whole.js";
 import { batchFault, type Reference, zeroEdges } from "../../engine/profiling/check.js";
 import { linkFault, pairSet } from "../../engine/profiling/check-links.js";
 import { linkFields, seedFields } from "../../engine/profiling/dump.js";
+import type { ProfileHost } from "../../engine/profiling/loop.js";
 import { seedRows } from "../../engine/profiling/seeds.js";
 import { linkBatches } from "../../engine/tasks/link/batches.js";
 import { splitLinks } from "../../engine/tasks/link/split.js";
@@ -26,9 +29,10 @@ interface Setting {
   dataset: OpenDataset;
   context: RunContext;
   device?: Device;
+  team: Team;
 }
 
-interface Profiled extends Pick<Task, "itemCount" | "sample"> {
+interface Profiled extends Pick<Task, "itemCount" | "sample">, Pick<ProfileHost, "localItems"> {
   /** Makes the function that says what is wrong with a batch, given its blocks on the host. */
   checker(): (batch: Batch, blocks: HostBlock[]) => string | undefined;
   /** A batch's items, as the fields of its dump. */
@@ -47,7 +51,13 @@ function referenceOf({ spec: { sampler, seed }, dataset }: Setting, withheld: Wi
 }
 
 export function profiledNodes(setting: Setting): Profiled {
-  const { spec, dataset, context, device } = setting;
+  const {
+    spec,
+    dataset,
+    context,
+    device,
+    team: { ranks, part },
+  } = setting;
   const [{ sampler, seed }, { graph }] = [spec, dataset];
   const { nodeType, target = [] } = spec.task;
   const trainRows = seedRows(nodeSet(graph, nodeType), [target].flat());
@@ -55,7 +65,13 @@ export function profiledNodes(setting: Setting): Profiled {
     sampler.kind === "gas" ? partitionGraph(wholeGraph(graph), sampler.parts, partitionFolder(context)) : undefined;
   return {
     itemCount: parting?.parts ?? trainRows.length,
-    sample: nodeBatches(graph, { nodeType, trainRows, sampler, layers: profileLayers(sampler), seed, parting }, device),
+    sample: nodeBatches(
+      graph,
+      { nodeType, trainRows, sampler, layers: profileLayers(sampler), seed, parting, seat: seatOf(ranks) },
+      device,
+      part,
+    ),
+    localItems: ({ items }) => part?.localCount(nodeType, items) ?? items.length,
     checker() {
       const reference = referenceOf(setting);
       return ({ items }, blocks) => {
@@ -72,16 +88,32 @@ export function profiledNodes(setting: Setting): Profiled {
 
 /** Without a split, every stored edge of the relation is a positive. */
 export function profiledLinks(task: LinkSampling, setting: Setting): Profiled {
-  const { spec, dataset, context, device } = setting;
+  const {
+    spec,
+    dataset,
+    context,
+    device,
+    team: { ranks, part },
+  } = setting;
   const [{ sampler, seed }, { graph }] = [spec, dataset];
   const r = graph.relations.findIndex((relation) => isRelation(relation, task.relation));
   const split = spec.split && splitLinks(graph, task.relation, spec.split);
-  if (split) writeLinkSplit(context.outputFolder, split, dataset, task.relation);
+  if (split && ranks.rank === 0) writeLinkSplit(context.outputFolder, split, dataset, task.relation);
   const { train: positives = pairsOf(wholeGraph(graph).relations[r]), symmetric = false, withheld = [] } = split ?? {};
-  const batching = { task, positives, flips: symmetric, withheld, sampler, layers: profileLayers(sampler), seed };
+  const batching = {
+    task,
+    positives,
+    flips: symmetric,
+    withheld,
+    sampler,
+    layers: profileLayers(sampler),
+    seed,
+    seat: seatOf(ranks),
+  };
   return {
     itemCount: positives.sources.length,
-    sample: linkBatches(graph, batching, device),
+    sample: linkBatches(graph, batching, device, part),
+    localItems: (batch) => part?.localCount(task.relation[2], linksOf(batch).ids.destinations) ?? batch.items.length,
     checker() {
       const isHeldOut = pairSet(split ? [split.val, split.test] : []);
       const reference = { ...referenceOf(setting, withheld), task, reverse: graph.relations[r].reverse, isHeldOut };

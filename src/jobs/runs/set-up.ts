@@ -1,5 +1,7 @@
 // Makes a train job's task, of whichever kind, and writes its split.
 import { type OpenDataset, openDataset } from "../../datasets/store/open.js";
+import type { Team } from "../../engine/distributed/part.js";
+import { wholeGraph } from "../../engine/graph/whole.js";
 import type { Params } from "../../engine/models/params.js";
 import type { HostTensors, TensorFile } from "../../engine/storage/safetensors.js";
 import { packMoleculeModel } from "../../engine/tasks/graph/model-file.js";
@@ -15,6 +17,7 @@ import type { TrainSpec } from "../../spec/job-spec.js";
 import type { RunContext } from "./context.js";
 import { partitionFolder, partitionResult } from "./partition.js";
 import { writeLinkSplit, writeNodeSplit } from "./split-file.js";
+import { formTeam, teamResult } from "./team.js";
 
 export interface SetUp {
   task: Task & { dispose(): void };
@@ -27,14 +30,9 @@ export interface SetUp {
   remarks(): Partial<JobResult>;
 }
 
-function withNetwork(
-  network: Network,
-  validated: number,
-  { checkpointFile }: RunContext,
-): Omit<SetUp, "task" | "remarks"> {
-  const { description, params, input, features, graph } = network;
+function withNetwork(network: Network, validated: number): Omit<SetUp, "task" | "remarks"> {
+  const { description, params, features } = network;
   const { runtime, sampler, task } = description.spec;
-  if (!checkpointFile) input.start?.(graph);
   const warnings: string[] = [];
   if (validated === 0) {
     const items = isLinkTask(task) ? "links" : "nodes";
@@ -52,26 +50,33 @@ function withNetwork(
   };
 }
 
-function setUpNodes(dataset: OpenDataset, spec: TrainSpec, context: RunContext): SetUp {
-  const task = createNodeTask(dataset.graph, spec, context.scratchFolder, partitionFolder(context));
-  writeNodeSplit(context.outputFolder, task.split, dataset.ids(spec.task.nodeType));
+function setUpNodes(dataset: OpenDataset, spec: TrainSpec, context: RunContext, team: Team): SetUp {
+  const task = createNodeTask(dataset.graph, spec, context.scratchFolder, partitionFolder(context), team);
+  if (team.ranks.rank === 0) writeNodeSplit(context.outputFolder, task.split, dataset.ids(spec.task.nodeType));
+  if (!context.checkpointFile) task.network.input.start?.(wholeGraph(dataset.graph));
+  const held = teamResult(team, task.network);
   return {
     task,
-    ...withNetwork(task.network, task.split.val.length, context),
-    remarks: () => partitionResult(task.partition),
+    ...withNetwork(task.network, task.split.val.length),
+    remarks: () => ({ ...partitionResult(task.partition), ...held }),
   };
 }
 
-function setUpLinks(dataset: OpenDataset, spec: TrainSpec, context: RunContext): SetUp {
-  const task = createLinkTask(dataset.graph, spec, context.scratchFolder);
-  writeLinkSplit(context.outputFolder, task.split, dataset, linkTask(spec).relation);
-  return { task, ...withNetwork(task.network, task.split.val.sources.length, context), remarks: task.context };
+function setUpLinks(dataset: OpenDataset, spec: TrainSpec, context: RunContext, team: Team): SetUp {
+  const task = createLinkTask(dataset.graph, spec, context.scratchFolder, team);
+  if (team.ranks.rank === 0) writeLinkSplit(context.outputFolder, task.split, dataset, linkTask(spec).relation);
+  const held = teamResult(team, task.network);
+  return {
+    task,
+    ...withNetwork(task.network, task.split.val.sources.length),
+    remarks: () => ({ ...task.context(), ...held }),
+  };
 }
 
-function setUpMolecules(dataset: OpenDataset, spec: TrainSpec, context: RunContext): SetUp {
-  const task = createGraphTask(dataset.graph, spec);
+function setUpMolecules(dataset: OpenDataset, spec: TrainSpec, context: RunContext, team: Team): SetUp {
+  const task = createGraphTask(dataset.graph, spec, team.ranks);
   const { description, params } = task.network;
-  writeNodeSplit(context.outputFolder, task.split, dataset.ids(spec.task.nodeType));
+  if (team.ranks.rank === 0) writeNodeSplit(context.outputFolder, task.split, dataset.ids(spec.task.nodeType));
   return {
     task,
     params,
@@ -84,5 +89,6 @@ function setUpMolecules(dataset: OpenDataset, spec: TrainSpec, context: RunConte
 
 export function setUp(spec: TrainSpec, context: RunContext): SetUp {
   const own = isGraphTask(spec.task) ? setUpMolecules : isLinkTask(spec.task) ? setUpLinks : setUpNodes;
-  return own(openDataset(context.datasetFolder), spec, context);
+  const dataset = openDataset(context.datasetFolder);
+  return own(dataset, spec, context, formTeam(dataset.graph, spec.runtime, context));
 }

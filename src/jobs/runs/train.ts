@@ -30,11 +30,13 @@ export async function runTrain(spec: TrainSpec, context: RunContext): Promise<Ru
   try {
     const result = await train(spec, task, params, {
       signal: context.signal,
+      ranks: context.ranks,
       resumeFrom: context.checkpointFile ? unpackCheckpoint(readTensorFile(context.checkpointFile)) : undefined,
       emit: (event) => context.emit(event),
       progress: (progress) => context.progress(progress),
       save,
     });
+    if (context.ranks?.rank) return { result };
     const file = path.join(context.scratchFolder, "model.safetensors");
     writeTensorFile(file, pack(copyAll(params.variables)));
     return {

@@ -4,6 +4,7 @@ import { unworkable } from "../problem.js";
 import { resolveFeatures } from "./features.js";
 import { findRelation } from "./links.js";
 import { resolveTopK } from "./question.js";
+import { isDistributed } from "./ranks.js";
 import { resolveRuntime } from "./runtime.js";
 import { type DatasetFacts, isGraphTask, isLinkTask } from "./task.js";
 
@@ -30,6 +31,10 @@ export function resolveInferenceSpec(
   dataset: DatasetFacts,
 ): { spec: InferenceSpec; warnings: string[] } {
   checkModelFits(model.spec, dataset);
+  if (isDistributed(request.runtime)) {
+    const detail = "An inference job runs in one process. Remove runtime.ranks and runtime.partitioned.";
+    throw unworkable("not-on-ranks", "/runtime/ranks", detail);
+  }
   const spec: InferenceSpec = {
     ...request,
     model: model.id,

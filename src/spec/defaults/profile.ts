@@ -7,6 +7,7 @@ import type { DatasetReport, NodeTypeReport } from "../report.js";
 import { LINK_OPTIONS } from "../requests/task.js";
 import { gasWarnings, refuseGas } from "./gas.js";
 import { findRelation, resolveLinkSampling, resolveLinkSplit } from "./links.js";
+import { checkRanks } from "./ranks.js";
 import { resolveRuntime } from "./runtime.js";
 import { layersOf, resolveSampler } from "./sampler.js";
 import { asksForLinks, type DatasetFacts, findNodeType, labelledCount } from "./task.js";
@@ -86,5 +87,12 @@ export function resolveProfileSpec(
   );
   const unscored = (["decoder", "loss", "temperature"] as const).filter((name) => request.task?.[name]);
   warnings.push(...unscored.map((name) => `A profile scores nothing, so task.${name} has no effect.`));
-  return { spec, warnings: [...gasWarnings(request.sampler, spec.sampler), ...warnings] };
+  return {
+    spec,
+    warnings: [
+      ...gasWarnings(request.sampler, spec.sampler),
+      ...checkRanks(spec.runtime, spec.sampler, report),
+      ...warnings,
+    ],
+  };
 }

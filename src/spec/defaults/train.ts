@@ -5,10 +5,11 @@ import type { TrainSpec } from "../job-spec.js";
 import { unworkable } from "../problem.js";
 import type { DatasetReport } from "../report.js";
 import { featureWarnings, resolveFeatures } from "./features.js";
-import { gasWarnings } from "./gas.js";
+import { asksForGas, gasWarnings } from "./gas.js";
 import { linkDefaults } from "./link-training.js";
 import { checkSkip, resolveModel } from "./model.js";
 import { type Defaults, moleculeDefaults } from "./molecules.js";
+import { checkRanks, isDistributed, runsOnRanks } from "./ranks.js";
 import { resolveRuntime } from "./runtime.js";
 import { batchesPerEpoch, resolveSampler } from "./sampler.js";
 import { resolveOptimizer, resolveStop } from "./schedule.js";
@@ -61,9 +62,16 @@ export function resolveTrainSpec(
 ): { spec: TrainSpec; warnings: string[] } {
   const seed = request.seed ?? randomInt(2 ** 31);
   const { molecules } = dataset.report;
-  const { chosen, warnings } = molecules
-    ? moleculeDefaults(request, dataset.report, molecules, seed)
-    : (asksForLinks(request.task) ? linkDefaults : nodeDefaults)(request, dataset.report, seed);
+  const choose = (own: TrainRequest): Defaults =>
+    molecules
+      ? moleculeDefaults(own, dataset.report, molecules, seed)
+      : (asksForLinks(request.task) ? linkDefaults : nodeDefaults)(own, dataset.report, seed);
+  const alone = choose(request);
+  // A deep model's usual sampler needs one process.
+  const unshared = !molecules && isDistributed(request.runtime) && !runsOnRanks(alone.chosen.sampler.kind);
+  const open = !request.sampler?.kind && !request.sampler?.budgets && !asksForGas(request.sampler ?? {});
+  const { chosen, warnings } =
+    unshared && open ? choose({ ...request, sampler: { ...request.sampler, kind: "neighbor" } }) : alone;
   const spec: TrainSpec = {
     ...request,
     type: "train",
@@ -75,6 +83,7 @@ export function resolveTrainSpec(
     runtime: resolveRuntime(request.runtime),
   };
   checkSchedule(spec);
+  warnings.push(...checkRanks(spec.runtime, spec.sampler, dataset.report));
   checkSkip(request.model, spec.model.kind);
   if (spec.runtime.precomputeBases && spec.model.kind !== "se3-transformer") {
     warnings.push(`runtime.precomputeBases has no effect on the "${spec.model.kind}" model, which has no bases.`);

@@ -2,7 +2,7 @@ import * as tf from "@tensorflow/tfjs-core";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { backend } from "../../../src/engine/backends/active.js";
-import { FeatureCache } from "../../../src/engine/features/cache.js";
+import { FeatureCache, storeOf } from "../../../src/engine/features/cache.js";
 import { onEveryBackend } from "../backends.js";
 import { Draws } from "../draws.js";
 
@@ -14,7 +14,7 @@ onEveryBackend(() => {
     const store = tf.tensor(values, [ROWS, WIDTH]);
     const batches = fc.array(fc.uniqueArray(fc.nat(ROWS - 1), { minLength: 1, maxLength: 12 }), { maxLength: 15 });
     const property = fc.property(fc.integer({ min: 1, max: 25 }), batches, fc.boolean(), (size, all, onDevice) => {
-      const cache = (onDevice && backend().device?.cache(store, size)) || new FeatureCache(store, size);
+      const cache = (onDevice && backend().device?.cache(store, size)) || new FeatureCache(storeOf(store), size);
       let recent: number[] = [];
       for (const ids of all) {
         const { rows, missed } = cache.request(Int32Array.from(ids))();

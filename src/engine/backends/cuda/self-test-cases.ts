@@ -1,6 +1,6 @@
 // What the self-test runs, once on the cpu backend and once on the GPU. A new kernel adds one entry.
 import { type Tensor, tensor, variable } from "@tensorflow/tfjs-core";
-import { FeatureCache } from "../../features/cache.js";
+import { FeatureCache, storeOf } from "../../features/cache.js";
 import { arraysOf, hostBlock } from "../../graph/block.js";
 import type { Graph } from "../../graph/whole.js";
 import { createSampler, type DrawingSpec } from "../../samplers/sampler.js";
@@ -161,7 +161,7 @@ export const CASES: Record<string, Case> = {
     exact: true,
     run({ kernels, device }) {
       const table = featureTable(kernels);
-      const cache = device ? device.cache(table, 90) : new FeatureCache(table, 90);
+      const cache = device ? device.cache(table, 90) : new FeatureCache(storeOf(table), 90);
       // The third request is larger than the cache.
       const results = [60, 60, ROWS, 60].flatMap((count, i) => {
         const { rows, missed } = cache.request(distinct(`request ${i}`, count, SOURCES))();

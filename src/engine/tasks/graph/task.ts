@@ -3,12 +3,15 @@ import { SPLITS } from "../../../spec/defaults/split.js";
 import { columnTask } from "../../../spec/defaults/task.js";
 import type { Scores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
+import { ALONE, type Ranks } from "../../distributed/ranks.js";
+import { pick, shareOf } from "../../distributed/share.js";
 import { type GraphData, MOLECULE_TYPE } from "../../graph/data.js";
 import { elementSymbol } from "../../graph/elements.js";
 import type { MoleculeBatch } from "../../graph/molecule.js";
 import { type Graph, nodeSet } from "../../graph/whole.js";
 import { pairHarmonics } from "../../models/se3/harmonics.js";
 import { keyOf, shuffled } from "../../random.js";
+import { addTogether } from "../node/scoring.js";
 import { type Split, splitNodes } from "../node/split.js";
 import type { Task } from "../task.js";
 import { atomGraph } from "./batches.js";
@@ -65,7 +68,7 @@ function warningsOf({ val, test }: Split, elements: number[], moleculeAt: Molecu
   return warnings;
 }
 
-export function createGraphTask(data: GraphData, spec: TrainSpec): GraphTask {
+export function createGraphTask(data: GraphData, spec: TrainSpec, ranks: Ranks = ALONE): GraphTask {
   const [nodes, moleculeAt] = [nodeSet(data, MOLECULE_TYPE), storedMolecules(data)];
   const { strata, fit } = readGraphTargets(nodes, columnTask(spec), moleculeAt);
   const split = splitNodes(nodes, strata, spec.split);
@@ -75,13 +78,13 @@ export function createGraphTask(data: GraphData, spec: TrainSpec): GraphTask {
   const network = createMoleculeNetwork({ spec, head, elements, offsets }, () => Array.from(split.train, moleculeAt));
   const batchOf = batchMaker(network, moleculeAt);
   const score = (rows: Int32Array): Scores => {
-    const scorer = targets.scorer();
-    const size = Math.max(spec.sampler.batchSize, 32);
-    for (let from = 0; from < rows.length; from += size) {
-      const items = rows.subarray(from, from + size);
-      for (const [i, { outputs }] of network.infer(batchOf(items)).entries()) scorer.add(items[i], outputs);
+    const [own, width] = [pick(rows, shareOf(rows, ranks)), head.names.length];
+    const [size, values] = [Math.max(spec.sampler.batchSize, 32), new Float32Array(own.length * width)];
+    for (let from = 0; from < own.length; from += size) {
+      const inferred = network.infer(batchOf(own.subarray(from, from + size)));
+      for (const [i, { outputs }] of inferred.entries()) values.set(outputs, (from + i) * width);
     }
-    return scorer.scores();
+    return addTogether(ranks, targets.scorer(), own, values).scores();
   };
   let order = { epoch: 0, rows: split.train };
 
@@ -90,11 +93,12 @@ export function createGraphTask(data: GraphData, spec: TrainSpec): GraphTask {
     split,
     warnings: warningsOf(split, elements, moleculeAt),
     itemCount: split.train.length,
-    sample({ epoch, from, to }) {
+    sample({ epoch, from, to, index }) {
       if (order.epoch !== epoch) order = { epoch, rows: shuffled(split.train, keyOf(spec.seed, "order", epoch)) };
-      const items = order.rows.slice(from, to);
+      const whole = order.rows.slice(from, to);
+      const items = pick(whole, shareOf(whole, ranks, index));
       const molecules = batchOf(items);
-      return { items, molecules, blocks: [atomGraph(molecules)] };
+      return { items, ...(ranks.size > 1 && { whole }), molecules, blocks: [atomGraph(molecules)] };
     },
     targets: ({ items }) => targets.loss(items),
     fetch: () => ({ input: {}, learned: new Map(), metrics: () => ({}), dispose() {} }),

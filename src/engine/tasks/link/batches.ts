@@ -2,6 +2,8 @@
 import type { SamplerSpec } from "../../../spec/job-spec.js";
 import type { LinkSampling } from "../../../spec/requests/task.js";
 import type { Device } from "../../backends/device.js";
+import type { Part } from "../../distributed/part.js";
+import { pick, type Seat, shareOf } from "../../distributed/share.js";
 import { type Block, mapTypes, type RelationName, rowsUpTo } from "../../graph/block.js";
 import type { GraphData } from "../../graph/data.js";
 import { drawableGraph, type Withheld } from "../../graph/drawable.js";
@@ -10,7 +12,7 @@ import { nodeSet } from "../../graph/whole.js";
 import { below, hash, keyOf, shuffled } from "../../random.js";
 import { Numbering } from "../../samplers/block-builder.js";
 import { type Excluded, Exclusion } from "../../samplers/exclusion.js";
-import { createSampler } from "../../samplers/sampler.js";
+import { samplerOn } from "../drawing.js";
 import type { Batch, BatchRequest, Links } from "../task.js";
 
 export interface LinkBatching {
@@ -24,6 +26,8 @@ export interface LinkBatching {
   /** The model's, which `full` has no list to tell by. */
   layers: number;
   seed: number;
+  /** Among several ranks. */
+  seat?: Seat;
 }
 
 /** A batch's positives and negatives, by global id. */
@@ -56,6 +60,18 @@ export function linkDraw(
   };
 }
 
+/** The positives at `places`, with their `each` negatives. */
+function someLinks({ sources, destinations, negatives, shared }: Links, places: Int32Array, each: number): Links {
+  return {
+    sources: pick(sources, places),
+    destinations: pick(destinations, places),
+    negatives: new Int32Array(places.length * each).map(
+      (_, i) => negatives[places[Math.floor(i / each)] * each + (i % each)],
+    ),
+    shared: places.length > 0 ? shared : places,
+  };
+}
+
 function joined(first: Int32Array, second: Int32Array): Int32Array {
   const both = new Int32Array(first.length + second.length);
   both.set(first);
@@ -84,14 +100,15 @@ export function linkBlocks(
   data: GraphData,
   { task, withheld, sampler, layers, seed }: LinkBatching,
   device?: Device,
+  part?: Part,
 ): (ids: Links, excluded: Excluded, index: number) => { rows: Links; blocks: Block[] } {
   if (sampler.kind === "gas") throw new Error("The gas sampler does not draw links.");
-  const graph = drawableGraph(data, sampler, seed, withheld);
+  const graph = part?.graphOf(data, sampler, seed, withheld) ?? drawableGraph(data, sampler, seed, withheld);
   if (sampler.kind === "full") {
     const exclusion = new Exclusion(graph);
     return (ids, excluded) => ({ rows: ids, blocks: Array<Block>(layers).fill(exclusion.fromWhole(excluded)) });
   }
-  const sample = (device?.samples(sampler) ? device.sampler : createSampler)(graph, sampler, seed);
+  const sample = samplerOn(graph, sampler, seed, device, part);
   const [src, , dst] = task.relation;
   const numberings = mapTypes(
     graph.nodes,
@@ -122,11 +139,16 @@ export function linkBatches(
   data: GraphData,
   batching: LinkBatching,
   device?: Device,
+  part?: Part,
 ): (request: BatchRequest) => Batch {
-  const [draw, surround] = [linkDraw(data, batching), linkBlocks(data, batching, device)];
+  const { task, seat } = batching;
+  const [draw, surround] = [linkDraw(data, batching), linkBlocks(data, batching, device, part)];
   return (request) => {
-    const { items, ids } = draw(request);
-    const { rows, blocks } = surround(ids, exclusionsOf(data, batching.task, ids), request.index);
-    return { items, blocks, links: { ids, rows } };
+    const whole = draw(request);
+    const places = seat && shareOf(whole.ids.destinations, seat, request.index, part?.book.owners[task.relation[2]]);
+    const ids = places ? someLinks(whole.ids, places, task.negatives) : whole.ids;
+    const { rows, blocks } = surround(ids, exclusionsOf(data, task, whole.ids), request.index);
+    const hidden = { sources: whole.ids.sources, destinations: whole.ids.destinations };
+    return { items: places ? pick(whole.items, places) : whole.items, blocks, links: { ids, rows, hidden } };
   };
 }

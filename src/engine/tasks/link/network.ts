@@ -1,8 +1,11 @@
 // A network with a decoder: what turns a graph into vectors for scoring pairs.
 import * as tf from "@tensorflow/tfjs-core";
 import { linkTask } from "../../../spec/defaults/task.js";
+import { typesRead } from "../../../spec/defaults/typed.js";
 import type { LinkSpec } from "../../../spec/job-spec.js";
 import { backend } from "../../backends/active.js";
+import type { Part } from "../../distributed/part.js";
+import { inferPart } from "../../distributed/part-inference.js";
 import type { GraphData } from "../../graph/data.js";
 import type { Graph } from "../../graph/whole.js";
 import { infer, wholeBlocks } from "../../inference/layerwise.js";
@@ -28,20 +31,44 @@ export function createLinkNetwork(
   description: ModelDescription,
   scratchFolder: string,
   graph?: Graph,
+  part?: Part,
 ): LinkNetwork {
-  const network = createNetwork(data, description, scratchFolder, graph);
+  const network = createNetwork(data, description, scratchFolder, graph, part);
   return { ...network, decode: createDecoder(linkTask(description.spec), network.outputs, network.params) };
 }
 
-/** From a pass with all the neighbours. They outlive the network. */
-export function exactVectors({ model, graph, whole, decode }: LinkNetwork): ExactVectors {
-  const { queries, catalogue, embeddings } = tf.tidy(() => {
-    const { outputs } = infer(model, wholeBlocks(graph, model.layers.length), whole);
-    return { ...backend().spilling(() => decode(outputs)) };
-  });
+function decoded({ decode }: LinkNetwork, outputs: () => Record<string, tf.Tensor>): ExactVectors {
+  const { queries, catalogue, embeddings } = tf.tidy(() => ({ ...backend().spilling(() => decode(outputs())) }));
   const held = [...new Set([queries, catalogue, ...Object.values(embeddings)])];
   const bytes = held.reduce((sum, { size }) => sum + 4 * size, 0);
   return { queries, catalogue, embeddings, bytes, dispose: () => tf.dispose(held) };
+}
+
+/** From a pass with all the neighbours. They outlive the network. */
+export function exactVectors(network: LinkNetwork): ExactVectors {
+  const { model, graph, whole } = network;
+  return decoded(network, () => infer(model, wholeBlocks(graph, model.layers.length), whole).outputs);
+}
+
+/** The same on a partitioned graph, for rank 0. */
+export function gatherVectors(network: LinkNetwork, part: Part): ExactVectors | undefined {
+  const [{ ranks, book }, width] = [part, network.outputs];
+  const types = typesRead(network.description.spec.task);
+  const tables = types.map((type) => new Float32Array(ranks.rank === 0 ? book.owners[type].length * width : 0));
+  const toFirst = <T extends Int32Array | Float32Array>(own: T): T[] =>
+    ranks.exchange(Array.from({ length: ranks.size }, (_, r) => (r === 0 ? own : (own.subarray(0, 0) as T))));
+  inferPart(part, network, (ids, outputs) => {
+    for (const [t, type] of types.entries()) {
+      const [rows, values] = [toFirst(ids[type]), toFirst(outputs[type].dataSync<"float32">())];
+      for (const [r, own] of rows.entries())
+        for (const [i, row] of own.entries())
+          tables[t].set(values[r].subarray(i * width, (i + 1) * width), row * width);
+    }
+  });
+  if (ranks.rank > 0) return undefined;
+  return decoded(network, () =>
+    Object.fromEntries(types.map((type, t) => [type, tf.tensor(tables[t], [tables[t].length / width, width])])),
+  );
 }
 
 /** A stored model's, with every edge of `data` carrying messages. */

@@ -4,17 +4,21 @@ import { linkTask } from "../../../spec/defaults/task.js";
 import type { JobResult, SplitScores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { backend } from "../../backends/active.js";
+import type { Team } from "../../distributed/part.js";
+import { ALONE, gatherValues } from "../../distributed/ranks.js";
+import { seatOf } from "../../distributed/share.js";
 import { fitEncoders } from "../../features/encoder.js";
 import type { GraphData } from "../../graph/data.js";
 import { drawableGraph } from "../../graph/drawable.js";
 import { bySource, turnedRound } from "../../graph/pairs.js";
 import { nodeSet } from "../../graph/whole.js";
 import { forward } from "../../models/forward.js";
+import { drawingAhead } from "../drawing.js";
 import { edgesOnly, linksOf, type Task } from "../task.js";
 import { linkBatches } from "./batches.js";
 import { createLinkEvaluation } from "./evaluation.js";
 import { createLinkLoss } from "./loss.js";
-import { createLinkNetwork, exactVectors, type LinkNetwork } from "./network.js";
+import { createLinkNetwork, exactVectors, gatherVectors, type LinkNetwork } from "./network.js";
 import { type LinkSplit, splitLinks } from "./split.js";
 
 /** Each evaluated source meets every destination, so a sample of sources keeps a part to about this many scores. */
@@ -29,14 +33,20 @@ export interface LinkTask extends Task {
   dispose(): void;
 }
 
-export function createLinkTask(data: GraphData, spec: TrainSpec, scratchFolder: string): LinkTask {
+export function createLinkTask(
+  data: GraphData,
+  spec: TrainSpec,
+  scratchFolder: string,
+  { ranks, part }: Team = { ranks: ALONE },
+): LinkTask {
   const [task, { sampler, seed }] = [linkTask(spec), spec];
   const [src, , dst] = task.relation;
   const sizes = { sources: nodeSet(data, src).count, destinations: nodeSet(data, dst).count, sameType: src === dst };
   const split = splitLinks(data, task.relation, spec.split);
   const { train, unused, symmetric, withheld } = split;
   const description = { spec, encoders: fitEncoders(data, spec) };
-  const network = createLinkNetwork(data, description, scratchFolder, drawableGraph(data, {}, seed, withheld));
+  const graph = part?.graphOf(data, {}, seed, withheld) ?? drawableGraph(data, {}, seed, withheld);
+  const network = createLinkNetwork(data, description, scratchFolder, graph, part);
   const { model, input, decode } = network;
   const known = [train, unused];
   const linkedTo = bySource([...known.map(turnedRound), ...(symmetric ? known : [])], sizes.destinations);
@@ -47,8 +57,10 @@ export function createLinkTask(data: GraphData, spec: TrainSpec, scratchFolder: 
     Math.max(FEWEST_SOURCES[name], Math.floor(SCORES[name] / sizes.destinations));
   const isUsed = (name: SplitName): boolean => split[name].sources.length > 0;
 
+  /** Rank 0 ranks the catalogue, and the others get nothing. */
   function evaluate(names: SplitName[]): SplitScores {
-    const vectors = exactVectors(network);
+    const vectors = part ? gatherVectors(network, part) : ranks.rank === 0 && exactVectors(network);
+    if (!vectors) return {};
     try {
       const scored = names.map((name) => [name, evaluation.scores(vectors, name, most(name))]);
       return Object.fromEntries(scored);
@@ -57,23 +69,28 @@ export function createLinkTask(data: GraphData, spec: TrainSpec, scratchFolder: 
     }
   }
 
-  const batching = { task, positives: train, flips: symmetric, withheld, sampler, layers: spec.model.layers, seed };
-  const { device } = backend();
-  const drawnOnHost = sampler.kind !== "full" && !device?.samples(sampler);
+  const batching = {
+    task,
+    positives: train,
+    flips: symmetric,
+    withheld,
+    sampler,
+    layers: spec.model.layers,
+    seed,
+    seat: seatOf(ranks),
+  };
   return {
     network,
     split,
     itemCount: train.sources.length,
     ranksOnly: task.loss === "contrastive",
-    sample: linkBatches(data, batching, device),
-    recipe: drawnOnHost ? { data: edgesOnly(data), batching } : undefined,
-    sendAhead:
-      device && drawnOnHost ? ({ blocks }) => device.sendAhead(blocks, () => input.expect?.(blocks[0])) : undefined,
+    sample: linkBatches(data, batching, backend().device, part),
+    ...drawingAhead(sampler, { data: edgesOnly(data), batching }, input, part),
     targets: (batch) => loss.targets(linksOf(batch)),
     fetch: ({ blocks }) => input.fetch(blocks[0]),
     outputs: (batch, rows, dropoutKey) =>
       loss.logits(decode(forward(model, batch.blocks, rows, dropoutKey).outputs), linksOf(batch)),
-    validate: () => (isUsed("val") ? evaluate(["val"]).val : undefined),
+    validate: () => (isUsed("val") ? gatherValues(ranks, evaluate(["val"]).val)[0] : undefined),
     finalScores: () => evaluate(SPLITS.filter(isUsed)),
     context: () => ({
       ...(isUsed("test") && { baselines: { popular: evaluation.popular("test", most("test")) } }),

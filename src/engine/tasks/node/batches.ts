@@ -1,13 +1,16 @@
 // A node task's batches. This runs in sampler threads too, so its arguments are plain data.
 import type { SamplerSpec } from "../../../spec/job-spec.js";
 import type { Device } from "../../backends/device.js";
+import type { Part } from "../../distributed/part.js";
+import { pick, type Seat, shareOf } from "../../distributed/share.js";
 import type { Block } from "../../graph/block.js";
 import type { GraphData } from "../../graph/data.js";
 import { drawableGraph } from "../../graph/drawable.js";
 import type { Graph } from "../../graph/whole.js";
 import { keyOf, shuffled } from "../../random.js";
 import { type Parting, PartLayout } from "../../samplers/gas.js";
-import { createSampler, type Sampler } from "../../samplers/sampler.js";
+import type { Sampler } from "../../samplers/sampler.js";
+import { samplerOn } from "../drawing.js";
 import type { Batch, BatchRequest } from "../task.js";
 
 export interface NodeBatching {
@@ -17,6 +20,8 @@ export interface NodeBatching {
   /** The model's, which `full` has no list to tell by. */
   layers: number;
   seed: number;
+  /** Among several ranks. */
+  seat?: Seat;
   /** Under `gas`. */
   parting?: Parting;
 }
@@ -47,17 +52,18 @@ export function nodeBatches(
   data: GraphData,
   batching: NodeBatching,
   device?: Device,
+  part?: Part,
 ): (request: BatchRequest) => Batch {
-  const { nodeType, trainRows, sampler, layers, seed } = batching;
-  const graph = drawableGraph(data, sampler, seed);
+  const { nodeType, trainRows, sampler, layers, seed, seat } = batching;
+  const graph = part?.graphOf(data, sampler, seed) ?? drawableGraph(data, sampler, seed);
   if (sampler.kind === "gas") return partBatches(graph, batching);
-  const create = device?.samples(sampler) ? device.sampler : createSampler;
   const sample: Sampler =
-    sampler.kind === "full" ? () => Array<Block>(layers).fill(graph) : create(graph, sampler, seed);
+    sampler.kind === "full" ? () => Array<Block>(layers).fill(graph) : samplerOn(graph, sampler, seed, device, part);
   let order = { epoch: 0, rows: trainRows };
   return ({ epoch, from, to, index }) => {
     if (order.epoch !== epoch) order = { epoch, rows: shuffled(trainRows, keyOf(seed, "order", epoch)) };
-    const items = order.rows.slice(from, to);
-    return { items, blocks: sample({ [nodeType]: items }, index) };
+    const whole = order.rows.slice(from, to);
+    const items = seat ? pick(whole, shareOf(whole, seat, index, part?.book.owners[nodeType])) : whole;
+    return { items, ...(seat && { whole }), blocks: sample({ [nodeType]: items }, index) };
   };
 }

@@ -47,7 +47,10 @@ function naive(parts: number[][][], part: number, sizes: LinkSizes, score: (u: n
     hits_10: mean(ranks.map((rank) => Number(rank <= 10))),
     recall_20: mean(lists.map(({ recall }) => recall)),
     ndcg_20: mean(lists.map(({ ndcg }) => ndcg)),
-    loss: mean(ranked.map(({ own, others }) => Math.log(sum([own, ...others].map(Math.exp))) - own)),
+    loss:
+      cases.length > 0 && ranked.length === 0
+        ? 0
+        : mean(ranked.map(({ own, others }) => Math.log(sum([own, ...others].map(Math.exp))) - own)),
   };
 }
 

@@ -1,0 +1,73 @@
+// A node task's exact scores: in one process, on ranks that each hold the graph, or on ranks that each hold a part.
+import type { Tensor } from "@tensorflow/tfjs-core";
+import { SPLITS, type SplitName } from "../../../spec/defaults/split.js";
+import type { Scores, SplitScores } from "../../../spec/job-result.js";
+import type { Part, Team } from "../../distributed/part.js";
+import { inferPart } from "../../distributed/part-inference.js";
+import { pick, shareOf } from "../../distributed/share.js";
+import { type Block, rowsUpTo } from "../../graph/block.js";
+import { lowerBound } from "../../graph/pairs.js";
+import { exactBlocks, infer, wholeBlocks } from "../../inference/layerwise.js";
+import { readRows } from "../../ops/rows.js";
+import type { Network } from "../network.js";
+import type { Task } from "../task.js";
+import { addOutputs, addTogether } from "./scoring.js";
+import type { Split } from "./split.js";
+import type { NodeTargets } from "./targets.js";
+
+type Evaluation = Pick<Task, "validate" | "finalScores">;
+
+export function nodeEvaluation(
+  network: Network,
+  split: Split,
+  targets: NodeTargets,
+  { ranks, part }: Team,
+): Evaluation {
+  const { graph, model, whole, description } = network;
+  const { nodeType } = description.spec.task;
+  const used = SPLITS.filter((name) => split[name].length > 0);
+
+  function onParts(own: Part, names: SplitName[]): SplitScores {
+    const scorers = names.map(() => targets.scorer());
+    inferPart(own, network, ({ [nodeType]: ids }, outputs) => {
+      for (const [i, rows] of names.map((name) => split[name]).entries()) {
+        const places = rowsUpTo(ids.length).filter((place) => rows[lowerBound(rows, ids[place])] === ids[place]);
+        addTogether(ranks, scorers[i], pick(ids, places), readRows(outputs[nodeType], places));
+      }
+    });
+    return Object.fromEntries(names.map((name, i) => [name, scorers[i].scores()]));
+  }
+
+  function withOutputs<T>(blocks: Block[], use: (outputs: Tensor) => T): T {
+    const inferred = infer(model, blocks, whole);
+    try {
+      return use(inferred.outputs[nodeType]);
+    } finally {
+      inferred.dispose();
+    }
+  }
+
+  const share = pick(split.val, shareOf(split.val, ranks));
+  let blocks: Block[] | undefined;
+  function validate(): Scores {
+    const places = rowsUpTo(share.length);
+    blocks ??= exactBlocks(graph, model.layers.length, { [nodeType]: share });
+    if (ranks.size === 1)
+      return withOutputs(blocks, (outputs) => addOutputs(targets.scorer(), outputs, share, places).scores());
+    const values = share.length > 0 ? withOutputs(blocks, (outputs) => readRows(outputs, places)) : new Float32Array();
+    return addTogether(ranks, targets.scorer(), share, values).scores();
+  }
+
+  return {
+    validate: () => (split.val.length === 0 ? undefined : part ? onParts(part, ["val"]).val : validate()),
+    finalScores() {
+      if (part) return onParts(part, used);
+      if (ranks.rank > 0) return {};
+      return withOutputs(wholeBlocks(graph, model.layers.length), (outputs) =>
+        Object.fromEntries(
+          used.map((name) => [name, addOutputs(targets.scorer(), outputs, split[name], split[name]).scores()]),
+        ),
+      );
+    },
+  };
+}

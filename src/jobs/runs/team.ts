@@ -1,0 +1,34 @@
+import { openBook } from "../../engine/distributed/book.js";
+import { Part, type Team } from "../../engine/distributed/part.js";
+import { ALONE, gatherValues } from "../../engine/distributed/ranks.js";
+import { edgeCount, nodeCount } from "../../engine/graph/block.js";
+import type { GraphData } from "../../engine/graph/data.js";
+import { wholeGraph } from "../../engine/graph/whole.js";
+import type { Network } from "../../engine/tasks/network.js";
+import type { JobResult } from "../../spec/job-result.js";
+import type { RuntimeSpec } from "../../spec/job-spec.js";
+import type { RunContext } from "./context.js";
+import { partitionFolder, partitionResult } from "./partition.js";
+
+export function formTeam(data: GraphData, { partitioned }: RuntimeSpec, context: RunContext): Team {
+  const { ranks = ALONE } = context;
+  if (!partitioned) return { ranks };
+  return { ranks, part: new Part(ranks, openBook(ranks, wholeGraph(data), partitionFolder(context))) };
+}
+
+/** A collective call. */
+export function teamResult({ ranks, part }: Team, { graph, features }: Network): Partial<JobResult> {
+  if (!part) return {};
+  const featureBytes = Object.values(features).reduce(
+    (sum, { matrix }) => sum + matrix.values.length * (matrix.layout === "sparse" ? 8 : 4),
+    0,
+  );
+  const offsetBytes = graph.relations.reduce((sum, { offsets }) => sum + offsets.byteLength, 0);
+  const bookBytes = 8 * nodeCount(graph, "sources");
+  const own = gatherValues(ranks, 4 * edgeCount(graph) + featureBytes);
+  const whole = own.reduce((sum, bytes) => sum + bytes, offsetBytes);
+  return {
+    ...partitionResult(part.book.partition),
+    heldShares: own.map((bytes) => (bytes + offsetBytes + bookBytes) / whole),
+  };
+}
