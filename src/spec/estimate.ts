@@ -54,8 +54,11 @@ function stepBytes({ layers }: ModelSize, blocks: BlockSize[], gas: boolean): nu
   return 4 * sum(floats);
 }
 
-const partitioningBytes = ({ kind }: TrainSpec["sampler"], report: DatasetReport): number =>
-  kind === "gas" ? PARTITIONING_EDGE_BYTES * edgeTotal(report) : 0;
+/** Rank 0 alone makes the cut, and an estimate is for the mean rank. */
+const partitioningBytes = ({ sampler, runtime }: TrainSpec | ProfileSpec, report: DatasetReport): number =>
+  sampler.kind === "gas" || runtime.partitioned
+    ? (PARTITIONING_EDGE_BYTES * edgeTotal(report)) / (runtime.ranks ?? 1)
+    : 0;
 
 function estimateTrain(spec: TrainSpec, report: DatasetReport, memoryBytes: number): Estimate {
   const { sampler, model, task } = spec;
@@ -85,7 +88,7 @@ function estimateTrain(spec: TrainSpec, report: DatasetReport, memoryBytes: numb
     (links ? LINK_EDGE_BYTES * edgeTotal(report) : 0);
   const training = arena + histories + weights + cache + sampling + trainingEdgeBytes(spec) * edgeTotal(report);
   return {
-    peakMemoryBytes: Math.round(PROCESS_BYTES + Math.max(training, partitioningBytes(sampler, report))),
+    peakMemoryBytes: Math.round(PROCESS_BYTES + Math.max(training, partitioningBytes(spec, report))),
     stepsPerEpoch: Math.ceil(batchesPerEpoch(sampler, trainCount) / spec.optimizer.accumulate),
   };
 }
@@ -99,7 +102,7 @@ function estimateProfile(spec: ProfileSpec, report: DatasetReport): Estimate {
   const lists = links ? 16 * items + (split ? 5 * edgeTotal(report) : 0) : 0;
   const sampling = samplingBytes(blocks, sampler, report) + lists;
   return {
-    peakMemoryBytes: Math.round(PROCESS_BYTES + Math.max(sampling, partitioningBytes(sampler, report))),
+    peakMemoryBytes: Math.round(PROCESS_BYTES + Math.max(sampling, partitioningBytes(spec, report))),
     stepsPerEpoch: batchesPerEpoch(sampler, items),
   };
 }

@@ -1,5 +1,5 @@
 // Adds up a step's gradients over the ranks. Each is already weighted by its share of the batch, so the sum is the mean.
-import { dispose, tensor } from "@tensorflow/tfjs-core";
+import { dispose, tensor, tidy } from "@tensorflow/tfjs-core";
 import { isEmbedding } from "../features/input.js";
 import { onHost } from "../graph/block.js";
 import type { Params } from "../models/params.js";
@@ -44,4 +44,16 @@ export function sumGradients(ranks: Ranks, { variables }: Pick<Params, "variable
     replace(name, runs[i][0] > 0 ? { values: tensor(runs[i].slice(1), shape) } : undefined);
   for (const [name, table] of variables)
     if (isEmbedding(name)) replace(name, sumRows(ranks, rowWidth(table), gradients.get(name)));
+}
+
+/** Gives every rank the embeddings that rank 0 started from the graph. Other weights are hashes, and alike already. */
+export function spreadEmbeddings(ranks: Ranks, { variables }: Pick<Params, "variables">): void {
+  for (const [name, table] of ranks.size > 1 ? variables : []) {
+    if (!isEmbedding(name)) continue;
+    const [values] = gatherAll<Float32Array>(
+      ranks,
+      ranks.rank === 0 ? table.dataSync<"float32">() : new Float32Array(),
+    );
+    tidy(() => table.assign(tensor(values, table.shape)));
+  }
 }

@@ -1,5 +1,6 @@
 // Makes a train job's task, of whichever kind, and writes its split.
 import { type OpenDataset, openDataset } from "../../datasets/store/open.js";
+import { spreadEmbeddings } from "../../engine/distributed/gradients.js";
 import type { Team } from "../../engine/distributed/part.js";
 import { wholeGraph } from "../../engine/graph/whole.js";
 import type { Params } from "../../engine/models/params.js";
@@ -53,7 +54,10 @@ function withNetwork(network: Network, validated: number): Omit<SetUp, "task" | 
 function setUpNodes(dataset: OpenDataset, spec: TrainSpec, context: RunContext, team: Team): SetUp {
   const task = createNodeTask(dataset.graph, spec, context.scratchFolder, partitionFolder(context), team);
   if (team.ranks.rank === 0) writeNodeSplit(context.outputFolder, task.split, dataset.ids(spec.task.nodeType));
-  if (!context.checkpointFile) task.network.input.start?.(wholeGraph(dataset.graph));
+  if (!context.checkpointFile) {
+    if (team.ranks.rank === 0) task.network.input.start?.(wholeGraph(dataset.graph));
+    spreadEmbeddings(team.ranks, task.network.params);
+  }
   const held = teamResult(team, task.network);
   return {
     task,

@@ -51,6 +51,9 @@ export function checkRanks(runtime: RuntimeRequest, sampler: SamplerSpec, report
     ...(sampler.importanceSampling
       ? ["Each rank fits LABOR's importance to its own share, so the edges depend on the number of ranks."]
       : []),
+    ...(sampler.vertexLimit
+      ? ["vertexLimit counts a node once for each rank that reads it, so the batch size depends on their number."]
+      : []),
     ...(partitioned && samplerWorkers ? ["Partitioned ranks sample together, so samplerWorkers has no effect."] : []),
   ];
 }
