@@ -1748,6 +1748,7 @@ components:
         - checkpoint
         - resumedFrom
         - attempts
+        - worker
         - warnings
         - error
         - result
@@ -1822,6 +1823,22 @@ components:
         attempts:
           type: integer
           description: Times that a worker has started the job
+        worker:
+          anyOf:
+            - type: object
+              required:
+                - id
+                - host
+                - pid
+              properties:
+                id:
+                  type: string
+                host:
+                  type: string
+                pid:
+                  type: integer
+              description: The one that runs it, or ran it last
+            - type: "null"
         warnings:
           type: array
           items:
@@ -1949,7 +1966,16 @@ components:
                     reused:
                       type: boolean
                       description: Whether an earlier job or attempt computed it
-                  description: Under the gas sampler
+                  description: Under the gas sampler, or `runtime.partitioned`
+                bytesPerStep:
+                  type: integer
+                  description: "On several ranks: what rank 0 hands to the others in a mean step"
+                heldShares:
+                  type: array
+                  items:
+                    type: number
+                  description: "Partitioned: each rank's bytes of graph, features and partition
+                    book, over the whole graph's and features'"
                 ranks:
                   type: array
                   items:
@@ -2029,6 +2055,10 @@ components:
               step: 9
           resumedFrom: null
           attempts: 1
+          worker:
+            id: wrk_3b7e90c1d2a45f6e8a10
+            host: node-7
+            pid: 4120
           warnings: []
           error: null
           result: null
@@ -2261,6 +2291,7 @@ components:
         - limits
         - backends
         - gpus
+        - workers
       properties:
         version:
           type: string
@@ -2313,8 +2344,109 @@ components:
                 type: string
                 description: Why `cuda` does not use it
           description: Those that the `cuda` backend finds
+        workers:
+          type: array
+          items:
+            type: object
+            required:
+              - id
+              - host
+              - pid
+              - version
+              - cores
+              - concurrency
+              - memoryBytes
+              - jobs
+              - startedAt
+              - seenAt
+            properties:
+              id:
+                type: string
+              host:
+                type: string
+              pid:
+                type: integer
+              version:
+                type: string
+              cores:
+                type: integer
+              concurrency:
+                type: integer
+                description: Jobs at once on the CPU; each GPU runs one more
+              memoryBytes:
+                type: number
+                description: What its jobs' estimates may add up to
+              backends:
+                type: array
+                items:
+                  type: object
+                  required:
+                    - name
+                    - available
+                  properties:
+                    name:
+                      type: string
+                    available:
+                      type: boolean
+                    reason:
+                      type: string
+                      description: What is missing, and how to get it
+                description: In the order that `auto` prefers; it takes `tensorflow` only with a
+                  GPU
+              gpus:
+                type: array
+                items:
+                  type: object
+                  required:
+                    - number
+                    - name
+                    - memoryBytes
+                    - available
+                  properties:
+                    number:
+                      type: integer
+                      description: Pass as `runtime.device`
+                    name:
+                      type: string
+                    memoryBytes:
+                      type: number
+                    available:
+                      type: boolean
+                    reason:
+                      type: string
+                      description: Why `cuda` does not use it
+                description: Those that the `cuda` backend finds
+              mpi:
+                type: object
+                required:
+                  - available
+                  - external
+                properties:
+                  available:
+                    type: boolean
+                  reason:
+                    type: string
+                    description: What is missing, and how to get it
+                  external:
+                    type: boolean
+                    description: A launcher or host file is configured, so ranks may run on other
+                      machines
+              jobs:
+                type: array
+                items:
+                  type: string
+                description: The ids of those that it is running
+              startedAt:
+                type: string
+                format: date-time
+              seenAt:
+                type: string
+                format: date-time
+            description: "`backends`, `gpus` and `mpi` appear once it has probed its
+              machine"
+          description: Those heard from in the last 10 s, oldest first
       title: System
-      description: What this server can do
+      description: What this server's machine can do, and the live workers
     Preset:
       type: object
       required:
@@ -3416,6 +3548,10 @@ paths:
                     step: 9
                 resumedFrom: null
                 attempts: 1
+                worker:
+                  id: wrk_3b7e90c1d2a45f6e8a10
+                  host: node-7
+                  pid: 4120
                 warnings: []
                 error: null
                 result: null
@@ -3536,6 +3672,10 @@ paths:
                     step: 9
                 resumedFrom: null
                 attempts: 1
+                worker:
+                  id: wrk_3b7e90c1d2a45f6e8a10
+                  host: node-7
+                  pid: 4120
                 warnings: []
                 error: null
                 result: null
@@ -3621,6 +3761,10 @@ paths:
                     step: 9
                 resumedFrom: null
                 attempts: 1
+                worker:
+                  id: wrk_3b7e90c1d2a45f6e8a10
+                  host: node-7
+                  pid: 4120
                 warnings: []
                 error: null
                 result: null
@@ -3654,6 +3798,10 @@ paths:
                     step: 9
                 resumedFrom: null
                 attempts: 1
+                worker:
+                  id: wrk_3b7e90c1d2a45f6e8a10
+                  host: node-7
+                  pid: 4120
                 warnings: []
                 error: null
                 result: null
@@ -3737,6 +3885,10 @@ paths:
                     step: 9
                 resumedFrom: null
                 attempts: 1
+                worker:
+                  id: wrk_3b7e90c1d2a45f6e8a10
+                  host: node-7
+                  pid: 4120
                 warnings: []
                 error: null
                 result: null
@@ -3770,6 +3922,10 @@ paths:
                     step: 9
                 resumedFrom: null
                 attempts: 1
+                worker:
+                  id: wrk_3b7e90c1d2a45f6e8a10
+                  host: node-7
+                  pid: 4120
                 warnings: []
                 error: null
                 result: null
@@ -4205,12 +4361,12 @@ paths:
   /v1/system:
     get:
       operationId: getSystem
-      summary: Version, limits, backends and GPUs
+      summary: Version, limits, backends, GPUs and workers
       tags:
         - system
       responses:
         "200":
-          description: What this server can do
+          description: What this server's machine can do, and the live workers
           content:
             application/json:
               schema:

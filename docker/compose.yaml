@@ -44,6 +44,16 @@ services:
       target: tensorflow
     deploy: *gpus
 
+  # None by default: … up --scale worker=3
+  worker:
+    <<: *server
+    command: [worker]
+    ports: []
+    healthcheck:
+      disable: true
+    deploy:
+      replicas: 0
+
   postgres:
     image: postgres:17-bookworm
     environment:

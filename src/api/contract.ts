@@ -1,8 +1,8 @@
 // The OpenAPI document, made from the schemas that validate requests, and the routes that serve it.
 import swagger from "@fastify/swagger";
 import swaggerUi from "@fastify/swagger-ui";
+import { VERSION } from "../spec/version.js";
 import type { App } from "./services.js";
-import { VERSION } from "./version.js";
 
 type Json = Record<string, unknown>;
 

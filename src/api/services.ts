@@ -10,6 +10,7 @@ import type { Database } from "../db/database.js";
 import type { DataFolder } from "../jobs/data-folder.js";
 import type { Machine } from "../jobs/hardware/machine.js";
 import type { Predictor } from "../jobs/predictor.js";
+import type { Worker } from "../jobs/worker.js";
 
 /** What routes work with. They touch it only while answering, so the contract can be printed without a database. */
 export interface Services {
@@ -17,6 +18,7 @@ export interface Services {
   data: DataFolder;
   predictor: Predictor;
   machine: Machine;
+  worker: Worker;
   /** Aborted when the server begins to shut down, which ends waits and streams. */
   closing: AbortSignal;
 }

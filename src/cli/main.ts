@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { parseArgs } from "node:util";
 import type { ServerSettings } from "../api/server.js";
-import { VERSION } from "../api/version.js";
+import { VERSION } from "../spec/version.js";
 import { type Flag, readSettings, SETTINGS, UsageError } from "./settings.js";
 
 const settingLines = Object.entries(SETTINGS).map(
@@ -12,7 +12,8 @@ const settingLines = Object.entries(SETTINGS).map(
 const HELP = `Trains and serves graph neural networks.
 
 Usage:
-  nodewise serve [flags]   run the API and a worker
+  nodewise serve [flags]    run the API and a worker
+  nodewise worker [flags]   run a worker alone; it needs the server's DATABASE_URL and data directory
   nodewise --help
   nodewise --version
 
@@ -35,9 +36,32 @@ function parse(): { values: Partial<Record<Flag, string>> & { help?: boolean; ve
   }
 }
 
+/** A second signal changes nothing, because npm passes on a Ctrl-C that this process has already been sent. */
+const nextSignal = (): Promise<unknown> =>
+  new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
+
+async function work(settings: ServerSettings): Promise<void> {
+  if (!settings.databaseUrl) {
+    throw new UsageError(
+      "A worker needs DATABASE_URL, the Postgres that the server uses: the embedded database cannot be shared.",
+    );
+  }
+  if (settings.concurrency === 0)
+    throw new UsageError("A worker's concurrency must be at least 1, or it would run no job.");
+  const signalled = nextSignal();
+  const { openStation } = await import("../jobs/station.js");
+  const {
+    worker: { presence },
+    close,
+  } = await openStation(settings);
+  const probed = await Promise.race([presence?.publish().then(() => true), signalled.then(() => false)]);
+  if (probed) console.error(`nodewise ${VERSION} is ready as worker ${presence?.record.id}`);
+  await signalled;
+  await close();
+}
+
 async function serve(settings: ServerSettings): Promise<void> {
-  // A second signal changes nothing, because npm passes on a Ctrl-C that this process has already been sent.
-  const signalled = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
+  const signalled = nextSignal();
   // Loaded here, so that --help and mistakes are answered at once.
   const { startServer } = await import("../api/server.js");
   const server = await startServer(settings);
@@ -51,6 +75,7 @@ try {
   if (values.help) console.log(HELP);
   else if (values.version) console.log(VERSION);
   else if (command === "serve") await serve(readSettings(values, process.env));
+  else if (command === "worker") await work(readSettings(values, process.env));
   else throw new UsageError(command ? `There is no command "${command}". Try "nodewise serve".` : "Name a command.");
 } catch (error) {
   const isUsage = error instanceof UsageError;

@@ -10,7 +10,12 @@ export const SETTINGS = {
   "data-dir": { variable: "NODEWISE_DATA_DIR", fallback: ".nodewise", help: "folder for all that is stored" },
   "database-url": { variable: "DATABASE_URL", fallback: "", help: "a Postgres to use in place of the embedded one" },
   "admin-key": { variable: "NODEWISE_ADMIN_KEY", fallback: "", help: "bearer key that requests must then carry" },
-  concurrency: { variable: "NODEWISE_CONCURRENCY", fallback: "1", help: "CPU jobs at once; each GPU runs one more" },
+  concurrency: {
+    variable: "NODEWISE_CONCURRENCY",
+    fallback: "1",
+    help: "CPU jobs at once; each GPU runs one more; 0 for no jobs at all",
+  },
+  "memory-mb": { variable: "NODEWISE_MEMORY_MB", fallback: "", help: "memory for jobs; by default the machine's" },
   "predictor-mb": { variable: "NODEWISE_PREDICTOR_MB", fallback: "2048", help: "memory for loaded models" },
   "log-level": { variable: "NODEWISE_LOG_LEVEL", fallback: "info", help: "info, warn, error or silent" },
 } as const;
@@ -30,13 +35,19 @@ export function readSettings(flags: Partial<Record<Flag, string>>, env: NodeJS.P
   const matching = (flag: Flag, pattern: RegExp, rule: string): string =>
     !text(flag) || pattern.test(text(flag)) ? text(flag) : refuse(flag, rule);
 
+  const concurrency = integer("concurrency", 0, 1024);
+  if (concurrency === 0 && !text("database-url")) {
+    refuse("concurrency", "at least 1 without DATABASE_URL, since no other worker can reach the embedded database");
+  }
+
   return {
     port: integer("port", 0, 65_535),
     host: text("host"),
     dataDir: text("data-dir"),
     databaseUrl: matching("database-url", /^postgres(ql)?:\/\//, "like postgres://user:password@host/db") || undefined,
     adminKey: matching("admin-key", /^[!-~]{16,}$/, "at least 16 ASCII characters, with no space") || undefined,
-    concurrency: integer("concurrency", 1, 1024),
+    concurrency,
+    memoryBytes: text("memory-mb") ? integer("memory-mb", 1, 2 ** 30) * 2 ** 20 : undefined,
     predictorBytes: integer("predictor-mb", 1, 2 ** 24) * 2 ** 20,
     logLevel: matching("log-level", /^(info|warn|error|silent)$/, SETTINGS["log-level"].help),
   };

@@ -4,16 +4,25 @@ import { EventEmitter } from "node:events";
 export type Topic = `queue:${"jobs" | "datasets"}` | `${"status" | "events" | "cancel"}:${string}`;
 
 /**
- * Tells readers when to look at the database again. Writes by this process wake them at once; writes by other
- * processes are found by polling, since NOTIFY is not dependable on the embedded database or behind a pooler.
+ * Tells readers when to look at the database again. Writes by this process wake them at once, and those by others
+ * when they are relayed. Polling finds the rest, since NOTIFY is lost in an outage and behind some poolers.
  */
 export class Changes {
   readonly #emitter = new EventEmitter().setMaxListeners(0);
 
-  constructor(private readonly pollMs: number) {}
+  constructor(
+    private readonly pollMs: number,
+    private readonly relay?: (topics: Topic[]) => void,
+  ) {}
 
   announce(...topics: Topic[]): void {
-    for (const topic of topics) this.#emitter.emit(topic);
+    for (const topic of topics) this.wake(topic);
+    this.relay?.(topics);
+  }
+
+  /** Only this process's readers. */
+  wake(topic: Topic): void {
+    this.#emitter.emit(topic);
   }
 
   /** Yields at once, then after each announcement or `pollMs`, until aborted. None is missed while the reader works. */

@@ -11,7 +11,10 @@ import { JobQueue } from "./job-queue.js";
 import { JobStore } from "./job-store.js";
 import { Initial } from "./migrations/initial.js";
 import { JobHardware } from "./migrations/job-hardware.js";
+import { Workers } from "./migrations/workers.js";
 import { ModelStore } from "./model-store.js";
+import { Relay } from "./relay.js";
+import { WorkerStore } from "./worker-store.js";
 
 /** A Postgres server, or the folder of an embedded one. */
 export type DatabaseLocation = { url: string } | { folder: string };
@@ -40,21 +43,24 @@ export class Database {
   readonly jobQueue: JobQueue;
   readonly events: EventStore;
   readonly models: ModelStore;
+  readonly workers: WorkerStore;
   #maintenance?: NodeJS.Timeout;
 
   private constructor(
     readonly source: DataSource,
     /** When set, no other process is using this database. */
     readonly embedded?: EmbeddedServer,
+    private readonly relay?: Relay,
   ) {
     // With no other writer, polling only serves to try again after an error.
-    this.changes = new Changes(embedded ? 5000 : 500);
+    this.changes = new Changes(embedded ? 5000 : 500, (topics) => relay?.send(topics));
     this.datasets = new DatasetStore(source, this.changes);
     this.importQueue = new ImportQueue(source, this.changes);
     this.jobs = new JobStore(source, this.changes);
     this.jobQueue = new JobQueue(source, this.changes);
     this.events = new EventStore(source, this.changes);
     this.models = new ModelStore(source);
+    this.workers = new WorkerStore(source);
   }
 
   /** Connects and brings the schema up to date. */
@@ -71,7 +77,7 @@ export class Database {
       applicationName: "nodewise",
       installExtensions: false,
       entities: [DatasetEntity, JobEntity, ModelEntity],
-      migrations: [Initial, JobHardware],
+      migrations: [Initial, JobHardware, Workers],
       poolErrorHandler: (error: unknown) => log.warn(`A database connection was lost: ${error}`),
     });
     try {
@@ -84,7 +90,9 @@ export class Database {
       const what = embedded ? "The embedded database" : "The database at DATABASE_URL";
       throw new Error(`${what} could not be opened: ${message || code}`, { cause });
     }
-    const database = new Database(source, embedded);
+    const relay = "url" in location ? new Relay(source, location.url, log) : undefined;
+    const database = new Database(source, embedded, relay);
+    await relay?.listen((topic) => database.changes.wake(topic));
     if (embedded) {
       const maintain = (): Promise<void> => database.maintain().catch((err) => log.warn({ err }, "Vacuum failed"));
       database.#maintenance = setInterval(maintain, MAINTENANCE_MS).unref();
@@ -105,6 +113,7 @@ export class Database {
 
   async close(): Promise<void> {
     clearInterval(this.#maintenance);
+    await this.relay?.close();
     await this.source.destroy();
     await this.embedded?.stop();
   }

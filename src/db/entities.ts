@@ -1,7 +1,7 @@
 // The tables of migrations/, as rows. JSON columns are `json`: `jsonb` would reorder keys and refuse "\u0000" in an id.
 import { EntitySchema, type EntitySchemaColumnOptions } from "typeorm";
 import type { Dataset } from "../spec/dataset-reply.js";
-import type { JobStatus } from "../spec/job-reply.js";
+import type { Job, JobStatus } from "../spec/job-reply.js";
 import type { CheckpointInfo, JobResult, Progress } from "../spec/job-result.js";
 import type { JobSpec, RuntimeSpec, TrainSpec } from "../spec/job-spec.js";
 import type { Model } from "../spec/model-reply.js";
@@ -57,6 +57,10 @@ export interface JobRow extends WorkRow {
   /** Copies of the spec's, by which workers pick jobs. */
   backend: RuntimeSpec["backend"];
   device: number | null;
+  ranks: number;
+  /** The estimate for one of its processes. */
+  memoryBytes: number;
+  worker: Job["worker"];
   /** Of its last attempt, or of the job that it goes on from. */
   lastBackend: Exclude<RuntimeSpec["backend"], "auto"> | null;
   cancelRequested: boolean;
@@ -123,6 +127,9 @@ export const JobEntity = new EntitySchema<JobRow>({
     resumedFrom: optional("text", "resumed_from"),
     backend: required("text"),
     device: optional("integer"),
+    ranks: required("integer"),
+    memoryBytes: required("double precision", "memory_bytes"),
+    worker: optional("json"),
     lastBackend: optional("text", "last_backend"),
     cancelRequested: required("boolean", "cancel_requested"),
     lastSeq: required("integer", "last_seq"),

@@ -17,12 +17,25 @@ export interface JobUpdate {
 type BackendName = NonNullable<JobRow["lastBackend"]>;
 
 /** What decides where a job can run. */
-export interface JobDemand extends Pick<JobRow, "backend"> {
+export interface JobDemand extends Pick<JobRow, "backend" | "ranks" | "memoryBytes"> {
   device?: number;
   lastBackend?: BackendName;
 }
 
-const SAME_DEMAND = "backend = $2 AND device IS NOT DISTINCT FROM $3 AND last_backend IS NOT DISTINCT FROM $4";
+const SAME_DEMAND = `backend = $2 AND device IS NOT DISTINCT FROM $3 AND last_backend IS NOT DISTINCT FROM $4
+  AND ranks = $5 AND memory_bytes = $6`;
+
+/** Who runs an attempt, and on what. */
+interface Posting extends Pick<JobRow, "worker"> {
+  name: BackendName;
+  gpus: number[];
+}
+
+function whereItRuns({ name, gpus }: Posting): string | undefined {
+  return gpus.length === 0
+    ? undefined
+    : `On GPU${gpus.length > 1 ? "s" : ""} ${gpus.join(", ")}, with the ${name} backend.`;
+}
 
 /** Jobs as workers see them. Every write after `claim` is fenced. */
 export class JobQueue extends LeasedQueue<JobRow> {
@@ -32,16 +45,23 @@ export class JobQueue extends LeasedQueue<JobRow> {
 
   /** Those of the queued jobs, each once, in the order of their oldest jobs. */
   async demands(): Promise<JobDemand[]> {
-    const rows = await this.source.query<Pick<JobRow, "backend" | "device" | "lastBackend">[]>(
-      `SELECT backend, device, last_backend AS "lastBackend" FROM jobs WHERE status = 'queued'
-       GROUP BY backend, device, last_backend ORDER BY min(ordinal)`,
+    const rows = await this.source.query<Pick<JobRow, keyof JobDemand>[]>(
+      `SELECT backend, device, last_backend AS "lastBackend", ranks, memory_bytes AS "memoryBytes"
+       FROM jobs WHERE status = 'queued'
+       GROUP BY backend, device, last_backend, ranks, memory_bytes ORDER BY min(ordinal)`,
     );
     return rows.map((row) => ({ ...row, device: row.device ?? undefined, lastBackend: row.lastBackend ?? undefined }));
   }
 
-  /** The oldest job, or the oldest with this `demand`. `on` is what it will run on. */
-  async claim(demand?: JobDemand, on?: { name: BackendName; device?: number }): Promise<JobRow | undefined> {
-    const values = demand && [demand.backend, demand.device ?? null, demand.lastBackend ?? null];
+  /** The oldest job, or the oldest with this `demand`. */
+  async claim(demand?: JobDemand, on?: Posting): Promise<JobRow | undefined> {
+    const values = demand && [
+      demand.backend,
+      demand.device ?? null,
+      demand.lastBackend ?? null,
+      demand.ranks,
+      demand.memoryBytes,
+    ];
     const job = await this.source.transaction(async (manager) => {
       const taken = await this.takeLease(manager, demand && SAME_DEMAND, values);
       if (!taken) return undefined;
@@ -49,7 +69,8 @@ export class JobQueue extends LeasedQueue<JobRow> {
         status: "running",
         startedAt: taken.startedAt ?? new Date(),
         lastBackend: on?.name ?? taken.lastBackend,
-        message: on?.device === undefined ? undefined : `On GPU ${on.device}, with the ${on.name} backend.`,
+        worker: on?.worker ?? null,
+        message: on && whereItRuns(on),
       });
     });
     if (job) this.changes.announce(`status:${job.id}`, `events:${job.id}`);

@@ -5,7 +5,17 @@ import { JobEntity, type JobRow } from "./entities.js";
 type StatusChange = { status: JobStatus; message?: string } & Partial<
   Pick<
     JobRow,
-    "crashes" | "error" | "result" | "progress" | "startedAt" | "cancelRequested" | "spec" | "warnings" | "lastBackend"
+    | "crashes"
+    | "error"
+    | "result"
+    | "progress"
+    | "startedAt"
+    | "cancelRequested"
+    | "spec"
+    | "warnings"
+    | "lastBackend"
+    | "memoryBytes"
+    | "worker"
   >
 >;
 

@@ -14,6 +14,8 @@ import { missing } from "./versions.js";
 export interface JobPlan {
   spec: JobSpec;
   warnings: string[];
+  /** The estimate for one of its processes. Without one, any worker has room for it. */
+  memoryBytes?: number;
 }
 
 type NewJob = JobPlan &
@@ -41,11 +43,12 @@ async function holdInputs(manager: EntityManager, spec: JobSpec): Promise<Pick<J
 }
 
 async function enqueue(manager: EntityManager, job: NewJob): Promise<JobRow> {
-  const { backend, device } = job.spec.runtime;
+  const { backend, device, ranks } = job.spec.runtime;
   await manager.insert(JobEntity, {
     ...job,
     backend,
     device,
+    ranks,
     status: "queued",
     ...(await holdInputs(manager, job.spec)),
   });
@@ -119,7 +122,7 @@ export class JobStore {
   }
 
   /** Queues a new job whose checkpoint already lies in its folder. */
-  extend(job: Required<NewJob>, idempotency?: Idempotency): Promise<JobRow> {
+  extend(job: JobPlan & Required<Omit<NewJob, keyof JobPlan>>, idempotency?: Idempotency): Promise<JobRow> {
     return this.#resume(idempotency, (manager) => enqueue(manager, job));
   }
 

@@ -95,7 +95,7 @@ export class Lane<Row extends WorkRow> {
     clearTimeout(grace);
     await heartbeat;
     this.#running.delete(row);
-    changes.announce(`queue:${queue.table}`);
+    changes.wake(`queue:${queue.table}`);
   }
 
   async #beat(row: Row, over: AbortSignal, stop: AbortController, kill: AbortController): Promise<void> {

@@ -2,7 +2,6 @@
 import type { Database } from "../db/database.js";
 import type { DatasetRow } from "../db/entities.js";
 import type { JobPlan } from "../db/job-store.js";
-import { chooseBackend, idleSettings, type Probes } from "../engine/backends/availability.js";
 import { resolveInferenceSpec } from "../spec/defaults/inference.js";
 import { resolveProfileSpec } from "../spec/defaults/profile.js";
 import { resolveTrainSpec } from "../spec/defaults/train.js";
@@ -12,6 +11,8 @@ import type { JobRequest } from "../spec/job-request.js";
 import { expandProfilePreset, expandTrainPreset } from "../spec/presets.js";
 import { Problem } from "../spec/problem.js";
 import type { DatasetReport } from "../spec/report.js";
+import { admit } from "./hardware/admission.js";
+import type { Worker } from "./worker.js";
 
 export async function readyDataset(
   database: Database,
@@ -48,20 +49,31 @@ async function resolve(
 
 export interface Planner {
   database: Database;
-  machine: Probes;
+  /** This process's own. */
+  worker: Worker;
 }
 
-async function withBackend(machine: Probes, { spec, warnings }: JobPlan): Promise<JobPlan> {
-  const choice = await chooseBackend(machine, spec.runtime);
-  const fallback = choice.warning ? [choice.warning] : [];
-  return { spec, warnings: [...warnings, ...fallback, ...idleSettings(choice, spec.runtime)] };
+async function assess(
+  { database, worker }: Planner,
+  project: string,
+  request: JobRequest,
+): Promise<DryRun & JobPlan & { shortage?: Problem }> {
+  const { spec, facts, warnings } = await resolve(database, project, request);
+  const own = worker.presence?.capacity;
+  const live = await database.workers.live();
+  const largest = Math.max(own?.memoryBytes ?? 0, ...live.map(({ memoryBytes }) => memoryBytes));
+  const estimate = estimateJob(spec, { ...facts, memoryBytes: largest || undefined });
+  const admission = await admit(spec.runtime, estimate.peakMemoryBytes, live, own);
+  return { spec, estimate, warnings: [...warnings, ...admission.warnings], shortage: admission.shortage };
 }
 
-export async function planJob({ database, machine }: Planner, project: string, request: JobRequest): Promise<JobPlan> {
-  return withBackend(machine, await resolve(database, project, request));
+export async function planJob(planner: Planner, project: string, request: JobRequest): Promise<JobPlan> {
+  const { spec, estimate, warnings, shortage } = await assess(planner, project, request);
+  if (shortage) throw shortage;
+  return { spec, warnings, memoryBytes: estimate.peakMemoryBytes };
 }
 
-export async function dryRun({ database, machine }: Planner, project: string, request: JobRequest): Promise<DryRun> {
-  const resolved = await resolve(database, project, request);
-  return { ...(await withBackend(machine, resolved)), estimate: estimateJob(resolved.spec, resolved.facts) };
+export async function dryRun(planner: Planner, project: string, request: JobRequest): Promise<DryRun> {
+  const { spec, estimate, warnings, shortage } = await assess(planner, project, request);
+  return { spec, estimate, warnings: shortage ? [...warnings, shortage.message] : warnings };
 }

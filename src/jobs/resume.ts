@@ -62,7 +62,7 @@ async function replan(place: Place, job: JobRow, stop: ResumeRequest["stop"]): P
     const stretched = longer.stop.epochs !== spec.stop.epochs || longer.stop.steps !== spec.stop.steps;
     if (stretched && spec.optimizer.schedule === "cosine") warnings.add(STRETCHED);
   }
-  return { spec: plan.spec, warnings: [...warnings] };
+  return { ...plan, warnings: [...warnings] };
 }
 
 /** The new job has its own copy of the checkpoint, as if from an attempt 0, so the old job may be deleted. */

@@ -1,21 +1,20 @@
 import type { DatasetRow } from "../db/entities.js";
-import type { Probes } from "../engine/backends/availability.js";
 import { type AllottedJob, Dispatcher } from "./hardware/dispatcher.js";
+import { type Offer, Presence } from "./hardware/presence.js";
 import { attemptImport } from "./import-attempt.js";
 import { attemptJob } from "./job-attempt.js";
 import { Lane } from "./lane.js";
 import { sweep } from "./sweep.js";
 import type { Workplace } from "./workplace.js";
 
-export interface WorkerOptions {
-  /** Jobs at once on the CPU. Each GPU runs one more. */
-  concurrency: number;
-  machine: Probes;
+export interface WorkerOptions extends Offer {
   /** How long a job that is told to stop has to save its checkpoint, before it is killed. */
   graceMs?: number;
 }
 
 export interface Worker {
+  /** None with a `concurrency` of 0, when it runs only imports. */
+  presence?: Presence;
   /** Hands what is running back to the queue. */
   drain(): Promise<void>;
 }
@@ -25,18 +24,11 @@ const STRAY_AFTER_MS = 24 * 3600_000;
 
 /** Runs jobs and imports, in lanes of their own so that an upload never waits for a training run. */
 export async function startWorker(place: Workplace, options: WorkerOptions): Promise<Worker> {
-  const { concurrency, machine, graceMs = 10_000 } = options;
+  const { concurrency, graceMs = 10_000 } = options;
   const { database, log } = place;
   const alone = database.embedded !== undefined;
   const shared = { changes: database.changes, log, graceMs };
-  const dispatcher = new Dispatcher(database, machine, concurrency);
-  const lanes = [
-    new Lane<AllottedJob>({
-      ...shared,
-      queue: database.jobQueue,
-      claim: (running) => dispatcher.claim(running),
-      attempt: (job, signals) => attemptJob(place, job, signals),
-    }),
+  const lanes: Pick<Lane<DatasetRow>, "start" | "drain">[] = [
     new Lane<DatasetRow>({
       ...shared,
       queue: database.importQueue,
@@ -44,11 +36,25 @@ export async function startWorker(place: Workplace, options: WorkerOptions): Pro
       attempt: (dataset, signals) => attemptImport(place, dataset, signals),
     }),
   ];
+  const presence = concurrency > 0 ? new Presence(database, log, options) : undefined;
+  const dispatcher = presence && new Dispatcher(database, presence);
+  // Without a dispatcher it claims nothing, but still requeues the jobs of workers that have died.
+  lanes.push(
+    new Lane<AllottedJob>({
+      ...shared,
+      queue: database.jobQueue,
+      claim: async (running) => dispatcher?.claim(running),
+      attempt: (job, signals) => attemptJob(place, job, signals),
+    }),
+  );
   await sweep(place, alone ? 0 : STRAY_AFTER_MS);
+  await presence?.join();
   for (const lane of lanes) await lane.start(alone);
   return {
+    presence,
     async drain() {
       await Promise.all(lanes.map((lane) => lane.drain()));
+      await presence?.leave();
     },
   };
 }

@@ -3,6 +3,7 @@ import { InferenceRequest, ProfileRequest, TrainRequest } from "./job-request.js
 import { CheckpointInfo, JobResult, Progress, type RunEvent, Scores } from "./job-result.js";
 import { Nullable, Timestamp } from "./list.js";
 import { ProblemBody } from "./problem-reply.js";
+import { WorkerName } from "./system-reply.js";
 
 const { Optional } = Type;
 
@@ -20,6 +21,7 @@ const example = {
   checkpoint: { epoch: 10, step: 10, best: { epoch: 9, step: 9 } },
   resumedFrom: null,
   attempts: 1,
+  worker: { id: "wrk_3b7e90c1d2a45f6e8a10", host: "node-7", pid: 4120 },
   warnings: [],
   error: null,
   result: null,
@@ -42,6 +44,7 @@ export const Job = Type.Object(
     checkpoint: Nullable(CheckpointInfo),
     resumedFrom: Nullable(Type.String({ description: "The job that succeeded, and that this one takes further" })),
     attempts: Type.Integer({ description: "Times that a worker has started the job" }),
+    worker: Nullable(Type.Object(WorkerName.properties, { description: "The one that runs it, or ran it last" })),
     warnings: Type.Array(Type.String()),
     error: Nullable(ProblemBody),
     result: Nullable(JobResult),

@@ -1,5 +1,6 @@
 import Type, { type Static } from "typebox";
 import { PresetName, TrainRequest } from "./job-request.js";
+import { Timestamp } from "./list.js";
 
 export const Health = Type.Object({ status: Type.Enum(["ok"], { type: "string" }) }, { description: "All is well" });
 
@@ -12,22 +13,52 @@ const GpuStatus = Type.Object({
 });
 export type GpuStatus = Static<typeof GpuStatus>;
 
+const Availability = {
+  available: Type.Boolean(),
+  reason: Type.Optional(Type.String({ description: "What is missing, and how to get it" })),
+};
+
+const Backends = Type.Array(Type.Object({ name: Type.String(), ...Availability }), {
+  description: "In the order that `auto` prefers; it takes `tensorflow` only with a GPU",
+});
+const Gpus = Type.Array(GpuStatus, { description: "Those that the `cuda` backend finds" });
+
+const MpiSupport = Type.Object({
+  ...Availability,
+  external: Type.Boolean({ description: "A launcher or host file is configured, so ranks may run on other machines" }),
+});
+export type MpiSupport = Static<typeof MpiSupport>;
+
+export const WorkerName = Type.Object({ id: Type.String(), host: Type.String(), pid: Type.Integer() });
+
+const LiveWorker = Type.Object(
+  {
+    ...WorkerName.properties,
+    version: Type.String(),
+    cores: Type.Integer(),
+    concurrency: Type.Integer({ description: "Jobs at once on the CPU; each GPU runs one more" }),
+    memoryBytes: Type.Number({ description: "What its jobs' estimates may add up to" }),
+    backends: Type.Optional(Backends),
+    gpus: Type.Optional(Gpus),
+    mpi: Type.Optional(MpiSupport),
+    jobs: Type.Array(Type.String(), { description: "The ids of those that it is running" }),
+    startedAt: Timestamp,
+    seenAt: Timestamp,
+  },
+  { description: "`backends`, `gpus` and `mpi` appear once it has probed its machine" },
+);
+export type LiveWorker = Static<typeof LiveWorker>;
+
 export const System = Type.Object(
   {
     version: Type.String(),
     database: Type.Enum(["embedded", "postgres"], { type: "string" }),
     limits: Type.Record(Type.String(), Type.Number()),
-    backends: Type.Array(
-      Type.Object({
-        name: Type.String(),
-        available: Type.Boolean(),
-        reason: Type.Optional(Type.String({ description: "What is missing, and how to get it" })),
-      }),
-      { description: "In the order that `auto` prefers; it takes `tensorflow` only with a GPU" },
-    ),
-    gpus: Type.Array(GpuStatus, { description: "Those that the `cuda` backend finds" }),
+    backends: Backends,
+    gpus: Gpus,
+    workers: Type.Array(LiveWorker, { description: "Those heard from in the last 10 s, oldest first" }),
   },
-  { title: "System", description: "What this server can do" },
+  { title: "System", description: "What this server's machine can do, and the live workers" },
 );
 export type System = Static<typeof System>;
 

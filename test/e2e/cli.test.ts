@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { expect, it } from "vitest";
-import { VERSION } from "../../src/api/version.js";
 import { readSettings } from "../../src/cli/settings.js";
+import { VERSION } from "../../src/spec/version.js";
 import { BIN, CLEAN_ENV } from "./process.js";
 
 it.each([
@@ -11,6 +11,8 @@ it.each([
   [["serve", "--prot", "1"], {}, 2, "--prot"],
   [["serve"], { PORT: "http" }, 2, 'PORT must be a whole number from 0 to 65535, not "http"'],
   [["serve", "--admin-key", "short"], {}, 2, "--admin-key must be at least 16"],
+  [["worker"], {}, 2, "A worker needs DATABASE_URL"],
+  [["serve", "--concurrency", "0"], {}, 2, "at least 1 without DATABASE_URL"],
   [["serve"], { HOST: "0.0.0.0" }, 1, "Set NODEWISE_ADMIN_KEY"],
 ])("nodewise %j with %j exits with %i", (args, env, code, words) => {
   const options = { env: { ...CLEAN_ENV, ...env }, encoding: "utf8" as const, timeout: 30_000 };

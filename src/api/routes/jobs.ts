@@ -63,6 +63,7 @@ function present(job: JobRow): Job {
     checkpoint: job.checkpoint?.info ?? null,
     resumedFrom: job.resumedFrom,
     attempts: job.attempt,
+    worker: job.worker,
     warnings,
     error,
     result,

@@ -1,12 +1,33 @@
 import { CATALOG } from "../../datasets/catalog/entries.js";
+import type { WorkerRow } from "../../db/worker-store.js";
+import { capacityOf } from "../../jobs/hardware/capacity.js";
+import { describeProbes } from "../../jobs/hardware/machine.js";
 import { LIMITS } from "../../spec/limits.js";
 import { List, ListQuery } from "../../spec/list.js";
 import { PRESETS } from "../../spec/presets.js";
 import { Problem } from "../../spec/problem.js";
-import { CatalogEntry, Health, Preset, System } from "../../spec/system-reply.js";
+import { CatalogEntry, Health, type LiveWorker, Preset, System } from "../../spec/system-reply.js";
+import { VERSION } from "../../spec/version.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
-import { VERSION } from "../version.js";
+
+async function presentWorker(row: WorkerRow): Promise<LiveWorker> {
+  const { findings, startedAt, seenAt, ...fields } = row;
+  const capacity = capacityOf(row);
+  const hardware = capacity && (await describeProbes(capacity.probes));
+  return {
+    ...fields,
+    ...hardware,
+    mpi: findings?.mpi,
+    startedAt: startedAt.toISOString(),
+    seenAt: seenAt.toISOString(),
+  };
+}
+
+async function liveWorkers({ database, worker }: Services): Promise<LiveWorker[]> {
+  await worker.presence?.publish();
+  return Promise.all((await database.workers.live()).map(presentWorker));
+}
 
 export function systemRoutes(app: App, services: Services): void {
   const tags = ["system"];
@@ -34,7 +55,7 @@ export function systemRoutes(app: App, services: Services): void {
       schema: {
         tags,
         operationId: "getSystem",
-        summary: "Version, limits, backends and GPUs",
+        summary: "Version, limits, backends, GPUs and workers",
         response: { 200: System, ...PROBLEMS },
       },
     },
@@ -43,6 +64,7 @@ export function systemRoutes(app: App, services: Services): void {
       database: services.database.embedded ? ("embedded" as const) : ("postgres" as const),
       limits: LIMITS,
       ...(await services.machine.describe()),
+      workers: await liveWorkers(services),
     }),
   );
 

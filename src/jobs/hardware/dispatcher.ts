@@ -1,58 +1,83 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Database } from "../../db/database.js";
 import type { JobRow } from "../../db/entities.js";
-import { type Choice, chooseBackend, type Demand, type Probes } from "../../engine/backends/availability.js";
+import type { JobDemand } from "../../db/job-queue.js";
 import { Problem } from "../../spec/problem.js";
 import type { Hardware } from "../runs/context.js";
+import { survey } from "./admission.js";
+import { capacityOf, type Fit, fitOn, isWorthTrying, tooLarge } from "./capacity.js";
+import type { Presence } from "./presence.js";
 
 /** What a job runs on, or why it cannot run here. */
 export type Allotment = Hardware | Problem;
 
-export type AllottedJob = JobRow & { allotment: Allotment };
+/** `holds` is what it keeps other jobs from using. One that holds no GPU takes a place on the CPU. */
+export type AllottedJob = JobRow & { allotment: Allotment; holds?: { gpus: number[]; memoryBytes: number } };
 
-/** Picks a worker's next job: the oldest for which there is room, with one job on each GPU and `cpuJobs` beside them. */
+function hardwareOf({ name, external }: Fit, gpus: number[]): Hardware {
+  if (external || gpus.length === 0) return { name };
+  return gpus.length === 1 ? { name, device: gpus[0] } : { name, devices: gpus };
+}
+
+/** Picks a worker's next job: the oldest for which it has the memory, and free GPUs or a place on the CPU. */
 export class Dispatcher {
   constructor(
     private readonly database: Database,
-    private readonly probes: Probes,
-    private readonly cpuJobs: number,
+    private readonly worker: Presence,
   ) {}
 
   async claim(running: AllottedJob[]): Promise<AllottedJob | undefined> {
     const { jobQueue, embedded } = this.database;
-    const busy = running.flatMap(({ allotment }) => (allotment instanceof Problem ? [] : [allotment.device]));
+    const { id, host, pid, concurrency, memoryBytes } = this.worker.record;
+    const held = running.flatMap(({ holds }) => holds ?? []);
+    const cpuIsFull = held.filter(({ gpus }) => gpus.length === 0).length >= concurrency;
+    const freeBytes = held.reduce((free, holds) => free - holds.memoryBytes, memoryBytes);
+    const taken = new Set(held.flatMap(({ gpus }) => gpus));
+
     for (const demand of await jobQueue.demands()) {
-      const choice = await this.#chooseNow(demand);
-      if (choice instanceof Problem) {
+      const fit = await this.#fitNow(demand);
+      if (fit instanceof Problem) {
         // A shared queue may have a worker on a machine that suits the job.
         const job = embedded && (await jobQueue.claim(demand));
-        if (job) return { ...job, allotment: choice };
-      } else if (choice) {
-        const hardware = this.#room(choice, busy);
-        const job = hardware && (await jobQueue.claim(demand, hardware));
-        if (job) return { ...job, allotment: hardware };
+        if (job) return { ...job, allotment: fit };
+        continue;
       }
+      if (!fit || (fit.gpuCount === 0 && cpuIsFull)) continue;
+      if (fit.memoryBytes > memoryBytes && (await this.#fitsBetterElsewhere(demand, fit))) continue;
+      // A launcher numbers its ranks' GPUs from the first.
+      const candidates = fit.external ? fit.devices.slice(0, fit.gpuCount) : fit.devices;
+      const gpus = candidates.filter((device) => !taken.has(device)).slice(0, fit.gpuCount);
+      // Later jobs do not get what this one waits for, or a stream of small ones would starve it.
+      if (gpus.length < fit.gpuCount) {
+        for (const device of gpus) taken.add(device);
+        continue;
+      }
+      if (held.length > 0 && fit.memoryBytes > freeBytes) return undefined;
+      const job = await jobQueue.claim(demand, { name: fit.name, gpus, worker: { id, host, pid } });
+      if (job) return { ...job, allotment: hardwareOf(fit, gpus), holds: { gpus, memoryBytes: fit.memoryBytes } };
     }
     return undefined;
   }
 
-  /** `busy` has each running job's GPU, and undefined for each on the CPU. */
-  #room({ name, devices }: Choice, busy: (number | undefined)[]): Hardware | undefined {
-    if (devices.length === 0)
-      return busy.filter((device) => device === undefined).length < this.cpuJobs ? { name } : undefined;
-    const device = devices.find((own) => !busy.includes(own));
-    return device === undefined ? undefined : { name, device };
+  async #fitsBetterElsewhere(demand: JobDemand, here: Fit): Promise<boolean> {
+    const { capacity } = this.worker;
+    const others = (await this.database.workers.live()).filter(({ id }) => id !== capacity.id);
+    if (others.some(({ findings, memoryBytes }) => !findings && memoryBytes > capacity.memoryBytes)) return true;
+    const { suited } = await survey(
+      others.flatMap((other) => capacityOf(other) ?? []),
+      demand,
+    );
+    const share = here.memoryBytes / capacity.memoryBytes;
+    return suited.some(({ worker, fit }) => fit.memoryBytes / worker.memoryBytes < share);
   }
 
   /** Nothing while a probe is still running, so that jobs that do not need its answer go ahead. */
-  async #chooseNow(demand: Demand): Promise<Choice | Problem | undefined> {
-    const choosing = chooseBackend(this.probes, demand).catch((error) => {
-      if (error instanceof Problem) return error;
-      throw error;
-    });
-    const choice = await Promise.race([choosing, nextTurn(undefined)]);
-    const lookAgain = (): void => this.database.changes.announce("queue:jobs");
-    if (!choice) choosing.then(lookAgain, lookAgain);
-    return choice;
+  async #fitNow(demand: JobDemand): Promise<Fit | Problem | undefined> {
+    const { capacity } = this.worker;
+    const fitting = fitOn(capacity, demand);
+    const fit = await Promise.race([fitting, nextTurn(undefined)]);
+    const lookAgain = (): void => this.database.changes.wake("queue:jobs");
+    if (!fit) fitting.then(lookAgain, lookAgain);
+    return !fit || fit instanceof Problem || isWorthTrying(fit, capacity) ? fit : tooLarge(fit, capacity);
   }
 }

@@ -10,11 +10,19 @@ import { Prober } from "./prober.js";
 const NO_TENSORFLOW =
   'The package @tensorflow/tfjs-node-gpu is not installed. Run "npm install @tensorflow/tfjs-node-gpu@4.22.0" or scripts/install-tensorflow.sh, then restart.';
 
-function once<T>(find: () => Promise<T>): () => Promise<T> {
+export function once<T>(find: () => Promise<T>): () => Promise<T> {
   let found: Promise<T> | undefined;
   return () => {
     found ??= find();
     return found;
+  };
+}
+
+export async function describeProbes(probes: Probes): Promise<Pick<System, "backends" | "gpus">> {
+  const statuses = await Promise.all(BACKEND_NAMES.map((name) => probes[name]()));
+  return {
+    backends: statuses.map(({ reason }, i) => ({ name: BACKEND_NAMES[i], available: !reason, reason })),
+    gpus: (await probes.cuda()).gpus,
   };
 }
 
@@ -44,12 +52,8 @@ export class Machine implements Probes {
 
   readonly js = async (): Promise<BackendStatus> => ({ devices: [] });
 
-  async describe(): Promise<Pick<System, "backends" | "gpus">> {
-    const statuses = await Promise.all(BACKEND_NAMES.map((name) => this[name]()));
-    return {
-      backends: statuses.map(({ reason }, i) => ({ name: BACKEND_NAMES[i], available: !reason, reason })),
-      gpus: (await this.cuda()).gpus,
-    };
+  describe(): Promise<Pick<System, "backends" | "gpus">> {
+    return describeProbes(this);
   }
 
   /** Ends the probes that are under way. */

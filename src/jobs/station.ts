@@ -1,0 +1,89 @@
+// What `serve` and `worker` have in common: the data directory, the database, the machine and a worker on it.
+import { setMaxListeners } from "node:events";
+import fs from "node:fs/promises";
+import path from "node:path";
+import { type Logger, pino } from "pino";
+import { Database } from "../db/database.js";
+import { chooseBackend } from "../engine/backends/availability.js";
+import { DataFolder, namesIn, sync } from "./data-folder.js";
+import { Machine } from "./hardware/machine.js";
+import type { Offer } from "./hardware/presence.js";
+import { ENTRIES, type Entries } from "./processes/child.js";
+import { startWorker, type Worker } from "./worker.js";
+import type { Workplace } from "./workplace.js";
+
+export interface StationSettings extends Pick<Offer, "concurrency" | "memoryBytes"> {
+  dataDir: string;
+  /** Unset: the embedded database. */
+  databaseUrl?: string;
+  logLevel: string;
+}
+
+export interface Station extends Workplace {
+  machine: Machine;
+  worker: Worker;
+  /** Aborted when `close` is called. */
+  closing: AbortSignal;
+  /** Hands running jobs back to the queue while `stopUsers` runs, and then closes the database. */
+  close(stopUsers?: () => Promise<void>): Promise<void>;
+}
+
+async function logHardware(machine: Machine, log: Logger, closing: AbortSignal): Promise<void> {
+  const { warning } = await chooseBackend(machine, { backend: "auto" });
+  const { gpus } = await machine.cuda();
+  if (closing.aborted) return;
+  if (warning) return log.warn(warning);
+  for (const { number, name, reason } of gpus) {
+    if (reason) log.warn(reason);
+    else log.info(`GPU ${number} (${name}) passed its self-test`);
+  }
+}
+
+/** The first process on a database marks its data directory, and every later one must find that mark. */
+async function assertShared(database: Database, { root }: DataFolder): Promise<void> {
+  const marker = await database.workers.dataMarker(async (name) => {
+    await fs.writeFile(path.join(root, name), "Marks the data directory of one nodewise database. Keep this file.\n");
+    await sync(path.join(root, name), root);
+  });
+  if ((await namesIn(root)).includes(marker)) return;
+  throw new Error(
+    `${root} is not the data directory of the database at DATABASE_URL: it lacks the file ${marker}. ` +
+      "Set NODEWISE_DATA_DIR to the directory that the other servers and workers share, and check that it is mounted.",
+  );
+}
+
+export async function openStation(settings: StationSettings, entries: Entries = ENTRIES): Promise<Station> {
+  const { databaseUrl } = settings;
+  const log = pino({ level: settings.logLevel, base: undefined, timestamp: pino.stdTimeFunctions.isoTime });
+  const data = new DataFolder(settings.dataDir);
+  await fs.mkdir(data.root, { recursive: true }).catch((cause) => {
+    throw new Error(`Cannot create the data directory: ${cause.message}. Set NODEWISE_DATA_DIR to another.`, { cause });
+  });
+  const machine = new Machine(entries.probe, log);
+  await machine.cpu();
+
+  const database = await Database.open(databaseUrl ? { url: databaseUrl } : { folder: data.database() }, log);
+  const place = { database, data, entries, log };
+  let worker: Worker;
+  try {
+    if (databaseUrl) await assertShared(database, data);
+    worker = await startWorker(place, { ...settings, machine });
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  // Only requests and jobs that need a GPU wait for this.
+  if (worker.presence)
+    logHardware(machine, log, closing.signal).catch((err) => log.error({ err }, "The GPUs could not be probed"));
+
+  async function close(stopUsers?: () => Promise<void>): Promise<void> {
+    closing.abort();
+    await Promise.all([worker.drain(), stopUsers?.()]);
+    machine.close();
+    await database.close();
+  }
+
+  return { ...place, machine, worker, closing: closing.signal, close };
+}
