@@ -5,7 +5,7 @@ FROM nvidia/cuda:13.0.0-devel-ubuntu22.04 AS cuda-toolkit
 FROM nvidia/cuda:11.2.2-cudnn8-runtime-ubuntu20.04 AS tensorflow-libraries
 
 FROM node:22-bookworm-slim AS build
-RUN apt-get update && apt-get install -y --no-install-recommends g++ && rm -rf /var/lib/apt/lists/*
+RUN apt-get update && apt-get install -y --no-install-recommends g++ mpich libmpich-dev && rm -rf /var/lib/apt/lists/*
 WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --no-audit --no-fund
@@ -14,6 +14,9 @@ COPY . .
 RUN npx tsc \
  && node --input-type=module -e 'const { buildAddon } = await import("./dist/engine/native/build.js"); \
       const { reason } = await buildAddon(); if (reason) throw new Error(reason);' \
+ && node --input-type=module -e 'const { buildMpiAddon } = await import("./dist/engine/native/mpi-build.js"); \
+      const { reason } = await buildMpiAddon(); if (reason) throw new Error(reason);' \
+ && mv build/nodewise-mpi-*.node build/nodewise-mpi.node \
  && npm prune --omit=dev --no-audit --no-fund
 
 FROM build AS build-cuda
@@ -29,7 +32,7 @@ RUN scripts/install-tensorflow.sh --gpu \
       await probeTensorflow();'
 
 FROM node:22-bookworm-slim AS runtime
-RUN apt-get update && apt-get install -y --no-install-recommends libmetis5 && rm -rf /var/lib/apt/lists/*
+RUN apt-get update && apt-get install -y --no-install-recommends libmetis5 mpich && rm -rf /var/lib/apt/lists/*
 WORKDIR /app
 COPY --from=build /app/package.json /app/openapi.yaml /app/LICENSE ./
 COPY --from=build /app/node_modules node_modules
@@ -40,6 +43,7 @@ COPY --from=build /app/dist dist
 RUN install -d -o node -g node /data
 # This HOST needs NODEWISE_ADMIN_KEY, which the image leaves to whoever runs it.
 ENV NODE_ENV=production HOST=0.0.0.0 PORT=8080 NODEWISE_DATA_DIR=/data
+ENV NODEWISE_MPI_ADDON=/app/build/nodewise-mpi.node
 USER node
 VOLUME /data
 EXPOSE 8080

@@ -4,13 +4,13 @@ import fs from "node:fs";
 import { createInterface } from "node:readline";
 import { Child } from "../processes/child.js";
 import type { JobOrder, JobStart } from "../processes/messages.js";
-import { lineOf, type Note, noteIn } from "../ranks/notes.js";
+import { LAUNCHER_PIPES, lineOf, type Note, noteIn } from "../ranks/notes.js";
 
 /** For the worker to hear why a rank ended, before the launcher does. */
 const LINGER_MS = 3000;
 
 const [entry, startFile] = process.argv.slice(2);
-const { PMI_RANK, PMIX_RANK, OMPI_COMM_WORLD_RANK, SLURM_PROCID } = process.env;
+const { PMI_FD, PMI_RANK, PMIX_RANK, OMPI_COMM_WORLD_RANK, SLURM_PROCID } = process.env;
 const rank = Number(PMI_RANK ?? PMIX_RANK ?? OMPI_COMM_WORLD_RANK ?? SLURM_PROCID);
 if (!Number.isInteger(rank)) throw new Error("The launcher set neither PMI_RANK nor PMIX_RANK. Use an MPI launcher.");
 const start: Required<JobStart> = JSON.parse(fs.readFileSync(startFile, "utf8"));
@@ -28,7 +28,8 @@ function onLine(line: string): void {
 }
 
 // MPICH reaches its launcher through PMI_FD.
-const child = new Child<JobOrder, Note>(new URL(entry), { warn }, tell, { onLine, descriptor: "PMI_FD" });
+const descriptors = { ...LAUNCHER_PIPES, ...(PMI_FD && { PMI_FD: Number(PMI_FD) }) };
+const child = new Child<JobOrder, Note>(new URL(entry), { warn }, tell, { onLine, descriptors });
 child.send({ ...start, seat: { ...start.seat, rank } });
 
 let quitting = false;

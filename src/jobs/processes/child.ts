@@ -34,8 +34,8 @@ export interface ChildLog {
 export interface ChildOptions {
   /** Is given each line of its standard output. */
   onLine?: (line: string) => void;
-  /** An environment variable that, if set, names an open file descriptor to hand down. */
-  descriptor?: string;
+  /** Open file descriptors to hand down, by the environment variable that tells the child each one's number. */
+  descriptors?: Record<string, number>;
 }
 
 export class Child<Order extends object, Message> {
@@ -44,10 +44,10 @@ export class Child<Order extends object, Message> {
   readonly #process: ChildProcess;
 
   constructor(entry: URL, log: ChildLog, onMessage: (message: Message) => void, options: ChildOptions = {}) {
-    const { onLine, descriptor } = options;
+    const { onLine, descriptors = {} } = options;
     const env = childEnvironment();
     const stdio: StdioOptions = ["ignore", onLine ? "pipe" : "ignore", "pipe", "ipc"];
-    if (descriptor && env[descriptor]) env[descriptor] = String(stdio.push(Number(env[descriptor])) - 1);
+    for (const [name, descriptor] of Object.entries(descriptors)) env[name] = String(stdio.push(descriptor) - 1);
     const child = fork(entry, [String(process.pid)], { env, execArgv: [], stdio });
     if (onLine && child.stdout) createInterface(child.stdout).on("line", onLine);
     let stderr = "";

@@ -9,7 +9,7 @@ import type { JobSpec } from "../../spec/job-spec.js";
 import type { Seat } from "../processes/messages.js";
 import { tellParent, verdictOf } from "../processes/parent.js";
 import type { Hardware, RunContext, RunOutcome } from "../runs/context.js";
-import type { Failure } from "./notes.js";
+import { type Failure, reportOrphaned } from "./notes.js";
 
 /** A rank's part of its host. The worker has allotted GPUs only if it knows that the ranks run beside it. */
 export function shareOfHost(
@@ -52,6 +52,7 @@ export async function runAsRank(
 ): Promise<RunOutcome> {
   const crossings = new Int32Array(new SharedArrayBuffer(4));
   new Worker(new URL("./pulse.js", import.meta.url), { workerData: { rank: seat.rank, crossings } }).unref();
+  process.prependListener("disconnect", () => reportOrphaned(seat.rank));
   let ranks: MpiRanks | undefined;
 
   async function runShare(): Promise<RunOutcome> {

@@ -1,5 +1,6 @@
 // What ranks tell the worker: lines of JSON, among whatever else a launcher prints. A launcher may cut one rank's long
 // line with another's, so rank 0 has standard output to itself, and the others' short notes go to standard error.
+import fs from "node:fs";
 import type { ProblemBody } from "../../spec/problem.js";
 import type { JobMessage } from "../processes/messages.js";
 
@@ -30,4 +31,17 @@ export const lineOf = (rank: number, note: Note): string => `${MARK}${JSON.strin
 export function noteIn(line: string): [rank: number, note: Note] | undefined {
   const at = line.indexOf(MARK);
   return at < 0 ? undefined : JSON.parse(line.slice(at + MARK.length));
+}
+
+/** A rank's job process holds both, so that a launcher which waits for them to close hears `reportOrphaned` first. */
+export const LAUNCHER_PIPES = { NODEWISE_LAUNCHER_STDOUT: 1, NODEWISE_LAUNCHER_STDERR: 2 };
+
+/** The last words of a rank's job process, when the parent that would speak for it has been killed. */
+export function reportOrphaned(rank: number): void {
+  try {
+    const note: Note = { kind: "ended", how: "ended, as its parent process was killed" };
+    fs.writeSync(Number(process.env.NODEWISE_LAUNCHER_STDERR), lineOf(rank, note));
+  } catch {
+    // The launcher is gone too.
+  }
 }
