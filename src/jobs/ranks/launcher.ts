@@ -18,6 +18,9 @@ const OPEN_MPI_DEFAULTS = {
   PRTE_MCA_rmaps_default_mapping_policy: "slot:oversubscribe",
 };
 
+/** Otherwise UCX, under either MPI, rewrites the code of `mmap` as it loads, while Node's threads may be running it. */
+const UCX_DEFAULTS = { UCX_MEM_EVENTS: "no" };
+
 const launcherWords = (): string[] => (process.env.NODEWISE_MPI_LAUNCHER?.trim() || "mpiexec").split(/\s+/);
 
 export const isExternal = (): boolean =>
@@ -30,7 +33,7 @@ export function launchCommand(count: number, nodeArgs: string[]): { file: string
   // The one spelling that MPICH, Open MPI and Intel MPI all take.
   const hosts = hostFile ? ["-machinefile", hostFile] : [];
   const args = [...options, ...hosts, "-n", String(count), process.execPath, ...nodeArgs];
-  return { file, args, env: OPEN_MPI_DEFAULTS };
+  return { file, args, env: { ...OPEN_MPI_DEFAULTS, ...UCX_DEFAULTS } };
 }
 
 function launcherFault(): string | undefined {

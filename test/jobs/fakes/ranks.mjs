@@ -29,7 +29,6 @@ serveJob(async ({ tags, runtime }, context) => {
     kill: () => process.kill(process.pid, "SIGKILL"),
     stop: () => process.kill(process.pid, "SIGSTOP"),
     block,
-    killParent: () => process.kill(process.ppid, "SIGKILL") && block(),
     diverge,
     async divergeSlowly() {
       // Long enough for the worker to have heard of the others' failure.
