@@ -35,8 +35,8 @@ void await(Requests& requests) {
     const Clock::time_point now = Clock::now();
     if (now - before > 100us) idleSince = now;
     const Clock::duration idle = now - idleSince;
-    if (idle > 300us) std::this_thread::sleep_for(std::min<Clock::duration>(idle / 32, 5ms));
-    else if (idle > 20us) std::this_thread::yield();
+    // Not a yield, which on a busy machine gives away a whole time slice.
+    if (idle > 50us) std::this_thread::sleep_for(std::min<Clock::duration>(idle / 32, 5ms));
   }
 }
 

@@ -10,7 +10,7 @@ import { countFromOne } from "../db/rows.js";
 import { hasMpi } from "../engine/distributed/launch.js";
 
 /** Enough that a run outlasts a few requests. */
-const EPOCHS = 150;
+const EPOCHS = 60;
 const RUN = {
   dataset: "g",
   seed: 1,

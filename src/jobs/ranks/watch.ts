@@ -33,6 +33,8 @@ interface Watched {
 }
 
 const MAX_NAMED = 4;
+/** Joining is a rank's first collective call. */
+const JOINED = 2;
 const isWaiting = ({ pulse }: Watched): boolean => pulse !== undefined && pulse.crossings % 2 !== 0;
 
 export class RankWatch {
@@ -89,7 +91,10 @@ export class RankWatch {
       const named = this.#list(silentFor(silence / 2));
       return `Its ${named} stalled, with no sign of life for ${silence} s (NODEWISE_RANK_SILENCE).`;
     }
-    if (!this.#ranks.some((one) => one.still > timeout && (isWaiting(one) || !one.pulse))) return undefined;
+    // Loading and joining take a while, however short the timeout.
+    const isOverdue = (one: Watched): boolean =>
+      (one.pulse?.crossings ?? 0) < JOINED ? one.still > timeout + silence : isWaiting(one) && one.still > timeout;
+    if (!this.#ranks.some(isOverdue)) return undefined;
     const limit = `${timeout} s (NODEWISE_RANK_TIMEOUT)`;
     const unborn = this.#ranks.filter(({ pulse }) => !pulse);
     if (unborn.length > 0) return `Its ${this.#list(unborn)} did not start within ${limit}.`;

@@ -115,7 +115,7 @@ describe.skipIf(!hasMpi)("a job on several ranks", { timeout: 60_000 }, () => {
   it.each([
     ["dies", "kill", 1, "was killed by SIGKILL", {}],
     ["is stopped", "stop", 0, "stalled, with no sign of life", { NODEWISE_RANK_SILENCE: "1" }],
-    ["never reaches a call", "block", 1, "stalled, and kept the others waiting", { NODEWISE_RANK_TIMEOUT: "2" }],
+    ["never reaches a call", "block", 1, "stalled, and kept the others waiting", { NODEWISE_RANK_TIMEOUT: "1.5" }],
   ])("names a rank that %s, and goes on from the checkpoint", async (_what, fault, culprit, how, settings) => {
     for (const [name, value] of Object.entries<string>(settings)) vi.stubEnv(name, value);
     const job = await ended(await start({ fault, culprit }));

@@ -20,7 +20,8 @@ it("lets ranks compute for any time while none waits, and wait until the timeout
 });
 
 it("names ranks that never started, and no rank when all wait", () => {
-  expect(stallAfter(11, [1, undefined, undefined])).toMatch(/^Its rank 1 and rank 2 did not start/);
-  expect(stallAfter(11, [1, ...Array(9).fill(undefined)])).toContain("rank 4, and 5 more");
+  expect(stallAfter(13, [1, undefined])).toBeUndefined();
+  expect(stallAfter(14, [1, undefined, undefined])).toMatch(/^Its rank 1 and rank 2 did not start/);
+  expect(stallAfter(14, [1, ...Array(9).fill(undefined)])).toContain("rank 4, and 5 more");
   expect(stallAfter(11, [5, 5])).toContain("Check the network");
 });
