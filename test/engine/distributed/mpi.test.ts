@@ -26,7 +26,7 @@ function expectAgreement(all: Seen[]): void {
   }
 }
 
-describe.skipIf(!hasMpi)("ranks on MPI", { timeout: 60_000 }, () => {
+describe.skipIf(!hasMpi)("ranks on MPI", () => {
   it("sum to the same bits on every rank and in every run, and exchange arrays of any type and length", async () => {
     const first = await runRanks<Seen>(SCRIPT, 3, { length });
     expectAgreement(first);
