@@ -301,6 +301,12 @@ components:
               label:
                 type: string
                 description: The column that a job predicts unless it names another
+              time:
+                type: string
+                description: The column that a time split reads unless it names another
+              isolated:
+                type: integer
+                description: Nodes without an edge
               split:
                 type: object
                 required:
@@ -331,6 +337,9 @@ components:
                         - number
                         - vector
                         - category
+                        - boolean
+                        - date
+                        - text
                       type: string
                     width:
                       type: integer
@@ -350,6 +359,27 @@ components:
                       type: string
                       description: "Where every cell is a number or missing: all are 0 or 1, all are
                         whole, or not all are"
+                    classes:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - value
+                          - count
+                        properties:
+                          value:
+                            type: string
+                          count:
+                            type: integer
+                      description: "Of a column with at most 100 distinct words or whole numbers: each
+                        one's rows, commonest first"
+                    useless:
+                      enum:
+                        - empty
+                        - constant
+                        - id-like
+                      type: string
+                      description: Why it is no feature unless a job names it
                     labels:
                       type: integer
                       description: "Of a category with cells such as `a|b`: its number of labels"
@@ -388,6 +418,9 @@ components:
               time:
                 type: string
                 description: The column that a time split reads unless it names another
+              weight:
+                type: string
+                description: The numeric column that says how much each edge counts
               inDegree:
                 type: object
                 required:
@@ -421,6 +454,9 @@ components:
                         - number
                         - vector
                         - category
+                        - boolean
+                        - date
+                        - text
                       type: string
                     width:
                       type: integer
@@ -440,6 +476,27 @@ components:
                       type: string
                       description: "Where every cell is a number or missing: all are 0 or 1, all are
                         whole, or not all are"
+                    classes:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - value
+                          - count
+                        properties:
+                          value:
+                            type: string
+                          count:
+                            type: integer
+                      description: "Of a column with at most 100 distinct words or whole numbers: each
+                        one's rows, commonest first"
+                    useless:
+                      enum:
+                        - empty
+                        - constant
+                        - id-like
+                      type: string
+                      description: Why it is no feature unless a job names it
                     labels:
                       type: integer
                       description: "Of a category with cells such as `a|b`: its number of labels"

@@ -32,3 +32,10 @@ export const SPLIT_NAMES = new Map<string, "none" | "train" | "val" | "test">([
   ["test", "test"],
   ["testing", "test"],
 ]);
+
+const TRUTHS = new Map(
+  Object.entries({ true: true, t: true, yes: true, y: true, false: false, f: false, no: false, n: false }),
+);
+
+/** What a cell of a boolean column says; nothing for other text. */
+export const truthIn = (cell: string): boolean | undefined => TRUTHS.get(cell.trim().toLowerCase());

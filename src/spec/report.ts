@@ -2,7 +2,7 @@ import Type, { type Static } from "typebox";
 
 export const ColumnReport = Type.Object({
   name: Type.String(),
-  type: Type.Enum(["number", "vector", "category"], { type: "string" }),
+  type: Type.Enum(["number", "vector", "category", "boolean", "date", "text"], { type: "string" }),
   width: Type.Integer({ description: "Values in a cell: 1 unless a vector" }),
   missing: Type.Integer({ description: "Rows left blank" }),
   distinct: Type.Optional(
@@ -14,6 +14,17 @@ export const ColumnReport = Type.Object({
       description: "Where every cell is a number or missing: all are 0 or 1, all are whole, or not all are",
     }),
   ),
+  classes: Type.Optional(
+    Type.Array(Type.Object({ value: Type.String(), count: Type.Integer() }), {
+      description: "Of a column with at most 100 distinct words or whole numbers: each one's rows, commonest first",
+    }),
+  ),
+  useless: Type.Optional(
+    Type.Enum(["empty", "constant", "id-like"], {
+      type: "string",
+      description: "Why it is no feature unless a job names it",
+    }),
+  ),
   labels: Type.Optional(Type.Integer({ description: "Of a category with cells such as `a|b`: its number of labels" })),
 });
 export type ColumnReport = Static<typeof ColumnReport>;
@@ -22,6 +33,8 @@ export const NodeTypeReport = Type.Object({
   name: Type.String(),
   count: Type.Integer(),
   label: Type.Optional(Type.String({ description: "The column that a job predicts unless it names another" })),
+  time: Type.Optional(Type.String({ description: "The column that a time split reads unless it names another" })),
+  isolated: Type.Optional(Type.Integer({ description: "Nodes without an edge" })),
   split: Type.Optional(Type.Object({ train: Type.Integer(), val: Type.Integer(), test: Type.Integer() })),
   columns: Type.Array(ColumnReport, { description: "In the file's order, less id and split" }),
 });
@@ -38,6 +51,7 @@ export const RelationReport = Type.Object({
   ),
   added: Type.Optional(Type.Boolean({ description: "It was not uploaded, but made as the reverse of one that was" })),
   time: Type.Optional(Type.String({ description: "The column that a time split reads unless it names another" })),
+  weight: Type.Optional(Type.String({ description: "The numeric column that says how much each edge counts" })),
   inDegree: Type.Object({ min: Type.Integer(), median: Type.Number(), mean: Type.Number(), max: Type.Integer() }),
   columns: Type.Array(ColumnReport),
 });
