@@ -45,3 +45,6 @@ export async function scanRows(file: InputFile, visit: (row: Row) => void, enoug
   }
   scanner.end();
 }
+
+export const delimiterOf = async (file: InputFile): Promise<string> =>
+  String.fromCharCode(sniffDialect(await firstBytes(file, HEAD_BYTES)).delimiter);

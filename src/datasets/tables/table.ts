@@ -1,6 +1,6 @@
 import type { InputFile } from "../context.js";
 import { counted, quoted, refusal } from "../refusals.js";
-import { scanRows } from "./delimited.js";
+import { delimiterOf, scanRows } from "./delimited.js";
 import type { Fault } from "./faults.js";
 import type { Row } from "./scanner.js";
 
@@ -14,6 +14,8 @@ export class Table {
     readonly file: InputFile,
     private readonly header: string[],
     readonly headerLine: number,
+    /** Of a text file; " " stands for runs of spaces. */
+    readonly delimiter?: string,
   ) {
     this.names = header.map((name, column) => name.trim() || `column ${column + 1}`);
     this.firstName = Buffer.from(header[0]);
@@ -29,8 +31,9 @@ export class Table {
 
   static async open(file: InputFile): Promise<Table> {
     const found: Table[] = [];
+    const delimiter = await delimiterOf(file);
     const takeHeader = (row: Row): void => {
-      if (found.length === 0) found.push(new Table(file, row.texts(), row.line));
+      if (found.length === 0) found.push(new Table(file, row.texts(), row.line, delimiter));
     };
     await scanRows(file, takeHeader, () => found.length > 0);
     if (found.length > 0) return found[0];
