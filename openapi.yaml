@@ -3092,11 +3092,13 @@ paths:
                 nodes:
                   type: string
                   format: binary
-                  description: A CSV or TSV table, plain or gzipped, with an id column
+                  description: A table with an id column (CSV, Parquet, JSON Lines, xlsx), or a
+                    matrix (npy, Matrix Market)
                 edges:
                   type: string
                   format: binary
-                  description: A CSV or TSV table, plain or gzipped, with two endpoint columns
+                  description: A table with two endpoint columns, pairs of ids as npy, or an
+                    adjacency matrix as Matrix Market
                 molecules:
                   type: string
                   format: binary
@@ -3104,7 +3106,7 @@ paths:
                 properties:
                   type: string
                   format: binary
-                  description: A CSV or TSV table of the molecules' properties, joined by key
+                  description: A table of the molecules' properties, joined by key
                 archive:
                   type: string
                   format: binary

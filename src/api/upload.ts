@@ -23,10 +23,10 @@ const DatasetName = Name("By default the first file's stem");
 export const UploadForm = Closed(
   {
     name: Type.Optional(DatasetName),
-    nodes: File("A CSV or TSV table, plain or gzipped, with an id column"),
-    edges: File("A CSV or TSV table, plain or gzipped, with two endpoint columns"),
+    nodes: File("A table with an id column (CSV, Parquet, JSON Lines, xlsx), or a matrix (npy, Matrix Market)"),
+    edges: File("A table with two endpoint columns, pairs of ids as npy, or an adjacency matrix as Matrix Market"),
     molecules: File("SDF or XYZ structures, plain or gzipped"),
-    properties: File("A CSV or TSV table of the molecules' properties, joined by key"),
+    properties: File("A table of the molecules' properties, joined by key"),
     archive: File("A GraphBolt or OGB dataset or files of molecules, as zip or tar; or DGL's QM9, as npz"),
     options: Type.Optional(DatasetOptions),
   },

@@ -2,6 +2,7 @@ import type { DatasetOptions } from "../spec/dataset-options.js";
 import type { ColumnReport, DatasetReport } from "../spec/report.js";
 import type { Draft } from "./store/draft.js";
 import type { StoredColumns, StoredGraph } from "./store/manifest.js";
+import type { TableSource } from "./tables/sources/source.js";
 
 export const DEFAULT_NODE_TYPE = "node";
 export const DEFAULT_RELATION = "edge";
@@ -10,6 +11,8 @@ export interface InputFile {
   /** As the user knows it; messages use this. */
   name: string;
   path: string;
+  /** Of a table that is not delimited text. */
+  source?: TableSource;
 }
 
 /** What the reader of any format works with. */

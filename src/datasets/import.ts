@@ -18,6 +18,7 @@ import { readEntries } from "./molecules/entry.js";
 import { listed, quoted, refusal } from "./refusals.js";
 import { Draft } from "./store/draft.js";
 import { isTablePart, type TableFile, tableOptions } from "./tables/parts.js";
+import { withSources } from "./tables/sources/detect.js";
 
 const PARTS = ["archive", "molecules", "properties"] as const;
 
@@ -64,12 +65,13 @@ async function importStructures(
   return importMolecules(context, file, await readEntries(file), properties);
 }
 
-function importFiles(context: ImportContext, files: DatasetFile[]): Promise<ImportedGraph> {
+async function importFiles(context: ImportContext, sent: DatasetFile[]): Promise<ImportedGraph> {
+  const files = await withSources(context, sent);
   const tables = files.filter((file): file is TableFile => isTablePart(file.part));
   const [archive, molecules, properties] = PARTS.map((part): DatasetFile | undefined => {
-    const sent = files.filter((file) => file.part === part);
-    if (sent.length <= 1) return sent[0];
-    throw unworkable("invalid-parts", `/${part}`, `There are ${sent.length} "${part}" parts. Send one.`);
+    const alike = files.filter((file) => file.part === part);
+    if (alike.length <= 1) return alike[0];
+    throw unworkable("invalid-parts", `/${part}`, `There are ${alike.length} "${part}" parts. Send one.`);
   });
   if (molecules) {
     if (tables.length === 0 && !archive) return importStructures(context, molecules, properties);

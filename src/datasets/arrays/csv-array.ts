@@ -33,6 +33,7 @@ export async function readCsvArray(draft: Draft, file: InputFile, holds: "values
     file: { name: file.name, path: writer.finish().file },
     shape: [rows, width],
     fortran: false,
+    dtype: "<f8",
     isFloat,
     elementBytes: type.BYTES_PER_ELEMENT,
     dataStart: 0,

@@ -18,6 +18,8 @@ export interface NpyArray {
   shape: number[];
   /** The first axis varies fastest. */
   fortran: boolean;
+  /** As NumPy spells it, such as "<i8". */
+  dtype: string;
   isFloat: boolean;
   elementBytes: number;
   dataStart: number;
@@ -67,7 +69,16 @@ export function openNpy(file: InputFile): NpyArray {
     if (dtype[0] === ">") swapBytes(Buffer.from(bytes, 0, target.length * elementBytes), elementBytes);
     decoder(bytes, target);
   };
-  return { file, shape, fortran: order[1] === "True", isFloat: dtype[1] === "f", elementBytes, dataStart, decode };
+  return {
+    file,
+    shape,
+    fortran: order[1] === "True",
+    dtype,
+    isFloat: dtype[1] === "f",
+    elementBytes,
+    dataStart,
+    decode,
+  };
 }
 
 /** Where a row's `column`th value lies among the columns of a Fortran-ordered file. */

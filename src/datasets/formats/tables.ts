@@ -1,4 +1,5 @@
 // A graph given as a table for each relation and, optionally, for each node type. Each type has its own ids.
+import { importNumberColumn } from "../arrays/number-column.js";
 import { type ImportContext, type ImportedGraph, joinColumns } from "../context.js";
 import { assembleGraph, type ImportedNodes } from "../graph/assemble.js";
 import { counted, quoted, refusal } from "../refusals.js";
@@ -7,43 +8,56 @@ import { type EdgeEnd, type EdgeTable, readEdges } from "../tables/edges.js";
 import { paddedIdWarnings } from "../tables/lookalikes.js";
 import { type NodeTable, readNodes } from "../tables/nodes.js";
 import { checkParts, nodeTypeOf, openParts, relationOf, type TableFile } from "../tables/parts.js";
+import { declaredNodes } from "../tables/sources/detect.js";
+import type { ArrayColumn } from "../tables/sources/source.js";
 
 interface NodeType extends EdgeEnd {
   /** The first file that names the type. */
   origin: string;
   table?: NodeTable;
+  arrays?: ArrayColumn[];
 }
 
 function finishNodes(
   { draft, warnings }: ImportContext,
   name: string,
-  { ids, table, origin }: NodeType,
+  { ids, table, origin, nodesFile, arrays = [] }: NodeType,
 ): ImportedNodes {
   if (ids.count === 0) {
     const detail = `There are no nodes of the type ${quoted(name)}. Add rows under the header.`;
     throw refusal("empty-dataset", { file: origin, detail });
   }
-  if (table && ids.count > table.file.kept) {
+  if (table && nodesFile && ids.count > table.file.kept) {
     warnings.push(`Created ${counted(ids.count - table.file.kept, "node")} that ${origin} lacks, with blank columns.`);
   }
   warnings.push(...paddedIdWarnings(ids));
-  return { name, count: ids.count, ...(table?.finish() ?? { columns: joinColumns([]) }), ids: storeIds(draft, ids) };
+  const nodes: ImportedNodes = { name, count: ids.count, ...(table?.finish() ?? { columns: joinColumns([]) }) };
+  for (const array of arrays) {
+    const { stored, report } = importNumberColumn(draft, array.name, array.values(ids));
+    nodes.columns.stored.numbers.push(...stored.numbers);
+    nodes.columns.report.push(...report);
+    if (array.isLabel) nodes.label = array.name;
+  }
+  return { ...nodes, ids: storeIds(draft, ids) };
 }
 
-export async function importTables(context: ImportContext, files: TableFile[]): Promise<ImportedGraph> {
+export async function importTables(context: ImportContext, sent: TableFile[]): Promise<ImportedGraph> {
   const { options } = context;
   checkParts(
-    files.map(({ part }) => part),
+    sent.map(({ part }) => part),
     options,
   );
+  const files = [...sent, ...declaredNodes(sent)];
   const edgeParts = await openParts(files, "edges", options);
   const types = new Map<string, NodeType>();
   for (const part of await openParts(files, "nodes", options)) {
     const [ids, origin] = [new StringTable(), part.table.file.name];
+    const { source } = part.table.file;
     types.set(nodeTypeOf(part.name), {
       ids,
       origin,
-      nodesFile: origin,
+      nodesFile: source?.onlyNumbers ? undefined : origin,
+      arrays: source?.arrays,
       table: await readNodes(context, part.table, part, ids),
     });
   }

@@ -30,6 +30,7 @@ export class Table {
   }
 
   static async open(file: InputFile): Promise<Table> {
+    if (file.source) return new Table(file, file.source.names, 1);
     const found: Table[] = [];
     const delimiter = await delimiterOf(file);
     const takeHeader = (row: Row): void => {
@@ -47,6 +48,7 @@ export class Table {
 
   /** Rows with a cell for each column go to `visit`, and the others to `misfit`. */
   rows(visit: (row: Row) => void, misfit?: (fault: Fault) => void): Promise<void> {
+    if (this.file.source) return this.file.source.rows(visit, misfit);
     const { headerLine } = this;
     const width = this.names.length;
     let needed = width;

@@ -1,0 +1,88 @@
+// Tells a table's format from its content. What is none of these is left to be read as delimited text.
+import fs from "node:fs";
+import path from "node:path";
+import { pipeline } from "node:stream/promises";
+import { LIMITS } from "../../../spec/limits.js";
+import type { ImportContext, InputFile } from "../../context.js";
+import { fileBytes, firstBytes, isZip, readHead } from "../../file-bytes.js";
+import { counted, overLimit, refusal } from "../../refusals.js";
+import { isTablePart, kindOf, nodeTypeOf, relationOf, type TableFile } from "../parts.js";
+import { isJsonLines, openJsonLines } from "./json-lines.js";
+import { isMatrixMarket, openMatrixMarket } from "./matrix-market.js";
+import { openNpyTable } from "./npy.js";
+import { openParquet } from "./parquet.js";
+import { numberedNodes, type TableSource } from "./source.js";
+import { saveSheet, workbookBytes } from "./workbook.js";
+
+const HEAD_BYTES = 4096;
+
+type PartFile = InputFile & { part: string };
+
+const scratchFile = ({ scratch }: ImportContext): string =>
+  path.join(fs.mkdtempSync(path.join(scratch, "table-")), "content");
+
+/** Binary formats are read out of order, which a compressed file cannot be. */
+async function unpacked<File extends PartFile>(context: ImportContext, file: File, head: Buffer): Promise<File> {
+  if (readHead(file.path, head.length).equals(head)) return file;
+  const target = scratchFile(context);
+  await pipeline(fileBytes(file), fs.createWriteStream(target));
+  return { ...file, path: target };
+}
+
+async function sourceOf(context: ImportContext, file: PartFile, head: Buffer): Promise<TableSource | undefined> {
+  const [magic, text, kind] = [head.toString("latin1", 0, 6), head.toString(), kindOf(file.part)];
+  // A text's first column could be called PAR1; Parquet goes on with a Thrift field header.
+  if (/^PAR1[^\t\n\r -~]/.test(magic)) return openParquet(await unpacked(context, file, head));
+  if (magic === "\x93NUMPY") return openNpyTable(await unpacked(context, file, head), kind);
+  if (isMatrixMarket(text)) return openMatrixMarket(file, text, kind);
+  return isJsonLines(text) ? openJsonLines(file) : undefined;
+}
+
+async function withSource<File extends PartFile>(context: ImportContext, file: File): Promise<File> {
+  if (!isTablePart(file.part) && file.part !== "properties") return file;
+  const head = await firstBytes(file, HEAD_BYTES);
+  if (isZip(head)) {
+    const zip = await unpacked(context, file, head);
+    const bytes = await workbookBytes(zip);
+    if (bytes === undefined) return file;
+    const csv = scratchFile(context);
+    await saveSheet(zip, bytes, csv, context.warnings);
+    return { ...file, path: csv };
+  }
+  const source = await sourceOf(context, file, head);
+  if (source && source.names.length > LIMITS.columns) {
+    const detail = `A table may have at most ${counted(LIMITS.columns, "column")}. Leave some out.`;
+    throw overLimit({ file: file.name, detail });
+  }
+  return source ? { ...file, source } : file;
+}
+
+/** Makes the table parts ready for `Table.open`. Other parts pass through. */
+export async function withSources<File extends PartFile>(context: ImportContext, files: File[]): Promise<File[]> {
+  const ready: File[] = [];
+  for (const file of files) ready.push(await withSource(context, file));
+  return ready;
+}
+
+/** Tables of the nodes that adjacency matrices declare, for the types that have no table. */
+export function declaredNodes(files: TableFile[]): TableFile[] {
+  const tabled = files.filter(({ part }) => kindOf(part) === "nodes").map(({ part }) => nodeTypeOf(part));
+  const largest = new Map<string, { file: TableFile; count: number }>();
+  for (const file of files) {
+    if (!file.source?.declared) continue;
+    const [{ src, dst }, { sources, destinations }] = [relationOf(file.part), file.source.declared];
+    if (src === dst && sources !== destinations) {
+      const fix = 'Send it as "edges.<rowType>.<relation>.<columnType>".';
+      const detail = `The matrix is ${sources} × ${destinations}, so its rows and columns are different nodes. ${fix}`;
+      throw refusal("invalid-array", { file: file.name, detail });
+    }
+    for (const [type, count] of new Map([[src, sources]]).set(dst, destinations)) {
+      if (!tabled.includes(type) && count > (largest.get(type)?.count ?? 0)) largest.set(type, { file, count });
+    }
+  }
+  return [...largest].map(([type, { file, count }]) => ({
+    ...file,
+    part: `nodes.${type}`,
+    source: { ...numberedNodes(count), onlyNumbers: true },
+  }));
+}

@@ -1,0 +1,36 @@
+// A matrix of numbers as a table: the features of numbered nodes, or molecules' properties in their order.
+import type { RowSource } from "../../arrays/number-column.js";
+import { doubleText } from "./cell-text.js";
+import { numberedNodes, rowWriter, type TableSource } from "./source.js";
+
+export function matrixTable(values: RowSource, kind: string): TableSource {
+  if (kind === "nodes") {
+    return {
+      ...numberedNodes(values.rows),
+      arrays: [{ name: "features", values: (ids) => padded(values, ids.count) }],
+    };
+  }
+  const { width } = values;
+  return {
+    names: width === 1 ? ["value"] : Array.from({ length: width }, (_, column) => `value_${column}`),
+    async rows(visit) {
+      const write = rowWriter();
+      let line = 0;
+      for (const piece of values.pieces()) {
+        for (let at = 0; at < piece.length; at += width) {
+          visit(write(++line, Array.from(piece.subarray(at, at + width), doubleText)));
+        }
+      }
+    },
+  };
+}
+
+/** `values`, and then blank rows up to `rows`. */
+function padded(values: RowSource, rows: number): RowSource {
+  function* pieces(): Generator<Float64Array> {
+    yield* values.pieces();
+    const blank = new Float64Array(values.width).fill(Number.NaN);
+    for (let row = values.rows; row < rows; row++) yield blank;
+  }
+  return { ...values, rows, pieces };
+}

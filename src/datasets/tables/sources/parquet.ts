@@ -1,0 +1,85 @@
+// Parquet, a row group at a time. A row's "line" is its number, from 1.
+import type { ColumnData, ParquetParsers, SchemaElement, SchemaTree } from "hyparquet";
+import type { InputFile } from "../../context.js";
+import { refusal } from "../../refusals.js";
+import { cellText, doubleText, float32Text, timeText } from "./cell-text.js";
+import { rowWriter, type TableSource } from "./source.js";
+
+/** The library's own make Dates, which end at milliseconds. */
+const parsers: Partial<ParquetParsers> = {
+  timestampFromMilliseconds: (ticks) => timeText(ticks, 3),
+  timestampFromMicroseconds: (ticks) => timeText(ticks, 6),
+  timestampFromNanoseconds: (ticks) => timeText(ticks, 9),
+  dateFromDays: (days) => timeText(86400n * BigInt(days), 0),
+};
+
+function decimalText(value: Uint8Array | bigint | number, scale: number): string {
+  const units =
+    value instanceof Uint8Array
+      ? BigInt.asIntN(8 * value.length, BigInt(`0x0${Buffer.from(value).toString("hex")}`))
+      : BigInt(value);
+  if (scale === 0) return String(units);
+  const digits = String(units < 0n ? -units : units).padStart(scale + 1, "0");
+  return `${units < 0n ? "-" : ""}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
+}
+
+const leafOf = ({ element, children }: SchemaTree): SchemaElement => (children[0] ? leafOf(children[0]) : element);
+
+function spellerOf(column: SchemaTree): (value: unknown) => string {
+  const { element } = column;
+  if (element.converted_type === "DECIMAL") {
+    // Warehouses export ids as decimals, which the library would round to doubles. Unmarked, they come as stored.
+    element.converted_type = element.logical_type = undefined;
+    return (value) => (value == null ? "" : decimalText(value as Uint8Array | bigint | number, element.scale ?? 0));
+  }
+  const numberText = leafOf(column).type === "FLOAT" ? float32Text : doubleText;
+  return (value) => cellText(value, numberText);
+}
+
+export async function openParquet(file: InputFile): Promise<TableSource> {
+  const [parquet, { compressors }] = await Promise.all([import("hyparquet"), import("hyparquet-compressors")]);
+  function damaged(error: NodeJS.ErrnoException): never {
+    if (error.syscall) throw error;
+    const detail = `The Parquet file is damaged, cut short or encrypted (${error.message}). Export it again.`;
+    throw refusal("damaged-file", { file: file.name, detail });
+  }
+  const bytes = await parquet.asyncBufferFromFile(file.path);
+  const metadata = await parquet.parquetMetadataAsync(bytes).catch(damaged);
+  const columns = parquet.parquetSchema(metadata).children;
+  const spellers = columns.map(spellerOf);
+
+  /** For each column, its pieces in order. */
+  async function readGroup(rowStart: number, rowEnd: number): Promise<ColumnData[][]> {
+    const pieces = new Map(columns.map(({ element }): [string, ColumnData[]] => [element.name, []]));
+    const onChunk = (piece: ColumnData): unknown => pieces.get(piece.columnName)?.push(piece);
+    await parquet.parquetRead({ file: bytes, metadata, compressors, parsers, utf8: false, rowStart, rowEnd, onChunk });
+    const group = [...pieces.values()];
+    const isWhole = (column: ColumnData[]): boolean =>
+      column.reduce((rows, { columnData }) => rows + columnData.length, rowStart) === rowEnd;
+    if (!group.every(isWhole)) throw new Error("a column lacks rows");
+    return group;
+  }
+
+  return {
+    // pandas' name for an index that has none.
+    names: columns.map(({ element }) => element.name.replace(/^__index_level_\d+__$/, "")),
+    async rows(visit) {
+      const write = rowWriter();
+      const texts = new Array<string>(columns.length);
+      let done = 0;
+      for (const { num_rows } of metadata.row_groups) {
+        const end = done + Number(num_rows);
+        const group = end > done ? await readGroup(done, end).catch(damaged) : [];
+        for (; done < end; done++) {
+          for (let cell = 0; cell < texts.length; cell++) {
+            while (done >= group[cell][0].rowEnd) group[cell].shift();
+            const { columnData, rowStart } = group[cell][0];
+            texts[cell] = spellers[cell](columnData[done - rowStart]);
+          }
+          const row = write(done + 1, texts);
+          if (!row.isBlankFrom(0)) visit(row);
+        }
+      }
+    },
+  };
+}
