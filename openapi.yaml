@@ -43,6 +43,18 @@ components:
           type: string
           description: What to do with a row or a molecule that cannot be read; by default
             `reject`
+        decimal:
+          enum:
+            - .
+            - ","
+          type: string
+          description: The decimal mark of columns that leave it open, as 1,234 does
+        dateOrder:
+          enum:
+            - day-first
+            - month-first
+          type: string
+          description: How to read columns of dates that leave it open, as 01/02/2024 does
         nodes:
           type: object
           properties:
@@ -58,6 +70,11 @@ components:
               type: string
               minLength: 1
               description: The column that says train, val or test
+            time:
+              type: string
+              minLength: 1
+              description: The column of nodes' times, as numbers or dates, which a time split
+                reads
             ignore:
               type: array
               items:
@@ -65,11 +82,15 @@ components:
               description: Columns to leave out
             types:
               type: object
-              description: By column name; otherwise a column is a number if all its cells are
+              description: By column name; otherwise a column's cells decide
               additionalProperties:
                 enum:
                   - number
                   - category
+                  - boolean
+                  - date
+                  - text
+                  - vector
                 type: string
           additionalProperties: false
         edges:
@@ -86,8 +107,12 @@ components:
             time:
               type: string
               minLength: 1
-              description: The column of edges' times, as numbers or ISO 8601 dates, which a
-                time split reads
+              description: The column of edges' times, as numbers or dates, which a time split
+                reads
+            weight:
+              type: string
+              minLength: 1
+              description: The numeric column that says how much each edge counts
             ignore:
               type: array
               items:
@@ -95,11 +120,15 @@ components:
               description: Columns to leave out
             types:
               type: object
-              description: By column name; otherwise a column is a number if all its cells are
+              description: By column name; otherwise a column's cells decide
               additionalProperties:
                 enum:
                   - number
                   - category
+                  - boolean
+                  - date
+                  - text
+                  - vector
                 type: string
           additionalProperties: false
         properties:
@@ -125,11 +154,15 @@ components:
               description: Columns to leave out
             types:
               type: object
-              description: By column name; otherwise a column is a number if all its cells are
+              description: By column name; otherwise a column's cells decide
               additionalProperties:
                 enum:
                   - number
                   - category
+                  - boolean
+                  - date
+                  - text
+                  - vector
                 type: string
           additionalProperties: false
       additionalProperties:
@@ -147,6 +180,11 @@ components:
             type: string
             minLength: 1
             description: The column that says train, val or test
+          time:
+            type: string
+            minLength: 1
+            description: The column of nodes' times, as numbers or dates, which a time split
+              reads
           ignore:
             type: array
             items:
@@ -154,11 +192,15 @@ components:
             description: Columns to leave out
           types:
             type: object
-            description: By column name; otherwise a column is a number if all its cells are
+            description: By column name; otherwise a column's cells decide
             additionalProperties:
               enum:
                 - number
                 - category
+                - boolean
+                - date
+                - text
+                - vector
               type: string
         additionalProperties: false
       title: DatasetOptions

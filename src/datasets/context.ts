@@ -33,6 +33,9 @@ export interface ImportedGraph {
 export interface ImportedColumns {
   stored: StoredColumns;
   report: ColumnReport[];
+  /** The columns that have these roles. */
+  time?: string;
+  weight?: string;
 }
 
 export const joinColumns = (parts: ImportedColumns[]): ImportedColumns => ({

@@ -6,6 +6,8 @@ export const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/;
 const INFINITE = /^[+-]?inf(inity)?$/;
 const MISSING = new Set(["", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "\\n", "-", "?"]);
 
+export const meansMissing = (cell: string): boolean => cell.length < 16 && MISSING.has(cell.trim().toLowerCase());
+
 /** A float32, NaN for a word that means "missing", or nothing for other text. */
 export function numberIn(cell: string): number | undefined {
   const text = cell.trim().toLowerCase();

@@ -17,11 +17,14 @@ export type EdgesPart = "edges" | `edges.${string}`;
 export const isTypedPart = (part: string): boolean =>
   [TYPED_NODES_PATTERN, TYPED_EDGES_PATTERN].some((pattern) => new RegExp(pattern, "u").test(part));
 
+const ColumnType = Type.Enum(["number", "category", "boolean", "date", "text", "vector"], string);
+export type ColumnType = Static<typeof ColumnType>;
+
 const valueColumns = {
   ignore: Optional(Type.Array(Type.String(), { description: "Columns to leave out" })),
   types: Optional(
-    Type.Record(Type.String(), Type.Enum(["number", "category"], string), {
-      description: "By column name; otherwise a column is a number if all its cells are",
+    Type.Record(Type.String(), ColumnType, {
+      description: "By column name; otherwise a column's cells decide",
     }),
   ),
 };
@@ -30,6 +33,7 @@ export const NodeRoles = Closed({
   id: Column("The column of node ids"),
   label: Column("The column that a job predicts unless it names another"),
   split: Column("The column that says train, val or test"),
+  time: Column("The column of nodes' times, as numbers or dates, which a time split reads"),
   ...valueColumns,
 });
 export type NodeRoles = Static<typeof NodeRoles>;
@@ -37,7 +41,8 @@ export type NodeRoles = Static<typeof NodeRoles>;
 export const EdgeRoles = Closed({
   src: Column("The column of the ids that edges start from"),
   dst: Column("The column of the ids that edges point to"),
-  time: Column("The column of edges' times, as numbers or ISO 8601 dates, which a time split reads"),
+  time: Column("The column of edges' times, as numbers or dates, which a time split reads"),
+  weight: Column("The numeric column that says how much each edge counts"),
   ...valueColumns,
 });
 export type EdgeRoles = Static<typeof EdgeRoles>;
@@ -70,6 +75,18 @@ export const DatasetOptions = Closed(
       Type.Enum(["reject", "skip"], {
         ...string,
         description: "What to do with a row or a molecule that cannot be read; by default `reject`",
+      }),
+    ),
+    decimal: Optional(
+      Type.Enum([".", ","], {
+        ...string,
+        description: "The decimal mark of columns that leave it open, as 1,234 does",
+      }),
+    ),
+    dateOrder: Optional(
+      Type.Enum(["day-first", "month-first"], {
+        ...string,
+        description: "How to read columns of dates that leave it open, as 01/02/2024 does",
       }),
     ),
     nodes: Optional(NodeRoles),

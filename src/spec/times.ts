@@ -4,8 +4,6 @@ import { DECIMAL } from "./cells.js";
 const DATE =
   /^(\d{4})-(\d\d)-(\d\d)(?:[t ](\d\d):(\d\d)(?::(\d\d)([.,]\d+)?)? ?(?:z|utc|([+-])(\d\d)(?::?(\d\d))?)?)?$/;
 
-export const isDate = (text: string): boolean => DATE.test(text.trim().toLowerCase());
-
 /** A number as it is, or an ISO 8601 date as seconds since 1970, in UTC unless it has an offset. Nothing for a blank. */
 export function parseTime(text: string): number | undefined {
   const cell = text.trim().toLowerCase();

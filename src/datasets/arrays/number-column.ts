@@ -1,5 +1,6 @@
 import { NumberWatch } from "../columns/hints.js";
 import { layoutFor, MatrixWriter } from "../columns/matrix.js";
+import { describeNumbers } from "../columns/numbers.js";
 import type { ImportedColumns } from "../context.js";
 import { quoted, refusal } from "../refusals.js";
 import type { Draft } from "../store/draft.js";
@@ -46,8 +47,9 @@ export function importNumberColumn(draft: Draft, name: string, source: RowSource
     matrix.add(piece);
     done += piece.length;
   }
+  const block = { columns: [{ name, width }], matrix: matrix.finish() };
   return {
-    stored: { numbers: [{ columns: [{ name, width }], matrix: matrix.finish() }], categories: [] },
-    report: [{ name, type: width === 1 ? "number" : "vector", width, missing, ...watch.hints() }],
+    stored: { numbers: [block], categories: [] },
+    report: describeNumbers(block, source.rows, [watch], [missing]),
   };
 }

@@ -4,31 +4,56 @@ import type { ColumnReport } from "../../spec/report.js";
 
 type Hints = Pick<ColumnReport, "numbers" | "distinct" | "labels">;
 
-const MOST_COUNTED = 100;
+export const MOST_COUNTED = 100;
+
+/** The balance of values and their rows, commonest first, if they are few. */
+export function classesOf(counts: [string, number][]): Pick<ColumnReport, "classes"> {
+  if (counts.length === 0 || counts.length > MOST_COUNTED) return {};
+  return { classes: counts.map(([value, count]) => ({ value, count })).sort((a, b) => b.count - a.count) };
+}
 
 /** Watches a column's numbers go by. Zeros and ones, which fill wide tables, cost a comparison. */
 export class NumberWatch {
-  private zero = false;
-  private one = false;
+  private zeros = 0;
+  private ones = 0;
   private fractions = false;
-  private others?: Set<number>;
+  /** The range and the counts of all other values. */
+  private low = Infinity;
+  private high = -Infinity;
+  private others?: Map<number, number>;
+
+  get least(): number {
+    return Math.min(this.low, this.zeros > 0 ? 0 : this.ones > 0 ? 1 : Infinity);
+  }
+
+  get most(): number {
+    return Math.max(this.high, this.ones > 0 ? 1 : this.zeros > 0 ? 0 : -Infinity);
+  }
 
   see(value: number): void {
-    if (value === 0) this.zero = true;
-    else if (value === 1) this.one = true;
-    else if (this.fractions || Number.isNaN(value)) return;
-    else if (!Number.isInteger(value)) this.fractions = true;
+    if (value === 0) this.zeros++;
+    else if (value === 1) this.ones++;
     else {
-      this.others ??= new Set();
-      if (this.others.size <= MOST_COUNTED) this.others.add(value);
+      if (value < this.low) this.low = value;
+      if (value > this.high) this.high = value;
+      if (this.fractions || Number.isNaN(value)) return;
+      this.fractions = !Number.isInteger(value);
+      this.others ??= new Map();
+      if (this.others.size <= MOST_COUNTED) this.others.set(value, (this.others.get(value) ?? 0) + 1);
     }
   }
 
   hints(): Hints {
     if (this.fractions) return { numbers: "fractions" };
-    const distinct = Number(this.zero) + Number(this.one) + (this.others?.size ?? 0);
+    const distinct = Math.sign(this.zeros) + Math.sign(this.ones) + (this.others?.size ?? 0);
     if (distinct === 0) return {};
     return { numbers: this.others ? "integers" : "binary", ...(distinct <= MOST_COUNTED && { distinct }) };
+  }
+
+  classes(): Pick<ColumnReport, "classes"> {
+    if (this.fractions) return {};
+    const counts = [[0, this.zeros], [1, this.ones], ...(this.others ?? [])].filter(([, count]) => count > 0);
+    return classesOf(counts.sort(([a], [b]) => a - b).map(([value, count]) => [String(value), count]));
   }
 }
 

@@ -1,7 +1,8 @@
 // The last step of every graph format: node types and relations become one graph, with its reverses and its report.
 import { type ArrayFile, viewArray } from "../../engine/storage/arrays.js";
 import { LIMITS } from "../../spec/limits.js";
-import type { FileReport } from "../../spec/report.js";
+import type { FileReport, NodeTypeReport } from "../../spec/report.js";
+import { sparing, uselessWarnings } from "../columns/useless.js";
 import type { ImportContext, ImportedColumns, ImportedGraph } from "../context.js";
 import { counted, overLimit, quoted } from "../refusals.js";
 import { readPieces } from "../store/array-files.js";
@@ -45,21 +46,18 @@ function countIsolated({ name, count }: ImportedNodes, relations: ImportedRelati
   return count - linked.reduce((sum, flag) => sum + flag, 0);
 }
 
-function plainWarnings(nodes: ImportedNodes, relation: ImportedRelation): string[] {
-  const { file, stored } = relation;
+function plainWarnings(isolated: number, { file, stored }: ImportedRelation): string[] {
   if (stored.count === 0) return [`${file} has no edges, so each node is judged by its own features alone.`];
-  const isolated = countIsolated(nodes, [relation]);
   return isolated > 0 ? [`${file} leaves ${counted(isolated, "node")} with no edge.`] : [];
 }
 
-function typedWarnings(nodeTypes: ImportedNodes[], relations: ImportedRelation[]): string[] {
+function typedWarnings(nodeTypes: NodeTypeReport[], relations: ImportedRelation[]): string[] {
   const empty = relations.filter(({ stored, report }) => stored.count === 0 && !report.added);
   return [
     ...empty.map(({ file, stored }) => `${file} has no edges, so the relation ${quoted(stored.name)} is empty.`),
-    ...nodeTypes.flatMap((nodes) => {
-      const isolated = countIsolated(nodes, relations);
+    ...nodeTypes.flatMap(({ name, isolated = 0 }) => {
       if (isolated === 0) return [];
-      return `The type ${quoted(nodes.name)} has ${counted(isolated, "node")} with no edge in any relation.`;
+      return `The type ${quoted(name)} has ${counted(isolated, "node")} with no edge in any relation.`;
     }),
   ];
 }
@@ -76,6 +74,19 @@ function missingReverses(
   return lacking.map((relation) => addReverse(draft, relation, countOf(relation.stored.src), names));
 }
 
+function describeNodes(nodes: ImportedNodes, relations: ImportedRelation[]): NodeTypeReport {
+  const { name, count, columns, label, split } = nodes;
+  return {
+    name,
+    count,
+    label: columns.report.find((column) => column.name === label)?.distinct === 0 ? undefined : label,
+    time: columns.time,
+    isolated: countIsolated(nodes, relations),
+    split: split && countSplit(split),
+    columns: sparing(columns.report, [label, columns.time]),
+  };
+}
+
 export function assembleGraph(
   context: ImportContext,
   nodeTypes: ImportedNodes[],
@@ -86,31 +97,25 @@ export function assembleGraph(
   recogniseReverses(given.map(({ stored }) => stored));
   const isPlain = nodeTypes.length === 1 && given.length === 1;
   const relations = isPlain ? given : [...given, ...missingReverses(context, nodeTypes, given)];
-  context.warnings.push(...(isPlain ? plainWarnings(nodeTypes[0], given[0]) : typedWarnings(nodeTypes, relations)));
+  const reports = nodeTypes.map((nodes) => describeNodes(nodes, relations));
+  context.warnings.push(
+    ...(isPlain ? plainWarnings(reports[0].isolated ?? 0, given[0]) : typedWarnings(reports, relations)),
+    ...uselessWarnings([...reports, ...given.map(({ report }) => report)].flatMap(({ columns }) => columns)),
+  );
 
-  const sizes = nodeTypes.map(({ split }) => split && countSplit(split));
   return {
     graph: {
       nodeTypes: nodeTypes.map(({ name, count, columns, split, ids }, i) => ({
         name,
         count,
         ...columns.stored,
-        split: sizes[i] && split,
+        split: reports[i].split && split,
         ids,
       })),
       relations: relations.map(({ stored }) => stored),
     },
     report: {
-      nodeTypes: nodeTypes.map(({ name, count, columns, label }, i) => {
-        const column = columns.report.find((candidate) => candidate.name === label);
-        return {
-          name,
-          count,
-          label: column?.distinct === 0 ? undefined : label,
-          split: sizes[i],
-          columns: columns.report,
-        };
-      }),
+      nodeTypes: reports,
       relations: relations.map(({ stored, report }) => ({ ...report, reverse: stored.reverse })),
       files,
     },

@@ -2,6 +2,7 @@ import { LIMITS } from "../../spec/limits.js";
 import type { Problem } from "../../spec/problem.js";
 import type { RelationReport } from "../../spec/report.js";
 import { gatherColumns } from "../columns/gather.js";
+import { sparing } from "../columns/useless.js";
 import type { ImportContext, ImportedColumns } from "../context.js";
 import { counted, overLimit } from "../refusals.js";
 import type { ArrayWriter } from "../store/array-files.js";
@@ -40,15 +41,16 @@ export function storeRelation(
 ): Pick<ImportedRelation, "stored" | "report"> {
   const identity = { src: key.src, name: key.name, dst: key.dst, count: csc.sources.length };
   const offsets = draft.write<Float64Array>("offsets", Float64Array, csc.offsets);
-  const time = columns.stored.times?.[0].name;
+  const { time, weight } = columns;
   return {
     stored: { ...identity, offsets, sources: csc.sources, ...columns.stored },
     report: {
       ...identity,
       time,
+      weight,
       ...(csc.repeats > 0 && { repeats: csc.repeats }),
       inDegree: inDegrees(csc.offsets),
-      columns: columns.report,
+      columns: sparing(columns.report, [time, weight]),
     },
   };
 }

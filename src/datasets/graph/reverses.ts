@@ -78,7 +78,12 @@ export function addReverse(
 
   const columns = csc.order ? gatherColumns(draft, stored, csc.order, true) : { numbers: [], categories: [] };
   const key = { src: stored.dst, name, dst: stored.src };
-  const back = storeRelation(draft, key, csc, { stored: columns, report: report.columns });
+  const back = storeRelation(draft, key, csc, {
+    stored: columns,
+    report: report.columns,
+    time: report.time,
+    weight: report.weight,
+  });
   stored.reverse = name;
   return {
     file: forth.file,

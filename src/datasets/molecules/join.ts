@@ -1,9 +1,13 @@
 // Joins a table of properties to molecules: by key, or by position where there is none and the counts agree.
+
+import { DECIMAL } from "../../spec/cells.js";
 import { nearestName } from "../../spec/nearest.js";
 import type { FileReport } from "../../spec/report.js";
 import type { ImportContext, InputFile } from "../context.js";
 import { counted, listed, quoted, refusal } from "../refusals.js";
 import { RowLedger } from "../tables/faults.js";
+import type { Row } from "../tables/scanner.js";
+import { spelledNumber } from "../tables/spelled-numbers.js";
 import { surveyColumns } from "../tables/survey.js";
 import { Table } from "../tables/table.js";
 import { ValueWriter } from "../tables/values.js";
@@ -92,13 +96,24 @@ async function readRows(context: ImportContext, table: Table, ledger: RowLedger)
   const columns = table.names
     .map((name, cell) => ({ name, cell, type: types[name] }))
     .filter(({ name }) => name !== key && !PLAIN_KEY.test(name) && !ignore.includes(name));
-  const checker = new ValueWriter(context, table.file.name, await surveyColumns(table, columns, []));
+  // The columns are surveyed again once they are joined, and warned of then.
+  const survey = await surveyColumns({ options: context.options, warnings: [] }, table, columns);
+  const checker = new ValueWriter(context, survey);
+  /** Numbers are passed on plainly, since only here is the table's delimiter known. */
+  const cellsOf = (row: Row): string[] => {
+    const cells = row.texts().map((text) => text.trim());
+    for (const { cell, mark } of survey.numbers) {
+      if (mark === "," || (mark && !DECIMAL.test(cells[cell])))
+        cells[cell] = spelledNumber(cells[cell], mark)?.plain ?? cells[cell];
+    }
+    return cells;
+  };
   const rows: PropertyRow[] = [];
   await table.rows(
     (row) => {
       const fault = checker.read(row);
       if (fault) ledger.invalid(fault);
-      rows.push({ line: row.line, cells: fault ? undefined : row.texts().map((text) => text.trim()) });
+      rows.push({ line: row.line, cells: fault ? undefined : cellsOf(row) });
     },
     (fault) => {
       ledger.invalid(fault);

@@ -5,9 +5,10 @@ import { LIMITS } from "../../spec/limits.js";
 import { nearestName } from "../../spec/nearest.js";
 import { unworkable } from "../../spec/problem.js";
 import type { NodeTypeReport } from "../../spec/report.js";
+import { sparing } from "../columns/useless.js";
 import type { ImportContext, ImportedColumns, InputFile } from "../context.js";
 import { countSplit } from "../graph/split.js";
-import { counted, overLimit, quoted } from "../refusals.js";
+import { counted, listed, overLimit, quoted } from "../refusals.js";
 import type { Fault } from "../tables/faults.js";
 import { SPLIT_WORDS } from "../tables/nodes.js";
 import { Row } from "../tables/scanner.js";
@@ -74,8 +75,7 @@ export async function moleculeValues(
   };
   const types = new Map(Object.entries(given.types ?? {}));
   const columns = names.map((name, cell) => ({ name, cell, type: types.get(name) }));
-  // Text such as SMILES is usual here, and no property is a feature, so the survey's warnings do not apply.
-  const writer = new ValueWriter(context, file.name, await surveyColumns({ file, names, rows }, columns, []));
+  const writer = new ValueWriter(context, await surveyColumns(context, { file, rows }, columns));
   const splits = context.draft.writer<Uint8Array>("split", Uint8Array);
   return {
     add(entry: Entry): Fault | undefined {
@@ -97,7 +97,11 @@ export async function moleculeValues(
     finish(): PropertyColumns {
       const codes = splits.finish();
       const sizes = countSplit(codes);
-      return { ...writer.finish(), label, split: sizes && { codes, sizes } };
+      const { stored, report } = writer.finish();
+      // No property is a feature, so only those that cannot be a target are worth a warning.
+      const empty = report.filter(({ useless }) => useless === "empty").map(({ name }) => name);
+      if (empty.length > 0) context.warnings.push(`${file.name}: every cell of ${listed(empty)} is blank.`);
+      return { stored, report: sparing(report, [label]), label, split: sizes && { codes, sizes } };
     },
   };
 }

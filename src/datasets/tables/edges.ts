@@ -9,7 +9,6 @@ import { edgeLayout, type GivenRoles } from "./roles.js";
 import type { Row } from "./scanner.js";
 import { surveyColumns } from "./survey.js";
 import type { Table } from "./table.js";
-import { TimeWriter } from "./times.js";
 import { ValueWriter } from "./values.js";
 
 export interface EdgeTable {
@@ -33,9 +32,8 @@ export async function readEdges(
 ): Promise<EdgeTable> {
   const { options, warnings } = context;
   const { names, file } = table;
-  const { src, dst, time, values: valueColumns } = edgeLayout(table, given, warnings);
-  const values = new ValueWriter(context, file.name, await surveyColumns(table, valueColumns, warnings));
-  const times = time === undefined ? undefined : new TimeWriter(context, table, time, given.roles.time !== undefined);
+  const { src, dst, values: valueColumns } = edgeLayout(table, given, warnings);
+  const values = new ValueWriter(context, await surveyColumns(context, table, valueColumns));
   const ledger = new RowLedger(context, file.name);
   const edges = new RelationWriter(context, file.name, key);
   const rejects = (options.unknownNodes ?? "reject") === "reject";
@@ -75,14 +73,13 @@ export async function readEdges(
         createsDestination ? create(to, row, dst) : destination,
       );
       values.add(row);
-      times?.add();
       ledger.keep();
     }
   }
 
   /** Checks come first, so that a row which is left out creates no node. */
   function readRow(row: Row): void {
-    const fault = values.read(row) ?? times?.read(row);
+    const fault = values.read(row);
     if (row.isBlank(src)) blankEnd(row, src);
     else if (row.isBlank(dst)) blankEnd(row, dst);
     else if (fault) ledger.invalid(fault);
@@ -90,7 +87,5 @@ export async function readEdges(
   }
 
   await table.rows(readRow, (fault) => ledger.invalid(fault));
-  const rows = ledger.close();
-  const { stored, report } = values.finish();
-  return { file: rows, edges, columns: { stored: { ...stored, times: times?.finish() }, report } };
+  return { file: ledger.close(), edges, columns: values.finish() };
 }

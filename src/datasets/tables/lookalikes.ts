@@ -1,8 +1,8 @@
 // Ids and labels are kept as typed. These warnings point out where that is probably not what was meant.
+import { meansMissing } from "../../spec/cells.js";
 import { counted, listed, quoted } from "../refusals.js";
 import type { StringTable } from "../store/string-table.js";
 
-const MISSING_WORDS = /^(na|n\/a|#n\/a|<na>|nan|null|none|\\n|\?|-)$/i;
 const MAX_CLASSES_COMPARED = 100_000;
 
 export function paddedIdWarnings(ids: StringTable): string[] {
@@ -30,7 +30,7 @@ export function totalRowWarnings(file: string, lastId: string): string[] {
 export function labelWarnings(file: string, column: string, classes: string[]): string[] {
   const where = `${file}: in ${quoted(column)}`;
   const warnings: string[] = [];
-  const words = classes.filter((value) => MISSING_WORDS.test(value.trim()));
+  const words = classes.filter(meansMissing);
   if (words.length > 0) {
     warnings.push(`${where}, ${listed(words)} counts as a class. If it means "no label", leave those cells blank.`);
   }

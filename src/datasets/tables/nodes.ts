@@ -34,7 +34,7 @@ export async function readNodes(
   const { draft, warnings } = context;
   const { names, file } = table;
   const layout = nodeLayout(table, given, warnings);
-  const values = new ValueWriter(context, file.name, await surveyColumns(table, layout.values, warnings));
+  const values = new ValueWriter(context, await surveyColumns(context, table, layout.values));
   const ledger = new RowLedger(context, file.name);
   const splits = draft.writer<Uint8Array>("split", Uint8Array);
   const [label, splitColumn] = [layout.label, layout.split].map((cell) => (cell === undefined ? cell : names[cell]));
@@ -83,8 +83,7 @@ export async function readNodes(
       splits.push(SPLIT_CODES.none);
       values.addBlankRow();
     }
-    const labels = values.categories.find(({ name }) => name === label);
-    if (labels) warnings.push(...labelWarnings(file.name, labels.name, labels.values()));
+    if (label !== undefined) warnings.push(...labelWarnings(file.name, label, values.valuesOf(label)));
     return { columns: values.finish(), label, split: splits.finish() };
   }
 

@@ -1,19 +1,21 @@
 // Decides what each column of a table is for: from the options, or else from the usual headers.
-import type { EdgeRoles, NodeRoles } from "../../spec/dataset-options.js";
+import type { ColumnType, EdgeRoles, NodeRoles } from "../../spec/dataset-options.js";
 import { nearestName } from "../../spec/nearest.js";
 import type { Problem } from "../../spec/problem.js";
 import { listed, quoted, refusal } from "../refusals.js";
 import type { Table } from "./table.js";
 
-export type ColumnType = "number" | "category";
+const VALUE_ROLES = ["label", "time", "weight"] as const;
+type ValueRole = (typeof VALUE_ROLES)[number];
 
 /** A column that is stored as data. Without a `type`, its cells decide. */
 export interface ValueColumn {
   cell: number;
   name: string;
   type?: ColumnType;
-  /** Text is expected in it, as dates. */
-  isTime?: boolean;
+  role?: ValueRole;
+  /** The options gave it its role, so a cell that does not suit the role is refused. */
+  named?: boolean;
 }
 
 /** A table's column roles, and the key of the options that messages send the user to. */
@@ -32,7 +34,6 @@ export interface NodeLayout {
 export interface EdgeLayout {
   src: number;
   dst: number;
-  time?: number;
   values: ValueColumn[];
 }
 
@@ -44,7 +45,10 @@ const USUAL_HEADERS = {
   src: ["src", "source", "from", "srcid", "sourceid", "fromid", "startid", "node1", "id1"],
   dst: ["dst", "target", "to", "dest", "destination", "dstid", "targetid", "toid", "endid", "node2", "id2"],
   time: ["time", "timestamp", "datetime", "date", "ts", "createdat", "year"],
+  weight: ["weight", "amount"],
 };
+/** A node's `date` or `year` is more often a feature than the time that it came to be. */
+const NODE_TIME_HEADERS = ["time", "timestamp"];
 type Role = keyof typeof USUAL_HEADERS;
 
 const fold = (name: string): string => name.toLowerCase().replace(/[\s_:.-]/g, "");
@@ -67,11 +71,11 @@ class RoleFinder {
     }
   }
 
-  optional(role: Role): number | undefined {
+  optional(role: Role, headers = USUAL_HEADERS[role]): number | undefined {
     const name = this.given[role];
     if (name !== undefined) return this.cellOf(role, name);
     const { names } = this.table;
-    for (const usual of USUAL_HEADERS[role]) {
+    for (const usual of headers) {
       const matches = names.filter((header, cell) => fold(header) === usual && !this.claimed.has(cell));
       if (matches.length === 1) return this.claim(role, matches[0]);
       if (matches.length > 1) {
@@ -90,23 +94,27 @@ class RoleFinder {
     );
   }
 
-  /** The columns without a role, the label and the time. */
-  values(warnings: string[], { label, time }: { label?: number; time?: number }): ValueColumn[] {
+  /** The columns without a role, the label, the time and the weight. */
+  values(warnings: string[], roles: Partial<Record<ValueRole, number>>): ValueColumn[] {
+    const { label } = roles;
     const { table, claimed } = this;
     const types = new Map<number, ColumnType>();
     for (const [name, type] of Object.entries(this.given.types ?? {})) types.set(this.cellOf("types", name), type);
     if (label !== undefined) {
-      if (types.get(label) === "number") {
+      if (!["category", "boolean", undefined].includes(types.get(label))) {
         const fix = `Take it out of ${this.option("types")}, or name another column in ${this.option("label")}.`;
         throw this.refuse(`${quoted(table.names[label])} is the label, which is always a category. ${fix}`);
       }
       types.set(label, "category");
     }
     const columns = table.names
-      .map((name, cell) => ({ cell, name, type: types.get(cell), isTime: cell === time }))
-      .filter(({ cell }) => cell === label || cell === time || !claimed.has(cell));
-    const isWanted = ({ cell, type }: ValueColumn): boolean =>
-      cell === time || type !== undefined || !table.isUnnamed(cell);
+      .map((name, cell): ValueColumn => {
+        const role = VALUE_ROLES.find((candidate) => roles[candidate] === cell);
+        return { cell, name, type: types.get(cell), role, named: role && this.given[role] !== undefined };
+      })
+      .filter(({ cell, role }) => role || !claimed.has(cell));
+    const isWanted = ({ cell, type, role }: ValueColumn): boolean =>
+      (role ?? type) !== undefined || !table.isUnnamed(cell);
     const unnamed = columns.filter((column) => !isWanted(column)).map(({ name }) => name);
     if (unnamed.length > 0) {
       warnings.push(`${table.file.name}: left out ${listed(unnamed)}. To keep a column, give it a name in the header.`);
@@ -141,11 +149,16 @@ class RoleFinder {
 export function nodeLayout(table: Table, { part, roles }: GivenRoles<NodeRoles>, warnings: string[]): NodeLayout {
   const finder = new RoleFinder(table, part, roles);
   const [id, label, split] = [finder.required("id"), finder.optional("label"), finder.optional("split")];
-  return { id, label, split, values: finder.values(warnings, { label }) };
+  return {
+    id,
+    label,
+    split,
+    values: finder.values(warnings, { label, time: finder.optional("time", NODE_TIME_HEADERS) }),
+  };
 }
 
 export function edgeLayout(table: Table, { part, roles }: GivenRoles<EdgeRoles>, warnings: string[]): EdgeLayout {
   const finder = new RoleFinder(table, part, roles);
   const [src, dst, time] = [finder.required("src"), finder.required("dst"), finder.optional("time")];
-  return { src, dst, time, values: finder.values(warnings, { time }) };
+  return { src, dst, values: finder.values(warnings, { time, weight: finder.optional("weight") }) };
 }

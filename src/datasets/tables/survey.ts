@@ -1,79 +1,151 @@
 // A first pass over a table. Seeing every cell before choosing types and a layout means that a late word or a late
 // 2.5 cannot be misread, and that sparse numbers are never written dense.
 import { layoutFor } from "../columns/matrix.js";
-import { listed, quoted, refusal } from "../refusals.js";
+import type { ImportContext } from "../context.js";
+import { counted, listed, located, quoted } from "../refusals.js";
 import type { StoredMatrix } from "../store/manifest.js";
-import { isFormattedNumber, NOT_NUMERIC, readNumber } from "./numbers.js";
+import { Conventions } from "./conventions.js";
+import type { DateOrder } from "./dates.js";
+import { Evidence, type Tally, total } from "./evidence.js";
+import { Shape } from "./numbers.js";
 import type { ValueColumn } from "./roles.js";
+import type { DecimalMark } from "./spelled-numbers.js";
 import type { Table } from "./table.js";
 
-const MAX_TEXT_WARNINGS = 10;
+const MAX_STRAY_WARNINGS = 10;
+
+export interface NumberColumn extends ValueColumn {
+  /** Of a vector. */
+  width?: number;
+  mark?: DecimalMark;
+}
+
+export interface WordColumn extends ValueColumn {
+  /** Of a label whose numbers are spelled for people, and are to be stored plainly. */
+  mark?: DecimalMark;
+}
+
+/** Dates, with an `order`; or the numbers of a time column, which is also a NumberColumn. */
+export interface TimeColumn extends ValueColumn {
+  order?: DateOrder;
+  mark: DecimalMark;
+}
 
 export interface Survey {
-  numbers: ValueColumn[];
-  categories: ValueColumn[];
+  numbers: NumberColumn[];
+  /** Categories, booleans and text, which are stored alike. */
+  categories: WordColumn[];
+  /** The one with the time role is first. */
+  times: TimeColumn[];
   layout: StoredMatrix["layout"];
 }
 
-interface Sighting {
-  line: number;
-  value: string;
+type Kind = "number" | "date" | "vector";
+type SurveyedTable = Pick<Table, "file" | "rows" | "delimiter">;
+
+/** The commonest width, and the cells that have it. "1,5" counts for 2. */
+function commonWidth({ vectors, numberVectors, shapes }: Evidence): { width: number; count: number } {
+  const pairs = shapes[Shape.comma].count + shapes[Shape.openComma].count;
+  const countOf = (width: number): number =>
+    (vectors.get(width)?.count ?? 0) + Math.max(numberVectors.get(width)?.count ?? 0, width === 2 ? pairs : 0);
+  const widths = [...vectors.keys(), ...numberVectors.keys(), 2].map((width) => ({ width, count: countOf(width) }));
+  return widths.reduce((best, next) => (next.count > best.count ? next : best));
 }
 
-function warnOfText(file: string, texts: [ValueColumn, Sighting][], warnings: string[]): void {
-  for (const [{ name }, { line, value }] of texts.slice(0, MAX_TEXT_WARNINGS)) {
-    const finding = `${quoted(name)} holds text (${quoted(value)} on line ${line})`;
-    warnings.push(`${file}: ${finding}, so it is kept as a category and not used as a feature.`);
-  }
-  const others = texts.slice(MAX_TEXT_WARNINGS).map(([{ name }]) => name);
-  if (others.length > 0) warnings.push(`${file}: ${listed(others)} also hold text and are not used as features.`);
+/** What most cells are, words aside, and how many are not. */
+function likeliest(evidence: Evidence): { kind: Kind; strays: number } {
+  const { numbers, filled } = evidence;
+  if (numbers === filled) return { kind: "number", strays: 0 };
+  const dates = total(evidence.dates.values());
+  const vectors = evidence.column.role === "time" ? 0 : commonWidth(evidence).count;
+  const most = Math.max(numbers, dates, vectors);
+  return { kind: dates === most ? "date" : numbers === most ? "number" : "vector", strays: filled - most };
+}
+
+/** Nothing for a column of words. */
+function kindOf(evidence: Evidence): Kind | undefined {
+  const { type, role, named } = evidence.column;
+  if (type) return type === "number" || type === "date" || type === "vector" ? type : undefined;
+  if (named && role === "weight") return "number";
+  const { kind, strays } = likeliest(evidence);
+  return strays === 0 || named ? kind : undefined;
+}
+
+/** Of a column that a few cells keep from being numbers, dates or vectors, or that was taken for the time. */
+function strayWarning(file: string, evidence: Evidence): string | undefined {
+  const { column, words, dates, vectors, shapes, filled } = evidence;
+  const { kind, strays } = likeliest(evidence);
+  const isFew = strays <= Math.max(1, filled / 10) && 2 * strays < filled;
+  if (column.type || !(isFew || column.role === "time")) return undefined;
+  const { width } = commonWidth(evidence);
+  const others: Tally[] = [
+    words,
+    ...(kind === "date" ? [] : dates.values()),
+    ...[...vectors].flatMap(([own, tally]) => (kind === "vector" && own === width ? [] : tally)),
+    ...(kind === "number" ? [] : shapes.filter((_, shape) => shape !== Shape.blank)),
+  ];
+  const [{ line, value }] = others.flatMap(({ first }) => first ?? []).sort((a, b) => a.line - b.line);
+  const finding = `${quoted(value)} in ${quoted(column.name)} is not a ${kind === "vector" ? `vector of ${width}` : kind}`;
+  const outcome = `so the column is kept as a category${column.role === "time" ? ", and not as the time" : ""}`;
+  const fix = isFew
+    ? `Correct or blank ${strays === 1 ? "this cell" : `all ${counted(strays, "such cell")}`}`
+    : "Write all as numbers or all as dates";
+  return located({ file, line, detail: `${finding}, ${outcome}. ${fix}.` });
+}
+
+function strayWarnings(file: string, columns: Evidence[]): string[] {
+  const found = columns.flatMap((evidence) => {
+    const warning = strayWarning(file, evidence);
+    return warning ? { warning, name: evidence.column.name } : [];
+  });
+  const others = found.slice(MAX_STRAY_WARNINGS).map(({ name }) => name);
+  const shown = found.slice(0, MAX_STRAY_WARNINGS).map(({ warning }) => warning);
+  return others.length > 0 ? [...shown, `${file}: a few cells also make categories of ${listed(others)}.`] : shown;
+}
+
+async function gatherEvidence(table: SurveyedTable, all: Evidence[]): Promise<number> {
+  let open = all.filter((evidence) => !evidence.column.type || evidence.column.role === "label" || kindOf(evidence));
+  let rows = 0;
+  if (open.length === 0) return rows;
+  await table.rows((row) => {
+    rows++;
+    for (let i = open.length - 1; i >= 0; i--) if (!open[i].see(row)) open = open.toSpliced(i, 1);
+  });
+  return rows;
 }
 
 export async function surveyColumns(
-  table: Pick<Table, "file" | "names" | "rows">,
+  context: Pick<ImportContext, "options" | "warnings">,
+  table: SurveyedTable,
   columns: ValueColumn[],
-  warnings: string[],
 ): Promise<Survey> {
   const file = table.file.name;
-  const texts = new Map<ValueColumn, Sighting>();
-  const formatted = new Map<ValueColumn, Sighting>();
-  const nonZero = new Float64Array(table.names.length);
-  let numbers = columns.filter(({ type }) => type !== "category");
-  let rows = 0;
-  if (numbers.length > 0) {
-    await table.rows((row) => {
-      const known = texts.size;
-      rows++;
-      for (let i = 0; i < numbers.length; i++) {
-        const column = numbers[i];
-        const value = readNumber(row, column.cell);
-        if (value === 0) continue;
-        nonZero[column.cell]++;
-        if (value !== NOT_NUMERIC || column.type) continue;
-        const sighting = { line: row.line, value: row.text(column.cell) };
-        if (!isFormattedNumber(sighting.value)) texts.set(column, sighting);
-        else if (!formatted.has(column)) formatted.set(column, sighting);
-      }
-      if (texts.size > known) numbers = numbers.filter((column) => !texts.has(column));
-    });
-  }
+  const all = columns.map((column) => new Evidence(column));
+  const rows = await gatherEvidence(table, all);
+  const kinds = all.map(kindOf);
+  const ofKind = (kind?: Kind): Evidence[] => all.filter((_, i) => kinds[i] === kind);
+  const conventions = new Conventions(context, file, table.delimiter, ofKind("number"), ofKind("date"));
+  context.warnings.push(...strayWarnings(file, ofKind(undefined)));
 
-  for (const [column, { line, value }] of formatted) {
-    if (texts.has(column)) continue;
-    const detail =
-      `${quoted(value)} in ${quoted(column.name)} looks like a formatted number. Write numbers plainly, like ` +
-      `-1234.5, or give the column the type "category" in the options.`;
-    throw refusal("ambiguous-number", { file, line, column: column.name, value, detail });
+  const survey: Omit<Survey, "layout"> = { numbers: [], categories: [], times: [] };
+  let [cells, zeros] = [0, 0];
+  for (const [i, evidence] of all.entries()) {
+    const { column, numbers, filled } = evidence;
+    const addTime = (time: TimeColumn): number => survey.times[column.role === "time" ? "unshift" : "push"](time);
+    if (kinds[i] === undefined) {
+      const isNumericLabel = column.role === "label" && numbers === filled;
+      survey.categories.push({ ...column, mark: isNumericLabel ? conventions.labelMarkOf(evidence) : undefined });
+    } else if (kinds[i] === "date") {
+      const mark = evidence.shapes[Shape.comma].count > 0 ? "," : ".";
+      addTime({ ...column, order: conventions.orderOf(evidence), mark });
+    } else {
+      const width = kinds[i] === "vector" ? commonWidth(evidence).width : undefined;
+      const mark = width ? undefined : conventions.markOf(evidence);
+      survey.numbers.push({ ...column, width, mark });
+      if (mark && column.role === "time" && filled > 0) addTime({ ...column, mark });
+      cells += rows * (width ?? 1);
+      zeros += evidence.shapes[Shape.zero].count + evidence.zeros;
+    }
   }
-  warnOfText(
-    file,
-    [...texts].filter(([column]) => !column.isTime),
-    warnings,
-  );
-  const stored = numbers.reduce((sum, { cell }) => sum + nonZero[cell], 0);
-  return {
-    numbers,
-    categories: columns.filter((column) => column.type === "category" || texts.has(column)),
-    layout: layoutFor(stored, rows * numbers.length),
-  };
+  return { ...survey, layout: layoutFor(cells - zeros, cells) };
 }

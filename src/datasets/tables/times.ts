@@ -1,62 +1,65 @@
-import { numberIn } from "../../spec/cells.js";
-import { isDate, parseTime } from "../../spec/times.js";
-import type { ImportContext } from "../context.js";
-import { located, quoted } from "../refusals.js";
+import { meansMissing } from "../../spec/cells.js";
+import type { ColumnReport } from "../../spec/report.js";
+import { uselessness } from "../columns/useless.js";
 import type { ArrayWriter } from "../store/array-files.js";
+import type { Draft } from "../store/draft.js";
 import type { StoredColumns } from "../store/manifest.js";
-import type { Fault } from "./faults.js";
+import { dateOfNumber, readDate } from "./dates.js";
 import type { Row } from "./scanner.js";
-import type { Table } from "./table.js";
+import { spelledNumber } from "./spelled-numbers.js";
+import type { TimeColumn } from "./survey.js";
 
 /** Stores a column of times exactly. As with a ValueWriter, a row is first read, and added if all else is good. */
 export class TimeWriter {
   private readonly values: ArrayWriter<Float64Array>;
   private value = Number.NaN;
-  private isDate = false;
-  private fault?: Fault;
-  /** Whether the times kept so far are dates; unset while all are blank. */
-  private holdsDates?: boolean;
-  private firstFault?: Fault;
+  private missing = 0;
+  private earliest = Infinity;
+  private latest = -Infinity;
 
-  /** A column that was not `named` in the options, but guessed from its header, refuses no row. */
   constructor(
-    private readonly context: ImportContext,
-    private readonly table: Table,
-    private readonly cell: number,
-    private readonly named: boolean,
+    draft: Draft,
+    readonly column: TimeColumn,
   ) {
-    this.values = context.draft.writer<Float64Array>("times", Float64Array);
+    this.values = draft.writer<Float64Array>("times", Float64Array);
   }
 
-  read(row: Row): Fault | undefined {
-    if (this.firstFault) return undefined;
-    const text = row.text(this.cell);
-    const time = parseTime(text);
+  /** Says what is wrong with the cell, if anything. */
+  read(row: Row): string | undefined {
+    const { cell, order, mark, type } = this.column;
+    const text = row.text(cell);
+    const time = order ? readDate(text, order) : undefined;
     this.value = time ?? Number.NaN;
-    this.isDate = isDate(text);
-    this.fault = undefined;
-    if (time === undefined ? Number.isNaN(numberIn(text)) : this.holdsDates !== !this.isDate) return undefined;
-    const column = this.table.names[this.cell];
-    const finding = time === undefined ? "is not a time" : "mixes numbers and dates";
-    const detail = `${quoted(text)} in ${quoted(column)} ${finding}. Write all as numbers, or all like 2024-03-01 or 2024-03-01T09:30:00Z.`;
-    this.fault = { line: row.line, column, value: text, detail };
-    return this.named ? this.fault : undefined;
+    if (time !== undefined || row.isBlank(cell) || meansMissing(text)) return undefined;
+    const number = Number(!order && /^\d+$/.test(text) ? text : spelledNumber(text, mark)?.plain);
+    this.value = !order ? number : type === "date" ? (dateOfNumber(number) ?? Number.NaN) : Number.NaN;
+    if (Number.isFinite(this.value)) return undefined;
+    const isDate = (readDate(text, "day-first") ?? readDate(text, "month-first")) !== undefined;
+    if (order && isDate) return `is not ${order}, as the other dates are. Write all alike, such as 2024-03-01.`;
+    const finding = !type && (isDate || Number.isFinite(number)) ? "mixes numbers and dates" : "is not a time";
+    return `${finding}. Write all ${type ? "" : "as numbers, or all "}like 2024-03-01 or 2024-03-01T09:30:00Z.`;
   }
 
   /** Adds the row that was read last. */
   add(): void {
-    this.firstFault ??= this.fault;
-    if (!Number.isNaN(this.value)) this.holdsDates = this.isDate;
-    this.values.push(this.value);
+    const { value } = this;
+    if (value < this.earliest) this.earliest = value;
+    if (value > this.latest) this.latest = value;
+    if (Number.isNaN(value)) this.missing++;
+    this.values.push(value);
   }
 
-  finish(): StoredColumns["times"] {
-    const { firstFault, table } = this;
-    if (firstFault) {
-      const finding = located({ file: table.file.name, ...firstFault });
-      this.context.warnings.push(`${finding} As it is, the column is kept, but not as the edges' time.`);
-    }
-    if (firstFault || this.holdsDates === undefined) return undefined;
-    return [{ name: table.names[this.cell], values: this.values.finish() }];
+  addBlank(): void {
+    this.value = Number.NaN;
+    this.add();
+  }
+
+  finish(): { stored: NonNullable<StoredColumns["times"]>[number]; report: ColumnReport } {
+    const { missing, values, earliest, latest } = this;
+    const { name } = this.column;
+    return {
+      stored: { name, values: values.finish() },
+      report: { name, type: "date", width: 1, missing, ...uselessness(values.length, missing, earliest === latest) },
+    };
   }
 }

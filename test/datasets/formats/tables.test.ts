@@ -132,9 +132,9 @@ describe("columns", () => {
   });
 
   test("labels stay as typed, and doubtful ones get a warning", async () => {
-    const data = await imported({ nodes: lines("id,Class / a,10 / b,2 / c,2|10 / d,2.0 / e,NA"), edges: noEdges });
-    expect(data.nodes.categories[0].values).toEqual(["2", "2.0", "2|10", "10", "NA"]);
-    expect(data.warnings.join()).toMatch(/"NA" counts as a class.*"2" and "2.0" are two classes/);
+    const data = await imported({ nodes: lines("id,Class / a,10 / b,2 / c,2|10 / d,2.0 / e,None"), edges: noEdges });
+    expect(data.nodes.categories[0].values).toEqual(["2", "2.0", "2|10", "10", "None"]);
+    expect(data.warnings.join()).toMatch(/"None" counts as a class.*"2" and "2.0" are two classes/);
   });
 
   test("numbers form one block in the file's order, and late text makes a category", async () => {
@@ -146,7 +146,7 @@ describe("columns", () => {
       "city category 0",
       "a number 1",
     ]);
-    expect(data.warnings[0]).toMatch(/"city" holds text \("Oslo" on line 4\).*not used as a feature/);
+    expect(data.warnings[0]).toMatch(/line 4: "Oslo" in "city" is not a number/);
     expect(splitOf(data)).toEqual([1, 2, 0]);
   });
 
@@ -204,7 +204,7 @@ describe("bad tables", () => {
   test.each<[string, string | Buffer, number | undefined, string]>([
     ["inf", lines("id,x / a,1 / b,-inf"), 3, '"-inf" in "x" is infinite'],
     ["a number beyond float32", lines("id,x / a,1e39"), 2, "float32"],
-    ["a decimal comma", lines("id;x / a;1 / b;1,5"), 3, "formatted number"],
+    ["two decimal marks", lines("id;x / a;1.5 / b;1,5"), 3, "decimal mark"],
     ["a short row", lines("id,x / a"), 2, "1 cell and the header has 2"],
     ["a long row after a cell of two lines", lines('id,x / "a / b",1 / c,1,2'), 4, "3 cells"],
     ["a blank id", lines("id,x / ,1"), 2, "id is blank"],

@@ -128,7 +128,7 @@ describe("times", () => {
     expect([guessed.relation.count, timesOf(guessed), guessed.warnings]).toEqual([
       2,
       [],
-      [expect.stringContaining(words)],
+      [expect.stringContaining("not as the time")],
     ]);
   });
 });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isFormattedNumber, NOT_NUMERIC, readNumber } from "../../../src/datasets/tables/numbers.js";
+import { NOT_NUMERIC, readNumber } from "../../../src/datasets/tables/numbers.js";
 import { Row } from "../../../src/datasets/tables/scanner.js";
 
 const row = new Row();
@@ -20,10 +20,4 @@ test("words for a missing value are NaN, and near-numbers are text", () => {
   expect(["", " ", "NA", "nan", "NULL", "#N/A"].filter((cell) => !Number.isNaN(read(cell)))).toEqual([]);
   const texts = [".", "1.2.3", "0x10", "1e", "e+05", "1e+0x", "--1", "1_000", "12a", "true"];
   expect(texts.filter((cell) => read(cell) !== NOT_NUMERIC)).toEqual([]);
-});
-
-test("formatted numbers are told from other text with digits", () => {
-  const formatted = ["1,5", "1,234.5", "1.234,5", "1 200", "$3", "7%", "(12)", "−4", "3,10 €"];
-  const others = ["10.0.0.1", "01.02.2024", "2024-01-02", "555 1234", "1,2,3", "A1"];
-  expect([...formatted, ...others].filter(isFormattedNumber)).toEqual(formatted);
 });

@@ -1,0 +1,70 @@
+// The report on a stored block of numbers.
+import { viewArray } from "../../engine/storage/arrays.js";
+import type { ColumnReport } from "../../spec/report.js";
+import { readPieces } from "../store/array-files.js";
+import type { StoredBlock, StoredMatrix } from "../store/manifest.js";
+import type { NumberWatch } from "./hints.js";
+import { differsInNearlyAll, uselessness } from "./useless.js";
+
+/** Past this, the balance of each 0/1 column would be most of the report. */
+const MOST_FLAGS_COUNTED = 200;
+/** A run of ids may have gaps where rows were deleted. */
+const WIDEST_RUN = 1.25;
+
+/** Visits one place of every row. A sparse matrix's zeros are left out. */
+function eachValue(matrix: StoredMatrix, width: number, place: number, visit: (value: number) => void): void {
+  const indices = matrix.layout === "sparse" ? viewArray<Int32Array>(matrix.indices, Int32Array) : undefined;
+  let done = 0;
+  for (const piece of readPieces<Float32Array>(matrix.values, Float32Array)) {
+    if (indices) {
+      for (let i = 0; i < piece.length; i++) if (indices[done + i] === place) visit(piece[i]);
+    } else for (let i = (place + width - (done % width)) % width; i < piece.length; i += width) visit(piece[i]);
+    done += piece.length;
+  }
+}
+
+/** Whole numbers that nearly fill their range, once each. Few columns have such a range, so few are read again. */
+function isRun(watch: NumberWatch, filled: number, each: (visit: (value: number) => void) => void): boolean {
+  const { least, most } = watch;
+  const span = most - least + 1;
+  if (watch.hints().numbers !== "integers" || span > WIDEST_RUN * filled || !differsInNearlyAll(span, filled)) {
+    return false;
+  }
+  const seen = new Uint8Array(span);
+  if (least === 0) seen[0] = 1;
+  each((value) => {
+    if (value >= least) seen[value - least] = 1;
+  });
+  // Past 2^24, float32 merges neighbours.
+  const merged = 2 ** Math.max(0, Math.floor(Math.log2(Math.max(most, 1))) - 23);
+  return differsInNearlyAll(merged * seen.reduce((sum, flag) => sum + flag, 0), filled);
+}
+
+/** Each column has a watch, and a count of its rows that hold a blank. */
+export function describeNumbers(
+  { columns, matrix }: StoredBlock,
+  rows: number,
+  watches: NumberWatch[],
+  missing: ArrayLike<number>,
+): ColumnReport[] {
+  const blockWidth = columns.reduce((sum, { width }) => sum + width, 0);
+  let end = 0;
+  return columns.map(({ name, width }, i) => {
+    const [watch, place, hints] = [watches[i], end, watches[i].hints()];
+    end += width;
+    const isCounted = width === 1 && (hints.numbers !== "binary" || columns.length <= MOST_FLAGS_COUNTED);
+    const isIdLike =
+      width === 1 && isRun(watch, rows - missing[i], (visit) => eachValue(matrix, blockWidth, place, visit));
+    // A vector with a blank in every row may still hold values.
+    const blank = hints.numbers ? Math.min(missing[i], rows - 1) : missing[i];
+    return {
+      name,
+      type: width === 1 ? "number" : "vector",
+      width,
+      missing: missing[i],
+      ...hints,
+      ...(isCounted && watch.classes()),
+      ...uselessness(rows, blank, watch.least === watch.most, isIdLike),
+    };
+  });
+}

@@ -1,0 +1,38 @@
+// Numbers as people write them: 1.234,5 and 1 200, −4 and (4), $3 and 7%.
+import { DECIMAL } from "../../spec/cells.js";
+
+export type DecimalMark = "." | ",";
+
+export interface SpelledNumber {
+  /** As a program writes it. A percentage is a fraction of 1. */
+  plain: string;
+  /** A currency sign, "%", or empty. */
+  unit: string;
+}
+
+const LONGEST = 64;
+const DRESSED = /^([+-]?)(\p{Sc}?)\s?([+-]?)([\d.,](?:[\d.,'’\s]*\d)?\.?)(?:e([+-]?\d+))?\s?([%\p{Sc}]?)$/iu;
+/** In threes, or as in India: 12,34,567. */
+const GROUPED = /^[1-9]\d{0,2}([.,'’\s])\d{3}(\1\d{3})*$|^[1-9]\d?(,\d\d)+,\d{3}$/;
+
+/** Nothing if the cell is no number under this decimal mark. */
+export function spelledNumber(cell: string, mark: DecimalMark): SpelledNumber | undefined {
+  if (cell.length > LONGEST) return undefined;
+  const text = cell
+    .trim()
+    .replace(/[−–]/g, "-")
+    // A spreadsheet's mark for text, and accountants' negatives.
+    .replace(/^'/, "")
+    .replace(/^(\p{Sc}?)\s*\((.*)\)$/u, "-$1$2")
+    .replace(/^(.*[.,]\d+)-$/, "-$1");
+  const match = DRESSED.exec(text);
+  if (!match) return undefined;
+  const [, sign, before, innerSign, digits, exponent, after] = match;
+  const [whole, fraction, extra] = digits.split(mark);
+  if (extra !== undefined || (before && after) || !(/^\d*$/.test(whole) || GROUPED.test(whole))) return undefined;
+  const size = whole.replace(/\D/g, "") + (fraction === undefined ? "" : `.${fraction}`);
+  const plain = sign + innerSign + size;
+  if (!DECIMAL.test(plain)) return undefined;
+  if (after === "%") return { plain: String(Number(`${plain}e${Number(exponent ?? 0) - 2}`)), unit: after };
+  return { plain: exponent === undefined ? plain : `${plain}e${exponent}`, unit: before || after };
+}
