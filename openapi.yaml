@@ -561,6 +561,17 @@ components:
                 type: integer
               skipped:
                 type: integer
+              passedLines:
+                type: integer
+                description: Titles and comments, which are not rows
+              guessed:
+                type: object
+                description: By role, the columns that the options did not name
+                additionalProperties:
+                  type: string
+              encoding:
+                type: string
+                description: Of text that is not UTF-8
         molecules:
           type: object
           required:

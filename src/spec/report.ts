@@ -62,6 +62,11 @@ export const FileReport = Type.Object({
   read: Type.Integer({ description: "Rows read: kept plus skipped" }),
   kept: Type.Integer(),
   skipped: Type.Integer(),
+  passedLines: Type.Optional(Type.Integer({ description: "Titles and comments, which are not rows" })),
+  guessed: Type.Optional(
+    Type.Record(Type.String(), Type.String(), { description: "By role, the columns that the options did not name" }),
+  ),
+  encoding: Type.Optional(Type.String({ description: "Of text that is not UTF-8" })),
 });
 export type FileReport = Static<typeof FileReport>;
 

@@ -48,7 +48,6 @@ export async function importTables(context: ImportContext, sent: TableFile[]): P
     options,
   );
   const files = [...sent, ...declaredNodes(sent)];
-  const edgeParts = await openParts(files, "edges", options);
   const types = new Map<string, NodeType>();
   for (const part of await openParts(files, "nodes", options)) {
     const [ids, origin] = [new StringTable(), part.table.file.name];
@@ -62,6 +61,11 @@ export async function importTables(context: ImportContext, sent: TableFile[]): P
     });
   }
 
+  const edgeParts = await openParts(files, "edges", options, (part) => {
+    const { src, dst } = relationOf(part);
+    const [from, to] = [types.get(src), types.get(dst)];
+    return from && to && ((id, end) => [from, to][end].ids.findText(id) >= 0);
+  });
   const edgeTables: (EdgeTable & { to: StringTable })[] = [];
   for (const part of edgeParts) {
     const key = relationOf(part.name);

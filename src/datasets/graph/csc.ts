@@ -5,6 +5,8 @@ import { readPieces } from "../store/array-files.js";
 import type { Draft } from "../store/draft.js";
 
 const BUCKET_EDGES = 1 << 22;
+/** Up to this length, sorting a list in place costs less than calling the built-in sort. */
+const SHORT_LIST = 32;
 
 export interface CscSettings {
   /** Store each edge in both directions, and a loop once. */
@@ -76,6 +78,21 @@ function dealEdges(draft: Draft, pairs: ArrayFile, starts: Float64Array, setting
   return firsts.map((first, b) => ({ first, end: firsts[b + 1] ?? bucketOf.length, edges: writers[b].finish() }));
 }
 
+/** A stable insertion sort of the pairs `from` to `to`, of which those before `sorted` are in order. */
+function insertRest(words: Int32Array, from: number, sorted: number, to: number): void {
+  for (let e = sorted; e < to; e++) {
+    const row = words[2 * e];
+    const source = words[2 * e + 1];
+    let at = 2 * e;
+    for (; at > 2 * from && words[at - 1] > source; at -= 2) {
+      words[at] = words[at - 2];
+      words[at + 1] = words[at - 1];
+    }
+    words[at] = row;
+    words[at + 1] = source;
+  }
+}
+
 /** Fills `words` with (row, source) pairs. As little-endian 64-bit integers they sort by source, then by row. */
 function sortBucket({ first, end, edges }: Bucket, starts: Float64Array, words: Int32Array): void {
   const base = starts[first];
@@ -90,11 +107,12 @@ function sortBucket({ first, end, edges }: Bucket, starts: Float64Array, words: 
   }
   const keys = new BigUint64Array(words.buffer);
   for (let v = first; v < end; v++) {
-    const from = starts[v] - base;
-    const to = starts[v + 1] - base;
+    const from = (starts[v] - base) | 0;
+    const to = (starts[v + 1] - base) | 0;
     let e = from + 1;
     while (e < to && words[2 * e - 1] <= words[2 * e + 1]) e++;
-    if (e < to) keys.subarray(from, to).sort();
+    if (to - from <= SHORT_LIST) insertRest(words, from, e, to);
+    else if (e < to) keys.subarray(from, to).sort();
   }
 }
 

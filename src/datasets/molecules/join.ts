@@ -126,7 +126,9 @@ async function readRows(context: ImportContext, table: Table, ledger: RowLedger)
 /** Adds the table's cells to the entries' values. Broken entries count, so that they shift no row. */
 export async function joinProperties(context: ImportContext, file: InputFile, entries: Entry[]): Promise<FileReport> {
   const { options, warnings } = context;
-  const table = await Table.open(file);
+  const table = await Table.open(file, {
+    names: options.properties?.key === undefined ? [] : [options.properties.key],
+  });
   const ledger = new RowLedger(context, file.name);
   const rows = await readRows(context, table, ledger);
   if (options.invalidRows !== "skip") ledger.close();
@@ -165,7 +167,7 @@ export async function joinProperties(context: ImportContext, file: InputFile, en
       ledger.keep();
     }
   }
-  const report = ledger.close();
+  const report = ledger.close(table);
   if (strangers.length > 1) warnings.push(`${file.name}: there is no molecule for ${listed(strangers)}.`);
   const rowless = entries.filter((entry) => entry.molecule && !joined.has(entry)).map(({ id }) => id);
   if (rowless.length > 0) warnings.push(`${file.name} has no row for ${listed(rowless)}, whose properties are blank.`);

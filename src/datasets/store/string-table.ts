@@ -16,7 +16,7 @@ export interface StringArrays {
 }
 
 /** FNV-1a with a final mix. Slots are stored, so changing this changes the folder format. */
-function hashBytes(bytes: Uint8Array, start: number, end: number): number {
+export function hashBytes(bytes: Uint8Array, start: number, end: number): number {
   let hash = 0x811c9dc5 | 0;
   for (let i = start; i < end; i++) hash = Math.imul(hash ^ bytes[i], 0x01000193);
   hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
@@ -28,6 +28,7 @@ export class StringTable {
   private bytes: Buffer;
   private offsets: Float64Array;
   private slots: Int32Array;
+  private ahead = new Uint32Array(0);
 
   /** Empty, or over the arrays of a stored table, which can then only be read. */
   constructor(stored?: StringArrays) {
@@ -39,8 +40,8 @@ export class StringTable {
   }
 
   /** The number of the string `source[start, end)`, or -1. */
-  find(source: Uint8Array, start: number, end: number): number {
-    return this.slots[this.probe(hashBytes(source, start, end), source, start, end) + 1] - 1;
+  find(source: Uint8Array, start: number, end: number, hash = hashBytes(source, start, end)): number {
+    return this.slots[this.probe(hash, source, start, end) + 1] - 1;
   }
 
   findText(text: string): number {
@@ -51,8 +52,7 @@ export class StringTable {
   }
 
   /** The number of the string, which is added if it is new. */
-  intern(source: Uint8Array, start: number, end: number): number {
-    const hash = hashBytes(source, start, end);
+  intern(source: Uint8Array, start: number, end: number, hash = hashBytes(source, start, end)): number {
     const slot = this.probe(hash, source, start, end);
     if (this.slots[slot + 1] !== 0) return this.slots[slot + 1] - 1;
     this.append(source, start, end);
@@ -60,6 +60,27 @@ export class StringTable {
     this.slots[slot + 1] = this.count;
     if (this.count * 4 > this.slots.length) this.doubleSlots();
     return this.count - 1;
+  }
+
+  /**
+   * Reads what lookups of these hashes will, one level at a time and with few branches, so that the cache misses
+   * overlap. A value is returned only so that the reads cannot be optimised away.
+   */
+  prefetch(hashes: Int32Array, count: number): number {
+    const { bytes, offsets, slots } = this;
+    const mask = slots.length - 1;
+    if (this.ahead.length < count) this.ahead = new Uint32Array(count);
+    const { ahead } = this;
+    let sum = 0;
+    for (let i = 0; i < count; i++) sum |= slots[(hashes[i] << 1) & mask];
+    for (let i = 0; i < count; i++) {
+      let slot = (hashes[i] << 1) & mask;
+      while (slots[slot] !== hashes[i] && slots[slot + 1] !== 0) slot = (slot + 2) & mask;
+      ahead[i] = Math.max(slots[slot + 1] - 1, 0);
+    }
+    for (let i = 0; i < count; i++) ahead[i] = offsets[ahead[i]];
+    for (let i = 0; i < count; i++) sum |= bytes[ahead[i]];
+    return sum;
   }
 
   text(index: number): string {

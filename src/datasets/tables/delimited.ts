@@ -1,50 +1,64 @@
-// Reads a delimited text file, plain or gzipped, whose delimiter is seen from its first line.
+// Reads a delimited text file, plain or compressed, whose delimiter is seen from its first lines.
 import type { InputFile } from "../context.js";
-import { fileBytes, firstBytes, isZip } from "../file-bytes.js";
+import { firstBytes, isZip } from "../file-bytes.js";
 import { refusal } from "../refusals.js";
-import { type Dialect, type Row, Scanner } from "./scanner.js";
+import { SEP_LINE, sniffDialect } from "./dialect.js";
+import { utf8Bytes } from "./encoding.js";
+import { type Row, Scanner } from "./scanner.js";
 
-const HEAD_BYTES = 1 << 16;
-const BOM = "efbbbf";
-const DELIMITERS = [",", "\t", ";", "|"];
+const HEAD_BYTES = 1 << 18;
 
-function refuseOtherFormats(file: string, head: Buffer): void {
-  if (isZip(head)) {
-    const detail = 'This is a zip file or a workbook, not a table. Save it as CSV, or send a zip as "archive".';
-    throw refusal("unknown-format", { file, detail });
-  }
-  if (["fffe", "feff"].includes(head.toString("hex", 0, 2))) {
-    const detail = 'The text is UTF-16 or UTF-32. Save the file as UTF-8 (in Excel, "CSV UTF-8").';
-    throw refusal("invalid-encoding", { file, line: 1, detail });
-  }
-  if (head.includes(0)) {
-    const detail = "This is binary data or UTF-16 text. Save it as CSV or TSV in UTF-8, plain or gzipped.";
-    throw refusal("unknown-format", { file, detail });
-  }
+/** A file's rows that are not blank, titles and header included. They can be read any number of times. */
+export interface TextRows {
+  /** " " stands for runs of spaces. */
+  delimiter: string;
+  /** Set once a scan has found it not to be UTF-8. */
+  encoding?: string;
+  /** Stops soon after `enough` turns true. */
+  scan(visit: (row: Row) => void, enough?: () => boolean): Promise<void>;
 }
 
-/** The commonest delimiter outside quotes in the first line that is not blank. */
-function sniffDialect(head: Buffer): Dialect {
-  const unquoted = head.toString().replace(/"[^"]*"/g, "_");
-  const line = unquoted.split(/[\r\n]/).find((text) => text.trim() !== "") ?? "";
-  const count = (separator: string): number => line.split(separator).length - 1;
-  const delimiter = DELIMITERS.reduce((best, other) => (count(other) > count(best) ? other : best));
-  return { delimiter: delimiter.charCodeAt(0), spaced: count(`${delimiter} `) === count(delimiter) };
+/** The file's first whole lines. */
+async function headText(file: InputFile): Promise<string> {
+  let head = Buffer.alloc(0);
+  for await (const chunk of utf8Bytes(file)) {
+    head = Buffer.concat([head, chunk.subarray(0, HEAD_BYTES)]);
+    if (head.length >= HEAD_BYTES) break;
+  }
+  if (head.includes(0) || isZip(head)) {
+    const detail = isZip(await firstBytes(file, 4))
+      ? 'This is a zip file or a workbook, not a table. Save it as CSV, or send a zip as "archive".'
+      : "This is binary data or UTF-32 text. Save it as CSV or TSV in UTF-8, plain or gzipped.";
+    throw refusal("unknown-format", { file: file.name, detail });
+  }
+  const text = head.toString();
+  const end = Math.max(text.lastIndexOf("\n"), text.lastIndexOf("\r"));
+  return head.length < HEAD_BYTES || end < 0 ? text : text.slice(0, end);
 }
 
-/** Visits the rows that are not blank, in order. It stops soon after `enough` turns true. */
+/** `isName` knows the cells that the header is likely to have. */
+export async function delimitedRows(file: InputFile, isName: (cell: string) => boolean): Promise<TextRows> {
+  const head = await headText(file);
+  const dialect = sniffDialect(head, isName);
+  // The line break stays, so that lines keep their numbers.
+  const hintBytes = SEP_LINE.exec(head)?.[0].length ?? 0;
+  const source: TextRows = {
+    delimiter: String.fromCharCode(dialect.delimiter),
+    async scan(visit, enough) {
+      const scanner = new Scanner(file.name, dialect, visit, enough);
+      let skip = hintBytes;
+      for await (const chunk of utf8Bytes(file, (encoding) => Object.assign(source, { encoding }))) {
+        scanner.push(chunk.subarray(skip));
+        skip = Math.max(0, skip - chunk.length);
+        if (enough?.()) return;
+      }
+      scanner.end();
+    },
+  };
+  return source;
+}
+
+/** Visits the rows that are not blank, in order, until `enough` turns true. */
 export async function scanRows(file: InputFile, visit: (row: Row) => void, enough?: () => boolean): Promise<void> {
-  const head = await firstBytes(file, HEAD_BYTES);
-  refuseOtherFormats(file.name, head);
-  const scanner = new Scanner(file.name, sniffDialect(head), visit);
-  let skip = head.toString("hex", 0, 3) === BOM ? 3 : 0;
-  for await (const chunk of fileBytes(file)) {
-    scanner.push(chunk.subarray(skip));
-    skip = Math.max(0, skip - chunk.length);
-    if (enough?.()) return;
-  }
-  scanner.end();
+  return (await delimitedRows(file, () => false)).scan(visit, enough);
 }
-
-export const delimiterOf = async (file: InputFile): Promise<string> =>
-  String.fromCharCode(sniffDialect(await firstBytes(file, HEAD_BYTES)).delimiter);

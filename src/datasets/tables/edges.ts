@@ -3,6 +3,7 @@ import type { FileReport } from "../../spec/report.js";
 import type { ImportContext, ImportedColumns } from "../context.js";
 import { type RelationKey, RelationWriter } from "../graph/relation.js";
 import { quoted } from "../refusals.js";
+import { StringBatch } from "../store/string-batch.js";
 import type { StringTable } from "../store/string-table.js";
 import { type Fault, RowLedger } from "./faults.js";
 import { edgeLayout, type GivenRoles } from "./roles.js";
@@ -10,6 +11,8 @@ import type { Row } from "./scanner.js";
 import { surveyColumns } from "./survey.js";
 import type { Table } from "./table.js";
 import { ValueWriter } from "./values.js";
+
+const BATCH_EDGES = 256;
 
 export interface EdgeTable {
   file: FileReport;
@@ -41,40 +44,65 @@ export async function readEdges(
     ({ nodesFile }) => nodesFile === undefined || options.unknownNodes === "create",
   );
 
-  const find = ({ ids }: EdgeEnd, { bytes, starts, ends }: Row, cell: number): number =>
-    ids.find(bytes, starts[cell], ends[cell]);
-  const create = ({ ids }: EdgeEnd, { bytes, starts, ends }: Row, cell: number): number =>
-    ids.intern(bytes, starts[cell], ends[cell]);
+  const [sources, destinations] = [from, to].map(({ ids }) => new StringBatch(ids, BATCH_EDGES));
+  const lines = new Float64Array(BATCH_EDGES);
+  // A row's columns are stored as it is read. If an unknown end would drop the row, its ends cannot wait.
+  const mustKnow = options.unknownNodes === "drop" && valueColumns.length > 0;
+
+  /** The rows that wait go first, so that faults are listed in order. */
+  function invalid(fault: Fault): void {
+    addWaiting();
+    ledger.invalid(fault);
+  }
 
   function blankEnd(row: Row, cell: number): void {
+    addWaiting();
     const detail = `${quoted(names[cell])} is blank. Give the edge both of its ends.`;
     const fault = { line: row.line, column: names[cell], value: "", detail };
     if (rejects) ledger.invalid(fault);
     else ledger.skip(() => fault);
   }
 
-  function unknownEnd({ nodesFile }: EdgeEnd, row: Row, cell: number): void {
+  function unknownEnd({ nodesFile }: EdgeEnd, batch: StringBatch, i: number, cell: number): void {
     const describe = (fix = ""): Fault => {
-      const value = row.text(cell);
-      return { line: row.line, column: names[cell], value, detail: `${quoted(value)} is not in ${nodesFile}.${fix}` };
+      const value = batch.text(i);
+      return { line: lines[i], column: names[cell], value, detail: `${quoted(value)} is not in ${nodesFile}.${fix}` };
     };
     if (rejects) ledger.refuse("unknown-nodes", describe(' Add it, or set unknownNodes to "drop" or "create".'));
     else ledger.skip(describe);
   }
 
-  function addEdge(row: Row): void {
-    const source = createsSource ? 0 : find(from, row, src);
-    const destination = createsDestination ? 0 : find(to, row, dst);
-    if (source < 0) unknownEnd(from, row, src);
-    else if (destination < 0) unknownEnd(to, row, dst);
-    else {
-      edges.add(
-        createsSource ? create(from, row, src) : source,
-        createsDestination ? create(to, row, dst) : destination,
-      );
-      values.add(row);
-      ledger.keep();
+  /** Looks up the ends of the rows that wait, and returns how many became edges. */
+  function addWaiting(): number {
+    let added = 0;
+    sources.prefetch();
+    destinations.prefetch();
+    for (let i = 0; i < sources.count; i++) {
+      const source = createsSource ? 0 : sources.find(i);
+      const destination = createsDestination ? 0 : destinations.find(i);
+      if (source < 0) unknownEnd(from, sources, i, src);
+      else if (destination < 0) unknownEnd(to, destinations, i, dst);
+      else {
+        edges.add(
+          createsSource ? sources.intern(i) : source,
+          createsDestination ? destinations.intern(i) : destination,
+        );
+        ledger.keep();
+        added++;
+      }
     }
+    sources.count = destinations.count = 0;
+    return added;
+  }
+
+  function addEdge(row: Row): void {
+    const { bytes, starts, ends } = row;
+    lines[sources.count] = row.line;
+    sources.add(bytes, starts[src], ends[src]);
+    destinations.add(bytes, starts[dst], ends[dst]);
+    if (mustKnow && addWaiting() === 0) return;
+    values.add(row);
+    if (sources.count === BATCH_EDGES) addWaiting();
   }
 
   /** Checks come first, so that a row which is left out creates no node. */
@@ -82,10 +110,16 @@ export async function readEdges(
     const fault = values.read(row);
     if (row.isBlank(src)) blankEnd(row, src);
     else if (row.isBlank(dst)) blankEnd(row, dst);
-    else if (fault) ledger.invalid(fault);
+    else if (fault) invalid(fault);
     else addEdge(row);
   }
 
-  await table.rows(readRow, (fault) => ledger.invalid(fault));
-  return { file: ledger.close(), edges, columns: values.finish() };
+  await table.rows(readRow, invalid);
+  addWaiting();
+  const rows = ledger.close(table);
+  const kind = names.findIndex((name) => name.toLowerCase() === "type");
+  if (!options.undirected && table.sample.some((cells) => cells[kind]?.toLowerCase() === "undirected")) {
+    warnings.push(`${file.name} calls edges "Undirected", and each is stored one way. Set undirected to store both.`);
+  }
+  return { file: rows, edges, columns: values.finish() };
 }

@@ -2,6 +2,7 @@ import { Problem, type ProblemItem } from "../../spec/problem.js";
 import type { FileReport } from "../../spec/report.js";
 import type { ImportContext } from "../context.js";
 import { clipped, counted, located } from "../refusals.js";
+import type { Table } from "./table.js";
 
 const MAX_REPORTED = 100;
 
@@ -50,14 +51,14 @@ export class RowLedger {
   }
 
   /** Throws if any row was refused. */
-  close(): FileReport {
+  close(table?: Table): FileReport {
     const { file, kept, skipped, firstSkipped } = this;
     if (this.refused > 0) throw this.problem();
     if (firstSkipped) {
       const first = located({ file, ...firstSkipped });
       this.context.warnings.push(`Skipped ${counted(skipped, "row")} of ${file}, starting with ${first}`);
     }
-    return { file, read: kept + skipped, kept, skipped };
+    return { file, read: kept + skipped, kept, skipped, ...table?.reading(this.context.warnings) };
   }
 
   private problem(): Problem {

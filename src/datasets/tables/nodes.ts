@@ -8,6 +8,7 @@ import { quoted } from "../refusals.js";
 import type { StringTable } from "../store/string-table.js";
 import { RowLedger } from "./faults.js";
 import { labelWarnings, totalRowWarnings } from "./lookalikes.js";
+import { maskedSplit } from "./masks.js";
 import { type GivenRoles, nodeLayout } from "./roles.js";
 import type { Row } from "./scanner.js";
 import { surveyColumns } from "./survey.js";
@@ -43,7 +44,7 @@ export async function readNodes(
   function readRow(row: Row): void {
     const { line } = row;
     const fault = values.read(row);
-    const value = layout.split === undefined ? "" : row.text(layout.split);
+    const value = layout.split === undefined ? maskedSplit(row, layout.masks) : row.text(layout.split);
     const split = SPLIT_WORDS.get(value.trim().toLowerCase());
     if (row.isBlank(layout.id)) {
       ledger.invalid({ line, column: names[layout.id], value: "", detail: "The id is blank. Give the node one." });
@@ -89,5 +90,5 @@ export async function readNodes(
 
   await table.rows(readRow, (fault) => ledger.invalid(fault));
   if (ids.count > 0) warnings.push(...totalRowWarnings(file.name, ids.text(ids.count - 1)));
-  return { file: ledger.close(), finish };
+  return { file: ledger.close(table), finish };
 }

@@ -89,10 +89,13 @@ export async function openParts(
   files: TableFile[],
   kind: "nodes" | "edges",
   options: DatasetOptions,
+  isNode?: (part: string) => ((id: string, end: number) => boolean) | undefined,
 ): Promise<TablePart[]> {
   const opened: { part: TableFile["part"]; table: Table }[] = [];
-  for (const file of files)
-    if (kindOf(file.part) === kind) opened.push({ part: file.part, table: await Table.open(file) });
+  for (const file of files.filter(({ part }) => kindOf(part) === kind)) {
+    const names = [options[kind], options[file.part]].flatMap((roles) => columnsIn(roles ?? {}));
+    opened.push({ part: file.part, table: await Table.open(file, { kind, names, isNode: isNode?.(file.part) }) });
+  }
   const has = ({ names }: Table, column: string): boolean => names.includes(column.trim());
   return opened.map(({ part, table }) => {
     const own: Roles | undefined = part === kind ? undefined : options[part];

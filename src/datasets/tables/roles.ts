@@ -3,7 +3,10 @@ import type { ColumnType, EdgeRoles, NodeRoles } from "../../spec/dataset-option
 import { nearestName } from "../../spec/nearest.js";
 import type { Problem } from "../../spec/problem.js";
 import { listed, quoted, refusal } from "../refusals.js";
+import type { Masks } from "./masks.js";
+import { mayBeEnds, mayBeId } from "./positions.js";
 import type { Table } from "./table.js";
+import { fold, MASK_HEADERS, type Role, USUAL_HEADERS } from "./usual-names.js";
 
 const VALUE_ROLES = ["label", "time", "weight"] as const;
 type ValueRole = (typeof VALUE_ROLES)[number];
@@ -28,6 +31,8 @@ export interface NodeLayout {
   id: number;
   label?: number;
   split?: number;
+  /** In place of a split column. */
+  masks: Masks;
   values: ValueColumn[];
 }
 
@@ -37,26 +42,15 @@ export interface EdgeLayout {
   values: ValueColumn[];
 }
 
-/** In order of preference, and without case or punctuation. */
-const USUAL_HEADERS = {
-  id: ["id", "nodeid", "node"],
-  label: ["label", "labels", "class", "target"],
-  split: ["split"],
-  src: ["src", "source", "from", "srcid", "sourceid", "fromid", "startid", "node1", "id1"],
-  dst: ["dst", "target", "to", "dest", "destination", "dstid", "targetid", "toid", "endid", "node2", "id2"],
-  time: ["time", "timestamp", "datetime", "date", "ts", "createdat", "year"],
-  weight: ["weight", "amount"],
-};
 /** A node's `date` or `year` is more often a feature than the time that it came to be. */
 const NODE_TIME_HEADERS = ["time", "timestamp"];
-type Role = keyof typeof USUAL_HEADERS;
-
-const fold = (name: string): string => name.toLowerCase().replace(/[\s_:.-]/g, "");
+const CAPTIONS_SEEN = 20;
 
 class RoleFinder {
   /** For each column that the options or a role have claimed, the option's name. */
   private readonly claimed = new Map<number, string>();
   private readonly cells: Map<string, number>;
+  private readonly folded: string[];
 
   constructor(
     private readonly table: Table,
@@ -64,10 +58,14 @@ class RoleFinder {
     private readonly given: NodeRoles & EdgeRoles,
   ) {
     this.cells = new Map(table.names.map((name, cell) => [name, cell]));
+    this.folded = table.names.map(fold);
     for (const name of new Set(given.ignore)) this.claim("ignore", name);
     for (const role of Object.keys(USUAL_HEADERS) as Role[]) {
       const name = given[role];
       if (name !== undefined) this.claim(role, name);
+    }
+    for (const [cell, name] of table.names.entries()) {
+      if (/:IGNORE$/.test(name) && !this.claimed.has(cell)) this.claim("ignore", name);
     }
   }
 
@@ -76,8 +74,8 @@ class RoleFinder {
     if (name !== undefined) return this.cellOf(role, name);
     const { names } = this.table;
     for (const usual of headers) {
-      const matches = names.filter((header, cell) => fold(header) === usual && !this.claimed.has(cell));
-      if (matches.length === 1) return this.claim(role, matches[0]);
+      const matches = names.filter((_, cell) => this.folded[cell] === usual && !this.claimed.has(cell));
+      if (matches.length === 1) return this.guess(role, matches[0]);
       if (matches.length > 1) {
         throw this.refuse(`Any of ${listed(matches)} could be the ${role} column. Name one in ${this.option(role)}.`);
       }
@@ -85,13 +83,40 @@ class RoleFinder {
     return undefined;
   }
 
-  required(role: Role): number {
-    const cell = this.optional(role);
-    if (cell !== undefined) return cell;
-    throw this.refuse(
-      `There is no ${role} column among ${listed(this.table.names)}. The first row must be the header, with commas, ` +
-        `tabs or semicolons between names. Call the column "${role}", or name it in ${this.option(role)}.`,
-    );
+  /** The id, or the two ends. Where no header suggests any of them, they are the first columns, if those are `likely`. */
+  required(roles: Role[], likely: (cells: number[]) => boolean, warnings: string[]): number[] {
+    const { names, file } = this.table;
+    const found = roles.flatMap((role) => this.optional(role) ?? []);
+    if (found.length === roles.length) return found;
+    const free = [...names.keys()].filter((cell) => !this.claimed.has(cell) && !this.table.isUnnamed(cell));
+    if (found.length > 0 || free.length < roles.length || !likely(free)) {
+      const role = roles.find((one) => this.given[one] === undefined && !this.table.guessed[one]) ?? roles[0];
+      const fix = `Call the column "${role}" in the header, or name it in ${this.option(role)}.`;
+      throw this.refuse(`There is no ${role} column among ${listed(names)}. ${fix}`);
+    }
+    const taken = roles.map((role, i) => `${quoted(names[free[i]])} as ${role}`).join(" and ");
+    warnings.push(`${file.name}: took ${taken}, by position. To choose otherwise, set ${this.option(roles[0])}.`);
+    return roles.map((role, i) => this.guess(role, names[free[i]]));
+  }
+
+  masks(): Masks {
+    return Object.entries(MASK_HEADERS).flatMap(([split, usual]) => {
+      const cell = this.folded.findIndex((name, at) => usual.includes(name) && !this.claimed.has(at));
+      if (cell < 0) return [];
+      this.claimed.set(cell, this.option("split"));
+      this.table.guessed[`${split}Mask`] = this.table.names[cell];
+      return { cell, split };
+    });
+  }
+
+  /** Gephi's "Label" is what it draws beside a node: a class only if its values repeat. */
+  passOverCaptions(warnings: string[]): void {
+    const { names, sample, file } = this.table;
+    if (names[0] !== "Id" || names[1] !== "Label" || this.given.label !== undefined || this.claimed.has(1)) return;
+    if (sample.length < CAPTIONS_SEEN || new Set(sample.map((cells) => cells[1])).size < sample.length) return;
+    this.claim("ignore", "Label");
+    const fix = `To predict it, name it in ${this.option("label")}.`;
+    warnings.push(`${file.name}: left out "Label", which looks like Gephi's captions. ${fix}`);
   }
 
   /** The columns without a role, the label, the time and the weight. */
@@ -122,6 +147,11 @@ class RoleFinder {
     return columns.filter(isWanted);
   }
 
+  private guess(role: Role, name: string): number {
+    this.table.guessed[role] = name;
+    return this.claim(role, name);
+  }
+
   private claim(key: string, name: string): number {
     const cell = this.cellOf(key, name);
     const other = this.claimed.get(cell);
@@ -148,17 +178,17 @@ class RoleFinder {
 
 export function nodeLayout(table: Table, { part, roles }: GivenRoles<NodeRoles>, warnings: string[]): NodeLayout {
   const finder = new RoleFinder(table, part, roles);
-  const [id, label, split] = [finder.required("id"), finder.optional("label"), finder.optional("split")];
-  return {
-    id,
-    label,
-    split,
-    values: finder.values(warnings, { label, time: finder.optional("time", NODE_TIME_HEADERS) }),
-  };
+  const [id] = finder.required(["id"], ([first]) => mayBeId(table, first), warnings);
+  finder.passOverCaptions(warnings);
+  const [label, split] = [finder.optional("label"), finder.optional("split")];
+  const masks = split === undefined ? finder.masks() : [];
+  const time = finder.optional("time", NODE_TIME_HEADERS);
+  return { id, label, split, masks, values: finder.values(warnings, { label, time }) };
 }
 
 export function edgeLayout(table: Table, { part, roles }: GivenRoles<EdgeRoles>, warnings: string[]): EdgeLayout {
   const finder = new RoleFinder(table, part, roles);
-  const [src, dst, time] = [finder.required("src"), finder.required("dst"), finder.optional("time")];
+  const [src, dst] = finder.required(["src", "dst"], (free) => mayBeEnds(table, free), warnings);
+  const time = finder.optional("time");
   return { src, dst, values: finder.values(warnings, { time, weight: finder.optional("weight") }) };
 }

@@ -6,12 +6,16 @@ import { counted, overLimit, refusal } from "../refusals.js";
 
 const QUOTE = 0x22;
 const SPACE = 0x20;
+const TAB = 0x09;
+const HASH = 0x23;
+const PERCENT = 0x25;
 const LF = 0x0a;
 const CR = 0x0d;
 const INCOMPLETE = -1;
 const MAX_ROW_BYTES = 64 * LIMITS.cellLength;
 
 export interface Dialect {
+  /** A space stands for any run of spaces and tabs. */
   delimiter: number;
   /** One space after a delimiter belongs to it, as in "a, b". */
   spaced: boolean;
@@ -25,6 +29,8 @@ export class Row {
   count = 0;
   /** Where the row starts, counted from 1. */
   line = 1;
+  /** It starts with # or %, outside quotes, so it may be a comment. */
+  isMarked = false;
 
   text(cell: number): string {
     return this.bytes.toString("utf8", this.starts[cell], this.ends[cell]);
@@ -37,7 +43,7 @@ export class Row {
   /** Empty, or only spaces and tabs. */
   isBlank(cell: number): boolean {
     for (let at = this.starts[cell]; at < this.ends[cell]; at++) {
-      if (this.bytes[at] !== SPACE && this.bytes[at] !== 0x09) return false;
+      if (this.bytes[at] !== SPACE && this.bytes[at] !== TAB) return false;
     }
     return true;
   }
@@ -60,6 +66,7 @@ export class Scanner {
     private readonly file: string,
     private readonly dialect: Dialect,
     private readonly visit: (row: Row) => void,
+    private readonly enough?: () => boolean,
   ) {}
 
   push(chunk: Buffer): void {
@@ -72,7 +79,8 @@ export class Scanner {
 
   end(): void {
     this.push(Buffer.of(LF));
-    if (this.rest.length > 0) throw this.malformed('A quote (") is never closed. Close it, or remove it.');
+    if (this.rest.length > 0 && !this.enough?.())
+      throw this.malformed('A quote (") is never closed. Close it, or remove it.');
   }
 
   /** `bytes[limit - 1]` ends a line, so no inner loop has to test for the end of the buffer. */
@@ -81,11 +89,11 @@ export class Scanner {
     const valid = isUtf8(bytes.subarray(0, limit));
     row.bytes = bytes;
     let at = 0;
-    while (at < limit) {
+    while (at < limit && !this.enough?.()) {
       const next = this.split(bytes, at, limit);
       if (next === INCOMPLETE) break;
       if (!valid && !isUtf8(bytes.subarray(at, next))) {
-        const detail = 'The text is not valid UTF-8. Save the file as UTF-8 (in Excel, "CSV UTF-8").';
+        const detail = 'The text starts as UTF-8 and is not so here. Save the file as UTF-8 (in Excel, "CSV UTF-8").';
         throw refusal("invalid-encoding", { file: this.file, line: row.line, detail });
       }
       if (this.escaped.length > 0) this.undoubleQuotes();
@@ -103,28 +111,34 @@ export class Scanner {
     const { delimiter, spaced } = this.dialect;
     const { starts, ends } = row;
     const longest = LIMITS.cellLength;
+    const inRuns = delimiter === SPACE;
+    const other = inRuns ? TAB : delimiter;
+    row.isMarked = bytes[from] === HASH || bytes[from] === PERCENT;
+    // Quotes in a comment need not pair up.
+    const hasQuotes = !row.isMarked || bytes[from + 1] !== SPACE;
     this.breaks = 1;
     for (let at = from, cell = 0; cell < starts.length; at++, cell++) {
-      if (spaced && cell > 0 && bytes[at] === SPACE) at++;
+      if (inRuns) while (bytes[at] === SPACE || bytes[at] === TAB) at++;
+      else if (spaced && cell > 0 && bytes[at] === SPACE) at++;
       let start = at;
       let byte = bytes[at];
-      if (byte === QUOTE) {
+      if (byte === QUOTE && hasQuotes) {
         start++;
         at = this.closingQuote(bytes, start, limit, cell);
         if (at === INCOMPLETE) return INCOMPLETE;
         ends[cell] = at;
         byte = bytes[++at];
       } else {
-        while (byte !== delimiter && byte !== LF && byte !== CR) byte = bytes[++at];
+        while (byte !== delimiter && byte !== other && byte !== LF && byte !== CR) byte = bytes[++at];
         if (at - start > longest) throw this.tooLong("cell", longest);
         ends[cell] = at;
       }
       starts[cell] = start;
-      if (byte === delimiter) continue;
+      if (byte === delimiter || byte === other) continue;
       if (byte !== LF && byte !== CR) {
         throw this.malformed(`Cell ${cell + 1} goes on after its closing quote. Write a quote inside a cell as "".`);
       }
-      row.count = cell + 1;
+      row.count = inRuns && cell > 0 && start === at ? cell : cell + 1;
       return byte === CR && bytes[at + 1] === LF ? at + 2 : at + 1;
     }
     const detail = `A table may have at most ${counted(LIMITS.columns, "column")}. Leave some out.`;

@@ -1,44 +1,89 @@
+import type { FileReport } from "../../spec/report.js";
 import type { InputFile } from "../context.js";
 import { counted, quoted, refusal } from "../refusals.js";
-import { delimiterOf, scanRows } from "./delimited.js";
+import { delimitedRows, type TextRows } from "./delimited.js";
 import type { Fault } from "./faults.js";
+import { type Expected, findStart, isComment, isExpectedName, type SampleRow, type TableStart } from "./header.js";
 import type { Row } from "./scanner.js";
+import { positionName, withoutType } from "./usual-names.js";
 
-/** A text table under a header. Its rows can be read any number of times. */
+const SAMPLE_ROWS = 30;
+const SAMPLE_COMMENTS = 1000;
+
+async function sampleOf(source: TextRows): Promise<SampleRow[]> {
+  const sample: SampleRow[] = [];
+  let plain = 0;
+  const enough = (): boolean => plain === SAMPLE_ROWS || sample.length - plain === SAMPLE_COMMENTS;
+  await source.scan((row) => {
+    if (enough()) return;
+    sample.push({ line: row.line, cells: row.texts(), isMarked: row.isMarked });
+    if (!row.isMarked) plain++;
+  }, enough);
+  return sample;
+}
+
+async function endsRecur(source: TextRows, { line, cells }: SampleRow): Promise<boolean> {
+  const ends = cells.slice(0, 2);
+  let found = false;
+  const compare = (row: Row): void => {
+    const [from, to] = [row.text(0), row.text(1)];
+    if (row.line <= line || row.count < 2 || (from === ends[0] && to === ends[1])) return;
+    found ||= ends.includes(from) || ends.includes(to);
+  };
+  await source.scan(compare, () => found);
+  return found;
+}
+
+/** Rows under a header, or under names by position. They can be read any number of times. */
 export class Table {
-  /** The header's cells, trimmed. One left blank is called "column 3", by its position. */
+  /** The header's cells, trimmed. A column without one is called "column 3", by its position. */
   readonly names: string[];
+  readonly hasHeader: boolean;
+  /** Without a header, the line of the first row. */
+  readonly headerLine: number;
+  /** Of a text file; " " stands for runs of spaces. */
+  readonly delimiter?: string;
+  /** The cells of the first few rows. */
+  readonly sample: string[][];
+  /** By role, the columns that the options did not name. */
+  readonly guessed: Record<string, string> = {};
+  private readonly header: string[];
   private readonly firstName: Buffer;
+  /** Titles and comments, as the last pass met them: how many, and the first that might have been a row. */
+  private passed: { count: number; doubtful?: { line: number; text: string } } = { count: 0 };
 
   private constructor(
     readonly file: InputFile,
-    private readonly header: string[],
-    readonly headerLine: number,
-    /** Of a text file; " " stands for runs of spaces. */
-    readonly delimiter?: string,
+    { header, line, width }: TableStart,
+    sample: SampleRow[] = [],
+    private readonly text?: TextRows,
   ) {
-    this.names = header.map((name, column) => name.trim() || `column ${column + 1}`);
-    this.firstName = Buffer.from(header[0]);
+    this.hasHeader = header !== undefined;
+    this.headerLine = line;
+    this.delimiter = text?.delimiter;
+    this.header = header?.cells ?? Array.from({ length: width }, (_, cell) => positionName(cell));
+    this.names = this.header.map((name, cell) => withoutType(name.trim()) || positionName(cell));
+    this.firstName = Buffer.from(this.header[0]);
+    this.sample = sample.filter((row) => row.line > line && !row.isMarked).map(({ cells }) => cells);
     const seen = new Set<string>();
     for (const name of this.names) {
       if (seen.has(name)) {
-        const detail = `Two columns are named ${quoted(name)}. The first row must give each column its own name.`;
-        throw refusal("invalid-header", { file: file.name, line: headerLine, column: name, detail });
+        const detail = `Two columns are named ${quoted(name)}. The header must give each column its own name.`;
+        throw refusal("invalid-header", { file: file.name, line, column: name, detail });
       }
       seen.add(name);
     }
   }
 
-  static async open(file: InputFile): Promise<Table> {
-    if (file.source) return new Table(file, file.source.names, 1);
-    const found: Table[] = [];
-    const delimiter = await delimiterOf(file);
-    const takeHeader = (row: Row): void => {
-      if (found.length === 0) found.push(new Table(file, row.texts(), row.line, delimiter));
-    };
-    await scanRows(file, takeHeader, () => found.length > 0);
-    if (found.length > 0) return found[0];
-    throw refusal("invalid-header", { file: file.name, detail: "The file is empty. It needs at least a header row." });
+  static async open(file: InputFile, expected: Expected = {}): Promise<Table> {
+    if (file.source) {
+      const cells = file.source.names;
+      return new Table(file, { header: { line: 1, cells, isMarked: false }, line: 1, width: cells.length });
+    }
+    const source = await delimitedRows(file, (cell) => isExpectedName(expected, cell));
+    const sample = await sampleOf(source);
+    const start = await findStart(file.name, sample, expected, (first) => endsRecur(source, first), source.delimiter);
+    return new Table(file, start, sample, source);
   }
 
   /** True for the blank header of a data frame's index, also as pandas writes it back. */
@@ -47,24 +92,61 @@ export class Table {
   }
 
   /** Rows with a cell for each column go to `visit`, and the others to `misfit`. */
-  rows(visit: (row: Row) => void, misfit?: (fault: Fault) => void): Promise<void> {
-    if (this.file.source) return this.file.source.rows(visit, misfit);
-    const { headerLine } = this;
+  async rows(visit: (row: Row) => void, misfit?: (fault: Fault) => void): Promise<void> {
+    const { headerLine, hasHeader, text } = this;
+    if (!text) return this.file.source?.rows(visit, misfit);
     const width = this.names.length;
     let needed = width;
     while (this.header[needed - 1] === "") needed--;
-    return scanRows(this.file, (row) => {
+    this.passed = { count: 0 };
+    return text.scan((row) => {
       const { line, count } = row;
-      if (line === headerLine) return;
-      if (count < needed || (count > width && !row.isBlankFrom(width))) {
+      if (line === headerLine && hasHeader) return;
+      const fits = count >= needed && (count <= width || row.isBlankFrom(width));
+      if (line < headerLine || (row.isMarked && isComment(row.texts(), fits, this.delimiter))) {
+        this.passOver(row);
+      } else if (fits) {
+        for (let cell = count; cell < width; cell++) row.ends[cell] = row.starts[cell];
+        if (this.repeatsHeader(row)) misfit?.({ line, detail: "The row repeats the header. Remove it." });
+        else visit(row);
+      } else {
         const fix = count > width ? "Quote cells that hold the delimiter." : "Give blank cells their delimiters too.";
-        misfit?.({ line, detail: `The row has ${counted(count, "cell")} and the header has ${width}. ${fix}` });
-        return;
+        const others = hasHeader ? "the header has" : "most have";
+        misfit?.({ line, detail: `The row has ${counted(count, "cell")} and ${others} ${width}. ${fix}` });
       }
-      for (let cell = count; cell < width; cell++) row.ends[cell] = row.starts[cell];
-      if (this.repeatsHeader(row)) misfit?.({ line, detail: "The row repeats the header. Remove it." });
-      else visit(row);
     });
+  }
+
+  /** How the file was read, once its rows have been. What the user should check goes to `warnings`. */
+  reading(warnings: string[]): Pick<FileReport, "guessed" | "passedLines" | "encoding"> {
+    const { file, guessed, headerLine } = this;
+    const { count, doubtful } = this.passed;
+    const encoding = this.text?.encoding;
+    if (!this.hasHeader) {
+      warnings.push(`${file.name} has no header: line ${headerLine} is its first row, and columns go by position.`);
+    }
+    if (doubtful) {
+      warnings.push(
+        `${file.name}: passed over ${counted(count, "line")} of titles or comments, such as ${quoted(doubtful.text)} ` +
+          `on line ${doubtful.line}. If that is a row, put it under a header, with every cell, and quote its first.`,
+      );
+    }
+    if (encoding === "windows-1252") {
+      warnings.push(
+        `${file.name} is not UTF-8, so it was read as Windows-1252. If letters look wrong, save it as UTF-8.`,
+      );
+    }
+    return {
+      ...(Object.keys(guessed).length > 0 && { guessed }),
+      ...(count > 0 && { passedLines: count }),
+      ...(encoding && { encoding }),
+    };
+  }
+
+  private passOver(row: Row): void {
+    this.passed.count++;
+    if (row.line < this.headerLine && this.hasHeader) return;
+    this.passed.doubtful ??= { line: row.line, text: row.texts().join(this.delimiter) };
   }
 
   /** As in files joined end to end. Each may bring its BOM. With one column, it could as well be an id. */

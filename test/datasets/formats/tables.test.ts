@@ -61,7 +61,7 @@ describe("edges to unknown nodes", () => {
   test("can be dropped", async () => {
     const data = await imported(parts, { unknownNodes: "drop" });
     expect(edgesOf(data)).toEqual(["a>b"]);
-    expect(data.report.files[1]).toEqual({ file: "edges.csv", read: 3, kept: 1, skipped: 2 });
+    expect(data.report.files[1]).toMatchObject({ file: "edges.csv", read: 3, kept: 1, skipped: 2 });
   });
 
   test("can create nodes, but never a blank one", async () => {
@@ -213,9 +213,8 @@ describe("bad tables", () => {
     ["a second header with a BOM", lines("\ufeffid,x / a,1 / \ufeffid,x"), 3, "repeats the header"],
     ["an open quote", lines('id,x / a,1 / "b,2 / c,3'), 3, "never closed"],
     ["text after a quote", lines('id,x / "a"b,1'), 2, "closing quote"],
-    ["Latin-1", Buffer.from(lines("id / a / café"), "latin1"), 3, "UTF-8"],
-    ["UTF-16", Buffer.from("\ufeffid\na\n", "utf16le"), 1, "UTF-16"],
-    ["no id column", lines("account,x / a,1"), 1, "options.nodes.id"],
+    ["two encodings", Buffer.concat([Buffer.from("id\né\n"), Buffer.from("café\n", "latin1")]), 3, "UTF-8"],
+    ["no id column", lines("x,account / 0.5,a"), 1, "options.nodes.id"],
     ["two id columns", lines("id,ID / a,b"), 1, "Any of"],
     ["a repeated column", lines("id,x,x / a,1,2"), 1, "Two columns"],
     ["an empty file", "", undefined, "empty"],

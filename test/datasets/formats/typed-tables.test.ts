@@ -51,7 +51,7 @@ describe("types", () => {
     [{ edges: pairs("a,a"), "edges.node.edge.node": pairs("a,a") }, {}, "the same part"],
     [buys, { "edges.user.buy.item": { src: "src" } }, 'no "edges.user.buy.item" part'],
     [buys, { edges: { time: "when" } }, 'options.edges.time names "when"'],
-    [{ "edges.user.buys.item": "a,b\n1,2" }, {}, "options.edges.user.buys.item.src"],
+    [{ "edges.user.buys.item": "a,bb,c\n1,2,3" }, {}, "options.edges.user.buys.item.src"],
     [{ "edges.user.buys.item": "src,dst" }, {}, 'no nodes of the type "user"'],
   ])("mismatch %# is named", async (parts, options, words) => {
     expect((await refused(parts, options)).message).toContain(words);
