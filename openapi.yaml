@@ -4168,6 +4168,8 @@ paths:
             enum:
               - jsonl
               - csv
+              - parquet
+              - npy
             type: string
           in: query
           name: format
@@ -4181,13 +4183,22 @@ paths:
           description: The job's id
       responses:
         "200":
-          description: JSON lines have the shape of predictions
+          description: JSON lines have the shape of predictions, Parquet the columns of
+            the CSV, and npy its numbers
           content:
             application/x-ndjson:
               schema:
                 type: string
                 format: binary
             text/csv:
+              schema:
+                type: string
+                format: binary
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+            application/octet-stream:
               schema:
                 type: string
                 format: binary

@@ -5,6 +5,8 @@ import Type from "typebox";
 export const MEDIA_TYPES = {
   csv: "text/csv",
   jsonl: "application/x-ndjson",
+  parquet: "application/vnd.apache.parquet",
+  npy: "application/octet-stream",
   safetensors: "application/octet-stream",
 } as const;
 type Format = keyof typeof MEDIA_TYPES;

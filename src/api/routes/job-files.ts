@@ -2,6 +2,7 @@ import path from "node:path";
 import Type from "typebox";
 import type { JobRow } from "../../db/entities.js";
 import { OUTPUT_FORMATS, outputFile, SPLIT_FILE } from "../../jobs/runs/context.js";
+import { ensureOutput } from "../../jobs/runs/output-formats.js";
 import { hasEnded } from "../../spec/job-reply.js";
 import { Problem } from "../../spec/problem.js";
 import { Closed } from "../../spec/schema.js";
@@ -48,13 +49,21 @@ export function jobFileRoutes(app: App, services: Services): void {
         querystring: Closed({
           format: Type.Optional(Type.Enum([...OUTPUT_FORMATS], { type: "string", description: "By default jsonl" })),
         }),
-        response: { 200: FileReply("JSON lines have the shape of predictions", ...OUTPUT_FORMATS), ...PROBLEMS },
+        response: {
+          200: FileReply(
+            "JSON lines have the shape of predictions, Parquet the columns of the CSV, and npy its numbers",
+            ...OUTPUT_FORMATS,
+          ),
+          ...PROBLEMS,
+        },
       },
     },
     async ({ project, params, query: { format = "jsonl" } }, reply) => {
       const job = await services.database.jobs.get(project, params.id);
       assertEnded(job);
-      const file = path.join(services.data.output(job), outputFile(format));
+      const folder = services.data.output(job);
+      if (job.status === "succeeded" && (format === "parquet" || format === "npy")) await ensureOutput(folder, format);
+      const file = path.join(folder, outputFile(format));
       const download = job.status === "succeeded" && (await openDownload(file, `${job.id}-output`, format));
       if (!download) throw absent(job, "output", WHO_HAS_OUTPUT);
       return sendDownload(reply, download);

@@ -42,7 +42,7 @@ export interface RunOutcome {
 
 /** Names, in `outputFolder`, of the files that the API serves. */
 export const SPLIT_FILE = "split.csv";
-export const OUTPUT_FORMATS = ["jsonl", "csv"] as const;
+export const OUTPUT_FORMATS = ["jsonl", "csv", "parquet", "npy"] as const;
 export const outputFile = (format: (typeof OUTPUT_FORMATS)[number]): string => `output.${format}`;
 
 /** A run's own part of its outcome; `runJob` adds the backend and the memory figures. */

@@ -3,6 +3,7 @@ import { Pacer } from "../../engine/training/pacer.js";
 import { now } from "../../engine/training/tallies.js";
 import type { InferenceSpec } from "../../spec/job-spec.js";
 import { outputFile, type RunContext, type RunProduct } from "./context.js";
+import { type OutputShape, SHAPE_FILE } from "./output-formats.js";
 import { openPredictor } from "./predict.js";
 import type { CsvColumn } from "./predictor.js";
 import { csvLine, LineFile } from "./text-file.js";
@@ -21,8 +22,12 @@ export async function runInference(spec: InferenceSpec, context: RunContext): Pr
     const options = { nodeType: spec.nodeType, topK: spec.topK, embeddings: spec.embeddings };
     const layout = predictor.layout(options);
     const columns: CsvColumn[] = [["id", ({ id }) => id], ...layout.columns(), ["error", ({ error }) => error?.code]];
-    csv.add(csvLine(columns.map(([header]) => header)));
+    const headers = columns.map(([header]) => header);
     const rows = spec.nodes?.length ?? layout.count;
+    csv.add(csvLine(headers));
+    const shape = new LineFile(path.join(outputFolder, SHAPE_FILE));
+    shape.add(JSON.stringify({ rows, headers } satisfies OutputShape));
+    shape.close();
     const pacer = new Pacer();
     const piece = Math.min(ROWS_AT_ONCE, layout.most);
     for (let from = 0; from < rows; from += piece) {

@@ -33,12 +33,14 @@ export class LineFile {
   }
 }
 
+/** Spreadsheets may trim a cell first, and in some locales take the full-width signs too. */
+const FORMULA = /^([\t\r\n]|[\s\p{Cc}]*[-=+@＝＋－＠])/u;
 const PLAIN_NUMBER = /^[-+]?\d+(\.\d+)?$/;
 
 /** Text that a spreadsheet would run as a formula gets a leading apostrophe. */
 export function csvCell(cell: string | number): string {
   if (typeof cell === "number") return Number.isFinite(cell) ? String(cell) : "";
-  const text = /^[=+\-@\t\r]/.test(cell) && !PLAIN_NUMBER.test(cell) ? `'${cell}` : cell;
+  const text = FORMULA.test(cell) && !PLAIN_NUMBER.test(cell) ? `'${cell}` : cell;
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 

@@ -2,8 +2,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as tf from "@tensorflow/tfjs-core";
+import { asyncBufferFromFile, parquetReadObjects } from "hyparquet";
 import { beforeAll, describe, expect, it } from "vitest";
+import { openNpy, readNpy } from "../../../src/datasets/arrays/npy.js";
 import { readTensorFile, writeTensorFile } from "../../../src/engine/storage/safetensors.js";
+import { ensureOutput } from "../../../src/jobs/runs/output-formats.js";
 import { loadPredictor } from "../../../src/jobs/runs/predict.js";
 import type { NodePredictor } from "../../../src/jobs/runs/predict-nodes.js";
 import { csvLine } from "../../../src/jobs/runs/text-file.js";
@@ -31,7 +34,7 @@ async function inferred(request: Partial<InferenceRequest> = {}, dataset = graph
   const run = start(spec, dataset, { modelFile: model.modelFile, ...options });
   const { result } = await run.outcome;
   const predictions: Prediction[] = run.linesOf("output.jsonl").map((line) => JSON.parse(line));
-  return { result, predictions, csv: run.linesOf("output.csv"), progress: run.progress };
+  return { result, predictions, csv: run.linesOf("output.csv"), progress: run.progress, folder: run.outputFolder };
 }
 
 /** Checks that the predictor leaves no tensor and no file, whatever happens. */
@@ -65,6 +68,26 @@ describe("an inference job", () => {
       "id,label,probability_c0,probability_c1,probability_c2,error",
       ...predictions.map((own) => `${own.id},${own.label},${numbersOf([own])},`),
     ]);
+  });
+
+  it.each([false, true])("gives Parquet and npy on request (embeddings: %s)", async (embeddings) => {
+    const nodes = ["=1+1", "n1", " @é\u2028", "n0"];
+    const { predictions, csv, folder } = await inferred({ nodes, embeddings });
+    expect([csv[1].slice(0, 6), csv[3].slice(0, 4)]).toEqual(["'=1+1,", "' @é"]);
+    const [parquet, npy] = ["parquet", "npy"].map((format) => path.join(folder, `output.${format}`));
+    expect(fs.existsSync(parquet)).toBe(false);
+    await Promise.all([ensureOutput(folder, "parquet"), ensureOutput(folder, "parquet"), ensureOutput(folder, "npy")]);
+
+    const rows = await parquetReadObjects({ file: await asyncBufferFromFile(parquet) });
+    expect(rows.map(({ id }) => id)).toEqual(nodes);
+    expect(rows[0]).toMatchObject({ label: null, error: "unknown-node" });
+    expect([Object.keys(rows[1]).join(), Object.values(rows[1]).join()]).toEqual([csv[0], csv[2]]);
+
+    const array = openNpy({ name: "output", path: npy });
+    const numbers = ({ embedding, probabilities }: Prediction) =>
+      embedding ?? (probabilities ? Object.values(probabilities) : Array(array.shape[1]).fill(Number.NaN));
+    expect(array.shape).toEqual([4, embeddings ? 16 : 3]);
+    expect([...readNpy(array)]).toEqual(predictions.flatMap(numbers).map(Math.fround));
   });
 
   it("writes the nodes asked for, in order, with embeddings and errors", async () => {
