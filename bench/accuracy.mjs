@@ -21,7 +21,7 @@ await withServer(async (server) => {
     const [jobs, seconds] = [[], []];
     for (let seed = 0; seed < Number(options.seeds); seed++) {
       const began = performance.now();
-      jobs.push(await server.run({ ...JSON.parse(options.job), dataset: id, seed }));
+      jobs.push(await server.run({ baselines: true, ...JSON.parse(options.job), dataset: id, seed }));
       seconds.push((performance.now() - began) / 1000);
     }
     const over = (read) => jobs.map(({ result }) => read(result));

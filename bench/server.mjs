@@ -52,7 +52,9 @@ function client(url, folder) {
       fs.rmSync(archive);
       return { ...dataset, seconds };
     },
-    async run(spec) {
+    /** Without baselines unless they are asked for, since they would count in a job's time and memory. */
+    async run(given) {
+      const spec = (given.type ?? "train") === "train" ? { baselines: false, ...given } : given;
       const headers = { "content-type": "application/json" };
       return ended("jobs", await call("/v1/jobs", { method: "POST", headers, body: JSON.stringify(spec) }));
     },

@@ -126,7 +126,7 @@ struct Argument {
   Targets targets(Matrix outputs) const {
     const std::string kind = (*this)["kind"].text();
     const double share = (*this)["share"].number();
-    if (kind == "cross-entropy") return {LossKind::crossEntropy, (*this)["classes"].integers(outputs.rows), nullptr, share};
+    if (kind == "cross-entropy") return {LossKind::crossEntropy, (*this)["classes"].integers(outputs.rows), nullptr, share, (*this)["weights"].optionalFloats(outputs.columns)};
     require(kind == "squared" || kind == "absolute" || kind == "binary-cross-entropy", "an unknown loss");
     return {kind == "squared" ? LossKind::squared : kind == "absolute" ? LossKind::absolute : LossKind::binaryCrossEntropy, nullptr, (*this)["values"].floats(outputs.size()), share};
   }

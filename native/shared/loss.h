@@ -8,11 +8,13 @@ struct LossTotals {
   double loss, truePositives, falsePositives, falseNegatives;
 };
 
-INLINE void crossEntropyRow(const float* logits, int64_t width, int32_t label, float share, float* gradient, LossTotals& totals) {
+INLINE void crossEntropyRow(const float* logits, int64_t width, int32_t label, const float* weights, float share, float* gradient, LossTotals& totals) {
   if (label < 0 || label >= width) {
     for (int64_t c = 0; c < width; c++) gradient[c] = 0;
     return;
   }
+  const float weight = weights ? weights[label] : 1;
+  share *= weight;
   int64_t best = 0;
   float top = logits[0], sum = 0;
   for (int64_t c = 1; c < width; c++) {
@@ -21,7 +23,7 @@ INLINE void crossEntropyRow(const float* logits, int64_t width, int32_t label, f
   for (int64_t c = 0; c < width; c++) sum += gradient[c] = expf(logits[c] - top);
   for (int64_t c = 0; c < width; c++) gradient[c] *= share / sum;
   gradient[label] -= share;
-  totals.loss += logf(sum) + (top - logits[label]);
+  totals.loss += weight * (logf(sum) + (top - logits[label]));
   totals.truePositives += best == label;
   totals.falsePositives += best != label;
   totals.falseNegatives += best != label;
@@ -52,7 +54,7 @@ INLINE float absoluteCell(float output, float target, LossTotals& totals) {
 INLINE void lossRow(Matrix outputs, const Targets& targets, int64_t r, Matrix gradient, LossTotals& totals) {
   const int64_t width = outputs.columns;
   const float share = targets.share;
-  if (targets.kind == LossKind::crossEntropy) return crossEntropyRow(outputs.row(r), width, targets.classes[r], share, gradient.row(r), totals);
+  if (targets.kind == LossKind::crossEntropy) return crossEntropyRow(outputs.row(r), width, targets.classes[r], targets.weights, share, gradient.row(r), totals);
   for (int64_t i = r * width; i < (r + 1) * width; i++) {
     const float output = outputs.data[i], target = targets.values[i];
     if (target != target) gradient.data[i] = 0;

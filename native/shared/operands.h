@@ -86,6 +86,8 @@ struct Targets {
   const float* values;
   // What each row's or cell's loss is multiplied by: one over their number.
   double share;
+  // Of each class, if they differ.
+  const float* weights;
 };
 
 struct AdamStep {

@@ -17,6 +17,7 @@ import { totalCount } from "./graph/assemble.js";
 import { readEntries } from "./molecules/entry.js";
 import { listed, quoted, refusal } from "./refusals.js";
 import { Draft } from "./store/draft.js";
+import { withMeanings } from "./store/meanings.js";
 import { isTablePart, type TableFile, tableOptions } from "./tables/parts.js";
 import { withSources } from "./tables/sources/detect.js";
 
@@ -108,7 +109,7 @@ export async function importDataset(
     const reserved = graph.nodeTypes.find(({ name }) => name in Object.prototype);
     if (reserved)
       throw refusal("invalid-name", { detail: `A node type cannot be called ${quoted(reserved.name)}. Rename it.` });
-    draft.publish(graph, folder);
+    draft.publish(withMeanings(graph, report), folder);
     if (report.molecules) {
       const { atoms, bonds } = report.molecules;
       return {

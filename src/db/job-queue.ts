@@ -108,12 +108,13 @@ export class JobQueue extends LeasedQueue<JobRow> {
   }
 
   /** The model appears in the transaction that ends the job, so a job has exactly one, or none. */
-  succeed(fence: Fence, result: JobResult, model?: StagedModel): Promise<boolean> {
+  succeed(fence: Fence, result: JobResult, model?: StagedModel, warnings: string[] = []): Promise<boolean> {
     return this.endLease(fence, async (manager, job) => {
       if (model) await publishModel(manager, job, model, result.metrics ?? {});
       const progress = { epoch: 0, step: 0, ...job.progress, fraction: 1 };
       await changeStatus(manager, job, {
         status: "succeeded",
+        warnings: [...new Set([...job.warnings, ...warnings])],
         result: model ? { model: model.id, ...result } : result,
         progress,
       });

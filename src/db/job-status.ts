@@ -8,6 +8,7 @@ type StatusChange = { status: JobStatus; message?: string } & Partial<
     | "crashes"
     | "error"
     | "result"
+    | "warnings"
     | "progress"
     | "startedAt"
     | "cancelRequested"

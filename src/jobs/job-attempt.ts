@@ -100,9 +100,9 @@ export async function attemptJob(place: Workplace, job: AllottedJob, signals: At
     const ending = await runProcess(place, job, files, signals);
     await removeSuperseded(data.job(job.id), job);
     if (ending.kind === "done") {
-      const { result, model } = ending.value;
+      const { result, model, warnings } = ending.value;
       await syncFolder(files.outputFolder);
-      await jobQueue.succeed(job, result, model && (await models.stage(job, model)));
+      await jobQueue.succeed(job, result, model && (await models.stage(job, model)), warnings);
     } else if (ending.kind === "failed") await jobQueue.fail(job, ending.error);
     else await jobQueue.release(job, ending.kind === "crashed" ? ending.how : undefined);
     log.info(`${job.id} ${ending.kind}`);

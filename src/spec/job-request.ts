@@ -34,6 +34,9 @@ export const TrainRequest = Closed(
     stop: Optional(StopRequest),
     checkpoint: Optional(CheckpointRequest),
     runtime: Optional(RuntimeRequest),
+    baselines: Optional(
+      Type.Boolean({ description: "Also score the majority or mean, and a model without the graph; true by default" }),
+    ),
     logEvery: Optional(Count(1, Number.MAX_SAFE_INTEGER, "Steps between step events; by default at most ten a second")),
     tags: Optional(Tags),
   },

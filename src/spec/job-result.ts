@@ -34,8 +34,26 @@ export const JobResult = Type.Object({
   metrics: Optional(SplitScores),
   baselines: Optional(
     Type.Record(Type.String(), Scores, {
-      description: "Test scores to beat. For links, `popular` ranks destinations by their training links",
+      description:
+        "Test scores to beat: `majority` or `mean`, `mlp`, which reads no edge, and for links `popular`. `mlp` also has its `steps`",
     }),
+  ),
+  classes: Optional(
+    Type.Record(Type.String(), Scores, {
+      description: "Each class's or label's test precision, recall, f1 and support, where there are at most 1,000",
+    }),
+  ),
+  confusion: Optional(
+    Type.Object(
+      { classes: Type.Array(Type.String()), counts: Type.Array(Type.Array(Type.Integer())) },
+      { description: "Of the test items, for at most 100 classes: counts[actual][predicted]" },
+    ),
+  ),
+  threshold: Optional(
+    Type.Object(
+      { class: Type.String(), probability: Type.Number() },
+      { description: "That class is predicted from this probability on" },
+    ),
   ),
   evaluationNegatives: Optional(
     Type.Integer({ description: "Links: the non-links that each positive is ranked among, for auc, mrr and hits_10" }),
@@ -88,6 +106,7 @@ export const JobResult = Type.Object({
     ),
     sampleSeconds: Optional(Type.Number({ description: "Of a profile job: all its sampling" })),
     trainSeconds: Optional(Type.Number()),
+    baselineSeconds: Optional(Type.Number()),
     inferenceSeconds: Optional(Type.Number({ description: "The final exact pass" })),
   }),
   peakMemoryBytes: Type.Integer({ description: "The job process's peak resident size, less mapped files" }),

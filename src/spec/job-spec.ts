@@ -13,6 +13,7 @@ type SplitSizes = Record<"train" | "val" | "test", SplitSize>;
 export type SplitSpec =
   | { kind: "given"; column?: string }
   | ({ kind: "random"; seed: number } & SplitSizes)
+  | ({ kind: "group"; column: string; seed: number } & SplitSizes)
   | ({ kind: "time"; column: string } & Partial<SplitSizes>);
 export type TypeFeatures = { columns: string[]; embedding?: number };
 export interface FeaturesSpec extends TypeFeatures, Required<Pick<Given<"features">, "scaling">> {
@@ -39,6 +40,7 @@ export interface TrainSpec extends Pick<TrainRequest, "preset" | "logEvery" | "t
   dataset: string;
   name: string;
   seed: number;
+  baselines: boolean;
   task: TaskSpec | LinkSpec;
   split: SplitSpec;
   features: FeaturesSpec;

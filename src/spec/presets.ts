@@ -164,7 +164,7 @@ export function expandTrainPreset(request: TrainRequest, report: DatasetReport):
   const { target: _, ...untargeted } = stop;
   const metric = asksForLinks(request.task)
     ? undefined
-    : resolveTask(request.task, findNodeType(report, request.task?.nodeType, "/task/nodeType")).metric;
+    : resolveTask(request.task, findNodeType(report, request.task?.nodeType, "/task/nodeType"), "node", false).metric;
   return {
     ...request,
     ...(features && { features: { ...features, ...request.features } }),

@@ -1,7 +1,7 @@
 // manifest.json describes a dataset folder. It has the shape of the engine's graph, with every array named by file.
 import fs from "node:fs";
 import path from "node:path";
-import type { NumberBlock, Structures } from "../../engine/graph/data.js";
+import type { CategoryColumn, NumberBlock, Structures } from "../../engine/graph/data.js";
 import type { ArrayFile } from "../../engine/storage/arrays.js";
 import { Problem } from "../../spec/problem.js";
 
@@ -22,7 +22,7 @@ export interface StoredStrings {
   offsets: ArrayFile;
 }
 
-export interface StoredCategory {
+export interface StoredCategory extends Pick<CategoryColumn, "holds"> {
   name: string;
   values: StoredStrings;
   codes: ArrayFile;
@@ -47,6 +47,7 @@ export interface StoredRelation extends StoredColumns {
   name: string;
   dst: string;
   reverse?: string;
+  weight?: string;
   count: number;
   offsets: ArrayFile;
   sources: ArrayFile;

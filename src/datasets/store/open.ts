@@ -23,11 +23,10 @@ function readStrings(stored: StoredStrings): string[] {
 }
 
 /** Values are decoded on first use: a column of names may have millions, which no job reads. */
-function openCategory({ name, codes, values: stored }: StoredCategory): CategoryColumn {
+function openCategory({ values: stored, ...column }: StoredCategory): CategoryColumn {
   let values: string[] | undefined;
   return {
-    name,
-    codes,
+    ...column,
     get values(): string[] {
       values ??= readStrings(stored);
       return values;

@@ -64,7 +64,12 @@ export interface SparseRows {
 
 /** A class below 0, or a NaN value, is left out. The others' losses are summed and multiplied by `share`. */
 export type LossTargets = { share: number } & (
-  | { kind: "cross-entropy"; classes: Int32Array }
+  | {
+      kind: "cross-entropy";
+      classes: Int32Array;
+      /** By class. */
+      weights?: Float32Array;
+    }
   | { kind: "binary-cross-entropy" | "squared" | "absolute"; values: Float32Array }
 );
 

@@ -8,7 +8,8 @@ import type { DenseValues, NodeSet, SparseValues } from "../graph/data.js";
 import type { Rows } from "../ops/rows.js";
 import { viewArray } from "../storage/arrays.js";
 import { hasBlank, rowReader, type Selection, selectColumns } from "./columns.js";
-import type { Encoder } from "./encoder.js";
+import { bounded } from "./derivations.js";
+import { type Encoder, tamed } from "./encoder.js";
 
 /** A dense result of more values than this is written to a file, this many at a time. */
 const IN_MEMORY_VALUES = 1 << 24;
@@ -21,24 +22,27 @@ export interface Features {
   matrix: DenseValues | SparseValues;
 }
 
+function valueEncoder({ knee, fill, shift, scale, clips }: Encoder): (place: number, value: number) => number {
+  return (place, value) => {
+    const scaled = ((Number.isNaN(value) ? fill[place] : tamed(value, knee[place])) - shift[place]) * scale[place];
+    return clips && (scale[place] !== 1 || shift[place] !== 0) ? bounded(scaled) : scaled;
+  };
+}
+
 function normalise(values: Float32Array, from: number, to: number): void {
   let sum = 0;
   for (let i = from; i < to; i++) sum += Math.abs(values[i]);
   for (let i = from; sum > 0 && i < to; i++) values[i] /= sum;
 }
 
-function encodeSparse(
-  selection: Selection,
-  read: RowReader,
-  count: number,
-  { fill, scale, perRow }: Encoder,
-): SparseValues {
+function encodeSparse(selection: Selection, read: RowReader, count: number, encoder: Encoder): SparseValues {
   const most = selection.sources.reduce((sum, { block }) => sum + block.matrix.values.length, 0);
   const [offsets, indices, values] = [new Float64Array(count + 1), new Int32Array(most), new Float32Array(most)];
+  const [encode, { perRow }] = [valueEncoder(encoder), encoder];
   let at = 0;
   const append = (place: number, value: number): void => {
     indices[at] = place;
-    values[at++] = (Number.isNaN(value) ? fill[place] : value) * scale[place];
+    values[at++] = encode(place, value);
   };
   for (let row = 0; row < count; row++) {
     read(row, append);
@@ -55,14 +59,14 @@ function encodeDense(
   encoder: Encoder,
   scratchFolder: string,
 ): DenseValues {
-  const { fill, shift, scale, perRow } = encoder;
+  const [encode, { shift, perRow }] = [valueEncoder(encoder), encoder];
   const { width } = selection;
-  const zeros = shift.map((value, place) => (0 - value) * scale[place]);
+  const zeros = shift.map((_, place) => encode(place, 0));
   const encodeRows = (from: number, to: number): Float32Array => {
     const values = new Float32Array((to - from) * width);
     let at = 0;
     const put = (place: number, value: number): void => {
-      values[at + place] = ((Number.isNaN(value) ? fill[place] : value) - shift[place]) * scale[place];
+      values[at + place] = encode(place, value);
     };
     for (let row = from; row < to; row++, at += width) {
       values.set(zeros, at);
@@ -89,7 +93,7 @@ function checkWidths({ columns }: Selection, encoder: Encoder): void {
   });
 }
 
-/** With `rows`, which rise, it makes a copy of just those. */
+/** `nodes` has the encoder's derived block. With `rows`, which rise, it makes a copy of just those. */
 export function encodeFeatures(nodes: NodeSet, encoder: Encoder, scratchFolder: string, rows?: Int32Array): Features {
   const selection = selectColumns(
     nodes,

@@ -2,29 +2,47 @@
 import { featuresOf } from "../../spec/defaults/typed.js";
 import type { FeaturesSpec, TrainSpec } from "../../spec/job-spec.js";
 import { rowsUpTo } from "../graph/block.js";
-import type { Columns, GraphData } from "../graph/data.js";
-import { type ColumnShape, rowReader, type Selection, selectColumns } from "./columns.js";
+import type { Columns, GraphData, NodeSet } from "../graph/data.js";
+import { type ColumnShape, rowReader, type Selection, selectColumns, totalWidth } from "./columns.js";
+import { type Derivation, derivedWidth } from "./derivations.js";
+import { derivedName, fitDegrees, fitDerivation } from "./derive.js";
 
-/** A value x, or `fill` for a blank, becomes (x − shift)·scale; with `perRow`, a row is then scaled to Σ|x| = 1. */
+/**
+ * A value x becomes asinh(x / knee) where it has a knee, or `fill` if blank, and then (x − shift)·scale. With `perRow`,
+ * a row is then scaled to Σ|x| = 1, and with `clips`, a scaled value is bounded.
+ */
 export interface Encoder {
+  /** The stored numeric columns, and then the derivations'. */
   columns: ColumnShape[];
+  derivations: Derivation[];
   perRow: boolean;
+  clips: boolean;
+  knee: Float32Array;
   fill: Float32Array;
   shift: Float32Array;
   scale: Float32Array;
 }
 
+/** A column has a heavy tail if its largest value is this many times its typical one. */
+const HEAVY_TAIL = 30;
+
+export const tamed = (value: number, knee: number): number => (knee > 0 ? Math.asinh(value / knee) : value);
+
 export interface Moments {
   mean: Float64Array;
   deviation: Float64Array;
   largest: Float64Array;
+  blanks: Float64Array;
 }
 
 /** Of each chosen value, over the rows where it is not blank. */
-export function moments(selection: Selection, rows: Int32Array): Moments {
+export function moments(selection: Selection, rows: Int32Array, knee?: Float32Array): Moments {
   const zeros = (): Float64Array => new Float64Array(selection.width);
   const [blanks, nonZeros, sums, squares, largest] = [zeros(), zeros(), zeros(), zeros(), zeros()];
-  const read = rowReader(selection);
+  const stored = rowReader(selection);
+  const read: typeof stored = knee
+    ? (row, visit) => stored(row, (place, value) => visit(place, tamed(value, knee[place])))
+    : stored;
   const tally = (place: number, value: number): void => {
     if (Number.isNaN(value)) {
       blanks[place]++;
@@ -45,29 +63,92 @@ export function moments(selection: Selection, rows: Int32Array): Moments {
   const deviation = squares.map((sum, i) =>
     Math.sqrt((sum + (counts[i] - nonZeros[i]) * mean[i] ** 2) / Math.max(counts[i], 1)),
   );
-  return { mean, deviation, largest };
+  return { mean, deviation, largest, blanks };
 }
 
-/** `rows` rise. */
-export function fitEncoder(stored: Columns, { columns: names, scaling }: FeaturesSpec, rows: Int32Array): Encoder {
+/** Of the `wide` values with a heavy tail: the size below which they stay about linear. Nothing if none has one. */
+function kneesOf(
+  selection: Selection,
+  rows: Int32Array,
+  wide: boolean[],
+  { largest }: Moments,
+): Float32Array | undefined {
+  if (!wide.includes(true)) return undefined;
+  const [logs, counts, smallest] = [0, 0, Infinity].map((start) => new Float64Array(selection.width).fill(start));
+  const read = rowReader(selection);
+  const tally = (place: number, value: number): void => {
+    if (!wide[place] || Number.isNaN(value)) return;
+    logs[place] += Math.log(Math.abs(value));
+    counts[place]++;
+    smallest[place] = Math.min(smallest[place], Math.abs(value));
+  };
+  for (const row of rows) read(row, tally);
+  const knee = Float32Array.from(logs, (sum, place) => {
+    const typical = Math.exp(sum / counts[place]);
+    return largest[place] > HEAVY_TAIL * typical ? Math.max(smallest[place], typical / HEAVY_TAIL) : 0;
+  });
+  return knee.some((own) => own > 0) ? knee : undefined;
+}
+
+/** For the numeric columns. `blank` names those that have blanks in `rows`, which rise. */
+function fitNumbers(stored: Columns, names: string[], scaling: FeaturesSpec["scaling"], rows: Int32Array) {
   const selection = selectColumns(stored, names);
   const { columns, width, sources } = selection;
-  const { mean, deviation, largest } = moments(selection, rows);
+  const raw = moments(selection, rows);
+  const columnAt = columns.flatMap((column) => Array<ColumnShape>(column.width).fill(column));
+  const wide = columnAt.map((column, place) => scaling === "auto" && column.width === 1 && raw.largest[place] > 1);
+  const knee = kneesOf(selection, rows, wide, raw);
+  const { mean, deviation, largest } = knee ? moments(selection, rows, knee) : raw;
   const sparse = sources.every(({ block }) => block.matrix.layout === "sparse");
   const [shift, scale] = [new Float32Array(width), new Float32Array(width).fill(1)];
-  let place = 0;
-  for (const column of columns) {
-    for (const end = place + column.width; place < end; place++) {
-      const wide = scaling === "auto" && column.width === 1 && largest[place] > 1;
-      // Centring would make sparse columns dense, so they are only brought within [-1, 1].
-      if (wide && sparse) scale[place] = 1 / largest[place];
-      else if (wide || scaling === "standard") {
-        shift[place] = mean[place];
-        scale[place] = 1 / (deviation[place] > 1e-7 * largest[place] ? deviation[place] : Math.max(largest[place], 1));
-      }
+  for (let place = 0; place < width; place++) {
+    // Centring would make sparse columns dense, so they are only brought within [-1, 1].
+    if (wide[place] && sparse) scale[place] = 1 / largest[place];
+    else if (wide[place] || scaling === "standard") {
+      shift[place] = mean[place];
+      scale[place] = 1 / (deviation[place] > 1e-7 * largest[place] ? deviation[place] : Math.max(largest[place], 1));
     }
   }
-  return { columns, perRow: scaling === "row", fill: Float32Array.from(mean), shift, scale };
+  const blank = [...new Set(columnAt.filter((_, place) => raw.blanks[place] > 0))].map(({ name }) => name);
+  return { columns, blank, knee: knee ?? new Float32Array(width), fill: Float32Array.from(mean), shift, scale };
+}
+
+/** `rows` rise. `degrees` are derivations that the graph gave. */
+export function fitEncoder(
+  nodes: NodeSet,
+  { columns: names, scaling }: FeaturesSpec,
+  rows: Int32Array,
+  degrees: Derivation[] = [],
+): Encoder {
+  const numeric = new Set(nodes.numbers.flatMap(({ columns }) => columns.map(({ name }) => name)));
+  const { columns, blank, knee, fill, shift, scale } = fitNumbers(
+    nodes,
+    names.filter((name) => numeric.has(name)),
+    scaling,
+    rows,
+  );
+  const derivations = [
+    ...names.filter((name) => !numeric.has(name)).map((name) => fitDerivation(nodes, name, rows)),
+    ...(scaling === "none" ? [] : blank).map((column): Derivation => ({ kind: "blank", column, blanks: true })),
+    ...degrees,
+  ];
+  const derived = derivations.map((own) => ({ name: derivedName(own), width: derivedWidth(own) }));
+  // Derived inputs come at their final scale.
+  const extended = (values: Float32Array, rest = 0): Float32Array => {
+    const all = new Float32Array(values.length + totalWidth(derived)).fill(rest);
+    all.set(values);
+    return all;
+  };
+  return {
+    columns: [...columns, ...derived],
+    derivations,
+    perRow: scaling === "row",
+    clips: scaling === "auto",
+    knee: extended(knee),
+    fill: extended(fill),
+    shift: extended(shift),
+    scale: extended(scale, 1),
+  };
 }
 
 /** The task's node type is fitted on `trainRows`, if there are any, and every other on all its rows. */
@@ -75,7 +156,8 @@ export function fitEncoders(data: GraphData, spec: TrainSpec, trainRows?: Int32A
   return Object.fromEntries(
     data.nodeTypes.map((nodes) => {
       const rows = (nodes.name === spec.task.nodeType && trainRows) || rowsUpTo(nodes.count);
-      return [nodes.name, fitEncoder(nodes, featuresOf(spec, nodes.name), rows)];
+      const own = featuresOf(spec, nodes.name);
+      return [nodes.name, fitEncoder(nodes, own, rows, own.degree ? fitDegrees(data, nodes, rows) : [])];
     }),
   );
 }

@@ -3,7 +3,7 @@ import { unworkable } from "../../spec/problem.js";
 import { parseTime } from "../../spec/times.js";
 import type { Columns } from "../graph/data.js";
 import { viewArray } from "../storage/arrays.js";
-import { rowReader, selectColumns } from "./columns.js";
+import { isNumberColumn, readNumbers } from "./cells.js";
 
 /** A blank is NaN. Nothing where there is no such column. */
 export function readTimes(stored: Columns & { count: number }, column: string): Float64Array | undefined {
@@ -19,12 +19,5 @@ export function readTimes(stored: Columns & { count: number }, column: string): 
     });
     return Float64Array.from(viewArray(category.codes, Int32Array), (code) => times[code] ?? Number.NaN);
   }
-  if (!stored.numbers.some(({ columns }) => columns.some(({ name }) => name === column))) return undefined;
-  const [times, read] = [new Float64Array(stored.count), rowReader(selectColumns(stored, [column]))];
-  let row = 0;
-  const take = (_: number, value: number): void => {
-    times[row] = value;
-  };
-  for (; row < stored.count; row++) read(row, take);
-  return times;
+  return isNumberColumn(stored, column) ? readNumbers(stored, column) : undefined;
 }

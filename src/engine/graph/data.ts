@@ -23,6 +23,8 @@ export interface NumberBlock {
 
 export interface CategoryColumn {
   name: string;
+  /** Where its cells are more than names of categories. */
+  holds?: "boolean" | "text";
   /** Distinct cells as typed, in natural order: "2" before "10". */
   values: string[];
   /** For each row, an index into `values`, or -1 for a blank. */
@@ -60,6 +62,8 @@ export interface Relation extends Columns {
   dst: string;
   /** The name of the relation from `dst` to `src` that holds the same pairs, turned round: its own, if symmetric. */
   reverse?: string;
+  /** The numeric column that says how much each edge counts. */
+  weight?: string;
   count: number;
   offsets: Stored<Float64Array>;
   sources: Stored<Int32Array>;

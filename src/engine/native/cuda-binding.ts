@@ -95,7 +95,7 @@ export interface CudaAddon extends PortableAddon {
   sumSquares(args: { matrices: Matrix[]; sums: Span; kept: number }): void;
   loss(args: {
     outputs: Matrix;
-    targets: { kind: string; share: number; classes?: Span; values?: Span };
+    targets: { kind: string; share: number; classes?: Span; weights?: Span; values?: Span };
     gradient: Matrix;
     summaries: Matrix;
   }): void;

@@ -9,8 +9,8 @@ export const MODEL_FORMAT = 1;
 const INPUT = "nodewise.input.";
 
 export function packModel({ spec, encoders, head, relations }: ModelDescription, weights: HostTensors): TensorFile {
-  const statistics = Object.entries(encoders).flatMap(([type, { fill, shift, scale }]) =>
-    Object.entries({ fill, shift, scale }).map(([name, values]) => [
+  const statistics = Object.entries(encoders).flatMap(([type, { knee, fill, shift, scale }]) =>
+    Object.entries({ knee, fill, shift, scale }).map(([name, values]) => [
       `${type}.${name}`,
       { shape: [values.length], values },
     ]),
@@ -19,7 +19,9 @@ export function packModel({ spec, encoders, head, relations }: ModelDescription,
     metadata: {
       "nodewise.format": String(MODEL_FORMAT),
       "nodewise.spec": JSON.stringify(spec),
-      "nodewise.input": JSON.stringify(mapTypes(encoders, ({ columns, perRow }) => ({ columns, perRow }))),
+      "nodewise.input": JSON.stringify(
+        mapTypes(encoders, ({ columns, derivations, perRow, clips }) => ({ columns, derivations, perRow, clips })),
+      ),
       ...(head && { "nodewise.head": JSON.stringify(head) }),
       ...(relations && { "nodewise.relations": JSON.stringify(relations) }),
     },
@@ -38,12 +40,14 @@ export function checkFormat({ metadata }: TensorFile): void {
 export function unpackModel(file: TensorFile): ModelDescription {
   checkFormat(file);
   const { metadata, tensors } = file;
-  const inputs: Record<string, Pick<Encoder, "columns" | "perRow">> = JSON.parse(metadata["nodewise.input"]);
+  const inputs: Record<string, Pick<Encoder, "columns" | "derivations" | "perRow" | "clips">> = JSON.parse(
+    metadata["nodewise.input"],
+  );
   return {
     spec: JSON.parse(metadata["nodewise.spec"]),
     encoders: mapTypes(inputs, (own, type) => {
-      const { fill, shift, scale } = underPrefix(`${INPUT}${type}.`, tensors);
-      return { ...own, fill: fill.values, shift: shift.values, scale: scale.values };
+      const { knee, fill, shift, scale } = underPrefix(`${INPUT}${type}.`, tensors);
+      return { ...own, knee: knee.values, fill: fill.values, shift: shift.values, scale: scale.values };
     }),
     ...("nodewise.head" in metadata && { head: JSON.parse(metadata["nodewise.head"]) }),
     ...("nodewise.relations" in metadata && { relations: JSON.parse(metadata["nodewise.relations"]) }),

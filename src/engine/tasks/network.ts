@@ -7,6 +7,7 @@ import { unworkable } from "../../spec/problem.js";
 import { backend } from "../backends/active.js";
 import type { Part } from "../distributed/part.js";
 import { partInput } from "../distributed/part-input.js";
+import { withDerived } from "../features/derive.js";
 import { encodeFeatures, type Features, featureRows } from "../features/encode.js";
 import type { Encoder } from "../features/encoder.js";
 import { type Input, joinInputs, learnedInput, storedInput } from "../features/input.js";
@@ -83,7 +84,13 @@ export function createNetwork(
   for (const type of typesByLayer(model, relations, read)[0]) {
     const [nodes, { embedding }] = [nodeSet(data, type), featuresOf(spec, type)];
     if (embedding) tables[type] = [nodes.count, embedding];
-    else features[type] = encodeFeatures(nodes, encoders[type], scratchFolder, part?.book.owned[type]);
+    else
+      features[type] = encodeFeatures(
+        withDerived(data, nodes, encoders[type].derivations),
+        encoders[type],
+        scratchFolder,
+        part?.book.owned[type],
+      );
   }
   const learnedValues = Object.values(tables).reduce((sum, [count, width]) => sum + count * width, 0);
   backend().device?.place(graph, bytesBesideGraph(spec, graph, Object.values(features), learnedValues));

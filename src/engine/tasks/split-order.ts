@@ -1,8 +1,10 @@
-// Gives each of a list of items its part of a split, at random or by time.
+// Gives each of a list of items its part of a split, at random, by group or by time.
 import { refuseSplit, SPLITS, type SplitName, splitSizes } from "../../spec/defaults/split.js";
 import type { SplitSpec } from "../../spec/job-spec.js";
 import { parseTime } from "../../spec/times.js";
+import { rowsUpTo } from "../graph/block.js";
 import { SPLIT_CODES } from "../graph/data.js";
+import { keyOf, shuffled } from "../random.js";
 
 /** One of SPLIT_CODES for each item. `order` lists them all, and the parts take runs of it in turn. */
 export function partsInOrder(order: Int32Array, spec: SplitSpec & { kind: "random" }): Uint8Array {
@@ -14,6 +16,27 @@ export function partsInOrder(order: Int32Array, spec: SplitSpec & { kind: "rando
   let at = 0;
   for (const name of SPLITS) for (const end = at + sizes[name]; at < end; at++) parts[order[at]] = SPLIT_CODES[name];
   return parts;
+}
+
+/** Whole groups, in random order, each to the part that is furthest below its size. An item of group −1 is one alone. */
+export function partsByGroup(groups: Int32Array, spec: SplitSpec & { kind: "group" }): Uint8Array {
+  let count = groups.reduce((most, group) => Math.max(most, group + 1), 0);
+  const groupOf = groups.map((group) => (group < 0 ? count++ : group));
+  const [members, partOf] = [new Int32Array(count), new Uint8Array(count)];
+  for (const group of groupOf) members[group]++;
+  const sizes = splitSizes(spec, groups.length);
+  const wanted = [groups.length - sizes.train - sizes.val - sizes.test, sizes.train, sizes.val, sizes.test];
+  const filled = wanted.map(() => 0);
+  const open = [SPLIT_CODES.train, SPLIT_CODES.val, SPLIT_CODES.test, SPLIT_CODES.none].filter(
+    (code) => wanted[code] > 0,
+  );
+  for (const group of shuffled(rowsUpTo(count), keyOf(spec.seed, "split"))) {
+    partOf[group] = open.reduce((best, code) =>
+      filled[code] / wanted[code] < filled[best] / wanted[best] ? code : best,
+    );
+    filled[partOf[group]] += members[group];
+  }
+  return Uint8Array.from(groupOf, (group) => partOf[group]);
 }
 
 /** The earliest time of each part. Items of one time stay together, in the later part. */

@@ -80,6 +80,8 @@ export interface Task {
   outputs(batch: Batch, input: State, dropoutKey: number): Tensor;
   /** Exact scores of the current weights; nothing when there are no validation items. */
   validate(): Scores | undefined;
+  /** Settles what the model takes from validation, just after one with the weights that it keeps. */
+  calibrate?(): void;
   /** Only rank 0 need have them. */
   finalScores(): SplitScores;
 }

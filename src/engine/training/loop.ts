@@ -19,7 +19,8 @@ export interface TrainingHost {
   resumeFrom?: Checkpoint;
   emit(event: RunEvent): void;
   progress(progress: Progress): void;
-  save(checkpoint: Checkpoint): Promise<void>;
+  /** Without it, no checkpoint is made. */
+  save?(checkpoint: Checkpoint): Promise<void>;
 }
 
 export type Trained = Omit<JobResult, "backend" | "peakMemoryBytes" | "peakTensorBytes">;
@@ -51,7 +52,7 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
   let saved = { step: task.resumesAtEpochs && !host.resumeFrom ? -1 : trainer.state.step, time: now() };
   const save = async (): Promise<void> => {
     const step = trainer.resumableStep;
-    if (saved.step >= step || ranks.rank > 0) return;
+    if (!host.save || saved.step >= step || ranks.rank > 0) return;
     await host.save(trainer.checkpoint());
     saved = { step, time: now() };
   };
@@ -89,6 +90,7 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
   const trainSeconds = now() - began;
 
   await trainer.finish();
+  if (task.calibrate && task.validate()) task.calibrate();
   const metrics = task.finalScores();
   const { step, best, sampled, cursor, firstLoss } = trainer.state;
   // No later step has seen what the last one did to the weights.

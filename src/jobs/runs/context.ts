@@ -36,6 +36,8 @@ export interface RunContext {
 
 export interface RunOutcome {
   result: JobResult;
+  /** What the run found, to add to the job's own. */
+  warnings?: string[];
   /** From a train job: the safetensors file to publish, in `scratchFolder`. */
   model?: { file: string; classes: string[] };
 }
@@ -46,6 +48,6 @@ export const OUTPUT_FORMATS = ["jsonl", "csv", "parquet", "npy"] as const;
 export const outputFile = (format: (typeof OUTPUT_FORMATS)[number]): string => `output.${format}`;
 
 /** A run's own part of its outcome; `runJob` adds the backend and the memory figures. */
-export interface RunProduct extends Pick<RunOutcome, "model"> {
+export interface RunProduct extends Pick<RunOutcome, "model" | "warnings"> {
   result: Omit<JobResult, "backend" | "peakMemoryBytes" | "peakTensorBytes">;
 }

@@ -30,9 +30,9 @@ export async function runJob(spec: JobSpec, context: RunContext): Promise<RunOut
   }
   const memory = watchMemory();
   try {
-    const { result, model } = await runByType(spec, context);
+    const { result, ...rest } = await runByType(spec, context);
     return {
-      model,
+      ...rest,
       result: {
         ...result,
         backend: name,

@@ -24,14 +24,20 @@ export interface SetUp {
   task: Task & { dispose(): void };
   params: Params;
   classes: string[];
+  trainCount: number;
   /** What only the opened dataset can tell. */
   warnings: string[];
   pack(weights: HostTensors): TensorFile;
   /** The task's own part of the result. */
   remarks(): Partial<JobResult>;
+  /** Those that need no training. */
+  baselines(): JobResult["baselines"];
 }
 
-function withNetwork(network: Network, validated: number): Omit<SetUp, "task" | "remarks"> {
+function withNetwork(
+  network: Network,
+  validated: number,
+): Omit<SetUp, "task" | "trainCount" | "remarks" | "baselines"> {
   const { description, params, features } = network;
   const { runtime, sampler, task } = description.spec;
   const warnings: string[] = [];
@@ -59,10 +65,14 @@ function setUpNodes(dataset: OpenDataset, spec: TrainSpec, context: RunContext, 
     spreadEmbeddings(team.ranks, task.network.params);
   }
   const held = teamResult(team, task.network);
+  const shared = withNetwork(task.network, task.split.val.length);
   return {
     task,
-    ...withNetwork(task.network, task.split.val.length),
-    remarks: () => ({ ...partitionResult(task.partition), ...held }),
+    ...shared,
+    trainCount: task.split.train.length,
+    warnings: [...shared.warnings, ...task.warnings()],
+    remarks: () => ({ ...partitionResult(task.partition), ...task.board.details(), ...held }),
+    baselines: () => task.board.constantBaseline(),
   };
 }
 
@@ -74,6 +84,8 @@ function setUpLinks(dataset: OpenDataset, spec: TrainSpec, context: RunContext, 
     task,
     ...withNetwork(task.network, task.split.val.sources.length),
     remarks: () => ({ ...task.context(), ...held }),
+    baselines: task.baselines,
+    trainCount: task.itemCount,
   };
 }
 
@@ -85,9 +97,11 @@ function setUpMolecules(dataset: OpenDataset, spec: TrainSpec, context: RunConte
     task,
     params,
     classes: description.head.names,
+    trainCount: task.itemCount,
     warnings: task.warnings,
     pack: (weights) => packMoleculeModel(description, weights),
-    remarks: () => ({}),
+    remarks: () => task.board.details(),
+    baselines: () => task.board.constantBaseline(),
   };
 }
 

@@ -5,14 +5,21 @@ import { readTensorFile, writeTensorFile } from "../../engine/storage/safetensor
 import { type Checkpoint, packCheckpoint, unpackCheckpoint } from "../../engine/training/checkpoint.js";
 import { train } from "../../engine/training/loop.js";
 import { currentEpoch } from "../../engine/training/schedule.js";
+import { now } from "../../engine/training/tallies.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { RunContext, RunProduct } from "./context.js";
+import { perceptronBaseline } from "./perceptron.js";
 import { setUp } from "./set-up.js";
 
+/** Of the job's own time, which makes a fifth of the whole. */
+const BASELINE_SHARE = 1 / 4;
+
 export async function runTrain(spec: TrainSpec, context: RunContext): Promise<RunProduct> {
-  const { task, params, classes, pack, warnings, remarks } = setUp(spec, context);
-  for (const message of context.checkpointFile ? [] : warnings)
-    context.emit({ type: "log", level: "warning", message });
+  const began = now();
+  const { task, params, classes, pack, warnings, remarks, baselines, trainCount } = setUp(spec, context);
+  const setUpSeconds = now() - began;
+  const warn = (message: string): void => context.emit({ type: "log", level: "warning", message });
+  if (!context.checkpointFile) for (const message of warnings) warn(message);
 
   let previous: string | undefined;
   const save = async (checkpoint: Checkpoint): Promise<void> => {
@@ -39,9 +46,17 @@ export async function runTrain(spec: TrainSpec, context: RunContext): Promise<Ru
     if (context.ranks?.rank) return { result };
     const file = path.join(context.scratchFolder, "model.safetensors");
     writeTensorFile(file, pack(copyAll(params.variables)));
+    const product = { result: { ...result, ...remarks() }, model: { file, classes }, warnings };
+    if (!spec.baselines) return product;
+    const { trainSeconds = 0, inferenceSeconds = 0 } = result.timing;
+    const [started, allowed] = [now(), BASELINE_SHARE * (setUpSeconds + trainSeconds + inferenceSeconds)];
+    const plain = baselines();
+    const { scores, warning } = await perceptronBaseline(spec, trainCount, allowed - (now() - started), context);
+    if (warning) warn(warning);
+    const timing = { ...result.timing, baselineSeconds: now() - started };
     return {
-      result: { ...result, ...remarks() },
-      model: { file, classes },
+      ...product,
+      result: { ...product.result, baselines: { ...plain, ...(scores && { mlp: scores }) }, timing },
     };
   } finally {
     task.dispose();

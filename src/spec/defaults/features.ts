@@ -2,7 +2,7 @@ import type { TrainRequest } from "../job-request.js";
 import type { FeaturesSpec, TrainSpec, TypeFeatures } from "../job-spec.js";
 import { unworkable } from "../problem.js";
 import type { ColumnReport, DatasetReport, NodeTypeReport } from "../report.js";
-import { findColumn, findNodeType, targetNames } from "./task.js";
+import { findColumn, findNodeType, isNumeric, targetNames } from "./task.js";
 
 type FeaturesRequest = TrainRequest["features"];
 type Task = TrainSpec["task"];
@@ -12,19 +12,28 @@ export interface FeatureOptions {
   embeddingWidth?: number;
   /** What a refusal points at, if not the request's own field. */
   pointer?: string;
+  /** The column that the task's nodes are split by. */
+  splitBy?: string;
+  /** Whether `degree` may be on by default. */
+  adapts?: boolean;
 }
 
 const EMBEDDING_WIDTH = 64;
+const MANY_COLUMNS = 200;
 const MOST_NAMED = 5;
 
 const targetsIn = ({ name }: NodeTypeReport, task: Task): Set<string> =>
   new Set(task.kind !== "link-prediction" && name === task.nodeType ? targetNames(task) : []);
 
 /** The dataset's label is left out even when another column is the target: it is rarely known when predicting. */
-function candidates(nodes: NodeTypeReport, task: Task): ColumnReport[] {
-  const targets = targetsIn(nodes, task);
-  return nodes.columns.filter(({ name }) => !targets.has(name) && name !== nodes.label);
+function candidates(nodes: NodeTypeReport, task: Task, splitBy?: string): ColumnReport[] {
+  const others = new Set([...targetsIn(nodes, task), nodes.label, nodes.time, nodes.name === task.nodeType && splitBy]);
+  return nodes.columns.filter(({ name }) => !others.has(name));
 }
+
+/** Among many columns a constant one does no harm, and leaving it out would cost a copy of them all. */
+const isLeftOut = ({ useless, type }: ColumnReport, nodes: NodeTypeReport): boolean =>
+  useless !== undefined && !(useless === "constant" && isNumeric({ type }) && nodes.columns.length > MANY_COLUMNS);
 
 const requestFor = (request: FeaturesRequest, { name }: NodeTypeReport, task: Task): Partial<TypeFeatures> =>
   (name === task.nodeType ? request : request?.types?.[name]) ?? {};
@@ -37,15 +46,22 @@ function resolveType(
 ): TypeFeatures {
   const path = nodes.name === task.nodeType ? ["features"] : ["features", "types", nodes.name];
   const [field, { pointer = `/${path.join("/")}/columns` }] = [path.join("."), options];
-  const numeric = candidates(nodes, task).flatMap(({ name, type }) => (type === "category" ? [] : [name]));
-  const [usable, targets] = [new Set(numeric), targetsIn(nodes, task)];
-  const { columns = numeric, embedding } = requestFor(request, nodes, task);
+  const raw = request?.scaling === "none";
+  const usual = candidates(nodes, task, options.splitBy).filter((column) =>
+    raw ? isNumeric(column) : !isLeftOut(column, nodes),
+  );
+  const [usable, targets] = [new Set(usual.map(({ name }) => name)), targetsIn(nodes, task)];
+  const { columns = [...usable], embedding } = requestFor(request, nodes, task);
   for (const name of columns) {
     if (targets.has(name)) {
       throw unworkable("target-as-feature", pointer, `"${name}" is the target. Take it out of ${field}.columns.`);
     }
-    if (!usable.has(name) && findColumn(nodes, name, pointer).type === "category") {
-      throw unworkable("unusable-feature", pointer, `Column "${name}" is not numeric, so it cannot be a feature.`);
+    if (!usable.has(name) && !isNumeric(findColumn(nodes, name, pointer)) && raw) {
+      throw unworkable(
+        "unusable-feature",
+        pointer,
+        `Column "${name}" is not numeric, and the scaling "none" encodes nothing. Leave one of them out.`,
+      );
     }
   }
   if (columns.length === 0) return { columns, embedding: embedding ?? options.embeddingWidth ?? EMBEDDING_WIDTH };
@@ -72,8 +88,24 @@ export function resolveFeatures(
   const own = findNodeType(report, task.nodeType, options.pointer ?? "/task/nodeType");
   const others = report.nodeTypes.filter((nodes) => nodes !== own);
   const resolve = (nodes: NodeTypeReport): TypeFeatures => resolveType(request, nodes, task, options);
+  const chosen = resolve(own);
+  const named = new Set(chosen.columns);
+  // Tables of people's own, where how many edges a node has often matters. A mean cannot tell.
+  const tabular =
+    report.relations.some(({ weight }) => weight) ||
+    own.columns.some((column) => named.has(column.name) && !isNumeric(column));
+  const obstacle =
+    task.kind === "link-prediction"
+      ? "would count held-out links"
+      : request.scaling === "none"
+        ? 'is no column, and the scaling "none" takes only those'
+        : chosen.embedding && "goes beside columns, and the nodes learn embeddings";
+  if (request.degree && obstacle)
+    throw unworkable("inapplicable-option", "/features/degree", `features.degree ${obstacle}. Remove it.`);
   return {
-    ...resolve(own),
+    ...chosen,
+    ...((request.degree ?? (options.adapts && tabular && !obstacle)) && { degree: true }),
+    ...(request.degree === false && { degree: false }),
     scaling: request.scaling ?? "auto",
     ...(others.length > 0 && { types: Object.fromEntries(others.map((nodes) => [nodes.name, resolve(nodes)])) }),
   };
@@ -82,12 +114,15 @@ export function resolveFeatures(
 /** Says which columns the default features leave out. A request that lists its columns has chosen for itself. */
 export function featureWarnings(request: FeaturesRequest, { nodeTypes }: DatasetReport, task: Task): string[] {
   return nodeTypes.flatMap((nodes) => {
-    const left = candidates(nodes, task).filter(({ type }) => type === "category");
+    const left = candidates(nodes, task).filter((column) =>
+      request?.scaling === "none" ? !isNumeric(column) : isLeftOut(column, nodes),
+    );
     if (requestFor(request, nodes, task).columns || left.length === 0) return [];
-    const names = left.slice(0, MOST_NAMED).map(({ name }) => `"${name}"`);
+    const names = left.slice(0, MOST_NAMED).map(({ name, useless, type }) => `"${name}" (${useless ?? type})`);
     const others = left.length > MOST_NAMED ? ` and ${left.length - MOST_NAMED} more` : "";
     const whose = nodeTypes.length > 1 ? ` of "${nodes.name}"` : "";
-    const advice = "To use one, upload it as a 0/1 column for each of its values.";
-    return [`Category columns are left out of the features${whose}: ${names.join(", ")}${others}. ${advice}`];
+    return [
+      `These columns are left out of the features${whose}: ${names.join(", ")}${others}. features.columns chooses them.`,
+    ];
   });
 }

@@ -4,14 +4,15 @@ import type { LinkSampling, LinkSpec, SplitSpec } from "../job-spec.js";
 import { unworkable } from "../problem.js";
 import type { DatasetReport, RelationReport } from "../report.js";
 import type { TaskRequest } from "../requests/task.js";
-import { parseTime } from "../times.js";
-import { refuseSplit, resolveSizes, SPLITS, splitSizes } from "./split.js";
+import { refuseSplit, resolveSizes, SPLITS, splitSizes, timeSplit } from "./split.js";
 import { resolveMetric } from "./task.js";
 
 const NEGATIVES = 3;
 const SHARED_NEGATIVES = 512;
 const TEMPERATURE = 0.15;
 export const LINK_SHARES = { train: 0.8, val: 0.1, test: 0.1 };
+
+const PAIRS: [string, string] = ["pair", "linked"];
 
 type Named = Pick<RelationReport, "src" | "name" | "dst" | "reverse">;
 
@@ -59,9 +60,10 @@ export function resolveLinkSampling(request: TaskRequest, report: DatasetReport,
   if (relation.count === 0) {
     throw unworkable("no-links", "/task/relation", `The relation "${relation.name}" has no edges. Name another.`);
   }
-  if (request.target !== undefined) {
-    const detail = "A link task predicts the edges of task.relation, and no column. Remove task.target.";
-    throw unworkable("inapplicable-option", "/task/target", detail);
+  const stray = (["target", "classWeight", "threshold"] as const).find((option) => request[option] !== undefined);
+  if (stray) {
+    const detail = `A link task predicts the edges of task.relation, and no column. Remove task.${stray}.`;
+    throw unworkable("inapplicable-option", `/task/${stray}`, detail);
   }
   if ((request.nodeType ?? relation.src) !== relation.src) {
     const detail = `The links start from "${relation.src}", not "${request.nodeType}". Remove task.nodeType, or name another task.relation.`;
@@ -118,21 +120,6 @@ function checkColumn({ name, columns }: RelationReport, column: string | undefin
   );
 }
 
-function timeSplit(request: SplitRequest, column: string, pairs: number): SplitSpec {
-  const starts = SPLITS.flatMap((name) => {
-    const from = request[name]?.from;
-    const time = typeof from === "string" ? parseTime(from) : from;
-    if (from === undefined || time !== undefined) return time ?? [];
-    throw refuseSplit(`split.${name}.from is "${from}". Give a number, or a date such as "2024-03-01".`);
-  });
-  if (starts.length === 0)
-    return { kind: "time", column, ...resolveSizes(request, pairs, LINK_SHARES, ["pair", "linked"]) };
-  if (starts.some((time, i) => i > 0 && time <= starts[i - 1]))
-    throw refuseSplit("Each part must start after the one before it. Order the times as train, val, test.");
-  const { train, val = { fraction: LINK_SHARES.val }, test = { fraction: LINK_SHARES.test } } = request;
-  return { kind: "time", column, ...(train && { train }), val, test };
-}
-
 /** `trainCount` is an estimate: the report cannot tell loops and mirror images, or when edges were made. */
 export function resolveLinkSplit(
   request: SplitRequest = {},
@@ -145,9 +132,16 @@ export function resolveLinkSplit(
   const timed = sized.some((name) => request[name]?.from !== undefined) || (request.column ?? marked) !== marked;
   const kind =
     request.kind ?? (timed ? "time" : marked && sized.length === 0 && request.seed === undefined ? "given" : "random");
+  if (kind === "group") throw refuseSplit('Links are not split by group. Set split.kind to "random" or "time".');
   const usual = Math.ceil(LINK_SHARES.train * pairs);
   if (kind === "time") {
-    const split = timeSplit(request, checkColumn(relation, request.column ?? relation.time, "times"), pairs);
+    const split = timeSplit(
+      request,
+      checkColumn(relation, request.column ?? relation.time, "times"),
+      pairs,
+      LINK_SHARES,
+      PAIRS,
+    );
     return { split, trainCount: request.train?.count ?? usual };
   }
   if (kind === "given") {
@@ -157,6 +151,6 @@ export function resolveLinkSplit(
   }
   if (timed)
     throw refuseSplit('A random split reads no column and no times. Remove them, or set split.kind to "time".');
-  const sizes = resolveSizes(request, pairs, LINK_SHARES, ["pair", "linked"]);
+  const sizes = resolveSizes(request, pairs, LINK_SHARES, PAIRS);
   return { split: { kind, ...sizes, seed: request.seed ?? seed }, trainCount: splitSizes(sizes, pairs).train };
 }

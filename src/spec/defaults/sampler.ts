@@ -92,8 +92,8 @@ function checkEdgeColumn(option: "prob" | "mask", name: string, { relations }: D
     const advice = nearest ? `Did you mean "${nearest}"?` : `Upload edges with one, or remove sampler.${option}.`;
     throw unworkable("unknown-column", pointer, `The edges have no column "${name}". ${advice}`);
   }
-  for (const { type, width, missing } of named) {
-    if (type === "category" || width !== 1) {
+  for (const { type, missing } of named) {
+    if (type !== "number") {
       const detail = `The edge column "${name}" is a ${type}. Name one that holds a single number for each edge.`;
       throw unworkable("invalid-edge-weight", pointer, detail);
     }

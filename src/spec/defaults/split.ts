@@ -3,11 +3,14 @@ import type { SplitSpec } from "../job-spec.js";
 import { unworkable } from "../problem.js";
 import type { NodeTypeReport } from "../report.js";
 import type { SplitSize } from "../requests/task.js";
+import { parseTime } from "../times.js";
+import { findColumn } from "./task.js";
 
 export const SPLITS = ["train", "val", "test"] as const;
 export type SplitName = (typeof SPLITS)[number];
 
 const SHARES = { train: 0.6, val: 0.2, test: 0.2 };
+const NODES: [string, string] = ["node", "labelled"];
 const ROUNDING = 1e-9;
 
 const exactSize = ({ count, fraction = 0 }: SplitSize, total: number): number => count ?? fraction * total;
@@ -50,6 +53,32 @@ export function resolveSizes(
   return { train, val, test };
 }
 
+export function timeSplit(
+  request: NonNullable<TrainRequest["split"]>,
+  column: string,
+  total: number,
+  shares: Record<SplitName, number>,
+  words: [string, string],
+): SplitSpec {
+  const starts = SPLITS.flatMap((name) => {
+    const from = request[name]?.from;
+    const time = typeof from === "string" ? parseTime(from) : from;
+    if (from === undefined || time !== undefined) return time ?? [];
+    throw refuseSplit(`split.${name}.from is "${from}". Give a number, or a date such as "2024-03-01".`);
+  });
+  if (starts.length === 0) return { kind: "time", column, ...resolveSizes(request, total, shares, words) };
+  if (starts.some((time, i) => i > 0 && time <= starts[i - 1]))
+    throw refuseSplit("Each part must start after the one before it. Order the times as train, val, test.");
+  const { train, val = { fraction: shares.val }, test = { fraction: shares.test } } = request;
+  return { kind: "time", column, ...(train && { train }), val, test };
+}
+
+function splitColumn(nodes: NodeTypeReport, name: string | undefined, holds: string): string {
+  if (name === undefined) throw refuseSplit(`Name the column of ${holds} in split.column.`);
+  if (findColumn(nodes, name, "/split/column").width === 1) return name;
+  throw refuseSplit(`Column "${name}" is a vector. Name a column of ${holds} in split.column.`);
+}
+
 /** `labelled` counts the nodes that have a target. */
 export function resolveSplit(
   request: TrainRequest["split"] = {},
@@ -58,9 +87,26 @@ export function resolveSplit(
   seed: number,
 ): { split: SplitSpec; trainCount: number } {
   const sized = SPLITS.filter((name) => request[name]);
-  const kind = request.kind ?? (nodes.split && sized.length === 0 && request.seed === undefined ? "given" : "random");
-  if (kind === "time" || request.column !== undefined || sized.some((name) => request[name]?.from !== undefined))
-    throw refuseSplit('Only links are split by time or by a named column. Set split.kind to "random" or "given".');
+  const timed = sized.some((name) => request[name]?.from !== undefined);
+  const kind =
+    request.kind ??
+    (timed ? "time" : nodes.split && sized.length === 0 && request.seed === undefined ? "given" : "random");
+  if (kind === "time") {
+    const split = timeSplit(
+      request,
+      splitColumn(nodes, request.column ?? nodes.time, "times"),
+      labelled,
+      SHARES,
+      NODES,
+    );
+    return {
+      split,
+      trainCount: request.train?.count ?? Math.ceil((request.train?.fraction ?? SHARES.train) * labelled),
+    };
+  }
+  if (timed) throw refuseSplit('Only a time split takes `from`. Set split.kind to "time".');
+  if (request.column !== undefined && kind !== "group")
+    throw refuseSplit('split.column needs to know what it holds. Set split.kind to "time" or "group".');
   if (kind === "given") {
     if (!nodes.split) throw refuseSplit('The dataset came without a split. Set split.kind to "random".');
     if (sized.length > 0)
@@ -69,6 +115,13 @@ export function resolveSplit(
     return { split: { kind }, trainCount: Math.min(nodes.split.train, labelled) };
   }
 
-  const sizes = resolveSizes(request, labelled, SHARES, ["node", "labelled"]);
-  return { split: { kind, ...sizes, seed: request.seed ?? seed }, trainCount: splitSizes(sizes, labelled).train };
+  const sizes = resolveSizes(request, labelled, SHARES, NODES);
+  const shared = { ...sizes, seed: request.seed ?? seed };
+  return {
+    split:
+      kind === "group"
+        ? { kind, column: splitColumn(nodes, request.column, "groups"), ...shared }
+        : { kind, ...shared },
+    trainCount: splitSizes(sizes, labelled).train,
+  };
 }

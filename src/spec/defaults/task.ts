@@ -5,6 +5,7 @@ import { nearestName } from "../nearest.js";
 import { unworkable } from "../problem.js";
 import type { ColumnReport, DatasetReport, NodeTypeReport } from "../report.js";
 import { LINK_OPTIONS, type TaskRequest } from "../requests/task.js";
+import { resolveBalance } from "./balance.js";
 
 export interface DatasetFacts {
   id: string;
@@ -39,6 +40,8 @@ export function findColumn(nodes: NodeTypeReport, name: string, pointer: string)
   const hint = nearest === undefined ? "Upload a nodes table that has it." : `The nearest is "${nearest}".`;
   throw unworkable("unknown-column", pointer, `The dataset's nodes have no column "${name}". ${hint}`);
 }
+
+export const isNumeric = ({ type }: Pick<ColumnReport, "type">): boolean => type === "number" || type === "vector";
 
 type Targeted = Pick<TaskSpec, "target">;
 
@@ -94,7 +97,8 @@ const unusable = (detail: string): Error => unworkable("unusable-target", "/task
 
 function checkNumbers(columns: ColumnReport[], nodes: NodeTypeReport, kind: TaskSpec["kind"], level: Level): void {
   for (const { name, type, numbers } of columns) {
-    if (type === "category" && numbers === undefined) {
+    if (type === "date") throw unusable(`Column "${name}" holds dates. Predict a number, such as days since a start.`);
+    if (!isNumeric({ type }) && numbers === undefined) {
       throw unusable(`Column "${name}" holds text. Make it the only target of a "${level}-classification" task.`);
     }
     if (!isRegression({ kind }) && numbers !== undefined && numbers !== "binary") {
@@ -129,10 +133,12 @@ export function resolveMetric(
   throw unworkable("unusable-metric", "/task/metric", detail);
 }
 
+/** Unless it `adapts`, rare classes change no default: a preset's results must not move. */
 export function resolveTask(
   request: TrainRequest["task"] = {},
   nodes: NodeTypeReport,
   level: Level = "node",
+  adapts = true,
 ): TaskSpec {
   if (request.kind === "link-prediction" || (request.kind && !request.kind.startsWith(level))) {
     const fitting = `${level}-${request.kind.endsWith("regression") ? "regression" : "classification"}`;
@@ -158,8 +164,11 @@ export function resolveTask(
   }
   const measured = looksMeasured(columns, labelledCount({ target }, nodes));
   const kind: TaskSpec["kind"] = request.kind ?? (measured ? `${level}-regression` : `${level}-classification`);
-  if (isRegression({ kind }) || widthOf(columns) > 1) checkNumbers(columns, nodes, kind, level);
+  if (isRegression({ kind }) || widthOf(columns) > 1 || columns[0].type === "date")
+    checkNumbers(columns, nodes, kind, level);
   else checkClasses(columns[0]);
-  const metric = resolveMetric(request.metric, kind, widthOf(columns));
-  return { ...request, kind, metric, target, nodeType: nodes.name };
+  const single = !isRegression({ kind }) && widthOf(columns) === 1 && columns[0].labels === undefined;
+  const balance = resolveBalance(request, single ? columns[0] : undefined, adapts);
+  const metric = resolveMetric(request.metric ?? balance.metric, kind, widthOf(columns));
+  return { ...request, ...balance, kind, metric, target, nodeType: nodes.name };
 }

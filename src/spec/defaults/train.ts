@@ -28,7 +28,7 @@ function checkSchedule({ optimizer, stop }: TrainSpec): void {
 
 function nodeDefaults(request: TrainRequest, report: DatasetReport, seed: number): Defaults {
   const nodes = findNodeType(report, request.task?.nodeType, "/task/nodeType");
-  const task = resolveTask(request.task, nodes);
+  const task = resolveTask(request.task, nodes, "node", !request.preset);
   const labelled = labelledCount(task, nodes);
   const { split, trainCount } = resolveSplit(request.split, nodes, labelled, seed);
   const multiLabel = isMultiLabel(task, nodes);
@@ -44,7 +44,10 @@ function nodeDefaults(request: TrainRequest, report: DatasetReport, seed: number
   const chosen = {
     task,
     split,
-    features: resolveFeatures(request.features, report, task),
+    features: resolveFeatures(request.features, report, task, {
+      splitBy: "column" in split ? split.column : undefined,
+      adapts: !request.preset && model.kind !== "mlp",
+    }),
     model,
     sampler,
     optimizer: resolveOptimizer(request.optimizer, usual),
@@ -78,6 +81,7 @@ export function resolveTrainSpec(
     dataset: dataset.id,
     name: request.name ?? dataset.name,
     seed,
+    baselines: request.baselines ?? true,
     ...chosen,
     checkpoint: { keep: "best", everySeconds: 30, ...request.checkpoint },
     runtime: resolveRuntime(request.runtime),

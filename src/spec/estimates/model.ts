@@ -1,7 +1,9 @@
 // The size of a model, in floats.
+
 import { nodeModel } from "../defaults/model.js";
 import { columnTask, findColumn, findNodeType, isLinkTask, isRegression } from "../defaults/task.js";
 import { featuresOf, isTyped, stateWidth, typesByLayer, typesRead } from "../defaults/typed.js";
+import { encodedWidth } from "../encodings.js";
 import type { ModelSpec, TrainSpec } from "../job-spec.js";
 import type { DatasetReport, NodeTypeReport } from "../report.js";
 import { sum } from "./batch.js";
@@ -82,7 +84,7 @@ export function modelSize(spec: TrainSpec, report: DatasetReport): ModelSize & {
   const types = typesByLayer(model, report.relations, typesRead(task));
   const inputs = types[0].map((type) => {
     const [nodes, { columns, embedding }] = [findNodeType(report, type, "/dataset"), featuresOf(spec, type)];
-    const width = embedding ?? sum(columns.map((name) => findColumn(nodes, name, "/dataset").width));
+    const width = embedding ?? sum(columns.map((name) => encodedWidth(findColumn(nodes, name, "/dataset"))));
     return { type, count: nodes.count, width, learned: embedding !== undefined };
   });
   const head = isLinkTask(task) ? undefined : outputWidth(spec, findNodeType(report, task.nodeType, "/dataset"));

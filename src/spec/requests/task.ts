@@ -58,9 +58,27 @@ export const TaskRequest = Closed({
   ),
   nodeType: Optional(Type.String()),
   metric: Optional(
-    Type.Enum(["acc", "macro_f1", "mae", "rmse", "r2", "auc", "mrr", "hits_10", "recall_20", "ndcg_20", "loss"], {
+    Type.Enum(["acc", "macro_f1", "mae", "rmse", "r2", "ap", "auc", "mrr", "hits_10", "recall_20", "ndcg_20", "loss"], {
       ...string,
       description: "The validation score that picks the best epoch",
+    }),
+  ),
+  classWeight: Optional(
+    Type.Union(
+      [
+        Type.Enum(["none", "balanced"], string),
+        Type.Record(Type.String(), Type.Number({ exclusiveMinimum: 0, maximum: 1e6 })),
+      ],
+      {
+        description:
+          "What each class counts in the loss; by default `balanced` where one class has nine tenths of the labels",
+      },
+    ),
+  ),
+  threshold: Optional(
+    Type.Union([Type.Number({ exclusiveMinimum: 0, exclusiveMaximum: 1 }), Type.Enum(["validation"], string)], {
+      description:
+        "Of two classes: the probability from which the rarer is predicted; `validation` takes the one with the best F1",
     }),
   ),
   ...LinkOptions,
@@ -83,12 +101,12 @@ export type SplitSize = Static<typeof SplitSize>;
 
 export const SplitRequest = Closed({
   kind: Optional(
-    Type.Enum(["given", "random", "time"], {
+    Type.Enum(["given", "random", "time", "group"], {
       ...string,
-      description: "`random` is stratified by class; `time` is for links",
+      description: "`random` is stratified by class; `group` keeps the nodes of one value of `column` together",
     }),
   ),
-  column: Optional(Type.String({ description: "Links: the edge column that holds the times, or the given split" })),
+  column: Optional(Type.String({ description: "The column of times or groups; for links, also of a given split" })),
   train: Optional(SplitSize),
   val: Optional(SplitSize),
   test: Optional(SplitSize),
@@ -97,7 +115,10 @@ export const SplitRequest = Closed({
 
 const TypeFeatures = {
   columns: Optional(
-    Type.Array(Type.String(), { uniqueItems: true, description: "By default every numeric column but the target" }),
+    Type.Array(Type.String(), {
+      uniqueItems: true,
+      description: "By default all but the label, the targets, the times, the groups and the useless ones",
+    }),
   ),
   embedding: Optional(
     Count(1, 4096, "The width of a vector learned for each node, in place of columns; 64 when there are none"),
@@ -111,16 +132,25 @@ export const FeaturesRequest = Closed({
       description: "The same for each node type other than the task's, by its name",
     }),
   ),
+  degree: Optional(
+    Type.Boolean({
+      description:
+        "Add each node's numbers of edges in and out, and their summed weights. By default where the edges have weights, or a feature is no number",
+    }),
+  ),
   scaling: Optional(
     Type.Enum(["auto", "standard", "row", "none"], {
       ...string,
-      description: "`auto` standardises the scalar columns that reach outside [-1, 1]",
+      description:
+        "`auto` tames and standardises the scalar columns that reach outside [-1, 1]; `none` takes only numbers, as they are",
     }),
   ),
 });
 
 /** Of a task that predicts a column. */
-export interface TaskSpec extends Required<Pick<TaskRequest, "target" | "nodeType" | "metric">> {
+export interface TaskSpec
+  extends Required<Pick<TaskRequest, "target" | "nodeType" | "metric">>,
+    Pick<TaskRequest, "classWeight" | "threshold"> {
   kind: Exclude<NonNullable<TaskRequest["kind"]>, "link-prediction">;
 }
 

@@ -50,7 +50,7 @@ export function start(spec: JobSpec, dataset: Imported, { cancelAfterStep, ...fi
 }
 
 export function specOf({ report }: Imported, request: Partial<TrainRequest> = {}): TrainSpec {
-  const full = { dataset: "d", seed: 1, model: { hidden: 16 }, stop: { epochs: 3 }, ...request };
+  const full = { dataset: "d", seed: 1, baselines: false, model: { hidden: 16 }, stop: { epochs: 3 }, ...request };
   return resolveTrainSpec(full, { id: "ds_1", name: "d", report }).spec;
 }
 

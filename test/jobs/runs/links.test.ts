@@ -39,7 +39,12 @@ it.each<Partial<TrainRequest>>([
   },
   { task: { ...task, sharedFrom: "batch", sharedNegatives: 64, negatives: 2 }, model: { kind: "gat", hidden: 4 } },
 ])("beats most-popular with %j", async (request) => {
-  const { result, linesOf, epochs } = await trained(dataset, { task, stop: { epochs: 10 }, ...request });
+  const { result, linesOf, epochs } = await trained(dataset, {
+    task,
+    baselines: true,
+    stop: { epochs: 10 },
+    ...request,
+  });
   expect(result.metrics?.test?.recall_20).toBeGreaterThan(0.5);
   expect(result.baselines?.popular.recall_20).toBeLessThan(0.25);
   expect(result.evaluationNegatives).toBe(99);

@@ -32,7 +32,12 @@ export function cudaKernels(gpu: Gpu, precision: Precision): Kernels {
       const given = gpu.upload(targets.kind === "cross-entropy" ? targets.classes : targets.values);
       addon.loss({
         outputs: matrix(outputs),
-        targets: { kind, share, [kind === "cross-entropy" ? "classes" : "values"]: given },
+        targets: {
+          kind,
+          share,
+          weights: "weights" in targets && targets.weights ? gpu.span(targets.weights) : undefined,
+          [kind === "cross-entropy" ? "classes" : "values"]: given,
+        },
         gradient: matrix(gradient),
         summaries: matrix(summaries),
       });

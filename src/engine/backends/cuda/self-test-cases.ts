@@ -89,6 +89,7 @@ const KERNEL_CASES: Record<keyof Kernels, Case> = {
       const classes = integers("classes", ROWS, OUTPUTS + 1).map((label) => label - 1);
       const kinds: LossTargets[] = [
         { kind: "cross-entropy", classes, share: 0.5 },
+        { kind: "cross-entropy", classes, weights: floats("class weights", OUTPUTS).map(Math.abs), share: 0.5 },
         { kind: "binary-cross-entropy", values, share: 0.5 },
         { kind: "squared", values, share: 0.5 },
         { kind: "absolute", values, share: 0.5 },

@@ -19,9 +19,10 @@ export const loss: Kernels["loss"] = (outputs, targets) => {
       if (label < 0) continue;
       const logits = values.subarray(r * width, (r + 1) * width);
       const [normaliser, top] = [logSumExp(logits), argMax(logits)];
-      total += normaliser - logits[label];
+      const weight = targets.weights?.[label] ?? 1;
+      total += weight * (normaliser - logits[label]);
       logits.forEach((logit, c) => {
-        gradient[r * width + c] = targets.share * (Math.exp(logit - normaliser) - Number(c === label));
+        gradient[r * width + c] = weight * targets.share * (Math.exp(logit - normaliser) - Number(c === label));
         count(c === top, c === label);
       });
     }

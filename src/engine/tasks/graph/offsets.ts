@@ -1,5 +1,5 @@
 // The part of a target that is a sum over atoms, as most of a total energy is. It is fitted and added in float64.
-import { Spread } from "../node/regression.js";
+import { Spread } from "../../features/spread.js";
 import type { TargetMatrix } from "../node/target-matrix.js";
 import type { MoleculeAt } from "./stored.js";
 

@@ -51,6 +51,7 @@ export function readGraphTargets(nodes: NodeSet, task: TaskSpec, moleculeAt: Mol
         offsets,
         loss: (rows) => ({ kind: "absolute", ...batchValues(rows, width, standardise) }),
         scorer: () => errorScorer(matrix, head, "absolute", offset),
+        constantScorer: () => [errorScorer(matrix, whole, "absolute"), new Float32Array(width)],
       };
     },
   };

@@ -1,5 +1,5 @@
 // Predicting a property of whole molecules.
-import { SPLITS } from "../../../spec/defaults/split.js";
+import { SPLITS, type SplitName } from "../../../spec/defaults/split.js";
 import { columnTask } from "../../../spec/defaults/task.js";
 import type { Scores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
@@ -11,8 +11,10 @@ import type { MoleculeBatch } from "../../graph/molecule.js";
 import { type Graph, nodeSet } from "../../graph/whole.js";
 import { pairHarmonics } from "../../models/se3/harmonics.js";
 import { keyOf, shuffled } from "../../random.js";
+import { Scoreboard } from "../node/scoreboard.js";
 import { addTogether } from "../node/scoring.js";
 import { type Split, splitNodes } from "../node/split.js";
+import { oneClassWarnings } from "../node/warnings.js";
 import type { Task } from "../task.js";
 import { atomGraph } from "./batches.js";
 import { createMoleculeNetwork, type MoleculeNetwork } from "./network.js";
@@ -22,6 +24,7 @@ import { readGraphTargets } from "./targets.js";
 export interface GraphTask extends Task {
   network: MoleculeNetwork;
   split: Split;
+  board: Scoreboard;
   warnings: string[];
   dispose(): void;
 }
@@ -77,21 +80,25 @@ export function createGraphTask(data: GraphData, spec: TrainSpec, ranks: Ranks =
   const { head, offsets } = targets;
   const network = createMoleculeNetwork({ spec, head, elements, offsets }, () => Array.from(split.train, moleculeAt));
   const batchOf = batchMaker(network, moleculeAt);
-  const score = (rows: Int32Array): Scores => {
+  const board = new Scoreboard(targets, split);
+  const score = (name: SplitName): Scores => {
+    const rows = split[name];
     const [own, width] = [pick(rows, shareOf(rows, ranks)), head.names.length];
     const [size, values] = [Math.max(spec.sampler.batchSize, 32), new Float32Array(own.length * width)];
     for (let from = 0; from < own.length; from += size) {
       const inferred = network.infer(batchOf(own.subarray(from, from + size)));
       for (const [i, { outputs }] of inferred.entries()) values.set(outputs, (from + i) * width);
     }
-    return addTogether(ranks, targets.scorer(), own, values).scores();
+    return addTogether(ranks, board.scorer(name), own, values).scores();
   };
   let order = { epoch: 0, rows: split.train };
 
   return {
     network,
     split,
-    warnings: warningsOf(split, elements, moleculeAt),
+    board,
+    calibrate: board.calibrate,
+    warnings: [...warningsOf(split, elements, moleculeAt), ...oneClassWarnings(head, strata, split)],
     itemCount: split.train.length,
     sample({ epoch, from, to, index }) {
       if (order.epoch !== epoch) order = { epoch, rows: shuffled(split.train, keyOf(spec.seed, "order", epoch)) };
@@ -106,9 +113,9 @@ export function createGraphTask(data: GraphData, spec: TrainSpec, ranks: Ranks =
       if (!molecules) throw new Error("A graph task's batch needs its molecules.");
       return network.run(molecules, blocks[0] as Graph, dropoutKey).outputs;
     },
-    validate: () => (split.val.length > 0 ? score(split.val) : undefined),
+    validate: () => (split.val.length > 0 ? score("val") : undefined),
     finalScores: () =>
-      Object.fromEntries(SPLITS.filter((name) => split[name].length > 0).map((name) => [name, score(split[name])])),
+      Object.fromEntries(SPLITS.filter((name) => split[name].length > 0).map((name) => [name, score(name)])),
     dispose: () => network.params.dispose(),
   };
 }

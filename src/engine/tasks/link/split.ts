@@ -122,7 +122,7 @@ export function splitLinks(data: GraphData, triple: string[], spec: SplitSpec): 
   if (spec.kind === "given") parts = givenParts(stored, spec.column ?? "split", groups);
   else if (spec.kind === "random")
     parts = partsInOrder(shuffled(rowsUpTo(groups.count), keyOf(spec.seed, "split")), spec);
-  else {
+  else if (spec.kind === "time") {
     const times = earliestTimes(stored, spec.column, groups);
     const starts = partStarts(times, spec);
     [parts, future] = [Uint8Array.from(times, (time) => partAt(time, starts)), Math.min(starts.val, starts.test)];

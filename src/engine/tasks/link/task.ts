@@ -29,7 +29,8 @@ export interface LinkTask extends Task {
   network: LinkNetwork;
   split: LinkSplit;
   /** What a result holds beside the model's scores. */
-  context(): Pick<JobResult, "baselines" | "evaluationNegatives" | "evaluatedSources">;
+  context(): Pick<JobResult, "evaluationNegatives" | "evaluatedSources">;
+  baselines(): JobResult["baselines"];
   dispose(): void;
 }
 
@@ -92,8 +93,8 @@ export function createLinkTask(
       loss.logits(decode(forward(model, batch.blocks, rows, dropoutKey).outputs), linksOf(batch)),
     validate: () => (isUsed("val") ? gatherValues(ranks, evaluate(["val"]).val)[0] : undefined),
     finalScores: () => evaluate(SPLITS.filter(isUsed)),
+    baselines: () => (isUsed("test") ? { popular: evaluation.popular("test", most("test")) } : undefined),
     context: () => ({
-      ...(isUsed("test") && { baselines: { popular: evaluation.popular("test", most("test")) } }),
       evaluationNegatives: evaluation.negatives,
       ...(most("test") < evaluation.sources("test") && { evaluatedSources: most("test") }),
     }),

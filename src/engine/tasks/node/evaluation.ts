@@ -11,24 +11,19 @@ import { exactBlocks, infer, wholeBlocks } from "../../inference/layerwise.js";
 import { readRows } from "../../ops/rows.js";
 import type { Network } from "../network.js";
 import type { Task } from "../task.js";
+import type { Scoreboard } from "./scoreboard.js";
 import { addOutputs, addTogether } from "./scoring.js";
 import type { Split } from "./split.js";
-import type { NodeTargets } from "./targets.js";
 
 type Evaluation = Pick<Task, "validate" | "finalScores">;
 
-export function nodeEvaluation(
-  network: Network,
-  split: Split,
-  targets: NodeTargets,
-  { ranks, part }: Team,
-): Evaluation {
+export function nodeEvaluation(network: Network, split: Split, board: Scoreboard, { ranks, part }: Team): Evaluation {
   const { graph, model, whole, description } = network;
   const { nodeType } = description.spec.task;
   const used = SPLITS.filter((name) => split[name].length > 0);
 
   function onParts(own: Part, names: SplitName[]): SplitScores {
-    const scorers = names.map(() => targets.scorer());
+    const scorers = names.map((name) => board.scorer(name));
     inferPart(own, network, ({ [nodeType]: ids }, outputs) => {
       for (const [i, rows] of names.map((name) => split[name]).entries()) {
         const places = rowsUpTo(ids.length).filter((place) => rows[lowerBound(rows, ids[place])] === ids[place]);
@@ -53,9 +48,9 @@ export function nodeEvaluation(
     const places = rowsUpTo(share.length);
     blocks ??= exactBlocks(graph, model.layers.length, { [nodeType]: share });
     if (ranks.size === 1)
-      return withOutputs(blocks, (outputs) => addOutputs(targets.scorer(), outputs, share, places).scores());
+      return withOutputs(blocks, (outputs) => addOutputs(board.scorer("val"), outputs, share, places).scores());
     const values = share.length > 0 ? withOutputs(blocks, (outputs) => readRows(outputs, places)) : new Float32Array();
-    return addTogether(ranks, targets.scorer(), share, values).scores();
+    return addTogether(ranks, board.scorer("val"), share, values).scores();
   }
 
   return {
@@ -65,7 +60,7 @@ export function nodeEvaluation(
       if (ranks.rank > 0) return {};
       return withOutputs(wholeBlocks(graph, model.layers.length), (outputs) =>
         Object.fromEntries(
-          used.map((name) => [name, addOutputs(targets.scorer(), outputs, split[name], split[name]).scores()]),
+          used.map((name) => [name, addOutputs(board.scorer(name), outputs, split[name], split[name]).scores()]),
         ),
       );
     },

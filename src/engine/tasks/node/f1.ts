@@ -1,17 +1,34 @@
+import type { Scores } from "../../../spec/job-result.js";
+
+const MOST_LISTED = 1000;
+
 /** Counts of decisions for each class, and the F1 scores that follow from them. */
 export class F1Counts {
   private readonly hits: Float64Array;
   /** Predicted plus actual positives: 2·TP + FP + FN. */
   private readonly totals: Float64Array;
+  private readonly actuals: Float64Array;
 
   constructor(classes: number) {
     this.hits = new Float64Array(classes);
+    this.actuals = new Float64Array(classes);
     this.totals = new Float64Array(classes);
   }
 
   add(label: number, predicted: boolean, actual: boolean): void {
     this.hits[label] += Number(predicted && actual);
+    this.actuals[label] += Number(actual);
     this.totals[label] += Number(predicted) + Number(actual);
+  }
+
+  /** Nothing for very many. */
+  byClass(names: string[]): Record<string, Scores> | undefined {
+    if (names.length > MOST_LISTED) return undefined;
+    const scoresOf = (c: number): Scores => {
+      const [hits, total, support] = [this.hits[c], this.totals[c], this.actuals[c]];
+      return { precision: hits / (total - support), recall: hits / support, f1: (2 * hits) / total, support };
+    };
+    return Object.fromEntries(names.map((name, c) => [name, scoresOf(c)]));
   }
 
   /** `macro_f1` averages over the classes that occur or are predicted. */

@@ -10,6 +10,7 @@ import { type Parting, PartLayout } from "../../samplers/gas.js";
 import { Histories } from "../../training/histories.js";
 import type { Network } from "../network.js";
 import type { Batch, Task } from "../task.js";
+import type { Scoreboard } from "./scoreboard.js";
 import { addOutputs } from "./scoring.js";
 import type { Split } from "./split.js";
 import type { NodeTargets } from "./targets.js";
@@ -20,6 +21,7 @@ export interface GasSetting {
   network: Network;
   split: Split;
   targets: NodeTargets;
+  board: Scoreboard;
   sampler: GasSpec;
   parting: Parting;
   scratchFolder: string;
@@ -29,6 +31,7 @@ export function gasTask({
   network,
   split,
   targets,
+  board,
   sampler,
   parting,
   scratchFolder,
@@ -56,7 +59,7 @@ export function gasTask({
   let condition: "empty" | "exact" | "in use" = "empty";
 
   function evaluate(names: readonly SplitName[]): SplitScores {
-    const scorers = names.filter((name) => split[name].length > 0).map((name) => [name, targets.scorer()] as const);
+    const scorers = names.filter((name) => split[name].length > 0).map((name) => [name, board.scorer(name)] as const);
     inference.run(model, whole, histories, (ids, outputs) => {
       for (const [name, scorer] of scorers) {
         const [code, places] = [SPLITS.indexOf(name), [] as number[]];

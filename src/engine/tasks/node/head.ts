@@ -7,6 +7,8 @@ export interface ClassHead {
   kind: "classes" | "labels";
   /** One for each output. */
   names: string[];
+  /** Of two classes: this one is predicted once its output leads the other's by `margin`. */
+  threshold?: { positive: number; margin: number };
 }
 
 /** The outputs are standardised by the training rows' statistics. */
@@ -18,6 +20,12 @@ export interface ValuesHead {
 }
 
 export type Head = ClassHead | ValuesHead;
+
+export function decide({ threshold }: ClassHead, outputs: Float32Array): number {
+  if (!threshold) return argMax(outputs);
+  const { positive, margin } = threshold;
+  return outputs[positive] - outputs[1 - positive] >= margin ? positive : 1 - positive;
+}
 
 export const inOwnUnit = ({ mean, deviation }: ValuesHead, target: number, output: number): number =>
   mean[target] + deviation[target] * output;
@@ -41,5 +49,5 @@ export function describeOutputs(head: Head, outputs: Float32Array, offsets: numb
   const top = argMax(outputs);
   const odds = Array.from(outputs, (output) => Math.exp(output - outputs[top]));
   const total = odds.reduce((sum, value) => sum + value, 0);
-  return { label: names[top], probabilities: byName((c) => odds[c] / total) };
+  return { label: names[decide(head, outputs)], probabilities: byName((c) => odds[c] / total) };
 }

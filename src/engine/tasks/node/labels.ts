@@ -7,8 +7,9 @@ import type { CategoryColumn, NodeSet } from "../../graph/data.js";
 import { softPlus } from "../../ops/scalar.js";
 import { viewArray } from "../../storage/arrays.js";
 import { F1Counts } from "./f1.js";
+import { meanRanking, needsRanking, Ranking } from "./ranking.js";
 import { batchValues, readMatrix, rowOf } from "./target-matrix.js";
-import type { NodeTargets, TargetColumns } from "./targets.js";
+import type { NodeTargets, Scorer, TargetColumns } from "./targets.js";
 
 interface LabelSets {
   names: string[];
@@ -28,53 +29,72 @@ function rarestLabels({ names, count, labelsOf }: LabelSets): Int32Array {
   return new Int32Array(count).map((_, row) => labelsOf(row)?.reduce(rarer, none) ?? -1);
 }
 
-function labelTargets(sets: LabelSets): TargetColumns {
+function labelScorer({ names, write }: LabelSets, metric: string): Scorer {
+  const [counts, actual] = [new F1Counts(names.length), new Float32Array(names.length)];
+  const rankings = needsRanking(metric) ? names.map(() => new Ranking()) : undefined;
+  let [loss, decisions] = [0, 0];
+  return {
+    add(row, outputs) {
+      write(row, actual);
+      for (let label = 0; label < actual.length; label++) {
+        if (Number.isNaN(actual[label])) continue;
+        counts.add(label, outputs[label] > 0, actual[label] === 1);
+        rankings?.[label].add(outputs[label], actual[label] === 1);
+        loss += softPlus(outputs[label]) - outputs[label] * actual[label];
+        decisions++;
+      }
+    },
+    scores: () => ({ ...counts.scores(), ...(rankings && meanRanking(rankings)), loss: loss / decisions }),
+    details: () => ({ classes: counts.byClass(names) }),
+  };
+}
+
+/** Each label's log-odds among `rows`, with one more on either side. */
+function labelOdds({ names, write }: LabelSets, rows: Int32Array): Float32Array {
+  const [actual, yes, no] = [0, 1, 1].map((start) => new Float32Array(names.length).fill(start));
+  for (const row of rows) {
+    write(row, actual);
+    for (let label = 0; label < actual.length; label++)
+      if (!Number.isNaN(actual[label])) (actual[label] ? yes : no)[label]++;
+  }
+  return yes.map((count, label) => Math.log(count / no[label]));
+}
+
+function labelTargets(sets: LabelSets, metric: string): TargetColumns {
   const { names, write } = sets;
-  const targets: NodeTargets = {
+  const fit = (trainRows: Int32Array): NodeTargets => ({
     head: { kind: "labels", names },
     loss: (rows) => ({ kind: "binary-cross-entropy", ...batchValues(rows, names.length, write) }),
-    scorer() {
-      const counts = new F1Counts(names.length);
-      const actual = new Float32Array(names.length);
-      let [loss, decisions] = [0, 0];
-      return {
-        add(row, outputs) {
-          write(row, actual);
-          for (let label = 0; label < actual.length; label++) {
-            if (Number.isNaN(actual[label])) continue;
-            counts.add(label, outputs[label] > 0, actual[label] === 1);
-            loss += softPlus(outputs[label]) - outputs[label] * actual[label];
-            decisions++;
-          }
-        },
-        scores: () => ({ ...counts.scores(), loss: loss / decisions }),
-      };
-    },
-  };
-  return { strata: rarestLabels(sets), fit: () => targets };
+    scorer: () => labelScorer(sets, metric),
+    constantScorer: () => [labelScorer(sets, metric), labelOdds(sets, trainRows)],
+  });
+  return { strata: rarestLabels(sets), fit };
 }
 
 /** From cells such as "a|b". */
-export function labelCellTargets(column: CategoryColumn): TargetColumns {
+export function labelCellTargets(column: CategoryColumn, metric = "acc"): TargetColumns {
   const cells = column.values.map(labelsIn);
   const distinct = [...new Set(cells.flat())];
   const names = Array.from(naturalOrder(distinct), (i) => distinct[i]);
   const places = new Map(names.map((name, label) => [name, label]));
   const sets = cells.map((cell) => [...new Set(cell)].flatMap((name) => places.get(name) ?? []));
   const codes = viewArray(column.codes, Int32Array);
-  return labelTargets({
-    names,
-    count: codes.length,
-    labelsOf: (row) => (codes[row] < 0 ? undefined : sets[codes[row]]),
-    write(row, into) {
-      into.fill(0);
-      for (const label of sets[codes[row]]) into[label] = 1;
+  return labelTargets(
+    {
+      names,
+      count: codes.length,
+      labelsOf: (row) => (codes[row] < 0 ? undefined : sets[codes[row]]),
+      write(row, into) {
+        into.fill(0);
+        for (const label of sets[codes[row]]) into[label] = 1;
+      },
     },
-  });
+    metric,
+  );
 }
 
 /** From a matrix of 0 and 1. The labels of a lone vector column are named by their places, as classes would be. */
-export function labelMatrixTargets(nodes: NodeSet, columns: string[]): TargetColumns {
+export function labelMatrixTargets(nodes: NodeSet, columns: string[], metric = "acc"): TargetColumns {
   const matrix = readMatrix(nodes, columns);
   const { names, values } = matrix;
   const stray = values.findIndex((value) => value !== 0 && value !== 1 && !Number.isNaN(value));
@@ -83,13 +103,16 @@ export function labelMatrixTargets(nodes: NodeSet, columns: string[]): TargetCol
     throw unworkable("unusable-target", "/task/target", `${detail} Correct it, or set task.kind to "node-regression".`);
   }
   const labels = names.map((_, label) => label);
-  return labelTargets({
-    names: columns.length === 1 ? labels.map(String) : names,
-    count: nodes.count,
-    labelsOf(row) {
-      const own = rowOf(matrix, row);
-      return own.every(Number.isNaN) ? undefined : labels.filter((label) => own[label] === 1);
+  return labelTargets(
+    {
+      names: columns.length === 1 ? labels.map(String) : names,
+      count: nodes.count,
+      labelsOf(row) {
+        const own = rowOf(matrix, row);
+        return own.every(Number.isNaN) ? undefined : labels.filter((label) => own[label] === 1);
+      },
+      write: (row, into) => into.set(rowOf(matrix, row)),
     },
-    write: (row, into) => into.set(rowOf(matrix, row)),
-  });
+    metric,
+  );
 }

@@ -1,6 +1,7 @@
 // Numbers for each node. The model learns them standardised, and errors are given in each target's own unit.
 import type { Scores } from "../../../spec/job-result.js";
 import { unworkable } from "../../../spec/problem.js";
+import { Spread } from "../../features/spread.js";
 import type { NodeSet } from "../../graph/data.js";
 import { inOwnUnit, type ValuesHead } from "./head.js";
 import { batchValues, readMatrix, rowOf, type TargetMatrix } from "./target-matrix.js";
@@ -8,19 +9,6 @@ import type { Scorer, TargetColumns } from "./targets.js";
 
 /** Up to this many targets are also scored one by one. */
 const MOST_SCORED_APART = 16;
-
-/** Welford's running mean and sum of squares about it, which a large offset does not swallow. */
-export class Spread {
-  count = 0;
-  mean = 0;
-  squares = 0;
-
-  add(value: number): void {
-    const step = value - this.mean;
-    this.mean += step / ++this.count;
-    this.squares += step * (value - this.mean);
-  }
-}
 
 export function fitHead(matrix: TargetMatrix, trainRows: Int32Array): ValuesHead {
   const { names } = matrix;
@@ -109,6 +97,7 @@ export function regressionTargets(nodes: NodeSet, columns: string[]): TargetColu
         head,
         loss: (rows) => ({ kind: "squared", ...batchValues(rows, names.length, standardise) }),
         scorer: () => errorScorer(matrix, head),
+        constantScorer: () => [errorScorer(matrix, head), new Float32Array(names.length)],
       };
     },
   };

@@ -1,10 +1,14 @@
-import { SPLITS, type SplitName, splitSizes } from "../../../spec/defaults/split.js";
+import { refuseSplit, SPLITS, type SplitName, splitSizes } from "../../../spec/defaults/split.js";
 import type { SplitSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
+import { pick } from "../../distributed/share.js";
+import { readCells } from "../../features/cells.js";
+import { readTimes } from "../../features/times.js";
 import { rowsUpTo } from "../../graph/block.js";
 import { type NodeSet, SPLIT_CODES } from "../../graph/data.js";
 import { keyOf, shuffled } from "../../random.js";
 import { viewArray } from "../../storage/arrays.js";
+import { partAt, partStarts, partsByGroup } from "../split-order.js";
 
 /** Labelled nodes only, each part in rising order. */
 export type Split = Record<SplitName, Int32Array>;
@@ -23,6 +27,15 @@ function stratifiedOrder(rows: Int32Array, strata: Int32Array, key: number): Int
   return Int32Array.from(keys.sort(), (sorted) => order[sorted % 2 ** 31]);
 }
 
+function partsByTime(nodes: NodeSet, rows: Int32Array, spec: SplitSpec & { kind: "time" }): Uint8Array {
+  const all = readTimes(nodes, spec.column);
+  const times = Float64Array.from(rows, (row) => all?.[row] ?? Number.NaN);
+  if (times.includes(Number.NaN))
+    throw refuseSplit(`Column "${spec.column}" is blank for some labelled nodes. Fill it in, or split another way.`);
+  const starts = partStarts(times, spec);
+  return Uint8Array.from(times, (time) => partAt(time, starts));
+}
+
 /** `strata` is negative for a node without a target. */
 export function splitNodes(nodes: NodeSet, strata: Int32Array, spec: SplitSpec): Split {
   const labelled = rowsUpTo(nodes.count).filter((row) => strata[row] >= 0);
@@ -30,8 +43,13 @@ export function splitNodes(nodes: NodeSet, strata: Int32Array, spec: SplitSpec):
   if (spec.kind === "given") {
     const codes = viewArray(nodes.split ?? new Uint8Array(), Uint8Array);
     parts = SPLITS.map((name) => labelled.filter((row) => codes[row] === SPLIT_CODES[name]));
+  } else if (spec.kind !== "random") {
+    const codes =
+      spec.kind === "time"
+        ? partsByTime(nodes, labelled, spec)
+        : partsByGroup(pick(readCells(nodes, spec.column).codes, labelled), spec);
+    parts = SPLITS.map((name) => labelled.filter((_, i) => codes[i] === SPLIT_CODES[name]));
   } else {
-    if (spec.kind === "time") throw new Error("Only links are split by time.");
     const order = stratifiedOrder(labelled, strata, keyOf(spec.seed, "split"));
     const sizes = splitSizes(spec, labelled.length);
     const ends = [0, sizes.train, sizes.train + sizes.val, sizes.train + sizes.val + sizes.test];

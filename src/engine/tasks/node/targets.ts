@@ -1,6 +1,6 @@
 import { holdsLabelSets } from "../../../spec/cells.js";
 import { targetNames } from "../../../spec/defaults/task.js";
-import type { Scores } from "../../../spec/job-result.js";
+import type { JobResult, Scores } from "../../../spec/job-result.js";
 import type { TaskSpec } from "../../../spec/job-spec.js";
 import type { LossTargets } from "../../backends/kernels.js";
 import type { NodeSet } from "../../graph/data.js";
@@ -13,6 +13,9 @@ import { targetWidth } from "./target-matrix.js";
 export interface Scorer {
   add(row: number, outputs: Float32Array): void;
   scores(): Scores;
+  details?(): Pick<JobResult, "classes" | "confusion">;
+  /** Of two classes: the threshold that gives these rows the best F1. */
+  bestMargin?(): number | undefined;
 }
 
 /** What a model is trained on and scored against. */
@@ -21,6 +24,10 @@ export interface NodeTargets {
   /** The mean loss over the given nodes, one for each output row. An output row given −1 is ignored. */
   loss(rows: Int32Array): LossTargets;
   scorer(): Scorer;
+  /** For a model that knows only the training targets: its scorer, and the outputs that it gives every row. */
+  constantScorer(): [Scorer, Float32Array];
+  /** Sets the head's threshold, if the job takes it from validation. */
+  calibrate?(validation: Scorer): void;
 }
 
 /** The target columns, read for one kind of task, before the nodes are split. */
@@ -34,7 +41,9 @@ export interface TargetColumns {
 export function readTargets(nodes: NodeSet, task: TaskSpec): TargetColumns {
   const columns = targetNames(task);
   if (task.kind === "node-regression") return regressionTargets(nodes, columns);
-  if (columns.length > 1 || targetWidth(nodes, columns[0]) > 1) return labelMatrixTargets(nodes, columns);
+  if (columns.length > 1 || targetWidth(nodes, columns[0]) > 1) return labelMatrixTargets(nodes, columns, task.metric);
   const category = nodes.categories.find(({ name }) => name === columns[0]);
-  return category && holdsLabelSets(category.values) ? labelCellTargets(category) : classTargets(nodes, columns[0]);
+  return category && holdsLabelSets(category.values)
+    ? labelCellTargets(category, task.metric)
+    : classTargets(nodes, columns[0], task);
 }

@@ -18,13 +18,18 @@ import { nodeBatches } from "./batches.js";
 import { nodeEvaluation } from "./evaluation.js";
 import { gasTask } from "./gas.js";
 import type { Head } from "./head.js";
+import { Scoreboard } from "./scoreboard.js";
 import { type Split, splitNodes } from "./split.js";
 import { readTargets } from "./targets.js";
+import { giveawayWarnings, oneClassWarnings } from "./warnings.js";
 
 export interface NodeTask extends Task {
   network: Network;
   head: Head;
   split: Split;
+  board: Scoreboard;
+  /** What the training rows tell of the targets and the features. */
+  warnings(): string[];
   partition?: Partition;
   dispose(): void;
 }
@@ -50,6 +55,7 @@ export function createNodeTask(
   const { strata, fit } = readTargets(nodes, columnTask(spec));
   const split = splitNodes(nodes, strata, spec.split);
   const targets = fit(split.train);
+  const board = new Scoreboard(targets, split);
   const encoders = fitEncoders(data, spec, split.train);
   const network = createNetwork(
     data,
@@ -63,7 +69,7 @@ export function createNodeTask(
   const partition = sampler.kind === "gas" ? partitionGraph(graph, sampler.parts, partitionFolder) : undefined;
   const gas =
     sampler.kind === "gas" && partition
-      ? gasTask({ network, split, targets, sampler, parting: partition, scratchFolder })
+      ? gasTask({ network, split, targets, board, sampler, parting: partition, scratchFolder })
       : undefined;
   const batching = {
     parting: partition,
@@ -80,6 +86,12 @@ export function createNodeTask(
     network,
     head: targets.head,
     split,
+    board,
+    calibrate: board.calibrate,
+    warnings: () => [
+      ...oneClassWarnings(targets.head, strata, split),
+      ...giveawayWarnings(nodes, spec, split.train, targets),
+    ],
     partition,
     itemCount: split.train.length,
     sample: nodeBatches(data, batching, backend().device, part),
@@ -93,7 +105,7 @@ export function createNodeTask(
     },
     fetch: ({ blocks }) => input.fetch(blocks[0]),
     outputs: ({ blocks }, rows, dropoutKey) => forward(model, blocks, rows, dropoutKey).outputs[nodeType],
-    ...nodeEvaluation(network, split, targets, team),
+    ...nodeEvaluation(network, split, board, team),
     ...gas,
     dispose() {
       gas?.dispose();

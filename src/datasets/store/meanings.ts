@@ -1,0 +1,17 @@
+// The engine reads a dataset's folder and not its report, so what the import found out about columns is kept in both.
+import type { ColumnReport, DatasetReport } from "../../spec/report.js";
+import type { StoredColumns, StoredGraph } from "./manifest.js";
+
+function withTypes<T extends StoredColumns>(stored: T, columns: ColumnReport[]): T {
+  const categories = stored.categories.map((category) => {
+    const type = columns.find(({ name }) => name === category.name)?.type;
+    return { ...category, holds: type === "boolean" || type === "text" ? type : undefined };
+  });
+  return { ...stored, categories };
+}
+
+export const withMeanings = (graph: StoredGraph, report: DatasetReport): StoredGraph => ({
+  ...graph,
+  nodeTypes: graph.nodeTypes.map((nodes, t) => withTypes(nodes, report.nodeTypes[t].columns)),
+  relations: graph.relations.map((relation, r) => ({ ...relation, weight: report.relations[r].weight })),
+});

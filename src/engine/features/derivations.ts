@@ -1,0 +1,97 @@
+// How a column that is no number, a blank or a degree becomes inputs. Each is fitted on training rows, and kept with the model.
+import { truthIn } from "../../spec/cells.js";
+import { CYCLES, MOST_CATEGORIES, WORD_BUCKETS } from "../../spec/encodings.js";
+import { keyOf } from "../random.js";
+import { Spread } from "./spread.js";
+
+export interface Standard {
+  mean: number;
+  deviation: number;
+}
+
+/** With `blanks`, a last input marks a blank cell, whose others are zero. */
+export type Derivation = { column: string; blanks: boolean } & (
+  | { kind: "category"; values: string[] }
+  | { kind: "boolean" | "text" | "blank" }
+  | ({ kind: "date"; cycles: number[] } & Standard)
+  | ({ kind: "degree"; relation: string[]; end: "in" | "out"; weight?: string } & Standard)
+);
+
+/** Places and values, by rising place. */
+export type Entries = [place: number, value: number][];
+
+/** Standardised values stop here, so that one extreme row cannot swamp its neighbours. */
+export const LIMIT = 10;
+
+export const bounded = (value: number): number => Math.max(-LIMIT, Math.min(LIMIT, value));
+
+export function derivedWidth(own: Derivation): number {
+  const widths = { boolean: 1, degree: 1, text: WORD_BUCKETS, blank: 0 };
+  const width =
+    own.kind === "category"
+      ? own.values.length + 1
+      : own.kind === "date"
+        ? 1 + 2 * own.cycles.length
+        : widths[own.kind];
+  return width + Number(own.blanks);
+}
+
+export function standardOf(values: Float64Array, rows: Int32Array): Standard {
+  const spread = new Spread();
+  for (const row of rows) if (!Number.isNaN(values[row])) spread.add(values[row]);
+  return { mean: spread.mean, deviation: Math.sqrt(spread.squares / spread.count) || 1 };
+}
+
+/** The commonest first; values that occur once, among many, share the input of unknown ones. */
+export function commonValues(cells: string[], counts: Float64Array): string[] {
+  const seen = [...cells.keys()].filter((code) => counts[code] > 0).sort((a, b) => counts[b] - counts[a] || a - b);
+  const kept = seen.length > MOST_CATEGORIES ? seen.slice(0, MOST_CATEGORIES).filter((code) => counts[code] > 1) : seen;
+  return kept.map((code) => cells[code]);
+}
+
+/** Those that the times go round more than once, and have more than one place in. */
+export function cyclesOf(times: Float64Array, rows: Int32Array): number[] {
+  const known = Float64Array.from(rows, (row) => times[row])
+    .filter((time) => !Number.isNaN(time))
+    .sort();
+  const span = known[known.length - 1] - known[0];
+  return Object.values(CYCLES).filter((cycle) => span > cycle && known.some((time) => (time - known[0]) % cycle !== 0));
+}
+
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu;
+
+/** Each word's presence, hashed to a place and a sign, at length 1. Scripts without spaces go by character. */
+function wordEntries(text: string): Entries {
+  const words = text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(UNSPACED, " $& ")
+    .match(/[\p{L}\p{M}\p{N}]+/gu);
+  const sums = new Map<number, number>();
+  for (const word of new Set(words)) {
+    const key = keyOf(0, word);
+    sums.set((key >>> 1) % WORD_BUCKETS, (sums.get((key >>> 1) % WORD_BUCKETS) ?? 0) + (key & 1 ? 1 : -1));
+  }
+  const length = Math.sqrt([...sums.values()].reduce((total, sum) => total + sum * sum, 0));
+  return [...sums]
+    .filter(([, sum]) => sum !== 0)
+    .map(([place, sum]): Entries[0] => [place, sum / length])
+    .sort(([a], [b]) => a - b);
+}
+
+/** For a cell that is not blank. */
+export function cellEntries(own: Derivation, cell: string): Entries {
+  if (own.kind === "text") return wordEntries(cell);
+  if (own.kind === "category") return [[own.values.includes(cell) ? own.values.indexOf(cell) : own.values.length, 1]];
+  const truth = truthIn(cell) ?? (cell === "0" || cell === "1" ? cell === "1" : undefined);
+  return truth === undefined ? [] : [[0, truth ? 1 : -1]];
+}
+
+export function measureEntries(own: Derivation & Standard, value: number): Entries {
+  const angles = own.kind === "date" ? own.cycles.map((cycle) => (2 * Math.PI * (value % cycle)) / cycle) : [];
+  const values = [
+    bounded((value - own.mean) / own.deviation),
+    ...angles.flatMap((angle) => [Math.sin(angle), Math.cos(angle)]),
+  ];
+  return [...values.entries()];
+}

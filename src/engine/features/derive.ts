@@ -1,0 +1,134 @@
+// Fits derivations, and lays their inputs beside a type's stored numbers as one more sparse block.
+import { isRelation } from "../../spec/defaults/links.js";
+import { unworkable } from "../../spec/problem.js";
+import type { GraphData, NodeSet, NumberBlock } from "../graph/data.js";
+import { wholeGraph } from "../graph/whole.js";
+import { readCells, readNumbers } from "./cells.js";
+import { rowReader, selectColumns } from "./columns.js";
+import {
+  cellEntries,
+  commonValues,
+  cyclesOf,
+  type Derivation,
+  derivedWidth,
+  type Entries,
+  measureEntries,
+  standardOf,
+} from "./derivations.js";
+import { readTimes } from "./times.js";
+
+type Degree = Pick<Derivation & { kind: "degree" }, "relation" | "end" | "weight">;
+
+/** The name of its inputs among the numeric columns. */
+export const derivedName = ({ kind, column }: Derivation): string => `nodewise.${kind}.${column}`;
+
+/** asinh of each node's number of edges, or of their summed weights: a logarithm that takes zero and debts. */
+function degreesOf(data: GraphData, { count }: NodeSet, { relation, end, weight }: Degree): Float64Array {
+  // A graph of one relation may call it otherwise in another dataset.
+  const r = data.relations.length === 1 ? 0 : data.relations.findIndex((own) => isRelation(own, relation));
+  const [{ offsets, sources }, sums] = [wholeGraph(data).relations[r], new Float64Array(count)];
+  const weights = weight === undefined ? undefined : readNumbers(data.relations[r], weight);
+  for (let v = 0; v + 1 < offsets.length; v++)
+    for (let e = offsets[v]; e < offsets[v + 1]; e++)
+      sums[end === "in" ? v : sources[e]] += weights ? weights[e] || 0 : 1;
+  return sums.map(Math.asinh);
+}
+
+export function fitDegrees(data: GraphData, nodes: NodeSet, rows: Int32Array): Derivation[] {
+  return data.relations.flatMap((own) => {
+    const [relation, { src, dst, reverse, weight }] = [[own.src, own.name, own.dst], own];
+    // A reverse relation's in-edges are this one's out-edges.
+    const ends = [
+      ...(dst === nodes.name ? ["in" as const] : []),
+      ...(src === nodes.name && !reverse ? ["out" as const] : []),
+    ];
+    return ends.flatMap((end) =>
+      [...new Set([undefined, weight])].map((by): Derivation => {
+        const degree = { relation, end, weight: by };
+        const column = [...relation, end, by ?? "edges"].join(".");
+        return {
+          kind: "degree",
+          column,
+          blanks: false,
+          ...degree,
+          ...standardOf(degreesOf(data, nodes, degree), rows),
+        };
+      }),
+    );
+  });
+}
+
+/** For a column that is not numeric. */
+export function fitDerivation(nodes: NodeSet, column: string, rows: Int32Array): Derivation {
+  const times = nodes.times?.some(({ name }) => name === column) && readTimes(nodes, column);
+  if (times) {
+    const blanks = rows.some((row) => Number.isNaN(times[row]));
+    return { kind: "date", column, blanks, cycles: cyclesOf(times, rows), ...standardOf(times, rows) };
+  }
+  const { names, codes } = readCells(nodes, column);
+  const shared = { column, blanks: rows.some((row) => codes[row] < 0) };
+  const { holds } = nodes.categories.find(({ name }) => name === column) ?? {};
+  if (holds) return { kind: holds, ...shared };
+  const counts = new Float64Array(names.length);
+  for (const row of rows) if (codes[row] >= 0) counts[codes[row]]++;
+  return { kind: "category", ...shared, values: commonValues(names, counts) };
+}
+
+/** Gives a row's entries, or nothing for a blank. Ask for rows in rising order. */
+function entriesOf(data: GraphData, nodes: NodeSet, own: Derivation): (row: number) => Entries | undefined {
+  if (own.kind === "blank") {
+    const read = rowReader(selectColumns(nodes, [own.column]));
+    return (row) => {
+      let blank = false;
+      read(row, (_, value) => {
+        blank ||= Number.isNaN(value);
+      });
+      return blank ? undefined : [];
+    };
+  }
+  if (own.kind === "date" || own.kind === "degree") {
+    const values = own.kind === "date" ? readTimes(nodes, own.column) : degreesOf(data, nodes, own);
+    if (!values)
+      throw unworkable("unknown-column", "/dataset", `The dataset has no column "${own.column}". Use one that has.`);
+    return (row) => (Number.isNaN(values[row]) ? undefined : measureEntries(own, values[row]));
+  }
+  const { names, codes } = readCells(nodes, own.column);
+  // Free text seldom repeats, so keeping its entries would only take memory.
+  const known: Entries[] = [];
+  return (row) => {
+    if (codes[row] < 0) return undefined;
+    if (own.kind === "text") return cellEntries(own, names[codes[row]]);
+    known[codes[row]] ??= cellEntries(own, names[codes[row]]);
+    return known[codes[row]];
+  };
+}
+
+function grown<T extends Int32Array | Float32Array>(array: T, Type: new (length: number) => T): T {
+  const longer = new Type(2 * array.length);
+  longer.set(array);
+  return longer;
+}
+
+export function withDerived(data: GraphData, nodes: NodeSet, derivations: Derivation[]): NodeSet {
+  if (derivations.length === 0) return nodes;
+  const columns = derivations.map((own) => ({ name: derivedName(own), width: derivedWidth(own) }));
+  const readers = derivations.map((own) => entriesOf(data, nodes, own));
+  const offsets = new Float64Array(nodes.count + 1);
+  let [indices, values, at] = [new Int32Array(1024), new Float32Array(1024), 0];
+  for (let row = 0; row < nodes.count; row++) {
+    for (let i = 0, first = 0; i < readers.length; first += columns[i++].width) {
+      const entries: Entries = readers[i](row) ?? (derivations[i].blanks ? [[columns[i].width - 1, 1]] : []);
+      for (const [place, value] of entries) {
+        if (at === indices.length) [indices, values] = [grown(indices, Int32Array), grown(values, Float32Array)];
+        indices[at] = first + place;
+        values[at++] = value;
+      }
+    }
+    offsets[row + 1] = at;
+  }
+  const block: NumberBlock = {
+    columns,
+    matrix: { layout: "sparse", offsets, indices: indices.subarray(0, at), values: values.subarray(0, at) },
+  };
+  return { ...nodes, numbers: [...nodes.numbers, block] };
+}

@@ -1,0 +1,31 @@
+import type { TrainSpec } from "../job-spec.js";
+import { BATCH_SIZE } from "./sampler.js";
+import { resolveOptimizer, resolveStop } from "./schedule.js";
+import { isGraphTask, isLinkTask } from "./task.js";
+
+const MOLECULE_BATCH = 64;
+
+/**
+ * The same job for a small perceptron, which reads no edge. Nothing where the items have no features, so that the graph is
+ * all that there is to learn from. A link task's embeddings still learn from the links that they are trained on.
+ */
+export function perceptronSpec(spec: TrainSpec, trainCount: number, seconds: number): TrainSpec | undefined {
+  const { task, features, runtime, optimizer } = spec;
+  const [molecules, links] = [isGraphTask(task), isLinkTask(task)];
+  if (!molecules && !links && features.columns.length === 0) return undefined;
+  const shared = { batchSize: molecules ? MOLECULE_BATCH : BATCH_SIZE, dropLast: false };
+  const stop = resolveStop({}, Math.ceil(trainCount / shared.batchSize), { length: 1000, patience: 30 });
+  return {
+    ...spec,
+    features: { ...features, degree: false },
+    model: { kind: "mlp", layers: 2, hidden: 64, dropout: molecules || links ? 0 : 0.5, pooling: spec.model.pooling },
+    sampler: molecules ? { kind: "full", ...shared } : { kind: "neighbor", fanouts: [0, 0], ...shared },
+    optimizer: resolveOptimizer(
+      {},
+      { learningRate: 0.01, weightDecay: optimizer.kind === "adam" ? optimizer.weightDecay : 0 },
+    ),
+    stop: { ...stop, seconds },
+    checkpoint: { keep: "best", everySeconds: Number.POSITIVE_INFINITY },
+    runtime: { backend: runtime.backend, precision: runtime.precision, samplerWorkers: 0 },
+  };
+}
