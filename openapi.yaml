@@ -727,6 +727,7 @@ components:
                 - mae
                 - rmse
                 - r2
+                - ap
                 - auc
                 - mrr
                 - hits_10
@@ -735,6 +736,29 @@ components:
                 - loss
               type: string
               description: The validation score that picks the best epoch
+            classWeight:
+              anyOf:
+                - enum:
+                    - none
+                    - balanced
+                  type: string
+                - type: object
+                  additionalProperties:
+                    type: number
+                    exclusiveMinimum: 0
+                    maximum: 1000000
+              description: What each class counts in the loss; by default `balanced` where one
+                class has nine tenths of the labels
+            threshold:
+              anyOf:
+                - type: number
+                  exclusiveMinimum: 0
+                  exclusiveMaximum: 1
+                - enum:
+                    - validation
+                  type: string
+              description: "Of two classes: the probability from which the rarer is predicted;
+                `validation` takes the one with the best F1"
             relation:
               type: array
               items:
@@ -798,11 +822,13 @@ components:
                 - given
                 - random
                 - time
+                - group
               type: string
-              description: "`random` is stratified by class; `time` is for links"
+              description: "`random` is stratified by class; `group` keeps the nodes of one
+                value of `column` together"
             column:
               type: string
-              description: "Links: the edge column that holds the times, or the given split"
+              description: The column of times or groups; for links, also of a given split
             train:
               type: object
               properties:
@@ -880,7 +906,8 @@ components:
               items:
                 type: string
               uniqueItems: true
-              description: By default every numeric column but the target
+              description: By default all but the label, the targets, the times, the groups
+                and the useless ones
             embedding:
               type: integer
               minimum: 1
@@ -898,7 +925,8 @@ components:
                     items:
                       type: string
                     uniqueItems: true
-                    description: By default every numeric column but the target
+                    description: By default all but the label, the targets, the times, the groups
+                      and the useless ones
                   embedding:
                     type: integer
                     minimum: 1
@@ -906,6 +934,11 @@ components:
                     description: The width of a vector learned for each node, in place of columns;
                       64 when there are none
                 additionalProperties: false
+            degree:
+              type: boolean
+              description: Add each node's numbers of edges in and out, and their summed
+                weights. By default where the edges have weights, or a feature
+                is no number
             scaling:
               enum:
                 - auto
@@ -913,7 +946,8 @@ components:
                 - row
                 - none
               type: string
-              description: "`auto` standardises the scalar columns that reach outside [-1, 1]"
+              description: "`auto` tames and standardises the scalar columns that reach
+                outside [-1, 1]; `none` takes only numbers, as they are"
           additionalProperties: false
         model:
           type: object
@@ -1290,6 +1324,10 @@ components:
               description: "se3-transformer: keep each molecule's spherical harmonics between
                 epochs"
           additionalProperties: false
+        baselines:
+          type: boolean
+          description: Also score the majority or mean, and a model without the graph;
+            true by default
         logEvery:
           type: integer
           minimum: 1
@@ -1475,6 +1513,7 @@ components:
                 - mae
                 - rmse
                 - r2
+                - ap
                 - auc
                 - mrr
                 - hits_10
@@ -1483,6 +1522,29 @@ components:
                 - loss
               type: string
               description: The validation score that picks the best epoch
+            classWeight:
+              anyOf:
+                - enum:
+                    - none
+                    - balanced
+                  type: string
+                - type: object
+                  additionalProperties:
+                    type: number
+                    exclusiveMinimum: 0
+                    maximum: 1000000
+              description: What each class counts in the loss; by default `balanced` where one
+                class has nine tenths of the labels
+            threshold:
+              anyOf:
+                - type: number
+                  exclusiveMinimum: 0
+                  exclusiveMaximum: 1
+                - enum:
+                    - validation
+                  type: string
+              description: "Of two classes: the probability from which the rarer is predicted;
+                `validation` takes the one with the best F1"
             relation:
               type: array
               items:
@@ -1546,11 +1608,13 @@ components:
                 - given
                 - random
                 - time
+                - group
               type: string
-              description: "`random` is stratified by class; `time` is for links"
+              description: "`random` is stratified by class; `group` keeps the nodes of one
+                value of `column` together"
             column:
               type: string
-              description: "Links: the edge column that holds the times, or the given split"
+              description: The column of times or groups; for links, also of a given split
             train:
               type: object
               properties:
@@ -2024,14 +2088,53 @@ components:
                     is left out
                 baselines:
                   type: object
-                  description: Test scores to beat. For links, `popular` ranks destinations by
-                    their training links
+                  description: "Test scores to beat: `majority` or `mean`, `mlp`, which reads no
+                    edge, and for links `popular`. `mlp` also has its `steps`"
                   additionalProperties:
                     type: object
                     additionalProperties:
                       anyOf:
                         - type: number
                         - type: "null"
+                classes:
+                  type: object
+                  description: Each class's or label's test precision, recall, f1 and support,
+                    where there are at most 1,000
+                  additionalProperties:
+                    type: object
+                    additionalProperties:
+                      anyOf:
+                        - type: number
+                        - type: "null"
+                confusion:
+                  type: object
+                  required:
+                    - classes
+                    - counts
+                  properties:
+                    classes:
+                      type: array
+                      items:
+                        type: string
+                    counts:
+                      type: array
+                      items:
+                        type: array
+                        items:
+                          type: integer
+                  description: "Of the test items, for at most 100 classes:
+                    counts[actual][predicted]"
+                threshold:
+                  type: object
+                  required:
+                    - class
+                    - probability
+                  properties:
+                    class:
+                      type: string
+                    probability:
+                      type: number
+                  description: That class is predicted from this probability on
                 evaluationNegatives:
                   type: integer
                   description: "Links: the non-links that each positive is ranked among, for auc,
@@ -2118,6 +2221,8 @@ components:
                       type: number
                       description: "Of a profile job: all its sampling"
                     trainSeconds:
+                      type: number
+                    baselineSeconds:
                       type: number
                     inferenceSeconds:
                       type: number
@@ -2610,6 +2715,7 @@ components:
                     - mae
                     - rmse
                     - r2
+                    - ap
                     - auc
                     - mrr
                     - hits_10
@@ -2618,6 +2724,29 @@ components:
                     - loss
                   type: string
                   description: The validation score that picks the best epoch
+                classWeight:
+                  anyOf:
+                    - enum:
+                        - none
+                        - balanced
+                      type: string
+                    - type: object
+                      additionalProperties:
+                        type: number
+                        exclusiveMinimum: 0
+                        maximum: 1000000
+                  description: What each class counts in the loss; by default `balanced` where one
+                    class has nine tenths of the labels
+                threshold:
+                  anyOf:
+                    - type: number
+                      exclusiveMinimum: 0
+                      exclusiveMaximum: 1
+                    - enum:
+                        - validation
+                      type: string
+                  description: "Of two classes: the probability from which the rarer is predicted;
+                    `validation` takes the one with the best F1"
                 relation:
                   type: array
                   items:
@@ -2681,11 +2810,13 @@ components:
                     - given
                     - random
                     - time
+                    - group
                   type: string
-                  description: "`random` is stratified by class; `time` is for links"
+                  description: "`random` is stratified by class; `group` keeps the nodes of one
+                    value of `column` together"
                 column:
                   type: string
-                  description: "Links: the edge column that holds the times, or the given split"
+                  description: The column of times or groups; for links, also of a given split
                 train:
                   type: object
                   properties:
@@ -2763,7 +2894,8 @@ components:
                   items:
                     type: string
                   uniqueItems: true
-                  description: By default every numeric column but the target
+                  description: By default all but the label, the targets, the times, the groups
+                    and the useless ones
                 embedding:
                   type: integer
                   minimum: 1
@@ -2781,7 +2913,8 @@ components:
                         items:
                           type: string
                         uniqueItems: true
-                        description: By default every numeric column but the target
+                        description: By default all but the label, the targets, the times, the groups
+                          and the useless ones
                       embedding:
                         type: integer
                         minimum: 1
@@ -2789,6 +2922,11 @@ components:
                         description: The width of a vector learned for each node, in place of columns;
                           64 when there are none
                     additionalProperties: false
+                degree:
+                  type: boolean
+                  description: Add each node's numbers of edges in and out, and their summed
+                    weights. By default where the edges have weights, or a
+                    feature is no number
                 scaling:
                   enum:
                     - auto
@@ -2796,7 +2934,8 @@ components:
                     - row
                     - none
                   type: string
-                  description: "`auto` standardises the scalar columns that reach outside [-1, 1]"
+                  description: "`auto` tames and standardises the scalar columns that reach
+                    outside [-1, 1]; `none` takes only numbers, as they are"
               additionalProperties: false
             model:
               type: object

@@ -17,6 +17,7 @@ export type SplitSpec =
   | ({ kind: "time"; column: string } & Partial<SplitSizes>);
 export type TypeFeatures = { columns: string[]; embedding?: number };
 export interface FeaturesSpec extends TypeFeatures, Required<Pick<Given<"features">, "scaling">> {
+  degree?: boolean;
   types?: Record<string, TypeFeatures>;
 }
 type ModelOf<Kind, Own extends keyof Given<"model"> = never> = Filled<
