@@ -37,11 +37,9 @@ function degreesOf(data: GraphData, { count }: NodeSet, { relation, end, weight 
 export function fitDegrees(data: GraphData, nodes: NodeSet, rows: Int32Array): Derivation[] {
   return data.relations.flatMap((own) => {
     const [relation, { src, dst, reverse, weight }] = [[own.src, own.name, own.dst], own];
-    // A reverse relation's in-edges are this one's out-edges.
-    const ends = [
-      ...(dst === nodes.name ? ["in" as const] : []),
-      ...(src === nodes.name && !reverse ? ["out" as const] : []),
-    ];
+    // A reverse relation's in-edges are this one's out-edges, though mirrored edges within one type may weigh otherwise.
+    const sends = src === nodes.name && (!reverse || (weight !== undefined && src === dst));
+    const ends = [...(dst === nodes.name ? ["in" as const] : []), ...(sends ? ["out" as const] : [])];
     return ends.flatMap((end) =>
       [...new Set([undefined, weight])].map((by): Derivation => {
         const degree = { relation, end, weight: by };

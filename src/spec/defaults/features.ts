@@ -104,7 +104,9 @@ export function resolveFeatures(
     throw unworkable("inapplicable-option", "/features/degree", `features.degree ${obstacle}. Remove it.`);
   return {
     ...chosen,
-    ...((request.degree ?? (options.adapts && tabular && !obstacle)) && { degree: true }),
+    ...((request.degree ?? (options.adapts && tabular && !obstacle && (request.scaling ?? "auto") === "auto")) && {
+      degree: true,
+    }),
     ...(request.degree === false && { degree: false }),
     scaling: request.scaling ?? "auto",
     ...(others.length > 0 && { types: Object.fromEntries(others.map((nodes) => [nodes.name, resolve(nodes)])) }),

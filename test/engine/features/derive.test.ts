@@ -77,7 +77,7 @@ it("gives dates a week apart the same place in the week", async () => {
 });
 
 it("makes texts alike as far as their words are", async () => {
-  const texts = ["Late fee on card", "card: late FEE on", "late wire transfer sent", "new loan request made"];
+  const texts = ["Late fee on card", "card: late FEE on", "late wire transfer sent", "big loan granted today"];
   const rows = inputs(await table("note", texts, undefined, { note: "text" }));
   const likeness = (v: number) => rows[0].reduce((sum, value, i) => sum + value * rows[v][i], 0);
   expect([1, 2, 3].map(likeness)).toEqual([1, 0.25, 0]);

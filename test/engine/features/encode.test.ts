@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
+import { withDerived } from "../../../src/engine/features/derive.js";
 import { encodeFeatures, type Features } from "../../../src/engine/features/encode.js";
 import { fitEncoder } from "../../../src/engine/features/encoder.js";
 import type { NodeSet, NumberBlock } from "../../../src/engine/graph/data.js";
@@ -34,8 +35,14 @@ const nodesOf = (...numbers: NumberBlock[]): NodeSet => ({
 /** The first three rows are the training rows. */
 const fitted = (nodes: NodeSet, columns: string[], scaling: FeaturesSpec["scaling"]) =>
   fitEncoder(nodes, { columns, scaling }, range(3));
-const encoded = (nodes: NodeSet, columns: string[], scaling: FeaturesSpec["scaling"]) =>
-  encodeFeatures(nodes, fitted(nodes, columns, scaling), newFolder());
+const encoded = (nodes: NodeSet, columns: string[], scaling: FeaturesSpec["scaling"]) => {
+  const encoder = fitted(nodes, columns, scaling);
+  return encodeFeatures(
+    withDerived({ nodeTypes: [nodes], relations: [] }, nodes, encoder.derivations),
+    encoder,
+    newFolder(),
+  );
+};
 const expectRows = ({ width, matrix }: Features, rows: number[][]) =>
   expectWithin(rowsOf({ columns: [{ name: "all", width }], matrix }).flat(), rows.flat(), 1e-6);
 
@@ -54,17 +61,23 @@ describe.each<Layout>(["dense", "sparse"])("from %s columns", (layout) => {
   it("fills a blank with the training mean", () => {
     const nodes = nodesOf(blockOf(layout, { a: [10, BLANK, 30, BLANK, 500] }));
     expectRows(encoded(nodes, ["a"], "none"), [[10], [20], [30], [20], [500]]);
-    expectRows(encoded(nodes, ["a"], "standard"), [[-1], [0], [1], [0], [48]]);
+    expectRows(encoded(nodes, ["a"], "standard"), [
+      [-1, 0],
+      [0, 1],
+      [1, 0],
+      [0, 1],
+      [48, 0],
+    ]);
   });
 
   it("keeps constant and empty columns finite, and the spread under a large offset", () => {
     const time = [0, 256, 512, 768].map((offset) => 2 ** 30 + offset);
     const nodes = nodesOf(blockOf(layout, { same: [4, 4, 4, 6], empty: [BLANK, BLANK, BLANK, 2] }));
     expectRows(encoded(nodes, ["same", "empty"], "standard"), [
-      [0, 0],
-      [0, 0],
-      [0, 0],
-      [0.5, 2],
+      [0, 0, 1],
+      [0, 0, 1],
+      [0, 0, 1],
+      [0.5, 2, 0],
     ]);
     const spread = nodesOf(blockOf(layout, { time }));
     expectRows(

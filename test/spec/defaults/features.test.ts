@@ -37,13 +37,17 @@ it("ties learned embeddings to the version that they were trained on", () => {
   expect(() => inferOn("ds_2", [LABEL])).toThrow(expect.objectContaining({ code: "embeddings-mismatch" }));
 });
 
-it("warns of the category columns that the default leaves out", () => {
+it("warns of the useless columns that the default leaves out", () => {
   const warningsOf = (request: Features, categories: string) => {
-    const columns = [LABEL, AGE, ...[...categories].map((name) => column(name, { type: "category" }))];
+    const columns = [
+      LABEL,
+      AGE,
+      ...[...categories].map((name) => column(name, { type: "category", useless: "id-like" })),
+    ];
     return featureWarnings(request, factsOf({ columns }).report, specOf(request, columns).task);
   };
-  expect(warningsOf(undefined, "ab")).toEqual([expect.stringContaining('features: "a", "b". ')]);
-  expect(warningsOf({}, "abcdefg")).toEqual([expect.stringContaining('"e" and 2 more. ')]);
+  expect(warningsOf(undefined, "ab")).toEqual([expect.stringContaining('features: "a" (id-like), "b" (id-like). ')]);
+  expect(warningsOf({}, "abcdefg")).toEqual([expect.stringContaining('"e" (id-like) and 2 more. ')]);
   expect(warningsOf({ columns: ["age"] }, "ab")).toEqual([]);
   expect(warningsOf(undefined, "")).toEqual([]);
 });

@@ -49,7 +49,7 @@ it.each<[TrainRequest["task"], string, string]>([
 });
 
 it.each<[TrainRequest["task"], string, string]>([
-  [{ metric: "mae" }, "unusable-metric", "acc, macro_f1, loss"],
+  [{ metric: "mae" }, "unusable-metric", "acc, macro_f1, ap, auc, loss"],
   [{ target: "price", metric: "acc" }, "unusable-metric", "mae, rmse, r2, loss"],
   [{ kind: "node-regression" }, "unusable-target", '"label" holds text'],
   [{ target: ["spam", "tags"] }, "unusable-target", '"tags" holds text'],
@@ -66,6 +66,12 @@ it("counts the fullest target's nodes, and keeps every target out of the feature
   const task = resolveTask({ target: ["bot", "spam"] }, nodes);
   expect(labelledCount(task, nodes)).toBe(99_990);
   const report = { nodeTypes: [nodes], relations: [], files: [] };
-  expect(resolveFeatures({}, report, task).columns).toEqual(["marks", "words", "price", "stars", "views"]);
+  expect(resolveFeatures({ scaling: "none" }, report, task).columns).toEqual([
+    "marks",
+    "words",
+    "price",
+    "stars",
+    "views",
+  ]);
   expect(() => resolveFeatures({ columns: ["spam"] }, report, task)).toThrow('"spam" is the target');
 });

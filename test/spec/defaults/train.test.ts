@@ -21,9 +21,10 @@ it("gives 140 training nodes a small, regularised model and many short epochs", 
     dataset: "ds_1",
     name: "papers",
     seed: 3,
+    baselines: true,
     task: { kind: "node-classification", metric: "acc", target: "label", nodeType: "node" },
     split: { kind: "given" },
-    features: { columns: ["age", "words"], scaling: "auto" },
+    features: { columns: ["age", "words", "city"], degree: true, scaling: "auto" },
     model: { kind: "sage", layers: 2, hidden: 128, dropout: 0.5, dropInput: false },
     sampler: { kind: "neighbor", batchSize: 1024, dropLast: false, fanouts: [10, 10] },
     optimizer: {
@@ -90,7 +91,7 @@ it.each<[string, string, string, Request, Nodes?]>([
   ["unusable-target", "/task/target", "1 distinct", {}, labelWith({ distinct: 1 })],
   ["unusable-target", "/task/target", "100001 distinct", {}, labelWith({ distinct: 100_001 })],
   ["target-as-feature", "/features/columns", '"label"', { features: { columns: ["age", "label"] } }],
-  ["unusable-feature", "/features/columns", '"city"', { features: { columns: ["city"] } }],
+  ["unusable-feature", "/features/columns", '"city"', { features: { columns: ["city"], scaling: "none" } }],
   ["unknown-column", "/features/columns", 'nearest is "words"', { features: { columns: ["word"] } }],
   ["fanouts-mismatch", "/sampler/fanouts", "3 layers", { model: { layers: 3 }, sampler: { fanouts: [5] } }],
   ["unusable-split", "/split", "without a split", { split: { kind: "given" } }, { split: undefined }],
@@ -107,7 +108,7 @@ const inferenceOn = (nodes: Nodes) =>
   resolveInferenceSpec({ type: "inference", model: "papers" }, { id: "mdl_1", spec: specOf() }, factsOf(nodes)).spec;
 
 it("runs inference on a dataset without labels", () => {
-  expect(inferenceOn({ label: undefined, columns: [column("words"), column("age")] })).toEqual({
+  expect(inferenceOn({ label: undefined, columns: [column("words"), column("city"), column("age")] })).toEqual({
     type: "inference",
     model: "mdl_1",
     dataset: "ds_1",
@@ -119,7 +120,6 @@ it("runs inference on a dataset without labels", () => {
 it.each<[string, string, Nodes]>([
   ["unknown-node-type", '"node"', { name: "user" }],
   ["unknown-column", '"words"', { columns: [column("age")] }],
-  ["unusable-feature", '"age"', { columns: [column("words"), column("age", { type: "category" })] }],
 ])("refuses inference with %s", (code, words, nodes) => {
   expect(() => inferenceOn(nodes)).toThrow(refusal(code, "/dataset", words));
 });
