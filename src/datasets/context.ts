@@ -22,6 +22,8 @@ export interface ImportContext {
   /** A folder of this import's own, removed when it ends. */
   scratch: string;
   warnings: string[];
+  /** Columns may be typed from their first rows, as tables/shortcut.ts describes. */
+  shortcut?: boolean;
 }
 
 /** What the reader of any format returns. */

@@ -8,6 +8,7 @@ import { type EdgeEnd, type EdgeTable, readEdges } from "../tables/edges.js";
 import { paddedIdWarnings } from "../tables/lookalikes.js";
 import { type NodeTable, readNodes } from "../tables/nodes.js";
 import { checkParts, nodeTypeOf, openParts, relationOf, type TableFile } from "../tables/parts.js";
+import { withShortcut } from "../tables/shortcut.js";
 import { declaredNodes } from "../tables/sources/detect.js";
 import type { ArrayColumn } from "../tables/sources/source.js";
 
@@ -41,7 +42,7 @@ function finishNodes(
   return { ...nodes, ids: storeIds(draft, ids) };
 }
 
-export async function importTables(context: ImportContext, sent: TableFile[]): Promise<ImportedGraph> {
+async function readTables(context: ImportContext, sent: TableFile[]): Promise<ImportedGraph> {
   const { options } = context;
   checkParts(
     sent.map(({ part }) => part),
@@ -88,3 +89,6 @@ export async function importTables(context: ImportContext, sent: TableFile[]): P
     tables.map(({ file }) => file),
   );
 }
+
+export const importTables = (context: ImportContext, sent: TableFile[]): Promise<ImportedGraph> =>
+  withShortcut(context, (attempt) => readTables(attempt, sent));

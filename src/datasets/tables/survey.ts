@@ -9,6 +9,8 @@ import type { DateOrder } from "./dates.js";
 import { Evidence, type Tally, total } from "./evidence.js";
 import { Shape } from "./numbers.js";
 import type { ValueColumn } from "./roles.js";
+import type { Row } from "./scanner.js";
+import { isPlain, SHORTCUT_ROWS } from "./shortcut.js";
 import type { DecimalMark } from "./spelled-numbers.js";
 import type { Table } from "./table.js";
 
@@ -38,6 +40,8 @@ export interface Survey {
   /** The one with the time role is first. */
   times: TimeColumn[];
   layout: StoredMatrix["layout"];
+  /** Only the first rows were seen, and the numbers must go on being plain. */
+  isShort: boolean;
 }
 
 type Kind = "number" | "date" | "vector";
@@ -103,31 +107,38 @@ function strayWarnings(file: string, columns: Evidence[]): string[] {
   return others.length > 0 ? [...shown, `${file}: a few cells also make categories of ${listed(others)}.`] : shown;
 }
 
-async function gatherEvidence(table: SurveyedTable, all: Evidence[]): Promise<number> {
+async function gatherEvidence(
+  table: SurveyedTable,
+  all: Evidence[],
+  mayStop: boolean,
+): Promise<{ rows: number; isShort: boolean }> {
   let open = all.filter((evidence) => !evidence.column.type || evidence.column.role === "label" || kindOf(evidence));
-  let rows = 0;
-  if (open.length === 0) return rows;
-  await table.rows((row) => {
-    rows++;
+  let [rows, isShort] = [0, false];
+  const isDone = (): boolean => isShort || open.length === 0;
+  const see = (row: Row): void => {
+    if (isShort) return;
     for (let i = open.length - 1; i >= 0; i--) if (!open[i].see(row)) open = open.toSpliced(i, 1);
-  });
-  return rows;
+    isShort = ++rows === SHORTCUT_ROWS && mayStop && isPlain(open, rows);
+  };
+  if (!isDone()) await table.rows(see, undefined, isDone);
+  return { rows, isShort };
 }
 
 export async function surveyColumns(
-  context: Pick<ImportContext, "options" | "warnings">,
+  context: Pick<ImportContext, "options" | "warnings" | "shortcut">,
   table: SurveyedTable,
   columns: ValueColumn[],
 ): Promise<Survey> {
   const file = table.file.name;
   const all = columns.map((column) => new Evidence(column));
-  const rows = await gatherEvidence(table, all);
+  const mayStop = context.shortcut === true && context.options.decimal !== "," && table.delimiter !== ";";
+  const { rows, isShort } = await gatherEvidence(table, all, mayStop);
   const kinds = all.map(kindOf);
   const ofKind = (kind?: Kind): Evidence[] => all.filter((_, i) => kinds[i] === kind);
   const conventions = new Conventions(context, file, table.delimiter, ofKind("number"), ofKind("date"));
   context.warnings.push(...strayWarnings(file, ofKind(undefined)));
 
-  const survey: Omit<Survey, "layout"> = { numbers: [], categories: [], times: [] };
+  const survey: Omit<Survey, "layout"> = { numbers: [], categories: [], times: [], isShort };
   let [cells, zeros] = [0, 0];
   for (const [i, evidence] of all.entries()) {
     const { column, numbers, filled } = evidence;
@@ -141,7 +152,7 @@ export async function surveyColumns(
     } else {
       const width = kinds[i] === "vector" ? commonWidth(evidence).width : undefined;
       const mark = width ? undefined : conventions.markOf(evidence);
-      survey.numbers.push({ ...column, width, mark });
+      survey.numbers.push({ ...column, width, mark: isShort ? undefined : mark });
       if (mark && column.role === "time" && filled > 0) addTime({ ...column, mark });
       cells += rows * (width ?? 1);
       zeros += evidence.shapes[Shape.zero].count + evidence.zeros;

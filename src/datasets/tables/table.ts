@@ -91,8 +91,8 @@ export class Table {
     return /^\s*(Unnamed: \d+)?$/.test(this.header[column]);
   }
 
-  /** Rows with a cell for each column go to `visit`, and the others to `misfit`. */
-  async rows(visit: (row: Row) => void, misfit?: (fault: Fault) => void): Promise<void> {
+  /** Rows with a cell for each column go to `visit`, and the others to `misfit`. It may stop at `enough`. */
+  async rows(visit: (row: Row) => void, misfit?: (fault: Fault) => void, enough?: () => boolean): Promise<void> {
     const { headerLine, hasHeader, text } = this;
     if (!text) return this.file.source?.rows(visit, misfit);
     const width = this.names.length;
@@ -114,7 +114,7 @@ export class Table {
         const others = hasHeader ? "the header has" : "most have";
         misfit?.({ line, detail: `The row has ${counted(count, "cell")} and ${others} ${width}. ${fix}` });
       }
-    });
+    }, enough);
   }
 
   /** How the file was read, once its rows have been. What the user should check goes to `warnings`. */

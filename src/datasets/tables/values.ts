@@ -10,6 +10,7 @@ import type { Fault } from "./faults.js";
 import { NOT_NUMERIC, readNumber } from "./numbers.js";
 import type { ValueColumn } from "./roles.js";
 import type { Row } from "./scanner.js";
+import { WrongShortcut } from "./shortcut.js";
 import { spelledNumber } from "./spelled-numbers.js";
 import type { NumberColumn, Survey, WordColumn } from "./survey.js";
 import { TimeWriter } from "./times.js";
@@ -64,6 +65,12 @@ export class ValueWriter {
   }
 
   read(row: Row): Fault | undefined {
+    const fault = this.readCells(row);
+    if (fault && this.survey.isShort) throw new WrongShortcut();
+    return fault;
+  }
+
+  private readCells(row: Row): Fault | undefined {
     const { survey, numbers, starts, times, booleans } = this;
     for (let i = 0; i < times.length; i++) {
       const finding = times[i].read(row);

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import Papa from "papaparse";
 import { describe, expect, test } from "vitest";
+import { SHORTCUT_ROWS } from "../../../src/datasets/tables/shortcut.js";
 import { viewArray } from "../../../src/engine/storage/arrays.js";
 import type { DatasetOptions } from "../../../src/spec/dataset-options.js";
 import type { ColumnReport } from "../../../src/spec/report.js";
@@ -84,6 +85,17 @@ describe("types", () => {
       expect.stringContaining('line 3: ">10000" in "x" is not a number'),
       expect.stringContaining('line 4: "5 6 7" in "v" is not a vector of 2'),
     ]);
+  });
+
+  test.each([
+    ["2.5", "number", 2.5],
+    ["2,5", "number", 2.5],
+    ["late", "category", "late"],
+  ])("%s after thousands of whole numbers makes a %s", async (cell, type, value) => {
+    const data = await imported(table({ x: [...upTo(SHORTCUT_ROWS + 9), cell] }));
+    const { numbers, categories } = contentOf(data);
+    expect([reported(data, "type").x, [...numbers, ...categories].flat().at(-1)]).toEqual([type, value]);
+    expect(data.report.files[0].read).toBe(SHORTCUT_ROWS + 10);
   });
 
   test("a numeric amount is the weight, also of an added reverse", async () => {
