@@ -1,11 +1,19 @@
 import { defineConfig } from "vitest/config";
 
+const limits = { testTimeout: 120_000, hookTimeout: 120_000 };
+/** These change nothing that outlasts a file, so they share loaded modules, which saves a second each. */
+const SHARING = [
+  "test/{spec,datasets,jobs/runs}/**/*.test.ts",
+  "test/engine/{distributed,features,graph,inference,models,ops,profiling,samplers,storage,tasks,training}/**/*.test.ts",
+];
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
-    globalSetup: "test/native/simulated-gpu.ts",
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    globalSetup: ["test/native/simulated-gpu.ts", "test/scratch.ts"],
     maxWorkers: 2,
+    projects: [
+      { test: { name: "sharing", include: SHARING, isolate: false, ...limits } },
+      { test: { name: "isolated", include: ["test/**/*.test.ts"], exclude: SHARING, ...limits } },
+    ],
   },
 });

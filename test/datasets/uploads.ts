@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { afterAll, expect } from "vitest";
+import { expect } from "vitest";
 import { type DatasetFile, type DatasetSource, type ImportResult, importDataset } from "../../src/datasets/import.js";
 import { type NodeIds, openDataset } from "../../src/datasets/store/open.js";
 import type { CategoryColumn, GraphData, NodeSet, NumberBlock, Relation } from "../../src/engine/graph/data.js";
@@ -21,8 +21,7 @@ export interface Imported extends ImportResult {
   idsOfType(nodeType: string): NodeIds;
 }
 
-const root = fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-datasets-"));
-afterAll(() => fs.rmSync(root, { recursive: true, force: true }));
+const root = process.env.TEST_SCRATCH ?? os.tmpdir();
 
 export const newFolder = (): string => fs.mkdtempSync(path.join(root, "case-"));
 

@@ -4,13 +4,12 @@ import type { ProfileRequest } from "../job-request.js";
 import type { ProfileSpec } from "../job-spec.js";
 import { unworkable } from "../problem.js";
 import type { DatasetReport, NodeTypeReport } from "../report.js";
-import { LINK_OPTIONS } from "../requests/task.js";
 import { gasWarnings, refuseGas } from "./gas.js";
 import { findRelation, resolveLinkSampling, resolveLinkSplit } from "./links.js";
 import { checkRanks } from "./ranks.js";
 import { resolveRuntime } from "./runtime.js";
 import { layersOf, resolveSampler } from "./sampler.js";
-import { asksForLinks, type DatasetFacts, findNodeType, labelledCount } from "./task.js";
+import { asksForLinks, type DatasetFacts, findNodeType, LINK_OPTIONS, labelledCount } from "./task.js";
 
 const DEFAULT_STOP = { steps: 100, seconds: 5 };
 

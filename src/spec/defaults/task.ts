@@ -4,7 +4,7 @@ import { TASK_METRICS } from "../metrics.js";
 import { nearestName } from "../nearest.js";
 import { unworkable } from "../problem.js";
 import type { ColumnReport, DatasetReport, NodeTypeReport } from "../report.js";
-import { LINK_OPTIONS, type TaskRequest } from "../requests/task.js";
+import type { LinkOption, TaskRequest } from "../requests/task.js";
 import { resolveBalance } from "./balance.js";
 
 export interface DatasetFacts {
@@ -12,6 +12,18 @@ export interface DatasetFacts {
   name: string;
   report: DatasetReport;
 }
+
+/** Not read off their schema, since TypeBox would lengthen the start of every job. */
+export const LINK_OPTIONS: LinkOption[] = [
+  "relation",
+  "negatives",
+  "sharedNegatives",
+  "sharedFrom",
+  "exclude",
+  "decoder",
+  "loss",
+  "temperature",
+];
 
 export const MAX_CLASSES = 100_000;
 /** Several targets are held in memory, as [nodes, values]. */

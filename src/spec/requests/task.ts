@@ -38,7 +38,7 @@ const LinkOptions = {
   ),
   temperature: Optional(Type.Number({ exclusiveMinimum: 0, description: "contrastive: what cosines are divided by" })),
 };
-export const LINK_OPTIONS = Object.keys(LinkOptions) as (keyof typeof LinkOptions)[];
+export type LinkOption = keyof typeof LinkOptions;
 
 export const TaskRequest = Closed({
   kind: Optional(
