@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
 
-const limits = { testTimeout: 120_000, hookTimeout: 120_000 };
+export const limits = { testTimeout: 120_000, hookTimeout: 120_000 };
 /** These change nothing that outlasts a file, so they share loaded modules, which saves a second each. */
 const SHARING = [
   "test/{spec,datasets,jobs/runs}/**/*.test.ts",

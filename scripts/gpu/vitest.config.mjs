@@ -1,9 +1,9 @@
-import base from "../../vitest.config.ts";
+import { limits } from "../../vitest.config.ts";
 import { SUITE_FOLDERS } from "./contents.mjs";
 import { ROOT } from "./programs.mjs";
 
 // The check has built what it needs, so there is no global set-up.
 export default {
   root: ROOT,
-  test: { ...base.test, include: SUITE_FOLDERS.map((folder) => `${folder}/**/*.test.ts`), globalSetup: [] },
+  test: { ...limits, maxWorkers: 2, include: SUITE_FOLDERS.map((folder) => `${folder}/**/*.test.ts`) },
 };

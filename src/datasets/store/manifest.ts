@@ -48,6 +48,7 @@ export interface StoredRelation extends StoredColumns {
   dst: string;
   reverse?: string;
   weight?: string;
+  time?: string;
   count: number;
   offsets: ArrayFile;
   sources: ArrayFile;

@@ -13,5 +13,9 @@ function withTypes<T extends StoredColumns>(stored: T, columns: ColumnReport[]):
 export const withMeanings = (graph: StoredGraph, report: DatasetReport): StoredGraph => ({
   ...graph,
   nodeTypes: graph.nodeTypes.map((nodes, t) => withTypes(nodes, report.nodeTypes[t].columns)),
-  relations: graph.relations.map((relation, r) => ({ ...relation, weight: report.relations[r].weight })),
+  relations: graph.relations.map((relation, r) => ({
+    ...relation,
+    weight: report.relations[r].weight,
+    time: report.relations[r].time,
+  })),
 });

@@ -64,6 +64,8 @@ export interface Relation extends Columns {
   reverse?: string;
   /** The numeric column that says how much each edge counts. */
   weight?: string;
+  /** The column that says when each edge was made. */
+  time?: string;
   count: number;
   offsets: Stored<Float64Array>;
   sources: Stored<Int32Array>;

@@ -137,7 +137,7 @@ export function splitLinks(data: GraphData, triple: string[], spec: SplitSpec): 
     const hidden = withholdPairs(relation, target, [val, test]);
     if (spec.kind !== "time") return hidden;
     // Relations may call their times differently.
-    const column = spec.column === stored.times?.[0].name ? data.relations[i].times?.[0].name : undefined;
+    const column = spec.column === stored.time ? data.relations[i].time : undefined;
     return withholdLater(data.relations[i], column ?? spec.column, future, hidden);
   });
   return { train, val, test, unused, symmetric, withheld };
