@@ -1,9 +1,12 @@
+import path from "node:path";
 import type { FastifyRequest } from "fastify";
 import Type from "typebox";
+import { type Base, heritageOf, holdBase } from "../datasets/base/base.js";
 import { CATALOG } from "../datasets/catalog/entries.js";
 import type { DatasetRow } from "../db/entities.js";
 import { newId } from "../db/ids.js";
-import { remove } from "../jobs/data-folder.js";
+import { remove, syncFolder } from "../jobs/data-folder.js";
+import { readyDataset } from "../jobs/plan.js";
 import { Problem } from "../spec/problem.js";
 import { Closed, Name } from "../spec/schema.js";
 import { idempotencyOf } from "./idempotency.js";
@@ -23,12 +26,44 @@ export const CatalogRequest = Closed(
   { title: "CatalogRequest", examples: [{ source: "demo-citations" }] },
 );
 
+const BASE_FOLDER = "base";
+
 type CreateRequest = FastifyRequest<{ Headers: { "idempotency-key"?: string } }>;
 
-async function receive(request: CreateRequest, folder: string): Promise<{ name: string; source: object; all: object }> {
+/** Keeps the base's files with the upload, so that it may be deleted at any time from now on. */
+async function takeBase(
+  { database, data }: Services,
+  project: string,
+  reference: string,
+  folder: string,
+): Promise<Base> {
+  const { id, name, version, source, report } = await readyDataset(database, project, reference);
+  const held = path.join(folder, BASE_FOLDER);
+  await holdBase(data.dataset(id), report, held).catch(async (error: unknown) => {
+    // If it has just been deleted, this says so.
+    await database.datasets.get(project, id);
+    throw error;
+  });
+  await syncFolder(held);
+  return { id, name, version, path: BASE_FOLDER, ...heritageOf(source) };
+}
+
+async function receive(
+  services: Services,
+  request: CreateRequest,
+  folder: string,
+): Promise<{ name: string; source: object; all: object }> {
   if (request.isMultipart()) {
-    const { name, source, digests } = await receiveUpload(request, folder, "idempotency-key" in request.headers);
-    return { name, source, all: { name, options: source.options, digests } };
+    const {
+      name,
+      source,
+      digests,
+      base: reference,
+    } = await receiveUpload(request, folder, "idempotency-key" in request.headers);
+    const all = { name, options: source.options, digests, base: reference };
+    if (!reference) return { name, source, all };
+    const base = await takeBase(services, request.project, reference, folder);
+    return { name: name || base.name, source: { ...source, base }, all };
   }
   const { source, name = source } = check(CatalogRequest, request.body);
   return { name, source: { catalog: source }, all: { name, source } };
@@ -40,7 +75,7 @@ export async function createDataset(services: Services, request: CreateRequest, 
   const id = newId("ds");
   let queued: DatasetRow | undefined;
   try {
-    const { name, source, all } = await receive(request, data.upload(id));
+    const { name, source, all } = await receive(services, request, data.upload(id));
     const idempotency = idempotencyOf(request.headers, all);
     queued = await database.datasets.create({ id, project: request.project, name, source }, idempotency);
   } finally {

@@ -12,13 +12,14 @@ import { DatasetOptions, isTypedPart, TYPED_EDGES_PATTERN, TYPED_NODES_PATTERN }
 import { LIMITS } from "../spec/limits.js";
 import { nearestName } from "../spec/nearest.js";
 import { Problem } from "../spec/problem.js";
-import { Closed, Name } from "../spec/schema.js";
+import { Closed, Name, Reference } from "../spec/schema.js";
 import { parseJson } from "./json-body.js";
 import { check } from "./validation.js";
 
 const File = (description: string): Type.TOptional<Type.TString> =>
   Type.Optional(Type.String({ format: "binary", description }));
-const DatasetName = Name("By default the first file's stem");
+const DatasetName = Name("By default the base's, or else the first file's stem");
+const BaseReference = Reference("dataset");
 
 export const UploadForm = Closed(
   {
@@ -28,6 +29,7 @@ export const UploadForm = Closed(
     molecules: File("SDF or XYZ structures, plain or gzipped"),
     properties: File("A table of the molecules' properties, joined by key"),
     archive: File("A GraphBolt or OGB dataset or files of molecules, as zip or tar; or DGL's QM9, as npz"),
+    base: Type.Optional({ ...BaseReference, description: "A dataset: the new version is that one plus these rows" }),
     options: Type.Optional(DatasetOptions),
   },
   {
@@ -43,7 +45,10 @@ const PARTS = Object.keys(UploadForm.properties);
 const TEXT_BYTES = 1 << 20;
 
 export interface Upload {
+  /** Empty if it is to be the base's. */
   name: string;
+  /** A reference to a dataset. */
+  base?: string;
   /** For the importer. Each `path` is relative to the upload's folder. */
   source: { files: { part: string; name: string; path: string }[]; options: DatasetOptions };
   /** Each file's SHA-256 by part, if asked for. */
@@ -113,6 +118,7 @@ async function readParts(request: FastifyRequest, folder: string, withDigests: b
     if (seen.has(key)) throw refuse("duplicate-part", key, `The part "${key}" was sent twice. Send it once.`);
     seen.add(key);
     if (key === "name") upload.name = check(DatasetName, await readText(part), "/name");
+    else if (key === "base") upload.base = check(BaseReference, await readText(part), "/base");
     else if (key === "options") {
       upload.source.options = check(DatasetOptions, parseJson(await readText(part), 'The part "options"'), "/options");
     } else if (part.type === "file") await save(part);
@@ -137,7 +143,7 @@ export async function receiveUpload(request: FastifyRequest, folder: string, wit
       "edges",
       'The upload has no file. Send "nodes" and "edges", "molecules", or "archive".',
     );
-  upload.name ||= check(DatasetName, first.name.split(".")[0], "/name");
+  if (!upload.base) upload.name ||= check(DatasetName, first.name.split(".")[0], "/name");
   await syncFolder(folder);
   return upload;
 }

@@ -4,6 +4,8 @@ import type { DatasetOptions } from "../spec/dataset-options.js";
 import { unworkable } from "../spec/problem.js";
 import type { DatasetReport } from "../spec/report.js";
 import { isArchive } from "./archives/unpack.js";
+import { appendTables } from "./base/append.js";
+import type { Base } from "./base/base.js";
 import { importDemoCitations } from "./catalog/demo-citations.js";
 import { importDemoMolecules } from "./catalog/demo-molecules.js";
 import { importDemoShop } from "./catalog/demo-shop.js";
@@ -27,7 +29,7 @@ export interface DatasetFile extends InputFile {
   part: (typeof PARTS)[number] | TableFile["part"];
 }
 
-export type DatasetSource = { files: DatasetFile[]; options: DatasetOptions } | { catalog: string };
+export type DatasetSource = { files: DatasetFile[]; options: DatasetOptions; base?: Base } | { catalog: string };
 
 export interface ImportResult {
   kind: "graph" | "molecules";
@@ -66,8 +68,9 @@ async function importStructures(
   return importMolecules(context, file, await readEntries(file), properties);
 }
 
-async function importFiles(context: ImportContext, sent: DatasetFile[]): Promise<ImportedGraph> {
+async function importFiles(context: ImportContext, sent: DatasetFile[], base?: Base): Promise<ImportedGraph> {
   const files = await withSources(context, sent);
+  if (base) return appendTables(context, base, files);
   const tables = files.filter((file): file is TableFile => isTablePart(file.part));
   const [archive, molecules, properties] = PARTS.map((part): DatasetFile | undefined => {
     const alike = files.filter((file) => file.part === part);
@@ -104,7 +107,7 @@ export async function importDataset(
     const context: ImportContext = { options: "catalog" in source ? {} : source.options, draft, scratch, warnings: [] };
     const { graph, report } = await ("catalog" in source
       ? importEntry(context, source.catalog)
-      : importFiles(context, source.files));
+      : importFiles(context, source.files, source.base));
     // The engine keeps plain objects by node type.
     const reserved = graph.nodeTypes.find(({ name }) => name in Object.prototype);
     if (reserved)

@@ -27,6 +27,12 @@ export const Dataset = Type.Object(
           "`nodes`, directed `edges` as stored, and any `addedEdges` among them, in added reverse relations; or `molecules`, `atoms` and `bonds`",
       }),
     ),
+    base: Type.Optional(
+      Type.Object(
+        { id: Type.String(), name: Type.String(), version: Type.Integer() },
+        { description: "The dataset that this one adds to. It may since have been deleted" },
+      ),
+    ),
     warnings: Type.Array(Type.String()),
     error: Nullable(ProblemBody),
     createdAt: Timestamp,

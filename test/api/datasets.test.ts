@@ -45,6 +45,19 @@ it("takes typed parts, with options under their names", async () => {
   expectProblem(await upload({ ...good, options: { ...options, undirect: true } }), 400, "unknown-field", "undirect");
 });
 
+it("adds rows to a base, which may be deleted while they are imported", async () => {
+  const { body: first } = await upload({ name: "grown", ...good, options: { undirected: true } });
+  const { body } = await upload({ base: "grown", nodes: ["id,x", "c,3"], edges: ["src,dst", "c,a"] }, "?wait=0");
+  await served.client.ok("DELETE", "/v1/datasets/grown@1");
+  expect(await served.client.ok("GET", `/v1/datasets/${body.id}?wait=60`)).toMatchObject({
+    name: "grown",
+    version: 2,
+    counts: { nodes: 3, edges: 4 },
+    base: { id: first.id, version: 1 },
+  });
+  expectProblem(await upload({ base: "grown@1", ...good }), 404, "dataset-not-found");
+});
+
 it("leaves nothing of refused data, not even a gap in the versions", async () => {
   const before = await stored("datasets");
   const { status, body } = await upload({ name: "refused", ...ghost });

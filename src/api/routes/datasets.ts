@@ -1,4 +1,5 @@
 import Type from "typebox";
+import type { Base } from "../../datasets/base/base.js";
 import type { DatasetRow } from "../../db/entities.js";
 import { remove } from "../../jobs/data-folder.js";
 import { readyDataset } from "../../jobs/plan.js";
@@ -20,8 +21,10 @@ const body = {
   content: { "multipart/form-data": { schema: UploadForm }, "application/json": { schema: CatalogRequest } },
 };
 
-function present({ id, name, version, status, kind, counts, warnings, error, createdAt }: DatasetRow): Dataset {
-  return { id, name, version, status, kind, counts, warnings, error, createdAt: createdAt.toISOString() };
+function present({ source, id, name, version, status, kind, counts, warnings, error, createdAt }: DatasetRow): Dataset {
+  const { base: held } = source as { base?: Base };
+  const base = held && { id: held.id, name: held.name, version: held.version };
+  return { base, id, name, version, status, kind, counts, warnings, error, createdAt: createdAt.toISOString() };
 }
 
 export function datasetRoutes(app: App, services: Services): void {

@@ -60,6 +60,7 @@ async function readTables(context: ImportContext, sent: TableFile[]): Promise<Im
       arrays: source?.arrays,
       table: await readNodes(context, part.table, part, ids),
     });
+    source?.checkIds?.(ids);
   }
 
   const edgeParts = await openParts(files, "edges", options, (part) => {

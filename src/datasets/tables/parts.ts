@@ -33,14 +33,14 @@ export function relationOf(part: string): RelationKey {
 export const tableOptions = (options: DatasetOptions): string[] =>
   Object.keys(options).filter((key) => isTablePart(key) && Object.keys(options[key] ?? {}).length > 0);
 
-const columnsIn = ({ ignore = [], types = {}, ...named }: Roles): string[] => [
+export const columnsIn = ({ ignore = [], types = {}, ...named }: Roles): string[] => [
   ...ignore,
   ...Object.keys(types),
   ...Object.values(named),
 ];
 
 /** Those of the roles whose columns pass. */
-function rolesWhere({ ignore = [], types = {}, ...named }: Roles, passes: (column: string) => boolean): Roles {
+export function rolesWhere({ ignore = [], types = {}, ...named }: Roles, passes: (column: string) => boolean): Roles {
   return {
     ...Object.fromEntries(Object.entries(named).filter(([, column]) => passes(column))),
     ignore: ignore.filter(passes),

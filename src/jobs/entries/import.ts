@@ -5,7 +5,12 @@ import { obeyParent, tellParent, verdictOf } from "../processes/parent.js";
 
 function locate(source: DatasetSource, uploadFolder: string): DatasetSource {
   if ("catalog" in source) return source;
-  return { ...source, files: source.files.map((file) => ({ ...file, path: path.join(uploadFolder, file.path) })) };
+  const base = source.base && { ...source.base, path: path.join(uploadFolder, source.base.path) };
+  return {
+    ...source,
+    base,
+    files: source.files.map((file) => ({ ...file, path: path.join(uploadFolder, file.path) })),
+  };
 }
 
 obeyParent<ImportOrder>(async ({ source, uploadFolder, folder, scratchFolder }) => {

@@ -6,6 +6,7 @@ export const doubleText = (value: number): string => (Number.isNaN(value) ? "" :
 
 /** The shortest text that reads back as this float32: 0.1, not 0.10000000149011612. */
 export function float32Text(value: number): string {
+  if (Object.is(value, -0)) return "-0";
   if (Number.isSafeInteger(value) || !Number.isFinite(value)) return doubleText(value);
   for (let digits = 6; ; digits++) {
     const near = Number(value.toPrecision(digits));

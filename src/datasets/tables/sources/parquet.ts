@@ -37,7 +37,13 @@ function spellerOf(column: SchemaTree): (value: unknown) => string {
 }
 
 export async function openParquet(file: InputFile): Promise<TableSource> {
-  const [parquet, { compressors }] = await Promise.all([import("hyparquet"), import("hyparquet-compressors")]);
+  const [parquet, codecs] = await Promise.all([import("hyparquet"), import("hyparquet-compressors")]);
+  const compressors = {
+    ...codecs.compressors,
+    // The library fails on an empty page, such as the dictionary of a column of nulls.
+    LZ4_RAW: (input: Uint8Array, length: number): Uint8Array =>
+      length === 0 ? new Uint8Array() : codecs.decompressLz4Raw(input, length),
+  };
   function damaged(error: NodeJS.ErrnoException): never {
     if (error.syscall) throw error;
     const detail = `The Parquet file is damaged, cut short or encrypted (${error.message}). Export it again.`;

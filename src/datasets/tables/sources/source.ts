@@ -20,6 +20,8 @@ export interface TableSource {
   arrays?: ArrayColumn[];
   /** Of nodes: it only numbers them, and edges may name others. */
   onlyNumbers?: boolean;
+  /** Of nodes: sees the ids that were kept, before any edge is read, and may refuse them. */
+  checkIds?(ids: StringTable): void;
   /** Of edges: the ids "0" to count - 1 exist at each end, with or without an edge. */
   declared?: { sources: number; destinations: number };
 }

@@ -1,0 +1,58 @@
+// What an import knows of the dataset that it adds to.
+import fs from "node:fs/promises";
+import path from "node:path";
+import type { DatasetOptions, EdgeRoles, NodeRoles } from "../../spec/dataset-options.js";
+import type { DatasetReport } from "../../spec/report.js";
+import { MANIFEST_FILE, type Manifest } from "../store/manifest.js";
+import { isTablePart } from "../tables/parts.js";
+
+const REPORT_FILE = "report.json";
+
+export interface Base {
+  id: string;
+  name: string;
+  version: number;
+  /** A folder made by `holdBase`. */
+  path: string;
+  /** Of all the uploads that made the base. */
+  options: DatasetOptions;
+  parts: string[];
+}
+
+/** The later options win, role by role. */
+export function mergeOptions(earlier: DatasetOptions, later: DatasetOptions): DatasetOptions {
+  const merged = { ...earlier, ...later };
+  for (const part of Object.keys(later).filter(isTablePart)) {
+    const [old, own]: (NodeRoles & EdgeRoles)[] = [earlier[part] ?? {}, later[part] ?? {}];
+    merged[part] = { ...old, ...own, types: { ...old.types, ...own.types } };
+  }
+  return merged;
+}
+
+/** What a dataset hands down. A source without files is a whole dataset, as an archive is. */
+export function heritageOf(source: {
+  files?: { part: string }[];
+  options?: DatasetOptions;
+  base?: Base;
+}): Pick<Base, "options" | "parts"> {
+  const { files = [{ part: "archive" }], options = {}, base } = source;
+  return {
+    options: mergeOptions(base?.options ?? {}, options),
+    parts: [...new Set([...(base?.parts ?? []), ...files.map(({ part }) => part)])],
+  };
+}
+
+/** Links a dataset's files into a new folder, where deleting the dataset does not reach them. */
+export async function holdBase(dataset: string, report: DatasetReport, folder: string): Promise<void> {
+  const { checksums }: Manifest = JSON.parse(await fs.readFile(path.join(dataset, MANIFEST_FILE), "utf8"));
+  await fs.mkdir(folder);
+  for (const name of [MANIFEST_FILE, ...Object.keys(checksums)]) {
+    const [from, to] = [path.join(dataset, name), path.join(folder, name)];
+    // Some file systems have no links.
+    await fs.link(from, to).catch(() => fs.copyFile(from, to));
+  }
+  await fs.writeFile(path.join(folder, REPORT_FILE), JSON.stringify(report));
+}
+
+export const reportOf = async (base: Base): Promise<DatasetReport> =>
+  JSON.parse(await fs.readFile(path.join(base.path, REPORT_FILE), "utf8"));

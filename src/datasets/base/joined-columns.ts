@@ -1,0 +1,84 @@
+// The columns of a base's table and of the rows that are added to it, side by side.
+import { meansMissing } from "../../spec/cells.js";
+import type { ColumnType } from "../../spec/dataset-options.js";
+import type { ImportContext } from "../context.js";
+import { listed } from "../refusals.js";
+import { readDate } from "../tables/dates.js";
+import type { ValueColumn } from "../tables/roles.js";
+import type { Row } from "../tables/scanner.js";
+import { spelledNumber } from "../tables/spelled-numbers.js";
+import { surveyColumns } from "../tables/survey.js";
+import type { Table } from "../tables/table.js";
+import { type StoredColumn, secondsText } from "./stored-cells.js";
+
+export interface JoinedColumn {
+  name: string;
+  stored?: StoredColumn;
+  /** Its cell in a new row. */
+  added?(row: Row): string;
+}
+
+const holdsWords = (column?: StoredColumn): boolean =>
+  column !== undefined && ["category", "boolean", "text"].includes(column.report.type);
+
+/** The new rows may have conventions of their own, such as decimal commas, so their cells are respelled plainly. */
+async function addedCells(
+  { options }: ImportContext,
+  table: Table,
+  columns: ValueColumn[],
+  stored: Map<string, StoredColumn>,
+): Promise<Map<string, (row: Row) => string>> {
+  const open = columns.filter(({ name, role }) => role === "label" || !holdsWords(stored.get(name)));
+  const { numbers, categories, times } = await surveyColumns({ options, warnings: [] }, table, open);
+  const spellers = new Map<string, (text: string) => string | undefined>();
+  for (const { name, mark } of [...numbers, ...categories]) {
+    if (mark) spellers.set(name, (text) => spelledNumber(text, mark)?.plain);
+  }
+  for (const { name, order } of times) {
+    if (order) spellers.set(name, (text) => secondsText(readDate(text, order) ?? Number.NaN) || undefined);
+  }
+  return new Map(
+    columns.map(({ name, cell }) => {
+      const [spell, isMeasured] = [spellers.get(name), stored.has(name) && !holdsWords(stored.get(name))];
+      const read = (row: Row): string => {
+        const text = row.text(cell);
+        return row.isBlank(cell) || (isMeasured && meansMissing(text)) ? "" : (spell?.(text) ?? text);
+      };
+      return [name, read];
+    }),
+  );
+}
+
+/** The base's columns, and then the new ones. */
+export async function joinedColumns(
+  context: ImportContext,
+  storedColumns: StoredColumn[],
+  addition?: { table: Table; values: ValueColumn[] },
+): Promise<JoinedColumn[]> {
+  const stored = new Map(storedColumns.map((column) => [column.report.name, column]));
+  const added = addition && (await addedCells(context, addition.table, addition.values, stored));
+  const fresh = [...(added?.keys() ?? [])].filter((name) => !stored.has(name));
+  if (stored.size > 0 && fresh.length > 0) {
+    context.warnings.push(`${addition?.table.file.name} has columns that the base lacks: ${listed(fresh)}.`);
+  }
+  return [...stored.keys(), ...fresh].map((name) => ({ name, stored: stored.get(name), added: added?.get(name) }));
+}
+
+/** The given types of these columns. A category of digits, which its cells would not show, stays one. */
+export function typesOf(columns: JoinedColumn[], given: Record<string, ColumnType> = {}): Record<string, ColumnType> {
+  const types = columns.flatMap(({ name, stored }) => {
+    const isCoded = stored?.report.type === "category" && stored.report.numbers !== undefined;
+    return Object.hasOwn(given, name) ? [[name, given[name]]] : isCoded ? [[name, "category"]] : [];
+  });
+  return Object.fromEntries(types);
+}
+
+/** A header for a role, which none of the columns has. */
+export const freeName = (name: string, columns: JoinedColumn[]): string =>
+  columns.some((column) => column.name === name) ? freeName(`_${name}`, columns) : name;
+
+/** The column that the options name for a role, else the base's, else the one that the new rows suggest. */
+export function roleOf(role: ValueColumn["role"], values: ValueColumn[] = [], inBase?: string): string | undefined {
+  const column = values.find((candidate) => candidate.role === role);
+  return column?.named ? column.name : (inBase ?? column?.name);
+}

@@ -1,0 +1,68 @@
+// Reads stored columns back as the cells that would store them again.
+import type { Columns, NumberBlock } from "../../engine/graph/data.js";
+import { viewArray } from "../../engine/storage/arrays.js";
+import type { ColumnReport } from "../../spec/report.js";
+import { doubleText, float32Text, timeText, vectorText } from "../tables/sources/cell-text.js";
+
+export interface StoredColumn {
+  report: ColumnReport;
+  /** Blank for a missing value. */
+  text(row: number): string;
+  /** Of numbers that have a matrix to themselves. Each row may overwrite the one before. */
+  numbers?(row: number): Float32Array;
+}
+
+export const secondsText = (seconds: number): string =>
+  Number.isNaN(seconds) ? "" : timeText(BigInt(Math.round(seconds * 1e6)), 6);
+
+function rowReader({ columns, matrix }: NumberBlock): (row: number) => Float32Array {
+  const width = columns.reduce((sum, column) => sum + column.width, 0);
+  const values = viewArray(matrix.values, Float32Array);
+  let [current, cells]: [number, Float32Array] = [-1, new Float32Array(width)];
+  const sparse = matrix.layout === "sparse" && {
+    offsets: viewArray(matrix.offsets, Float64Array),
+    indices: viewArray(matrix.indices, Int32Array),
+  };
+  return (row) => {
+    if (row === current) return cells;
+    current = row;
+    if (!sparse) cells = values.subarray(row * width, (row + 1) * width);
+    else {
+      cells.fill(0);
+      for (let at = sparse.offsets[row]; at < sparse.offsets[row + 1]; at++) cells[sparse.indices[at]] = values[at];
+    }
+    return cells;
+  };
+}
+
+/** In the order of `reports`. A column that is stored twice is read from its more exact form. */
+export function storedColumns({ numbers, times = [], categories }: Columns, reports: ColumnReport[]): StoredColumn[] {
+  const types = new Map(reports.map(({ name, type }) => [name, type]));
+  const readers = new Map<string, Omit<StoredColumn, "report">>();
+  for (const block of numbers) {
+    const read = rowReader(block);
+    let next = 0;
+    for (const { name, width } of block.columns) {
+      const start = next;
+      next += width;
+      const vector = (row: number): string => {
+        const cells = read(row).subarray(start, start + width);
+        return cells.every(Number.isNaN) ? "" : vectorText(Array.from(cells, float32Text));
+      };
+      const text = types.get(name) === "vector" ? vector : (row: number): string => float32Text(read(row)[start]);
+      readers.set(name, { text, numbers: block.columns.length === 1 ? read : undefined });
+    }
+  }
+  for (const { name, values } of times) {
+    const [view, spell] = [viewArray(values, Float64Array), types.get(name) === "date" ? secondsText : doubleText];
+    readers.set(name, { text: (row) => spell(view[row]) });
+  }
+  for (const { name, values, codes } of categories) {
+    const view = viewArray(codes, Int32Array);
+    readers.set(name, { text: (row) => (view[row] < 0 ? "" : values[view[row]]) });
+  }
+  return reports.flatMap((report) => {
+    const reader = readers.get(report.name);
+    return reader ? { report, ...reader } : [];
+  });
+}

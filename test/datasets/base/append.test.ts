@@ -1,0 +1,116 @@
+import fs from "node:fs";
+import path from "node:path";
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { type Base, heritageOf, holdBase } from "../../../src/datasets/base/base.js";
+import type { DatasetSource } from "../../../src/datasets/import.js";
+import { readManifest } from "../../../src/datasets/store/manifest.js";
+import type { DatasetOptions } from "../../../src/spec/dataset-options.js";
+import { npy } from "../packing.js";
+import {
+  cellsOf,
+  edgesOf,
+  type Imported,
+  idsOf,
+  imported,
+  importSource,
+  lines,
+  newFolder,
+  type Parts,
+  rowsOf,
+  sourceOf,
+} from "../uploads.js";
+
+/** Imports `first`, deletes it, and adds `later` to what was held of it. */
+async function appended(first: Parts | DatasetSource, later: Parts, options?: DatasetOptions, own?: DatasetOptions) {
+  const source = "catalog" in first ? first : sourceOf(first as Parts, options);
+  const { folder, report } = await importSource(source);
+  const held = path.join(newFolder(), "base");
+  const base: Base = { id: "ds_1", name: "g", version: 1, path: held, ...heritageOf(source as object) };
+  await holdBase(folder, report, held);
+  fs.rmSync(folder, { recursive: true });
+  return importSource({ ...sourceOf(later, own), base });
+}
+
+const contentOf = ({ folder, report, counts }: Imported) => ({
+  arrays: Object.values(readManifest(folder).checksums).map(({ sha256 }) => sha256),
+  nodeTypes: report.nodeTypes,
+  // The figures of edges' columns count a file's rows, those that were merged away too.
+  relations: report.relations.map((relation) => ({ ...relation, columns: relation.columns.map(({ type }) => type) })),
+  counts,
+});
+
+const cell = (...values: string[]) => fc.constantFrom("", ...values);
+const nodeCells = fc.tuple(
+  cell("a", "007", "7"),
+  cell("train", "test"),
+  cell("0", "0.1", "-1.234", "3e20"),
+  cell("2024-03-01", "2024-03-01T09:30:00.25Z"),
+  cell('"[1, 0.1]"', '"[0, 0]"'),
+  cell("red", '"x, y"'),
+);
+const edgeList = fc.array(fc.tuple(fc.nat(20), fc.nat(20), cell("1", "2.5")), { maxLength: 6 });
+
+it("equals one upload of everything", async () => {
+  const cases = fc.record({
+    old: fc.array(nodeCells, { minLength: 1, maxLength: 4 }),
+    late: fc.array(nodeCells, { maxLength: 6 }),
+    edges: fc.tuple(edgeList, edgeList),
+    undirected: fc.boolean(),
+    duplicateEdges: fc.constantFrom("keep" as const, "merge" as const),
+  });
+  const property = fc.asyncProperty(cases, async ({ old, late, edges, ...rest }) => {
+    const all = (late.length > old.length ? late : old).map((cells, v) =>
+      cells.map((_, i) => late[v]?.[i] || old[v]?.[i] || ""),
+    );
+    const links = [old, all].map(({ length }, i) => edges[i].map(([u, v, w]) => `n${u % length},n${v % length},${w}`));
+    const parts = (nodes: string[][], rows: string[]): Parts => ({
+      nodes: ["account,kind,split,x,seen,vec,colour", ...nodes.map((cells, v) => `n${v},${cells}`)].join("\n"),
+      edges: ["payer,payee,weight", ...rows].join("\n"),
+    });
+    const options = { ...rest, nodes: { id: "account", label: "kind" }, edges: { src: "payer", dst: "payee" } };
+    const actual = await appended(parts(old, links[0]), parts(late, links[1]), options);
+    expect(contentOf(actual)).toEqual(contentOf(await imported(parts(all, links.flat()), options)));
+    expect(actual.report.files.map(({ read }) => read)).toEqual([late.length, links[1].length]);
+  });
+  await fc.assert(property, { seed: 9, numRuns: 10, endOnFailure: true });
+});
+
+const small = { nodes: lines("id,label,x / a,,1.5 / b,no,2"), edges: lines("src,dst / a,b") };
+
+it("takes late labels in the file's own conventions, and says what changed", async () => {
+  const dataset = await appended(small, { nodes: lines("id;x;label / b;2,0; / a;0,25;yes") });
+  expect(cellsOf(dataset.nodes.categories[0])).toEqual(["yes", "no"]);
+  expect(rowsOf(dataset.nodes.numbers[0]).flat()).toEqual([0.25, 2]);
+  expect(dataset.warnings.join()).toContain("changed 2 cells of 1 node");
+});
+
+it("adds to a typed graph, and creates the nodes of types that have no table", async () => {
+  const [first, later] = [lines("src,dst / u,i"), lines("src,dst / v,i")];
+  const items = { "nodes.item": lines("id,x / i,1") };
+  const dataset = await appended({ ...items, "edges.user.buys.item": first }, { "edges.user.buys.item": later });
+  const whole = await imported({ ...items, "edges.user.buys.item": lines("src,dst / u,i / v,i") });
+  expect(contentOf(dataset)).toEqual(contentOf(whole));
+});
+
+it("keeps a base's arrays, with the vectors that new rows give", async () => {
+  const first = { nodes: npy("<f4", [2, 2], [1, 2, 3, 4]), edges: lines("src,dst / 0,1") };
+  const later = { nodes: lines("id,features / x,5 6 / 0,7 8 / y,"), edges: lines("src,dst / x,1") };
+  const dataset = await appended(first, later);
+  expect([idsOf(dataset), edgesOf(dataset)]).toEqual([
+    ["0", "1", "x", "y"],
+    ["0>1", "x>1"],
+  ]);
+  expect(rowsOf(dataset.nodes.numbers[0]).join(" ")).toBe("7,8 3,4 5,6 NaN,NaN");
+  await expect(appended(first, { nodes: lines("id,features / x,5 6 7") })).rejects.toThrow("must hold 2 numbers");
+});
+
+it.each<[string, Parts, DatasetOptions?]>([
+  ['edges.csv line 2: "ghost"', { edges: lines("src,dst / a,ghost") }],
+  ["also on line 2", { nodes: lines("id,label / a,x / a,y") }],
+  ["cannot be skipped", { nodes: lines("id,split / a,soon") }, { invalidRows: "skip" }],
+  ["does not add to the base", { "nodes.user": lines("id / u") }],
+  ["whole", { molecules: "1\nH\nH 0 0 0\n" }],
+])("refuses with: %s", async (words, later, own) => {
+  await expect(appended(small, later, {}, own)).rejects.toThrow(words);
+});
