@@ -4,7 +4,9 @@ import type { ArrayFile } from "../../engine/storage/arrays.js";
 import { readPieces } from "../store/array-files.js";
 import type { Draft } from "../store/draft.js";
 
-const BUCKET_EDGES = 1 << 22;
+/** A small bucket is sorted within the cache, but each one open has a write buffer. */
+const BUCKET_EDGES = { least: 1 << 18, most: 1 << 22 };
+const USUAL_BUCKETS = 40;
 /** Up to this length, sorting a list in place costs less than calling the built-in sort. */
 const SHORT_LIST = 32;
 
@@ -36,9 +38,9 @@ interface Bucket {
   edges: ArrayFile;
 }
 
-/** Where each destination's edges start, before merging. */
-function countEdges(pairs: ArrayFile, destinations: number, mirror: boolean): Float64Array {
-  const starts = new Float64Array(destinations + 1);
+/** Where each destination's edges start, before merging. The limit on edges is below 2^31. */
+function countEdges(pairs: ArrayFile, destinations: number, mirror: boolean): Int32Array {
+  const starts = new Int32Array(destinations + 1);
   for (const piece of readPieces<Int32Array>(pairs, Int32Array, 2)) {
     for (let i = 0; i < piece.length; i += 2) {
       if (piece[i] < 0) continue;
@@ -50,9 +52,10 @@ function countEdges(pairs: ArrayFile, destinations: number, mirror: boolean): Fl
   return starts;
 }
 
-function dealEdges(draft: Draft, pairs: ArrayFile, starts: Float64Array, settings: CscSettings): Bucket[] {
-  const { mirror, bucketEdges = BUCKET_EDGES } = settings;
-  const bucketOf = new Int32Array(starts.length - 1);
+function dealEdges(draft: Draft, pairs: ArrayFile, starts: Int32Array, settings: CscSettings): Bucket[] {
+  const share = Math.max(starts[starts.length - 1] / USUAL_BUCKETS, BUCKET_EDGES.least);
+  const { mirror, bucketEdges = Math.min(share, BUCKET_EDGES.most) } = settings;
+  const bucketOf = new Uint16Array(starts.length - 1);
   const firsts = [0];
   for (let v = 0; v < bucketOf.length; v++) {
     const first = firsts[firsts.length - 1];
@@ -94,7 +97,7 @@ function insertRest(words: Int32Array, from: number, sorted: number, to: number)
 }
 
 /** Fills `words` with (row, source) pairs. As little-endian 64-bit integers they sort by source, then by row. */
-function sortBucket({ first, end, edges }: Bucket, starts: Float64Array, words: Int32Array): void {
+function sortBucket({ first, end, edges }: Bucket, starts: Int32Array, words: Int32Array): void {
   const base = starts[first];
   const next = new Int32Array(end - first);
   for (let v = first; v < end; v++) next[v - first] = starts[v] - base;
@@ -107,8 +110,8 @@ function sortBucket({ first, end, edges }: Bucket, starts: Float64Array, words: 
   }
   const keys = new BigUint64Array(words.buffer);
   for (let v = first; v < end; v++) {
-    const from = (starts[v] - base) | 0;
-    const to = (starts[v + 1] - base) | 0;
+    const from = starts[v] - base;
+    const to = starts[v + 1] - base;
     let e = from + 1;
     while (e < to && words[2 * e - 1] <= words[2 * e + 1]) e++;
     if (to - from <= SHORT_LIST) insertRest(words, from, e, to);

@@ -62,25 +62,24 @@ export class StringTable {
     return this.count - 1;
   }
 
-  /**
-   * Reads what lookups of these hashes will, one level at a time and with few branches, so that the cache misses
-   * overlap. A value is returned only so that the reads cannot be optimised away.
-   */
-  prefetch(hashes: Int32Array, count: number): number {
+  /** Reads what lookups of these hashes will, one level at a time, so that the cache misses overlap. */
+  prefetch(hashes: Int32Array, count: number): void {
     const { bytes, offsets, slots } = this;
     const mask = slots.length - 1;
-    if (this.ahead.length < count) this.ahead = new Uint32Array(count);
+    if (this.ahead.length < 2 * count) this.ahead = new Uint32Array(2 * count);
     const { ahead } = this;
-    let sum = 0;
-    for (let i = 0; i < count; i++) sum |= slots[(hashes[i] << 1) & mask];
+    for (let i = 0; i < count; i++) ahead[i] = slots[((hashes[i] << 1) & mask) + 1];
     for (let i = 0; i < count; i++) {
       let slot = (hashes[i] << 1) & mask;
       while (slots[slot] !== hashes[i] && slots[slot + 1] !== 0) slot = (slot + 2) & mask;
       ahead[i] = Math.max(slots[slot + 1] - 1, 0);
     }
-    for (let i = 0; i < count; i++) ahead[i] = offsets[ahead[i]];
-    for (let i = 0; i < count; i++) sum |= bytes[ahead[i]];
-    return sum;
+    for (let i = 0; i < count; i++) {
+      ahead[count + i] = Math.max(offsets[ahead[i] + 1] - 1, 0);
+      ahead[i] = offsets[ahead[i]];
+    }
+    // Each read is stored, or the compiler would drop it.
+    for (let i = 0; i < 2 * count; i++) ahead[i] = bytes[ahead[i]];
   }
 
   text(index: number): string {
@@ -100,7 +99,7 @@ export class StringTable {
       const entry = slots[slot + 1];
       if (entry === 0) return slot;
       if (slots[slot] !== hash) continue;
-      let at = offsets[entry - 1];
+      let at = offsets[entry - 1] >>> 0;
       if (offsets[entry] - at !== end - start) continue;
       let i = start;
       while (i < end && source[i] === bytes[at++]) i++;

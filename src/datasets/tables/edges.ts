@@ -3,6 +3,7 @@ import type { FileReport } from "../../spec/report.js";
 import type { ImportContext, ImportedColumns } from "../context.js";
 import { type RelationKey, RelationWriter } from "../graph/relation.js";
 import { quoted } from "../refusals.js";
+import { ShortStrings } from "../store/short-strings.js";
 import { StringBatch } from "../store/string-batch.js";
 import type { StringTable } from "../store/string-table.js";
 import { type Fault, RowLedger } from "./faults.js";
@@ -44,7 +45,9 @@ export async function readEdges(
     ({ nodesFile }) => nodesFile === undefined || options.unknownNodes === "create",
   );
 
-  const [sources, destinations] = [from, to].map(({ ids }) => new StringBatch(ids, BATCH_EDGES));
+  const short = new ShortStrings();
+  const sources = new StringBatch(from.ids, short, BATCH_EDGES);
+  const destinations = new StringBatch(to.ids, to.ids === from.ids ? short : new ShortStrings(), BATCH_EDGES);
   const lines = new Float64Array(BATCH_EDGES);
   // A row's columns are stored as it is read. If an unknown end would drop the row, its ends cannot wait.
   const mustKnow = options.unknownNodes === "drop" && valueColumns.length > 0;
@@ -78,20 +81,21 @@ export async function readEdges(
     sources.prefetch();
     destinations.prefetch();
     for (let i = 0; i < sources.count; i++) {
-      const source = createsSource ? 0 : sources.find(i);
-      const destination = createsDestination ? 0 : destinations.find(i);
+      const source = createsSource ? 0 : sources.numberOf(i, false);
+      const destination = createsDestination ? 0 : destinations.numberOf(i, false);
       if (source < 0) unknownEnd(from, sources, i, src);
       else if (destination < 0) unknownEnd(to, destinations, i, dst);
       else {
         edges.add(
-          createsSource ? sources.intern(i) : source,
-          createsDestination ? destinations.intern(i) : destination,
+          createsSource ? sources.numberOf(i, true) : source,
+          createsDestination ? destinations.numberOf(i, true) : destination,
         );
         ledger.keep();
         added++;
       }
     }
-    sources.count = destinations.count = 0;
+    sources.clear();
+    destinations.clear();
     return added;
   }
 
