@@ -216,6 +216,14 @@ components:
             - demo-citations
             - demo-molecules
             - demo-shop
+            - cora
+            - citeseer
+            - pubmed
+            - reddit
+            - flickr
+            - yelp
+            - ogbn-arxiv
+            - ogbn-products
             - ogbn-mag
             - qm9
           type: string
@@ -227,6 +235,56 @@ components:
           description: By default the entry's
       additionalProperties: false
       title: CatalogRequest
+      examples:
+        - source: demo-citations
+    LocalRequest:
+      type: object
+      required:
+        - files
+      properties:
+        name:
+          type: string
+          pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+          maxLength: 128
+          description: By default the first file's stem
+        files:
+          type: object
+          properties:
+            nodes:
+              type: string
+              minLength: 1
+              maxLength: 4096
+            edges:
+              type: string
+              minLength: 1
+              maxLength: 4096
+            molecules:
+              type: string
+              minLength: 1
+              maxLength: 4096
+            properties:
+              type: string
+              minLength: 1
+              maxLength: 4096
+            archive:
+              type: string
+              minLength: 1
+              maxLength: 4096
+          additionalProperties:
+            type: string
+            minLength: 1
+            maxLength: 4096
+          description: An upload's parts, as paths relative to NODEWISE_IMPORT_DIR.
+            `archive` may be a folder
+          minProperties: 1
+        options:
+          $ref: "#/components/schemas/DatasetOptions"
+      additionalProperties: false
+      title: LocalRequest
+      examples:
+        - name: payments
+          files:
+            edges: exports/transfers.csv
     Problem:
       type: object
       required:
@@ -307,6 +365,36 @@ components:
               additionalProperties:
                 type: integer
             - type: "null"
+        base:
+          type: object
+          required:
+            - id
+            - name
+            - version
+          properties:
+            id:
+              type: string
+            name:
+              type: string
+            version:
+              type: integer
+          description: The dataset that this one adds to. It may since have been deleted
+        progress:
+          type: object
+          required:
+            - file
+            - bytes
+            - totalBytes
+          properties:
+            file:
+              type: string
+            bytes:
+              type: integer
+            totalBytes:
+              anyOf:
+                - type: integer
+                - type: "null"
+          description: Of a catalogue entry's download, while the dataset is importing
         warnings:
           type: array
           items:
@@ -3264,7 +3352,8 @@ paths:
   /v1/datasets:
     post:
       operationId: createDataset
-      summary: Upload a graph or molecules, or import them from the catalogue
+      summary: Upload a graph or molecules, or import them from the catalogue or the
+        import directory
       tags:
         - datasets
       description: 201 when it is ready, 202 while it is still importing, 422 when the
@@ -3280,7 +3369,7 @@ paths:
                   type: string
                   pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
                   maxLength: 128
-                  description: By default the first file's stem
+                  description: By default the base's, or else the first file's stem
                 nodes:
                   type: string
                   format: binary
@@ -3302,8 +3391,13 @@ paths:
                 archive:
                   type: string
                   format: binary
-                  description: A GraphBolt or OGB dataset or files of molecules, as zip or tar; or
-                    DGL's QM9, as npz
+                  description: A whole dataset in a known layout, or files of molecules, as zip,
+                    tar or npz
+                base:
+                  type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: "A dataset: the new version is that one plus these rows"
                 options:
                   $ref: "#/components/schemas/DatasetOptions"
               additionalProperties:
@@ -3314,9 +3408,9 @@ paths:
                 `edges.<srcType>.<relation>.<dstType>`
           application/json:
             schema:
-              $ref: "#/components/schemas/CatalogRequest"
-            example:
-              source: demo-citations
+              anyOf:
+                - $ref: "#/components/schemas/CatalogRequest"
+                - $ref: "#/components/schemas/LocalRequest"
       parameters:
         - schema:
             type: number

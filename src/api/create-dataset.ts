@@ -10,6 +10,7 @@ import { readyDataset } from "../jobs/plan.js";
 import { Problem } from "../spec/problem.js";
 import { Closed, Name } from "../spec/schema.js";
 import { idempotencyOf } from "./idempotency.js";
+import { namesLocalFiles, receiveLocal } from "./local-files.js";
 import type { Services } from "./services.js";
 import { receiveUpload } from "./upload.js";
 import { check } from "./validation.js";
@@ -64,6 +65,10 @@ async function receive(
     if (!reference) return { name, source, all };
     const base = await takeBase(services, request.project, reference, folder);
     return { name: name || base.name, source: { ...source, base }, all };
+  }
+  if (namesLocalFiles(request.body)) {
+    const local = await receiveLocal(request.body, services.importDir);
+    return { ...local, all: local };
   }
   const { source, name = source } = check(CatalogRequest, request.body);
   return { name, source: { catalog: source }, all: { name, source } };

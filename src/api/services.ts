@@ -16,6 +16,7 @@ import type { Worker } from "../jobs/worker.js";
 export interface Services {
   database: Database;
   data: DataFolder;
+  importDir?: string;
   predictor: Predictor;
   machine: Machine;
   worker: Worker;

@@ -28,7 +28,7 @@ export const UploadForm = Closed(
     edges: File("A table with two endpoint columns, pairs of ids as npy, or an adjacency matrix as Matrix Market"),
     molecules: File("SDF or XYZ structures, plain or gzipped"),
     properties: File("A table of the molecules' properties, joined by key"),
-    archive: File("A GraphBolt or OGB dataset or files of molecules, as zip or tar; or DGL's QM9, as npz"),
+    archive: File("A whole dataset in a known layout, or files of molecules, as zip, tar or npz"),
     base: Type.Optional({ ...BaseReference, description: "A dataset: the new version is that one plus these rows" }),
     options: Type.Optional(DatasetOptions),
   },

@@ -1,3 +1,5 @@
+import fs from "node:fs";
+import path from "node:path";
 import type { ServerSettings } from "../api/server.js";
 
 /** A mistake on the command line or in the environment. */
@@ -17,6 +19,8 @@ export const SETTINGS = {
   },
   "memory-mb": { variable: "NODEWISE_MEMORY_MB", fallback: "", help: "memory for jobs; by default the machine's" },
   "predictor-mb": { variable: "NODEWISE_PREDICTOR_MB", fallback: "2048", help: "memory for loaded models" },
+  "import-dir": { variable: "NODEWISE_IMPORT_DIR", fallback: "", help: "folder whose files requests may import" },
+  mirror: { variable: "NODEWISE_MIRROR", fallback: "", help: "address that serves the catalogue's files" },
   "log-level": { variable: "NODEWISE_LOG_LEVEL", fallback: "info", help: "info, warn, error or silent" },
 } as const;
 export type Flag = keyof typeof SETTINGS;
@@ -39,6 +43,8 @@ export function readSettings(flags: Partial<Record<Flag, string>>, env: NodeJS.P
   if (concurrency === 0 && !text("database-url")) {
     refuse("concurrency", "at least 1 without DATABASE_URL, since no other worker can reach the embedded database");
   }
+  const importDir = text("import-dir") ? path.resolve(text("import-dir")) : undefined;
+  if (importDir && !fs.existsSync(`${importDir}/.`)) refuse("import-dir", `a folder, and ${importDir} is none`);
 
   return {
     port: integer("port", 0, 65_535),
@@ -49,6 +55,9 @@ export function readSettings(flags: Partial<Record<Flag, string>>, env: NodeJS.P
     concurrency,
     memoryBytes: text("memory-mb") ? integer("memory-mb", 1, 2 ** 30) * 2 ** 20 : undefined,
     predictorBytes: integer("predictor-mb", 1, 2 ** 24) * 2 ** 20,
+    importDir,
+    mirror:
+      matching("mirror", /^https?:\/\/[^\s@?#]+$/, "like https://host/folder, with no password or query") || undefined,
     logLevel: matching("log-level", /^(info|warn|error|silent)$/, SETTINGS["log-level"].help),
   };
 }

@@ -9,7 +9,8 @@ import type { Base } from "./base/base.js";
 import { importDemoCitations } from "./catalog/demo-citations.js";
 import { importDemoMolecules } from "./catalog/demo-molecules.js";
 import { importDemoShop } from "./catalog/demo-shop.js";
-import { importMag, importQm9 } from "./catalog/downloads.js";
+import { type DownloadSite, download } from "./catalog/download.js";
+import { DOWNLOADS } from "./catalog/downloads.js";
 import { CATALOG, type CatalogEntry } from "./catalog/entries.js";
 import type { ImportContext, ImportedGraph, InputFile } from "./context.js";
 import { importArchive } from "./formats/archive.js";
@@ -29,7 +30,8 @@ export interface DatasetFile extends InputFile {
   part: (typeof PARTS)[number] | TableFile["part"];
 }
 
-export type DatasetSource = { files: DatasetFile[]; options: DatasetOptions; base?: Base } | { catalog: string };
+export type DatasetSource =
+  { files: DatasetFile[]; options: DatasetOptions; base?: Base } | { catalog: string; site?: DownloadSite };
 
 export interface ImportResult {
   kind: "graph" | "molecules";
@@ -39,17 +41,22 @@ export interface ImportResult {
   report: DatasetReport;
 }
 
-const CATALOG_IMPORTS: Record<CatalogEntry["name"], (context: ImportContext) => Promise<ImportedGraph>> = {
+const DEMOS: Record<
+  Extract<CatalogEntry, { synthetic: true }>["name"],
+  (context: ImportContext) => Promise<ImportedGraph>
+> = {
   "demo-citations": importDemoCitations,
   "demo-molecules": importDemoMolecules,
   "demo-shop": importDemoShop,
-  "ogbn-mag": importMag,
-  qm9: importQm9,
 };
 
-function importEntry(context: ImportContext, name: string): Promise<ImportedGraph> {
+async function importEntry(context: ImportContext, name: string, site?: DownloadSite): Promise<ImportedGraph> {
   const entry = CATALOG.find((candidate) => candidate.name === name);
-  if (entry) return CATALOG_IMPORTS[entry.name](context);
+  if (entry?.synthetic) return DEMOS[entry.name](context);
+  if (entry) {
+    const { url, sha256, options = {} } = DOWNLOADS[entry.name];
+    return importArchive({ ...context, options }, await download(site ?? { folder: context.scratch }, url, sha256));
+  }
   const known = listed(CATALOG.map((candidate) => candidate.name));
   throw unworkable("unknown-source", "/source", `The catalogue has no ${quoted(name)}. It has ${known}.`);
 }
@@ -106,7 +113,7 @@ export async function importDataset(
     const draft = new Draft(path.join(scratch, "dataset"));
     const context: ImportContext = { options: "catalog" in source ? {} : source.options, draft, scratch, warnings: [] };
     const { graph, report } = await ("catalog" in source
-      ? importEntry(context, source.catalog)
+      ? importEntry(context, source.catalog, source.site)
       : importFiles(context, source.files, source.base));
     // The engine keeps plain objects by node type.
     const reserved = graph.nodeTypes.find(({ name }) => name in Object.prototype);

@@ -9,6 +9,7 @@ import { EventStore } from "./event-store.js";
 import { ImportQueue } from "./import-queue.js";
 import { JobQueue } from "./job-queue.js";
 import { JobStore } from "./job-store.js";
+import { DownloadProgress } from "./migrations/download-progress.js";
 import { Initial } from "./migrations/initial.js";
 import { JobHardware } from "./migrations/job-hardware.js";
 import { Workers } from "./migrations/workers.js";
@@ -77,7 +78,7 @@ export class Database {
       applicationName: "nodewise",
       installExtensions: false,
       entities: [DatasetEntity, JobEntity, ModelEntity],
-      migrations: [Initial, JobHardware, Workers],
+      migrations: [Initial, JobHardware, Workers, DownloadProgress],
       poolErrorHandler: (error: unknown) => log.warn(`A database connection was lost: ${error}`),
     });
     try {

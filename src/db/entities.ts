@@ -38,6 +38,7 @@ export interface DatasetRow extends VersionedRow, WorkRow, Pick<Dataset, "status
   /** What to import. Only the importer reads it. */
   source: object;
   report: DatasetReport | null;
+  progress: NonNullable<Dataset["progress"]> | null;
 }
 
 export interface Checkpoint {
@@ -113,6 +114,7 @@ export const DatasetEntity = new EntitySchema<DatasetRow>({
     kind: optional("text"),
     counts: optional("json"),
     report: optional("json"),
+    progress: optional("json"),
   },
 });
 

@@ -1,6 +1,6 @@
 import type { ProblemBody } from "../spec/problem.js";
 import { DatasetEntity, type DatasetRow } from "./entities.js";
-import { countCrash, type Fence, LeasedQueue } from "./leased-queue.js";
+import { countCrash, type Fence, HELD, LeasedQueue } from "./leased-queue.js";
 
 export type Imported = Pick<DatasetRow, "kind" | "counts" | "warnings" | "report">;
 
@@ -12,6 +12,10 @@ export class ImportQueue extends LeasedQueue<DatasetRow> {
 
   claim(): Promise<DatasetRow | undefined> {
     return this.takeLease(this.source.manager);
+  }
+
+  async recordProgress({ id, attempt }: Fence, progress: DatasetRow["progress"]): Promise<void> {
+    await this.source.query(`UPDATE datasets SET progress = $3 WHERE ${HELD}`, [id, attempt, JSON.stringify(progress)]);
   }
 
   succeed(fence: Fence, { kind, counts, warnings, report }: Imported): Promise<boolean> {

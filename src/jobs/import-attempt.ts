@@ -6,7 +6,7 @@ import type { Imported } from "../db/import-queue.js";
 import { remove, sync } from "./data-folder.js";
 import type { AttemptSignals } from "./lane.js";
 import { Child } from "./processes/child.js";
-import type { ImportOrder, Verdict } from "./processes/messages.js";
+import type { ImportMessage, ImportOrder, Verdict } from "./processes/messages.js";
 import type { Workplace } from "./workplace.js";
 
 async function moveIntoPlace(built: string, folder: string): Promise<void> {
@@ -24,6 +24,8 @@ export async function attemptImport(place: Workplace, dataset: DatasetRow, signa
   const scratch = data.scratch(id, dataset.attempt);
   const order: ImportOrder = {
     source: dataset.source,
+    mirror: place.mirror,
+    importDir: place.importDir,
     uploadFolder: data.upload(id),
     folder: path.join(scratch, "dataset"),
     scratchFolder: path.join(scratch, "work"),
@@ -31,10 +33,17 @@ export async function attemptImport(place: Workplace, dataset: DatasetRow, signa
   const interrupted = (): boolean => signals.stop.aborted || signals.kill.aborted;
   let verdict = undefined as Verdict<Imported> | undefined;
   let how: string;
+  let recorded = Promise.resolve();
   await remove(data.scratch(id));
   await fs.mkdir(order.scratchFolder, { recursive: true });
   try {
-    const child = new Child<ImportOrder, Verdict<Imported>>(entries.import, log, (message) => {
+    const child = new Child<ImportOrder, ImportMessage<Imported>>(entries.import, log, (message) => {
+      if (message.kind === "progress") {
+        recorded = recorded
+          .then(() => database.importQueue.recordProgress(dataset, message.progress))
+          .catch((err) => log.warn({ err }, "A download's progress could not be recorded"));
+        return;
+      }
       verdict = message;
       child.kill();
     });
@@ -42,6 +51,7 @@ export async function attemptImport(place: Workplace, dataset: DatasetRow, signa
     if (interrupted()) child.kill();
     else child.send(order);
     how = await child.ended;
+    await recorded;
     if (verdict?.kind === "done") await moveIntoPlace(order.folder, data.dataset(id));
   } finally {
     await remove(scratch);

@@ -10,9 +10,9 @@ import { Machine } from "./hardware/machine.js";
 import type { Offer } from "./hardware/presence.js";
 import { ENTRIES, type Entries } from "./processes/child.js";
 import { startWorker, type Worker } from "./worker.js";
-import type { Workplace } from "./workplace.js";
+import type { ImportSources, Workplace } from "./workplace.js";
 
-export interface StationSettings extends Pick<Offer, "concurrency" | "memoryBytes"> {
+export interface StationSettings extends Pick<Offer, "concurrency" | "memoryBytes">, ImportSources {
   dataDir: string;
   /** Unset: the embedded database. */
   databaseUrl?: string;
@@ -63,7 +63,7 @@ export async function openStation(settings: StationSettings, entries: Entries = 
   await machine.cpu();
 
   const database = await Database.open(databaseUrl ? { url: databaseUrl } : { folder: data.database() }, log);
-  const place = { database, data, entries, log };
+  const place = { database, data, entries, log, mirror: settings.mirror, importDir: settings.importDir };
   let worker: Worker;
   try {
     if (databaseUrl) await assertShared(database, data);

@@ -14,6 +14,12 @@ const example = {
   createdAt: "2025-03-01T09:30:00.000Z",
 };
 
+export const DownloadProgress = Type.Object(
+  { file: Type.String(), bytes: Type.Integer(), totalBytes: Nullable(Type.Integer()) },
+  { description: "Of a catalogue entry's download, while the dataset is importing" },
+);
+export type DownloadProgress = Static<typeof DownloadProgress>;
+
 export const Dataset = Type.Object(
   {
     id: Type.String(),
@@ -33,6 +39,7 @@ export const Dataset = Type.Object(
         { description: "The dataset that this one adds to. It may since have been deleted" },
       ),
     ),
+    progress: Type.Optional(DownloadProgress),
     warnings: Type.Array(Type.String()),
     error: Nullable(ProblemBody),
     createdAt: Timestamp,

@@ -9,6 +9,7 @@ import { DatasetReport } from "../../spec/report.js";
 import { Name, Reference } from "../../spec/schema.js";
 import { CatalogRequest, createDataset } from "../create-dataset.js";
 import { IdempotencyHeader } from "../idempotency.js";
+import { LocalRequest } from "../local-files.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
 import { UploadForm } from "../upload.js";
@@ -18,13 +19,30 @@ const UPLOAD_WAIT_SECONDS = 60;
 
 /** Described here and checked by createDataset, since Fastify cannot validate a body that is still arriving. */
 const body = {
-  content: { "multipart/form-data": { schema: UploadForm }, "application/json": { schema: CatalogRequest } },
+  content: {
+    "multipart/form-data": { schema: UploadForm },
+    "application/json": { schema: Type.Union([CatalogRequest, LocalRequest]) },
+  },
 };
 
-function present({ source, id, name, version, status, kind, counts, warnings, error, createdAt }: DatasetRow): Dataset {
+function present(row: DatasetRow): Dataset {
+  const { source, id, name, version, status, kind, counts, warnings, error, createdAt } = row;
+  const progress = (status === "importing" && row.progress) || undefined;
   const { base: held } = source as { base?: Base };
   const base = held && { id: held.id, name: held.name, version: held.version };
-  return { base, id, name, version, status, kind, counts, warnings, error, createdAt: createdAt.toISOString() };
+  return {
+    base,
+    id,
+    name,
+    version,
+    status,
+    kind,
+    counts,
+    progress,
+    warnings,
+    error,
+    createdAt: createdAt.toISOString(),
+  };
 }
 
 export function datasetRoutes(app: App, services: Services): void {
@@ -38,7 +56,7 @@ export function datasetRoutes(app: App, services: Services): void {
       schema: {
         tags,
         operationId: "createDataset",
-        summary: "Upload a graph or molecules, or import them from the catalogue",
+        summary: "Upload a graph or molecules, or import them from the catalogue or the import directory",
         description: "201 when it is ready, 202 while it is still importing, 422 when the data is refused.",
         querystring: WaitQuery(UPLOAD_WAIT_SECONDS),
         headers: IdempotencyHeader,

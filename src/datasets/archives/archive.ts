@@ -17,9 +17,7 @@ export class Archive {
   constructor(
     readonly file: InputFile,
     private readonly folder: string,
-  ) {
-    fs.mkdirSync(folder);
-  }
+  ) {}
 
   names(): string[] {
     return [...this.paths.keys()];
@@ -28,6 +26,31 @@ export class Archive {
   find(name: string): InputFile | undefined {
     const found = this.paths.get(normalised(name));
     return found === undefined ? undefined : { name: normalised(name), path: found };
+  }
+
+  /** The files whose base names match, by name. Hidden ones, such as those that macOS adds, never do. */
+  matching(pattern: RegExp): InputFile[] {
+    const matches = (name: string): boolean => !/(^|\/)\./.test(name) && pattern.test(path.posix.basename(name));
+    return this.names()
+      .filter(matches)
+      .sort()
+      .flatMap((name) => this.find(name) ?? []);
+  }
+
+  /** The file that marks a layout, in whatever folder. */
+  marker(pattern: RegExp): InputFile | undefined {
+    const [first, second] = this.matching(pattern);
+    if (!second) return first;
+    const detail = `It holds more than one dataset: ${quoted(first.name)} and ${quoted(second.name)}. Upload each on its own.`;
+    throw refusal("unknown-format", { file: this.file.name, detail });
+  }
+
+  /** A file that the layout needs, by its path from the folder of `other`. */
+  beside(other: InputFile, name: string): InputFile {
+    const found = this.find(path.posix.join(path.posix.dirname(other.name), name));
+    if (found) return found;
+    const detail = `It has ${quoted(other.name)}, but not ${quoted(name)} beside it. Pack the whole dataset.`;
+    throw refusal("invalid-metadata", { file: this.file.name, detail });
   }
 
   /** Checks the name and stated size of an entry of any kind, before its content is read. */
@@ -63,6 +86,11 @@ export class Archive {
       throw refusal("damaged-file", { file: this.file.name, value: name, detail });
     }
     this.paths.set(normalised(name), target);
+  }
+
+  /** Takes a file where it lies. It is only ever read. */
+  adopt(name: string, file: string): void {
+    this.paths.set(normalised(name), file);
   }
 
   /** A second name for an earlier entry. */

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { Readable } from "node:stream";
 import tar from "tar-stream";
@@ -7,6 +8,7 @@ import type { InputFile } from "../context.js";
 import { fileBytes, firstBytes, isZip, readHead } from "../file-bytes.js";
 import { quoted, refusal } from "../refusals.js";
 import { Archive } from "./archive.js";
+import { listFolder } from "./folder.js";
 
 const TAR_MAGIC = { text: "ustar", start: 257, end: 262 };
 
@@ -54,6 +56,7 @@ async function isTar(file: InputFile): Promise<boolean> {
 export const isArchive = async (file: InputFile): Promise<boolean> => isZip(readHead(file.path, 4)) || isTar(file);
 
 async function unpackerFor(file: InputFile): Promise<(archive: Archive) => Promise<void>> {
+  if (fs.statSync(file.path).isDirectory()) return listFolder;
   if (isZip(readHead(file.path, 4))) return unpackZip;
   if (await isTar(file)) return unpackTar;
   const detail =
@@ -61,10 +64,10 @@ async function unpackerFor(file: InputFile): Promise<(archive: Archive) => Promi
   throw refusal("unknown-format", { file: file.name, detail });
 }
 
-/** Unpacks a zip, tar, tar.gz or tar.bz2 file, told apart by content, into a new folder under `scratch`. */
+/** Unpacks a zip, tar, tar.gz or tar.bz2 file, told apart by content, into a new folder under `scratch`. A folder is read in place. */
 export async function unpackArchive(file: InputFile, scratch: string): Promise<Archive> {
   const unpack = await unpackerFor(file);
-  const archive = new Archive(file, path.join(scratch, "archive"));
+  const archive = new Archive(file, fs.mkdtempSync(path.join(scratch, "archive-")));
   try {
     await unpack(archive);
   } catch (error) {

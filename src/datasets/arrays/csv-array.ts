@@ -29,9 +29,19 @@ export async function readCsvArray(draft: Draft, file: InputFile, holds: "values
       writer.push(value);
     }
   });
+  return workingArray({ name: file.name, path: writer.finish().file }, type, [rows, width], isFloat);
+}
+
+/** A working file of plain values, as an array. */
+export function workingArray(
+  file: InputFile,
+  type: typeof Float32Array | typeof Float64Array,
+  shape: number[],
+  isFloat: boolean,
+): NpyArray {
   return {
-    file: { name: file.name, path: writer.finish().file },
-    shape: [rows, width],
+    file,
+    shape,
     fortran: false,
     dtype: "<f8",
     isFloat,
@@ -39,4 +49,10 @@ export async function readCsvArray(draft: Draft, file: InputFile, holds: "values
     dataStart: 0,
     decode: (bytes, target) => target.set(new type(bytes, 0, target.length)),
   };
+}
+
+/** Values in memory, as an array of `width` columns that messages blame on `file`. */
+export function arrayOf(draft: Draft, file: InputFile, values: ArrayLike<number>, width = 1): NpyArray {
+  const stored = draft.write<Float32Array>("parsed", Float32Array, Float32Array.from(values));
+  return workingArray({ name: file.name, path: stored.file }, Float32Array, [values.length / width, width], false);
 }

@@ -40,9 +40,18 @@ export const transposed = (array: NpyArray): NpyArray => ({
   fortran: !array.fortran,
 });
 
-export function openNpy(file: InputFile): NpyArray {
-  const refuse = (code: string, fault: string): Error =>
+const refuser =
+  (file: InputFile) =>
+  (code: string, fault: string): Error =>
     refusal(code, { file: file.name, detail: `${fault} Save an array of numbers with numpy.save.` });
+
+export function readNpyHeader(file: InputFile): {
+  dtype: string;
+  shape: number[];
+  fortran: boolean;
+  dataStart: number;
+} {
+  const refuse = refuser(file);
   const head = readHead(file.path, MAX_HEADER_BYTES);
   if (head.length < 12 || head.toString("latin1", 0, 6) !== MAGIC) {
     throw refuse("unknown-format", "This is not a .npy file.");
@@ -53,11 +62,33 @@ export function openNpy(file: InputFile): NpyArray {
   const order = /'fortran_order':\s*(True|False)/.exec(header);
   const sizes = /'shape':\s*\(([\d\s,L]*)\)/.exec(header);
   if (!descr || !order || !sizes) throw refuse("damaged-file", "Its header is damaged.");
+  const shape = (sizes[1].match(/\d+/g) ?? []).map(Number);
+  return { dtype: descr[1] ?? "structured", shape, fortran: order[1] === "True", dataStart };
+}
 
-  const dtype = descr[1] ?? "structured";
+/** The strings of an array of fixed-width bytes or UTF-32; undefined for any other dtype. */
+export function readNpyStrings(file: InputFile): string[] | undefined {
+  const { dtype, shape, dataStart } = readNpyHeader(file);
+  if (!/^(\|S|<U)[1-9]\d*$/.test(dtype)) return undefined;
+  const size = Number(dtype.slice(2)) * (dtype[1] === "U" ? 4 : 1);
+  const bytes = fs.readFileSync(file.path).subarray(dataStart);
+  if (bytes.length !== product(shape) * size) throw refuser(file)("damaged-file", "Its size does not fit its header.");
+  return Array.from({ length: product(shape) }, (_, i) => {
+    const cell = bytes.subarray(i * size, (i + 1) * size);
+    let text = dtype[1] === "S" ? cell.toString() : "";
+    for (let at = 0; dtype[1] === "U" && at < size; at += 4) {
+      text += String.fromCodePoint(Math.min(cell.readUInt32LE(at), 0x10ffff));
+    }
+    return text.replace(/\0+$/, "");
+  });
+}
+
+export function openNpy(file: InputFile): NpyArray {
+  const refuse = refuser(file);
+  const { dtype, shape, fortran, dataStart } = readNpyHeader(file);
+  if (dtype === "|O") throw refuse("unsafe-pickle", 'Its dtype, "|O", means pickled objects, which are never loaded.');
   const decoder = DECODERS.get(dtype.slice(1));
   if (!decoder) throw refuse("unknown-format", `Its dtype, ${quoted(dtype)}, is not an integer, float or boolean.`);
-  const shape = (sizes[1].match(/\d+/g) ?? []).map(Number);
   if (shape.length === 0) throw refuse("invalid-array", "It holds a single value, not rows.");
   const elementBytes = Number(dtype.slice(2));
   const [expected, actual] = [dataStart + product(shape) * elementBytes, fs.statSync(file.path).size];
@@ -72,7 +103,7 @@ export function openNpy(file: InputFile): NpyArray {
   return {
     file,
     shape,
-    fortran: order[1] === "True",
+    fortran,
     dtype,
     isFloat: dtype[1] === "f",
     elementBytes,

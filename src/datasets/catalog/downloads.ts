@@ -1,44 +1,28 @@
-// The catalogue entries that are fetched from their publishers, or from a mirror that the operator names.
-import fs from "node:fs";
-import path from "node:path";
-import { pipeline } from "node:stream/promises";
-import { Problem } from "../../spec/problem.js";
-import type { ImportContext, ImportedGraph, InputFile } from "../context.js";
-import { importArchive } from "../formats/archive.js";
+// Where the catalogue's real datasets are published, and what their archives leave unsaid.
+import type { DatasetOptions } from "../../spec/dataset-options.js";
+import type { CatalogEntry } from "./entries.js";
 
-const TIMEOUT_MS = 3_600_000;
+const DGL = "https://data.dgl.ai/dataset";
+const OGB = "https://snap.stanford.edu/ogb/data/nodeproppred";
 
-async function download({ scratch }: ImportContext, official: string, variable: string): Promise<InputFile> {
-  const url = process.env[variable] || official;
-  const name = path.posix.basename(official);
-  const file = { name, path: path.join(scratch, name) };
-  try {
-    const reply = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
-    if (!reply.ok || !reply.body) throw new Error(`status ${reply.status}`);
-    await pipeline(reply.body, fs.createWriteStream(file.path));
-  } catch (error) {
-    const { message, cause, syscall } = error as NodeJS.ErrnoException;
-    if (syscall) throw error;
-    // A mirror's address may hold a secret, so it is not shown.
-    const [source, reason] = url === official ? [url, message] : [variable, message.replaceAll(url, "its address")];
-    const code = (cause as NodeJS.ErrnoException | undefined)?.code;
-    const detail = `${name} could not be downloaded from ${source} (${code ?? reason}). Fetch it yourself, and upload it as "archive".`;
-    throw new Problem(502, "download-failed", detail);
-  }
-  return file;
+interface Published {
+  url: string;
+  /** As third parties have recorded it; the publishers give none. */
+  sha256?: string;
+  options?: DatasetOptions;
 }
 
-/** QM9 as DGL publishes it, which is the file that NVIDIA's SE(3)-Transformer trains on. */
-export async function importQm9(context: ImportContext): Promise<ImportedGraph> {
-  const file = await download(context, "https://data.dgl.ai/dataset/qm9_edge.npz", "NODEWISE_QM9_URL");
-  return importArchive({ ...context, options: { properties: { label: "homo" } } }, file);
-}
-
-export async function importMag(context: ImportContext): Promise<ImportedGraph> {
-  const file = await download(
-    context,
-    "https://snap.stanford.edu/ogb/data/nodeproppred/mag.zip",
-    "NODEWISE_OGBN_MAG_URL",
-  );
-  return importArchive(context, file);
-}
+/** Reddit, Flickr and Yelp list both directions already. OGB adds reverse edges to products alone. */
+export const DOWNLOADS: Record<Extract<CatalogEntry, { synthetic: false }>["name"], Published> = {
+  cora: { url: `${DGL}/cora_v2.zip`, options: { undirected: true } },
+  citeseer: { url: `${DGL}/citeseer.zip`, options: { undirected: true } },
+  pubmed: { url: `${DGL}/pubmed.zip`, options: { undirected: true } },
+  reddit: { url: `${DGL}/reddit.zip`, sha256: "9a16353c28f8ddd07148fc5ac9b57b818d7911ea0fbe9052d66d49fc32b372bf" },
+  flickr: { url: `${DGL}/flickr.zip` },
+  yelp: { url: `${DGL}/yelp.zip` },
+  "ogbn-arxiv": { url: `${OGB}/arxiv.zip`, sha256: "49f85c801589ecdcc52cfaca99693aaea7b8af16a9ac3f41dd85a5f3193fe276" },
+  "ogbn-products": { url: `${OGB}/products.zip`, options: { undirected: true } },
+  "ogbn-mag": { url: `${OGB}/mag.zip` },
+  // The file that NVIDIA's SE(3)-Transformer trains on.
+  qm9: { url: `${DGL}/qm9_edge.npz`, options: { properties: { label: "homo" } } },
+};

@@ -26,6 +26,57 @@ export const CATALOG = [
     task: "link-prediction",
   },
   {
+    name: "cora",
+    description: "2,708 papers in 7 classes, with 1,433 word features and Planetoid's split. Downloaded from DGL.",
+    synthetic: false,
+    task: "node-classification",
+  },
+  {
+    name: "citeseer",
+    description: "3,327 papers in 6 classes, with 3,703 word features and Planetoid's split. Downloaded from DGL.",
+    synthetic: false,
+    task: "node-classification",
+  },
+  {
+    name: "pubmed",
+    description: "19,717 papers in 3 classes, with 500 word features and Planetoid's split. Downloaded from DGL.",
+    synthetic: false,
+    task: "node-classification",
+  },
+  {
+    name: "reddit",
+    description:
+      "232,965 posts in 41 communities, with 602 features and 115 million edges (1.4 GB). Downloaded from DGL.",
+    synthetic: false,
+    task: "node-classification",
+  },
+  {
+    name: "flickr",
+    description: "89,250 images in 7 classes, with 500 features and 899,756 edges. Downloaded from DGL.",
+    synthetic: false,
+    task: "node-classification",
+  },
+  {
+    name: "yelp",
+    description: "716,847 users with 100 labels, 300 features and 14 million edges. Downloaded from DGL.",
+    synthetic: false,
+    task: "node-classification",
+  },
+  {
+    name: "ogbn-arxiv",
+    description:
+      "169,343 papers in 40 classes, with 128 features and 1.2 million directed citations. Downloaded from OGB.",
+    synthetic: false,
+    task: "node-classification",
+  },
+  {
+    name: "ogbn-products",
+    description:
+      "2.4 million products in 47 classes, with 100 features and 62 million undirected edges. Downloaded from OGB.",
+    synthetic: false,
+    task: "node-classification",
+  },
+  {
     name: "ogbn-mag",
     description:
       "1.9 million papers, authors, institutions and fields of the Microsoft Academic Graph, with 21 million edges in " +

@@ -42,6 +42,21 @@ export class MatrixWriter {
     }
   }
 
+  /** One row, which is zero but in `columns`, which rise. */
+  addFilled(row: Float32Array, columns: Int32Array): void {
+    const { values, sparse } = this;
+    if (!sparse) {
+      values.append(row);
+      return;
+    }
+    for (const column of columns) {
+      if (row[column] === 0) continue;
+      sparse.indices.push(column);
+      values.push(row[column]);
+    }
+    sparse.offsets.push(values.length);
+  }
+
   finish(): StoredMatrix {
     const values = this.values.finish();
     if (!this.sparse) return { layout: "dense", values };

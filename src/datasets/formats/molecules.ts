@@ -99,13 +99,7 @@ export async function importPackedMolecules(
 ): Promise<ImportedGraph | undefined> {
   const arrays = readNpzEntries(archive, context.warnings);
   if (arrays) return importMolecules(context, archive.file, arrays, properties);
-  const members = (pattern: RegExp): InputFile[] =>
-    archive
-      .names()
-      .filter((name) => pattern.test(name) && !path.posix.basename(name).startsWith("."))
-      .sort()
-      .flatMap((name) => archive.find(name) ?? []);
-  const [structures, tables] = [members(STRUCTURE_FILE), members(TABLE_FILE)];
+  const [structures, tables] = [archive.matching(STRUCTURE_FILE), archive.matching(TABLE_FILE)];
   if (structures.length === 0) return undefined;
   const entries: Entry[] = [];
   for (const member of structures) {

@@ -1,19 +1,24 @@
 import path from "node:path";
-import { type DatasetSource, importDataset } from "../../datasets/import.js";
+import { locateLocal } from "../../datasets/archives/folder.js";
+import { type DatasetFile, type DatasetSource, importDataset } from "../../datasets/import.js";
+import type { DownloadProgress } from "../../spec/dataset-reply.js";
 import type { ImportOrder } from "../processes/messages.js";
 import { obeyParent, tellParent, verdictOf } from "../processes/parent.js";
 
-function locate(source: DatasetSource, uploadFolder: string): DatasetSource {
-  if ("catalog" in source) return source;
+async function locate(order: ImportOrder): Promise<DatasetSource> {
+  const { uploadFolder, mirror, importDir } = order;
+  const source = order.source as DatasetSource;
+  const onProgress = (progress: DownloadProgress): void => tellParent({ kind: "progress", progress });
+  // The upload's folder lasts until the import ends, so a later attempt goes on with the download.
+  if ("catalog" in source) return { ...source, site: { folder: uploadFolder, mirror, onProgress } };
+  const located = async (file: DatasetFile): Promise<DatasetFile> => ({
+    ...file,
+    path: "local" in source ? await locateLocal(importDir, file.part, file.path) : path.join(uploadFolder, file.path),
+  });
   const base = source.base && { ...source.base, path: path.join(uploadFolder, source.base.path) };
-  return {
-    ...source,
-    base,
-    files: source.files.map((file) => ({ ...file, path: path.join(uploadFolder, file.path) })),
-  };
+  return { ...source, base, files: await Promise.all(source.files.map(located)) };
 }
 
-obeyParent<ImportOrder>(async ({ source, uploadFolder, folder, scratchFolder }) => {
-  const located = locate(source as DatasetSource, uploadFolder);
-  tellParent(await verdictOf(() => importDataset(located, folder, scratchFolder)));
+obeyParent<ImportOrder>(async (order) => {
+  tellParent(await verdictOf(async () => importDataset(await locate(order), order.folder, order.scratchFolder)));
 });

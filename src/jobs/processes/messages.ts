@@ -1,6 +1,7 @@
 // What a parent and its children say to each other. It travels as JSON, so NaN and infinities arrive as null.
 import type { SelfTestFailure } from "../../engine/backends/cuda/self-test.js";
 import type { GpuInfo } from "../../engine/native/cuda-binding.js";
+import type { DownloadProgress } from "../../spec/dataset-reply.js";
 import type { CheckpointInfo, Progress, RunEvent } from "../../spec/job-result.js";
 import type { JobSpec } from "../../spec/job-spec.js";
 import type { Question } from "../../spec/prediction.js";
@@ -38,12 +39,16 @@ export type JobNews =
 export type JobMessage = JobNews | Verdict<RunOutcome>;
 
 export interface ImportOrder {
-  /** A DatasetSource, whose paths are relative to `uploadFolder`. */
+  /** A DatasetSource, whose paths are relative to `uploadFolder`, or to `importDir` if it is `local`. */
   source: object;
+  mirror?: string;
+  importDir?: string;
   uploadFolder: string;
   folder: string;
   scratchFolder: string;
 }
+
+export type ImportMessage<Value> = { kind: "progress"; progress: DownloadProgress } | Verdict<Value>;
 
 export type ProbeOrder = { kind: "gpus" } | { kind: "self-test"; device: number } | { kind: "tensorflow" };
 

@@ -186,6 +186,6 @@ describe("damaged archives", () => {
 
   test("other content is named", async () => {
     expect((await refused({ archive: "src,dst\n" })).message).toContain("not a zip, tar or tar.gz");
-    expect((await refused({ archive: zip({ "a.csv": "" }) })).message).toContain('"a.csv", but no metadata.yaml');
+    expect((await refused({ archive: zip({ "a.csv": "" }) })).message).toContain('"a.csv", which is no known layout');
   });
 });

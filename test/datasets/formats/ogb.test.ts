@@ -1,9 +1,8 @@
-import http from "node:http";
-import type { AddressInfo } from "node:net";
 import zlib from "node:zlib";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
+import { startMirror } from "../catalog/mirror.js";
 import { zip } from "../packing.js";
-import { cellsOf, edgesOf, imported, importSource, lines, refused, rowsOf, splitOf } from "../uploads.js";
+import { cellsOf, edgesOf, imported, importSource, lines, newFolder, refused, rowsOf, splitOf } from "../uploads.js";
 
 type Files = Record<string, string | undefined>;
 
@@ -78,12 +77,6 @@ test.each<[Files, string]>([
 });
 
 test("ogbn-mag is downloaded, here from a mock server", async () => {
-  const server = http.createServer((_, reply) => reply.end(packed(mag)));
-  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => {
-    vi.unstubAllEnvs();
-    server.close();
-  });
-  vi.stubEnv("NODEWISE_OGBN_MAG_URL", `http://127.0.0.1:${(server.address() as AddressInfo).port}/mag.zip`);
-  expect((await importSource({ catalog: "ogbn-mag" })).counts.nodes).toBe(5);
+  const site = { folder: newFolder(), mirror: await startMirror((_, reply) => reply.end(packed(mag))) };
+  expect((await importSource({ catalog: "ogbn-mag", site })).counts.nodes).toBe(5);
 });

@@ -1,12 +1,22 @@
 import fs from "node:fs";
-import http from "node:http";
-import type { AddressInfo } from "node:net";
 import { gzipSync } from "node:zlib";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { describe, expect, it } from "vitest";
 import { type MoleculeRecord, readMolecules } from "../../../src/datasets/molecules/read.js";
 import { openDataset } from "../../../src/datasets/store/open.js";
 import { viewArray } from "../../../src/engine/storage/arrays.js";
-import { type Imported, idsOf, imported, importSource, lines, refused, rowsOf, saved, splitOf } from "../uploads.js";
+import { startMirror } from "../catalog/mirror.js";
+import {
+  type Imported,
+  idsOf,
+  imported,
+  importSource,
+  lines,
+  newFolder,
+  refused,
+  rowsOf,
+  saved,
+  splitOf,
+} from "../uploads.js";
 
 const QM9 = new URL("../../../../shared/data/qm9/", import.meta.url);
 const qm9 = (name: string): Buffer => fs.readFileSync(new URL(name, QM9));
@@ -139,19 +149,12 @@ describe.skipIf(!fs.existsSync(QM9))("QM9 (needs the shared data)", () => {
   });
 
   it("downloads the catalogue entry from a mock server", async () => {
-    const server = http.createServer((request, reply) =>
-      request.url === "/qm9" ? reply.end(qm9("rebuilt/qm9_edge-500.npz")) : reply.writeHead(404).end(),
+    const base = await startMirror((request, reply) =>
+      request.url === "/qm9_edge.npz" ? reply.end(qm9("rebuilt/qm9_edge-500.npz")) : reply.writeHead(404).end(),
     );
-    await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-    onTestFinished(() => {
-      vi.unstubAllEnvs();
-      server.close();
-    });
-    const base = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-    vi.stubEnv("NODEWISE_QM9_URL", `${base}/qm9`);
-    expect((await importSource({ catalog: "qm9" })).report.nodeTypes[0]).toMatchObject({ count: 500, label: "homo" });
-    vi.stubEnv("NODEWISE_QM9_URL", `${base}/gone`);
-    await expect(importSource({ catalog: "qm9" })).rejects.toThrow("status 404");
+    const qm9From = (mirror: string) => importSource({ catalog: "qm9", site: { folder: newFolder(), mirror } });
+    expect((await qm9From(base)).report.nodeTypes[0]).toMatchObject({ count: 500, label: "homo" });
+    await expect(qm9From(`${base}/gone`)).rejects.toThrow("status 404");
   });
 });
 

@@ -1,19 +1,13 @@
 // metadata.yaml of a GraphBolt OnDiskDataset. Keys that we do not use are let through.
-import fs from "node:fs";
 import path from "node:path";
-import Type, { type Static, type TNull, type TOptional, type TSchema, type TUnion } from "typebox";
-import Value from "typebox/value";
-import YAML from "yaml";
+import Type, { type Static } from "typebox";
 import type { Problem } from "../../../spec/problem.js";
 import type { Archive } from "../../archives/archive.js";
 import { type NpyArray, openNpy } from "../../arrays/npy.js";
+import { Maybe, readYaml } from "../../arrays/yaml.js";
 import type { InputFile } from "../../context.js";
 import { listed, quoted, refusal } from "../../refusals.js";
 
-const MAX_METADATA_BYTES = 1 << 22;
-
-const Maybe = <T extends TSchema>(schema: T): TOptional<TUnion<[T, TNull]>> =>
-  Type.Optional(Type.Union([schema, Type.Null()]));
 /** Absent or null in a graph of one type. */
 const type = Maybe(Type.String());
 const location = { format: Type.String(), path: Type.String() };
@@ -64,12 +58,7 @@ export class OnDiskDataset {
     private readonly archive: Archive,
     readonly file: InputFile,
   ) {
-    const parsed = this.parse();
-    if (!Value.Check(Metadata, parsed)) {
-      const [{ instancePath, message }] = Value.Errors(Metadata, parsed);
-      throw this.refuse(`${instancePath || "The top level"} ${message}. Follow GraphBolt's OnDiskDataset layout.`);
-    }
-    this.metadata = parsed;
+    this.metadata = readYaml(file, Metadata, "GraphBolt's OnDiskDataset");
   }
 
   locate(location: Location): InputFile {
@@ -96,17 +85,5 @@ export class OnDiskDataset {
 
   refuse(detail: string): Problem {
     return refusal("invalid-metadata", { file: this.file.name, detail });
-  }
-
-  private parse(): unknown {
-    if (fs.statSync(this.file.path).size > MAX_METADATA_BYTES) {
-      throw this.refuse("It is over 4 MiB. Keep data in the files that it names.");
-    }
-    const text = fs.readFileSync(this.file.path, "utf8");
-    try {
-      return YAML.parse(text, { logLevel: "error" });
-    } catch (error) {
-      throw this.refuse(`It is not valid YAML. ${(error as Error).message.split(":\n")[0]}.`);
-    }
   }
 }

@@ -8,14 +8,22 @@ import { type Fault, RowLedger } from "../../tables/faults.js";
 import { readIndex } from "../../tables/numbers.js";
 import type { Row } from "../../tables/scanner.js";
 
-/** Reads the edge list: a headerless CSV file, or an array of shape (2, edges) or (edges, 2). */
+/** Edges that a layout reads in its own way. It reports the rows that it does not `add` to the ledger. */
+export interface EdgeSource {
+  file: InputFile;
+  each(add: (source: number, destination: number, line?: number) => void, ledger: RowLedger): void | Promise<void>;
+}
+
+/** A headerless CSV file, an array of shape (2, edges) or (edges, 2), or another source. */
+export type EdgeList = InputFile | NpyArray | EdgeSource;
+
 export async function readEdgeList(
   context: ImportContext,
-  list: InputFile | NpyArray,
+  list: EdgeList,
   key: RelationKey,
   [sources, destinations]: number[],
 ): Promise<{ edges: RelationWriter; file: FileReport }> {
-  const file = "shape" in list ? list.file : list;
+  const file = "file" in list ? list.file : list;
   const edges = new RelationWriter(context, file.name, key);
   const ledger = new RowLedger(context, file.name);
   const isNode = (value: number, nodes: number): boolean => value >= 0 && value < nodes && Number.isInteger(value);
@@ -63,6 +71,7 @@ export async function readEdgeList(
   }
 
   if ("shape" in list) addArray(list);
+  else if ("each" in list) await list.each(add, ledger);
   else await scanRows(file, addRow);
   return { edges, file: ledger.close() };
 }

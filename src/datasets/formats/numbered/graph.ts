@@ -1,20 +1,14 @@
-// A graph whose nodes are numbered from 0 in each type, and whose data are arrays: what GraphBolt and OGB both describe.
+// A graph whose nodes are numbered from 0 in each type, and whose data are arrays: what most layouts describe.
 import { TYPE_PATTERN } from "../../../spec/dataset-options.js";
 import type { FileReport } from "../../../spec/report.js";
 import { type NpyArray, npyRows, readNpy, shapeOf, widthOf } from "../../arrays/npy.js";
 import { importNumberColumn } from "../../arrays/number-column.js";
-import {
-  type ImportContext,
-  type ImportedColumns,
-  type ImportedGraph,
-  type InputFile,
-  joinColumns,
-} from "../../context.js";
+import { type ImportContext, type ImportedColumns, type ImportedGraph, joinColumns } from "../../context.js";
 import { assembleGraph, checkNodeCount, type ImportedNodes } from "../../graph/assemble.js";
 import type { ImportedRelation, RelationKey } from "../../graph/relation.js";
 import { counted, listed, quoted, refusal } from "../../refusals.js";
 import type { Draft } from "../../store/draft.js";
-import { readEdgeList } from "./edges.js";
+import { type EdgeList, readEdgeList } from "./edges.js";
 import { importClasses, importLabels, LABEL } from "./labels.js";
 import { readSets, type SetArrays } from "./sets.js";
 
@@ -31,10 +25,15 @@ export interface NumberedNodes {
   /** One that is named `label` or `labels` holds labels. */
   features: Feature[];
   sets: SetArrays[];
+  /** Columns that the layout has stored itself. One named `label` holds labels. */
+  stored?: ImportedColumns[];
+  /** In place of `sets`: SPLIT_CODES by node. */
+  split?: Uint8Array;
+  ids?: ImportedNodes["ids"];
 }
 
 export interface NumberedRelation extends RelationKey {
-  list: InputFile | NpyArray;
+  list: EdgeList;
   /** The rows of `list`, where the layout states them. */
   rows?: number;
   features: Feature[];
@@ -84,16 +83,19 @@ function importFeature(draft: Draft, { name, array, isCategory }: Feature): Impo
   return importNumberColumn(draft, name, source);
 }
 
-function importNodes(draft: Draft, { name, count, features, sets }: NumberedNodes, classes?: number): ImportedNodes {
+function importNodes(draft: Draft, nodes: NumberedNodes, classes?: number): ImportedNodes {
+  const { name, count, features, sets, stored = [], ids } = nodes;
   checkRows(features, count, "node", name);
   const given = readSets(sets, count);
   const labels = [...features.filter(isLabel), ...given.labels];
   const columns = joinColumns([
+    ...stored,
     ...features.filter((feature) => !isLabel(feature)).map((feature) => importFeature(draft, feature)),
     ...(labels.length > 0 ? [importLabels(draft, labels, count, classes)] : []),
   ]);
-  const split = draft.write<Uint8Array>("split", Uint8Array, given.split);
-  return { name, count, columns, label: labels.length > 0 ? LABEL : undefined, split };
+  const split = draft.write<Uint8Array>("split", Uint8Array, nodes.split ?? given.split);
+  const label = columns.report.find((column) => column.name === LABEL)?.name;
+  return { name, count, columns, label, split, ids };
 }
 
 export async function importNumbered(context: ImportContext, graph: NumberedGraph): Promise<ImportedGraph> {

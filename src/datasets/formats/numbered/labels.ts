@@ -34,12 +34,15 @@ function mergeLabels(sources: LabelSource[], count: number, width: number): Floa
   return labels;
 }
 
-/** A negative class means that the node has no label, as in DGL and OGB. */
-export function importClasses(draft: Draft, name: string, labels: Float64Array): ImportedColumns {
+/** A negative class means that the node has no label, as in DGL and OGB. Class c is called `names[c]`, or c. */
+export function importClasses(draft: Draft, name: string, labels: Float64Array, names?: string[]): ImportedColumns {
   const writer = new CategoryWriter(draft, name);
   const digits = Buffer.alloc(32);
+  const words = names?.map((word) => Buffer.from(word));
   for (const label of labels) {
-    if (label >= 0) writer.add(digits, 0, digits.write(String(label), "latin1"));
+    const word = words?.[label];
+    if (word) writer.add(word, 0, word.length);
+    else if (label >= 0) writer.add(digits, 0, digits.write(String(label), "latin1"));
     else writer.addBlank();
   }
   const { stored, report } = writer.finish();

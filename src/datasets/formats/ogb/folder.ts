@@ -43,7 +43,7 @@ export class OgbFolder {
     const file = this.unread.get(key);
     this.unread.delete(key);
     if (file) return file;
-    const detail = `It has no ${this.root}${key}.csv.gz, or lists it twice. Pack the whole of OGB's folder.`;
+    const detail = `It is incomplete: it has no ${this.root}${key}.csv.gz, or lists it twice. Pack the whole of OGB's folder.`;
     throw refusal("invalid-metadata", { file: this.archive.file.name, detail });
   }
 
