@@ -60,6 +60,8 @@ describe.each([...new Set(BACKENDS.filter(({ missing }) => !missing).map(({ name
     const train = {
       acc: expect.any(Number),
       macro_f1: expect.any(Number),
+      auc: expect.any(Number),
+      ap: expect.any(Number),
       loss: expect.closeTo(-Math.log(a.bad * c.ok) / 2, 5),
     };
     expect(run.result.metrics).toEqual({ train });

@@ -53,7 +53,7 @@ it("takes the labelled type, and gives each type its own features", () => {
   expect(features).toEqual({
     columns: ["x"],
     scaling: "auto",
-    types: { author: { columns: [], embedding: 8 }, venue: { columns: ["size", "rank"] } },
+    types: { author: { columns: [], embedding: 8 }, venue: { columns: ["size", "rank", "city"] } },
   });
 });
 
@@ -61,7 +61,7 @@ it.each<[Partial<TrainRequest>, string, string, string]>([
   [{ features: { types: { autor: {} } } }, "unknown-node-type", "/features/types/autor", '"author"'],
   [{ features: { types: { paper: {} } } }, "inapplicable-option", "/features/types/paper", "features.columns"],
   [
-    { features: { types: { venue: { columns: ["city"] } } } },
+    { features: { scaling: "none", types: { venue: { columns: ["city"] } } } },
     "unusable-feature",
     "/features/types/venue/columns",
     "city",
