@@ -1,9 +1,10 @@
 // Fits derivations, and lays their inputs beside a type's stored numbers as one more sparse block.
+import { numberIn } from "../../spec/cells.js";
 import { isRelation } from "../../spec/defaults/links.js";
 import { unworkable } from "../../spec/problem.js";
 import type { GraphData, NodeSet, NumberBlock } from "../graph/data.js";
 import { wholeGraph } from "../graph/whole.js";
-import { readCells, readNumbers } from "./cells.js";
+import { isNumberColumn, readCells, readNumbers } from "./cells.js";
 import { rowReader, selectColumns } from "./columns.js";
 import {
   cellEntries,
@@ -90,7 +91,12 @@ function entriesOf(data: GraphData, nodes: NodeSet, own: Derivation): (row: numb
       throw unworkable("unknown-column", "/dataset", `The dataset has no column "${own.column}". Use one that has.`);
     return (row) => (Number.isNaN(values[row]) ? undefined : measureEntries(own, values[row]));
   }
-  const { names, codes } = readCells(nodes, own.column);
+  const { names: cells, codes } = readCells(nodes, own.column);
+  // Categories that all look like numbers in this dataset were stored as numbers, and lost their spelling.
+  const respelled = own.kind === "category" && isNumberColumn(nodes, own.column);
+  const names = respelled
+    ? cells.map((cell) => own.values.find((value) => numberIn(value) === numberIn(cell)) ?? cell)
+    : cells;
   // Free text seldom repeats, so keeping its entries would only take memory.
   const known: Entries[] = [];
   return (row) => {

@@ -19,5 +19,9 @@ export function readTimes(stored: Columns & { count: number }, column: string): 
     });
     return Float64Array.from(viewArray(category.codes, Int32Array), (code) => times[code] ?? Number.NaN);
   }
-  return isNumberColumn(stored, column) ? readNumbers(stored, column) : undefined;
+  if (!isNumberColumn(stored, column)) return undefined;
+  const times = readNumbers(stored, column);
+  if (!times.some((time) => Math.abs(time) > 2 ** 24)) return times;
+  const detail = `Column "${column}" was stored to seven digits, too few for its times. Upload it again, named as "time" in the options.`;
+  throw unworkable("unusable-split", "/split/column", detail);
 }

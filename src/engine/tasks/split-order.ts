@@ -54,6 +54,11 @@ export function partStarts(times: Float64Array, spec: SplitSpec & { kind: "time"
     starts[name] = start ?? (first >= sorted.length ? Infinity : sorted[Math.max(0, first)]);
     while (end > 0 && sorted[end - 1] >= starts[name]) end--;
   }
+  const late = SPLITS.find((name) => spec[name]?.from !== undefined && starts[name] > sorted[sorted.length - 1]);
+  if (late)
+    throw refuseSplit(
+      `No time reaches split.${late}.from. Give an earlier one, as a date or a number like the column's.`,
+    );
   if (spec.val?.from !== undefined && starts.val >= starts.test)
     throw refuseSplit(
       "The test part would start before split.val.from. Give split.test a later `from`, or a smaller size.",

@@ -147,8 +147,11 @@ export class Trainer {
     const { state, spec } = this;
     const scores = this.task.validate();
     this.state = { ...state, losses: NO_LOSS };
-    if (scores && improves(spec.task.metric, scores, state.best)) {
-      this.state.best = { epoch: currentEpoch(state.cursor), step: state.step, score: scores[spec.task.metric] };
+    const { metric } = spec.task;
+    // A score that these validation items cannot have, such as the AUC of one class, is one where more is better.
+    const judged = scores && (Number.isNaN(scores[metric]) ? { ...scores, [metric]: -scores.loss } : scores);
+    if (judged && improves(metric, judged, state.best)) {
+      this.state.best = { epoch: currentEpoch(state.cursor), step: state.step, score: judged[metric] };
       if (spec.checkpoint.keep === "best") this.bestWeights = copyAll(this.params.variables);
     }
     const { vertexLimit } = spec.sampler;

@@ -2,16 +2,15 @@
 import { openDataset } from "../../datasets/store/open.js";
 import type { GraphData } from "../../engine/graph/data.js";
 import { nodeSet } from "../../engine/graph/whole.js";
-import { createGraphTask } from "../../engine/tasks/graph/task.js";
-import { createLinkTask } from "../../engine/tasks/link/task.js";
-import { createNodeTask } from "../../engine/tasks/node/task.js";
+import { createGraphTask, type GraphTask } from "../../engine/tasks/graph/task.js";
+import { createLinkTask, type LinkTask } from "../../engine/tasks/link/task.js";
+import { createNodeTask, type NodeTask } from "../../engine/tasks/node/task.js";
 import { train } from "../../engine/training/loop.js";
 import { now } from "../../engine/training/tallies.js";
 import { perceptronSpec } from "../../spec/defaults/baseline.js";
 import { isGraphTask, isLinkTask } from "../../spec/defaults/task.js";
 import type { Scores } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
-import { Problem } from "../../spec/problem.js";
 import type { RunContext } from "./context.js";
 
 /** Of the time that it may take, for its steps. The rest is for setting up and scoring. */
@@ -39,12 +38,13 @@ export async function perceptronBaseline(
   if (job.runtime.partitioned)
     return { warning: 'A partitioned job has no "mlp" baseline, since no rank holds all the features.' };
   const [{ graph }, { scratchFolder, signal }] = [openDataset(context.datasetFolder), context];
-  const task = isGraphTask(spec.task)
-    ? createGraphTask(graph, spec)
-    : isLinkTask(spec.task)
-      ? createLinkTask(graph, spec, scratchFolder)
-      : createNodeTask(withoutEdges(graph), spec, scratchFolder);
+  let task: GraphTask | LinkTask | NodeTask | undefined;
   try {
+    task = isGraphTask(spec.task)
+      ? createGraphTask(graph, spec)
+      : isLinkTask(spec.task)
+        ? createLinkTask(graph, spec, scratchFolder)
+        : createNodeTask(withoutEdges(graph), spec, scratchFolder);
     const stop = { ...spec.stop, seconds: Math.max(0, TRAINING_SHARE * seconds - (now() - began)) };
     const {
       metrics = {},
@@ -57,9 +57,10 @@ export async function perceptronBaseline(
       ...(stopReason === "seconds" && { warning }),
     };
   } catch (error) {
-    if (error instanceof Problem) return { warning: `There is no "mlp" baseline: ${error.message}` };
-    throw error;
+    // The model is trained, and must not be lost over its baseline.
+    signal.throwIfAborted();
+    return { warning: `There is no "mlp" baseline: ${(error as Error).message}` };
   } finally {
-    task.dispose();
+    task?.dispose();
   }
 }

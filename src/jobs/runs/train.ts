@@ -6,6 +6,7 @@ import { type Checkpoint, packCheckpoint, unpackCheckpoint } from "../../engine/
 import { train } from "../../engine/training/loop.js";
 import { currentEpoch } from "../../engine/training/schedule.js";
 import { now } from "../../engine/training/tallies.js";
+import type { Scores } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { RunContext, RunProduct } from "./context.js";
 import { perceptronBaseline } from "./perceptron.js";
@@ -13,6 +14,8 @@ import { setUp } from "./set-up.js";
 
 /** Of the job's own time, which makes a fifth of the whole. */
 const BASELINE_SHARE = 1 / 4;
+/** A set-up this quick is repeated for a baseline however short the job was. */
+const BRIEF_SECONDS = 2;
 
 export async function runTrain(spec: TrainSpec, context: RunContext): Promise<RunProduct> {
   const began = now();
@@ -21,6 +24,11 @@ export async function runTrain(spec: TrainSpec, context: RunContext): Promise<Ru
   const warn = (message: string): void => context.emit({ type: "log", level: "warning", message });
   if (!context.checkpointFile) for (const message of warnings) warn(message);
 
+  let held = true;
+  const release = (): void => {
+    if (held) task.dispose();
+    held = false;
+  };
   let previous: string | undefined;
   const save = async (checkpoint: Checkpoint): Promise<void> => {
     const { step, cursor, best } = checkpoint.state;
@@ -51,7 +59,11 @@ export async function runTrain(spec: TrainSpec, context: RunContext): Promise<Ru
     const { trainSeconds = 0, inferenceSeconds = 0 } = result.timing;
     const [started, allowed] = [now(), BASELINE_SHARE * (setUpSeconds + trainSeconds + inferenceSeconds)];
     const plain = baselines();
-    const { scores, warning } = await perceptronBaseline(spec, trainCount, allowed - (now() - started), context);
+    release();
+    const { scores, warning }: { scores?: Scores; warning?: string } =
+      setUpSeconds > Math.max(allowed, BRIEF_SECONDS)
+        ? { warning: 'The job was too short for an "mlp" baseline to be set up in a fifth of its time.' }
+        : await perceptronBaseline(spec, trainCount, allowed - (now() - started), context);
     if (warning) warn(warning);
     const timing = { ...result.timing, baselineSeconds: now() - started };
     return {
@@ -59,6 +71,6 @@ export async function runTrain(spec: TrainSpec, context: RunContext): Promise<Ru
       result: { ...product.result, baselines: { ...plain, ...(scores && { mlp: scores }) }, timing },
     };
   } finally {
-    task.dispose();
+    release();
   }
 }

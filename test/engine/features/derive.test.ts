@@ -91,3 +91,11 @@ it("counts edges and sums their weights, in and out", async () => {
     [0.5, 1, -1, -1, 1],
   ]);
 });
+
+it("knows its categories in a dataset where they all look like numbers", async () => {
+  const dataset = await table("release", ["1.10", "1.10", "2.0", "beta", "beta"]);
+  expect(inputs(dataset, {}, await table("release", ["2.0", "1.10"]))).toEqual([
+    [0, 1, 0, 0],
+    [1, 0, 0, 0],
+  ]);
+});

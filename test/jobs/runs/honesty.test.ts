@@ -13,7 +13,7 @@ const isFraud = (v: number) => v % 100 === 0;
 const dayOf = (v: number) => (7 * v) % 300;
 let accounts: Imported;
 
-/** Twenty frauds, which only kiosks pay. `refund` and `status` were filled in afterwards. */
+/** Twenty frauds, which only kiosks pay. The last three columns were filled in afterwards. */
 beforeAll(async () => {
   const draws = new Draws(8);
   const rows = Array.from({ length: ACCOUNTS }, (_, v) => {
@@ -27,13 +27,14 @@ beforeAll(async () => {
       `b${v % 37}`,
       isFraud(v) ? 5 + v : 0,
       isFraud(v) ? "closed" : "open",
+      isFraud(v) ? opened : "",
     ];
   });
   const edges = rows.flatMap((_, v) =>
     [...draws.integers(4, ACCOUNTS / 20)].map((u) => `a${20 * u + (isFraud(v) ? 1 : 2 + (u % 17))},a${v}`),
   );
   accounts = await imported({
-    nodes: ["id,label,kind,noise,opened,branch,refund,status", ...rows].join("\n"),
+    nodes: ["id,label,kind,noise,opened,branch,refund,status,closed", ...rows].join("\n"),
     edges: ["src,dst", ...edges].join("\n"),
   });
 });
@@ -91,6 +92,7 @@ it("warns of each column that gives the label away, and of no other", async () =
   expect((await outcome).warnings?.map((warning) => /"(\w+)" alone gives/.exec(warning)?.[1])).toEqual([
     "refund",
     "status",
+    "closed",
   ]);
 });
 
@@ -135,4 +137,14 @@ it("gives a regression the mean to beat", async () => {
   expect(Object.keys(result.baselines ?? {})).toEqual(["mean", "mlp"]);
   expect(result.baselines?.mean.r2).toBeLessThanOrEqual(0);
   expect(result.baselines?.mean.r2).toBeGreaterThan(-0.3);
+});
+
+it("keeps the epoch of least loss when validation has one class", async () => {
+  const split = { column: "opened", val: { from: "2024-09-01" }, test: { fraction: 0 } };
+  const run = await trained(accounts, { features, split });
+  const losses = run.epochs().map(({ metrics }) => metrics.val_loss);
+  expect(run.result.best?.epoch).toBe(1 + losses.indexOf(Math.min(...losses)));
+  await expect(trained(accounts, { features, split: { ...split, val: { from: "2030-01-01" } } })).rejects.toThrow(
+    "No time reaches",
+  );
 });

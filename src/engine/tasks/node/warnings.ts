@@ -20,7 +20,7 @@ export function oneClassWarnings({ kind, names }: Head, classes: Int32Array, spl
   return (["val", "test"] as const).flatMap((name) => {
     const rows = split[name];
     if (rows.length === 0 || rows.some((row) => classes[row] !== classes[rows[0]])) return [];
-    return `Every "${name}" item is of class "${names[classes[rows[0]]]}", so it has no auc or ap. Label more of the others, or split another way.`;
+    return `Every "${name}" item is of class "${names[classes[rows[0]]]}", so it has no auc or ap${name === "val" ? ", sets no threshold, and leaves the best epoch to the loss" : ""}. Label more of the others, or split another way.`;
   });
 }
 
@@ -108,11 +108,16 @@ export function giveawayWarnings(
   const fits = numberFits(nodes, numeric, rows, target);
   const telling = [
     ...numeric.filter((_, i) => fits[i] >= GIVEAWAY),
-    ...nodes.categories
+    ...[...nodes.categories, ...(nodes.times ?? [])]
       .map(({ name }) => name)
-      .filter((name) => used.has(name) && categoryFit(pick(readCells(nodes, name).codes, rows), target) >= GIVEAWAY),
+      .filter((name) => {
+        if (!used.has(name)) return false;
+        const cells = pick(readCells(nodes, name).codes, rows);
+        // Being filled in at all may tell.
+        return [cells, cells.map((code) => Number(code < 0))].some((own) => categoryFit(own, target) >= GIVEAWAY);
+      }),
   ];
-  return telling
+  return [...new Set(telling)]
     .slice(0, MOST_NAMED)
     .map(
       (name) =>
