@@ -46,7 +46,7 @@ async function takeBase(
     throw error;
   });
   await syncFolder(held);
-  return { id, name, version, path: BASE_FOLDER, ...heritageOf(source) };
+  return { id, name, version, path: BASE_FOLDER, ...heritageOf(source, report) };
 }
 
 async function receive(

@@ -2,6 +2,7 @@
 import fs from "node:fs/promises";
 import path from "node:path";
 import type { DatasetOptions, EdgeRoles, NodeRoles } from "../../spec/dataset-options.js";
+import { isSymmetric } from "../../spec/defaults/links.js";
 import type { DatasetReport } from "../../spec/report.js";
 import { MANIFEST_FILE, type Manifest } from "../store/manifest.js";
 import { isTablePart } from "../tables/parts.js";
@@ -30,14 +31,21 @@ export function mergeOptions(earlier: DatasetOptions, later: DatasetOptions): Da
 }
 
 /** What a dataset hands down. A source without files is a whole dataset, as an archive is. */
-export function heritageOf(source: {
-  files?: { part: string }[];
-  options?: DatasetOptions;
-  base?: Base;
-}): Pick<Base, "options" | "parts"> {
+export function heritageOf(
+  source: {
+    files?: { part: string }[];
+    options?: DatasetOptions;
+    base?: Base;
+  },
+  { relations }: DatasetReport,
+): Pick<Base, "options" | "parts"> {
   const { files = [{ part: "archive" }], options = {}, base } = source;
+  // A layout or a catalogue entry may be undirected without an option that says so.
+  const mirrored =
+    relations.length === 1 && isSymmetric(relations[0]) && !relations[0].repeats && relations[0].columns.length === 0;
+  const implied = mirrored && files[0]?.part === "archive" ? { undirected: true } : {};
   return {
-    options: mergeOptions(base?.options ?? {}, options),
+    options: mergeOptions(base?.options ?? implied, options),
     parts: [...new Set([...(base?.parts ?? []), ...files.map(({ part }) => part)])],
   };
 }

@@ -60,6 +60,34 @@ export function readNumber(row: Row, cell: number, mark?: DecimalMark): number {
   return length === 0 ? Number.NaN : readDecimal(row.bytes, at, at + length, mark);
 }
 
+/**
+ * Reads `cells` into `numbers` for as long as they are up to nine digits with perhaps a sign and a point, and returns the
+ * place of the first that is not. One loop for a whole row is twice as fast as a call for each cell.
+ */
+export function readShortNumbers(
+  { bytes, starts, ends }: Row,
+  cells: Int32Array,
+  numbers: Float32Array,
+  from: number,
+): number {
+  for (let i = from; i < cells.length; i++) {
+    const end = ends[cells[i]];
+    const start = starts[cells[i]];
+    const first = bytes[start] === 0x2d ? start + 1 : start;
+    if (end <= first || end - first > 9) return i;
+    let digits = 0;
+    let places = -1;
+    for (let at = first; at < end; at++) {
+      const digit = bytes[at] - 0x30;
+      if (digit >= 0 && digit <= 9) digits = (digits * 10 + digit) | 0;
+      else if (digit === -2 && places < 0 && end - first > 1) places = end - at - 1;
+      else return i;
+    }
+    numbers[i] = (1 - 2 * (first - start)) * (places > 0 ? digits / POWERS_OF_TEN[places] : digits);
+  }
+  return cells.length;
+}
+
 /** What a glance at a cell's bytes tells. The mark of an open one, such as 1.234, may also part thousands. */
 export const Shape = { zero: 0, blank: 1, whole: 2, point: 3, openPoint: 4, comma: 5, openComma: 6, other: 7 } as const;
 export const SHAPES = 8;

@@ -7,7 +7,7 @@ import { describeNumbers } from "../columns/numbers.js";
 import type { ImportContext, ImportedColumns } from "../context.js";
 import { counted, quoted } from "../refusals.js";
 import type { Fault } from "./faults.js";
-import { NOT_NUMERIC, readNumber } from "./numbers.js";
+import { NOT_NUMERIC, readNumber, readShortNumbers } from "./numbers.js";
 import type { ValueColumn } from "./roles.js";
 import type { Row } from "./scanner.js";
 import { WrongShortcut } from "./shortcut.js";
@@ -47,6 +47,8 @@ export class ValueWriter {
   private readonly numbers: Float32Array;
   private readonly missing: Float64Array;
   private readonly watches: NumberWatch[];
+  /** Where every number column is one value with a decimal point: their cells. */
+  private readonly plainCells?: Int32Array;
   private readonly vector: number[] = [];
   private rows = 0;
 
@@ -60,6 +62,8 @@ export class ValueWriter {
     this.categories = survey.categories.map(({ name, type }) => new CategoryWriter(draft, name, type));
     this.booleans = survey.categories.filter(({ type }) => type === "boolean");
     this.times = survey.times.map((column) => new TimeWriter(draft, column));
+    if (survey.numbers.every(({ width, mark }) => width === undefined && mark !== ","))
+      this.plainCells = Int32Array.from(survey.numbers, ({ cell }) => cell);
     this.missing = new Float64Array(survey.numbers.length);
     this.watches = survey.numbers.map(() => new NumberWatch());
   }
@@ -77,6 +81,8 @@ export class ValueWriter {
       if (finding) return faultIn(row, times[i].column, finding);
     }
     for (let i = 0; i < survey.numbers.length; i++) {
+      if (this.plainCells) i = readShortNumbers(row, this.plainCells, numbers, i);
+      if (i === survey.numbers.length) break;
       const column = survey.numbers[i];
       if (column.width !== undefined) {
         const finding = this.readVector(row, column.cell, starts[i], column.width);

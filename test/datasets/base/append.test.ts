@@ -26,7 +26,7 @@ async function appended(first: Parts | DatasetSource, later: Parts, options?: Da
   const source = "catalog" in first ? first : sourceOf(first as Parts, options);
   const { folder, report } = await importSource(source);
   const held = path.join(newFolder(), "base");
-  const base: Base = { id: "ds_1", name: "g", version: 1, path: held, ...heritageOf(source as object) };
+  const base: Base = { id: "ds_1", name: "g", version: 1, path: held, ...heritageOf(source as object, report) };
   await holdBase(folder, report, held);
   fs.rmSync(folder, { recursive: true });
   return importSource({ ...sourceOf(later, own), base });
