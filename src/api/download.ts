@@ -2,7 +2,7 @@ import fs from "node:fs/promises";
 import type { FastifyReply } from "fastify";
 import Type from "typebox";
 
-export const MEDIA_TYPES = {
+const MEDIA_TYPES = {
   csv: "text/csv",
   jsonl: "application/x-ndjson",
   parquet: "application/vnd.apache.parquet",

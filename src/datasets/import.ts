@@ -13,7 +13,6 @@ import { type DownloadSite, download } from "./catalog/download.js";
 import { DOWNLOADS } from "./catalog/downloads.js";
 import { CATALOG, type CatalogEntry } from "./catalog/entries.js";
 import type { ImportContext, ImportedGraph, InputFile } from "./context.js";
-import { importArchive } from "./formats/archive.js";
 import { importMolecules } from "./formats/molecules.js";
 import { importTables } from "./formats/tables.js";
 import { totalCount } from "./graph/assemble.js";
@@ -49,6 +48,10 @@ const DEMOS: Record<
   "demo-molecules": importDemoMolecules,
   "demo-shop": importDemoShop,
 };
+
+/** Loaded late: the layouts' schemas would double the time that a small table takes. */
+const importArchive = async (context: ImportContext, file: InputFile, properties?: InputFile): Promise<ImportedGraph> =>
+  (await import("./formats/archive.js")).importArchive(context, file, properties);
 
 async function importEntry(context: ImportContext, name: string, site?: DownloadSite): Promise<ImportedGraph> {
   const entry = CATALOG.find((candidate) => candidate.name === name);

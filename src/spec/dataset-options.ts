@@ -47,7 +47,7 @@ export const EdgeRoles = Closed({
 });
 export type EdgeRoles = Static<typeof EdgeRoles>;
 
-export const PropertyRoles = Closed({
+const PropertyRoles = Closed({
   key: Column("The column of the properties table that holds molecules' titles, or a data item of the same name"),
   label: Column("The property that a job predicts unless it names another"),
   split: Column("The property that says train, val or test"),

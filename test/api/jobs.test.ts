@@ -85,7 +85,7 @@ it("predicts with learned embeddings only on the dataset that they were learned 
 });
 
 it("keeps a job's warnings when it is resumed with another stop", async () => {
-  const rows = Array.from({ length: 30 }, (_, v) => `n${v},c${v % 2},${v / 30},${v % 3 ? "red" : "blue"}`);
+  const rows = Array.from({ length: 30 }, (_, v) => `n${v},c${v % 2},${v / 30},red`);
   const nodes = ["id,label,x,colour", ...rows];
   const body = form({ name: "coloured", nodes, edges: ["src,dst", "n0,n1"] });
   await served.client.ok("POST", "/v1/datasets", { body });

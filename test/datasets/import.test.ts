@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import type { DatasetFile } from "../../src/datasets/import.js";
 import { viewArray } from "../../src/engine/storage/arrays.js";
+import { tarball } from "./packing.js";
 import { cellsOf, edgesOf, type Imported, imported, importSource, refused, splitOf } from "./uploads.js";
 
 const data = fileURLToPath(new URL("../../../shared/data", import.meta.url));
@@ -11,8 +12,10 @@ const data = fileURLToPath(new URL("../../../shared/data", import.meta.url));
 test("parts that cannot make a dataset are named", async () => {
   expect((await refused({ nodes: "id\na" })).message).toContain('no "edges" part');
   expect((await refused({ edges: "src,dst", archive: "" })).message).toContain("Send it alone");
-  expect((await refused({ archive: "" }, { nodes: { id: "a" } })).message).toContain("options.nodes is for tables");
-  await expect(importSource({ catalog: "cora" })).rejects.toThrow('It has "demo-citations"');
+  expect(
+    (await refused({ archive: await tarball({ "metadata.yaml": "" }) }, { nodes: { id: "a" } })).message,
+  ).toContain("options.nodes is for tables");
+  await expect(importSource({ catalog: "absent" })).rejects.toThrow('It has "demo-citations"');
 });
 
 describe.skipIf(!fs.existsSync(data))("public datasets in ../shared/data", () => {

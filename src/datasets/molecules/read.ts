@@ -12,7 +12,7 @@ export type { MoleculeRecord };
 const LINE_END = /\r\n|\n|\r(?!$)/;
 
 /** The scanner for a file that starts with these lines. An SDF's title may be a number, so SDF is tried first. */
-export function scannerFor(head: string[]): RecordScanner | undefined {
+function scannerFor(head: string[]): RecordScanner | undefined {
   if (head.some((text) => isCountsLine(text) || /^(\$\$\$\$|M {2}END)/.test(text))) return new SdfScanner();
   return isAtomCount(head.find((text) => text.trim()) ?? "") ? new XyzScanner() : undefined;
 }

@@ -16,7 +16,7 @@ export interface Lookup {
 }
 
 /** Which row each slot holds. */
-export class Residents {
+class Residents {
   private readonly slotOf: Int32Array;
   private readonly rowOf: Int32Array;
   /** A ring through the slots, from least to most recently used, closed by the extra entry `size`. */

@@ -7,7 +7,7 @@ import { inputWidth, type Layer, stageOf } from "./one-type.js";
 import type { Params } from "./params.js";
 
 /** h' = (1 − β)(a + b) + β(a·W₁ + b·W₂), where a = (1 − α)·Â·h, b = α·h₀ and β = ln(θ / depth + 1). */
-export function gcniiLayer(params: Params, { hidden, alpha, theta, sharedWeights }: GcniiSpec, depth: number): Layer {
+function gcniiLayer(params: Params, { hidden, alpha, theta, sharedWeights }: GcniiSpec, depth: number): Layer {
   const beta = Math.log(theta / depth + 1);
   const weights = (sharedWeights ? ["weight1"] : ["weight1", "weight2"]).map((name) =>
     params.glorot(name, [hidden, hidden]),

@@ -8,7 +8,7 @@ export function variableOf({ values, shape }: HostTensor): tf.Variable {
   return tf.tidy(() => tf.variable(tf.tensor(values, shape)));
 }
 
-export const hostCopy = (tensor: tf.Tensor): HostTensor => ({
+const hostCopy = (tensor: tf.Tensor): HostTensor => ({
   shape: tensor.shape,
   values: tensor.dataSync() as Float32Array,
 });

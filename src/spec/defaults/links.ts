@@ -10,7 +10,7 @@ import { resolveMetric } from "./task.js";
 const NEGATIVES = 3;
 const SHARED_NEGATIVES = 512;
 const TEMPERATURE = 0.15;
-export const LINK_SHARES = { train: 0.8, val: 0.1, test: 0.1 };
+const LINK_SHARES = { train: 0.8, val: 0.1, test: 0.1 };
 
 const PAIRS: [string, string] = ["pair", "linked"];
 

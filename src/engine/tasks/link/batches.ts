@@ -31,7 +31,7 @@ export interface LinkBatching {
 }
 
 /** A batch's positives and negatives, by global id. */
-export function linkDraw(
+function linkDraw(
   data: GraphData,
   { task, positives, flips, seed }: LinkBatching,
 ): (request: BatchRequest) => { items: Int32Array; ids: Links } {
@@ -80,7 +80,7 @@ function joined(first: Int32Array, second: Int32Array): Int32Array {
 }
 
 /** What `task.exclude` hides from a batch with these positives. */
-export function exclusionsOf({ relations }: GraphData, { relation, exclude }: LinkSampling, pairs: Pairs): Excluded {
+function exclusionsOf({ relations }: GraphData, { relation, exclude }: LinkSampling, pairs: Pairs): Excluded {
   const [src, name, dst] = relation;
   const leadsOn = (other: RelationName): boolean => other.src === src && other.dst === dst;
   const reverse = relations.find((other) => leadsOn(other) && other.name === name)?.reverse;
@@ -96,7 +96,7 @@ export function exclusionsOf({ relations }: GraphData, { relation, exclude }: Li
 }
 
 /** The blocks around some links' ends, and those ends' rows among the last block's destinations. */
-export function linkBlocks(
+function linkBlocks(
   data: GraphData,
   { task, withheld, sampler, layers, seed }: LinkBatching,
   device?: Device,

@@ -8,7 +8,7 @@ const READ_VALUES = 1 << 20;
 export type Scorer = ReturnType<NodeTargets["scorer"]>;
 
 /** `values` has the outputs of `rows`, one after another. */
-export function addValues(scorer: Scorer, rows: Int32Array, values: Float32Array): void {
+function addValues(scorer: Scorer, rows: Int32Array, values: Float32Array): void {
   // Reused, since making a view of each row takes longer than scoring it.
   const row = new Float32Array(values.length / rows.length || 0);
   for (let i = 0; i < rows.length; i++) {
