@@ -20,6 +20,7 @@ export function spelledNumber(cell: string, mark: DecimalMark): SpelledNumber | 
   if (cell.length > LONGEST) return undefined;
   const text = cell
     .trim()
+    .replace(/[\uff01-\uff5e]/g, (wide) => wide.normalize("NFKC"))
     .replace(/[−–]/g, "-")
     // A spreadsheet's mark for text, and accountants' negatives.
     .replace(/^'/, "")
