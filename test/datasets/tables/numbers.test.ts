@@ -2,7 +2,6 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { NOT_NUMERIC, readNumber, readShortNumbers } from "../../../src/datasets/tables/numbers.js";
 import { Row } from "../../../src/datasets/tables/scanner.js";
-import { spelledNumber } from "../../../src/datasets/tables/spelled-numbers.js";
 
 const row = new Row();
 function read(cell: string): number {
@@ -30,8 +29,4 @@ test("the quick loop reads a cell as the general reader does, or leaves it", () 
     else expect(cell).not.toMatch(/^-?\d{1,4}(\.\d{1,4})?$/);
   });
   fc.assert(property, { seed: 4, numRuns: 3000 });
-});
-
-test("full-width digits are digits, and a raised one is not", () => {
-  expect(["－１２．５", "10²"].map((cell) => spelledNumber(cell, ".")?.plain)).toEqual(["-12.5", undefined]);
 });

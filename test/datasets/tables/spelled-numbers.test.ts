@@ -27,3 +27,7 @@ test("other text with digits is no number", () => {
   const others = ["10.0.0.1", "01.02.2024", "2024-01-02", "555 1234", "1,2,3", "A1", "1|2", "--1", "$3%", ">10", "."];
   expect(others.filter((cell) => spelledNumber(cell, ".") ?? spelledNumber(cell, ","))).toEqual([]);
 });
+
+test("full-width digits are digits, and a raised one is not", () => {
+  expect(["－１２．５", "10²"].map((cell) => spelledNumber(cell, ".")?.plain)).toEqual(["-12.5", undefined]);
+});
