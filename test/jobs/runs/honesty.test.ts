@@ -4,7 +4,7 @@ import type { RunContext } from "../../../src/jobs/runs/context.js";
 import { perceptronBaseline } from "../../../src/jobs/runs/perceptron.js";
 import { loadPredictor } from "../../../src/jobs/runs/predict.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
-import { type Imported, imported, newFolder } from "../../datasets/uploads.js";
+import { type Imported, imported, importSource, newFolder } from "../../datasets/uploads.js";
 import { Draws } from "../../engine/draws.js";
 import { communities, specOf, trained } from "./in-process.js";
 
@@ -96,6 +96,30 @@ it("warns of each column that gives the label away, and of no other", async () =
   ]);
 });
 
+it.each(["label", "price"])(
+  "does not take a column that is constant in training for one that tells %s",
+  async (target) => {
+    const rates = Array.from({ length: 40 }, (_, k) => 0.1 + 0.37 * k);
+    const rows = Array.from({ length: 700 }, (_, v) => {
+      const [label, price, isLate] = [v % 3, 1e4 + ((v * v) % 17) / 8, v >= 600];
+      const [split, echo] = [isLate ? ["val", "test"][v % 2] : "train", target === "label" ? label / 2 : 3 * price];
+      return [`n${v}`, split, label, price, echo, ...rates.map((rate) => (isLate ? rate + (v % 7) : rate))];
+    });
+    const names = ["echo", ...rates.map((_, k) => `rate${k}`)];
+    const dataset = await imported({
+      nodes: [["id", "split", "label", "price", ...names], ...rows].join("\n"),
+      edges: "src,dst\nn0,n1",
+    });
+    const type = target === "label" ? "node-classification" : "node-regression";
+    const { outcome } = await trained(dataset, {
+      task: { type, target },
+      features: { columns: names },
+      stop: { steps: 1 },
+    });
+    expect((await outcome).warnings).toEqual([expect.stringMatching(/"echo" alone gives/)]);
+  },
+);
+
 it("splits by time, leaves that column out, and explains a part of one class", async () => {
   const split = { column: "opened", val: { from: "2024-07-01" }, test: { from: "2024-09-01" } };
   expect(specOf(accounts, { split }).features.columns).not.toContain("opened");
@@ -147,4 +171,20 @@ it("keeps the epoch of least loss when validation has one class", async () => {
   await expect(trained(accounts, { features, split: { ...split, val: { from: "2030-01-01" } } })).rejects.toThrow(
     "No time reaches",
   );
+});
+
+const few = { train: { count: 20 }, val: { count: 5 }, test: { count: 5 } };
+
+it.each<[string, Partial<TrainRequest>, string[]]>([
+  ["demo-molecules", { split: few, model: { layers: 1, degrees: 2, channels: 8, heads: 2 } }, ["mean", "mlp"]],
+  ["demo-citations", { model: { kind: "gcn", hidden: 8 }, sampler: { kind: "gas", parts: 2 } }, ["majority", "mlp"]],
+  ["demo-shop", { split: few, task: { nodeType: "user" }, features: { columns: [] } }, ["majority"]],
+])("has baselines for %s with %j", async (catalog, request, names) => {
+  const { result } = await trained(await importSource({ catalog }), {
+    ...request,
+    baselines: true,
+    stop: { steps: 1 },
+  });
+  expect(Object.keys(result.baselines ?? {})).toEqual(names);
+  for (const name of names) expect(result.baselines?.[name].loss).toBeGreaterThan(0);
 });

@@ -47,6 +47,7 @@ it.each<Partial<TrainRequest>>([
   });
   expect(result.metrics?.test?.recall_20).toBeGreaterThan(0.5);
   expect(result.baselines?.popular.recall_20).toBeLessThan(0.25);
+  expect(result.baselines?.mlp.steps).toBeGreaterThan(0);
   expect(result.evaluationNegatives).toBe(99);
   expect(epochs()[(result.best?.epoch ?? 0) - 1].metrics.val_recall_20).toBe(result.metrics?.val?.recall_20);
   expect("train_acc" in epochs()[0].metrics).toBe(request.task?.loss === "bce");
