@@ -10,7 +10,7 @@ import { elementSymbol } from "../../graph/elements.js";
 import type { MoleculeBatch } from "../../graph/molecule.js";
 import { type Graph, nodeSet } from "../../graph/whole.js";
 import { pairHarmonics } from "../../models/se3/harmonics.js";
-import { keyOf, shuffled } from "../../random.js";
+import { epochOrder } from "../epoch-order.js";
 import { Scoreboard } from "../node/scoreboard.js";
 import { addTogether } from "../node/scoring.js";
 import { type Split, splitNodes } from "../node/split.js";
@@ -91,7 +91,7 @@ export function createGraphTask(data: GraphData, spec: TrainSpec, ranks: Ranks =
     }
     return addTogether(ranks, board.scorer(name), own, values).scores();
   };
-  let order = { epoch: 0, rows: split.train };
+  const itemsOf = epochOrder(split.train, spec.seed);
 
   return {
     network,
@@ -100,10 +100,9 @@ export function createGraphTask(data: GraphData, spec: TrainSpec, ranks: Ranks =
     calibrate: board.calibrate,
     warnings: [...warningsOf(split, elements, moleculeAt), ...oneClassWarnings(head, strata, split)],
     itemCount: split.train.length,
-    sample({ epoch, from, to, index }) {
-      if (order.epoch !== epoch) order = { epoch, rows: shuffled(split.train, keyOf(spec.seed, "order", epoch)) };
-      const whole = order.rows.slice(from, to);
-      const items = pick(whole, shareOf(whole, ranks, index));
+    sample(request) {
+      const whole = itemsOf(request);
+      const items = pick(whole, shareOf(whole, ranks, request.index));
       const molecules = batchOf(items);
       return { items, ...(ranks.size > 1 && { whole }), molecules, blocks: [atomGraph(molecules)] };
     },

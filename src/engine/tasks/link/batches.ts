@@ -9,10 +9,11 @@ import type { GraphData } from "../../graph/data.js";
 import { drawableGraph, type Withheld } from "../../graph/drawable.js";
 import { type Pairs, turnedRound } from "../../graph/pairs.js";
 import { nodeSet } from "../../graph/whole.js";
-import { below, hash, keyOf, shuffled } from "../../random.js";
+import { below, hash, keyOf } from "../../random.js";
 import { Numbering } from "../../samplers/block-builder.js";
 import { type Excluded, Exclusion } from "../../samplers/exclusion.js";
 import { samplerOn } from "../drawing.js";
+import { epochOrder } from "../epoch-order.js";
 import type { Batch, BatchRequest, Links } from "../task.js";
 
 export interface LinkBatching {
@@ -36,11 +37,9 @@ function linkDraw(
   { task, positives, flips, seed }: LinkBatching,
 ): (request: BatchRequest) => { items: Int32Array; ids: Links } {
   const catalogue = nodeSet(data, task.relation[2]).count;
-  const all = rowsUpTo(positives.sources.length);
-  let order = { epoch: 0, items: all };
-  return ({ epoch, from, to, index }) => {
-    if (order.epoch !== epoch) order = { epoch, items: shuffled(all, keyOf(seed, "order", epoch)) };
-    const items = order.items.slice(from, to);
+  const itemsOf = epochOrder(rowsUpTo(positives.sources.length), seed);
+  return (request) => {
+    const [items, { epoch, index }] = [itemsOf(request), request];
     const [sources, destinations] = [new Int32Array(items.length), new Int32Array(items.length)];
     const flipKey = keyOf(seed, "flips", epoch);
     for (let i = 0; i < items.length; i++) {

@@ -7,10 +7,10 @@ import type { Block } from "../../graph/block.js";
 import type { GraphData } from "../../graph/data.js";
 import { drawableGraph } from "../../graph/drawable.js";
 import type { Graph } from "../../graph/whole.js";
-import { keyOf, shuffled } from "../../random.js";
 import { type Parting, PartLayout } from "../../samplers/gas.js";
 import type { Sampler } from "../../samplers/sampler.js";
 import { samplerOn } from "../drawing.js";
+import { epochOrder } from "../epoch-order.js";
 import type { Batch, BatchRequest } from "../task.js";
 
 export interface NodeBatching {
@@ -59,10 +59,9 @@ export function nodeBatches(
   if (sampler.kind === "gas") return partBatches(graph, batching);
   const sample: Sampler =
     sampler.kind === "full" ? () => Array<Block>(layers).fill(graph) : samplerOn(graph, sampler, seed, device, part);
-  let order = { epoch: 0, rows: trainRows };
-  return ({ epoch, from, to, index }) => {
-    if (order.epoch !== epoch) order = { epoch, rows: shuffled(trainRows, keyOf(seed, "order", epoch)) };
-    const whole = order.rows.slice(from, to);
+  const itemsOf = epochOrder(trainRows, seed);
+  return (request) => {
+    const [whole, { index }] = [itemsOf(request), request];
     const items = seat ? pick(whole, shareOf(whole, seat, index, part?.book.owners[nodeType])) : whole;
     return { items, ...(seat && { whole }), blocks: sample({ [nodeType]: items }, index) };
   };
