@@ -51,14 +51,8 @@ function referenceOf({ spec: { sampler, seed }, dataset }: Setting, withheld: Wi
 }
 
 export function profiledNodes(setting: Setting): Profiled {
-  const {
-    spec,
-    dataset,
-    context,
-    device,
-    team: { ranks, part },
-  } = setting;
-  const [{ sampler, seed }, { graph }] = [spec, dataset];
+  const { spec, dataset, context, device, team } = setting;
+  const [{ sampler, seed }, { graph }, { ranks, part }] = [spec, dataset, team];
   const { nodeType, target = [] } = spec.task;
   const trainRows = seedRows(nodeSet(graph, nodeType), [target].flat());
   const parting =
@@ -88,14 +82,8 @@ export function profiledNodes(setting: Setting): Profiled {
 
 /** Without a split, every stored edge of the relation is a positive. */
 export function profiledLinks(task: LinkSampling, setting: Setting): Profiled {
-  const {
-    spec,
-    dataset,
-    context,
-    device,
-    team: { ranks, part },
-  } = setting;
-  const [{ sampler, seed }, { graph }] = [spec, dataset];
+  const { spec, dataset, context, device, team } = setting;
+  const [{ sampler, seed }, { graph }, { ranks, part }] = [spec, dataset, team];
   const r = graph.relations.findIndex((relation) => isRelation(relation, task.relation));
   const split = spec.split && splitLinks(graph, task.relation, spec.split);
   if (split && ranks.rank === 0) writeLinkSplit(context.outputFolder, split, dataset, task.relation);
