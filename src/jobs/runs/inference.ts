@@ -3,9 +3,9 @@ import { Pacer } from "../../engine/training/pacer.js";
 import { now } from "../../engine/training/tallies.js";
 import type { InferenceSpec } from "../../spec/job-spec.js";
 import { outputFile, type RunContext, type RunProduct } from "./context.js";
+import { cellReader } from "./output-columns.js";
 import { type OutputShape, SHAPE_FILE } from "./output-formats.js";
 import { openPredictor } from "./predict.js";
-import type { CsvColumn } from "./predictor.js";
 import { csvLine, LineFile } from "./text-file.js";
 
 const ROWS_AT_ONCE = 1024;
@@ -21,8 +21,8 @@ export async function runInference(spec: InferenceSpec, context: RunContext): Pr
   try {
     const options = { nodeType: spec.nodeType, topK: spec.topK, embeddings: spec.embeddings };
     const layout = predictor.layout(options);
-    const columns: CsvColumn[] = [["id", ({ id }) => id], ...layout.columns(), ["error", ({ error }) => error?.code]];
-    const headers = columns.map(([header]) => header);
+    const headers = ["id", ...layout.headers(), "error"];
+    const columns = headers.map(cellReader);
     const rows = spec.nodes?.length ?? layout.count;
     csv.add(csvLine(headers));
     const shape = new LineFile(path.join(outputFolder, SHAPE_FILE));
@@ -39,7 +39,7 @@ export async function runInference(spec: InferenceSpec, context: RunContext): Pr
       inferenceSeconds += now() - asked;
       for (const prediction of predictions) {
         jsonl.add(JSON.stringify(prediction));
-        csv.add(csvLine(columns.map(([, cell]) => cell(prediction) ?? "")));
+        csv.add(csvLine(columns.map((cell) => cell(prediction) ?? "")));
       }
       context.progress({ epoch: 0, step: 0, fraction: (from + length) / rows });
       await pacer.breathe();

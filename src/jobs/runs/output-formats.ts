@@ -3,11 +3,10 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { eachLine } from "../../datasets/tables/sources/lines.js";
-import { LABEL_SEPARATOR } from "../../spec/cells.js";
 import type { Prediction } from "../../spec/prediction.js";
 import { sync } from "../data-folder.js";
 import { outputFile } from "./context.js";
-import type { CsvColumn } from "./predictor.js";
+import { cellReader, isNumeric } from "./output-columns.js";
 
 /** Holds an OutputShape. JSON objects cannot be trusted with the order of classes such as "10" and "2". */
 export const SHAPE_FILE = "output-shape.json";
@@ -22,27 +21,6 @@ export interface OutputShape {
 const GROUP_CELLS = 1 << 17;
 const NPY_BUFFER_VALUES = 1 << 18;
 
-/** By a header's first word; `rest` is what follows its underscore. */
-const CELLS: Record<string, (prediction: Prediction, rest: string) => string | number | undefined> = {
-  id: ({ id }) => id,
-  label: ({ label }) => label,
-  labels: ({ labels }) => labels?.join(LABEL_SEPARATOR),
-  top: ({ top }, rank) => top?.[Number(rank) - 1]?.id,
-  error: ({ error }) => error?.code,
-  probability: ({ probabilities }, name) => probabilities?.[name],
-  value: ({ values }, name) => values?.[name],
-  score: ({ top }, rank) => top?.[Number(rank) - 1]?.score,
-  embedding: ({ embedding }, index) => embedding?.[Number(index)],
-};
-
-const isNumeric = (header: string): boolean => /^(probability|value|score|embedding)_/.test(header);
-
-function columnNamed(header: string): CsvColumn {
-  const [word] = header.split("_");
-  const rest = header.slice(word.length + 1);
-  return [header, (prediction) => CELLS[word](prediction, rest)];
-}
-
 const eachPrediction = (jsonl: string, visit: (prediction: Prediction) => void): Promise<void> =>
   eachLine({ name: path.basename(jsonl), path: jsonl }, (text) => visit(JSON.parse(text)));
 
@@ -56,14 +34,14 @@ async function writeParquet(jsonl: string, { headers }: OutputShape, target: str
   }));
   const schema = schemaFromColumnData({ columnData });
   const writer = new ParquetWriter({ writer: fileWriter(target), schema, statistics: false });
-  const columns = headers.map(columnNamed);
+  const columns = headers.map(cellReader);
   const rowGroupSize = Math.max(256, Math.floor(GROUP_CELLS / headers.length));
   function flush(): void {
     writer.write({ columnData, rowGroupSize });
     for (const column of columnData) column.data = [];
   }
   await eachPrediction(jsonl, (prediction) => {
-    for (const [i, [, cell]] of columns.entries()) columnData[i].data.push(cell(prediction) ?? null);
+    for (const [i, cell] of columns.entries()) columnData[i].data.push(cell(prediction) ?? null);
     if (columnData[0].data.length === rowGroupSize) flush();
   });
   flush();
@@ -79,7 +57,7 @@ function npyHeader(rows: number, width: number): Buffer {
 /** [rows, width] of float32: the embeddings if the job has them, else its other numbers. */
 async function writeNpy(jsonl: string, { rows, headers }: OutputShape, target: string): Promise<void> {
   const embeddings = headers.filter((header) => header.startsWith("embedding_"));
-  const columns = (embeddings.length > 0 ? embeddings : headers.filter(isNumeric)).map(columnNamed);
+  const columns = (embeddings.length > 0 ? embeddings : headers.filter(isNumeric)).map(cellReader);
   const buffer = new Float32Array(NPY_BUFFER_VALUES);
   let used = 0;
   function flush(): void {
@@ -88,7 +66,7 @@ async function writeNpy(jsonl: string, { rows, headers }: OutputShape, target: s
   }
   fs.writeFileSync(target, npyHeader(rows, columns.length));
   await eachPrediction(jsonl, (prediction) => {
-    for (const [, cell] of columns) {
+    for (const cell of columns) {
       if (used === buffer.length) flush();
       buffer[used++] = Number(cell(prediction) ?? Number.NaN);
     }

@@ -1,6 +1,5 @@
 // A link model loaded on a dataset, answering by the user's ids.
 import fs from "node:fs";
-import path from "node:path";
 import { type NodeIds, openDataset } from "../../datasets/store/open.js";
 import { wholeGraph } from "../../engine/graph/whole.js";
 import { type LinkEnd, linkEnds, scorePairs } from "../../engine/inference/link-predictions.js";
@@ -10,13 +9,13 @@ import { rounded } from "../../engine/tasks/node/head.js";
 import { isRelation } from "../../spec/defaults/links.js";
 import type { AnswerOptions, Prediction, Question } from "../../spec/prediction.js";
 import type { PredictorFiles } from "../processes/messages.js";
+import { embeddingHeaders, topHeaders } from "./output-columns.js";
 import {
   type AnswerLayout,
   answerByIds,
-  type CsvColumn,
   checkCount,
-  embeddingColumns,
   type LoadedModel,
+  loadInFolder,
   mostAnswers,
   unknownId,
 } from "./predictor.js";
@@ -31,12 +30,6 @@ const NOT_FINITE = {
   detail: "The model's outputs overflow here. Look for extreme values in the features of the node and its neighbours.",
 };
 
-const topColumns = (k: number): CsvColumn[] =>
-  Array.from({ length: k }, (_, i): CsvColumn[] => [
-    [`top_${i + 1}`, ({ top }) => top?.[i]?.id],
-    [`score_${i + 1}`, ({ top }) => top?.[i]?.score],
-  ]).flat();
-
 /** Its questions have passed spec/defaults/question.ts. */
 export class LinkPredictor implements LoadedModel {
   private readonly vectors: ReturnType<typeof loadLinkVectors>;
@@ -47,13 +40,9 @@ export class LinkPredictor implements LoadedModel {
   /** Runs the model over the whole graph, on the active backend. */
   constructor({ modelFile, datasetFolder, scratchFolder }: PredictorFiles) {
     const dataset = openDataset(datasetFolder);
-    this.folder = fs.mkdtempSync(path.join(scratchFolder, "predictor-"));
-    try {
-      this.vectors = loadLinkVectors(dataset.graph, readTensorFile(modelFile), this.folder);
-    } catch (error) {
-      fs.rmSync(this.folder, { recursive: true, force: true });
-      throw error;
-    }
+    [this.vectors, this.folder] = loadInFolder(scratchFolder, (folder) =>
+      loadLinkVectors(dataset.graph, readTensorFile(modelFile), folder),
+    );
     const { relation } = this.vectors.task;
     const r = dataset.graph.relations.findIndex((own) => isRelation(own, relation));
     this.ends = linkEnds(this.vectors, wholeGraph(dataset.graph).relations[r]);
@@ -74,7 +63,7 @@ export class LinkPredictor implements LoadedModel {
         mostAnswers(PARTNER_VALUES * k + width),
         k > 0 ? Math.floor(MOST_RANKED / partnerCount) : Infinity,
       ),
-      columns: () => [...topColumns(k), ...embeddingColumns(width)],
+      headers: () => [...topHeaders(k), ...embeddingHeaders(width)],
     };
   }
 

@@ -1,6 +1,5 @@
 // A node model loaded on a dataset, answering by the user's ids.
 import fs from "node:fs";
-import path from "node:path";
 import { type NodeIds, openDataset } from "../../datasets/store/open.js";
 import { nodeSet } from "../../engine/graph/whole.js";
 import { type NodePredictions, predictNodes } from "../../engine/inference/node-predictions.js";
@@ -8,7 +7,7 @@ import { readTensorFile } from "../../engine/storage/safetensors.js";
 import type { AnswerOptions, Prediction, PredictRequest } from "../../spec/prediction.js";
 import { unworkable } from "../../spec/problem.js";
 import type { PredictorFiles } from "../processes/messages.js";
-import { type AnswerLayout, answerByIds, checkCount, headLayout, type LoadedModel } from "./predictor.js";
+import { type AnswerLayout, answerByIds, checkCount, headLayout, type LoadedModel, loadInFolder } from "./predictor.js";
 
 export class NodePredictor implements LoadedModel {
   readonly predictions: NodePredictions;
@@ -19,13 +18,9 @@ export class NodePredictor implements LoadedModel {
   /** Runs the model over the whole graph, on the active backend. */
   constructor({ modelFile, datasetFolder, scratchFolder }: PredictorFiles) {
     const dataset = openDataset(datasetFolder);
-    this.folder = fs.mkdtempSync(path.join(scratchFolder, "predictor-"));
-    try {
-      this.predictions = predictNodes(dataset.graph, readTensorFile(modelFile), this.folder);
-    } catch (error) {
-      fs.rmSync(this.folder, { recursive: true, force: true });
-      throw error;
-    }
+    [this.predictions, this.folder] = loadInFolder(scratchFolder, (folder) =>
+      predictNodes(dataset.graph, readTensorFile(modelFile), folder),
+    );
     const { nodeType } = this.predictions.description.spec.task;
     this.ids = dataset.ids(nodeType);
     this.nodeCount = nodeSet(dataset.graph, nodeType).count;

@@ -1,12 +1,12 @@
 // What the predictors of nodes, molecules and links have in common.
+import fs from "node:fs";
+import path from "node:path";
 import type { NodeIds } from "../../datasets/store/open.js";
 import type { Head } from "../../engine/tasks/node/head.js";
-import { LABEL_SEPARATOR } from "../../spec/cells.js";
 import { LIMITS } from "../../spec/limits.js";
 import type { AnswerOptions, Prediction, Question } from "../../spec/prediction.js";
 import { Problem } from "../../spec/problem.js";
-
-export type CsvColumn = [header: string, cell: (prediction: Prediction) => string | number | undefined];
+import { embeddingHeaders, headHeaders } from "./output-columns.js";
 
 /** The answers that one set of options asks for. */
 export interface AnswerLayout {
@@ -16,7 +16,7 @@ export interface AnswerLayout {
   /** That one call may ask about. */
   most: number;
   /** All but the id and the error. */
-  columns(): CsvColumn[];
+  headers(): string[];
 }
 
 export interface LoadedModel {
@@ -27,24 +27,24 @@ export interface LoadedModel {
   dispose(): void;
 }
 
-export const embeddingColumns = (width: number): CsvColumn[] =>
-  Array.from({ length: width }, (_, i) => [`embedding_${i}`, ({ embedding }) => embedding?.[i]]);
-
-function headColumns({ kind, names }: Head): CsvColumn[] {
-  if (kind === "values") return names.map((name) => [`value_${name}`, ({ values }) => values?.[name]]);
-  return [
-    kind === "labels" ? ["labels", ({ labels }) => labels?.join(LABEL_SEPARATOR)] : ["label", ({ label }) => label],
-    ...names.map((name): CsvColumn => [`probability_${name}`, ({ probabilities }) => probabilities?.[name]]),
-  ];
+/** Gives `load` a folder of its own for what it spills. The caller removes it, unless `load` throws. */
+export function loadInFolder<Loaded>(scratchFolder: string, load: (folder: string) => Loaded): [Loaded, string] {
+  const folder = fs.mkdtempSync(path.join(scratchFolder, "predictor-"));
+  try {
+    return [load(folder), folder];
+  } catch (error) {
+    fs.rmSync(folder, { recursive: true, force: true });
+    throw error;
+  }
 }
 
 export const mostAnswers = (valuesEach: number): number =>
   Math.min(LIMITS.predictItems, Math.floor(LIMITS.predictValues / valuesEach));
 
 /** Of a model that predicts columns. `embeddingWidth` is 0 unless embeddings are asked for. */
-export const headLayout = (head: Head, embeddingWidth: number): Pick<AnswerLayout, "most" | "columns"> => ({
+export const headLayout = (head: Head, embeddingWidth: number): Pick<AnswerLayout, "most" | "headers"> => ({
   most: mostAnswers(head.names.length + embeddingWidth),
-  columns: () => [...headColumns(head), ...embeddingColumns(embeddingWidth)],
+  headers: () => [...headHeaders(head), ...embeddingHeaders(embeddingWidth)],
 });
 
 export function checkCount(asked: number, most: number, items: "nodes" | "molecules"): void {

@@ -1,0 +1,37 @@
+// The columns of an inference job's tables. A header says which part of a prediction its cells hold.
+import type { Head } from "../../engine/tasks/node/head.js";
+import { LABEL_SEPARATOR } from "../../spec/cells.js";
+import type { Prediction } from "../../spec/prediction.js";
+
+type Cell = string | number | undefined;
+
+/** By a header's first word; `rest` is what follows its underscore. */
+const CELLS: Record<string, (prediction: Prediction, rest: string) => Cell> = {
+  id: ({ id }) => id,
+  label: ({ label }) => label,
+  labels: ({ labels }) => labels?.join(LABEL_SEPARATOR),
+  top: ({ top }, rank) => top?.[Number(rank) - 1]?.id,
+  error: ({ error }) => error?.code,
+  probability: ({ probabilities }, name) => probabilities?.[name],
+  value: ({ values }, name) => values?.[name],
+  score: ({ top }, rank) => top?.[Number(rank) - 1]?.score,
+  embedding: ({ embedding }, index) => embedding?.[Number(index)],
+};
+
+export const isNumeric = (header: string): boolean => /^(probability|value|score|embedding)_/.test(header);
+
+export function cellReader(header: string): (prediction: Prediction) => Cell {
+  const [word] = header.split("_");
+  const [cell, rest] = [CELLS[word], header.slice(word.length + 1)];
+  return (prediction) => cell(prediction, rest);
+}
+
+export function headHeaders({ kind, names }: Head): string[] {
+  if (kind === "values") return names.map((name) => `value_${name}`);
+  return [kind === "labels" ? "labels" : "label", ...names.map((name) => `probability_${name}`)];
+}
+
+export const topHeaders = (k: number): string[] =>
+  Array.from({ length: k }, (_, i) => [`top_${i + 1}`, `score_${i + 1}`]).flat();
+
+export const embeddingHeaders = (width: number): string[] => Array.from({ length: width }, (_, i) => `embedding_${i}`);
