@@ -1428,6 +1428,15 @@ components:
           additionalProperties:
             type: string
             maxLength: 1000
+        priority:
+          type: integer
+          minimum: -1000
+          maximum: 1000
+          description: Of queued jobs the highest starts first; by default 0
+        webhook:
+          type: string
+          maxLength: 2000
+          description: A URL to tell when the job has ended
       additionalProperties: false
       title: TrainRequest
     InferenceRequest:
@@ -1538,6 +1547,15 @@ components:
           additionalProperties:
             type: string
             maxLength: 1000
+        priority:
+          type: integer
+          minimum: -1000
+          maximum: 1000
+          description: Of queued jobs the highest starts first; by default 0
+        webhook:
+          type: string
+          maxLength: 2000
+          description: A URL to tell when the job has ended
       additionalProperties: false
       title: InferenceRequest
     ProfileRequest:
@@ -1997,6 +2015,15 @@ components:
           additionalProperties:
             type: string
             maxLength: 1000
+        priority:
+          type: integer
+          minimum: -1000
+          maximum: 1000
+          description: Of queued jobs the highest starts first; by default 0
+        webhook:
+          type: string
+          maxLength: 2000
+          description: A URL to tell when the job has ended
       additionalProperties: false
       title: ProfileRequest
     Job:
@@ -4843,5 +4870,9 @@ tags:
     description: Training and bulk inference, with their metrics
   - name: models
     description: Trained models and their predictions
+  - name: inference-protocol
+    description: Predictions for clients of KServe and Triton
+  - name: teams
+    description: Keys, and the trail of changes
   - name: system
     description: The server itself

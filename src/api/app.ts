@@ -8,11 +8,13 @@ import { serveContract } from "./contract.js";
 import { acceptJson } from "./json-body.js";
 import { sendNoRoute, sendProblem } from "./problems.js";
 import { datasetRoutes } from "./routes/datasets.js";
+import { inferenceProtocolRoutes } from "./routes/inference-protocol.js";
 import { jobEventRoutes } from "./routes/job-events.js";
 import { jobFileRoutes } from "./routes/job-files.js";
 import { jobRoutes } from "./routes/jobs.js";
 import { modelRoutes } from "./routes/models.js";
 import { predictRoute } from "./routes/predict.js";
+import { prometheusRoute } from "./routes/prometheus.js";
 import { systemRoutes } from "./routes/system.js";
 import type { App, Services } from "./services.js";
 import { WebSocketOnlyMessage } from "./upgrades.js";
@@ -47,6 +49,8 @@ export async function buildApp(services: Services, { adminKey, log }: AppOptions
   await app.register(websocket, { options: { maxPayload: 1024 } });
   guardAccess(app, adminKey);
   await serveContract(app);
+  // First, since it counts the requests of the routes that follow.
+  prometheusRoute(app, services);
 
   // Only uploads are multipart; elsewhere it is a 415.
   await app.register(async (uploads: App) => {
@@ -54,7 +58,8 @@ export async function buildApp(services: Services, { adminKey, log }: AppOptions
     datasetRoutes(uploads, services);
     predictRoute(uploads, services);
   });
-  for (const routes of [jobRoutes, jobEventRoutes, jobFileRoutes, modelRoutes, systemRoutes]) routes(app, services);
+  for (const routes of [jobRoutes, jobEventRoutes, jobFileRoutes, modelRoutes, inferenceProtocolRoutes, systemRoutes])
+    routes(app, services);
   await app.ready();
   return app;
 }

@@ -38,6 +38,8 @@ export async function serveContract(app: App): Promise<void> {
         { name: "datasets", description: "Graphs, in versions that never change" },
         { name: "jobs", description: "Training and bulk inference, with their metrics" },
         { name: "models", description: "Trained models and their predictions" },
+        { name: "inference-protocol", description: "Predictions for clients of KServe and Triton" },
+        { name: "teams", description: "Keys, and the trail of changes" },
         { name: "system", description: "The server itself" },
       ],
       components: {

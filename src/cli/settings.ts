@@ -21,6 +21,9 @@ export const SETTINGS = {
   "predictor-mb": { variable: "NODEWISE_PREDICTOR_MB", fallback: "2048", help: "memory for loaded models" },
   "import-dir": { variable: "NODEWISE_IMPORT_DIR", fallback: "", help: "folder whose files requests may import" },
   mirror: { variable: "NODEWISE_MIRROR", fallback: "", help: "address that serves the catalogue's files" },
+  "mlflow-uri": { variable: "MLFLOW_TRACKING_URI", fallback: "", help: "an MLflow server to log jobs to" },
+  "webhook-hosts": { variable: "NODEWISE_WEBHOOK_HOSTS", fallback: "", help: "hosts that webhooks may be sent to" },
+  "webhook-secret": { variable: "NODEWISE_WEBHOOK_SECRET", fallback: "", help: "whsec_… key that signs webhooks" },
   "log-level": { variable: "NODEWISE_LOG_LEVEL", fallback: "info", help: "info, warn, error or silent" },
 } as const;
 export type Flag = keyof typeof SETTINGS;
@@ -43,6 +46,9 @@ export function readSettings(flags: Partial<Record<Flag, string>>, env: NodeJS.P
   if (concurrency === 0 && !text("database-url")) {
     refuse("concurrency", "at least 1 without DATABASE_URL, since no other worker can reach the embedded database");
   }
+  if (text("webhook-hosts") && !text("webhook-secret")) {
+    refuse("webhook-secret", 'set when webhooks are allowed, for example to "whsec_$(openssl rand -base64 32)"');
+  }
   const importDir = text("import-dir") ? path.resolve(text("import-dir")) : undefined;
   if (importDir && !fs.existsSync(`${importDir}/.`)) refuse("import-dir", `a folder, and ${importDir} is none`);
 
@@ -58,6 +64,13 @@ export function readSettings(flags: Partial<Record<Flag, string>>, env: NodeJS.P
     importDir,
     mirror:
       matching("mirror", /^https?:\/\/[^\s@?#]+$/, "like https://host/folder, with no password or query") || undefined,
+    mlflowUri: matching("mlflow-uri", /^https?:\/\/[^\s?#]+$/, "like https://host:5000") || undefined,
+    webhookHosts: matching("webhook-hosts", /^[\w.:[\]*, -]+$/, "like hooks.example.com,10.0.0.5:8443")
+      .split(/[ ,]+/)
+      .filter(Boolean),
+    webhookSecret:
+      matching("webhook-secret", /^whsec_[A-Za-z0-9+/]{32,}={0,2}$/, '"whsec_" and at least 24 bytes in base64') ||
+      undefined,
     logLevel: matching("log-level", /^(info|warn|error|silent)$/, SETTINGS["log-level"].help),
   };
 }

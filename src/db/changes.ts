@@ -1,7 +1,13 @@
 import { EventEmitter } from "node:events";
 
-/** A queue has new work; a dataset or job has a new status; a job has new events, or is to be cancelled. */
-export type Topic = `queue:${"jobs" | "datasets"}` | `${"status" | "events" | "cancel"}:${string}`;
+/**
+ * A queue has new work; a table's rows are not as remembered; a dataset or job has a new status; a job has new events,
+ * or is to be cancelled.
+ */
+export type Topic =
+  | `queue:${"jobs" | "datasets" | "deliveries"}`
+  | `rows:${"models" | "datasets" | "keys"}`
+  | `${"status" | "events" | "cancel"}:${string}`;
 
 /**
  * Tells readers when to look at the database again. Writes by this process wake them at once, and those by others
@@ -23,6 +29,11 @@ export class Changes {
   /** Only this process's readers. */
   wake(topic: Topic): void {
     this.#emitter.emit(topic);
+  }
+
+  /** For as long as this process lives. */
+  on(topic: Topic, listener: () => void): void {
+    this.#emitter.on(topic, listener);
   }
 
   /** Yields at once, then after each announcement or `pollMs`, until aborted. None is missed while the reader works. */

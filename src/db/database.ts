@@ -3,15 +3,19 @@ import type { Logger } from "pino";
 import { DataSource } from "typeorm";
 import { Changes } from "./changes.js";
 import { DatasetStore } from "./dataset-store.js";
+import { DeliveryQueue } from "./delivery-queue.js";
 import { EmbeddedServer } from "./embedded/server.js";
 import { DatasetEntity, JobEntity, ModelEntity } from "./entities.js";
 import { EventStore } from "./event-store.js";
 import { ImportQueue } from "./import-queue.js";
 import { JobQueue } from "./job-queue.js";
 import { JobStore } from "./job-store.js";
+import { Deliveries } from "./migrations/deliveries.js";
 import { DownloadProgress } from "./migrations/download-progress.js";
 import { Initial } from "./migrations/initial.js";
 import { JobHardware } from "./migrations/job-hardware.js";
+import { Registry } from "./migrations/registry.js";
+import { Teams } from "./migrations/teams.js";
 import { Workers } from "./migrations/workers.js";
 import { ModelStore } from "./model-store.js";
 import { Relay } from "./relay.js";
@@ -45,6 +49,7 @@ export class Database {
   readonly events: EventStore;
   readonly models: ModelStore;
   readonly workers: WorkerStore;
+  readonly deliveries: DeliveryQueue;
   #maintenance?: NodeJS.Timeout;
 
   private constructor(
@@ -60,8 +65,9 @@ export class Database {
     this.jobs = new JobStore(source, this.changes);
     this.jobQueue = new JobQueue(source, this.changes);
     this.events = new EventStore(source, this.changes);
-    this.models = new ModelStore(source);
+    this.models = new ModelStore(source, this.changes);
     this.workers = new WorkerStore(source);
+    this.deliveries = new DeliveryQueue(source, this.changes);
   }
 
   /** Connects and brings the schema up to date. */
@@ -78,7 +84,7 @@ export class Database {
       applicationName: "nodewise",
       installExtensions: false,
       entities: [DatasetEntity, JobEntity, ModelEntity],
-      migrations: [Initial, JobHardware, Workers, DownloadProgress],
+      migrations: [Initial, JobHardware, Workers, DownloadProgress, Teams, Registry, Deliveries],
       poolErrorHandler: (error: unknown) => log.warn(`A database connection was lost: ${error}`),
     });
     try {

@@ -59,6 +59,7 @@ export interface JobRow extends WorkRow {
   backend: RuntimeSpec["backend"];
   device: number | null;
   ranks: number;
+  priority: number;
   /** The estimate for one of its processes. */
   memoryBytes: number;
   worker: Job["worker"];
@@ -130,6 +131,7 @@ export const JobEntity = new EntitySchema<JobRow>({
     backend: required("text"),
     device: optional("integer"),
     ranks: required("integer"),
+    priority: required("integer"),
     memoryBytes: required("double precision", "memory_bytes"),
     worker: optional("json"),
     lastBackend: optional("text", "last_backend"),

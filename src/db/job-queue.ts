@@ -108,8 +108,8 @@ export class JobQueue extends LeasedQueue<JobRow> {
   }
 
   /** The model appears in the transaction that ends the job, so a job has exactly one, or none. */
-  succeed(fence: Fence, result: JobResult, model?: StagedModel, warnings: string[] = []): Promise<boolean> {
-    return this.endLease(fence, async (manager, job) => {
+  async succeed(fence: Fence, result: JobResult, model?: StagedModel, warnings: string[] = []): Promise<boolean> {
+    const held = await this.endLease(fence, async (manager, job) => {
       if (model) await publishModel(manager, job, model, result.metrics ?? {});
       const progress = { epoch: 0, step: 0, ...job.progress, fraction: 1 };
       await changeStatus(manager, job, {
@@ -119,6 +119,8 @@ export class JobQueue extends LeasedQueue<JobRow> {
         progress,
       });
     });
+    if (held && model) this.changes.announce("rows:models");
+    return held;
   }
 
   fail(fence: Fence, error: ProblemBody): Promise<boolean> {

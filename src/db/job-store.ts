@@ -49,6 +49,7 @@ async function enqueue(manager: EntityManager, job: NewJob): Promise<JobRow> {
     backend,
     device,
     ranks,
+    priority: job.spec.priority ?? 0,
     status: "queued",
     ...(await holdInputs(manager, job.spec)),
   });

@@ -1,11 +1,13 @@
 import fs from "node:fs";
 import type { DataSource, EntityManager, Repository } from "typeorm";
 import type { Page, PageRequest } from "../spec/list.js";
+import type { Changes } from "./changes.js";
 import { assertUnused } from "./dependants.js";
 import { type JobRow, ModelEntity, type ModelRow } from "./entities.js";
 import { newId } from "./ids.js";
 import { type Fence, HELD } from "./leased-queue.js";
 import { readPage } from "./pages.js";
+import { Recent } from "./recent.js";
 import { assertExact, findReferenced, missing, nextVersion } from "./versions.js";
 
 /** One transaction's worth: small enough that a heartbeat never waits long for the embedded database's connection. */
@@ -32,8 +34,13 @@ export async function dropUnpublished(manager: EntityManager, jobId: string): Pr
 
 export class ModelStore {
   readonly #rows: Repository<ModelRow>;
+  readonly #recent: Recent<ModelRow>;
 
-  constructor(private readonly source: DataSource) {
+  constructor(
+    private readonly source: DataSource,
+    private readonly changes: Changes,
+  ) {
+    this.#recent = new Recent(changes, "rows:models");
     this.#rows = source.getRepository(ModelEntity);
   }
 
@@ -52,7 +59,9 @@ export class ModelStore {
   }
 
   get(project: string, reference: string): Promise<ModelRow> {
-    return findReferenced(this.#rows, "model", { project, reference });
+    return this.#recent.get(`${project}/${reference}`, () =>
+      findReferenced(this.#rows, "model", { project, reference }),
+    );
   }
 
   list(project: string, { name, ...page }: PageRequest & { name?: string }): Promise<Page<ModelRow>> {
@@ -81,6 +90,7 @@ export class ModelStore {
       await manager.delete(ModelEntity, model.id);
       await manager.query("DELETE FROM model_chunks WHERE model_id = $1", [model.id]);
     });
+    this.changes.announce("rows:models");
     return model;
   }
 }

@@ -5,6 +5,7 @@ import path from "node:path";
 import { type Logger, pino } from "pino";
 import { Database } from "../db/database.js";
 import { chooseBackend } from "../engine/backends/availability.js";
+import type { IntegrationSettings } from "../integrations/settings.js";
 import { DataFolder, namesIn, sync } from "./data-folder.js";
 import { Machine } from "./hardware/machine.js";
 import type { Offer } from "./hardware/presence.js";
@@ -12,7 +13,7 @@ import { ENTRIES, type Entries } from "./processes/child.js";
 import { startWorker, type Worker } from "./worker.js";
 import type { ImportSources, Workplace } from "./workplace.js";
 
-export interface StationSettings extends Pick<Offer, "concurrency" | "memoryBytes">, ImportSources {
+export interface StationSettings extends Omit<Offer, "machine" | "mpi">, ImportSources, IntegrationSettings {
   dataDir: string;
   /** Unset: the embedded database. */
   databaseUrl?: string;

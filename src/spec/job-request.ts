@@ -3,14 +3,23 @@ import { AnswerOptions } from "./prediction.js";
 import { SamplerRequest } from "./requests/sampler.js";
 import { FeaturesRequest, SplitRequest, TaskRequest } from "./requests/task.js";
 import { CheckpointRequest, ModelRequest, OptimizerRequest, RuntimeRequest, StopRequest } from "./requests/training.js";
+import { WebhookRequest } from "./requests/webhook.js";
 import { Closed, Count, Name, Reference, Seed, string } from "./schema.js";
 
 const { Optional } = Type;
 
-const Tags = Type.Record(Type.String(), Type.String({ maxLength: 1000 }), {
-  maxProperties: 100,
-  description: "Your own notes, returned with the job",
+/** What every type of job takes, and none of which changes its result. */
+const JobHandling = Closed({
+  tags: Optional(
+    Type.Record(Type.String(), Type.String({ maxLength: 1000 }), {
+      maxProperties: 100,
+      description: "Your own notes, returned with the job",
+    }),
+  ),
+  priority: Optional(Count(-1000, 1000, "Of queued jobs the highest starts first; by default 0")),
+  webhook: Optional(WebhookRequest),
 });
+export type JobHandling = Static<typeof JobHandling>;
 
 export const PresetName = Type.Enum(["labor", "graphbolt", "link-profile", "gas", "se3-qm9"], {
   ...string,
@@ -38,7 +47,7 @@ export const TrainRequest = Closed(
       Type.Boolean({ description: "Also score the majority or mean, and a model without the graph; true by default" }),
     ),
     logEvery: Optional(Count(1, Number.MAX_SAFE_INTEGER, "Steps between step events; by default at most ten a second")),
-    tags: Optional(Tags),
+    ...JobHandling.properties,
   },
   { title: "TrainRequest" },
 );
@@ -52,7 +61,7 @@ export const InferenceRequest = Closed(
     nodes: Optional(Type.Array(Type.String(), { minItems: 1, description: "By default every node or molecule" })),
     ...AnswerOptions.properties,
     runtime: Optional(RuntimeRequest),
-    tags: Optional(Tags),
+    ...JobHandling.properties,
   },
   { title: "InferenceRequest" },
 );
@@ -74,7 +83,7 @@ export const ProfileRequest = Closed(
     check: Optional(Type.Boolean({ description: "Verify every batch against the stored graph" })),
     dump: Optional(Count(0, 10_000, "Write this many batches, the first ones, to /output")),
     logEvery: TrainRequest.properties.logEvery,
-    tags: Optional(Tags),
+    ...JobHandling.properties,
   },
   { title: "ProfileRequest" },
 );

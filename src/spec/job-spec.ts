@@ -1,5 +1,5 @@
 // A spec is a request with every default filled in and every reference turned into an id. It is itself a valid request.
-import type { InferenceRequest, ProfileRequest, TrainRequest } from "./job-request.js";
+import type { InferenceRequest, JobHandling, ProfileRequest, TrainRequest } from "./job-request.js";
 import type { SamplerSpec } from "./requests/sampler.js";
 import type { LinkSampling, LinkSpec, SplitSize, TaskSpec } from "./requests/task.js";
 import type { RuntimeRequest } from "./requests/training.js";
@@ -36,7 +36,7 @@ export type OptimizerSpec = Required<Given<"optimizer">>;
 export type StopSpec = Filled<Given<"stop">, "patience">;
 export type RuntimeSpec = Filled<RuntimeRequest, "backend" | "precision">;
 
-export interface TrainSpec extends Pick<TrainRequest, "preset" | "logEvery" | "tags"> {
+export interface TrainSpec extends JobHandling, Pick<TrainRequest, "preset" | "logEvery"> {
   type: "train";
   dataset: string;
   name: string;

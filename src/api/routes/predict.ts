@@ -1,13 +1,10 @@
 import fs from "node:fs/promises";
 import Type from "typebox";
-import type { ModelRow } from "../../db/entities.js";
 import { remove } from "../../jobs/data-folder.js";
-import { readyDataset } from "../../jobs/plan.js";
-import { checkModelFits } from "../../spec/defaults/inference.js";
-import { resolveQuestion } from "../../spec/defaults/question.js";
-import { Prediction, PredictRequest, type Question } from "../../spec/prediction.js";
+import { Prediction, PredictRequest } from "../../spec/prediction.js";
 import { Reference } from "../../spec/schema.js";
 import { PredictForm, receiveMolecules } from "../predict-upload.js";
+import { predict } from "../prediction.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
 import { check } from "../validation.js";
@@ -34,13 +31,6 @@ const Predictions = Type.Object(
 const body = {
   content: { "application/json": { schema: PredictBody }, "multipart/form-data": { schema: PredictForm } },
 };
-
-async function predict(services: Services, model: ModelRow, asked: Question): Promise<Prediction[]> {
-  const question = resolveQuestion(model.spec.task, asked);
-  const other = question.dataset && (await readyDataset(services.database, model.project, question.dataset));
-  if (other) checkModelFits(model.spec, other);
-  return services.predictor.predict(model, other ? other.id : model.datasetId, question);
-}
 
 export function predictRoute(app: App, services: Services): void {
   app.post(

@@ -1,0 +1,14 @@
+import type { ModelRow } from "../db/entities.js";
+import { readyDataset } from "../jobs/plan.js";
+import { checkModelFits } from "../spec/defaults/inference.js";
+import { resolveQuestion } from "../spec/defaults/question.js";
+import type { Prediction, Question } from "../spec/prediction.js";
+import type { Services } from "./services.js";
+
+/** The one way from a question to the predictor, whatever the route. */
+export async function predict(services: Services, model: ModelRow, asked: Question): Promise<Prediction[]> {
+  const question = resolveQuestion(model.spec.task, asked);
+  const other = question.dataset && (await readyDataset(services.database, model.project, question.dataset));
+  if (other) checkModelFits(model.spec, other);
+  return services.predictor.predict(model, other ? other.id : model.datasetId, question);
+}
