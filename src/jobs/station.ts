@@ -23,6 +23,7 @@ export interface StationSettings extends Omit<Offer, "machine" | "mpi">, ImportS
 export interface Station extends Workplace {
   machine: Machine;
   worker: Worker;
+  webhookHosts?: string[];
   /** Aborted when `close` is called. */
   closing: AbortSignal;
   /** Hands running jobs back to the queue while `stopUsers` runs, and then closes the database. */
@@ -86,5 +87,5 @@ export async function openStation(settings: StationSettings, entries: Entries = 
     await database.close();
   }
 
-  return { ...place, machine, worker, closing: closing.signal, close };
+  return { ...place, machine, worker, webhookHosts: settings.webhookHosts, closing: closing.signal, close };
 }
