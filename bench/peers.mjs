@@ -10,6 +10,7 @@ export const PEERS = path.join(ROOT, ".peers");
 
 const PACKAGES = {
   dgl: [
+    "python=3.11",
     "dgl=2.3.0=py311*",
     "pytorch=2.3.1=cpu_mkl*",
     "torchdata=0.7.1",
@@ -18,17 +19,23 @@ const PACKAGES = {
     "torchmetrics=1.9.0",
   ],
   pyg: [
+    "python=3.11",
     ...["pytorch=2.7.1=cpu_mkl*", "pytorch_geometric=2.7.0", "pyg-lib=0.4.0=cpu*", "pytorch_sparse=0.6.18"],
     ...["pytorch_scatter=2.1.2=cpu*", "numpy=2.4.6", "e3nn=0.6.0", "pyyaml"],
   ],
+  clients: [
+    ...["python=3.12", "mlflow=3.10.1", "tensorboard=2.20.0", "tritonclient=2.46.0", "geventhttpclient=2.3.9"],
+    ...["safetensors=0.8.0", "pytorch-cpu=2.10.0", "numpy=2.5.4"],
+  ],
 };
 
-function python(environment) {
+/** The interpreter of an environment above, which is installed if it is missing. */
+export function python(environment) {
   const prefix = path.join(PEERS, environment);
   const program = path.join(prefix, "bin", "python");
   if (fs.existsSync(program)) return program;
   console.error(`Installing ${environment} into ${prefix}…`);
-  const args = ["create", "-qy", "-p", prefix, "-c", "conda-forge", "python=3.11", ...PACKAGES[environment]];
+  const args = ["create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", ...PACKAGES[environment]];
   try {
     execFileSync("micromamba", args, { stdio: ["ignore", 2, 2] });
   } catch (error) {
