@@ -3,6 +3,7 @@ import { readyDataset } from "../jobs/plan.js";
 import { checkModelFits } from "../spec/defaults/inference.js";
 import { resolveQuestion } from "../spec/defaults/question.js";
 import type { Prediction, Question } from "../spec/prediction.js";
+import { unworkable } from "../spec/problem.js";
 import type { Services } from "./services.js";
 
 /** The one way from a question to the predictor, whatever the route. */
@@ -10,5 +11,10 @@ export async function predict(services: Services, model: ModelRow, asked: Questi
   const question = resolveQuestion(model.spec.task, asked);
   const other = question.dataset && (await readyDataset(services.database, model.project, question.dataset));
   if (other) checkModelFits(model.spec, other);
-  return services.predictor.predict(model, other ? other.id : model.datasetId, question);
+  const datasetId: string | null = other ? other.id : model.datasetId;
+  if (!datasetId && !question.molecules && !question.file) {
+    const detail = `${model.name}@${model.version} was imported without a dataset. Name one in "dataset".`;
+    throw unworkable("dataset-required", "/dataset", detail);
+  }
+  return services.predictor.predict(model, datasetId, question);
 }

@@ -28,6 +28,7 @@ export class Predictor {
   readonly #slots = new Set<Slot>();
   #process?: PredictorProcess;
   #loads = 0;
+  #restarts = 0;
   #closed = false;
 
   constructor(
@@ -35,13 +36,32 @@ export class Predictor {
     private readonly budgetBytes: number,
   ) {}
 
-  async predict(model: ModelRow, datasetId: string, request: Question): Promise<Prediction[]> {
+  get usage(): { models: number; bytes: number; restarts: number } {
+    const held = [...this.#slots].filter(({ process }) => process.alive);
+    return { models: held.length, bytes: held.reduce((sum, { bytes }) => sum + bytes, 0), restarts: this.#restarts };
+  }
+
+  async predict(model: ModelRow, datasetId: string | null, request: Question): Promise<Prediction[]> {
     try {
       return await this.#predict(model, datasetId, request);
     } catch (error) {
       // Another request may have been the cause, so this one gets a second try in a new process.
       if (error instanceof Problem && error.code === PREDICTOR_DIED) return this.#predict(model, datasetId, request);
       throw error;
+    }
+  }
+
+  /** Refuses a model file that cannot be built. It is tried in a process of its own, which it is free to kill. */
+  async inspect(file: string): Promise<void> {
+    const process = new PredictorProcess(this.place.entries.predictor, this.place.log);
+    try {
+      await process.call({ kind: "inspect", file });
+    } catch (error) {
+      if (process.alive) throw error;
+      const detail = "The model could not be built in this machine's memory. Check the file, or use a larger machine.";
+      throw new Problem(422, "damaged-model", detail);
+    } finally {
+      process.kill();
     }
   }
 
@@ -58,7 +78,7 @@ export class Predictor {
     await this.#evict();
   }
 
-  async #predict(model: ModelRow, datasetId: string, request: Question): Promise<Prediction[]> {
+  async #predict(model: ModelRow, datasetId: string | null, request: Question): Promise<Prediction[]> {
     const slot = this.#slotFor(model, datasetId);
     slot.users++;
     try {
@@ -70,10 +90,11 @@ export class Predictor {
     }
   }
 
-  #slotFor(model: ModelRow, datasetId: string): Slot {
+  #slotFor(model: ModelRow, datasetId: string | null): Slot {
     // A process started now would keep the server from exiting.
     if (this.#closed)
       throw new Problem(503, "shutting-down", "The server is shutting down. Ask again once it is back.");
+    if (this.#process?.alive === false) this.#restarts++;
     if (!this.#process?.alive) this.#process = new PredictorProcess(this.place.entries.predictor, this.place.log);
     const process = this.#process;
     const prefix = `${model.id}.${datasetId}.`;
@@ -88,14 +109,18 @@ export class Predictor {
     return slot;
   }
 
-  async #load(slot: Slot, model: ModelRow, datasetId: string): Promise<void> {
+  async #load(slot: Slot, model: ModelRow, datasetId: string | null): Promise<void> {
     const { database, data } = this.place;
     try {
       await fs.mkdir(data.scratch(), { recursive: true });
       slot.folder = await fs.mkdtemp(data.scratch(`${model.id}.`));
       const modelFile = path.join(slot.folder, `${model.id}.safetensors`);
       await pipeline(database.models.weights(model), createWriteStream(modelFile));
-      const files = { modelFile, datasetFolder: data.dataset(datasetId), scratchFolder: slot.folder };
+      const files = {
+        modelFile,
+        datasetFolder: datasetId ? data.dataset(datasetId) : undefined,
+        scratchFolder: slot.folder,
+      };
       slot.bytes = await slot.process.call({ kind: "load", key: slot.key, files });
     } catch (error) {
       slot.unwanted = true;

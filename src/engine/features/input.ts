@@ -45,6 +45,8 @@ export interface TypeInput {
 const EMBEDDINGS = "nodewise.embeddings.";
 const START_DEVIATION = 0.1;
 
+export const embeddingName = (type: string): string => EMBEDDINGS + type;
+
 /** Whether the weight of this name has a row for each node, and so a gradient of some rows. */
 export const isEmbedding = (name: string): boolean => name.startsWith(EMBEDDINGS);
 
@@ -109,7 +111,7 @@ export function learnedInput(
   params: Params,
   start: "spectral" | "normal",
 ): TypeInput {
-  const name = EMBEDDINGS + type;
+  const name = embeddingName(type);
   const table = start === "spectral" ? params.uniform(name, shape, 1) : params.normal(name, shape, START_DEVIATION);
   return {
     whole: { table },

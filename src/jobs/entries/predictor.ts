@@ -1,4 +1,4 @@
 import { servePredictions } from "../processes/serve-predictions.js";
-import { loadPredictor } from "../runs/predict.js";
+import { inspectModel, loadPredictor } from "../runs/predict.js";
 
-servePredictions(loadPredictor);
+servePredictions(loadPredictor, inspectModel);

@@ -19,12 +19,12 @@ export const ENTRIES: Entries = {
   probe: compiled("probe"),
 };
 
+const SECRET = /^(DATABASE_URL|PGPASSWORD|NODEWISE_(ADMIN_KEY|WEBHOOK_SECRET)|MLFLOW_.*)$/;
 const TELLING_LINE = /^.*(?:error|terminate called|out of memory).*$/im;
 
 /** Children read files from strangers and never use the database, so they are given no secrets. */
 export function childEnvironment(): NodeJS.ProcessEnv {
-  const { DATABASE_URL: _url, NODEWISE_ADMIN_KEY: _key, ...env } = process.env;
-  return env;
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !SECRET.test(name)));
 }
 
 export interface ChildLog {

@@ -65,7 +65,8 @@ export type ProbeMessage =
 
 export interface PredictorFiles {
   modelFile: string;
-  datasetFolder: string;
+  /** A model of molecules can do without. */
+  datasetFolder?: string;
   scratchFolder: string;
 }
 
@@ -73,7 +74,8 @@ export interface PredictorFiles {
 export type PredictorCall =
   | { kind: "load"; key: string; files: PredictorFiles }
   | { kind: "predict"; key: string; request: Question }
-  | { kind: "unload"; key: string };
+  | { kind: "unload"; key: string }
+  | { kind: "inspect"; file: string };
 
 export type PredictorOrder = PredictorCall & { call: number };
 export type PredictorAnswer = Verdict<unknown> & { call: number };

@@ -1,13 +1,24 @@
+import v8 from "node:v8";
+import vm from "node:vm";
 import type { LoadedModel } from "../runs/predictor.js";
 import type { PredictorAnswer, PredictorCall, PredictorFiles, PredictorOrder } from "./messages.js";
 import { obeyParent, tellParent, verdictOf } from "./parent.js";
 
+function collectGarbage(): void {
+  v8.setFlagsFromString("--expose-gc");
+  vm.runInNewContext("gc")();
+}
+
 /** Makes this process hold models and answer for them. Its parent decides which to hold. */
-export function servePredictions(load: (files: PredictorFiles) => Promise<LoadedModel>): void {
+export function servePredictions(
+  load: (files: PredictorFiles) => Promise<LoadedModel>,
+  inspect?: (file: string) => Promise<void>,
+): void {
   const models = new Map<string, LoadedModel>();
 
   /** `load` answers with the model's size in bytes, `predict` with predictions. */
   async function answer(call: PredictorCall): Promise<unknown> {
+    if (call.kind === "inspect") return inspect?.(call.file);
     if (call.kind === "load") {
       const loaded = await load(call.files);
       models.set(call.key, loaded);
@@ -16,7 +27,9 @@ export function servePredictions(load: (files: PredictorFiles) => Promise<Loaded
     const model = models.get(call.key);
     if (call.kind === "unload") {
       models.delete(call.key);
-      return model?.dispose();
+      model?.dispose();
+      // A dataset's files stay mapped, and keep their disk space, until their views are collected.
+      return void setImmediate(collectGarbage);
     }
     if (!model) throw new Error(`${call.key} is not loaded.`);
     return model.predict(call.request);

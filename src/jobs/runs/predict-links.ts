@@ -38,7 +38,7 @@ export class LinkPredictor implements LoadedModel {
   private readonly folder: string;
 
   /** Runs the model over the whole graph, on the active backend. */
-  constructor({ modelFile, datasetFolder, scratchFolder }: PredictorFiles) {
+  constructor({ modelFile, datasetFolder, scratchFolder }: Required<PredictorFiles>) {
     const dataset = openDataset(datasetFolder);
     [this.vectors, this.folder] = loadInFolder(scratchFolder, (folder) =>
       loadLinkVectors(dataset.graph, readTensorFile(modelFile), folder),

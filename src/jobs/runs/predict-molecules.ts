@@ -31,16 +31,18 @@ async function fromFile(file: NonNullable<Question["file"]>, most: number): Prom
 }
 
 export class MoleculePredictor implements LoadedModel {
-  private readonly ids: NodeIds;
-  private readonly nodeCount: number;
-  private readonly moleculeAt: MoleculeAt;
+  private readonly ids: NodeIds = { idOf: String, rowOf: () => -1 };
+  private readonly nodeCount: number = 0;
+  private readonly moleculeAt?: MoleculeAt;
   private readonly network: MoleculeNetwork;
 
   constructor({ modelFile, datasetFolder }: PredictorFiles) {
-    const dataset = openDataset(datasetFolder);
-    this.ids = dataset.ids(MOLECULE_TYPE);
-    this.nodeCount = nodeSet(dataset.graph, MOLECULE_TYPE).count;
-    this.moleculeAt = storedMolecules(dataset.graph);
+    if (datasetFolder) {
+      const dataset = openDataset(datasetFolder);
+      this.ids = dataset.ids(MOLECULE_TYPE);
+      this.nodeCount = nodeSet(dataset.graph, MOLECULE_TYPE).count;
+      this.moleculeAt = storedMolecules(dataset.graph);
+    }
     this.network = loadMoleculeNetwork(readTensorFile(modelFile));
   }
 
@@ -75,6 +77,8 @@ export class MoleculePredictor implements LoadedModel {
 
   private stored(id: string): Asked {
     const row = this.ids.rowOf(id);
-    return row >= 0 ? { id, molecule: this.moleculeAt(row) } : { id, error: unknownId(this.ids, "molecule") };
+    return row >= 0 && this.moleculeAt
+      ? { id, molecule: this.moleculeAt(row) }
+      : { id, error: unknownId(this.ids, "molecule") };
   }
 }

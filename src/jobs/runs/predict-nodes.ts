@@ -16,7 +16,7 @@ export class NodePredictor implements LoadedModel {
   private readonly folder: string;
 
   /** Runs the model over the whole graph, on the active backend. */
-  constructor({ modelFile, datasetFolder, scratchFolder }: PredictorFiles) {
+  constructor({ modelFile, datasetFolder, scratchFolder }: Required<PredictorFiles>) {
     const dataset = openDataset(datasetFolder);
     [this.predictions, this.folder] = loadInFolder(scratchFolder, (folder) =>
       predictNodes(dataset.graph, readTensorFile(modelFile), folder),

@@ -1,6 +1,7 @@
 // Loads a model of any kind on a dataset.
 import { useBackend } from "../../engine/backends/active.js";
 import { hostBackend } from "../../engine/backends/availability.js";
+import { checkModelFile } from "../../engine/inference/model-check.js";
 import { readTensorFile } from "../../engine/storage/safetensors.js";
 import { isGraphTask, isLinkTask } from "../../spec/defaults/task.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
@@ -14,7 +15,15 @@ import type { LoadedModel } from "./predictor.js";
 export function openPredictor(files: PredictorFiles): LoadedModel {
   const { metadata } = readTensorFile(files.modelFile, { metadataOnly: true });
   const { task }: TrainSpec = JSON.parse(metadata["nodewise.spec"]);
-  return new (isGraphTask(task) ? MoleculePredictor : isLinkTask(task) ? LinkPredictor : NodePredictor)(files);
+  if (isGraphTask(task)) return new MoleculePredictor(files);
+  const { datasetFolder } = files;
+  if (!datasetFolder) throw new Error("A model of nodes or links needs a dataset.");
+  return new (isLinkTask(task) ? LinkPredictor : NodePredictor)({ ...files, datasetFolder });
+}
+
+export async function inspectModel(file: string): Promise<void> {
+  await useBackend(hostBackend());
+  checkModelFile(() => readTensorFile(file));
 }
 
 export async function loadPredictor(files: PredictorFiles): Promise<LoadedModel> {

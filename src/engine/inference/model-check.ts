@@ -1,0 +1,62 @@
+// Whether a model file's tensors are those that its description calls for, told without any graph.
+import { nodeModel } from "../../spec/defaults/model.js";
+import { isGraphTask, isLinkTask } from "../../spec/defaults/task.js";
+import { featuresOf, stateWidth, typesByLayer, typesRead } from "../../spec/defaults/typed.js";
+import type { TrainSpec } from "../../spec/job-spec.js";
+import { Problem } from "../../spec/problem.js";
+import { totalWidth } from "../features/columns.js";
+import type { Encoder } from "../features/encoder.js";
+import { embeddingName } from "../features/input.js";
+import { createModel } from "../models/kinds.js";
+import { assignAll, Params } from "../models/params.js";
+import type { TensorFile } from "../storage/safetensors.js";
+import { createDecoder } from "../tasks/link/decoder.js";
+import { unpackModel } from "../tasks/model-file.js";
+import { loadMoleculeNetwork } from "./molecule-predictions.js";
+
+function encodedWidth(type: string, { columns, knee, fill, shift, scale }: Encoder): number {
+  const width = totalWidth(columns);
+  if ([knee, fill, shift, scale].every(({ length }) => length === width)) return width;
+  throw new Error(`The input statistics of "${type}" do not have its columns' ${width} values.`);
+}
+
+function learnedWidth(type: string, width: number, { tensors }: TensorFile): number {
+  const shape: number[] | undefined = tensors[embeddingName(type)]?.shape;
+  if (shape?.length === 2 && shape[1] === width) return width;
+  throw new Error(`The stored weights have no tensor "${embeddingName(type)}" of width ${width}.`);
+}
+
+function buildOnNoGraph(file: TensorFile): void {
+  const { spec, encoders, head, relations = [] } = unpackModel(file);
+  if (!head && !isLinkTask(spec.task)) throw new Error("It does not say what its outputs mean.");
+  const [model, read, params] = [nodeModel(spec), typesRead(spec.task), new Params(spec.seed)];
+  const inputs: Record<string, number> = {};
+  const learned: string[] = [];
+  for (const type of typesByLayer(model, relations, read)[0]) {
+    const { embedding } = featuresOf(spec, type);
+    inputs[type] = embedding ? learnedWidth(type, embedding, file) : encodedWidth(type, encoders[type]);
+    if (embedding) learned.push(type);
+  }
+  const outputs = head?.names.length ?? stateWidth(model);
+  try {
+    createModel(model, { inputs, relations, outputs, read, learned, headless: !head }, params);
+    if (isLinkTask(spec.task)) createDecoder(spec.task, outputs, params);
+    assignAll(params.variables, file.tensors);
+  } finally {
+    params.dispose();
+  }
+}
+
+/** Builds the model on the active backend, and refuses the file if that fails. */
+export function checkModelFile(read: () => TensorFile): void {
+  try {
+    const file = read();
+    const { task }: TrainSpec = JSON.parse(file.metadata["nodewise.spec"]);
+    if (isGraphTask(task)) loadMoleculeNetwork(file).params.dispose();
+    else buildOnNoGraph(file);
+  } catch (error) {
+    if (error instanceof Problem) throw error;
+    const detail = `The model's parts do not fit together: ${(error as Error).message.replace(/\.$/, "")}.`;
+    throw new Problem(422, "damaged-model", `${detail} Export it again from GET /v1/models/{ref}/weights.`);
+  }
+}
