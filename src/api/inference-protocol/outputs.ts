@@ -1,0 +1,125 @@
+// A model's output tensors: which it has, which a request gets, and how predictions fill them.
+import type { ModelRow } from "../../db/entities.js";
+import { LABEL_SEPARATOR } from "../../spec/cells.js";
+import { resolveTopK } from "../../spec/defaults/question.js";
+import { isLinkTask, isRegression } from "../../spec/defaults/task.js";
+import type { InferReply, InferRequest, TensorMetadata } from "../../spec/inference-protocol.js";
+import type { Prediction, Question } from "../../spec/prediction.js";
+import { Problem } from "../../spec/problem.js";
+import { encodeFloats, encodeStrings, malformed } from "./binary.js";
+
+type Model = Pick<ModelRow, "spec" | "classes">;
+type Cell = string | number | undefined;
+
+interface Output extends TensorMetadata {
+  /** The inputs that it answers; by default all. */
+  only?: "nodes" | "pairs";
+  /** Sent only to a request that asks for it. */
+  optional?: true;
+  /** An item's cells. Those that it lacks become "" or NaN. Without this, the tensor is the model's classes. */
+  row?(prediction: Prediction): Cell[] | undefined;
+}
+
+const text = (name: string, ...shape: number[]): TensorMetadata => ({ name, datatype: "BYTES", shape });
+const floats = (name: string, ...shape: number[]): TensorMetadata => ({ name, datatype: "FP32", shape });
+
+function outputsOf({ spec: { task }, classes }: Model): Output[] {
+  const embedding: Output = { ...floats("embedding", -1, -1), optional: true, row: (one) => one.embedding };
+  const error: Output = {
+    ...text("error", -1),
+    optional: true,
+    row: ({ error }) => error && [`${error.code}: ${error.detail}`],
+  };
+  if (isLinkTask(task)) {
+    return [
+      { ...text("top_ids", -1, -1), only: "nodes", row: ({ top }) => top?.map(({ id }) => id) },
+      { ...floats("top_scores", -1, -1), only: "nodes", row: ({ top }) => top?.map(({ score }) => score) },
+      { ...floats("score", -1), only: "pairs", row: ({ score }) => [score] },
+      { ...embedding, only: "nodes" },
+      error,
+    ];
+  }
+  const byClass = (field: "values" | "probabilities"): Output => ({
+    ...floats(field, -1, classes.length),
+    row: (one) => classes.map((name) => one[field]?.[name]),
+  });
+  const extras: Output[] = [{ ...text("classes", classes.length), optional: true }, embedding, error];
+  if (isRegression(task)) return [byClass("values"), ...extras];
+  const label: Output = { ...text("label", -1), row: (one) => [one.label ?? one.labels?.join(LABEL_SEPARATOR)] };
+  return [label, byClass("probabilities"), ...extras];
+}
+
+export const describeOutputs = (model: Model): TensorMetadata[] =>
+  outputsOf(model).map(({ name, datatype, shape }) => ({ name, datatype, shape }));
+
+export type ChosenOutput = Output & { binary: boolean };
+
+export function chooseOutputs(model: Model, { inputs, outputs = [], parameters }: InferRequest): ChosenOutput[] {
+  const binary = parameters?.binary_data_output ?? false;
+  const offered = outputsOf(model).filter(({ only }) => !only || only === inputs[0].name);
+  if (outputs.length === 0) {
+    return offered
+      .filter(({ name, optional }) => !optional || (name === "embedding" && parameters?.embeddings))
+      .map((output) => ({ ...output, binary }));
+  }
+  return outputs.map(({ name, parameters }, i) => {
+    const output = offered.find((one) => one.name === name);
+    if (!output) {
+      const valid = offered.map((one) => one.name).join(", ");
+      throw malformed(`/outputs/${i}/name`, `There is no output "${name}" for "${inputs[0].name}". Valid: ${valid}.`);
+    }
+    if (outputs.findIndex((one) => one.name === name) < i)
+      throw malformed(`/outputs/${i}/name`, `The output "${name}" is asked for twice. Name it once.`);
+    return { ...output, binary: parameters?.binary_data ?? binary };
+  });
+}
+
+/** The question that yields `outputs`. Embeddings alone would leave a link model's lists out. */
+export function askFor({ spec }: Model, outputs: ChosenOutput[], question: Question): Question {
+  if (!outputs.some(({ name }) => name === "embedding")) return question;
+  const ranks = outputs.some(({ name }) => name.startsWith("top_"));
+  return { ...question, embeddings: true, ...(ranks && { topK: resolveTopK(spec.task, { topK: question.topK }) }) };
+}
+
+const LISTED_FAILURES = 20;
+
+/** A blank row would pass for an answer, so it is sent only to a client that reads `error`. */
+function refuseFailures(predictions: Prediction[]): void {
+  const failures = predictions.flatMap(({ id, error }, i) => (error ? [{ i, id, ...error }] : []));
+  if (failures.length === 0) return;
+  const errors = failures.slice(0, LISTED_FAILURES).map(({ i, id, detail }) => ({
+    pointer: "/inputs/0",
+    detail: `Item ${i}${id === undefined ? "" : ` (${JSON.stringify(id.slice(0, 100))})`}: ${detail}`,
+  }));
+  const count = `${failures.length} of ${predictions.length} items cannot be scored.`;
+  const detail = `${count} ${errors[0].detail} To have the rest answered, ask for the output "error" too.`;
+  throw new Problem(422, failures[0].code, detail, errors);
+}
+
+function fill({ datatype, shape, row }: Output, predictions: Prediction[]): { shape: number[]; data: (string | number)[] } {
+  const rows = predictions.map((one) => row?.(one) ?? []);
+  const width = shape[1] === -1 ? rows.reduce((most, { length }) => Math.max(most, length), 0) : (shape[1] ?? 1);
+  const blank = datatype === "BYTES" ? "" : Number.NaN;
+  const data: (string | number)[] = [];
+  for (const cells of rows) for (let j = 0; j < width; j++) data.push(cells[j] ?? blank);
+  return { shape: [rows.length, width].slice(0, shape.length), data };
+}
+
+/** The reply's tensors, and the bytes of those that are binary, in the same order. */
+export function toTensors(
+  { classes }: Model,
+  chosen: ChosenOutput[],
+  predictions: Prediction[],
+): { outputs: InferReply["outputs"]; blobs: Buffer[] } {
+  if (!chosen.some(({ name }) => name === "error")) refuseFailures(predictions);
+  const blobs: Buffer[] = [];
+  const outputs = chosen.map((output) => {
+    const { name, datatype } = output;
+    const { shape, data } = output.row ? fill(output, predictions) : { shape: output.shape, data: classes };
+    if (!output.binary) return { name, datatype, shape, data };
+    const blob = datatype === "BYTES" ? encodeStrings(data as string[]) : encodeFloats(data as number[]);
+    blobs.push(blob);
+    return { name, datatype, shape, parameters: { binary_data_size: blob.length } };
+  });
+  return { outputs, blobs };
+}

@@ -1,0 +1,220 @@
+import zlib from "node:zlib";
+import fc from "fast-check";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { encodeStrings, splitBody } from "../../src/api/inference-protocol/binary.js";
+import { askFor, chooseOutputs, describeOutputs, toTensors } from "../../src/api/inference-protocol/outputs.js";
+import { readElements, toQuestion } from "../../src/api/inference-protocol/request.js";
+import { type RunningServer, startServer } from "../../src/api/server.js";
+import { readSettings } from "../../src/cli/settings.js";
+import { LIMITS } from "../../src/spec/limits.js";
+import { Problem } from "../../src/spec/problem.js";
+import { freshStorage, type Storage } from "../db/databases.js";
+import { Client, communities, expectProblem, form } from "./client.js";
+
+const NONE = Buffer.alloc(0);
+const nodes = (...data) => ({ name: "nodes", datatype: "BYTES", shape: [data.length], data });
+const named = (...names) => names.map((name) => ({ name }));
+const binary = (count, size, datatype = "BYTES") => ({
+  name: "nodes",
+  datatype,
+  shape: [count],
+  parameters: { binary_data_size: size },
+});
+
+describe("binary tensors", () => {
+  const seeded = { seed: 10, numRuns: 300 };
+  const ids = fc.array(fc.string({ unit: "binary", maxLength: 6 }), { maxLength: 6 });
+  const read = (bytes, count, datatype?) => readElements(binary(count, bytes.length, datatype), bytes);
+
+  it("have Triton's layout", () => {
+    expect(encodeStrings(["a", "", "é"]).toString("hex")).toBe("01000000610000000002000000c3a9");
+    expect(read(Buffer.from("ffffffffffffffff0100000000002000", "hex"), 2, "INT64")).toEqual(["-1", "9007199254740993"]);
+    expect(read(Buffer.from("ffffffff", "hex"), 1, "UINT32")).toEqual(["4294967295"]);
+    expect(read(encodeStrings(["\uFEFFa"]), 1)).toEqual(["\uFEFFa"]);
+    expect(() => read(Buffer.from("0100000061" + "01000000e9", "hex"), 2)).toThrow("Element 1 is not UTF-8");
+    expect(() => read(Buffer.alloc(12), 2, "INT64")).toThrow("take 16 bytes, not 12");
+  });
+
+  it("carry any ids, and are refused when cut short or when a size lies", () => {
+    const offBy = fc.integer({ min: -9, max: 9 }).filter((by) => by !== 0);
+    const property = fc.property(ids, offBy, (sent, by) => {
+      const bytes = encodeStrings(sent);
+      const head = Buffer.from(JSON.stringify(binary(sent.length, bytes.length)));
+      const receive = (body, length) => {
+        const { json, tail } = splitBody(body, length);
+        return readElements(json, tail);
+      };
+      const body = Buffer.concat([head, bytes]);
+      expect(receive(body, head.length)).toEqual(sent);
+      expect(() => receive(body, head.length + by)).toThrow(Problem);
+      expect(() => receive(body.subarray(0, -Math.abs(by)), head.length)).toThrow(Problem);
+      expect(() => readElements(binary(sent.length, bytes.length + by), bytes)).toThrow(Problem);
+      if (sent.length + by >= 0) expect(() => read(bytes, sent.length + by)).toThrow(Problem);
+      if (sent.length > 0) expect(() => read(bytes.subarray(0, -Math.abs(by)), sent.length)).toThrow(Problem);
+    });
+    fc.assert(property, seeded);
+  });
+
+  it("are read exactly or refused, whichever byte is damaged", () => {
+    const property = fc.property(ids, fc.nat(), fc.nat(255), (sent, at, value) => {
+      const bytes = encodeStrings(["n1", ...sent]);
+      bytes[at % bytes.length] = value;
+      let received: string[];
+      try {
+        received = read(bytes, sent.length + 1);
+      } catch (error) {
+        return void expect(error).toMatchObject({ status: 400, code: "invalid-tensor" });
+      }
+      expect(encodeStrings(received)).toEqual(bytes);
+    });
+    fc.assert(property, seeded);
+  });
+});
+
+describe("tensors of each task", () => {
+  const model = (kind, classes = []) => ({ spec: { task: { kind, relation: ["u", "buys", "i"] } }, classes });
+  const link = model("link-prediction");
+  const tensors = (own, request, predictions) =>
+    Object.fromEntries(
+      toTensors(own, chooseOutputs(own, { inputs: [nodes()], ...request }), predictions).outputs.map(
+        ({ name, shape, data }) => [name, [shape, data]],
+      ),
+    );
+
+  it("keep the model's order of classes and targets, and join labels", () => {
+    expect(tensors(model("node-regression", ["10", "2"]), {}, [{ values: { 2: 0.5, 10: 7 } }])).toEqual({
+      values: [[1, 2], [7, 0.5]],
+    });
+    const predictions = [
+      { labels: ["b", "a"], probabilities: { a: 0.6, b: 0.9 } },
+      { labels: [], probabilities: { a: 0.1, b: 0.2 } },
+    ];
+    expect(tensors(model("node-classification", ["b", "a"]), {}, predictions)).toEqual({
+      label: [[2], ["b|a", ""]],
+      probabilities: [[2, 2], [0.9, 0.6, 0.2, 0.1]],
+    });
+  });
+
+  it("pad a link model's short lists, and score its pairs", () => {
+    const top = [{ id: "i1", score: 2 }, { id: "i2", score: 0 }];
+    expect(tensors(link, {}, [{ top: top.slice(1) }, { top }])).toEqual({
+      top_ids: [[2, 2], ["i2", "", "i1", "i2"]],
+      top_scores: [[2, 2], [0, Number.NaN, 2, 0]],
+    });
+    const inputs = [{ name: "pairs", datatype: "INT32", shape: [2, 2], data: [[1, 2], [3, 4]] }];
+    expect(toQuestion(link.spec.task, { inputs }, NONE)).toEqual({ pairs: [["1", "2"], ["3", "4"]] });
+    expect(tensors(link, { inputs }, [{ score: 1 }, { score: -1 }])).toEqual({ score: [[2], [1, -1]] });
+    expect(() => tensors(link, { outputs: named("score") }, [])).toThrow('no output "score" for "nodes"');
+  });
+
+  it("rank partners beside embeddings only when both are asked for", () => {
+    const ask = (...names) => askFor(link, chooseOutputs(link, { inputs: [nodes()], outputs: named(...names) }), {});
+    expect(ask("embedding")).toEqual({ embeddings: true });
+    expect(ask("embedding", "top_ids")).toEqual({ embeddings: true, topK: 10 });
+  });
+
+  it("take molecules as JSON text", () => {
+    const own = model("graph-regression", ["homo"]);
+    const ask = (one) => toQuestion(own.spec.task, { inputs: [{ ...nodes(one), name: "molecules" }] }, NONE);
+    const atom = { elements: ["O"], positions: [[0, 0, 0]] };
+    expect(ask(JSON.stringify(atom))).toEqual({ molecules: [atom] });
+    expect(() => ask("CCO")).toThrow("Molecule 0 is not valid JSON");
+    expect(() => ask('{"elements":[]}')).toThrow('"inputs.0.data.0.positions" is required');
+    expect(describeOutputs(own)[0]).toEqual({ name: "values", datatype: "FP32", shape: [-1, 1] });
+  });
+});
+
+describe("over HTTP", () => {
+  const INFER = "/oip/v2/models/served/infer";
+  let storage: Storage;
+  let server: RunningServer;
+  let client: Client;
+  const infer = (json, route = INFER) => client.request("POST", route, { json });
+
+  beforeAll(async () => {
+    storage = await freshStorage("embedded");
+    server = await startServer(readSettings({ port: "0", "data-dir": storage.dataDir, "log-level": "silent" }, {}));
+    client = new Client(server.url);
+    await client.ok("POST", "/v1/datasets", { body: form({ name: "served", ...communities(30) }) });
+    await client.run({ dataset: "served", seed: 0, stop: { steps: 2 }, baselines: false });
+  });
+
+  afterAll(async () => {
+    await server.close();
+    await storage.dispose();
+  });
+
+  it("describes the server and a model", async () => {
+    expect(await client.ok("GET", "/oip/v2")).toMatchObject({ extensions: expect.arrayContaining(["binary_tensor_data"]) });
+    expect(await client.ok("GET", "/oip/v2/health/live")).toEqual({ live: true });
+    expect(await client.ok("GET", "/oip/v2/health/ready")).toEqual({ ready: true });
+    expect(await client.ok("GET", "/oip/v2/models/served/versions/1/ready")).toEqual({ name: "served", ready: true });
+    const { versions, inputs, outputs } = await client.ok("GET", "/oip/v2/models/served");
+    expect([versions, inputs]).toEqual([["1"], [{ name: "nodes", datatype: "BYTES", shape: [-1] }]]);
+    expect(outputs[1]).toEqual({ name: "probabilities", datatype: "FP32", shape: [-1, 3] });
+  });
+
+  it("answers as predict does, in JSON and in bytes", async () => {
+    const json = { nodes: ["n2", "n1"], embeddings: true };
+    const { predictions } = await client.ok("POST", "/v1/models/served/predict", { json });
+    const labels = predictions.map(({ label }) => label);
+    const odds = predictions.flatMap(({ probabilities: { x, y, z } }) => [x, y, z]);
+    const plain = await infer({ id: "é", inputs: [nodes("n2", "n1")], parameters: { embeddings: true } });
+    expect(plain.body).toMatchObject({ id: "é", model_name: "served", model_version: "1" });
+    expect(plain.body.outputs.map(({ data }) => data)).toEqual([labels, odds, predictions.flatMap((p) => p.embedding)]);
+
+    const outputs = [{ name: "probabilities" }, { name: "classes", parameters: { binary_data: false } }, { name: "label" }];
+    const parameters = { binary_data_output: true };
+    const head = Buffer.from(JSON.stringify({ id: "é", inputs: [binary(2, 12)], outputs, parameters }));
+    const reply = await client.request("POST", INFER, {
+      body: zlib.gzipSync(Buffer.concat([head, encodeStrings(json.nodes)])),
+      headers: { "content-encoding": "gzip", "inference-header-content-length": String(head.length) },
+    });
+    const { json: answer, tail } = splitBody(reply.bytes, Number(reply.headers.get("inference-header-content-length")));
+    expect(answer.outputs.map((one) => one.data ?? one.parameters.binary_data_size)).toEqual([24, [..."xyz"], 10]);
+    expect(odds.map((_, i) => tail.readFloatLE(4 * i))).toEqual(odds.map(Math.fround));
+    expect(tail.subarray(24)).toEqual(encodeStrings(labels));
+  });
+
+  it("fails on an unknown id, unless the client reads errors", async () => {
+    const inputs = [nodes("n1", "ghost")];
+    expectProblem(await infer({ inputs }), 422, "unknown-node", "1 of 2", 'Item 1 ("ghost")', '"error"');
+    const { body } = await infer({ inputs, outputs: named("label", "probabilities", "error") });
+    const [label, odds, error] = body.outputs.map(({ data }) => data);
+    expect([label[1], odds.slice(3), error[0]]).toEqual(["", [null, null, null], ""]);
+    expect(label[0] + error[1]).toMatch(/^[xyz]unknown-node: /);
+    expect((await infer({ inputs: [nodes()] })).body.outputs.map(({ shape }) => shape)).toEqual([[0], [0, 3]]);
+  });
+
+  it("gives every refusal an error that the protocol's clients show", async () => {
+    const inputs = [nodes("n1")];
+    const changed = (fields) => infer({ inputs: [{ ...inputs[0], ...fields }] });
+    const sent = (body, headers) => client.request("POST", INFER, { body, headers });
+    const oversized = zlib.deflateSync(Buffer.alloc(LIMITS.jsonBodyBytes + 1), { level: 1 });
+    for (const [reply, status, code, words] of [
+      [await infer({ inputs }, "/oip/v2/models/served/versions/9/infer"), 404, "model-not-found", "served@9"],
+      [await client.request("GET", "/oip/v2/models/served/config"), 404, "route-not-found", "/config"],
+      [await infer({ inputs, parameters: { dataset: "other" } }), 404, "dataset-not-found", "other"],
+      [await infer({ inputs, parameters: { topk: 3 } }), 400, "unknown-field", '"topK"'],
+      [await infer({ inputs, parameters: { topK: 3 } }), 422, "task-mismatch", "topK"],
+      [await infer({ inputs, outputs: named("labels") }), 400, "invalid-tensor", "label, probabilities"],
+      [await infer({ inputs, outputs: named("label", "label") }), 400, "invalid-tensor", "twice"],
+      [await changed({ name: "input0" }), 400, "invalid-tensor", '"nodes"'],
+      [await changed({ shape: [2] }), 400, "invalid-tensor", "takes 2 elements"],
+      [await changed({ shape: [1, 2] }), 400, "invalid-tensor", "[n] or [n, 1]"],
+      [await changed({ shape: [2 ** 40] }), 413, "too-many-items", "several calls"],
+      [await changed({ data: [1] }), 400, "invalid-tensor", "not a string"],
+      [await changed({ datatype: "INT64", data: [2 ** 53] }), 400, "invalid-tensor", "2^53"],
+      [await changed({ data: undefined }), 400, "invalid-tensor", "either"],
+      [await sent(undefined, {}), 400, "invalid-json", "The body"],
+      [await sent("{}", { "inference-header-content-length": "x" }), 400, "invalid-field", "header"],
+      [await sent("{}", { "content-encoding": "gzip" }), 400, "invalid-encoding", "gzip"],
+      [await sent("{}", { "content-encoding": "br" }), 415, "unsupported-media-type", "gzip"],
+      [await sent(oversized, { "content-encoding": "deflate" }), 413, "body-too-large", "inflated"],
+      [await sent("{}", { origin: "http://other.example" }), 403, "foreign-origin", "other.example"],
+    ]) {
+      expectProblem(reply, status, code, words);
+      expect(reply.body.error).toBe(reply.body.detail);
+    }
+  });
+});
