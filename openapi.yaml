@@ -3375,6 +3375,270 @@ components:
           type: boolean
           description: Generated, so that its scores say nothing about real data
       title: CatalogEntry
+    InferenceProblem:
+      type: object
+      required:
+        - error
+        - title
+        - status
+        - code
+        - detail
+      properties:
+        error:
+          type: string
+          description: The same as `detail`, where the protocol's clients look
+        title:
+          type: string
+        status:
+          type: integer
+        code:
+          type: string
+          description: Stable, for programs
+        detail:
+          type: string
+          description: What is wrong and what to do about it
+        errors:
+          type: array
+          items:
+            type: object
+            required:
+              - detail
+            properties:
+              detail:
+                type: string
+              pointer:
+                type: string
+                description: JSON pointer to the request's field
+              file:
+                type: string
+              line:
+                type: integer
+                description: Counted from 1, the header included
+              column:
+                type: string
+              value:
+                type: string
+      title: InferenceProblem
+    TensorMetadata:
+      type: object
+      required:
+        - name
+        - datatype
+        - shape
+      properties:
+        name:
+          type: string
+        datatype:
+          enum:
+            - BYTES
+            - FP32
+          type: string
+        shape:
+          type: array
+          items:
+            type: integer
+          description: In metadata, −1 is a size that varies
+      title: TensorMetadata
+    ModelMetadata:
+      type: object
+      required:
+        - name
+        - versions
+        - platform
+        - inputs
+        - outputs
+      properties:
+        name:
+          type: string
+        versions:
+          type: array
+          items:
+            type: string
+          description: Newest first, at most 1,000
+        platform:
+          type: string
+        inputs:
+          type: array
+          items:
+            $ref: "#/components/schemas/TensorMetadata"
+          description: A request has one of them
+        outputs:
+          type: array
+          items:
+            $ref: "#/components/schemas/TensorMetadata"
+      title: ModelMetadata
+      description: The tensors that a model takes and gives
+    InferRequest:
+      type: object
+      required:
+        - inputs
+      properties:
+        id:
+          type: string
+          description: Repeated in the reply
+        model_name:
+          type: string
+          description: Sent by some clients, and ignored
+        parameters:
+          type: object
+          properties:
+            dataset:
+              type: string
+              minLength: 1
+              maxLength: 200
+              description: A dataset's id, name (newest version) or name@version
+            nodeType:
+              type: string
+              description: The type of the nodes; by default the task's, or its links' source
+            topK:
+              type: integer
+              minimum: 1
+              maximum: 10000
+              description: "Links: each node's best new partners; 10 unless only embeddings
+                are asked for"
+            embeddings:
+              type: boolean
+              description: "Add each node's input to the last layer (of a link model: its
+                output), or each molecule's pooled row"
+            add:
+              type: string
+              description: "New nodes and edges: the `add` of a predict call, as JSON text"
+            binary_data_output:
+              type: boolean
+              description: Send the outputs as bytes, unless one says otherwise
+            priority:
+              type: integer
+              description: Sent by some clients, and ignored
+            timeout:
+              type: integer
+              description: Sent by some clients, and ignored
+            content_type:
+              type: string
+              description: Sent by some clients, and ignored
+          additionalProperties: false
+        inputs:
+          type: array
+          items:
+            type: object
+            required:
+              - name
+              - datatype
+              - shape
+            properties:
+              name:
+                type: string
+                description: "`nodes`, `pairs` or `molecules`, as the model's metadata lists
+                  them"
+              datatype:
+                enum:
+                  - BYTES
+                  - INT32
+                  - INT64
+                  - UINT32
+                  - UINT64
+                type: string
+                description: An integer stands for the id that is its decimal digits
+              shape:
+                type: array
+                items:
+                  type: integer
+                  minimum: 0
+                  maximum: 9007199254740991
+                  description: A dimension
+                description: "[n] or [n, 1]; pairs: [n, 2]"
+              parameters:
+                type: object
+                properties:
+                  binary_data_size:
+                    type: integer
+                    minimum: 0
+                    maximum: 2147483647
+                    description: The bytes that the tensor takes after the JSON, in place of `data`
+                  content_type:
+                    type: string
+                    description: Sent by some clients, and ignored
+                additionalProperties: false
+              data:
+                type: array
+                items: {}
+                description: Row by row, flat or nested
+            additionalProperties: false
+          minItems: 1
+          maxItems: 1
+        outputs:
+          type: array
+          items:
+            type: object
+            required:
+              - name
+            properties:
+              name:
+                type: string
+              parameters:
+                type: object
+                properties:
+                  binary_data:
+                    type: boolean
+                    description: Send it as bytes
+                additionalProperties: false
+            additionalProperties: false
+          description: By default the model's main ones
+      additionalProperties: false
+      title: InferRequest
+    InferReply:
+      type: object
+      required:
+        - model_name
+        - model_version
+        - outputs
+      properties:
+        model_name:
+          type: string
+        model_version:
+          type: string
+          description: The number of the version that answered
+        id:
+          type: string
+        outputs:
+          type: array
+          items:
+            type: object
+            required:
+              - name
+              - datatype
+              - shape
+            properties:
+              name:
+                type: string
+              datatype:
+                enum:
+                  - BYTES
+                  - FP32
+                type: string
+              shape:
+                type: array
+                items:
+                  type: integer
+                description: In metadata, −1 is a size that varies
+              parameters:
+                type: object
+                required:
+                  - binary_data_size
+                properties:
+                  binary_data_size:
+                    type: integer
+                    minimum: 0
+                    maximum: 2147483647
+                    description: The bytes that the tensor takes after the JSON, in place of `data`
+              data:
+                type: array
+                items:
+                  anyOf:
+                    - type: string
+                    - type: number
+                    - type: "null"
+                description: Row by row
+      title: InferReply
 paths:
   /v1/datasets:
     post:
@@ -4858,6 +5122,447 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+  /oip/v2/health/live:
+    get:
+      operationId: oipServerLive
+      summary: Is the process alive?
+      tags:
+        - inference-protocol
+      security: []
+      responses:
+        "200":
+          description: It is
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - live
+                properties:
+                  live:
+                    type: boolean
+                description: It is
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+  /oip/v2/health/ready:
+    get:
+      operationId: oipServerReady
+      summary: Can it reach its database?
+      tags:
+        - inference-protocol
+      security: []
+      responses:
+        "200":
+          description: It is
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - ready
+                properties:
+                  ready:
+                    type: boolean
+                description: It is
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+  /oip/v2:
+    get:
+      operationId: oipServerMetadata
+      summary: Describe the server
+      tags:
+        - inference-protocol
+      responses:
+        "200":
+          description: The server, and the protocol's extensions that it has
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - name
+                  - version
+                  - extensions
+                properties:
+                  name:
+                    type: string
+                  version:
+                    type: string
+                  extensions:
+                    type: array
+                    items:
+                      type: string
+                description: The server, and the protocol's extensions that it has
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+  /oip/v2/models/{name}:
+    get:
+      operationId: oipModelMetadata
+      summary: The tensors of a model
+      tags:
+        - inference-protocol
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: name
+          required: true
+          description: A model's id, name (newest version) or name@version
+      responses:
+        "200":
+          description: The tensors that a model takes and gives
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ModelMetadata"
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+  /oip/v2/models/{name}/ready:
+    get:
+      operationId: oipModelReady
+      summary: Can a model be asked?
+      tags:
+        - inference-protocol
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: name
+          required: true
+          description: A model's id, name (newest version) or name@version
+      responses:
+        "200":
+          description: It exists
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - name
+                  - ready
+                properties:
+                  name:
+                    type: string
+                  ready:
+                    type: boolean
+                description: It exists
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+  /oip/v2/models/{name}/infer:
+    post:
+      operationId: oipModelInfer
+      summary: Ask a model
+      tags:
+        - inference-protocol
+      description: An item that cannot be scored fails the call with 422, unless the
+        output `error` is asked for.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/InferRequest"
+            example:
+              inputs:
+                - name: nodes
+                  datatype: BYTES
+                  shape:
+                    - 2
+                  data:
+                    - paper-0
+                    - paper-1
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+              description: The same JSON, and then the tensors' bytes
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: name
+          required: true
+          description: A model's id, name (newest version) or name@version
+        - schema:
+            type: integer
+            minimum: 1
+          in: header
+          name: inference-header-content-length
+          required: false
+          description: The bytes of JSON, when binary tensors follow it
+        - schema:
+            type: string
+          in: header
+          name: content-encoding
+          required: false
+          description: gzip or deflate
+      responses:
+        "200":
+          description: A row of each output for each item, in the request's order
+          headers:
+            Inference-Header-Content-Length:
+              schema:
+                type: integer
+                minimum: 1
+              description: The bytes of JSON, when binary tensors follow it
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/InferReply"
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+                description: The same JSON, and then the tensors' bytes
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+  /oip/v2/models/{name}/versions/{version}:
+    get:
+      operationId: oipModelVersionMetadata
+      summary: The tensors of one version of a model
+      tags:
+        - inference-protocol
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: name
+          required: true
+          description: A model's id, name (newest version) or name@version
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 128
+          in: path
+          name: version
+          required: true
+          description: A version's number, or an alias
+      responses:
+        "200":
+          description: The tensors that a model takes and gives
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ModelMetadata"
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+  /oip/v2/models/{name}/versions/{version}/ready:
+    get:
+      operationId: oipModelVersionReady
+      summary: Can one version of a model be asked?
+      tags:
+        - inference-protocol
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: name
+          required: true
+          description: A model's id, name (newest version) or name@version
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 128
+          in: path
+          name: version
+          required: true
+          description: A version's number, or an alias
+      responses:
+        "200":
+          description: It exists
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - name
+                  - ready
+                properties:
+                  name:
+                    type: string
+                  ready:
+                    type: boolean
+                description: It exists
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+  /oip/v2/models/{name}/versions/{version}/infer:
+    post:
+      operationId: oipModelVersionInfer
+      summary: Ask one version of a model
+      tags:
+        - inference-protocol
+      description: An item that cannot be scored fails the call with 422, unless the
+        output `error` is asked for.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/InferRequest"
+            example:
+              inputs:
+                - name: nodes
+                  datatype: BYTES
+                  shape:
+                    - 2
+                  data:
+                    - paper-0
+                    - paper-1
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+              description: The same JSON, and then the tensors' bytes
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: name
+          required: true
+          description: A model's id, name (newest version) or name@version
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 128
+          in: path
+          name: version
+          required: true
+          description: A version's number, or an alias
+        - schema:
+            type: integer
+            minimum: 1
+          in: header
+          name: inference-header-content-length
+          required: false
+          description: The bytes of JSON, when binary tensors follow it
+        - schema:
+            type: string
+          in: header
+          name: content-encoding
+          required: false
+          description: gzip or deflate
+      responses:
+        "200":
+          description: A row of each output for each item, in the request's order
+          headers:
+            Inference-Header-Content-Length:
+              schema:
+                type: integer
+                minimum: 1
+              description: The bytes of JSON, when binary tensors follow it
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/InferReply"
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+                description: The same JSON, and then the tensors' bytes
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
 servers:
   - url: /
 security:
