@@ -12,7 +12,7 @@ components:
     key:
       type: http
       scheme: bearer
-      description: NODEWISE_ADMIN_KEY, if it is set
+      description: NODEWISE_ADMIN_KEY if it is set, or a key from POST /v1/keys
   schemas:
     DatasetOptions:
       type: object
@@ -274,8 +274,9 @@ components:
             type: string
             minLength: 1
             maxLength: 4096
-          description: An upload's parts, as paths relative to NODEWISE_IMPORT_DIR.
-            `archive` may be a folder
+          description: An upload's parts, as paths relative to NODEWISE_IMPORT_DIR, or for
+            an issued key to its project's folder there. `archive` may be a
+            folder
           minProperties: 1
         options:
           $ref: "#/components/schemas/DatasetOptions"
@@ -2765,7 +2766,8 @@ components:
                 type: array
                 items:
                   type: string
-                description: The ids of those that it is running
+                description: The ids of those that it is running; for an issued key, its own
+                  project's
               startedAt:
                 type: string
                 format: date-time
@@ -3375,6 +3377,131 @@ components:
           type: boolean
           description: Generated, so that its scores say nothing about real data
       title: CatalogEntry
+    KeyRequest:
+      type: object
+      required:
+        - role
+      properties:
+        project:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]*$
+          maxLength: 64
+          description: It need not exist yet; by default the sender's own
+        role:
+          enum:
+            - read
+            - predict
+            - write
+            - admin
+          type: string
+          description: Each may do all that those before it may
+        name:
+          type: string
+          pattern: ^[^\x00-\x1f]+$
+          maxLength: 128
+          description: Who or what holds it
+      additionalProperties: false
+      title: KeyRequest
+    NewKey:
+      type: object
+      required:
+        - id
+        - project
+        - role
+        - name
+        - createdAt
+        - key
+      properties:
+        id:
+          type: string
+        project:
+          type: string
+        role:
+          enum:
+            - read
+            - predict
+            - write
+            - admin
+          type: string
+          description: Each may do all that those before it may
+        name:
+          anyOf:
+            - type: string
+            - type: "null"
+        createdAt:
+          type: string
+          format: date-time
+        key:
+          type: string
+          description: "Send as `Authorization: Bearer KEY`. It is not stored"
+      title: NewKey
+      description: A key, with its secret
+    Key:
+      type: object
+      required:
+        - id
+        - project
+        - role
+        - name
+        - createdAt
+      properties:
+        id:
+          type: string
+        project:
+          type: string
+        role:
+          enum:
+            - read
+            - predict
+            - write
+            - admin
+          type: string
+          description: Each may do all that those before it may
+        name:
+          anyOf:
+            - type: string
+            - type: "null"
+        createdAt:
+          type: string
+          format: date-time
+      title: Key
+      description: A key, without its secret
+    AuditEntry:
+      type: object
+      required:
+        - id
+        - project
+        - actor
+        - action
+        - path
+        - resource
+        - requestId
+        - createdAt
+      properties:
+        id:
+          type: string
+        project:
+          type: string
+        actor:
+          type: string
+          description: A key's id, `operator`, or `anonymous` on a server without keys
+        action:
+          type: string
+          description: The route's operationId
+        path:
+          type: string
+          description: As requested, without the query
+        resource:
+          anyOf:
+            - type: string
+              description: The id of what was made or changed, where the route names one
+            - type: "null"
+        requestId:
+          type: string
+        createdAt:
+          type: string
+          format: date-time
+      title: AuditEntry
     InferenceProblem:
       type: object
       required:
@@ -5116,6 +5243,182 @@ paths:
                         description: Pass as `cursor` for the next page
                       - type: "null"
                 description: The whole catalogue
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/keys:
+    post:
+      operationId: createKey
+      summary: Make a key
+      tags:
+        - teams
+      description: Only this reply shows `key`. 403 on a server without NODEWISE_ADMIN_KEY.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/KeyRequest"
+            example:
+              project: risk
+              role: predict
+              name: checkout service
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 255
+          in: header
+          name: idempotency-key
+          required: false
+          description: A repeat of the request with this key returns what the first one
+            created
+      responses:
+        "201":
+          description: A key, with its secret
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/NewKey"
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    get:
+      operationId: listKeys
+      summary: List keys, without their secrets
+      tags:
+        - teams
+      parameters:
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 1000
+          in: query
+          name: limit
+          required: false
+          description: Items in a page; by default 50
+        - schema:
+            type: string
+            pattern: ^[0-9]{1,15}$
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before
+        - schema:
+            type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]*$
+            maxLength: 64
+          in: query
+          name: project
+          required: false
+          description: By default the key's own, or for the operator every project
+      responses:
+        "200":
+          description: Newest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Key"
+                  next:
+                    anyOf:
+                      - type: string
+                        description: Pass as `cursor` for the next page
+                      - type: "null"
+                description: Newest first
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/keys/{id}:
+    delete:
+      operationId: deleteKey
+      summary: Revoke a key
+      tags:
+        - teams
+      description: Its open streams end. The jobs that it started go on.
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The key's id, not its secret
+      responses:
+        "204":
+          description: Revoked
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/audit:
+    get:
+      operationId: listAuditEntries
+      summary: Who changed what, and when
+      tags:
+        - teams
+      parameters:
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 1000
+          in: query
+          name: limit
+          required: false
+          description: Items in a page; by default 50
+        - schema:
+            type: string
+            pattern: ^[0-9]{1,15}$
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before
+        - schema:
+            type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]*$
+            maxLength: 64
+          in: query
+          name: project
+          required: false
+          description: By default the key's own, or for the operator every project
+      responses:
+        "200":
+          description: Newest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/AuditEntry"
+                  next:
+                    anyOf:
+                      - type: string
+                        description: Pass as `cursor` for the next page
+                      - type: "null"
+                description: Newest first
         4XX:
           description: The request was refused
           content:

@@ -1,53 +1,103 @@
 import { createHash, timingSafeEqual } from "node:crypto";
-import net from "node:net";
-import type { FastifyRequest } from "fastify";
+import type { FastifyReply, FastifyRequest } from "fastify";
+import { SECRET_PREFIX } from "../db/key-store.js";
 import { Problem } from "../spec/problem.js";
-import type { App } from "./services.js";
+import { ROLES, type Role } from "../spec/teams.js";
+import { HOW_TO_SEND, keySentWith } from "./credentials.js";
+import { OpenReplies } from "./open-replies.js";
+import { allowOrigins, refuseStrangers } from "./origins.js";
+import { rateLimits } from "./rate-limits.js";
+import { roleFor } from "./roles.js";
+import type { App, Services } from "./services.js";
+
+export interface Caller {
+  /** A key's id, "operator" or "anonymous". */
+  id: string;
+  project: string;
+  role: Role;
+  /** May manage every project's keys, and import any local file. */
+  isOperator?: boolean;
+}
 
 declare module "fastify" {
   interface FastifyRequest {
     /** Whose datasets, jobs and models the request may see. */
     project: string;
+    /** Unset on a route that is open to all, and until the key has been accepted. */
+    caller: Caller;
   }
 }
 
-/** Matched against the route's pattern and never the URL as sent, which has many spellings. */
-const OPEN_ROUTE = /^\/(healthz|readyz|openapi\.(json|yaml)|docs(\/.*)?)$/;
-
-const LOOPBACK = new net.BlockList();
-LOOPBACK.addSubnet("127.0.0.0", 8);
-LOOPBACK.addAddress("::1", "ipv6");
-
-export function isLoopback(host: string): boolean {
-  const address = host.replace(/^\[(.*)\]$/, "$1");
-  const family = net.isIP(address);
-  return family ? LOOPBACK.check(address, family === 6 ? "ipv6" : "ipv4") : host.toLowerCase() === "localhost";
+export interface AccessSettings {
+  adminKey?: string;
+  /** Requests a minute for each project. */
+  rateLimit?: number;
+  allowedOrigins?: string[];
 }
 
-/** Any web page can send requests to a loopback port, under its own origin or a name that it points at 127.0.0.1. */
-function refuseStrangers({ hostname, headers: { host, origin } }: FastifyRequest): void {
-  const wayOut = "Set NODEWISE_ADMIN_KEY to serve others.";
-  if (!isLoopback(hostname)) {
-    throw new Problem(403, "foreign-host", `Host "${host}" is not localhost or a loopback address. ${wayOut}`);
-  }
-  if (origin !== undefined && origin.toLowerCase() !== `http://${host?.toLowerCase()}`) {
-    throw new Problem(403, "foreign-origin", `Origin "${origin}" is not this server's own. ${wayOut}`);
-  }
+const OPERATOR: Caller = { id: "operator", project: "default", role: "admin", isOperator: true };
+export const ANONYMOUS: Caller = { ...OPERATOR, id: "anonymous" };
+
+export function keysOff(): Problem {
+  const detail = "This server has no NODEWISE_ADMIN_KEY, so it checks no keys and keeps no projects apart. Set one.";
+  return new Problem(403, "keys-off", detail);
+}
+
+/** The project that `named` means, if the caller may manage it. For the operator, none means all of them. */
+export function managedProject({ isOperator, project }: Caller, named?: string): string | undefined {
+  if (isOperator) return named;
+  if (named === undefined || named === project) return project;
+  throw new Problem(403, "foreign-project", `This key manages only the project "${project}". Ask the operator.`);
+}
+
+function assertRole({ role }: Caller, needed: Role): void {
+  if (ROLES.indexOf(role) >= ROLES.indexOf(needed)) return;
+  const detail = `This route needs the role "${needed}", and this key has "${role}". Ask the project's admin for another.`;
+  throw new Problem(403, "role-not-allowed", detail);
 }
 
 const digest = (key: string): Buffer => createHash("sha256").update(key).digest();
 
-function requireKey({ headers, routeOptions }: FastifyRequest, expected: Buffer): void {
-  if (OPEN_ROUTE.test(routeOptions.url ?? "")) return;
-  const key = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
-  if (key && timingSafeEqual(digest(key), expected)) return;
-  const what = key ? "The key is not valid." : "This server needs a key.";
-  throw new Problem(401, "unauthorized", `${what} Send "Authorization: Bearer KEY" with its NODEWISE_ADMIN_KEY.`);
-}
-
 /** Checks every request, WebSocket upgrades included, before its body is read. */
-export function guardAccess(app: App, adminKey: string | undefined): void {
-  const expected = adminKey === undefined ? undefined : digest(adminKey);
-  app.decorateRequest("project", "default");
-  app.addHook("onRequest", async (request) => (expected ? requireKey(request, expected) : refuseStrangers(request)));
+export async function guardAccess(app: App, services: Services, settings: AccessSettings): Promise<void> {
+  const operatorDigest = settings.adminKey === undefined ? undefined : digest(settings.adminKey);
+  const limits = await rateLimits(app, settings.rateLimit);
+  const openReplies = new OpenReplies(app, services);
+  const operatorAddresses = new Set<string>();
+
+  async function identify(request: FastifyRequest, reply: FastifyReply): Promise<Caller> {
+    const key = keySentWith(request);
+    if (!operatorDigest) {
+      // Its holder would take the project "default" for their own.
+      if (key?.startsWith(SECRET_PREFIX)) throw keysOff();
+      return ANONYMOUS;
+    }
+    if (key && timingSafeEqual(digest(key), operatorDigest)) {
+      // A person chose this key, so it might be guessed: past the limit, a right guess is answered as a wrong one.
+      if (!operatorAddresses.has(request.ip)) await limits.failures(request, reply, { increment: false });
+      operatorAddresses.add(request.ip);
+      return OPERATOR;
+    }
+    const issued = key?.startsWith(SECRET_PREFIX) && (await services.database.keys.find(key));
+    if (key && issued) {
+      if (request.method === "GET") openReplies.add(reply.raw, key);
+      return issued;
+    }
+    await limits.failures(request, reply);
+    const what = key ? "The key is not valid, or has been revoked." : "This server needs a key.";
+    throw new Problem(401, "unauthorized", `${what} ${HOW_TO_SEND}`);
+  }
+
+  app.decorateRequest("project", "");
+  app.decorateRequest("caller");
+  allowOrigins(app, settings.allowedOrigins ?? []);
+  app.addHook("onRequest", async (request, reply) => {
+    if (!operatorDigest) refuseStrangers(request);
+    const needed = roleFor(request.method, request.routeOptions.url);
+    if (!needed) return;
+    request.caller = await identify(request, reply);
+    request.project = request.caller.project;
+    if (limits.requests) await limits.requests(request, reply);
+    assertRole(request.caller, needed);
+  });
 }

@@ -3,10 +3,13 @@ import type { TypeBoxTypeProvider } from "@fastify/type-provider-typebox";
 import websocket from "@fastify/websocket";
 import Fastify, { type FastifyBaseLogger, LogController } from "fastify";
 import { LIMITS } from "../spec/limits.js";
-import { guardAccess } from "./access.js";
+import { type AccessSettings, guardAccess } from "./access.js";
+import { auditChanges } from "./audit.js";
 import { serveContract } from "./contract.js";
+import { chooseProtocol, redactor } from "./credentials.js";
 import { acceptJson } from "./json-body.js";
 import { sendNoRoute, sendProblem } from "./problems.js";
+import { logRequests, requestId, withoutKeys } from "./request-log.js";
 import { datasetRoutes } from "./routes/datasets.js";
 import { inferenceProtocolRoutes } from "./routes/inference-protocol.js";
 import { jobEventRoutes } from "./routes/job-events.js";
@@ -16,18 +19,20 @@ import { modelRoutes } from "./routes/models.js";
 import { predictRoute } from "./routes/predict.js";
 import { prometheusRoute } from "./routes/prometheus.js";
 import { systemRoutes } from "./routes/system.js";
+import { teamRoutes } from "./routes/teams.js";
 import type { App, Services } from "./services.js";
 import { WebSocketOnlyMessage } from "./upgrades.js";
 import { compileValidator, refuseUnknownParameters } from "./validation.js";
 
-export interface AppOptions {
-  adminKey?: string;
+export interface AppOptions extends AccessSettings {
   log?: FastifyBaseLogger;
 }
 
-export async function buildApp(services: Services, { adminKey, log }: AppOptions = {}): Promise<App> {
+export async function buildApp(services: Services, { log, ...access }: AppOptions = {}): Promise<App> {
+  const redact = redactor(access.adminKey);
   const app = Fastify({
-    loggerInstance: log,
+    loggerInstance: log && withoutKeys(log, redact),
+    genReqId: (request) => requestId(request, redact),
     logController: new LogController({ disableRequestLogging: true }),
     http: { IncomingMessage: WebSocketOnlyMessage },
     bodyLimit: LIMITS.jsonBodyBytes,
@@ -46,8 +51,10 @@ export async function buildApp(services: Services, { adminKey, log }: AppOptions
   app.setNotFoundHandler(sendNoRoute);
   acceptJson(app);
   // Clients have nothing to say on a stream.
-  await app.register(websocket, { options: { maxPayload: 1024 } });
-  guardAccess(app, adminKey);
+  await app.register(websocket, { options: { maxPayload: 1024, handleProtocols: chooseProtocol } });
+  logRequests(app);
+  await guardAccess(app, services, access);
+  auditChanges(app, services, redact);
   await serveContract(app);
   // First, since it counts the requests of the routes that follow.
   prometheusRoute(app, services);
@@ -60,6 +67,7 @@ export async function buildApp(services: Services, { adminKey, log }: AppOptions
   });
   for (const routes of [jobRoutes, jobEventRoutes, jobFileRoutes, modelRoutes, inferenceProtocolRoutes, systemRoutes])
     routes(app, services);
+  teamRoutes(app, services);
   await app.ready();
   return app;
 }

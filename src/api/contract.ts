@@ -43,7 +43,13 @@ export async function serveContract(app: App): Promise<void> {
         { name: "system", description: "The server itself" },
       ],
       components: {
-        securitySchemes: { key: { type: "http", scheme: "bearer", description: "NODEWISE_ADMIN_KEY, if it is set" } },
+        securitySchemes: {
+          key: {
+            type: "http",
+            scheme: "bearer",
+            description: "NODEWISE_ADMIN_KEY if it is set, or a key from POST /v1/keys",
+          },
+        },
       },
       security: [{ key: [] }, {}],
     },

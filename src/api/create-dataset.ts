@@ -3,14 +3,15 @@ import type { FastifyRequest } from "fastify";
 import Type from "typebox";
 import { type Base, heritageOf, holdBase } from "../datasets/base/base.js";
 import { CATALOG } from "../datasets/catalog/entries.js";
-import type { DatasetRow } from "../db/entities.js";
+import { DatasetEntity, type DatasetRow } from "../db/entities.js";
+import { findCreated } from "../db/idempotency.js";
 import { newId } from "../db/ids.js";
 import { remove, syncFolder } from "../jobs/data-folder.js";
 import { readyDataset } from "../jobs/plan.js";
 import { Problem } from "../spec/problem.js";
 import { Closed, Name } from "../spec/schema.js";
 import { idempotencyOf } from "./idempotency.js";
-import { namesLocalFiles, receiveLocal } from "./local-files.js";
+import { LocalRequest, namesLocalFiles, receiveLocal } from "./local-files.js";
 import type { Services } from "./services.js";
 import { receiveUpload } from "./upload.js";
 import { check } from "./validation.js";
@@ -49,40 +50,46 @@ async function takeBase(
   return { id, name, version, path: BASE_FOLDER, ...heritageOf(source, report) };
 }
 
-async function receive(
-  services: Services,
-  request: CreateRequest,
-  folder: string,
-): Promise<{ name: string; source: object; all: object }> {
+interface Received {
+  /** All that tells this request from another. */
+  content: object;
+  /** Finds what the request names. A repeat skips this, since its base or files may have gone. */
+  resolve(): Promise<{ name: string; source: object }>;
+}
+
+async function receive(services: Services, request: CreateRequest, folder: string): Promise<Received> {
   if (request.isMultipart()) {
-    const {
-      name,
-      source,
-      digests,
-      base: reference,
-    } = await receiveUpload(request, folder, "idempotency-key" in request.headers);
-    const all = { name, options: source.options, digests, base: reference };
-    if (!reference) return { name, source, all };
-    const base = await takeBase(services, request.project, reference, folder);
-    return { name: name || base.name, source: { ...source, base }, all };
+    const upload = await receiveUpload(request, folder, "idempotency-key" in request.headers);
+    const { name, source, digests, base: reference } = upload;
+    return {
+      content: { name, options: source.options, digests, base: reference },
+      async resolve() {
+        if (!reference) return { name, source };
+        const base = await takeBase(services, request.project, reference, folder);
+        return { name: name || base.name, source: { ...source, base } };
+      },
+    };
   }
   if (namesLocalFiles(request.body)) {
-    const local = await receiveLocal(request.body, services.importDir);
-    return { ...local, all: local };
+    const content = check(LocalRequest, request.body);
+    return { content, resolve: () => receiveLocal(content, request.caller, services.importDir) };
   }
   const { source, name = source } = check(CatalogRequest, request.body);
-  return { name, source: { catalog: source }, all: { name, source } };
+  return { content: { name, source }, resolve: async () => ({ name, source: { catalog: source } }) };
 }
 
 /** Takes an upload or a catalogue name, queues its import and waits for it. Data that is refused leaves no trace. */
 export async function createDataset(services: Services, request: CreateRequest, seconds: number): Promise<DatasetRow> {
   const { database, data, closing } = services;
+  const { project } = request;
   const id = newId("ds");
   let queued: DatasetRow | undefined;
   try {
-    const { name, source, all } = await receive(services, request, data.upload(id));
-    const idempotency = idempotencyOf(request.headers, all);
-    queued = await database.datasets.create({ id, project: request.project, name, source }, idempotency);
+    const { content, resolve } = await receive(services, request, data.upload(id));
+    const idempotency = idempotencyOf(request.headers, content);
+    const earlier =
+      idempotency && (await findCreated(database.source.getRepository(DatasetEntity), project, idempotency));
+    queued = earlier ?? (await database.datasets.create({ id, project, ...(await resolve()) }, idempotency));
   } finally {
     if (queued?.id !== id) await remove(data.upload(id));
   }

@@ -1,9 +1,13 @@
 // A request to import files that already lie in the operator's import directory.
+
+import fs from "node:fs";
 import path from "node:path";
-import Type from "typebox";
+import Type, { type Static } from "typebox";
 import { locateLocal } from "../datasets/archives/folder.js";
 import { DatasetOptions, TYPED_EDGES_PATTERN, TYPED_NODES_PATTERN } from "../spec/dataset-options.js";
+import { Problem } from "../spec/problem.js";
 import { Closed, Name } from "../spec/schema.js";
+import type { Caller } from "./access.js";
 import { check } from "./validation.js";
 
 const Path = Type.String({ minLength: 1, maxLength: 4096 });
@@ -16,7 +20,8 @@ export const LocalRequest = Closed(
     files: Closed(
       { nodes: Part, edges: Part, molecules: Part, properties: Part, archive: Part },
       {
-        description: "An upload's parts, as paths relative to NODEWISE_IMPORT_DIR. `archive` may be a folder",
+        description:
+          "An upload's parts, as paths relative to NODEWISE_IMPORT_DIR, or for an issued key to its project's folder there. `archive` may be a folder",
         minProperties: 1,
         patternProperties: { [TYPED_NODES_PATTERN]: Path, [TYPED_EDGES_PATTERN]: Path },
       },
@@ -28,11 +33,23 @@ export const LocalRequest = Closed(
 
 export const namesLocalFiles = (body: unknown): boolean => typeof body === "object" && body !== null && "files" in body;
 
+/** An issued key reaches only the folder that is named after its project. */
+function folderOf({ isOperator, project }: Caller, importDir?: string): string {
+  if (isOperator || importDir === undefined) return "";
+  if (fs.existsSync(`${path.join(importDir, project)}/.`)) return project;
+  const detail = `NODEWISE_IMPORT_DIR has no folder "${project}" for this key's project. Upload the files, or ask the operator.`;
+  throw new Problem(403, "local-import-off", detail);
+}
+
 /** The paths stay relative: the importer finds them again, under its own worker's directory. */
-export async function receiveLocal(body: unknown, importDir?: string): Promise<{ name: string; source: object }> {
-  const { name, files: paths, options = {} } = check(LocalRequest, body);
-  const files = Object.entries(paths).map(([part, file]) => ({ part, name: file, path: file }));
-  for (const file of files) await locateLocal(importDir, file.part, file.path);
+export async function receiveLocal(
+  { name, files: paths, options = {} }: Static<typeof LocalRequest>,
+  caller: Caller,
+  importDir?: string,
+): Promise<{ name: string; source: object }> {
+  const folder = folderOf(caller, importDir);
+  const files = Object.entries(paths).map(([part, file]) => ({ part, name: file, path: path.join(folder, file) }));
+  for (const file of files) await locateLocal(importDir && path.join(importDir, folder), file.part, file.name);
   const stem = path.basename(files[0].name).split(".")[0];
   return { name: name ?? check(DatasetName, stem, "/name"), source: { files, options, local: true } };
 }

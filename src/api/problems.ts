@@ -2,6 +2,7 @@ import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { LIMITS } from "../spec/limits.js";
 import { Problem } from "../spec/problem.js";
 import { ProblemBody } from "../spec/problem-reply.js";
+import { REQUEST_ID_HEADER } from "./request-log.js";
 
 /** For a route's `response`. */
 export const PROBLEMS = {
@@ -28,6 +29,8 @@ function toProblem(error: FastifyError, request: FastifyRequest): Problem {
 export function sendProblem(error: FastifyError | Problem, request: FastifyRequest, reply: FastifyReply): void {
   const problem = toProblem(error as FastifyError, request);
   if (problem.status === 401) reply.header("www-authenticate", "Bearer");
+  // A URL that cannot be decoded is refused before any hook has run.
+  reply.header(REQUEST_ID_HEADER, request.id);
   // A download may have set these before it failed.
   reply.removeHeader("content-length").removeHeader("content-disposition");
   reply.code(problem.status).type("application/problem+json").send(JSON.stringify(problem));

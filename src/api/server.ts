@@ -2,14 +2,14 @@ import type { AddressInfo } from "node:net";
 import { Predictor } from "../jobs/predictor.js";
 import type { Entries } from "../jobs/processes/child.js";
 import { openStation, type StationSettings } from "../jobs/station.js";
-import { isLoopback } from "./access.js";
+import type { AccessSettings } from "./access.js";
 import { buildApp } from "./app.js";
+import { isLoopback } from "./origins.js";
 import type { App } from "./services.js";
 
-export interface ServerSettings extends StationSettings {
+export interface ServerSettings extends StationSettings, AccessSettings {
   port: number;
   host: string;
-  adminKey?: string;
   predictorBytes: number;
 }
 
@@ -51,7 +51,7 @@ export async function startServer(settings: ServerSettings, entries?: Entries): 
   // Before listening, since the worker begins by sweeping away uploads that have no row.
   const station = await openStation(settings, entries);
   const predictor = new Predictor(station, settings.predictorBytes);
-  const app = await buildApp({ ...station, predictor }, { adminKey, log: station.log });
+  const app = await buildApp({ ...station, predictor }, { ...settings, log: station.log });
   const close = (): Promise<void> => station.close(() => stopListening(app).then(() => predictor.close()));
 
   try {

@@ -6,7 +6,7 @@ import { type Flag, readSettings, SETTINGS, UsageError } from "./settings.js";
 
 const settingLines = Object.entries(SETTINGS).map(
   ([flag, { variable, fallback, help }]) =>
-    `  --${flag.padEnd(14)}${variable.padEnd(23)}${help}${fallback && ` (${fallback})`}`,
+    `  --${flag.padEnd(17)}${variable.padEnd(26)}${help}${fallback && ` (${fallback})`}`,
 );
 
 const HELP = `Trains and serves graph neural networks.

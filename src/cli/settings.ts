@@ -12,6 +12,9 @@ export const SETTINGS = {
   "data-dir": { variable: "NODEWISE_DATA_DIR", fallback: ".nodewise", help: "folder for all that is stored" },
   "database-url": { variable: "DATABASE_URL", fallback: "", help: "a Postgres to use in place of the embedded one" },
   "admin-key": { variable: "NODEWISE_ADMIN_KEY", fallback: "", help: "bearer key that requests must then carry" },
+  "allowed-origins": { variable: "NODEWISE_ALLOWED_ORIGINS", fallback: "", help: "web origins that may call the API" },
+  "rate-limit": { variable: "NODEWISE_RATE_LIMIT", fallback: "", help: "requests a minute for each project" },
+  "project-jobs": { variable: "NODEWISE_PROJECT_JOBS", fallback: "", help: "jobs that a project may run at once" },
   concurrency: {
     variable: "NODEWISE_CONCURRENCY",
     fallback: "1",
@@ -24,9 +27,13 @@ export const SETTINGS = {
   "mlflow-uri": { variable: "MLFLOW_TRACKING_URI", fallback: "", help: "an MLflow server to log jobs to" },
   "webhook-hosts": { variable: "NODEWISE_WEBHOOK_HOSTS", fallback: "", help: "hosts that webhooks may be sent to" },
   "webhook-secret": { variable: "NODEWISE_WEBHOOK_SECRET", fallback: "", help: "whsec_… key that signs webhooks" },
-  "log-level": { variable: "NODEWISE_LOG_LEVEL", fallback: "info", help: "info, warn, error or silent" },
+  "log-level": { variable: "NODEWISE_LOG_LEVEL", fallback: "info", help: "debug, info, warn, error or silent" },
 } as const;
 export type Flag = keyof typeof SETTINGS;
+
+/** As a browser spells it. */
+const isOrigin = (text: string): boolean =>
+  /^https?:[^*]+$/.test(text) && URL.canParse(text) && new URL(text).origin === text;
 
 export function readSettings(flags: Partial<Record<Flag, string>>, env: NodeJS.ProcessEnv): ServerSettings {
   const text = (flag: Flag): string => flags[flag] || env[SETTINGS[flag].variable] || SETTINGS[flag].fallback;
@@ -49,6 +56,14 @@ export function readSettings(flags: Partial<Record<Flag, string>>, env: NodeJS.P
   if (text("webhook-hosts") && !text("webhook-secret")) {
     refuse("webhook-secret", 'set when webhooks are allowed, for example to "whsec_$(openssl rand -base64 32)"');
   }
+  const allowedOrigins = text("allowed-origins").toLowerCase().split(/[ ,]+/).filter(Boolean);
+  if (!allowedOrigins.every(isOrigin)) {
+    refuse(
+      "allowed-origins",
+      "like https://app.example.com,http://localhost:3000, with no path, wildcard or default port",
+    );
+  }
+  if (allowedOrigins.length > 0 && !text("admin-key")) refuse("admin-key", "set when other origins are allowed");
   const importDir = text("import-dir") ? path.resolve(text("import-dir")) : undefined;
   if (importDir && !fs.existsSync(`${importDir}/.`)) refuse("import-dir", `a folder, and ${importDir} is none`);
 
@@ -58,6 +73,9 @@ export function readSettings(flags: Partial<Record<Flag, string>>, env: NodeJS.P
     dataDir: text("data-dir"),
     databaseUrl: matching("database-url", /^postgres(ql)?:\/\//, "like postgres://user:password@host/db") || undefined,
     adminKey: matching("admin-key", /^[!-~]{16,}$/, "at least 16 ASCII characters, with no space") || undefined,
+    allowedOrigins,
+    rateLimit: text("rate-limit") ? integer("rate-limit", 1, 10 ** 9) : undefined,
+    projectJobs: text("project-jobs") ? integer("project-jobs", 1, 10 ** 6) : undefined,
     concurrency,
     memoryBytes: text("memory-mb") ? integer("memory-mb", 1, 2 ** 30) * 2 ** 20 : undefined,
     predictorBytes: integer("predictor-mb", 1, 2 ** 24) * 2 ** 20,
@@ -71,6 +89,6 @@ export function readSettings(flags: Partial<Record<Flag, string>>, env: NodeJS.P
     webhookSecret:
       matching("webhook-secret", /^whsec_[A-Za-z0-9+/]{32,}={0,2}$/, '"whsec_" and at least 24 bytes in base64') ||
       undefined,
-    logLevel: matching("log-level", /^(info|warn|error|silent)$/, SETTINGS["log-level"].help),
+    logLevel: matching("log-level", /^(debug|info|warn|error|silent)$/, SETTINGS["log-level"].help),
   };
 }

@@ -1,6 +1,7 @@
 import pg from "pg";
 import type { Logger } from "pino";
 import { DataSource } from "typeorm";
+import { AuditStore } from "./audit-store.js";
 import { Changes } from "./changes.js";
 import { DatasetStore } from "./dataset-store.js";
 import { DeliveryQueue } from "./delivery-queue.js";
@@ -10,6 +11,7 @@ import { EventStore } from "./event-store.js";
 import { ImportQueue } from "./import-queue.js";
 import { JobQueue } from "./job-queue.js";
 import { JobStore } from "./job-store.js";
+import { KeyStore } from "./key-store.js";
 import { Deliveries } from "./migrations/deliveries.js";
 import { DownloadProgress } from "./migrations/download-progress.js";
 import { Initial } from "./migrations/initial.js";
@@ -19,6 +21,7 @@ import { Teams } from "./migrations/teams.js";
 import { Workers } from "./migrations/workers.js";
 import { ModelStore } from "./model-store.js";
 import { Relay } from "./relay.js";
+import { AuditEntity, KeyEntity } from "./team-entities.js";
 import { WorkerStore } from "./worker-store.js";
 
 /** A Postgres server, or the folder of an embedded one. */
@@ -50,6 +53,8 @@ export class Database {
   readonly models: ModelStore;
   readonly workers: WorkerStore;
   readonly deliveries: DeliveryQueue;
+  readonly keys: KeyStore;
+  readonly audit: AuditStore;
   #maintenance?: NodeJS.Timeout;
 
   private constructor(
@@ -66,6 +71,8 @@ export class Database {
     this.jobQueue = new JobQueue(source, this.changes);
     this.events = new EventStore(source, this.changes);
     this.models = new ModelStore(source, this.changes);
+    this.keys = new KeyStore(source, this.changes);
+    this.audit = new AuditStore(source);
     this.workers = new WorkerStore(source);
     this.deliveries = new DeliveryQueue(source, this.changes);
   }
@@ -83,7 +90,7 @@ export class Database {
       ...(embedded && { poolSize: 1, ssl: false, extra: { idleTimeoutMillis: 0 } }),
       applicationName: "nodewise",
       installExtensions: false,
-      entities: [DatasetEntity, JobEntity, ModelEntity],
+      entities: [DatasetEntity, JobEntity, ModelEntity, KeyEntity, AuditEntity],
       migrations: [Initial, JobHardware, Workers, DownloadProgress, Teams, Registry, Deliveries],
       poolErrorHandler: (error: unknown) => log.warn(`A database connection was lost: ${error}`),
     });

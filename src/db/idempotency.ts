@@ -8,6 +8,8 @@ export interface Idempotency {
   fingerprint: string;
 }
 
+type Keyed = Pick<WorkRow, "id" | "idempotencyKey" | "fingerprint">;
+
 const UNIQUE_VIOLATION = "23505";
 
 export function keyReused(key: string, id: string): Problem {
@@ -15,20 +17,26 @@ export function keyReused(key: string, id: string): Problem {
   return new Problem(422, "idempotency-key-reused", detail);
 }
 
+/** The row that this key has already created. A 422 if that was for another request. */
+export async function findCreated<Row extends Keyed>(
+  rows: Repository<Row>,
+  project: string,
+  { idempotencyKey, fingerprint }: Idempotency,
+): Promise<Row | null> {
+  const row = await rows.createQueryBuilder().where({ project, idempotencyKey }).getOne();
+  if (!row || row.fingerprint === fingerprint) return row;
+  throw keyReused(idempotencyKey, row.id);
+}
+
 /** The row that this key has already created, or else a new one from `create`, which must store the key on it. */
-export async function createOnce<Row extends WorkRow>(
+export async function createOnce<Row extends Keyed>(
   rows: Repository<Row>,
   project: string,
   idempotency: Idempotency | undefined,
   create: () => Promise<Row>,
 ): Promise<Row> {
   if (!idempotency) return create();
-  const { idempotencyKey, fingerprint } = idempotency;
-  const findEarlier = async (): Promise<Row | null> => {
-    const row = await rows.createQueryBuilder().where({ project, idempotencyKey }).getOne();
-    if (!row || row.fingerprint === fingerprint) return row;
-    throw keyReused(idempotencyKey, row.id);
-  };
+  const findEarlier = (): Promise<Row | null> => findCreated(rows, project, idempotency);
   try {
     return (await findEarlier()) ?? (await create());
   } catch (error) {

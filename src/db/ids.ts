@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 
-export type IdPrefix = "ds" | "job" | "mdl" | "wrk";
+export type IdPrefix = "ds" | "job" | "mdl" | "wrk" | "key" | "aud";
 
 export const newId = (prefix: IdPrefix): string => `${prefix}_${randomBytes(10).toString("hex")}`;
 

@@ -22,8 +22,16 @@ export interface JobDemand extends Pick<JobRow, "backend" | "ranks" | "memoryByt
   lastBackend?: BackendName;
 }
 
-const SAME_DEMAND = `backend = $2 AND device IS NOT DISTINCT FROM $3 AND last_backend IS NOT DISTINCT FROM $4
-  AND ranks = $5 AND memory_bytes = $6`;
+type RankedDemand = JobDemand & Pick<JobRow, "priority">;
+
+const SAME_DEMAND = `backend = $3 AND device IS NOT DISTINCT FROM $4 AND last_backend IS NOT DISTINCT FROM $5
+  AND ranks = $6 AND memory_bytes = $7 AND priority = $8`;
+
+const CLAIM_LOCK = 0x636c6d73;
+
+/** SQL for "its project runs fewer jobs than `cap`", a parameter that is null for no cap. */
+const belowCap = (cap: string): string =>
+  `project NOT IN (SELECT project FROM jobs WHERE status = 'running' GROUP BY project HAVING count(*) >= ${cap})`;
 
 /** Who runs an attempt, and on what. */
 interface Posting extends Pick<JobRow, "worker"> {
@@ -42,28 +50,34 @@ export class JobQueue extends LeasedQueue<JobRow> {
   readonly table = "jobs";
   protected readonly entity = JobEntity;
   protected readonly statuses = { waiting: "queued", held: "running" };
+  protected override readonly order = "priority DESC, ordinal";
 
-  /** Those of the queued jobs, each once, in the order of their oldest jobs. */
-  async demands(): Promise<JobDemand[]> {
-    const rows = await this.source.query<Pick<JobRow, keyof JobDemand>[]>(
-      `SELECT backend, device, last_backend AS "lastBackend", ranks, memory_bytes AS "memoryBytes"
-       FROM jobs WHERE status = 'queued'
-       GROUP BY backend, device, last_backend, ranks, memory_bytes ORDER BY min(ordinal)`,
+  /** Those of the queued jobs, each once, by priority and then age. Projects that run `cap` jobs are passed over. */
+  async demands(cap?: number): Promise<RankedDemand[]> {
+    const rows = await this.source.query<Pick<JobRow, keyof RankedDemand>[]>(
+      `SELECT backend, device, last_backend AS "lastBackend", ranks, memory_bytes AS "memoryBytes", priority
+       FROM jobs WHERE status = 'queued' AND ${belowCap("$1")}
+       GROUP BY backend, device, last_backend, ranks, memory_bytes, priority ORDER BY priority DESC, min(ordinal)`,
+      [cap ?? null],
     );
     return rows.map((row) => ({ ...row, device: row.device ?? undefined, lastBackend: row.lastBackend ?? undefined }));
   }
 
-  /** The oldest job, or the oldest with this `demand`. */
-  async claim(demand?: JobDemand, on?: Posting): Promise<JobRow | undefined> {
+  /** The first job, or the first with this `demand`, of a project that runs fewer than `cap`. */
+  async claim(demand?: RankedDemand, on?: Posting, cap?: number): Promise<JobRow | undefined> {
     const values = demand && [
       demand.backend,
       demand.device ?? null,
       demand.lastBackend ?? null,
       demand.ranks,
       demand.memoryBytes,
+      demand.priority,
     ];
     const job = await this.source.transaction(async (manager) => {
-      const taken = await this.takeLease(manager, demand && SAME_DEMAND, values);
+      // Workers take turns, so that each counts the jobs that the others have just started.
+      if (cap) await manager.query("SELECT pg_advisory_xact_lock($1)", [CLAIM_LOCK]);
+      const condition = `${belowCap("$2")} AND ${demand ? SAME_DEMAND : "true"}`;
+      const taken = await this.takeLease(manager, condition, [cap ?? null, ...(values ?? [])]);
       if (!taken) return undefined;
       return changeStatus(manager, taken, {
         status: "running",

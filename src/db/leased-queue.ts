@@ -18,13 +18,15 @@ export abstract class LeasedQueue<Row extends WorkRow> {
   protected abstract readonly entity: EntitySchema<Row>;
   /** The status of a row that waits for a worker, and of one that has a worker. */
   protected abstract readonly statuses: { waiting: string; held: string };
+  /** SQL for which waiting row comes first. */
+  protected readonly order: string = "ordinal";
 
   constructor(
     protected readonly source: DataSource,
     protected readonly changes: Changes,
   ) {}
 
-  /** Starts an attempt at the oldest waiting row, if there is one. */
+  /** Starts an attempt at the first waiting row, if there is one. */
   abstract claim(): Promise<Row | undefined>;
 
   /** Ends an attempt that reached no verdict. `crash` says why it died; without it, it was handed back. */
@@ -66,7 +68,7 @@ export abstract class LeasedQueue<Row extends WorkRow> {
     const [[taken]] = await manager.query<[{ id: string }[]]>(
       `UPDATE ${this.table} SET attempt = attempt + 1, lease_until = ${NEW_LEASE}
        WHERE id = (SELECT id FROM ${this.table} WHERE status = $1 AND lease_until IS NULL AND ${condition}
-                   ORDER BY ordinal LIMIT 1 FOR UPDATE SKIP LOCKED)
+                   ORDER BY ${this.order} LIMIT 1 FOR UPDATE SKIP LOCKED)
        RETURNING id`,
       [this.statuses.waiting, ...values],
     );

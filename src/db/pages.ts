@@ -5,7 +5,7 @@ import type { ResourceRow } from "./entities.js";
 /** Newest first. The cursor is the last row's ordinal, so rows made or deleted between pages shift nothing. */
 export async function readPage<Row extends ResourceRow>(
   rows: Repository<Row>,
-  filters: { project: string; name?: string; status?: string },
+  filters: { project: string | undefined; name?: string; status?: string },
   { limit = 50, cursor }: PageRequest,
 ): Promise<Page<Row>> {
   const query = rows

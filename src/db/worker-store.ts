@@ -41,13 +41,15 @@ export class WorkerStore {
     );
   }
 
-  /** Oldest first. */
-  live(): Promise<WorkerRow[]> {
+  /** Oldest first. With a `project`, `jobs` holds only its own. */
+  live(project?: string): Promise<WorkerRow[]> {
     return this.source.query(
       `SELECT id, host, pid, version, cores, concurrency, memory_bytes AS "memoryBytes", findings,
          started_at AS "startedAt", seen_at AS "seenAt",
-         ARRAY(SELECT id FROM jobs WHERE status = 'running' AND worker->>'id' = workers.id ORDER BY ordinal) AS jobs
+         ARRAY(SELECT id FROM jobs WHERE status = 'running' AND worker->>'id' = workers.id
+               AND project = coalesce($1, project) ORDER BY ordinal) AS jobs
        FROM workers WHERE ${LIVE} ORDER BY started_at, id`,
+      [project ?? null],
     );
   }
 

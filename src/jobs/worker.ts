@@ -37,7 +37,7 @@ export async function startWorker(place: Workplace, options: WorkerOptions): Pro
     }),
   ];
   const presence = concurrency > 0 ? new Presence(database, log, options) : undefined;
-  const dispatcher = presence && new Dispatcher(database, presence);
+  const dispatcher = presence && new Dispatcher(database, presence, options.projectJobs);
   // Without a dispatcher it claims nothing, but still requeues the jobs of workers that have died.
   lanes.push(
     new Lane<AllottedJob>({

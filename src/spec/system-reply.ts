@@ -41,7 +41,9 @@ const LiveWorker = Type.Object(
     backends: Type.Optional(Backends),
     gpus: Type.Optional(Gpus),
     mpi: Type.Optional(MpiSupport),
-    jobs: Type.Array(Type.String(), { description: "The ids of those that it is running" }),
+    jobs: Type.Array(Type.String(), {
+      description: "The ids of those that it is running; for an issued key, its own project's",
+    }),
     startedAt: Timestamp,
     seenAt: Timestamp,
   },

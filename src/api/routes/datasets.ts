@@ -132,9 +132,10 @@ export function datasetRoutes(app: App, services: Services): void {
         response: { 204: Type.Null({ description: "Deleted" }), ...PROBLEMS },
       },
     },
-    async ({ project, params: { ref } }, reply) => {
+    async (request, reply) => {
       const { database, data, predictor } = services;
-      const { id } = await database.datasets.delete(project, ref);
+      const { id } = await database.datasets.delete(request.project, request.params.ref);
+      request.changed = { id };
       await Promise.all([predictor.forget(id), remove(data.dataset(id)), remove(data.upload(id))]);
       return reply.code(204).send(null);
     },

@@ -8,6 +8,7 @@ import { PRESETS } from "../../spec/presets.js";
 import { Problem } from "../../spec/problem.js";
 import { CatalogEntry, Health, type LiveWorker, Preset, System } from "../../spec/system-reply.js";
 import { VERSION } from "../../spec/version.js";
+import { managedProject } from "../access.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
 
@@ -24,9 +25,9 @@ async function presentWorker(row: WorkerRow): Promise<LiveWorker> {
   };
 }
 
-async function liveWorkers({ database, worker }: Services): Promise<LiveWorker[]> {
+async function liveWorkers({ database, worker }: Services, project?: string): Promise<LiveWorker[]> {
   await worker.presence?.publish();
-  return Promise.all((await database.workers.live()).map(presentWorker));
+  return Promise.all((await database.workers.live(project)).map(presentWorker));
 }
 
 export function systemRoutes(app: App, services: Services): void {
@@ -59,12 +60,12 @@ export function systemRoutes(app: App, services: Services): void {
         response: { 200: System, ...PROBLEMS },
       },
     },
-    async () => ({
+    async ({ caller }) => ({
       version: VERSION,
       database: services.database.embedded ? ("embedded" as const) : ("postgres" as const),
       limits: LIMITS,
       ...(await services.machine.describe()),
-      workers: await liveWorkers(services),
+      workers: await liveWorkers(services, managedProject(caller)),
     }),
   );
 

@@ -19,11 +19,12 @@ function hardwareOf({ name, external }: Fit, gpus: number[]): Hardware {
   return gpus.length === 1 ? { name, device: gpus[0] } : { name, devices: gpus };
 }
 
-/** Picks a worker's next job: the oldest for which it has the memory, and free GPUs or a place on the CPU. */
+/** Picks a worker's next job, by priority and then age, among those for which it has the memory and the hardware. */
 export class Dispatcher {
   constructor(
     private readonly database: Database,
     private readonly worker: Presence,
+    private readonly projectJobs?: number,
   ) {}
 
   async claim(running: AllottedJob[]): Promise<AllottedJob | undefined> {
@@ -34,11 +35,11 @@ export class Dispatcher {
     const freeBytes = held.reduce((free, holds) => free - holds.memoryBytes, memoryBytes);
     const taken = new Set(held.flatMap(({ gpus }) => gpus));
 
-    for (const demand of await jobQueue.demands()) {
+    for (const demand of await jobQueue.demands(this.projectJobs)) {
       const fit = await this.#fitNow(demand);
       if (fit instanceof Problem) {
         // A shared queue may have a worker on a machine that suits the job.
-        const job = embedded && (await jobQueue.claim(demand));
+        const job = embedded && (await jobQueue.claim(demand, undefined, this.projectJobs));
         if (job) return { ...job, allotment: fit };
         continue;
       }
@@ -53,7 +54,7 @@ export class Dispatcher {
         continue;
       }
       if (held.length > 0 && fit.memoryBytes > freeBytes) return undefined;
-      const job = await jobQueue.claim(demand, { name: fit.name, gpus, worker: { id, host, pid } });
+      const job = await jobQueue.claim(demand, { name: fit.name, gpus, worker: { id, host, pid } }, this.projectJobs);
       if (job) return { ...job, allotment: hardwareOf(fit, gpus), holds: { gpus, memoryBytes: fit.memoryBytes } };
     }
     return undefined;

@@ -15,6 +15,8 @@ export interface Offer {
   concurrency: number;
   /** What its jobs' estimates may add up to; by default the machine's memory, or its container's. */
   memoryBytes?: number;
+  /** It starts no job of a project that is running this many, on all workers together. */
+  projectJobs?: number;
   machine: Probes;
   mpi?: () => Promise<MpiSupport>;
 }

@@ -1,0 +1,46 @@
+import type { FastifyReply, FastifyRequest } from "fastify";
+import type { Redact } from "./credentials.js";
+import { isChange } from "./roles.js";
+import type { App, Services } from "./services.js";
+
+declare module "fastify" {
+  interface FastifyRequest {
+    /** For the audit trail. By default the reply's `id`, or the path's, in the caller's project. */
+    changed?: { id: string; project?: string };
+  }
+}
+
+async function noteId(request: FastifyRequest, _reply: FastifyReply, payload: unknown): Promise<unknown> {
+  const id = (payload as { id?: unknown } | null)?.id;
+  if (typeof id === "string") request.changed ??= { id };
+  return payload;
+}
+
+/** Makes each route that follows, if it changes anything, add to the trail before it answers with success. */
+export function auditChanges(app: App, services: Services, redact: Redact): void {
+  async function record(request: FastifyRequest, reply: FastifyReply, payload: unknown): Promise<unknown> {
+    const { caller, changed, method, routeOptions } = request;
+    if (reply.statusCode >= 300 || (request.query as { dryRun?: boolean }).dryRun === true) return payload;
+    const entry = {
+      project: changed?.project ?? caller.project,
+      actor: caller.id,
+      action: routeOptions.schema?.operationId ?? `${method} ${routeOptions.url}`,
+      path: redact(request.url.split("?")[0]),
+      resource: changed?.id ?? (request.params as { id?: string }).id ?? null,
+      requestId: request.id,
+      createdAt: new Date(Date.now() - reply.elapsedTime),
+    };
+    // The change has been made, so the reply must still say so.
+    await services.database.audit
+      .add(entry)
+      .catch((err) => request.log.error({ err, entry }, "A change is missing from the audit trail"));
+    return payload;
+  }
+
+  app.decorateRequest("changed");
+  app.addHook("onRoute", (route) => {
+    if (![route.method].flat().some((method) => isChange(method, route.url))) return;
+    route.preSerialization = [route.preSerialization ?? [], noteId].flat();
+    route.onSend = [route.onSend ?? [], record].flat();
+  });
+}

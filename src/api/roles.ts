@@ -1,0 +1,22 @@
+// The role that each route needs. It follows from the method and the route's pattern, so a new route is guarded as it
+// is added, and never from the URL as sent, which has many spellings.
+import type { Role } from "../spec/teams.js";
+
+const OPEN = /^\/(healthz|readyz|openapi\.(json|yaml)|docs(\/.*)?|oip\/v2\/health\/(live|ready))$/;
+const ADMINISTRATION = /^\/v1\/(keys|audit)(\/|$)/;
+const PREDICTION = /^\/(v1\/models\/:\w+\/predict|oip\/v2\/models\/.+\/infer)$/;
+/** A list that the protocol asks for with a POST. */
+const MODEL_INDEX = "/oip/v2/repository/index";
+
+/** Undefined for a route that is open to all. Without a `route`, any key may learn that there is none. */
+export function roleFor(method: string, route: string | undefined): Role | undefined {
+  if (route === undefined || route === MODEL_INDEX) return "read";
+  if (ADMINISTRATION.test(route)) return "admin";
+  if (method === "GET" || method === "HEAD") return OPEN.test(route) ? undefined : "read";
+  return method === "POST" && PREDICTION.test(route) ? "predict" : "write";
+}
+
+export function isChange(method: string, route: string | undefined): boolean {
+  const role = roleFor(method, route);
+  return role === "write" || (role === "admin" && method !== "GET" && method !== "HEAD");
+}

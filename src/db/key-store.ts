@@ -1,0 +1,72 @@
+import { createHash, createHmac, randomBytes } from "node:crypto";
+import type { DataSource, Repository } from "typeorm";
+import type { Page, PageRequest } from "../spec/list.js";
+import { Problem } from "../spec/problem.js";
+import type { Changes } from "./changes.js";
+import { type Idempotency, keyReused } from "./idempotency.js";
+import { isId, newId } from "./ids.js";
+import { readPage } from "./pages.js";
+import { Recent } from "./recent.js";
+import { KeyEntity, type KeyRow } from "./team-entities.js";
+
+/** Starts every secret, so that logs and secret scanners can tell one. */
+export const SECRET_PREFIX = "nwk_";
+
+type NewKey = Pick<KeyRow, "project" | "role" | "name">;
+
+const hashOf = (secret: string): string => createHash("sha256").update(secret).digest("hex");
+const sign = (key: string, ...parts: string[]): string =>
+  createHmac("sha256", key).update(JSON.stringify(parts)).digest("hex");
+
+export class KeyStore {
+  readonly #rows: Repository<KeyRow>;
+  readonly #recent: Recent<KeyRow | null>;
+
+  constructor(
+    source: DataSource,
+    private readonly changes: Changes,
+  ) {
+    this.#rows = source.getRepository(KeyEntity);
+    this.#recent = new Recent(changes, "rows:keys");
+  }
+
+  /**
+   * The secret is random, unless the request may be repeated. Then it is derived from the sender's own secret and the
+   * Idempotency-Key, neither of which is stored, so that the same sender alone can be given it again.
+   */
+  async create(key: NewKey, sender: string, idempotency?: Idempotency): Promise<{ row: KeyRow; secret: string }> {
+    const secretOf = (id: string): string =>
+      SECRET_PREFIX +
+      (idempotency ? sign(sender, "secret", idempotency.idempotencyKey, id) : randomBytes(32).toString("hex"));
+    const id = newId("key");
+    const secret = secretOf(id);
+    const idempotencyDigest = idempotency && sign(sender, "request", idempotency.idempotencyKey);
+    const values = { ...key, id, hash: hashOf(secret), idempotencyDigest, fingerprint: idempotency?.fingerprint };
+    await this.#rows.createQueryBuilder().insert().values(values).orIgnore().execute();
+    const row = await this.#rows.findOneByOrFail(idempotencyDigest ? { idempotencyDigest } : { id });
+    if (idempotency && row.fingerprint !== idempotency.fingerprint) throw keyReused(idempotency.idempotencyKey, row.id);
+    return { row, secret: row.id === id ? secret : secretOf(row.id) };
+  }
+
+  /** The key that has this secret, unless it has been revoked. */
+  find(secret: string): Promise<KeyRow | null> {
+    const hash = hashOf(secret);
+    return this.#recent.get(hash, () => this.#rows.findOneBy({ hash }));
+  }
+
+  /** Without a project, every project's. */
+  list(project: string | undefined, page: PageRequest): Promise<Page<KeyRow>> {
+    return readPage(this.#rows, { project }, page);
+  }
+
+  /** Without a project, any project's. */
+  async revoke(project: string | undefined, id: string): Promise<KeyRow> {
+    const row = isId(id, "key") && (await this.#rows.findOneBy({ id, ...(project && { project }) }));
+    // What was sent is not repeated, since it may be the secret.
+    if (!row)
+      throw new Problem(404, "key-not-found", "No key has this id. GET /v1/keys lists the keys, with their ids.");
+    await this.#rows.delete(id);
+    this.changes.announce("rows:keys");
+    return row;
+  }
+}
