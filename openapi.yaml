@@ -14,6 +14,47 @@ components:
       scheme: bearer
       description: NODEWISE_ADMIN_KEY if it is set, or a key from POST /v1/keys
   schemas:
+    Problem:
+      type: object
+      required:
+        - title
+        - status
+        - code
+        - detail
+      properties:
+        title:
+          type: string
+        status:
+          type: integer
+        code:
+          type: string
+          description: Stable, for programs
+        detail:
+          type: string
+          description: What is wrong and what to do about it
+        errors:
+          type: array
+          items:
+            type: object
+            required:
+              - detail
+            properties:
+              detail:
+                type: string
+              pointer:
+                type: string
+                description: JSON pointer to the request's field
+              file:
+                type: string
+              line:
+                type: integer
+                description: Counted from 1, the header included
+              column:
+                type: string
+              value:
+                type: string
+      title: Problem
+      description: RFC 9457 problem details
     DatasetOptions:
       type: object
       properties:
@@ -286,47 +327,6 @@ components:
         - name: payments
           files:
             edges: exports/transfers.csv
-    Problem:
-      type: object
-      required:
-        - title
-        - status
-        - code
-        - detail
-      properties:
-        title:
-          type: string
-        status:
-          type: integer
-        code:
-          type: string
-          description: Stable, for programs
-        detail:
-          type: string
-          description: What is wrong and what to do about it
-        errors:
-          type: array
-          items:
-            type: object
-            required:
-              - detail
-            properties:
-              detail:
-                type: string
-              pointer:
-                type: string
-                description: JSON pointer to the request's field
-              file:
-                type: string
-              line:
-                type: integer
-                description: Counted from 1, the header included
-              column:
-                type: string
-              value:
-                type: string
-      title: Problem
-      description: RFC 9457 problem details
     Dataset:
       type: object
       required:
@@ -1437,7 +1437,8 @@ components:
         webhook:
           type: string
           maxLength: 2000
-          description: A URL to tell when the job has ended
+          description: A URL that is sent a signed POST when the job ends. Its host must
+            be in NODEWISE_WEBHOOK_HOSTS
       additionalProperties: false
       title: TrainRequest
     InferenceRequest:
@@ -1556,7 +1557,8 @@ components:
         webhook:
           type: string
           maxLength: 2000
-          description: A URL to tell when the job has ended
+          description: A URL that is sent a signed POST when the job ends. Its host must
+            be in NODEWISE_WEBHOOK_HOSTS
       additionalProperties: false
       title: InferenceRequest
     ProfileRequest:
@@ -2024,7 +2026,8 @@ components:
         webhook:
           type: string
           maxLength: 2000
-          description: A URL to tell when the job has ended
+          description: A URL that is sent a signed POST when the job ends. Its host must
+            be in NODEWISE_WEBHOOK_HOSTS
       additionalProperties: false
       title: ProfileRequest
     Job:
@@ -2468,6 +2471,73 @@ components:
       title: ResumeRequest
       description: "`stop` counts from the start of the run, and overrides the job's
         own field by field"
+    Delivery:
+      type: object
+      required:
+        - id
+        - outlet
+        - status
+        - failures
+        - error
+        - run
+        - lastTryAt
+        - nextTryAt
+      properties:
+        id:
+          type: string
+          description: For a webhook, its `webhook-id` header
+        outlet:
+          enum:
+            - tensorboard
+            - mlflow
+            - webhook
+          type: string
+        status:
+          enum:
+            - pending
+            - delivered
+            - failed
+          type: string
+          description: "`pending` while there is more to send, `failed` once it has been
+            given up"
+        failures:
+          type: integer
+          description: Tries that have failed since the last that worked
+        error:
+          anyOf:
+            - type: string
+              description: Why the last try failed
+            - type: "null"
+        run:
+          anyOf:
+            - type: string
+              description: The id of the job's run in MLflow
+            - type: "null"
+        lastTryAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+        nextTryAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+      title: Delivery
+      description: How far an outlet has been told of a job
+    WebhookSecret:
+      type: object
+      required:
+        - project
+        - secret
+      properties:
+        project:
+          type: string
+        secret:
+          type: string
+          description: "`whsec_…`, for a Standard Webhooks library"
+      title: WebhookSecret
+      description: The key that verifies one project's webhooks
     JobEvent:
       type: object
       required:
@@ -3767,6 +3837,25 @@ components:
                 description: Row by row
       title: InferReply
 paths:
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Figures for Prometheus
+      tags:
+        - system
+      responses:
+        "200":
+          description: Prometheus's text format
+          content:
+            text/plain:
+              schema:
+                type: string
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/datasets:
     post:
       operationId: createDataset
@@ -4701,12 +4790,100 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/tensorboard:
+    get:
+      operationId: getJobTensorboard
+      summary: A job's figures so far, as a TensorBoard event file
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "200":
+          description: Save it under a name with "tfevents" in it
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/deliveries:
+    get:
+      operationId: listJobDeliveries
+      summary: How far TensorBoard, MLflow and the webhook have been told of a job
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "200":
+          description: Oldest first, in one page
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Delivery"
+                  next:
+                    anyOf:
+                      - type: string
+                        description: Pass as `cursor` for the next page
+                      - type: "null"
+                description: Oldest first, in one page
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/webhook-secret/reveal:
+    post:
+      operationId: revealWebhookSecret
+      summary: The secret that verifies this project's webhooks
+      tags:
+        - jobs
+      responses:
+        "200":
+          description: The key that verifies one project's webhooks
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/WebhookSecret"
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/jobs/{id}/events:
     get:
       operationId: listJobEvents
-      summary: A job's stored events
+      summary: A job's events, as a list or as server-sent events
       tags:
         - jobs
+      description: "Under `Accept: text/event-stream`: the stored events, then live
+        ones, until the final status."
       parameters:
         - schema:
             type: integer
@@ -4737,9 +4914,17 @@ paths:
           name: id
           required: true
           description: The job's id
+        - schema:
+            type: integer
+            minimum: 0
+            maximum: 2147483647
+          in: header
+          name: last-event-id
+          required: false
+          description: Only events with a greater `seq`
       responses:
         "200":
-          description: Oldest first
+          description: A page of events, or the stream of them
           content:
             application/json:
               schema:
@@ -4758,6 +4943,12 @@ paths:
                         description: Pass as `cursor` for the next page
                       - type: "null"
                 description: Oldest first
+            text/event-stream:
+              schema:
+                type: string
+                description: Each message's `id` is its `seq`, and its `data` a JobEvent
+        "204":
+          description: The stream of a job that has ended has no more events
         4XX:
           description: The request was refused
           content:

@@ -8,6 +8,7 @@ const MEDIA_TYPES = {
   parquet: "application/vnd.apache.parquet",
   npy: "application/octet-stream",
   safetensors: "application/octet-stream",
+  tfevents: "application/octet-stream",
 } as const;
 type Format = keyof typeof MEDIA_TYPES;
 

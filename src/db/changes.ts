@@ -23,6 +23,8 @@ export class Changes {
 
   announce(...topics: Topic[]): void {
     for (const topic of topics) this.wake(topic);
+    // A job's new status is due at its outlets.
+    if (topics.some((topic) => topic.startsWith("status:job_"))) this.wake("queue:deliveries");
     this.relay?.(topics);
   }
 

@@ -1,9 +1,141 @@
-import type { DataSource } from "typeorm";
+import type { DataSource, EntityManager } from "typeorm";
+import type { Delivery, Notice, OutletName } from "../spec/delivery.js";
+import { hasEnded, type JobStatus } from "../spec/job-reply.js";
+import type { JobResult } from "../spec/job-result.js";
+import type { JobSpec } from "../spec/job-spec.js";
 import type { Changes } from "./changes.js";
+import type { JobRow } from "./entities.js";
 
+/** One turn at one delivery. No other process takes the row until it is settled or its lease lapses. */
+export interface Turn {
+  id: string;
+  turn: number;
+  outlet: OutletName;
+  notice: Notice;
+  noticeSeq: number;
+  /** The last event that the outlet has. */
+  sentSeq: number;
+  /** The outlet's own note of where it is. */
+  bookmark: object | null;
+  failures: number;
+  /** Nothing was left to send when the job was deleted. */
+  finished: boolean;
+  /** Null once it has been deleted. */
+  job: { spec: JobSpec; result: JobResult | null; startedAt: string } | null;
+}
+
+export interface Settlement extends Pick<Turn, "sentSeq" | "bookmark" | "failures"> {
+  error: string | null;
+  /** Null: not until the job's status changes. */
+  againSeconds: number | null;
+}
+
+export interface Backlog {
+  jobs: { status: JobStatus; count: number }[];
+  oldestQueuedSeconds: number;
+  deliveries: { outlet: OutletName; status: Delivery["status"]; count: number }[];
+}
+
+/** Longer than any outlet's time limit. */
+const LEASE_SECONDS = 60;
+
+const STATUS = "CASE WHEN due_at IS NOT NULL THEN 'pending' WHEN error IS NULL THEN 'delivered' ELSE 'failed' END";
+
+/** Makes a job's new status due, in the transaction that changes it. Each ending has a webhook of its own. */
+export async function addDeliveries(manager: EntityManager, job: JobRow, time: string): Promise<void> {
+  const { id, project, status, spec, result, lastSeq } = job;
+  if (lastSeq === 1) return;
+  const outcome = { error: job.error, model: result?.model ?? null, metrics: result?.metrics ?? null };
+  const notice: Notice = {
+    time,
+    webhook: spec.webhook,
+    job: { id, project, type: spec.type, status, tags: spec.tags ?? {}, ...outcome },
+  };
+  const outlets: OutletName[] = ["tensorboard", "mlflow"];
+  if (spec.webhook && hasEnded(status)) outlets.push("webhook");
+  const ids = outlets.map((outlet) => `${id}_${outlet === "webhook" ? lastSeq : outlet}`);
+  await manager.query(
+    `INSERT INTO deliveries (id, outlet, job_id, live_job, notice, notice_seq)
+     SELECT id, outlet, $3::text, $3::text, $4::json, $5::integer FROM unnest($1::text[], $2::text[]) AS new (id, outlet)
+     ON CONFLICT (id) DO UPDATE SET notice = excluded.notice, notice_seq = excluded.notice_seq, due_at = now()`,
+    [ids, outlets, id, JSON.stringify(notice), lastSeq],
+  );
+}
+
+/** What is still to be sent to TensorBoard's files, MLflow and webhooks. */
 export class DeliveryQueue {
   constructor(
-    readonly source: DataSource,
+    private readonly source: DataSource,
     readonly changes: Changes,
   ) {}
+
+  /** The newest that is due, so that a backlog does not hold up running jobs. A deleted job's are due once more. */
+  async claim(outlets: OutletName[]): Promise<Turn | undefined> {
+    const [[turn]] = await this.source.query<[Turn[]]>(
+      `UPDATE deliveries SET turn = turn + 1, lease_until = now() + interval '${LEASE_SECONDS} seconds'
+       WHERE id = (SELECT id FROM deliveries
+                   WHERE outlet = ANY($1::text[]) AND (due_at IS NOT NULL OR live_job IS NULL)
+                     AND coalesce(due_at <= now(), true) AND coalesce(lease_until < now(), true)
+                   ORDER BY ordinal DESC LIMIT 1 FOR UPDATE SKIP LOCKED)
+         AND coalesce(lease_until < now(), true)
+       RETURNING id, turn, outlet, notice, notice_seq AS "noticeSeq", sent_seq AS "sentSeq", bookmark, failures,
+         due_at IS NULL AS finished,
+         (SELECT json_build_object('spec', spec, 'result', result, 'startedAt', coalesce(started_at, created_at))
+          FROM jobs WHERE jobs.id = live_job) AS job`,
+      [outlets],
+    );
+    return turn;
+  }
+
+  /** Ends a turn. A status that came during it keeps the delivery due. */
+  async settle({ id, turn, noticeSeq }: Turn, settlement: Settlement): Promise<void> {
+    const { sentSeq, bookmark, failures, error, againSeconds } = settlement;
+    await this.source.query(
+      `UPDATE deliveries SET lease_until = NULL, tried_at = now(), sent_seq = $4, bookmark = $5, failures = $6, error = $7,
+         due_at = CASE WHEN notice_seq > $3 THEN now() ELSE now() + $8::float8 * interval '1 second' END
+       WHERE id = $1 AND turn = $2`,
+      [id, turn, noticeSeq, sentSeq, bookmark && JSON.stringify(bookmark), failures, error, againSeconds],
+    );
+  }
+
+  /** Drops a deleted job's delivery, and the one for MLflow if no run was begun: there may be no process to take it. */
+  async drop({ id, notice }: Turn): Promise<void> {
+    await this.source.query(
+      "DELETE FROM deliveries WHERE id = $1 OR (id = $2 AND bookmark IS NULL AND lease_until IS NULL)",
+      [id, `${notice.job.id}_mlflow`],
+    );
+  }
+
+  /** Frees the turns of a process that was killed. Only when no other can be at work. */
+  async releaseAll(): Promise<void> {
+    await this.source.query("UPDATE deliveries SET lease_until = NULL WHERE lease_until IS NOT NULL");
+  }
+
+  /** Oldest first. */
+  async list(jobId: string): Promise<Delivery[]> {
+    type Row = Omit<Delivery, "lastTryAt" | "nextTryAt"> & { tried: Date | null; due: Date | null };
+    const rows = await this.source.query<Row[]>(
+      `SELECT id, outlet, ${STATUS} AS status, failures, error, bookmark ->> 'run' AS run, tried_at AS tried, due_at AS due
+       FROM deliveries WHERE live_job = $1 ORDER BY ordinal`,
+      [jobId],
+    );
+    return rows.map(({ tried, due, ...row }) => ({
+      ...row,
+      lastTryAt: tried?.toISOString() ?? null,
+      nextTryAt: due?.toISOString() ?? null,
+    }));
+  }
+
+  /** Counts over all projects. A job has waited since its last event, which is the one that queued it. */
+  async backlog(): Promise<Backlog> {
+    const [backlog] = await this.source.query<Backlog[]>(
+      `SELECT
+         (SELECT coalesce(json_agg(n), '[]') FROM (SELECT status, count(*) FROM jobs GROUP BY 1) n) AS jobs,
+         (SELECT coalesce(json_agg(n), '[]')
+          FROM (SELECT outlet, ${STATUS} AS status, count(*) FROM deliveries GROUP BY 1, 2) n) AS deliveries,
+         (SELECT greatest(0, extract(epoch FROM now() - min((body ->> 'time')::timestamptz)))::float8
+          FROM jobs JOIN events ON job_id = id AND seq = last_seq WHERE status = 'queued') AS "oldestQueuedSeconds"`,
+    );
+    return backlog;
+  }
 }

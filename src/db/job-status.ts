@@ -1,5 +1,6 @@
 import type { EntityManager } from "typeorm";
 import { hasEnded, type JobStatus, type TimedEvent } from "../spec/job-reply.js";
+import { addDeliveries } from "./delivery-queue.js";
 import { JobEntity, type JobRow } from "./entities.js";
 
 type StatusChange = { status: JobStatus; message?: string } & Partial<
@@ -33,5 +34,7 @@ export async function changeStatus(manager: EntityManager, job: JobRow, change: 
     job.project,
     JSON.stringify(event),
   ]);
-  return { ...job, ...update };
+  const changed = { ...job, ...update };
+  await addDeliveries(manager, changed, event.time);
+  return changed;
 }

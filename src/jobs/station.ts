@@ -6,6 +6,10 @@ import { type Logger, pino } from "pino";
 import { Database } from "../db/database.js";
 import { chooseBackend } from "../engine/backends/availability.js";
 import type { IntegrationSettings } from "../integrations/settings.js";
+import { outletsFor } from "../integrations/outlets.js";
+import { projectSecret } from "../integrations/webhook.js";
+import type { OutletName } from "../spec/delivery.js";
+import { Courier } from "./courier.js";
 import { DataFolder, namesIn, sync } from "./data-folder.js";
 import { Machine } from "./hardware/machine.js";
 import type { Offer } from "./hardware/presence.js";
@@ -24,6 +28,9 @@ export interface Station extends Workplace {
   machine: Machine;
   worker: Worker;
   webhookHosts?: string[];
+  /** Those that this process sends to. */
+  outlets: OutletName[];
+  webhookSecretOf(project: string): string | undefined;
   /** Aborted when `close` is called. */
   closing: AbortSignal;
   /** Hands running jobs back to the queue while `stopUsers` runs, and then closes the database. */
@@ -55,22 +62,26 @@ async function assertShared(database: Database, { root }: DataFolder): Promise<v
 }
 
 export async function openStation(settings: StationSettings, entries: Entries = ENTRIES): Promise<Station> {
-  const { databaseUrl } = settings;
+  const { databaseUrl, webhookHosts, webhookSecret } = settings;
   const log = pino({ level: settings.logLevel, base: undefined, timestamp: pino.stdTimeFunctions.isoTime });
   const data = new DataFolder(settings.dataDir);
   await fs.mkdir(data.root, { recursive: true }).catch((cause) => {
     throw new Error(`Cannot create the data directory: ${cause.message}. Set NODEWISE_DATA_DIR to another.`, { cause });
   });
+  const outlets = outletsFor(settings, path.join(data.root, "tensorboard"), process.env);
   const machine = new Machine(entries.probe, log);
   await machine.cpu();
 
   const database = await Database.open(databaseUrl ? { url: databaseUrl } : { folder: data.database() }, log);
   const place = { database, data, entries, log, mirror: settings.mirror, importDir: settings.importDir };
+  const courier = new Courier(database, outlets, log);
   let worker: Worker;
   try {
     if (databaseUrl) await assertShared(database, data);
+    await courier.start();
     worker = await startWorker(place, { ...settings, machine });
   } catch (error) {
+    await courier.stop();
     await database.close();
     throw error;
   }
@@ -82,10 +93,10 @@ export async function openStation(settings: StationSettings, entries: Entries = 
 
   async function close(stopUsers?: () => Promise<void>): Promise<void> {
     closing.abort();
-    await Promise.all([worker.drain(), stopUsers?.()]);
+    await Promise.all([worker.drain(), courier.stop(), stopUsers?.()]);
     machine.close();
     await database.close();
   }
 
-  return { ...place, machine, worker, webhookHosts: settings.webhookHosts, closing: closing.signal, close };
+  return { ...place, machine, worker, webhookHosts, outlets: outlets.map(({ name }) => name), webhookSecretOf: (project) => webhookSecret && projectSecret(webhookSecret, project), closing: closing.signal, close };
 }

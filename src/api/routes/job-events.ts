@@ -1,11 +1,13 @@
 import type { WebSocket } from "@fastify/websocket";
 import Type, { type Static } from "typebox";
-import { JobEvent } from "../../spec/job-reply.js";
+import { hasEnded, JobEvent } from "../../spec/job-reply.js";
 import { Cursor, List } from "../../spec/list.js";
 import { Problem } from "../../spec/problem.js";
 import { Closed } from "../../spec/schema.js";
+import { sendEventStream, wantsEventStream } from "../event-stream.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
+import { jobOutletRoutes } from "./job-outlets.js";
 import { JobParams } from "./jobs.js";
 
 const After = Type.Optional(
@@ -17,6 +19,14 @@ const EventsQuery = Closed({
   limit: Type.Optional(Type.Integer({ minimum: 1, maximum: 10_000, description: "By default 1000" })),
   cursor: Type.Optional(Cursor),
 });
+
+const EventsReply = {
+  description: "A page of events, or the stream of them",
+  content: {
+    "application/json": { schema: List(JobEvent, "Oldest first") },
+    "text/event-stream": { schema: Type.String({ description: "Each message's `id` is its `seq`, and its `data` a JobEvent" }) },
+  },
+};
 
 /** Keeps proxies from closing the stream of a job that is queued or quiet. */
 const PING_MS = 30_000;
@@ -49,6 +59,7 @@ async function stream({ database, closing }: Services, socket: WebSocket, id: st
 
 export function jobEventRoutes(app: App, services: Services): void {
   const shared = { tags: ["jobs"], params: JobParams };
+  jobOutletRoutes(app, services);
 
   app.get(
     "/v1/jobs/:id/events",
@@ -56,14 +67,21 @@ export function jobEventRoutes(app: App, services: Services): void {
       schema: {
         ...shared,
         operationId: "listJobEvents",
-        summary: "A job's stored events",
+        summary: "A job's events, as a list or as server-sent events",
+        description: "Under `Accept: text/event-stream`: the stored events, then live ones, until the final status.",
+        headers: Type.Object({ "last-event-id": After }),
         querystring: EventsQuery,
-        response: { 200: List(JobEvent, "Oldest first"), ...PROBLEMS },
+        response: { 200: EventsReply, 204: Type.Null({ description: "The stream of a job that has ended has no more events" }), ...PROBLEMS },
       },
     },
-    async ({ project, params, query: { after = 0, limit = 1000, cursor } }) => {
-      const { id } = await services.database.jobs.get(project, params.id);
-      return services.database.events.list(id, cursor ? Number(cursor) : after, limit);
+    async ({ project, params, headers, query: { after = 0, limit = 1000, cursor } }, reply) => {
+      const { id, status, lastSeq } = await services.database.jobs.get(project, params.id);
+      const from = cursor ? Number(cursor) : after;
+      reply.header("vary", "accept");
+      if (!wantsEventStream(headers.accept)) return services.database.events.list(id, from, limit);
+      // EventSource reconnects with its first URL and this header, until it is answered with a 204.
+      const seen = headers["last-event-id"] ?? from;
+      return hasEnded(status) && seen >= lastSeq ? reply.code(204).send(null) : sendEventStream(services, reply, id, seen);
     },
   );
 

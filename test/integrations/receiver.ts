@@ -1,0 +1,50 @@
+import { once } from "node:events";
+import http from "node:http";
+import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
+import { expect, vi } from "vitest";
+import type { Delivery, OutletName } from "../../src/spec/delivery.js";
+import type { Page } from "../../src/spec/list.js";
+import type { Client } from "../api/client.js";
+
+export interface Received {
+  url: string;
+  headers: Record<string, string>;
+  body: string;
+}
+
+/** A server on loopback that notes each request, and answers as `answer` does. */
+export class Receiver {
+  readonly received: Received[] = [];
+  readonly #server = http.createServer(async (request, reply) => {
+    const seen = { url: request.url, headers: request.headers, body: await text(request).catch(() => "") } as Received;
+    this.received.push(seen);
+    this.answer(seen, reply);
+  });
+  host = "";
+
+  constructor(public answer: (request: Received, reply: http.ServerResponse) => void = (_, reply) => reply.end()) {}
+
+  async start(): Promise<this> {
+    await once(this.#server.listen(0, "127.0.0.1"), "listening");
+    this.host = `127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
+    return this;
+  }
+
+  close(): void {
+    this.#server.close().closeAllConnections();
+  }
+}
+
+export const eventually = <T>(check: () => T | Promise<T>): Promise<T> =>
+  vi.waitFor(check, { timeout: 60_000, interval: 40 });
+
+/** A job's newest delivery to an outlet, once it has these fields. */
+export function deliveryOf(client: Client, job: string, outlet: OutletName, wanted: Partial<Delivery> = { status: "delivered" }): Promise<Delivery> {
+  return eventually(async () => {
+    const { items } = await client.ok<Page<Delivery>>("GET", `/v1/jobs/${job}/deliveries`);
+    const found = items.filter((each) => each.outlet === outlet).at(-1);
+    expect(found).toMatchObject(wanted);
+    return found as Delivery;
+  });
+}
