@@ -10,6 +10,14 @@ services:
     environment:
       DATABASE_URL: postgres://nodewise:${POSTGRES_PASSWORD:?letters and digits only, since it goes into a URL}@postgres/nodewise
       NODEWISE_ADMIN_KEY: ${NODEWISE_ADMIN_KEY:?at least 16 characters}
+      # Passed on when they are set.
+      NODEWISE_ALLOWED_ORIGINS:
+      NODEWISE_RATE_LIMIT:
+      NODEWISE_PROJECT_JOBS:
+      NODEWISE_LOG_LEVEL:
+      NODEWISE_WEBHOOK_HOSTS:
+      NODEWISE_WEBHOOK_SECRET:
+      MLFLOW_TRACKING_URI:
     ports:
       - 127.0.0.1:8080:8080
     volumes:
