@@ -693,6 +693,83 @@ components:
               type: string
               description: The id of the first such molecule, and what is wrong
       title: DatasetReport
+    Additions:
+      type: object
+      properties:
+        nodes:
+          type: array
+          items:
+            type: object
+            required:
+              - id
+            properties:
+              id:
+                type: string
+                minLength: 1
+              type:
+                type: string
+                description: By default that of the nodes asked about
+              values:
+                type: object
+                description: "By column: a number, a word, an ISO 8601 date, a list for a
+                  vector, or null for a blank"
+                additionalProperties:
+                  anyOf:
+                    - type: string
+                    - type: number
+                    - type: boolean
+                    - type: "null"
+                    - type: array
+                      items:
+                        anyOf:
+                          - type: number
+                          - type: "null"
+            additionalProperties: false
+          description: New nodes. For an id that exists, the cells given replace the
+            stored ones
+        edges:
+          type: array
+          items:
+            type: object
+            required:
+              - src
+              - dst
+            properties:
+              src:
+                type: string
+                minLength: 1
+              dst:
+                type: string
+                minLength: 1
+              relation:
+                anyOf:
+                  - type: array
+                    items:
+                      type: string
+                    minItems: 3
+                    maxItems: 3
+                  - type: string
+                description: "[srcType, name, dstType], or the name alone; by default the
+                  task's, or the only one"
+              values:
+                type: object
+                description: "By column: a number, a word, an ISO 8601 date, a list for a
+                  vector, or null for a blank"
+                additionalProperties:
+                  anyOf:
+                    - type: string
+                    - type: number
+                    - type: boolean
+                    - type: "null"
+                    - type: array
+                      items:
+                        anyOf:
+                          - type: number
+                          - type: "null"
+            additionalProperties: false
+      additionalProperties: false
+      title: Additions
+      description: Rows to answer with, as if they had been uploaded too. Nothing is stored
     Prediction:
       type: object
       properties:
@@ -4199,6 +4276,8 @@ paths:
                     maxItems: 2
                   description: "For a link model, in place of nodes: the ids of a source and a
                     destination"
+                add:
+                  $ref: "#/components/schemas/Additions"
                 dataset:
                   type: string
                   minLength: 1
@@ -4218,10 +4297,22 @@ paths:
                   description: "Add each node's input to the last layer (of a link model: its
                     output), or each molecule's pooled row"
               additionalProperties: false
-            example:
-              nodes:
-                - paper-0
-                - paper-1
+            examples:
+              example1:
+                value:
+                  nodes:
+                    - paper-0
+                    - paper-1
+              example2:
+                value:
+                  nodes:
+                    - new
+                  add:
+                    nodes:
+                      - id: new
+                    edges:
+                      - src: paper-0
+                        dst: new
           multipart/form-data:
             schema:
               type: object

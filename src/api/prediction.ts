@@ -1,3 +1,4 @@
+import { growthRules } from "../datasets/base/growth-rules.js";
 import type { ModelRow } from "../db/entities.js";
 import { readyDataset } from "../jobs/plan.js";
 import { checkModelFits } from "../spec/defaults/inference.js";
@@ -15,6 +16,10 @@ export async function predict(services: Services, model: ModelRow, asked: Questi
   if (!datasetId && !question.molecules && !question.file) {
     const detail = `${model.name}@${model.version} was imported without a dataset. Name one in "dataset".`;
     throw unworkable("dataset-required", "/dataset", detail);
+  }
+  if (question.add && datasetId) {
+    const { source, report } = other || (await readyDataset(services.database, model.project, datasetId));
+    question.rules = growthRules(source, report);
   }
   return services.predictor.predict(model, datasetId, question);
 }

@@ -116,11 +116,10 @@ export class Predictor {
       slot.folder = await fs.mkdtemp(data.scratch(`${model.id}.`));
       const modelFile = path.join(slot.folder, `${model.id}.safetensors`);
       await pipeline(database.models.weights(model), createWriteStream(modelFile));
-      const files = {
-        modelFile,
-        datasetFolder: datasetId ? data.dataset(datasetId) : undefined,
-        scratchFolder: slot.folder,
-      };
+      const [datasetFolder, trainedFolder] = [datasetId, model.datasetId].map((id) =>
+        id ? data.dataset(id) : undefined,
+      );
+      const files = { modelFile, datasetFolder, trainedFolder, scratchFolder: slot.folder };
       slot.bytes = await slot.process.call({ kind: "load", key: slot.key, files });
     } catch (error) {
       slot.unwanted = true;

@@ -17,6 +17,65 @@ export const MoleculeRequest = Closed({
 });
 export type MoleculeRequest = Static<typeof MoleculeRequest>;
 
+const Values = Type.Record(
+  Type.String(),
+  Type.Union([
+    Type.String(),
+    Type.Number(),
+    Type.Boolean(),
+    Type.Null(),
+    Type.Array(Type.Union([Type.Number(), Type.Null()])),
+  ]),
+  { description: "By column: a number, a word, an ISO 8601 date, a list for a vector, or null for a blank" },
+);
+export type CellValue = Static<typeof Values>[string];
+
+const Id = Type.String({ minLength: 1 });
+
+export const Additions = Closed(
+  {
+    nodes: Optional(
+      Type.Array(
+        Closed({
+          id: Id,
+          type: Optional(Type.String({ description: "By default that of the nodes asked about" })),
+          values: Optional(Values),
+        }),
+        { description: "New nodes. For an id that exists, the cells given replace the stored ones" },
+      ),
+    ),
+    edges: Optional(
+      Type.Array(
+        Closed({
+          src: Id,
+          dst: Id,
+          relation: Optional(
+            Type.Union([Type.Array(Type.String(), { minItems: 3, maxItems: 3 }), Type.String()], {
+              description: "[srcType, name, dstType], or the name alone; by default the task's, or the only one",
+            }),
+          ),
+          values: Optional(Values),
+        }),
+      ),
+    ),
+  },
+  { title: "Additions", description: "Rows to answer with, as if they had been uploaded too. Nothing is stored" },
+);
+export type Additions = Static<typeof Additions>;
+
+/** How a dataset's upload read its rows. */
+export interface GrowthRules {
+  undirected: boolean;
+  mergesDuplicates: boolean;
+  /** The types whose nodes an edge may bring into being. For the others, whether such an edge is dropped. */
+  created: string[];
+  dropsUnknown: boolean;
+  /** The places of the reverse relations that the import made. */
+  addedRelations: number[];
+  /** Columns that it did not store. */
+  ignored: string[];
+}
+
 /** What each node's answer holds, in a call or in an inference job. */
 export const AnswerOptions = Closed({
   nodeType: Optional(
@@ -41,6 +100,7 @@ export const PredictRequest = Closed(
         description: "For a link model, in place of nodes: the ids of a source and a destination",
       }),
     ),
+    add: Optional(Additions),
     dataset: Optional(Reference("dataset")),
     ...AnswerOptions.properties,
   },
@@ -51,6 +111,8 @@ export type PredictRequest = Static<typeof PredictRequest>;
 /** A request as the predictor gets it. An uploaded file of molecules is still unread. */
 export interface Question extends PredictRequest {
   file?: { path: string; name: string };
+  /** With `add`. */
+  rules?: GrowthRules;
 }
 
 export const Prediction = Type.Object(

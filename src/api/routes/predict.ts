@@ -11,7 +11,10 @@ import { check } from "../validation.js";
 
 const PredictBody = Type.Object(PredictRequest.properties, {
   additionalProperties: false,
-  examples: [{ nodes: ["paper-0", "paper-1"] }],
+  examples: [
+    { nodes: ["paper-0", "paper-1"] },
+    { nodes: ["new"], add: { nodes: [{ id: "new" }], edges: [{ src: "paper-0", dst: "new" }] } },
+  ],
 });
 
 const Predictions = Type.Object(

@@ -18,21 +18,25 @@ import {
 } from "./derivations.js";
 import { readTimes } from "./times.js";
 
-type Degree = Pick<Derivation & { kind: "degree" }, "relation" | "end" | "weight">;
+export type DegreeInput = Derivation & { kind: "degree" };
+type Degree = Pick<DegreeInput, "relation" | "end" | "weight">;
 
 /** The name of its inputs among the numeric columns. */
 export const derivedName = ({ kind, column }: Derivation): string => `nodewise.${kind}.${column}`;
 
-/** asinh of each node's number of edges, or of their summed weights: a logarithm that takes zero and debts. */
-function degreesOf(data: GraphData, { count }: NodeSet, { relation, end, weight }: Degree): Float64Array {
-  // A graph of one relation may call it otherwise in another dataset.
-  const r = data.relations.length === 1 ? 0 : data.relations.findIndex((own) => isRelation(own, relation));
+/** A graph of one relation may call it otherwise in another dataset. */
+export const relationOf = ({ relations }: GraphData, { relation }: Degree): number =>
+  relations.length === 1 ? 0 : relations.findIndex((own) => isRelation(own, relation));
+
+/** Each node's number of edges, or their summed weights. Its input is the asinh: a logarithm that takes zero and debts. */
+export function degreeSums(data: GraphData, { count }: NodeSet, degree: Degree): Float64Array {
+  const [r, { end, weight }] = [relationOf(data, degree), degree];
   const [{ offsets, sources }, sums] = [wholeGraph(data).relations[r], new Float64Array(count)];
   const weights = weight === undefined ? undefined : readNumbers(data.relations[r], weight);
   for (let v = 0; v + 1 < offsets.length; v++)
     for (let e = offsets[v]; e < offsets[v + 1]; e++)
       sums[end === "in" ? v : sources[e]] += weights ? weights[e] || 0 : 1;
-  return sums.map(Math.asinh);
+  return sums;
 }
 
 export function fitDegrees(data: GraphData, nodes: NodeSet, rows: Int32Array): Derivation[] {
@@ -50,7 +54,7 @@ export function fitDegrees(data: GraphData, nodes: NodeSet, rows: Int32Array): D
           column,
           blanks: false,
           ...degree,
-          ...standardOf(degreesOf(data, nodes, degree), rows),
+          ...standardOf(degreeSums(data, nodes, degree).map(Math.asinh), rows),
         };
       }),
     );
@@ -73,8 +77,18 @@ export function fitDerivation(nodes: NodeSet, column: string, rows: Int32Array):
   return { kind: "category", ...shared, values: commonValues(names, counts) };
 }
 
+/** A column's cells as the derivation knows them. */
+export function cellsOf(nodes: NodeSet, own: Derivation): ReturnType<typeof readCells> {
+  const { names, codes } = readCells(nodes, own.column);
+  // Categories that all look like numbers in this dataset were stored as numbers, and lost their spelling.
+  if (own.kind !== "category" || !isNumberColumn(nodes, own.column)) return { names, codes };
+  return { names: names.map((cell) => own.values.find((value) => numberIn(value) === numberIn(cell)) ?? cell), codes };
+}
+
+type DegreeSums = (own: DegreeInput) => Float64Array;
+
 /** Gives a row's entries, or nothing for a blank. Ask for rows in rising order. */
-function entriesOf(data: GraphData, nodes: NodeSet, own: Derivation): (row: number) => Entries | undefined {
+function entriesOf(nodes: NodeSet, own: Derivation, sums: DegreeSums): (row: number) => Entries | undefined {
   if (own.kind === "blank") {
     const read = rowReader(selectColumns(nodes, [own.column]));
     return (row) => {
@@ -86,17 +100,12 @@ function entriesOf(data: GraphData, nodes: NodeSet, own: Derivation): (row: numb
     };
   }
   if (own.kind === "date" || own.kind === "degree") {
-    const values = own.kind === "date" ? readTimes(nodes, own.column) : degreesOf(data, nodes, own);
+    const values = own.kind === "date" ? readTimes(nodes, own.column) : sums(own).map(Math.asinh);
     if (!values)
       throw unworkable("unknown-column", "/dataset", `The dataset has no column "${own.column}". Use one that has.`);
     return (row) => (Number.isNaN(values[row]) ? undefined : measureEntries(own, values[row]));
   }
-  const { names: cells, codes } = readCells(nodes, own.column);
-  // Categories that all look like numbers in this dataset were stored as numbers, and lost their spelling.
-  const respelled = own.kind === "category" && isNumberColumn(nodes, own.column);
-  const names = respelled
-    ? cells.map((cell) => own.values.find((value) => numberIn(value) === numberIn(cell)) ?? cell)
-    : cells;
+  const { names, codes } = cellsOf(nodes, own);
   // Free text seldom repeats, so keeping its entries would only take memory.
   const known: Entries[] = [];
   return (row) => {
@@ -113,10 +122,15 @@ function grown<T extends Int32Array | Float32Array>(array: T, Type: new (length:
   return longer;
 }
 
-export function withDerived(data: GraphData, nodes: NodeSet, derivations: Derivation[]): NodeSet {
+export function withDerived(
+  data: GraphData,
+  nodes: NodeSet,
+  derivations: Derivation[],
+  sums: DegreeSums = (own) => degreeSums(data, nodes, own),
+): NodeSet {
   if (derivations.length === 0) return nodes;
   const columns = derivations.map((own) => ({ name: derivedName(own), width: derivedWidth(own) }));
-  const readers = derivations.map((own) => entriesOf(data, nodes, own));
+  const readers = derivations.map((own) => entriesOf(nodes, own, sums));
   const offsets = new Float64Array(nodes.count + 1);
   let [indices, values, at] = [new Int32Array(1024), new Float32Array(1024), 0];
   for (let row = 0; row < nodes.count; row++) {

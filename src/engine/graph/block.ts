@@ -54,6 +54,14 @@ export interface BlockNodes {
 export interface Block {
   nodes: Record<string, BlockNodes>;
   relations: BlockRelation[];
+  /** By row, where the block has no ids to look them up by. */
+  degrees?: Degrees;
+}
+
+/** Of the nodes of a graph of one type and one relation: see degrees.ts. */
+export interface Degrees {
+  inDegrees(): Float32Array;
+  loopedNorms(): Float32Array;
 }
 
 export interface HostNodes extends BlockNodes {

@@ -38,6 +38,9 @@ export function exactBlocks(graph: Graph, layers: number, wanted: NodeIds): Bloc
   return [...wholeBlocks(graph, layers - blocks.length), ...blocks];
 }
 
+export const tablesOf = (state: State): tf.Tensor[] =>
+  Object.values(state).flatMap((rows) => (isSparse(rows) ? [] : asConstant(rows).table));
+
 export interface Inferred extends Omit<Forward, "first"> {
   /** Of the tensors that it holds. */
   bytes: number;
@@ -47,8 +50,6 @@ export interface Inferred extends Omit<Forward, "first"> {
 /** Runs the model without dropout on the whole graph's `input`. */
 export function infer(model: Model, blocks: Block[], input: State): Inferred {
   let result: Forward = { outputs: {}, embeddings: {}, first: {} };
-  const tablesOf = (state: State): tf.Tensor[] =>
-    Object.values(state).flatMap((rows) => (isSparse(rows) ? [] : asConstant(rows).table));
   const borrowed = tablesOf(input);
   const held = tf.tidy(() => {
     result = backend().spilling(() => forward(model, blocks, selectState(input, blocks[0])));

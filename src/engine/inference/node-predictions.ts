@@ -1,82 +1,59 @@
 // A stored model's answers on one graph: one exact pass, whose rows are then looked up.
+import { tidy } from "@tensorflow/tfjs-core";
 import type { Prediction } from "../../spec/prediction.js";
-import { backend } from "../backends/active.js";
-import type { GraphData } from "../graph/data.js";
-import type { Graph } from "../graph/whole.js";
-import { assignAll } from "../models/params.js";
+import { onHost, rowsUpTo } from "../graph/block.js";
+import type { Growth } from "../graph/growth.js";
 import { asConstant, isSparse, type Rows, readRows, rowWidth } from "../ops/rows.js";
-import type { TensorFile } from "../storage/safetensors.js";
-import { unpackModel } from "../tasks/model-file.js";
 import { createNetwork, type ModelDescription } from "../tasks/network.js";
 import { describeOutputs, type Head, rounded } from "../tasks/node/head.js";
-import { type Inferred, infer, wholeBlocks } from "./layerwise.js";
+import type { KeptLayers } from "./kept-layers.js";
+import { keepLayers } from "./kept-layers.js";
+import type { ModelOnGraph } from "./stored-network.js";
 
 export interface NodePredictions {
   description: ModelDescription & { head: Head };
-  /** The memory that it holds. */
-  bytes: number;
+  layers: KeptLayers;
   /** The numbers in one answer. */
   valuesEach(embeddings: boolean): number;
-  read(rows: Int32Array, embeddings: boolean): Omit<Prediction, "id">[];
-  dispose(): void;
+  read(rows: Int32Array, embeddings: boolean, growth?: Growth): Omit<Prediction, "id">[];
 }
 
-function denseRows(source: Rows, ids: Int32Array): Float32Array[] {
+/** The first `count` rows. */
+function denseRows(source: Rows, count: number): Float32Array[] {
+  const { ids = rowsUpTo(count) } = isSparse(source) ? source : asConstant(source);
   const width = rowWidth(source);
   if (!isSparse(source)) {
     const values = readRows(asConstant(source).table, ids);
-    return Array.from(ids, (_, i) => values.subarray(i * width, (i + 1) * width));
+    return Array.from({ length: count }, (_, i) => values.subarray(i * width, (i + 1) * width));
   }
-  return Array.from(ids, (id) => {
+  return Array.from(onHost(ids), (id) => {
     const row = new Float32Array(width);
     for (let e = source.offsets[id]; e < source.offsets[id + 1]; e++) row[source.indices[e]] = source.values[e];
     return row;
   });
 }
 
-/** The same graph in new views, so that the edge weights that a model derives are collected after its one pass. */
-function passing(graph: Graph): Graph {
-  if (backend().device) return graph;
-  return {
-    ...graph,
-    relations: graph.relations.map((relation) => ({ ...relation, sources: relation.sources.subarray() })),
-  };
-}
-
-export function predictNodes(data: GraphData, file: TensorFile, scratchFolder: string): NodePredictions {
-  const { head, ...rest } = unpackModel(file);
+export function predictNodes(model: ModelOnGraph): NodePredictions {
+  const { network, layers } = keepLayers(model, createNetwork);
+  const { head, spec } = network.description;
   if (!head) throw new Error("A link model has no answers for nodes.");
-  const description = { ...rest, head };
-  const { nodeType } = description.spec.task;
-  const network = createNetwork(data, description, scratchFolder);
-  let inferred: Inferred;
-  try {
-    assignAll(network.params.variables, file.tensors);
-    inferred = infer(network.model, wholeBlocks(passing(network.graph), network.model.layers.length), network.whole);
-  } catch (error) {
-    network.dispose();
-    throw error;
-  }
-  const encoded = Object.values(network.features).reduce(
-    (sum, { matrix: { values } }) => sum + ("file" in values ? 0 : values.byteLength),
-    0,
-  );
-  const weights = [...network.params.variables.values()].reduce((sum, { size }) => sum + 4 * size, 0);
+  const { nodeType } = spec.task;
   return {
-    description,
-    bytes: inferred.bytes + weights + encoded,
-    valuesEach: (embeddings) =>
-      description.head.names.length + (embeddings ? rowWidth(inferred.embeddings[nodeType]) : 0),
-    read(rows, embeddings) {
-      const hidden = embeddings ? denseRows(inferred.embeddings[nodeType], rows) : undefined;
-      return denseRows(inferred.outputs[nodeType], rows).map((outputs, i) => ({
-        ...describeOutputs(description.head, outputs),
+    description: { ...network.description, head },
+    layers,
+    valuesEach: (embeddings) => head.names.length + (embeddings ? rowWidth(layers.whole.embeddings[nodeType]) : 0),
+    read(rows, embeddings, growth) {
+      let [outputs, hidden]: [Float32Array[], Float32Array[] | undefined] = [[], undefined];
+      // An array returned from `tidy` would be searched for tensors, value by value.
+      tidy(() => {
+        const exact = layers.rows({ [nodeType]: rows }, growth);
+        outputs = denseRows(exact.outputs[nodeType], rows.length);
+        if (embeddings) hidden = denseRows(exact.embeddings()[nodeType], rows.length);
+      });
+      return outputs.map((own, i) => ({
+        ...describeOutputs(head, own),
         ...(hidden && { embedding: Array.from(hidden[i], rounded) }),
       }));
-    },
-    dispose() {
-      inferred.dispose();
-      network.dispose();
     },
   };
 }

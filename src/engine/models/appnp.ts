@@ -18,5 +18,9 @@ export function appnp({ layers, hidden, dropout, alpha }: AppnpSpec, shape: Mode
       [{}, hop.propagated(hop.h, 1 - alpha)],
       [{}, hop.firstTimes(alpha)],
     ]);
-  return { input: stageOf(shape, predict), layers: Array.from({ length: layers }, () => stageOf(shape, spread)) };
+  return {
+    input: stageOf(shape, predict),
+    layers: Array.from({ length: layers }, () => stageOf(shape, spread)),
+    reach: "degrees",
+  };
 }

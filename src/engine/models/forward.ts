@@ -27,6 +27,8 @@ export interface Driving {
   halo?: Halo;
   /** For layers that are run apart from their input map. */
   first?: State;
+  /** Is given each stage's output, which is then not freed. */
+  keep?(state: State): void;
 }
 
 /** One layer, with the input map if it is the first and the output map if it is the last. */
@@ -117,8 +119,9 @@ export function forward(
       return dropout || pulled?.count ? pointwise(rows, rows.shape[0], { dropout }, pulled) : rows;
     });
     state = outputs;
+    driving.keep?.(state);
     // Outside training, only the first state and two layers' rows need to exist at a time.
-    if (isRecording() || i === stages.length - 1) continue;
+    if (isRecording() || driving.keep || i === stages.length - 1) continue;
     const needed = new Set([...Object.values(input), ...mapped, ...Object.values(outputs)]);
     for (const rows of Object.values(previous)) if (!needed.has(rows)) rows.dispose();
   }

@@ -11,5 +11,7 @@ function gcnLayer(params: Params, inputs: number, outputs: number): Layer {
   return (hop) => linearSum([[linear, hop.propagated(hop.h)]], hop.activation);
 }
 
-export const gcn = (spec: ModelSpec, shape: ModelShape, params: Params): Model =>
-  stack(spec, shape, params, "convs", gcnLayer);
+export const gcn = (spec: ModelSpec, shape: ModelShape, params: Params): Model => ({
+  ...stack(spec, shape, params, "convs", gcnLayer),
+  reach: "degrees",
+});

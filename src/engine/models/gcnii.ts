@@ -62,5 +62,6 @@ export function gcnii(spec: GcniiSpec, shape: ModelShape, params: Params): Model
       stageOf(shape, gcniiLayer(params.scope(`convs.${i}`), spec, i + 1), "relu", dropout),
     ),
     output: stageOf(shape, map("1", hidden, shape.outputs)),
+    reach: "degrees",
   };
 }

@@ -20,5 +20,9 @@ const BY_TYPE: RelationalKind = {
   },
 };
 
-export const mlp = (spec: ModelSpec, shape: ModelShape, params: Params): Model =>
-  needsRelations(spec, shape) ? relational(spec, shape, params, BY_TYPE) : stack(spec, shape, params, "lins", mlpLayer);
+export const mlp = (spec: ModelSpec, shape: ModelShape, params: Params): Model => ({
+  ...(needsRelations(spec, shape)
+    ? relational(spec, shape, params, BY_TYPE)
+    : stack(spec, shape, params, "lins", mlpLayer)),
+  reach: "none",
+});

@@ -25,12 +25,17 @@ export interface Stage {
   dropout: number;
 }
 
+/** What a stage reads besides a node's own row: nothing, its neighbours' rows, or those and their degrees. */
+export type Reach = "none" | "neighbours" | "degrees";
+
 /** The two maps work on each node alone: their block has no edges, and its sources are its destinations. */
 export interface Model {
   inputDropout?: number;
   input?: Stage;
   layers: Stage[];
   output?: Stage;
+  /** Of its layers; by default "neighbours". It says how far a change to the graph is felt. */
+  reach?: Reach;
 }
 
 /** What a model is sized by. */

@@ -3,8 +3,8 @@ import type { Tensor } from "@tensorflow/tfjs-core";
 import type { ModelSpec } from "../../spec/job-spec.js";
 import { kernels } from "../backends/active.js";
 import type { Activation, Aggregation, Dropout } from "../backends/kernels.js";
-import { type Block, type HostEdges, hostEdges, type Indices } from "../graph/block.js";
-import { inDegrees, loopedNorms } from "../graph/degrees.js";
+import { type Block, type Degrees, hostEdges, type Indices } from "../graph/block.js";
+import { degreesIn } from "../graph/degrees.js";
 import { pointwise } from "../ops/pointwise.js";
 import { aggregate, isSparse, type Operand, type Rows } from "../ops/rows.js";
 import type { Model, ModelShape, Stage, StageContext, State } from "./model.js";
@@ -35,7 +35,7 @@ export class Hop {
 
   /** In the whole graph. */
   get degrees(): Float32Array {
-    return inDegrees(this.wholeEdges());
+    return this.wholeDegrees().inDegrees();
   }
 
   dropout(rate: number): Dropout | undefined {
@@ -83,11 +83,11 @@ export class Hop {
 
   /** An estimate of scale·Â·rows, where Â = D^−½ (A + I) D^−½. */
   propagated(rows: Rows, scale = 1): Operand {
-    return this.sum(rows, { loops: true, scale, norms: loopedNorms(this.wholeEdges()) });
+    return this.sum(rows, { loops: true, scale, norms: this.wholeDegrees().loopedNorms() });
   }
 
-  private wholeEdges(): HostEdges {
-    return hostEdges(((this.ids && this.shape.graph) || this.block).relations[0]);
+  private wholeDegrees(): Degrees {
+    return this.block.degrees ?? degreesIn(hostEdges(((this.ids && this.shape.graph) || this.block).relations[0]));
   }
 }
 

@@ -67,6 +67,10 @@ export interface PredictorFiles {
   modelFile: string;
   /** A model of molecules can do without. */
   datasetFolder?: string;
+  /** That of the dataset that the model was trained on, whose ids its learned embeddings go by. */
+  trainedFolder?: string;
+  /** Keep every layer, so that questions may add to the graph. */
+  growing?: boolean;
   scratchFolder: string;
 }
 

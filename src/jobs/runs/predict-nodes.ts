@@ -1,37 +1,28 @@
 // A node model loaded on a dataset, answering by the user's ids.
-import fs from "node:fs";
-import { type NodeIds, openDataset } from "../../datasets/store/open.js";
 import { nodeSet } from "../../engine/graph/whole.js";
 import { type NodePredictions, predictNodes } from "../../engine/inference/node-predictions.js";
-import { readTensorFile } from "../../engine/storage/safetensors.js";
-import type { AnswerOptions, Prediction, PredictRequest } from "../../spec/prediction.js";
+import type { AnswerOptions, Prediction, Question } from "../../spec/prediction.js";
 import { unworkable } from "../../spec/problem.js";
-import type { PredictorFiles } from "../processes/messages.js";
-import { type AnswerLayout, answerByIds, checkCount, headLayout, type LoadedModel, loadInFolder } from "./predictor.js";
+import { type GraphFiles, PredictedGraph } from "./predicted-graph.js";
+import { type AnswerLayout, answerByIds, checkCount, headLayout, type LoadedModel } from "./predictor.js";
 
 export class NodePredictor implements LoadedModel {
   readonly predictions: NodePredictions;
-  private readonly ids: NodeIds;
-  private readonly nodeCount: number;
-  private readonly folder: string;
+  private readonly graph: PredictedGraph<NodePredictions>;
+  private readonly nodeType: string;
 
-  /** Runs the model over the whole graph, on the active backend. */
-  constructor({ modelFile, datasetFolder, scratchFolder }: Required<PredictorFiles>) {
-    const dataset = openDataset(datasetFolder);
-    [this.predictions, this.folder] = loadInFolder(scratchFolder, (folder) =>
-      predictNodes(dataset.graph, readTensorFile(modelFile), folder),
-    );
-    const { nodeType } = this.predictions.description.spec.task;
-    this.ids = dataset.ids(nodeType);
-    this.nodeCount = nodeSet(dataset.graph, nodeType).count;
+  constructor(files: GraphFiles) {
+    this.graph = new PredictedGraph(files, predictNodes);
+    this.predictions = this.graph.predictions;
+    this.nodeType = this.predictions.description.spec.task.nodeType;
   }
 
   get bytes(): number {
-    return this.predictions.bytes;
+    return this.predictions.layers.bytes;
   }
 
   layout({ nodeType, embeddings = false }: AnswerOptions): AnswerLayout {
-    const own = this.predictions.description.spec.task.nodeType;
+    const own = this.nodeType;
     if (nodeType !== undefined && nodeType !== own) {
       throw unworkable(
         "unknown-node-type",
@@ -41,17 +32,25 @@ export class NodePredictor implements LoadedModel {
     }
     const { description, valuesEach } = this.predictions;
     const embeddingWidth = valuesEach(embeddings) - valuesEach(false);
-    return { ids: this.ids, count: this.nodeCount, ...headLayout(description.head, embeddingWidth) };
+    const { dataset } = this.graph;
+    return {
+      ids: dataset.ids(own),
+      count: nodeSet(dataset.graph, own).count,
+      ...headLayout(description.head, embeddingWidth),
+    };
   }
 
-  predict({ nodes = [], nodeType, embeddings = false }: PredictRequest): Prediction[] {
-    const { ids, most } = this.layout({ nodeType, embeddings });
-    checkCount(nodes.length, most, "nodes");
-    return answerByIds(nodes, ids, "node", (rows) => this.predictions.read(rows, embeddings));
+  predict(question: Question): Prediction[] {
+    const [{ nodes = [], embeddings = false }, { nodeType }] = [question, this];
+    checkCount(nodes.length, this.layout(question).most, "nodes");
+    const graph = this.graph.asked(question, { nodeType });
+    return answerByIds(nodes, graph.ids(nodeType), "node", (rows) =>
+      this.predictions.read(rows, embeddings, graph.growth),
+    );
   }
 
   dispose(): void {
-    this.predictions.dispose();
-    fs.rmSync(this.folder, { recursive: true, force: true });
+    this.predictions.layers.dispose();
+    this.graph.removeFolder();
   }
 }

@@ -28,5 +28,5 @@ export async function inspectModel(file: string): Promise<void> {
 
 export async function loadPredictor(files: PredictorFiles): Promise<LoadedModel> {
   await useBackend(hostBackend(), { scratchFolder: files.scratchFolder });
-  return openPredictor(files);
+  return openPredictor({ ...files, growing: true });
 }

@@ -1,6 +1,4 @@
 // What the predictors of nodes, molecules and links have in common.
-import fs from "node:fs";
-import path from "node:path";
 import type { NodeIds } from "../../datasets/store/open.js";
 import type { Head } from "../../engine/tasks/node/head.js";
 import { LIMITS } from "../../spec/limits.js";
@@ -25,17 +23,6 @@ export interface LoadedModel {
   layout(options: AnswerOptions): AnswerLayout;
   predict(question: Question): Prediction[] | Promise<Prediction[]>;
   dispose(): void;
-}
-
-/** Gives `load` a folder of its own for what it spills. The caller removes it, unless `load` throws. */
-export function loadInFolder<Loaded>(scratchFolder: string, load: (folder: string) => Loaded): [Loaded, string] {
-  const folder = fs.mkdtempSync(path.join(scratchFolder, "predictor-"));
-  try {
-    return [load(folder), folder];
-  } catch (error) {
-    fs.rmSync(folder, { recursive: true, force: true });
-    throw error;
-  }
 }
 
 export const mostAnswers = (valuesEach: number): number =>

@@ -1,7 +1,7 @@
 // Which questions a model answers. They are checked before the model is loaded.
 import type { TrainSpec } from "../job-spec.js";
 import { LIMITS } from "../limits.js";
-import type { AnswerOptions, Question } from "../prediction.js";
+import type { Additions, AnswerOptions, Question } from "../prediction.js";
 import { Problem, unworkable } from "../problem.js";
 import { isGraphTask, isLinkTask } from "./task.js";
 
@@ -54,11 +54,19 @@ function checkItems(task: Task, question: Question): void {
   }
 }
 
+function checkAdditions(task: Task, { nodes = [], edges = [] }: Additions): void {
+  if (isGraphTask(task)) throw mismatch(task, "/add", "a graph that nodes can be added to");
+  if (nodes.length + edges.length <= LIMITS.predictItems) return;
+  const detail = `"add" may hold ${LIMITS.predictItems} nodes and edges, not ${nodes.length + edges.length}. Upload them with "base" instead.`;
+  throw new Problem(413, "too-many-items", detail, [{ pointer: "/add", detail }]);
+}
+
 /** Checks a call's question, and fills it in. */
 export function resolveQuestion(task: Task, question: Question): Question {
   const { molecules, file, pairs } = question;
   if ((molecules || file) && !isGraphTask(task)) throw mismatch(task, "/molecules", "molecules");
   if (pairs && !isLinkTask(task)) throw mismatch(task, "/pairs", "pairs");
+  if (question.add) checkAdditions(task, question.add);
   if (!file) checkItems(task, question);
   if (!pairs) return { ...question, topK: resolveTopK(task, question) };
   const option = (["topK", "embeddings", "nodeType"] as const).find((name) => question[name]);

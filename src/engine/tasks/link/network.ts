@@ -2,16 +2,12 @@
 import * as tf from "@tensorflow/tfjs-core";
 import { linkTask } from "../../../spec/defaults/task.js";
 import { typesRead } from "../../../spec/defaults/typed.js";
-import type { LinkSpec } from "../../../spec/job-spec.js";
 import { backend } from "../../backends/active.js";
 import type { Part } from "../../distributed/part.js";
 import { inferPart } from "../../distributed/part-inference.js";
 import type { GraphData } from "../../graph/data.js";
 import type { Graph } from "../../graph/whole.js";
 import { infer, wholeBlocks } from "../../inference/layerwise.js";
-import { assignAll } from "../../models/params.js";
-import type { TensorFile } from "../../storage/safetensors.js";
-import { unpackModel } from "../model-file.js";
 import { createNetwork, type ModelDescription, type Network } from "../network.js";
 import { createDecoder, type Decoder } from "./decoder.js";
 
@@ -69,20 +65,4 @@ export function gatherVectors(network: LinkNetwork, part: Part): ExactVectors | 
   return decoded(network, () =>
     Object.fromEntries(types.map((type, t) => [type, tf.tensor(tables[t], [tables[t].length / width, width])])),
   );
-}
-
-/** A stored model's, with every edge of `data` carrying messages. */
-export function loadLinkVectors(
-  data: GraphData,
-  file: TensorFile,
-  scratchFolder: string,
-): ExactVectors & { task: LinkSpec } {
-  const description = unpackModel(file);
-  const network = createLinkNetwork(data, description, scratchFolder);
-  try {
-    assignAll(network.params.variables, file.tensors);
-    return { ...exactVectors(network), task: linkTask(description.spec) };
-  } finally {
-    network.dispose();
-  }
 }

@@ -1,0 +1,68 @@
+// A stored model set up on a graph, which need not be the one that it was trained on.
+import { embeddingName } from "../features/input.js";
+import { mapTypes } from "../graph/block.js";
+import type { GraphData } from "../graph/data.js";
+import { assignAll } from "../models/params.js";
+import type { HostTensor, TensorFile } from "../storage/safetensors.js";
+import { unpackModel } from "../tasks/model-file.js";
+import type { ModelDescription, Network } from "../tasks/network.js";
+
+export interface StoredNetwork extends Network {
+  data: GraphData;
+  /** Of the types that learn embeddings: the mean one, which stands in for a node that training did not see. */
+  unseenRows: Record<string, Float32Array>;
+  /** Of its weights and encoded features. */
+  bytes: number;
+}
+
+/** For each of a type's nodes, its row in the graph that the model was trained on, or −1. */
+export type TrainedRows = (type: string) => Int32Array;
+
+export interface ModelOnGraph {
+  data: GraphData;
+  file: TensorFile;
+  scratchFolder: string;
+  /** Left out on the graph that the model was trained on. */
+  trainedRows?: TrainedRows;
+  /** Whether questions may add to the graph. */
+  growing?: boolean;
+}
+
+export type NetworkMaker<Made> = (data: GraphData, description: ModelDescription, scratchFolder: string) => Made;
+
+function meanRow({ shape: [count, width], values }: HostTensor): Float32Array {
+  const sums = new Float64Array(width);
+  for (let at = 0; at < values.length; at += width) for (let c = 0; c < width; c++) sums[c] += values[at + c];
+  return Float32Array.from(sums, (sum) => sum / count);
+}
+
+function carried({ shape: [, width], values }: HostTensor, rows: Int32Array, unseen: Float32Array): HostTensor {
+  const moved = new Float32Array(rows.length * width);
+  for (const [v, row] of rows.entries())
+    moved.set(row < 0 ? unseen : values.subarray(row * width, (row + 1) * width), v * width);
+  return { shape: [rows.length, width], values: moved };
+}
+
+export function loadNetwork<Made extends Network>(
+  { data, file, scratchFolder, trainedRows }: ModelOnGraph,
+  create: NetworkMaker<Made>,
+): Made & StoredNetwork {
+  const network = create(data, unpackModel(file), scratchFolder);
+  try {
+    const learned = Object.keys(network.whole).filter((type) => !(type in network.features));
+    const tables = Object.fromEntries(learned.map((type) => [type, file.tensors[embeddingName(type)]]));
+    const unseenRows = mapTypes(tables, meanRow);
+    const moved = trainedRows
+      ? learned.map((type) => [embeddingName(type), carried(tables[type], trainedRows(type), unseenRows[type])])
+      : [];
+    assignAll(network.params.variables, { ...file.tensors, ...Object.fromEntries(moved) });
+    const sizes = [
+      ...Object.values(network.features).map(({ matrix: { values } }) => ("file" in values ? 0 : values.length)),
+      ...Array.from(network.params.variables.values(), ({ size }) => size),
+    ];
+    return { ...network, data, unseenRows, bytes: sizes.reduce((sum, size) => sum + 4 * size, 0) };
+  } catch (error) {
+    network.dispose();
+    throw error;
+  }
+}

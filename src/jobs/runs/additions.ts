@@ -1,0 +1,181 @@
+// From a request's `add`, in the user's ids, to a growth of the stored graph, by the rules that its upload followed.
+import type { NodeIds, OpenDataset } from "../../datasets/store/open.js";
+import { givenNumbers } from "../../engine/features/given-cells.js";
+import { mapTypes } from "../../engine/graph/block.js";
+import type { Columns, NodeSet, Relation } from "../../engine/graph/data.js";
+import type { AddedEdge, GivenNode, Growth } from "../../engine/graph/growth.js";
+import { lowerBound } from "../../engine/graph/pairs.js";
+import { type Graph, wholeGraph } from "../../engine/graph/whole.js";
+import { isRelation } from "../../spec/defaults/links.js";
+import { nearestName } from "../../spec/nearest.js";
+import type { Additions, GrowthRules } from "../../spec/prediction.js";
+import { unworkable } from "../../spec/problem.js";
+
+type EdgeRequest = NonNullable<Additions["edges"]>[number];
+
+const knownNames = new WeakMap<Columns, Set<string>>();
+
+function namesOf(stored: Columns): Set<string> {
+  const { numbers, categories, times = [] } = stored;
+  const names =
+    knownNames.get(stored) ??
+    new Set([...numbers.flatMap(({ columns }) => columns), ...categories, ...times].map(({ name }) => name));
+  knownNames.set(stored, names);
+  return names;
+}
+
+/** A type's stored ids, followed by new ones. */
+class GrownIds implements NodeIds {
+  private readonly rows = new Map<string, number>();
+  private readonly ids: string[] = [];
+
+  constructor(
+    private readonly stored: NodeIds,
+    private readonly storedCount: number,
+  ) {}
+
+  get count(): number {
+    return this.storedCount + this.ids.length;
+  }
+
+  idOf(row: number): string {
+    return row < this.storedCount ? this.stored.idOf(row) : this.ids[row - this.storedCount];
+  }
+
+  rowOf(id: string): number {
+    return this.rows.get(id) ?? this.stored.rowOf(id);
+  }
+
+  add(id: string): number {
+    this.rows.set(id, this.count);
+    return this.storedCount + this.ids.push(id) - 1;
+  }
+}
+
+/** What a question's additions mean where they name no type or relation. */
+export interface Subject {
+  nodeType: string;
+  relation?: string[];
+}
+
+/** A dataset with one question's additions. */
+export class GrownDataset {
+  readonly growth: Growth;
+  private readonly grownIds: Record<string, GrownIds>;
+  private readonly types: Record<string, NodeSet>;
+  private readonly relations: Relation[];
+  private readonly graph: Graph;
+  private readonly pairs = new Set<string>();
+
+  constructor(
+    dataset: OpenDataset,
+    { nodes = [], edges = [] }: Additions,
+    private readonly rules: GrowthRules,
+    private readonly subject: Subject,
+  ) {
+    this.types = Object.fromEntries(dataset.graph.nodeTypes.map((own) => [own.name, own]));
+    this.relations = dataset.graph.relations;
+    this.graph = wholeGraph(dataset.graph);
+    this.grownIds = mapTypes(this.types, ({ count }, type) => new GrownIds(dataset.ids(type), count));
+    const given = mapTypes(this.types, () => new Map<number, GivenNode>());
+    this.growth = { counts: {}, nodes: given, edges: this.relations.map(() => new Map()) };
+    for (const [i, node] of nodes.entries()) this.addNode(node, `/add/nodes/${i}`);
+    for (const [i, edge] of edges.entries()) this.addEdge(edge, `/add/edges/${i}`);
+    this.growth.counts = mapTypes(this.grownIds, ({ count }) => count);
+  }
+
+  ids(type: string): NodeIds {
+    return this.grownIds[type];
+  }
+
+  private addNode(node: NonNullable<Additions["nodes"]>[number], pointer: string): void {
+    const { id, type = this.subject.nodeType, values = {} } = node;
+    if (!Object.hasOwn(this.types, type)) {
+      const detail = `There is no node type "${type}". The dataset has "${Object.keys(this.types).join('", "')}".`;
+      throw unworkable("unknown-node-type", `${pointer}/type`, detail);
+    }
+    this.checkColumns(this.types[type], values, pointer);
+    const [ids, given] = [this.grownIds[type], this.growth.nodes[type]];
+    const row = ids.rowOf(id);
+    if (given.has(row)) {
+      const detail = `Node "${id}" is also at ${given.get(row)?.pointer}. Give all its values in one place.`;
+      throw unworkable("duplicate-node", `${pointer}/id`, detail);
+    }
+    given.set(row < 0 ? ids.add(id) : row, { values, pointer });
+  }
+
+  /** A misspelt column would otherwise be scored as a blank. */
+  private checkColumns(stored: Columns, values: object, pointer: string): void {
+    const names = namesOf(stored);
+    const unknown = Object.keys(values).find((name) => !names.has(name) && !this.rules.ignored.includes(name));
+    if (unknown === undefined) return;
+    const wayOut = names.size > 0 ? `Did you mean "${nearestName(unknown, [...names])}"?` : "Leave it out.";
+    throw unworkable("unknown-column", `${pointer}/values`, `The dataset has no column "${unknown}" here. ${wayOut}`);
+  }
+
+  private relationOf({ relation = this.subject.relation }: EdgeRequest, pointer: string): number {
+    const uploaded = [...this.relations.keys()].filter((r) => !this.rules.addedRelations.includes(r));
+    const found =
+      relation === undefined
+        ? uploaded
+        : [...this.relations.keys()].filter((r) =>
+            typeof relation === "string"
+              ? this.relations[r].name === relation
+              : isRelation(this.relations[r], relation),
+          );
+    if (found.length === 1) return found[0];
+    const known = uploaded.map((r) => this.relations[r]).map(({ src, name, dst }) => JSON.stringify([src, name, dst]));
+    const fault =
+      relation === undefined
+        ? "The edge does not say which relation it is in."
+        : `The dataset has ${found.length > 1 ? "more than one" : "no"} relation ${JSON.stringify(relation)}.`;
+    throw unworkable("unknown-relation", `${pointer}/relation`, `${fault} Set "relation" to ${known.join(" or ")}.`);
+  }
+
+  private addEdge(edge: EdgeRequest, pointer: string): void {
+    const r = this.relationOf(edge, pointer);
+    const [relation, { values = {} }] = [this.relations[r], edge];
+    this.checkColumns(relation, values, pointer);
+    const ends = (["src", "dst"] as const).map((end) => ({ end, id: edge[end], type: relation[end] }));
+    const unknown = ends.find(({ id, type }) => this.ids(type).rowOf(id) < 0 && !this.rules.created.includes(type));
+    if (unknown && this.rules.dropsUnknown) return;
+    if (unknown) {
+      const where = this.relations.length > 1 ? `a node of type "${unknown.type}" in` : "in";
+      const detail = `"${unknown.id}" is not ${where} the dataset or in add.nodes. Add it there, or correct the id.`;
+      throw unworkable("unknown-nodes", `${pointer}/${unknown.end}`, detail);
+    }
+    const [source, destination] = ends.map(({ id, type }) => this.rowOrNew(type, id, pointer));
+    const column = relation.weight;
+    const weight = (column !== undefined && givenNumbers({ column, value: values[column], pointer }, 1)?.[0]) || 0;
+    const mirrored = this.rules.undirected && relation.src === relation.dst;
+    const merges = mirrored || this.rules.mergesDuplicates;
+    this.link(r, { source, weight }, destination, merges);
+
+    // A reverse that the import made follows its relation. One that was uploaded gets only what is sent for it.
+    const back = this.relations.findIndex((own) =>
+      isRelation(own, [relation.dst, relation.reverse ?? "", relation.src]),
+    );
+    const derived = [r, back].some((own) => this.rules.addedRelations.includes(own));
+    if (mirrored || derived) this.link(mirrored ? r : back, { source: destination, weight }, source, merges);
+  }
+
+  private rowOrNew(type: string, id: string, pointer: string): number {
+    const known = this.ids(type).rowOf(id);
+    if (known >= 0) return known;
+    const row = this.grownIds[type].add(id);
+    this.growth.nodes[type].set(row, { values: {}, pointer });
+    return row;
+  }
+
+  private link(r: number, edge: AddedEdge, destination: number, merges: boolean): void {
+    if (merges) {
+      const [{ offsets, sources }, pair] = [this.graph.relations[r], `${r} ${edge.source} ${destination}`];
+      const [from = 0, to = from] = [offsets[destination], offsets[destination + 1]];
+      const at = lowerBound(sources, edge.source, from, to);
+      if ((at < to && sources[at] === edge.source) || this.pairs.has(pair)) return;
+      this.pairs.add(pair);
+    }
+    const added = this.growth.edges[r];
+    if (!added.get(destination)?.push(edge)) added.set(destination, [edge]);
+  }
+}
