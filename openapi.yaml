@@ -846,7 +846,13 @@ components:
           type: string
           pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
           maxLength: 128
-          description: The model's name; by default the dataset's
+          description: The model's name; by default that of `from`, or else the dataset's
+        from:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: "A stored model to start from, with its task, architecture and
+            features: its id, name (newest version), name@version or name@alias"
         preset:
           enum:
             - labor
@@ -1532,7 +1538,8 @@ components:
           type: string
           minLength: 1
           maxLength: 200
-          description: A model's id, name (newest version) or name@version
+          description: "The model to score with: its id, name (newest version),
+            name@version or name@alias"
         dataset:
           type: string
           minLength: 1
@@ -2702,11 +2709,16 @@ components:
             type: string
           description: In the order of the outputs
         dataset:
-          type: string
-          description: The id of the dataset version that it was trained on
+          anyOf:
+            - type: string
+              description: The id of the dataset version that it was trained on, or imported
+                for
+            - type: "null"
         job:
-          type: string
-          description: The id of the job that made it
+          anyOf:
+            - type: string
+              description: The id of the job that made it; null if it was imported
+            - type: "null"
         metrics:
           type: object
           properties:
@@ -2742,7 +2754,8 @@ components:
         - id: mdl_c2e87a105b9f4d3e6a70
           name: cora
           version: 1
-          aliases: []
+          aliases:
+            - prod
           spec:
             type: train
             dataset: ds_5f0c1e9a7b3d42688c1d
@@ -2761,6 +2774,117 @@ components:
               acc: 0.81
           bytes: 742912
           createdAt: 2025-03-01T09:31:03.000Z
+    Lineage:
+      type: object
+      required:
+        - model
+        - imported
+        - datasets
+        - job
+        - resumedFrom
+        - from
+        - derived
+      properties:
+        model:
+          type: object
+          required:
+            - id
+            - name
+            - version
+          properties:
+            id:
+              type: string
+            name:
+              type: string
+            version:
+              type: integer
+        imported:
+          type: boolean
+          description: Whether it came as a file, and not from a job here
+        datasets:
+          type: array
+          items:
+            type: object
+            required:
+              - id
+              - name
+              - version
+              - deleted
+            properties:
+              id:
+                type: string
+              name:
+                type: string
+              version:
+                type: integer
+              deleted:
+                type: boolean
+          description: Its dataset version, then that one's `base`, and so on up to the
+            first that is deleted
+        job:
+          anyOf:
+            - type: object
+              required:
+                - id
+                - deleted
+              properties:
+                id:
+                  type: string
+                deleted:
+                  type: boolean
+              description: The job that made it
+            - type: "null"
+        resumedFrom:
+          anyOf:
+            - type: object
+              required:
+                - id
+                - deleted
+              properties:
+                id:
+                  type: string
+                deleted:
+                  type: boolean
+              description: The job that its job took further
+            - type: "null"
+        from:
+          anyOf:
+            - type: object
+              required:
+                - id
+                - name
+                - version
+                - deleted
+              properties:
+                id:
+                  type: string
+                name:
+                  type: string
+                version:
+                  type: integer
+                deleted:
+                  type: boolean
+              description: The model that its training started from
+            - type: "null"
+        derived:
+          type: array
+          items:
+            type: object
+            required:
+              - id
+              - name
+              - version
+            properties:
+              id:
+                type: string
+              name:
+                type: string
+              version:
+                type: integer
+          description: The models that started from it, or from its job's checkpoint;
+            newest first
+      title: Lineage
+      description: What a model was made from, and what was made from it
     System:
       type: object
       required:
@@ -5254,6 +5378,84 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+    post:
+      operationId: importModel
+      summary: Import a model from the file that /weights gave
+      tags:
+        - models
+      description: It becomes the next version of `name`. 422 when the file is
+        refused, which leaves no trace.
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+                - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                  description: What GET /v1/models/{ref}/weights gave
+                name:
+                  type: string
+                  pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+                  maxLength: 128
+                  description: By default the name that it was trained under
+                dataset:
+                  type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: The dataset that it scores unless a request names another
+              additionalProperties: false
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 255
+          in: header
+          name: idempotency-key
+          required: false
+          description: A repeat of the request with this key returns what the first one
+            created
+      responses:
+        "201":
+          description: One version of a trained model
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Model"
+              example:
+                id: mdl_c2e87a105b9f4d3e6a70
+                name: cora
+                version: 1
+                aliases:
+                  - prod
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                classes:
+                  - Genetic_Algorithms
+                  - Neural_Networks
+                  - Theory
+                dataset: ds_5f0c1e9a7b3d42688c1d
+                job: job_9d41c07be2a6485f13aa
+                metrics:
+                  val:
+                    acc: 0.8
+                  test:
+                    acc: 0.81
+                bytes: 742912
+                createdAt: 2025-03-01T09:31:03.000Z
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/models/{ref}:
     get:
       operationId: getModel
@@ -5268,7 +5470,8 @@ paths:
           in: path
           name: ref
           required: true
-          description: A model's id, name (newest version) or name@version
+          description: "The model: its id, name (newest version), name@version or
+            name@alias"
       responses:
         "200":
           description: One version of a trained model
@@ -5280,7 +5483,8 @@ paths:
                 id: mdl_c2e87a105b9f4d3e6a70
                 name: cora
                 version: 1
-                aliases: []
+                aliases:
+                  - prod
                 spec:
                   type: train
                   dataset: ds_5f0c1e9a7b3d42688c1d
@@ -5310,7 +5514,8 @@ paths:
       summary: Delete one version, by id or name@version
       tags:
         - models
-      description: 409, with a list of them, while unfinished jobs need it.
+      description: 409, with a list of them, while aliases point at it or unfinished
+        jobs need it.
       parameters:
         - schema:
             type: string
@@ -5319,7 +5524,165 @@ paths:
           in: path
           name: ref
           required: true
-          description: A model's id, name (newest version) or name@version
+          description: "The model: its id, name (newest version), name@version or
+            name@alias"
+      responses:
+        "204":
+          description: Deleted
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/models/{ref}/lineage:
+    get:
+      operationId: getModelLineage
+      summary: What a model was made from, and what was made from it
+      tags:
+        - models
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: "The model: its id, name (newest version), name@version or
+            name@alias"
+      responses:
+        "200":
+          description: What a model was made from, and what was made from it
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Lineage"
+              example:
+                model:
+                  id: mdl_c2e87a105b9f4d3e6a70
+                  name: cora
+                  version: 1
+                imported: false
+                datasets:
+                  - id: ds_5f0c1e9a7b3d42688c1d
+                    name: cora
+                    version: 1
+                    deleted: false
+                job:
+                  id: job_9d41c07be2a6485f13aa
+                  deleted: false
+                resumedFrom: null
+                from: null
+                derived: []
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/models/{name}/aliases/{alias}:
+    put:
+      operationId: setModelAlias
+      summary: Point an alias at a version
+      tags:
+        - models
+      description: "An alias that exists is moved in one step: `name@alias` never
+        fails to mean a model."
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required:
+                - version
+              properties:
+                version:
+                  type: integer
+                  minimum: 1
+                  maximum: 999999999
+                  description: The version's number
+              additionalProperties: false
+            example:
+              version: 1
+      parameters:
+        - schema:
+            type: string
+            pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+            maxLength: 128
+          in: path
+          name: name
+          required: true
+          description: The model's name
+        - schema:
+            type: string
+            pattern: ^[A-Za-z][^.@/\x00-\x1f]*$
+            maxLength: 64
+          in: path
+          name: alias
+          required: true
+          description: Starts with a letter, and holds no ".", "@" or "/"
+      responses:
+        "200":
+          description: One version of a trained model
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Model"
+              example:
+                id: mdl_c2e87a105b9f4d3e6a70
+                name: cora
+                version: 1
+                aliases:
+                  - prod
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                classes:
+                  - Genetic_Algorithms
+                  - Neural_Networks
+                  - Theory
+                dataset: ds_5f0c1e9a7b3d42688c1d
+                job: job_9d41c07be2a6485f13aa
+                metrics:
+                  val:
+                    acc: 0.8
+                  test:
+                    acc: 0.81
+                bytes: 742912
+                createdAt: 2025-03-01T09:31:03.000Z
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    delete:
+      operationId: deleteModelAlias
+      summary: Delete an alias
+      tags:
+        - models
+      description: Its version stays.
+      parameters:
+        - schema:
+            type: string
+            pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+            maxLength: 128
+          in: path
+          name: name
+          required: true
+          description: The model's name
+        - schema:
+            type: string
+            pattern: ^[A-Za-z][^.@/\x00-\x1f]*$
+            maxLength: 64
+          in: path
+          name: alias
+          required: true
+          description: Starts with a letter, and holds no ".", "@" or "/"
       responses:
         "204":
           description: Deleted
@@ -5343,7 +5706,8 @@ paths:
           in: path
           name: ref
           required: true
-          description: A model's id, name (newest version) or name@version
+          description: "The model: its id, name (newest version), name@version or
+            name@alias"
       responses:
         "200":
           description: A safetensors file with all that prediction needs

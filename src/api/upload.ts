@@ -55,16 +55,16 @@ export interface Upload {
   digests: Record<string, string>;
 }
 
-function refuse(code: string, part: string, detail: string): Problem {
+export function refuse(code: string, part: string, detail: string): Problem {
   return new Problem(400, code, detail, [{ pointer: `/${part}`, detail }]);
 }
 
-function tooLarge(what: string, bytes: number): Problem {
+export function tooLarge(what: string, bytes: number): Problem {
   return new Problem(413, "upload-too-large", `${what} may have at most ${bytes} bytes. Send less.`);
 }
 
 /** A text part, whether it came as a field, as a field that was parsed as JSON, or as a file. */
-async function readText(part: Multipart): Promise<string> {
+export async function readText(part: Multipart): Promise<string> {
   if (part.type === "field") {
     if (part.valueTruncated) throw tooLarge(`The part "${part.fieldname}"`, TEXT_BYTES);
     return typeof part.value === "string" ? part.value : JSON.stringify(part.value);
@@ -127,15 +127,18 @@ async function readParts(request: FastifyRequest, folder: string, withDigests: b
   return upload;
 }
 
+/** For the `catch` of whatever reads a request's parts. */
+export function abandonParts(request: FastifyRequest, error: NodeJS.ErrnoException): never {
+  // A client that is still sending cannot read the refusal until the rest has been taken from it.
+  request.raw.unpipe().resume();
+  if (error instanceof Problem || error.syscall) throw error;
+  throw new Problem(400, "invalid-multipart", `The multipart body could not be read: ${error.message}.`);
+}
+
 /** Writes the request's files into `folder`, durably. The caller removes the folder if this throws. */
 export async function receiveUpload(request: FastifyRequest, folder: string, withDigests: boolean): Promise<Upload> {
   await fs.mkdir(folder, { recursive: true });
-  const upload = await readParts(request, folder, withDigests).catch((error: NodeJS.ErrnoException) => {
-    // A client that is still sending cannot read the refusal until the rest has been taken from it.
-    request.raw.unpipe().resume();
-    if (error instanceof Problem || error.syscall) throw error;
-    throw new Problem(400, "invalid-multipart", `The multipart body could not be read: ${error.message}.`);
-  });
+  const upload = await readParts(request, folder, withDigests).catch((error) => abandonParts(request, error));
   const [first] = upload.source.files;
   if (!first)
     throw refuse(

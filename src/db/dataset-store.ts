@@ -5,18 +5,21 @@ import { assertUnused } from "./dependants.js";
 import { DatasetEntity, type DatasetRow } from "./entities.js";
 import { createOnce, type Idempotency } from "./idempotency.js";
 import { readPage } from "./pages.js";
+import { Recent } from "./recent.js";
 import { assertExact, findReferenced, nextVersion, returnVersion } from "./versions.js";
 
 export type NewDataset = Pick<DatasetRow, "id" | "project" | "name" | "source">;
 
 export class DatasetStore {
   readonly #rows: Repository<DatasetRow>;
+  readonly #recent: Recent<DatasetRow>;
 
   constructor(
     private readonly source: DataSource,
     private readonly changes: Changes,
   ) {
     this.#rows = source.getRepository(DatasetEntity);
+    this.#recent = new Recent(changes, "rows:datasets");
   }
 
   /** Queues the name's next version for import. A repeated key returns the earlier dataset, which has another id. */
@@ -32,8 +35,14 @@ export class DatasetStore {
     return row;
   }
 
+  /** As `read`, but a ready version is remembered for a moment. */
+  async get(project: string, reference: string): Promise<DatasetRow> {
+    const row = await this.#recent.get(`${project}/${reference}`, () => this.read(project, reference));
+    return row.status === "ready" ? row : this.read(project, reference);
+  }
+
   /** A bare name means its newest ready version, or its newest while none is ready. */
-  get(project: string, reference: string): Promise<DatasetRow> {
+  read(project: string, reference: string): Promise<DatasetRow> {
     return findReferenced(this.#rows, "dataset", { project, reference, preferred: "item.status = 'ready'" });
   }
 
@@ -50,7 +59,7 @@ export class DatasetStore {
     let latest = dataset;
     if (latest.status !== "importing") return latest;
     for await (const _ of this.changes.watch(`status:${dataset.id}`, signal)) {
-      latest = await this.get(dataset.project, dataset.id);
+      latest = await this.read(dataset.project, dataset.id);
       if (latest.status !== "importing") break;
     }
     return latest;
@@ -58,13 +67,13 @@ export class DatasetStore {
 
   async delete(project: string, reference: string): Promise<DatasetRow> {
     assertExact("dataset", reference);
-    const dataset = await this.get(project, reference);
+    const dataset = await this.read(project, reference);
     await this.source.transaction(async (manager) => {
       await manager.query("SELECT 1 FROM datasets WHERE id = $1 FOR UPDATE", [dataset.id]);
       await assertUnused(manager, dataset);
       await manager.delete(DatasetEntity, dataset.id);
     });
-    this.changes.announce(`status:${dataset.id}`, `cancel:${dataset.id}`);
+    this.changes.announce("rows:datasets", `status:${dataset.id}`, `cancel:${dataset.id}`);
     return dataset;
   }
 

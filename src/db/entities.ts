@@ -21,11 +21,17 @@ export interface VersionedRow extends ResourceRow {
   version: number;
 }
 
-/** Something that a request creates and a worker then works on. */
-export interface WorkRow extends ResourceRow {
+export type VersionName = Pick<VersionedRow, "id" | "name" | "version">;
+
+/** Something that a request creates. */
+export interface KeyedRow extends ResourceRow {
   idempotencyKey: string | null;
   /** A digest of the request that came with the key. */
   fingerprint: string | null;
+}
+
+/** Something that a worker then works on. */
+export interface WorkRow extends KeyedRow {
   attempt: number;
   crashes: number;
   /** Set exactly while an attempt holds the row. */
@@ -51,8 +57,10 @@ export interface JobRow extends WorkRow {
   status: JobStatus;
   spec: JobSpec;
   datasetId: string;
-  /** The model that an inference job reads. */
+  /** The model that an inference job reads, or that a train job starts from. */
   modelId: string | null;
+  /** The model that a train job started from. It may since have been deleted. */
+  parent: VersionName | null;
   /** The job from whose last checkpoint this one started. It may since have been deleted. */
   resumedFrom: string | null;
   /** Copies of the spec's, by which workers pick jobs. */
@@ -74,10 +82,16 @@ export interface JobRow extends WorkRow {
   endedAt: Date | null;
 }
 
-export interface ModelRow extends VersionedRow, Pick<Model, "classes" | "metrics"> {
+export interface ModelRow extends VersionedRow, KeyedRow, Pick<Model, "classes" | "metrics"> {
   spec: TrainSpec;
-  datasetId: string;
-  jobId: string;
+  /** An imported model may have none. */
+  datasetId: string | null;
+  /** Null exactly if it was imported. */
+  jobId: string | null;
+  /** The job that its own job took further. */
+  resumedFrom: string | null;
+  /** The model that its training started from. */
+  parent: VersionName | null;
   bytes: number;
 }
 
@@ -94,10 +108,11 @@ const resource = {
 
 const versioned = { name: required("text"), version: required("integer") };
 
+const keyed = { idempotencyKey: optional("text", "idempotency_key"), fingerprint: optional("text") };
+
 const work = {
+  ...keyed,
   status: required("text"),
-  idempotencyKey: optional("text", "idempotency_key"),
-  fingerprint: optional("text"),
   attempt: required("integer"),
   crashes: required("integer"),
   leaseUntil: optional("timestamptz", "lease_until"),
@@ -127,6 +142,7 @@ export const JobEntity = new EntitySchema<JobRow>({
     spec: required("json"),
     datasetId: required("text", "dataset_id"),
     modelId: optional("text", "model_id"),
+    parent: optional("json"),
     resumedFrom: optional("text", "resumed_from"),
     backend: required("text"),
     device: optional("integer"),
@@ -153,8 +169,11 @@ export const ModelEntity = new EntitySchema<ModelRow>({
     spec: required("json"),
     classes: required("json"),
     metrics: required("json"),
-    datasetId: required("text", "dataset_id"),
-    jobId: required("text", "job_id"),
+    ...keyed,
+    datasetId: optional("text", "dataset_id"),
+    jobId: optional("text", "job_id"),
+    resumedFrom: optional("text", "resumed_from"),
+    parent: optional("json"),
     bytes: { type: "bigint", transformer: { from: Number, to: (bytes: number) => bytes } },
   },
 });

@@ -18,10 +18,12 @@ export class ImportQueue extends LeasedQueue<DatasetRow> {
     await this.source.query(`UPDATE datasets SET progress = $3 WHERE ${HELD}`, [id, attempt, JSON.stringify(progress)]);
   }
 
-  succeed(fence: Fence, { kind, counts, warnings, report }: Imported): Promise<boolean> {
-    return this.endLease(fence, (manager, { id }) =>
+  async succeed(fence: Fence, { kind, counts, warnings, report }: Imported): Promise<boolean> {
+    const held = await this.endLease(fence, (manager, { id }) =>
       manager.update(DatasetEntity, id, { status: "ready", kind, counts, warnings, report }),
     );
+    if (held) this.changes.announce("rows:datasets");
+    return held;
   }
 
   fail(fence: Fence, error: ProblemBody): Promise<boolean> {

@@ -9,7 +9,7 @@ import { createOnce, type Idempotency, keyReused } from "./idempotency.js";
 import { isId, newId } from "./ids.js";
 import { changeStatus } from "./job-status.js";
 import { readPage } from "./pages.js";
-import { missing } from "./versions.js";
+import { hold, missing } from "./versions.js";
 
 export interface JobPlan {
   spec: JobSpec;
@@ -20,7 +20,7 @@ export interface JobPlan {
 
 type NewJob = JobPlan &
   Pick<JobRow, "id" | "project"> &
-  Partial<Pick<JobRow, "resumedFrom" | "checkpoint" | "lastBackend">>;
+  Partial<Pick<JobRow, "resumedFrom" | "checkpoint" | "lastBackend" | "parent">>;
 
 async function readJob(manager: EntityManager, project: string, id: string, lock = false): Promise<JobRow> {
   const options = { where: { project, id }, ...(lock && { lock: { mode: "pessimistic_write" as const } }) };
@@ -29,17 +29,14 @@ async function readJob(manager: EntityManager, project: string, id: string, lock
   return job;
 }
 
-/** Keeps a dataset or model from being deleted until the transaction has added the job that needs it. */
-async function hold(manager: EntityManager, resource: "dataset" | "model", id: string): Promise<void> {
-  const rows = await manager.query<unknown[]>(`SELECT 1 FROM ${resource}s WHERE id = $1 FOR KEY SHARE`, [id]);
-  if (rows.length === 0) throw missing(resource, id);
-}
+type Inputs = Pick<JobRow, "datasetId" | "modelId"> & Partial<Pick<JobRow, "parent">>;
 
-async function holdInputs(manager: EntityManager, spec: JobSpec): Promise<Pick<JobRow, "datasetId" | "modelId">> {
-  const inputs = { datasetId: spec.dataset, modelId: spec.type === "inference" ? spec.model : null };
-  await hold(manager, "dataset", inputs.datasetId);
-  if (inputs.modelId) await hold(manager, "model", inputs.modelId);
-  return inputs;
+/** A train job with a checkpoint no longer needs the model that it started from. */
+async function holdInputs(manager: EntityManager, { spec, checkpoint }: NewJob): Promise<Inputs> {
+  const { id: datasetId } = await hold(manager, "dataset", spec.dataset);
+  if (spec.type === "inference") return { datasetId, modelId: (await hold(manager, "model", spec.model)).id };
+  if (spec.type !== "train" || !spec.from || checkpoint) return { datasetId, modelId: null };
+  return { datasetId, modelId: spec.from, parent: await hold(manager, "model", spec.from) };
 }
 
 async function enqueue(manager: EntityManager, job: NewJob): Promise<JobRow> {
@@ -51,7 +48,7 @@ async function enqueue(manager: EntityManager, job: NewJob): Promise<JobRow> {
     ranks,
     priority: job.spec.priority ?? 0,
     status: "queued",
-    ...(await holdInputs(manager, job.spec)),
+    ...(await holdInputs(manager, job)),
   });
   return changeStatus(manager, await readJob(manager, job.project, job.id), { status: "queued" });
 }
@@ -116,7 +113,8 @@ export class JobStore {
         const detail = `Another request has just resumed ${job.id}. GET /v1/jobs/${job.id} shows how it stands.`;
         throw new Problem(409, "already-resumed", detail);
       }
-      await holdInputs(manager, job.spec);
+      const { modelId } = await holdInputs(manager, job);
+      await manager.update(JobEntity, job.id, { modelId });
       const fresh = { crashes: 0, error: null, cancelRequested: false };
       return changeStatus(manager, job, { ...plan, ...fresh, status: "queued", message: "It was resumed." });
     });

@@ -1,11 +1,11 @@
 // Named, numbered resources: handing out version numbers, and finding the row that a reference means.
 import type { EntityManager, Repository } from "typeorm";
 import { Problem } from "../spec/problem.js";
-import type { VersionedRow } from "./entities.js";
+import type { VersionedRow, VersionName } from "./entities.js";
 import { isId } from "./ids.js";
 
 type Resource = "dataset" | "model";
-type Target = { id: string } | { name: string; version?: number };
+type Target = { id: string } | { name: string; version?: number } | { name: string; alias: string };
 
 /** The counter outlives the rows, so a deleted version's number never comes back. */
 export async function nextVersion(
@@ -31,9 +31,10 @@ export async function returnVersion(manager: EntityManager, resource: Resource, 
 
 function parseReference(resource: Resource, reference: string): Target | undefined {
   if (isId(reference, resource === "dataset" ? "ds" : "mdl")) return { id: reference };
-  const [, name, version] = /^([^@]+)(?:@(\d{1,9}))?$/.exec(reference) ?? [];
+  const [, name, version, alias] = /^([^@]+)(?:@(?:(\d{1,9})|([A-Za-z][^@]*)))?$/.exec(reference) ?? [];
   // Postgres refuses a NUL in text, even to compare it.
-  if (!name || name.includes("\0")) return undefined;
+  if (!name || reference.includes("\0")) return undefined;
+  if (alias) return resource === "model" ? { name, alias } : undefined;
   return version ? { name, version: Number(version) } : { name };
 }
 
@@ -42,7 +43,7 @@ export function missing(resource: Resource | "job", reference: string): Problem 
   return new Problem(404, `${resource}-not-found`, detail);
 }
 
-/** The row for an id, `name@3`, or a bare name: its newest version, among those that meet `preferred` if any do. */
+/** The row for an id, `name@3`, `name@alias`, or a bare name: its newest version, among those that meet `preferred` if any do. */
 export async function findReferenced<Row extends VersionedRow>(
   rows: Repository<Row>,
   resource: Resource,
@@ -50,17 +51,30 @@ export async function findReferenced<Row extends VersionedRow>(
 ): Promise<Row> {
   const target = parseReference(resource, reference);
   if (!target) throw missing(resource, reference);
-  const query = rows.createQueryBuilder("item").where({ project, ...target });
+  const query = rows.createQueryBuilder("item");
+  if ("alias" in target) {
+    const aliased =
+      "SELECT model_id FROM model_aliases a WHERE (a.project, a.name, a.alias) = (:project, :name, :alias)";
+    query.where(`item.id = (${aliased})`, { project, ...target });
+  } else query.where({ project, ...target });
   if (preferred) query.orderBy(`(${preferred})`, "DESC");
   const row = await query.addOrderBy("item.version", "DESC").limit(1).getOne();
   if (!row) throw missing(resource, reference);
   return row;
 }
 
-/** What a bare name means can change between reading and deleting, so deleting takes an id or a version. */
+/** Keeps a dataset or model from being deleted until the transaction has added what needs it. */
+export async function hold(manager: EntityManager, resource: Resource, id: string): Promise<VersionName> {
+  const sql = `SELECT id, name, version FROM ${resource}s WHERE id = $1 FOR KEY SHARE`;
+  const [row] = await manager.query<VersionName[]>(sql, [id]);
+  if (!row) throw missing(resource, id);
+  return row;
+}
+
+/** What a bare name or an alias means can change between reading and deleting, so deleting takes an id or a version. */
 export function assertExact(resource: Resource, reference: string): void {
   const target = parseReference(resource, reference);
-  if (!target || "id" in target || target.version !== undefined) return;
-  const detail = `"${reference}" does not say which version to delete. Give the ${resource}'s id, or "${reference}@1".`;
+  if (!target || "id" in target || "version" in target) return;
+  const detail = `"${reference}" does not say which version to delete. Give the ${resource}'s id, or "${target.name}@1".`;
   throw new Problem(400, "version-required", detail);
 }

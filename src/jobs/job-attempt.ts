@@ -30,7 +30,7 @@ async function layOut({ database, data }: Workplace, job: JobRow): Promise<JobFi
   await fs.mkdir(files.scratchFolder, { recursive: true });
   await fs.mkdir(files.outputFolder, { recursive: true });
   await sync(data.job(job.id), path.dirname(data.job(job.id)));
-  if (job.modelId) {
+  if (job.modelId && !job.checkpoint) {
     const model = await database.models.get(job.project, job.modelId);
     files.modelFile = path.join(files.scratchFolder, `${model.id}.safetensors`);
     await pipeline(database.models.weights(model), createWriteStream(files.modelFile));

@@ -3,23 +3,22 @@ import type { Database } from "../db/database.js";
 import type { DatasetRow } from "../db/entities.js";
 import type { JobPlan } from "../db/job-store.js";
 import { resolveInferenceSpec } from "../spec/defaults/inference.js";
+import { resolveInheritedSpec } from "../spec/defaults/inherited.js";
 import { resolveProfileSpec } from "../spec/defaults/profile.js";
 import { resolveTrainSpec } from "../spec/defaults/train.js";
 import { estimateJob, type JobFacts } from "../spec/estimate.js";
 import type { DryRun } from "../spec/job-reply.js";
 import type { JobRequest } from "../spec/job-request.js";
 import { expandProfilePreset, expandTrainPreset } from "../spec/presets.js";
-import { Problem } from "../spec/problem.js";
+import { Problem, unworkable } from "../spec/problem.js";
 import type { DatasetReport } from "../spec/report.js";
 import { admit } from "./hardware/admission.js";
+import { checkWebhook } from "./webhook-check.js";
 import type { Worker } from "./worker.js";
 
-export async function readyDataset(
-  database: Database,
-  project: string,
-  reference: string,
-): Promise<DatasetRow & { report: DatasetReport }> {
-  const dataset = await database.datasets.get(project, reference);
+type ReadyDataset = DatasetRow & { report: DatasetReport };
+
+function assertReady(dataset: DatasetRow): ReadyDataset {
   const { id, name, version, report, error } = dataset;
   if (report) return { ...dataset, report };
   const state = error
@@ -28,22 +27,36 @@ export async function readyDataset(
   throw new Problem(409, "dataset-not-ready", `Dataset ${name}@${version} ${state}`);
 }
 
+export async function readyDataset(database: Database, project: string, reference: string): Promise<ReadyDataset> {
+  return assertReady(await database.datasets.get(project, reference));
+}
+
 /** `facts` are what an estimate is made from. */
 async function resolve(
   database: Database,
   project: string,
   request: JobRequest,
 ): Promise<JobPlan & { facts: JobFacts }> {
+  // A job keeps the versions that it is given, so nothing remembered will do.
+  const readDataset = async (reference: string): Promise<ReadyDataset> =>
+    assertReady(await database.datasets.read(project, reference));
   if (request.type === "inference") {
-    const model = await database.models.get(project, request.model);
-    const dataset = await readyDataset(database, project, request.dataset ?? model.datasetId);
+    const model = await database.models.read(project, request.model);
+    const reference = request.dataset ?? model.datasetId;
+    if (!reference) {
+      const detail = `${model.name}@${model.version} was imported without a dataset. Name one in "dataset".`;
+      throw unworkable("dataset-required", "/dataset", detail);
+    }
+    const dataset = await readDataset(reference);
     return { ...resolveInferenceSpec(request, model, dataset), facts: { report: dataset.report, trained: model.spec } };
   }
-  const dataset = await readyDataset(database, project, request.dataset);
+  const dataset = await readDataset(request.dataset);
   const plan =
     request.type === "profile"
       ? resolveProfileSpec(expandProfilePreset(request), dataset)
-      : resolveTrainSpec(expandTrainPreset(request, dataset.report), dataset);
+      : request.from
+        ? resolveInheritedSpec(request, await database.models.read(project, request.from), dataset)
+        : resolveTrainSpec(expandTrainPreset(request, dataset.report), dataset);
   return { ...plan, facts: { report: dataset.report } };
 }
 
@@ -51,13 +64,17 @@ export interface Planner {
   database: Database;
   /** This process's own. */
   worker: Worker;
+  /** Those that a job's webhook may name. */
+  webhookHosts?: string[];
 }
 
 async function assess(
-  { database, worker }: Planner,
+  planner: Planner,
   project: string,
   request: JobRequest,
 ): Promise<DryRun & JobPlan & { shortage?: Problem }> {
+  const { database, worker } = planner;
+  checkWebhook(planner, request.webhook);
   const { spec, facts, warnings } = await resolve(database, project, request);
   const own = worker.presence?.capacity;
   const live = await database.workers.live();

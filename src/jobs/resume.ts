@@ -52,7 +52,8 @@ async function replan(place: Place, job: JobRow, stop: ResumeRequest["stop"]): P
     throw unworkable("stop-required", "/stop", detail);
   }
   const longer = { ...spec, stop: overrideStop(spec.stop, stop) };
-  const plan = await planJob(place, project, longer);
+  // The spec already holds what it inherited, and the model that it started from may be gone.
+  const plan = await planJob(place, project, { ...longer, from: undefined });
   // A filled-in spec no longer shows what its defaults left out, or that its schedule was stretched before.
   const warnings = new Set([...job.warnings, ...plan.warnings]);
   if (checkpoint) {
@@ -62,7 +63,7 @@ async function replan(place: Place, job: JobRow, stop: ResumeRequest["stop"]): P
     const stretched = longer.stop.epochs !== spec.stop.epochs || longer.stop.steps !== spec.stop.steps;
     if (stretched && spec.optimizer.schedule === "cosine") warnings.add(STRETCHED);
   }
-  return { ...plan, warnings: [...warnings] };
+  return { ...plan, spec: { ...plan.spec, ...(spec.from && { from: spec.from }) }, warnings: [...warnings] };
 }
 
 /** The new job has its own copy of the checkpoint, as if from an attempt 0, so the old job may be deleted. */
@@ -79,8 +80,9 @@ async function extend({ database, data }: Place, from: JobRow, plan: JobPlan, ke
     await syncFolder(folder);
     await sync(path.dirname(data.job(id)));
     const checkpoint = { ...from.checkpoint, file: path.relative(data.job(id), copy) };
-    const { project, lastBackend } = from;
-    return await database.jobs.extend({ ...plan, id, project, resumedFrom: from.id, checkpoint, lastBackend }, key);
+    const { project, lastBackend, parent } = from;
+    const past = { resumedFrom: from.id, checkpoint, lastBackend, parent };
+    return await database.jobs.extend({ ...plan, id, project, ...past }, key);
   } catch (error) {
     await remove(data.job(id));
     throw error;

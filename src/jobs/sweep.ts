@@ -5,10 +5,11 @@ import { namesIn, remove } from "./data-folder.js";
 import type { Workplace } from "./workplace.js";
 
 /**
- * Removes uploads and scratch folders that a killed process left behind. An upload that is still arriving has no row
+ * Removes uploads, scratch folders and half-imported models that a killed process left behind. An upload that is still arriving has no row
  * yet, so unless no other process can be at work, pass an age that none reaches.
  */
 export async function sweep({ database, data }: Workplace, olderThanMs: number): Promise<void> {
+  await database.models.dropAbandoned(olderThanMs);
   const isStray = async (name: string): Promise<boolean> => {
     if (isId(name, "ds")) return !(await database.importQueue.isUnfinished(name));
     if (isId(name, "job")) return !(await database.jobQueue.isUnfinished(name));

@@ -1,4 +1,5 @@
 import Type, { type Static } from "typebox";
+import { ModelReference } from "./model-names.js";
 import { AnswerOptions } from "./prediction.js";
 import { SamplerRequest } from "./requests/sampler.js";
 import { FeaturesRequest, SplitRequest, TaskRequest } from "./requests/task.js";
@@ -31,7 +32,8 @@ export const TrainRequest = Closed(
   {
     type: Optional(Type.Enum(["train"], string)),
     dataset: Reference("dataset"),
-    name: Optional(Name("The model's name; by default the dataset's")),
+    name: Optional(Name("The model's name; by default that of `from`, or else the dataset's")),
+    from: Optional(ModelReference("A stored model to start from, with its task, architecture and features")),
     preset: Optional(PresetName),
     seed: Optional(Seed("Drawn and recorded when left out")),
     task: Optional(TaskRequest),
@@ -56,7 +58,7 @@ export type TrainRequest = Static<typeof TrainRequest>;
 export const InferenceRequest = Closed(
   {
     type: Type.Enum(["inference"], string),
-    model: Reference("model"),
+    model: ModelReference("The model to score with"),
     dataset: Optional(Reference("dataset")),
     nodes: Optional(Type.Array(Type.String(), { minItems: 1, description: "By default every node or molecule" })),
     ...AnswerOptions.properties,

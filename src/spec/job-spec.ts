@@ -36,7 +36,7 @@ export type OptimizerSpec = Required<Given<"optimizer">>;
 export type StopSpec = Filled<Given<"stop">, "patience">;
 export type RuntimeSpec = Filled<RuntimeRequest, "backend" | "precision">;
 
-export interface TrainSpec extends JobHandling, Pick<TrainRequest, "preset" | "logEvery"> {
+export interface TrainSpec extends JobHandling, Pick<TrainRequest, "preset" | "logEvery" | "from"> {
   type: "train";
   dataset: string;
   name: string;

@@ -16,6 +16,8 @@ export const LIMITS = {
   nodes: 250_000_000,
   /** Directed edges, counted before duplicates are merged; their sources fit one buffer. */
   edges: 1_000_000_000,
+  /** An imported model's file. */
+  modelBytes: 16 * GIB,
   jsonBodyBytes: 64 * MIB,
   predictItems: 100_000,
   /** Probabilities and embedding values in one reply, which passes between processes whole. */

@@ -1,13 +1,13 @@
 import Type, { type Static } from "typebox";
 import { TrainRequest } from "./job-request.js";
 import { SplitScores } from "./job-result.js";
-import { Timestamp } from "./list.js";
+import { Nullable, Timestamp } from "./list.js";
 
 const example = {
   id: "mdl_c2e87a105b9f4d3e6a70",
   name: "cora",
   version: 1,
-  aliases: [],
+  aliases: ["prod"],
   spec: { type: "train", dataset: "ds_5f0c1e9a7b3d42688c1d", name: "cora", seed: 0 },
   classes: ["Genetic_Algorithms", "Neural_Networks", "Theory"],
   dataset: "ds_5f0c1e9a7b3d42688c1d",
@@ -25,8 +25,10 @@ export const Model = Type.Object(
     aliases: Type.Array(Type.String()),
     spec: TrainRequest,
     classes: Type.Array(Type.String(), { description: "In the order of the outputs" }),
-    dataset: Type.String({ description: "The id of the dataset version that it was trained on" }),
-    job: Type.String({ description: "The id of the job that made it" }),
+    dataset: Nullable(
+      Type.String({ description: "The id of the dataset version that it was trained on, or imported for" }),
+    ),
+    job: Nullable(Type.String({ description: "The id of the job that made it; null if it was imported" })),
     metrics: SplitScores,
     bytes: Type.Integer({ description: "Size of the weights file" }),
     createdAt: Timestamp,
@@ -34,3 +36,39 @@ export const Model = Type.Object(
   { title: "Model", description: "One version of a trained model", examples: [example] },
 );
 export type Model = Static<typeof Model>;
+
+const version = { id: Type.String(), name: Type.String(), version: Type.Integer() };
+const deleted = Type.Boolean();
+const PastJob = (description: string) => Nullable(Type.Object({ id: Type.String(), deleted }, { description }));
+
+export const Lineage = Type.Object(
+  {
+    model: Type.Object(version),
+    imported: Type.Boolean({ description: "Whether it came as a file, and not from a job here" }),
+    datasets: Type.Array(Type.Object({ ...version, deleted }), {
+      description: "Its dataset version, then that one's `base`, and so on up to the first that is deleted",
+    }),
+    job: PastJob("The job that made it"),
+    resumedFrom: PastJob("The job that its job took further"),
+    from: Nullable(Type.Object({ ...version, deleted }, { description: "The model that its training started from" })),
+    derived: Type.Array(Type.Object(version), {
+      description: "The models that started from it, or from its job's checkpoint; newest first",
+    }),
+  },
+  {
+    title: "Lineage",
+    description: "What a model was made from, and what was made from it",
+    examples: [
+      {
+        model: { id: example.id, name: "cora", version: 1 },
+        imported: false,
+        datasets: [{ id: example.dataset, name: "cora", version: 1, deleted: false }],
+        job: { id: example.job, deleted: false },
+        resumedFrom: null,
+        from: null,
+        derived: [],
+      },
+    ],
+  },
+);
+export type Lineage = Static<typeof Lineage>;

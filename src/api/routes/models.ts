@@ -1,23 +1,32 @@
 import { Readable } from "node:stream";
+import multipart from "@fastify/multipart";
 import Type from "typebox";
 import type { ModelRow } from "../../db/entities.js";
 import { List, ListQuery } from "../../spec/list.js";
-import { Model } from "../../spec/model-reply.js";
-import { Name, Reference } from "../../spec/schema.js";
+import { Alias, ModelReference } from "../../spec/model-names.js";
+import { Lineage, Model } from "../../spec/model-reply.js";
+import { Closed, Count, Name } from "../../spec/schema.js";
 import { FileReply, sendDownload } from "../download.js";
+import { IdempotencyHeader } from "../idempotency.js";
+import { importModel } from "../import-model.js";
+import { ModelForm } from "../model-upload.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
 
-function present({ id, name, version, spec, classes, datasetId, jobId, metrics, bytes, createdAt }: ModelRow): Model {
-  const lineage = { dataset: datasetId, job: jobId };
+/** Described here and checked by importModel, since Fastify cannot validate a body that is still arriving. */
+const body = { content: { "multipart/form-data": { schema: ModelForm } } };
+
+function present(row: ModelRow, aliases: string[]): Model {
+  const { id, name, version, spec, classes, datasetId: dataset, jobId: job, metrics, bytes, createdAt } = row;
   return {
     id,
     name,
     version,
-    aliases: [],
+    aliases,
     spec,
     classes,
-    ...lineage,
+    dataset,
+    job,
     metrics,
     bytes,
     createdAt: createdAt.toISOString(),
@@ -26,7 +35,40 @@ function present({ id, name, version, spec, classes, datasetId, jobId, metrics, 
 
 export function modelRoutes(app: App, services: Services): void {
   const tags = ["models"];
-  const params = Type.Object({ ref: Reference("model") });
+  const params = Type.Object({ ref: ModelReference("The model") });
+  const aliasParams = Type.Object({ name: Name("The model's name"), alias: Alias });
+
+  async function withAliases(...rows: ModelRow[]): Promise<Model[]> {
+    const aliases = await services.database.models.aliases.of(rows);
+    return rows.map((row, i) => present(row, aliases[i]));
+  }
+
+  async function readModel(project: string, reference: string): Promise<Model> {
+    const [model] = await withAliases(await services.database.models.read(project, reference));
+    return model;
+  }
+
+  app.register(async (uploads: App) => {
+    await uploads.register(multipart);
+    uploads.post(
+      "/v1/models",
+      {
+        config: { swaggerTransform: ({ schema, url }) => ({ url, schema: { ...schema, body } }) },
+        schema: {
+          tags,
+          operationId: "importModel",
+          summary: "Import a model from the file that /weights gave",
+          description: "It becomes the next version of `name`. 422 when the file is refused, which leaves no trace.",
+          headers: IdempotencyHeader,
+          response: { 201: Model, ...PROBLEMS },
+        },
+      },
+      async (request, reply) => {
+        const [model] = await withAliases(await importModel(services, request));
+        return reply.code(201).header("location", `/v1/models/${model.id}`).send(model);
+      },
+    );
+  });
 
   app.get(
     "/v1/models",
@@ -41,7 +83,7 @@ export function modelRoutes(app: App, services: Services): void {
     },
     async ({ project, query }) => {
       const { items, next } = await services.database.models.list(project, query);
-      return { items: items.map(present), next };
+      return { items: await withAliases(...items), next };
     },
   );
 
@@ -50,7 +92,56 @@ export function modelRoutes(app: App, services: Services): void {
     {
       schema: { tags, operationId: "getModel", summary: "Read a model", params, response: { 200: Model, ...PROBLEMS } },
     },
-    async ({ project, params: { ref } }) => present(await services.database.models.get(project, ref)),
+    ({ project, params: { ref } }) => readModel(project, ref),
+  );
+
+  app.get(
+    "/v1/models/:ref/lineage",
+    {
+      schema: {
+        tags,
+        operationId: "getModelLineage",
+        summary: "What a model was made from, and what was made from it",
+        params,
+        response: { 200: Lineage, ...PROBLEMS },
+      },
+    },
+    ({ project, params: { ref } }) => services.database.models.lineage(project, ref),
+  );
+
+  app.put(
+    "/v1/models/:name/aliases/:alias",
+    {
+      schema: {
+        tags,
+        operationId: "setModelAlias",
+        summary: "Point an alias at a version",
+        description: "An alias that exists is moved in one step: `name@alias` never fails to mean a model.",
+        params: aliasParams,
+        body: Closed({ version: Count(1, 999_999_999, "The version's number") }, { examples: [{ version: 1 }] }),
+        response: { 200: Model, ...PROBLEMS },
+      },
+    },
+    async ({ project, params: alias, body: { version } }) =>
+      readModel(project, await services.database.models.aliases.point({ project, ...alias }, version)),
+  );
+
+  app.delete(
+    "/v1/models/:name/aliases/:alias",
+    {
+      schema: {
+        tags,
+        operationId: "deleteModelAlias",
+        summary: "Delete an alias",
+        description: "Its version stays.",
+        params: aliasParams,
+        response: { 204: Type.Null({ description: "Deleted" }), ...PROBLEMS },
+      },
+    },
+    async ({ project, params: alias }, reply) => {
+      await services.database.models.aliases.delete({ project, ...alias });
+      return reply.code(204).send(null);
+    },
   );
 
   app.get(
@@ -65,7 +156,7 @@ export function modelRoutes(app: App, services: Services): void {
       },
     },
     async ({ project, params: { ref } }, reply) => {
-      const model = await services.database.models.get(project, ref);
+      const model = await services.database.models.read(project, ref);
       const content = Readable.from(services.database.models.weights(model), { objectMode: false });
       return sendDownload(reply, { stem: model.id, format: "safetensors", bytes: model.bytes, content });
     },
@@ -78,14 +169,17 @@ export function modelRoutes(app: App, services: Services): void {
         tags,
         operationId: "deleteModel",
         summary: "Delete one version, by id or name@version",
-        description: "409, with a list of them, while unfinished jobs need it.",
+        description: "409, with a list of them, while aliases point at it or unfinished jobs need it.",
         params,
         response: { 204: Type.Null({ description: "Deleted" }), ...PROBLEMS },
       },
     },
     async ({ project, params: { ref } }, reply) => {
-      const { id } = await services.database.models.delete(project, ref);
-      await services.predictor.forget(id);
+      const { database, predictor } = services;
+      const { id } = await database.models.delete(project, ref);
+      await predictor.forget(id);
+      // A Postgres server vacuums by itself.
+      if (database.embedded) await database.models.compact();
       return reply.code(204).send(null);
     },
   );

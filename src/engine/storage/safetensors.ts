@@ -21,6 +21,9 @@ interface HeaderEntry {
   data_offsets: [number, number];
 }
 
+/** The format's own limit. */
+const MOST_HEADER_BYTES = 100_000_000;
+
 export const sizeOf = (shape: number[]): number => shape.reduce((product, size) => product * size, 1);
 
 /** Written aside, synced and renamed, so that `file` is whole or absent. */
@@ -93,6 +96,7 @@ export function readTensorFile(file: string, { metadataOnly = false } = {}): Ten
       return bytes;
     };
     const headerBytes = Number(read(0, 8).readBigUInt64LE());
+    if (headerBytes > MOST_HEADER_BYTES) throw new Error(`${file} has no valid safetensors header.`);
     const { metadata, entries } = parseHeader(file, read(8, headerBytes).toString());
     const tensors: HostTensors = {};
     for (const [name, entry] of metadataOnly ? [] : Object.entries(entries)) {

@@ -6,6 +6,9 @@ import { type HostTensors, type TensorFile, underPrefix, withPrefix } from "../s
 import type { ModelDescription } from "./network.js";
 
 export const MODEL_FORMAT = 1;
+/** Metadata of a finished model: its scores, and which nodes its learned embeddings belong to. */
+export const METRICS_KEY = "nodewise.metrics";
+export const NODES_KEY = "nodewise.nodes";
 const INPUT = "nodewise.input.";
 
 export function packModel({ spec, encoders, head, relations }: ModelDescription, weights: HostTensors): TensorFile {

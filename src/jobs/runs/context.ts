@@ -21,7 +21,7 @@ export interface RunContext {
   hardware?: Hardware;
   /** Of a job with several. Only rank 0's events, progress, checkpoints and outcome are heard. */
   ranks?: Ranks;
-  /** For an inference job: a copy of the model's safetensors file. */
+  /** For an inference job, or a train job with `from` and no checkpoint: a copy of the model's safetensors file. */
   modelFile?: string;
   /** The job's last recorded checkpoint, to go on from. */
   checkpointFile?: string;

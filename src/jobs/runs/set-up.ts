@@ -5,10 +5,10 @@ import type { Team } from "../../engine/distributed/part.js";
 import { wholeGraph } from "../../engine/graph/whole.js";
 import type { Params } from "../../engine/models/params.js";
 import type { HostTensors, TensorFile } from "../../engine/storage/safetensors.js";
-import { packMoleculeModel } from "../../engine/tasks/graph/model-file.js";
+import { packMoleculeModel, unpackMoleculeModel } from "../../engine/tasks/graph/model-file.js";
 import { createGraphTask } from "../../engine/tasks/graph/task.js";
 import { createLinkTask } from "../../engine/tasks/link/task.js";
-import { packModel } from "../../engine/tasks/model-file.js";
+import { packModel, unpackModel } from "../../engine/tasks/model-file.js";
 import type { Network } from "../../engine/tasks/network.js";
 import { createNodeTask } from "../../engine/tasks/node/task.js";
 import type { Task } from "../../engine/tasks/task.js";
@@ -16,6 +16,7 @@ import { isGraphTask, isLinkTask, linkTask } from "../../spec/defaults/task.js";
 import type { JobResult } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { RunContext } from "./context.js";
+import { takeWeights } from "./origin.js";
 import { partitionFolder, partitionResult } from "./partition.js";
 import { writeLinkSplit, writeNodeSplit } from "./split-file.js";
 import { formTeam, teamResult } from "./team.js";
@@ -57,10 +58,23 @@ function withNetwork(
   };
 }
 
-function setUpNodes(dataset: OpenDataset, spec: TrainSpec, context: RunContext, team: Team): SetUp {
-  const task = createNodeTask(dataset.graph, spec, context.scratchFolder, partitionFolder(context), team);
+function setUpNodes(
+  dataset: OpenDataset,
+  spec: TrainSpec,
+  context: RunContext,
+  team: Team,
+  origin?: TensorFile,
+): SetUp {
+  const task = createNodeTask(
+    dataset.graph,
+    spec,
+    context.scratchFolder,
+    partitionFolder(context),
+    team,
+    origin && unpackModel(origin),
+  );
   if (team.ranks.rank === 0) writeNodeSplit(context.outputFolder, task.split, dataset.ids(spec.task.nodeType));
-  if (!context.checkpointFile) {
+  if (!context.checkpointFile && !origin) {
     if (team.ranks.rank === 0) task.network.input.start?.(wholeGraph(dataset.graph));
     spreadEmbeddings(team.ranks, task.network.params);
   }
@@ -76,8 +90,14 @@ function setUpNodes(dataset: OpenDataset, spec: TrainSpec, context: RunContext, 
   };
 }
 
-function setUpLinks(dataset: OpenDataset, spec: TrainSpec, context: RunContext, team: Team): SetUp {
-  const task = createLinkTask(dataset.graph, spec, context.scratchFolder, team);
+function setUpLinks(
+  dataset: OpenDataset,
+  spec: TrainSpec,
+  context: RunContext,
+  team: Team,
+  origin?: TensorFile,
+): SetUp {
+  const task = createLinkTask(dataset.graph, spec, context.scratchFolder, team, origin && unpackModel(origin));
   if (team.ranks.rank === 0) writeLinkSplit(context.outputFolder, task.split, dataset, linkTask(spec).relation);
   const held = teamResult(team, task.network);
   return {
@@ -89,8 +109,14 @@ function setUpLinks(dataset: OpenDataset, spec: TrainSpec, context: RunContext, 
   };
 }
 
-function setUpMolecules(dataset: OpenDataset, spec: TrainSpec, context: RunContext, team: Team): SetUp {
-  const task = createGraphTask(dataset.graph, spec, team.ranks);
+function setUpMolecules(
+  dataset: OpenDataset,
+  spec: TrainSpec,
+  context: RunContext,
+  team: Team,
+  origin?: TensorFile,
+): SetUp {
+  const task = createGraphTask(dataset.graph, spec, team.ranks, origin && unpackMoleculeModel(origin));
   const { description, params } = task.network;
   if (team.ranks.rank === 0) writeNodeSplit(context.outputFolder, task.split, dataset.ids(spec.task.nodeType));
   return {
@@ -105,8 +131,11 @@ function setUpMolecules(dataset: OpenDataset, spec: TrainSpec, context: RunConte
   };
 }
 
-export function setUp(spec: TrainSpec, context: RunContext): SetUp {
+/** With `origin`, the network is that model's, weights included. */
+export function setUp(spec: TrainSpec, context: RunContext, origin?: TensorFile): SetUp {
   const own = isGraphTask(spec.task) ? setUpMolecules : isLinkTask(spec.task) ? setUpLinks : setUpNodes;
   const dataset = openDataset(context.datasetFolder);
-  return own(dataset, spec, context, formTeam(dataset.graph, spec.runtime, context));
+  const made = own(dataset, spec, context, formTeam(dataset.graph, spec.runtime, context), origin);
+  if (origin) takeWeights(made.params, origin);
+  return made;
 }

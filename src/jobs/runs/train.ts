@@ -1,7 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
+import { digestNodes } from "../../datasets/store/node-digest.js";
 import { copyAll } from "../../engine/models/params.js";
 import { readTensorFile, writeTensorFile } from "../../engine/storage/safetensors.js";
+import { METRICS_KEY, NODES_KEY } from "../../engine/tasks/model-file.js";
 import { type Checkpoint, packCheckpoint, unpackCheckpoint } from "../../engine/training/checkpoint.js";
 import { train } from "../../engine/training/loop.js";
 import { currentEpoch } from "../../engine/training/schedule.js";
@@ -9,6 +11,7 @@ import { now } from "../../engine/training/tallies.js";
 import type { Scores } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { RunContext, RunProduct } from "./context.js";
+import { readOrigin } from "./origin.js";
 import { perceptronBaseline } from "./perceptron.js";
 import { setUp } from "./set-up.js";
 
@@ -17,9 +20,20 @@ const BASELINE_SHARE = 1 / 4;
 /** A set-up this quick is repeated for a baseline however short the job was. */
 const BRIEF_SECONDS = 2;
 
+function learnedTypes({ task, features }: TrainSpec): string[] {
+  const byType = Object.entries({ ...features.types, [task.nodeType]: features });
+  return byType.filter(([, { embedding }]) => embedding !== undefined).map(([type]) => type);
+}
+
 export async function runTrain(spec: TrainSpec, context: RunContext): Promise<RunProduct> {
   const began = now();
-  const { task, params, classes, pack, warnings, remarks, baselines, trainCount } = setUp(spec, context);
+  // A model's file travels, and a webhook's URL may hold a secret.
+  const { webhook: _, ...described } = spec;
+  const { task, params, classes, pack, warnings, remarks, baselines, trainCount } = setUp(
+    described,
+    context,
+    await readOrigin(spec, context),
+  );
   const setUpSeconds = now() - began;
   const warn = (message: string): void => context.emit({ type: "log", level: "warning", message });
   if (!context.checkpointFile) for (const message of warnings) warn(message);
@@ -53,7 +67,10 @@ export async function runTrain(spec: TrainSpec, context: RunContext): Promise<Ru
     });
     if (context.ranks?.rank) return { result };
     const file = path.join(context.scratchFolder, "model.safetensors");
-    writeTensorFile(file, pack(copyAll(params.variables)));
+    const { metadata, tensors } = pack(copyAll(params.variables));
+    const nodes = await digestNodes(context.datasetFolder, learnedTypes(spec));
+    const facts = { [METRICS_KEY]: JSON.stringify(result.metrics), [NODES_KEY]: JSON.stringify(nodes) };
+    writeTensorFile(file, { metadata: { ...metadata, ...facts }, tensors });
     const product = { result: { ...result, ...remarks() }, model: { file, classes }, warnings };
     if (!spec.baselines) return product;
     const { trainSeconds = 0, inferenceSeconds = 0 } = result.timing;

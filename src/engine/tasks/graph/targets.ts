@@ -2,9 +2,10 @@
 import { isRegression, targetNames } from "../../../spec/defaults/task.js";
 import type { TaskSpec } from "../../../spec/job-spec.js";
 import type { NodeSet } from "../../graph/data.js";
-import { errorScorer, fitHead, labelledStrata } from "../node/regression.js";
+import { errorScorer, fitHead, headFor, labelledStrata } from "../node/regression.js";
 import { batchValues, readMatrix } from "../node/target-matrix.js";
 import { type NodeTargets, readTargets } from "../node/targets.js";
+import type { MoleculeDescription } from "./network.js";
 import { fitOffsets, type Offsets, offsetOf } from "./offsets.js";
 import type { MoleculeAt } from "./stored.js";
 
@@ -22,9 +23,14 @@ export interface GraphTargetColumns {
   fit(trainRows: Int32Array, elements: number[]): GraphTargets;
 }
 
-export function readGraphTargets(nodes: NodeSet, task: TaskSpec, moleculeAt: MoleculeAt): GraphTargetColumns {
+export function readGraphTargets(
+  nodes: NodeSet,
+  task: TaskSpec,
+  moleculeAt: MoleculeAt,
+  origin?: MoleculeDescription,
+): GraphTargetColumns {
   if (!isRegression(task)) {
-    const { strata, fit } = readTargets(nodes, task);
+    const { strata, fit } = readTargets(nodes, task, origin?.head);
     return { strata, fit: (trainRows) => ({ ...fit(trainRows), offsets: [] }) };
   }
   const matrix = readMatrix(nodes, targetNames(task));
@@ -33,12 +39,12 @@ export function readGraphTargets(nodes: NodeSet, task: TaskSpec, moleculeAt: Mol
   return {
     strata: labelledStrata(matrix, nodes.count),
     fit(trainRows, elements) {
-      const offsets = fitOffsets(matrix, moleculeAt, trainRows, elements);
+      const offsets = origin?.offsets ?? fitOffsets(matrix, moleculeAt, trainRows, elements);
       const offset = (row: number, t: number): number =>
         offsets[t] ? offsetOf(offsets[t], moleculeAt(row).elements) : 0;
       const rests = matrix.values.map((value, i) => value - offset(Math.floor(i / width), i % width));
-      const [head, whole] = [fitHead({ names, values: rests }, trainRows), fitHead(matrix, trainRows)];
-      for (let t = 0; t < width; t++) {
+      const [head, whole] = [headFor({ names, values: rests }, trainRows, origin?.head), fitHead(matrix, trainRows)];
+      for (let t = 0; t < width && !origin; t++) {
         // Where the offsets leave nothing, the outputs must count for next to nothing.
         const exact = offsets[t] && trainRows.every((row) => !(Math.abs(rests[row * width + t] - head.mean[t]) > 0));
         if (exact) head.deviation[t] = ROUNDING * whole.deviation[t];

@@ -3,6 +3,7 @@ import { SPLITS, type SplitName } from "../../../spec/defaults/split.js";
 import { columnTask } from "../../../spec/defaults/task.js";
 import type { Scores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
+import { unworkable } from "../../../spec/problem.js";
 import { ALONE, type Ranks } from "../../distributed/ranks.js";
 import { pick, shareOf } from "../../distributed/share.js";
 import { type GraphData, MOLECULE_TYPE } from "../../graph/data.js";
@@ -17,7 +18,7 @@ import { type Split, splitNodes } from "../node/split.js";
 import { oneClassWarnings } from "../node/warnings.js";
 import type { Task } from "../task.js";
 import { atomGraph } from "./batches.js";
-import { createMoleculeNetwork, type MoleculeNetwork } from "./network.js";
+import { createMoleculeNetwork, type MoleculeDescription, type MoleculeNetwork } from "./network.js";
 import { elementsAmong, type MoleculeAt, storedMolecules } from "./stored.js";
 import { readGraphTargets } from "./targets.js";
 
@@ -71,11 +72,25 @@ function warningsOf({ val, test }: Split, elements: number[], moleculeAt: Molecu
   return warnings;
 }
 
-export function createGraphTask(data: GraphData, spec: TrainSpec, ranks: Ranks = ALONE): GraphTask {
+/** A stored model has an input for each of its own elements, and for no other. */
+function elementsFor(found: number[], origin?: MoleculeDescription): number[] {
+  if (!origin) return found;
+  const unknown = found.filter((element) => !origin.elements.includes(element)).map(elementSymbol);
+  if (unknown.length === 0) return origin.elements;
+  const reason = `Training molecules have ${unknown.join(" and ")}, for which the model that the job starts from has no input.`;
+  throw unworkable("new-element", "/from", `${reason} Take them out, or leave out "from" to train a new model.`);
+}
+
+export function createGraphTask(
+  data: GraphData,
+  spec: TrainSpec,
+  ranks: Ranks = ALONE,
+  origin?: MoleculeDescription,
+): GraphTask {
   const [nodes, moleculeAt] = [nodeSet(data, MOLECULE_TYPE), storedMolecules(data)];
-  const { strata, fit } = readGraphTargets(nodes, columnTask(spec), moleculeAt);
+  const { strata, fit } = readGraphTargets(nodes, columnTask(spec), moleculeAt, origin);
   const split = splitNodes(nodes, strata, spec.split);
-  const elements = elementsAmong(moleculeAt, split.train);
+  const elements = elementsFor(elementsAmong(moleculeAt, split.train), origin);
   const targets = fit(split.train, elements);
   const { head, offsets } = targets;
   const network = createMoleculeNetwork({ spec, head, elements, offsets }, () => Array.from(split.train, moleculeAt));

@@ -14,6 +14,7 @@ import { bySource, turnedRound } from "../../graph/pairs.js";
 import { nodeSet } from "../../graph/whole.js";
 import { forward } from "../../models/forward.js";
 import { drawingAhead } from "../drawing.js";
+import type { ModelDescription } from "../network.js";
 import { edgesOnly, linksOf, type Task } from "../task.js";
 import { linkBatches } from "./batches.js";
 import { createLinkEvaluation } from "./evaluation.js";
@@ -39,13 +40,14 @@ export function createLinkTask(
   spec: TrainSpec,
   scratchFolder: string,
   { ranks, part }: Team = { ranks: ALONE },
+  origin?: ModelDescription,
 ): LinkTask {
   const [task, { sampler, seed }] = [linkTask(spec), spec];
   const [src, , dst] = task.relation;
   const sizes = { sources: nodeSet(data, src).count, destinations: nodeSet(data, dst).count, sameType: src === dst };
   const split = splitLinks(data, task.relation, spec.split);
   const { train, unused, symmetric, withheld } = split;
-  const description = { spec, encoders: fitEncoders(data, spec) };
+  const description = { spec, encoders: origin?.encoders ?? fitEncoders(data, spec), relations: origin?.relations };
   const graph = part?.graphOf(data, {}, seed, withheld) ?? drawableGraph(data, {}, seed, withheld);
   const network = createLinkNetwork(data, description, scratchFolder, graph, part);
   const { model, input, decode } = network;

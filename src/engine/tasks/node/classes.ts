@@ -6,7 +6,8 @@ import { readCells } from "../../features/cells.js";
 import type { NodeSet } from "../../graph/data.js";
 import { logSumExp } from "../../ops/scalar.js";
 import { F1Counts } from "./f1.js";
-import { type ClassHead, decide } from "./head.js";
+import { type ClassHead, decide, type Head } from "./head.js";
+import { outputsFor } from "./inherited-head.js";
 import { meanRanking, needsRanking, Ranking } from "./ranking.js";
 import type { NodeTargets, Scorer, TargetColumns } from "./targets.js";
 
@@ -63,8 +64,15 @@ function classScorer(head: ClassHead, codes: Int32Array, ranked: number[]): Scor
   };
 }
 
-export function classTargets(nodes: NodeSet, column: string, settings: Settings = {}): TargetColumns {
-  const { names, codes } = readCells(nodes, column);
+function readClasses(nodes: NodeSet, column: string, stored?: Head): { names: string[]; codes: Int32Array } {
+  const cells = readCells(nodes, column);
+  if (!stored) return cells;
+  const outputs = outputsFor(stored, cells.names, column);
+  return { names: stored.names, codes: cells.codes.map((code) => (code < 0 ? -1 : outputs[code])) };
+}
+
+export function classTargets(nodes: NodeSet, column: string, settings: Settings = {}, stored?: Head): TargetColumns {
+  const { names, codes } = readClasses(nodes, column, stored);
   if (names.length < 2 || names.length > MAX_CLASSES) {
     const detail = `Column "${column}" has ${names.length} distinct values; classification takes 2 to ${MAX_CLASSES}.`;
     throw unworkable("unusable-target", "/task/target", `${detail} Name another column in task.target.`);

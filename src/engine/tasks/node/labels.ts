@@ -7,6 +7,8 @@ import type { CategoryColumn, NodeSet } from "../../graph/data.js";
 import { softPlus } from "../../ops/scalar.js";
 import { viewArray } from "../../storage/arrays.js";
 import { F1Counts } from "./f1.js";
+import type { Head } from "./head.js";
+import { outputsFor } from "./inherited-head.js";
 import { meanRanking, needsRanking, Ranking } from "./ranking.js";
 import { batchValues, readMatrix, rowOf } from "./target-matrix.js";
 import type { NodeTargets, Scorer, TargetColumns } from "./targets.js";
@@ -72,10 +74,11 @@ function labelTargets(sets: LabelSets, metric: string): TargetColumns {
 }
 
 /** From cells such as "a|b". */
-export function labelCellTargets(column: CategoryColumn, metric = "acc"): TargetColumns {
+export function labelCellTargets(column: CategoryColumn, metric = "acc", stored?: Head): TargetColumns {
   const cells = column.values.map(labelsIn);
   const distinct = [...new Set(cells.flat())];
-  const names = Array.from(naturalOrder(distinct), (i) => distinct[i]);
+  if (stored) outputsFor(stored, distinct, column.name);
+  const names = stored?.names ?? Array.from(naturalOrder(distinct), (i) => distinct[i]);
   const places = new Map(names.map((name, label) => [name, label]));
   const sets = cells.map((cell) => [...new Set(cell)].flatMap((name) => places.get(name) ?? []));
   const codes = viewArray(column.codes, Int32Array);

@@ -3,7 +3,8 @@ import type { Scores } from "../../../spec/job-result.js";
 import { unworkable } from "../../../spec/problem.js";
 import { Spread } from "../../features/spread.js";
 import type { NodeSet } from "../../graph/data.js";
-import { inOwnUnit, type ValuesHead } from "./head.js";
+import { type Head, inOwnUnit, type ValuesHead } from "./head.js";
+import { checkSameOutputs } from "./inherited-head.js";
 import { batchValues, readMatrix, rowOf, type TargetMatrix } from "./target-matrix.js";
 import type { Scorer, TargetColumns } from "./targets.js";
 
@@ -29,6 +30,13 @@ export function fitHead(matrix: TargetMatrix, trainRows: Int32Array): ValuesHead
     mean: spreads.map(({ mean }) => mean),
     deviation: spreads.map(({ squares, count }) => Math.sqrt(squares / count) || 1),
   };
+}
+
+/** A stored model's statistics, if there is one: its outputs are in their terms. */
+export function headFor(matrix: TargetMatrix, trainRows: Int32Array, stored?: Head): ValuesHead {
+  const fitted = fitHead(matrix, trainRows);
+  checkSameOutputs(fitted, stored);
+  return stored?.kind === "values" ? stored : fitted;
 }
 
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
@@ -82,12 +90,12 @@ export function errorScorer(
 export const labelledStrata = (matrix: TargetMatrix, count: number): Int32Array =>
   new Int32Array(count).map((_, row) => (rowOf(matrix, row).every(Number.isNaN) ? -1 : 0));
 
-export function regressionTargets(nodes: NodeSet, columns: string[]): TargetColumns {
+export function regressionTargets(nodes: NodeSet, columns: string[], stored?: Head): TargetColumns {
   const matrix = readMatrix(nodes, columns);
   return {
     strata: labelledStrata(matrix, nodes.count),
     fit(trainRows) {
-      const head = fitHead(matrix, trainRows);
+      const head = headFor(matrix, trainRows, stored);
       const { names, mean, deviation } = head;
       const standardise = (row: number, into: Float32Array): void => {
         for (let t = 0; t < names.length; t++)
@@ -97,7 +105,10 @@ export function regressionTargets(nodes: NodeSet, columns: string[]): TargetColu
         head,
         loss: (rows) => ({ kind: "squared", ...batchValues(rows, names.length, standardise) }),
         scorer: () => errorScorer(matrix, head),
-        constantScorer: () => [errorScorer(matrix, head), new Float32Array(names.length)],
+        constantScorer: () => [
+          errorScorer(matrix, stored ? fitHead(matrix, trainRows) : head),
+          new Float32Array(names.length),
+        ],
       };
     },
   };

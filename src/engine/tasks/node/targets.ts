@@ -6,6 +6,7 @@ import type { LossTargets } from "../../backends/kernels.js";
 import type { NodeSet } from "../../graph/data.js";
 import { classTargets } from "./classes.js";
 import type { Head } from "./head.js";
+import { checkSameOutputs } from "./inherited-head.js";
 import { labelCellTargets, labelMatrixTargets } from "./labels.js";
 import { regressionTargets } from "./regression.js";
 import { targetWidth } from "./target-matrix.js";
@@ -38,12 +39,25 @@ export interface TargetColumns {
   fit(trainRows: Int32Array): NodeTargets;
 }
 
-export function readTargets(nodes: NodeSet, task: TaskSpec): TargetColumns {
+function readColumns(nodes: NodeSet, task: TaskSpec, stored?: Head): TargetColumns {
   const columns = targetNames(task);
-  if (task.kind === "node-regression") return regressionTargets(nodes, columns);
+  if (task.kind === "node-regression") return regressionTargets(nodes, columns, stored);
   if (columns.length > 1 || targetWidth(nodes, columns[0]) > 1) return labelMatrixTargets(nodes, columns, task.metric);
   const category = nodes.categories.find(({ name }) => name === columns[0]);
-  return category && holdsLabelSets(category.values)
-    ? labelCellTargets(category, task.metric)
-    : classTargets(nodes, columns[0], task);
+  return category && (stored ? stored.kind === "labels" : holdsLabelSets(category.values))
+    ? labelCellTargets(category, task.metric, stored)
+    : classTargets(nodes, columns[0], task, stored);
+}
+
+/** With `stored`, the outputs keep the order and the scale that they have in that model. */
+export function readTargets(nodes: NodeSet, task: TaskSpec, stored?: Head): TargetColumns {
+  const { strata, fit } = readColumns(nodes, task, stored);
+  return {
+    strata,
+    fit(trainRows) {
+      const targets = fit(trainRows);
+      checkSameOutputs(targets.head, stored);
+      return targets;
+    },
+  };
 }

@@ -12,7 +12,7 @@ import { nodeSet } from "../../graph/whole.js";
 import { forward } from "../../models/forward.js";
 import { memoryBytes } from "../../native/addon.js";
 import { drawingAhead } from "../drawing.js";
-import { createNetwork, type Network } from "../network.js";
+import { createNetwork, type ModelDescription, type Network } from "../network.js";
 import { type BatchRecipe, edgesOnly, type Task } from "../task.js";
 import { nodeBatches } from "./batches.js";
 import { nodeEvaluation } from "./evaluation.js";
@@ -42,24 +42,25 @@ function readAheadOf(features?: Features): BatchRecipe["readAhead"] {
     : undefined;
 }
 
-/** Partitions are kept in `partitionFolder`, for later jobs. */
+/** Partitions are kept in `partitionFolder`, for later jobs. Nothing that `origin` describes is fitted again. */
 export function createNodeTask(
   data: GraphData,
   spec: TrainSpec,
   scratchFolder: string,
   partitionFolder?: string,
   team: Team = { ranks: ALONE },
+  origin?: ModelDescription,
 ): NodeTask {
   const [{ nodeType }, { part }] = [spec.task, team];
   const nodes = nodeSet(data, nodeType);
-  const { strata, fit } = readTargets(nodes, columnTask(spec));
+  const { strata, fit } = readTargets(nodes, columnTask(spec), origin?.head);
   const split = splitNodes(nodes, strata, spec.split);
   const targets = fit(split.train);
   const board = new Scoreboard(targets, split);
-  const encoders = fitEncoders(data, spec, split.train);
+  const encoders = origin?.encoders ?? fitEncoders(data, spec, split.train);
   const network = createNetwork(
     data,
-    { spec, encoders, head: targets.head },
+    { spec, encoders, head: targets.head, relations: origin?.relations },
     scratchFolder,
     part?.graphOf(data, {}, spec.seed),
     part,

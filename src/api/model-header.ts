@@ -1,0 +1,74 @@
+// What an uploaded model's file says of itself. Only its header is read here; the predictor tries its tensors.
+import Type, { type Static, type TSchema } from "typebox";
+import type { NodeDigests } from "../datasets/store/node-digest.js";
+import { readTensorFile } from "../engine/storage/safetensors.js";
+import { checkFormat, METRICS_KEY, NODES_KEY } from "../engine/tasks/model-file.js";
+import { TrainRequest } from "../spec/job-request.js";
+import { SplitScores } from "../spec/job-result.js";
+import type { TrainSpec } from "../spec/job-spec.js";
+import { Problem, unworkable } from "../spec/problem.js";
+import { check } from "./validation.js";
+
+export interface ModelHeader {
+  spec: TrainSpec;
+  classes: string[];
+  metrics: SplitScores;
+  /** Of the types that it learned embeddings for. */
+  nodes: NodeDigests;
+}
+
+const filled = (schema: object, required: string[]): TSchema => ({ ...schema, required });
+const { task, model, features, split } = TrainRequest.properties;
+const sections = {
+  task: filled(task, ["kind", "nodeType", "metric"]),
+  model: filled(model, ["kind", "layers"]),
+  features: filled(features, ["columns", "scaling"]),
+  split: filled(split, ["kind"]),
+};
+
+const Metadata = Type.Object({
+  "nodewise.spec": Type.Unsafe<TrainSpec>({
+    ...TrainRequest,
+    properties: { ...TrainRequest.properties, ...sections },
+    required: ["type", "dataset", "name", "seed", "sampler", "optimizer", "stop", "runtime", ...Object.keys(sections)],
+  }),
+  "nodewise.head": Type.Optional(Type.Object({ names: Type.Array(Type.String()) })),
+  [METRICS_KEY]: Type.Optional(SplitScores),
+  [NODES_KEY]: Type.Optional(
+    Type.Record(Type.String(), Type.Object({ count: Type.Integer({ minimum: 0 }), sha256: Type.String() })),
+  ),
+});
+
+const EXPORT_AGAIN = "Export it again, from GET /v1/models/{ref}/weights.";
+
+/** Turns whatever `read` throws into a refusal of the file. */
+function orDamaged<T>(file: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    const cause = (error as Error).message.replaceAll(file, "it");
+    throw unworkable("damaged-model", "/file", `The file is damaged, or no safetensors file: ${cause} ${EXPORT_AGAIN}`);
+  }
+}
+
+export function readModelHeader(file: string): ModelHeader {
+  const header = orDamaged(file, () => readTensorFile(file, { metadataOnly: true }));
+  const { metadata } = header;
+  if (!("nodewise.format" in metadata)) {
+    const reason = "The file holds tensors, and nothing of the model and columns that they belong to.";
+    const advice =
+      "Only a file from GET /v1/models/{ref}/weights can be imported; keep its metadata if you rewrite it.";
+    throw new Problem(422, "foreign-model", `${reason} ${advice}`);
+  }
+  checkFormat(header);
+  const own: Static<typeof Metadata> = orDamaged(file, () => {
+    const present = Object.keys(Metadata.properties).filter((key) => key in metadata);
+    return check(Metadata, Object.fromEntries(present.map((key) => [key, JSON.parse(metadata[key])])));
+  });
+  return {
+    spec: own["nodewise.spec"],
+    classes: own["nodewise.head"]?.names ?? [],
+    metrics: (own[METRICS_KEY] ?? {}) as SplitScores,
+    nodes: own[NODES_KEY] ?? {},
+  };
+}

@@ -1,0 +1,51 @@
+import type { DataSource } from "typeorm";
+import { Problem } from "../spec/problem.js";
+import type { Changes } from "./changes.js";
+import type { ModelRow } from "./entities.js";
+import { missing } from "./versions.js";
+
+export interface AliasName extends Pick<ModelRow, "project" | "name"> {
+  alias: string;
+}
+
+/** Names that point at one version of a model. Each is one row, so a reader finds the old version or the new. */
+export class ModelAliases {
+  constructor(
+    private readonly source: DataSource,
+    private readonly changes: Changes,
+  ) {}
+
+  /** Makes or moves an alias, and gives the id that it now means. The lock keeps that version from being deleted meanwhile. */
+  async point({ project, name, alias }: AliasName, version: number): Promise<string> {
+    const [row] = await this.source.query<{ id: string }[]>(
+      `INSERT INTO model_aliases
+       SELECT project, name, $3, id FROM models WHERE (project, name, version) = ($1, $2, $4) FOR KEY SHARE
+       ON CONFLICT (project, name, alias) DO UPDATE SET model_id = excluded.model_id RETURNING model_id AS id`,
+      [project, name, alias, version],
+    );
+    if (!row) throw missing("model", `${name}@${version}`);
+    this.changes.announce("rows:models");
+    return row.id;
+  }
+
+  async delete({ project, name, alias }: AliasName): Promise<void> {
+    const [, count] = await this.source.query<[unknown, number]>(
+      "DELETE FROM model_aliases WHERE (project, name, alias) = ($1, $2, $3)",
+      [project, name, alias],
+    );
+    if (count === 0) {
+      const detail = `Model "${name}" has no alias "${alias}". GET /v1/models shows each version's aliases.`;
+      throw new Problem(404, "alias-not-found", detail);
+    }
+    this.changes.announce("rows:models");
+  }
+
+  /** Each model's, in order. */
+  async of(models: Pick<ModelRow, "id">[]): Promise<string[][]> {
+    const rows = await this.source.query<{ id: string; alias: string }[]>(
+      `SELECT model_id AS id, alias FROM model_aliases WHERE model_id = ANY($1) ORDER BY alias COLLATE "C"`,
+      [models.map(({ id }) => id)],
+    );
+    return models.map(({ id }) => rows.filter((row) => row.id === id).map(({ alias }) => alias));
+  }
+}

@@ -1,0 +1,39 @@
+// What a train job takes over from a stored model.
+import { findChangedType } from "../../datasets/store/node-digest.js";
+import { isEmbedding } from "../../engine/features/input.js";
+import { assignAll, type Params } from "../../engine/models/params.js";
+import { type HostTensor, readTensorFile, type TensorFile } from "../../engine/storage/safetensors.js";
+import { NODES_KEY } from "../../engine/tasks/model-file.js";
+import type { TrainSpec } from "../../spec/job-spec.js";
+import { unworkable } from "../../spec/problem.js";
+import type { RunContext } from "./context.js";
+
+/** The model file that a job with `from` is described by. A checkpoint is one too, and outlives the stored model. */
+export async function readOrigin(spec: TrainSpec, context: RunContext): Promise<TensorFile | undefined> {
+  if (!spec.from) return undefined;
+  const file = context.checkpointFile ?? context.modelFile;
+  if (!file) throw new Error("A job that starts from a model needs that model's file.");
+  const origin = readTensorFile(file);
+  const changed = await findChangedType(context.datasetFolder, JSON.parse(origin.metadata[NODES_KEY] ?? "{}"), true);
+  if (changed === undefined) return origin;
+  const reason = `The model learned an embedding for each "${changed}" node, and this dataset does not begin with those nodes in their order.`;
+  const advice = 'Upload the new rows with the model\'s dataset as their base, or leave out "from".';
+  throw unworkable("embeddings-mismatch", "/dataset", `${reason} ${advice}`);
+}
+
+/** New nodes start at the mean of the known ones. */
+function grown({ shape: [known, width], values }: HostTensor, count: number): HostTensor {
+  const mean = new Float64Array(width);
+  for (let i = 0; i < values.length; i++) mean[i % width] += values[i] / known;
+  const table = new Float32Array(count * width);
+  table.set(values);
+  for (let row = known; row < count; row++) table.set(mean, row * width);
+  return { shape: [count, width], values: table };
+}
+
+export function takeWeights({ variables }: Params, { tensors }: TensorFile): void {
+  const weights = { ...tensors };
+  for (const [name, { shape }] of variables)
+    if (isEmbedding(name) && shape[0] > tensors[name]?.shape[0]) weights[name] = grown(tensors[name], shape[0]);
+  assignAll(variables, weights);
+}

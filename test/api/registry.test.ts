@@ -1,0 +1,180 @@
+// The registry over HTTP, with real jobs and a real predictor.
+import fs from "node:fs";
+import path from "node:path";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { type RunningServer, startServer } from "../../src/api/server.js";
+import { readSettings } from "../../src/cli/settings.js";
+import { readTensorFile, type TensorFile, writeTensorFile } from "../../src/engine/storage/safetensors.js";
+import type { Job } from "../../src/spec/job-reply.js";
+import type { Lineage, Model } from "../../src/spec/model-reply.js";
+import { saved } from "../datasets/uploads.js";
+import { freshStorage, type Storage } from "../db/databases.js";
+import { hasMpi } from "../engine/distributed/launch.js";
+import { Client, communities, expectProblem, form } from "./client.js";
+
+const QUICK = { seed: 0, baselines: false, stop: { epochs: 2 } };
+const ASKED = { nodes: ["n1", "n2"] };
+let [storage, server, client] = [] as unknown as [Storage, RunningServer, Client];
+let [job, exported] = [] as unknown as [Job, Buffer];
+
+const get = <Body = Model>(route: string) => client.ok<Body>("GET", `/v1/models/${route}`);
+const predictions = async (model: string, json: object = ASKED) =>
+  (await client.ok("POST", `/v1/models/${model}/predict`, { json })).predictions;
+const weightsOf = async (model: string) => (await client.request("GET", `/v1/models/${model}/weights`)).bytes;
+
+function upload(bytes: Buffer, parts: Record<string, string> = {}, headers = {}) {
+  const body = form(parts);
+  body.append("file", new Blob([new Uint8Array(bytes)]), "model.safetensors");
+  return client.request("POST", "/v1/models", { body, headers });
+}
+
+function rewritten(change: (file: TensorFile) => unknown): Buffer {
+  const { path: file } = saved("model", exported);
+  const content = readTensorFile(file);
+  change(content);
+  writeTensorFile(file, content);
+  return fs.readFileSync(file);
+}
+
+const scratch = (id = "") => fs.readdirSync(path.join(storage.dataDir, "scratch")).filter((name) => name.includes(id));
+
+beforeAll(async () => {
+  storage = await freshStorage("embedded");
+  server = await startServer(readSettings({ port: "0", "data-dir": storage.dataDir, "log-level": "silent" }, {}));
+  client = new Client(server.url);
+  await client.ok("POST", "/v1/datasets", { body: form({ name: "net", ...communities(60) }) });
+  job = await client.run({ dataset: "net", name: "live", ...QUICK });
+  exported = await weightsOf("live");
+});
+afterAll(async () => {
+  await server.close();
+  await storage.dispose();
+});
+
+it("imports an exported model, which then predicts the same", async () => {
+  const { classes, metrics, dataset } = await get("live@1");
+  const reply = await upload(exported, { dataset: "net" });
+  expect(reply.status, reply.text).toBe(201);
+  expect(reply.body).toMatchObject({ name: "live", version: 2, job: null, classes, metrics, dataset });
+  expect(await predictions("live@2")).toEqual(await predictions("live@1"));
+  expect((await weightsOf("live@2")).equals(exported)).toBe(true);
+  expect(await get("live@2/lineage")).toMatchObject({ imported: true, job: null, datasets: [{ id: dataset }] });
+});
+
+it("asks for a dataset when an imported model has none", async () => {
+  expect((await upload(exported, { name: "bare" })).body).toMatchObject({ dataset: null });
+  expectProblem(await client.request("POST", "/v1/models/bare/predict", { json: ASKED }), 422, "dataset-required");
+  const json = { type: "inference", model: "bare" };
+  expectProblem(await client.request("POST", "/v1/jobs", { json }), 422, "dataset-required");
+  expect(await predictions("bare", { ...ASKED, dataset: "net" })).toEqual(await predictions("live@1"));
+});
+
+it("imports once for an Idempotency-Key", async () => {
+  const send = (name: string) => upload(exported, { name }, { "idempotency-key": "release-7" });
+  const [first, second] = await Promise.all([send("once"), send("once")]);
+  expect([second.status, second.body.id]).toEqual([201, first.body.id]);
+  expectProblem(await send("twice"), 422, "idempotency-key-reused");
+});
+
+it("refuses what is no whole model, and keeps nothing of it", async () => {
+  const before = scratch();
+  const withSpec = (change: object) =>
+    rewritten(({ metadata }) =>
+      Object.assign(metadata, { "nodewise.spec": JSON.stringify({ ...job.spec, ...change }) }),
+    );
+  const cases: [Buffer, string][] = [
+    [Buffer.alloc(0), "damaged-model"],
+    [Buffer.from("PK\x03\x04 a file from torch.save"), "damaged-model"],
+    [exported.subarray(0, -4), "damaged-model"],
+    [rewritten((file) => Object.assign(file, { metadata: { format: "pt" } })), "foreign-model"],
+    [rewritten(({ metadata }) => Object.assign(metadata, { "nodewise.format": "2" })), "unknown-model-format"],
+    [rewritten(({ metadata }) => Object.assign(metadata, { "nodewise.head": "{" })), "damaged-model"],
+    [rewritten(({ tensors }) => delete tensors["layers.0.fc_self.weight"]), "damaged-model"],
+    [withSpec({ task: undefined }), "damaged-model"],
+    [withSpec({ model: { kind: "sage", layers: 2, hidden: 3, dropout: 0 } }), "damaged-model"],
+  ];
+  for (const [bytes, code] of cases) {
+    const { detail } = expectProblem(await upload(bytes, { name: "bad" }), 422, code);
+    expect(detail).not.toContain(storage.dataDir);
+  }
+  expectProblem(await upload(exported, { name: "bad", dataset: "none" }), 404, "dataset-not-found");
+  expectProblem(await upload(exported, { name: "a.b" }), 400, "invalid-field");
+  expectProblem(await upload(exported, { nmae: "bad" }), 400, "unknown-field");
+  expectProblem(await client.request("POST", "/v1/models", { body: form({ name: "bad" }) }), 400, "missing-field");
+  expect((await client.request("POST", "/v1/models", { json: {} })).status).toBe(415);
+  expect(scratch()).toEqual(before);
+  expect((await upload(exported, { name: "bad" })).body.version).toBe(1);
+});
+
+it("moves an alias, and keeps the version that it points at", async () => {
+  const point = (version: number, alias = "prod") =>
+    client.request("PUT", `/v1/models/live/aliases/${alias}`, { json: { version } });
+  const answerer = async () => (await client.ok("POST", "/v1/models/live@prod/predict", { json: ASKED })).model;
+  for (const version of [1, 2]) {
+    const { body } = await point(version);
+    expect(body).toMatchObject({ version, aliases: ["prod"] });
+    expect(await answerer()).toBe(body.id);
+  }
+  const { items } = await client.ok<{ items: Model[] }>("GET", "/v1/models?name=live");
+  expect(items.map(({ aliases }) => aliases)).toEqual([["prod"], []]);
+  expectProblem(await point(9), 404, "model-not-found", "live@9");
+  expectProblem(await point(1, "7up"), 400, "invalid-field");
+  expectProblem(await client.request("DELETE", "/v1/models/live@prod"), 400, "version-required", "live@1");
+  expectProblem(await client.request("DELETE", "/v1/models/live@2"), 409, "in-use", "live@prod");
+
+  await client.ok("DELETE", "/v1/models/live/aliases/prod");
+  expectProblem(await client.request("DELETE", "/v1/models/live/aliases/prod"), 404, "alias-not-found");
+  expectProblem(await client.request("POST", "/v1/models/live@prod/predict", { json: ASKED }), 404, "model-not-found");
+  const { id } = await get("live@2");
+  expect(scratch(id)).not.toEqual([]);
+  await client.ok("DELETE", "/v1/models/live@2");
+  expect(scratch(id)).toEqual([]);
+});
+
+it("traces a model to its datasets, jobs and parent, deleted or not", async () => {
+  const { body: parent } = await upload(exported, { name: "seed" });
+  await client.ok("POST", "/v1/datasets", { body: form({ base: "net", edges: ["src,dst", "n1,n5"] }) });
+  const tuned = await client.run({ dataset: "net", from: "seed", ...QUICK });
+  expect(tuned).toMatchObject({ status: "succeeded", spec: { name: "seed", from: parent.id } });
+  expect((await get<Lineage>("seed@1/lineage")).derived).toEqual([
+    { id: tuned.result?.model, name: "seed", version: 2 },
+  ]);
+
+  await client.ok("DELETE", "/v1/models/seed@1");
+  const longer = await client.ok<Job>("POST", `/v1/jobs/${tuned.id}/resume?wait=100`, {
+    json: { stop: { epochs: 3 } },
+  });
+  await client.ok("DELETE", `/v1/jobs/${tuned.id}`);
+  expect(await get("seed/lineage")).toMatchObject({
+    model: { id: longer.result?.model, version: 3 },
+    imported: false,
+    datasets: [2, 1].map((version) => ({ name: "net", version, deleted: false })),
+    job: { id: longer.id, deleted: false },
+    resumedFrom: { id: tuned.id, deleted: true },
+    from: { id: parent.id, name: "seed", version: 1, deleted: true },
+    derived: [],
+  });
+  expect(await get("seed@2/lineage")).toMatchObject({ job: { deleted: true }, derived: [{ version: 3 }] });
+});
+
+it.runIf(hasMpi)("starts every rank from the stored weights", async () => {
+  const still = { optimizer: { kind: "sgd", learningRate: 1e-30 }, sampler: { kind: "neighbor" } };
+  const json = { dataset: "net@1", from: "live@1", name: "ranked", ...QUICK, ...still };
+  const { result, error } = await client.run({ ...json, runtime: { ranks: 2, partitioned: true } });
+  expect(error).toBeNull();
+  expect(result?.metrics?.train?.loss).toBeCloseTo(job.result?.metrics?.train?.loss ?? Number.NaN, 5);
+});
+
+it("imports learned embeddings only for the same nodes", async () => {
+  await client.run({ dataset: "net@1", name: "learned", features: { columns: [] }, ...QUICK });
+  const [bytes, { nodes, edges }] = [await weightsOf("learned"), communities(60)];
+  await client.ok("POST", "/v1/datasets", { body: form({ name: "twin", nodes, edges }) });
+  await client.ok("POST", "/v1/datasets", {
+    body: form({ name: "other", nodes: [nodes[0], ...nodes.slice(1).reverse()], edges }),
+  });
+  expectProblem(await upload(bytes), 422, "embeddings-mismatch");
+  expectProblem(await upload(bytes, { dataset: "other" }), 422, "embeddings-mismatch");
+  await upload(bytes, { name: "moved", dataset: "twin" });
+  expect(await predictions("moved", { ...ASKED, dataset: "twin" })).toEqual(await predictions("learned"));
+  expectProblem(await client.request("DELETE", "/v1/datasets/twin@1"), 409, "in-use", "moved@1 was imported for it");
+});
