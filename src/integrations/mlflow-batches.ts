@@ -47,14 +47,12 @@ export const paramsOf = (spec: JobSpec): Pair[] => pairs(flatten({ ...spec, tags
 export const tagsOf = (tags: Record<string, string>): Pair[] =>
   pairs(Object.entries(tags).map(([key, value]) => [/^(mlflow|nodewise)\./i.test(key) ? `tags.${key}` : key, value]));
 
+/** Without NaN: MLflow refuses a batch that repeats one, so a turn that failed half way could never be made again. */
 export function metricsOf(moments: Scalars[]): object[] {
   return moments.flatMap(({ step, time, values }) =>
-    values.map(([name, value]) => ({
-      key: legalKey(name),
-      value: Number.isNaN(value) ? "NaN" : value,
-      timestamp: time,
-      step,
-    })),
+    values
+      .filter(([, value]) => !Number.isNaN(value))
+      .map(([name, value]) => ({ key: legalKey(name), value, timestamp: time, step })),
   );
 }
 

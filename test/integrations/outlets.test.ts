@@ -23,10 +23,20 @@ let server: RunningServer;
 let client: Client;
 
 const answerAsMlflow: Receiver["answer"] = ({ url }, reply) =>
-  reply.end(JSON.stringify(url.endsWith("runs/create") ? { run: { info: { run_id: `r${mlflow.received.length}` } } } : { experiment: { experiment_id: "1" } }));
+  reply.end(
+    JSON.stringify(
+      url.endsWith("runs/create")
+        ? { run: { info: { run_id: `r${mlflow.received.length}` } } }
+        : { experiment: { experiment_id: "1" } },
+    ),
+  );
 
 async function start(hosts = hooks.host): Promise<void> {
-  const env = { MLFLOW_TRACKING_URI: `http://ann:p%40ss@${mlflow.host}/`, NODEWISE_WEBHOOK_HOSTS: hosts, NODEWISE_WEBHOOK_SECRET: SECRET };
+  const env = {
+    MLFLOW_TRACKING_URI: `http://ann:p%40ss@${mlflow.host}/`,
+    NODEWISE_WEBHOOK_HOSTS: hosts,
+    NODEWISE_WEBHOOK_SECRET: SECRET,
+  };
   const settings = readSettings({ port: "0", "data-dir": storage.dataDir, "log-level": "silent" }, env);
   server = await startServer(settings, { ...FAKE_ENTRIES, import: ENTRIES.import });
   client = new Client(server.url);
@@ -35,7 +45,10 @@ async function start(hosts = hooks.host): Promise<void> {
 const submit = (json: object): Promise<Job> => client.ok("POST", "/v1/jobs", { json: { dataset: "g", ...json } });
 const sentTo = (route: string) => hooks.received.filter(({ url }) => url === route);
 const eventsIn = (stream: string): JobEvent[] =>
-  [...stream.matchAll(/^id: (\d+)\ndata: (.*)\n\n/gm)].map(([, id, data]) => ({ ...JSON.parse(data), seq: Number(id) }));
+  [...stream.matchAll(/^id: (\d+)\ndata: (.*)\n\n/gm)].map(([, id, data]) => ({
+    ...JSON.parse(data),
+    seq: Number(id),
+  }));
 
 beforeAll(async () => {
   await Promise.all([hooks.start(), stranger.start(), mlflow.start()]);
@@ -71,7 +84,7 @@ it("follows a job through a cancel and a resume, with no repeat or gap at any ou
   const bodies = mlflow.received.map(({ body }) => JSON.parse(body || "{}")).filter(({ run_id }) => run_id === run);
   const metrics = bodies.flatMap((body) => body.metrics ?? []);
   expect(metrics.filter(({ key }) => key === "train_loss").map(({ step }) => step)).toEqual(countFromOne(300));
-  expect(metrics.at(-1)).toMatchObject({ key: "final/val_acc", value: "NaN" });
+  expect(new Set(metrics.map(({ key }) => key))).toEqual(new Set(["train_loss", "epoch"]));
   expect(bodies.at(-1)).toMatchObject({ status: "FINISHED", end_time: Date.parse(job.endedAt ?? "") });
   expect(JSON.stringify(bodies)).not.toContain("/ends");
   expect(mlflow.received.filter(({ url }) => url.endsWith("runs/create"))).toHaveLength(1);
@@ -81,14 +94,19 @@ it("follows a job through a cancel and a resume, with no repeat or gap at any ou
   const [cancelled, { body, headers }] = sentTo("/ends");
   expect(new Webhook(secret).verify(cancelled.body, cancelled.headers)).toMatchObject({ type: "job.cancelled" });
   const data = { id, project: "default", model: job.result?.model, error: null };
-  expect(new Webhook(SECRET).verify(body, headers)).toMatchObject({ type: "job.succeeded", timestamp: job.endedAt, data });
+  expect(new Webhook(SECRET).verify(body, headers)).toMatchObject({
+    type: "job.succeeded",
+    timestamp: job.endedAt,
+    data,
+  });
   expect(() => new Webhook(projectSecret(SECRET, "other")).verify(body, headers)).toThrow("No matching signature");
   expect(headers["webhook-id"]).toBe(delivery.id);
   expect(cancelled.headers["webhook-id"]).not.toBe(delivery.id);
 
   const route = `/v1/jobs/${id}/events`;
   const { items } = await client.ok<Page<JobEvent>>("GET", route);
-  const from = (seen: unknown) => client.request("GET", `${route}?after=3`, { headers: { ...STREAM, "last-event-id": String(seen) } });
+  const from = (seen: unknown) =>
+    client.request("GET", `${route}?after=3`, { headers: { ...STREAM, "last-event-id": String(seen) } });
   expect(eventsIn((await client.request("GET", `${route}?after=3`, { headers: STREAM })).text)).toEqual(items.slice(3));
   expect(eventsIn((await from(40)).text)).toEqual(items.slice(40));
   expect((await from(items.length)).status).toBe(204);
@@ -154,7 +172,10 @@ it("shuts down while outlets hang, and then sends what is owed to the hosts that
   hooks.answer = (_, reply) => reply.end();
   mlflow.answer = answerAsMlflow;
   await start();
-  await deliveryOf(client, barred.id, "webhook", { status: "failed", error: expect.stringContaining("NODEWISE_WEBHOOK_HOSTS") });
+  await deliveryOf(client, barred.id, "webhook", {
+    status: "failed",
+    error: expect.stringContaining("NODEWISE_WEBHOOK_HOSTS"),
+  });
   await deliveryOf(client, barred.id, "mlflow");
   await eventually(() => expect(sentTo("/owed")).toHaveLength(2));
   expect(sentTo("/owed")[1].body).toBe(sentTo("/owed")[0].body);

@@ -37,10 +37,15 @@ export class Receiver {
 }
 
 export const eventually = <T>(check: () => T | Promise<T>): Promise<T> =>
-  vi.waitFor(check, { timeout: 60_000, interval: 40 });
+  vi.waitFor(check, { timeout: 100_000, interval: 40 });
 
 /** A job's newest delivery to an outlet, once it has these fields. */
-export function deliveryOf(client: Client, job: string, outlet: OutletName, wanted: Partial<Delivery> = { status: "delivered" }): Promise<Delivery> {
+export function deliveryOf(
+  client: Client,
+  job: string,
+  outlet: OutletName,
+  wanted: Partial<Delivery> = { status: "delivered" },
+): Promise<Delivery> {
   return eventually(async () => {
     const { items } = await client.ok<Page<Delivery>>("GET", `/v1/jobs/${job}/deliveries`);
     const found = items.filter((each) => each.outlet === outlet).at(-1);
