@@ -5,12 +5,10 @@ import type { Role } from "../spec/teams.js";
 const OPEN = /^\/(healthz|readyz|openapi\.(json|yaml)|docs(\/.*)?|oip\/v2\/health\/(live|ready))$/;
 const ADMINISTRATION = /^\/v1\/(keys|audit)(\/|$)/;
 const PREDICTION = /^\/(v1\/models\/:\w+\/predict|oip\/v2\/models\/.+\/infer)$/;
-/** A list that the protocol asks for with a POST. */
-const MODEL_INDEX = "/oip/v2/repository/index";
 
 /** Undefined for a route that is open to all. Without a `route`, any key may learn that there is none. */
 export function roleFor(method: string, route: string | undefined): Role | undefined {
-  if (route === undefined || route === MODEL_INDEX) return "read";
+  if (route === undefined) return "read";
   if (ADMINISTRATION.test(route)) return "admin";
   if (method === "GET" || method === "HEAD") return OPEN.test(route) ? undefined : "read";
   return method === "POST" && PREDICTION.test(route) ? "predict" : "write";
