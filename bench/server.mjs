@@ -24,6 +24,8 @@ function client(url, folder) {
     if (!reply.ok) throw new Error(`${route}: ${await reply.text()}`);
     return reply.json();
   };
+  const post = (route, json) =>
+    call(route, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(json) });
   const ended = async (kind, { id }) => {
     for (;;) {
       const found = await call(`/v1/${kind}/${id}?wait=60`);
@@ -40,7 +42,9 @@ function client(url, folder) {
     return ended("datasets", await call("/v1/datasets?wait=0", { method: "POST", body }));
   };
   return {
+    url,
     call,
+    post,
     upload,
     /** A GraphBolt folder. `seconds` covers the upload and the import. */
     async uploadFolder(name, graph) {
@@ -55,8 +59,7 @@ function client(url, folder) {
     /** Without baselines unless they are asked for, since they would count in a job's time and memory. */
     async run(given) {
       const spec = (given.type ?? "train") === "train" ? { baselines: false, ...given } : given;
-      const headers = { "content-type": "application/json" };
-      return ended("jobs", await call("/v1/jobs", { method: "POST", headers, body: JSON.stringify(spec) }));
+      return ended("jobs", await post("/v1/jobs", spec));
     },
   };
 }

@@ -6,8 +6,7 @@ import type { Growth } from "../graph/growth.js";
 import { asConstant, isSparse, type Rows, readRows, rowWidth } from "../ops/rows.js";
 import { createNetwork, type ModelDescription } from "../tasks/network.js";
 import { describeOutputs, type Head, rounded } from "../tasks/node/head.js";
-import type { KeptLayers } from "./kept-layers.js";
-import { keepLayers } from "./kept-layers.js";
+import { type KeptLayers, keepLayers } from "./kept-layers.js";
 import type { ModelOnGraph } from "./stored-network.js";
 
 export interface NodePredictions {
