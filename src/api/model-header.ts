@@ -3,6 +3,8 @@ import Type, { type Static, type TSchema } from "typebox";
 import type { NodeDigests } from "../datasets/store/node-digest.js";
 import { readTensorFile } from "../engine/storage/safetensors.js";
 import { checkFormat, METRICS_KEY, NODES_KEY } from "../engine/tasks/model-file.js";
+import { isRegression } from "../spec/defaults/task.js";
+import { learnedTypes } from "../spec/defaults/typed.js";
 import { TrainRequest } from "../spec/job-request.js";
 import { SplitScores } from "../spec/job-result.js";
 import type { TrainSpec } from "../spec/job-spec.js";
@@ -32,12 +34,31 @@ const Metadata = Type.Object({
     properties: { ...TrainRequest.properties, ...sections },
     required: ["type", "dataset", "name", "seed", "sampler", "optimizer", "stop", "runtime", ...Object.keys(sections)],
   }),
-  "nodewise.head": Type.Optional(Type.Object({ names: Type.Array(Type.String()) })),
+  "nodewise.head": Type.Optional(
+    Type.Object({
+      kind: Type.Enum(["classes", "labels", "values"]),
+      names: Type.Array(Type.String(), { minItems: 1 }),
+      mean: Type.Optional(Type.Array(Type.Number())),
+      deviation: Type.Optional(Type.Array(Type.Number())),
+    }),
+  ),
   [METRICS_KEY]: Type.Optional(SplitScores),
   [NODES_KEY]: Type.Optional(
     Type.Record(Type.String(), Type.Object({ count: Type.Integer({ minimum: 0 }), sha256: Type.String() })),
   ),
 });
+
+function checkAgreement({
+  "nodewise.spec": spec,
+  "nodewise.head": head,
+  [NODES_KEY]: nodes = {},
+}: Static<typeof Metadata>): void {
+  const statistics = [head?.mean, head?.deviation].every((own) => own && own.length === head?.names.length);
+  if (isRegression(spec.task) ? head?.kind !== "values" || !statistics : head?.kind === "values")
+    throw new Error(`Its outputs are not described as those of a ${spec.task.kind} task.`);
+  const unnamed = learnedTypes(spec).find((type) => !Object.hasOwn(nodes, type));
+  if (unnamed !== undefined) throw new Error(`It does not say which "${unnamed}" nodes its embeddings belong to.`);
+}
 
 const EXPORT_AGAIN = "Export it again, from GET /v1/models/{ref}/weights.";
 
@@ -63,7 +84,9 @@ export function readModelHeader(file: string): ModelHeader {
   checkFormat(header);
   const own: Static<typeof Metadata> = orDamaged(file, () => {
     const present = Object.keys(Metadata.properties).filter((key) => key in metadata);
-    return check(Metadata, Object.fromEntries(present.map((key) => [key, JSON.parse(metadata[key])])));
+    const parsed = check(Metadata, Object.fromEntries(present.map((key) => [key, JSON.parse(metadata[key])])));
+    checkAgreement(parsed);
+    return parsed;
   });
   return {
     spec: own["nodewise.spec"],

@@ -4,6 +4,7 @@ import path from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { type RunningServer, startServer } from "../../src/api/server.js";
 import { readSettings } from "../../src/cli/settings.js";
+import { loadAddon } from "../../src/engine/native/addon.js";
 import { readTensorFile, type TensorFile, writeTensorFile } from "../../src/engine/storage/safetensors.js";
 import type { Job } from "../../src/spec/job-reply.js";
 import type { Lineage, Model } from "../../src/spec/model-reply.js";
@@ -90,6 +91,7 @@ it("refuses what is no whole model, and keeps nothing of it", async () => {
     [rewritten(({ metadata }) => Object.assign(metadata, { "nodewise.format": "2" })), "unknown-model-format"],
     [rewritten(({ metadata }) => Object.assign(metadata, { "nodewise.head": "{" })), "damaged-model"],
     [rewritten(({ tensors }) => delete tensors["layers.0.fc_self.weight"]), "damaged-model"],
+    [withSpec({ task: { kind: "node-regression", nodeType: "node", metric: "mae" } }), "damaged-model"],
     [withSpec({ task: undefined }), "damaged-model"],
     [withSpec({ model: { kind: "sage", layers: 2, hidden: 3, dropout: 0 } }), "damaged-model"],
   ];
@@ -168,6 +170,12 @@ it.runIf(hasMpi)("starts every rank from the stored weights", async () => {
 it("imports learned embeddings only for the same nodes", async () => {
   await client.run({ dataset: "net@1", name: "learned", features: { columns: [] }, ...QUICK });
   const [bytes, { nodes, edges }] = [await weightsOf("learned"), communities(60)];
+  await client.ok("POST", "/v1/datasets", {
+    body: form({ base: "net@1", name: "more", nodes: [nodes[0], "a,x,train,0,0,0"] }),
+  });
+  expect(await client.run({ dataset: "more", from: "learned", name: "grown", ...QUICK })).toMatchObject({
+    error: null,
+  });
   await client.ok("POST", "/v1/datasets", { body: form({ name: "twin", nodes, edges }) });
   await client.ok("POST", "/v1/datasets", {
     body: form({ name: "other", nodes: [nodes[0], ...nodes.slice(1).reverse()], edges }),
@@ -177,4 +185,44 @@ it("imports learned embeddings only for the same nodes", async () => {
   await upload(bytes, { name: "moved", dataset: "twin" });
   expect(await predictions("moved", { ...ASKED, dataset: "twin" })).toEqual(await predictions("learned"));
   expectProblem(await client.request("DELETE", "/v1/datasets/twin@1"), 409, "in-use", "moved@1 was imported for it");
+});
+
+it.runIf(process.platform === "linux")("leaves no file of a deleted dataset, on disk or mapped", async () => {
+  const id = (await get("moved")).dataset ?? "";
+  const children = fs.readFileSync(`/proc/${process.pid}/task/${process.pid}/children`, "utf8").trim().split(" ");
+  const isMapped = () => children.some((pid) => fs.readFileSync(`/proc/${pid}/maps`, "utf8").includes(id));
+  expect(isMapped()).toBe(Boolean(loadAddon()));
+  await client.ok("DELETE", "/v1/models/moved@1");
+  await client.ok("DELETE", `/v1/datasets/${id}`);
+  expect(fs.readdirSync(path.join(storage.dataDir, "datasets"))).not.toContain(id);
+  await expect.poll(isMapped, { timeout: 10_000 }).toBe(false);
+});
+
+it("scores molecules with a model that was imported without a dataset", async () => {
+  const water = (i: number) => [
+    "3",
+    `id=w${i} energy=${i / 7}`,
+    "O 0 0 0.1",
+    `H ${0.9 + i / 100} 0 0.1`,
+    "H -0.2 0.9 0",
+  ];
+  const molecules = Array.from({ length: 12 }, (_, i) => water(i)).flat();
+  await client.ok("POST", "/v1/datasets", { body: form({ name: "waters", molecules }) });
+  await client.run({ dataset: "waters", model: { kind: "gin", hidden: 4 }, ...QUICK });
+  await upload(await weightsOf("waters"), { name: "portable" });
+  const asked = {
+    molecules: [
+      {
+        id: "oh",
+        elements: ["O", "H"],
+        positions: [
+          [0, 0, 0],
+          [1, 0, 0],
+        ],
+      },
+    ],
+  };
+  const answers = await predictions("portable", asked);
+  expect(answers).toEqual([{ id: "oh", values: { energy: expect.any(Number) } }]);
+  expect(answers).toEqual(await predictions("waters", asked));
 });

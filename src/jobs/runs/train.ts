@@ -8,6 +8,7 @@ import { type Checkpoint, packCheckpoint, unpackCheckpoint } from "../../engine/
 import { train } from "../../engine/training/loop.js";
 import { currentEpoch } from "../../engine/training/schedule.js";
 import { now } from "../../engine/training/tallies.js";
+import { learnedTypes } from "../../spec/defaults/typed.js";
 import type { Scores } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { RunContext, RunProduct } from "./context.js";
@@ -19,11 +20,6 @@ import { setUp } from "./set-up.js";
 const BASELINE_SHARE = 1 / 4;
 /** A set-up this quick is repeated for a baseline however short the job was. */
 const BRIEF_SECONDS = 2;
-
-function learnedTypes({ task, features }: TrainSpec): string[] {
-  const byType = Object.entries({ ...features.types, [task.nodeType]: features });
-  return byType.filter(([, { embedding }]) => embedding !== undefined).map(([type]) => type);
-}
 
 export async function runTrain(spec: TrainSpec, context: RunContext): Promise<RunProduct> {
   const began = now();

@@ -41,3 +41,9 @@ export function featuresOf({ features, task }: Pick<TrainSpec, "features" | "tas
   if (!types?.[type]) throw new Error(`The spec has no features for node type "${type}".`);
   return { ...types[type], scaling: own.scaling };
 }
+
+/** The node types that learn an embedding for each node. */
+export function learnedTypes({ task, features }: Pick<TrainSpec, "task" | "features">): string[] {
+  const byType = Object.entries({ ...features.types, [task.nodeType]: features });
+  return byType.filter(([, { embedding }]) => embedding !== undefined).map(([type]) => type);
+}

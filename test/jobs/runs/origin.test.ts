@@ -118,6 +118,19 @@ describe("on a later version", () => {
     });
   });
 
+  it("grows a typed link model's embeddings", async () => {
+    const buys = (users: number) =>
+      Array.from({ length: 6 * users }, (_, e) => `u${Math.floor(e / 6)},i${(e * 7) % 25}`);
+    const shop = (users: number) => imported({ "edges.user.buys.item": ["src,dst", ...buys(users)].join("\n") });
+    const first = await trained(await shop(30), { task: { kind: "link-prediction" } });
+    const later = await onward(first, await shop(35), STILL);
+    const [before, after] = [first, later].map(
+      ({ modelFile }) => readTensorFile(modelFile).tensors["nodewise.embeddings.user"],
+    );
+    expect(after.shape).toEqual([35, 16]);
+    expect(after.values.slice(0, 30 * 16)).toEqual(before.values);
+  });
+
   it("warns of a split that is drawn anew", () => {
     expect(planFrom(parent, plain).warnings).toEqual([]);
     expect(planFrom(parent, plain, {}, "ds_2").warnings).toEqual([expect.stringContaining("drawn anew")]);
