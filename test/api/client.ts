@@ -3,6 +3,7 @@ import { expect } from "vitest";
 import { WebSocket } from "ws";
 import type { Job, JobEvent } from "../../src/spec/job-reply.js";
 import type { ProblemBody } from "../../src/spec/problem.js";
+import { checkContract } from "./contract.js";
 
 export interface Reply<Body = Record<string, unknown>> {
   status: number;
@@ -14,7 +15,7 @@ export interface Reply<Body = Record<string, unknown>> {
 
 export interface RequestOptions {
   json?: unknown;
-  body?: string | FormData;
+  body?: string | FormData | Buffer;
   headers?: Record<string, string>;
 }
 
@@ -47,6 +48,7 @@ export function expectProblem(reply: Reply, status: number, code: string, ...men
   return reply.body as ProblemBody;
 }
 
+/** Fails on any reply or event that openapi.yaml does not describe. */
 export class Client {
   constructor(
     readonly url: string,
@@ -65,8 +67,10 @@ export class Client {
     });
     const bytes = Buffer.from(await reply.arrayBuffer());
     const text = bytes.toString();
-    const isJson = /^application\/(problem\+)?json/.test(reply.headers.get("content-type") ?? "");
-    return { status: reply.status, headers: reply.headers, bytes, text, body: isJson ? JSON.parse(text) : undefined };
+    const type = reply.headers.get("content-type") ?? "";
+    const parsed = method !== "HEAD" && /^application\/(problem\+)?json/.test(type) ? JSON.parse(text) : undefined;
+    checkContract({ method, route, status: reply.status, type, body: parsed });
+    return { status: reply.status, headers: reply.headers, bytes, text, body: parsed };
   }
 
   async ok<Body = Record<string, unknown>>(method: string, route: string, options?: RequestOptions): Promise<Body> {
@@ -81,14 +85,15 @@ export class Client {
 
   /** A job's events over the WebSocket, and the code with which the server closed it. */
   async stream(id: string, after = 0, onEvent?: (e: JobEvent) => void): Promise<{ events: JobEvent[]; code: number }> {
-    const url = `${this.url.replace("http", "ws")}/v1/jobs/${id}/stream?after=${after}`;
-    const socket = new WebSocket(url, { headers: this.headers });
+    const route = `/v1/jobs/${id}/stream?after=${after}`;
+    const socket = new WebSocket(this.url.replace("http", "ws") + route, { headers: this.headers });
     const events: JobEvent[] = [];
     socket.on("message", (message) => {
       events.push(JSON.parse(message.toString()));
       onEvent?.(events[events.length - 1]);
     });
     const [code] = await once(socket, "close");
+    for (const body of events) checkContract({ method: "GET", route, status: 101, type: "application/json", body });
     return { events, code };
   }
 
