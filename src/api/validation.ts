@@ -1,5 +1,5 @@
 // Fastify's own validator turns null into 0 and drops unknown keys. This one refuses both, and says what was meant.
-import { Ajv, type ErrorObject } from "ajv";
+import { Ajv, type ErrorObject, type ValidateFunction } from "ajv";
 import type { FastifySchemaCompiler, RouteOptions } from "fastify";
 import type { Static, TSchema } from "typebox";
 import { nearestName } from "../spec/nearest.js";
@@ -62,10 +62,14 @@ export function check<S extends TSchema>(schema: S, value: unknown, root = ""): 
   return value as Static<S>;
 }
 
+/** A schema is compiled on its first request, since compiling them all would slow every start. */
 export const compileValidator: FastifySchemaCompiler<TSchema> = ({ schema, httpPart }) => {
-  const validate = (httpPart === "body" ? exact : coercing).compile(schema);
   const noun = { body: "field", headers: "header" }[httpPart ?? ""] ?? "parameter";
-  return (value: unknown) => validate(value) || !validate.errors || { error: explain(validate.errors[0], noun, "") };
+  let validate: ValidateFunction | undefined;
+  return (value: unknown) => {
+    validate ??= (httpPart === "body" ? exact : coercing).compile(schema);
+    return validate(value) || !validate.errors || { error: explain(validate.errors[0], noun, "") };
+  };
 };
 
 /** A route that describes no query string takes none, so that `?version=2` is never silently ignored. */
