@@ -2114,6 +2114,218 @@ components:
             be in NODEWISE_WEBHOOK_HOSTS
       additionalProperties: false
       title: ProfileRequest
+    JobResult:
+      type: object
+      required:
+        - backend
+        - timing
+        - peakMemoryBytes
+        - peakTensorBytes
+      properties:
+        model:
+          type: string
+          description: The id of the model that a train job made
+        backend:
+          type: string
+        device:
+          type: string
+          description: The GPU's name
+        placement:
+          type: string
+          description: Where `cuda` kept the graph and the features
+        steps:
+          type: integer
+        epochs:
+          type: integer
+        stopReason:
+          enum:
+            - epochs
+            - steps
+            - seconds
+            - patience
+            - target
+          type: string
+        best:
+          type: object
+          required:
+            - epoch
+            - step
+          properties:
+            epoch:
+              type: integer
+            step:
+              type: integer
+        metrics:
+          type: object
+          properties:
+            train:
+              type: object
+              additionalProperties:
+                anyOf:
+                  - type: number
+                  - type: "null"
+            val:
+              type: object
+              additionalProperties:
+                anyOf:
+                  - type: number
+                  - type: "null"
+            test:
+              type: object
+              additionalProperties:
+                anyOf:
+                  - type: number
+                  - type: "null"
+          description: From exact inference with the stored weights; a split without nodes
+            is left out
+        baselines:
+          type: object
+          description: "Test scores to beat: `majority` or `mean`, `mlp`, which reads no
+            edge, and for links `popular`. `mlp` also has its `steps`"
+          additionalProperties:
+            type: object
+            additionalProperties:
+              anyOf:
+                - type: number
+                - type: "null"
+        classes:
+          type: object
+          description: Each class's or label's test precision, recall, f1 and support,
+            where there are at most 1,000
+          additionalProperties:
+            type: object
+            additionalProperties:
+              anyOf:
+                - type: number
+                - type: "null"
+        confusion:
+          type: object
+          required:
+            - classes
+            - counts
+          properties:
+            classes:
+              type: array
+              items:
+                type: string
+            counts:
+              type: array
+              items:
+                type: array
+                items:
+                  type: integer
+          description: "Of the test items, for at most 100 classes:
+            counts[actual][predicted]"
+        threshold:
+          type: object
+          required:
+            - class
+            - probability
+          properties:
+            class:
+              type: string
+            probability:
+              type: number
+          description: That class is predicted from this probability on
+        evaluationNegatives:
+          type: integer
+          description: "Links: the non-links that each positive is ranked among, for auc,
+            mrr and hits_10"
+        evaluatedSources:
+          type: integer
+          description: "Links, on a large graph: the test scores are over a fixed sample
+            of at most this many sources"
+        sampled:
+          type: object
+          required:
+            - nodes
+            - edges
+          properties:
+            nodes:
+              type: array
+              items:
+                type: number
+            edges:
+              type: array
+              items:
+                type: number
+          description: Means over the steps, input layer first
+        partition:
+          type: object
+          required:
+            - partitioner
+            - parts
+            - cut
+            - reused
+          properties:
+            partitioner:
+              enum:
+                - metis
+                - built-in
+              type: string
+            parts:
+              type: integer
+            cut:
+              type: integer
+              description: Stored edges whose ends lie in different parts
+            reused:
+              type: boolean
+              description: Whether an earlier job or attempt computed it
+          description: Under the gas sampler, or `runtime.partitioned`
+        bytesPerStep:
+          type: integer
+          description: "On several ranks: what rank 0 hands to the others in a mean step"
+        heldShares:
+          type: array
+          items:
+            type: number
+          description: "Partitioned: each rank's bytes of graph, features and partition
+            book, over the whole graph's and features'"
+        ranks:
+          type: array
+          items:
+            type: object
+            required:
+              - items
+              - localItems
+              - sampleSeconds
+            properties:
+              items:
+                type: integer
+                description: Seeds sampled over the whole run
+              localItems:
+                type: integer
+                description: Those of them that the rank's own part of the graph holds
+              sampleSeconds:
+                type: number
+                description: Spent sampling, checks and dumps left out
+          description: "Of a profile job: one entry for each process"
+        rows:
+          type: integer
+          description: Rows in the job's output
+        timing:
+          type: object
+          properties:
+            stepSeconds:
+              type: number
+              description: Mean wall time of a step after the first three, validation left out
+            sampleSeconds:
+              type: number
+              description: "Of a profile job: all its sampling"
+            trainSeconds:
+              type: number
+            baselineSeconds:
+              type: number
+            inferenceSeconds:
+              type: number
+              description: The final exact pass
+        peakMemoryBytes:
+          type: integer
+          description: The job process's peak resident size, less mapped files
+        peakTensorBytes:
+          type: integer
+          description: The most that tensors held at once, features and histories left out
+      title: JobResult
     Job:
       type: object
       required:
@@ -2226,216 +2438,7 @@ components:
             - type: "null"
         result:
           anyOf:
-            - type: object
-              required:
-                - backend
-                - timing
-                - peakMemoryBytes
-                - peakTensorBytes
-              properties:
-                model:
-                  type: string
-                  description: The id of the model that a train job made
-                backend:
-                  type: string
-                device:
-                  type: string
-                  description: The GPU's name
-                placement:
-                  type: string
-                  description: Where `cuda` kept the graph and the features
-                steps:
-                  type: integer
-                epochs:
-                  type: integer
-                stopReason:
-                  enum:
-                    - epochs
-                    - steps
-                    - seconds
-                    - patience
-                    - target
-                  type: string
-                best:
-                  type: object
-                  required:
-                    - epoch
-                    - step
-                  properties:
-                    epoch:
-                      type: integer
-                    step:
-                      type: integer
-                metrics:
-                  type: object
-                  properties:
-                    train:
-                      type: object
-                      additionalProperties:
-                        anyOf:
-                          - type: number
-                          - type: "null"
-                    val:
-                      type: object
-                      additionalProperties:
-                        anyOf:
-                          - type: number
-                          - type: "null"
-                    test:
-                      type: object
-                      additionalProperties:
-                        anyOf:
-                          - type: number
-                          - type: "null"
-                  description: From exact inference with the stored weights; a split without nodes
-                    is left out
-                baselines:
-                  type: object
-                  description: "Test scores to beat: `majority` or `mean`, `mlp`, which reads no
-                    edge, and for links `popular`. `mlp` also has its `steps`"
-                  additionalProperties:
-                    type: object
-                    additionalProperties:
-                      anyOf:
-                        - type: number
-                        - type: "null"
-                classes:
-                  type: object
-                  description: Each class's or label's test precision, recall, f1 and support,
-                    where there are at most 1,000
-                  additionalProperties:
-                    type: object
-                    additionalProperties:
-                      anyOf:
-                        - type: number
-                        - type: "null"
-                confusion:
-                  type: object
-                  required:
-                    - classes
-                    - counts
-                  properties:
-                    classes:
-                      type: array
-                      items:
-                        type: string
-                    counts:
-                      type: array
-                      items:
-                        type: array
-                        items:
-                          type: integer
-                  description: "Of the test items, for at most 100 classes:
-                    counts[actual][predicted]"
-                threshold:
-                  type: object
-                  required:
-                    - class
-                    - probability
-                  properties:
-                    class:
-                      type: string
-                    probability:
-                      type: number
-                  description: That class is predicted from this probability on
-                evaluationNegatives:
-                  type: integer
-                  description: "Links: the non-links that each positive is ranked among, for auc,
-                    mrr and hits_10"
-                evaluatedSources:
-                  type: integer
-                  description: "Links, on a large graph: the test scores are over a fixed sample
-                    of at most this many sources"
-                sampled:
-                  type: object
-                  required:
-                    - nodes
-                    - edges
-                  properties:
-                    nodes:
-                      type: array
-                      items:
-                        type: number
-                    edges:
-                      type: array
-                      items:
-                        type: number
-                  description: Means over the steps, input layer first
-                partition:
-                  type: object
-                  required:
-                    - partitioner
-                    - parts
-                    - cut
-                    - reused
-                  properties:
-                    partitioner:
-                      enum:
-                        - metis
-                        - built-in
-                      type: string
-                    parts:
-                      type: integer
-                    cut:
-                      type: integer
-                      description: Stored edges whose ends lie in different parts
-                    reused:
-                      type: boolean
-                      description: Whether an earlier job or attempt computed it
-                  description: Under the gas sampler, or `runtime.partitioned`
-                bytesPerStep:
-                  type: integer
-                  description: "On several ranks: what rank 0 hands to the others in a mean step"
-                heldShares:
-                  type: array
-                  items:
-                    type: number
-                  description: "Partitioned: each rank's bytes of graph, features and partition
-                    book, over the whole graph's and features'"
-                ranks:
-                  type: array
-                  items:
-                    type: object
-                    required:
-                      - items
-                      - localItems
-                      - sampleSeconds
-                    properties:
-                      items:
-                        type: integer
-                        description: Seeds sampled over the whole run
-                      localItems:
-                        type: integer
-                        description: Those of them that the rank's own part of the graph holds
-                      sampleSeconds:
-                        type: number
-                        description: Spent sampling, checks and dumps left out
-                  description: "Of a profile job: one entry for each process"
-                rows:
-                  type: integer
-                  description: Rows in the job's output
-                timing:
-                  type: object
-                  properties:
-                    stepSeconds:
-                      type: number
-                      description: Mean wall time of a step after the first three, validation left out
-                    sampleSeconds:
-                      type: number
-                      description: "Of a profile job: all its sampling"
-                    trainSeconds:
-                      type: number
-                    baselineSeconds:
-                      type: number
-                    inferenceSeconds:
-                      type: number
-                      description: The final exact pass
-                peakMemoryBytes:
-                  type: integer
-                  description: The job process's peak resident size, less mapped files
-                peakTensorBytes:
-                  type: integer
-                  description: The most that tensors held at once, features and histories left out
+            - $ref: "#/components/schemas/JobResult"
             - type: "null"
         createdAt:
           type: string

@@ -111,7 +111,7 @@ export const JobResult = Type.Object({
   }),
   peakMemoryBytes: Type.Integer({ description: "The job process's peak resident size, less mapped files" }),
   peakTensorBytes: Type.Integer({ description: "The most that tensors held at once, features and histories left out" }),
-});
+}, { title: "JobResult" });
 export type JobResult = Static<typeof JobResult>;
 
 /** What a running job reports; the worker adds `seq` and `time`, and the `status` events. */

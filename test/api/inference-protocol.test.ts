@@ -176,6 +176,17 @@ describe("over HTTP", () => {
     expect(tail.subarray(24)).toEqual(encodeStrings(labels));
   });
 
+  it("finds a version by its alias, and scores a node that the request adds", async () => {
+    await client.ok("PUT", "/v1/models/served/aliases/prod", { json: { version: 1 } });
+    const add = { nodes: [{ id: "new", values: { a: 1, b: 0, c: 0 } }], edges: [{ src: "n3", dst: "new" }] };
+    const { predictions } = await client.ok("POST", "/v1/models/served/predict", { json: { nodes: ["new"], add } });
+    const json = { inputs: [nodes("new")], parameters: { add: JSON.stringify(add) } };
+    expect((await infer(json, "/oip/v2/models/served/versions/prod/infer")).body).toMatchObject({
+      model_version: "1",
+      outputs: [{ data: [predictions[0].label] }, { data: Object.values(predictions[0].probabilities) }],
+    });
+  });
+
   it("fails on an unknown id, unless the client reads errors", async () => {
     const inputs = [nodes("n1", "ghost")];
     expectProblem(await infer({ inputs }), 422, "unknown-node", "1 of 2", 'Item 1 ("ghost")', '"error"');
