@@ -1,6 +1,7 @@
 import v8 from "node:v8";
 import vm from "node:vm";
 import type { LoadedModel } from "../runs/predictor.js";
+import { inBatches } from "./batches.js";
 import type { PredictorAnswer, PredictorCall, PredictorFiles, PredictorOrder } from "./messages.js";
 import { obeyParent, tellParent, verdictOf } from "./parent.js";
 
@@ -35,7 +36,9 @@ export function servePredictions(
     return model.predict(call.request);
   }
 
-  obeyParent<PredictorOrder>(async (order) => {
-    tellParent({ ...(await verdictOf(() => answer(order))), call: order.call } satisfies PredictorAnswer);
+  const tell = inBatches<PredictorAnswer>(tellParent);
+  obeyParent<PredictorOrder[]>((orders) => {
+    for (const order of orders)
+      void verdictOf(() => answer(order)).then((verdict) => tell({ ...verdict, call: order.call }));
   });
 }
