@@ -7,7 +7,7 @@ import { DatasetEntity, type DatasetRow } from "../db/entities.js";
 import { findCreated } from "../db/idempotency.js";
 import { newId } from "../db/ids.js";
 import { remove, syncFolder } from "../jobs/data-folder.js";
-import { readyDataset } from "../jobs/plan.js";
+import { currentDataset } from "../jobs/plan.js";
 import { Problem } from "../spec/problem.js";
 import { Closed, Name } from "../spec/schema.js";
 import { idempotencyOf } from "./idempotency.js";
@@ -39,11 +39,11 @@ async function takeBase(
   reference: string,
   folder: string,
 ): Promise<Base> {
-  const { id, name, version, source, report } = await readyDataset(database, project, reference);
+  const { id, name, version, source, report } = await currentDataset(database, project, reference);
   const held = path.join(folder, BASE_FOLDER);
   await holdBase(data.dataset(id), report, held).catch(async (error: unknown) => {
     // If it has just been deleted, this says so.
-    await database.datasets.get(project, id);
+    await database.datasets.read(project, id);
     throw error;
   });
   await syncFolder(held);

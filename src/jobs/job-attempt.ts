@@ -33,6 +33,7 @@ async function layOut({ database, data }: Workplace, job: JobRow): Promise<JobFi
   if (job.modelId && !job.checkpoint) {
     const model = await database.models.get(job.project, job.modelId);
     files.modelFile = path.join(files.scratchFolder, `${model.id}.safetensors`);
+    files.trainedFolder = model.datasetId ? data.dataset(model.datasetId) : undefined;
     await pipeline(database.models.weights(model), createWriteStream(files.modelFile));
   }
   return files;

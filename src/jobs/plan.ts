@@ -31,15 +31,17 @@ export async function readyDataset(database: Database, project: string, referenc
   return assertReady(await database.datasets.get(project, reference));
 }
 
+/** For a job or a dataset, which keeps the version that it is given: nothing remembered will do. */
+export async function currentDataset(database: Database, project: string, reference: string): Promise<ReadyDataset> {
+  return assertReady(await database.datasets.read(project, reference));
+}
+
 /** `facts` are what an estimate is made from. */
 async function resolve(
   database: Database,
   project: string,
   request: JobRequest,
 ): Promise<JobPlan & { facts: JobFacts }> {
-  // A job keeps the versions that it is given, so nothing remembered will do.
-  const readDataset = async (reference: string): Promise<ReadyDataset> =>
-    assertReady(await database.datasets.read(project, reference));
   if (request.type === "inference") {
     const model = await database.models.read(project, request.model);
     const reference = request.dataset ?? model.datasetId;
@@ -47,10 +49,10 @@ async function resolve(
       const detail = `${model.name}@${model.version} was imported without a dataset. Name one in "dataset".`;
       throw unworkable("dataset-required", "/dataset", detail);
     }
-    const dataset = await readDataset(reference);
+    const dataset = await currentDataset(database, project, reference);
     return { ...resolveInferenceSpec(request, model, dataset), facts: { report: dataset.report, trained: model.spec } };
   }
-  const dataset = await readDataset(request.dataset);
+  const dataset = await currentDataset(database, project, request.dataset);
   const plan =
     request.type === "profile"
       ? resolveProfileSpec(expandProfilePreset(request), dataset)

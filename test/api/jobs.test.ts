@@ -75,15 +75,6 @@ it("gives every event, in order, to a reader that stalls while the job runs", as
   expect(seqs).toEqual(countFromOne(10_004));
 });
 
-it("predicts with learned embeddings only on the dataset that they were learned on", async () => {
-  await served.client.ok("POST", "/v1/datasets", { body: form({ name: "other", ...communities(30) }) });
-  await served.client.run({ dataset: "g", name: "learned", features: { columns: [] } });
-  const predict = (dataset: string): Promise<Reply> =>
-    request("POST", "/v1/models/learned/predict", { json: { nodes: ["a"], dataset } });
-  expect((await predict("g")).status).toBe(200);
-  expectProblem(await predict("other"), 422, "embeddings-mismatch");
-});
-
 it("keeps a job's warnings when it is resumed with another stop", async () => {
   const rows = Array.from({ length: 30 }, (_, v) => `n${v},c${v % 2},${v / 30},red`);
   const nodes = ["id,label,x,colour", ...rows];

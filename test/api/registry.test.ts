@@ -187,6 +187,23 @@ it("imports learned embeddings only for the same nodes", async () => {
   expectProblem(await client.request("DELETE", "/v1/datasets/twin@1"), 409, "in-use", "moved@1 was imported for it");
 });
 
+it("matches learned embeddings by id on another dataset, in predictions and inference jobs alike", async () => {
+  const near = (rows) => JSON.parse(JSON.stringify(rows), (_, x) => (typeof x === "number" ? expect.closeTo(x, 5) : x));
+  const expected = near(await predictions("learned"));
+  expect(await predictions("learned", { ...ASKED, dataset: "other" })).toEqual(expected);
+  const { id } = await client.run({ type: "inference", model: "learned", dataset: "other", ...ASKED });
+  const { text } = await client.request("GET", `/v1/jobs/${id}/output`);
+  expect(
+    text
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line)),
+  ).toEqual(expected);
+  const added = await predictions("learned", { nodes: ["a"], add: { nodes: [{ id: "a" }] } });
+  expect(added).toMatchObject([{ label: expect.any(String) }]);
+  expect(await predictions("learned", { nodes: ["a"], dataset: "more" })).toEqual(near(added));
+});
+
 it.runIf(process.platform === "linux")("leaves no file of a deleted dataset, on disk or mapped", async () => {
   const id = (await get("moved")).dataset ?? "";
   const children = fs.readFileSync(`/proc/${process.pid}/task/${process.pid}/children`, "utf8").trim().split(" ");

@@ -23,6 +23,8 @@ export interface RunContext {
   ranks?: Ranks;
   /** For an inference job, or a train job with `from` and no checkpoint: a copy of the model's safetensors file. */
   modelFile?: string;
+  /** With `modelFile`: the folder of that model's own dataset, if it has one. */
+  trainedFolder?: string;
   /** The job's last recorded checkpoint, to go on from. */
   checkpointFile?: string;
   /** Once aborted, the run saves a checkpoint if it has one to save, and throws the signal's reason. */

@@ -9,16 +9,11 @@ import { resolveRuntime } from "./runtime.js";
 import { type DatasetFacts, isGraphTask, isLinkTask } from "./task.js";
 
 /** Refuses a dataset that lacks what the model reads. */
-export function checkModelFits({ task, features, dataset: trainedOn }: TrainSpec, dataset: DatasetFacts): void {
+export function checkModelFits({ task, features }: TrainSpec, dataset: DatasetFacts): void {
   if (isGraphTask(task) !== Boolean(dataset.report.molecules)) {
     const [scored, held] = isGraphTask(task) ? ["molecules", "a graph"] : ["the nodes of a graph", "molecules"];
     const detail = `The model scores ${scored}, and dataset "${dataset.name}" holds ${held}. Name another dataset or model.`;
     throw unworkable("task-mismatch", "/dataset", detail);
-  }
-  const learns = [features, ...Object.values(features.types ?? {})].some(({ embedding }) => embedding !== undefined);
-  if (learns && dataset.id !== trainedOn) {
-    const reason = `The model learned an embedding for each node of dataset ${trainedOn}, and knows no other nodes.`;
-    throw unworkable("embeddings-mismatch", "/dataset", `${reason} Leave out "dataset", or train on this version.`);
   }
   if (isLinkTask(task)) findRelation(dataset.report, task.relation, "/dataset");
   resolveFeatures(features, dataset.report, task, { pointer: "/dataset" });

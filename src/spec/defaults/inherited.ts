@@ -43,7 +43,7 @@ export function resolveInheritedSpec(
   const { task, model, features, split, dataset: trainedOn } = parent.spec;
   refuseOverrides(request, parent);
   // Whether learned embeddings fit these nodes is for the job to tell, which has the model's file.
-  checkModelFits({ ...parent.spec, dataset: dataset.id }, dataset);
+  checkModelFits(parent.spec, dataset);
   const inherited = {
     name: parent.name,
     split,

@@ -13,7 +13,7 @@ import { Draws } from "../../engine/draws.js";
 
 const HOST_BACKEND = loadAddon() ? "cpu" : "js";
 
-export interface RunOptions extends Pick<RunContext, "modelFile" | "checkpointFile"> {
+export interface RunOptions extends Pick<RunContext, "modelFile" | "trainedFolder" | "checkpointFile"> {
   cancelAfterStep?: number;
 }
 

@@ -1,6 +1,5 @@
 import { expect, it } from "vitest";
 import { featureWarnings } from "../../../src/spec/defaults/features.js";
-import { resolveInferenceSpec } from "../../../src/spec/defaults/inference.js";
 import { resolveTrainSpec } from "../../../src/spec/defaults/train.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import type { ColumnReport } from "../../../src/spec/report.js";
@@ -25,16 +24,6 @@ it.each<[Features, ColumnReport[], object]>([
 
 it.each<Features>([{ embedding: 8 }, { embedding: 8, columns: ["age"] }])("refuses %j beside a column", (request) => {
   expect(() => specOf(request, [LABEL, AGE])).toThrow(expect.objectContaining({ code: "embedding-with-columns" }));
-});
-
-it("ties learned embeddings to the version that they were trained on", () => {
-  const inferOn = (id: string, columns: ColumnReport[]) => {
-    const model = { id: "mdl_1", spec: specOf(undefined, columns) };
-    return resolveInferenceSpec({ type: "inference", model: "m" }, model, { ...factsOf({ columns }), id }).spec;
-  };
-  expect(inferOn("ds_1", [LABEL]).dataset).toBe("ds_1");
-  expect(inferOn("ds_2", [LABEL, AGE]).dataset).toBe("ds_2");
-  expect(() => inferOn("ds_2", [LABEL])).toThrow(expect.objectContaining({ code: "embeddings-mismatch" }));
 });
 
 it("warns of the useless columns that the default leaves out", () => {
