@@ -14,6 +14,7 @@ import { datasetRoutes } from "./routes/datasets.js";
 import { inferenceProtocolRoutes } from "./routes/inference-protocol.js";
 import { jobEventRoutes } from "./routes/job-events.js";
 import { jobFileRoutes } from "./routes/job-files.js";
+import { jobOutletRoutes } from "./routes/job-outlets.js";
 import { jobRoutes } from "./routes/jobs.js";
 import { modelRoutes } from "./routes/models.js";
 import { predictRoute } from "./routes/predict.js";
@@ -65,9 +66,8 @@ export async function buildApp(services: Services, { log, ...access }: AppOption
     datasetRoutes(uploads, services);
     predictRoute(uploads, services);
   });
-  for (const routes of [jobRoutes, jobEventRoutes, jobFileRoutes, modelRoutes, inferenceProtocolRoutes, systemRoutes])
-    routes(app, services);
-  teamRoutes(app, services);
+  for (const routes of [jobRoutes, jobOutletRoutes, jobEventRoutes, jobFileRoutes]) routes(app, services);
+  for (const routes of [modelRoutes, inferenceProtocolRoutes, systemRoutes, teamRoutes]) routes(app, services);
   await app.ready();
   return app;
 }

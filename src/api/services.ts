@@ -11,6 +11,7 @@ import type { DataFolder } from "../jobs/data-folder.js";
 import type { Machine } from "../jobs/hardware/machine.js";
 import type { Predictor } from "../jobs/predictor.js";
 import type { Worker } from "../jobs/worker.js";
+import type { OutletName } from "../spec/delivery.js";
 
 /** What routes work with. They touch it only while answering, so the contract can be printed without a database. */
 export interface Services {
@@ -20,6 +21,11 @@ export interface Services {
   predictor: Predictor;
   machine: Machine;
   worker: Worker;
+  /** Those that this process sends to. */
+  outlets: OutletName[];
+  /** Those that a job's webhook may name. */
+  webhookHosts?: string[];
+  webhookSecretOf(project: string): string | undefined;
   /** Aborted when the server begins to shut down, which ends waits and streams. */
   closing: AbortSignal;
 }

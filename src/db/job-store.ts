@@ -159,5 +159,6 @@ export class JobStore {
       }
       await manager.delete(JobEntity, id);
     });
+    this.changes.announce(`status:${id}`);
   }
 }

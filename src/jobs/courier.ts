@@ -3,7 +3,7 @@ import type { Database } from "../db/database.js";
 import type { Settlement, Turn } from "../db/delivery-queue.js";
 import { type Outlet, StartOver, Undeliverable } from "../integrations/outlet.js";
 
-/** A change of status wakes it sooner. This finds long retries, lapsed leases and deleted jobs. */
+/** A change of status or a deletion wakes it sooner. This finds long retries and lapsed leases. */
 const POLL_MS = 5000;
 /** Between the batches of a running job. */
 const FOLLOW_SECONDS = 2;
@@ -15,7 +15,9 @@ function explain(error: unknown): string {
   const { message, code, cause } = error as NodeJS.ErrnoException;
   if (error instanceof TypeError && cause)
     return `It could not be reached: ${(cause as NodeJS.ErrnoException).code ?? (cause as Error).message}.`;
-  return error instanceof Error && "syscall" in error ? `It could not be written: ${code}.` : message.replaceAll("\0", "");
+  return error instanceof Error && "syscall" in error
+    ? `It could not be written: ${code}.`
+    : message.replaceAll("\0", "");
 }
 
 /** Carries jobs' stored events to the outlets. Jobs never wait for it, and it holds no connection while it sends. */
@@ -82,7 +84,8 @@ export class Courier {
     const { againSeconds } = settlement;
     if (!turn.job && againSeconds === null) return this.database.deliveries.drop(turn);
     await this.database.deliveries.settle(turn, settlement);
-    if (againSeconds && againSeconds * 1000 <= POLL_MS) setTimeout(() => this.#wake(), againSeconds * 1000 + 10).unref();
+    if (againSeconds && againSeconds * 1000 <= POLL_MS)
+      setTimeout(() => this.#wake(), againSeconds * 1000 + 10).unref();
   }
 
   async #send(outlet: Outlet, turn: Turn, signal: AbortSignal): Promise<Settlement> {
@@ -90,7 +93,8 @@ export class Courier {
     const sent = { sentSeq: turn.sentSeq, bookmark: turn.bookmark, failures: 0, error: null, againSeconds: null };
     if (!job) await outlet.forget?.(notice);
     if (turn.finished) return sent;
-    if (!job || outlet.pageEvents === 0) return { ...sent, bookmark: await outlet.send({ ...turn, events: [] }, signal) };
+    if (!job || outlet.pageEvents === 0)
+      return { ...sent, bookmark: await outlet.send({ ...turn, events: [] }, signal) };
 
     const page = await this.database.events.list(notice.job.id, turn.sentSeq, outlet.pageEvents);
     // A status later than the notice waits for the next turn, which has the result that goes with it.
@@ -106,7 +110,8 @@ export class Courier {
 
   #afterFailure(outlet: Outlet, turn: Turn, cause: unknown): Settlement {
     const { sentSeq, bookmark } = turn;
-    if (this.#stopping.signal.aborted) return { sentSeq, bookmark, failures: turn.failures, error: null, againSeconds: 0 };
+    if (this.#stopping.signal.aborted)
+      return { sentSeq, bookmark, failures: turn.failures, error: null, againSeconds: 0 };
     const [failures, error] = [turn.failures + 1, explain(cause)];
     const againSeconds = cause instanceof Undeliverable ? null : (outlet.retrySeconds(failures) ?? null);
     if (failures === 1 || againSeconds === null) {

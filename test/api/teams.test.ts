@@ -15,6 +15,7 @@ import type { Page } from "../../src/spec/list.js";
 import type { System } from "../../src/spec/system-reply.js";
 import type { AuditEntry, Key } from "../../src/spec/teams.js";
 import { freshStorage, type Storage } from "../db/databases.js";
+import { eventually } from "../integrations/receiver.js";
 import { FAKE_ENTRIES } from "../jobs/fakes/entries.js";
 import { Client, communities, expectProblem, form, type Reply } from "./client.js";
 
@@ -212,6 +213,18 @@ it("records changes, and neither reads, predictions, dry runs nor refusals", asy
     { ...shared, action: "cancelJob" },
     { ...shared, action: "createJob", path: "/v1/jobs", requestId: "deploy-42" },
   ]);
+});
+
+it("records a job while its request still waits, and only once", async () => {
+  const headers = { "x-request-id": "patient" };
+  const entries = async (): Promise<AuditEntry[]> =>
+    (await operator.ok<Page<AuditEntry>>("GET", "/v1/audit")).items.filter(({ requestId }) => requestId === "patient");
+  const json = { dataset: "g", tags: { pauseAt: "1" } };
+  const waiting = risk.ok<Job>("POST", "/v1/jobs?wait=600", { json, headers });
+  await eventually(async () => expect(await entries()).toHaveLength(1));
+  await risk.ok("POST", `/v1/jobs/${(await entries())[0].resource}/cancel`);
+  const { id } = await waiting;
+  expect(await entries()).toMatchObject([{ action: "createJob", resource: id }]);
 });
 
 it("logs requests by their ids, and no key, wherever it was put", async () => {

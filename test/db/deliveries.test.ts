@@ -1,12 +1,16 @@
 import { expect, it, onTestFinished } from "vitest";
 import type { Turn } from "../../src/db/delivery-queue.js";
-import { describeOnEachDatabase, freshStorage } from "./databases.js";
+import { mlflowOutlet } from "../../src/integrations/mlflow.js";
+import { MlflowClient } from "../../src/integrations/mlflow-client.js";
+import { Courier } from "../../src/jobs/courier.js";
+import { eventually, Receiver } from "../integrations/receiver.js";
+import { describeOnEachDatabase, freshStorage, silent } from "./databases.js";
 import { addDataset, addJob, PROJECT, RESULT } from "./rows.js";
 
 const DONE = { sentSeq: 2, bookmark: null, failures: 0, error: null, againSeconds: null };
 
 describeOnEachDatabase("deliveries", (kind) => {
-  it("have one sender at a time, miss no status, and leave no row after their job", async () => {
+  it("have one sender at a time, miss no status, break off a send that hangs, and leave no row after their job", async () => {
     const storage = await freshStorage(kind);
     const database = await storage.open();
     onTestFinished(() => database.close().then(storage.dispose));
@@ -30,6 +34,20 @@ describeOnEachDatabase("deliveries", (kind) => {
     expect(last).toMatchObject({ sentSeq: 2, notice: { job: { status: "succeeded" } }, job: { result: RESULT } });
     await deliveries.settle(last, DONE);
     expect(await claim()).toBeUndefined();
+
+    const mute = await new Receiver(() => {}).start();
+    onTestFinished(() => mute.close());
+    const outlet = { ...mlflowOutlet(new MlflowClient(`http://${mute.host}`, {})), limitSeconds: 0.05 };
+    const courier = new Courier(database, [{ ...outlet, retrySeconds: () => 600 }], silent);
+    await courier.start();
+    const cutOff = {
+      outlet: "mlflow",
+      status: "pending",
+      failures: 1,
+      error: "It did not answer within 0.05 seconds.",
+    };
+    await eventually(async () => expect(await deliveries.list(id)).toContainEqual(expect.objectContaining(cutOff)));
+    await courier.stop();
 
     await database.jobs.delete(PROJECT, id);
     const orphan = await claim();

@@ -31,9 +31,9 @@ const answerAsMlflow: Receiver["answer"] = ({ url }, reply) =>
     ),
   );
 
-async function start(hosts = hooks.host): Promise<void> {
+async function start(hosts: string, user = ""): Promise<void> {
   const env = {
-    MLFLOW_TRACKING_URI: `http://ann:p%40ss@${mlflow.host}/`,
+    MLFLOW_TRACKING_URI: `http://${user}${mlflow.host}/`,
     NODEWISE_WEBHOOK_HOSTS: hosts,
     NODEWISE_WEBHOOK_SECRET: SECRET,
   };
@@ -54,7 +54,8 @@ beforeAll(async () => {
   await Promise.all([hooks.start(), stranger.start(), mlflow.start()]);
   mlflow.answer = answerAsMlflow;
   storage = await freshStorage("embedded");
-  await start();
+  vi.stubEnv("MLFLOW_TRACKING_TOKEN", "a-token");
+  await start(`${hooks.host},${stranger.host}`, "ann:p%40ss@");
   await client.ok("POST", "/v1/datasets", { body: form({ name: "g", ...communities(30) }) });
 });
 
@@ -62,6 +63,7 @@ afterAll(async () => {
   await server.close();
   for (const receiver of [hooks, stranger, mlflow]) receiver.close();
   await storage.dispose();
+  vi.unstubAllEnvs();
 });
 
 it("follows a job through a cancel and a resume, with no repeat or gap at any outlet", async () => {
@@ -113,8 +115,6 @@ it("follows a job through a cancel and a resume, with no repeat or gap at any ou
   expectProblem(await from("x"), 400, "invalid-field", "last-event-id");
 
   await client.ok("DELETE", `/v1/jobs/${id}`);
-  // Its end wakes the courier.
-  await client.run({ dataset: "g" });
   await eventually(() => expect(fs.existsSync(path.dirname(file))).toBe(false));
 });
 
@@ -141,7 +141,7 @@ it("gives Prometheus figures by route pattern, and still does when the database 
     expect.arrayContaining([
       'nodewise_http_requests_total{method="DELETE",route="/v1/jobs/:id",status="204"} 1',
       'nodewise_http_requests_total{method="GET",route="unmatched",status="404"} 1',
-      'nodewise_jobs{status="succeeded"} 2',
+      'nodewise_jobs{status="succeeded"} 1',
       'nodewise_jobs{status="queued"} 0',
       'nodewise_deliveries{outlet="webhook",status="failed"} 1',
       "nodewise_queue_oldest_seconds 0",
@@ -157,8 +157,6 @@ it("gives Prometheus figures by route pattern, and still does when the database 
 });
 
 it("shuts down while outlets hang, and then sends what is owed to the hosts that are still allowed", async () => {
-  await server.close();
-  await start(`${hooks.host},${stranger.host}`);
   hooks.answer = stranger.answer = mlflow.answer = () => {};
   const deleted = await client.run({ dataset: "g", webhook: `http://${hooks.host}/owed` });
   const barred = await client.run({ dataset: "g", webhook: `http://${stranger.host}/barred` });
@@ -171,12 +169,15 @@ it("shuts down while outlets hang, and then sends what is owed to the hosts that
 
   hooks.answer = (_, reply) => reply.end();
   mlflow.answer = answerAsMlflow;
-  await start();
+  await start(hooks.host);
+  const json = { dataset: "g", webhook: `http://${stranger.host}/refused` };
+  expectProblem(await client.request("POST", "/v1/jobs", { json }), 422, "webhook-not-allowed", stranger.host);
   await deliveryOf(client, barred.id, "webhook", {
     status: "failed",
     error: expect.stringContaining("NODEWISE_WEBHOOK_HOSTS"),
   });
   await deliveryOf(client, barred.id, "mlflow");
+  expect(mlflow.received.at(-1)?.headers.authorization).toBe("Bearer a-token");
   await eventually(() => expect(sentTo("/owed")).toHaveLength(2));
   expect(sentTo("/owed")[1].body).toBe(sentTo("/owed")[0].body);
   expect(stranger.received).toHaveLength(1);

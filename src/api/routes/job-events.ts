@@ -7,7 +7,6 @@ import { Closed } from "../../spec/schema.js";
 import { sendEventStream, wantsEventStream } from "../event-stream.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
-import { jobOutletRoutes } from "./job-outlets.js";
 import { JobParams } from "./jobs.js";
 
 const After = Type.Optional(
@@ -24,7 +23,9 @@ const EventsReply = {
   description: "A page of events, or the stream of them",
   content: {
     "application/json": { schema: List(JobEvent, "Oldest first") },
-    "text/event-stream": { schema: Type.String({ description: "Each message's `id` is its `seq`, and its `data` a JobEvent" }) },
+    "text/event-stream": {
+      schema: Type.String({ description: "Each message's `id` is its `seq`, and its `data` a JobEvent" }),
+    },
   },
 };
 
@@ -59,7 +60,6 @@ async function stream({ database, closing }: Services, socket: WebSocket, id: st
 
 export function jobEventRoutes(app: App, services: Services): void {
   const shared = { tags: ["jobs"], params: JobParams };
-  jobOutletRoutes(app, services);
 
   app.get(
     "/v1/jobs/:id/events",
@@ -71,7 +71,11 @@ export function jobEventRoutes(app: App, services: Services): void {
         description: "Under `Accept: text/event-stream`: the stored events, then live ones, until the final status.",
         headers: Type.Object({ "last-event-id": After }),
         querystring: EventsQuery,
-        response: { 200: EventsReply, 204: Type.Null({ description: "The stream of a job that has ended has no more events" }), ...PROBLEMS },
+        response: {
+          200: EventsReply,
+          204: Type.Null({ description: "The stream of a job that has ended has no more events" }),
+          ...PROBLEMS,
+        },
       },
     },
     async ({ project, params, headers, query: { after = 0, limit = 1000, cursor } }, reply) => {
@@ -81,7 +85,9 @@ export function jobEventRoutes(app: App, services: Services): void {
       if (!wantsEventStream(headers.accept)) return services.database.events.list(id, from, limit);
       // EventSource reconnects with its first URL and this header, until it is answered with a 204.
       const seen = headers["last-event-id"] ?? from;
-      return hasEnded(status) && seen >= lastSeq ? reply.code(204).send(null) : sendEventStream(services, reply, id, seen);
+      return hasEnded(status) && seen >= lastSeq
+        ? reply.code(204).send(null)
+        : sendEventStream(services, reply, id, seen);
     },
   );
 

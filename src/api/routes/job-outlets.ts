@@ -3,7 +3,6 @@ import Type from "typebox";
 import type { JobRow } from "../../db/entities.js";
 import { eventFileName, fileHeader, scalarRecords } from "../../integrations/event-file.js";
 import { scalarsOf } from "../../integrations/scalars.js";
-import type { Station } from "../../jobs/station.js";
 import { Delivery } from "../../spec/delivery.js";
 import { List } from "../../spec/list.js";
 import { Problem } from "../../spec/problem.js";
@@ -28,7 +27,7 @@ async function* eventFile({ database }: Services, job: JobRow): AsyncGenerator<B
   }
 }
 
-export function jobOutletRoutes(app: App, services: Services & Partial<Pick<Station, "outlets" | "webhookSecretOf">>): void {
+export function jobOutletRoutes(app: App, services: Services): void {
   const shared = { tags: ["jobs"], params: JobParams };
 
   app.get(
@@ -64,7 +63,7 @@ export function jobOutletRoutes(app: App, services: Services & Partial<Pick<Stat
       const { id } = await services.database.jobs.get(project, params.id);
       const all = await services.database.deliveries.list(id);
       const isShown = ({ outlet, lastTryAt }: Delivery): boolean =>
-        outlet !== "mlflow" || lastTryAt !== null || services.outlets?.includes(outlet) === true;
+        outlet !== "mlflow" || lastTryAt !== null || services.outlets.includes(outlet);
       return { items: all.filter(isShown), next: null };
     },
   );
@@ -81,7 +80,7 @@ export function jobOutletRoutes(app: App, services: Services & Partial<Pick<Stat
       },
     },
     async ({ project }, reply) => {
-      const secret = services.webhookSecretOf?.(project);
+      const secret = services.webhookSecretOf(project);
       if (!secret) {
         const wayOut = "Its operator can set NODEWISE_WEBHOOK_HOSTS and NODEWISE_WEBHOOK_SECRET.";
         throw new Problem(404, "webhook-secret-not-found", `This server sends no webhooks. ${wayOut}`);

@@ -83,6 +83,7 @@ export function jobRoutes(app: App, services: Services): void {
   }
 
   async function accepted(queued: JobRow, seconds: number | undefined, reply: FastifyReply): Promise<Job> {
+    await reply.audit(queued.id);
     const job = await afterWait(queued, seconds, reply);
     reply.code(hasEnded(job.status) ? 200 : 202).header("location", `/v1/jobs/${job.id}`);
     return job;
@@ -161,7 +162,9 @@ export function jobRoutes(app: App, services: Services): void {
       },
     },
     async ({ project, params, query }, reply) => {
-      const job = await afterWait(await services.database.jobs.cancel(project, params.id), query.wait, reply);
+      const cancelled = await services.database.jobs.cancel(project, params.id);
+      await reply.audit(cancelled.id);
+      const job = await afterWait(cancelled, query.wait, reply);
       reply.code(hasEnded(job.status) ? 200 : 202);
       return job;
     },

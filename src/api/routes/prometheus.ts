@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import Type from "typebox";
 import type { Backlog } from "../../db/delivery-queue.js";
 import { Delivery } from "../../spec/delivery.js";
@@ -49,7 +49,7 @@ function countRequests(app: App): Registry {
 }
 
 /** Made anew for each scrape, so that what cannot be read is absent and not stale. */
-function presentState({ predictor, outlets = [] }: Services & { outlets?: string[] }, backlog?: Backlog): Registry {
+function presentState({ predictor, outlets }: Services, backlog?: Backlog): Registry {
   const registers = [new Registry()];
   const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
     new Gauge({ name: PREFIX + name, help, labelNames, registers });
