@@ -6,6 +6,12 @@ const SHARING = [
   "test/{spec,datasets,jobs/runs}/**/*.test.ts",
   "test/engine/{distributed,features,graph,inference,models,ops,profiling,samplers,storage,tasks,training}/**/*.test.ts",
 ];
+/** Likewise, but in processes of their own, apart from the engine's state. */
+const SERVERS = [
+  "test/e2e/*.test.ts",
+  "test/api/{access,contract,datasets,import-sources,inference-protocol,jobs,molecules,registry}.test.ts",
+  "test/db/{deliveries,job-queue,registry,stores}.test.ts",
+];
 
 export default defineConfig({
   test: {
@@ -13,7 +19,8 @@ export default defineConfig({
     maxWorkers: 2,
     projects: [
       { test: { name: "sharing", include: SHARING, isolate: false, ...limits } },
-      { test: { name: "isolated", include: ["test/**/*.test.ts"], exclude: SHARING, ...limits } },
+      { test: { name: "servers", include: SERVERS, isolate: false, ...limits } },
+      { test: { name: "isolated", include: ["test/**/*.test.ts"], exclude: [...SHARING, ...SERVERS], ...limits } },
     ],
   },
 });
