@@ -58,6 +58,15 @@ function assertRole({ role }: Caller, needed: Role): void {
 
 const digest = (key: string): Buffer => createHash("sha256").update(key).digest();
 
+/** A key that cannot be looked up may have been revoked, so it is not let in. */
+function findKey({ database }: Services, key: string, { log }: FastifyRequest): Promise<Caller | null> {
+  return database.keys.find(key).catch((error) => {
+    log.warn(`The database is not answering: ${error}`);
+    const detail = "The key cannot be checked, since the database is not answering. Try again later.";
+    throw new Problem(503, "database-unavailable", detail);
+  });
+}
+
 /** Checks every request, WebSocket upgrades included, before its body is read. */
 export async function guardAccess(app: App, services: Services, settings: AccessSettings): Promise<void> {
   const operatorDigest = settings.adminKey === undefined ? undefined : digest(settings.adminKey);
@@ -78,7 +87,7 @@ export async function guardAccess(app: App, services: Services, settings: Access
       operatorAddresses.add(request.ip);
       return OPERATOR;
     }
-    const issued = key?.startsWith(SECRET_PREFIX) && (await services.database.keys.find(key));
+    const issued = key?.startsWith(SECRET_PREFIX) && (await findKey(services, key, request));
     if (key && issued) {
       if (request.method === "GET") openReplies.add(reply.raw, key);
       return issued;

@@ -258,6 +258,13 @@ it("logs requests by their ids, and no key, wherever it was put", async () => {
   for (const key of keys) for (const text of [key, encodeURIComponent(key)]) expect(logged).not.toContain(text);
 });
 
+it("answers 503, and not 401, while a key cannot be looked up", async () => {
+  vi.spyOn(station.database.keys, "find").mockRejectedValue(new Error("down"));
+  onTestFinished(() => vi.mocked(station.database.keys.find).mockRestore());
+  expectProblem(await risk.request("GET", "/metrics"), 503, "database-unavailable");
+  await operator.ok("GET", "/metrics");
+});
+
 it("limits each project's requests, but lets its admin revoke the key that used them up", async () => {
   const limited = await serveAlso({ adminKey: ADMIN_KEY, rateLimit: 2 });
   const greedy = await member("ads", "read");
