@@ -3640,6 +3640,7 @@ components:
       required:
         - name
         - description
+        - task
         - synthetic
       properties:
         name:
@@ -3647,6 +3648,9 @@ components:
           description: Pass as `source` to POST /v1/datasets
         description:
           type: string
+        task:
+          type: string
+          description: The kind of task that it is made for
         synthetic:
           type: boolean
           description: Generated, so that its scores say nothing about real data
@@ -4060,6 +4064,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/datasets:
     post:
       operationId: createDataset
@@ -4184,6 +4194,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
     get:
       operationId: listDatasets
       summary: List datasets
@@ -4240,6 +4256,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/datasets/{ref}:
     get:
       operationId: getDataset
@@ -4288,6 +4310,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
     delete:
       operationId: deleteDataset
       summary: Delete one version, by id or name@version
@@ -4308,6 +4336,12 @@ paths:
           description: Deleted
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:
@@ -4336,6 +4370,12 @@ paths:
                 $ref: "#/components/schemas/DatasetReport"
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:
@@ -4498,6 +4538,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/jobs:
     post:
       operationId: createJob
@@ -4634,6 +4680,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
     get:
       operationId: listJobs
       summary: List jobs
@@ -4689,6 +4741,12 @@ paths:
                 description: Newest first
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:
@@ -4758,6 +4816,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
     delete:
       operationId: deleteJob
       summary: Delete a job that has ended, with its events and files
@@ -4776,6 +4840,12 @@ paths:
           description: Deleted
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:
@@ -4880,6 +4950,12 @@ paths:
                 endedAt: null
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:
@@ -5008,6 +5084,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/jobs/{id}/tensorboard:
     get:
       operationId: getJobTensorboard
@@ -5031,6 +5113,12 @@ paths:
                 format: binary
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:
@@ -5075,6 +5163,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/webhook-secret/reveal:
     post:
       operationId: revealWebhookSecret
@@ -5090,6 +5184,12 @@ paths:
                 $ref: "#/components/schemas/WebhookSecret"
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:
@@ -5173,6 +5273,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/jobs/{id}/stream:
     get:
       operationId: streamJobEvents
@@ -5213,6 +5319,12 @@ paths:
                   train_loss: 1.9
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:
@@ -5268,6 +5380,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/jobs/{id}/split:
     get:
       operationId: getJobSplit
@@ -5291,6 +5409,12 @@ paths:
                 format: binary
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:
@@ -5320,6 +5444,12 @@ paths:
                 format: binary
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:
@@ -5377,6 +5507,12 @@ paths:
                 description: Newest first
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:
@@ -5459,6 +5595,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/models/{ref}:
     get:
       operationId: getModel
@@ -5512,6 +5654,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
     delete:
       operationId: deleteModel
       summary: Delete one version, by id or name@version
@@ -5534,6 +5682,12 @@ paths:
           description: Deleted
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:
@@ -5580,6 +5734,12 @@ paths:
                 derived: []
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:
@@ -5663,6 +5823,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
     delete:
       operationId: deleteModelAlias
       summary: Delete an alias
@@ -5691,6 +5857,12 @@ paths:
           description: Deleted
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:
@@ -5725,6 +5897,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /healthz:
     get:
       operationId: getHealth
@@ -5749,6 +5927,12 @@ paths:
                 description: All is well
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:
@@ -5781,6 +5965,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/system:
     get:
       operationId: getSystem
@@ -5796,6 +5986,12 @@ paths:
                 $ref: "#/components/schemas/System"
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:
@@ -5849,6 +6045,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/catalog:
     get:
       operationId: listCatalog
@@ -5898,6 +6100,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/keys:
     post:
       operationId: createKey
@@ -5934,6 +6142,12 @@ paths:
                 $ref: "#/components/schemas/NewKey"
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:
@@ -5994,6 +6208,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/keys/{id}:
     delete:
       operationId: deleteKey
@@ -6013,6 +6233,12 @@ paths:
           description: Revoked
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:
@@ -6070,6 +6296,12 @@ paths:
                 description: Newest first
         4XX:
           description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
           content:
             application/problem+json:
               schema:

@@ -4,9 +4,12 @@ import { Problem } from "../spec/problem.js";
 import { ProblemBody } from "../spec/problem-reply.js";
 import { REQUEST_ID_HEADER } from "./request-log.js";
 
+const content = { "application/problem+json": { schema: ProblemBody } };
+
 /** For a route's `response`. */
 export const PROBLEMS = {
-  "4xx": { description: "The request was refused", content: { "application/problem+json": { schema: ProblemBody } } },
+  "4xx": { description: "The request was refused", content },
+  "5xx": { description: "The server cannot answer", content },
 };
 
 function toProblem(error: FastifyError, request: FastifyRequest): Problem {

@@ -16,18 +16,13 @@ async function readContract() {
     fs.renameSync(`${parsed}.${process.pid}`, parsed);
   }
   const close = (key, value) =>
-    key !== "properties" && value?.type === "object" && value.properties ? { additionalProperties: false, ...value } : value;
+    key !== "properties" && value?.type === "object" && value.properties
+      ? { additionalProperties: false, ...value }
+      : value;
   return JSON.parse(fs.readFileSync(parsed, "utf8").replaceAll('"#/components/schemas/', '"'), close);
 }
 
 const contract = await readContract();
-// What is let pass: fake runs measure no memory, the catalogue's `task` is not described, and nor is a 5XX under /v1.
-const { JobResult, CatalogEntry } = contract.components.schemas;
-JobResult.required = JobResult.required.filter((name) => !name.startsWith("peak"));
-CatalogEntry.properties.task ??= { type: "string" };
-for (const operations of Object.values(contract.paths))
-  for (const { responses } of Object.values(operations)) responses["5XX"] ??= responses["4XX"];
-
 const ajv = new Ajv({
   strict: false,
   validateSchema: false,
@@ -35,7 +30,11 @@ const ajv = new Ajv({
   inlineRefs: false,
   code: { optimize: false },
   schemas: contract.components.schemas,
-  formats: { "date-time": /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$/, binary: true, uri: (text) => URL.canParse(text) },
+  formats: {
+    "date-time": /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$/,
+    binary: true,
+    uri: (text) => URL.canParse(text),
+  },
 });
 const routes = Object.entries(contract.paths).map(([template, operations]) => ({
   pattern: new RegExp(`^${template.replace(/\{\w+\}/g, "[^/]*")}$`),
@@ -58,7 +57,9 @@ export function checkContract({ method, route, status, type, body }: Exchange): 
     throw new Error(`${method} ${pathname} answered ${status}, but in openapi.yaml ${fault}. See "npm run openapi".`);
   };
   const verb = method === "HEAD" ? "get" : method.toLowerCase();
-  const operation = routes.find(({ pattern, operations }) => operations[verb] && pattern.test(pathname))?.operations[verb];
+  const operation = routes.find(({ pattern, operations }) => operations[verb] && pattern.test(pathname))?.operations[
+    verb
+  ];
   const mediaType = type.split(";")[0];
 
   let schema = { $ref: pathname.startsWith("/oip/") ? "InferenceProblem" : "Problem" };
@@ -76,8 +77,8 @@ export function checkContract({ method, route, status, type, body }: Exchange): 
   if (body === undefined) return;
   const validate: ValidateFunction = schema.$ref ? ajv.getSchema(schema.$ref) : ajv.compile(schema);
   if (validate(body)) return;
-  const faults = validate.errors.map(({ instancePath, message, params }) =>
-    `${instancePath || "the body"} ${message} ${JSON.stringify(params)}`,
+  const faults = validate.errors.map(
+    ({ instancePath, message, params }) => `${instancePath || "the body"} ${message} ${JSON.stringify(params)}`,
   );
   fail(faults.join("; "));
 }

@@ -47,7 +47,13 @@ async function train(tags, context) {
 }
 
 serveJob(async (spec, context) => {
-  const result = { backend: "js", metrics: { val: { acc: Number.NaN } }, timing: {} };
+  const result = {
+    backend: "js",
+    metrics: { val: { acc: Number.NaN } },
+    timing: {},
+    peakMemoryBytes: 0,
+    peakTensorBytes: 0,
+  };
   if (spec.type === "train") return { result, model: await train(spec.tags ?? {}, context) };
   fs.copyFileSync(context.modelFile, path.join(context.outputFolder, "output.jsonl"));
   return { result };
