@@ -92,6 +92,7 @@ it("refuses what is no whole model, and keeps nothing of it", async () => {
     [rewritten(({ metadata }) => Object.assign(metadata, { "nodewise.head": "{" })), "damaged-model"],
     [rewritten(({ tensors }) => delete tensors["layers.0.fc_self.weight"]), "damaged-model"],
     [withSpec({ task: { kind: "node-regression", nodeType: "node", metric: "mae" } }), "damaged-model"],
+    [rewritten(({ tensors }) => tensors["layers.0.fc_self.weight"].values.fill(Number.NaN, 0, 1)), "damaged-model"],
     [withSpec({ task: undefined }), "damaged-model"],
     [withSpec({ model: { kind: "sage", layers: 2, hidden: 3, dropout: 0 } }), "damaged-model"],
   ];

@@ -1,5 +1,5 @@
 // Cells that arrive as JSON. They are held to plain spellings, since no column is there to tell 1,234 or 01/02 apart.
-import { meansMissing, numberIn } from "../../spec/cells.js";
+import { meansMissing, numberIn, truthIn } from "../../spec/cells.js";
 import type { CellValue } from "../../spec/prediction.js";
 import { type Problem, unworkable } from "../../spec/problem.js";
 import { parseTime } from "../../spec/times.js";
@@ -38,6 +38,14 @@ export function givenTime(cell: GivenCell): number | undefined {
   const time = Array.isArray(cell.value) ? undefined : parseTime(String(cell.value));
   if (time === undefined) throw misfit(cell, "an ISO 8601 date, such as 2024-03-01, or seconds since 1970");
   return time;
+}
+
+/** Nothing for a blank. Another word would be scored as neither true, false nor blank. */
+export function givenTruth(cell: GivenCell): string | undefined {
+  if (isBlank(cell.value)) return undefined;
+  const word = Array.isArray(cell.value) ? "" : String(cell.value);
+  if (word === "0" || word === "1" || truthIn(word) !== undefined) return word;
+  throw misfit(cell, "true or false");
 }
 
 /** Nothing for a blank. A word such as "NA" is a blank unless it is among the `known` ones. */

@@ -7,7 +7,7 @@ import type { Derivation } from "../features/derivations.js";
 import { cellsOf, type DegreeInput, degreeSums, relationOf, withDerived } from "../features/derive.js";
 import { encodeFeatures } from "../features/encode.js";
 import type { Encoder } from "../features/encoder.js";
-import { type GivenCell, givenNumbers, givenTime, givenWords } from "../features/given-cells.js";
+import { type GivenCell, givenNumbers, givenTime, givenTruth, givenWords } from "../features/given-cells.js";
 import { readTimes } from "../features/times.js";
 import { mapTypes } from "../graph/block.js";
 import type { CategoryColumn, GraphData, NodeSet, NumberBlock } from "../graph/data.js";
@@ -110,7 +110,8 @@ class GivenFeatures {
   private words(own: Derivation, rows: Int32Array, given: Map<number, GivenNode>): CategoryColumn {
     const { names, codes } = this.cells(own);
     const known = own.kind === "category" ? own.values : [];
-    const cells = Array.from(rows, (v) => givenWords(cellOf(given.get(v), own.column), known) ?? names[codes[v]]);
+    const read = own.kind === "boolean" ? givenTruth : givenWords;
+    const cells = Array.from(rows, (v) => read(cellOf(given.get(v), own.column), known) ?? names[codes[v]]);
     return {
       name: own.column,
       values: cells,

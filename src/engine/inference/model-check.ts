@@ -26,7 +26,8 @@ function learnedWidth(type: string, width: number, { tensors }: TensorFile): num
   throw new Error(`The stored weights have no tensor "${embeddingName(type)}" of width ${width}.`);
 }
 
-function buildOnNoGraph(file: TensorFile): void {
+/** Gives the names of its weights. */
+function buildOnNoGraph(file: TensorFile): string[] {
   const { spec, encoders, head, relations = [] } = unpackModel(file);
   if (!head && !isLinkTask(spec.task)) throw new Error("It does not say what its outputs mean.");
   const [model, read, params] = [nodeModel(spec), typesRead(spec.task), new Params(spec.seed)];
@@ -42,9 +43,17 @@ function buildOnNoGraph(file: TensorFile): void {
     createModel(model, { inputs, relations, outputs, read, learned, headless: !head }, params);
     if (isLinkTask(spec.task)) createDecoder(spec.task, outputs, params);
     assignAll(params.variables, file.tensors);
+    return [...params.variables.keys(), ...learned.map(embeddingName)];
   } finally {
     params.dispose();
   }
+}
+
+function buildForMolecules(file: TensorFile): string[] {
+  const { params } = loadMoleculeNetwork(file);
+  const names = [...params.variables.keys()];
+  params.dispose();
+  return names;
 }
 
 /** Builds the model on the active backend, and refuses the file if that fails. */
@@ -52,11 +61,12 @@ export function checkModelFile(read: () => TensorFile): void {
   try {
     const file = read();
     const { task }: TrainSpec = JSON.parse(file.metadata["nodewise.spec"]);
-    if (isGraphTask(task)) loadMoleculeNetwork(file).params.dispose();
-    else buildOnNoGraph(file);
+    const weights = isGraphTask(task) ? buildForMolecules(file) : buildOnNoGraph(file);
+    const spoilt = weights.find((name) => file.tensors[name].values.some((value) => !Number.isFinite(value)));
+    if (spoilt) throw new Error(`The tensor "${spoilt}" holds NaN or an infinity.`);
   } catch (error) {
     if (error instanceof Problem) throw error;
-    const detail = `The model's parts do not fit together: ${(error as Error).message.replace(/\.$/, "")}.`;
+    const detail = `The model cannot be built: ${(error as Error).message.replace(/\.$/, "")}.`;
     throw new Problem(422, "damaged-model", `${detail} Export it again from GET /v1/models/{ref}/weights.`);
   }
 }

@@ -141,7 +141,7 @@ export class GrownDataset {
     if (unknown && this.rules.dropsUnknown) return;
     if (unknown) {
       const where = this.relations.length > 1 ? `a node of type "${unknown.type}" in` : "in";
-      const detail = `"${unknown.id}" is not ${where} the dataset or in add.nodes. Add it there, or correct the id.`;
+      const detail = `"${unknown.id}" is not ${where} the dataset or in add.nodes. ${this.wayToKnow(unknown)}`;
       throw unworkable("unknown-nodes", `${pointer}/${unknown.end}`, detail);
     }
     const [source, destination] = ends.map(({ id, type }) => this.rowOrNew(type, id, pointer));
@@ -157,6 +157,14 @@ export class GrownDataset {
     );
     const derived = [r, back].some((own) => this.rules.addedRelations.includes(own));
     if (mirrored || derived) this.link(mirrored ? r : back, { source: destination, weight }, source, merges);
+  }
+
+  /** A node without a `type` takes that of the nodes asked about, which is easily overlooked. */
+  private wayToKnow({ id, type }: { id: string; type: string }): string {
+    const taken = this.subject.nodeType;
+    const node = this.growth.nodes[taken].get(this.ids(taken).rowOf(id));
+    if (!node) return "Add it there, or correct the id.";
+    return `The one at ${node.pointer} is of type "${taken}". Add one with "type": "${type}", or correct the id.`;
   }
 
   private rowOrNew(type: string, id: string, pointer: string): number {

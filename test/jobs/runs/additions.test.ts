@@ -159,6 +159,7 @@ describe("on a table of people's own", () => {
     for (const amount of ["1,5", "inf", 1e39, [1, 2]])
       expect(await refusal(node({ amount }))).toMatch(/^invalid-value \/add\/nodes\/0\/values\/amount /);
     expect(await refusal(node({ place: [1] }))).toContain("a list of 2 numbers");
+    for (const active of ["maybe", 2, [1]]) expect(await refusal(node({ active }))).toContain("Send true or false");
     expect(await refusal(node({ opened: "01/02/2024" }))).toContain("ISO 8601");
     expect(await refusal({ nodes: [{ id: "a" }, { id: "a" }] })).toMatch(/^duplicate-node \/add\/nodes\/1\/id /);
     expect(await refusal({ nodes: [{ id: "a", type: "constructor" }] })).toMatch(/^unknown-node-type /);
@@ -226,6 +227,9 @@ describe("on a typed graph", () => {
       add: { ...add, nodes: [{ id: "new", type: "user" }] },
     });
     expect(top.map(({ id }) => id).sort()).toEqual(users.map(({ id }) => id).sort());
+    expect(
+      await ask({ nodes: ["1"], nodeType: "item", add: { ...add, nodes: [{ id: "new" }] } }).catch(String),
+    ).toContain('/add/nodes/0 is of type "item". Add one with "type": "user"');
   });
 });
 
