@@ -4149,8 +4149,7 @@ paths:
           in: header
           name: idempotency-key
           required: false
-          description: A repeat of the request with this key returns what the first one
-            created
+          description: A repeat of the request with this key gets the first reply again
       responses:
         "201":
           description: One version of a dataset
@@ -4625,8 +4624,7 @@ paths:
           in: header
           name: idempotency-key
           required: false
-          description: A repeat of the request with this key returns what the first one
-            created
+          description: A repeat of the request with this key gets the first reply again
       responses:
         "200":
           description: A job that has ended, or a dry run
@@ -5001,8 +4999,7 @@ paths:
           in: header
           name: idempotency-key
           required: false
-          description: A repeat of the request with this key returns what the first one
-            created
+          description: A repeat of the request with this key gets the first reply again
       responses:
         "200":
           description: A job as it stands
@@ -5556,8 +5553,7 @@ paths:
           in: header
           name: idempotency-key
           required: false
-          description: A repeat of the request with this key returns what the first one
-            created
+          description: A repeat of the request with this key gets the first reply again
       responses:
         "201":
           description: One version of a trained model
@@ -6131,8 +6127,7 @@ paths:
           in: header
           name: idempotency-key
           required: false
-          description: A repeat of the request with this key returns what the first one
-            created
+          description: A repeat of the request with this key gets the first reply again
       responses:
         "201":
           description: A key, with its secret

@@ -78,9 +78,15 @@ async function receive(services: Services, request: CreateRequest, folder: strin
   return { content: { name, source }, resolve: async () => ({ name, source: { catalog: source } }) };
 }
 
-/** Takes an upload or a catalogue name, queues its import and waits for it. Data that is refused leaves no trace. */
-export async function createDataset(services: Services, request: CreateRequest, seconds: number): Promise<DatasetRow> {
-  const { database, data, closing } = services;
+interface Queued {
+  dataset: DatasetRow;
+  /** An earlier request with the same Idempotency-Key created it. */
+  repeated: boolean;
+}
+
+/** Takes an upload or a catalogue name, and queues its import. */
+export async function queueDataset(services: Services, request: CreateRequest): Promise<Queued> {
+  const { database, data } = services;
   const { project } = request;
   const id = newId("ds");
   let queued: DatasetRow | undefined;
@@ -93,14 +99,22 @@ export async function createDataset(services: Services, request: CreateRequest, 
   } finally {
     if (queued?.id !== id) await remove(data.upload(id));
   }
+  return { dataset: queued, repeated: queued.id !== id };
+}
 
-  const created = queued;
+/** Data that is refused within `seconds` leaves no trace. */
+export async function awaitImport(
+  services: Services,
+  { dataset: created, repeated }: Queued,
+  seconds: number,
+): Promise<DatasetRow> {
+  const { database, data, closing } = services;
   const dataset = await waitUpTo(seconds, { closing }, (signal) => database.datasets.untilEnded(created, signal));
   if (!dataset.error) return dataset;
   // A dataset that an earlier request created stays: its sender may have been given the id.
-  if (dataset.id === id) {
+  if (!repeated) {
     await database.datasets.discard(dataset);
-    await remove(data.upload(id));
+    await remove(data.upload(dataset.id));
   }
   throw Problem.fromBody(dataset.error);
 }

@@ -1,13 +1,16 @@
 import { createHash } from "node:crypto";
+import type { FastifyReply } from "fastify";
 import Type, { type Static } from "typebox";
 import type { Idempotency } from "../db/idempotency.js";
+import type { Repeatable, StoredReply } from "../db/reply-store.js";
+import type { Services } from "./services.js";
 
 export const IdempotencyHeader = Type.Object({
   "idempotency-key": Type.Optional(
     Type.String({
       minLength: 1,
       maxLength: 255,
-      description: "A repeat of the request with this key returns what the first one created",
+      description: "A repeat of the request with this key gets the first reply again",
     }),
   ),
 });
@@ -22,4 +25,24 @@ export function idempotencyOf(headers: Static<typeof IdempotencyHeader>, content
   const idempotencyKey = headers["idempotency-key"];
   if (idempotencyKey === undefined) return undefined;
   return { idempotencyKey, fingerprint: createHash("sha256").update(JSON.stringify(content, sortKeys)).digest("hex") };
+}
+
+/** Answers a POST that created something. Under an Idempotency-Key, `answer` is heard once, and then repeated. */
+export async function replyOnce<Body>(
+  { database }: Services,
+  reply: FastifyReply,
+  created: Pick<Repeatable, "resource" | "id">,
+  answer: () => Promise<StoredReply<Body>>,
+): Promise<Body> {
+  const { headers, routeOptions } = reply.request;
+  const key = headers["idempotency-key"];
+  const request = typeof key === "string" ? { ...created, key, route: routeOptions.url ?? "" } : undefined;
+  let sent = request && (await database.replies.find<Body>(request));
+  if (!sent) {
+    sent = await answer();
+    // A client that left while it waited has had no reply, and its retry should wait again.
+    if (request && !reply.raw.destroyed) sent = await database.replies.keep(request, sent);
+  }
+  reply.code(sent.status).header("location", `/v1/${created.resource}s/${created.id}`);
+  return sent.body;
 }

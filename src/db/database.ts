@@ -14,6 +14,7 @@ import { JobStore } from "./job-store.js";
 import { KeyStore } from "./key-store.js";
 import { Deliveries } from "./migrations/deliveries.js";
 import { DownloadProgress } from "./migrations/download-progress.js";
+import { FirstReplies } from "./migrations/first-replies.js";
 import { Initial } from "./migrations/initial.js";
 import { JobHardware } from "./migrations/job-hardware.js";
 import { Registry } from "./migrations/registry.js";
@@ -21,6 +22,7 @@ import { Teams } from "./migrations/teams.js";
 import { Workers } from "./migrations/workers.js";
 import { ModelStore } from "./model-store.js";
 import { Relay } from "./relay.js";
+import { ReplyStore } from "./reply-store.js";
 import { AuditEntity, KeyEntity } from "./team-entities.js";
 import { WorkerStore } from "./worker-store.js";
 
@@ -55,6 +57,7 @@ export class Database {
   readonly deliveries: DeliveryQueue;
   readonly keys: KeyStore;
   readonly audit: AuditStore;
+  readonly replies: ReplyStore;
   #maintenance?: NodeJS.Timeout;
 
   private constructor(
@@ -69,6 +72,7 @@ export class Database {
     this.importQueue = new ImportQueue(source, this.changes);
     this.jobs = new JobStore(source, this.changes);
     this.jobQueue = new JobQueue(source, this.changes);
+    this.replies = new ReplyStore(source);
     this.events = new EventStore(source, this.changes);
     this.models = new ModelStore(source, this.changes);
     this.keys = new KeyStore(source, this.changes);
@@ -91,7 +95,7 @@ export class Database {
       applicationName: "nodewise",
       installExtensions: false,
       entities: [DatasetEntity, JobEntity, ModelEntity, KeyEntity, AuditEntity],
-      migrations: [Initial, JobHardware, Workers, DownloadProgress, Teams, Registry, Deliveries],
+      migrations: [Initial, JobHardware, Workers, DownloadProgress, Teams, Registry, Deliveries, FirstReplies],
       poolErrorHandler: (error: unknown) => log.warn(`A database connection was lost: ${error}`),
     });
     try {

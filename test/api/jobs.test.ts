@@ -94,11 +94,13 @@ it("keeps the checkpoint of a job that diverges", async () => {
   expect((await request("GET", `/v1/jobs/${job.id}/checkpoint`)).text).toBe("2");
 });
 
-it("answers a repeated Idempotency-Key with the first job, if the request is the same", async () => {
+it("answers a repeated Idempotency-Key with the first reply, if the request is the same", async () => {
   const post = (json: object): Promise<Reply> =>
     request("POST", "/v1/jobs", { json, headers: { "idempotency-key": "k" } });
   const { body } = await post({ dataset: "g", name: "once" });
-  expect((await post({ name: "once", dataset: "g" })).body.id).toBe(body.id);
+  expect(await served.client.ok("GET", `/v1/jobs/${body.id}?wait=100`)).toMatchObject({ status: "succeeded" });
+  const repeat = await post({ name: "once", dataset: "g" });
+  expect([repeat.status, repeat.body]).toEqual([202, body]);
   expectProblem(await post({ dataset: "g" }), 422, "idempotency-key-reused");
 });
 

@@ -88,7 +88,8 @@ it("ends as a straight run does after a cancel and a resume", async () => {
     expect(reply).toMatchObject({ status: 202, body: { id, endedAt: null, resumedFrom: null } });
   const events = await expectAsStraight(id);
   expect(statusesIn(events)).toEqual(["queued", "running", "cancelled", "queued", "running", "succeeded"]);
-  expect(await resume(id, undefined, "again")).toMatchObject({ status: 200, body: { id, attempts: 2 } });
+  expect(await resume(id, undefined, "again")).toMatchObject({ status: 202, body: replies[0].body });
+  expect(await client.ok("GET", `/v1/jobs/${id}`)).toMatchObject({ attempts: 2 });
 });
 
 it("ends as a straight run does after its process is killed, even once it has been given up", async () => {

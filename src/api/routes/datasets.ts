@@ -7,8 +7,8 @@ import { Dataset } from "../../spec/dataset-reply.js";
 import { List, ListQuery } from "../../spec/list.js";
 import { DatasetReport } from "../../spec/report.js";
 import { Name, Reference } from "../../spec/schema.js";
-import { CatalogRequest, createDataset } from "../create-dataset.js";
-import { IdempotencyHeader } from "../idempotency.js";
+import { awaitImport, CatalogRequest, queueDataset } from "../create-dataset.js";
+import { IdempotencyHeader, replyOnce } from "../idempotency.js";
 import { LocalRequest } from "../local-files.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
@@ -64,9 +64,11 @@ export function datasetRoutes(app: App, services: Services): void {
       },
     },
     async (request, reply) => {
-      const dataset = await createDataset(services, request, request.query.wait ?? UPLOAD_WAIT_SECONDS);
-      reply.code(dataset.status === "ready" ? 201 : 202).header("location", `/v1/datasets/${dataset.id}`);
-      return present(dataset);
+      const queued = await queueDataset(services, request);
+      return replyOnce(services, reply, { resource: "dataset", id: queued.dataset.id }, async () => {
+        const dataset = await awaitImport(services, queued, request.query.wait ?? UPLOAD_WAIT_SECONDS);
+        return { status: dataset.status === "ready" ? 201 : 202, body: present(dataset) };
+      });
     },
   );
 

@@ -15,7 +15,7 @@ import {
 } from "../../spec/job-request.js";
 import { List, ListQuery } from "../../spec/list.js";
 import { Closed } from "../../spec/schema.js";
-import { IdempotencyHeader, idempotencyOf } from "../idempotency.js";
+import { IdempotencyHeader, idempotencyOf, replyOnce } from "../idempotency.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
 import { check } from "../validation.js";
@@ -84,9 +84,10 @@ export function jobRoutes(app: App, services: Services): void {
 
   async function accepted(queued: JobRow, seconds: number | undefined, reply: FastifyReply): Promise<Job> {
     await reply.audit(queued.id);
-    const job = await afterWait(queued, seconds, reply);
-    reply.code(hasEnded(job.status) ? 200 : 202).header("location", `/v1/jobs/${job.id}`);
-    return job;
+    return replyOnce(services, reply, { resource: "job", id: queued.id }, async () => {
+      const job = await afterWait(queued, seconds, reply);
+      return { status: hasEnded(job.status) ? 200 : 202, body: job };
+    });
   }
 
   app.post(

@@ -7,7 +7,7 @@ import { Alias, ModelReference } from "../../spec/model-names.js";
 import { Lineage, Model } from "../../spec/model-reply.js";
 import { Closed, Count, Name } from "../../spec/schema.js";
 import { FileReply, sendDownload } from "../download.js";
-import { IdempotencyHeader } from "../idempotency.js";
+import { IdempotencyHeader, replyOnce } from "../idempotency.js";
 import { importModel } from "../import-model.js";
 import { ModelForm } from "../model-upload.js";
 import { PROBLEMS } from "../problems.js";
@@ -65,7 +65,10 @@ export function modelRoutes(app: App, services: Services): void {
       },
       async (request, reply) => {
         const [model] = await withAliases(await importModel(services, request));
-        return reply.code(201).header("location", `/v1/models/${model.id}`).send(model);
+        return replyOnce(services, reply, { resource: "model", id: model.id }, async () => ({
+          status: 201,
+          body: model,
+        }));
       },
     );
   });
@@ -177,6 +180,7 @@ export function modelRoutes(app: App, services: Services): void {
     async ({ project, params: { ref } }, reply) => {
       const { database, predictor } = services;
       const { id } = await database.models.delete(project, ref);
+      reply.request.changed = { id };
       await predictor.forget(id);
       // A Postgres server vacuums by itself.
       if (database.embedded) await database.models.compact();
