@@ -15,7 +15,7 @@ const options = Object.entries(DEFAULTS).map(([name, value]) => [name, { type: "
 const { values } = parseArgs({ options: Object.fromEntries(options) });
 const seconds = Number(values.seconds);
 const ROUTE = "/v1/models/served/predict";
-const CONNECTIONS = 32;
+const CONNECTIONS = 4;
 
 const BARE = `const server = require("node:http").createServer((request, reply) =>
   request.resume().on("end", () => reply.end(process.argv[1]))).listen(0, "127.0.0.1", () => console.log(server.address().port))`;

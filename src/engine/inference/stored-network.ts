@@ -1,9 +1,10 @@
 // A stored model set up on a graph, which need not be the one that it was trained on.
+import { carriedEmbeddings, meanRow } from "../features/carried-embeddings.js";
 import { embeddingName } from "../features/input.js";
 import { mapTypes } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
 import { assignAll } from "../models/params.js";
-import type { HostTensor, TensorFile } from "../storage/safetensors.js";
+import type { TensorFile } from "../storage/safetensors.js";
 import { unpackModel } from "../tasks/model-file.js";
 import type { ModelDescription, Network } from "../tasks/network.js";
 
@@ -30,19 +31,6 @@ export interface ModelOnGraph {
 
 export type NetworkMaker<Made> = (data: GraphData, description: ModelDescription, scratchFolder: string) => Made;
 
-function meanRow({ shape: [count, width], values }: HostTensor): Float32Array {
-  const sums = new Float64Array(width);
-  for (let at = 0; at < values.length; at += width) for (let c = 0; c < width; c++) sums[c] += values[at + c];
-  return Float32Array.from(sums, (sum) => sum / count);
-}
-
-function carried({ shape: [, width], values }: HostTensor, rows: Int32Array, unseen: Float32Array): HostTensor {
-  const moved = new Float32Array(rows.length * width);
-  for (const [v, row] of rows.entries())
-    moved.set(row < 0 ? unseen : values.subarray(row * width, (row + 1) * width), v * width);
-  return { shape: [rows.length, width], values: moved };
-}
-
 export function loadNetwork<Made extends Network>(
   { data, file, scratchFolder, trainedRows }: ModelOnGraph,
   create: NetworkMaker<Made>,
@@ -53,7 +41,7 @@ export function loadNetwork<Made extends Network>(
     const tables = Object.fromEntries(learned.map((type) => [type, file.tensors[embeddingName(type)]]));
     const unseenRows = mapTypes(tables, meanRow);
     const moved = trainedRows
-      ? learned.map((type) => [embeddingName(type), carried(tables[type], trainedRows(type), unseenRows[type])])
+      ? learned.map((type) => [embeddingName(type), carriedEmbeddings(tables[type], trainedRows(type))])
       : [];
     assignAll(network.params.variables, { ...file.tensors, ...Object.fromEntries(moved) });
     const sizes = [

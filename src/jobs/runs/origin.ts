@@ -1,6 +1,8 @@
 // What a train job takes over from a stored model.
 import { findChangedType } from "../../datasets/store/node-digest.js";
+import { carriedEmbeddings } from "../../engine/features/carried-embeddings.js";
 import { isEmbedding } from "../../engine/features/input.js";
+import { rowsUpTo } from "../../engine/graph/block.js";
 import { assignAll, type Params } from "../../engine/models/params.js";
 import { type HostTensor, readTensorFile, type TensorFile } from "../../engine/storage/safetensors.js";
 import { NODES_KEY } from "../../engine/tasks/model-file.js";
@@ -21,14 +23,9 @@ export async function readOrigin(spec: TrainSpec, context: RunContext): Promise<
   throw unworkable("embeddings-mismatch", "/dataset", `${reason} ${advice}`);
 }
 
-/** New nodes start at the mean of the known ones. */
-function grown({ shape: [known, width], values }: HostTensor, count: number): HostTensor {
-  const mean = new Float64Array(width);
-  for (let i = 0; i < values.length; i++) mean[i % width] += values[i] / known;
-  const table = new Float32Array(count * width);
-  table.set(values);
-  for (let row = known; row < count; row++) table.set(mean, row * width);
-  return { shape: [count, width], values: table };
+/** New nodes follow the known ones. */
+function grown(table: HostTensor, count: number): HostTensor {
+  return carriedEmbeddings(table, rowsUpTo(count).fill(-1, table.shape[0]));
 }
 
 export function takeWeights({ variables }: Params, { tensors }: TensorFile): void {
