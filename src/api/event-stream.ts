@@ -8,13 +8,20 @@ import type { Services } from "./services.js";
 const KEEP_ALIVE_MS = 15_000;
 
 export const wantsEventStream = (accept = ""): boolean =>
-  accept.split(",").some((range) => /^\s*text\/event-stream\s*(;|$)/i.test(range) && !/;\s*q=0(\.0*)?\s*$/i.test(range));
+  accept
+    .split(",")
+    .some((range) => /^\s*text\/event-stream\s*(;|$)/i.test(range) && !/;\s*q=0(\.0*)?\s*$/i.test(range));
 
 /** With no `event:` line, so that EventSource's `onmessage` gets them all. */
 const frame = (event: JobEvent): string => `id: ${event.seq}\ndata: ${JSON.stringify(event)}\n\n`;
 
 /** Ends after the job's last event, or earlier at shutdown or an error, when the client is to reconnect. */
-export function sendEventStream({ database, closing }: Services, reply: FastifyReply, id: string, after: number): FastifyReply {
+export function sendEventStream(
+  { database, closing }: Services,
+  reply: FastifyReply,
+  id: string,
+  after: number,
+): FastifyReply {
   const body = new PassThrough();
   const over = new AbortController();
   const { signal } = over;
@@ -40,5 +47,9 @@ export function sendEventStream({ database, closing }: Services, reply: FastifyR
       body.end();
     });
   // The last header keeps nginx from holding events back.
-  return reply.type("text/event-stream").header("cache-control", "no-store").header("x-accel-buffering", "no").send(body);
+  return reply
+    .type("text/event-stream")
+    .header("cache-control", "no-store")
+    .header("x-accel-buffering", "no")
+    .send(body);
 }

@@ -42,7 +42,12 @@ function record(time: number, ...fields: Buffer[]): Buffer {
 
 /** Summary.value = 1 { tag = 1, simple_value = 2 } */
 const summaryValue = ([name, value]: Scalars["values"][number]): Buffer =>
-  nested(1, nested(1, Buffer.from(name)), field(2, 5), fixed(4, (out) => out.writeFloatLE(value)));
+  nested(
+    1,
+    nested(1, Buffer.from(name)),
+    field(2, 5),
+    fixed(4, (out) => out.writeFloatLE(value)),
+  );
 
 /** file_version = 3 */
 export const fileHeader = (time: number): Buffer => record(time, nested(3, Buffer.from("brain.Event:2")));

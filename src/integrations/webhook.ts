@@ -8,7 +8,9 @@ const PREFIX = "whsec_";
 const RETRY_SECONDS = [1, 5, 30, 120, 600, 1800, 3600, 3 * 3600, 6 * 3600, 12 * 3600];
 
 const sign = (secret: string, text: string): string =>
-  createHmac("sha256", Buffer.from(secret.slice(PREFIX.length), "base64")).update(text).digest("base64");
+  createHmac("sha256", Buffer.from(secret.slice(PREFIX.length), "base64"))
+    .update(text)
+    .digest("base64");
 
 /** A project that holds this can verify its own webhooks, and can neither forge nor be sent another's. */
 export const projectSecret = (secret: string, project: string): string => PREFIX + sign(secret, `project:${project}`);

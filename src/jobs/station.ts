@@ -5,8 +5,8 @@ import path from "node:path";
 import { type Logger, pino } from "pino";
 import { Database } from "../db/database.js";
 import { chooseBackend } from "../engine/backends/availability.js";
-import type { IntegrationSettings } from "../integrations/settings.js";
 import { outletsFor } from "../integrations/outlets.js";
+import type { IntegrationSettings } from "../integrations/settings.js";
 import { projectSecret } from "../integrations/webhook.js";
 import type { OutletName } from "../spec/delivery.js";
 import { Courier } from "./courier.js";
@@ -98,5 +98,14 @@ export async function openStation(settings: StationSettings, entries: Entries = 
     await database.close();
   }
 
-  return { ...place, machine, worker, webhookHosts, outlets: outlets.map(({ name }) => name), webhookSecretOf: (project) => webhookSecret && projectSecret(webhookSecret, project), closing: closing.signal, close };
+  return {
+    ...place,
+    machine,
+    worker,
+    webhookHosts,
+    outlets: outlets.map(({ name }) => name),
+    webhookSecretOf: (project) => webhookSecret && projectSecret(webhookSecret, project),
+    closing: closing.signal,
+    close,
+  };
 }

@@ -16,7 +16,9 @@ export const InputTensor = Closed({
     description: "An integer stands for the id that is its decimal digits",
   }),
   shape: Type.Array(Count(0, Number.MAX_SAFE_INTEGER, "A dimension"), { description: "[n] or [n, 1]; pairs: [n, 2]" }),
-  parameters: Optional(Closed({ binary_data_size: Optional(BinarySize), content_type: Optional(Type.String(ignored)) })),
+  parameters: Optional(
+    Closed({ binary_data_size: Optional(BinarySize), content_type: Optional(Type.String(ignored)) }),
+  ),
   data: Optional(Type.Array(Type.Unknown(), { description: "Row by row, flat or nested" })),
 });
 export type InputTensor = Static<typeof InputTensor>;
@@ -95,6 +97,9 @@ export const ModelMetadata = Type.Object(
 );
 
 export const InferenceProblem = Type.Object(
-  { error: Type.String({ description: "The same as `detail`, where the protocol's clients look" }), ...ProblemBody.properties },
+  {
+    error: Type.String({ description: "The same as `detail`, where the protocol's clients look" }),
+    ...ProblemBody.properties,
+  },
   { title: "InferenceProblem" },
 );

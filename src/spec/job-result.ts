@@ -22,96 +22,103 @@ export const CheckpointInfo = Type.Object({
 });
 export type CheckpointInfo = Static<typeof CheckpointInfo>;
 
-export const JobResult = Type.Object({
-  model: Optional(Type.String({ description: "The id of the model that a train job made" })),
-  backend: Type.String(),
-  device: Optional(Type.String({ description: "The GPU's name" })),
-  placement: Optional(Type.String({ description: "Where `cuda` kept the graph and the features" })),
-  steps: Optional(Type.Integer()),
-  epochs: Optional(Type.Integer()),
-  stopReason: Optional(Type.Enum(["epochs", "steps", "seconds", "patience", "target"], { type: "string" })),
-  best: CheckpointInfo.properties.best,
-  metrics: Optional(SplitScores),
-  baselines: Optional(
-    Type.Record(Type.String(), Scores, {
-      description:
-        "Test scores to beat: `majority` or `mean`, `mlp`, which reads no edge, and for links `popular`. `mlp` also has its `steps`",
-    }),
-  ),
-  classes: Optional(
-    Type.Record(Type.String(), Scores, {
-      description: "Each class's or label's test precision, recall, f1 and support, where there are at most 1,000",
-    }),
-  ),
-  confusion: Optional(
-    Type.Object(
-      { classes: Type.Array(Type.String()), counts: Type.Array(Type.Array(Type.Integer())) },
-      { description: "Of the test items, for at most 100 classes: counts[actual][predicted]" },
-    ),
-  ),
-  threshold: Optional(
-    Type.Object(
-      { class: Type.String(), probability: Type.Number() },
-      { description: "That class is predicted from this probability on" },
-    ),
-  ),
-  evaluationNegatives: Optional(
-    Type.Integer({ description: "Links: the non-links that each positive is ranked among, for auc, mrr and hits_10" }),
-  ),
-  evaluatedSources: Optional(
-    Type.Integer({
-      description: "Links, on a large graph: the test scores are over a fixed sample of at most this many sources",
-    }),
-  ),
-  sampled: Optional(
-    Type.Object(
-      { nodes: Type.Array(Type.Number()), edges: Type.Array(Type.Number()) },
-      { description: "Means over the steps, input layer first" },
-    ),
-  ),
-  partition: Optional(
-    Type.Object(
-      {
-        partitioner: Type.Enum(["metis", "built-in"], { type: "string" }),
-        parts: Type.Integer(),
-        cut: Type.Integer({ description: "Stored edges whose ends lie in different parts" }),
-        reused: Type.Boolean({ description: "Whether an earlier job or attempt computed it" }),
-      },
-      { description: "Under the gas sampler, or `runtime.partitioned`" },
-    ),
-  ),
-  bytesPerStep: Optional(
-    Type.Integer({ description: "On several ranks: what rank 0 hands to the others in a mean step" }),
-  ),
-  heldShares: Optional(
-    Type.Array(Type.Number(), {
-      description:
-        "Partitioned: each rank's bytes of graph, features and partition book, over the whole graph's and features'",
-    }),
-  ),
-  ranks: Optional(
-    Type.Array(
-      Type.Object({
-        items: Type.Integer({ description: "Seeds sampled over the whole run" }),
-        localItems: Type.Integer({ description: "Those of them that the rank's own part of the graph holds" }),
-        sampleSeconds: Type.Number({ description: "Spent sampling, checks and dumps left out" }),
+export const JobResult = Type.Object(
+  {
+    model: Optional(Type.String({ description: "The id of the model that a train job made" })),
+    backend: Type.String(),
+    device: Optional(Type.String({ description: "The GPU's name" })),
+    placement: Optional(Type.String({ description: "Where `cuda` kept the graph and the features" })),
+    steps: Optional(Type.Integer()),
+    epochs: Optional(Type.Integer()),
+    stopReason: Optional(Type.Enum(["epochs", "steps", "seconds", "patience", "target"], { type: "string" })),
+    best: CheckpointInfo.properties.best,
+    metrics: Optional(SplitScores),
+    baselines: Optional(
+      Type.Record(Type.String(), Scores, {
+        description:
+          "Test scores to beat: `majority` or `mean`, `mlp`, which reads no edge, and for links `popular`. `mlp` also has its `steps`",
       }),
-      { description: "Of a profile job: one entry for each process" },
     ),
-  ),
-  rows: Optional(Type.Integer({ description: "Rows in the job's output" })),
-  timing: Type.Object({
-    stepSeconds: Optional(
-      Type.Number({ description: "Mean wall time of a step after the first three, validation left out" }),
+    classes: Optional(
+      Type.Record(Type.String(), Scores, {
+        description: "Each class's or label's test precision, recall, f1 and support, where there are at most 1,000",
+      }),
     ),
-    sampleSeconds: Optional(Type.Number({ description: "Of a profile job: all its sampling" })),
-    trainSeconds: Optional(Type.Number()),
-    baselineSeconds: Optional(Type.Number()),
-    inferenceSeconds: Optional(Type.Number({ description: "The final exact pass" })),
-  }),
-  peakMemoryBytes: Type.Integer({ description: "The job process's peak resident size, less mapped files" }),
-  peakTensorBytes: Type.Integer({ description: "The most that tensors held at once, features and histories left out" }),
-}, { title: "JobResult" });
+    confusion: Optional(
+      Type.Object(
+        { classes: Type.Array(Type.String()), counts: Type.Array(Type.Array(Type.Integer())) },
+        { description: "Of the test items, for at most 100 classes: counts[actual][predicted]" },
+      ),
+    ),
+    threshold: Optional(
+      Type.Object(
+        { class: Type.String(), probability: Type.Number() },
+        { description: "That class is predicted from this probability on" },
+      ),
+    ),
+    evaluationNegatives: Optional(
+      Type.Integer({
+        description: "Links: the non-links that each positive is ranked among, for auc, mrr and hits_10",
+      }),
+    ),
+    evaluatedSources: Optional(
+      Type.Integer({
+        description: "Links, on a large graph: the test scores are over a fixed sample of at most this many sources",
+      }),
+    ),
+    sampled: Optional(
+      Type.Object(
+        { nodes: Type.Array(Type.Number()), edges: Type.Array(Type.Number()) },
+        { description: "Means over the steps, input layer first" },
+      ),
+    ),
+    partition: Optional(
+      Type.Object(
+        {
+          partitioner: Type.Enum(["metis", "built-in"], { type: "string" }),
+          parts: Type.Integer(),
+          cut: Type.Integer({ description: "Stored edges whose ends lie in different parts" }),
+          reused: Type.Boolean({ description: "Whether an earlier job or attempt computed it" }),
+        },
+        { description: "Under the gas sampler, or `runtime.partitioned`" },
+      ),
+    ),
+    bytesPerStep: Optional(
+      Type.Integer({ description: "On several ranks: what rank 0 hands to the others in a mean step" }),
+    ),
+    heldShares: Optional(
+      Type.Array(Type.Number(), {
+        description:
+          "Partitioned: each rank's bytes of graph, features and partition book, over the whole graph's and features'",
+      }),
+    ),
+    ranks: Optional(
+      Type.Array(
+        Type.Object({
+          items: Type.Integer({ description: "Seeds sampled over the whole run" }),
+          localItems: Type.Integer({ description: "Those of them that the rank's own part of the graph holds" }),
+          sampleSeconds: Type.Number({ description: "Spent sampling, checks and dumps left out" }),
+        }),
+        { description: "Of a profile job: one entry for each process" },
+      ),
+    ),
+    rows: Optional(Type.Integer({ description: "Rows in the job's output" })),
+    timing: Type.Object({
+      stepSeconds: Optional(
+        Type.Number({ description: "Mean wall time of a step after the first three, validation left out" }),
+      ),
+      sampleSeconds: Optional(Type.Number({ description: "Of a profile job: all its sampling" })),
+      trainSeconds: Optional(Type.Number()),
+      baselineSeconds: Optional(Type.Number()),
+      inferenceSeconds: Optional(Type.Number({ description: "The final exact pass" })),
+    }),
+    peakMemoryBytes: Type.Integer({ description: "The job process's peak resident size, less mapped files" }),
+    peakTensorBytes: Type.Integer({
+      description: "The most that tensors held at once, features and histories left out",
+    }),
+  },
+  { title: "JobResult" },
+);
 export type JobResult = Static<typeof JobResult>;
 
 /** What a running job reports; the worker adds `seq` and `time`, and the `status` events. */

@@ -28,7 +28,10 @@ describe("binary tensors", () => {
 
   it("have Triton's layout", () => {
     expect(encodeStrings(["a", "", "é"]).toString("hex")).toBe("01000000610000000002000000c3a9");
-    expect(read(Buffer.from("ffffffffffffffff0100000000002000", "hex"), 2, "INT64")).toEqual(["-1", "9007199254740993"]);
+    expect(read(Buffer.from("ffffffffffffffff0100000000002000", "hex"), 2, "INT64")).toEqual([
+      "-1",
+      "9007199254740993",
+    ]);
     expect(read(Buffer.from("ffffffff", "hex"), 1, "UINT32")).toEqual(["4294967295"]);
     expect(read(encodeStrings(["\uFEFFa"]), 1)).toEqual(["\uFEFFa"]);
     expect(() => read(Buffer.from("0100000061" + "01000000e9", "hex"), 2)).toThrow("Element 1 is not UTF-8");
@@ -83,7 +86,10 @@ describe("tensors of each task", () => {
 
   it("keep the model's order of classes and targets, and join labels", () => {
     expect(tensors(model("node-regression", ["10", "2"]), {}, [{ values: { 2: 0.5, 10: 7 } }])).toEqual({
-      values: [[1, 2], [7, 0.5]],
+      values: [
+        [1, 2],
+        [7, 0.5],
+      ],
     });
     const predictions = [
       { labels: ["b", "a"], probabilities: { a: 0.6, b: 0.9 } },
@@ -91,18 +97,45 @@ describe("tensors of each task", () => {
     ];
     expect(tensors(model("node-classification", ["b", "a"]), {}, predictions)).toEqual({
       label: [[2], ["b|a", ""]],
-      probabilities: [[2, 2], [0.9, 0.6, 0.2, 0.1]],
+      probabilities: [
+        [2, 2],
+        [0.9, 0.6, 0.2, 0.1],
+      ],
     });
   });
 
   it("pad a link model's short lists, and score its pairs", () => {
-    const top = [{ id: "i1", score: 2 }, { id: "i2", score: 0 }];
+    const top = [
+      { id: "i1", score: 2 },
+      { id: "i2", score: 0 },
+    ];
     expect(tensors(link, {}, [{ top: top.slice(1) }, { top }])).toEqual({
-      top_ids: [[2, 2], ["i2", "", "i1", "i2"]],
-      top_scores: [[2, 2], [0, Number.NaN, 2, 0]],
+      top_ids: [
+        [2, 2],
+        ["i2", "", "i1", "i2"],
+      ],
+      top_scores: [
+        [2, 2],
+        [0, Number.NaN, 2, 0],
+      ],
     });
-    const inputs = [{ name: "pairs", datatype: "INT32", shape: [2, 2], data: [[1, 2], [3, 4]] }];
-    expect(toQuestion(link.spec.task, { inputs }, NONE)).toEqual({ pairs: [["1", "2"], ["3", "4"]] });
+    const inputs = [
+      {
+        name: "pairs",
+        datatype: "INT32",
+        shape: [2, 2],
+        data: [
+          [1, 2],
+          [3, 4],
+        ],
+      },
+    ];
+    expect(toQuestion(link.spec.task, { inputs }, NONE)).toEqual({
+      pairs: [
+        ["1", "2"],
+        ["3", "4"],
+      ],
+    });
     expect(tensors(link, { inputs }, [{ score: 1 }, { score: -1 }])).toEqual({ score: [[2], [1, -1]] });
     expect(() => tensors(link, { outputs: named("score") }, [])).toThrow('no output "score" for "nodes"');
   });
@@ -145,7 +178,9 @@ describe("over HTTP", () => {
   });
 
   it("describes the server and a model", async () => {
-    expect(await client.ok("GET", "/oip/v2")).toMatchObject({ extensions: expect.arrayContaining(["binary_tensor_data"]) });
+    expect(await client.ok("GET", "/oip/v2")).toMatchObject({
+      extensions: expect.arrayContaining(["binary_tensor_data"]),
+    });
     expect(await client.ok("GET", "/oip/v2/health/live")).toEqual({ live: true });
     expect(await client.ok("GET", "/oip/v2/health/ready")).toEqual({ ready: true });
     expect(await client.ok("GET", "/oip/v2/models/served/versions/1/ready")).toEqual({ name: "served", ready: true });
@@ -163,7 +198,11 @@ describe("over HTTP", () => {
     expect(plain.body).toMatchObject({ id: "é", model_name: "served", model_version: "1" });
     expect(plain.body.outputs.map(({ data }) => data)).toEqual([labels, odds, predictions.flatMap((p) => p.embedding)]);
 
-    const outputs = [{ name: "probabilities" }, { name: "classes", parameters: { binary_data: false } }, { name: "label" }];
+    const outputs = [
+      { name: "probabilities" },
+      { name: "classes", parameters: { binary_data: false } },
+      { name: "label" },
+    ];
     const parameters = { binary_data_output: true };
     const head = Buffer.from(JSON.stringify({ id: "é", inputs: [binary(2, 12)], outputs, parameters }));
     const reply = await client.request("POST", INFER, {

@@ -7,7 +7,7 @@ import { ServerProcess } from "../e2e/process.js";
 
 const KEY = "a-key-for-the-test-of-tritonclient-0123";
 const nodes = ["2", "é", "0"];
-let storage, server, client, seen;
+let [storage, server, client, seen] = [];
 
 const predict = async (model, json) => (await client.ok("POST", `/v1/models/${model}/predict`, { json })).predictions;
 const f32 = (values) => values.map(Math.fround);
@@ -72,6 +72,11 @@ it("gets predict's values, embeddings, partners and scores", async () => {
     top_ids: lists.map(({ top }) => top.map(({ id }) => id)),
     top_scores: lists.map(({ top }) => f32(top.map(({ score }) => score))),
   });
-  const pairs = await predict("links", { pairs: [["0", "é"], ["2", "5"]] });
+  const pairs = await predict("links", {
+    pairs: [
+      ["0", "é"],
+      ["2", "5"],
+    ],
+  });
   expect(seen.pairs).toEqual({ score: f32(pairs.map(({ score }) => score)) });
 });

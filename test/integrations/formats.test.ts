@@ -14,10 +14,13 @@ import { FOREVER } from "../db/rows.js";
 
 const place = { webhookHosts: ["Hooks.example.com", "ci.example.com:443", "*.example.org", "[::1]:8443"] };
 
-it.each(["https://hooks.example.com/a?b", "http://HOOKS.example.com:81", "https://ci.example.com", "https://a.b.example.org", "http://[0:0::1]:8443/"])(
-  "allows a webhook to %s",
-  (url) => expect(() => checkWebhook(place, url)).not.toThrow(),
-);
+it.each([
+  "https://hooks.example.com/a?b",
+  "http://HOOKS.example.com:81",
+  "https://ci.example.com",
+  "https://a.b.example.org",
+  "http://[0:0::1]:8443/",
+])("allows a webhook to %s", (url) => expect(() => checkWebhook(place, url)).not.toThrow());
 
 it.each([
   ["http://ci.example.com", "NODEWISE_WEBHOOK_HOSTS"],
@@ -45,16 +48,29 @@ it("gives every tag a key of its own that MLflow accepts", () => {
 it("cuts batches at MLflow's limits", () => {
   const sizes = (kind: "metrics" | "params" | "tags", count: number): number[] =>
     [...batches(kind, Array(count).fill({}))].map((body) => Object.values(body)[0].length);
-  expect([sizes("metrics", 2001), sizes("params", 101), sizes("tags", 100)]).toEqual([[1000, 1000, 1], [100, 1], [100]]);
+  expect([sizes("metrics", 2001), sizes("params", 101), sizes("tags", 100)]).toEqual([
+    [1000, 1000, 1],
+    [100, 1],
+    [100],
+  ]);
 });
 
 it("writes an event file once however often a turn is repeated, and notices when it is gone", async () => {
   const logdir = fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-test-"));
   const outlet = tensorboardOutlet(logdir);
   const notice = { job: { id: "job_1", project: "p" } } as Notice;
-  const event = (step: number): JobEvent => ({ seq: step, time: "2025-03-01T09:31:01.000Z", type: "step", step, metrics: { a: 1 } });
+  const event = (step: number): JobEvent => ({
+    seq: step,
+    time: "2025-03-01T09:31:01.000Z",
+    type: "step",
+    step,
+    metrics: { a: 1 },
+  });
   const send = (bookmark: { bytes: number } | null, ...steps: number[]) =>
-    outlet.send({ id: "", notice, bookmark, job: { spec: {} as JobSpec, result: null, startedAt: "" }, events: steps.map(event) }, FOREVER);
+    outlet.send(
+      { id: "", notice, bookmark, job: { spec: {} as JobSpec, result: null, startedAt: "" }, events: steps.map(event) },
+      FOREVER,
+    );
   const read = (): Buffer => fs.readFileSync(path.join(logdir, "p/job_1/events.out.tfevents.job_1"));
   const first = await send(null, 1);
   await send(first, 2);

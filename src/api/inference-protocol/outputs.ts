@@ -96,7 +96,10 @@ function refuseFailures(predictions: Prediction[]): void {
   throw new Problem(422, failures[0].code, detail, errors);
 }
 
-function fill({ datatype, shape, row }: Output, predictions: Prediction[]): { shape: number[]; data: (string | number)[] } {
+function fill(
+  { datatype, shape, row }: Output,
+  predictions: Prediction[],
+): { shape: number[]; data: (string | number)[] } {
   const rows = predictions.map((one) => row?.(one) ?? []);
   const width = shape[1] === -1 ? rows.reduce((most, { length }) => Math.max(most, length), 0) : (shape[1] ?? 1);
   const blank = datatype === "BYTES" ? "" : Number.NaN;

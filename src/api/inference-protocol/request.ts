@@ -62,7 +62,9 @@ export function readElements(input: InputTensor, tail: Buffer): string[] {
   const refuse = (detail: string): Problem => malformed("/inputs/0/data", detail);
   if (elements.length !== count)
     throw refuse(`The shape [${input.shape}] takes ${count} elements, and "data" has ${elements.length}.`);
-  const wrong = elements.findIndex((one) => (datatype === "BYTES" ? typeof one !== "string" : !Number.isSafeInteger(one)));
+  const wrong = elements.findIndex((one) =>
+    datatype === "BYTES" ? typeof one !== "string" : !Number.isSafeInteger(one),
+  );
   if (wrong < 0) return elements.map(String);
   const wanted = datatype === "BYTES" ? "a string" : "a whole number below 2^53";
   throw refuse(`Element ${wrong} of "${name}" is not ${wanted}. Send ids as strings, with the datatype BYTES.`);

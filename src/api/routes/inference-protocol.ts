@@ -97,11 +97,15 @@ function serverRoutes(app: App, { database }: Services): void {
   });
 
   const response = { 200: ServerMetadata, ...PROBLEMS };
-  app.get("/v2", { schema: { tags, operationId: "oipServerMetadata", summary: "Describe the server", response } }, () => ({
-    name: "nodewise",
-    version: VERSION,
-    extensions: ["binary_tensor_data", "parameters"],
-  }));
+  app.get(
+    "/v2",
+    { schema: { tags, operationId: "oipServerMetadata", summary: "Describe the server", response } },
+    () => ({
+      name: "nodewise",
+      version: VERSION,
+      extensions: ["binary_tensor_data", "parameters"],
+    }),
+  );
 }
 
 function modelRoutes(app: App, services: Services, { path, noun, what, params }: (typeof MODEL_PATHS)[number]): void {
