@@ -12,6 +12,7 @@ import { ImportQueue } from "./import-queue.js";
 import { JobQueue } from "./job-queue.js";
 import { JobStore } from "./job-store.js";
 import { KeyStore } from "./key-store.js";
+import { Checksums } from "./migrations/checksums.js";
 import { Deliveries } from "./migrations/deliveries.js";
 import { DownloadProgress } from "./migrations/download-progress.js";
 import { FirstReplies } from "./migrations/first-replies.js";
@@ -95,7 +96,17 @@ export class Database {
       applicationName: "nodewise",
       installExtensions: false,
       entities: [DatasetEntity, JobEntity, ModelEntity, KeyEntity, AuditEntity],
-      migrations: [Initial, JobHardware, Workers, DownloadProgress, Teams, Registry, Deliveries, FirstReplies],
+      migrations: [
+        Initial,
+        JobHardware,
+        Workers,
+        DownloadProgress,
+        Teams,
+        Registry,
+        Deliveries,
+        FirstReplies,
+        Checksums,
+      ],
       poolErrorHandler: (error: unknown) => log.warn(`A database connection was lost: ${error}`),
     });
     try {
