@@ -1,13 +1,22 @@
 import type { DataSource } from "typeorm";
 import { hasEnded, type JobEvent, type JobStatus, type TimedEvent } from "../spec/job-reply.js";
 import type { Page } from "../spec/list.js";
+import { Audience } from "./audience.js";
 import type { Changes } from "./changes.js";
 import { missing } from "./versions.js";
 
 const FOLLOW_PAGE = 500;
 
+interface Reading {
+  events: JobEvent[];
+  lastSeq: number;
+  status: JobStatus;
+}
+
 /** Reads jobs' events. They are written with the job's row, by changeStatus and JobQueue.record. */
 export class EventStore {
+  readonly #audiences = new Map<string, Audience<Reading>>();
+
   constructor(
     private readonly source: DataSource,
     private readonly changes: Changes,
@@ -21,19 +30,27 @@ export class EventStore {
 
   /**
    * Stored events and then live ones, a page at a time, until the job's last or until aborted. The next page is read
-   * only when it is asked for, so a slow reader holds one page in memory however far behind it falls.
+   * only when it is asked for, so a slow reader holds one page in memory however far behind it falls. Readers
+   * share pages, and must not change them.
    */
   async *follow(jobId: string, after: number, signal: AbortSignal): AsyncGenerator<JobEvent[]> {
-    let sent = after;
-    for await (const _ of this.changes.watch(`events:${jobId}`, signal)) {
-      while (!signal.aborted) {
-        const { events, lastSeq, status } = await this.#read(jobId, sent, FOLLOW_PAGE);
+    const audience =
+      this.#audiences.get(jobId) ??
+      new Audience(this.changes, `events:${jobId}`, (from) => this.#read(jobId, from, FOLLOW_PAGE));
+    this.#audiences.set(jobId, audience);
+    audience.join();
+    try {
+      for (let sent = after; !signal.aborted; ) {
+        const { round } = audience;
+        const { events, lastSeq, status } = await audience.read(sent);
         sent += events.length;
         if (events.length > 0) yield events;
         if (sent < lastSeq) continue;
         if (hasEnded(status)) return;
-        break;
+        await audience.outlast(round, signal);
       }
+    } finally {
+      if (audience.leave()) this.#audiences.delete(jobId);
     }
   }
 
@@ -47,11 +64,7 @@ export class EventStore {
   }
 
   /** One statement, so that the events and the job's state are of the same moment. */
-  async #read(
-    jobId: string,
-    after: number,
-    limit: number,
-  ): Promise<{ events: JobEvent[]; lastSeq: number; status: JobStatus }> {
+  async #read(jobId: string, after: number, limit: number): Promise<Reading> {
     const [job] = await this.source.query<{ status: JobStatus; lastSeq: number; bodies: TimedEvent[] | null }[]>(
       `SELECT status, last_seq AS "lastSeq",
          (SELECT json_agg(body ORDER BY seq) FROM events

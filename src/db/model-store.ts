@@ -1,7 +1,9 @@
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import type { DataSource, EntityManager, Repository } from "typeorm";
 import type { Page, PageRequest } from "../spec/list.js";
 import type { Lineage } from "../spec/model-reply.js";
+import { damagedData } from "../spec/problem.js";
 import type { Changes } from "./changes.js";
 import { assertUnused } from "./dependants.js";
 import { type JobRow, ModelEntity, type ModelRow } from "./entities.js";
@@ -19,6 +21,8 @@ const CHUNK_BYTES = 1 << 20;
 /** Rewriting this much keeps the embedded database's connection for a second or so. */
 const MOST_REWRITTEN = 64 << 20;
 const UNPUBLISHED = "NOT EXISTS (SELECT 1 FROM models WHERE models.id = model_id)";
+
+const digestOf = (chunk: Buffer): Buffer => createHash("sha256").update(chunk).digest();
 
 export type ImportedModel = Pick<ModelRow, "name" | "spec" | "classes" | "metrics" | "datasetId">;
 
@@ -59,7 +63,8 @@ export class ModelStore {
   /** Copies a safetensors file into the database, for JobQueue.succeed to publish. Stores nothing past the fence. */
   async stage(fence: Fence, { file, classes }: { file: string; classes: string[] }): Promise<StagedModel> {
     const id = newId("mdl");
-    const insert = `INSERT INTO model_chunks SELECT $3, $4, project, id, $5 FROM jobs WHERE ${HELD} FOR SHARE`;
+    const insert = `INSERT INTO model_chunks (model_id, position, project, job_id, bytes, sha256)
+      SELECT $3, $4, project, id, $5, $6 FROM jobs WHERE ${HELD} FOR SHARE`;
     return { id, classes, bytes: await this.#copy(file, insert, [fence.id, fence.attempt, id]) };
   }
 
@@ -73,7 +78,8 @@ export class ModelStore {
     const row = await createOnce(this.#rows, project, key, async () => {
       const model = { ...(await describe()), id: newId("mdl"), project, ...key };
       try {
-        const insert = "INSERT INTO model_chunks (model_id, project, position, bytes) VALUES ($1, $2, $3, $4)";
+        const insert =
+          "INSERT INTO model_chunks (model_id, project, position, bytes, sha256) VALUES ($1, $2, $3, $4, $5)";
         const bytes = await this.#copy(file, insert, [model.id, project]);
         return await this.source.transaction(async (manager) => {
           if (model.datasetId) await hold(manager, "dataset", model.datasetId);
@@ -99,11 +105,11 @@ export class ModelStore {
     );
   }
 
-  /** `insert` takes `values`, then a chunk's position and bytes. Gives the file's size. */
+  /** `insert` takes `values`, then a chunk's position, bytes and checksum. Gives the file's size. */
   async #copy(file: string, insert: string, values: unknown[]): Promise<number> {
     let [position, bytes] = [0, 0];
     for await (const chunk of fs.createReadStream(file, { highWaterMark: CHUNK_BYTES })) {
-      await this.source.query(insert, [...values, position++, chunk]);
+      await this.source.query(insert, [...values, position++, chunk, digestOf(chunk)]);
       bytes += chunk.length;
     }
     return bytes;
@@ -129,11 +135,15 @@ export class ModelStore {
   /** The model's safetensors file, a chunk at a time. */
   async *weights({ id, bytes }: Pick<ModelRow, "id" | "bytes">): AsyncGenerator<Buffer> {
     for (let position = 0, read = 0; read < bytes; position++) {
-      const [chunk] = await this.source.query<{ bytes: Buffer }[]>(
-        "SELECT bytes FROM model_chunks WHERE model_id = $1 AND position = $2",
+      const [chunk] = await this.source.query<{ bytes: Buffer; sha256: Buffer }[]>(
+        "SELECT bytes, sha256 FROM model_chunks WHERE model_id = $1 AND position = $2",
         [id, position],
       );
-      if (!chunk) throw missing("model", id);
+      if (!chunk && !(await this.#rows.existsBy({ id }))) throw missing("model", id);
+      if (!chunk?.sha256.equals(digestOf(chunk.bytes))) {
+        const fault = `its chunk ${position} in the database ${chunk ? "does not match its checksum" : "is missing"}`;
+        throw damagedData(`Model ${id}`, fault, "train or import it again");
+      }
       read += chunk.bytes.length;
       yield chunk.bytes;
     }

@@ -43,3 +43,8 @@ export class Problem extends Error {
 export function unworkable(code: string, pointer: string, detail: string): Problem {
   return new Problem(422, code, detail, [{ pointer, detail }]);
 }
+
+/** Something stored is not as it was written. `otherwise` is the way out for those without a backup. */
+export function damagedData(what: string, fault: string, otherwise: string): Problem {
+  return new Problem(500, "damaged-data", `${what} is damaged: ${fault}. Restore it from a backup, or ${otherwise}.`);
+}

@@ -85,17 +85,18 @@ describeOnEachDatabase("the registry", (kind) => {
     expect(await chunks()).toBe(before);
   });
 
-  it.runIf(kind === "embedded")("gives a deleted model's disk space back", async () => {
-    const folder = path.join(storage.dataDir, "database", "data", "base");
-    const onDisk = () =>
-      fs
-        .readdirSync(folder, { recursive: true })
-        .reduce((sum, name) => sum + fs.statSync(path.join(folder, String(name))).size, 0);
-    const { id } = await add("large", { bytes: 6 * MIB });
-    await add("later", { bytes: MIB });
-    const full = onDisk();
-    await database.models.delete(PROJECT, id);
-    await database.models.compact();
-    expect(full - onDisk()).toBeGreaterThan(5.5 * MIB);
-  });
+  if (kind === "embedded")
+    it("gives a deleted model's disk space back", async () => {
+      const folder = path.join(storage.dataDir, "database", "data", "base");
+      const onDisk = () =>
+        fs
+          .readdirSync(folder, { recursive: true })
+          .reduce((sum, name) => sum + fs.statSync(path.join(folder, String(name))).size, 0);
+      const { id } = await add("large", { bytes: 6 * MIB });
+      await add("later", { bytes: MIB });
+      const full = onDisk();
+      await database.models.delete(PROJECT, id);
+      await database.models.compact();
+      expect(full - onDisk()).toBeGreaterThan(5.5 * MIB);
+    });
 });

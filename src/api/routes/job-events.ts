@@ -1,9 +1,9 @@
-import type { WebSocket } from "@fastify/websocket";
 import Type, { type Static } from "typebox";
 import { hasEnded, JobEvent } from "../../spec/job-reply.js";
 import { Cursor, List } from "../../spec/list.js";
 import { Problem } from "../../spec/problem.js";
 import { Closed } from "../../spec/schema.js";
+import { sendToSocket } from "../event-socket.js";
 import { sendEventStream, wantsEventStream } from "../event-stream.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
@@ -28,35 +28,6 @@ const EventsReply = {
     },
   },
 };
-
-/** Keeps proxies from closing the stream of a job that is queued or quiet. */
-const PING_MS = 30_000;
-
-/** Resolves when the last event has left the process, which is what holds a slow reader's backlog in the database. */
-function sendAll(socket: WebSocket, events: JobEvent[]): Promise<unknown> {
-  return new Promise((resolve) => {
-    for (const event of events) socket.send(JSON.stringify(event), event === events.at(-1) ? resolve : undefined);
-  });
-}
-
-async function stream({ database, closing }: Services, socket: WebSocket, id: string, after: number): Promise<void> {
-  const over = new AbortController();
-  const goAway = (): void => {
-    over.abort();
-    socket.close(1001, "The server is shutting down. Reconnect with ?after=SEQ.");
-  };
-  const ping = setInterval(() => socket.ping(), PING_MS);
-  socket.once("close", () => over.abort());
-  closing.addEventListener("abort", goAway);
-  if (closing.aborted) goAway();
-  try {
-    for await (const events of database.events.follow(id, after, over.signal)) await sendAll(socket, events);
-    socket.close(1000);
-  } finally {
-    clearInterval(ping);
-    closing.removeEventListener("abort", goAway);
-  }
-}
 
 export function jobEventRoutes(app: App, services: Services): void {
   const shared = { tags: ["jobs"], params: JobParams };
@@ -113,7 +84,7 @@ export function jobEventRoutes(app: App, services: Services): void {
     async wsHandler(socket, request) {
       const { id } = request.params as Static<typeof JobParams>;
       const { after = 0 } = request.query as Static<typeof StreamQuery>;
-      await stream(services, socket, id, after).catch((error) => {
+      await sendToSocket(services, socket, request.raw.socket, id, after).catch((error) => {
         request.log.warn(`The stream of ${id} broke off: ${error}`);
         socket.close(1011, "The events could not be read. Reconnect with ?after=SEQ.");
       });

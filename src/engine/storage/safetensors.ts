@@ -1,8 +1,10 @@
 // The safetensors format: a 64-bit length, a JSON header of that length, then the tensors' little-endian bytes.
 
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { syncPath } from "./files.js";
+import { damagedData } from "../../spec/problem.js";
+import { syncPath, withOpenFile } from "./files.js";
 
 export interface HostTensor {
   shape: number[];
@@ -26,9 +28,35 @@ const MOST_HEADER_BYTES = 100_000_000;
 
 export const sizeOf = (shape: number[]): number => shape.reduce((product, size) => product * size, 1);
 
+/** The metadata key of a file's checksum. Readers never see it, and a file without one is taken as it is. */
+const CHECKSUM = "nodewise.sha256";
+
+function* piecesOf(values: Float32Array): Generator<Uint8Array> {
+  const piece = 1 << 26;
+  for (let at = 0; at < values.length; at += piece) {
+    const { buffer, byteOffset, byteLength } = values.subarray(at, at + piece);
+    yield new Uint8Array(buffer, byteOffset, byteLength);
+  }
+}
+
+/** Of the content in the order of its names, so that it survives another library's order in the file. */
+function digestOf(metadata: TensorFile["metadata"], names: string[], tensorOf: (name: string) => HostTensor): string {
+  const entries = Object.keys(metadata)
+    .sort()
+    .map((key) => [key, metadata[key]]);
+  const hash = createHash("sha256").update(JSON.stringify(entries));
+  for (const name of names.toSorted()) {
+    const { shape, values } = tensorOf(name);
+    hash.update(JSON.stringify([name, shape]));
+    for (const piece of piecesOf(values)) hash.update(piece);
+  }
+  return hash.digest("hex");
+}
+
 /** Written aside, synced and renamed, so that `file` is whole or absent. */
 export function writeTensorFile(file: string, { metadata, tensors }: TensorFile): void {
-  const header: Record<string, unknown> = { __metadata__: metadata };
+  const digest = digestOf(metadata, Object.keys(tensors), (name) => tensors[name]);
+  const header: Record<string, unknown> = { __metadata__: { ...metadata, [CHECKSUM]: digest } };
   let offset = 0;
   for (const [name, { shape, values }] of Object.entries(tensors)) {
     header[name] = { dtype: "F32", shape, data_offsets: [offset, offset + values.byteLength] };
@@ -42,13 +70,8 @@ export function writeTensorFile(file: string, { metadata, tensors }: TensorFile)
   const aside = `${file}.partial`;
   try {
     fs.writeFileSync(aside, start);
-    for (const { values } of Object.values(tensors)) {
-      const piece = 1 << 26;
-      for (let at = 0; at < values.length; at += piece) {
-        const { buffer, byteOffset, byteLength } = values.subarray(at, at + piece);
-        fs.appendFileSync(aside, new Uint8Array(buffer, byteOffset, byteLength));
-      }
-    }
+    for (const { values } of Object.values(tensors))
+      for (const piece of piecesOf(values)) fs.appendFileSync(aside, piece);
     syncPath(aside);
     fs.renameSync(aside, file);
     syncPath(path.dirname(file));
@@ -69,7 +92,10 @@ function isFloatEntry(entry: unknown): entry is HeaderEntry {
   return dtype === "F32" && areCounts(shape) && areCounts(offsets) && offsets[1] - offsets[0] === 4 * sizeOf(shape);
 }
 
-function parseHeader(file: string, text: string): { metadata: TensorFile["metadata"]; entries: object } {
+function parseHeader(
+  file: string,
+  text: string,
+): { metadata: TensorFile["metadata"]; entries: Record<string, unknown> } {
   const damaged = (cause?: unknown): Error => new Error(`${file} has no valid safetensors header.`, { cause });
   let header: unknown;
   try {
@@ -83,10 +109,12 @@ function parseHeader(file: string, text: string): { metadata: TensorFile["metada
   return { metadata: metadata as TensorFile["metadata"], entries };
 }
 
-/** With `metadataOnly`, no tensor is read. */
-export function readTensorFile(file: string, { metadataOnly = false } = {}): TensorFile {
-  const descriptor = fs.openSync(file, "r");
-  try {
+/** `keep` is given each tensor in turn. Without it, none is read. */
+function scan(
+  file: string,
+  keep?: (name: string, tensor: HostTensor) => void,
+): { metadata: TensorFile["metadata"]; names: string[] } {
+  return withOpenFile(file, (descriptor) => {
     const { size } = fs.fstatSync(descriptor);
     const read = (position: number, length: number): Buffer<ArrayBuffer> => {
       if (!(position >= 0 && length >= 0 && position + length <= size)) throw new Error(`${file} is cut short.`);
@@ -97,17 +125,44 @@ export function readTensorFile(file: string, { metadataOnly = false } = {}): Ten
     };
     const headerBytes = Number(read(0, 8).readBigUInt64LE());
     if (headerBytes > MOST_HEADER_BYTES) throw new Error(`${file} has no valid safetensors header.`);
-    const { metadata, entries } = parseHeader(file, read(8, headerBytes).toString());
-    const tensors: HostTensors = {};
-    for (const [name, entry] of metadataOnly ? [] : Object.entries(entries)) {
+    const header = parseHeader(file, read(8, headerBytes).toString());
+    const [{ [CHECKSUM]: stated, ...metadata }, names] = [header.metadata, Object.keys(header.entries)];
+    if (!keep) return { metadata, names };
+
+    let unread = size - 8 - headerBytes;
+    const found = digestOf(metadata, names, (name) => {
+      const entry = header.entries[name];
       if (!isFloatEntry(entry)) throw new Error(`Tensor "${name}" in ${file} is not float32 of its stated shape.`);
-      const { shape } = entry;
-      const [from, to] = entry.data_offsets;
-      tensors[name] = { shape, values: new Float32Array(read(8 + headerBytes + from, to - from).buffer) };
-    }
-    return { metadata, tensors };
-  } finally {
-    fs.closeSync(descriptor);
+      const [{ shape }, [from, to]] = [entry, entry.data_offsets];
+      // Tensors that overlap could make a small file fill the memory.
+      unread -= to - from;
+      if (unread < 0) throw new Error(`${file} is cut short.`);
+      const tensor = { shape, values: new Float32Array(read(8 + headerBytes + from, to - from).buffer) };
+      keep(name, tensor);
+      return tensor;
+    });
+    if (stated === undefined || stated === found) return { metadata, names };
+    throw new Error(
+      `${file} does not match its checksum (if it was changed on purpose, remove "${CHECKSUM}" from its metadata).`,
+    );
+  });
+}
+
+/** With `metadataOnly`, no tensor is read and the checksum is not tried. */
+export function readTensorFile(file: string, { metadataOnly = false } = {}): TensorFile {
+  if (metadataOnly) return { metadata: scan(file).metadata, tensors: {} };
+  const read = new Map<string, HostTensor>();
+  const { metadata, names } = scan(file, (name, tensor) => read.set(name, tensor));
+  return { metadata, tensors: Object.fromEntries(names.map((name) => [name, read.get(name) as HostTensor])) };
+}
+
+/** For a stored checkpoint. It holds one tensor at a time. */
+export function verifyTensorFile(file: string): void {
+  try {
+    scan(file, () => {});
+  } catch (error) {
+    const fault = (error as Error).message.replace(file, "it").replace(/( \(if .*)?\.$/, "");
+    throw damagedData(`The checkpoint ${file.split(path.sep).slice(-3).join("/")}`, fault, "submit the job again");
   }
 }
 

@@ -1,4 +1,5 @@
 // Loads a model of any kind on a dataset.
+import { verifyDataset } from "../../datasets/store/checksums.js";
 import { useBackend } from "../../engine/backends/active.js";
 import { hostBackend } from "../../engine/backends/availability.js";
 import { checkModelFile } from "../../engine/inference/model-check.js";
@@ -27,6 +28,7 @@ export async function inspectModel(file: string): Promise<void> {
 }
 
 export async function loadPredictor(files: PredictorFiles): Promise<LoadedModel> {
+  if (files.datasetFolder) await verifyDataset(files.datasetFolder);
   await useBackend(hostBackend(), { scratchFolder: files.scratchFolder });
   return openPredictor({ ...files, growing: true });
 }

@@ -1,5 +1,7 @@
+import { verifyDataset } from "../../datasets/store/checksums.js";
 import { useBackend } from "../../engine/backends/active.js";
 import { hostBackend } from "../../engine/backends/availability.js";
+import { verifyTensorFile } from "../../engine/storage/safetensors.js";
 import type { JobSpec } from "../../spec/job-spec.js";
 import type { RunContext, RunOutcome, RunProduct } from "./context.js";
 import { runInference } from "./inference.js";
@@ -14,6 +16,8 @@ function runByType(spec: JobSpec, context: RunContext): Promise<RunProduct> {
 
 /** Runs a job in this process. */
 export async function runJob(spec: JobSpec, context: RunContext): Promise<RunOutcome> {
+  if (context.checkpointFile) verifyTensorFile(context.checkpointFile);
+  await verifyDataset(context.datasetFolder);
   const { backend: wanted, threads, precision, placement } = spec.runtime;
   const name = context.hardware?.name ?? (wanted === "auto" ? hostBackend() : wanted);
   const device = context.hardware?.device ?? spec.runtime.device;

@@ -1,0 +1,52 @@
+// Holds a dataset folder to the checksums in its manifest.
+import { createHash } from "node:crypto";
+import fs from "node:fs/promises";
+import path from "node:path";
+import { damagedData, type Problem } from "../../spec/problem.js";
+import { MANIFEST_FILE, type Manifest, readManifest } from "./manifest.js";
+
+/** Reading this much takes under a second. A larger dataset is read again only when its files have been touched. */
+const ALWAYS_READ_BYTES = 256 * 2 ** 20;
+/** Holds the sizes and times that the files had when they were last found whole. It is only a cache. */
+const STAMP_FILE = "verified";
+
+/** Of a manifest as it is written, less its own `sha256`. */
+export function manifestDigest({ sha256: _, ...rest }: Manifest & { sha256?: string }): string {
+  return createHash("sha256").update(JSON.stringify(rest)).digest("hex");
+}
+
+async function fileDigest(file: string): Promise<string> {
+  const [hash, handle] = [createHash("sha256"), await fs.open(file)];
+  for await (const piece of handle.createReadStream({ highWaterMark: 2 ** 22 })) hash.update(piece);
+  return hash.digest("hex");
+}
+
+/** With `thorough`, every byte is read, whatever the size. */
+export async function verifyDataset(folder: string, { thorough = false } = {}): Promise<void> {
+  const damaged = (name: string, fault = "does not match its checksum"): Problem =>
+    damagedData(`Dataset ${path.basename(folder)}`, `its file ${name} ${fault}`, "upload the data again");
+  let files: [string, Manifest["checksums"][string]][];
+  try {
+    files = Object.entries(readManifest(folder).checksums);
+  } catch (error) {
+    throw (error as Problem).code === "dataset-format" ? error : damaged(MANIFEST_FILE, "cannot be read");
+  }
+  const written = JSON.parse(await fs.readFile(path.join(folder, MANIFEST_FILE), "utf8"));
+  if (written.sha256 && written.sha256 !== manifestDigest(written)) throw damaged(MANIFEST_FILE);
+
+  let stamp = "";
+  for (const [name, { bytes }] of files) {
+    const stats = await fs.stat(path.join(folder, name)).catch(() => undefined);
+    if (stats?.size !== bytes) throw damaged(name, stats ? `has ${stats.size} bytes, not ${bytes}` : "is missing");
+    stamp += `${name} ${stats.size} ${stats.mtimeMs}\n`;
+  }
+  const stampFile = path.join(folder, STAMP_FILE);
+  const large = files.reduce((sum, [, { bytes }]) => sum + bytes, 0) > ALWAYS_READ_BYTES;
+  if (large && !thorough && stamp === (await fs.readFile(stampFile, "utf8").catch(() => ""))) return;
+  for (const [name, { sha256 }] of files) {
+    if ((await fileDigest(path.join(folder, name))) === sha256) continue;
+    await fs.rm(stampFile, { force: true }).catch(() => {});
+    throw damaged(name);
+  }
+  if (large) await fs.writeFile(stampFile, stamp).catch(() => {});
+}
