@@ -45,6 +45,7 @@ function client(url, folder) {
     url,
     call,
     post,
+    ended,
     upload,
     /** A GraphBolt folder. `seconds` covers the upload and the import. */
     async uploadFolder(name, graph) {
@@ -70,14 +71,14 @@ export function tablesIn(folder) {
   return Object.fromEntries(names.map((name) => [name.split(".")[0].replaceAll("-", "."), path.join(folder, name)]));
 }
 
-export async function withServer(use) {
+export async function withServer(use, flags = []) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-bench-"));
   const args = ["dist/cli/main.js", "serve", "--port=0", "--log-level=warn", `--data-dir=${path.join(folder, "data")}`];
   const env = { ...process.env, HOST: "", DATABASE_URL: "", NODEWISE_ADMIN_KEY: "" };
-  const child = spawn(process.execPath, args, { cwd: ROOT, env, stdio: ["ignore", "ignore", "pipe"] });
+  const child = spawn(process.execPath, [...args, ...flags], { cwd: ROOT, env, stdio: ["ignore", "ignore", "pipe"] });
   const exited = once(child, "exit");
   try {
-    return await use(client(await readyUrl(child), folder));
+    return await use({ ...client(await readyUrl(child), folder), pid: child.pid });
   } finally {
     child.kill();
     await exited;

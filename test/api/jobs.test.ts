@@ -75,6 +75,33 @@ it("gives every event, in order, to a reader that stalls while the job runs", as
   expect(seqs).toEqual(countFromOne(10_004));
 });
 
+it("gives each of many readers every event in order, whenever it joins", async () => {
+  const { id } = await submit({ steps: "300" });
+  const readers = [];
+  for (let after = 0; after < 40; after++) {
+    readers.push(served.client.stream(id, after % 2));
+    await served.client.ok("GET", `/v1/jobs/${id}`);
+  }
+  for (const [i, { events, code }] of (await Promise.all(readers)).entries())
+    expect([code, events.map(({ seq }) => seq)]).toEqual([1000, countFromOne(604).slice(i % 2)]);
+});
+
+it("drops a reader that pings and never reads, whose pongs would pile up", async () => {
+  const { id } = await submit({ pauseAt: "2" });
+  const socket = new WebSocket(`${served.client.url.replace("http", "ws")}/v1/jobs/${id}/stream`);
+  await once(socket, "open");
+  socket.pause();
+  const ping = () => new Promise((resolve) => socket.ping(Buffer.alloc(125), undefined, resolve));
+  let [sent, errors] = [0, []];
+  // Far more than the sockets' own buffers hold.
+  for (; sent < 500_000 && !errors.some(Boolean); sent += 1000) {
+    errors = await Promise.all(Array.from({ length: 1000 }, ping));
+    await served.client.ok("GET", "/healthz");
+  }
+  expect(sent).toBeLessThan(500_000);
+  await served.client.ok("POST", `/v1/jobs/${id}/cancel?wait=100`);
+});
+
 it("keeps a job's warnings when it is resumed with another stop", async () => {
   const rows = Array.from({ length: 30 }, (_, v) => `n${v},c${v % 2},${v / 30},red`);
   const nodes = ["id,label,x,colour", ...rows];

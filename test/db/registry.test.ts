@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { buffer } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import type { Database } from "../../src/db/database.js";
 import type { TrainSpec } from "../../src/spec/job-spec.js";
@@ -39,6 +40,19 @@ describeOnEachDatabase("the registry", (kind) => {
     };
     for (const id of await Promise.all(Array.from({ length: 20 }, (_, i) => round(i)))) expect(ids).toContain(id);
     await expect(database.models.read("other", "m@prod")).rejects.toMatchObject({ status: 404 });
+  });
+
+  it.each([
+    ["UPDATE model_chunks SET bytes = set_byte(bytes, 7, 255 - get_byte(bytes, 7))", "does not match its checksum"],
+    ["DELETE FROM model_chunks", "is missing"],
+  ])("names a model whose stored bytes have changed: %s", async (damage, fault) => {
+    const model = await add("damaged", { bytes: MIB + 100 });
+    await database.source.query(`${damage} WHERE model_id = $1 AND position = 1`, [model.id]);
+    await expect(buffer(database.models.weights(model))).rejects.toMatchObject({
+      code: "damaged-data",
+      message: expect.stringContaining(`${model.id} is damaged: its chunk 1 in the database ${fault}`),
+    });
+    await database.models.delete(PROJECT, model.id);
   });
 
   it("lets exactly one of an alias and a delete win", async () => {
