@@ -1,0 +1,44 @@
+// Undisturbed runs to compare with. Each is made once, by the first rig that needs it.
+import { CONTENT } from "./checks.mjs";
+import { json, multipart } from "./client.mjs";
+import { DATASETS, JOBS } from "./workloads.mjs";
+
+const references = new Map();
+
+function once(name, make) {
+  // After a failure the next rig tries again.
+  const forget = (error) => references.delete(name) && Promise.reject(error);
+  if (!references.has(name)) references.set(name, make().catch(forget));
+  return references.get(name);
+}
+
+export function referenceDataset(rig) {
+  return once("large", async () => {
+    const { id } = await rig.client.ask("POST", "/v1/datasets", multipart({ name: "large", ...DATASETS.large }));
+    const content = await CONTENT.datasets(rig, id);
+    await rig.client.ask("DELETE", `/v1/datasets/${id}`);
+    return content;
+  });
+}
+
+/** Gives the job's content, and its model's file. */
+export function referenceJob(rig, kind) {
+  return once(kind, async () => {
+    const { client } = rig;
+    const { id } = await client.ask("POST", "/v1/jobs", json(JOBS[kind]));
+    const { result } = await client.ended(`/v1/jobs/${id}`);
+    const content = await CONTENT.jobs(rig, id);
+    const file = await client.get(`/v1/models/${result.model}/weights`);
+    await client.ask("DELETE", `/v1/models/${result.model}`);
+    await client.ask("DELETE", `/v1/jobs/${id}`);
+    return { content, file };
+  });
+}
+
+/** Uploads what the jobs train on. */
+export async function addDatasets(rig) {
+  for (const name of ["graph", "water"]) {
+    const { id } = await rig.client.ask("POST", "/v1/datasets", multipart({ name, ...DATASETS[name] }));
+    rig.ledger.push({ resource: "datasets", id, expected: await CONTENT.datasets(rig, id), lasting: true });
+  }
+}
