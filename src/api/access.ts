@@ -6,6 +6,7 @@ import { ROLES, type Role } from "../spec/teams.js";
 import { HOW_TO_SEND, keySentWith } from "./credentials.js";
 import { OpenReplies } from "./open-replies.js";
 import { allowOrigins, refuseStrangers } from "./origins.js";
+import { databaseUnavailable } from "./problems.js";
 import { rateLimits } from "./rate-limits.js";
 import { roleFor } from "./roles.js";
 import type { App, Services } from "./services.js";
@@ -59,11 +60,9 @@ function assertRole({ role }: Caller, needed: Role): void {
 const digest = (key: string): Buffer => createHash("sha256").update(key).digest();
 
 /** A key that cannot be looked up may have been revoked, so it is not let in. */
-function findKey({ database }: Services, key: string, { log }: FastifyRequest): Promise<Caller | null> {
+function findKey({ database }: Services, key: string, request: FastifyRequest): Promise<Caller | null> {
   return database.keys.find(key).catch((error) => {
-    log.warn(`The database is not answering: ${error}`);
-    const detail = "The key cannot be checked, since the database is not answering. Try again later.";
-    throw new Problem(503, "database-unavailable", detail);
+    throw databaseUnavailable(error, request);
   });
 }
 

@@ -6,8 +6,10 @@ import { CATALOG } from "../datasets/catalog/entries.js";
 import { DatasetEntity, type DatasetRow } from "../db/entities.js";
 import { findCreated } from "../db/idempotency.js";
 import { newId } from "../db/ids.js";
+import { mayHaveCommitted } from "../db/outage.js";
 import { remove, syncFolder } from "../jobs/data-folder.js";
 import { currentDataset } from "../jobs/plan.js";
+import { diskFull } from "../spec/disk-full.js";
 import { Problem } from "../spec/problem.js";
 import { Closed, Name } from "../spec/schema.js";
 import { idempotencyOf } from "./idempotency.js";
@@ -89,17 +91,22 @@ export async function queueDataset(services: Services, request: CreateRequest): 
   const { database, data } = services;
   const { project } = request;
   const id = newId("ds");
-  let queued: DatasetRow | undefined;
+  data.arriving.add(id);
   try {
     const { content, resolve } = await receive(services, request, data.upload(id));
     const idempotency = idempotencyOf(request.headers, content);
     const earlier =
       idempotency && (await findCreated(database.source.getRepository(DatasetEntity), project, idempotency));
-    queued = earlier ?? (await database.datasets.create({ id, project, ...(await resolve()) }, idempotency));
+    const dataset = earlier ?? (await database.datasets.create({ id, project, ...(await resolve()) }, idempotency));
+    if (dataset.id !== id) await remove(data.upload(id));
+    return { dataset, repeated: dataset.id !== id };
+  } catch (error) {
+    // Then its import needs the files. If there is no row after all, a sweep removes them.
+    if (!mayHaveCommitted(error)) await remove(data.upload(id));
+    throw error;
   } finally {
-    if (queued?.id !== id) await remove(data.upload(id));
+    data.arriving.delete(id);
   }
-  return { dataset: queued, repeated: queued.id !== id };
 }
 
 /** Data that is refused within `seconds` leaves no trace. */
@@ -109,12 +116,15 @@ export async function awaitImport(
   seconds: number,
 ): Promise<DatasetRow> {
   const { database, data, closing } = services;
-  const dataset = await waitUpTo(seconds, { closing }, (signal) => database.datasets.untilEnded(created, signal));
-  if (!dataset.error) return dataset;
+  const dataset = await waitUpTo(seconds, { closing }, (signal) =>
+    database.datasets.untilEnded(created, signal, { orHeldUp: !repeated }),
+  );
+  const isHeldUp = dataset.status === "importing";
+  if (!dataset.error || (repeated && isHeldUp)) return dataset;
   // A dataset that an earlier request created stays: its sender may have been given the id.
   if (!repeated) {
     await database.datasets.discard(dataset);
-    await remove(data.upload(dataset.id));
+    await Promise.all([remove(data.upload(dataset.id)), remove(data.dataset(dataset.id))]);
   }
-  throw Problem.fromBody(dataset.error);
+  throw isHeldUp ? diskFull() : Problem.fromBody(dataset.error);
 }

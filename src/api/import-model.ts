@@ -49,8 +49,8 @@ export async function importModel(
   const { project, headers } = request;
   const folder = services.data.scratch(newId("mdl"));
   const file = path.join(folder, "model.safetensors");
-  await fs.mkdir(folder, { recursive: true });
   try {
+    await fs.mkdir(folder, { recursive: true });
     const upload = await receiveModel(request, file);
     const key = idempotencyOf(headers, upload);
     return await services.database.models.import(project, file, () => describe(services, project, file, upload), key);

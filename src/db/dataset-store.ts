@@ -4,6 +4,7 @@ import type { Changes } from "./changes.js";
 import { assertUnused } from "./dependants.js";
 import { DatasetEntity, type DatasetRow } from "./entities.js";
 import { createOnce, type Idempotency } from "./idempotency.js";
+import { ignoreOutage } from "./outage.js";
 import { readPage } from "./pages.js";
 import { Recent } from "./recent.js";
 import { assertExact, findReferenced, nextVersion, returnVersion } from "./versions.js";
@@ -46,21 +47,18 @@ export class DatasetStore {
     return findReferenced(this.#rows, "dataset", { project, reference, preferred: "item.status = 'ready'" });
   }
 
-  exists(id: string): Promise<boolean> {
-    return this.#rows.existsBy({ id });
-  }
-
   list(project: string, { name, ...page }: PageRequest & { name?: string }): Promise<Page<DatasetRow>> {
     return readPage(this.#rows, { project, name }, page);
   }
 
-  /** The dataset once its import has ended, or as it stands when `signal` aborts. */
-  async untilEnded(dataset: DatasetRow, signal: AbortSignal): Promise<DatasetRow> {
+  /** The dataset once its import has ended, or as it was last seen when `signal` aborts. It waits through an outage. */
+  async untilEnded(dataset: DatasetRow, signal: AbortSignal, { orHeldUp = false } = {}): Promise<DatasetRow> {
+    const isOver = ({ status, error }: DatasetRow): boolean => status !== "importing" || (orHeldUp && error !== null);
     let latest = dataset;
-    if (latest.status !== "importing") return latest;
+    if (isOver(latest)) return latest;
     for await (const _ of this.changes.watch(`status:${dataset.id}`, signal)) {
-      latest = await this.read(dataset.project, dataset.id);
-      if (latest.status !== "importing") break;
+      latest = (await this.read(dataset.project, dataset.id).catch(ignoreOutage)) ?? latest;
+      if (isOver(latest)) break;
     }
     return latest;
   }

@@ -4,14 +4,25 @@ import { countCrash, type Fence, HELD, LeasedQueue } from "./leased-queue.js";
 
 export type Imported = Pick<DatasetRow, "kind" | "counts" | "warnings" | "report">;
 
+const LONGEST_PAUSE_MS = 5 * 60_000;
+
 /** Datasets that are still importing. They queue as jobs do, so an acknowledged upload outlives a restart. */
 export class ImportQueue extends LeasedQueue<DatasetRow> {
   readonly table = "datasets";
   protected readonly entity = DatasetEntity;
   protected readonly statuses = { waiting: "importing", held: "importing" };
+  /** When this process may try each postponed import again. */
+  readonly #postponed = new Map<string, number>();
 
   claim(): Promise<DatasetRow | undefined> {
-    return this.takeLease(this.source.manager);
+    for (const [id, until] of this.#postponed) if (until <= Date.now()) this.#postponed.delete(id);
+    return this.takeLease(this.source.manager, "id <> ALL($2)", [[...this.#postponed.keys()]]);
+  }
+
+  /** Leaves a dataset importing, with the `error` that holds it up. The pause doubles with each attempt. */
+  async postpone(fence: Fence, error: ProblemBody): Promise<void> {
+    this.#postponed.set(fence.id, Date.now() + Math.min(500 * 2 ** fence.attempt, LONGEST_PAUSE_MS));
+    await this.endLease(fence, (manager, { id }) => manager.update(DatasetEntity, id, { error }));
   }
 
   async recordProgress({ id, attempt }: Fence, progress: DatasetRow["progress"]): Promise<void> {
@@ -20,7 +31,7 @@ export class ImportQueue extends LeasedQueue<DatasetRow> {
 
   async succeed(fence: Fence, { kind, counts, warnings, report }: Imported): Promise<boolean> {
     const held = await this.endLease(fence, (manager, { id }) =>
-      manager.update(DatasetEntity, id, { status: "ready", kind, counts, warnings, report }),
+      manager.update(DatasetEntity, id, { status: "ready", kind, counts, warnings, report, error: null }),
     );
     if (held) this.changes.announce("rows:datasets");
     return held;

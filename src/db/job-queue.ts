@@ -73,7 +73,7 @@ export class JobQueue extends LeasedQueue<JobRow> {
       demand.memoryBytes,
       demand.priority,
     ];
-    const job = await this.source.transaction(async (manager) => {
+    const job = await this.transaction(async (manager) => {
       // Workers take turns, so that each counts the jobs that the others have just started.
       if (cap) await manager.query("SELECT pg_advisory_xact_lock($1)", [CLAIM_LOCK]);
       const condition = `${belowCap("$2")} AND ${demand ? SAME_DEMAND : "true"}`;
@@ -124,6 +124,9 @@ export class JobQueue extends LeasedQueue<JobRow> {
   /** The model appears in the transaction that ends the job, so a job has exactly one, or none. */
   async succeed(fence: Fence, result: JobResult, model?: StagedModel, warnings: string[] = []): Promise<boolean> {
     const held = await this.endLease(fence, async (manager, job) => {
+      // A copy that an outage cut short was begun again under another id.
+      if (model)
+        await manager.query("DELETE FROM model_chunks WHERE job_id = $1 AND model_id <> $2", [job.id, model.id]);
       if (model) await publishModel(manager, job, model, result.metrics ?? {});
       const progress = { epoch: 0, step: 0, ...job.progress, fraction: 1 };
       await changeStatus(manager, job, {

@@ -8,6 +8,7 @@ import { JobEntity, type JobRow } from "./entities.js";
 import { createOnce, type Idempotency, keyReused } from "./idempotency.js";
 import { isId, newId } from "./ids.js";
 import { changeStatus } from "./job-status.js";
+import { ignoreOutage } from "./outage.js";
 import { readPage } from "./pages.js";
 import { hold, missing } from "./versions.js";
 
@@ -82,12 +83,12 @@ export class JobStore {
     return readPage(this.#rows, { project, status }, page);
   }
 
-  /** The job once it has ended, or as it stands when `signal` aborts. */
+  /** The job once it has ended, or as it was last seen when `signal` aborts. It waits through an outage. */
   async untilEnded(job: JobRow, signal: AbortSignal): Promise<JobRow> {
     let latest = job;
     if (hasEnded(latest.status)) return latest;
     for await (const _ of this.changes.watch(`status:${job.id}`, signal)) {
-      latest = await this.get(job.project, job.id);
+      latest = (await this.get(job.project, job.id).catch(ignoreOutage)) ?? latest;
       if (hasEnded(latest.status)) break;
     }
     return latest;

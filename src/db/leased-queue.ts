@@ -1,13 +1,22 @@
 import type { DataSource, EntityManager, EntitySchema } from "typeorm";
 import { Problem, type ProblemBody } from "../spec/problem.js";
 import type { Changes } from "./changes.js";
-import type { WorkRow } from "./entities.js";
+import type { Checkpoint, WorkRow } from "./entities.js";
 
 /** One attempt at one row. A write under a fence does nothing once that attempt has ended or been replaced. */
 export type Fence = Pick<WorkRow, "id" | "attempt">;
 
 /** The SQL condition for "this attempt still holds the row", with the fence as $1 and $2. */
 export const HELD = "id = $1 AND attempt = $2 AND lease_until IS NOT NULL";
+
+/** How a row stands, for whoever clears up after its attempts. */
+export interface Standing {
+  attempt: number;
+  /** That attempt is under way. */
+  held: boolean;
+  ended: boolean;
+  checkpoint?: Checkpoint | null;
+}
 
 const NEW_LEASE = "now() + interval '10 seconds'";
 const MAX_CRASHES = 3;
@@ -52,11 +61,23 @@ export abstract class LeasedQueue<Row extends WorkRow> {
     );
   }
 
-  /** Whether a row waits for a worker or has one. */
-  async isUnfinished(id: string): Promise<boolean> {
+  /** Undefined if there is no such row. */
+  async standing(id: string): Promise<Standing | undefined> {
     const { waiting, held } = this.statuses;
-    const sql = `SELECT 1 FROM ${this.table} WHERE id = $1 AND status IN ($2, $3)`;
-    return (await this.source.query<unknown[]>(sql, [id, waiting, held])).length > 0;
+    const [standing] = await this.source.query<Standing[]>(
+      `SELECT attempt, lease_until IS NOT NULL AS held, status NOT IN ($2, $3) AS ended
+       ${this.table === "jobs" ? ", checkpoint" : ""} FROM ${this.table} WHERE id = $1`,
+      [id, waiting, held],
+    );
+    return standing;
+  }
+
+  /** One that Postgres ends if this process freezes in it, since its locks would keep a successor from the row. */
+  protected transaction<Value>(work: (manager: EntityManager) => Promise<Value>): Promise<Value> {
+    return this.source.transaction(async (manager) => {
+      if ("url" in this.source.options) await manager.query("SET LOCAL idle_in_transaction_session_timeout = '5s'");
+      return work(manager);
+    });
   }
 
   /** `condition` is SQL whose `values` are $2 on. */
@@ -80,7 +101,7 @@ export abstract class LeasedQueue<Row extends WorkRow> {
     { id, attempt }: Fence,
     conclude: (manager: EntityManager, row: Row) => Promise<unknown>,
   ): Promise<boolean> {
-    const held = await this.source.transaction(async (manager) => {
+    const held = await this.transaction(async (manager) => {
       const sql = `UPDATE ${this.table} SET lease_until = NULL WHERE ${HELD}`;
       const [, count] = await manager.query<[unknown, number]>(sql, [id, attempt]);
       if (count > 0) await conclude(manager, await this.#read(manager, id));

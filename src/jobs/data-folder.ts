@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import fs from "node:fs/promises";
 import path from "node:path";
 import type { Fence } from "../db/leased-queue.js";
@@ -5,6 +6,10 @@ import type { Fence } from "../db/leased-queue.js";
 /** Where everything lies in NODEWISE_DATA_DIR. Rows name files relative to these, so the directory can be moved. */
 export class DataFolder {
   readonly root: string;
+  /** The ids of uploads that this process is receiving, and that have no row yet. */
+  readonly arriving = new Set<string>();
+  /** A model's scratch folder has no row to say whether it is in use, so its name says whose it is. */
+  readonly #modelPrefix = `mdl-${randomBytes(6).toString("hex")}-`;
 
   constructor(root: string) {
     this.root = path.resolve(root);
@@ -34,7 +39,22 @@ export class DataFolder {
 
   /** `owner` is the id of a job, a dataset or a loaded model. */
   scratch(owner = "", attempt: number | string = ""): string {
-    return path.join(this.root, "scratch", owner, String(attempt));
+    return path.join(this.root, "scratch", owner.replace(/^mdl_/, this.#modelPrefix), String(attempt));
+  }
+
+  /** By this process, of a name among the uploads or the scratch folders. */
+  isInUse(name: string): boolean {
+    return this.arriving.has(name) || name.startsWith(this.#modelPrefix);
+  }
+
+  /** Tells other processes' sweeps that this one is still alive. */
+  async touchInUse(): Promise<void> {
+    const now = new Date();
+    for (const parent of [this.upload(), this.scratch()]) {
+      const own = (await namesIn(parent)).filter((name) => this.isInUse(name));
+      // One may just have been removed.
+      await Promise.allSettled(own.map((name) => fs.utimes(path.join(parent, name), now, now)));
+    }
   }
 }
 

@@ -3,11 +3,18 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import type { DatasetRow } from "../db/entities.js";
 import type { Imported } from "../db/import-queue.js";
+import { isAwayOrFull, persist } from "../db/outage.js";
+import { diskFull, isDiskFull } from "../spec/disk-full.js";
 import { remove, sync } from "./data-folder.js";
 import type { AttemptSignals } from "./lane.js";
+import { makeScratch, tidyScratch } from "./leftovers.js";
 import { Child } from "./processes/child.js";
 import type { ImportMessage, ImportOrder, Verdict } from "./processes/messages.js";
 import type { Workplace } from "./workplace.js";
+
+type Ending = Verdict<Imported> | { kind: "crashed"; how: string };
+
+const NO_ROOM = diskFull("the import will go on by itself").toJSON();
 
 async function moveIntoPlace(built: string, folder: string): Promise<void> {
   await fs.mkdir(path.dirname(folder), { recursive: true });
@@ -18,51 +25,68 @@ async function moveIntoPlace(built: string, folder: string): Promise<void> {
   await sync(path.dirname(folder));
 }
 
-export async function attemptImport(place: Workplace, dataset: DatasetRow, signals: AttemptSignals): Promise<void> {
+async function runImporter(place: Workplace, dataset: DatasetRow, signals: AttemptSignals): Promise<Ending> {
   const { database, data, entries, log } = place;
-  const { id } = dataset;
-  const scratch = data.scratch(id, dataset.attempt);
+  const { id, attempt } = dataset;
   const order: ImportOrder = {
     source: dataset.source,
     mirror: place.mirror,
     importDir: place.importDir,
     uploadFolder: data.upload(id),
-    folder: path.join(scratch, "dataset"),
-    scratchFolder: path.join(scratch, "work"),
+    folder: path.join(data.scratch(id, attempt), "dataset"),
+    scratchFolder: path.join(data.scratch(id, attempt), "work"),
   };
   const interrupted = (): boolean => signals.stop.aborted || signals.kill.aborted;
   let verdict = undefined as Verdict<Imported> | undefined;
-  let how: string;
   let recorded = Promise.resolve();
-  await remove(data.scratch(id));
-  await fs.mkdir(order.scratchFolder, { recursive: true });
-  try {
-    const child = new Child<ImportOrder, ImportMessage<Imported>>(entries.import, log, (message) => {
-      if (message.kind === "progress") {
-        recorded = recorded
-          .then(() => database.importQueue.recordProgress(dataset, message.progress))
-          .catch((err) => log.warn({ err }, "A download's progress could not be recorded"));
-        return;
-      }
-      verdict = message;
-      child.kill();
-    });
-    for (const signal of [signals.stop, signals.kill]) signal.addEventListener("abort", () => child.kill());
-    if (interrupted()) child.kill();
-    else child.send(order);
-    how = await child.ended;
-    await recorded;
-    if (verdict?.kind === "done") await moveIntoPlace(order.folder, data.dataset(id));
-  } finally {
-    await remove(scratch);
-    // Refused, as it should be, if a later attempt has its folder there.
-    await fs.rmdir(data.scratch(id)).catch(() => {});
+  await tidyScratch(data, id, { attempt, held: true, ended: false });
+  await makeScratch(order.scratchFolder);
+  const child = new Child<ImportOrder, ImportMessage<Imported>>(entries.import, log, (message) => {
+    if (message.kind === "progress") {
+      recorded = recorded
+        .then(() => database.importQueue.recordProgress(dataset, message.progress))
+        .catch((err) => log.warn({ err }, "A download's progress could not be recorded"));
+      return;
+    }
+    verdict = message;
+    child.kill();
+  });
+  for (const signal of [signals.stop, signals.kill]) signal.addEventListener("abort", () => child.kill());
+  if (interrupted()) child.kill();
+  else child.send(order);
+  const how = await child.ended;
+  await recorded;
+  if (verdict?.kind === "done") {
+    // Once the lease is lost, a successor may have removed files from under the importer.
+    if (!(await persist(() => database.importQueue.renew(dataset), signals.kill, isAwayOrFull)))
+      return { kind: "stopped" };
+    await moveIntoPlace(order.folder, data.dataset(id));
+  }
+  return verdict ?? (interrupted() ? { kind: "stopped" } : { kind: "crashed", how: `The importer ${how}.` });
+}
+
+export async function attemptImport(place: Workplace, dataset: DatasetRow, signals: AttemptSignals): Promise<void> {
+  const { database, data, log } = place;
+  const { importQueue } = database;
+  const { id, attempt } = dataset;
+  const ending = await runImporter(place, dataset, signals)
+    .catch((error): Ending => {
+      if (!isDiskFull(error)) throw error;
+      return { kind: "failed", error: NO_ROOM };
+    })
+    .finally(() => tidyScratch(data, id, { attempt, held: false, ended: false }));
+
+  function conclude(): Promise<unknown> {
+    if (ending.kind === "done") return importQueue.succeed(dataset, ending.value);
+    if (ending.kind !== "failed")
+      return importQueue.release(dataset, ending.kind === "crashed" ? ending.how : undefined);
+    if (ending.error.code !== NO_ROOM.code) return importQueue.fail(dataset, ending.error);
+    log.warn(`The disk is full, so the import of ${id} waits`);
+    return importQueue.postpone(dataset, NO_ROOM);
   }
 
-  const { importQueue, datasets } = database;
-  if (verdict?.kind === "done") await importQueue.succeed(dataset, verdict.value);
-  else if (verdict?.kind === "failed") await importQueue.fail(dataset, verdict.error);
-  else await importQueue.release(dataset, interrupted() ? undefined : `The importer ${how}.`);
-  if (!(await importQueue.isUnfinished(id))) await remove(order.uploadFolder);
-  if (!(await datasets.exists(id))) await remove(data.dataset(id));
+  await persist(conclude, signals.kill, isAwayOrFull);
+  const standing = await persist(() => importQueue.standing(id), signals.kill);
+  if (!standing || standing.ended) await remove(data.upload(id));
+  if (!standing) await remove(data.dataset(id));
 }

@@ -1,19 +1,23 @@
 // One attempt at one job: lay out its folders, run its process, and record how that ended.
+
 import { createWriteStream } from "node:fs";
 import fs from "node:fs/promises";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { JobRow } from "../db/entities.js";
+import { isAwayOrFull, persist } from "../db/outage.js";
+import { diskFull, isDiskFull } from "../spec/disk-full.js";
 import type { CheckpointInfo } from "../spec/job-result.js";
 import { Problem } from "../spec/problem.js";
-import { namesIn, remove, sync, syncFolder } from "./data-folder.js";
+import { remove, sync, syncFolder } from "./data-folder.js";
 import type { AllottedJob } from "./hardware/dispatcher.js";
 import type { AttemptSignals } from "./lane.js";
+import { makeScratch, tidyJob, tidyScratch } from "./leftovers.js";
 import { Child } from "./processes/child.js";
 import type { JobFiles, JobMessage, JobOrder, Verdict } from "./processes/messages.js";
 import { RankGroup } from "./ranks/group.js";
 import { Recorder } from "./recorder.js";
-import type { RunOutcome } from "./runs/context.js";
+import type { Hardware, RunOutcome } from "./runs/context.js";
 import type { Workplace } from "./workplace.js";
 
 /** `how` is a sentence. */
@@ -26,8 +30,10 @@ async function layOut({ database, data }: Workplace, job: JobRow): Promise<JobFi
     scratchFolder: data.scratch(job.id, job.attempt),
     checkpointFile: job.checkpoint ? path.join(data.job(job.id), job.checkpoint.file) : undefined,
   };
-  await remove(data.scratch(job.id));
-  await fs.mkdir(files.scratchFolder, { recursive: true });
+  const standing = { attempt: job.attempt, checkpoint: job.checkpoint, held: true, ended: false };
+  await tidyJob(data, job.id, standing);
+  await tidyScratch(data, job.id, standing);
+  await makeScratch(files.scratchFolder);
   await fs.mkdir(files.outputFolder, { recursive: true });
   await sync(data.job(job.id), path.dirname(data.job(job.id)));
   if (job.modelId && !job.checkpoint) {
@@ -39,19 +45,11 @@ async function layOut({ database, data }: Workplace, job: JobRow): Promise<JobFi
   return files;
 }
 
-/** Removes earlier attempts' folders, but for the one that holds the checkpoint. */
-async function removeSuperseded(jobFolder: string, { attempt, checkpoint }: JobRow): Promise<void> {
-  for (const name of await namesIn(jobFolder)) {
-    const needed = checkpoint?.file.startsWith(`${name}${path.sep}`);
-    if (Number(name) < attempt && !needed) await remove(path.join(jobFolder, name));
-  }
-}
-
 /** Resolves when the process is gone and its news is stored. Keeps `job.checkpoint` current. */
 async function runProcess(place: Workplace, job: JobRow, files: JobFiles, signals: AttemptSignals): Promise<Ending> {
   const { database, data, entries, log } = place;
   const jobFolder = data.job(job.id);
-  const lastMetrics = await database.events.lastMetrics(job.id);
+  const lastMetrics = await persist(() => database.events.lastMetrics(job.id), signals.kill);
   const recorder = new Recorder(database.jobQueue, job, lastMetrics, signals.kill, () => child.kill(), log);
   let verdict: Verdict<RunOutcome> | undefined;
 
@@ -82,34 +80,62 @@ async function runProcess(place: Workplace, job: JobRow, files: JobFiles, signal
 
   const how = alone ? `Its process ${await child.ended}.` : await child.ended;
   // Ending the job without its last events would leave a hole in its history.
-  if (!(await recorder.flush()))
+  if (!(await recorder.flush())) {
+    if (isDiskFull(recorder.failure)) throw recorder.failure;
     return { kind: "crashed", how: "Its process was ended, as its events could not be stored." };
+  }
+  // A write to a mapped file has no other way to fail.
+  if (!verdict && how.includes("SIGBUS") && (await fs.statfs(data.root)).bavail === 0) throw diskFull();
   return verdict ?? (signals.stop.aborted || signals.kill.aborted ? { kind: "stopped" } : { kind: "crashed", how });
 }
 
+/** Runs the job and, if it is done, ends its lease. Until the model is stored, an outage only delays that. */
+async function runAndPublish(
+  place: Workplace,
+  job: JobRow,
+  hardware: Hardware,
+  signals: AttemptSignals,
+): Promise<Ending> {
+  const { jobQueue, models } = place.database;
+  const files = { ...(await persist(() => layOut(place, job), signals.kill)), hardware };
+  const ending = await runProcess(place, job, files, signals);
+  await tidyJob(place.data, job.id, { attempt: job.attempt, checkpoint: job.checkpoint, held: true, ended: false });
+  if (ending.kind !== "done") return ending;
+  const { result, model, warnings } = ending.value;
+  await syncFolder(files.outputFolder);
+  const publish = async (): Promise<boolean> =>
+    jobQueue.succeed(job, result, model && (await models.stage(job, model)), warnings);
+  return (await persist(publish, signals.kill)) ? ending : { kind: "stopped" };
+}
+
+/** If the database is away, a sweep does this later. */
+async function clearUp({ database, data }: Workplace, { id }: JobRow): Promise<void> {
+  const standing = await database.jobQueue.standing(id);
+  if (!standing) return void (await Promise.all([remove(data.job(id)), remove(data.scratch(id))]));
+  await tidyJob(data, id, standing);
+  await tidyScratch(data, id, standing);
+}
+
 export async function attemptJob(place: Workplace, job: AllottedJob, signals: AttemptSignals): Promise<void> {
-  const { database, data, log } = place;
-  const { jobQueue, models } = database;
-  const { allotment } = job;
-  if (allotment instanceof Problem) {
-    await jobQueue.fail(job, allotment.toJSON());
-    return;
-  }
-  log.info(`${job.id} started, attempt ${job.attempt}`);
-  try {
-    const files = { ...(await layOut(place, job)), hardware: allotment };
-    const ending = await runProcess(place, job, files, signals);
-    await removeSuperseded(data.job(job.id), job);
-    if (ending.kind === "done") {
-      const { result, model, warnings } = ending.value;
-      await syncFolder(files.outputFolder);
-      await jobQueue.succeed(job, result, model && (await models.stage(job, model)), warnings);
-    } else if (ending.kind === "failed") await jobQueue.fail(job, ending.error);
-    else await jobQueue.release(job, ending.kind === "crashed" ? ending.how : undefined);
-    log.info(`${job.id} ${ending.kind}`);
-  } finally {
-    await remove(data.scratch(job.id, job.attempt));
-    // Refused, as it should be, if a later attempt has its folder there.
-    await fs.rmdir(data.scratch(job.id)).catch(() => {});
-  }
+  const { database, log } = place;
+  const { id, allotment } = job;
+  const noRoom = diskFull(`POST /v1/jobs/${id}/resume to go on`).toJSON();
+  log.info(`${id} started, attempt ${job.attempt}`);
+  const ending: Ending =
+    allotment instanceof Problem
+      ? { kind: "failed", error: allotment.toJSON() }
+      : await runAndPublish(place, job, allotment, signals).catch((err): Ending => {
+          if (isDiskFull(err)) return { kind: "failed", error: noRoom };
+          if (err instanceof Problem) return { kind: "failed", error: err.toJSON() };
+          log.error({ err }, `The attempt at ${id} broke down`);
+          return { kind: "crashed", how: `Its worker could not carry on: ${err}` };
+        });
+
+  const error = ending.kind === "failed" && (ending.error.code === noRoom.code ? noRoom : ending.error);
+  const crash = ending.kind === "crashed" ? ending.how : undefined;
+  const conclude = (): Promise<unknown> =>
+    error ? database.jobQueue.fail(job, error) : database.jobQueue.release(job, crash);
+  log.info(`${id} ${ending.kind}${error ? `: ${error.code}` : ""}`);
+  if (ending.kind !== "done") await persist(conclude, signals.kill, isAwayOrFull);
+  await clearUp(place, job).catch((cause) => log.warn(`The files of ${id} could not be tidied: ${cause}`));
 }

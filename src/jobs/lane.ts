@@ -6,6 +6,7 @@ import type { LeasedQueue } from "../db/leased-queue.js";
 const HEARTBEAT_MS = 2000;
 /** An attempt rides out a database restart, but not an outage in which its news would pile up without end. */
 const OUTAGE_MS = 60_000;
+const RETRY_MS = 500;
 
 export interface AttemptSignals {
   /** Save what can be saved, and end: the row was cancelled, or the worker is shutting down. */
@@ -31,12 +32,16 @@ export class Lane<Row extends WorkRow> {
   readonly #running = new Map<Row, { stop: AbortController; ended: Promise<void> }>();
   readonly #draining = new AbortController();
   #loop?: Promise<void>;
+  #alone = false;
+  /** After an outage every lease looks lapsed, until its worker has had time to renew it. */
+  #reapFrom = 0;
 
   constructor(private readonly options: LaneOptions<Row>) {}
 
   /** With `alone`, no other worker can exist, so attempts found under way are dead and need not be waited out. */
   async start(alone: boolean): Promise<void> {
-    if (alone) await this.#reap(true);
+    this.#alone = alone;
+    if (alone) await this.#reap().catch((error) => this.#lookAgain(error));
     this.#loop = this.#work();
   }
 
@@ -49,11 +54,11 @@ export class Lane<Row extends WorkRow> {
   }
 
   async #work(): Promise<void> {
-    const { queue, changes, log, claim } = this.options;
+    const { queue, changes, claim } = this.options;
     const { signal } = this.#draining;
     for await (const _ of changes.watch(`queue:${queue.table}`, signal)) {
       try {
-        await this.#reap(false);
+        await this.#reap();
         while (!signal.aborted) {
           const row = await claim([...this.#running.keys()]);
           if (!row) break;
@@ -61,16 +66,24 @@ export class Lane<Row extends WorkRow> {
           this.#running.set(row, { stop, ended: this.#supervise(row, stop) });
         }
       } catch (error) {
-        log.warn(`The queue of ${queue.table} could not be read: ${error}`);
+        this.#lookAgain(error);
       }
     }
   }
 
-  async #reap(all: boolean): Promise<void> {
+  #lookAgain(error: unknown): void {
+    const { queue, changes, log } = this.options;
+    log.warn(`The queue of ${queue.table} could not be read: ${error}`);
+    this.#reapFrom = performance.now() + 1.5 * HEARTBEAT_MS;
+    setTimeout(() => changes.wake(`queue:${queue.table}`), RETRY_MS).unref();
+  }
+
+  async #reap(): Promise<void> {
     const { queue } = this.options;
     for (const { lapsed, ...fence } of await queue.attempts()) {
       const ours = [...this.#running.keys()].some(({ id, attempt }) => id === fence.id && attempt === fence.attempt);
-      if ((lapsed || all) && !ours) await queue.release(fence, "Its worker died or stopped answering.");
+      const isDead = this.#alone || (lapsed && performance.now() >= this.#reapFrom);
+      if (isDead && !ours) await queue.release(fence, "Its worker died or stopped answering.");
     }
   }
 

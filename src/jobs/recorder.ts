@@ -1,16 +1,15 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import type { Checkpoint, JobRow } from "../db/entities.js";
 import type { JobQueue, JobUpdate } from "../db/job-queue.js";
+import { isAwayOrFull, persist } from "../db/outage.js";
 import type { TimedEvent } from "../spec/job-reply.js";
 import type { Progress } from "../spec/job-result.js";
 import { Throttle } from "./processes/throttle.js";
 
 /** With the child's own 20 ms, this keeps stored progress within 100 ms of the run. */
 const WRITE_MS = 60;
-const RETRY_MS = 250;
-/** A minute's worth: enough for a database to restart. */
-const MAX_TRIES = 240;
+/** Enough for a database to restart. */
+const PATIENCE_MS = 60_000;
 
 /** Orders step and epoch events: an epoch's event follows that of its last step. Other events have no place. */
 function place(event: TimedEvent | undefined): number | undefined {
@@ -24,6 +23,8 @@ export class Recorder {
   #pending: Omit<JobUpdate, "afterSeq"> = { events: [] };
   #lastSeq: number;
   #writes = Promise.resolve(true);
+  /** Why it gave up, unless that was for a lost lease. */
+  failure?: unknown;
 
   constructor(
     private readonly queue: JobQueue,
@@ -63,14 +64,16 @@ export class Recorder {
     if (update.events.length === 0 && !update.progress && !update.checkpoint) return true;
     this.#pending = { events: [] };
     this.#lastSeq += update.events.length;
-    for (let tries = 1; ; tries++) {
-      try {
-        return await this.queue.record(this.job, update);
-      } catch (error) {
-        this.log.warn(`Events of ${this.job.id} could not be stored: ${error}`);
-        if (this.giveUp.aborted || tries === MAX_TRIES) return false;
-        await sleep(RETRY_MS);
-      }
-    }
+    const deadline = performance.now() + PATIENCE_MS;
+    let warned = false;
+    const passes = (error: unknown): boolean => {
+      if (!warned) this.log.warn(`Events of ${this.job.id} could not be stored: ${error}`);
+      warned = true;
+      return isAwayOrFull(error) && performance.now() < deadline;
+    };
+    return persist(() => this.queue.record(this.job, update), this.giveUp, passes).catch((error) => {
+      this.failure = error;
+      return false;
+    });
   }
 }

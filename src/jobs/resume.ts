@@ -1,10 +1,12 @@
 // Going on with a job that has ended: under its own id if it was cut short, and as a new job if it succeeded.
+
 import fs from "node:fs/promises";
 import path from "node:path";
 import type { JobRow } from "../db/entities.js";
 import type { Idempotency } from "../db/idempotency.js";
 import { newId } from "../db/ids.js";
 import type { JobPlan } from "../db/job-store.js";
+import { mayHaveCommitted } from "../db/outage.js";
 import { readTrainingState, type TrainingState } from "../engine/training/checkpoint.js";
 import { currentEpoch } from "../engine/training/schedule.js";
 import { type StopReason, stopReason } from "../engine/training/stopping.js";
@@ -14,6 +16,7 @@ import type { TrainSpec } from "../spec/job-spec.js";
 import { overrideStop } from "../spec/presets.js";
 import { Problem, unworkable } from "../spec/problem.js";
 import { remove, sync, syncFolder } from "./data-folder.js";
+import { changeRowAndFiles } from "./leftovers.js";
 import { type Planner, planJob } from "./plan.js";
 import type { Workplace } from "./workplace.js";
 
@@ -67,11 +70,16 @@ async function replan(place: Place, job: JobRow, stop: ResumeRequest["stop"]): P
 }
 
 /** The new job has its own copy of the checkpoint, as if from an attempt 0, so the old job may be deleted. */
-async function extend({ database, data }: Place, from: JobRow, plan: JobPlan, key?: Idempotency): Promise<JobRow> {
+async function extend(
+  { database, data }: Place,
+  id: string,
+  from: JobRow,
+  plan: JobPlan,
+  key?: Idempotency,
+): Promise<JobRow> {
   if (!from.checkpoint) {
     throw new Problem(409, "no-checkpoint", `Job ${from.id} kept no checkpoint. POST /v1/jobs starts another.`);
   }
-  const id = newId("job");
   const folder = data.output({ id, attempt: 0 });
   const copy = path.join(folder, path.basename(from.checkpoint.file));
   try {
@@ -84,7 +92,7 @@ async function extend({ database, data }: Place, from: JobRow, plan: JobPlan, ke
     const past = { resumedFrom: from.id, checkpoint, lastBackend, parent };
     return await database.jobs.extend({ ...plan, id, project, ...past }, key);
   } catch (error) {
-    await remove(data.job(id));
+    if (!mayHaveCommitted(error)) await remove(data.job(id));
     throw error;
   }
 }
@@ -96,7 +104,9 @@ async function resume(place: Place, { project, id, stop }: Resumption, key?: Ide
     throw new Problem(409, "job-not-ended", detail);
   }
   const plan = await replan(place, job, stop);
-  return job.status === "succeeded" ? extend(place, job, plan, key) : place.database.jobs.requeue(job, plan, key);
+  if (job.status !== "succeeded") return place.database.jobs.requeue(job, plan, key);
+  const next = newId("job");
+  return changeRowAndFiles(place.data, next, () => extend(place, next, job, plan, key));
 }
 
 /** The job that goes on. */

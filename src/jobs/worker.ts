@@ -4,7 +4,7 @@ import { type Offer, Presence } from "./hardware/presence.js";
 import { attemptImport } from "./import-attempt.js";
 import { attemptJob } from "./job-attempt.js";
 import { Lane } from "./lane.js";
-import { sweep } from "./sweep.js";
+import { keepSweeping, STRAY_AFTER_MS, sweep } from "./sweep.js";
 import type { Workplace } from "./workplace.js";
 
 export interface WorkerOptions extends Offer {
@@ -20,7 +20,6 @@ export interface Worker {
 }
 
 const IMPORTS_AT_ONCE = 2;
-const STRAY_AFTER_MS = 24 * 3600_000;
 
 /** Runs jobs and imports, in lanes of their own so that an upload never waits for a training run. */
 export async function startWorker(place: Workplace, options: WorkerOptions): Promise<Worker> {
@@ -47,13 +46,17 @@ export async function startWorker(place: Workplace, options: WorkerOptions): Pro
       attempt: (job, signals) => attemptJob(place, job, signals),
     }),
   );
-  await sweep(place, alone ? 0 : STRAY_AFTER_MS);
+  // A server must start on a full disk too, or nothing could be deleted.
+  await sweep(place, alone ? 0 : STRAY_AFTER_MS).catch((err) => log.warn({ err }, "Leftover files could not be swept"));
   await presence?.join();
   for (const lane of lanes) await lane.start(alone);
+  const draining = new AbortController();
+  const sweeping = keepSweeping(place, draining.signal);
   return {
     presence,
     async drain() {
-      await Promise.all(lanes.map((lane) => lane.drain()));
+      draining.abort();
+      await Promise.all([sweeping, ...lanes.map((lane) => lane.drain())]);
       await presence?.leave();
     },
   };

@@ -20,9 +20,13 @@ export async function strike({ rig, fault, draw }, { isInPhase, isOver, role, on
       continue;
     }
     const parent = held.find(isWorking)?.parent;
-    const owner = [...rig.commands].find(({ child }) => child.pid === parent) ?? rig.command(role) ?? rig.command("serve");
+    const owner =
+      [...rig.commands].find(({ child }) => child.pid === parent) ?? rig.command(role) ?? rig.command("serve");
     const release = (frozen) => {
-      signal(still.filter(({ pid }) => pid !== frozen), "SIGCONT");
+      signal(
+        still.filter(({ pid }) => pid !== frozen),
+        "SIGCONT",
+      );
       onRelease?.();
     };
     rig.witnesses.push(...held);

@@ -27,14 +27,22 @@ export const CONTENT = {
     const folder = rig.path("datasets", id);
     // Partitions are added by the jobs that need them.
     const names = filesIn(folder).filter((name) => !name.includes("partition"));
-    return { status, counts, error, files: names.map((name) => [name, digest(fs.readFileSync(path.join(folder, name)))]) };
+    return {
+      status,
+      counts,
+      error,
+      files: names.map((name) => [name, digest(fs.readFileSync(path.join(folder, name)))]),
+    };
   },
 
   async jobs({ client }, id) {
     const { status, error, result } = await client.get(`/v1/jobs/${id}`);
     assert.equal(status, "succeeded", `${id} is ${status}: ${error?.detail}`);
     const events = await client.list(`/v1/jobs/${id}/events`);
-    assert(events.every(({ seq }, i) => seq === i + 1), `The events of ${id} have a gap or a repeat`);
+    assert(
+      events.every(({ seq }, i) => seq === i + 1),
+      `The events of ${id} have a gap or a repeat`,
+    );
     const statuses = events.flatMap((event) => event.status ?? []).join(" ");
     assert.match(statuses, /^queued running ((failed )?queued running )*succeeded$/);
     const curve = events.filter(({ metrics }) => metrics);
@@ -53,7 +61,8 @@ const STRAY_CHUNKS = "SELECT DISTINCT model_id FROM model_chunks WHERE model_id 
 
 function strayFiles(rig) {
   const idsOf = (kind) => rig.ledger.filter(({ resource }) => resource === kind).map(({ id }) => id);
-  const others = (parent, kept) => rig.names(parent).flatMap((name) => (kept.includes(name) ? [] : `${parent}/${name}`));
+  const others = (parent, kept) =>
+    rig.names(parent).flatMap((name) => (kept.includes(name) ? [] : `${parent}/${name}`));
   const surplus = idsOf("jobs").flatMap((id) => {
     const files = filesIn(rig.path("jobs", id));
     const kinds = files.map((name) => path.basename(name).replace(/-\d+/, "")).sort();
@@ -115,7 +124,10 @@ export async function assertCleanStop(rig) {
     assert.equal(await exited, 0);
   }
   assert.deepEqual(strayProcesses(rig), []);
-  assert.deepEqual(fs.readdirSync(rig.temp).filter((name) => name.startsWith("nodewise")), []);
+  assert.deepEqual(
+    fs.readdirSync(rig.temp).filter((name) => name.startsWith("nodewise")),
+    [],
+  );
   if (rig.postgres) return;
   const { Database } = await import("../../dist/db/database.js");
   const database = await Database.open({ folder: rig.databaseDisk.folder }, pino({ level: "silent" }));

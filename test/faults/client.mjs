@@ -17,7 +17,11 @@ export function multipart(parts) {
   return { body, type: `multipart/form-data; boundary=${BOUNDARY}`, key: randomUUID() };
 }
 
-export const json = (value) => ({ body: Buffer.from(JSON.stringify(value)), type: "application/json", key: randomUUID() });
+export const json = (value) => ({
+  body: Buffer.from(JSON.stringify(value)),
+  type: "application/json",
+  key: randomUUID(),
+});
 
 export class Client {
   url = "";

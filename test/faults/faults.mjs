@@ -89,7 +89,10 @@ export const FAULTS = {
   /** To every process but the launcher's, as a service manager sends it to the group. */
   async SIGTERM({ rig, owner, held, release, onDrained }) {
     signal(
-      held.filter(({ pid, parent, command }) => pid === owner.child.pid || (parent === owner.child.pid && command.startsWith(process.execPath))),
+      held.filter(
+        ({ pid, parent, command }) =>
+          pid === owner.child.pid || (parent === owner.child.pid && command.startsWith(process.execPath)),
+      ),
       "SIGTERM",
     );
     release();

@@ -39,7 +39,8 @@ async function importing(scenario) {
   const request = rig.client.send("POST", route, form);
   const answer = rig.client.ask("POST", route, form, request);
   const ended = track(answer.then(({ id }) => rig.client.ended(`/v1/datasets/${id}`)));
-  const isReading = (attempt) => rig.names("scratch").some((id) => rig.names("scratch", id, attempt, "work").length > 0);
+  const isReading = (attempt) =>
+    rig.names("scratch").some((id) => rig.names("scratch", id, attempt, "work").length > 0);
   const isTakenOver = () => isReading("2") || rig.names("uploads").length === 0;
   const aim = { isInPhase: () => isReading("1"), isOver: () => ended.settled, request, isTakenOver };
   const hitAt = await strike(scenario, aim);
@@ -138,7 +139,10 @@ function atCheckpoint({ output, steps, draw }) {
 /** The job's process writes the file, and then the worker copies it into the database. */
 function atModelWrite({ rig, output, scratch, steps, fault }) {
   if (fault === "fill disk" || fault === "kill job")
-    return () => stepsOf(output()).includes(steps) && !scratch().includes("model.safetensors") && fs.existsSync(rig.path("scratch", rig.names("scratch")[0] ?? "none", "1"));
+    return () =>
+      stepsOf(output()).includes(steps) &&
+      !scratch().includes("model.safetensors") &&
+      fs.existsSync(rig.path("scratch", rig.names("scratch")[0] ?? "none", "1"));
   let working;
   return () => {
     if (output().length === 0) return false;

@@ -35,7 +35,8 @@ export class Plan {
       scenarios.filter((one) => Object.entries(fields).every(([name, value]) => one[name] === value)).length;
     const missed = this.#outcomes.filter(({ landed, failed }) => !landed && !failed);
     const cost = ({ fault, phase }, i) =>
-      1e6 * (times(this.#taken, { database, fault, phase }) + Math.floor(times(missed, { database, fault, phase }) / 2)) +
+      1e6 *
+        (times(this.#taken, { database, fault, phase }) + Math.floor(times(missed, { database, fault, phase }) / 2)) +
       1e3 * times(this.#taken, { database, fault }) +
       times(this.#taken, { phase }) +
       uniform(keyOf(this.seed, database), i);

@@ -97,9 +97,12 @@ export class Rig {
   async ageLeftovers() {
     const past = new Date(Date.now() - 3600_000);
     for (const parent of ["uploads", "scratch"]) {
-      for (const name of this.names(parent)) await fs.promises.utimes(this.path(parent, name), past, past).catch(() => {});
+      for (const name of this.names(parent))
+        await fs.promises.utimes(this.path(parent, name), past, past).catch(() => {});
     }
-    await this.postgres?.query("UPDATE model_chunks SET staged_at = staged_at - interval '1 hour' WHERE job_id IS NULL");
+    await this.postgres?.query(
+      "UPDATE model_chunks SET staged_at = staged_at - interval '1 hour' WHERE job_id IS NULL",
+    );
   }
 
   /** Leaves only the log. */

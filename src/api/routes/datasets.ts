@@ -1,7 +1,9 @@
 import Type from "typebox";
 import type { Base } from "../../datasets/base/base.js";
 import type { DatasetRow } from "../../db/entities.js";
+import { assertExact } from "../../db/versions.js";
 import { remove } from "../../jobs/data-folder.js";
+import { changeRowAndFiles } from "../../jobs/leftovers.js";
 import { readyDataset } from "../../jobs/plan.js";
 import { Dataset } from "../../spec/dataset-reply.js";
 import { List, ListQuery } from "../../spec/list.js";
@@ -136,9 +138,13 @@ export function datasetRoutes(app: App, services: Services): void {
     },
     async (request, reply) => {
       const { database, data, predictor } = services;
-      const { id } = await database.datasets.delete(request.project, request.params.ref);
+      assertExact("dataset", request.params.ref);
+      const { id } = await database.datasets.read(request.project, request.params.ref);
       request.changed = { id };
-      await Promise.all([predictor.forget(id), remove(data.dataset(id)), remove(data.upload(id))]);
+      await changeRowAndFiles(data, id, async () => {
+        await database.datasets.delete(request.project, id);
+        await Promise.all([predictor.forget(id), remove(data.dataset(id)), remove(data.upload(id))]);
+      });
       return reply.code(204).send(null);
     },
   );

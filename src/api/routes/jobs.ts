@@ -2,6 +2,7 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import Type from "typebox";
 import type { JobRow } from "../../db/entities.js";
 import { remove } from "../../jobs/data-folder.js";
+import { changeRowAndFiles } from "../../jobs/leftovers.js";
 import { dryRun, planJob } from "../../jobs/plan.js";
 import { resumeJob } from "../../jobs/resume.js";
 import { DryRun, hasEnded, Job, JobStatus } from "../../spec/job-reply.js";
@@ -208,8 +209,13 @@ export function jobRoutes(app: App, services: Services): void {
       },
     },
     async ({ project, params: { id } }, reply) => {
-      await services.database.jobs.delete(project, id);
-      await remove(services.data.job(id));
+      const { database, data } = services;
+      // Only a job's real id may become a path.
+      await database.jobs.get(project, id);
+      await changeRowAndFiles(data, id, async () => {
+        await database.jobs.delete(project, id);
+        await remove(data.job(id));
+      });
       return reply.code(204).send(null);
     },
   );

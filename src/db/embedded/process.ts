@@ -8,6 +8,7 @@ import { lockWorkingDirectory } from "./lock.js";
 import type { StartReport } from "./server.js";
 
 const [folder, socketFolder] = process.argv.slice(2);
+const SOCKET = ".s.PGSQL.5432";
 const parent = process.ppid;
 const report = (message: StartReport): unknown => process.send?.(message, () => {});
 
@@ -19,6 +20,24 @@ setFlagsFromString("--no-wasm-dynamic-tiering");
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
 const dismissed = new Promise<void>((resolve) => (process.connected ? process.once("disconnect", resolve) : resolve()));
 
+/** Names the socket's folder, for the next process to remove if this one and its parent are killed together. */
+const SOCKET_NOTE = "socket-folder.json";
+
+function replaceSocketNote(): void {
+  try {
+    const [owner, left]: string[] = JSON.parse(fs.readFileSync(SOCKET_NOTE, "utf8"));
+    // A copy of the data directory has the note of an original that may be running.
+    if (owner === folder && left !== socketFolder) {
+      fs.rmSync(path.join(left, SOCKET), { force: true });
+      fs.rmdirSync(left);
+    }
+  } catch {
+    // There is no note, or its folder is gone.
+  }
+  // Not worth failing for on a full disk.
+  fs.writeFile(SOCKET_NOTE, JSON.stringify([folder, socketFolder]), () => {});
+}
+
 async function serve(): Promise<void> {
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
   process.chdir(folder);
@@ -26,8 +45,9 @@ async function serve(): Promise<void> {
     const wayOut = "Stop it, set NODEWISE_DATA_DIR to another folder, or share a Postgres through DATABASE_URL.";
     throw new Error(`it is in use by another nodewise process. ${wayOut}`);
   }
+  replaceSocketNote();
   const db = await openDurably(folder);
-  const socketFile = path.join(socketFolder, ".s.PGSQL.5432");
+  const socketFile = path.join(socketFolder, SOCKET);
   fs.mkdirSync(socketFolder, { recursive: true, mode: 0o700 });
   fs.rmSync(socketFile, { force: true });
   // The pool has one connection; the second place is for its successor, while the old one is still closing.
@@ -37,6 +57,7 @@ async function serve(): Promise<void> {
   await dismissed;
   await server.stop();
   await db.close();
+  fs.rmSync(SOCKET_NOTE, { force: true });
 }
 
 try {

@@ -27,6 +27,8 @@ export async function verdictOf<Value>(
     // Loaded late: its schemas bring in TypeBox, which takes longer to load than Node takes to start.
     const { Problem } = await import("../../spec/problem.js");
     if (error instanceof Problem) return { kind: "failed", error: error.toJSON() };
+    const { diskFull, isDiskFull } = await import("../../spec/disk-full.js");
+    if (isDiskFull(error)) return { kind: "failed", error: diskFull().toJSON() };
     console.error(error);
     const detail = `An unexpected error, of which the server's log has more: ${error}`;
     return { kind: "failed", error: new Problem(500, "internal", detail).toJSON() };
