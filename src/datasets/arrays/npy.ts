@@ -79,7 +79,7 @@ export function readNpyStrings(file: InputFile): string[] | undefined {
     for (let at = 0; dtype[1] === "U" && at < size; at += 4) {
       text += String.fromCodePoint(Math.min(cell.readUInt32LE(at), 0x10ffff));
     }
-    return text.replace(/\0+$/, "");
+    return text.replace(/(?<!\0)\0+$/, "");
   });
 }
 

@@ -1,7 +1,7 @@
 // Reads Python 2's binary pickles as inert data. Nothing is called: a call becomes an Instance that records it.
 import fs from "node:fs";
 import type { InputFile } from "../context.js";
-import { overLimit, quoted, refusal } from "../refusals.js";
+import { counted, overLimit, quoted, refusal } from "../refusals.js";
 
 const GLOBALS = [
   "numpy.core.multiarray._reconstruct",
@@ -12,6 +12,8 @@ const GLOBALS = [
   "__builtin__.list",
 ];
 const MAX_BYTES = 1 << 28;
+/** One byte can make an object of hundreds. A graph takes about one for each edge and four for each node. */
+const MAX_OPCODES = 4_000_000;
 
 /** A global, what calling it would make, or a dict. String keys are text; other strings are Buffers. */
 export class Instance {
@@ -36,8 +38,13 @@ class Unpickler {
   ) {}
 
   read(): unknown {
-    for (let code = this.unsigned(1); code !== 0x2e; code = this.unsigned(1)) this.step(String.fromCharCode(code));
-    return this.pop(1)[0];
+    for (let done = 0; done < MAX_OPCODES; done++) {
+      const code = String.fromCharCode(this.unsigned(1));
+      if (code === ".") return this.pop(1)[0];
+      this.step(code);
+    }
+    const detail = `A pickle may have at most ${counted(MAX_OPCODES, "opcode")}. Save the data as npz or as tables.`;
+    throw overLimit({ file: this.file, detail });
   }
 
   private step(code: string): unknown {

@@ -56,6 +56,8 @@ export function readPickledMatrix(file: InputFile): PickledMatrix {
   if (!isShape(shape) || shape.length !== 2 || shape[1] === 0) throw unexpected(file, "a CSR matrix");
   const [offsets, indices, data] = ["indptr", "indices", "data"].map((key) => decodeArray(file, items.get(key)).values);
   if (indices.length !== data.length) throw damagedMatrix(file, "Its values and their indices differ in number");
+  const stray = indices.find((column) => !Number.isInteger(column) || column < 0 || column >= shape[1]);
+  if (stray !== undefined) throw damagedMatrix(file, `It names column ${stray} of ${shape[1]}`);
   checkOffsets(file, offsets, shape[0], data.length);
   const row: PickledMatrix["row"] = (index, visit) => {
     for (let at = offsets[index]; at < offsets[index + 1]; at++) visit(indices[at], data[at]);

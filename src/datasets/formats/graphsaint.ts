@@ -10,7 +10,7 @@ import type { ImportContext, ImportedGraph, InputFile } from "../context.js";
 import { quoted, refusal } from "../refusals.js";
 import type { Draft } from "../store/draft.js";
 import type { Layout } from "./layout.js";
-import { LABEL } from "./numbered/labels.js";
+import { checkLabelCount, LABEL } from "./numbered/labels.js";
 import { adjacencyEdges, FEATURES, importPlain } from "./numbered/plain.js";
 
 const ROLES = { tr: SPLIT_CODES.train, va: SPLIT_CODES.val, te: SPLIT_CODES.test };
@@ -21,10 +21,11 @@ const refuse = ({ name }: InputFile, detail: string): Error => refusal("invalid-
 async function readLabels(draft: Draft, file: InputFile, count: number): Promise<NpyArray> {
   const entries = Object.entries(await readJsonObject(file));
   const width = Math.max([entries[0]?.[1]].flat().length, 1);
+  checkLabelCount(file, count, width);
   const labels = new Float32Array(count * width).fill(Number.NaN);
   for (const [id, label] of entries) {
     const row = Array.isArray(label) ? label : [label];
-    if (!/^\d+$/.test(id) || Number(id) >= count || row.length !== width || !row.every(Number.isInteger)) {
+    if (!/^\d+$/.test(id) || Number(id) >= count || row.length !== width || !row.every(Number.isSafeInteger)) {
       throw refuse(
         file,
         `The entry ${quoted(id)} must be a node from 0 to ${count - 1}, with a class or a list of flags as long as the others. Correct it.`,
@@ -45,7 +46,7 @@ async function readRoles(file: InputFile, count: number): Promise<Uint8Array> {
       if (!Number.isInteger(node) || (split[node] !== SPLIT_CODES.none && split[node] !== code)) {
         throw refuse(
           file,
-          `"${key}" lists ${quoted(JSON.stringify(node))}. List nodes from 0 to ${count - 1}, each in one role.`,
+          `"${key}" lists ${typeof node === "object" && node ? "a nested value" : quoted(JSON.stringify(node))}. List nodes from 0 to ${count - 1}, each in one role.`,
         );
       }
       split[node] = code;

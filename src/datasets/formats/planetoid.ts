@@ -22,7 +22,10 @@ function readNeighbours(file: InputFile): EdgeSource & { nodes: number } {
   const isList = (entry: unknown[]): entry is [number, number[]] =>
     Number.isInteger(entry[0]) && Array.isArray(entry[1]) && entry[1].every(Number.isInteger);
   const entries = graph instanceof Instance ? [...graph.items] : [];
-  if (entries.length === 0 || !entries.every(isList)) throw unexpected(file, "a list of neighbours for each node");
+  // A pickle can name one list many times, and so hold far more edges than bytes.
+  const sharesLists = new Set(entries.map(([, list]) => list)).size < entries.length;
+  if (entries.length === 0 || sharesLists || !entries.every(isList))
+    throw unexpected(file, "a list of neighbours for each node");
   const each: EdgeSource["each"] = (add) => {
     for (const [node, neighbours] of entries) for (const neighbour of neighbours) add(node, neighbour);
   };
@@ -36,7 +39,7 @@ async function importPlanetoid(context: ImportContext, archive: Archive, marker:
   const [allx, tx, ally, ty, y] = ["allx", "tx", "ally", "ty", "y"].map((name) => readPickledMatrix(part(name)));
   const tests = readNpy(await readCsvArray(draft, part("test.index"), "indices"));
   const testRows = new Map(Array.from(tests, (node, row) => [node, row]));
-  if (testRows.size < tests.length || tests.some((node) => node < allx.rows)) {
+  if (testRows.size < tests.length || tests.some((node) => !Number.isInteger(node) || node < allx.rows)) {
     throw unexpected(part("test.index"), `distinct nodes from ${allx.rows} on`);
   }
   const shapes = [

@@ -63,7 +63,8 @@ function readEdgeLayout(archive: Archive): Entry[] {
     for (const end = edge + edgeCounts[m]; edge < end; edge++) {
       const [a, b] = [Math.min(src[edge], dst[edge]), Math.max(src[edge], dst[edge])];
       const order = types.subarray(BOND_TYPES * edge, BOND_TYPES * (edge + 1)).indexOf(1) + 1;
-      if (a >= 0 && a < b && b < atomCounts[m] && order > 0) bonds.set(a * atomCounts[m] + b, [a, b, order]);
+      const joins = Number.isInteger(a) && Number.isInteger(b) && a >= 0 && a < b && b < atomCounts[m];
+      if (joins && order > 0) bonds.set(a * atomCounts[m] + b, [a, b, order]);
       else entry.fault ??= `Edge ${edge} must have a bond type and join two of its atoms, counted from 0. Correct it.`;
     }
     if (entry.fault) entry.molecule = undefined;

@@ -13,6 +13,7 @@ import {
 } from "./record.js";
 
 const COUNTS_LINE = 3;
+const ITEM_HEADER = /^>[^<]*<(.+)>/;
 /** V3000's coordination and hydrogen bonds, which count as single. */
 const WEAK_BONDS = [9, 10];
 
@@ -118,10 +119,10 @@ function readV3000(lines: string[], start: number): Molecule {
 function readItems(lines: string[], start: number): Record<string, string> {
   const values: Record<string, string> = {};
   for (let at = start + 1; at < lines.length; at++) {
-    const name = lines[at][0] === ">" && /<(.+)>/.exec(lines[at])?.[1].trim();
+    const name = ITEM_HEADER.exec(lines[at])?.[1].trim();
     if (!name) continue;
     const first = at + 1;
-    while (lines[at + 1]?.trim() && !/^>.*<.+>/.test(lines[at + 1])) at++;
+    while (lines[at + 1]?.trim() && !ITEM_HEADER.test(lines[at + 1])) at++;
     values[name] = lines
       .slice(first, at + 1)
       .join("\n")

@@ -13,7 +13,8 @@ import {
   readElement,
 } from "./record.js";
 
-const PAIR = /([^\s="]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|\{([^}]*)\}|(\S+))/g;
+/** A name is tried only from its start, and a brace only up to the next, which keeps the time linear. */
+const PAIR = /(?<![^\s="])([^\s="]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|\{([^{}]*)\}|(\S+))/g;
 /** One word of atoms, bonds, branches and ring numbers. "N=3" is a pair. */
 const SMILES = /^(?![A-Za-z]+=[-\d.]+$)(?:Cl|Br|[BCNOPSFIbcnops*]|\[[^\]=]+\]|[-=#:/\\().%\d])+$/;
 const TITLE_KEYS = ["id", "name", "title", "mol_id"];

@@ -6,6 +6,7 @@ import type { ArrayFile, ArrayType, NumberArray } from "../../engine/storage/arr
 import { syncPath } from "../../engine/storage/files.js";
 import { ArrayWriter, readPieces } from "./array-files.js";
 import { FORMAT, MANIFEST_FILE, type Manifest, type StoredGraph, withFiles } from "./manifest.js";
+import { checkSound } from "./soundness.js";
 
 const EXTENSIONS = new Map<unknown, string>([
   [Float32Array, "f32"],
@@ -63,6 +64,7 @@ export class Draft {
 
   /** After this returns, `destination` is whole and on disk; until then it does not exist. */
   publish(graph: StoredGraph, destination: string): void {
+    checkSound(graph);
     const checksums: Manifest["checksums"] = {};
     const relative = withFiles(graph, (file) => {
       checksums[path.basename(file)] = checksum(file);

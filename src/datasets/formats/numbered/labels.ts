@@ -1,7 +1,7 @@
 import { npyRows, shapeOf, widthOf } from "../../arrays/npy.js";
 import { importNumberColumn } from "../../arrays/number-column.js";
 import { CategoryWriter } from "../../columns/category.js";
-import type { ImportedColumns } from "../../context.js";
+import type { ImportedColumns, InputFile } from "../../context.js";
 import { overLimit, refusal } from "../../refusals.js";
 import type { Draft } from "../../store/draft.js";
 import type { LabelSource } from "./sets.js";
@@ -9,13 +9,17 @@ import type { LabelSource } from "./sets.js";
 export const LABEL = "label";
 const MAX_VALUES = 2 ** 29 - 1;
 
+export function checkLabelCount(file: InputFile, count: number, width: number): void {
+  if (count * width > MAX_VALUES) {
+    const detail = `Labels may have at most 2^29 values in all, and these have ${count} × ${width}. Keep fewer.`;
+    throw overLimit({ file: file.name, detail });
+  }
+}
+
 /** [nodes, width], NaN where no source has a label. A later source overrides an earlier one. */
 function mergeLabels(sources: LabelSource[], count: number, width: number): Float64Array {
   const first = sources[0].array;
-  if (count * width > MAX_VALUES) {
-    const detail = `Labels may have at most 2^29 values in all, and these have ${count} × ${width}. Keep fewer.`;
-    throw overLimit({ file: first.file.name, detail });
-  }
+  checkLabelCount(first.file, count, width);
   const labels = new Float64Array(count * width).fill(Number.NaN);
   for (const { array, nodes } of sources) {
     if (array.shape[0] > 0 && (widthOf(array) !== width || width === 0)) {

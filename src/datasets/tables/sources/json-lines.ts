@@ -6,9 +6,12 @@ import { cellText } from "./cell-text.js";
 import { eachLine } from "./lines.js";
 import { rowWriter, type TableSource } from "./source.js";
 
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}:]|NaN|-?Infinity|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
+/** A string that is never closed is one token, or each of its quotes would start another search. */
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[[\]{}:]|NaN|-?Infinity|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
 /** What JSON.parse would round (ids past 2^53), respell (1.10), reorder (numeric keys) or refuse (Python's NaN). */
 const NEEDS_CARE = /\d{16}|\.\d*0\s*[,}]|\d[eE]|"\d+"\s*:|NaN|Infinity/;
+/** Nested values are spelled by recursion. */
+const MAX_DEPTH = 64;
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
 export const isJsonLines = (head: string): boolean => /^\s*(\[\s*)?\{\s*"(?:[^"\\]|\\.)*"\s*:/.test(head);
@@ -28,12 +31,19 @@ function guarded(text: string, keys: string[]): string {
   });
 }
 
+const isDeeper = (value: unknown, depth: number): boolean =>
+  typeof value === "object" &&
+  value !== null &&
+  (depth === 0 || (Array.isArray(value) ? value : Object.values(value)).some((item) => isDeeper(item, depth - 1)));
+
 /** A line's keys and values, or what is wrong with it. */
 function fieldsOf(text: string): [string, unknown][] | string {
   if (text[0] !== "{") return "The line is not a JSON object.";
   try {
     const keys: string[] = [];
     const object: Record<string, unknown> = JSON.parse(NEEDS_CARE.test(text) ? guarded(text, keys) : text);
+    if (text.length > 2 * MAX_DEPTH && isDeeper(object, MAX_DEPTH))
+      return `The line is nested over ${MAX_DEPTH} levels deep.`;
     const fields = keys.length > 0 ? keys.map((key): [string, unknown] => [key, object[key]]) : Object.entries(object);
     const broken = text.includes("\\u") && fields.some(([, value]) => LONE_SURROGATE.test(cellText(value)));
     return broken ? "A string holds half of a surrogate pair." : fields;

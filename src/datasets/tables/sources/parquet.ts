@@ -1,9 +1,12 @@
 // Parquet, a row group at a time. A row's "line" is its number, from 1.
 import type { ColumnData, ParquetParsers, SchemaElement, SchemaTree } from "hyparquet";
 import type { InputFile } from "../../context.js";
-import { refusal } from "../../refusals.js";
+import { clipped, refusal } from "../../refusals.js";
 import { cellText, doubleText, float32Text, timeText } from "./cell-text.js";
 import { rowWriter, type TableSource } from "./source.js";
+
+/** Decimal places; far more than float32 or an id can use. */
+const MAX_SCALE = 1000;
 
 /** The library's own make Dates, which end at milliseconds. */
 const parsers: Partial<ParquetParsers> = {
@@ -28,16 +31,22 @@ const leafOf = ({ element, children }: SchemaTree): SchemaElement => (children[0
 function spellerOf(column: SchemaTree): (value: unknown) => string {
   const { element } = column;
   if (element.converted_type === "DECIMAL") {
+    const { scale = 0 } = element;
+    if (!(scale >= 0 && scale <= MAX_SCALE)) throw new Error(`a decimal has ${scale} places`);
     // Warehouses export ids as decimals, which the library would round to doubles. Unmarked, they come as stored.
     element.converted_type = element.logical_type = undefined;
-    return (value) => (value == null ? "" : decimalText(value as Uint8Array | bigint | number, element.scale ?? 0));
+    return (value) => (value == null ? "" : decimalText(value as Uint8Array | bigint | number, scale));
   }
   const numberText = leafOf(column).type === "FLOAT" ? float32Text : doubleText;
   return (value) => cellText(value, numberText);
 }
 
 export async function openParquet(file: InputFile): Promise<TableSource> {
-  const [parquet, codecs] = await Promise.all([import("hyparquet"), import("hyparquet-compressors")]);
+  const [parquet, codecs, { checkPages }] = await Promise.all([
+    import("hyparquet"),
+    import("hyparquet-compressors"),
+    import("./parquet-pages.js"),
+  ]);
   const compressors = {
     ...codecs.compressors,
     // The library fails on an empty page, such as the dictionary of a column of nulls.
@@ -46,13 +55,24 @@ export async function openParquet(file: InputFile): Promise<TableSource> {
   };
   function damaged(error: NodeJS.ErrnoException): never {
     if (error.syscall) throw error;
-    const detail = `The Parquet file is damaged, cut short or encrypted (${error.message}). Export it again.`;
+    const detail = `The Parquet file is damaged, cut short or encrypted (${clipped(error.message)}). Export it again.`;
     throw refusal("damaged-file", { file: file.name, detail });
   }
   const bytes = await parquet.asyncBufferFromFile(file.path);
   const metadata = await parquet.parquetMetadataAsync(bytes).catch(damaged);
-  const columns = parquet.parquetSchema(metadata).children;
-  const spellers = columns.map(spellerOf);
+  function orDamaged<T>(read: () => T): T {
+    try {
+      return read();
+    } catch (error) {
+      return damaged(error as Error);
+    }
+  }
+  const columns = orDamaged(() => parquet.parquetSchema(metadata).children);
+  const spellers = orDamaged(() => columns.map(spellerOf));
+  // pandas' name for an index that has none.
+  const names = orDamaged(() => columns.map(({ element }) => element.name.replace(/^__index_level_\d+__$/, "")));
+  if (names.length === 0) damaged(new Error("it has no columns"));
+  const unchecked = new Set(metadata.row_groups);
 
   /** For each column, its pieces in order. */
   async function readGroup(rowStart: number, rowEnd: number): Promise<ColumnData[][]> {
@@ -67,21 +87,25 @@ export async function openParquet(file: InputFile): Promise<TableSource> {
   }
 
   return {
-    // pandas' name for an index that has none.
-    names: columns.map(({ element }) => element.name.replace(/^__index_level_\d+__$/, "")),
+    names,
     async rows(visit) {
       const write = rowWriter();
       const texts = new Array<string>(columns.length);
       let done = 0;
-      for (const { num_rows } of metadata.row_groups) {
-        const end = done + Number(num_rows);
+      for (const rowGroup of metadata.row_groups) {
+        const end = done + Number(rowGroup.num_rows);
+        if (!(Number.isSafeInteger(end) && end >= done)) damaged(new Error("a group's rows are not counted"));
+        if (end > done && unchecked.delete(rowGroup)) await checkPages(bytes, rowGroup).catch(damaged);
         const group = end > done ? await readGroup(done, end).catch(damaged) : [];
-        for (; done < end; done++) {
+        const spellRow = (): void => {
           for (let cell = 0; cell < texts.length; cell++) {
             while (done >= group[cell][0].rowEnd) group[cell].shift();
             const { columnData, rowStart } = group[cell][0];
             texts[cell] = spellers[cell](columnData[done - rowStart]);
           }
+        };
+        for (; done < end; done++) {
+          orDamaged(spellRow);
           const row = write(done + 1, texts);
           if (!row.isBlankFrom(0)) visit(row);
         }

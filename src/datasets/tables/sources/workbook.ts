@@ -1,9 +1,11 @@
 // A sheet is laid out by a person, with titles and gaps, so it is saved as CSV and read as such a file is.
 import fs from "node:fs";
 import yauzl from "yauzl";
+import { Problem } from "../../../spec/problem.js";
 import type { InputFile } from "../../context.js";
-import { listed, overLimit, quoted, refusal } from "../../refusals.js";
+import { clipped, listed, overLimit, quoted, refusal } from "../../refusals.js";
 import { cellText } from "./cell-text.js";
+import { isWorkbookPart, repackWorkbook } from "./workbook-parts.js";
 
 /** The library holds a workbook in memory. */
 const MAX_XML_BYTES = 1 << 28;
@@ -15,7 +17,7 @@ export async function workbookBytes(file: InputFile): Promise<number | undefined
     const zip = await yauzl.openPromise(file.path);
     for await (const { fileName, uncompressedSize } of zip.eachEntry()) {
       isWorkbook ||= fileName === "xl/workbook.xml";
-      if (fileName.endsWith(".xml")) bytes += uncompressedSize;
+      if (isWorkbookPart(fileName)) bytes += uncompressedSize;
     }
   } catch {
     // It is then refused as a zip that is no table.
@@ -46,10 +48,13 @@ export async function saveSheet(
     throw overLimit({ file: file.name, detail });
   }
   const { default: readWorkbook } = await import("read-excel-file/node");
-  const all = await readWorkbook(file.path, { trim: false, parseNumber }).catch((error: Error) => {
-    const detail = `The workbook cannot be read (${error.message}). Save it again, as xlsx or CSV.`;
-    throw refusal("damaged-file", { file: file.name, detail });
-  });
+  const all = await repackWorkbook(file)
+    .then((zip) => readWorkbook(zip, { trim: false, parseNumber }))
+    .catch((error: NodeJS.ErrnoException) => {
+      if (error instanceof Problem || error.syscall) throw error;
+      const detail = `The workbook cannot be read (${clipped(error.message)}). Save it again, as xlsx or CSV.`;
+      throw refusal("damaged-file", { file: file.name, detail });
+    });
   const sheets = all.filter(({ data }) => data.length > 0);
   const words = file.part.toLowerCase().split(".");
   const wanted = [words.join("."), words[words.length === 4 ? 2 : 1], words[0]];
