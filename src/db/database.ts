@@ -1,36 +1,23 @@
-import pg from "pg";
 import type { Logger } from "pino";
-import { DataSource } from "typeorm";
+import type { DataSource } from "typeorm";
 import { AuditStore } from "./audit-store.js";
 import { Changes } from "./changes.js";
 import { DatasetStore } from "./dataset-store.js";
 import { DeliveryQueue } from "./delivery-queue.js";
-import { EmbeddedServer } from "./embedded/server.js";
-import { DatasetEntity, JobEntity, ModelEntity } from "./entities.js";
+import type { EmbeddedServer } from "./embedded/server.js";
+import { stampSchema } from "./embedded-version.js";
+import { connect, type DatabaseLocation } from "./connection.js";
+import { appliedMigrations, assertKnownMigrations, lockSchema } from "./schema.js";
 import { EventStore } from "./event-store.js";
 import { ImportQueue } from "./import-queue.js";
 import { JobQueue } from "./job-queue.js";
 import { JobStore } from "./job-store.js";
 import { KeyStore } from "./key-store.js";
-import { Checksums } from "./migrations/checksums.js";
-import { Deliveries } from "./migrations/deliveries.js";
-import { DownloadProgress } from "./migrations/download-progress.js";
-import { FirstReplies } from "./migrations/first-replies.js";
-import { Initial } from "./migrations/initial.js";
-import { JobHardware } from "./migrations/job-hardware.js";
-import { Registry } from "./migrations/registry.js";
-import { Teams } from "./migrations/teams.js";
-import { Workers } from "./migrations/workers.js";
 import { ModelStore } from "./model-store.js";
 import { Relay } from "./relay.js";
 import { ReplyStore } from "./reply-store.js";
-import { AuditEntity, KeyEntity } from "./team-entities.js";
 import { WorkerStore } from "./worker-store.js";
 
-/** A Postgres server, or the folder of an embedded one. */
-export type DatabaseLocation = { url: string } | { folder: string };
-
-const MIGRATION_LOCK = 0x6e6f6465;
 const MAINTENANCE_MS = 60_000;
 
 /** Several servers may start at once on a new database; one migrates while the others wait. */
@@ -38,7 +25,9 @@ async function migrateInTurn(source: DataSource): Promise<void> {
   const runner = source.createQueryRunner();
   try {
     await runner.startTransaction();
-    await runner.query("SELECT pg_advisory_xact_lock($1)", [MIGRATION_LOCK]);
+    await lockSchema(runner);
+    // A newer release may have had its turn first.
+    assertKnownMigrations("It", await appliedMigrations(runner));
     await source.runMigrations();
     await runner.commitTransaction();
   } finally {
@@ -84,41 +73,11 @@ export class Database {
 
   /** Connects and brings the schema up to date. */
   static async open(location: DatabaseLocation, log: Logger): Promise<Database> {
-    const embedded = "folder" in location ? await EmbeddedServer.start(location.folder, log) : undefined;
-    const source = new DataSource({
-      type: "postgres",
-      driver: pg,
-      ...("url" in location && { url: location.url, poolSize: 10, connectTimeoutMS: 10_000 }),
-      // PGlite has one session, and loses writes when connections share it. So a transaction must use its own
-      // manager throughout: a query on the pool would wait for ever.
-      ...(embedded && { host: embedded.socketFolder, port: 5432, username: "postgres", database: "postgres" }),
-      ...(embedded && { poolSize: 1, ssl: false, extra: { idleTimeoutMillis: 0 } }),
-      applicationName: "nodewise",
-      installExtensions: false,
-      entities: [DatasetEntity, JobEntity, ModelEntity, KeyEntity, AuditEntity],
-      migrations: [
-        Initial,
-        JobHardware,
-        Workers,
-        DownloadProgress,
-        Teams,
-        Registry,
-        Deliveries,
-        FirstReplies,
-        Checksums,
-      ],
-      poolErrorHandler: (error: unknown) => log.warn(`A database connection was lost: ${error}`),
+    const { source, embedded } = await connect(location, log, async (source) => {
+      if ("url" in location) return migrateInTurn(source);
+      await source.runMigrations();
+      stampSchema(location.folder);
     });
-    try {
-      await source.initialize();
-      await (embedded ? source.runMigrations() : migrateInTurn(source));
-    } catch (cause) {
-      if (source.isInitialized) await source.destroy();
-      await embedded?.stop();
-      const { message, code } = cause as NodeJS.ErrnoException;
-      const what = embedded ? "The embedded database" : "The database at DATABASE_URL";
-      throw new Error(`${what} could not be opened: ${message || code}`, { cause });
-    }
     const relay = "url" in location ? new Relay(source, location.url, log) : undefined;
     const database = new Database(source, embedded, relay);
     await relay?.listen((topic) => database.changes.wake(topic));

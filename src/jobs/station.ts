@@ -10,7 +10,8 @@ import type { IntegrationSettings } from "../integrations/settings.js";
 import { projectSecret } from "../integrations/webhook.js";
 import type { OutletName } from "../spec/delivery.js";
 import { Courier } from "./courier.js";
-import { DataFolder, namesIn, sync } from "./data-folder.js";
+import { DataFolder } from "./data-folder.js";
+import { assertMarked, assertUsable, writeMarker } from "./data-marks.js";
 import { Machine } from "./hardware/machine.js";
 import type { Offer } from "./hardware/presence.js";
 import { ENTRIES, type Entries } from "./processes/child.js";
@@ -48,23 +49,11 @@ async function logHardware(machine: Machine, log: Logger, closing: AbortSignal):
   }
 }
 
-/** The first process on a database marks its data directory, and every later one must find that mark. */
-async function assertShared(database: Database, { root }: DataFolder): Promise<void> {
-  const marker = await database.workers.dataMarker(async (name) => {
-    await fs.writeFile(path.join(root, name), "Marks the data directory of one nodewise database. Keep this file.\n");
-    await sync(path.join(root, name), root);
-  });
-  if ((await namesIn(root)).includes(marker)) return;
-  throw new Error(
-    `${root} is not the data directory of the database at DATABASE_URL: it lacks the file ${marker}. ` +
-      "Set NODEWISE_DATA_DIR to the directory that the other servers and workers share, and check that it is mounted.",
-  );
-}
-
 export async function openStation(settings: StationSettings, entries: Entries = ENTRIES): Promise<Station> {
   const { databaseUrl, webhookHosts, webhookSecret } = settings;
   const log = pino({ level: settings.logLevel, base: undefined, timestamp: pino.stdTimeFunctions.isoTime });
   const data = new DataFolder(settings.dataDir);
+  assertUsable(data);
   await fs.mkdir(data.root, { recursive: true }).catch((cause) => {
     throw new Error(`Cannot create the data directory: ${cause.message}. Set NODEWISE_DATA_DIR to another.`, { cause });
   });
@@ -77,7 +66,7 @@ export async function openStation(settings: StationSettings, entries: Entries = 
   const courier = new Courier(database, outlets, log);
   let worker: Worker;
   try {
-    if (databaseUrl) await assertShared(database, data);
+    if (databaseUrl) await assertMarked(data, await database.workers.dataMarker((name) => writeMarker(data, name)));
     await courier.start();
     worker = await startWorker(place, { ...settings, machine });
   } catch (error) {

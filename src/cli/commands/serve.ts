@@ -1,0 +1,15 @@
+import { VERSION } from "../../spec/version.js";
+import type { Command } from "../command.js";
+import { nextSignal } from "../signals.js";
+
+export const serve: Command = {
+  summary: "run the API and a worker",
+  async run({ settings }) {
+    const signalled = nextSignal();
+    const { startServer } = await import("../../api/server.js");
+    const server = await startServer(settings);
+    console.error(`nodewise ${VERSION} is ready at ${server.url} (try ${server.url}/docs)`);
+    await signalled;
+    await server.close();
+  },
+};

@@ -1,0 +1,14 @@
+import type { Command } from "../command.js";
+import { describeCounts } from "../findings.js";
+
+export const verify: Command = {
+  summary: "check every dataset, model and checkpoint against its checksums",
+  async run({ settings }) {
+    const { verify } = await import("../../jobs/backup/verify.js");
+    const findings = await verify(settings);
+    const { damage } = findings;
+    for (const sentence of damage) console.log(sentence);
+    console.log(`Checked ${describeCounts(findings)}: ${damage.length || "none"} damaged.`);
+    if (damage.length > 0) process.exitCode = 1;
+  },
+};

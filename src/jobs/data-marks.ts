@@ -1,0 +1,39 @@
+// The small files at the top of a data directory that say whether it may be used.
+import fs from "node:fs";
+import path from "node:path";
+import { newerRelease } from "../db/schema.js";
+import { type DataFolder, namesIn, sync } from "./data-folder.js";
+
+/** Of the directory's layout. A release that changes the layout writes its number to FORMAT_FILE; without one it is 1. */
+const FORMAT = 1;
+const FORMAT_FILE = "format";
+
+/** Present from a restore's first write to its last. */
+export const RESTORING_FILE = "restoring";
+
+export function assertKnownFormat({ root }: DataFolder): void {
+  const file = path.join(root, FORMAT_FILE);
+  const format = fs.existsSync(file) ? fs.readFileSync(file, "utf8").trim() : FORMAT;
+  if (Number(format) !== FORMAT) throw newerRelease(`The data directory ${root}`, `it has format ${format}`);
+}
+
+export function assertUsable(data: DataFolder): void {
+  assertKnownFormat(data);
+  if (fs.existsSync(path.join(data.root, RESTORING_FILE))) {
+    throw new Error(`A restore into ${data.root} has not finished. Wait for it, or run "nodewise restore" again.`);
+  }
+}
+
+/** The first process on a database marks its data directory, and every later one must find that mark. */
+export async function writeMarker({ root }: DataFolder, name: string): Promise<void> {
+  await fs.promises.writeFile(path.join(root, name), "Marks the data directory of one nodewise database. Keep this file.\n");
+  await sync(path.join(root, name), root);
+}
+
+export async function assertMarked({ root }: DataFolder, marker: string): Promise<void> {
+  if ((await namesIn(root)).includes(marker)) return;
+  throw new Error(
+    `${root} is not the data directory of the database at DATABASE_URL: it lacks the file ${marker}. ` +
+      "Set NODEWISE_DATA_DIR to the directory that the other servers and workers share, and check that it is mounted.",
+  );
+}
