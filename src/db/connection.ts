@@ -40,7 +40,7 @@ export async function connect(location: DatabaseLocation, log: Logger, prepare?:
   }
   try {
     await source.initialize();
-    assertKnownMigrations("It", await appliedMigrations(source));
+    assertKnownMigrations("It", await appliedMigrations(source.manager));
     await prepare?.(source);
   } catch (cause) {
     await close();

@@ -27,7 +27,7 @@ async function migrateInTurn(source: DataSource): Promise<void> {
     await runner.startTransaction();
     await lockSchema(runner);
     // A newer release may have had its turn first.
-    assertKnownMigrations("It", await appliedMigrations(runner));
+    assertKnownMigrations("It", await appliedMigrations(runner.manager));
     await source.runMigrations();
     await runner.commitTransaction();
   } finally {

@@ -4,7 +4,7 @@ import path from "node:path";
 import { assertKnownMigrations, MIGRATION_NAMES, newerRelease } from "./schema.js";
 
 /** The major version of the Postgres in PGlite, which opens the files of no other. */
-export const EMBEDDED_POSTGRES = 18;
+export const EMBEDDED_POSTGRES = 19;
 
 const stampFile = (folder: string): string => path.join(folder, "migrations.txt");
 const wordsIn = (file: string): string[] => (fs.existsSync(file) && fs.readFileSync(file, "utf8").match(/\w+/g)) || [];

@@ -1,5 +1,5 @@
 // The migrations that this release knows. One that has been released is never changed or renamed.
-import type { QueryRunner } from "typeorm";
+import type { EntityManager, QueryRunner } from "typeorm";
 import { VERSION } from "../spec/version.js";
 import { Checksums } from "./migrations/checksums.js";
 import { Deliveries } from "./migrations/deliveries.js";
@@ -32,9 +32,9 @@ export async function lockSchema(runner: QueryRunner): Promise<void> {
 }
 
 /** None in a new database. */
-export async function appliedMigrations(runner: Pick<QueryRunner, "query">): Promise<string[]> {
-  const [{ found }] = await runner.query("SELECT to_regclass('migrations') IS NOT NULL AS found");
-  const rows: { name: string }[] = found ? await runner.query("SELECT name FROM migrations ORDER BY id") : [];
+export async function appliedMigrations(manager: EntityManager): Promise<string[]> {
+  const [{ found }] = await manager.query("SELECT to_regclass('migrations') IS NOT NULL AS found");
+  const rows: { name: string }[] = found ? await manager.query("SELECT name FROM migrations ORDER BY id") : [];
   return rows.map(({ name }) => name);
 }
 

@@ -11,6 +11,8 @@ it.each([
   [["serve", "--prot", "1"], {}, 2, "--prot"],
   [["serve"], { PORT: "http" }, 2, 'PORT must be a whole number from 0 to 65535, not "http"'],
   [["serve", "--admin-key", "short"], {}, 2, "--admin-key must be at least 16"],
+  [["backup"], {}, 2, 'The usage is "nodewise backup DEST [flags]"'],
+  [["serve", "--allow-damaged"], {}, 2, '"nodewise serve" has no flag --allow-damaged'],
   [["worker"], {}, 2, "A worker needs DATABASE_URL"],
   [["serve", "--concurrency", "0"], {}, 2, "at least 1 without DATABASE_URL"],
   [["serve"], { HOST: "0.0.0.0" }, 1, "Set NODEWISE_ADMIN_KEY"],

@@ -35,7 +35,7 @@ export async function loadDatabase(
   linesOf: (table: string) => AsyncIterable<string>,
 ): Promise<void> {
   const executor = new MigrationExecutor(runner.manager.dataSource, runner);
-  for (const migration of await executor.getAllMigrations()) {
+  for (const migration of await executor.getPendingMigrations()) {
     if (saved.migrations.includes(migration.name)) await executor.executeMigration(migration);
   }
   const tables = await listTables(runner);

@@ -33,7 +33,7 @@ async function writeRest(runner: QueryRunner, draft: string, copier: Copier, dam
     tables.push(await describeTable(runner, table));
   }
   const [{ now }] = await runner.query("SELECT now()");
-  const migrations = await appliedMigrations(runner);
+  const migrations = await appliedMigrations(runner.manager);
   const contents: Contents = { format: FORMAT, version: VERSION, createdAt: now.toISOString(), files: sums.size + 1, damage, migrations, tables };
   sums.set(CONTENTS_FILE, await writeHashed(path.join(draft, CONTENTS_FILE), () => [JSON.stringify(contents, null, 2)]));
   await writeHashed(path.join(draft, SUMS_FILE), () => [...sums].map(([name, sum]) => `${sum}  ${name}\n`));
