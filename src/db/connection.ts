@@ -17,23 +17,27 @@ export interface Connection {
 }
 
 /** Refuses a newer release's database. `prepare` is part of opening, and nothing else changes the schema. */
-export async function connect(location: DatabaseLocation, log: Logger, prepare?: (source: DataSource) => Promise<unknown>): Promise<Connection> {
+export async function connect(
+  location: DatabaseLocation,
+  log: Logger,
+  prepare?: (source: DataSource) => Promise<unknown>,
+): Promise<Connection> {
   if ("folder" in location) assertOpenable(location.folder);
-    const embedded = "folder" in location ? await EmbeddedServer.start(location.folder, log) : undefined;
-    const source = new DataSource({
-      type: "postgres",
-      driver: pg,
-      ...("url" in location && { url: location.url, poolSize: 10, connectTimeoutMS: 10_000 }),
-      // PGlite has one session, and loses writes when connections share it. So a transaction must use its own
-      // manager throughout: a query on the pool would wait for ever.
-      ...(embedded && { host: embedded.socketFolder, port: 5432, username: "postgres", database: "postgres" }),
-      ...(embedded && { poolSize: 1, ssl: false, extra: { idleTimeoutMillis: 0 } }),
-      applicationName: "nodewise",
-      installExtensions: false,
-      entities: [DatasetEntity, JobEntity, ModelEntity, KeyEntity, AuditEntity],
-      migrations: MIGRATIONS,
-      poolErrorHandler: (error: unknown) => log.warn(`A database connection was lost: ${error}`),
-    });
+  const embedded = "folder" in location ? await EmbeddedServer.start(location.folder, log) : undefined;
+  const source = new DataSource({
+    type: "postgres",
+    driver: pg,
+    ...("url" in location && { url: location.url, poolSize: 10, connectTimeoutMS: 10_000 }),
+    // PGlite has one session, and loses writes when connections share it. So a transaction must use its own
+    // manager throughout: a query on the pool would wait for ever.
+    ...(embedded && { host: embedded.socketFolder, port: 5432, username: "postgres", database: "postgres" }),
+    ...(embedded && { poolSize: 1, ssl: false, extra: { idleTimeoutMillis: 0 } }),
+    applicationName: "nodewise",
+    installExtensions: false,
+    entities: [DatasetEntity, JobEntity, ModelEntity, KeyEntity, AuditEntity],
+    migrations: MIGRATIONS,
+    poolErrorHandler: (error: unknown) => log.warn(`A database connection was lost: ${error}`),
+  });
   async function close(): Promise<void> {
     if (source.isInitialized) await source.destroy();
     await embedded?.stop();

@@ -12,16 +12,16 @@ import { Teams } from "./migrations/teams.js";
 import { Workers } from "./migrations/workers.js";
 
 export const MIGRATIONS = [
-        Initial,
-        JobHardware,
-        Workers,
-        DownloadProgress,
-        Teams,
-        Registry,
-        Deliveries,
-        FirstReplies,
-        Checksums,
-      ];
+  Initial,
+  JobHardware,
+  Workers,
+  DownloadProgress,
+  Teams,
+  Registry,
+  Deliveries,
+  FirstReplies,
+  Checksums,
+];
 export const MIGRATION_NAMES: string[] = MIGRATIONS.map((Migration) => new Migration().name);
 
 const MIGRATION_LOCK = 0x6e6f6465;

@@ -26,7 +26,10 @@ export function assertUsable(data: DataFolder): void {
 
 /** The first process on a database marks its data directory, and every later one must find that mark. */
 export async function writeMarker({ root }: DataFolder, name: string): Promise<void> {
-  await fs.promises.writeFile(path.join(root, name), "Marks the data directory of one nodewise database. Keep this file.\n");
+  await fs.promises.writeFile(
+    path.join(root, name),
+    "Marks the data directory of one nodewise database. Keep this file.\n",
+  );
   await sync(path.join(root, name), root);
 }
 

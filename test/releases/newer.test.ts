@@ -1,14 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
+import pg from "pg";
 import { expect, it, onTestFinished } from "vitest";
 import { FORMAT, readManifest } from "../../src/datasets/store/manifest.js";
+import { EmbeddedServer } from "../../src/db/embedded/server.js";
 import { EMBEDDED_POSTGRES } from "../../src/db/embedded-version.js";
 import { verify } from "../../src/jobs/backup/verify.js";
-import { describeOnEachDatabase, freshStorage, type Storage } from "../db/databases.js";
+import { describeOnEachDatabase, freshStorage, type Storage, silent } from "../db/databases.js";
 import { digestsIn, withServer } from "./stores.js";
-import pg from "pg";
-import { EmbeddedServer } from "../../src/db/embedded/server.js";
-import { silent } from "../db/databases.js";
 
 async function storageFor(kind: "embedded" | "postgres"): Promise<Storage> {
   const storage = await freshStorage(kind);
@@ -19,7 +18,9 @@ async function storageFor(kind: "embedded" | "postgres"): Promise<Storage> {
 /** Every row of every table, read without nodewise's checks. */
 async function rowsOf({ dataDir, databaseUrl }: Storage): Promise<unknown[]> {
   const server = databaseUrl ? undefined : await EmbeddedServer.start(path.join(dataDir, "database"), silent);
-  const client = new pg.Client(databaseUrl ?? { host: server?.socketFolder, port: 5432, user: "postgres", database: "postgres" });
+  const client = new pg.Client(
+    databaseUrl ?? { host: server?.socketFolder, port: 5432, user: "postgres", database: "postgres" },
+  );
   await client.connect();
   const tables = await client.query("SELECT tablename FROM pg_tables WHERE schemaname = 'public' ORDER BY 1");
   const rows = [];
@@ -46,7 +47,9 @@ it.each([
 it("refuses a dataset folder of a newer format", async () => {
   const { dataDir } = await storageFor("embedded");
   fs.writeFileSync(path.join(dataDir, "manifest.json"), JSON.stringify({ format: FORMAT + 1 }));
-  expect(() => readManifest(dataDir)).toThrow(`has format ${FORMAT + 1}, and this release reads format ${FORMAT}. Upgrade`);
+  expect(() => readManifest(dataDir)).toThrow(
+    `has format ${FORMAT + 1}, and this release reads format ${FORMAT}. Upgrade`,
+  );
 });
 
 describeOnEachDatabase("A database with an unknown migration", (kind) => {

@@ -10,12 +10,19 @@ import { Client } from "../api/client.js";
 export function digestsIn(folder: string): Record<string, string> {
   const names = fs.readdirSync(folder, { recursive: true, encoding: "utf8" }).sort();
   const files = names.filter((name) => fs.statSync(path.join(folder, name)).isFile());
-  const digest = (name: string): string => createHash("sha256").update(fs.readFileSync(path.join(folder, name))).digest("hex");
+  const digest = (name: string): string =>
+    createHash("sha256")
+      .update(fs.readFileSync(path.join(folder, name)))
+      .digest("hex");
   return Object.fromEntries(files.map((name) => [name, digest(name)]));
 }
 
 /** Serves a store in this process, with real runs, for as long as `use` takes. */
-export async function withServer<T>(store: StoreSettings, use: (client: Client) => Promise<T>, adminKey?: string): Promise<T> {
+export async function withServer<T>(
+  store: StoreSettings,
+  use: (client: Client) => Promise<T>,
+  adminKey?: string,
+): Promise<T> {
   const flags = { "data-dir": store.dataDir, "database-url": store.databaseUrl, "admin-key": adminKey };
   const server = await startServer(readSettings({ ...flags, port: "0", "log-level": "silent" }, {}));
   return use(new Client(server.url, adminKey ? { authorization: `Bearer ${adminKey}` } : {})).finally(server.close);

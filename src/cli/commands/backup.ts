@@ -9,7 +9,9 @@ export const backup: Command = {
   async run({ settings, operands: [destination], flags }) {
     const { backUp } = await import("../../jobs/backup/backup.js");
     const allowDamaged = flags["allow-damaged"] === true;
-    const findings = await interruptibly("No backup was made.", (signal) => backUp(settings, destination, { allowDamaged, signal }));
+    const findings = await interruptibly("No backup was made.", (signal) =>
+      backUp(settings, destination, { allowDamaged, signal }),
+    );
     warnOfDamage(findings.damage);
     console.log(`Backed up ${describeCounts(findings)} to ${destination}.`);
   },

@@ -6,22 +6,22 @@ import { nextSignal } from "../signals.js";
 export const worker: Command = {
   summary: "run a worker alone; it needs the server's DATABASE_URL and data directory",
   async run({ settings }) {
-  if (!settings.databaseUrl) {
-    throw new UsageError(
-      "A worker needs DATABASE_URL, the Postgres that the server uses: the embedded database cannot be shared.",
-    );
-  }
-  if (settings.concurrency === 0)
-    throw new UsageError("A worker's concurrency must be at least 1, or it would run no job.");
-  const signalled = nextSignal();
-  const { openStation } = await import("../../jobs/station.js");
-  const {
-    worker: { presence },
-    close,
-  } = await openStation(settings);
-  const probed = await Promise.race([presence?.publish().then(() => true), signalled.then(() => false)]);
-  if (probed) console.error(`nodewise ${VERSION} is ready as worker ${presence?.record.id}`);
-  await signalled;
-  await close();
-}
-,};
+    if (!settings.databaseUrl) {
+      throw new UsageError(
+        "A worker needs DATABASE_URL, the Postgres that the server uses: the embedded database cannot be shared.",
+      );
+    }
+    if (settings.concurrency === 0)
+      throw new UsageError("A worker's concurrency must be at least 1, or it would run no job.");
+    const signalled = nextSignal();
+    const { openStation } = await import("../../jobs/station.js");
+    const {
+      worker: { presence },
+      close,
+    } = await openStation(settings);
+    const probed = await Promise.race([presence?.publish().then(() => true), signalled.then(() => false)]);
+    if (probed) console.error(`nodewise ${VERSION} is ready as worker ${presence?.record.id}`);
+    await signalled;
+    await close();
+  },
+};

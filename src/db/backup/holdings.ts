@@ -37,7 +37,9 @@ export async function checkModels(runner: QueryRunner): Promise<{ count: number;
   );
   const damage = models
     .filter(({ whole }) => !whole)
-    .map(({ id, project, name, version }) =>
-      `Model ${name}@${version} (${id}) of project ${project}: its bytes in the database do not match their checksums.`);
+    .map(
+      ({ id, project, name, version }) =>
+        `Model ${name}@${version} (${id}) of project ${project}: its bytes in the database do not match their checksums.`,
+    );
   return { count: models.length, damage };
 }

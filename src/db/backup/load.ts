@@ -14,7 +14,11 @@ export interface SavedDatabase {
 async function handBack({ manager }: QueryRunner): Promise<void> {
   await manager.query("DELETE FROM model_chunks WHERE NOT EXISTS (SELECT 1 FROM models WHERE id = model_id)");
   for (const entity of [JobEntity, DatasetEntity]) {
-    await manager.update<{ leaseUntil: Date | null }>(entity.options.name, { leaseUntil: Not(IsNull()) }, { leaseUntil: null });
+    await manager.update<{ leaseUntil: Date | null }>(
+      entity.options.name,
+      { leaseUntil: Not(IsNull()) },
+      { leaseUntil: null },
+    );
   }
   for (const job of await manager.findBy(JobEntity, { status: "running" })) {
     const status = job.cancelRequested ? "cancelled" : "queued";

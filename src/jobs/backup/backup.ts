@@ -9,7 +9,17 @@ import { appliedMigrations } from "../../db/schema.js";
 import { VERSION } from "../../spec/version.js";
 import { type DataFolder, remove, sync } from "../data-folder.js";
 import { Copier } from "./copier.js";
-import { CONTENTS_FILE, type Contents, DATA, FORMAT, SUMS_FILE, type Sums, syncNames, tableFile, writeHashed } from "./folder.js";
+import {
+  CONTENTS_FILE,
+  type Contents,
+  DATA,
+  FORMAT,
+  SUMS_FILE,
+  type Sums,
+  syncNames,
+  tableFile,
+  writeHashed,
+} from "./folder.js";
 import { countOf, listParts, type Part } from "./parts.js";
 import { readStore, type StoreSettings } from "./store.js";
 import type { Findings } from "./verify.js";
@@ -23,7 +33,13 @@ export interface BackupOptions {
 const MOST_SNAPSHOTS = 200;
 
 /** Writes all but the data directory's files, whose sums `copier` has. */
-async function writeRest(runner: QueryRunner, draft: string, copier: Copier, damage: string[], signal?: AbortSignal): Promise<void> {
+async function writeRest(
+  runner: QueryRunner,
+  draft: string,
+  copier: Copier,
+  damage: string[],
+  signal?: AbortSignal,
+): Promise<void> {
   const sums: Sums = new Map([...copier.sums].map(([name, sum]) => [`${DATA}/${name}`, sum]));
   const tables: SavedTable[] = [];
   for (const table of await listTables(runner)) {
@@ -34,8 +50,19 @@ async function writeRest(runner: QueryRunner, draft: string, copier: Copier, dam
   }
   const [{ now }] = await runner.query("SELECT now()");
   const migrations = await appliedMigrations(runner.manager);
-  const contents: Contents = { format: FORMAT, version: VERSION, createdAt: now.toISOString(), files: sums.size + 1, damage, migrations, tables };
-  sums.set(CONTENTS_FILE, await writeHashed(path.join(draft, CONTENTS_FILE), () => [JSON.stringify(contents, null, 2)]));
+  const contents: Contents = {
+    format: FORMAT,
+    version: VERSION,
+    createdAt: now.toISOString(),
+    files: sums.size + 1,
+    damage,
+    migrations,
+    tables,
+  };
+  sums.set(
+    CONTENTS_FILE,
+    await writeHashed(path.join(draft, CONTENTS_FILE), () => [JSON.stringify(contents, null, 2)]),
+  );
   await writeHashed(path.join(draft, SUMS_FILE), () => [...sums].map(([name, sum]) => `${sum}  ${name}\n`));
   await syncNames(draft, sums.keys());
 }
@@ -45,7 +72,12 @@ async function writeRest(runner: QueryRunner, draft: string, copier: Copier, dam
  * whole, or else the part itself is damaged. Snapshots are therefore taken until one names nothing new, and that one's
  * rows are saved. Only running jobs' checkpoints, which may never hold still, are copied within it.
  */
-async function writeBackup(source: DataSource, data: DataFolder, draft: string, options: BackupOptions): Promise<Findings> {
+async function writeBackup(
+  source: DataSource,
+  data: DataFolder,
+  draft: string,
+  options: BackupOptions,
+): Promise<Findings> {
   const copier = new Copier(data, path.join(draft, DATA), options.signal);
   const untried = (parts: Part[]): Part[] => parts.filter(({ path }) => !copier.outcomes.has(path));
   const damageOf = (parts: Part[]): string[] => parts.flatMap(({ path }) => copier.outcomes.get(path) ?? []);
@@ -65,7 +97,12 @@ async function writeBackup(source: DataSource, data: DataFolder, draft: string, 
     }
     await copier.keepOnly(parts);
     await writeRest(runner, draft, copier, damage, options.signal);
-    return { datasets: countOf(parts, "dataset"), models: models.count, checkpoints: countOf(parts, "checkpoint"), damage };
+    return {
+      datasets: countOf(parts, "dataset"),
+      models: models.count,
+      checkpoints: countOf(parts, "checkpoint"),
+      damage,
+    };
   }
 
   for (let round = 0; round < MOST_SNAPSHOTS; round++) {
@@ -77,7 +114,11 @@ async function writeBackup(source: DataSource, data: DataFolder, draft: string, 
 }
 
 /** `destination` appears when the backup is complete and on disk. */
-export async function backUp(settings: StoreSettings, destination: string, options: BackupOptions = {}): Promise<Findings> {
+export async function backUp(
+  settings: StoreSettings,
+  destination: string,
+  options: BackupOptions = {},
+): Promise<Findings> {
   const folder = path.resolve(destination);
   if (existsSync(folder)) throw new Error(`${folder} exists. Name a new folder: a backup never replaces anything.`);
   return readStore(settings, async (source, data) => {

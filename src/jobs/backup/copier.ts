@@ -27,7 +27,8 @@ export class Copier {
     const fleeting = parts.filter((part) => part.fleeting);
     const handles = await Promise.all(fleeting.map((part) => fs.open(this.#from(part.path)).catch(() => undefined)));
     try {
-      for (const part of parts) this.outcomes.set(part.path, await this.#copyPart(part, handles[fleeting.indexOf(part)]));
+      for (const part of parts)
+        this.outcomes.set(part.path, await this.#copyPart(part, handles[fleeting.indexOf(part)]));
     } finally {
       await Promise.all(handles.map((handle) => handle?.close()));
     }

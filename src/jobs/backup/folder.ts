@@ -53,7 +53,9 @@ export async function syncNames(root: string, files: Iterable<string>): Promise<
 }
 
 export const damagedBackup = (folder: string, why: string): Error =>
-  new Error(`The backup in ${folder} is damaged: ${why}. Nothing was restored. Use another copy of it, or another backup.`);
+  new Error(
+    `The backup in ${folder} is damaged: ${why}. Nothing was restored. Use another copy of it, or another backup.`,
+  );
 
 async function hashOf(file: string, signal?: AbortSignal): Promise<string> {
   const hash = createHash("sha256");
@@ -64,7 +66,9 @@ async function hashOf(file: string, signal?: AbortSignal): Promise<string> {
 function readContents(folder: string): Contents {
   const file = path.join(folder, CONTENTS_FILE);
   if (!fs.existsSync(file)) {
-    throw new Error(`${folder} is not a backup: it has no ${CONTENTS_FILE}. Name a folder that "nodewise backup" made.`);
+    throw new Error(
+      `${folder} is not a backup: it has no ${CONTENTS_FILE}. Name a folder that "nodewise backup" made.`,
+    );
   }
   try {
     return { ...JSON.parse(fs.readFileSync(file, "utf8")) };
@@ -77,10 +81,15 @@ function readContents(folder: string): Contents {
 export async function checkBackup(folder: string, signal?: AbortSignal): Promise<{ contents: Contents; sums: Sums }> {
   const contents = readContents(folder);
   if (contents.format > FORMAT) throw newerRelease(`The backup in ${folder}`, `it has format ${contents.format}`);
-  const unreadable = (name: string) => (error: NodeJS.ErrnoException): never => {
-    signal?.throwIfAborted();
-    throw damagedBackup(folder, `${name} ${error.code === "ENOENT" ? "is missing" : `cannot be read (${error.message})`}`);
-  };
+  const unreadable =
+    (name: string) =>
+    (error: NodeJS.ErrnoException): never => {
+      signal?.throwIfAborted();
+      throw damagedBackup(
+        folder,
+        `${name} ${error.code === "ENOENT" ? "is missing" : `cannot be read (${error.message})`}`,
+      );
+    };
   const list = await fs.promises.readFile(path.join(folder, SUMS_FILE), "utf8").catch(unreadable(SUMS_FILE));
   const sums: Sums = new Map([...list.matchAll(/^(\w{64}) {2}(.+)$/gm)].map(([, sum, name]) => [name, sum]));
   for (const [name, sum] of sums) {

@@ -32,7 +32,8 @@ export async function listParts(runner: QueryRunner, data: DataFolder): Promise<
     const { id, project, status, checkpoint } = job;
     const [owner, ended] = [`Job ${id} of project ${project}`, hasEnded(status)];
     if (ended) parts.push({ kind: "output", path: data.output(job), owner, optional: status !== "succeeded" });
-    if (checkpoint) parts.push({ kind: "checkpoint", path: path.join(data.job(id), checkpoint.file), owner, fleeting: !ended });
+    if (checkpoint)
+      parts.push({ kind: "checkpoint", path: path.join(data.job(id), checkpoint.file), owner, fleeting: !ended });
   }
   return parts.map((part) => ({ ...part, path: path.relative(data.root, part.path) }));
 }

@@ -8,7 +8,18 @@ import { inLongTransaction, listTables } from "../../db/backup/tables.js";
 import { lockSchema } from "../../db/schema.js";
 import { DataFolder, namesIn, remove, sync } from "../data-folder.js";
 import { assertKnownFormat, RESTORING_FILE, writeMarker } from "../data-marks.js";
-import { CONTENTS_FILE, type Contents, checkBackup, chunksOf, DATA, damagedBackup, type Sums, syncNames, tableFile, writeHashed } from "./folder.js";
+import {
+  CONTENTS_FILE,
+  type Contents,
+  checkBackup,
+  chunksOf,
+  DATA,
+  damagedBackup,
+  type Sums,
+  syncNames,
+  tableFile,
+  writeHashed,
+} from "./folder.js";
 import { listParts } from "./parts.js";
 import { connectTo, type StoreSettings } from "./store.js";
 
@@ -22,7 +33,9 @@ async function assertNoFiles(data: DataFolder, { databaseUrl }: StoreSettings): 
   const isLeftOver = (name: string): boolean => names.includes(RESTORING_FILE) && RESTORED.test(name);
   const found = names.find((name) => !allowed.includes(name) && !isLeftOver(name));
   if (found) {
-    throw new Error(`${data.root} is not empty: it holds "${found}". Nothing was restored. Set NODEWISE_DATA_DIR to a new folder.`);
+    throw new Error(
+      `${data.root} is not empty: it holds "${found}". Nothing was restored. Set NODEWISE_DATA_DIR to a new folder.`,
+    );
   }
 }
 
@@ -72,7 +85,9 @@ export async function restore(settings: StoreSettings, backup: string, signal?: 
       const [where, wayOut] = settings.databaseUrl
         ? ["at DATABASE_URL", "Create a new database, and restore before a server starts on it."]
         : [`in ${data.root}`, "Set NODEWISE_DATA_DIR to a new folder."];
-      throw new Error(`The database ${where} is not empty: it has the table "${table.name}". Nothing was restored. ${wayOut}`);
+      throw new Error(
+        `The database ${where} is not empty: it has the table "${table.name}". Nothing was restored. ${wayOut}`,
+      );
     }
     await assertNoFiles(data, settings);
     try {
@@ -83,7 +98,8 @@ export async function restore(settings: StoreSettings, backup: string, signal?: 
       await loadDatabase(runner, contents, (name) => linesIn(path.join(folder, tableFile(name)), signal));
       // A job may have succeeded with no file to show for it.
       for (const part of await listParts(runner, data)) {
-        if (part.kind === "output" && !part.optional) await fs.mkdir(path.join(data.root, part.path), { recursive: true });
+        if (part.kind === "output" && !part.optional)
+          await fs.mkdir(path.join(data.root, part.path), { recursive: true });
       }
       await writeMarker(data, await claimMarker(runner));
       signal?.throwIfAborted();

@@ -31,7 +31,8 @@ export async function readStore<T>(
   if (!settings.databaseUrl && !fs.existsSync(data.database())) throw absent(`in ${data.root}`);
   const { source, embedded, close } = await connectTo(settings);
   try {
-    if ((await appliedMigrations(source.manager)).length === 0) throw absent(embedded ? `in ${data.root}` : "at DATABASE_URL");
+    if ((await appliedMigrations(source.manager)).length === 0)
+      throw absent(embedded ? `in ${data.root}` : "at DATABASE_URL");
     const marker = !embedded && (await inLongTransaction(source, "snapshot", readMarker));
     if (marker) await assertMarked(data, marker);
     return await use(source, data);

@@ -74,7 +74,10 @@ function flipLastByte(file: string): void {
 }
 
 const linesOf = (folder: string, table: string): string[] =>
-  fs.readFileSync(path.join(folder, "tables", `${table}.jsonl`), "utf8").split("\n").sort();
+  fs
+    .readFileSync(path.join(folder, "tables", `${table}.jsonl`), "utf8")
+    .split("\n")
+    .sort();
 
 beforeAll(async () => {
   source = await fresh("embedded");
@@ -84,7 +87,10 @@ beforeAll(async () => {
     await client.ok("PUT", "/v1/models/g/aliases/prod", { json: { version: 1 } });
     await client.ok("POST", "/v1/datasets", { body: form({ name: "g", ...communities(30) }) });
     await client.ok("DELETE", "/v1/datasets/g@2");
-    refusedWhileServing = await backUp(source, backup).then(() => expect.unreachable(), (error) => error);
+    refusedWhileServing = await backUp(source, backup).then(
+      () => expect.unreachable(),
+      (error) => error,
+    );
     running = await client.ok("POST", "/v1/jobs", { json: RUN });
     await client.until(running.id, ({ type }) => type === "epoch");
   });
@@ -113,7 +119,9 @@ describeOnEachDatabase("A restore", (kind) => {
     await expect(restore(target, backup)).rejects.toThrow("is not empty");
 
     // As if it had been killed just after its commit.
-    const identity = createHash("sha256").update(fs.readFileSync(path.join(backup, "backup.json"))).digest("hex");
+    const identity = createHash("sha256")
+      .update(fs.readFileSync(path.join(backup, "backup.json")))
+      .digest("hex");
     fs.writeFileSync(path.join(target.dataDir, "restoring"), `${identity}\n`);
     await restore(target, backup);
 
@@ -189,7 +197,10 @@ it("migrates an older backup; then verify and backup name what is damaged", asyn
   const args = [BIN, "verify", "--data-dir", target.dataDir];
   const { status, stdout } = spawnSync(process.execPath, args, { env: CLEAN_ENV, encoding: "utf8" });
   const destination = path.join(scratch, "damaged");
-  const { message } = await backUp(target, destination).then(() => expect.unreachable(), (error) => error);
+  const { message } = await backUp(target, destination).then(
+    () => expect.unreachable(),
+    (error) => error,
+  );
   for (const words of [path.basename(array), path.basename(checkpoint), "Model g@1"]) {
     expect(stdout).toContain(words);
     expect(message).toContain(words);
