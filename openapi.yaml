@@ -1508,6 +1508,8 @@ components:
         tags:
           type: object
           maxProperties: 100
+          propertyNames:
+            maxLength: 250
           description: Your own notes, returned with the job
           additionalProperties:
             type: string
@@ -1629,6 +1631,8 @@ components:
         tags:
           type: object
           maxProperties: 100
+          propertyNames:
+            maxLength: 250
           description: Your own notes, returned with the job
           additionalProperties:
             type: string
@@ -2098,6 +2102,8 @@ components:
         tags:
           type: object
           maxProperties: 100
+          propertyNames:
+            maxLength: 250
           description: Your own notes, returned with the job
           additionalProperties:
             type: string
@@ -2888,6 +2894,111 @@ components:
             newest first
       title: Lineage
       description: What a model was made from, and what was made from it
+    Limits:
+      type: object
+      required:
+        - uploadBytes
+        - uploadParts
+        - textPartBytes
+        - unpackedBytes
+        - unpackRatio
+        - unpackRatioFromBytes
+        - archiveEntries
+        - columns
+        - cellLength
+        - nodes
+        - edges
+        - modelBytes
+        - jsonBodyBytes
+        - jsonDepth
+        - jsonValues
+        - jsonContainers
+        - bufferedBytes
+        - predictItems
+        - predictValues
+        - jobMemoryBytes
+        - connections
+        - streams
+        - idleSeconds
+      properties:
+        uploadBytes:
+          type: integer
+          description: One upload, as sent
+        uploadParts:
+          type: integer
+          description: Files and fields in one upload
+        textPartBytes:
+          type: integer
+          description: A part that is not data, such as `options`
+        unpackedBytes:
+          type: integer
+          description: One archive or compressed file, once unpacked
+        unpackRatio:
+          type: integer
+          description: Unpacked bytes for each packed byte
+        unpackRatioFromBytes:
+          type: integer
+          description: What unpacks to no more than this may have any ratio
+        archiveEntries:
+          type: integer
+          description: Files, folders and links in one archive
+        columns:
+          type: integer
+          description: Columns of a table, values in a row of an array, or keys of one
+            JSON object in a request
+        cellLength:
+          type: integer
+          description: Bytes in one cell of a table
+        nodes:
+          type: integer
+          description: Nodes in a dataset
+        edges:
+          type: integer
+          description: Directed edges in a dataset, with added reverses and before
+            duplicates are merged
+        modelBytes:
+          type: integer
+          description: An imported model's file, or the weights of one to be trained
+        jsonBodyBytes:
+          type: integer
+          description: A body that is not multipart, once inflated, or a file of molecules
+            to predict from
+        jsonDepth:
+          type: integer
+          description: Objects and lists within each other, in a request
+        jsonValues:
+          type: integer
+          description: JSON values of any kind in a request
+        jsonContainers:
+          type: integer
+          description: JSON objects and lists in a request
+        bufferedBytes:
+          type: integer
+          description: All the large bodies that this server holds in memory at once; past
+            it, 503
+        predictItems:
+          type: integer
+          description: Nodes, pairs or molecules in one predict call, and nodes and edges
+            in its `add`
+        predictValues:
+          type: integer
+          description: Probabilities and embedding values in one reply
+        jobMemoryBytes:
+          type: integer
+          description: "One job's memory: that of the largest live worker, or 0 if there
+            is none; past it, 422"
+        connections:
+          type: integer
+          description: Open connections to this server; past it, 503
+        streams:
+          type: integer
+          description: Open WebSockets and event streams on this server; past it, 503
+        idleSeconds:
+          type: integer
+          description: A connection whose request or download moves no byte for this long
+            is closed
+      title: Limits
+      description: Passing one is answered with 413, unless it says otherwise
     System:
       type: object
       required:
@@ -2906,9 +3017,7 @@ components:
             - postgres
           type: string
         limits:
-          type: object
-          additionalProperties:
-            type: number
+          $ref: "#/components/schemas/Limits"
         backends:
           type: array
           items:

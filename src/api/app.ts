@@ -2,9 +2,10 @@ import multipart from "@fastify/multipart";
 import type { TypeBoxTypeProvider } from "@fastify/type-provider-typebox";
 import websocket from "@fastify/websocket";
 import Fastify, { type FastifyBaseLogger, LogController } from "fastify";
-import { LIMITS } from "../spec/limits.js";
+import { LIMITS, type Limits } from "../spec/limits.js";
 import { type AccessSettings, guardAccess } from "./access.js";
 import { auditChanges } from "./audit.js";
+import { type BodyBudget, limitBodies } from "./body-budget.js";
 import { serveContract } from "./contract.js";
 import { chooseProtocol, redactor } from "./credentials.js";
 import { acceptJson } from "./json-body.js";
@@ -22,14 +23,27 @@ import { prometheusRoute } from "./routes/prometheus.js";
 import { systemRoutes } from "./routes/system.js";
 import { teamRoutes } from "./routes/teams.js";
 import type { App, Services } from "./services.js";
+import { limitConnections, limitStreams } from "./sockets.js";
 import { WebSocketOnlyMessage } from "./upgrades.js";
 import { compileValidator, refuseUnknownParameters } from "./validation.js";
 
-export interface AppOptions extends AccessSettings {
+declare module "fastify" {
+  interface FastifyInstance {
+    /** As this server's settings have them. */
+    limits: Limits;
+    bodyBudget: BodyBudget;
+  }
+}
+
+export interface LimitSettings {
+  limits?: Partial<Pick<Limits, "uploadBytes" | "bufferedBytes" | "connections" | "streams" | "idleSeconds">>;
+}
+
+export interface AppOptions extends AccessSettings, LimitSettings {
   log?: FastifyBaseLogger;
 }
 
-export async function buildApp(services: Services, { log, ...access }: AppOptions = {}): Promise<App> {
+export async function buildApp(services: Services, { log, limits, ...access }: AppOptions = {}): Promise<App> {
   const redact = redactor(access.adminKey);
   const app = Fastify({
     loggerInstance: log && withoutKeys(log, redact),
@@ -44,6 +58,7 @@ export async function buildApp(services: Services, { log, ...access }: AppOption
     return503OnClosing: false,
   }).withTypeProvider<TypeBoxTypeProvider>();
 
+  app.decorate("limits", { ...LIMITS, ...limits });
   app.setValidatorCompiler(compileValidator);
   app.addHook("onRoute", refuseUnknownParameters);
   // Plain JSON.stringify sends NaN and infinities as null, where the compiled serializer throws.
@@ -54,7 +69,10 @@ export async function buildApp(services: Services, { log, ...access }: AppOption
   // Clients have nothing to say on a stream.
   await app.register(websocket, { options: { maxPayload: 1024, handleProtocols: chooseProtocol } });
   logRequests(app);
+  limitConnections(app);
   await guardAccess(app, services, access);
+  limitStreams(app);
+  limitBodies(app);
   auditChanges(app, services, redact);
   await serveContract(app);
   // First, since it counts the requests of the routes that follow.

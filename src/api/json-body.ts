@@ -1,8 +1,10 @@
 import { Problem } from "../spec/problem.js";
+import { checkJsonSize } from "./json-size.js";
 import type { App } from "./services.js";
 
 /** `what` names the text in the refusal. */
 export function parseJson(text: string, what: string): unknown {
+  checkJsonSize(text, what);
   try {
     return JSON.parse(text.replace(/^\uFEFF/, ""));
   } catch (error) {

@@ -1,6 +1,7 @@
 // Streams a model's file to disk, in whatever order the form's parts come.
 import { createHash } from "node:crypto";
 import { createWriteStream } from "node:fs";
+import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { MultipartFile } from "@fastify/multipart";
 import type { FastifyRequest } from "fastify";
@@ -8,7 +9,7 @@ import Type from "typebox";
 import { LIMITS } from "../spec/limits.js";
 import { Problem } from "../spec/problem.js";
 import { Closed, Name, Reference } from "../spec/schema.js";
-import { abandonParts, readText, refuse, tooLarge } from "./upload.js";
+import { abandonParts, partsWithin, readText, refuse, uploadMeter } from "./upload.js";
 import { check } from "./validation.js";
 
 export const ModelForm = Closed({
@@ -30,24 +31,18 @@ export interface ModelUpload {
   dataset?: string;
 }
 
-async function save({ file: content }: MultipartFile, file: string): Promise<string> {
+const WHAT = "A model's file";
+
+async function save({ file: content }: MultipartFile, file: string, mostBytes: number): Promise<string> {
   const hash = createHash("sha256");
-  async function* measure(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-    for await (const chunk of chunks) {
-      hash.update(chunk);
-      yield chunk;
-    }
-  }
-  await pipeline(content, measure, createWriteStream(file));
-  if (content.truncated) throw tooLarge("A model's file", LIMITS.modelBytes);
+  await pipeline(uploadMeter(path.dirname(file), WHAT, mostBytes)(content, hash), createWriteStream(file));
   return hash.digest("hex");
 }
 
 async function readParts(request: FastifyRequest, file: string): Promise<ModelUpload> {
   const parts = new Map<string, string>();
-  // The parser would wait for ever on a request that closed before it began to listen.
-  if (request.raw.destroyed) throw new Error("the connection was closed");
-  for await (const part of request.parts({ limits: { fileSize: LIMITS.modelBytes } })) {
+  const mostBytes = Math.min(LIMITS.modelBytes, request.server.limits.uploadBytes);
+  for await (const part of partsWithin(request, path.dirname(file), WHAT, mostBytes)) {
     const key = part.fieldname ?? "";
     if (!Object.hasOwn(ModelForm.properties, key))
       throw refuse("unknown-field", key, `There is no part "${key}". Valid here: file, name, dataset.`);
@@ -55,7 +50,7 @@ async function readParts(request: FastifyRequest, file: string): Promise<ModelUp
     if (part.type === "field" && part.value === "") continue;
     if (parts.has(key)) throw refuse("duplicate-part", key, `The part "${key}" was sent twice. Send it once.`);
     if (key !== "file") parts.set(key, await readText(part));
-    else if (part.type === "file") parts.set(key, await save(part, file));
+    else if (part.type === "file") parts.set(key, await save(part, file, mostBytes));
     else throw refuse("invalid-field", key, 'The part "file" must be a file. With curl: -F file=@FILE');
   }
   return check(Received, Object.fromEntries(parts));

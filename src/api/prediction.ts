@@ -1,15 +1,28 @@
 import { growthRules } from "../datasets/base/growth-rules.js";
 import type { ModelRow } from "../db/entities.js";
+import { machineMemory } from "../jobs/hardware/presence.js";
 import { readyDataset } from "../jobs/plan.js";
 import { checkModelFits } from "../spec/defaults/inference.js";
 import { resolveQuestion } from "../spec/defaults/question.js";
+import { servingBytes } from "../spec/estimate.js";
 import type { Prediction, Question } from "../spec/prediction.js";
-import { unworkable } from "../spec/problem.js";
+import { Problem, unworkable } from "../spec/problem.js";
 import type { Services } from "./services.js";
+
+const MACHINE_BYTES = machineMemory();
+
+/** One model may exceed the predictor's budget, but not the memory that this process gives to jobs. */
+function checkMemory({ worker }: Services, { name, version, bytes }: ModelRow): void {
+  const [needed, most] = [servingBytes(bytes), worker.presence?.capacity.memoryBytes ?? MACHINE_BYTES];
+  if (needed <= most) return;
+  const detail = `${name}@${version} needs about ${Math.ceil(needed / 2 ** 20)} MB of memory to predict, and this server has ${Math.floor(most / 2 ** 20)} MB. Raise NODEWISE_MEMORY_MB, or run an inference job on a larger worker.`;
+  throw new Problem(422, "not-enough-memory", detail);
+}
 
 /** The one way from a question to the predictor, whatever the route. */
 export async function predict(services: Services, model: ModelRow, asked: Question): Promise<Prediction[]> {
   const question = resolveQuestion(model.spec.task, asked);
+  checkMemory(services, model);
   const other = question.dataset && (await readyDataset(services.database, model.project, question.dataset));
   if (other) checkModelFits(model.spec, other);
   const datasetId: string | null = other ? other.id : model.datasetId;

@@ -1,5 +1,5 @@
 // Streams a multipart upload to disk, in whatever order its parts come. It reads none of the data.
-import { createHash } from "node:crypto";
+import { createHash, type Hash } from "node:crypto";
 import { createWriteStream } from "node:fs";
 import fs from "node:fs/promises";
 import path from "node:path";
@@ -7,6 +7,7 @@ import { pipeline } from "node:stream/promises";
 import type { Multipart, MultipartFile } from "@fastify/multipart";
 import type { FastifyRequest } from "fastify";
 import Type from "typebox";
+import { checkSpace, spaceMeter } from "../datasets/disk-space.js";
 import { syncFolder } from "../jobs/data-folder.js";
 import { DatasetOptions, isTypedPart, TYPED_EDGES_PATTERN, TYPED_NODES_PATTERN } from "../spec/dataset-options.js";
 import { LIMITS } from "../spec/limits.js";
@@ -14,6 +15,7 @@ import { nearestName } from "../spec/nearest.js";
 import { Problem } from "../spec/problem.js";
 import { Closed, Name, Reference } from "../spec/schema.js";
 import { parseJson } from "./json-body.js";
+import { tooDeep } from "./json-size.js";
 import { check } from "./validation.js";
 
 const File = (description: string): Type.TOptional<Type.TString> =>
@@ -42,7 +44,7 @@ export const UploadForm = Closed(
 );
 
 const PARTS = Object.keys(UploadForm.properties);
-const TEXT_BYTES = 1 << 20;
+const TEXT_BYTES = LIMITS.textPartBytes;
 
 export interface Upload {
   /** Empty if it is to be the base's. */
@@ -63,11 +65,51 @@ export function tooLarge(what: string, bytes: number): Problem {
   return new Problem(413, "upload-too-large", `${what} may have at most ${bytes} bytes. Send less.`);
 }
 
+/** A request's parts, unless its Content-Length already shows that it is over `mostBytes` or will not fit in `folder`. */
+export function partsWithin(
+  request: FastifyRequest,
+  folder: string,
+  what: string,
+  mostBytes: number,
+): AsyncIterable<Multipart> {
+  const length = Number(request.headers["content-length"] ?? 0);
+  // The limit is on the files, and the form around them takes some room too.
+  if (length > mostBytes + 2 * TEXT_BYTES) throw tooLarge(what, mostBytes);
+  checkSpace(folder, length, what);
+  // The parser would wait for ever on a request that closed before it began to listen.
+  if (request.raw.destroyed) throw new Error("the connection was closed");
+  return request.parts({ limits: { fileSize: mostBytes + 1, fieldSize: TEXT_BYTES, parts: LIMITS.uploadParts } });
+}
+
+/** Passes on a request's files, and refuses them once they together pass `mostBytes` or fill the disk. */
+export function uploadMeter(
+  folder: string,
+  what: string,
+  mostBytes: number,
+): (chunks: AsyncIterable<Buffer>, hash?: Hash) => AsyncGenerator<Buffer> {
+  const willWrite = spaceMeter(folder, what);
+  let received = 0;
+  return async function* (chunks, hash) {
+    for await (const chunk of chunks) {
+      received += chunk.length;
+      if (received > mostBytes) throw tooLarge(what, mostBytes);
+      willWrite(chunk.length);
+      hash?.update(chunk);
+      yield chunk;
+    }
+  };
+}
+
 /** A text part, whether it came as a field, as a field that was parsed as JSON, or as a file. */
 export async function readText(part: Multipart): Promise<string> {
   if (part.type === "field") {
     if (part.valueTruncated) throw tooLarge(`The part "${part.fieldname}"`, TEXT_BYTES);
-    return typeof part.value === "string" ? part.value : JSON.stringify(part.value);
+    try {
+      return typeof part.value === "string" ? part.value : JSON.stringify(part.value);
+    } catch {
+      // The stack has overflowed.
+      throw tooDeep(`The part "${part.fieldname}"`);
+    }
   }
   let bytes = Buffer.alloc(0);
   for await (const chunk of part.file) {
@@ -80,32 +122,22 @@ export async function readText(part: Multipart): Promise<string> {
 async function readParts(request: FastifyRequest, folder: string, withDigests: boolean): Promise<Upload> {
   const upload: Upload = { name: "", source: { files: [], options: {} }, digests: {} };
   const seen = new Set<string>();
-  let received = 0;
+  const { uploadBytes } = request.server.limits;
+  const measure = uploadMeter(folder, "An upload", uploadBytes);
 
   async function save({ fieldname, filename, file }: MultipartFile): Promise<void> {
     const hash = withDigests ? createHash("sha256") : undefined;
-    async function* measure(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-      for await (const chunk of chunks) {
-        received += chunk.length;
-        if (received > LIMITS.uploadBytes) break;
-        hash?.update(chunk);
-        yield chunk;
-      }
-      if (received > LIMITS.uploadBytes || file.truncated) throw tooLarge("An upload", LIMITS.uploadBytes);
-    }
-    const before = received;
     // The sender's names, of files and of types, never become paths.
     const stored = `part-${upload.source.files.length}`;
-    await pipeline(file, measure, createWriteStream(path.join(folder, stored)));
+    const target = createWriteStream(path.join(folder, stored));
+    await pipeline(measure(file, hash), target);
     // A form's file input that was left blank.
-    if (!filename && received === before) return;
+    if (!filename && target.bytesWritten === 0) return;
     upload.source.files.push({ part: fieldname, name: filename || fieldname, path: stored });
     if (hash) upload.digests[fieldname] = hash.digest("hex");
   }
 
-  // The parser would wait for ever on a request that closed before it began to listen.
-  if (request.raw.destroyed) throw new Error("the connection was closed");
-  for await (const part of request.parts({ limits: { fileSize: LIMITS.uploadBytes, fieldSize: TEXT_BYTES } })) {
+  for await (const part of partsWithin(request, folder, "An upload", uploadBytes)) {
     const key = part.fieldname ?? "";
     if (!PARTS.includes(key) && !isTypedPart(key)) {
       const hint = key.includes(".")
@@ -132,6 +164,9 @@ export function abandonParts(request: FastifyRequest, error: NodeJS.ErrnoExcepti
   // A client that is still sending cannot read the refusal until the rest has been taken from it.
   request.raw.unpipe().resume();
   if (error instanceof Problem || error.syscall) throw error;
+  if (error.code === "FST_PARTS_LIMIT") {
+    throw new Problem(413, "upload-too-large", `An upload may have at most ${LIMITS.uploadParts} parts. Send fewer.`);
+  }
   throw new Problem(400, "invalid-multipart", `The multipart body could not be read: ${error.message}.`);
 }
 

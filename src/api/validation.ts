@@ -2,6 +2,8 @@
 import { Ajv, type ErrorObject, type ValidateFunction } from "ajv";
 import type { FastifySchemaCompiler, RouteOptions } from "fastify";
 import type { Static, TSchema } from "typebox";
+import { Cursor } from "../spec/list.js";
+import { Alias } from "../spec/model-names.js";
 import { nearestName } from "../spec/nearest.js";
 import { Problem } from "../spec/problem.js";
 import { Closed, NAME_PATTERN } from "../spec/schema.js";
@@ -10,6 +12,7 @@ const exact = new Ajv({ verbose: true });
 /** For query strings and headers, in which every value arrives as text. */
 const coercing = new Ajv({ verbose: true, coerceTypes: true });
 
+const patternOf = (schema: object): string => (schema as { pattern: string }).pattern;
 const escapeKey = (key: string): string => key.replaceAll("~", "~0").replaceAll("/", "~1");
 
 function show(value: unknown): string {
@@ -23,16 +26,41 @@ function suggest(typed: string, valid: string[]): string {
   return `Did you mean "${nearestName(typed, valid)}"? Valid here: ${valid.join(", ")}.`;
 }
 
-function fault({ keyword, params, message, data }: ErrorObject): string {
+const KINDS: Record<string, string> = { array: "a list", object: "an object", integer: "an integer", null: "null" };
+const kindOf = (type: string): string => KINDS[type] ?? `a ${type}`;
+const either = new Intl.ListFormat("en-GB", { type: "disjunction" });
+
+/** What each pattern asks for, in words. */
+const PATTERNS: Record<string, string> = {
+  [NAME_PATTERN]: 'a name is not empty, holds no ".", "@" or "/", and does not start like an id',
+  [patternOf(Alias)]: 'an alias starts with a letter, and holds no ".", "@", "/" or control character',
+  [patternOf(Cursor)]: 'a cursor is the "next" of the page before',
+  "^[A-Za-z0-9][A-Za-z0-9_-]*$": 'it starts with a letter or digit, and holds only those, "_" and "-"',
+  "^[^\\x00-\\x1f]+$": "it is not empty, and holds no control character",
+};
+
+/** A union fails in every branch. The one to explain is that of the value's own type, or else the union itself. */
+function telling(errors: ErrorObject[]): ErrorObject {
+  const isOtherType = ({ keyword, instancePath }: ErrorObject): boolean =>
+    keyword === "type" && errors.some((union) => union.keyword === "anyOf" && union.instancePath === instancePath);
+  return errors.find((error) => !isOtherType(error)) ?? errors[0];
+}
+
+function fault({ keyword, params, message, data, schema }: ErrorObject): string {
+  if (keyword === "anyOf") {
+    const kinds = (schema as { type: string; enum?: unknown[] }[]).flatMap(
+      (branch) => branch.enum?.map(show) ?? kindOf(branch.type),
+    );
+    return `must be ${either.format(new Set(kinds))}, not ${show(data)}.`;
+  }
   if (keyword === "enum") return `cannot be ${show(data)}. ${suggest(show(data), params.allowedValues)}`;
   if (keyword === "type" && params.type === "string" && typeof data === "number") {
     return "must be a string, not a number. Put it in quotes: a JSON number can lose digits and leading zeros.";
   }
-  if (keyword === "pattern" && params.pattern === NAME_PATTERN) {
-    return `cannot be ${show(data)}: a name is not empty, holds no ".", "@" or "/", and does not start like an id.`;
+  if (keyword === "pattern" && params.pattern in PATTERNS) {
+    return `cannot be ${show(data)}: ${PATTERNS[params.pattern]}.`;
   }
-  if (keyword === "type")
-    return `must be ${/^[aeiou]/.test(params.type) ? "an" : "a"} ${params.type}, not ${show(data)}.`;
+  if (keyword === "type") return `must be ${kindOf(params.type)}, not ${show(data)}.`;
   return typeof data === "object" ? `${message}.` : `${message}, not ${show(data)}.`;
 }
 
@@ -58,7 +86,7 @@ function explain(error: ErrorObject, noun: string, root: string): Problem {
 /** `value`, if it meets the schema. */
 export function check<S extends TSchema>(schema: S, value: unknown, root = ""): Static<S> {
   const validate = exact.compile(schema);
-  if (!validate(value) && validate.errors) throw explain(validate.errors[0], "field", root);
+  if (!validate(value) && validate.errors) throw explain(telling(validate.errors), "field", root);
   return value as Static<S>;
 }
 
@@ -68,7 +96,7 @@ export const compileValidator: FastifySchemaCompiler<TSchema> = ({ schema, httpP
   let validate: ValidateFunction | undefined;
   return (value: unknown) => {
     validate ??= (httpPart === "body" ? exact : coercing).compile(schema);
-    return validate(value) || !validate.errors || { error: explain(validate.errors[0], noun, "") };
+    return validate(value) || !validate.errors || { error: explain(telling(validate.errors), noun, "") };
   };
 };
 

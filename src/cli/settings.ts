@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import type { LimitSettings } from "../api/app.js";
 import type { ServerSettings } from "../api/server.js";
+import { LIMITS } from "../spec/limits.js";
 
 /** A mistake on the command line or in the environment. */
 export class UsageError extends Error {}
@@ -22,6 +24,13 @@ export const SETTINGS = {
   },
   "memory-mb": { variable: "NODEWISE_MEMORY_MB", fallback: "", help: "memory for jobs; by default the machine's" },
   "predictor-mb": { variable: "NODEWISE_PREDICTOR_MB", fallback: "2048", help: "memory for loaded models" },
+  "upload-mb": { variable: "NODEWISE_UPLOAD_MB", fallback: `${LIMITS.uploadBytes / 2 ** 20}`, help: "largest upload" },
+  connections: {
+    variable: "NODEWISE_CONNECTIONS",
+    fallback: `${LIMITS.connections}`,
+    help: "connections open at once",
+  },
+  streams: { variable: "NODEWISE_STREAMS", fallback: `${LIMITS.streams}`, help: "event streams open at once" },
   "import-dir": { variable: "NODEWISE_IMPORT_DIR", fallback: "", help: "folder whose files requests may import" },
   mirror: { variable: "NODEWISE_MIRROR", fallback: "", help: "address that serves the catalogue's files" },
   "mlflow-uri": { variable: "MLFLOW_TRACKING_URI", fallback: "", help: "an MLflow server to log jobs to" },
@@ -35,7 +44,10 @@ export type Flag = keyof typeof SETTINGS;
 const isOrigin = (text: string): boolean =>
   /^https?:[^*]+$/.test(text) && URL.canParse(text) && new URL(text).origin === text;
 
-export function readSettings(flags: Partial<Record<Flag, string>>, env: NodeJS.ProcessEnv): ServerSettings {
+export function readSettings(
+  flags: Partial<Record<Flag, string>>,
+  env: NodeJS.ProcessEnv,
+): ServerSettings & LimitSettings {
   const text = (flag: Flag): string => flags[flag] || env[SETTINGS[flag].variable] || SETTINGS[flag].fallback;
   const refuse = (flag: Flag, rule: string): never => {
     throw new UsageError(`${flags[flag] ? `--${flag}` : SETTINGS[flag].variable} must be ${rule}.`);
@@ -79,6 +91,11 @@ export function readSettings(flags: Partial<Record<Flag, string>>, env: NodeJS.P
     concurrency,
     memoryBytes: text("memory-mb") ? integer("memory-mb", 1, 2 ** 30) * 2 ** 20 : undefined,
     predictorBytes: integer("predictor-mb", 1, 2 ** 24) * 2 ** 20,
+    limits: {
+      uploadBytes: integer("upload-mb", 1, 2 ** 30) * 2 ** 20,
+      connections: integer("connections", 1, 10 ** 6),
+      streams: integer("streams", 1, 10 ** 6),
+    },
     importDir,
     mirror:
       matching("mirror", /^https?:\/\/[^\s@?#]+$/, "like https://host/folder, with no password or query") || undefined,

@@ -11,6 +11,8 @@ export interface InputFile {
   /** As the user knows it; messages use this. */
   name: string;
   path: string;
+  /** Of an archive's entry: the size of the archive, against which its unpacked size is judged. */
+  packedBytes?: number;
   /** Of a table that is not delimited text. */
   source?: TableSource;
 }

@@ -2,7 +2,6 @@ import fs from "node:fs";
 import zlib from "node:zlib";
 import { withOpenFile } from "../engine/storage/files.js";
 import { LIMITS } from "../spec/limits.js";
-import type { Problem } from "../spec/problem.js";
 import { bunzip, isBzip2 } from "./archives/bzip2.js";
 import type { InputFile } from "./context.js";
 import { overLimit, refusal } from "./refusals.js";
@@ -18,9 +17,15 @@ export function readHead(path: string, length: number): Buffer {
 
 export const isZip = (head: Buffer): boolean => ["504b0304", "504b0506"].includes(head.toString("hex", 0, 4));
 
-export function unpacksTooLarge({ name }: InputFile): Problem {
-  const detail = `It unpacks to more than ${LIMITS.unpackedBytes / 2 ** 30} GiB. Upload a part of the data.`;
-  return overLimit({ file: name, detail });
+/** Refuses a file of which `packed` bytes become `unpacked`, if that is too much or is the mark of a bomb. */
+export function checkUnpacked(file: string, packed: number, unpacked: number): void {
+  if (unpacked > LIMITS.unpackedBytes) {
+    const detail = `It unpacks to more than ${LIMITS.unpackedBytes / 2 ** 30} GiB. Upload a part of the data.`;
+    throw overLimit({ file, detail });
+  }
+  if (unpacked <= Math.max(LIMITS.unpackRatioFromBytes, LIMITS.unpackRatio * packed)) return;
+  const detail = `It unpacks to over ${LIMITS.unpackRatioFromBytes / 2 ** 30} GiB, and over ${LIMITS.unpackRatio} times its size. Send it uncompressed, or store sparse data as sparse.`;
+  throw overLimit({ file, detail });
 }
 
 /** A file's content in chunks, unpacked if it is gzip or bzip2, whatever its name. */
@@ -34,7 +39,7 @@ export async function* fileBytes(file: InputFile): AsyncGenerator<Buffer> {
   try {
     for await (const chunk of isBzip2(head) ? bunzip(stream, file.name) : (stream as AsyncIterable<Buffer>)) {
       total += chunk.length;
-      if (total > LIMITS.unpackedBytes) throw unpacksTooLarge(file);
+      checkUnpacked(file.name, Math.min(source.bytesRead, file.packedBytes ?? Infinity), total);
       yield chunk;
     }
   } catch (error) {

@@ -6,9 +6,11 @@ import { resolveInferenceSpec } from "../spec/defaults/inference.js";
 import { resolveInheritedSpec } from "../spec/defaults/inherited.js";
 import { resolveProfileSpec } from "../spec/defaults/profile.js";
 import { resolveTrainSpec } from "../spec/defaults/train.js";
-import { estimateJob, type JobFacts } from "../spec/estimate.js";
+import { estimateJob, type JobFacts, weightBytes } from "../spec/estimate.js";
+import { settingsThatFit } from "../spec/estimates/fitting.js";
 import type { DryRun } from "../spec/job-reply.js";
 import type { JobRequest } from "../spec/job-request.js";
+import { LIMITS } from "../spec/limits.js";
 import { expandProfilePreset, expandTrainPreset } from "../spec/presets.js";
 import { Problem, unworkable } from "../spec/problem.js";
 import type { DatasetReport } from "../spec/report.js";
@@ -62,6 +64,12 @@ async function resolve(
   return { ...plan, facts: { report: dataset.report } };
 }
 
+function oversized(modelBytes: number): Problem | undefined {
+  if (modelBytes <= LIMITS.modelBytes) return undefined;
+  const detail = `A model may have ${LIMITS.modelBytes} bytes of weights, and this one would have ${modelBytes}. Lower model.hidden, model.layers or the width of learned embeddings.`;
+  return new Problem(413, "model-too-large", detail);
+}
+
 export interface Planner {
   database: Database;
   /** This process's own. */
@@ -81,9 +89,13 @@ async function assess(
   const own = worker.presence?.capacity;
   const live = await database.workers.live();
   const largest = Math.max(own?.memoryBytes ?? 0, ...live.map(({ memoryBytes }) => memoryBytes));
-  const estimate = estimateJob(spec, { ...facts, memoryBytes: largest || undefined });
-  const admission = await admit(spec.runtime, estimate.peakMemoryBytes, live, own);
-  return { spec, estimate, warnings: [...warnings, ...admission.warnings], shortage: admission.shortage };
+  const known = { ...facts, memoryBytes: largest || undefined };
+  const estimate = estimateJob(spec, known);
+  const advise = (mostBytes: number): string | undefined => settingsThatFit(spec, known, mostBytes);
+  const admission = await admit(spec.runtime, estimate.peakMemoryBytes, live, own, advise);
+  const shortage =
+    admission.shortage ?? (spec.type === "train" ? oversized(weightBytes(spec, facts.report)) : undefined);
+  return { spec, estimate, warnings: [...warnings, ...admission.warnings], shortage };
 }
 
 export async function planJob(planner: Planner, project: string, request: JobRequest): Promise<JobPlan> {

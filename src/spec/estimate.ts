@@ -107,6 +107,14 @@ function estimateProfile(spec: ProfileSpec, report: DatasetReport): Estimate {
   };
 }
 
+export function weightBytes(spec: TrainSpec, report: DatasetReport): number {
+  const { molecules, nodeTypes } = report;
+  return molecules ? moleculeBytes(spec, nodeTypes[0], molecules, 1).weights : 4 * modelSize(spec, report).weights;
+}
+
+/** The least that serving a model takes: its weights as read from their file, and as tensors. Large layers go to files. */
+export const servingBytes = (modelBytes: number): number => PROCESS_BYTES + 2 * modelBytes;
+
 export function estimateJob(spec: JobSpec, { report, trained, memoryBytes = totalmem() }: JobFacts): Estimate {
   if (spec.type === "train" && report.molecules) {
     const nodes = report.nodeTypes[0];

@@ -14,6 +14,7 @@ const JobHandling = Closed({
   tags: Optional(
     Type.Record(Type.String(), Type.String({ maxLength: 1000 }), {
       maxProperties: 100,
+      propertyNames: { maxLength: 250 },
       description: "Your own notes, returned with the job",
     }),
   ),

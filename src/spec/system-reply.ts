@@ -1,5 +1,6 @@
 import Type, { type Static } from "typebox";
 import { PresetName, TrainRequest } from "./job-request.js";
+import { StatedLimits } from "./limits-reply.js";
 import { Timestamp } from "./list.js";
 
 export const Health = Type.Object({ status: Type.Enum(["ok"], { type: "string" }) }, { description: "All is well" });
@@ -55,7 +56,7 @@ export const System = Type.Object(
   {
     version: Type.String(),
     database: Type.Enum(["embedded", "postgres"], { type: "string" }),
-    limits: Type.Record(Type.String(), Type.Number()),
+    limits: StatedLimits,
     backends: Backends,
     gpus: Gpus,
     workers: Type.Array(LiveWorker, { description: "Those heard from in the last 10 s, oldest first" }),

@@ -150,7 +150,7 @@ it.each([
 it("answers every other mistake with a problem", async () => {
   const headers = { "content-type": "application/json" };
   const nested = `{"dataset":"g","tags":{"a":${"[".repeat(100_000)}${"]".repeat(100_000)}}}`;
-  expectProblem(await request("POST", "/v1/jobs", { headers, body: nested }), 400, "invalid-field");
+  expectProblem(await request("POST", "/v1/jobs", { headers, body: nested }), 413, "json-too-deep");
   expectProblem(await request("POST", "/v1/jobs", { headers, body: "{dataset" }), 400, "invalid-json");
   expectProblem(await request("POST", "/v1/jobs"), 400, "invalid-field", "not nothing");
   expectProblem(await request("POST", "/v1/jobs", { body: "{}" }), 415, "unsupported-media-type", "--json");

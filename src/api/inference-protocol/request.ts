@@ -1,5 +1,4 @@
 // From a request's bytes to a question.
-import { promisify } from "node:util";
 import zlib from "node:zlib";
 import { isGraphTask, isLinkTask } from "../../spec/defaults/task.js";
 import type { InferRequest, InputTensor, TensorMetadata } from "../../spec/inference-protocol.js";
@@ -8,24 +7,40 @@ import { LIMITS } from "../../spec/limits.js";
 import { MoleculeRequest, PredictRequest, type Question } from "../../spec/prediction.js";
 import { Problem } from "../../spec/problem.js";
 import { parseJson } from "../json-body.js";
+import { checkJsonSize } from "../json-size.js";
 import { check } from "../validation.js";
 import { decodeTensor, JSON_LENGTH, malformed } from "./binary.js";
 
-const unzip = promisify(zlib.unzip);
-
-export async function inflate(body: Buffer, contentEncoding = "identity"): Promise<Buffer> {
+/** `take` is asked for the memory of each piece. */
+export async function inflate(
+  body: Buffer,
+  contentEncoding = "identity",
+  take: (bytes: number) => Problem | undefined = () => undefined,
+): Promise<Buffer> {
   const encoding = contentEncoding.toLowerCase();
   if (encoding === "identity") return body;
   if (encoding !== "gzip" && encoding !== "deflate") {
     const detail = `The Content-Encoding "${encoding}" is not supported. Use gzip, deflate or none.`;
     throw new Problem(415, "unsupported-media-type", detail);
   }
-  return unzip(body, { maxOutputLength: LIMITS.jsonBodyBytes }).catch(({ code, message }: NodeJS.ErrnoException) => {
-    if (code !== "ERR_BUFFER_TOO_LARGE")
-      throw new Problem(400, "invalid-encoding", `The body is not valid ${encoding}: ${message}.`);
-    const detail = `A body may have ${LIMITS.jsonBodyBytes} bytes once inflated. Send less at once.`;
-    throw new Problem(413, "body-too-large", detail);
-  });
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  try {
+    for await (const chunk of zlib.createUnzip({ chunkSize: 1 << 16 }).end(body)) {
+      bytes += chunk.length;
+      if (bytes > LIMITS.jsonBodyBytes) {
+        const detail = `A body may have ${LIMITS.jsonBodyBytes} bytes once inflated. Send less at once.`;
+        throw new Problem(413, "body-too-large", detail);
+      }
+      const refusal = take(chunk.length);
+      if (refusal) throw refusal;
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    if (error instanceof Problem) throw error;
+    throw new Problem(400, "invalid-encoding", `The body is not valid ${encoding}: ${(error as Error).message}.`);
+  }
+  return Buffer.concat(chunks);
 }
 
 export function describeInputs(task: TrainSpec["task"]): TensorMetadata[] {
@@ -88,6 +103,7 @@ export function toQuestion(task: TrainSpec["task"], request: InferRequest, tail:
   if (input.name === "nodes") return { ...question, nodes: elements };
   if (input.name === "pairs")
     return { ...question, pairs: Array.from({ length: input.shape[0] }, (_, i) => elements.slice(2 * i, 2 * i + 2)) };
+  checkJsonSize(elements.join(), "The molecules' JSON");
   const molecules = elements.map((text, i) =>
     check(MoleculeRequest, parseJson(text, `Molecule ${i}`), `/inputs/0/data/${i}`),
   );

@@ -63,7 +63,11 @@ function findModel({ database }: Services, { project, params }: FastifyRequest):
 async function infer(services: Services, request: FastifyRequest, reply: FastifyReply): Promise<InferReply | Buffer> {
   const { headers } = request;
   const model = await findModel(services, request);
-  const bytes = await inflate((request.body as Buffer | undefined) ?? Buffer.alloc(0), headers["content-encoding"]);
+  const bytes = await inflate(
+    (request.body as Buffer | undefined) ?? Buffer.alloc(0),
+    headers["content-encoding"],
+    (more) => request.server.bodyBudget.take(reply, more),
+  );
   const { json, tail } = splitBody(bytes, Number(headers["inference-header-content-length"] ?? bytes.length));
   const asked = check(InferRequest, json);
   const question = toQuestion(model.spec.task, asked, tail);

@@ -2,7 +2,6 @@ import { CATALOG } from "../../datasets/catalog/entries.js";
 import type { WorkerRow } from "../../db/worker-store.js";
 import { capacityOf } from "../../jobs/hardware/capacity.js";
 import { describeProbes } from "../../jobs/hardware/machine.js";
-import { LIMITS } from "../../spec/limits.js";
 import { List, ListQuery } from "../../spec/list.js";
 import { PRESETS } from "../../spec/presets.js";
 import { Problem } from "../../spec/problem.js";
@@ -60,13 +59,19 @@ export function systemRoutes(app: App, services: Services): void {
         response: { 200: System, ...PROBLEMS },
       },
     },
-    async ({ caller }) => ({
-      version: VERSION,
-      database: services.database.embedded ? ("embedded" as const) : ("postgres" as const),
-      limits: LIMITS,
-      ...(await services.machine.describe()),
-      workers: await liveWorkers(services, managedProject(caller)),
-    }),
+    async ({ caller }) => {
+      const [hardware, workers] = [
+        await services.machine.describe(),
+        await liveWorkers(services, managedProject(caller)),
+      ];
+      return {
+        version: VERSION,
+        database: services.database.embedded ? ("embedded" as const) : ("postgres" as const),
+        limits: { ...app.limits, jobMemoryBytes: Math.max(0, ...workers.map(({ memoryBytes }) => memoryBytes)) },
+        ...hardware,
+        workers,
+      };
+    },
   );
 
   app.get(

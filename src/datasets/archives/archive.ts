@@ -3,8 +3,12 @@ import path from "node:path";
 import zlib from "node:zlib";
 import { LIMITS } from "../../spec/limits.js";
 import type { InputFile } from "../context.js";
-import { unpacksTooLarge } from "../file-bytes.js";
+import { checkSpace, spaceMeter } from "../disk-space.js";
+import { checkUnpacked } from "../file-bytes.js";
 import { counted, overLimit, quoted, refusal } from "../refusals.js";
+
+/** What even the smallest file takes of a disk. */
+const BLOCK_BYTES = 4096;
 
 const normalised = (name: string): string => path.posix.normalize(name.replaceAll("\\", "/"));
 
@@ -13,11 +17,19 @@ export class Archive {
   private readonly paths = new Map<string, string>();
   private entries = 0;
   private bytes = 0;
+  private stored = 0;
+  /** A folder has none. */
+  private readonly packedBytes?: number;
+  private readonly willWrite: (bytes: number) => void;
 
   constructor(
     readonly file: InputFile,
     private readonly folder: string,
-  ) {}
+  ) {
+    const stats = fs.statSync(file.path);
+    if (stats.isFile()) this.packedBytes = stats.size;
+    this.willWrite = spaceMeter(folder, `Unpacking ${file.name}`);
+  }
 
   names(): string[] {
     return [...this.paths.keys()];
@@ -25,7 +37,7 @@ export class Archive {
 
   find(name: string): InputFile | undefined {
     const found = this.paths.get(normalised(name));
-    return found === undefined ? undefined : { name: normalised(name), path: found };
+    return found === undefined ? undefined : { name: normalised(name), path: found, packedBytes: this.packedBytes };
   }
 
   /** The files whose base names match, by name. Hidden ones, such as those that macOS adds, never do. */
@@ -60,22 +72,32 @@ export class Archive {
       const detail = `The entry ${quoted(name)} lies outside the archive's folder. Pack the files with relative paths.`;
       throw refusal("damaged-file", { file, value: name, detail });
     }
-    if (++this.entries > LIMITS.archiveEntries) {
-      const detail = `An archive may hold at most ${counted(LIMITS.archiveEntries, "file")}. Pack only the dataset.`;
-      throw overLimit({ file, detail });
-    }
+    this.checkCount(++this.entries);
     this.bytes += size;
-    if (this.bytes > LIMITS.unpackedBytes) throw unpacksTooLarge(this.file);
+    checkUnpacked(file, this.packedBytes ?? Infinity, this.bytes);
   }
 
-  /** Stores the entry admitted last, and checks it against `crc` if the format has one. */
+  checkCount(entries: number): void {
+    if (entries <= LIMITS.archiveEntries) return;
+    const detail = `An archive may hold at most ${counted(LIMITS.archiveEntries, "file")}. Pack only the dataset.`;
+    throw overLimit({ file: this.file.name, detail });
+  }
+
+  /** Refuses the archive unless the disk has room for `bytes`: by default, all that has been admitted. */
+  checkSpace(bytes = this.bytes): void {
+    checkSpace(this.folder, bytes, `Unpacking ${this.file.name}`);
+  }
+
+  /** Stores an entry that has been admitted, and checks it against `crc` if the format has one. */
   async add(name: string, content: AsyncIterable<Uint8Array>, crc?: number): Promise<void> {
-    const target = path.join(this.folder, String(this.entries));
+    const target = path.join(this.folder, String(this.stored++));
+    this.willWrite(BLOCK_BYTES);
     const descriptor = fs.openSync(target, "wx");
     let actual = 0;
     try {
       for await (const chunk of content) {
         if (crc !== undefined) actual = zlib.crc32(chunk, actual);
+        this.willWrite(chunk.length);
         fs.writeFileSync(descriptor, chunk);
       }
     } finally {

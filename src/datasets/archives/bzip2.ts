@@ -1,8 +1,8 @@
 import unbzip2 from "unbzip2-stream";
-import { refusal } from "../refusals.js";
+import { overLimit, refusal } from "../refusals.js";
 
 /** The decoder works a megabyte of input at a time, and this bounds what that may become. */
-const MAX_PENDING_BYTES = 1 << 29;
+const MAX_PENDING_BYTES = 1 << 27;
 
 export const isBzip2 = (head: Buffer): boolean => /^BZh[1-9]1AY&SY/.test(head.toString("latin1"));
 
@@ -21,6 +21,10 @@ export async function* bunzip(chunks: AsyncIterable<Buffer>, file: string): Asyn
     failure ??= error;
   });
   const decoded = (): Buffer[] => {
+    if (bytes > MAX_PENDING_BYTES) {
+      const detail = `A megabyte of bzip2 data may unpack to at most ${MAX_PENDING_BYTES / 2 ** 20} MiB. Compress the file with gzip.`;
+      throw overLimit({ file, detail });
+    }
     bytes = 0;
     if (!failure) return pending.splice(0);
     const detail = `The bzip2 data cannot be read (${failure.message}). Compress the file again, with gzip.`;

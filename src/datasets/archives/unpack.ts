@@ -10,14 +10,28 @@ import { quoted, refusal } from "../refusals.js";
 import { Archive } from "./archive.js";
 import { listFolder } from "./folder.js";
 
+/** Smaller ones are only metered as they are written. */
+const LARGE_ENTRY_BYTES = 1 << 24;
 const TAR_MAGIC = { text: "ustar", start: 257, end: 262 };
 
+/** Judges the whole of a zip by its directory. The reader holds each entry to the size that is stated there. */
+async function admitZip(archive: Archive): Promise<void> {
+  const zip = await yauzl.openPromise(archive.file.path, { autoClose: false });
+  try {
+    archive.checkCount(zip.entryCount);
+    for await (const { fileName, uncompressedSize } of zip.eachEntry()) archive.admit(fileName, uncompressedSize);
+    archive.checkSpace();
+  } finally {
+    zip.close();
+  }
+}
+
 async function unpackZip(archive: Archive): Promise<void> {
+  await admitZip(archive);
   const zip = await yauzl.openPromise(archive.file.path, { autoClose: false });
   try {
     for await (const entry of zip.eachEntry()) {
       const name = entry.fileName;
-      archive.admit(name, entry.uncompressedSize);
       if (name.endsWith("/")) continue;
       if (!entry.canDecodeFileData()) {
         const detail = `The entry ${quoted(name)} is encrypted or oddly compressed. Use deflate, with no password.`;
@@ -39,6 +53,7 @@ async function unpackTar(archive: Archive): Promise<void> {
     for await (const entry of entries) {
       const { name, size, type, linkname } = entry.header;
       archive.admit(name, size);
+      if (size > LARGE_ENTRY_BYTES) archive.checkSpace(size);
       if (type === "link") archive.link(name, linkname);
       if (type === "file") await archive.add(name, entry as AsyncIterable<Uint8Array>);
       else entry.resume();

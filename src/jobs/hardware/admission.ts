@@ -38,12 +38,16 @@ function refusedByAll(refusals: { host: string; problem: Problem }[]): Problem {
   return unworkable(problem.code, problem.errors?.[0].pointer ?? "/runtime", detail);
 }
 
-/** Throws a 422 if workers are live and none suits the job. `own` is this process's, which is asked directly. */
+/**
+ * Throws a 422 if workers are live and none suits the job. `own` is this process's, which is asked directly.
+ * `advise` names settings with which a process of the job would fit in so many bytes.
+ */
 export async function admit(
   runtime: RuntimeSpec,
   memoryBytes: number,
   live: WorkerRecord[],
   own?: Capacity,
+  advise?: (mostBytes: number) => string | undefined,
 ): Promise<Admission> {
   const { backend, device, ranks = 1 } = runtime;
   if (device !== undefined && ranks > 1) {
@@ -55,17 +59,21 @@ export async function admit(
   const known = [own, ...others.map(capacityOf)].filter((worker) => worker !== undefined);
   const { suited, refusals } = await survey(known, { backend, device, ranks, memoryBytes });
   const best = suited.at(0);
+  const advice = ({ fit, worker }: (typeof suited)[number]): string | undefined =>
+    advise?.(worker.memoryBytes / (fit.external ? 1 : ranks));
   if (!best || !isWorthTrying(best.fit, best.worker)) {
     if (others.some(({ findings }) => !findings)) {
       return { warnings: ["A worker is still probing its machine. The job stays queued unless that one suits it."] };
     }
     if (!best) throw refusedByAll(refusals);
-    return { warnings: [], shortage: tooLarge(best.fit, best.worker) };
+    return { warnings: [], shortage: tooLarge(best.fit, best.worker, advice(best)) };
   }
   const { fit, worker } = best;
   const warnings = [...(fit.warning ? [fit.warning] : []), ...idleSettings(fit, runtime)];
   if (fit.memoryBytes > worker.memoryBytes) {
-    warnings.push(`${describeShortage(fit, worker)} It will run alone there, and may run out of memory.`);
+    warnings.push(
+      `${describeShortage(fit, worker)} It will run alone there, and may run out of memory. ${advice(best) ?? ""}`.trim(),
+    );
   }
   return { warnings };
 }

@@ -30,9 +30,13 @@ const megabytes = (bytes: number): string => `${Math.ceil(bytes / 2 ** 20)} MB`;
 export const describeShortage = (fit: Fit, worker: Capacity): string =>
   `The job needs about ${megabytes(fit.memoryBytes)} of memory, and the largest worker that suits it has ${megabytes(worker.memoryBytes)}.`;
 
-export function tooLarge(fit: Fit, worker: Capacity): Problem {
+export function tooLarge(fit: Fit, worker: Capacity, advice?: string): Problem {
   const wayOut = "Use a smaller batch, model or number of ranks, or start a worker with a larger NODEWISE_MEMORY_MB.";
-  return new Problem(422, "not-enough-memory", `${describeShortage(fit, worker)} ${wayOut}`);
+  return new Problem(
+    422,
+    "not-enough-memory",
+    [describeShortage(fit, worker), advice, wayOut].filter(Boolean).join(" "),
+  );
 }
 
 /** Another process's worker, by what it has published; nothing while it is still probing. */

@@ -8,15 +8,19 @@ import { survey } from "./admission.js";
 import { capacityOf, type Fit, fitOn, isWorthTrying, tooLarge } from "./capacity.js";
 import type { Presence } from "./presence.js";
 
+/** `memoryBytes` is what each of the job's processes may use. Ranks on other machines are bound only by those. */
+export type AllottedHardware = Hardware & { memoryBytes?: number };
+
 /** What a job runs on, or why it cannot run here. */
-export type Allotment = Hardware | Problem;
+export type Allotment = AllottedHardware | Problem;
 
 /** `holds` is what it keeps other jobs from using. One that holds no GPU takes a place on the CPU. */
 export type AllottedJob = JobRow & { allotment: Allotment; holds?: { gpus: number[]; memoryBytes: number } };
 
-function hardwareOf({ name, external }: Fit, gpus: number[]): Hardware {
-  if (external || gpus.length === 0) return { name };
-  return gpus.length === 1 ? { name, device: gpus[0] } : { name, devices: gpus };
+function hardwareOf({ name, external }: Fit, gpus: number[], memoryBytes: number): AllottedHardware {
+  if (external) return { name };
+  if (gpus.length === 0) return { name, memoryBytes };
+  return { name, memoryBytes, ...(gpus.length === 1 ? { device: gpus[0] } : { devices: gpus }) };
 }
 
 /** Picks a worker's next job, by priority and then age, among those for which it has the memory and the hardware. */
@@ -55,7 +59,8 @@ export class Dispatcher {
       }
       if (held.length > 0 && fit.memoryBytes > freeBytes) return undefined;
       const job = await jobQueue.claim(demand, { name: fit.name, gpus, worker: { id, host, pid } }, this.projectJobs);
-      if (job) return { ...job, allotment: hardwareOf(fit, gpus), holds: { gpus, memoryBytes: fit.memoryBytes } };
+      if (job)
+        return { ...job, allotment: hardwareOf(fit, gpus, memoryBytes), holds: { gpus, memoryBytes: fit.memoryBytes } };
     }
     return undefined;
   }

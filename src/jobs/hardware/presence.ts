@@ -23,7 +23,7 @@ export interface Offer {
 
 const HEARTBEAT_MS = 2000;
 
-const machineMemory = (): number => Math.min(os.totalmem(), process.constrainedMemory() || Infinity);
+export const machineMemory = (): number => Math.min(os.totalmem(), process.constrainedMemory() || Infinity);
 
 /** What a worker offers, and its row in the table of workers. */
 export class Presence {

@@ -1,12 +1,15 @@
 import type { Progress } from "../../spec/job-result.js";
 import type { JobSpec } from "../../spec/job-spec.js";
+import type { AllottedHardware } from "../hardware/dispatcher.js";
 import { runAsRank } from "../ranks/member.js";
 import type { RunContext, RunOutcome } from "../runs/context.js";
+import { guardMemory } from "./memory-guard.js";
 import type { JobNews, JobOrder, JobStart, TimedRunEvent } from "./messages.js";
 import { obeyParent, tellParent, verdictOf } from "./parent.js";
 import { Throttle } from "./throttle.js";
 
 const NEWS_MS = 20;
+const USE_LESS = "Lower sampler.batchSize, sampler.fanouts or model.hidden, or raise NODEWISE_MEMORY_MB.";
 
 /** Makes this process run the one job that its parent sends. */
 export function serveJob(run: (spec: JobSpec, context: RunContext) => Promise<RunOutcome>): void {
@@ -22,6 +25,11 @@ export function serveJob(run: (spec: JobSpec, context: RunContext) => Promise<Ru
   });
 
   async function start({ spec, files, seat }: JobStart): Promise<void> {
+    const { memoryBytes = Infinity } = (files.hardware ?? {}) as Partial<AllottedHardware>;
+    guardMemory(memoryBytes, USE_LESS, (error) => {
+      // Only rank 0's verdict is heard. Another is ended by its watching thread, whose last words give the reason.
+      if (!seat?.rank) tellParent({ kind: "failed", error });
+    });
     const context: RunContext = {
       ...files,
       signal: stop.signal,

@@ -3,7 +3,7 @@ import fs from "node:fs";
 const SAMPLE_MILLISECONDS = 100;
 
 /** Resident memory less mapped files. Only Linux tells the two apart. */
-function residentBytes(): number {
+export function residentBytes(): number {
   if (process.platform !== "linux") return process.memoryUsage.rss();
   const fields = [...fs.readFileSync("/proc/self/status", "latin1").matchAll(/^Rss(?:Anon|Shmem):\s*(\d+) kB/gm)];
   return fields.length > 0

@@ -59,9 +59,9 @@ it("tries a job that is somewhat too large alone, and only on the largest worker
 it("gives each rank a GPU, and keeps free ones for a job that waits for more", async () => {
   for (const runtime of [{}, { ranks: 2 }, { ranks: 2 }, {}, { backend: "cpu" as const }]) await queue(1, runtime);
   expect((await fill(workerWith(withGpus(4)))).map(({ allotment }) => allotment)).toEqual([
-    { name: "cuda", device: 0 },
-    { name: "cuda", devices: [1, 2] },
-    { name: "cpu" },
+    { memoryBytes: 100, name: "cuda", device: 0 },
+    { memoryBytes: 100, name: "cuda", devices: [1, 2] },
+    { memoryBytes: 100, name: "cpu" },
   ]);
 });
 
