@@ -57,10 +57,11 @@ Term readTerm(Argument term, Matrix output) {
     result.edges = edges.edges();
     const int64_t destinations = result.edges.destinations, sources = edges["sourceCount"].integer();
     require(result.reversed ? sources <= output.rows : destinations == output.rows, "edges to other rows than its result's");
+    require(!result.reversed || result.edges.offsets[0] == 0, "offsets that do not start at zero");
     rowsRead = result.reversed ? destinations : sources;
     require(term["ids"] || rowsRead <= result.table.rows, "edges from rows that its table lacks");
   }
-  result.ids = term["ids"].optionalIntegers(rowsRead);
+  result.ids = term["ids"].optionalIndices(rowsRead, result.table.rows);
   return result;
 }
 
@@ -68,7 +69,10 @@ SparseRows readSparseRows(Argument rows, int64_t count) {
   const int64_t stored = rows["offsets"].length() - 1;
   const double* offsets = rows["offsets"].doubles(1);
   require(rows["ids"] || count <= stored, "more sparse rows than are stored");
-  return {count, static_cast<int64_t>(offsets[stored]), rows["ids"].optionalIntegers(count), offsets, rows["indices"].integers(offsets[stored]), rows["values"].floats(offsets[stored]), rows.activation(count)};
+  require(rows["offsets"].risesTo(rows["indices"].length()), "offsets that fall, or that leave their array");
+  const int64_t entries = offsets[stored];
+  require(rows["indices"].allBelow(rows["width"].integer(), offsets[0], entries), "a sparse index out of range");
+  return {count, entries, rows["ids"].optionalIndices(count, stored), offsets, rows["indices"].integers(entries), rows["values"].floats(entries), rows.activation(count)};
 }
 
 std::vector<Matrix> readMatrices(Argument list, int64_t rows) {
@@ -85,13 +89,15 @@ void linearSum(Argument args) {
   reverseEdges(listOf(terms), output.rows);
   const Product product = !args["bfloat16"].flag() ? Product::float32 : activeHasBfloat16 ? Product::bfloat16 : Product::emulatedBfloat16;
   active->linearSum({listOf(terms), activation, output, args["joined"].matrix(output.rows, depth), product,
-                     args["order"].optionalIntegers(output.rows)});
+                     args["order"].optionalIndices(output.rows, output.rows)});
 }
 
 void reverse(Argument args) {
   const int64_t count = args["edges"]["sources"].length(), rows = args["edges"]["sourceCount"].integer();
   const Argument result = args["result"];
-  transposeEdges(args["edges"].edges(), rows, result["offsets"].integers(rows + 2), result["sources"].integers(count), result["weights"].floats(count));
+  const Edges edges = args["edges"].edges();
+  require(edges.offsets[0] == 0, "offsets that do not start at zero");
+  transposeEdges(edges, rows, result["offsets"].integers(rows + 2), result["sources"].integers(count), result["weights"].floats(count));
 }
 
 void denseAggregate(Argument args) {
@@ -156,7 +162,11 @@ void convolveGradient(Argument args) {
 
 void lossOf(Argument args) {
   const Matrix outputs = args["outputs"].matrix();
-  loss(outputs, args["targets"].targets(outputs), args["gradient"].matrixLike(outputs), args["summary"].matrix(1, 4));
+  const Targets targets = args["targets"].targets(outputs);
+  // A negative class marks a row without a label.
+  const auto exists = [&](int32_t label) { return label < outputs.columns; };
+  require(!targets.classes || std::all_of(targets.classes, targets.classes + outputs.rows, exists), "a class out of range");
+  loss(outputs, targets, args["gradient"].matrixLike(outputs), args["summary"].matrix(1, 4));
 }
 
 void adam(Argument args) {
@@ -195,6 +205,7 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   }
   exports.Set("instructionSets", names);
   exports.Set("bfloat16Sets", bfloat16Names);
+  exportIndices(exports);
   exportMemory(exports);
   exportPortable(exports);
   exportMetis(exports);

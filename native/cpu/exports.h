@@ -1,6 +1,7 @@
 #pragma once
 #include "shared/arguments.h"
 
+void exportIndices(Napi::Object exports);
 void exportMemory(Napi::Object exports);
 void exportPortable(Napi::Object exports);
 void exportMetis(Napi::Object exports);

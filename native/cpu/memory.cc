@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "cpu/exports.h"
+#include "cpu/poison.h"
 
 namespace {
 
@@ -16,13 +17,17 @@ void check(bool succeeded, const std::string& action, int error = errno) {
   if (!succeeded) throw std::system_error(error, std::generic_category(), "Could not " + action);
 }
 
+// Poisoned, after each mapping.
+constexpr int64_t MARGIN = POISONS ? 4096 : 0;
+
 struct Mapping : Region {
   Mapping(int64_t size, int protection, int flags, int descriptor) {
-    void* address = mmap(nullptr, size, protection, flags, descriptor, 0);
+    void* address = mmap(nullptr, size + MARGIN, protection, flags, descriptor, 0);
     const int error = errno;
     check(address != MAP_FAILED, "map " + std::to_string(size) + " bytes", error);
     data = static_cast<char*>(address);
     bytes = size;
+    ASAN_POISON_MEMORY_REGION(data + size, MARGIN);
   }
   ~Mapping() override { release(); }
 
@@ -34,9 +39,10 @@ struct Mapping : Region {
   }
 
   void release() {
+    if (bytes) ASAN_UNPOISON_MEMORY_REGION(data, bytes + MARGIN);
     // Dropping gigabytes of a file's pages takes seconds, most of them waiting for the disk.
-    if (bytes >= 1 << 30) std::thread(munmap, data, bytes).detach();
-    else if (bytes) munmap(data, bytes);
+    if (bytes >= 1 << 30) std::thread(munmap, data, bytes + MARGIN).detach();
+    else if (bytes) munmap(data, bytes + MARGIN);
     bytes = 0;
   }
 };
@@ -95,7 +101,7 @@ void unmap(Argument args) {
 Napi::Value view(Argument args) {
   const auto& region = args["region"].region();
   const int64_t offset = args["offset"].integer(), bytes = args["bytes"].integer();
-  require(offset >= 0 && bytes >= 0 && offset + bytes <= region->bytes, "a view outside its memory");
+  require(offset >= 0 && bytes >= 0 && bytes <= region->bytes - offset, "a view outside its memory");
   return Napi::ArrayBuffer::New(
       args.value.Env(), region->data + offset, bytes, [](Napi::Env, void*, auto* held) { delete held; },
       new std::shared_ptr<Region>(region));
@@ -107,9 +113,17 @@ void readAhead(Argument args) {
   const int32_t* rows = args["rows"].integers(count);
   for (int64_t i = 0; i < count; i++) {
     const int64_t start = rows[i] * rowBytes / page * page, end = (rows[i] + int64_t{1}) * rowBytes;
-    require(start >= 0 && end <= region.bytes, "a row that its file lacks");
+    require(rows[i] >= 0 && start >= 0 && end <= region.bytes, "a row that its file lacks");
     madvise(region.data + start, end - start, MADV_WILLNEED);
   }
+}
+
+// Of these bytes, only the first `usable` may be touched from now on.
+void poison(Argument args) {
+  const int64_t bytes = args["bytes"].integer(), usable = args["usable"].integer();
+  char* start = args.reach(bytes);
+  ASAN_UNPOISON_MEMORY_REGION(start, usable);
+  ASAN_POISON_MEMORY_REGION(start + usable, bytes - usable);
 }
 
 void readMatrix(Argument args) {
@@ -131,6 +145,7 @@ void exportMemory(Napi::Object exports) {
   define(exports, "unmap", unmap);
   define(exports, "view", view);
   define(exports, "readAhead", readAhead);
+  if (POISONS) define(exports, "poison", poison);
   define(exports, "read", readMatrix);
   define(exports, "write", writeMatrix);
 }

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "cpu/exports.h"
+#include "shared/hash.h"
 
 namespace {
 
@@ -80,6 +81,20 @@ Napi::Value metisProblem(Argument args) {
   return Napi::String::New(args.value.Env(), Library(args["library"].text()).problem);
 }
 
+// METIS sizes its arrays on the promise that every edge has its reverse. A pair's two edges cancel in this sum of hashes.
+bool isUndirected(int64_t nodes, const int32_t* offsets, const int32_t* neighbours) {
+  uint64_t balance = 0;
+  for (int32_t v = 0; v < nodes; v++) {
+    for (int32_t e = offsets[v]; e < offsets[v + 1]; e++) {
+      const int32_t u = neighbours[e];
+      if (u == v) return false;
+      const uint64_t pair = hash(hash(0, std::min(u, v)), std::max(u, v));
+      balance += u < v ? pair : -pair;
+    }
+  }
+  return balance == 0;
+}
+
 void metisPartition(Argument args) {
   const Library library(args["library"].text());
   require(library.problem.empty(), "a library that is not METIS");
@@ -91,6 +106,7 @@ void metisPartition(Argument args) {
   int32_t* neighbours = args["neighbours"].integers(entries);
   const auto exists = [&](int32_t node) { return node >= 0 && node < nodes; };
   require(std::all_of(neighbours, neighbours + entries, exists), "a node that the graph lacks");
+  require(isUndirected(nodes, offsets, neighbours), "a loop, or an edge without its reverse");
 
   if (!library.hasWideIndices()) return partition<int32_t>(library, nodes, offsets, neighbours, parts, partOf);
   std::vector<int64_t> wideOffsets(offsets, offsets + nodes + 1), wideNeighbours(neighbours, neighbours + entries), wideParts(nodes);

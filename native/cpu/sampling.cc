@@ -36,6 +36,13 @@ void pickNeighbors(Argument args) {
   const uint32_t key = args["key"].integer();
   const float* weights = args["peaks"] ? args["weights"].floats(args["stored"].length()) : nullptr;
   const float* peaks = args["peaks"].optionalFloats(0);
+  const int64_t edges = args["stored"].length();
+  require(offsets[0] == 0, "offsets that do not start at zero");
+  for (int64_t i = 0; i < count; i++) {
+    require(firsts[i] >= 0 && degrees[i] >= 0 && degrees[i] <= smaller(edges, INT32_MAX) - firsts[i], "edges that the graph lacks");
+    require(offsets[i] <= offsets[i + 1] && offsets[i + 1] - offsets[i] <= degrees[i], "more picks than edges, or fewer than none");
+  }
+  require(!peaks || args["destinations"].allBelow(args["peaks"].length(), 0, count), "a node that the graph lacks");
   const auto taken = std::make_unique<bool[]>(count ? *std::max_element(degrees, degrees + count) : 0);
   std::vector<double> times;
   // Picks become sources a few destinations later, by when their lines have arrived.
@@ -49,7 +56,11 @@ void pickNeighbors(Argument args) {
       else {
         times.resize(size);
         pickWeighted(picks, times.data(), size, weights + firsts[i], degrees[i], peaks[destinations[i]], own, Flags{taken.get()});
-        for (int32_t j = 0; j < size; j++) taken[picks[j]] = false, picks[j] += firsts[i];
+        for (int32_t j = 0; j < size; j++) {
+          // A place that no edge won, for want of a positive weight, keeps what it held.
+          require(picks[j] >= 0 && picks[j] < degrees[i], "weights that are not positive");
+          taken[picks[j]] = false, picks[j] += firsts[i];
+        }
       }
       for (int32_t j = 0; j < size; j++) __builtin_prefetch(stored + picks[j]);
     }
@@ -67,6 +78,7 @@ Napi::Value renumber(Argument args) {
     __builtin_prefetch(numbers + nodes[std::min(i + 2 * AHEAD, length - 1)]);
     const int32_t id = nodes[i];
     require(id >= 0 && id < size, "a node that the graph lacks");
+    require(count >= 0 && count <= size, "more known nodes than the graph has");
     const int32_t known = numbers[id], fresh = known == 0;
     ids[count] = id;
     count += fresh;

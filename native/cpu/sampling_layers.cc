@@ -12,6 +12,21 @@ namespace {
 
 constexpr int64_t ROWS_AHEAD = 8, LINE_WORDS = 16, PREFETCHED_WORDS = 16 * LINE_WORDS, SLACK = 8;
 
+// A value for each node, or none. A layer reads few of a graph's edges, so each source is checked as it is met.
+template <typename T>
+struct ByNode {
+  T* values = nullptr;
+  uint32_t size = 0;
+  ByNode(Argument array, napi_typedarray_type type) {
+    if (array) values = array.array<T>(type, 0), size = smaller(array.length(), INT32_MAX);
+  }
+  INLINE explicit operator bool() const { return values; }
+  INLINE T& operator[](int32_t node) const {
+    require(static_cast<uint32_t>(node) < size, "a node that the graph lacks");
+    return values[node];
+  }
+};
+
 // The in-edges of a layer's destinations, a row for each.
 struct Rows {
   int64_t count, size, total = 0;
@@ -57,16 +72,16 @@ struct Rows {
 
 struct Variates {
   uint32_t key;
-  const int32_t* words;
-  explicit Variates(Argument args) : key(args["key"].integer()), words(args["words"].optionalIntegers(0)) {}
+  ByNode<int32_t> words;
+  explicit Variates(Argument args) : key(args["key"].integer()), words(args["words"], napi_int32_array) {}
   INLINE uint32_t of(int32_t node) const { return words ? words[node] : hash(key, node); }
 };
 
 struct Odds {
   double* scales;
-  const double* values;
+  ByNode<double> values;
   Odds(Argument args, const Rows& rows)
-      : scales(args["scales"].doubles(rows.count)), values(args["importance"] ? args["importance"].doubles(0) : nullptr) {}
+      : scales(args["scales"].doubles(rows.count)), values(args["importance"], napi_float64_array) {}
   INLINE double importance(const Rows& rows, int64_t edge) const { return values ? values[rows.stored[edge]] : rows.weight(edge); }
 };
 
@@ -151,7 +166,7 @@ void keepByOdds(Argument args) {
 }
 
 template <bool Squares>
-int64_t spreadOver(const Rows rows, const double* scales, double* values, int32_t* ids) {
+int64_t spreadOver(const Rows rows, const double* scales, const ByNode<double> values, int32_t* ids) {
   int64_t count = 0;
   for (int64_t i = 0; i < rows.count; i++) {
     rows.lookAhead(i);
@@ -161,7 +176,9 @@ int64_t spreadOver(const Rows rows, const double* scales, double* values, int32_
       const double old = values[node], weight = rows.weight(e);
       const double value = Squares ? old + weight * weight / scale : std::max(old, weight * scale);
       values[node] = value;
-      if (ids && old == 0 && value > 0) ids[count++] = node;
+      if (!ids || old != 0 || !(value > 0)) continue;
+      require(count < values.size, "scales of both signs");
+      ids[count++] = node;
     }
   }
   return count;
@@ -171,7 +188,7 @@ Napi::Value spread(Argument args) {
   const Rows rows(args);
   const int64_t size = args["values"].length();
   const auto loop = args["squares"].flag() ? spreadOver<true> : spreadOver<false>;
-  const int64_t count = loop(rows, args["scales"].doubles(rows.count), args["values"].doubles(size), args["ids"].optionalIntegers(size));
+  const int64_t count = loop(rows, args["scales"].doubles(rows.count), {args["values"], napi_float64_array}, args["ids"].optionalIntegers(size));
   return Napi::Number::New(args.value.Env(), count);
 }
 

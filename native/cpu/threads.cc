@@ -12,6 +12,8 @@
 #include <xmmintrin.h>
 #endif
 
+#include "cpu/poison.h"
+
 namespace {
 
 // Long enough to bridge the gap between two kernels of a step, short enough to cost a busy machine little.
@@ -132,5 +134,7 @@ void* scratchBytes(Slot slot, int64_t bytes) {
     buffer.bytes = buffer.data ? size : 0;
     if (!buffer.data) throw std::bad_alloc();
   }
+  ASAN_POISON_MEMORY_REGION(buffer.data, buffer.bytes);
+  ASAN_UNPOISON_MEMORY_REGION(buffer.data, bytes);
   return buffer.data;
 }

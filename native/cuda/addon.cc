@@ -9,6 +9,12 @@
 
 const bool DEVICE_KERNELS = true;
 
+// The host cannot read a device's arrays. One that was uploaded brings the `bound` of all its values.
+bool Argument::allBelow(int64_t limit, int64_t from, int64_t to) const {
+  return from > 0 || to < length() || !(*this)["bound"] || (*this)["bound"].integer() <= smaller(limit, int64_t{1} << 31);
+}
+bool Argument::risesTo(int64_t) const { return true; }
+
 namespace {
 
 bool isPacked(Matrix matrix, int64_t column = 0) {
@@ -22,7 +28,7 @@ void gather(Argument args) {
   const bool aggregated = static_cast<bool>(args["edges"]), add = args["add"].flag();
   const Edges edges = aggregated ? args["edges"].edges() : Edges{};
   const int64_t rowsRead = aggregated ? args["edges"]["sourceCount"].integer() : first + into.rows;
-  const int32_t* ids = args["ids"].optionalIntegers(rowsRead);
+  const int32_t* ids = args["ids"].optionalIndices(rowsRead, table.rows);
   require(ids || !aggregated || rowsRead <= table.rows, "edges from rows that its table lacks");
   if (isPacked(table) && isPacked(into, column)) launch(into.rows, table.columns / 4, Gather<4>{table, ids, aggregated, edges, first, into, column, add});
   else launch(into.rows, table.columns, Gather<1>{table, ids, aggregated, edges, first, into, column, add});
@@ -43,16 +49,16 @@ void activationGradient(Argument args) {
 }
 
 void dropEntries(Argument args) {
-  const Edges rows = args["rows"].edges();
+  const Edges rows = args["rows"].edges(INT32_MAX);
   launch(rows.destinations, DropEntries::LANES, DropEntries{rows, Thinning(args.activation(rows.destinations)), args["result"].floats(args["rows"]["sources"].length())});
 }
 
 void putRows(Argument args) {
   const Matrix target = args["target"].matrix(), source = args["source"].matrix();
   const int64_t count = args["rows"].length();
-  const int32_t* sourceRows = args["sourceRows"].optionalIntegers(count);
+  const int32_t* sourceRows = args["sourceRows"].optionalIndices(count, source.rows);
   require(source.columns == target.columns && (sourceRows || count <= source.rows), "rows of the wrong shape");
-  launch(count, target.columns, PutRows{target, source, args["rows"].integers(count), sourceRows});
+  launch(count, target.columns, PutRows{target, source, args["rows"].indices(count, target.rows), sourceRows});
 }
 
 void transpose(Argument args) {
@@ -109,7 +115,7 @@ void readThroughCache(Argument args) {
   const int64_t count = args["ids"].length(), size = cache.rows;
   require(cache.columns == store.columns, "a cache of the wrong width");
   Work work(args["work"]);
-  const Lookup lookup{args["ids"].integers(count), count, size, args["slotOf"].integers(store.rows), args["rowOf"].integers(size),
+  const Lookup lookup{args["ids"].indices(count, store.rows), count, size, args["slotOf"].integers(store.rows), args["rowOf"].integers(size),
                       args["order"].optionalIntegers(size), args["nextOrder"].integers(size), work.take(count), work.take(size),
                       args["missRanks"].integers(count + 1), work.take(size + 1)};
   check(cudaMemsetAsync(lookup.hit, 0, 4 * size, stream()), "clear the hits");

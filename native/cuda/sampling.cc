@@ -9,7 +9,7 @@ namespace {
 
 InEdges readInEdges(Argument args) {
   const int64_t count = args["destinations"].length();
-  return {args["stored"].edges(), args["destinations"].integers(count), count, static_cast<int32_t>(args["fanout"].integer())};
+  return {args["stored"].edges(INT32_MAX), args["destinations"].integers(count), count, static_cast<int32_t>(args["fanout"].integer())};
 }
 
 Drawn readDrawn(Argument drawn, const InEdges& edges) {
@@ -62,7 +62,7 @@ void drawLabor(Argument args) {
 }
 
 void countKept(Argument args) {
-  const Edges drawn = args["drawn"].edges();
+  const Edges drawn = args["drawn"].edges(INT32_MAX);
   const int64_t total = args["drawn"]["sources"].length(), pairCount = args["pairs"].length() / 2;
   int32_t* ranks = args["ranks"].integers(total + 1);
   const int32_t *destinations = args["destinations"].integers(drawn.destinations), *pairs = args["pairs"].integers(2 * pairCount);
@@ -71,7 +71,7 @@ void countKept(Argument args) {
 }
 
 void moveKept(Argument args) {
-  const Edges drawn = args["drawn"].edges();
+  const Edges drawn = args["drawn"].edges(INT32_MAX);
   const Drawn kept = readDrawn(args["kept"], {drawn, nullptr, drawn.destinations, -1});
   launch(drawn.destinations + 1, SAMPLING_LANES, MoveKept{drawn, args["ranks"].integers(args["drawn"]["sources"].length() + 1), kept});
   if (kept.weights) launch(drawn.destinations, 1, NormalizeWeights{kept});

@@ -1,4 +1,5 @@
-// Reads kernel arguments from JavaScript (src/engine/native/binding.ts), checking that every array is long enough.
+// Reads kernel arguments from JavaScript (src/engine/native/binding.ts), checking that every array is long enough
+// and that every index lies in what it points into.
 #pragma once
 #define NAPI_VERSION 8
 #define NODE_ADDON_API_CPP_EXCEPTIONS_ALL
@@ -25,8 +26,12 @@ using RegionHandle = Napi::External<std::shared_ptr<Region>>;
 // Whether this addon's kernels run on a GPU. Its arrays are then spans of regions, and not typed arrays.
 extern const bool DEVICE_KERNELS;
 
+[[noreturn]] __attribute__((noinline, cold)) inline void refuse(const char* what) {
+  throw std::invalid_argument(std::string("A kernel was given ") + what);
+}
+
 inline void require(bool holds, const char* what) {
-  if (!holds) throw std::invalid_argument(std::string("A kernel was given ") + what);
+  if (!holds) refuse(what);
 }
 
 inline Napi::Value handleOf(Napi::Env env, std::shared_ptr<Region> region) {
@@ -51,7 +56,7 @@ struct Argument {
   char* reach(int64_t bytes) const {
     const Region& memory = *(*this)["region"].region();
     const int64_t offset = (*this)["offset"].integer();
-    require(offset >= 0 && bytes >= 0 && offset + bytes <= memory.bytes, "an operand outside its memory");
+    require(offset >= 0 && bytes >= 0 && bytes <= memory.bytes - offset, "an operand outside its memory");
     require(DEVICE_KERNELS ? memory.onDevice : memory.onHost, "memory that it cannot reach");
     return memory.data + offset;
   }
@@ -68,7 +73,7 @@ struct Argument {
     void* data;
     const napi_status status = napi_get_typedarray_info(value.Env(), value, &actual, &size, &data, nullptr, nullptr);
     require(status == napi_ok && actual == type, "no array, or one of the wrong type");
-    require(static_cast<int64_t>(size) >= count, "an array that is too short");
+    require(count >= 0 && static_cast<int64_t>(size) >= count, "an array that is too short");
     static T empty;
     return size ? static_cast<T*>(data) : &empty;
   }
@@ -78,10 +83,23 @@ struct Argument {
   float* optionalFloats(int64_t count) const { return *this ? floats(count) : nullptr; }
   double* doubles(int64_t count) const { return array<double>(napi_float64_array, count); }
 
+  // Each addon defines these. Whether the values at places `from` to `to` are at least 0 and less than `limit`:
+  bool allBelow(int64_t limit, int64_t from, int64_t to) const;
+  // Whether these offsets start at 0 or more, never fall, and end at `limit` or less:
+  bool risesTo(int64_t limit) const;
+
+  // `count` places in something of `limit` rows.
+  const int32_t* indices(int64_t count, int64_t limit) const {
+    const int32_t* values = integers(count);
+    require(allBelow(limit, 0, count), "an index out of range");
+    return values;
+  }
+  const int32_t* optionalIndices(int64_t count, int64_t limit) const { return *this ? indices(count, limit) : nullptr; }
+
   Matrix matrix() const {
     if (!*this) return {};
     const int64_t rows = (*this)["rows"].integer(), columns = (*this)["columns"].integer();
-    require(rows >= 0 && columns >= 0, "a matrix outside its memory");
+    require(rows >= 0 && columns >= 0 && rows <= INT64_MAX / 4 / larger(columns, 1), "a matrix outside its memory");
     return {reinterpret_cast<float*>(reach(4 * rows * columns)), rows, columns};
   }
 
@@ -104,10 +122,14 @@ struct Argument {
     return narrow ? Offsets{integers(count + 1), nullptr} : Offsets{nullptr, doubles(count + 1)};
   }
 
-  Edges edges() const {
+  Edges edges() const { return edges((*this)["sourceCount"].integer()); }
+
+  Edges edges(int64_t sourceCount) const {
     const int64_t destinations = (*this)["offsets"].length() - 1, count = (*this)["sources"].length();
     const Offsets starts = (*this)["offsets"].offsets(larger(destinations, 0));
-    require(DEVICE_KERNELS || starts[destinations] <= count, "an array that is too short");
+    require(sourceCount >= 0 && (*this)["offsets"].risesTo(count), "offsets that fall, or that leave their array");
+    const int64_t from = DEVICE_KERNELS ? 0 : starts[0], to = DEVICE_KERNELS ? count : starts[destinations];
+    require((*this)["sources"].allBelow(sourceCount, from, to), "an edge whose source is out of range");
     return {destinations, starts, (*this)["sources"].integers(count), (*this)["weights"].optionalFloats(count), (*this)["mean"].flag()};
   }
 
@@ -143,7 +165,7 @@ struct Argument {
     const int32_t inputs = features.columns, outputs = weight.rows / larger(inputs * couplings, 1);
     require(couplings > 0 && outputs > 0 && weight.rows == outputs * inputs * couplings && weight.columns == hidden.columns && features.rows % from == 0,
             "radial weights of the wrong shape");
-    return {features, hidden, weight, (*this)["basis"].matrix(hidden.rows, couplings * to * from), (*this)["senders"].integers(2 * hidden.rows),
+    return {features, hidden, weight, (*this)["basis"].matrix(hidden.rows, couplings * to * from), (*this)["senders"].indices(2 * hidden.rows, features.rows / from),
             from, to, couplings, inputs, outputs, (*this)["training"].flag()};
   }
 

@@ -12,7 +12,7 @@ namespace {
 void pointwise(Argument args) {
   const Matrix result = args["result"].matrix(), table = args["table"].matrix();
   const int64_t first = args["first"].integer(), count = args["count"].integer();
-  const int32_t* ids = args["ids"].optionalIntegers(count);
+  const int32_t* ids = args["ids"].optionalIndices(count, table.rows);
   require(table.columns == result.columns && first >= 0 && first + count <= result.rows && (ids || count <= table.rows), "rows of the wrong shape");
   const Argument map = args["map"];
   const Thinning thinning(map.activation(result.rows));
@@ -51,14 +51,15 @@ void weighEdges(Argument args) {
   const int64_t total = args["edges"]["sources"].length() + (loops ? edges.destinations : 0);
   require(edges.destinations <= sourceCount && total <= INT32_MAX, "edges that are not a block's");
   const Argument result = args["result"];
+  const int64_t known = smaller(args["degrees"].length(), args["norms"] ? args["norms"].length() : INT64_MAX);
   launch(edges.destinations + 1, 1,
-         WeighEdges{edges, args["ids"].optionalIntegers(sourceCount), args["degrees"].floats(nodes), args["norms"].optionalFloats(nodes),
+         WeighEdges{edges, args["ids"].optionalIndices(sourceCount, known), args["degrees"].floats(nodes), args["norms"].optionalFloats(nodes),
                     args["scale"].single(), loops, result["offsets"].integers(edges.destinations + 1), result["sources"].integers(total),
                     result["weights"].floats(total)});
 }
 
-Edges readReversed(Argument args, int64_t sourceCount) {
-  const Edges reversed = args["reversed"].edges();
+Edges readReversed(Argument args, int64_t sourceCount, int64_t destinations) {
+  const Edges reversed = args["reversed"].edges(destinations);
   require(reversed.destinations == sourceCount, "edges to other rows than its result's");
   return reversed;
 }
@@ -84,14 +85,14 @@ void attendGradient(Argument args) {
                                  args["ofValues"].matrixLike(own.values), args["ofSourceScores"].matrixLike(own.sourceScores),
                                  args["ofDestinationScores"].matrixLike(own.logSums)};
   launch(own.logSums.rows, own.logSums.columns, AttendToDestinations{shared});
-  launch(own.values.rows, own.logSums.columns, AttendToSources{shared, readReversed(args, own.values.rows)});
+  launch(own.values.rows, own.logSums.columns, AttendToSources{shared, readReversed(args, own.values.rows, own.logSums.rows)});
 }
 
 Summary readSummary(Argument args) {
   const Edges edges = args["edges"].edges();
   const Matrix sent = args["sent"].matrix();
   require(sent.rows == args["edges"]["sourceCount"].integer(), "edges from rows that its table lacks");
-  return {sent, args["own"].matrix(edges.destinations, sent.columns), edges, args["ids"].optionalIntegers(edges.destinations),
+  return {sent, args["own"].matrix(edges.destinations, sent.columns), edges, args["ids"].optionalIndices(edges.destinations, args["degrees"].length()),
           args["degrees"].floats(args["ids"] ? 0 : edges.destinations), args["meanLogDegree"].matrix(1, 1).data};
 }
 
@@ -105,7 +106,7 @@ void summarizeGradient(Argument args) {
   const Matrix own = summary.own, sent = summary.sent;
   auto* handouts = reinterpret_cast<Handout*>(args["handouts"].matrix(own.rows, own.columns * sizeof(Handout) / 4).data);
   launch(own.rows, own.columns, SummaryToDestinations{summary, args["gradient"].matrix(own.rows, 12 * own.columns), args["ofOwn"].matrixLike(own), handouts});
-  launch(sent.rows, sent.columns, SummaryToSources{sent, args["ofSent"].matrixLike(sent), readReversed(args, sent.rows), handouts});
+  launch(sent.rows, sent.columns, SummaryToSources{sent, args["ofSent"].matrixLike(sent), readReversed(args, sent.rows, own.rows), handouts});
 }
 
 }  // namespace

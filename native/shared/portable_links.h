@@ -14,20 +14,20 @@ void pairDots(Argument args) {
   const Matrix left = args["left"].matrix(), right = args["right"].matrix();
   const int64_t count = args["leftIds"].length();
   require(left.columns == right.columns, "rows of two widths");
-  launch(count, 1, PairDots{left, right, args["result"].matrix(count, 1), args["leftIds"].integers(count), args["rightIds"].integers(count)});
+  launch(count, 1, PairDots{left, right, args["result"].matrix(count, 1), args["leftIds"].indices(count, left.rows), args["rightIds"].indices(count, right.rows)});
 }
 
 void pairDotsGradient(Argument args) {
   const Matrix other = args["other"].matrix();
-  const Edges pairs = args["pairs"].edges();
   const int64_t count = args["otherIds"].length();
+  const Edges pairs = args["pairs"].edges(count);
   launch(pairs.destinations, 1,
-         PairDotsGradient{other, args["gradient"].matrix(count, 1), args["result"].matrix(pairs.destinations, other.columns), args["otherIds"].integers(count), pairs});
+         PairDotsGradient{other, args["gradient"].matrix(count, 1), args["result"].matrix(pairs.destinations, other.columns), args["otherIds"].indices(count, other.rows), pairs});
 }
 
 void logSums(Argument args) {
   const Matrix scores = args["scores"].matrix();
-  const Edges masked = args["masked"].edges();
+  const Edges masked = args["masked"].edges(scores.columns);
   require(masked.destinations == scores.rows, "a mask of other rows");
   launch(scores.rows, 1, LogSums{scores, args["shares"].matrixLike(scores), args["sums"].matrix(scores.rows, 1), masked});
 }

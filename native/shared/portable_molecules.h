@@ -44,7 +44,7 @@ EdgeAttention readEdgeAttention(Argument args) {
   const auto messages = matricesOf(args["messages"]), queries = matricesOf(args["queries"]);
   require(!queries.empty() && queries.size() <= messages.size() && messages.size() <= EdgeAttention::MOST_DEGREES, "too many degrees, or too few");
   EdgeAttention own{{}, {}, static_cast<int32_t>(messages.size()), static_cast<int32_t>(queries.size()), static_cast<int32_t>(queries[0].columns),
-                    args["incoming"].edges(), args["shares"].matrix()};
+                    args["incoming"].edges(messages[0].rows), args["shares"].matrix()};
   require(own.shares.columns > 0 && own.width % own.shares.columns == 0, "values that are not whole heads");
   own.channels = own.width / own.shares.columns;
   for (int32_t l = 0; l < own.degrees; l++) {
@@ -81,6 +81,7 @@ void attendToEdgesGradient(Argument args) {
 void largest(Argument args) {
   const Matrix rows = args["rows"].matrix();
   const int64_t runs = args["starts"].length() - 1;
+  require(args["starts"].risesTo(rows.rows), "offsets that fall, or that leave their array");
   const Matrix gradient = args["gradient"].matrix(runs, rows.columns);
   launch(runs, rows.columns, Largest{rows, gradient, args["result"].matrix(gradient.data ? rows.rows : runs, rows.columns), args["starts"].integers(runs + 1)});
 }

@@ -8,11 +8,13 @@ import { totalWidth } from "../features/columns.js";
 import type { Encoder } from "../features/encoder.js";
 import { embeddingName } from "../features/input.js";
 import { createModel } from "../models/kinds.js";
-import { assignAll, Params } from "../models/params.js";
+import { Params } from "../models/params.js";
 import type { TensorFile } from "../storage/safetensors.js";
+import { unpackMoleculeModel } from "../tasks/graph/model-file.js";
+import { createMoleculeNetwork } from "../tasks/graph/network.js";
 import { createDecoder } from "../tasks/link/decoder.js";
 import { unpackModel } from "../tasks/model-file.js";
-import { loadMoleculeNetwork } from "./molecule-predictions.js";
+import { checkDescription, checkMoleculeDescription } from "./description-check.js";
 
 function encodedWidth(type: string, { columns, knee, fill, shift, scale }: Encoder): number {
   const width = totalWidth(columns);
@@ -26,11 +28,13 @@ function learnedWidth(type: string, width: number, { tensors }: TensorFile): num
   throw new Error(`The stored weights have no tensor "${embeddingName(type)}" of width ${width}.`);
 }
 
-/** Gives the names of its weights. */
-function buildOnNoGraph(file: TensorFile): string[] {
-  const { spec, encoders, head, relations = [] } = unpackModel(file);
+/** Gives the names of its learned embeddings. */
+function buildOnNoGraph(file: TensorFile, params: Params): string[] {
+  const description = unpackModel(file);
+  checkDescription(description);
+  const { spec, encoders, head, relations = [] } = description;
   if (!head && !isLinkTask(spec.task)) throw new Error("It does not say what its outputs mean.");
-  const [model, read, params] = [nodeModel(spec), typesRead(spec.task), new Params(spec.seed)];
+  const [model, read] = [nodeModel(spec), typesRead(spec.task)];
   const inputs: Record<string, number> = {};
   const learned: string[] = [];
   for (const type of typesByLayer(model, relations, read)[0]) {
@@ -39,30 +43,35 @@ function buildOnNoGraph(file: TensorFile): string[] {
     if (embedding) learned.push(type);
   }
   const outputs = head?.names.length ?? stateWidth(model);
+  createModel(model, { inputs, relations, outputs, read, learned, headless: !head }, params);
+  if (isLinkTask(spec.task)) createDecoder(spec.task, outputs, params);
+  return learned.map(embeddingName);
+}
+
+function buildForMolecules(file: TensorFile, params: Params): string[] {
+  const description = unpackMoleculeModel(file);
+  checkMoleculeDescription(description);
+  createMoleculeNetwork(description, undefined, params);
+  return [];
+}
+
+/** Builds the model, and gives the names of its weights. */
+function weightsOf(file: TensorFile): string[] {
+  const { task }: TrainSpec = JSON.parse(file.metadata["nodewise.spec"]);
+  const params = new Params(file.tensors);
   try {
-    createModel(model, { inputs, relations, outputs, read, learned, headless: !head }, params);
-    if (isLinkTask(spec.task)) createDecoder(spec.task, outputs, params);
-    assignAll(params.variables, file.tensors);
-    return [...params.variables.keys(), ...learned.map(embeddingName)];
+    const embeddings = (isGraphTask(task) ? buildForMolecules : buildOnNoGraph)(file, params);
+    return [...params.variables.keys(), ...embeddings];
   } finally {
     params.dispose();
   }
-}
-
-function buildForMolecules(file: TensorFile): string[] {
-  const { params } = loadMoleculeNetwork(file);
-  const names = [...params.variables.keys()];
-  params.dispose();
-  return names;
 }
 
 /** Builds the model on the active backend, and refuses the file if that fails. */
 export function checkModelFile(read: () => TensorFile): void {
   try {
     const file = read();
-    const { task }: TrainSpec = JSON.parse(file.metadata["nodewise.spec"]);
-    const weights = isGraphTask(task) ? buildForMolecules(file) : buildOnNoGraph(file);
-    const spoilt = weights.find((name) => file.tensors[name].values.some((value) => !Number.isFinite(value)));
+    const spoilt = weightsOf(file).find((name) => file.tensors[name].values.some((value) => !Number.isFinite(value)));
     if (spoilt) throw new Error(`The tensor "${spoilt}" holds NaN or an infinity.`);
   } catch (error) {
     if (error instanceof Problem) throw error;

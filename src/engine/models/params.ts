@@ -13,13 +13,16 @@ const hostCopy = (tensor: tf.Tensor): HostTensor => ({
   values: tensor.dataSync() as Float32Array,
 });
 
+function storedTensor(stored: HostTensors, name: string, shape: number[]): HostTensor {
+  const found: HostTensor | undefined = stored[name];
+  if (found && tf.util.arraysEqual(found.shape, shape)) return found;
+  throw new Error(`The stored weights have no tensor "${name}" of shape [${shape}].`);
+}
+
 /** Gives each variable the stored tensor of its name. */
 export function assignAll(variables: Map<string, tf.Variable>, stored: HostTensors): void {
   for (const [name, variable] of variables) {
-    const found: HostTensor | undefined = stored[name];
-    if (!found || !tf.util.arraysEqual(found.shape, variable.shape)) {
-      throw new Error(`The stored weights have no tensor "${name}" of shape [${variable.shape}].`);
-    }
+    const found = storedTensor(stored, name, variable.shape);
     tf.tidy(() => variable.assign(tf.tensor(found.values, found.shape)));
   }
 }
@@ -30,9 +33,12 @@ export const copyAll = (variables: Map<string, tf.Variable>): HostTensors =>
 export const zeroVariable = (shape: number[]): tf.Variable =>
   variableOf({ shape, values: new Float32Array(sizeOf(shape)) });
 
+type Draw = (key: number, place: number) => number;
+
 export class Params {
   constructor(
-    private readonly seed: number,
+    /** What the weights are drawn from; or the weights themselves, so that none is made larger than it is stored. */
+    private readonly source: number | HostTensors,
     readonly variables = new Map<string, tf.Variable>(),
     /** The names in the second weight-decay group. */
     readonly others = new Set<string>(),
@@ -43,15 +49,12 @@ export class Params {
 
   /** The same weights, with new names put under `name`, and with `other` in the second weight-decay group. */
   scope(name: string, { other = this.other } = {}): Params {
-    return new Params(this.seed, this.variables, this.others, `${this.prefix}${name}.`, other, this.constants);
+    return new Params(this.source, this.variables, this.others, `${this.prefix}${name}.`, other, this.constants);
   }
 
   /** Uniform within ±bound. */
   uniform(name: string, shape: number[], bound: number): tf.Variable {
-    const key = keyOf(this.seed, "weights", this.prefix + name);
-    const values = new Float32Array(sizeOf(shape));
-    for (let i = 0; i < values.length; i++) values[i] = bound * (2 * uniform(key, i) - 1);
-    return this.add(name, { values, shape });
+    return this.add(name, shape, (key, i) => bound * (2 * uniform(key, i) - 1));
   }
 
   /** Uniform within ±√(6 / the sum of the last two sizes). */
@@ -60,8 +63,7 @@ export class Params {
   }
 
   normal(name: string, shape: number[], deviation: number): tf.Variable {
-    const key = keyOf(this.seed, "weights", this.prefix + name);
-    return this.add(name, { values: new Float32Array(sizeOf(shape)).map((_, i) => deviation * normal(key, i)), shape });
+    return this.add(name, shape, (key, i) => deviation * normal(key, i));
   }
 
   /** A channel mixer [outputs, inputs]: normal, with variance 1 / inputs. */
@@ -70,7 +72,7 @@ export class Params {
   }
 
   filled(name: string, shape: number[], value: number): tf.Variable {
-    return this.add(name, { shape, values: new Float32Array(sizeOf(shape)).fill(value) });
+    return this.add(name, shape, () => value);
   }
 
   /** A matrix that is neither trained nor stored. */
@@ -95,8 +97,15 @@ export class Params {
     for (const tensor of [...this.variables.values(), ...this.constants]) tensor.dispose();
   }
 
-  private add(name: string, start: HostTensor): tf.Variable {
-    const variable = variableOf(start);
+  private start(name: string, shape: number[], draw: Draw): HostTensor {
+    if (typeof this.source !== "number") return storedTensor(this.source, name, shape);
+    const [key, values] = [keyOf(this.source, "weights", name), new Float32Array(sizeOf(shape))];
+    for (let i = 0; i < values.length; i++) values[i] = draw(key, i);
+    return { values, shape };
+  }
+
+  private add(name: string, shape: number[], draw: Draw): tf.Variable {
+    const variable = variableOf(this.start(this.prefix + name, shape, draw));
     this.variables.set(this.prefix + name, variable);
     if (this.other) this.others.add(this.prefix + name);
     return variable;

@@ -52,6 +52,10 @@ export interface Addon extends SamplingLoops, PortableAddon {
   view(args: { region: Region; offset: number; bytes: number }): ArrayBuffer;
   /** Starts reading these rows of a mapped file from the disk, without waiting for them. */
   readAhead(args: { region: Region; rows: Int32Array; rowBytes: number }): void;
+  /** Only under AddressSanitizer: of these bytes, only the first `usable` may be touched from now on. */
+  poison?(args: Place & { bytes: number; usable: number }): void;
+  /** The least limit that they are all below. A negative one counts as 2³¹ or more. */
+  indexBound(args: { indices: Int32Array }): number;
   read(args: { matrix: Matrix; values: Float32Array }): void;
   write(args: { matrix: Matrix; values: Float32Array }): void;
 

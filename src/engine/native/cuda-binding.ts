@@ -7,6 +7,8 @@ import type { Call, PortableAddon } from "./portable-binding.js";
 export interface Span extends Place {
   length: number;
   elementBytes: number;
+  /** Of a copy of the host's integers: a limit that they are all below, by which the addon checks them as indices. */
+  bound?: number;
 }
 
 export interface SpanEdges {

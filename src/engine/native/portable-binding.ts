@@ -1,4 +1,4 @@
-// What both addons export alike. They check every argument's shape.
+// What both addons export alike. They check every argument's shape, and the indices that the host has seen.
 
 /** Matrices, arrays and edges go in the form that the addon's `Operands` give them. */
 export type Call = (args: Record<string, unknown>) => void;

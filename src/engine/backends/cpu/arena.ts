@@ -6,6 +6,7 @@ import type { Addon } from "../../native/binding.js";
 import { type Allocation, MemoryPool, type Slab } from "../memory-pool.js";
 
 const ALIGNMENT = 64;
+const POISONED_MARGIN = 64 * ALIGNMENT;
 /** Address space, not memory: only the pages that tensors have reached are resident. */
 const SLAB_BYTES = 2 ** 32;
 /** While spilling, a large tensor that would take the total past this goes to a file. */
@@ -32,7 +33,7 @@ export class Arena extends MemoryPool {
 
   override allocate(bytes: number): Allocation {
     const { spill } = this;
-    if (!spill || bytes < SMALLEST_SPILL || this.liveBytes + bytes <= BUDGET_BYTES) return super.allocate(bytes);
+    if (!spill || bytes < SMALLEST_SPILL || this.liveBytes + bytes <= BUDGET_BYTES) return this.pooled(bytes);
     const fits = spill.idle.findIndex((idle) => idle.bytes >= bytes);
     const file = fits < 0 ? this.newFile(spill.folder, bytes) : spill.idle.splice(fits, 1)[0];
     const free = (): void => void (this.spill ? this.spill.idle.push(file) : this.addon.unmap(file));
@@ -50,6 +51,23 @@ export class Arena extends MemoryPool {
       this.spill = undefined;
       for (const file of idle) this.addon.unmap(file);
     }
+  }
+
+  /** AddressSanitizer sees a slab as one object, so it is told of a margin after each tensor, and of each that is freed. */
+  private pooled(usable: number): Allocation {
+    const { poison } = this.addon;
+    if (!poison) return super.allocate(usable);
+    const bytes = Math.ceil(usable / ALIGNMENT) * ALIGNMENT + POISONED_MARGIN;
+    const { region, offset, free } = super.allocate(bytes);
+    poison({ region, offset, bytes, usable });
+    return {
+      region,
+      offset,
+      free() {
+        poison({ region, offset, bytes, usable: 0 });
+        free();
+      },
+    };
   }
 
   private newFile(folder: string, bytes: number): Slab {

@@ -67,7 +67,11 @@ export class Gpu {
   send(array: HostArray | OnDevice<HostArray>, keep = false): DeviceArray {
     if (!ArrayBuffer.isView(array)) return array as DeviceArray;
     const pool = keep && this.placement === "pinned" ? this.memory.pinned : this.memory.arrays;
-    return this.copies.get(array, [], () => [this.upload(array, pool)], keep)[0];
+    const copy = (): DeviceArray[] => {
+      const bound = array instanceof Int32Array ? this.host.indexBound({ indices: array }) : undefined;
+      return [Object.assign(this.upload(array, pool), { bound })];
+    };
+    return this.copies.get(array, [], copy, keep)[0];
   }
 
   /** A copy for the caller to free, of an array that will not come again. */

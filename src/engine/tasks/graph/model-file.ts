@@ -20,9 +20,11 @@ export function packMoleculeModel({ spec, head, ...atoms }: MoleculeDescription,
 export function unpackMoleculeModel(file: TensorFile): MoleculeDescription {
   checkFormat(file);
   const { metadata } = file;
+  const { elements, offsets }: Pick<MoleculeDescription, "elements" | "offsets"> = JSON.parse(metadata[ATOMS]);
   return {
     spec: JSON.parse(metadata["nodewise.spec"]),
     head: JSON.parse(metadata["nodewise.head"]),
-    ...JSON.parse(metadata[ATOMS]),
+    elements,
+    offsets,
   };
 }

@@ -60,11 +60,15 @@ function hostRows(rows: Tensor): Float32Array[] {
   return Array.from({ length: rows.shape[0] }, (_, i) => values.subarray(i * width, (i + 1) * width));
 }
 
-/** With freshly drawn weights. PNA takes its degree statistic from `training`. */
-export function createMoleculeNetwork(description: MoleculeDescription, training?: () => Molecule[]): MoleculeNetwork {
-  const { model, seed } = description.spec;
+/** By default with freshly drawn weights. PNA takes its degree statistic from `training`. */
+export function createMoleculeNetwork(
+  description: MoleculeDescription,
+  training?: () => Molecule[],
+  params = new Params(description.spec.seed),
+): MoleculeNetwork {
+  const { model } = description.spec;
   const { cutoff } = model;
-  const [encoding, params] = [atomEncoding(description.elements), new Params(seed)];
+  const encoding = atomEncoding(description.elements);
   const [inputs, outputs] = [encoding.width, description.head.names.length];
   const join = (molecules: Molecule[]): MoleculeBatch =>
     joinMolecules(cutoff === undefined ? molecules : molecules.map((one) => withinCutoff(one, cutoff)), encoding);
