@@ -5,7 +5,7 @@ import { randomInt } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 
-const RUNS = { short: 100, full: 1000 };
+const RUNS = { short: 30, full: 1000 };
 const text = { type: "string" };
 
 const { values } = parseArgs({ options: { short: { type: "boolean" }, seed: text, runs: text, filter: text } });

@@ -1,6 +1,6 @@
 // Files that lie about their sizes, nest without end, or would take quadratic time.
 import { expect, test } from "vitest";
-import { graphSaint, planetoid, qm9Edges, workbook } from "../fuzz/corpus.js";
+import { CORPUS, graphSaint, planetoid, qm9Edges, workbook } from "../fuzz/corpus.js";
 import { type Members, packed } from "../fuzz/samples.js";
 import { idsOf, imported, lines, type Parts, refused } from "./uploads.js";
 
@@ -25,6 +25,19 @@ test.each<[string, Parts]>([
 ])("a refusal says: %s", async (words, parts) => {
   const { status, message } = await refused(parts);
   expect([status < 500, message]).toEqual([true, expect.stringContaining(words)]);
+});
+
+test("a refusal is short, however long the names in the file", async () => {
+  const files = { "raw/num-node-dict.csv": lines("p / 3"), "raw/triplet-type-list.csv": `p,${"w".repeat(9000)},p` };
+  const { message } = await refused(archive(files));
+  expect(message).toMatch(/^archive: It is incomplete.{1,1600}Pack the whole of OGB's folder.$/);
+});
+
+test("a Parquet page that claims more values than its column is refused unread", async () => {
+  const nodes = packed(CORPUS.Parquet.nodes);
+  // In Thrift: field 8 of the first page's header, whose field 1 is the count, doubled.
+  nodes[nodes.indexOf("5c1504", 0, "hex") + 2] = 2 * 63;
+  expect((await refused({ nodes, edges })).message).toContain("it gives 63 as a page's length");
 });
 
 test("a title of one long word is read", async () => {

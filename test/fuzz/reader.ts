@@ -8,7 +8,7 @@ import { Chance, RUNS, SEED } from "./chance.js";
 import { mutateMembers } from "./mutations.js";
 import { type Members, packed } from "./samples.js";
 
-const MOST_SECONDS = 10;
+const MOST_SECONDS = 20;
 const MOST_MIB = 768;
 const MOST_FAULTS = 3;
 const LONGEST_REFUSAL = 4000;

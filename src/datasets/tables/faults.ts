@@ -1,7 +1,7 @@
 import { Problem, type ProblemItem } from "../../spec/problem.js";
 import type { FileReport } from "../../spec/report.js";
 import type { ImportContext } from "../context.js";
-import { clipped, counted, located } from "../refusals.js";
+import { abridged, clipped, counted, located } from "../refusals.js";
 import type { Table } from "./table.js";
 
 const MAX_REPORTED = 100;
@@ -45,7 +45,11 @@ export class RowLedger {
   refuse(code: string, fault: Fault, earlier?: Fault): void {
     this.code ||= code;
     for (const item of earlier ? [fault, earlier] : [fault]) {
-      this.errors.push({ file: this.file, ...item, ...(item.value !== undefined && { value: clipped(item.value) }) });
+      this.errors.push({
+        file: this.file,
+        ...abridged(item),
+        ...(item.value !== undefined && { value: clipped(item.value) }),
+      });
     }
     if (++this.refused === MAX_REPORTED) throw this.problem();
   }
