@@ -7,6 +7,7 @@ import type { InputFile } from "./context.js";
 import { overLimit, refusal } from "./refusals.js";
 
 const CHUNK_BYTES = 1 << 20;
+const SUSPECT_BYTES = 1 << 24;
 
 /** The first `length` bytes of a file, or all of a shorter one. */
 export function readHead(path: string, length: number): Buffer {
@@ -28,18 +29,34 @@ export function checkUnpacked(file: string, packed: number, unpacked: number): v
   throw overLimit({ file, detail });
 }
 
+/** Unpacking alone is many times faster than any reader, so a bomb is found without being parsed or stored. */
+async function lookAhead(file: InputFile): Promise<void> {
+  let total = 0;
+  for await (const chunk of fileBytes(file, true)) {
+    total += chunk.length;
+    if (total > LIMITS.unpackRatioFromBytes) return;
+  }
+}
+
 /** A file's content in chunks, unpacked if it is gzip or bzip2, whatever its name. */
-export async function* fileBytes(file: InputFile): AsyncGenerator<Buffer> {
+export async function* fileBytes(file: InputFile, lookedAhead = false): AsyncGenerator<Buffer> {
   const head = readHead(file.path, 10);
   const packed = head.toString("hex", 0, 2) === "1f8b";
   const source = fs.createReadStream(file.path, { highWaterMark: CHUNK_BYTES });
-  const stream = packed ? source.pipe(zlib.createGunzip({ chunkSize: CHUNK_BYTES })) : source;
+  const gunzip = packed ? zlib.createGunzip({ chunkSize: CHUNK_BYTES }) : undefined;
+  const stream = gunzip ? source.pipe(gunzip) : source;
   source.on("error", (error) => stream.destroy(error));
   let total = 0;
   try {
     for await (const chunk of isBzip2(head) ? bunzip(stream, file.name) : (stream as AsyncIterable<Buffer>)) {
       total += chunk.length;
-      checkUnpacked(file.name, Math.min(source.bytesRead, file.packedBytes ?? Infinity), total);
+      // The source runs ahead of what has been unpacked.
+      const packedBytes = Math.min(gunzip?.bytesWritten ?? source.bytesRead, file.packedBytes ?? Infinity);
+      checkUnpacked(file.name, packedBytes, total);
+      if (!lookedAhead && total > Math.max(SUSPECT_BYTES, LIMITS.unpackRatio * packedBytes)) {
+        lookedAhead = true;
+        await lookAhead(file);
+      }
       yield chunk;
     }
   } catch (error) {

@@ -6,7 +6,7 @@ import tar from "tar-stream";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { locateLocal } from "../../../src/datasets/archives/folder.js";
 import { unpackArchive } from "../../../src/datasets/archives/unpack.js";
-import { checkUnpacked } from "../../../src/datasets/file-bytes.js";
+import { checkUnpacked, fileBytes } from "../../../src/datasets/file-bytes.js";
 import { npy, tarball, zip } from "../packing.js";
 import { newFolder, refused, saved } from "../uploads.js";
 
@@ -151,6 +151,16 @@ describe("sizes", () => {
     pack.entry({ name: "zeros", size: 4 * GIB }).on("error", () => {});
     const { value: header } = await pack[Symbol.asyncIterator]().next();
     expect((await refused({ archive: zlib.gzipSync(header) })).status).toBe(413);
+  });
+
+  it("refuse a gzip bomb before its reader has had much of it", async () => {
+    const bomb = saved("a.gz", Buffer.concat(Array(4000).fill(zlib.gzipSync(Buffer.alloc(4 * MIB)))));
+    let given = 0;
+    async function read(): Promise<void> {
+      for await (const chunk of fileBytes(bomb)) given += chunk.length;
+    }
+    await expect(read()).rejects.toMatchObject({ status: 413 });
+    expect(given).toBeLessThanOrEqual(16 * MIB);
   });
 
   it("count the disk's free space", async () => {
