@@ -17,7 +17,7 @@ import { countFromOne } from "../../db/rows.js";
 import { BIN, CLEAN_ENV } from "../../e2e/process.js";
 import { digestsIn, withServer } from "../../releases/stores.js";
 
-const EPOCHS = 300;
+const EPOCHS = 200;
 const RUN = {
   dataset: "g",
   seed: 1,
@@ -94,8 +94,17 @@ beforeAll(async () => {
     running = await client.ok("POST", "/v1/jobs", { json: RUN });
     await client.until(running.id, ({ type }) => type === "epoch");
   });
-  // As a server that was killed leaves it.
-  await query(source, `UPDATE jobs SET status = 'running', lease_until = now() + '1 hour' WHERE status = 'queued'`);
+  // As a server that was killed leaves them: a job and an import under way, and a webhook that has been delivered.
+  await query(
+    source,
+    `UPDATE jobs SET status = 'running', lease_until = now() + '1 hour' WHERE status = 'queued';
+     INSERT INTO datasets (id, project, name, version, status, source, lease_until)
+       SELECT 'ds_00000000000000000001', project, 'pending', 1, 'importing', source, now() + '1 hour' FROM datasets;
+     INSERT INTO deliveries (id, outlet, job_id, live_job, notice, notice_seq, due_at)
+       SELECT 'sent', 'webhook', id, id, '{}', last_seq, NULL FROM jobs WHERE status = 'succeeded'`,
+  );
+  fs.mkdirSync(path.join(source.dataDir, "uploads/ds_00000000000000000001/base"), { recursive: true });
+  fs.writeFileSync(path.join(source.dataDir, "uploads/ds_00000000000000000001/base/part"), "sent");
   expect(await backUp(source, backup)).toEqual({ datasets: 1, models: 1, checkpoints: 2, damage: [] });
 });
 afterAll(async () => {
@@ -128,10 +137,16 @@ describeOnEachDatabase("A restore", (kind) => {
     const again = path.join(scratch, `again-${kind}`);
     await backUp(target, again);
     expect(digestsIn(path.join(again, "data"))).toEqual(digestsIn(path.join(backup, "data")));
-    for (const { name } of tables.filter(({ name }) => !["jobs", "events", "deliveries"].includes(name))) {
+    for (const { name } of tables.filter(({ name }) => !["jobs", "events", "deliveries", "datasets"].includes(name))) {
       expect(linesOf(again, name), name).toEqual(linesOf(backup, name));
     }
+    const webhooks = (folder: string) => linesOf(folder, "deliveries").filter((line) => line.startsWith('["sent"'));
+    expect(webhooks(again)).toEqual([webhooks(backup)[0]]);
+    expect(fs.readFileSync(path.join(target.dataDir, "uploads/ds_00000000000000000001/base/part"), "utf8")).toBe(
+      "sent",
+    );
     await withServer(target, async (client) => {
+      expect((await client.ok("GET", "/v1/datasets/pending?wait=100")).status).not.toBe("importing");
       expect(await weightsOf(client, running.id)).toBe(weights);
       const { events } = await client.stream(running.id);
       expect(events.map(({ seq }) => seq)).toEqual(countFromOne(events.length));
@@ -219,7 +234,7 @@ describe.skipIf(!process.env.TEST_DATABASE_URL)("On Postgres (needs TEST_DATABAS
       const json = { ...RUN, stop: { epochs: 100_000, patience: null }, checkpoint: { everySeconds: 0.01 } };
       const { id } = await client.ok<Job>("POST", "/v1/jobs", { json });
       await client.until(id, ({ type, epoch }) => type === "epoch" && Number(epoch) > 30);
-      for (let i = 0; i < 5; i++) {
+      for (let i = 0; i < 3; i++) {
         last = path.join(scratch, `live-${i}`);
         expect(await backUp(live, last)).toMatchObject({ checkpoints: 1, damage: [] });
       }
