@@ -21,7 +21,9 @@ export class ImportQueue extends LeasedQueue<DatasetRow> {
 
   /** Leaves a dataset importing, with the `error` that holds it up. The pause doubles with each attempt. */
   async postpone(fence: Fence, error: ProblemBody): Promise<void> {
-    this.#postponed.set(fence.id, Date.now() + Math.min(500 * 2 ** fence.attempt, LONGEST_PAUSE_MS));
+    const pauseMs = Math.min(500 * 2 ** fence.attempt, LONGEST_PAUSE_MS);
+    this.#postponed.set(fence.id, Date.now() + pauseMs);
+    setTimeout(() => this.changes.wake("queue:datasets"), pauseMs + 10).unref();
     await this.endLease(fence, (manager, { id }) => manager.update(DatasetEntity, id, { error }));
   }
 

@@ -1,7 +1,6 @@
 // The phases. Each starts work, strikes when the files show that it is in the phase, and sees the work to its end.
 // It adds what was acknowledged to the rig's ledger, and gives `{ landed, recoverySeconds }`.
 import assert from "node:assert/strict";
-import fs from "node:fs";
 import { strike, track } from "./aim.mjs";
 import { json, multipart } from "./client.mjs";
 import { isAlive, isPredictor, isWorking, signal } from "./processes.mjs";
@@ -138,11 +137,10 @@ function atCheckpoint({ output, steps, draw }) {
 
 /** The job's process writes the file, and then the worker copies it into the database. */
 function atModelWrite({ rig, output, scratch, steps, fault }) {
+  const isOver = () => rig.names("scratch").length === 0;
+  // From the moment when the last checkpoint but one has given its room back.
   if (fault === "fill disk" || fault === "kill job")
-    return () =>
-      stepsOf(output()).includes(steps) &&
-      !scratch().includes("model.safetensors") &&
-      fs.existsSync(rig.path("scratch", rig.names("scratch")[0] ?? "none", "1"));
+    return () => `${stepsOf(output())}` === `${steps}` && !scratch().includes("model.safetensors") && !isOver();
   let working;
   return () => {
     if (output().length === 0) return false;

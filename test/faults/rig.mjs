@@ -9,6 +9,8 @@ import { Postgres } from "./postgres.mjs";
 import { familyOf, isAlive, signal } from "./processes.mjs";
 
 const BIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+/** The unit tests keep an empty embedded database here. Making one takes seconds. */
+const TEMPLATE = fileURLToPath(new URL("../../node_modules/.cache/nodewise-empty-database/data", import.meta.url));
 const SETTING = /^(PORT|HOST|DATABASE_URL|MLFLOW_.*|NODEWISE_(?!BUILD_DIR).*)$/;
 const CLEAN_ENV = Object.fromEntries(Object.entries(process.env).filter(([name]) => !SETTING.test(name)));
 
@@ -57,6 +59,8 @@ export class Rig {
   }
 
   async open() {
+    if (!this.postgres && fs.existsSync(TEMPLATE))
+      fs.cpSync(TEMPLATE, this.path("database", "data"), { recursive: true });
     await this.postgres?.create();
     await this.postgres?.start();
     await this.startMissing();

@@ -74,6 +74,8 @@ async function runScenario(rig, { fault, phase, number }) {
   const draw = () => uniform(keyOf(seed, "scenario", number), draws++);
   rig.note(`${number}: ${fault} in ${phase}`);
   rig.client.met.clear();
+  // Or a model would fit in the gaps that deleted ones have left.
+  if (fault === "fill db disk") await rig.postgres?.query("VACUUM FULL model_chunks");
   const outcome = await PHASES[phase].run({ rig, fault, draw });
   await assertIntact(rig);
   const { recoverySeconds = 0 } = outcome;

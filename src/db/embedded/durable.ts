@@ -28,9 +28,15 @@ function addFsync(runtime: unknown): void {
   };
 }
 
+/** After a panic, such as for a log that cannot be written, PGlite would spin for ever. A new process recovers. */
+function onAbort(): never {
+  process.exit(1);
+}
+
 class SyncingFS extends NodeFS {
   override init(...[pg, options]: Parameters<NodeFS["init"]>): ReturnType<NodeFS["init"]> {
-    return super.init(pg, { ...options, preRun: [...(options.preRun ?? []), addFsync] });
+    const hooks = { preRun: [...(options.preRun ?? []), addFsync], onAbort };
+    return super.init(pg, { ...options, ...hooks });
   }
 }
 

@@ -63,7 +63,10 @@ async function serve(): Promise<void> {
 try {
   await serve();
 } catch (error) {
-  report({ ready: false, reason: `The embedded database in ${folder} cannot start: ${(error as Error).message}` });
+  report({
+    ready: false,
+    reason: `The embedded database in ${folder} cannot start: ${(error as Error).message.replace(/\.?$/, ".")}`,
+  });
 }
 fs.rmSync(socketFolder, { recursive: true, force: true });
 process.exit();

@@ -1,5 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
+import { statfsSync } from "node:fs";
 import fs from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
@@ -11,6 +12,17 @@ export type StartReport = { ready: true } | { ready: false; reason: string };
 // This file lies as deep under src/ as under dist/, and a child can only run the compiled form.
 const ENTRY = new URL("../../../dist/db/embedded/process.js", import.meta.url);
 const RESTART_MS = 500;
+/** The database's log grows by this much at a time. */
+const SEGMENT_BYTES = 16 * 2 ** 20;
+
+function fullDiskHint(folder: string): string {
+  try {
+    const { bavail, bsize } = statfsSync(folder);
+    return bavail * bsize < SEGMENT_BYTES ? " Its disk is full: make at least 16 MiB of room." : "";
+  } catch {
+    return "";
+  }
+}
 
 /** PGlite in a child process, where its queries cannot stall the API. It is started again if it dies. */
 export class EmbeddedServer {
@@ -58,7 +70,7 @@ export class EmbeddedServer {
     this.#child = child;
     return new Promise((resolve) => {
       const onEnd = (how: string): void => {
-        const reason = `The embedded database in ${this.folder} stopped (${how}).`;
+        const reason = `The embedded database in ${this.folder} stopped (${how}).${fullDiskHint(this.folder)}`;
         this.#child = undefined;
         resolve({ ready: false, reason });
         if (!this.#serving) return;
@@ -68,7 +80,7 @@ export class EmbeddedServer {
       };
       child.once("message", (report: StartReport) => {
         if (!report.ready && this.#serving) this.log.error(report.reason);
-        resolve(report);
+        resolve(report.ready ? report : { ready: false, reason: report.reason + fullDiskHint(this.folder) });
       });
       child.once("error", (error) => onEnd(error.message));
       child.once("exit", (code, signal) => onEnd(signal ?? `exit code ${code}`));
