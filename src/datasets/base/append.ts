@@ -5,6 +5,7 @@ import type { ColumnReport, DatasetReport, RelationReport } from "../../spec/rep
 import type { ImportContext, ImportedGraph } from "../context.js";
 import { importTables } from "../formats/tables.js";
 import { listed, quoted, refusal } from "../refusals.js";
+import { verifyDataset } from "../store/checksums.js";
 import { openDataset } from "../store/open.js";
 import {
   columnsIn,
@@ -97,6 +98,7 @@ export async function appendTables(
     throw unworkable("invalid-parts", "/base", detail);
   }
   const context = { ...ownContext, options: mergeOptions(base.options, ownContext.options) };
+  await verifyDataset(base.path, { thorough: true, id: base.id });
   const dataset = openDataset(base.path);
   const additions = await openAdditions(context, [...files, ...declaredNodes(files)], ownContext.options, report);
   const before = new Map<Part, DatasetReport["nodeTypes" | "relations"][number]>([

@@ -11,7 +11,7 @@ const ALWAYS_READ_BYTES = 256 * 2 ** 20;
 const STAMP_FILE = "verified";
 
 /** Of a manifest as it is written, less its own `sha256`. */
-export function manifestDigest({ sha256: _, ...rest }: Manifest & { sha256?: string }): string {
+export function manifestDigest({ sha256: _, ...rest }: Manifest): string {
   return createHash("sha256").update(JSON.stringify(rest)).digest("hex");
 }
 
@@ -22,9 +22,12 @@ async function fileDigest(file: string): Promise<string> {
 }
 
 /** With `thorough`, every byte is read, whatever the size. */
-export async function verifyDataset(folder: string, { thorough = false } = {}): Promise<void> {
+export async function verifyDataset(
+  folder: string,
+  { thorough = false, id = path.basename(folder) } = {},
+): Promise<void> {
   const damaged = (name: string, fault = "does not match its checksum"): Problem =>
-    damagedData(`Dataset ${path.basename(folder)}`, `its file ${name} ${fault}`, "upload the data again");
+    damagedData(`Dataset ${id}`, `its file ${name} ${fault}`, "upload the data again");
   let files: [string, Manifest["checksums"][string]][];
   try {
     files = Object.entries(readManifest(folder).checksums);

@@ -5,6 +5,7 @@ import path from "node:path";
 import type { ArrayFile, ArrayType, NumberArray } from "../../engine/storage/arrays.js";
 import { syncPath } from "../../engine/storage/files.js";
 import { ArrayWriter, readPieces } from "./array-files.js";
+import { manifestDigest } from "./checksums.js";
 import { FORMAT, MANIFEST_FILE, type Manifest, type StoredGraph, withFiles } from "./manifest.js";
 import { checkSound } from "./soundness.js";
 
@@ -72,6 +73,7 @@ export class Draft {
     });
     for (const name of fs.readdirSync(this.folder)) if (!checksums[name]) fs.rmSync(path.join(this.folder, name));
     const manifest: Manifest = { format: FORMAT, ...relative, checksums };
+    manifest.sha256 = manifestDigest(manifest);
     fs.writeFileSync(path.join(this.folder, MANIFEST_FILE), `${JSON.stringify(manifest)}\n`);
 
     fs.mkdirSync(path.dirname(destination), { recursive: true });

@@ -65,6 +65,8 @@ export interface StoredGraph {
 export interface Manifest extends StoredGraph {
   format: number;
   checksums: Record<string, { bytes: number; sha256: string }>;
+  /** Of the rest of the manifest. */
+  sha256?: string;
 }
 
 /** A copy of a graph in which each array's `file` has been passed through `rename`. */

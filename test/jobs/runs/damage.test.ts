@@ -38,6 +38,12 @@ it("names the file of a dataset in which any one bit has changed", async () => {
   await verifyDataset(dataset.folder);
 });
 
+it("notices a changed count in the manifest", async () => {
+  const file = path.join(dataset.folder, "manifest.json");
+  const digit = fs.readFileSync(file).indexOf('"count":150') + '"count":15'.length;
+  await whileFlipped(file, 8 * digit, () => expect(verifyDataset(dataset.folder)).rejects.toEqual(damaged("manifest")));
+});
+
 it("neither trains nor predicts on a damaged dataset", async () => {
   const name = fs.readdirSync(dataset.folder).find((own) => own.endsWith(".f32"));
   const files = { modelFile: run.modelFile, datasetFolder: dataset.folder, scratchFolder: newFolder() };

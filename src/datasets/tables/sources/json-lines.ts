@@ -11,7 +11,7 @@ const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[[\]{}:]|NaN|-?Infinity|-?\d+(?:\.\d+)?
 /** What JSON.parse would round (ids past 2^53), respell (1.10), reorder (numeric keys) or refuse (Python's NaN). */
 const NEEDS_CARE = /\d{16}|\.\d*0\s*[,}]|\d[eE]|"\d+"\s*:|NaN|Infinity/;
 /** Nested values are spelled by recursion. */
-const MAX_DEPTH = 64;
+const MAX_DEPTH = LIMITS.jsonDepth;
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
 export const isJsonLines = (head: string): boolean => /^\s*(\[\s*)?\{\s*"(?:[^"\\]|\\.)*"\s*:/.test(head);
