@@ -2,6 +2,7 @@ import path from "node:path";
 import { locateLocal } from "../../datasets/archives/folder.js";
 import { type DatasetFile, type DatasetSource, importDataset } from "../../datasets/import.js";
 import type { DownloadProgress } from "../../spec/dataset-reply.js";
+import { guardMemory } from "../processes/memory-guard.js";
 import type { ImportOrder } from "../processes/messages.js";
 import { obeyParent, tellParent, verdictOf } from "../processes/parent.js";
 
@@ -20,5 +21,6 @@ async function locate(order: ImportOrder): Promise<DatasetSource> {
 }
 
 obeyParent<ImportOrder>(async (order) => {
+  guardMemory(Infinity, "Upload a part of the data.", (error) => tellParent({ kind: "failed", error }));
   tellParent(await verdictOf(async () => importDataset(await locate(order), order.folder, order.scratchFolder)));
 });

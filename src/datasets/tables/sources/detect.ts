@@ -4,6 +4,7 @@ import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { LIMITS } from "../../../spec/limits.js";
 import type { ImportContext, InputFile } from "../../context.js";
+import { spaceMeter } from "../../disk-space.js";
 import { fileBytes, firstBytes, isZip, readHead } from "../../file-bytes.js";
 import { counted, overLimit, refusal } from "../../refusals.js";
 import { isTablePart, kindOf, nodeTypeOf, relationOf, type TableFile } from "../parts.js";
@@ -25,7 +26,14 @@ const scratchFile = ({ scratch }: ImportContext): string =>
 async function unpacked<File extends PartFile>(context: ImportContext, file: File, head: Buffer): Promise<File> {
   if (readHead(file.path, head.length).equals(head)) return file;
   const target = scratchFile(context);
-  await pipeline(fileBytes(file), fs.createWriteStream(target));
+  const reserve = spaceMeter(path.dirname(target), `Unpacking ${file.name}`);
+  async function* metered(): AsyncGenerator<Buffer> {
+    for await (const bytes of fileBytes(file)) {
+      reserve(bytes.length);
+      yield bytes;
+    }
+  }
+  await pipeline(metered, fs.createWriteStream(target));
   return { ...file, path: target };
 }
 
