@@ -33,6 +33,16 @@ export async function writeMarker({ root }: DataFolder, name: string): Promise<v
   await sync(path.join(root, name), root);
 }
 
+/** An embedded database would take the uploads and scratch files there for strays, and sweep them away. */
+export async function assertNotOfPostgres(data: DataFolder): Promise<void> {
+  const marker = (await namesIn(data.root)).find((name) => /^database-[\da-f-]{36}$/.test(name));
+  if (!marker || fs.existsSync(data.database())) return;
+  throw new Error(
+    `${data.root} is the data directory of a Postgres database: it has the file ${marker}. ` +
+      "Set DATABASE_URL to that database, or NODEWISE_DATA_DIR to another folder.",
+  );
+}
+
 export async function assertMarked({ root }: DataFolder, marker: string): Promise<void> {
   if ((await namesIn(root)).includes(marker)) return;
   throw new Error(

@@ -11,7 +11,7 @@ import { projectSecret } from "../integrations/webhook.js";
 import type { OutletName } from "../spec/delivery.js";
 import { Courier } from "./courier.js";
 import { DataFolder } from "./data-folder.js";
-import { assertMarked, assertUsable, writeMarker } from "./data-marks.js";
+import { assertMarked, assertNotOfPostgres, assertUsable, writeMarker } from "./data-marks.js";
 import { Machine } from "./hardware/machine.js";
 import type { Offer } from "./hardware/presence.js";
 import { ENTRIES, type Entries } from "./processes/child.js";
@@ -57,6 +57,7 @@ export async function openStation(settings: StationSettings, entries: Entries = 
   await fs.mkdir(data.root, { recursive: true }).catch((cause) => {
     throw new Error(`Cannot create the data directory: ${cause.message}. Set NODEWISE_DATA_DIR to another.`, { cause });
   });
+  if (!databaseUrl) await assertNotOfPostgres(data);
   const outlets = outletsFor(settings, path.join(data.root, "tensorboard"), process.env);
   const machine = new Machine(entries.probe, log);
   await machine.cpu();

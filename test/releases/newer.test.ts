@@ -67,3 +67,14 @@ describeOnEachDatabase("A database with an unknown migration", (kind) => {
     expect(await rowsOf(storage)).toEqual(before);
   });
 });
+
+it("starts no embedded database on a Postgres database's directory, whose uploads it would sweep away", async () => {
+  const storage = await storageFor("embedded");
+  const dataDir = path.join(storage.dataDir, "shared");
+  fs.mkdirSync(path.join(dataDir, "uploads/ds_00000000000000000001"), { recursive: true });
+  fs.writeFileSync(path.join(dataDir, "uploads/ds_00000000000000000001/part-0"), "sent");
+  fs.writeFileSync(path.join(dataDir, `database-${crypto.randomUUID()}`), "");
+  const before = digestsIn(dataDir);
+  await expect(withServer({ dataDir }, async () => {})).rejects.toThrow("Set DATABASE_URL");
+  expect(digestsIn(dataDir)).toEqual(before);
+});

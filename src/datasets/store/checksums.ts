@@ -8,7 +8,7 @@ import { MANIFEST_FILE, type Manifest, readManifest } from "./manifest.js";
 /** Reading this much takes under a second. A larger dataset is read again only when its files have been touched. */
 const ALWAYS_READ_BYTES = 256 * 2 ** 20;
 /** Holds the sizes and times that the files had when they were last found whole. It is only a cache. */
-const STAMP_FILE = "verified";
+export const STAMP_FILE = "verified";
 
 /** Of a manifest as it is written, less its own `sha256`. */
 export function manifestDigest({ sha256: _, ...rest }: Manifest): string {
@@ -21,7 +21,7 @@ async function fileDigest(file: string): Promise<string> {
   return hash.digest("hex");
 }
 
-/** With `thorough`, every byte is read, whatever the size. */
+/** With `thorough`, every byte is read, whatever the size, and nothing is added to the folder. */
 export async function verifyDataset(
   folder: string,
   { thorough = false, id = path.basename(folder) } = {},
@@ -51,5 +51,5 @@ export async function verifyDataset(
     await fs.rm(stampFile, { force: true }).catch(() => {});
     throw damaged(name);
   }
-  if (large) await fs.writeFile(stampFile, stamp).catch(() => {});
+  if (large && !thorough) await fs.writeFile(stampFile, stamp).catch(() => {});
 }

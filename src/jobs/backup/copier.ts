@@ -1,5 +1,6 @@
 import fs from "node:fs/promises";
 import path from "node:path";
+import { STAMP_FILE } from "../../datasets/store/checksums.js";
 import { type DataFolder, remove } from "../data-folder.js";
 import { chunksOf, type Sums, writeHashed } from "./folder.js";
 import { checkPart, type Part } from "./parts.js";
@@ -64,6 +65,8 @@ export class Copier {
     const entries = await fs.readdir(this.#from(folder), { withFileTypes: true });
     await fs.mkdir(path.join(this.target, folder), { recursive: true });
     for (const entry of entries) {
+      // It tells of the original's times, and a check of the copy may remove it.
+      if (entry.name === STAMP_FILE) continue;
       const name = path.join(folder, entry.name);
       // An output's other formats are made on demand, under names that come and go.
       await (entry.isDirectory() ? this.#copyFolder(name) : this.#copyFile(name)).catch((error) => {
