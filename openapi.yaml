@@ -2916,6 +2916,8 @@ components:
         - bufferedBytes
         - predictItems
         - predictValues
+        - moleculeAtoms
+        - moleculePairs
         - jobMemoryBytes
         - connections
         - streams
@@ -2983,6 +2985,13 @@ components:
         predictValues:
           type: integer
           description: Probabilities and embedding values in one reply
+        moleculeAtoms:
+          type: integer
+          description: Atoms in one molecule; past it, that molecule is invalid
+        moleculePairs:
+          type: integer
+          description: Pairs of its atoms that are near enough to bond, or within a
+            model's cutoff; likewise
         jobMemoryBytes:
           type: integer
           description: "One job's memory: that of the largest live worker, or 0 if there

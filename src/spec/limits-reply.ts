@@ -24,6 +24,8 @@ export const StatedLimits = Type.Object(
     bufferedBytes: limit("All the large bodies that this server holds in memory at once; past it, 503"),
     predictItems: limit("Nodes, pairs or molecules in one predict call, and nodes and edges in its `add`"),
     predictValues: limit("Probabilities and embedding values in one reply"),
+    moleculeAtoms: limit("Atoms in one molecule; past it, that molecule is invalid"),
+    moleculePairs: limit("Pairs of its atoms that are near enough to bond, or within a model's cutoff; likewise"),
     jobMemoryBytes: limit("One job's memory: that of the largest live worker, or 0 if there is none; past it, 422"),
     connections: limit("Open connections to this server; past it, 503"),
     streams: limit("Open WebSockets and event streams on this server; past it, 503"),

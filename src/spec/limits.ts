@@ -27,6 +27,10 @@ export const LIMITS = {
   predictItems: 100_000,
   /** A reply passes between processes whole. */
   predictValues: 10_000_000,
+  /** Finding bonds and near pairs takes time by the square of this. */
+  moleculeAtoms: 10_000,
+  /** A protein of `moleculeAtoms` has about half as many within 5 Å. */
+  moleculePairs: 500_000,
   connections: 10_000,
   streams: 5000,
   idleSeconds: 60,

@@ -1,4 +1,5 @@
 import { atomicNumber, isElement } from "../../engine/graph/elements.js";
+import { sizeFault } from "../../engine/graph/geometry.js";
 import type { Molecule } from "../../engine/graph/molecule.js";
 import { quoted } from "../refusals.js";
 
@@ -42,6 +43,12 @@ export function parseRecord(id: string, line: number, fill: (record: MoleculeRec
     if (!(error instanceof RecordFault)) throw error;
     return { ...record, molecule: undefined, line: line + error.at, fault: error.message };
   }
+}
+
+/** As `sizeFault`, for a record whose atoms are counted on line `at`. */
+export function checkSize(at: number, positions: Float32Array, reach?: number): void {
+  const fault = sizeFault(positions, reach);
+  if (fault) throw new RecordFault(at, fault);
 }
 
 export const fieldsOf = (text: string): string[] => text.trim().split(/\s+/);

@@ -1,8 +1,9 @@
 // MDL's SD files: molfiles in V2000 or V3000, each with its data items, between lines of $$$$.
-import { geometryFault, inferBonds } from "../../engine/graph/geometry.js";
+import { bondReach, geometryFault, inferBonds } from "../../engine/graph/geometry.js";
 import { AROMATIC, type Molecule } from "../../engine/graph/molecule.js";
 import { counted, quoted } from "../refusals.js";
 import {
+  checkSize,
   fieldsOf,
   type MoleculeRecord,
   parseRecord,
@@ -143,6 +144,7 @@ function readRecord(lines: string[], line: number): MoleculeRecord {
     if (second >= 0)
       throw new RecordFault(second, "Another molecule starts inside it. Put a line of $$$$ between them.");
     const { elements, positions, bonds } = record.molecule;
+    checkSize(start, positions, bonds.length === 0 ? bondReach(elements) : undefined);
     // The ions of a drawn salt may lie close together, so the header's "2D" is believed.
     const drawn = lines[start - 2]?.slice(20, 22) === "2D";
     if (elements.length > 1 && bonds.length === 0 && !drawn && !geometryFault(record.molecule)) {

@@ -1,8 +1,9 @@
 // XYZ frames: an atom count, a comment and the atoms. Extended XYZ and QM9 keep properties in the comment.
-import { inferBonds } from "../../engine/graph/geometry.js";
+import { bondReach, inferBonds } from "../../engine/graph/geometry.js";
 import { counted, quoted } from "../refusals.js";
 import { QM9_COLUMNS } from "./qm9.js";
 import {
+  checkSize,
   fieldsOf,
   type MoleculeRecord,
   parseRecord,
@@ -88,6 +89,7 @@ function readFrame(lines: string[], line: number): MoleculeRecord {
       elements[atom] = readElement(fields[columns.element], at);
       for (let k = 0; k < 3; k++) positions[3 * atom + k] = readCoordinate(fields[columns.x + k], at);
     }
+    checkSize(0, positions, bondReach(elements));
     record.molecule = { elements, positions, bonds: inferBonds(elements, positions) };
     record.inferred = true;
   });

@@ -1,4 +1,5 @@
 // What a molecule's coordinates say: whether they are a real shape, and which atoms are bonded.
+import { LIMITS } from "../../spec/limits.js";
 import { covalentRadius, elementSymbol } from "./elements.js";
 import type { Molecule } from "./molecule.js";
 
@@ -44,6 +45,25 @@ function* nearPairs(positions: Float32Array, reach: number): Generator<Pair> {
       if (length <= reach) yield [Math.min(order[i], order[j]), Math.max(order[i], order[j]), length];
     }
   }
+}
+
+/** No two of these atoms that are further apart are bonded. */
+export const bondReach = (elements: Uint8Array): number =>
+  2 * elements.reduce((most, element) => Math.max(most, covalentRadius(element)), 0) + BOND_SLACK;
+
+/** Why a molecule is too large to work on. `reach` is for a caller that will list the pairs of atoms within it. */
+export function sizeFault(positions: Float32Array, reach?: number): string | undefined {
+  const { moleculeAtoms, moleculePairs } = LIMITS;
+  const atoms = positions.length / 3;
+  if (atoms > moleculeAtoms)
+    return `It has ${atoms} atoms, and a molecule may have ${moleculeAtoms}. Give a part of it.`;
+  if (reach === undefined || (atoms * (atoms - 1)) / 2 <= moleculePairs) return undefined;
+  let pairs = 0;
+  for (const _ of nearPairs(positions, reach)) {
+    if (++pairs <= moleculePairs) continue;
+    return `It has over ${moleculePairs} pairs of atoms within ${reach.toFixed(1)} Å. Check that its coordinates are in ångström, or give a part of it.`;
+  }
+  return undefined;
 }
 
 /** Takes out the two longest directions in turn. Nothing is left of a flat molecule. */
@@ -166,9 +186,8 @@ function bondOrders(elements: Uint8Array, pairs: Pair[]): number[] {
 
 /** Bonds from covalent radii, laid out as `Molecule.bonds`. A hydrogen keeps only its shortest, and a carbon four. */
 export function inferBonds(elements: Uint8Array, positions: Float32Array): Int32Array {
-  const reach = 2 * elements.reduce((most, element) => Math.max(most, covalentRadius(element)), 0) + BOND_SLACK;
   const close: Pair[] = [];
-  for (const pair of nearPairs(positions, reach)) {
+  for (const pair of nearPairs(positions, bondReach(elements))) {
     if (pair[2] > SAME_POINT && pair[2] < radii(elements, pair[0], pair[1]) + BOND_SLACK) close.push(pair);
   }
   const room = Array.from(elements, (element) => MOST_BONDS[element] ?? Number.POSITIVE_INFINITY);

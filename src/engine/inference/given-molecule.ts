@@ -1,7 +1,7 @@
 // A molecule as a request spells it.
 import type { MoleculeRequest } from "../../spec/prediction.js";
 import { atomicNumber } from "../graph/elements.js";
-import { inferBonds } from "../graph/geometry.js";
+import { bondReach, inferBonds, sizeFault } from "../graph/geometry.js";
 import { AROMATIC, type Molecule } from "../graph/molecule.js";
 
 /** A molecule that lies further out, in ångström, is moved back before float32 rounds its coordinates. */
@@ -39,6 +39,8 @@ export function givenMolecule({ elements: symbols, positions: points, bonds }: M
   if (odd >= 0) return `positions[${odd}] is [${points[odd].slice(0, 4).join(", ")}]. Give x, y and z in ångström.`;
   const origin = points[0].map((value) => Math.trunc(value / FAR) * FAR);
   const positions = Float32Array.from(points.flat(), (value, i) => value - origin[i % 3]);
+  const tooLarge = sizeFault(positions, bonds ? undefined : bondReach(elements));
+  if (tooLarge) return tooLarge;
   if (!bonds) return { elements, positions, bonds: inferBonds(elements, positions) };
   return bondFault(bonds, symbols.length) ?? { elements, positions, bonds: Int32Array.from(bonds.flat()) };
 }

@@ -1,7 +1,7 @@
 // A stored model's answers for molecules, each of which depends on that molecule alone.
 import type { Prediction } from "../../spec/prediction.js";
 import { elementSymbol } from "../graph/elements.js";
-import { geometryFault } from "../graph/geometry.js";
+import { bondReach, geometryFault, sizeFault } from "../graph/geometry.js";
 import type { Molecule } from "../graph/molecule.js";
 import { assignAll } from "../models/params.js";
 import type { TensorFile } from "../storage/safetensors.js";
@@ -37,7 +37,10 @@ function refusalOf({ spec: { model }, elements }: MoleculeDescription, molecule:
       detail: `It has ${symbol}, and the model was trained on ${known}. Train on molecules with ${symbol}.`,
     };
   }
-  const fault = model.kind === "se3-transformer" || model.cutoff !== undefined ? geometryFault(molecule) : undefined;
+  if (model.kind !== "se3-transformer" && model.cutoff === undefined) return undefined;
+  const tooLarge = sizeFault(molecule.positions, Math.max(model.cutoff ?? 0, bondReach(molecule.elements)));
+  if (tooLarge) return { code: "invalid-molecule", detail: tooLarge };
+  const fault = geometryFault(molecule);
   if (fault === undefined) return undefined;
   return {
     code: "no-geometry",
