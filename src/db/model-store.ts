@@ -3,7 +3,7 @@ import fs from "node:fs";
 import type { DataSource, EntityManager, Repository } from "typeorm";
 import type { Page, PageRequest } from "../spec/list.js";
 import type { Lineage } from "../spec/model-reply.js";
-import { damagedData } from "../spec/problem.js";
+import { damagedData, Problem } from "../spec/problem.js";
 import type { Changes } from "./changes.js";
 import { assertUnused } from "./dependants.js";
 import { type JobRow, ModelEntity, type ModelRow } from "./entities.js";
@@ -23,6 +23,15 @@ const MOST_REWRITTEN = 64 << 20;
 const UNPUBLISHED = "NOT EXISTS (SELECT 1 FROM models WHERE models.id = model_id)";
 
 const digestOf = (chunk: Buffer): Buffer => createHash("sha256").update(chunk).digest();
+
+/** If an import stalls for long, a sweep takes its process for dead and drops its chunks. */
+async function assertStaged(manager: EntityManager, id: string, bytes: number): Promise<void> {
+  const [{ whole }] = await manager.query<{ whole: boolean }[]>(
+    "SELECT coalesce(sum(octet_length(bytes)), 0) = $2 AS whole FROM model_chunks WHERE model_id = $1",
+    [id, bytes],
+  );
+  if (!whole) throw new Problem(503, "import-stalled", "The server stalled while it stored the model. Send it again.");
+}
 
 export type ImportedModel = Pick<ModelRow, "name" | "spec" | "classes" | "metrics" | "datasetId">;
 
@@ -83,6 +92,7 @@ export class ModelStore {
         const bytes = await this.#copy(file, insert, [model.id, project]);
         return await this.source.transaction(async (manager) => {
           if (model.datasetId) await hold(manager, "dataset", model.datasetId);
+          await assertStaged(manager, model.id, bytes);
           await manager.insert(ModelEntity, { ...model, bytes, version: await nextVersion(manager, "model", model) });
           return manager.findOneByOrFail(ModelEntity, { id: model.id });
         });

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { buffer } from "node:stream/consumers";
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it, vi } from "vitest";
 import type { Database } from "../../src/db/database.js";
 import type { TrainSpec } from "../../src/spec/job-spec.js";
 import { describeOnEachDatabase, freshStorage, type Storage } from "./databases.js";
@@ -84,6 +84,17 @@ describeOnEachDatabase("the registry", (kind) => {
     expect((await database.datasets.get(PROJECT, "grown")).id).toBe(second.id);
     await database.datasets.delete(PROJECT, second.id);
     expect((await database.datasets.get(PROJECT, "grown")).id).toBe(first.id);
+  });
+
+  it("does not acknowledge an import whose first chunk was swept while it stalled", async () => {
+    const before = await chunks();
+    const spy = vi.spyOn(database.source, "query").mockImplementationOnce(async (sql, values) => {
+      spy.mockRestore();
+      await database.source.query(sql, values);
+      await database.models.dropAbandoned(0);
+    });
+    await expect(add("stalled", { bytes: MIB + 1 })).rejects.toMatchObject({ code: "import-stalled" });
+    expect(await chunks()).toBe(before);
   });
 
   it("keeps no chunk of an import that failed or died", async () => {
