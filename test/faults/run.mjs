@@ -78,8 +78,9 @@ async function runScenario(rig, { fault, phase, number }) {
   if (fault === "fill db disk") await rig.postgres?.query("VACUUM FULL model_chunks");
   const outcome = await PHASES[phase].run({ rig, fault, draw });
   await assertIntact(rig);
-  const { recoverySeconds = 0 } = outcome;
-  assert(recoverySeconds < RECOVERY_SECONDS, `It was running again only after ${recoverySeconds} s`);
+  // Nothing is broken by this, so the rig goes on.
+  if (outcome.recoverySeconds >= RECOVERY_SECONDS)
+    failures.push(`SLOW ${rig.database}: ${fault} in ${phase}: running again after ${outcome.recoverySeconds} s`);
 
   const [woken, successor] = [...rig.commands].filter(({ role }) => role === "worker");
   if (successor) woken.child.kill("SIGTERM");
