@@ -12,15 +12,24 @@ const SERVERS = [
   "test/api/{access,contract,datasets,import-sources,inference-protocol,jobs,molecules,registry}.test.ts",
   "test/db/{deliveries,job-queue,registry,stores}.test.ts",
 ];
+/** These start and stop whole installations again and again. `npm run test:slow` runs them, and `npm test` the rest. */
+const SLOW = [
+  "test/e2e/{gpus,rank-failure,resume,workers}.test.ts",
+  "test/api/limits.test.ts",
+  "test/engine/distributed/jobs.test.ts",
+  "test/jobs/{backup/backup,ranks/group,worker}.test.ts",
+  "test/scripts/gpu-check.test.ts",
+];
 
 export default defineConfig({
   test: {
     globalSetup: ["test/native/simulated-gpu.ts", "test/scratch.ts"],
     maxWorkers: 2,
     projects: [
-      { test: { name: "sharing", include: SHARING, isolate: false, ...limits } },
-      { test: { name: "servers", include: SERVERS, isolate: false, ...limits } },
-      { test: { name: "isolated", include: ["test/**/*.test.ts"], exclude: [...SHARING, ...SERVERS], ...limits } },
+      { test: { name: "sharing", include: SHARING, exclude: SLOW, isolate: false, ...limits } },
+      { test: { name: "servers", include: SERVERS, exclude: SLOW, isolate: false, ...limits } },
+      { test: { name: "isolated", include: ["test/**/*.test.ts"], exclude: [...SHARING, ...SERVERS, ...SLOW], ...limits } },
+      { test: { name: "slow", include: SLOW, ...limits } },
     ],
   },
 });
