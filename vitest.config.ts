@@ -28,7 +28,14 @@ export default defineConfig({
     projects: [
       { test: { name: "sharing", include: SHARING, exclude: SLOW, isolate: false, ...limits } },
       { test: { name: "servers", include: SERVERS, exclude: SLOW, isolate: false, ...limits } },
-      { test: { name: "isolated", include: ["test/**/*.test.ts"], exclude: [...SHARING, ...SERVERS, ...SLOW], ...limits } },
+      {
+        test: {
+          name: "isolated",
+          include: ["test/**/*.test.ts"],
+          exclude: [...SHARING, ...SERVERS, ...SLOW],
+          ...limits,
+        },
+      },
       { test: { name: "slow", include: SLOW, ...limits } },
     ],
   },

@@ -37,7 +37,8 @@ function rewritten(change: (file: TensorFile) => unknown): Buffer {
   return fs.readFileSync(file);
 }
 
-const scratch = (id = "") => fs.readdirSync(path.join(storage.dataDir, "scratch")).filter((name) => name.includes(id));
+const scratch = (id = "") =>
+  fs.readdirSync(path.join(storage.dataDir, "scratch")).filter((name) => name.includes(id.slice(4)));
 
 beforeAll(async () => {
   storage = await freshStorage("embedded");
