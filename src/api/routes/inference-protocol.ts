@@ -8,14 +8,13 @@ import {
   ModelMetadata,
   ServerMetadata,
 } from "../../spec/inference-protocol.js";
-import { Problem } from "../../spec/problem.js";
 import { Closed, Reference } from "../../spec/schema.js";
 import { VERSION } from "../../spec/version.js";
 import { JSON_LENGTH, splitBody } from "../inference-protocol/binary.js";
 import { askFor, chooseOutputs, describeOutputs, toTensors } from "../inference-protocol/outputs.js";
 import { describeInputs, inflate, toQuestion } from "../inference-protocol/request.js";
 import { predict } from "../prediction.js";
-import { sendNoRoute } from "../problems.js";
+import { databaseUnavailable, sendNoRoute } from "../problems.js";
 import type { App, Services } from "../services.js";
 import { check } from "../validation.js";
 
@@ -94,8 +93,7 @@ function serverRoutes(app: App, { database }: Services): void {
   app.get("/v2/health/live", probe("oipServerLive", "Is the process alive?", "live"), () => ({ live: true }));
   app.get("/v2/health/ready", probe("oipServerReady", "Can it reach its database?", "ready"), async ({ log }) => {
     await database.ping().catch((error) => {
-      log.warn(`The database is not answering: ${error}`);
-      throw new Problem(503, "database-unavailable", "The database is not answering. The server's log says why.");
+      throw databaseUnavailable(error, { log });
     });
     return { ready: true };
   });

@@ -4,11 +4,10 @@ import { capacityOf } from "../../jobs/hardware/capacity.js";
 import { describeProbes } from "../../jobs/hardware/machine.js";
 import { List, ListQuery } from "../../spec/list.js";
 import { PRESETS } from "../../spec/presets.js";
-import { Problem } from "../../spec/problem.js";
 import { CatalogEntry, Health, type LiveWorker, Preset, System } from "../../spec/system-reply.js";
 import { VERSION } from "../../spec/version.js";
 import { managedProject } from "../access.js";
-import { PROBLEMS } from "../problems.js";
+import { databaseUnavailable, PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
 
 async function presentWorker(row: WorkerRow): Promise<LiveWorker> {
@@ -42,8 +41,7 @@ export function systemRoutes(app: App, services: Services): void {
     { schema: { ...health, operationId: "getReadiness", summary: "Can it reach its database? 503 if not" } },
     async (request) => {
       await services.database.ping().catch((error) => {
-        request.log.warn(`The database is not answering: ${error}`);
-        throw new Problem(503, "database-unavailable", "The database is not answering. The server's log says why.");
+        throw databaseUnavailable(error, request);
       });
       return { status: "ok" as const };
     },
