@@ -63,8 +63,6 @@ async function expectAsFrozen(release: string, store: StoreSettings): Promise<vo
   expect((await verify(store)).damage).toEqual([]);
 }
 
-if (RELEASES.length === 0) it.skip("opens each frozen release (there is none yet)", () => {});
-
 describe.each(RELEASES)("Release %s", (release) => {
   it("has a contract that openapi.yaml still keeps", () => {
     const [frozen, current] = [release, "../.."].map((folder) => parse(read(folder, "openapi.yaml").toString()));

@@ -1,0 +1,6880 @@
+openapi: 3.1.0
+info:
+  title: nodewise
+  version: 0.1.0
+  description: "Trains and serves graph neural networks: upload a graph, start a
+    job, ask the model."
+  license:
+    name: Apache-2.0
+    identifier: Apache-2.0
+components:
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer
+      description: NODEWISE_ADMIN_KEY if it is set, or a key from POST /v1/keys
+  schemas:
+    Problem:
+      type: object
+      required:
+        - title
+        - status
+        - code
+        - detail
+      properties:
+        title:
+          type: string
+        status:
+          type: integer
+        code:
+          type: string
+          description: Stable, for programs
+        detail:
+          type: string
+          description: What is wrong and what to do about it
+        errors:
+          type: array
+          items:
+            type: object
+            required:
+              - detail
+            properties:
+              detail:
+                type: string
+              pointer:
+                type: string
+                description: JSON pointer to the request's field
+              file:
+                type: string
+              line:
+                type: integer
+                description: Counted from 1, the header included
+              column:
+                type: string
+              value:
+                type: string
+      title: Problem
+      description: RFC 9457 problem details
+    DatasetOptions:
+      type: object
+      properties:
+        undirected:
+          type: boolean
+          description: Within one node type, store each pair once each way, however often
+            it is listed
+        unknownNodes:
+          enum:
+            - reject
+            - drop
+            - create
+          type: string
+          description: What to do with an edge whose end is not in the nodes table; by
+            default `reject`
+        duplicateEdges:
+          enum:
+            - keep
+            - merge
+          type: string
+          description: "`merge` stores a repeated edge once, with the columns of its first
+            row; by default `keep`"
+        invalidRows:
+          enum:
+            - reject
+            - skip
+          type: string
+          description: What to do with a row or a molecule that cannot be read; by default
+            `reject`
+        decimal:
+          enum:
+            - .
+            - ","
+          type: string
+          description: The decimal mark of columns that leave it open, as 1,234 does
+        dateOrder:
+          enum:
+            - day-first
+            - month-first
+          type: string
+          description: How to read columns of dates that leave it open, as 01/02/2024 does
+        nodes:
+          type: object
+          properties:
+            id:
+              type: string
+              minLength: 1
+              description: The column of node ids
+            label:
+              type: string
+              minLength: 1
+              description: The column that a job predicts unless it names another
+            split:
+              type: string
+              minLength: 1
+              description: The column that says train, val or test
+            time:
+              type: string
+              minLength: 1
+              description: The column of nodes' times, as numbers or dates, which a time split
+                reads
+            ignore:
+              type: array
+              items:
+                type: string
+              description: Columns to leave out
+            types:
+              type: object
+              description: By column name; otherwise a column's cells decide
+              additionalProperties:
+                enum:
+                  - number
+                  - category
+                  - boolean
+                  - date
+                  - text
+                  - vector
+                type: string
+          additionalProperties: false
+        edges:
+          type: object
+          properties:
+            src:
+              type: string
+              minLength: 1
+              description: The column of the ids that edges start from
+            dst:
+              type: string
+              minLength: 1
+              description: The column of the ids that edges point to
+            time:
+              type: string
+              minLength: 1
+              description: The column of edges' times, as numbers or dates, which a time split
+                reads
+            weight:
+              type: string
+              minLength: 1
+              description: The numeric column that says how much each edge counts
+            ignore:
+              type: array
+              items:
+                type: string
+              description: Columns to leave out
+            types:
+              type: object
+              description: By column name; otherwise a column's cells decide
+              additionalProperties:
+                enum:
+                  - number
+                  - category
+                  - boolean
+                  - date
+                  - text
+                  - vector
+                type: string
+          additionalProperties: false
+        properties:
+          type: object
+          properties:
+            key:
+              type: string
+              minLength: 1
+              description: The column of the properties table that holds molecules' titles, or
+                a data item of the same name
+            label:
+              type: string
+              minLength: 1
+              description: The property that a job predicts unless it names another
+            split:
+              type: string
+              minLength: 1
+              description: The property that says train, val or test
+            ignore:
+              type: array
+              items:
+                type: string
+              description: Columns to leave out
+            types:
+              type: object
+              description: By column name; otherwise a column's cells decide
+              additionalProperties:
+                enum:
+                  - number
+                  - category
+                  - boolean
+                  - date
+                  - text
+                  - vector
+                type: string
+          additionalProperties: false
+      additionalProperties:
+        type: object
+        properties:
+          id:
+            type: string
+            minLength: 1
+            description: The column of node ids
+          label:
+            type: string
+            minLength: 1
+            description: The column that a job predicts unless it names another
+          split:
+            type: string
+            minLength: 1
+            description: The column that says train, val or test
+          time:
+            type: string
+            minLength: 1
+            description: The column of nodes' times, as numbers or dates, which a time split
+              reads
+          ignore:
+            type: array
+            items:
+              type: string
+            description: Columns to leave out
+          types:
+            type: object
+            description: By column name; otherwise a column's cells decide
+            additionalProperties:
+              enum:
+                - number
+                - category
+                - boolean
+                - date
+                - text
+                - vector
+              type: string
+        additionalProperties: false
+      title: DatasetOptions
+      description: A typed part's column roles go under its name, such as
+        `nodes.user`; `nodes` and `edges` are defaults
+    CatalogRequest:
+      type: object
+      required:
+        - source
+      properties:
+        source:
+          enum:
+            - demo-citations
+            - demo-molecules
+            - demo-shop
+            - cora
+            - citeseer
+            - pubmed
+            - reddit
+            - flickr
+            - yelp
+            - ogbn-arxiv
+            - ogbn-products
+            - ogbn-mag
+            - qm9
+          type: string
+          description: An entry of GET /v1/catalog
+        name:
+          type: string
+          pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+          maxLength: 128
+          description: By default the entry's
+      additionalProperties: false
+      title: CatalogRequest
+      examples:
+        - source: demo-citations
+    LocalRequest:
+      type: object
+      required:
+        - files
+      properties:
+        name:
+          type: string
+          pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+          maxLength: 128
+          description: By default the first file's stem
+        files:
+          type: object
+          properties:
+            nodes:
+              type: string
+              minLength: 1
+              maxLength: 4096
+            edges:
+              type: string
+              minLength: 1
+              maxLength: 4096
+            molecules:
+              type: string
+              minLength: 1
+              maxLength: 4096
+            properties:
+              type: string
+              minLength: 1
+              maxLength: 4096
+            archive:
+              type: string
+              minLength: 1
+              maxLength: 4096
+          additionalProperties:
+            type: string
+            minLength: 1
+            maxLength: 4096
+          description: An upload's parts, as paths relative to NODEWISE_IMPORT_DIR, or for
+            an issued key to its project's folder there. `archive` may be a
+            folder
+          minProperties: 1
+        options:
+          $ref: "#/components/schemas/DatasetOptions"
+      additionalProperties: false
+      title: LocalRequest
+      examples:
+        - name: payments
+          files:
+            edges: exports/transfers.csv
+    Dataset:
+      type: object
+      required:
+        - id
+        - name
+        - version
+        - status
+        - kind
+        - counts
+        - warnings
+        - error
+        - createdAt
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+        version:
+          type: integer
+        status:
+          enum:
+            - importing
+            - ready
+            - failed
+          type: string
+        kind:
+          anyOf:
+            - type: string
+              description: "`graph` or `molecules`, once the dataset is ready"
+            - type: "null"
+        counts:
+          anyOf:
+            - type: object
+              description: "`nodes`, directed `edges` as stored, and any `addedEdges` among
+                them, in added reverse relations; or `molecules`, `atoms` and
+                `bonds`"
+              additionalProperties:
+                type: integer
+            - type: "null"
+        base:
+          type: object
+          required:
+            - id
+            - name
+            - version
+          properties:
+            id:
+              type: string
+            name:
+              type: string
+            version:
+              type: integer
+          description: The dataset that this one adds to. It may since have been deleted
+        progress:
+          type: object
+          required:
+            - file
+            - bytes
+            - totalBytes
+          properties:
+            file:
+              type: string
+            bytes:
+              type: integer
+            totalBytes:
+              anyOf:
+                - type: integer
+                - type: "null"
+          description: Of a catalogue entry's download, while the dataset is importing
+        warnings:
+          type: array
+          items:
+            type: string
+        error:
+          anyOf:
+            - $ref: "#/components/schemas/Problem"
+            - type: "null"
+        createdAt:
+          type: string
+          format: date-time
+      title: Dataset
+      description: One version of a dataset
+    DatasetReport:
+      type: object
+      required:
+        - nodeTypes
+        - relations
+        - files
+      properties:
+        nodeTypes:
+          type: array
+          items:
+            type: object
+            required:
+              - name
+              - count
+              - columns
+            properties:
+              name:
+                type: string
+              count:
+                type: integer
+              label:
+                type: string
+                description: The column that a job predicts unless it names another
+              time:
+                type: string
+                description: The column that a time split reads unless it names another
+              isolated:
+                type: integer
+                description: Nodes without an edge
+              split:
+                type: object
+                required:
+                  - train
+                  - val
+                  - test
+                properties:
+                  train:
+                    type: integer
+                  val:
+                    type: integer
+                  test:
+                    type: integer
+              columns:
+                type: array
+                items:
+                  type: object
+                  required:
+                    - name
+                    - type
+                    - width
+                    - missing
+                  properties:
+                    name:
+                      type: string
+                    type:
+                      enum:
+                        - number
+                        - vector
+                        - category
+                        - boolean
+                        - date
+                        - text
+                      type: string
+                    width:
+                      type: integer
+                      description: "Values in a cell: 1 unless a vector"
+                    missing:
+                      type: integer
+                      description: Rows left blank
+                    distinct:
+                      type: integer
+                      description: The number of values of a category, or of whole numbers if they are
+                        at most 100
+                    numbers:
+                      enum:
+                        - binary
+                        - integers
+                        - fractions
+                      type: string
+                      description: "Where every cell is a number or missing: all are 0 or 1, all are
+                        whole, or not all are"
+                    classes:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - value
+                          - count
+                        properties:
+                          value:
+                            type: string
+                          count:
+                            type: integer
+                      description: "Of a column with at most 100 distinct words or whole numbers: each
+                        one's rows, commonest first"
+                    useless:
+                      enum:
+                        - empty
+                        - constant
+                        - id-like
+                      type: string
+                      description: Why it is no feature unless a job names it
+                    labels:
+                      type: integer
+                      description: "Of a category with cells such as `a|b`: its number of labels"
+                description: In the file's order, less id and split
+        relations:
+          type: array
+          items:
+            type: object
+            required:
+              - src
+              - name
+              - dst
+              - count
+              - inDegree
+              - columns
+            properties:
+              src:
+                type: string
+              name:
+                type: string
+              dst:
+                type: string
+              count:
+                type: integer
+                description: Directed edges, as stored
+              repeats:
+                type: integer
+                description: Those of them that repeat another's two ends
+              reverse:
+                type: string
+                description: "The relation that holds the same pairs, turned round: this one, if
+                  it is symmetric"
+              added:
+                type: boolean
+                description: It was not uploaded, but made as the reverse of one that was
+              time:
+                type: string
+                description: The column that a time split reads unless it names another
+              weight:
+                type: string
+                description: The numeric column that says how much each edge counts
+              inDegree:
+                type: object
+                required:
+                  - min
+                  - median
+                  - mean
+                  - max
+                properties:
+                  min:
+                    type: integer
+                  median:
+                    type: number
+                  mean:
+                    type: number
+                  max:
+                    type: integer
+              columns:
+                type: array
+                items:
+                  type: object
+                  required:
+                    - name
+                    - type
+                    - width
+                    - missing
+                  properties:
+                    name:
+                      type: string
+                    type:
+                      enum:
+                        - number
+                        - vector
+                        - category
+                        - boolean
+                        - date
+                        - text
+                      type: string
+                    width:
+                      type: integer
+                      description: "Values in a cell: 1 unless a vector"
+                    missing:
+                      type: integer
+                      description: Rows left blank
+                    distinct:
+                      type: integer
+                      description: The number of values of a category, or of whole numbers if they are
+                        at most 100
+                    numbers:
+                      enum:
+                        - binary
+                        - integers
+                        - fractions
+                      type: string
+                      description: "Where every cell is a number or missing: all are 0 or 1, all are
+                        whole, or not all are"
+                    classes:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - value
+                          - count
+                        properties:
+                          value:
+                            type: string
+                          count:
+                            type: integer
+                      description: "Of a column with at most 100 distinct words or whole numbers: each
+                        one's rows, commonest first"
+                    useless:
+                      enum:
+                        - empty
+                        - constant
+                        - id-like
+                      type: string
+                      description: Why it is no feature unless a job names it
+                    labels:
+                      type: integer
+                      description: "Of a category with cells such as `a|b`: its number of labels"
+        files:
+          type: array
+          items:
+            type: object
+            required:
+              - file
+              - read
+              - kept
+              - skipped
+            properties:
+              file:
+                type: string
+              read:
+                type: integer
+                description: "Rows read: kept plus skipped"
+              kept:
+                type: integer
+              skipped:
+                type: integer
+              passedLines:
+                type: integer
+                description: Titles and comments, which are not rows
+              guessed:
+                type: object
+                description: By role, the columns that the options did not name
+                additionalProperties:
+                  type: string
+              encoding:
+                type: string
+                description: Of text that is not UTF-8
+        molecules:
+          type: object
+          required:
+            - atoms
+            - bonds
+            - mostAtoms
+            - elements
+            - inferredBonds
+            - withoutGeometry
+          properties:
+            atoms:
+              type: integer
+            bonds:
+              type: integer
+            mostAtoms:
+              type: integer
+              description: In one molecule
+            elements:
+              type: array
+              items:
+                type: string
+              description: The symbols that occur, by atomic number
+            inferredBonds:
+              type: integer
+              description: Molecules whose bonds were inferred from distances
+            withoutGeometry:
+              type: integer
+              description: Molecules that are 2D drawings, or have two atoms at one point
+            firstWithoutGeometry:
+              type: string
+              description: The id of the first such molecule, and what is wrong
+      title: DatasetReport
+    Additions:
+      type: object
+      properties:
+        nodes:
+          type: array
+          items:
+            type: object
+            required:
+              - id
+            properties:
+              id:
+                type: string
+                minLength: 1
+              type:
+                type: string
+                description: By default that of the nodes asked about
+              values:
+                type: object
+                description: "By column: a number, a word, an ISO 8601 date, a list for a
+                  vector, or null for a blank"
+                additionalProperties:
+                  anyOf:
+                    - type: string
+                    - type: number
+                    - type: boolean
+                    - type: "null"
+                    - type: array
+                      items:
+                        anyOf:
+                          - type: number
+                          - type: "null"
+            additionalProperties: false
+          description: New nodes. For an id that exists, the cells given replace the
+            stored ones
+        edges:
+          type: array
+          items:
+            type: object
+            required:
+              - src
+              - dst
+            properties:
+              src:
+                type: string
+                minLength: 1
+              dst:
+                type: string
+                minLength: 1
+              relation:
+                anyOf:
+                  - type: array
+                    items:
+                      type: string
+                    minItems: 3
+                    maxItems: 3
+                  - type: string
+                description: "[srcType, name, dstType], or the name alone; by default the
+                  task's, or the only one"
+              values:
+                type: object
+                description: "By column: a number, a word, an ISO 8601 date, a list for a
+                  vector, or null for a blank"
+                additionalProperties:
+                  anyOf:
+                    - type: string
+                    - type: number
+                    - type: boolean
+                    - type: "null"
+                    - type: array
+                      items:
+                        anyOf:
+                          - type: number
+                          - type: "null"
+            additionalProperties: false
+      additionalProperties: false
+      title: Additions
+      description: Rows to answer with, as if they had been uploaded too. Nothing is stored
+    Prediction:
+      type: object
+      properties:
+        id:
+          type: string
+          description: "A pair has one only when it is unknown: that of the unknown end"
+        src:
+          type: string
+        dst:
+          type: string
+        score:
+          type: number
+          description: Of a pair. Higher is likelier; it is not a probability
+        top:
+          type: array
+          items:
+            type: object
+            required:
+              - id
+              - score
+            properties:
+              id:
+                type: string
+              score:
+                type: number
+          description: Best first, without the node's known links
+        label:
+          type: string
+        labels:
+          type: array
+          items:
+            type: string
+          description: "When multi-label: those more likely than not"
+        probabilities:
+          type: object
+          additionalProperties:
+            type: number
+        values:
+          type: object
+          description: "For regression: each target's value"
+          additionalProperties:
+            type: number
+        embedding:
+          type: array
+          items:
+            type: number
+        error:
+          type: object
+          required:
+            - code
+            - detail
+          properties:
+            code:
+              type: string
+            detail:
+              type: string
+          description: Why this item has no answer
+      title: Prediction
+    TrainRequest:
+      type: object
+      required:
+        - dataset
+      properties:
+        type:
+          enum:
+            - train
+          type: string
+        dataset:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: A dataset's id, name (newest version) or name@version
+        name:
+          type: string
+          pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+          maxLength: 128
+          description: The model's name; by default that of `from`, or else the dataset's
+        from:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: "A stored model to start from, with its task, architecture and
+            features: its id, name (newest version), name@version or name@alias"
+        preset:
+          enum:
+            - labor
+            - graphbolt
+            - link-profile
+            - gas
+            - se3-qm9
+          type: string
+          description: A published set-up from GET /v1/presets, whose fields the request
+            overrides one by one
+        seed:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740991
+          description: Drawn and recorded when left out
+        task:
+          type: object
+          properties:
+            kind:
+              enum:
+                - node-classification
+                - node-regression
+                - link-prediction
+                - graph-classification
+                - graph-regression
+              type: string
+              description: By default seen from the target, as is whether a node may have
+                several labels. Graph tasks are for molecules
+            target:
+              anyOf:
+                - type: string
+                - type: array
+                  items:
+                    type: string
+                  minItems: 1
+                  uniqueItems: true
+              description: The column or columns to predict; by default the dataset's label
+            nodeType:
+              type: string
+            metric:
+              enum:
+                - acc
+                - macro_f1
+                - mae
+                - rmse
+                - r2
+                - ap
+                - auc
+                - mrr
+                - hits_10
+                - recall_20
+                - ndcg_20
+                - loss
+              type: string
+              description: The validation score that picks the best epoch
+            classWeight:
+              anyOf:
+                - enum:
+                    - none
+                    - balanced
+                  type: string
+                - type: object
+                  additionalProperties:
+                    type: number
+                    exclusiveMinimum: 0
+                    maximum: 1000000
+              description: What each class counts in the loss; by default `balanced` where one
+                class has nine tenths of the labels
+            threshold:
+              anyOf:
+                - type: number
+                  exclusiveMinimum: 0
+                  exclusiveMaximum: 1
+                - enum:
+                    - validation
+                  type: string
+              description: "Of two classes: the probability from which the rarer is predicted;
+                `validation` takes the one with the best F1"
+            relation:
+              type: array
+              items:
+                type: string
+              minItems: 3
+              maxItems: 3
+              description: "Links: [source type, name, destination type]; by default the
+                largest that was uploaded"
+            negatives:
+              type: integer
+              minimum: 0
+              maximum: 1000
+              description: "Links: uniform destinations drawn for each positive; 3 unless the
+                batch shares its negatives"
+            sharedNegatives:
+              type: integer
+              minimum: 0
+              maximum: 65536
+              description: "Links: destinations that all of a batch's positives are set
+                against; 512 under `contrastive`"
+            sharedFrom:
+              enum:
+                - catalogue
+                - batch
+              type: string
+              description: "Links: shared negatives are drawn from all destinations, or from
+                those of the batch's positives"
+            exclude:
+              enum:
+                - pair
+                - none
+                - self
+                - reverse-id
+                - reverse-types
+              type: string
+              description: "Links: which edges of its positives a batch may not read; `pair`
+                hides all that join their ends"
+            decoder:
+              enum:
+                - dot
+                - distmult
+              type: string
+              description: "Links: how two ends are scored"
+            loss:
+              enum:
+                - contrastive
+                - bce
+              type: string
+              description: "Links: a softmax over cosines, or binary cross-entropy on each
+                pair"
+            temperature:
+              type: number
+              exclusiveMinimum: 0
+              description: "contrastive: what cosines are divided by"
+          additionalProperties: false
+        split:
+          type: object
+          properties:
+            kind:
+              enum:
+                - given
+                - random
+                - time
+                - group
+              type: string
+              description: "`random` is stratified by class; `group` keeps the nodes of one
+                value of `column` together"
+            column:
+              type: string
+              description: The column of times or groups; for links, also of a given split
+            train:
+              type: object
+              properties:
+                fraction:
+                  type: number
+                  minimum: 0
+                  maximum: 1
+                count:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: Labelled nodes, or linked pairs
+                from:
+                  anyOf:
+                    - type: number
+                    - type: string
+                  description: "Of a time split: the part's earliest time, as a number or an ISO
+                    8601 date"
+              additionalProperties: false
+              minProperties: 1
+              maxProperties: 1
+            val:
+              type: object
+              properties:
+                fraction:
+                  type: number
+                  minimum: 0
+                  maximum: 1
+                count:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: Labelled nodes, or linked pairs
+                from:
+                  anyOf:
+                    - type: number
+                    - type: string
+                  description: "Of a time split: the part's earliest time, as a number or an ISO
+                    8601 date"
+              additionalProperties: false
+              minProperties: 1
+              maxProperties: 1
+            test:
+              type: object
+              properties:
+                fraction:
+                  type: number
+                  minimum: 0
+                  maximum: 1
+                count:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: Labelled nodes, or linked pairs
+                from:
+                  anyOf:
+                    - type: number
+                    - type: string
+                  description: "Of a time split: the part's earliest time, as a number or an ISO
+                    8601 date"
+              additionalProperties: false
+              minProperties: 1
+              maxProperties: 1
+            seed:
+              type: integer
+              minimum: 0
+              maximum: 9007199254740991
+              description: By default the job's seed
+          additionalProperties: false
+        features:
+          type: object
+          properties:
+            columns:
+              type: array
+              items:
+                type: string
+              uniqueItems: true
+              description: By default all but the label, the targets, the times, the groups
+                and the useless ones
+            embedding:
+              type: integer
+              minimum: 1
+              maximum: 4096
+              description: The width of a vector learned for each node, in place of columns;
+                64 when there are none
+            types:
+              type: object
+              description: The same for each node type other than the task's, by its name
+              additionalProperties:
+                type: object
+                properties:
+                  columns:
+                    type: array
+                    items:
+                      type: string
+                    uniqueItems: true
+                    description: By default all but the label, the targets, the times, the groups
+                      and the useless ones
+                  embedding:
+                    type: integer
+                    minimum: 1
+                    maximum: 4096
+                    description: The width of a vector learned for each node, in place of columns;
+                      64 when there are none
+                additionalProperties: false
+            degree:
+              type: boolean
+              description: Add each node's numbers of edges in and out, and their summed
+                weights. By default where the edges have weights, or a feature
+                is no number
+            scaling:
+              enum:
+                - auto
+                - standard
+                - row
+                - none
+              type: string
+              description: "`auto` tames and standardises the scalar columns that reach
+                outside [-1, 1]; `none` takes only numbers, as they are"
+          additionalProperties: false
+        model:
+          type: object
+          properties:
+            kind:
+              enum:
+                - sage
+                - gcn
+                - gat
+                - appnp
+                - gcnii
+                - gin
+                - pna
+                - rgcn
+                - mlp
+                - se3-transformer
+              type: string
+            layers:
+              type: integer
+              minimum: 1
+              maximum: 128
+              description: Rounds of message passing
+            hidden:
+              type: integer
+              minimum: 1
+              maximum: 16384
+              description: Width between layers; in `gat`, of one head
+            dropout:
+              type: number
+              minimum: 0
+              exclusiveMaximum: 1
+            dropInput:
+              type: boolean
+              description: Apply dropout to the input too
+            heads:
+              type: integer
+              minimum: 1
+              maximum: 256
+              description: "gat: heads of a hidden layer, side by side; se3-transformer:
+                attention heads"
+            outputHeads:
+              type: integer
+              minimum: 1
+              maximum: 256
+              description: "gat: heads of the last layer, averaged"
+            alpha:
+              type: number
+              minimum: 0
+              maximum: 1
+              description: "appnp, gcnii: the first state's share in each layer"
+            theta:
+              type: number
+              exclusiveMinimum: 0
+              description: "gcnii: layer l mixes in its weights by ln(theta / l + 1)"
+            sharedWeights:
+              type: boolean
+              description: "gcnii: one matrix for the neighbours and the first state"
+            bases:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: "rgcn: matrices that all relations mix theirs from; by default each
+                has its own"
+            skip:
+              type: boolean
+              description: "sage, gat, rgcn: each layer adds its input, and each relation's
+                mean of it"
+            degrees:
+              type: integer
+              minimum: 1
+              maximum: 4
+              description: "se3-transformer: how many degrees its features have, counted from
+                degree 0"
+            channels:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: "se3-transformer: channels of each degree"
+            channelsDiv:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: "se3-transformer: attention works on channels / channelsDiv
+                channels"
+            norm:
+              type: boolean
+              description: "se3-transformer: a norm nonlinearity after each attention block"
+            layerNorm:
+              type: boolean
+              description: "se3-transformer: layer normalisation in the radial networks"
+            pooling:
+              enum:
+                - max
+                - mean
+                - sum
+              type: string
+              description: "Molecules: how their atoms' rows are combined"
+            cutoff:
+              type: number
+              exclusiveMinimum: 0
+              description: "Molecules: join all atoms within this many ångström, in place of
+                the bonds"
+          additionalProperties: false
+        sampler:
+          type: object
+          properties:
+            kind:
+              enum:
+                - neighbor
+                - labor
+                - ladies
+                - poisson-ladies
+                - gas
+                - full
+              type: string
+            batchSize:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: Seed nodes in a step; for gas, parts; for molecules, molecules
+            fanouts:
+              type: array
+              items:
+                type: integer
+                minimum: -1
+                maximum: 2147483647
+                description: -1 keeps every edge
+              minItems: 1
+              maxItems: 128
+              description: "neighbor, labor: in-edges drawn for each node, input layer first"
+            budgets:
+              type: array
+              items:
+                type: integer
+                minimum: -1
+                maximum: 2147483647
+                description: -1 keeps every edge
+              minItems: 1
+              maxItems: 128
+              description: "ladies, poisson-ladies: nodes drawn for each layer, input layer
+                first"
+            importanceSampling:
+              type: integer
+              minimum: -1
+              maximum: 1000
+              description: "labor: iterations that trade nodes for edges; -1 runs to
+                convergence"
+            layerDependency:
+              type: boolean
+              description: "labor: use the same variates in every layer"
+            batchDependency:
+              type: integer
+              minimum: 0
+              maximum: 2147483647
+              description: "labor: batches over which the variates are renewed; 0 never renews
+                them"
+            prob:
+              anyOf:
+                - type: object
+                  required:
+                    - random
+                  properties:
+                    random:
+                      type: object
+                      required:
+                        - zeroFraction
+                      properties:
+                        zeroFraction:
+                          type: number
+                          minimum: 0
+                          maximum: 1
+                          description: The share of edges that get zero
+                      additionalProperties: false
+                  additionalProperties: false
+                - type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: A numeric edge column
+              description: Draw edges in proportion to these weights, and never those of
+                weight zero
+            mask:
+              anyOf:
+                - type: object
+                  required:
+                    - random
+                  properties:
+                    random:
+                      type: object
+                      required:
+                        - zeroFraction
+                      properties:
+                        zeroFraction:
+                          type: number
+                          minimum: 0
+                          maximum: 1
+                          description: The share of edges that get zero
+                      additionalProperties: false
+                  additionalProperties: false
+                - type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: A numeric edge column
+              description: Draw only the edges whose value is not zero
+            vertexLimit:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: "neighbor, labor: adapt the batch size to this many input nodes"
+            parts:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: "gas: the number of parts that the graph is cut into"
+            poolSize:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: "gas on cuda: pinned buffers that histories move through; by
+                default as many as a step needs"
+            bufferSize:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: "gas on cuda: rows in each such buffer; by default 32 MiB of them"
+            dropLast:
+              type: boolean
+              description: Leave out an epoch's last, short batch, unless it is the only one
+          additionalProperties: false
+        optimizer:
+          type: object
+          properties:
+            kind:
+              enum:
+                - adam
+                - adamw
+                - sgd
+              type: string
+            learningRate:
+              type: number
+              exclusiveMinimum: 0
+            weightDecay:
+              type: number
+              minimum: 0
+            otherWeightDecay:
+              type: number
+              minimum: 0
+              description: "For the model's second group. sage, gcn, gin, pna, rgcn, mlp: the
+                last layer; gat: none; appnp: the second linear map; gcnii: both
+                linear maps, while its convolutions take `weightDecay`; with
+                `model.skip`: the output map"
+            schedule:
+              enum:
+                - constant
+                - cosine
+              type: string
+              description: "`cosine` falls to a tenth over the run"
+            accumulate:
+              type: integer
+              minimum: 1
+              maximum: 65536
+              description: Batches in one optimizer step
+            clipGradNorm:
+              anyOf:
+                - type: number
+                  exclusiveMinimum: 0
+                - type: "null"
+          additionalProperties: false
+        stop:
+          type: object
+          properties:
+            epochs:
+              type: integer
+              minimum: 1
+              maximum: 9007199254740991
+              description: Passes over the training nodes
+            steps:
+              type: integer
+              minimum: 1
+              maximum: 9007199254740991
+              description: Optimizer steps
+            seconds:
+              type: number
+              exclusiveMinimum: 0
+            minSteps:
+              type: integer
+              minimum: 0
+              maximum: 9007199254740991
+              description: Steps before `patience` and `target` can stop the run
+            target:
+              type: number
+              description: Stop once the validation score is this good
+            patience:
+              anyOf:
+                - type: integer
+                  minimum: 1
+                  maximum: 9007199254740991
+                  description: Epochs without a better validation score
+                - type: "null"
+          additionalProperties: false
+          description: Whichever comes first; giving one of epochs, steps and seconds
+            drops the default for the others
+        checkpoint:
+          type: object
+          properties:
+            keep:
+              enum:
+                - best
+                - last
+              type: string
+              description: Which weights become the model
+            everySeconds:
+              type: number
+              minimum: 0
+          additionalProperties: false
+        runtime:
+          type: object
+          properties:
+            backend:
+              enum:
+                - auto
+                - cuda
+                - tensorflow
+                - cpu
+                - js
+              type: string
+            precision:
+              enum:
+                - highest
+                - high
+                - medium
+              type: string
+              description: "Of products in training, where the hardware has them: float32,
+                TF32 or bfloat16"
+            device:
+              type: integer
+              minimum: 0
+              maximum: 1023
+              description: The GPU's number; by default the first that is free
+            placement:
+              enum:
+                - device
+                - pinned
+                - host
+              type: string
+              description: Where `cuda` keeps the graph and the features; by default chosen by
+                their size
+            threads:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: By default the worker's cores; the results do not depend on it
+            samplerWorkers:
+              type: integer
+              minimum: 0
+              maximum: 64
+              description: Threads that sample ahead; by default some start if sampling proves
+                slow
+            cacheSize:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: Feature rows kept in front of the store
+            ranks:
+              type: integer
+              minimum: 1
+              maximum: 4096
+              description: MPI processes that share each batch; one GPU to a rank where there
+                are GPUs
+            partitioned:
+              type: boolean
+              description: Each rank holds only its part of the graph and the features
+            precomputeBases:
+              type: boolean
+              description: "se3-transformer: keep each molecule's spherical harmonics between
+                epochs"
+          additionalProperties: false
+        baselines:
+          type: boolean
+          description: Also score the majority or mean, and a model without the graph;
+            true by default
+        logEvery:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740991
+          description: Steps between step events; by default at most ten a second
+        tags:
+          type: object
+          maxProperties: 100
+          propertyNames:
+            maxLength: 250
+          description: Your own notes, returned with the job
+          additionalProperties:
+            type: string
+            maxLength: 1000
+        priority:
+          type: integer
+          minimum: -1000
+          maximum: 1000
+          description: Of queued jobs the highest starts first; by default 0
+        webhook:
+          type: string
+          maxLength: 2000
+          description: A URL that is sent a signed POST when the job ends. Its host must
+            be in NODEWISE_WEBHOOK_HOSTS
+      additionalProperties: false
+      title: TrainRequest
+    InferenceRequest:
+      type: object
+      required:
+        - type
+        - model
+      properties:
+        type:
+          enum:
+            - inference
+          type: string
+        model:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: "The model to score with: its id, name (newest version),
+            name@version or name@alias"
+        dataset:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: A dataset's id, name (newest version) or name@version
+        nodes:
+          type: array
+          items:
+            type: string
+          minItems: 1
+          description: By default every node or molecule
+        nodeType:
+          type: string
+          description: The type of the nodes; by default the task's, or its links' source
+        topK:
+          type: integer
+          minimum: 1
+          maximum: 10000
+          description: "Links: each node's best new partners; 10 unless only embeddings
+            are asked for"
+        embeddings:
+          type: boolean
+          description: "Add each node's input to the last layer (of a link model: its
+            output), or each molecule's pooled row"
+        runtime:
+          type: object
+          properties:
+            backend:
+              enum:
+                - auto
+                - cuda
+                - tensorflow
+                - cpu
+                - js
+              type: string
+            precision:
+              enum:
+                - highest
+                - high
+                - medium
+              type: string
+              description: "Of products in training, where the hardware has them: float32,
+                TF32 or bfloat16"
+            device:
+              type: integer
+              minimum: 0
+              maximum: 1023
+              description: The GPU's number; by default the first that is free
+            placement:
+              enum:
+                - device
+                - pinned
+                - host
+              type: string
+              description: Where `cuda` keeps the graph and the features; by default chosen by
+                their size
+            threads:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: By default the worker's cores; the results do not depend on it
+            samplerWorkers:
+              type: integer
+              minimum: 0
+              maximum: 64
+              description: Threads that sample ahead; by default some start if sampling proves
+                slow
+            cacheSize:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: Feature rows kept in front of the store
+            ranks:
+              type: integer
+              minimum: 1
+              maximum: 4096
+              description: MPI processes that share each batch; one GPU to a rank where there
+                are GPUs
+            partitioned:
+              type: boolean
+              description: Each rank holds only its part of the graph and the features
+            precomputeBases:
+              type: boolean
+              description: "se3-transformer: keep each molecule's spherical harmonics between
+                epochs"
+          additionalProperties: false
+        tags:
+          type: object
+          maxProperties: 100
+          propertyNames:
+            maxLength: 250
+          description: Your own notes, returned with the job
+          additionalProperties:
+            type: string
+            maxLength: 1000
+        priority:
+          type: integer
+          minimum: -1000
+          maximum: 1000
+          description: Of queued jobs the highest starts first; by default 0
+        webhook:
+          type: string
+          maxLength: 2000
+          description: A URL that is sent a signed POST when the job ends. Its host must
+            be in NODEWISE_WEBHOOK_HOSTS
+      additionalProperties: false
+      title: InferenceRequest
+    ProfileRequest:
+      type: object
+      required:
+        - type
+        - dataset
+      properties:
+        type:
+          enum:
+            - profile
+          type: string
+        dataset:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: A dataset's id, name (newest version) or name@version
+        preset:
+          enum:
+            - labor
+            - graphbolt
+            - link-profile
+            - gas
+            - se3-qm9
+          type: string
+          description: A published set-up from GET /v1/presets, whose fields the request
+            overrides one by one
+        seed:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740991
+          description: Drawn and recorded when left out
+        task:
+          type: object
+          properties:
+            kind:
+              enum:
+                - node-classification
+                - node-regression
+                - link-prediction
+                - graph-classification
+                - graph-regression
+              type: string
+              description: By default seen from the target, as is whether a node may have
+                several labels. Graph tasks are for molecules
+            target:
+              anyOf:
+                - type: string
+                - type: array
+                  items:
+                    type: string
+                  minItems: 1
+                  uniqueItems: true
+              description: The column or columns to predict; by default the dataset's label
+            nodeType:
+              type: string
+            metric:
+              enum:
+                - acc
+                - macro_f1
+                - mae
+                - rmse
+                - r2
+                - ap
+                - auc
+                - mrr
+                - hits_10
+                - recall_20
+                - ndcg_20
+                - loss
+              type: string
+              description: The validation score that picks the best epoch
+            classWeight:
+              anyOf:
+                - enum:
+                    - none
+                    - balanced
+                  type: string
+                - type: object
+                  additionalProperties:
+                    type: number
+                    exclusiveMinimum: 0
+                    maximum: 1000000
+              description: What each class counts in the loss; by default `balanced` where one
+                class has nine tenths of the labels
+            threshold:
+              anyOf:
+                - type: number
+                  exclusiveMinimum: 0
+                  exclusiveMaximum: 1
+                - enum:
+                    - validation
+                  type: string
+              description: "Of two classes: the probability from which the rarer is predicted;
+                `validation` takes the one with the best F1"
+            relation:
+              type: array
+              items:
+                type: string
+              minItems: 3
+              maxItems: 3
+              description: "Links: [source type, name, destination type]; by default the
+                largest that was uploaded"
+            negatives:
+              type: integer
+              minimum: 0
+              maximum: 1000
+              description: "Links: uniform destinations drawn for each positive; 3 unless the
+                batch shares its negatives"
+            sharedNegatives:
+              type: integer
+              minimum: 0
+              maximum: 65536
+              description: "Links: destinations that all of a batch's positives are set
+                against; 512 under `contrastive`"
+            sharedFrom:
+              enum:
+                - catalogue
+                - batch
+              type: string
+              description: "Links: shared negatives are drawn from all destinations, or from
+                those of the batch's positives"
+            exclude:
+              enum:
+                - pair
+                - none
+                - self
+                - reverse-id
+                - reverse-types
+              type: string
+              description: "Links: which edges of its positives a batch may not read; `pair`
+                hides all that join their ends"
+            decoder:
+              enum:
+                - dot
+                - distmult
+              type: string
+              description: "Links: how two ends are scored"
+            loss:
+              enum:
+                - contrastive
+                - bce
+              type: string
+              description: "Links: a softmax over cosines, or binary cross-entropy on each
+                pair"
+            temperature:
+              type: number
+              exclusiveMinimum: 0
+              description: "contrastive: what cosines are divided by"
+          additionalProperties: false
+        split:
+          type: object
+          properties:
+            kind:
+              enum:
+                - given
+                - random
+                - time
+                - group
+              type: string
+              description: "`random` is stratified by class; `group` keeps the nodes of one
+                value of `column` together"
+            column:
+              type: string
+              description: The column of times or groups; for links, also of a given split
+            train:
+              type: object
+              properties:
+                fraction:
+                  type: number
+                  minimum: 0
+                  maximum: 1
+                count:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: Labelled nodes, or linked pairs
+                from:
+                  anyOf:
+                    - type: number
+                    - type: string
+                  description: "Of a time split: the part's earliest time, as a number or an ISO
+                    8601 date"
+              additionalProperties: false
+              minProperties: 1
+              maxProperties: 1
+            val:
+              type: object
+              properties:
+                fraction:
+                  type: number
+                  minimum: 0
+                  maximum: 1
+                count:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: Labelled nodes, or linked pairs
+                from:
+                  anyOf:
+                    - type: number
+                    - type: string
+                  description: "Of a time split: the part's earliest time, as a number or an ISO
+                    8601 date"
+              additionalProperties: false
+              minProperties: 1
+              maxProperties: 1
+            test:
+              type: object
+              properties:
+                fraction:
+                  type: number
+                  minimum: 0
+                  maximum: 1
+                count:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: Labelled nodes, or linked pairs
+                from:
+                  anyOf:
+                    - type: number
+                    - type: string
+                  description: "Of a time split: the part's earliest time, as a number or an ISO
+                    8601 date"
+              additionalProperties: false
+              minProperties: 1
+              maxProperties: 1
+            seed:
+              type: integer
+              minimum: 0
+              maximum: 9007199254740991
+              description: By default the job's seed
+          additionalProperties: false
+        sampler:
+          type: object
+          properties:
+            kind:
+              enum:
+                - neighbor
+                - labor
+                - ladies
+                - poisson-ladies
+                - gas
+                - full
+              type: string
+            batchSize:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: Seed nodes in a step; for gas, parts; for molecules, molecules
+            fanouts:
+              type: array
+              items:
+                type: integer
+                minimum: -1
+                maximum: 2147483647
+                description: -1 keeps every edge
+              minItems: 1
+              maxItems: 128
+              description: "neighbor, labor: in-edges drawn for each node, input layer first"
+            budgets:
+              type: array
+              items:
+                type: integer
+                minimum: -1
+                maximum: 2147483647
+                description: -1 keeps every edge
+              minItems: 1
+              maxItems: 128
+              description: "ladies, poisson-ladies: nodes drawn for each layer, input layer
+                first"
+            importanceSampling:
+              type: integer
+              minimum: -1
+              maximum: 1000
+              description: "labor: iterations that trade nodes for edges; -1 runs to
+                convergence"
+            layerDependency:
+              type: boolean
+              description: "labor: use the same variates in every layer"
+            batchDependency:
+              type: integer
+              minimum: 0
+              maximum: 2147483647
+              description: "labor: batches over which the variates are renewed; 0 never renews
+                them"
+            prob:
+              anyOf:
+                - type: object
+                  required:
+                    - random
+                  properties:
+                    random:
+                      type: object
+                      required:
+                        - zeroFraction
+                      properties:
+                        zeroFraction:
+                          type: number
+                          minimum: 0
+                          maximum: 1
+                          description: The share of edges that get zero
+                      additionalProperties: false
+                  additionalProperties: false
+                - type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: A numeric edge column
+              description: Draw edges in proportion to these weights, and never those of
+                weight zero
+            mask:
+              anyOf:
+                - type: object
+                  required:
+                    - random
+                  properties:
+                    random:
+                      type: object
+                      required:
+                        - zeroFraction
+                      properties:
+                        zeroFraction:
+                          type: number
+                          minimum: 0
+                          maximum: 1
+                          description: The share of edges that get zero
+                      additionalProperties: false
+                  additionalProperties: false
+                - type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: A numeric edge column
+              description: Draw only the edges whose value is not zero
+            vertexLimit:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: "neighbor, labor: adapt the batch size to this many input nodes"
+            parts:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: "gas: the number of parts that the graph is cut into"
+            poolSize:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: "gas on cuda: pinned buffers that histories move through; by
+                default as many as a step needs"
+            bufferSize:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: "gas on cuda: rows in each such buffer; by default 32 MiB of them"
+            dropLast:
+              type: boolean
+              description: Leave out an epoch's last, short batch, unless it is the only one
+          additionalProperties: false
+        stop:
+          type: object
+          properties:
+            epochs:
+              type: integer
+              minimum: 1
+              maximum: 9007199254740991
+              description: Passes over the training nodes
+            steps:
+              type: integer
+              minimum: 1
+              maximum: 9007199254740991
+              description: Optimizer steps
+            seconds:
+              type: number
+              exclusiveMinimum: 0
+          additionalProperties: false
+          description: By default 100 steps or 5 seconds
+        runtime:
+          type: object
+          properties:
+            backend:
+              enum:
+                - auto
+                - cuda
+                - tensorflow
+                - cpu
+                - js
+              type: string
+            precision:
+              enum:
+                - highest
+                - high
+                - medium
+              type: string
+              description: "Of products in training, where the hardware has them: float32,
+                TF32 or bfloat16"
+            device:
+              type: integer
+              minimum: 0
+              maximum: 1023
+              description: The GPU's number; by default the first that is free
+            placement:
+              enum:
+                - device
+                - pinned
+                - host
+              type: string
+              description: Where `cuda` keeps the graph and the features; by default chosen by
+                their size
+            threads:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: By default the worker's cores; the results do not depend on it
+            samplerWorkers:
+              type: integer
+              minimum: 0
+              maximum: 64
+              description: Threads that sample ahead; by default some start if sampling proves
+                slow
+            cacheSize:
+              type: integer
+              minimum: 1
+              maximum: 2147483647
+              description: Feature rows kept in front of the store
+            ranks:
+              type: integer
+              minimum: 1
+              maximum: 4096
+              description: MPI processes that share each batch; one GPU to a rank where there
+                are GPUs
+            partitioned:
+              type: boolean
+              description: Each rank holds only its part of the graph and the features
+            precomputeBases:
+              type: boolean
+              description: "se3-transformer: keep each molecule's spherical harmonics between
+                epochs"
+          additionalProperties: false
+        check:
+          type: boolean
+          description: Verify every batch against the stored graph
+        dump:
+          type: integer
+          minimum: 0
+          maximum: 10000
+          description: Write this many batches, the first ones, to /output
+        logEvery:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740991
+          description: Steps between step events; by default at most ten a second
+        tags:
+          type: object
+          maxProperties: 100
+          propertyNames:
+            maxLength: 250
+          description: Your own notes, returned with the job
+          additionalProperties:
+            type: string
+            maxLength: 1000
+        priority:
+          type: integer
+          minimum: -1000
+          maximum: 1000
+          description: Of queued jobs the highest starts first; by default 0
+        webhook:
+          type: string
+          maxLength: 2000
+          description: A URL that is sent a signed POST when the job ends. Its host must
+            be in NODEWISE_WEBHOOK_HOSTS
+      additionalProperties: false
+      title: ProfileRequest
+    JobResult:
+      type: object
+      required:
+        - backend
+        - timing
+        - peakMemoryBytes
+        - peakTensorBytes
+      properties:
+        model:
+          type: string
+          description: The id of the model that a train job made
+        backend:
+          type: string
+        device:
+          type: string
+          description: The GPU's name
+        placement:
+          type: string
+          description: Where `cuda` kept the graph and the features
+        steps:
+          type: integer
+        epochs:
+          type: integer
+        stopReason:
+          enum:
+            - epochs
+            - steps
+            - seconds
+            - patience
+            - target
+          type: string
+        best:
+          type: object
+          required:
+            - epoch
+            - step
+          properties:
+            epoch:
+              type: integer
+            step:
+              type: integer
+        metrics:
+          type: object
+          properties:
+            train:
+              type: object
+              additionalProperties:
+                anyOf:
+                  - type: number
+                  - type: "null"
+            val:
+              type: object
+              additionalProperties:
+                anyOf:
+                  - type: number
+                  - type: "null"
+            test:
+              type: object
+              additionalProperties:
+                anyOf:
+                  - type: number
+                  - type: "null"
+          description: From exact inference with the stored weights; a split without nodes
+            is left out
+        baselines:
+          type: object
+          description: "Test scores to beat: `majority` or `mean`, `mlp`, which reads no
+            edge, and for links `popular`. `mlp` also has its `steps`"
+          additionalProperties:
+            type: object
+            additionalProperties:
+              anyOf:
+                - type: number
+                - type: "null"
+        classes:
+          type: object
+          description: Each class's or label's test precision, recall, f1 and support,
+            where there are at most 1,000
+          additionalProperties:
+            type: object
+            additionalProperties:
+              anyOf:
+                - type: number
+                - type: "null"
+        confusion:
+          type: object
+          required:
+            - classes
+            - counts
+          properties:
+            classes:
+              type: array
+              items:
+                type: string
+            counts:
+              type: array
+              items:
+                type: array
+                items:
+                  type: integer
+          description: "Of the test items, for at most 100 classes:
+            counts[actual][predicted]"
+        threshold:
+          type: object
+          required:
+            - class
+            - probability
+          properties:
+            class:
+              type: string
+            probability:
+              type: number
+          description: That class is predicted from this probability on
+        evaluationNegatives:
+          type: integer
+          description: "Links: the non-links that each positive is ranked among, for auc,
+            mrr and hits_10"
+        evaluatedSources:
+          type: integer
+          description: "Links, on a large graph: the test scores are over a fixed sample
+            of at most this many sources"
+        sampled:
+          type: object
+          required:
+            - nodes
+            - edges
+          properties:
+            nodes:
+              type: array
+              items:
+                type: number
+            edges:
+              type: array
+              items:
+                type: number
+          description: Means over the steps, input layer first
+        partition:
+          type: object
+          required:
+            - partitioner
+            - parts
+            - cut
+            - reused
+          properties:
+            partitioner:
+              enum:
+                - metis
+                - built-in
+              type: string
+            parts:
+              type: integer
+            cut:
+              type: integer
+              description: Stored edges whose ends lie in different parts
+            reused:
+              type: boolean
+              description: Whether an earlier job or attempt computed it
+          description: Under the gas sampler, or `runtime.partitioned`
+        bytesPerStep:
+          type: integer
+          description: "On several ranks: what rank 0 hands to the others in a mean step"
+        heldShares:
+          type: array
+          items:
+            type: number
+          description: "Partitioned: each rank's bytes of graph, features and partition
+            book, over the whole graph's and features'"
+        ranks:
+          type: array
+          items:
+            type: object
+            required:
+              - items
+              - localItems
+              - sampleSeconds
+            properties:
+              items:
+                type: integer
+                description: Seeds sampled over the whole run
+              localItems:
+                type: integer
+                description: Those of them that the rank's own part of the graph holds
+              sampleSeconds:
+                type: number
+                description: Spent sampling, checks and dumps left out
+          description: "Of a profile job: one entry for each process"
+        rows:
+          type: integer
+          description: Rows in the job's output
+        timing:
+          type: object
+          properties:
+            stepSeconds:
+              type: number
+              description: Mean wall time of a step after the first three, validation left out
+            sampleSeconds:
+              type: number
+              description: "Of a profile job: all its sampling"
+            trainSeconds:
+              type: number
+            baselineSeconds:
+              type: number
+            inferenceSeconds:
+              type: number
+              description: The final exact pass
+        peakMemoryBytes:
+          type: integer
+          description: The job process's peak resident size, less mapped files
+        peakTensorBytes:
+          type: integer
+          description: The most that tensors held at once, features and histories left out
+      title: JobResult
+    Job:
+      type: object
+      required:
+        - id
+        - type
+        - status
+        - spec
+        - progress
+        - checkpoint
+        - resumedFrom
+        - attempts
+        - worker
+        - warnings
+        - error
+        - result
+        - createdAt
+        - startedAt
+        - endedAt
+      properties:
+        id:
+          type: string
+        type:
+          enum:
+            - train
+            - inference
+            - profile
+          type: string
+        status:
+          enum:
+            - queued
+            - running
+            - succeeded
+            - failed
+            - cancelled
+          type: string
+        spec:
+          anyOf:
+            - $ref: "#/components/schemas/TrainRequest"
+            - $ref: "#/components/schemas/InferenceRequest"
+            - $ref: "#/components/schemas/ProfileRequest"
+          description: The request, with every default filled in
+        progress:
+          anyOf:
+            - type: object
+              required:
+                - epoch
+                - step
+                - fraction
+              properties:
+                epoch:
+                  type: integer
+                step:
+                  type: integer
+                fraction:
+                  type: number
+            - type: "null"
+        checkpoint:
+          anyOf:
+            - type: object
+              required:
+                - epoch
+                - step
+              properties:
+                epoch:
+                  type: integer
+                step:
+                  type: integer
+                best:
+                  type: object
+                  required:
+                    - epoch
+                    - step
+                  properties:
+                    epoch:
+                      type: integer
+                    step:
+                      type: integer
+            - type: "null"
+        resumedFrom:
+          anyOf:
+            - type: string
+              description: The job that succeeded, and that this one takes further
+            - type: "null"
+        attempts:
+          type: integer
+          description: Times that a worker has started the job
+        worker:
+          anyOf:
+            - type: object
+              required:
+                - id
+                - host
+                - pid
+              properties:
+                id:
+                  type: string
+                host:
+                  type: string
+                pid:
+                  type: integer
+              description: The one that runs it, or ran it last
+            - type: "null"
+        warnings:
+          type: array
+          items:
+            type: string
+        error:
+          anyOf:
+            - $ref: "#/components/schemas/Problem"
+            - type: "null"
+        result:
+          anyOf:
+            - $ref: "#/components/schemas/JobResult"
+            - type: "null"
+        createdAt:
+          type: string
+          format: date-time
+        startedAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+        endedAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+      title: Job
+      description: A job as it stands
+      examples:
+        - id: job_9d41c07be2a6485f13aa
+          type: train
+          status: running
+          spec:
+            type: train
+            dataset: ds_5f0c1e9a7b3d42688c1d
+            name: cora
+            seed: 0
+          progress:
+            epoch: 12
+            step: 12
+            fraction: 0.06
+          checkpoint:
+            epoch: 10
+            step: 10
+            best:
+              epoch: 9
+              step: 9
+          resumedFrom: null
+          attempts: 1
+          worker:
+            id: wrk_3b7e90c1d2a45f6e8a10
+            host: node-7
+            pid: 4120
+          warnings: []
+          error: null
+          result: null
+          createdAt: 2025-03-01T09:31:00.000Z
+          startedAt: 2025-03-01T09:31:00.020Z
+          endedAt: null
+    DryRun:
+      type: object
+      required:
+        - spec
+        - estimate
+        - warnings
+      properties:
+        spec:
+          anyOf:
+            - $ref: "#/components/schemas/TrainRequest"
+            - $ref: "#/components/schemas/InferenceRequest"
+            - $ref: "#/components/schemas/ProfileRequest"
+          description: The request, with every default filled in
+        estimate:
+          type: object
+          required:
+            - peakMemoryBytes
+            - stepsPerEpoch
+          properties:
+            peakMemoryBytes:
+              type: integer
+              description: Of the job's process, less mapped files
+            stepsPerEpoch:
+              type: integer
+              description: At the first batch size; 0 for an inference job
+        warnings:
+          type: array
+          items:
+            type: string
+      title: DryRun
+      description: What a job would run, and what it would take
+    ResumeRequest:
+      type: object
+      properties:
+        stop:
+          type: object
+          properties:
+            epochs:
+              type: integer
+              minimum: 1
+              maximum: 9007199254740991
+              description: Passes over the training nodes
+            steps:
+              type: integer
+              minimum: 1
+              maximum: 9007199254740991
+              description: Optimizer steps
+            seconds:
+              type: number
+              exclusiveMinimum: 0
+            minSteps:
+              type: integer
+              minimum: 0
+              maximum: 9007199254740991
+              description: Steps before `patience` and `target` can stop the run
+            target:
+              type: number
+              description: Stop once the validation score is this good
+            patience:
+              anyOf:
+                - type: integer
+                  minimum: 1
+                  maximum: 9007199254740991
+                  description: Epochs without a better validation score
+                - type: "null"
+          additionalProperties: false
+          description: Whichever comes first; giving one of epochs, steps and seconds
+            drops the default for the others
+      additionalProperties: false
+      title: ResumeRequest
+      description: "`stop` counts from the start of the run, and overrides the job's
+        own field by field"
+    Delivery:
+      type: object
+      required:
+        - id
+        - outlet
+        - status
+        - failures
+        - error
+        - run
+        - lastTryAt
+        - nextTryAt
+      properties:
+        id:
+          type: string
+          description: For a webhook, its `webhook-id` header
+        outlet:
+          enum:
+            - tensorboard
+            - mlflow
+            - webhook
+          type: string
+        status:
+          enum:
+            - pending
+            - delivered
+            - failed
+          type: string
+          description: "`pending` while there is more to send, `failed` once it has been
+            given up"
+        failures:
+          type: integer
+          description: Tries that have failed since the last that worked
+        error:
+          anyOf:
+            - type: string
+              description: Why the last try failed
+            - type: "null"
+        run:
+          anyOf:
+            - type: string
+              description: The id of the job's run in MLflow
+            - type: "null"
+        lastTryAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+        nextTryAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+      title: Delivery
+      description: How far an outlet has been told of a job
+    WebhookSecret:
+      type: object
+      required:
+        - project
+        - secret
+      properties:
+        project:
+          type: string
+        secret:
+          type: string
+          description: "`whsec_…`, for a Standard Webhooks library"
+      title: WebhookSecret
+      description: The key that verifies one project's webhooks
+    JobEvent:
+      type: object
+      required:
+        - seq
+        - time
+        - type
+      properties:
+        seq:
+          type: integer
+          description: Counts from 1 without gaps
+        time:
+          type: string
+          format: date-time
+        type:
+          enum:
+            - status
+            - step
+            - epoch
+            - log
+          type: string
+        status:
+          enum:
+            - queued
+            - running
+            - succeeded
+            - failed
+            - cancelled
+          type: string
+        epoch:
+          type: integer
+        step:
+          type: integer
+        metrics:
+          type: object
+          additionalProperties:
+            anyOf:
+              - type: number
+              - type: "null"
+        level:
+          enum:
+            - info
+            - warning
+          type: string
+        message:
+          type: string
+      title: JobEvent
+      examples:
+        - seq: 7
+          time: 2025-03-01T09:31:01.000Z
+          type: step
+          epoch: 1
+          step: 5
+          metrics:
+            train_loss: 1.9
+    Model:
+      type: object
+      required:
+        - id
+        - name
+        - version
+        - aliases
+        - spec
+        - classes
+        - dataset
+        - job
+        - metrics
+        - bytes
+        - createdAt
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+        version:
+          type: integer
+        aliases:
+          type: array
+          items:
+            type: string
+        spec:
+          $ref: "#/components/schemas/TrainRequest"
+        classes:
+          type: array
+          items:
+            type: string
+          description: In the order of the outputs
+        dataset:
+          anyOf:
+            - type: string
+              description: The id of the dataset version that it was trained on, or imported
+                for
+            - type: "null"
+        job:
+          anyOf:
+            - type: string
+              description: The id of the job that made it; null if it was imported
+            - type: "null"
+        metrics:
+          type: object
+          properties:
+            train:
+              type: object
+              additionalProperties:
+                anyOf:
+                  - type: number
+                  - type: "null"
+            val:
+              type: object
+              additionalProperties:
+                anyOf:
+                  - type: number
+                  - type: "null"
+            test:
+              type: object
+              additionalProperties:
+                anyOf:
+                  - type: number
+                  - type: "null"
+          description: From exact inference with the stored weights; a split without nodes
+            is left out
+        bytes:
+          type: integer
+          description: Size of the weights file
+        createdAt:
+          type: string
+          format: date-time
+      title: Model
+      description: One version of a trained model
+      examples:
+        - id: mdl_c2e87a105b9f4d3e6a70
+          name: cora
+          version: 1
+          aliases:
+            - prod
+          spec:
+            type: train
+            dataset: ds_5f0c1e9a7b3d42688c1d
+            name: cora
+            seed: 0
+          classes:
+            - Genetic_Algorithms
+            - Neural_Networks
+            - Theory
+          dataset: ds_5f0c1e9a7b3d42688c1d
+          job: job_9d41c07be2a6485f13aa
+          metrics:
+            val:
+              acc: 0.8
+            test:
+              acc: 0.81
+          bytes: 742912
+          createdAt: 2025-03-01T09:31:03.000Z
+    Lineage:
+      type: object
+      required:
+        - model
+        - imported
+        - datasets
+        - job
+        - resumedFrom
+        - from
+        - derived
+      properties:
+        model:
+          type: object
+          required:
+            - id
+            - name
+            - version
+          properties:
+            id:
+              type: string
+            name:
+              type: string
+            version:
+              type: integer
+        imported:
+          type: boolean
+          description: Whether it came as a file, and not from a job here
+        datasets:
+          type: array
+          items:
+            type: object
+            required:
+              - id
+              - name
+              - version
+              - deleted
+            properties:
+              id:
+                type: string
+              name:
+                type: string
+              version:
+                type: integer
+              deleted:
+                type: boolean
+          description: Its dataset version, then that one's `base`, and so on up to the
+            first that is deleted
+        job:
+          anyOf:
+            - type: object
+              required:
+                - id
+                - deleted
+              properties:
+                id:
+                  type: string
+                deleted:
+                  type: boolean
+              description: The job that made it
+            - type: "null"
+        resumedFrom:
+          anyOf:
+            - type: object
+              required:
+                - id
+                - deleted
+              properties:
+                id:
+                  type: string
+                deleted:
+                  type: boolean
+              description: The job that its job took further
+            - type: "null"
+        from:
+          anyOf:
+            - type: object
+              required:
+                - id
+                - name
+                - version
+                - deleted
+              properties:
+                id:
+                  type: string
+                name:
+                  type: string
+                version:
+                  type: integer
+                deleted:
+                  type: boolean
+              description: The model that its training started from
+            - type: "null"
+        derived:
+          type: array
+          items:
+            type: object
+            required:
+              - id
+              - name
+              - version
+            properties:
+              id:
+                type: string
+              name:
+                type: string
+              version:
+                type: integer
+          description: The models that started from it, or from its job's checkpoint;
+            newest first
+      title: Lineage
+      description: What a model was made from, and what was made from it
+    Limits:
+      type: object
+      required:
+        - uploadBytes
+        - uploadParts
+        - textPartBytes
+        - unpackedBytes
+        - unpackRatio
+        - unpackRatioFromBytes
+        - archiveEntries
+        - columns
+        - cellLength
+        - nodes
+        - edges
+        - modelBytes
+        - jsonBodyBytes
+        - jsonDepth
+        - jsonValues
+        - jsonContainers
+        - bufferedBytes
+        - predictItems
+        - predictValues
+        - moleculeAtoms
+        - moleculePairs
+        - jobMemoryBytes
+        - connections
+        - streams
+        - idleSeconds
+      properties:
+        uploadBytes:
+          type: integer
+          description: One upload, as sent
+        uploadParts:
+          type: integer
+          description: Files and fields in one upload
+        textPartBytes:
+          type: integer
+          description: A part that is not data, such as `options`
+        unpackedBytes:
+          type: integer
+          description: One archive or compressed file, once unpacked
+        unpackRatio:
+          type: integer
+          description: Unpacked bytes for each packed byte
+        unpackRatioFromBytes:
+          type: integer
+          description: What unpacks to no more than this may have any ratio
+        archiveEntries:
+          type: integer
+          description: Files, folders and links in one archive
+        columns:
+          type: integer
+          description: Columns of a table, values in a row of an array, or keys of one
+            JSON object in a request
+        cellLength:
+          type: integer
+          description: Bytes in one cell of a table
+        nodes:
+          type: integer
+          description: Nodes in a dataset
+        edges:
+          type: integer
+          description: Directed edges in a dataset, with added reverses and before
+            duplicates are merged
+        modelBytes:
+          type: integer
+          description: An imported model's file, or the weights of one to be trained
+        jsonBodyBytes:
+          type: integer
+          description: A body that is not multipart, once inflated, or a file of molecules
+            to predict from
+        jsonDepth:
+          type: integer
+          description: Objects and lists within each other, in a request
+        jsonValues:
+          type: integer
+          description: JSON values of any kind in a request
+        jsonContainers:
+          type: integer
+          description: JSON objects and lists in a request
+        bufferedBytes:
+          type: integer
+          description: All the large bodies that this server holds in memory at once; past
+            it, 503
+        predictItems:
+          type: integer
+          description: Nodes, pairs or molecules in one predict call, and nodes and edges
+            in its `add`
+        predictValues:
+          type: integer
+          description: Probabilities and embedding values in one reply
+        moleculeAtoms:
+          type: integer
+          description: Atoms in one molecule; past it, that molecule is invalid
+        moleculePairs:
+          type: integer
+          description: Pairs of its atoms that are near enough to bond, or within a
+            model's cutoff; likewise
+        jobMemoryBytes:
+          type: integer
+          description: "One job's memory: that of the largest live worker, or 0 if there
+            is none; past it, 422"
+        connections:
+          type: integer
+          description: Open connections to this server; past it, 503
+        streams:
+          type: integer
+          description: Open WebSockets and event streams on this server; past it, 503
+        idleSeconds:
+          type: integer
+          description: A connection whose request or download moves no byte for this long
+            is closed
+      title: Limits
+      description: Passing one is answered with 413, unless it says otherwise
+    System:
+      type: object
+      required:
+        - version
+        - database
+        - limits
+        - backends
+        - gpus
+        - workers
+      properties:
+        version:
+          type: string
+        database:
+          enum:
+            - embedded
+            - postgres
+          type: string
+        limits:
+          $ref: "#/components/schemas/Limits"
+        backends:
+          type: array
+          items:
+            type: object
+            required:
+              - name
+              - available
+            properties:
+              name:
+                type: string
+              available:
+                type: boolean
+              reason:
+                type: string
+                description: What is missing, and how to get it
+          description: In the order that `auto` prefers; it takes `tensorflow` only with a
+            GPU
+        gpus:
+          type: array
+          items:
+            type: object
+            required:
+              - number
+              - name
+              - memoryBytes
+              - available
+            properties:
+              number:
+                type: integer
+                description: Pass as `runtime.device`
+              name:
+                type: string
+              memoryBytes:
+                type: number
+              available:
+                type: boolean
+              reason:
+                type: string
+                description: Why `cuda` does not use it
+          description: Those that the `cuda` backend finds
+        workers:
+          type: array
+          items:
+            type: object
+            required:
+              - id
+              - host
+              - pid
+              - version
+              - cores
+              - concurrency
+              - memoryBytes
+              - jobs
+              - startedAt
+              - seenAt
+            properties:
+              id:
+                type: string
+              host:
+                type: string
+              pid:
+                type: integer
+              version:
+                type: string
+              cores:
+                type: integer
+              concurrency:
+                type: integer
+                description: Jobs at once on the CPU; each GPU runs one more
+              memoryBytes:
+                type: number
+                description: What its jobs' estimates may add up to
+              backends:
+                type: array
+                items:
+                  type: object
+                  required:
+                    - name
+                    - available
+                  properties:
+                    name:
+                      type: string
+                    available:
+                      type: boolean
+                    reason:
+                      type: string
+                      description: What is missing, and how to get it
+                description: In the order that `auto` prefers; it takes `tensorflow` only with a
+                  GPU
+              gpus:
+                type: array
+                items:
+                  type: object
+                  required:
+                    - number
+                    - name
+                    - memoryBytes
+                    - available
+                  properties:
+                    number:
+                      type: integer
+                      description: Pass as `runtime.device`
+                    name:
+                      type: string
+                    memoryBytes:
+                      type: number
+                    available:
+                      type: boolean
+                    reason:
+                      type: string
+                      description: Why `cuda` does not use it
+                description: Those that the `cuda` backend finds
+              mpi:
+                type: object
+                required:
+                  - available
+                  - external
+                properties:
+                  available:
+                    type: boolean
+                  reason:
+                    type: string
+                    description: What is missing, and how to get it
+                  external:
+                    type: boolean
+                    description: A launcher or host file is configured, so ranks may run on other
+                      machines
+              jobs:
+                type: array
+                items:
+                  type: string
+                description: The ids of those that it is running; for an issued key, its own
+                  project's
+              startedAt:
+                type: string
+                format: date-time
+              seenAt:
+                type: string
+                format: date-time
+            description: "`backends`, `gpus` and `mpi` appear once it has probed its
+              machine"
+          description: Those heard from in the last 10 s, oldest first
+      title: System
+      description: What this server's machine can do, and the live workers
+    Preset:
+      type: object
+      required:
+        - name
+        - description
+        - spec
+      properties:
+        name:
+          enum:
+            - labor
+            - graphbolt
+            - link-profile
+            - gas
+            - se3-qm9
+          type: string
+          description: A published set-up from GET /v1/presets, whose fields the request
+            overrides one by one
+        description:
+          type: string
+        spec:
+          type: object
+          properties:
+            task:
+              type: object
+              properties:
+                kind:
+                  enum:
+                    - node-classification
+                    - node-regression
+                    - link-prediction
+                    - graph-classification
+                    - graph-regression
+                  type: string
+                  description: By default seen from the target, as is whether a node may have
+                    several labels. Graph tasks are for molecules
+                target:
+                  anyOf:
+                    - type: string
+                    - type: array
+                      items:
+                        type: string
+                      minItems: 1
+                      uniqueItems: true
+                  description: The column or columns to predict; by default the dataset's label
+                nodeType:
+                  type: string
+                metric:
+                  enum:
+                    - acc
+                    - macro_f1
+                    - mae
+                    - rmse
+                    - r2
+                    - ap
+                    - auc
+                    - mrr
+                    - hits_10
+                    - recall_20
+                    - ndcg_20
+                    - loss
+                  type: string
+                  description: The validation score that picks the best epoch
+                classWeight:
+                  anyOf:
+                    - enum:
+                        - none
+                        - balanced
+                      type: string
+                    - type: object
+                      additionalProperties:
+                        type: number
+                        exclusiveMinimum: 0
+                        maximum: 1000000
+                  description: What each class counts in the loss; by default `balanced` where one
+                    class has nine tenths of the labels
+                threshold:
+                  anyOf:
+                    - type: number
+                      exclusiveMinimum: 0
+                      exclusiveMaximum: 1
+                    - enum:
+                        - validation
+                      type: string
+                  description: "Of two classes: the probability from which the rarer is predicted;
+                    `validation` takes the one with the best F1"
+                relation:
+                  type: array
+                  items:
+                    type: string
+                  minItems: 3
+                  maxItems: 3
+                  description: "Links: [source type, name, destination type]; by default the
+                    largest that was uploaded"
+                negatives:
+                  type: integer
+                  minimum: 0
+                  maximum: 1000
+                  description: "Links: uniform destinations drawn for each positive; 3 unless the
+                    batch shares its negatives"
+                sharedNegatives:
+                  type: integer
+                  minimum: 0
+                  maximum: 65536
+                  description: "Links: destinations that all of a batch's positives are set
+                    against; 512 under `contrastive`"
+                sharedFrom:
+                  enum:
+                    - catalogue
+                    - batch
+                  type: string
+                  description: "Links: shared negatives are drawn from all destinations, or from
+                    those of the batch's positives"
+                exclude:
+                  enum:
+                    - pair
+                    - none
+                    - self
+                    - reverse-id
+                    - reverse-types
+                  type: string
+                  description: "Links: which edges of its positives a batch may not read; `pair`
+                    hides all that join their ends"
+                decoder:
+                  enum:
+                    - dot
+                    - distmult
+                  type: string
+                  description: "Links: how two ends are scored"
+                loss:
+                  enum:
+                    - contrastive
+                    - bce
+                  type: string
+                  description: "Links: a softmax over cosines, or binary cross-entropy on each
+                    pair"
+                temperature:
+                  type: number
+                  exclusiveMinimum: 0
+                  description: "contrastive: what cosines are divided by"
+              additionalProperties: false
+            split:
+              type: object
+              properties:
+                kind:
+                  enum:
+                    - given
+                    - random
+                    - time
+                    - group
+                  type: string
+                  description: "`random` is stratified by class; `group` keeps the nodes of one
+                    value of `column` together"
+                column:
+                  type: string
+                  description: The column of times or groups; for links, also of a given split
+                train:
+                  type: object
+                  properties:
+                    fraction:
+                      type: number
+                      minimum: 0
+                      maximum: 1
+                    count:
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                      description: Labelled nodes, or linked pairs
+                    from:
+                      anyOf:
+                        - type: number
+                        - type: string
+                      description: "Of a time split: the part's earliest time, as a number or an ISO
+                        8601 date"
+                  additionalProperties: false
+                  minProperties: 1
+                  maxProperties: 1
+                val:
+                  type: object
+                  properties:
+                    fraction:
+                      type: number
+                      minimum: 0
+                      maximum: 1
+                    count:
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                      description: Labelled nodes, or linked pairs
+                    from:
+                      anyOf:
+                        - type: number
+                        - type: string
+                      description: "Of a time split: the part's earliest time, as a number or an ISO
+                        8601 date"
+                  additionalProperties: false
+                  minProperties: 1
+                  maxProperties: 1
+                test:
+                  type: object
+                  properties:
+                    fraction:
+                      type: number
+                      minimum: 0
+                      maximum: 1
+                    count:
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                      description: Labelled nodes, or linked pairs
+                    from:
+                      anyOf:
+                        - type: number
+                        - type: string
+                      description: "Of a time split: the part's earliest time, as a number or an ISO
+                        8601 date"
+                  additionalProperties: false
+                  minProperties: 1
+                  maxProperties: 1
+                seed:
+                  type: integer
+                  minimum: 0
+                  maximum: 9007199254740991
+                  description: By default the job's seed
+              additionalProperties: false
+            features:
+              type: object
+              properties:
+                columns:
+                  type: array
+                  items:
+                    type: string
+                  uniqueItems: true
+                  description: By default all but the label, the targets, the times, the groups
+                    and the useless ones
+                embedding:
+                  type: integer
+                  minimum: 1
+                  maximum: 4096
+                  description: The width of a vector learned for each node, in place of columns;
+                    64 when there are none
+                types:
+                  type: object
+                  description: The same for each node type other than the task's, by its name
+                  additionalProperties:
+                    type: object
+                    properties:
+                      columns:
+                        type: array
+                        items:
+                          type: string
+                        uniqueItems: true
+                        description: By default all but the label, the targets, the times, the groups
+                          and the useless ones
+                      embedding:
+                        type: integer
+                        minimum: 1
+                        maximum: 4096
+                        description: The width of a vector learned for each node, in place of columns;
+                          64 when there are none
+                    additionalProperties: false
+                degree:
+                  type: boolean
+                  description: Add each node's numbers of edges in and out, and their summed
+                    weights. By default where the edges have weights, or a
+                    feature is no number
+                scaling:
+                  enum:
+                    - auto
+                    - standard
+                    - row
+                    - none
+                  type: string
+                  description: "`auto` tames and standardises the scalar columns that reach
+                    outside [-1, 1]; `none` takes only numbers, as they are"
+              additionalProperties: false
+            model:
+              type: object
+              properties:
+                kind:
+                  enum:
+                    - sage
+                    - gcn
+                    - gat
+                    - appnp
+                    - gcnii
+                    - gin
+                    - pna
+                    - rgcn
+                    - mlp
+                    - se3-transformer
+                  type: string
+                layers:
+                  type: integer
+                  minimum: 1
+                  maximum: 128
+                  description: Rounds of message passing
+                hidden:
+                  type: integer
+                  minimum: 1
+                  maximum: 16384
+                  description: Width between layers; in `gat`, of one head
+                dropout:
+                  type: number
+                  minimum: 0
+                  exclusiveMaximum: 1
+                dropInput:
+                  type: boolean
+                  description: Apply dropout to the input too
+                heads:
+                  type: integer
+                  minimum: 1
+                  maximum: 256
+                  description: "gat: heads of a hidden layer, side by side; se3-transformer:
+                    attention heads"
+                outputHeads:
+                  type: integer
+                  minimum: 1
+                  maximum: 256
+                  description: "gat: heads of the last layer, averaged"
+                alpha:
+                  type: number
+                  minimum: 0
+                  maximum: 1
+                  description: "appnp, gcnii: the first state's share in each layer"
+                theta:
+                  type: number
+                  exclusiveMinimum: 0
+                  description: "gcnii: layer l mixes in its weights by ln(theta / l + 1)"
+                sharedWeights:
+                  type: boolean
+                  description: "gcnii: one matrix for the neighbours and the first state"
+                bases:
+                  type: integer
+                  minimum: 1
+                  maximum: 1024
+                  description: "rgcn: matrices that all relations mix theirs from; by default each
+                    has its own"
+                skip:
+                  type: boolean
+                  description: "sage, gat, rgcn: each layer adds its input, and each relation's
+                    mean of it"
+                degrees:
+                  type: integer
+                  minimum: 1
+                  maximum: 4
+                  description: "se3-transformer: how many degrees its features have, counted from
+                    degree 0"
+                channels:
+                  type: integer
+                  minimum: 1
+                  maximum: 1024
+                  description: "se3-transformer: channels of each degree"
+                channelsDiv:
+                  type: integer
+                  minimum: 1
+                  maximum: 1024
+                  description: "se3-transformer: attention works on channels / channelsDiv
+                    channels"
+                norm:
+                  type: boolean
+                  description: "se3-transformer: a norm nonlinearity after each attention block"
+                layerNorm:
+                  type: boolean
+                  description: "se3-transformer: layer normalisation in the radial networks"
+                pooling:
+                  enum:
+                    - max
+                    - mean
+                    - sum
+                  type: string
+                  description: "Molecules: how their atoms' rows are combined"
+                cutoff:
+                  type: number
+                  exclusiveMinimum: 0
+                  description: "Molecules: join all atoms within this many ångström, in place of
+                    the bonds"
+              additionalProperties: false
+            sampler:
+              type: object
+              properties:
+                kind:
+                  enum:
+                    - neighbor
+                    - labor
+                    - ladies
+                    - poisson-ladies
+                    - gas
+                    - full
+                  type: string
+                batchSize:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Seed nodes in a step; for gas, parts; for molecules, molecules
+                fanouts:
+                  type: array
+                  items:
+                    type: integer
+                    minimum: -1
+                    maximum: 2147483647
+                    description: -1 keeps every edge
+                  minItems: 1
+                  maxItems: 128
+                  description: "neighbor, labor: in-edges drawn for each node, input layer first"
+                budgets:
+                  type: array
+                  items:
+                    type: integer
+                    minimum: -1
+                    maximum: 2147483647
+                    description: -1 keeps every edge
+                  minItems: 1
+                  maxItems: 128
+                  description: "ladies, poisson-ladies: nodes drawn for each layer, input layer
+                    first"
+                importanceSampling:
+                  type: integer
+                  minimum: -1
+                  maximum: 1000
+                  description: "labor: iterations that trade nodes for edges; -1 runs to
+                    convergence"
+                layerDependency:
+                  type: boolean
+                  description: "labor: use the same variates in every layer"
+                batchDependency:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: "labor: batches over which the variates are renewed; 0 never renews
+                    them"
+                prob:
+                  anyOf:
+                    - type: object
+                      required:
+                        - random
+                      properties:
+                        random:
+                          type: object
+                          required:
+                            - zeroFraction
+                          properties:
+                            zeroFraction:
+                              type: number
+                              minimum: 0
+                              maximum: 1
+                              description: The share of edges that get zero
+                          additionalProperties: false
+                      additionalProperties: false
+                    - type: string
+                      minLength: 1
+                      maxLength: 200
+                      description: A numeric edge column
+                  description: Draw edges in proportion to these weights, and never those of
+                    weight zero
+                mask:
+                  anyOf:
+                    - type: object
+                      required:
+                        - random
+                      properties:
+                        random:
+                          type: object
+                          required:
+                            - zeroFraction
+                          properties:
+                            zeroFraction:
+                              type: number
+                              minimum: 0
+                              maximum: 1
+                              description: The share of edges that get zero
+                          additionalProperties: false
+                      additionalProperties: false
+                    - type: string
+                      minLength: 1
+                      maxLength: 200
+                      description: A numeric edge column
+                  description: Draw only the edges whose value is not zero
+                vertexLimit:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: "neighbor, labor: adapt the batch size to this many input nodes"
+                parts:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: "gas: the number of parts that the graph is cut into"
+                poolSize:
+                  type: integer
+                  minimum: 1
+                  maximum: 1024
+                  description: "gas on cuda: pinned buffers that histories move through; by
+                    default as many as a step needs"
+                bufferSize:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: "gas on cuda: rows in each such buffer; by default 32 MiB of them"
+                dropLast:
+                  type: boolean
+                  description: Leave out an epoch's last, short batch, unless it is the only one
+              additionalProperties: false
+            optimizer:
+              type: object
+              properties:
+                kind:
+                  enum:
+                    - adam
+                    - adamw
+                    - sgd
+                  type: string
+                learningRate:
+                  type: number
+                  exclusiveMinimum: 0
+                weightDecay:
+                  type: number
+                  minimum: 0
+                otherWeightDecay:
+                  type: number
+                  minimum: 0
+                  description: "For the model's second group. sage, gcn, gin, pna, rgcn, mlp: the
+                    last layer; gat: none; appnp: the second linear map; gcnii:
+                    both linear maps, while its convolutions take `weightDecay`;
+                    with `model.skip`: the output map"
+                schedule:
+                  enum:
+                    - constant
+                    - cosine
+                  type: string
+                  description: "`cosine` falls to a tenth over the run"
+                accumulate:
+                  type: integer
+                  minimum: 1
+                  maximum: 65536
+                  description: Batches in one optimizer step
+                clipGradNorm:
+                  anyOf:
+                    - type: number
+                      exclusiveMinimum: 0
+                    - type: "null"
+              additionalProperties: false
+            stop:
+              type: object
+              properties:
+                epochs:
+                  type: integer
+                  minimum: 1
+                  maximum: 9007199254740991
+                  description: Passes over the training nodes
+                steps:
+                  type: integer
+                  minimum: 1
+                  maximum: 9007199254740991
+                  description: Optimizer steps
+                seconds:
+                  type: number
+                  exclusiveMinimum: 0
+                minSteps:
+                  type: integer
+                  minimum: 0
+                  maximum: 9007199254740991
+                  description: Steps before `patience` and `target` can stop the run
+                target:
+                  type: number
+                  description: Stop once the validation score is this good
+                patience:
+                  anyOf:
+                    - type: integer
+                      minimum: 1
+                      maximum: 9007199254740991
+                      description: Epochs without a better validation score
+                    - type: "null"
+              additionalProperties: false
+              description: Whichever comes first; giving one of epochs, steps and seconds
+                drops the default for the others
+          description: The fields that it supplies
+        budgets:
+          type: array
+          items:
+            type: integer
+          description: Supplied when a LADIES sampler is asked for
+      title: Preset
+    CatalogEntry:
+      type: object
+      required:
+        - name
+        - description
+        - task
+        - synthetic
+      properties:
+        name:
+          type: string
+          description: Pass as `source` to POST /v1/datasets
+        description:
+          type: string
+        task:
+          type: string
+          description: The kind of task that it is made for
+        synthetic:
+          type: boolean
+          description: Generated, so that its scores say nothing about real data
+      title: CatalogEntry
+    KeyRequest:
+      type: object
+      required:
+        - role
+      properties:
+        project:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]*$
+          maxLength: 64
+          description: It need not exist yet; by default the sender's own
+        role:
+          enum:
+            - read
+            - predict
+            - write
+            - admin
+          type: string
+          description: Each may do all that those before it may
+        name:
+          type: string
+          pattern: ^[^\x00-\x1f]+$
+          maxLength: 128
+          description: Who or what holds it
+      additionalProperties: false
+      title: KeyRequest
+    NewKey:
+      type: object
+      required:
+        - id
+        - project
+        - role
+        - name
+        - createdAt
+        - key
+      properties:
+        id:
+          type: string
+        project:
+          type: string
+        role:
+          enum:
+            - read
+            - predict
+            - write
+            - admin
+          type: string
+          description: Each may do all that those before it may
+        name:
+          anyOf:
+            - type: string
+            - type: "null"
+        createdAt:
+          type: string
+          format: date-time
+        key:
+          type: string
+          description: "Send as `Authorization: Bearer KEY`. It is not stored"
+      title: NewKey
+      description: A key, with its secret
+    Key:
+      type: object
+      required:
+        - id
+        - project
+        - role
+        - name
+        - createdAt
+      properties:
+        id:
+          type: string
+        project:
+          type: string
+        role:
+          enum:
+            - read
+            - predict
+            - write
+            - admin
+          type: string
+          description: Each may do all that those before it may
+        name:
+          anyOf:
+            - type: string
+            - type: "null"
+        createdAt:
+          type: string
+          format: date-time
+      title: Key
+      description: A key, without its secret
+    AuditEntry:
+      type: object
+      required:
+        - id
+        - project
+        - actor
+        - action
+        - path
+        - resource
+        - requestId
+        - createdAt
+      properties:
+        id:
+          type: string
+        project:
+          type: string
+        actor:
+          type: string
+          description: A key's id, `operator`, or `anonymous` on a server without keys
+        action:
+          type: string
+          description: The route's operationId
+        path:
+          type: string
+          description: As requested, without the query
+        resource:
+          anyOf:
+            - type: string
+              description: The id of what was made or changed, where the route names one
+            - type: "null"
+        requestId:
+          type: string
+        createdAt:
+          type: string
+          format: date-time
+      title: AuditEntry
+    InferenceProblem:
+      type: object
+      required:
+        - error
+        - title
+        - status
+        - code
+        - detail
+      properties:
+        error:
+          type: string
+          description: The same as `detail`, where the protocol's clients look
+        title:
+          type: string
+        status:
+          type: integer
+        code:
+          type: string
+          description: Stable, for programs
+        detail:
+          type: string
+          description: What is wrong and what to do about it
+        errors:
+          type: array
+          items:
+            type: object
+            required:
+              - detail
+            properties:
+              detail:
+                type: string
+              pointer:
+                type: string
+                description: JSON pointer to the request's field
+              file:
+                type: string
+              line:
+                type: integer
+                description: Counted from 1, the header included
+              column:
+                type: string
+              value:
+                type: string
+      title: InferenceProblem
+    TensorMetadata:
+      type: object
+      required:
+        - name
+        - datatype
+        - shape
+      properties:
+        name:
+          type: string
+        datatype:
+          enum:
+            - BYTES
+            - FP32
+          type: string
+        shape:
+          type: array
+          items:
+            type: integer
+          description: In metadata, −1 is a size that varies
+      title: TensorMetadata
+    ModelMetadata:
+      type: object
+      required:
+        - name
+        - versions
+        - platform
+        - inputs
+        - outputs
+      properties:
+        name:
+          type: string
+        versions:
+          type: array
+          items:
+            type: string
+          description: Newest first, at most 1,000
+        platform:
+          type: string
+        inputs:
+          type: array
+          items:
+            $ref: "#/components/schemas/TensorMetadata"
+          description: A request has one of them
+        outputs:
+          type: array
+          items:
+            $ref: "#/components/schemas/TensorMetadata"
+      title: ModelMetadata
+      description: The tensors that a model takes and gives
+    InferRequest:
+      type: object
+      required:
+        - inputs
+      properties:
+        id:
+          type: string
+          description: Repeated in the reply
+        model_name:
+          type: string
+          description: Sent by some clients, and ignored
+        parameters:
+          type: object
+          properties:
+            dataset:
+              type: string
+              minLength: 1
+              maxLength: 200
+              description: A dataset's id, name (newest version) or name@version
+            nodeType:
+              type: string
+              description: The type of the nodes; by default the task's, or its links' source
+            topK:
+              type: integer
+              minimum: 1
+              maximum: 10000
+              description: "Links: each node's best new partners; 10 unless only embeddings
+                are asked for"
+            embeddings:
+              type: boolean
+              description: "Add each node's input to the last layer (of a link model: its
+                output), or each molecule's pooled row"
+            add:
+              type: string
+              description: "New nodes and edges: the `add` of a predict call, as JSON text"
+            binary_data_output:
+              type: boolean
+              description: Send the outputs as bytes, unless one says otherwise
+            priority:
+              type: integer
+              description: Sent by some clients, and ignored
+            timeout:
+              type: integer
+              description: Sent by some clients, and ignored
+            content_type:
+              type: string
+              description: Sent by some clients, and ignored
+          additionalProperties: false
+        inputs:
+          type: array
+          items:
+            type: object
+            required:
+              - name
+              - datatype
+              - shape
+            properties:
+              name:
+                type: string
+                description: "`nodes`, `pairs` or `molecules`, as the model's metadata lists
+                  them"
+              datatype:
+                enum:
+                  - BYTES
+                  - INT32
+                  - INT64
+                  - UINT32
+                  - UINT64
+                type: string
+                description: An integer stands for the id that is its decimal digits
+              shape:
+                type: array
+                items:
+                  type: integer
+                  minimum: 0
+                  maximum: 9007199254740991
+                  description: A dimension
+                description: "[n] or [n, 1]; pairs: [n, 2]"
+              parameters:
+                type: object
+                properties:
+                  binary_data_size:
+                    type: integer
+                    minimum: 0
+                    maximum: 2147483647
+                    description: The bytes that the tensor takes after the JSON, in place of `data`
+                  content_type:
+                    type: string
+                    description: Sent by some clients, and ignored
+                additionalProperties: false
+              data:
+                type: array
+                items: {}
+                description: Row by row, flat or nested
+            additionalProperties: false
+          minItems: 1
+          maxItems: 1
+        outputs:
+          type: array
+          items:
+            type: object
+            required:
+              - name
+            properties:
+              name:
+                type: string
+              parameters:
+                type: object
+                properties:
+                  binary_data:
+                    type: boolean
+                    description: Send it as bytes
+                additionalProperties: false
+            additionalProperties: false
+          description: By default the model's main ones
+      additionalProperties: false
+      title: InferRequest
+    InferReply:
+      type: object
+      required:
+        - model_name
+        - model_version
+        - outputs
+      properties:
+        model_name:
+          type: string
+        model_version:
+          type: string
+          description: The number of the version that answered
+        id:
+          type: string
+        outputs:
+          type: array
+          items:
+            type: object
+            required:
+              - name
+              - datatype
+              - shape
+            properties:
+              name:
+                type: string
+              datatype:
+                enum:
+                  - BYTES
+                  - FP32
+                type: string
+              shape:
+                type: array
+                items:
+                  type: integer
+                description: In metadata, −1 is a size that varies
+              parameters:
+                type: object
+                required:
+                  - binary_data_size
+                properties:
+                  binary_data_size:
+                    type: integer
+                    minimum: 0
+                    maximum: 2147483647
+                    description: The bytes that the tensor takes after the JSON, in place of `data`
+              data:
+                type: array
+                items:
+                  anyOf:
+                    - type: string
+                    - type: number
+                    - type: "null"
+                description: Row by row
+      title: InferReply
+paths:
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Figures for Prometheus
+      tags:
+        - system
+      responses:
+        "200":
+          description: Prometheus's text format
+          content:
+            text/plain:
+              schema:
+                type: string
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/datasets:
+    post:
+      operationId: createDataset
+      summary: Upload a graph or molecules, or import them from the catalogue or the
+        import directory
+      tags:
+        - datasets
+      description: 201 when it is ready, 202 while it is still importing, 422 when the
+        data is refused.
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                name:
+                  type: string
+                  pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+                  maxLength: 128
+                  description: By default the base's, or else the first file's stem
+                nodes:
+                  type: string
+                  format: binary
+                  description: A table with an id column (CSV, Parquet, JSON Lines, xlsx), or a
+                    matrix (npy, Matrix Market)
+                edges:
+                  type: string
+                  format: binary
+                  description: A table with two endpoint columns, pairs of ids as npy, or an
+                    adjacency matrix as Matrix Market
+                molecules:
+                  type: string
+                  format: binary
+                  description: SDF or XYZ structures, plain or gzipped
+                properties:
+                  type: string
+                  format: binary
+                  description: A table of the molecules' properties, joined by key
+                archive:
+                  type: string
+                  format: binary
+                  description: A whole dataset in a known layout, or files of molecules, as zip,
+                    tar or npz
+                base:
+                  type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: "A dataset: the new version is that one plus these rows"
+                options:
+                  $ref: "#/components/schemas/DatasetOptions"
+              additionalProperties:
+                type: string
+                format: binary
+                description: The table of one node type
+              description: A typed graph's tables are the parts `nodes.<type>` and
+                `edges.<srcType>.<relation>.<dstType>`
+          application/json:
+            schema:
+              anyOf:
+                - $ref: "#/components/schemas/CatalogRequest"
+                - $ref: "#/components/schemas/LocalRequest"
+      parameters:
+        - schema:
+            type: number
+            minimum: 0
+            maximum: 600
+          in: query
+          name: wait
+          required: false
+          description: Seconds to hold the reply for, until the work has ended; by default
+            60
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 255
+          in: header
+          name: idempotency-key
+          required: false
+          description: A repeat of the request with this key gets the first reply again
+      responses:
+        "201":
+          description: One version of a dataset
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Dataset"
+              example:
+                id: ds_5f0c1e9a7b3d42688c1d
+                name: cora
+                version: 1
+                status: ready
+                kind: graph
+                counts:
+                  nodes: 2708
+                  edges: 10556
+                warnings: []
+                error: null
+                createdAt: 2025-03-01T09:30:00.000Z
+        "202":
+          description: One version of a dataset
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Dataset"
+              example:
+                id: ds_5f0c1e9a7b3d42688c1d
+                name: cora
+                version: 1
+                status: ready
+                kind: graph
+                counts:
+                  nodes: 2708
+                  edges: 10556
+                warnings: []
+                error: null
+                createdAt: 2025-03-01T09:30:00.000Z
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    get:
+      operationId: listDatasets
+      summary: List datasets
+      tags:
+        - datasets
+      parameters:
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 1000
+          in: query
+          name: limit
+          required: false
+          description: Items in a page; by default 50
+        - schema:
+            type: string
+            pattern: ^[0-9]{1,15}$
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before
+        - schema:
+            type: string
+            pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+            maxLength: 128
+          in: query
+          name: name
+          required: false
+          description: Only this name's versions
+      responses:
+        "200":
+          description: Newest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Dataset"
+                  next:
+                    anyOf:
+                      - type: string
+                        description: Pass as `cursor` for the next page
+                      - type: "null"
+                description: Newest first
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/datasets/{ref}:
+    get:
+      operationId: getDataset
+      summary: Read a dataset
+      tags:
+        - datasets
+      parameters:
+        - schema:
+            type: number
+            minimum: 0
+            maximum: 600
+          in: query
+          name: wait
+          required: false
+          description: Seconds to hold the reply for, until the work has ended; by default 0
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: A dataset's id, name (newest version) or name@version
+      responses:
+        "200":
+          description: One version of a dataset
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Dataset"
+              example:
+                id: ds_5f0c1e9a7b3d42688c1d
+                name: cora
+                version: 1
+                status: ready
+                kind: graph
+                counts:
+                  nodes: 2708
+                  edges: 10556
+                warnings: []
+                error: null
+                createdAt: 2025-03-01T09:30:00.000Z
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    delete:
+      operationId: deleteDataset
+      summary: Delete one version, by id or name@version
+      tags:
+        - datasets
+      description: 409, with a list of them, while models or unfinished jobs need it.
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: A dataset's id, name (newest version) or name@version
+      responses:
+        "204":
+          description: Deleted
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/datasets/{ref}/report:
+    get:
+      operationId: getDatasetReport
+      summary: Columns, missing values, degrees and rows read
+      tags:
+        - datasets
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: A dataset's id, name (newest version) or name@version
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DatasetReport"
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/models/{ref}/predict:
+    post:
+      operationId: predict
+      summary: Score nodes or pairs by their ids, list a node's best partners, or
+        score molecules
+      tags:
+        - models
+      description: An item that cannot be scored gets an `error`, and the rest are answered.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                nodes:
+                  type: array
+                  items:
+                    type: string
+                  description: Ids of the dataset's nodes or molecules, as strings
+                molecules:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - elements
+                      - positions
+                    properties:
+                      id:
+                        type: string
+                        description: By default its place in the list, from "0"
+                      elements:
+                        type: array
+                        items:
+                          type: string
+                        description: A symbol for each atom
+                      positions:
+                        type: array
+                        items:
+                          type: array
+                          items:
+                            type: number
+                        description: x, y and z for each atom, in ångström
+                      bonds:
+                        type: array
+                        items:
+                          type: array
+                          items:
+                            type: number
+                        description: "Two atoms, from 0, and the order: 1, 2, 3, or 4 for aromatic.
+                          Inferred from distances when left out"
+                    additionalProperties: false
+                  description: For a model of molecules, in place of nodes
+                pairs:
+                  type: array
+                  items:
+                    type: array
+                    items:
+                      type: string
+                    minItems: 2
+                    maxItems: 2
+                  description: "For a link model, in place of nodes: the ids of a source and a
+                    destination"
+                add:
+                  $ref: "#/components/schemas/Additions"
+                dataset:
+                  type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: A dataset's id, name (newest version) or name@version
+                nodeType:
+                  type: string
+                  description: The type of the nodes; by default the task's, or its links' source
+                topK:
+                  type: integer
+                  minimum: 1
+                  maximum: 10000
+                  description: "Links: each node's best new partners; 10 unless only embeddings
+                    are asked for"
+                embeddings:
+                  type: boolean
+                  description: "Add each node's input to the last layer (of a link model: its
+                    output), or each molecule's pooled row"
+              additionalProperties: false
+            examples:
+              example1:
+                value:
+                  nodes:
+                    - paper-0
+                    - paper-1
+              example2:
+                value:
+                  nodes:
+                    - new
+                  add:
+                    nodes:
+                      - id: new
+                    edges:
+                      - src: paper-0
+                        dst: new
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+                - molecules
+              properties:
+                molecules:
+                  type: string
+                  format: binary
+                  description: SDF or XYZ, plain or gzipped
+                embeddings:
+                  type: boolean
+                  description: Add each molecule's pooled row
+              additionalProperties: false
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: A model's id, name (newest version) or name@version
+      responses:
+        "200":
+          description: One prediction for each node, pair or molecule asked about, in the
+            same order
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - model
+                  - predictions
+                properties:
+                  model:
+                    type: string
+                    description: The id of the model that answered
+                  predictions:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Prediction"
+                description: One prediction for each node, pair or molecule asked about, in the
+                  same order
+              example:
+                model: mdl_c2e87a105b9f4d3e6a70
+                predictions:
+                  - id: paper-0
+                    label: theory
+                    probabilities:
+                      systems: 0.03
+                      theory: 0.97
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs:
+    post:
+      operationId: createJob
+      summary: Train a model, score a whole graph, or profile a sampler
+      tags:
+        - jobs
+      description: Only `dataset` is required. 202, or 200 if the job ended within `wait`.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf:
+                - $ref: "#/components/schemas/TrainRequest"
+                - $ref: "#/components/schemas/InferenceRequest"
+                - $ref: "#/components/schemas/ProfileRequest"
+            examples:
+              example1:
+                value:
+                  dataset: demo-citations
+              example2:
+                value:
+                  dataset: cora
+                  seed: 0
+                  model:
+                    kind: sage
+                    layers: 3
+                    hidden: 256
+                    dropout: 0.5
+                  sampler:
+                    kind: neighbor
+                    fanouts:
+                      - 10
+                      - 10
+                      - 10
+                    batchSize: 1024
+                  optimizer:
+                    learningRate: 0.001
+                  stop:
+                    epochs: 100
+                    patience: 10
+              example3:
+                value:
+                  dataset: cora
+                  preset: labor
+              example4:
+                value:
+                  type: inference
+                  model: cora
+              example5:
+                value:
+                  type: profile
+                  dataset: cora
+                  sampler:
+                    kind: neighbor
+                    fanouts:
+                      - 10
+                      - 10
+                  check: true
+      parameters:
+        - schema:
+            type: number
+            minimum: 0
+            maximum: 600
+          in: query
+          name: wait
+          required: false
+          description: Seconds to hold the reply for, until the work has ended; by default 0
+        - schema:
+            type: boolean
+          in: query
+          name: dryRun
+          required: false
+          description: Answer with the spec and an estimate, and start nothing
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 255
+          in: header
+          name: idempotency-key
+          required: false
+          description: A repeat of the request with this key gets the first reply again
+      responses:
+        "200":
+          description: A job that has ended, or a dry run
+          content:
+            application/json:
+              schema:
+                anyOf:
+                  - $ref: "#/components/schemas/Job"
+                  - $ref: "#/components/schemas/DryRun"
+                description: A job that has ended, or a dry run
+        "202":
+          description: A job as it stands
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+              example:
+                id: job_9d41c07be2a6485f13aa
+                type: train
+                status: running
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                progress:
+                  epoch: 12
+                  step: 12
+                  fraction: 0.06
+                checkpoint:
+                  epoch: 10
+                  step: 10
+                  best:
+                    epoch: 9
+                    step: 9
+                resumedFrom: null
+                attempts: 1
+                worker:
+                  id: wrk_3b7e90c1d2a45f6e8a10
+                  host: node-7
+                  pid: 4120
+                warnings: []
+                error: null
+                result: null
+                createdAt: 2025-03-01T09:31:00.000Z
+                startedAt: 2025-03-01T09:31:00.020Z
+                endedAt: null
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    get:
+      operationId: listJobs
+      summary: List jobs
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 1000
+          in: query
+          name: limit
+          required: false
+          description: Items in a page; by default 50
+        - schema:
+            type: string
+            pattern: ^[0-9]{1,15}$
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before
+        - schema:
+            enum:
+              - queued
+              - running
+              - succeeded
+              - failed
+              - cancelled
+            type: string
+          in: query
+          name: status
+          required: false
+      responses:
+        "200":
+          description: Newest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Job"
+                  next:
+                    anyOf:
+                      - type: string
+                        description: Pass as `cursor` for the next page
+                      - type: "null"
+                description: Newest first
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}:
+    get:
+      operationId: getJob
+      summary: Read a job
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            type: number
+            minimum: 0
+            maximum: 600
+          in: query
+          name: wait
+          required: false
+          description: Seconds to hold the reply for, until the work has ended; by default 0
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "200":
+          description: A job as it stands
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+              example:
+                id: job_9d41c07be2a6485f13aa
+                type: train
+                status: running
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                progress:
+                  epoch: 12
+                  step: 12
+                  fraction: 0.06
+                checkpoint:
+                  epoch: 10
+                  step: 10
+                  best:
+                    epoch: 9
+                    step: 9
+                resumedFrom: null
+                attempts: 1
+                worker:
+                  id: wrk_3b7e90c1d2a45f6e8a10
+                  host: node-7
+                  pid: 4120
+                warnings: []
+                error: null
+                result: null
+                createdAt: 2025-03-01T09:31:00.000Z
+                startedAt: 2025-03-01T09:31:00.020Z
+                endedAt: null
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    delete:
+      operationId: deleteJob
+      summary: Delete a job that has ended, with its events and files
+      tags:
+        - jobs
+      description: Its model stays.
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "204":
+          description: Deleted
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/cancel:
+    post:
+      operationId: cancelJob
+      summary: Cancel a job
+      tags:
+        - jobs
+      description: 202 while the job is saving its checkpoint, 200 once it has ended,
+        in whatever way.
+      parameters:
+        - schema:
+            type: number
+            minimum: 0
+            maximum: 600
+          in: query
+          name: wait
+          required: false
+          description: Seconds to hold the reply for, until the work has ended; by default 0
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "200":
+          description: A job as it stands
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+              example:
+                id: job_9d41c07be2a6485f13aa
+                type: train
+                status: running
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                progress:
+                  epoch: 12
+                  step: 12
+                  fraction: 0.06
+                checkpoint:
+                  epoch: 10
+                  step: 10
+                  best:
+                    epoch: 9
+                    step: 9
+                resumedFrom: null
+                attempts: 1
+                worker:
+                  id: wrk_3b7e90c1d2a45f6e8a10
+                  host: node-7
+                  pid: 4120
+                warnings: []
+                error: null
+                result: null
+                createdAt: 2025-03-01T09:31:00.000Z
+                startedAt: 2025-03-01T09:31:00.020Z
+                endedAt: null
+        "202":
+          description: A job as it stands
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+              example:
+                id: job_9d41c07be2a6485f13aa
+                type: train
+                status: running
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                progress:
+                  epoch: 12
+                  step: 12
+                  fraction: 0.06
+                checkpoint:
+                  epoch: 10
+                  step: 10
+                  best:
+                    epoch: 9
+                    step: 9
+                resumedFrom: null
+                attempts: 1
+                worker:
+                  id: wrk_3b7e90c1d2a45f6e8a10
+                  host: node-7
+                  pid: 4120
+                warnings: []
+                error: null
+                result: null
+                createdAt: 2025-03-01T09:31:00.000Z
+                startedAt: 2025-03-01T09:31:00.020Z
+                endedAt: null
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/resume:
+    post:
+      operationId: resumeJob
+      summary: Go on with a job from its checkpoint
+      tags:
+        - jobs
+      description: A cancelled or failed job goes on under its own id. One that
+        succeeded needs a longer `stop`, and makes a new job.
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ResumeRequest"
+            example:
+              stop:
+                epochs: 200
+        description: "`stop` counts from the start of the run, and overrides the job's
+          own field by field"
+      parameters:
+        - schema:
+            type: number
+            minimum: 0
+            maximum: 600
+          in: query
+          name: wait
+          required: false
+          description: Seconds to hold the reply for, until the work has ended; by default 0
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 255
+          in: header
+          name: idempotency-key
+          required: false
+          description: A repeat of the request with this key gets the first reply again
+      responses:
+        "200":
+          description: A job as it stands
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+              example:
+                id: job_9d41c07be2a6485f13aa
+                type: train
+                status: running
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                progress:
+                  epoch: 12
+                  step: 12
+                  fraction: 0.06
+                checkpoint:
+                  epoch: 10
+                  step: 10
+                  best:
+                    epoch: 9
+                    step: 9
+                resumedFrom: null
+                attempts: 1
+                worker:
+                  id: wrk_3b7e90c1d2a45f6e8a10
+                  host: node-7
+                  pid: 4120
+                warnings: []
+                error: null
+                result: null
+                createdAt: 2025-03-01T09:31:00.000Z
+                startedAt: 2025-03-01T09:31:00.020Z
+                endedAt: null
+        "202":
+          description: A job as it stands
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+              example:
+                id: job_9d41c07be2a6485f13aa
+                type: train
+                status: running
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                progress:
+                  epoch: 12
+                  step: 12
+                  fraction: 0.06
+                checkpoint:
+                  epoch: 10
+                  step: 10
+                  best:
+                    epoch: 9
+                    step: 9
+                resumedFrom: null
+                attempts: 1
+                worker:
+                  id: wrk_3b7e90c1d2a45f6e8a10
+                  host: node-7
+                  pid: 4120
+                warnings: []
+                error: null
+                result: null
+                createdAt: 2025-03-01T09:31:00.000Z
+                startedAt: 2025-03-01T09:31:00.020Z
+                endedAt: null
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/tensorboard:
+    get:
+      operationId: getJobTensorboard
+      summary: A job's figures so far, as a TensorBoard event file
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "200":
+          description: Save it under a name with "tfevents" in it
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/deliveries:
+    get:
+      operationId: listJobDeliveries
+      summary: How far TensorBoard, MLflow and the webhook have been told of a job
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "200":
+          description: Oldest first, in one page
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Delivery"
+                  next:
+                    anyOf:
+                      - type: string
+                        description: Pass as `cursor` for the next page
+                      - type: "null"
+                description: Oldest first, in one page
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/webhook-secret/reveal:
+    post:
+      operationId: revealWebhookSecret
+      summary: The secret that verifies this project's webhooks
+      tags:
+        - jobs
+      responses:
+        "200":
+          description: The key that verifies one project's webhooks
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/WebhookSecret"
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/events:
+    get:
+      operationId: listJobEvents
+      summary: A job's events, as a list or as server-sent events
+      tags:
+        - jobs
+      description: "Under `Accept: text/event-stream`: the stored events, then live
+        ones, until the final status."
+      parameters:
+        - schema:
+            type: integer
+            minimum: 0
+            maximum: 2147483647
+          in: query
+          name: after
+          required: false
+          description: Only events with a greater `seq`
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 10000
+          in: query
+          name: limit
+          required: false
+          description: By default 1000
+        - schema:
+            type: string
+            pattern: ^[0-9]{1,15}$
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+        - schema:
+            type: integer
+            minimum: 0
+            maximum: 2147483647
+          in: header
+          name: last-event-id
+          required: false
+          description: Only events with a greater `seq`
+      responses:
+        "200":
+          description: A page of events, or the stream of them
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/JobEvent"
+                  next:
+                    anyOf:
+                      - type: string
+                        description: Pass as `cursor` for the next page
+                      - type: "null"
+                description: Oldest first
+            text/event-stream:
+              schema:
+                type: string
+                description: Each message's `id` is its `seq`, and its `data` a JobEvent
+        "204":
+          description: The stream of a job that has ended has no more events
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/stream:
+    get:
+      operationId: streamJobEvents
+      summary: A job's events over a WebSocket
+      tags:
+        - jobs
+      description: "One event a message: those stored after `after`, then live ones.
+        Closes with 1000 after the last."
+      parameters:
+        - schema:
+            type: integer
+            minimum: 0
+            maximum: 2147483647
+          in: query
+          name: after
+          required: false
+          description: Only events with a greater `seq`
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "101":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JobEvent"
+              example:
+                seq: 7
+                time: 2025-03-01T09:31:01.000Z
+                type: step
+                epoch: 1
+                step: 5
+                metrics:
+                  train_loss: 1.9
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/output:
+    get:
+      operationId: getJobOutput
+      summary: An inference job's predictions, or the batches that a profile job dumped
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            enum:
+              - jsonl
+              - csv
+              - parquet
+              - npy
+            type: string
+          in: query
+          name: format
+          required: false
+          description: By default jsonl
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "200":
+          description: JSON lines have the shape of predictions, Parquet the columns of
+            the CSV, and npy its numbers
+          content:
+            application/x-ndjson:
+              schema:
+                type: string
+                format: binary
+            text/csv:
+              schema:
+                type: string
+                format: binary
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/split:
+    get:
+      operationId: getJobSplit
+      summary: Which nodes a job trained, validated and tested on
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "200":
+          description: The columns are id and split
+          content:
+            text/csv:
+              schema:
+                type: string
+                format: binary
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/checkpoint:
+    get:
+      operationId: getJobCheckpoint
+      summary: A job's last checkpoint
+      tags:
+        - jobs
+      description: It stays when the job diverges or is cancelled, and holds the best
+        weights so far.
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id
+      responses:
+        "200":
+          description: A safetensors model file
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/models:
+    get:
+      operationId: listModels
+      summary: List models
+      tags:
+        - models
+      parameters:
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 1000
+          in: query
+          name: limit
+          required: false
+          description: Items in a page; by default 50
+        - schema:
+            type: string
+            pattern: ^[0-9]{1,15}$
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before
+        - schema:
+            type: string
+            pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+            maxLength: 128
+          in: query
+          name: name
+          required: false
+          description: Only this name's versions
+      responses:
+        "200":
+          description: Newest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Model"
+                  next:
+                    anyOf:
+                      - type: string
+                        description: Pass as `cursor` for the next page
+                      - type: "null"
+                description: Newest first
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    post:
+      operationId: importModel
+      summary: Import a model from the file that /weights gave
+      tags:
+        - models
+      description: It becomes the next version of `name`. 422 when the file is
+        refused, which leaves no trace.
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+                - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                  description: What GET /v1/models/{ref}/weights gave
+                name:
+                  type: string
+                  pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+                  maxLength: 128
+                  description: By default the name that it was trained under
+                dataset:
+                  type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: The dataset that it scores unless a request names another
+              additionalProperties: false
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 255
+          in: header
+          name: idempotency-key
+          required: false
+          description: A repeat of the request with this key gets the first reply again
+      responses:
+        "201":
+          description: One version of a trained model
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Model"
+              example:
+                id: mdl_c2e87a105b9f4d3e6a70
+                name: cora
+                version: 1
+                aliases:
+                  - prod
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                classes:
+                  - Genetic_Algorithms
+                  - Neural_Networks
+                  - Theory
+                dataset: ds_5f0c1e9a7b3d42688c1d
+                job: job_9d41c07be2a6485f13aa
+                metrics:
+                  val:
+                    acc: 0.8
+                  test:
+                    acc: 0.81
+                bytes: 742912
+                createdAt: 2025-03-01T09:31:03.000Z
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/models/{ref}:
+    get:
+      operationId: getModel
+      summary: Read a model
+      tags:
+        - models
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: "The model: its id, name (newest version), name@version or
+            name@alias"
+      responses:
+        "200":
+          description: One version of a trained model
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Model"
+              example:
+                id: mdl_c2e87a105b9f4d3e6a70
+                name: cora
+                version: 1
+                aliases:
+                  - prod
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                classes:
+                  - Genetic_Algorithms
+                  - Neural_Networks
+                  - Theory
+                dataset: ds_5f0c1e9a7b3d42688c1d
+                job: job_9d41c07be2a6485f13aa
+                metrics:
+                  val:
+                    acc: 0.8
+                  test:
+                    acc: 0.81
+                bytes: 742912
+                createdAt: 2025-03-01T09:31:03.000Z
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    delete:
+      operationId: deleteModel
+      summary: Delete one version, by id or name@version
+      tags:
+        - models
+      description: 409, with a list of them, while aliases point at it or unfinished
+        jobs need it.
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: "The model: its id, name (newest version), name@version or
+            name@alias"
+      responses:
+        "204":
+          description: Deleted
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/models/{ref}/lineage:
+    get:
+      operationId: getModelLineage
+      summary: What a model was made from, and what was made from it
+      tags:
+        - models
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: "The model: its id, name (newest version), name@version or
+            name@alias"
+      responses:
+        "200":
+          description: What a model was made from, and what was made from it
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Lineage"
+              example:
+                model:
+                  id: mdl_c2e87a105b9f4d3e6a70
+                  name: cora
+                  version: 1
+                imported: false
+                datasets:
+                  - id: ds_5f0c1e9a7b3d42688c1d
+                    name: cora
+                    version: 1
+                    deleted: false
+                job:
+                  id: job_9d41c07be2a6485f13aa
+                  deleted: false
+                resumedFrom: null
+                from: null
+                derived: []
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/models/{name}/aliases/{alias}:
+    put:
+      operationId: setModelAlias
+      summary: Point an alias at a version
+      tags:
+        - models
+      description: "An alias that exists is moved in one step: `name@alias` never
+        fails to mean a model."
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required:
+                - version
+              properties:
+                version:
+                  type: integer
+                  minimum: 1
+                  maximum: 999999999
+                  description: The version's number
+              additionalProperties: false
+            example:
+              version: 1
+      parameters:
+        - schema:
+            type: string
+            pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+            maxLength: 128
+          in: path
+          name: name
+          required: true
+          description: The model's name
+        - schema:
+            type: string
+            pattern: ^[A-Za-z][^.@/\x00-\x1f]*$
+            maxLength: 64
+          in: path
+          name: alias
+          required: true
+          description: Starts with a letter, and holds no ".", "@" or "/"
+      responses:
+        "200":
+          description: One version of a trained model
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Model"
+              example:
+                id: mdl_c2e87a105b9f4d3e6a70
+                name: cora
+                version: 1
+                aliases:
+                  - prod
+                spec:
+                  type: train
+                  dataset: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  seed: 0
+                classes:
+                  - Genetic_Algorithms
+                  - Neural_Networks
+                  - Theory
+                dataset: ds_5f0c1e9a7b3d42688c1d
+                job: job_9d41c07be2a6485f13aa
+                metrics:
+                  val:
+                    acc: 0.8
+                  test:
+                    acc: 0.81
+                bytes: 742912
+                createdAt: 2025-03-01T09:31:03.000Z
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    delete:
+      operationId: deleteModelAlias
+      summary: Delete an alias
+      tags:
+        - models
+      description: Its version stays.
+      parameters:
+        - schema:
+            type: string
+            pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+            maxLength: 128
+          in: path
+          name: name
+          required: true
+          description: The model's name
+        - schema:
+            type: string
+            pattern: ^[A-Za-z][^.@/\x00-\x1f]*$
+            maxLength: 64
+          in: path
+          name: alias
+          required: true
+          description: Starts with a letter, and holds no ".", "@" or "/"
+      responses:
+        "204":
+          description: Deleted
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/models/{ref}/weights:
+    get:
+      operationId: getModelWeights
+      summary: Download a model
+      tags:
+        - models
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: "The model: its id, name (newest version), name@version or
+            name@alias"
+      responses:
+        "200":
+          description: A safetensors file with all that prediction needs
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Is the process alive?
+      tags:
+        - system
+      security: []
+      responses:
+        "200":
+          description: All is well
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - status
+                properties:
+                  status:
+                    enum:
+                      - ok
+                    type: string
+                description: All is well
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /readyz:
+    get:
+      operationId: getReadiness
+      summary: Can it reach its database? 503 if not
+      tags:
+        - system
+      security: []
+      responses:
+        "200":
+          description: All is well
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - status
+                properties:
+                  status:
+                    enum:
+                      - ok
+                    type: string
+                description: All is well
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/system:
+    get:
+      operationId: getSystem
+      summary: Version, limits, backends, GPUs and workers
+      tags:
+        - system
+      responses:
+        "200":
+          description: What this server's machine can do, and the live workers
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/System"
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/presets:
+    get:
+      operationId: listPresets
+      summary: Published set-ups that a job can name
+      tags:
+        - system
+      parameters:
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 1000
+          in: query
+          name: limit
+          required: false
+          description: Items in a page; by default 50
+        - schema:
+            type: string
+            pattern: ^[0-9]{1,15}$
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before
+      responses:
+        "200":
+          description: Every preset
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Preset"
+                  next:
+                    anyOf:
+                      - type: string
+                        description: Pass as `cursor` for the next page
+                      - type: "null"
+                description: Every preset
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/catalog:
+    get:
+      operationId: listCatalog
+      summary: Datasets that can be imported by name
+      tags:
+        - system
+      parameters:
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 1000
+          in: query
+          name: limit
+          required: false
+          description: Items in a page; by default 50
+        - schema:
+            type: string
+            pattern: ^[0-9]{1,15}$
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before
+      responses:
+        "200":
+          description: The whole catalogue
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/CatalogEntry"
+                  next:
+                    anyOf:
+                      - type: string
+                        description: Pass as `cursor` for the next page
+                      - type: "null"
+                description: The whole catalogue
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/keys:
+    post:
+      operationId: createKey
+      summary: Make a key
+      tags:
+        - teams
+      description: Only this reply shows `key`. 403 on a server without NODEWISE_ADMIN_KEY.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/KeyRequest"
+            example:
+              project: risk
+              role: predict
+              name: checkout service
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 255
+          in: header
+          name: idempotency-key
+          required: false
+          description: A repeat of the request with this key gets the first reply again
+      responses:
+        "201":
+          description: A key, with its secret
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/NewKey"
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    get:
+      operationId: listKeys
+      summary: List keys, without their secrets
+      tags:
+        - teams
+      parameters:
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 1000
+          in: query
+          name: limit
+          required: false
+          description: Items in a page; by default 50
+        - schema:
+            type: string
+            pattern: ^[0-9]{1,15}$
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before
+        - schema:
+            type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]*$
+            maxLength: 64
+          in: query
+          name: project
+          required: false
+          description: By default the key's own, or for the operator every project
+      responses:
+        "200":
+          description: Newest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Key"
+                  next:
+                    anyOf:
+                      - type: string
+                        description: Pass as `cursor` for the next page
+                      - type: "null"
+                description: Newest first
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/keys/{id}:
+    delete:
+      operationId: deleteKey
+      summary: Revoke a key
+      tags:
+        - teams
+      description: Its open streams end. The jobs that it started go on.
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The key's id, not its secret
+      responses:
+        "204":
+          description: Revoked
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/audit:
+    get:
+      operationId: listAuditEntries
+      summary: Who changed what, and when
+      tags:
+        - teams
+      parameters:
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 1000
+          in: query
+          name: limit
+          required: false
+          description: Items in a page; by default 50
+        - schema:
+            type: string
+            pattern: ^[0-9]{1,15}$
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before
+        - schema:
+            type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]*$
+            maxLength: 64
+          in: query
+          name: project
+          required: false
+          description: By default the key's own, or for the operator every project
+      responses:
+        "200":
+          description: Newest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/AuditEntry"
+                  next:
+                    anyOf:
+                      - type: string
+                        description: Pass as `cursor` for the next page
+                      - type: "null"
+                description: Newest first
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /oip/v2/health/live:
+    get:
+      operationId: oipServerLive
+      summary: Is the process alive?
+      tags:
+        - inference-protocol
+      security: []
+      responses:
+        "200":
+          description: It is
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - live
+                properties:
+                  live:
+                    type: boolean
+                description: It is
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+  /oip/v2/health/ready:
+    get:
+      operationId: oipServerReady
+      summary: Can it reach its database?
+      tags:
+        - inference-protocol
+      security: []
+      responses:
+        "200":
+          description: It is
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - ready
+                properties:
+                  ready:
+                    type: boolean
+                description: It is
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+  /oip/v2:
+    get:
+      operationId: oipServerMetadata
+      summary: Describe the server
+      tags:
+        - inference-protocol
+      responses:
+        "200":
+          description: The server, and the protocol's extensions that it has
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - name
+                  - version
+                  - extensions
+                properties:
+                  name:
+                    type: string
+                  version:
+                    type: string
+                  extensions:
+                    type: array
+                    items:
+                      type: string
+                description: The server, and the protocol's extensions that it has
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+  /oip/v2/models/{name}:
+    get:
+      operationId: oipModelMetadata
+      summary: The tensors of a model
+      tags:
+        - inference-protocol
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: name
+          required: true
+          description: A model's id, name (newest version) or name@version
+      responses:
+        "200":
+          description: The tensors that a model takes and gives
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ModelMetadata"
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+  /oip/v2/models/{name}/ready:
+    get:
+      operationId: oipModelReady
+      summary: Can a model be asked?
+      tags:
+        - inference-protocol
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: name
+          required: true
+          description: A model's id, name (newest version) or name@version
+      responses:
+        "200":
+          description: It exists
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - name
+                  - ready
+                properties:
+                  name:
+                    type: string
+                  ready:
+                    type: boolean
+                description: It exists
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+  /oip/v2/models/{name}/infer:
+    post:
+      operationId: oipModelInfer
+      summary: Ask a model
+      tags:
+        - inference-protocol
+      description: An item that cannot be scored fails the call with 422, unless the
+        output `error` is asked for.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/InferRequest"
+            example:
+              inputs:
+                - name: nodes
+                  datatype: BYTES
+                  shape:
+                    - 2
+                  data:
+                    - paper-0
+                    - paper-1
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+              description: The same JSON, and then the tensors' bytes
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: name
+          required: true
+          description: A model's id, name (newest version) or name@version
+        - schema:
+            type: integer
+            minimum: 1
+          in: header
+          name: inference-header-content-length
+          required: false
+          description: The bytes of JSON, when binary tensors follow it
+        - schema:
+            type: string
+          in: header
+          name: content-encoding
+          required: false
+          description: gzip or deflate
+      responses:
+        "200":
+          description: A row of each output for each item, in the request's order
+          headers:
+            Inference-Header-Content-Length:
+              schema:
+                type: integer
+                minimum: 1
+              description: The bytes of JSON, when binary tensors follow it
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/InferReply"
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+                description: The same JSON, and then the tensors' bytes
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+  /oip/v2/models/{name}/versions/{version}:
+    get:
+      operationId: oipModelVersionMetadata
+      summary: The tensors of one version of a model
+      tags:
+        - inference-protocol
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: name
+          required: true
+          description: A model's id, name (newest version) or name@version
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 128
+          in: path
+          name: version
+          required: true
+          description: A version's number, or an alias
+      responses:
+        "200":
+          description: The tensors that a model takes and gives
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ModelMetadata"
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+  /oip/v2/models/{name}/versions/{version}/ready:
+    get:
+      operationId: oipModelVersionReady
+      summary: Can one version of a model be asked?
+      tags:
+        - inference-protocol
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: name
+          required: true
+          description: A model's id, name (newest version) or name@version
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 128
+          in: path
+          name: version
+          required: true
+          description: A version's number, or an alias
+      responses:
+        "200":
+          description: It exists
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - name
+                  - ready
+                properties:
+                  name:
+                    type: string
+                  ready:
+                    type: boolean
+                description: It exists
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+  /oip/v2/models/{name}/versions/{version}/infer:
+    post:
+      operationId: oipModelVersionInfer
+      summary: Ask one version of a model
+      tags:
+        - inference-protocol
+      description: An item that cannot be scored fails the call with 422, unless the
+        output `error` is asked for.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/InferRequest"
+            example:
+              inputs:
+                - name: nodes
+                  datatype: BYTES
+                  shape:
+                    - 2
+                  data:
+                    - paper-0
+                    - paper-1
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+              description: The same JSON, and then the tensors' bytes
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: name
+          required: true
+          description: A model's id, name (newest version) or name@version
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 128
+          in: path
+          name: version
+          required: true
+          description: A version's number, or an alias
+        - schema:
+            type: integer
+            minimum: 1
+          in: header
+          name: inference-header-content-length
+          required: false
+          description: The bytes of JSON, when binary tensors follow it
+        - schema:
+            type: string
+          in: header
+          name: content-encoding
+          required: false
+          description: gzip or deflate
+      responses:
+        "200":
+          description: A row of each output for each item, in the request's order
+          headers:
+            Inference-Header-Content-Length:
+              schema:
+                type: integer
+                minimum: 1
+              description: The bytes of JSON, when binary tensors follow it
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/InferReply"
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+                description: The same JSON, and then the tensors' bytes
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+servers:
+  - url: /
+security:
+  - key: []
+  - {}
+tags:
+  - name: datasets
+    description: Graphs, in versions that never change
+  - name: jobs
+    description: Training and bulk inference, with their metrics
+  - name: models
+    description: Trained models and their predictions
+  - name: inference-protocol
+    description: Predictions for clients of KServe and Triton
+  - name: teams
+    description: Keys, and the trail of changes
+  - name: system
+    description: The server itself
