@@ -14,24 +14,33 @@ function run(command, ...args) {
 }
 
 /** Runs `work` unless `stamp` shows that it has already run on these files as they are now. */
-function whenChanged(files, stamp, work) {
+async function whenChanged(files, stamp, work) {
   const hash = createHash("sha256");
   for (const file of files) hash.update(file).update(fs.readFileSync(file));
   const digest = hash.digest("hex");
   if (fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === digest) return;
-  work();
+  await work();
   fs.writeFileSync(stamp, digest);
 }
 
-whenChanged(["package-lock.json"], "node_modules/.installed", () => {
+await whenChanged(["package-lock.json"], "node_modules/.installed", () => {
   run("npm", "ci", "--include=dev", "--no-audit", "--no-fund");
 });
 
-const sources = fs.readdirSync("src", { recursive: true }).filter((name) => name.endsWith(".ts"));
-whenChanged(["tsconfig.json", ...sources.sort().map((name) => `src/${name}`)], "dist/.built", () => {
+const sources = fs
+  .readdirSync("src", { recursive: true })
+  .filter((name) => /\.\w+$/.test(name))
+  .map((name) => `src/${name}`)
+  .sort();
+const serverSources = sources.filter((file) => !file.startsWith("src/web/"));
+await whenChanged(["tsconfig.json", ...serverSources], "dist/.built", () => {
   fs.rmSync("dist", { recursive: true, force: true });
   run("npm", "exec", "--", "tsc");
   fs.chmodSync("dist/cli/main.js", 0o755);
+});
+await whenChanged(sources, "dist/.bundled", async () => {
+  const { bundleDashboard } = await import("./bundle-dashboard.mjs");
+  await bundleDashboard("dist/web").catch(() => process.exit(1));
 });
 
 const { buildAddon } = await import("../dist/engine/native/build.js");
