@@ -1,0 +1,224 @@
+// The package's only export. It runs wherever fetch does, so it takes nothing but types from outside this folder.
+import type { DatasetOptions } from "../spec/dataset-options.js";
+import type { Dataset } from "../spec/dataset-reply.js";
+import type { DryRun, Job, JobEvent, JobStatus } from "../spec/job-reply.js";
+import type { JobRequest, ResumeRequest } from "../spec/job-request.js";
+import type { Page, PageRequest } from "../spec/list.js";
+import type { Model } from "../spec/model-reply.js";
+import type { Prediction, PredictRequest } from "../spec/prediction.js";
+import type { ProblemBody } from "../spec/problem-reply.js";
+import type { System } from "../spec/system-reply.js";
+import { ApiError, ConnectionError, refusalOf } from "./errors.js";
+import { eventData } from "./event-stream.js";
+
+export type {
+  Dataset,
+  DatasetOptions,
+  DryRun,
+  Job,
+  JobEvent,
+  JobRequest,
+  Model,
+  Page,
+  Prediction,
+  PredictRequest,
+  ProblemBody,
+  System,
+};
+export { ApiError, ConnectionError };
+
+export interface ClientOptions {
+  /** Such as http://127.0.0.1:8080. In a page that the server itself serves, "" will do. */
+  url: string;
+  key?: string;
+}
+
+export interface Abortable {
+  signal?: AbortSignal;
+}
+
+export interface RequestOptions extends Abortable {
+  json?: unknown;
+  form?: FormData;
+  /** Undefined values are left out. */
+  query?: Record<string, string | number | boolean | undefined>;
+  headers?: Record<string, string>;
+}
+
+export interface Upload {
+  /** By part: `nodes`, `edges`, `nodes.<type>`, `molecules`, `archive`… A File's name appears in errors. */
+  files: Record<string, Blob>;
+  name?: string;
+  base?: string;
+  options?: DatasetOptions;
+}
+
+export interface Predictions {
+  predictions: Prediction[];
+}
+
+/** Long waits are made of short ones: Node's fetch gives up on a reply after 300 s, and many proxies after 60. */
+const WAIT_SECONDS = 30;
+const RECONNECT_MS = 1000;
+const RECONNECT_TRIES = 30;
+
+const at = (collection: string, reference: string): string => `/v1/${collection}/${encodeURIComponent(reference)}`;
+const isLive = (status: JobStatus): boolean => status === "queued" || status === "running";
+
+export class Client {
+  readonly url: string;
+  readonly #key?: string;
+
+  constructor({ url, key }: ClientOptions) {
+    this.url = url.replace(/\/+$/, "");
+    this.#key = key;
+  }
+
+  /** Any route's successful reply, unread: for downloads. */
+  async send(method: string, path: string, options: RequestOptions = {}): Promise<Response> {
+    const { json, form, query = {}, signal } = options;
+    const given = Object.entries(query).filter(([, value]) => value !== undefined);
+    const search = new URLSearchParams(Object.fromEntries(given.map(([name, value]) => [name, `${value}`]))).toString();
+    const headers = new Headers(options.headers);
+    if (this.#key) headers.set("authorization", `Bearer ${this.#key}`);
+    if (json !== undefined) headers.set("content-type", "application/json");
+    const body = json === undefined ? form : JSON.stringify(json);
+    const address = `${this.url}${path}${search && `${path.includes("?") ? "&" : "?"}${search}`}`;
+    // To be able to follow a redirect, Node would keep a copy of a whole upload in memory.
+    const redirects = form ? ({ redirect: "error", window: null } as const) : {};
+    const response = await fetch(address, { method, headers, body, signal, ...redirects }).catch((cause) => {
+      signal?.throwIfAborted();
+      const why = cause.cause?.message || cause.cause?.code || cause.message;
+      throw new ConnectionError(`No reply from ${this.url || "the server"}: ${why}.`, { cause });
+    });
+    if (!response.ok) throw await refusalOf(response);
+    return response;
+  }
+
+  /** Any route's JSON reply; undefined for a 204. */
+  async request<T>(method: string, path: string, options?: RequestOptions): Promise<T> {
+    const response = await this.send(method, path, options);
+    if (response.status === 204) return undefined as T;
+    if (!response.headers.get("content-type")?.includes("json")) throw await refusalOf(response);
+    return (await response.json()) as T;
+  }
+
+  system({ signal }: Abortable = {}): Promise<System> {
+    return this.request("GET", "/v1/system", { signal });
+  }
+
+  /** Resolves when the dataset is ready, and throws if the data is refused. */
+  async uploadDataset({ files, name, base, options }: Upload, { signal }: Abortable = {}): Promise<Dataset> {
+    const form = new FormData();
+    if (name) form.set("name", name);
+    if (base) form.set("base", base);
+    if (options) form.set("options", JSON.stringify(options));
+    for (const [part, file] of Object.entries(files)) form.set(part, file, (file as File).name || part);
+    return this.#create({ form, signal });
+  }
+
+  /** The same for a catalogue entry. */
+  importDataset(request: { source: string; name?: string }, { signal }: Abortable = {}): Promise<Dataset> {
+    return this.#create({ json: request, signal });
+  }
+
+  async #create(options: RequestOptions): Promise<Dataset> {
+    const query = { wait: WAIT_SECONDS };
+    const dataset = await this.request<Dataset>("POST", "/v1/datasets", { ...options, query });
+    return dataset.status === "ready" ? dataset : this.waitForDataset(dataset.id, options);
+  }
+
+  /** Resolves when the dataset is ready, and throws if its import failed. */
+  async waitForDataset(reference: string, { signal }: Abortable = {}): Promise<Dataset> {
+    const options = { query: { wait: WAIT_SECONDS }, signal };
+    for (;;) {
+      const dataset = await this.request<Dataset>("GET", at("datasets", reference), options);
+      if (dataset.error) throw new ApiError(dataset.error);
+      if (dataset.status === "ready") return dataset;
+    }
+  }
+
+  getDataset(reference: string, { signal }: Abortable = {}): Promise<Dataset> {
+    return this.request("GET", at("datasets", reference), { signal });
+  }
+
+  listDatasets(page: PageRequest = {}, { signal }: Abortable = {}): Promise<Page<Dataset>> {
+    return this.request("GET", "/v1/datasets", { query: { ...page }, signal });
+  }
+
+  createJob(request: JobRequest, { signal }: Abortable = {}): Promise<Job> {
+    return this.request("POST", "/v1/jobs", { json: request, signal });
+  }
+
+  getJob(id: string, { signal }: Abortable = {}): Promise<Job> {
+    return this.request("GET", at("jobs", id), { signal });
+  }
+
+  listJobs(page: PageRequest = {}, { signal }: Abortable = {}): Promise<Page<Job>> {
+    return this.request("GET", "/v1/jobs", { query: { ...page }, signal });
+  }
+
+  /** Resolves when the job has ended, in whatever way: see its `status`. */
+  async waitForJob(id: string, { signal }: Abortable = {}): Promise<Job> {
+    for (;;) {
+      const job = await this.request<Job>("GET", at("jobs", id), { query: { wait: WAIT_SECONDS }, signal });
+      if (!isLive(job.status)) return job;
+    }
+  }
+
+  cancelJob(id: string, { signal }: Abortable = {}): Promise<Job> {
+    return this.request("POST", `${at("jobs", id)}/cancel`, { signal });
+  }
+
+  resumeJob(id: string, request: ResumeRequest = {}, { signal }: Abortable = {}): Promise<Job> {
+    return this.request("POST", `${at("jobs", id)}/resume`, { json: request, signal });
+  }
+
+  /** Each event after `after` once, stored then live, until the job ends. It outlasts 30 s without the server. */
+  async *jobEvents(id: string, { after = 0, signal }: Abortable & { after?: number } = {}): AsyncGenerator<JobEvent> {
+    const path = `${at("jobs", id)}/events`;
+    const headers = { accept: "text/event-stream" };
+    for (let failures = 0; ; ) {
+      try {
+        const { body } = await this.send("GET", path, { query: { after }, headers, signal });
+        for await (const data of body ? eventData(body) : []) {
+          const event: JobEvent = JSON.parse(data);
+          after = event.seq;
+          failures = 0;
+          yield event;
+        }
+        // A stream also ends when its server shuts down.
+        if (!isLive((await this.getJob(id, { signal })).status)) {
+          const unseen = await this.request<Page<JobEvent>>("GET", path, { query: { after, limit: 1 }, signal });
+          if (unseen.items.length === 0) return;
+        }
+        failures = 0;
+      } catch (error) {
+        signal?.throwIfAborted();
+        const isFinal = error instanceof ApiError && error.problem.status < 500 && error.problem.status !== 429;
+        if (isFinal || ++failures > RECONNECT_TRIES) throw error;
+      }
+      await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
+    }
+  }
+
+  getModel(reference: string, { signal }: Abortable = {}): Promise<Model> {
+    return this.request("GET", at("models", reference), { signal });
+  }
+
+  listModels(page: PageRequest = {}, { signal }: Abortable = {}): Promise<Page<Model>> {
+    return this.request("GET", "/v1/models", { query: { ...page }, signal });
+  }
+
+  predict(model: string, request: PredictRequest, { signal }: Abortable = {}): Promise<Predictions> {
+    return this.request("POST", `${at("models", model)}/predict`, { json: request, signal });
+  }
+
+  /** For a file of molecules: SDF or XYZ, plain or gzipped. */
+  predictFile(model: string, file: Blob, options: Abortable & { embeddings?: boolean } = {}): Promise<Predictions> {
+    const form = new FormData();
+    if (options.embeddings) form.set("embeddings", "true");
+    form.set("molecules", file, (file as File).name || "molecules");
+    return this.request("POST", `${at("models", model)}/predict`, { form, signal: options.signal });
+  }
+}
