@@ -1,6 +1,6 @@
 import Type, { type Static } from "typebox";
-import { Nullable, Timestamp } from "./list.js";
 import { ProblemBody } from "./problem-reply.js";
+import { Nullable, Timestamp } from "./schema.js";
 
 const example = {
   id: "ds_5f0c1e9a7b3d42688c1d",

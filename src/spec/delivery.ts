@@ -1,7 +1,7 @@
 import Type, { type Static } from "typebox";
 import type { Job } from "./job-reply.js";
 import type { JobResult } from "./job-result.js";
-import { Nullable, Timestamp } from "./list.js";
+import { Nullable, Timestamp } from "./schema.js";
 
 export const OutletName = Type.Enum(["tensorboard", "mlflow", "webhook"], { type: "string" });
 export type OutletName = Static<typeof OutletName>;

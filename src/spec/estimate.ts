@@ -1,18 +1,18 @@
 // What a job would take, from its dataset's report alone.
 import { totalmem } from "node:os";
-import { edgeTotal } from "./defaults/gas.js";
 import { findRelation, resolveLinkSplit } from "./defaults/links.js";
 import { profileItems, profileLayers } from "./defaults/profile.js";
 import { batchesPerEpoch } from "./defaults/sampler.js";
 import { resolveSplit } from "./defaults/split.js";
 import { columnTask, findNodeType, isLinkTask, labelledCount, linkTask } from "./defaults/task.js";
-import { type BlockSize, peakBlocks, samplingBytes, sum } from "./estimates/batch.js";
+import { type BlockSize, peakBlocks, samplingBytes } from "./estimates/batch.js";
 import { PARTITIONING_EDGE_BYTES, trainingEdgeBytes, weighedEdgeBytes } from "./estimates/edges.js";
 import { type ModelSize, modelSize } from "./estimates/model.js";
 import { moleculeBytes } from "./estimates/molecules.js";
 import type { Estimate } from "./job-reply.js";
 import type { JobSpec, ProfileSpec, TrainSpec } from "./job-spec.js";
 import type { DatasetReport, NodeTypeReport } from "./report.js";
+import { edgeTotal, sum } from "./sums.js";
 
 export interface JobFacts {
   report: DatasetReport;

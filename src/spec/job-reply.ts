@@ -1,8 +1,8 @@
 import Type, { type Static } from "typebox";
 import { InferenceRequest, ProfileRequest, TrainRequest } from "./job-request.js";
 import { CheckpointInfo, JobResult, Progress, type RunEvent, Scores } from "./job-result.js";
-import { Nullable, Timestamp } from "./list.js";
 import { ProblemBody } from "./problem-reply.js";
+import { Nullable, Timestamp } from "./schema.js";
 import { WorkerName } from "./system-reply.js";
 
 const { Optional } = Type;

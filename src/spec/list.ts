@@ -1,10 +1,5 @@
 import Type, { type TObject, type TProperties, type TSchema } from "typebox";
-import { Closed } from "./schema.js";
-
-export const Timestamp = Type.String({ format: "date-time" });
-
-export const Nullable = <T extends TSchema>(schema: T): Type.TUnion<[T, Type.TNull]> =>
-  Type.Union([schema, Type.Null()]);
+import { Closed, Nullable } from "./schema.js";
 
 export const Cursor = Type.String({ pattern: "^[0-9]{1,15}$", description: "The `next` of the page before" });
 

@@ -1,7 +1,7 @@
 import Type, { type Static } from "typebox";
 import { TrainRequest } from "./job-request.js";
 import { SplitScores } from "./job-result.js";
-import { Nullable, Timestamp } from "./list.js";
+import { Nullable, Timestamp } from "./schema.js";
 
 const example = {
   id: "mdl_c2e87a105b9f4d3e6a70",

@@ -1,4 +1,11 @@
-import Type, { type TInteger, type TObject, type TObjectOptions, type TProperties, type TString } from "typebox";
+import Type, {
+  type TInteger,
+  type TObject,
+  type TObjectOptions,
+  type TProperties,
+  type TSchema,
+  type TString,
+} from "typebox";
 
 /** An object that refuses unknown keys, so that a typo is an error and not a silent default. */
 export function Closed<P extends TProperties>(properties: P, options: TObjectOptions = {}): TObject<P> {
@@ -18,6 +25,11 @@ export const Count = (minimum: number, maximum: number, description: string): TI
   Type.Integer({ minimum, maximum, description });
 
 export const Seed = (description: string): TInteger => Count(0, Number.MAX_SAFE_INTEGER, description);
+
+export const Timestamp = Type.String({ format: "date-time" });
+
+export const Nullable = <T extends TSchema>(schema: T): Type.TUnion<[T, Type.TNull]> =>
+  Type.Union([schema, Type.Null()]);
 
 /** Options for an enum, which OpenAPI tools want typed. */
 export const string = { type: "string" };

@@ -1,7 +1,7 @@
 import Type, { type Static } from "typebox";
 import { PresetName, TrainRequest } from "./job-request.js";
 import { StatedLimits } from "./limits-reply.js";
-import { Timestamp } from "./list.js";
+import { Timestamp } from "./schema.js";
 
 export const Health = Type.Object({ status: Type.Enum(["ok"], { type: "string" }) }, { description: "All is well" });
 

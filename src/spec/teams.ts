@@ -1,6 +1,5 @@
 import Type, { type Static } from "typebox";
-import { Nullable, Timestamp } from "./list.js";
-import { Closed, string } from "./schema.js";
+import { Closed, Nullable, string, Timestamp } from "./schema.js";
 
 /** Each may do all that those before it may. */
 export const ROLES = ["read", "predict", "write", "admin"] as const;

@@ -17,7 +17,7 @@ import { CarriedArray } from "./carried-array.js";
 import { freeName, type JoinedColumn, joinedColumns, roleOf, typesOf } from "./joined-columns.js";
 import { storedColumns } from "./stored-cells.js";
 
-const SPLITS = Object.fromEntries(Object.entries(SPLIT_CODES).map(([name, code]) => [code, name]));
+const SPLIT_OF_CODE = Object.fromEntries(Object.entries(SPLIT_CODES).map(([name, code]) => [code, name]));
 
 const isSame = ({ stored }: JoinedColumn, old: string, cell: string): boolean =>
   old === cell || (stored?.report.type === "number" && numberIn(old) === numberIn(cell));
@@ -46,7 +46,7 @@ export async function joinNodes(
   // A row's cells are its id, its split and then the columns.
   const storedCells = (node: number): string[] => [
     ids?.idOf(node) ?? "",
-    SPLITS[splits?.[node] ?? SPLIT_CODES.none],
+    SPLIT_OF_CODE[splits?.[node] ?? SPLIT_CODES.none],
     ...columns.map(({ stored }) => stored?.text(node) ?? ""),
   ];
   function addedCells(row: Row): string[] {

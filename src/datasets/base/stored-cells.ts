@@ -2,6 +2,7 @@
 import type { Columns, NumberBlock } from "../../engine/graph/data.js";
 import { viewArray } from "../../engine/storage/arrays.js";
 import type { ColumnReport } from "../../spec/report.js";
+import { totalWidth } from "../../spec/sums.js";
 import { doubleText, float32Text, timeText, vectorText } from "../tables/sources/cell-text.js";
 
 export interface StoredColumn {
@@ -16,7 +17,7 @@ export const secondsText = (seconds: number): string =>
   Number.isNaN(seconds) ? "" : timeText(BigInt(Math.round(seconds * 1e6)), 6);
 
 function rowReader({ columns, matrix }: NumberBlock): (row: number) => Float32Array {
-  const width = columns.reduce((sum, column) => sum + column.width, 0);
+  const width = totalWidth(columns);
   const values = viewArray(matrix.values, Float32Array);
   let [current, cells]: [number, Float32Array] = [-1, new Float32Array(width)];
   const sparse = matrix.layout === "sparse" && {

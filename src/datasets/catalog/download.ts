@@ -1,12 +1,12 @@
 // Fetches one file, and goes on from what an earlier try or an earlier attempt at the import has left.
-import { createHash } from "node:crypto";
-import { constants, createReadStream } from "node:fs";
+import { constants } from "node:fs";
 import fs from "node:fs/promises";
 import path from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import type { DownloadProgress } from "../../spec/dataset-reply.js";
 import { Problem } from "../../spec/problem.js";
 import type { InputFile } from "../context.js";
+import { fileDigest } from "../file-digest.js";
 
 const STALL_MS = 60_000;
 const PROGRESS_MS = 500;
@@ -82,12 +82,6 @@ async function fetchRest(
   }
 }
 
-async function digestOf(file: string): Promise<string> {
-  const hash = createHash("sha256");
-  for await (const chunk of createReadStream(file, { highWaterMark: 1 << 20 })) hash.update(chunk);
-  return hash.digest("hex");
-}
-
 export async function download(site: DownloadSite, official: string, sha256?: string): Promise<InputFile> {
   const { folder, mirror, onProgress, backOffMs = BACK_OFF_MS } = site;
   const name = path.posix.basename(official);
@@ -120,7 +114,7 @@ export async function download(site: DownloadSite, official: string, sha256?: st
       await pause(backOffMs[failures]);
     }
   }
-  const digest = sha256 && (await digestOf(partial));
+  const digest = sha256 && (await fileDigest(partial));
   if (digest !== sha256) {
     await fs.rm(partial);
     throw failure("checksum-mismatch", `has the SHA-256 ${digest}, and ${sha256} was expected`);

@@ -1,5 +1,6 @@
 import { naturalOrder } from "../../spec/natural-order.js";
 import type { ColumnReport } from "../../spec/report.js";
+import { sum } from "../../spec/sums.js";
 import { type ArrayWriter, readPieces } from "../store/array-files.js";
 import type { Draft } from "../store/draft.js";
 import type { StoredCategory } from "../store/manifest.js";
@@ -74,7 +75,7 @@ export class CategoryWriter {
   }
 
   private describe(values: string[], counts: Float64Array, rows: number): ColumnReport {
-    const filled = counts.reduce((sum, count) => sum + count, 0);
+    const filled = sum(counts);
     const [distinct, missing, type] = [values.length, rows - filled, this.type ?? wordType(values, filled)];
     const hints = type === "category" ? categoryHints(values) : {};
     const isIdLike = type === "category" && !hints.labels && differsInNearlyAll(distinct, filled);

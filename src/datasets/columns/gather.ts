@@ -1,5 +1,6 @@
 // Puts the rows of stored columns into another order, such as edges' from the file's to CSC.
 import type { ArrayFile, ArrayType, NumberArray } from "../../engine/storage/arrays.js";
+import { totalWidth } from "../../spec/sums.js";
 import { allocate, readPieces, withRanges } from "../store/array-files.js";
 import type { Draft } from "../store/draft.js";
 import type { StoredColumns, StoredMatrix } from "../store/manifest.js";
@@ -64,7 +65,7 @@ export function gatherColumns(draft: Draft, columns: StoredColumns, order: Array
 
   return {
     numbers: numbers.map(({ columns, matrix }) => {
-      const width = columns.reduce((sum, column) => sum + column.width, 0);
+      const width = totalWidth(columns);
       return { columns, matrix: gatherMatrix(matrix, width) };
     }),
     categories: categories.map((column) => ({ ...column, codes: gatherDense("codes", column.codes, Int32Array, 1) })),

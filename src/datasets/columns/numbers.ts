@@ -1,6 +1,7 @@
 // The report on a stored block of numbers.
 import { viewArray } from "../../engine/storage/arrays.js";
 import type { ColumnReport } from "../../spec/report.js";
+import { sum, totalWidth } from "../../spec/sums.js";
 import { readPieces } from "../store/array-files.js";
 import type { StoredBlock, StoredMatrix } from "../store/manifest.js";
 import type { NumberWatch } from "./hints.js";
@@ -37,7 +38,7 @@ function isRun(watch: NumberWatch, filled: number, each: (visit: (value: number)
   });
   // Past 2^24, float32 merges neighbours.
   const merged = 2 ** Math.max(0, Math.floor(Math.log2(Math.max(most, 1))) - 23);
-  return differsInNearlyAll(merged * seen.reduce((sum, flag) => sum + flag, 0), filled);
+  return differsInNearlyAll(merged * sum(seen), filled);
 }
 
 /** Each column has a watch, and a count of its rows that hold a blank. */
@@ -47,7 +48,7 @@ export function describeNumbers(
   watches: NumberWatch[],
   missing: ArrayLike<number>,
 ): ColumnReport[] {
-  const blockWidth = columns.reduce((sum, { width }) => sum + width, 0);
+  const blockWidth = totalWidth(columns);
   let end = 0;
   return columns.map(({ name, width }, i) => {
     const [watch, place, hints] = [watches[i], end, watches[i].hints()];

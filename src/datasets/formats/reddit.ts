@@ -11,7 +11,7 @@ import { LABEL } from "./numbered/labels.js";
 import { adjacencyEdges, FEATURES, importPlain } from "./numbered/plain.js";
 
 /** By `node_types`. */
-const SPLITS = [SPLIT_CODES.none, SPLIT_CODES.train, SPLIT_CODES.val, SPLIT_CODES.test];
+const CODE_OF_TYPE = [SPLIT_CODES.none, SPLIT_CODES.train, SPLIT_CODES.val, SPLIT_CODES.test];
 
 async function importReddit(context: ImportContext, graph: InputFile, data: InputFile): Promise<ImportedGraph> {
   const adjacency = openScipy(await unpackArchive(graph, context.scratch));
@@ -25,7 +25,7 @@ async function importReddit(context: ImportContext, graph: InputFile, data: Inpu
     throw refuse(`It has no array "${name}"`);
   };
   const types = readNpy(member("node_types"));
-  if (types.length !== count || types.some((type) => SPLITS[type] === undefined)) {
+  if (types.length !== count || types.some((type) => CODE_OF_TYPE[type] === undefined)) {
     throw refuse(`"node_types" must be 0, 1, 2 or 3 for each of ${count} nodes`);
   }
   const features = [
@@ -33,7 +33,7 @@ async function importReddit(context: ImportContext, graph: InputFile, data: Inpu
     // Classes, whatever their dtype.
     { name: LABEL, array: { ...member("label"), isFloat: false } },
   ];
-  return importPlain(context, { count, features, split: Uint8Array.from(types, (type) => SPLITS[type]) }, edges);
+  return importPlain(context, { count, features, split: Uint8Array.from(types, (type) => CODE_OF_TYPE[type]) }, edges);
 }
 
 export const reddit: Layout = (archive) => {

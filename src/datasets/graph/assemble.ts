@@ -2,6 +2,7 @@
 import { type ArrayFile, viewArray } from "../../engine/storage/arrays.js";
 import { LIMITS } from "../../spec/limits.js";
 import type { FileReport, NodeTypeReport } from "../../spec/report.js";
+import { sum, totalCount } from "../../spec/sums.js";
 import { sparing, uselessWarnings } from "../columns/useless.js";
 import type { ImportContext, ImportedColumns, ImportedGraph } from "../context.js";
 import { counted, overLimit, quoted } from "../refusals.js";
@@ -20,8 +21,6 @@ export interface ImportedNodes {
   label?: string;
   split?: ArrayFile;
 }
-
-export const totalCount = (sets: { count: number }[]): number => sets.reduce((sum, { count }) => sum + count, 0);
 
 export function checkNodeCount(nodeTypes: { count: number }[], file?: string): void {
   const count = totalCount(nodeTypes);
@@ -43,7 +42,7 @@ function countIsolated({ name, count }: ImportedNodes, relations: ImportedRelati
       for (let i = 0; i < piece.length; i++) linked[piece[i]] = 1;
     }
   }
-  return count - linked.reduce((sum, flag) => sum + flag, 0);
+  return count - sum(linked);
 }
 
 function plainWarnings(isolated: number, { file, stored }: ImportedRelation): string[] {

@@ -1,6 +1,7 @@
 // DGL's two QM9 files: every molecule's atoms end to end, with a count for each molecule.
 import { isElement } from "../../engine/graph/elements.js";
 import { inferBonds } from "../../engine/graph/geometry.js";
+import { sum } from "../../spec/sums.js";
 import type { Archive } from "../archives/archive.js";
 import { openNpy, readNpy, shapeOf, widthOf } from "../arrays/npy.js";
 import { refusal } from "../refusals.js";
@@ -13,8 +14,6 @@ const ATOMIC_NUMBER = 5;
 const BOND_TYPES = 4;
 /** In eV. Methane's total energy, the smallest, is -1101. */
 const MOST_BINDING = 200;
-
-const sum = (counts: Float64Array): number => counts.reduce((total, count) => total + count, 0);
 
 function read(archive: Archive, name: string, rows?: number, width = 1): Float64Array {
   const refuse = (fault: string): Error =>

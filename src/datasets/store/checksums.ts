@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs/promises";
 import path from "node:path";
 import { damagedData, type Problem } from "../../spec/problem.js";
+import { fileDigest } from "../file-digest.js";
 import { MANIFEST_FILE, type Manifest, readManifest } from "./manifest.js";
 
 /** Reading this much takes under a second. A larger dataset is read again only when its files have been touched. */
@@ -13,12 +14,6 @@ export const STAMP_FILE = "verified";
 /** Of a manifest as it is written, less its own `sha256`. */
 export function manifestDigest({ sha256: _, ...rest }: Manifest): string {
   return createHash("sha256").update(JSON.stringify(rest)).digest("hex");
-}
-
-async function fileDigest(file: string): Promise<string> {
-  const [hash, handle] = [createHash("sha256"), await fs.open(file)];
-  for await (const piece of handle.createReadStream({ highWaterMark: 2 ** 22 })) hash.update(piece);
-  return hash.digest("hex");
 }
 
 /** With `thorough`, every byte is read, whatever the size, and nothing is added to the folder. */

@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import type { ArrayFile, ArrayType, NumberArray } from "../../engine/storage/arrays.js";
 import { syncPath } from "../../engine/storage/files.js";
-import { ArrayWriter, readPieces } from "./array-files.js";
+import { fileDigestSync } from "../file-digest.js";
+import { ArrayWriter } from "./array-files.js";
 import { manifestDigest } from "./checksums.js";
 import { FORMAT, MANIFEST_FILE, type Manifest, type StoredGraph, withFiles } from "./manifest.js";
 import { checkSound } from "./soundness.js";
@@ -17,13 +17,6 @@ const EXTENSIONS = new Map<unknown, string>([
 ]);
 
 const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
-
-function checksum(file: string): Manifest["checksums"][string] {
-  const bytes = fs.statSync(file).size;
-  const digest = createHash("sha256");
-  for (const piece of readPieces<Uint8Array>({ file, length: bytes }, Uint8Array, 16)) digest.update(piece);
-  return { bytes, sha256: digest.digest("hex") };
-}
 
 function syncAndRename(from: string, to: string): void {
   for (const name of fs.readdirSync(from)) syncPath(path.join(from, name));
@@ -68,7 +61,7 @@ export class Draft {
     checkSound(graph);
     const checksums: Manifest["checksums"] = {};
     const relative = withFiles(graph, (file) => {
-      checksums[path.basename(file)] = checksum(file);
+      checksums[path.basename(file)] = { bytes: fs.statSync(file).size, sha256: fileDigestSync(file) };
       return path.basename(file);
     });
     for (const name of fs.readdirSync(this.folder)) if (!checksums[name]) fs.rmSync(path.join(this.folder, name));

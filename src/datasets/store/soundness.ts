@@ -4,6 +4,7 @@ import { isElement } from "../../engine/graph/elements.js";
 import { AROMATIC } from "../../engine/graph/molecule.js";
 import { type ArrayFile, viewArray } from "../../engine/storage/arrays.js";
 import { Problem } from "../../spec/problem.js";
+import { totalWidth } from "../../spec/sums.js";
 import { quoted } from "../refusals.js";
 import { readPieces } from "./array-files.js";
 import type { StoredColumns, StoredGraph, StoredStrings, StoredStructures } from "./manifest.js";
@@ -70,7 +71,7 @@ function checkStrings(what: string, { bytes, offsets }: StoredStrings, count: nu
 
 function checkColumns(owner: string, { numbers, categories, times = [] }: StoredColumns, rows: number): void {
   for (const { columns, matrix } of numbers) {
-    const width = columns.reduce((sum, column) => sum + column.width, 0);
+    const width = totalWidth(columns);
     const what = `the numbers of ${owner}`;
     if (matrix.layout === "sparse") {
       checkOffsets(`the offsets of ${what}`, matrix.offsets, rows, matrix.values.length);

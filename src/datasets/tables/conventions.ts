@@ -1,10 +1,11 @@
 // Settles what single cells leave open, a decimal mark or the order of day and month: by the column's other cells, then
 // by the options, the table's other columns and its delimiter. What is still open is refused.
 import type { Problem } from "../../spec/problem.js";
+import { totalCount } from "../../spec/sums.js";
 import type { ImportContext } from "../context.js";
 import { located, quoted, refusal } from "../refusals.js";
 import type { DateOrder } from "./dates.js";
-import { type Evidence, type Sighting, total } from "./evidence.js";
+import type { Evidence, Sighting } from "./evidence.js";
 import { Shape } from "./numbers.js";
 import type { DecimalMark } from "./spelled-numbers.js";
 
@@ -108,7 +109,7 @@ export class Conventions {
   /** A bare amount may stand among dollars, but a bare 5 among percentages could mean 5% or 500%. */
   private checkUnits(evidence: Evidence): void {
     const { units, shapes, numbers, zeros } = evidence;
-    const hasBare = total(units.values()) + shapes[Shape.zero].count + zeros < numbers;
+    const hasBare = totalCount(units.values()) + shapes[Shape.zero].count + zeros < numbers;
     const odd = ([...units.values()][1] ?? (hasBare ? units.get("%") : undefined))?.first;
     if (!odd) return;
     const finding = `is not in the unit of the other cells. Write all in one unit, or ${AS_CATEGORY}.`;

@@ -1,5 +1,6 @@
 // What a column's cells could be, tallied in one pass so that the whole column is then read in one way.
 import { meansMissing, numberIn } from "../../spec/cells.js";
+import { totalCount } from "../../spec/sums.js";
 import { isIsoShaped, readDate } from "./dates.js";
 import { isZero, SHAPES, Shape, shapeOf } from "./numbers.js";
 import type { ValueColumn } from "./roles.js";
@@ -31,8 +32,6 @@ function tallyIn<Key>(tallies: Map<Key, Tally>, key: Key): Tally {
   return tally;
 }
 
-export const total = (tallies: Iterable<Tally>): number => [...tallies].reduce((sum, { count }) => sum + count, 0);
-
 const vector: number[] = [];
 
 export class Evidence {
@@ -55,11 +54,11 @@ export class Evidence {
   constructor(readonly column: ValueColumn) {}
 
   get numbers(): number {
-    return total(this.shapes) - this.shapes[Shape.blank].count;
+    return totalCount(this.shapes) - this.shapes[Shape.blank].count;
   }
 
   get filled(): number {
-    return this.numbers + total(this.dates.values()) + total(this.vectors.values()) + this.words.count;
+    return this.numbers + totalCount(this.dates.values()) + totalCount(this.vectors.values()) + this.words.count;
   }
 
   /** False once the column is surely one of words. */

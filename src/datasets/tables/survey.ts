@@ -1,12 +1,13 @@
 // A first pass over a table. Seeing every cell before choosing types and a layout means that a late word or a late
 // 2.5 cannot be misread, and that sparse numbers are never written dense.
+import { totalCount } from "../../spec/sums.js";
 import { layoutFor } from "../columns/matrix.js";
 import type { ImportContext } from "../context.js";
 import { counted, listed, located, quoted } from "../refusals.js";
 import type { StoredMatrix } from "../store/manifest.js";
 import { Conventions } from "./conventions.js";
 import type { DateOrder } from "./dates.js";
-import { Evidence, type Tally, total } from "./evidence.js";
+import { Evidence, type Tally } from "./evidence.js";
 import { Shape } from "./numbers.js";
 import type { ValueColumn } from "./roles.js";
 import type { Row } from "./scanner.js";
@@ -60,7 +61,7 @@ function commonWidth({ vectors, numberVectors, shapes }: Evidence): { width: num
 function likeliest(evidence: Evidence): { kind: Kind; strays: number } {
   const { numbers, filled } = evidence;
   if (numbers === filled) return { kind: "number", strays: 0 };
-  const dates = total(evidence.dates.values());
+  const dates = totalCount(evidence.dates.values());
   const vectors = evidence.column.role === "time" ? 0 : commonWidth(evidence).count;
   const most = Math.max(numbers, dates, vectors);
   return { kind: dates === most ? "date" : numbers === most ? "number" : "vector", strays: filled - most };

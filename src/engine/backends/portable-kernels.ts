@@ -1,5 +1,6 @@
 // Calls the portable kernels of either addon.
 import type { Tensor } from "@tensorflow/tfjs-core";
+import { totalCount, totalWidth } from "../../spec/sums.js";
 import type { Edges, Floats, Indices } from "../graph/block.js";
 import type { Matrix } from "../native/binding.js";
 import type { PortableAddon } from "../native/portable-binding.js";
@@ -65,7 +66,7 @@ export function portableKernels(addon: PortableAddon, operands: Operands): Porta
     ...linkKernels(addon, operands),
 
     pointwise(pieces, map) {
-      const result = create([pieces.reduce((sum, { count }) => sum + count, 0), matrix(pieces[0].table).columns]);
+      const result = create([totalCount(pieces), matrix(pieces[0].table).columns]);
       let first = 0;
       for (const { table, ids, count } of pieces) {
         const rows = { table: matrix(operands.reachable(table)), ids: array(ids), count };
@@ -91,7 +92,7 @@ export function portableKernels(addon: PortableAddon, operands: Operands): Porta
     },
 
     joinColumns(pieces, count) {
-      const result = create([count, pieces.reduce((sum, { width }) => sum + width, 0)]);
+      const result = create([count, totalWidth(pieces)]);
       let to = 0;
       for (const { table, from, width } of pieces) {
         addon.copyColumns({ source: table && matrix(table), result: matrix(result), from, to, width });

@@ -1,5 +1,6 @@
 // Reads chosen numeric columns out of the stored blocks, whatever their layout and order.
 import { unworkable } from "../../spec/problem.js";
+import { totalWidth } from "../../spec/sums.js";
 import type { Columns, NumberBlock } from "../graph/data.js";
 import { viewArray } from "../storage/arrays.js";
 
@@ -22,8 +23,6 @@ export interface Selection {
 
 /** A dense block is viewed in windows of this many values, since a buffer ends at 4 GiB. */
 const WINDOW = 1 << 24;
-
-export const totalWidth = (columns: ColumnShape[]): number => columns.reduce((sum, { width }) => sum + width, 0);
 
 export function selectColumns(stored: Columns, names: string[]): Selection {
   const blocks = stored.numbers.map((block) => ({ block, places: new Int32Array(totalWidth(block.columns)).fill(-1) }));

@@ -1,9 +1,10 @@
 // How stored columns become a model's input. It is fitted on the training rows alone, and kept with the model.
 import { featuresOf } from "../../spec/defaults/typed.js";
 import type { FeaturesSpec, TrainSpec } from "../../spec/job-spec.js";
+import { totalWidth } from "../../spec/sums.js";
 import { rowsUpTo } from "../graph/block.js";
 import type { Columns, GraphData, NodeSet } from "../graph/data.js";
-import { type ColumnShape, rowReader, type Selection, selectColumns, totalWidth } from "./columns.js";
+import { type ColumnShape, rowReader, type Selection, selectColumns } from "./columns.js";
 import { type Derivation, derivedWidth } from "./derivations.js";
 import { derivedName, fitDegrees, fitDerivation } from "./derive.js";
 

@@ -6,11 +6,11 @@ import { grownDegrees } from "../graph/degrees.js";
 import { GrownRelation, type Growth } from "../graph/growth.js";
 import type { Graph } from "../graph/whole.js";
 import { forward } from "../models/forward.js";
-import type { Model, Reach, Stage, State } from "../models/model.js";
+import { type State, stagesOf } from "../models/model.js";
 import { BlockBuilder, NO_NODES, sourcesOf } from "../samplers/block-builder.js";
 import type { Network } from "../tasks/network.js";
 import { GivenInput } from "./given-input.js";
-import { tablesOf, wholeBlocks } from "./layerwise.js";
+import { tablesOf, tensorBytes, wholeBlocks } from "./layerwise.js";
 import { type Patch, patchedRows } from "./patched-rows.js";
 import { staleRows } from "./stale-rows.js";
 import { loadNetwork, type ModelOnGraph, type NetworkMaker, type StoredNetwork } from "./stored-network.js";
@@ -26,13 +26,8 @@ export interface Exact {
   recomputed: number;
 }
 
-function stagesOf({ input, layers, output, reach = "neighbours" }: Model): { stage: Stage; reach: Reach }[] {
-  const map = (stage?: Stage): { stage: Stage; reach: Reach }[] => (stage ? [{ stage, reach: "none" }] : []);
-  return [...map(input), ...layers.map((stage) => ({ stage, reach })), ...map(output)];
-}
-
-/** The same graph in new views, so that the edge weights that a model derives are collected after its one pass. */
-function passing(graph: Graph): Graph {
+/** Derived edge weights live as long as the array that they came from, so these views let them go after one pass. */
+function inNewViews(graph: Graph): Graph {
   if (backend().device) return graph;
   return {
     ...graph,
@@ -55,7 +50,7 @@ export class KeptLayers {
     const borrowed = [...tablesOf(whole), ...network.params.variables.values()];
     const states = [whole];
     this.held = tf.tidy(() => {
-      const blocks = wholeBlocks(passing(graph), model.layers.length);
+      const blocks = wholeBlocks(inNewViews(graph), model.layers.length);
       const driving = growing ? { keep: (state: State) => void states.push(state) } : {};
       const { embeddings, outputs } = backend().spilling(() => forward(model, blocks, whole, undefined, driving));
       if (!growing) states.push(embeddings, outputs);
@@ -67,7 +62,7 @@ export class KeptLayers {
 
   /** The memory that it holds, with its network's. */
   get bytes(): number {
-    return this.held.reduce((sum, { size }) => sum + 4 * size, this.network.bytes);
+    return this.network.bytes + tensorBytes(this.held);
   }
 
   /** Of every stored node. */

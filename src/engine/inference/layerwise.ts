@@ -1,5 +1,6 @@
 // Exact inference: every layer is computed once, with all the neighbours, for just the nodes that the next one reads.
 import * as tf from "@tensorflow/tfjs-core";
+import { sum } from "../../spec/sums.js";
 import { backend } from "../backends/active.js";
 import { type Block, edgeCount, type HostBlock, type NodeIds } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
@@ -41,6 +42,8 @@ export function exactBlocks(graph: Graph, layers: number, wanted: NodeIds): Bloc
 export const tablesOf = (state: State): tf.Tensor[] =>
   Object.values(state).flatMap((rows) => (isSparse(rows) ? [] : asConstant(rows).table));
 
+export const tensorBytes = (tensors: tf.Tensor[]): number => 4 * sum(tensors.map(({ size }) => size));
+
 export interface Inferred extends Omit<Forward, "first"> {
   /** Of the tensors that it holds. */
   bytes: number;
@@ -55,5 +58,5 @@ export function infer(model: Model, blocks: Block[], input: State): Inferred {
     result = backend().spilling(() => forward(model, blocks, selectState(input, blocks[0])));
     return [...tablesOf(result.outputs), ...tablesOf(result.embeddings)].filter((table) => !borrowed.includes(table));
   });
-  return { ...result, bytes: held.reduce((sum, { size }) => sum + 4 * size, 0), dispose: () => tf.dispose(held) };
+  return { ...result, bytes: tensorBytes(held), dispose: () => tf.dispose(held) };
 }

@@ -2,6 +2,7 @@
 import * as tf from "@tensorflow/tfjs-core";
 import { isRelation } from "../../spec/defaults/links.js";
 import { linkTask } from "../../spec/defaults/task.js";
+import { sum } from "../../spec/sums.js";
 import { backend } from "../backends/active.js";
 import { mapTypes, type NodeIds, rowsUpTo } from "../graph/block.js";
 import type { Growth } from "../graph/growth.js";
@@ -11,6 +12,7 @@ import { type ConstantRows, readRows, rowWidth, takeRows } from "../ops/rows.js"
 import type { Decoder, LinkVectors } from "../tasks/link/decoder.js";
 import { createLinkNetwork } from "../tasks/link/network.js";
 import { type KeptLayers, keepLayers } from "./kept-layers.js";
+import { tensorBytes } from "./layerwise.js";
 import { dotScorer, type Ranked, topItems } from "./ranking.js";
 import type { ModelOnGraph } from "./stored-network.js";
 
@@ -95,7 +97,7 @@ export class LinkPredictions {
   /** The memory that it holds. */
   get bytes(): number {
     const known = this.ends.map(({ known }) => known.offsets.byteLength + known.partners.buffer.byteLength);
-    return [...known, ...this.decoded.map(({ size }) => 4 * size)].reduce((sum, own) => sum + own, this.layers.bytes);
+    return this.layers.bytes + sum(known) + tensorBytes(this.decoded);
   }
 
   scores(pairs: Pairs, growth?: Growth): Float32Array {

@@ -4,7 +4,7 @@ import { isGraphTask, isLinkTask } from "../../spec/defaults/task.js";
 import { featuresOf, stateWidth, typesByLayer, typesRead } from "../../spec/defaults/typed.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { Problem } from "../../spec/problem.js";
-import { totalWidth } from "../features/columns.js";
+import { totalWidth } from "../../spec/sums.js";
 import type { Encoder } from "../features/encoder.js";
 import { embeddingName } from "../features/input.js";
 import { createModel } from "../models/kinds.js";

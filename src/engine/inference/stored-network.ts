@@ -1,4 +1,5 @@
 // A stored model set up on a graph, which need not be the one that it was trained on.
+import { sum } from "../../spec/sums.js";
 import { carriedEmbeddings, meanRow } from "../features/carried-embeddings.js";
 import { embeddingName } from "../features/input.js";
 import { mapTypes } from "../graph/block.js";
@@ -48,7 +49,7 @@ export function loadNetwork<Made extends Network>(
       ...Object.values(network.features).map(({ matrix: { values } }) => ("file" in values ? 0 : values.length)),
       ...Array.from(network.params.variables.values(), ({ size }) => size),
     ];
-    return { ...network, data, unseenRows, bytes: sizes.reduce((sum, size) => sum + 4 * size, 0) };
+    return { ...network, data, unseenRows, bytes: 4 * sum(sizes) };
   } catch (error) {
     network.dispose();
     throw error;

@@ -7,7 +7,7 @@ import { pointwise, withDropout } from "../ops/pointwise.js";
 import { selectRows } from "../ops/rows.js";
 import { isRecording } from "../ops/tape.js";
 import { keyOf } from "../random.js";
-import type { Model, Stage, State } from "./model.js";
+import { type Model, type Stage, type State, stagesOf } from "./model.js";
 
 export interface Forward {
   outputs: Record<string, Tensor>;
@@ -43,6 +43,12 @@ function withoutEdges(block: Block, side: "sources" | "destinations"): Block {
   return { nodes, relations: [] };
 }
 
+/** The input map comes before layer 0, and the output map after the last layer. */
+function blockOf({ layers }: Model, blocks: Block[], layer: number): Block {
+  if (layer < 0) return withoutEdges(blocks[0], "sources");
+  return layer < layers.length ? blocks[layer] : withoutEdges(blocks[blocks.length - 1], "destinations");
+}
+
 const isWhole = (block: Block): boolean => Object.values(block.nodes).every(({ ids }) => !ids);
 
 /** A whole graph's state, narrowed to a block's sources. */
@@ -76,9 +82,8 @@ export function forward(
   dropoutKey?: number,
   driving: Driving = {},
 ): Forward {
-  const stages = model.layers.map((layer, i): [Stage, Block] => [layer, blocks[i]]);
-  if (model.input) stages.unshift([model.input, withoutEdges(blocks[0], "sources")]);
-  if (model.output) stages.push([model.output, withoutEdges(blocks[blocks.length - 1], "destinations")]);
+  const firstLayer = Number(Boolean(model.input));
+  const stages = stagesOf(model).map(({ stage }, i): [Stage, Block] => [stage, blockOf(model, blocks, i - firstLayer)]);
 
   let state = mapTypes(input, (rows, type) =>
     withDropout(
@@ -93,7 +98,7 @@ export function forward(
     if (i > 0 && isWhole(stages[i - 1][1]) && !isWhole(block)) {
       [state, first] = [selectState(state, block), selectState(first, block)];
     }
-    const layer = i - Number(Boolean(model.input));
+    const layer = i - firstLayer;
     const halo = layer >= 0 && layer < model.layers.length - 1 ? driving.halo : undefined;
     const after = (type: string): Dropout | undefined => dropoutOf(dropoutKey, block, type, stage.dropout, i);
     // The first state and the histories take rows from before their dropout.

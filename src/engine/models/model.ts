@@ -38,6 +38,12 @@ export interface Model {
   reach?: Reach;
 }
 
+/** A model's stages in the order in which they run. */
+export function stagesOf({ input, layers, output, reach = "neighbours" }: Model): { stage: Stage; reach: Reach }[] {
+  const map = (stage?: Stage): { stage: Stage; reach: Reach }[] => (stage ? [{ stage, reach: "none" }] : []);
+  return [...map(input), ...layers.map((stage) => ({ stage, reach })), ...map(output)];
+}
+
 /** What a model is sized by. */
 export interface ModelShape {
   /** The width of each node type's input. */

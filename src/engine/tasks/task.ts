@@ -85,3 +85,9 @@ export interface Task {
   /** Only rank 0 need have them. */
   finalScores(): SplitScores;
 }
+
+/** `count` is of the task's validation items. */
+export function noValidationWarnings(count: number, items: "nodes" | "links" | "molecules"): string[] {
+  if (count > 0) return [];
+  return [`There are no validation ${items}, so training cannot stop early and the last weights are kept.`];
+}

@@ -11,7 +11,7 @@ import { createLinkTask } from "../../engine/tasks/link/task.js";
 import { packModel, unpackModel } from "../../engine/tasks/model-file.js";
 import type { Network } from "../../engine/tasks/network.js";
 import { createNodeTask } from "../../engine/tasks/node/task.js";
-import type { Task } from "../../engine/tasks/task.js";
+import { noValidationWarnings, type Task } from "../../engine/tasks/task.js";
 import { isGraphTask, isLinkTask, linkTask } from "../../spec/defaults/task.js";
 import type { JobResult } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
@@ -35,17 +35,22 @@ export interface SetUp {
   baselines(): JobResult["baselines"];
 }
 
+/** What every kind of task is made from. */
+interface Opened {
+  dataset: OpenDataset;
+  spec: TrainSpec;
+  context: RunContext;
+  team: Team;
+  origin?: TensorFile;
+}
+
 function withNetwork(
   network: Network,
   validated: number,
 ): Omit<SetUp, "task" | "trainCount" | "remarks" | "baselines"> {
   const { description, params, features } = network;
   const { runtime, sampler, task } = description.spec;
-  const warnings: string[] = [];
-  if (validated === 0) {
-    const items = isLinkTask(task) ? "links" : "nodes";
-    warnings.push(`There are no validation ${items}, so training cannot stop early and the last weights are kept.`);
-  }
+  const warnings = noValidationWarnings(validated, isLinkTask(task) ? "links" : "nodes");
   const anyDense = Object.values(features).some(({ matrix }) => matrix.layout === "dense");
   if (runtime.cacheSize && (!anyDense || sampler.kind === "full")) {
     warnings.push("cacheSize has no effect here: the cache holds dense features, for sampled batches.");
@@ -58,13 +63,7 @@ function withNetwork(
   };
 }
 
-function setUpNodes(
-  dataset: OpenDataset,
-  spec: TrainSpec,
-  context: RunContext,
-  team: Team,
-  origin?: TensorFile,
-): SetUp {
+function setUpNodes({ dataset, spec, context, team, origin }: Opened): SetUp {
   const task = createNodeTask(
     dataset.graph,
     spec,
@@ -90,13 +89,7 @@ function setUpNodes(
   };
 }
 
-function setUpLinks(
-  dataset: OpenDataset,
-  spec: TrainSpec,
-  context: RunContext,
-  team: Team,
-  origin?: TensorFile,
-): SetUp {
+function setUpLinks({ dataset, spec, context, team, origin }: Opened): SetUp {
   const task = createLinkTask(dataset.graph, spec, context.scratchFolder, team, origin && unpackModel(origin));
   if (team.ranks.rank === 0) writeLinkSplit(context.outputFolder, task.split, dataset, linkTask(spec).relation);
   const held = teamResult(team, task.network);
@@ -109,13 +102,7 @@ function setUpLinks(
   };
 }
 
-function setUpMolecules(
-  dataset: OpenDataset,
-  spec: TrainSpec,
-  context: RunContext,
-  team: Team,
-  origin?: TensorFile,
-): SetUp {
+function setUpMolecules({ dataset, spec, context, team, origin }: Opened): SetUp {
   const task = createGraphTask(dataset.graph, spec, team.ranks, origin && unpackMoleculeModel(origin));
   const { description, params } = task.network;
   if (team.ranks.rank === 0) writeNodeSplit(context.outputFolder, task.split, dataset.ids(spec.task.nodeType));
@@ -135,7 +122,7 @@ function setUpMolecules(
 export function setUp(spec: TrainSpec, context: RunContext, origin?: TensorFile): SetUp {
   const own = isGraphTask(spec.task) ? setUpMolecules : isLinkTask(spec.task) ? setUpLinks : setUpNodes;
   const dataset = openDataset(context.datasetFolder);
-  const made = own(dataset, spec, context, formTeam(dataset.graph, spec.runtime, context), origin);
+  const made = own({ dataset, spec, context, team: formTeam(dataset.graph, spec.runtime, context), origin });
   if (origin) takeWeights(made.params, origin);
   return made;
 }

@@ -2,6 +2,7 @@
 import { unworkable } from "../problem.js";
 import type { ColumnReport } from "../report.js";
 import type { TaskRequest } from "../requests/task.js";
+import { totalCount } from "../sums.js";
 
 /** Where one class has this share of the labels, always answering it would score well. */
 const DOMINANT = 0.9;
@@ -23,7 +24,7 @@ export function resolveBalance(request: TaskRequest, column: ColumnReport | unde
       "task.threshold applies to a target of two classes. Remove it.",
     );
   }
-  const total = classes.reduce((sum, { count }) => sum + count, 0);
+  const total = totalCount(classes);
   if (!adapts || !classes.some(({ count }) => count >= DOMINANT * total)) return {};
   return {
     metric: "ap",

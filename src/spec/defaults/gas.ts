@@ -2,6 +2,7 @@
 import { unworkable } from "../problem.js";
 import type { DatasetReport } from "../report.js";
 import type { GasSpec, SamplerRequest, SamplerSpec } from "../requests/sampler.js";
+import { edgeTotal, nodeTotal } from "../sums.js";
 import { isTyped, typesInWords } from "./typed.js";
 
 const PART_NODES = 2000;
@@ -10,9 +11,6 @@ const SMALL_GRAPH_STEPS = 4;
 const SMALL = { nodes: 20_000, edges: 1_000_000 };
 
 export const GAS_OPTIONS = ["parts", "poolSize", "bufferSize"] as const;
-
-export const nodeTotal = ({ nodeTypes }: DatasetReport): number => nodeTypes.reduce((sum, { count }) => sum + count, 0);
-export const edgeTotal = ({ relations }: DatasetReport): number => relations.reduce((sum, { count }) => sum + count, 0);
 
 /** Whether a step on the whole graph is cheap, even for a deep model. */
 export const isSmall = (report: DatasetReport): boolean =>

@@ -4,7 +4,7 @@ import { unworkable } from "../problem.js";
 import type { DatasetReport } from "../report.js";
 import type { SamplerKind } from "../requests/sampler.js";
 import type { RuntimeRequest } from "../requests/training.js";
-import { nodeTotal } from "./gas.js";
+import { nodeTotal } from "../sums.js";
 
 const LAYERWISE = "draws each layer for the whole batch at once, so a share of the batch would get other edges";
 const UNSHARED: Partial<Record<SamplerKind, string>> = {

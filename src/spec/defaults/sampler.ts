@@ -3,7 +3,8 @@ import { unworkable } from "../problem.js";
 import type { DatasetReport } from "../report.js";
 import type { SamplerKind, SamplerRequest, SamplerSpec } from "../requests/sampler.js";
 import type { ModelKind } from "../requests/training.js";
-import { asksForGas, GAS_OPTIONS, isSmall, nodeTotal, resolveGas } from "./gas.js";
+import { nodeTotal } from "../sums.js";
+import { asksForGas, GAS_OPTIONS, isSmall, resolveGas } from "./gas.js";
 import { type Readers, refuseUnread } from "./options.js";
 import { isTyped } from "./typed.js";
 

@@ -5,6 +5,7 @@ import { nearestName } from "../nearest.js";
 import { unworkable } from "../problem.js";
 import type { ColumnReport, DatasetReport, NodeTypeReport } from "../report.js";
 import type { LinkOption, TaskRequest } from "../requests/task.js";
+import { totalWidth } from "../sums.js";
 import { resolveBalance } from "./balance.js";
 
 export interface DatasetFacts {
@@ -62,8 +63,6 @@ export const targetNames = ({ target }: Targeted): string[] => (typeof target ==
 const targetColumns = (task: Targeted, nodes: NodeTypeReport): ColumnReport[] =>
   targetNames(task).map((name) => findColumn(nodes, name, "/task/target"));
 
-const widthOf = (columns: ColumnReport[]): number => columns.reduce((sum, { width }) => sum + width, 0);
-
 export const isRegression = ({ kind }: { kind: string }): boolean => kind.endsWith("-regression");
 
 /** Whether the items are whole molecules. */
@@ -90,7 +89,7 @@ type Level = "node" | "graph";
 
 export function isMultiLabel(task: TaskSpec, nodes: NodeTypeReport): boolean {
   const columns = targetColumns(task, nodes);
-  return !isRegression(task) && (widthOf(columns) > 1 || columns[0].labels !== undefined);
+  return !isRegression(task) && (totalWidth(columns) > 1 || columns[0].labels !== undefined);
 }
 
 /** The nodes that have a target. Of several targets, the report knows only the fullest one's. */
@@ -99,7 +98,7 @@ export function labelledCount(task: Targeted, nodes: NodeTypeReport): number {
 }
 
 function looksMeasured(columns: ColumnReport[], labelled: number): boolean {
-  if (widthOf(columns) > 1) return columns.some(({ numbers }) => numbers === "integers" || numbers === "fractions");
+  if (totalWidth(columns) > 1) return columns.some(({ numbers }) => numbers === "integers" || numbers === "fractions");
   const [{ numbers, distinct = Infinity }] = columns;
   if (numbers !== "integers") return numbers === "fractions";
   return distinct > Math.max(FEW_CLASSES, Math.min(MANY_CLASSES, labelled / NODES_A_CLASS));
@@ -118,8 +117,8 @@ function checkNumbers(columns: ColumnReport[], nodes: NodeTypeReport, kind: Task
       throw unusable(`${detail} Name a single column of classes, or set task.kind to "${level}-regression".`);
     }
   }
-  if (nodes.count * widthOf(columns) > MAX_TARGET_VALUES) {
-    throw unusable(`Targets may hold 2^29 values, and these hold ${nodes.count} × ${widthOf(columns)}. Name fewer.`);
+  if (nodes.count * totalWidth(columns) > MAX_TARGET_VALUES) {
+    throw unusable(`Targets may hold 2^29 values, and these hold ${nodes.count} × ${totalWidth(columns)}. Name fewer.`);
   }
 }
 
@@ -176,11 +175,11 @@ export function resolveTask(
   }
   const measured = looksMeasured(columns, labelledCount({ target }, nodes));
   const kind: TaskSpec["kind"] = request.kind ?? (measured ? `${level}-regression` : `${level}-classification`);
-  if (isRegression({ kind }) || widthOf(columns) > 1 || columns[0].type === "date")
+  if (isRegression({ kind }) || totalWidth(columns) > 1 || columns[0].type === "date")
     checkNumbers(columns, nodes, kind, level);
   else checkClasses(columns[0]);
-  const single = !isRegression({ kind }) && widthOf(columns) === 1 && columns[0].labels === undefined;
+  const single = !isRegression({ kind }) && totalWidth(columns) === 1 && columns[0].labels === undefined;
   const balance = resolveBalance(request, single ? columns[0] : undefined, adapts);
-  const metric = resolveMetric(request.metric ?? balance.metric, kind, widthOf(columns));
+  const metric = resolveMetric(request.metric ?? balance.metric, kind, totalWidth(columns));
   return { ...request, ...balance, kind, metric, target, nodeType: nodes.name };
 }

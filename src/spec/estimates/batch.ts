@@ -1,8 +1,8 @@
 // The size of a sampler's batches.
-import { edgeTotal, nodeTotal } from "../defaults/gas.js";
 import type { LinkSampling, SamplerSpec } from "../job-spec.js";
 import type { DatasetReport } from "../report.js";
 import type { GasSpec } from "../requests/sampler.js";
+import { edgeTotal, nodeTotal, sum } from "../sums.js";
 
 /** The split, the epoch's order, the targets and the sampler's tables. */
 const NODE_BYTES = 24;
@@ -16,8 +16,6 @@ export interface BlockSize {
   destinations: number;
   edges: number;
 }
-
-export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** With exponentially distributed popularity, `edges` reach this many of the nodes outside their destinations. */
 const reachedBy = (edges: number, destinations: number, nodes: number): number =>

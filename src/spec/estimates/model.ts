@@ -1,12 +1,11 @@
 // The size of a model, in floats.
-
 import { nodeModel } from "../defaults/model.js";
 import { columnTask, findColumn, findNodeType, isLinkTask, isRegression } from "../defaults/task.js";
 import { featuresOf, isTyped, stateWidth, typesByLayer, typesRead } from "../defaults/typed.js";
 import { encodedWidth } from "../encodings.js";
 import type { ModelSpec, TrainSpec } from "../job-spec.js";
 import type { DatasetReport, NodeTypeReport } from "../report.js";
-import { sum } from "./batch.js";
+import { sum } from "../sums.js";
 import { relationalSize } from "./relational.js";
 
 /** A round of message passing. `source`, `destination` and `edge` are what a step holds for each, gradients included. */

@@ -1,7 +1,7 @@
 // The size and cost of a model of molecules.
 import type { Se3Spec, TrainSpec } from "../job-spec.js";
 import type { MoleculesReport, NodeTypeReport } from "../report.js";
-import { sum } from "./batch.js";
+import { sum } from "../sums.js";
 import { outputWidth, stackSize } from "./model.js";
 
 const ATOM_FEATURES = 6;

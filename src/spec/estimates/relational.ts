@@ -1,7 +1,7 @@
 // The size of a model that goes relation by relation. What it holds for a node is the mean over the types, by their counts.
 import { stateWidth } from "../defaults/typed.js";
 import type { ModelSpec } from "../job-spec.js";
-import { sum } from "./batch.js";
+import { sum } from "../sums.js";
 import type { LayerSize, ModelSize } from "./model.js";
 
 export interface RelationalFacts {

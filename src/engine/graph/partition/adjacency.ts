@@ -1,5 +1,6 @@
 // The graph as a partitioner wants it: undirected, without loops or repeated edges.
 import { unworkable } from "../../../spec/problem.js";
+import { sum } from "../../../spec/sums.js";
 import type { Graph, StoredRelation } from "../whole.js";
 
 /** The neighbours of v are offsets[v] to offsets[v + 1]. Each edge is listed at both of its ends. */
@@ -14,7 +15,7 @@ export interface Adjacency {
 
 const MOST_ENTRIES = 2 ** 31 - 1;
 
-export const totalWeight = ({ nodeWeights }: Adjacency): number => nodeWeights.reduce((sum, each) => sum + each, 0);
+export const totalWeight = ({ nodeWeights }: Adjacency): number => sum(nodeWeights);
 
 export const everyNode = ({ nodeWeights }: Adjacency): Int32Array => nodeWeights.map((_, node) => node);
 

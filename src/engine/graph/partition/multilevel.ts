@@ -1,4 +1,5 @@
 // The built-in partitioner: coarsen, split the coarsest graph by recursive bisection, and refine on the way back.
+import { sum } from "../../../spec/sums.js";
 import { below, hash, keyOf } from "../../random.js";
 import { type Adjacency, totalWeight } from "./adjacency.js";
 import { cluster, contract } from "./coarsen.js";
@@ -14,7 +15,7 @@ const BISECTION_TRIES = 8;
 
 /** Parts weigh in proportion to `shares`. Heavy nodes widen the bounds, and finer levels narrow them again. */
 function boundsOf(graph: Adjacency, shares: number[], tolerance: number): Bounds {
-  const unit = totalWeight(graph) / shares.reduce((sum, share) => sum + share);
+  const unit = totalWeight(graph) / sum(shares);
   const heaviest = graph.nodeWeights.reduce((most, weight) => Math.max(most, weight), 0);
   const slack = (share: number) => Math.max(tolerance * unit * share, heaviest - 1);
   return {

@@ -1,4 +1,5 @@
 import { tensor } from "@tensorflow/tfjs-core";
+import { sum } from "../../../spec/sums.js";
 import type { EdgeAttention } from "../../backends/equivariant.js";
 import type { Kernels } from "../../backends/kernels.js";
 import { hostEdges } from "../../graph/block.js";
@@ -57,7 +58,7 @@ export const attendToEdges: Kernels["attendToEdges"] = (attention) => {
         ),
     );
     const odds = scores.map((score) => Math.exp(score - Math.max(...scores)));
-    const total = odds.reduce((sum, value) => sum + value, 0);
+    const total = sum(odds);
     for (const [i, { at, cells }] of edges.entries()) {
       shares[at] = odds[i] / total;
       for (const cell of cells) output[cell.output] += shares[at] * messages[cell.l][cell.value];

@@ -1,4 +1,5 @@
 import { tensor } from "@tensorflow/tfjs-core";
+import { mean } from "../../../spec/sums.js";
 import type { Normalization } from "../../backends/equivariant.js";
 import type { Kernels } from "../../backends/kernels.js";
 import { valuesOf, widthOf } from "./values.js";
@@ -6,8 +7,6 @@ import { valuesOf, widthOf } from "./values.js";
 const [EPSILON, SHORTEST] = [1e-5, 2 ** -24];
 /** A shorter vector counts as zero. At a symmetric centre it is only rounding, whose direction would depend on the pose. */
 const AIMLESS = 2 ** -10;
-
-const meanOf = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 interface Row {
   /** For each channel, the places of its components. */
@@ -28,9 +27,9 @@ function forEachRow({ rows, scale, shift, components }: Normalization, visit: (r
     const lengths = places.map((own) => Math.hypot(...own.map((at) => values[at])));
     const aimless = lengths.map((length) => components > 1 && length < AIMLESS);
     const x = places.map((own, c) => (components ? Math.max(SHORTEST, aimless[c] ? 0 : lengths[c]) : values[own[0]]));
-    const mean = meanOf(x);
-    const inverse = 1 / Math.sqrt(meanOf(x.map((value) => (value - mean) ** 2)) + EPSILON);
-    const standard = x.map((value) => (value - mean) * inverse);
+    const centre = mean(x);
+    const inverse = 1 / Math.sqrt(mean(x.map((value) => (value - centre) ** 2)) + EPSILON);
+    const standard = x.map((value) => (value - centre) * inverse);
     visit(
       {
         places,
@@ -64,7 +63,7 @@ export const normalizeGradient: Kernels["normalizeGradient"] = (normalization, g
       y[c] > 0 ? own.reduce((sum, at) => sum + upstream[at] * (components ? values[at] / x[c] : 1), 0) : 0,
     );
     const ofStandard = ofY.map((value, c) => value * weights[c]);
-    const [level, slope] = [meanOf(ofStandard), meanOf(ofStandard.map((value, c) => value * standard[c]))];
+    const [level, slope] = [mean(ofStandard), mean(ofStandard.map((value, c) => value * standard[c]))];
     ofShift.set(ofY, r * scale.size);
     ofScale.set(
       ofY.map((value, c) => value * standard[c]),

@@ -1,11 +1,12 @@
 import { tensor } from "@tensorflow/tfjs-core";
+import { totalCount, totalWidth } from "../../../spec/sums.js";
 import type { Kernels } from "../../backends/kernels.js";
 import { onHost } from "../../graph/block.js";
 import { dropoutFactors } from "./dropout.js";
 import { valuesOf, widthOf } from "./values.js";
 
 export const pointwise: Kernels["pointwise"] = (pieces, { elu, scale, dropout }) => {
-  const [width, total] = [widthOf(pieces[0].table), pieces.reduce((sum, { count }) => sum + count, 0)];
+  const [width, total] = [widthOf(pieces[0].table), totalCount(pieces)];
   const [result, factorOf] = [new Float32Array(total * width), dropoutFactors(dropout)];
   let r = 0;
   for (const piece of pieces) {
@@ -41,7 +42,7 @@ export const product: Kernels["product"] = (left, right) => {
 };
 
 export const joinColumns: Kernels["joinColumns"] = (pieces, count) => {
-  const total = pieces.reduce((sum, { width }) => sum + width, 0);
+  const total = totalWidth(pieces);
   const result = new Float32Array(count * total);
   let to = 0;
   for (const { table, from, width } of pieces) {

@@ -16,7 +16,7 @@ import { Scoreboard } from "../node/scoreboard.js";
 import { addTogether } from "../node/scoring.js";
 import { type Split, splitNodes } from "../node/split.js";
 import { oneClassWarnings } from "../node/warnings.js";
-import type { Task } from "../task.js";
+import { noValidationWarnings, type Task } from "../task.js";
 import { atomGraph } from "./batches.js";
 import { createMoleculeNetwork, type MoleculeDescription, type MoleculeNetwork } from "./network.js";
 import { elementsAmong, type MoleculeAt, storedMolecules } from "./stored.js";
@@ -59,9 +59,7 @@ function batchMaker(
 }
 
 function warningsOf({ val, test }: Split, elements: number[], moleculeAt: MoleculeAt): string[] {
-  const warnings: string[] = [];
-  if (val.length === 0)
-    warnings.push("There are no validation molecules, so training cannot stop early and the last weights are kept.");
+  const warnings = noValidationWarnings(val.length, "molecules");
   const held = new Set([val, test].flatMap((rows) => elementsAmong(moleculeAt, rows)));
   const unseen = [...held].filter((element) => !elements.includes(element)).map(elementSymbol);
   if (unseen.length > 0) {

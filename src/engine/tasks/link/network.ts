@@ -7,7 +7,7 @@ import type { Part } from "../../distributed/part.js";
 import { inferPart } from "../../distributed/part-inference.js";
 import type { GraphData } from "../../graph/data.js";
 import type { Graph } from "../../graph/whole.js";
-import { infer, wholeBlocks } from "../../inference/layerwise.js";
+import { infer, tensorBytes, wholeBlocks } from "../../inference/layerwise.js";
 import { createNetwork, type ModelDescription, type Network } from "../network.js";
 import { createDecoder, type Decoder } from "./decoder.js";
 
@@ -36,8 +36,7 @@ export function createLinkNetwork(
 function decoded({ decode }: LinkNetwork, outputs: () => Record<string, tf.Tensor>): ExactVectors {
   const { queries, catalogue, embeddings } = tf.tidy(() => ({ ...backend().spilling(() => decode(outputs())) }));
   const held = [...new Set([queries, catalogue, ...Object.values(embeddings)])];
-  const bytes = held.reduce((sum, { size }) => sum + 4 * size, 0);
-  return { queries, catalogue, embeddings, bytes, dispose: () => tf.dispose(held) };
+  return { queries, catalogue, embeddings, bytes: tensorBytes(held), dispose: () => tf.dispose(held) };
 }
 
 /** From a pass with all the neighbours. They outlive the network. */

@@ -2,6 +2,7 @@
 import { MAX_CLASSES } from "../../../spec/defaults/task.js";
 import type { TaskSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
+import { sum } from "../../../spec/sums.js";
 import { readCells } from "../../features/cells.js";
 import type { NodeSet } from "../../graph/data.js";
 import { logSumExp } from "../../ops/scalar.js";
@@ -22,7 +23,7 @@ function classWeights(
   counts: Float64Array,
 ): Float32Array | undefined {
   if (classWeight === "none") return undefined;
-  const [rows, present] = [counts.reduce((sum, count) => sum + count), counts.filter((count) => count > 0).length];
+  const [rows, present] = [sum(counts), counts.filter((count) => count > 0).length];
   if (classWeight === "balanced")
     return Float32Array.from(counts, (count) => (count > 0 ? rows / (present * count) : 1));
   const given = new Map(Object.entries(classWeight));

@@ -1,4 +1,5 @@
 // How well one column tells the target by itself: 1 when it tells all of it.
+import { sum } from "../../../spec/sums.js";
 import { rowReader, selectColumns } from "../../features/columns.js";
 import type { NodeSet } from "../../graph/data.js";
 
@@ -54,11 +55,9 @@ class Tally {
   }
 }
 
-const total = (values: number[]): number => values.reduce((sum, value) => sum + value, 0);
-
 /** The sum of squares about the mean, or NaN for a constant, which then fits nothing. */
-function spread(sum: number, squares: number, rows: number): number {
-  const about = squares - (sum * sum) / rows;
+function spread(total: number, squares: number, rows: number): number {
+  const about = squares - (total * total) / rows;
   return about > ROUNDING * squares ? about : Number.NaN;
 }
 
@@ -71,13 +70,13 @@ function valueFit(column: Tally, target: Tally, rows: number): number {
 /** η², or 1 if no two classes' ranges meet. */
 function classFit(tallies: Tally[], sizes: number[]): number {
   const classes = tallies.map((tally, k) => ({ tally, size: sizes[k] })).filter(({ size }) => size > 0);
-  const rows = total(sizes);
+  const rows = sum(sizes);
   if (rows - Math.max(...sizes) < FEWEST_OTHERS) return 0;
   const ranges = classes.map(({ tally, size }) => tally.range(size)).sort(([a], [b]) => a - b || 0);
   if (ranges.every(([low], k) => k === 0 || low > ranges[k - 1][1])) return 1;
-  const sum = total(tallies.map((tally) => tally.sum));
-  const between = total(classes.map(({ tally, size }) => tally.sum ** 2 / size)) - (sum * sum) / rows;
-  return between / spread(sum, total(tallies.map((tally) => tally.squares)), rows);
+  const all = sum(tallies.map((tally) => tally.sum));
+  const between = sum(classes.map(({ tally, size }) => tally.sum ** 2 / size)) - (all * all) / rows;
+  return between / spread(all, sum(tallies.map((tally) => tally.squares)), rows);
 }
 
 /** The fit of each of the named columns, which hold one number a row. */

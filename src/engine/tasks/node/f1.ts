@@ -1,4 +1,5 @@
 import type { Scores } from "../../../spec/job-result.js";
+import { mean, sum } from "../../../spec/sums.js";
 
 const MOST_LISTED = 1000;
 
@@ -33,8 +34,7 @@ export class F1Counts {
 
   /** `macro_f1` averages over the classes that occur or are predicted. */
   scores(): { acc: number; macro_f1: number } {
-    const sum = (values: Float64Array): number => values.reduce((total, value) => total + value, 0);
     const each = this.totals.map((total, c) => (2 * this.hits[c]) / total).filter((f1) => !Number.isNaN(f1));
-    return { acc: (2 * sum(this.hits)) / sum(this.totals), macro_f1: sum(each) / each.length };
+    return { acc: (2 * sum(this.hits)) / sum(this.totals), macro_f1: mean(each) };
   }
 }

@@ -1,5 +1,6 @@
 // What a node model's outputs mean. It is kept with the model.
 import type { Prediction } from "../../../spec/prediction.js";
+import { sum } from "../../../spec/sums.js";
 import { argMax, sigmoid } from "../../ops/scalar.js";
 
 /** One of the `classes` holds for a node, or any number of the `labels`. */
@@ -48,6 +49,6 @@ export function describeOutputs(head: Head, outputs: Float32Array, offsets: numb
   }
   const top = argMax(outputs);
   const odds = Array.from(outputs, (output) => Math.exp(output - outputs[top]));
-  const total = odds.reduce((sum, value) => sum + value, 0);
+  const total = sum(odds);
   return { label: names[decide(head, outputs)], probabilities: byName((c) => odds[c] / total) };
 }

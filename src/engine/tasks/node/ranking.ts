@@ -1,4 +1,5 @@
 // How well scores rank one class above the rest, whatever the threshold. Equal scores stand or fall together.
+import { mean } from "../../../spec/sums.js";
 
 export interface RankingScores {
   /** NaN unless both sides occur. */
@@ -40,8 +41,7 @@ export class Ranking {
 /** Means over the classes that can be scored. */
 export function meanRanking(rankings: Ranking[]): { auc: number; ap: number } {
   const scored = rankings.map((own) => own.scores()).filter(({ auc }) => !Number.isNaN(auc));
-  const mean = (name: "auc" | "ap"): number => scored.reduce((sum, own) => sum + own[name], 0) / scored.length;
-  return { auc: mean("auc"), ap: mean("ap") };
+  return { auc: mean(scored.map(({ auc }) => auc)), ap: mean(scored.map(({ ap }) => ap)) };
 }
 
 /** Keeping every output is worth it only for these. */

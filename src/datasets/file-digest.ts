@@ -1,0 +1,16 @@
+// A file's SHA-256 in hex, read a piece at a time.
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import { readPieces } from "./store/array-files.js";
+
+export async function fileDigest(file: string): Promise<string> {
+  const hash = createHash("sha256");
+  for await (const piece of fs.createReadStream(file, { highWaterMark: 2 ** 22 })) hash.update(piece);
+  return hash.digest("hex");
+}
+
+export function fileDigestSync(file: string): string {
+  const [hash, length] = [createHash("sha256"), fs.statSync(file).size];
+  for (const piece of readPieces<Uint8Array>({ file, length }, Uint8Array, 16)) hash.update(piece);
+  return hash.digest("hex");
+}
