@@ -1,4 +1,3 @@
-import fs from "node:fs/promises";
 import path from "node:path";
 import type { FastifyRequest } from "fastify";
 import { findChangedType } from "../datasets/store/node-digest.js";
@@ -47,10 +46,9 @@ export async function importModel(
   request: FastifyRequest<{ Headers: { "idempotency-key"?: string } }>,
 ): Promise<ModelRow> {
   const { project, headers } = request;
-  const folder = services.data.scratch(newId("mdl"));
+  const folder = await services.data.makeModelScratch(newId("mdl"));
   const file = path.join(folder, "model.safetensors");
   try {
-    await fs.mkdir(folder, { recursive: true });
     const upload = await receiveModel(request, file);
     const key = idempotencyOf(headers, upload);
     return await services.database.models.import(project, file, () => describe(services, project, file, upload), key);

@@ -9,7 +9,16 @@ import Type from "typebox";
 import { LIMITS } from "../spec/limits.js";
 import { Problem } from "../spec/problem.js";
 import { Closed, Name, Reference } from "../spec/schema.js";
-import { abandonParts, partsWithin, readText, refuse, uploadMeter } from "./upload.js";
+import {
+  abandonParts,
+  duplicatePart,
+  isBlank,
+  notAFile,
+  partsWithin,
+  readText,
+  unknownPart,
+  uploadMeter,
+} from "./multipart.js";
 import { check } from "./validation.js";
 
 export const ModelForm = Closed({
@@ -44,14 +53,12 @@ async function readParts(request: FastifyRequest, file: string): Promise<ModelUp
   const mostBytes = Math.min(LIMITS.modelBytes, request.server.limits.uploadBytes);
   for await (const part of partsWithin(request, path.dirname(file), WHAT, mostBytes)) {
     const key = part.fieldname ?? "";
-    if (!Object.hasOwn(ModelForm.properties, key))
-      throw refuse("unknown-field", key, `There is no part "${key}". Valid here: file, name, dataset.`);
-    // Forms send their blank inputs too.
-    if (part.type === "field" && part.value === "") continue;
-    if (parts.has(key)) throw refuse("duplicate-part", key, `The part "${key}" was sent twice. Send it once.`);
+    if (!Object.hasOwn(ModelForm.properties, key)) throw unknownPart(key, "Valid here: file, name, dataset.");
+    if (isBlank(part)) continue;
+    if (parts.has(key)) throw duplicatePart(key);
     if (key !== "file") parts.set(key, await readText(part));
     else if (part.type === "file") parts.set(key, await save(part, file, mostBytes));
-    else throw refuse("invalid-field", key, 'The part "file" must be a file. With curl: -F file=@FILE');
+    else throw notAFile(key);
   }
   return check(Received, Object.fromEntries(parts));
 }

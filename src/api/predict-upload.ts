@@ -7,7 +7,7 @@ import Type from "typebox";
 import { LIMITS } from "../spec/limits.js";
 import type { Question } from "../spec/prediction.js";
 import { Closed } from "../spec/schema.js";
-import { abandonParts, partsWithin, refuse, uploadMeter } from "./upload.js";
+import { abandonParts, duplicatePart, notAFile, partsWithin, refuse, unknownPart, uploadMeter } from "./multipart.js";
 
 export const PredictForm = Closed({
   molecules: Type.String({ format: "binary", description: "SDF or XYZ, plain or gzipped" }),
@@ -28,11 +28,9 @@ async function readParts(request: FastifyRequest, folder: string): Promise<Quest
       question.embeddings = text === "true";
       continue;
     }
-    if (key !== "molecules")
-      throw refuse("unknown-field", key, `There is no part "${key}". Valid here: molecules, embeddings.`);
-    if (part.type !== "file")
-      throw refuse("invalid-field", key, `The part "${key}" must be a file. With curl: -F ${key}=@FILE`);
-    if (question.file) throw refuse("duplicate-part", key, `The part "${key}" was sent twice. Send it once.`);
+    if (key !== "molecules") throw unknownPart(key, "Valid here: molecules, embeddings.");
+    if (part.type !== "file") throw notAFile(key);
+    if (question.file) throw duplicatePart(key);
     question.file = { path: path.join(folder, key), name: part.filename || key };
     await pipeline(uploadMeter(folder, WHAT, mostBytes)(part.file), createWriteStream(question.file.path));
   }

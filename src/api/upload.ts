@@ -1,21 +1,28 @@
-// Streams a multipart upload to disk, in whatever order its parts come. It reads none of the data.
-import { createHash, type Hash } from "node:crypto";
+// Streams a dataset's files to disk, in whatever order the form's parts come. It reads none of the data.
+import { createHash } from "node:crypto";
 import { createWriteStream } from "node:fs";
 import fs from "node:fs/promises";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
-import type { Multipart, MultipartFile } from "@fastify/multipart";
+import type { MultipartFile } from "@fastify/multipart";
 import type { FastifyRequest } from "fastify";
 import Type from "typebox";
-import { checkSpace, spaceMeter } from "../datasets/disk-space.js";
 import { syncFolder } from "../jobs/data-folder.js";
 import { DatasetOptions, isTypedPart, TYPED_EDGES_PATTERN, TYPED_NODES_PATTERN } from "../spec/dataset-options.js";
-import { LIMITS } from "../spec/limits.js";
 import { nearestName } from "../spec/nearest.js";
-import { Problem } from "../spec/problem.js";
 import { Closed, Name, Reference } from "../spec/schema.js";
 import { parseJson } from "./json-body.js";
-import { tooDeep } from "./json-size.js";
+import {
+  abandonParts,
+  duplicatePart,
+  isBlank,
+  notAFile,
+  partsWithin,
+  readText,
+  refuse,
+  unknownPart,
+  uploadMeter,
+} from "./multipart.js";
 import { check } from "./validation.js";
 
 const File = (description: string): Type.TOptional<Type.TString> =>
@@ -44,7 +51,7 @@ export const UploadForm = Closed(
 );
 
 const PARTS = Object.keys(UploadForm.properties);
-const TEXT_BYTES = LIMITS.textPartBytes;
+const WHAT = "An upload";
 
 export interface Upload {
   /** Empty if it is to be the base's. */
@@ -57,73 +64,11 @@ export interface Upload {
   digests: Record<string, string>;
 }
 
-export function refuse(code: string, part: string, detail: string): Problem {
-  return new Problem(400, code, detail, [{ pointer: `/${part}`, detail }]);
-}
-
-export function tooLarge(what: string, bytes: number): Problem {
-  return new Problem(413, "upload-too-large", `${what} may have at most ${bytes} bytes. Send less.`);
-}
-
-/** A request's parts, unless its Content-Length already shows that it is over `mostBytes` or will not fit in `folder`. */
-export function partsWithin(
-  request: FastifyRequest,
-  folder: string,
-  what: string,
-  mostBytes: number,
-): AsyncIterable<Multipart> {
-  const length = Number(request.headers["content-length"] ?? 0);
-  // The limit is on the files, and the form around them takes some room too.
-  if (length > mostBytes + 2 * TEXT_BYTES) throw tooLarge(what, mostBytes);
-  checkSpace(folder, length, what);
-  // The parser would wait for ever on a request that closed before it began to listen.
-  if (request.raw.destroyed) throw new Error("the connection was closed");
-  return request.parts({ limits: { fileSize: mostBytes + 1, fieldSize: TEXT_BYTES, parts: LIMITS.uploadParts } });
-}
-
-/** Passes on a request's files, and refuses them once they together pass `mostBytes` or fill the disk. */
-export function uploadMeter(
-  folder: string,
-  what: string,
-  mostBytes: number,
-): (chunks: AsyncIterable<Buffer>, hash?: Hash) => AsyncGenerator<Buffer> {
-  const willWrite = spaceMeter(folder, what);
-  let received = 0;
-  return async function* (chunks, hash) {
-    for await (const chunk of chunks) {
-      received += chunk.length;
-      if (received > mostBytes) throw tooLarge(what, mostBytes);
-      willWrite(chunk.length);
-      hash?.update(chunk);
-      yield chunk;
-    }
-  };
-}
-
-/** A text part, whether it came as a field, as a field that was parsed as JSON, or as a file. */
-export async function readText(part: Multipart): Promise<string> {
-  if (part.type === "field") {
-    if (part.valueTruncated) throw tooLarge(`The part "${part.fieldname}"`, TEXT_BYTES);
-    try {
-      return typeof part.value === "string" ? part.value : JSON.stringify(part.value);
-    } catch {
-      // The stack has overflowed.
-      throw tooDeep(`The part "${part.fieldname}"`);
-    }
-  }
-  let bytes = Buffer.alloc(0);
-  for await (const chunk of part.file) {
-    bytes = Buffer.concat([bytes, chunk]);
-    if (bytes.length > TEXT_BYTES) throw tooLarge(`The part "${part.fieldname}"`, TEXT_BYTES);
-  }
-  return bytes.toString();
-}
-
 async function readParts(request: FastifyRequest, folder: string, withDigests: boolean): Promise<Upload> {
   const upload: Upload = { name: "", source: { files: [], options: {} }, digests: {} };
   const seen = new Set<string>();
   const { uploadBytes } = request.server.limits;
-  const measure = uploadMeter(folder, "An upload", uploadBytes);
+  const measure = uploadMeter(folder, WHAT, uploadBytes);
 
   async function save({ fieldname, filename, file }: MultipartFile): Promise<void> {
     const hash = withDigests ? createHash("sha256") : undefined;
@@ -137,37 +82,25 @@ async function readParts(request: FastifyRequest, folder: string, withDigests: b
     if (hash) upload.digests[fieldname] = hash.digest("hex");
   }
 
-  for await (const part of partsWithin(request, folder, "An upload", uploadBytes)) {
+  for await (const part of partsWithin(request, folder, WHAT, uploadBytes)) {
     const key = part.fieldname ?? "";
     if (!PARTS.includes(key) && !isTypedPart(key)) {
       const hint = key.includes(".")
         ? 'Typed parts are "nodes.<type>" and "edges.<srcType>.<relation>.<dstType>", with no ".", "@" or "/" in a name.'
         : `Did you mean "${nearestName(key, PARTS)}"? Valid here: ${PARTS.join(", ")}.`;
-      throw refuse("unknown-field", key, `There is no part "${key}". ${hint}`);
+      throw unknownPart(key, hint);
     }
-    // Forms send their blank inputs too.
-    if (part.type === "field" && part.value === "") continue;
-    if (seen.has(key)) throw refuse("duplicate-part", key, `The part "${key}" was sent twice. Send it once.`);
+    if (isBlank(part)) continue;
+    if (seen.has(key)) throw duplicatePart(key);
     seen.add(key);
     if (key === "name") upload.name = check(DatasetName, await readText(part), "/name");
     else if (key === "base") upload.base = check(BaseReference, await readText(part), "/base");
     else if (key === "options") {
       upload.source.options = check(DatasetOptions, parseJson(await readText(part), 'The part "options"'), "/options");
     } else if (part.type === "file") await save(part);
-    else throw refuse("invalid-field", key, `The part "${key}" must be a file. With curl: -F ${key}=@FILE`);
+    else throw notAFile(key);
   }
   return upload;
-}
-
-/** For the `catch` of whatever reads a request's parts. */
-export function abandonParts(request: FastifyRequest, error: NodeJS.ErrnoException): never {
-  // A client that is still sending cannot read the refusal until the rest has been taken from it.
-  request.raw.unpipe().resume();
-  if (error instanceof Problem || error.syscall) throw error;
-  if (error.code === "FST_PARTS_LIMIT") {
-    throw new Problem(413, "upload-too-large", `An upload may have at most ${LIMITS.uploadParts} parts. Send fewer.`);
-  }
-  throw new Problem(400, "invalid-multipart", `The multipart body could not be read: ${error.message}.`);
 }
 
 /** Writes the request's files into `folder`, durably. The caller removes the folder if this throws. */

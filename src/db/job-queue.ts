@@ -4,7 +4,8 @@ import type { ProblemBody } from "../spec/problem.js";
 import { type Checkpoint, JobEntity, type JobRow } from "./entities.js";
 import { changeStatus } from "./job-status.js";
 import { countCrash, type Fence, HELD, LeasedQueue } from "./leased-queue.js";
-import { dropUnpublished, publishModel, type StagedModel } from "./model-store.js";
+import { dropStaged } from "./model-chunks.js";
+import { publishModel, type StagedModel } from "./model-store.js";
 
 export interface JobUpdate {
   /** The `seq` before that of the first event. */
@@ -124,10 +125,11 @@ export class JobQueue extends LeasedQueue<JobRow> {
   /** The model appears in the transaction that ends the job, so a job has exactly one, or none. */
   async succeed(fence: Fence, result: JobResult, model?: StagedModel, warnings: string[] = []): Promise<boolean> {
     const held = await this.endLease(fence, async (manager, job) => {
-      // A copy that an outage cut short was begun again under another id.
-      if (model)
-        await manager.query("DELETE FROM model_chunks WHERE job_id = $1 AND model_id <> $2", [job.id, model.id]);
-      if (model) await publishModel(manager, job, model, result.metrics ?? {});
+      if (model) {
+        // A copy that an outage cut short was begun again under another id.
+        await dropStaged(manager, job.id, model.id);
+        await publishModel(manager, job, model, result.metrics ?? {});
+      }
       const progress = { epoch: 0, step: 0, ...job.progress, fraction: 1 };
       await changeStatus(manager, job, {
         status: "succeeded",
@@ -142,14 +144,14 @@ export class JobQueue extends LeasedQueue<JobRow> {
 
   fail(fence: Fence, error: ProblemBody): Promise<boolean> {
     return this.endLease(fence, async (manager, job) => {
-      await dropUnpublished(manager, job.id);
+      await dropStaged(manager, job.id);
       await changeStatus(manager, job, { status: "failed", error, message: error.detail });
     });
   }
 
   async release(fence: Fence, crash?: string): Promise<void> {
     await this.endLease(fence, async (manager, job) => {
-      await dropUnpublished(manager, job.id);
+      await dropStaged(manager, job.id);
       if (job.cancelRequested) return changeStatus(manager, job, { status: "cancelled" });
       const { crashes, error } = countCrash(job, crash);
       const message = error?.detail ?? crash ?? "Its worker is shutting down.";

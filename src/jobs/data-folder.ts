@@ -42,6 +42,12 @@ export class DataFolder {
     return path.join(this.root, "scratch", owner.replace(/^mdl_/, this.#modelPrefix), String(attempt));
   }
 
+  /** Makes a scratch folder of its own for one use of a model. The caller removes it. */
+  async makeModelScratch(id: string): Promise<string> {
+    await fs.mkdir(this.scratch(), { recursive: true });
+    return fs.mkdtemp(this.scratch(`${id}.`));
+  }
+
   /** By this process, of a name among the uploads or the scratch folders. */
   isInUse(name: string): boolean {
     return this.arriving.has(name) || name.startsWith(this.#modelPrefix);

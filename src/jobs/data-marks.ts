@@ -24,13 +24,28 @@ export function assertUsable(data: DataFolder): void {
   }
 }
 
-/** The first process on a database marks its data directory, and every later one must find that mark. */
-export async function writeMarker({ root }: DataFolder, name: string): Promise<void> {
+/** For a restore, which has checked the directory itself and may be filling an embedded database there. */
+export async function writeMarkerFile({ root }: DataFolder, name: string): Promise<void> {
   await fs.promises.writeFile(
     path.join(root, name),
     "Marks the data directory of one nodewise database. Keep this file.\n",
   );
   await sync(path.join(root, name), root);
+}
+
+/**
+ * The first process on a Postgres database marks its data directory, and every later one must find that mark. It takes
+ * no embedded database's directory, whose uploads and scratch files it would sweep away as strays.
+ */
+export async function writeMarker(data: DataFolder, name: string): Promise<void> {
+  if (fs.existsSync(data.database())) {
+    throw new Error(
+      `${data.root} is the data directory of an embedded database: it has the folder ${path.basename(data.database())}. ` +
+        "Unset DATABASE_URL, or set NODEWISE_DATA_DIR to another folder. To move its data to Postgres, " +
+        'run "nodewise backup" without DATABASE_URL, and then "nodewise restore" into a new database and a new folder.',
+    );
+  }
+  await writeMarkerFile(data, name);
 }
 
 /** An embedded database would take the uploads and scratch files there for strays, and sweep them away. */

@@ -1,5 +1,4 @@
 import { createWriteStream } from "node:fs";
-import fs from "node:fs/promises";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { ModelRow } from "../db/entities.js";
@@ -112,8 +111,7 @@ export class Predictor {
   async #load(slot: Slot, model: ModelRow, datasetId: string | null): Promise<void> {
     const { database, data } = this.place;
     try {
-      await fs.mkdir(data.scratch(), { recursive: true });
-      slot.folder = await fs.mkdtemp(data.scratch(`${model.id}.`));
+      slot.folder = await data.makeModelScratch(model.id);
       const modelFile = path.join(slot.folder, `${model.id}.safetensors`);
       await pipeline(database.models.weights(model), createWriteStream(modelFile));
       const [datasetFolder, trainedFolder] = [datasetId, model.datasetId].map((id) =>

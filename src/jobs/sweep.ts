@@ -47,7 +47,7 @@ export async function sweep(place: Workplace, olderThanMs: number): Promise<void
       await sweepOne(place, name, olderThanMs === 0 || Date.now() - stats.mtimeMs > olderThanMs);
     }
   }
-  await database.models.dropAbandoned(olderThanMs);
+  await database.models.chunks.dropAbandoned(olderThanMs);
 }
 
 export async function keepSweeping(place: Workplace, signal: AbortSignal): Promise<void> {

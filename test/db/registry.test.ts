@@ -91,7 +91,7 @@ describeOnEachDatabase("the registry", (kind) => {
     const spy = vi.spyOn(database.source, "query").mockImplementationOnce(async (sql, values) => {
       spy.mockRestore();
       await database.source.query(sql, values);
-      await database.models.dropAbandoned(0);
+      await database.models.chunks.dropAbandoned(0);
     });
     await expect(add("stalled", { bytes: MIB + 1 })).rejects.toMatchObject({ code: "import-stalled" });
     expect(await chunks()).toBe(before);
@@ -104,9 +104,9 @@ describeOnEachDatabase("the registry", (kind) => {
     await database.source.query(
       "INSERT INTO model_chunks (model_id, position, project, bytes) VALUES ('mdl_x', 0, 'p', '')",
     );
-    await database.models.dropAbandoned(60_000);
+    await database.models.chunks.dropAbandoned(60_000);
     expect(await chunks()).toBe(before + 1);
-    await database.models.dropAbandoned(0);
+    await database.models.chunks.dropAbandoned(0);
     expect(await chunks()).toBe(before);
   });
 
@@ -121,7 +121,7 @@ describeOnEachDatabase("the registry", (kind) => {
       await add("later", { bytes: MIB });
       const full = onDisk();
       await database.models.delete(PROJECT, id);
-      await database.models.compact();
+      await database.models.chunks.compact();
       expect(full - onDisk()).toBeGreaterThan(5.5 * MIB);
     });
 });

@@ -78,3 +78,22 @@ it("starts no embedded database on a Postgres database's directory, whose upload
   await expect(withServer({ dataDir }, async () => {})).rejects.toThrow("Set DATABASE_URL");
   expect(digestsIn(dataDir)).toEqual(before);
 });
+
+const itOnPostgres = it.skipIf(!process.env.TEST_DATABASE_URL);
+
+itOnPostgres("gives Postgres no embedded database's directory, whose uploads it would sweep away", async () => {
+  const storage = await storageFor("postgres");
+  const dataDir = path.join(storage.dataDir, "embedded");
+  const upload = path.join(dataDir, "uploads/ds_00000000000000000001");
+  fs.mkdirSync(path.join(dataDir, "database"), { recursive: true });
+  fs.mkdirSync(upload, { recursive: true });
+  fs.writeFileSync(path.join(upload, "part-0"), "sent");
+  // Old enough to be taken for a stray.
+  fs.utimesSync(upload, 0, 0);
+  const before = digestsIn(dataDir);
+  await expect(withServer({ ...storage, dataDir }, async () => {})).rejects.toThrow(
+    /directory of an embedded database.*nodewise restore/,
+  );
+  expect(digestsIn(dataDir)).toEqual(before);
+  await withServer({ ...storage, dataDir: path.join(storage.dataDir, "new") }, async () => {});
+});

@@ -183,7 +183,7 @@ export function modelRoutes(app: App, services: Services): void {
       reply.request.changed = { id };
       await predictor.forget(id);
       // A Postgres server vacuums by itself.
-      if (database.embedded) await database.models.compact();
+      if (database.embedded) await database.models.chunks.compact();
       return reply.code(204).send(null);
     },
   );

@@ -1,4 +1,3 @@
-import fs from "node:fs/promises";
 import Type from "typebox";
 import { remove } from "../../jobs/data-folder.js";
 import { Prediction, PredictRequest } from "../../spec/prediction.js";
@@ -53,8 +52,7 @@ export function predictRoute(app: App, services: Services): void {
       const json = request.isMultipart() ? undefined : check(PredictBody, request.body);
       const model = await services.database.models.get(request.project, request.params.ref);
       if (json) return { model: model.id, predictions: await predict(services, model, json) };
-      await fs.mkdir(services.data.scratch(), { recursive: true });
-      const folder = await fs.mkdtemp(services.data.scratch(`${model.id}.`));
+      const folder = await services.data.makeModelScratch(model.id);
       try {
         return {
           model: model.id,

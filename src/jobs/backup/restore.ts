@@ -7,7 +7,7 @@ import { loadDatabase } from "../../db/backup/load.js";
 import { inLongTransaction, listTables } from "../../db/backup/tables.js";
 import { lockSchema } from "../../db/schema.js";
 import { DataFolder, namesIn, remove, sync } from "../data-folder.js";
-import { assertKnownFormat, RESTORING_FILE, writeMarker } from "../data-marks.js";
+import { assertKnownFormat, RESTORING_FILE, writeMarkerFile } from "../data-marks.js";
 import {
   CONTENTS_FILE,
   type Contents,
@@ -101,7 +101,7 @@ export async function restore(settings: StoreSettings, backup: string, signal?: 
         if (part.kind === "output" && !part.optional)
           await fs.mkdir(path.join(data.root, part.path), { recursive: true });
       }
-      await writeMarker(data, await claimMarker(runner));
+      await writeMarkerFile(data, await claimMarker(runner));
       signal?.throwIfAborted();
     } catch (error) {
       await removeRestored(data);
