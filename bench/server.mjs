@@ -6,7 +6,7 @@ import os from "node:os";
 import path from "node:path";
 import { ROOT } from "./peers.mjs";
 
-function readyUrl(child) {
+export function readyUrl(child) {
   return new Promise((resolve, reject) => {
     let log = "";
     child.stderr.on("data", (chunk) => {

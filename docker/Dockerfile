@@ -8,21 +8,17 @@ FROM node:22-bookworm-slim AS build
 RUN apt-get update && apt-get install -y --no-install-recommends g++ mpich libmpich-dev && rm -rf /var/lib/apt/lists/*
 WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
-RUN npm ci --no-audit --no-fund
+RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
 # The image has no compiler, so kernels that do not build must fail here, and not fall back to the js backend there.
-RUN npx tsc \
- && node --input-type=module -e 'const { buildAddon } = await import("./dist/engine/native/build.js"); \
-      const { reason } = await buildAddon(); if (reason) throw new Error(reason);' \
- && node --input-type=module -e 'const { buildMpiAddon } = await import("./dist/engine/native/mpi-build.js"); \
-      const { reason } = await buildMpiAddon(); if (reason) throw new Error(reason);' \
+RUN npm run prepare \
+ && node scripts/build-addons.mjs cpu mpi \
  && mv build/nodewise-mpi-*.node build/nodewise-mpi.node \
- && npm prune --omit=dev --no-audit --no-fund
+ && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 
 FROM build AS build-cuda
 COPY --from=cuda-toolkit /usr/local/cuda-13.0 /usr/local/cuda
-RUN node --input-type=module -e 'const { buildCudaAddon } = await import("./dist/engine/native/cuda-build.js"); \
-      const { reason } = await buildCudaAddon(); if (reason) throw new Error(reason);'
+RUN node scripts/build-addons.mjs cuda
 
 FROM build AS build-tensorflow
 # For node-gyp, which compiles the binding when there is none to download.

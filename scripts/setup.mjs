@@ -1,10 +1,14 @@
 // Brings a checkout to a runnable state: dependencies, compiled TypeScript, native kernels. Quick when nothing changed.
+// With --package, as npm's `prepare`, it makes what the tarball holds: the client's declarations too, but no kernels.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { fileURLToPath } from "node:url";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+
+const TSC = "node_modules/typescript/bin/tsc";
+const forPackage = process.argv.includes("--package");
 
 function run(command, ...args) {
   const { status, error } = spawnSync(command, args, { stdio: "inherit" });
@@ -23,9 +27,12 @@ async function whenChanged(files, stamp, work) {
   fs.writeFileSync(stamp, digest);
 }
 
-await whenChanged(["package-lock.json"], "node_modules/.installed", () => {
-  run("npm", "ci", "--include=dev", "--no-audit", "--no-fund");
-});
+// `prepare` mostly follows an installation, which is then left as it is.
+if (!forPackage || !fs.existsSync(TSC)) {
+  await whenChanged(["package-lock.json"], "node_modules/.installed", () => {
+    run("npm", "ci", "--include=dev", "--ignore-scripts", "--global=false", "--no-audit", "--no-fund");
+  });
+}
 
 const sources = fs
   .readdirSync("src", { recursive: true })
@@ -35,7 +42,7 @@ const sources = fs
 const serverSources = sources.filter((file) => !file.startsWith("src/web/"));
 await whenChanged(["tsconfig.json", ...serverSources], "dist/.built", () => {
   fs.rmSync("dist", { recursive: true, force: true });
-  run("npm", "exec", "--", "tsc");
+  run(process.execPath, TSC);
   fs.chmodSync("dist/cli/main.js", 0o755);
 });
 await whenChanged(sources, "dist/.bundled", async () => {
@@ -43,14 +50,13 @@ await whenChanged(sources, "dist/.bundled", async () => {
   await bundleDashboard("dist/web").catch(() => process.exit(1));
 });
 
-const { buildAddon } = await import("../dist/engine/native/build.js");
-const { reason } = await buildAddon(() => console.error("Compiling the native kernels…"));
-if (reason) console.error(reason);
-
-const { buildCudaAddon, findNvcc } = await import("../dist/engine/native/cuda-build.js");
-const cuda = findNvcc() && (await buildCudaAddon(() => console.error("Compiling the CUDA kernels…")));
-if (cuda?.reason) console.error(cuda.reason);
-
-const { buildMpiAddon, findMpiWrapper } = await import("../dist/engine/native/mpi-build.js");
-const mpi = findMpiWrapper() && (await buildMpiAddon(() => console.error("Compiling the MPI addon…")));
-if (mpi?.reason) console.error(mpi.reason);
+if (forPackage) {
+  run(process.execPath, TSC, "--project", "tsconfig.client.json");
+} else {
+  const { buildAddon } = await import("../dist/engine/native/build.js");
+  const { buildCudaAddon, findNvcc, hasNvidiaDriver } = await import("../dist/engine/native/cuda-build.js");
+  for (const build of hasNvidiaDriver() && findNvcc() ? [buildAddon, buildCudaAddon] : [buildAddon]) {
+    const { reason } = await build();
+    if (reason) console.error(reason);
+  }
+}

@@ -5,7 +5,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { addonPath } from "../../dist/engine/native/build.js";
-import { cudaAddonPath } from "../../dist/engine/native/cuda-build.js";
+import { buildCudaAddon, cudaAddonPath, findNvcc } from "../../dist/engine/native/cuda-build.js";
 import { filesUnder, packageFiles, SOURCES } from "./contents.mjs";
 import { ROOT } from "./programs.mjs";
 import { buildSimulation } from "./simulation.mjs";
@@ -40,6 +40,9 @@ function cached(name, tar) {
 if (process.platform !== "linux") throw new Error("The pack holds this machine's Node, so make it on Linux.");
 fs.rmSync(FOLDER, { recursive: true, force: true });
 for (const folder of [FOLDER, CACHE]) fs.mkdirSync(folder, { recursive: true });
+
+const cuda = findNvcc() && (await buildCudaAddon());
+if (cuda?.reason) console.error(cuda.reason);
 
 // An addon's name is a digest of its sources, so a stale one is never loaded.
 const addons = [addonPath(), cudaAddonPath(), (await buildSimulation())?.NODEWISE_CUDA_ADDON]

@@ -3,7 +3,6 @@ import { Predictor } from "../jobs/predictor.js";
 import type { Entries } from "../jobs/processes/child.js";
 import { openStation, type StationSettings } from "../jobs/station.js";
 import type { AccessSettings } from "./access.js";
-import { buildApp } from "./app.js";
 import { isLoopback } from "./origins.js";
 import type { App } from "./services.js";
 
@@ -49,7 +48,8 @@ export async function startServer(settings: ServerSettings, entries?: Entries): 
     throw new Error(`HOST is ${host}, which would open the server to anyone who can reach it. ${wayOut}`);
   }
   // Before listening, since the worker begins by sweeping away uploads that have no row.
-  const station = await openStation(settings, entries);
+  // The routes load while the database starts, in its own process.
+  const [station, { buildApp }] = await Promise.all([openStation(settings, entries), import("./app.js")]);
   const predictor = new Predictor(station, settings.predictorBytes);
   const app = await buildApp({ ...station, predictor }, { ...settings, log: station.log });
   const close = (): Promise<void> => station.close(() => stopListening(app).then(() => predictor.close()));

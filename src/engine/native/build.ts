@@ -1,7 +1,7 @@
 // The recipe of the cpu addon.
 import fs from "node:fs";
 import path from "node:path";
-import { compile, explainFailure, type Recipe, SOURCES, sourcesIn, targetOf } from "./compile.js";
+import { announcing, compile, explainFailure, type Recipe, SOURCES, sourcesIn, targetOf } from "./compile.js";
 
 const FLAGS = [
   "-std=c++17",
@@ -45,10 +45,10 @@ function recipe(): Recipe {
 export const addonPath = (): string => targetOf(recipe());
 
 /** Builds the addon unless it is there. `reason` says why that was not possible. */
-export async function buildAddon(onCompile?: () => void): Promise<{ reason?: string }> {
+export async function buildAddon(onCompile = announcing("the native kernels")): Promise<{ reason?: string }> {
   const own = recipe();
   if (fs.existsSync(targetOf(own))) return {};
-  onCompile?.();
+  onCompile();
   try {
     await compile(own);
     return {};

@@ -27,7 +27,23 @@ export interface Recipe {
   includes?: string[];
 }
 
-const buildFolder = (): string => path.resolve(process.env.NODEWISE_BUILD_DIR ?? path.join(ROOT, "build"));
+const OWN_BUILDS = path.join(ROOT, "build");
+
+/** The package's own, or the user's cache where that is read-only, as after a global installation. */
+function buildFolder(): string {
+  const { NODEWISE_BUILD_DIR, XDG_CACHE_HOME } = process.env;
+  if (NODEWISE_BUILD_DIR) return path.resolve(NODEWISE_BUILD_DIR);
+  try {
+    fs.accessSync(fs.existsSync(OWN_BUILDS) ? OWN_BUILDS : ROOT, fs.constants.W_OK);
+    return OWN_BUILDS;
+  } catch {
+    return path.resolve(XDG_CACHE_HOME || path.join(os.homedir(), ".cache"), "nodewise");
+  }
+}
+
+/** What a builder does by default before it compiles. */
+export const announcing = (what: string) => (): void => console.error(`Compiling ${what}, once…`);
+
 const digestOf = (parts: unknown): string =>
   createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 16);
 
@@ -60,7 +76,9 @@ function objectNames({ units, includes = [] }: Recipe): string[] {
 /** Where the addon for these sources and this platform lies, or will once it is built. */
 export function targetOf(recipe: Recipe): string {
   const digest = digestOf([objectNames(recipe), recipe.linkFlags]);
-  return path.join(buildFolder(), `${recipe.name}-${process.platform}-${process.arch}-${digest}.node`);
+  const name = `${recipe.name}-${process.platform}-${process.arch}-${digest}.node`;
+  const isInstalled = !process.env.NODEWISE_BUILD_DIR && fs.existsSync(path.join(OWN_BUILDS, name));
+  return path.join(isInstalled ? OWN_BUILDS : buildFolder(), name);
 }
 
 /** Throws the compiler's error. Several processes may build at once: each file appears whole. */

@@ -1,7 +1,7 @@
 // The recipe of the cuda addon. It holds the CUDA runtime, so running it takes only a driver and cuBLAS.
 import fs from "node:fs";
 import path from "node:path";
-import { compile, explainFailure, type Recipe, sourcesIn, targetOf } from "./compile.js";
+import { announcing, compile, explainFailure, type Recipe, sourcesIn, targetOf } from "./compile.js";
 
 export const NVCC_FLAGS = ["-std=c++17", "-O3", "-Xcompiler=-fPIC,-fvisibility=hidden"];
 /** Code for sm_80 also runs on sm_86 to sm_89, and later GPUs compile the PTX. */
@@ -10,6 +10,11 @@ const DEVICE_FLAGS = [
   "-gencode=arch=compute_90,code=[sm_90,compute_90]",
   "-lineinfo",
 ];
+
+/** On Linux, in a container, and under WSL. */
+const DRIVER_FILES = ["/proc/driver/nvidia/version", "/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so.1"];
+
+export const hasNvidiaDriver = (): boolean => DRIVER_FILES.some((file) => fs.existsSync(file));
 
 export function findNvcc(): string | undefined {
   const { NVCC, CUDA_HOME = "/usr/local/cuda", PATH = "" } = process.env;
@@ -32,11 +37,11 @@ export function cudaRecipe(deviceFlags = DEVICE_FLAGS): Recipe {
 export const cudaAddonPath = (): string => process.env.NODEWISE_CUDA_ADDON ?? targetOf(cudaRecipe());
 
 /** Builds the addon unless it is there. `reason` says why that was not possible. */
-export async function buildCudaAddon(onCompile?: () => void): Promise<{ reason?: string }> {
+export async function buildCudaAddon(onCompile = announcing("the CUDA kernels")): Promise<{ reason?: string }> {
   if (fs.existsSync(cudaAddonPath())) return {};
   if (process.env.NODEWISE_CUDA_ADDON) return { reason: "NODEWISE_CUDA_ADDON names no file. Correct it, or unset it." };
   const recipe = cudaRecipe();
-  if (findNvcc()) onCompile?.();
+  if (findNvcc()) onCompile();
   try {
     await compile(recipe);
     return {};

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { LINK_FLAGS } from "./build.js";
-import { compile, explainFailure, type Recipe, sourcesIn, targetOf } from "./compile.js";
+import { announcing, compile, explainFailure, type Recipe, sourcesIn, targetOf } from "./compile.js";
 
 export const INSTALL_MPI =
   "Install an MPI (Debian: apt install mpich libmpich-dev; macOS: brew install mpich), then restart.";
@@ -32,11 +32,11 @@ function recipe(): Recipe {
 export const mpiAddonPath = (): string => process.env.NODEWISE_MPI_ADDON || targetOf(recipe());
 
 /** Builds the addon unless it is there. `reason` says why that was not possible. */
-export async function buildMpiAddon(onCompile?: () => void): Promise<{ reason?: string }> {
+export async function buildMpiAddon(onCompile = announcing("the MPI addon")): Promise<{ reason?: string }> {
   if (fs.existsSync(mpiAddonPath())) return {};
   if (process.env.NODEWISE_MPI_ADDON) return { reason: "NODEWISE_MPI_ADDON names no file. Correct it, or unset it." };
   const own = recipe();
-  if (findMpiWrapper()) onCompile?.();
+  if (findMpiWrapper()) onCompile();
   try {
     await compile(own);
     return {};

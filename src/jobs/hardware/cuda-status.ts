@@ -1,22 +1,17 @@
 // Whether the cuda backend works here, from the cheapest question to the dearest.
-import fs from "node:fs";
 import type { Logger } from "pino";
 import type { BackendStatus, CudaStatus } from "../../engine/backends/availability.js";
 import type { GpuInfo } from "../../engine/native/cuda-binding.js";
-import { buildCudaAddon } from "../../engine/native/cuda-build.js";
+import { buildCudaAddon, hasNvidiaDriver } from "../../engine/native/cuda-build.js";
 import type { GpuStatus } from "../../spec/system-reply.js";
 import type { Prober } from "./prober.js";
 
-/** On Linux, in a container, and under WSL. */
-const DRIVER_FILES = ["/proc/driver/nvidia/version", "/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so.1"];
 const OLDEST_CAPABILITY = 75;
 
 const IN_DOCKER = "in Docker, run with --gpus all";
 const NO_DRIVER = `No NVIDIA driver was found. On a machine with an NVIDIA GPU, install its driver (${IN_DOCKER}), then restart.`;
 const NO_GPU = `The NVIDIA driver finds no GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES (${IN_DOCKER}), then restart.`;
 const OLD_DRIVER = `The NVIDIA driver is too old for the CUDA toolkit that built the kernels, or its libcuda.so.1 is missing (${IN_DOCKER}). Update the driver, then restart.`;
-
-const hasNvidiaDriver = (): boolean => DRIVER_FILES.some((file) => fs.existsSync(file));
 
 /** Ends with one full stop, whether or not it had one. */
 export const sentence = (text: string): string => `${text.trim().replace(/\.$/, "")}.`;
