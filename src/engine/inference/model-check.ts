@@ -2,7 +2,6 @@
 import { nodeModel } from "../../spec/defaults/model.js";
 import { isGraphTask, isLinkTask } from "../../spec/defaults/task.js";
 import { featuresOf, stateWidth, typesByLayer, typesRead } from "../../spec/defaults/typed.js";
-import type { TrainSpec } from "../../spec/job-spec.js";
 import { Problem } from "../../spec/problem.js";
 import { totalWidth } from "../../spec/sums.js";
 import type { Encoder } from "../features/encoder.js";
@@ -13,7 +12,7 @@ import type { TensorFile } from "../storage/safetensors.js";
 import { unpackMoleculeModel } from "../tasks/graph/model-file.js";
 import { createMoleculeNetwork } from "../tasks/graph/network.js";
 import { createDecoder } from "../tasks/link/decoder.js";
-import { unpackModel } from "../tasks/model-file.js";
+import { storedSpec, unpackModel } from "../tasks/model-file.js";
 import { checkDescription, checkMoleculeDescription } from "./description-check.js";
 
 function encodedWidth(type: string, { columns, knee, fill, shift, scale }: Encoder): number {
@@ -57,7 +56,7 @@ function buildForMolecules(file: TensorFile, params: Params): string[] {
 
 /** Builds the model, and gives the names of its weights. */
 function weightsOf(file: TensorFile): string[] {
-  const { task }: TrainSpec = JSON.parse(file.metadata["nodewise.spec"]);
+  const { task } = storedSpec(file);
   const params = new Params(file.tensors);
   try {
     const embeddings = (isGraphTask(task) ? buildForMolecules : buildOnNoGraph)(file, params);

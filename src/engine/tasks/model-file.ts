@@ -1,15 +1,25 @@
 // A model as one safetensors file: PyTorch's names for the weights, and everything of ours under "nodewise.".
+import type { TrainSpec } from "../../spec/job-spec.js";
 import { Problem } from "../../spec/problem.js";
 import type { Encoder } from "../features/encoder.js";
 import { mapTypes } from "../graph/block.js";
 import { type HostTensors, type TensorFile, underPrefix, withPrefix } from "../storage/safetensors.js";
 import type { ModelDescription } from "./network.js";
 
-export const MODEL_FORMAT = 1;
+const MODEL_FORMAT = 1;
 /** Metadata of a finished model: its scores, and which nodes its learned embeddings belong to. */
 export const METRICS_KEY = "nodewise.metrics";
 export const NODES_KEY = "nodewise.nodes";
 const INPUT = "nodewise.input.";
+
+/** What the file of every kind of model starts with. */
+export const specMetadata = (spec: TrainSpec): TensorFile["metadata"] => ({
+  "nodewise.format": String(MODEL_FORMAT),
+  "nodewise.spec": JSON.stringify(spec),
+});
+
+export const storedSpec = ({ metadata }: Pick<TensorFile, "metadata">): TrainSpec =>
+  JSON.parse(metadata["nodewise.spec"]);
 
 export function packModel({ spec, encoders, head, relations }: ModelDescription, weights: HostTensors): TensorFile {
   const statistics = Object.entries(encoders).flatMap(([type, { knee, fill, shift, scale }]) =>
@@ -20,8 +30,7 @@ export function packModel({ spec, encoders, head, relations }: ModelDescription,
   );
   return {
     metadata: {
-      "nodewise.format": String(MODEL_FORMAT),
-      "nodewise.spec": JSON.stringify(spec),
+      ...specMetadata(spec),
       "nodewise.input": JSON.stringify(
         mapTypes(encoders, ({ columns, derivations, perRow, clips }) => ({ columns, derivations, perRow, clips })),
       ),
@@ -47,7 +56,7 @@ export function unpackModel(file: TensorFile): ModelDescription {
     metadata["nodewise.input"],
   );
   return {
-    spec: JSON.parse(metadata["nodewise.spec"]),
+    spec: storedSpec(file),
     encoders: mapTypes(inputs, (own, type) => {
       const { knee, fill, shift, scale } = underPrefix(`${INPUT}${type}.`, tensors);
       return { ...own, knee: knee.values, fill: fill.values, shift: shift.values, scale: scale.values };

@@ -1,6 +1,6 @@
 // A model of molecules as one safetensors file. The offsets are in its metadata, where they keep all their digits.
 import type { HostTensors, TensorFile } from "../../storage/safetensors.js";
-import { checkFormat, MODEL_FORMAT } from "../model-file.js";
+import { checkFormat, specMetadata, storedSpec } from "../model-file.js";
 import type { MoleculeDescription } from "./network.js";
 
 const ATOMS = "nodewise.atoms";
@@ -8,8 +8,7 @@ const ATOMS = "nodewise.atoms";
 export function packMoleculeModel({ spec, head, ...atoms }: MoleculeDescription, weights: HostTensors): TensorFile {
   return {
     metadata: {
-      "nodewise.format": String(MODEL_FORMAT),
-      "nodewise.spec": JSON.stringify(spec),
+      ...specMetadata(spec),
       "nodewise.head": JSON.stringify(head),
       [ATOMS]: JSON.stringify(atoms),
     },
@@ -22,7 +21,7 @@ export function unpackMoleculeModel(file: TensorFile): MoleculeDescription {
   const { metadata } = file;
   const { elements, offsets }: Pick<MoleculeDescription, "elements" | "offsets"> = JSON.parse(metadata[ATOMS]);
   return {
-    spec: JSON.parse(metadata["nodewise.spec"]),
+    spec: storedSpec(file),
     head: JSON.parse(metadata["nodewise.head"]),
     elements,
     offsets,
