@@ -8,7 +8,7 @@ import { findCreated } from "../db/idempotency.js";
 import { newId } from "../db/ids.js";
 import { mayHaveCommitted } from "../db/outage.js";
 import { remove, syncFolder } from "../jobs/data-folder.js";
-import { currentDataset } from "../jobs/plan.js";
+import { currentDataset } from "../jobs/ready-dataset.js";
 import { diskFull } from "../spec/disk-full.js";
 import { Problem } from "../spec/problem.js";
 import { Closed, Name } from "../spec/schema.js";

@@ -5,7 +5,7 @@ import type { ModelRow } from "../db/entities.js";
 import { newId } from "../db/ids.js";
 import type { ImportedModel } from "../db/model-store.js";
 import { remove } from "../jobs/data-folder.js";
-import { readyDataset } from "../jobs/plan.js";
+import { readyDataset } from "../jobs/ready-dataset.js";
 import { checkModelFits } from "../spec/defaults/inference.js";
 import { unworkable } from "../spec/problem.js";
 import { idempotencyOf } from "./idempotency.js";

@@ -1,12 +1,12 @@
 import { growthRules } from "../datasets/base/growth-rules.js";
 import type { ModelRow } from "../db/entities.js";
 import { machineMemory } from "../jobs/hardware/presence.js";
-import { readyDataset } from "../jobs/plan.js";
+import { datasetRequired, readyDataset } from "../jobs/ready-dataset.js";
 import { checkModelFits } from "../spec/defaults/inference.js";
 import { resolveQuestion } from "../spec/defaults/question.js";
 import { servingBytes } from "../spec/estimate.js";
 import type { Prediction, Question } from "../spec/prediction.js";
-import { Problem, unworkable } from "../spec/problem.js";
+import { Problem } from "../spec/problem.js";
 import type { Services } from "./services.js";
 
 const MACHINE_BYTES = machineMemory();
@@ -26,10 +26,7 @@ export async function predict(services: Services, model: ModelRow, asked: Questi
   const other = question.dataset && (await readyDataset(services.database, model.project, question.dataset));
   if (other) checkModelFits(model.spec, other);
   const datasetId: string | null = other ? other.id : model.datasetId;
-  if (!datasetId && !question.molecules && !question.file) {
-    const detail = `${model.name}@${model.version} was imported without a dataset. Name one in "dataset".`;
-    throw unworkable("dataset-required", "/dataset", detail);
-  }
+  if (!datasetId && !question.molecules && !question.file) throw datasetRequired(model);
   if (question.add && datasetId) {
     const { source, report } = other || (await readyDataset(services.database, model.project, datasetId));
     question.rules = growthRules(source, report);

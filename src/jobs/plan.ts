@@ -1,6 +1,5 @@
 // From a request to a spec: references become ids, defaults are filled in, and what cannot work is refused.
 import type { Database } from "../db/database.js";
-import type { DatasetRow } from "../db/entities.js";
 import type { JobPlan } from "../db/job-store.js";
 import { resolveInferenceSpec } from "../spec/defaults/inference.js";
 import { resolveInheritedSpec } from "../spec/defaults/inherited.js";
@@ -12,31 +11,11 @@ import type { DryRun } from "../spec/job-reply.js";
 import type { JobRequest } from "../spec/job-request.js";
 import { LIMITS } from "../spec/limits.js";
 import { expandProfilePreset, expandTrainPreset } from "../spec/presets.js";
-import { Problem, unworkable } from "../spec/problem.js";
-import type { DatasetReport } from "../spec/report.js";
+import { Problem } from "../spec/problem.js";
 import { admit } from "./hardware/admission.js";
+import { currentDataset, datasetRequired } from "./ready-dataset.js";
 import { checkWebhook } from "./webhook-check.js";
 import type { Worker } from "./worker.js";
-
-type ReadyDataset = DatasetRow & { report: DatasetReport };
-
-function assertReady(dataset: DatasetRow): ReadyDataset {
-  const { id, name, version, report, error } = dataset;
-  if (report) return { ...dataset, report };
-  const state = error
-    ? `failed to import, so upload it again. ${error.detail}`
-    : `is still importing. GET /v1/datasets/${id}?wait=600 waits for it.`;
-  throw new Problem(409, "dataset-not-ready", `Dataset ${name}@${version} ${state}`);
-}
-
-export async function readyDataset(database: Database, project: string, reference: string): Promise<ReadyDataset> {
-  return assertReady(await database.datasets.get(project, reference));
-}
-
-/** For a job or a dataset, which keeps the version that it is given: nothing remembered will do. */
-export async function currentDataset(database: Database, project: string, reference: string): Promise<ReadyDataset> {
-  return assertReady(await database.datasets.read(project, reference));
-}
 
 /** `facts` are what an estimate is made from. */
 async function resolve(
@@ -47,10 +26,7 @@ async function resolve(
   if (request.type === "inference") {
     const model = await database.models.read(project, request.model);
     const reference = request.dataset ?? model.datasetId;
-    if (!reference) {
-      const detail = `${model.name}@${model.version} was imported without a dataset. Name one in "dataset".`;
-      throw unworkable("dataset-required", "/dataset", detail);
-    }
+    if (!reference) throw datasetRequired(model);
     const dataset = await currentDataset(database, project, reference);
     return { ...resolveInferenceSpec(request, model, dataset), facts: { report: dataset.report, trained: model.spec } };
   }

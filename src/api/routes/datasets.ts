@@ -4,12 +4,13 @@ import type { DatasetRow } from "../../db/entities.js";
 import { assertExact } from "../../db/versions.js";
 import { remove } from "../../jobs/data-folder.js";
 import { changeRowAndFiles } from "../../jobs/leftovers.js";
-import { readyDataset } from "../../jobs/plan.js";
+import { readyDataset } from "../../jobs/ready-dataset.js";
 import { Dataset } from "../../spec/dataset-reply.js";
 import { List, ListQuery } from "../../spec/list.js";
 import { DatasetReport } from "../../spec/report.js";
 import { Name, Reference } from "../../spec/schema.js";
 import { awaitImport, CatalogRequest, queueDataset } from "../create-dataset.js";
+import { describedBody } from "../described-body.js";
 import { IdempotencyHeader, replyOnce } from "../idempotency.js";
 import { LocalRequest } from "../local-files.js";
 import { PROBLEMS } from "../problems.js";
@@ -19,7 +20,6 @@ import { WaitQuery, waitUpTo } from "../waiting.js";
 
 const UPLOAD_WAIT_SECONDS = 60;
 
-/** Described here and checked by createDataset, since Fastify cannot validate a body that is still arriving. */
 const body = {
   content: {
     "multipart/form-data": { schema: UploadForm },
@@ -54,7 +54,7 @@ export function datasetRoutes(app: App, services: Services): void {
   app.post(
     "/v1/datasets",
     {
-      config: { swaggerTransform: ({ schema, url }) => ({ url, schema: { ...schema, body } }) },
+      config: describedBody(body),
       schema: {
         tags,
         operationId: "createDataset",

@@ -10,6 +10,7 @@ import {
 } from "../../spec/inference-protocol.js";
 import { Closed, Reference } from "../../spec/schema.js";
 import { VERSION } from "../../spec/version.js";
+import { describedBody } from "../described-body.js";
 import { JSON_LENGTH, splitBody } from "../inference-protocol/binary.js";
 import { askFor, chooseOutputs, describeOutputs, toTensors } from "../inference-protocol/outputs.js";
 import { describeInputs, inflate, toQuestion } from "../inference-protocol/request.js";
@@ -33,7 +34,6 @@ const InferHeaders = Type.Object({
   "content-encoding": Type.Optional(Type.String({ description: "gzip or deflate" })),
 });
 const framed = { schema: Type.String({ format: "binary", description: "The same JSON, and then the tensors' bytes" }) };
-/** Described here and checked by the route, which has to find the JSON first. */
 const body = { content: { "application/json": { schema: InferRequest }, [BYTES]: framed } };
 const answered = {
   description: "A row of each output for each item, in the request's order",
@@ -141,7 +141,7 @@ function modelRoutes(app: App, services: Services, { path, noun, what, params }:
   app.post(
     `${path}/infer`,
     {
-      config: { swaggerTransform: ({ schema, url }) => ({ url, schema: { ...schema, body } }) },
+      config: describedBody(body),
       schema: {
         ...describe("Infer", `Ask ${what}`, answered),
         description: "An item that cannot be scored fails the call with 422, unless the output `error` is asked for.",

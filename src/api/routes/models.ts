@@ -6,6 +6,7 @@ import { List, ListQuery } from "../../spec/list.js";
 import { Alias, ModelReference } from "../../spec/model-names.js";
 import { Lineage, Model } from "../../spec/model-reply.js";
 import { Closed, Count, Name } from "../../spec/schema.js";
+import { describedBody } from "../described-body.js";
 import { FileReply, sendDownload } from "../download.js";
 import { IdempotencyHeader, replyOnce } from "../idempotency.js";
 import { importModel } from "../import-model.js";
@@ -13,7 +14,6 @@ import { ModelForm } from "../model-upload.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
 
-/** Described here and checked by importModel, since Fastify cannot validate a body that is still arriving. */
 const body = { content: { "multipart/form-data": { schema: ModelForm } } };
 
 function present(row: ModelRow, aliases: string[]): Model {
@@ -53,7 +53,7 @@ export function modelRoutes(app: App, services: Services): void {
     uploads.post(
       "/v1/models",
       {
-        config: { swaggerTransform: ({ schema, url }) => ({ url, schema: { ...schema, body } }) },
+        config: describedBody(body),
         schema: {
           tags,
           operationId: "importModel",

@@ -2,6 +2,7 @@ import Type from "typebox";
 import { remove } from "../../jobs/data-folder.js";
 import { Prediction, PredictRequest } from "../../spec/prediction.js";
 import { Reference } from "../../spec/schema.js";
+import { describedBody } from "../described-body.js";
 import { PredictForm, receiveMolecules } from "../predict-upload.js";
 import { predict } from "../prediction.js";
 import { PROBLEMS } from "../problems.js";
@@ -29,7 +30,6 @@ const Predictions = Type.Object(
   },
 );
 
-/** Described here and checked by the route, since Fastify cannot validate a body that is still arriving. */
 const body = {
   content: { "application/json": { schema: PredictBody }, "multipart/form-data": { schema: PredictForm } },
 };
@@ -38,7 +38,7 @@ export function predictRoute(app: App, services: Services): void {
   app.post(
     "/v1/models/:ref/predict",
     {
-      config: { swaggerTransform: ({ schema, url }) => ({ url, schema: { ...schema, body } }) },
+      config: describedBody(body),
       schema: {
         tags: ["models"],
         operationId: "predict",
