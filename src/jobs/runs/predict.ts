@@ -4,8 +4,8 @@ import { useBackend } from "../../engine/backends/active.js";
 import { hostBackend } from "../../engine/backends/availability.js";
 import { checkModelFile } from "../../engine/inference/model-check.js";
 import { readTensorFile } from "../../engine/storage/safetensors.js";
+import { storedSpec } from "../../engine/tasks/model-file.js";
 import { isGraphTask, isLinkTask } from "../../spec/defaults/task.js";
-import type { TrainSpec } from "../../spec/job-spec.js";
 import type { PredictorFiles } from "../processes/messages.js";
 import { LinkPredictor } from "./predict-links.js";
 import { MoleculePredictor } from "./predict-molecules.js";
@@ -14,8 +14,7 @@ import type { LoadedModel } from "./predictor.js";
 
 /** On the active backend. */
 export function openPredictor(files: PredictorFiles): LoadedModel {
-  const { metadata } = readTensorFile(files.modelFile, { metadataOnly: true });
-  const { task }: TrainSpec = JSON.parse(metadata["nodewise.spec"]);
+  const { task } = storedSpec(readTensorFile(files.modelFile, { metadataOnly: true }));
   if (isGraphTask(task)) return new MoleculePredictor(files);
   const { datasetFolder } = files;
   if (!datasetFolder) throw new Error("A model of nodes or links needs a dataset.");
