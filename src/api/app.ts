@@ -11,6 +11,7 @@ import { chooseProtocol, redactor } from "./credentials.js";
 import { acceptJson } from "./json-body.js";
 import { sendNoRoute, sendProblem } from "./problems.js";
 import { logRequests, requestId, withoutKeys } from "./request-log.js";
+import { dashboardRoutes } from "./routes/dashboard.js";
 import { datasetRoutes } from "./routes/datasets.js";
 import { inferenceProtocolRoutes } from "./routes/inference-protocol.js";
 import { jobEventRoutes } from "./routes/job-events.js";
@@ -86,6 +87,7 @@ export async function buildApp(services: Services, { log, limits, ...access }: A
   });
   for (const routes of [jobRoutes, jobOutletRoutes, jobEventRoutes, jobFileRoutes]) routes(app, services);
   for (const routes of [modelRoutes, inferenceProtocolRoutes, systemRoutes, teamRoutes]) routes(app, services);
+  await app.register(dashboardRoutes);
   await app.ready();
   return app;
 }

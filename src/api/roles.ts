@@ -2,7 +2,7 @@
 // is added, and never from the URL as sent, which has many spellings.
 import type { Role } from "../spec/teams.js";
 
-const OPEN = /^\/(healthz|readyz|openapi\.(json|yaml)|docs(\/.*)?|oip\/v2\/health\/(live|ready))$/;
+const OPEN = /^\/(|assets\/.*|healthz|readyz|openapi\.(json|yaml)|docs(\/.*)?|oip\/v2\/health\/(live|ready))$/;
 const ADMINISTRATION = /^\/v1\/(keys|audit)(\/|$)/;
 const PREDICTION = /^\/(v1\/models\/:\w+\/predict|oip\/v2\/models\/.+\/infer)$/;
 

@@ -50,6 +50,16 @@ export const JobResult = Type.Object(
         { description: "Of the test items, for at most 100 classes: counts[actual][predicted]" },
       ),
     ),
+    scatter: Optional(
+      Type.Array(
+        Type.Object({
+          target: Type.String(),
+          measured: Type.Array(Type.Number()),
+          predicted: Type.Array(Type.Number()),
+        }),
+        { description: "Regression: an even sample of at most 256 test items, for each of the first 16 targets" },
+      ),
+    ),
     threshold: Optional(
       Type.Object(
         { class: Type.String(), probability: Type.Number() },

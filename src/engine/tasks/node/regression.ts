@@ -3,6 +3,7 @@ import type { Scores } from "../../../spec/job-result.js";
 import { unworkable } from "../../../spec/problem.js";
 import { Spread } from "../../features/spread.js";
 import type { NodeSet } from "../../graph/data.js";
+import { EvenSample } from "./even-sample.js";
 import { type Head, inOwnUnit, type ValuesHead } from "./head.js";
 import { checkSameOutputs } from "./inherited-head.js";
 import { batchValues, readMatrix, rowOf, type TargetMatrix } from "./target-matrix.js";
@@ -10,6 +11,7 @@ import type { Scorer, TargetColumns } from "./targets.js";
 
 /** Up to this many targets are also scored one by one. */
 const MOST_SCORED_APART = 16;
+const MOST_SCATTERED = 256;
 
 export function fitHead(matrix: TargetMatrix, trainRows: Int32Array): ValuesHead {
   const { names } = matrix;
@@ -49,6 +51,7 @@ export function errorScorer(
   offset?: (row: number, target: number) => number,
 ): Scorer {
   const tallies = head.names.map(() => ({ actual: new Spread(), absolute: 0, squared: 0 }));
+  const samples = head.names.slice(0, MOST_SCORED_APART).map(() => new EvenSample<[number, number]>(MOST_SCATTERED));
   const pooled = (some: typeof tallies): Scores => {
     const count = sum(some.map(({ actual }) => actual.count));
     // A target that does not vary has no R².
@@ -63,7 +66,9 @@ export function errorScorer(
     add(row, outputs) {
       rowOf(matrix, row).forEach((value, t) => {
         if (Number.isNaN(value)) return;
-        const error = inOwnUnit(head, t, outputs[t]) + (offset?.(row, t) ?? 0) - value;
+        const predicted = inOwnUnit(head, t, outputs[t]) + (offset?.(row, t) ?? 0);
+        const error = predicted - value;
+        samples[t]?.add([value, predicted]);
         tallies[t].actual.add(value);
         tallies[t].absolute += Math.abs(error);
         tallies[t].squared += error ** 2;
@@ -83,6 +88,13 @@ export function errorScorer(
       }
       return scores;
     },
+    details: () => ({
+      scatter: samples.map(({ items }, t) => ({
+        target: head.names[t],
+        measured: items.map(([measured]) => measured),
+        predicted: items.map(([, predicted]) => predicted),
+      })),
+    }),
   };
 }
 

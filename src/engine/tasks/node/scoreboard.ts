@@ -30,7 +30,7 @@ export class Scoreboard {
   }
 
   /** After the final scores. */
-  details(): Pick<JobResult, "classes" | "confusion" | "threshold"> {
+  details(): Pick<JobResult, "classes" | "confusion" | "scatter" | "threshold"> {
     const { head } = this.targets;
     const threshold = head.kind === "classes" && head.threshold;
     return {

@@ -14,7 +14,7 @@ import { targetWidth } from "./target-matrix.js";
 export interface Scorer {
   add(row: number, outputs: Float32Array): void;
   scores(): Scores;
-  details?(): Pick<JobResult, "classes" | "confusion">;
+  details?(): Pick<JobResult, "classes" | "confusion" | "scatter">;
   /** Of two classes: the threshold that gives these rows the best F1. */
   bestMargin?(): number | undefined;
 }

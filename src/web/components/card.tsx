@@ -1,0 +1,13 @@
+import type { ComponentChildren, JSX } from "preact";
+
+export function Card(props: { title: string; about?: string; children: ComponentChildren }): JSX.Element {
+  return (
+    <section class="card">
+      <header>
+        <h2>{props.title}</h2>
+        {props.about && <p class="quiet">{props.about}</p>}
+      </header>
+      {props.children}
+    </section>
+  );
+}

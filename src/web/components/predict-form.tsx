@@ -1,0 +1,106 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { Model } from "../../spec/model-reply.js";
+import type { Prediction } from "../../spec/prediction.js";
+import type { Call } from "../curl.js";
+import { firstLines } from "../server.js";
+import { versioned } from "../wording.js";
+import { ActionForm } from "./action-form.js";
+import { DropZone } from "./drop-zone.js";
+import { ChoiceField, LinesField } from "./fields.js";
+import { Predictions } from "./predictions.js";
+
+const EXAMPLES = 3;
+const PARTNERS = 5;
+
+const QUESTIONS: Record<string, [question: string, text: string][]> = {
+  node: [["nodes", "Nodes"]],
+  link: [
+    ["partners", "The likeliest new links of nodes"],
+    ["pairs", "The scores of pairs"],
+  ],
+  graph: [
+    ["nodes", "Molecules of the dataset"],
+    ["file", "Molecules in a file"],
+  ],
+};
+
+/** A few rows of a job's split, as [id] or [src, dst]: held-out ones if its first lines have any. */
+async function examplesFrom(job: string): Promise<string[][]> {
+  const lines = (await firstLines(`/v1/jobs/${job}/split`)).slice(1).filter((line) => !line.includes('"'));
+  const heldOut = lines.filter((line) => line.endsWith(",test"));
+  const rows = (heldOut.length > 0 ? heldOut : lines).map((line) => line.split(",").slice(0, -1));
+  return [...new Map(rows.map((row) => [row[0], row])).values()].slice(0, EXAMPLES);
+}
+
+/** `job` is the one that made the model, if it is still kept. */
+export function PredictForm({ model, job }: { model: Model; job?: string }): JSX.Element {
+  const questions = QUESTIONS[model.spec.task?.kind?.split("-")[0] ?? "node"];
+  const [question, setQuestion] = useState(questions[0][0]);
+  const [examples, setExamples] = useState<string[][]>([]);
+  const [typed, setTyped] = useState<Record<string, string>>({});
+  const [file, setFile] = useState<File>();
+  const [predictions, setPredictions] = useState<Prediction[]>();
+  useEffect(() => {
+    if (job) examplesFrom(job).then(setExamples, () => setExamples([]));
+  }, [job]);
+  const arePairs = question === "pairs";
+  const text = typed[question] ?? examples.map((row) => (arePairs ? row.join(", ") : row[0])).join("\n");
+
+  function call(): Call | Error {
+    const post = {
+      method: "POST",
+      path: `/v1/models/${encodeURIComponent(model.name)}@${model.version}/predict`,
+    } as const;
+    if (question === "file")
+      return file ? { ...post, parts: [["molecules", file]] } : new Error("Drop or choose a file first.");
+    const lines = text.split("\n").filter((line) => line.trim());
+    if (lines.length === 0) return new Error("Enter at least one id.");
+    if (!arePairs) return { ...post, json: { nodes: lines, ...(question === "partners" && { topK: PARTNERS }) } };
+    const pairs = lines.map((line) => line.split(line.includes("\t") ? "\t" : ",").map((id) => id.trim()));
+    const odd = pairs.findIndex((pair) => pair.length !== 2);
+    return odd < 0
+      ? { ...post, json: { pairs } }
+      : new Error(`"${lines[odd]}" is not a pair. Write two ids with a comma between them.`);
+  }
+
+  return (
+    <div class="halves">
+      <ActionForm<{ predictions: Prediction[] }>
+        call={call()}
+        label="Predict"
+        busyLabel="Predicting…"
+        onReply={(reply) => setPredictions(reply.predictions)}
+      >
+        {questions.length > 1 && (
+          <ChoiceField label="Ask for" value={question} onChange={setQuestion} choices={questions} />
+        )}
+        {question === "file" ? (
+          <DropZone
+            label={file?.name ?? "Drop a file here, or choose one"}
+            hint="SDF or XYZ"
+            onFiles={([first]) => setFile(first)}
+          />
+        ) : (
+          <LinesField
+            label={arePairs ? "Pairs" : "Ids"}
+            hint={
+              arePairs
+                ? "A source and a destination on each line, with a comma or a tab between"
+                : "One on each line, as in your data"
+            }
+            value={text}
+            onChange={(value) => setTyped({ ...typed, [question]: value })}
+          />
+        )}
+      </ActionForm>
+      <div aria-live="polite">
+        {predictions ? (
+          <Predictions predictions={predictions} />
+        ) : (
+          <p class="quiet awaited">The answers of {versioned(model)} appear here.</p>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,86 @@
+import type { JSX } from "preact";
+import type { JobResult } from "../../spec/job-result.js";
+import { lowerIsBetter } from "../../spec/metrics.js";
+import { Confusion } from "../charts/confusion.js";
+import { Scatter } from "../charts/scatter.js";
+import { figure, scoreName } from "../wording.js";
+import { Card } from "./card.js";
+import { Table } from "./table.js";
+
+type Scores = Record<string, number | null>;
+type Props = Pick<JobResult, "metrics" | "baselines" | "confusion" | "scatter"> & { metric?: string };
+
+const BASELINES: Record<string, string> = {
+  majority: "Commonest class",
+  mean: "Mean value",
+  mlp: "Without the graph",
+  popular: "Most popular",
+};
+const SPLITS = { test: "Test", val: "Validation", train: "Training" };
+
+/** The model's score and the baselines', as bars from zero. */
+function Bars({ metric, rivals }: { metric: string; rivals: [string, Scores][] }): JSX.Element {
+  const longest = Math.max(...rivals.map(([, scores]) => scores[metric] ?? 0)) || 1;
+  return (
+    <dl class="bars">
+      {rivals.map(([name, scores], place) => (
+        <div key={name} class={place === 0 ? "own" : undefined}>
+          <dt>{name}</dt>
+          <dd>
+            <i style={{ width: `${(80 * Math.max(0, scores[metric] ?? 0)) / longest}%` }} />
+            {figure(scores[metric])}
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function Results({
+  metric = "loss",
+  metrics = {},
+  baselines = {},
+  confusion,
+  scatter,
+}: Props): JSX.Element | null {
+  const splits = (["test", "val", "train"] as const).flatMap((split): [string, Scores][] =>
+    metrics[split] ? [[SPLITS[split], metrics[split]]] : [],
+  );
+  if (splits.length === 0) return null;
+  const [[reported, own]] = splits;
+  const others = Object.entries(baselines).map(([name, scores]): [string, Scores] => [BASELINES[name] ?? name, scores]);
+  const direction = lowerIsBetter(metric) ? "Lower" : "Higher";
+  return (
+    <div class="halves">
+      <Card
+        title="Scores"
+        about={`${scoreName(metric)} on the ${reported.toLowerCase()} split. ${direction} is better.`}
+      >
+        <Bars metric={metric} rivals={[["This model", own], ...others]} />
+        <Table<string>
+          folds
+          label="Scores"
+          rows={Object.keys(own)}
+          columns={[
+            { title: "Score", cell: scoreName },
+            ...[splits[0], ...others, ...splits.slice(1, 2)].map(([title, scores], place) => ({
+              title,
+              class: place > 0 ? ("number minor" as const) : ("number" as const),
+              cell: (name: string) => figure(scores[name]),
+            })),
+          ]}
+        />
+      </Card>
+      {confusion && (
+        <Card title="Confusion matrix" about="A row for each actual class, and a column for each predicted one.">
+          <Confusion {...confusion} />
+        </Card>
+      )}
+      {scatter && (
+        <Card title="Predicted against measured" about="A perfect model's points lie on the line.">
+          <Scatter samples={scatter} />
+        </Card>
+      )}
+    </div>
+  );
+}

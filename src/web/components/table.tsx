@@ -1,0 +1,55 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+
+const FIRST_ROWS = 12;
+
+export interface Column<Row> {
+  title: string;
+  cell(row: Row): ComponentChildren;
+  /** `number` is aligned right, and `minor` is left out on a phone. */
+  class?: "number" | "minor" | "number minor";
+}
+
+interface Props<Row> {
+  label: string;
+  columns: Column<Row>[];
+  rows: Row[];
+  /** Shows only the first rows until asked for all. */
+  folds?: boolean;
+}
+
+export function Table<Row>({ label, columns, rows, folds }: Props<Row>): JSX.Element {
+  const [isUnfolded, setIsUnfolded] = useState(false);
+  const shown = folds && !isUnfolded ? rows.slice(0, FIRST_ROWS) : rows;
+  return (
+    <div class="scrolls">
+      <table aria-label={label}>
+        <thead>
+          <tr>
+            {columns.map((column) => (
+              <th key={column.title} scope="col" class={column.class}>
+                {column.title}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {shown.map((row, place) => (
+            <tr key={place}>
+              {columns.map((column) => (
+                <td key={column.title} class={column.class}>
+                  {column.cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {folds && rows.length > FIRST_ROWS && (
+        <button type="button" class="link" onClick={() => setIsUnfolded(!isUnfolded)}>
+          {isUnfolded ? "Show fewer" : `Show all ${rows.length.toLocaleString("en")}`}
+        </button>
+      )}
+    </div>
+  );
+}

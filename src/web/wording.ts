@@ -1,0 +1,62 @@
+// How figures, times and jobs are written.
+import type { Dataset } from "../spec/dataset-reply.js";
+import type { Job } from "../spec/job-reply.js";
+import type { TrainRequest } from "../spec/job-request.js";
+
+export function figure(value: number | null | undefined): string {
+  if (value === null || value === undefined) return "–";
+  if (Number.isInteger(value) || Math.abs(value) >= 1000) return Math.round(value).toLocaleString("en");
+  return Math.abs(value) < 0.001 ? value.toExponential(2) : value.toPrecision(Math.abs(value) < 1 ? 3 : 4);
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 9.95) return `${seconds.toFixed(1)} s`;
+  if (seconds < 120) return `${Math.round(seconds)} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export const moment = (time: string): string =>
+  new Date(time).toLocaleString(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+
+export const versioned = ({ name, version }: { name: string; version: number }): string => `${name}@${version}`;
+
+const SCORES = new Map(
+  Object.entries({
+    acc: "Accuracy",
+    macro_f1: "Macro F1",
+    auc: "AUC",
+    ap: "Average precision",
+    mae: "Mean absolute error",
+    rmse: "RMSE",
+    r2: "R²",
+    mrr: "MRR",
+    hits_10: "Hits@10",
+    recall_20: "Recall@20",
+    ndcg_20: "NDCG@20",
+    loss: "Loss",
+  }),
+);
+export const scoreName = (metric: string): string => SCORES.get(metric) ?? metric;
+
+/** Such as "node classification · sage · labor sampler". */
+export const setUp = ({ task, model, sampler }: TrainRequest): string =>
+  [task?.kind?.replace("-", " "), model?.kind, sampler?.kind && `${sampler.kind} sampler`].filter(Boolean).join(" · ");
+
+export const trainingOf = ({ type, spec }: Job): TrainRequest | undefined =>
+  type === "train" ? (spec as TrainRequest) : undefined;
+
+export const jobName = (job: Job): string => trainingOf(job)?.name ?? `${job.type} job`;
+
+/** Jobs on one dataset share a name. */
+export const jobTag = ({ id }: Job): string => id.slice("job_".length, "job_".length + 6);
+
+export function testScore(metric: string | undefined, scores: Record<string, number | null> | undefined): string {
+  return metric && scores ? `${scoreName(metric)} ${figure(scores[metric])}` : "–";
+}
+
+export const sizeOf = ({ counts }: Dataset): string =>
+  Object.entries(counts ?? {})
+    .filter(([what]) => what !== "addedEdges")
+    .map(([what, count]) => `${figure(count)} ${what}`)
+    .join(" · ");
