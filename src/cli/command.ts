@@ -1,19 +1,30 @@
 import type { ServerSettings } from "../api/server.js";
 
-export interface Invocation {
-  settings: ServerSettings;
-  /** One for each of the command's `operands`. */
-  operands: string[];
-  /** The command's own flags that were given. */
-  flags: Record<string, string | boolean | undefined>;
+export type FlagValues = Record<string, string | boolean | undefined>;
+
+export interface FlagSpec {
+  type: "string" | "boolean";
+  /** What the help calls its value, such as N. */
+  value?: string;
+  help: string;
 }
 
-/** A command imports its work inside `run`, so that --help and mistakes are answered at once. */
+export interface Invocation {
+  settings: ServerSettings;
+  /** As many as the command's `operands` allow. */
+  operands: string[];
+  /** The flags that were given. */
+  flags: FlagValues;
+}
+
+/** A command imports its heavy work inside `run`, so that --help and mistakes are answered at once. */
 export interface Command {
   summary: string;
-  /** As the help names them, such as DEST. */
+  /** As the help names them: DEST is required, [JOB] is optional, and FILE... may repeat. */
   operands?: string[];
   /** Besides the settings, which every command takes. */
-  flags?: Record<string, { type: "string" | "boolean"; help: string }>;
+  flags?: Record<string, FlagSpec>;
+  /** What follows "nodewise" in each. */
+  examples?: string[];
   run(invocation: Invocation): Promise<void>;
 }

@@ -1,9 +1,16 @@
 import type { Command } from "./command.js";
 import { backup } from "./commands/backup.js";
+import { doctor } from "./commands/doctor.js";
+import { datasets, jobs, models } from "./commands/lists.js";
+import { predict } from "./commands/predict.js";
 import { restore } from "./commands/restore.js";
 import { serve } from "./commands/serve.js";
+import { train } from "./commands/train.js";
 import { verify } from "./commands/verify.js";
+import { watch } from "./commands/watch.js";
 import { worker } from "./commands/worker.js";
 
 /** In the order of the help. */
-export const COMMANDS = new Map<string, Command>(Object.entries({ serve, worker, backup, restore, verify }));
+export const COMMANDS = new Map<string, Command>(
+  Object.entries({ train, predict, datasets, jobs, models, watch, doctor, serve, worker, backup, restore, verify }),
+);

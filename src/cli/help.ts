@@ -1,28 +1,43 @@
 import type { Command } from "./command.js";
 import { COMMANDS } from "./commands.js";
 import { SETTINGS } from "./settings.js";
+import { table } from "./terminal.js";
 
 export const usageOf = (name: string, { operands = [] }: Command): string => ["nodewise", name, ...operands].join(" ");
 
-const commandLines = [...COMMANDS].flatMap(([name, command]) => [
-  `  ${usageOf(name, command).padEnd(26)}${command.summary}`,
-  ...Object.entries(command.flags ?? {}).map(([flag, { help }]) => `    --${flag.padEnd(22)}${help}`),
-]);
+const section = (title: string, rows: string[][]): string[] =>
+  rows.length > 0 ? ["", title, ...table(rows).map((line) => `  ${line}`)] : [];
 
-const settings = Object.entries(SETTINGS);
-const flagWidth = Math.max(...settings.map(([flag]) => flag.length)) + 2;
-const variableWidth = Math.max(...settings.map(([, { variable }]) => variable.length)) + 2;
-const settingLines = settings.map(
-  ([flag, { variable, fallback, help }]) =>
-    `  --${flag.padEnd(flagWidth)}${variable.padEnd(variableWidth)}${help}${fallback && ` (${fallback})`}`,
-);
+const settingsSection = (): string[] =>
+  section(
+    "Settings of a server, and the variables that they override:",
+    Object.entries(SETTINGS).map(([flag, { variable, fallback, help }]) => [
+      `--${flag}`,
+      variable,
+      `${help}${fallback && ` (${fallback})`}`,
+    ]),
+  );
 
-export const HELP = `Trains and serves graph neural networks.
+export const generalHelp = (): string[] => [
+  "Trains and serves graph neural networks.",
+  ...section("Usage:", [
+    ...[...COMMANDS].map(([name, command]) => [usageOf(name, command), command.summary]),
+    ["nodewise COMMAND --help", "a command's own flags"],
+    ["nodewise --version"],
+  ]),
+  ...settingsSection(),
+];
 
-Usage:
-${commandLines.join("\n")}
-  nodewise --help
-  nodewise --version
-
-Flags, and the variables that they override:
-${settingLines.join("\n")}`;
+export function commandHelp(name: string, command: Command): string[] {
+  const { summary, flags = {}, examples = [] } = command;
+  const flagRows = Object.entries(flags).map(([flag, { value = "", help }]) => [`--${flag} ${value}`, help]);
+  return [
+    `${usageOf(name, command)} [flags]: ${summary}`,
+    ...section(
+      "Examples:",
+      examples.map((example) => [`nodewise ${example}`]),
+    ),
+    ...section("Flags:", flagRows),
+    ...(flags.url ? ["", 'It also takes the settings in "nodewise --help", such as --data-dir.'] : settingsSection()),
+  ];
+}

@@ -54,6 +54,8 @@ export interface Upload {
 }
 
 export interface Predictions {
+  /** The id of the model that answered. */
+  model: string;
   predictions: Prediction[];
 }
 
@@ -180,18 +182,18 @@ export class Client {
     const headers = { accept: "text/event-stream" };
     for (let failures = 0; ; ) {
       try {
-        const { body } = await this.send("GET", path, { query: { after }, headers, signal });
+        const { body, status } = await this.send("GET", path, { query: { after }, headers, signal });
+        if (status === 204) return;
+        let hasEnded = false;
         for await (const data of body ? eventData(body) : []) {
           const event: JobEvent = JSON.parse(data);
           after = event.seq;
           failures = 0;
+          if (event.status) hasEnded = !isLive(event.status);
           yield event;
         }
-        // A stream also ends when its server shuts down.
-        if (!isLive((await this.getJob(id, { signal })).status)) {
-          const unseen = await this.request<Page<JobEvent>>("GET", path, { query: { after, limit: 1 }, signal });
-          if (unseen.items.length === 0) return;
-        }
+        // A stream also ends when its server shuts down. Only the 204 says that nothing more will come.
+        if (hasEnded) continue;
         failures = 0;
       } catch (error) {
         signal?.throwIfAborted();

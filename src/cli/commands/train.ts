@@ -1,0 +1,69 @@
+import type { Job } from "../../client/index.js";
+import type { Command } from "../command.js";
+import { CLIENT_FLAGS, type Session, withServer } from "../connection.js";
+import { followJob } from "../progress.js";
+import { reportOutcome } from "../reports/outcome.js";
+import { datasetLines, referenceOf } from "../reports/records.js";
+import { JOB_FLAGS, UPLOAD_FLAGS } from "../request-flags.js";
+import { Interrupted } from "../signals.js";
+import { note, shellWord } from "../terminal.js";
+import { findDataset, upload } from "../training-data.js";
+
+/** For the job to save its checkpoint. */
+const CANCEL_MS = 30_000;
+
+/** Resolves to what became of the job, in words. */
+async function cancel({ client, answer }: Session, { id }: Job): Promise<string> {
+  note("Cancelling the job");
+  const signal = AbortSignal.timeout(CANCEL_MS);
+  try {
+    await client.cancelJob(id, { signal });
+    const job = await client.waitForJob(id, { signal });
+    answer(job, []);
+    return `Job ${id} ${job.status === "cancelled" ? "was cancelled" : `had already ${job.status}`}.`;
+  } catch (error) {
+    return `Job ${id} may not have stopped; see "nodewise jobs". ${(error as Error).message}`;
+  }
+}
+
+export const train: Command = {
+  summary: "upload files, or take a dataset by name, and train a model",
+  operands: ["DATA..."],
+  examples: [
+    "train nodes.csv edges.csv --name papers --undirected",
+    "train nodes.user=users.csv nodes.item=items.csv edges.user.buys.item=orders.csv --task link-prediction",
+    "train molecules.sdf properties.csv --target homo",
+    "train demo-citations --model gat --epochs 50",
+  ],
+  flags: {
+    ...JOB_FLAGS,
+    spec: { type: "string", value: "JSON|FILE", help: "any other fields of the job; flags override them" },
+    ...UPLOAD_FLAGS,
+    base: { type: "string", value: "DATASET", help: "a dataset that the files add rows to" },
+    options: { type: "string", value: "JSON|FILE", help: "any other options of the upload; flags override them" },
+    ...CLIENT_FLAGS,
+  },
+  async run(invocation) {
+    const { planTraining } = await import("../training-plan.js");
+    const { data, job: request } = await planTraining(invocation.operands, invocation.flags);
+    await withServer(invocation, { runsJobs: true }, async (session) => {
+      const { client, signal } = session;
+      const dataset = await (typeof data === "string" ? findDataset(session, data) : upload(session, data));
+      note(...datasetLines(dataset));
+      signal.throwIfAborted();
+      // Without the signal: a job whose id never arrived could not be cancelled.
+      const job = await client.createJob({ ...request, dataset: dataset.id }).catch((error) => {
+        if (typeof data !== "string")
+          note(`The upload is kept: "nodewise train ${shellWord(referenceOf(dataset))}" uses it.`);
+        throw error;
+      });
+      note(`Training as job ${job.id}`);
+      const ended = await followJob(client, job, signal).catch(async (error) => {
+        if (signal.aborted) throw new Interrupted(await cancel(session, job), signal);
+        note(`The job was not cancelled: "nodewise watch ${job.id}" follows it again.`);
+        throw error;
+      });
+      await reportOutcome(session, ended, invocation.flags);
+    });
+  },
+};

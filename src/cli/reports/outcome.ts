@@ -1,0 +1,28 @@
+import type { Job, Model } from "../../client/index.js";
+import type { FlagValues } from "../command.js";
+import type { Session } from "../connection.js";
+import { note, shellWord } from "../terminal.js";
+import { jobLines, referenceOf } from "./records.js";
+
+/** The flags that decide which server a later command reaches. Keys and database addresses are not repeated. */
+const PLACE_FLAGS = ["url", "host", "port", "data-dir"];
+
+export function predictCommand(model: Model, flags: FlagValues): string {
+  const kind = model.spec.task?.kind ?? "";
+  const items = kind === "link-prediction" ? "ID... --top-k 10" : kind.startsWith("graph") ? "FILE.sdf" : "ID...";
+  const place = PLACE_FLAGS.flatMap((flag) => (flags[flag] ? [`--${flag}`, shellWord(`${flags[flag]}`)] : []));
+  return ["nodewise predict", shellWord(referenceOf(model)), items, ...place].join(" ");
+}
+
+/** Tells how a job ended, in words and in the exit code. */
+export async function reportOutcome({ client, signal, answer }: Session, job: Job, flags: FlagValues): Promise<void> {
+  if (job.status !== "succeeded") {
+    answer(job, []);
+    note(...jobLines(job));
+    process.exitCode = 1;
+    return;
+  }
+  // The model may have been deleted since.
+  const model = job.result?.model && (await client.getModel(job.result.model, { signal }).catch(() => undefined));
+  answer(job, [...jobLines(job), ...(model ? ["", `Predict with: ${predictCommand(model, flags)}`] : [])]);
+}

@@ -1,0 +1,33 @@
+import type { Prediction } from "../../client/index.js";
+import { figure, table } from "../terminal.js";
+
+type Row = Map<string, string>;
+
+/** One row for each item, or for each of its partners. */
+function rowsOf(prediction: Prediction): Row[] {
+  const { id = "", src, dst = "", score, top, label, labels, probabilities, values = {}, embedding } = prediction;
+  const row: Row = new Map(Object.entries(src === undefined ? { id } : { src, dst, score: figure(score) }));
+  if (label !== undefined) row.set("label", label).set("probability", figure(probabilities?.[label]));
+  if (labels) row.set("labels", labels.join(", "));
+  // A target may be called "id".
+  for (const [name, value] of Object.entries(values))
+    row.set(row.has(name) ? `${name} (predicted)` : name, figure(value));
+  if (embedding) row.set("embedding", embedding.map(figure).join(" "));
+  if (!top?.length) return [row];
+  return top.map((partner, i) =>
+    new Map(row)
+      .set("rank", `${i + 1}`)
+      .set("partner", partner.id)
+      .set("score", figure(partner.score)),
+  );
+}
+
+/** Of the items that were scored. */
+export function predictionLines(predictions: Prediction[]): string[] {
+  const rows = predictions.filter(({ error }) => !error).flatMap(rowsOf);
+  const columns = [...new Set(rows.flatMap((row) => [...row.keys()]))];
+  return rows.length > 0 ? table([columns, ...rows.map((row) => columns.map((name) => row.get(name) ?? ""))]) : [];
+}
+
+export const unscoredLines = (predictions: Prediction[]): string[] =>
+  predictions.flatMap(({ id, error }) => (error ? `nodewise: ${id} was not scored: ${error.detail}` : []));

@@ -1,0 +1,86 @@
+// Datasets, jobs and models in words: a row in a list, or a few lines about one.
+import type { Dataset, Job, Model } from "../../client/index.js";
+import { metricOf } from "../progress.js";
+import { duration, figure } from "../terminal.js";
+import { problemLines } from "./problem.js";
+import { scoreLines } from "./scores.js";
+
+export const referenceOf = ({ name, version }: Dataset | Model): string => `${name}@${version}`;
+
+const when = (time: string): string => `${time.slice(0, 16).replace("T", " ")}Z`;
+const sizeOf = ({ counts }: Dataset): string =>
+  ["nodes", "edges", "molecules", "atoms"]
+    .flatMap((noun) => (counts?.[noun] === undefined ? [] : `${counts[noun].toLocaleString("en")} ${noun}`))
+    .join(", ");
+
+function testScore(record: Job | Model, metrics: Model["metrics"] = {}): string {
+  const metric = metricOf(record);
+  return metric && metrics.test ? `${metric} ${figure(metrics.test[metric])}` : "";
+}
+
+export const datasetRow = (dataset: Dataset): Record<string, string> => ({
+  dataset: referenceOf(dataset),
+  status: dataset.status,
+  size: sizeOf(dataset),
+  created: when(dataset.createdAt),
+  id: dataset.id,
+});
+
+export const jobRow = (job: Job): Record<string, string> => ({
+  job: job.id,
+  type: job.type,
+  name: ("name" in job.spec && job.spec.name) || "",
+  status: job.status === "running" ? `running ${Math.floor(100 * (job.progress?.fraction ?? 0))}%` : job.status,
+  test: testScore(job, job.result?.metrics),
+  created: when(job.createdAt),
+});
+
+export const modelRow = (model: Model): Record<string, string> => ({
+  model: referenceOf(model),
+  aliases: model.aliases.join(","),
+  kind: model.spec.model?.kind ?? "",
+  task: model.spec.task?.kind ?? "",
+  test: testScore(model, model.metrics),
+  created: when(model.createdAt),
+});
+
+export const datasetLines = (dataset: Dataset): string[] => [
+  `Dataset ${referenceOf(dataset)} (${dataset.id}): ${sizeOf(dataset) || dataset.status}`,
+  ...dataset.warnings.map((warning) => `Warning: ${warning}`),
+  ...(dataset.error ? problemLines(dataset.error) : []),
+];
+
+export function jobLines(job: Job): string[] {
+  const { id, result, error } = job;
+  const facts = [
+    jobRow(job).status,
+    result?.epochs !== undefined && `${result.epochs} epochs`,
+    result?.timing.trainSeconds !== undefined && duration(result.timing.trainSeconds),
+    result && `on ${result.device ?? result.backend}`,
+    result?.best && `best epoch ${result.best.epoch}`,
+    result?.rows !== undefined && `${result.rows} rows at /v1/jobs/${id}/output`,
+  ];
+  const scores = result ? scoreLines(result, metricOf(job)) : [];
+  return [
+    `Job ${id}: ${facts.filter(Boolean).join(", ")}`,
+    ...(scores.length > 0 ? ["", ...scores] : []),
+    ...(error ? problemLines(error) : []),
+  ];
+}
+
+export function modelLines(model: Model): string[] {
+  const { id, spec, aliases, classes, dataset, job } = model;
+  const facts = {
+    aliases: aliases.join(", "),
+    target: [spec.task?.target ?? []].flat().join(", "),
+    classes: classes.join(", "),
+    dataset,
+    job,
+  };
+  return [
+    `Model ${referenceOf(model)} (${id}): ${spec.model?.kind} for ${spec.task?.kind}`,
+    ...Object.entries(facts).flatMap(([name, value]) => (value ? `  ${name}: ${value}` : [])),
+    "",
+    ...scoreLines(model, metricOf(model)),
+  ];
+}

@@ -1,0 +1,37 @@
+import type { JobResult } from "../../spec/job-result.js";
+import { figure, table } from "../terminal.js";
+
+const BASELINE_NOTES: Record<string, string> = {
+  majority: "always the commonest class",
+  mean: "always the mean",
+  mlp: "the same features, without the graph",
+  popular: "the most linked nodes first",
+};
+
+/** The model on each split, then its baselines right under its test row. `metric` is the first column. */
+export function scoreLines(
+  { metrics = {}, baselines = {} }: Pick<JobResult, "metrics" | "baselines">,
+  metric?: string,
+): string[] {
+  const own = (["train", "val", "test"] as const).flatMap((split) => {
+    const scores = metrics[split];
+    return scores ? [{ title: `model, ${split}`, scores, remark: "" }] : [];
+  });
+  if (own.length === 0) return [];
+  const others = Object.entries(baselines).map(([name, scores]) => ({
+    title: `${name}, test`,
+    scores,
+    remark: `baseline: ${BASELINE_NOTES[name] ?? name}`,
+  }));
+  const names = [...new Set(own.flatMap(({ scores }) => Object.keys(scores)))].sort(
+    (a, b) => Number(b === metric) - Number(a === metric),
+  );
+  return table([
+    ["", ...names],
+    ...[...own, ...others].map(({ title, scores, remark }) => [
+      title,
+      ...names.map((name) => figure(scores[name])),
+      remark,
+    ]),
+  ]);
+}

@@ -1,0 +1,113 @@
+// The flags that stand for fields of a request.
+import fs from "node:fs";
+import type { FlagSpec, FlagValues } from "./command.js";
+import { UsageError } from "./settings.js";
+
+interface FieldFlag extends FlagSpec {
+  /** The field's path, such as "stop.epochs". */
+  field: string;
+  read(text: string, flag: string): unknown;
+}
+export type FieldFlags = Record<string, FieldFlag>;
+type Fields = Record<string, unknown>;
+
+export function readNumber(text: string, flag: string): number {
+  if (text.trim() !== "" && Number.isFinite(Number(text))) return Number(text);
+  throw new UsageError(`--${flag} must be a number, not "${text}".`);
+}
+
+const text = (field: string, value: string, help: string, read: FieldFlag["read"] = String): FieldFlag => ({
+  type: "string",
+  field,
+  value,
+  help,
+  read,
+});
+const number = (field: string, help: string): FieldFlag => text(field, "N", help, readNumber);
+const toggle = (field: string, to: boolean, help: string): FieldFlag => ({
+  type: "boolean",
+  field,
+  help,
+  read: () => to,
+});
+
+export const UPLOAD_FLAGS: FieldFlags = {
+  undirected: toggle("undirected", true, "store each pair of nodes once each way"),
+  "unknown-nodes": text("unknownNodes", "HOW", "an edge whose end is not among the nodes: reject, drop or create"),
+  "duplicate-edges": text("duplicateEdges", "HOW", "a repeated edge: keep or merge"),
+  "invalid-rows": text("invalidRows", "HOW", "a row or molecule that cannot be read: reject or skip"),
+  decimal: text("decimal", "MARK", 'the decimal mark, where the data leaves it open: "." or ","'),
+  "date-order": text("dateOrder", "ORDER", "likewise for dates: day-first or month-first"),
+  id: text("nodes.id", "COLUMN", "the column of node ids"),
+  src: text("edges.src", "COLUMN", "the column that edges start from"),
+  dst: text("edges.dst", "COLUMN", "the column that edges point to"),
+  weight: text("edges.weight", "COLUMN", "the column of edge weights"),
+};
+
+export const JOB_FLAGS: FieldFlags = {
+  name: text("name", "NAME", "of the model, and of an uploaded dataset; by default the dataset's, or the file's"),
+  target: text("task.target", "COLUMN", "what to predict; several with commas", (list) =>
+    list.includes(",") ? list.split(",") : list,
+  ),
+  task: text("task.kind", "KIND", "node-classification, node-regression, link-prediction, graph-regression…"),
+  "node-type": text("task.nodeType", "TYPE", "the type of the nodes to predict"),
+  metric: text("task.metric", "SCORE", "the validation score that picks the best epoch"),
+  preset: text("preset", "NAME", "a published set-up: labor, graphbolt, gas or se3-qm9"),
+  from: text("from", "MODEL", "a stored model to start from"),
+  model: text("model.kind", "KIND", "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp or se3-transformer"),
+  layers: number("model.layers", "rounds of message passing"),
+  hidden: number("model.hidden", "width between layers"),
+  sampler: text("sampler.kind", "KIND", "neighbor, labor, ladies, poisson-ladies, gas or full"),
+  "batch-size": number("sampler.batchSize", "seeds, edges or molecules in a batch"),
+  "learning-rate": number("optimizer.learningRate", "the optimizer's step size"),
+  epochs: number("stop.epochs", "stop after this many epochs"),
+  seconds: number("stop.seconds", "stop after this many seconds"),
+  seed: number("seed", "by default one is drawn and recorded"),
+  backend: text("runtime.backend", "NAME", "auto, cpu, cuda, tensorflow or js"),
+  "no-baselines": toggle("baselines", false, "do not score the baselines"),
+};
+
+export const PREDICT_FLAGS: FieldFlags = {
+  "top-k": number("topK", "for a link model: each node's best N new partners"),
+  add: text("add", "JSON|FILE", 'rows to answer with, {"nodes": […], "edges": […]}; nothing is stored', readObject),
+  dataset: text("dataset", "DATASET", "another graph than the one that it was trained on"),
+  "node-type": text("nodeType", "TYPE", "another type of node than the task's"),
+  embeddings: toggle("embeddings", true, "add each item's embedding"),
+};
+
+const isObject = (value: unknown): value is Fields =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** A JSON object, written out or in a file. */
+export function readObject(given: string, flag: string): Fields {
+  let value: unknown;
+  try {
+    value = JSON.parse(/^\s*[{[]/.test(given) ? given : fs.readFileSync(given, "utf8").replace(/^\uFEFF/, ""));
+  } catch (error) {
+    throw new UsageError(`--${flag} must be a JSON object, or a file of one: ${(error as Error).message}.`);
+  }
+  if (!isObject(value)) throw new UsageError(`--${flag} must be a JSON object, such as {"field": 1}.`);
+  return value;
+}
+
+/** The fields that the flags set, over those of the JSON object in the flag `rest`. */
+export function fieldsFrom(table: FieldFlags, flags: FlagValues, rest?: string): Fields {
+  const fields = rest && flags[rest] !== undefined ? readObject(`${flags[rest]}`, rest) : {};
+  for (const [flag, { field, read }] of Object.entries(table)) {
+    if (flags[flag] === undefined) continue;
+    const value = read(`${flags[flag]}`, flag);
+    const [outer, inner] = field.split(".");
+    const siblings = fields[outer] ?? {};
+    if (inner && !isObject(siblings)) throw new UsageError(`In --${rest}, "${outer}" must be an object.`);
+    fields[outer] = inner ? { ...siblings, [inner]: value } : value;
+  }
+  return fields;
+}
+
+/** The server's advice names fields. This says which flags set them. */
+export function flagHints(advice: string): string[] {
+  const named = Object.entries({ ...UPLOAD_FLAGS, ...JOB_FLAGS }).filter(
+    ([, { field }]) => /[A-Z.]/.test(field) && advice.includes(field),
+  );
+  return named.map(([flag, { field }]) => `${field} is --${flag}`);
+}
