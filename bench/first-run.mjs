@@ -53,7 +53,7 @@ async function firstRun() {
     console.log(`${since(began).toFixed(1)} s: ready`);
     for (const [route, body] of REQUESTS) {
       const args = ["-sS", "--fail-with-body", url + route, "--json", JSON.stringify(body)];
-      const backend = JSON.parse(execFileSync("curl", args)).spec?.runtime?.backend;
+      const backend = JSON.parse(execFileSync("curl", args)).result?.backend;
       console.log(`${since(began).toFixed(1)} s: ${route}${backend ? ` (on ${backend})` : ""}`);
     }
     report("From a fresh clone to a prediction", since(began), LIMIT_SECONDS.first);

@@ -8,7 +8,6 @@ const WEB = fileURLToPath(new URL("../src/web", import.meta.url));
 /** Writes index.html, main.js and main.css into `folder`. esbuild prints its own errors. */
 export async function bundleDashboard(folder) {
   const [entry, page] = ["main.tsx", "index.html"].map((name) => path.join(WEB, name));
-  if (!fs.existsSync(entry)) return;
   await build({
     entryPoints: [entry],
     outdir: folder,
@@ -21,5 +20,5 @@ export async function bundleDashboard(folder) {
     loader: { ".svg": "dataurl" },
     logLevel: "warning",
   });
-  if (fs.existsSync(page)) fs.copyFileSync(page, path.join(folder, "index.html"));
+  fs.copyFileSync(page, path.join(folder, "index.html"));
 }

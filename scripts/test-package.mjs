@@ -83,7 +83,7 @@ async function train(url) {
   const { id } = await client.createJob({ dataset: "demo-citations" });
   const job = await client.waitForJob(id, { signal: AbortSignal.timeout(300_000) });
   assert.equal(job.status, "succeeded", JSON.stringify(job.error));
-  assert.equal(job.spec.runtime.backend, "cpu");
+  assert.equal(job.result.backend, "cpu");
   const { predictions } = await client.predict("demo-citations", { nodes: ["paper-0", "paper-1"] });
   assert.equal(predictions.length, 2);
   assert.match(await (await fetch(url)).text(), /main\.js/, "The dashboard is not served");
