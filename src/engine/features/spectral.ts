@@ -12,20 +12,23 @@ const ROUNDS = 8;
 const WALKS_PER_ROUND = 3;
 /** Keeps the factorisation finite where the columns outnumber the graph's patterns. */
 const RIDGE = 1e-4;
+/** Columns are made orthonormal in groups of this many, since the cost is cubic: 4,096 at once would take minutes. */
+const GROUP = 256;
 
 /** L⁻¹, where L·Lᵀ is the Gram matrix: multiplying by its transpose makes the columns orthonormal. */
 function whitening(gram: Float32Array, size: number): Float32Array {
   const [lower, inverse] = [new Float64Array(size * size), new Float64Array(size * size)];
   for (let i = 0; i < size; i++) {
+    const first = i - (i % GROUP);
     const floor = RIDGE * gram[i * size + i] + 1e-20;
     inverse[i * size + i] = 1;
-    for (let j = 0; j <= i; j++) {
+    for (let j = first; j <= i; j++) {
       let rest = gram[i * size + j];
-      for (let k = 0; k < j; k++) rest -= lower[i * size + k] * lower[j * size + k];
+      for (let k = first; k < j; k++) rest -= lower[i * size + k] * lower[j * size + k];
       lower[i * size + j] = j < i ? rest / lower[j * size + j] : Math.sqrt(Math.max(rest, 0) + floor);
-      for (let k = 0; j < i && k <= j; k++) inverse[i * size + k] -= lower[i * size + j] * inverse[j * size + k];
+      for (let k = first; j < i && k <= j; k++) inverse[i * size + k] -= lower[i * size + j] * inverse[j * size + k];
     }
-    for (let k = 0; k <= i; k++) inverse[i * size + k] /= lower[i * size + i];
+    for (let k = first; k <= i; k++) inverse[i * size + k] /= lower[i * size + i];
   }
   return Float32Array.from(inverse);
 }
