@@ -7,6 +7,7 @@ import { BIN, CLEAN_ENV } from "./process.js";
 it.each([
   [["--version"], {}, 0, VERSION],
   [["--help"], {}, 0, "NODEWISE_DATA_DIR"],
+  [["train", "--help"], {}, 0, "--unknown-nodes HOW"],
   [["srve"], {}, 2, 'no command "srve"'],
   [["serve", "--prot", "1"], {}, 2, "--prot"],
   [["serve"], { PORT: "http" }, 2, 'PORT must be a whole number from 0 to 65535, not "http"'],

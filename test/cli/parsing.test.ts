@@ -1,0 +1,118 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { gzipSync } from "node:zlib";
+import { afterAll, expect, it } from "vitest";
+import { readArguments } from "../../src/cli/arguments.js";
+import { readQuestion } from "../../src/cli/commands/predict.js";
+import { COMMANDS } from "../../src/cli/commands.js";
+import { localUrl, readRemote } from "../../src/cli/connection.js";
+import { UsageError } from "../../src/cli/settings.js";
+import { assignParts } from "../../src/cli/training-files.js";
+import { planTraining } from "../../src/cli/training-plan.js";
+
+const folder = fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-cli-"));
+afterAll(() => fs.rmSync(folder, { recursive: true }));
+
+function file(name: string, content: string | Buffer = "a,b\n") {
+  fs.writeFileSync(path.join(folder, name), content);
+  return path.join(folder, name);
+}
+
+function plan(...args: string[]) {
+  const { operands, flags } = readArguments(["train", ...args]);
+  return planTraining(operands, flags);
+}
+
+function question(...args: string[]) {
+  const { operands, flags } = readArguments(["predict", ...args]);
+  return readQuestion(operands, flags);
+}
+
+it.each([
+  ["by name", file("nodes.parquet"), file("edges.parquet")],
+  ["by header", file("people.csv", "id,age\n"), file("calls.csv", '"Source";"Target"\n')],
+  ["by a gzipped header", file("accounts.csv"), file("payments.csv.gz", gzipSync("payer,payee\n"))],
+])("tells nodes from edges %s, in either order", async (_, nodes, edges) => {
+  for (const operands of [
+    [nodes, edges],
+    [edges, nodes],
+  ]) {
+    expect(Object.entries(await assignParts(operands))).toEqual(Object.entries({ nodes, edges }));
+  }
+});
+
+it("finds the parts of edges alone, molecules, archives and typed tables", async () => {
+  const [a, b, molecules, archive] = ["a.csv", "b.csv", "m.SDF.gz", "g.tar.gz"].map((name) => file(name));
+  expect(await assignParts([a])).toEqual({ edges: a });
+  expect(await assignParts([a, b])).toEqual({ nodes: a, edges: b });
+  expect(await assignParts([`edges=${a}`, b])).toEqual({ nodes: b, edges: a });
+  expect(await assignParts([a, molecules])).toEqual({ molecules, properties: a });
+  expect(await assignParts([archive])).toEqual({ archive });
+  expect(await assignParts([`edges.u.r.u=${b}`, `nodes.u=${a}`])).toEqual({ "nodes.u": a, "edges.u.r.u": b });
+});
+
+it("lays flags over --spec and --options, field by field", async () => {
+  const edges = file("edges.csv");
+  const spec = file("spec.json", '{"dataset": "other", "model": {"kind": "gcn", "hidden": 8}, "seed": 1}');
+  const flags = ["--model", "gat", "--seed", "0", "--target", "a,b", "--no-baselines", "--name", "g", "--undirected"];
+  expect(await plan(edges, "--spec", spec, ...flags, "--src", "x", "--options", '{"edges": {"dst": "y"}}')).toEqual({
+    data: { parts: { edges }, name: "g", options: { undirected: true, edges: { src: "x", dst: "y" } } },
+    job: { name: "g", model: { kind: "gat", hidden: 8 }, seed: 0, task: { target: ["a", "b"] }, baselines: false },
+  });
+  expect(await plan("cora@2")).toEqual({ data: "cora@2", job: {} });
+});
+
+it.each([
+  [["absent.csv"], "There is no file absent.csv"],
+  [["nodes.user=absent"], "There is no file absent"],
+  [[folder], "is a folder"],
+  [[file("1.csv"), file("2.csv"), file("3.csv")], "Say what each file is"],
+  [[file("1.sdf"), file("2.sdf")], 'are the part "molecules"'],
+  [["cora", "--undirected"], "--undirected is for files"],
+  [["cora", "--epochs", "ten"], '--epochs must be a number, not "ten"'],
+  [["cora", "--epoch", "10"], "Did you mean --epochs?"],
+  [["cora", "--target", "a", "--target", "b"], "--target is given twice"],
+  [["cora", "--model", "sag"], "sage"],
+  [["cora", "--spec", "{"], "--spec must be a JSON object"],
+  [["cora", "--spec", '{"stop": 3}', "--epochs", "1"], '"stop" must be an object'],
+])("refuses train %j as a mistake of usage", async (args, words) => {
+  const error = await (async () => plan(...args))().catch((error) => error);
+  expect(error).toBeInstanceOf(UsageError);
+  expect(error.message).toContain(words);
+});
+
+it("reads what to predict", () => {
+  const add = { nodes: [{ id: "new" }, { id: "shop", type: "other" }] };
+  const sdf = file("new.sdf");
+  expect(question("--top-k", "3", "--", "-1", "007").request).toEqual({ nodes: ["-1", "007"], topK: 3 });
+  expect(question("--pairs", "a,b", "c", "d", "e").request).toEqual({
+    pairs: [
+      ["a,b", "c"],
+      ["d", "e"],
+    ],
+  });
+  expect(question("--add", JSON.stringify(add)).request).toEqual({ nodes: ["new"], add });
+  expect(question(sdf, "--embeddings")).toEqual({ file: sdf, request: { embeddings: true } });
+  expect(() => question("--pairs", "a")).toThrow("in twos");
+  expect(() => question(sdf, "--top-k", "3")).toThrow("cannot go with --top-k");
+  expect(() => question()).toThrow("Name what to score");
+});
+
+it("finds the server's address", () => {
+  const env = { NODEWISE_URL: "http://b", NODEWISE_KEY: "k" };
+  expect(readRemote({ url: "https://a/x" }, env)).toEqual({ url: "https://a/x", key: "k" });
+  expect(() => readRemote({}, { NODEWISE_URL: "host:1" })).toThrow("NODEWISE_URL must be like");
+  const urls = ["0.0.0.0", "::", "localhost"].map((host) => localUrl({ host, port: 1 }));
+  expect(urls).toEqual(["http://127.0.0.1:1", "http://[::1]:1", "http://localhost:1"]);
+});
+
+it("gives a flag the same type in every command, and describes each in the manual", () => {
+  const manual = fs.readFileSync(new URL("../../docs/cli.md", import.meta.url), "utf8");
+  const types = new Map();
+  for (const [flag, { type }] of [...COMMANDS.values()].flatMap(({ flags = {} }) => Object.entries(flags))) {
+    expect(types.get(flag) ?? type, flag).toBe(type);
+    types.set(flag, type);
+    expect(manual).toMatch(new RegExp(`--${flag}[ \`]`));
+  }
+});

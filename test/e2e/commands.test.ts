@@ -1,0 +1,104 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import path from "node:path";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { communities } from "../api/client.js";
+import { freshStorage, type Storage } from "../db/databases.js";
+import { BIN, CLEAN_ENV, ServerProcess } from "./process.js";
+
+const KEY = "a-key-of-sixteen-letters";
+let storage: Storage;
+let server: ServerProcess;
+
+function start(args: string[], settings: Record<string, string> = {}) {
+  const { port } = new URL(server.client.url);
+  const env = { ...CLEAN_ENV, PORT: port, NODEWISE_DATA_DIR: storage.dataDir, NODEWISE_ADMIN_KEY: KEY, ...settings };
+  const child = spawn(process.execPath, [BIN, ...args], { env, cwd: storage.dataDir });
+  const output = { stdout: "", stderr: "" };
+  for (const stream of ["stdout", "stderr"] as const) child[stream].on("data", (text) => (output[stream] += text));
+  return { child, output, ended: once(child, "close").then(([code]) => ({ code, ...output })) };
+}
+const nodewise = (...args: string[]) => start(args).ended;
+
+beforeAll(async () => {
+  storage = await freshStorage("embedded");
+  server = await ServerProcess.start(storage, { NODEWISE_ADMIN_KEY: KEY });
+  const { nodes, edges } = communities(90);
+  const tables = {
+    nodes: nodes.map((line) => line.replace(",x,", ",\x1b[2Jx,")),
+    edges,
+    stray: [...edges, "n0,ghost"],
+  };
+  for (const [name, lines] of Object.entries(tables)) {
+    fs.writeFileSync(path.join(storage.dataDir, `${name}.csv`), lines.join("\n"));
+  }
+});
+
+afterAll(async () => {
+  await server.stop();
+  await storage.dispose();
+});
+
+it("trains on a running server, and shows what that made", async () => {
+  const trained = await nodewise("train", "edges.csv", "nodes.csv", "--name", "g", "--epochs", "3");
+  expect(trained.stdout).toMatch(/model, test +\d.*\nmajority, test +\d.*\nmlp, test +\d/);
+  expect(trained.stdout).toContain("nodewise predict g@1 ID...");
+  expect(trained.stderr).toMatch(/^\d+% {2}epoch/m);
+  expect(trained.stderr).not.toContain("\r");
+  expect(trained.code).toBe(0);
+
+  const [job] = /job_\w+/.exec(trained.stdout) ?? [""];
+  expect(await nodewise("watch", job)).toMatchObject({ code: 0, stdout: trained.stdout });
+  expect((await nodewise("jobs")).stdout).toMatch(new RegExp(`${job} +train +g +succeeded +acc \\d`));
+  expect(JSON.parse((await nodewise("datasets", "--json")).stdout).items).toMatchObject([{ counts: { nodes: 90 } }]);
+  expect((await nodewise("models", "g")).stdout).toContain("classes: \\u001b[2Jx, y, z");
+});
+
+it("exits with 1 for refused data, a wrong key, and a database that is another server's", async () => {
+  const refused = await nodewise("train", "nodes.csv", "stray.csv", "--json");
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringMatching(/ghost.*--unknown-nodes/s) });
+  expect(JSON.parse(refused.stdout)).toMatchObject({ status: 422, errors: [{ file: "stray.csv" }] });
+  const locked = await start(["models", "--url", server.client.url], { NODEWISE_KEY: "wrong" }).ended;
+  expect(locked).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("--key") });
+  const taken = await nodewise("jobs", "--port", "0");
+  expect(taken).toMatchObject({ code: 1, stderr: expect.stringContaining("give its port with --port") });
+});
+
+it("with no server, starts one, cancels the job at Ctrl-C, and leaves the data for predict", async () => {
+  await server.stop();
+  const remote = await nodewise("jobs", "--url", server.client.url);
+  expect(remote).toMatchObject({ code: 1, stderr: expect.stringContaining("No reply from") });
+
+  const { child, output, ended } = start([
+    "train",
+    "g",
+    "--epochs",
+    "1000000",
+    "--spec",
+    '{"stop":{"patience":null}}',
+    "--json",
+  ]);
+  await new Promise((resolve) =>
+    child.on("close", resolve).stderr.on("data", () => /% {2}epoch/.test(output.stderr) && resolve(0)),
+  );
+  child.kill("SIGINT");
+  const { code, stdout, stderr } = await ended;
+  expect(code, stderr).toBe(130);
+  expect(JSON.parse(stdout)).toMatchObject({ status: "cancelled" });
+
+  const predicted = await nodewise("predict", "g", "n1", "ghost");
+  expect(predicted.stdout).toMatch(/^id +label +probability\nn1 +\S+ +[01]\.\d{4}\n$/);
+  expect(predicted).toMatchObject({ code: 1, stderr: expect.stringContaining("ghost was not scored") });
+});
+
+it("doctor fails for what is broken, and not for what is only missing", async () => {
+  const settings = { NODEWISE_DATA_DIR: "new", NODEWISE_MPI_LAUNCHER: "absent-launcher", CUDA_VISIBLE_DEVICES: "" };
+  const well = await start(["doctor"], settings).ended;
+  expect(well).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^missing +MPI .*Correct NODEWISE_MPI_LAUNCHER/m),
+  });
+  const ill = await start(["doctor"], { ...settings, NODEWISE_DATA_DIR: "nodes.csv/below" }).ended;
+  expect(ill).toMatchObject({ code: 1, stdout: expect.stringMatching(/^broken +data directory .*NODEWISE_DATA_DIR/m) });
+});
