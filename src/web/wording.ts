@@ -41,7 +41,9 @@ export const scoreName = (metric: string): string => SCORES.get(metric) ?? metri
 
 /** Such as "node classification · sage · labor sampler". */
 export const setUp = ({ task, model, sampler }: TrainRequest): string =>
-  [task?.kind?.replace("-", " "), model?.kind, sampler?.kind && `${sampler.kind} sampler`].filter(Boolean).join(" · ");
+  [task?.kind?.replace("-", " "), model?.kind, sampler?.kind && sampler.kind !== "full" && `${sampler.kind} sampler`]
+    .filter(Boolean)
+    .join(" · ");
 
 export const trainingOf = ({ type, spec }: Job): TrainRequest | undefined =>
   type === "train" ? (spec as TrainRequest) : undefined;

@@ -15,18 +15,19 @@ const metricsOf = (histories: History[]): string[] => [
   ...new Set(histories.flatMap(({ step, epoch }) => [...step.keys(), ...epoch.keys()])),
 ];
 
-function panelsFor(metrics: string[]): Panel[] {
+function panelsFor(histories: History[]): Panel[] {
+  const metrics = metricsOf(histories);
   const scores = metrics.flatMap((metric) => /^val_(?!loss$)([^/]+)$/.exec(metric)?.[1] ?? []);
   const layers = metrics.filter((metric) => metric.startsWith("num_nodes/"));
-  const layerName = (layer: number): string =>
-    layer === 0 ? "input" : layer === layers.length - 1 ? "output" : `layer ${layer}`;
-  const [first, ...others] = ["loss", ...scores].map((score) => ({
+  // Several jobs may differ in depth.
+  const output = histories.length === 1 ? layers.length - 1 : undefined;
+  const layerName = (layer: number): string => (layer === 0 ? "input" : layer === output ? "output" : `layer ${layer}`);
+  const scorePanels = ["loss", ...scores].map((score) => ({
     title: scoreName(score),
     labels: { [`train_${score}`]: "training", [`val_${score}`]: "validation" },
   }));
   return [
-    first,
-    ...others,
+    ...scorePanels,
     {
       title: "Vertices for each layer",
       labels: Object.fromEntries(layers.map((_, layer) => [`num_nodes/${layer}`, layerName(layer)])),
@@ -68,7 +69,7 @@ function chartsOfSeveral(histories: History[], names: string[], { title, labels,
 
 /** `names` are for several jobs. */
 export function Curves({ histories, names }: { histories: History[]; names?: string[] }): JSX.Element {
-  const charts = panelsFor(metricsOf(histories)).flatMap((panel) =>
+  const charts = panelsFor(histories).flatMap((panel) =>
     names ? chartsOfSeveral(histories, names, panel) : chartsOfOne(histories[0], panel),
   );
   return (

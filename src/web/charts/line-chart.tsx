@@ -48,7 +48,11 @@ function optionsFor(lines: Line[], width: number, onPoint: (step?: number) => vo
         stroke: themed(colourOf(line)),
         width: 1.75,
         spanGaps: true,
-        points: { show: (_: uPlot, __: number, first: number, last: number) => last - first < 3 },
+        // A lone value makes no line.
+        points: {
+          show: ({ data }: uPlot, series: number) =>
+            [...data[series]].filter((value) => typeof value === "number").length === 1,
+        },
       })),
     ],
     hooks: { setCursor: [({ cursor: { idx }, data }) => onPoint(typeof idx === "number" ? data[0][idx] : undefined)] },

@@ -37,7 +37,10 @@ export function Predictions({ predictions }: { predictions: Prediction[] }): JSX
       label="Predictions"
       rows={predictions}
       columns={[
-        { title: "For", cell: ({ id, src, dst }) => (src === undefined ? id : `${src} → ${dst}`) },
+        {
+          title: "For",
+          cell: ({ id, src, dst }) => <span class="asked">{src === undefined ? id : `${src} → ${dst}`}</span>,
+        },
         { title: "Prediction", cell: answerOf },
       ]}
     />

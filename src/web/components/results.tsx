@@ -56,7 +56,7 @@ export function Results({
         title="Scores"
         about={`${scoreName(metric)} on the ${reported.toLowerCase()} split. ${direction} is better.`}
       >
-        <Bars metric={metric} rivals={[["This model", own], ...others]} />
+        {others.length > 0 && <Bars metric={metric} rivals={[["This model", own], ...others]} />}
         <Table<string>
           folds
           label="Scores"
