@@ -45,7 +45,7 @@ const ON_GRAPHS = [
   })),
   { task, model: { kind: "gat", hidden: 1, heads: 256, outputHeads: 256 } },
   { task, model: { kind: "rgcn", hidden: 1, bases: 1024 } },
-  { task, features: { embedding: 4096, columns: [] } },
+  { task, features: { embedding: 1025, columns: [] } },
   ...[1, MOST].map((cacheSize) => ({ ...drawn("neighbor", [2, 2]), runtime: { cacheSize } })),
   { task: { ...link, negatives: 1000, sharedNegatives: 0 } },
   { task: { ...link, sharedNegatives: 65_536 }, sampler: { kind: "labor", fanouts: [0], batchSize: 1 } },
