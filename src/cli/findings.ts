@@ -1,6 +1,6 @@
 import type { Findings } from "../jobs/backup/verify.js";
 
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export const describeCounts = ({ datasets, models, checkpoints }: Findings): string =>
   `${counted(datasets, "dataset")}, ${counted(models, "model")} and ${counted(checkpoints, "checkpoint")}`;

@@ -1,5 +1,6 @@
 // Datasets, jobs and models in words: a row in a list, or a few lines about one.
 import type { Dataset, Job, Model } from "../../client/index.js";
+import { counted } from "../findings.js";
 import { metricOf } from "../progress.js";
 import { duration, figure } from "../terminal.js";
 import { problemLines } from "./problem.js";
@@ -54,7 +55,7 @@ export function jobLines(job: Job): string[] {
   const { id, result, error } = job;
   const facts = [
     jobRow(job).status,
-    result?.epochs !== undefined && `${result.epochs} epochs`,
+    result?.epochs !== undefined && counted(result.epochs, "epoch"),
     result?.timing.trainSeconds !== undefined && duration(result.timing.trainSeconds),
     result && `on ${result.device ?? result.backend}`,
     result?.best && `best epoch ${result.best.epoch}`,
