@@ -76,7 +76,8 @@ export function withServer(
   { runsJobs }: { runsJobs: boolean },
   work: (session: Session) => Promise<void>,
 ): Promise<void> {
-  const { url: remote, key = settings.adminKey } = readRemote(flags, process.env);
+  // This machine's admin key is not for a server elsewhere.
+  const { url: remote, key = remote ? undefined : settings.adminKey } = readRemote(flags, process.env);
   const answer = (object: unknown, lines: string[]): void => print(flags.json ? jsonLines(object) : lines);
 
   async function find(): Promise<{ url: string; close?: RunningServer["close"] }> {

@@ -3,9 +3,9 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { readPieces } from "./store/array-files.js";
 
-export async function fileDigest(file: string): Promise<string> {
+export async function fileDigest(file: string, signal?: AbortSignal): Promise<string> {
   const hash = createHash("sha256");
-  for await (const piece of fs.createReadStream(file, { highWaterMark: 2 ** 22 })) hash.update(piece);
+  for await (const piece of fs.createReadStream(file, { highWaterMark: 2 ** 22, signal })) hash.update(piece);
   return hash.digest("hex");
 }
 

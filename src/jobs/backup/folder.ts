@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
+import { fileDigest } from "../../datasets/file-digest.js";
 import type { SavedDatabase } from "../../db/backup/load.js";
 import { assertKnownMigrations, newerRelease } from "../../db/schema.js";
 import { sync } from "../data-folder.js";
@@ -57,12 +58,6 @@ export const damagedBackup = (folder: string, why: string): Error =>
     `The backup in ${folder} is damaged: ${why}. Nothing was restored. Use another copy of it, or another backup.`,
   );
 
-async function hashOf(file: string, signal?: AbortSignal): Promise<string> {
-  const hash = createHash("sha256");
-  await pipeline(chunksOf(file), hash, { signal });
-  return hash.digest("hex");
-}
-
 function readContents(folder: string): Contents {
   const file = path.join(folder, CONTENTS_FILE);
   if (!fs.existsSync(file)) {
@@ -96,7 +91,7 @@ export async function checkBackup(folder: string, signal?: AbortSignal): Promise
     if (name.split("/").some((step) => ["", ".", ".."].includes(step))) {
       throw damagedBackup(folder, `${SUMS_FILE} names ${name}, which is no path inside it`);
     }
-    const found = await hashOf(path.join(folder, name), signal).catch(unreadable(name));
+    const found = await fileDigest(path.join(folder, name), signal).catch(unreadable(name));
     if (found !== sum) throw damagedBackup(folder, `${name} does not match its checksum`);
   }
   if (!sums.has(CONTENTS_FILE) || sums.size !== contents.files) throw damagedBackup(folder, `${SUMS_FILE} lacks lines`);
