@@ -93,7 +93,7 @@ describe("with a key", () => {
 
   it("leaves health and docs open, and serves the key's holder under any host name", async () => {
     const app = await bareApp(KEY);
-    for (const url of ["/healthz", "/docs", "/docs/static/swagger-ui.css", "/openapi.yaml"]) {
+    for (const url of ["/", "/assets/main.js", "/healthz", "/docs", "/docs/static/swagger-ui.css", "/openapi.yaml"]) {
       expect([url, (await app.inject(url)).statusCode]).toEqual([url, 200]);
     }
     const headers = { host: "graphs.example", authorization: `Bearer ${KEY}` };

@@ -138,7 +138,7 @@ describe.skipIf(!CHROMIUM)("the dashboard", () => {
     await expect.poll(lossPoints).toBeGreaterThan(points + 20);
     expect(await drawing()).not.toBe(drawn);
     for (const text of [/^about \d/, "Vertices for each layer", "Step time", "Cache misses"]) await tab.sees(text);
-    // The README's picture is job-live-light.png, which wants curves of some length.
+    // docs/dashboard.png is a copy of job-live-light.png, which wants curves of some length.
     if (process.env.SCREENSHOTS) await tab.sees(/^step [3-9]\d\d$/);
     await tab.look("job-live");
     await tab.press("Cancel");
@@ -178,7 +178,7 @@ describe.skipIf(!CHROMIUM)("the dashboard", () => {
     expect(await tab.page.locator(".answer").first().locator(".chip").count()).toBe(5);
     await tab.look("model-links");
     await tab.page.getByLabel("Ask for").selectOption("pairs");
-    await expect.poll(async () => (await predict())[0]).toMatch(/ → .*\s-?\d/);
+    await expect.poll(async () => (await predict())[0]).toMatch(/ → \S+\s+-?\d/);
   });
 
   test("plots predicted against measured, and predicts for a file of molecules", async () => {

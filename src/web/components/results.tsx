@@ -54,7 +54,11 @@ export function Results({
     <div class="halves">
       <Card
         title="Scores"
-        about={`${scoreName(metric)} on the ${reported.toLowerCase()} split. ${direction} is better.`}
+        about={
+          others.length > 0
+            ? `${scoreName(metric)} on the ${reported.toLowerCase()} split. ${direction} is better.`
+            : undefined
+        }
       >
         {others.length > 0 && <Bars metric={metric} rivals={[["This model", own], ...others]} />}
         <Table<string>

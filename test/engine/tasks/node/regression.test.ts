@@ -64,3 +64,13 @@ it("takes lower errors and a higher R² as better", () => {
   const better = Object.keys(scores).filter((metric) => improves(metric, scores, { epoch: 1, step: 1, score: 0.2 }));
   expect(better).toEqual(["mae", "rmse", "loss"]);
 });
+
+it("keeps predicted against measured in each target's own unit, without blanks", () => {
+  const scorer = pair().scorer();
+  scorer.add(3, Float32Array.of(2.5, 0));
+  scorer.add(4, Float32Array.of(3, 99));
+  expect(scorer.details?.().scatter).toEqual([
+    { target: "a", measured: [40, 60], predicted: [45, 50] },
+    { target: "b", measured: [5], predicted: [2] },
+  ]);
+});
