@@ -1,6 +1,8 @@
 // Numbers for each node. The model learns them standardised, and errors are given in each target's own unit.
+
 import type { Scores } from "../../../spec/job-result.js";
 import { unworkable } from "../../../spec/problem.js";
+import { sum } from "../../../spec/sums.js";
 import { Spread } from "../../features/spread.js";
 import type { NodeSet } from "../../graph/data.js";
 import { EvenSample } from "./even-sample.js";
@@ -40,8 +42,6 @@ export function headFor(matrix: TargetMatrix, trainRows: Int32Array, stored?: He
   checkSameOutputs(fitted, stored);
   return stored?.kind === "values" ? stored : fitted;
 }
-
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** `offset` is the part of a row's target that the outputs leave out. */
 export function errorScorer(
