@@ -66,8 +66,9 @@ it("exits with 1 for refused data, a wrong key, and a database that is another s
 });
 
 it("with no server, starts one, cancels the job at Ctrl-C, and leaves the data for predict", async () => {
-  await server.stop();
+  // The admin key is not sent to a URL.
   expect((await nodewise("jobs", "--url", server.client.url)).stderr).toContain("needs a key");
+  await server.stop();
   const remote = await nodewise("jobs", "--url", server.client.url, "--key", KEY);
   expect(remote).toMatchObject({ code: 1, stderr: expect.stringContaining("No reply from") });
 
