@@ -66,8 +66,7 @@ test("few blocks are excused", () => {
 
 test("a refused request, an item's error and a failed command are each a fault", async () => {
   const code = `curl localhost:8080/v1/models/absent
-curl localhost:8080/v1/datasets --json '{"source":"demo-citations"}'
-curl 'localhost:8080/v1/jobs?wait=60' --json '{"dataset":"demo-citations","stop":{"steps":1},"baselines":false}'
+nodewise train demo-citations --epochs 1 --no-baselines
 curl localhost:8080/v1/models/demo-citations/predict --json '{"nodes":["absent"]}'
 curl 'localhost:8080/v1/jobs?wait=60' --json '{"dataset":"demo-citations","optimizer":{"learningRate":1e30}}'
 false`;

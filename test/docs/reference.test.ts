@@ -1,0 +1,37 @@
+// The reference pages against the code that they describe.
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { SETTINGS } from "../../src/cli/settings.js";
+import { TrainRequest } from "../../src/spec/job-request.js";
+import { ROOT, read } from "./pages.js";
+
+/** Passed between our own processes. */
+const INTERNAL = ["NODEWISE_LAUNCHER_STDOUT", "NODEWISE_LAUNCHER_STDERR"];
+
+const variablesIn = (text: string): Set<string> => new Set(text.match(/\bNODEWISE_[A-Z_]+\b/g));
+
+test("the settings page has each setting's flag and default", () => {
+  const rows = read("docs/settings.md").replaceAll("`", "").replace(/ +/g, " ");
+  for (const [flag, { variable, fallback }] of Object.entries(SETTINGS)) {
+    expect(rows).toContain(`| ${variable} | --${flag} | ${fallback && `${fallback} |`}`);
+  }
+});
+
+test("the settings page has every variable in the source, and no other", () => {
+  const files = fs.readdirSync(path.join(ROOT, "src"), { recursive: true, encoding: "utf8" });
+  const source = files.flatMap((name) => (name.endsWith(".ts") ? [read(`src/${name}`)] : [])).join("\n");
+  expect(variablesIn(`${read("docs/settings.md")} ${INTERNAL.join(" ")}`)).toEqual(variablesIn(source));
+});
+
+test("the table of flags names only fields that a job has", () => {
+  const named = [...read("docs/migrating.md").matchAll(/`([a-z]+)\.([a-zA-Z]+)`/g)];
+  expect(named.length).toBeGreaterThan(50);
+  const unknown = named.filter(([, part, field]) => !TrainRequest.properties[part]?.properties?.[field]);
+  expect(unknown.map(([name]) => name)).toEqual([]);
+});
+
+test("the contributors' page has every test command", () => {
+  const commands = Object.keys(JSON.parse(read("package.json")).scripts).filter((name) => name.startsWith("test:"));
+  for (const command of commands) expect(read("docs/contributing.md")).toContain(`npm run ${command}`);
+});
