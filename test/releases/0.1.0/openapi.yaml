@@ -2222,6 +2222,27 @@ components:
                   type: integer
           description: "Of the test items, for at most 100 classes:
             counts[actual][predicted]"
+        scatter:
+          type: array
+          items:
+            type: object
+            required:
+              - target
+              - measured
+              - predicted
+            properties:
+              target:
+                type: string
+              measured:
+                type: array
+                items:
+                  type: number
+              predicted:
+                type: array
+                items:
+                  type: number
+          description: "Regression: an even sample of at most 256 test items, for each of
+            the first 16 targets"
         threshold:
           type: object
           required:
