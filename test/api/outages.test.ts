@@ -68,8 +68,12 @@ it("publishes one model, without another attempt, though its writing meets an ou
 });
 
 it("fails a job whose model finds no room, and says how to go on", async () => {
-  vi.spyOn(ModelStore.prototype, "stage").mockRejectedValueOnce(noRoom());
-  const { id, error } = await served.client.ok<Job>("POST", "/v1/jobs?wait=60", { json: { dataset: "g" } });
+  const { stage } = ModelStore.prototype;
+  // By name, since an earlier job may still be repeating a write whose answer was lost.
+  vi.spyOn(ModelStore.prototype, "stage").mockImplementation(function (this: ModelStore, job, model) {
+    return job.spec.name === "cramped" && job.attempt === 1 ? Promise.reject(noRoom()) : stage.call(this, job, model);
+  });
+  const { id, error } = await served.client.run({ dataset: "g", name: "cramped" });
   expect(error).toMatchObject({ status: 507, code: "disk-full", detail: expect.stringContaining(`${id}/resume`) });
   await served.client.ok("POST", `/v1/jobs/${id}/resume`);
   expect(await served.client.ok("GET", `/v1/jobs/${id}?wait=60`)).toMatchObject({ status: "succeeded" });
