@@ -8,7 +8,6 @@ import { JobQueue } from "../../src/db/job-queue.js";
 import { ModelStore } from "../../src/db/model-store.js";
 import { namesIn } from "../../src/jobs/data-folder.js";
 import type { Dataset } from "../../src/spec/dataset-reply.js";
-import type { Job } from "../../src/spec/job-reply.js";
 import { communities, expectProblem, form, type Reply } from "./client.js";
 import { serveForTests } from "./serving.js";
 
