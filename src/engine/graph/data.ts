@@ -41,6 +41,8 @@ export interface Columns {
   numbers: NumberBlock[];
   categories: CategoryColumn[];
   times?: TimeColumn[];
+  /** Float64 copies of the numeric columns whose values float32 cannot tell apart. */
+  exact?: TimeColumn[];
 }
 
 export const SPLIT_CODES = { none: 0, train: 1, val: 2, test: 3 } as const;
