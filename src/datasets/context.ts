@@ -13,6 +13,8 @@ export interface InputFile {
   path: string;
   /** Of an archive's entry: the size of the archive, against which its unpacked size is judged. */
   packedBytes?: number;
+  /** Of text without a byte order mark, where it is not UTF-8. */
+  encoding?: string;
   /** Of a table that is not delimited text. */
   source?: TableSource;
 }

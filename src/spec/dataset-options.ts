@@ -77,6 +77,13 @@ export const DatasetOptions = Closed(
         description: "What to do with a row or a molecule that cannot be read; by default `reject`",
       }),
     ),
+    encoding: Optional(
+      Type.String({
+        minLength: 1,
+        maxLength: 40,
+        description: "Of text files without a byte order mark, such as `windows-1252`; by default `utf-8`",
+      }),
+    ),
     decimal: Optional(
       Type.Enum([".", ","], {
         ...string,

@@ -80,8 +80,7 @@ holds(
     encode: fc.constantFrom<(text: string) => Buffer>(
       (text) => Buffer.from(text),
       (text) => Buffer.from(`\ufeff${text}`),
-      (text) => Buffer.from(text, "latin1"),
-      (text) => Buffer.from(text, "utf16le"),
+      (text) => Buffer.from(`\ufeff${text}`, "utf16le"),
       (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16(),
     ),
   }),

@@ -37,7 +37,8 @@ export class Archive {
 
   find(name: string): InputFile | undefined {
     const found = this.paths.get(normalised(name));
-    return found === undefined ? undefined : { name: normalised(name), path: found, packedBytes: this.packedBytes };
+    if (found === undefined) return undefined;
+    return { name: normalised(name), path: found, packedBytes: this.packedBytes, encoding: this.file.encoding };
   }
 
   /** The files whose base names match, by name. Hidden ones, such as those that macOS adds, never do. */

@@ -28,7 +28,7 @@ async function headText(file: InputFile): Promise<string> {
   if (head.includes(0) || isZip(head)) {
     const detail = isZip(await firstBytes(file, 4))
       ? 'This is a zip file or a workbook, not a table. Save it as CSV, or send a zip as "archive".'
-      : "This is binary data or UTF-32 text. Save it as CSV or TSV in UTF-8, plain or gzipped.";
+      : 'This is binary data, or text in UTF-16 or UTF-32. Save it as CSV in UTF-8, or set options.encoding to "utf-16le" or "utf-16be".';
     throw refusal("unknown-format", { file: file.name, detail });
   }
   const text = head.toString();

@@ -3,6 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { LIMITS } from "../../spec/limits.js";
 import type { Problem } from "../../spec/problem.js";
 import { counted, overLimit, refusal } from "../refusals.js";
+import { wrongEncoding } from "./encoding.js";
 
 const QUOTE = 0x22;
 const SPACE = 0x20;
@@ -92,10 +93,7 @@ export class Scanner {
     while (at < limit && !this.enough?.()) {
       const next = this.split(bytes, at, limit);
       if (next === INCOMPLETE) break;
-      if (!valid && !isUtf8(bytes.subarray(at, next))) {
-        const detail = 'The text starts as UTF-8 and is not so here. Save the file as UTF-8 (in Excel, "CSV UTF-8").';
-        throw refusal("invalid-encoding", { file: this.file, line: row.line, detail });
-      }
+      if (!valid && !isUtf8(bytes.subarray(at, next))) throw wrongEncoding(this.file, "utf-8", row.line);
       if (this.escaped.length > 0) this.undoubleQuotes();
       if (!row.isBlankFrom(0)) this.visit(row);
       row.line += this.breaks;

@@ -131,11 +131,6 @@ export class Table {
           `on line ${doubtful.line}. If that is a row, put it under a header, with every cell, and quote its first.`,
       );
     }
-    if (encoding === "windows-1252") {
-      warnings.push(
-        `${file.name} is not UTF-8, so it was read as Windows-1252. If letters look wrong, save it as UTF-8.`,
-      );
-    }
     return {
       ...(Object.keys(guessed).length > 0 && { guessed }),
       ...(count > 0 && { passedLines: count }),

@@ -5,8 +5,8 @@ import { Table } from "../../../src/datasets/tables/table.js";
 import { edgesOf, idsOf, imported, lines, refused, saved, splitOf } from "../uploads.js";
 
 /** The names, then the rows. */
-async function read(content: string | Buffer, expected: Expected): Promise<string[][]> {
-  const table = await Table.open(saved("t.csv", content), expected);
+async function read(content: string | Buffer, expected: Expected, encoding?: string): Promise<string[][]> {
+  const table = await Table.open({ ...saved("t.csv", content), encoding }, expected);
   const rows = [table.names];
   await table.rows(
     (row) => rows.push(row.texts().slice(0, table.names.length)),
@@ -26,29 +26,39 @@ test("a table reads the same however it is saved", async () => {
     above: fc.constantFrom([], ["Export of 3 March", ""], ["Accounts, all"], ['# a, "b', "% c"], ["#note"]),
     below: fc.constantFrom([], ["", "# the end"]),
     quote: fc.constantFrom("", '"'),
-    encode: fc.constantFrom<(text: string) => Buffer>(
-      (text) => Buffer.from(text),
-      (text) => Buffer.from(`\ufeff${text}`),
-      (text) => utf16(`\ufeff${text}`),
-      (text) => utf16(text).swap16(),
-      windows1252,
+    saved: fc.constantFrom<{ encode(text: string): Buffer; encoding?: string }>(
+      { encode: (text) => Buffer.from(text) },
+      { encode: (text) => Buffer.from(`\ufeff${text}`), encoding: "windows-1252" },
+      { encode: (text) => utf16(`\ufeff${text}`) },
+      { encode: (text) => utf16(`\ufeff${text}`).swap16() },
+      { encode: (text) => utf16(text).swap16(), encoding: "utf-16be" },
+      { encode: windows1252, encoding: "windows-1252" },
     ),
   });
-  const property = fc.asyncProperty(saving, async ({ header, delimiter, end, above, below, quote, encode }) => {
+  const property = fc.asyncProperty(saving, async ({ header, delimiter, end, above, below, quote, saved }) => {
     const rows = [header, ["é", "€", "1"], ["#7", "q", "2.5"], ["c", "q", "3"]];
     const body = rows.map((cells) => cells.map((cell) => quote + cell + quote).join(delimiter));
-    expect(await read(encode([...above, ...body, ...below].join(end)), { kind: "nodes" })).toEqual(rows);
+    const content = saved.encode([...above, ...body, ...below].join(end));
+    expect(await read(content, { kind: "nodes" }, saved.encoding)).toEqual(rows);
   });
   await fc.assert(property, { seed: 3, numRuns: 200 });
 });
 
 test.each([
-  ["UTF-8", Buffer.from("é€")],
-  ["Windows-1252", windows1252("é€")],
-])("%s is told from a first accent at the end of a chunk", async (_, accents) => {
+  ["utf-8", Buffer.from("あ")],
+  ["shift_jis", Buffer.of(0x82, 0xa0)],
+])("a character in %s may lie across two chunks", async (encoding, letter) => {
   const ascii = `id\n${`${"a".repeat(999)}\n`.repeat(1048)}`.padEnd(2 ** 20 - 1, "b");
-  const rows = await read(Buffer.concat([Buffer.from(ascii), accents]), { kind: "nodes" });
-  expect(rows.at(-1)?.[0]).toMatch(/^b+é€$/);
+  const rows = await read(Buffer.concat([Buffer.from(ascii), letter]), { kind: "nodes" }, encoding);
+  expect(rows.at(-1)?.[0]).toMatch(/^b+あ$/);
+});
+
+test("an encoding is never guessed", async () => {
+  const text = lines("id / a / é");
+  await expect(read(windows1252(text), {})).rejects.toThrow(/line 3: The text is not UTF-8.*options\.encoding/);
+  await expect(read(utf16(text), {})).rejects.toThrow("options.encoding");
+  await expect(read(utf16(`\ufeff${text}`).subarray(0, -1), {})).rejects.toThrow("not UTF-16LE");
+  await expect(read(text, {}, "ansi")).rejects.toThrow('"ansi" is not a known encoding');
 });
 
 describe("the first edge", () => {
