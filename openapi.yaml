@@ -84,6 +84,12 @@ components:
           type: string
           description: What to do with a row or a molecule that cannot be read; by default
             `reject`
+        encoding:
+          type: string
+          minLength: 1
+          maxLength: 40
+          description: Of text files without a byte order mark, such as `windows-1252`; by
+            default `utf-8`
         decimal:
           enum:
             - .
