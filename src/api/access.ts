@@ -1,5 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { FastifyReply, FastifyRequest } from "fastify";
+import { keyRevoked } from "../db/actions.js";
 import { SECRET_PREFIX } from "../db/key-store.js";
 import { Problem } from "../spec/problem.js";
 import { ROLES, type Role } from "../spec/teams.js";
@@ -66,6 +67,12 @@ function findKey({ database }: Services, key: string, request: FastifyRequest): 
   });
 }
 
+/** For when a body has arrived, which may be long after its key was accepted. */
+export async function assertNotRevoked(services: Services, request: FastifyRequest): Promise<void> {
+  const key = request.caller.isOperator ? undefined : keySentWith(request);
+  if (key && !(await findKey(services, key, request))) throw keyRevoked();
+}
+
 /** Checks every request, WebSocket upgrades included, before its body is read. */
 export async function guardAccess(app: App, services: Services, settings: AccessSettings): Promise<void> {
   const operatorDigest = settings.adminKey === undefined ? undefined : digest(settings.adminKey);
@@ -107,5 +114,8 @@ export async function guardAccess(app: App, services: Services, settings: Access
     request.project = request.caller.project;
     if (limits.requests) await limits.requests(request, reply);
     assertRole(request.caller, needed);
+  });
+  app.addHook("preValidation", async (request) => {
+    if (request.caller && request.body !== undefined) await assertNotRevoked(services, request);
   });
 }

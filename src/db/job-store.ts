@@ -3,6 +3,7 @@ import { hasEnded, type JobStatus } from "../spec/job-reply.js";
 import type { JobSpec } from "../spec/job-spec.js";
 import type { Page, PageRequest } from "../spec/list.js";
 import { Problem } from "../spec/problem.js";
+import { recordAction } from "./actions.js";
 import type { Changes } from "./changes.js";
 import { JobEntity, type JobRow } from "./entities.js";
 import { createOnce, type Idempotency, keyReused } from "./idempotency.js";
@@ -69,7 +70,11 @@ export class JobStore {
   async create(project: string, plan: () => Promise<JobPlan>, idempotency?: Idempotency): Promise<JobRow> {
     const job = await createOnce(this.#rows, project, idempotency, async () => {
       const fields = { id: newId("job"), project, ...(await plan()), ...idempotency };
-      return this.source.transaction((manager) => enqueue(manager, fields));
+      return this.source.transaction(async (manager) => {
+        const queued = await enqueue(manager, fields);
+        await recordAction(manager, queued);
+        return queued;
+      });
     });
     this.changes.announce("queue:jobs");
     return job;
@@ -98,6 +103,7 @@ export class JobStore {
   async cancel(project: string, id: string): Promise<JobRow> {
     const job = await this.source.transaction(async (manager) => {
       const found = await readJob(manager, project, id, true);
+      await recordAction(manager, found);
       if (found.status === "queued") return changeStatus(manager, found, { status: "cancelled" });
       if (found.status === "running") await manager.update(JobEntity, id, { cancelRequested: true });
       return found;
@@ -145,6 +151,7 @@ export class JobStore {
         const row = [queued.project, key.idempotencyKey, key.fingerprint, queued.id];
         await manager.query("INSERT INTO resume_keys VALUES ($1, $2, $3, $4)", row);
       }
+      await recordAction(manager, queued);
       return queued;
     });
     this.changes.announce("queue:jobs", `status:${job.id}`, `events:${job.id}`);
@@ -159,6 +166,7 @@ export class JobStore {
         throw new Problem(409, "job-not-ended", `Job ${id} is ${status}. POST /v1/jobs/${id}/cancel first.`);
       }
       await manager.delete(JobEntity, id);
+      await recordAction(manager, { id });
     });
     this.changes.announce(`status:${id}`);
   }

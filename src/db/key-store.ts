@@ -2,6 +2,7 @@ import { createHash, createHmac, randomBytes } from "node:crypto";
 import type { DataSource, Repository } from "typeorm";
 import type { Page, PageRequest } from "../spec/list.js";
 import { Problem } from "../spec/problem.js";
+import { recordAction } from "./actions.js";
 import type { Changes } from "./changes.js";
 import { type Idempotency, keyReused } from "./idempotency.js";
 import { isId, newId } from "./ids.js";
@@ -23,7 +24,7 @@ export class KeyStore {
   readonly #recent: Recent<KeyRow | null>;
 
   constructor(
-    source: DataSource,
+    private readonly source: DataSource,
     private readonly changes: Changes,
   ) {
     this.#rows = source.getRepository(KeyEntity);
@@ -42,10 +43,14 @@ export class KeyStore {
     const secret = secretOf(id);
     const idempotencyDigest = idempotency && sign(sender, "request", idempotency.idempotencyKey);
     const values = { ...key, id, hash: hashOf(secret), idempotencyDigest, fingerprint: idempotency?.fingerprint };
-    await this.#rows.createQueryBuilder().insert().values(values).orIgnore().execute();
-    const row = await this.#rows.findOneByOrFail(idempotencyDigest ? { idempotencyDigest } : { id });
-    if (idempotency && row.fingerprint !== idempotency.fingerprint) throw keyReused(idempotency.idempotencyKey, row.id);
-    return { row, secret: row.id === id ? secret : secretOf(row.id) };
+    return this.source.transaction(async (manager) => {
+      await manager.createQueryBuilder().insert().into(KeyEntity).values(values).orIgnore().execute();
+      const row = await manager.findOneByOrFail(KeyEntity, idempotencyDigest ? { idempotencyDigest } : { id });
+      if (idempotency && row.fingerprint !== idempotency.fingerprint)
+        throw keyReused(idempotency.idempotencyKey, row.id);
+      await recordAction(manager, row);
+      return { row, secret: row.id === id ? secret : secretOf(row.id) };
+    });
   }
 
   /** The key that has this secret, unless it has been revoked. */
@@ -65,7 +70,13 @@ export class KeyStore {
     // What was sent is not repeated, since it may be the secret.
     if (!row)
       throw new Problem(404, "key-not-found", "No key has this id. GET /v1/keys lists the keys, with their ids.");
-    await this.#rows.delete(id);
+    await this.source.transaction(async (manager) => {
+      // One at a time, or two keys that revoke each other would deadlock.
+      await manager.query("LOCK TABLE keys IN SHARE ROW EXCLUSIVE MODE");
+      // First, since a key may revoke itself.
+      await recordAction(manager, row);
+      await manager.delete(KeyEntity, id);
+    });
     this.changes.announce("rows:keys");
     return row;
   }

@@ -1,5 +1,6 @@
 import type { DataSource } from "typeorm";
 import { Problem } from "../spec/problem.js";
+import { recordAction } from "./actions.js";
 import type { Changes } from "./changes.js";
 import type { ModelRow } from "./entities.js";
 import { missing } from "./versions.js";
@@ -17,26 +18,33 @@ export class ModelAliases {
 
   /** Makes or moves an alias, and gives the id that it now means. The lock keeps that version from being deleted meanwhile. */
   async point({ project, name, alias }: AliasName, version: number): Promise<string> {
-    const [row] = await this.source.query<{ id: string }[]>(
-      `INSERT INTO model_aliases
-       SELECT project, name, $3, id FROM models WHERE (project, name, version) = ($1, $2, $4) FOR KEY SHARE
-       ON CONFLICT (project, name, alias) DO UPDATE SET model_id = excluded.model_id RETURNING model_id AS id`,
-      [project, name, alias, version],
-    );
-    if (!row) throw missing("model", `${name}@${version}`);
+    const id = await this.source.transaction(async (manager) => {
+      const [row] = await manager.query<{ id: string }[]>(
+        `INSERT INTO model_aliases
+         SELECT project, name, $3, id FROM models WHERE (project, name, version) = ($1, $2, $4) FOR KEY SHARE
+         ON CONFLICT (project, name, alias) DO UPDATE SET model_id = excluded.model_id RETURNING model_id AS id`,
+        [project, name, alias, version],
+      );
+      if (!row) throw missing("model", `${name}@${version}`);
+      await recordAction(manager, row);
+      return row.id;
+    });
     this.changes.announce("rows:models");
-    return row.id;
+    return id;
   }
 
   async delete({ project, name, alias }: AliasName): Promise<void> {
-    const [, count] = await this.source.query<[unknown, number]>(
-      "DELETE FROM model_aliases WHERE (project, name, alias) = ($1, $2, $3)",
-      [project, name, alias],
-    );
-    if (count === 0) {
-      const detail = `Model "${name}" has no alias "${alias}". GET /v1/models shows each version's aliases.`;
-      throw new Problem(404, "alias-not-found", detail);
-    }
+    await this.source.transaction(async (manager) => {
+      const [, count] = await manager.query<[unknown, number]>(
+        "DELETE FROM model_aliases WHERE (project, name, alias) = ($1, $2, $3)",
+        [project, name, alias],
+      );
+      if (count === 0) {
+        const detail = `Model "${name}" has no alias "${alias}". GET /v1/models shows each version's aliases.`;
+        throw new Problem(404, "alias-not-found", detail);
+      }
+      await recordAction(manager);
+    });
     this.changes.announce("rows:models");
   }
 

@@ -67,6 +67,7 @@ export function datasetRoutes(app: App, services: Services): void {
     },
     async (request, reply) => {
       const queued = await queueDataset(services, request);
+      await reply.audit(queued.dataset);
       return replyOnce(services, reply, { resource: "dataset", id: queued.dataset.id }, async () => {
         const dataset = await awaitImport(services, queued, request.query.wait ?? UPLOAD_WAIT_SECONDS);
         return { status: dataset.status === "ready" ? 201 : 202, body: present(dataset) };
@@ -140,11 +141,11 @@ export function datasetRoutes(app: App, services: Services): void {
       const { database, data, predictor } = services;
       assertExact("dataset", request.params.ref);
       const { id } = await database.datasets.read(request.project, request.params.ref);
-      request.changed = { id };
       await changeRowAndFiles(data, id, async () => {
         await database.datasets.delete(request.project, id);
         await Promise.all([predictor.forget(id), remove(data.dataset(id)), remove(data.upload(id))]);
       });
+      await reply.audit({ id });
       return reply.code(204).send(null);
     },
   );

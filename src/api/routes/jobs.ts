@@ -84,7 +84,7 @@ export function jobRoutes(app: App, services: Services): void {
   }
 
   async function accepted(queued: JobRow, seconds: number | undefined, reply: FastifyReply): Promise<Job> {
-    await reply.audit(queued.id);
+    await reply.audit(queued);
     return replyOnce(services, reply, { resource: "job", id: queued.id }, async () => {
       const job = await afterWait(queued, seconds, reply);
       return { status: hasEnded(job.status) ? 200 : 202, body: job };
@@ -165,7 +165,6 @@ export function jobRoutes(app: App, services: Services): void {
     },
     async ({ project, params, query }, reply) => {
       const cancelled = await services.database.jobs.cancel(project, params.id);
-      await reply.audit(cancelled.id);
       const job = await afterWait(cancelled, query.wait, reply);
       reply.code(hasEnded(job.status) ? 200 : 202);
       return job;

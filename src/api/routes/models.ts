@@ -65,6 +65,7 @@ export function modelRoutes(app: App, services: Services): void {
       },
       async (request, reply) => {
         const [model] = await withAliases(await importModel(services, request));
+        await reply.audit({ id: model.id });
         return replyOnce(services, reply, { resource: "model", id: model.id }, async () => ({
           status: 201,
           body: model,
@@ -180,7 +181,7 @@ export function modelRoutes(app: App, services: Services): void {
     async ({ project, params: { ref } }, reply) => {
       const { database, predictor } = services;
       const { id } = await database.models.delete(project, ref);
-      reply.request.changed = { id };
+      await reply.audit({ id });
       await predictor.forget(id);
       // A Postgres server vacuums by itself.
       if (database.embedded) await database.models.chunks.compact();

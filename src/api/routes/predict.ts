@@ -2,6 +2,7 @@ import Type from "typebox";
 import { remove } from "../../jobs/data-folder.js";
 import { Prediction, PredictRequest } from "../../spec/prediction.js";
 import { Reference } from "../../spec/schema.js";
+import { assertNotRevoked } from "../access.js";
 import { describedBody } from "../described-body.js";
 import { PredictForm, receiveMolecules } from "../predict-upload.js";
 import { predict } from "../prediction.js";
@@ -54,10 +55,9 @@ export function predictRoute(app: App, services: Services): void {
       if (json) return { model: model.id, predictions: await predict(services, model, json) };
       const folder = await services.data.makeModelScratch(model.id);
       try {
-        return {
-          model: model.id,
-          predictions: await predict(services, model, await receiveMolecules(request, folder)),
-        };
+        const molecules = await receiveMolecules(request, folder);
+        await assertNotRevoked(services, request);
+        return { model: model.id, predictions: await predict(services, model, molecules) };
       } finally {
         await remove(folder);
       }

@@ -38,7 +38,6 @@ export function teamRoutes(app: App, services: Services): void {
       const project = managedProject(caller, body.project) ?? caller.project;
       const key = { project, role: body.role, name: body.name ?? null };
       const { row, secret } = await services.database.keys.create(key, sender, idempotencyOf(headers, key));
-      request.changed = row;
       reply.code(201).header("cache-control", "no-store");
       return { ...present(row), key: secret };
     },
@@ -74,7 +73,7 @@ export function teamRoutes(app: App, services: Services): void {
       },
     },
     async (request, reply) => {
-      request.changed = await services.database.keys.revoke(managedProject(request.caller), request.params.id);
+      await services.database.keys.revoke(managedProject(request.caller), request.params.id);
       return reply.code(204).send(null);
     },
   );
