@@ -1,8 +1,9 @@
 import type { DataSource, EntityManager } from "typeorm";
 import type { Delivery, Notice, OutletName } from "../spec/delivery.js";
-import { hasEnded, type JobStatus } from "../spec/job-reply.js";
+import { hasEnded, type JobEvent, type JobStatus, type TimedEvent } from "../spec/job-reply.js";
 import type { JobResult } from "../spec/job-result.js";
 import type { JobSpec } from "../spec/job-spec.js";
+import type { Page } from "../spec/list.js";
 import type { Changes } from "./changes.js";
 import type { JobRow } from "./entities.js";
 
@@ -20,7 +21,7 @@ export interface Turn {
   failures: number;
   /** Nothing was left to send when the job was deleted. */
   finished: boolean;
-  /** Null once it has been deleted. */
+  /** Null once it has been deleted, unless the outlet is still owed its events. */
   job: { spec: JobSpec; result: JobResult | null; startedAt: string } | null;
 }
 
@@ -41,8 +42,18 @@ const LEASE_SECONDS = 60;
 
 const STATUS = "CASE WHEN due_at IS NOT NULL THEN 'pending' WHEN error IS NULL THEN 'delivered' ELSE 'failed' END";
 
-/** Makes a job's new status due, in the transaction that changes it. Each ending has a webhook of its own. */
-export async function addDeliveries(manager: EntityManager, job: JobRow, time: string): Promise<void> {
+const JOB = "json_build_object('spec', spec, 'result', result, 'startedAt', coalesce(started_at, created_at))";
+
+/**
+ * Makes a job's new status due, in the transaction that changes it. Each ending has a webhook of its own. MLflow
+ * follows a job from the first change with `logToMlflow` on.
+ */
+export async function addDeliveries(
+  manager: EntityManager,
+  job: JobRow,
+  time: string,
+  logToMlflow: boolean,
+): Promise<void> {
   const { id, project, status, spec, result, lastSeq } = job;
   if (lastSeq === 1) return;
   const outcome = { error: job.error, model: result?.model ?? null, metrics: result?.metrics ?? null };
@@ -57,8 +68,20 @@ export async function addDeliveries(manager: EntityManager, job: JobRow, time: s
   await manager.query(
     `INSERT INTO deliveries (id, outlet, job_id, live_job, notice, notice_seq)
      SELECT id, outlet, $3::text, $3::text, $4::json, $5::integer FROM unnest($1::text[], $2::text[]) AS new (id, outlet)
+     WHERE outlet <> 'mlflow' OR $6::boolean OR EXISTS (SELECT 1 FROM deliveries WHERE deliveries.id = new.id)
      ON CONFLICT (id) DO UPDATE SET notice = excluded.notice, notice_seq = excluded.notice_seq, due_at = now()`,
-    [ids, outlets, id, JSON.stringify(notice), lastSeq],
+    [ids, outlets, id, JSON.stringify(notice), lastSeq, logToMlflow],
+  );
+}
+
+/** Before a job is deleted, copies it for MLflow if that is behind. All events are kept, since a run may start over. */
+export async function keepUnsent(manager: EntityManager, jobId: string): Promise<void> {
+  await manager.query(
+    `WITH owed AS (
+       UPDATE deliveries SET deleted_job = (SELECT ${JOB} FROM jobs WHERE id = $1)
+       WHERE live_job = $1 AND outlet = 'mlflow' AND due_at IS NOT NULL RETURNING id)
+     INSERT INTO deleted_job_events SELECT owed.id, seq, body FROM owed, events WHERE job_id = $1`,
+    [jobId],
   );
 }
 
@@ -80,11 +103,23 @@ export class DeliveryQueue {
          AND coalesce(lease_until < now(), true)
        RETURNING id, turn, outlet, notice, notice_seq AS "noticeSeq", sent_seq AS "sentSeq", bookmark, failures,
          due_at IS NULL AS finished,
-         (SELECT json_build_object('spec', spec, 'result', result, 'startedAt', coalesce(started_at, created_at))
-          FROM jobs WHERE jobs.id = live_job) AS job`,
+         coalesce((SELECT ${JOB} FROM jobs WHERE jobs.id = live_job),
+                  CASE WHEN due_at IS NOT NULL THEN deleted_job END) AS job`,
       [outlets],
     );
     return turn;
+  }
+
+  /** The next events that a turn's outlet lacks. One statement, so that a deletion cannot come between the two tables. */
+  async unsentEvents({ id, notice, sentSeq }: Turn, limit: number): Promise<Page<JobEvent>> {
+    const rows = await this.source.query<{ seq: number; body: TimedEvent }[]>(
+      `SELECT seq, body FROM (SELECT seq, body FROM events WHERE job_id = $2
+                              UNION ALL SELECT seq, body FROM deleted_job_events WHERE delivery_id = $1) AS stored
+       WHERE seq > $3 AND seq <= $4 ORDER BY seq`,
+      [id, notice.job.id, sentSeq, sentSeq + limit + 1],
+    );
+    const items = rows.slice(0, limit).map(({ seq, body }) => ({ seq, ...body }));
+    return { items, next: rows.length > limit ? String(sentSeq + limit) : null };
   }
 
   /** Ends a turn. A status that came during it keeps the delivery due. */
@@ -98,12 +133,9 @@ export class DeliveryQueue {
     );
   }
 
-  /** Drops a deleted job's delivery, and the one for MLflow if no run was begun: there may be no process to take it. */
-  async drop({ id, notice }: Turn): Promise<void> {
-    await this.source.query(
-      "DELETE FROM deliveries WHERE id = $1 OR (id = $2 AND bookmark IS NULL AND lease_until IS NULL)",
-      [id, `${notice.job.id}_mlflow`],
-    );
+  /** Drops a deleted job's delivery, with the events that were kept for it. */
+  async drop({ id }: Turn): Promise<void> {
+    await this.source.query("DELETE FROM deliveries WHERE id = $1", [id]);
   }
 
   /** Frees the turns of a process that was killed. Only when no other can be at work. */

@@ -38,6 +38,7 @@ const belowCap = (cap: string): string =>
 interface Posting extends Pick<JobRow, "worker"> {
   name: BackendName;
   gpus: number[];
+  logToMlflow?: boolean;
 }
 
 function whereItRuns({ name, gpus }: Posting): string | undefined {
@@ -85,6 +86,7 @@ export class JobQueue extends LeasedQueue<JobRow> {
         startedAt: taken.startedAt ?? new Date(),
         lastBackend: on?.name ?? taken.lastBackend,
         worker: on?.worker ?? null,
+        logToMlflow: on?.logToMlflow ?? true,
         message: on && whereItRuns(on),
       });
     });

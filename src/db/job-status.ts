@@ -3,7 +3,7 @@ import { hasEnded, type JobStatus, type TimedEvent } from "../spec/job-reply.js"
 import { addDeliveries } from "./delivery-queue.js";
 import { JobEntity, type JobRow } from "./entities.js";
 
-type StatusChange = { status: JobStatus; message?: string } & Partial<
+type StatusChange = { status: JobStatus; message?: string; logToMlflow?: boolean } & Partial<
   Pick<
     JobRow,
     | "crashes"
@@ -23,7 +23,7 @@ type StatusChange = { status: JobStatus; message?: string } & Partial<
 
 /** The one way in which a job's status changes: with its event, in the transaction that holds the job's row. */
 export async function changeStatus(manager: EntityManager, job: JobRow, change: StatusChange): Promise<JobRow> {
-  const { message, ...fields } = change;
+  const { message, logToMlflow = false, ...fields } = change;
   const now = new Date();
   const update = { ...fields, lastSeq: job.lastSeq + 1, endedAt: hasEnded(change.status) ? now : null };
   const event: TimedEvent = { time: now.toISOString(), type: "status", status: change.status, message };
@@ -35,6 +35,6 @@ export async function changeStatus(manager: EntityManager, job: JobRow, change: 
     JSON.stringify(event),
   ]);
   const changed = { ...job, ...update };
-  await addDeliveries(manager, changed, event.time);
+  await addDeliveries(manager, changed, event.time, logToMlflow);
   return changed;
 }

@@ -5,6 +5,7 @@ import type { Page, PageRequest } from "../spec/list.js";
 import { Problem } from "../spec/problem.js";
 import { recordAction } from "./actions.js";
 import type { Changes } from "./changes.js";
+import { keepUnsent } from "./delivery-queue.js";
 import { JobEntity, type JobRow } from "./entities.js";
 import { createOnce, type Idempotency, keyReused } from "./idempotency.js";
 import { isId, newId } from "./ids.js";
@@ -165,6 +166,7 @@ export class JobStore {
       if (!hasEnded(status)) {
         throw new Problem(409, "job-not-ended", `Job ${id} is ${status}. POST /v1/jobs/${id}/cancel first.`);
       }
+      await keepUnsent(manager, id);
       await manager.delete(JobEntity, id);
       await recordAction(manager, { id });
     });

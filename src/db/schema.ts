@@ -9,6 +9,7 @@ import { Initial } from "./migrations/initial.js";
 import { JobHardware } from "./migrations/job-hardware.js";
 import { Registry } from "./migrations/registry.js";
 import { Teams } from "./migrations/teams.js";
+import { UnsentEvents } from "./migrations/unsent-events.js";
 import { Workers } from "./migrations/workers.js";
 
 export const MIGRATIONS = [
@@ -21,6 +22,7 @@ export const MIGRATIONS = [
   Deliveries,
   FirstReplies,
   Checksums,
+  UnsentEvents,
 ];
 export const MIGRATION_NAMES: string[] = MIGRATIONS.map((Migration) => new Migration().name);
 

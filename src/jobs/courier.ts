@@ -96,7 +96,7 @@ export class Courier {
     if (!job || outlet.pageEvents === 0)
       return { ...sent, bookmark: await outlet.send({ ...turn, events: [] }, signal) };
 
-    const page = await this.database.events.list(notice.job.id, turn.sentSeq, outlet.pageEvents);
+    const page = await this.database.deliveries.unsentEvents(turn, outlet.pageEvents);
     // A status later than the notice waits for the next turn, which has the result that goes with it.
     const later = page.items.findIndex(({ seq, status }) => status && seq > noticeSeq);
     const events = later < 0 ? page.items : page.items.slice(0, later);

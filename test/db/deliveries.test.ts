@@ -5,9 +5,10 @@ import { MlflowClient } from "../../src/integrations/mlflow-client.js";
 import { Courier } from "../../src/jobs/courier.js";
 import { eventually, Receiver } from "../integrations/receiver.js";
 import { describeOnEachDatabase, freshStorage, silent } from "./databases.js";
-import { addDataset, addJob, PROJECT, RESULT } from "./rows.js";
+import { addDataset, addJob, countFromOne, PROJECT, RESULT } from "./rows.js";
 
 const DONE = { sentSeq: 2, bookmark: null, failures: 0, error: null, againSeconds: null };
+const WITH_MLFLOW = { name: "cpu" as const, gpus: [], worker: null, logToMlflow: true };
 
 describeOnEachDatabase("deliveries", (kind) => {
   it("have one sender at a time, miss no status, break off a send that hangs, and leave no row after their job", async () => {
@@ -20,7 +21,7 @@ describeOnEachDatabase("deliveries", (kind) => {
     expect(await claim()).toBeUndefined();
     expect((await deliveries.backlog()).jobs).toEqual([{ status: "queued", count: 1 }]);
 
-    await jobQueue.claim();
+    await jobQueue.claim(undefined, WITH_MLFLOW);
     const turns = (await Promise.all(Array.from({ length: 8 }, claim))).filter(Boolean);
     expect(turns).toHaveLength(1);
     await source.query("UPDATE deliveries SET lease_until = now() - interval '1 second' WHERE turn > 0");
@@ -48,11 +49,57 @@ describeOnEachDatabase("deliveries", (kind) => {
     };
     await eventually(async () => expect(await deliveries.list(id)).toContainEqual(expect.objectContaining(cutOff)));
     await courier.stop();
+    await source.query("UPDATE deliveries SET due_at = NULL WHERE outlet = 'mlflow'");
 
     await database.jobs.delete(PROJECT, id);
     const orphan = await claim();
     expect(orphan).toMatchObject({ job: null, finished: true });
     await deliveries.drop(orphan);
+    await deliveries.drop((await deliveries.claim(["mlflow"])) as Turn);
     expect(await source.query("SELECT id FROM deliveries")).toEqual([]);
+  });
+
+  it("send MLflow every metric of a job that was deleted while MLflow was down, and then keep nothing", async () => {
+    const storage = await freshStorage(kind);
+    const database = await storage.open();
+    const mlflow = await new Receiver((_, reply) => reply.writeHead(503).end()).start();
+    const outlet = { ...mlflowOutlet(new MlflowClient(`http://${mlflow.host}`, {})), retrySeconds: () => 0.05 };
+    const courier = new Courier(database, [outlet], silent);
+    onTestFinished(async () => {
+      await courier.stop();
+      mlflow.close();
+      await database.close().then(storage.dispose);
+    });
+    const { jobQueue, source } = database;
+    const dataset = await addDataset(database, "g");
+    const { id } = await addJob(database, dataset.id);
+    await jobQueue.claim(undefined, WITH_MLFLOW);
+    const time = new Date().toISOString();
+    const events = countFromOne(250).map((step) => ({
+      time,
+      type: "step" as const,
+      step,
+      metrics: { train_loss: step },
+    }));
+    await jobQueue.record({ id, attempt: 1 }, { afterSeq: 2, events });
+    await jobQueue.succeed({ id, attempt: 1 }, RESULT);
+    await courier.start();
+    await eventually(() => expect(mlflow.received).not.toEqual([]));
+    await database.jobs.delete(PROJECT, id);
+
+    const answer = JSON.stringify({ run: { info: { run_id: "r" } }, experiment: { experiment_id: "1" } });
+    mlflow.answer = (_, reply) => reply.end(answer);
+    const left = "SELECT id FROM deliveries WHERE outlet = 'mlflow' UNION SELECT delivery_id FROM deleted_job_events";
+    await eventually(async () => expect(await source.query(left)).toEqual([]));
+    const bodies = mlflow.received.map(({ body }) => JSON.parse(body || "{}"));
+    const losses = bodies.flatMap(({ metrics = [] }) => metrics).filter(({ key }) => key === "train_loss");
+    expect(losses.map(({ value }) => value)).toEqual(countFromOne(250));
+    expect(bodies.at(-1)).toMatchObject({ run_id: "r", status: "FINISHED" });
+
+    const unlogged = await addJob(database, dataset.id);
+    await jobQueue.claim(undefined, { ...WITH_MLFLOW, logToMlflow: false });
+    await jobQueue.succeed({ id: unlogged.id, attempt: 1 }, RESULT);
+    await database.jobs.delete(PROJECT, unlogged.id);
+    expect(await source.query(left)).toEqual([]);
   });
 });
