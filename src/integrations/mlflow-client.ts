@@ -1,4 +1,5 @@
 import { unescape as decode } from "node:querystring";
+import { proxiedFetch } from "../outbound/proxied-fetch.js";
 
 /** A reply of the tracking server that is not a success. */
 export class MlflowError extends Error {
@@ -24,6 +25,7 @@ function authorization(url: URL, env: NodeJS.ProcessEnv): string | undefined {
 
 /** MLflow's REST API. */
 export class MlflowClient {
+  readonly #fetch = proxiedFetch();
   readonly #base: string;
   readonly #headers: Record<string, string>;
 
@@ -38,7 +40,12 @@ export class MlflowClient {
   /** A POST of `body`, or a GET without one. */
   async call<Reply>(route: string, body: object | undefined, signal: AbortSignal): Promise<Reply> {
     const request = body && { method: "POST", body: JSON.stringify(body) };
-    const reply = await fetch(this.#base + route, { ...request, headers: this.#headers, redirect: "manual", signal });
+    const reply = await this.#fetch(this.#base + route, {
+      ...request,
+      headers: this.#headers,
+      redirect: "manual",
+      signal,
+    });
     if (reply.ok) return (await reply.json()) as Reply;
     const fault = (await reply.json().catch(() => null)) as { error_code?: string; message?: string } | null;
     // A 5xx may describe MLflow's own database, and this message is shown to the job's project.

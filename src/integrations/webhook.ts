@@ -1,5 +1,6 @@
 // https://www.standardwebhooks.com
 import { createHmac } from "node:crypto";
+import { proxiedFetch } from "../outbound/proxied-fetch.js";
 import { type Outlet, Undeliverable } from "./outlet.js";
 import { webhookRefusal } from "./webhook-hosts.js";
 
@@ -16,6 +17,7 @@ const sign = (secret: string, text: string): string =>
 export const projectSecret = (secret: string, project: string): string => PREFIX + sign(secret, `project:${project}`);
 
 export function webhookOutlet(hosts: string[], secret: string): Outlet {
+  const fetch = proxiedFetch();
   return {
     name: "webhook",
     pageEvents: 0,

@@ -21,11 +21,19 @@ export class Receiver {
     this.received.push(seen);
     this.answer(seen, reply);
   });
+  /** Where it was asked, as a proxy, to open a tunnel. It refuses each. */
+  readonly tunnels: string[] = [];
+  connections = 0;
   host = "";
 
   constructor(public answer: (request: Received, reply: http.ServerResponse) => void = (_, reply) => reply.end()) {}
 
   async start(): Promise<this> {
+    this.#server.on("connection", () => this.connections++);
+    this.#server.on("connect", ({ url = "" }, socket) => {
+      this.tunnels.push(url);
+      socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+    });
     await once(this.#server.listen(0, "127.0.0.1"), "listening");
     this.host = `127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
     return this;

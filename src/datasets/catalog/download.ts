@@ -3,6 +3,7 @@ import { constants } from "node:fs";
 import fs from "node:fs/promises";
 import path from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
+import { proxiedFetch } from "../../outbound/proxied-fetch.js";
 import type { DownloadProgress } from "../../spec/dataset-reply.js";
 import { Problem } from "../../spec/problem.js";
 import type { InputFile } from "../context.js";
@@ -41,6 +42,7 @@ async function fetchRest(
   const held = await sizeOf(partial);
   const range: Record<string, string> =
     held > 0 ? { range: `bytes=${held}-`, ...(version && { "if-range": version }) } : {};
+  const fetch = proxiedFetch();
   const stop = new AbortController();
   const stall = setTimeout(() => stop.abort(new Error("no data for a minute")), STALL_MS);
   // Writes name their position, so an attempt that has lost its lease can only repeat its successor's bytes.

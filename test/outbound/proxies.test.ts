@@ -1,0 +1,83 @@
+// Every address here is a server of this file's own, on loopback.
+import fs from "node:fs";
+import path from "node:path";
+import { afterEach, beforeEach, expect, it, vi } from "vitest";
+import { download } from "../../src/datasets/catalog/download.js";
+import { MlflowClient } from "../../src/integrations/mlflow-client.js";
+import { type Parcel, Undeliverable } from "../../src/integrations/outlet.js";
+import { webhookOutlet } from "../../src/integrations/webhook.js";
+import { Receiver } from "../integrations/receiver.js";
+
+const SECRET = `whsec_${Buffer.alloc(32, 7).toString("base64")}`;
+const { signal } = new AbortController();
+let proxy: Receiver;
+let target: Receiver;
+
+beforeEach(async () => {
+  proxy = await new Receiver((_, reply) => reply.end('"proxy"')).start();
+  target = await new Receiver((_, reply) => reply.end('"target"')).start();
+});
+
+afterEach(() => {
+  proxy.close();
+  target.close();
+  vi.unstubAllEnvs();
+});
+
+function sendWebhook(webhook: string, allowed = [target.host]) {
+  const parcel = { id: "1", notice: { time: "", webhook, job: { project: "p", status: "succeeded" } } };
+  return webhookOutlet(allowed, SECRET).send(parcel as Parcel<object>, signal);
+}
+
+function fetchFile(origin: string) {
+  const folder = fs.mkdtempSync(path.join(`${process.env.TEST_SCRATCH}`, "proxied-"));
+  return download({ folder, backOffMs: [] }, `${origin}/a.zip`);
+}
+
+const SENDERS: [string, string, (origin: string) => Promise<unknown>][] = [
+  ["a download", "/a.zip", fetchFile],
+  ["MLflow", "/api/2.0/mlflow/runs/search", (origin) => new MlflowClient(origin, {}).call("runs/search", {}, signal)],
+  ["a webhook", "/hook", (origin) => sendWebhook(`${origin}/hook`)],
+];
+
+it.each(SENDERS)(
+  "sends %s through HTTP_PROXY, with its password, unless NO_PROXY has the host",
+  async (_, route, send) => {
+    vi.stubEnv("HTTP_PROXY", `http://user:p%40ss@${proxy.host}`);
+    await send(`http://${target.host}`);
+    const headers = { host: target.host, "proxy-authorization": `Basic ${btoa("user:p@ss")}` };
+    expect(proxy.received).toMatchObject([{ url: `http://${target.host}${route}`, headers }]);
+    expect(target.received).toEqual([]);
+
+    vi.stubEnv("NO_PROXY", "localhost, 127.0.0.1");
+    await send(`http://${target.host}`);
+    expect(proxy.received).toHaveLength(1);
+    expect(target.received).toMatchObject([{ url: route }]);
+    expect(target.received[0].headers).not.toHaveProperty("proxy-authorization");
+  },
+);
+
+it.each(SENDERS)("asks HTTPS_PROXY for a tunnel for %s, and does not go round a refusal", async (_, _route, send) => {
+  vi.stubEnv("HTTPS_PROXY", `http://${proxy.host}`);
+  await expect(send(`https://${target.host}`)).rejects.toThrow("The proxy answered 403");
+  expect(proxy.tunnels).toEqual([target.host]);
+  expect(target.connections).toBe(0);
+});
+
+it("holds a webhook to its own host behind a proxy", async () => {
+  vi.stubEnv("HTTP_PROXY", `http://${proxy.host}`);
+  await expect(sendWebhook(`http://${target.host}/`, [proxy.host])).rejects.toBeInstanceOf(Undeliverable);
+  await expect(sendWebhook(`http://${proxy.host}/`)).rejects.toBeInstanceOf(Undeliverable);
+  expect(proxy.connections).toBe(0);
+
+  proxy.answer = (_, reply) => reply.writeHead(307, { location: `http://${proxy.host}/` }).end();
+  await expect(sendWebhook(`http://${target.host}/`)).rejects.toThrow("Redirects are not followed");
+  expect([proxy.received.length, target.connections]).toEqual([1, 0]);
+});
+
+it("names a proxy's address that cannot be read, without repeating it", async () => {
+  vi.stubEnv("HTTPS_PROXY", `user:hidden@${proxy.host}`);
+  const { message } = await fetchFile(`https://${target.host}`).catch((error) => error);
+  expect(message).toContain("HTTPS_PROXY must be like");
+  expect(message).not.toContain("hidden");
+});
