@@ -29,14 +29,15 @@ function tooLarge(what: string, bytes: number): Problem {
   return new Problem(413, "upload-too-large", `${what} may have at most ${bytes} bytes. Send less.`);
 }
 
-/** A request's parts, unless its Content-Length already shows that it is over `mostBytes` or will not fit in `folder`. */
+/** A request's parts, unless its stated length already shows that it is over `mostBytes` or will not fit in `folder`. */
 export function partsWithin(
   request: FastifyRequest,
   folder: string,
   what: string,
   mostBytes: number,
 ): AsyncIterable<Multipart> {
-  const length = Number(request.headers["content-length"] ?? 0);
+  const { headers } = request;
+  const length = Number(headers["content-length"] ?? headers["x-expected-entity-length"]) || 0;
   // The limit is on the files, and the form around them takes some room too.
   if (length > mostBytes + 2 * TEXT_BYTES) throw tooLarge(what, mostBytes);
   checkSpace(folder, length, what);

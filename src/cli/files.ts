@@ -19,10 +19,5 @@ export function checkFile(file: string): void {
 
 /** It is read only as it is sent. */
 export async function openFile(file: string): Promise<File> {
-  const blob = await fs.openAsBlob(file);
-  // Some releases of Node keep only the low 32 bits of the size.
-  if (blob.size !== fs.statSync(file).size) {
-    throw new Error(`Node ${process.versions.node} cannot send all of ${file}. Compress it, or upload it with curl.`);
-  }
-  return new File([blob], path.basename(file));
+  return new File([await fs.openAsBlob(file)], path.basename(file));
 }

@@ -10,6 +10,7 @@ import type { ProblemBody } from "../spec/problem-reply.js";
 import type { System } from "../spec/system-reply.js";
 import { ApiError, ConnectionError, refusalOf } from "./errors.js";
 import { eventData } from "./event-stream.js";
+import { formRequest } from "./form-request.js";
 
 export type {
   Dataset,
@@ -84,11 +85,9 @@ export class Client {
     const headers = new Headers(options.headers);
     if (this.#key) headers.set("authorization", `Bearer ${this.#key}`);
     if (json !== undefined) headers.set("content-type", "application/json");
-    const body = json === undefined ? form : JSON.stringify(json);
+    const content = form && json === undefined ? formRequest(form, headers) : { body: JSON.stringify(json) };
     const address = `${this.url}${path}${search && `${path.includes("?") ? "&" : "?"}${search}`}`;
-    // To be able to follow a redirect, Node would keep a copy of a whole upload in memory.
-    const redirects = form ? ({ redirect: "error", window: null } as const) : {};
-    const response = await fetch(address, { method, headers, body, signal, ...redirects }).catch((cause) => {
+    const response = await fetch(address, { method, headers, signal, ...content }).catch((cause) => {
       signal?.throwIfAborted();
       const why = cause.cause?.message || cause.cause?.code || cause.message;
       throw new ConnectionError(`No reply from ${this.url || "the server"}: ${why}.`, { cause });

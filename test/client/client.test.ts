@@ -1,7 +1,11 @@
+import fs from "node:fs";
+import path from "node:path";
 import fc from "fast-check";
 import { afterEach, expect, it, vi } from "vitest";
+import { openFile } from "../../src/cli/files.js";
 import { eventData } from "../../src/client/event-stream.js";
 import { ApiError, Client, ConnectionError } from "../../src/client/index.js";
+import { startMirror } from "../datasets/catalog/mirror.js";
 
 afterEach(() => {
   vi.unstubAllGlobals();
@@ -79,4 +83,24 @@ it("tells a refusal from another program's reply, and from none", async () => {
   expect(refusal).toMatchObject({ message: problem.detail, problem });
   await expect(client.system()).rejects.toMatchObject({ problem: { code: "unexpected-reply" } });
   await expect(client.system()).rejects.toBeInstanceOf(ConnectionError);
+});
+
+it.each([
+  ["openAsBlob", fs.openAsBlob],
+  ["the command line", openFile],
+])("reads a file of over 4 GiB from %s past its size modulo 4 GiB", async (_, open) => {
+  const file = path.join(fs.mkdtempSync(path.join(`${process.env.TEST_SCRATCH}`, "sparse-")), "edges.csv");
+  fs.writeFileSync(file, "");
+  fs.truncateSync(file, 2 ** 32 + 1000);
+  const enough = new AbortController();
+  let received = 0;
+  const url = await startMirror((request, reply) => {
+    request.on("end", () => reply.writeHead(500).end());
+    request.on("data", (chunk) => {
+      received += chunk.length;
+      if (received > 4e6) enough.abort();
+    });
+  });
+  await new Client({ url }).uploadDataset({ files: { edges: await open(file) } }, enough).catch(() => {});
+  expect(received).toBeGreaterThan(4e6);
 });

@@ -1,0 +1,17 @@
+const isNode = Boolean((globalThis as { process?: { versions?: { node?: string } } }).process?.versions?.node);
+
+/** The body of a request that sends `form`. It adds to `headers` what that body needs. */
+export function formRequest(form: FormData, headers: Headers): RequestInit {
+  // To be able to follow a redirect, Node would keep a copy of a whole upload in memory.
+  const redirects = { redirect: "error", window: null } as const;
+  // A browser streams a body only over HTTP/2, and it knows its files' sizes.
+  if (!isNode) return { ...redirects, body: form };
+  // The size of a Blob from Node's openAsBlob is the file's modulo 4 GiB, but its stream is whole. So no length is sent.
+  const encoded = new Response(form);
+  headers.set("content-type", `${encoded.headers.get("content-type")}`);
+  // At least this much will come, so the server can still refuse it unread.
+  const bytes = [...form.values()].reduce((sum, part) => sum + (typeof part === "string" ? 0 : part.size), 0);
+  headers.set("x-expected-entity-length", `${bytes}`);
+  const stream = { body: encoded.body, duplex: "half" } as const;
+  return { ...redirects, ...stream };
+}
