@@ -20,7 +20,7 @@ const Availability = {
 };
 
 const Backends = Type.Array(Type.Object({ name: Type.String(), ...Availability }), {
-  description: "In the order that `auto` prefers; it takes `tensorflow` only with a GPU",
+  description: "`auto` takes the first that is available, but never `tensorflow`",
 });
 const Gpus = Type.Array(GpuStatus, { description: "Those that the `cuda` backend finds" });
 

@@ -40,16 +40,14 @@ export interface Choice {
 /** For a process that leaves the GPUs alone. */
 export const hostBackend = (): BackendName => (loadAddon() ? "cpu" : "js");
 
+/** Never `tensorflow`: it draws dropout masks and computes losses on the host, which makes it slower than `cpu`. */
 async function automatic(probes: Probes): Promise<Choice> {
   const cuda = await probes.cuda();
   if (!cuda.reason) return { name: "cuda", devices: cuda.devices };
-  // TensorFlow is not even loaded where there is no GPU, or none to be trusted.
-  const devices = cuda.cause ? [] : (await probes.tensorflow()).devices;
-  if (devices.length > 0) return { name: "tensorflow", devices };
   const { reason } = await probes.cpu();
-  if (reason) return { name: "js", devices, warning: reason };
+  if (reason) return { name: "js", devices: [], warning: reason };
   const warning = `Jobs run on the CPU, since the cuda backend is not available. ${cuda.reason}`;
-  return { name: "cpu", devices, warning: cuda.cause === "absent" ? undefined : warning };
+  return { name: "cpu", devices: [], warning: cuda.cause === "absent" ? undefined : warning };
 }
 
 async function anyDevice(probes: Probes, { backend, lastBackend }: Demand): Promise<Choice> {

@@ -8,7 +8,7 @@ const noNvcc = lacking("No nvcc.");
 describe("auto", () => {
   it.each<[string, Findings, string, string?]>([
     ["GPUs", { cuda: gpusOf(2), tensorflow }, "cuda"],
-    ["a GPU that only TensorFlow can use", { cuda: noNvcc, tensorflow }, "tensorflow"],
+    ["a GPU that only TensorFlow can use", { cuda: noNvcc, tensorflow }, "cpu", "No nvcc."],
     ["a GPU that nothing can use", { cuda: noNvcc, tensorflow: { devices: [] } }, "cpu", "No nvcc."],
     ["a faulty GPU", { cuda: lacking("Failed adam.", "faulty"), tensorflow }, "cpu", "Failed adam."],
     ["no GPU", {}, "cpu"],
@@ -21,6 +21,11 @@ describe("auto", () => {
   it("does not wait for TensorFlow where there is no GPU", async () => {
     const probes = { ...probesOf(), tensorflow: () => Promise.reject(new Error("It was asked.")) };
     expect((await chooseBackend(probes, { backend: "auto" })).name).toBe("cpu");
+  });
+
+  it("gives TensorFlow to a job that names it", async () => {
+    const choice = await chooseBackend(probesOf({ cuda: noNvcc, tensorflow }), { backend: "tensorflow" });
+    expect(choice).toEqual({ name: "tensorflow", devices: [0] });
   });
 
   it("leaves an earlier attempt's backend only where that is missing", async () => {
