@@ -43,7 +43,8 @@ export function communities(size: number): { nodes: string[]; edges: string[] } 
 export function expectProblem(reply: Reply, status: number, code: string, ...mentions: string[]): ProblemBody {
   expect(reply.body).toMatchObject({ status, code });
   expect(reply.status).toBe(status);
-  expect(reply.headers.get("content-type")).toMatch(/^application\/problem\+json/);
+  const type = "error" in reply.body ? /^application\/json$/ : /^application\/problem\+json/;
+  expect(reply.headers.get("content-type")).toMatch(type);
   for (const words of mentions) expect(reply.body.detail).toContain(words);
   return reply.body as ProblemBody;
 }
