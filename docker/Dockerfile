@@ -40,7 +40,8 @@ RUN install -d -o node -g node /data
 # This HOST needs NODEWISE_ADMIN_KEY, which the image leaves to whoever runs it.
 ENV NODE_ENV=production HOST=0.0.0.0 PORT=8080 NODEWISE_DATA_DIR=/data
 ENV NODEWISE_MPI_ADDON=/app/build/nodewise-mpi.node
-USER node
+# The user `node`, by number: Kubernetes cannot tell from a name that it is not root.
+USER 1000:1000
 VOLUME /data
 EXPOSE 8080
 HEALTHCHECK --interval=15s --timeout=5s --start-period=60s \

@@ -35,12 +35,25 @@ function unheard(context: RunContext, rank: number): RunContext {
   return { ...context, scratchFolder, outputFolder, signal, emit() {}, progress() {}, async recordCheckpoint() {} };
 }
 
+/** Why MPI's view of a process is not the launcher's, if it is not. */
+export function launchFault(
+  found: Pick<RankPlace, "rank" | "size">,
+  launched: Pick<RankPlace, "rank" | "size">,
+): string | undefined {
+  if (found.size === launched.size && found.rank === launched.rank) return undefined;
+  const fault = `MPI made process ${launched.rank} of ${launched.size} rank ${found.rank} of ${found.size}.`;
+  const sameMpi = "NODEWISE_MPI_LAUNCHER and MPICXX to a launcher and a compiler wrapper of the same MPI.";
+  if (found.size > 1) return `${fault} Set ${sameMpi}`;
+  // https://github.com/pmodels/mpich/issues/7064
+  const ubuntu = "Ubuntu 24.04's MPICH is built for PMIx, which its own mpiexec does not speak: use Open MPI there.";
+  return `${fault} The MPI library could not reach its launcher. ${ubuntu} Elsewhere, set ${sameMpi}`;
+}
+
 async function checkLaunch(ranks: MpiRanks, spec: JobSpec, seat: Seat): Promise<void> {
-  if (ranks.size === spec.runtime.ranks && ranks.rank === seat.rank) return;
+  const fault = launchFault(ranks, { rank: seat.rank, size: spec.runtime.ranks ?? 1 });
+  if (!fault) return;
   const { Problem } = await import("../../spec/problem.js");
-  const found = `MPI made process ${seat.rank} of ${spec.runtime.ranks} rank ${ranks.rank} of ${ranks.size}.`;
-  const advice = "Set NODEWISE_MPI_LAUNCHER and MPICXX to a launcher and a compiler wrapper of the same MPI.";
-  throw new Problem(500, "internal", `${found} ${advice}`);
+  throw new Problem(500, "internal", fault);
 }
 
 /** Settles only on rank 0, whose verdict has the worker end them all. */
