@@ -1,4 +1,4 @@
-import type { ServerSettings } from "../api/server.js";
+import type { Settings } from "./settings.js";
 
 export type FlagValues = Record<string, string | boolean | undefined>;
 
@@ -10,7 +10,7 @@ export interface FlagSpec {
 }
 
 export interface Invocation {
-  settings: ServerSettings;
+  settings: Settings;
   /** As many as the command's `operands` allow. */
   operands: string[];
   /** The flags that were given. */

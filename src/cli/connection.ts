@@ -1,7 +1,9 @@
 // Finds the server that a command speaks to, or starts one for as long as the command takes.
 import type { RunningServer, ServerSettings } from "../api/server.js";
-import { ApiError, Client } from "../client/index.js";
+import { ApiError, Client, type Job } from "../client/index.js";
+import type { OutletName } from "../spec/delivery.js";
 import type { FlagSpec, FlagValues, Invocation } from "./command.js";
+import { awaitDeliveries } from "./deliveries.js";
 import { problemLines } from "./reports/problem.js";
 import { UsageError } from "./settings.js";
 import { interruptibly } from "./signals.js";
@@ -22,6 +24,8 @@ export interface Session {
   signal: AbortSignal;
   /** The server stops with the command. */
   isTemporary: boolean;
+  /** Lets a temporary server send what it still owes of a job that has ended. */
+  deliver(job: Job, signal?: AbortSignal): Promise<void>;
   /** Prints the object under --json, and otherwise the lines. */
   answer(object: unknown, lines: string[]): void;
 }
@@ -70,7 +74,14 @@ async function startTemporary(settings: ServerSettings, changes: Partial<ServerS
   });
 }
 
-/** A temporary server takes jobs from the queue, and takes PORT, only for a command that `runsJobs`. */
+function outletsOf({ mlflowUri, webhookHosts = [] }: ServerSettings): OutletName[] {
+  const outlets: OutletName[] = ["tensorboard"];
+  if (mlflowUri) outlets.push("mlflow");
+  if (webhookHosts.length > 0) outlets.push("webhook");
+  return outlets;
+}
+
+/** A temporary server takes jobs from the queue, takes PORT, and sends to other servers only for a command that `runsJobs`. */
 export function withServer(
   { settings, flags }: Invocation,
   { runsJobs }: { runsJobs: boolean },
@@ -88,8 +99,9 @@ export function withServer(
       if (flags["data-dir"]) note(`Using the server at ${url}, which has its own data directory.`);
       return { url };
     }
-    if (!runsJobs) return startTemporary(settings, { port: 0, concurrency: 0 });
+    if (!runsJobs) return startTemporary(settings, { port: 0, concurrency: 0, mlflowUri: undefined, webhookHosts: [] });
     note(`No server is running at ${url}, so one is started on ${settings.dataDir} for this command.`);
+    note(...settings.warnings);
     return startTemporary(settings, { port: listener === "nobody" ? settings.port : 0 });
   }
 
@@ -97,7 +109,11 @@ export function withServer(
     const { url, close } = await find();
     try {
       signal.throwIfAborted();
-      await work({ client: new Client({ url, key }), signal, isTemporary: close !== undefined, answer });
+      const client = new Client({ url, key });
+      const isTemporary = close !== undefined;
+      const outlets = isTemporary ? outletsOf(settings) : [];
+      const deliver: Session["deliver"] = (job, signal) => awaitDeliveries(client, job, outlets, signal);
+      await work({ client, signal, isTemporary, deliver, answer });
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       answer(error.problem, []);

@@ -44,10 +44,14 @@ export type Flag = keyof typeof SETTINGS;
 const isOrigin = (text: string): boolean =>
   /^https?:[^*]+$/.test(text) && URL.canParse(text) && new URL(text).origin === text;
 
-export function readSettings(
-  flags: Partial<Record<Flag, string>>,
-  env: NodeJS.ProcessEnv,
-): ServerSettings & LimitSettings {
+const isHttpAddress = (text: string): boolean => /^https?:\/\/[^\s?#]+$/.test(text) && URL.canParse(text);
+
+export interface Settings extends ServerSettings, LimitSettings {
+  /** What was ignored, for a command that runs jobs to tell. */
+  warnings: string[];
+}
+
+export function readSettings(flags: Partial<Record<Flag, string>>, env: NodeJS.ProcessEnv): Settings {
   const text = (flag: Flag): string => flags[flag] || env[SETTINGS[flag].variable] || SETTINGS[flag].fallback;
   const refuse = (flag: Flag, rule: string): never => {
     throw new UsageError(`${flags[flag] ? `--${flag}` : SETTINGS[flag].variable} must be ${rule}.`);
@@ -78,8 +82,16 @@ export function readSettings(
   if (allowedOrigins.length > 0 && !text("admin-key")) refuse("admin-key", "set when other origins are allowed");
   const importDir = text("import-dir") ? path.resolve(text("import-dir")) : undefined;
   if (importDir && !fs.existsSync(`${importDir}/.`)) refuse("import-dir", `a folder, and ${importDir} is none`);
+  const mlflowUri = isHttpAddress(text("mlflow-uri")) ? text("mlflow-uri") : undefined;
+  if (flags["mlflow-uri"] && !mlflowUri) refuse("mlflow-uri", "like https://host:5000");
+  // The variable is also MLflow's own, which takes files, databases and "databricks" as well.
+  const warnings =
+    text("mlflow-uri") && !mlflowUri
+      ? ["MLFLOW_TRACKING_URI is ignored: jobs can be logged only to a server, like https://host:5000."]
+      : [];
 
   return {
+    warnings,
     port: integer("port", 0, 65_535),
     host: text("host"),
     dataDir: text("data-dir"),
@@ -99,7 +111,7 @@ export function readSettings(
     importDir,
     mirror:
       matching("mirror", /^https?:\/\/[^\s@?#]+$/, "like https://host/folder, with no password or query") || undefined,
-    mlflowUri: matching("mlflow-uri", /^https?:\/\/[^\s?#]+$/, "like https://host:5000") || undefined,
+    mlflowUri,
     webhookHosts: matching("webhook-hosts", /^[\w.:[\]*, -]+$/, "like hooks.example.com,10.0.0.5:8443")
       .split(/[ ,]+/)
       .filter(Boolean),

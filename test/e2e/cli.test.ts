@@ -12,6 +12,7 @@ it.each([
   [["serve", "--prot", "1"], {}, 2, "--prot"],
   [["serve"], { PORT: "http" }, 2, 'PORT must be a whole number from 0 to 65535, not "http"'],
   [["serve", "--admin-key", "short"], {}, 2, "--admin-key must be at least 16"],
+  [["serve", "--mlflow-uri", "sqlite:///x.db"], {}, 2, "--mlflow-uri must be like"],
   [["backup"], {}, 2, 'The usage is "nodewise backup DEST [flags]"'],
   [["serve", "--allow-damaged"], {}, 2, '"nodewise serve" has no flag --allow-damaged'],
   [["worker"], {}, 2, "A worker needs DATABASE_URL"],
@@ -27,4 +28,9 @@ it.each([
 it("prefers a flag to its variable, and takes an empty variable as unset", () => {
   const settings = readSettings({ port: "1" }, { PORT: "2", NODEWISE_DATA_DIR: "/data", DATABASE_URL: "", HOST: "" });
   expect(settings).toMatchObject({ port: 1, dataDir: "/data", databaseUrl: undefined, host: "127.0.0.1" });
+});
+
+it.each(["sqlite:///x.db", "file:./mlruns", "databricks", "http://[::1"])("ignores MLFLOW_TRACKING_URI=%s", (uri) => {
+  const { mlflowUri, warnings } = readSettings({}, { MLFLOW_TRACKING_URI: uri });
+  expect([mlflowUri, warnings]).toEqual([undefined, [expect.stringContaining("MLFLOW_TRACKING_URI is ignored")]]);
 });

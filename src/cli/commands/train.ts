@@ -13,13 +13,14 @@ import { findDataset, upload } from "../training-data.js";
 const CANCEL_MS = 30_000;
 
 /** Resolves to what became of the job, in words. */
-async function cancel({ client, answer }: Session, { id }: Job): Promise<string> {
+async function cancel({ client, deliver, answer }: Session, { id }: Job): Promise<string> {
   note("Cancelling the job");
   const signal = AbortSignal.timeout(CANCEL_MS);
   try {
     await client.cancelJob(id, { signal });
     const job = await client.waitForJob(id, { signal });
     answer(job, []);
+    await deliver(job, signal);
     return `Job ${id} ${job.status === "cancelled" ? "was cancelled" : `had already ${job.status}`}.`;
   } catch (error) {
     return `Job ${id} may not have stopped; see "nodewise jobs". ${(error as Error).message}`;
@@ -64,6 +65,7 @@ export const train: Command = {
         throw error;
       });
       await reportOutcome(session, ended, invocation.flags);
+      await session.deliver(ended, signal);
     });
   },
 };

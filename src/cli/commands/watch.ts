@@ -17,5 +17,6 @@ export const watch: Command = {
         throw signal.aborted ? new Interrupted(outcome, signal) : error;
       });
       await reportOutcome(session, ended, invocation.flags);
+      await session.deliver(ended, signal);
     }),
 };

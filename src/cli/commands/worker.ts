@@ -2,6 +2,7 @@ import { VERSION } from "../../spec/version.js";
 import type { Command } from "../command.js";
 import { UsageError } from "../settings.js";
 import { nextSignal } from "../signals.js";
+import { note } from "../terminal.js";
 
 export const worker: Command = {
   summary: "run a worker alone; it needs the server's DATABASE_URL and data directory",
@@ -13,6 +14,7 @@ export const worker: Command = {
     }
     if (settings.concurrency === 0)
       throw new UsageError("A worker's concurrency must be at least 1, or it would run no job.");
+    note(...settings.warnings);
     const signalled = nextSignal();
     const { openStation } = await import("../../jobs/station.js");
     const {

@@ -58,7 +58,8 @@ export class Dispatcher {
         continue;
       }
       if (held.length > 0 && fit.memoryBytes > freeBytes) return undefined;
-      const job = await jobQueue.claim(demand, { name: fit.name, gpus, worker: { id, host, pid } }, this.projectJobs);
+      const posting = { name: fit.name, gpus, worker: { id, host, pid }, logToMlflow: this.worker.logsToMlflow };
+      const job = await jobQueue.claim(demand, posting, this.projectJobs);
       if (job)
         return { ...job, allotment: hardwareOf(fit, gpus, memoryBytes), holds: { gpus, memoryBytes: fit.memoryBytes } };
     }

@@ -17,6 +17,8 @@ export interface Offer {
   memoryBytes?: number;
   /** It starts no job of a project that is running this many, on all workers together. */
   projectJobs?: number;
+  /** With one, the jobs that it runs are logged to MLflow. */
+  mlflowUri?: string;
   machine: Probes;
   mpi?: () => Promise<MpiSupport>;
 }
@@ -29,14 +31,16 @@ export const machineMemory = (): number => Math.min(os.totalmem(), process.const
 export class Presence {
   readonly record: WorkerRecord;
   readonly capacity: Capacity;
+  readonly logsToMlflow: boolean;
   readonly #left = new AbortController();
   #beating?: Promise<void>;
 
   constructor(
     private readonly database: Database,
     private readonly log: Logger,
-    { concurrency, memoryBytes = machineMemory(), machine, mpi = mpiStatus }: Offer,
+    { concurrency, memoryBytes = machineMemory(), mlflowUri, machine, mpi = mpiStatus }: Offer,
   ) {
+    this.logsToMlflow = mlflowUri !== undefined;
     const shared = { id: newId("wrk"), host: os.hostname(), memoryBytes };
     const cores = os.availableParallelism();
     this.record = {
