@@ -3069,8 +3069,7 @@ components:
               reason:
                 type: string
                 description: What is missing, and how to get it
-          description: In the order that `auto` prefers; it takes `tensorflow` only with a
-            GPU
+          description: "`auto` takes the first that is available, but never `tensorflow`"
         gpus:
           type: array
           items:
@@ -3141,8 +3140,7 @@ components:
                     reason:
                       type: string
                       description: What is missing, and how to get it
-                description: In the order that `auto` prefers; it takes `tensorflow` only with a
-                  GPU
+                description: "`auto` takes the first that is available, but never `tensorflow`"
               gpus:
                 type: array
                 items:
@@ -6469,13 +6467,13 @@ paths:
         4XX:
           description: The request was refused
           content:
-            application/problem+json:
+            application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
         5XX:
           description: The server cannot answer
           content:
-            application/problem+json:
+            application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
   /oip/v2/health/ready:
@@ -6501,13 +6499,13 @@ paths:
         4XX:
           description: The request was refused
           content:
-            application/problem+json:
+            application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
         5XX:
           description: The server cannot answer
           content:
-            application/problem+json:
+            application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
   /oip/v2:
@@ -6540,13 +6538,13 @@ paths:
         4XX:
           description: The request was refused
           content:
-            application/problem+json:
+            application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
         5XX:
           description: The server cannot answer
           content:
-            application/problem+json:
+            application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
   /oip/v2/models/{name}:
@@ -6574,13 +6572,13 @@ paths:
         4XX:
           description: The request was refused
           content:
-            application/problem+json:
+            application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
         5XX:
           description: The server cannot answer
           content:
-            application/problem+json:
+            application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
   /oip/v2/models/{name}/ready:
@@ -6617,13 +6615,13 @@ paths:
         4XX:
           description: The request was refused
           content:
-            application/problem+json:
+            application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
         5XX:
           description: The server cannot answer
           content:
-            application/problem+json:
+            application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
   /oip/v2/models/{name}/infer:
@@ -6697,13 +6695,13 @@ paths:
         4XX:
           description: The request was refused
           content:
-            application/problem+json:
+            application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
         5XX:
           description: The server cannot answer
           content:
-            application/problem+json:
+            application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
   /oip/v2/models/{name}/versions/{version}:
@@ -6739,13 +6737,13 @@ paths:
         4XX:
           description: The request was refused
           content:
-            application/problem+json:
+            application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
         5XX:
           description: The server cannot answer
           content:
-            application/problem+json:
+            application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
   /oip/v2/models/{name}/versions/{version}/ready:
@@ -6790,13 +6788,13 @@ paths:
         4XX:
           description: The request was refused
           content:
-            application/problem+json:
+            application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
         5XX:
           description: The server cannot answer
           content:
-            application/problem+json:
+            application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
   /oip/v2/models/{name}/versions/{version}/infer:
@@ -6878,13 +6876,13 @@ paths:
         4XX:
           description: The request was refused
           content:
-            application/problem+json:
+            application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
         5XX:
           description: The server cannot answer
           content:
-            application/problem+json:
+            application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
 servers:
