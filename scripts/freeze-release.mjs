@@ -1,27 +1,30 @@
-// Writes test/releases/<version>/, which every later release must open. See docs/backup.md.
+// Writes test/releases/<version>/, which every later release must open. See docs/contributing.md.
+// Its argument is a built checkout of the release, by default this one.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import zlib from "node:zlib";
-import { startServer } from "../dist/api/server.js";
-import { readSettings } from "../dist/cli/settings.js";
-import { backUp } from "../dist/jobs/backup/backup.js";
-import { VERSION } from "../dist/spec/version.js";
-import { ADMIN_KEY, populate } from "./release/populate.mjs";
+import { ADMIN_KEY, clientOf } from "./release/client.mjs";
+import { populateWithDemos } from "./release/demo-models.mjs";
+import { populate } from "./release/populate.mjs";
 
 const root = path.resolve(fileURLToPath(import.meta.url), "../..");
-const release = path.join(root, "test", "releases", VERSION);
-if (fs.existsSync(release)) {
-  console.error(`${release} exists, and a frozen release never changes. Raise the version in package.json.`);
-  process.exit(1);
-}
+const checkout = path.resolve(process.argv[2] ?? root);
+const released = (file) => import(pathToFileURL(path.join(checkout, "dist", file)).href);
+const { startServer } = await released("api/server.js");
+const { readSettings } = await released("cli/settings.js");
+const { openDataset } = await released("datasets/store/open.js");
+const { viewArray } = await released("engine/storage/arrays.js");
+const { backUp } = await released("jobs/backup/backup.js");
+const { VERSION } = await released("spec/version.js");
 
 const work = fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-freeze-"));
-const [dataDir, draft] = [path.join(work, "data"), path.join(work, "release")];
+const dataDir = path.join(work, "data");
+const draft = path.join(work, "release");
 // A short host name would be found by chance, in any megabyte of numbers.
-const traces = [work, `${root}/`, ...(os.hostname().length >= 10 ? [os.hostname()] : [`"${os.hostname()}"`])];
+const traces = [work, `${checkout}/`, ...(os.hostname().length >= 10 ? [os.hostname()] : [`"${os.hostname()}"`])];
 // A worker records its host in the database.
 os.hostname = () => "frozen";
 
@@ -41,24 +44,49 @@ function saveFolder(name) {
   );
 }
 
-try {
-  fs.mkdirSync(draft);
+function structuresOf(id) {
+  const { structures } = openDataset(path.join(dataDir, "datasets", id)).graph;
+  return {
+    atomStarts: viewArray(structures.atomStarts, Float64Array),
+    elements: viewArray(structures.elements, Uint8Array),
+    positions: viewArray(structures.positions, Float32Array),
+  };
+}
+
+/** Saves the data directory that `fill` leaves, its model files, and what they answer. */
+async function saveServer(fill) {
   const flags = { port: "0", "data-dir": dataDir, "admin-key": ADMIN_KEY, "log-level": "error" };
   const server = await startServer(readSettings(flags, {}));
-  const { expected, files } = await populate(server.url).finally(server.close);
-  await backUp({ dataDir }, path.join(work, "backup"));
+  const { expected, files } = await fill(clientOf(server.url)).finally(server.close);
   for (const name of fs.readdirSync(path.join(dataDir, "database"))) {
     if (name.endsWith(".lock")) fs.rmSync(path.join(dataDir, "database", name));
   }
   // These are written again from the events.
   fs.rmSync(path.join(dataDir, "tensorboard"), { recursive: true, force: true });
   saveFolder("data");
-  saveFolder("backup");
   for (const [name, bytes] of Object.entries(files)) save(name, bytes);
-  save("expected.json", `${JSON.stringify(expected, null, 2)}\n`);
-  save("openapi.yaml", fs.readFileSync(path.join(root, "openapi.yaml")));
-  fs.cpSync(draft, release, { recursive: true });
-  console.log(`Wrote ${path.relative(root, release)}. Run "npx vitest run test/releases", and commit it.`);
+  save("expected.json", `${JSON.stringify(expected)}\n`);
+}
+
+async function freeze(folder, write) {
+  const name = path.relative(root, folder);
+  if (fs.existsSync(folder)) return console.log(`${name} exists, and a frozen release never changes.`);
+  for (const used of [draft, dataDir]) fs.rmSync(used, { recursive: true, force: true });
+  fs.mkdirSync(draft);
+  await write();
+  fs.cpSync(draft, folder, { recursive: true });
+  console.log(`Wrote ${name}. Run "npx vitest run test/releases", and commit it.`);
+}
+
+const release = path.join(root, "test", "releases", VERSION);
+try {
+  await freeze(release, async () => {
+    await saveServer(populate);
+    await backUp({ dataDir }, path.join(work, "backup"));
+    saveFolder("backup");
+    save("openapi.yaml", fs.readFileSync(path.join(checkout, "openapi.yaml")));
+  });
+  await freeze(path.join(release, "demos"), () => saveServer((client) => populateWithDemos(client, structuresOf)));
 } finally {
   fs.rmSync(work, { recursive: true, force: true });
 }

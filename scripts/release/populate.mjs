@@ -1,7 +1,6 @@
 // Fills a server with a little of everything, all synthetic, and notes what it answers.
 import { setTimeout as sleep } from "node:timers/promises";
-
-export const ADMIN_KEY = "only-for-the-frozen-release";
+import { ADMIN_KEY } from "./client.mjs";
 
 const range = (count) => Array.from({ length: count }, (_, i) => i);
 const wave = (x) => Math.sin(x).toFixed(3);
@@ -61,35 +60,14 @@ const MODELS = [
   },
 ];
 
-export async function populate(url) {
-  async function send(method, route, body) {
-    const isJson = body !== undefined && !(body instanceof FormData);
-    const headers = { authorization: `Bearer ${ADMIN_KEY}`, ...(isJson && { "content-type": "application/json" }) };
-    const reply = await fetch(url + route, { method, headers, body: isJson ? JSON.stringify(body) : body });
-    if (!reply.ok) throw new Error(`${method} ${route}: ${await reply.text()}`);
-    return reply.headers.get("content-type")?.includes("json") ? reply.json() : Buffer.from(await reply.arrayBuffer());
-  }
-  async function ended(id, status) {
-    const job = await send("GET", `/v1/jobs/${id}?wait=300`);
-    if (job.status !== status) throw new Error(`A job is ${job.status}: ${JSON.stringify(job.error)}`);
-    return job;
-  }
-
-  for (const [name, parts] of Object.entries(DATASETS)) {
-    const form = new FormData();
-    form.append("name", name);
-    for (const [file, lines] of Object.entries(parts))
-      form.append(file.slice(0, -4), new Blob([`${lines.join("\n")}\n`]), file);
-    await send("POST", "/v1/datasets", form);
-  }
+export async function populate({ send, upload, ended, predict }) {
+  for (const [name, tables] of Object.entries(DATASETS)) await upload({ name }, tables);
 
   const [models, files] = [[], {}];
   for (const { request, ...spec } of MODELS) {
     const name = spec.dataset;
     await ended((await send("POST", "/v1/jobs", { ...COMMON, ...spec, name })).id, "succeeded");
-    const { predictions } = await send("POST", `/v1/models/${name}/predict`, request);
-    if (!predictions?.length || predictions.some(({ error }) => error))
-      throw new Error(`${name} predicted ${JSON.stringify(predictions)}`);
+    const predictions = await predict(name, request);
     files[`${name}.safetensors`] = await send("GET", `/v1/models/${name}/weights`);
     models.push({ name, dataset: spec.dataset, file: `${name}.safetensors`, request, predictions });
   }

@@ -1,10 +1,3 @@
-// Each folder here was written by scripts/freeze-release.mjs, and never changes.
-import { execFileSync } from "node:child_process";
-import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
-import { fileURLToPath } from "node:url";
-import zlib from "node:zlib";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { parse } from "yaml";
 import { restore } from "../../src/jobs/backup/restore.js";
@@ -15,28 +8,13 @@ import { Client, form } from "../api/client.js";
 import { describeOnEachDatabase, freshStorage } from "../db/databases.js";
 import { countFromOne } from "../db/rows.js";
 import { contractBreaks } from "./contract-breaks.js";
+import { nearly, RELEASES, read, unpack } from "./frozen.js";
 import { withServer } from "./stores.js";
 
-const HERE = fileURLToPath(new URL(".", import.meta.url));
-const RELEASES = fs.readdirSync(HERE).filter((name) => /^\d+\.\d+\.\d+/.test(name));
-
-const read = (...names: string[]): Buffer => fs.readFileSync(path.join(HERE, ...names));
-
-function unpack(release: string, name: string): string {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-release-"));
-  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true }));
-  const params = { [zlib.constants.BROTLI_DECODER_PARAM_LARGE_WINDOW]: 1 };
-  const input = zlib.brotliDecompressSync(read(release, `${name}.tar.br`), { params });
-  execFileSync("tar", ["-xf", "-", "-C", folder], { input });
-  return path.join(folder, name);
-}
-
-/** Matches `value`, with its numbers to 5e-5, since instruction sets round differently. */
-function nearly(value: unknown): unknown {
-  if (typeof value === "number") return expect.closeTo(value, 4);
-  if (Array.isArray(value)) return value.map(nearly);
-  if (!value || typeof value !== "object") return value;
-  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, nearly(member)]));
+function unpacked(release: string, name: string): string {
+  const { folder, dispose } = unpack(release, name);
+  onTestFinished(dispose);
+  return folder;
 }
 
 async function expectAsFrozen(release: string, store: StoreSettings): Promise<void> {
@@ -70,13 +48,13 @@ describe.each(RELEASES)("Release %s", (release) => {
   });
 
   it("has a data directory and model files that predict the same, and a job that resumes", () =>
-    expectAsFrozen(release, { dataDir: unpack(release, "data") }));
+    expectAsFrozen(release, { dataDir: unpacked(release, "data") }));
 
   describeOnEachDatabase("Its backup", (kind) => {
     it("does too, once restored", async () => {
       const storage = await freshStorage(kind);
       onTestFinished(() => storage.dispose());
-      await restore(storage, unpack(release, "backup"));
+      await restore(storage, unpacked(release, "backup"));
       await expectAsFrozen(release, storage);
     });
   });

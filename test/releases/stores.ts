@@ -17,13 +17,21 @@ export function digestsIn(folder: string): Record<string, string> {
   return Object.fromEntries(files.map((name) => [name, digest(name)]));
 }
 
-/** Serves a store in this process, with real runs, for as long as `use` takes. */
+/** Serves a store in this process, with real runs. */
+export async function serve(
+  store: StoreSettings,
+  adminKey?: string,
+): Promise<{ client: Client; close(): Promise<void> }> {
+  const flags = { "data-dir": store.dataDir, "database-url": store.databaseUrl, "admin-key": adminKey };
+  const { url, close } = await startServer(readSettings({ ...flags, port: "0", "log-level": "silent" }, {}));
+  return { client: new Client(url, adminKey ? { authorization: `Bearer ${adminKey}` } : {}), close };
+}
+
 export async function withServer<T>(
   store: StoreSettings,
   use: (client: Client) => Promise<T>,
   adminKey?: string,
 ): Promise<T> {
-  const flags = { "data-dir": store.dataDir, "database-url": store.databaseUrl, "admin-key": adminKey };
-  const server = await startServer(readSettings({ ...flags, port: "0", "log-level": "silent" }, {}));
-  return use(new Client(server.url, adminKey ? { authorization: `Bearer ${adminKey}` } : {})).finally(server.close);
+  const { client, close } = await serve(store, adminKey);
+  return use(client).finally(close);
 }
