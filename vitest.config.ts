@@ -14,7 +14,7 @@ const SERVERS = [
 ];
 /** These start and stop whole installations again and again. `npm run test:slow` runs them, and `npm test` the rest. */
 const SLOW = [
-  "test/e2e/{commands,gpus,rank-failure,resume,workers}.test.ts",
+  "test/e2e/{commands,gpus,outlets,rank-failure,resume,workers}.test.ts",
   "test/api/{limits,registry}.test.ts",
   "test/engine/distributed/jobs.test.ts",
   "test/jobs/{backup/backup,ranks/group,worker}.test.ts",

@@ -86,7 +86,7 @@ export class JobQueue extends LeasedQueue<JobRow> {
         startedAt: taken.startedAt ?? new Date(),
         lastBackend: on?.name ?? taken.lastBackend,
         worker: on?.worker ?? null,
-        logToMlflow: on?.logToMlflow ?? true,
+        logToMlflow: on?.logToMlflow,
         message: on && whereItRuns(on),
       });
     });

@@ -132,6 +132,8 @@ describe("an upload", () => {
     async (route) => {
       const refusal = { status: 413, code: "upload-too-large" };
       expect(await answerTo(begin(client, route, { ...FORM_TYPE, "content-length": 2 ** 40 }))).toMatchObject(refusal);
+      const chunked = { ...FORM_TYPE, "transfer-encoding": "chunked", "x-expected-entity-length": 2 ** 40 };
+      expect(await answerTo(begin(client, route, chunked))).toMatchObject(refusal);
       const endless = begin(client, route, FORM_TYPE);
       endless.write((route === "/v1/models" ? FILE_HEAD.replace("edges", "file") : FILE_HEAD) + "a".repeat(2 * MIB));
       expect(await answerTo(endless)).toMatchObject(refusal);

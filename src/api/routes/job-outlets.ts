@@ -61,10 +61,7 @@ export function jobOutletRoutes(app: App, services: Services): void {
     },
     async ({ project, params }) => {
       const { id } = await services.database.jobs.get(project, params.id);
-      const all = await services.database.deliveries.list(id);
-      const isShown = ({ outlet, lastTryAt }: Delivery): boolean =>
-        outlet !== "mlflow" || lastTryAt !== null || services.outlets.includes(outlet);
-      return { items: all.filter(isShown), next: null };
+      return { items: await services.database.deliveries.list(id), next: null };
     },
   );
 
