@@ -1,5 +1,6 @@
 import type { DataSource, Repository } from "typeorm";
 import type { Page, PageRequest } from "../spec/list.js";
+import { recordAction, retractAction } from "./actions.js";
 import type { Changes } from "./changes.js";
 import { assertUnused } from "./dependants.js";
 import { DatasetEntity, type DatasetRow } from "./entities.js";
@@ -29,6 +30,7 @@ export class DatasetStore {
       this.source.transaction(async (manager) => {
         const version = await nextVersion(manager, "dataset", dataset);
         await manager.insert(DatasetEntity, { ...dataset, ...idempotency, version, status: "importing" });
+        await recordAction(manager, dataset);
         return manager.findOneByOrFail(DatasetEntity, { id: dataset.id });
       }),
     );
@@ -70,6 +72,7 @@ export class DatasetStore {
       await manager.query("SELECT 1 FROM datasets WHERE id = $1 FOR UPDATE", [dataset.id]);
       await assertUnused(manager, dataset);
       await manager.delete(DatasetEntity, dataset.id);
+      await recordAction(manager, dataset);
     });
     this.changes.announce("rows:datasets", `status:${dataset.id}`, `cancel:${dataset.id}`);
     return dataset;
@@ -80,6 +83,7 @@ export class DatasetStore {
     await this.source.transaction(async (manager) => {
       await manager.delete(DatasetEntity, dataset.id);
       await returnVersion(manager, "dataset", dataset);
+      await retractAction(manager);
     });
   }
 }

@@ -1,6 +1,7 @@
 import type { DataSource, EntityManager, Repository } from "typeorm";
 import type { Page, PageRequest } from "../spec/list.js";
 import type { Lineage } from "../spec/model-reply.js";
+import { recordAction } from "./actions.js";
 import type { Changes } from "./changes.js";
 import { assertUnused } from "./dependants.js";
 import { type JobRow, ModelEntity, type ModelRow } from "./entities.js";
@@ -68,6 +69,7 @@ export class ModelStore {
           if (model.datasetId) await hold(manager, "dataset", model.datasetId);
           await assertStaged(manager, model.id, bytes);
           await manager.insert(ModelEntity, { ...model, bytes, version: await nextVersion(manager, "model", model) });
+          await recordAction(manager, model);
           return manager.findOneByOrFail(ModelEntity, { id: model.id });
         });
       } catch (error) {
@@ -109,6 +111,7 @@ export class ModelStore {
       await assertUnused(manager, model);
       await manager.delete(ModelEntity, model.id);
       await dropUnpublished(manager, model.id);
+      await recordAction(manager, model);
     });
     this.changes.announce("rows:models");
     return model;
