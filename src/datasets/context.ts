@@ -17,6 +17,8 @@ export interface InputFile {
   encoding?: string;
   /** Of a table that is not delimited text. */
   source?: TableSource;
+  /** Of edges that a base held as undirected. The options still have the last word. */
+  undirected?: boolean;
 }
 
 /** What the reader of any format works with. */
@@ -26,6 +28,8 @@ export interface ImportContext {
   /** A folder of this import's own, removed when it ends. */
   scratch: string;
   warnings: string[];
+  /** The source describes a set of pairs, so that a pair which it lists again is no further edge. */
+  listsPairs?: boolean;
   /** Columns may be typed from their first rows, as tables/shortcut.ts describes. */
   shortcut?: boolean;
 }

@@ -41,6 +41,7 @@ export type NodeRoles = Static<typeof NodeRoles>;
 export const EdgeRoles = Closed({
   src: Column("The column of the ids that edges start from"),
   dst: Column("The column of the ids that edges point to"),
+  relation: Column("The column that names each edge's relation. Each of its words becomes one"),
   time: Column("The column of edges' times, as numbers or dates, which a time split reads"),
   weight: Column("The numeric column that says how much each edge counts"),
   ...valueColumns,
@@ -57,7 +58,10 @@ const PropertyRoles = Closed({
 export const DatasetOptions = Closed(
   {
     undirected: Optional(
-      Type.Boolean({ description: "Within one node type, store each pair once each way, however often it is listed" }),
+      Type.Boolean({
+        description:
+          "Within one node type, store each edge both ways. A row and its mirror image are one edge if their columns agree",
+      }),
     ),
     unknownNodes: Optional(
       Type.Enum(["reject", "drop", "create"], {
@@ -68,7 +72,8 @@ export const DatasetOptions = Closed(
     duplicateEdges: Optional(
       Type.Enum(["keep", "merge"], {
         ...string,
-        description: "`merge` stores a repeated edge once, with the columns of its first row; by default `keep`",
+        description:
+          "`merge` stores a repeated edge once, with the sum of its weights and the other columns of its first row; by default `keep`",
       }),
     ),
     invalidRows: Optional(

@@ -49,6 +49,7 @@ export const RelationReport = Type.Object({
   reverse: Type.Optional(
     Type.String({ description: "The relation that holds the same pairs, turned round: this one, if it is symmetric" }),
   ),
+  undirected: Type.Optional(Type.Boolean({ description: "Each row was stored both ways" })),
   added: Type.Optional(Type.Boolean({ description: "It was not uploaded, but made as the reverse of one that was" })),
   time: Type.Optional(Type.String({ description: "The column that a time split reads unless it names another" })),
   weight: Type.Optional(Type.String({ description: "The numeric column that says how much each edge counts" })),

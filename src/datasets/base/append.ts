@@ -1,33 +1,37 @@
 // A dataset plus new rows. The base is read back as tables, joined with the new ones and imported as one upload is.
 import type { DatasetOptions } from "../../spec/dataset-options.js";
 import { unworkable } from "../../spec/problem.js";
-import type { ColumnReport, DatasetReport, RelationReport } from "../../spec/report.js";
+import type { ColumnReport, DatasetReport, FileReport, RelationReport } from "../../spec/report.js";
 import type { ImportContext, ImportedGraph } from "../context.js";
 import { importTables } from "../formats/tables.js";
+import type { RelationKey } from "../graph/relation.js";
 import { listed, quoted, refusal } from "../refusals.js";
 import { verifyDataset } from "../store/checksums.js";
-import { openDataset } from "../store/open.js";
+import { type OpenDataset, openDataset } from "../store/open.js";
+import { withEdgeRoles } from "../tables/ends.js";
+import { alignIds, endColumns, type IdColumn } from "../tables/float-ids.js";
 import {
   columnsIn,
   isTablePart,
   kindOf,
   nodeTypeOf,
   openParts,
+  partOf,
   relationOf,
   rolesWhere,
   type TableFile,
   type TablePart,
   tableOptions,
 } from "../tables/parts.js";
+import { splitByRelation } from "../tables/relation-column.js";
+import { nodeLayout } from "../tables/roles.js";
 import { declaredNodes } from "../tables/sources/detect.js";
+import type { Table } from "../tables/table.js";
 import { type Base, mergeOptions, reportOf } from "./base.js";
 import { joinEdges } from "./joined-edges.js";
 import { joinNodes } from "./joined-nodes.js";
 
 type Part = TableFile["part"];
-
-const partOf = ({ src, name, dst }: Pick<RelationReport, "src" | "name" | "dst">): Part =>
-  `edges.${src}.${name}.${dst}`;
 
 /** A part's name in full. Plain `nodes` and `edges` mean the base's only type and relation, whatever their names. */
 function fullName(part: string, { nodeTypes, relations }: DatasetReport): Part {
@@ -37,13 +41,33 @@ function fullName(part: string, { nodeTypes, relations }: DatasetReport): Part {
   return kindOf(part) === "nodes" ? `nodes.${nodeTypeOf(part)}` : partOf(relationOf(part));
 }
 
+/** The new rows of one type or relation. `upload` is the table that was sent, which may hold other relations too. */
+interface Addition extends TablePart {
+  upload: Table;
+}
+
+/** The two types of a part's edges. Those of plain `edges` are the ones that all the base's relations join. */
+function typesOf(part: string, { relations }: DatasetReport): RelationKey {
+  const [first, ...others] = relations.filter(({ added }) => !added);
+  const isShared = first && others.every(({ src, dst }) => src === first.src && dst === first.dst);
+  return part === "edges" && isShared ? first : relationOf(part);
+}
+
+function idColumns(part: TablePart, report: DatasetReport): IdColumn[] {
+  if (kindOf(part.name) === "edges") return endColumns(part, typesOf(part.name, report));
+  const type = nodeTypeOf(fullName(part.name, report));
+  return [{ type, table: part.table, cell: nodeLayout(part.table, part, []).id }];
+}
+
 /** By their full names. Inherited roles apply as far as the tables have their columns. */
 async function openAdditions(
-  { options }: ImportContext,
+  context: ImportContext,
   files: TableFile[],
   own: DatasetOptions,
   report: DatasetReport,
-): Promise<Map<Part, TablePart>> {
+  dataset: OpenDataset,
+): Promise<Map<Part, Addition>> {
+  const { options } = context;
   const known = [
     ...report.nodeTypes.map(({ name }) => `nodes.${name}`),
     ...report.relations.filter(({ added }) => !added).map(partOf),
@@ -53,22 +77,42 @@ async function openAdditions(
   // So that a misspelt name is refused.
   const named = tableOptions(own).flatMap((key) => columnsIn(own[key as Part] ?? {}));
   const strangers = named.filter((name) => !stored.includes(name));
-  const additions = new Map<Part, TablePart>();
-  for (const part of [...(await openParts(files, "nodes", options)), ...(await openParts(files, "edges", options))]) {
-    const { table, name } = part;
-    const full = fullName(name, report);
-    const isNew = kindOf(name) === "nodes" ? linked.includes(nodeTypeOf(name)) : name !== "edges";
-    const isReverse = report.relations.some((relation) => relation.added && partOf(relation) === full);
-    if (additions.has(full) || isReverse || !(known.includes(full) || isNew)) {
-      const detail = `"${name}" does not add to the base. Send each of ${listed(known)} at most once, or a new relation.`;
-      throw unworkable("invalid-parts", `/${name}`, detail);
-    }
+  const parts: TablePart[] = [];
+  for (const opened of [...(await openParts(files, "nodes", options)), ...(await openParts(files, "edges", options))]) {
+    const { table, name } = opened;
     if (table.file.source?.arrays) {
       const detail = "A matrix has no ids, so it cannot be added to a base. Send a table of ids and vectors.";
       throw refusal("invalid-array", { file: table.file.name, detail });
     }
-    const roles = rolesWhere(part.roles, (column) => table.names.includes(column.trim()) || strangers.includes(column));
-    additions.set(full, { ...part, roles });
+    const roles = rolesWhere(
+      opened.roles,
+      (column) => table.names.includes(column.trim()) || strangers.includes(column),
+    );
+    const part = { ...opened, roles };
+    parts.push(kindOf(name) === "edges" ? await withEdgeRoles(part, typesOf(name, report), stored) : part);
+  }
+  await alignIds(
+    context,
+    parts.flatMap((part) => idColumns(part, report)),
+    (type) => {
+      const nodes = report.nodeTypes.find(({ name }) => name === type);
+      return nodes && { file: "the base", count: nodes.count, idOf: dataset.ids(type).idOf };
+    },
+  );
+
+  const reverses = new Set<string>(report.relations.filter(({ added }) => added).map(partOf));
+  const additions = new Map<Part, Addition>();
+  for (const sent of parts) {
+    for (const part of sent.roles.relation ? await splitByRelation(sent, typesOf(sent.name, report)) : [sent]) {
+      const { name } = part;
+      const full = fullName(name, report);
+      const isNew = kindOf(name) === "nodes" ? linked.includes(nodeTypeOf(name)) : name !== "edges";
+      if (additions.has(full) || reverses.has(full) || !(isNew || known.includes(full))) {
+        const detail = `"${name}" does not add to the base. Send each of ${listed(known)} at most once, or a new relation.`;
+        throw unworkable("invalid-parts", `/${sent.name}`, detail);
+      }
+      additions.set(full, { ...part, upload: sent.table });
+    }
   }
   return additions;
 }
@@ -100,7 +144,13 @@ export async function appendTables(
   const context = { ...ownContext, options: mergeOptions(base.options, ownContext.options) };
   await verifyDataset(base.path, { thorough: true, id: base.id });
   const dataset = openDataset(base.path);
-  const additions = await openAdditions(context, [...files, ...declaredNodes(files)], ownContext.options, report);
+  const additions = await openAdditions(
+    context,
+    [...files, ...declaredNodes(files)],
+    ownContext.options,
+    report,
+    dataset,
+  );
   const before = new Map<Part, DatasetReport["nodeTypes" | "relations"][number]>([
     ...report.nodeTypes.map((nodes) => [`nodes.${nodes.name}`, nodes] as const),
     ...report.relations.filter(({ added }) => !added).map((relation) => [partOf(relation), relation] as const),
@@ -121,7 +171,8 @@ export async function appendTables(
       : joinEdges(context, dataset, old as RelationReport | undefined, addition, types));
     options[part] = roles;
     const name = addition?.table.file.name ?? `${base.name}@${base.version}`;
-    tables.push({ part, name, path: base.path, source: { ...source, onlyNumbers: !hasTable(part) }, carried });
+    const file = { name, path: base.path, undirected: old && "src" in old && old.undirected };
+    tables.push({ ...file, part, source: { ...source, onlyNumbers: !hasTable(part) }, carried });
   }
 
   const result = await importTables({ ...context, options }, tables);
@@ -131,9 +182,22 @@ export async function appendTables(
   }
   // The report counts the rows of the files that were sent, nodes first.
   const inOrder = ["nodes", "edges"].flatMap((kind) => tables.filter(({ part }) => kindOf(part) === kind));
-  result.report.files = inOrder.flatMap(({ part, carried }, i) => {
-    const reading = additions.get(part)?.table.reading(context.warnings);
-    return reading ? { ...read[i], ...reading, read: read[i].read - carried(), kept: read[i].kept - carried() } : [];
-  });
+  const uploads = new Map<Table, FileReport>();
+  for (const [i, { part, carried }] of inOrder.entries()) {
+    const upload = additions.get(part)?.upload;
+    if (!upload) continue;
+    const total = uploads.get(upload) ?? {
+      file: read[i].file,
+      read: 0,
+      kept: 0,
+      skipped: 0,
+      ...upload.reading(context.warnings),
+    };
+    total.read += read[i].read - carried();
+    total.kept += read[i].kept - carried();
+    total.skipped += read[i].skipped;
+    uploads.set(upload, total);
+  }
+  result.report.files = [...uploads.values()];
   return result;
 }

@@ -41,8 +41,10 @@ export function heritageOf(
 ): Pick<Base, "options" | "parts"> {
   const { files = [{ part: "archive" }], options = {}, base } = source;
   // A layout or a catalogue entry may be undirected without an option that says so.
+  const [first] = relations;
   const mirrored =
-    relations.length === 1 && isSymmetric(relations[0]) && !relations[0].repeats && relations[0].columns.length === 0;
+    relations.length === 1 &&
+    (first.undirected || (isSymmetric(first) && !first.repeats && first.columns.length === 0));
   const implied = mirrored && files[0]?.part === "archive" ? { undirected: true } : {};
   return {
     options: mergeOptions(base?.options ?? implied, options),

@@ -20,7 +20,7 @@ export function growthRules(source: Parameters<typeof heritageOf>[0], report: Da
     parts.includes(`nodes.${type}`) ||
     ((type === "node" || report.nodeTypes.length === 1) && parts.includes("nodes"));
   return {
-    undirected: options.undirected ?? false,
+    undirected: options.undirected ?? report.relations.some(({ undirected }) => undirected),
     mergesDuplicates: options.duplicateEdges === "merge",
     dropsUnknown: options.unknownNodes === "drop",
     created: report.nodeTypes

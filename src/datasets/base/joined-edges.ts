@@ -1,8 +1,10 @@
 // One table of a relation's edges: the base's, and then the new ones.
-import { viewArray } from "../../engine/storage/arrays.js";
+
 import type { EdgeRoles } from "../../spec/dataset-options.js";
 import type { RelationReport } from "../../spec/report.js";
 import type { ImportContext } from "../context.js";
+import { LISTED } from "../graph/mirrors.js";
+import { openArray } from "../store/array-files.js";
 import type { OpenDataset } from "../store/open.js";
 import type { TablePart } from "../tables/parts.js";
 import { edgeLayout } from "../tables/roles.js";
@@ -27,22 +29,27 @@ export async function joinEdges(
     addition,
   );
   const [src, dst] = ["src", "dst"].map((name) => freeName(name, columns));
-  const write = rowWriter();
   let carried = 0;
 
   function eachStored(visit: (cells: string[]) => void): void {
     if (!relation) return;
     const [from, to] = [ids(relation.src), ids(relation.dst)];
-    const [offsets, sources] = [viewArray(relation.offsets, Float64Array), viewArray(relation.sources, Int32Array)];
-    // These will be mirrored again.
-    const isHalved = context.options.undirected && relation.src === relation.dst && relation.reverse === relation.name;
+    const offsets = openArray(relation.offsets, Float64Array);
+    const sources = openArray(relation.sources, Int32Array);
+    // The edges will be mirrored again, so each is given as its rows gave it. Where that is not known, it is both ways.
+    const stored = context.options.undirected === false ? undefined : relation.listed;
+    const listed = stored && openArray<Uint8Array>(stored, Uint8Array);
     carried = 0;
     for (let v = 0; v + 1 < offsets.length; v++) {
-      const cells = ["", to.idOf(v)];
-      for (let edge = offsets[v]; edge < offsets[v + 1] && !(isHalved && sources[edge] > v); edge++, carried++) {
-        cells[0] = from.idOf(sources[edge]);
-        for (let i = 0; i < columns.length; i++) cells[2 + i] = columns[i].stored?.text(edge) ?? "";
-        visit(cells);
+      if (offsets[v] === offsets[v + 1]) continue;
+      const destination = to.idOf(v);
+      for (let edge = offsets[v]; edge < offsets[v + 1] && !(listed && sources[edge] > v); edge++) {
+        const source = from.idOf(sources[edge]);
+        const cells = columns.map((column) => column.stored?.text(edge) ?? "");
+        const ways = listed?.[edge] ?? LISTED.forth;
+        if (ways & LISTED.forth) visit([source, destination, ...cells]);
+        if (ways & LISTED.back) visit([destination, source, ...cells]);
+        carried += ways === LISTED.both ? 2 : 1;
       }
     }
   }
@@ -50,6 +57,7 @@ export async function joinEdges(
   const source: TableSource = {
     names: [src, dst, ...columns.map(({ name }) => name)],
     async rows(visit, misfit) {
+      const write = rowWriter();
       eachStored((cells) => visit(write(0, cells)));
       await addition?.table.rows((row) => {
         const values = columns.map(({ added }) => added?.(row) ?? "");

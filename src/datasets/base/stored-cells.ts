@@ -1,8 +1,8 @@
 // Reads stored columns back as the cells that would store them again.
-import type { Columns, NumberBlock } from "../../engine/graph/data.js";
-import { viewArray } from "../../engine/storage/arrays.js";
+import type { Columns } from "../../engine/graph/data.js";
 import type { ColumnReport } from "../../spec/report.js";
-import { totalWidth } from "../../spec/sums.js";
+import { openArray } from "../store/array-files.js";
+import { rowReader } from "../store/number-rows.js";
 import { doubleText, float32Text, timeText, vectorText } from "../tables/sources/cell-text.js";
 
 export interface StoredColumn {
@@ -15,26 +15,6 @@ export interface StoredColumn {
 
 export const secondsText = (seconds: number): string =>
   Number.isNaN(seconds) ? "" : timeText(BigInt(Math.round(seconds * 1e6)), 6);
-
-function rowReader({ columns, matrix }: NumberBlock): (row: number) => Float32Array {
-  const width = totalWidth(columns);
-  const values = viewArray(matrix.values, Float32Array);
-  let [current, cells]: [number, Float32Array] = [-1, new Float32Array(width)];
-  const sparse = matrix.layout === "sparse" && {
-    offsets: viewArray(matrix.offsets, Float64Array),
-    indices: viewArray(matrix.indices, Int32Array),
-  };
-  return (row) => {
-    if (row === current) return cells;
-    current = row;
-    if (!sparse) cells = values.subarray(row * width, (row + 1) * width);
-    else {
-      cells.fill(0);
-      for (let at = sparse.offsets[row]; at < sparse.offsets[row + 1]; at++) cells[sparse.indices[at]] = values[at];
-    }
-    return cells;
-  };
-}
 
 /** In the order of `reports`. A column that is stored twice is read from its more exact form. */
 export function storedColumns({ numbers, times = [], categories }: Columns, reports: ColumnReport[]): StoredColumn[] {
@@ -55,11 +35,11 @@ export function storedColumns({ numbers, times = [], categories }: Columns, repo
     }
   }
   for (const { name, values } of times) {
-    const [view, spell] = [viewArray(values, Float64Array), types.get(name) === "date" ? secondsText : doubleText];
+    const [view, spell] = [openArray(values, Float64Array), types.get(name) === "date" ? secondsText : doubleText];
     readers.set(name, { text: (row) => spell(view[row]) });
   }
   for (const { name, values, codes } of categories) {
-    const view = viewArray(codes, Int32Array);
+    const view = openArray(codes, Int32Array);
     readers.set(name, { text: (row) => (view[row] < 0 ? "" : values[view[row]]) });
   }
   return reports.flatMap((report) => {

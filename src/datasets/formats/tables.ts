@@ -1,13 +1,25 @@
 // A graph given as a table for each relation and, optionally, for each node type. Each type has its own ids.
+import { totalCount } from "../../spec/sums.js";
 import { importNumberColumn } from "../arrays/number-column.js";
 import { type ImportContext, type ImportedGraph, joinColumns } from "../context.js";
+import { checkSpace } from "../disk-space.js";
 import { assembleGraph, type ImportedNodes } from "../graph/assemble.js";
 import { counted, quoted, refusal } from "../refusals.js";
 import { StringTable, storeIds } from "../store/string-table.js";
 import { type EdgeEnd, type EdgeTable, readEdges } from "../tables/edges.js";
+import { withEdgeRoles, withEndTypes } from "../tables/ends.js";
+import { alignIds, endColumns } from "../tables/float-ids.js";
 import { paddedIdWarnings } from "../tables/lookalikes.js";
 import { type NodeTable, readNodes } from "../tables/nodes.js";
-import { checkParts, nodeTypeOf, openParts, relationOf, type TableFile } from "../tables/parts.js";
+import {
+  checkParts,
+  nodeTypeOf,
+  openParts,
+  partOf,
+  relationOf,
+  type TableFile,
+  type TablePart,
+} from "../tables/parts.js";
 import { withShortcut } from "../tables/shortcut.js";
 import { declaredNodes } from "../tables/sources/detect.js";
 import type { ArrayColumn } from "../tables/sources/source.js";
@@ -42,6 +54,18 @@ function finishNodes(
   return { ...nodes, ids: storeIds(draft, ids) };
 }
 
+/** A relation column may name a relation that another table holds. */
+function checkDistinct(relations: { part: string; file: string }[]): void {
+  const files = new Map<string, string>();
+  for (const { part, file } of relations) {
+    if (files.has(part)) {
+      const detail = `${files.get(part)} also holds the relation ${quoted(relationOf(part).name)}. Put its edges in one table.`;
+      throw refusal("invalid-parts", { file, detail });
+    }
+    files.set(part, file);
+  }
+}
+
 async function readTables(context: ImportContext, sent: TableFile[]): Promise<ImportedGraph> {
   const { options } = context;
   checkParts(
@@ -63,11 +87,25 @@ async function readTables(context: ImportContext, sent: TableFile[]): Promise<Im
     source?.checkIds?.(ids);
   }
 
-  const edgeParts = await openParts(files, "edges", options, (part) => {
+  const opened = await openParts(files, "edges", options, (part) => {
     const { src, dst } = relationOf(part);
     const [from, to] = [types.get(src), types.get(dst)];
     return from && to && ((id, end) => [from, to][end].ids.findText(id) >= 0);
   });
+  const edgeParts: TablePart[] = [];
+  for (const part of opened) {
+    const named = await withEdgeRoles(part, relationOf(part.name));
+    edgeParts.push(files.length === 1 ? withEndTypes(named, context.warnings) : named);
+  }
+  await alignIds(
+    context,
+    edgeParts.flatMap((part) => endColumns(part, relationOf(part.name))),
+    (type) => {
+      const { ids, origin } = types.get(type) ?? {};
+      return ids && origin ? { file: origin, count: ids.count, idOf: (row) => ids.text(row) } : undefined;
+    },
+  );
+
   const edgeTables: (EdgeTable & { to: StringTable })[] = [];
   for (const part of edgeParts) {
     const key = relationOf(part.name);
@@ -81,7 +119,15 @@ async function readTables(context: ImportContext, sent: TableFile[]): Promise<Im
 
   // Only now is each type's count known, as any table of edges may have added to it.
   const nodeTypes = [...types].map(([name, type]) => finishNodes(context, name, type));
-  const relations = edgeTables.map(({ edges, to, columns }) => edges.finish(to.count, columns));
+  const read = edgeTables.flatMap(({ relations, to, file }) => relations.map((one) => ({ ...one, to, file })));
+  checkDistinct(read.map(({ edges, file }) => ({ part: partOf(edges.key), file: file.file })));
+  // Every relation has an offset for each of its destinations, however few its edges.
+  checkSpace(
+    context.scratch,
+    Float64Array.BYTES_PER_ELEMENT * totalCount(read.map(({ to }) => to)),
+    "Storing the relations",
+  );
+  const relations = read.map(({ edges, to, columns }) => edges.finish(to.count, columns));
   const tables = [...[...types.values()].flatMap(({ table }) => table ?? []), ...edgeTables];
   return assembleGraph(
     context,

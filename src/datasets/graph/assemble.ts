@@ -1,12 +1,12 @@
 // The last step of every graph format: node types and relations become one graph, with its reverses and its report.
-import { type ArrayFile, viewArray } from "../../engine/storage/arrays.js";
+import type { ArrayFile } from "../../engine/storage/arrays.js";
 import { LIMITS } from "../../spec/limits.js";
 import type { FileReport, NodeTypeReport } from "../../spec/report.js";
 import { sum, totalCount } from "../../spec/sums.js";
 import { sparing, uselessWarnings } from "../columns/useless.js";
 import type { ImportContext, ImportedColumns, ImportedGraph } from "../context.js";
 import { counted, overLimit, quoted } from "../refusals.js";
-import { readPieces } from "../store/array-files.js";
+import { openArray, readPieces } from "../store/array-files.js";
 import type { StoredNodes } from "../store/manifest.js";
 import { type ImportedRelation, tooManyEdges } from "./relation.js";
 import { addReverse, recogniseReverses } from "./reverses.js";
@@ -33,7 +33,7 @@ function countIsolated({ name, count }: ImportedNodes, relations: ImportedRelati
   const linked = new Uint8Array(count);
   for (const { stored } of relations) {
     if (stored.dst === name) {
-      const offsets = viewArray<Float64Array>(stored.offsets, Float64Array);
+      const offsets = openArray<Float64Array>(stored.offsets, Float64Array);
       for (let v = 0; v < count; v++) if (offsets[v] < offsets[v + 1]) linked[v] = 1;
     }
     // The sources of a relation that has a reverse are that one's destinations.

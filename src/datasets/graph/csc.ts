@@ -3,6 +3,7 @@
 import type { ArrayFile } from "../../engine/storage/arrays.js";
 import { readPieces } from "../store/array-files.js";
 import type { Draft } from "../store/draft.js";
+import { type Csc, type CscSettings, CscWriter } from "./csc-writer.js";
 
 /** A small bucket is sorted within the cache, but each one open has a write buffer. */
 const BUCKET_EDGES = { least: 1 << 18, most: 1 << 22 };
@@ -10,31 +11,11 @@ const USUAL_BUCKETS = 40;
 /** Up to this length, sorting a list in place costs less than calling the built-in sort. */
 const SHORT_LIST = 32;
 
-export interface CscSettings {
-  /** Store each edge in both directions, and a loop once. */
-  mirror: boolean;
-  /** Of edges with the same ends, keep the first. */
-  merge: boolean;
-  /** Record which pair of the list each stored edge came from. */
-  keepOrder: boolean;
-  bucketEdges?: number;
-}
-
-export interface Csc {
-  offsets: Float64Array;
-  sources: ArrayFile;
-  order?: ArrayFile;
-  /** Directed edges left out by `merge`. */
-  merged: number;
-  /** Stored edges whose ends are those of another before them. */
-  repeats: number;
-}
-
 interface Bucket {
   /** Destinations `first` to `end`, the latter not included. */
   first: number;
   end: number;
-  /** [edges, 3]: destination, source, row in the list. */
+  /** [edges, 3]: destination, source, and twice the row in the list, plus 1 if the row is turned round. */
   edges: ArrayFile;
 }
 
@@ -74,8 +55,8 @@ function dealEdges(draft: Draft, pairs: ArrayFile, starts: Int32Array, settings:
   for (const piece of readPieces<Int32Array>(pairs, Int32Array, 2)) {
     for (let i = 0; i < piece.length; i += 2, row++) {
       if (piece[i] < 0) continue;
-      deal(piece[i], piece[i + 1], row);
-      if (mirror && piece[i] !== piece[i + 1]) deal(piece[i + 1], piece[i], row);
+      deal(piece[i], piece[i + 1], 2 * row);
+      if (mirror && piece[i] !== piece[i + 1]) deal(piece[i + 1], piece[i], 2 * row + 1);
     }
   }
   return firsts.map((first, b) => ({ first, end: firsts[b + 1] ?? bucketOf.length, edges: writers[b].finish() }));
@@ -126,29 +107,15 @@ export function buildCsc(draft: Draft, pairs: ArrayFile, destinations: number, s
   const largest = buckets.reduce((most, { edges }) => Math.max(most, edges.length / 3), 0);
   const words = new Int32Array(2 * largest);
   const offsets = new Float64Array(destinations + 1);
-  const sources = draft.writer<Int32Array>("sources", Int32Array);
-  const order = settings.keepOrder ? draft.writer<Int32Array>("order", Int32Array) : undefined;
-  let repeats = 0;
+  const writer = new CscWriter(draft, settings);
   for (const bucket of buckets) {
     sortBucket(bucket, starts, words);
     draft.discard(bucket.edges);
-    for (let v = bucket.first, at = 0; v < bucket.end; v++) {
-      let previous = -1;
-      for (let left = starts[v + 1] - starts[v]; left > 0; left--, at += 2) {
-        if (settings.merge && words[at + 1] === previous) continue;
-        repeats += Number(words[at + 1] === previous);
-        previous = words[at + 1];
-        sources.push(previous);
-        order?.push(words[at]);
-      }
-      offsets[v + 1] = sources.length;
+    const base = starts[bucket.first];
+    for (let v = bucket.first; v < bucket.end; v++) {
+      writer.addList(v, words, 2 * (starts[v] - base), 2 * (starts[v + 1] - base));
+      offsets[v + 1] = writer.sources.length;
     }
   }
-  return {
-    offsets,
-    sources: sources.finish(),
-    order: order?.finish(),
-    repeats,
-    merged: starts[destinations] - sources.length,
-  };
+  return { offsets, ...writer.finish() };
 }

@@ -4,11 +4,14 @@ import type { RelationReport } from "../../spec/report.js";
 import { gatherColumns } from "../columns/gather.js";
 import { sparing } from "../columns/useless.js";
 import type { ImportContext, ImportedColumns } from "../context.js";
-import { counted, overLimit } from "../refusals.js";
+import { counted, listed, overLimit, quoted } from "../refusals.js";
 import type { ArrayWriter } from "../store/array-files.js";
 import type { Draft } from "../store/draft.js";
 import type { StoredRelation } from "../store/manifest.js";
-import { buildCsc, type Csc } from "./csc.js";
+import { buildCsc } from "./csc.js";
+import type { Csc } from "./csc-writer.js";
+import { rowOrder } from "./row-order.js";
+import { weightReader, withWeights } from "./weights.js";
 
 export type RelationKey = Pick<StoredRelation, "src" | "name" | "dst">;
 
@@ -21,8 +24,10 @@ export interface ImportedRelation {
 function inDegrees(offsets: Float64Array): RelationReport["inDegree"] {
   const count = offsets.length - 1;
   const degrees = new Int32Array(count);
-  for (let v = 0; v < count; v++) degrees[v] = offsets[v + 1] - offsets[v];
-  degrees.sort();
+  // One of many relations leaves most nodes without an edge, and their zeros need no sorting.
+  let zeros = count;
+  for (let v = 0; v < count; v++) if (offsets[v] < offsets[v + 1]) degrees[--zeros] = offsets[v + 1] - offsets[v];
+  degrees.subarray(zeros).sort();
   const median = (degrees[(count - 1) >> 1] + degrees[count >> 1]) / 2;
   return { min: degrees[0], median, mean: offsets[count] / count, max: degrees[count - 1] };
 }
@@ -43,16 +48,26 @@ export function storeRelation(
   const offsets = draft.write<Float64Array>("offsets", Float64Array, csc.offsets);
   const { time, weight } = columns;
   return {
-    stored: { ...identity, offsets, sources: csc.sources, ...columns.stored },
+    stored: { ...identity, offsets, sources: csc.sources, listed: csc.listed, ...columns.stored },
     report: {
       ...identity,
       time,
       weight,
       ...(csc.repeats > 0 && { repeats: csc.repeats }),
+      ...(csc.listed && { undirected: true }),
       inDegree: inDegrees(csc.offsets),
       columns: sparing(columns.report, [time, weight]),
     },
   };
+}
+
+function mergeWarning(file: string, merged: number, { weight, report }: ImportedColumns): string {
+  const others = report.map(({ name }) => name).filter((name) => name !== weight);
+  return [
+    `${file}: merged ${counted(merged, "repeated edge")} into the first with the same ends.`,
+    ...(weight === undefined ? [] : [`Their ${quoted(weight)} is added up.`]),
+    ...(others.length === 0 ? [] : [`The later rows' ${listed(others)} is dropped.`]),
+  ].join(" ");
 }
 
 /** Takes a relation's edges in a file's order, and stores them as the options say. */
@@ -64,10 +79,11 @@ export class RelationWriter {
   constructor(
     private readonly context: ImportContext,
     private readonly file: string,
-    private readonly key: RelationKey,
+    readonly key: RelationKey,
+    undirected = context.options.undirected,
   ) {
     this.pairs = context.draft.writer<Int32Array>("pairs", Int32Array);
-    this.mirror = context.options.undirected === true && key.src === key.dst;
+    this.mirror = undirected === true && key.src === key.dst;
   }
 
   add(source: number, destination: number): void {
@@ -85,18 +101,23 @@ export class RelationWriter {
 
   /** `columns` has a row for each call of `add` and `skip`. */
   finish(destinations: number, columns: ImportedColumns): ImportedRelation {
-    const { draft, options, warnings } = this.context;
+    const { draft, options, warnings, listsPairs } = this.context;
     const { mirror, file, key } = this;
     const pairs = this.pairs.finish();
-    const merge = mirror || options.duplicateEdges === "merge";
-    const csc = buildCsc(draft, pairs, destinations, { mirror, merge, keepOrder: columns.report.length > 0 });
+    const merge = options.duplicateEdges ? options.duplicateEdges === "merge" : listsPairs === true;
+    const csc = buildCsc(draft, pairs, destinations, {
+      mirror,
+      rowOrder: mirror ? rowOrder(columns.stored) : undefined,
+      merge,
+      weightOf: merge ? weightReader(columns) : undefined,
+      keepOrder: columns.report.length > 0,
+    });
     draft.discard(pairs);
-    if (csc.order && csc.merged > 0) {
-      warnings.push(`${file} repeats some edges. Each is stored once, with the columns of its first row.`);
-    }
+    if (options.duplicateEdges && csc.merged > 0) warnings.push(mergeWarning(file, csc.merged, columns));
 
-    const stored = csc.order ? gatherColumns(draft, columns.stored, csc.order) : columns.stored;
-    const relation = storeRelation(draft, key, csc, { ...columns, stored });
+    const sorted = csc.order ? { ...columns, stored: gatherColumns(draft, columns.stored, csc.order) } : columns;
+    const summed = csc.weights && csc.merged > 0 ? withWeights(draft, file, sorted, csc.weights) : sorted;
+    const relation = storeRelation(draft, key, csc, summed);
     if (mirror) relation.stored.reverse = key.name;
     return { file, ...relation };
   }

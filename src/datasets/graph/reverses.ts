@@ -1,7 +1,6 @@
 // Finds each relation's reverse by content, and makes those that are missing.
-import { viewArray } from "../../engine/storage/arrays.js";
 import { gatherColumns } from "../columns/gather.js";
-import { readPieces } from "../store/array-files.js";
+import { openArray, readPieces } from "../store/array-files.js";
 import type { Draft } from "../store/draft.js";
 import type { StoredRelation } from "../store/manifest.js";
 import { buildCsc } from "./csc.js";
@@ -13,9 +12,9 @@ import { type ImportedRelation, storeRelation } from "./relation.js";
  */
 function isReverse(forth: StoredRelation, back: StoredRelation): boolean {
   if (forth.src !== back.dst || forth.dst !== back.src) return false;
-  const offsets = viewArray<Float64Array>(forth.offsets, Float64Array);
-  const backOffsets = viewArray<Float64Array>(back.offsets, Float64Array);
-  const backSources = viewArray<Int32Array>(back.sources, Int32Array);
+  const offsets = openArray<Float64Array>(forth.offsets, Float64Array);
+  const backOffsets = openArray<Float64Array>(back.offsets, Float64Array);
+  const backSources = openArray<Int32Array>(back.sources, Int32Array);
   const cursors = new Int32Array(backOffsets);
   let [edge, v, previous, matched] = [0, 0, -1, 0];
   for (const piece of readPieces<Int32Array>(forth.sources, Int32Array)) {
@@ -34,15 +33,47 @@ function isReverse(forth: StoredRelation, back: StoredRelation): boolean {
   return matched === back.count;
 }
 
+function mix(first: number, second: number): number {
+  const hash = Math.imul(Math.imul(first + 1, 0x9e3779b1) ^ second, 0x85ebca6b);
+  return Math.imul(hash ^ (hash >>> 15), 0xc2b2ae35) >>> 0;
+}
+
+/** Hashes of a relation's set of pairs, as it is and turned round. A relation's `turned` is its reverse's `straight`. */
+function fingerprints({ src, dst, offsets: stored, sources }: StoredRelation): { straight: string; turned: string } {
+  const offsets = openArray<Float64Array>(stored, Float64Array);
+  let straight = 0;
+  let turned = 0;
+  let edge = 0;
+  let v = 0;
+  let previous = -1;
+  for (const piece of readPieces<Int32Array>(sources, Int32Array)) {
+    for (let i = 0; i < piece.length; i++, edge++) {
+      for (; edge === offsets[v + 1]; v++) previous = -1;
+      if (piece[i] === previous) continue;
+      previous = piece[i];
+      straight = (straight + mix(previous, v)) | 0;
+      turned = (turned + mix(v, previous)) | 0;
+    }
+  }
+  return { straight: `${src}.${dst}.${straight}`, turned: `${dst}.${src}.${turned}` };
+}
+
 /** Sets `reverse` on symmetric relations, and on pairs that mirror each other. A relation joins at most one pair. */
 export function recogniseReverses(relations: StoredRelation[]): void {
   for (const relation of relations) {
     if (relation.reverse === undefined && isReverse(relation, relation)) relation.reverse = relation.name;
   }
-  for (const [i, forth] of relations.entries()) {
-    if (forth.reverse !== undefined) continue;
-    const back = relations.slice(i + 1).find((other) => other.reverse === undefined && isReverse(forth, other));
-    if (back) [forth.reverse, back.reverse] = [back.name, forth.name];
+  const single = relations.filter(({ reverse }) => reverse === undefined);
+  if (single.length < 2) return;
+  // By fingerprint, so that a relation is compared with the few that may be its reverse, and not with every other.
+  const waiting = new Map<string, StoredRelation[]>();
+  for (const back of single) {
+    const { straight, turned } = fingerprints(back);
+    const forth = waiting.get(turned)?.find((other) => other.reverse === undefined && isReverse(other, back));
+    if (forth) {
+      forth.reverse = back.name;
+      back.reverse = forth.name;
+    } else waiting.set(straight, [...(waiting.get(straight) ?? []), back]);
   }
 }
 
@@ -58,7 +89,7 @@ export function addReverse(
   for (let attempt = 2; names.has(name); attempt++) name = `rev_${stored.name}_${attempt}`;
   names.add(name);
 
-  const offsets = viewArray<Float64Array>(stored.offsets, Float64Array);
+  const offsets = openArray<Float64Array>(stored.offsets, Float64Array);
   const turned = draft.writer<Int32Array>("pairs", Int32Array);
   let [edge, v] = [0, 0];
   for (const piece of readPieces<Int32Array>(stored.sources, Int32Array)) {

@@ -1,12 +1,20 @@
 // Arrays on disk, written and read in pieces so that memory does not follow their size.
 
 import fs from "node:fs";
-import type { ArrayFile, ArrayType, NumberArray } from "../../engine/storage/arrays.js";
+import {
+  type ArrayFile,
+  type ArrayType,
+  checkSize,
+  type NumberArray,
+  type Stored,
+  viewArray,
+} from "../../engine/storage/arrays.js";
 import { withOpenFile } from "../../engine/storage/files.js";
 
 /** Written in aligned pieces of this size, a file is cached in huge pages, which makes training on it faster. */
 const BUFFER_BYTES = 1 << 21;
 const IO_BYTES = 1 << 28;
+const MAPPED_FROM_BYTES = 1 << 20;
 const RESIDENT_BYTES = 1 << 29;
 
 export const allocate = <T extends NumberArray>(type: ArrayType<T>, length: number): T =>
@@ -20,6 +28,15 @@ export function readInto(descriptor: number, position: number, target: ArrayBuff
     if (read === 0) throw new Error(`A file ended at byte ${position + at}, inside an array.`);
     at += read;
   }
+}
+
+/** A whole array, for reading. A small one is not mapped, as a process may hold only so many mappings. */
+export function openArray<T extends NumberArray>(array: Stored<T>, type: ArrayType<NoInfer<T>>): T {
+  if (!("file" in array) || array.length * type.BYTES_PER_ELEMENT >= MAPPED_FROM_BYTES) return viewArray(array, type);
+  checkSize(array, type.BYTES_PER_ELEMENT);
+  const values = allocate(type, array.length);
+  withOpenFile(array.file, (descriptor) => readInto(descriptor, 0, values));
+  return values;
 }
 
 /** Appends to a file. It holds no descriptor and its buffer starts small, as a table may need thousands at once. */

@@ -52,6 +52,8 @@ export interface StoredRelation extends StoredColumns {
   count: number;
   offsets: ArrayFile;
   sources: ArrayFile;
+  /** Of an undirected relation: the ways in which rows gave each edge, so that a later row can find its mirror image. */
+  listed?: ArrayFile;
 }
 
 export type StoredStructures = Record<keyof Structures, ArrayFile>;

@@ -1,7 +1,13 @@
-import type { CategoryColumn, GraphData } from "../../engine/graph/data.js";
+import type { CategoryColumn, GraphData, Relation } from "../../engine/graph/data.js";
 import { viewArray } from "../../engine/storage/arrays.js";
 import { listed, quoted, refusal } from "../refusals.js";
-import { readManifest, type StoredCategory, type StoredNodes, type StoredStrings } from "./manifest.js";
+import {
+  readManifest,
+  type StoredCategory,
+  type StoredNodes,
+  type StoredRelation,
+  type StoredStrings,
+} from "./manifest.js";
 import { StringTable } from "./string-table.js";
 
 export interface NodeIds {
@@ -11,7 +17,7 @@ export interface NodeIds {
 }
 
 export interface OpenDataset {
-  graph: GraphData;
+  graph: Omit<GraphData, "relations"> & { relations: (Relation & Pick<StoredRelation, "listed">)[] };
   ids(nodeType: string): NodeIds;
 }
 

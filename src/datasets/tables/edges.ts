@@ -7,6 +7,8 @@ import { ShortStrings } from "../store/short-strings.js";
 import { StringBatch } from "../store/string-batch.js";
 import type { StringTable } from "../store/string-table.js";
 import { type Fault, RowLedger } from "./faults.js";
+import { isUndirected } from "./gephi.js";
+import { RowGroups } from "./relation-column.js";
 import { edgeLayout, type GivenRoles } from "./roles.js";
 import type { Row } from "./scanner.js";
 import { surveyColumns } from "./survey.js";
@@ -17,8 +19,13 @@ const BATCH_EDGES = 256;
 
 export interface EdgeTable {
   file: FileReport;
+  /** One, or one for each word of the relation column. */
+  relations: { edges: RelationWriter; columns: ImportedColumns }[];
+}
+
+interface Writers {
   edges: RelationWriter;
-  columns: ImportedColumns;
+  values: ValueWriter;
 }
 
 /** The nodes at one end of a relation. Without a `nodesFile`, every id that an edge names becomes a node. */
@@ -36,10 +43,16 @@ export async function readEdges(
 ): Promise<EdgeTable> {
   const { options, warnings } = context;
   const { names, file } = table;
-  const { src, dst, values: valueColumns } = edgeLayout(table, given, warnings);
-  const values = new ValueWriter(context, await surveyColumns(context, table, valueColumns));
+  const { src, dst, relation, values: valueColumns } = edgeLayout(table, given, warnings);
+  const survey = await surveyColumns(context, table, valueColumns);
+  const undirected =
+    options.undirected ?? (key.src === key.dst && ((await isUndirected(table, valueColumns)) || file.undirected));
+  const open = (name: string): Writers => ({
+    edges: new RelationWriter(context, file.name, { ...key, name }, undirected),
+    values: new ValueWriter(context, survey),
+  });
+  const relations = new RowGroups(table, relation, key.name, open);
   const ledger = new RowLedger(context, file.name);
-  const edges = new RelationWriter(context, file.name, key);
   const rejects = (options.unknownNodes ?? "reject") === "reject";
   const [createsSource, createsDestination] = [from, to].map(
     ({ nodesFile }) => nodesFile === undefined || options.unknownNodes === "create",
@@ -49,6 +62,7 @@ export async function readEdges(
   const sources = new StringBatch(from.ids, short, BATCH_EDGES);
   const destinations = new StringBatch(to.ids, to.ids === from.ids ? short : new ShortStrings(), BATCH_EDGES);
   const lines = new Float64Array(BATCH_EDGES);
+  const writers: RelationWriter[] = [];
   // A row's columns are stored as it is read. If an unknown end would drop the row, its ends cannot wait.
   const mustKnow = options.unknownNodes === "drop" && valueColumns.length > 0;
 
@@ -86,7 +100,7 @@ export async function readEdges(
       if (source < 0) unknownEnd(from, sources, i, src);
       else if (destination < 0) unknownEnd(to, destinations, i, dst);
       else {
-        edges.add(
+        writers[i].add(
           createsSource ? sources.numberOf(i, true) : source,
           createsDestination ? destinations.numberOf(i, true) : destination,
         );
@@ -99,9 +113,10 @@ export async function readEdges(
     return added;
   }
 
-  function addEdge(row: Row): void {
+  function addEdge(row: Row, { edges, values }: Writers): void {
     const { bytes, starts, ends } = row;
     lines[sources.count] = row.line;
+    writers[sources.count] = edges;
     sources.add(bytes, starts[src], ends[src]);
     destinations.add(bytes, starts[dst], ends[dst]);
     if (mustKnow && addWaiting() === 0) return;
@@ -111,19 +126,22 @@ export async function readEdges(
 
   /** Checks come first, so that a row which is left out creates no node. */
   function readRow(row: Row): void {
-    const fault = values.read(row);
+    const group = relations.of(row);
+    if ("detail" in group) {
+      invalid(group);
+      return;
+    }
+    const fault = group.values.read(row);
     if (row.isBlank(src)) blankEnd(row, src);
     else if (row.isBlank(dst)) blankEnd(row, dst);
     else if (fault) invalid(fault);
-    else addEdge(row);
+    else addEdge(row, group);
   }
 
   await table.rows(readRow, invalid);
   addWaiting();
-  const rows = ledger.close(table);
-  const kind = names.findIndex((name) => name.toLowerCase() === "type");
-  if (!options.undirected && table.sample.some((cells) => cells[kind]?.toLowerCase() === "undirected")) {
-    warnings.push(`${file.name} calls edges "Undirected", and each is stored one way. Set undirected to store both.`);
-  }
-  return { file: rows, edges, columns: values.finish() };
+  return {
+    file: ledger.close(table),
+    relations: relations.all().map(({ edges, values }) => ({ edges, columns: values.finish() })),
+  };
 }

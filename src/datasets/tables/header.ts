@@ -2,7 +2,8 @@
 import { numberIn } from "../../spec/cells.js";
 import { listed, refusal } from "../refusals.js";
 import { commonest } from "./dialect.js";
-import { isUsual } from "./usual-names.js";
+import { isKind } from "./kinds.js";
+import { isUsual, tripleHeaders } from "./usual-names.js";
 
 export interface SampleRow {
   line: number;
@@ -28,7 +29,7 @@ export interface TableStart {
   width: number;
 }
 
-/** Whether one of the ids is among the first two cells of a row after `first`, other than a copy of it. */
+/** Whether one of the ids is among the ids of a row after `first`, other than a copy of it. */
 export type Recurs = (first: SampleRow) => Promise<boolean>;
 
 const filled = ({ cells }: SampleRow): number => cells.filter((cell) => cell.trim() !== "").length;
@@ -54,7 +55,8 @@ function namesRoles({ cells }: SampleRow, expected: Expected): boolean {
   const { kind, names = [] } = expected;
   if (kind !== "edges") return cells.some((cell) => isExpectedName(expected, cell) || isUsual("label", cell));
   const hasEnds = cells.some((cell) => isUsual("src", cell)) && cells.some((cell) => isUsual("dst", cell));
-  return hasEnds || cells.some((cell) => names.includes(cell.trim()));
+  const hasTwins = cells[0] === cells[1] && isKind(cells[0]);
+  return hasEnds || hasTwins || tripleHeaders(cells) !== undefined || cells.some((cell) => names.includes(cell.trim()));
 }
 
 /** Ids such as "n7" over "n12". */

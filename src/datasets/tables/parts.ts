@@ -26,8 +26,12 @@ export const nodeTypeOf = (part: string): string => part.split(".")[1] ?? DEFAUL
 
 export function relationOf(part: string): RelationKey {
   const [, src = DEFAULT_NODE_TYPE, name = DEFAULT_RELATION, dst = DEFAULT_NODE_TYPE] = part.split(".");
-  return { src, name, dst };
+  return { src, name: name.replace(/@(2e|40)/g, (_, code) => (code === "2e" ? "." : "@")), dst };
 }
+
+/** The inverse of `relationOf`. A relation that a column named may hold a dot, which is escaped with "@". */
+export const partOf = ({ src, name, dst }: RelationKey): EdgesPart =>
+  `edges.${src}.${name.replace(/[.@]/g, (mark) => (mark === "." ? "@2e" : "@40"))}.${dst}`;
 
 /** The keys of the options that say something about a table. */
 export const tableOptions = (options: DatasetOptions): string[] =>

@@ -39,6 +39,7 @@ export interface NodeLayout {
 export interface EdgeLayout {
   src: number;
   dst: number;
+  relation?: number;
   values: ValueColumn[];
 }
 
@@ -190,5 +191,6 @@ export function edgeLayout(table: Table, { part, roles }: GivenRoles<EdgeRoles>,
   const finder = new RoleFinder(table, part, roles);
   const [src, dst] = finder.required(["src", "dst"], (free) => mayBeEnds(table, free), warnings);
   const time = finder.optional("time");
-  return { src, dst, values: finder.values(warnings, { time, weight: finder.optional("weight") }) };
+  const relation = finder.optional("relation", []);
+  return { src, dst, relation, values: finder.values(warnings, { time, weight: finder.optional("weight") }) };
 }

@@ -5,7 +5,8 @@ import { delimitedRows, type TextRows } from "./delimited.js";
 import type { Fault } from "./faults.js";
 import { type Expected, findStart, isComment, isExpectedName, type SampleRow, type TableStart } from "./header.js";
 import type { Row } from "./scanner.js";
-import { positionName, withoutType } from "./usual-names.js";
+import type { TableSource } from "./sources/source.js";
+import { positionName, twinName, withoutType } from "./usual-names.js";
 
 const SAMPLE_ROWS = 30;
 const SAMPLE_COMMENTS = 1000;
@@ -22,17 +23,21 @@ async function sampleOf(source: TextRows): Promise<SampleRow[]> {
   return sample;
 }
 
+/** Three words may be a triple, whose third is an end too. */
 async function endsRecur(source: TextRows, { line, cells }: SampleRow): Promise<boolean> {
-  const ends = cells.slice(0, 2);
+  const ends = cells.slice(0, cells.length === 3 && /\p{L}/u.test(cells[2]) ? 3 : 2);
   let found = false;
   const compare = (row: Row): void => {
-    const [from, to] = [row.text(0), row.text(1)];
-    if (row.line <= line || row.count < 2 || (from === ends[0] && to === ends[1])) return;
-    found ||= ends.includes(from) || ends.includes(to);
+    if (row.line <= line || row.count < ends.length) return;
+    const later = ends.map((_, cell) => row.text(cell));
+    found ||= later.some((id, cell) => id !== ends[cell]) && later.some((id) => ends.includes(id));
   };
   await source.scan(compare, () => found);
   return found;
 }
+
+/** Ends a pass over a source that cannot stop by itself. */
+class Enough extends Error {}
 
 /** Rows under a header, or under names by position. They can be read any number of times. */
 export class Table {
@@ -47,6 +52,8 @@ export class Table {
   readonly sample: string[][];
   /** By role, the columns that the options did not name. */
   readonly guessed: Record<string, string> = {};
+  /** Columns of ids that all end in ".0", which `rows` cuts off. */
+  readonly floatIds = new Set<number>();
   private readonly header: string[];
   private readonly firstName: Buffer;
   /** Titles and comments, as the last pass met them: how many, and the first that might have been a row. */
@@ -57,6 +64,7 @@ export class Table {
     { header, line, width }: TableStart,
     sample: SampleRow[] = [],
     private readonly text?: TextRows,
+    kind?: Expected["kind"],
   ) {
     this.hasHeader = header !== undefined;
     this.headerLine = line;
@@ -65,6 +73,10 @@ export class Table {
     this.names = this.header.map((name, cell) => withoutType(name.trim()) || positionName(cell));
     this.firstName = Buffer.from(this.header[0]);
     this.sample = sample.filter((row) => row.line > line && !row.isMarked).map(({ cells }) => cells);
+    const first = this.isUnnamed(0) ? 1 : 0;
+    if (kind === "edges" && this.names.length > first + 1 && this.names[first] === this.names[first + 1]) {
+      this.names[first + 1] = twinName(this.names[first]);
+    }
     const seen = new Set<string>();
     for (const name of this.names) {
       if (seen.has(name)) {
@@ -78,12 +90,13 @@ export class Table {
   static async open(file: InputFile, expected: Expected = {}): Promise<Table> {
     if (file.source) {
       const cells = file.source.names;
-      return new Table(file, { header: { line: 1, cells, isMarked: false }, line: 1, width: cells.length });
+      const start = { header: { line: 1, cells, isMarked: false }, line: 1, width: cells.length };
+      return new Table(file, start, [], undefined, expected.kind);
     }
     const source = await delimitedRows(file, (cell) => isExpectedName(expected, cell));
     const sample = await sampleOf(source);
     const start = await findStart(file.name, sample, expected, (first) => endsRecur(source, first), source.delimiter);
-    return new Table(file, start, sample, source);
+    return new Table(file, start, sample, source, expected.kind);
   }
 
   /** True for the blank header of a data frame's index, also as pandas writes it back. */
@@ -93,6 +106,41 @@ export class Table {
 
   /** Rows with a cell for each column go to `visit`, and the others to `misfit`. It may stop at `enough`. */
   async rows(visit: (row: Row) => void, misfit?: (fault: Fault) => void, enough?: () => boolean): Promise<void> {
+    const floatIds = [...this.floatIds];
+    const visitCut = (row: Row): void => {
+      for (const cell of floatIds) if (!row.isBlank(cell)) row.ends[cell] -= ".0".length;
+      visit(row);
+    };
+    return this.rowsAsTyped(floatIds.length > 0 ? visitCut : visit, misfit, enough);
+  }
+
+  /** The cells of these columns in the first rows, by column. */
+  async head(cells: number[], count = SAMPLE_ROWS): Promise<string[][]> {
+    const columns = cells.map((): string[] => []);
+    let rows = 0;
+    const take = (row: Row): void => {
+      for (const [i, cell] of cells.entries()) columns[i].push(row.text(cell));
+      if (++rows === count) throw new Enough();
+    };
+    await this.rows(take).catch((error) => {
+      if (!(error instanceof Enough)) throw error;
+    });
+    return columns;
+  }
+
+  /** The same columns over other rows. */
+  withRows(rows: TableSource["rows"]): Table {
+    const { file, header, names, headerLine: line } = this;
+    const start = { header: { line, cells: header, isMarked: false }, line, width: header.length };
+    const table = new Table({ ...file, source: { names, rows } }, start, [], undefined, "edges");
+    return Object.assign(table, { delimiter: this.delimiter });
+  }
+
+  private async rowsAsTyped(
+    visit: (row: Row) => void,
+    misfit?: (fault: Fault) => void,
+    enough?: () => boolean,
+  ): Promise<void> {
     const { headerLine, hasHeader, text } = this;
     if (!text) return this.file.source?.rows(visit, misfit);
     const width = this.names.length;

@@ -14,10 +14,20 @@ export const USUAL_HEADERS = {
     ...ends("dst", "target", "to", "dest", "destination"),
     ...["endid", "endnode", "node2", "id2", "receiver", "recipient", "payee"],
   ],
+  relation: ["relation", "relationid", "relationship", "rel", "predicate", "r", "p"],
   time: ["time", "timestamp", "datetime", "date", "ts", "createdat", "year"],
   weight: ["weight", "amount"],
 };
 export type Role = keyof typeof USUAL_HEADERS;
+
+/** The headers of a triple's two ends. Alone, a word such as "subject" says nothing. */
+const TRIPLE_ENDS = [
+  ["head", "tail"],
+  ["headid", "tailid"],
+  ["subject", "object"],
+  ["h", "t"],
+  ["s", "o"],
+];
 
 /** DGL's columns of flags, by the split that they stand for. */
 export const MASK_HEADERS = { train: ["trainmask"], val: ["valmask", "validmask"], test: ["testmask"] };
@@ -37,5 +47,20 @@ export const withoutType = (name: string): string => name.replace(NEO4J_TYPE, ""
 
 export const isUsual = (role: Role, name: string): boolean => USUAL_HEADERS[role].includes(fold(name));
 
+/** The source, relation and destination, where a header is that of triples. */
+export function tripleHeaders(names: string[]): string[] | undefined {
+  const folded = names.map(fold);
+  const relation = names.findIndex((name) => isUsual("relation", name));
+  if (relation < 0) return undefined;
+  const ends = TRIPLE_ENDS.find((pair) => pair.every((end) => folded.includes(end)));
+  if (ends) return [names[folded.indexOf(ends[0])], names[relation], names[folded.indexOf(ends[1])]];
+  const [before = "", after = ""] = [names[relation - 1], names[relation + 1]];
+  const isBetween = isUsual("src", before) && isUsual("dst", after) && folded[relation].length > 1;
+  return isBetween ? [before, names[relation], after] : undefined;
+}
+
 /** What a column without a header is called. */
 export const positionName = (cell: number): string => `column ${cell + 1}`;
+
+/** What the second of two ends with the same header is called, as in pandas. */
+export const twinName = (name: string): string => `${name}.1`;

@@ -76,6 +76,28 @@ it("equals one upload of everything", async () => {
   await fc.assert(property, { seed: 9, numRuns: 10, endOnFailure: true });
 });
 
+it("joins a new row with its mirror image in an undirected base, and keeps every other row", async () => {
+  const rows = fc.array(fc.tuple(fc.nat(2), fc.nat(2), cell("5")), { minLength: 1, maxLength: 8 });
+  const table = (list: unknown[]): Parts => ({ edges: ["src,dst,amount", ...list].join("\n") });
+  const property = fc.asyncProperty(rows, rows, async (old, late) => {
+    const options = { undirected: true };
+    const actual = await appended(table(old), table(late), options);
+    expect(contentOf(actual)).toEqual(contentOf(await imported(table([...old, ...late]), options)));
+  });
+  await fc.assert(property, { seed: 2, numRuns: 15, endOnFailure: true });
+});
+
+it.each<[string, string, string, string?]>([
+  ["triples", "head,relation,tail / a,/film.genre,b / b,x@2e,c", "head,relation,tail / c,new,a / a,/film.genre,c"],
+  ["Gephi's undirected edges", "Source,Target,Type / a,b,Undirected", "Source,Target,Type / b,c,Undirected"],
+  ["two types, in another order", "user,movie / 1,2", "movie,user / 1,3", "user,movie / 1,2 / 3,1"],
+  ["ids that a data frame wrote as floats", "src,dst / 1,2", "src,dst / 2.0,3.0", "src,dst / 1,2 / 2,3"],
+])("adds to %s", async (_, first, later, whole = first + later.replace(/^\S+/, "")) => {
+  const dataset = await appended({ edges: lines(first) }, { edges: lines(later) });
+  expect(contentOf(dataset)).toEqual(contentOf(await imported({ edges: lines(whole) })));
+  expect(dataset.report.files).toMatchObject([{ kept: later.split(" / ").length - 1 }]);
+});
+
 const small = { nodes: lines("id,label,x / a,,1.5 / b,no,2"), edges: lines("src,dst / a,b") };
 
 it("takes late labels in the file's own conventions, and says what changed", async () => {

@@ -78,12 +78,12 @@ describe("edges", () => {
     expect(edgesOf(data)).toEqual(["b>a", "a>b", "c>c"]);
   });
 
-  test("repeats are kept unless merged, which keeps the first row", async () => {
+  test("repeats are kept unless merged, which adds up their weights", async () => {
     const parts = { edges: lines("src,dst,amount / a,b,1 / b,a,2 / a,b,3") };
     expect(rowsOf((await imported(parts)).relation.numbers[0])).toEqual([[2], [1], [3]]);
     const merged = await imported(parts, { duplicateEdges: "merge" });
-    expect(rowsOf(merged.relation.numbers[0])).toEqual([[2], [1]]);
-    expect(merged.warnings.join()).toContain("first row");
+    expect(rowsOf(merged.relation.numbers[0])).toEqual([[2], [4]]);
+    expect(merged.warnings.join()).toContain("merged 1 repeated edge");
   });
 
   test("a node without edges and a file without rows each get a warning", async () => {
@@ -105,11 +105,10 @@ describe("edges", () => {
       const edges = Papa.unparse([header, ...pairs.map((pair, i) => [...pair, `note ${i}`, i + 1, ...zeros])]);
       const data = await imported({ edges }, { undirected });
 
-      const listed = pairs.flatMap(([a, b], i): [string, number][] => [
+      const wanted = pairs.flatMap(([a, b], i): [string, number][] => [
         [`${a}>${b}`, i],
-        ...(undirected ? [[`${b}>${a}`, i] as [string, number]] : []),
+        ...(undirected && a !== b ? [[`${b}>${a}`, i] as [string, number]] : []),
       ]);
-      const wanted = listed.filter(([edge], at) => !undirected || listed.findIndex(([e]) => e === edge) === at);
       const [notes, numbers] = [cellsOf(data.relation.categories[0]), rowsOf(data.relation.numbers[0])];
       expect(data.relation.numbers[0].matrix.layout).toBe(sparse ? "sparse" : "dense");
       expect(

@@ -19,11 +19,16 @@ test("edges come out by destination, source and row, however they are bucketed",
 
     const draft = new Draft(path.join(newFolder(), "draft"));
     const list = draft.write<Int32Array>("pairs", Int32Array, Int32Array.from(pairs.flat()));
-    const { offsets, sources, order, merged } = buildCsc(draft, list, NODES, { ...chosen, keepOrder: true });
+    const { offsets, sources, order, merged } = buildCsc(draft, list, NODES, {
+      ...chosen,
+      keepOrder: true,
+      rowOrder: (a, b) => a - b,
+    });
     expect([...offsets]).toEqual(Array.from({ length: NODES + 1 }, (_, end) => wanted.filter(([v]) => v < end).length));
     expect([...viewArray<Int32Array>(sources, Int32Array)]).toEqual(wanted.map(([, u]) => u));
     expect(order && [...viewArray<Int32Array>(order, Int32Array)]).toEqual(wanted.map(([, , row]) => row));
-    expect(merged).toBe(all.length - wanted.length);
+    const once = (edges: number[][]): number => edges.filter(([v, u]) => !chosen.mirror || u <= v).length;
+    expect(merged).toBe(once(all) - once(wanted));
   });
   fc.assert(property, { seed: 4, numRuns: 100 });
 });

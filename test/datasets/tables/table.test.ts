@@ -114,11 +114,14 @@ describe("roles", () => {
     expect(data.report.nodeTypes[0]).toMatchObject({ label: ":LABEL", columns: [{ name: "age" }, {}] });
   });
 
-  test("Gephi's captions are no label, and its undirected edges get a warning", async () => {
+  test("Gephi's captions are no label, and its undirected edges go both ways", async () => {
     const nodes = `Id,Label,Class\n${Array.from({ length: 20 }, (_, v) => `${v},Name ${v},${v % 2}`).join("\n")}`;
     const data = await imported({ nodes, edges: lines("Source,Target,Type / 0,1,Undirected") });
     expect(data.report.nodeTypes[0].label).toBe("Class");
-    expect(data.warnings.join()).toContain("Set undirected");
+    expect(edgesOf(data)).toEqual(["1>0", "0>1"]);
+    const edges = lines("Source,Target,Type / 0,1,Undirected / 1,2,Directed");
+    expect((await refused({ edges })).message).toContain('line 3: "Type" calls some edges undirected');
+    expect(edgesOf(await imported({ edges }, { undirected: false }))).toEqual(["0>1", "1>2"]);
   });
 
   test("DGL's masks are a split", async () => {

@@ -35,6 +35,7 @@ export function importPlain(
 export const undirected = (context: ImportContext): ImportContext => ({
   ...context,
   options: { undirected: true, ...context.options },
+  listsPairs: context.options.undirected !== false,
 });
 
 /** Each stored entry (i, j) is an edge from i to j. */
