@@ -60,8 +60,8 @@ components:
       properties:
         undirected:
           type: boolean
-          description: Within one node type, store each pair once each way, however often
-            it is listed
+          description: Within one node type, store each edge both ways. A row and its
+            mirror image are one edge if their columns agree
         unknownNodes:
           enum:
             - reject
@@ -75,8 +75,8 @@ components:
             - keep
             - merge
           type: string
-          description: "`merge` stores a repeated edge once, with the columns of its first
-            row; by default `keep`"
+          description: "`merge` stores a repeated edge once, with the sum of its weights
+            and the other columns of its first row; by default `keep`"
         invalidRows:
           enum:
             - reject
@@ -151,6 +151,11 @@ components:
               type: string
               minLength: 1
               description: The column of the ids that edges point to
+            relation:
+              type: string
+              minLength: 1
+              description: The column that names each edge's relation. Each of its words
+                becomes one
             time:
               type: string
               minLength: 1
@@ -549,6 +554,9 @@ components:
                 type: string
                 description: "The relation that holds the same pairs, turned round: this one, if
                   it is symmetric"
+              undirected:
+                type: boolean
+                description: Each row was stored both ways
               added:
                 type: boolean
                 description: It was not uploaded, but made as the reverse of one that was
