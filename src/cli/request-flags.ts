@@ -32,16 +32,18 @@ const toggle = (field: string, to: boolean, help: string): FieldFlag => ({
 });
 
 export const UPLOAD_FLAGS: FieldFlags = {
-  undirected: toggle("undirected", true, "store each pair of nodes once each way"),
+  undirected: toggle("undirected", true, "store each edge both ways"),
   "unknown-nodes": text("unknownNodes", "HOW", "an edge whose end is not among the nodes: reject, drop or create"),
   "duplicate-edges": text("duplicateEdges", "HOW", "a repeated edge: keep or merge"),
   "invalid-rows": text("invalidRows", "HOW", "a row or molecule that cannot be read: reject or skip"),
   decimal: text("decimal", "MARK", 'the decimal mark, where the data leaves it open: "." or ","'),
   "date-order": text("dateOrder", "ORDER", "likewise for dates: day-first or month-first"),
+  encoding: text("encoding", "NAME", "of text files that are not UTF-8, such as windows-1252"),
   id: text("nodes.id", "COLUMN", "the column of node ids"),
   src: text("edges.src", "COLUMN", "the column that edges start from"),
   dst: text("edges.dst", "COLUMN", "the column that edges point to"),
   weight: text("edges.weight", "COLUMN", "the column of edge weights"),
+  relation: text("edges.relation", "COLUMN", "the column that names each edge's relation"),
 };
 
 export const JOB_FLAGS: FieldFlags = {

@@ -116,3 +116,8 @@ it("gives a flag the same type in every command, and describes each in the manua
     expect(manual).toMatch(new RegExp(`--${flag}[ \`]`));
   }
 });
+
+it("sets an upload's encoding and its column of relations", async () => {
+  const { data } = await plan(file("edges.csv"), "--encoding", "windows-1252", "--relation", "verb");
+  expect(data).toMatchObject({ options: { encoding: "windows-1252", edges: { relation: "verb" } } });
+});
