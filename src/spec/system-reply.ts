@@ -65,14 +65,14 @@ export const System = Type.Object(
 );
 export type System = Static<typeof System>;
 
-const { task, split, features, model, sampler, optimizer, stop } = TrainRequest.properties;
+const { task, split, features, model, sampler, optimizer, stop, seed } = TrainRequest.properties;
 
 export const Preset = Type.Object(
   {
     name: PresetName,
     description: Type.String(),
     spec: Type.Object(
-      { task, split, features, model, sampler, optimizer, stop },
+      { task, split, features, model, sampler, optimizer, stop, seed },
       { description: "The fields that it supplies" },
     ),
     budgets: Type.Optional(Type.Array(Type.Integer(), { description: "Supplied when a LADIES sampler is asked for" })),
