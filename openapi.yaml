@@ -3779,6 +3779,11 @@ components:
               additionalProperties: false
               description: Whichever comes first; giving one of epochs, steps and seconds
                 drops the default for the others
+            seed:
+              type: integer
+              minimum: 0
+              maximum: 9007199254740991
+              description: Drawn and recorded when left out
           description: The fields that it supplies
         budgets:
           type: array
