@@ -945,6 +945,17 @@ components:
                   type: string
               description: "Of two classes: the probability from which the rarer is predicted;
                 `validation` takes the one with the best F1"
+            calibrate:
+              type: boolean
+              description: "Classification: correct the probabilities on the validation part.
+                On by default, except under a preset without class weights"
+            unlabelled:
+              type: array
+              items:
+                type: string
+              maxItems: 100
+              description: Target values that mean "no label", such as `["-1"]`. A target with
+                a lone negative code needs it; `[]` keeps every value
             relation:
               type: array
               items:
@@ -1132,8 +1143,8 @@ components:
                 - row
                 - none
               type: string
-              description: "`auto` tames and standardises the scalar columns that reach
-                outside [-1, 1]; `none` takes only numbers, as they are"
+              description: "`auto` standardises the columns that are too large or too faint to
+                learn from; `none` takes only numbers, as they are"
           additionalProperties: false
         model:
           type: object
@@ -1756,6 +1767,17 @@ components:
                   type: string
               description: "Of two classes: the probability from which the rarer is predicted;
                 `validation` takes the one with the best F1"
+            calibrate:
+              type: boolean
+              description: "Classification: correct the probabilities on the validation part.
+                On by default, except under a preset without class weights"
+            unlabelled:
+              type: array
+              items:
+                type: string
+              maxItems: 100
+              description: Target values that mean "no label", such as `["-1"]`. A target with
+                a lone negative code needs it; `[]` keeps every value
             relation:
               type: array
               items:
@@ -3289,6 +3311,17 @@ components:
                       type: string
                   description: "Of two classes: the probability from which the rarer is predicted;
                     `validation` takes the one with the best F1"
+                calibrate:
+                  type: boolean
+                  description: "Classification: correct the probabilities on the validation part.
+                    On by default, except under a preset without class weights"
+                unlabelled:
+                  type: array
+                  items:
+                    type: string
+                  maxItems: 100
+                  description: Target values that mean "no label", such as `["-1"]`. A target with
+                    a lone negative code needs it; `[]` keeps every value
                 relation:
                   type: array
                   items:
@@ -3476,8 +3509,8 @@ components:
                     - row
                     - none
                   type: string
-                  description: "`auto` tames and standardises the scalar columns that reach
-                    outside [-1, 1]; `none` takes only numbers, as they are"
+                  description: "`auto` standardises the columns that are too large or too faint to
+                    learn from; `none` takes only numbers, as they are"
               additionalProperties: false
             model:
               type: object

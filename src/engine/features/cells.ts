@@ -1,6 +1,7 @@
 // One column's cells as numbers or as words, however it is stored.
+import { numberIn } from "../../spec/cells.js";
 import { unworkable } from "../../spec/problem.js";
-import type { Columns } from "../graph/data.js";
+import type { Columns, TimeColumn } from "../graph/data.js";
 import { viewArray } from "../storage/arrays.js";
 import { rowReader, selectColumns } from "./columns.js";
 
@@ -9,8 +10,19 @@ type Rows = Columns & { count: number };
 export const isNumberColumn = ({ numbers }: Columns, column: string): boolean =>
   numbers.some(({ columns }) => columns.some(({ name }) => name === column));
 
+/** As `numberIn`, with all of the cell's digits. */
+export function exactNumberIn(cell: string): number | undefined {
+  const rounded = numberIn(cell);
+  return Number.isFinite(rounded) ? Number(cell) : rounded;
+}
+
+export const exactCopyOf = ({ exact }: Columns, column: string): TimeColumn | undefined =>
+  exact?.find(({ name }) => name === column);
+
 /** Of a numeric column of one value a row. A blank is NaN. */
 export function readNumbers(stored: Rows, column: string): Float64Array {
+  const exact = exactCopyOf(stored, column);
+  if (exact) return viewArray(exact.values, Float64Array);
   const [values, read] = [new Float64Array(stored.count), rowReader(selectColumns(stored, [column]))];
   let row = 0;
   const take = (_: number, value: number): void => {
@@ -38,7 +50,7 @@ export function readCells(stored: Rows, column: string): { names: string[]; code
   const distinct = values.toSorted().filter((value, i, all) => !Number.isNaN(value) && value !== all[i - 1]);
   const codeOf = new Map(Array.from(distinct, (value, code) => [value, code]));
   return {
-    names: Array.from(distinct, times ? String : shortest),
+    names: Array.from(distinct, times || exactCopyOf(stored, column) ? String : shortest),
     codes: Int32Array.from(values, (value) => codeOf.get(value) ?? -1),
   };
 }

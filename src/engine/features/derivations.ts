@@ -1,4 +1,5 @@
-// How a column that is no number, a blank or a degree becomes inputs. Each is fitted on training rows, and kept with the model.
+// The inputs that are not a stored number as it lies: words, dates, blanks, degrees, and numbers that need centring in
+// float64. Each is fitted on training rows, and kept with the model.
 import { truthIn } from "../../spec/cells.js";
 import { CYCLES, MOST_CATEGORIES, WORD_BUCKETS } from "../../spec/encodings.js";
 import { keyOf } from "../random.js";
@@ -13,6 +14,7 @@ export interface Standard {
 export type Derivation = { column: string; blanks: boolean } & (
   | { kind: "category"; values: string[] }
   | { kind: "boolean" | "text" | "blank" }
+  | ({ kind: "number" } & Standard)
   | ({ kind: "date"; cycles: number[] } & Standard)
   | ({ kind: "degree"; relation: string[]; end: "in" | "out"; weight?: string } & Standard)
 );
@@ -26,7 +28,7 @@ export const LIMIT = 10;
 export const bounded = (value: number): number => Math.max(-LIMIT, Math.min(LIMIT, value));
 
 export function derivedWidth(own: Derivation): number {
-  const widths = { boolean: 1, degree: 1, text: WORD_BUCKETS, blank: 0 };
+  const widths = { boolean: 1, number: 1, degree: 1, text: WORD_BUCKETS, blank: 0 };
   const width =
     own.kind === "category"
       ? own.values.length + 1

@@ -61,8 +61,16 @@ export function fitDegrees(data: GraphData, nodes: NodeSet, rows: Int32Array): D
   });
 }
 
-/** For a column that is not numeric. */
 export function fitDerivation(nodes: NodeSet, column: string, rows: Int32Array): Derivation {
+  if (isNumberColumn(nodes, column)) {
+    const values = readNumbers(nodes, column);
+    return {
+      kind: "number",
+      column,
+      blanks: rows.some((row) => Number.isNaN(values[row])),
+      ...standardOf(values, rows),
+    };
+  }
   const times = nodes.times?.some(({ name }) => name === column) && readTimes(nodes, column);
   if (times) {
     const blanks = rows.some((row) => Number.isNaN(times[row]));
@@ -85,6 +93,10 @@ export function cellsOf(nodes: NodeSet, own: Derivation): ReturnType<typeof read
   return { names: names.map((cell) => own.values.find((value) => numberIn(value) === numberIn(cell)) ?? cell), codes };
 }
 
+/** The values of a date or number input's column. A blank is NaN. */
+export const measuresOf = (nodes: NodeSet, { kind, column }: Derivation): Float64Array | undefined =>
+  kind === "date" ? readTimes(nodes, column) : readNumbers(nodes, column);
+
 type DegreeSums = (own: DegreeInput) => Float64Array;
 
 /** Gives a row's entries, or nothing for a blank. Ask for rows in rising order. */
@@ -99,8 +111,8 @@ function entriesOf(nodes: NodeSet, own: Derivation, sums: DegreeSums): (row: num
       return blank ? undefined : [];
     };
   }
-  if (own.kind === "date" || own.kind === "degree") {
-    const values = own.kind === "date" ? readTimes(nodes, own.column) : sums(own).map(Math.asinh);
+  if (own.kind === "date" || own.kind === "number" || own.kind === "degree") {
+    const values = own.kind === "degree" ? sums(own).map(Math.asinh) : measuresOf(nodes, own);
     if (!values)
       throw unworkable("unknown-column", "/dataset", `The dataset has no column "${own.column}". Use one that has.`);
     return (row) => (Number.isNaN(values[row]) ? undefined : measureEntries(own, values[row]));

@@ -1,9 +1,11 @@
 // How stored columns become a model's input. It is fitted on the training rows alone, and kept with the model.
+
 import { featuresOf } from "../../spec/defaults/typed.js";
 import type { FeaturesSpec, TrainSpec } from "../../spec/job-spec.js";
 import { totalWidth } from "../../spec/sums.js";
 import { rowsUpTo } from "../graph/block.js";
-import type { Columns, GraphData, NodeSet } from "../graph/data.js";
+import type { GraphData, NodeSet } from "../graph/data.js";
+import { exactCopyOf } from "./cells.js";
 import { type ColumnShape, rowReader, type Selection, selectColumns } from "./columns.js";
 import { type Derivation, derivedWidth } from "./derivations.js";
 import { derivedName, fitDegrees, fitDerivation } from "./derive.js";
@@ -22,6 +24,11 @@ export interface Encoder {
   fill: Float32Array;
   shift: Float32Array;
   scale: Float32Array;
+}
+
+export interface EncoderSettings extends Pick<FeaturesSpec, "columns" | "scaling"> {
+  /** False under a preset, whose inputs stay as they were published. */
+  adapts: boolean;
 }
 
 /** A column has a heavy tail if its largest value is this many times its typical one. */
@@ -91,16 +98,56 @@ function kneesOf(
   return knee.some((own) => own > 0) ? knee : undefined;
 }
 
-/** For the numeric columns. `blank` names those that have blanks in `rows`, which rise. */
-function fitNumbers(stored: Columns, names: string[], scaling: FeaturesSpec["scaling"], rows: Int32Array) {
-  const selection = selectColumns(stored, names);
-  const { columns, width, sources } = selection;
-  const raw = moments(selection, rows);
-  const columnAt = columns.flatMap((column) => Array<ColumnShape>(column.width).fill(column));
-  const wide = columnAt.map((column, place) => scaling === "auto" && column.width === 1 && raw.largest[place] > 1);
+/** A value whose deviation is under this, or under this share of its size, is too faint to learn from as it is. */
+const FAINT = 0.1;
+/** An array is taken to be ready for a model, unless one of its values has a size or a deviation outside this range. */
+const ARRAY_SCALE = { least: 1e-3, most: 100 };
+
+const isSparseSelection = ({ sources }: Selection): boolean =>
+  sources.every(({ block }) => block.matrix.layout === "sparse");
+
+/** For each value of a row, its column. */
+const columnsByPlace = ({ columns }: Selection): ColumnShape[] =>
+  columns.flatMap((column) => Array<ColumnShape>(column.width).fill(column));
+
+/** The values that `auto` brings to scale. Unless it `adapts`, those are only the scalars that reach outside ±1. */
+function outOfScale(selection: Selection, { mean, deviation, largest }: Moments, adapts: boolean): boolean[] {
+  const columnAt = columnsByPlace(selection);
+  const sparse = isSparseSelection(selection);
+  const rawArrays = new Set(
+    columnAt.filter((_, place) => {
+      const faint =
+        deviation[place] > 0 && deviation[place] < ARRAY_SCALE.least && Math.abs(mean[place]) > deviation[place];
+      return faint || Math.hypot(mean[place], deviation[place]) > ARRAY_SCALE.most;
+    }),
+  );
+  return columnAt.map((column, place) => {
+    if (column.width > 1) return adapts && !sparse && rawArrays.has(column);
+    if (largest[place] > 1) return true;
+    // A rare flag has a small deviation too, but it is plain to see where it is set.
+    const faint = sparse ? largest[place] < FAINT : deviation[place] < FAINT && largest[place] < 1;
+    return adapts && faint && deviation[place] > 0;
+  });
+}
+
+/** The scalar columns that vary little about a large mean, where the stored matrix cannot be centred to show that. */
+function uncentred(nodes: NodeSet, selection: Selection, { mean, deviation }: Moments): Set<string> {
+  const sparse = isSparseSelection(selection);
+  const columns = columnsByPlace(selection).filter(({ name, width }, place) => {
+    const faint = deviation[place] > 0 && deviation[place] < FAINT * Math.abs(mean[place]);
+    return width === 1 && (exactCopyOf(nodes, name) || (sparse && faint));
+  });
+  return new Set(columns.map(({ name }) => name));
+}
+
+/** For the numeric columns. `blank` names those that have blanks in `rows`, which rise. `raw` are their moments. */
+function fitNumbers(selection: Selection, raw: Moments, { scaling, adapts }: EncoderSettings, rows: Int32Array) {
+  const { columns, width } = selection;
+  const columnAt = columnsByPlace(selection);
+  const wide = outOfScale(selection, raw, adapts).map((isOut) => isOut && scaling === "auto");
   const knee = kneesOf(selection, rows, wide, raw);
   const { mean, deviation, largest } = knee ? moments(selection, rows, knee) : raw;
-  const sparse = sources.every(({ block }) => block.matrix.layout === "sparse");
+  const sparse = isSparseSelection(selection);
   const [shift, scale] = [new Float32Array(width), new Float32Array(width).fill(1)];
   for (let place = 0; place < width; place++) {
     // Centring would make sparse columns dense, so they are only brought within [-1, 1].
@@ -117,15 +164,26 @@ function fitNumbers(stored: Columns, names: string[], scaling: FeaturesSpec["sca
 /** `rows` rise. `degrees` are derivations that the graph gave. */
 export function fitEncoder(
   nodes: NodeSet,
-  { columns: names, scaling }: FeaturesSpec,
+  settings: EncoderSettings,
   rows: Int32Array,
   degrees: Derivation[] = [],
 ): Encoder {
+  const { columns: names, scaling, adapts } = settings;
   const numeric = new Set(nodes.numbers.flatMap(({ columns }) => columns.map(({ name }) => name)));
+  const measure = (): [Selection, Moments] => {
+    const selection = selectColumns(
+      nodes,
+      names.filter((name) => numeric.has(name)),
+    );
+    return [selection, moments(selection, rows)];
+  };
+  const all = measure();
+  const centres = adapts && (scaling === "auto" || scaling === "standard");
+  const apart = centres ? uncentred(nodes, ...all) : new Set<string>();
+  for (const name of apart) numeric.delete(name);
   const { columns, blank, knee, fill, shift, scale } = fitNumbers(
-    nodes,
-    names.filter((name) => numeric.has(name)),
-    scaling,
+    ...(apart.size > 0 ? measure() : all),
+    settings,
     rows,
   );
   const derivations = [
@@ -158,7 +216,10 @@ export function fitEncoders(data: GraphData, spec: TrainSpec, trainRows?: Int32A
     data.nodeTypes.map((nodes) => {
       const rows = (nodes.name === spec.task.nodeType && trainRows) || rowsUpTo(nodes.count);
       const own = featuresOf(spec, nodes.name);
-      return [nodes.name, fitEncoder(nodes, own, rows, own.degree ? fitDegrees(data, nodes, rows) : [])];
+      return [
+        nodes.name,
+        fitEncoder(nodes, { ...own, adapts: !spec.preset }, rows, own.degree ? fitDegrees(data, nodes, rows) : []),
+      ];
     }),
   );
 }

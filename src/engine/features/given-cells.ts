@@ -1,8 +1,10 @@
 // Cells that arrive as JSON. They are held to plain spellings, since no column is there to tell 1,234 or 01/02 apart.
-import { meansMissing, numberIn, truthIn } from "../../spec/cells.js";
+
+import { meansMissing, truthIn } from "../../spec/cells.js";
 import type { CellValue } from "../../spec/prediction.js";
 import { type Problem, unworkable } from "../../spec/problem.js";
 import { parseTime } from "../../spec/times.js";
+import { exactNumberIn } from "./cells.js";
 
 export interface GivenCell {
   column: string;
@@ -20,17 +22,19 @@ function misfit({ column, value, pointer }: GivenCell, wanted: string): Problem 
 const isBlank = (value: GivenCell["value"]): boolean =>
   value === undefined || value === null || (typeof value === "string" && meansMissing(value));
 
-/** As float32. Nothing for a blank, and NaN for one within a vector. */
+/** Nothing for a blank, and NaN for one within a vector. */
 export function givenNumbers(cell: GivenCell, width: number): number[] | undefined {
   const { value } = cell;
   if (isBlank(value)) return undefined;
   const numbers = (Array.isArray(value) ? value : [value]).map((own) =>
-    own === null ? Number.NaN : typeof own === "boolean" ? Number(own) : numberIn(String(own)),
+    own === null ? Number.NaN : typeof own === "boolean" ? Number(own) : exactNumberIn(String(own)),
   );
   const finite = (own?: number): own is number => own !== undefined && Math.abs(own) !== Infinity;
   if (numbers.length === width && numbers.every(finite)) return numbers;
   throw misfit(cell, width === 1 ? "a number within ±3.4e38" : `a list of ${width} numbers`);
 }
+
+export const givenExactNumber = (cell: GivenCell): number | undefined => givenNumbers(cell, 1)?.[0];
 
 /** Seconds since 1970. Nothing for a blank. */
 export function givenTime(cell: GivenCell): number | undefined {

@@ -1,9 +1,10 @@
 // A column read as times, however it is stored.
+
 import { unworkable } from "../../spec/problem.js";
 import { parseTime } from "../../spec/times.js";
 import type { Columns } from "../graph/data.js";
 import { viewArray } from "../storage/arrays.js";
-import { isNumberColumn, readNumbers } from "./cells.js";
+import { exactCopyOf, isNumberColumn, readNumbers } from "./cells.js";
 
 /** A blank is NaN. Nothing where there is no such column. */
 export function readTimes(stored: Columns & { count: number }, column: string): Float64Array | undefined {
@@ -21,7 +22,7 @@ export function readTimes(stored: Columns & { count: number }, column: string): 
   }
   if (!isNumberColumn(stored, column)) return undefined;
   const times = readNumbers(stored, column);
-  if (!times.some((time) => Math.abs(time) > 2 ** 24)) return times;
+  if (exactCopyOf(stored, column) || !times.some((time) => Math.abs(time) > 2 ** 24)) return times;
   const detail = `Column "${column}" was stored to seven digits, too few for its times. Upload it again, named as "time" in the options.`;
   throw unworkable("unusable-split", "/split/column", detail);
 }

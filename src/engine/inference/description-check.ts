@@ -20,6 +20,7 @@ const derivation = (kinds: string[], own: Record<string, TSchema> = {}): TSchema
 const Derivation = Type.Union([
   derivation(["category"], { values: Names }),
   derivation(["boolean", "text", "blank"]),
+  derivation(["number"], standard),
   derivation(["date"], { cycles: Type.Array(Type.Number({ exclusiveMinimum: 0 })), ...standard }),
   derivation(["degree"], {
     relation: Type.Array(Type.String(), { minItems: 3, maxItems: 3 }),
@@ -42,7 +43,11 @@ const areDistinct = (values: unknown[]): boolean => new Set(values).size === val
 
 function checkHead(head: Head): void {
   need(areDistinct(head.names), "Two of its outputs have one name.");
-  if (head.kind === "values" || head.threshold === undefined) return;
+  if (head.kind === "values") return;
+  const { leaning = head.names.map(() => 0) } = head;
+  const fits = Value.Check(Type.Array(Type.Number()), leaning) && leaning.length === head.names.length;
+  need(fits, "Its class weights do not fit its outputs.");
+  if (head.threshold === undefined) return;
   need(head.names.length === 2 && Value.Check(Threshold, head.threshold), "Its threshold is not one of two classes.");
 }
 

@@ -1,16 +1,23 @@
 // The inputs that differ once a graph has grown. Their nodes become a small table, which the stored encoder reads.
+
 import * as tf from "@tensorflow/tfjs-core";
 import { LIMITS } from "../../spec/limits.js";
 import { Problem } from "../../spec/problem.js";
 import { rowReader, type Selection, selectColumns } from "../features/columns.js";
 import type { Derivation } from "../features/derivations.js";
-import { cellsOf, type DegreeInput, degreeSums, relationOf, withDerived } from "../features/derive.js";
+import { cellsOf, type DegreeInput, degreeSums, measuresOf, relationOf, withDerived } from "../features/derive.js";
 import { encodeFeatures } from "../features/encode.js";
 import type { Encoder } from "../features/encoder.js";
-import { type GivenCell, givenNumbers, givenTime, givenTruth, givenWords } from "../features/given-cells.js";
-import { readTimes } from "../features/times.js";
+import {
+  type GivenCell,
+  givenExactNumber,
+  givenNumbers,
+  givenTime,
+  givenTruth,
+  givenWords,
+} from "../features/given-cells.js";
 import { mapTypes } from "../graph/block.js";
-import type { CategoryColumn, GraphData, NodeSet, NumberBlock } from "../graph/data.js";
+import type { CategoryColumn, GraphData, NodeSet, NumberBlock, TimeColumn } from "../graph/data.js";
 import type { GivenNode, Growth } from "../graph/growth.js";
 import { nodeSet } from "../graph/whole.js";
 import type { Patch } from "./patched-rows.js";
@@ -31,7 +38,7 @@ function lazily<Value>(compute: (own: Derivation) => Value): (own: Derivation) =
 class GivenFeatures {
   private readonly selection: Selection;
   private readonly cells = lazily((own) => cellsOf(this.nodes, own));
-  private readonly times = lazily((own) => readTimes(this.nodes, own.column));
+  private readonly measures = lazily((own) => measuresOf(this.nodes, own));
   private readonly degrees = lazily((own) => degreeSums(this.data, this.nodes, own as DegreeInput));
 
   constructor(
@@ -61,15 +68,8 @@ class GivenFeatures {
       categories: derivations.flatMap((own) =>
         own.kind === "category" || own.kind === "boolean" || own.kind === "text" ? this.words(own, rows, given) : [],
       ),
-      times: derivations
-        .filter(({ kind }) => kind === "date")
-        .map((own) => ({
-          name: own.column,
-          values: Float64Array.from(
-            rows,
-            (v) => givenTime(cellOf(given.get(v), own.column)) ?? this.times(own)?.[v] ?? Number.NaN,
-          ),
-        })),
+      times: derivations.filter(({ kind }) => kind === "date").map((own) => this.measured(own, rows, given)),
+      exact: derivations.filter(({ kind }) => kind === "number").map((own) => this.measured(own, rows, given)),
     };
     const sums = (own: DegreeInput): Float64Array =>
       Float64Array.from(rows, (v) => (this.degrees(own)[v] ?? 0) + (gains.get(own)?.get(v) ?? 0));
@@ -105,6 +105,15 @@ class GivenFeatures {
         values.set(givenNumbers(cellOf(node, columns[c].name), columns[c].width) ?? [], at);
     }
     return { columns, matrix: { layout: "dense", values } };
+  }
+
+  private measured(own: Derivation, rows: Int32Array, given: Map<number, GivenNode>): TimeColumn {
+    const read = own.kind === "date" ? givenTime : givenExactNumber;
+    const values = Float64Array.from(
+      rows,
+      (v) => read(cellOf(given.get(v), own.column)) ?? this.measures(own)?.[v] ?? Number.NaN,
+    );
+    return { name: own.column, values };
   }
 
   private words(own: Derivation, rows: Int32Array, given: Map<number, GivenNode>): CategoryColumn {

@@ -7,7 +7,8 @@ import type { Params } from "./params.js";
 
 export function appnp({ layers, hidden, dropout, alpha }: AppnpSpec, shape: ModelShape, params: Params): Model {
   const first = params.linear("lins.0", inputWidth(shape), hidden);
-  const second = params.scope("lins", { other: true }).linear("1", hidden, shape.outputs);
+  const second = params.output(params.scope("lins", { other: true }).linear("1", hidden, shape.outputs));
+  params.readout.isUneven = true;
   const predict: Layer = (hop) => {
     const inner = linearSum([[first, hop.own(hop.h)]], { relu: true, dropout: hop.dropout(dropout) });
     return linearSum([[second, hop.own(inner)]]);

@@ -31,6 +31,7 @@ type Attend = (
 /** Σ softmax(leakyRelu(a_src·z + a_dst·z))·z for each head, from both ends' z. */
 function attention(params: Params, { heads, channels, averaged }: Heads): Attend {
   const [source, destination] = ["att_src", "att_dst"].map((name) => params.glorot(name, [1, heads, channels]));
+  for (const weight of [source, destination]) params.readout.addInverse(weight);
   const ownColumns = params.constant([heads, heads * channels], (head, column) =>
     Number(Math.floor(column / channels) === head),
   );
@@ -59,6 +60,7 @@ function gatLayer(params: Params, inputs: number, own: Heads, rate: number): Lay
   const weight = params.glorot("lin.weight", [own.heads * own.channels, inputs]);
   const attended = attention(params, own);
   const bias = params.filled("bias", [own.averaged ? own.channels : own.heads * own.channels], 0);
+  params.output({ weight, bias });
   return (hop) => {
     const values = linearSum([[{ weight }, hop.all(hop.h)]]);
     const along = { edges: hop.sum(values, { loops: true }).edges, dropout: hop.dropout(rate) };
@@ -72,12 +74,14 @@ const byRelation = (spec: GatSpec): RelationalKind => ({
   activation: "elu",
   layer(params, { inputs, outputs, types, relations, nameOf, last }) {
     const own = headsOf(spec, last, outputs);
-    const selves = types.map((type) => params.linear(`self.${type}`, inputs[type], outputs));
+    const selves = types.map((type) => params.output(params.linear(`self.${type}`, inputs[type], outputs)));
     const messages = relations.map((relation) => {
       const scoped = params.scope(nameOf(relation));
-      const [ofSources, ofDestinations] = (["src", "dst"] as const).map((end) => ({
-        weight: scoped.glorot(`lin_${end}.weight`, [own.heads * own.channels, inputs[relation[end]]]),
-      }));
+      const [ofSources, ofDestinations] = (["src", "dst"] as const).map((end) =>
+        params.output({
+          weight: scoped.glorot(`lin_${end}.weight`, [own.heads * own.channels, inputs[relation[end]]]),
+        }),
+      );
       const attended = attention(scoped, own);
       return ({ sources, destinations, edges, dropout }: Incoming): Term =>
         attended(
@@ -96,7 +100,12 @@ export function gat(spec: GatSpec, shape: ModelShape, params: Params): Model {
   return {
     layers: Array.from({ length: layers }, (_, i) => {
       const own = headsOf(spec, i === layers - 1, shape.outputs);
-      const layer = gatLayer(params.scope(`convs.${i}`), i === 0 ? inputWidth(shape) : heads * hidden, own, dropout);
+      const layer = gatLayer(
+        params.scope(`convs.${i}`, { inner: !own.averaged }),
+        i === 0 ? inputWidth(shape) : heads * hidden,
+        own,
+        dropout,
+      );
       return own.averaged ? stageOf(shape, layer) : stageOf(shape, layer, "elu", dropout);
     }),
   };

@@ -7,7 +7,10 @@ import type { Params } from "./params.js";
 
 /** h' = W·Â·h + b */
 function gcnLayer(params: Params, inputs: number, outputs: number): Layer {
-  const linear = { weight: params.glorot("lin.weight", [outputs, inputs]), bias: params.filled("bias", [outputs], 0) };
+  const linear = params.output({
+    weight: params.glorot("lin.weight", [outputs, inputs]),
+    bias: params.filled("bias", [outputs], 0),
+  });
   return (hop) => linearSum([[linear, hop.propagated(hop.h)]], hop.activation);
 }
 

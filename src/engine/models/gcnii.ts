@@ -54,6 +54,7 @@ export function gcnii(spec: GcniiSpec, shape: ModelShape, params: Params): Model
   const { layers, hidden, dropout } = spec;
   const map = (name: string, inputs: number, outputs: number): Layer => {
     const linear = params.scope("lins", { other: true }).linear(name, inputs, outputs);
+    if (name === "1") params.output(linear);
     return (hop) => linearSum([[linear, hop.own(hop.h)]], hop.activation);
   };
   return {

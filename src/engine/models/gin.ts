@@ -9,7 +9,10 @@ import type { Params } from "./params.js";
 /** h' = nn((1 + ε)·h + Σ neighbours). The first linear map is applied before the sum, so sparse input stays sparse. */
 function ginLayer(params: Params, inputs: number, outputs: number, hidden: number): Layer {
   const epsilon = params.filled("eps", [1], 0);
-  const [{ weight, bias }, second] = [params.linear("nn.0", inputs, hidden), params.linear("nn.2", hidden, outputs)];
+  const [{ weight, bias }, second] = [
+    params.linear("nn.0", inputs, hidden),
+    params.output(params.linear("nn.2", hidden, outputs)),
+  ];
   const ones = params.constant([hidden, 1], () => 1);
   return (hop) => {
     const mapped = linearSum([[{ weight }, hop.all(hop.h)]]);

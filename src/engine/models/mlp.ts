@@ -7,7 +7,7 @@ import type { Params } from "./params.js";
 import { needsRelations, type RelationalKind, relational } from "./relational.js";
 
 function mlpLayer(params: Params, inputs: number, outputs: number): Layer {
-  const linear = params.linear("", inputs, outputs);
+  const linear = params.output(params.linear("", inputs, outputs));
   return (hop) => linearSum([[linear, hop.own(hop.h)]], hop.activation);
 }
 
@@ -15,7 +15,7 @@ const BY_TYPE: RelationalKind = {
   prefix: "lins",
   activation: "relu",
   layer(params, { inputs, outputs, types }) {
-    const selves = types.map((type) => params.linear(type, inputs[type], outputs));
+    const selves = types.map((type) => params.output(params.linear(type, inputs[type], outputs)));
     return () => ({ selves, messages: [] });
   },
 };

@@ -116,7 +116,7 @@ export function stack(
     layers: Array.from({ length: layers }, (_, i) => {
       const last = i === layers - 1;
       const layer = make(
-        params.scope(`${prefix}.${i}`, { other: last }),
+        params.scope(`${prefix}.${i}`, { other: last, inner: !last }),
         i === 0 ? inputWidth(shape) : hidden,
         last ? shape.outputs : hidden,
       );

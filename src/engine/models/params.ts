@@ -1,8 +1,10 @@
 // A model's weights, by the names that PyTorch would give them.
+
 import * as tf from "@tensorflow/tfjs-core";
 import type { Linear } from "../ops/linear-sum.js";
 import { keyOf, normal, uniform } from "../random.js";
 import { type HostTensor, type HostTensors, sizeOf } from "../storage/safetensors.js";
+import { Readout } from "./readout.js";
 
 export function variableOf({ values, shape }: HostTensor): tf.Variable {
   return tf.tidy(() => tf.variable(tf.tensor(values, shape)));
@@ -45,11 +47,24 @@ export class Params {
     private readonly prefix = "",
     private readonly other = false,
     private readonly constants: tf.Tensor[] = [],
+    /** Of the layer that gives the model's outputs. Other layers get one that nothing reads. */
+    readonly readout = new Readout(),
   ) {}
 
-  /** The same weights, with new names put under `name`, and with `other` in the second weight-decay group. */
-  scope(name: string, { other = this.other } = {}): Params {
-    return new Params(this.source, this.variables, this.others, `${this.prefix}${name}.`, other, this.constants);
+  /**
+   * The same weights, with new names put under `name`, and with `other` in the second weight-decay group. With `inner`,
+   * the scope's outputs are not the model's.
+   */
+  scope(name: string, { other = this.other, inner = false } = {}): Params {
+    const { source, variables, others, constants } = this;
+    const prefix = name ? `${this.prefix}${name}.` : this.prefix;
+    return new Params(source, variables, others, prefix, other, constants, inner ? new Readout() : this.readout);
+  }
+
+  /** Marks a map that the scope's outputs are a sum of. */
+  output<Map extends Linear>(linear: Map): Map {
+    this.readout.add(linear);
+    return linear;
   }
 
   /** Uniform within ±bound. */

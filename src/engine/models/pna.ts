@@ -20,7 +20,7 @@ function halves({ weight, bias }: Linear & { weight: Tensor }, firstWidth: numbe
 function pnaLayer(params: Params, inputs: number, outputs: number, meanLogDegree: Tensor): Layer {
   const pre = params.linear("pre_nns.0.0", 2 * inputs, inputs);
   const post = params.linear("post_nns.0.0", 13 * inputs, outputs);
-  const last = params.linear("lin", outputs, outputs);
+  const last = params.output(params.linear("lin", outputs, outputs));
   return (hop) => {
     const [[receiver, sender], [self, neighbours]] = [halves(pre, inputs), halves(post, inputs)];
     const [own, sent] = [linearSum([[receiver, hop.own(hop.h)]]), linearSum([[sender, hop.all(hop.h)]])];

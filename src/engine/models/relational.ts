@@ -132,7 +132,8 @@ export function relational(spec: ModelSpec, shape: ModelShape, params: Params, k
   const mapsOutput = spec.skip && !shape.headless;
   const inputMap = (type: string): Linear =>
     learned.includes(type) && inputs[type] === width ? {} : params.linear(`input.${type}`, inputs[type], width);
-  const outputMap = (type: string): Linear => params.scope("output", { other: true }).linear(type, width, outputs);
+  const outputMap = (type: string): Linear =>
+    params.output(params.scope("output", { other: true }).linear(type, width, outputs));
   return {
     input: mapsInput ? mapStage(byType(types[0], inputMap)) : undefined,
     layers: Array.from({ length: spec.layers }, (_, i) => {
@@ -147,7 +148,7 @@ export function relational(spec: ModelSpec, shape: ModelShape, params: Params, k
         nameOf: isPlain(shape) ? () => "edges" : relationKey,
       };
       const other = last && !mapsOutput && spec.kind !== "gat";
-      return layerStage(spec, kind, plan, params.scope(`${kind.prefix}.${i}`, { other }));
+      return layerStage(spec, kind, plan, params.scope(`${kind.prefix}.${i}`, { other, inner: !last || mapsOutput }));
     }),
     output: mapsOutput ? mapStage(byType(read, outputMap)) : undefined,
   };

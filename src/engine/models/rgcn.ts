@@ -19,6 +19,8 @@ function rgcnLayer({ bases }: ModelSpec, { relations: all }: ModelShape): Relati
       params.uniform("loop_weight", [inputs, outputs], bound),
       params.filled("h_bias", [outputs], 0),
     ];
+    params.output({ weight: stacked });
+    params.output({ weight: loop, bias });
     const identity = params.constant([outputs, outputs], (row, column) => Number(row === column));
     const transposed = (weight: Tensor): Tensor => linearSum([[{ weight }, { rows: identity, count: outputs }]]);
     return () => {

@@ -8,8 +8,8 @@ import { needsRelations, type RelationalKind, relational } from "./relational.js
 
 /** h' = W_self·h + b + W_neigh·mean(neighbours) */
 function sageLayer(params: Params, inputs: number, outputs: number): Layer {
-  const self = params.linear("fc_self", inputs, outputs);
-  const neighbours = params.linear("fc_neigh", inputs, outputs, { bias: false });
+  const self = params.output(params.linear("fc_self", inputs, outputs));
+  const neighbours = params.output(params.linear("fc_neigh", inputs, outputs, { bias: false }));
   return (hop) =>
     linearSum(
       [
@@ -25,9 +25,9 @@ const BY_RELATION: RelationalKind = {
   prefix: "layers",
   activation: "relu",
   layer(params, { inputs, outputs, types, relations, nameOf }) {
-    const selves = types.map((type) => params.linear(`fc_self.${type}`, inputs[type], outputs));
+    const selves = types.map((type) => params.output(params.linear(`fc_self.${type}`, inputs[type], outputs)));
     const linears = relations.map((relation) =>
-      params.linear(`fc_neigh.${nameOf(relation)}`, inputs[relation.src], outputs, { bias: false }),
+      params.output(params.linear(`fc_neigh.${nameOf(relation)}`, inputs[relation.src], outputs, { bias: false })),
     );
     return () => ({
       selves,

@@ -91,6 +91,8 @@ export async function compile(recipe: Recipe): Promise<void> {
     const draft = path.join(path.dirname(file), `${randomUUID()}${path.extname(file)}`);
     try {
       await promisify(execFile)(recipe.compiler, [...args, "-o", draft]);
+      // Servers write private files, but other users of the installation load this one.
+      fs.chmodSync(draft, 0o755);
       fs.renameSync(draft, file);
     } finally {
       fs.rmSync(draft, { force: true });

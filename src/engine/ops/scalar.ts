@@ -1,13 +1,13 @@
 // Functions of one output row, on the host, written not to overflow.
 
 /** The first of the largest. */
-export function argMax(values: Float32Array): number {
+export function argMax(values: ArrayLike<number>): number {
   let top = 0;
   for (let i = 1; i < values.length; i++) if (values[i] > values[top]) top = i;
   return top;
 }
 
-export function logSumExp(values: Float32Array): number {
+export function logSumExp(values: ArrayLike<number>): number {
   const top = argMax(values);
   let sum = 1;
   for (let i = 0; i < values.length; i++) if (i !== top) sum += Math.exp(values[i] - values[top]);

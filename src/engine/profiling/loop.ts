@@ -30,7 +30,7 @@ export async function profile(
   { sampler, logEvery, stop: limits }: ProfileSpec,
   { itemCount, sample }: Pick<Task, "itemCount" | "sample">,
   host: ProfileHost,
-): Promise<Trained> {
+): Promise<Omit<Trained, "metrics">> {
   const stop = { ...limits, patience: null };
   const [plan, pacer, clock] = [new EpochPlan(itemCount, sampler.dropLast), new Pacer(logEvery), new StepClock()];
   const began = now();

@@ -1,6 +1,7 @@
 // What the training loop needs from a task.
+
 import type { Tensor } from "@tensorflow/tfjs-core";
-import type { Scores, SplitScores } from "../../spec/job-result.js";
+import type { JobResult, Scores, SplitScores } from "../../spec/job-result.js";
 import type { LossTargets } from "../backends/kernels.js";
 import type { Fetched } from "../features/input.js";
 import type { Block } from "../graph/block.js";
@@ -80,10 +81,20 @@ export interface Task {
   outputs(batch: Batch, input: State, dropoutKey: number): Tensor;
   /** Exact scores of the current weights; nothing when there are no validation items. */
   validate(): Scores | undefined;
-  /** Settles what the model takes from validation, just after one with the weights that it keeps. */
+  /** Settles what the model takes from validation, once it has the weights that it keeps. */
   calibrate?(): void;
+  /** Refuses data that could be read in more than one way. It is called before a new model is trained. */
+  checkData?(): void;
   /** Only rank 0 need have them. */
   finalScores(): SplitScores;
+  /** What to know before reading those. */
+  scoreWarnings?(scores: SplitScores): string[];
+}
+
+/** The baselines that need no training, and a warning where the model does not beat them. */
+export interface Baselines {
+  scores: NonNullable<JobResult["baselines"]>;
+  warnings: string[];
 }
 
 /** `count` is of the task's validation items. */

@@ -1,5 +1,6 @@
 // The one training loop: steps, validation after each epoch, checkpoints, events and stopping.
-import type { JobResult, Progress, RunEvent } from "../../spec/job-result.js";
+
+import type { JobResult, Progress, RunEvent, SplitScores } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { Problem } from "../../spec/problem.js";
 import { ALONE, type Ranks } from "../distributed/ranks.js";
@@ -23,7 +24,9 @@ export interface TrainingHost {
   save?(checkpoint: Checkpoint): Promise<void>;
 }
 
-export type Trained = Omit<JobResult, "backend" | "peakMemoryBytes" | "peakTensorBytes">;
+export type Trained = Omit<JobResult, "backend" | "peakMemoryBytes" | "peakTensorBytes" | "metrics"> & {
+  metrics: SplitScores;
+};
 
 /** Trains `params` in place, and leaves the ones that the job keeps in them. */
 export async function train(spec: TrainSpec, task: Task, params: Params, host: TrainingHost): Promise<Trained> {
@@ -90,7 +93,7 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
   const trainSeconds = now() - began;
 
   await trainer.finish();
-  if (task.calibrate && task.validate()) task.calibrate();
+  task.calibrate?.();
   const metrics = task.finalScores();
   const { step, best, sampled, cursor, firstLoss } = trainer.state;
   // No later step has seen what the last one did to the weights.

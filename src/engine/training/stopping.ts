@@ -8,6 +8,8 @@ export interface Best {
   epoch: number;
   step: number;
   score: number;
+  /** Breaks ties. A preset has none, so that it stops as its original does. */
+  loss?: number;
 }
 
 /** How much of each limit is used. `epochs` may have a fraction. */
@@ -17,18 +19,22 @@ export interface Spent {
   seconds: number;
 }
 
+/** Of the loss. A smaller fall does not break a tie, or a separable problem would never stop. */
+const CLEAR_FALL = 0.05;
+
 const LIMITS = ["epochs", "steps", "seconds"] as const;
 
 /**
- * A tie keeps the earlier epoch, except at a score of 0: F1 stays there until outputs first cross their threshold.
- * Outputs that are not finite are never the best.
+ * A score that is tied, as it often is on a small or an easy validation part, goes to the lower loss. At 0 the later
+ * epoch wins, since F1 stays there until outputs first cross their threshold. Outputs that are not finite never do.
  */
 export function improves(metric: string, scores: Scores, best?: Best): boolean {
   const score = scores[metric];
   if (!Number.isFinite(score) || !Number.isFinite(scores.loss)) return false;
-  return (
-    !best || (lowerIsBetter(metric) ? score < best.score : score > best.score || (score === 0 && best.score === 0))
-  );
+  if (!best) return true;
+  if (score !== best.score) return lowerIsBetter(metric) ? score < best.score : score > best.score;
+  if (score === 0 && !lowerIsBetter(metric)) return true;
+  return best.loss !== undefined && scores.loss < (1 - CLEAR_FALL) * best.loss;
 }
 
 /** `metric` names the score that `best` holds. */

@@ -151,7 +151,12 @@ export class Trainer {
     // A score that these validation items cannot have, such as the AUC of one class, is one where more is better.
     const judged = scores && (Number.isNaN(scores[metric]) ? { ...scores, [metric]: -scores.loss } : scores);
     if (judged && improves(metric, judged, state.best)) {
-      this.state.best = { epoch: currentEpoch(state.cursor), step: state.step, score: judged[metric] };
+      this.state.best = {
+        epoch: currentEpoch(state.cursor),
+        step: state.step,
+        score: judged[metric],
+        ...(!spec.preset && { loss: judged.loss }),
+      };
       if (spec.checkpoint.keep === "best") this.bestWeights = copyAll(this.params.variables);
     }
     const { vertexLimit } = spec.sampler;

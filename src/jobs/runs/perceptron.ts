@@ -6,15 +6,11 @@ import { createGraphTask, type GraphTask } from "../../engine/tasks/graph/task.j
 import { createLinkTask, type LinkTask } from "../../engine/tasks/link/task.js";
 import { createNodeTask, type NodeTask } from "../../engine/tasks/node/task.js";
 import { train } from "../../engine/training/loop.js";
-import { now } from "../../engine/training/tallies.js";
 import { perceptronSpec } from "../../spec/defaults/baseline.js";
 import { isGraphTask, isLinkTask } from "../../spec/defaults/task.js";
 import type { Scores } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { RunContext } from "./context.js";
-
-/** Of the time that it may take, for its steps. The rest is for setting up and scoring. */
-const TRAINING_SHARE = 0.8;
 
 /** Evaluation would otherwise gather neighbours that nothing reads. */
 function withoutEdges(data: GraphData): GraphData {
@@ -25,15 +21,14 @@ function withoutEdges(data: GraphData): GraphData {
   return { ...data, relations };
 }
 
-/** It trains for what is left of `seconds` once it is set up, and always for one step. */
+/** `jobSteps` are those that the job took. */
 export async function perceptronBaseline(
   job: TrainSpec,
   trainCount: number,
-  seconds: number,
+  jobSteps: number,
   context: RunContext,
 ): Promise<{ scores?: Scores; warning?: string }> {
-  const began = now();
-  const spec = perceptronSpec(job, trainCount, seconds);
+  const spec = perceptronSpec(job, trainCount, jobSteps);
   if (!spec) return {};
   if (job.runtime.partitioned)
     return { warning: 'A partitioned job has no "mlp" baseline, since no rank holds all the features.' };
@@ -45,17 +40,12 @@ export async function perceptronBaseline(
       : isLinkTask(spec.task)
         ? createLinkTask(graph, spec, scratchFolder)
         : createNodeTask(withoutEdges(graph), spec, scratchFolder);
-    const stop = { ...spec.stop, seconds: Math.max(0, TRAINING_SHARE * seconds - (now() - began)) };
-    const {
-      metrics = {},
-      steps = 0,
-      stopReason,
-    } = await train({ ...spec, stop }, task, task.network.params, { signal, emit() {}, progress() {} });
-    const warning = `The "mlp" baseline ran out of its share of the time after ${steps} steps, and may be too low. To be sure, train a job with model.kind "mlp".`;
-    return {
-      scores: { ...(metrics.test ?? metrics.val ?? metrics.train), steps },
-      ...(stopReason === "seconds" && { warning }),
-    };
+    const { metrics = {}, steps = 0 } = await train(spec, task, task.network.params, {
+      signal,
+      emit() {},
+      progress() {},
+    });
+    return { scores: { ...(metrics.test ?? metrics.val ?? metrics.train), steps } };
   } catch (error) {
     // The model is trained, and must not be lost over its baseline.
     signal.throwIfAborted();

@@ -1,4 +1,5 @@
 // Makes a train job's task, of whichever kind, and writes its split.
+
 import { type OpenDataset, openDataset } from "../../datasets/store/open.js";
 import { spreadEmbeddings } from "../../engine/distributed/gradients.js";
 import type { Team } from "../../engine/distributed/part.js";
@@ -11,6 +12,7 @@ import { createLinkTask } from "../../engine/tasks/link/task.js";
 import { packModel, unpackModel } from "../../engine/tasks/model-file.js";
 import type { Network } from "../../engine/tasks/network.js";
 import { createNodeTask } from "../../engine/tasks/node/task.js";
+import type { Baselines } from "../../engine/tasks/task.js";
 import { noValidationWarnings, type Task } from "../../engine/tasks/task.js";
 import { isGraphTask, isLinkTask, linkTask } from "../../spec/defaults/task.js";
 import type { JobResult } from "../../spec/job-result.js";
@@ -32,7 +34,7 @@ export interface SetUp {
   /** The task's own part of the result. */
   remarks(): Partial<JobResult>;
   /** Those that need no training. */
-  baselines(): JobResult["baselines"];
+  baselines(): Baselines;
 }
 
 /** What every kind of task is made from. */
@@ -93,9 +95,11 @@ function setUpLinks({ dataset, spec, context, team, origin }: Opened): SetUp {
   const task = createLinkTask(dataset.graph, spec, context.scratchFolder, team, origin && unpackModel(origin));
   if (team.ranks.rank === 0) writeLinkSplit(context.outputFolder, task.split, dataset, linkTask(spec).relation);
   const held = teamResult(team, task.network);
+  const shared = withNetwork(task.network, task.split.val.sources.length);
   return {
     task,
-    ...withNetwork(task.network, task.split.val.sources.length),
+    ...shared,
+    warnings: [...shared.warnings, ...task.warnings],
     remarks: () => ({ ...task.context(), ...held }),
     baselines: task.baselines,
     trainCount: task.itemCount,
@@ -124,5 +128,6 @@ export function setUp(spec: TrainSpec, context: RunContext, origin?: TensorFile)
   const dataset = openDataset(context.datasetFolder);
   const made = own({ dataset, spec, context, team: formTeam(dataset.graph, spec.runtime, context), origin });
   if (origin) takeWeights(made.params, origin);
+  else if (!context.checkpointFile) made.task.checkData?.();
   return made;
 }

@@ -17,7 +17,18 @@ interface Parent {
 
 /** What a request may change, since no weight depends on it. */
 const OPEN = {
-  task: ["metric", "classWeight", "threshold", "negatives", "sharedNegatives", "sharedFrom", "exclude", "temperature"],
+  task: [
+    "metric",
+    "classWeight",
+    "threshold",
+    "calibrate",
+    "unlabelled",
+    "negatives",
+    "sharedNegatives",
+    "sharedFrom",
+    "exclude",
+    "temperature",
+  ],
   model: ["dropout", "dropInput"],
   features: [] as string[],
 };

@@ -1,15 +1,18 @@
 // A link task's relation, negatives, loss and split.
+
 import type { TrainRequest } from "../job-request.js";
 import type { LinkSampling, LinkSpec, SplitSpec } from "../job-spec.js";
 import { unworkable } from "../problem.js";
 import type { DatasetReport, RelationReport } from "../report.js";
 import type { TaskRequest } from "../requests/task.js";
 import { refuseSplit, resolveSizes, SPLITS, splitSizes, timeSplit } from "./split.js";
-import { resolveMetric } from "./task.js";
+import { findNodeType, resolveMetric } from "./task.js";
 
 const NEGATIVES = 3;
 const SHARED_NEGATIVES = 512;
 const TEMPERATURE = 0.15;
+/** A list of 20 holds so much of such a catalogue that only its order tells models apart. */
+const SMALL_CATALOGUE = 100;
 const LINK_SHARES = { train: 0.8, val: 0.1, test: 0.1 };
 
 const PAIRS: [string, string] = ["pair", "linked"];
@@ -60,7 +63,9 @@ export function resolveLinkSampling(request: TaskRequest, report: DatasetReport,
   if (relation.count === 0) {
     throw unworkable("no-links", "/task/relation", `The relation "${relation.name}" has no edges. Name another.`);
   }
-  const stray = (["target", "classWeight", "threshold"] as const).find((option) => request[option] !== undefined);
+  const stray = (["target", "classWeight", "threshold", "calibrate", "unlabelled"] as const).find(
+    (option) => request[option] !== undefined,
+  );
   if (stray) {
     const detail = `A link task predicts the edges of task.relation, and no column. Remove task.${stray}.`;
     throw unworkable("inapplicable-option", `/task/${stray}`, detail);
@@ -95,9 +100,13 @@ export function resolveLinkTask(request: TaskRequest, report: DatasetReport): Li
     const detail = "Without negatives there is nothing to learn. Raise task.negatives or task.sharedNegatives.";
     throw unworkable("no-negatives", "/task/negatives", detail);
   }
+  const destinations = findNodeType(report, sampling.relation[2], "/task/relation").count;
   return {
     ...sampling,
-    metric: resolveMetric(request.metric, "link-prediction"),
+    metric: resolveMetric(
+      request.metric ?? (destinations <= SMALL_CATALOGUE ? "ndcg_20" : undefined),
+      "link-prediction",
+    ),
     decoder,
     loss,
     ...(loss === "contrastive" && { temperature: temperature ?? TEMPERATURE }),

@@ -1,4 +1,5 @@
 // Chooses what a train request on molecules leaves out.
+
 import { availableParallelism } from "node:os";
 import type { TrainRequest } from "../job-request.js";
 import type { SamplerSpec, TaskSpec, TrainSpec } from "../job-spec.js";
@@ -9,7 +10,7 @@ import { BUDGET_SECONDS, epochSeconds, resolveMoleculeModel } from "./molecule-m
 import { quoted } from "./options.js";
 import { batchesPerEpoch } from "./sampler.js";
 import { resolveSplit } from "./split.js";
-import { findNodeType, labelledCount, resolveTask } from "./task.js";
+import { checkCodes, findNodeType, labelledCount, resolveTask } from "./task.js";
 
 export interface Defaults {
   chosen: Pick<TrainSpec, "task" | "split" | "features" | "model" | "sampler" | "optimizer" | "stop">;
@@ -18,10 +19,10 @@ export interface Defaults {
 
 const MOST_NAMED = 20;
 
-function resolveGraphTask(request: TrainRequest["task"] = {}, nodes: NodeTypeReport): TaskSpec {
+function resolveGraphTask(request: TrainRequest["task"] = {}, nodes: NodeTypeReport, adapts: boolean): TaskSpec {
   const names = nodes.columns.map(({ name }) => name);
   const target = request.target ?? nodes.label ?? (names.length === 1 ? names[0] : undefined);
-  if (target !== undefined) return resolveTask({ ...request, target }, nodes, "graph");
+  if (target !== undefined) return resolveTask({ ...request, target }, nodes, "graph", adapts);
   const detail =
     names.length === 0
       ? 'The molecules have no property to predict. Upload them with a "properties" table.'
@@ -50,8 +51,9 @@ export function moleculeDefaults(
   seed: number,
 ): Defaults {
   const nodes = findNodeType(report, request.task?.nodeType, "/task/nodeType");
-  const task = resolveGraphTask(request.task, nodes);
+  const task = resolveGraphTask(request.task, nodes, !request.preset);
   const { split, trainCount } = resolveSplit(request.split, nodes, labelledCount(task, nodes), seed);
+  if (!request.from) checkCodes(task, nodes);
   checkFeatures(request.features);
   const threads = request.runtime?.threads ?? availableParallelism();
   const facts = { report, molecules, trainCount, threads };

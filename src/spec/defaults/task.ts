@@ -6,6 +6,7 @@ import { unworkable } from "../problem.js";
 import type { ColumnReport, DatasetReport, NodeTypeReport } from "../report.js";
 import type { LinkOption, TaskRequest } from "../requests/task.js";
 import { totalWidth } from "../sums.js";
+import { ambiguousCode, loneNegative, withoutUnlabelled } from "../unlabelled.js";
 import { resolveBalance } from "./balance.js";
 
 export interface DatasetFacts {
@@ -56,12 +57,12 @@ export function findColumn(nodes: NodeTypeReport, name: string, pointer: string)
 
 export const isNumeric = ({ type }: Pick<ColumnReport, "type">): boolean => type === "number" || type === "vector";
 
-type Targeted = Pick<TaskSpec, "target">;
+type Targeted = Pick<TaskSpec, "target" | "unlabelled">;
 
 export const targetNames = ({ target }: Targeted): string[] => (typeof target === "string" ? [target] : target);
 
 const targetColumns = (task: Targeted, nodes: NodeTypeReport): ColumnReport[] =>
-  targetNames(task).map((name) => findColumn(nodes, name, "/task/target"));
+  targetNames(task).map((name) => withoutUnlabelled(findColumn(nodes, name, "/task/target"), task.unlabelled));
 
 export const isRegression = ({ kind }: { kind: string }): boolean => kind.endsWith("-regression");
 
@@ -167,13 +168,14 @@ export function resolveTask(
     const detail = 'The nodes have no column called "label". Name the one to predict in task.target.';
     throw unworkable("no-target", "/task/target", detail);
   }
-  const columns = targetColumns({ target }, nodes);
+  const { unlabelled } = request;
+  const columns = targetColumns({ target, unlabelled }, nodes);
   const blank = columns.find(({ missing }) => missing === nodes.count);
   if (blank) {
     const detail = `Column "${blank.name}" is blank for every node. Label some nodes, or name another column.`;
     throw unworkable("no-labels", "/task/target", detail);
   }
-  const measured = looksMeasured(columns, labelledCount({ target }, nodes));
+  const measured = looksMeasured(columns, labelledCount({ target, unlabelled }, nodes));
   const kind: TaskSpec["kind"] = request.kind ?? (measured ? `${level}-regression` : `${level}-classification`);
   if (isRegression({ kind }) || totalWidth(columns) > 1 || columns[0].type === "date")
     checkNumbers(columns, nodes, kind, level);
@@ -181,5 +183,19 @@ export function resolveTask(
   const single = !isRegression({ kind }) && totalWidth(columns) === 1 && columns[0].labels === undefined;
   const balance = resolveBalance(request, single ? columns[0] : undefined, adapts);
   const metric = resolveMetric(request.metric ?? balance.metric, kind, totalWidth(columns));
-  return { ...request, ...balance, kind, metric, target, nodeType: nodes.name };
+  if (isRegression({ kind }) && request.calibrate !== undefined) {
+    const detail = "task.calibrate applies to the probabilities of a classification. Remove it.";
+    throw unworkable("inapplicable-option", "/task/calibrate", detail);
+  }
+  const calibration = !isRegression({ kind }) && { calibrate: adapts || (request.classWeight ?? "none") !== "none" };
+  return { ...calibration, ...request, ...balance, kind, metric, target, nodeType: nodes.name };
+}
+
+/** Refuses a code that the report already shows. The job reads the values, and so finds the others. */
+export function checkCodes(task: TaskSpec, nodes: NodeTypeReport): void {
+  if (task.unlabelled || isRegression(task)) return;
+  for (const { name, classes = [] } of targetColumns(task, nodes)) {
+    const code = loneNegative(classes.map(({ value }) => Number(value)));
+    if (code !== undefined) throw ambiguousCode(name, code);
+  }
 }

@@ -1,4 +1,5 @@
 // Chooses every setting that a train request leaves out, from the dataset's report alone.
+
 import { randomInt } from "node:crypto";
 import type { TrainRequest } from "../job-request.js";
 import type { TrainSpec } from "../job-spec.js";
@@ -14,7 +15,15 @@ import { resolveRuntime } from "./runtime.js";
 import { batchesPerEpoch, resolveSampler } from "./sampler.js";
 import { resolveOptimizer, resolveStop } from "./schedule.js";
 import { resolveSplit } from "./split.js";
-import { asksForLinks, type DatasetFacts, findNodeType, isMultiLabel, labelledCount, resolveTask } from "./task.js";
+import {
+  asksForLinks,
+  checkCodes,
+  type DatasetFacts,
+  findNodeType,
+  isMultiLabel,
+  labelledCount,
+  resolveTask,
+} from "./task.js";
 
 /** Below this many, a model overfits without weight decay. */
 const FEW_NODES = 5000;
@@ -31,6 +40,7 @@ function nodeDefaults(request: TrainRequest, report: DatasetReport, seed: number
   const task = resolveTask(request.task, nodes, "node", !request.preset);
   const labelled = labelledCount(task, nodes);
   const { split, trainCount } = resolveSplit(request.split, nodes, labelled, seed);
+  if (!request.from) checkCodes(task, nodes);
   const multiLabel = isMultiLabel(task, nodes);
   const facts = { trainCount, report };
   const model = resolveModel(request.model, { ...facts, sampler: request.sampler });

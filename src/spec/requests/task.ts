@@ -81,6 +81,19 @@ export const TaskRequest = Closed({
         "Of two classes: the probability from which the rarer is predicted; `validation` takes the one with the best F1",
     }),
   ),
+  calibrate: Optional(
+    Type.Boolean({
+      description:
+        "Classification: correct the probabilities on the validation part. On by default, except under a preset without class weights",
+    }),
+  ),
+  unlabelled: Optional(
+    Type.Array(Type.String(), {
+      maxItems: 100,
+      description:
+        'Target values that mean "no label", such as `["-1"]`. A target with a lone negative code needs it; `[]` keeps every value',
+    }),
+  ),
   ...LinkOptions,
 });
 export type TaskRequest = Static<typeof TaskRequest>;
@@ -142,7 +155,7 @@ export const FeaturesRequest = Closed({
     Type.Enum(["auto", "standard", "row", "none"], {
       ...string,
       description:
-        "`auto` tames and standardises the scalar columns that reach outside [-1, 1]; `none` takes only numbers, as they are",
+        "`auto` standardises the columns that are too large or too faint to learn from; `none` takes only numbers, as they are",
     }),
   ),
 });
@@ -150,7 +163,7 @@ export const FeaturesRequest = Closed({
 /** Of a task that predicts a column. */
 export interface TaskSpec
   extends Required<Pick<TaskRequest, "target" | "nodeType" | "metric">>,
-    Pick<TaskRequest, "classWeight" | "threshold"> {
+    Pick<TaskRequest, "classWeight" | "threshold" | "calibrate" | "unlabelled"> {
   kind: Exclude<NonNullable<TaskRequest["kind"]>, "link-prediction">;
 }
 

@@ -1,7 +1,5 @@
 // Rare classes, baselines, splits by time and group, and the warnings that keep scores honest.
 import { beforeAll, expect, it } from "vitest";
-import type { RunContext } from "../../../src/jobs/runs/context.js";
-import { perceptronBaseline } from "../../../src/jobs/runs/perceptron.js";
 import { loadPredictor } from "../../../src/jobs/runs/predict.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import { type Imported, imported, importSource, newFolder } from "../../datasets/uploads.js";
@@ -138,22 +136,14 @@ it("keeps each group in one part, at about the sizes asked for", async () => {
   expect(Math.abs(parts.filter(([, part]) => part === "train").length - 1200)).toBeLessThan(110);
 });
 
-it("trains the perceptron to its end when it has the time, and says when it has not", async () => {
+it("gives the shortest job a perceptron that has levelled off, and the same one every time", async () => {
   const dataset = await communities();
-  const context = {
-    datasetFolder: dataset.folder,
-    scratchFolder: newFolder(),
-    signal: new AbortController().signal,
-  } as RunContext;
-  const { spec, result } = await trained(dataset, { stop: { epochs: 30 } });
-  const { scores, warning } = await perceptronBaseline(spec, 90, 1000, context);
-  expect(warning).toBeUndefined();
-  expect(scores?.acc).toBeGreaterThan(0.45);
-  expect(scores?.acc).toBeLessThan(result.metrics?.test?.acc ?? 0);
-  expect(await perceptronBaseline(spec, 90, 0, context)).toMatchObject({
-    scores: { steps: 1 },
-    warning: expect.stringContaining("ran out"),
-  });
+  const baselineAfter = async (stop: TrainRequest["stop"]) =>
+    (await trained(dataset, { stop, baselines: true })).result.baselines?.mlp;
+  const short = await baselineAfter({ steps: 1 });
+  expect(short?.steps).toBeGreaterThan(30);
+  expect(short?.acc).toBeGreaterThan(0.45);
+  expect(await baselineAfter({ epochs: 30 })).toEqual(short);
 });
 
 it("gives a regression the mean to beat", async () => {

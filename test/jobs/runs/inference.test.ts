@@ -157,9 +157,12 @@ describe("the predictor", () => {
     await expect(predicted(request)).rejects.toMatchObject({ status: 413, code: "too-many-items" });
   });
 
-  it("answers from a checkpoint as from its best model", async () => {
+  it("answers from a checkpoint as from its best model, before calibration", async () => {
+    const { checkpoints, modelFile } = await trained(graph, { task: { calibrate: false } });
     const request = { nodes: idsOf(graph) };
-    expect(await predicted(request, graph, model.checkpoints.at(-1)?.file)).toEqual(await predicted(request));
+    expect(await predicted(request, graph, checkpoints.at(-1)?.file)).toEqual(
+      await predicted(request, graph, modelFile),
+    );
   });
 
   it("refuses another node type, a missing column, a newer format and missing weights", async () => {

@@ -137,7 +137,10 @@ const complete = (size: number, copies = 1) =>
 it("takes no pair that the split leaves out for a negative, and finishes where there are none", async () => {
   const split = { train: { fraction: 0.3 }, val: { fraction: 0.1 }, test: { fraction: 0.1 } };
   const { result } = await trained(await complete(10), { task, split });
-  expect(result).toMatchObject({ evaluationNegatives: 0, metrics: { test: { auc: Number.NaN, recall_20: 1 } } });
+  expect(result).toMatchObject({
+    evaluationNegatives: 0,
+    metrics: { test: { auc: Number.NaN, recall_20: Number.NaN } },
+  });
 });
 
 it("sizes its batches by pairs, however often they are listed", async () => {

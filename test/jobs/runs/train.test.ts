@@ -62,6 +62,8 @@ describe.each([...new Set(BACKENDS.filter(({ missing }) => !missing).map(({ name
       macro_f1: expect.any(Number),
       auc: expect.any(Number),
       ap: expect.any(Number),
+      ece: expect.any(Number),
+      brier: expect.closeTo((a.ok ** 2 + c.bad ** 2) / 2, 5),
       loss: expect.closeTo(-Math.log(a.bad * c.ok) / 2, 5),
     };
     expect(run.result.metrics).toEqual({ train });
@@ -83,7 +85,7 @@ describe.each([...new Set(BACKENDS.filter(({ missing }) => !missing).map(({ name
   });
 
   it("R7: stores the best epoch, whose score the stored model gives again", async () => {
-    const request = { runtime, task: { metric: "loss" as const }, split: { train: { count: 6 } } };
+    const request = { runtime, task: { metric: "loss" as const, calibrate: false }, split: { train: { count: 6 } } };
     const run = await trained(graph, {
       ...request,
       optimizer: { learningRate: 0.05 },

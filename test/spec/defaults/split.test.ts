@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { resolveSplit, SPLITS, splitSizes } from "../../../src/spec/defaults/split.js";
-import type { SplitSize, TrainRequest } from "../../../src/spec/job-request.js";
+import type { TrainRequest } from "../../../src/spec/job-request.js";
+import type { SplitSize } from "../../../src/spec/requests/task.js";
 
 function sizesOf(request: TrainRequest["split"], total: number): number[] {
   const { split } = resolveSplit(request, { name: "node", count: total, columns: [] }, total, 0);

@@ -103,7 +103,7 @@ export function se3Parts(sizes: Se3Sizes, { inputs, outputs }: { inputs: number;
   }
   modules.push(readout(next(), sizes));
   const width = degrees * channels;
-  const [first, second] = [params.linear("mlp.0", width, width), params.linear("mlp.2", width, outputs)];
+  const [first, second] = [params.linear("mlp.0", width, width), params.output(params.linear("mlp.2", width, outputs))];
   const head = (pooled: Tensor): Tensor => mapped(second, mapped(first, pooled, true));
   return { geometryOf: geometryMaker(degrees, params), modules, head };
 }

@@ -43,9 +43,9 @@ function pooledModel(spec: ModelSpec, inputs: number, outputs: number, params: P
   const model = createModel(
     spec,
     { inputs: { [ATOM_TYPE]: inputs }, relations, outputs: spec.hidden, graph: trainedOn },
-    params,
+    params.scope("", { inner: true }),
   );
-  const head = params.scope("head", { other: true }).linear("", spec.hidden, outputs);
+  const head = params.output(params.scope("head", { other: true }).linear("", spec.hidden, outputs));
   return ({ starts, atomFeatures }, graph, dropoutKey) => {
     const count = starts[starts.length - 1];
     const input = { [ATOM_TYPE]: tensor(atomFeatures, [count, inputs]) };

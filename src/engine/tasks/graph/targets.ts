@@ -1,9 +1,12 @@
 // A molecule's targets. Classes and labels are read as a node's are; numbers get offsets and an L1 loss.
+
 import { isRegression, targetNames } from "../../../spec/defaults/task.js";
 import type { TaskSpec } from "../../../spec/job-spec.js";
 import type { NodeSet } from "../../graph/data.js";
-import { errorScorer, fitHead, headFor, labelledStrata } from "../node/regression.js";
+import { inOwnUnit } from "../node/head.js";
+import { checkValueCodes, errorScorer, fitHead, headFor, labelledStrata, rowErrors } from "../node/regression.js";
 import { batchValues, readMatrix } from "../node/target-matrix.js";
+import type { TargetColumns } from "../node/targets.js";
 import { type NodeTargets, readTargets } from "../node/targets.js";
 import type { MoleculeDescription } from "./network.js";
 import { fitOffsets, type Offsets, offsetOf } from "./offsets.js";
@@ -17,8 +20,7 @@ export interface GraphTargets extends NodeTargets {
   offsets: (Offsets | null)[];
 }
 
-export interface GraphTargetColumns {
-  strata: Int32Array;
+export interface GraphTargetColumns extends Omit<TargetColumns, "fit"> {
   /** `elements` are those of the training molecules. */
   fit(trainRows: Int32Array, elements: number[]): GraphTargets;
 }
@@ -30,14 +32,15 @@ export function readGraphTargets(
   origin?: MoleculeDescription,
 ): GraphTargetColumns {
   if (!isRegression(task)) {
-    const { strata, fit } = readTargets(nodes, task, origin?.head);
-    return { strata, fit: (trainRows) => ({ ...fit(trainRows), offsets: [] }) };
+    const { fit, ...columns } = readTargets(nodes, task, origin?.head);
+    return { ...columns, fit: (trainRows) => ({ ...fit(trainRows), offsets: [] }) };
   }
-  const matrix = readMatrix(nodes, targetNames(task));
+  const matrix = readMatrix(nodes, targetNames(task), task.unlabelled);
   const { names } = matrix;
   const width = names.length;
   return {
     strata: labelledStrata(matrix, nodes.count),
+    checkCodes: () => checkValueCodes(matrix),
     fit(trainRows, elements) {
       const offsets = origin?.offsets ?? fitOffsets(matrix, moleculeAt, trainRows, elements);
       const offset = (row: number, t: number): number =>
@@ -46,7 +49,9 @@ export function readGraphTargets(
       const [head, whole] = [headFor({ names, values: rests }, trainRows, origin?.head), fitHead(matrix, trainRows)];
       for (let t = 0; t < width && !origin; t++) {
         // Where the offsets leave nothing, the outputs must count for next to nothing.
-        const exact = offsets[t] && trainRows.every((row) => !(Math.abs(rests[row * width + t] - head.mean[t]) > 0));
+        const exact =
+          offsets[t] &&
+          trainRows.every((row) => !(Math.abs(rests[row * width + t] - head.mean[t]) > ROUNDING * whole.deviation[t]));
         if (exact) head.deviation[t] = ROUNDING * whole.deviation[t];
       }
       const standardise = (row: number, into: Float32Array): void => {
@@ -58,6 +63,13 @@ export function readGraphTargets(
         loss: (rows) => ({ kind: "absolute", ...batchValues(rows, width, standardise) }),
         scorer: () => errorScorer(matrix, head, "absolute", offset),
         constantScorer: () => [errorScorer(matrix, whole, "absolute"), new Float32Array(width)],
+        errors: (row, outputs) =>
+          rowErrors(
+            matrix,
+            whole,
+            row,
+            outputs && names.map((_, t) => inOwnUnit(head, t, outputs[t]) + offset(row, t)),
+          ),
       };
     },
   };

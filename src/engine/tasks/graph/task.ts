@@ -15,7 +15,7 @@ import { epochOrder } from "../epoch-order.js";
 import { Scoreboard } from "../node/scoreboard.js";
 import { addTogether } from "../node/scoring.js";
 import { type Split, splitNodes } from "../node/split.js";
-import { oneClassWarnings } from "../node/warnings.js";
+import { classWarnings } from "../node/warnings.js";
 import { noValidationWarnings, type Task } from "../task.js";
 import { atomGraph } from "./batches.js";
 import { createMoleculeNetwork, type MoleculeDescription, type MoleculeNetwork } from "./network.js";
@@ -86,7 +86,7 @@ export function createGraphTask(
   origin?: MoleculeDescription,
 ): GraphTask {
   const [nodes, moleculeAt] = [nodeSet(data, MOLECULE_TYPE), storedMolecules(data)];
-  const { strata, fit } = readGraphTargets(nodes, columnTask(spec), moleculeAt, origin);
+  const { strata, fit, checkCodes } = readGraphTargets(nodes, columnTask(spec), moleculeAt, origin);
   const split = splitNodes(nodes, strata, spec.split);
   const elements = elementsFor(elementsAmong(moleculeAt, split.train), origin);
   const targets = fit(split.train, elements);
@@ -104,14 +104,16 @@ export function createGraphTask(
     }
     return addTogether(ranks, board.scorer(name), own, values).scores();
   };
+  const validate = (): Scores | undefined => (split.val.length > 0 ? score("val") : undefined);
   const itemsOf = epochOrder(split.train, spec.seed);
 
   return {
     network,
     split,
     board,
-    calibrate: board.calibrate,
-    warnings: [...warningsOf(split, elements, moleculeAt), ...oneClassWarnings(head, strata, split)],
+    calibrate: () => board.calibrate(validate, network.params.readout),
+    checkData: columnTask(spec).unlabelled ? undefined : checkCodes,
+    warnings: [...warningsOf(split, elements, moleculeAt), ...classWarnings(targets, strata, split)],
     itemCount: split.train.length,
     sample(request) {
       const whole = itemsOf(request);
@@ -125,7 +127,7 @@ export function createGraphTask(
       if (!molecules) throw new Error("A graph task's batch needs its molecules.");
       return network.run(molecules, blocks[0] as Graph, dropoutKey).outputs;
     },
-    validate: () => (split.val.length > 0 ? score("val") : undefined),
+    validate,
     finalScores: () =>
       Object.fromEntries(SPLITS.filter((name) => split[name].length > 0).map((name) => [name, score(name)])),
     dispose: () => network.params.dispose(),

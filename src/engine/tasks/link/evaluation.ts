@@ -1,10 +1,12 @@
 // A link model's scores. The evaluated sources are set against the whole catalogue once, which serves every metric.
+
 import type { Tensor } from "@tensorflow/tfjs-core";
 import type { Scores } from "../../../spec/job-result.js";
 import { bySource, lowerBound, type Pairs, type Partners, partnersOf, turnedRound } from "../../graph/pairs.js";
 import { chunksOf, dotScorer, rankChunk, type Scorer } from "../../inference/ranking.js";
 import { softPlus } from "../../ops/scalar.js";
 import { keyOf, shuffled } from "../../random.js";
+import { Lead } from "../skill.js";
 import { EVALUATION_NEGATIVES, EvaluationNegatives } from "./negatives.js";
 import { popularScorer } from "./popular.js";
 
@@ -33,8 +35,11 @@ export interface LinkEvaluation {
   negatives: number;
   /** Those that have links in the part. */
   sources(part: Part): number;
+  /** The share of those that have no link in training. */
+  coldShare(part: Part): number;
   scores(vectors: { queries: Tensor; catalogue: Tensor }, part: Part, most?: number): Scores;
-  popular(part: Part, most?: number): Scores;
+  /** `isBeaten` compares it with the part's latest `scores`, of the same sources. */
+  popular(part: Part, most?: number): { scores: Scores; isBeaten: boolean };
 }
 
 /** The chance that a positive outscores a negative, ties counting half. */
@@ -55,6 +60,10 @@ class Tally {
   /** One for each positive that has any. */
   private readonly negatives: number[] = [];
   private readonly others = new Float32Array(EVALUATION_NEGATIVES);
+  /** For each source: what its list's NDCG and its positives' mean reciprocal rank fall short of 1. */
+  readonly errors: number[][] = [];
+  /** Whether any positive could have missed the first places. Otherwise every model gets the same score. */
+  private readonly couldMiss = { hits: false, list: false };
   private readonly sums = { reciprocal: 0, hits: 0, loss: 0, sources: 0, recall: 0, ndcg: 0 };
 
   /** Item r's score is `column[r · stride]`. A NaN, on either side, counts against the positive. */
@@ -62,6 +71,8 @@ class Tally {
     const { others, sums } = this;
     const count = negatives.length;
     let [highest, total] = [Number.NEGATIVE_INFINITY, 0];
+    const before = sums.reciprocal;
+    this.couldMiss.hits ||= count >= HITS_AT;
     for (let i = 0; i < count; i++) {
       others[i] = column[negatives[i] * stride];
       highest = Math.max(highest, others[i]);
@@ -79,10 +90,12 @@ class Tally {
       sums.hits += Number(rank <= HITS_AT);
       sums.loss += softPlus(highest + Math.log(total) - own);
     }
+    this.errors.push([1 - (sums.reciprocal - before) / positives.length]);
   }
 
-  /** `wanted` is in rising order. */
-  addList(top: Int32Array, wanted: Int32Array): void {
+  /** For the sources in the order of `addPositives`. `wanted` rises, and `candidates` counts the items that were ranked. */
+  addList(top: Int32Array, wanted: Int32Array, candidates: number): void {
+    this.couldMiss.list ||= candidates > RECALL_AT;
     let [found, gain, ideal] = [0, 0, 0];
     for (let place = 0; place < RECALL_AT; place++) {
       const worth = 1 / Math.log2(place + 2);
@@ -91,7 +104,7 @@ class Tally {
       found++;
       gain += worth;
     }
-    this.sums.sources++;
+    this.errors[this.sums.sources++].push(1 - gain / ideal);
     this.sums.recall += found / wanted.length;
     this.sums.ndcg += gain / ideal;
   }
@@ -102,9 +115,9 @@ class Tally {
     return {
       auc: pooledAuc(this.positives, this.negatives),
       mrr: reciprocal / ranked,
-      hits_10: hits / ranked,
-      recall_20: recall / sources,
-      ndcg_20: ndcg / sources,
+      hits_10: this.couldMiss.hits ? hits / ranked : Number.NaN,
+      recall_20: this.couldMiss.list ? recall / sources : Number.NaN,
+      ndcg_20: ranked > 0 ? ndcg / sources : Number.NaN,
       // A positive without negatives takes the whole softmax.
       loss: ranked === 0 && this.positives.length > 0 ? 0 : loss / ranked,
     };
@@ -140,7 +153,7 @@ export function createLinkEvaluation(
   const everyLink = linksOf("unused", "train", "val", "test");
   const negatives = new EvaluationNegatives(everyLink, sizes, keyOf(seed, "evaluation negatives"));
 
-  function evaluate(scorer: Scorer, part: Part, most = Number.POSITIVE_INFINITY): Scores {
+  function evaluate(scorer: Scorer, part: Part, most = Number.POSITIVE_INFINITY): Tally {
     const positives = linksOf(part);
     const rules = { k: RECALL_AT, known: linksOf(...EARLIER[part]), sameType: sizes.sameType };
     const all = linkedSources(positives);
@@ -150,19 +163,35 @@ export function createLinkEvaluation(
       const scores = scorer.scores(chunk);
       for (const [i, source] of chunk.entries())
         tally.addPositives(scores.subarray(i), chunk.length, partnersOf(positives, source), negatives.of(source));
-      for (const [i, { rows }] of rankChunk(scores, chunk, rules).entries())
-        tally.addList(rows, partnersOf(positives, chunk[i]));
+      for (const [i, { rows }] of rankChunk(scores, chunk, rules).entries()) {
+        const candidates = scorer.items - partnersOf(rules.known, chunk[i]).length - Number(sizes.sameType);
+        tally.addList(rows, partnersOf(positives, chunk[i]), candidates);
+      }
     }
-    return tally.scores();
+    return tally;
   }
+
+  const latestErrors: Partial<Record<Part, number[][]>> = {};
 
   return {
     negatives: linkedSources(everyLink).reduce((most, source) => Math.max(most, negatives.countFor(source)), 0),
     sources: (part) => linkedSources(linksOf(part)).length,
-    scores: (vectors, part, most) => evaluate(dotScorer(vectors), part, most),
+    coldShare(part) {
+      const sources = linkedSources(linksOf(part));
+      const known = linksOf("unused", "train");
+      return sources.filter((source) => partnersOf(known, source).length === 0).length / sources.length;
+    },
+    scores(vectors, part, most) {
+      const tally = evaluate(dotScorer(vectors), part, most);
+      latestErrors[part] = tally.errors;
+      return tally.scores();
+    },
     popular(part, most) {
-      const { loss: _, ...scores } = evaluate(popularScorer(linksOf("train"), sizes.destinations), part, most);
-      return scores;
+      const tally = evaluate(popularScorer(linksOf("train"), sizes.destinations), part, most);
+      const { loss: _, ...scores } = tally.scores();
+      const lead = new Lead();
+      for (const [i, errors] of latestErrors[part]?.entries() ?? []) lead.add(errors, tally.errors[i]);
+      return { scores, isBeaten: lead.isSignificant };
     },
   };
 }

@@ -1,4 +1,5 @@
 // Predicting the edges of one relation.
+
 import { SPLITS, type SplitName } from "../../../spec/defaults/split.js";
 import { linkTask } from "../../../spec/defaults/task.js";
 import type { JobResult, SplitScores } from "../../../spec/job-result.js";
@@ -15,12 +16,15 @@ import { nodeSet } from "../../graph/whole.js";
 import { forward } from "../../models/forward.js";
 import { drawingAhead } from "../drawing.js";
 import type { ModelDescription } from "../network.js";
+import { trivialBaselineWarning } from "../skill.js";
+import type { Baselines } from "../task.js";
 import { edgesOnly, linksOf, type Task } from "../task.js";
 import { linkBatches } from "./batches.js";
 import { createLinkEvaluation } from "./evaluation.js";
 import { createLinkLoss } from "./loss.js";
 import { createLinkNetwork, exactVectors, gatherVectors, type LinkNetwork } from "./network.js";
 import { type LinkSplit, splitLinks } from "./split.js";
+import { coldSourceWarnings, nullScoreWarnings } from "./warnings.js";
 
 /** Each evaluated source meets every destination, so a sample of sources keeps a part to about this many scores. */
 const SCORES = { train: 1e6, val: 3e6, test: 4e9 };
@@ -31,7 +35,10 @@ export interface LinkTask extends Task {
   split: LinkSplit;
   /** What a result holds beside the model's scores. */
   context(): Pick<JobResult, "evaluationNegatives" | "evaluatedSources">;
-  baselines(): JobResult["baselines"];
+  /** After the final scores. */
+  baselines(): Baselines;
+  /** What the split tells of the scores to come. */
+  warnings: string[];
   dispose(): void;
 }
 
@@ -93,9 +100,17 @@ export function createLinkTask(
     fetch: ({ blocks }) => input.fetch(blocks[0]),
     outputs: (batch, rows, dropoutKey) =>
       loss.logits(decode(forward(model, batch.blocks, rows, dropoutKey).outputs), linksOf(batch)),
-    validate: () => (isUsed("val") ? gatherValues(ranks, evaluate(["val"]).val)[0] : undefined),
+    // Without non-links, no score can tell one epoch from another.
+    validate: () =>
+      isUsed("val") && evaluation.negatives > 0 ? gatherValues(ranks, evaluate(["val"]).val)[0] : undefined,
     finalScores: () => evaluate(SPLITS.filter(isUsed)),
-    baselines: () => (isUsed("test") ? { popular: evaluation.popular("test", most("test")) } : undefined),
+    baselines(): Baselines {
+      if (!isUsed("test")) return { scores: {}, warnings: [] };
+      const { scores, isBeaten } = evaluation.popular("test", most("test"));
+      return { scores: { popular: scores }, warnings: isBeaten ? [] : [trivialBaselineWarning("popular", "test")] };
+    },
+    warnings: coldSourceWarnings(evaluation),
+    scoreWarnings: (scores) => nullScoreWarnings(scores.test ?? scores.val ?? scores.train),
     context: () => ({
       evaluationNegatives: evaluation.negatives,
       ...(most("test") < evaluation.sources("test") && { evaluatedSources: most("test") }),

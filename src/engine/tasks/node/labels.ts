@@ -3,15 +3,20 @@
 import { labelsIn } from "../../../spec/cells.js";
 import { naturalOrder } from "../../../spec/natural-order.js";
 import { unworkable } from "../../../spec/problem.js";
+import type { TaskSpec } from "../../../spec/requests/task.js";
+import { isUnlabelled } from "../../../spec/unlabelled.js";
 import type { CategoryColumn, NodeSet } from "../../graph/data.js";
-import { softPlus } from "../../ops/scalar.js";
+import { sigmoid, softPlus } from "../../ops/scalar.js";
 import { viewArray } from "../../storage/arrays.js";
 import { F1Counts } from "./f1.js";
 import type { Head } from "./head.js";
 import { outputsFor } from "./inherited-head.js";
 import { meanRanking, needsRanking, Ranking } from "./ranking.js";
+import { Reliability } from "./reliability.js";
 import { batchValues, readMatrix, rowOf } from "./target-matrix.js";
 import type { NodeTargets, Scorer, TargetColumns } from "./targets.js";
+
+type Settings = Partial<Pick<TaskSpec, "metric" | "calibrate" | "unlabelled">>;
 
 interface LabelSets {
   names: string[];
@@ -34,7 +39,10 @@ function rarestLabels({ names, count, labelsOf }: LabelSets): Int32Array {
 function labelScorer({ names, write }: LabelSets, metric: string): Scorer {
   const [counts, actual] = [new F1Counts(names.length), new Float32Array(names.length)];
   const rankings = needsRanking(metric) ? names.map(() => new Ranking()) : undefined;
-  let [loss, decisions] = [0, 0];
+  const reliability = new Reliability();
+  let loss = 0;
+  let squares = 0;
+  let decisions = 0;
   return {
     add(row, outputs) {
       write(row, actual);
@@ -43,10 +51,19 @@ function labelScorer({ names, write }: LabelSets, metric: string): Scorer {
         counts.add(label, outputs[label] > 0, actual[label] === 1);
         rankings?.[label].add(outputs[label], actual[label] === 1);
         loss += softPlus(outputs[label]) - outputs[label] * actual[label];
+        const probability = sigmoid(outputs[label]);
+        reliability.add(probability, actual[label] === 1);
+        squares += (probability - actual[label]) ** 2;
         decisions++;
       }
     },
-    scores: () => ({ ...counts.scores(), ...(rankings && meanRanking(rankings)), loss: loss / decisions }),
+    scores: () => ({
+      ...counts.scores(),
+      ...(rankings && meanRanking(rankings)),
+      loss: loss / decisions,
+      ece: reliability.ece,
+      brier: squares / decisions,
+    }),
     details: () => ({ classes: counts.byClass(names) }),
   };
 }
@@ -62,20 +79,38 @@ function labelOdds({ names, write }: LabelSets, rows: Int32Array): Float32Array 
   return yes.map((count, label) => Math.log(count / no[label]));
 }
 
-function labelTargets(sets: LabelSets, metric: string): TargetColumns {
+function labelTargets(sets: LabelSets, { metric = "acc", calibrate }: Settings): TargetColumns {
   const { names, write } = sets;
-  const fit = (trainRows: Int32Array): NodeTargets => ({
-    head: { kind: "labels", names },
-    loss: (rows) => ({ kind: "binary-cross-entropy", ...batchValues(rows, names.length, write) }),
-    scorer: () => labelScorer(sets, metric),
-    constantScorer: () => [labelScorer(sets, metric), labelOdds(sets, trainRows)],
-  });
+  const actual = new Float32Array(names.length);
+  function fit(trainRows: Int32Array): NodeTargets {
+    const prior = labelOdds(sets, trainRows);
+    return {
+      head: { kind: "labels", names },
+      loss: (rows) => ({ kind: "binary-cross-entropy", ...batchValues(rows, names.length, write) }),
+      scorer: () => labelScorer(sets, metric),
+      constantScorer: () => [labelScorer(sets, metric), prior],
+      errors(row, outputs = prior) {
+        write(row, actual);
+        const errors = [0, 0];
+        for (const [label, truth] of actual.entries()) {
+          if (Number.isNaN(truth)) continue;
+          errors[0] += Number(outputs[label] > 0 !== (truth === 1));
+          errors[1] += softPlus(outputs[label]) - outputs[label] * truth;
+        }
+        return errors;
+      },
+      ...(calibrate !== false && {
+        calibration: { exclusive: false, prior, leaning: new Float32Array(names.length), truth: write },
+      }),
+    };
+  }
   return { strata: rarestLabels(sets), fit };
 }
 
 /** From cells such as "a|b". */
-export function labelCellTargets(column: CategoryColumn, metric = "acc", stored?: Head): TargetColumns {
-  const cells = column.values.map(labelsIn);
+export function labelCellTargets(column: CategoryColumn, settings: Settings = {}, stored?: Head): TargetColumns {
+  const isBlank = column.values.map((cell) => isUnlabelled(cell, settings.unlabelled));
+  const cells = column.values.map((cell, code) => (isBlank[code] ? [] : labelsIn(cell)));
   const distinct = [...new Set(cells.flat())];
   if (stored) outputsFor(stored, distinct, column.name);
   const names = stored?.names ?? Array.from(naturalOrder(distinct), (i) => distinct[i]);
@@ -86,19 +121,19 @@ export function labelCellTargets(column: CategoryColumn, metric = "acc", stored?
     {
       names,
       count: codes.length,
-      labelsOf: (row) => (codes[row] < 0 ? undefined : sets[codes[row]]),
+      labelsOf: (row) => (codes[row] < 0 || isBlank[codes[row]] ? undefined : sets[codes[row]]),
       write(row, into) {
         into.fill(0);
         for (const label of sets[codes[row]]) into[label] = 1;
       },
     },
-    metric,
+    settings,
   );
 }
 
 /** From a matrix of 0 and 1. The labels of a lone vector column are named by their places, as classes would be. */
-export function labelMatrixTargets(nodes: NodeSet, columns: string[], metric = "acc"): TargetColumns {
-  const matrix = readMatrix(nodes, columns);
+export function labelMatrixTargets(nodes: NodeSet, columns: string[], settings: Settings = {}): TargetColumns {
+  const matrix = readMatrix(nodes, columns, settings.unlabelled);
   const { names, values } = matrix;
   const stray = values.findIndex((value) => value !== 0 && value !== 1 && !Number.isNaN(value));
   if (stray >= 0) {
@@ -116,6 +151,6 @@ export function labelMatrixTargets(nodes: NodeSet, columns: string[], metric = "
       },
       write: (row, into) => into.set(rowOf(matrix, row)),
     },
-    metric,
+    settings,
   );
 }

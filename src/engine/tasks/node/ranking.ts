@@ -1,5 +1,7 @@
 // How well scores rank one class above the rest, whatever the threshold. Equal scores stand or fall together.
+
 import { mean } from "../../../spec/sums.js";
+import { beatsChanceRanking } from "../skill.js";
 
 export interface RankingScores {
   /** NaN unless both sides occur. */
@@ -15,6 +17,10 @@ export class Ranking {
 
   add(score: number, positive: boolean): void {
     (positive ? this.positives : this.negatives).push(score);
+  }
+
+  beatsChance(): boolean {
+    return beatsChanceRanking(this.scores().auc, this.positives.length, this.negatives.length);
   }
 
   scores(): RankingScores {

@@ -1,8 +1,11 @@
 // Numbers for each node. The model learns them standardised, and errors are given in each target's own unit.
 
+import { targetNames } from "../../../spec/defaults/task.js";
 import type { Scores } from "../../../spec/job-result.js";
 import { unworkable } from "../../../spec/problem.js";
+import type { TaskSpec } from "../../../spec/requests/task.js";
 import { sum } from "../../../spec/sums.js";
+import { ambiguousCode, loneNegative } from "../../../spec/unlabelled.js";
 import { Spread } from "../../features/spread.js";
 import type { NodeSet } from "../../graph/data.js";
 import { EvenSample } from "./even-sample.js";
@@ -14,6 +17,7 @@ import type { Scorer, TargetColumns } from "./targets.js";
 /** Up to this many targets are also scored one by one. */
 const MOST_SCORED_APART = 16;
 const MOST_SCATTERED = 256;
+const FEWEST_CODED = 5;
 
 export function fitHead(matrix: TargetMatrix, trainRows: Int32Array): ValuesHead {
   const { names } = matrix;
@@ -102,12 +106,47 @@ export function errorScorer(
 export const labelledStrata = (matrix: TargetMatrix, count: number): Int32Array =>
   new Int32Array(count).map((_, row) => (rowOf(matrix, row).every(Number.isNaN) ? -1 : 0));
 
-export function regressionTargets(nodes: NodeSet, columns: string[], stored?: Head): TargetColumns {
-  const matrix = readMatrix(nodes, columns);
+/** A row's squared and absolute error, in deviations of `plain`, whose means are the answers where none are given. */
+export function rowErrors(matrix: TargetMatrix, plain: ValuesHead, row: number, predicted = plain.mean): number[] {
+  const errors = [0, 0];
+  for (const [t, value] of rowOf(matrix, row).entries()) {
+    const error = Math.abs(predicted[t] - value) / plain.deviation[t];
+    if (Number.isNaN(value)) continue;
+    errors[0] += error ** 2;
+    errors[1] += error;
+  }
+  return errors;
+}
+
+/** A code is written on many rows, where one negative measurement may well stand alone. */
+export function checkValueCodes({ names, values }: TargetMatrix): void {
+  for (const [t, name] of names.entries()) {
+    const negatives = new Set<number>();
+    const others = new Set<number>();
+    let count = 0;
+    for (let at = t; at < values.length; at += names.length) {
+      const value = values[at];
+      const kept = value < 0 ? negatives : others;
+      if (kept.size < 2 && !Number.isNaN(value)) kept.add(value);
+      count += Number(value < 0);
+    }
+    const code = loneNegative([...negatives, ...others]);
+    if (code !== undefined && count >= FEWEST_CODED) throw ambiguousCode(name, code);
+  }
+}
+
+export function regressionTargets(
+  nodes: NodeSet,
+  task: Pick<TaskSpec, "target" | "unlabelled">,
+  stored?: Head,
+): TargetColumns {
+  const matrix = readMatrix(nodes, targetNames(task), task.unlabelled);
   return {
     strata: labelledStrata(matrix, nodes.count),
+    checkCodes: () => checkValueCodes(matrix),
     fit(trainRows) {
       const head = headFor(matrix, trainRows, stored);
+      const plain = stored ? fitHead(matrix, trainRows) : head;
       const { names, mean, deviation } = head;
       const standardise = (row: number, into: Float32Array): void => {
         for (let t = 0; t < names.length; t++)
@@ -117,10 +156,9 @@ export function regressionTargets(nodes: NodeSet, columns: string[], stored?: He
         head,
         loss: (rows) => ({ kind: "squared", ...batchValues(rows, names.length, standardise) }),
         scorer: () => errorScorer(matrix, head),
-        constantScorer: () => [
-          errorScorer(matrix, stored ? fitHead(matrix, trainRows) : head),
-          new Float32Array(names.length),
-        ],
+        constantScorer: () => [errorScorer(matrix, plain), new Float32Array(names.length)],
+        errors: (row, outputs) =>
+          rowErrors(matrix, plain, row, outputs && names.map((_, t) => inOwnUnit(head, t, outputs[t]))),
       };
     },
   };

@@ -21,7 +21,7 @@ import type { Head } from "./head.js";
 import { Scoreboard } from "./scoreboard.js";
 import { type Split, splitNodes } from "./split.js";
 import { readTargets } from "./targets.js";
-import { giveawayWarnings, oneClassWarnings } from "./warnings.js";
+import { classWarnings, giveawayWarnings } from "./warnings.js";
 
 export interface NodeTask extends Task {
   network: Network;
@@ -53,7 +53,7 @@ export function createNodeTask(
 ): NodeTask {
   const [{ nodeType }, { part }] = [spec.task, team];
   const nodes = nodeSet(data, nodeType);
-  const { strata, fit } = readTargets(nodes, columnTask(spec), origin?.head);
+  const { strata, fit, checkCodes } = readTargets(nodes, columnTask(spec), origin?.head);
   const split = splitNodes(nodes, strata, spec.split);
   const targets = fit(split.train);
   const board = new Scoreboard(targets, split);
@@ -82,17 +82,17 @@ export function createNodeTask(
     seat: seatOf(team.ranks),
   };
   const recipe = { data: edgesOnly(data), batching, readAhead: readAheadOf(network.features[nodeType]) };
+  const evaluation = nodeEvaluation(network, split, board, team);
+  const { validate } = gas ?? evaluation;
 
   return {
     network,
     head: targets.head,
     split,
     board,
-    calibrate: board.calibrate,
-    warnings: () => [
-      ...oneClassWarnings(targets.head, strata, split),
-      ...giveawayWarnings(nodes, spec, split.train, targets),
-    ],
+    calibrate: () => board.calibrate(validate, network.params.readout),
+    checkData: columnTask(spec).unlabelled ? undefined : checkCodes,
+    warnings: () => [...classWarnings(targets, strata, split), ...giveawayWarnings(nodes, spec, split.train, targets)],
     partition,
     itemCount: split.train.length,
     sample: nodeBatches(data, batching, backend().device, part),
@@ -106,7 +106,7 @@ export function createNodeTask(
     },
     fetch: ({ blocks }) => input.fetch(blocks[0]),
     outputs: ({ blocks }, rows, dropoutKey) => forward(model, blocks, rows, dropoutKey).outputs[nodeType],
-    ...nodeEvaluation(network, split, board, team),
+    ...evaluation,
     ...gas,
     dispose() {
       gas?.dispose();

@@ -5,7 +5,6 @@ import { readCells } from "../../features/cells.js";
 import type { NodeSet } from "../../graph/data.js";
 import { keyOf, shuffled } from "../../random.js";
 import { categoryFit, numberFits, type Target } from "./column-fit.js";
-import type { Head } from "./head.js";
 import type { Split } from "./split.js";
 import type { NodeTargets } from "./targets.js";
 
@@ -14,9 +13,39 @@ const [FEWEST_ROWS, MOST_ROWS] = [30, 20_000];
 /** The share of the target's variance that one column has to explain. */
 const GIVEAWAY = 0.95;
 const MOST_NAMED = 3;
+const ROWS_AT_ONCE = 1024;
 
-export function oneClassWarnings({ kind, names }: Head, classes: Int32Array, split: Split): string[] {
-  if (kind !== "classes") return [];
+/** `classes` has each row's class, where the head has one for each row. */
+export function classWarnings(targets: NodeTargets, classes: Int32Array, split: Split): string[] {
+  const { kind, names } = targets.head;
+  if (kind === "values") return [];
+  return [...(kind === "classes" ? oneClassWarnings(names, classes, split) : []), ...untrainedWarnings(targets, split)];
+}
+
+/** Names the classes or labels that are held out and never trained on. */
+function untrainedWarnings({ head, loss }: NodeTargets, { train, val, test }: Split): string[] {
+  const width = head.names.length;
+  const occurring = (parts: Int32Array[]): Set<number> => {
+    const found = new Set<number>();
+    for (const rows of parts) {
+      for (let from = 0; from < rows.length && found.size < width; from += ROWS_AT_ONCE) {
+        const wanted = loss(rows.subarray(from, from + ROWS_AT_ONCE));
+        if ("classes" in wanted) for (const own of wanted.classes) found.add(own);
+        else for (let i = 0; i < wanted.values.length; i++) if (wanted.values[i] === 1) found.add(i % width);
+      }
+    }
+    return found;
+  };
+  const trained = occurring([train]);
+  const untrained = [...occurring([val, test])].filter((own) => !trained.has(own)).sort((a, b) => a - b);
+  if (untrained.length === 0) return [];
+  const named = untrained.slice(0, MOST_NAMED).map((own) => `"${head.names[own]}"`);
+  const others = untrained.length > MOST_NAMED ? ` and ${untrained.length - MOST_NAMED} more` : "";
+  const finding = `No training item is of class ${named.join(", ")}${others}, which held-out items are, so the model cannot get those right and its scores are lower.`;
+  return [`${finding} Label some for training, or split another way.`];
+}
+
+function oneClassWarnings(names: string[], classes: Int32Array, split: Split): string[] {
   return (["val", "test"] as const).flatMap((name) => {
     const rows = split[name];
     if (rows.length === 0 || rows.some((row) => classes[row] !== classes[rows[0]])) return [];

@@ -39,14 +39,20 @@ function naive(parts: number[][][], part: number, sizes: LinkSizes, score: (u: n
     const open = range(sizes.destinations).filter((v) => !known.includes(v) && !(sizes.sameType && v === u));
     const top = open.sort((a, b) => score(u, b) - score(u, a) || a - b).slice(0, 20);
     const hits = top.map((v) => Number(wanted.includes(v)));
-    return { recall: sum(hits) / wanted.length, ndcg: gain(hits) / gain(wanted.map(() => 1)) };
+    return {
+      canMiss: open.length > 20,
+      recall: sum(hits) / wanted.length,
+      ndcg: gain(hits) / gain(wanted.map(() => 1)),
+    };
   });
   return {
     auc: mean(cases.flatMap(({ own }) => ranked.map(({ rival }) => win(own, rival)))),
     mrr: mean(ranks.map((rank) => 1 / rank)),
-    hits_10: mean(ranks.map((rank) => Number(rank <= 10))),
-    recall_20: mean(lists.map(({ recall }) => recall)),
-    ndcg_20: mean(lists.map(({ ndcg }) => ndcg)),
+    hits_10: ranked.some(({ others }) => others.length >= 10)
+      ? mean(ranks.map((rank) => Number(rank <= 10)))
+      : Number.NaN,
+    recall_20: lists.some(({ canMiss }) => canMiss) ? mean(lists.map(({ recall }) => recall)) : Number.NaN,
+    ndcg_20: ranked.length > 0 ? mean(lists.map(({ ndcg }) => ndcg)) : Number.NaN,
     loss:
       cases.length > 0 && ranked.length === 0
         ? 0
@@ -74,7 +80,7 @@ onEveryBackend(() => {
       expect(scores).toEqual(near(naive(directed, part, sizes, score)));
       const links = range(destinations).map((v) => directed[0].filter(([, to]) => to === v).length);
       const { loss: _, ...popular } = naive(directed, part, sizes, (_, v) => links[v]);
-      expect(evaluation.popular(PARTS[part])).toEqual(near(popular));
+      expect(evaluation.popular(PARTS[part]).scores).toEqual(near(popular));
     };
     const kinds = fc.constantFrom("two types", "directed", "symmetric");
     const property = fc.property(fc.integer({ min: 1, max: 130 }), kinds, fc.nat(2), fc.nat(), tidily(check));
@@ -95,7 +101,11 @@ onEveryBackend(() => {
       const vectors = byItem(3, [3000, 1000, 2000]);
       expect(evaluation.negatives).toBe(1);
       expect(evaluation.scores(vectors, "test")).toMatchObject({ auc: 0.5, mrr: 0.75, loss: 500 });
-      expect(evaluation.scores(vectors, "train")).toMatchObject({ auc: Number.NaN, mrr: Number.NaN, recall_20: 1 });
+      expect(evaluation.scores(vectors, "train")).toMatchObject({
+        auc: Number.NaN,
+        mrr: Number.NaN,
+        recall_20: Number.NaN,
+      });
       expect(Object.values(evaluation.scores(vectors, "val"))).toEqual(new Array(6).fill(Number.NaN));
     }),
   );

@@ -23,6 +23,9 @@ it("scores micro-F1, macro-F1 and the mean loss of a decision", () => {
   expect(scoresOf(targets, { 0: [YES, -YES, 0], 1: [YES, YES, -YES] })).toEqual({
     acc: 4 / 6,
     macro_f1: 0.5,
+    // 0.75 is stated three times and right twice, 0.25 twice and right once, and 0.5 once and wrong.
+    ece: expect.closeTo((0.25 + 0.5 + 0.5) / 6, 6),
+    brier: expect.closeTo((3 * 0.25 ** 2 + 2 * 0.75 ** 2 + 0.5 ** 2) / 6, 6),
     loss: expect.closeTo((3 * Math.log(4 / 3) + 2 * Math.log(4) + Math.LN2) / 6, 6),
   });
 });
@@ -32,7 +35,11 @@ it("reads 0/1 columns of any type in the order asked, leaving out single blanks"
   expect(targets.head.names).toEqual(["b", "a"]);
   expect(targets.strata).toEqual([1, 0, -1]);
   expect(targets.loss(Int32Array.of(0, 1))).toMatchObject({ values: Float32Array.of(0, 1, 1, BLANK), share: 1 / 3 });
-  expect(scoresOf(targets, { 1: [YES, 9] })).toEqual({ acc: 1, macro_f1: 1, loss: expect.closeTo(Math.log(4 / 3), 6) });
+  expect(scoresOf(targets, { 1: [YES, 9] })).toMatchObject({
+    acc: 1,
+    macro_f1: 1,
+    loss: expect.closeTo(Math.log(4 / 3), 6),
+  });
 });
 
 it("names a vector's labels by their places, and refuses other values than 0 and 1", () => {

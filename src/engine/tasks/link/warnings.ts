@@ -1,0 +1,33 @@
+// Why a link job's scores are low, or missing.
+
+import type { Scores } from "../../../spec/job-result.js";
+import type { LinkEvaluation } from "./evaluation.js";
+
+/** Past this share of sources without a training link, they set the scores. */
+const MOSTLY_COLD = 0.5;
+
+export function coldSourceWarnings(evaluation: LinkEvaluation): string[] {
+  const part = evaluation.sources("test") > 0 ? "test" : "val";
+  const share = evaluation.coldShare(part);
+  if (!(share > MOSTLY_COLD)) return [];
+  const which =
+    share === 1
+      ? `No source in the "${part}" part has a`
+      : `${Math.round(100 * share)}% of the sources in the "${part}" part have no`;
+  return [
+    `${which} training link, so the model knows them only by their columns and other relations, and its scores are low. Give them features, or split another way.`,
+  ];
+}
+
+export function nullScoreWarnings(scores: Scores = {}): string[] {
+  if (Number.isNaN(scores.mrr)) {
+    return [
+      "Every source is linked to every destination, so there is no non-link to rank a link above. The scores are null, and the last weights are kept. To predict a rating or a weight, keep only the edges that count as links.",
+    ];
+  }
+  const missing = ["recall_20", "hits_10"].filter((name) => Number.isNaN(scores[name]));
+  if (missing.length === 0) return [];
+  return [
+    `There are so few destinations to rank that any model would get a perfect ${missing.join(" and ")}, so null is reported. Compare ndcg_20, mrr or auc.`,
+  ];
+}
