@@ -23,6 +23,8 @@ export interface Growth {
   nodes: Record<string, Map<number, GivenNode>>;
   /** For each of the graph's relations, by destination. */
   edges: Map<number, AddedEdge[]>[];
+  /** Likewise, the rows that are merged into an edge, to which they add only their weight. */
+  merged: Map<number, AddedEdge[]>[];
 }
 
 /** One relation with its added edges. */

@@ -83,9 +83,10 @@ class GivenFeatures {
   }
 
   /** By node: what the added edges bring to a degree. */
-  private gains({ edges }: Growth, own: DegreeInput): Map<number, number> {
+  private gains({ edges, merged }: Growth, own: DegreeInput): Map<number, number> {
     const gains = new Map<number, number>();
-    for (const [destination, added] of edges[relationOf(this.data, own)]) {
+    const r = relationOf(this.data, own);
+    for (const [destination, added] of [...edges[r], ...(own.weight === undefined ? [] : merged[r])]) {
       for (const { source, weight } of added) {
         const v = own.end === "in" ? destination : source;
         gains.set(v, (gains.get(v) ?? 0) + (own.weight === undefined ? 1 : weight));

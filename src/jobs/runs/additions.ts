@@ -1,10 +1,10 @@
 // From a request's `add`, in the user's ids, to a growth of the stored graph, by the rules that its upload followed.
+import { AddedEdges } from "../../datasets/base/added-edges.js";
 import type { NodeIds, OpenDataset } from "../../datasets/store/open.js";
 import { givenNumbers } from "../../engine/features/given-cells.js";
 import { mapTypes } from "../../engine/graph/block.js";
 import type { Columns, NodeSet, Relation } from "../../engine/graph/data.js";
 import type { AddedEdge, GivenNode, Growth } from "../../engine/graph/growth.js";
-import { lowerBound } from "../../engine/graph/pairs.js";
 import { type Graph, wholeGraph } from "../../engine/graph/whole.js";
 import { isRelation } from "../../spec/defaults/links.js";
 import { nearestName } from "../../spec/nearest.js";
@@ -22,6 +22,10 @@ function namesOf(stored: Columns): Set<string> {
     new Set([...numbers.flatMap(({ columns }) => columns), ...categories, ...times].map(({ name }) => name));
   knownNames.set(stored, names);
   return names;
+}
+
+function link(added: Map<number, AddedEdge[]>, edge: AddedEdge, destination: number): void {
+  if (!added.get(destination)?.push(edge)) added.set(destination, [edge]);
 }
 
 /** A type's stored ids, followed by new ones. */
@@ -65,7 +69,7 @@ export class GrownDataset {
   private readonly types: Record<string, NodeSet>;
   private readonly relations: Relation[];
   private readonly graph: Graph;
-  private readonly pairs = new Set<string>();
+  private readonly added: AddedEdges[] = [];
 
   constructor(
     dataset: OpenDataset,
@@ -78,7 +82,8 @@ export class GrownDataset {
     this.graph = wholeGraph(dataset.graph);
     this.grownIds = mapTypes(this.types, ({ count }, type) => new GrownIds(dataset.ids(type), count));
     const given = mapTypes(this.types, () => new Map<number, GivenNode>());
-    this.growth = { counts: {}, nodes: given, edges: this.relations.map(() => new Map()) };
+    const byRelation = (): Growth["edges"] => this.relations.map(() => new Map());
+    this.growth = { counts: {}, nodes: given, edges: byRelation(), merged: byRelation() };
     for (const [i, node] of nodes.entries()) this.addNode(node, `/add/nodes/${i}`);
     for (const [i, edge] of edges.entries()) this.addEdge(edge, `/add/edges/${i}`);
     this.growth.counts = mapTypes(this.grownIds, ({ count }) => count);
@@ -148,15 +153,19 @@ export class GrownDataset {
     const column = relation.weight;
     const weight = (column !== undefined && givenNumbers({ column, value: values[column], pointer }, 1)?.[0]) || 0;
     const mirrored = this.rules.undirected && relation.src === relation.dst;
-    const merges = mirrored || this.rules.mergesDuplicates;
-    this.link(r, { source, weight }, destination, merges);
+    this.added[r] ??= new AddedEdges(relation, this.graph.relations[r], this.rules);
+    const outcome = this.added[r].add(source, destination, { values, pointer });
+    if (outcome === "mirror") return;
+    const lists = outcome === "merged" ? this.growth.merged : this.growth.edges;
+    link(lists[r], { source, weight }, destination);
+    if (mirrored && source === destination) return;
 
     // A reverse that the import made follows its relation. One that was uploaded gets only what is sent for it.
     const back = this.relations.findIndex((own) =>
       isRelation(own, [relation.dst, relation.reverse ?? "", relation.src]),
     );
     const derived = [r, back].some((own) => this.rules.addedRelations.includes(own));
-    if (mirrored || derived) this.link(mirrored ? r : back, { source: destination, weight }, source, merges);
+    if (mirrored || derived) link(lists[mirrored ? r : back], { source: destination, weight }, source);
   }
 
   /** A node without a `type` takes that of the nodes asked about, which is easily overlooked. */
@@ -173,17 +182,5 @@ export class GrownDataset {
     const row = this.grownIds[type].add(id);
     this.growth.nodes[type].set(row, { values: {}, pointer });
     return row;
-  }
-
-  private link(r: number, edge: AddedEdge, destination: number, merges: boolean): void {
-    if (merges) {
-      const [{ offsets, sources }, pair] = [this.graph.relations[r], `${r} ${edge.source} ${destination}`];
-      const [from = 0, to = from] = [offsets[destination], offsets[destination + 1]];
-      const at = lowerBound(sources, edge.source, from, to);
-      if ((at < to && sources[at] === edge.source) || this.pairs.has(pair)) return;
-      this.pairs.add(pair);
-    }
-    const added = this.growth.edges[r];
-    if (!added.get(destination)?.push(edge)) added.set(destination, [edge]);
   }
 }

@@ -2,6 +2,7 @@
 
 import type { TrainRequest } from "../job-request.js";
 import type { LinkSampling, LinkSpec, SplitSpec } from "../job-spec.js";
+import { checkLinkLabels } from "../link-labels.js";
 import { unworkable } from "../problem.js";
 import type { DatasetReport, RelationReport } from "../report.js";
 import type { TaskRequest } from "../requests/task.js";
@@ -96,6 +97,7 @@ export function resolveLinkTask(request: TaskRequest, report: DatasetReport): Li
     throw unworkable("inapplicable-option", "/task/temperature", detail);
   }
   const sampling = resolveLinkSampling(request, report, loss === "contrastive" ? SHARED_NEGATIVES : 0);
+  checkLinkLabels(findRelation(report, sampling.relation));
   if (sampling.negatives + sampling.sharedNegatives === 0) {
     const detail = "Without negatives there is nothing to learn. Raise task.negatives or task.sharedNegatives.";
     throw unworkable("no-negatives", "/task/negatives", detail);

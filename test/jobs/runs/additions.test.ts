@@ -233,6 +233,17 @@ describe("on a typed graph", () => {
   });
 });
 
+it("joins an added edge with its mirror image, and keeps every other", async () => {
+  const tables = sparseGraph();
+  tables.edges = tables.edges.map((edge, e) => ({ ...edge, weight: 1 + (e % 2), note: "paid" }));
+  const { expectExact } = await served(tables, { model: { kind: "gin", hidden: 8 } }, { undirected: true });
+  const edges = tables.edges.slice(0, 3).flatMap(({ src, dst, ...values }, e) => [
+    { src: dst, dst: src, values: e === 0 ? { ...values, note: "owed" } : values },
+    { src: e === 1 ? dst : src, dst: e === 1 ? src : dst, values },
+  ]);
+  await expectExact({ edges: [...edges, { src: "n1", dst: "n1" }] }, { ...everyone, nodes: ids });
+});
+
 it("links a newcomer within one type", async () => {
   const request = { task: { kind: "link-prediction" }, model: { hidden: 8 } };
   const { expectExact } = await served(sparseGraph(), request, { undirected: true });
