@@ -52,6 +52,7 @@ export const joinColumns = (parts: ImportedColumns[]): ImportedColumns => ({
   stored: {
     numbers: parts.flatMap(({ stored }) => stored.numbers),
     categories: parts.flatMap(({ stored }) => stored.categories),
+    ...(parts.some(({ stored }) => stored.exact) && { exact: parts.flatMap(({ stored }) => stored.exact ?? []) }),
   },
   report: parts.flatMap(({ report }) => report),
 });

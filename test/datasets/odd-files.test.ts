@@ -53,6 +53,8 @@ test("a workbook's error cells are read as they are from CSV", async () => {
   });
   const sheet = await imported({ nodes: packed(workbook(rows.join(""))), edges });
   const twin = await imported({ nodes: cells.map((value, r) => `${r ? r - 1 : "id"},${value}`).join("\n"), edges });
-  expect(sheet.warnings.join()).toContain('line 3: "#DIV/0!" in "x" is not a number');
+  expect(sheet.warnings.join()).toContain(
+    'line 3: "#DIV/0!" is a spreadsheet\'s error. Read 2 such cells in "x" as blank',
+  );
   expect([sheet.warnings, sheet.report.nodeTypes]).toEqual([twin.warnings, twin.report.nodeTypes]);
 });

@@ -1,3 +1,4 @@
+import { isNarrow, storeExactly } from "../columns/exact.js";
 import { NumberWatch } from "../columns/hints.js";
 import { layoutFor, MatrixWriter } from "../columns/matrix.js";
 import { describeNumbers } from "../columns/numbers.js";
@@ -25,6 +26,16 @@ function chooseLayout(source: RowSource): StoredMatrix["layout"] {
   return layoutFor(nonZero, cells);
 }
 
+function allValues(source: RowSource): Float64Array {
+  const values = new Float64Array(source.rows);
+  let done = 0;
+  for (const piece of source.pieces()) {
+    values.set(piece, done);
+    done += piece.length;
+  }
+  return values;
+}
+
 /** Stores an array as a block of one wide column. A row counts as missing if it holds a NaN. */
 export function importNumberColumn(draft: Draft, name: string, source: RowSource): ImportedColumns {
   const { file, width } = source;
@@ -48,8 +59,9 @@ export function importNumberColumn(draft: Draft, name: string, source: RowSource
     done += piece.length;
   }
   const block = { columns: [{ name, width }], matrix: matrix.finish() };
+  const exact = width === 1 && isNarrow(watch) ? storeExactly(draft, name, allValues(source)) : undefined;
   return {
-    stored: { numbers: [block], categories: [] },
-    report: describeNumbers(block, source.rows, [watch], [missing]),
+    stored: { numbers: [block], categories: [], ...(exact?.stored && { exact: [exact.stored] }) },
+    report: exact ? [exact.report] : describeNumbers(block, source.rows, [watch], [missing]),
   };
 }

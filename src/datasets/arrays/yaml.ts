@@ -4,6 +4,7 @@ import Value from "typebox/value";
 import YAML from "yaml";
 import type { InputFile } from "../context.js";
 import { refusal } from "../refusals.js";
+import { textOf } from "../tables/encoding.js";
 
 const MAX_BYTES = 1 << 22;
 
@@ -14,7 +15,7 @@ export const Maybe = <T extends TSchema>(schema: T): TOptional<TUnion<[T, TNull]
 export function readYaml<T extends TSchema>(file: InputFile, schema: T, layout: string): Static<T> {
   const refuse = (detail: string): Error => refusal("invalid-metadata", { file: file.name, detail });
   if (fs.statSync(file.path).size > MAX_BYTES) throw refuse("It is over 4 MiB. Keep data in the files that it names.");
-  const text = fs.readFileSync(file.path, "utf8");
+  const text = textOf(file, fs.readFileSync(file.path));
   let parsed: unknown;
   try {
     parsed = YAML.parse(text, { logLevel: "error" });

@@ -1,29 +1,66 @@
 import { naturalOrder } from "../../spec/natural-order.js";
 import type { ColumnReport } from "../../spec/report.js";
 import { sum } from "../../spec/sums.js";
+import { counted, quoted, refusal } from "../refusals.js";
 import { type ArrayWriter, readPieces } from "../store/array-files.js";
 import type { Draft } from "../store/draft.js";
 import type { StoredCategory } from "../store/manifest.js";
 import { StringTable } from "../store/string-table.js";
 import { categoryHints, classesOf, MOST_COUNTED } from "./hints.js";
+import { spellingsOf } from "./spellings.js";
 import { differsInNearlyAll, uselessness } from "./useless.js";
 import { blankWords, wordType } from "./words.js";
 
-/** Codes cells in order of arrival, and renumbers them in natural order at the end. Without a `type`, they decide it. */
+const SPACE = 0x20;
+
+/** The length in bytes of the space or no-break space that starts at `at`, or with a `step` of -1 ends there. */
+function spaceAt(bytes: Uint8Array, at: number, step: 1 | -1): number {
+  if (bytes[at] <= SPACE) return 1;
+  const first = step === 1 ? at : at - 1;
+  return bytes[first] === 0xc2 && bytes[first + 1] === 0xa0 ? 2 : 0;
+}
+
+interface Arrived {
+  cells: string[];
+  /** For each cell, the one that it is stored as, or -1 for a word that counts as blank. */
+  storedAs: Int32Array;
+  /** Says which spellings became one. */
+  merged?: string;
+}
+
+/**
+ * Codes cells in order of arrival, and renumbers them in natural order at the end. Without a `type`, they decide it, and
+ * the spellings of one value are merged. `labelFile` is given for a table's label, which is a category in any case.
+ */
 export class CategoryWriter {
   private readonly table = new StringTable();
+  /** By arrival. */
+  private readonly rowsOf: number[] = [];
   private readonly arrivals: ArrayWriter<Int32Array>;
 
   constructor(
     private readonly draft: Draft,
     readonly name: string,
     private readonly type?: ColumnReport["type"],
+    private readonly labelFile?: string,
   ) {
     this.arrivals = draft.writer<Int32Array>("arrivals", Int32Array);
   }
 
-  add(bytes: Uint8Array, start: number, end: number): void {
-    this.arrivals.push(this.table.intern(bytes, start, end));
+  /** Spaces around the cell are dropped. */
+  add(bytes: Uint8Array, from: number, to: number): void {
+    let start = from;
+    let end = to;
+    while (start < end && spaceAt(bytes, start, 1) > 0) start += spaceAt(bytes, start, 1);
+    while (start < end && spaceAt(bytes, end - 1, -1) > 0) end -= spaceAt(bytes, end - 1, -1);
+    const arrival = start < end ? this.table.intern(bytes, start, end) : -1;
+    if (arrival >= 0) this.rowsOf[arrival] = (this.rowsOf[arrival] ?? 0) + 1;
+    this.arrivals.push(arrival);
+  }
+
+  addText(text: string): void {
+    const bytes = Buffer.from(text);
+    this.add(bytes, 0, bytes.length);
   }
 
   addBlank(): void {
@@ -32,25 +69,26 @@ export class CategoryWriter {
 
   /** The distinct cells so far, in order of arrival, less the words that count as blank. */
   values(): string[] {
-    const { cells, blanks } = this.arrived();
-    return cells.filter((cell) => !blanks.has(cell));
+    const { cells, storedAs } = this.arrived();
+    return cells.filter((_, arrival) => storedAs[arrival] === arrival);
   }
 
-  finish(): { stored: StoredCategory; report: ColumnReport } {
+  finish(): { stored: StoredCategory; report: ColumnReport; merged?: string } {
     const { draft, name } = this;
     const arrived = this.table.arrays();
     const bytes = draft.writer<Uint8Array>("category-bytes", Uint8Array);
     const offsets = draft.writer<Float64Array>("category-offsets", Float64Array);
     const codeOf = new Int32Array(this.table.count).fill(-1);
     offsets.push(0);
-    const { cells, blanks } = this.arrived();
+    const { cells, storedAs, merged } = this.arrived();
     const values: string[] = [];
     for (const arrival of naturalOrder(cells)) {
-      if (blanks.has(cells[arrival])) continue;
+      if (storedAs[arrival] !== arrival) continue;
       codeOf[arrival] = values.push(cells[arrival]) - 1;
       bytes.append(arrived.bytes.subarray(arrived.offsets[arrival], arrived.offsets[arrival + 1]));
       offsets.push(bytes.length);
     }
+    for (let i = 0; i < storedAs.length; i++) if (storedAs[i] >= 0) codeOf[i] = codeOf[storedAs[i]];
 
     const arrivals = this.arrivals.finish();
     const codes = draft.writer<Int32Array>("codes", Int32Array);
@@ -66,17 +104,48 @@ export class CategoryWriter {
     return {
       stored: { name, values: { bytes: bytes.finish(), offsets: offsets.finish() }, codes: codes.finish() },
       report: this.describe(values, counts, arrivals.length),
+      merged,
     };
   }
 
-  private arrived(): { cells: string[]; blanks: Set<string> } {
+  private arrived(): Arrived {
+    const { name, rowsOf, labelFile } = this;
     const cells = Array.from({ length: this.table.count }, (_, i) => this.table.text(i));
-    return { cells, blanks: blankWords(cells) };
+    const blanks = blankWords(cells);
+    const storedAs = new Int32Array(cells.length).map((_, arrival) => (blanks.has(cells[arrival]) ? -1 : arrival));
+    if (this.type || this.typeOf(cells, sum(rowsOf)) === "text") return { cells, storedAs };
+
+    const arrivals = storedAs.filter((arrival) => arrival >= 0);
+    const { groups, doubtful } = spellingsOf(Array.from(arrivals, (arrival) => cells[arrival]));
+    if (doubtful && labelFile) {
+      const detail =
+        `${doubtful.map(quoted).join(" and ")} in ${quoted(name)} differ only in case, and may be one class or two. ` +
+        'Spell them alike or, to keep both, give the column the type "category" in the options.';
+      throw refusal("ambiguous-label", { file: labelFile, column: name, value: doubtful[1], detail });
+    }
+    let example: string | undefined;
+    let changed = 0;
+    for (const group of groups) {
+      const [commonest, ...others] = group.map((place) => arrivals[place]).sort((a, b) => rowsOf[b] - rowsOf[a]);
+      example ??= `${quoted(cells[others[0]])} as ${quoted(cells[commonest])}`;
+      for (const other of others) {
+        storedAs[other] = commonest;
+        changed += rowsOf[other];
+      }
+    }
+    const merged = example && `Respelled ${counted(changed, "cell")} of ${quoted(name)}, such as ${example}.`;
+    return { cells, storedAs, merged };
+  }
+
+  private typeOf(values: string[], filled: number): ColumnReport["type"] {
+    return this.labelFile === undefined ? (this.type ?? wordType(values, filled)) : "category";
   }
 
   private describe(values: string[], counts: Float64Array, rows: number): ColumnReport {
     const filled = sum(counts);
-    const [distinct, missing, type] = [values.length, rows - filled, this.type ?? wordType(values, filled)];
+    const distinct = values.length;
+    const missing = rows - filled;
+    const type = this.typeOf(values, filled);
     const hints = type === "category" ? categoryHints(values) : {};
     const isIdLike = type === "category" && !hints.labels && differsInNearlyAll(distinct, filled);
     const isCounted = type !== "text" && distinct <= MOST_COUNTED;

@@ -11,7 +11,7 @@ function eachRow(order: ArrayFile, visit: (row: number) => void): void {
 
 /** The originals' files are freed on the way, unless `keep` is set. */
 export function gatherColumns(draft: Draft, columns: StoredColumns, order: ArrayFile, keep = false): StoredColumns {
-  const { numbers, categories, times } = columns;
+  const { numbers, categories, times, exact } = columns;
 
   /** `ranges` names the pieces of `array` to copy, none longer than `width`. */
   function gather<T extends NumberArray>(
@@ -70,5 +70,6 @@ export function gatherColumns(draft: Draft, columns: StoredColumns, order: Array
     }),
     categories: categories.map((column) => ({ ...column, codes: gatherDense("codes", column.codes, Int32Array, 1) })),
     times: times?.map(({ name, values }) => ({ name, values: gatherDense("times", values, Float64Array, 1) })),
+    exact: exact?.map(({ name, values }) => ({ name, values: gatherDense("exact", values, Float64Array, 1) })),
   };
 }

@@ -1,5 +1,5 @@
 // What a column's values look like, so that a job can tell its task from the report alone.
-import { holdsLabelSets, labelsIn, numberIn } from "../../spec/cells.js";
+import { exactNumberIn, holdsLabelSets, labelsIn } from "../../spec/cells.js";
 import type { ColumnReport } from "../../spec/report.js";
 
 type Hints = Pick<ColumnReport, "numbers" | "distinct" | "labels">;
@@ -62,8 +62,8 @@ export function categoryHints(cells: string[]): Hints {
   if (holdsLabelSets(cells)) return { labels: new Set(cells.flatMap(labelsIn)).size };
   const watch = new NumberWatch();
   for (const cell of cells) {
-    const value = numberIn(cell);
-    if (value === undefined || Math.abs(value) === Infinity) return {};
+    const value = exactNumberIn(cell);
+    if (value === undefined || Math.abs(Math.fround(value)) === Infinity) return {};
     watch.see(value);
   }
   const { numbers } = watch.hints();

@@ -13,7 +13,7 @@ const MOST_FLAGS_COUNTED = 200;
 const WIDEST_RUN = 1.25;
 
 /** Visits one place of every row. A sparse matrix's zeros are left out. */
-function eachValue(matrix: StoredMatrix, width: number, place: number, visit: (value: number) => void): void {
+export function eachValue(matrix: StoredMatrix, width: number, place: number, visit: (value: number) => void): void {
   const indices = matrix.layout === "sparse" ? viewArray<Int32Array>(matrix.indices, Int32Array) : undefined;
   let done = 0;
   for (const piece of readPieces<Float32Array>(matrix.values, Float32Array)) {
@@ -24,8 +24,21 @@ function eachValue(matrix: StoredMatrix, width: number, place: number, visit: (v
   }
 }
 
+interface SeenColumn {
+  rows: number;
+  /** The rows that hold a blank. */
+  missing: number;
+  watch: NumberWatch;
+  /** Reads the values again, as float32 unless `isExact`. */
+  each(visit: (value: number) => void): void;
+  isExact?: boolean;
+  /** Whether to leave out the balance of a 0/1 column. */
+  skipsFlags?: boolean;
+}
+
 /** Whole numbers that nearly fill their range, once each. Few columns have such a range, so few are read again. */
-function isRun(watch: NumberWatch, filled: number, each: (visit: (value: number) => void) => void): boolean {
+function isRun({ rows, missing, watch, each, isExact }: SeenColumn): boolean {
+  const filled = rows - missing;
   const { least, most } = watch;
   const span = most - least + 1;
   if (watch.hints().numbers !== "integers" || span > WIDEST_RUN * filled || !differsInNearlyAll(span, filled)) {
@@ -37,8 +50,25 @@ function isRun(watch: NumberWatch, filled: number, each: (visit: (value: number)
     if (value >= least) seen[value - least] = 1;
   });
   // Past 2^24, float32 merges neighbours.
-  const merged = 2 ** Math.max(0, Math.floor(Math.log2(Math.max(most, 1))) - 23);
+  const merged = isExact ? 1 : 2 ** Math.max(0, Math.floor(Math.log2(Math.max(most, 1))) - 23);
   return differsInNearlyAll(merged * sum(seen), filled);
+}
+
+export function describeColumn({ name, width }: StoredBlock["columns"][number], seen: SeenColumn): ColumnReport {
+  const { rows, missing, watch, skipsFlags } = seen;
+  const hints = watch.hints();
+  const isCounted = width === 1 && !(hints.numbers === "binary" && skipsFlags);
+  // A vector with a blank in every row may still hold values.
+  const blank = hints.numbers ? Math.min(missing, rows - 1) : missing;
+  return {
+    name,
+    type: width === 1 ? "number" : "vector",
+    width,
+    missing,
+    ...hints,
+    ...(isCounted && watch.classes()),
+    ...uselessness(rows, blank, watch.least === watch.most, width === 1 && isRun(seen)),
+  };
 }
 
 /** Each column has a watch, and a count of its rows that hold a blank. */
@@ -49,23 +79,12 @@ export function describeNumbers(
   missing: ArrayLike<number>,
 ): ColumnReport[] {
   const blockWidth = totalWidth(columns);
+  const skipsFlags = columns.length > MOST_FLAGS_COUNTED;
   let end = 0;
-  return columns.map(({ name, width }, i) => {
-    const [watch, place, hints] = [watches[i], end, watches[i].hints()];
-    end += width;
-    const isCounted = width === 1 && (hints.numbers !== "binary" || columns.length <= MOST_FLAGS_COUNTED);
-    const isIdLike =
-      width === 1 && isRun(watch, rows - missing[i], (visit) => eachValue(matrix, blockWidth, place, visit));
-    // A vector with a blank in every row may still hold values.
-    const blank = hints.numbers ? Math.min(missing[i], rows - 1) : missing[i];
-    return {
-      name,
-      type: width === 1 ? "number" : "vector",
-      width,
-      missing: missing[i],
-      ...hints,
-      ...(isCounted && watch.classes()),
-      ...uselessness(rows, blank, watch.least === watch.most, isIdLike),
-    };
+  return columns.map((column, i) => {
+    const place = end;
+    end += column.width;
+    const each: SeenColumn["each"] = (visit) => eachValue(matrix, blockWidth, place, visit);
+    return describeColumn(column, { rows, missing: missing[i], watch: watches[i], each, skipsFlags });
   });
 }

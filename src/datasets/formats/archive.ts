@@ -6,6 +6,7 @@ import { openNpy, readNpyHeader } from "../arrays/npy.js";
 import type { ImportContext, ImportedGraph, InputFile } from "../context.js";
 import { listed, refusal } from "../refusals.js";
 import { tableOptions } from "../tables/parts.js";
+import { workbookBytes } from "../tables/sources/workbook.js";
 import { dglCsv } from "./dgl-csv.js";
 import { edgeList } from "./edge-list.js";
 import { gnnBenchmark } from "./gnn-benchmark.js";
@@ -20,7 +21,7 @@ import { movieLens } from "./movielens.js";
 import { musae } from "./musae.js";
 import { importOgb } from "./ogb/dataset.js";
 import { OgbFolder } from "./ogb/folder.js";
-import { packedTables } from "./packed-tables.js";
+import { asPart, importParts, packedTables } from "./packed-tables.js";
 import { planetoid } from "./planetoid.js";
 import { reddit } from "./reddit.js";
 import { scipy } from "./scipy.js";
@@ -73,6 +74,8 @@ export async function importArchive(
   file: InputFile,
   properties?: InputFile,
 ): Promise<ImportedGraph> {
+  const isWorkbook = !properties && (await workbookBytes(file)) !== undefined;
+  if (isWorkbook) return importParts(context, [asPart(file, "edges", [])]);
   const archive = await unpackArchive(file, context.scratch);
   let imported = await importKnown(context, archive, properties);
   const npz = imported ? undefined : archive.marker(/\.npz$/);

@@ -55,17 +55,17 @@ export async function importMolecules(
   for (const entry of entries) if (entry.fault) reject(entry, { detail: entry.fault });
   const readable = entries.filter(({ molecule }) => molecule);
   if (context.options.invalidRows !== "skip") ledger.close();
-  const joined = properties && readable.length > 0 ? [await joinProperties(context, properties, entries)] : [];
+  const joined = properties && readable.length > 0 ? await joinProperties(context, properties, entries) : undefined;
   const unit = addAtomisation(readable);
 
-  const values = await moleculeValues(context, file, readable);
+  const values = await moleculeValues(context, file, readable, joined?.words);
   const kept = readable.filter((entry) => {
     const fault = values.add(entry);
     if (fault) reject(entry, fault);
     else ledger.keep();
     return !fault;
   });
-  const files = [ledger.close(), ...joined];
+  const files = [ledger.close(), ...(joined ? [joined.report] : [])];
   if (kept.length === 0) {
     throw refusal("empty-dataset", {
       file: file.name,

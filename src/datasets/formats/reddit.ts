@@ -39,6 +39,7 @@ async function importReddit(context: ImportContext, graph: InputFile, data: Inpu
 export const reddit: Layout = (archive) => {
   const graph = archive.marker(/^reddit.*_graph\.npz$/);
   if (!graph) return undefined;
-  const data = path.posix.basename(graph.name).replace(/graph\.npz$/, "data.npz");
+  // reddit_self_loop_graph.npz lies beside reddit_data.npz.
+  const data = path.posix.basename(graph.name).replace(/(self_loop_)?graph\.npz$/, "data.npz");
   return (context) => importReddit(context, graph, archive.beside(graph, data));
 };

@@ -1,10 +1,11 @@
 // Joins a table of properties to molecules: by key, or by position where there is none and the counts agree.
 
-import { DECIMAL } from "../../spec/cells.js";
+import { DECIMAL, isSpreadsheetError } from "../../spec/cells.js";
 import { nearestName } from "../../spec/nearest.js";
 import type { FileReport } from "../../spec/report.js";
 import type { ImportContext, InputFile } from "../context.js";
 import { counted, listed, quoted, refusal } from "../refusals.js";
+import { errorWarnings } from "../tables/error-cells.js";
 import { RowLedger } from "../tables/faults.js";
 import type { Row } from "../tables/scanner.js";
 import { spelledNumber } from "../tables/spelled-numbers.js";
@@ -91,17 +92,21 @@ function findKey(table: Table, rows: PropertyRow[], entries: Entry[], given?: st
 }
 
 /** Checks the cells here, where a fault can name the table's own line. */
-async function readRows(context: ImportContext, table: Table, ledger: RowLedger): Promise<PropertyRow[]> {
+async function readRows(
+  context: ImportContext,
+  table: Table,
+  ledger: RowLedger,
+): Promise<{ rows: PropertyRow[]; words: string[] }> {
   const { key, ignore = [], types = {} } = context.options.properties ?? {};
   const columns = table.names
     .map((name, cell) => ({ name, cell, type: types[name] }))
     .filter(({ name }) => name !== key && !PLAIN_KEY.test(name) && !ignore.includes(name));
-  // The columns are surveyed again once they are joined, and warned of then.
+  context.warnings.push(...(await errorWarnings(table, columns)));
   const survey = await surveyColumns({ options: context.options, warnings: [] }, table, columns);
   const checker = new ValueWriter(context, survey);
   /** Numbers are passed on plainly, since only here is the table's delimiter known. */
   const cellsOf = (row: Row): string[] => {
-    const cells = row.texts().map((text) => text.trim());
+    const cells = row.texts().map((text) => (isSpreadsheetError(text) ? "" : text.trim()));
     for (const { cell, mark } of survey.numbers) {
       if (mark === "," || (mark && !DECIMAL.test(cells[cell])))
         cells[cell] = spelledNumber(cells[cell], mark)?.plain ?? cells[cell];
@@ -120,17 +125,23 @@ async function readRows(context: ImportContext, table: Table, ledger: RowLedger)
       rows.push({ line: fault.line });
     },
   );
-  return rows;
+  return { rows, words: survey.categories.map(({ name }) => name) };
+}
+
+export interface JoinedTable {
+  report: FileReport;
+  /** Its columns of words, which may look like numbers once they are apart from the file that declared them. */
+  words: string[];
 }
 
 /** Adds the table's cells to the entries' values. Broken entries count, so that they shift no row. */
-export async function joinProperties(context: ImportContext, file: InputFile, entries: Entry[]): Promise<FileReport> {
+export async function joinProperties(context: ImportContext, file: InputFile, entries: Entry[]): Promise<JoinedTable> {
   const { options, warnings } = context;
   const table = await Table.open(file, {
     names: options.properties?.key === undefined ? [] : [options.properties.key],
   });
   const ledger = new RowLedger(context, file.name);
-  const rows = await readRows(context, table, ledger);
+  const { rows, words } = await readRows(context, table, ledger);
   if (options.invalidRows !== "skip") ledger.close();
   const key = findKey(table, rows, entries, options.properties?.key);
   if (!key) warnings.push(`${file.name} has no column of titles, so its rows are joined to the molecules by position.`);
@@ -171,5 +182,5 @@ export async function joinProperties(context: ImportContext, file: InputFile, en
   if (strangers.length > 1) warnings.push(`${file.name}: there is no molecule for ${listed(strangers)}.`);
   const rowless = entries.filter((entry) => entry.molecule && !joined.has(entry)).map(({ id }) => id);
   if (rowless.length > 0) warnings.push(`${file.name} has no row for ${listed(rowless)}, whose properties are blank.`);
-  return report;
+  return { report, words };
 }

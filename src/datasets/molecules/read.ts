@@ -1,8 +1,8 @@
 // Reads SDF or XYZ, plain or compressed, told apart by content.
 import { LIMITS } from "../../spec/limits.js";
 import type { InputFile } from "../context.js";
-import { fileBytes } from "../file-bytes.js";
 import { overLimit, refusal } from "../refusals.js";
+import { textChunks } from "../tables/encoding.js";
 import type { MoleculeRecord, RecordScanner } from "./record.js";
 import { isCountsLine, SdfScanner } from "./sdf.js";
 import { isAtomCount, XyzScanner } from "./xyz.js";
@@ -18,10 +18,9 @@ function scannerFor(head: string[]): RecordScanner | undefined {
 }
 
 async function* lineBatches(file: InputFile): AsyncGenerator<string[]> {
-  const decoder = new TextDecoder();
   let rest = "";
-  for await (const chunk of fileBytes(file)) {
-    rest += decoder.decode(chunk, { stream: true });
+  for await (const text of textChunks(file)) {
+    rest += text;
     if (rest.length < LIMITS.cellLength) continue;
     const lines = rest.split(LINE_END);
     rest = lines.pop() ?? "";
@@ -30,7 +29,7 @@ async function* lineBatches(file: InputFile): AsyncGenerator<string[]> {
     }
     if (lines.length > 0) yield lines;
   }
-  yield (rest + decoder.decode()).split(LINE_END);
+  yield rest.split(LINE_END);
 }
 
 /** Every record of a file, in order. A broken one has `fault`. */

@@ -117,13 +117,16 @@ function readV3000(lines: string[], start: number): Molecule {
   };
 }
 
+/** An empty line ends a value. Some programs leave it out, so "> <name>" ends one too; "> 5 <uM>" does not. */
+const continuesValue = (text = ""): boolean => text.trim() !== "" && !/^>\s*<.+>/.test(text);
+
 function readItems(lines: string[], start: number): Record<string, string> {
   const values: Record<string, string> = {};
   for (let at = start + 1; at < lines.length; at++) {
     const name = ITEM_HEADER.exec(lines[at])?.[1].trim();
     if (!name) continue;
     const first = at + 1;
-    while (lines[at + 1]?.trim() && !ITEM_HEADER.test(lines[at + 1])) at++;
+    while (continuesValue(lines[at + 1])) at++;
     values[name] = lines
       .slice(first, at + 1)
       .join("\n")

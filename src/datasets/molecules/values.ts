@@ -63,6 +63,7 @@ export async function moleculeValues(
   context: ImportContext,
   file: InputFile,
   entries: Entry[],
+  words: string[] = [],
 ): Promise<MoleculeValues> {
   const given = context.options.properties ?? {};
   const all = columnNames(context, file, entries);
@@ -75,7 +76,9 @@ export async function moleculeValues(
   };
   const types = new Map(Object.entries(given.types ?? {}));
   const columns = names.map((name, cell) => ({ name, cell, type: types.get(name) }));
-  const writer = new ValueWriter(context, await surveyColumns(context, { file, rows }, columns));
+  const declaredTypes = names.map((name) => (words.includes(name) ? ("text" as const) : undefined));
+  const survey = await surveyColumns(context, { file: { ...file, declaredTypes }, rows }, columns);
+  const writer = new ValueWriter(context, survey);
   const splits = context.draft.writer<Uint8Array>("split", Uint8Array);
   return {
     add(entry: Entry): Fault | undefined {

@@ -32,6 +32,8 @@ export interface StoredColumns {
   numbers: StoredBlock[];
   categories: StoredCategory[];
   times?: { name: string; values: ArrayFile }[];
+  /** Float64 copies of the number columns whose values float32 cannot tell apart. */
+  exact?: { name: string; values: ArrayFile }[];
 }
 
 export interface StoredNodes extends StoredColumns {

@@ -69,7 +69,11 @@ function checkStrings(what: string, { bytes, offsets }: StoredStrings, count: nu
   checkOffsets(`the offsets of ${what}`, offsets, count, bytes.length);
 }
 
-function checkColumns(owner: string, { numbers, categories, times = [] }: StoredColumns, rows: number): void {
+function checkColumns(
+  owner: string,
+  { numbers, categories, times = [], exact = [] }: StoredColumns,
+  rows: number,
+): void {
   for (const { columns, matrix } of numbers) {
     const width = totalWidth(columns);
     const what = `the numbers of ${owner}`;
@@ -83,6 +87,10 @@ function checkColumns(owner: string, { numbers, categories, times = [] }: Stored
     const distinct = values.offsets.length - 1;
     checkStrings(quoted(name), values, distinct);
     checkIndices(`the codes of ${quoted(name)}`, codes, rows, -1, distinct);
+  }
+  for (const { name, values } of exact) {
+    checkLength(`the exact values of ${quoted(name)}`, values, rows);
+    checkNoInfinity(`the exact values of ${quoted(name)}`, readPieces<Float64Array>(values, Float64Array));
   }
   for (const { name, values } of times) {
     checkLength(`the times of ${quoted(name)}`, values, rows);

@@ -1,15 +1,15 @@
 // Settles what single cells leave open, a decimal mark or the order of day and month: by the column's other cells, then
 // by the options, the table's other columns and its delimiter. What is still open is refused.
+import type { DatasetOptions } from "../../spec/dataset-options.js";
 import type { Problem } from "../../spec/problem.js";
 import { totalCount } from "../../spec/sums.js";
-import type { ImportContext } from "../context.js";
-import { located, quoted, refusal } from "../refusals.js";
-import type { DateOrder } from "./dates.js";
+import { quoted, refusal } from "../refusals.js";
+import { type DateOrder, isDotted } from "./dates.js";
 import type { Evidence, Sighting } from "./evidence.js";
 import { Shape } from "./numbers.js";
-import type { DecimalMark } from "./spelled-numbers.js";
+import { type DecimalMark, DURATION } from "./spelled-numbers.js";
 
-const AS_CATEGORY = 'give the column the type "category" in the options';
+export const AS_CATEGORY = 'give the column the type "category" in the options';
 
 function shownMark({ shapes }: Evidence): DecimalMark | undefined {
   const [points, commas] = [shapes[Shape.point].count, shapes[Shape.comma].count];
@@ -34,13 +34,12 @@ export class Conventions {
   private readonly delimiterMark?: DecimalMark;
 
   constructor(
-    private readonly context: Pick<ImportContext, "options" | "warnings">,
+    { decimal, dateOrder }: DatasetOptions,
     private readonly file: string,
     private readonly delimiter: string | undefined,
     numbers: Evidence[],
     dates: Evidence[],
   ) {
-    const { decimal, dateOrder } = context.options;
     this.tableMark = decimal ?? unanimous(numbers.map(shownMark));
     this.tableOrder = dateOrder ?? unanimous(dates.map(shownOrder));
     this.hasPoints = numbers.some(({ shapes }) => shapes[Shape.point].count + shapes[Shape.openPoint].count > 0);
@@ -58,38 +57,52 @@ export class Conventions {
     const [point, comma] = [shapes[Shape.openPoint].first, shapes[Shape.openComma].first];
     // As in 950 and "1,200", between commas.
     if (this.delimiter === "," && !point && shapes[Shape.whole].count > 0) return ".";
-    const open = comma ?? (units.size > 0 && !units.has("%") ? point : undefined);
-    const fix = 'Set the option decimal to "." or ",", whichever stands before the decimals';
-    if (open)
-      throw this.refuse(
-        "ambiguous-number",
-        evidence,
-        open,
-        `may have decimals or thousands. ${fix}, or ${AS_CATEGORY}.`,
-      );
-    if (point && this.delimiter === ";") {
-      const detail = `${quoted(point.value)} in ${quoted(evidence.column.name)} is read with a decimal point. If the point parts thousands, set the option decimal to ",".`;
-      this.context.warnings.push(located({ file: this.file, line: point.line, detail }));
-    }
+    const mayPartThousands = this.delimiter === ";" || (units.size > 0 && !units.has("%"));
+    const open = comma ?? (mayPartThousands ? point : undefined);
+    if (open) throw this.openMark(evidence, open);
     return ".";
   }
 
-  /** Of a label that is all numbers. Nothing leaves its cells as typed, since "1,2" may name a class. */
-  labelMarkOf(evidence: Evidence): DecimalMark | undefined {
-    const { shapes, spelled, units } = evidence;
+  /**
+   * Of a label of numbers. Nothing leaves its cells as typed, since "1,2" may name a class. That will not do for what
+   * are surely measurements.
+   */
+  labelMarkOf(evidence: Evidence, isUntyped: boolean): DecimalMark | undefined {
+    const { shapes, spelled, units, hasManyNumbers } = evidence;
+    if (isUntyped && hasManyNumbers) {
+      const mark = this.markOf(evidence);
+      return mark === "," || spelled + shapes[Shape.openComma].count > 0 ? mark : undefined;
+    }
     const shown = shownMark(evidence);
     const mark = shown === "." ? shown : (this.tableMark ?? this.delimiterMark);
-    if (units.size > 1 || shapes[mark === "," ? Shape.point : Shape.comma].count > 0) return undefined;
+    if (units.size > 1 || units.has(DURATION) || shapes[mark === "," ? Shape.point : Shape.comma].count > 0) {
+      return undefined;
+    }
     return mark === "," || spelled + shapes[Shape.openComma].count > 0 ? mark : undefined;
   }
 
   orderOf(evidence: Evidence): DateOrder {
+    const short = evidence.shortYears.first;
+    if (short)
+      throw this.refuse("ambiguous-date", evidence, short, "may be in either century. Write the year in full.");
     const order = shownOrder(evidence) ?? this.tableOrder;
     const open = evidence.dates.get("open")?.first;
     if (order || !open) return order ?? "day-first";
+    // Wherever commas mark decimals, dotted dates start with the day.
+    if (isDotted(open.value) && (this.tableMark === "," || this.delimiter === ";")) return "day-first";
     const finding = "may have the day or the month first, and no other date tells.";
     const fix = 'Set the option dateOrder to "day-first" or "month-first".';
     throw this.refuse("ambiguous-date", evidence, open, `${finding} ${fix}`);
+  }
+
+  private openMark(evidence: Evidence, open: Sighting): Problem {
+    const fix = 'Set the option decimal to "." or ",", whichever stands before the decimals';
+    return this.refuse(
+      "ambiguous-number",
+      evidence,
+      open,
+      `may have decimals or thousands. ${fix}, or ${AS_CATEGORY}.`,
+    );
   }
 
   /** Every cell is like "1,5", and other columns have decimal points. */
@@ -110,7 +123,7 @@ export class Conventions {
   private checkUnits(evidence: Evidence): void {
     const { units, shapes, numbers, zeros } = evidence;
     const hasBare = totalCount(units.values()) + shapes[Shape.zero].count + zeros < numbers;
-    const odd = ([...units.values()][1] ?? (hasBare ? units.get("%") : undefined))?.first;
+    const odd = ([...units.values()][1] ?? (hasBare ? (units.get("%") ?? units.get(DURATION)) : undefined))?.first;
     if (!odd) return;
     const finding = `is not in the unit of the other cells. Write all in one unit, or ${AS_CATEGORY}.`;
     throw this.refuse("ambiguous-number", evidence, odd, finding);

@@ -10,10 +10,12 @@ const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? /;
 const CLOCK = /(?:t|,? (?:at )?)(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)? ?(?:([ap])\.?m\.?)? ?(?:z|utc|gmt)?([+-][\d:]+)?$/;
 const YEAR_FIRST = /^(\d{4})([-/.])(\d\d?)\2(\d\d?)$/;
 const YEAR_LAST = /^(\d\d?)([-/])(\d\d?)\2(\d{4}|(?<=\/)\d\d)$/;
-/** Nobody puts the month first with dots. A short year needs padded fields, or version 1.2.10 would be a date. */
-const DOTTED = /^(\d\d?)\. ?(\d\d?)\. ?(\d{4}|(?<=\d\d\.\d\d\.)\d\d)$/;
+/** A short year needs padded fields, or version 1.2.10 would be a date. */
+const DOTTED = /^(\d\d?)(\.) ?(\d\d?)\. ?(\d{4}|(?<=\d\d\.\d\d\.)\d\d)$/;
 const DAY_NAME = /^(\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?([a-z]{3,9})\.?,?[-/ ]?(\d{4}|\d\d)$/;
 const NAME_DAY = /^([a-z]{3,9})\.?[-/ ](\d\d?)(?:st|nd|rd|th)?,?[-/ ](\d{4}|\d\d)$/;
+/** Two digits from 40 to 68 are as likely a year of birth as one to come. */
+const FIRST_DOUBTFUL_TIME = Date.UTC(2040, 0, 1) / 1000;
 /** Spreadsheets count days from 30 December 1899. */
 const SPREADSHEET_DAY_OF_1970 = 25_569;
 
@@ -24,10 +26,8 @@ const padded = (field: string | number): string => String(field).padStart(2, "0"
 function fieldsOf(day: string, order: DateOrder): string[] | undefined {
   let match = YEAR_FIRST.exec(day);
   if (match) return [match[1], match[3], match[4]];
-  match = YEAR_LAST.exec(day);
+  match = YEAR_LAST.exec(day) ?? DOTTED.exec(day);
   if (match) return order === "day-first" ? [match[4], match[3], match[1]] : [match[4], match[1], match[3]];
-  match = DOTTED.exec(day);
-  if (match) return [match[3], match[2], match[1]];
   match = DAY_NAME.exec(day);
   if (match) return [match[3], monthNamed(match[2]), match[1]];
   match = NAME_DAY.exec(day);
@@ -52,6 +52,20 @@ export function readDate(cell: string, order: DateOrder): number | undefined {
   const hours = half ? (Number(hour) % 12) + (half === "p" ? 12 : 0) : hour;
   return parseTime(`${century}${year}-${padded(month)}-${padded(day)}t${padded(hours)}:${minute}${seconds}${offset}`);
 }
+
+/** Of a cell that `readDate` read as `time`. */
+export const lacksCentury = (cell: string, time: number): boolean =>
+  time >= FIRST_DOUBTFUL_TIME && !/(?<![+:\d])\d{4}/.test(cell);
+
+export const isDotted = (cell: string): boolean => /^\s*\d\d?\./.test(cell);
+
+/** Such as "date", "order_date", "birthDate", "created_at" or "dob". */
+export const isDateHeader = (name: string): boolean =>
+  /(^|[^a-z])(date|dob)$|^date[^a-z]|[\s_](at|on)$/i.test(name.replace(/([a-z])([A-Z])/g, "$1 $2"));
+
+/** A spreadsheet's day from 1927 to 2063, or a day such as 20240301. */
+export const mayBeDay = (value: number): boolean =>
+  (value >= 10_000 && value < 60_000) || (value > 19e6 && value < 21e6 && dateOfNumber(value) !== undefined);
 
 /** A number that is said to be a date, by its digits: a year, a spreadsheet's day, 20240301, or Unix time. */
 export function dateOfNumber(value: number): number | undefined {

@@ -6,13 +6,15 @@ import type { ImportContext } from "../context.js";
 import type { ImportedNodes } from "../graph/assemble.js";
 import { quoted } from "../refusals.js";
 import type { StringTable } from "../store/string-table.js";
+import { holdsError } from "./error-cells.js";
 import { RowLedger } from "./faults.js";
-import { labelWarnings, totalRowWarnings } from "./lookalikes.js";
+import { labelWarnings } from "./lookalikes.js";
 import { maskedSplit } from "./masks.js";
-import { type GivenRoles, nodeLayout } from "./roles.js";
+import { type GivenRoles, nodeLayout, type ValueColumn } from "./roles.js";
 import type { Row } from "./scanner.js";
 import { surveyColumns } from "./survey.js";
 import type { Table } from "./table.js";
+import { TotalRow } from "./totals.js";
 import { ValueWriter } from "./values.js";
 
 export const SPLIT_WORDS = new Map<string, number>([...SPLIT_NAMES].map(([word, name]) => [word, SPLIT_CODES[name]]));
@@ -35,7 +37,10 @@ export async function readNodes(
   const { draft, warnings } = context;
   const { names, file } = table;
   const layout = nodeLayout(table, given, warnings);
-  const values = new ValueWriter(context, await surveyColumns(context, table, layout.values));
+  const typeGiven = (column: ValueColumn): ValueColumn =>
+    column.role === "label" ? { ...column, type: given.roles.types?.[column.name] } : column;
+  const survey = await surveyColumns(context, table, layout.values.map(typeGiven));
+  const values = new ValueWriter(context, survey);
   const ledger = new RowLedger(context, file.name);
   const splits = draft.writer<Uint8Array>("split", Uint8Array);
   const [label, splitColumn] = [layout.label, layout.split].map((cell) => (cell === undefined ? cell : names[cell]));
@@ -45,9 +50,15 @@ export async function readNodes(
     const { line } = row;
     const fault = values.read(row);
     const value = layout.split === undefined ? maskedSplit(row, layout.masks) : row.text(layout.split);
-    const split = SPLIT_WORDS.get(value.trim().toLowerCase());
+    const isError =
+      layout.split !== undefined && survey.errors.see(row, { cell: layout.split, name: names[layout.split] });
+    const split = isError ? SPLIT_CODES.none : SPLIT_WORDS.get(value.trim().toLowerCase());
     if (row.isBlank(layout.id)) {
       ledger.invalid({ line, column: names[layout.id], value: "", detail: "The id is blank. Give the node one." });
+    } else if (holdsError(row, layout.id)) {
+      const id = row.text(layout.id);
+      const detail = `The id is ${quoted(id)}, a spreadsheet's error. Give the node an id.`;
+      ledger.invalid({ line, column: names[layout.id], value: id, detail });
     } else if (split === undefined) {
       const detail = `${quoted(value)} is not a split. Write train, val or test, or leave the cell blank.`;
       ledger.invalid({ line, column: splitColumn, value, detail });
@@ -88,7 +99,8 @@ export async function readNodes(
     return { columns: values.finish(), label, split: splits.finish() };
   }
 
-  await table.rows(readRow, (fault) => ledger.invalid(fault));
-  if (ids.count > 0) warnings.push(...totalRowWarnings(file.name, ids.text(ids.count - 1)));
+  const totals = new TotalRow(table, layout.id, survey);
+  await table.rows(totals.holdingBack(readRow), (fault) => ledger.invalid(fault));
+  await totals.settle(readRow, ledger);
   return { file: ledger.close(table), finish };
 }

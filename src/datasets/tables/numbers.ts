@@ -60,6 +60,16 @@ export function readNumber(row: Row, cell: number, mark?: DecimalMark): number {
   return length === 0 ? Number.NaN : readDecimal(row.bytes, at, at + length, mark);
 }
 
+/** As float64, a cell that `readNumber` read as the finite `rounded`. */
+export function readExactNumber(row: Row, cell: number, rounded: number, mark?: DecimalMark): number {
+  // Seven digits of a whole number fit a float32.
+  const isShort = row.ends[cell] - row.starts[cell] <= 7 && Math.abs(rounded) < 1e7;
+  if (isShort && Number.isInteger(rounded)) return rounded;
+  const text = row.text(cell);
+  const plain = mark === "," ? Number.NaN : Number(text);
+  return Number.isNaN(plain) ? Number(spelledNumber(text, mark ?? ".")?.plain ?? rounded) : plain;
+}
+
 /**
  * Reads `cells` into `numbers` for as long as they are up to nine digits with perhaps a sign and a point, and returns the
  * place of the first that is not. One loop for a whole row is twice as fast as a call for each cell.

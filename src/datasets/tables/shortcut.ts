@@ -12,11 +12,12 @@ export class WrongShortcut extends Error {}
 
 /** Whether the rows so far are dense, plain numbers, which more of the same could not make read in another way. */
 export function isPlain(columns: Evidence[], rows: number): boolean {
-  const isPlainColumn = ({ column, numbers, filled, spelled, shapes }: Evidence): boolean =>
+  const isPlainColumn = ({ column, numbers, filled, spelled, shapes, emptyLists, mayBeDays }: Evidence): boolean =>
     (column.role === "label" || (column.type ?? "number") === "number") &&
+    !mayBeDays &&
     numbers > 0 &&
     numbers === filled &&
-    spelled + shapes[Shape.comma].count + shapes[Shape.openComma].count === 0;
+    spelled + emptyLists + shapes[Shape.comma].count + shapes[Shape.openComma].count === 0;
   const stored = columns.filter(({ column }) => column.role !== "label");
   const zeros = stored.reduce((sum, evidence) => sum + evidence.shapes[Shape.zero].count + evidence.zeros, 0);
   const cells = rows * stored.length;

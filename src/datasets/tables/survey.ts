@@ -1,21 +1,21 @@
 // A first pass over a table. Seeing every cell before choosing types and a layout means that a late word or a late
 // 2.5 cannot be misread, and that sparse numbers are never written dense.
-import { totalCount } from "../../spec/sums.js";
 import { layoutFor } from "../columns/matrix.js";
-import type { ImportContext } from "../context.js";
-import { counted, listed, located, quoted } from "../refusals.js";
+import type { ImportContext, InputFile } from "../context.js";
+import { located, quoted, refusal } from "../refusals.js";
 import type { StoredMatrix } from "../store/manifest.js";
+import { commonWidth, type Kind, kindOf } from "./column-kinds.js";
 import { Conventions } from "./conventions.js";
 import type { DateOrder } from "./dates.js";
-import { Evidence, type Tally } from "./evidence.js";
+import { ErrorCells } from "./error-cells.js";
+import { Evidence } from "./evidence.js";
 import { Shape } from "./numbers.js";
 import type { ValueColumn } from "./roles.js";
 import type { Row } from "./scanner.js";
 import { isPlain, SHORTCUT_ROWS } from "./shortcut.js";
-import type { DecimalMark } from "./spelled-numbers.js";
+import type { DeclaredTypes } from "./sources/source.js";
+import { type DecimalMark, DURATION } from "./spelled-numbers.js";
 import type { Table } from "./table.js";
-
-const MAX_STRAY_WARNINGS = 10;
 
 export interface NumberColumn extends ValueColumn {
   /** Of a vector. */
@@ -26,6 +26,10 @@ export interface NumberColumn extends ValueColumn {
 export interface WordColumn extends ValueColumn {
   /** Of a label whose numbers are spelled for people, and are to be stored plainly. */
   mark?: DecimalMark;
+  /** Of a label of numbers: any other cell is refused. */
+  isNumeric?: boolean;
+  /** Only its first words were seen, and no number may follow. */
+  isUnproven?: boolean;
 }
 
 /** Dates, with an `order`; or the numbers of a time column, which is also a NumberColumn. */
@@ -35,6 +39,9 @@ export interface TimeColumn extends ValueColumn {
 }
 
 export interface Survey {
+  file: string;
+  /** Counted as the rows are stored, by all the writers that share the survey. */
+  errors: ErrorCells;
   numbers: NumberColumn[];
   /** Categories, booleans and text, which are stored alike. */
   categories: WordColumn[];
@@ -45,67 +52,41 @@ export interface Survey {
   isShort: boolean;
 }
 
-type Kind = "number" | "date" | "vector";
-type SurveyedTable = Pick<Table, "file" | "rows" | "delimiter">;
-
-/** The commonest width, and the cells that have it. "1,5" counts for 2. */
-function commonWidth({ vectors, numberVectors, shapes }: Evidence): { width: number; count: number } {
-  const pairs = shapes[Shape.comma].count + shapes[Shape.openComma].count;
-  const countOf = (width: number): number =>
-    (vectors.get(width)?.count ?? 0) + Math.max(numberVectors.get(width)?.count ?? 0, width === 2 ? pairs : 0);
-  const widths = [...vectors.keys(), ...numberVectors.keys(), 2].map((width) => ({ width, count: countOf(width) }));
-  return widths.reduce((best, next) => (next.count > best.count ? next : best));
+interface SurveyedTable extends Pick<Table, "rows" | "delimiter"> {
+  file: InputFile & DeclaredTypes;
 }
 
-/** What most cells are, words aside, and how many are not. */
-function likeliest(evidence: Evidence): { kind: Kind; strays: number } {
-  const { numbers, filled } = evidence;
-  if (numbers === filled) return { kind: "number", strays: 0 };
-  const dates = totalCount(evidence.dates.values());
-  const vectors = evidence.column.role === "time" ? 0 : commonWidth(evidence).count;
-  const most = Math.max(numbers, dates, vectors);
-  return { kind: dates === most ? "date" : numbers === most ? "number" : "vector", strays: filled - most };
+/** A label of lists is a vector if they are flags or measurements of one width, and otherwise a set of labels. */
+function labelWidth(file: string, evidence: Evidence): number | undefined {
+  const { lists, filled, emptyLists, column, listsHoldFractions, listsHoldOnlyBits } = evidence;
+  const { width, count } = commonWidth(evidence);
+  if (column.type || !lists.first || lists.count < filled || width === 1) return undefined;
+  const isEven = count === filled && emptyLists === 0;
+  // Lists that hold only 0 and 1 are flags, even if a few are cut short.
+  if (listsHoldFractions || (listsHoldOnlyBits && (isEven || width > 2))) return width;
+  if (!isEven) return undefined;
+  const detail =
+    `${quoted(lists.first.value)} in ${quoted(column.name)} may be a set of classes or ${width} numbers to predict. ` +
+    `Write a set as "3|7". For numbers, give the column another header, and name it in a job's task.target.`;
+  throw refusal("ambiguous-label", { file, ...lists.first, column: column.name, detail });
 }
 
-/** Nothing for a column of words. */
-function kindOf(evidence: Evidence): Kind | undefined {
-  const { type, role, named } = evidence.column;
-  if (type) return type === "number" || type === "date" || type === "vector" ? type : undefined;
-  if (named && role === "weight") return "number";
-  const { kind, strays } = likeliest(evidence);
-  return strays === 0 || named ? kind : undefined;
-}
-
-/** Of a column that a few cells keep from being numbers, dates or vectors, or that was taken for the time. */
-function strayWarning(file: string, evidence: Evidence): string | undefined {
-  const { column, words, dates, vectors, shapes, filled } = evidence;
-  const { kind, strays } = likeliest(evidence);
-  const isFew = strays <= Math.max(1, filled / 10) && 2 * strays < filled;
-  if (column.type || !(isFew || column.role === "time")) return undefined;
-  const { width } = commonWidth(evidence);
-  const others: Tally[] = [
-    words,
-    ...(kind === "date" ? [] : dates.values()),
-    ...[...vectors].flatMap(([own, tally]) => (kind === "vector" && own === width ? [] : tally)),
-    ...(kind === "number" ? [] : shapes.filter((_, shape) => shape !== Shape.blank)),
-  ];
-  const [{ line, value }] = others.flatMap(({ first }) => first ?? []).sort((a, b) => a.line - b.line);
-  const finding = `${quoted(value)} in ${quoted(column.name)} is not a ${kind === "vector" ? `vector of ${width}` : kind}`;
-  const outcome = `so the column is kept as a category${column.role === "time" ? ", and not as the time" : ""}`;
-  const fix = isFew
-    ? `Correct or blank ${strays === 1 ? "this cell" : `all ${counted(strays, "such cell")}`}`
-    : "Write all as numbers or all as dates";
-  return located({ file, line, detail: `${finding}, ${outcome}. ${fix}.` });
-}
-
-function strayWarnings(file: string, columns: Evidence[]): string[] {
-  const found = columns.flatMap((evidence) => {
-    const warning = strayWarning(file, evidence);
-    return warning ? { warning, name: evidence.column.name } : [];
+function dayWarning(file: string, { column, shapes }: Evidence): string {
+  const { line, value = "" } = shapes.find(({ first }, shape) => first && shape !== Shape.blank)?.first ?? {};
+  const finding = `${quoted(value)} and the other numbers in ${quoted(column.name)} are read as dates`;
+  return located({
+    file,
+    line,
+    detail: `${finding}. If they are not, give the column the type "number" in the options.`,
   });
-  const others = found.slice(MAX_STRAY_WARNINGS).map(({ name }) => name);
-  const shown = found.slice(0, MAX_STRAY_WARNINGS).map(({ warning }) => warning);
-  return others.length > 0 ? [...shown, `${file}: a few cells also make categories of ${listed(others)}.`] : shown;
+}
+
+/** A header such as "time" may stand over words, or over times of day, which put no rows in order. */
+function timelessWarnings(file: string, { column, words, units }: Evidence): string[] {
+  const first = words.first ?? units.get(DURATION)?.first;
+  if (column.role !== "time" || column.type || !first) return [];
+  const finding = `${quoted(first.value)} in ${quoted(column.name)} is not a date, so the column is not the time`;
+  return [located({ file, line: first.line, detail: `${finding}. Name the time's column in the options.` })];
 }
 
 async function gatherEvidence(
@@ -114,7 +95,8 @@ async function gatherEvidence(
   mayStop: boolean,
 ): Promise<{ rows: number; isShort: boolean }> {
   let open = all.filter((evidence) => !evidence.column.type || evidence.column.role === "label" || kindOf(evidence));
-  let [rows, isShort] = [0, false];
+  let rows = 0;
+  let isShort = false;
   const isDone = (): boolean => isShort || open.length === 0;
   const see = (row: Row): void => {
     if (isShort) return;
@@ -125,38 +107,63 @@ async function gatherEvidence(
   return { rows, isShort };
 }
 
+/** A label's `type` is the one that the options give it, if any. */
 export async function surveyColumns(
   context: Pick<ImportContext, "options" | "warnings" | "shortcut">,
   table: SurveyedTable,
   columns: ValueColumn[],
 ): Promise<Survey> {
   const file = table.file.name;
-  const all = columns.map((column) => new Evidence(column));
+  const declared = table.file.source?.declaredTypes ?? table.file.declaredTypes ?? [];
+  const all = columns.map((column) => new Evidence(column, context.shortcut));
   const mayStop = context.shortcut === true && context.options.decimal !== "," && table.delimiter !== ";";
   const { rows, isShort } = await gatherEvidence(table, all, mayStop);
-  const kinds = all.map(kindOf);
-  const ofKind = (kind?: Kind): Evidence[] => all.filter((_, i) => kinds[i] === kind);
-  const conventions = new Conventions(context, file, table.delimiter, ofKind("number"), ofKind("date"));
-  context.warnings.push(...strayWarnings(file, ofKind(undefined)));
+  const kinds = all.map((evidence) => kindOf(evidence, declared[evidence.column.cell]));
+  const ofKind = (kind: Kind): Evidence[] =>
+    all.filter(({ column }, i) => kinds[i] === kind && column.role !== "label");
+  const conventions = new Conventions(context.options, file, table.delimiter, ofKind("number"), ofKind("date"));
 
-  const survey: Omit<Survey, "layout"> = { numbers: [], categories: [], times: [], isShort };
-  let [cells, zeros] = [0, 0];
+  const survey: Omit<Survey, "layout"> = {
+    file,
+    errors: new ErrorCells(file),
+    numbers: [],
+    categories: [],
+    times: [],
+    isShort,
+  };
+  let cells = 0;
+  let zeros = 0;
+  function addNumbers(evidence: Evidence, width?: number, mark?: DecimalMark): void {
+    survey.numbers.push({ ...evidence.column, width, mark: isShort ? undefined : mark });
+    cells += rows * (width ?? 1);
+    zeros += evidence.shapes[Shape.zero].count + evidence.zeros;
+  }
+  const addTime = (time: TimeColumn): number => survey.times[time.role === "time" ? "unshift" : "push"](time);
+
   for (const [i, evidence] of all.entries()) {
-    const { column, numbers, filled } = evidence;
-    const addTime = (time: TimeColumn): number => survey.times[column.role === "time" ? "unshift" : "push"](time);
-    if (kinds[i] === undefined) {
-      const isNumericLabel = column.role === "label" && numbers === filled;
-      survey.categories.push({ ...column, mark: isNumericLabel ? conventions.labelMarkOf(evidence) : undefined });
-    } else if (kinds[i] === "date") {
+    const { column, filled, isUnproven } = evidence;
+    const isPlainNumber = declared[column.cell] === "number";
+    const areDays = evidence.mayBeDays && evidence.numbers > 0 && kinds[i] === "number" && column.role !== "weight";
+    if (column.role === "label") {
+      const width = labelWidth(file, evidence);
+      const isNumeric = kinds[i] === "number" && filled > 0 && evidence.emptyLists === 0;
+      const isSpelled = (isNumeric || (column.type && evidence.numbers === filled)) && !isPlainNumber;
+      const mark = isSpelled ? conventions.labelMarkOf(evidence, isNumeric) : undefined;
+      if (width) addNumbers(evidence, width);
+      else survey.categories.push({ ...column, mark, isNumeric, isUnproven });
+    } else if (kinds[i] === undefined) {
+      survey.categories.push({ ...column, isUnproven });
+      context.warnings.push(...timelessWarnings(file, evidence));
+    } else if (kinds[i] === "date" || areDays) {
       const mark = evidence.shapes[Shape.comma].count > 0 ? "," : ".";
-      addTime({ ...column, order: conventions.orderOf(evidence), mark });
-    } else {
-      const width = kinds[i] === "vector" ? commonWidth(evidence).width : undefined;
-      const mark = width ? undefined : conventions.markOf(evidence);
-      survey.numbers.push({ ...column, width, mark: isShort ? undefined : mark });
-      if (mark && column.role === "time" && filled > 0) addTime({ ...column, mark });
-      cells += rows * (width ?? 1);
-      zeros += evidence.shapes[Shape.zero].count + evidence.zeros;
+      if (areDays) context.warnings.push(dayWarning(file, evidence));
+      addTime({ ...column, type: areDays ? "date" : column.type, order: conventions.orderOf(evidence), mark });
+    } else if (kinds[i] === "vector") addNumbers(evidence, commonWidth(evidence).width);
+    else {
+      const mark = isPlainNumber ? "." : conventions.markOf(evidence);
+      addNumbers(evidence, undefined, mark);
+      if (evidence.units.has(DURATION) && !column.named) context.warnings.push(...timelessWarnings(file, evidence));
+      else if (column.role === "time" && filled > 0) addTime({ ...column, mark });
     }
   }
   return { ...survey, layout: layoutFor(cells - zeros, cells) };

@@ -4,6 +4,7 @@ import { uselessness } from "../columns/useless.js";
 import type { ArrayWriter } from "../store/array-files.js";
 import type { Draft } from "../store/draft.js";
 import type { StoredColumns } from "../store/manifest.js";
+import { AS_CATEGORY } from "./conventions.js";
 import { dateOfNumber, readDate } from "./dates.js";
 import type { Row } from "./scanner.js";
 import { spelledNumber } from "./spelled-numbers.js";
@@ -36,8 +37,10 @@ export class TimeWriter {
     if (Number.isFinite(this.value)) return undefined;
     const isDate = (readDate(text, "day-first") ?? readDate(text, "month-first")) !== undefined;
     if (order && isDate) return `is not ${order}, as the other dates are. Write all alike, such as 2024-03-01.`;
-    const finding = !type && (isDate || Number.isFinite(number)) ? "mixes numbers and dates" : "is not a time";
-    return `${finding}. Write all ${type ? "" : "as numbers, or all "}like 2024-03-01 or 2024-03-01T09:30:00Z.`;
+    const fix = "Write all like 2024-03-01 or 2024-03-01T09:30:00Z";
+    if (type) return `is not a time. ${fix}.`;
+    if (!isDate && !Number.isFinite(number)) return `is not a time. Correct it, leave it blank, or ${AS_CATEGORY}.`;
+    return `mixes numbers and dates. ${fix}, or give the column the type "date" to read numbers as dates.`;
   }
 
   /** Adds the row that was read last. */

@@ -42,7 +42,7 @@ const contentOf = ({ folder, report, counts }: Imported) => ({
 
 const cell = (...values: string[]) => fc.constantFrom("", ...values);
 const nodeCells = fc.tuple(
-  cell("a", "007", "7"),
+  cell("a", "b007", "b7"),
   cell("train", "test"),
   cell("0", "0.1", "-1.234", "3e20"),
   cell("2024-03-01", "2024-03-01T09:30:00.25Z"),

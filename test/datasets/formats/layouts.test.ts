@@ -75,6 +75,14 @@ test.each<[string, Entries, number[]]>([
     },
     [3, 0, 1],
   ],
+  [
+    "Reddit with self-loops",
+    {
+      "reddit_self_loop_graph.npz": coo,
+      "reddit_data.npz": zip(arrays({ feature: feats, label: ints(0, 1, 0), node_types: ints(3, 0, 1) })),
+    },
+    [3, 0, 1],
+  ],
   ["DGL CSV", dgl, [1, 0, 0]],
   [
     "MUSAE",

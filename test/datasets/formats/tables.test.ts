@@ -25,11 +25,6 @@ describe("ids", () => {
     expect(data.warnings.join()).toContain('" b"');
   });
 
-  test("a last row of sums gets a warning", async () => {
-    const data = await imported({ nodes: lines("id,x / a,1 / b,2 / Total,3"), edges: noEdges });
-    expect(data.warnings[0]).toContain('the last row, "Total"');
-  });
-
   test("are found after a blank header in a TSV file", async () => {
     expect(idsOf(await imported({ nodes: "\tid\n0\ta\n", edges: noEdges }))).toEqual(["a"]);
   });
@@ -130,14 +125,14 @@ describe("columns", () => {
     expect(edgesOf(data)).toEqual(["b>a"]);
   });
 
-  test("labels stay as typed, and doubtful ones get a warning", async () => {
+  test("labels are in natural order, and a doubtful one gets a warning", async () => {
     const data = await imported({ nodes: lines("id,Class / a,10 / b,2 / c,2|10 / d,2.0 / e,None"), edges: noEdges });
-    expect(data.nodes.categories[0].values).toEqual(["2", "2.0", "2|10", "10", "None"]);
-    expect(data.warnings.join()).toMatch(/"None" counts as a class.*"2" and "2.0" are two classes/);
+    expect(data.nodes.categories[0].values).toEqual(["2", "2|10", "10", "None"]);
+    expect(data.warnings.join()).toMatch(/"None" counts as a class/);
   });
 
-  test("numbers form one block in the file's order, and late text makes a category", async () => {
-    const nodes = lines("id,b,city,split,a / p,10,1,train,1 / q,,2,Valid,NA / r,2.5,Oslo,,-1e-3");
+  test("numbers form one block in the file's order, around a category", async () => {
+    const nodes = lines("id,b,city,split,a / p,10,1,train,1 / q,,Rome,Valid,NA / r,2.5,Oslo,,-1e-3");
     const data = await imported({ nodes, edges: noEdges });
     expect(rowsOf(data.nodes.numbers[0]).flat()).toEqual([10, 1, Number.NaN, Number.NaN, 2.5, Math.fround(-0.001)]);
     expect(data.report.nodeTypes[0].columns.map(({ name, type, missing }) => `${name} ${type} ${missing}`)).toEqual([
@@ -145,7 +140,6 @@ describe("columns", () => {
       "city category 0",
       "a number 1",
     ]);
-    expect(data.warnings[0]).toMatch(/line 4: "Oslo" in "city" is not a number/);
     expect(splitOf(data)).toEqual([1, 2, 0]);
   });
 

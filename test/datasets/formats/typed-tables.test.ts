@@ -118,17 +118,16 @@ describe("times", () => {
     expect(graph.report.relations[0]).toMatchObject({ time: "Date", columns: [{ name: "Date" }] });
   });
 
-  test.each([
-    ["noon", "is not a time"],
-    ["2021", "mixes numbers and dates"],
-  ])("%s is refused in a named column, and unmakes a guessed one", async (cell, words) => {
-    const edges = lines(`src,dst,date / a,b,2020-01-01 / a,c,${cell}`);
-    expect((await refused({ edges }, { edges: { time: "date" } })).message).toContain(words);
+  test("a word is refused in a named column, and unmakes a guessed one that is not mostly dates", async () => {
+    const edges = lines("src,dst,date / a,b,2020-01-01 / a,c,noon");
+    expect((await refused({ edges }, { edges: { time: "date" } })).message).toContain("is not a time");
     const guessed = await imported({ edges });
-    expect([guessed.relation.count, timesOf(guessed), guessed.warnings]).toEqual([
-      2,
-      [],
-      [expect.stringContaining("not as the time")],
-    ]);
+    expect([guessed.relation.count, timesOf(guessed)]).toEqual([2, []]);
+    expect(guessed.warnings).toEqual([expect.stringContaining("is not the time")]);
+  });
+
+  test("numbers among dates are refused", async () => {
+    const edges = lines("src,dst,date / a,b,2020-01-01 / a,c,2021");
+    expect((await refused({ edges })).message).toContain("mixes numbers and dates");
   });
 });

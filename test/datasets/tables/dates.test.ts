@@ -6,7 +6,7 @@ test("a time reads back however a locale prints it", () => {
   const locales: [string, DateOrder, ("short" | "medium" | "long" | "full")[]][] = [
     ["en-US", "month-first", ["short", "medium", "long", "full"]],
     ["en-GB", "day-first", ["short", "medium", "long", "full"]],
-    ["de-DE", "month-first", ["short", "medium"]],
+    ["de-DE", "day-first", ["short", "medium"]],
     ["ja-JP", "day-first", ["short"]],
   ];
   const formats = locales.flatMap(([locale, order, styles]) =>

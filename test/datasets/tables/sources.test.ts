@@ -4,8 +4,9 @@ import { parquetWriteBuffer } from "hyparquet-writer";
 import { describe, expect, it } from "vitest";
 import { readManifest } from "../../../src/datasets/store/manifest.js";
 import { float32Text, timeText } from "../../../src/datasets/tables/sources/cell-text.js";
-import { npy, zip } from "../packing.js";
+import { npy } from "../packing.js";
 import { edgesOf, type Imported, idsOf, imported, lines, refused, rowsOf } from "../uploads.js";
+import { text, workbook } from "./workbooks.js";
 
 const BIG = ["9007199254740992", "9007199254740993"];
 const edges = lines(`src,dst / ${BIG}`);
@@ -42,26 +43,6 @@ const parquet = Buffer.from(
 const jsonl = `\ufeff{"id": ${BIG[0]}, "label": "é", "size": 0.1, "seen": "2024-03-01", "vec": [1, 2.5]}\r
 \n{"size": NaN, "id": ${BIG[1]}, "label": null, "seen": "2024-03-01T09:30:00Z", "vec": [3, 4], "late": 7}`;
 
-function workbook(sheets: Record<string, string[][]>): Buffer {
-  const names = Object.keys(sheets);
-  const rel = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
-  const link = (id: string, type: string, to: string): string =>
-    `<Relationship Id="${id}" Type="${rel}/${type}" Target="${to}"/>`;
-  const row = (cells: string[], r: number): string =>
-    `<row r="${r + 1}">${cells.map((cell, c) => cell && `<c r="${"ABCDEF"[c]}${r + 1}" ${cell}</c>`).join("")}</row>`;
-  return zip({
-    "xl/workbook.xml": `<workbook xmlns:r="${rel}"><sheets>${names.map((name, i) => `<sheet name="${name}" r:id="s${i}"/>`).join("")}</sheets></workbook>`,
-    "xl/_rels/workbook.xml.rels": `<Relationships>${names.map((_, i) => link(`s${i}`, "worksheet", `worksheets/sheet${i}.xml`)).join("")}${link("y", "styles", "styles.xml")}</Relationships>`,
-    "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="22"/></cellXfs></styleSheet>',
-    ...Object.fromEntries(
-      names.map((name, i) => [
-        `xl/worksheets/sheet${i}.xml`,
-        `<worksheet><sheetData>${sheets[name].map(row).join("")}</sheetData></worksheet>`,
-      ]),
-    ),
-  });
-}
-const text = (value: string): string => `t="inlineStr"><is><t>${value}</t></is>`;
 const xlsx = workbook({
   Notes: [[text("Exported in March")]],
   Nodes: [

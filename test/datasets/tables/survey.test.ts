@@ -1,22 +1,15 @@
 import fc from "fast-check";
-import Papa from "papaparse";
 import { describe, expect, test } from "vitest";
 import { SHORTCUT_ROWS } from "../../../src/datasets/tables/shortcut.js";
 import { viewArray } from "../../../src/engine/storage/arrays.js";
 import type { DatasetOptions } from "../../../src/spec/dataset-options.js";
 import type { ColumnReport } from "../../../src/spec/report.js";
-import { cellsOf, type Imported, imported, lines, type Parts, refused, rowsOf } from "../uploads.js";
+import { cellsOf, type Imported, imported, lines, refused, rowsOf } from "../uploads.js";
+import { table, upTo } from "./cells.js";
 
 type Cells = Record<string, (string | number)[]>;
 
 const DAY = 86_400;
-const upTo = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
-
-function table(columns: Cells, delimiter = ","): Parts {
-  const cells = Object.values(columns);
-  const rows = cells[0].map((_, row) => [`n${row}`, ...cells.map((column) => column[row])]);
-  return { nodes: Papa.unparse([["id", ...Object.keys(columns)], ...rows], { delimiter }), edges: "src,dst\nn0,n1\n" };
-}
 
 function reported<Key extends keyof ColumnReport>({ report }: Imported, key: Key): Record<string, ColumnReport[Key]> {
   return Object.fromEntries(report.nodeTypes[0].columns.map((column) => [column.name, column[key]]));
@@ -79,18 +72,10 @@ describe("types", () => {
     expect(problem.errors).toMatchObject([{ line: 3, column: "x", value: "soon" }]);
   });
 
-  test("a few stray cells get a warning, and a column of words does not", async () => {
-    const data = await imported(table({ x: [1, ">10000", 3], v: ["1 2", "3 4", "5 6 7"], city: ["Oslo", "Rome", 5] }));
-    expect(data.warnings.filter((warning) => warning.includes("category"))).toEqual([
-      expect.stringContaining('line 3: ">10000" in "x" is not a number'),
-      expect.stringContaining('line 4: "5 6 7" in "v" is not a vector of 2'),
-    ]);
-  });
-
   test.each([
     ["2.5", "number", 2.5],
     ["2,5", "number", 2.5],
-    ["late", "category", "late"],
+    ["#N/A", "number", Number.NaN],
   ])("%s after thousands of whole numbers makes a %s", async (cell, type, value) => {
     const data = await imported(table({ x: [...upTo(SHORTCUT_ROWS + 9), cell] }));
     const { numbers, categories } = contentOf(data);
@@ -149,6 +134,32 @@ describe("spellings", () => {
     expect(contentOf(await imported(table(cells, delimiter), options)).numbers[0][0]).toBe(value);
   });
 
+  test("1.250 between semicolons is refused until the mark is named", async () => {
+    const parts = table({ x: ["1.250", "2.500"] }, ";");
+    expect((await refused(parts)).message).toContain("option decimal");
+    expect(contentOf(await imported(parts, { decimal: "," })).numbers).toEqual([[1250], [2500]]);
+  });
+
+  test("dotted dates follow the column's other dates, and between semicolons start with the day", async () => {
+    const american = await imported(table({ x: ["01.02.1970", "01.13.1970"] }));
+    const german = await imported(table({ x: ["01.02.1970", "01.03.1970"] }, ";"));
+    expect([american, german].map((data) => contentOf(data).times[0][0])).toEqual([DAY, 31 * DAY]);
+  });
+
+  test("numbers under a date's header are dates if all could be", async () => {
+    const data = await imported(
+      table({ date: [25_570, 25_571.5], paidOn: [19_700_102, ""], due_date: [25_570, 3], update: [25_570, 25_571] }),
+    );
+    expect(reported(data, "type")).toEqual({ date: "date", paidOn: "date", due_date: "number", update: "number" });
+    expect(contentOf(data).times.flat()).toEqual([DAY, 2.5 * DAY, DAY, Number.NaN]);
+    expect(data.warnings[0]).toContain('"25570" and the other numbers in "date" are read as dates');
+  });
+
+  test("a duration is in seconds, and times of day are not the table's time", async () => {
+    const data = await imported(table({ time: ["36:00:00", "0:01:02.5"] }));
+    expect([contentOf(data).numbers, data.report.nodeTypes[0].time]).toEqual([[[129_600], [62.5]], undefined]);
+  });
+
   test("the order of a date is settled by the option or by another column", async () => {
     const x = ["01/02/1970", ""];
     const byOption = await imported(table({ x }), { dateOrder: "month-first" });
@@ -162,6 +173,10 @@ describe("spellings", () => {
     [{ x: ["$1", "€2"] }, "one unit"],
     [{ x: ["5%", 5] }, "one unit"],
     [{ x: ["01/02/2024", "03/04/2024"] }, "option dateOrder"],
+    [{ x: ["01.02.2024", "03.04.2024"] }, "option dateOrder"],
+    [{ x: ["3/14/85", "3/14/55"] }, "either century"],
+    [{ x: ["2024-03-01", 45_353] }, "mixes numbers and dates"],
+    [{ x: ["1:30:00", 5] }, "one unit"],
     [{ x: ["13/02/2024", "02/13/2024"] }, "is not day-first"],
   ])("%j is refused with the cause", async (cells, words) => {
     const problem = await refused(table(cells));

@@ -37,7 +37,7 @@ export function cellText(value: unknown, numberText = doubleText): string {
   if (value instanceof Date) return timeText(BigInt(value.getTime()), 3);
   if (value instanceof Uint8Array) return Buffer.from(value).toString(isUtf8(value) ? "utf8" : "hex");
   if (Array.isArray(value)) {
-    if (value.length === 0) return "";
+    if (value.length === 0) return "[]";
     if (value.every(isNumeric)) return vectorText(value.map((item) => cellText(item, numberText)));
     if (value.every((item) => typeof item === "boolean")) return vectorText(value.map((item) => String(Number(item))));
     if (value.every((item) => typeof item === "string")) return value.join(LABEL_SEPARATOR);

@@ -7,13 +7,14 @@ import type { ImportContext, InputFile } from "../../context.js";
 import { spaceMeter } from "../../disk-space.js";
 import { fileBytes, firstBytes, isZip, readHead } from "../../file-bytes.js";
 import { counted, overLimit, refusal } from "../../refusals.js";
+import { utf8Bytes } from "../encoding.js";
 import { isTablePart, kindOf, nodeTypeOf, relationOf, type TableFile } from "../parts.js";
 import { isJsonLines, openJsonLines } from "./json-lines.js";
 import { isMatrixMarket, openMatrixMarket } from "./matrix-market.js";
 import { openNpyTable } from "./npy.js";
 import { openParquet } from "./parquet.js";
 import { numberedNodes, type TableSource } from "./source.js";
-import { saveSheet, workbookBytes } from "./workbook.js";
+import { saveSheets, workbookBytes } from "./workbook.js";
 
 const HEAD_BYTES = 4096;
 
@@ -37,38 +38,48 @@ async function unpacked<File extends PartFile>(context: ImportContext, file: Fil
   return { ...file, path: target };
 }
 
+async function firstText(file: InputFile): Promise<string> {
+  for await (const bytes of utf8Bytes(file)) return bytes.toString("utf8", 0, HEAD_BYTES);
+  return "";
+}
+
 async function sourceOf(context: ImportContext, file: PartFile, head: Buffer): Promise<TableSource | undefined> {
-  const [magic, text, kind] = [head.toString("latin1", 0, 6), head.toString(), kindOf(file.part)];
+  const magic = head.toString("latin1", 0, 6);
+  const kind = kindOf(file.part);
   // A text's first column could be called PAR1; Parquet goes on with a Thrift field header.
   if (/^PAR1[^\t\n\r -~]/.test(magic)) return openParquet(await unpacked(context, file, head));
   if (magic === "\x93NUMPY") return openNpyTable(await unpacked(context, file, head), kind);
+  const text = await firstText(file);
   if (isMatrixMarket(text)) return openMatrixMarket(file, text, kind);
   return isJsonLines(text) ? openJsonLines(file) : undefined;
 }
 
-async function withSource<File extends PartFile>(context: ImportContext, file: File): Promise<File> {
-  if (!isTablePart(file.part) && file.part !== "properties") return file;
+async function withSource<File extends PartFile>(
+  context: ImportContext,
+  file: File,
+  isAlone: boolean,
+): Promise<File[]> {
+  if (!isTablePart(file.part) && file.part !== "properties") return [file];
   const head = await firstBytes(file, HEAD_BYTES);
   if (isZip(head)) {
     const zip = await unpacked(context, file, head);
     const bytes = await workbookBytes(zip);
-    if (bytes === undefined) return file;
-    const csv = scratchFile(context);
-    await saveSheet(zip, bytes, csv, context.warnings);
-    return { ...file, path: csv };
+    if (bytes === undefined) return [file];
+    return saveSheets(zip, { bytes, isAlone }, () => scratchFile(context), context.warnings);
   }
   const source = await sourceOf(context, file, head);
   if (source && source.names.length > LIMITS.columns) {
     const detail = `A table may have at most ${counted(LIMITS.columns, "column")}. Leave some out.`;
     throw overLimit({ file: file.name, detail });
   }
-  return source ? { ...file, source } : file;
+  return [source ? { ...file, source } : file];
 }
 
-/** Makes the table parts ready for `Table.open`. Other parts pass through. */
+/** Makes the table parts ready for `Table.open`. Other parts pass through, and a workbook may become several. */
 export async function withSources<File extends PartFile>(context: ImportContext, files: File[]): Promise<File[]> {
   const ready: File[] = [];
-  for (const file of files) ready.push(await withSource(context, file));
+  for (const file of files)
+    ready.push(...(await withSource(context, { ...file, encoding: context.options.encoding }, files.length === 1)));
   return ready;
 }
 

@@ -4,7 +4,7 @@ import type { InputFile } from "../../context.js";
 import { refusal } from "../../refusals.js";
 import { cellText } from "./cell-text.js";
 import { eachLine } from "./lines.js";
-import { rowWriter, type TableSource } from "./source.js";
+import { type DeclaredType, isZeroPadded, rowWriter, type TableSource } from "./source.js";
 
 /** A string that is never closed is one token, or each of its quotes would start another search. */
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[[\]{}:]|NaN|-?Infinity|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
@@ -54,6 +54,7 @@ function fieldsOf(text: string): [string, unknown][] | string {
 
 export async function openJsonLines(file: InputFile): Promise<TableSource> {
   const cells = new Map<string, number>();
+  const declaredTypes: DeclaredType[] = [];
   let isFirst = true;
   await eachLine(file, (text, line) => {
     if (isFirst && (text[0] === "[" || text === "{")) {
@@ -63,13 +64,19 @@ export async function openJsonLines(file: InputFile): Promise<TableSource> {
     isFirst = false;
     const fields = fieldsOf(text);
     if (typeof fields === "string" || cells.size > LIMITS.columns) return;
-    for (const [key] of fields) if (!cells.has(key)) cells.set(key, cells.size);
+    for (const [key, value] of fields) {
+      const cell = cells.get(key) ?? cells.size;
+      cells.set(key, cell);
+      // Many programs quote their numbers in JSON, so quotes alone do not make text.
+      if (typeof value === "string" && isZeroPadded(value)) declaredTypes[cell] = "text";
+    }
   });
   if (cells.size === 0) {
     throw refusal("malformed-table", { file: file.name, detail: "No line is valid JSON. Write an object on each." });
   }
   return {
     names: [...cells.keys()],
+    declaredTypes,
     rows(visit, misfit) {
       const write = rowWriter();
       const texts = new Array<string>(cells.size);

@@ -3,7 +3,8 @@ import type { ColumnData, ParquetParsers, SchemaElement, SchemaTree } from "hypa
 import type { InputFile } from "../../context.js";
 import { clipped, refusal } from "../../refusals.js";
 import { cellText, doubleText, float32Text, timeText } from "./cell-text.js";
-import { rowWriter, type TableSource } from "./source.js";
+import { pandasIndex, UNNAMED_INDEX } from "./pandas-index.js";
+import { type DeclaredType, rowWriter, type TableSource } from "./source.js";
 
 /** Decimal places; far more than float32 or an id can use. */
 const MAX_SCALE = 1000;
@@ -41,6 +42,13 @@ function spellerOf(column: SchemaTree): (value: unknown) => string {
   return (value) => cellText(value, numberText);
 }
 
+function declaredType({ element, children }: SchemaTree): DeclaredType | undefined {
+  const { type, converted_type: converted, logical_type: logical } = element;
+  if (children.length > 0) return undefined;
+  if (type === "FLOAT" || type === "DOUBLE" || converted === "DECIMAL") return "number";
+  return converted === "UTF8" || converted === "ENUM" || logical?.type === "STRING" ? "text" : undefined;
+}
+
 export async function openParquet(file: InputFile): Promise<TableSource> {
   const [parquet, codecs, { checkPages }] = await Promise.all([
     import("hyparquet"),
@@ -67,10 +75,15 @@ export async function openParquet(file: InputFile): Promise<TableSource> {
       return damaged(error as Error);
     }
   }
-  const columns = orDamaged(() => parquet.parquetSchema(metadata).children);
+  const index = pandasIndex(metadata);
+  const isIndex = ({ element }: SchemaTree): number => Number(index.columns.includes(element.name));
+  // The index comes first, as it does in the frame's CSV file.
+  const columns = orDamaged(() => parquet.parquetSchema(metadata).children.toSorted((a, b) => isIndex(b) - isIndex(a)));
+  const declaredTypes = columns.map(declaredType);
   const spellers = orDamaged(() => columns.map(spellerOf));
-  // pandas' name for an index that has none.
-  const names = orDamaged(() => columns.map(({ element }) => element.name.replace(/^__index_level_\d+__$/, "")));
+  const names = orDamaged(() => columns.map(({ element }) => element.name.replace(UNNAMED_INDEX, "")));
+  const range = index.range && !names.includes(index.range.name) ? index.range : undefined;
+  const firstStored = range ? 1 : 0;
   if (names.length === 0) damaged(new Error("it has no columns"));
   const unchecked = new Set(metadata.row_groups);
 
@@ -87,10 +100,11 @@ export async function openParquet(file: InputFile): Promise<TableSource> {
   }
 
   return {
-    names,
+    names: range ? [range.name, ...names] : names,
+    declaredTypes: range ? [undefined, ...declaredTypes] : declaredTypes,
     async rows(visit) {
       const write = rowWriter();
-      const texts = new Array<string>(columns.length);
+      const texts = new Array<string>(firstStored + columns.length);
       let done = 0;
       for (const rowGroup of metadata.row_groups) {
         const end = done + Number(rowGroup.num_rows);
@@ -98,10 +112,11 @@ export async function openParquet(file: InputFile): Promise<TableSource> {
         if (end > done && unchecked.delete(rowGroup)) await checkPages(bytes, rowGroup).catch(damaged);
         const group = end > done ? await readGroup(done, end).catch(damaged) : [];
         const spellRow = (): void => {
-          for (let cell = 0; cell < texts.length; cell++) {
+          if (range) texts[0] = String(range.start + done * range.step);
+          for (let cell = 0; cell < columns.length; cell++) {
             while (done >= group[cell][0].rowEnd) group[cell].shift();
             const { columnData, rowStart } = group[cell][0];
-            texts[cell] = spellers[cell](columnData[done - rowStart]);
+            texts[firstStored + cell] = spellers[cell](columnData[done - rowStart]);
           }
         };
         for (; done < end; done++) {

@@ -12,7 +12,17 @@ export interface ArrayColumn {
   values(ids: StringTable): RowSource;
 }
 
-export interface TableSource {
+export type DeclaredType = "text" | "number";
+
+export interface DeclaredTypes {
+  /** By cell, what the file itself says that a column holds. */
+  declaredTypes?: (DeclaredType | undefined)[];
+}
+
+/** A code such as 00501, which a number would not keep. */
+export const isZeroPadded = (text: string): boolean => /^0\d+$/.test(text);
+
+export interface TableSource extends DeclaredTypes {
   names: string[];
   /** Can be called any number of times. Each row has a cell for each name. */
   rows(visit: (row: Row) => void, misfit?: (fault: Fault) => void): Promise<void>;

@@ -1,23 +1,31 @@
 // A sheet is laid out by a person, with titles and gaps, so it is saved as CSV and read as such a file is.
 import fs from "node:fs";
 import yauzl from "yauzl";
+import { isTypedPart } from "../../../spec/dataset-options.js";
 import { Problem } from "../../../spec/problem.js";
 import type { InputFile } from "../../context.js";
 import { clipped, listed, overLimit, quoted, refusal } from "../../refusals.js";
-import { cellText } from "./cell-text.js";
-import { isWorkbookPart, repackWorkbook } from "./workbook-parts.js";
+import { kindOf } from "../parts.js";
+import { isUsual } from "../usual-names.js";
+import type { DeclaredTypes } from "./source.js";
+import type { Sheet } from "./xlsx/sheets.js";
 
-/** The library holds a workbook in memory. */
+/** A workbook is held in memory. */
 const MAX_XML_BYTES = 1 << 28;
+const HEADER_ROWS = 10;
+
+type PartFile = InputFile & { part: string };
 
 /** The unpacked size of a zip file that is a workbook. */
 export async function workbookBytes(file: InputFile): Promise<number | undefined> {
-  let [bytes, isWorkbook] = [0, false];
+  const { isXmlPart, WORKBOOK_PART } = await import("./xlsx/package.js");
+  let bytes = 0;
+  let isWorkbook = false;
   try {
     const zip = await yauzl.openPromise(file.path);
     for await (const { fileName, uncompressedSize } of zip.eachEntry()) {
-      isWorkbook ||= fileName === "xl/workbook.xml";
-      if (isWorkbookPart(fileName)) bytes += uncompressedSize;
+      isWorkbook ||= fileName === WORKBOOK_PART;
+      if (isXmlPart(fileName)) bytes += uncompressedSize;
     }
   } catch {
     // It is then refused as a zip that is no table.
@@ -26,44 +34,109 @@ export async function workbookBytes(file: InputFile): Promise<number | undefined
   return isWorkbook ? bytes : undefined;
 }
 
-/** Excel stores 1.1 as 1.1000000000000001. Whole numbers keep every digit. */
-const parseNumber = (text: string): string => (/^-?\d+$/.test(text) ? text : String(Number(text)));
-
-function csvCell(value: unknown): string {
-  // A day's fraction is a double, so a time may come out a millisecond short.
-  const rounded = value instanceof Date ? new Date(10 * Math.round(value.getTime() / 10)) : value;
-  const text = cellText(rounded);
-  return /[",;|\s]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+function tooLarge(file: InputFile): Problem {
+  const detail = `A workbook may unpack to at most ${MAX_XML_BYTES / 2 ** 20} MiB. Save the sheet as CSV.`;
+  return overLimit({ file: file.name, detail });
 }
 
-/** Saves the sheet that is named like the part, or else the first that has cells, as `csv`. */
-export async function saveSheet(
-  file: InputFile & { part: string },
-  bytes: number,
-  csv: string,
+async function sheetsOf(file: InputFile): Promise<Sheet[]> {
+  const { readSheets } = await import("./xlsx/sheets.js");
+  return readSheets(file).catch((error: NodeJS.ErrnoException) => {
+    if (error instanceof Problem || error.syscall) throw error;
+    const detail = `The workbook cannot be read (${clipped(error.message)}). Save it again, as xlsx or CSV.`;
+    throw refusal("damaged-file", { file: file.name, detail });
+  });
+}
+
+const csvCell = (text = ""): string => (/[",;|\s]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+
+function saveAsCsv(file: InputFile, { rows, width, uncalculatedRow }: Sheet, csv: string): void {
+  if (uncalculatedRow !== undefined) {
+    const detail = "A formula was saved without its result. Open the workbook in a spreadsheet, and save it again.";
+    throw refusal("malformed-table", { file: file.name, line: uncalculatedRow + 1, detail });
+  }
+  let length = 0;
+  const counting = (text?: string): string => {
+    // One long shared string may fill any number of cells.
+    length += text?.length ?? 0;
+    if (length > MAX_XML_BYTES) throw tooLarge(file);
+    return csvCell(text);
+  };
+  const lineOf = (cells: string[] = []): string =>
+    Array.from({ length: width }, (_, i) => counting(cells[i])).join(",");
+  fs.writeFileSync(csv, Array.from(rows, (cells) => `${lineOf(cells)}\n`).join(""));
+}
+
+/** The part that a sheet is called after: "Nodes", "nodes.user" or "edges-user-buys-item". */
+function partNamed({ name }: Sheet): string | undefined {
+  const [kind, ...types] = name.trim().split(name.includes(".") ? "." : "-");
+  const part = [kind.toLowerCase(), ...types].join(".");
+  return part === "nodes" || part === "edges" || isTypedPart(part) ? part : undefined;
+}
+
+/** What a sheet's header suggests. */
+function kindShown({ rows }: Sheet): "nodes" | "edges" | undefined {
+  const head = rows.slice(0, HEADER_ROWS);
+  const has = (cells: string[] | undefined, role: "id" | "src" | "dst"): boolean =>
+    cells?.some((cell) => isUsual(role, cell)) ?? false;
+  if (head.some((cells) => has(cells, "src") && has(cells, "dst"))) return "edges";
+  return head.some((cells) => has(cells, "id")) ? "nodes" : undefined;
+}
+
+/** The sheet named like the part, else the first whose header suits it, else the first that is not another part's. */
+function sheetFor(part: string, sheets: Sheet[]): Sheet | undefined {
+  const words = part.toLowerCase().split(".");
+  const wanted = [words[words.length === 4 ? 2 : 1], words[0]];
+  const free = sheets.filter((sheet) => !partNamed(sheet)).sort((a, b) => Number(a.isHidden) - Number(b.isHidden));
+  return [
+    ...sheets.filter((sheet) => partNamed(sheet)?.toLowerCase() === part.toLowerCase()),
+    ...wanted.flatMap((name) => sheets.filter((sheet) => sheet.name.trim().toLowerCase() === name)),
+    ...free.filter((sheet) => kindShown(sheet) === words[0]),
+    ...free.filter((sheet) => !kindShown(sheet)),
+    ...free,
+    ...sheets,
+  ][0];
+}
+
+/** A workbook that is an upload's only table may hold the whole graph. */
+function graphSheets(part: string, sheets: Sheet[]): Map<string, Sheet> {
+  const taken = new Map(sheets.flatMap((sheet) => (partNamed(sheet) ? [[partNamed(sheet) as string, sheet]] : [])));
+  const lacks = (kind: string): boolean => ![...taken.keys()].some((other) => kindOf(other) === kind);
+  const unused = (): Sheet[] => sheets.filter((sheet) => !partNamed(sheet) && ![...taken.values()].includes(sheet));
+  const own = lacks(part) ? sheetFor(part, unused()) : undefined;
+  if (own) taken.set(part, own);
+  const other = part === "nodes" ? "edges" : "nodes";
+  const suited = unused().filter((sheet) => !sheet.isHidden && kindShown(sheet) === other);
+  if (taken.has(part) && lacks(other) && suited.length === 1) taken.set(other, suited[0]);
+  return taken;
+}
+
+/** Saves the sheets that are to be read, each to a `newFile`, and returns them as parts. */
+export async function saveSheets<File extends PartFile>(
+  file: File,
+  { bytes, isAlone }: { bytes: number; isAlone: boolean },
+  newFile: () => string,
   warnings: string[],
-): Promise<void> {
-  if (bytes > MAX_XML_BYTES) {
-    const detail = `A workbook may unpack to at most ${MAX_XML_BYTES / 2 ** 20} MiB. Save the sheet as CSV.`;
-    throw overLimit({ file: file.name, detail });
+): Promise<(File & DeclaredTypes)[]> {
+  if (bytes > MAX_XML_BYTES) throw tooLarge(file);
+  const sheets = await sheetsOf(file);
+  const own = sheetFor(file.part, sheets);
+  if (!own)
+    throw refusal("invalid-header", { file: file.name, detail: "The workbook is empty. It needs a header row." });
+  const mayHoldGraph = isAlone && sheets.length > 1 && ["nodes", "edges"].includes(file.part);
+  const taken = mayHoldGraph ? graphSheets(file.part, sheets) : new Map([[file.part, own]]);
+  if (sheets.length > 1) {
+    const read = [...taken].map(
+      ([part, { name }]) => `the sheet ${quoted(name)}${taken.size > 1 ? ` as ${part}` : ""}`,
+    );
+    const left = sheets.filter((sheet) => ![...taken.values()].includes(sheet)).map(({ name }) => name);
+    const fix = `To have another read, call it ${mayHoldGraph ? '"nodes" or "edges"' : quoted(file.part)}.`;
+    if (left.length > 0) warnings.push(`${file.name}: read ${read.join(", ")} and left out ${listed(left)}. ${fix}`);
   }
-  const { default: readWorkbook } = await import("read-excel-file/node");
-  const all = await repackWorkbook(file)
-    .then((zip) => readWorkbook(zip, { trim: false, parseNumber }))
-    .catch((error: NodeJS.ErrnoException) => {
-      if (error instanceof Problem || error.syscall) throw error;
-      const detail = `The workbook cannot be read (${clipped(error.message)}). Save it again, as xlsx or CSV.`;
-      throw refusal("damaged-file", { file: file.name, detail });
-    });
-  const sheets = all.filter(({ data }) => data.length > 0);
-  const words = file.part.toLowerCase().split(".");
-  const wanted = [words.join("."), words[words.length === 4 ? 2 : 1], words[0]];
-  const named = wanted.flatMap((name) => sheets.filter(({ sheet }) => sheet.trim().toLowerCase() === name));
-  const taken = named.at(0) ?? sheets.at(0);
-  if (taken && sheets.length > 1) {
-    const others = listed(sheets.filter((other) => other !== taken).map(({ sheet }) => sheet));
-    const fix = `To have another read, call it ${quoted(file.part)}.`;
-    warnings.push(`${file.name}: read the sheet ${quoted(taken.sheet)} and left out ${others}. ${fix}`);
-  }
-  fs.writeFileSync(csv, (taken?.data ?? []).map((cells) => `${cells.map(csvCell).join(",")}\n`).join(""));
+  return [...taken].map(([part, sheet]) => {
+    const name = taken.size > 1 ? `${file.name} (${sheet.name})` : file.name;
+    const saved = { ...file, part, name, path: newFile(), encoding: undefined, declaredTypes: sheet.declaredTypes };
+    saveAsCsv(saved, sheet, saved.path);
+    return saved;
+  });
 }
