@@ -1,10 +1,12 @@
 // PGlite takes no lock, and two openers corrupt its folder. The lock is a listening Unix socket: the kernel ends it
 // with its process, so it cannot go stale as a pid file does, and it holds between containers that share a volume.
-import { randomBytes } from "node:crypto";
+// Nothing can tell a dead host from one that is paused or cut off, so another host's lock is never taken over.
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
+import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { canJudge, type Host, hostOf, lockName, thisHost } from "./lock-name.js";
 
 const PATIENCE_MS = 30_000;
 
@@ -22,34 +24,54 @@ function ask(socketFile: string): Promise<Standing | "dead"> {
   });
 }
 
-async function askRivals(own: string): Promise<Standing[]> {
-  const rivals: Standing[] = [];
-  for (const name of fs.readdirSync(".")) {
-    if (!name.endsWith(".lock") || name === own) continue;
-    const answer = await ask(name);
-    if (answer === "dead") fs.rmSync(name, { force: true });
-    else rivals.push(answer);
+interface Rival {
+  lock: string;
+  standing: Standing | "elsewhere";
+}
+
+async function askRivals(own: string, here: Host): Promise<Rival[]> {
+  const rivals: Rival[] = [];
+  for (const lock of fs.readdirSync(".")) {
+    if (!lock.endsWith(".lock") || lock === own) continue;
+    const standing = await ask(lock);
+    if (standing !== "dead") rivals.push({ lock, standing });
+    else if (canJudge(here, hostOf(lock) ?? here)) fs.rmSync(lock, { force: true });
+    else rivals.push({ lock, standing: "elsewhere" });
   }
   return rivals;
 }
 
+function refusal({ lock, standing }: Rival, here: Host): Error {
+  const { name } = hostOf(lock) ?? here;
+  const wayOut = "Stop it, set NODEWISE_DATA_DIR to another folder, or share a Postgres through DATABASE_URL.";
+  if (standing !== "elsewhere") return new Error(`it is in use by another nodewise process, on ${name}. ${wayOut}`);
+  const ifGone = `If you are sure that it no longer runs there, delete ${path.resolve(lock)}.`;
+  return new Error(`it is held by a nodewise process on another host, ${name}. ${wayOut} ${ifGone}`);
+}
+
 /**
- * Locks the working directory, in which paths are short enough for a socket, until the process ends; false if it is
+ * Locks the working directory, in which paths are short enough for a socket, until the process ends. Throws if it is
  * taken. Each contender listens before it looks for others, so two can never both see none.
  */
-export async function lockWorkingDirectory(standing: () => Standing): Promise<boolean> {
+export async function lockWorkingDirectory(standing: () => Standing): Promise<void> {
+  const here = thisHost();
   const deadline = Date.now() + PATIENCE_MS;
   for (;;) {
-    const own = `${randomBytes(8).toString("hex")}.lock`;
+    const own = lockName(here);
     let held = false;
     const server = net.createServer((socket) => socket.on("error", () => {}).end(held ? standing() : "passing"));
     await once(server.listen(own), "listening");
-    const rivals = await askRivals(own);
+    const rivals = await askRivals(own, here);
     // A rival that asked between our bind and our listen has taken our file for a dead one.
     held = rivals.length === 0 && fs.existsSync(own);
-    if (held) return true;
+    if (held) {
+      // So that the folder can move to another host.
+      process.once("exit", () => fs.rmSync(own, { force: true }));
+      return;
+    }
     server.close();
-    if (rivals.includes("serving") || Date.now() > deadline) return false;
+    const holder = rivals.find((rival) => rival.standing !== "passing" || Date.now() > deadline);
+    if (holder) throw refusal(holder, here);
     await sleep(50 + 100 * Math.random());
   }
 }

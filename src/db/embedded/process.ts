@@ -41,10 +41,7 @@ function replaceSocketNote(): void {
 async function serve(): Promise<void> {
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
   process.chdir(folder);
-  if (!(await lockWorkingDirectory(() => (process.connected && process.ppid === parent ? "serving" : "passing")))) {
-    const wayOut = "Stop it, set NODEWISE_DATA_DIR to another folder, or share a Postgres through DATABASE_URL.";
-    throw new Error(`it is in use by another nodewise process. ${wayOut}`);
-  }
+  await lockWorkingDirectory(() => (process.connected && process.ppid === parent ? "serving" : "passing"));
   replaceSocketNote();
   const db = await openDurably(folder);
   const socketFile = path.join(socketFolder, SOCKET);
