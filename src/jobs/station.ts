@@ -12,6 +12,7 @@ import type { OutletName } from "../spec/delivery.js";
 import { Courier } from "./courier.js";
 import { DataFolder } from "./data-folder.js";
 import { assertMarked, assertNotOfPostgres, assertUsable, writeMarker } from "./data-marks.js";
+import { closeToOthers, writePrivately } from "./data-privacy.js";
 import { Machine } from "./hardware/machine.js";
 import type { Offer } from "./hardware/presence.js";
 import { ENTRIES, type Entries } from "./processes/child.js";
@@ -54,10 +55,12 @@ export async function openStation(settings: StationSettings, entries: Entries = 
   const log = pino({ level: settings.logLevel, base: undefined, timestamp: pino.stdTimeFunctions.isoTime });
   const data = new DataFolder(settings.dataDir);
   assertUsable(data);
+  writePrivately();
   await fs.mkdir(data.root, { recursive: true }).catch((cause) => {
     throw new Error(`Cannot create the data directory: ${cause.message}. Set NODEWISE_DATA_DIR to another.`, { cause });
   });
   if (!databaseUrl) await assertNotOfPostgres(data);
+  await closeToOthers(data.root, log);
   const outlets = outletsFor(settings, path.join(data.root, "tensorboard"), process.env);
   const machine = new Machine(entries.probe, log);
   await machine.cpu();

@@ -6,7 +6,10 @@ import { NodeFS } from "@electric-sql/pglite/nodefs";
 
 /** The part of Emscripten's module that stands between Postgres and node:fs. `nfd` is a real descriptor. */
 interface Runtime {
-  NODEFS: { stream_ops: { fsync?: (stream: { nfd: number }) => number } };
+  NODEFS: {
+    stream_ops: { fsync?: (stream: { nfd: number }) => number };
+    node_ops: { setattr(node: unknown, attributes: { mode?: number }): void };
+  };
 }
 
 const EMSCRIPTEN_EIO = 29;
@@ -28,6 +31,14 @@ function addFsync(runtime: unknown): void {
   };
 }
 
+/** Emscripten has no umask, and sets a new file's mode to all that fopen asks for. */
+function addUmask(runtime: unknown): void {
+  const operations = (runtime as Runtime).NODEFS.node_ops;
+  const { setattr } = operations;
+  operations.setattr = (node, attributes) =>
+    setattr(node, attributes.mode === undefined ? attributes : { ...attributes, mode: attributes.mode & ~0o077 });
+}
+
 /** After a panic, such as for a log that cannot be written, PGlite would spin for ever. A new process recovers. */
 function onAbort(): never {
   process.exit(1);
@@ -35,7 +46,7 @@ function onAbort(): never {
 
 class SyncingFS extends NodeFS {
   override init(...[pg, options]: Parameters<NodeFS["init"]>): ReturnType<NodeFS["init"]> {
-    const hooks = { preRun: [...(options.preRun ?? []), addFsync], onAbort };
+    const hooks = { preRun: [...(options.preRun ?? []), addFsync, addUmask], onAbort };
     return super.init(pg, { ...options, ...hooks });
   }
 }

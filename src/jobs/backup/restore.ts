@@ -8,6 +8,7 @@ import { inLongTransaction, listTables } from "../../db/backup/tables.js";
 import { lockSchema } from "../../db/schema.js";
 import { DataFolder, namesIn, remove, sync } from "../data-folder.js";
 import { assertKnownFormat, RESTORING_FILE, writeMarkerFile } from "../data-marks.js";
+import { closeToOthers } from "../data-privacy.js";
 import {
   CONTENTS_FILE,
   type Contents,
@@ -93,6 +94,7 @@ export async function restore(settings: StoreSettings, backup: string, signal?: 
     try {
       await writeHashed(flag, () => [identity]);
       await sync(data.root, path.dirname(data.root));
+      await closeToOthers(data.root, console);
       await removeRestored(data);
       await copyFiles(folder, sums, data, signal);
       await loadDatabase(runner, contents, (name) => linesIn(path.join(folder, tableFile(name)), signal));

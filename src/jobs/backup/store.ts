@@ -6,11 +6,13 @@ import { type Connection, connect } from "../../db/connection.js";
 import { appliedMigrations } from "../../db/schema.js";
 import { DataFolder } from "../data-folder.js";
 import { assertMarked, assertUsable } from "../data-marks.js";
+import { writePrivately } from "../data-privacy.js";
 import type { StationSettings } from "../station.js";
 
 export type StoreSettings = Pick<StationSettings, "dataDir" | "databaseUrl">;
 
 export function connectTo({ dataDir, databaseUrl }: StoreSettings): Promise<Connection> {
+  writePrivately();
   const location = databaseUrl ? { url: databaseUrl } : { folder: new DataFolder(dataDir).database() };
   return connect(location, pino({ level: "silent" })).catch((cause: Error) => {
     if (!cause.message.includes("in use by another nodewise process")) throw cause;

@@ -1,5 +1,6 @@
 // A child process's end of the link to its parent. child.ts is the other.
 import { Worker } from "node:worker_threads";
+import { writePrivately } from "../data-privacy.js";
 import type { Verdict } from "./messages.js";
 
 export function tellParent(message: object): void {
@@ -8,6 +9,8 @@ export function tellParent(message: object): void {
 
 /** Takes orders from the parent, and ties this process's life to it. */
 export function obeyParent<Order>(onOrder: (order: Order) => void): void {
+  // A rank on another host inherits no umask from its worker.
+  writePrivately();
   // Ctrl-C and service managers signal the whole group; the parent decides how its children stop.
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
   process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
