@@ -16,15 +16,19 @@ import { ModelStore } from "./model-store.js";
 import { Relay } from "./relay.js";
 import { ReplyStore } from "./reply-store.js";
 import { appliedMigrations, assertKnownMigrations, lockSchema } from "./schema.js";
+import { assertUnicode } from "./suitability.js";
 import { WorkerStore } from "./worker-store.js";
 
 const MAINTENANCE_MS = 60_000;
 
 /** Several servers may start at once on a new database; one migrates while the others wait. */
 async function migrateInTurn(source: DataSource): Promise<void> {
+  await assertUnicode(source.manager);
   const runner = source.createQueryRunner();
   try {
     await runner.startTransaction();
+    // It holds the lock while another connection migrates.
+    await runner.query("SET LOCAL idle_in_transaction_session_timeout = 0");
     await lockSchema(runner);
     // A newer release may have had its turn first.
     assertKnownMigrations("It", await appliedMigrations(runner.manager));
@@ -73,12 +77,12 @@ export class Database {
 
   /** Connects and brings the schema up to date. */
   static async open(location: DatabaseLocation, log: Logger): Promise<Database> {
-    const { source, embedded } = await connect(location, log, async (source) => {
+    const { source, embedded, postgres } = await connect(location, log, async (source) => {
       if ("url" in location) return migrateInTurn(source);
       await source.runMigrations();
       stampSchema(location.folder);
     });
-    const relay = "url" in location ? new Relay(source, location.url, log) : undefined;
+    const relay = postgres && new Relay(source, postgres, log);
     const database = new Database(source, embedded, relay);
     await relay?.listen((topic) => database.changes.wake(topic));
     if (embedded) {

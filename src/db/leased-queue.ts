@@ -1,6 +1,7 @@
 import type { DataSource, EntityManager, EntitySchema } from "typeorm";
 import { Problem, type ProblemBody } from "../spec/problem.js";
 import type { Changes } from "./changes.js";
+import { isPostgres } from "./connection.js";
 import type { Checkpoint, WorkRow } from "./entities.js";
 
 /** One attempt at one row. A write under a fence does nothing once that attempt has ended or been replaced. */
@@ -75,7 +76,7 @@ export abstract class LeasedQueue<Row extends WorkRow> {
   /** One that Postgres ends if this process freezes in it, since its locks would keep a successor from the row. */
   protected transaction<Value>(work: (manager: EntityManager) => Promise<Value>): Promise<Value> {
     return this.source.transaction(async (manager) => {
-      if ("url" in this.source.options) await manager.query("SET LOCAL idle_in_transaction_session_timeout = '5s'");
+      if (isPostgres(this.source)) await manager.query("SET LOCAL idle_in_transaction_session_timeout = '5s'");
       return work(manager);
     });
   }

@@ -7,7 +7,8 @@ const RETRY_MS = 250;
 /** Connection exceptions; a shutdown, a crash or a start; too many connections; a session ended for idling. */
 const AWAY_STATES = /^(08[0-9A-Z]{3}|57P0[1235]|53300|25P03)$/;
 /** The driver gives these no code. */
-const DRIVER_WORDS = /^(Connection terminated|timeout exceeded when trying to connect|Client .* is not queryable)/;
+const DRIVER_WORDS =
+  /^(Connection terminated|timeout (expired|exceeded when trying to connect)|Client .* is not queryable)/;
 
 export function isOutage(error: unknown): boolean {
   if (error instanceof AggregateError) return error.errors.some(isOutage);

@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
-import pg from "pg";
+import type pg from "pg";
 import type { Logger } from "pino";
 import type { DataSource } from "typeorm";
 import type { Topic } from "./changes.js";
+import type { Connections } from "./postgres/connections.js";
 
 const CHANNEL = "nodewise";
 const RECONNECT_MS = 1000;
@@ -19,18 +20,14 @@ export class Relay {
 
   constructor(
     private readonly source: DataSource,
-    private readonly url: string,
+    private readonly connections: Connections,
     private readonly log: Logger,
   ) {}
 
   /** On a connection of its own, which is made again whenever it is lost. */
   async listen(hear: (topic: Topic) => void): Promise<void> {
-    const client = new pg.Client({
-      connectionString: this.url,
-      application_name: "nodewise listener",
-      connectionTimeoutMillis: 10_000,
-      keepAlive: true,
-    });
+    const { Client, ...config } = this.connections.config;
+    const client = new Client({ ...config, application_name: "nodewise listener" });
     this.#listener = client;
     client.on("error", (error) => this.log.warn(`The connection that listens for changes was lost: ${error}`));
     client.on("notification", ({ payload = "" }) => {

@@ -26,6 +26,26 @@ export const MIGRATIONS = [
 ];
 export const MIGRATION_NAMES: string[] = MIGRATIONS.map((Migration) => new Migration().name);
 
+/** Those that the migrations make. Any other in the schema is not nodewise's. */
+export const TABLES = [
+  "audit",
+  "data_marker",
+  "datasets",
+  "deleted_job_events",
+  "deliveries",
+  "events",
+  "first_replies",
+  "jobs",
+  "keys",
+  "migrations",
+  "model_aliases",
+  "model_chunks",
+  "models",
+  "resume_keys",
+  "version_counters",
+  "workers",
+];
+
 const MIGRATION_LOCK = 0x6e6f6465;
 
 /** Until the transaction ends, no other process migrates or restores this database. */
@@ -33,11 +53,15 @@ export async function lockSchema(runner: QueryRunner): Promise<void> {
   await runner.query("SELECT pg_advisory_xact_lock($1)", [MIGRATION_LOCK]);
 }
 
-/** None in a new database. */
+/** None in a new database, nor where the table of that name is another application's. */
 export async function appliedMigrations(manager: EntityManager): Promise<string[]> {
-  const [{ found }] = await manager.query("SELECT to_regclass('migrations') IS NOT NULL AS found");
+  const [{ found }] = await manager.query(
+    `SELECT count(*) = 2 AS found FROM information_schema.columns
+     WHERE (table_schema, table_name) = (current_schema(), 'migrations') AND column_name IN ('id', 'name')`,
+  );
   const rows: { name: string }[] = found ? await manager.query("SELECT name FROM migrations ORDER BY id") : [];
-  return rows.map(({ name }) => name);
+  const names = rows.map(({ name }) => name);
+  return names.includes(MIGRATION_NAMES[0]) ? names : [];
 }
 
 /** `sign` is what gives it away, such as "it has format 2". */

@@ -46,12 +46,13 @@ export interface Storage {
   dispose(): Promise<void>;
 }
 
-export async function freshStorage(kind: DatabaseKind): Promise<Storage> {
+/** `options` are those of CREATE DATABASE. */
+export async function freshStorage(kind: DatabaseKind, options = ""): Promise<Storage> {
   const dataDir = fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-test-"));
   const folder = path.join(dataDir, "database");
   const name = `nodewise_test_${randomBytes(6).toString("hex")}`;
   const url = kind === "postgres" ? Object.assign(new URL(POSTGRES ?? ""), { pathname: name }).href : undefined;
-  await (url ? administer(`CREATE DATABASE ${name}`) : copyTemplate(folder));
+  await (url ? administer(`CREATE DATABASE ${name} ${options}`) : copyTemplate(folder));
   return {
     dataDir,
     databaseUrl: url,

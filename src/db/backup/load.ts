@@ -45,7 +45,7 @@ export async function loadDatabase(
   const tables = await listTables(runner);
   for (const savedTable of saved.tables) {
     const table = tables.find(({ name }) => name === savedTable.name);
-    // Another program's table, in a schema that it shared with nodewise.
+    // A backup by 0.1.0 may hold another application's tables.
     if (!table) continue;
     // A migration may have put rows there.
     await runner.query(`DELETE FROM ${quoted(table.name)}`);

@@ -1,6 +1,7 @@
-// Tables as Postgres's catalogue gives them, so that a backup cannot miss one that a later migration adds.
+// nodewise's tables, with their columns as Postgres's catalogue gives them, since the schema may be an older release's.
 import pg from "pg";
 import type { DataSource, QueryRunner } from "typeorm";
+import { TABLES } from "../schema.js";
 
 export interface Table {
   name: string;
@@ -22,7 +23,8 @@ export async function listTables(runner: QueryRunner): Promise<Table[]> {
        ARRAY(SELECT p.relname::text FROM pg_constraint JOIN pg_class p ON p.oid = confrelid
              WHERE conrelid = t.oid) AS parents
      FROM pg_class t JOIN pg_namespace n ON n.oid = relnamespace
-     WHERE relkind = 'r' AND nspname = current_schema() ORDER BY relname`,
+     WHERE relkind = 'r' AND nspname = current_schema() AND relname = ANY($1) ORDER BY relname`,
+    [TABLES],
   );
   const unplaced = new Map(found.map((table) => [table.name, table]));
   const place = (name: string): Table[] => {
