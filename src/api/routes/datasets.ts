@@ -67,11 +67,12 @@ export function datasetRoutes(app: App, services: Services): void {
     },
     async (request, reply) => {
       const queued = await queueDataset(services, request);
-      await reply.audit(queued.dataset);
-      return replyOnce(services, reply, { resource: "dataset", id: queued.dataset.id }, async () => {
+      const answer = await replyOnce(services, reply, { resource: "dataset", id: queued.dataset.id }, async () => {
         const dataset = await awaitImport(services, queued, request.query.wait ?? UPLOAD_WAIT_SECONDS);
         return { status: dataset.status === "ready" ? 201 : 202, body: present(dataset) };
       });
+      await reply.audit(queued.dataset);
+      return answer;
     },
   );
 
@@ -145,7 +146,6 @@ export function datasetRoutes(app: App, services: Services): void {
         await database.datasets.delete(request.project, id);
         await Promise.all([predictor.forget(id), remove(data.dataset(id)), remove(data.upload(id))]);
       });
-      await reply.audit({ id });
       return reply.code(204).send(null);
     },
   );

@@ -181,7 +181,6 @@ export function modelRoutes(app: App, services: Services): void {
     async ({ project, params: { ref } }, reply) => {
       const { database, predictor } = services;
       const { id } = await database.models.delete(project, ref);
-      await reply.audit({ id });
       await predictor.forget(id);
       // A Postgres server vacuums by itself.
       if (database.embedded) await database.models.chunks.compact();

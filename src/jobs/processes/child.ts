@@ -19,7 +19,7 @@ export const ENTRIES: Entries = {
   probe: compiled("probe"),
 };
 
-const SECRET = /^(DATABASE_URL|PGPASSWORD|NODEWISE_(KEY|ADMIN_KEY|WEBHOOK_SECRET)|MLFLOW_.*)$/;
+const SECRET = /^(DATABASE_URL|PG(SSL)?PASSWORD|NODEWISE_(KEY|ADMIN_KEY|WEBHOOK_SECRET)|MLFLOW_.*)$/;
 const TELLING_LINE = /^.*(?:error|terminate called|out of memory).*$/im;
 
 /** Children read files from strangers and never use the database, so they are given no secrets. */
