@@ -33,7 +33,7 @@ async function resolve(
   const dataset = await currentDataset(database, project, request.dataset);
   const plan =
     request.type === "profile"
-      ? resolveProfileSpec(expandProfilePreset(request), dataset)
+      ? resolveProfileSpec(expandProfilePreset(request, dataset.report), dataset)
       : request.from
         ? resolveInheritedSpec(request, await database.models.read(project, request.from), dataset)
         : resolveTrainSpec(expandTrainPreset(request, dataset.report), dataset);

@@ -1,4 +1,5 @@
-// Published set-ups. A preset is laid under a request before any default is chosen, and never changes between releases.
+// Published set-ups. A preset is laid under a request before any default is chosen, and changes only to match its original.
+import { isDeepStrictEqual } from "node:util";
 import { MODEL_READERS } from "./defaults/model.js";
 import { withoutUnread } from "./defaults/options.js";
 import { layersOf, SAMPLER_READERS } from "./defaults/sampler.js";
@@ -28,7 +29,8 @@ export const PRESETS: Record<PresetName, Preset> = {
   },
   graphbolt: {
     name: "graphbolt",
-    description: "DGL's GraphBolt node classification example: GraphSAGE with neighbour sampling, for ten epochs",
+    description:
+      "DGL's GraphBolt example for Lightning, as first published: GraphSAGE with neighbour sampling, for ten epochs",
     spec: {
       model: SAGE,
       sampler: { kind: "neighbor", fanouts: [5, 10, 15], batchSize: 1024, dropLast: true },
@@ -50,9 +52,10 @@ export const PRESETS: Record<PresetName, Preset> = {
     name: "gas",
     description: "GNNAutoScale's GCN on Cora: batches of graph parts, with histories for their neighbours outside",
     spec: {
+      seed: 12_345,
       features: { scaling: "row" },
       model: { kind: "gcn", layers: 2, hidden: 16, dropout: 0.5, dropInput: true },
-      sampler: { kind: "gas", parts: 40, batchSize: 10 },
+      sampler: { kind: "gas", parts: 40, batchSize: 10, poolSize: 1, bufferSize: 500 },
       optimizer: { kind: "adam", learningRate: 0.01, weightDecay: 5e-4, otherWeightDecay: 0, clipGradNorm: 1 },
       stop: { epochs: 200, patience: null },
     },
@@ -81,6 +84,9 @@ export const PRESETS: Record<PresetName, Preset> = {
     },
   },
 };
+
+/** The relation of ogbn-mag that DistDGL's benchmark samples. */
+const MAG_WRITES = ["author", "writes", "paper"];
 
 const QM9 = { molecules: 130_831, trainFraction: 0.764 };
 
@@ -149,6 +155,10 @@ function expandForMolecules(request: TrainRequest, preset: Preset, report: Datas
   };
 }
 
+/** DGL's loaders scale each row of Cora's, CiteSeer's and PubMed's features to a sum of 1. */
+const isPlanetoid = ({ files }: DatasetReport): boolean =>
+  files.some(({ file }) => /(^|\/)ind\.[^/]+\.graph$/.test(file));
+
 export function expandTrainPreset(request: TrainRequest, report: DatasetReport): TrainRequest {
   if (!request.preset) return request;
   const preset = PRESETS[request.preset];
@@ -158,7 +168,10 @@ export function expandTrainPreset(request: TrainRequest, report: DatasetReport):
   }
   checkPresetFits(request.preset, report);
   if (report.molecules) return expandForMolecules(request, preset, report);
-  const { features, model = {}, optimizer, stop = {} } = preset.spec;
+  const { seed, model = {}, optimizer, stop = {} } = preset.spec;
+  const features =
+    preset.spec.features ??
+    (preset.name === "labor" && isPlanetoid(report) ? ({ scaling: "row" } as const) : undefined);
   const layers = request.model?.layers ?? depthOf(preset, request.sampler);
   // The labor preset's target is an accuracy, which says nothing of another score.
   const { target: _, ...untargeted } = stop;
@@ -166,6 +179,7 @@ export function expandTrainPreset(request: TrainRequest, report: DatasetReport):
     ? undefined
     : resolveTask(request.task, findNodeType(report, request.task?.nodeType, "/task/nodeType"), "node", false).metric;
   return {
+    ...(seed !== undefined && { seed }),
     ...request,
     ...(features && { features: { ...features, ...request.features } }),
     model: { ...withoutUnread(MODEL_READERS, model, request.model?.kind ?? model.kind), ...request.model, layers },
@@ -176,7 +190,7 @@ export function expandTrainPreset(request: TrainRequest, report: DatasetReport):
 }
 
 /** A profile job takes only the sampler of a preset that trains. */
-export function expandProfilePreset(request: ProfileRequest): ProfileRequest {
+export function expandProfilePreset(request: ProfileRequest, report: DatasetReport): ProfileRequest {
   if (!request.preset) return request;
   const preset = PRESETS[request.preset];
   if (isGraphTask(preset.spec.task)) {
@@ -187,5 +201,18 @@ export function expandProfilePreset(request: ProfileRequest): ProfileRequest {
   const { model, task, stop = {} } = preset.spec;
   if (model) return { ...request, sampler };
   const own = (request.task?.kind ?? task?.kind) === task?.kind;
-  return { ...request, task: { ...(own && task), ...request.task }, sampler, stop: overrideStop(stop, request.stop) };
+  const hasWrites = report.relations.some(({ src, name, dst }) => isDeepStrictEqual([src, name, dst], MAG_WRITES));
+  // The benchmark's batch is one trainer's, where ours counts all ranks.
+  const batchSize =
+    request.sampler?.batchSize ?? (sampler.batchSize && sampler.batchSize * (request.runtime?.ranks ?? 1));
+  return {
+    ...request,
+    task: {
+      ...(own && task),
+      ...(own && hasWrites && !request.task?.nodeType && { relation: MAG_WRITES }),
+      ...request.task,
+    },
+    sampler: { ...sampler, ...(batchSize && { batchSize }) },
+    stop: overrideStop(stop, request.stop),
+  };
 }

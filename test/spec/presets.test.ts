@@ -1,6 +1,9 @@
 import { expect, it } from "vitest";
 import { expandProfilePreset } from "../../src/spec/presets.js";
+import { factsOf } from "./defaults/reports.js";
 import { specOf } from "./defaults/specs.js";
+
+const { report } = factsOf();
 
 it("pins what the automatic defaults would otherwise choose", () => {
   expect(specOf({ preset: "labor" })).toMatchObject({
@@ -9,6 +12,14 @@ it("pins what the automatic defaults would otherwise choose", () => {
     optimizer: { learningRate: 0.001, weightDecay: 0 },
     stop: { epochs: 1000, patience: 10, target: 1 },
   });
+});
+
+it("normalises rows under labor where DGL's loaders do: on Planetoid's graphs alone", () => {
+  const scaling = (file: string): string => {
+    const facts = { ...factsOf(), report: { ...report, files: [{ file, read: 1, kept: 1, skipped: 0 }] } };
+    return specOf({ preset: "labor", features: { columns: ["words"] } }, facts).features.scaling;
+  };
+  expect(["cora_v2/ind.cora_v2.graph", "reddit_graph.npz"].map(scaling)).toEqual(["row", "auto"]);
 });
 
 it("gives way field by field, and to any limit", () => {
@@ -28,7 +39,7 @@ it("keeps only the options that another sampler reads", () => {
   expect(specOf({ preset: "labor", sampler: { kind: "ladies" } }).sampler).toEqual(ladies);
   expect(specOf({ preset: "labor", sampler: { kind: "full" } }).sampler).toMatchObject({ batchSize: 140 });
   const request = { type: "profile", dataset: "d", preset: "labor", sampler: { kind: "ladies" } } as const;
-  expect(expandProfilePreset(request)).toEqual({ ...request, sampler: ladies });
+  expect(expandProfilePreset(request, report)).toEqual({ ...request, sampler: ladies });
 });
 
 it("sets no target accuracy for another score", () => {
@@ -37,12 +48,14 @@ it("sets no target accuracy for another score", () => {
 
 it("repeats GNNAutoScale's set-up", () => {
   expect(specOf({ preset: "gas", features: { columns: ["words"] } })).toMatchObject({
+    seed: 12_345,
     features: { columns: ["words"], scaling: "row" },
     model: { kind: "gcn", layers: 2, hidden: 16, dropout: 0.5, dropInput: true },
-    sampler: { kind: "gas", parts: 40, batchSize: 10 },
+    sampler: { kind: "gas", parts: 40, batchSize: 10, poolSize: 1, bufferSize: 500 },
     optimizer: { kind: "adam", learningRate: 0.01, weightDecay: 5e-4, otherWeightDecay: 0, clipGradNorm: 1 },
     stop: { epochs: 200, patience: null },
   });
+  expect(specOf({ preset: "gas", seed: 0 }).seed).toBe(0);
   expect(specOf({ preset: "gas", model: { kind: "appnp" } }).model).toMatchObject({ layers: 2, alpha: 0.1 });
 });
 
@@ -51,21 +64,38 @@ it("never carries a batch between parts and seeds", () => {
   expect(specOf({ preset: "gas", sampler: { kind: "neighbor" } }).sampler).toEqual(neighbor);
   const gas = { kind: "gas", parts: 8, batchSize: 2, dropLast: false };
   expect(specOf({ preset: "labor", sampler: { kind: "gas" } }).sampler).toEqual(gas);
-  const { sampler } = expandProfilePreset({ type: "profile", dataset: "d", preset: "gas" });
-  expect(sampler).toEqual({ kind: "gas", parts: 40, batchSize: 10 });
+  const { sampler } = expandProfilePreset({ type: "profile", dataset: "d", preset: "gas" }, report);
+  expect(sampler).toMatchObject({ kind: "gas", parts: 40, batchSize: 10 });
 });
 
 it("lets a request override link-profile's task, limit and weights", () => {
   const given = { task: { exclude: "self" }, sampler: { mask: "m" }, stop: { steps: 3 } } as const;
-  const { task, sampler, stop } = expandProfilePreset({
-    type: "profile",
-    dataset: "d",
-    preset: "link-profile",
-    ...given,
-  });
+  const { task, sampler, stop } = expandProfilePreset(
+    {
+      type: "profile",
+      dataset: "d",
+      preset: "link-profile",
+      ...given,
+    },
+    report,
+  );
   expect([task, sampler, stop]).toEqual([
     { kind: "link-prediction", negatives: 3, exclude: "self" },
     { kind: "neighbor", fanouts: [4, 4], batchSize: 100, mask: "m" },
     { steps: 3 },
   ]);
+});
+
+it("profiles ogbn-mag's authorships, with a batch of 100 on each rank", () => {
+  const edges = { inDegree: { min: 0, median: 1, mean: 1, max: 9 }, columns: [] };
+  const relations = [
+    { ...edges, src: "paper", name: "has_topic", dst: "field_of_study", count: 7_505_078 },
+    { ...edges, src: "author", name: "writes", dst: "paper", count: 7_145_660 },
+  ];
+  const request = { type: "profile", dataset: "d", preset: "link-profile", runtime: { ranks: 4 } } as const;
+  expect(expandProfilePreset(request, { ...report, relations })).toMatchObject({
+    task: { relation: ["author", "writes", "paper"] },
+    sampler: { batchSize: 400 },
+  });
+  expect(expandProfilePreset({ ...request, sampler: { batchSize: 8 } }, report).sampler?.batchSize).toBe(8);
 });

@@ -24,7 +24,7 @@ const edges = ["src,dst,w", ...ROWS.flatMap((v) => HOPS.map((hop) => `n${(v + ho
 function profiled(dataset: Imported, request: Partial<ProfileRequest>, options?: RunOptions) {
   const facts = { id: "ds_1", name: "d", report: dataset.report };
   const { spec } = resolveProfileSpec(
-    expandProfilePreset({ type: "profile", dataset: "d", seed: 1, ...request }),
+    expandProfilePreset({ type: "profile", dataset: "d", seed: 1, ...request }, dataset.report),
     facts,
   );
   const run = start(spec, dataset, options);
