@@ -2,6 +2,7 @@ import path from "node:path";
 import type { FastifyRequest } from "fastify";
 import Type from "typebox";
 import { type Base, heritageOf, holdBase } from "../datasets/base/base.js";
+import { entryOptions } from "../datasets/catalog/downloads.js";
 import { CATALOG } from "../datasets/catalog/entries.js";
 import { DatasetEntity, type DatasetRow } from "../db/entities.js";
 import { findCreated } from "../db/idempotency.js";
@@ -9,6 +10,7 @@ import { newId } from "../db/ids.js";
 import { mayHaveCommitted } from "../db/outage.js";
 import { remove, syncFolder } from "../jobs/data-folder.js";
 import { currentDataset } from "../jobs/ready-dataset.js";
+import { DatasetOptions } from "../spec/dataset-options.js";
 import { diskFull } from "../spec/disk-full.js";
 import { Problem } from "../spec/problem.js";
 import { Closed, Name } from "../spec/schema.js";
@@ -26,6 +28,7 @@ export const CatalogRequest = Closed(
       { type: "string", description: "An entry of GET /v1/catalog" },
     ),
     name: Type.Optional(Name("By default the entry's")),
+    options: Type.Optional(DatasetOptions),
   },
   { title: "CatalogRequest", examples: [{ source: "demo-citations" }] },
 );
@@ -76,8 +79,10 @@ async function receive(services: Services, request: CreateRequest, folder: strin
     const content = check(LocalRequest, request.body);
     return { content, resolve: () => receiveLocal(content, request.caller, services.importDir) };
   }
-  const { source, name = source } = check(CatalogRequest, request.body);
-  return { content: { name, source }, resolve: async () => ({ name, source: { catalog: source } }) };
+  const { source, name = source, options } = check(CatalogRequest, request.body);
+  // The entry's own options are stored too, since rows that are added later are read by them.
+  const stored = { catalog: source, options: entryOptions(source, options) };
+  return { content: { name, source, options }, resolve: async () => ({ name, source: stored }) };
 }
 
 interface Queued {

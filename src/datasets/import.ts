@@ -11,7 +11,7 @@ import { importDemoCitations } from "./catalog/demo-citations.js";
 import { importDemoMolecules } from "./catalog/demo-molecules.js";
 import { importDemoShop } from "./catalog/demo-shop.js";
 import { type DownloadSite, download } from "./catalog/download.js";
-import { DOWNLOADS } from "./catalog/downloads.js";
+import { DOWNLOADS, entryOptions } from "./catalog/downloads.js";
 import { CATALOG, type CatalogEntry } from "./catalog/entries.js";
 import type { ImportContext, ImportedGraph, InputFile } from "./context.js";
 import { importMolecules } from "./formats/molecules.js";
@@ -30,7 +30,8 @@ export interface DatasetFile extends InputFile {
 }
 
 export type DatasetSource =
-  { files: DatasetFile[]; options: DatasetOptions; base?: Base } | { catalog: string; site?: DownloadSite };
+  | { files: DatasetFile[]; options: DatasetOptions; base?: Base }
+  | { catalog: string; options?: DatasetOptions; site?: DownloadSite };
 
 export interface ImportResult {
   kind: "graph" | "molecules";
@@ -53,11 +54,25 @@ const DEMOS: Record<
 const importArchive = async (context: ImportContext, file: InputFile, properties?: InputFile): Promise<ImportedGraph> =>
   (await import("./formats/archive.js")).importArchive(context, file, properties);
 
+function checkOptionsFit(options: DatasetOptions, areMolecules: boolean): void {
+  const [part] = tableOptions(options);
+  if (areMolecules && part) {
+    const detail = `options.${part} is for a graph's tables. For molecules, use options.properties.`;
+    throw unworkable("invalid-options", `/options/${part}`, detail);
+  }
+  if (!areMolecules && Object.keys(options.properties ?? {}).length > 0) {
+    const detail = "options.properties is for molecules, and this is a graph. Leave it out.";
+    throw unworkable("invalid-options", "/options/properties", detail);
+  }
+}
+
 async function importEntry(context: ImportContext, name: string, site?: DownloadSite): Promise<ImportedGraph> {
   const entry = CATALOG.find((candidate) => candidate.name === name);
+  if (entry) checkOptionsFit(context.options, entry.task === "graph-regression");
   if (entry?.synthetic) return DEMOS[entry.name](context);
   if (entry) {
-    const { url, sha256, options = {} } = DOWNLOADS[entry.name];
+    const { url, sha256 } = DOWNLOADS[entry.name];
+    const options = entryOptions(name, context.options);
     return importArchive({ ...context, options }, await download(site ?? { folder: context.scratch }, url, sha256));
   }
   const known = listed(CATALOG.map((candidate) => candidate.name));
@@ -69,11 +84,7 @@ async function importStructures(
   file: InputFile,
   properties?: InputFile,
 ): Promise<ImportedGraph> {
-  const [part] = tableOptions(context.options);
-  if (part) {
-    const detail = `options.${part} is for a graph's tables. For molecules, use options.properties.`;
-    throw unworkable("invalid-options", `/options/${part}`, detail);
-  }
+  checkOptionsFit(context.options, true);
   if (await isArchive(file)) return importArchive(context, file, properties);
   return importMolecules(context, file, await readEntries(file), properties);
 }
@@ -114,7 +125,7 @@ export async function importDataset(
   const scratch = fs.mkdtempSync(path.join(scratchFolder, "import-"));
   try {
     const draft = new Draft(path.join(scratch, "dataset"));
-    const context: ImportContext = { options: "catalog" in source ? {} : source.options, draft, scratch, warnings: [] };
+    const context: ImportContext = { options: source.options ?? {}, draft, scratch, warnings: [] };
     const { graph, report } = await ("catalog" in source
       ? importEntry(context, source.catalog, source.site)
       : importFiles(context, source.files, source.base));

@@ -65,6 +65,6 @@ export function importDemoMolecules(context: ImportContext): Promise<ImportedGra
     const values = { longest_bond: longestBond(molecule).toFixed(4), split: ["test", "val"][index % 10] ?? "train" };
     return { id: `mol-${index}`, file: FILE, molecule, values };
   });
-  const options = { properties: { label: "longest_bond" } };
+  const options = { ...context.options, properties: { label: "longest_bond", ...context.options.properties } };
   return importMolecules({ ...context, options }, { name: FILE, path: "" }, entries);
 }

@@ -12,7 +12,7 @@ interface Published {
   options?: DatasetOptions;
 }
 
-/** Reddit, Flickr and Yelp list both directions already. OGB adds reverse edges to products alone. */
+/** Each is read as it is usually trained. Reddit, Flickr and Yelp list both directions already. */
 export const DOWNLOADS: Record<Extract<CatalogEntry, { synthetic: false }>["name"], Published> = {
   cora: { url: `${DGL}/cora_v2.zip`, options: { undirected: true } },
   citeseer: { url: `${DGL}/citeseer.zip`, options: { undirected: true } },
@@ -20,9 +20,19 @@ export const DOWNLOADS: Record<Extract<CatalogEntry, { synthetic: false }>["name
   reddit: { url: `${DGL}/reddit.zip`, sha256: "9a16353c28f8ddd07148fc5ac9b57b818d7911ea0fbe9052d66d49fc32b372bf" },
   flickr: { url: `${DGL}/flickr.zip` },
   yelp: { url: `${DGL}/yelp.zip` },
-  "ogbn-arxiv": { url: `${OGB}/arxiv.zip`, sha256: "49f85c801589ecdcc52cfaca99693aaea7b8af16a9ac3f41dd85a5f3193fe276" },
+  "ogbn-arxiv": {
+    url: `${OGB}/arxiv.zip`,
+    sha256: "49f85c801589ecdcc52cfaca99693aaea7b8af16a9ac3f41dd85a5f3193fe276",
+    options: { undirected: true },
+  },
   "ogbn-products": { url: `${OGB}/products.zip`, options: { undirected: true } },
-  "ogbn-mag": { url: `${OGB}/mag.zip` },
+  "ogbn-mag": { url: `${OGB}/mag.zip`, options: { undirected: true } },
   // The file that NVIDIA's SE(3)-Transformer trains on.
   qm9: { url: `${DGL}/qm9_edge.npz`, options: { properties: { label: "homo" } } },
 };
+
+/** A download's own options, overridden by those that are given. */
+export function entryOptions(name: string, given: DatasetOptions = {}): DatasetOptions {
+  const { options: own = {} } = Object.entries(DOWNLOADS).find(([entry]) => entry === name)?.[1] ?? {};
+  return { ...own, ...given, ...(own.properties && { properties: { ...own.properties, ...given.properties } }) };
+}

@@ -65,7 +65,7 @@ export const CATALOG = [
   {
     name: "ogbn-arxiv",
     description:
-      "169,343 papers in 40 classes, with 128 features and 1.2 million directed citations. Downloaded from OGB.",
+      "169,343 papers in 40 classes, with 128 features and 1.2 million citations, stored both ways. Downloaded from OGB.",
     synthetic: false,
     task: "node-classification",
   },

@@ -3,6 +3,8 @@ import fs from "node:fs";
 import type { ServerResponse } from "node:http";
 import { expect, test } from "vitest";
 import { download } from "../../../src/datasets/catalog/download.js";
+import { entryOptions } from "../../../src/datasets/catalog/downloads.js";
+import type { DatasetOptions } from "../../../src/spec/dataset-options.js";
 import { zip } from "../packing.js";
 import { importSource, lines, newFolder } from "../uploads.js";
 import { startMirror } from "./mirror.js";
@@ -63,4 +65,27 @@ test("entries have their own direction and checksum", async () => {
   const entry = (catalog: string) => importSource({ catalog, site: { folder: newFolder(), mirror } });
   expect([(await entry("ogbn-products")).counts.edges, (await entry("flickr")).counts.edges]).toEqual([2, 1]);
   await expect(entry("reddit")).rejects.toThrow(/has the SHA-256 \w+, and 9a16353c\w+ was expected/);
+});
+
+test("options override an entry's own, field by field", async () => {
+  const mirror = await startMirror((_, reply) => reply.end(zip({ "edges.csv": lines("src,dst / a,b") })));
+  const edges = async (catalog: string, options?: DatasetOptions): Promise<number> =>
+    (await importSource({ catalog, options, site: { folder: newFolder(), mirror } })).counts.edges;
+  expect(await edges("ogbn-mag", { invalidRows: "skip" })).toBe(2);
+  expect(await edges("ogbn-mag", { undirected: false })).toBe(1);
+  expect(await edges("flickr", { undirected: true })).toBe(2);
+  expect(entryOptions("ogbn-arxiv")).toEqual({ undirected: true });
+  expect(entryOptions("qm9", { properties: { ignore: ["A"] } })).toEqual({
+    properties: { label: "homo", ignore: ["A"] },
+  });
+  await expect(edges("qm9", { nodes: { label: "gap" } })).rejects.toThrow("use options.properties");
+  await expect(edges("cora", { properties: { label: "gap" } })).rejects.toThrow("is for molecules");
+});
+
+test("the demos take options too", async () => {
+  const shop = await importSource({ catalog: "demo-shop", options: { "nodes.item": { ignore: ["f0"] } } });
+  expect(shop.report.nodeTypes.find(({ name }) => name === "item")?.columns).toHaveLength(15);
+  const properties = { types: { longest_bond: "number" } } as const;
+  const molecules = await importSource({ catalog: "demo-molecules", options: { properties } });
+  expect(molecules.report.nodeTypes[0]).toMatchObject({ label: "longest_bond", columns: [{ type: "number" }] });
 });
