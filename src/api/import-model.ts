@@ -37,7 +37,7 @@ async function describe(
     error.message = error.message.replaceAll(file, "the file");
     throw error;
   });
-  return { name: upload.name ?? spec.name, spec: own, classes, metrics, datasetId: dataset?.id ?? null };
+  return { name: upload.name, spec: own, classes, metrics, datasetId: dataset?.id ?? null };
 }
 
 /** Takes an exported model. A file that is refused leaves no trace. */

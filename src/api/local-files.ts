@@ -12,7 +12,7 @@ import { check } from "./validation.js";
 
 const Path = Type.String({ minLength: 1, maxLength: 4096 });
 const Part = Type.Optional(Path);
-const DatasetName = Name("By default the first file's stem");
+const DatasetName = Name("By default the first file's stem, numbered if other data has that name");
 
 export const LocalRequest = Closed(
   {
@@ -50,6 +50,8 @@ export async function receiveLocal(
   const folder = folderOf(caller, importDir);
   const files = Object.entries(paths).map(([part, file]) => ({ part, name: file, path: path.join(folder, file) }));
   for (const file of files) await locateLocal(importDir && path.join(importDir, folder), file.part, file.name);
-  const stem = path.basename(files[0].name).split(".")[0];
-  return { name: name ?? check(DatasetName, stem, "/name"), source: { files, options, local: true } };
+  const source = { files, options, local: true };
+  if (name) return { name, source };
+  const stem = check(DatasetName, path.basename(files[0].name).split(".")[0], "/name");
+  return { name: stem, source: { ...source, stem } };
 }

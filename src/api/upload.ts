@@ -27,7 +27,7 @@ import { check } from "./validation.js";
 
 const File = (description: string): Type.TOptional<Type.TString> =>
   Type.Optional(Type.String({ format: "binary", description }));
-const DatasetName = Name("By default the base's, or else the first file's stem");
+const DatasetName = Name("By default the base's, or else the first file's stem, numbered if other data has that name");
 const BaseReference = Reference("dataset");
 
 export const UploadForm = Closed(
@@ -58,8 +58,8 @@ export interface Upload {
   name: string;
   /** A reference to a dataset. */
   base?: string;
-  /** For the importer. Each `path` is relative to the upload's folder. */
-  source: { files: { part: string; name: string; path: string }[]; options: DatasetOptions };
+  /** For the importer. Each `path` is relative to the upload's folder. `stem` is there if it stands in for a name. */
+  source: { files: { part: string; name: string; path: string }[]; options: DatasetOptions; stem?: string };
   /** Each file's SHA-256 by part, if asked for. */
   digests: Record<string, string>;
 }
@@ -114,7 +114,10 @@ export async function receiveUpload(request: FastifyRequest, folder: string, wit
       "edges",
       'The upload has no file. Send "nodes" and "edges", "molecules", or "archive".',
     );
-  if (!upload.base) upload.name ||= check(DatasetName, first.name.split(".")[0], "/name");
+  if (!upload.base && !upload.name) {
+    upload.name = check(DatasetName, first.name.split(".")[0], "/name");
+    upload.source.stem = upload.name;
+  }
   await syncFolder(folder);
   return upload;
 }

@@ -2,13 +2,14 @@ import type { DataSource, Repository } from "typeorm";
 import type { Page, PageRequest } from "../spec/list.js";
 import { recordAction, retractAction } from "./actions.js";
 import type { Changes } from "./changes.js";
+import { placeUpload } from "./dataset-naming.js";
 import { assertUnused } from "./dependants.js";
 import { DatasetEntity, type DatasetRow } from "./entities.js";
 import { createOnce, type Idempotency } from "./idempotency.js";
 import { ignoreOutage } from "./outage.js";
 import { readPage } from "./pages.js";
 import { Recent } from "./recent.js";
-import { assertExact, findReferenced, nextVersion, returnVersion } from "./versions.js";
+import { assertExact, findReferenced, returnVersion } from "./versions.js";
 
 export type NewDataset = Pick<DatasetRow, "id" | "project" | "name" | "source">;
 
@@ -24,12 +25,12 @@ export class DatasetStore {
     this.#recent = new Recent(changes, "rows:datasets");
   }
 
-  /** Queues the name's next version for import. A repeated key returns the earlier dataset, which has another id. */
+  /** Queues a dataset for import. A repeated key returns the earlier dataset, which has another id. */
   async create(dataset: NewDataset, idempotency?: Idempotency): Promise<DatasetRow> {
     const row = await createOnce(this.#rows, dataset.project, idempotency, () =>
       this.source.transaction(async (manager) => {
-        const version = await nextVersion(manager, "dataset", dataset);
-        await manager.insert(DatasetEntity, { ...dataset, ...idempotency, version, status: "importing" });
+        const place = await placeUpload(manager, dataset);
+        await manager.insert(DatasetEntity, { ...dataset, ...idempotency, ...place, status: "importing" });
         await recordAction(manager, dataset);
         return manager.findOneByOrFail(DatasetEntity, { id: dataset.id });
       }),

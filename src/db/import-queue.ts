@@ -1,8 +1,12 @@
 import type { ProblemBody } from "../spec/problem.js";
+import { namesakesOf, settleUpload } from "./dataset-naming.js";
 import { DatasetEntity, type DatasetRow } from "./entities.js";
 import { countCrash, type Fence, HELD, LeasedQueue } from "./leased-queue.js";
 
-export type Imported = Pick<DatasetRow, "kind" | "counts" | "warnings" | "report">;
+export interface Imported extends Pick<DatasetRow, "kind" | "counts" | "warnings" | "report"> {
+  /** The id of the namesake of which this is a later state. */
+  continues?: string;
+}
 
 const LONGEST_PAUSE_MS = 5 * 60_000;
 
@@ -31,10 +35,24 @@ export class ImportQueue extends LeasedQueue<DatasetRow> {
     await this.source.query(`UPDATE datasets SET progress = $3 WHERE ${HELD}`, [id, attempt, JSON.stringify(progress)]);
   }
 
-  async succeed(fence: Fence, { kind, counts, warnings, report }: Imported): Promise<boolean> {
-    const held = await this.endLease(fence, (manager, { id }) =>
-      manager.update(DatasetEntity, id, { status: "ready", kind, counts, warnings, report, error: null }),
-    );
+  /** The ids of the datasets that an upload without a name may be a new version of. */
+  namesakes(dataset: DatasetRow): Promise<string[]> {
+    return namesakesOf(this.source.manager, dataset);
+  }
+
+  async succeed(fence: Fence, imported: Imported): Promise<boolean> {
+    const { kind, counts, report } = imported;
+    const held = await this.endLease(fence, async (manager, dataset) => {
+      const settled = await settleUpload(manager, dataset, imported);
+      await manager.update(DatasetEntity, dataset.id, {
+        status: "ready",
+        kind,
+        counts,
+        report,
+        error: null,
+        ...settled,
+      });
+    });
     if (held) this.changes.announce("rows:datasets");
     return held;
   }

@@ -10,6 +10,7 @@ import { JobEntity, type JobRow } from "./entities.js";
 import { createOnce, type Idempotency, keyReused } from "./idempotency.js";
 import { isId, newId } from "./ids.js";
 import { changeStatus } from "./job-status.js";
+import { type Naming, settleModelName } from "./model-naming.js";
 import { ignoreOutage } from "./outage.js";
 import { readPage } from "./pages.js";
 import { hold, missing } from "./versions.js";
@@ -19,6 +20,7 @@ export interface JobPlan {
   warnings: string[];
   /** The estimate for one of its processes. Without one, any worker has room for it. */
   memoryBytes?: number;
+  naming?: Naming;
 }
 
 type NewJob = JobPlan &
@@ -42,7 +44,8 @@ async function holdInputs(manager: EntityManager, { spec, checkpoint }: NewJob):
   return { datasetId, modelId: spec.from, parent: await hold(manager, "model", spec.from) };
 }
 
-async function enqueue(manager: EntityManager, job: NewJob): Promise<JobRow> {
+async function enqueue(manager: EntityManager, planned: NewJob): Promise<JobRow> {
+  const job = await settleModelName(manager, planned.project, planned);
   const { backend, device, ranks } = job.spec.runtime;
   await manager.insert(JobEntity, {
     ...job,
@@ -124,7 +127,8 @@ export class JobStore {
       const { modelId } = await holdInputs(manager, job);
       await manager.update(JobEntity, job.id, { modelId });
       const fresh = { crashes: 0, error: null, cancelRequested: false };
-      return changeStatus(manager, job, { ...plan, ...fresh, status: "queued", message: "It was resumed." });
+      const named = await settleModelName(manager, job.project, plan);
+      return changeStatus(manager, job, { ...named, ...fresh, status: "queued", message: "It was resumed." });
     });
   }
 

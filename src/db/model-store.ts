@@ -7,15 +7,18 @@ import { assertUnused } from "./dependants.js";
 import { type JobRow, ModelEntity, type ModelRow } from "./entities.js";
 import { createOnce, type Idempotency } from "./idempotency.js";
 import { newId } from "./ids.js";
+import type { JobPlan } from "./job-store.js";
 import type { Fence } from "./leased-queue.js";
 import { readLineage } from "./lineage.js";
 import { ModelAliases } from "./model-aliases.js";
 import { assertStaged, dropUnpublished, ModelChunks } from "./model-chunks.js";
+import { chooseModelName, settleModelName } from "./model-naming.js";
 import { readPage } from "./pages.js";
 import { Recent } from "./recent.js";
 import { assertExact, findReferenced, hold, nextVersion } from "./versions.js";
 
-export type ImportedModel = Pick<ModelRow, "name" | "spec" | "classes" | "metrics" | "datasetId">;
+/** Without a name it takes its spec's, unless that answers another question. */
+export type ImportedModel = Pick<ModelRow, "spec" | "classes" | "metrics" | "datasetId"> & { name?: string };
 
 /** A model whose bytes are stored, and which nobody can see yet. */
 export type StagedModel = Pick<ModelRow, "id" | "bytes" | "classes">;
@@ -68,7 +71,9 @@ export class ModelStore {
         return await this.source.transaction(async (manager) => {
           if (model.datasetId) await hold(manager, "dataset", model.datasetId);
           await assertStaged(manager, model.id, bytes);
-          await manager.insert(ModelEntity, { ...model, bytes, version: await nextVersion(manager, "model", model) });
+          const name = model.name ?? (await chooseModelName(manager, project, model.spec));
+          const version = await nextVersion(manager, "model", { project, name });
+          await manager.insert(ModelEntity, { ...model, name, version, bytes });
           await recordAction(manager, model);
           return manager.findOneByOrFail(ModelEntity, { id: model.id });
         });
@@ -79,6 +84,11 @@ export class ModelStore {
     });
     this.changes.announce("rows:models");
     return row;
+  }
+
+  /** The plan under the name that its model would get if it were queued now. */
+  named(project: string, plan: JobPlan): Promise<JobPlan> {
+    return settleModelName(this.source.manager, project, plan);
   }
 
   /** As `read`, but remembered for a moment. */

@@ -21,6 +21,11 @@ export async function nextVersion(
   return version;
 }
 
+/** Keeps others from choosing a name in the project until the transaction ends. */
+export async function lockNames(manager: EntityManager, resource: Resource, project: string): Promise<void> {
+  await manager.query("SELECT pg_advisory_xact_lock(hashtext($1), hashtext($2))", [`nodewise ${resource}s`, project]);
+}
+
 /** Takes back the number of a version that no reply has named, unless a later one has been handed out. */
 export async function returnVersion(manager: EntityManager, resource: Resource, row: VersionedRow): Promise<void> {
   await manager.query(

@@ -28,10 +28,12 @@ async function moveIntoPlace(built: string, folder: string): Promise<void> {
 async function runImporter(place: Workplace, dataset: DatasetRow, signals: AttemptSignals): Promise<Ending> {
   const { database, data, entries, log } = place;
   const { id, attempt } = dataset;
+  const namesakes = await persist(() => database.importQueue.namesakes(dataset), signals.kill);
   const order: ImportOrder = {
     source: dataset.source,
     mirror: place.mirror,
     importDir: place.importDir,
+    namesakes: namesakes.map((other) => ({ id: other, folder: data.dataset(other) })),
     uploadFolder: data.upload(id),
     folder: path.join(data.scratch(id, attempt), "dataset"),
     scratchFolder: path.join(data.scratch(id, attempt), "work"),

@@ -71,16 +71,18 @@ async function assess(
   const admission = await admit(spec.runtime, estimate.peakMemoryBytes, live, own, advise);
   const shortage =
     admission.shortage ?? (spec.type === "train" ? oversized(weightBytes(spec, facts.report)) : undefined);
-  return { spec, estimate, warnings: [...warnings, ...admission.warnings], shortage };
+  const naming = "name" in request ? undefined : {};
+  return { spec, estimate, warnings: [...warnings, ...admission.warnings], shortage, naming };
 }
 
 export async function planJob(planner: Planner, project: string, request: JobRequest): Promise<JobPlan> {
-  const { spec, estimate, warnings, shortage } = await assess(planner, project, request);
+  const { estimate, shortage, ...plan } = await assess(planner, project, request);
   if (shortage) throw shortage;
-  return { spec, warnings, memoryBytes: estimate.peakMemoryBytes };
+  return { ...plan, memoryBytes: estimate.peakMemoryBytes };
 }
 
 export async function dryRun(planner: Planner, project: string, request: JobRequest): Promise<DryRun> {
-  const { spec, estimate, warnings, shortage } = await assess(planner, project, request);
+  const { estimate, shortage, ...plan } = await assess(planner, project, request);
+  const { spec, warnings } = await planner.database.models.named(project, plan);
   return { spec, estimate, warnings: shortage ? [...warnings, shortage.message] : warnings };
 }

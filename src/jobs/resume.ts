@@ -17,10 +17,11 @@ import { overrideStop } from "../spec/presets.js";
 import { Problem, unworkable } from "../spec/problem.js";
 import { remove, sync, syncFolder } from "./data-folder.js";
 import { changeRowAndFiles } from "./leftovers.js";
-import { type Planner, planJob } from "./plan.js";
+import { dryRun, type Planner, planJob } from "./plan.js";
 import type { Workplace } from "./workplace.js";
 
 type Place = Planner & Pick<Workplace, "data">;
+type Stop = TrainSpec["stop"];
 type Resumption = ResumeRequest & Pick<JobRow, "project" | "id">;
 
 const STRETCHED =
@@ -43,7 +44,24 @@ function assertLonger({ stop, task }: TrainSpec, { step, cursor, seconds, best }
   throw unworkable("stop-not-longer", `/stop/${reason}`, detail);
 }
 
-async function replan(place: Place, job: JobRow, stop: ResumeRequest["stop"]): Promise<JobPlan> {
+/** The field under which `stop` ends a run sooner than `own` does. Seconds compare only with seconds. */
+function findShorter(own: Stop, stop: Stop, stepsPerEpoch: number): keyof Stop | undefined {
+  const steps = ({ epochs = Infinity, steps = Infinity }: Stop): number => Math.min(epochs * stepsPerEpoch, steps);
+  if (steps(own) < Infinity && steps(stop) < steps(own)) return steps(stop) === stop.steps ? "steps" : "epochs";
+  if (own.seconds !== undefined && (stop.seconds ?? Infinity) < own.seconds) return "seconds";
+  return (stop.patience ?? Infinity) < (own.patience ?? Infinity) ? "patience" : undefined;
+}
+
+async function assertNotShorter(place: Place, project: string, own: Stop, spec: TrainSpec): Promise<void> {
+  const { estimate } = await dryRun(place, project, { ...spec, from: undefined });
+  const field = findShorter(own, spec.stop, estimate.stepsPerEpoch);
+  if (!field) return;
+  const reason = `stop.${field} is ${spec.stop[field]}, which would end the job sooner than its own ${JSON.stringify(own)}.`;
+  const advice = 'Send {} to go on as planned, or add "shorten": true.';
+  throw unworkable("stop-not-longer", `/stop/${field}`, `${reason} ${advice}`);
+}
+
+async function replan(place: Place, job: JobRow, { stop, shorten }: ResumeRequest): Promise<JobPlan> {
   const { id, project, spec, checkpoint } = job;
   if (!stop && job.status !== "succeeded") return { spec, warnings: job.warnings };
   if (spec.type !== "train") {
@@ -55,6 +73,7 @@ async function replan(place: Place, job: JobRow, stop: ResumeRequest["stop"]): P
     throw unworkable("stop-required", "/stop", detail);
   }
   const longer = { ...spec, stop: overrideStop(spec.stop, stop) };
+  if (job.status !== "succeeded" && !shorten) await assertNotShorter(place, project, spec.stop, longer);
   // The spec already holds what it inherited, and the model that it started from may be gone.
   const plan = await planJob(place, project, { ...longer, from: undefined });
   // A filled-in spec no longer shows what its defaults left out, or that its schedule was stretched before.
@@ -97,13 +116,14 @@ async function extend(
   }
 }
 
-async function resume(place: Place, { project, id, stop }: Resumption, key?: Idempotency): Promise<JobRow> {
+async function resume(place: Place, { project, id, ...request }: Resumption, key?: Idempotency): Promise<JobRow> {
   const job = await place.database.jobs.get(project, id);
   if (!hasEnded(job.status)) {
     const detail = `Job ${id} is ${job.status}, so there is nothing to resume. GET /v1/jobs/${id}?wait=600 waits for it.`;
     throw new Problem(409, "job-not-ended", detail);
   }
-  const plan = await replan(place, job, stop);
+  // While the job rested, its name may have gone to a model of something else.
+  const plan = { ...(await replan(place, job, request)), naming: { since: job.createdAt } };
   if (job.status !== "succeeded") return place.database.jobs.requeue(job, plan, key);
   const next = newId("job");
   return changeRowAndFiles(place.data, next, () => extend(place, next, job, plan, key));

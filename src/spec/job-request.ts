@@ -33,7 +33,11 @@ export const TrainRequest = Closed(
   {
     type: Optional(Type.Enum(["train"], string)),
     dataset: Reference("dataset"),
-    name: Optional(Name("The model's name; by default that of `from`, or else the dataset's")),
+    name: Optional(
+      Name(
+        "The model's name; by default that of `from` or the dataset, with the target added if it answers another question",
+      ),
+    ),
     from: Optional(ModelReference("A stored model to start from, with its task, architecture and features")),
     preset: Optional(PresetName),
     seed: Optional(Seed("Drawn and recorded when left out")),
@@ -93,11 +97,14 @@ export const ProfileRequest = Closed(
 export type ProfileRequest = Static<typeof ProfileRequest>;
 
 export const ResumeRequest = Closed(
-  { stop: Optional(StopRequest) },
+  {
+    stop: Optional(StopRequest),
+    shorten: Optional(Type.Boolean({ description: "Allow a `stop` that ends an unfinished job sooner than its own" })),
+  },
   {
     title: "ResumeRequest",
     description: "`stop` counts from the start of the run, and overrides the job's own field by field",
-    examples: [{ stop: { epochs: 200 } }],
+    examples: [{}],
   },
 );
 export type ResumeRequest = Static<typeof ResumeRequest>;

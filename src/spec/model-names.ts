@@ -1,4 +1,6 @@
 import Type, { type TString } from "typebox";
+import type { TrainSpec } from "./job-spec.js";
+import { withSuffix } from "./names.js";
 import { Reference } from "./schema.js";
 
 export const Alias = Type.String({
@@ -12,3 +14,25 @@ export const ModelReference = (what: string): TString =>
     ...Reference("model"),
     description: `${what}: its id, name (newest version), name@version or name@alias`,
   });
+
+type Task = TrainSpec["task"];
+
+/** The fields of a task that say what is predicted. The others say how it is learned or scored. */
+const QUESTION = ["kind", "nodeType", "relation", "target"];
+
+/** Equal for two models when one can stand in for the other. A lone target equals a list of it. */
+export function questionOf(task: Task): unknown[] {
+  const fields = new Map<string, unknown>(Object.entries(task));
+  return QUESTION.map((field) => [fields.get(field)].flat());
+}
+
+function subjectOf(task: Task): string {
+  if (task.kind !== "link-prediction") return [task.target].flat().join("-");
+  return task.relation[1] === "edge" ? "links" : task.relation[1];
+}
+
+/** From `choice` 0 on: "shop", "shop-churned", "shop-2-churned", "shop-3-churned"… */
+export function modelName({ name, task }: Pick<TrainSpec, "name" | "task">, choice: number): string {
+  if (choice === 0) return name;
+  return withSuffix(name, choice === 1 ? subjectOf(task) : `${choice}-${subjectOf(task)}`);
+}

@@ -109,10 +109,27 @@ it("keeps a job's warnings when it is resumed with another stop", async () => {
   await served.client.ok("POST", "/v1/datasets", { body });
   const { id, warnings } = await served.client.run({ dataset: "coloured", tags: { divergeAt: "1" } });
   const resumed = await served.client.ok<Job>("POST", `/v1/jobs/${id}/resume?wait=60`, {
-    json: { stop: { epochs: 9 } },
+    json: { stop: { epochs: 9000 } },
   });
   expect(warnings).toContainEqual(expect.stringContaining('"colour"'));
   expect(resumed.warnings).toEqual(warnings);
+});
+
+it("resumes an unfinished job with a shorter stop only when told to shorten it", async () => {
+  const stop = { epochs: 400, seconds: 900, patience: 20 };
+  const { id } = await served.client.run({ dataset: "g", stop, tags: { divergeAt: "1" } });
+  const resume = (json: object): Promise<Reply> => request("POST", `/v1/jobs/${id}/resume?wait=60`, { json });
+  for (const [field, value] of Object.entries({ epochs: 200, steps: 399, seconds: 60, patience: 5 })) {
+    const { errors } = expectProblem(await resume({ stop: { [field]: value } }), 422, "stop-not-longer", '"shorten"');
+    expect(errors?.[0].pointer).toBe(`/stop/${field}`);
+  }
+  expect((await resume({})).body).toMatchObject({ spec: { stop } });
+  expect((await resume({ stop: { steps: 400, patience: null } })).body).toMatchObject({
+    spec: { stop: { steps: 400 } },
+  });
+  expect((await resume({ stop: { epochs: 200 }, shorten: true })).body).toMatchObject({
+    spec: { stop: { epochs: 200 } },
+  });
 });
 
 it("keeps the checkpoint of a job that diverges", async () => {

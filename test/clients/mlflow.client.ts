@@ -61,7 +61,7 @@ it("logs each job as one MLflow run, through an outage and a resume", { timeout:
     run: { info: { status: "KILLED" } },
   });
   const stop = { epochs: (progress?.epoch ?? 0) + 20 };
-  const resumed = await client.ok<Job>("POST", `/v1/jobs/${id}/resume?wait=100`, { json: { stop } });
+  const resumed = await client.ok<Job>("POST", `/v1/jobs/${id}/resume?wait=100`, { json: { stop, shorten: true } });
   await deliveryOf(client, id, "mlflow");
   await deliveryOf(client, job.id, "mlflow");
 

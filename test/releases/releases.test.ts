@@ -32,7 +32,7 @@ async function expectAsFrozen(release: string, store: StoreSettings): Promise<vo
       }
     }
     const epochs = cancelled.epoch + 2;
-    await client.ok("POST", `/v1/jobs/${cancelled.id}/resume`, { json: { stop: { epochs } } });
+    await client.ok("POST", `/v1/jobs/${cancelled.id}/resume`, { json: { stop: { epochs }, shorten: true } });
     const { events } = await client.stream(cancelled.id);
     expect(await client.ok<Job>("GET", `/v1/jobs/${cancelled.id}`)).toMatchObject({ status: "succeeded", error: null });
     expect(events.flatMap(({ type, epoch }) => (type === "epoch" ? [epoch] : []))).toEqual(countFromOne(epochs));

@@ -1,6 +1,8 @@
 import path from "node:path";
 import { locateLocal } from "../../datasets/archives/folder.js";
-import { type DatasetFile, type DatasetSource, importDataset } from "../../datasets/import.js";
+import { type DatasetFile, type DatasetSource, type ImportResult, importDataset } from "../../datasets/import.js";
+import { openDataset } from "../../datasets/store/open.js";
+import { continues } from "../../datasets/store/succession.js";
 import type { DownloadProgress } from "../../spec/dataset-reply.js";
 import { guardMemory } from "../processes/memory-guard.js";
 import type { ImportOrder } from "../processes/messages.js";
@@ -20,7 +22,23 @@ async function locate(order: ImportOrder): Promise<DatasetSource> {
   return { ...source, base, files: await Promise.all(source.files.map(located)) };
 }
 
+function findContinued({ folder, namesakes }: ImportOrder): string | undefined {
+  return namesakes.find((earlier) => {
+    try {
+      return continues(openDataset(folder), openDataset(earlier.folder));
+    } catch {
+      // One that has just been deleted, or is damaged, is no reason to refuse this upload.
+      return false;
+    }
+  })?.id;
+}
+
+async function importOrdered(order: ImportOrder): Promise<ImportResult & { continues?: string }> {
+  const result = await importDataset(await locate(order), order.folder, order.scratchFolder);
+  return { ...result, continues: findContinued(order) };
+}
+
 obeyParent<ImportOrder>(async (order) => {
   guardMemory(Infinity, "Upload a part of the data.", (error) => tellParent({ kind: "failed", error }));
-  tellParent(await verdictOf(async () => importDataset(await locate(order), order.folder, order.scratchFolder)));
+  tellParent(await verdictOf(() => importOrdered(order)));
 });

@@ -43,6 +43,8 @@ export interface ImportOrder {
   source: object;
   mirror?: string;
   importDir?: string;
+  /** The datasets that it may be a new version of, in the order in which to try them. */
+  namesakes: { id: string; folder: string }[];
   uploadFolder: string;
   folder: string;
   scratchFolder: string;
