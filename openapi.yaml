@@ -285,6 +285,8 @@ components:
           pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
           maxLength: 128
           description: By default the entry's
+        options:
+          $ref: "#/components/schemas/DatasetOptions"
       additionalProperties: false
       title: CatalogRequest
       examples:
@@ -298,7 +300,8 @@ components:
           type: string
           pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
           maxLength: 128
-          description: By default the first file's stem
+          description: By default the first file's stem, numbered if other data has that
+            name
         files:
           type: object
           properties:
@@ -860,7 +863,8 @@ components:
           type: string
           pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
           maxLength: 128
-          description: The model's name; by default that of `from`, or else the dataset's
+          description: The model's name; by default that of `from` or the dataset, with
+            the target added if it answers another question
         from:
           type: string
           minLength: 1
@@ -2617,6 +2621,9 @@ components:
           additionalProperties: false
           description: Whichever comes first; giving one of epochs, steps and seconds
             drops the default for the others
+        shorten:
+          type: boolean
+          description: Allow a `stop` that ends an unfinished job sooner than its own
       additionalProperties: false
       title: ResumeRequest
       description: "`stop` counts from the start of the run, and overrides the job's
@@ -4279,7 +4286,8 @@ paths:
                   type: string
                   pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
                   maxLength: 128
-                  description: By default the base's, or else the first file's stem
+                  description: By default the base's, or else the first file's stem, numbered if
+                    other data has that name
                 nodes:
                   type: string
                   format: binary
@@ -5161,9 +5169,7 @@ paths:
           application/json:
             schema:
               $ref: "#/components/schemas/ResumeRequest"
-            example:
-              stop:
-                epochs: 200
+            example: {}
         description: "`stop` counts from the start of the run, and overrides the job's
           own field by field"
       parameters:
