@@ -3,6 +3,7 @@ import Type, { type Static, type TSchema } from "typebox";
 import type { NodeDigests } from "../datasets/store/node-digest.js";
 import { readTensorFile } from "../engine/storage/safetensors.js";
 import { checkFormat, METRICS_KEY, NODES_KEY } from "../engine/tasks/model-file.js";
+import { SPLIT_KEY } from "../engine/tasks/split-record.js";
 import { isRegression } from "../spec/defaults/task.js";
 import { learnedTypes } from "../spec/defaults/typed.js";
 import { TrainRequest } from "../spec/job-request.js";
@@ -28,6 +29,8 @@ const sections = {
   split: filled(split, ["kind"]),
 };
 
+const Digests = Type.Record(Type.String(), Type.Object({ count: Type.Integer({ minimum: 0 }), sha256: Type.String() }));
+
 const Metadata = Type.Object({
   "nodewise.spec": Type.Unsafe<TrainSpec>({
     ...TrainRequest,
@@ -43,9 +46,8 @@ const Metadata = Type.Object({
     }),
   ),
   [METRICS_KEY]: Type.Optional(SplitScores),
-  [NODES_KEY]: Type.Optional(
-    Type.Record(Type.String(), Type.Object({ count: Type.Integer({ minimum: 0 }), sha256: Type.String() })),
-  ),
+  [NODES_KEY]: Type.Optional(Digests),
+  [SPLIT_KEY]: Type.Optional(Type.Object({ nodes: Digests })),
 });
 
 function checkAgreement({

@@ -166,6 +166,11 @@ export function verifyTensorFile(file: string): void {
   }
 }
 
+export const mergeFiles = (...files: TensorFile[]): TensorFile => ({
+  metadata: Object.assign({}, ...files.map(({ metadata }) => metadata)),
+  tensors: Object.assign({}, ...files.map(({ tensors }) => tensors)),
+});
+
 export const withPrefix = (prefix: string, tensors: HostTensors): HostTensors =>
   Object.fromEntries(Object.entries(tensors).map(([name, tensor]) => [prefix + name, tensor]));
 

@@ -5,21 +5,37 @@ import { parseTime } from "../../spec/times.js";
 import { rowsUpTo } from "../graph/block.js";
 import { SPLIT_CODES } from "../graph/data.js";
 import { keyOf, shuffled } from "../random.js";
+import { dealAgain, mostSeen } from "./earlier-parts.js";
 
-/** One of SPLIT_CODES for each item. `order` lists them all, and the parts take runs of it in turn. */
-export function partsInOrder(order: Int32Array, spec: SplitSpec & { kind: "random" }): Uint8Array {
+/** One of SPLIT_CODES for each item. `order` lists them all, and without `earlier` parts each part takes a run of it. */
+export function partsInOrder(
+  order: Int32Array,
+  spec: SplitSpec & { kind: "random" },
+  earlier?: Uint8Array,
+): Uint8Array {
   const [parts, sizes] = [new Uint8Array(order.length), splitSizes(spec, order.length)];
   if (sizes.train + sizes.val + sizes.test > order.length || SPLITS.some((name) => sizes[name] < 0))
     throw refuseSplit(
       `The split asks for more than the ${order.length} distinct items that there are. Lower its sizes.`,
     );
-  let at = 0;
-  for (const name of SPLITS) for (const end = at + sizes[name]; at < end; at++) parts[order[at]] = SPLIT_CODES[name];
+  const before = new Uint8Array(order.length);
+  for (let i = 0; earlier && i < order.length; i++) before[i] = earlier[order[i]];
+  const mayGrow = spec.train.count === undefined && sizes.train + sizes.val + sizes.test === order.length;
+  const dealt = dealAgain(before, sizes, mayGrow);
+  for (let i = 0; i < order.length; i++) parts[order[i]] = dealt[i];
   return parts;
 }
 
-/** Whole groups, in random order, each to the part that is furthest below its size. An item of group −1 is one alone. */
-export function partsByGroup(groups: Int32Array, spec: SplitSpec & { kind: "group" }): Uint8Array {
+/**
+ * Whole groups, in random order, each to the part that is furthest below its size. An item of group −1 is one alone.
+ * Before that, a group with an item that was trained on `earlier` goes to training, and one that was held out keeps its
+ * part while that has room.
+ */
+export function partsByGroup(
+  groups: Int32Array,
+  spec: SplitSpec & { kind: "group" },
+  earlier?: Uint8Array,
+): Uint8Array {
   let count = groups.reduce((most, group) => Math.max(most, group + 1), 0);
   const groupOf = groups.map((group) => (group < 0 ? count++ : group));
   const [members, partOf] = [new Int32Array(count), new Uint8Array(count)];
@@ -30,7 +46,18 @@ export function partsByGroup(groups: Int32Array, spec: SplitSpec & { kind: "grou
   const open = [SPLIT_CODES.train, SPLIT_CODES.val, SPLIT_CODES.test, SPLIT_CODES.none].filter(
     (code) => wanted[code] > 0,
   );
-  for (const group of shuffled(rowsUpTo(count), keyOf(spec.seed, "split"))) {
+  const order = shuffled(rowsUpTo(count), keyOf(spec.seed, "split"));
+  earlier?.forEach((part, item) => {
+    partOf[groupOf[item]] = mostSeen(partOf[groupOf[item]], part);
+  });
+  for (const group of order) {
+    const part = partOf[group];
+    if (part === SPLIT_CODES.none) continue;
+    if (part === SPLIT_CODES.train || filled[part] < wanted[part]) filled[part] += members[group];
+    else partOf[group] = SPLIT_CODES.none;
+  }
+  for (const group of order) {
+    if (partOf[group] !== SPLIT_CODES.none) continue;
     partOf[group] = open.reduce((best, code) =>
       filled[code] / wanted[code] < filled[best] / wanted[best] ? code : best,
     );

@@ -21,12 +21,13 @@ function withoutEdges(data: GraphData): GraphData {
   return { ...data, relations };
 }
 
-/** `jobSteps` are those that the job took. */
+/** `jobSteps` are those that the job took. With the job's `earlierParts`, the split is the job's. */
 export async function perceptronBaseline(
   job: TrainSpec,
   trainCount: number,
   jobSteps: number,
   context: RunContext,
+  earlierParts?: Uint8Array,
 ): Promise<{ scores?: Scores; warning?: string }> {
   const spec = perceptronSpec(job, trainCount, jobSteps);
   if (!spec) return {};
@@ -36,10 +37,10 @@ export async function perceptronBaseline(
   let task: GraphTask | LinkTask | NodeTask | undefined;
   try {
     task = isGraphTask(spec.task)
-      ? createGraphTask(graph, spec)
+      ? createGraphTask(graph, spec, undefined, { earlierParts })
       : isLinkTask(spec.task)
-        ? createLinkTask(graph, spec, scratchFolder)
-        : createNodeTask(withoutEdges(graph), spec, scratchFolder);
+        ? createLinkTask(graph, spec, scratchFolder, undefined, { earlierParts })
+        : createNodeTask(withoutEdges(graph), spec, scratchFolder, undefined, undefined, { earlierParts });
     const { metrics = {}, steps = 0 } = await train(spec, task, task.network.params, {
       signal,
       emit() {},

@@ -3,7 +3,7 @@
 import { type OpenDataset, openDataset } from "../../datasets/store/open.js";
 import { spreadEmbeddings } from "../../engine/distributed/gradients.js";
 import type { Team } from "../../engine/distributed/part.js";
-import { wholeGraph } from "../../engine/graph/whole.js";
+import { nodeSet, wholeGraph } from "../../engine/graph/whole.js";
 import type { Params } from "../../engine/models/params.js";
 import type { HostTensors, TensorFile } from "../../engine/storage/safetensors.js";
 import { packMoleculeModel, unpackMoleculeModel } from "../../engine/tasks/graph/model-file.js";
@@ -11,6 +11,7 @@ import { createGraphTask } from "../../engine/tasks/graph/task.js";
 import { createLinkTask } from "../../engine/tasks/link/task.js";
 import { packModel, unpackModel } from "../../engine/tasks/model-file.js";
 import type { Network } from "../../engine/tasks/network.js";
+import { partsOfNodes } from "../../engine/tasks/node/split.js";
 import { createNodeTask } from "../../engine/tasks/node/task.js";
 import type { Baselines } from "../../engine/tasks/task.js";
 import { noValidationWarnings, type Task } from "../../engine/tasks/task.js";
@@ -28,6 +29,8 @@ export interface SetUp {
   params: Params;
   classes: string[];
   trainCount: number;
+  /** One of SPLIT_CODES for each node, or each edge of a link task's relation. */
+  parts: Uint8Array;
   /** What only the opened dataset can tell. */
   warnings: string[];
   pack(weights: HostTensors): TensorFile;
@@ -44,12 +47,13 @@ interface Opened {
   context: RunContext;
   team: Team;
   origin?: TensorFile;
+  earlierParts?: Uint8Array;
 }
 
 function withNetwork(
   network: Network,
   validated: number,
-): Omit<SetUp, "task" | "trainCount" | "remarks" | "baselines"> {
+): Omit<SetUp, "task" | "trainCount" | "parts" | "remarks" | "baselines"> {
   const { description, params, features } = network;
   const { runtime, sampler, task } = description.spec;
   const warnings = noValidationWarnings(validated, isLinkTask(task) ? "links" : "nodes");
@@ -65,15 +69,11 @@ function withNetwork(
   };
 }
 
-function setUpNodes({ dataset, spec, context, team, origin }: Opened): SetUp {
-  const task = createNodeTask(
-    dataset.graph,
-    spec,
-    context.scratchFolder,
-    partitionFolder(context),
-    team,
-    origin && unpackModel(origin),
-  );
+function setUpNodes({ dataset, spec, context, team, origin, earlierParts }: Opened): SetUp {
+  const task = createNodeTask(dataset.graph, spec, context.scratchFolder, partitionFolder(context), team, {
+    origin: origin && unpackModel(origin),
+    earlierParts,
+  });
   if (team.ranks.rank === 0) writeNodeSplit(context.outputFolder, task.split, dataset.ids(spec.task.nodeType));
   if (!context.checkpointFile && !origin) {
     if (team.ranks.rank === 0) task.network.input.start?.(wholeGraph(dataset.graph));
@@ -85,14 +85,18 @@ function setUpNodes({ dataset, spec, context, team, origin }: Opened): SetUp {
     task,
     ...shared,
     trainCount: task.split.train.length,
+    parts: partsOfNodes(task.split, nodeSet(dataset.graph, spec.task.nodeType).count),
     warnings: [...shared.warnings, ...task.warnings()],
     remarks: () => ({ ...partitionResult(task.partition), ...task.board.details(), ...held }),
     baselines: () => task.board.constantBaseline(),
   };
 }
 
-function setUpLinks({ dataset, spec, context, team, origin }: Opened): SetUp {
-  const task = createLinkTask(dataset.graph, spec, context.scratchFolder, team, origin && unpackModel(origin));
+function setUpLinks({ dataset, spec, context, team, origin, earlierParts }: Opened): SetUp {
+  const task = createLinkTask(dataset.graph, spec, context.scratchFolder, team, {
+    origin: origin && unpackModel(origin),
+    earlierParts,
+  });
   if (team.ranks.rank === 0) writeLinkSplit(context.outputFolder, task.split, dataset, linkTask(spec).relation);
   const held = teamResult(team, task.network);
   const shared = withNetwork(task.network, task.split.val.sources.length);
@@ -102,12 +106,16 @@ function setUpLinks({ dataset, spec, context, team, origin }: Opened): SetUp {
     warnings: [...shared.warnings, ...task.warnings],
     remarks: () => ({ ...task.context(), ...held }),
     baselines: task.baselines,
+    parts: task.split.parts,
     trainCount: task.itemCount,
   };
 }
 
-function setUpMolecules({ dataset, spec, context, team, origin }: Opened): SetUp {
-  const task = createGraphTask(dataset.graph, spec, team.ranks, origin && unpackMoleculeModel(origin));
+function setUpMolecules({ dataset, spec, context, team, origin, earlierParts }: Opened): SetUp {
+  const task = createGraphTask(dataset.graph, spec, team.ranks, {
+    origin: origin && unpackMoleculeModel(origin),
+    earlierParts,
+  });
   const { description, params } = task.network;
   if (team.ranks.rank === 0) writeNodeSplit(context.outputFolder, task.split, dataset.ids(spec.task.nodeType));
   return {
@@ -115,6 +123,7 @@ function setUpMolecules({ dataset, spec, context, team, origin }: Opened): SetUp
     params,
     classes: description.head.names,
     trainCount: task.itemCount,
+    parts: partsOfNodes(task.split, nodeSet(dataset.graph, spec.task.nodeType).count),
     warnings: task.warnings,
     pack: (weights) => packMoleculeModel(description, weights),
     remarks: () => task.board.details(),
@@ -123,10 +132,17 @@ function setUpMolecules({ dataset, spec, context, team, origin }: Opened): SetUp
 }
 
 /** With `origin`, the network is that model's, weights included. */
-export function setUp(spec: TrainSpec, context: RunContext, origin?: TensorFile): SetUp {
+export function setUp(spec: TrainSpec, context: RunContext, origin?: TensorFile, earlierParts?: Uint8Array): SetUp {
   const own = isGraphTask(spec.task) ? setUpMolecules : isLinkTask(spec.task) ? setUpLinks : setUpNodes;
   const dataset = openDataset(context.datasetFolder);
-  const made = own({ dataset, spec, context, team: formTeam(dataset.graph, spec.runtime, context), origin });
+  const made = own({
+    dataset,
+    spec,
+    context,
+    team: formTeam(dataset.graph, spec.runtime, context),
+    origin,
+    earlierParts,
+  });
   if (origin) takeWeights(made.params, origin);
   else if (!context.checkpointFile) made.task.checkData?.();
   return made;

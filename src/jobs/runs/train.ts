@@ -2,8 +2,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { digestNodes } from "../../datasets/store/node-digest.js";
 import { copyAll } from "../../engine/models/params.js";
-import { readTensorFile, writeTensorFile } from "../../engine/storage/safetensors.js";
+import { mergeFiles, readTensorFile, writeTensorFile } from "../../engine/storage/safetensors.js";
 import { METRICS_KEY, NODES_KEY } from "../../engine/tasks/model-file.js";
+import { packEarlierSplit } from "../../engine/tasks/split-record.js";
 import { type Checkpoint, packCheckpoint, unpackCheckpoint } from "../../engine/training/checkpoint.js";
 import { train } from "../../engine/training/loop.js";
 import { currentEpoch } from "../../engine/training/schedule.js";
@@ -11,6 +12,7 @@ import { now } from "../../engine/training/tallies.js";
 import { learnedTypes } from "../../spec/defaults/typed.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { RunContext, RunProduct } from "./context.js";
+import { lineageWarnings, readEarlierSplit, recordSplit } from "./lineage.js";
 import { readOrigin } from "./origin.js";
 import { perceptronBaseline } from "./perceptron.js";
 import { setUp } from "./set-up.js";
@@ -18,11 +20,13 @@ import { setUp } from "./set-up.js";
 export async function runTrain(spec: TrainSpec, context: RunContext): Promise<RunProduct> {
   // A model's file travels, and a webhook's URL may hold a secret.
   const { webhook: _, ...described } = spec;
-  const { task, params, classes, pack, warnings, remarks, baselines, trainCount } = setUp(
-    described,
-    context,
-    await readOrigin(spec, context),
-  );
+  const origin = await readOrigin(spec, context);
+  const earlier = origin && (await readEarlierSplit(spec, context, origin));
+  const made = setUp(described, context, origin, earlier?.parts);
+  const { task, params, classes, parts, pack, remarks, baselines, trainCount } = made;
+  const warnings = [...made.warnings, ...lineageWarnings(spec, parts, earlier)];
+  const splitRecord = await recordSplit(spec, context.datasetFolder, parts, earlier);
+  const resumption = earlier ? [packEarlierSplit(earlier)] : [];
   const warn = (message: string): void => context.emit({ type: "log", level: "warning", message });
   if (!context.checkpointFile) for (const message of warnings) warn(message);
 
@@ -35,7 +39,7 @@ export async function runTrain(spec: TrainSpec, context: RunContext): Promise<Ru
   const save = async (checkpoint: Checkpoint): Promise<void> => {
     const { step, cursor, best } = checkpoint.state;
     const file = path.join(context.outputFolder, `checkpoint-${step}.safetensors`);
-    writeTensorFile(file, packCheckpoint(pack(checkpoint.kept), checkpoint));
+    writeTensorFile(file, packCheckpoint(mergeFiles(pack(checkpoint.kept), splitRecord, ...resumption), checkpoint));
     await context.recordCheckpoint(file, {
       epoch: currentEpoch(cursor),
       step,
@@ -55,7 +59,7 @@ export async function runTrain(spec: TrainSpec, context: RunContext): Promise<Ru
     });
     if (context.ranks?.rank) return { result };
     const file = path.join(context.scratchFolder, "model.safetensors");
-    const { metadata, tensors } = pack(copyAll(params.variables));
+    const { metadata, tensors } = mergeFiles(pack(copyAll(params.variables)), splitRecord);
     const nodes = await digestNodes(context.datasetFolder, learnedTypes(spec));
     const facts = { [METRICS_KEY]: JSON.stringify(result.metrics), [NODES_KEY]: JSON.stringify(nodes) };
     writeTensorFile(file, { metadata: { ...metadata, ...facts }, tensors });
@@ -65,7 +69,13 @@ export async function runTrain(spec: TrainSpec, context: RunContext): Promise<Ru
       const began = now();
       const trivial = baselines();
       release();
-      const { scores, warning } = await perceptronBaseline(spec, trainCount, result.steps ?? 0, context);
+      const { scores, warning } = await perceptronBaseline(
+        spec,
+        trainCount,
+        result.steps ?? 0,
+        context,
+        earlier?.parts,
+      );
       if (warning) warn(warning);
       found.push(...trivial.warnings);
       product.baselines = { ...trivial.scores, ...(scores && { mlp: scores }) };

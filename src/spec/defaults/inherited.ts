@@ -51,7 +51,7 @@ export function resolveInheritedSpec(
   parent: Parent,
   dataset: DatasetFacts,
 ): { spec: TrainSpec; warnings: string[] } {
-  const { task, model, features, split, dataset: trainedOn } = parent.spec;
+  const { task, model, features, split } = parent.spec;
   refuseOverrides(request, parent);
   // Whether learned embeddings fit these nodes is for the job to tell, which has the model's file.
   checkModelFits(parent.spec, dataset);
@@ -65,11 +65,6 @@ export function resolveInheritedSpec(
     features,
   };
   const { spec, warnings } = resolveTrainSpec(expandTrainPreset(inherited, dataset.report), dataset);
-  if ("seed" in spec.split && (dataset.id !== trainedOn || !isDeepStrictEqual(spec.split, split))) {
-    warnings.push(
-      `The split is drawn anew, so ${parent.name}@${parent.version} may have been trained on items that are now held out, and their scores may be too good. A "given" or "time" split avoids this.`,
-    );
-  }
   // What the parent left out must stay out, whatever the default would be here.
   return { spec: { ...spec, features }, warnings };
 }

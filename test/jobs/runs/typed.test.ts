@@ -86,7 +86,7 @@ it.each<ModelRequest>([
   expect((result.metrics?.test?.acc ?? 0) > 0.9).toBe(model.kind !== "mlp");
   expect(tf.engine().state.numTensors).toBe(before);
   const weights = Object.entries(readTensorFile(modelFile).tensors).filter(
-    ([name]) => !name.startsWith("nodewise.input"),
+    ([name]) => !/^nodewise\.(input|split)/.test(name),
   );
   expect(modelSize(spec, library.report).weights).toBe(weights.reduce((sum, [, { values }]) => sum + values.length, 0));
   expect(estimateJob(spec, library).peakMemoryBytes).toBeLessThan(2e8);

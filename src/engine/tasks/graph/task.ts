@@ -1,4 +1,5 @@
 // Predicting a property of whole molecules.
+
 import { SPLITS, type SplitName } from "../../../spec/defaults/split.js";
 import { columnTask } from "../../../spec/defaults/task.js";
 import type { Scores } from "../../../spec/job-result.js";
@@ -11,6 +12,7 @@ import { elementSymbol } from "../../graph/elements.js";
 import type { MoleculeBatch } from "../../graph/molecule.js";
 import { type Graph, nodeSet } from "../../graph/whole.js";
 import { pairHarmonics } from "../../models/se3/harmonics.js";
+import type { Inheritance } from "../earlier-parts.js";
 import { epochOrder } from "../epoch-order.js";
 import { Scoreboard } from "../node/scoreboard.js";
 import { addTogether } from "../node/scoring.js";
@@ -83,11 +85,11 @@ export function createGraphTask(
   data: GraphData,
   spec: TrainSpec,
   ranks: Ranks = ALONE,
-  origin?: MoleculeDescription,
+  { origin, earlierParts }: Inheritance<MoleculeDescription> = {},
 ): GraphTask {
   const [nodes, moleculeAt] = [nodeSet(data, MOLECULE_TYPE), storedMolecules(data)];
   const { strata, fit, checkCodes } = readGraphTargets(nodes, columnTask(spec), moleculeAt, origin);
-  const split = splitNodes(nodes, strata, spec.split);
+  const split = splitNodes(nodes, strata, spec.split, earlierParts);
   const elements = elementsFor(elementsAmong(moleculeAt, split.train), origin);
   const targets = fit(split.train, elements);
   const { head, offsets } = targets;

@@ -12,12 +12,15 @@ import { lowerBound, type Pairs, pairsOf, turnedRound } from "../../graph/pairs.
 import { type StoredRelation, wholeGraph } from "../../graph/whole.js";
 import { keyOf, shuffled } from "../../random.js";
 import { viewArray } from "../../storage/arrays.js";
+import { mostSeen } from "../earlier-parts.js";
 import { partAt, partStarts, partsInOrder } from "../split-order.js";
 
 /** Distinct pairs, without loops. A `symmetric` relation's are listed one way only. */
 export interface LinkSplit extends Record<SplitName, Pairs> {
   /** In no part: they carry messages, and are neither positives nor negatives. */
   unused: Pairs;
+  /** One of SPLIT_CODES for each of the relation's edges. */
+  parts: Uint8Array;
   symmetric: boolean;
   withheld: Withheld;
 }
@@ -30,6 +33,17 @@ interface Groups {
 
 const firstEdge = ({ offsets, sources }: StoredRelation, u: number, v: number): number =>
   lowerBound(sources, u, offsets[v], offsets[v + 1]);
+
+/** An edge from u to v or, within one type, from v to u. It is −1 where there is none, or either node is −1. */
+export function findPair(relation: StoredRelation, u: number, v: number): number {
+  if (u < 0 || v < 0) return -1;
+  const find = (source: number, destination: number): number => {
+    const edge = firstEdge(relation, source, destination);
+    return edge < relation.offsets[destination + 1] && relation.sources[edge] === source ? edge : -1;
+  };
+  const edge = find(u, v);
+  return edge < 0 && relation.src === relation.dst ? find(v, u) : edge;
+}
 
 function groupEdges(relation: StoredRelation): Groups {
   const { offsets, sources } = relation;
@@ -58,6 +72,14 @@ function givenParts({ categories }: Relation, column: string, { groupOf, count }
   const parts = new Uint8Array(count);
   viewArray(category.codes, Int32Array).forEach((code, e) => {
     if (groupOf[e] >= 0) parts[groupOf[e]] = Math.max(parts[groupOf[e]], SPLIT_CODES[named[code] ?? "none"]);
+  });
+  return parts;
+}
+
+function earlierOfGroups(earlierParts: Uint8Array, { groupOf, count }: Groups): Uint8Array {
+  const parts = new Uint8Array(count);
+  earlierParts.forEach((part, e) => {
+    if (groupOf[e] >= 0) parts[groupOf[e]] = mostSeen(parts[groupOf[e]], part);
   });
   return parts;
 }
@@ -113,7 +135,8 @@ function withholdLater(relation: Relation, column: string, from: number, hidden?
   return marks;
 }
 
-export function splitLinks(data: GraphData, triple: string[], spec: SplitSpec): LinkSplit {
+/** A random split builds on the edges' `earlierParts`. */
+export function splitLinks(data: GraphData, triple: string[], spec: SplitSpec, earlierParts?: Uint8Array): LinkSplit {
   const { relations } = wholeGraph(data);
   const r = data.relations.findIndex((relation) => isRelation(relation, triple));
   const [stored, target] = [data.relations[r], relations[r]];
@@ -121,7 +144,11 @@ export function splitLinks(data: GraphData, triple: string[], spec: SplitSpec): 
   let [parts, future]: [Uint8Array, number] = [new Uint8Array(), Infinity];
   if (spec.kind === "given") parts = givenParts(stored, spec.column ?? "split", groups);
   else if (spec.kind === "random")
-    parts = partsInOrder(shuffled(rowsUpTo(groups.count), keyOf(spec.seed, "split")), spec);
+    parts = partsInOrder(
+      shuffled(rowsUpTo(groups.count), keyOf(spec.seed, "split")),
+      spec,
+      earlierParts && earlierOfGroups(earlierParts, groups),
+    );
   else if (spec.kind === "time") {
     const times = earliestTimes(stored, spec.column, groups);
     const starts = partStarts(times, spec);
@@ -140,5 +167,7 @@ export function splitLinks(data: GraphData, triple: string[], spec: SplitSpec): 
     const column = spec.column === stored.time ? data.relations[i].time : undefined;
     return withholdLater(data.relations[i], column ?? spec.column, future, hidden);
   });
-  return { train, val, test, unused, symmetric, withheld };
+  const edgeParts = new Uint8Array(groups.groupOf.length);
+  for (let e = 0; e < edgeParts.length; e++) if (groups.groupOf[e] >= 0) edgeParts[e] = parts[groups.groupOf[e]];
+  return { train, val, test, unused, parts: edgeParts, symmetric, withheld };
 }

@@ -15,6 +15,7 @@ import { bySource, turnedRound } from "../../graph/pairs.js";
 import { nodeSet } from "../../graph/whole.js";
 import { forward } from "../../models/forward.js";
 import { drawingAhead } from "../drawing.js";
+import type { Inheritance } from "../earlier-parts.js";
 import type { ModelDescription } from "../network.js";
 import { trivialBaselineWarning } from "../skill.js";
 import type { Baselines } from "../task.js";
@@ -47,12 +48,12 @@ export function createLinkTask(
   spec: TrainSpec,
   scratchFolder: string,
   { ranks, part }: Team = { ranks: ALONE },
-  origin?: ModelDescription,
+  { origin, earlierParts }: Inheritance<ModelDescription> = {},
 ): LinkTask {
   const [task, { sampler, seed }] = [linkTask(spec), spec];
   const [src, , dst] = task.relation;
   const sizes = { sources: nodeSet(data, src).count, destinations: nodeSet(data, dst).count, sameType: src === dst };
-  const split = splitLinks(data, task.relation, spec.split);
+  const split = splitLinks(data, task.relation, spec.split, earlierParts);
   const { train, unused, symmetric, withheld } = split;
   const description = { spec, encoders: origin?.encoders ?? fitEncoders(data, spec), relations: origin?.relations };
   const graph = part?.graphOf(data, {}, seed, withheld) ?? drawableGraph(data, {}, seed, withheld);

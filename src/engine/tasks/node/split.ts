@@ -1,4 +1,4 @@
-import { refuseSplit, SPLITS, type SplitName, splitSizes } from "../../../spec/defaults/split.js";
+import { refuseSplit, SPLITS, type SplitName } from "../../../spec/defaults/split.js";
 import type { SplitSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
 import { pick } from "../../distributed/share.js";
@@ -8,7 +8,7 @@ import { rowsUpTo } from "../../graph/block.js";
 import { type NodeSet, SPLIT_CODES } from "../../graph/data.js";
 import { keyOf, shuffled } from "../../random.js";
 import { viewArray } from "../../storage/arrays.js";
-import { partAt, partStarts, partsByGroup } from "../split-order.js";
+import { partAt, partStarts, partsByGroup, partsInOrder } from "../split-order.js";
 
 /** Labelled nodes only, each part in rising order. */
 export type Split = Record<SplitName, Int32Array>;
@@ -36,24 +36,31 @@ function partsByTime(nodes: NodeSet, rows: Int32Array, spec: SplitSpec & { kind:
   return Uint8Array.from(times, (time) => partAt(time, starts));
 }
 
-/** `strata` is negative for a node without a target. */
-export function splitNodes(nodes: NodeSet, strata: Int32Array, spec: SplitSpec): Split {
+/** One of SPLIT_CODES for each of `count` nodes. */
+export function partsOfNodes(split: Split, count: number): Uint8Array {
+  const parts = new Uint8Array(count);
+  for (const name of SPLITS) for (const row of split[name]) parts[row] = SPLIT_CODES[name];
+  return parts;
+}
+
+/** `strata` is negative for a node without a target. A random or group split builds on the nodes' `earlierParts`. */
+export function splitNodes(nodes: NodeSet, strata: Int32Array, spec: SplitSpec, earlierParts?: Uint8Array): Split {
   const labelled = rowsUpTo(nodes.count).filter((row) => strata[row] >= 0);
   let parts: Int32Array[];
   if (spec.kind === "given") {
     const codes = viewArray(nodes.split ?? new Uint8Array(), Uint8Array);
     parts = SPLITS.map((name) => labelled.filter((row) => codes[row] === SPLIT_CODES[name]));
-  } else if (spec.kind !== "random") {
-    const codes =
-      spec.kind === "time"
-        ? partsByTime(nodes, labelled, spec)
-        : partsByGroup(pick(readCells(nodes, spec.column).codes, labelled), spec);
-    parts = SPLITS.map((name) => labelled.filter((_, i) => codes[i] === SPLIT_CODES[name]));
   } else {
-    const order = stratifiedOrder(labelled, strata, keyOf(spec.seed, "split"));
-    const sizes = splitSizes(spec, labelled.length);
-    const ends = [0, sizes.train, sizes.train + sizes.val, sizes.train + sizes.val + sizes.test];
-    parts = SPLITS.map((_, i) => order.slice(ends[i], ends[i + 1]).sort());
+    const earlier = earlierParts && Uint8Array.from(labelled, (row) => earlierParts[row]);
+    let codes: Uint8Array;
+    if (spec.kind === "time") codes = partsByTime(nodes, labelled, spec);
+    else if (spec.kind === "group")
+      codes = partsByGroup(pick(readCells(nodes, spec.column).codes, labelled), spec, earlier);
+    else {
+      const order = stratifiedOrder(rowsUpTo(labelled.length), pick(strata, labelled), keyOf(spec.seed, "split"));
+      codes = partsInOrder(order, spec, earlier);
+    }
+    parts = SPLITS.map((name) => labelled.filter((_, i) => codes[i] === SPLIT_CODES[name]));
   }
   const [train, val, test] = parts;
   if (train.length === 0) {

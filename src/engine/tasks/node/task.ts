@@ -12,6 +12,7 @@ import { nodeSet } from "../../graph/whole.js";
 import { forward } from "../../models/forward.js";
 import { memoryBytes } from "../../native/addon.js";
 import { drawingAhead } from "../drawing.js";
+import type { Inheritance } from "../earlier-parts.js";
 import { createNetwork, type ModelDescription, type Network } from "../network.js";
 import { type BatchRecipe, edgesOnly, type Task } from "../task.js";
 import { nodeBatches } from "./batches.js";
@@ -42,19 +43,19 @@ function readAheadOf(features?: Features): BatchRecipe["readAhead"] {
     : undefined;
 }
 
-/** Partitions are kept in `partitionFolder`, for later jobs. Nothing that `origin` describes is fitted again. */
+/** Partitions are kept in `partitionFolder`, for later jobs. */
 export function createNodeTask(
   data: GraphData,
   spec: TrainSpec,
   scratchFolder: string,
   partitionFolder?: string,
   team: Team = { ranks: ALONE },
-  origin?: ModelDescription,
+  { origin, earlierParts }: Inheritance<ModelDescription> = {},
 ): NodeTask {
   const [{ nodeType }, { part }] = [spec.task, team];
   const nodes = nodeSet(data, nodeType);
   const { strata, fit, checkCodes } = readTargets(nodes, columnTask(spec), origin?.head);
-  const split = splitNodes(nodes, strata, spec.split);
+  const split = splitNodes(nodes, strata, spec.split, earlierParts);
   const targets = fit(split.train);
   const board = new Scoreboard(targets, split);
   const encoders = origin?.encoders ?? fitEncoders(data, spec, split.train);
