@@ -45,5 +45,8 @@ export function importDemoCitations(context: ImportContext): Promise<ImportedGra
   const header = ["id", "label", "split", ...range(WORDS).map((word) => `word${word}`)];
   const nodes = writeTable(context, "nodes", "papers.csv", [header, ...range(PAPERS).map(paperRow)]);
   const edges = writeTable(context, "edges", "citations.csv", [["src", "dst"], ...citationRows()]);
-  return importTables({ ...context, listsPairs: true, options: { undirected: true, ...context.options } }, [nodes, edges]);
+  return importTables({ ...context, listsPairs: true, options: { undirected: true, ...context.options } }, [
+    nodes,
+    edges,
+  ]);
 }

@@ -9,7 +9,6 @@ import { StringTable, storeIds } from "../store/string-table.js";
 import { type EdgeEnd, type EdgeTable, readEdges } from "../tables/edges.js";
 import { withEdgeRoles, withEndTypes } from "../tables/ends.js";
 import { alignIds, endColumns } from "../tables/float-ids.js";
-import { paddedIdWarnings } from "../tables/lookalikes.js";
 import { type NodeTable, readNodes } from "../tables/nodes.js";
 import {
   checkParts,
@@ -23,6 +22,7 @@ import {
 import { withShortcut } from "../tables/shortcut.js";
 import { declaredNodes } from "../tables/sources/detect.js";
 import type { ArrayColumn } from "../tables/sources/source.js";
+import { checkTwinIds } from "../tables/twin-ids.js";
 
 interface NodeType extends EdgeEnd {
   /** The first file that names the type. */
@@ -43,7 +43,7 @@ function finishNodes(
   if (table && nodesFile && ids.count > table.file.kept) {
     warnings.push(`Created ${counted(ids.count - table.file.kept, "node")} that ${origin} lacks, with blank columns.`);
   }
-  warnings.push(...paddedIdWarnings(ids));
+  warnings.push(...checkTwinIds(origin, ids, table?.file.kept ?? 0));
   const nodes: ImportedNodes = { name, count: ids.count, ...(table?.finish() ?? { columns: joinColumns([]) }) };
   for (const array of arrays) {
     const { stored, report } = importNumberColumn(draft, array.name, array.values(ids));

@@ -18,12 +18,24 @@ export interface TextRows {
   scan(visit: (row: Row) => void, enough?: () => boolean): Promise<void>;
 }
 
+/** The line of the first NUL, where it stands in plain text under a header. UTF-16 has one in its first line. */
+function strayNulLine(head: Buffer): number | undefined {
+  const before = head.toString("utf8", 0, head.indexOf(0));
+  const line = before.split(/\r\n?|\n/).length;
+  return line > 1 && !/\ufffd|(?![\t\r\n])\p{Cc}/u.test(before) ? line : undefined;
+}
+
 /** The file's first whole lines. */
 async function headText(file: InputFile): Promise<string> {
   let head = Buffer.alloc(0);
   for await (const chunk of utf8Bytes(file)) {
     head = Buffer.concat([head, chunk.subarray(0, HEAD_BYTES)]);
     if (head.length >= HEAD_BYTES) break;
+  }
+  const lineOfNul = head.includes(0) ? strayNulLine(head) : undefined;
+  if (lineOfNul) {
+    const detail = "The text holds a NUL character, as exports of a fixed width may. Remove every one.";
+    throw refusal("unknown-format", { file: file.name, line: lineOfNul, detail });
   }
   if (head.includes(0) || isZip(head)) {
     const detail = isZip(await firstBytes(file, 4))

@@ -44,6 +44,17 @@ export function isComment(cells: string[], fits: boolean, delimiter?: string): b
   return isSpaced || !fits || (/^[#%]{2}/.test(cells[0]) && cells.slice(1).every((cell) => cell === ""));
 }
 
+/** The line of a row such as "-,-,kg,m" between the header and rows of figures. */
+export function unitsLine([first, ...rest]: SampleRow[]): number | undefined {
+  if (!first || !/^([-–—]*|units?|\(.*\)|\[.*\])$/i.test(first.cells[0].trim()) || first.cells.some(isFigure))
+    return undefined;
+  const isUnit = (text: string, cell: number): boolean =>
+    !isMissing(text) &&
+    rest.length > 0 &&
+    rest.every(({ cells }) => isFigure(cells[cell] ?? "") || isMissing(cells[cell] ?? ""));
+  return first.cells.some((text, cell) => cell > 0 && isUnit(text, cell)) ? first.line : undefined;
+}
+
 /** Whether a cell is a name that the table's header is likely to have. */
 export function isExpectedName({ kind, names = [] }: Expected, cell: string): boolean {
   if (names.includes(cell.trim())) return true;

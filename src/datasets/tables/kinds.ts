@@ -31,6 +31,9 @@ const GROUPS = [
 const GENERAL = new Set(["node", "vertex", "id", "name", "entity", "city", "airport", "station", "site", "domain"]);
 const ID_WORDS = new Set(["id", "ids", "idx", "index", "key", "no", "nr", "num", "number", "code", "name", "title"]);
 
+/** Neo4j names an end's kind outright, as in `:START_ID(Person)`. */
+const ID_SPACE = /:(?:START|END)_ID\(([\w -]{1,128})\)/i;
+
 const isKnown = (word: string): boolean => GROUPS.some((group) => group.has(word));
 
 /** The known word that a header ends in: "movie" for `movieId`, `movie_id`, `MOVIEID` and `rated movies`. */
@@ -48,6 +51,8 @@ export const isKind = (header: string): boolean =>
 
 /** The kinds that two headers name, if they are sure to differ. */
 export function differentKinds(first: string, second: string): [string, string] | undefined {
+  const spaces = [first, second].map((header) => ID_SPACE.exec(header)?.[1]);
+  if (spaces[0] && spaces[1]) return spaces[0] === spaces[1] ? undefined : [spaces[0], spaces[1]];
   const [one, other] = [first, second].map(kindIn);
   if (!one || !other || GROUPS.some((group) => group.has(one) && group.has(other))) return undefined;
   return [one, other];

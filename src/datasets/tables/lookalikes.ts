@@ -1,26 +1,8 @@
-// Ids and labels are kept as typed. These warnings point out where that is probably not what was meant.
+// Labels are kept as typed. These warnings point out where that is probably not what was meant.
 import { meansMissing } from "../../spec/cells.js";
-import { counted, listed, quoted } from "../refusals.js";
-import type { StringTable } from "../store/string-table.js";
+import { listed, quoted } from "../refusals.js";
 
 const MAX_CLASSES_COMPARED = 100_000;
-
-export function paddedIdWarnings(ids: StringTable): string[] {
-  const { bytes, offsets } = ids.arrays();
-  const isSpace = (at: number): boolean => bytes[at] === 0x20 || bytes[at] === 0x09;
-  const isNoBreakSpace = (at: number): boolean => bytes[at] === 0xc2 && bytes[at + 1] === 0xa0;
-  let count = 0;
-  let example = 0;
-  for (let row = 0; row < ids.count; row++) {
-    const start = offsets[row];
-    const end = offsets[row + 1];
-    const padded = isSpace(start) || isSpace(end - 1) || isNoBreakSpace(start) || isNoBreakSpace(end - 2);
-    if (padded && count++ === 0) example = row;
-  }
-  if (count === 0) return [];
-  const finding = `Found ${counted(count, "node id")} with a space at one end, such as ${quoted(ids.text(example))}`;
-  return [`${finding}. Ids are kept as typed, so the space is part of the id.`];
-}
 
 export function totalRowWarnings(file: string, lastId: string): string[] {
   if (!/^(grand )?(totals?|sum):?$/i.test(lastId.trim())) return [];

@@ -3,13 +3,23 @@ import type { InputFile } from "../context.js";
 import { counted, quoted, refusal } from "../refusals.js";
 import { delimitedRows, type TextRows } from "./delimited.js";
 import type { Fault } from "./faults.js";
-import { type Expected, findStart, isComment, isExpectedName, type SampleRow, type TableStart } from "./header.js";
+import {
+  type Expected,
+  findStart,
+  isComment,
+  isExpectedName,
+  type SampleRow,
+  type TableStart,
+  unitsLine,
+} from "./header.js";
 import type { Row } from "./scanner.js";
 import type { TableSource } from "./sources/source.js";
 import { positionName, twinName, withoutType } from "./usual-names.js";
 
 const SAMPLE_ROWS = 30;
 const SAMPLE_COMMENTS = 1000;
+/** Around a table that was copied from Markdown. */
+const FENCE = /^```\w*$/;
 
 async function sampleOf(source: TextRows): Promise<SampleRow[]> {
   const sample: SampleRow[] = [];
@@ -56,6 +66,7 @@ export class Table {
   readonly floatIds = new Set<number>();
   private readonly header: string[];
   private readonly firstName: Buffer;
+  private readonly unitsLine?: number;
   /** Titles and comments, as the last pass met them: how many, and the first that might have been a row. */
   private passed: { count: number; doubtful?: { line: number; text: string } } = { count: 0 };
 
@@ -72,7 +83,9 @@ export class Table {
     this.header = header?.cells ?? Array.from({ length: width }, (_, cell) => positionName(cell));
     this.names = this.header.map((name, cell) => withoutType(name.trim()) || positionName(cell));
     this.firstName = Buffer.from(this.header[0]);
-    this.sample = sample.filter((row) => row.line > line && !row.isMarked).map(({ cells }) => cells);
+    const rows = sample.filter((row) => row.line > line && !row.isMarked && !FENCE.test(row.cells[0]));
+    this.unitsLine = header && unitsLine(rows);
+    this.sample = rows.filter((row) => row.line !== this.unitsLine).map(({ cells }) => cells);
     const first = this.isUnnamed(0) ? 1 : 0;
     if (kind === "edges" && this.names.length > first + 1 && this.names[first] === this.names[first + 1]) {
       this.names[first + 1] = twinName(this.names[first]);
@@ -153,6 +166,10 @@ export class Table {
       const fits = count >= needed && (count <= width || row.isBlankFrom(width));
       if (line < headerLine || (row.isMarked && isComment(row.texts(), fits, this.delimiter))) {
         this.passOver(row);
+      } else if (line === this.unitsLine) {
+        misfit?.({ line, detail: "The row gives the columns' units. Remove it, or move them into the header." });
+      } else if (count === 1 && FENCE.test(row.text(0))) {
+        this.passed.count++;
       } else if (fits) {
         for (let cell = count; cell < width; cell++) row.ends[cell] = row.starts[cell];
         if (this.repeatsHeader(row)) misfit?.({ line, detail: "The row repeats the header. Remove it." });

@@ -19,8 +19,11 @@ describe("ids", () => {
     expect(["7.0", "07", ""].map(data.ids.rowOf)).toEqual([2, -1, -1]);
   });
 
-  test("keep their spaces, with a warning", async () => {
-    const data = await imported({ edges: lines("src,dst / a, b / b,a") });
+  test("keep their spaces, and are refused where only those or an accent's form tell them apart", async () => {
+    const edges = lines("src,dst / a, b / b,a");
+    expect((await refused({ edges })).message).toContain('" b" and "b" differ only in spaces');
+    expect((await refused({ edges: lines("src,dst / \u00e9,e\u0301") })).message).toContain("accents");
+    const data = await imported({ nodes: lines("id / a /  b / b"), edges });
     expect(idsOf(data)).toEqual(["a", " b", "b"]);
     expect(data.warnings.join()).toContain('" b"');
   });

@@ -14,6 +14,7 @@ describe("node types", () => {
     ["user,movie,rating", "user.edge.movie"],
     ["userId,movieId,stars", "user.edge.movie"],
     ["Customer ID,Product ID,quantity", "customer.edge.product"],
+    [":START_ID(Person),:END_ID(Film),rating", "Person.edge.Film"],
     ["item_id,user_id,rating", "item.edge.user"],
   ])("%s joins two", async (header, relation) => {
     const data = await imported({ edges: lines(`${header} / 1,1,5 / 2,1,3`) });

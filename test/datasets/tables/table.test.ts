@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { Expected } from "../../../src/datasets/tables/header.js";
 import { Table } from "../../../src/datasets/tables/table.js";
-import { edgesOf, idsOf, imported, lines, refused, saved, splitOf } from "../uploads.js";
+import { edgesOf, idsOf, imported, lines, refused, rowsOf, saved, splitOf } from "../uploads.js";
 
 /** The names, then the rows. */
 async function read(content: string | Buffer, expected: Expected, encoding?: string): Promise<string[][]> {
@@ -79,6 +79,7 @@ describe("the first edge", () => {
     ["who,whom,weight / ann,bob,1", "who", "ann"],
     ["sep=; / src;dst / a,b;c,d", "src", "a,b"],
     ["Transfers,, / ,, / src,dst,x / a,b,1", "src", "a"],
+    ["```csv / src,dst / a,b / ```", "src", "a"],
     ["Exported,today /  / src,dst / a,b", "src", "a"],
   ])("of %j", async (text, name, source) => {
     const [names, first] = await read(lines(text), { kind: "edges" });
@@ -92,6 +93,13 @@ describe("the first edge", () => {
     expect(edgesOf(await imported({ nodes, edges }))).toEqual(["a>b", "c>d"]);
     expect(edgesOf(await imported({ nodes, edges: lines("who,whom / c,d") }))).toEqual(["c>d"]);
   });
+});
+
+test("a row of units and a stray NUL are named", async () => {
+  const edges = lines("src,dst,mass / -,-,kg / a,b,2.5");
+  expect((await refused({ edges })).message).toContain("line 2: The row gives the columns' units");
+  expect(rowsOf((await imported({ edges }, { invalidRows: "skip" })).relation.numbers[0])).toEqual([[2.5]]);
+  expect((await refused({ edges: lines("src,dst / a,b\0") })).message).toContain("line 2: The text holds a NUL");
 });
 
 describe("roles", () => {
