@@ -5,7 +5,7 @@ import type { ColumnReport, DatasetReport, FileReport, RelationReport } from "..
 import type { ImportContext, ImportedGraph } from "../context.js";
 import { importTables } from "../formats/tables.js";
 import type { RelationKey } from "../graph/relation.js";
-import { listed, quoted, refusal } from "../refusals.js";
+import { listed, refusal } from "../refusals.js";
 import { verifyDataset } from "../store/checksums.js";
 import { type OpenDataset, openDataset } from "../store/open.js";
 import { withEdgeRoles } from "../tables/ends.js";
@@ -117,17 +117,10 @@ async function openAdditions(
   return additions;
 }
 
-/** Puts the base's columns first again, and warns of those that the new rows have turned into words. */
-function compareColumns({ warnings }: ImportContext, before: ColumnReport[], after: ColumnReport[]): void {
+/** Puts the base's columns first again. */
+function restoreOrder(before: ColumnReport[], after: ColumnReport[]): void {
   const places = new Map(before.map(({ name }, place) => [name, place]));
   after.sort((a, b) => (places.get(a.name) ?? before.length) - (places.get(b.name) ?? before.length));
-  for (const [place, { name, type, useless }] of before.entries()) {
-    const now = after[place].type;
-    if (now === type || useless === "empty" || !["number", "date", "vector"].includes(type)) continue;
-    warnings.push(
-      `${quoted(name)} was a ${type} and is now a ${now}. The base's cells are spelled as they were stored.`,
-    );
-  }
 }
 
 export async function appendTables(
@@ -157,7 +150,9 @@ export async function appendTables(
   ]);
   const tabled = [...base.parts, ...files.map(({ part }) => part)].filter((part) => kindOf(part) === "nodes");
   const hasTable = (part: Part): boolean =>
-    base.parts.includes("archive") || tabled.some((other) => fullName(other, report) === part);
+    base.parts.includes("archive") ||
+    (before.get(part)?.columns.length ?? 0) > 0 ||
+    tabled.some((other) => fullName(other, report) === part);
 
   // Every cell is now spelled plainly, and every role is named.
   const { undirected, unknownNodes, duplicateEdges, invalidRows } = context.options;
@@ -178,7 +173,7 @@ export async function appendTables(
   const result = await importTables({ ...context, options }, tables);
   const { nodeTypes, relations, files: read } = result.report;
   for (const set of [...nodeTypes, ...relations]) {
-    compareColumns(context, before.get("src" in set ? partOf(set) : `nodes.${set.name}`)?.columns ?? [], set.columns);
+    restoreOrder(before.get("src" in set ? partOf(set) : `nodes.${set.name}`)?.columns ?? [], set.columns);
   }
   // The report counts the rows of the files that were sent, nodes first.
   const inOrder = ["nodes", "edges"].flatMap((kind) => tables.filter(({ part }) => kindOf(part) === kind));

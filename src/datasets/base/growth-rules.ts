@@ -17,6 +17,7 @@ export function growthRules(source: Parameters<typeof heritageOf>[0], report: Da
   const { options, parts } = heritageOf(source, report);
   const listed = (type: string): boolean =>
     parts.includes("archive") ||
+    report.nodeTypes.some(({ name, columns }) => name === type && columns.length > 0) ||
     parts.includes(`nodes.${type}`) ||
     ((type === "node" || report.nodeTypes.length === 1) && parts.includes("nodes"));
   return {

@@ -4,6 +4,7 @@ import type { ColumnType } from "../../spec/dataset-options.js";
 import type { ImportContext } from "../context.js";
 import { listed } from "../refusals.js";
 import { readDate } from "../tables/dates.js";
+import { errorWarnings, holdsError } from "../tables/error-cells.js";
 import type { ValueColumn } from "../tables/roles.js";
 import type { Row } from "../tables/scanner.js";
 import { spelledNumber } from "../tables/spelled-numbers.js";
@@ -23,13 +24,14 @@ const holdsWords = (column?: StoredColumn): boolean =>
 
 /** The new rows may have conventions of their own, such as decimal commas, so their cells are respelled plainly. */
 async function addedCells(
-  { options }: ImportContext,
+  { options, warnings }: ImportContext,
   table: Table,
   columns: ValueColumn[],
   stored: Map<string, StoredColumn>,
 ): Promise<Map<string, (row: Row) => string>> {
   const open = columns.filter(({ name, role }) => role === "label" || !holdsWords(stored.get(name)));
   const { numbers, categories, times } = await surveyColumns({ options, warnings: [] }, table, open);
+  if (columns.length > 0) warnings.push(...(await errorWarnings(table, columns)));
   const spellers = new Map<string, (text: string) => string | undefined>();
   for (const { name, mark } of [...numbers, ...categories]) {
     if (mark) spellers.set(name, (text) => spelledNumber(text, mark)?.plain);
@@ -42,7 +44,8 @@ async function addedCells(
       const [spell, isMeasured] = [spellers.get(name), stored.has(name) && !holdsWords(stored.get(name))];
       const read = (row: Row): string => {
         const text = row.text(cell);
-        return row.isBlank(cell) || (isMeasured && meansMissing(text)) ? "" : (spell?.(text) ?? text);
+        const isBlank = row.isBlank(cell) || holdsError(row, cell) || (isMeasured && meansMissing(text));
+        return isBlank ? "" : (spell?.(text) ?? text);
       };
       return [name, read];
     }),
@@ -64,11 +67,24 @@ export async function joinedColumns(
   return [...stored.keys(), ...fresh].map((name) => ({ name, stored: stored.get(name), added: added?.get(name) }));
 }
 
-/** The given types of these columns. A category of digits, which its cells would not show, stays one. */
-export function typesOf(columns: JoinedColumn[], given: Record<string, ColumnType> = {}): Record<string, ColumnType> {
+/** The type that a stored column keeps, whatever the new cells. A cell that does not suit it is refused by line. */
+function keptType({ report, words = [] }: StoredColumn, isLabel: boolean): ColumnType | undefined {
+  const { type, useless, numbers } = report;
+  if (useless === "empty" || type === "boolean" || type === "text") return undefined;
+  if (type !== "category") return isLabel ? undefined : type;
+  // A label of numbers stays open to the checks of one. Other words with digits might now be taken for numbers.
+  return !(isLabel && numbers) && words.some((word) => /\d/.test(word)) ? "category" : undefined;
+}
+
+/** The types of these columns that the options give, or else that the base fixes. */
+export function typesOf(
+  columns: JoinedColumn[],
+  given: Record<string, ColumnType> = {},
+  label?: string,
+): Record<string, ColumnType> {
   const types = columns.flatMap(({ name, stored }) => {
-    const isCoded = stored?.report.type === "category" && stored.report.numbers !== undefined;
-    return Object.hasOwn(given, name) ? [[name, given[name]]] : isCoded ? [[name, "category"]] : [];
+    const type = Object.hasOwn(given, name) ? given[name] : stored && keptType(stored, name === label);
+    return type ? [[name, type]] : [];
   });
   return Object.fromEntries(types);
 }

@@ -1,7 +1,7 @@
 // One table of a type's nodes: the base's in their order, with the cells that new rows give them, and then the new ones.
 import { SPLIT_CODES } from "../../engine/graph/data.js";
 import { viewArray } from "../../engine/storage/arrays.js";
-import { numberIn, SPLIT_NAMES } from "../../spec/cells.js";
+import { exactNumberIn, SPLIT_NAMES } from "../../spec/cells.js";
 import type { NodeRoles } from "../../spec/dataset-options.js";
 import type { NodeTypeReport } from "../../spec/report.js";
 import type { ImportContext } from "../context.js";
@@ -20,7 +20,7 @@ import { storedColumns } from "./stored-cells.js";
 const SPLIT_OF_CODE = Object.fromEntries(Object.entries(SPLIT_CODES).map(([name, code]) => [code, name]));
 
 const isSame = ({ stored }: JoinedColumn, old: string, cell: string): boolean =>
-  old === cell || (stored?.report.type === "number" && numberIn(old) === numberIn(cell));
+  old === cell || (stored?.report.type === "number" && exactNumberIn(old) === exactNumberIn(cell));
 
 export async function joinNodes(
   context: ImportContext,
@@ -109,5 +109,5 @@ export async function joinNodes(
     },
   };
   const roles = { id, split, ...(label && !isCarried(label) && { label }), ...(time && { time }) };
-  return { source, roles: { ...roles, types: typesOf(columns, types) }, carried: () => count - updates.size };
+  return { source, roles: { ...roles, types: typesOf(columns, types, label) }, carried: () => count - updates.size };
 }

@@ -9,6 +9,8 @@ export interface StoredColumn {
   report: ColumnReport;
   /** Blank for a missing value. */
   text(row: number): string;
+  /** Of words: the distinct ones. */
+  words?: string[];
   /** Of numbers that have a matrix to themselves. Each row may overwrite the one before. */
   numbers?(row: number): Float32Array;
 }
@@ -17,7 +19,10 @@ export const secondsText = (seconds: number): string =>
   Number.isNaN(seconds) ? "" : timeText(BigInt(Math.round(seconds * 1e6)), 6);
 
 /** In the order of `reports`. A column that is stored twice is read from its more exact form. */
-export function storedColumns({ numbers, times = [], categories }: Columns, reports: ColumnReport[]): StoredColumn[] {
+export function storedColumns(
+  { numbers, times = [], exact = [], categories }: Columns,
+  reports: ColumnReport[],
+): StoredColumn[] {
   const types = new Map(reports.map(({ name, type }) => [name, type]));
   const readers = new Map<string, Omit<StoredColumn, "report">>();
   for (const block of numbers) {
@@ -34,13 +39,13 @@ export function storedColumns({ numbers, times = [], categories }: Columns, repo
       readers.set(name, { text, numbers: block.columns.length === 1 ? read : undefined });
     }
   }
-  for (const { name, values } of times) {
+  for (const { name, values } of [...exact, ...times]) {
     const [view, spell] = [openArray(values, Float64Array), types.get(name) === "date" ? secondsText : doubleText];
     readers.set(name, { text: (row) => spell(view[row]) });
   }
   for (const { name, values, codes } of categories) {
     const view = openArray(codes, Int32Array);
-    readers.set(name, { text: (row) => (view[row] < 0 ? "" : values[view[row]]) });
+    readers.set(name, { text: (row) => (view[row] < 0 ? "" : values[view[row]]), words: values });
   }
   return reports.flatMap((report) => {
     const reader = readers.get(report.name);

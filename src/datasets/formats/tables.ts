@@ -48,6 +48,7 @@ function finishNodes(
   for (const array of arrays) {
     const { stored, report } = importNumberColumn(draft, array.name, array.values(ids));
     nodes.columns.stored.numbers.push(...stored.numbers);
+    if (stored.exact) nodes.columns.stored.exact = [...(nodes.columns.stored.exact ?? []), ...stored.exact];
     nodes.columns.report.push(...report);
     if (array.isLabel) nodes.label = array.name;
   }

@@ -35,9 +35,9 @@ function blockOrder({ columns, matrix }: StoredBlock): RowOrder {
   };
 }
 
-export function rowOrder({ numbers, categories, times = [] }: StoredColumns): RowOrder {
+export function rowOrder({ numbers, categories, times = [], exact = [] }: StoredColumns): RowOrder {
   const orders = [
-    ...times.map(({ values }) => denseOrder(openArray<Float64Array>(values, Float64Array))),
+    ...[...times, ...exact].map(({ values }) => denseOrder(openArray<Float64Array>(values, Float64Array))),
     ...numbers.map(blockOrder),
     ...categories.map(({ codes }) => denseOrder(openArray<Int32Array>(codes, Int32Array))),
   ];

@@ -59,7 +59,7 @@ export function withWeights(draft: Draft, file: string, columns: ImportedColumns
   );
   return {
     ...columns,
-    stored: { ...columns.stored, numbers },
+    stored: { ...columns.stored, numbers, exact: columns.stored.exact?.filter((column) => column.name !== name) },
     report: columns.report.map((column) => (column.name === name ? report : column)),
   };
 }

@@ -6,6 +6,7 @@ import { quoted } from "../refusals.js";
 import { ShortStrings } from "../store/short-strings.js";
 import { StringBatch } from "../store/string-batch.js";
 import type { StringTable } from "../store/string-table.js";
+import { holdsError } from "./error-cells.js";
 import { type Fault, RowLedger } from "./faults.js";
 import { isUndirected } from "./gephi.js";
 import { RowGroups } from "./relation-column.js";
@@ -74,8 +75,11 @@ export async function readEdges(
 
   function blankEnd(row: Row, cell: number): void {
     addWaiting();
-    const detail = `${quoted(names[cell])} is blank. Give the edge both of its ends.`;
-    const fault = { line: row.line, column: names[cell], value: "", detail };
+    const value = row.text(cell).trim();
+    const isSums = /^(grand )?(totals?|sum):?$/i.test(row.text(cell === src ? dst : src).trim());
+    const fix = isSums ? "If this is a row of sums, remove it." : "Give the edge both of its ends.";
+    const detail = `${quoted(names[cell])} is ${value ? `the error ${value}` : "blank"}. ${fix}`;
+    const fault = { line: row.line, column: names[cell], value, detail };
     if (rejects) ledger.invalid(fault);
     else ledger.skip(() => fault);
   }
@@ -132,8 +136,8 @@ export async function readEdges(
       return;
     }
     const fault = group.values.read(row);
-    if (row.isBlank(src)) blankEnd(row, src);
-    else if (row.isBlank(dst)) blankEnd(row, dst);
+    if (row.isBlank(src) || holdsError(row, src)) blankEnd(row, src);
+    else if (row.isBlank(dst) || holdsError(row, dst)) blankEnd(row, dst);
     else if (fault) invalid(fault);
     else addEdge(row, group);
   }

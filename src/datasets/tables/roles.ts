@@ -126,12 +126,9 @@ class RoleFinder {
     const { table, claimed } = this;
     const types = new Map<number, ColumnType>();
     for (const [name, type] of Object.entries(this.given.types ?? {})) types.set(this.cellOf("types", name), type);
-    if (label !== undefined) {
-      if (!["category", "boolean", undefined].includes(types.get(label))) {
-        const fix = `Take it out of ${this.option("types")}, or name another column in ${this.option("label")}.`;
-        throw this.refuse(`${quoted(table.names[label])} is the label, which is always a category. ${fix}`);
-      }
-      types.set(label, "category");
+    if (label !== undefined && !["category", "boolean", undefined].includes(types.get(label))) {
+      const fix = `Take it out of ${this.option("types")}, or name another column in ${this.option("label")}.`;
+      throw this.refuse(`${quoted(table.names[label])} is the label, which is always a category. ${fix}`);
     }
     const columns = table.names
       .map((name, cell): ValueColumn => {

@@ -145,7 +145,7 @@ export class Table {
   withRows(rows: TableSource["rows"]): Table {
     const { file, header, names, headerLine: line } = this;
     const start = { header: { line, cells: header, isMarked: false }, line, width: header.length };
-    const table = new Table({ ...file, source: { names, rows } }, start, [], undefined, "edges");
+    const table = new Table({ ...file, source: { ...file.source, names, rows } }, start, [], undefined, "edges");
     return Object.assign(table, { delimiter: this.delimiter });
   }
 

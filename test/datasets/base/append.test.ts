@@ -5,6 +5,7 @@ import { expect, it } from "vitest";
 import { type Base, heritageOf, holdBase } from "../../../src/datasets/base/base.js";
 import type { DatasetSource } from "../../../src/datasets/import.js";
 import { readManifest } from "../../../src/datasets/store/manifest.js";
+import { viewArray } from "../../../src/engine/storage/arrays.js";
 import type { DatasetOptions } from "../../../src/spec/dataset-options.js";
 import { npy } from "../packing.js";
 import {
@@ -107,6 +108,14 @@ it("takes late labels in the file's own conventions, and says what changed", asy
   expect(dataset.warnings.join()).toContain("changed 2 cells of 1 node");
 });
 
+it("keeps numbers that float32 would round, and reads a spreadsheet's error as a blank", async () => {
+  const first = { nodes: lines("id,due / a,1700000003 / b,1700000006"), edges: small.edges };
+  const dataset = await appended(first, { nodes: lines("id,due / c,1700000009 / d,#DIV/0!") });
+  const values = dataset.nodes.exact?.flatMap((column) => [...viewArray(column.values, Float64Array)]);
+  expect(values).toEqual([1_700_000_003, 1_700_000_006, 1_700_000_009, Number.NaN]);
+  expect(dataset.warnings.join()).toContain("#DIV/0!");
+});
+
 it("adds to a typed graph, and creates the nodes of types that have no table", async () => {
   const [first, later] = [lines("src,dst / u,i"), lines("src,dst / v,i")];
   const items = { "nodes.item": lines("id,x / i,1") };
@@ -129,6 +138,8 @@ it("keeps a base's arrays, with the vectors that new rows give", async () => {
 
 it.each<[string, Parts, DatasetOptions?]>([
   ['edges.csv line 2: "ghost"', { edges: lines("src,dst / a,ghost") }],
+  ['line 2: "many" in "x" is not a number', { nodes: lines("id,x / c,many") }],
+  ['"dst" is the error #N/A', { edges: lines("src,dst / a,#N/A") }],
   ["also on line 2", { nodes: lines("id,label / a,x / a,y") }],
   ["cannot be skipped", { nodes: lines("id,split / a,soon") }, { invalidRows: "skip" }],
   ["does not add to the base", { "nodes.user": lines("id / u") }],

@@ -15,6 +15,11 @@ test.each([
   expect(withAmounts(data)).toEqual(["b>a", "a>b"].flatMap((edge) => amounts.map((amount) => `${edge} ${amount}`)));
 });
 
+test("rows that differ only past float32's digits are two edges", async () => {
+  const edges = lines("src,dst,transfer / a,b,1000000001 / b,a,1000000002");
+  expect((await imported({ edges }, { undirected: true })).counts.edges).toBe(4);
+});
+
 test("undirected stores a row as often as it is listed in its commoner direction", async () => {
   const node = fc.constantFrom("a", "b", "c");
   const row = fc.tuple(node, node, fc.constantFrom("0", "5", "NaN"), fc.constantFrom("x", "y"));
