@@ -13,6 +13,8 @@ import { assignParts, namesDataset } from "./training-files.js";
 export interface TrainingPlan {
   /** Files to upload, or the name of a dataset or a catalogue entry. */
   data: TrainingUpload | string;
+  /** For a catalogue entry. */
+  entryOptions?: DatasetOptions;
   job: Omit<TrainRequest, "dataset">;
 }
 
@@ -26,12 +28,11 @@ function checked<Schema extends TSchema>(schema: Schema, fields: object): Static
 
 export async function planTraining(operands: string[], flags: FlagValues): Promise<TrainingPlan> {
   const { dataset: _, ...job } = checked(TrainRequest, { ...fieldsFrom(JOB_FLAGS, flags, "spec"), dataset: "any" });
-  if (namesDataset(operands)) {
-    const stray = [...Object.keys(UPLOAD_FLAGS), "options", "base"].find((flag) => flags[flag] !== undefined);
-    if (stray) throw new UsageError(`--${stray} is for files to upload, and there is no file ${operands[0]}.`);
-    return { data: operands[0], job };
-  }
   const options = checked(DatasetOptions, fieldsFrom(UPLOAD_FLAGS, flags, "options")) as DatasetOptions;
   const base = flags.base as string | undefined;
+  if (namesDataset(operands)) {
+    if (base !== undefined) throw new UsageError(`--base is for files to upload, and there is no file ${operands[0]}.`);
+    return { data: operands[0], entryOptions: Object.keys(options).length > 0 ? options : undefined, job };
+  }
   return { data: { parts: await assignParts(operands), name: base ? undefined : job.name, base, options }, job };
 }

@@ -119,7 +119,10 @@ export class Client {
   }
 
   /** The same for a catalogue entry. */
-  importDataset(request: { source: string; name?: string }, { signal }: Abortable = {}): Promise<Dataset> {
+  importDataset(
+    request: { source: string; name?: string; options?: DatasetOptions },
+    { signal }: Abortable = {},
+  ): Promise<Dataset> {
     return this.#create({ json: request, signal });
   }
 

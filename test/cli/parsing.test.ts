@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { afterAll, expect, it } from "vitest";
 import { readArguments } from "../../src/cli/arguments.js";
@@ -8,8 +9,11 @@ import { readQuestion } from "../../src/cli/commands/predict.js";
 import { COMMANDS } from "../../src/cli/commands.js";
 import { localUrl, readRemote } from "../../src/cli/connection.js";
 import { UsageError } from "../../src/cli/settings.js";
+import { findDataset } from "../../src/cli/training-data.js";
 import { assignParts } from "../../src/cli/training-files.js";
 import { planTraining } from "../../src/cli/training-plan.js";
+import { Client } from "../../src/client/index.js";
+import { startMirror } from "../datasets/catalog/mirror.js";
 
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-cli-"));
 afterAll(() => fs.rmSync(folder, { recursive: true }));
@@ -69,7 +73,7 @@ it.each([
   [[folder], "is a folder"],
   [[file("1.csv"), file("2.csv"), file("3.csv")], "Say what each file is"],
   [[file("1.sdf"), file("2.sdf")], 'are the part "molecules"'],
-  [["cora", "--undirected"], "--undirected is for files"],
+  [["cora", "--base", "old"], "--base is for files"],
   [["cora", "--epochs", "ten"], '--epochs must be a number, not "ten"'],
   [["cora", "--epoch", "10"], "Did you mean --epochs?"],
   [["cora", "--target", "a", "--target", "b"], "--target is given twice"],
@@ -120,4 +124,19 @@ it("gives a flag the same type in every command, and describes each in the manua
 it("sets an upload's encoding and its column of relations", async () => {
   const { data } = await plan(file("edges.csv"), "--encoding", "windows-1252", "--relation", "verb");
   expect(data).toMatchObject({ options: { encoding: "windows-1252", edges: { relation: "verb" } } });
+});
+
+it("imports a catalogue entry anew with its options, and refuses them for any other name", async () => {
+  const posted: unknown[] = [];
+  const url = await startMirror(async (request, reply) => {
+    if (request.method === "POST") posted.push(JSON.parse(await text(request)));
+    reply.setHeader("content-type", "application/json");
+    reply.end(JSON.stringify({ status: "ready", items: [{ name: "cora" }] }));
+  });
+  const session = { client: new Client({ url }) };
+  const { entryOptions } = await plan("cora", "--undirected");
+  await findDataset(session, "cora");
+  await findDataset(session, "cora", entryOptions);
+  await expect(findDataset(session, "mine", entryOptions)).rejects.toBeInstanceOf(UsageError);
+  expect(posted).toEqual([{ source: "cora", options: { undirected: true } }]);
 });

@@ -46,10 +46,12 @@ export const train: Command = {
   },
   async run(invocation) {
     const { planTraining } = await import("../training-plan.js");
-    const { data, job: request } = await planTraining(invocation.operands, invocation.flags);
+    const { data, entryOptions, job: request } = await planTraining(invocation.operands, invocation.flags);
     await withServer(invocation, { runsJobs: true }, async (session) => {
       const { client, signal } = session;
-      const dataset = await (typeof data === "string" ? findDataset(session, data) : upload(session, data));
+      const dataset = await (typeof data === "string"
+        ? findDataset(session, data, entryOptions)
+        : upload(session, data));
       note(...datasetLines(dataset));
       signal.throwIfAborted();
       // Without the signal: a job whose id never arrived could not be cancelled.
