@@ -6522,10 +6522,16 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
         5XX:
           description: The server cannot answer
           content:
             application/json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
   /oip/v2/health/ready:
@@ -6554,10 +6560,16 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
         5XX:
           description: The server cannot answer
           content:
             application/json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
   /oip/v2:
@@ -6593,10 +6605,16 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
         5XX:
           description: The server cannot answer
           content:
             application/json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
   /oip/v2/models/{name}:
@@ -6627,10 +6645,16 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
         5XX:
           description: The server cannot answer
           content:
             application/json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
   /oip/v2/models/{name}/ready:
@@ -6670,10 +6694,16 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
         5XX:
           description: The server cannot answer
           content:
             application/json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
   /oip/v2/models/{name}/infer:
@@ -6750,10 +6780,16 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
         5XX:
           description: The server cannot answer
           content:
             application/json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
   /oip/v2/models/{name}/versions/{version}:
@@ -6792,10 +6828,16 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
         5XX:
           description: The server cannot answer
           content:
             application/json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
   /oip/v2/models/{name}/versions/{version}/ready:
@@ -6843,10 +6885,16 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
         5XX:
           description: The server cannot answer
           content:
             application/json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
   /oip/v2/models/{name}/versions/{version}/infer:
@@ -6931,10 +6979,16 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
         5XX:
           description: The server cannot answer
           content:
             application/json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
               schema:
                 $ref: "#/components/schemas/InferenceProblem"
 servers:

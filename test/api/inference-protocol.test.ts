@@ -266,5 +266,7 @@ describe("over HTTP", () => {
       expectProblem(reply, status, code, words);
       expect(reply.body.error).toBe(reply.body.detail);
     }
+    const { headers } = await sent("{}", { accept: "application/json, application/problem+json" });
+    expect(headers.get("content-type")).toContain("application/problem+json");
   });
 });

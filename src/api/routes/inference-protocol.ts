@@ -22,7 +22,8 @@ import { check } from "../validation.js";
 const tags = ["inference-protocol"];
 const BYTES = "application/octet-stream";
 
-const problem = { "application/json": { schema: InferenceProblem } };
+const PROBLEM_JSON = "application/problem+json";
+const problem = { "application/json": { schema: InferenceProblem }, [PROBLEM_JSON]: { schema: InferenceProblem } };
 const PROBLEMS = {
   "4xx": { description: "The request was refused", content: problem },
   "5xx": { description: "The server cannot answer", content: problem },
@@ -157,11 +158,11 @@ export function inferenceProtocolRoutes(app: App, services: Services): void {
     // tritonclient sends no Content-Type, and other clients call a framed body JSON.
     scope.removeAllContentTypeParsers();
     scope.addContentTypeParser("*", { parseAs: "buffer" }, (_request, bytes, done) => done(null, bytes));
-    // The protocol's clients show `error`, and KServe's only under this very type, without a charset.
-    scope.addHook("onSend", async (_request, reply, payload) => {
+    // The protocol's clients show `error`, and KServe's only if the type is exactly application/json.
+    scope.addHook("onSend", async ({ headers }, reply, payload) => {
       if (reply.statusCode < 400 || typeof payload !== "string") return payload;
       const refusal = JSON.parse(payload);
-      reply.header("content-type", "application/json");
+      if (!headers.accept?.includes(PROBLEM_JSON)) reply.header("content-type", "application/json");
       return JSON.stringify({ error: refusal.detail, ...refusal });
     });
     scope.setNotFoundHandler(sendNoRoute);
