@@ -15,9 +15,10 @@ const SERVERS = [
 /** These start and stop whole installations again and again. `npm run test:slow` runs them, and `npm test` the rest. */
 const SLOW = [
   "test/e2e/{commands,gpus,outlets,rank-failure,resume,workers}.test.ts",
-  "test/api/{limits,registry}.test.ts",
+  "test/api/{audit,limits,registry}.test.ts",
+  "test/db/silence.test.ts",
   "test/engine/distributed/jobs.test.ts",
-  "test/jobs/{backup/backup,ranks/group,worker}.test.ts",
+  "test/jobs/{backup/backup,data-privacy,ranks/group,worker}.test.ts",
   "test/releases/{newer,releases}.test.ts",
   "test/scripts/gpu-check.test.ts",
 ];
