@@ -11,14 +11,8 @@ import { spellingsOf } from "./spellings.js";
 import { differsInNearlyAll, uselessness } from "./useless.js";
 import { blankWords, wordType } from "./words.js";
 
-const SPACE = 0x20;
-
-/** The length in bytes of the space or no-break space that starts at `at`, or with a `step` of -1 ends there. */
-function spaceAt(bytes: Uint8Array, at: number, step: 1 | -1): number {
-  if (bytes[at] <= SPACE) return 1;
-  const first = step === 1 ? at : at - 1;
-  return bytes[first] === 0xc2 && bytes[first + 1] === 0xa0 ? 2 : 0;
-}
+/** Whether a byte at one end of a cell may be, or be part of, a space. No-break spaces are beyond ASCII. */
+const mayBeSpace = (byte: number): boolean => byte <= 0x20 || byte === 0xc2 || byte === 0xa0;
 
 interface Arrived {
   cells: string[];
@@ -48,19 +42,17 @@ export class CategoryWriter {
   }
 
   /** Spaces around the cell are dropped. */
-  add(bytes: Uint8Array, from: number, to: number): void {
-    let start = from;
-    let end = to;
-    while (start < end && spaceAt(bytes, start, 1) > 0) start += spaceAt(bytes, start, 1);
-    while (start < end && spaceAt(bytes, end - 1, -1) > 0) end -= spaceAt(bytes, end - 1, -1);
-    const arrival = start < end ? this.table.intern(bytes, start, end) : -1;
-    if (arrival >= 0) this.rowsOf[arrival] = (this.rowsOf[arrival] ?? 0) + 1;
-    this.arrivals.push(arrival);
+  add(bytes: Uint8Array, start: number, end: number): void {
+    if (start === end) this.addBlank();
+    else if (mayBeSpace(bytes[start]) || mayBeSpace(bytes[end - 1])) {
+      this.addText(Buffer.from(bytes.buffer, bytes.byteOffset + start, end - start).toString());
+    } else this.addArrival(this.table.intern(bytes, start, end));
   }
 
   addText(text: string): void {
-    const bytes = Buffer.from(text);
-    this.add(bytes, 0, bytes.length);
+    const bytes = Buffer.from(text.trim());
+    if (bytes.length === 0) this.addBlank();
+    else this.addArrival(this.table.intern(bytes, 0, bytes.length));
   }
 
   addBlank(): void {
@@ -106,6 +98,12 @@ export class CategoryWriter {
       report: this.describe(values, counts, arrivals.length),
       merged,
     };
+  }
+
+  private addArrival(arrival: number): void {
+    if (arrival === this.rowsOf.length) this.rowsOf.push(0);
+    this.rowsOf[arrival]++;
+    this.arrivals.push(arrival);
   }
 
   private arrived(): Arrived {

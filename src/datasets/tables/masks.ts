@@ -6,6 +6,7 @@ export type Masks = { cell: number; split: string }[];
 
 /** What a split column would say. Two flags, or a cell that is no flag, give words that are no split. */
 export function maskedSplit(row: Row, masks: Masks): string {
+  if (masks.length === 0) return "";
   const words = masks.flatMap(({ cell, split }) => {
     const text = row.text(cell);
     const flag = Number(truthIn(text) ?? numberIn(text) ?? -1);

@@ -222,27 +222,27 @@ export class ValueWriter {
   }
 
   private keepRounded(row: Row): void {
-    const { narrow, numbers, starts, watches } = this;
-    let kept = 0;
+    const { numbers, starts, rows } = this;
+    // After rows 1, 2, 4, 8 and so on.
+    if ((rows & (rows - 1)) === 0) this.narrow = this.narrow.filter((i) => this.mayBeNarrow(i));
+    const { narrow } = this;
     for (let at = 0; at < narrow.length; at++) {
-      const i = narrow[at];
-      const value = numbers[starts[i]];
-      if (!Number.isNaN(value)) {
-        if (!isNarrow(watches[i])) continue;
-        const { cell, mark } = this.survey.numbers[i];
-        const exact = readExactNumber(row, cell, value, mark);
-        if (exact !== value) this.rounded.add(i, this.rows - 1, exact);
-      }
-      narrow[kept++] = i;
+      const value = numbers[starts[narrow[at]]];
+      if (Number.isNaN(value)) continue;
+      const { cell, mark } = this.survey.numbers[narrow[at]];
+      const exact = readExactNumber(row, cell, value, mark);
+      if (exact !== value) this.rounded.add(narrow[at], rows - 1, exact);
     }
-    if (kept < narrow.length) this.narrow = narrow.slice(0, kept);
+  }
+
+  private mayBeNarrow(column: number): boolean {
+    return this.missing[column] === this.rows || isNarrow(this.watches[column]);
   }
 
   /** By number column. A narrow one has no zeros, so even a sparse matrix holds each of its rows. */
   private exactColumns(matrix: StoredMatrix): Map<number, ExactColumn> {
-    const narrow = new Set(this.narrow);
     const restored = this.rounded.restore((i) => {
-      if (!narrow.has(i)) return undefined;
+      if (!this.mayBeNarrow(i)) return undefined;
       const values = new Float64Array(this.rows);
       let row = 0;
       eachValue(matrix, this.numbers.length, this.starts[i], (value) => {
