@@ -36,6 +36,8 @@ it("puts baselines under the test scores, with the job's metric first", () => {
     "model, test     0.8000  0.5000",
     "majority, test  0.3000  -       baseline: always the commonest class",
   ]);
+  const untested = scoreLines({ metrics: { val: { acc: 0.8 } }, baselines: { majority: { acc: 0.3 } } });
+  expect(untested.at(-1)).toMatch(/^majority, val /);
 });
 
 it("draws progress with a bar or without", () => {

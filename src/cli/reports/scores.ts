@@ -8,18 +8,18 @@ const BASELINE_NOTES: Record<string, string> = {
   popular: "the most linked nodes first",
 };
 
-/** The model on each split, then its baselines right under its test row. `metric` is the first column. */
+/** The model on each split, then its baselines right under the last row, whose split is theirs. `metric` is the first column. */
 export function scoreLines(
   { metrics = {}, baselines = {} }: Pick<JobResult, "metrics" | "baselines">,
   metric?: string,
 ): string[] {
   const own = (["train", "val", "test"] as const).flatMap((split) => {
     const scores = metrics[split];
-    return scores ? [{ title: `model, ${split}`, scores, remark: "" }] : [];
+    return scores ? [{ split, title: `model, ${split}`, scores, remark: "" }] : [];
   });
   if (own.length === 0) return [];
   const others = Object.entries(baselines).map(([name, scores]) => ({
-    title: `${name}, test`,
+    title: `${name}, ${own[own.length - 1].split}`,
     scores,
     remark: `baseline: ${BASELINE_NOTES[name] ?? name}`,
   }));
