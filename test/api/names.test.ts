@@ -3,6 +3,7 @@ import { beforeAll, describe, expect, it } from "vitest";
 import type { Dataset } from "../../src/spec/dataset-reply.js";
 import type { DryRun, Job } from "../../src/spec/job-reply.js";
 import type { Model } from "../../src/spec/model-reply.js";
+import { read } from "../releases/frozen.js";
 import { form } from "./client.js";
 import { serveForTests } from "./serving.js";
 
@@ -98,4 +99,15 @@ describe("A job's model", () => {
     expect(await modelOf(await queue({ dataset: "resting", task: { target: "size" } }))).toBe("resting@1");
     expect(await modelOf(await served.client.ok("POST", `/v1/jobs/${id}/resume`))).toBe("resting-label@1");
   });
+});
+
+it("imports a model under the name it was trained with, unless that answers another question", async () => {
+  async function imported(file: string, fields = {}): Promise<string> {
+    const body = form(fields);
+    body.append("file", new Blob([read("0.1.0", "demos", `${file}.safetensors`)]), "model.safetensors");
+    return referenceOf(await served.client.ok<Model>("POST", "/v1/models", { body }));
+  }
+  expect(await imported("kind-gin")).toBe("kind-gin@1");
+  expect(await imported("bond-gcn", { name: "kind-gin" })).toBe("kind-gin@2");
+  expect(await imported("kind-gin")).toBe("kind-gin-kind@1");
 });

@@ -11,6 +11,12 @@ import { contractBreaks } from "./contract-breaks.js";
 import { nearly, RELEASES, read, unpack } from "./frozen.js";
 import { withServer } from "./stores.js";
 
+/** By release: the changes to its contract that were made on purpose. The changelog gives each one's upgrade step. */
+const INTENDED_BREAKS: Record<string, RegExp[]> = {
+  // KServe's SDK shows an error's text only if its type is application/json.
+  "0.1.0": [/^(GET|POST) \/oip\/\S+ [45]XX application\/problem\+json is gone$/],
+};
+
 function unpacked(release: string, name: string): string {
   const { folder, dispose } = unpack(release, name);
   onTestFinished(dispose);
@@ -44,7 +50,8 @@ async function expectAsFrozen(release: string, store: StoreSettings): Promise<vo
 describe.each(RELEASES)("Release %s", (release) => {
   it("has a contract that openapi.yaml still keeps", () => {
     const [frozen, current] = [release, "../.."].map((folder) => parse(read(folder, "openapi.yaml").toString()));
-    expect(contractBreaks(frozen, current)).toEqual([]);
+    const isIntended = (found: string): boolean => (INTENDED_BREAKS[release] ?? []).some((own) => own.test(found));
+    expect(contractBreaks(frozen, current).filter((found) => !isIntended(found))).toEqual([]);
   });
 
   it("has a data directory and model files that predict the same, and a job that resumes", () =>

@@ -88,4 +88,7 @@ test("the demos take options too", async () => {
   const properties = { types: { longest_bond: "number" } } as const;
   const molecules = await importSource({ catalog: "demo-molecules", options: { properties } });
   expect(molecules.report.nodeTypes[0]).toMatchObject({ label: "longest_bond", columns: [{ type: "number" }] });
+  const citations = await importSource({ catalog: "demo-citations", options: { undirected: false } });
+  // Each paper cites at most five.
+  expect(citations.counts.edges).toBeLessThanOrEqual(5 * 3000);
 });
