@@ -56,7 +56,7 @@ export type InferRequest = Static<typeof InferRequest>;
 export const TensorMetadata = Type.Object(
   {
     name: Type.String(),
-    datatype: Type.Enum(["BYTES", "FP32"], string),
+    datatype: Type.Enum(["BYTES", "FP32", "FP64"], string),
     shape: Type.Array(Type.Integer(), { description: "In metadata, −1 is a size that varies" }),
   },
   { title: "TensorMetadata" },

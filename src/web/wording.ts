@@ -35,6 +35,8 @@ const SCORES = new Map(
     recall_20: "Recall@20",
     ndcg_20: "NDCG@20",
     loss: "Loss",
+    ece: "Calibration error",
+    brier: "Brier score",
   }),
 );
 export const scoreName = (metric: string): string => SCORES.get(metric) ?? metric;

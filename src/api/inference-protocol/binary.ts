@@ -73,4 +73,5 @@ export function encodeStrings(strings: string[]): Buffer {
   return bytes;
 }
 
-export const encodeFloats = (values: number[]): Buffer => Buffer.from(Float32Array.from(values).buffer);
+export const encodeFloats = (values: number[], datatype = "FP32"): Buffer =>
+  Buffer.from((datatype === "FP64" ? Float64Array : Float32Array).from(values).buffer);

@@ -3,6 +3,7 @@ import type { ModelRow } from "../../db/entities.js";
 import { LABEL_SEPARATOR } from "../../spec/cells.js";
 import { resolveTopK } from "../../spec/defaults/question.js";
 import { isLinkTask, isRegression } from "../../spec/defaults/task.js";
+import { needsFloat64 } from "../../spec/digits.js";
 import type { InferReply, InferRequest, TensorMetadata } from "../../spec/inference-protocol.js";
 import type { Prediction, Question } from "../../spec/prediction.js";
 import { Problem } from "../../spec/problem.js";
@@ -117,10 +118,11 @@ export function toTensors(
   if (!chosen.some(({ name }) => name === "error")) refuseFailures(predictions);
   const blobs: Buffer[] = [];
   const outputs = chosen.map((output) => {
-    const { name, datatype } = output;
+    const { name } = output;
     const { shape, data } = output.row ? fill(output, predictions) : { shape: output.shape, data: classes };
+    const datatype = name === "values" && (data as number[]).some(needsFloat64) ? "FP64" : output.datatype;
     if (!output.binary) return { name, datatype, shape, data };
-    const blob = datatype === "BYTES" ? encodeStrings(data as string[]) : encodeFloats(data as number[]);
+    const blob = datatype === "BYTES" ? encodeStrings(data as string[]) : encodeFloats(data as number[], datatype);
     blobs.push(blob);
     return { name, datatype, shape, parameters: { binary_data_size: blob.length } };
   });

@@ -83,7 +83,7 @@ export interface Task {
   validate(): Scores | undefined;
   /** Settles what the model takes from validation, once it has the weights that it keeps. */
   calibrate?(): void;
-  /** Refuses data that could be read in more than one way. It is called before a new model is trained. */
+  /** Refuses data that could be read in more than one way. It is called before a job's first step. */
   checkData?(): void;
   /** Only rank 0 need have them. */
   finalScores(): SplitScores;

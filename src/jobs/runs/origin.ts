@@ -5,7 +5,9 @@ import { isEmbedding } from "../../engine/features/input.js";
 import { rowsUpTo } from "../../engine/graph/block.js";
 import { assignAll, type Params } from "../../engine/models/params.js";
 import { type HostTensor, readTensorFile, type TensorFile } from "../../engine/storage/safetensors.js";
-import { NODES_KEY } from "../../engine/tasks/model-file.js";
+import { NODES_KEY, storedSpec } from "../../engine/tasks/model-file.js";
+import type { ClassHead, Head } from "../../engine/tasks/node/head.js";
+import { columnTask } from "../../spec/defaults/task.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { unworkable } from "../../spec/problem.js";
 import type { RunContext } from "./context.js";
@@ -33,4 +35,19 @@ export function takeWeights({ variables }: Params, { tensors }: TensorFile): voi
   for (const [name, { shape }] of variables)
     if (isEmbedding(name) && shape[0] > tensors[name]?.shape[0]) weights[name] = grown(tensors[name], shape[0]);
   assignAll(variables, weights);
+}
+
+/**
+ * Calibration takes the job's class weights out of the outputs, so they must be in them from the first step. A stored
+ * model's outputs hold none, and those of an imported checkpoint hold its own job's.
+ */
+export function restoreLeaning({ readout }: Params, head: Head | undefined, origin: TensorFile): void {
+  if (head?.kind !== "classes") return;
+  const stored: ClassHead = JSON.parse(origin.metadata["nodewise.head"]);
+  const { classWeight = "none" } = columnTask(storedSpec(origin));
+  // A weighted model that was never calibrated still leans, and does not say by how much.
+  if (classWeight !== "none" && !stored.leaning) return;
+  const held = stored.isWeighted ? stored.leaning : undefined;
+  const shift = head.names.map((_, c) => (head.leaning?.[c] ?? 0) - (held?.[c] ?? 0));
+  if (shift.some((own) => own !== 0)) readout.correct({ scale: 1, shift });
 }

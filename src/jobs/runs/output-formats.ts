@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { eachLine } from "../../datasets/tables/sources/lines.js";
+import { needsFloat64 } from "../../spec/digits.js";
 import type { Prediction } from "../../spec/prediction.js";
 import { sync } from "../data-folder.js";
 import { outputFile } from "./context.js";
@@ -49,22 +50,31 @@ async function writeParquet(jsonl: string, { headers }: OutputShape, target: str
 }
 
 /** Version 1.0, padded so that the data starts at a multiple of 64. */
-function npyHeader(rows: number, width: number): Buffer {
-  const text = `{'descr': '<f4', 'fortran_order': False, 'shape': (${rows}, ${width}), }`.padEnd(117);
+function npyHeader(rows: number, width: number, valueBytes: number): Buffer {
+  const text = `{'descr': '<f${valueBytes}', 'fortran_order': False, 'shape': (${rows}, ${width}), }`.padEnd(117);
   return Buffer.from(`\x93NUMPY\x01\x00\x76\x00${text}\n`, "latin1");
 }
 
-/** [rows, width] of float32: the embeddings if the job has them, else its other numbers. */
+async function hasLongValues(jsonl: string): Promise<boolean> {
+  let found = false;
+  await eachPrediction(jsonl, ({ values = {} }) => {
+    found ||= Object.values(values).some(needsFloat64);
+  });
+  return found;
+}
+
+/** [rows, width]: the embeddings if the job has them, else its other numbers. It is float32 where that loses nothing. */
 async function writeNpy(jsonl: string, { rows, headers }: OutputShape, target: string): Promise<void> {
   const embeddings = headers.filter((header) => header.startsWith("embedding_"));
   const columns = (embeddings.length > 0 ? embeddings : headers.filter(isNumeric)).map(cellReader);
-  const buffer = new Float32Array(NPY_BUFFER_VALUES);
+  const holdsValues = embeddings.length === 0 && headers.some((header) => header.startsWith("value_"));
+  const buffer = new (holdsValues && (await hasLongValues(jsonl)) ? Float64Array : Float32Array)(NPY_BUFFER_VALUES);
   let used = 0;
   function flush(): void {
-    fs.appendFileSync(target, new Uint8Array(buffer.buffer, 0, 4 * used));
+    fs.appendFileSync(target, new Uint8Array(buffer.buffer, 0, buffer.BYTES_PER_ELEMENT * used));
     used = 0;
   }
-  fs.writeFileSync(target, npyHeader(rows, columns.length));
+  fs.writeFileSync(target, npyHeader(rows, columns.length, buffer.BYTES_PER_ELEMENT));
   await eachPrediction(jsonl, (prediction) => {
     for (const cell of columns) {
       if (used === buffer.length) flush();

@@ -11,6 +11,7 @@ import { createGraphTask } from "../../engine/tasks/graph/task.js";
 import { createLinkTask } from "../../engine/tasks/link/task.js";
 import { packModel, unpackModel } from "../../engine/tasks/model-file.js";
 import type { Network } from "../../engine/tasks/network.js";
+import type { Head } from "../../engine/tasks/node/head.js";
 import { partsOfNodes } from "../../engine/tasks/node/split.js";
 import { createNodeTask } from "../../engine/tasks/node/task.js";
 import type { Baselines } from "../../engine/tasks/task.js";
@@ -19,7 +20,7 @@ import { isGraphTask, isLinkTask, linkTask } from "../../spec/defaults/task.js";
 import type { JobResult } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { RunContext } from "./context.js";
-import { takeWeights } from "./origin.js";
+import { restoreLeaning, takeWeights } from "./origin.js";
 import { partitionFolder, partitionResult } from "./partition.js";
 import { writeLinkSplit, writeNodeSplit } from "./split-file.js";
 import { formTeam, teamResult } from "./team.js";
@@ -27,7 +28,8 @@ import { formTeam, teamResult } from "./team.js";
 export interface SetUp {
   task: Task & { dispose(): void };
   params: Params;
-  classes: string[];
+  /** A link model has none. */
+  head?: Head;
   trainCount: number;
   /** One of SPLIT_CODES for each node, or each edge of a link task's relation. */
   parts: Uint8Array;
@@ -63,7 +65,7 @@ function withNetwork(
   }
   return {
     params,
-    classes: description.head?.names ?? [],
+    head: description.head,
     warnings,
     pack: (weights) => packModel(description, weights),
   };
@@ -121,7 +123,7 @@ function setUpMolecules({ dataset, spec, context, team, origin, earlierParts }: 
   return {
     task,
     params,
-    classes: description.head.names,
+    head: description.head,
     trainCount: task.itemCount,
     parts: partsOfNodes(task.split, nodeSet(dataset.graph, spec.task.nodeType).count),
     warnings: task.warnings,
@@ -144,6 +146,8 @@ export function setUp(spec: TrainSpec, context: RunContext, origin?: TensorFile,
     earlierParts,
   });
   if (origin) takeWeights(made.params, origin);
-  else if (!context.checkpointFile) made.task.checkData?.();
+  if (context.checkpointFile) return made;
+  if (origin) restoreLeaning(made.params, made.head, origin);
+  made.task.checkData?.();
   return made;
 }

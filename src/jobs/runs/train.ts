@@ -23,7 +23,7 @@ export async function runTrain(spec: TrainSpec, context: RunContext): Promise<Ru
   const origin = await readOrigin(spec, context);
   const earlier = origin && (await readEarlierSplit(spec, context, origin));
   const made = setUp(described, context, origin, earlier?.parts);
-  const { task, params, classes, parts, pack, remarks, baselines, trainCount } = made;
+  const { task, params, head, parts, pack, remarks, baselines, trainCount } = made;
   const warnings = [...made.warnings, ...lineageWarnings(spec, parts, earlier)];
   const splitRecord = await recordSplit(spec, context.datasetFolder, parts, earlier);
   const resumption = earlier ? [packEarlierSplit(earlier)] : [];
@@ -82,7 +82,7 @@ export async function runTrain(spec: TrainSpec, context: RunContext): Promise<Ru
       product.timing = { ...result.timing, baselineSeconds: now() - began };
     }
     for (const message of found) warn(message);
-    return { result: product, model: { file, classes }, warnings: [...warnings, ...found] };
+    return { result: product, model: { file, classes: head?.names ?? [] }, warnings: [...warnings, ...found] };
   } finally {
     release();
   }

@@ -3,10 +3,11 @@ import { describe, expect, it } from "vitest";
 import { uniform } from "../../../src/engine/random.js";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
 import { loadPredictor } from "../../../src/jobs/runs/predict.js";
+import { resolveInheritedSpec } from "../../../src/spec/defaults/inherited.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import { mean } from "../../../src/spec/sums.js";
 import { type Imported, imported, importSource, newFolder } from "../../datasets/uploads.js";
-import { communities, specOf, trained } from "./in-process.js";
+import { communities, specOf, start, trained } from "./in-process.js";
 
 const range = (count: number) => [...Array(count).keys()];
 const NOTHING_SET = { model: {}, stop: {} };
@@ -34,6 +35,30 @@ async function answers(modelFile: string | undefined, dataset: Imported, questio
 const firstNodes = (count: number) => ({ nodes: range(count).map((v) => `n${v}`) });
 const warningsOf = async (dataset: Imported, request: Partial<TrainRequest>) =>
   (await (await trained(dataset, request)).outcome).warnings?.join("\n");
+
+describe("a job that starts from a model", () => {
+  function onward(parent: Awaited<ReturnType<typeof trained>>, dataset: Imported) {
+    const { spec } = resolveInheritedSpec(
+      { dataset: "d", from: "m", seed: 1, baselines: false, stop: { steps: 1 } },
+      { id: "mdl_1", name: "m", version: 1, spec: parent.spec },
+      { id: "ds_1", name: "d", report: dataset.report },
+    );
+    return start(spec, dataset, { modelFile: parent.modelFile }).outcome;
+  }
+
+  it("keeps a rare class's probability, however short it is", async () => {
+    const dataset = await table("label,x", 2000, (v, noise) => [Number(v % 20 === 0), noise]);
+    const parent = await trained(dataset, { split: { val: { count: 0 } }, stop: { epochs: 40 } });
+    const served = await answers((await onward(parent, dataset)).model?.file, dataset, firstNodes(2000));
+    expect(Math.abs(mean(served.map(({ probabilities }) => probabilities?.["1"] ?? 1)) - 0.05)).toBeLessThan(0.02);
+  });
+
+  it("asks about a negative code that is new to its target", async () => {
+    const parent = await trained(await table("label,x", 200, (_, noise) => [50 * noise, noise]));
+    const later = await table("label,x", 240, (v, noise) => [v < 200 ? 50 * noise : -999, noise]);
+    await expect(async () => onward(parent, later)).rejects.toMatchObject({ code: "ambiguous-label" });
+  });
+});
 
 describe("probabilities", () => {
   it.each<Partial<TrainRequest>>([

@@ -138,7 +138,11 @@ export function labelMatrixTargets(nodes: NodeSet, columns: string[], settings: 
   const stray = values.findIndex((value) => value !== 0 && value !== 1 && !Number.isNaN(value));
   if (stray >= 0) {
     const detail = `"${names[stray % names.length]}" holds ${values[stray]}, and a label is 0, 1 or blank.`;
-    throw unworkable("unusable-target", "/task/target", `${detail} Correct it, or set task.kind to "node-regression".`);
+    throw unworkable(
+      "unusable-target",
+      "/task/target",
+      `${detail} Correct it, list it in task.unlabelled if it means unknown, or set task.kind to "node-regression".`,
+    );
   }
   const labels = names.map((_, label) => label);
   return labelTargets(

@@ -1,0 +1,38 @@
+// A target of 1,700,000,000 + 3x, whose x float32 would lose, in the outputs that are binary.
+import fs from "node:fs";
+import path from "node:path";
+import { expect, it } from "vitest";
+import { chooseOutputs, toTensors } from "../../../src/api/inference-protocol/outputs.js";
+import { ensureOutput, SHAPE_FILE } from "../../../src/jobs/runs/output-formats.js";
+import { newFolder } from "../../datasets/uploads.js";
+import { communities, specOf } from "./in-process.js";
+
+const CASES = [
+  { numbers: [1700000003.25, 1700000006.5], bytes: 8 },
+  { numbers: [3.25, 6.5], bytes: 4 },
+];
+const predictionsOf = (numbers: number[]) => numbers.map((amount, i) => ({ id: `n${i}`, values: { amount } }));
+const decoded = (data: Buffer, bytes: number): number[] =>
+  [0, bytes].map((at) => (bytes === 8 ? data.readDoubleLE(at) : data.readFloatLE(at)));
+
+it.each(CASES)("an npy file holds $numbers in $bytes bytes each", async ({ numbers, bytes }) => {
+  const folder = newFolder();
+  const lines = predictionsOf(numbers).map((prediction) => `${JSON.stringify(prediction)}\n`);
+  fs.writeFileSync(path.join(folder, "output.jsonl"), lines.join(""));
+  fs.writeFileSync(path.join(folder, SHAPE_FILE), JSON.stringify({ rows: 2, headers: ["id", "value_amount"] }));
+  await ensureOutput(folder, "npy");
+  const file = fs.readFileSync(path.join(folder, "output.npy"));
+  expect(file.toString("latin1", 0, 128)).toContain(`'<f${bytes}'`);
+  expect(decoded(file.subarray(128), bytes)).toEqual(numbers);
+});
+
+it.each(CASES)("an inference protocol tensor holds $numbers in $bytes bytes each", async ({ numbers, bytes }) => {
+  const model = { spec: specOf(await communities(), { task: { target: "amount" } }), classes: ["amount"] };
+  const chosen = chooseOutputs(model, {
+    inputs: [{ name: "nodes", datatype: "BYTES", shape: [2], data: ["n0", "n1"] }],
+    parameters: { binary_data_output: true },
+  });
+  const { outputs, blobs } = toTensors(model, chosen, predictionsOf(numbers));
+  expect(outputs[0].datatype).toBe(`FP${8 * bytes}`);
+  expect(decoded(blobs[0], bytes)).toEqual(numbers);
+});
