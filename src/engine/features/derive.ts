@@ -17,6 +17,7 @@ import {
   standardOf,
 } from "./derivations.js";
 import { readTimes } from "./times.js";
+import { respelled } from "./vocabulary.js";
 
 export type DegreeInput = Derivation & { kind: "degree" };
 type Degree = Pick<DegreeInput, "relation" | "end" | "weight">;
@@ -88,8 +89,9 @@ export function fitDerivation(nodes: NodeSet, column: string, rows: Int32Array):
 /** A column's cells as the derivation knows them. */
 export function cellsOf(nodes: NodeSet, own: Derivation): ReturnType<typeof readCells> {
   const { names, codes } = readCells(nodes, own.column);
+  if (own.kind !== "category") return { names, codes };
+  if (!isNumberColumn(nodes, own.column)) return { names: respelled(names, own.values), codes };
   // Categories that all look like numbers in this dataset were stored as numbers, and lost their spelling.
-  if (own.kind !== "category" || !isNumberColumn(nodes, own.column)) return { names, codes };
   return { names: names.map((cell) => own.values.find((value) => numberIn(value) === numberIn(cell)) ?? cell), codes };
 }
 

@@ -16,6 +16,7 @@ import {
   givenTruth,
   givenWords,
 } from "../features/given-cells.js";
+import { respeller } from "../features/vocabulary.js";
 import { mapTypes } from "../graph/block.js";
 import type { CategoryColumn, GraphData, NodeSet, NumberBlock, TimeColumn } from "../graph/data.js";
 import type { GivenNode, Growth } from "../graph/growth.js";
@@ -121,10 +122,17 @@ class GivenFeatures {
     const { names, codes } = this.cells(own);
     const known = own.kind === "category" ? own.values : [];
     const read = own.kind === "boolean" ? givenTruth : givenWords;
-    const cells = Array.from(rows, (v) => read(cellOf(given.get(v), own.column), known) ?? names[codes[v]]);
+    const respell = respeller(known);
+    const cells = Array.from(rows, (v) => {
+      const cell = read(cellOf(given.get(v), own.column), known);
+      if (cell === undefined) return names[codes[v]];
+      const word = respell(cell);
+      return word === cell || names.includes(cell) ? cell : word;
+    });
     return {
       name: own.column,
-      values: cells,
+      // With every known word among its values, the encoder respells none of these cells again.
+      values: [...cells, ...known],
       codes: Int32Array.from(cells, (cell, i) => (cell === undefined ? -1 : i)),
     };
   }

@@ -33,6 +33,11 @@ async function answers(modelFile: string | undefined, dataset: Imported, questio
 }
 
 const firstNodes = (count: number) => ({ nodes: range(count).map((v) => `n${v}`) });
+const newNode = (values: object) => ({
+  nodes: ["new"],
+  add: { nodes: [{ id: "new", values }] },
+  rules: { undirected: false, duplicateEdges: "keep", unknownNodes: "refuse" },
+});
 const warningsOf = async (dataset: Imported, request: Partial<TrainRequest>) =>
   (await (await trained(dataset, request)).outcome).warnings?.join("\n");
 
@@ -51,6 +56,20 @@ describe("a job that starts from a model", () => {
     const parent = await trained(dataset, { split: { val: { count: 0 } }, stop: { epochs: 40 } });
     const served = await answers((await onward(parent, dataset)).model?.file, dataset, firstNodes(2000));
     expect(Math.abs(mean(served.map(({ probabilities }) => probabilities?.["1"] ?? 1)) - 0.05)).toBeLessThan(0.02);
+  });
+
+  it("knows its classes and categories in another spelling", async () => {
+    const spelled = (labels: string[], kinds: string[]) =>
+      table("label,kind", 60, (v) => [labels[v % 2], kinds[v % 2]]);
+    const first = await spelled(["fraud", "fine"], ["private", "public"]);
+    const later = await spelled(["Fraud", "FINE"], ["Private", "PUBLIC"]);
+    const parent = await trained(first);
+    const asked = firstNodes(60);
+    expect(await answers(parent.modelFile, later, asked)).toEqual(await answers(parent.modelFile, first, asked));
+    expect((await onward(parent, later)).model?.classes).toEqual(["fine", "fraud"]);
+    const added = (kind: string) => answers(parent.modelFile, later, newNode({ kind }));
+    expect(await added(" PRIVATE")).toEqual(await added("private"));
+    expect(await added("other")).not.toEqual(await added("private"));
   });
 
   it("asks about a negative code that is new to its target", async () => {
@@ -180,6 +199,18 @@ it("keeps the small differences of a large label", async () => {
   const { modelFile } = await trained(dataset, { ...NOTHING_SET, task: { kind: "node-regression" } });
   const served = await answers(modelFile, dataset, firstNodes(100));
   expect(mean(served.map(({ values }, v) => Math.abs((values?.label ?? 0) - due(v))))).toBeLessThan(3);
+});
+
+it("keeps the small differences of a large column, as a target, as a feature and in an added node", async () => {
+  const due = (step: number) => 1_700_000_000 + 3 * step;
+  const dataset = await table("due,opened", 600, (v) => [due(v % 20), 1_600_000_000 + (v % 20)]);
+  const { modelFile } = await trained(dataset, { ...NOTHING_SET, task: { kind: "node-regression", target: "due" } });
+  const served = await answers(modelFile, dataset, firstNodes(100));
+  expect(mean(served.map(({ values }, v) => Math.abs((values?.due ?? 0) - due(v % 20))))).toBeLessThan(3);
+  for (const step of [3, 16]) {
+    const [{ values }] = await answers(modelFile, dataset, newNode({ opened: 1_600_000_000 + step }));
+    expect(Math.abs((values?.due ?? 0) - due(step))).toBeLessThan(6);
+  }
 });
 
 it.each<[string, string, (faint: number) => unknown[]]>([

@@ -1,10 +1,11 @@
 import { unworkable } from "../../../spec/problem.js";
+import { respelled } from "../../features/vocabulary.js";
 import type { Head } from "./head.js";
 
 /** For each of a dataset's classes or labels, the output that a stored model has for it. */
 export function outputsFor(head: Head, names: string[], column: string): number[] {
   const places = new Map(head.names.map((name, output) => [name, output]));
-  return names.map((name) => {
+  return respelled(names, head.names).map((name) => {
     const output = places.get(name);
     if (output !== undefined) return output;
     const reason = `Column "${column}" holds "${name}", and the model that the job starts from has no output for it.`;

@@ -112,10 +112,10 @@ export function labelCellTargets(column: CategoryColumn, settings: Settings = {}
   const isBlank = column.values.map((cell) => isUnlabelled(cell, settings.unlabelled));
   const cells = column.values.map((cell, code) => (isBlank[code] ? [] : labelsIn(cell)));
   const distinct = [...new Set(cells.flat())];
-  if (stored) outputsFor(stored, distinct, column.name);
   const names = stored?.names ?? Array.from(naturalOrder(distinct), (i) => distinct[i]);
-  const places = new Map(names.map((name, label) => [name, label]));
-  const sets = cells.map((cell) => [...new Set(cell)].flatMap((name) => places.get(name) ?? []));
+  const outputs = stored && outputsFor(stored, distinct, column.name);
+  const places = new Map(outputs ? distinct.map((name, i) => [name, outputs[i]]) : names.map((name, i) => [name, i]));
+  const sets = cells.map((cell) => [...new Set(cell.flatMap((name) => places.get(name) ?? []))]);
   const codes = viewArray(column.codes, Int32Array);
   return labelTargets(
     {
