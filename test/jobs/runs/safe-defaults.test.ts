@@ -36,7 +36,14 @@ const firstNodes = (count: number) => ({ nodes: range(count).map((v) => `n${v}`)
 const newNode = (values: object) => ({
   nodes: ["new"],
   add: { nodes: [{ id: "new", values }] },
-  rules: { undirected: false, duplicateEdges: "keep", unknownNodes: "refuse" },
+  rules: {
+    undirected: false,
+    mergesDuplicates: false,
+    created: [],
+    dropsUnknown: false,
+    addedRelations: [],
+    ignored: [],
+  },
 });
 const warningsOf = async (dataset: Imported, request: Partial<TrainRequest>) =>
   (await (await trained(dataset, request)).outcome).warnings?.join("\n");
