@@ -4033,6 +4033,7 @@ components:
           enum:
             - BYTES
             - FP32
+            - FP64
           type: string
         shape:
           type: array
@@ -4215,6 +4216,7 @@ components:
                 enum:
                   - BYTES
                   - FP32
+                  - FP64
                 type: string
               shape:
                 type: array
