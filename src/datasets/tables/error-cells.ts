@@ -7,6 +7,7 @@ import type { Table } from "./table.js";
 type Column = Pick<ValueColumn, "cell" | "name">;
 
 const HASH = 0x23;
+const CAPITAL_E = 0x45;
 const COLON = 0x3a;
 const SPACE = 0x20;
 
@@ -15,7 +16,8 @@ export function holdsError(row: Row, cell: number): boolean {
   const { bytes } = row;
   let start = row.starts[cell];
   while (bytes[start] === SPACE) start++;
-  return (bytes[start] === HASH || bytes[start + 3] === COLON) && isSpreadsheetError(row.text(cell));
+  const mayBeError = bytes[start] === HASH || (bytes[start] === CAPITAL_E && bytes[start + 3] === COLON);
+  return mayBeError && isSpreadsheetError(row.text(cell));
 }
 
 /** Counts a file's spreadsheet errors, which are read as blanks. */

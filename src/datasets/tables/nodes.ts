@@ -10,7 +10,7 @@ import { holdsError } from "./error-cells.js";
 import { RowLedger } from "./faults.js";
 import { labelWarnings } from "./lookalikes.js";
 import { maskedSplit } from "./masks.js";
-import { type GivenRoles, nodeLayout, type ValueColumn } from "./roles.js";
+import { type GivenRoles, nodeLayout } from "./roles.js";
 import type { Row } from "./scanner.js";
 import { surveyColumns } from "./survey.js";
 import type { Table } from "./table.js";
@@ -37,9 +37,7 @@ export async function readNodes(
   const { draft, warnings } = context;
   const { names, file } = table;
   const layout = nodeLayout(table, given, warnings);
-  const typeGiven = (column: ValueColumn): ValueColumn =>
-    column.role === "label" ? { ...column, type: given.roles.types?.[column.name] } : column;
-  const survey = await surveyColumns(context, table, layout.values.map(typeGiven));
+  const survey = await surveyColumns(context, table, layout.values);
   const values = new ValueWriter(context, survey);
   const ledger = new RowLedger(context, file.name);
   const splits = draft.writer<Uint8Array>("split", Uint8Array);

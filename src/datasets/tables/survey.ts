@@ -107,7 +107,6 @@ async function gatherEvidence(
   return { rows, isShort };
 }
 
-/** A label's `type` is the one that the options give it, if any. */
 export async function surveyColumns(
   context: Pick<ImportContext, "options" | "warnings" | "shortcut">,
   table: SurveyedTable,
