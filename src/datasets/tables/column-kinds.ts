@@ -35,7 +35,8 @@ function areMeasurements(evidence: Evidence, strays: number): boolean {
   if (numbers === 0 && filled > 0 && !hasManyNumbers) return false;
   const isMostly = 2 * strays < filled;
   if (strays === 0 || (isMostly && strays <= Math.max(1, filled / 10))) return true;
-  return hasFewWords && strays === evidence.words.count && (hasManyNumbers || (isMostly && hasFractions));
+  const areVaried = hasManyNumbers || (isMostly && hasFractions && evidence.numbersMostlyDiffer);
+  return areVaried && hasFewWords && strays === evidence.words.count;
 }
 
 /** A data frame saves numbers as strings if one cell of the column is a bound, an error or a word. */

@@ -98,6 +98,11 @@ export class Evidence {
     return this.someNumbers.size > MANY_NUMBERS;
   }
 
+  /** As measurements do, and grades or versions do not. */
+  get numbersMostlyDiffer(): boolean {
+    return this.someNumbers.size >= 0.75 * this.numbers;
+  }
+
   get hasFractions(): boolean {
     return totalCount(this.shapes.slice(Shape.point)) > 0;
   }

@@ -46,6 +46,7 @@ describe.each(["x", "label"])("among the numbers of %s", (name) => {
     ["one word", [1, 2, "late", 4], "late"],
     ["one word after thousands", [...upTo(SHORTCUT_ROWS + 9), "late"], "late"],
     ["one word in half the rows", [...upTo(50), ...repeated(50, "unknown")], "unknown"],
+    ["two words in a small table", [0.5, 1.7, "low", 2.25, "low"], "low"],
     ["one word before them all", [...repeated(1500, "unknown"), ...upTo(SHORTCUT_ROWS)], "unknown"],
     ["a few bounds", [0.5, 1, 2, ">16", "≤ 0.25"], ">16"],
     ["bounds in nearly every row", [...repeated(2500, ">10000"), 12.5], ">10000"],
@@ -64,6 +65,7 @@ describe.each(["x", "label"])("among the numbers of %s", (name) => {
     ["ranges", ["0", "1-5", "6-10", ">10"]],
     ["two sides of a limit", ["<30", ">30", "<30"]],
     ["a card's ranks", ["2", "3", "4", "5", "J", "Q"]],
+    ["versions", ["1.1", "1.1", "1.2", "1.2", "beta", "beta"]],
     ["sets", ["1", "2", "3", "1|2"]],
   ])("%s are classes", async (_, cells) => {
     expect(columnsOf(await imported(table({ [name]: cells })))[name]).toEqual(cells);
