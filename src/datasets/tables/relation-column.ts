@@ -9,7 +9,8 @@ import type { Row } from "./scanner.js";
 import { rowWriter } from "./sources/source.js";
 import type { Table } from "./table.js";
 
-const MAX_RELATIONS = 10_000;
+/** A job maps two files for each relation and for its reverse, and a process may hold some 65,000 mappings. */
+const MAX_RELATIONS = 4000;
 const MAX_NAME_LENGTH = 512;
 
 /** Deals a table's rows into a group for each relation. Without a `cell`, all are in that of `usualName`. */

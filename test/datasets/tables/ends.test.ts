@@ -91,6 +91,11 @@ describe("relations", () => {
     expect((await refused({ edges: lines("head,relation,tail / a,r,b / a,,c") })).message).toContain("line 3");
   });
 
+  test("a column of ids is refused as too many", async () => {
+    const edges = ["head,relation,tail", ...Array.from({ length: 4001 }, (_, r) => `a,r${r},b`)].join("\n");
+    expect(await refused({ edges })).toMatchObject({ status: 413, errors: [{ line: 4002 }] });
+  });
+
   test("hundreds of them find their reverses", async () => {
     const triples = Array.from({ length: 120 }, (_, r) => [`n${r},to${r},n${r + 1}`, `n${r + 1},from${r},n${r}`]);
     const { report } = await imported({ edges: ["head,relation,tail", ...triples.flat()].join("\n") });
