@@ -62,10 +62,11 @@ export async function readEdges(
   const short = new ShortStrings();
   const sources = new StringBatch(from.ids, short, BATCH_EDGES);
   const destinations = new StringBatch(to.ids, to.ids === from.ids ? short : new ShortStrings(), BATCH_EDGES);
+  const hasValues = valueColumns.length > 0;
   const lines = new Float64Array(BATCH_EDGES);
   const writers: RelationWriter[] = [];
   // A row's columns are stored as it is read. If an unknown end would drop the row, its ends cannot wait.
-  const mustKnow = options.unknownNodes === "drop" && valueColumns.length > 0;
+  const mustKnow = options.unknownNodes === "drop" && hasValues;
 
   /** The rows that wait go first, so that faults are listed in order. */
   function invalid(fault: Fault): void {
@@ -124,7 +125,7 @@ export async function readEdges(
     sources.add(bytes, starts[src], ends[src]);
     destinations.add(bytes, starts[dst], ends[dst]);
     if (mustKnow && addWaiting() === 0) return;
-    values.add(row);
+    if (hasValues) values.add(row);
     if (sources.count === BATCH_EDGES) addWaiting();
   }
 
@@ -135,7 +136,7 @@ export async function readEdges(
       invalid(group);
       return;
     }
-    const fault = group.values.read(row);
+    const fault = hasValues ? group.values.read(row) : undefined;
     if (row.isBlank(src) || holdsError(row, src)) blankEnd(row, src);
     else if (row.isBlank(dst) || holdsError(row, dst)) blankEnd(row, dst);
     else if (fault) invalid(fault);
