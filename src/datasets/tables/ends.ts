@@ -13,10 +13,15 @@ const TRIPLES_SEEN = 20_000;
 const RECURRING_SHARE = 0.25;
 /** A middle column holds relations if each end has this many times its number of values. */
 const ENDS_FOR_A_RELATION = 4;
+/** Numbered tails reach this share of the highest head. Ratings and counts stop well short of it. */
+const TAILS_REACH = 0.75;
+const FRACTION = /^\s*-?\d*[.,]\d*[1-9]/;
 
 type Guess = { src: string; dst: string; relation?: string };
 
 const isWord = (text: string): boolean => /\p{L}/u.test(text) && Number.isNaN(Number(text));
+
+const highest = (ids: Set<string>): number => [...ids].reduce((most, id) => Math.max(most, Number(id) || 0), 0);
 
 /** Whether rows without a header are (head, relation, tail), and not (source, destination, value). */
 async function holdsTriples(table: Table): Promise<boolean> {
@@ -29,7 +34,8 @@ async function holdsTriples(table: Table): Promise<boolean> {
   const areWords = [...tails].some(isWord);
   const recurring = shared(heads, tails);
   const areOneSet = recurring >= RECURRING_SHARE * Math.max(heads.size, tails.size);
-  if (areOneSet && (areWords || middles.size <= tails.size)) return true;
+  const reachesHeads = highest(tails) >= TAILS_REACH * highest(heads);
+  if (areOneSet && (areWords || (middles.size <= tails.size && reachesHeads))) return true;
   if (middles.size >= tails.size || (!areWords && recurring === 0)) return false;
   if (areWords && ENDS_FOR_A_RELATION * middles.size <= Math.min(heads.size, tails.size)) return true;
   const detail =
@@ -49,7 +55,12 @@ function headerOf(type: string, names: string[]): string | undefined {
 async function guessRoles({ table, roles }: TablePart, key: RelationKey): Promise<Guess | undefined> {
   const { names } = table;
   const triple = tripleHeaders(names);
-  if (triple) return { src: triple[0], relation: triple[1], dst: triple[2] };
+  if (triple) {
+    const [src, relation, dst] = triple;
+    // A "relationship" of 0.8 is a strength.
+    const [cells] = await table.head([names.indexOf(relation)]);
+    return cells.some((cell) => FRACTION.test(cell) && !isWord(cell)) ? { src, dst } : { src, relation, dst };
+  }
   if (!table.hasHeader) {
     const isOpen = !roles.src && !roles.dst && !roles.relation;
     return isOpen && (await holdsTriples(table)) ? { src: names[0], relation: names[1], dst: names[2] } : undefined;

@@ -2,6 +2,7 @@ import { isSpreadsheetError } from "../../spec/cells.js";
 import { counted, listed, located, quoted } from "../refusals.js";
 import type { ValueColumn } from "./roles.js";
 import type { Row } from "./scanner.js";
+import { isStored } from "./stored-rows.js";
 import type { Table } from "./table.js";
 
 type Column = Pick<ValueColumn, "cell" | "name">;
@@ -17,7 +18,7 @@ export function holdsError(row: Row, cell: number): boolean {
   let start = row.starts[cell];
   while (bytes[start] === SPACE) start++;
   const mayBeError = bytes[start] === HASH || (bytes[start] === CAPITAL_E && bytes[start + 3] === COLON);
-  return mayBeError && isSpreadsheetError(row.text(cell));
+  return mayBeError && !isStored(row) && isSpreadsheetError(row.text(cell));
 }
 
 /** Counts a file's spreadsheet errors, which are read as blanks. */

@@ -1,5 +1,6 @@
 // A data frame writes a column of whole numbers as 3.0, 6.0 once it has held a blank. Beside columns that say 3 and 6,
 // those are the same nodes. A column that has both spellings is left as it is.
+import { meansMissing } from "../../spec/cells.js";
 import type { ImportContext } from "../context.js";
 import type { RelationKey } from "../graph/relation.js";
 import { quoted, refusal } from "../refusals.js";
@@ -26,6 +27,8 @@ export interface KnownIds {
 
 /** How a set of ids is spelled. */
 class Spelling {
+  /** The first word such as "nan", which a data frame may write for the blank. */
+  gap?: string;
   private floats = 0;
   private integers = 0;
   private others = 0;
@@ -33,7 +36,8 @@ class Spelling {
   see(id: string): void {
     if (FLOAT.test(id)) this.floats++;
     else if (INTEGER.test(id)) this.integers++;
-    else if (id.trim() !== "") this.others++;
+    else if (!meansMissing(id)) this.others++;
+    else if (id.trim() !== "") this.gap ??= id;
   }
 
   get isFloats(): boolean {
@@ -97,6 +101,13 @@ async function alignType({ warnings }: ImportContext, columns: IdColumn[], known
       throw refusal("unknown-nodes", { file: table.file.name, column, detail });
     }
     if (!spellings[i].isFloats) continue;
+    const { gap } = spellings[i];
+    if (gap) {
+      const detail =
+        `The ids in ${quoted(column)} end in ".0" and others do not, and ${quoted(gap)} stands for a missing one. ` +
+        "Remove the rows that lack an id, or leave those cells blank.";
+      throw refusal("invalid-rows", { file: table.file.name, column, value: gap, detail });
+    }
     table.floatIds.add(cell);
     warnings.push(`${table.file.name}: the ids in ${quoted(column)} all end in ".0", and were read as whole numbers.`);
   }

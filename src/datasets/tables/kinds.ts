@@ -7,7 +7,7 @@ const PARTIES = "account buyer seller supplier vendor provider owner investor";
 const GROUPS = [
   `user person people member customer client visitor shopper viewer listener reader reviewer rater author writer
    researcher inventor actor director artist player student teacher patient doctor employee worker driver ${PARTIES}`,
-  `company firm organization organisation institution employer bank customer client ${PARTIES}`,
+  `company firm organization organisation institution employer bank school university college hospital customer client ${PARTIES}`,
   `merchant shop store business restaurant hotel company firm brand seller supplier vendor provider owner`,
   `item product sku asin isbn article movie film book song track album video game app anime recipe joke ad offer
    listing news paper publication document doc page url post tweet comment course job`,

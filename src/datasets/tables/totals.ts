@@ -4,6 +4,7 @@ import type { RowLedger } from "./faults.js";
 import { readNumber } from "./numbers.js";
 import type { Row } from "./scanner.js";
 import { rowWriter } from "./sources/source.js";
+import { isStored } from "./stored-rows.js";
 import type { Survey } from "./survey.js";
 import type { Table } from "./table.js";
 
@@ -30,7 +31,7 @@ export class TotalRow {
     return (row) => {
       if (this.held) visit(this.held);
       this.held = undefined;
-      if (this.isCalledTotal(row)) {
+      if (this.isCalledTotal(row) && !isStored(row)) {
         this.write ??= rowWriter();
         this.held = this.write(
           row.line,
@@ -69,7 +70,7 @@ export class TotalRow {
       .map(({ cell, mark }) => ({ cell, mark, stated: readNumber(total, cell, mark), sum: 0, size: 0, terms: 0 }))
       .filter(({ stated }) => Math.abs(stated) > 0);
     await this.table.rows((row) => {
-      if (row.line === total.line) return;
+      if (row.line === total.line || isStored(row)) return;
       for (const column of columns) {
         const value = readNumber(row, column.cell, column.mark);
         if (!(Number.isFinite(Math.fround(value)) && value !== 0)) continue;

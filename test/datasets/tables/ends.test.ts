@@ -15,6 +15,7 @@ describe("node types", () => {
     ["userId,movieId,stars", "user.edge.movie"],
     ["Customer ID,Product ID,quantity", "customer.edge.product"],
     [":START_ID(Person),:END_ID(Film),rating", "Person.edge.Film"],
+    ["student,school,years", "student.edge.school"],
     ["item_id,user_id,rating", "item.edge.user"],
   ])("%s joins two", async (header, relation) => {
     const data = await imported({ edges: lines(`${header} / 1,1,5 / 2,1,3`) });
@@ -75,6 +76,19 @@ describe("relations", () => {
     expect(relationsOf(data)).toEqual({ "node.likes.node": ["ann>tea", "bob>jam"] });
   });
 
+  test("numbered ends are triples, and counts that only overlap the ids are not taken for ends", async () => {
+    const rowsTo = (last: number): string =>
+      Array.from({ length: 400 }, (_, i) => `${i % 100},tag${i % 7},${1 + (i % last)}`).join("\n");
+    expect(Object.keys(relationsOf(await imported({ edges: rowsTo(97) })))).toHaveLength(7);
+    expect((await refused({ edges: rowsTo(40) })).message).toContain("relations or destinations");
+  });
+
+  test("a relationship's strength names none", async () => {
+    const data = await imported({ edges: lines("source,relationship,target / a,1,b / b,0.8,c") });
+    expect(data.report.relations).toMatchObject([{ name: "edge", columns: [{ type: "number" }] }]);
+    expect(edgesOf(data)).toEqual(["a>b", "b>c"]);
+  });
+
   test("the option names the column in any table, and the other columns follow their edges", async () => {
     const parts = { "edges.user.acts.item": lines("src,dst,act,price / u,i,view,1 / v,i,buy,2 / v,j, view ,3") };
     const data = await imported(parts, { edges: { relation: "act" } });
@@ -114,6 +128,11 @@ describe("ids that a data frame wrote as floats", () => {
   test("are refused by name in a table of nodes", async () => {
     const parts = { nodes: lines("id / 0.0 / 3.0"), edges: lines("src,dst / 0,3") };
     expect((await refused(parts, { unknownNodes: "create" })).message).toContain('all end in ".0"');
+  });
+
+  test("are refused by name beside a word for the blank", async () => {
+    const { message } = await refused({ edges: lines("src,dst / 0,3.0 / 3,6.0 / 6,nan") });
+    expect(message).toContain('"nan" stands for a missing one');
   });
 
   test("stay as typed where one column has both spellings, however late, or no column has integers", async () => {

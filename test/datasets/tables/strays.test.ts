@@ -79,6 +79,10 @@ test.each([
   expect((await refused(table({ x }))).errors).toMatchObject([{ line: 4, value: x[2] }]);
 });
 
+test.each(["sales_to_date", "milesToDate", "hours_since_start_date"])("%s holds amounts, not dates", async (name) => {
+  expect(columnsOf(await imported(table({ [name]: [31_000, 45_250] })))[name]).toEqual([31_000, 45_250]);
+});
+
 describe("a last row called Total", () => {
   const ending = (row: string): { nodes: string; edges: string } => ({
     nodes: lines(`id,kind,x / n0,a,1.5 / Sum,b,1 / n1,a,2 / ${row}`),
