@@ -1,20 +1,8 @@
 // Which hosts and web pages a server answers.
-import net from "node:net";
 import type { FastifyRequest } from "fastify";
+import { isLoopback } from "../outbound/loopback.js";
 import { Problem } from "../spec/problem.js";
 import type { App } from "./services.js";
-
-const LOOPBACK = new net.BlockList();
-LOOPBACK.addSubnet("127.0.0.0", 8);
-LOOPBACK.addAddress("::1", "ipv6");
-
-export function isLoopback(host: string): boolean {
-  // The usual case, for which the list would build an address on every request.
-  if (host === "127.0.0.1") return true;
-  const address = host.replace(/^\[(.*)\]$/, "$1");
-  const family = net.isIP(address);
-  return family ? LOOPBACK.check(address, family === 6 ? "ipv6" : "ipv4") : host.toLowerCase() === "localhost";
-}
 
 /** Any web page can send requests to a loopback port, under its own origin or a name that it points at 127.0.0.1. */
 export function refuseStrangers({ hostname, headers: { host, origin } }: FastifyRequest): void {

@@ -2,8 +2,8 @@ import type { AddressInfo } from "node:net";
 import { Predictor } from "../jobs/predictor.js";
 import type { Entries } from "../jobs/processes/child.js";
 import { openStation, type StationSettings } from "../jobs/station.js";
+import { isLoopback } from "../outbound/loopback.js";
 import type { AccessSettings } from "./access.js";
-import { isLoopback } from "./origins.js";
 import type { App } from "./services.js";
 
 export interface ServerSettings extends StationSettings, AccessSettings {
