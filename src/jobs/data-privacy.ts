@@ -5,22 +5,24 @@ import path from "node:path";
 const OTHERS = 0o007;
 /** All that nodewise makes at the top of a data directory. */
 const OURS = /^(database(-[\da-f-]{36})?|datasets|uploads|jobs|scratch|tensorboard|format|restoring)$/;
+/** In these, all that it makes is named by an id. A user's project may have folders of the same names. */
+const BY_ID = ["datasets", "uploads", "jobs"];
+const ID = /^(ds|job)_/;
 
 /** For every file that this process or its children make from now on. A stricter umask stays. */
 export function writePrivately(): void {
   process.umask(process.umask(0o077) | OTHERS);
 }
 
-/** A folder is closed last, so one that is closed need not be read again. */
-async function closeTree(file: string): Promise<void> {
-  const stats = await fs.stat(file);
-  if ((stats.mode & OTHERS) === 0) return;
-  const entries = stats.isDirectory() ? await fs.readdir(file, { withFileTypes: true }) : [];
-  for (const entry of entries) {
-    // One may have been removed, or be another user's. Closing its folder is enough.
-    if (!entry.isSymbolicLink()) await closeTree(path.join(file, entry.name)).catch(() => {});
-  }
-  await fs.chmod(file, stats.mode & ~OTHERS);
+/** A folder is closed last, so one that is closed need not be read again. A link may lead anywhere, and is left. */
+async function closeTree(file: string, ownNames = /^/): Promise<void> {
+  const stats = await fs.lstat(file);
+  if (stats.isSymbolicLink() || (stats.mode & OTHERS) === 0) return;
+  const names = stats.isDirectory() ? await fs.readdir(file) : [];
+  const ours = names.filter((name) => ownNames.test(name));
+  // One may have been removed, or be another user's. Closing its folder is enough.
+  for (const name of ours) await closeTree(path.join(file, name)).catch(() => {});
+  if (ours.length === names.length) await fs.chmod(file, stats.mode & ~OTHERS);
 }
 
 /** Closes what is already stored to other users, and the directory itself unless it holds anything of theirs. */
@@ -28,7 +30,7 @@ export async function closeToOthers(root: string, log: { warn(text: string): voi
   const names = await fs.readdir(root);
   for (const name of names.filter((each) => OURS.test(each))) {
     const file = path.join(root, name);
-    await closeTree(file).catch(({ code }) => {
+    await closeTree(file, BY_ID.includes(name) ? ID : undefined).catch(({ code }) => {
       log.warn(`${file} could not be closed to other users (${code}). Its owner can run "chmod -R o= ${root}".`);
     });
   }

@@ -60,7 +60,6 @@ export async function openStation(settings: StationSettings, entries: Entries = 
     throw new Error(`Cannot create the data directory: ${cause.message}. Set NODEWISE_DATA_DIR to another.`, { cause });
   });
   if (!databaseUrl) await assertNotOfPostgres(data);
-  await closeToOthers(data.root, log);
   const outlets = outletsFor(settings, path.join(data.root, "tensorboard"), process.env);
   const machine = new Machine(entries.probe, log);
   await machine.cpu();
@@ -71,6 +70,8 @@ export async function openStation(settings: StationSettings, entries: Entries = 
   let worker: Worker;
   try {
     if (databaseUrl) await assertMarked(data, await database.workers.dataMarker((name) => writeMarker(data, name)));
+    // Only now is the directory known to be this database's.
+    await closeToOthers(data.root, log);
     await courier.start();
     worker = await startWorker(place, { ...settings, machine });
   } catch (error) {

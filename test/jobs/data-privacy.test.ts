@@ -3,7 +3,9 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { afterAll, beforeEach, expect, it } from "vitest";
+import { readSettings } from "../../src/cli/settings.js";
 import { closeToOthers } from "../../src/jobs/data-privacy.js";
+import { openStation } from "../../src/jobs/station.js";
 import { communities, form } from "../api/client.js";
 import { freshStorage, silent } from "../db/databases.js";
 import { BIN, CLEAN_ENV, ServerProcess } from "../e2e/process.js";
@@ -54,7 +56,28 @@ it("changes neither a folder that holds the user's own files, nor what a link po
   const root = path.join(scratch, "project");
   write(path.join(root, "notes.txt"));
   write(path.join(root, "jobs/job_1/1/output.csv"));
-  fs.symlinkSync(path.join(root, "notes.txt"), path.join(root, "jobs/link"));
+  fs.symlinkSync(path.join(root, "notes.txt"), path.join(root, "jobs/job_1/link"));
   await closeToOthers(root, silent);
-  expect(openToOthers(root)).toEqual([".", "jobs/link", "notes.txt"]);
+  expect(openToOthers(root)).toEqual([".", "jobs/job_1/link", "notes.txt"]);
+});
+
+it("leaves a folder that is linked in, and the user's own files in a folder called datasets", async () => {
+  const root = path.join(scratch, "study");
+  const boards = path.join(scratch, "boards");
+  write(path.join(boards, "run/events"));
+  write(path.join(root, "datasets/cora.csv"));
+  write(path.join(root, "datasets/ds_1/manifest.json"));
+  fs.symlinkSync(boards, path.join(root, "tensorboard"));
+  await closeToOthers(root, silent);
+  expect(openToOthers(boards)).toEqual([".", "run", "run/events"]);
+  expect(openToOthers(path.join(root, "datasets"))).toEqual([".", "cora.csv"]);
+});
+
+it("changes nothing when the database cannot be opened", async () => {
+  const root = path.join(scratch, "refused");
+  write(path.join(root, "jobs/job_1/output.csv"));
+  const env = { DATABASE_URL: `postgres://nodewise@localhost/absent?host=${scratch}` };
+  const settings = readSettings({ "data-dir": root, "log-level": "silent" }, env);
+  await expect(openStation(settings)).rejects.toThrow("could not be opened");
+  expect(openToOthers(root)).toHaveLength(4);
 });
