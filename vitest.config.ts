@@ -15,7 +15,7 @@ const SERVERS = [
 /** These start and stop whole installations again and again. `npm run test:slow` runs them, and `npm test` the rest. */
 const SLOW = [
   "test/e2e/{commands,gpus,outlets,rank-failure,resume,workers}.test.ts",
-  "test/api/{audit,limits,registry}.test.ts",
+  "test/api/{audit,limits,names,registry}.test.ts",
   "test/db/silence.test.ts",
   "test/engine/distributed/jobs.test.ts",
   "test/jobs/{backup/backup,data-privacy,ranks/group,worker}.test.ts",
