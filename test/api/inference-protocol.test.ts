@@ -75,7 +75,11 @@ describe("binary tensors", () => {
 });
 
 describe("tensors of each task", () => {
-  const model = (kind, classes = []) => ({ spec: { task: { kind, relation: ["u", "buys", "i"] } }, classes });
+  const model = (kind, classes = []) => ({
+    spec: { task: { kind, relation: ["u", "buys", "i"] } },
+    classes,
+    valueType: "FP32",
+  });
   const link = model("link-prediction");
   const tensors = (own, request, predictions) =>
     Object.fromEntries(
@@ -187,6 +191,20 @@ describe("over HTTP", () => {
     const { versions, inputs, outputs } = await client.ok("GET", "/oip/v2/models/served");
     expect([versions, inputs]).toEqual([["1"], [{ name: "nodes", datatype: "BYTES", shape: [-1] }]]);
     expect(outputs[1]).toEqual({ name: "probabilities", datatype: "FP32", shape: [-1, 3] });
+  });
+
+  it.each([
+    ["FP32", 0],
+    ["FP64", 1_700_000_000],
+  ])("says %s in the metadata and the replies of a target near %d", async (datatype, base) => {
+    const nodeRows = Array.from({ length: 30 }, (_, v) => `n${v},${base + 3 * v}.25,${v}`);
+    const parts = { name: datatype, nodes: ["id,amount,x", ...nodeRows], edges: communities(30).edges };
+    await client.ok("POST", "/v1/datasets", { body: form(parts) });
+    const task = { kind: "node-regression", target: "amount" };
+    await client.run({ dataset: datatype, task, stop: { steps: 2 }, baselines: false });
+    const described = await client.ok("GET", `/oip/v2/models/${datatype}`);
+    const answered = await infer({ inputs: [nodes("n1")] }, `/oip/v2/models/${datatype}/infer`);
+    expect([described.outputs[0], answered.body.outputs[0]]).toMatchObject([{ datatype }, { datatype }]);
   });
 
   it("answers as predict does, in JSON and in bytes", async () => {

@@ -3,13 +3,13 @@ import type { ModelRow } from "../../db/entities.js";
 import { LABEL_SEPARATOR } from "../../spec/cells.js";
 import { resolveTopK } from "../../spec/defaults/question.js";
 import { isLinkTask, isRegression } from "../../spec/defaults/task.js";
-import { needsFloat64 } from "../../spec/digits.js";
 import type { InferReply, InferRequest, TensorMetadata } from "../../spec/inference-protocol.js";
 import type { Prediction, Question } from "../../spec/prediction.js";
 import { Problem } from "../../spec/problem.js";
 import { encodeFloats, encodeStrings, malformed } from "./binary.js";
+import type { ValueType } from "./value-type.js";
 
-type Model = Pick<ModelRow, "spec" | "classes">;
+type Model = Pick<ModelRow, "spec" | "classes"> & { valueType: ValueType };
 type Cell = string | number | undefined;
 
 interface Output extends TensorMetadata {
@@ -24,7 +24,7 @@ interface Output extends TensorMetadata {
 const text = (name: string, ...shape: number[]): TensorMetadata => ({ name, datatype: "BYTES", shape });
 const floats = (name: string, ...shape: number[]): TensorMetadata => ({ name, datatype: "FP32", shape });
 
-function outputsOf({ spec: { task }, classes }: Model): Output[] {
+function outputsOf({ spec: { task }, classes, valueType }: Model): Output[] {
   const embedding: Output = { ...floats("embedding", -1, -1), optional: true, row: (one) => one.embedding };
   const error: Output = {
     ...text("error", -1),
@@ -45,7 +45,7 @@ function outputsOf({ spec: { task }, classes }: Model): Output[] {
     row: (one) => classes.map((name) => one[field]?.[name]),
   });
   const extras: Output[] = [{ ...text("classes", classes.length), optional: true }, embedding, error];
-  if (isRegression(task)) return [byClass("values"), ...extras];
+  if (isRegression(task)) return [{ ...byClass("values"), datatype: valueType }, ...extras];
   const label: Output = { ...text("label", -1), row: (one) => [one.label ?? one.labels?.join(LABEL_SEPARATOR)] };
   return [label, byClass("probabilities"), ...extras];
 }
@@ -118,9 +118,8 @@ export function toTensors(
   if (!chosen.some(({ name }) => name === "error")) refuseFailures(predictions);
   const blobs: Buffer[] = [];
   const outputs = chosen.map((output) => {
-    const { name } = output;
+    const { name, datatype } = output;
     const { shape, data } = output.row ? fill(output, predictions) : { shape: output.shape, data: classes };
-    const datatype = name === "values" && (data as number[]).some(needsFloat64) ? "FP64" : output.datatype;
     if (!output.binary) return { name, datatype, shape, data };
     const blob = datatype === "BYTES" ? encodeStrings(data as string[]) : encodeFloats(data as number[], datatype);
     blobs.push(blob);

@@ -14,6 +14,7 @@ import { describedBody } from "../described-body.js";
 import { JSON_LENGTH, splitBody } from "../inference-protocol/binary.js";
 import { askFor, chooseOutputs, describeOutputs, toTensors } from "../inference-protocol/outputs.js";
 import { describeInputs, inflate, toQuestion } from "../inference-protocol/request.js";
+import { readValueType, type ValueType } from "../inference-protocol/value-type.js";
 import { predict } from "../prediction.js";
 import { databaseUnavailable, sendNoRoute } from "../problems.js";
 import type { App, Services } from "../services.js";
@@ -60,9 +61,17 @@ function findModel({ database }: Services, { project, params }: FastifyRequest):
   return database.models.get(project, version === undefined ? name : `${name}@${version}`);
 }
 
+async function findTypedModel(
+  services: Services,
+  request: FastifyRequest,
+): Promise<ModelRow & { valueType: ValueType }> {
+  const model = await findModel(services, request);
+  return { ...model, valueType: await readValueType(services.database.models, model) };
+}
+
 async function infer(services: Services, request: FastifyRequest, reply: FastifyReply): Promise<InferReply | Buffer> {
   const { headers } = request;
-  const model = await findModel(services, request);
+  const model = await findTypedModel(services, request);
   const bytes = await inflate(
     (request.body as Buffer | undefined) ?? Buffer.alloc(0),
     headers["content-encoding"],
@@ -122,7 +131,7 @@ function modelRoutes(app: App, services: Services, { path, noun, what, params }:
   });
 
   app.get(path, { schema: describe("Metadata", `The tensors of ${what}`, ModelMetadata) }, async (request) => {
-    const model = await findModel(services, request);
+    const model = await findTypedModel(services, request);
     const { items } = await services.database.models.list(request.project, { name: model.name, limit: 1000 });
     return {
       name: model.name,

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
 import { chooseOutputs, toTensors } from "../../../src/api/inference-protocol/outputs.js";
+import { valueTypeOf } from "../../../src/api/inference-protocol/value-type.js";
 import { ensureOutput, SHAPE_FILE } from "../../../src/jobs/runs/output-formats.js";
 import { newFolder } from "../../datasets/uploads.js";
 import { communities, specOf } from "./in-process.js";
@@ -11,6 +12,7 @@ const CASES = [
   { numbers: [1700000003.25, 1700000006.5], bytes: 8 },
   { numbers: [3.25, 6.5], bytes: 4 },
 ];
+const headAt = (mean: number) => ({ kind: "values" as const, names: ["amount"], mean: [mean], deviation: [3] });
 const predictionsOf = (numbers: number[]) => numbers.map((amount, i) => ({ id: `n${i}`, values: { amount } }));
 const decoded = (data: Buffer, bytes: number): number[] =>
   [0, bytes].map((at) => (bytes === 8 ? data.readDoubleLE(at) : data.readFloatLE(at)));
@@ -27,7 +29,8 @@ it.each(CASES)("an npy file holds $numbers in $bytes bytes each", async ({ numbe
 });
 
 it.each(CASES)("an inference protocol tensor holds $numbers in $bytes bytes each", async ({ numbers, bytes }) => {
-  const model = { spec: specOf(await communities(), { task: { target: "amount" } }), classes: ["amount"] };
+  const spec = specOf(await communities(), { task: { target: "amount" } });
+  const model = { spec, classes: ["amount"], valueType: valueTypeOf(headAt(numbers[0]), []) };
   const chosen = chooseOutputs(model, {
     inputs: [{ name: "nodes", datatype: "BYTES", shape: [2], data: ["n0", "n1"] }],
     parameters: { binary_data_output: true },
@@ -35,4 +38,9 @@ it.each(CASES)("an inference protocol tensor holds $numbers in $bytes bytes each
   const { outputs, blobs } = toTensors(model, chosen, predictionsOf(numbers));
   expect(outputs[0].datatype).toBe(`FP${8 * bytes}`);
   expect(decoded(blobs[0], bytes)).toEqual(numbers);
+});
+
+it("counts what a molecule's atoms add to its answer", () => {
+  expect(valueTypeOf(headAt(0), [{ 1: -16.4, 6: -1036.1 }])).toBe("FP64");
+  expect(valueTypeOf(headAt(0), [{ 1: -0.4, 6: 2.5 }])).toBe("FP32");
 });

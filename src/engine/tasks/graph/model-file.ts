@@ -27,3 +27,7 @@ export function unpackMoleculeModel(file: TensorFile): MoleculeDescription {
     offsets,
   };
 }
+
+/** Each target's. A model that is not of molecules has none. */
+export const storedOffsets = ({ metadata }: Pick<TensorFile, "metadata">): MoleculeDescription["offsets"] =>
+  ATOMS in metadata ? JSON.parse(metadata[ATOMS]).offsets : [];

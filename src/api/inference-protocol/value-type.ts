@@ -1,0 +1,49 @@
+// Whether a regression's `values` are FP32 or FP64. The model decides, so that its metadata and every reply agree.
+import type { ModelRow } from "../../db/entities.js";
+import type { ModelStore } from "../../db/model-store.js";
+import { storedOffsets } from "../../engine/tasks/graph/model-file.js";
+import type { Offsets } from "../../engine/tasks/graph/offsets.js";
+import type { ValuesHead } from "../../engine/tasks/node/head.js";
+import { isRegression } from "../../spec/defaults/task.js";
+
+export type ValueType = "FP32" | "FP64";
+
+/** Up to this many deviations from zero, float32 resolves a thousandth of one. */
+const MOST_DEVIATIONS = 10_000;
+/** Of a large molecule, whose answer adds an offset for each. */
+const ATOMS = 100;
+const MOST_REMEMBERED = 10_000;
+
+export function valueTypeOf({ mean, deviation }: ValuesHead, offsets: (Offsets | null)[]): ValueType {
+  const blurs = mean.some((own, t) => {
+    const perAtom = Math.max(0, ...Object.values(offsets[t] ?? {}).map(Math.abs));
+    return Math.abs(own) + ATOMS * perAtom > MOST_DEVIATIONS * deviation[t];
+  });
+  return blurs ? "FP64" : "FP32";
+}
+
+/** A safetensors file starts with its header's length in eight bytes, and then that much JSON. */
+async function readMetadata(chunks: AsyncIterable<Buffer>): Promise<Record<string, string>> {
+  let start = Buffer.alloc(0);
+  let end = 0;
+  for await (const chunk of chunks) {
+    start = Buffer.concat([start, chunk]);
+    end = 8 + Number(start.readBigUInt64LE());
+    if (start.length >= end) break;
+  }
+  return JSON.parse(start.toString("utf8", 8, end)).__metadata__;
+}
+
+/** By id, since a stored model never changes. */
+const known = new Map<string, ValueType>();
+
+export async function readValueType(models: ModelStore, model: ModelRow): Promise<ValueType> {
+  if (!isRegression(model.spec.task)) return "FP32";
+  const remembered = known.get(model.id);
+  if (remembered) return remembered;
+  const metadata = await readMetadata(models.weights(model));
+  const type = valueTypeOf(JSON.parse(metadata["nodewise.head"]), storedOffsets({ metadata }));
+  if (known.size >= MOST_REMEMBERED) known.clear();
+  known.set(model.id, type);
+  return type;
+}
