@@ -1,6 +1,7 @@
 // The columns of a base's table and of the rows that are added to it, side by side.
 import { meansMissing } from "../../spec/cells.js";
 import type { ColumnType } from "../../spec/dataset-options.js";
+import { spellingsOf } from "../columns/spellings.js";
 import type { ImportContext } from "../context.js";
 import { listed } from "../refusals.js";
 import { readDate } from "../tables/dates.js";
@@ -72,6 +73,9 @@ function keptType({ report, words = [] }: StoredColumn, isLabel: boolean): Colum
   const { type, useless, numbers } = report;
   if (useless === "empty" || type === "boolean" || type === "text") return undefined;
   if (type !== "category") return isLabel ? undefined : type;
+  // Spellings that the base holds apart stay apart.
+  const { groups, doubtful } = spellingsOf(words);
+  if (groups.length > 0 || doubtful) return "category";
   // A label of numbers stays open to the checks of one. Other words with digits might now be taken for numbers.
   return !(isLabel && numbers) && words.some((word) => /\d/.test(word)) ? "category" : undefined;
 }

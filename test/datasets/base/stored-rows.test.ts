@@ -3,10 +3,25 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { holdBase } from "../../../src/datasets/base/base.js";
 import { rowWriter } from "../../../src/datasets/tables/sources/source.js";
-import { type Imported, idsOf, importSource, lines, newFolder, type Parts, saved, sourceOf } from "../uploads.js";
+import type { DatasetOptions } from "../../../src/spec/dataset-options.js";
+import {
+  cellsOf,
+  type Imported,
+  idsOf,
+  importSource,
+  lines,
+  newFolder,
+  type Parts,
+  saved,
+  sourceOf,
+} from "../uploads.js";
 
-/** Adds `later` to a base that holds the rows of `stored` unchecked. */
-async function added(stored: Record<"nodes" | "edges", string>, later: Parts): Promise<Imported> {
+/** Adds `later` to a base that holds the rows of `stored` unchecked, and that hands down no options. */
+async function added(
+  stored: Record<"nodes" | "edges", string>,
+  later: Parts,
+  options: DatasetOptions = {},
+): Promise<Imported> {
   const files = (["nodes", "edges"] as const).map((part) => {
     const [names, ...cells] = stored[part].split(" / ").map((row) => row.split(","));
     const write = rowWriter();
@@ -15,7 +30,7 @@ async function added(stored: Record<"nodes" | "edges", string>, later: Parts): P
     };
     return { part, ...saved(part, ""), source: { names, rows } };
   });
-  const { folder, report } = await importSource({ files, options: {} });
+  const { folder, report } = await importSource({ files, options });
   const held = path.join(newFolder(), "base");
   await holdBase(folder, report, held);
   const base = { id: "ds_1", name: "g", version: 1, path: held, options: {}, parts: ["nodes", "edges"] };
@@ -39,4 +54,13 @@ test("edges of both of Gephi's types stay directed", async () => {
   const stored = { nodes: "id / a / b / c", edges: "src,dst,Type / a,b,Undirected / b,c,Directed" };
   const data = await added(stored, { edges: lines("src,dst,Type / c,a,Undirected") });
   expect(data.counts.edges).toBe(3);
+});
+
+test.each([
+  ["Aa", "aa"],
+  ["ok", "OK"],
+])("the classes %s and %s stay apart", async (one, other) => {
+  const stored = { nodes: `id,label / a,${one} / b,${other}`, edges: "src,dst / a,b" };
+  const data = await added(stored, { edges: lines("src,dst / b,a") }, { nodes: { types: { label: "category" } } });
+  expect(cellsOf(data.nodes.categories[0])).toEqual([one, other]);
 });
