@@ -1,8 +1,10 @@
 // A start for learned embeddings: the graph's smoothest patterns, by subspace iteration on a lazy random walk. From a
 // random start, a node's row learns its own label by heart and says nothing about nodes that have none.
 import * as tf from "@tensorflow/tfjs-core";
+import { MANY_RELATIONS } from "../../spec/estimates/relational.js";
 import { kernels } from "../backends/active.js";
 import { mapTypes } from "../graph/block.js";
+import { mergeRelations } from "../graph/merged-relations.js";
 import type { Graph } from "../graph/whole.js";
 import { zeroVariable } from "../models/params.js";
 import { linearSum, type Term } from "../ops/linear-sum.js";
@@ -33,14 +35,35 @@ function whitening(gram: Float32Array, size: number): Float32Array {
   return Float32Array.from(inverse);
 }
 
+type Walk = (state: Record<string, tf.Tensor>) => Term;
+
+/** The terms that a step of the walk brings to a type: each relation's mean. */
+function walksInto(graph: Graph, type: string): Walk[] {
+  const into = graph.relations.filter(({ dst }) => dst === type);
+  if (into.length < MANY_RELATIONS) {
+    return into.map((relation) => (state) => [{}, aggregate(graph, relation, state[relation.src], "mean")]);
+  }
+  const count = graph.nodes[type].destinations;
+  return [...new Set(into.map(({ src }) => src))].flatMap((src): Walk[] => {
+    const group = into.filter((relation) => relation.src === src);
+    const { toSlots, toDestinations, slots } = mergeRelations(group, graph.nodes[src].sources, count);
+    const means = (rows: tf.Tensor): tf.Tensor => linearSum([[{}, { rows, count: slots, edges: toSlots }]]);
+    return slots === 0 ? [] : [(state) => [{}, { rows: means(state[src]), count, edges: toDestinations }]];
+  });
+}
+
 /** The walk follows every relation, and the columns are made orthonormal over all the types together. */
-function walkAndWhiten(graph: Graph, tables: Record<string, tf.Variable>, width: number): void {
+function walkAndWhiten(
+  graph: Graph,
+  walks: Record<string, Walk[]>,
+  tables: Record<string, tf.Variable>,
+  width: number,
+): void {
   let state: Record<string, tf.Tensor> = tables;
   for (let walk = 0; walk < WALKS_PER_ROUND; walk++) {
     const before = state;
     state = mapTypes(before, (rows, type) => {
-      const into = graph.relations.filter(({ dst }) => dst === type);
-      const means = into.map((relation): Term => [{}, aggregate(graph, relation, before[relation.src], "mean")]);
+      const means = walks[type].map((walk) => walk(before));
       return linearSum([[{}, destinations(graph, type, rows)], ...means]);
     });
     if (before !== tables) tf.dispose(before);
@@ -67,13 +90,14 @@ function normaliseRows(table: tf.Variable): void {
 
 /** Replaces the random rows of these types' tables. Each row ends with a mean square of 1. */
 export function startFromGraph(graph: Graph, learned: Map<string, tf.Variable>): void {
+  const walks = mapTypes(graph.nodes, (_, type) => walksInto(graph, type));
   for (const width of new Set([...learned.values()].map(rowWidth))) {
     // A type without a table of this width is lent one, since walks pass through it.
     const tables = mapTypes(graph.nodes, ({ sources }, type) => {
       const own = learned.get(type);
       return own && rowWidth(own) === width ? own : zeroVariable([sources, width]);
     });
-    for (let round = 0; round < ROUNDS; round++) tf.tidy(() => walkAndWhiten(graph, tables, width));
+    for (let round = 0; round < ROUNDS; round++) tf.tidy(() => walkAndWhiten(graph, walks, tables, width));
     for (const [type, table] of Object.entries(tables)) {
       if (table === learned.get(type)) normaliseRows(table);
       else table.dispose();

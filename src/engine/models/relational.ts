@@ -1,12 +1,15 @@
 // Models that are applied relation by relation: a type's new rows are its self term plus a term for each relation into it.
 import { Tensor } from "@tensorflow/tfjs-core";
 import { stateWidth, typesByLayer } from "../../spec/defaults/typed.js";
+import { MANY_RELATIONS } from "../../spec/estimates/relational.js";
 import type { ModelSpec } from "../../spec/job-spec.js";
 import type { Aggregation, Dropout } from "../backends/kernels.js";
-import { type Block, type RelationName, relationKey } from "../graph/block.js";
+import { type Block, type BlockRelation, type RelationName, relationKey } from "../graph/block.js";
+import { mergeRelations } from "../graph/merged-relations.js";
+import { groupedLinear } from "../ops/grouped-linear.js";
 import { type Linear, linearSum, type Term } from "../ops/linear-sum.js";
 import { pointwise } from "../ops/pointwise.js";
-import { aggregate, destinations, type Operand } from "../ops/rows.js";
+import { aggregate, destinations, isSparse, type Operand } from "../ops/rows.js";
 import { keyOf } from "../random.js";
 import type { Model, ModelShape, Stage, StageContext, State } from "./model.js";
 import type { Params } from "./params.js";
@@ -39,6 +42,8 @@ export interface Incoming {
 export interface Convolution {
   selves?: Linear[];
   messages: ((incoming: Incoming) => Term)[];
+  /** Where each message is just one of these times the mean, which lets many relations be applied together. */
+  weights?: Tensor[];
 }
 
 export interface RelationalKind {
@@ -61,9 +66,40 @@ const isPlain = ({ inputs, relations }: ModelShape): boolean =>
 
 const computed = (operand: Operand): Operand => ({ rows: linearSum([[{}, operand]]), count: operand.count });
 
-function incomingOf(block: Block, state: State, context: StageContext, key: string, keepMean: boolean): Incoming {
-  const relation = block.relations.find((own) => relationKey(own) === key);
-  if (!relation) throw new Error(`The block has no relation ${key}.`);
+function relationsOf(block: Block, keys: string[]): BlockRelation[] {
+  const byKey = new Map(block.relations.map((relation) => [relationKey(relation), relation]));
+  return keys.map((key) => {
+    const relation = byKey.get(key);
+    if (!relation) throw new Error(`The block has no relation ${key}.`);
+    return relation;
+  });
+}
+
+/** For relations between the same two types: the sums of their messages and of their means. Nothing without edges. */
+function mergedMessages(
+  block: Block,
+  state: State,
+  relations: BlockRelation[],
+  weights: Tensor[],
+): { message: Operand; mean: Operand } | undefined {
+  const [{ src, dst }] = relations;
+  const count = block.nodes[dst].destinations;
+  const { toSlots, toDestinations, starts, slots } = mergeRelations(relations, block.nodes[src].sources, count);
+  if (slots === 0) return undefined;
+  const means = linearSum([[{}, { rows: state[src], count: slots, edges: toSlots }]]);
+  return {
+    message: { rows: groupedLinear(means, starts, weights), count, edges: toDestinations },
+    mean: { rows: means, count, edges: toDestinations },
+  };
+}
+
+function incomingOf(
+  block: Block,
+  state: State,
+  context: StageContext,
+  relation: BlockRelation,
+  keepMean: boolean,
+): Incoming {
   const { src, dst } = relation;
   const mean = aggregate(block, relation, state[src], "mean");
   return {
@@ -74,7 +110,7 @@ function incomingOf(block: Block, state: State, context: StageContext, key: stri
     dropout(rate) {
       // An edge's ends are of two types, which one list of ids cannot name, so the mask goes by rows of the block.
       const own = context.dropout(dst, rate);
-      return own && { rate, key: keyOf(own.key, key) };
+      return own && { rate, key: keyOf(own.key, relationKey(relation)) };
     },
   };
 }
@@ -99,13 +135,30 @@ function layerStage(
   const activation = plan.last ? undefined : kind.activation;
   const keys = plan.relations.map(relationKey);
   const apply: Stage["apply"] = (block, state, context) => {
-    const { selves, messages } = convolution();
+    const { selves, messages, weights } = convolution();
+    const relations = relationsOf(block, keys);
     return byType(plan.types, (type, t) => {
       const own = destinations(block, type, state[type]);
       const [terms, skipped]: [Term[], Operand[]] = [selves ? [[selves[t], own]] : [], [own]];
-      for (const [r, { dst }] of plan.relations.entries()) {
-        if (dst !== type) continue;
-        const incoming = incomingOf(block, state, context, keys[r], skip);
+      const into = [...relations.keys()].filter((r) => relations[r].dst === type);
+      const mergedTypes = new Set<string>();
+      for (const src of new Set(into.map((r) => relations[r].src))) {
+        const group = into.filter((r) => relations[r].src === src);
+        if (!weights || group.length < MANY_RELATIONS || isSparse(state[src])) continue;
+        mergedTypes.add(src);
+        const sums = mergedMessages(
+          block,
+          state,
+          group.map((r) => relations[r]),
+          group.map((r) => weights[r]),
+        );
+        if (!sums) continue;
+        terms.push([{}, sums.message]);
+        skipped.push(sums.mean);
+      }
+      for (const r of into) {
+        if (mergedTypes.has(relations[r].src)) continue;
+        const incoming = incomingOf(block, state, context, relations[r], skip);
         terms.push(messages[r](incoming));
         skipped.push(incoming.mean);
       }

@@ -32,6 +32,7 @@ const BY_RELATION: RelationalKind = {
     return () => ({
       selves,
       messages: linears.map((linear) => ({ mean }) => [linear, mean]),
+      weights: linears.flatMap(({ weight }) => weight ?? []),
     });
   },
 };

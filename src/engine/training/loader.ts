@@ -19,6 +19,8 @@ const ENTRY = new URL("../../../dist/engine/training/sampler-thread.js", import.
 /** Unless their number is given, workers start once batches take this long: quicker ones are not worth a message. */
 const SLOW_SECONDS = 0.003;
 const BATCHES_PER_WORKER = 2;
+/** Each worker maps two files for each relation, and a process may hold some 65,000 mappings. */
+const RELATIONS_FOR_WORKERS = 12_000;
 
 const keyOf = ({ epoch, from, to, index }: BatchRequest): string => `${epoch}:${from}:${to}:${index}`;
 
@@ -89,7 +91,9 @@ export class BatchLoader {
 
   private start(count: number): void {
     const { recipe } = this.task;
-    if (recipe) this.threads = Array.from({ length: count }, () => new SamplerThread(recipe));
+    if (!recipe) return;
+    const length = Math.min(count, Math.floor(RELATIONS_FOR_WORKERS / recipe.data.relations.length));
+    this.threads = Array.from({ length }, () => new SamplerThread(recipe));
   }
 
   private order(request: BatchRequest): Promise<TimedBatch> {

@@ -4,6 +4,9 @@ import type { ModelSpec } from "../job-spec.js";
 import { sum } from "../sums.js";
 import type { LayerSize, ModelSize } from "./model.js";
 
+/** From this many relations between two types, sage applies them together, at a cost that follows their edges. */
+export const MANY_RELATIONS = 32;
+
 export interface RelationalFacts {
   inputs: { type: string; count: number; width: number; learned: boolean }[];
   /** As `typesByLayer` gives them. */
@@ -30,15 +33,21 @@ export function relationalSize(model: ModelSpec, { inputs, types, relations, hea
     const [senders, receivers] = [into.map(({ src }) => src), into.map(({ dst }) => dst)];
     const selves = sum(types[i + 1].map((type) => (widthOf(type) + 1) * outputs));
     // A destination holds its own row and each relation's mean, or with skips those, their copies and their gradients.
+    // Relations that are applied together hold a mean and a message, and their gradients, for at most each edge.
+    const between = new Map<string, number>();
+    for (const { src, dst } of into) between.set(`${src}.${dst}`, (between.get(`${src}.${dst}`) ?? 0) + 1);
+    const apart = into.filter(
+      ({ src, dst }) => model.kind !== "sage" || (between.get(`${src}.${dst}`) ?? 0) < MANY_RELATIONS,
+    );
     const gathered =
-      perNode(types[i + 1], widthOf) + sum(into.map(({ src, dst }) => perNode([dst], () => widthOf(src))));
+      perNode(types[i + 1], widthOf) + sum(apart.map(({ src, dst }) => perNode([dst], () => widthOf(src))));
     const size = {
       inputs: perNode(types[i], widthOf),
       outputs,
       weights: selves + sum(senders.map(widthOf)) * outputs,
       source: i === 0 && mapsInput ? perNode(types[0], (type) => of[type].width + 2 * state) : 0,
       destination: (model.skip ? 3 : 1) * gathered + 2 * outputs,
-      edge: 0,
+      edge: apart.length < into.length ? 2 * (Math.max(...types[i].map(widthOf)) + outputs) : 0,
       passing: model.skip ? gathered : 0,
     };
     if (model.kind === "rgcn") {
