@@ -18,7 +18,7 @@ const SLOW = [
   "test/api/{audit,limits,names,registry}.test.ts",
   "test/db/silence.test.ts",
   "test/engine/distributed/jobs.test.ts",
-  "test/jobs/{backup/backup,data-privacy,ranks/group,worker}.test.ts",
+  "test/jobs/{backup/backup,data-privacy,ranks/group,runs/many-relations,worker}.test.ts",
   "test/releases/{newer,releases}.test.ts",
   "test/scripts/gpu-check.test.ts",
 ];

@@ -59,11 +59,15 @@ export const lacksCentury = (cell: string, time: number): boolean =>
 
 export const isDotted = (cell: string): boolean => /^\s*\d\d?\./.test(cell);
 
-/** Such as "date", "order_date", "birthDate", "created_at" or "dob", and not "sales_to_date" or "days_since_date". */
+/** Events that a column is usually named after when it holds their dates. */
+const EVENT =
+  /^(time|timestamp|datetime|when|birthday|deadline|expir(y|es)|last[\s_-]?(seen|login)|sign[\s_-]?up|born|joined|created|updated|modified|registered|hired|started|ended|published|released|founded|opened|closed)$/i;
+
+/** Such as "date", "order_date", "birthDate", "created_at", "joined" or "dob", and not "sales_to_date" or "days_since_date". */
 export function isDateHeader(name: string): boolean {
   const words = name.replace(/([a-z])([A-Z])/g, "$1 $2");
   const isAmount = /[\s_-](to|since|until)[\s_-]/i.test(words);
-  return !isAmount && /(^|[^a-z])(date|dob)$|^date[^a-z]|[\s_](at|on)$/i.test(words);
+  return EVENT.test(words) || (!isAmount && /(^|[^a-z])(date|dob)$|^date[^a-z]|[\s_](at|on)$/i.test(words));
 }
 
 /** A spreadsheet's day from 1927 to 2063, or a day such as 20240301. */

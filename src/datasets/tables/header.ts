@@ -48,8 +48,10 @@ export function isComment(cells: string[], fits: boolean, delimiter?: string): b
 export function unitsLine([first, ...rest]: SampleRow[]): number | undefined {
   if (!first || !/^([-–—]*|units?|\(.*\)|\[.*\])$/i.test(first.cells[0].trim()) || first.cells.some(isFigure))
     return undefined;
+  // Under numbers that have no unit, such a row holds only dashes.
+  const isEmpty = first.cells.every((text) => /^[-–—]*$/.test(text.trim()));
   const isUnit = (text: string, cell: number): boolean =>
-    !isMissing(text) &&
+    (!isMissing(text) || (isEmpty && text.trim() !== "")) &&
     rest.length > 0 &&
     rest.every(({ cells }) => isFigure(cells[cell] ?? "") || isMissing(cells[cell] ?? ""));
   return first.cells.some((text, cell) => cell > 0 && isUnit(text, cell)) ? first.line : undefined;

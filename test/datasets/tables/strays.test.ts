@@ -83,6 +83,22 @@ test.each(["sales_to_date", "milesToDate", "hours_since_start_date"])("%s holds 
   expect(columnsOf(await imported(table({ [name]: [31_000, 45_250] })))[name]).toEqual([31_000, 45_250]);
 });
 
+test.each(["joined", "time", "lastLogin"])("a spreadsheet's day numbers under %s are the dates", async (name) => {
+  const [days, dates] = [
+    [45_366, 45_367],
+    ["2024-03-15", "2024-03-16"],
+  ].map((cells) => imported(table({ [name]: cells })));
+  expect((await days).report.nodeTypes[0].columns).toEqual((await dates).report.nodeTypes[0].columns);
+  expect(columnsOf(await days)).toEqual(columnsOf(await dates));
+});
+
+test("a row of dashes under the header is named as one of units", async () => {
+  const nodes = lines("id,kind,x / ,,- / n0,a,1.5 / n1,b,2");
+  expect((await refused({ nodes, edges: EDGES })).errors).toMatchObject([
+    { line: 2, detail: expect.stringContaining("units") },
+  ]);
+});
+
 describe("a last row called Total", () => {
   const ending = (row: string): { nodes: string; edges: string } => ({
     nodes: lines(`id,kind,x / n0,a,1.5 / Sum,b,1 / n1,a,2 / ${row}`),
