@@ -4,7 +4,7 @@ export const limits = { testTimeout: 120_000, hookTimeout: 120_000 };
 /** These change nothing that outlasts a file, so they share loaded modules, which saves a second each. */
 const SHARING = [
   "test/{spec,datasets,jobs/runs}/**/*.test.ts",
-  "test/engine/{distributed,features,graph,inference,models,ops,profiling,samplers,storage,tasks,training}/**/*.test.ts",
+  "test/engine/{features,graph,models,network,ops,profiling,ranks,samplers,serving,splits,storage,targets,tasks,training}/**/*.test.ts",
 ];
 /** Likewise, but in processes of their own, apart from the engine's state. */
 const SERVERS = [
@@ -17,7 +17,7 @@ const SLOW = [
   "test/e2e/{commands,gpus,outlets,rank-failure,resume,workers}.test.ts",
   "test/api/{audit,limits,names,registry}.test.ts",
   "test/db/silence.test.ts",
-  "test/engine/distributed/jobs.test.ts",
+  "test/engine/ranks/jobs.test.ts",
   "test/jobs/{backup/backup,data-privacy,ranks/group,runs/many-relations,worker}.test.ts",
   "test/releases/{newer,releases}.test.ts",
   "test/scripts/gpu-check.test.ts",

@@ -1,11 +1,11 @@
 // The SE(3)-Transformer's forward and backward pass against PyTorch's, on molecules of QM9's size, in alternating rounds.
 // node bench/se3.mjs [--small] [--batch 64] [--threads 2] [--rounds 3] [--steps 3] [--alone]
 import { parseArgs } from "node:util";
-import { useBackend } from "../dist/engine/backends/active.js";
-import { Params } from "../dist/engine/models/params.js";
 import { se3Transformer } from "../dist/engine/models/se3/transformer.js";
-import { backpropagate } from "../dist/engine/ops/tape.js";
+import { Params } from "../dist/engine/ops/params.js";
 import { below, normal } from "../dist/engine/random.js";
+import { useBackend } from "../dist/engine/tensor/active.js";
+import { backpropagate } from "../dist/engine/tensor/tape.js";
 import { describeMachine, median, megabytes, ratio } from "./figures.mjs";
 import { runPeer } from "./peers.mjs";
 

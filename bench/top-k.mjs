@@ -2,10 +2,10 @@
 // node bench/top-k.mjs [--items 100000] [--width 128] [--k 20] [--threads 2] [--rounds 3] [--calls 20] [--alone]
 import { parseArgs } from "node:util";
 import { tensor } from "@tensorflow/tfjs-core";
-import { useBackend } from "../dist/engine/backends/active.js";
 import { bySource } from "../dist/engine/graph/pairs.js";
-import { dotScorer, topItems } from "../dist/engine/inference/ranking.js";
 import { below, normal } from "../dist/engine/random.js";
+import { dotScorer, topItems } from "../dist/engine/tasks/link/top-k.js";
+import { useBackend } from "../dist/engine/tensor/active.js";
 import { describeMachine, median, ratio } from "./figures.mjs";
 import { runPeer } from "./peers.mjs";
 

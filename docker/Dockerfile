@@ -24,7 +24,7 @@ FROM build AS build-tensorflow
 # For node-gyp, which compiles the binding when there is none to download.
 RUN apt-get update && apt-get install -y --no-install-recommends make python3 && rm -rf /var/lib/apt/lists/*
 RUN scripts/install-tensorflow.sh --gpu \
- && node --input-type=module -e 'const { probeTensorflow } = await import("./dist/engine/backends/tensorflow/load.js"); \
+ && node --input-type=module -e 'const { probeTensorflow } = await import("./dist/engine/tensor/tensorflow/load.js"); \
       await probeTensorflow();'
 
 FROM node:22-bookworm-slim AS runtime

@@ -1,4 +1,4 @@
-// MPI's calls for src/engine/distributed/mpi.ts. An error in one of them ends the job, as is MPI's default.
+// MPI's calls for src/engine/ranks/mpi.ts. An error in one of them ends the job, as is MPI's default.
 #define MPICH_SKIP_MPICXX
 #define OMPI_SKIP_MPICXX
 #include <mpi.h>

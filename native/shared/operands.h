@@ -1,4 +1,4 @@
-// The kernels' arguments as plain data. src/engine/backends/kernels.ts says what each kernel computes.
+// The kernels' arguments as plain data. src/engine/tensor/kernels.ts says what each kernel computes.
 #pragma once
 #include <cstdint>
 
@@ -94,7 +94,7 @@ struct AdamStep {
   float gradientScale, coupledDecay, shrink, beta1, beta2, stepSize, secondCorrection, epsilon;
 };
 
-// One input degree's part of an SE(3) convolution: see src/engine/backends/equivariant.ts.
+// One input degree's part of an SE(3) convolution: see src/engine/tensor/equivariant.ts.
 struct Coupling {
   Matrix features, hidden, weight, basis;
   const int32_t* senders;

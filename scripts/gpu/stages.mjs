@@ -9,7 +9,7 @@ const TITLE = "on cuda";
 /** Well above what each needs, and together under ten minutes. */
 const SECONDS = { tests: 210, sanitizer: 100, benchmark: 240 };
 /** Parts of file names. These launch the kernels on small inputs. */
-const SANITIZED = ["backends/kernels.test", "ops/linear-sum", "features/cache", "engine/golden", "cuda/sampl"];
+const SANITIZED = ["tensor/kernels.test", "ops/linear-sum", "features/cache", "engine/golden", "cuda/sampl"];
 
 const quoted = (text) => `\`\`\`\n${text.trim()}\n\`\`\``;
 const clipped = (text) => (text.length > 8000 ? `${text.slice(0, 4000)}\n…\n${text.slice(-4000)}` : text);

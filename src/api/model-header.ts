@@ -1,9 +1,9 @@
 // What an uploaded model's file says of itself. Only its header is read here; the predictor tries its tensors.
 import Type, { type Static, type TSchema } from "typebox";
 import type { NodeDigests } from "../datasets/store/node-digest.js";
+import { checkFormat, METRICS_KEY, NODES_KEY } from "../engine/network/model-file.js";
+import { SPLIT_KEY } from "../engine/splits/record.js";
 import { readTensorFile } from "../engine/storage/safetensors.js";
-import { checkFormat, METRICS_KEY, NODES_KEY } from "../engine/tasks/model-file.js";
-import { SPLIT_KEY } from "../engine/tasks/split-record.js";
 import { isRegression } from "../spec/defaults/task.js";
 import { learnedTypes } from "../spec/defaults/typed.js";
 import { TrainRequest } from "../spec/job-request.js";

@@ -4,7 +4,7 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import { type Logger, pino } from "pino";
 import { Database } from "../db/database.js";
-import { chooseBackend } from "../engine/backends/availability.js";
+import { chooseBackend } from "../engine/tensor/availability.js";
 import { outletsFor } from "../integrations/outlets.js";
 import type { IntegrationSettings } from "../integrations/settings.js";
 import { projectSecret } from "../integrations/webhook.js";

@@ -10,7 +10,7 @@ import type { Job } from "../../src/spec/job-reply.js";
 import type { Lineage, Model } from "../../src/spec/model-reply.js";
 import { saved } from "../datasets/uploads.js";
 import { freshStorage, type Storage } from "../db/databases.js";
-import { hasMpi } from "../engine/distributed/launch.js";
+import { hasMpi } from "../engine/ranks/launch.js";
 import { Client, communities, expectProblem, form } from "./client.js";
 
 const QUICK = { seed: 0, baselines: false, stop: { epochs: 2 } };

@@ -7,7 +7,7 @@ import type { Job } from "../../src/spec/job-reply.js";
 import { Client, communities, form } from "../api/client.js";
 import { freshStorage } from "../db/databases.js";
 import { countFromOne } from "../db/rows.js";
-import { hasMpi } from "../engine/distributed/launch.js";
+import { hasMpi } from "../engine/ranks/launch.js";
 
 /** Enough that a run outlasts a few requests. */
 const EPOCHS = 60;

@@ -1,11 +1,11 @@
 // The one list of backends. A suite written inside `onEveryBackend` runs on each, and fails if it leaks a tensor.
 import * as tf from "@tensorflow/tfjs-core";
 import { afterEach, beforeEach, describe, expect } from "vitest";
-import { useBackend } from "../../src/engine/backends/active.js";
-import type { BackendName } from "../../src/engine/backends/availability.js";
-import type { BackendOptions } from "../../src/engine/backends/kernels.js";
-import { tensorflowInstalled } from "../../src/engine/backends/tensorflow/load.js";
 import { loadAddon } from "../../src/engine/native/addon.js";
+import { useBackend } from "../../src/engine/tensor/active.js";
+import type { BackendName } from "../../src/engine/tensor/availability.js";
+import type { BackendOptions } from "../../src/engine/tensor/kernels.js";
+import { tensorflowInstalled } from "../../src/engine/tensor/tensorflow/load.js";
 import { simulatedGpu } from "../native/simulated-gpu.js";
 
 export interface TestBackend {

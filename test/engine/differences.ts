@@ -1,9 +1,9 @@
 // Gradients by finite differences.
 import * as tf from "@tensorflow/tfjs-core";
 import { expect } from "vitest";
-import type { LossTargets } from "../../src/engine/backends/kernels.js";
-import { loss } from "../../src/engine/ops/reference/loss.js";
-import { backpropagate } from "../../src/engine/ops/tape.js";
+import type { LossTargets } from "../../src/engine/tensor/kernels.js";
+import { loss } from "../../src/engine/tensor/reference/loss.js";
+import { backpropagate } from "../../src/engine/tensor/tape.js";
 import { withoutLeaks } from "./backends.js";
 import { expectWithin } from "./closeness.js";
 

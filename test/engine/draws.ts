@@ -1,8 +1,8 @@
 // Seeded inputs for kernels, ops and models.
 import * as tf from "@tensorflow/tfjs-core";
-import type { Aggregation, SparseRows } from "../../src/engine/backends/kernels.js";
 import type { Graph, StoredRelation } from "../../src/engine/graph/whole.js";
 import { below, uniform } from "../../src/engine/random.js";
+import type { Aggregation, SparseRows } from "../../src/engine/tensor/kernels.js";
 
 export interface EdgeStyle {
   mean?: boolean;

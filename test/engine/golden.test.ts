@@ -2,12 +2,12 @@
 import fs from "node:fs";
 import * as tf from "@tensorflow/tfjs-core";
 import { expect, it } from "vitest";
-import { kernels } from "../../src/engine/backends/active.js";
 import type { Block } from "../../src/engine/graph/block.js";
 import { forward } from "../../src/engine/models/forward.js";
 import { createModel } from "../../src/engine/models/kinds.js";
-import { assignAll, Params, variableOf } from "../../src/engine/models/params.js";
-import { backpropagate } from "../../src/engine/ops/tape.js";
+import { assignAll, Params, variableOf } from "../../src/engine/ops/params.js";
+import { kernels } from "../../src/engine/tensor/active.js";
+import { backpropagate } from "../../src/engine/tensor/tape.js";
 import { gradientNorm } from "../../src/engine/training/gradients.js";
 import { learningRateAt } from "../../src/engine/training/learning-rate.js";
 import { Optimizer } from "../../src/engine/training/optimizer.js";

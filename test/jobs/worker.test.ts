@@ -5,7 +5,7 @@ import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import type { Database } from "../../src/db/database.js";
 import type { JobRow } from "../../src/db/entities.js";
 import { newId } from "../../src/db/ids.js";
-import type { CudaStatus } from "../../src/engine/backends/availability.js";
+import type { CudaStatus } from "../../src/engine/tensor/availability.js";
 import { DataFolder, namesIn } from "../../src/jobs/data-folder.js";
 import { startWorker, type Worker, type WorkerOptions } from "../../src/jobs/worker.js";
 import type { JobEvent } from "../../src/spec/job-reply.js";

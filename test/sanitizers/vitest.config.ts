@@ -6,12 +6,12 @@ import { limits } from "../../vitest.config.js";
 /** These share their work out among threads. */
 const THREADED = [
   "test/sanitizers/jobs.sanitized.ts",
-  "test/engine/backends/cpu/{backend,dense-aggregate,large-sums}.test.ts",
+  "test/engine/tensor/cpu/{backend,dense-aggregate,large-sums}.test.ts",
 ];
 const OTHERS = [
   "test/sanitizers/{extremes,model-lies}.sanitized.ts",
-  "test/engine/backends/{kernels,portable}.test.ts",
-  "test/engine/backends/cpu/{bfloat16,row-order}.test.ts",
+  "test/engine/tensor/{kernels,portable}.test.ts",
+  "test/engine/tensor/cpu/{bfloat16,row-order}.test.ts",
   "test/engine/ops/linear-sum.test.ts",
   "test/engine/samplers/{loops,sampler}.test.ts",
   "test/engine/graph/partition/partition.test.ts",

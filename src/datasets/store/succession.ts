@@ -1,6 +1,6 @@
 // Whether one dataset is a later state of another: it has the same tables and columns, and most of each table's rows.
 import { isDeepStrictEqual } from "node:util";
-import { rowReader, selectColumns } from "../../engine/features/columns.js";
+import { rowReader, selectColumns } from "../../engine/graph/columns/selection.js";
 import type { Columns, GraphData, NodeSet, Relation } from "../../engine/graph/data.js";
 import { lowerBound } from "../../engine/graph/pairs.js";
 import { viewArray } from "../../engine/storage/arrays.js";

@@ -1,10 +1,11 @@
 // A fixed number of feature rows in front of the store. When it is full, the least recently used row makes way.
-import { type Tensor, tidy, type Variable, variable } from "@tensorflow/tfjs-core";
-import { kernels } from "../backends/active.js";
-import type { Later } from "../backends/kernels.js";
+
 import { type Indices, onHost } from "../graph/block.js";
-import { zeroVariable } from "../models/params.js";
+import { zeroVariable } from "../ops/params.js";
 import { rowWidth, takeRows } from "../ops/rows.js";
+import { kernels } from "../tensor/active.js";
+import type { Later } from "../tensor/kernels.js";
+import { type Tensor, tidy, type Variable, variable } from "../tensor/tensor.js";
 
 export interface Lookup {
   /** For each id, its slot before this lookup; 0 for a miss. */

@@ -2,8 +2,8 @@
 // float64. Each is fitted on training rows, and kept with the model.
 import { truthIn } from "../../spec/cells.js";
 import { CYCLES, MOST_CATEGORIES, WORD_BUCKETS } from "../../spec/encodings.js";
+import { Spread } from "../graph/columns/spread.js";
 import { keyOf } from "../random.js";
-import { Spread } from "./spread.js";
 
 export interface Standard {
   mean: number;

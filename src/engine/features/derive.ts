@@ -2,10 +2,11 @@
 import { numberIn } from "../../spec/cells.js";
 import { isRelation } from "../../spec/defaults/links.js";
 import { unworkable } from "../../spec/problem.js";
+import { isNumberColumn, readCells, readNumbers } from "../graph/columns/cells.js";
+import { rowReader, selectColumns } from "../graph/columns/selection.js";
+import { readTimes } from "../graph/columns/times.js";
 import type { GraphData, NodeSet, NumberBlock } from "../graph/data.js";
 import { wholeGraph } from "../graph/whole.js";
-import { isNumberColumn, readCells, readNumbers } from "./cells.js";
-import { rowReader, selectColumns } from "./columns.js";
 import {
   cellEntries,
   commonValues,
@@ -16,7 +17,6 @@ import {
   measureEntries,
   standardOf,
 } from "./derivations.js";
-import { readTimes } from "./times.js";
 import { respelled } from "./vocabulary.js";
 
 export type DegreeInput = Derivation & { kind: "degree" };

@@ -3,11 +3,11 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { unworkable } from "../../spec/problem.js";
-import { kernels } from "../backends/active.js";
+import { hasBlank, rowReader, type Selection, selectColumns } from "../graph/columns/selection.js";
 import type { DenseValues, NodeSet, SparseValues } from "../graph/data.js";
 import type { Rows } from "../ops/rows.js";
 import { viewArray } from "../storage/arrays.js";
-import { hasBlank, rowReader, type Selection, selectColumns } from "./columns.js";
+import { kernels } from "../tensor/active.js";
 import { bounded } from "./derivations.js";
 import { type Encoder, tamed } from "./encoder.js";
 

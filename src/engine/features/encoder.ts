@@ -4,9 +4,9 @@ import { featuresOf } from "../../spec/defaults/typed.js";
 import type { FeaturesSpec, TrainSpec } from "../../spec/job-spec.js";
 import { totalWidth } from "../../spec/sums.js";
 import { rowsUpTo } from "../graph/block.js";
+import { exactCopyOf } from "../graph/columns/cells.js";
+import { type ColumnShape, rowReader, type Selection, selectColumns } from "../graph/columns/selection.js";
 import type { GraphData, NodeSet } from "../graph/data.js";
-import { exactCopyOf } from "./cells.js";
-import { type ColumnShape, rowReader, type Selection, selectColumns } from "./columns.js";
 import { type Derivation, derivedWidth } from "./derivations.js";
 import { derivedName, fitDegrees, fitDerivation } from "./derive.js";
 

@@ -4,7 +4,7 @@ import { meansMissing, truthIn } from "../../spec/cells.js";
 import type { CellValue } from "../../spec/prediction.js";
 import { type Problem, unworkable } from "../../spec/problem.js";
 import { parseTime } from "../../spec/times.js";
-import { exactNumberIn } from "./cells.js";
+import { exactNumberIn } from "../graph/columns/cells.js";
 
 export interface GivenCell {
   column: string;

@@ -1,13 +1,14 @@
 // Where a model's input rows come from: stored features, the same behind a cache, or learned embeddings.
-import type { Tensor, Variable } from "@tensorflow/tfjs-core";
+
 import type { Scores } from "../../spec/job-result.js";
-import { backend } from "../backends/active.js";
-import type { Later } from "../backends/kernels.js";
 import { type Block, type Indices, mapTypes } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
 import type { State } from "../models/model.js";
-import type { Params } from "../models/params.js";
+import type { Params } from "../ops/params.js";
 import { asConstant, isSparse, type Rows, selectRows, takeRows } from "../ops/rows.js";
+import { backend } from "../tensor/active.js";
+import type { Later } from "../tensor/kernels.js";
+import type { Tensor, Variable } from "../tensor/tensor.js";
 import { FeatureCache, type RowCache, storeOf } from "./cache.js";
 import { startFromGraph } from "./spectral.js";
 

@@ -1,14 +1,15 @@
 // A start for learned embeddings: the graph's smoothest patterns, by subspace iteration on a lazy random walk. From a
 // random start, a node's row learns its own label by heart and says nothing about nodes that have none.
-import * as tf from "@tensorflow/tfjs-core";
+
 import { MANY_RELATIONS } from "../../spec/estimates/relational.js";
-import { kernels } from "../backends/active.js";
 import { mapTypes } from "../graph/block.js";
 import { mergeRelations } from "../graph/merged-relations.js";
 import type { Graph } from "../graph/whole.js";
-import { zeroVariable } from "../models/params.js";
 import { linearSum, type Term } from "../ops/linear-sum.js";
+import { zeroVariable } from "../ops/params.js";
 import { aggregate, destinations, rowWidth } from "../ops/rows.js";
+import { kernels } from "../tensor/active.js";
+import { dispose, type Tensor, tensor, tidy, type Variable } from "../tensor/tensor.js";
 
 const ROUNDS = 8;
 const WALKS_PER_ROUND = 3;
@@ -35,7 +36,7 @@ function whitening(gram: Float32Array, size: number): Float32Array {
   return Float32Array.from(inverse);
 }
 
-type Walk = (state: Record<string, tf.Tensor>) => Term;
+type Walk = (state: Record<string, Tensor>) => Term;
 
 /** The terms that a step of the walk brings to a type: each relation's mean. */
 function walksInto(graph: Graph, type: string): Walk[] {
@@ -47,7 +48,7 @@ function walksInto(graph: Graph, type: string): Walk[] {
   return [...new Set(into.map(({ src }) => src))].flatMap((src): Walk[] => {
     const group = into.filter((relation) => relation.src === src);
     const { toSlots, toDestinations, slots } = mergeRelations(group, graph.nodes[src].sources, count);
-    const means = (rows: tf.Tensor): tf.Tensor => linearSum([[{}, { rows, count: slots, edges: toSlots }]]);
+    const means = (rows: Tensor): Tensor => linearSum([[{}, { rows, count: slots, edges: toSlots }]]);
     return slots === 0 ? [] : [(state) => [{}, { rows: means(state[src]), count, edges: toDestinations }]];
   });
 }
@@ -56,40 +57,40 @@ function walksInto(graph: Graph, type: string): Walk[] {
 function walkAndWhiten(
   graph: Graph,
   walks: Record<string, Walk[]>,
-  tables: Record<string, tf.Variable>,
+  tables: Record<string, Variable>,
   width: number,
 ): void {
-  let state: Record<string, tf.Tensor> = tables;
+  let state: Record<string, Tensor> = tables;
   for (let walk = 0; walk < WALKS_PER_ROUND; walk++) {
     const before = state;
     state = mapTypes(before, (rows, type) => {
       const means = walks[type].map((walk) => walk(before));
       return linearSum([[{}, destinations(graph, type, rows)], ...means]);
     });
-    if (before !== tables) tf.dispose(before);
+    if (before !== tables) dispose(before);
   }
   const gram = new Float32Array(width * width);
   for (const rows of Object.values(state)) {
     const own = kernels().weightGradients({ gradient: rows, scale: 1 }, rows, [width]).weights[0].dataSync();
     for (let i = 0; i < gram.length; i++) gram[i] += own[i];
   }
-  const weight = tf.tensor(whitening(gram, width), [width, width]);
+  const weight = tensor(whitening(gram, width), [width, width]);
   for (const [type, rows] of Object.entries(state))
     tables[type].assign(linearSum([[{ weight }, destinations(graph, type, rows)]]));
 }
 
-function normaliseRows(table: tf.Variable): void {
+function normaliseRows(table: Variable): void {
   const [values, width] = [table.dataSync() as Float32Array, rowWidth(table)];
   for (let at = 0; at < values.length; at += width) {
     const row = values.subarray(at, at + width);
     const size = Math.sqrt(row.reduce((sum, value) => sum + value * value, 0) / width);
     for (let i = 0; size > 0 && i < width; i++) row[i] /= size;
   }
-  tf.tidy(() => table.assign(tf.tensor(values.slice(), table.shape)));
+  tidy(() => table.assign(tensor(values.slice(), table.shape)));
 }
 
 /** Replaces the random rows of these types' tables. Each row ends with a mean square of 1. */
-export function startFromGraph(graph: Graph, learned: Map<string, tf.Variable>): void {
+export function startFromGraph(graph: Graph, learned: Map<string, Variable>): void {
   const walks = mapTypes(graph.nodes, (_, type) => walksInto(graph, type));
   for (const width of new Set([...learned.values()].map(rowWidth))) {
     // A type without a table of this width is lent one, since walks pass through it.
@@ -97,7 +98,7 @@ export function startFromGraph(graph: Graph, learned: Map<string, tf.Variable>):
       const own = learned.get(type);
       return own && rowWidth(own) === width ? own : zeroVariable([sources, width]);
     });
-    for (let round = 0; round < ROUNDS; round++) tf.tidy(() => walkAndWhiten(graph, walks, tables, width));
+    for (let round = 0; round < ROUNDS; round++) tidy(() => walkAndWhiten(graph, walks, tables, width));
     for (const [type, table] of Object.entries(tables)) {
       if (table === learned.get(type)) normaliseRows(table);
       else table.dispose();

@@ -1,9 +1,9 @@
 // The graph that a sampler draws from: the stored one, less the edges that are withheld, or that `prob` or `mask` gives a zero.
 import { unworkable } from "../../spec/problem.js";
 import type { EdgeValues, SamplerRequest } from "../../spec/requests/sampler.js";
-import { rowReader, selectColumns } from "../features/columns.js";
 import { keyOf, uniform } from "../random.js";
 import type { NodeIds } from "./block.js";
+import { rowReader, selectColumns } from "./columns/selection.js";
 import type { GraphData, Relation } from "./data.js";
 import { type Graph, type StoredRelation, wholeGraph } from "./whole.js";
 

@@ -2,7 +2,7 @@
 // has edges in one relation.
 //
 //   relation 0: 7→0, 9→0    relation 1: 7→0, 8→2      slots: (0, 0), (1, 0), (1, 2)      starts: 0, 1, 3
-import type { Aggregation } from "../backends/kernels.js";
+import type { Aggregation } from "../tensor/kernels.js";
 import { type Edges, hostEdges } from "./block.js";
 
 export interface MergedRelations {

@@ -1,9 +1,9 @@
 // APPNP (Gasteiger et al., 2019): a perceptron's outputs, spread by personalised PageRank.
 import type { AppnpSpec } from "../../spec/job-spec.js";
 import { linearSum } from "../ops/linear-sum.js";
+import type { Params } from "../ops/params.js";
 import type { Model, ModelShape } from "./model.js";
 import { inputWidth, type Layer, stageOf } from "./one-type.js";
-import type { Params } from "./params.js";
 
 export function appnp({ layers, hidden, dropout, alpha }: AppnpSpec, shape: ModelShape, params: Params): Model {
   const first = params.linear("lins.0", inputWidth(shape), hidden);

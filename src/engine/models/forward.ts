@@ -1,12 +1,13 @@
 // Runs a model's stages over blocks, with what lies between them: activations, dropout and histories.
-import { type Tensor, tidy } from "@tensorflow/tfjs-core";
-import type { Activation, Dropout } from "../backends/kernels.js";
-import type { RowPiece } from "../backends/portable.js";
+
 import { type Block, mapTypes } from "../graph/block.js";
 import { pointwise, withDropout } from "../ops/pointwise.js";
 import { selectRows } from "../ops/rows.js";
-import { isRecording } from "../ops/tape.js";
 import { keyOf } from "../random.js";
+import type { Activation, Dropout } from "../tensor/kernels.js";
+import type { RowPiece } from "../tensor/portable.js";
+import { isRecording } from "../tensor/tape.js";
+import { type Tensor, tidy } from "../tensor/tensor.js";
 import { type Model, type Stage, type State, stagesOf } from "./model.js";
 
 export interface Forward {

@@ -1,14 +1,15 @@
 // GAT (Veličković et al., 2018), with the weights of PyG's GATConv.
-import type { Tensor } from "@tensorflow/tfjs-core";
+
 import type { GatSpec } from "../../spec/job-spec.js";
-import type { Attention } from "../backends/portable.js";
 import { linearSum, type Term } from "../ops/linear-sum.js";
 import { attend } from "../ops/neighbourhood.js";
+import type { Params } from "../ops/params.js";
 import { scaleColumns } from "../ops/pointwise.js";
 import type { Operand } from "../ops/rows.js";
+import type { Attention } from "../tensor/portable.js";
+import type { Tensor } from "../tensor/tensor.js";
 import type { Model, ModelShape } from "./model.js";
 import { inputWidth, type Layer, stageOf } from "./one-type.js";
-import type { Params } from "./params.js";
 import { type Incoming, needsRelations, type RelationalKind, relational } from "./relational.js";
 
 interface Heads {

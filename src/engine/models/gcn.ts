@@ -1,9 +1,9 @@
 // GCN (Kipf and Welling, 2017), with the weights of PyG's GCNConv.
 import type { ModelSpec } from "../../spec/job-spec.js";
 import { linearSum } from "../ops/linear-sum.js";
+import type { Params } from "../ops/params.js";
 import type { Model, ModelShape } from "./model.js";
 import { type Layer, stack } from "./one-type.js";
-import type { Params } from "./params.js";
 
 /** h' = W·Â·h + b */
 function gcnLayer(params: Params, inputs: number, outputs: number): Layer {

@@ -1,10 +1,11 @@
 // GCNII (Chen et al., 2020), with the weights of PyG's GCN2Conv, which are [inputs, outputs].
-import type { Tensor } from "@tensorflow/tfjs-core";
+
 import type { GcniiSpec } from "../../spec/job-spec.js";
 import { type Linear, linearSum } from "../ops/linear-sum.js";
+import type { Params } from "../ops/params.js";
+import type { Tensor } from "../tensor/tensor.js";
 import type { Model, ModelShape } from "./model.js";
 import { inputWidth, type Layer, stageOf } from "./one-type.js";
-import type { Params } from "./params.js";
 
 /** h' = (1 − β)(a + b) + β(a·W₁ + b·W₂), where a = (1 − α)·Â·h, b = α·h₀ and β = ln(θ / depth + 1). */
 function gcniiLayer(params: Params, { hidden, alpha, theta, sharedWeights }: GcniiSpec, depth: number): Layer {

@@ -1,10 +1,10 @@
 // GIN (Xu et al., 2019), with the weights of PyG's GINConv.
 import type { ModelSpec } from "../../spec/job-spec.js";
 import { linearSum } from "../ops/linear-sum.js";
+import type { Params } from "../ops/params.js";
 import { reshape, scaleColumns } from "../ops/pointwise.js";
 import type { Model, ModelShape } from "./model.js";
 import { type Layer, stack } from "./one-type.js";
-import type { Params } from "./params.js";
 
 /** h' = nn((1 + ε)·h + Σ neighbours). The first linear map is applied before the sum, so sparse input stays sparse. */
 function ginLayer(params: Params, inputs: number, outputs: number, hidden: number): Layer {

@@ -1,4 +1,5 @@
 import type { ModelSpec } from "../../spec/job-spec.js";
+import type { Params } from "../ops/params.js";
 import { appnp } from "./appnp.js";
 import { gat } from "./gat.js";
 import { gcn } from "./gcn.js";
@@ -6,7 +7,6 @@ import { gcnii } from "./gcnii.js";
 import { gin } from "./gin.js";
 import { mlp } from "./mlp.js";
 import type { Model, ModelShape } from "./model.js";
-import type { Params } from "./params.js";
 import { pna } from "./pna.js";
 import { rgcn } from "./rgcn.js";
 import { sage } from "./sage.js";

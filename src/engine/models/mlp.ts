@@ -1,9 +1,9 @@
 // A perceptron that reads no edge: what a graph model has to beat.
 import type { ModelSpec } from "../../spec/job-spec.js";
 import { linearSum } from "../ops/linear-sum.js";
+import type { Params } from "../ops/params.js";
 import type { Model, ModelShape } from "./model.js";
 import { type Layer, stack } from "./one-type.js";
-import type { Params } from "./params.js";
 import { needsRelations, type RelationalKind, relational } from "./relational.js";
 
 function mlpLayer(params: Params, inputs: number, outputs: number): Layer {

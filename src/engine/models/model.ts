@@ -1,9 +1,10 @@
 // A model is written once, as an input map, layers and an output map. forward.ts runs it, for training and inference alike.
-import type { Tensor } from "@tensorflow/tfjs-core";
-import type { Activation, Dropout } from "../backends/kernels.js";
+
 import type { Block, RelationName } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
 import type { Rows } from "../ops/rows.js";
+import type { Activation, Dropout } from "../tensor/kernels.js";
+import type { Tensor } from "../tensor/tensor.js";
 
 /** Rows by node type, in the order of a block's sources. */
 export type State = Record<string, Rows>;

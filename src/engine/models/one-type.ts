@@ -1,14 +1,15 @@
 // What the models of a graph with one node type share, so that each layer can read like its paper.
-import type { Tensor } from "@tensorflow/tfjs-core";
+
 import type { ModelSpec } from "../../spec/job-spec.js";
-import { kernels } from "../backends/active.js";
-import type { Activation, Aggregation, Dropout } from "../backends/kernels.js";
 import { type Block, type Degrees, hostEdges, type Indices } from "../graph/block.js";
 import { degreesIn } from "../graph/degrees.js";
+import type { Params } from "../ops/params.js";
 import { pointwise } from "../ops/pointwise.js";
 import { aggregate, isSparse, type Operand, type Rows } from "../ops/rows.js";
+import { kernels } from "../tensor/active.js";
+import type { Activation, Aggregation, Dropout } from "../tensor/kernels.js";
+import type { Tensor } from "../tensor/tensor.js";
 import type { Model, ModelShape, Stage, StageContext, State } from "./model.js";
-import type { Params } from "./params.js";
 
 const scaledFirsts = new WeakMap<Rows, { scale: number; rows: Tensor }>();
 

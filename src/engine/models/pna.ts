@@ -1,14 +1,15 @@
 // PNA (Corso et al., 2020) with one tower, with the weights of PyG's PNAConv.
-import type { Tensor } from "@tensorflow/tfjs-core";
+
 import type { ModelSpec } from "../../spec/job-spec.js";
 import { inDegrees } from "../graph/degrees.js";
 import { type Linear, linearSum } from "../ops/linear-sum.js";
 import { summarize } from "../ops/neighbourhood.js";
+import type { Params } from "../ops/params.js";
 import { sliceColumns } from "../ops/pointwise.js";
 import { rowWidth } from "../ops/rows.js";
+import type { Tensor } from "../tensor/tensor.js";
 import type { Model, ModelShape } from "./model.js";
 import { type Layer, stack } from "./one-type.js";
-import type { Params } from "./params.js";
 
 /** A linear map of two inputs side by side, as one map for each. */
 function halves({ weight, bias }: Linear & { weight: Tensor }, firstWidth: number): [Linear, Linear] {

@@ -1,18 +1,19 @@
 // Models that are applied relation by relation: a type's new rows are its self term plus a term for each relation into it.
-import { Tensor } from "@tensorflow/tfjs-core";
+
 import { stateWidth, typesByLayer } from "../../spec/defaults/typed.js";
 import { MANY_RELATIONS } from "../../spec/estimates/relational.js";
 import type { ModelSpec } from "../../spec/job-spec.js";
-import type { Aggregation, Dropout } from "../backends/kernels.js";
 import { type Block, type BlockRelation, type RelationName, relationKey } from "../graph/block.js";
 import { mergeRelations } from "../graph/merged-relations.js";
 import { groupedLinear } from "../ops/grouped-linear.js";
 import { type Linear, linearSum, type Term } from "../ops/linear-sum.js";
+import type { Params } from "../ops/params.js";
 import { pointwise } from "../ops/pointwise.js";
 import { aggregate, destinations, isSparse, type Operand } from "../ops/rows.js";
 import { keyOf } from "../random.js";
+import type { Aggregation, Dropout } from "../tensor/kernels.js";
+import { Tensor } from "../tensor/tensor.js";
 import type { Model, ModelShape, Stage, StageContext, State } from "./model.js";
-import type { Params } from "./params.js";
 
 /** What one layer needs weights for. */
 export interface LayerPlan {

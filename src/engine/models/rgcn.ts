@@ -1,11 +1,12 @@
 // R-GCN (Schlichtkrull et al., 2018), with the weights of DGL's RelGraphConv, which are [inputs, outputs].
-import type { Tensor } from "@tensorflow/tfjs-core";
+
 import type { ModelSpec } from "../../spec/job-spec.js";
 import { linearSum } from "../ops/linear-sum.js";
 import { matrixProduct } from "../ops/matrix-product.js";
+import type { Params } from "../ops/params.js";
 import { reshape, sliceColumns } from "../ops/pointwise.js";
+import type { Tensor } from "../tensor/tensor.js";
 import type { Model, ModelShape } from "./model.js";
-import type { Params } from "./params.js";
 import { type RelationalKind, relational } from "./relational.js";
 
 /** h' = h·W_loop + b + Σ mean(neighbours in r)·W_r. With bases, W_r = Σ coeff[r, b]·W_b. */

@@ -1,9 +1,9 @@
 // GraphSAGE (Hamilton et al., 2017), with the weights named and laid out as in DGL's SAGEConv.
 import type { ModelSpec } from "../../spec/job-spec.js";
 import { linearSum } from "../ops/linear-sum.js";
+import type { Params } from "../ops/params.js";
 import type { Model, ModelShape } from "./model.js";
 import { type Layer, stack } from "./one-type.js";
-import type { Params } from "./params.js";
 import { needsRelations, type RelationalKind, relational } from "./relational.js";
 
 /** h' = W_self·h + b + W_neigh·mean(neighbours) */

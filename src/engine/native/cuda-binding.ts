@@ -1,5 +1,5 @@
 // The cuda addon's exports. Kernels are queued on stream 0; only `synchronize`, `release` and copies of pageable memory wait.
-import type { Precision } from "../backends/kernels.js";
+import type { Precision } from "../tensor/kernels.js";
 import type { Matrix, NativeUpstream, Place, Region } from "./binding.js";
 import type { Call, PortableAddon } from "./portable-binding.js";
 

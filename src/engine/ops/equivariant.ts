@@ -1,14 +1,15 @@
-// The SE(3)-Transformer's ops. backends/equivariant.ts says what each computes.
-import * as tf from "@tensorflow/tfjs-core";
-import { kernels } from "../backends/active.js";
-import type { Coupling, EdgeAttention, Normalization } from "../backends/equivariant.js";
-import type { Aggregation } from "../backends/kernels.js";
+// The SE(3)-Transformer's ops. tensor/equivariant.ts says what each computes.
+
+import { kernels } from "../tensor/active.js";
+import type { Coupling, EdgeAttention, Normalization } from "../tensor/equivariant.js";
+import type { Aggregation } from "../tensor/kernels.js";
+import { differentiable, wantsGradient } from "../tensor/tape.js";
+import { type Tensor, viewAs } from "../tensor/tensor.js";
 import { rowWidth } from "./rows.js";
-import { differentiable, wantsGradient } from "./tape.js";
 
 /** `outgoing` lists the edges that each atom sends. */
-export function convolve(parts: Coupling[], outgoing: Aggregation): tf.Tensor {
-  const gradientsOf = (part: Coupling, gradient: tf.Tensor): (tf.Tensor | undefined)[] => {
+export function convolve(parts: Coupling[], outgoing: Aggregation): Tensor {
+  const gradientsOf = (part: Coupling, gradient: Tensor): (Tensor | undefined)[] => {
     const [table, ofHidden, ofWeight] = kernels().convolveGradient(part, gradient);
     if (!wantsGradient(part.features)) return [undefined, ofHidden, ofWeight];
     const { output } = kernels().linearSum(
@@ -17,7 +18,7 @@ export function convolve(parts: Coupling[], outgoing: Aggregation): tf.Tensor {
       { relu: false },
     );
     table.dispose();
-    return [tf.reshape(output, part.features.shape), ofHidden, ofWeight];
+    return [viewAs(output, part.features.shape), ofHidden, ofWeight];
   };
   return differentiable(
     parts.flatMap(({ features, hidden, weight }) => [features, hidden, weight]),
@@ -28,11 +29,11 @@ export function convolve(parts: Coupling[], outgoing: Aggregation): tf.Tensor {
   );
 }
 
-export function normalize(normalization: Normalization): tf.Tensor {
+export function normalize(normalization: Normalization): Tensor {
   const { rows, scale, shift } = normalization;
-  const summed = (gradient: tf.Tensor): tf.Tensor => {
+  const summed = (gradient: Tensor): Tensor => {
     const { bias } = kernels().weightGradients({ gradient, scale: 1 }, undefined, []);
-    return scale.rank === 1 ? bias : tf.reshape(bias, scale.shape);
+    return scale.rank === 1 ? bias : viewAs(bias, scale.shape);
   };
   return differentiable([rows, scale, shift], () => ({
     value: kernels().normalize(normalization),
@@ -43,7 +44,7 @@ export function normalize(normalization: Normalization): tf.Tensor {
   }));
 }
 
-export function attendToEdges(attention: EdgeAttention): tf.Tensor {
+export function attendToEdges(attention: EdgeAttention): Tensor {
   return differentiable([...attention.messages, ...attention.queries], () => {
     const attended = kernels().attendToEdges(attention);
     return {

@@ -1,15 +1,16 @@
 // The op that layers are made of: activation(Σ linear(operand)), with gathering and aggregation fused in.
-import * as tf from "@tensorflow/tfjs-core";
-import { kernels } from "../backends/active.js";
-import type { Activation, KernelTerm, Shape, Upstream } from "../backends/kernels.js";
+
+import { kernels } from "../tensor/active.js";
+import type { Activation, KernelTerm, Shape, Upstream } from "../tensor/kernels.js";
+import { differentiable, isRecording, wantsGradient } from "../tensor/tape.js";
+import { Tensor, tidy } from "../tensor/tensor.js";
 import { asConstant, isSparse, type Operand, rowWidth } from "./rows.js";
 import { sparseLinear } from "./sparse-linear.js";
-import { differentiable, isRecording, wantsGradient } from "./tape.js";
 
 /** x·weightᵀ + bias, with `weight` [outputs, inputs]. Without a weight, x + bias. */
 export interface Linear {
-  weight?: tf.Tensor;
-  bias?: tf.Tensor;
+  weight?: Tensor;
+  bias?: Tensor;
 }
 
 export type Term = [Linear, Operand];
@@ -25,7 +26,7 @@ const GATHER_COST = 8;
 const CLEAR_GAIN = 0.8;
 
 /** Whether it is cheaper to apply the weight to every source, and then to aggregate the narrower rows. */
-function transformsFirst({ count, edges }: Operand, weight: tf.Tensor): boolean {
+function transformsFirst({ count, edges }: Operand, weight: Tensor): boolean {
   if (!edges) return false;
   const [outputs, inputs] = weight.shape as Shape;
   const cost = (rows: number, width: number): number =>
@@ -43,11 +44,11 @@ function plan([{ weight, bias }, operand]: Term): PlannedTerm {
   if (weight && transformsFirst(operand, weight)) {
     return { table: linearSum([[{ weight }, { rows, count }]]), edges, bias, constant: false };
   }
-  return { ...asConstant(rows), edges, weight, bias, constant: !(rows instanceof tf.Tensor && wantsGradient(rows)) };
+  return { ...asConstant(rows), edges, weight, bias, constant: !(rows instanceof Tensor && wantsGradient(rows)) };
 }
 
 /** The gradient of each table that wants one: what its terms received, sent back along their edges. */
-function tableGradients(terms: PlannedTerm[], upstream: Upstream): Map<tf.Tensor, tf.Tensor> {
+function tableGradients(terms: PlannedTerm[], upstream: Upstream): Map<Tensor, Tensor> {
   const open = terms.filter((term) => !term.constant);
   const weights = open.flatMap((term) => term.weight ?? []);
   const throughWeights = weights.length > 0 ? kernels().inputGradients(upstream, weights) : [];
@@ -60,7 +61,7 @@ function tableGradients(terms: PlannedTerm[], upstream: Upstream): Map<tf.Tensor
     reversed: true,
   }));
 
-  const gradients = new Map<tf.Tensor, tf.Tensor>();
+  const gradients = new Map<Tensor, Tensor>();
   for (const table of new Set(open.map((term) => term.table))) {
     const own = pieces.filter((_, i) => open[i].table === table);
     const complete = own.length === 1 && !own[0].edges && own[0].table.shape[0] === table.shape[0];
@@ -72,7 +73,7 @@ function tableGradients(terms: PlannedTerm[], upstream: Upstream): Map<tf.Tensor
   return gradients;
 }
 
-function fusedSum(terms: PlannedTerm[], shape: Shape, activation: Activation): tf.Tensor {
+function fusedSum(terms: PlannedTerm[], shape: Shape, activation: Activation): Tensor {
   const weighted = terms.filter((term) => term.weight);
   const weights = terms.flatMap((term) => term.weight ?? []);
   const biases = terms.flatMap((term) => term.bias ?? []);
@@ -85,7 +86,7 @@ function fusedSum(terms: PlannedTerm[], shape: Shape, activation: Activation): t
 
   return differentiable([...weights, ...biases, ...tables], () => {
     const { output, joined } = kernels().linearSum(terms, shape, activation, join);
-    const gradients = (gradient: tf.Tensor): (tf.Tensor | undefined)[] => {
+    const gradients = (gradient: Tensor): (Tensor | undefined)[] => {
       const upstream: Upstream = activation.relu
         ? { gradient, output, scale: 1 / (1 - (activation.dropout?.rate ?? 0)) }
         : { gradient, scale: 1 };
@@ -99,10 +100,9 @@ function fusedSum(terms: PlannedTerm[], shape: Shape, activation: Activation): t
 }
 
 /** [count, outputs]. Every term has the same count and the same outputs. */
-export function linearSum(terms: Term[], activation: Activation = NO_ACTIVATION): tf.Tensor {
+export function linearSum(terms: Term[], activation: Activation = NO_ACTIVATION): Tensor {
   const [{ weight }, { rows, count }] = terms[0];
-  const run = (): tf.Tensor =>
-    fusedSum(terms.map(plan), [count, weight ? weight.shape[0] : rowWidth(rows)], activation);
+  const run = (): Tensor => fusedSum(terms.map(plan), [count, weight ? weight.shape[0] : rowWidth(rows)], activation);
   // While recording, the tape's own scope frees the intermediate tensors.
-  return isRecording() ? run() : tf.tidy(run);
+  return isRecording() ? run() : tidy(run);
 }

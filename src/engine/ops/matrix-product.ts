@@ -1,8 +1,8 @@
-import type { Tensor } from "@tensorflow/tfjs-core";
-import { kernels } from "../backends/active.js";
-import type { Shape } from "../backends/kernels.js";
+import { kernels } from "../tensor/active.js";
+import type { Shape } from "../tensor/kernels.js";
+import { differentiable } from "../tensor/tape.js";
+import type { Tensor } from "../tensor/tensor.js";
 import { rowWidth } from "./rows.js";
-import { differentiable } from "./tape.js";
 
 /** left · right, where `linearSum` would transpose `right`. It is that op's backward pass, run forwards. */
 export function matrixProduct(left: Tensor, right: Tensor): Tensor {

@@ -1,8 +1,9 @@
 // Ways to read a node's neighbours, beyond a plain sum or mean.
-import type { Tensor } from "@tensorflow/tfjs-core";
-import { kernels } from "../backends/active.js";
-import type { Attention, Summary } from "../backends/portable.js";
-import { differentiable } from "./tape.js";
+
+import { kernels } from "../tensor/active.js";
+import type { Attention, Summary } from "../tensor/portable.js";
+import { differentiable } from "../tensor/tape.js";
+import type { Tensor } from "../tensor/tensor.js";
 
 export function attend(attention: Attention): Tensor {
   return differentiable([attention.values, attention.sourceScores, attention.destinationScores], () => {

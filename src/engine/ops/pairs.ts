@@ -1,10 +1,11 @@
 // Ops that set rows against each other.
-import type { Tensor } from "@tensorflow/tfjs-core";
-import { kernels } from "../backends/active.js";
+
 import { rowsUpTo } from "../graph/block.js";
 import { bySource, type Pairs, type Partners, turnedRound } from "../graph/pairs.js";
+import { kernels } from "../tensor/active.js";
+import { differentiable } from "../tensor/tape.js";
+import type { Tensor } from "../tensor/tensor.js";
 import { linearSum } from "./linear-sum.js";
-import { differentiable } from "./tape.js";
 
 /** Row r is rows[ids[r]]. Ids may repeat. */
 export function pickRows(rows: Tensor, ids: Int32Array): Tensor {

@@ -1,25 +1,26 @@
 // Ops on values one by one, and on the shapes of matrices.
-import * as tf from "@tensorflow/tfjs-core";
-import { kernels } from "../backends/active.js";
-import type { Dropout, Shape } from "../backends/kernels.js";
-import type { RowPiece, ValueMap } from "../backends/portable.js";
+
+import { kernels } from "../tensor/active.js";
+import type { Dropout, Shape } from "../tensor/kernels.js";
+import type { RowPiece, ValueMap } from "../tensor/portable.js";
+import { differentiable, wantsGradient } from "../tensor/tape.js";
+import { Tensor, viewAs } from "../tensor/tensor.js";
 import { asConstant, type ConstantRows, isSparse, type Rows, rowWidth } from "./rows.js";
-import { differentiable, wantsGradient } from "./tape.js";
 
 /** The first `count` rows, followed by `tail`'s, which get no gradient, and then mapped. */
 export function pointwise(
-  rows: tf.Tensor | ConstantRows,
+  rows: Tensor | ConstantRows,
   count: number,
   settings: Partial<ValueMap>,
   tail?: RowPiece,
-): tf.Tensor {
+): Tensor {
   const [head, map] = [
     { ...asConstant(rows), count },
     { scale: 1, ...settings },
   ];
-  return differentiable(rows instanceof tf.Tensor ? [rows] : [], () => {
+  return differentiable(rows instanceof Tensor ? [rows] : [], () => {
     const value = kernels().pointwise(tail ? [head, tail] : [head], map);
-    const gradients = (gradient: tf.Tensor): tf.Tensor[] => {
+    const gradients = (gradient: Tensor): Tensor[] => {
       const table = kernels().pointwiseGradient(gradient, value, count, map);
       const shape = head.table.shape as Shape;
       return [count === shape[0] ? table : kernels().linearSum([{ table }], shape, { relu: false }).output];
@@ -34,23 +35,23 @@ export function withDropout(rows: Rows, count: number, dropout?: Dropout): Rows 
   return isSparse(rows) ? { ...rows, dropout } : pointwise(rows, count, { dropout });
 }
 
-export function reshape(tensor: tf.Tensor, shape: number[]): tf.Tensor {
+export function reshape(tensor: Tensor, shape: number[]): Tensor {
   return differentiable([tensor], () => ({
-    value: tf.reshape(tensor, shape),
-    gradients: (gradient) => [tf.reshape(gradient, tensor.shape)],
+    value: viewAs(tensor, shape),
+    gradients: (gradient) => [viewAs(gradient, tensor.shape)],
   }));
 }
 
 /** Each row of `rows` times `factors`, which has a value for each column, in any shape. */
-export function scaleColumns(rows: tf.Tensor, factors: tf.Tensor): tf.Tensor {
-  const asRow = (): tf.Tensor => tf.reshape(factors, [1, factors.size]);
-  const ofFactors = (gradient: tf.Tensor): tf.Tensor => {
+export function scaleColumns(rows: Tensor, factors: Tensor): Tensor {
+  const asRow = (): Tensor => viewAs(factors, [1, factors.size]);
+  const ofFactors = (gradient: Tensor): Tensor => {
     const { bias } = kernels().weightGradients(
       { gradient: kernels().product(gradient, rows), scale: 1 },
       undefined,
       [],
     );
-    return tf.reshape(bias, factors.shape);
+    return viewAs(bias, factors.shape);
   };
   return differentiable([rows, factors], () => ({
     value: kernels().product(rows, asRow()),
@@ -61,7 +62,7 @@ export function scaleColumns(rows: tf.Tensor, factors: tf.Tensor): tf.Tensor {
   }));
 }
 
-export function sliceColumns(table: tf.Tensor, from: number, width: number): tf.Tensor {
+export function sliceColumns(table: Tensor, from: number, width: number): Tensor {
   const [count, rest] = [table.shape[0], rowWidth(table) - from - width];
   return differentiable([table], () => ({
     value: kernels().joinColumns([{ table, from, width }], count),
@@ -78,9 +79,9 @@ export function sliceColumns(table: tf.Tensor, from: number, width: number): tf.
   }));
 }
 
-export function joinColumns(tables: tf.Tensor[]): tf.Tensor {
+export function joinColumns(tables: Tensor[]): Tensor {
   const count = tables[0].shape[0];
-  const gradients = (table: tf.Tensor): tf.Tensor[] => {
+  const gradients = (table: Tensor): Tensor[] => {
     let end = 0;
     return tables.map(rowWidth).map((width) => {
       end += width;

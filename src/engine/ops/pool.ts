@@ -1,8 +1,8 @@
-import type { Tensor } from "@tensorflow/tfjs-core";
-import { kernels } from "../backends/active.js";
 import { rowsUpTo } from "../graph/block.js";
+import { kernels } from "../tensor/active.js";
+import { differentiable } from "../tensor/tape.js";
+import type { Tensor } from "../tensor/tensor.js";
 import { linearSum } from "./linear-sum.js";
-import { differentiable } from "./tape.js";
 
 export type Pooling = "max" | "mean" | "sum";
 

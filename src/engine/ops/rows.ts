@@ -1,8 +1,9 @@
 // Lazy rows. Nothing is gathered or aggregated until `linearSum` consumes it, inside one kernel.
-import { Tensor } from "@tensorflow/tfjs-core";
-import { kernels } from "../backends/active.js";
-import type { Aggregation, SparseRows } from "../backends/kernels.js";
+
 import type { Block, BlockRelation, Indices } from "../graph/block.js";
+import { kernels } from "../tensor/active.js";
+import type { Aggregation, SparseRows } from "../tensor/kernels.js";
+import { Tensor } from "../tensor/tensor.js";
 
 /** Rows of a matrix that gets no gradient; with `ids`, row r is table[ids[r]]. */
 export interface ConstantRows {

@@ -1,7 +1,7 @@
-import type { Tensor } from "@tensorflow/tfjs-core";
-import { kernels } from "../backends/active.js";
-import type { SparseRows } from "../backends/kernels.js";
-import { differentiable } from "./tape.js";
+import { kernels } from "../tensor/active.js";
+import type { SparseRows } from "../tensor/kernels.js";
+import { differentiable } from "../tensor/tape.js";
+import type { Tensor } from "../tensor/tensor.js";
 
 /** The first `count` rows · weightᵀ. */
 export function sparseLinear(rows: SparseRows, count: number, weight: Tensor): Tensor {

@@ -1,6 +1,6 @@
 // A run that only samples: the batches that training would draw, with their sizes and times.
 import type { ProfileSpec } from "../../spec/job-spec.js";
-import { ALONE, gatherValues } from "../distributed/ranks.js";
+import { ALONE, gatherValues } from "../ranks/ranks.js";
 import type { Batch, Task } from "../tasks/task.js";
 import type { Trained, TrainingHost } from "../training/loop.js";
 import { Pacer } from "../training/pacer.js";

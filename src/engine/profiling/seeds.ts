@@ -1,5 +1,5 @@
-import { rowReader, selectColumns } from "../features/columns.js";
 import { rowsUpTo } from "../graph/block.js";
+import { rowReader, selectColumns } from "../graph/columns/selection.js";
 import { type NodeSet, SPLIT_CODES } from "../graph/data.js";
 import { viewArray } from "../storage/arrays.js";
 

@@ -1,11 +1,11 @@
 // Where a task's batches are drawn: on the host, on a device, or by the owners of a graph's parts.
 import type { SamplerSpec } from "../../spec/job-spec.js";
-import { backend } from "../backends/active.js";
-import type { Device } from "../backends/device.js";
-import type { Part } from "../distributed/part.js";
 import type { Input } from "../features/input.js";
 import type { Graph } from "../graph/whole.js";
+import type { Part } from "../samplers/part.js";
 import { createSampler, type DrawingSpec, type Sampler } from "../samplers/sampler.js";
+import { backend } from "../tensor/active.js";
+import type { Device } from "../tensor/device.js";
 import type { BatchRecipe, Task } from "./task.js";
 
 export function samplerOn(graph: Graph, spec: DrawingSpec, seed: number, device?: Device, part?: Part): Sampler {

@@ -1,14 +1,14 @@
 // What the training loop needs from a task.
 
-import type { Tensor } from "@tensorflow/tfjs-core";
 import type { JobResult, Scores, SplitScores } from "../../spec/job-result.js";
-import type { LossTargets } from "../backends/kernels.js";
 import type { Fetched } from "../features/input.js";
 import type { Block } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
 import type { MoleculeBatch } from "../graph/molecule.js";
 import type { Pairs } from "../graph/pairs.js";
 import type { State } from "../models/model.js";
+import type { LossTargets } from "../tensor/kernels.js";
+import type { Tensor } from "../tensor/tensor.js";
 import type { LinkBatching } from "./link/batches.js";
 import type { NodeBatching } from "./node/batches.js";
 

@@ -1,10 +1,11 @@
 // One optimizer step's gradients, summed over its batches.
-import { dispose, type Tensor, Variable } from "@tensorflow/tfjs-core";
-import { kernels } from "../backends/active.js";
+
 import { type Indices, onHost, rowsUpTo } from "../graph/block.js";
-import { zeroVariable } from "../models/params.js";
+import { zeroVariable } from "../ops/params.js";
 import { rowWidth } from "../ops/rows.js";
 import { Numbering } from "../samplers/block-builder.js";
+import { kernels } from "../tensor/active.js";
+import { dispose, type Tensor, Variable } from "../tensor/tensor.js";
 
 /** With `rows`, which are distinct, `values` is the gradient of just those rows of the weight. */
 export interface Gradient {

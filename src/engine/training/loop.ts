@@ -3,8 +3,8 @@
 import type { JobResult, Progress, RunEvent, SplitScores } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { Problem } from "../../spec/problem.js";
-import { ALONE, type Ranks } from "../distributed/ranks.js";
-import type { Params } from "../models/params.js";
+import type { Params } from "../ops/params.js";
+import { ALONE, type Ranks } from "../ranks/ranks.js";
 import type { Task } from "../tasks/task.js";
 import type { Checkpoint } from "./checkpoint.js";
 import { checkLoss } from "./divergence.js";

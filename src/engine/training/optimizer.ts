@@ -1,9 +1,10 @@
 // PyTorch's Adam, AdamW and plain SGD, with clipping by the norm of all gradients together.
-import { dispose, type Tensor, tidy, type Variable, variable } from "@tensorflow/tfjs-core";
+
 import type { OptimizerSpec } from "../../spec/job-spec.js";
-import { kernels } from "../backends/active.js";
-import { type Params, zeroVariable } from "../models/params.js";
+import { type Params, zeroVariable } from "../ops/params.js";
 import { takeRows } from "../ops/rows.js";
+import { kernels } from "../tensor/active.js";
+import { dispose, type Tensor, tidy, type Variable, variable } from "../tensor/tensor.js";
 import type { Gradients } from "./gradients.js";
 
 const [BETA1, BETA2, EPSILON] = [0.9, 0.999, 1e-8];

@@ -1,7 +1,7 @@
 // Running totals over a run's steps. They are plain data, so that a checkpoint can hold them.
 import type { JobResult, Scores } from "../../spec/job-result.js";
-import { type Ranks, sumOf } from "../distributed/ranks.js";
 import { type Block, edgeCount, nodeCount } from "../graph/block.js";
+import { type Ranks, sumOf } from "../ranks/ranks.js";
 
 export interface BlockSizes {
   /** Each layer's sources, input layer first, then the seeds. */

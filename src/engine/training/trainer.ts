@@ -1,15 +1,15 @@
 // The state of a run, and the two things that change it: a step, and the end of an epoch.
 import type { Scores } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
-import { backend } from "../backends/active.js";
-import type { Later } from "../backends/kernels.js";
-import { sumGradients } from "../distributed/gradients.js";
-import { ALONE, type Ranks } from "../distributed/ranks.js";
-import { assignAll, copyAll, type Params } from "../models/params.js";
-import { backpropagate } from "../ops/tape.js";
+import { assignAll, copyAll, type Params } from "../ops/params.js";
 import { keyOf } from "../random.js";
+import { ALONE, type Ranks } from "../ranks/ranks.js";
 import type { HostTensors } from "../storage/safetensors.js";
 import type { Batch, Task } from "../tasks/task.js";
+import { backend } from "../tensor/active.js";
+import type { Later } from "../tensor/kernels.js";
+import { backpropagate } from "../tensor/tape.js";
+import { sumGradients } from "./all-reduce.js";
 import type { Checkpoint, TrainingState } from "./checkpoint.js";
 import { checkLoss, diverged } from "./divergence.js";
 import { addGradient, disposeGradients, type Gradients, gradientNorm } from "./gradients.js";

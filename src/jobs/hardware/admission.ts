@@ -1,7 +1,7 @@
 // Checks a new job against the live workers.
 import type { JobDemand } from "../../db/job-queue.js";
 import type { WorkerRecord } from "../../db/worker-store.js";
-import { idleSettings } from "../../engine/backends/availability.js";
+import { idleSettings } from "../../engine/tensor/availability.js";
 import type { RuntimeSpec } from "../../spec/job-spec.js";
 import { Problem, unworkable } from "../../spec/problem.js";
 import { type Capacity, capacityOf, describeShortage, type Fit, fitOn, isWorthTrying, tooLarge } from "./capacity.js";

@@ -1,7 +1,7 @@
 // Whether a worker could ever run a job. The API asks it of every live worker, and each worker of itself.
 import type { JobDemand } from "../../db/job-queue.js";
 import type { WorkerRecord } from "../../db/worker-store.js";
-import { type Choice, chooseBackend, type Probes } from "../../engine/backends/availability.js";
+import { type Choice, chooseBackend, type Probes } from "../../engine/tensor/availability.js";
 import { Problem, unworkable } from "../../spec/problem.js";
 import type { MpiSupport } from "../../spec/system-reply.js";
 

@@ -1,8 +1,8 @@
 // Whether the cuda backend works here, from the cheapest question to the dearest.
 import type { Logger } from "pino";
-import type { BackendStatus, CudaStatus } from "../../engine/backends/availability.js";
 import type { GpuInfo } from "../../engine/native/cuda-binding.js";
 import { buildCudaAddon, hasNvidiaDriver } from "../../engine/native/cuda-build.js";
+import type { BackendStatus, CudaStatus } from "../../engine/tensor/availability.js";
 import type { GpuStatus } from "../../spec/system-reply.js";
 import type { Prober } from "./prober.js";
 

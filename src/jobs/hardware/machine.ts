@@ -1,8 +1,8 @@
 import type { Logger } from "pino";
-import type { BackendStatus, CudaStatus, Probes } from "../../engine/backends/availability.js";
-import { BACKEND_NAMES } from "../../engine/backends/availability.js";
-import { tensorflowInstalled } from "../../engine/backends/tensorflow/load.js";
 import { buildAddon } from "../../engine/native/build.js";
+import type { BackendStatus, CudaStatus, Probes } from "../../engine/tensor/availability.js";
+import { BACKEND_NAMES } from "../../engine/tensor/availability.js";
+import { tensorflowInstalled } from "../../engine/tensor/tensorflow/load.js";
 import type { System } from "../../spec/system-reply.js";
 import { cudaStatus, sentence } from "./cuda-status.js";
 import { Prober } from "./prober.js";

@@ -3,7 +3,7 @@ import type { Logger } from "pino";
 import type { Database } from "../../db/database.js";
 import { newId } from "../../db/ids.js";
 import type { WorkerRecord } from "../../db/worker-store.js";
-import type { Probes } from "../../engine/backends/availability.js";
+import type { Probes } from "../../engine/tensor/availability.js";
 import type { MpiSupport } from "../../spec/system-reply.js";
 import { VERSION } from "../../spec/version.js";
 import { mpiStatus } from "../ranks/launcher.js";

@@ -1,6 +1,7 @@
 // What a run, inside its own process, is given by the worker and hands back to it.
-import type { BackendName } from "../../engine/backends/availability.js";
-import type { Ranks } from "../../engine/distributed/ranks.js";
+
+import type { Ranks } from "../../engine/ranks/ranks.js";
+import type { BackendName } from "../../engine/tensor/availability.js";
 import type { CheckpointInfo, JobResult, Progress, RunEvent } from "../../spec/job-result.js";
 
 export interface Hardware {

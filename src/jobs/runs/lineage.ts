@@ -7,13 +7,10 @@ import { type OpenDataset, openDataset } from "../../datasets/store/open.js";
 import { MOLECULE_TYPE, SPLIT_CODES } from "../../engine/graph/data.js";
 import { pairsOf } from "../../engine/graph/pairs.js";
 import { nodeSet, type StoredRelation, wholeGraph } from "../../engine/graph/whole.js";
-import type { TensorFile } from "../../engine/storage/safetensors.js";
-import { mostSeen } from "../../engine/tasks/earlier-parts.js";
-import { storedMolecules } from "../../engine/tasks/graph/stored.js";
-import { findPair, splitLinks } from "../../engine/tasks/link/split.js";
-import { storedSpec } from "../../engine/tasks/model-file.js";
-import { partsOfNodes, splitNodes } from "../../engine/tasks/node/split.js";
-import { readTargets } from "../../engine/tasks/node/targets.js";
+import { storedSpec } from "../../engine/network/model-file.js";
+import { mostSeen } from "../../engine/splits/earlier-parts.js";
+import { findPair, splitLinks } from "../../engine/splits/links.js";
+import { partsOfNodes, splitNodes } from "../../engine/splits/nodes.js";
 import {
   type EarlierSplit,
   packSplitRecord,
@@ -21,7 +18,10 @@ import {
   type SplitRecord,
   splitRecordOf,
   unpackEarlierSplit,
-} from "../../engine/tasks/split-record.js";
+} from "../../engine/splits/record.js";
+import type { TensorFile } from "../../engine/storage/safetensors.js";
+import { readTargets } from "../../engine/targets/targets.js";
+import { storedMolecules } from "../../engine/tasks/graph/stored.js";
 import { isRelation } from "../../spec/defaults/links.js";
 import { columnTask, isGraphTask, isLinkTask, isRegression, linkTask } from "../../spec/defaults/task.js";
 import type { TrainSpec } from "../../spec/job-spec.js";

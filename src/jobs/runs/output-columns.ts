@@ -1,5 +1,5 @@
 // The columns of an inference job's tables. A header says which part of a prediction its cells hold.
-import type { Head } from "../../engine/tasks/node/head.js";
+import type { Head } from "../../engine/targets/head.js";
 import { LABEL_SEPARATOR } from "../../spec/cells.js";
 import type { Prediction } from "../../spec/prediction.js";
 

@@ -1,6 +1,7 @@
 // A link model loaded on a dataset, answering by the user's ids.
-import { type LinkEnd, LinkPredictions } from "../../engine/inference/link-predictions.js";
-import { rounded } from "../../engine/tasks/node/head.js";
+
+import { rounded } from "../../engine/targets/head.js";
+import { type LinkEnd, LinkPredictions } from "../../engine/tasks/link/predictions.js";
 import type { AnswerOptions, Prediction, Question } from "../../spec/prediction.js";
 import { embeddingHeaders, topHeaders } from "./output-columns.js";
 import { type AskedGraph, type GraphFiles, PredictedGraph } from "./predicted-graph.js";

@@ -1,6 +1,6 @@
 // A node model loaded on a dataset, answering by the user's ids.
 import { nodeSet } from "../../engine/graph/whole.js";
-import { type NodePredictions, predictNodes } from "../../engine/inference/node-predictions.js";
+import { type NodePredictions, predictNodes } from "../../engine/tasks/node/predictions.js";
 import type { AnswerOptions, Prediction, Question } from "../../spec/prediction.js";
 import { unworkable } from "../../spec/problem.js";
 import { type GraphFiles, PredictedGraph } from "./predicted-graph.js";

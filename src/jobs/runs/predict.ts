@@ -1,10 +1,10 @@
 // Loads a model of any kind on a dataset.
 import { verifyDataset } from "../../datasets/store/checksums.js";
-import { useBackend } from "../../engine/backends/active.js";
-import { hostBackend } from "../../engine/backends/availability.js";
-import { checkModelFile } from "../../engine/inference/model-check.js";
+import { storedSpec } from "../../engine/network/model-file.js";
+import { checkModelFile } from "../../engine/serving/model-check.js";
 import { readTensorFile } from "../../engine/storage/safetensors.js";
-import { storedSpec } from "../../engine/tasks/model-file.js";
+import { useBackend } from "../../engine/tensor/active.js";
+import { hostBackend } from "../../engine/tensor/availability.js";
 import { isGraphTask, isLinkTask } from "../../spec/defaults/task.js";
 import type { PredictorFiles } from "../processes/messages.js";
 import { LinkPredictor } from "./predict-links.js";

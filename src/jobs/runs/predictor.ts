@@ -1,6 +1,6 @@
 // What the predictors of nodes, molecules and links have in common.
 import type { NodeIds } from "../../datasets/store/open.js";
-import type { Head } from "../../engine/tasks/node/head.js";
+import type { Head } from "../../engine/targets/head.js";
 import { LIMITS } from "../../spec/limits.js";
 import type { AnswerOptions, Prediction, Question } from "../../spec/prediction.js";
 import { Problem } from "../../spec/problem.js";

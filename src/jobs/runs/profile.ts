@@ -1,12 +1,12 @@
 import path from "node:path";
 import { openDataset } from "../../datasets/store/open.js";
-import { backend } from "../../engine/backends/active.js";
-import { gatherValues } from "../../engine/distributed/ranks.js";
 import { hostBlock } from "../../engine/graph/block.js";
 import { wholeGraph } from "../../engine/graph/whole.js";
 import { batchJson } from "../../engine/profiling/dump.js";
 import { profile } from "../../engine/profiling/loop.js";
+import { gatherValues } from "../../engine/ranks/ranks.js";
 import type { Batch } from "../../engine/tasks/task.js";
+import { backend } from "../../engine/tensor/active.js";
 import { Pacer } from "../../engine/training/pacer.js";
 import type { ProfileSpec } from "../../spec/job-spec.js";
 import { Problem } from "../../spec/problem.js";

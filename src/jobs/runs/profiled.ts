@@ -1,8 +1,5 @@
 // What a profile job samples: a type's nodes, or a relation's links.
 import type { OpenDataset } from "../../datasets/store/open.js";
-import type { Device } from "../../engine/backends/device.js";
-import type { Team } from "../../engine/distributed/part.js";
-import { seatOf } from "../../engine/distributed/share.js";
 import type { HostBlock } from "../../engine/graph/block.js";
 import type { Withheld } from "../../engine/graph/drawable.js";
 import { pairsOf } from "../../engine/graph/pairs.js";
@@ -13,10 +10,13 @@ import { linkFault, pairSet } from "../../engine/profiling/check-links.js";
 import { linkFields, seedFields } from "../../engine/profiling/dump.js";
 import type { ProfileHost } from "../../engine/profiling/loop.js";
 import { seedRows } from "../../engine/profiling/seeds.js";
+import { seatOf } from "../../engine/ranks/share.js";
+import type { Team } from "../../engine/samplers/part.js";
+import { splitLinks } from "../../engine/splits/links.js";
 import { linkBatches } from "../../engine/tasks/link/batches.js";
-import { splitLinks } from "../../engine/tasks/link/split.js";
 import { nodeBatches } from "../../engine/tasks/node/batches.js";
 import { type Batch, linksOf, type Task } from "../../engine/tasks/task.js";
+import type { Device } from "../../engine/tensor/device.js";
 import { isRelation } from "../../spec/defaults/links.js";
 import { profileLayers } from "../../spec/defaults/profile.js";
 import type { LinkSampling, ProfileSpec } from "../../spec/job-spec.js";

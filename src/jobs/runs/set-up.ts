@@ -1,21 +1,21 @@
 // Makes a train job's task, of whichever kind, and writes its split.
 
 import { type OpenDataset, openDataset } from "../../datasets/store/open.js";
-import { spreadEmbeddings } from "../../engine/distributed/gradients.js";
-import type { Team } from "../../engine/distributed/part.js";
 import { nodeSet, wholeGraph } from "../../engine/graph/whole.js";
-import type { Params } from "../../engine/models/params.js";
+import { packModel, unpackModel } from "../../engine/network/model-file.js";
+import type { Network } from "../../engine/network/network.js";
+import type { Params } from "../../engine/ops/params.js";
+import type { Team } from "../../engine/samplers/part.js";
+import { partsOfNodes } from "../../engine/splits/nodes.js";
 import type { HostTensors, TensorFile } from "../../engine/storage/safetensors.js";
+import type { Head } from "../../engine/targets/head.js";
 import { packMoleculeModel, unpackMoleculeModel } from "../../engine/tasks/graph/model-file.js";
 import { createGraphTask } from "../../engine/tasks/graph/task.js";
 import { createLinkTask } from "../../engine/tasks/link/task.js";
-import { packModel, unpackModel } from "../../engine/tasks/model-file.js";
-import type { Network } from "../../engine/tasks/network.js";
-import type { Head } from "../../engine/tasks/node/head.js";
-import { partsOfNodes } from "../../engine/tasks/node/split.js";
 import { createNodeTask } from "../../engine/tasks/node/task.js";
 import type { Baselines } from "../../engine/tasks/task.js";
 import { noValidationWarnings, type Task } from "../../engine/tasks/task.js";
+import { spreadEmbeddings } from "../../engine/training/all-reduce.js";
 import { isGraphTask, isLinkTask, linkTask } from "../../spec/defaults/task.js";
 import type { JobResult } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";

@@ -1,8 +1,8 @@
 // A job's split, as the CSV that the API serves.
 import path from "node:path";
 import type { NodeIds, OpenDataset } from "../../datasets/store/open.js";
-import type { LinkSplit } from "../../engine/tasks/link/split.js";
-import type { Split } from "../../engine/tasks/node/split.js";
+import type { LinkSplit } from "../../engine/splits/links.js";
+import type { Split } from "../../engine/splits/nodes.js";
 import { SPLITS } from "../../spec/defaults/split.js";
 import { SPLIT_FILE } from "./context.js";
 import { csvLine, LineFile } from "./text-file.js";

@@ -1,10 +1,10 @@
-import { openBook } from "../../engine/distributed/book.js";
-import { Part, type Team } from "../../engine/distributed/part.js";
-import { ALONE, gatherValues } from "../../engine/distributed/ranks.js";
 import { edgeCount, nodeCount } from "../../engine/graph/block.js";
 import type { GraphData } from "../../engine/graph/data.js";
 import { wholeGraph } from "../../engine/graph/whole.js";
-import type { Network } from "../../engine/tasks/network.js";
+import type { Network } from "../../engine/network/network.js";
+import { openBook } from "../../engine/ranks/partition-book.js";
+import { ALONE, gatherValues } from "../../engine/ranks/ranks.js";
+import { Part, type Team } from "../../engine/samplers/part.js";
 import type { JobResult } from "../../spec/job-result.js";
 import type { RuntimeSpec } from "../../spec/job-spec.js";
 import type { RunContext } from "./context.js";

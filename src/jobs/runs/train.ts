@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { digestNodes } from "../../datasets/store/node-digest.js";
-import { copyAll } from "../../engine/models/params.js";
+import { METRICS_KEY, NODES_KEY } from "../../engine/network/model-file.js";
+import { copyAll } from "../../engine/ops/params.js";
+import { packEarlierSplit } from "../../engine/splits/record.js";
 import { mergeFiles, readTensorFile, writeTensorFile } from "../../engine/storage/safetensors.js";
-import { METRICS_KEY, NODES_KEY } from "../../engine/tasks/model-file.js";
-import { packEarlierSplit } from "../../engine/tasks/split-record.js";
 import { type Checkpoint, packCheckpoint, unpackCheckpoint } from "../../engine/training/checkpoint.js";
 import { train } from "../../engine/training/loop.js";
 import { currentEpoch } from "../../engine/training/schedule.js";

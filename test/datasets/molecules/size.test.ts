@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
 import { readEntries } from "../../../src/datasets/molecules/entry.js";
-import { givenMolecule } from "../../../src/engine/inference/given-molecule.js";
-import { predictMolecules } from "../../../src/engine/inference/molecule-predictions.js";
+import { givenMolecule } from "../../../src/engine/tasks/graph/given-molecule.js";
+import { predictMolecules } from "../../../src/engine/tasks/graph/predictions.js";
 import { newFolder } from "../uploads.js";
 
 /** Carbons on a cubic lattice. */

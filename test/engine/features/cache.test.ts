@@ -1,8 +1,8 @@
 import * as tf from "@tensorflow/tfjs-core";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { backend } from "../../../src/engine/backends/active.js";
 import { FeatureCache, storeOf } from "../../../src/engine/features/cache.js";
+import { backend } from "../../../src/engine/tensor/active.js";
 import { onEveryBackend } from "../backends.js";
 import { Draws } from "../draws.js";
 

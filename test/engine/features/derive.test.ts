@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { withDerived } from "../../../src/engine/features/derive.js";
 import { encodeFeatures } from "../../../src/engine/features/encode.js";
 import { fitEncoders } from "../../../src/engine/features/encoder.js";
-import { packModel, unpackModel } from "../../../src/engine/tasks/model-file.js";
+import { packModel, unpackModel } from "../../../src/engine/network/model-file.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import { type Imported, imported, lines, newFolder, rowsOf } from "../../datasets/uploads.js";
 import { specOf } from "../../jobs/runs/in-process.js";

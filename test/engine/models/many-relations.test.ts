@@ -2,11 +2,11 @@
 // the outputs and gradients that its few relations give one by one.
 import * as tf from "@tensorflow/tfjs-core";
 import { expect, it } from "vitest";
-import { wholeBlocks } from "../../../src/engine/inference/layerwise.js";
 import { forward } from "../../../src/engine/models/forward.js";
 import { createModel } from "../../../src/engine/models/kinds.js";
-import { Params } from "../../../src/engine/models/params.js";
-import { backpropagate } from "../../../src/engine/ops/tape.js";
+import { wholeBlocks } from "../../../src/engine/network/layerwise.js";
+import { Params } from "../../../src/engine/ops/params.js";
+import { backpropagate } from "../../../src/engine/tensor/tape.js";
 import { MANY_RELATIONS } from "../../../src/spec/estimates/relational.js";
 import { onEveryBackend, tidily } from "../backends.js";
 import { expectClose } from "../closeness.js";

@@ -2,12 +2,12 @@
 import type * as tf from "@tensorflow/tfjs-core";
 import { describe, expect, it } from "vitest";
 import { type Block, mapTypes } from "../../../src/engine/graph/block.js";
-import { exactBlocks, infer, wholeBlocks } from "../../../src/engine/inference/layerwise.js";
 import { forward, selectState } from "../../../src/engine/models/forward.js";
 import type { Model, State } from "../../../src/engine/models/model.js";
+import { exactBlocks, infer, wholeBlocks } from "../../../src/engine/network/layerwise.js";
 import { readRows } from "../../../src/engine/ops/rows.js";
-import { backpropagate } from "../../../src/engine/ops/tape.js";
 import { createSampler } from "../../../src/engine/samplers/sampler.js";
+import { backpropagate } from "../../../src/engine/tensor/tape.js";
 import { onEveryBackend, tidily, withoutLeaks } from "../backends.js";
 import { expectClose } from "../closeness.js";
 import { expectGradients } from "../differences.js";

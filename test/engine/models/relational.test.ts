@@ -2,13 +2,13 @@
 import * as tf from "@tensorflow/tfjs-core";
 import { expect, it } from "vitest";
 import type { Block } from "../../../src/engine/graph/block.js";
-import { exactBlocks, infer, wholeBlocks } from "../../../src/engine/inference/layerwise.js";
 import { forward, selectState } from "../../../src/engine/models/forward.js";
 import { createModel } from "../../../src/engine/models/kinds.js";
-import { Params } from "../../../src/engine/models/params.js";
+import { exactBlocks, infer, wholeBlocks } from "../../../src/engine/network/layerwise.js";
+import { Params } from "../../../src/engine/ops/params.js";
 import { readRows } from "../../../src/engine/ops/rows.js";
-import { backpropagate } from "../../../src/engine/ops/tape.js";
 import { createSampler } from "../../../src/engine/samplers/sampler.js";
+import { backpropagate } from "../../../src/engine/tensor/tape.js";
 import type { ModelSpec } from "../../../src/spec/job-spec.js";
 import { onEveryBackend, tidily, withoutLeaks } from "../backends.js";
 import { expectClose } from "../closeness.js";

@@ -3,7 +3,7 @@ import type * as tf from "@tensorflow/tfjs-core";
 import { describe, it } from "vitest";
 import { forward, selectState } from "../../../src/engine/models/forward.js";
 import { createModel } from "../../../src/engine/models/kinds.js";
-import { Params } from "../../../src/engine/models/params.js";
+import { Params } from "../../../src/engine/ops/params.js";
 import { readRows } from "../../../src/engine/ops/rows.js";
 import { createSampler, type DrawingSpec } from "../../../src/engine/samplers/sampler.js";
 import type { ModelSpec } from "../../../src/spec/job-spec.js";

@@ -2,14 +2,14 @@
 import * as tf from "@tensorflow/tfjs-core";
 import fc from "fast-check";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { backend, kernels, useBackend } from "../../../src/engine/backends/active.js";
-import { CASES } from "../../../src/engine/backends/cuda/self-test-cases.js";
 import { findMetis } from "../../../src/engine/graph/partition/metis.js";
 import { loadAddon } from "../../../src/engine/native/addon.js";
 import type { Addon } from "../../../src/engine/native/binding.js";
 import { inEdges } from "../../../src/engine/samplers/in-edges.js";
 import { referenceLoops } from "../../../src/engine/samplers/loops.js";
 import { drawNeighbors } from "../../../src/engine/samplers/neighbor.js";
+import { backend, kernels, useBackend } from "../../../src/engine/tensor/active.js";
+import { CASES } from "../../../src/engine/tensor/cuda/self-test-cases.js";
 import { CPU_BACKENDS, CUDA_BACKENDS, onEveryBackend, tidily } from "../backends.js";
 import { Draws, range } from "../draws.js";
 

@@ -1,10 +1,10 @@
 import * as tf from "@tensorflow/tfjs-core";
 import { expect, it, vi } from "vitest";
-import { kernels } from "../../../src/engine/backends/active.js";
 import { linearSum } from "../../../src/engine/ops/linear-sum.js";
 import { readRows } from "../../../src/engine/ops/rows.js";
 import { sparseLinear } from "../../../src/engine/ops/sparse-linear.js";
-import { backpropagate, isRecording } from "../../../src/engine/ops/tape.js";
+import { kernels } from "../../../src/engine/tensor/active.js";
+import { backpropagate, isRecording } from "../../../src/engine/tensor/tape.js";
 import { onEveryBackend, tidily, withoutLeaks } from "../backends.js";
 import { expectClose } from "../closeness.js";
 import { expectGradients } from "../differences.js";

@@ -1,11 +1,11 @@
 // Sums described as data, and their value and gradients from the reference kernels alone: no plan and no tape.
 import * as tf from "@tensorflow/tfjs-core";
-import type { Activation, KernelTerm, LossTargets, Upstream } from "../../../src/engine/backends/kernels.js";
 import { linearSum, type Term } from "../../../src/engine/ops/linear-sum.js";
-import * as reference from "../../../src/engine/ops/reference/linear.js";
-import { loss } from "../../../src/engine/ops/reference/loss.js";
 import { asConstant, isSparse, type Rows } from "../../../src/engine/ops/rows.js";
-import { backpropagate } from "../../../src/engine/ops/tape.js";
+import type { Activation, KernelTerm, LossTargets, Upstream } from "../../../src/engine/tensor/kernels.js";
+import * as reference from "../../../src/engine/tensor/reference/linear.js";
+import { loss } from "../../../src/engine/tensor/reference/loss.js";
+import { backpropagate } from "../../../src/engine/tensor/tape.js";
 import { Draws, densified, type EdgeStyle } from "../draws.js";
 
 /** Terms that give a table, weight or bias the same name share it. */

@@ -1,15 +1,15 @@
 // GNNAutoScale's identities, for every model.
 import * as tf from "@tensorflow/tfjs-core";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { backend } from "../../../src/engine/backends/active.js";
-import { wholeBlocks } from "../../../src/engine/inference/layerwise.js";
-import { MiniInference } from "../../../src/engine/inference/mini.js";
 import { forward, selectState } from "../../../src/engine/models/forward.js";
 import { createModel } from "../../../src/engine/models/kinds.js";
-import { Params } from "../../../src/engine/models/params.js";
-import { backpropagate } from "../../../src/engine/ops/tape.js";
+import { wholeBlocks } from "../../../src/engine/network/layerwise.js";
+import { Params } from "../../../src/engine/ops/params.js";
 import { PartLayout } from "../../../src/engine/samplers/gas.js";
-import { Histories, type HistorySettings } from "../../../src/engine/training/histories.js";
+import { backend } from "../../../src/engine/tensor/active.js";
+import { backpropagate } from "../../../src/engine/tensor/tape.js";
+import { Histories, type HistorySettings } from "../../../src/engine/training/gas/histories.js";
+import { MiniInference } from "../../../src/engine/training/gas/inference.js";
 import type { ModelSpec } from "../../../src/spec/job-spec.js";
 import { newFolder } from "../../datasets/uploads.js";
 import { BACKENDS, CPU_BACKENDS, onEveryBackend } from "../backends.js";

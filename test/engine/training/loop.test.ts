@@ -1,8 +1,8 @@
 // The loop on a task of one weight, whose validation scores are scripted.
 import * as tf from "@tensorflow/tfjs-core";
 import { expect, it } from "vitest";
-import { Params, variableOf } from "../../../src/engine/models/params.js";
 import { linearSum } from "../../../src/engine/ops/linear-sum.js";
+import { Params, variableOf } from "../../../src/engine/ops/params.js";
 import type { BatchRequest, Task } from "../../../src/engine/tasks/task.js";
 import type { Checkpoint } from "../../../src/engine/training/checkpoint.js";
 import { train } from "../../../src/engine/training/loop.js";

@@ -1,4 +1,4 @@
-import type { BackendStatus, CudaStatus, Probes } from "../../../src/engine/backends/availability.js";
+import type { BackendStatus, CudaStatus, Probes } from "../../../src/engine/tensor/availability.js";
 
 export const lacking = (reason: string, cause?: CudaStatus["cause"]): CudaStatus => ({
   reason,

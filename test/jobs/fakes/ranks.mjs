@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { gatherAll } from "../../../dist/engine/distributed/ranks.js";
+import { gatherAll } from "../../../dist/engine/ranks/ranks.js";
 import { serveJob } from "../../../dist/jobs/processes/serve-job.js";
 
 const block = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60_000);

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import type { CudaStatus } from "../../../src/engine/backends/availability.js";
+import type { CudaStatus } from "../../../src/engine/tensor/availability.js";
 import { Machine } from "../../../src/jobs/hardware/machine.js";
 import { ENTRIES } from "../../../src/jobs/processes/child.js";
 import { silent } from "../../db/databases.js";

@@ -11,7 +11,7 @@ import { DataFolder, namesIn } from "../../../src/jobs/data-folder.js";
 import { startWorker, type Worker } from "../../../src/jobs/worker.js";
 import { freshStorage, type Storage, silent } from "../../db/databases.js";
 import { addDataset, addJob, eventsOf, FOREVER, PROJECT } from "../../db/rows.js";
-import { hasMpi, TCP_ONLY } from "../../engine/distributed/launch.js";
+import { hasMpi, TCP_ONLY } from "../../engine/ranks/launch.js";
 import { FAKE_ENTRIES } from "../fakes/entries.js";
 import { probesOf } from "../fakes/probes.js";
 

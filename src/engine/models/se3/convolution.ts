@@ -1,7 +1,7 @@
-import type { Tensor } from "@tensorflow/tfjs-core";
 import { convolve, normalize } from "../../ops/equivariant.js";
 import { linearSum } from "../../ops/linear-sum.js";
-import type { Params } from "../params.js";
+import type { Params } from "../../ops/params.js";
+import type { Tensor } from "../../tensor/tensor.js";
 import { type Geometry, INVARIANTS } from "./geometry.js";
 
 const UNITS = 32;

@@ -1,9 +1,10 @@
 // What every layer reads of a batch's shape: its edges, their invariants and their bases.
-import { type Tensor, tensor } from "@tensorflow/tfjs-core";
-import type { Aggregation } from "../../backends/kernels.js";
+
 import type { MoleculeBatch } from "../../graph/molecule.js";
 import { linearSum } from "../../ops/linear-sum.js";
-import type { Params } from "../params.js";
+import type { Params } from "../../ops/params.js";
+import type { Aggregation } from "../../tensor/kernels.js";
+import { type Tensor, tensor } from "../../tensor/tensor.js";
 import { clebschGordan } from "./clebsch-gordan.js";
 import { pairHarmonics } from "./harmonics.js";
 

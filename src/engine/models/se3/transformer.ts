@@ -1,12 +1,13 @@
 // The SE(3)-Transformer (Fuchs et al., 2020), with the weights of NVIDIA's unfused implementation.
-import { type Tensor, tensor, tidy } from "@tensorflow/tfjs-core";
+
 import type { MoleculeBatch } from "../../graph/molecule.js";
 import { attendToEdges, normalize } from "../../ops/equivariant.js";
 import { type Linear, linearSum } from "../../ops/linear-sum.js";
+import type { Params } from "../../ops/params.js";
 import { joinColumns, reshape, sliceColumns } from "../../ops/pointwise.js";
 import { type Pooling, pool } from "../../ops/pool.js";
-import { isRecording } from "../../ops/tape.js";
-import type { Params } from "../params.js";
+import { isRecording } from "../../tensor/tape.js";
+import { type Tensor, tensor, tidy } from "../../tensor/tensor.js";
 import { convolution, type Features } from "./convolution.js";
 import { type Geometry, geometryMaker } from "./geometry.js";
 

@@ -1,6 +1,7 @@
 // A model of molecules as one safetensors file. The offsets are in its metadata, where they keep all their digits.
+
+import { checkFormat, specMetadata, storedSpec } from "../../network/model-file.js";
 import type { HostTensors, TensorFile } from "../../storage/safetensors.js";
-import { checkFormat, specMetadata, storedSpec } from "../model-file.js";
 import type { MoleculeDescription } from "./network.js";
 
 const ATOMS = "nodewise.atoms";

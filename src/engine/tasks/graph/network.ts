@@ -1,17 +1,18 @@
 // A model of molecules: the same for training, inference jobs and predictions.
-import { type Tensor, tensor, tidy } from "@tensorflow/tfjs-core";
+
 import type { ModelSpec, TrainSpec } from "../../../spec/job-spec.js";
-import { backend } from "../../backends/active.js";
 import type { Molecule, MoleculeBatch } from "../../graph/molecule.js";
 import type { Graph } from "../../graph/whole.js";
 import { forward } from "../../models/forward.js";
 import { createModel } from "../../models/kinds.js";
-import { Params } from "../../models/params.js";
 import { se3Transformer } from "../../models/se3/transformer.js";
 import { linearSum } from "../../ops/linear-sum.js";
+import { Params } from "../../ops/params.js";
 import { pool } from "../../ops/pool.js";
 import { rowWidth } from "../../ops/rows.js";
-import type { Head } from "../node/head.js";
+import type { Head } from "../../targets/head.js";
+import { backend } from "../../tensor/active.js";
+import { type Tensor, tensor, tidy } from "../../tensor/tensor.js";
 import { ATOM_TYPE, atomEncoding, atomGraph, joinMolecules, withinCutoff } from "./batches.js";
 import type { Offsets } from "./offsets.js";
 

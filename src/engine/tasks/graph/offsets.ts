@@ -1,6 +1,6 @@
 // The part of a target that is a sum over atoms, as most of a total energy is. It is fitted and added in float64.
-import { Spread } from "../../features/spread.js";
-import type { TargetMatrix } from "../node/target-matrix.js";
+import { Spread } from "../../graph/columns/spread.js";
+import type { TargetMatrix } from "../../targets/target-matrix.js";
 import type { MoleculeAt } from "./stored.js";
 
 /** Offsets are kept where they leave at most this share of the variance. */

@@ -3,11 +3,11 @@
 import { isRegression, targetNames } from "../../../spec/defaults/task.js";
 import type { TaskSpec } from "../../../spec/job-spec.js";
 import type { NodeSet } from "../../graph/data.js";
-import { inOwnUnit } from "../node/head.js";
-import { checkValueCodes, errorScorer, fitHead, headFor, labelledStrata, rowErrors } from "../node/regression.js";
-import { batchValues, readMatrix } from "../node/target-matrix.js";
-import type { TargetColumns } from "../node/targets.js";
-import { type NodeTargets, readTargets } from "../node/targets.js";
+import { inOwnUnit } from "../../targets/head.js";
+import { checkValueCodes, errorScorer, fitHead, headFor, labelledStrata, rowErrors } from "../../targets/regression.js";
+import { batchValues, readMatrix } from "../../targets/target-matrix.js";
+import type { TargetColumns } from "../../targets/targets.js";
+import { type NodeTargets, readTargets } from "../../targets/targets.js";
 import type { MoleculeDescription } from "./network.js";
 import { fitOffsets, type Offsets, offsetOf } from "./offsets.js";
 import type { MoleculeAt } from "./stored.js";

@@ -1,17 +1,17 @@
 // A link task's batches. This runs in sampler threads too, so its arguments are plain data.
 import type { SamplerSpec } from "../../../spec/job-spec.js";
 import type { LinkSampling } from "../../../spec/requests/task.js";
-import type { Device } from "../../backends/device.js";
-import type { Part } from "../../distributed/part.js";
-import { pick, type Seat, shareOf } from "../../distributed/share.js";
 import { type Block, mapTypes, type RelationName, rowsUpTo } from "../../graph/block.js";
 import type { GraphData } from "../../graph/data.js";
 import { drawableGraph, type Withheld } from "../../graph/drawable.js";
 import { type Pairs, turnedRound } from "../../graph/pairs.js";
 import { nodeSet } from "../../graph/whole.js";
 import { below, hash, keyOf } from "../../random.js";
+import { pick, type Seat, shareOf } from "../../ranks/share.js";
 import { Numbering } from "../../samplers/block-builder.js";
 import { type Excluded, Exclusion } from "../../samplers/exclusion.js";
+import type { Part } from "../../samplers/part.js";
+import type { Device } from "../../tensor/device.js";
 import { samplerOn } from "../drawing.js";
 import { epochOrder } from "../epoch-order.js";
 import type { Batch, BatchRequest, Links } from "../task.js";

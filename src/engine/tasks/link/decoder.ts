@@ -1,9 +1,10 @@
 // From nodes' outputs to vectors whose dot products are the scores of pairs.
-import type { Tensor } from "@tensorflow/tfjs-core";
+
 import type { LinkSpec } from "../../../spec/job-spec.js";
-import type { Params } from "../../models/params.js";
 import { unitRows } from "../../ops/pairs.js";
+import type { Params } from "../../ops/params.js";
 import { pointwise, scaleColumns } from "../../ops/pointwise.js";
+import type { Tensor } from "../../tensor/tensor.js";
 
 /** [source nodes, width] and [destination nodes, width]. A pair's score is its two rows' dot product. */
 export interface LinkVectors {

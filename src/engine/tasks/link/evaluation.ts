@@ -1,14 +1,14 @@
 // A link model's scores. The evaluated sources are set against the whole catalogue once, which serves every metric.
 
-import type { Tensor } from "@tensorflow/tfjs-core";
 import type { Scores } from "../../../spec/job-result.js";
 import { bySource, lowerBound, type Pairs, type Partners, partnersOf, turnedRound } from "../../graph/pairs.js";
-import { chunksOf, dotScorer, rankChunk, type Scorer } from "../../inference/ranking.js";
 import { softPlus } from "../../ops/scalar.js";
 import { keyOf, shuffled } from "../../random.js";
-import { Lead } from "../skill.js";
+import { Lead } from "../../targets/skill.js";
+import type { Tensor } from "../../tensor/tensor.js";
 import { EVALUATION_NEGATIVES, EvaluationNegatives } from "./negatives.js";
 import { popularScorer } from "./popular.js";
+import { chunksOf, dotScorer, rankChunk, type Scorer } from "./top-k.js";
 
 const HITS_AT = 10;
 const RECALL_AT = 20;

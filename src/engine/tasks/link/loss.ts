@@ -1,11 +1,12 @@
 // A batch's links as logits for the binary cross-entropy kernel, which both losses end in.
-import type { Tensor } from "@tensorflow/tfjs-core";
+
 import type { LinkSpec } from "../../../spec/job-spec.js";
-import type { LossTargets } from "../../backends/kernels.js";
 import { bySource, type Pairs, type Partners, partnersOf } from "../../graph/pairs.js";
 import { linearSum } from "../../ops/linear-sum.js";
 import { logSums, pairScores, pickRows } from "../../ops/pairs.js";
 import { joinColumns, pointwise, reshape } from "../../ops/pointwise.js";
+import type { LossTargets } from "../../tensor/kernels.js";
+import type { Tensor } from "../../tensor/tensor.js";
 import type { Batch, Links } from "../task.js";
 import type { LinkVectors } from "./decoder.js";
 

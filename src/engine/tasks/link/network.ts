@@ -1,14 +1,15 @@
 // A network with a decoder: what turns a graph into vectors for scoring pairs.
-import * as tf from "@tensorflow/tfjs-core";
+
 import { linkTask } from "../../../spec/defaults/task.js";
 import { typesRead } from "../../../spec/defaults/typed.js";
-import { backend } from "../../backends/active.js";
-import type { Part } from "../../distributed/part.js";
-import { inferPart } from "../../distributed/part-inference.js";
 import type { GraphData } from "../../graph/data.js";
 import type { Graph } from "../../graph/whole.js";
-import { infer, tensorBytes, wholeBlocks } from "../../inference/layerwise.js";
-import { createNetwork, type ModelDescription, type Network } from "../network.js";
+import { infer, tensorBytes, wholeBlocks } from "../../network/layerwise.js";
+import { createNetwork, type ModelDescription, type Network } from "../../network/network.js";
+import { inferPart } from "../../network/part-inference.js";
+import type { Part } from "../../samplers/part.js";
+import { backend } from "../../tensor/active.js";
+import { dispose, type Tensor, tensor, tidy } from "../../tensor/tensor.js";
 import { createDecoder, type Decoder } from "./decoder.js";
 
 export interface LinkNetwork extends Network {
@@ -33,10 +34,10 @@ export function createLinkNetwork(
   return { ...network, decode: createDecoder(linkTask(description.spec), network.outputs, network.params) };
 }
 
-function decoded({ decode }: LinkNetwork, outputs: () => Record<string, tf.Tensor>): ExactVectors {
-  const { queries, catalogue, embeddings } = tf.tidy(() => ({ ...backend().spilling(() => decode(outputs())) }));
+function decoded({ decode }: LinkNetwork, outputs: () => Record<string, Tensor>): ExactVectors {
+  const { queries, catalogue, embeddings } = tidy(() => ({ ...backend().spilling(() => decode(outputs())) }));
   const held = [...new Set([queries, catalogue, ...Object.values(embeddings)])];
-  return { queries, catalogue, embeddings, bytes: tensorBytes(held), dispose: () => tf.dispose(held) };
+  return { queries, catalogue, embeddings, bytes: tensorBytes(held), dispose: () => dispose(held) };
 }
 
 /** From a pass with all the neighbours. They outlive the network. */
@@ -62,6 +63,6 @@ export function gatherVectors(network: LinkNetwork, part: Part): ExactVectors | 
   });
   if (ranks.rank > 0) return undefined;
   return decoded(network, () =>
-    Object.fromEntries(types.map((type, t) => [type, tf.tensor(tables[t], [tables[t].length / width, width])])),
+    Object.fromEntries(types.map((type, t) => [type, tensor(tables[t], [tables[t].length / width, width])])),
   );
 }

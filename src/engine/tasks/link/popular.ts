@@ -1,6 +1,6 @@
 // The baseline: every source is offered the destinations with the most training links.
 import type { Partners } from "../../graph/pairs.js";
-import type { Scorer } from "../../inference/ranking.js";
+import type { Scorer } from "./top-k.js";
 
 export function popularScorer({ partners }: Partners, items: number): Scorer {
   const links = new Int32Array(items);

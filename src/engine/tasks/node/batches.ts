@@ -1,14 +1,14 @@
 // A node task's batches. This runs in sampler threads too, so its arguments are plain data.
 import type { SamplerSpec } from "../../../spec/job-spec.js";
-import type { Device } from "../../backends/device.js";
-import type { Part } from "../../distributed/part.js";
-import { pick, type Seat, shareOf } from "../../distributed/share.js";
 import type { Block } from "../../graph/block.js";
 import type { GraphData } from "../../graph/data.js";
 import { drawableGraph } from "../../graph/drawable.js";
 import type { Graph } from "../../graph/whole.js";
+import { pick, type Seat, shareOf } from "../../ranks/share.js";
 import { type Parting, PartLayout } from "../../samplers/gas.js";
+import type { Part } from "../../samplers/part.js";
 import type { Sampler } from "../../samplers/sampler.js";
+import type { Device } from "../../tensor/device.js";
 import { samplerOn } from "../drawing.js";
 import { epochOrder } from "../epoch-order.js";
 import type { Batch, BatchRequest } from "../task.js";

@@ -1,19 +1,20 @@
 // A node task's exact scores: in one process, on ranks that each hold the graph, or on ranks that each hold a part.
-import type { Tensor } from "@tensorflow/tfjs-core";
+
 import { SPLITS, type SplitName } from "../../../spec/defaults/split.js";
 import type { Scores, SplitScores } from "../../../spec/job-result.js";
-import type { Part, Team } from "../../distributed/part.js";
-import { inferPart } from "../../distributed/part-inference.js";
-import { pick, shareOf } from "../../distributed/share.js";
 import { type Block, rowsUpTo } from "../../graph/block.js";
 import { lowerBound } from "../../graph/pairs.js";
-import { exactBlocks, infer, wholeBlocks } from "../../inference/layerwise.js";
+import { exactBlocks, infer, wholeBlocks } from "../../network/layerwise.js";
+import type { Network } from "../../network/network.js";
+import { inferPart } from "../../network/part-inference.js";
 import { readRows } from "../../ops/rows.js";
-import type { Network } from "../network.js";
+import { pick, shareOf } from "../../ranks/share.js";
+import type { Part, Team } from "../../samplers/part.js";
+import type { Split } from "../../splits/nodes.js";
+import type { Scoreboard } from "../../targets/scoreboard.js";
+import { addOutputs, addTogether } from "../../targets/scoring.js";
+import type { Tensor } from "../../tensor/tensor.js";
 import type { Task } from "../task.js";
-import type { Scoreboard } from "./scoreboard.js";
-import { addOutputs, addTogether } from "./scoring.js";
-import type { Split } from "./split.js";
 
 type Evaluation = Pick<Task, "validate" | "finalScores">;
 

@@ -3,17 +3,17 @@ import { SPLITS } from "../../../spec/defaults/split.js";
 import type { SplitScores } from "../../../spec/job-result.js";
 import type { GasSpec } from "../../../spec/requests/sampler.js";
 import { onHost } from "../../graph/block.js";
-import { MiniInference } from "../../inference/mini.js";
 import { forward } from "../../models/forward.js";
+import type { Network } from "../../network/network.js";
 import { NO_NODES } from "../../samplers/block-builder.js";
 import { type Parting, PartLayout } from "../../samplers/gas.js";
-import { Histories } from "../../training/histories.js";
-import type { Network } from "../network.js";
+import type { Split } from "../../splits/nodes.js";
+import type { Scoreboard } from "../../targets/scoreboard.js";
+import { addOutputs } from "../../targets/scoring.js";
+import type { NodeTargets } from "../../targets/targets.js";
+import { Histories } from "../../training/gas/histories.js";
+import { MiniInference } from "../../training/gas/inference.js";
 import type { Batch, Task } from "../task.js";
-import type { Scoreboard } from "./scoreboard.js";
-import { addOutputs } from "./scoring.js";
-import type { Split } from "./split.js";
-import type { NodeTargets } from "./targets.js";
 
 type SplitName = (typeof SPLITS)[number];
 

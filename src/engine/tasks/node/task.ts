@@ -1,9 +1,5 @@
 import { columnTask } from "../../../spec/defaults/task.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
-import { backend } from "../../backends/active.js";
-import type { Team } from "../../distributed/part.js";
-import { ALONE } from "../../distributed/ranks.js";
-import { seatOf } from "../../distributed/share.js";
 import type { Features } from "../../features/encode.js";
 import { fitEncoders } from "../../features/encoder.js";
 import type { GraphData } from "../../graph/data.js";
@@ -11,18 +7,22 @@ import { type Partition, partitionGraph } from "../../graph/partition/partition.
 import { nodeSet } from "../../graph/whole.js";
 import { forward } from "../../models/forward.js";
 import { memoryBytes } from "../../native/addon.js";
+import { createNetwork, type ModelDescription, type Network } from "../../network/network.js";
+import { ALONE } from "../../ranks/ranks.js";
+import { seatOf } from "../../ranks/share.js";
+import type { Team } from "../../samplers/part.js";
+import type { Inheritance } from "../../splits/earlier-parts.js";
+import { type Split, splitNodes } from "../../splits/nodes.js";
+import type { Head } from "../../targets/head.js";
+import { Scoreboard } from "../../targets/scoreboard.js";
+import { readTargets } from "../../targets/targets.js";
+import { classWarnings, giveawayWarnings } from "../../targets/warnings.js";
+import { backend } from "../../tensor/active.js";
 import { drawingAhead } from "../drawing.js";
-import type { Inheritance } from "../earlier-parts.js";
-import { createNetwork, type ModelDescription, type Network } from "../network.js";
 import { type BatchRecipe, edgesOnly, type Task } from "../task.js";
 import { nodeBatches } from "./batches.js";
 import { nodeEvaluation } from "./evaluation.js";
 import { gasTask } from "./gas.js";
-import type { Head } from "./head.js";
-import { Scoreboard } from "./scoreboard.js";
-import { type Split, splitNodes } from "./split.js";
-import { readTargets } from "./targets.js";
-import { classWarnings, giveawayWarnings } from "./warnings.js";
 
 export interface NodeTask extends Task {
   network: Network;

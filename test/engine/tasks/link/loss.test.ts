@@ -1,10 +1,10 @@
 import * as tf from "@tensorflow/tfjs-core";
 import { expect, it } from "vitest";
-import { kernels } from "../../../../src/engine/backends/active.js";
 import { bySource, turnedRound } from "../../../../src/engine/graph/pairs.js";
-import { Params } from "../../../../src/engine/models/params.js";
+import { Params } from "../../../../src/engine/ops/params.js";
 import { createDecoder } from "../../../../src/engine/tasks/link/decoder.js";
 import { createLinkLoss } from "../../../../src/engine/tasks/link/loss.js";
+import { kernels } from "../../../../src/engine/tensor/active.js";
 import type { LinkSpec } from "../../../../src/spec/job-spec.js";
 import { onEveryBackend, tidily } from "../../backends.js";
 import { expectGradients } from "../../differences.js";

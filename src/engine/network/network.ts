@@ -1,0 +1,122 @@
+// A node or link model set up on one graph: the same for training, inference jobs and predictions.
+import { nodeModel } from "../../spec/defaults/model.js";
+import { featuresOf, isTyped, stateWidth, typesByLayer, typesRead } from "../../spec/defaults/typed.js";
+import { trainingEdgeBytes } from "../../spec/estimates/edges.js";
+import type { TrainSpec } from "../../spec/job-spec.js";
+import { unworkable } from "../../spec/problem.js";
+import { withDerived } from "../features/derive.js";
+import { encodeFeatures, type Features, featureRows } from "../features/encode.js";
+import type { Encoder } from "../features/encoder.js";
+import { type Input, joinInputs, learnedInput, storedInput } from "../features/input.js";
+import { partInput } from "../features/part-input.js";
+import { edgeCount, mapTypes, type RelationName, relationKey } from "../graph/block.js";
+import type { GraphData } from "../graph/data.js";
+import { completeDegrees } from "../graph/degrees.js";
+import { type Graph, nodeSet, wholeGraph } from "../graph/whole.js";
+import { createModel } from "../models/kinds.js";
+import type { Model, State } from "../models/model.js";
+import { Params } from "../ops/params.js";
+import { rowWidth } from "../ops/rows.js";
+import type { Part } from "../samplers/part.js";
+import type { Head } from "../targets/head.js";
+import { backend } from "../tensor/active.js";
+
+/** All that a model is, besides its weights. */
+export interface ModelDescription {
+  spec: TrainSpec;
+  /** By node type. */
+  encoders: Record<string, Encoder>;
+  /** A link model has none: its outputs are its state. */
+  head?: Head;
+  /** Of the graph that it was trained on, in order. A network's description has them. */
+  relations?: RelationName[];
+}
+
+export interface Network {
+  description: ModelDescription;
+  graph: Graph;
+  /** Of the types that learn no embeddings. */
+  features: Record<string, Features>;
+  input: Input;
+  /** Every node's input, of the types that can reach an output. Of a part, the features are its own nodes'. */
+  whole: State;
+  model: Model;
+  params: Params;
+  /** The width of the model's outputs. */
+  outputs: number;
+  dispose(): void;
+}
+
+function bytesBesideGraph(spec: TrainSpec, graph: Graph, features: Features[], learnedValues: number): number {
+  const { sampler } = spec;
+  const values = features.reduce(
+    (sum, { matrix }) => sum + matrix.values.length * (matrix.layout === "sparse" ? 2 : 1),
+    0,
+  );
+  // Embeddings have two moments, and a sampler keeps its own copy of the edges that it may draw.
+  const drawable = sampler.prob !== undefined ? 2 : Number(sampler.mask !== undefined);
+  return 4 * (values + 3 * learnedValues + drawable * edgeCount(graph)) + trainingEdgeBytes(spec) * edgeCount(graph);
+}
+
+/** Weights belong to relations, so another graph must have the same ones, in any order. A plain graph's has any name. */
+function relationsOf(data: GraphData, { relations, encoders }: ModelDescription): RelationName[] {
+  const given = data.relations.map(({ src, name, dst }) => ({ src, name, dst }));
+  if (!relations || ![data, { nodeTypes: Object.keys(encoders), relations }].some(isTyped)) return given;
+  const [trained, found] = [relations, given].map((own) => own.map(relationKey).sort().join(", "));
+  if (trained === found) return relations;
+  const detail = `The model reads the relations ${trained}, and the dataset has ${found}.`;
+  throw unworkable("relation-mismatch", "/dataset", `${detail} Use a dataset like the one that it was trained on.`);
+}
+
+/** With freshly drawn weights. `graph` holds the edges that carry messages: with `part`, those into its nodes. */
+export function createNetwork(
+  data: GraphData,
+  description: ModelDescription,
+  scratchFolder: string,
+  graph: Graph = wholeGraph(data),
+  part?: Part,
+): Network {
+  const { spec, encoders, head } = description;
+  const [model, read, params] = [nodeModel(spec), typesRead(spec.task), new Params(spec.seed)];
+  const relations = relationsOf(data, description);
+  const features: Record<string, Features> = {};
+  const tables: Record<string, [count: number, width: number]> = {};
+  for (const type of typesByLayer(model, relations, read)[0]) {
+    const [nodes, { embedding }] = [nodeSet(data, type), featuresOf(spec, type)];
+    if (embedding) tables[type] = [nodes.count, embedding];
+    else
+      features[type] = encodeFeatures(
+        withDerived(data, nodes, encoders[type].derivations),
+        encoders[type],
+        scratchFolder,
+        part?.book.owned[type],
+      );
+  }
+  const learnedValues = Object.values(tables).reduce((sum, [count, width]) => sum + count * width, 0);
+  backend().device?.place(graph, bytesBesideGraph(spec, graph, Object.values(features), learnedValues));
+  const { cacheSize } = spec.runtime;
+  if (part && !isTyped(data))
+    completeDegrees(graph.relations[0], part.book.owned[spec.task.nodeType], (own) => part.ranks.sum(own));
+  const input = joinInputs({
+    ...mapTypes(features, (own, type) =>
+      part ? partInput(part, type, featureRows(own), cacheSize) : storedInput(type, featureRows(own), cacheSize),
+    ),
+    ...mapTypes(tables, (shape, type) => learnedInput(type, shape, params, head ? "spectral" : "normal")),
+  });
+  const outputs = head?.names.length ?? stateWidth(model);
+  const [inputs, learned] = [mapTypes(input.whole, rowWidth), Object.keys(tables)];
+  return {
+    description: { ...description, relations },
+    graph,
+    features,
+    input,
+    whole: input.whole,
+    model: createModel(model, { inputs, relations, graph, outputs, read, learned, headless: !head }, params),
+    params,
+    outputs,
+    dispose() {
+      params.dispose();
+      input.dispose();
+    },
+  };
+}

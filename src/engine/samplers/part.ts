@@ -1,0 +1,124 @@
+// A rank's part of a partitioned graph, and how it reads the other parts: by asking their owners, all ranks at once.
+
+import { rowsUpTo } from "../graph/block.js";
+import type { GraphData } from "../graph/data.js";
+import { type Bias, drawableGraph, type Withheld } from "../graph/drawable.js";
+import type { Graph } from "../graph/whole.js";
+import { zeroVariable } from "../ops/params.js";
+import { readRows, rowWidth, takeRows } from "../ops/rows.js";
+import type { Book } from "../ranks/partition-book.js";
+import type { Ranks } from "../ranks/ranks.js";
+import { pick, placesByOwner } from "../ranks/share.js";
+import { kernels } from "../tensor/active.js";
+import { type Tensor, tensor, tidy, variable } from "../tensor/tensor.js";
+import type { DrawnEdges } from "./block-builder.js";
+import { createSampler, type DrawingSpec, type Sampler } from "./sampler.js";
+
+/** Lists that the owners sent, put back in the order of `places`. */
+function merged(places: Int32Array[], replies: DrawnEdges[]): DrawnEdges {
+  const offsets = new Int32Array(places.reduce((sum, { length }) => sum + length, 1));
+  for (const [r, own] of places.entries()) {
+    const starts = replies[r].offsets;
+    for (let i = 0; i < own.length; i++) offsets[own[i] + 1] = starts[i + 1] - starts[i];
+  }
+  for (let i = 1; i < offsets.length; i++) offsets[i] += offsets[i - 1];
+  const sources = new Int32Array(offsets[offsets.length - 1]);
+  const weights = replies[0].weights && new Float32Array(sources.length);
+  for (const [r, own] of places.entries()) {
+    const { offsets: starts, sources: sent, weights: shares } = replies[r];
+    for (let i = 0; i < own.length; i++) {
+      for (let e = starts[i], to = offsets[own[i]]; e < starts[i + 1]; e++, to++) {
+        sources[to] = sent[e];
+        if (weights && shares) weights[to] = shares[e];
+      }
+    }
+  }
+  return { offsets, sources, ...(weights && { weights }) };
+}
+
+export class Part {
+  private plain?: Graph;
+
+  constructor(
+    readonly ranks: Ranks,
+    readonly book: Book,
+  ) {}
+
+  /** `drawableGraph`, with the in-edges of this rank's nodes alone. Ids stay global. A job has one `withheld`. */
+  graphOf(data: GraphData, bias: Bias, seed: number, withheld?: Withheld): Graph {
+    const make = (): Graph => drawableGraph(data, bias, seed, withheld, this.book.owned);
+    if (bias.prob !== undefined || bias.mask !== undefined) return make();
+    this.plain ??= make();
+    return this.plain;
+  }
+
+  /** A list for each node, as its owner's `answer` gives it. Every answer has weights, or none has. */
+  lists(type: string, ids: Int32Array, answer: (ids: Int32Array) => DrawnEdges): DrawnEdges {
+    const { ranks } = this;
+    const places = placesByOwner(ids, this.book.owners[type], ranks.size);
+    const answers = ranks.exchange(places.map((own) => pick(ids, own))).map((asked) => answer(asked));
+    const offsets = ranks.exchange(answers.map((own) => own.offsets));
+    const sources = ranks.exchange(answers.map((own) => own.sources));
+    const weights = answers[0].weights && ranks.exchange(answers.map((own) => own.weights ?? new Float32Array()));
+    return merged(
+      places,
+      offsets.map((own, r) => ({ offsets: own, sources: sources[r], weights: weights?.[r] })),
+    );
+  }
+
+  /** It draws what one process would from the whole graph, since a node's draw is keyed by its global id. */
+  sampler(graph: Graph, spec: DrawingSpec, seed: number): Sampler {
+    return createSampler(
+      graph,
+      spec,
+      seed,
+      (draw, { dst }) =>
+        (destinations, hop, index) =>
+          this.lists(dst, destinations, (asked) => draw(asked, hop, index)),
+    );
+  }
+
+  /** The rows of other ranks' nodes, where each rank has its own in `table`. */
+  remoteRows(type: string, table: Tensor, ids: Int32Array): Tensor {
+    const [{ ranks, book }, width] = [this, rowWidth(table)];
+    const places = placesByOwner(ids, book.owners[type], ranks.size);
+    const asked = ranks.exchange(places.map((own) => pick(ids, own)));
+    const sent = ranks.exchange(
+      asked.map((own) => (own.length > 0 ? readRows(table, pick(book.places[type], own)) : new Float32Array())),
+    );
+    const senders = places.flatMap((own, r) => (own.length > 0 ? [r] : []));
+    if (senders.length === 1) return tensor(sent[senders[0]], [ids.length, width]);
+    const rows = zeroVariable([ids.length, width]);
+    for (const r of senders) tidy(() => kernels().putRows(rows, places[r], tensor(sent[r], [places[r].length, width])));
+    return rows;
+  }
+
+  /** Any nodes' rows. `remote` gives those of other ranks' nodes, which this then frees. */
+  rows(
+    type: string,
+    table: Tensor,
+    ids: Int32Array,
+    remote = (own: Int32Array) => this.remoteRows(type, table, own),
+  ): Tensor {
+    const [owners, { rank }] = [this.book.owners[type], this.ranks];
+    const away = rowsUpTo(ids.length).filter((place) => owners[ids[place]] !== rank);
+    const fetched = remote(pick(ids, away));
+    if (away.length === ids.length) return fetched;
+    const rows = tidy(() => variable(takeRows(table, pick(this.book.places[type], ids))));
+    kernels().putRows(rows, away, fetched);
+    fetched.dispose();
+    return rows;
+  }
+
+  /** How many of these nodes are this rank's. */
+  localCount(type: string, ids: Int32Array): number {
+    return ids.reduce((sum, id) => sum + Number(this.book.owners[type][id] === this.ranks.rank), 0);
+  }
+}
+
+/** Who runs a job. */
+export interface Team {
+  ranks: Ranks;
+  /** Under `runtime.partitioned`. */
+  part?: Part;
+}

@@ -1,0 +1,180 @@
+// The inputs that differ once a graph has grown. Their nodes become a small table, which the stored encoder reads.
+
+import { LIMITS } from "../../spec/limits.js";
+import { Problem } from "../../spec/problem.js";
+import type { Derivation } from "../features/derivations.js";
+import { cellsOf, type DegreeInput, degreeSums, measuresOf, relationOf, withDerived } from "../features/derive.js";
+import { encodeFeatures } from "../features/encode.js";
+import type { Encoder } from "../features/encoder.js";
+import {
+  type GivenCell,
+  givenExactNumber,
+  givenNumbers,
+  givenTime,
+  givenTruth,
+  givenWords,
+} from "../features/given-cells.js";
+import { respeller } from "../features/vocabulary.js";
+import { mapTypes } from "../graph/block.js";
+import { rowReader, type Selection, selectColumns } from "../graph/columns/selection.js";
+import type { CategoryColumn, GraphData, NodeSet, NumberBlock, TimeColumn } from "../graph/data.js";
+import type { GivenNode, Growth } from "../graph/growth.js";
+import { nodeSet } from "../graph/whole.js";
+import { tensor } from "../tensor/tensor.js";
+import type { Patch } from "./patched-rows.js";
+import type { StoredNetwork } from "./stored-network.js";
+
+const cellOf = (node: GivenNode | undefined, column: string): GivenCell => ({
+  column,
+  value: node && Object.hasOwn(node.values, column) ? node.values[column] : undefined,
+  pointer: node?.pointer ?? "",
+});
+
+function lazily<Value>(compute: (own: Derivation) => Value): (own: Derivation) => Value {
+  const known = new Map<Derivation, Value>();
+  return (own) => known.get(own) ?? (known.set(own, compute(own)).get(own) as Value);
+}
+
+/** One type's features. What it reads of whole columns, it reads once. */
+class GivenFeatures {
+  private readonly selection: Selection;
+  private readonly cells = lazily((own) => cellsOf(this.nodes, own));
+  private readonly measures = lazily((own) => measuresOf(this.nodes, own));
+  private readonly degrees = lazily((own) => degreeSums(this.data, this.nodes, own as DegreeInput));
+
+  constructor(
+    private readonly data: GraphData,
+    private readonly nodes: NodeSet,
+    private readonly encoder: Encoder,
+  ) {
+    const numeric = encoder.columns.slice(0, encoder.columns.length - encoder.derivations.length);
+    this.selection = selectColumns(
+      nodes,
+      numeric.map(({ name }) => name),
+    );
+  }
+
+  patch(growth: Growth): Patch | undefined {
+    const [{ derivations, shift }, given] = [this.encoder, growth.nodes[this.nodes.name]];
+    const gains = new Map(
+      derivations.flatMap((own) => (own.kind === "degree" ? [[own, this.gains(growth, own)]] : [])),
+    );
+    const rows = Int32Array.from(new Set([given, ...gains.values()].flatMap((own) => [...own.keys()]))).sort();
+    if (rows.length === 0) return undefined;
+    checkSize(rows.length, shift.length);
+    const table: NodeSet = {
+      name: this.nodes.name,
+      count: rows.length,
+      numbers: [this.numbers(rows, given)],
+      categories: derivations.flatMap((own) =>
+        own.kind === "category" || own.kind === "boolean" || own.kind === "text" ? this.words(own, rows, given) : [],
+      ),
+      times: derivations.filter(({ kind }) => kind === "date").map((own) => this.measured(own, rows, given)),
+      exact: derivations.filter(({ kind }) => kind === "number").map((own) => this.measured(own, rows, given)),
+    };
+    const sums = (own: DegreeInput): Float64Array =>
+      Float64Array.from(rows, (v) => (this.degrees(own)[v] ?? 0) + (gains.get(own)?.get(v) ?? 0));
+    const { matrix } = encodeFeatures(withDerived(this.data, table, derivations, sums), this.encoder, "");
+    const block = { columns: [{ name: "", width: shift.length }], matrix };
+    const values = denseCopy(
+      selectColumns({ numbers: [block], categories: [] }, [""]),
+      rows.map((_, i) => i),
+    );
+    return { rows, table: tensor(values, [rows.length, shift.length]) };
+  }
+
+  /** By node: what the added edges bring to a degree. */
+  private gains({ edges, merged }: Growth, own: DegreeInput): Map<number, number> {
+    const gains = new Map<number, number>();
+    const r = relationOf(this.data, own);
+    for (const [destination, added] of [...edges[r], ...(own.weight === undefined ? [] : merged[r])]) {
+      for (const { source, weight } of added) {
+        const v = own.end === "in" ? destination : source;
+        gains.set(v, (gains.get(v) ?? 0) + (own.weight === undefined ? 1 : weight));
+      }
+    }
+    return gains;
+  }
+
+  private numbers(rows: Int32Array, given: Map<number, GivenNode>): NumberBlock {
+    const { columns, width } = this.selection;
+    const stored = rows.filter((v) => v < this.nodes.count);
+    const values = new Float32Array(rows.length * width).fill(Number.NaN);
+    values.set(denseCopy(this.selection, stored));
+    for (const [i, v] of rows.entries()) {
+      const node = given.get(v);
+      for (let c = 0, at = i * width; node && c < columns.length; at += columns[c++].width)
+        values.set(givenNumbers(cellOf(node, columns[c].name), columns[c].width) ?? [], at);
+    }
+    return { columns, matrix: { layout: "dense", values } };
+  }
+
+  private measured(own: Derivation, rows: Int32Array, given: Map<number, GivenNode>): TimeColumn {
+    const read = own.kind === "date" ? givenTime : givenExactNumber;
+    const values = Float64Array.from(
+      rows,
+      (v) => read(cellOf(given.get(v), own.column)) ?? this.measures(own)?.[v] ?? Number.NaN,
+    );
+    return { name: own.column, values };
+  }
+
+  private words(own: Derivation, rows: Int32Array, given: Map<number, GivenNode>): CategoryColumn {
+    const { names, codes } = this.cells(own);
+    const known = own.kind === "category" ? own.values : [];
+    const read = own.kind === "boolean" ? givenTruth : givenWords;
+    const respell = respeller(known);
+    const cells = Array.from(rows, (v) => {
+      const cell = read(cellOf(given.get(v), own.column), known);
+      if (cell === undefined) return names[codes[v]];
+      const word = respell(cell);
+      return word === cell || names.includes(cell) ? cell : word;
+    });
+    return {
+      name: own.column,
+      // With every known word among its values, the encoder respells none of these cells again.
+      values: [...cells, ...known],
+      codes: Int32Array.from(cells, (cell, i) => (cell === undefined ? -1 : i)),
+    };
+  }
+}
+
+/** `rows` rise. */
+function denseCopy(selection: Selection, rows: Int32Array): Float32Array {
+  const [values, read] = [new Float32Array(rows.length * selection.width), rowReader(selection)];
+  for (const [i, row] of rows.entries()) {
+    read(row, (place, value) => {
+      values[i * selection.width + place] = value;
+    });
+  }
+  return values;
+}
+
+function checkSize(count: number, width: number): void {
+  if (count * width <= LIMITS.predictValues) return;
+  const most = Math.floor(LIMITS.predictValues / width);
+  const detail = `"add" may change ${most} nodes of ${width} inputs, not ${count}. Upload them with "base" instead.`;
+  throw new Problem(413, "too-many-items", detail);
+}
+
+export class GivenInput {
+  private readonly features: Record<string, GivenFeatures> = {};
+
+  constructor(private readonly network: StoredNetwork) {}
+
+  /** For each type that the model reads. */
+  patches(growth: Growth): Record<string, Patch | undefined> {
+    const { data, description, whole, unseenRows } = this.network;
+    return mapTypes(whole, (_, type) => {
+      const [nodes, unseen] = [nodeSet(data, type), unseenRows[type]];
+      if (!unseen) {
+        this.features[type] ??= new GivenFeatures(data, nodes, description.encoders[type]);
+        return this.features[type].patch(growth);
+      }
+      const rows = new Int32Array(growth.counts[type] - nodes.count).map((_, i) => nodes.count + i);
+      if (rows.length === 0) return undefined;
+      checkSize(rows.length, unseen.length);
+      const values = new Float32Array(rows.length * unseen.length).map((_, i) => unseen[i % unseen.length]);
+      return { rows, table: tensor(values, [rows.length, unseen.length]) };
+    });
+  }
+}

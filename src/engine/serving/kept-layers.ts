@@ -1,0 +1,150 @@
+// One exact pass whose every stage is kept, so that a grown graph costs only the rows that are stale.
+
+import { type Block, type HostBlock, mapTypes, type NodeIds } from "../graph/block.js";
+import { grownDegrees } from "../graph/degrees.js";
+import { GrownRelation, type Growth } from "../graph/growth.js";
+import type { Graph } from "../graph/whole.js";
+import { forward } from "../models/forward.js";
+import { type State, stagesOf } from "../models/model.js";
+import { tablesOf, tensorBytes, wholeBlocks } from "../network/layerwise.js";
+import type { Network } from "../network/network.js";
+import { BlockBuilder, NO_NODES, sourcesOf } from "../samplers/block-builder.js";
+import { backend } from "../tensor/active.js";
+import { dispose, type Tensor, tidy } from "../tensor/tensor.js";
+import { GivenInput } from "./given-input.js";
+import { type Patch, patchedRows } from "./patched-rows.js";
+import { staleRows } from "./stale-rows.js";
+import { loadNetwork, type ModelOnGraph, type NetworkMaker, type StoredNetwork } from "./stored-network.js";
+
+type Patches = Record<string, Patch | undefined>;
+
+/** Rows in the order in which they were asked for. */
+export interface Exact {
+  outputs: State;
+  /** The last stage's input. */
+  embeddings(): State;
+  /** The rows that were computed again, over all stages. */
+  recomputed: number;
+}
+
+/** Derived edge weights live as long as the array that they came from, so these views let them go after one pass. */
+function inNewViews(graph: Graph): Graph {
+  if (backend().device) return graph;
+  return {
+    ...graph,
+    relations: graph.relations.map((relation) => ({ ...relation, sources: relation.sources.subarray() })),
+  };
+}
+
+export class KeptLayers {
+  /** The input, and then each stage's output. Of the stages that are not kept, nothing. */
+  private readonly states: State[];
+  private readonly held: Tensor[];
+  private readonly input: GivenInput;
+
+  /** Without `growing`, only the last stage's input and output are kept, and `rows` takes no growth. */
+  constructor(
+    private readonly network: StoredNetwork,
+    growing: boolean,
+  ) {
+    const { model, graph, whole } = network;
+    const borrowed = [...tablesOf(whole), ...network.params.variables.values()];
+    const states = [whole];
+    this.held = tidy(() => {
+      const blocks = wholeBlocks(inNewViews(graph), model.layers.length);
+      const driving = growing ? { keep: (state: State) => void states.push(state) } : {};
+      const { embeddings, outputs } = backend().spilling(() => forward(model, blocks, whole, undefined, driving));
+      if (!growing) states.push(embeddings, outputs);
+      return [...new Set(states.flatMap(tablesOf))].filter((table) => !borrowed.includes(table));
+    });
+    this.states = states;
+    this.input = new GivenInput(network);
+  }
+
+  /** The memory that it holds, with its network's. */
+  get bytes(): number {
+    return this.network.bytes + tensorBytes(this.held);
+  }
+
+  /** Of every stored node. */
+  get whole(): { outputs: State; embeddings: State } {
+    const [embeddings, outputs] = this.states.slice(-2);
+    return { outputs, embeddings };
+  }
+
+  /** What an exact pass over the grown graph would give for `wanted`. Call it inside a `tidy`. */
+  rows(wanted: NodeIds, growth?: Growth): Exact {
+    const { patches, recomputed } = growth
+      ? backend().spilling(() => this.recompute(wanted, growth))
+      : { patches: [], recomputed: 0 };
+    const read = (s: number): State =>
+      mapTypes(wanted, (ids, type) => patchedRows(this.states[s][type], patches[s]?.[type], ids));
+    return { outputs: read(this.states.length - 1), embeddings: () => read(this.states.length - 2), recomputed };
+  }
+
+  dispose(): void {
+    dispose(this.held);
+    this.network.dispose();
+  }
+
+  /** `patches` go with `states`. */
+  private recompute(wanted: NodeIds, growth: Growth): { patches: Patches[]; recomputed: number } {
+    const { model, graph } = this.network;
+    const stages = stagesOf(model);
+    if (this.states.length !== stages.length + 1) throw new Error("The layers were not kept for a growing graph.");
+    const relations = graph.relations.map((stored, r) => new GrownRelation(stored, growth.edges[r]));
+    const patches: Patches[] = [this.input.patches(growth)];
+    const inputs = mapTypes(patches[0], (patch) => patch?.rows ?? NO_NODES);
+    const reaches = stages.map(({ reach }) => reach);
+    const stale = staleRows({ counts: growth.counts, relations, inputs }, reaches, wanted);
+    const nodes = mapTypes(growth.counts, (count) => ({ sources: count, destinations: count }));
+    const builder = new BlockBuilder({ ...graph, nodes });
+    let recomputed = 0;
+
+    for (const [s, { stage, reach }] of stages.entries()) {
+      const count = Object.values(stale[s]).reduce((sum, { length }) => sum + length, 0);
+      recomputed += count;
+      if (count === 0) {
+        patches.push({});
+        continue;
+      }
+      const drawn = relations.map((own) => own.inEdges(reach === "none" ? NO_NODES : stale[s][own.dst]));
+      const block = builder.build(stale[s], drawn);
+      const read = (at: number, ids: NodeIds): State =>
+        mapTypes(this.states[at], (rows, type) => patchedRows(rows, patches[at][type], ids[type]));
+      const outputs = tidy(() => {
+        const first = model.input && s > 0 ? read(1, stale[s]) : undefined;
+        const own = this.selfContained(block, relations);
+        return forward({ layers: [stage] }, [own], read(s, sourcesOf(block)), undefined, { first }).outputs;
+      });
+      // Only the first state and the last two are read again.
+      if (s > 1 && s < stages.length - 1) dispose(Object.values(patches[s]).flatMap((own) => own?.table ?? []));
+      patches.push(mapTypes(outputs, (table, type) => ({ rows: stale[s][type], table })));
+    }
+    return { patches, recomputed };
+  }
+
+  /** The block without its ids, which name rows that the stored graph lacks, and with what they are needed for. */
+  private selfContained({ nodes, relations }: HostBlock, grown: GrownRelation[]): Block {
+    const [stored] = this.network.graph.relations;
+    return {
+      nodes: mapTypes(nodes, ({ sources, destinations }) => ({ sources, destinations })),
+      relations,
+      degrees: grown.length === 1 ? grownDegrees(stored, grown[0], nodes[stored.dst].ids ?? NO_NODES) : undefined,
+    };
+  }
+}
+
+/** Loads a stored model and runs it over the whole graph, on the active backend. Disposing `layers` frees both. */
+export function keepLayers<Made extends Network>(
+  model: ModelOnGraph,
+  create: NetworkMaker<Made>,
+): { network: Made; layers: KeptLayers } {
+  const network = loadNetwork(model, create);
+  try {
+    return { network, layers: new KeptLayers(network, model.growing ?? false) };
+  } catch (error) {
+    network.dispose();
+    throw error;
+  }
+}

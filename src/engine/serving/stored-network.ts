@@ -1,0 +1,57 @@
+// A stored model set up on a graph, which need not be the one that it was trained on.
+import { sum } from "../../spec/sums.js";
+import { carriedEmbeddings, meanRow } from "../features/carried-embeddings.js";
+import { embeddingName } from "../features/input.js";
+import { mapTypes } from "../graph/block.js";
+import type { GraphData } from "../graph/data.js";
+import { unpackModel } from "../network/model-file.js";
+import type { ModelDescription, Network } from "../network/network.js";
+import { assignAll } from "../ops/params.js";
+import type { TensorFile } from "../storage/safetensors.js";
+
+export interface StoredNetwork extends Network {
+  data: GraphData;
+  /** Of the types that learn embeddings: the mean one, which stands in for a node that training did not see. */
+  unseenRows: Record<string, Float32Array>;
+  /** Of its weights and encoded features. */
+  bytes: number;
+}
+
+/** For each of a type's nodes, its row in the graph that the model was trained on, or −1. */
+export type TrainedRows = (type: string) => Int32Array;
+
+export interface ModelOnGraph {
+  data: GraphData;
+  file: TensorFile;
+  scratchFolder: string;
+  /** Left out on the graph that the model was trained on. */
+  trainedRows?: TrainedRows;
+  /** Whether questions may add to the graph. */
+  growing?: boolean;
+}
+
+export type NetworkMaker<Made> = (data: GraphData, description: ModelDescription, scratchFolder: string) => Made;
+
+export function loadNetwork<Made extends Network>(
+  { data, file, scratchFolder, trainedRows }: ModelOnGraph,
+  create: NetworkMaker<Made>,
+): Made & StoredNetwork {
+  const network = create(data, unpackModel(file), scratchFolder);
+  try {
+    const learned = Object.keys(network.whole).filter((type) => !(type in network.features));
+    const tables = Object.fromEntries(learned.map((type) => [type, file.tensors[embeddingName(type)]]));
+    const unseenRows = mapTypes(tables, meanRow);
+    const moved = trainedRows
+      ? learned.map((type) => [embeddingName(type), carriedEmbeddings(tables[type], trainedRows(type))])
+      : [];
+    assignAll(network.params.variables, { ...file.tensors, ...Object.fromEntries(moved) });
+    const sizes = [
+      ...Object.values(network.features).map(({ matrix: { values } }) => ("file" in values ? 0 : values.length)),
+      ...Array.from(network.params.variables.values(), ({ size }) => size),
+    ];
+    return { ...network, data, unseenRows, bytes: 4 * sum(sizes) };
+  } catch (error) {
+    network.dispose();
+    throw error;
+  }
+}

@@ -1,0 +1,111 @@
+// Keeps each part's latest scorer, for what a result tells beside the scores.
+
+import type { SplitName } from "../../spec/defaults/split.js";
+import type { JobResult } from "../../spec/job-result.js";
+import { lowerBound } from "../graph/pairs.js";
+import type { Readout } from "../ops/readout.js";
+import { sigmoid } from "../ops/scalar.js";
+import { keyOf, shuffled } from "../random.js";
+import type { Split } from "../splits/nodes.js";
+import type { Baselines, Task } from "../tasks/task.js";
+import { fitCorrection } from "./calibration.js";
+import { Lead, trivialBaselineWarning } from "./skill.js";
+import type { NodeTargets, Scorer } from "./targets.js";
+
+const CALIBRATION_VALUES = 1 << 19;
+const FEWEST_CALIBRATION_ROWS = 200;
+
+export class Scoreboard {
+  private readonly latest: Partial<Record<SplitName, Scorer>> = {};
+  /** The last part that has items. */
+  private readonly reported: SplitName;
+  /** While it is set, it is shown the validation rows' outputs. */
+  private listener?: (row: number, outputs: Float32Array) => void;
+  /** Over the constant model, on the reported part, once the model is final. */
+  private readonly lead = new Lead();
+  private isFinal = false;
+
+  constructor(
+    private readonly targets: NodeTargets,
+    private readonly split: Split,
+  ) {
+    this.reported = split.test.length > 0 ? "test" : split.val.length > 0 ? "val" : "train";
+  }
+
+  scorer(part: SplitName): Scorer {
+    const { targets } = this;
+    const scorer = targets.scorer();
+    this.latest[part] = scorer;
+    const compares = this.isFinal && part === this.reported;
+    if (!compares && !this.listener) return scorer;
+    return {
+      ...scorer,
+      add: (row, outputs) => {
+        scorer.add(row, outputs);
+        this.listener?.(row, outputs);
+        if (compares) this.lead.add(targets.errors(row, outputs), targets.errors(row));
+      },
+    };
+  }
+
+  /** Corrects the output layer, and then chooses the threshold. It is called once, with the weights that are kept. */
+  calibrate(validate: Task["validate"], readout: Readout): void {
+    const { calibration, head, chooseThreshold } = this.targets;
+    if (calibration && head.kind !== "values") {
+      const width = head.names.length;
+      const { rows, outputs } = this.validationOutputs(validate);
+      const truth = new Float32Array(outputs.length);
+      for (const [i, row] of rows.entries()) calibration.truth(row, truth.subarray(i * width, (i + 1) * width));
+      let gains: Float32Array | undefined;
+      if (readout.isUneven) {
+        const raised = readout.withShift(1, () => this.validationOutputs(validate).outputs);
+        gains = Float32Array.from(rows, (_, i) => raised[i * width] - outputs[i * width]);
+      }
+      if (outputs.every(Number.isFinite)) {
+        readout.correct(fitCorrection({ ...calibration, outputs, truth, gains }));
+        delete head.isWeighted;
+      }
+    }
+    if (chooseThreshold && validate() && this.latest.val) chooseThreshold(this.latest.val);
+    this.isFinal = true;
+  }
+
+  /** After the final scores. */
+  details(): Pick<JobResult, "classes" | "confusion" | "scatter" | "threshold"> {
+    const { head } = this.targets;
+    const threshold = head.kind === "classes" && head.threshold;
+    return {
+      ...this.latest[this.reported]?.details?.(),
+      ...(threshold && {
+        threshold: { class: head.names[threshold.positive], probability: sigmoid(threshold.margin) },
+      }),
+    };
+  }
+
+  /** After the final scores. */
+  constantBaseline(): Baselines {
+    const [scorer, outputs] = this.targets.constantScorer();
+    for (const row of this.split[this.reported]) scorer.add(row, outputs);
+    const name = this.targets.head.kind === "values" ? "mean" : "majority";
+    const isBeaten = this.lead.isSignificant || this.latest[this.reported]?.ranksWell?.();
+    return {
+      scores: { [name]: scorer.scores() },
+      warnings: isBeaten ? [] : [trivialBaselineWarning(name, this.reported)],
+    };
+  }
+
+  /** Of a fixed sample of the validation rows, in rising order however the rows are shared out. */
+  private validationOutputs(validate: Task["validate"]): { rows: Int32Array; outputs: Float32Array } {
+    const width = this.targets.head.names.length;
+    const most = Math.max(FEWEST_CALIBRATION_ROWS, Math.floor(CALIBRATION_VALUES / width));
+    const rows = shuffled(this.split.val, keyOf(0, "calibration")).subarray(0, most).sort();
+    const outputs = new Float32Array(rows.length * width);
+    this.listener = (row, own) => {
+      const place = lowerBound(rows, row);
+      if (rows[place] === row) outputs.set(own, place * width);
+    };
+    if (rows.length > 0) validate();
+    this.listener = undefined;
+    return { rows, outputs };
+  }
+}

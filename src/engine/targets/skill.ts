@@ -1,0 +1,35 @@
+// Whether a model beats a trivial baseline by more than chance would.
+
+import type { SplitName } from "../../spec/defaults/split.js";
+import { Spread } from "../graph/columns/spread.js";
+
+/** One-sided, at 1%. */
+const SIGNIFICANT_Z = 2.33;
+
+/** Paired tests of the model against the baseline, one for each of several errors that an item has. */
+export class Lead {
+  private readonly gains: Spread[] = [];
+
+  add(errors: number[], baselineErrors: number[]): void {
+    for (const [i, error] of errors.entries()) {
+      this.gains[i] ??= new Spread();
+      this.gains[i].add(baselineErrors[i] - error);
+    }
+  }
+
+  get isSignificant(): boolean {
+    return this.gains.some(
+      ({ mean, squares, count }) => mean > SIGNIFICANT_Z * Math.sqrt(squares / (count - 1) / count),
+    );
+  }
+}
+
+/** The Mann–Whitney test, which sees a good ranking of a rare class where a few items' errors cannot. */
+export function beatsChanceRanking(auc: number, positives: number, negatives: number): boolean {
+  return auc - 0.5 > SIGNIFICANT_Z * Math.sqrt((positives + negatives + 1) / (12 * positives * negatives));
+}
+
+export function trivialBaselineWarning(baseline: string, part: SplitName): string {
+  const finding = `On the "${part}" part, the model does not beat the trivial baseline, "${baseline}", by more than chance would.`;
+  return `${finding} Do not rely on its answers: it needs more telling features, more examples or longer training.`;
+}

@@ -1,0 +1,75 @@
+import { holdsLabelSets } from "../../spec/cells.js";
+import { targetNames } from "../../spec/defaults/task.js";
+import type { JobResult, Scores } from "../../spec/job-result.js";
+import type { TaskSpec } from "../../spec/job-spec.js";
+import type { NodeSet } from "../graph/data.js";
+import type { LossTargets } from "../tensor/kernels.js";
+import type { CalibrationSample } from "./calibration.js";
+import { classTargets } from "./classes.js";
+import type { Head } from "./head.js";
+import { checkSameOutputs } from "./inherited-head.js";
+import { labelCellTargets, labelMatrixTargets } from "./labels.js";
+import { regressionTargets } from "./regression.js";
+import { targetWidth } from "./target-matrix.js";
+
+export interface Scorer {
+  add(row: number, outputs: Float32Array): void;
+  scores(): Scores;
+  details?(): Pick<JobResult, "classes" | "confusion" | "scatter">;
+  /** Of two classes: the threshold that gives these rows the best F1. */
+  bestMargin?(): number | undefined;
+  /** Of two classes: whether these rows are ranked better than by chance. */
+  ranksWell?(): boolean;
+}
+
+/** What a model is trained on and scored against. */
+export interface NodeTargets {
+  head: Head;
+  /** The mean loss over the given nodes, one for each output row. An output row given −1 is ignored. */
+  loss(rows: Int32Array): LossTargets;
+  scorer(): Scorer;
+  /** For a model that knows only the training targets: its scorer, and the outputs that it gives every row. */
+  constantScorer(): [Scorer, Float32Array];
+  /** A few measures of one row's error, in terms that the constant model shares. Its own outputs are left out. */
+  errors(row: number, outputs?: Float32Array): number[];
+  /** Of a classification that is to be calibrated. */
+  calibration?: Pick<CalibrationSample, "exclusive" | "prior" | "leaning"> & {
+    /** Writes 1, 0 or NaN for each output. */
+    truth(row: number, into: Float32Array): void;
+  };
+  /** Sets the head's threshold, if the job takes it from validation. */
+  chooseThreshold?(validation: Scorer): void;
+}
+
+/** The target columns, read for one kind of task, before the nodes are split. */
+export interface TargetColumns {
+  /** For each node, the group that a random split spreads evenly, or −1 where the target is blank. */
+  strata: Int32Array;
+  /** Refuses a code among the targets that may as well mean "unlabelled". */
+  checkCodes?(): void;
+  /** Any statistics come from these rows alone. */
+  fit(trainRows: Int32Array): NodeTargets;
+}
+
+function readColumns(nodes: NodeSet, task: TaskSpec, stored?: Head): TargetColumns {
+  const columns = targetNames(task);
+  if (task.kind === "node-regression") return regressionTargets(nodes, task, stored);
+  if (columns.length > 1 || targetWidth(nodes, columns[0]) > 1) return labelMatrixTargets(nodes, columns, task);
+  const category = nodes.categories.find(({ name }) => name === columns[0]);
+  return category && (stored ? stored.kind === "labels" : holdsLabelSets(category.values))
+    ? labelCellTargets(category, task, stored)
+    : classTargets(nodes, columns[0], task, stored);
+}
+
+/** With `stored`, the outputs keep the order and the scale that they have in that model. */
+export function readTargets(nodes: NodeSet, task: TaskSpec, stored?: Head): TargetColumns {
+  const { fit, ...columns } = readColumns(nodes, task, stored);
+  return {
+    ...columns,
+    fit(trainRows) {
+      const targets = fit(trainRows);
+      checkSameOutputs(targets.head, stored);
+      return targets;
+    },
+  };
+}

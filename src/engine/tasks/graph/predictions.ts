@@ -1,0 +1,82 @@
+// A stored model's answers for molecules, each of which depends on that molecule alone.
+import type { Prediction } from "../../../spec/prediction.js";
+import { elementSymbol } from "../../graph/elements.js";
+import { bondReach, geometryFault, sizeFault } from "../../graph/geometry.js";
+import type { Molecule } from "../../graph/molecule.js";
+import { assignAll } from "../../ops/params.js";
+import type { TensorFile } from "../../storage/safetensors.js";
+import { describeOutputs, rounded } from "../../targets/head.js";
+import { unpackMoleculeModel } from "./model-file.js";
+import { createMoleculeNetwork, type MoleculeDescription, type MoleculeNetwork } from "./network.js";
+import { offsetOf } from "./offsets.js";
+
+/** A batch ends once it has this many atoms. */
+const BATCH_ATOMS = 1024;
+
+type Failure = NonNullable<Prediction["error"]>;
+
+export type Asked = { id: string; molecule: Molecule } | { id: string; error: Failure };
+
+export function loadMoleculeNetwork(file: TensorFile): MoleculeNetwork {
+  const network = createMoleculeNetwork(unpackMoleculeModel(file));
+  try {
+    assignAll(network.params.variables, file.tensors);
+  } catch (error) {
+    network.params.dispose();
+    throw error;
+  }
+  return network;
+}
+
+function refusalOf({ spec: { model }, elements }: MoleculeDescription, molecule: Molecule): Failure | undefined {
+  const unseen = molecule.elements.find((element) => !elements.includes(element));
+  if (unseen !== undefined) {
+    const [symbol, known] = [elementSymbol(unseen), elements.map(elementSymbol).join(", ")];
+    return {
+      code: "unknown-element",
+      detail: `It has ${symbol}, and the model was trained on ${known}. Train on molecules with ${symbol}.`,
+    };
+  }
+  if (model.kind !== "se3-transformer" && model.cutoff === undefined) return undefined;
+  const tooLarge = sizeFault(molecule.positions, Math.max(model.cutoff ?? 0, bondReach(molecule.elements)));
+  if (tooLarge) return { code: "invalid-molecule", detail: tooLarge };
+  const fault = geometryFault(molecule);
+  if (fault === undefined) return undefined;
+  return {
+    code: "no-geometry",
+    detail: `The model needs a 3D structure, and ${fault}. Send 3D coordinates, or ask a model of bonds such as "gin".`,
+  };
+}
+
+export function predictMolecules(network: MoleculeNetwork, asked: Asked[], embeddings: boolean): Prediction[] {
+  const { description } = network;
+  const predictions: Prediction[] = asked.map(({ id }) => ({ id }));
+  let [waiting, atoms]: [{ place: number; molecule: Molecule }[], number] = [[], 0];
+  const answer = (): void => {
+    const rows = network.infer(network.join(waiting.map(({ molecule }) => molecule)), embeddings);
+    for (const [i, { place, molecule }] of waiting.entries()) {
+      const { outputs, embedding } = rows[i];
+      const offsets = description.offsets.map((own) => offsetOf(own, molecule.elements));
+      const described = outputs.every(Number.isFinite)
+        ? describeOutputs(description.head, outputs, offsets)
+        : {
+            error: {
+              code: "not-finite",
+              detail: "The model's outputs for this molecule overflow. Check that its coordinates are in ångström.",
+            },
+          };
+      Object.assign(predictions[place], described, embedding && { embedding: Array.from(embedding, rounded) });
+    }
+    [waiting, atoms] = [[], 0];
+  };
+  for (const [place, item] of asked.entries()) {
+    const error = "error" in item ? item.error : refusalOf(description, item.molecule);
+    if (error) predictions[place].error = error;
+    if (error || "error" in item) continue;
+    waiting.push({ place, molecule: item.molecule });
+    atoms += item.molecule.elements.length;
+    if (atoms >= BATCH_ATOMS) answer();
+  }
+  if (waiting.length > 0) answer();
+  return predictions;
+}

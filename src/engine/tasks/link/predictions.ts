@@ -1,0 +1,161 @@
+// A link model's answers on one graph, from the vectors of one exact pass.
+
+import { isRelation } from "../../../spec/defaults/links.js";
+import { linkTask } from "../../../spec/defaults/task.js";
+import { sum } from "../../../spec/sums.js";
+import { mapTypes, type NodeIds, rowsUpTo } from "../../graph/block.js";
+import type { Growth } from "../../graph/growth.js";
+import { bySource, type Pairs, type Partners, pairsOf, partnersOf, turnedRound } from "../../graph/pairs.js";
+import { tensorBytes } from "../../network/layerwise.js";
+import { pairScores } from "../../ops/pairs.js";
+import { type ConstantRows, readRows, rowWidth, takeRows } from "../../ops/rows.js";
+import { type KeptLayers, keepLayers } from "../../serving/kept-layers.js";
+import type { ModelOnGraph } from "../../serving/stored-network.js";
+import { backend } from "../../tensor/active.js";
+import { dispose, type Tensor, tidy } from "../../tensor/tensor.js";
+import type { Decoder, LinkVectors } from "./decoder.js";
+import { createLinkNetwork } from "./network.js";
+import { dotScorer, type Ranked, topItems } from "./top-k.js";
+
+const PAIRS_AT_ONCE = 8192;
+
+type Vectors = ReturnType<Decoder>;
+
+/** One end of the relation, whose nodes are offered those of the other. */
+export interface LinkEnd {
+  type: string;
+  count: number;
+  partnerType: string;
+  partnerCount: number;
+  /** It is the destinations'. */
+  turned: boolean;
+  known: Partners;
+}
+
+export interface NodeAnswers {
+  embeddings: Float32Array[];
+  top?: Ranked[];
+}
+
+function scorePairs({ queries, catalogue }: LinkVectors, { sources, destinations }: Pairs): Float32Array {
+  const scores = new Float32Array(sources.length);
+  for (let from = 0; from < scores.length; from += PAIRS_AT_ONCE) {
+    const to = from + PAIRS_AT_ONCE;
+    const pairs = { sources: sources.subarray(from, to), destinations: destinations.subarray(from, to) };
+    tidy(() => scores.set(pairScores(queries, catalogue, pairs).dataSync(), from));
+  }
+  return scores;
+}
+
+/** `rows` and `end.known` go by the rows of `vectors`. */
+function answerNodes(vectors: Vectors, end: LinkEnd, rows: Int32Array, k?: number): NodeAnswers {
+  const { type, partnerType, turned, known } = end;
+  const [values, width] = [readRows(vectors.embeddings[type], rows), rowWidth(vectors.embeddings[type])];
+  const scorer = dotScorer(turned ? { queries: vectors.catalogue, catalogue: vectors.queries } : vectors);
+  return {
+    embeddings: Array.from(rows, (_, i) => values.subarray(i * width, (i + 1) * width)),
+    top: k === undefined ? undefined : topItems(scorer, rows, { k, known, sameType: type === partnerType }),
+  };
+}
+
+export class LinkPredictions {
+  readonly relation: string[];
+  /** The sources' end, and then the destinations' if their type is another. Every edge of the relation is known. */
+  readonly ends: LinkEnd[];
+  private readonly place: number;
+  private readonly layers: KeptLayers;
+  private readonly decode: Decoder;
+  private readonly vectors: Vectors;
+  /** What the decoder made, beside the last layer's outputs. */
+  private readonly decoded: Tensor[];
+
+  constructor(model: ModelOnGraph) {
+    const { network, layers } = keepLayers(model, createLinkNetwork);
+    [this.layers, this.decode] = [layers, network.decode];
+    this.relation = linkTask(network.description.spec).relation;
+    this.place = network.graph.relations.findIndex((own) => isRelation(own, this.relation));
+    const outputs = layers.whole.outputs as Record<string, Tensor>;
+    const { queries, catalogue, embeddings } = tidy(() => ({ ...backend().spilling(() => this.decode(outputs)) }));
+    this.vectors = { queries, catalogue, embeddings };
+    this.decoded = [...new Set([queries, catalogue, ...Object.values(embeddings)])].filter(
+      (table) => !Object.values(outputs).includes(table),
+    );
+
+    const stored = network.graph.relations[this.place];
+    const [{ src, dst }, links, { nodes }] = [stored, pairsOf(stored), network.graph];
+    this.ends = (src === dst ? [false] : [false, true]).map((turned) => {
+      const [type, partnerType] = turned ? [dst, src] : [src, dst];
+      const [count, partnerCount] = [nodes[type].sources, nodes[partnerType].sources];
+      const known = bySource([turned ? turnedRound(links) : links], count);
+      return { type, count, partnerType, partnerCount, turned, known };
+    });
+  }
+
+  get embeddingWidth(): number {
+    return rowWidth(this.vectors.catalogue);
+  }
+
+  /** The memory that it holds. */
+  get bytes(): number {
+    const known = this.ends.map(({ known }) => known.offsets.byteLength + known.partners.buffer.byteLength);
+    return this.layers.bytes + sum(known) + tensorBytes(this.decoded);
+  }
+
+  scores(pairs: Pairs, growth?: Growth): Float32Array {
+    const [[src, , dst], { sources, destinations }] = [this.relation, pairs];
+    if (!growth || sources.length === 0) return scorePairs(this.vectors, pairs);
+    const wanted =
+      src === dst ? { [src]: Int32Array.from([...sources, ...destinations]) } : { [src]: sources, [dst]: destinations };
+    const places = rowsUpTo(sources.length);
+    const placed = { sources: places, destinations: src === dst ? places.map((i) => i + places.length) : places };
+    return this.withGrown(wanted, growth, (vectors) => scorePairs(vectors, placed));
+  }
+
+  /** With `k`, each node's best new partners too. */
+  nodes(end: LinkEnd, rows: Int32Array, k?: number, growth?: Growth): NodeAnswers {
+    if (rows.length === 0) return { embeddings: [] };
+    if (!growth) return answerNodes(this.vectors, end, rows, k);
+    // A ranking needs every partner, and the decoder at least one.
+    const partners = rowsUpTo(k === undefined ? 1 : growth.counts[end.partnerType]);
+    const amongPartners = end.type === end.partnerType && k !== undefined;
+    const wanted = { [end.partnerType]: partners, ...(!amongPartners && { [end.type]: rows }) };
+    const places = amongPartners ? rows : rowsUpTo(rows.length);
+    const known = bySource([this.linksOf(end, rows, places, growth)], wanted[end.type].length);
+    return this.withGrown(wanted, growth, (vectors) => answerNodes(vectors, { ...end, known }, places, k));
+  }
+
+  dispose(): void {
+    dispose(this.decoded);
+    this.layers.dispose();
+  }
+
+  /** The stored and added links of `rows`, which it numbers by `places`. */
+  private linksOf({ known, count, turned }: LinkEnd, rows: Int32Array, places: Int32Array, growth: Growth): Pairs {
+    const added = new Map<number, number[]>();
+    for (const [destination, edges] of growth.edges[this.place]) {
+      for (const { source } of edges) {
+        const [own, partner] = turned ? [destination, source] : [source, destination];
+        if (!added.get(own)?.push(partner)) added.set(own, [partner]);
+      }
+    }
+    const lists = Array.from(rows, (v) => [...(v < count ? partnersOf(known, v) : []), ...(added.get(v) ?? [])]);
+    return {
+      sources: Int32Array.from(lists.flatMap((list, i) => list.map(() => places[i]))),
+      destinations: Int32Array.from(lists.flat()),
+    };
+  }
+
+  /** Gives `use` the vectors of `wanted` in the grown graph, in that order. */
+  private withGrown<Result>(wanted: NodeIds, growth: Growth, use: (vectors: Vectors) => Result): Result {
+    const results: Result[] = [];
+    // An array returned from `tidy` would be searched for tensors, value by value.
+    tidy(() => {
+      const outputs = mapTypes(this.layers.rows(wanted, growth).outputs, (rows) => {
+        const { table, ids } = rows as Required<ConstantRows>;
+        return takeRows(table, ids);
+      });
+      results.push(use(this.decode(outputs)));
+    });
+    return results[0];
+  }
+}

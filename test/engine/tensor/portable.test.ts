@@ -1,0 +1,24 @@
+// The portable kernels against their reference forms, on the self-test's inputs.
+import { expect, it } from "vitest";
+import { backend } from "../../../src/engine/tensor/active.js";
+import { CASES } from "../../../src/engine/tensor/cuda/self-test-cases.js";
+import { PORTABLE_CASES } from "../../../src/engine/tensor/cuda/self-test-portable.js";
+import { backendOf, referenceKernels } from "../../../src/engine/tensor/reference/kernels.js";
+import { BACKENDS, onEveryBackend, tidily } from "../backends.js";
+import { expectClose } from "../closeness.js";
+
+const { sparseLinear, sparseWeightGradient, history } = CASES;
+
+onEveryBackend(
+  () => {
+    it.each(Object.entries({ ...PORTABLE_CASES, sparseLinear, sparseWeightGradient, history }))(
+      "%s",
+      tidily((_, { run }) => {
+        const [got, wanted] = [backend(), backendOf(referenceKernels)].map(run);
+        expect(got).toHaveLength(wanted.length);
+        for (const [i, values] of wanted.entries()) expectClose(got[i], values, `result ${i}`);
+      }),
+    );
+  },
+  BACKENDS.filter(({ name }) => name !== "js"),
+);
