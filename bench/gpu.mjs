@@ -4,7 +4,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { resolveTrainSpec } from "../dist/spec/defaults/train.js";
+import { resolveTrainSpec } from "../dist/planning/train.js";
 import { findPackage } from "../scripts/gpu/python.mjs";
 import { median, ratio } from "./figures.mjs";
 import { CLASSES, PRODUCTS_NODES, writeProductsLike } from "./gpu-graph.mjs";

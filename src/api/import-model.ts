@@ -6,7 +6,7 @@ import { newId } from "../db/ids.js";
 import type { ImportedModel } from "../db/model-store.js";
 import { remove } from "../jobs/data-folder.js";
 import { readyDataset } from "../jobs/ready-dataset.js";
-import { checkModelFits } from "../spec/defaults/inference.js";
+import { checkModelFits } from "../planning/inference.js";
 import { unworkable } from "../spec/problem.js";
 import { idempotencyOf } from "./idempotency.js";
 import { readModelHeader } from "./model-header.js";

@@ -1,16 +1,16 @@
 // From a request to a spec: references become ids, defaults are filled in, and what cannot work is refused.
 import type { Database } from "../db/database.js";
 import type { JobPlan } from "../db/job-store.js";
-import { resolveInferenceSpec } from "../spec/defaults/inference.js";
-import { resolveInheritedSpec } from "../spec/defaults/inherited.js";
-import { resolveProfileSpec } from "../spec/defaults/profile.js";
-import { resolveTrainSpec } from "../spec/defaults/train.js";
-import { estimateJob, type JobFacts, weightBytes } from "../spec/estimate.js";
-import { settingsThatFit } from "../spec/estimates/fitting.js";
+import { estimateJob, type JobFacts, weightBytes } from "../planning/estimate.js";
+import { settingsThatFit } from "../planning/estimates/fitting.js";
+import { resolveInferenceSpec } from "../planning/inference.js";
+import { resolveInheritedSpec } from "../planning/inherited.js";
+import { expandProfilePreset, expandTrainPreset } from "../planning/presets.js";
+import { resolveProfileSpec } from "../planning/profile.js";
+import { resolveTrainSpec } from "../planning/train.js";
 import type { DryRun } from "../spec/job-reply.js";
 import type { JobRequest } from "../spec/job-request.js";
 import { LIMITS } from "../spec/limits.js";
-import { expandProfilePreset, expandTrainPreset } from "../spec/presets.js";
 import { Problem } from "../spec/problem.js";
 import { admit } from "./hardware/admission.js";
 import { currentDataset, datasetRequired } from "./ready-dataset.js";

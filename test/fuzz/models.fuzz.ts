@@ -3,7 +3,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { readTensorFile, sizeOf } from "../../src/engine/storage/safetensors.js";
 import { newFolder } from "../datasets/uploads.js";
-import { specOf } from "../spec/defaults/specs.js";
+import { specOf } from "../planning/defaults/specs.js";
 import { Chance, RUNS } from "./chance.js";
 import { mutateMembers } from "./mutations.js";
 import { fuzz } from "./reader.js";

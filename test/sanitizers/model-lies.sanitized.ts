@@ -5,7 +5,7 @@ import { readModelHeader } from "../../src/api/model-header.js";
 import { growthRules } from "../../src/datasets/base/growth-rules.js";
 import { readTensorFile, writeTensorFile } from "../../src/engine/storage/safetensors.js";
 import { inspectModel, loadPredictor } from "../../src/jobs/runs/predict.js";
-import { resolveQuestion } from "../../src/spec/defaults/question.js";
+import { resolveQuestion } from "../../src/planning/question.js";
 import type { TrainRequest } from "../../src/spec/job-request.js";
 import { Problem } from "../../src/spec/problem.js";
 import { importSource, newFolder, sourceOf } from "../datasets/uploads.js";

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { expect, it } from "vitest";
 import { check } from "../../src/api/validation.js";
 import { TrainRequest } from "../../src/spec/job-request.js";
-import { specOf } from "./defaults/specs.js";
+import { specOf } from "../planning/defaults/specs.js";
 
 const FOLDER = new URL("../../examples/", import.meta.url);
 

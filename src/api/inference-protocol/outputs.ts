@@ -1,7 +1,7 @@
 // A model's output tensors: which it has, which a request gets, and how predictions fill them.
 import type { ModelRow } from "../../db/entities.js";
+import { resolveTopK } from "../../planning/question.js";
 import { LABEL_SEPARATOR } from "../../spec/cells.js";
-import { resolveTopK } from "../../spec/defaults/question.js";
 import { isLinkTask, isRegression } from "../../spec/defaults/task.js";
 import type { InferReply, InferRequest, TensorMetadata } from "../../spec/inference-protocol.js";
 import type { Prediction, Question } from "../../spec/prediction.js";

@@ -1,7 +1,7 @@
 // Models that are applied relation by relation: a type's new rows are its self term plus a term for each relation into it.
 
+import { MANY_RELATIONS } from "../../planning/estimates/relational.js";
 import { stateWidth, typesByLayer } from "../../spec/defaults/typed.js";
-import { MANY_RELATIONS } from "../../spec/estimates/relational.js";
 import type { ModelSpec } from "../../spec/job-spec.js";
 import { type Block, type BlockRelation, type RelationName, relationKey } from "../graph/block.js";
 import { mergeRelations } from "../graph/merged-relations.js";

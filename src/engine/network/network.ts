@@ -1,7 +1,7 @@
 // A node or link model set up on one graph: the same for training, inference jobs and predictions.
-import { nodeModel } from "../../spec/defaults/model.js";
+
+import { trainingEdgeBytes } from "../../planning/estimates/edges.js";
 import { featuresOf, isTyped, stateWidth, typesByLayer, typesRead } from "../../spec/defaults/typed.js";
-import { trainingEdgeBytes } from "../../spec/estimates/edges.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { unworkable } from "../../spec/problem.js";
 import { withDerived } from "../features/derive.js";
@@ -13,6 +13,7 @@ import { edgeCount, mapTypes, type RelationName, relationKey } from "../graph/bl
 import type { GraphData } from "../graph/data.js";
 import { completeDegrees } from "../graph/degrees.js";
 import { type Graph, nodeSet, wholeGraph } from "../graph/whole.js";
+import { nodeModel } from "../models/defaults.js";
 import { createModel } from "../models/kinds.js";
 import type { Model, State } from "../models/model.js";
 import { Params } from "../ops/params.js";

@@ -36,12 +36,16 @@ export const copyAll = (variables: Map<string, Variable>): HostTensors =>
 export const zeroVariable = (shape: number[]): Variable =>
   variableOf({ shape, values: new Float32Array(sizeOf(shape)) });
 
+type Blank = (shape: number[]) => Tensor;
 type Draw = (key: number, place: number) => number;
 
 export class Params {
   constructor(
-    /** What the weights are drawn from; or the weights themselves, so that none is made larger than it is stored. */
-    private readonly source: number | HostTensors,
+    /**
+     * The seed that the weights are drawn from; or the weights themselves, so that none is made larger than it is
+     * stored; or what makes tensors of a shape alone, for an estimate.
+     */
+    private readonly source: number | HostTensors | Blank,
     readonly variables = new Map<string, Variable>(),
     /** The names in the second weight-decay group. */
     readonly others = new Set<string>(),
@@ -93,6 +97,7 @@ export class Params {
 
   /** A matrix that is neither trained nor stored. */
   constant([rows, columns]: [number, number], valueAt: (row: number, column: number) => number): Tensor {
+    if (typeof this.source === "function") return this.source([rows, columns]);
     const values = new Float32Array(rows * columns).map((_, i) => valueAt(Math.floor(i / columns), i % columns));
     const matrix = keep(tensor(values, [rows, columns]));
     this.constants.push(matrix);
@@ -113,15 +118,18 @@ export class Params {
     for (const tensor of [...this.variables.values(), ...this.constants]) tensor.dispose();
   }
 
-  private start(name: string, shape: number[], draw: Draw): HostTensor {
-    if (typeof this.source !== "number") return storedTensor(this.source, name, shape);
-    const [key, values] = [keyOf(this.source, "weights", name), new Float32Array(sizeOf(shape))];
+  private start(name: string, shape: number[], draw: Draw): Variable {
+    const { source } = this;
+    if (typeof source === "function") return tidy(() => variable(source(shape)));
+    if (typeof source !== "number") return variableOf(storedTensor(source, name, shape));
+    const key = keyOf(source, "weights", name);
+    const values = new Float32Array(sizeOf(shape));
     for (let i = 0; i < values.length; i++) values[i] = draw(key, i);
-    return { values, shape };
+    return variableOf({ values, shape });
   }
 
   private add(name: string, shape: number[], draw: Draw): Variable {
-    const variable = variableOf(this.start(this.prefix + name, shape, draw));
+    const variable = this.start(this.prefix + name, shape, draw);
     this.variables.set(this.prefix + name, variable);
     if (this.other) this.others.add(this.prefix + name);
     return variable;

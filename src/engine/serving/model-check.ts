@@ -1,11 +1,12 @@
 // Whether a model file's tensors are those that its description calls for, told without any graph.
-import { nodeModel } from "../../spec/defaults/model.js";
+
 import { isGraphTask, isLinkTask } from "../../spec/defaults/task.js";
 import { featuresOf, stateWidth, typesByLayer, typesRead } from "../../spec/defaults/typed.js";
 import { Problem } from "../../spec/problem.js";
 import { totalWidth } from "../../spec/sums.js";
 import type { Encoder } from "../features/encoder.js";
 import { embeddingName } from "../features/input.js";
+import { nodeModel } from "../models/defaults.js";
 import { createModel } from "../models/kinds.js";
 import { storedSpec, unpackModel } from "../network/model-file.js";
 import { Params } from "../ops/params.js";

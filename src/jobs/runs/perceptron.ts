@@ -6,7 +6,7 @@ import { createGraphTask, type GraphTask } from "../../engine/tasks/graph/task.j
 import { createLinkTask, type LinkTask } from "../../engine/tasks/link/task.js";
 import { createNodeTask, type NodeTask } from "../../engine/tasks/node/task.js";
 import { train } from "../../engine/training/loop.js";
-import { perceptronSpec } from "../../spec/defaults/baseline.js";
+import { perceptronSpec } from "../../planning/baseline.js";
 import { isGraphTask, isLinkTask } from "../../spec/defaults/task.js";
 import type { Scores } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";

@@ -7,7 +7,7 @@ import { createModel } from "../../../src/engine/models/kinds.js";
 import { wholeBlocks } from "../../../src/engine/network/layerwise.js";
 import { Params } from "../../../src/engine/ops/params.js";
 import { backpropagate } from "../../../src/engine/tensor/tape.js";
-import { MANY_RELATIONS } from "../../../src/spec/estimates/relational.js";
+import { MANY_RELATIONS } from "../../../src/planning/estimates/relational.js";
 import { onEveryBackend, tidily } from "../backends.js";
 import { expectClose } from "../closeness.js";
 import { Draws, range } from "../draws.js";

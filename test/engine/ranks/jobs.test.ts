@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from "vitest";
-import { resolveProfileSpec } from "../../../src/spec/defaults/profile.js";
+import { resolveProfileSpec } from "../../../src/planning/profile.js";
 import type { ProfileRequest, TrainRequest } from "../../../src/spec/job-request.js";
 import type { JobResult } from "../../../src/spec/job-result.js";
 import { type Imported, imported, importSource, newFolder } from "../../datasets/uploads.js";

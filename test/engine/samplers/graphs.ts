@@ -1,8 +1,8 @@
 import type { Block } from "../../../src/engine/graph/block.js";
 import type { GraphData } from "../../../src/engine/graph/data.js";
 import type { Graph } from "../../../src/engine/graph/whole.js";
+import { layersOf, resolveSampler } from "../../../src/engine/samplers/defaults.js";
 import { nodeBatches } from "../../../src/engine/tasks/node/batches.js";
-import { layersOf, resolveSampler } from "../../../src/spec/defaults/sampler.js";
 import type { SamplerRequest } from "../../../src/spec/requests/sampler.js";
 
 /** Node v hears from rows[v]; later nodes, up to `count`, from none. */

@@ -6,9 +6,9 @@ import { Params, variableOf } from "../../../src/engine/ops/params.js";
 import type { BatchRequest, Task } from "../../../src/engine/tasks/task.js";
 import type { Checkpoint } from "../../../src/engine/training/checkpoint.js";
 import { train } from "../../../src/engine/training/loop.js";
-import { resolveTrainSpec } from "../../../src/spec/defaults/train.js";
+import { resolveTrainSpec } from "../../../src/planning/train.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
-import { factsOf } from "../../spec/defaults/reports.js";
+import { factsOf } from "../../planning/defaults/reports.js";
 import { onEveryBackend } from "../backends.js";
 
 interface Script {

@@ -7,7 +7,7 @@ import { openDataset } from "../../../src/datasets/store/open.js";
 import { GrownDataset } from "../../../src/jobs/runs/additions.js";
 import { loadPredictor } from "../../../src/jobs/runs/predict.js";
 import type { NodePredictor } from "../../../src/jobs/runs/predict-nodes.js";
-import { resolveQuestion } from "../../../src/spec/defaults/question.js";
+import { resolveQuestion } from "../../../src/planning/question.js";
 import type { Question } from "../../../src/spec/prediction.js";
 import { importSource, newFolder, sourceOf } from "../../datasets/uploads.js";
 import { Draws } from "../../engine/draws.js";

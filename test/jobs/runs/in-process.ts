@@ -4,7 +4,7 @@ import path from "node:path";
 import { loadAddon } from "../../../src/engine/native/addon.js";
 import type { RunContext } from "../../../src/jobs/runs/context.js";
 import { runJob } from "../../../src/jobs/runs/run.js";
-import { resolveTrainSpec } from "../../../src/spec/defaults/train.js";
+import { resolveTrainSpec } from "../../../src/planning/train.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import type { CheckpointInfo, Progress, RunEvent } from "../../../src/spec/job-result.js";
 import type { JobSpec, TrainSpec } from "../../../src/spec/job-spec.js";

@@ -10,7 +10,7 @@ import { ensureOutput } from "../../../src/jobs/runs/output-formats.js";
 import { loadPredictor } from "../../../src/jobs/runs/predict.js";
 import type { NodePredictor } from "../../../src/jobs/runs/predict-nodes.js";
 import { csvLine } from "../../../src/jobs/runs/text-file.js";
-import { resolveInferenceSpec } from "../../../src/spec/defaults/inference.js";
+import { resolveInferenceSpec } from "../../../src/planning/inference.js";
 import type { InferenceRequest } from "../../../src/spec/job-request.js";
 import type { Prediction, PredictRequest } from "../../../src/spec/prediction.js";
 import { type Imported, idsOf, imported, lines, newFolder } from "../../datasets/uploads.js";

@@ -5,7 +5,7 @@ import { describe, expect, it } from "vitest";
 import { SPLIT_CODES } from "../../../src/engine/graph/data.js";
 import { dealAgain } from "../../../src/engine/splits/earlier-parts.js";
 import { readTensorFile, writeTensorFile } from "../../../src/engine/storage/safetensors.js";
-import { resolveInheritedSpec } from "../../../src/spec/defaults/inherited.js";
+import { resolveInheritedSpec } from "../../../src/planning/inherited.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import type { TrainSpec } from "../../../src/spec/job-spec.js";
 import { type Imported, imported } from "../../datasets/uploads.js";

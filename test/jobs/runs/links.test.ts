@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, it } from "vitest";
+import { expandTrainPreset } from "../../../src/planning/presets.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
-import { expandTrainPreset } from "../../../src/spec/presets.js";
 import { type Imported, imported } from "../../datasets/uploads.js";
 import { BACKENDS } from "../../engine/backends.js";
 import { Draws } from "../../engine/draws.js";

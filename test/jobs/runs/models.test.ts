@@ -3,7 +3,7 @@ import * as tf from "@tensorflow/tfjs-core";
 import { beforeAll, describe, expect, it } from "vitest";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
 import { NodePredictor } from "../../../src/jobs/runs/predict-nodes.js";
-import { resolveProfileSpec } from "../../../src/spec/defaults/profile.js";
+import { resolveProfileSpec } from "../../../src/planning/profile.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import type { SamplerRequest } from "../../../src/spec/requests/sampler.js";
 import { type Imported, imported, newFolder } from "../../datasets/uploads.js";

@@ -1,7 +1,7 @@
 // Training that starts from a stored model.
 import { beforeAll, describe, expect, it } from "vitest";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
-import { resolveInheritedSpec } from "../../../src/spec/defaults/inherited.js";
+import { resolveInheritedSpec } from "../../../src/planning/inherited.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import { type Imported, imported } from "../../datasets/uploads.js";
 import { communities, fileBits, type RunOptions, start, trained } from "./in-process.js";

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { loadPredictor } from "../../../src/jobs/runs/predict.js";
 import type { LoadedModel } from "../../../src/jobs/runs/predictor.js";
-import { resolveInferenceSpec } from "../../../src/spec/defaults/inference.js";
-import { resolveQuestion } from "../../../src/spec/defaults/question.js";
-import { estimateJob } from "../../../src/spec/estimate.js";
+import { estimateJob } from "../../../src/planning/estimate.js";
+import { resolveInferenceSpec } from "../../../src/planning/inference.js";
+import { resolveQuestion } from "../../../src/planning/question.js";
 import type { Question } from "../../../src/spec/prediction.js";
 import { type Imported, imported, lines, newFolder } from "../../datasets/uploads.js";
 import { start, trained } from "./in-process.js";

@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
-import { resolveProfileSpec } from "../../../src/spec/defaults/profile.js";
-import { estimateJob } from "../../../src/spec/estimate.js";
+import { estimateJob } from "../../../src/planning/estimate.js";
+import { expandProfilePreset } from "../../../src/planning/presets.js";
+import { resolveProfileSpec } from "../../../src/planning/profile.js";
 import type { ProfileRequest } from "../../../src/spec/job-request.js";
-import { expandProfilePreset } from "../../../src/spec/presets.js";
 import { type Imported, imported } from "../../datasets/uploads.js";
 import { type RunOptions, start } from "./in-process.js";
 

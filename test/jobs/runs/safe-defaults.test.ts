@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { uniform } from "../../../src/engine/random.js";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
 import { loadPredictor } from "../../../src/jobs/runs/predict.js";
-import { resolveInheritedSpec } from "../../../src/spec/defaults/inherited.js";
+import { resolveInheritedSpec } from "../../../src/planning/inherited.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import { mean } from "../../../src/spec/sums.js";
 import { type Imported, imported, importSource, newFolder } from "../../datasets/uploads.js";

@@ -1,6 +1,6 @@
 // Multi-label and regression models, from an upload through the model file to predictions.
 import { expect, it } from "vitest";
-import { resolveInferenceSpec } from "../../../src/spec/defaults/inference.js";
+import { resolveInferenceSpec } from "../../../src/planning/inference.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import type { Prediction } from "../../../src/spec/prediction.js";
 import { imported } from "../../datasets/uploads.js";

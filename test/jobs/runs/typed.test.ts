@@ -4,16 +4,16 @@ import { beforeAll, expect, it } from "vitest";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
 import { outputFile } from "../../../src/jobs/runs/context.js";
 import { NodePredictor } from "../../../src/jobs/runs/predict-nodes.js";
-import { resolveInferenceSpec } from "../../../src/spec/defaults/inference.js";
-import { estimateJob } from "../../../src/spec/estimate.js";
-import { modelSize } from "../../../src/spec/estimates/model.js";
+import { estimateJob } from "../../../src/planning/estimate.js";
+import { modelSize } from "../../../src/planning/estimates/model.js";
+import { resolveInferenceSpec } from "../../../src/planning/inference.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import type { ModelRequest } from "../../../src/spec/requests/training.js";
 import { type Imported, imported, newFolder, type Parts } from "../../datasets/uploads.js";
 import { BACKENDS } from "../../engine/backends.js";
 import { expectWithin } from "../../engine/closeness.js";
 import { Draws } from "../../engine/draws.js";
-import { refusal } from "../../spec/defaults/specs.js";
+import { refusal } from "../../planning/defaults/specs.js";
 import { communities, fileBits, labelOf, specOf, start, trained } from "./in-process.js";
 
 /** A paper's own feature is noise. Its class shows only in its authors, who have no features, and write on one topic. */

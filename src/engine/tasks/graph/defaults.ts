@@ -1,0 +1,100 @@
+// Chooses what a train request on molecules leaves out.
+
+import { availableParallelism } from "node:os";
+import { quoted } from "../../../spec/defaults/options.js";
+import { resolveSplit } from "../../../spec/defaults/split.js";
+import { checkCodes, findNodeType, labelledCount, resolveTask } from "../../../spec/defaults/task.js";
+import type { TrainRequest } from "../../../spec/job-request.js";
+import type { SamplerSpec, TaskSpec, TrainSpec } from "../../../spec/job-spec.js";
+import { unworkable } from "../../../spec/problem.js";
+import type { DatasetReport, MoleculesReport, NodeTypeReport } from "../../../spec/report.js";
+import type { SamplerRequest } from "../../../spec/requests/sampler.js";
+import { BUDGET_SECONDS, epochSeconds, resolveMoleculeModel } from "../../models/molecule-defaults.js";
+import { batchesPerEpoch } from "../../samplers/defaults.js";
+
+export interface Defaults {
+  chosen: Pick<TrainSpec, "task" | "split" | "features" | "model" | "sampler" | "optimizer" | "stop">;
+  warnings: string[];
+}
+
+const MOST_NAMED = 20;
+
+function resolveGraphTask(request: TrainRequest["task"] = {}, nodes: NodeTypeReport, adapts: boolean): TaskSpec {
+  const names = nodes.columns.map(({ name }) => name);
+  const target = request.target ?? nodes.label ?? (names.length === 1 ? names[0] : undefined);
+  if (target !== undefined) return resolveTask({ ...request, target }, nodes, "graph", adapts);
+  const detail =
+    names.length === 0
+      ? 'The molecules have no property to predict. Upload them with a "properties" table.'
+      : `Name the property to predict in task.target. The molecules have ${quoted(names.slice(0, MOST_NAMED), ", ")}.`;
+  throw unworkable("no-target", "/task/target", detail);
+}
+
+function resolveBatches(request: SamplerRequest = {}, trainCount: number): SamplerSpec {
+  const { kind = "full", batchSize = trainCount < 2000 ? 16 : 64, dropLast = false, ...others } = request;
+  const [unread] = kind === "full" ? Object.keys(others) : ["kind"];
+  if (unread === undefined) return { kind: "full", batchSize, dropLast };
+  const detail = `sampler.${unread} does not apply to molecules, which are taken whole. Remove it: sampler.batchSize counts molecules.`;
+  throw unworkable("inapplicable-option", `/sampler/${unread}`, detail);
+}
+
+function checkFeatures({ columns = [], embedding, scaling = "none" }: TrainRequest["features"] = {}): void {
+  if (columns.length === 0 && embedding === undefined && (scaling === "none" || scaling === "auto")) return;
+  const detail = 'A model of molecules reads their atoms and bonds, and no columns. Remove "features".';
+  throw unworkable("inapplicable-option", "/features", detail);
+}
+
+export function moleculeDefaults(
+  request: TrainRequest,
+  report: DatasetReport,
+  molecules: MoleculesReport,
+  seed: number,
+): Defaults {
+  const nodes = findNodeType(report, request.task?.nodeType, "/task/nodeType");
+  const task = resolveGraphTask(request.task, nodes, !request.preset);
+  const { split, trainCount } = resolveSplit(request.split, nodes, labelledCount(task, nodes), seed);
+  if (!request.from) checkCodes(task, nodes);
+  checkFeatures(request.features);
+  const threads = request.runtime?.threads ?? availableParallelism();
+  const facts = { report, molecules, trainCount, threads };
+  const model = resolveMoleculeModel(request.model, facts);
+  const sampler = resolveBatches(request.sampler, trainCount);
+
+  const { epochs: givenEpochs, steps, seconds } = request.stop ?? {};
+  const limited = (givenEpochs ?? steps ?? seconds) !== undefined;
+  const wanted = Math.max(100, Math.ceil(300 / batchesPerEpoch(sampler, trainCount)));
+  const epochs = Math.max(1, Math.min(wanted, Math.floor(BUDGET_SECONDS / epochSeconds(model, facts))));
+  const stop = { ...(!limited && { epochs }), patience: null, ...request.stop };
+  const weightDecay = request.optimizer?.weightDecay ?? ((request.optimizer?.kind ?? "adamw") === "adamw" ? 0.1 : 0);
+  const optimizer: TrainSpec["optimizer"] = {
+    kind: "adamw",
+    learningRate: 0.003,
+    weightDecay,
+    otherWeightDecay: weightDecay,
+    clipGradNorm: null,
+    schedule: (stop.epochs ?? stop.steps) === undefined ? "constant" : "cosine",
+    accumulate: 1,
+    ...request.optimizer,
+  };
+
+  const warnings: string[] = [];
+  const { kind, layers, degrees, channels } = request.model ?? {};
+  if (model.kind === "se3-transformer" && (layers ?? degrees ?? channels) === undefined) {
+    const size = `${model.layers} layers, ${model.degrees} degrees and ${model.channels} channels${limited ? "" : `, for ${epochs} epochs`}`;
+    warnings.push(
+      `The model's size was chosen to train in minutes on ${threads} ${threads === 1 ? "core" : "cores"}: ${size}. The "se3-qm9" preset has the published size, which takes far longer.`,
+    );
+  }
+  if (kind === undefined && molecules.withoutGeometry > 0) {
+    warnings.push(
+      `${molecules.withoutGeometry} of the molecules have no 3D geometry, so the model is "${model.kind}", which reads only the bonds.`,
+    );
+  }
+  for (const name of ["samplerWorkers", "cacheSize"] as const) {
+    if (request.runtime?.[name]) warnings.push(`runtime.${name} has no effect on molecules, which are taken whole.`);
+  }
+  return {
+    chosen: { task, split, features: { columns: [], scaling: "none" }, model, sampler, optimizer, stop },
+    warnings,
+  };
+}

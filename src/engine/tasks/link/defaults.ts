@@ -1,0 +1,86 @@
+// Chooses the model, batches and stopping of a link job. They follow one recipe that beats most-popular on varied graphs.
+
+import { featureWarnings, resolveFeatures } from "../../../spec/defaults/features.js";
+import { findRelation, resolveLinkSplit, resolveLinkTask } from "../../../spec/defaults/links.js";
+import { resolveOptimizer, resolveStop } from "../../../spec/defaults/schedule.js";
+import { stateWidth } from "../../../spec/defaults/typed.js";
+import type { TrainRequest } from "../../../spec/job-request.js";
+import type { DatasetReport } from "../../../spec/report.js";
+import type { SamplerRequest } from "../../../spec/requests/sampler.js";
+import type { ModelRequest } from "../../../spec/requests/training.js";
+import { resolveModel, SKIPPING } from "../../models/defaults.js";
+import { BATCH_SIZE, batchesPerEpoch, drawsEdges, FANOUT, resolveSampler } from "../../samplers/defaults.js";
+import { isSmall, refuseGas } from "../../samplers/gas-defaults.js";
+import type { Defaults } from "../graph/defaults.js";
+
+const WIDTH = 64;
+const GAT_HEADS = 4;
+/** A batch that reads every edge allows the longer step. */
+const LEARNING_RATE = { whole: 0.01, sampled: 0.005 };
+/** On a small graph. A batch's own links are hidden from it, so fewer batches would leave it too little to read. */
+const BATCHES = 8;
+/** In steps, which are 40 and 5 epochs of such a graph. */
+const [LENGTH, PATIENCE] = [320, 40];
+
+function withRecipe({ kind = "sage", ...request }: ModelRequest = {}): ModelRequest {
+  const heads = kind === "gat" ? (request.heads ?? GAT_HEADS) : undefined;
+  return {
+    kind,
+    hidden: Math.ceil(WIDTH / (heads ?? 1)),
+    dropout: 0,
+    ...(heads && { heads }),
+    ...(SKIPPING.includes(kind) && { skip: true }),
+    ...request,
+  };
+}
+
+function withBatches(
+  request: SamplerRequest = {},
+  pairs: number,
+  layers: number,
+  report: DatasetReport,
+): SamplerRequest {
+  refuseGas(request);
+  const batchSize = Math.ceil(pairs / BATCHES);
+  if (request.kind === "full") return { batchSize, ...request };
+  // Every edge, as under `full`, but only of the nodes that a batch reaches.
+  if (isSmall(report) && !drawsEdges(request))
+    return { kind: "neighbor", fanouts: Array<number>(layers).fill(-1), batchSize, ...request };
+  // Naming fanouts keeps a deep model from being given the gas sampler.
+  const reach = request.kind || request.budgets ? {} : { fanouts: Array<number>(layers).fill(FANOUT) };
+  return { batchSize: Math.min(batchSize, BATCH_SIZE), ...reach, ...request };
+}
+
+export function linkDefaults(request: TrainRequest, report: DatasetReport, seed: number): Defaults {
+  const task = resolveLinkTask(request.task ?? {}, report);
+  const { split, trainCount } = resolveLinkSplit(request.split, findRelation(report, task.relation), seed);
+  const facts = { trainCount, report };
+  const model = resolveModel(withRecipe(request.model), { ...facts, sampler: request.sampler });
+  const { kind, layers } = model;
+  const sampler = resolveSampler(withBatches(request.sampler, trainCount, layers, report), {
+    ...facts,
+    model: kind,
+    layers,
+  });
+  const steps = Math.ceil(batchesPerEpoch(sampler, trainCount) / (request.optimizer?.accumulate ?? 1));
+  const chosen = {
+    task,
+    split,
+    features: resolveFeatures(request.features, report, task, { embeddingWidth: stateWidth(model) }),
+    model,
+    sampler,
+    optimizer: resolveOptimizer(request.optimizer, {
+      learningRate:
+        LEARNING_RATE[sampler.kind === "full" || sampler.fanouts?.every((fanout) => fanout < 0) ? "whole" : "sampled"],
+      weightDecay: 0,
+    }),
+    stop: resolveStop(request.stop, steps, { length: LENGTH, patience: PATIENCE }),
+  };
+  const warnings = featureWarnings(request.features, report, task);
+  if (task.exclude === "none" || task.exclude === "self") {
+    warnings.push(
+      `With task.exclude "${task.exclude}", a batch may read the links that it is to predict, and learn little else.`,
+    );
+  }
+  return { chosen, warnings };
+}

@@ -1,0 +1,151 @@
+// What a job would take, from its dataset's report alone.
+import { totalmem } from "node:os";
+import { batchesPerEpoch } from "../engine/samplers/defaults.js";
+import { findRelation, resolveLinkSplit } from "../spec/defaults/links.js";
+import { resolveSplit } from "../spec/defaults/split.js";
+import { columnTask, findNodeType, isLinkTask, labelledCount, linkTask } from "../spec/defaults/task.js";
+import type { Estimate } from "../spec/job-reply.js";
+import type { JobSpec, ProfileSpec, TrainSpec } from "../spec/job-spec.js";
+import type { DatasetReport, NodeTypeReport } from "../spec/report.js";
+import { edgeTotal, sum } from "../spec/sums.js";
+import { type BlockSize, peakBlocks, samplingBytes } from "./estimates/batch.js";
+import { PARTITIONING_EDGE_BYTES, trainingEdgeBytes, weighedEdgeBytes } from "./estimates/edges.js";
+import { type ModelSize, modelSize } from "./estimates/model.js";
+import { moleculeBytes } from "./estimates/molecules.js";
+import { profileItems, profileLayers } from "./profile.js";
+
+export interface JobFacts {
+  report: DatasetReport;
+  /** For an inference job: how its model was trained. */
+  trained?: TrainSpec;
+  /** Of the machine that runs the job; by default this one. */
+  memoryBytes?: number;
+}
+
+const PROCESS_BYTES = 80e6;
+/** Inference keeps tensors past this size in files. */
+const SPILL_BYTES = 768 * 2 ** 20;
+/** Weights, two moments and the best weights, and a checkpoint's copy of the first three. */
+const TRAINING_COPIES = 7;
+/** A pair's logit, its share of the softmax, and their gradient. */
+const SCORE_BYTES = 12;
+/** The split's lists and marks, the links by either end, and two copies of the edges that carry messages. */
+const LINK_EDGE_BYTES = 24;
+/** Histories past this share of the machine's memory are mapped files. */
+const HISTORY_SHARE = 1 / 4;
+
+/** Exact inference holds two layers' outputs for every node. */
+function inferenceBytes({ layers, initial, nodes }: ModelSize & { nodes: number }): number {
+  const pairs = layers.map(({ inputs, outputs, passing = 0 }, i) => outputs + passing + (i > 0 ? inputs : 0));
+  return Math.min(SPILL_BYTES, 4 * nodes * (initial + Math.max(...pairs)));
+}
+
+function historyBytes({ layers, initial }: ModelSize, nodes: NodeTypeReport, memoryBytes: number): number {
+  const bytes = 4 * nodes.count * (initial + sum(layers.slice(1).map(({ inputs }) => inputs)));
+  return bytes > HISTORY_SHARE * memoryBytes ? 0 : bytes;
+}
+
+function stepBytes({ layers }: ModelSize, blocks: BlockSize[], gas: boolean): number {
+  const floats = blocks.map(({ sources, destinations, edges }, i) => {
+    const { inputs, source, destination, edge } = layers[i];
+    // Under gas, a layer's input is put together anew for the batch and its halo.
+    return sources * (source + (gas ? inputs : 0)) + destinations * destination + edges * edge;
+  });
+  return 4 * sum(floats);
+}
+
+/** Rank 0 alone makes the cut, and an estimate is for the mean rank. */
+const partitioningBytes = ({ sampler, runtime }: TrainSpec | ProfileSpec, report: DatasetReport): number =>
+  sampler.kind === "gas" || runtime.partitioned
+    ? (PARTITIONING_EDGE_BYTES * edgeTotal(report)) / (runtime.ranks ?? 1)
+    : 0;
+
+function estimateTrain(spec: TrainSpec, report: DatasetReport, memoryBytes: number): Estimate {
+  const { sampler, model, task } = spec;
+  const nodes = findNodeType(report, task.nodeType, "/task/nodeType");
+  const links = isLinkTask(task) ? linkTask(spec) : undefined;
+  const { trainCount } = links
+    ? resolveLinkSplit(spec.split, findRelation(report, links.relation), spec.seed)
+    : resolveSplit(spec.split, nodes, labelledCount(columnTask(spec), nodes), spec.seed);
+  const size = modelSize(spec, report);
+  const blocks = peakBlocks(
+    { ...sampler, batchSize: Math.ceil(sampler.batchSize / (spec.runtime.ranks ?? 1)) },
+    model.layers,
+    trainCount,
+    report,
+    links,
+  );
+  const gas = sampler.kind === "gas";
+  const scores = links ? Math.min(sampler.batchSize, trainCount) * (1 + links.negatives + links.sharedNegatives) : 0;
+  const step = stepBytes(size, blocks, gas) + SCORE_BYTES * scores;
+  const cache = 4 * Math.min(spec.runtime.cacheSize ?? 0, size.nodes) * size.layers[0].inputs;
+  // Training and inference take turns in one arena.
+  const arena = gas ? step : Math.max(step, inferenceBytes(size));
+  const histories = gas ? historyBytes(size, nodes, memoryBytes) : 0;
+  const weights = TRAINING_COPIES * 4 * size.weights;
+  const sampling =
+    samplingBytes(blocks, sampler, report, spec.runtime.samplerWorkers) +
+    (links ? LINK_EDGE_BYTES * edgeTotal(report) : 0);
+  const training = arena + histories + weights + cache + sampling + trainingEdgeBytes(spec) * edgeTotal(report);
+  return {
+    peakMemoryBytes: Math.round(PROCESS_BYTES + Math.max(training, partitioningBytes(spec, report))),
+    stepsPerEpoch: Math.ceil(batchesPerEpoch(sampler, trainCount) / spec.optimizer.accumulate),
+  };
+}
+
+function estimateProfile(spec: ProfileSpec, report: DatasetReport): Estimate {
+  const { sampler, task, split } = spec;
+  const items = profileItems(spec, report);
+  const links = task.kind === "link-prediction" ? task : undefined;
+  const blocks = peakBlocks(sampler, profileLayers(sampler), items, report, links);
+  // The positives' two ends and their order, twice; a split also marks every edge, and copies those that remain.
+  const lists = links ? 16 * items + (split ? 5 * edgeTotal(report) : 0) : 0;
+  const sampling = samplingBytes(blocks, sampler, report) + lists;
+  return {
+    peakMemoryBytes: Math.round(PROCESS_BYTES + Math.max(sampling, partitioningBytes(spec, report))),
+    stepsPerEpoch: batchesPerEpoch(sampler, items),
+  };
+}
+
+export function weightBytes(spec: TrainSpec, report: DatasetReport): number {
+  const { molecules, nodeTypes } = report;
+  return molecules ? moleculeBytes(spec, nodeTypes[0], molecules, 1).weights : 4 * modelSize(spec, report).weights;
+}
+
+/** The least that serving a model takes: its weights as read from their file, and as tensors. Large layers go to files. */
+export const servingBytes = (modelBytes: number): number => PROCESS_BYTES + 2 * modelBytes;
+
+export function estimateJob(spec: JobSpec, { report, trained, memoryBytes = totalmem() }: JobFacts): Estimate {
+  if (spec.type === "train" && report.molecules) {
+    const nodes = report.nodeTypes[0];
+    const { trainCount } = resolveSplit(spec.split, nodes, labelledCount(columnTask(spec), nodes), spec.seed);
+    const { weights, step, kept } = moleculeBytes(
+      spec,
+      nodes,
+      report.molecules,
+      Math.min(spec.sampler.batchSize, trainCount),
+    );
+    return {
+      peakMemoryBytes: Math.round(PROCESS_BYTES + TRAINING_COPIES * weights + step + kept),
+      stepsPerEpoch: Math.ceil(batchesPerEpoch(spec.sampler, trainCount) / spec.optimizer.accumulate),
+    };
+  }
+  if (spec.type === "train") return estimateTrain(spec, report, memoryBytes);
+  if (spec.type === "profile") return estimateProfile(spec, report);
+  if (!trained) throw new Error("An inference job's estimate needs its model's spec.");
+  const nodes = findNodeType(report, trained.task.nodeType, "/dataset");
+  if (report.molecules) {
+    const { weights, step } = moleculeBytes(
+      trained,
+      nodes,
+      report.molecules,
+      Math.min(trained.sampler.batchSize, nodes.count),
+    );
+    return { peakMemoryBytes: Math.round(PROCESS_BYTES + 2 * weights + step), stepsPerEpoch: 0 };
+  }
+  const size = modelSize(trained, report);
+  // The weights are held as read from their file, and as tensors.
+  const peakMemoryBytes =
+    PROCESS_BYTES + inferenceBytes(size) + 2 * 4 * size.weights + weighedEdgeBytes(trained.model) * edgeTotal(report);
+  return { peakMemoryBytes: Math.round(peakMemoryBytes), stepsPerEpoch: 0 };
+}

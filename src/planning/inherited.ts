@@ -1,0 +1,70 @@
+// A job that starts from a stored model takes over whatever gives its weights their meaning.
+import { isDeepStrictEqual } from "node:util";
+import type { DatasetFacts } from "../spec/defaults/task.js";
+import type { TrainRequest } from "../spec/job-request.js";
+import type { TrainSpec } from "../spec/job-spec.js";
+import { unworkable } from "../spec/problem.js";
+import { checkModelFits } from "./inference.js";
+import { expandTrainPreset } from "./presets.js";
+import { resolveTrainSpec } from "./train.js";
+
+interface Parent {
+  id: string;
+  name: string;
+  version: number;
+  spec: TrainSpec;
+}
+
+/** What a request may change, since no weight depends on it. */
+const OPEN = {
+  task: [
+    "metric",
+    "classWeight",
+    "threshold",
+    "calibrate",
+    "unlabelled",
+    "negatives",
+    "sharedNegatives",
+    "sharedFrom",
+    "exclude",
+    "temperature",
+  ],
+  model: ["dropout", "dropInput"],
+  features: [] as string[],
+};
+
+function refuseOverrides(request: TrainRequest, { name, version, spec }: Parent): void {
+  for (const section of ["task", "model", "features"] as const) {
+    const inherited = new Map<string, unknown>(Object.entries(spec[section]));
+    for (const [field, value] of Object.entries(request[section] ?? {})) {
+      const own = inherited.get(field);
+      if (OPEN[section].includes(field) || isDeepStrictEqual(value, own)) continue;
+      const trained = own === undefined ? "without it" : `with ${JSON.stringify(own).slice(0, 200)}`;
+      const reason = `${section}.${field} cannot change: the weights of ${name}@${version} were trained ${trained}.`;
+      throw unworkable("fixed-by-model", `/${section}/${field}`, `${reason} Remove it, or leave out "from".`);
+    }
+  }
+}
+
+export function resolveInheritedSpec(
+  request: TrainRequest,
+  parent: Parent,
+  dataset: DatasetFacts,
+): { spec: TrainSpec; warnings: string[] } {
+  const { task, model, features, split } = parent.spec;
+  refuseOverrides(request, parent);
+  // Whether learned embeddings fit these nodes is for the job to tell, which has the model's file.
+  checkModelFits(parent.spec, dataset);
+  const inherited = {
+    name: parent.name,
+    split,
+    ...request,
+    from: parent.id,
+    task: { ...task, ...request.task },
+    model: { ...model, ...request.model },
+    features,
+  };
+  const { spec, warnings } = resolveTrainSpec(expandTrainPreset(inherited, dataset.report), dataset);
+  // What the parent left out must stay out, whatever the default would be here.
+  return { spec: { ...spec, features }, warnings };
+}
