@@ -1166,79 +1166,40 @@ components:
                 - mlp
                 - se3-transformer
               type: string
+              description: >-
+                - `sage`: GraphSAGE: a node's own row, and the mean of its
+                neighbours'
+
+                - `gcn`: GCN: a sum over a node and its neighbours, normalised
+                by their degrees
+
+                - `gat`: GAT: attention over the neighbours, in several heads
+
+                - `appnp`: APPNP: a perceptron's outputs, spread by personalised
+                PageRank
+
+                - `gcnii`: GCNII: a GCN that can be deep, since each layer mixes
+                in the first state
+
+                - `gin`: GIN: a perceptron of the sum over a node and its
+                neighbours, which can count them
+
+                - `pna`: PNA: the neighbours' mean, minimum, maximum and
+                deviation, each scaled by the degree
+
+                - `rgcn`: R-GCN: a matrix for each relation, which may be mixed
+                from a few shared ones
+
+                - `mlp`: A perceptron of each node's own features, which reads
+                no edge
+
+                - `se3-transformer`: The SE(3)-Transformer: attention over atoms
+                in 3D, whose answer no rotation changes
             layers:
               type: integer
               minimum: 1
               maximum: 128
               description: Rounds of message passing
-            hidden:
-              type: integer
-              minimum: 1
-              maximum: 16384
-              description: Width between layers; in `gat`, of one head
-            dropout:
-              type: number
-              minimum: 0
-              exclusiveMaximum: 1
-            dropInput:
-              type: boolean
-              description: Apply dropout to the input too
-            heads:
-              type: integer
-              minimum: 1
-              maximum: 256
-              description: "gat: heads of a hidden layer, side by side; se3-transformer:
-                attention heads"
-            outputHeads:
-              type: integer
-              minimum: 1
-              maximum: 256
-              description: "gat: heads of the last layer, averaged"
-            alpha:
-              type: number
-              minimum: 0
-              maximum: 1
-              description: "appnp, gcnii: the first state's share in each layer"
-            theta:
-              type: number
-              exclusiveMinimum: 0
-              description: "gcnii: layer l mixes in its weights by ln(theta / l + 1)"
-            sharedWeights:
-              type: boolean
-              description: "gcnii: one matrix for the neighbours and the first state"
-            bases:
-              type: integer
-              minimum: 1
-              maximum: 1024
-              description: "rgcn: matrices that all relations mix theirs from; by default each
-                has its own"
-            skip:
-              type: boolean
-              description: "sage, gat, rgcn: each layer adds its input, and each relation's
-                mean of it"
-            degrees:
-              type: integer
-              minimum: 1
-              maximum: 4
-              description: "se3-transformer: how many degrees its features have, counted from
-                degree 0"
-            channels:
-              type: integer
-              minimum: 1
-              maximum: 1024
-              description: "se3-transformer: channels of each degree"
-            channelsDiv:
-              type: integer
-              minimum: 1
-              maximum: 1024
-              description: "se3-transformer: attention works on channels / channelsDiv
-                channels"
-            norm:
-              type: boolean
-              description: "se3-transformer: a norm nonlinearity after each attention block"
-            layerNorm:
-              type: boolean
-              description: "se3-transformer: layer normalisation in the radial networks"
             pooling:
               enum:
                 - max
@@ -1251,6 +1212,82 @@ components:
               exclusiveMinimum: 0
               description: "Molecules: join all atoms within this many ångström, in place of
                 the bonds"
+            hidden:
+              type: integer
+              minimum: 1
+              maximum: 16384
+              description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: Width between
+                layers; where there are heads, of one head"
+            dropout:
+              type: number
+              minimum: 0
+              exclusiveMaximum: 1
+              description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: The share of
+                values dropped in training"
+            dropInput:
+              type: boolean
+              description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: Apply dropout
+                to the input too"
+            residual:
+              type: boolean
+              description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: Each layer adds
+                its input to its output, between two linear maps"
+            skip:
+              type: boolean
+              description: "sage, gat, rgcn: Each layer adds its input, and each relation's
+                mean of it"
+            heads:
+              type: integer
+              minimum: 1
+              maximum: 256
+              description: "gat: Attention heads of a hidden layer, side by side.
+                se3-transformer: Attention heads"
+            outputHeads:
+              type: integer
+              minimum: 1
+              maximum: 256
+              description: "gat: Attention heads of the last layer, averaged"
+            alpha:
+              type: number
+              minimum: 0
+              maximum: 1
+              description: "appnp, gcnii: The first state's share in each layer"
+            theta:
+              type: number
+              exclusiveMinimum: 0
+              description: "gcnii: Layer l mixes in its weights by ln(theta / l + 1)"
+            sharedWeights:
+              type: boolean
+              description: "gcnii: One matrix for the neighbours and the first state"
+            bases:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: "rgcn: Matrices that all relations mix theirs from; by default each
+                has its own"
+            degrees:
+              type: integer
+              minimum: 1
+              maximum: 4
+              description: "se3-transformer: How many degrees its features have, counted from
+                degree 0"
+            channels:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: "se3-transformer: Channels of each degree"
+            channelsDiv:
+              type: integer
+              minimum: 1
+              maximum: 1024
+              description: "se3-transformer: Attention works on channels / channelsDiv
+                channels"
+            norm:
+              type: boolean
+              description: "se3-transformer: A norm nonlinearity after each attention block"
+            layerNorm:
+              type: boolean
+              description: "se3-transformer: Layer normalisation in the radial networks"
           additionalProperties: false
         sampler:
           type: object
@@ -1395,10 +1432,8 @@ components:
             otherWeightDecay:
               type: number
               minimum: 0
-              description: "For the model's second group. sage, gcn, gin, pna, rgcn, mlp: the
-                last layer; gat: none; appnp: the second linear map; gcnii: both
-                linear maps, while its convolutions take `weightDecay`; with
-                `model.skip`: the output map"
+              description: For the model's second group of weights, which is usually its last
+                layer
             schedule:
               enum:
                 - constant
@@ -3535,79 +3570,41 @@ components:
                     - mlp
                     - se3-transformer
                   type: string
+                  description: >-
+                    - `sage`: GraphSAGE: a node's own row, and the mean of its
+                    neighbours'
+
+                    - `gcn`: GCN: a sum over a node and its neighbours,
+                    normalised by their degrees
+
+                    - `gat`: GAT: attention over the neighbours, in several
+                    heads
+
+                    - `appnp`: APPNP: a perceptron's outputs, spread by
+                    personalised PageRank
+
+                    - `gcnii`: GCNII: a GCN that can be deep, since each layer
+                    mixes in the first state
+
+                    - `gin`: GIN: a perceptron of the sum over a node and its
+                    neighbours, which can count them
+
+                    - `pna`: PNA: the neighbours' mean, minimum, maximum and
+                    deviation, each scaled by the degree
+
+                    - `rgcn`: R-GCN: a matrix for each relation, which may be
+                    mixed from a few shared ones
+
+                    - `mlp`: A perceptron of each node's own features, which
+                    reads no edge
+
+                    - `se3-transformer`: The SE(3)-Transformer: attention over
+                    atoms in 3D, whose answer no rotation changes
                 layers:
                   type: integer
                   minimum: 1
                   maximum: 128
                   description: Rounds of message passing
-                hidden:
-                  type: integer
-                  minimum: 1
-                  maximum: 16384
-                  description: Width between layers; in `gat`, of one head
-                dropout:
-                  type: number
-                  minimum: 0
-                  exclusiveMaximum: 1
-                dropInput:
-                  type: boolean
-                  description: Apply dropout to the input too
-                heads:
-                  type: integer
-                  minimum: 1
-                  maximum: 256
-                  description: "gat: heads of a hidden layer, side by side; se3-transformer:
-                    attention heads"
-                outputHeads:
-                  type: integer
-                  minimum: 1
-                  maximum: 256
-                  description: "gat: heads of the last layer, averaged"
-                alpha:
-                  type: number
-                  minimum: 0
-                  maximum: 1
-                  description: "appnp, gcnii: the first state's share in each layer"
-                theta:
-                  type: number
-                  exclusiveMinimum: 0
-                  description: "gcnii: layer l mixes in its weights by ln(theta / l + 1)"
-                sharedWeights:
-                  type: boolean
-                  description: "gcnii: one matrix for the neighbours and the first state"
-                bases:
-                  type: integer
-                  minimum: 1
-                  maximum: 1024
-                  description: "rgcn: matrices that all relations mix theirs from; by default each
-                    has its own"
-                skip:
-                  type: boolean
-                  description: "sage, gat, rgcn: each layer adds its input, and each relation's
-                    mean of it"
-                degrees:
-                  type: integer
-                  minimum: 1
-                  maximum: 4
-                  description: "se3-transformer: how many degrees its features have, counted from
-                    degree 0"
-                channels:
-                  type: integer
-                  minimum: 1
-                  maximum: 1024
-                  description: "se3-transformer: channels of each degree"
-                channelsDiv:
-                  type: integer
-                  minimum: 1
-                  maximum: 1024
-                  description: "se3-transformer: attention works on channels / channelsDiv
-                    channels"
-                norm:
-                  type: boolean
-                  description: "se3-transformer: a norm nonlinearity after each attention block"
-                layerNorm:
-                  type: boolean
-                  description: "se3-transformer: layer normalisation in the radial networks"
                 pooling:
                   enum:
                     - max
@@ -3620,6 +3617,82 @@ components:
                   exclusiveMinimum: 0
                   description: "Molecules: join all atoms within this many ångström, in place of
                     the bonds"
+                hidden:
+                  type: integer
+                  minimum: 1
+                  maximum: 16384
+                  description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: Width between
+                    layers; where there are heads, of one head"
+                dropout:
+                  type: number
+                  minimum: 0
+                  exclusiveMaximum: 1
+                  description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: The share of
+                    values dropped in training"
+                dropInput:
+                  type: boolean
+                  description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: Apply dropout
+                    to the input too"
+                residual:
+                  type: boolean
+                  description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: Each layer adds
+                    its input to its output, between two linear maps"
+                skip:
+                  type: boolean
+                  description: "sage, gat, rgcn: Each layer adds its input, and each relation's
+                    mean of it"
+                heads:
+                  type: integer
+                  minimum: 1
+                  maximum: 256
+                  description: "gat: Attention heads of a hidden layer, side by side.
+                    se3-transformer: Attention heads"
+                outputHeads:
+                  type: integer
+                  minimum: 1
+                  maximum: 256
+                  description: "gat: Attention heads of the last layer, averaged"
+                alpha:
+                  type: number
+                  minimum: 0
+                  maximum: 1
+                  description: "appnp, gcnii: The first state's share in each layer"
+                theta:
+                  type: number
+                  exclusiveMinimum: 0
+                  description: "gcnii: Layer l mixes in its weights by ln(theta / l + 1)"
+                sharedWeights:
+                  type: boolean
+                  description: "gcnii: One matrix for the neighbours and the first state"
+                bases:
+                  type: integer
+                  minimum: 1
+                  maximum: 1024
+                  description: "rgcn: Matrices that all relations mix theirs from; by default each
+                    has its own"
+                degrees:
+                  type: integer
+                  minimum: 1
+                  maximum: 4
+                  description: "se3-transformer: How many degrees its features have, counted from
+                    degree 0"
+                channels:
+                  type: integer
+                  minimum: 1
+                  maximum: 1024
+                  description: "se3-transformer: Channels of each degree"
+                channelsDiv:
+                  type: integer
+                  minimum: 1
+                  maximum: 1024
+                  description: "se3-transformer: Attention works on channels / channelsDiv
+                    channels"
+                norm:
+                  type: boolean
+                  description: "se3-transformer: A norm nonlinearity after each attention block"
+                layerNorm:
+                  type: boolean
+                  description: "se3-transformer: Layer normalisation in the radial networks"
               additionalProperties: false
             sampler:
               type: object
@@ -3764,10 +3837,8 @@ components:
                 otherWeightDecay:
                   type: number
                   minimum: 0
-                  description: "For the model's second group. sage, gcn, gin, pna, rgcn, mlp: the
-                    last layer; gat: none; appnp: the second linear map; gcnii:
-                    both linear maps, while its convolutions take `weightDecay`;
-                    with `model.skip`: the output map"
+                  description: For the model's second group of weights, which is usually its last
+                    layer
                 schedule:
                   enum:
                     - constant

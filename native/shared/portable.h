@@ -47,13 +47,15 @@ void copyColumns(Argument args) {
 void weighEdges(Argument args) {
   const Edges edges = args["edges"].edges();
   const bool loops = args["loops"].flag();
-  const int64_t sourceCount = args["edges"]["sourceCount"].integer(), nodes = args["ids"] ? 0 : sourceCount;
+  const int64_t sourceCount = args["edges"]["sourceCount"].integer();
+  // Only norms and loops take the sources to be of the destinations' type.
+  const int64_t rows = loops || args["norms"] ? sourceCount : edges.destinations, nodes = args["ids"] ? 0 : rows;
   const int64_t total = args["edges"]["sources"].length() + (loops ? edges.destinations : 0);
-  require(edges.destinations <= sourceCount && total <= INT32_MAX, "edges that are not a block's");
+  require(edges.destinations <= rows && total <= INT32_MAX, "edges that are not a block's");
   const Argument result = args["result"];
   const int64_t known = smaller(args["degrees"].length(), args["norms"] ? args["norms"].length() : INT64_MAX);
   launch(edges.destinations + 1, 1,
-         WeighEdges{edges, args["ids"].optionalIndices(sourceCount, known), args["degrees"].floats(nodes), args["norms"].optionalFloats(nodes),
+         WeighEdges{edges, args["ids"].optionalIndices(rows, known), args["degrees"].floats(nodes), args["norms"].optionalFloats(nodes),
                     args["scale"].single(), loops, result["offsets"].integers(edges.destinations + 1), result["sources"].integers(total),
                     result["weights"].floats(total)});
 }

@@ -2,6 +2,7 @@ import multipart from "@fastify/multipart";
 import type { TypeBoxTypeProvider } from "@fastify/type-provider-typebox";
 import websocket from "@fastify/websocket";
 import Fastify, { type FastifyBaseLogger, LogController } from "fastify";
+import { withKinds } from "../planning/schemas.js";
 import { LIMITS, type Limits } from "../spec/limits.js";
 import { type AccessSettings, guardAccess } from "./access.js";
 import { auditChanges } from "./audit.js";
@@ -62,6 +63,7 @@ export async function buildApp(services: Services, { log, limits, ...access }: A
   app.decorate("limits", { ...LIMITS, ...limits });
   app.setValidatorCompiler(compileValidator);
   app.addHook("onRoute", refuseUnknownParameters);
+  app.addHook("onRoute", ({ schema }) => void (schema && Object.assign(schema, withKinds({ ...schema }))));
   // Plain JSON.stringify sends NaN and infinities as null, where the compiled serializer throws.
   app.setSerializerCompiler(() => (data) => JSON.stringify(data));
   app.setErrorHandler(sendProblem);

@@ -1,9 +1,11 @@
 // What an uploaded model's file says of itself. Only its header is read here; the predictor tries its tensors.
+
 import Type, { type Static, type TSchema } from "typebox";
 import type { NodeDigests } from "../datasets/store/node-digest.js";
 import { checkFormat, METRICS_KEY, NODES_KEY } from "../engine/network/model-file.js";
 import { SPLIT_KEY } from "../engine/splits/record.js";
 import { readTensorFile } from "../engine/storage/safetensors.js";
+import { withKinds } from "../planning/schemas.js";
 import { isRegression } from "../spec/defaults/task.js";
 import { learnedTypes } from "../spec/defaults/typed.js";
 import { TrainRequest } from "../spec/job-request.js";
@@ -21,7 +23,7 @@ export interface ModelHeader {
 }
 
 const filled = (schema: object, required: string[]): TSchema => ({ ...schema, required });
-const { task, model, features, split } = TrainRequest.properties;
+const { task, model, features, split } = withKinds(TrainRequest).properties;
 const sections = {
   task: filled(task, ["kind", "nodeType", "metric"]),
   model: filled(model, ["kind", "layers"]),

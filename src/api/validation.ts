@@ -1,7 +1,9 @@
 // Fastify's own validator turns null into 0 and drops unknown keys. This one refuses both, and says what was meant.
+
 import { Ajv, type ErrorObject, type ValidateFunction } from "ajv";
 import type { FastifySchemaCompiler, RouteOptions } from "fastify";
 import type { Static, TSchema } from "typebox";
+import { withKinds } from "../planning/schemas.js";
 import { Cursor } from "../spec/list.js";
 import { Alias } from "../spec/model-names.js";
 import { nearestName } from "../spec/nearest.js";
@@ -85,7 +87,7 @@ function explain(error: ErrorObject, noun: string, root: string): Problem {
 
 /** `value`, if it meets the schema. */
 export function check<S extends TSchema>(schema: S, value: unknown, root = ""): Static<S> {
-  const validate = exact.compile(schema);
+  const validate = exact.compile(withKinds(schema));
   if (!validate(value) && validate.errors) throw explain(telling(validate.errors), "field", root);
   return value as Static<S>;
 }

@@ -1,3 +1,4 @@
+import { perceptron } from "../engine/models/defaults.js";
 import { BATCH_SIZE } from "../engine/samplers/defaults.js";
 import { resolveOptimizer, resolveStop } from "../spec/defaults/schedule.js";
 import { isGraphTask, isLinkTask } from "../spec/defaults/task.js";
@@ -21,7 +22,7 @@ export function perceptronSpec(spec: TrainSpec, trainCount: number, jobSteps: nu
   return {
     ...spec,
     features: { ...features, degree: false },
-    model: { kind: "mlp", layers: 2, hidden: 64, dropout: molecules || links ? 0 : 0.5, pooling: spec.model.pooling },
+    model: { ...perceptron(molecules || links ? 0 : 0.5), pooling: spec.model.pooling },
     sampler: molecules ? { kind: "full", ...shared } : { kind: "neighbor", fanouts: [0, 0], ...shared },
     optimizer: resolveOptimizer(
       {},

@@ -1,17 +1,18 @@
 // What a job would take, from its dataset's report alone.
+
 import { totalmem } from "node:os";
+import { meanPairs } from "../engine/models/molecule-defaults.js";
+import { moleculeWeightCount, traceModel, traceMolecules } from "../engine/models/trace.js";
 import { batchesPerEpoch } from "../engine/samplers/defaults.js";
 import { findRelation, resolveLinkSplit } from "../spec/defaults/links.js";
 import { resolveSplit } from "../spec/defaults/split.js";
 import { columnTask, findNodeType, isLinkTask, labelledCount, linkTask } from "../spec/defaults/task.js";
 import type { Estimate } from "../spec/job-reply.js";
 import type { JobSpec, ProfileSpec, TrainSpec } from "../spec/job-spec.js";
-import type { DatasetReport, NodeTypeReport } from "../spec/report.js";
-import { edgeTotal, sum } from "../spec/sums.js";
-import { type BlockSize, peakBlocks, samplingBytes } from "./estimates/batch.js";
-import { PARTITIONING_EDGE_BYTES, trainingEdgeBytes, weighedEdgeBytes } from "./estimates/edges.js";
-import { type ModelSize, modelSize } from "./estimates/model.js";
-import { moleculeBytes } from "./estimates/molecules.js";
+import type { DatasetReport, MoleculesReport, NodeTypeReport } from "../spec/report.js";
+import { edgeTotal, nodeTotal } from "../spec/sums.js";
+import { peakBlocks, samplingBytes } from "./estimates/batch.js";
+import { modelShape, outputWidth, sketchBlocks, wholeSketch } from "./estimates/model.js";
 import { profileItems, profileLayers } from "./profile.js";
 
 export interface JobFacts {
@@ -34,24 +35,26 @@ const LINK_EDGE_BYTES = 24;
 /** Histories past this share of the machine's memory are mapped files. */
 const HISTORY_SHARE = 1 / 4;
 
-/** Exact inference holds two layers' outputs for every node. */
-function inferenceBytes({ layers, initial, nodes }: ModelSize & { nodes: number }): number {
-  const pairs = layers.map(({ inputs, outputs, passing = 0 }, i) => outputs + passing + (i > 0 ? inputs : 0));
-  return Math.min(SPILL_BYTES, 4 * nodes * (initial + Math.max(...pairs)));
-}
+/** METIS's peak on products-tenth. A graph without communities takes up to four times as much. */
+const PARTITIONING_EDGE_BYTES = 30;
 
-function historyBytes({ layers, initial }: ModelSize, nodes: NodeTypeReport, memoryBytes: number): number {
-  const bytes = 4 * nodes.count * (initial + sum(layers.slice(1).map(({ inputs }) => inputs)));
+function historyBytes(width: number, nodes: NodeTypeReport, memoryBytes: number): number {
+  const bytes = 4 * nodes.count * width;
   return bytes > HISTORY_SHARE * memoryBytes ? 0 : bytes;
 }
 
-function stepBytes({ layers }: ModelSize, blocks: BlockSize[], gas: boolean): number {
-  const floats = blocks.map(({ sources, destinations, edges }, i) => {
-    const { inputs, source, destination, edge } = layers[i];
-    // Under gas, a layer's input is put together anew for the batch and its halo.
-    return sources * (source + (gas ? inputs : 0)) + destinations * destination + edges * edge;
-  });
-  return 4 * sum(floats);
+/** In bytes. `kept` is the harmonics that are kept between epochs. */
+function moleculeBytes(
+  spec: TrainSpec,
+  nodes: NodeTypeReport,
+  report: MoleculesReport,
+  batchSize: number,
+): { weights: number; step: number; kept: number } {
+  const pairs = meanPairs(report, nodes.count, spec.model.cutoff);
+  const atoms = report.atoms / nodes.count;
+  const traced = traceMolecules(spec.model, outputWidth(spec, nodes), batchSize * atoms, batchSize * pairs);
+  const kept = spec.runtime.precomputeBases ? 4 * nodes.count * pairs * traced.harmonics : 0;
+  return { weights: 4 * traced.weights, step: traced.step, kept };
 }
 
 /** Rank 0 alone makes the cut, and an estimate is for the mean rank. */
@@ -67,7 +70,7 @@ function estimateTrain(spec: TrainSpec, report: DatasetReport, memoryBytes: numb
   const { trainCount } = links
     ? resolveLinkSplit(spec.split, findRelation(report, links.relation), spec.seed)
     : resolveSplit(spec.split, nodes, labelledCount(columnTask(spec), nodes), spec.seed);
-  const size = modelSize(spec, report);
+  const shape = modelShape(spec, report);
   const blocks = peakBlocks(
     { ...sampler, batchSize: Math.ceil(sampler.batchSize / (spec.runtime.ranks ?? 1)) },
     model.layers,
@@ -77,16 +80,23 @@ function estimateTrain(spec: TrainSpec, report: DatasetReport, memoryBytes: numb
   );
   const gas = sampler.kind === "gas";
   const scores = links ? Math.min(sampler.batchSize, trainCount) * (1 + links.negatives + links.sharedNegatives) : 0;
-  const step = stepBytes(size, blocks, gas) + SCORE_BYTES * scores;
-  const cache = 4 * Math.min(spec.runtime.cacheSize ?? 0, size.nodes) * size.layers[0].inputs;
+  const traced = traceModel(model, shape, ({ weights, step, inference }) => ({
+    weights: weights + shape.embeddings,
+    step: step(sketchBlocks(spec, blocks, report)),
+    // Under gas, inference too goes a batch at a time.
+    inference: gas ? { tensors: 0, edges: 0 } : inference(wholeSketch(report)),
+  }));
+  const cachedRows = Math.min(spec.runtime.cacheSize ?? 0, nodeTotal(report));
+  const cache = 4 * cachedRows * Math.max(...Object.values(shape.inputs));
   // Training and inference take turns in one arena.
-  const arena = gas ? step : Math.max(step, inferenceBytes(size));
-  const histories = gas ? historyBytes(size, nodes, memoryBytes) : 0;
-  const weights = TRAINING_COPIES * 4 * size.weights;
+  const arena = Math.max(traced.step.tensors + SCORE_BYTES * scores, Math.min(SPILL_BYTES, traced.inference.tensors));
+  const histories = gas ? historyBytes(traced.step.histories, nodes, memoryBytes) : 0;
+  const weights = TRAINING_COPIES * 4 * traced.weights;
+  const edges = traced.step.edges + (sampler.kind === "full" ? 0 : traced.inference.edges);
   const sampling =
     samplingBytes(blocks, sampler, report, spec.runtime.samplerWorkers) +
     (links ? LINK_EDGE_BYTES * edgeTotal(report) : 0);
-  const training = arena + histories + weights + cache + sampling + trainingEdgeBytes(spec) * edgeTotal(report);
+  const training = arena + histories + weights + cache + sampling + edges;
   return {
     peakMemoryBytes: Math.round(PROCESS_BYTES + Math.max(training, partitioningBytes(spec, report))),
     stepsPerEpoch: Math.ceil(batchesPerEpoch(sampler, trainCount) / spec.optimizer.accumulate),
@@ -109,7 +119,9 @@ function estimateProfile(spec: ProfileSpec, report: DatasetReport): Estimate {
 
 export function weightBytes(spec: TrainSpec, report: DatasetReport): number {
   const { molecules, nodeTypes } = report;
-  return molecules ? moleculeBytes(spec, nodeTypes[0], molecules, 1).weights : 4 * modelSize(spec, report).weights;
+  if (molecules) return 4 * moleculeWeightCount(spec.model, outputWidth(spec, nodeTypes[0]));
+  const shape = modelShape(spec, report);
+  return 4 * traceModel(spec.model, shape, ({ weights }) => weights + shape.embeddings);
 }
 
 /** The least that serving a model takes: its weights as read from their file, and as tensors. Large layers go to files. */
@@ -143,9 +155,11 @@ export function estimateJob(spec: JobSpec, { report, trained, memoryBytes = tota
     );
     return { peakMemoryBytes: Math.round(PROCESS_BYTES + 2 * weights + step), stepsPerEpoch: 0 };
   }
-  const size = modelSize(trained, report);
-  // The weights are held as read from their file, and as tensors.
-  const peakMemoryBytes =
-    PROCESS_BYTES + inferenceBytes(size) + 2 * 4 * size.weights + weighedEdgeBytes(trained.model) * edgeTotal(report);
+  const shape = modelShape(trained, report);
+  const peakMemoryBytes = traceModel(trained.model, shape, ({ weights, inference }) => {
+    const { tensors, edges } = inference(wholeSketch(report));
+    // The weights are held as read from their file, and as tensors.
+    return PROCESS_BYTES + Math.min(SPILL_BYTES, tensors) + edges + 2 * 4 * (weights + shape.embeddings);
+  });
   return { peakMemoryBytes: Math.round(peakMemoryBytes), stepsPerEpoch: 0 };
 }

@@ -1,6 +1,8 @@
 // Published set-ups. A preset is laid under a request before any default is chosen, and changes only to match its original.
+
 import { isDeepStrictEqual } from "node:util";
-import { MODEL_READERS } from "../engine/models/defaults.js";
+import { DEFAULT_MODEL } from "../engine/models/defaults.js";
+import { takenBy } from "../engine/models/options.js";
 import { layersOf, SAMPLER_READERS } from "../engine/samplers/defaults.js";
 import { withoutUnread } from "../spec/defaults/options.js";
 import { asksForLinks, findNodeType, isGraphTask, resolveTask } from "../spec/defaults/task.js";
@@ -8,7 +10,6 @@ import type { PresetName, ProfileRequest, TrainRequest } from "../spec/job-reque
 import { unworkable } from "../spec/problem.js";
 import type { DatasetReport } from "../spec/report.js";
 import type { SamplerRequest } from "../spec/requests/sampler.js";
-import type { ModelRequest } from "../spec/requests/training.js";
 import type { Preset } from "../spec/system-reply.js";
 
 type Stop = NonNullable<TrainRequest["stop"]>;
@@ -146,7 +147,7 @@ function expandForMolecules(request: TrainRequest, preset: Preset, report: Datas
     task: { ...(request.task?.target === undefined && task), ...request.task },
     split: overrideSplit(preset, report.nodeTypes[0].count, request.split),
     model: {
-      ...withoutUnread<ModelRequest, typeof kind>(MODEL_READERS, kind === model.kind ? model : headless, kind),
+      ...takenBy(kind ?? DEFAULT_MODEL, kind === model.kind ? model : headless),
       ...request.model,
     },
     sampler: { ...sampler, ...request.sampler },
@@ -182,7 +183,7 @@ export function expandTrainPreset(request: TrainRequest, report: DatasetReport):
     ...(seed !== undefined && { seed }),
     ...request,
     ...(features && { features: { ...features, ...request.features } }),
-    model: { ...withoutUnread(MODEL_READERS, model, request.model?.kind ?? model.kind), ...request.model, layers },
+    model: { ...takenBy(request.model?.kind ?? model.kind ?? DEFAULT_MODEL, model), ...request.model, layers },
     sampler: overrideSampler(preset, layers, request.sampler),
     optimizer: { ...optimizer, ...request.optimizer },
     stop: overrideStop(metric === "acc" ? stop : untargeted, request.stop),

@@ -1,8 +1,10 @@
 // Chooses every setting that a train request leaves out, from the dataset's report alone.
 
 import { randomInt } from "node:crypto";
-import { checkSkip, resolveModel } from "../engine/models/defaults.js";
-import { batchesPerEpoch, resolveSampler } from "../engine/samplers/defaults.js";
+import { isGeometric, readsEdges } from "../engine/models/create.js";
+import { refuseMoleculeOptions, resolveModel } from "../engine/models/defaults.js";
+import type { Sizes } from "../engine/models/kind.js";
+import { batchesPerEpoch, depthsOf, resolveSampler } from "../engine/samplers/defaults.js";
 import { asksForGas, gasWarnings } from "../engine/samplers/gas-defaults.js";
 import { type Defaults, moleculeDefaults } from "../engine/tasks/graph/defaults.js";
 import { linkDefaults } from "../engine/tasks/link/defaults.js";
@@ -27,12 +29,20 @@ import { checkRanks, isDistributed, runsOnRanks } from "./ranks.js";
 
 /** Below this many, a model overfits without weight decay. */
 const FEW_NODES = 5000;
+/** From this many training nodes, an epoch has steps enough for a wider model. */
+const MANY_NODES = 50_000;
 
 function checkSchedule({ optimizer, stop }: TrainSpec): void {
   if (optimizer.schedule === "cosine" && stop.epochs === undefined && stop.steps === undefined) {
     const detail = "A cosine schedule needs to know the run's length. Give stop.epochs or stop.steps.";
     throw unworkable("endless-schedule", "/optimizer/schedule", detail);
   }
+}
+
+function sizesFor(trainCount: number): Omit<Sizes, "layers" | "deepLayers"> {
+  const many = trainCount >= MANY_NODES;
+  const hidden = many ? 256 : 128;
+  return { hidden, narrow: many ? hidden : 64, heads: 8, attended: hidden, dropout: 0.5 };
 }
 
 function nodeDefaults(request: TrainRequest, report: DatasetReport, seed: number): Defaults {
@@ -43,8 +53,9 @@ function nodeDefaults(request: TrainRequest, report: DatasetReport, seed: number
   if (!request.from) checkCodes(task, nodes);
   const multiLabel = isMultiLabel(task, nodes);
   const facts = { trainCount, report };
-  const model = resolveModel(request.model, { ...facts, sampler: request.sampler });
-  const sampler = resolveSampler(request.sampler, { ...facts, model: model.kind, layers: model.layers });
+  refuseMoleculeOptions(request.model);
+  const model = resolveModel(request.model, { ...sizesFor(trainCount), ...depthsOf(request.sampler) });
+  const sampler = resolveSampler(request.sampler, { ...facts, edgeless: !readsEdges(model), layers: model.layers });
   const steps = Math.ceil(batchesPerEpoch(sampler, trainCount) / (request.optimizer?.accumulate ?? 1));
   // Micro-F1 stays flat for long stretches, until outputs cross their threshold.
   const stop = resolveStop(request.stop, steps, { length: 1000, patience: multiLabel ? 100 : 50 });
@@ -56,7 +67,7 @@ function nodeDefaults(request: TrainRequest, report: DatasetReport, seed: number
     split,
     features: resolveFeatures(request.features, report, task, {
       splitBy: "column" in split ? split.column : undefined,
-      adapts: !request.preset && model.kind !== "mlp",
+      adapts: !request.preset && readsEdges(model),
     }),
     model,
     sampler,
@@ -98,8 +109,7 @@ export function resolveTrainSpec(
   };
   checkSchedule(spec);
   warnings.push(...checkRanks(spec.runtime, spec.sampler, dataset.report));
-  checkSkip(request.model, spec.model.kind);
-  if (spec.runtime.precomputeBases && spec.model.kind !== "se3-transformer") {
+  if (spec.runtime.precomputeBases && !isGeometric(spec.model)) {
     warnings.push(`runtime.precomputeBases has no effect on the "${spec.model.kind}" model, which has no bases.`);
   }
   return { spec, warnings };

@@ -20,18 +20,7 @@ export interface FeaturesSpec extends TypeFeatures, Required<Pick<Given<"feature
   degree?: boolean;
   types?: Record<string, TypeFeatures>;
 }
-type ModelOf<Kind, Own extends keyof Given<"model"> = never> = Filled<
-  Given<"model">,
-  "layers" | "hidden" | "dropout" | Own
-> & { kind: Kind };
-export type GatSpec = ModelOf<"gat", "heads" | "outputHeads">;
-export type AppnpSpec = ModelOf<"appnp", "alpha">;
-export type GcniiSpec = ModelOf<"gcnii", "alpha" | "theta" | "sharedWeights">;
-export type ModelSpec = ModelOf<"sage" | "gcn" | "gin" | "pna" | "rgcn" | "mlp"> | GatSpec | AppnpSpec | GcniiSpec;
-export type Se3Spec = Filled<
-  Given<"model">,
-  "layers" | "degrees" | "channels" | "heads" | "channelsDiv" | "pooling" | "norm" | "layerNorm"
-> & { kind: "se3-transformer" };
+export type ModelSpec = Given<"model"> & { kind: string; layers: number };
 export type OptimizerSpec = Required<Given<"optimizer">>;
 export type StopSpec = Filled<Given<"stop">, "patience">;
 export type RuntimeSpec = Filled<RuntimeRequest, "backend" | "precision">;
@@ -45,7 +34,7 @@ export interface TrainSpec extends JobHandling, Pick<TrainRequest, "preset" | "l
   task: TaskSpec | LinkSpec;
   split: SplitSpec;
   features: FeaturesSpec;
-  model: ModelSpec | Se3Spec;
+  model: ModelSpec;
   sampler: SamplerSpec;
   optimizer: OptimizerSpec;
   stop: StopSpec;

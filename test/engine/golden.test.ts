@@ -1,10 +1,11 @@
 // The model, the losses and the optimizer against DGL and PyTorch.
+
 import fs from "node:fs";
 import * as tf from "@tensorflow/tfjs-core";
 import { expect, it } from "vitest";
 import type { Block } from "../../src/engine/graph/block.js";
+import { createModel } from "../../src/engine/models/create.js";
 import { forward } from "../../src/engine/models/forward.js";
-import { createModel } from "../../src/engine/models/kinds.js";
 import { assignAll, Params, variableOf } from "../../src/engine/ops/params.js";
 import { kernels } from "../../src/engine/tensor/active.js";
 import { backpropagate } from "../../src/engine/tensor/tape.js";

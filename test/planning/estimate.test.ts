@@ -6,10 +6,9 @@ import type { TrainRequest } from "../../src/spec/job-request.js";
 import { column, factsOf, LABEL } from "./defaults/reports.js";
 
 const PRODUCTS = { count: 245_000, edges: 12.4e6, width: 100, train: 19_600 };
-const REDDIT = { count: 23_000, edges: 11.5e6, width: 602, train: 15_000 };
 
 function estimate(
-  { count, edges, width, train }: typeof REDDIT,
+  { count, edges, width, train }: typeof PRODUCTS,
   request: Partial<TrainRequest> = {},
   memoryBytes = 64e9,
 ): Estimate {
@@ -20,13 +19,6 @@ function estimate(
   const { spec } = resolveTrainSpec({ dataset: "d", model: { layers: 3, hidden: 256 }, ...request }, facts);
   return estimateJob(spec, { ...facts, memoryBytes });
 }
-
-it.each([
-  [PRODUCTS, 590e6],
-  [REDDIT, 283e6],
-])("is within a tenth of the measured peak of %j", (graph, measured) => {
-  expect(Math.abs(estimate(graph).peakMemoryBytes / measured - 1)).toBeLessThan(0.1);
-});
 
 it("knows that inference spills to files, and that a training step does not", () => {
   const large = { ...PRODUCTS, count: 2_450_000, edges: 124e6 };

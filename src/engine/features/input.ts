@@ -3,8 +3,8 @@
 import type { Scores } from "../../spec/job-result.js";
 import { type Block, type Indices, mapTypes } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
-import type { State } from "../models/model.js";
 import type { Params } from "../ops/params.js";
+import type { State } from "../ops/rows.js";
 import { asConstant, isSparse, type Rows, selectRows, takeRows } from "../ops/rows.js";
 import { backend } from "../tensor/active.js";
 import type { Later } from "../tensor/kernels.js";

@@ -1,11 +1,10 @@
 // A start for learned embeddings: the graph's smoothest patterns, by subspace iteration on a lazy random walk. From a
 // random start, a node's row learns its own label by heart and says nothing about nodes that have none.
 
-import { MANY_RELATIONS } from "../../planning/estimates/relational.js";
 import { mapTypes } from "../graph/block.js";
-import { mergeRelations } from "../graph/merged-relations.js";
 import type { Graph } from "../graph/whole.js";
 import { linearSum, type Term } from "../ops/linear-sum.js";
+import { MANY_RELATIONS, mergeRelations } from "../ops/merged-relations.js";
 import { zeroVariable } from "../ops/params.js";
 import { aggregate, destinations, rowWidth } from "../ops/rows.js";
 import { kernels } from "../tensor/active.js";

@@ -42,7 +42,10 @@ export interface RelationName {
 
 export const relationKey = ({ src, name, dst }: RelationName): string => `${src}.${name}.${dst}`;
 
-export interface BlockRelation extends Edges, RelationName {}
+export interface BlockRelation extends Edges, RelationName {
+  /** By row, where the block has no ids to look them up by. */
+  degrees?: Degrees;
+}
 
 export interface BlockNodes {
   sources: number;
@@ -54,11 +57,9 @@ export interface BlockNodes {
 export interface Block {
   nodes: Record<string, BlockNodes>;
   relations: BlockRelation[];
-  /** By row, where the block has no ids to look them up by. */
-  degrees?: Degrees;
 }
 
-/** Of the nodes of a graph of one type and one relation: see degrees.ts. */
+/** Of a relation's destinations: see degrees.ts. */
 export interface Degrees {
   inDegrees(): Float32Array;
   loopedNorms(): Float32Array;

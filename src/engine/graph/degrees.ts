@@ -1,4 +1,4 @@
-// What models read of the whole graph, by node, for a relation within one type.
+// What models read of the whole graph, for each of a relation's destinations.
 import type { Degrees, HostEdges } from "./block.js";
 import type { GrownRelation } from "./growth.js";
 

@@ -1,27 +1,32 @@
 // APPNP (Gasteiger et al., 2019): a perceptron's outputs, spread by personalised PageRank.
-import type { AppnpSpec } from "../../spec/job-spec.js";
-import { linearSum } from "../ops/linear-sum.js";
-import type { Params } from "../ops/params.js";
-import type { Model, ModelShape } from "./model.js";
-import { inputWidth, type Layer, stageOf } from "./one-type.js";
 
-export function appnp({ layers, hidden, dropout, alpha }: AppnpSpec, shape: ModelShape, params: Params): Model {
-  const first = params.linear("lins.0", inputWidth(shape), hidden);
-  const second = params.output(params.scope("lins", { other: true }).linear("1", hidden, shape.outputs));
-  params.readout.isUneven = true;
-  const predict: Layer = (hop) => {
-    const inner = linearSum([[first, hop.own(hop.h)]], { relu: true, dropout: hop.dropout(dropout) });
-    return linearSum([[second, hop.own(inner)]]);
-  };
-  /** h' = (1 − α)·Â·h + α·z */
-  const spread: Layer = (hop) =>
-    linearSum([
-      [{}, hop.propagated(hop.h, 1 - alpha)],
-      [{}, hop.firstTimes(alpha)],
-    ]);
-  return {
-    input: stageOf(shape, predict),
-    layers: Array.from({ length: layers }, () => stageOf(shape, spread)),
-    reach: "degrees",
-  };
-}
+import Type from "typebox";
+import type { Term } from "../ops/linear-sum.js";
+import { linearSum } from "../ops/linear-sum.js";
+import { allRows } from "../ops/rows.js";
+import type { LayeredKind } from "./kind.js";
+export const alpha = Type.Number({ minimum: 0, maximum: 1, description: "The first state's share in each layer" });
+
+/** z = perceptron(x), and then h' = (1 − α)·Â·h + α·z. Only the perceptron has weights, and so a norm or a residual. */
+export const appnp: LayeredKind<{ alpha: number }> = {
+  summary: "APPNP: a perceptron's outputs, spread by personalised PageRank",
+  options: { alpha },
+  defaults: (_, { deepLayers, narrow }) => ({ layers: deepLayers, hidden: narrow, alpha: 0.1 }),
+  reach: "degrees",
+  activation: "none",
+  input(params, { inputs, outputs, name }, { hidden, dropout, residual }) {
+    const first = params.scope("lins.0").linear(name, inputs, hidden);
+    const second = params.output(params.scope("lins.1", { other: true }).linear(name, hidden, outputs));
+    const direct = residual && params.output(params.scope("residual").linear(name, inputs, outputs, { bias: false }));
+    params.readout.isUneven = true;
+    return (node) => {
+      const inner = linearSum([[first, node.self]], { relu: true, dropout: node.dropout(dropout) });
+      const predicted: Term = [second, allRows(inner)];
+      return direct ? [predicted, [direct, node.self]] : [predicted];
+    };
+  },
+  root: (_params, _size, spec) => (node) => [
+    [{}, node.propagated(1 - spec.alpha)],
+    [{}, node.first(spec.alpha)],
+  ],
+};

@@ -2,13 +2,14 @@
 
 import { type Block, mapTypes } from "../graph/block.js";
 import { pointwise, withDropout } from "../ops/pointwise.js";
+import type { State } from "../ops/rows.js";
 import { selectRows } from "../ops/rows.js";
 import { keyOf } from "../random.js";
 import type { Activation, Dropout } from "../tensor/kernels.js";
 import type { RowPiece } from "../tensor/portable.js";
 import { isRecording } from "../tensor/tape.js";
 import { type Tensor, tidy } from "../tensor/tensor.js";
-import { type Model, type Stage, type State, stagesOf } from "./model.js";
+import { type Model, type Stage, stagesOf } from "./model.js";
 
 export interface Forward {
   outputs: Record<string, Tensor>;

@@ -1,20 +1,14 @@
 // GCN (Kipf and Welling, 2017), with the weights of PyG's GCNConv.
-import type { ModelSpec } from "../../spec/job-spec.js";
-import { linearSum } from "../ops/linear-sum.js";
-import type { Params } from "../ops/params.js";
-import type { Model, ModelShape } from "./model.js";
-import { type Layer, stack } from "./one-type.js";
-
-/** h' = W·Â·h + b */
-function gcnLayer(params: Params, inputs: number, outputs: number): Layer {
-  const linear = params.output({
-    weight: params.glorot("lin.weight", [outputs, inputs]),
-    bias: params.filled("bias", [outputs], 0),
-  });
-  return (hop) => linearSum([[linear, hop.propagated(hop.h)]], hop.activation);
-}
-
-export const gcn = (spec: ModelSpec, shape: ModelShape, params: Params): Model => ({
-  ...stack(spec, shape, params, "convs", gcnLayer),
+import type { LayeredKind } from "./kind.js";
+/** h' = W·Â·h + b. Between two types, where Â is not defined, the mean takes its place. */
+export const gcn: LayeredKind = {
+  summary: "GCN: a sum over a node and its neighbours, normalised by their degrees",
   reach: "degrees",
-});
+  conv(params, { sources, outputs, relation, alone }) {
+    const linear = params.output({
+      weight: params.glorot("lin.weight", [outputs, sources]),
+      bias: alone ? params.filled("bias", [outputs], 0) : undefined,
+    });
+    return (hop) => [[linear, relation.src === relation.dst ? hop.normalized() : hop.mean]];
+  },
+};

@@ -1,19 +1,18 @@
-import type { ModelSpec } from "../../spec/job-spec.js";
-import type { Params } from "../ops/params.js";
+// Every kind of model. A new one is a file beside this one, and a line here.
+
 import { appnp } from "./appnp.js";
 import { gat } from "./gat.js";
 import { gcn } from "./gcn.js";
 import { gcnii } from "./gcnii.js";
 import { gin } from "./gin.js";
+import type { ModelKind } from "./kind.js";
 import { mlp } from "./mlp.js";
-import type { Model, ModelShape } from "./model.js";
 import { pna } from "./pna.js";
 import { rgcn } from "./rgcn.js";
 import { sage } from "./sage.js";
+import { se3 } from "./se3/kind.js";
 
-type Maker<Spec> = (spec: Spec, shape: ModelShape, params: Params) => Model;
-
-const MODELS: { [Kind in ModelSpec["kind"]]: Maker<ModelSpec & { kind: Kind }> } = {
+export const MODELS: Record<string, ModelKind> = {
   sage,
   gcn,
   gat,
@@ -23,10 +22,5 @@ const MODELS: { [Kind in ModelSpec["kind"]]: Maker<ModelSpec & { kind: Kind }> }
   pna,
   rgcn,
   mlp,
+  "se3-transformer": se3,
 };
-
-/** Makes the model, and adds its freshly drawn weights to `params`. */
-export function createModel(spec: ModelSpec, shape: ModelShape, params: Params): Model {
-  const make = MODELS[spec.kind] as Maker<ModelSpec>;
-  return { ...make(spec, shape, params), inputDropout: spec.dropInput ? spec.dropout : 0 };
-}

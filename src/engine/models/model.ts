@@ -2,17 +2,14 @@
 
 import type { Block, RelationName } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
-import type { Rows } from "../ops/rows.js";
+import type { State } from "../ops/rows.js";
 import type { Activation, Dropout } from "../tensor/kernels.js";
 import type { Tensor } from "../tensor/tensor.js";
-
-/** Rows by node type, in the order of a block's sources. */
-export type State = Record<string, Rows>;
 
 export interface StageContext {
   /** What the input map made, before dropout. Its first rows are the destinations' in every block. */
   first: State;
-  /** As much of the stage's declared activation and dropout as its last op is to apply to that type's rows. */
+  /** The activation and dropout to fuse into this stage's last op. */
   activation(type: string): Activation;
   /** For dropout inside the stage, on rows in the order of the block's sources. Nothing outside training. */
   dropout(type: string, rate: number): Dropout | undefined;
@@ -58,5 +55,5 @@ export interface ModelShape {
   /** The outputs are the state itself, which needs no output map. */
   headless?: boolean;
   /** The graph that sampled blocks come from, whose degrees some models read. */
-  graph?: Graph;
+  graph?: () => Graph;
 }

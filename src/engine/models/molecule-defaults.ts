@@ -1,25 +1,25 @@
 // Chooses a model of molecules, of a size that trains in minutes.
 
-import { stackSize } from "../../planning/estimates/model.js";
-import { meanPairs, se3Weights } from "../../planning/estimates/molecules.js";
-import { refuseUnread } from "../../spec/defaults/options.js";
-import type { Se3Spec, TrainSpec } from "../../spec/job-spec.js";
+import type { ModelSpec } from "../../spec/job-spec.js";
 import { unworkable } from "../../spec/problem.js";
 import type { DatasetReport, MoleculesReport } from "../../spec/report.js";
-import type { ModelKind, ModelRequest } from "../../spec/requests/training.js";
-import { LAYER_OPTIONS, MODEL_READERS, resolveModel, SE3_OPTIONS } from "./defaults.js";
-
+import type { ModelRequest } from "../../spec/requests/training.js";
+import { isGeometric, kindOf } from "./create.js";
+import { resolveModel } from "./defaults.js";
+import type { Sizes } from "./kind.js";
+import { isLayered } from "./kind.js";
+import { refuseForeignOptions, takes } from "./options.js";
+import { moleculeWeightCount } from "./trace.js";
 export const BUDGET_SECONDS = 300;
 /** A larger size is chosen only if this many epochs fit the budget. */
 const ENOUGH_EPOCHS = 30;
 const QM9_PAIRS = 18.7;
+/** Atoms in a cubic ångström of organic matter. */
+const DENSITY = 0.1;
 
-/** Largest first, each with the training molecules that it takes to be worth its cost. */
-const SIZES = [
-  { least: 20_000, size: { layers: 7, degrees: 4, channels: 32, heads: 8 } },
-  { least: 5000, size: { layers: 5, degrees: 3, channels: 16, heads: 4 } },
-  { least: 0, size: { layers: 3, degrees: 2, channels: 16, heads: 4 } },
-];
+const GEOMETRIC_MODEL = "se3-transformer";
+export const BOND_MODEL = "gin";
+const SIZES: Sizes = { layers: 3, deepLayers: 3, hidden: 64, narrow: 64, heads: 8, attended: 128, dropout: 0 };
 
 export interface MoleculeFacts {
   report: DatasetReport;
@@ -28,72 +28,56 @@ export interface MoleculeFacts {
   threads: number;
 }
 
+/** In the average molecule. */
+export function meanPairs({ atoms, bonds }: MoleculesReport, count: number, cutoff?: number): number {
+  if (cutoff === undefined) return bonds / count;
+  const each = atoms / count;
+  return (each * Math.min(each - 1, (DENSITY * 4 * Math.PI * cutoff ** 3) / 3)) / 2;
+}
+
 /** Roughly, from timings on QM9. */
-export function epochSeconds(
-  model: TrainSpec["model"],
-  { report, molecules, trainCount, threads }: MoleculeFacts,
-): number {
-  const coreSeconds =
-    model.kind === "se3-transformer"
-      ? 2.2e-3 + 5e-9 * se3Weights(model)
-      : 1e-4 + 3e-9 * stackSize(model, 6, model.hidden).weights;
+export function epochSeconds(model: ModelSpec, { report, molecules, trainCount, threads }: MoleculeFacts): number {
+  const kind = kindOf(model);
+  const weights = moleculeWeightCount(model, 1);
+  const coreSeconds = isLayered(kind) ? 1e-4 + 3e-9 * weights : kind.coreSeconds(weights);
   const pairs = Math.max(1, meanPairs(molecules, report.nodeTypes[0].count, model.cutoff));
   return (trainCount * coreSeconds * pairs) / QM9_PAIRS / threads;
 }
 
-function chooseKind(request: ModelRequest, { withoutGeometry }: MoleculesReport): ModelKind {
-  if (request.heads !== undefined || SE3_OPTIONS.some((option) => request[option] !== undefined))
-    return "se3-transformer";
-  return withoutGeometry > 0 || LAYER_OPTIONS.some((option) => request[option] !== undefined)
-    ? "gin"
-    : "se3-transformer";
+/** The usual kind for the data, unless the request has an option that only the other takes. */
+function chooseKind(request: ModelRequest, { withoutGeometry }: MoleculesReport): string {
+  const usual = withoutGeometry > 0 ? [BOND_MODEL, GEOMETRIC_MODEL] : [GEOMETRIC_MODEL, BOND_MODEL];
+  const fits = (kind: string): boolean =>
+    Object.entries(request).every(([option, value]) => takes(kind, option, value));
+  return usual.find(fits) ?? usual[0];
 }
 
-function checkGeometry(kind: ModelKind, { cutoff }: ModelRequest, molecules: MoleculesReport): void {
-  const se3 = kind === "se3-transformer";
-  if (molecules.withoutGeometry === 0 || (!se3 && cutoff === undefined)) return;
-  const reason = `${se3 ? 'The "se3-transformer" model' : "model.cutoff"} needs 3D coordinates, which ${molecules.withoutGeometry} of the molecules lack.`;
+function checkGeometry(kind: string, { cutoff }: ModelRequest, molecules: MoleculesReport): void {
+  const geometric = isGeometric({ kind });
+  if (molecules.withoutGeometry === 0 || (!geometric && cutoff === undefined)) return;
+  const reason = `${geometric ? `The "${kind}" model` : "model.cutoff"} needs 3D coordinates, which ${molecules.withoutGeometry} of the molecules lack.`;
   const first = `The first is ${molecules.firstWithoutGeometry?.replace(/\.$/, "")}.`;
-  const advice = `Upload 3D structures, or ${se3 ? 'set model.kind to "gin", which reads only the bonds' : "remove model.cutoff"}.`;
-  throw unworkable("no-geometry", se3 ? "/model/kind" : "/model/cutoff", `${reason} ${first} ${advice}`);
+  const advice = `Upload 3D structures, or ${geometric ? `set model.kind to "${BOND_MODEL}", which reads only the bonds` : "remove model.cutoff"}.`;
+  throw unworkable("no-geometry", geometric ? "/model/kind" : "/model/cutoff", `${reason} ${first} ${advice}`);
 }
 
-function resolveSe3(request: ModelRequest, facts: MoleculeFacts): Se3Spec {
-  refuseUnread("model", MODEL_READERS, request, "se3-transformer");
-  const candidates = SIZES.filter(({ least }) => facts.trainCount >= least).map(({ size }): Se3Spec => {
-    const { channels = size.channels, channelsDiv = channels % 2 === 0 ? 2 : 1 } = request;
-    const heads = [size.heads, 4, 2].find((count) => (channels / channelsDiv) % count === 0) ?? 1;
-    return {
-      ...size,
-      heads,
-      channelsDiv,
-      pooling: "max",
-      norm: true,
-      layerNorm: true,
-      ...request,
-      kind: "se3-transformer",
-    };
-  });
-  const affordable = candidates.find((model) => ENOUGH_EPOCHS * epochSeconds(model, facts) <= BUDGET_SECONDS);
-  const model = affordable ?? candidates[candidates.length - 1];
-  const { channels, channelsDiv, heads } = model;
-  if (channels % (channelsDiv * heads) !== 0) {
-    const reason = `${heads} heads cannot share model.channels / model.channelsDiv = ${channels} / ${channelsDiv} channels evenly.`;
-    throw unworkable(
-      "heads-mismatch",
-      "/model/heads",
-      `${reason} Make model.channels a multiple of ${channelsDiv * heads}, or change model.heads.`,
-    );
-  }
+export function resolveMoleculeModel(request: ModelRequest = {}, facts: MoleculeFacts): ModelSpec {
+  const { kind: name = chooseKind(request, facts.molecules) } = request;
+  checkGeometry(name, request, facts.molecules);
+  const kind = kindOf({ kind: name });
+  if (isLayered(kind)) return resolveModel({ pooling: "mean", ...request, kind: name }, SIZES);
+
+  refuseForeignOptions(name, request);
+  const candidates = kind.candidates(request, facts.trainCount).map((size) => ({ ...size, ...request, kind: name }));
+  const isAffordable = (model: ModelSpec): boolean => ENOUGH_EPOCHS * epochSeconds(model, facts) <= BUDGET_SECONDS;
+  const model = candidates.slice(0, -1).find(isAffordable) ?? candidates[candidates.length - 1];
+  kind.check?.(model);
   return model;
 }
 
-export function resolveMoleculeModel(request: ModelRequest = {}, facts: MoleculeFacts): TrainSpec["model"] {
-  const { kind = chooseKind(request, facts.molecules) } = request;
-  checkGeometry(kind, request, facts.molecules);
-  if (kind === "se3-transformer") return resolveSe3(request, facts);
-  return resolveModel(
-    { layers: 3, hidden: kind === "gat" ? 16 : 64, dropout: 0, pooling: "mean", ...request, kind },
-    facts,
-  );
+/** The model's size in words, if it was chosen to fit the budget. */
+export function chosenSize(request: ModelRequest = {}, model: ModelSpec): string | undefined {
+  const kind = kindOf(model);
+  if (isLayered(kind) || kind.sizeOptions.some((option) => request[option] !== undefined)) return undefined;
+  return kind.describe(model);
 }

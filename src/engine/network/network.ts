@@ -1,7 +1,6 @@
 // A node or link model set up on one graph: the same for training, inference jobs and predictions.
 
-import { trainingEdgeBytes } from "../../planning/estimates/edges.js";
-import { featuresOf, isTyped, stateWidth, typesByLayer, typesRead } from "../../spec/defaults/typed.js";
+import { featuresOf, isTyped, typesRead } from "../../spec/defaults/typed.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { unworkable } from "../../spec/problem.js";
 import { withDerived } from "../features/derive.js";
@@ -13,11 +12,12 @@ import { edgeCount, mapTypes, type RelationName, relationKey } from "../graph/bl
 import type { GraphData } from "../graph/data.js";
 import { completeDegrees } from "../graph/degrees.js";
 import { type Graph, nodeSet, wholeGraph } from "../graph/whole.js";
-import { nodeModel } from "../models/defaults.js";
-import { createModel } from "../models/kinds.js";
-import type { Model, State } from "../models/model.js";
+import { createModel, stateWidth, typesByLayer } from "../models/create.js";
+import type { Model } from "../models/model.js";
 import { Params } from "../ops/params.js";
+import type { State } from "../ops/rows.js";
 import { rowWidth } from "../ops/rows.js";
+import { NO_NODES } from "../samplers/block-builder.js";
 import type { Part } from "../samplers/part.js";
 import type { Head } from "../targets/head.js";
 import { backend } from "../tensor/active.js";
@@ -56,7 +56,9 @@ function bytesBesideGraph(spec: TrainSpec, graph: Graph, features: Features[], l
   );
   // Embeddings have two moments, and a sampler keeps its own copy of the edges that it may draw.
   const drawable = sampler.prob !== undefined ? 2 : Number(sampler.mask !== undefined);
-  return 4 * (values + 3 * learnedValues + drawable * edgeCount(graph)) + trainingEdgeBytes(spec) * edgeCount(graph);
+  // Exact inference may weigh every edge, and a step on the whole graph reverses them: two values each.
+  const derived = { gas: 0, full: 4 }[sampler.kind as string] ?? 2;
+  return 4 * (values + 3 * learnedValues + (drawable + derived) * edgeCount(graph));
 }
 
 /** Weights belong to relations, so another graph must have the same ones, in any order. A plain graph's has any name. */
@@ -78,7 +80,7 @@ export function createNetwork(
   part?: Part,
 ): Network {
   const { spec, encoders, head } = description;
-  const [model, read, params] = [nodeModel(spec), typesRead(spec.task), new Params(spec.seed)];
+  const [model, read, params] = [spec.model, typesRead(spec.task), new Params(spec.seed)];
   const relations = relationsOf(data, description);
   const features: Record<string, Features> = {};
   const tables: Record<string, [count: number, width: number]> = {};
@@ -96,8 +98,8 @@ export function createNetwork(
   const learnedValues = Object.values(tables).reduce((sum, [count, width]) => sum + count * width, 0);
   backend().device?.place(graph, bytesBesideGraph(spec, graph, Object.values(features), learnedValues));
   const { cacheSize } = spec.runtime;
-  if (part && !isTyped(data))
-    completeDegrees(graph.relations[0], part.book.owned[spec.task.nodeType], (own) => part.ranks.sum(own));
+  for (const relation of part ? graph.relations : [])
+    completeDegrees(relation, part?.book.owned[relation.dst] ?? NO_NODES, (degrees) => part?.ranks.sum(degrees));
   const input = joinInputs({
     ...mapTypes(features, (own, type) =>
       part ? partInput(part, type, featureRows(own), cacheSize) : storedInput(type, featureRows(own), cacheSize),
@@ -112,7 +114,11 @@ export function createNetwork(
     features,
     input,
     whole: input.whole,
-    model: createModel(model, { inputs, relations, graph, outputs, read, learned, headless: !head }, params),
+    model: createModel(
+      model,
+      { inputs, relations, graph: () => graph, outputs, read, learned, headless: !head },
+      params,
+    ),
     params,
     outputs,
     dispose() {

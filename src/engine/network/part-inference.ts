@@ -3,8 +3,8 @@
 
 import { edgeCount, mapTypes, type NodeIds, nodeCount } from "../graph/block.js";
 import { forward, layerAlone } from "../models/forward.js";
-import type { State } from "../models/model.js";
 import { zeroVariable } from "../ops/params.js";
+import type { State } from "../ops/rows.js";
 import { asConstant, isSparse, rowWidth } from "../ops/rows.js";
 import { gatherValues } from "../ranks/ranks.js";
 import { pick } from "../ranks/share.js";

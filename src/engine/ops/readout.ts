@@ -13,11 +13,12 @@ export class Readout {
   isUneven = false;
   private readonly weights = new Set<Tensor>();
   private readonly inverses = new Set<Tensor>();
-  private bias?: Tensor;
+  /** The first of them takes the shift. */
+  private readonly biases = new Set<Tensor>();
 
   add({ weight, bias }: Linear): void {
     if (weight) this.weights.add(weight);
-    this.bias ??= bias;
+    if (bias) this.biases.add(bias);
   }
 
   /** A weight that reads what the others make, and whose result must not change with them. */
@@ -29,12 +30,13 @@ export class Readout {
   correct({ scale, shift }: { scale: number; shift: number[] }): void {
     for (const weight of this.weights) update(weight, (value) => value * scale);
     for (const weight of this.inverses) update(weight, (value) => value / scale);
-    update(this.ownBias(), (value, c) => value * scale + shift[c]);
+    const shifted = this.firstBias();
+    for (const bias of this.biases) update(bias, (value, c) => value * scale + (bias === shifted ? shift[c] : 0));
   }
 
   /** Runs `use` with the bias raised. */
   withShift<T>(shift: number, use: () => T): T {
-    const bias = this.ownBias();
+    const bias = this.firstBias();
     const before = (bias.dataSync() as Float32Array).slice();
     update(bias, (value) => value + shift);
     const result = use();
@@ -42,8 +44,9 @@ export class Readout {
     return result;
   }
 
-  private ownBias(): Tensor {
-    if (!this.bias) throw new Error("The model names no bias of its output layer.");
-    return this.bias;
+  private firstBias(): Tensor {
+    const [bias] = this.biases;
+    if (!bias) throw new Error("The model names no bias of its output layer.");
+    return bias;
   }
 }

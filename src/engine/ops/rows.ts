@@ -21,6 +21,10 @@ export interface Operand {
   edges?: Aggregation;
 }
 
+/** Rows by node type, in the order of a block's sources. */
+export type State = Record<string, Rows>;
+
+export const allRows = (rows: Tensor): Operand => ({ rows, count: rows.shape[0] });
 export const isSparse = (rows: Rows): rows is SparseRows => "indices" in rows;
 
 export const asConstant = (rows: Tensor | ConstantRows): ConstantRows =>

@@ -4,7 +4,6 @@ import { nearestName } from "../../spec/nearest.js";
 import { unworkable } from "../../spec/problem.js";
 import type { DatasetReport } from "../../spec/report.js";
 import type { SamplerKind, SamplerRequest, SamplerSpec } from "../../spec/requests/sampler.js";
-import type { ModelKind } from "../../spec/requests/training.js";
 import { nodeTotal } from "../../spec/sums.js";
 import { asksForGas, GAS_OPTIONS, isSmall, resolveGas } from "./gas-defaults.js";
 
@@ -33,7 +32,8 @@ export const SAMPLER_READERS: Readers<SamplerRequest, SamplerKind> = [
 ];
 
 export interface SamplerFacts {
-  model?: ModelKind;
+  /** The model reads no edge. */
+  edgeless?: boolean;
   layers: number;
   trainCount: number;
   report: DatasetReport;
@@ -50,6 +50,12 @@ export function drawsEdges(request: SamplerRequest = {}): boolean {
   return request.dropLast === true || SAMPLER_READERS.some(([option]) => request[option] !== undefined);
 }
 
+/** The default depths of a model under this sampler. Drawn neighbourhoods grow with each layer, so they stay shallow. */
+export function depthsOf(request?: SamplerRequest): { layers: number; deepLayers: number } {
+  const layers = layersOf(request);
+  return { layers: layers ?? 2, deepLayers: layers ?? (drawsEdges(request) ? 2 : 10) };
+}
+
 function sharingPays(fanouts: number[], seeds: number, report: DatasetReport): boolean {
   const degree = Math.max(0, ...report.relations.map(({ inDegree }) => inDegree.mean));
   const drawn = fanouts.reduce((product, fanout) => product * fanout, seeds);
@@ -57,11 +63,11 @@ function sharingPays(fanouts: number[], seeds: number, report: DatasetReport): b
 }
 
 function chooseKind(request: SamplerRequest, fanouts: number[], seeds: number, facts: SamplerFacts): SamplerKind {
-  const { model, layers, report } = facts;
+  const { edgeless, layers, report } = facts;
   if (asksForGas(request)) return "gas";
   if (LABOR_OPTIONS.some((option) => request[option] !== undefined)) return "labor";
   if (request.budgets && !request.fanouts) return "poisson-ladies";
-  if (layers > SHALLOW && model !== "mlp" && !drawsEdges(request)) {
+  if (layers > SHALLOW && !edgeless && !drawsEdges(request)) {
     if (isSmall(report)) return "full";
     if (!isTyped(report)) return "gas";
   }
@@ -113,8 +119,7 @@ function defaultBudgets(layers: number, seeds: number): number[] {
 
 export function resolveSampler(request: SamplerRequest = {}, facts: SamplerFacts): SamplerSpec {
   const { layers, trainCount, report } = facts;
-  // An MLP reads no neighbours.
-  const fanout = facts.model === "mlp" && !request.kind ? 0 : FANOUT;
+  const fanout = facts.edgeless && !request.kind ? 0 : FANOUT;
   const { fanouts = Array<number>(layers).fill(fanout), batchSize = BATCH_SIZE } = request;
   const seeds = Math.min(batchSize, trainCount);
   const kind = request.kind ?? chooseKind(request, fanouts, seeds, facts);

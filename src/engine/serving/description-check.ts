@@ -1,4 +1,5 @@
 // Whether what a model file says of its inputs and outputs holds together. Its numbers become sizes and indices.
+
 import Type, { type TSchema } from "typebox";
 import Value from "typebox/value";
 import { isRelation } from "../../spec/defaults/links.js";
@@ -8,6 +9,7 @@ import { derivedName } from "../features/derive.js";
 import type { Encoder } from "../features/encoder.js";
 import { relationKey } from "../graph/block.js";
 import { isElement } from "../graph/elements.js";
+import { checkModelSpec } from "../models/defaults.js";
 import type { ModelDescription } from "../network/network.js";
 import type { Head } from "../targets/head.js";
 import type { MoleculeDescription } from "../tasks/graph/network.js";
@@ -73,7 +75,7 @@ export function checkDescription(description: ModelDescription): void {
   );
   need(areDistinct(relations.map(relationKey)), "It lists a relation twice.");
   const { task, model } = spec;
-  if (model.kind === "appnp" || model.kind === "gcnii") need(model.alpha !== undefined, "It has no model.alpha.");
+  checkModelSpec(model);
   if (isLinkTask(task))
     need(
       relations.some((own) => isRelation(own, task.relation)),
@@ -84,8 +86,7 @@ export function checkDescription(description: ModelDescription): void {
 }
 
 export function checkMoleculeDescription({ spec: { model }, head, elements, offsets }: MoleculeDescription): void {
-  if (model.kind === "se3-transformer")
-    need(model.channels % (model.channelsDiv * model.heads) === 0, "Its heads do not share its channels evenly.");
+  checkModelSpec(model);
   checkHead(head);
   const known = Value.Check(Elements, elements) && elements.every(isElement) && areDistinct(elements);
   need(known, "Its elements are not distinct atomic numbers.");

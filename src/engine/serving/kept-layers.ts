@@ -5,9 +5,10 @@ import { grownDegrees } from "../graph/degrees.js";
 import { GrownRelation, type Growth } from "../graph/growth.js";
 import type { Graph } from "../graph/whole.js";
 import { forward } from "../models/forward.js";
-import { type State, stagesOf } from "../models/model.js";
+import { stagesOf } from "../models/model.js";
 import { tablesOf, tensorBytes, wholeBlocks } from "../network/layerwise.js";
 import type { Network } from "../network/network.js";
+import type { State } from "../ops/rows.js";
 import { BlockBuilder, NO_NODES, sourcesOf } from "../samplers/block-builder.js";
 import { backend } from "../tensor/active.js";
 import { dispose, type Tensor, tidy } from "../tensor/tensor.js";
@@ -126,11 +127,13 @@ export class KeptLayers {
 
   /** The block without its ids, which name rows that the stored graph lacks, and with what they are needed for. */
   private selfContained({ nodes, relations }: HostBlock, grown: GrownRelation[]): Block {
-    const [stored] = this.network.graph.relations;
+    const stored = this.network.graph.relations;
     return {
       nodes: mapTypes(nodes, ({ sources, destinations }) => ({ sources, destinations })),
-      relations,
-      degrees: grown.length === 1 ? grownDegrees(stored, grown[0], nodes[stored.dst].ids ?? NO_NODES) : undefined,
+      relations: relations.map((relation, r) => ({
+        ...relation,
+        degrees: grownDegrees(stored[r], grown[r], nodes[relation.dst].ids ?? NO_NODES),
+      })),
     };
   }
 }

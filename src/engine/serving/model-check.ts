@@ -1,13 +1,12 @@
 // Whether a model file's tensors are those that its description calls for, told without any graph.
 
 import { isGraphTask, isLinkTask } from "../../spec/defaults/task.js";
-import { featuresOf, stateWidth, typesByLayer, typesRead } from "../../spec/defaults/typed.js";
+import { featuresOf, typesRead } from "../../spec/defaults/typed.js";
 import { Problem } from "../../spec/problem.js";
 import { totalWidth } from "../../spec/sums.js";
 import type { Encoder } from "../features/encoder.js";
 import { embeddingName } from "../features/input.js";
-import { nodeModel } from "../models/defaults.js";
-import { createModel } from "../models/kinds.js";
+import { createModel, stateWidth, typesByLayer } from "../models/create.js";
 import { storedSpec, unpackModel } from "../network/model-file.js";
 import { Params } from "../ops/params.js";
 import type { TensorFile } from "../storage/safetensors.js";
@@ -34,7 +33,7 @@ function buildOnNoGraph(file: TensorFile, params: Params): string[] {
   checkDescription(description);
   const { spec, encoders, head, relations = [] } = description;
   if (!head && !isLinkTask(spec.task)) throw new Error("It does not say what its outputs mean.");
-  const [model, read] = [nodeModel(spec), typesRead(spec.task)];
+  const [model, read] = [spec.model, typesRead(spec.task)];
   const inputs: Record<string, number> = {};
   const learned: string[] = [];
   for (const type of typesByLayer(model, relations, read)[0]) {

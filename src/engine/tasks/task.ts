@@ -6,7 +6,7 @@ import type { Block } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
 import type { MoleculeBatch } from "../graph/molecule.js";
 import type { Pairs } from "../graph/pairs.js";
-import type { State } from "../models/model.js";
+import type { State } from "../ops/rows.js";
 import type { LossTargets } from "../tensor/kernels.js";
 import type { Tensor } from "../tensor/tensor.js";
 import type { LinkBatching } from "./link/batches.js";

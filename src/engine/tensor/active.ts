@@ -25,3 +25,17 @@ export function backend(): Backend {
 }
 
 export const kernels = (): Kernels => backend().kernels;
+
+/** Runs synchronous `work` on another backend, which TensorFlow.js knows as `name` and which starts at once. */
+export function withBackend(name: string, other: Backend, work: () => void): void {
+  tf.enableProdMode();
+  const before = active && { backend: active, name: tf.getBackend() };
+  void tf.setBackend(name);
+  active = other;
+  try {
+    work();
+  } finally {
+    active = before?.backend;
+    if (before) void tf.setBackend(before.name);
+  }
+}

@@ -128,6 +128,8 @@ export interface Backend {
   /** The precision of products in training: the one asked for, or `highest` if the hardware lacks it. */
   precision: Precision;
   kernels: Kernels;
+  /** Its tensors and blocks have no values: see shapes.ts. */
+  shapesOnly?: boolean;
   /** Of a backend whose memory is not the host's. */
   device?: Device;
   history(shape: Shape, options: HistoryOptions): History;

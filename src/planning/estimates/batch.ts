@@ -6,8 +6,8 @@ import { edgeTotal, nodeTotal, sum } from "../../spec/sums.js";
 
 /** The split, the epoch's order, the targets and the sampler's tables. */
 const NODE_BYTES = 24;
-/** A drawn edge's source and weight, and its reverse for the backward pass. */
-const EDGE_BYTES = 12;
+/** A drawn edge's source and weight. */
+const EDGE_BYTES = 8;
 /** A guess at the share of edges that a partition cuts, which the report cannot tell. */
 const CUT = 0.3;
 

@@ -1,4 +1,4 @@
-// Options that only some kinds of model or sampler read.
+// Options that only some kinds of sampler read.
 import { unworkable } from "../problem.js";
 
 /** Each such option, with the kinds that read it. */

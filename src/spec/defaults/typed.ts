@@ -1,5 +1,5 @@
-// What both the engine and the estimates need to know of a model on a graph of several types or relations.
-import type { FeaturesSpec, ModelSpec, TrainSpec } from "../job-spec.js";
+// What a spec says of a graph of several types or relations.
+import type { FeaturesSpec, TrainSpec } from "../job-spec.js";
 
 interface Schema {
   nodeTypes: unknown[];
@@ -12,27 +12,9 @@ export const isTyped = ({ nodeTypes, relations }: Schema): boolean => nodeTypes.
 export const typesInWords = ({ nodeTypes, relations }: Schema): string =>
   nodeTypes.length > 1 ? `${nodeTypes.length} node types` : `${relations.length} relations`;
 
-/** The width between two layers. */
-export const stateWidth = (model: ModelSpec): number =>
-  model.kind === "gat" ? model.heads * model.hidden : model.hidden;
-
 /** The types whose outputs the task reads. */
 export const typesRead = (task: TrainSpec["task"]): string[] =>
   task.kind === "link-prediction" ? [...new Set([task.relation[0], task.relation[2]])] : [task.nodeType];
-
-/** The types that each layer takes in, followed by `read`, which the last gives out. */
-export function typesByLayer(
-  { kind, layers }: ModelSpec,
-  relations: { src: string; dst: string }[],
-  read: string[],
-): string[][] {
-  const types = [read];
-  while (types.length <= layers) {
-    const senders = kind === "mlp" ? [] : relations.filter(({ dst }) => types[0].includes(dst));
-    types.unshift([...new Set([...types[0], ...senders.map(({ src }) => src)])]);
-  }
-  return types;
-}
 
 /** One type's settings. */
 export function featuresOf({ features, task }: Pick<TrainSpec, "features" | "task">, type: string): FeaturesSpec {

@@ -3,44 +3,24 @@ import { Closed, Count, MAX_LAYERS, string } from "../schema.js";
 
 const { Optional } = Type;
 
-export const ModelRequest = Closed({
-  kind: Optional(
-    Type.Enum(["sage", "gcn", "gat", "appnp", "gcnii", "gin", "pna", "rgcn", "mlp", "se3-transformer"], string),
-  ),
-  layers: Optional(Count(1, MAX_LAYERS, "Rounds of message passing")),
-  hidden: Optional(Count(1, 16_384, "Width between layers; in `gat`, of one head")),
-  dropout: Optional(Type.Number({ minimum: 0, exclusiveMaximum: 1 })),
-  dropInput: Optional(Type.Boolean({ description: "Apply dropout to the input too" })),
-  heads: Optional(Count(1, 256, "gat: heads of a hidden layer, side by side; se3-transformer: attention heads")),
-  outputHeads: Optional(Count(1, 256, "gat: heads of the last layer, averaged")),
-  alpha: Optional(
-    Type.Number({ minimum: 0, maximum: 1, description: "appnp, gcnii: the first state's share in each layer" }),
-  ),
-  theta: Optional(
-    Type.Number({ exclusiveMinimum: 0, description: "gcnii: layer l mixes in its weights by ln(theta / l + 1)" }),
-  ),
-  sharedWeights: Optional(Type.Boolean({ description: "gcnii: one matrix for the neighbours and the first state" })),
-  bases: Optional(Count(1, 1024, "rgcn: matrices that all relations mix theirs from; by default each has its own")),
-  skip: Optional(
-    Type.Boolean({ description: "sage, gat, rgcn: each layer adds its input, and each relation's mean of it" }),
-  ),
-  degrees: Optional(Count(1, 4, "se3-transformer: how many degrees its features have, counted from degree 0")),
-  channels: Optional(Count(1, 1024, "se3-transformer: channels of each degree")),
-  channelsDiv: Optional(Count(1, 1024, "se3-transformer: attention works on channels / channelsDiv channels")),
-  norm: Optional(Type.Boolean({ description: "se3-transformer: a norm nonlinearity after each attention block" })),
-  layerNorm: Optional(Type.Boolean({ description: "se3-transformer: layer normalisation in the radial networks" })),
-  pooling: Optional(
-    Type.Enum(["max", "mean", "sum"], { ...string, description: "Molecules: how their atoms' rows are combined" }),
-  ),
-  cutoff: Optional(
-    Type.Number({
-      exclusiveMinimum: 0,
-      description: "Molecules: join all atoms within this many ångström, in place of the bonds",
-    }),
-  ),
-});
-export type ModelRequest = Static<typeof ModelRequest>;
-export type ModelKind = NonNullable<ModelRequest["kind"]>;
+/** The options of every model. Each kind adds its own, in the engine's table of models. */
+export const SHARED_MODEL_OPTIONS = {
+  kind: Type.String(),
+  layers: Count(1, MAX_LAYERS, "Rounds of message passing"),
+  pooling: Type.Enum(["max", "mean", "sum"], {
+    ...string,
+    description: "Molecules: how their atoms' rows are combined",
+  }),
+  cutoff: Type.Number({
+    exclusiveMinimum: 0,
+    description: "Molecules: join all atoms within this many ångström, in place of the bonds",
+  }),
+};
+export type ModelRequest = Partial<Static<Type.TObject<typeof SHARED_MODEL_OPTIONS>>> & {
+  [option: string]: string | number | boolean | undefined;
+};
+/** A placeholder, which `withKinds` fills in from that table. */
+export const ModelRequest = Type.Unsafe<ModelRequest>({ type: "object", $comment: "model" });
 
 export const OptimizerRequest = Closed({
   kind: Optional(Type.Enum(["adam", "adamw", "sgd"], string)),
@@ -49,9 +29,7 @@ export const OptimizerRequest = Closed({
   otherWeightDecay: Optional(
     Type.Number({
       minimum: 0,
-      description:
-        "For the model's second group. sage, gcn, gin, pna, rgcn, mlp: the last layer; gat: none; appnp: the second linear map; " +
-        "gcnii: both linear maps, while its convolutions take `weightDecay`; with `model.skip`: the output map",
+      description: "For the model's second group of weights, which is usually its last layer",
     }),
   ),
   schedule: Optional(

@@ -1,9 +1,10 @@
 // The full-graph models against PyG.
+
 import fs from "node:fs";
 import * as tf from "@tensorflow/tfjs-core";
 import { expect, it } from "vitest";
+import { createModel } from "../../../src/engine/models/create.js";
 import { forward } from "../../../src/engine/models/forward.js";
-import { createModel } from "../../../src/engine/models/kinds.js";
 import { assignAll, copyAll, Params } from "../../../src/engine/ops/params.js";
 import { backpropagate } from "../../../src/engine/tensor/tape.js";
 import type { ModelSpec } from "../../../src/spec/job-spec.js";
@@ -33,7 +34,10 @@ onEveryBackend(() => {
         golden.labels.map((_: number, v: number) => src.filter((_, e) => dst[e] === v)),
         golden.labels.length,
       );
-      const [params, shape] = [new Params(0), { inputs: { a: 5 }, relations: graph.relations, outputs: 3, graph }];
+      const [params, shape] = [
+        new Params(0),
+        { inputs: { a: 5 }, relations: graph.relations, outputs: 3, graph: () => graph },
+      ];
       const model = createModel(spec, shape, params);
       // In the file, only GCNII's first layer shares its weights.
       const unshared = new Params(0);

@@ -1,17 +1,20 @@
 // Relational encoders and their link scores against DGL.
+
 import fs from "node:fs";
 import * as tf from "@tensorflow/tfjs-core";
 import { expect, it } from "vitest";
 import { mapTypes } from "../../../src/engine/graph/block.js";
 import type { Graph } from "../../../src/engine/graph/whole.js";
+import { createModel } from "../../../src/engine/models/create.js";
 import { forward } from "../../../src/engine/models/forward.js";
-import { createModel } from "../../../src/engine/models/kinds.js";
+import type { LayeredKind } from "../../../src/engine/models/kind.js";
 import type { Model } from "../../../src/engine/models/model.js";
-import { type RelationalKind, relational } from "../../../src/engine/models/relational.js";
+import { stack } from "../../../src/engine/models/stack.js";
 import { linearSum } from "../../../src/engine/ops/linear-sum.js";
 import { pairScores, pickRows } from "../../../src/engine/ops/pairs.js";
 import { assignAll, Params } from "../../../src/engine/ops/params.js";
 import { joinColumns, scaleColumns } from "../../../src/engine/ops/pointwise.js";
+import { allRows } from "../../../src/engine/ops/rows.js";
 import { backpropagate } from "../../../src/engine/tensor/tape.js";
 import { onEveryBackend, tidily } from "../backends.js";
 import { expectWithin } from "../closeness.js";
@@ -84,21 +87,15 @@ function expectGolden(golden: Golden, { graph, model, variables, score, ...recor
 }
 
 /** DGL's GraphConv for each relation: a bias each, weights of [inputs, outputs], and no self term. */
-const GRAPH_CONV: RelationalKind = {
-  prefix: "layers",
-  activation: "relu",
-  layer(params, { inputs, outputs, relations }) {
-    const identity = { rows: params.constant([outputs, outputs], (i, j) => Number(i === j)), count: outputs };
-    const linears = relations.map(({ src, name }) => ({
-      weight: params.glorot(`mods.${name}.weight`, [inputs[src], outputs]),
-      bias: params.filled(`mods.${name}.bias`, [outputs], 0),
-    }));
-    return () => ({
-      messages: linears.map(({ weight, bias }) => ({ mean }) => [
-        { weight: linearSum([[{ weight }, identity]]), bias },
-        mean,
-      ]),
-    });
+const GRAPH_CONV: LayeredKind = {
+  summary: "",
+  root: () => () => [],
+  conv(_, { model, depth, sources, outputs, relation }) {
+    const params = model.scope(`layers.${depth - 1}.mods.${relation.name}`);
+    const identity = allRows(params.constant([outputs, outputs], (i, j) => Number(i === j)));
+    const weight = params.glorot("weight", [sources, outputs]);
+    const bias = params.filled("bias", [outputs], 0);
+    return ({ mean }) => [[{ weight: linearSum([[{ weight }, identity]]), bias }, mean]];
   },
 };
 
@@ -142,7 +139,7 @@ onEveryBackend(() => {
       const params = new Params(0);
       expectGolden(golden, {
         graph: { nodes: mapTypes(counts, (count) => ({ sources: count, destinations: count })), relations },
-        model: relational(SPEC, { inputs: { author: 5, paper: 5 }, relations, outputs: 3 }, params, GRAPH_CONV),
+        model: stack(GRAPH_CONV, SPEC, { inputs: { author: 5, paper: 5 }, relations, outputs: 3 }, params),
         variables: params.variables,
         x: golden.x,
         layerOutputs: golden.layer_outputs,

@@ -1,13 +1,14 @@
 // Many relations are applied together. Relations without edges add nothing, so padding a graph with them must give
 // the outputs and gradients that its few relations give one by one.
+
 import * as tf from "@tensorflow/tfjs-core";
 import { expect, it } from "vitest";
+import { createModel } from "../../../src/engine/models/create.js";
 import { forward } from "../../../src/engine/models/forward.js";
-import { createModel } from "../../../src/engine/models/kinds.js";
 import { wholeBlocks } from "../../../src/engine/network/layerwise.js";
+import { MANY_RELATIONS } from "../../../src/engine/ops/merged-relations.js";
 import { Params } from "../../../src/engine/ops/params.js";
 import { backpropagate } from "../../../src/engine/tensor/tape.js";
-import { MANY_RELATIONS } from "../../../src/planning/estimates/relational.js";
 import { onEveryBackend, tidily } from "../backends.js";
 import { expectClose } from "../closeness.js";
 import { Draws, range } from "../draws.js";

@@ -1,10 +1,12 @@
 // One list of layers, driven by sampled blocks, by exact blocks and over the whole graph.
+
 import type * as tf from "@tensorflow/tfjs-core";
 import { describe, expect, it } from "vitest";
 import { type Block, mapTypes } from "../../../src/engine/graph/block.js";
 import { forward, selectState } from "../../../src/engine/models/forward.js";
-import type { Model, State } from "../../../src/engine/models/model.js";
+import type { Model } from "../../../src/engine/models/model.js";
 import { exactBlocks, infer, wholeBlocks } from "../../../src/engine/network/layerwise.js";
+import type { State } from "../../../src/engine/ops/rows.js";
 import { readRows } from "../../../src/engine/ops/rows.js";
 import { createSampler } from "../../../src/engine/samplers/sampler.js";
 import { backpropagate } from "../../../src/engine/tensor/tape.js";

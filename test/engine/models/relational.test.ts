@@ -1,9 +1,11 @@
 // Models that go relation by relation, on blocks in which some types and relations are empty.
+
 import * as tf from "@tensorflow/tfjs-core";
 import { expect, it } from "vitest";
 import type { Block } from "../../../src/engine/graph/block.js";
+import { createModel, readsEdges } from "../../../src/engine/models/create.js";
 import { forward, selectState } from "../../../src/engine/models/forward.js";
-import { createModel } from "../../../src/engine/models/kinds.js";
+import { takes } from "../../../src/engine/models/options.js";
 import { exactBlocks, infer, wholeBlocks } from "../../../src/engine/network/layerwise.js";
 import { Params } from "../../../src/engine/ops/params.js";
 import { readRows } from "../../../src/engine/ops/rows.js";
@@ -14,18 +16,19 @@ import { onEveryBackend, tidily, withoutLeaks } from "../backends.js";
 import { expectClose } from "../closeness.js";
 import { Draws, range } from "../draws.js";
 import { graphOf } from "../samplers/graphs.js";
+import { LAYERED_KINDS, smallSpec } from "./specs.js";
 
-const SIZES = { layers: 3, hidden: 4, dropout: 0 };
-const GAT = { ...SIZES, kind: "gat", hidden: 2, heads: 2, outputHeads: 2 } as const;
-const SPECS: Record<string, ModelSpec> = {
-  sage: { ...SIZES, kind: "sage", dropout: 0.25, dropInput: true },
-  "sage with skips": { ...SIZES, kind: "sage", dropout: 0.25, skip: true },
-  gat: GAT,
-  "gat with skips": { ...GAT, skip: true },
-  rgcn: { ...SIZES, kind: "rgcn" },
-  "rgcn with bases and skips": { ...SIZES, kind: "rgcn", bases: 2, skip: true },
-  mlp: { ...SIZES, kind: "mlp" },
-};
+/** On a typed graph, attention's dropout goes by a block's rows, so no two blocks share it. */
+const specOf = (kind: string, wishes = {}) =>
+  smallSpec(kind, { ...("heads" in smallSpec(kind) && { dropout: 0 }), ...wishes });
+const SPECS: Record<string, ModelSpec> = Object.fromEntries(
+  LAYERED_KINDS.flatMap((kind) => [
+    [kind, specOf(kind)],
+    [`${kind} with residuals`, specOf(kind, { residual: true })],
+    ...(takes(kind, "skip", true) ? [[`${kind} with skips`, specOf(kind, { skip: true, bases: 2 })]] : []),
+  ]),
+);
+
 const COUNTS = { user: 30, item: 20, shop: 5, review: 6 };
 const SEEDS = Int32Array.of(11, 3, 27);
 const targetsOf = (classes: Int32Array) => ({ kind: "cross-entropy", classes, share: 0.25 }) as const;
@@ -47,10 +50,10 @@ function setUp(spec: ModelSpec) {
     shop: { table: draws.tensor(5, 3) },
   };
   const params = new Params(1);
-  const inputs = { user: 4, item: 9, shop: 3 };
+  const inputs = readsEdges(spec) ? { user: 4, item: 9, shop: 3 } : { user: 4 };
   const model = createModel(
     spec,
-    { inputs, relations: graph.relations, outputs: 3, read: ["user"], learned: ["user"] },
+    { inputs, relations: graph.relations, outputs: 3, read: ["user"], learned: ["user"], graph: () => graph },
     params,
   );
   return { graph, input, params, model };
@@ -96,8 +99,50 @@ onEveryBackend(() => {
       );
       for (const [i, name] of [...params.variables.keys()].entries()) {
         expect(name).not.toContain("review");
+        if (name.startsWith("nodewise.")) continue;
         expectClose(found[i], expected[i] ?? expect.fail(`${name} has no gradient.`), name);
       }
+      params.dispose();
+    }),
+  );
+
+  it(
+    "adds a layer's input outside the activation, under residual",
+    tidily(() => {
+      const graph = graphOf([[1, 2], [0]], 3);
+      const params = new Params(0);
+      const shape = { inputs: { a: 1 }, relations: graph.relations, outputs: 1, learned: ["a"], headless: true };
+      const model = createModel({ kind: "sage", layers: 2, hidden: 1, dropout: 0, residual: true }, shape, params);
+      for (const [name, weight] of params.variables)
+        weight.assign(tf.tensor([name.endsWith("bias") ? -2 : Number(name.includes("neigh"))], weight.shape));
+      // h + relu(mean − 2): [1, 2, 4] → [2, 2, 4]. Then h + mean − 2.
+      const { outputs } = forward(model, [graph, graph], { a: tf.tensor([1, 2, 4], [3, 1]) });
+      expectClose(outputs.a, Float32Array.of(3, 2, 2));
+      params.dispose();
+    }),
+  );
+
+  it(
+    "sums over all of another type's neighbours in GIN, from a sample of them",
+    tidily(() => {
+      // Three destinations, and two sources that are equal, so that any sample gives the exact sum.
+      const relation = {
+        src: "b",
+        name: "r",
+        dst: "a",
+        offsets: Float64Array.of(0, 2, 3, 3),
+        sources: Int32Array.of(0, 1, 0),
+      };
+      const nodes = { a: { sources: 3, destinations: 3 }, b: { sources: 2, destinations: 2 } };
+      const graph = { nodes, relations: [relation] };
+      const params = new Params(0);
+      const shape = { inputs: { a: 1, b: 1 }, relations: graph.relations, outputs: 1, read: ["a"], graph: () => graph };
+      const model = createModel({ kind: "gin", layers: 1, hidden: 1, dropout: 0 }, shape, params);
+      for (const [name, weight] of params.variables)
+        weight.assign(tf.tensor([Number(/nn.*weight/.test(name))], weight.shape));
+      const input = { a: { table: tf.tensor([1, 2, 3], [3, 1]) }, b: { table: tf.tensor([10, 10], [2, 1]) } };
+      const blocks = createSampler(graph, { kind: "neighbor", fanouts: [1] }, 0)({ a: range(3) }, 0);
+      expectClose(forward(model, blocks, selectState(input, blocks[0])).outputs.a, Float32Array.of(21, 12, 3));
       params.dispose();
     }),
   );

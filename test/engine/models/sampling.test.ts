@@ -1,8 +1,9 @@
 // Under sampling, each model estimates its value on the whole graph.
+
 import type * as tf from "@tensorflow/tfjs-core";
 import { describe, it } from "vitest";
+import { createModel } from "../../../src/engine/models/create.js";
 import { forward, selectState } from "../../../src/engine/models/forward.js";
-import { createModel } from "../../../src/engine/models/kinds.js";
 import { Params } from "../../../src/engine/ops/params.js";
 import { readRows } from "../../../src/engine/ops/rows.js";
 import { createSampler, type DrawingSpec } from "../../../src/engine/samplers/sampler.js";
@@ -20,7 +21,11 @@ function setUp(spec: ModelSpec, params = new Params(1)) {
   const draws = new Draws(4);
   const graph = draws.graph({ a: 30 }, [["a", "aa", "a"]], { degree: 9, hub: 20 });
   const x = draws.tensor(30, 4);
-  const model = createModel(spec, { inputs: { a: 4 }, relations: graph.relations, outputs: 2, graph }, params);
+  const model = createModel(
+    spec,
+    { inputs: { a: 4 }, relations: graph.relations, outputs: 2, graph: () => graph },
+    params,
+  );
   const exact = readRows(forward(model, Array(spec.layers).fill(graph), { a: x }).outputs.a, SEEDS);
   const sampler = (fanout: number) =>
     createSampler(graph, specFor({ kind: "neighbor", fanouts: Array(spec.layers).fill(fanout) }) as DrawingSpec, 1);

@@ -1,10 +1,11 @@
 // The samplers' statistics and weights against DGL's.
+
 import fs from "node:fs";
 import * as tf from "@tensorflow/tfjs-core";
 import { expect, it } from "vitest";
 import { type Block, edgeCount, nodeCount } from "../../../src/engine/graph/block.js";
+import { createModel } from "../../../src/engine/models/create.js";
 import { forward } from "../../../src/engine/models/forward.js";
-import { createModel } from "../../../src/engine/models/kinds.js";
 import { assignAll, Params } from "../../../src/engine/ops/params.js";
 import { shuffled } from "../../../src/engine/random.js";
 import { Importance } from "../../../src/engine/samplers/importance.js";

@@ -1,8 +1,9 @@
 // GNNAutoScale's identities, for every model.
+
 import * as tf from "@tensorflow/tfjs-core";
 import { afterEach, describe, expect, it, vi } from "vitest";
+import { createModel } from "../../../src/engine/models/create.js";
 import { forward, selectState } from "../../../src/engine/models/forward.js";
-import { createModel } from "../../../src/engine/models/kinds.js";
 import { wholeBlocks } from "../../../src/engine/network/layerwise.js";
 import { Params } from "../../../src/engine/ops/params.js";
 import { PartLayout } from "../../../src/engine/samplers/gas.js";
@@ -27,7 +28,7 @@ function setUp(
   const draws = new Draws(2);
   const graph = draws.graph({ a: NODES }, [["a", "aa", "a"]]);
   const input = { a: sparse ? draws.sparse(NODES, 5) : { table: draws.tensor(NODES, 5) } };
-  const shape = { inputs: { a: 5 }, relations: graph.relations, outputs: CLASSES, graph };
+  const shape = { inputs: { a: 5 }, relations: graph.relations, outputs: CLASSES, graph: () => graph };
   const [params, otherParams] = [new Params(1), new Params(2)];
   const [model, other] = [params, otherParams].map((own) => createModel(spec, shape, own));
   const layout = new PartLayout(graph, "a", { parts, partOf: range(NODES).map((v) => (7 * v) % parts) });

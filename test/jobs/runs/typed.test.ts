@@ -1,11 +1,11 @@
 // Node tasks on a graph of several types, through whole jobs.
+
 import * as tf from "@tensorflow/tfjs-core";
 import { beforeAll, expect, it } from "vitest";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
 import { outputFile } from "../../../src/jobs/runs/context.js";
 import { NodePredictor } from "../../../src/jobs/runs/predict-nodes.js";
-import { estimateJob } from "../../../src/planning/estimate.js";
-import { modelSize } from "../../../src/planning/estimates/model.js";
+import { estimateJob, weightBytes } from "../../../src/planning/estimate.js";
 import { resolveInferenceSpec } from "../../../src/planning/inference.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import type { ModelRequest } from "../../../src/spec/requests/training.js";
@@ -13,6 +13,7 @@ import { type Imported, imported, newFolder, type Parts } from "../../datasets/u
 import { BACKENDS } from "../../engine/backends.js";
 import { expectWithin } from "../../engine/closeness.js";
 import { Draws } from "../../engine/draws.js";
+import { LAYERED_KINDS } from "../../engine/models/specs.js";
 import { refusal } from "../../planning/defaults/specs.js";
 import { communities, fileBits, labelOf, specOf, start, trained } from "./in-process.js";
 
@@ -73,12 +74,10 @@ it.each<[Partial<TrainRequest>, string, string, string]>([
 });
 
 it.each<ModelRequest>([
-  { kind: "sage" },
+  ...LAYERED_KINDS.map((kind) => ({ kind })),
   { kind: "sage", skip: true, hidden: 64 },
-  { kind: "gat", heads: 2, outputHeads: 2 },
-  { kind: "rgcn" },
+  { kind: "gat", heads: 2, outputHeads: 2, residual: true },
   { kind: "rgcn", bases: 2, skip: true },
-  { kind: "mlp" },
 ])("trains %j, with the weights that were estimated", async (model) => {
   const before = tf.engine().state.numTensors;
   const request = { model: { hidden: 16, dropout: 0.1, ...model }, sampler: SAMPLED, stop: { steps: 24 } };
@@ -88,7 +87,7 @@ it.each<ModelRequest>([
   const weights = Object.entries(readTensorFile(modelFile).tensors).filter(
     ([name]) => !/^nodewise\.(input|split)/.test(name),
   );
-  expect(modelSize(spec, library.report).weights).toBe(weights.reduce((sum, [, { values }]) => sum + values.length, 0));
+  expect(weightBytes(spec, library.report) / 4).toBe(weights.reduce((sum, [, { values }]) => sum + values.length, 0));
   expect(estimateJob(spec, library).peakMemoryBytes).toBeLessThan(2e8);
 });
 

@@ -1,7 +1,6 @@
 import { expect, it } from "vitest";
 import type { SamplerRequest } from "../../../src/spec/requests/sampler.js";
 import type { ModelRequest } from "../../../src/spec/requests/training.js";
-import { factsOf } from "./reports.js";
 import { LARGE, refusal, specOf, typed } from "./specs.js";
 
 it.each<[ModelRequest, ModelRequest]>([
@@ -15,7 +14,15 @@ it.each<[ModelRequest, ModelRequest]>([
   [{ kind: "gcnii" }, { hidden: 64, alpha: 0.1, theta: 0.5, sharedWeights: true }],
   [{ kind: "gcnii", hidden: 5, alpha: 0, theta: 1, sharedWeights: false }, {}],
 ])("fills in %j with its own options and no others", (model, own) => {
-  expect(specOf({ model }).model).toEqual({ layers: 2, hidden: 128, dropout: 0.5, dropInput: false, ...own, ...model });
+  expect(specOf({ model }).model).toEqual({
+    layers: 2,
+    hidden: 128,
+    dropout: 0.5,
+    dropInput: false,
+    residual: false,
+    ...own,
+    ...model,
+  });
 });
 
 it("widens models that have many training nodes", () => {
@@ -42,14 +49,6 @@ it.each<[string, string, ModelRequest]>([
   ["sharedWeights", '"gcnii"', { kind: "mlp", sharedWeights: false }],
 ])("refuses %s where it is not read", (option, words, model) => {
   expect(() => specOf({ model })).toThrow(refusal("inapplicable-option", `/model/${option}`, words));
-});
-
-it("refuses a model that cannot tell node types apart", () => {
-  const facts = typed(factsOf());
-  expect(() => specOf({ model: { kind: "gcn" } }, facts)).toThrow(
-    refusal("several-node-types", "/model/kind", "has 2"),
-  );
-  expect(specOf({ model: { kind: "gat" } }, facts).model.kind).toBe("gat");
 });
 
 it("draws no neighbours for a deep model, unless asked to", () => {

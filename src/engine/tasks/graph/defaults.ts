@@ -9,7 +9,7 @@ import type { SamplerSpec, TaskSpec, TrainSpec } from "../../../spec/job-spec.js
 import { unworkable } from "../../../spec/problem.js";
 import type { DatasetReport, MoleculesReport, NodeTypeReport } from "../../../spec/report.js";
 import type { SamplerRequest } from "../../../spec/requests/sampler.js";
-import { BUDGET_SECONDS, epochSeconds, resolveMoleculeModel } from "../../models/molecule-defaults.js";
+import { BUDGET_SECONDS, chosenSize, epochSeconds, resolveMoleculeModel } from "../../models/molecule-defaults.js";
 import { batchesPerEpoch } from "../../samplers/defaults.js";
 
 export interface Defaults {
@@ -78,14 +78,14 @@ export function moleculeDefaults(
   };
 
   const warnings: string[] = [];
-  const { kind, layers, degrees, channels } = request.model ?? {};
-  if (model.kind === "se3-transformer" && (layers ?? degrees ?? channels) === undefined) {
-    const size = `${model.layers} layers, ${model.degrees} degrees and ${model.channels} channels${limited ? "" : `, for ${epochs} epochs`}`;
+  const chosen = chosenSize(request.model, model);
+  if (chosen) {
+    const size = `${chosen}${limited ? "" : `, for ${epochs} epochs`}`;
     warnings.push(
       `The model's size was chosen to train in minutes on ${threads} ${threads === 1 ? "core" : "cores"}: ${size}. The "se3-qm9" preset has the published size, which takes far longer.`,
     );
   }
-  if (kind === undefined && molecules.withoutGeometry > 0) {
+  if (request.model?.kind === undefined && molecules.withoutGeometry > 0) {
     warnings.push(
       `${molecules.withoutGeometry} of the molecules have no 3D geometry, so the model is "${model.kind}", which reads only the bonds.`,
     );

@@ -1,8 +1,10 @@
 // A stored model's answers for molecules, each of which depends on that molecule alone.
+
 import type { Prediction } from "../../../spec/prediction.js";
 import { elementSymbol } from "../../graph/elements.js";
 import { bondReach, geometryFault, sizeFault } from "../../graph/geometry.js";
 import type { Molecule } from "../../graph/molecule.js";
+import { isGeometric } from "../../models/create.js";
 import { assignAll } from "../../ops/params.js";
 import type { TensorFile } from "../../storage/safetensors.js";
 import { describeOutputs, rounded } from "../../targets/head.js";
@@ -37,7 +39,7 @@ function refusalOf({ spec: { model }, elements }: MoleculeDescription, molecule:
       detail: `It has ${symbol}, and the model was trained on ${known}. Train on molecules with ${symbol}.`,
     };
   }
-  if (model.kind !== "se3-transformer" && model.cutoff === undefined) return undefined;
+  if (!isGeometric(model) && model.cutoff === undefined) return undefined;
   const tooLarge = sizeFault(molecule.positions, Math.max(model.cutoff ?? 0, bondReach(molecule.elements)));
   if (tooLarge) return { code: "invalid-molecule", detail: tooLarge };
   const fault = geometryFault(molecule);

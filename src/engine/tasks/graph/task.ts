@@ -5,11 +5,12 @@ import { columnTask } from "../../../spec/defaults/task.js";
 import type { Scores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
+import { sum } from "../../../spec/sums.js";
 import { type GraphData, MOLECULE_TYPE } from "../../graph/data.js";
 import { elementSymbol } from "../../graph/elements.js";
 import type { MoleculeBatch } from "../../graph/molecule.js";
+import { atomGraph } from "../../graph/molecule-batch.js";
 import { type Graph, nodeSet } from "../../graph/whole.js";
-import { pairHarmonics } from "../../models/se3/harmonics.js";
 import { ALONE, type Ranks } from "../../ranks/ranks.js";
 import { pick, shareOf } from "../../ranks/share.js";
 import type { Inheritance } from "../../splits/earlier-parts.js";
@@ -19,7 +20,6 @@ import { addTogether } from "../../targets/scoring.js";
 import { classWarnings } from "../../targets/warnings.js";
 import { epochOrder } from "../epoch-order.js";
 import { noValidationWarnings, type Task } from "../task.js";
-import { atomGraph } from "./batches.js";
 import { createMoleculeNetwork, type MoleculeDescription, type MoleculeNetwork } from "./network.js";
 import { elementsAmong, type MoleculeAt, storedMolecules } from "./stored.js";
 import { readGraphTargets } from "./targets.js";
@@ -34,27 +34,25 @@ export interface GraphTask extends Task {
 
 /** Under `precomputeBases`, a molecule's harmonics are kept from its first batch on. */
 function batchMaker(
-  { description, join }: MoleculeNetwork,
+  { description, join, harmonics: harmonicsOf }: MoleculeNetwork,
   moleculeAt: MoleculeAt,
 ): (rows: Int32Array) => MoleculeBatch {
-  const { model, runtime } = description.spec;
   const plain = (rows: Int32Array): MoleculeBatch => join(Array.from(rows, moleculeAt));
-  if (model.kind !== "se3-transformer" || !runtime.precomputeBases) return plain;
+  if (!harmonicsOf || !description.spec.runtime.precomputeBases) return plain;
   const kept = new Map<number, Float32Array>();
-  const compute = (row: number): Float32Array => {
-    const { positions, pairs } = join([moleculeAt(row)]);
-    const own = pairHarmonics(positions, pairs, model.degrees);
-    kept.set(row, own);
-    return own;
+  const keptOf = (row: number): Float32Array => {
+    const values = kept.get(row) ?? harmonicsOf(join([moleculeAt(row)]));
+    kept.set(row, values);
+    return values;
   };
   return (rows) => {
     const batch = plain(rows);
-    const harmonics = new Float32Array((batch.pairs.length / 2) * (2 * model.degrees - 1) ** 2);
+    const pieces = Array.from(rows, keptOf);
+    const harmonics = new Float32Array(sum(pieces.map(({ length }) => length)));
     let at = 0;
-    for (const row of rows) {
-      const own = kept.get(row) ?? compute(row);
-      harmonics.set(own, at);
-      at += own.length;
+    for (const piece of pieces) {
+      harmonics.set(piece, at);
+      at += piece.length;
     }
     return { ...batch, harmonics };
   };

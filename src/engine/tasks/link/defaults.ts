@@ -3,36 +3,22 @@
 import { featureWarnings, resolveFeatures } from "../../../spec/defaults/features.js";
 import { findRelation, resolveLinkSplit, resolveLinkTask } from "../../../spec/defaults/links.js";
 import { resolveOptimizer, resolveStop } from "../../../spec/defaults/schedule.js";
-import { stateWidth } from "../../../spec/defaults/typed.js";
 import type { TrainRequest } from "../../../spec/job-request.js";
 import type { DatasetReport } from "../../../spec/report.js";
 import type { SamplerRequest } from "../../../spec/requests/sampler.js";
-import type { ModelRequest } from "../../../spec/requests/training.js";
-import { resolveModel, SKIPPING } from "../../models/defaults.js";
-import { BATCH_SIZE, batchesPerEpoch, drawsEdges, FANOUT, resolveSampler } from "../../samplers/defaults.js";
+import { readsEdges, stateWidth } from "../../models/create.js";
+import { refuseMoleculeOptions, resolveModel } from "../../models/defaults.js";
+import { BATCH_SIZE, batchesPerEpoch, depthsOf, drawsEdges, FANOUT, resolveSampler } from "../../samplers/defaults.js";
 import { isSmall, refuseGas } from "../../samplers/gas-defaults.js";
 import type { Defaults } from "../graph/defaults.js";
 
-const WIDTH = 64;
-const GAT_HEADS = 4;
+const SIZES = { hidden: 64, narrow: 64, heads: 4, attended: 64, dropout: 0 };
 /** A batch that reads every edge allows the longer step. */
 const LEARNING_RATE = { whole: 0.01, sampled: 0.005 };
 /** On a small graph. A batch's own links are hidden from it, so fewer batches would leave it too little to read. */
 const BATCHES = 8;
 /** In steps, which are 40 and 5 epochs of such a graph. */
 const [LENGTH, PATIENCE] = [320, 40];
-
-function withRecipe({ kind = "sage", ...request }: ModelRequest = {}): ModelRequest {
-  const heads = kind === "gat" ? (request.heads ?? GAT_HEADS) : undefined;
-  return {
-    kind,
-    hidden: Math.ceil(WIDTH / (heads ?? 1)),
-    dropout: 0,
-    ...(heads && { heads }),
-    ...(SKIPPING.includes(kind) && { skip: true }),
-    ...request,
-  };
-}
 
 function withBatches(
   request: SamplerRequest = {},
@@ -55,13 +41,13 @@ export function linkDefaults(request: TrainRequest, report: DatasetReport, seed:
   const task = resolveLinkTask(request.task ?? {}, report);
   const { split, trainCount } = resolveLinkSplit(request.split, findRelation(report, task.relation), seed);
   const facts = { trainCount, report };
-  const model = resolveModel(withRecipe(request.model), { ...facts, sampler: request.sampler });
-  const { kind, layers } = model;
-  const sampler = resolveSampler(withBatches(request.sampler, trainCount, layers, report), {
-    ...facts,
-    model: kind,
-    layers,
-  });
+  refuseMoleculeOptions(request.model);
+  // A skip includes the residual, so it would hide a request for that alone.
+  const wishes = request.model?.residual ? {} : { skip: true };
+  const model = resolveModel(request.model, { ...SIZES, ...depthsOf(request.sampler) }, wishes);
+  const { layers } = model;
+  const batches = withBatches(request.sampler, trainCount, layers, report);
+  const sampler = resolveSampler(batches, { ...facts, layers, edgeless: !readsEdges(model) });
   const steps = Math.ceil(batchesPerEpoch(sampler, trainCount) / (request.optimizer?.accumulate ?? 1));
   const chosen = {
     task,

@@ -4,7 +4,8 @@
 import { edgeCount, type HostBlock } from "../../graph/block.js";
 import type { Graph } from "../../graph/whole.js";
 import { forward, layerAlone, selectState } from "../../models/forward.js";
-import type { Model, State } from "../../models/model.js";
+import type { Model } from "../../models/model.js";
+import type { State } from "../../ops/rows.js";
 import { asConstant, isSparse } from "../../ops/rows.js";
 import { NO_NODES } from "../../samplers/block-builder.js";
 import type { PartLayout } from "../../samplers/gas.js";

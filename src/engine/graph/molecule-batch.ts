@@ -1,6 +1,6 @@
 // Molecules put side by side as one graph.
-import type { Molecule, MoleculeBatch } from "../../graph/molecule.js";
-import type { Graph } from "../../graph/whole.js";
+import type { Molecule, MoleculeBatch } from "./molecule.js";
+import type { Graph } from "./whole.js";
 
 export const ATOM_TYPE = "atom";
 /** H, C, N, O and F have the first five columns, and the atomic number the sixth. */

@@ -1,0 +1,168 @@
+// What a model would hold in memory, found by running it on shapes alone.
+
+import type { ModelSpec } from "../../spec/job-spec.js";
+import { sum } from "../../spec/sums.js";
+import type { Block, RelationName } from "../graph/block.js";
+import { mapTypes } from "../graph/block.js";
+import type { MoleculeBatch } from "../graph/molecule.js";
+import { atomEncoding, atomGraph, joinMolecules } from "../graph/molecule-batch.js";
+import { Params } from "../ops/params.js";
+import type { Rows } from "../ops/rows.js";
+import { rowWidth } from "../ops/rows.js";
+import type { Tracer } from "../tensor/shapes.js";
+import { sketchArray, traceShapes } from "../tensor/shapes.js";
+import { backpropagate } from "../tensor/tape.js";
+import type { Tensor } from "../tensor/tensor.js";
+import { createModel, createMoleculeModel } from "./create.js";
+import type { Halo } from "./forward.js";
+import { forward } from "./forward.js";
+import type { MoleculeModel } from "./kind.js";
+import type { ModelShape } from "./model.js";
+
+/** A step on more atoms or pairs than this is traced on a share of them, since their geometry is really computed. */
+const MOST_ITEMS = 2048;
+
+/** The sizes of a block. Without `whole` it has ids, as a sampled one does. */
+export interface BlockSketch {
+  nodes: Record<string, { sources: number; destinations: number }>;
+  /** By the shape's relations. */
+  edges: number[];
+  whole?: boolean;
+}
+
+/** Bytes, at the most that is held at once. Neither counts the weights or the stored features. */
+export interface Footprint {
+  tensors: number;
+  /** Edges that were weighed or reversed. */
+  edges: number;
+}
+
+export interface TracedModel {
+  weights: number;
+  /** A step's, with its gradients. Where one block serves every layer, `histories` are the floats kept for a node. */
+  step(blocks: BlockSketch[]): Footprint & { histories: number };
+  inference(graph: BlockSketch): Footprint;
+}
+
+const weightCount = ({ variables }: Params): number => sum(Array.from(variables.values(), ({ size }) => size));
+
+function blockOf({ nodes, edges, whole }: BlockSketch, relations: RelationName[]): Block {
+  const none = new Float32Array();
+  return {
+    nodes: mapTypes(nodes, (counts) => ({ ...counts, ids: whole ? undefined : sketchArray(counts.sources) })),
+    relations: relations.map(({ src, name, dst }, r) => ({
+      src,
+      name,
+      dst,
+      offsets: sketchArray(nodes[dst].destinations + 1),
+      sources: sketchArray(edges[r]),
+      degrees: { inDegrees: () => none, loopedNorms: () => none },
+    })),
+  };
+}
+
+/** Only the shapes of the targets would matter, and the loss reads those from the outputs. */
+function trainOn(variables: Tensor[], outputs: () => Tensor): void {
+  backpropagate(variables, { kind: "squared", values: new Float32Array(), share: 1 }, outputs);
+}
+
+export function traceModel<T>(spec: ModelSpec, shape: ModelShape, use: (model: TracedModel) => T): T {
+  return traceShapes(({ blank, measure }) => {
+    const params = new Params(blank);
+    const model = createModel(spec, shape, params);
+    const stored = mapTypes(shape.inputs, (width) => blank([2 ** 31, width]));
+
+    function step(sketches: BlockSketch[]): ReturnType<TracedModel["step"]> {
+      const built = new Map(sketches.map((sketch) => [sketch, blockOf(sketch, shape.relations)]));
+      const blocks = sketches.map((sketch) => built.get(sketch) as Block);
+      const [{ sources, destinations }] = Object.values(sketches[0].nodes);
+      let histories = 0;
+      const halo: Halo = {
+        pull: () => ({ table: blank([1, 1]), count: sources - destinations }),
+        push(_, rows) {
+          histories += rowWidth(rows);
+        },
+      };
+      const driving = built.size === 1 && !sketches[0].whole ? { halo } : {};
+      const footprint = measure(() => {
+        const learned = new Map(
+          shape.learned?.map((type) => [type, blank([blocks[0].nodes[type].sources, shape.inputs[type]])]),
+        );
+        const input = mapTypes(
+          stored,
+          (table, type): Rows => learned.get(type) ?? { table, ids: blocks[0].nodes[type].ids },
+        );
+        trainOn([...params.variables.values(), ...learned.values()], () => {
+          const { outputs, first } = forward(model, blocks, input, 0, driving);
+          if (model.input) histories += rowWidth(Object.values(first)[0]);
+          return Object.values(outputs)[0];
+        });
+      });
+      return { ...footprint, histories };
+    }
+
+    function inference(graph: BlockSketch): Footprint {
+      const blocks = Array<Block>(spec.layers).fill(blockOf(graph, shape.relations));
+      return measure(
+        () =>
+          void forward(
+            model,
+            blocks,
+            mapTypes(stored, (table) => ({ table })),
+          ),
+      );
+    }
+
+    try {
+      return use({ weights: weightCount(params), step, inference });
+    } finally {
+      params.dispose();
+    }
+  });
+}
+
+function traceMoleculeModel<T>(
+  spec: ModelSpec,
+  outputs: number,
+  use: (model: MoleculeModel, params: Params, tracer: Tracer) => T,
+): T {
+  return traceShapes((tracer) => {
+    const params = new Params(tracer.blank);
+    try {
+      return use(createMoleculeModel(spec, { inputs: atomEncoding([]).width, outputs }, params), params, tracer);
+    } finally {
+      params.dispose();
+    }
+  });
+}
+
+export const moleculeWeightCount = (spec: ModelSpec, outputs: number): number =>
+  traceMoleculeModel(spec, outputs, (_, params) => weightCount(params));
+
+/** A row of carbon atoms, with this many pairs among them. */
+function chainOf(atoms: number, pairs: number): MoleculeBatch {
+  const bonds = new Int32Array(3 * pairs);
+  for (let pair = 0; pair < pairs; pair++) bonds.set([pair % atoms, (pair + 1) % atoms, 1], 3 * pair);
+  const positions = new Float32Array(3 * atoms).map((_, i) => i);
+  return joinMolecules([{ elements: new Uint8Array(atoms).fill(6), positions, bonds }], atomEncoding([]));
+}
+
+export interface TracedMolecules {
+  weights: number;
+  /** Bytes of one batch, gradients included. */
+  step: number;
+  /** Floats for each pair, where harmonics are kept. */
+  harmonics: number;
+}
+
+/** `atoms` and `pairs` are a batch's. */
+export function traceMolecules(spec: ModelSpec, outputs: number, atoms: number, pairs: number): TracedMolecules {
+  const share = Math.min(1, MOST_ITEMS / Math.max(atoms, pairs));
+  const batch = chainOf(Math.max(2, Math.round(share * atoms)), Math.round(share * pairs));
+  return traceMoleculeModel(spec, outputs, (model, params, { measure }) => {
+    const variables = [...params.variables.values()];
+    const { tensors, edges } = measure(() => trainOn(variables, () => model.run(batch, atomGraph(batch), 0).outputs));
+    const harmonics = model.harmonics?.(chainOf(2, 1)).length ?? 0;
+    return { weights: weightCount(params), step: (tensors + edges) / share, harmonics };
+  });
+}
