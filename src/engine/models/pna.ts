@@ -27,7 +27,7 @@ function meanLogDegreeOf({ model, name, shape, relation }: ConvSize): Tensor {
   if (known) return known;
   const degrees = shape.graph ? inDegrees(hostEdges(relationIn(shape.graph(), relation))) : new Float32Array();
   const mean = degrees.reduce((sum, degree) => sum + Math.log1p(degree), 0) / degrees.length;
-  return model.filled(key, [1], mean || 1);
+  return model.buffer(key, [1], mean || 1);
 }
 
 /** h' = lin(post([h ‖ scalers ⊗ aggregators of pre([h ‖ neighbour])])) */

@@ -49,6 +49,8 @@ export class Params {
     readonly variables = new Map<string, Variable>(),
     /** The names in the second weight-decay group. */
     readonly others = new Set<string>(),
+    /** The names of the variables that are not trained. */
+    readonly buffers = new Set<string>(),
     private readonly prefix = "",
     private readonly other = false,
     private readonly constants: Tensor[] = [],
@@ -61,9 +63,10 @@ export class Params {
    * the scope's outputs are not the model's.
    */
   scope(name: string, { other = this.other, inner = false } = {}): Params {
-    const { source, variables, others, constants } = this;
+    const { source, variables, others, buffers, constants } = this;
     const prefix = name ? `${this.prefix}${name}.` : this.prefix;
-    return new Params(source, variables, others, prefix, other, constants, inner ? new Readout() : this.readout);
+    const readout = inner ? new Readout() : this.readout;
+    return new Params(source, variables, others, buffers, prefix, other, constants, readout);
   }
 
   /** Marks a map that the scope's outputs are a sum of. */
@@ -93,6 +96,15 @@ export class Params {
 
   filled(name: string, shape: number[], value: number): Variable {
     return this.add(name, shape, () => value);
+  }
+
+  /**
+   * A variable that is stored with the weights but never trained, such as a running mean. An op may change it during a
+   * training step; the ranks then average their changes, and a step that fails takes them back.
+   */
+  buffer(name: string, shape: number[], value: number): Variable {
+    this.buffers.add(this.prefix + name);
+    return this.filled(name, shape, value);
   }
 
   /** A matrix that is neither trained nor stored. */

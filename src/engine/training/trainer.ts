@@ -215,7 +215,8 @@ export class Trainer {
       const share = whole
         ? (task.targets({ ...batch, items: whole }).share * whole.length) / items
         : targets.share * part;
-      const sources = [...this.params.variables].map(([name, values]) => ({
+      const weights = [...this.params.variables].filter(([name]) => !this.params.buffers.has(name));
+      const sources = weights.map(([name, values]) => ({
         name,
         values,
         rows: undefined,
