@@ -14,11 +14,11 @@ const SERVERS = [
 ];
 /** These start and stop whole installations again and again. `npm run test:slow` runs them, and `npm test` the rest. */
 const SLOW = [
-  "test/e2e/{commands,gpus,outlets,rank-failure,resume,workers}.test.ts",
+  "test/e2e/{commands,deliveries,gpus,rank-failure,resume,workers}.test.ts",
   "test/api/{audit,limits,names,registry}.test.ts",
   "test/db/silence.test.ts",
   "test/engine/ranks/jobs.test.ts",
-  "test/jobs/{backup/backup,data-privacy,ranks/group,runs/many-relations,worker}.test.ts",
+  "test/jobs/{processes/ranks/group,runs/many-relations,upkeep/backup/backup,upkeep/data-privacy,worker/worker}.test.ts",
   "test/releases/{newer,releases}.test.ts",
   "test/scripts/gpu-check.test.ts",
 ];

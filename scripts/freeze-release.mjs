@@ -17,7 +17,7 @@ const { startServer } = await released("api/server.js");
 const { readSettings } = await released("cli/settings.js");
 const { openDataset } = await released("datasets/store/open.js");
 const { viewArray } = await released("engine/storage/arrays.js");
-const { backUp } = await released("jobs/backup/backup.js");
+const { backUp } = await released("jobs/upkeep/backup/backup.js");
 const { VERSION } = await released("spec/version.js");
 
 const work = fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-freeze-"));

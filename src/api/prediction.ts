@@ -1,7 +1,7 @@
 import { growthRules } from "../datasets/base/growth-rules.js";
 import type { ModelRow } from "../db/entities.js";
-import { machineMemory } from "../jobs/hardware/presence.js";
-import { datasetRequired, readyDataset } from "../jobs/ready-dataset.js";
+import { datasetRequired, readyDataset } from "../jobs/submission/ready-dataset.js";
+import { machineMemory } from "../jobs/worker/registration.js";
 import { servingBytes } from "../planning/estimate.js";
 import { checkModelFits } from "../planning/inference.js";
 import { resolveQuestion } from "../planning/question.js";

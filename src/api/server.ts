@@ -1,7 +1,7 @@
 import type { AddressInfo } from "node:net";
-import { Predictor } from "../jobs/predictor.js";
+import { openStation, type StationSettings } from "../jobs/instance.js";
+import { Predictor } from "../jobs/predictor/predictor.js";
 import type { Entries } from "../jobs/processes/child.js";
-import { openStation, type StationSettings } from "../jobs/station.js";
 import { isLoopback } from "../outbound/loopback.js";
 import type { AccessSettings } from "./access.js";
 import type { App } from "./services.js";

@@ -7,10 +7,10 @@ import type {
   RawServerDefault,
 } from "fastify";
 import type { Database } from "../db/database.js";
-import type { DataFolder } from "../jobs/data-folder.js";
-import type { Machine } from "../jobs/hardware/machine.js";
-import type { Predictor } from "../jobs/predictor.js";
-import type { Worker } from "../jobs/worker.js";
+import type { Predictor } from "../jobs/predictor/predictor.js";
+import type { DataFolder } from "../jobs/upkeep/data-folder.js";
+import type { Machine } from "../jobs/worker/hardware/machine.js";
+import type { Worker } from "../jobs/worker/worker.js";
 import type { OutletName } from "../spec/delivery.js";
 
 /** What routes work with. They touch it only while answering, so the contract can be printed without a database. */

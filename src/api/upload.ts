@@ -7,7 +7,7 @@ import { pipeline } from "node:stream/promises";
 import type { MultipartFile } from "@fastify/multipart";
 import type { FastifyRequest } from "fastify";
 import Type from "typebox";
-import { syncFolder } from "../jobs/data-folder.js";
+import { syncFolder } from "../jobs/upkeep/data-folder.js";
 import { DatasetOptions, isTypedPart, TYPED_EDGES_PATTERN, TYPED_NODES_PATTERN } from "../spec/dataset-options.js";
 import { nearestName } from "../spec/nearest.js";
 import { Closed, Name, Reference } from "../spec/schema.js";

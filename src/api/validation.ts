@@ -5,7 +5,7 @@ import type { FastifySchemaCompiler, RouteOptions } from "fastify";
 import type { Static, TSchema } from "typebox";
 import { withKinds } from "../planning/schemas.js";
 import { Cursor } from "../spec/list.js";
-import { Alias } from "../spec/model-names.js";
+import { Alias } from "../spec/model-reference.js";
 import { nearestName } from "../spec/nearest.js";
 import { Problem } from "../spec/problem.js";
 import { Closed, NAME_PATTERN } from "../spec/schema.js";

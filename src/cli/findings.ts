@@ -1,4 +1,4 @@
-import type { Findings } from "../jobs/backup/verify.js";
+import type { Findings } from "../jobs/upkeep/backup/verify.js";
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 

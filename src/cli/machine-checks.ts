@@ -5,12 +5,12 @@ import { pino } from "pino";
 import { findMetis } from "../engine/graph/partition/metis.js";
 import { loadAddon } from "../engine/native/addon.js";
 import { buildAddon } from "../engine/native/build.js";
-import { readStore, type StoreSettings } from "../jobs/backup/store.js";
-import { DataFolder } from "../jobs/data-folder.js";
-import { assertNotOfPostgres } from "../jobs/data-marks.js";
-import { Machine } from "../jobs/hardware/machine.js";
 import { ENTRIES } from "../jobs/processes/child.js";
-import { mpiStatus } from "../jobs/ranks/launcher.js";
+import { mpiStatus } from "../jobs/processes/ranks/launcher.js";
+import { readStore, type StoreSettings } from "../jobs/upkeep/backup/store.js";
+import { DataFolder } from "../jobs/upkeep/data-folder.js";
+import { assertNotOfPostgres } from "../jobs/upkeep/data-marks.js";
+import { Machine } from "../jobs/worker/hardware/machine.js";
 import { note } from "./terminal.js";
 
 interface Finding {

@@ -1,8 +1,8 @@
 import type { Notice } from "../spec/delivery.js";
 import { hasEnded, type JobStatus } from "../spec/job-reply.js";
+import { type Outlet, type Parcel, patiently, StartOver, Undeliverable } from "./integration.js";
 import { batches, metricsOf, pairs, paramsOf, tagsOf } from "./mlflow-batches.js";
 import { type MlflowClient, MlflowError } from "./mlflow-client.js";
-import { type Outlet, type Parcel, patiently, StartOver, Undeliverable } from "./outlet.js";
 import { scalarsOf } from "./scalars.js";
 
 type Call = <Reply>(route: string, body?: object) => Promise<Reply>;

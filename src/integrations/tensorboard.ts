@@ -2,7 +2,7 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import type { Notice } from "../spec/delivery.js";
 import { eventFileName, fileHeader, scalarRecords } from "./event-file.js";
-import { type Outlet, patiently, StartOver } from "./outlet.js";
+import { type Outlet, patiently, StartOver } from "./integration.js";
 import { scalarsOf } from "./scalars.js";
 
 /** Keeps an event file for each job in `logdir`/project/job. */

@@ -1,7 +1,7 @@
 // https://www.standardwebhooks.com
 import { createHmac } from "node:crypto";
 import { proxiedFetch } from "../outbound/proxied-fetch.js";
-import { type Outlet, Undeliverable } from "./outlet.js";
+import { type Outlet, Undeliverable } from "./integration.js";
 import { webhookRefusal } from "./webhook-hosts.js";
 
 const PREFIX = "whsec_";

@@ -1,5 +1,5 @@
 import Type, { type Static } from "typebox";
-import { ModelReference } from "./model-names.js";
+import { ModelReference } from "./model-reference.js";
 import { AnswerOptions } from "./prediction.js";
 import { SamplerRequest } from "./requests/sampler.js";
 import { FeaturesRequest, SplitRequest, TaskRequest } from "./requests/task.js";

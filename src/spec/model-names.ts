@@ -1,19 +1,5 @@
-import Type, { type TString } from "typebox";
 import type { TrainSpec } from "./job-spec.js";
 import { withSuffix } from "./names.js";
-import { Reference } from "./schema.js";
-
-export const Alias = Type.String({
-  pattern: "^[A-Za-z][^.@/\\x00-\\x1f]*$",
-  maxLength: 64,
-  description: 'Starts with a letter, and holds no ".", "@" or "/"',
-});
-
-export const ModelReference = (what: string): TString =>
-  Type.String({
-    ...Reference("model"),
-    description: `${what}: its id, name (newest version), name@version or name@alias`,
-  });
 
 type Task = TrainSpec["task"];
 

@@ -4,7 +4,7 @@ import net from "node:net";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, it } from "vitest";
-import { namesIn } from "../../src/jobs/data-folder.js";
+import { namesIn } from "../../src/jobs/upkeep/data-folder.js";
 import type { Dataset } from "../../src/spec/dataset-reply.js";
 import { communities, expectProblem, form, type Reply } from "./client.js";
 import { serveForTests } from "./serving.js";

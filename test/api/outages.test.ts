@@ -6,7 +6,7 @@ import { afterEach, expect, it, vi } from "vitest";
 import { DatasetStore } from "../../src/db/dataset-store.js";
 import { JobQueue } from "../../src/db/job-queue.js";
 import { ModelStore } from "../../src/db/model-store.js";
-import { namesIn } from "../../src/jobs/data-folder.js";
+import { namesIn } from "../../src/jobs/upkeep/data-folder.js";
 import type { Dataset } from "../../src/spec/dataset-reply.js";
 import { communities, expectProblem, form, type Reply } from "./client.js";
 import { serveForTests } from "./serving.js";

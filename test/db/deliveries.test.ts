@@ -2,7 +2,7 @@ import { expect, it, onTestFinished } from "vitest";
 import type { Turn } from "../../src/db/delivery-queue.js";
 import { mlflowOutlet } from "../../src/integrations/mlflow.js";
 import { MlflowClient } from "../../src/integrations/mlflow-client.js";
-import { Courier } from "../../src/jobs/courier.js";
+import { Courier } from "../../src/jobs/deliveries/delivery-worker.js";
 import { eventually, Receiver } from "../integrations/receiver.js";
 import { describeOnEachDatabase, freshStorage, silent } from "./databases.js";
 import { addDataset, addJob, countFromOne, PROJECT, RESULT } from "./rows.js";

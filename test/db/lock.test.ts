@@ -4,7 +4,7 @@ import net from "node:net";
 import path from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { canJudge, type Host, hostOf, lockName, thisHost } from "../../src/db/embedded/lock-name.js";
-import { verify } from "../../src/jobs/backup/verify.js";
+import { verify } from "../../src/jobs/upkeep/backup/verify.js";
 import { digestsIn } from "../releases/stores.js";
 import { freshStorage } from "./databases.js";
 

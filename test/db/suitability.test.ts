@@ -6,8 +6,8 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { connect } from "../../src/db/connection.js";
 import { Database } from "../../src/db/database.js";
 import { MIGRATIONS } from "../../src/db/schema.js";
-import { backUp } from "../../src/jobs/backup/backup.js";
-import { restore } from "../../src/jobs/backup/restore.js";
+import { backUp } from "../../src/jobs/upkeep/backup/backup.js";
+import { restore } from "../../src/jobs/upkeep/backup/restore.js";
 import { freshStorage, type Storage, silent } from "./databases.js";
 import { addDataset, PROJECT } from "./rows.js";
 

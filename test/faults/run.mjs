@@ -6,7 +6,7 @@ import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import { keyOf, uniform } from "../../dist/engine/random.js";
-import { mpiStatus } from "../../dist/jobs/ranks/launcher.js";
+import { mpiStatus } from "../../dist/jobs/processes/ranks/launcher.js";
 import { assertCleanStop, assertIntact } from "./checks.mjs";
 import { mountNamespace } from "./disk.mjs";
 import { FAULTS } from "./faults.mjs";

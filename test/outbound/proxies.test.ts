@@ -4,8 +4,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import { download } from "../../src/datasets/catalog/download.js";
+import { type Parcel, Undeliverable } from "../../src/integrations/integration.js";
 import { MlflowClient } from "../../src/integrations/mlflow-client.js";
-import { type Parcel, Undeliverable } from "../../src/integrations/outlet.js";
 import { webhookOutlet } from "../../src/integrations/webhook.js";
 import { Receiver } from "../integrations/receiver.js";
 

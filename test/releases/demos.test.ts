@@ -1,6 +1,6 @@
 // Models of every task and architecture, which a release trained on the demo data, answer as they did then.
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { verify } from "../../src/jobs/backup/verify.js";
+import { verify } from "../../src/jobs/upkeep/backup/verify.js";
 import type { Prediction, PredictRequest } from "../../src/spec/prediction.js";
 import { type Client, form } from "../api/client.js";
 import { nearly, RELEASES, read, unpack } from "./frozen.js";

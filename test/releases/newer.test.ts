@@ -5,7 +5,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { FORMAT, readManifest } from "../../src/datasets/store/manifest.js";
 import { EmbeddedServer } from "../../src/db/embedded/server.js";
 import { EMBEDDED_POSTGRES } from "../../src/db/embedded-version.js";
-import { verify } from "../../src/jobs/backup/verify.js";
+import { verify } from "../../src/jobs/upkeep/backup/verify.js";
 import { describeOnEachDatabase, freshStorage, type Storage, silent } from "../db/databases.js";
 import { digestsIn, withServer } from "./stores.js";
 

@@ -1,8 +1,8 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { parse } from "yaml";
-import { restore } from "../../src/jobs/backup/restore.js";
-import type { StoreSettings } from "../../src/jobs/backup/store.js";
-import { verify } from "../../src/jobs/backup/verify.js";
+import { restore } from "../../src/jobs/upkeep/backup/restore.js";
+import type { StoreSettings } from "../../src/jobs/upkeep/backup/store.js";
+import { verify } from "../../src/jobs/upkeep/backup/verify.js";
 import type { Job } from "../../src/spec/job-reply.js";
 import { Client, form } from "../api/client.js";
 import { describeOnEachDatabase, freshStorage } from "../db/databases.js";

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { startServer } from "../../src/api/server.js";
 import { readSettings } from "../../src/cli/settings.js";
-import type { StoreSettings } from "../../src/jobs/backup/store.js";
+import type { StoreSettings } from "../../src/jobs/upkeep/backup/store.js";
 import { Client } from "../api/client.js";
 
 /** The SHA-256 of every file under a folder. */

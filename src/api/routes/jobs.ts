@@ -1,10 +1,10 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import Type from "typebox";
 import type { JobRow } from "../../db/entities.js";
-import { remove } from "../../jobs/data-folder.js";
-import { changeRowAndFiles } from "../../jobs/leftovers.js";
-import { dryRun, planJob } from "../../jobs/plan.js";
-import { resumeJob } from "../../jobs/resume.js";
+import { dryRun, planJob } from "../../jobs/submission/plan.js";
+import { resumeJob } from "../../jobs/submission/resume.js";
+import { remove } from "../../jobs/upkeep/data-folder.js";
+import { changeRowAndFiles } from "../../jobs/upkeep/leftovers.js";
 import { DryRun, hasEnded, Job, JobStatus } from "../../spec/job-reply.js";
 import {
   InferenceRequest,

@@ -3,7 +3,7 @@ import multipart from "@fastify/multipart";
 import Type from "typebox";
 import type { ModelRow } from "../../db/entities.js";
 import { List, ListQuery } from "../../spec/list.js";
-import { Alias, ModelReference } from "../../spec/model-names.js";
+import { Alias, ModelReference } from "../../spec/model-reference.js";
 import { Lineage, Model } from "../../spec/model-reply.js";
 import { Closed, Count, Name } from "../../spec/schema.js";
 import { describedBody } from "../described-body.js";

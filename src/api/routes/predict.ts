@@ -1,5 +1,5 @@
 import Type from "typebox";
-import { remove } from "../../jobs/data-folder.js";
+import { remove } from "../../jobs/upkeep/data-folder.js";
 import { Prediction, PredictRequest } from "../../spec/prediction.js";
 import { Reference } from "../../spec/schema.js";
 import { assertNotRevoked } from "../access.js";

@@ -1,7 +1,7 @@
 import { CATALOG } from "../../datasets/catalog/entries.js";
 import type { WorkerRow } from "../../db/worker-store.js";
-import { capacityOf } from "../../jobs/hardware/capacity.js";
-import { describeProbes } from "../../jobs/hardware/machine.js";
+import { capacityOf } from "../../jobs/worker/hardware/capacity.js";
+import { describeProbes } from "../../jobs/worker/hardware/machine.js";
 import { PRESETS } from "../../planning/presets.js";
 import { List, ListQuery } from "../../spec/list.js";
 import { CatalogEntry, Health, type LiveWorker, Preset, System } from "../../spec/system-reply.js";

@@ -7,7 +7,7 @@ export const backup: Command = {
   operands: ["DEST"],
   flags: { "allow-damaged": { type: "boolean", help: "copy damaged data as it is, and name it" } },
   async run({ settings, operands: [destination], flags }) {
-    const { backUp } = await import("../../jobs/backup/backup.js");
+    const { backUp } = await import("../../jobs/upkeep/backup/backup.js");
     const allowDamaged = flags["allow-damaged"] === true;
     const findings = await interruptibly("No backup was made.", (signal) =>
       backUp(settings, destination, { allowDamaged, signal }),

@@ -4,7 +4,7 @@ import { describeCounts } from "../findings.js";
 export const verify: Command = {
   summary: "check every dataset, model and checkpoint against its checksums",
   async run({ settings }) {
-    const { verify } = await import("../../jobs/backup/verify.js");
+    const { verify } = await import("../../jobs/upkeep/backup/verify.js");
     const findings = await verify(settings);
     const { damage } = findings;
     for (const sentence of damage) console.log(sentence);

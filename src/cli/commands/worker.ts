@@ -16,7 +16,7 @@ export const worker: Command = {
       throw new UsageError("A worker's concurrency must be at least 1, or it would run no job.");
     note(...settings.warnings);
     const signalled = nextSignal();
-    const { openStation } = await import("../../jobs/station.js");
+    const { openStation } = await import("../../jobs/instance.js");
     const {
       worker: { presence },
       close,

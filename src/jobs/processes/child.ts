@@ -11,7 +11,8 @@ export interface Entries {
 }
 
 // This file lies as deep under src/ as under dist/, and a child can only run the compiled form.
-export const compiled = (name: string): URL => new URL(`../../../dist/jobs/entries/${name}.js`, import.meta.url);
+export const compiled = (name: string): URL =>
+  new URL(`../../../dist/jobs/processes/entries/${name}.js`, import.meta.url);
 export const ENTRIES: Entries = {
   job: compiled("job"),
   import: compiled("import"),

@@ -1,6 +1,6 @@
 // A child process's end of the link to its parent. child.ts is the other.
 import { Worker } from "node:worker_threads";
-import { writePrivately } from "../data-privacy.js";
+import { writePrivately } from "../upkeep/data-privacy.js";
 import type { Verdict } from "./messages.js";
 
 export function tellParent(message: object): void {

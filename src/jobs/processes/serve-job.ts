@@ -1,11 +1,11 @@
 import type { Progress } from "../../spec/job-result.js";
 import type { JobSpec } from "../../spec/job-spec.js";
-import type { AllottedHardware } from "../hardware/dispatcher.js";
-import { runAsRank } from "../ranks/member.js";
 import type { RunContext, RunOutcome } from "../runs/context.js";
+import type { AllottedHardware } from "../worker/dispatcher.js";
 import { guardMemory } from "./memory-guard.js";
 import type { JobNews, JobOrder, JobStart, TimedRunEvent } from "./messages.js";
 import { obeyParent, tellParent, verdictOf } from "./parent.js";
+import { runAsRank } from "./ranks/member.js";
 import { Throttle } from "./throttle.js";
 
 const NEWS_MS = 20;

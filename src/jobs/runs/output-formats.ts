@@ -5,7 +5,7 @@ import path from "node:path";
 import { eachLine } from "../../datasets/tables/sources/lines.js";
 import { needsFloat64 } from "../../spec/digits.js";
 import type { Prediction } from "../../spec/prediction.js";
-import { sync } from "../data-folder.js";
+import { sync } from "../upkeep/data-folder.js";
 import { outputFile } from "./context.js";
 import { cellReader, isNumeric } from "./output-columns.js";
 

@@ -4,7 +4,7 @@ import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { launchCommand, mpiStatus } from "../../../src/jobs/ranks/launcher.js";
+import { launchCommand, mpiStatus } from "../../../src/jobs/processes/ranks/launcher.js";
 
 export const hasMpi = (await mpiStatus()).available;
 

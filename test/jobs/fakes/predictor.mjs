@@ -1,6 +1,6 @@
 // Models of 100 bytes each, whose labels tell which process and which load answered, and what else is held.
 import fs from "node:fs";
-import { servePredictions } from "../../../dist/jobs/processes/serve-predictions.js";
+import { servePredictions } from "../../../dist/jobs/predictor/serve-predictions.js";
 
 let loads = 0;
 let held = 0;

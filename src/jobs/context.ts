@@ -1,0 +1,20 @@
+import type { Logger } from "pino";
+import type { Database } from "../db/database.js";
+import type { Entries } from "./processes/child.js";
+import type { DataFolder } from "./upkeep/data-folder.js";
+
+/** Where datasets may come from, besides uploads. */
+export interface ImportSources {
+  /** An address that serves the catalogue's files. */
+  mirror?: string;
+  /** Requests may name files in it. Unset, they may not. */
+  importDir?: string;
+}
+
+/** What the worker and the predictor work with. */
+export interface Workplace extends ImportSources {
+  database: Database;
+  data: DataFolder;
+  entries: Entries;
+  log: Logger;
+}

@@ -1,4 +1,0 @@
-import { serveJob } from "../processes/serve-job.js";
-import { runJob } from "../runs/run.js";
-
-serveJob(runJob);

@@ -1,0 +1,44 @@
+import v8 from "node:v8";
+import vm from "node:vm";
+import type { PredictorAnswer, PredictorCall, PredictorFiles, PredictorOrder } from "../processes/messages.js";
+import { obeyParent, tellParent, verdictOf } from "../processes/parent.js";
+import type { LoadedModel } from "../runs/predictor.js";
+import { inBatches } from "./batches.js";
+
+function collectGarbage(): void {
+  v8.setFlagsFromString("--expose-gc");
+  vm.runInNewContext("gc")();
+}
+
+/** Makes this process hold models and answer for them. Its parent decides which to hold. */
+export function servePredictions(
+  load: (files: PredictorFiles) => Promise<LoadedModel>,
+  inspect?: (file: string) => Promise<void>,
+): void {
+  const models = new Map<string, LoadedModel>();
+
+  /** `load` answers with the model's size in bytes, `predict` with predictions. */
+  async function answer(call: PredictorCall): Promise<unknown> {
+    if (call.kind === "inspect") return inspect?.(call.file);
+    if (call.kind === "load") {
+      const loaded = await load(call.files);
+      models.set(call.key, loaded);
+      return loaded.bytes;
+    }
+    const model = models.get(call.key);
+    if (call.kind === "unload") {
+      models.delete(call.key);
+      model?.dispose();
+      // A dataset's files stay mapped, and keep their disk space, until their views are collected.
+      return void setImmediate(collectGarbage);
+    }
+    if (!model) throw new Error(`${call.key} is not loaded.`);
+    return model.predict(call.request);
+  }
+
+  const tell = inBatches<PredictorAnswer>(tellParent);
+  obeyParent<PredictorOrder[]>((orders) => {
+    for (const order of orders)
+      void verdictOf(() => answer(order)).then((verdict) => tell({ ...verdict, call: order.call }));
+  });
+}

@@ -1,0 +1,44 @@
+import path from "node:path";
+import { locateLocal } from "../../../datasets/archives/folder.js";
+import { type DatasetFile, type DatasetSource, type ImportResult, importDataset } from "../../../datasets/import.js";
+import { openDataset } from "../../../datasets/store/open.js";
+import { continues } from "../../../datasets/store/succession.js";
+import type { DownloadProgress } from "../../../spec/dataset-reply.js";
+import { guardMemory } from "../memory-guard.js";
+import type { ImportOrder } from "../messages.js";
+import { obeyParent, tellParent, verdictOf } from "../parent.js";
+
+async function locate(order: ImportOrder): Promise<DatasetSource> {
+  const { uploadFolder, mirror, importDir } = order;
+  const source = order.source as DatasetSource;
+  const onProgress = (progress: DownloadProgress): void => tellParent({ kind: "progress", progress });
+  // The upload's folder lasts until the import ends, so a later attempt goes on with the download.
+  if ("catalog" in source) return { ...source, site: { folder: uploadFolder, mirror, onProgress } };
+  const located = async (file: DatasetFile): Promise<DatasetFile> => ({
+    ...file,
+    path: "local" in source ? await locateLocal(importDir, file.part, file.path) : path.join(uploadFolder, file.path),
+  });
+  const base = source.base && { ...source.base, path: path.join(uploadFolder, source.base.path) };
+  return { ...source, base, files: await Promise.all(source.files.map(located)) };
+}
+
+function findContinued({ folder, namesakes }: ImportOrder): string | undefined {
+  return namesakes.find((earlier) => {
+    try {
+      return continues(openDataset(folder), openDataset(earlier.folder));
+    } catch {
+      // One that has just been deleted, or is damaged, is no reason to refuse this upload.
+      return false;
+    }
+  })?.id;
+}
+
+async function importOrdered(order: ImportOrder): Promise<ImportResult & { continues?: string }> {
+  const result = await importDataset(await locate(order), order.folder, order.scratchFolder);
+  return { ...result, continues: findContinued(order) };
+}
+
+obeyParent<ImportOrder>(async (order) => {
+  guardMemory(Infinity, "Upload a part of the data.", (error) => tellParent({ kind: "failed", error }));
+  tellParent(await verdictOf(() => importOrdered(order)));
+});

@@ -1,0 +1,88 @@
+// What a job's process does when it is one of several ranks.
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { Worker } from "node:worker_threads";
+import type { RankPlace } from "../../../engine/native/mpi-addon.js";
+import { joinRanks, type MpiRanks } from "../../../engine/ranks/mpi.js";
+import type { JobSpec } from "../../../spec/job-spec.js";
+import type { Hardware, RunContext, RunOutcome } from "../../runs/context.js";
+import type { Seat } from "../messages.js";
+import { tellParent, verdictOf } from "../parent.js";
+import { type Failure, reportOrphaned } from "./notes.js";
+
+/** A rank's part of its host. The worker has allotted GPUs only if it knows that the ranks run beside it. */
+export function shareOfHost(
+  place: RankPlace,
+  external: boolean,
+  hardware: Hardware | undefined,
+  cores = os.availableParallelism(),
+): { threads: number; hardware?: Hardware } {
+  const threads = Math.max(1, Math.floor(cores / (external ? place.localSize : place.size)));
+  if (!hardware) return { threads };
+  const onGpu = hardware.name === "cuda" || hardware.device !== undefined || hardware.devices !== undefined;
+  const device = external && onGpu ? place.localRank : (hardware.devices?.[place.rank] ?? hardware.device);
+  return { threads, hardware: { ...hardware, device } };
+}
+
+function unheard(context: RunContext, rank: number): RunContext {
+  const [scratchFolder, outputFolder] = ["scratch", "output"].map((name) => {
+    const folder = path.join(context.scratchFolder, `rank-${rank}`, name);
+    fs.mkdirSync(folder, { recursive: true });
+    return folder;
+  });
+  const { signal } = new AbortController();
+  return { ...context, scratchFolder, outputFolder, signal, emit() {}, progress() {}, async recordCheckpoint() {} };
+}
+
+/** Why MPI's view of a process is not the launcher's, if it is not. */
+export function launchFault(
+  found: Pick<RankPlace, "rank" | "size">,
+  launched: Pick<RankPlace, "rank" | "size">,
+): string | undefined {
+  if (found.size === launched.size && found.rank === launched.rank) return undefined;
+  const fault = `MPI made process ${launched.rank} of ${launched.size} rank ${found.rank} of ${found.size}.`;
+  const sameMpi = "NODEWISE_MPI_LAUNCHER and MPICXX to a launcher and a compiler wrapper of the same MPI.";
+  if (found.size > 1) return `${fault} Set ${sameMpi}`;
+  // https://github.com/pmodels/mpich/issues/7064
+  const ubuntu = "Ubuntu 24.04's MPICH is built for PMIx, which its own mpiexec does not speak: use Open MPI there.";
+  return `${fault} The MPI library could not reach its launcher. ${ubuntu} Elsewhere, set ${sameMpi}`;
+}
+
+async function checkLaunch(ranks: MpiRanks, spec: JobSpec, seat: Seat): Promise<void> {
+  const fault = launchFault(ranks, { rank: seat.rank, size: spec.runtime.ranks ?? 1 });
+  if (!fault) return;
+  const { Problem } = await import("../../../spec/problem.js");
+  throw new Problem(500, "internal", fault);
+}
+
+/** Settles only on rank 0, whose verdict has the worker end them all. */
+export async function runAsRank(
+  run: (spec: JobSpec, context: RunContext) => Promise<RunOutcome>,
+  spec: JobSpec,
+  context: RunContext,
+  seat: Seat,
+): Promise<RunOutcome> {
+  const crossings = new Int32Array(new SharedArrayBuffer(4));
+  new Worker(new URL("./pulse.js", import.meta.url), { workerData: { rank: seat.rank, crossings } }).unref();
+  process.prependListener("disconnect", () => reportOrphaned(seat.rank));
+  let ranks: MpiRanks | undefined;
+
+  async function runShare(): Promise<RunOutcome> {
+    ranks = joinRanks(crossings);
+    await checkLaunch(ranks, spec, seat);
+    const { threads, hardware } = shareOfHost(ranks, seat.external, context.hardware);
+    const runtime = { ...spec.runtime, threads: spec.runtime.threads ?? threads };
+    const own = seat.rank === 0 ? context : unheard(context, seat.rank);
+    return run({ ...spec, runtime }, { ...own, hardware, ranks });
+  }
+
+  if (seat.rank === 0) return runShare();
+  const verdict = await verdictOf(runShare);
+  if (verdict.kind === "failed") {
+    tellParent({ kind: "failure", crossings: crossings[0], error: verdict.error } satisfies Failure);
+  }
+  // What it sent last may move only while it is inside MPI.
+  ranks?.leave();
+  return new Promise(() => {});
+}

@@ -1,0 +1,30 @@
+// Finds the dataset that a request means, and refuses one that cannot be worked on.
+import type { Database } from "../../db/database.js";
+import type { DatasetRow, ModelRow } from "../../db/entities.js";
+import { Problem, unworkable } from "../../spec/problem.js";
+import type { DatasetReport } from "../../spec/report.js";
+
+type ReadyDataset = DatasetRow & { report: DatasetReport };
+
+function assertReady(dataset: DatasetRow): ReadyDataset {
+  const { id, name, version, report, error } = dataset;
+  if (report) return { ...dataset, report };
+  const state = error
+    ? `failed to import, so upload it again. ${error.detail}`
+    : `is still importing. GET /v1/datasets/${id}?wait=600 waits for it.`;
+  throw new Problem(409, "dataset-not-ready", `Dataset ${name}@${version} ${state}`);
+}
+
+export async function readyDataset(database: Database, project: string, reference: string): Promise<ReadyDataset> {
+  return assertReady(await database.datasets.get(project, reference));
+}
+
+/** For a job or a dataset, which keeps the version that it is given: nothing remembered will do. */
+export async function currentDataset(database: Database, project: string, reference: string): Promise<ReadyDataset> {
+  return assertReady(await database.datasets.read(project, reference));
+}
+
+export function datasetRequired({ name, version }: ModelRow): Problem {
+  const detail = `${name}@${version} was imported without a dataset. Name one in "dataset".`;
+  return unworkable("dataset-required", "/dataset", detail);
+}

@@ -1,0 +1,89 @@
+import fs from "node:fs/promises";
+import path from "node:path";
+import { STAMP_FILE } from "../../../datasets/store/checksums.js";
+import { type DataFolder, remove } from "../data-folder.js";
+import { chunksOf, type Sums, writeHashed } from "./folder.js";
+import { checkPart, type Part } from "./parts.js";
+
+const isAbsence = (error: unknown): boolean => (error as NodeJS.ErrnoException).code === "ENOENT";
+/** A fault of the place that is written to, which is no damage to what is read. */
+const isUnwritable = (error: unknown): boolean =>
+  ["ENOSPC", "EDQUOT", "EROFS", "EFBIG"].includes((error as NodeJS.ErrnoException).code ?? "");
+
+/** Copies parts of a data directory that may be in use, and checks the copies. */
+export class Copier {
+  /** By path from `target`. */
+  readonly sums: Sums = new Map();
+  /** By the path of each part that has been tried, what is wrong with it, if anything. */
+  readonly outcomes = new Map<string, string | undefined>();
+
+  constructor(
+    private readonly data: DataFolder,
+    private readonly target: string,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  async copy(parts: Part[]): Promise<void> {
+    // All at once, since a file that is open can still be read when its job has removed it.
+    const fleeting = parts.filter((part) => part.fleeting);
+    const handles = await Promise.all(fleeting.map((part) => fs.open(this.#from(part.path)).catch(() => undefined)));
+    try {
+      for (const part of parts)
+        this.outcomes.set(part.path, await this.#copyPart(part, handles[fleeting.indexOf(part)]));
+    } finally {
+      await Promise.all(handles.map((handle) => handle?.close()));
+    }
+  }
+
+  /** Removes the copies that belong to none of `parts`. */
+  async keepOnly(parts: Part[]): Promise<void> {
+    const kept = new Set(parts.map((part) => part.path));
+    const isKept = (name: string): boolean => name !== "." && (kept.has(name) || isKept(path.dirname(name)));
+    for (const name of [...this.sums.keys()].filter((name) => !isKept(name))) {
+      await remove(path.join(this.target, name));
+      this.sums.delete(name);
+    }
+  }
+
+  #from(name: string): string {
+    return path.join(this.data.root, name);
+  }
+
+  async #copyPart(part: Part, handle?: fs.FileHandle): Promise<string | undefined> {
+    try {
+      await (part.kind === "checkpoint" ? this.#copyFile(part.path, handle) : this.#copyFolder(part.path));
+      await checkPart(this.target, part);
+      return undefined;
+    } catch (error) {
+      if (this.signal?.aborted || isUnwritable(error)) throw error;
+      if (part.optional && isAbsence(error)) return undefined;
+      return `${part.owner}: ${(error as Error).message.replaceAll(this.target, this.data.root)}`;
+    }
+  }
+
+  async #copyFolder(folder: string): Promise<void> {
+    const entries = await fs.readdir(this.#from(folder), { withFileTypes: true });
+    await fs.mkdir(path.join(this.target, folder), { recursive: true });
+    for (const entry of entries) {
+      // It tells of the original's times, and a check of the copy may remove it.
+      if (entry.name === STAMP_FILE) continue;
+      const name = path.join(folder, entry.name);
+      // An output's other formats are made on demand, under names that come and go.
+      await (entry.isDirectory() ? this.#copyFolder(name) : this.#copyFile(name)).catch((error) => {
+        if (!isAbsence(error)) throw error;
+      });
+    }
+  }
+
+  async #copyFile(name: string, handle?: fs.FileHandle): Promise<void> {
+    if (this.sums.has(name)) return;
+    const file = path.join(this.target, name);
+    const chunks = () => handle?.createReadStream({ autoClose: true }) ?? chunksOf(this.#from(name));
+    try {
+      this.sums.set(name, await writeHashed(file, chunks, this.signal));
+    } catch (error) {
+      await remove(file);
+      throw error;
+    }
+  }
+}

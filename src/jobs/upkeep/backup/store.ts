@@ -1,0 +1,44 @@
+import fs from "node:fs";
+import { pino } from "pino";
+import { readMarker } from "../../../db/backup/holdings.js";
+import { inLongTransaction } from "../../../db/backup/tables.js";
+import { type Connection, connect } from "../../../db/connection.js";
+import { appliedMigrations } from "../../../db/schema.js";
+import type { StationSettings } from "../../instance.js";
+import { DataFolder } from "../data-folder.js";
+import { assertMarked, assertUsable } from "../data-marks.js";
+import { writePrivately } from "../data-privacy.js";
+
+export type StoreSettings = Pick<StationSettings, "dataDir" | "databaseUrl">;
+
+export function connectTo({ dataDir, databaseUrl }: StoreSettings): Promise<Connection> {
+  writePrivately();
+  const location = databaseUrl ? { url: databaseUrl } : { folder: new DataFolder(dataDir).database() };
+  return connect(location, pino({ level: "silent" })).catch((cause: Error) => {
+    if (!cause.message.includes("in use by another nodewise process")) throw cause;
+    const wayOut = "Stop that server, and run this command again. Only on Postgres can servers keep running.";
+    throw new Error(`The embedded database in ${dataDir} is in use by another nodewise process. ${wayOut}`, { cause });
+  });
+}
+
+/** Opens a store that exists, and neither creates nor migrates anything. */
+export async function readStore<T>(
+  settings: StoreSettings,
+  use: (source: Connection["source"], data: DataFolder) => Promise<T>,
+): Promise<T> {
+  const data = new DataFolder(settings.dataDir);
+  const absent = (where: string): Error =>
+    new Error(`There is no nodewise database ${where}. Set NODEWISE_DATA_DIR and DATABASE_URL as the server has them.`);
+  assertUsable(data);
+  if (!settings.databaseUrl && !fs.existsSync(data.database())) throw absent(`in ${data.root}`);
+  const { source, embedded, close } = await connectTo(settings);
+  try {
+    if ((await appliedMigrations(source.manager)).length === 0)
+      throw absent(embedded ? `in ${data.root}` : "at DATABASE_URL");
+    const marker = !embedded && (await inLongTransaction(source, "snapshot", readMarker));
+    if (marker) await assertMarked(data, marker);
+    return await use(source, data);
+  } finally {
+    await close();
+  }
+}

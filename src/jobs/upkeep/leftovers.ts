@@ -1,0 +1,70 @@
+// What ended attempts leave on disk. Each function goes by a reading of the row, and stays right however stale that
+// reading is: attempts only count up, and a later one needs nothing of earlier ones but the recorded checkpoint.
+import fs from "node:fs/promises";
+import path from "node:path";
+import type { Standing } from "../../db/leased-queue.js";
+import { mayHaveCommitted } from "../../db/outage.js";
+import { type DataFolder, namesIn, remove } from "./data-folder.js";
+
+const isOver = (name: string, { attempt, held }: Standing): boolean =>
+  Number.parseInt(name, 10) < attempt + (held ? 0 : 1);
+
+/** Keeps the recorded checkpoint, and the last attempt's split and output. */
+export async function tidyJob(data: DataFolder, id: string, standing: Standing): Promise<void> {
+  const checkpoint = standing.checkpoint?.file;
+  for (const name of (await namesIn(data.job(id))).filter((one) => isOver(one, standing))) {
+    const folder = path.join(data.job(id), name);
+    const isLast = Number(name) === standing.attempt;
+    if (!isLast && path.dirname(checkpoint ?? "") !== name) {
+      await remove(folder);
+      continue;
+    }
+    for (const file of await namesIn(folder)) {
+      const isNeeded = path.join(name, file) === checkpoint || (isLast && !file.startsWith("checkpoint-"));
+      if (!isNeeded) await remove(path.join(folder, file));
+    }
+  }
+}
+
+/** Of a job or a dataset. */
+export async function tidyScratch(data: DataFolder, id: string, standing: Standing): Promise<void> {
+  const over = (await namesIn(data.scratch(id))).filter((name) => isOver(name, standing));
+  for (const name of over) {
+    // Renamed first, or a worker that wakes could move a half-removed dataset into place.
+    const [folder, aside] = [data.scratch(id, name), data.scratch(id, `${Number.parseInt(name, 10)}.over`)];
+    await fs.rename(folder, aside).catch(() => remove(folder));
+    await remove(aside);
+  }
+  // Refused, as it should be, if a later attempt has its folder there.
+  if (!standing.held) await fs.rmdir(data.scratch(id)).catch(() => {});
+}
+
+/** Makes an attempt's scratch folder, though a sweep may remove its empty parent at that moment. */
+export async function makeScratch(folder: string): Promise<void> {
+  const make = (): Promise<unknown> => fs.mkdir(folder, { recursive: true });
+  await make().catch(make);
+}
+
+export const DOUBT = ".doubt";
+
+/**
+ * Runs `change`, which adds or deletes both a row and its files. If it is cut short, a note stays, by which a sweep
+ * removes files that have no row. No sweep does so without one, as the wrong database would then cost every dataset.
+ */
+export async function changeRowAndFiles<Value>(
+  data: DataFolder,
+  id: string,
+  change: () => Promise<Value>,
+): Promise<Value> {
+  const note = data.scratch(`${id}${DOUBT}`);
+  // Deleting has to work on a full disk.
+  await fs.mkdir(note, { recursive: true }).catch(() => {});
+  try {
+    const value = await change();
+    await remove(note);
+    return value;
+  } catch (error) {
+    if (!mayHaveCommitted(error)) await remove(note);
+    throw error;
+  }
+}

@@ -1,0 +1,94 @@
+// One attempt at importing one dataset. An import has no checkpoint, so stopping it is killing it.
+import fs from "node:fs/promises";
+import path from "node:path";
+import type { DatasetRow } from "../../db/entities.js";
+import type { Imported } from "../../db/import-queue.js";
+import { isAwayOrFull, persist } from "../../db/outage.js";
+import { diskFull, isDiskFull } from "../../spec/disk-full.js";
+import type { Workplace } from "../context.js";
+import { Child } from "../processes/child.js";
+import type { ImportMessage, ImportOrder, Verdict } from "../processes/messages.js";
+import { remove, sync } from "../upkeep/data-folder.js";
+import { makeScratch, tidyScratch } from "../upkeep/leftovers.js";
+import type { AttemptSignals } from "./queue-consumer.js";
+
+type Ending = Verdict<Imported> | { kind: "crashed"; how: string };
+
+const NO_ROOM = diskFull("the import will go on by itself").toJSON();
+
+async function moveIntoPlace(built: string, folder: string): Promise<void> {
+  await fs.mkdir(path.dirname(folder), { recursive: true });
+  await fs.rename(built, folder).catch((error: NodeJS.ErrnoException) => {
+    // An earlier attempt got this far, with the same files.
+    if (error.code !== "ENOTEMPTY" && error.code !== "EEXIST") throw error;
+  });
+  await sync(path.dirname(folder));
+}
+
+async function runImporter(place: Workplace, dataset: DatasetRow, signals: AttemptSignals): Promise<Ending> {
+  const { database, data, entries, log } = place;
+  const { id, attempt } = dataset;
+  const namesakes = await persist(() => database.importQueue.namesakes(dataset), signals.kill);
+  const order: ImportOrder = {
+    source: dataset.source,
+    mirror: place.mirror,
+    importDir: place.importDir,
+    namesakes: namesakes.map((other) => ({ id: other, folder: data.dataset(other) })),
+    uploadFolder: data.upload(id),
+    folder: path.join(data.scratch(id, attempt), "dataset"),
+    scratchFolder: path.join(data.scratch(id, attempt), "work"),
+  };
+  const interrupted = (): boolean => signals.stop.aborted || signals.kill.aborted;
+  let verdict = undefined as Verdict<Imported> | undefined;
+  let recorded = Promise.resolve();
+  await tidyScratch(data, id, { attempt, held: true, ended: false });
+  await makeScratch(order.scratchFolder);
+  const child = new Child<ImportOrder, ImportMessage<Imported>>(entries.import, log, (message) => {
+    if (message.kind === "progress") {
+      recorded = recorded
+        .then(() => database.importQueue.recordProgress(dataset, message.progress))
+        .catch((err) => log.warn({ err }, "A download's progress could not be recorded"));
+      return;
+    }
+    verdict = message;
+    child.kill();
+  });
+  for (const signal of [signals.stop, signals.kill]) signal.addEventListener("abort", () => child.kill());
+  if (interrupted()) child.kill();
+  else child.send(order);
+  const how = await child.ended;
+  await recorded;
+  if (verdict?.kind === "done") {
+    // Once the lease is lost, a successor may have removed files from under the importer.
+    if (!(await persist(() => database.importQueue.renew(dataset), signals.kill, isAwayOrFull)))
+      return { kind: "stopped" };
+    await moveIntoPlace(order.folder, data.dataset(id));
+  }
+  return verdict ?? (interrupted() ? { kind: "stopped" } : { kind: "crashed", how: `The importer ${how}.` });
+}
+
+export async function attemptImport(place: Workplace, dataset: DatasetRow, signals: AttemptSignals): Promise<void> {
+  const { database, data, log } = place;
+  const { importQueue } = database;
+  const { id, attempt } = dataset;
+  const ending = await runImporter(place, dataset, signals)
+    .catch((error): Ending => {
+      if (!isDiskFull(error)) throw error;
+      return { kind: "failed", error: NO_ROOM };
+    })
+    .finally(() => tidyScratch(data, id, { attempt, held: false, ended: false }));
+
+  function conclude(): Promise<unknown> {
+    if (ending.kind === "done") return importQueue.succeed(dataset, ending.value);
+    if (ending.kind !== "failed")
+      return importQueue.release(dataset, ending.kind === "crashed" ? ending.how : undefined);
+    if (ending.error.code !== NO_ROOM.code) return importQueue.fail(dataset, ending.error);
+    log.warn(`The disk is full, so the import of ${id} waits`);
+    return importQueue.postpone(dataset, NO_ROOM);
+  }
+
+  await persist(conclude, signals.kill, isAwayOrFull);
+  const standing = await persist(() => importQueue.standing(id), signals.kill);
+  if (!standing || standing.ended) await remove(data.upload(id));
+  if (!standing) await remove(data.dataset(id));
+}

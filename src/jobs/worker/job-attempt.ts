@@ -1,0 +1,141 @@
+// One attempt at one job: lay out its folders, run its process, and record how that ended.
+
+import { createWriteStream } from "node:fs";
+import fs from "node:fs/promises";
+import path from "node:path";
+import { pipeline } from "node:stream/promises";
+import type { JobRow } from "../../db/entities.js";
+import { isAwayOrFull, persist } from "../../db/outage.js";
+import { diskFull, isDiskFull } from "../../spec/disk-full.js";
+import type { CheckpointInfo } from "../../spec/job-result.js";
+import { Problem } from "../../spec/problem.js";
+import type { Workplace } from "../context.js";
+import { Child } from "../processes/child.js";
+import type { JobFiles, JobMessage, JobOrder, Verdict } from "../processes/messages.js";
+import { RankGroup } from "../processes/ranks/group.js";
+import type { Hardware, RunOutcome } from "../runs/context.js";
+import { remove, sync, syncFolder } from "../upkeep/data-folder.js";
+import { makeScratch, tidyJob, tidyScratch } from "../upkeep/leftovers.js";
+import type { AllottedJob } from "./dispatcher.js";
+import { Recorder } from "./event-writer.js";
+import type { AttemptSignals } from "./queue-consumer.js";
+
+/** `how` is a sentence. */
+type Ending = Verdict<RunOutcome> | { kind: "crashed"; how: string };
+
+async function layOut({ database, data }: Workplace, job: JobRow): Promise<JobFiles> {
+  const files: JobFiles = {
+    datasetFolder: data.dataset(job.datasetId),
+    outputFolder: data.output(job),
+    scratchFolder: data.scratch(job.id, job.attempt),
+    checkpointFile: job.checkpoint ? path.join(data.job(job.id), job.checkpoint.file) : undefined,
+  };
+  const standing = { attempt: job.attempt, checkpoint: job.checkpoint, held: true, ended: false };
+  await tidyJob(data, job.id, standing);
+  await tidyScratch(data, job.id, standing);
+  await makeScratch(files.scratchFolder);
+  await fs.mkdir(files.outputFolder, { recursive: true });
+  await sync(data.job(job.id), path.dirname(data.job(job.id)));
+  if (job.modelId && !job.checkpoint) {
+    const model = await database.models.get(job.project, job.modelId);
+    files.modelFile = path.join(files.scratchFolder, `${model.id}.safetensors`);
+    files.trainedFolder = model.datasetId ? data.dataset(model.datasetId) : undefined;
+    await pipeline(database.models.weights(model), createWriteStream(files.modelFile));
+  }
+  return files;
+}
+
+/** Resolves when the process is gone and its news is stored. Keeps `job.checkpoint` current. */
+async function runProcess(place: Workplace, job: JobRow, files: JobFiles, signals: AttemptSignals): Promise<Ending> {
+  const { database, data, entries, log } = place;
+  const jobFolder = data.job(job.id);
+  const lastMetrics = await persist(() => database.events.lastMetrics(job.id), signals.kill);
+  const recorder = new Recorder(database.jobQueue, job, lastMetrics, signals.kill, () => child.kill(), log);
+  let verdict: Verdict<RunOutcome> | undefined;
+
+  async function recordCheckpoint(file: string, info: CheckpointInfo): Promise<void> {
+    const checkpoint = { file: path.relative(jobFolder, path.resolve(files.outputFolder, file)), info };
+    if (!(await recorder.flush(checkpoint))) return;
+    const before = job.checkpoint?.file;
+    job.checkpoint = checkpoint;
+    if (before && before !== checkpoint.file) await remove(path.join(jobFolder, before)).catch((err) => log.warn(err));
+    child.send({ kind: "recorded" });
+  }
+
+  function hear(message: JobMessage): void {
+    if (message.kind === "news") recorder.add(message.events, message.progress);
+    else if (message.kind === "checkpoint") void recordCheckpoint(message.file, message.info);
+    else {
+      verdict = message;
+      child.kill();
+    }
+  }
+
+  const alone = (job.spec.runtime?.ranks ?? 1) === 1;
+  const child = alone ? new Child<JobOrder, JobMessage>(entries.job, log, hear) : new RankGroup(entries.job, log, hear);
+  signals.stop.addEventListener("abort", () => child.send({ kind: "stop" }));
+  signals.kill.addEventListener("abort", () => child.kill());
+  if (signals.stop.aborted || signals.kill.aborted) child.kill();
+  else child.send({ kind: "start", spec: job.spec, files });
+
+  const how = alone ? `Its process ${await child.ended}.` : await child.ended;
+  // Ending the job without its last events would leave a hole in its history.
+  if (!(await recorder.flush())) {
+    if (isDiskFull(recorder.failure)) throw recorder.failure;
+    return { kind: "crashed", how: "Its process was ended, as its events could not be stored." };
+  }
+  // A write to a mapped file has no other way to fail.
+  if (!verdict && how.includes("SIGBUS") && (await fs.statfs(data.root)).bavail === 0) throw diskFull();
+  return verdict ?? (signals.stop.aborted || signals.kill.aborted ? { kind: "stopped" } : { kind: "crashed", how });
+}
+
+/** Runs the job and, if it is done, ends its lease. Until the model is stored, an outage only delays that. */
+async function runAndPublish(
+  place: Workplace,
+  job: JobRow,
+  hardware: Hardware,
+  signals: AttemptSignals,
+): Promise<Ending> {
+  const { jobQueue, models } = place.database;
+  const files = { ...(await persist(() => layOut(place, job), signals.kill)), hardware };
+  const ending = await runProcess(place, job, files, signals);
+  await tidyJob(place.data, job.id, { attempt: job.attempt, checkpoint: job.checkpoint, held: true, ended: false });
+  if (ending.kind !== "done") return ending;
+  const { result, model, warnings } = ending.value;
+  await syncFolder(files.outputFolder);
+  const publish = async (): Promise<boolean> =>
+    jobQueue.succeed(job, result, model && (await models.stage(job, model)), warnings);
+  return (await persist(publish, signals.kill)) ? ending : { kind: "stopped" };
+}
+
+/** If the database is away, a sweep does this later. */
+async function clearUp({ database, data }: Workplace, { id }: JobRow): Promise<void> {
+  const standing = await database.jobQueue.standing(id);
+  if (!standing) return void (await Promise.all([remove(data.job(id)), remove(data.scratch(id))]));
+  await tidyJob(data, id, standing);
+  await tidyScratch(data, id, standing);
+}
+
+export async function attemptJob(place: Workplace, job: AllottedJob, signals: AttemptSignals): Promise<void> {
+  const { database, log } = place;
+  const { id, allotment } = job;
+  const noRoom = diskFull(`POST /v1/jobs/${id}/resume to go on`).toJSON();
+  log.info(`${id} started, attempt ${job.attempt}`);
+  const ending: Ending =
+    allotment instanceof Problem
+      ? { kind: "failed", error: allotment.toJSON() }
+      : await runAndPublish(place, job, allotment, signals).catch((err): Ending => {
+          if (isDiskFull(err)) return { kind: "failed", error: noRoom };
+          if (err instanceof Problem) return { kind: "failed", error: err.toJSON() };
+          log.error({ err }, `The attempt at ${id} broke down`);
+          return { kind: "crashed", how: `Its worker could not carry on: ${err}` };
+        });
+
+  const error = ending.kind === "failed" && (ending.error.code === noRoom.code ? noRoom : ending.error);
+  const crash = ending.kind === "crashed" ? ending.how : undefined;
+  const conclude = (): Promise<unknown> =>
+    error ? database.jobQueue.fail(job, error) : database.jobQueue.release(job, crash);
+  log.info(`${id} ${ending.kind}${error ? `: ${error.code}` : ""}`);
+  if (ending.kind !== "done") await persist(conclude, signals.kill, isAwayOrFull);
+  await clearUp(place, job).catch((cause) => log.warn(`The files of ${id} could not be tidied: ${cause}`));
+}
