@@ -28,6 +28,11 @@ export interface HostEdges extends Edges {
   weights?: Float32Array;
 }
 
+/** One relation's in-edges of some destinations. `sources` are global ids until a block renumbers them in place. */
+export interface DrawnEdges extends HostEdges {
+  offsets: Int32Array;
+}
+
 export const hostEdges = ({ offsets, sources, weights }: Edges): HostEdges => ({
   offsets: onHost<Int32Array | Float64Array>(offsets),
   sources: onHost(sources),
@@ -87,6 +92,10 @@ export const arraysOf = ({ nodes, relations }: Block): (Indices | Floats | Float
 
 /** Distinct global ids, by node type. */
 export type NodeIds = Record<string, Int32Array>;
+
+export const NO_NODES = new Int32Array();
+
+export const sourcesOf = (block: HostBlock): NodeIds => mapTypes(block.nodes, ({ ids }) => ids ?? NO_NODES);
 
 export const edgeCount = (block: Block): number =>
   block.relations.reduce((sum, { sources }) => sum + sources.length, 0);

@@ -1,6 +1,7 @@
 // Nodes and edges laid over a stored graph for one question. New nodes take the rows after the stored ones.
+
 import type { CellValue } from "../../spec/prediction.js";
-import type { DrawnEdges } from "../samplers/block-builder.js";
+import type { DrawnEdges } from "./block.js";
 import type { StoredRelation } from "./whole.js";
 
 export interface GivenNode {

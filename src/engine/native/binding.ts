@@ -1,9 +1,9 @@
 // The addon's exports. Each takes one object; results are written into the matrices that it names.
 
 import type { Edges, Indices } from "../graph/block.js";
-import type { SamplingLoops } from "../samplers/loops.js";
 import type { Activation, Aggregation, LossTargets, SparseRows } from "../tensor/kernels.js";
 import type { Call, PortableAddon } from "./portable-binding.js";
+import type { SamplingLoops } from "./sampling-binding.js";
 
 /** Memory outside the JavaScript heap, of any size. It is unmapped when its handle and views are collected. */
 export interface Region {

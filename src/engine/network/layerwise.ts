@@ -1,13 +1,13 @@
 // Exact inference: every layer is computed once, with all the neighbours, for just the nodes that the next one reads.
 
 import { sum } from "../../spec/sums.js";
-import { type Block, edgeCount, type HostBlock, type NodeIds } from "../graph/block.js";
+import { type Block, edgeCount, type HostBlock, NO_NODES, type NodeIds, sourcesOf } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
 import { type Forward, forward, selectState } from "../models/forward.js";
 import type { Model } from "../models/model.js";
 import type { State } from "../ops/rows.js";
 import { asConstant, isSparse } from "../ops/rows.js";
-import { BlockBuilder, NO_NODES, sourcesOf } from "../samplers/block-builder.js";
+import { BlockBuilder } from "../samplers/block-builder.js";
 import { drawNeighbors } from "../samplers/neighbor.js";
 import { backend } from "../tensor/active.js";
 import { dispose, type Tensor, tidy } from "../tensor/tensor.js";

@@ -7,8 +7,8 @@ import { withDerived } from "../features/derive.js";
 import { encodeFeatures, type Features, featureRows } from "../features/encode.js";
 import type { Encoder } from "../features/encoder.js";
 import { type Input, joinInputs, learnedInput, storedInput } from "../features/input.js";
-import { partInput } from "../features/part-input.js";
-import { edgeCount, mapTypes, type RelationName, relationKey } from "../graph/block.js";
+import { shardInput } from "../features/shard-input.js";
+import { edgeCount, mapTypes, NO_NODES, type RelationName, relationKey } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
 import { completeDegrees } from "../graph/degrees.js";
 import { type Graph, nodeSet, wholeGraph } from "../graph/whole.js";
@@ -17,8 +17,7 @@ import type { Model } from "../models/model.js";
 import { Params } from "../ops/params.js";
 import type { State } from "../ops/rows.js";
 import { rowWidth } from "../ops/rows.js";
-import { NO_NODES } from "../samplers/block-builder.js";
-import type { Part } from "../samplers/part.js";
+import type { Shard } from "../samplers/shard.js";
 import type { Head } from "../targets/head.js";
 import { backend } from "../tensor/active.js";
 
@@ -71,13 +70,13 @@ function relationsOf(data: GraphData, { relations, encoders }: ModelDescription)
   throw unworkable("relation-mismatch", "/dataset", `${detail} Use a dataset like the one that it was trained on.`);
 }
 
-/** With freshly drawn weights. `graph` holds the edges that carry messages: with `part`, those into its nodes. */
+/** With freshly drawn weights. `graph` holds the edges that carry messages: with `shard`, those into its nodes. */
 export function createNetwork(
   data: GraphData,
   description: ModelDescription,
   scratchFolder: string,
   graph: Graph = wholeGraph(data),
-  part?: Part,
+  shard?: Shard,
 ): Network {
   const { spec, encoders, head } = description;
   const [model, read, params] = [spec.model, typesRead(spec.task), new Params(spec.seed)];
@@ -92,17 +91,17 @@ export function createNetwork(
         withDerived(data, nodes, encoders[type].derivations),
         encoders[type],
         scratchFolder,
-        part?.book.owned[type],
+        shard?.book.owned[type],
       );
   }
   const learnedValues = Object.values(tables).reduce((sum, [count, width]) => sum + count * width, 0);
   backend().device?.place(graph, bytesBesideGraph(spec, graph, Object.values(features), learnedValues));
   const { cacheSize } = spec.runtime;
-  for (const relation of part ? graph.relations : [])
-    completeDegrees(relation, part?.book.owned[relation.dst] ?? NO_NODES, (degrees) => part?.ranks.sum(degrees));
+  for (const relation of shard ? graph.relations : [])
+    completeDegrees(relation, shard?.book.owned[relation.dst] ?? NO_NODES, (degrees) => shard?.ranks.sum(degrees));
   const input = joinInputs({
     ...mapTypes(features, (own, type) =>
-      part ? partInput(part, type, featureRows(own), cacheSize) : storedInput(type, featureRows(own), cacheSize),
+      shard ? shardInput(shard, type, featureRows(own), cacheSize) : storedInput(type, featureRows(own), cacheSize),
     ),
     ...mapTypes(tables, (shape, type) => learnedInput(type, shape, params, head ? "spectral" : "normal")),
   });

@@ -5,7 +5,7 @@ import type { Graph, StoredRelation } from "../graph/whole.js";
 import { fromFirst, type Ranks } from "./ranks.js";
 import { placesByOwner } from "./share.js";
 
-export interface Book {
+export interface PartitionBook {
   partition: Partition;
   /** By node type: each node's rank, this rank's nodes in rising order, and each of those nodes' place among them. */
   owners: Record<string, Int32Array>;
@@ -25,7 +25,7 @@ function flattened(graph: Graph, firsts: Record<string, number>, total: number):
 }
 
 /** Rank 0 cuts the graph, unless `cacheFolder` has that cut from an earlier job. */
-export function openBook(ranks: Ranks, graph: Graph, cacheFolder?: string): Book {
+export function openPartitionBook(ranks: Ranks, graph: Graph, cacheFolder?: string): PartitionBook {
   let total = 0;
   const firsts = mapTypes(graph.nodes, ({ sources }) => {
     total += sources;

@@ -2,9 +2,10 @@
 import { rowsUpTo } from "../graph/block.js";
 import type { Ranks } from "./ranks.js";
 
-export type Seat = Pick<Ranks, "rank" | "size">;
+/** One of the ranks that share each batch. */
+export type Replica = Pick<Ranks, "rank" | "size">;
 
-export const seatOf = ({ rank, size }: Seat): Seat | undefined => (size > 1 ? { rank, size } : undefined);
+export const replicaOf = ({ rank, size }: Replica): Replica | undefined => (size > 1 ? { rank, size } : undefined);
 
 export const pick = (values: Int32Array, places: Int32Array): Int32Array => places.map((place) => values[place]);
 
@@ -25,7 +26,7 @@ export function placesByOwner(ids: Int32Array, owners: Int32Array, size: number)
  * The places of this rank's even share of `ids`. With `owners` they are first sorted by owner, so that most are its own.
  * The items that are left over go round the ranks with the batch's `index`.
  */
-export function shareOf(ids: Int32Array, { rank, size }: Seat, index = 0, owners?: Int32Array): Int32Array {
+export function shareOf(ids: Int32Array, { rank, size }: Replica, index = 0, owners?: Int32Array): Int32Array {
   const order = owners
     ? Int32Array.from(placesByOwner(ids, owners, size).flatMap((list) => [...list]))
     : rowsUpTo(ids.length);

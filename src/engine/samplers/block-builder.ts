@@ -1,14 +1,8 @@
 // Turns the edges that a sampler drew, in global ids, into a block.
+import type { DrawnEdges } from "../graph/block.js";
 import { type HostBlock, mapTypes, type NodeIds } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
 import { loops } from "./in-edges.js";
-
-/** One relation's drawn in-edges, by destination. `sources` are global ids, and are renumbered in place. */
-export interface DrawnEdges {
-  offsets: Int32Array;
-  sources: Int32Array;
-  weights?: Float32Array;
-}
 
 /** Draws a relation's in-edges for one layer of the run's `index`th batch. Hop 0 is the output layer. */
 export type Draw = (destinations: Int32Array, hop: number, index: number) => DrawnEdges;
@@ -62,7 +56,3 @@ export class BlockBuilder {
     return { nodes, relations };
   }
 }
-
-export const NO_NODES = new Int32Array();
-
-export const sourcesOf = (block: HostBlock): NodeIds => mapTypes(block.nodes, ({ ids }) => ids ?? NO_NODES);

@@ -1,5 +1,5 @@
+import type { InEdges } from "../native/sampling-binding.js";
 import { loops, totalDegree } from "./in-edges.js";
-import type { InEdges } from "./loops.js";
 
 /** A value for each source of a layer's in-edges, held by global id so that the edges need no renumbering. */
 export class Candidates {

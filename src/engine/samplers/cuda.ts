@@ -1,16 +1,18 @@
 // Neighbour sampling and LABOR-0 on the device, with the host's keys. A layer waits twice, for its numbers of
 // edges and of nodes, and a third time if edges are excluded.
+
 import type { SamplerSpec } from "../../spec/job-spec.js";
-import { type Block, type BlockRelation, type Indices, mapTypes } from "../graph/block.js";
+import { type Block, type BlockRelation, type Indices, mapTypes, NO_NODES } from "../graph/block.js";
 import type { Pairs } from "../graph/pairs.js";
 import type { Graph } from "../graph/whole.js";
 import type { SpanInEdges, SpanSift } from "../native/cuda-binding.js";
 import { keyOf } from "../random.js";
+import type { CudaDevice } from "../tensor/cuda/device.js";
 import type { DeviceArray } from "../tensor/cuda/device-array.js";
 import type { Gpu } from "../tensor/cuda/gpu.js";
 import { COMPUTE } from "../tensor/cuda/transfers.js";
+import type { Device } from "../tensor/device.js";
 import type { Later } from "../tensor/kernels.js";
-import { NO_NODES } from "./block-builder.js";
 import { peakWeights } from "./neighbor.js";
 import type { DrawingSpec, Sampler } from "./sampler.js";
 import { variateKeys } from "./variates.js";
@@ -33,8 +35,12 @@ interface Counted {
   draw(sources: DeviceArray<Int32Array>): Drawn;
 }
 
-export const drawsOnDevice = (spec: SamplerSpec): boolean =>
-  spec.kind === "neighbor" || (spec.kind === "labor" && spec.importanceSampling === 0);
+const gpuOf = (device: Device): Gpu => (device as CudaDevice).gpu;
+
+export const drawsOnDevice = (spec: SamplerSpec, device?: Device): boolean =>
+  device !== undefined &&
+  device.placement !== "host" &&
+  (spec.kind === "neighbor" || (spec.kind === "labor" && spec.importanceSampling === 0));
 
 function countNeighbors(gpu: Gpu, edges: SpanInEdges, key: number, peaks?: Float32Array): Counted {
   const offsets = gpu.array(Int32Array, edges.destinations.length + 1);
@@ -142,7 +148,9 @@ function buildBlock(gpu: Gpu, graph: Graph, destinations: Destinations, counted:
   return { nodes, relations };
 }
 
-export function deviceSampler(gpu: Gpu, graph: Graph, spec: DrawingSpec, seed: number): Sampler {
+/** Its blocks are the caller's to `release`. */
+export function deviceSampler(device: Device, graph: Graph, spec: DrawingSpec, seed: number): Sampler {
+  const gpu = gpuOf(device);
   if (spec.kind !== "neighbor" && spec.kind !== "labor") throw new Error(`The device does not draw ${spec.kind}.`);
   return (seeds, index, excluded = []) => {
     const hidden = excluded.map((pairs) => pairs && gpu.upload(sortedPairs(pairs)));

@@ -1,8 +1,7 @@
 // Takes a batch's own links out of the edges that were drawn for it. Nothing is drawn in their place.
-import type { HostBlock, HostEdges } from "../graph/block.js";
+import type { DrawnEdges, HostBlock, HostEdges } from "../graph/block.js";
 import type { Pairs } from "../graph/pairs.js";
 import type { Graph } from "../graph/whole.js";
-import type { DrawnEdges } from "./block-builder.js";
 
 /** By relation, in the graph's order: the pairs of global ids of which no edge may stay in any block. */
 export type Excluded = (Pairs | undefined)[];

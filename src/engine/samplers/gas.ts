@@ -9,7 +9,7 @@ import { keyOf, shuffled } from "../random.js";
 import { BlockBuilder } from "./block-builder.js";
 import { drawNeighbors } from "./neighbor.js";
 
-export type Parting = Pick<Partition, "partOf" | "parts">;
+export type Assignment = Pick<Partition, "partOf" | "parts">;
 
 /** The nodes renumbered so that each part is one range of places. */
 export class PartLayout {
@@ -24,7 +24,7 @@ export class PartLayout {
   constructor(
     private readonly graph: Graph,
     readonly type: string,
-    { partOf, parts }: Parting,
+    { partOf, parts }: Assignment,
   ) {
     [this.partOf, this.parts, this.builder] = [partOf, parts, new BlockBuilder(graph)];
     this.starts = new Int32Array(parts + 1);

@@ -1,9 +1,8 @@
 // LABOR's importance sampling: favours the sources that several destinations share, and then scales each
 // destination's probabilities so that its estimate is as good as neighbour sampling's.
+import type { InEdges, Odds } from "../native/sampling-binding.js";
 import { Candidates } from "./candidates.js";
 import { loops, weightSums } from "./in-edges.js";
-import type { Odds } from "./layer-loops.js";
-import type { InEdges } from "./loops.js";
 
 /** Iterations stop once the expected number of nodes falls by less than this share. */
 const TOLERANCE = 1e-4;

@@ -1,6 +1,7 @@
 import type { StoredRelation } from "../graph/whole.js";
 import { loadAddon } from "../native/addon.js";
-import { type InEdges, referenceLoops, type SamplingLoops } from "./loops.js";
+import type { InEdges, SamplingLoops } from "../native/sampling-binding.js";
+import { referenceLoops } from "./loops.js";
 
 export const loops = (): SamplingLoops => loadAddon() ?? referenceLoops;
 

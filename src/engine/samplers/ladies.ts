@@ -1,8 +1,8 @@
 // LADIES (Zou et al.) and its Poisson form: a layer draws a budget of nodes, and keeps every edge that they send.
 // A node's score is the sum of its edges' squared weights, once each destination's weights add up to 1.
+import type { DrawnEdges } from "../graph/block.js";
 import type { StoredRelation } from "../graph/whole.js";
 import { uniform } from "../random.js";
-import type { DrawnEdges } from "./block-builder.js";
 import { Candidates } from "./candidates.js";
 import { inEdges, weightSums } from "./in-edges.js";
 import { Race } from "./race.js";

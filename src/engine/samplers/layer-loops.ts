@@ -1,44 +1,7 @@
 // The inner loops of LABOR and LADIES, which decide by source node. native/cpu/sampling_layers.cc repeats them bit for
 // bit: all arithmetic is in doubles, and no product feeds a sum, which a compiler might fuse.
+import type { InEdges, LayerLoops, Odds, Variates } from "../native/sampling-binding.js";
 import { hash } from "../random.js";
-import type { InEdges } from "./loops.js";
-
-/** Node t's variate r, as the unsigned word r·2^32: words[t], or without a table hash(key, t). */
-export interface Variates {
-  key: number;
-  words?: Int32Array;
-}
-
-/** The native loops store whole vectors, so `sources` needs room for every in-edge and this many more. */
-export const SLACK = 8;
-
-interface Kept {
-  offsets: Int32Array;
-  sources: Int32Array;
-}
-
-/** An edge t→s has probability min(1, scales[s]·π), where π is importance[t] or, without that, the edge's weight. */
-export interface Odds {
-  scales: Float64Array;
-  importance?: Float64Array;
-}
-
-export interface LayerLoops {
-  /** Keeps the edges whose source's word is at most ⌊fanout·2^32 / degree⌋. Weights are not read. */
-  keepUniformly(args: InEdges & Variates & Kept & { fanout: number }): void;
-  /** Keeps the edges whose source's variate is below their probability, with their Hájek weights in `shares`. */
-  keepByOdds(args: InEdges & Variates & Kept & Odds & { shares: Float32Array }): void;
-  /**
-   * Sets values[t], which starts at zero, to the largest weight·scales[s] over the edges t→s, or with `squares` to
-   * the sum of weight²/scales[s]. Given `ids`, it lists there the nodes so set and returns their number.
-   */
-  spread(args: InEdges & { scales: Float64Array; squares: boolean; values: Float64Array; ids?: Int32Array }): number;
-  /**
-   * Sets each scale so that Σ weight²/probability over the destination's edges is its target. One that has no more
-   * edges than `fanout` is only raised, until all are certain.
-   */
-  solveScales(args: InEdges & Odds & { targets: Float64Array; fanout: number }): void;
-}
 
 const WORDS = 2 ** 32;
 

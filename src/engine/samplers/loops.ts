@@ -1,30 +1,8 @@
 // The samplers' inner loops. The addon repeats them bit for bit, with prefetching, and is used where it is built.
+import type { SamplingLoops } from "../native/sampling-binding.js";
 import { below, hash, uniform } from "../random.js";
-import { type LayerLoops, referenceLayerLoops } from "./layer-loops.js";
+import { referenceLayerLoops } from "./layer-loops.js";
 import { Race } from "./race.js";
-
-/** The in-edges of destinations[i] are the degrees[i] entries of `stored` from firsts[i] on. */
-export interface InEdges {
-  destinations: Int32Array;
-  firsts: Int32Array;
-  degrees: Int32Array;
-  stored: Int32Array;
-  /** Positive, and laid out as `stored` is. Without them every edge weighs 1. */
-  weights?: Float32Array;
-}
-
-export interface SamplingLoops extends LayerLoops {
-  /**
-   * Fills each destination's run of `sources` with distinct in-edges' sources. They are drawn uniformly, or by weight
-   * when `peaks` gives every node's heaviest in-edge.
-   */
-  pickNeighbors(args: InEdges & { offsets: Int32Array; sources: Int32Array; key: number; peaks?: Float32Array }): void;
-  /**
-   * Writes each node's number to `into`. `numbers` holds a known node's number plus one, and `ids` lists the `count`
-   * known nodes; new ones are added to both. Returns the new count.
-   */
-  renumber(args: { nodes: Int32Array; into: Int32Array; numbers: Int32Array; ids: Int32Array; count: number }): number;
-}
 
 const TRIES_PER_EDGE = 2;
 

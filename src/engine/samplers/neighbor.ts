@@ -1,6 +1,6 @@
 // Neighbour sampling: min(fanout, degree) in-edges for each destination, without replacement.
+import type { DrawnEdges } from "../graph/block.js";
 import type { StoredRelation } from "../graph/whole.js";
-import type { DrawnEdges } from "./block-builder.js";
 import { inEdges, loops } from "./in-edges.js";
 
 const knownPeaks = new WeakMap<Float32Array, Float32Array>();

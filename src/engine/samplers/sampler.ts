@@ -1,8 +1,9 @@
 import type { SamplerSpec } from "../../spec/job-spec.js";
 import type { Block, HostBlock, NodeIds, RelationName } from "../graph/block.js";
+import { NO_NODES, sourcesOf } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
 import { keyOf } from "../random.js";
-import { BlockBuilder, type Draw, NO_NODES, sourcesOf } from "./block-builder.js";
+import { BlockBuilder, type Draw } from "./block-builder.js";
 import { type Excluded, Exclusion } from "./exclusion.js";
 import { laborDraw } from "./labor.js";
 import { ladiesDraw } from "./ladies.js";

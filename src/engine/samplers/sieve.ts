@@ -1,8 +1,9 @@
 // Keeps some of a layer's in-edges. How many is not known beforehand, so they pass through buffers that are reused.
-import type { DrawnEdges } from "./block-builder.js";
+
+import type { DrawnEdges } from "../graph/block.js";
+import type { InEdges, Odds, Variates } from "../native/sampling-binding.js";
+import { SLACK } from "../native/sampling-binding.js";
 import { loops, totalDegree } from "./in-edges.js";
-import { type Odds, SLACK, type Variates } from "./layer-loops.js";
-import type { InEdges } from "./loops.js";
 
 export class Sieve {
   private sources = new Int32Array();

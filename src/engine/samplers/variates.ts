@@ -1,10 +1,10 @@
 // LABOR's variates: one for each source node, shared by all of a layer's destinations and relations.
+
 import type { LaborSpec } from "../../spec/requests/sampler.js";
+import type { InEdges, Variates } from "../native/sampling-binding.js";
 import { keyOf, uniform } from "../random.js";
 import { normalCdf, normalQuantile } from "./gaussian.js";
 import { totalDegree } from "./in-edges.js";
-import type { Variates } from "./layer-loops.js";
-import type { InEdges } from "./loops.js";
 
 export type VariatesOf = (edges: InEdges, hop: number, index: number) => Variates;
 

@@ -1,6 +1,6 @@
 // One exact pass whose every stage is kept, so that a grown graph costs only the rows that are stale.
 
-import { type Block, type HostBlock, mapTypes, type NodeIds } from "../graph/block.js";
+import { type Block, type HostBlock, mapTypes, NO_NODES, type NodeIds, sourcesOf } from "../graph/block.js";
 import { grownDegrees } from "../graph/degrees.js";
 import { GrownRelation, type Growth } from "../graph/growth.js";
 import type { Graph } from "../graph/whole.js";
@@ -9,7 +9,7 @@ import { stagesOf } from "../models/model.js";
 import { tablesOf, tensorBytes, wholeBlocks } from "../network/layerwise.js";
 import type { Network } from "../network/network.js";
 import type { State } from "../ops/rows.js";
-import { BlockBuilder, NO_NODES, sourcesOf } from "../samplers/block-builder.js";
+import { BlockBuilder } from "../samplers/block-builder.js";
 import { backend } from "../tensor/active.js";
 import { dispose, type Tensor, tidy } from "../tensor/tensor.js";
 import { GivenInput } from "./given-input.js";

@@ -1,10 +1,9 @@
 // What a backend with memory of its own adds to its kernels: where data lies, and how batches get there.
 import type { Tensor } from "@tensorflow/tfjs-core";
-import type { RuntimeSpec, SamplerSpec } from "../../spec/job-spec.js";
+import type { RuntimeSpec } from "../../spec/job-spec.js";
 import type { RowCache } from "../features/cache.js";
 import type { Block } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
-import type { DrawingSpec, Sampler } from "../samplers/sampler.js";
 
 export type Placement = NonNullable<RuntimeSpec["placement"]>;
 
@@ -14,9 +13,6 @@ export interface Device {
   readonly placement: Placement;
   /** Settles the placement, and puts the graph there. Tables that are made later follow it; `otherBytes` counts them. */
   place(graph: Graph, otherBytes: number): void;
-  samples(spec: SamplerSpec): boolean;
-  /** For a spec that it `samples`. Its blocks are the caller's to `release`. */
-  sampler(graph: Graph, spec: DrawingSpec, seed: number): Sampler;
   /** A cache that takes ids on the device. */
   cache(table: Tensor, size: number): RowCache;
   /** Copies these blocks, and the host's rows that `work` reads, beside the kernels that are queued next. */

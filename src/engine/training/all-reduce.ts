@@ -1,11 +1,10 @@
 // Adds up a step's gradients over the ranks. Each is already weighted by its share of the batch, so the sum is the mean.
 
 import { isEmbedding } from "../features/input.js";
-import { onHost } from "../graph/block.js";
+import { NO_NODES, onHost } from "../graph/block.js";
 import type { Params } from "../ops/params.js";
 import { rowWidth } from "../ops/rows.js";
 import { gatherAll, type Ranks } from "../ranks/ranks.js";
-import { NO_NODES } from "../samplers/block-builder.js";
 import { dispose, tensor, tidy } from "../tensor/tensor.js";
 import { addRows, type Gradient, type Gradients } from "./gradients.js";
 

@@ -1,7 +1,7 @@
 // What a parent and its children say to each other. It travels as JSON, so NaN and infinities arrive as null.
 
 import type { GpuInfo } from "../../engine/native/cuda-binding.js";
-import type { SelfTestFailure } from "../../engine/tensor/cuda/self-test.js";
+import type { SelfTestFailure } from "../../engine/profiling/self-test.js";
 import type { DownloadProgress } from "../../spec/dataset-reply.js";
 import type { CheckpointInfo, Progress, RunEvent } from "../../spec/job-result.js";
 import type { JobSpec } from "../../spec/job-spec.js";

@@ -12,8 +12,8 @@ import type { ProfileSpec } from "../../spec/job-spec.js";
 import { Problem } from "../../spec/problem.js";
 import { outputFile, type RunContext, type RunProduct } from "./context.js";
 import { partitionResult } from "./partition.js";
+import { joinProcessGroup } from "./process-group.js";
 import { idsOf, profiledLinks, profiledNodes } from "./profiled.js";
-import { formTeam } from "./team.js";
 import { LineFile } from "./text-file.js";
 
 const PIECES_AT_ONCE = 10_000;
@@ -33,10 +33,10 @@ async function writeLine(file: LineFile, pieces: Iterable<string>, signal: Abort
 export async function runProfile(spec: ProfileSpec, context: RunContext): Promise<RunProduct> {
   const dataset = openDataset(context.datasetFolder);
   const { device } = backend();
-  const team = formTeam(dataset.graph, spec.runtime, context);
-  const { ranks, part } = team;
-  if (!part) device?.place(wholeGraph(dataset.graph), 0);
-  const setting = { spec, dataset, context, device, team };
+  const group = joinProcessGroup(dataset.graph, spec.runtime, context);
+  const { ranks, shard } = group;
+  if (!shard) device?.place(wholeGraph(dataset.graph), 0);
+  const setting = { spec, dataset, context, device, group };
   const profiled = spec.task.kind === "link-prediction" ? profiledLinks(spec.task, setting) : profiledNodes(setting);
   const faultOf = spec.check ? profiled.checker() : undefined;
   const dump = spec.dump > 0 ? new LineFile(path.join(context.outputFolder, outputFile("jsonl"))) : undefined;
@@ -62,7 +62,7 @@ export async function runProfile(spec: ProfileSpec, context: RunContext): Promis
       result: {
         ...result,
         ...profiled.result,
-        ...partitionResult(part?.book.partition),
+        ...partitionResult(shard?.book.partition),
         ...(dump && { rows: ranks.size * Math.min(spec.dump, result.steps ?? 0) }),
       },
     };

@@ -10,8 +10,8 @@ import { linkFault, pairSet } from "../../engine/profiling/check-links.js";
 import { linkFields, seedFields } from "../../engine/profiling/dump.js";
 import type { ProfileHost } from "../../engine/profiling/loop.js";
 import { seedRows } from "../../engine/profiling/seeds.js";
-import { seatOf } from "../../engine/ranks/share.js";
-import type { Team } from "../../engine/samplers/part.js";
+import { replicaOf } from "../../engine/ranks/share.js";
+import type { ProcessGroup } from "../../engine/samplers/shard.js";
 import { splitLinks } from "../../engine/splits/links.js";
 import { linkBatches } from "../../engine/tasks/link/batches.js";
 import { nodeBatches } from "../../engine/tasks/node/batches.js";
@@ -29,7 +29,7 @@ interface Setting {
   dataset: OpenDataset;
   context: RunContext;
   device?: Device;
-  team: Team;
+  group: ProcessGroup;
 }
 
 interface Profiled extends Pick<Task, "itemCount" | "sample">, Pick<ProfileHost, "localItems"> {
@@ -51,39 +51,39 @@ function referenceOf({ spec: { sampler, seed }, dataset }: Setting, withheld: Wi
 }
 
 export function profiledNodes(setting: Setting): Profiled {
-  const { spec, dataset, context, device, team } = setting;
-  const [{ sampler, seed }, { graph }, { ranks, part }] = [spec, dataset, team];
+  const { spec, dataset, context, device, group } = setting;
+  const [{ sampler, seed }, { graph }, { ranks, shard }] = [spec, dataset, group];
   const { nodeType, target = [] } = spec.task;
   const trainRows = seedRows(nodeSet(graph, nodeType), [target].flat());
-  const parting =
+  const partition =
     sampler.kind === "gas" ? partitionGraph(wholeGraph(graph), sampler.parts, partitionFolder(context)) : undefined;
   return {
-    itemCount: parting?.parts ?? trainRows.length,
+    itemCount: partition?.parts ?? trainRows.length,
     sample: nodeBatches(
       graph,
-      { nodeType, trainRows, sampler, layers: profileLayers(sampler), seed, parting, seat: seatOf(ranks) },
+      { nodeType, trainRows, sampler, layers: profileLayers(sampler), seed, partition, replica: replicaOf(ranks) },
       device,
-      part,
+      shard,
     ),
-    localItems: ({ items }) => part?.localCount(nodeType, items) ?? items.length,
+    localItems: ({ items }) => shard?.localCount(nodeType, items) ?? items.length,
     checker() {
       const reference = referenceOf(setting);
       return ({ items }, blocks) => {
         // Under gas, one block serves every layer, and its destinations are whole parts.
-        const own = parting && blocks[0].nodes[nodeType];
+        const own = partition && blocks[0].nodes[nodeType];
         const seeds = own?.ids?.subarray(0, own.destinations) ?? items;
         return batchFault({ [nodeType]: seeds }, own ? blocks.slice(0, 1) : blocks, reference);
       };
     },
     fieldsOf: ({ items }) => seedFields(items, nodeType, idsOf(dataset)),
-    result: partitionResult(parting),
+    result: partitionResult(partition),
   };
 }
 
 /** Without a split, every stored edge of the relation is a positive. */
 export function profiledLinks(task: LinkSampling, setting: Setting): Profiled {
-  const { spec, dataset, context, device, team } = setting;
-  const [{ sampler, seed }, { graph }, { ranks, part }] = [spec, dataset, team];
+  const { spec, dataset, context, device, group } = setting;
+  const [{ sampler, seed }, { graph }, { ranks, shard }] = [spec, dataset, group];
   const r = graph.relations.findIndex((relation) => isRelation(relation, task.relation));
   const split = spec.split && splitLinks(graph, task.relation, spec.split);
   if (split && ranks.rank === 0) writeLinkSplit(context.outputFolder, split, dataset, task.relation);
@@ -96,12 +96,12 @@ export function profiledLinks(task: LinkSampling, setting: Setting): Profiled {
     sampler,
     layers: profileLayers(sampler),
     seed,
-    seat: seatOf(ranks),
+    replica: replicaOf(ranks),
   };
   return {
     itemCount: positives.sources.length,
-    sample: linkBatches(graph, batching, device, part),
-    localItems: (batch) => part?.localCount(task.relation[2], linksOf(batch).ids.destinations) ?? batch.items.length,
+    sample: linkBatches(graph, batching, device, shard),
+    localItems: (batch) => shard?.localCount(task.relation[2], linksOf(batch).ids.destinations) ?? batch.items.length,
     checker() {
       const isHeldOut = pairSet(split ? [split.val, split.test] : []);
       const reference = { ...referenceOf(setting, withheld), task, reverse: graph.relations[r].reverse, isHeldOut };

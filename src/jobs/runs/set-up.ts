@@ -5,7 +5,7 @@ import { nodeSet, wholeGraph } from "../../engine/graph/whole.js";
 import { packModel, unpackModel } from "../../engine/network/model-file.js";
 import type { Network } from "../../engine/network/network.js";
 import type { Params } from "../../engine/ops/params.js";
-import type { Team } from "../../engine/samplers/part.js";
+import type { ProcessGroup } from "../../engine/samplers/shard.js";
 import { partsOfNodes } from "../../engine/splits/nodes.js";
 import type { HostTensors, TensorFile } from "../../engine/storage/safetensors.js";
 import type { Head } from "../../engine/targets/head.js";
@@ -22,8 +22,8 @@ import type { TrainSpec } from "../../spec/job-spec.js";
 import type { RunContext } from "./context.js";
 import { restoreLeaning, takeWeights } from "./origin.js";
 import { partitionFolder, partitionResult } from "./partition.js";
+import { joinProcessGroup, shardResult } from "./process-group.js";
 import { writeLinkSplit, writeNodeSplit } from "./split-file.js";
-import { formTeam, teamResult } from "./team.js";
 
 export interface SetUp {
   task: Task & { dispose(): void };
@@ -47,7 +47,7 @@ interface Opened {
   dataset: OpenDataset;
   spec: TrainSpec;
   context: RunContext;
-  team: Team;
+  group: ProcessGroup;
   origin?: TensorFile;
   earlierParts?: Uint8Array;
 }
@@ -71,17 +71,17 @@ function withNetwork(
   };
 }
 
-function setUpNodes({ dataset, spec, context, team, origin, earlierParts }: Opened): SetUp {
-  const task = createNodeTask(dataset.graph, spec, context.scratchFolder, partitionFolder(context), team, {
+function setUpNodes({ dataset, spec, context, group, origin, earlierParts }: Opened): SetUp {
+  const task = createNodeTask(dataset.graph, spec, context.scratchFolder, partitionFolder(context), group, {
     origin: origin && unpackModel(origin),
     earlierParts,
   });
-  if (team.ranks.rank === 0) writeNodeSplit(context.outputFolder, task.split, dataset.ids(spec.task.nodeType));
+  if (group.ranks.rank === 0) writeNodeSplit(context.outputFolder, task.split, dataset.ids(spec.task.nodeType));
   if (!context.checkpointFile && !origin) {
-    if (team.ranks.rank === 0) task.network.input.start?.(wholeGraph(dataset.graph));
-    spreadEmbeddings(team.ranks, task.network.params);
+    if (group.ranks.rank === 0) task.network.input.start?.(wholeGraph(dataset.graph));
+    spreadEmbeddings(group.ranks, task.network.params);
   }
-  const held = teamResult(team, task.network);
+  const held = shardResult(group, task.network);
   const shared = withNetwork(task.network, task.split.val.length);
   return {
     task,
@@ -94,13 +94,13 @@ function setUpNodes({ dataset, spec, context, team, origin, earlierParts }: Open
   };
 }
 
-function setUpLinks({ dataset, spec, context, team, origin, earlierParts }: Opened): SetUp {
-  const task = createLinkTask(dataset.graph, spec, context.scratchFolder, team, {
+function setUpLinks({ dataset, spec, context, group, origin, earlierParts }: Opened): SetUp {
+  const task = createLinkTask(dataset.graph, spec, context.scratchFolder, group, {
     origin: origin && unpackModel(origin),
     earlierParts,
   });
-  if (team.ranks.rank === 0) writeLinkSplit(context.outputFolder, task.split, dataset, linkTask(spec).relation);
-  const held = teamResult(team, task.network);
+  if (group.ranks.rank === 0) writeLinkSplit(context.outputFolder, task.split, dataset, linkTask(spec).relation);
+  const held = shardResult(group, task.network);
   const shared = withNetwork(task.network, task.split.val.sources.length);
   return {
     task,
@@ -113,13 +113,13 @@ function setUpLinks({ dataset, spec, context, team, origin, earlierParts }: Open
   };
 }
 
-function setUpMolecules({ dataset, spec, context, team, origin, earlierParts }: Opened): SetUp {
-  const task = createGraphTask(dataset.graph, spec, team.ranks, {
+function setUpMolecules({ dataset, spec, context, group, origin, earlierParts }: Opened): SetUp {
+  const task = createGraphTask(dataset.graph, spec, group.ranks, {
     origin: origin && unpackMoleculeModel(origin),
     earlierParts,
   });
   const { description, params } = task.network;
-  if (team.ranks.rank === 0) writeNodeSplit(context.outputFolder, task.split, dataset.ids(spec.task.nodeType));
+  if (group.ranks.rank === 0) writeNodeSplit(context.outputFolder, task.split, dataset.ids(spec.task.nodeType));
   return {
     task,
     params,
@@ -141,7 +141,7 @@ export function setUp(spec: TrainSpec, context: RunContext, origin?: TensorFile,
     dataset,
     spec,
     context,
-    team: formTeam(dataset.graph, spec.runtime, context),
+    group: joinProcessGroup(dataset.graph, spec.runtime, context),
     origin,
     earlierParts,
   });

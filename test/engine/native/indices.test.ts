@@ -1,4 +1,5 @@
 // Every call that reaches the cpu addon is repeated with one index out of range, and must then be refused.
+
 import * as tf from "@tensorflow/tfjs-core";
 import fc from "fast-check";
 import { afterEach, describe, expect, it, vi } from "vitest";
@@ -8,6 +9,7 @@ import type { Addon } from "../../../src/engine/native/binding.js";
 import { inEdges } from "../../../src/engine/samplers/in-edges.js";
 import { referenceLoops } from "../../../src/engine/samplers/loops.js";
 import { drawNeighbors } from "../../../src/engine/samplers/neighbor.js";
+import { SAMPLER_CASES } from "../../../src/engine/samplers/self-test-cases.js";
 import { backend, kernels, useBackend } from "../../../src/engine/tensor/active.js";
 import { CASES } from "../../../src/engine/tensor/cuda/self-test-cases.js";
 import { CPU_BACKENDS, CUDA_BACKENDS, onEveryBackend, tidily } from "../backends.js";
@@ -73,7 +75,7 @@ describe.skipIf(!addon)("the cpu addon", () => {
         return call(args);
       });
     }
-    for (const { run } of Object.values(CASES)) tf.tidy(() => void run(backend()));
+    for (const { run } of Object.values({ ...CASES, ...SAMPLER_CASES })) tf.tidy(() => void run(backend()));
     expect([...tried].sort()).toEqual(INDEXING.split(/\s+/));
   });
 

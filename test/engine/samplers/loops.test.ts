@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { loadAddon } from "../../../src/engine/native/addon.js";
+import type { SamplingLoops } from "../../../src/engine/native/sampling-binding.js";
+import { SLACK } from "../../../src/engine/native/sampling-binding.js";
 import { totalDegree, weightSums } from "../../../src/engine/samplers/in-edges.js";
-import { SLACK } from "../../../src/engine/samplers/layer-loops.js";
-import { referenceLoops, type SamplingLoops } from "../../../src/engine/samplers/loops.js";
+import { referenceLoops } from "../../../src/engine/samplers/loops.js";
 import { Draws } from "../draws.js";
 
 const addon = loadAddon();

@@ -7,10 +7,10 @@ import { drawableGraph, type Withheld } from "../../graph/drawable.js";
 import { type Pairs, turnedRound } from "../../graph/pairs.js";
 import { nodeSet } from "../../graph/whole.js";
 import { below, hash, keyOf } from "../../random.js";
-import { pick, type Seat, shareOf } from "../../ranks/share.js";
+import { pick, type Replica, shareOf } from "../../ranks/share.js";
 import { Numbering } from "../../samplers/block-builder.js";
 import { type Excluded, Exclusion } from "../../samplers/exclusion.js";
-import type { Part } from "../../samplers/part.js";
+import type { Shard } from "../../samplers/shard.js";
 import type { Device } from "../../tensor/device.js";
 import { samplerOn } from "../drawing.js";
 import { epochOrder } from "../epoch-order.js";
@@ -28,7 +28,7 @@ export interface LinkBatching {
   layers: number;
   seed: number;
   /** Among several ranks. */
-  seat?: Seat;
+  replica?: Replica;
 }
 
 /** A batch's positives and negatives, by global id. */
@@ -99,15 +99,15 @@ function linkBlocks(
   data: GraphData,
   { task, withheld, sampler, layers, seed }: LinkBatching,
   device?: Device,
-  part?: Part,
+  shard?: Shard,
 ): (ids: Links, excluded: Excluded, index: number) => { rows: Links; blocks: Block[] } {
   if (sampler.kind === "gas") throw new Error("The gas sampler does not draw links.");
-  const graph = part?.graphOf(data, sampler, seed, withheld) ?? drawableGraph(data, sampler, seed, withheld);
+  const graph = shard?.graphOf(data, sampler, seed, withheld) ?? drawableGraph(data, sampler, seed, withheld);
   if (sampler.kind === "full") {
     const exclusion = new Exclusion(graph);
     return (ids, excluded) => ({ rows: ids, blocks: Array<Block>(layers).fill(exclusion.fromWhole(excluded)) });
   }
-  const sample = samplerOn(graph, sampler, seed, device, part);
+  const sample = samplerOn(graph, sampler, seed, device, shard);
   const [src, , dst] = task.relation;
   const numberings = mapTypes(
     graph.nodes,
@@ -138,13 +138,14 @@ export function linkBatches(
   data: GraphData,
   batching: LinkBatching,
   device?: Device,
-  part?: Part,
+  shard?: Shard,
 ): (request: BatchRequest) => Batch {
-  const { task, seat } = batching;
-  const [draw, surround] = [linkDraw(data, batching), linkBlocks(data, batching, device, part)];
+  const { task, replica } = batching;
+  const [draw, surround] = [linkDraw(data, batching), linkBlocks(data, batching, device, shard)];
   return (request) => {
     const whole = draw(request);
-    const places = seat && shareOf(whole.ids.destinations, seat, request.index, part?.book.owners[task.relation[2]]);
+    const places =
+      replica && shareOf(whole.ids.destinations, replica, request.index, shard?.book.owners[task.relation[2]]);
     const ids = places ? someLinks(whole.ids, places, task.negatives) : whole.ids;
     const { rows, blocks } = surround(ids, exclusionsOf(data, task, whole.ids), request.index);
     const hidden = { sources: whole.ids.sources, destinations: whole.ids.destinations };

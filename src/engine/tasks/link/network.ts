@@ -6,8 +6,8 @@ import type { GraphData } from "../../graph/data.js";
 import type { Graph } from "../../graph/whole.js";
 import { infer, tensorBytes, wholeBlocks } from "../../network/layerwise.js";
 import { createNetwork, type ModelDescription, type Network } from "../../network/network.js";
-import { inferPart } from "../../network/part-inference.js";
-import type { Part } from "../../samplers/part.js";
+import { inferShard } from "../../network/shard-inference.js";
+import type { Shard } from "../../samplers/shard.js";
 import { backend } from "../../tensor/active.js";
 import { dispose, type Tensor, tensor, tidy } from "../../tensor/tensor.js";
 import { createDecoder, type Decoder } from "./decoder.js";
@@ -28,9 +28,9 @@ export function createLinkNetwork(
   description: ModelDescription,
   scratchFolder: string,
   graph?: Graph,
-  part?: Part,
+  shard?: Shard,
 ): LinkNetwork {
-  const network = createNetwork(data, description, scratchFolder, graph, part);
+  const network = createNetwork(data, description, scratchFolder, graph, shard);
   return { ...network, decode: createDecoder(linkTask(description.spec), network.outputs, network.params) };
 }
 
@@ -47,13 +47,13 @@ export function exactVectors(network: LinkNetwork): ExactVectors {
 }
 
 /** The same on a partitioned graph, for rank 0. */
-export function gatherVectors(network: LinkNetwork, part: Part): ExactVectors | undefined {
-  const [{ ranks, book }, width] = [part, network.outputs];
+export function gatherVectors(network: LinkNetwork, shard: Shard): ExactVectors | undefined {
+  const [{ ranks, book }, width] = [shard, network.outputs];
   const types = typesRead(network.description.spec.task);
   const tables = types.map((type) => new Float32Array(ranks.rank === 0 ? book.owners[type].length * width : 0));
   const toFirst = <T extends Int32Array | Float32Array>(own: T): T[] =>
     ranks.exchange(Array.from({ length: ranks.size }, (_, r) => (r === 0 ? own : (own.subarray(0, 0) as T))));
-  inferPart(part, network, (ids, outputs) => {
+  inferShard(shard, network, (ids, outputs) => {
     for (const [t, type] of types.entries()) {
       const [rows, values] = [toFirst(ids[type]), toFirst(outputs[type].dataSync<"float32">())];
       for (const [r, own] of rows.entries())

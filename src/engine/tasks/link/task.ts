@@ -12,8 +12,8 @@ import { nodeSet } from "../../graph/whole.js";
 import { forward } from "../../models/forward.js";
 import type { ModelDescription } from "../../network/network.js";
 import { ALONE, gatherValues } from "../../ranks/ranks.js";
-import { seatOf } from "../../ranks/share.js";
-import type { Team } from "../../samplers/part.js";
+import { replicaOf } from "../../ranks/share.js";
+import type { ProcessGroup } from "../../samplers/shard.js";
 import type { Inheritance } from "../../splits/earlier-parts.js";
 import { type LinkSplit, splitLinks } from "../../splits/links.js";
 import { trivialBaselineWarning } from "../../targets/skill.js";
@@ -47,7 +47,7 @@ export function createLinkTask(
   data: GraphData,
   spec: TrainSpec,
   scratchFolder: string,
-  { ranks, part }: Team = { ranks: ALONE },
+  { ranks, shard }: ProcessGroup = { ranks: ALONE },
   { origin, earlierParts }: Inheritance<ModelDescription> = {},
 ): LinkTask {
   const [task, { sampler, seed }] = [linkTask(spec), spec];
@@ -56,8 +56,8 @@ export function createLinkTask(
   const split = splitLinks(data, task.relation, spec.split, earlierParts);
   const { train, unused, symmetric, withheld } = split;
   const description = { spec, encoders: origin?.encoders ?? fitEncoders(data, spec), relations: origin?.relations };
-  const graph = part?.graphOf(data, {}, seed, withheld) ?? drawableGraph(data, {}, seed, withheld);
-  const network = createLinkNetwork(data, description, scratchFolder, graph, part);
+  const graph = shard?.graphOf(data, {}, seed, withheld) ?? drawableGraph(data, {}, seed, withheld);
+  const network = createLinkNetwork(data, description, scratchFolder, graph, shard);
   const { model, input, decode } = network;
   const known = [train, unused];
   const linkedTo = bySource([...known.map(turnedRound), ...(symmetric ? known : [])], sizes.destinations);
@@ -70,7 +70,7 @@ export function createLinkTask(
 
   /** Rank 0 ranks the catalogue, and the others get nothing. */
   function evaluate(names: SplitName[]): SplitScores {
-    const vectors = part ? gatherVectors(network, part) : ranks.rank === 0 && exactVectors(network);
+    const vectors = shard ? gatherVectors(network, shard) : ranks.rank === 0 && exactVectors(network);
     if (!vectors) return {};
     try {
       const scored = names.map((name) => [name, evaluation.scores(vectors, name, most(name))]);
@@ -88,15 +88,15 @@ export function createLinkTask(
     sampler,
     layers: spec.model.layers,
     seed,
-    seat: seatOf(ranks),
+    replica: replicaOf(ranks),
   };
   return {
     network,
     split,
     itemCount: train.sources.length,
     ranksOnly: task.loss === "contrastive",
-    sample: linkBatches(data, batching, backend().device, part),
-    ...drawingAhead(sampler, { data: edgesOnly(data), batching }, input, part),
+    sample: linkBatches(data, batching, backend().device, shard),
+    ...drawingAhead(sampler, { data: edgesOnly(data), batching }, input, shard),
     targets: (batch) => loss.targets(linksOf(batch)),
     fetch: ({ blocks }) => input.fetch(blocks[0]),
     outputs: (batch, rows, dropoutKey) =>

@@ -4,10 +4,10 @@ import type { Block } from "../../graph/block.js";
 import type { GraphData } from "../../graph/data.js";
 import { drawableGraph } from "../../graph/drawable.js";
 import type { Graph } from "../../graph/whole.js";
-import { pick, type Seat, shareOf } from "../../ranks/share.js";
-import { type Parting, PartLayout } from "../../samplers/gas.js";
-import type { Part } from "../../samplers/part.js";
+import { pick, type Replica, shareOf } from "../../ranks/share.js";
+import { type Assignment, PartLayout } from "../../samplers/gas.js";
 import type { Sampler } from "../../samplers/sampler.js";
+import type { Shard } from "../../samplers/shard.js";
 import type { Device } from "../../tensor/device.js";
 import { samplerOn } from "../drawing.js";
 import { epochOrder } from "../epoch-order.js";
@@ -21,20 +21,20 @@ export interface NodeBatching {
   layers: number;
   seed: number;
   /** Among several ranks. */
-  seat?: Seat;
+  replica?: Replica;
   /** Under `gas`. */
-  parting?: Parting;
+  partition?: Assignment;
 }
 
 /** The requests count parts, and a batch's items are the training nodes in its parts. */
 function partBatches(
   graph: Graph,
-  { nodeType, trainRows, layers, seed, parting }: NodeBatching,
+  { nodeType, trainRows, layers, seed, partition }: NodeBatching,
 ): (request: BatchRequest) => Batch {
-  if (!parting) throw new Error("The gas sampler needs a partition.");
-  const layout = new PartLayout(graph, nodeType, parting);
-  const byPart = Array.from({ length: parting.parts }, (): number[] => []);
-  for (const row of trainRows) byPart[parting.partOf[row]].push(row);
+  if (!partition) throw new Error("The gas sampler needs a partition.");
+  const layout = new PartLayout(graph, nodeType, partition);
+  const byPart = Array.from({ length: partition.parts }, (): number[] => []);
+  for (const row of trainRows) byPart[partition.partOf[row]].push(row);
   return (request) => {
     const parts = layout.partsOf(seed, request);
     return {
@@ -52,17 +52,17 @@ export function nodeBatches(
   data: GraphData,
   batching: NodeBatching,
   device?: Device,
-  part?: Part,
+  shard?: Shard,
 ): (request: BatchRequest) => Batch {
-  const { nodeType, trainRows, sampler, layers, seed, seat } = batching;
-  const graph = part?.graphOf(data, sampler, seed) ?? drawableGraph(data, sampler, seed);
+  const { nodeType, trainRows, sampler, layers, seed, replica } = batching;
+  const graph = shard?.graphOf(data, sampler, seed) ?? drawableGraph(data, sampler, seed);
   if (sampler.kind === "gas") return partBatches(graph, batching);
   const sample: Sampler =
-    sampler.kind === "full" ? () => Array<Block>(layers).fill(graph) : samplerOn(graph, sampler, seed, device, part);
+    sampler.kind === "full" ? () => Array<Block>(layers).fill(graph) : samplerOn(graph, sampler, seed, device, shard);
   const itemsOf = epochOrder(trainRows, seed);
   return (request) => {
     const [whole, { index }] = [itemsOf(request), request];
-    const items = seat ? pick(whole, shareOf(whole, seat, index, part?.book.owners[nodeType])) : whole;
-    return { items, ...(seat && { whole }), blocks: sample({ [nodeType]: items }, index) };
+    const items = replica ? pick(whole, shareOf(whole, replica, index, shard?.book.owners[nodeType])) : whole;
+    return { items, ...(replica && { whole }), blocks: sample({ [nodeType]: items }, index) };
   };
 }

@@ -6,10 +6,10 @@ import { type Block, rowsUpTo } from "../../graph/block.js";
 import { lowerBound } from "../../graph/pairs.js";
 import { exactBlocks, infer, wholeBlocks } from "../../network/layerwise.js";
 import type { Network } from "../../network/network.js";
-import { inferPart } from "../../network/part-inference.js";
+import { inferShard } from "../../network/shard-inference.js";
 import { readRows } from "../../ops/rows.js";
 import { pick, shareOf } from "../../ranks/share.js";
-import type { Part, Team } from "../../samplers/part.js";
+import type { ProcessGroup, Shard } from "../../samplers/shard.js";
 import type { Split } from "../../splits/nodes.js";
 import type { Scoreboard } from "../../targets/scoreboard.js";
 import { addOutputs, addTogether } from "../../targets/scoring.js";
@@ -18,14 +18,19 @@ import type { Task } from "../task.js";
 
 type Evaluation = Pick<Task, "validate" | "finalScores">;
 
-export function nodeEvaluation(network: Network, split: Split, board: Scoreboard, { ranks, part }: Team): Evaluation {
+export function nodeEvaluation(
+  network: Network,
+  split: Split,
+  board: Scoreboard,
+  { ranks, shard }: ProcessGroup,
+): Evaluation {
   const { graph, model, whole, description } = network;
   const { nodeType } = description.spec.task;
   const used = SPLITS.filter((name) => split[name].length > 0);
 
-  function onParts(own: Part, names: SplitName[]): SplitScores {
+  function onShards(own: Shard, names: SplitName[]): SplitScores {
     const scorers = names.map((name) => board.scorer(name));
-    inferPart(own, network, ({ [nodeType]: ids }, outputs) => {
+    inferShard(own, network, ({ [nodeType]: ids }, outputs) => {
       for (const [i, rows] of names.map((name) => split[name]).entries()) {
         const places = rowsUpTo(ids.length).filter((place) => rows[lowerBound(rows, ids[place])] === ids[place]);
         addTogether(ranks, scorers[i], pick(ids, places), readRows(outputs[nodeType], places));
@@ -55,9 +60,9 @@ export function nodeEvaluation(network: Network, split: Split, board: Scoreboard
   }
 
   return {
-    validate: () => (split.val.length === 0 ? undefined : part ? onParts(part, ["val"]).val : validate()),
+    validate: () => (split.val.length === 0 ? undefined : shard ? onShards(shard, ["val"]).val : validate()),
     finalScores() {
-      if (part) return onParts(part, used);
+      if (shard) return onShards(shard, used);
       if (ranks.rank > 0) return {};
       return withOutputs(wholeBlocks(graph, model.layers.length), (outputs) =>
         Object.fromEntries(

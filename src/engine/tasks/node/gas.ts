@@ -1,12 +1,12 @@
 // What a node task does differently under the gas sampler. An epoch's items are parts.
+
 import { SPLITS } from "../../../spec/defaults/split.js";
 import type { SplitScores } from "../../../spec/job-result.js";
 import type { GasSpec } from "../../../spec/requests/sampler.js";
-import { onHost } from "../../graph/block.js";
+import { NO_NODES, onHost } from "../../graph/block.js";
 import { forward } from "../../models/forward.js";
 import type { Network } from "../../network/network.js";
-import { NO_NODES } from "../../samplers/block-builder.js";
-import { type Parting, PartLayout } from "../../samplers/gas.js";
+import { type Assignment, PartLayout } from "../../samplers/gas.js";
 import type { Split } from "../../splits/nodes.js";
 import type { Scoreboard } from "../../targets/scoreboard.js";
 import { addOutputs } from "../../targets/scoring.js";
@@ -23,7 +23,7 @@ export interface GasSetting {
   targets: NodeTargets;
   board: Scoreboard;
   sampler: GasSpec;
-  parting: Parting;
+  partition: Assignment;
   scratchFolder: string;
 }
 
@@ -33,13 +33,13 @@ export function gasTask({
   targets,
   board,
   sampler,
-  parting,
+  partition,
   scratchFolder,
 }: GasSetting): Omit<Task, "sample"> & { dispose(): void } {
   const { graph, model, input, whole, description } = network;
   const { seed, task } = description.spec;
   const type = task.nodeType;
-  const layout = new PartLayout(graph, type, parting);
+  const layout = new PartLayout(graph, type, partition);
   const { partOf, parts } = layout;
   const { poolSize, bufferSize, batchSize } = sampler;
   const histories = new Histories({

@@ -9,8 +9,8 @@ import { forward } from "../../models/forward.js";
 import { memoryBytes } from "../../native/addon.js";
 import { createNetwork, type ModelDescription, type Network } from "../../network/network.js";
 import { ALONE } from "../../ranks/ranks.js";
-import { seatOf } from "../../ranks/share.js";
-import type { Team } from "../../samplers/part.js";
+import { replicaOf } from "../../ranks/share.js";
+import type { ProcessGroup } from "../../samplers/shard.js";
 import type { Inheritance } from "../../splits/earlier-parts.js";
 import { type Split, splitNodes } from "../../splits/nodes.js";
 import type { Head } from "../../targets/head.js";
@@ -49,10 +49,10 @@ export function createNodeTask(
   spec: TrainSpec,
   scratchFolder: string,
   partitionFolder?: string,
-  team: Team = { ranks: ALONE },
+  group: ProcessGroup = { ranks: ALONE },
   { origin, earlierParts }: Inheritance<ModelDescription> = {},
 ): NodeTask {
-  const [{ nodeType }, { part }] = [spec.task, team];
+  const [{ nodeType }, { shard }] = [spec.task, group];
   const nodes = nodeSet(data, nodeType);
   const { strata, fit, checkCodes } = readTargets(nodes, columnTask(spec), origin?.head);
   const split = splitNodes(nodes, strata, spec.split, earlierParts);
@@ -63,27 +63,27 @@ export function createNodeTask(
     data,
     { spec, encoders, head: targets.head, relations: origin?.relations },
     scratchFolder,
-    part?.graphOf(data, {}, spec.seed),
-    part,
+    shard?.graphOf(data, {}, spec.seed),
+    shard,
   );
   const { graph, model, input } = network;
   const { sampler } = spec;
   const partition = sampler.kind === "gas" ? partitionGraph(graph, sampler.parts, partitionFolder) : undefined;
   const gas =
     sampler.kind === "gas" && partition
-      ? gasTask({ network, split, targets, board, sampler, parting: partition, scratchFolder })
+      ? gasTask({ network, split, targets, board, sampler, partition, scratchFolder })
       : undefined;
   const batching = {
-    parting: partition,
+    partition,
     nodeType,
     trainRows: split.train,
     sampler: spec.sampler,
     layers: spec.model.layers,
     seed: spec.seed,
-    seat: seatOf(team.ranks),
+    replica: replicaOf(group.ranks),
   };
   const recipe = { data: edgesOnly(data), batching, readAhead: readAheadOf(network.features[nodeType]) };
-  const evaluation = nodeEvaluation(network, split, board, team);
+  const evaluation = nodeEvaluation(network, split, board, group);
   const { validate } = gas ?? evaluation;
 
   return {
@@ -96,8 +96,8 @@ export function createNodeTask(
     warnings: () => [...classWarnings(targets, strata, split), ...giveawayWarnings(nodes, spec, split.train, targets)],
     partition,
     itemCount: split.train.length,
-    sample: nodeBatches(data, batching, backend().device, part),
-    ...drawingAhead(sampler, recipe, input, part),
+    sample: nodeBatches(data, batching, backend().device, shard),
+    ...drawingAhead(sampler, recipe, input, shard),
     targets({ items, blocks }) {
       if (blocks[0].nodes[nodeType].ids) return targets.loss(items);
       // The whole graph's block has an output for every node, and only the batch's count.

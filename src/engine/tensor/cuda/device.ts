@@ -1,6 +1,5 @@
 import { arraysOf } from "../../graph/block.js";
 import { memoryBytes } from "../../native/addon.js";
-import { deviceSampler, drawsOnDevice } from "../../samplers/cuda.js";
 import type { Device, Placement } from "../device.js";
 import { deviceCache } from "./cache.js";
 import { DeviceArray } from "./device-array.js";
@@ -14,8 +13,13 @@ export function choosePlacement(dataBytes: number, deviceBytes: number, hostByte
   return dataBytes <= PINNED_SHARE * hostBytes ? "pinned" : "host";
 }
 
-export function cudaDevice(gpu: Gpu, wanted?: Placement): Device {
+export interface CudaDevice extends Device {
+  gpu: Gpu;
+}
+
+export function cudaDevice(gpu: Gpu, wanted?: Placement): CudaDevice {
   return {
+    gpu,
     name: gpu.info.name,
     get placement() {
       return gpu.placement;
@@ -27,8 +31,6 @@ export function cudaDevice(gpu: Gpu, wanted?: Placement): Device {
       gpu.placement = wanted ?? choosePlacement(bytes, gpu.addon.freeBytes({}), memoryBytes);
       if (gpu.placement !== "host") for (const array of arrays) gpu.send(array, true);
     },
-    samples: (spec) => gpu.placement !== "host" && drawsOnDevice(spec),
-    sampler: (graph, spec, seed) => deviceSampler(gpu, graph, spec, seed),
     cache: (table, size) => deviceCache(gpu, table, size),
     sendAhead: (blocks, work) =>
       gpu.transfers.ahead(() => {

@@ -1,9 +1,6 @@
 // What the self-test runs, once on the cpu backend and once on the GPU. A new kernel adds one entry.
 import { type Tensor, tensor, variable } from "@tensorflow/tfjs-core";
 import { FeatureCache, storeOf } from "../../features/cache.js";
-import { arraysOf, hostBlock } from "../../graph/block.js";
-import type { Graph } from "../../graph/whole.js";
-import { createSampler, type DrawingSpec } from "../../samplers/sampler.js";
 import type { Backend, Kernels, LossTargets, Upstream } from "../kernels.js";
 import {
   aggregation,
@@ -13,7 +10,6 @@ import {
   floats,
   INPUTS,
   integers,
-  lists,
   matrix,
   OUTPUTS,
   ROWS,
@@ -34,23 +30,6 @@ function readTable({ kernels }: Backend): Tensor[] {
   const term = { table: featureTable(kernels), ids: integers("ids", ROWS, SOURCES) };
   return [kernels.linearSum([term], [ROWS, INPUTS], { relu: false }).output];
 }
-
-function drawBlocks({ device }: Backend, spec: DrawingSpec): ArrayLike<number>[] {
-  const { offsets, entries: sources } = lists(SOURCES, 70, SOURCES);
-  const graph: Graph = {
-    nodes: { node: { sources: SOURCES, destinations: SOURCES } },
-    relations: [{ src: "node", name: "edge", dst: "node", offsets, sources }],
-  };
-  const sample = device ? device.sampler(graph, spec, 1) : createSampler(graph, spec, 1);
-  return [0, 1].flatMap((index) => {
-    const blocks = sample({ node: distinct(`seeds ${index}`, 41, SOURCES) }, index);
-    const arrays = blocks.map(hostBlock).flatMap(arraysOf) as ArrayLike<number>[];
-    device?.release(blocks);
-    return arrays;
-  });
-}
-
-const SAMPLING = { fanouts: [3, 5], batchSize: 41, dropLast: false };
 
 /** A case may rely on those above it, since the first that fails is the one reported. */
 const KERNEL_CASES: Record<keyof Kernels, Case> = {
@@ -131,18 +110,6 @@ export const CASES: Record<string, Case> = {
   ...KERNEL_CASES,
   "pinned table": { exact: true, placement: "pinned", run: readTable },
   "host table": { exact: true, placement: "host", run: readTable },
-  "neighbor sampler": { exact: true, run: (backend) => drawBlocks(backend, { kind: "neighbor", ...SAMPLING }) },
-  "labor sampler": {
-    exact: true,
-    run: (backend) =>
-      drawBlocks(backend, {
-        kind: "labor",
-        ...SAMPLING,
-        importanceSampling: 0,
-        layerDependency: false,
-        batchDependency: 1,
-      }),
-  },
   history: {
     exact: true,
     run(backend) {

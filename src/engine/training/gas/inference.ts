@@ -1,13 +1,12 @@
 // Exact inference that holds one batch at a time: each layer is computed for all the parts, from the history of the
 // layer below, before the next begins. It leaves the histories exact.
 
-import { edgeCount, type HostBlock } from "../../graph/block.js";
+import { edgeCount, type HostBlock, NO_NODES } from "../../graph/block.js";
 import type { Graph } from "../../graph/whole.js";
 import { forward, layerAlone, selectState } from "../../models/forward.js";
 import type { Model } from "../../models/model.js";
 import type { State } from "../../ops/rows.js";
 import { asConstant, isSparse } from "../../ops/rows.js";
-import { NO_NODES } from "../../samplers/block-builder.js";
 import type { PartLayout } from "../../samplers/gas.js";
 import { backend } from "../../tensor/active.js";
 import { type Tensor, tidy } from "../../tensor/tensor.js";

@@ -9,7 +9,7 @@ const starting = (kernel: string): Promise<void> =>
 async function answer(order: ProbeOrder): Promise<ProbeAnswers[ProbeOrder["kind"]]> {
   if (order.kind === "gpus") return (await import("../../../engine/native/cuda-addon.js")).loadCudaAddon().devices({});
   if (order.kind === "tensorflow") return (await import("../../../engine/tensor/tensorflow/load.js")).probeTensorflow();
-  const { selfTest } = await import("../../../engine/tensor/cuda/self-test.js");
+  const { selfTest } = await import("../../../engine/profiling/self-test.js");
   return { failure: await selfTest(order.device, starting) };
 }
 

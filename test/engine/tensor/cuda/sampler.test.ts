@@ -1,8 +1,10 @@
 // The device's samplers against the host's.
+
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { type HostBlock, hostBlock, type NodeIds } from "../../../../src/engine/graph/block.js";
 import type { Graph } from "../../../../src/engine/graph/whole.js";
+import { deviceSampler } from "../../../../src/engine/samplers/cuda.js";
 import type { Excluded } from "../../../../src/engine/samplers/exclusion.js";
 import { createSampler, type DrawingSpec } from "../../../../src/engine/samplers/sampler.js";
 import { linkBatches } from "../../../../src/engine/tasks/link/batches.js";
@@ -26,7 +28,7 @@ const RELATIONS = [
 
 function samplers(graph: Graph, request: SamplerRequest, seed = 1) {
   const [spec, device] = [specFor(request) as DrawingSpec, backend().device as Device];
-  const sample = device.sampler(graph, spec, seed);
+  const sample = deviceSampler(device, graph, spec, seed);
   const onDevice = (seeds: NodeIds, index: number, excluded?: Excluded): HostBlock[] => {
     const blocks = sample(seeds, index, excluded);
     const copies = blocks.map(hostBlock);

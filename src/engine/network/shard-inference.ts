@@ -1,15 +1,15 @@
 // Exact inference on a partitioned graph. Each rank computes a layer for its own nodes, a piece at a time, from rows of
 // the layer below that it asks their owners for.
 
-import { edgeCount, mapTypes, type NodeIds, nodeCount } from "../graph/block.js";
+import { edgeCount, mapTypes, type NodeIds, nodeCount, sourcesOf } from "../graph/block.js";
 import { forward, layerAlone } from "../models/forward.js";
 import { zeroVariable } from "../ops/params.js";
 import type { State } from "../ops/rows.js";
 import { asConstant, isSparse, rowWidth } from "../ops/rows.js";
 import { gatherValues } from "../ranks/ranks.js";
 import { pick } from "../ranks/share.js";
-import { BlockBuilder, sourcesOf } from "../samplers/block-builder.js";
-import type { Part } from "../samplers/part.js";
+import { BlockBuilder } from "../samplers/block-builder.js";
+import type { Shard } from "../samplers/shard.js";
 import { backend, kernels } from "../tensor/active.js";
 import { dispose, type Tensor, tidy, type Variable } from "../tensor/tensor.js";
 import { withAllEdges } from "./layerwise.js";
@@ -21,15 +21,15 @@ const PIECE = 2 ** 20;
 type Tables = Record<string, Variable>;
 
 /** `take` gets each piece's nodes and their outputs, equally often on every rank. They are freed when it returns. */
-export function inferPart(
-  part: Part,
+export function inferShard(
+  shard: Shard,
   { model, graph, input }: Network,
   take: (ids: NodeIds, outputs: Record<string, Tensor>) => void,
   piece = PIECE,
 ): void {
-  const { owned, places } = part.book;
-  const work = edgeCount(graph) + nodeCount(graph, "sources") / part.ranks.size;
-  const pieces = Math.max(...gatherValues(part.ranks, Math.ceil(work / piece)));
+  const { owned, places } = shard.book;
+  const work = edgeCount(graph) + nodeCount(graph, "sources") / shard.ranks.size;
+  const pieces = Math.max(...gatherValues(shard.ranks, Math.ceil(work / piece)));
   const builder = new BlockBuilder(graph);
   const [first, layers]: [Tables, Tables[]] = [{}, model.layers.map(() => ({}))];
   const keep = (tables: Tables, state: State, ids: NodeIds): void => {
@@ -44,7 +44,7 @@ export function inferPart(
     const block = withAllEdges(graph, builder, ids);
     const sources = sourcesOf(block);
     const fetched = layer === 0 ? input.fetch(block) : undefined;
-    const below = mapTypes(layers[layer - 1] ?? {}, (table, type) => part.rows(type, table, sources[type]));
+    const below = mapTypes(layers[layer - 1] ?? {}, (table, type) => shard.rows(type, table, sources[type]));
     try {
       tidy(() => {
         const own = mapTypes(first, (table, type) => ({ table, ids: pick(places[type], ids[type]) }));

@@ -1,17 +1,17 @@
-// A rank's part of a partitioned graph, and how it reads the other parts: by asking their owners, all ranks at once.
+// A rank's shard of a partitioned graph, and how it reads the other shards: by asking their owners, all ranks at once.
 
+import type { DrawnEdges } from "../graph/block.js";
 import { rowsUpTo } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
 import { type Bias, drawableGraph, type Withheld } from "../graph/drawable.js";
 import type { Graph } from "../graph/whole.js";
 import { zeroVariable } from "../ops/params.js";
 import { readRows, rowWidth, takeRows } from "../ops/rows.js";
-import type { Book } from "../ranks/partition-book.js";
+import type { PartitionBook } from "../ranks/partition-book.js";
 import type { Ranks } from "../ranks/ranks.js";
 import { pick, placesByOwner } from "../ranks/share.js";
 import { kernels } from "../tensor/active.js";
 import { type Tensor, tensor, tidy, variable } from "../tensor/tensor.js";
-import type { DrawnEdges } from "./block-builder.js";
 import { createSampler, type DrawingSpec, type Sampler } from "./sampler.js";
 
 /** Lists that the owners sent, put back in the order of `places`. */
@@ -36,12 +36,12 @@ function merged(places: Int32Array[], replies: DrawnEdges[]): DrawnEdges {
   return { offsets, sources, ...(weights && { weights }) };
 }
 
-export class Part {
+export class Shard {
   private plain?: Graph;
 
   constructor(
     readonly ranks: Ranks,
-    readonly book: Book,
+    readonly book: PartitionBook,
   ) {}
 
   /** `drawableGraph`, with the in-edges of this rank's nodes alone. Ids stay global. A job has one `withheld`. */
@@ -116,9 +116,9 @@ export class Part {
   }
 }
 
-/** Who runs a job. */
-export interface Team {
+/** The ranks that run a job, and this one's shard of the graph. */
+export interface ProcessGroup {
   ranks: Ranks;
   /** Under `runtime.partitioned`. */
-  part?: Part;
+  shard?: Shard;
 }

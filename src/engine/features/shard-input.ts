@@ -1,10 +1,10 @@
 // A type's features, where each rank holds the rows of its own nodes.
 
-import { onHost } from "../graph/block.js";
+import type { DrawnEdges } from "../graph/block.js";
+import { NO_NODES, onHost } from "../graph/block.js";
 import { asConstant, isSparse, type Rows, rowWidth } from "../ops/rows.js";
 import { pick } from "../ranks/share.js";
-import { type DrawnEdges, NO_NODES } from "../samplers/block-builder.js";
-import type { Part } from "../samplers/part.js";
+import type { Shard } from "../samplers/shard.js";
 import type { SparseRows } from "../tensor/kernels.js";
 import { FeatureCache } from "./cache.js";
 import { fetchedRows, type TypeInput } from "./input.js";
@@ -21,11 +21,11 @@ function sparseLists({ offsets: starts, indices, values }: SparseRows, rows: Int
   return { offsets, sources, weights };
 }
 
-function sparseInput(part: Part, type: string, own: SparseRows): TypeInput {
+function sparseInput(shard: Shard, type: string, own: SparseRows): TypeInput {
   return {
     whole: own,
     fetch(ids = NO_NODES) {
-      const lists = part.lists(type, onHost(ids), (asked) => sparseLists(own, pick(part.book.places[type], asked)));
+      const lists = shard.lists(type, onHost(ids), (asked) => sparseLists(own, pick(shard.book.places[type], asked)));
       const { offsets, sources: indices, weights: values = new Float32Array() } = lists;
       return fetchedRows(type, { width: own.width, offsets: Float64Array.from(offsets), indices, values });
     },
@@ -34,17 +34,17 @@ function sparseInput(part: Part, type: string, own: SparseRows): TypeInput {
 }
 
 /** Takes over `own`, which is also the input's `whole`. The cache keeps other ranks' rows, if they are dense. */
-export function partInput(part: Part, type: string, own: Rows, cacheSize?: number): TypeInput {
-  if (isSparse(own)) return sparseInput(part, type, own);
+export function shardInput(shard: Shard, type: string, own: Rows, cacheSize?: number): TypeInput {
+  if (isSparse(own)) return sparseInput(shard, type, own);
   const { table } = asConstant(own);
-  const read = (ids: Int32Array) => part.remoteRows(type, table, ids);
-  const store = { count: part.book.owners[type].length, width: rowWidth(table), read };
+  const read = (ids: Int32Array) => shard.remoteRows(type, table, ids);
+  const store = { count: shard.book.owners[type].length, width: rowWidth(table), read };
   const cache = cacheSize ? new FeatureCache(store, cacheSize) : undefined;
   return {
     whole: own,
     fetch(ids = NO_NODES) {
       let missed = 0;
-      const rows = part.rows(type, table, onHost(ids), (remote) => {
+      const rows = shard.rows(type, table, onHost(ids), (remote) => {
         const cached = cache?.request(remote)();
         missed = cached?.missed() || 0;
         return cached?.rows ?? read(remote);
