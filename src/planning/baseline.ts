@@ -1,7 +1,7 @@
 import { perceptron } from "../engine/models/defaults.js";
 import { BATCH_SIZE } from "../engine/samplers/defaults.js";
-import { resolveOptimizer, resolveStop } from "../spec/defaults/schedule.js";
-import { isGraphTask, isLinkTask } from "../spec/defaults/task.js";
+import { isGraphTask, isLinkTask } from "../engine/targets/defaults.js";
+import { resolveOptimizer, resolveStop } from "../engine/tasks/schedule-defaults.js";
 import type { TrainSpec } from "../spec/job-spec.js";
 
 const MOLECULE_BATCH = 64;

@@ -1,7 +1,8 @@
-import { resolveFeatures } from "../spec/defaults/features.js";
-import { findRelation } from "../spec/defaults/links.js";
+import { isGraphTask, isLinkTask } from "../engine/targets/defaults.js";
+import { resolveFeatures } from "../engine/tasks/feature-defaults.js";
+import type { DatasetFacts } from "../spec/defaults/look-up.js";
+import { findRelation } from "../spec/defaults/look-up.js";
 import { resolveRuntime } from "../spec/defaults/runtime.js";
-import { type DatasetFacts, isGraphTask, isLinkTask } from "../spec/defaults/task.js";
 import type { InferenceRequest } from "../spec/job-request.js";
 import type { InferenceSpec, TrainSpec } from "../spec/job-spec.js";
 import { unworkable } from "../spec/problem.js";

@@ -1,6 +1,7 @@
 // A job that starts from a stored model takes over whatever gives its weights their meaning.
+
 import { isDeepStrictEqual } from "node:util";
-import type { DatasetFacts } from "../spec/defaults/task.js";
+import type { DatasetFacts } from "../spec/defaults/look-up.js";
 import type { TrainRequest } from "../spec/job-request.js";
 import type { TrainSpec } from "../spec/job-spec.js";
 import { unworkable } from "../spec/problem.js";

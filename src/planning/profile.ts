@@ -1,10 +1,13 @@
 // Chooses every setting that a profile request leaves out. It needs neither features nor labels.
+
 import { randomInt } from "node:crypto";
 import { layersOf, resolveSampler } from "../engine/samplers/defaults.js";
 import { gasWarnings, refuseGas } from "../engine/samplers/gas-defaults.js";
-import { findRelation, resolveLinkSampling, resolveLinkSplit } from "../spec/defaults/links.js";
+import { asksForLinks, LINK_OPTIONS, labelledCount } from "../engine/targets/defaults.js";
+import { resolveLinkSampling, resolveLinkSplit } from "../engine/tasks/link/options.js";
+import type { DatasetFacts } from "../spec/defaults/look-up.js";
+import { findNodeType, findRelation } from "../spec/defaults/look-up.js";
 import { resolveRuntime } from "../spec/defaults/runtime.js";
-import { asksForLinks, type DatasetFacts, findNodeType, LINK_OPTIONS, labelledCount } from "../spec/defaults/task.js";
 import type { ProfileRequest } from "../spec/job-request.js";
 import type { ProfileSpec } from "../spec/job-spec.js";
 import { unworkable } from "../spec/problem.js";

@@ -1,6 +1,6 @@
 // Which questions a model answers. They are checked before the model is loaded.
 
-import { isGraphTask, isLinkTask } from "../spec/defaults/task.js";
+import { isGraphTask, isLinkTask } from "../engine/targets/defaults.js";
 import type { TrainSpec } from "../spec/job-spec.js";
 import { LIMITS } from "../spec/limits.js";
 import type { Additions, AnswerOptions, Question } from "../spec/prediction.js";

@@ -6,21 +6,15 @@ import { refuseMoleculeOptions, resolveModel } from "../engine/models/defaults.j
 import type { Sizes } from "../engine/models/kind.js";
 import { batchesPerEpoch, depthsOf, resolveSampler } from "../engine/samplers/defaults.js";
 import { asksForGas, gasWarnings } from "../engine/samplers/gas-defaults.js";
+import { asksForLinks, checkCodes, isMultiLabel, labelledCount, resolveTask } from "../engine/targets/defaults.js";
+import { featureWarnings, resolveFeatures } from "../engine/tasks/feature-defaults.js";
 import { type Defaults, moleculeDefaults } from "../engine/tasks/graph/defaults.js";
 import { linkDefaults } from "../engine/tasks/link/defaults.js";
-import { featureWarnings, resolveFeatures } from "../spec/defaults/features.js";
+import { resolveOptimizer, resolveStop } from "../engine/tasks/schedule-defaults.js";
+import type { DatasetFacts } from "../spec/defaults/look-up.js";
+import { findNodeType } from "../spec/defaults/look-up.js";
 import { resolveRuntime } from "../spec/defaults/runtime.js";
-import { resolveOptimizer, resolveStop } from "../spec/defaults/schedule.js";
 import { resolveSplit } from "../spec/defaults/split.js";
-import {
-  asksForLinks,
-  checkCodes,
-  type DatasetFacts,
-  findNodeType,
-  isMultiLabel,
-  labelledCount,
-  resolveTask,
-} from "../spec/defaults/task.js";
 import type { TrainRequest } from "../spec/job-request.js";
 import type { TrainSpec } from "../spec/job-spec.js";
 import { unworkable } from "../spec/problem.js";

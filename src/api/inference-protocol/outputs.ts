@@ -1,8 +1,8 @@
 // A model's output tensors: which it has, which a request gets, and how predictions fill them.
 import type { ModelRow } from "../../db/entities.js";
+import { isLinkTask, isRegression } from "../../engine/targets/defaults.js";
 import { resolveTopK } from "../../planning/question.js";
 import { LABEL_SEPARATOR } from "../../spec/cells.js";
-import { isLinkTask, isRegression } from "../../spec/defaults/task.js";
 import type { InferReply, InferRequest, TensorMetadata } from "../../spec/inference-protocol.js";
 import type { Prediction, Question } from "../../spec/prediction.js";
 import { Problem } from "../../spec/problem.js";

@@ -1,6 +1,6 @@
 // From a request's bytes to a question.
 import zlib from "node:zlib";
-import { isGraphTask, isLinkTask } from "../../spec/defaults/task.js";
+import { isGraphTask, isLinkTask } from "../../engine/targets/defaults.js";
 import type { InferRequest, InputTensor, TensorMetadata } from "../../spec/inference-protocol.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { LIMITS } from "../../spec/limits.js";

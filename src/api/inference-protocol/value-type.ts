@@ -1,10 +1,10 @@
 // Whether a regression's `values` are FP32 or FP64. The model decides, so that its metadata and every reply agree.
 import type { ModelRow } from "../../db/entities.js";
 import type { ModelStore } from "../../db/model-store.js";
+import { isRegression } from "../../engine/targets/defaults.js";
 import type { ValuesHead } from "../../engine/targets/head.js";
 import { storedOffsets } from "../../engine/tasks/graph/model-file.js";
 import type { Offsets } from "../../engine/tasks/graph/offsets.js";
-import { isRegression } from "../../spec/defaults/task.js";
 
 export type ValueType = "FP32" | "FP64";
 

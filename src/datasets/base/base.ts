@@ -1,8 +1,9 @@
 // What an import knows of the dataset that it adds to.
+
 import fs from "node:fs/promises";
 import path from "node:path";
 import type { DatasetOptions, EdgeRoles, NodeRoles } from "../../spec/dataset-options.js";
-import { isSymmetric } from "../../spec/defaults/links.js";
+import { isSymmetric } from "../../spec/defaults/look-up.js";
 import type { DatasetReport } from "../../spec/report.js";
 import { MANIFEST_FILE, type Manifest } from "../store/manifest.js";
 import { isTablePart } from "../tables/parts.js";

@@ -1,6 +1,7 @@
 // Fits derivations, and lays their inputs beside a type's stored numbers as one more sparse block.
+
 import { numberIn } from "../../spec/cells.js";
-import { isRelation } from "../../spec/defaults/links.js";
+import { isRelation } from "../../spec/defaults/look-up.js";
 import { unworkable } from "../../spec/problem.js";
 import { isNumberColumn, readCells, readNumbers } from "../graph/columns/cells.js";
 import { rowReader, selectColumns } from "../graph/columns/selection.js";

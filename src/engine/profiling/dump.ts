@@ -1,7 +1,7 @@
 // A batch as JSON, in the user's ids: its items, then {blocks: [{edges: [[src, dst, [srcType, name, dstType], weight], …]}]}.
 import type { HostBlock } from "../graph/block.js";
+import { type Reference, rowAt } from "../tasks/batch-check.js";
 import type { Links } from "../tasks/task.js";
-import { type Reference, rowAt } from "./check.js";
 
 function* edgesOf({ nodes, relations }: HostBlock, idOf: Reference["idOf"]): Generator<string> {
   let comma = "";

@@ -1,19 +1,19 @@
 // Whether a model file's tensors are those that its description calls for, told without any graph.
 
-import { isGraphTask, isLinkTask } from "../../spec/defaults/task.js";
 import { featuresOf, typesRead } from "../../spec/defaults/typed.js";
 import { Problem } from "../../spec/problem.js";
 import { totalWidth } from "../../spec/sums.js";
 import type { Encoder } from "../features/encoder.js";
 import { embeddingName } from "../features/input.js";
 import { createModel, stateWidth, typesByLayer } from "../models/create.js";
+import { checkDescription, checkMoleculeDescription } from "../network/description-check.js";
 import { storedSpec, unpackModel } from "../network/model-file.js";
 import { Params } from "../ops/params.js";
 import type { TensorFile } from "../storage/safetensors.js";
+import { isGraphTask, isLinkTask } from "../targets/defaults.js";
 import { unpackMoleculeModel } from "../tasks/graph/model-file.js";
 import { createMoleculeNetwork } from "../tasks/graph/network.js";
 import { createDecoder } from "../tasks/link/decoder.js";
-import { checkDescription, checkMoleculeDescription } from "./description-check.js";
 
 function encodedWidth(type: string, { columns, knee, fill, shift, scale }: Encoder): number {
   const width = totalWidth(columns);

@@ -1,7 +1,7 @@
 // Splits a relation by pair: every copy of a pair, and within one type its mirror image too, falls in one part.
 
 import { SPLIT_NAMES } from "../../spec/cells.js";
-import { isRelation, isSymmetric } from "../../spec/defaults/links.js";
+import { isRelation, isSymmetric } from "../../spec/defaults/look-up.js";
 import { refuseSplit, SPLITS, type SplitName } from "../../spec/defaults/split.js";
 import type { SplitSpec } from "../../spec/job-spec.js";
 import { rowsUpTo } from "../graph/block.js";

@@ -1,6 +1,5 @@
 // One class for each node.
 
-import { MAX_CLASSES } from "../../spec/defaults/task.js";
 import type { TaskSpec } from "../../spec/job-spec.js";
 import { unworkable } from "../../spec/problem.js";
 import { sum } from "../../spec/sums.js";
@@ -8,6 +7,7 @@ import { ambiguousCode, isUnlabelled, loneNegative } from "../../spec/unlabelled
 import { readCells } from "../graph/columns/cells.js";
 import type { NodeSet } from "../graph/data.js";
 import { argMax, logSumExp } from "../ops/scalar.js";
+import { MAX_CLASSES } from "./defaults.js";
 import { F1Counts } from "./f1.js";
 import { type ClassHead, decide, type Head, logitsOf } from "./head.js";
 import { outputsFor } from "./inherited-head.js";

@@ -1,6 +1,5 @@
 // Numbers for each node. The model learns them standardised, and errors are given in each target's own unit.
 
-import { targetNames } from "../../spec/defaults/task.js";
 import type { Scores } from "../../spec/job-result.js";
 import { unworkable } from "../../spec/problem.js";
 import type { TaskSpec } from "../../spec/requests/task.js";
@@ -8,6 +7,7 @@ import { sum } from "../../spec/sums.js";
 import { ambiguousCode, loneNegative } from "../../spec/unlabelled.js";
 import { Spread } from "../graph/columns/spread.js";
 import type { NodeSet } from "../graph/data.js";
+import { targetNames } from "./defaults.js";
 import { EvenSample } from "./even-sample.js";
 import { type Head, inOwnUnit, type ValuesHead } from "./head.js";
 import { checkSameOutputs } from "./inherited-head.js";

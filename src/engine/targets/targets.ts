@@ -1,11 +1,11 @@
 import { holdsLabelSets } from "../../spec/cells.js";
-import { targetNames } from "../../spec/defaults/task.js";
 import type { JobResult, Scores } from "../../spec/job-result.js";
 import type { TaskSpec } from "../../spec/job-spec.js";
 import type { NodeSet } from "../graph/data.js";
 import type { LossTargets } from "../tensor/kernels.js";
 import type { CalibrationSample } from "./calibration.js";
 import { classTargets } from "./classes.js";
+import { targetNames } from "./defaults.js";
 import type { Head } from "./head.js";
 import { checkSameOutputs } from "./inherited-head.js";
 import { labelCellTargets, labelMatrixTargets } from "./labels.js";

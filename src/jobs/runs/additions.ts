@@ -1,4 +1,5 @@
 // From a request's `add`, in the user's ids, to a growth of the stored graph, by the rules that its upload followed.
+
 import { AddedEdges } from "../../datasets/base/added-edges.js";
 import type { NodeIds, OpenDataset } from "../../datasets/store/open.js";
 import { givenNumbers } from "../../engine/features/given-cells.js";
@@ -6,7 +7,7 @@ import { mapTypes } from "../../engine/graph/block.js";
 import type { Columns, NodeSet, Relation } from "../../engine/graph/data.js";
 import type { AddedEdge, GivenNode, Growth } from "../../engine/graph/growth.js";
 import { type Graph, wholeGraph } from "../../engine/graph/whole.js";
-import { isRelation } from "../../spec/defaults/links.js";
+import { isRelation } from "../../spec/defaults/look-up.js";
 import { nearestName } from "../../spec/nearest.js";
 import type { Additions, GrowthRules } from "../../spec/prediction.js";
 import { unworkable } from "../../spec/problem.js";

@@ -1,4 +1,5 @@
 // Follows the items that a model's weights have seen from one dataset to the next, by their ids.
+
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
@@ -20,10 +21,10 @@ import {
   unpackEarlierSplit,
 } from "../../engine/splits/record.js";
 import type { TensorFile } from "../../engine/storage/safetensors.js";
+import { columnTask, isGraphTask, isLinkTask, isRegression, linkTask } from "../../engine/targets/defaults.js";
 import { readTargets } from "../../engine/targets/targets.js";
 import { storedMolecules } from "../../engine/tasks/graph/stored.js";
-import { isRelation } from "../../spec/defaults/links.js";
-import { columnTask, isGraphTask, isLinkTask, isRegression, linkTask } from "../../spec/defaults/task.js";
+import { isRelation } from "../../spec/defaults/look-up.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { RunContext } from "./context.js";
 

@@ -18,7 +18,7 @@ const CELLS: Record<string, (prediction: Prediction, rest: string) => Cell> = {
   embedding: ({ embedding }, index) => embedding?.[Number(index)],
 };
 
-export const isNumeric = (header: string): boolean => /^(probability|value|score|embedding)_/.test(header);
+export const holdsNumbers = (header: string): boolean => /^(probability|value|score|embedding)_/.test(header);
 
 export function cellReader(header: string): (prediction: Prediction) => Cell {
   const [word] = header.split("_");

@@ -7,7 +7,7 @@ import { needsFloat64 } from "../../spec/digits.js";
 import type { Prediction } from "../../spec/prediction.js";
 import { sync } from "../upkeep/data-folder.js";
 import { outputFile } from "./context.js";
-import { cellReader, isNumeric } from "./output-columns.js";
+import { cellReader, holdsNumbers } from "./output-columns.js";
 
 /** Holds an OutputShape. JSON objects cannot be trusted with the order of classes such as "10" and "2". */
 export const SHAPE_FILE = "output-shape.json";
@@ -29,7 +29,7 @@ async function writeParquet(jsonl: string, { headers }: OutputShape, target: str
   const { fileWriter, ParquetWriter, schemaFromColumnData } = await import("hyparquet-writer");
   const columnData = headers.map((name) => ({
     name,
-    type: isNumeric(name) ? ("DOUBLE" as const) : ("STRING" as const),
+    type: holdsNumbers(name) ? ("DOUBLE" as const) : ("STRING" as const),
     data: [] as (string | number | null)[],
     offsetIndex: false,
   }));
@@ -66,7 +66,7 @@ async function hasLongValues(jsonl: string): Promise<boolean> {
 /** [rows, width]: the embeddings if the job has them, else its other numbers. It is float32 where that loses nothing. */
 async function writeNpy(jsonl: string, { rows, headers }: OutputShape, target: string): Promise<void> {
   const embeddings = headers.filter((header) => header.startsWith("embedding_"));
-  const columns = (embeddings.length > 0 ? embeddings : headers.filter(isNumeric)).map(cellReader);
+  const columns = (embeddings.length > 0 ? embeddings : headers.filter(holdsNumbers)).map(cellReader);
   const holdsValues = embeddings.length === 0 && headers.some((header) => header.startsWith("value_"));
   const buffer = new (holdsValues && (await hasLongValues(jsonl)) ? Float64Array : Float32Array)(NPY_BUFFER_VALUES);
   let used = 0;

@@ -2,12 +2,12 @@
 import { openDataset } from "../../datasets/store/open.js";
 import type { GraphData } from "../../engine/graph/data.js";
 import { nodeSet } from "../../engine/graph/whole.js";
+import { isGraphTask, isLinkTask } from "../../engine/targets/defaults.js";
 import { createGraphTask, type GraphTask } from "../../engine/tasks/graph/task.js";
 import { createLinkTask, type LinkTask } from "../../engine/tasks/link/task.js";
 import { createNodeTask, type NodeTask } from "../../engine/tasks/node/task.js";
 import { train } from "../../engine/training/loop.js";
 import { perceptronSpec } from "../../planning/baseline.js";
-import { isGraphTask, isLinkTask } from "../../spec/defaults/task.js";
 import type { Scores } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { RunContext } from "./context.js";

@@ -4,7 +4,7 @@ import path from "node:path";
 import { type OpenDataset, openDataset } from "../../datasets/store/open.js";
 import type { Growth } from "../../engine/graph/growth.js";
 import { nodeSet } from "../../engine/graph/whole.js";
-import type { ModelOnGraph, TrainedRows } from "../../engine/serving/stored-network.js";
+import type { ModelOnGraph, TrainedRows } from "../../engine/network/stored-network.js";
 import { readTensorFile } from "../../engine/storage/safetensors.js";
 import type { Question } from "../../spec/prediction.js";
 import type { PredictorFiles } from "../processes/messages.js";

@@ -1,24 +1,25 @@
 // What a profile job samples: a type's nodes, or a relation's links.
+
 import type { OpenDataset } from "../../datasets/store/open.js";
 import type { HostBlock } from "../../engine/graph/block.js";
 import type { Withheld } from "../../engine/graph/drawable.js";
 import { pairsOf } from "../../engine/graph/pairs.js";
 import { partitionGraph } from "../../engine/graph/partition/partition.js";
 import { nodeSet, wholeGraph } from "../../engine/graph/whole.js";
-import { batchFault, type Reference, zeroEdges } from "../../engine/profiling/check.js";
-import { linkFault, pairSet } from "../../engine/profiling/check-links.js";
 import { linkFields, seedFields } from "../../engine/profiling/dump.js";
 import type { ProfileHost } from "../../engine/profiling/loop.js";
-import { seedRows } from "../../engine/profiling/seeds.js";
 import { replicaOf } from "../../engine/ranks/share.js";
 import type { ProcessGroup } from "../../engine/samplers/shard.js";
 import { splitLinks } from "../../engine/splits/links.js";
+import { batchFault, type Reference, zeroEdges } from "../../engine/tasks/batch-check.js";
+import { linkFault, pairSet } from "../../engine/tasks/link/batch-check.js";
 import { linkBatches } from "../../engine/tasks/link/batches.js";
 import { nodeBatches } from "../../engine/tasks/node/batches.js";
+import { seedRows } from "../../engine/tasks/node/profile.js";
 import { type Batch, linksOf, type Task } from "../../engine/tasks/task.js";
 import type { Device } from "../../engine/tensor/device.js";
 import { profileLayers } from "../../planning/profile.js";
-import { isRelation } from "../../spec/defaults/links.js";
+import { isRelation } from "../../spec/defaults/look-up.js";
 import type { LinkSampling, ProfileSpec } from "../../spec/job-spec.js";
 import type { RunContext, RunProduct } from "./context.js";
 import { partitionFolder, partitionResult } from "./partition.js";

@@ -3,7 +3,8 @@
 import { stateWidth, typesByLayer } from "../../engine/models/create.js";
 import type { ModelShape } from "../../engine/models/model.js";
 import type { BlockSketch } from "../../engine/models/trace.js";
-import { columnTask, findColumn, findNodeType, isLinkTask, isRegression } from "../../spec/defaults/task.js";
+import { columnTask, isLinkTask, isRegression } from "../../engine/targets/defaults.js";
+import { findColumn, findNodeType } from "../../spec/defaults/look-up.js";
 import { featuresOf, typesRead } from "../../spec/defaults/typed.js";
 import { encodedWidth } from "../../spec/encodings.js";
 import type { TrainSpec } from "../../spec/job-spec.js";

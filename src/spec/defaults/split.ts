@@ -4,7 +4,7 @@ import { unworkable } from "../problem.js";
 import type { NodeTypeReport } from "../report.js";
 import type { SplitSize } from "../requests/task.js";
 import { parseTime } from "../times.js";
-import { findColumn } from "./task.js";
+import { findColumn } from "./look-up.js";
 
 export const SPLITS = ["train", "val", "test"] as const;
 export type SplitName = (typeof SPLITS)[number];

@@ -3,7 +3,8 @@ import { expect, it } from "vitest";
 import { drawableGraph } from "../../../src/engine/graph/drawable.js";
 import { type Pairs, pairsOf } from "../../../src/engine/graph/pairs.js";
 import { splitLinks } from "../../../src/engine/splits/links.js";
-import { findRelation, resolveLinkSplit } from "../../../src/spec/defaults/links.js";
+import { resolveLinkSplit } from "../../../src/engine/tasks/link/options.js";
+import { findRelation } from "../../../src/spec/defaults/look-up.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import { type Imported, imported, lines } from "../../datasets/uploads.js";
 

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
+import { featureWarnings } from "../../../src/engine/tasks/feature-defaults.js";
 import { resolveTrainSpec } from "../../../src/planning/train.js";
-import { featureWarnings } from "../../../src/spec/defaults/features.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import type { ColumnReport } from "../../../src/spec/report.js";
 import { column, factsOf, LABEL } from "./reports.js";

@@ -1,4 +1,4 @@
-import type { DatasetFacts } from "../../../src/spec/defaults/task.js";
+import type { DatasetFacts } from "../../../src/spec/defaults/look-up.js";
 import type { ColumnReport, NodeTypeReport } from "../../../src/spec/report.js";
 
 export const column = (name: string, fields: Partial<ColumnReport> = {}): ColumnReport => ({

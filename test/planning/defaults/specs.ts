@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import { check } from "../../../src/api/validation.js";
 import { expandTrainPreset } from "../../../src/planning/presets.js";
 import { resolveTrainSpec } from "../../../src/planning/train.js";
-import type { DatasetFacts } from "../../../src/spec/defaults/task.js";
+import type { DatasetFacts } from "../../../src/spec/defaults/look-up.js";
 import { TrainRequest } from "../../../src/spec/job-request.js";
 import type { TrainSpec } from "../../../src/spec/job-spec.js";
 import { factsOf } from "./reports.js";

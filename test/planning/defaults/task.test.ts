@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { resolveFeatures } from "../../../src/spec/defaults/features.js";
-import { isMultiLabel, labelledCount, resolveTask } from "../../../src/spec/defaults/task.js";
+import { isMultiLabel, labelledCount, resolveTask } from "../../../src/engine/targets/defaults.js";
+import { resolveFeatures } from "../../../src/engine/tasks/feature-defaults.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import { column, factsOf, LABEL } from "./reports.js";
 

@@ -1,9 +1,9 @@
 // Chooses what a train request on molecules leaves out.
 
 import { availableParallelism } from "node:os";
+import { findNodeType } from "../../../spec/defaults/look-up.js";
 import { quoted } from "../../../spec/defaults/options.js";
 import { resolveSplit } from "../../../spec/defaults/split.js";
-import { checkCodes, findNodeType, labelledCount, resolveTask } from "../../../spec/defaults/task.js";
 import type { TrainRequest } from "../../../spec/job-request.js";
 import type { SamplerSpec, TaskSpec, TrainSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
@@ -11,6 +11,7 @@ import type { DatasetReport, MoleculesReport, NodeTypeReport } from "../../../sp
 import type { SamplerRequest } from "../../../spec/requests/sampler.js";
 import { BUDGET_SECONDS, chosenSize, epochSeconds, resolveMoleculeModel } from "../../models/molecule-defaults.js";
 import { batchesPerEpoch } from "../../samplers/defaults.js";
+import { checkCodes, labelledCount, resolveTask } from "../../targets/defaults.js";
 
 export interface Defaults {
   chosen: Pick<TrainSpec, "task" | "split" | "features" | "model" | "sampler" | "optimizer" | "stop">;

@@ -1,8 +1,8 @@
 // A molecule's targets. Classes and labels are read as a node's are; numbers get offsets and an L1 loss.
 
-import { isRegression, targetNames } from "../../../spec/defaults/task.js";
 import type { TaskSpec } from "../../../spec/job-spec.js";
 import type { NodeSet } from "../../graph/data.js";
+import { isRegression, targetNames } from "../../targets/defaults.js";
 import { inOwnUnit } from "../../targets/head.js";
 import { checkValueCodes, errorScorer, fitHead, headFor, labelledStrata, rowErrors } from "../../targets/regression.js";
 import { batchValues, readMatrix } from "../../targets/target-matrix.js";

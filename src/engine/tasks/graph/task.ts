@@ -1,7 +1,6 @@
 // Predicting a property of whole molecules.
 
 import { SPLITS, type SplitName } from "../../../spec/defaults/split.js";
-import { columnTask } from "../../../spec/defaults/task.js";
 import type { Scores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
@@ -15,6 +14,7 @@ import { ALONE, type Ranks } from "../../ranks/ranks.js";
 import { pick, shareOf } from "../../ranks/share.js";
 import type { Inheritance } from "../../splits/earlier-parts.js";
 import { type Split, splitNodes } from "../../splits/nodes.js";
+import { columnTask } from "../../targets/defaults.js";
 import { Scoreboard } from "../../targets/scoreboard.js";
 import { addTogether } from "../../targets/scoring.js";
 import { classWarnings } from "../../targets/warnings.js";

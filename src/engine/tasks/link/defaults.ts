@@ -1,8 +1,6 @@
 // Chooses the model, batches and stopping of a link job. They follow one recipe that beats most-popular on varied graphs.
 
-import { featureWarnings, resolveFeatures } from "../../../spec/defaults/features.js";
-import { findRelation, resolveLinkSplit, resolveLinkTask } from "../../../spec/defaults/links.js";
-import { resolveOptimizer, resolveStop } from "../../../spec/defaults/schedule.js";
+import { findRelation } from "../../../spec/defaults/look-up.js";
 import type { TrainRequest } from "../../../spec/job-request.js";
 import type { DatasetReport } from "../../../spec/report.js";
 import type { SamplerRequest } from "../../../spec/requests/sampler.js";
@@ -10,7 +8,10 @@ import { readsEdges, stateWidth } from "../../models/create.js";
 import { refuseMoleculeOptions, resolveModel } from "../../models/defaults.js";
 import { BATCH_SIZE, batchesPerEpoch, depthsOf, drawsEdges, FANOUT, resolveSampler } from "../../samplers/defaults.js";
 import { isSmall, refuseGas } from "../../samplers/gas-defaults.js";
+import { featureWarnings, resolveFeatures } from "../feature-defaults.js";
 import type { Defaults } from "../graph/defaults.js";
+import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
+import { resolveLinkSplit, resolveLinkTask } from "./options.js";
 
 const SIZES = { hidden: 64, narrow: 64, heads: 4, attended: 64, dropout: 0 };
 /** A batch that reads every edge allows the longer step. */

@@ -1,6 +1,5 @@
 // A network with a decoder: what turns a graph into vectors for scoring pairs.
 
-import { linkTask } from "../../../spec/defaults/task.js";
 import { typesRead } from "../../../spec/defaults/typed.js";
 import type { GraphData } from "../../graph/data.js";
 import type { Graph } from "../../graph/whole.js";
@@ -8,6 +7,7 @@ import { infer, tensorBytes, wholeBlocks } from "../../network/layerwise.js";
 import { createNetwork, type ModelDescription, type Network } from "../../network/network.js";
 import { inferShard } from "../../network/shard-inference.js";
 import type { Shard } from "../../samplers/shard.js";
+import { linkTask } from "../../targets/defaults.js";
 import { backend } from "../../tensor/active.js";
 import { dispose, type Tensor, tensor, tidy } from "../../tensor/tensor.js";
 import { createDecoder, type Decoder } from "./decoder.js";

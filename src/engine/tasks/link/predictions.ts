@@ -1,16 +1,16 @@
 // A link model's answers on one graph, from the vectors of one exact pass.
 
-import { isRelation } from "../../../spec/defaults/links.js";
-import { linkTask } from "../../../spec/defaults/task.js";
+import { isRelation } from "../../../spec/defaults/look-up.js";
 import { sum } from "../../../spec/sums.js";
 import { mapTypes, type NodeIds, rowsUpTo } from "../../graph/block.js";
 import type { Growth } from "../../graph/growth.js";
 import { bySource, type Pairs, type Partners, pairsOf, partnersOf, turnedRound } from "../../graph/pairs.js";
+import { type KeptLayers, keepLayers } from "../../network/kept-layers.js";
 import { tensorBytes } from "../../network/layerwise.js";
+import type { ModelOnGraph } from "../../network/stored-network.js";
 import { pairScores } from "../../ops/pairs.js";
 import { type ConstantRows, readRows, rowWidth, takeRows } from "../../ops/rows.js";
-import { type KeptLayers, keepLayers } from "../../serving/kept-layers.js";
-import type { ModelOnGraph } from "../../serving/stored-network.js";
+import { linkTask } from "../../targets/defaults.js";
 import { backend } from "../../tensor/active.js";
 import { dispose, type Tensor, tidy } from "../../tensor/tensor.js";
 import type { Decoder, LinkVectors } from "./decoder.js";

@@ -1,7 +1,6 @@
 // Predicting the edges of one relation.
 
 import { SPLITS, type SplitName } from "../../../spec/defaults/split.js";
-import { linkTask } from "../../../spec/defaults/task.js";
 import type { JobResult, SplitScores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { fitEncoders } from "../../features/encoder.js";
@@ -16,6 +15,7 @@ import { replicaOf } from "../../ranks/share.js";
 import type { ProcessGroup } from "../../samplers/shard.js";
 import type { Inheritance } from "../../splits/earlier-parts.js";
 import { type LinkSplit, splitLinks } from "../../splits/links.js";
+import { linkTask } from "../../targets/defaults.js";
 import { trivialBaselineWarning } from "../../targets/skill.js";
 import { backend } from "../../tensor/active.js";
 import { drawingAhead } from "../drawing.js";

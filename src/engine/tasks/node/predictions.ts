@@ -3,10 +3,10 @@
 import type { Prediction } from "../../../spec/prediction.js";
 import { onHost, rowsUpTo } from "../../graph/block.js";
 import type { Growth } from "../../graph/growth.js";
+import { type KeptLayers, keepLayers } from "../../network/kept-layers.js";
 import { createNetwork, type ModelDescription } from "../../network/network.js";
+import type { ModelOnGraph } from "../../network/stored-network.js";
 import { asConstant, isSparse, type Rows, readRows, rowWidth } from "../../ops/rows.js";
-import { type KeptLayers, keepLayers } from "../../serving/kept-layers.js";
-import type { ModelOnGraph } from "../../serving/stored-network.js";
 import { describeOutputs, type Head, rounded } from "../../targets/head.js";
 import { tidy } from "../../tensor/tensor.js";
 

@@ -1,4 +1,3 @@
-import { columnTask } from "../../../spec/defaults/task.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import type { Features } from "../../features/encode.js";
 import { fitEncoders } from "../../features/encoder.js";
@@ -13,6 +12,7 @@ import { replicaOf } from "../../ranks/share.js";
 import type { ProcessGroup } from "../../samplers/shard.js";
 import type { Inheritance } from "../../splits/earlier-parts.js";
 import { type Split, splitNodes } from "../../splits/nodes.js";
+import { columnTask } from "../../targets/defaults.js";
 import type { Head } from "../../targets/head.js";
 import { Scoreboard } from "../../targets/scoreboard.js";
 import { readTargets } from "../../targets/targets.js";

@@ -2,17 +2,17 @@
 
 import Type, { type TSchema } from "typebox";
 import Value from "typebox/value";
-import { isRelation } from "../../spec/defaults/links.js";
-import { isLinkTask } from "../../spec/defaults/task.js";
+import { isRelation } from "../../spec/defaults/look-up.js";
 import { derivedWidth } from "../features/derivations.js";
 import { derivedName } from "../features/derive.js";
 import type { Encoder } from "../features/encoder.js";
 import { relationKey } from "../graph/block.js";
 import { isElement } from "../graph/elements.js";
 import { checkModelSpec } from "../models/defaults.js";
-import type { ModelDescription } from "../network/network.js";
+import { isLinkTask } from "../targets/defaults.js";
 import type { Head } from "../targets/head.js";
 import type { MoleculeDescription } from "../tasks/graph/network.js";
+import type { ModelDescription } from "./network.js";
 
 const Names = Type.Array(Type.String());
 const standard = { mean: Type.Number(), deviation: Type.Number({ exclusiveMinimum: 0 }) };

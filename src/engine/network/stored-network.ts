@@ -4,10 +4,10 @@ import { carriedEmbeddings, meanRow } from "../features/carried-embeddings.js";
 import { embeddingName } from "../features/input.js";
 import { mapTypes } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
-import { unpackModel } from "../network/model-file.js";
-import type { ModelDescription, Network } from "../network/network.js";
 import { assignAll } from "../ops/params.js";
 import type { TensorFile } from "../storage/safetensors.js";
+import { unpackModel } from "./model-file.js";
+import type { ModelDescription, Network } from "./network.js";
 
 export interface StoredNetwork extends Network {
   data: GraphData;

@@ -1,13 +1,14 @@
 // A link task's relation, negatives, loss and split.
 
-import type { TrainRequest } from "../job-request.js";
-import type { LinkSampling, LinkSpec, SplitSpec } from "../job-spec.js";
-import { checkLinkLabels } from "../link-labels.js";
-import { unworkable } from "../problem.js";
-import type { DatasetReport, RelationReport } from "../report.js";
-import type { TaskRequest } from "../requests/task.js";
-import { refuseSplit, resolveSizes, SPLITS, splitSizes, timeSplit } from "./split.js";
-import { findNodeType, resolveMetric } from "./task.js";
+import { findNodeType, findRelation, isSymmetric, tripleOf } from "../../../spec/defaults/look-up.js";
+import { refuseSplit, resolveSizes, SPLITS, splitSizes, timeSplit } from "../../../spec/defaults/split.js";
+import type { TrainRequest } from "../../../spec/job-request.js";
+import type { LinkSampling, LinkSpec, SplitSpec } from "../../../spec/job-spec.js";
+import { unworkable } from "../../../spec/problem.js";
+import type { DatasetReport, RelationReport } from "../../../spec/report.js";
+import type { TaskRequest } from "../../../spec/requests/task.js";
+import { resolveMetric } from "../../targets/defaults.js";
+import { checkLinkLabels } from "./labels.js";
 
 const NEGATIVES = 3;
 const SHARED_NEGATIVES = 512;
@@ -17,35 +18,6 @@ const SMALL_CATALOGUE = 100;
 const LINK_SHARES = { train: 0.8, val: 0.1, test: 0.1 };
 
 const PAIRS: [string, string] = ["pair", "linked"];
-
-type Named = Pick<RelationReport, "src" | "name" | "dst" | "reverse">;
-
-const tripleOf = ({ src, name, dst }: Named): string[] => [src, name, dst];
-
-export const isRelation = (relation: Named, triple: string[]): boolean =>
-  tripleOf(relation).every((part, i) => part === triple[i]);
-
-export const isSymmetric = ({ src, name, dst, reverse }: Named): boolean => src === dst && reverse === name;
-
-/** Without a name, the largest that was uploaded. */
-export function findRelation(
-  { relations }: DatasetReport,
-  triple?: string[],
-  pointer = "/task/relation",
-): RelationReport {
-  const found = triple
-    ? relations.find((relation) => isRelation(relation, triple))
-    : relations.filter(({ added }) => !added).toSorted((a, b) => b.count - a.count)[0];
-  if (found) return found;
-  if (relations.length === 0)
-    throw unworkable("task-mismatch", pointer, "The dataset has no edges to predict. Name a graph.");
-  const known = relations.map((relation) => JSON.stringify(tripleOf(relation))).join(", ");
-  throw unworkable(
-    "unknown-relation",
-    pointer,
-    `The dataset has no relation ${JSON.stringify(triple)}. It has ${known}.`,
-  );
-}
 
 function checkExclusion(exclude: LinkSampling["exclude"], { src, name, dst, reverse }: RelationReport): void {
   const reason =

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { resolveLinkTask } from "../../src/spec/defaults/links.js";
-import { imported, lines } from "../datasets/uploads.js";
+import { resolveLinkTask } from "../../../../src/engine/tasks/link/options.js";
+import { imported, lines } from "../../../datasets/uploads.js";
 
 const reportOf = async (column: string, yes: string, no: string) =>
   (await imported({ edges: lines(`src,dst,${column} / a,b,${yes} / b,c,${no} / c,a,${yes}`) })).report;

@@ -1,9 +1,9 @@
 // Verifies a batch of links. What it may not show is worked out again here, from the task and the split's own pairs.
-import type { LinkSampling } from "../../spec/job-spec.js";
-import type { HostBlock, NodeIds } from "../graph/block.js";
-import type { Pairs } from "../graph/pairs.js";
-import type { Links } from "../tasks/task.js";
-import { batchFault, type Reference, rowAt } from "./check.js";
+import type { LinkSampling } from "../../../spec/job-spec.js";
+import type { HostBlock, NodeIds } from "../../graph/block.js";
+import type { Pairs } from "../../graph/pairs.js";
+import { batchFault, type Reference, rowAt } from "../batch-check.js";
+import type { Links } from "../task.js";
 
 export type HasPair = (source: number, destination: number) => boolean;
 

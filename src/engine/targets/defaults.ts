@@ -1,19 +1,13 @@
-import type { TrainRequest } from "../job-request.js";
-import type { LinkSampling, LinkSpec, TaskSpec, TrainSpec } from "../job-spec.js";
-import { TASK_METRICS } from "../metrics.js";
-import { nearestName } from "../nearest.js";
-import { unworkable } from "../problem.js";
-import type { ColumnReport, DatasetReport, NodeTypeReport } from "../report.js";
-import type { LinkOption, TaskRequest } from "../requests/task.js";
-import { totalWidth } from "../sums.js";
-import { ambiguousCode, loneNegative, withoutUnlabelled } from "../unlabelled.js";
+import { findColumn, isNumeric } from "../../spec/defaults/look-up.js";
+import type { TrainRequest } from "../../spec/job-request.js";
+import type { LinkSampling, LinkSpec, TaskSpec, TrainSpec } from "../../spec/job-spec.js";
+import { TASK_METRICS } from "../../spec/metrics.js";
+import { unworkable } from "../../spec/problem.js";
+import type { ColumnReport, NodeTypeReport } from "../../spec/report.js";
+import type { LinkOption, TaskRequest } from "../../spec/requests/task.js";
+import { totalWidth } from "../../spec/sums.js";
+import { ambiguousCode, loneNegative, withoutUnlabelled } from "../../spec/unlabelled.js";
 import { resolveBalance } from "./balance.js";
-
-export interface DatasetFacts {
-  id: string;
-  name: string;
-  report: DatasetReport;
-}
 
 /** Not read off their schema, since TypeBox would lengthen the start of every job. */
 export const LINK_OPTIONS: LinkOption[] = [
@@ -32,30 +26,6 @@ export const MAX_CLASSES = 100_000;
 const MAX_TARGET_VALUES = 2 ** 29;
 /** Whole numbers are classes up to FEW_CLASSES, and up to MANY_CLASSES if each has enough nodes on average. */
 const [FEW_CLASSES, MANY_CLASSES, NODES_A_CLASS] = [20, 1000, 5];
-
-export function findNodeType(report: DatasetReport, name: string | undefined, pointer: string): NodeTypeReport {
-  const { nodeTypes } = report;
-  const found =
-    name === undefined
-      ? (nodeTypes.find(({ label }) => label !== undefined) ?? nodeTypes[0])
-      : nodeTypes.find((type) => type.name === name);
-  if (found) return found;
-  const known = nodeTypes.map((type) => `"${type.name}"`).join(", ");
-  throw unworkable("unknown-node-type", pointer, `The dataset has no node type "${name}". It has ${known}.`);
-}
-
-export function findColumn(nodes: NodeTypeReport, name: string, pointer: string): ColumnReport {
-  const found = nodes.columns.find((column) => column.name === name);
-  if (found) return found;
-  const nearest = nearestName(
-    name,
-    nodes.columns.map((column) => column.name),
-  );
-  const hint = nearest === undefined ? "Upload a nodes table that has it." : `The nearest is "${nearest}".`;
-  throw unworkable("unknown-column", pointer, `The dataset's nodes have no column "${name}". ${hint}`);
-}
-
-export const isNumeric = ({ type }: Pick<ColumnReport, "type">): boolean => type === "number" || type === "vector";
 
 type Targeted = Pick<TaskSpec, "target" | "unlabelled">;
 

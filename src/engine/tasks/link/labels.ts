@@ -1,7 +1,7 @@
 // A table made for link prediction often lists pairs that are not links too, and labels them 0.
-import { truthIn } from "./cells.js";
-import { unworkable } from "./problem.js";
-import type { RelationReport } from "./report.js";
+import { truthIn } from "../../../spec/cells.js";
+import { unworkable } from "../../../spec/problem.js";
+import type { RelationReport } from "../../../spec/report.js";
 
 const LABEL_HEADER = /^(labels?|class|target|y|(edge|link)label|(is|has)?(link|linked|edge)|exists)$/;
 

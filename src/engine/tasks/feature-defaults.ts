@@ -1,8 +1,9 @@
-import type { TrainRequest } from "../job-request.js";
-import type { FeaturesSpec, TrainSpec, TypeFeatures } from "../job-spec.js";
-import { unworkable } from "../problem.js";
-import type { ColumnReport, DatasetReport, NodeTypeReport } from "../report.js";
-import { findColumn, findNodeType, isNumeric, targetNames } from "./task.js";
+import { findColumn, findNodeType, isNumeric } from "../../spec/defaults/look-up.js";
+import type { TrainRequest } from "../../spec/job-request.js";
+import type { FeaturesSpec, TrainSpec, TypeFeatures } from "../../spec/job-spec.js";
+import { unworkable } from "../../spec/problem.js";
+import type { ColumnReport, DatasetReport, NodeTypeReport } from "../../spec/report.js";
+import { targetNames } from "../targets/defaults.js";
 
 type FeaturesRequest = TrainRequest["features"];
 type Task = TrainSpec["task"];

@@ -1,7 +1,7 @@
-import { rowsUpTo } from "../graph/block.js";
-import { rowReader, selectColumns } from "../graph/columns/selection.js";
-import { type NodeSet, SPLIT_CODES } from "../graph/data.js";
-import { viewArray } from "../storage/arrays.js";
+import { rowsUpTo } from "../../graph/block.js";
+import { rowReader, selectColumns } from "../../graph/columns/selection.js";
+import { type NodeSet, SPLIT_CODES } from "../../graph/data.js";
+import { viewArray } from "../../storage/arrays.js";
 
 /** To be asked for rows in rising order. */
 function isFilledIn(nodes: NodeSet, column: string): (row: number) => boolean {

@@ -1,12 +1,12 @@
 import { expect, it } from "vitest";
-import { hostBlock } from "../../../src/engine/graph/block.js";
-import { wholeGraph } from "../../../src/engine/graph/whole.js";
-import { zeroEdges } from "../../../src/engine/profiling/check.js";
-import { type LinkReference, linkFault, pairSet } from "../../../src/engine/profiling/check-links.js";
-import { type LinkBatching, linkBatches } from "../../../src/engine/tasks/link/batches.js";
-import type { Batch } from "../../../src/engine/tasks/task.js";
-import type { SamplerRequest } from "../../../src/spec/requests/sampler.js";
-import { BUYS, batchingOf, EXCLUDES, FOLLOWS, shop } from "../tasks/link/shop.js";
+import { hostBlock } from "../../../../src/engine/graph/block.js";
+import { wholeGraph } from "../../../../src/engine/graph/whole.js";
+import { zeroEdges } from "../../../../src/engine/tasks/batch-check.js";
+import { type LinkReference, linkFault, pairSet } from "../../../../src/engine/tasks/link/batch-check.js";
+import { type LinkBatching, linkBatches } from "../../../../src/engine/tasks/link/batches.js";
+import type { Batch } from "../../../../src/engine/tasks/task.js";
+import type { SamplerRequest } from "../../../../src/spec/requests/sampler.js";
+import { BUYS, batchingOf, EXCLUDES, FOLLOWS, shop } from "./shop.js";
 
 const data = shop();
 const ALL: SamplerRequest = { fanouts: [-1, -1] };

@@ -1,8 +1,8 @@
 // What a classification does about rare classes.
-import { unworkable } from "../problem.js";
-import type { ColumnReport } from "../report.js";
-import type { TaskRequest } from "../requests/task.js";
-import { totalCount } from "../sums.js";
+import { unworkable } from "../../spec/problem.js";
+import type { ColumnReport } from "../../spec/report.js";
+import type { TaskRequest } from "../../spec/requests/task.js";
+import { totalCount } from "../../spec/sums.js";
 
 /** Where one class has this share of the labels, always answering it would score well. */
 const DOMINANT = 0.9;

@@ -1,6 +1,6 @@
 // The optimizer's settings and the run's length, around what a task finds usual.
-import type { TrainRequest } from "../job-request.js";
-import type { OptimizerSpec, StopSpec } from "../job-spec.js";
+import type { TrainRequest } from "../../spec/job-request.js";
+import type { OptimizerSpec, StopSpec } from "../../spec/job-spec.js";
 
 const SGD_LEARNING_RATE = 0.3;
 const FEWEST = { epochs: 30, patience: 3 };

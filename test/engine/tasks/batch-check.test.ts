@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import type { Block } from "../../../src/engine/graph/block.js";
 import type { Graph } from "../../../src/engine/graph/whole.js";
-import { batchFault } from "../../../src/engine/profiling/check.js";
+import { batchFault } from "../../../src/engine/tasks/batch-check.js";
 
 const NAMES = { src: "n", name: "e", dst: "n" };
 
