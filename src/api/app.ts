@@ -15,7 +15,7 @@ import { logRequests, requestId, withoutKeys } from "./request-log.js";
 import { dashboardRoutes } from "./routes/dashboard.js";
 import { datasetRoutes } from "./routes/datasets.js";
 import { inferenceProtocolRoutes } from "./routes/inference-protocol.js";
-import { jobOutletRoutes } from "./routes/job-deliveries.js";
+import { jobDeliveryRoutes } from "./routes/job-deliveries.js";
 import { jobEventRoutes } from "./routes/job-events.js";
 import { jobFileRoutes } from "./routes/job-files.js";
 import { jobRoutes } from "./routes/jobs.js";
@@ -87,7 +87,7 @@ export async function buildApp(services: Services, { log, limits, ...access }: A
     datasetRoutes(uploads, services);
     predictRoute(uploads, services);
   });
-  for (const routes of [jobRoutes, jobOutletRoutes, jobEventRoutes, jobFileRoutes]) routes(app, services);
+  for (const routes of [jobRoutes, jobDeliveryRoutes, jobEventRoutes, jobFileRoutes]) routes(app, services);
   for (const routes of [modelRoutes, inferenceProtocolRoutes, systemRoutes, teamRoutes]) routes(app, services);
   await app.register(dashboardRoutes);
   await app.ready();

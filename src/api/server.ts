@@ -1,12 +1,12 @@
 import type { AddressInfo } from "node:net";
-import { openStation, type StationSettings } from "../jobs/instance.js";
+import { type InstanceSettings, openInstance } from "../jobs/instance.js";
 import { Predictor } from "../jobs/predictor/predictor.js";
 import type { Entries } from "../jobs/processes/child.js";
 import { isLoopback } from "../outbound/loopback.js";
 import type { AccessSettings } from "./access.js";
 import type { App } from "./services.js";
 
-export interface ServerSettings extends StationSettings, AccessSettings {
+export interface ServerSettings extends InstanceSettings, AccessSettings {
   port: number;
   host: string;
   predictorBytes: number;
@@ -49,10 +49,10 @@ export async function startServer(settings: ServerSettings, entries?: Entries): 
   }
   // Before listening, since the worker begins by sweeping away uploads that have no row.
   // The routes load while the database starts, in its own process.
-  const [station, { buildApp }] = await Promise.all([openStation(settings, entries), import("./app.js")]);
-  const predictor = new Predictor(station, settings.predictorBytes);
-  const app = await buildApp({ ...station, predictor }, { ...settings, log: station.log });
-  const close = (): Promise<void> => station.close(() => stopListening(app).then(() => predictor.close()));
+  const [instance, { buildApp }] = await Promise.all([openInstance(settings, entries), import("./app.js")]);
+  const predictor = new Predictor(instance, settings.predictorBytes);
+  const app = await buildApp({ ...instance, predictor }, { ...settings, log: instance.log });
+  const close = (): Promise<void> => instance.close(() => stopListening(app).then(() => predictor.close()));
 
   try {
     return { url: await listen(app, settings), close };

@@ -11,7 +11,7 @@ import type { Predictor } from "../jobs/predictor/predictor.js";
 import type { DataFolder } from "../jobs/upkeep/data-folder.js";
 import type { Machine } from "../jobs/worker/hardware/machine.js";
 import type { Worker } from "../jobs/worker/worker.js";
-import type { OutletName } from "../spec/delivery.js";
+import type { IntegrationName } from "../spec/delivery.js";
 
 /** What routes work with. They touch it only while answering, so the contract can be printed without a database. */
 export interface Services {
@@ -22,7 +22,7 @@ export interface Services {
   machine: Machine;
   worker: Worker;
   /** Those that this process sends to. */
-  outlets: OutletName[];
+  integrations: IntegrationName[];
   /** Those that a job's webhook may name. */
   webhookHosts?: string[];
   webhookSecretOf(project: string): string | undefined;

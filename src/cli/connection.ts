@@ -1,7 +1,7 @@
 // Finds the server that a command speaks to, or starts one for as long as the command takes.
 import type { RunningServer, ServerSettings } from "../api/server.js";
 import { ApiError, Client, type Job } from "../client/index.js";
-import type { OutletName } from "../spec/delivery.js";
+import type { IntegrationName } from "../spec/delivery.js";
 import type { FlagSpec, FlagValues, Invocation } from "./command.js";
 import { awaitDeliveries } from "./deliveries.js";
 import { problemLines } from "./reports/problem.js";
@@ -74,11 +74,11 @@ async function startTemporary(settings: ServerSettings, changes: Partial<ServerS
   });
 }
 
-function outletsOf({ mlflowUri, webhookHosts = [] }: ServerSettings): OutletName[] {
-  const outlets: OutletName[] = ["tensorboard"];
-  if (mlflowUri) outlets.push("mlflow");
-  if (webhookHosts.length > 0) outlets.push("webhook");
-  return outlets;
+function integrationsOf({ mlflowUri, webhookHosts = [] }: ServerSettings): IntegrationName[] {
+  const integrations: IntegrationName[] = ["tensorboard"];
+  if (mlflowUri) integrations.push("mlflow");
+  if (webhookHosts.length > 0) integrations.push("webhook");
+  return integrations;
 }
 
 /** A temporary server takes jobs from the queue, takes PORT, and sends to other servers only for a command that `runsJobs`. */
@@ -111,8 +111,8 @@ export function withServer(
       signal.throwIfAborted();
       const client = new Client({ url, key });
       const isTemporary = close !== undefined;
-      const outlets = isTemporary ? outletsOf(settings) : [];
-      const deliver: Session["deliver"] = (job, signal) => awaitDeliveries(client, job, outlets, signal);
+      const integrations = isTemporary ? integrationsOf(settings) : [];
+      const deliver: Session["deliver"] = (job, signal) => awaitDeliveries(client, job, integrations, signal);
       await work({ client, signal, isTemporary, deliver, answer });
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;

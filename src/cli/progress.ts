@@ -8,7 +8,7 @@ const PLAIN_LINE_MS = 5000;
 /** Events carry no fraction, so the job is read again this often. */
 const REFRESH_MS = 500;
 
-export interface Standing {
+export interface ProgressState {
   fraction: number;
   epoch?: number;
   /** The latest of each. */
@@ -19,7 +19,10 @@ export interface Standing {
   secondsLeft?: number;
 }
 
-export function progressLine({ fraction, epoch, metrics, metric, secondsLeft }: Standing, withBar: boolean): string {
+export function progressLine(
+  { fraction, epoch, metrics, metric, secondsLeft }: ProgressState,
+  withBar: boolean,
+): string {
   const cells = Math.floor(Math.min(1, fraction) * BAR_CELLS);
   const scores = ["train_loss", `val_${metric}`].filter((name) => name in metrics);
   const words = [
@@ -35,13 +38,13 @@ export const metricOf = ({ spec }: Pick<Job, "spec">): string | undefined =>
   "task" in spec ? spec.task?.metric : undefined;
 
 class Display {
-  readonly #standing: Standing;
+  readonly #state: ProgressState;
   readonly #warned = new Set<string>();
   #drawnAt = Number.NEGATIVE_INFINITY;
   #first?: { at: number; fraction: number };
 
   constructor(job: Job) {
-    this.#standing = { fraction: 0, metrics: {}, metric: metricOf(job) };
+    this.#state = { fraction: 0, metrics: {}, metric: metricOf(job) };
   }
 
   takeJob({ progress, warnings }: Job): void {
@@ -51,19 +54,19 @@ class Display {
     const at = performance.now();
     this.#first ??= { at, fraction };
     const perSecond = (1000 * (fraction - this.#first.fraction)) / (at - this.#first.at);
-    Object.assign(this.#standing, { fraction, secondsLeft: perSecond > 0 ? (1 - fraction) / perSecond : undefined });
+    Object.assign(this.#state, { fraction, secondsLeft: perSecond > 0 ? (1 - fraction) / perSecond : undefined });
   }
 
   takeEvent({ level, message, metrics, epoch, status }: JobEvent): void {
     if (message && level === "warning") this.#warn(message);
     else if (message && (status === "queued" || status === "running")) this.#say(message);
     if (!metrics) return;
-    Object.assign(this.#standing.metrics, metrics);
-    this.#standing.epoch = epoch;
+    Object.assign(this.#state.metrics, metrics);
+    this.#state.epoch = epoch;
     const { isTTY, columns } = process.stderr;
     if (performance.now() - this.#drawnAt < (isTTY ? REDRAW_MS : PLAIN_LINE_MS)) return;
     this.#drawnAt = performance.now();
-    const line = printable(progressLine(this.#standing, isTTY));
+    const line = printable(progressLine(this.#state, isTTY));
     // A line that wraps could not be redrawn.
     if (isTTY) process.stderr.write(`\r${line.slice(0, (columns || 80) - 1)}\x1b[K`);
     else note(line);

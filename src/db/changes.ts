@@ -18,14 +18,14 @@ export class Changes {
 
   constructor(
     private readonly pollMs: number,
-    private readonly relay?: (topics: Topic[]) => void,
+    private readonly channel?: (topics: Topic[]) => void,
   ) {}
 
   announce(...topics: Topic[]): void {
     for (const topic of topics) this.wake(topic);
     // A job's new status is due at its outlets.
     if (topics.some((topic) => topic.startsWith("status:job_"))) this.wake("queue:deliveries");
-    this.relay?.(topics);
+    this.channel?.(topics);
   }
 
   /** Only this process's readers. */

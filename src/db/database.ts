@@ -13,7 +13,7 @@ import { JobQueue } from "./job-queue.js";
 import { JobStore } from "./job-store.js";
 import { KeyStore } from "./key-store.js";
 import { ModelStore } from "./model-store.js";
-import { Relay } from "./relay.js";
+import { NotifyChannel } from "./notify-channel.js";
 import { ReplyStore } from "./reply-store.js";
 import { appliedMigrations, assertKnownMigrations, lockSchema } from "./schema.js";
 import { assertUnicode } from "./suitability.js";
@@ -58,10 +58,10 @@ export class Database {
     readonly source: DataSource,
     /** When set, no other process is using this database. */
     readonly embedded?: EmbeddedServer,
-    private readonly relay?: Relay,
+    private readonly channel?: NotifyChannel,
   ) {
     // With no other writer, polling only serves to try again after an error.
-    this.changes = new Changes(embedded ? 5000 : 500, (topics) => relay?.send(topics));
+    this.changes = new Changes(embedded ? 5000 : 500, (topics) => channel?.send(topics));
     this.datasets = new DatasetStore(source, this.changes);
     this.importQueue = new ImportQueue(source, this.changes);
     this.jobs = new JobStore(source, this.changes);
@@ -82,9 +82,9 @@ export class Database {
       await source.runMigrations();
       stampSchema(location.folder);
     });
-    const relay = postgres && new Relay(source, postgres, log);
-    const database = new Database(source, embedded, relay);
-    await relay?.listen((topic) => database.changes.wake(topic));
+    const channel = postgres && new NotifyChannel(source, postgres, log);
+    const database = new Database(source, embedded, channel);
+    await channel?.listen((topic) => database.changes.wake(topic));
     if (embedded) {
       const maintain = (): Promise<void> => database.maintain().catch((err) => log.warn({ err }, "Vacuum failed"));
       database.#maintenance = setInterval(maintain, MAINTENANCE_MS).unref();
@@ -105,7 +105,7 @@ export class Database {
 
   async close(): Promise<void> {
     clearInterval(this.#maintenance);
-    await this.relay?.close();
+    await this.channel?.close();
     await this.source.destroy();
     await this.embedded?.stop();
   }

@@ -8,21 +8,21 @@ import { DatasetEntity, type DatasetRow } from "./entities.js";
 import { createOnce, type Idempotency } from "./idempotency.js";
 import { ignoreOutage } from "./outage.js";
 import { readPage } from "./pages.js";
-import { Recent } from "./recent.js";
+import { QueryCache } from "./query-cache.js";
 import { assertExact, findReferenced, returnVersion } from "./versions.js";
 
 export type NewDataset = Pick<DatasetRow, "id" | "project" | "name" | "source">;
 
 export class DatasetStore {
   readonly #rows: Repository<DatasetRow>;
-  readonly #recent: Recent<DatasetRow>;
+  readonly #cache: QueryCache<DatasetRow>;
 
   constructor(
     private readonly source: DataSource,
     private readonly changes: Changes,
   ) {
     this.#rows = source.getRepository(DatasetEntity);
-    this.#recent = new Recent(changes, "rows:datasets");
+    this.#cache = new QueryCache(changes, "rows:datasets");
   }
 
   /** Queues a dataset for import. A repeated key returns the earlier dataset, which has another id. */
@@ -41,7 +41,7 @@ export class DatasetStore {
 
   /** As `read`, but a ready version is remembered for a moment. */
   async get(project: string, reference: string): Promise<DatasetRow> {
-    const row = await this.#recent.get(`${project}/${reference}`, () => this.read(project, reference));
+    const row = await this.#cache.get(`${project}/${reference}`, () => this.read(project, reference));
     return row.status === "ready" ? row : this.read(project, reference);
   }
 

@@ -1,5 +1,5 @@
 import type { DataSource, EntityManager } from "typeorm";
-import type { Delivery, Notice, OutletName } from "../spec/delivery.js";
+import type { Delivery, IntegrationName, Notice } from "../spec/delivery.js";
 import { hasEnded, type JobEvent, type JobStatus, type TimedEvent } from "../spec/job-reply.js";
 import type { JobResult } from "../spec/job-result.js";
 import type { JobSpec } from "../spec/job-spec.js";
@@ -7,11 +7,12 @@ import type { Page } from "../spec/list.js";
 import type { Changes } from "./changes.js";
 import type { JobRow } from "./entities.js";
 
-/** One turn at one delivery. No other process takes the row until it is settled or its lease lapses. */
-export interface Turn {
+/** A delivery that this process has leased. No other process takes the row until it is settled or its lease lapses. */
+export interface ClaimedDelivery {
   id: string;
+  /** Counts the claims of the row, and fences the writes of this one. */
   turn: number;
-  outlet: OutletName;
+  outlet: IntegrationName;
   notice: Notice;
   noticeSeq: number;
   /** The last event that the outlet has. */
@@ -25,7 +26,7 @@ export interface Turn {
   job: { spec: JobSpec; result: JobResult | null; startedAt: string } | null;
 }
 
-export interface Settlement extends Pick<Turn, "sentSeq" | "bookmark" | "failures"> {
+export interface DeliveryOutcome extends Pick<ClaimedDelivery, "sentSeq" | "bookmark" | "failures"> {
   error: string | null;
   /** Null: not until the job's status changes. */
   againSeconds: number | null;
@@ -34,7 +35,7 @@ export interface Settlement extends Pick<Turn, "sentSeq" | "bookmark" | "failure
 export interface Backlog {
   jobs: { status: JobStatus; count: number }[];
   oldestQueuedSeconds: number;
-  deliveries: { outlet: OutletName; status: Delivery["status"]; count: number }[];
+  deliveries: { outlet: IntegrationName; status: Delivery["status"]; count: number }[];
 }
 
 /** Longer than any outlet's time limit. */
@@ -62,15 +63,15 @@ export async function addDeliveries(
     webhook: spec.webhook,
     job: { id, project, type: spec.type, status, tags: spec.tags ?? {}, ...outcome },
   };
-  const outlets: OutletName[] = ["tensorboard", "mlflow"];
-  if (spec.webhook && hasEnded(status)) outlets.push("webhook");
-  const ids = outlets.map((outlet) => `${id}_${outlet === "webhook" ? lastSeq : outlet}`);
+  const integrations: IntegrationName[] = ["tensorboard", "mlflow"];
+  if (spec.webhook && hasEnded(status)) integrations.push("webhook");
+  const ids = integrations.map((outlet) => `${id}_${outlet === "webhook" ? lastSeq : outlet}`);
   await manager.query(
     `INSERT INTO deliveries (id, outlet, job_id, live_job, notice, notice_seq)
      SELECT id, outlet, $3::text, $3::text, $4::json, $5::integer FROM unnest($1::text[], $2::text[]) AS new (id, outlet)
      WHERE outlet <> 'mlflow' OR $6::boolean OR EXISTS (SELECT 1 FROM deliveries WHERE deliveries.id = new.id)
      ON CONFLICT (id) DO UPDATE SET notice = excluded.notice, notice_seq = excluded.notice_seq, due_at = now()`,
-    [ids, outlets, id, JSON.stringify(notice), lastSeq, logToMlflow],
+    [ids, integrations, id, JSON.stringify(notice), lastSeq, logToMlflow],
   );
 }
 
@@ -93,8 +94,8 @@ export class DeliveryQueue {
   ) {}
 
   /** The newest that is due, so that a backlog does not hold up running jobs. A deleted job's are due once more. */
-  async claim(outlets: OutletName[]): Promise<Turn | undefined> {
-    const [[turn]] = await this.source.query<[Turn[]]>(
+  async claim(integrations: IntegrationName[]): Promise<ClaimedDelivery | undefined> {
+    const [[turn]] = await this.source.query<[ClaimedDelivery[]]>(
       `UPDATE deliveries SET turn = turn + 1, lease_until = now() + interval '${LEASE_SECONDS} seconds'
        WHERE id = (SELECT id FROM deliveries
                    WHERE outlet = ANY($1::text[]) AND (due_at IS NOT NULL OR live_job IS NULL)
@@ -105,13 +106,13 @@ export class DeliveryQueue {
          due_at IS NULL AS finished,
          coalesce((SELECT ${JOB} FROM jobs WHERE jobs.id = live_job),
                   CASE WHEN due_at IS NOT NULL THEN deleted_job END) AS job`,
-      [outlets],
+      [integrations],
     );
     return turn;
   }
 
-  /** The next events that a turn's outlet lacks. One statement, so that a deletion cannot come between the two tables. */
-  async unsentEvents({ id, notice, sentSeq }: Turn, limit: number): Promise<Page<JobEvent>> {
+  /** The next events that a delivery's outlet lacks. One statement, so that a deletion cannot come between the two tables. */
+  async unsentEvents({ id, notice, sentSeq }: ClaimedDelivery, limit: number): Promise<Page<JobEvent>> {
     const rows = await this.source.query<{ seq: number; body: TimedEvent }[]>(
       `SELECT seq, body FROM (SELECT seq, body FROM events WHERE job_id = $2
                               UNION ALL SELECT seq, body FROM deleted_job_events WHERE delivery_id = $1) AS stored
@@ -123,7 +124,7 @@ export class DeliveryQueue {
   }
 
   /** Ends a turn. A status that came during it keeps the delivery due. */
-  async settle({ id, turn, noticeSeq }: Turn, settlement: Settlement): Promise<void> {
+  async settle({ id, turn, noticeSeq }: ClaimedDelivery, settlement: DeliveryOutcome): Promise<void> {
     const { sentSeq, bookmark, failures, error, againSeconds } = settlement;
     await this.source.query(
       `UPDATE deliveries SET lease_until = NULL, tried_at = now(), sent_seq = $4, bookmark = $5, failures = $6, error = $7,
@@ -134,7 +135,7 @@ export class DeliveryQueue {
   }
 
   /** Drops a deleted job's delivery, with the events that were kept for it. */
-  async drop({ id }: Turn): Promise<void> {
+  async drop({ id }: ClaimedDelivery): Promise<void> {
     await this.source.query("DELETE FROM deliveries WHERE id = $1", [id]);
   }
 

@@ -1,8 +1,8 @@
 import type { DataSource } from "typeorm";
 import { hasEnded, type JobEvent, type JobStatus, type TimedEvent } from "../spec/job-reply.js";
 import type { Page } from "../spec/list.js";
-import { Audience } from "./audience.js";
 import type { Changes } from "./changes.js";
+import { EventReaders } from "./event-readers.js";
 import { missing } from "./versions.js";
 
 const FOLLOW_PAGE = 500;
@@ -15,7 +15,7 @@ interface Reading {
 
 /** Reads jobs' events. They are written with the job's row, by changeStatus and JobQueue.record. */
 export class EventStore {
-  readonly #audiences = new Map<string, Audience<Reading>>();
+  readonly #readersByJob = new Map<string, EventReaders<Reading>>();
 
   constructor(
     private readonly source: DataSource,
@@ -34,23 +34,23 @@ export class EventStore {
    * share pages, and must not change them.
    */
   async *follow(jobId: string, after: number, signal: AbortSignal): AsyncGenerator<JobEvent[]> {
-    const audience =
-      this.#audiences.get(jobId) ??
-      new Audience(this.changes, `events:${jobId}`, (from) => this.#read(jobId, from, FOLLOW_PAGE));
-    this.#audiences.set(jobId, audience);
-    audience.join();
+    const readers =
+      this.#readersByJob.get(jobId) ??
+      new EventReaders(this.changes, `events:${jobId}`, (from) => this.#read(jobId, from, FOLLOW_PAGE));
+    this.#readersByJob.set(jobId, readers);
+    readers.join();
     try {
       for (let sent = after; !signal.aborted; ) {
-        const { round } = audience;
-        const { events, lastSeq, status } = await audience.read(sent);
+        const { round } = readers;
+        const { events, lastSeq, status } = await readers.read(sent);
         sent += events.length;
         if (events.length > 0) yield events;
         if (sent < lastSeq) continue;
         if (hasEnded(status)) return;
-        await audience.outlast(round, signal);
+        await readers.outlast(round, signal);
       }
     } finally {
-      if (audience.leave()) this.#audiences.delete(jobId);
+      if (readers.leave()) this.#readersByJob.delete(jobId);
     }
   }
 

@@ -35,13 +35,13 @@ const belowCap = (cap: string): string =>
   `project NOT IN (SELECT project FROM jobs WHERE status = 'running' GROUP BY project HAVING count(*) >= ${cap})`;
 
 /** Who runs an attempt, and on what. */
-interface Posting extends Pick<JobRow, "worker"> {
+interface Placement extends Pick<JobRow, "worker"> {
   name: BackendName;
   gpus: number[];
   logToMlflow?: boolean;
 }
 
-function whereItRuns({ name, gpus }: Posting): string | undefined {
+function whereItRuns({ name, gpus }: Placement): string | undefined {
   return gpus.length === 0
     ? undefined
     : `On GPU${gpus.length > 1 ? "s" : ""} ${gpus.join(", ")}, with the ${name} backend.`;
@@ -66,7 +66,7 @@ export class JobQueue extends LeasedQueue<JobRow> {
   }
 
   /** The first job, or the first with this `demand`, of a project that runs fewer than `cap`. */
-  async claim(demand?: RankedDemand, on?: Posting, cap?: number): Promise<JobRow | undefined> {
+  async claim(demand?: RankedDemand, on?: Placement, cap?: number): Promise<JobRow | undefined> {
     const values = demand && [
       demand.backend,
       demand.device ?? null,

@@ -1,6 +1,5 @@
 import type { DataSource, EntityManager, Repository } from "typeorm";
 import { hasEnded, type JobStatus } from "../spec/job-reply.js";
-import type { JobSpec } from "../spec/job-spec.js";
 import type { Page, PageRequest } from "../spec/list.js";
 import { Problem } from "../spec/problem.js";
 import { recordAction } from "./actions.js";
@@ -9,19 +8,12 @@ import { keepUnsent } from "./delivery-queue.js";
 import { JobEntity, type JobRow } from "./entities.js";
 import { createOnce, type Idempotency, keyReused } from "./idempotency.js";
 import { isId, newId } from "./ids.js";
+import type { JobPlan } from "./job-plan.js";
 import { changeStatus } from "./job-status.js";
-import { type Naming, settleModelName } from "./model-naming.js";
+import { settleModelName } from "./model-naming.js";
 import { ignoreOutage } from "./outage.js";
 import { readPage } from "./pages.js";
 import { hold, missing } from "./versions.js";
-
-export interface JobPlan {
-  spec: JobSpec;
-  warnings: string[];
-  /** The estimate for one of its processes. Without one, any worker has room for it. */
-  memoryBytes?: number;
-  naming?: Naming;
-}
 
 type NewJob = JobPlan &
   Pick<JobRow, "id" | "project"> &

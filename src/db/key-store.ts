@@ -7,7 +7,7 @@ import type { Changes } from "./changes.js";
 import { type Idempotency, keyReused } from "./idempotency.js";
 import { isId, newId } from "./ids.js";
 import { readPage } from "./pages.js";
-import { Recent } from "./recent.js";
+import { QueryCache } from "./query-cache.js";
 import { KeyEntity, type KeyRow } from "./team-entities.js";
 
 /** Starts every secret, so that logs and secret scanners can tell one. */
@@ -21,14 +21,14 @@ const sign = (key: string, ...parts: string[]): string =>
 
 export class KeyStore {
   readonly #rows: Repository<KeyRow>;
-  readonly #recent: Recent<KeyRow | null>;
+  readonly #cache: QueryCache<KeyRow | null>;
 
   constructor(
     private readonly source: DataSource,
     private readonly changes: Changes,
   ) {
     this.#rows = source.getRepository(KeyEntity);
-    this.#recent = new Recent(changes, "rows:keys");
+    this.#cache = new QueryCache(changes, "rows:keys");
   }
 
   /**
@@ -56,7 +56,7 @@ export class KeyStore {
   /** The key that has this secret, unless it has been revoked. */
   find(secret: string): Promise<KeyRow | null> {
     const hash = hashOf(secret);
-    return this.#recent.get(hash, () => this.#rows.findOneBy({ hash }));
+    return this.#cache.get(hash, () => this.#rows.findOneBy({ hash }));
   }
 
   /** Without a project, every project's. */

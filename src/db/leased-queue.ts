@@ -10,8 +10,8 @@ export type Fence = Pick<WorkRow, "id" | "attempt">;
 /** The SQL condition for "this attempt still holds the row", with the fence as $1 and $2. */
 export const HELD = "id = $1 AND attempt = $2 AND lease_until IS NOT NULL";
 
-/** How a row stands, for whoever clears up after its attempts. */
-export interface Standing {
+/** The state of a row's lease, for the code that clears up after its attempts. */
+export interface LeaseState {
   attempt: number;
   /** That attempt is under way. */
   held: boolean;
@@ -63,14 +63,14 @@ export abstract class LeasedQueue<Row extends WorkRow> {
   }
 
   /** Undefined if there is no such row. */
-  async standing(id: string): Promise<Standing | undefined> {
+  async leaseState(id: string): Promise<LeaseState | undefined> {
     const { waiting, held } = this.statuses;
-    const [standing] = await this.source.query<Standing[]>(
+    const [leaseState] = await this.source.query<LeaseState[]>(
       `SELECT attempt, lease_until IS NOT NULL AS held, status NOT IN ($2, $3) AS ended
        ${this.table === "jobs" ? ", checkpoint" : ""} FROM ${this.table} WHERE id = $1`,
       [id, waiting, held],
     );
-    return standing;
+    return leaseState;
   }
 
   /** One that Postgres ends if this process freezes in it, since its locks would keep a successor from the row. */

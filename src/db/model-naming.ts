@@ -1,16 +1,11 @@
 // A bare name means its newest version, so a model that was given no name joins only those that answer its question.
+
 import { isDeepStrictEqual } from "node:util";
 import type { EntityManager } from "typeorm";
 import type { JobSpec, TrainSpec } from "../spec/job-spec.js";
 import { modelName, questionOf } from "../spec/model-names.js";
-import type { JobPlan } from "./job-store.js";
+import type { JobPlan, Naming } from "./job-plan.js";
 import { lockNames } from "./versions.js";
-
-/** Says that a spec's name is only the first choice. */
-export interface Naming {
-  /** When the job first had that name. What held the name by then has no claim to it. */
-  since?: Date;
-}
 
 /** The name's newest model, and the jobs that will add to it. One statement, so a job that ends meanwhile is seen. */
 async function holdersOf(manager: EntityManager, project: string, name: string, since?: Date): Promise<TrainSpec[]> {

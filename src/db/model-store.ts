@@ -7,14 +7,14 @@ import { assertUnused } from "./dependants.js";
 import { type JobRow, ModelEntity, type ModelRow } from "./entities.js";
 import { createOnce, type Idempotency } from "./idempotency.js";
 import { newId } from "./ids.js";
-import type { JobPlan } from "./job-store.js";
+import type { JobPlan } from "./job-plan.js";
 import type { Fence } from "./leased-queue.js";
 import { readLineage } from "./lineage.js";
 import { ModelAliases } from "./model-aliases.js";
 import { assertStaged, dropUnpublished, ModelChunks } from "./model-chunks.js";
 import { chooseModelName, settleModelName } from "./model-naming.js";
 import { readPage } from "./pages.js";
-import { Recent } from "./recent.js";
+import { QueryCache } from "./query-cache.js";
 import { assertExact, findReferenced, hold, nextVersion } from "./versions.js";
 
 /** Without a name it takes its spec's, unless that answers another question. */
@@ -39,13 +39,13 @@ export class ModelStore {
   readonly aliases: ModelAliases;
   readonly chunks: ModelChunks;
   readonly #rows: Repository<ModelRow>;
-  readonly #recent: Recent<ModelRow>;
+  readonly #cache: QueryCache<ModelRow>;
 
   constructor(
     private readonly source: DataSource,
     private readonly changes: Changes,
   ) {
-    this.#recent = new Recent(changes, "rows:models");
+    this.#cache = new QueryCache(changes, "rows:models");
     this.aliases = new ModelAliases(source, changes);
     this.chunks = new ModelChunks(source);
     this.#rows = source.getRepository(ModelEntity);
@@ -93,7 +93,7 @@ export class ModelStore {
 
   /** As `read`, but remembered for a moment. */
   get(project: string, reference: string): Promise<ModelRow> {
-    return this.#recent.get(`${project}/${reference}`, () => this.read(project, reference));
+    return this.#cache.get(`${project}/${reference}`, () => this.read(project, reference));
   }
 
   read(project: string, reference: string): Promise<ModelRow> {

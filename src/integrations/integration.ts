@@ -1,32 +1,32 @@
-import type { Notice, OutletName } from "../spec/delivery.js";
+import type { IntegrationName, Notice } from "../spec/delivery.js";
 import type { JobEvent } from "../spec/job-reply.js";
 import type { JobResult } from "../spec/job-result.js";
 import type { JobSpec } from "../spec/job-spec.js";
 
-/** What an outlet is given in one turn. After a failure it is given the same again, perhaps with more events. */
-export interface Parcel<Bookmark> {
+/** What an integration sends in one call. After a failure it is given the same again, perhaps with more events. */
+export interface DeliveryBatch<State> {
   id: string;
   notice: Notice;
-  /** What the last turn that worked returned. */
-  bookmark: Bookmark | null;
+  /** The state that the last successful call returned, such as an MLflow run. */
+  bookmark: State | null;
   /** Null once it has been deleted. */
   job: { spec: JobSpec; result: JobResult | null; startedAt: string } | null;
   events: JobEvent[];
 }
 
-/** Somewhere that news of jobs goes. */
-export interface Outlet<Bookmark extends object = object> {
-  name: OutletName;
-  /** Events in a parcel, at most. With 0 it is sent the notice alone. */
+/** A destination for jobs' events. The API and the database call it an `outlet`. */
+export interface Integration<State extends object = object> {
+  name: IntegrationName;
+  /** Events in a batch, at most. With 0 it is sent the notice alone. */
   pageEvents: number;
-  /** Parcels that one process sends at once. */
-  atOnce: number;
-  limitSeconds: number;
+  /** Batches that one process sends at once. */
+  concurrency: number;
+  timeoutSeconds: number;
   /** The wait after this many failures in a row, or undefined to give up. */
   retrySeconds(failures: number): number | undefined;
-  /** Whether one failure means that other jobs' parcels would fail too. */
+  /** Whether one failure means that other jobs' batches would fail too. */
   failsAsOne: boolean;
-  send(parcel: Parcel<Bookmark>, signal: AbortSignal): Promise<Bookmark | null>;
+  send(batch: DeliveryBatch<State>, signal: AbortSignal): Promise<State | null>;
   /** Removes what it keeps of a job that has been deleted. */
   forget?(notice: Notice): Promise<void>;
 }
@@ -38,5 +38,5 @@ export class Undeliverable extends Error {}
 export class StartOver extends Error {}
 
 /** Doubling up to a minute, for about a week. */
-export const patiently = (failures: number): number | undefined =>
+export const exponentialBackoff = (failures: number): number | undefined =>
   failures < 10_000 ? Math.min(2 ** (failures - 1), 60) : undefined;

@@ -1,13 +1,13 @@
 import type { Notice } from "../spec/delivery.js";
 import { hasEnded, type JobStatus } from "../spec/job-reply.js";
-import { type Outlet, type Parcel, patiently, StartOver, Undeliverable } from "./integration.js";
+import { type DeliveryBatch, exponentialBackoff, type Integration, StartOver, Undeliverable } from "./integration.js";
 import { batches, metricsOf, pairs, paramsOf, tagsOf } from "./mlflow-batches.js";
 import { type MlflowClient, MlflowError } from "./mlflow-client.js";
 import { scalarsOf } from "./scalars.js";
 
 type Call = <Reply>(route: string, body?: object) => Promise<Reply>;
-type Bookmark = { run: string };
-type LiveJob = NonNullable<Parcel<Bookmark>["job"]>;
+type State = { run: string };
+type LiveJob = NonNullable<DeliveryBatch<State>["job"]>;
 type Run = { info: { run_id: string }; data?: { params?: { key: string }[] } };
 
 const RUN_STATUS: Record<JobStatus, string> = {
@@ -64,7 +64,7 @@ async function setStatus(call: Call, run: string, status: JobStatus, time: strin
   await call("runs/update", { run_id: run, status: RUN_STATUS[status], ...end });
 }
 
-async function send(call: Call, { notice, bookmark, job, events }: Parcel<Bookmark>): Promise<Bookmark | null> {
+async function send(call: Call, { notice, bookmark, job, events }: DeliveryBatch<State>): Promise<State | null> {
   if (!job) {
     if (bookmark) await setStatus(call, bookmark.run, notice.job.status, notice.time);
     return bookmark;
@@ -85,22 +85,22 @@ async function send(call: Call, { notice, bookmark, job, events }: Parcel<Bookma
 }
 
 /** Logs each job as one run, in its project's experiment. MLflow ignores a metric that it is sent twice. */
-export function mlflowOutlet(client: MlflowClient): Outlet<Bookmark> {
+export function mlflowIntegration(client: MlflowClient): Integration<State> {
   return {
     name: "mlflow",
     pageEvents: 100,
-    atOnce: 2,
-    limitSeconds: 45,
-    retrySeconds: patiently,
+    concurrency: 2,
+    timeoutSeconds: 45,
+    retrySeconds: exponentialBackoff,
     failsAsOne: true,
-    async send(parcel, signal) {
+    async send(batch, signal) {
       try {
-        return await send((route, body) => client.call(route, body, signal), parcel);
+        return await send((route, body) => client.call(route, body, signal), batch);
       } catch (error) {
         const { message } = error as Error;
-        if (parcel.bookmark && hasCode(error, "RESOURCE_DOES_NOT_EXIST")) throw new StartOver(message);
+        if (batch.bookmark && hasCode(error, "RESOURCE_DOES_NOT_EXIST")) throw new StartOver(message);
         // As when someone has deleted the run. A deleted experiment is waited for, since it may be restored.
-        if (parcel.bookmark && hasCode(error, "INVALID_PARAMETER_VALUE")) throw new Undeliverable(message);
+        if (batch.bookmark && hasCode(error, "INVALID_PARAMETER_VALUE")) throw new Undeliverable(message);
         throw error;
       }
     },

@@ -2,22 +2,22 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import type { Notice } from "../spec/delivery.js";
 import { eventFileName, fileHeader, scalarRecords } from "./event-file.js";
-import { type Outlet, patiently, StartOver } from "./integration.js";
+import { exponentialBackoff, type Integration, StartOver } from "./integration.js";
 import { scalarsOf } from "./scalars.js";
 
 /** Keeps an event file for each job in `logdir`/project/job. */
-export function tensorboardOutlet(logdir: string): Outlet<{ bytes: number }> {
+export function tensorboardIntegration(logdir: string): Integration<{ bytes: number }> {
   const folderOf = ({ job }: Notice): string =>
     path.join(logdir, encodeURIComponent(job.project).replace(/^\./, "%2E"), job.id);
   return {
     name: "tensorboard",
     pageEvents: 200,
-    atOnce: 1,
-    limitSeconds: 45,
-    retrySeconds: patiently,
+    concurrency: 1,
+    timeoutSeconds: 45,
+    retrySeconds: exponentialBackoff,
     failsAsOne: true,
 
-    // The same events give the same bytes at the same place, so a turn that is repeated after a crash adds nothing.
+    // The same events give the same bytes at the same place, so a batch that is repeated after a crash adds nothing.
     async send({ notice, bookmark, job, events }) {
       if (!job) return bookmark;
       const at = bookmark?.bytes ?? 0;

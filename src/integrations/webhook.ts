@@ -1,7 +1,7 @@
 // https://www.standardwebhooks.com
 import { createHmac } from "node:crypto";
 import { proxiedFetch } from "../outbound/proxied-fetch.js";
-import { type Outlet, Undeliverable } from "./integration.js";
+import { type Integration, Undeliverable } from "./integration.js";
 import { webhookRefusal } from "./webhook-hosts.js";
 
 const PREFIX = "whsec_";
@@ -16,13 +16,13 @@ const sign = (secret: string, text: string): string =>
 /** A project that holds this can verify its own webhooks, and can neither forge nor be sent another's. */
 export const projectSecret = (secret: string, project: string): string => PREFIX + sign(secret, `project:${project}`);
 
-export function webhookOutlet(hosts: string[], secret: string): Outlet {
+export function webhookIntegration(hosts: string[], secret: string): Integration {
   const fetch = proxiedFetch();
   return {
     name: "webhook",
     pageEvents: 0,
-    atOnce: 16,
-    limitSeconds: 15,
+    concurrency: 16,
+    timeoutSeconds: 15,
     retrySeconds: (failures) => RETRY_SECONDS[failures - 1],
     failsAsOne: false,
 

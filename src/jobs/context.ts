@@ -11,8 +11,8 @@ export interface ImportSources {
   importDir?: string;
 }
 
-/** What the worker and the predictor work with. */
-export interface Workplace extends ImportSources {
+/** The stores and settings that the worker, the predictor and upkeep share. */
+export interface WorkerContext extends ImportSources {
   database: Database;
   data: DataFolder;
   entries: Entries;

@@ -3,13 +3,13 @@ import type { Job } from "./job-reply.js";
 import type { JobResult } from "./job-result.js";
 import { Nullable, Timestamp } from "./schema.js";
 
-export const OutletName = Type.Enum(["tensorboard", "mlflow", "webhook"], { type: "string" });
-export type OutletName = Static<typeof OutletName>;
+export const IntegrationName = Type.Enum(["tensorboard", "mlflow", "webhook"], { type: "string" });
+export type IntegrationName = Static<typeof IntegrationName>;
 
 export const Delivery = Type.Object(
   {
     id: Type.String({ description: "For a webhook, its `webhook-id` header" }),
-    outlet: OutletName,
+    outlet: IntegrationName,
     status: Type.Enum(["pending", "delivered", "failed"], {
       type: "string",
       description: "`pending` while there is more to send, `failed` once it has been given up",

@@ -7,7 +7,7 @@ import { afterAll, beforeAll, expect, it } from "vitest";
 import { buildApp } from "../../src/api/app.js";
 import type { App } from "../../src/api/services.js";
 import { readSettings } from "../../src/cli/settings.js";
-import { openStation, type Station } from "../../src/jobs/instance.js";
+import { type Instance, openInstance } from "../../src/jobs/instance.js";
 import { Predictor } from "../../src/jobs/predictor/predictor.js";
 import { namesIn } from "../../src/jobs/upkeep/data-folder.js";
 import type { Job } from "../../src/spec/job-reply.js";
@@ -26,14 +26,14 @@ const upload = (name: string): FormData => form({ name, ...communities(30) });
 
 describeOnEachDatabase("An action", (kind) => {
   let storage: Storage;
-  let station: Station;
+  let instance: Instance;
   let predictor: Predictor;
   let app: App;
   let operator: Client;
   let trained: Job;
   let weights: Buffer;
 
-  const query = (sql: string): Promise<unknown[]> => station.database.source.query(sql);
+  const query = (sql: string): Promise<unknown[]> => instance.database.source.query(sql);
   const entries = (): Promise<unknown[]> => query("SELECT action FROM audit ORDER BY ordinal");
   const newKey = (role: string): Promise<{ id: string; key: string }> =>
     operator.ok("POST", "/v1/keys", { json: { role } });
@@ -47,9 +47,9 @@ describeOnEachDatabase("An action", (kind) => {
   beforeAll(async () => {
     storage = await freshStorage(kind);
     const flags = { "data-dir": storage.dataDir, "database-url": storage.databaseUrl, "log-level": "silent" };
-    station = await openStation(readSettings(flags, {}));
-    predictor = new Predictor(station, 2 ** 28);
-    app = await buildApp({ ...station, predictor, webhookSecretOf: () => "whsec_secret" }, { adminKey: ADMIN_KEY });
+    instance = await openInstance(readSettings(flags, {}));
+    predictor = new Predictor(instance, 2 ** 28);
+    app = await buildApp({ ...instance, predictor, webhookSecretOf: () => "whsec_secret" }, { adminKey: ADMIN_KEY });
     operator = new Client(await app.listen({ host: "127.0.0.1", port: 0 }), { authorization: `Bearer ${ADMIN_KEY}` });
     await operator.ok("POST", "/v1/datasets", { body: upload("g") });
     trained = await operator.run({ dataset: "g", name: "m", stop: { epochs: 1 } });
@@ -57,7 +57,7 @@ describeOnEachDatabase("An action", (kind) => {
   });
 
   afterAll(async () => {
-    await station.close(() => app.close().then(() => predictor.close()));
+    await instance.close(() => app.close().then(() => predictor.close()));
     await storage.dispose();
   });
 
@@ -89,13 +89,13 @@ describeOnEachDatabase("An action", (kind) => {
     sending.write(bytes.subarray(0, -10));
     await arrived;
     // The key has been accepted once this lookup, which the request shares, has ended.
-    expect(await station.database.keys.find(key)).toMatchObject({ id });
+    expect(await instance.database.keys.find(key)).toMatchObject({ id });
     await operator.ok("DELETE", `/v1/keys/${id}`);
     const before = [await query(STATE), await entries()];
     const [reply] = await once(sending.end(bytes.subarray(-10)), "response");
     expect(await json(reply)).toMatchObject({ status: 401, detail: expect.stringContaining("while this request") });
     expect([await query(STATE), await entries()]).toEqual(before);
-    await eventually(async () => expect(await namesIn(station.data.upload())).toEqual([]));
+    await eventually(async () => expect(await namesIn(instance.data.upload())).toEqual([]));
     expect(await query("SELECT 1 FROM model_chunks WHERE model_id NOT IN (SELECT id FROM models)")).toEqual([]);
   });
 
@@ -113,7 +113,7 @@ describeOnEachDatabase("An action", (kind) => {
     const spare = await operator.ok("POST", "/v1/datasets", { body: upload("spare") });
     const key = await newKey("read");
     // From here on jobs stay queued.
-    await station.worker.drain();
+    await instance.worker.drain();
     const queued = await operator.ok<Job>("POST", "/v1/jobs", { json: { dataset: "g" } });
     const attempts: [string, string, string, RequestOptions?][] = [
       ["createJob", "POST", "/v1/jobs", { json: { dataset: "g" } }],

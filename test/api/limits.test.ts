@@ -11,7 +11,7 @@ import { type AppOptions, buildApp } from "../../src/api/app.js";
 import { checkJsonSize } from "../../src/api/json-size.js";
 import type { App, Services } from "../../src/api/services.js";
 import { readSettings } from "../../src/cli/settings.js";
-import { openStation } from "../../src/jobs/instance.js";
+import { openInstance } from "../../src/jobs/instance.js";
 import { Predictor } from "../../src/jobs/predictor/predictor.js";
 import type { DryRun, Job } from "../../src/spec/job-reply.js";
 import { LIMITS } from "../../src/spec/limits.js";
@@ -25,7 +25,7 @@ const FILE_HEAD = '--b\r\nContent-Disposition: form-data; name="edges"; filename
 const ENDLESS = { dataset: "small", stop: { epochs: 1_000_000, patience: null }, runtime: { threads: 1 } };
 
 let storage: Storage;
-let station: Awaited<ReturnType<typeof openStation>>;
+let instance: Awaited<ReturnType<typeof openInstance>>;
 let services: Services;
 let client: Client;
 const apps: App[] = [];
@@ -40,13 +40,13 @@ beforeAll(async () => {
   storage = await freshStorage("embedded");
   const flags = { "data-dir": storage.dataDir, "log-level": "silent", "memory-mb": "250", "upload-mb": "1" };
   const settings = readSettings(flags, {});
-  station = await openStation(settings);
-  services = { ...station, predictor: new Predictor(station, settings.predictorBytes) };
+  instance = await openInstance(settings);
+  services = { ...instance, predictor: new Predictor(instance, settings.predictorBytes) };
   client = await serve(settings.limits);
   await client.ok("POST", "/v1/datasets", { body: form({ name: "small", ...communities(150) }) });
 });
 afterAll(async () => {
-  await station.close(async () => {
+  await instance.close(async () => {
     for (const app of apps) app.server.closeAllConnections();
     await Promise.all([...apps.map((app) => app.close()), services.predictor.close()]);
   });

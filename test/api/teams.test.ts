@@ -7,7 +7,7 @@ import { WebSocket } from "ws";
 import { type AppOptions, buildApp } from "../../src/api/app.js";
 import type { App } from "../../src/api/services.js";
 import { readSettings } from "../../src/cli/settings.js";
-import { openStation, type Station } from "../../src/jobs/instance.js";
+import { type Instance, openInstance } from "../../src/jobs/instance.js";
 import { Predictor } from "../../src/jobs/predictor/predictor.js";
 import { ENTRIES } from "../../src/jobs/processes/child.js";
 import type { Job } from "../../src/spec/job-reply.js";
@@ -23,7 +23,7 @@ import { Client, communities, expectProblem, form, type Reply } from "./client.j
 const ADMIN_KEY = "an/operator's+key,long=enough";
 
 let storage: Storage;
-let station: Station;
+let instance: Instance;
 let predictor: Predictor;
 let app: App;
 let url: string;
@@ -49,7 +49,7 @@ async function member(project: string, role: string): Promise<Member> {
 
 /** Another API on the same database. */
 async function serveAlso(options: AppOptions): Promise<string> {
-  const other = await buildApp({ ...station, predictor }, options);
+  const other = await buildApp({ ...instance, predictor }, options);
   onTestFinished(() => other.close());
   return listen(other);
 }
@@ -60,10 +60,10 @@ beforeAll(async () => {
   fs.mkdirSync(path.join(imports, "risk"), { recursive: true });
   fs.mkdirSync(path.join(imports, "ads"));
   const flags = { "data-dir": storage.dataDir, "import-dir": imports, "log-level": "silent" };
-  station = await openStation(readSettings(flags, {}), { ...FAKE_ENTRIES, import: ENTRIES.import });
-  predictor = new Predictor(station, 2 ** 30);
+  instance = await openInstance(readSettings(flags, {}), { ...FAKE_ENTRIES, import: ENTRIES.import });
+  predictor = new Predictor(instance, 2 ** 30);
   const log = pino({ level: "debug" }, { write: (line) => (logged += line) });
-  app = await buildApp({ ...station, predictor }, { adminKey: ADMIN_KEY, log });
+  app = await buildApp({ ...instance, predictor }, { adminKey: ADMIN_KEY, log });
   url = await listen(app);
   operator = holding(ADMIN_KEY);
   [risk, ads] = [await member("risk", "write"), await member("ads", "admin")];
@@ -73,7 +73,7 @@ beforeAll(async () => {
   await risk.until(paused.id, ({ type }) => type === "step");
 });
 afterAll(async () => {
-  await station.close(() => app.close().then(() => predictor.close()));
+  await instance.close(() => app.close().then(() => predictor.close()));
   await storage.dispose();
 });
 
@@ -111,7 +111,7 @@ it("shows a worker's jobs only to their project and the operator", async () => {
 });
 
 it("queues a job with the priority that it asks for", async () => {
-  expect((await station.database.jobs.get("risk", paused.id)).priority).toBe(7);
+  expect((await instance.database.jobs.get("risk", paused.id)).priority).toBe(7);
 });
 
 it("imports only from the project's own folder, and repeats a reply after the file has gone", async () => {
@@ -166,7 +166,7 @@ it("gives a repeated request its key again, without storing it, and to no other 
   await holding(String(first.body.key)).ok("GET", "/v1/jobs");
   expectProblem(await create(operator, "admin"), 422, "idempotency-key-reused");
   expect((await create(ads, "read")).body.key).not.toBe(first.body.key);
-  const stored = JSON.stringify(await station.database.source.query("SELECT * FROM keys, audit"));
+  const stored = JSON.stringify(await instance.database.source.query("SELECT * FROM keys, audit"));
   expect(stored).toContain(first.body.id);
   for (const secret of [String(first.body.key).slice(4), risk.key.slice(4), "only-once"])
     expect(stored).not.toContain(secret);
@@ -238,7 +238,7 @@ it("logs requests by their ids, and no key, wherever it was put", async () => {
     await once(new WebSocket(`${url.replace("http", "ws")}/healthz?key=${encoded}`), "close");
     await once(new WebSocket(`${streamUrl()}?key=${encoded}`, ["nodewise", `nodewise.key.${encoded}`]), "error");
     const failure = Object.assign(new Error(`No ${key}`), { parameters: [key] });
-    vi.spyOn(station.database.jobs, "list").mockRejectedValueOnce(failure);
+    vi.spyOn(instance.database.jobs, "list").mockRejectedValueOnce(failure);
     expectProblem(await risk.request("GET", "/v1/jobs"), 500, "internal");
   }
   const lines = logged
@@ -259,8 +259,8 @@ it("logs requests by their ids, and no key, wherever it was put", async () => {
 });
 
 it("answers 503, and not 401, while a key cannot be looked up", async () => {
-  vi.spyOn(station.database.keys, "find").mockRejectedValue(new Error("down"));
-  onTestFinished(() => vi.mocked(station.database.keys.find).mockRestore());
+  vi.spyOn(instance.database.keys, "find").mockRejectedValue(new Error("down"));
+  onTestFinished(() => vi.mocked(instance.database.keys.find).mockRestore());
   expectProblem(await risk.request("GET", "/metrics"), 503, "database-unavailable");
   await operator.ok("GET", "/metrics");
 });

@@ -41,7 +41,7 @@ it("puts baselines under the test scores, with the job's metric first", () => {
 });
 
 it("draws progress with a bar or without", () => {
-  const standing = {
+  const state = {
     fraction: 0.25,
     epoch: 3,
     metrics: { train_loss: 1, val_acc: 0.5 },
@@ -49,8 +49,8 @@ it("draws progress with a bar or without", () => {
     secondsLeft: 120,
   };
   const words = "25%  epoch 3  loss 1.0000  val_acc 0.5000  up to 2 min left";
-  expect(progressLine(standing, false)).toBe(words);
-  expect(progressLine(standing, true)).toBe(`${"█".repeat(5)}${"░".repeat(15)} ${words}`);
+  expect(progressLine(state, false)).toBe(words);
+  expect(progressLine(state, true)).toBe(`${"█".repeat(5)}${"░".repeat(15)} ${words}`);
 });
 
 it.each([

@@ -1,8 +1,8 @@
 import { expect, it, onTestFinished } from "vitest";
-import type { Turn } from "../../src/db/delivery-queue.js";
-import { mlflowOutlet } from "../../src/integrations/mlflow.js";
+import type { ClaimedDelivery } from "../../src/db/delivery-queue.js";
+import { mlflowIntegration } from "../../src/integrations/mlflow.js";
 import { MlflowClient } from "../../src/integrations/mlflow-client.js";
-import { Courier } from "../../src/jobs/deliveries/delivery-worker.js";
+import { DeliveryWorker } from "../../src/jobs/deliveries/delivery-worker.js";
 import { eventually, Receiver } from "../integrations/receiver.js";
 import { describeOnEachDatabase, freshStorage, silent } from "./databases.js";
 import { addDataset, addJob, countFromOne, PROJECT, RESULT } from "./rows.js";
@@ -16,7 +16,7 @@ describeOnEachDatabase("deliveries", (kind) => {
     const database = await storage.open();
     onTestFinished(() => database.close().then(storage.dispose));
     const { deliveries, jobQueue, source } = database;
-    const claim = (): Promise<Turn> => deliveries.claim(["tensorboard"]) as Promise<Turn>;
+    const claim = (): Promise<ClaimedDelivery> => deliveries.claim(["tensorboard"]) as Promise<ClaimedDelivery>;
     const { id } = await addJob(database, (await addDataset(database, "g")).id);
     expect(await claim()).toBeUndefined();
     expect((await deliveries.backlog()).jobs).toEqual([{ status: "queued", count: 1 }]);
@@ -38,9 +38,9 @@ describeOnEachDatabase("deliveries", (kind) => {
 
     const mute = await new Receiver(() => {}).start();
     onTestFinished(() => mute.close());
-    const outlet = { ...mlflowOutlet(new MlflowClient(`http://${mute.host}`, {})), limitSeconds: 0.05 };
-    const courier = new Courier(database, [{ ...outlet, retrySeconds: () => 600 }], silent);
-    await courier.start();
+    const outlet = { ...mlflowIntegration(new MlflowClient(`http://${mute.host}`, {})), timeoutSeconds: 0.05 };
+    const deliveryWorker = new DeliveryWorker(database, [{ ...outlet, retrySeconds: () => 600 }], silent);
+    await deliveryWorker.start();
     const cutOff = {
       outlet: "mlflow",
       status: "pending",
@@ -48,14 +48,14 @@ describeOnEachDatabase("deliveries", (kind) => {
       error: "It did not answer within 0.05 seconds.",
     };
     await eventually(async () => expect(await deliveries.list(id)).toContainEqual(expect.objectContaining(cutOff)));
-    await courier.stop();
+    await deliveryWorker.stop();
     await source.query("UPDATE deliveries SET due_at = NULL WHERE outlet = 'mlflow'");
 
     await database.jobs.delete(PROJECT, id);
     const orphan = await claim();
     expect(orphan).toMatchObject({ job: null, finished: true });
     await deliveries.drop(orphan);
-    await deliveries.drop((await deliveries.claim(["mlflow"])) as Turn);
+    await deliveries.drop((await deliveries.claim(["mlflow"])) as ClaimedDelivery);
     expect(await source.query("SELECT id FROM deliveries")).toEqual([]);
   });
 
@@ -63,10 +63,10 @@ describeOnEachDatabase("deliveries", (kind) => {
     const storage = await freshStorage(kind);
     const database = await storage.open();
     const mlflow = await new Receiver((_, reply) => reply.writeHead(503).end()).start();
-    const outlet = { ...mlflowOutlet(new MlflowClient(`http://${mlflow.host}`, {})), retrySeconds: () => 0.05 };
-    const courier = new Courier(database, [outlet], silent);
+    const outlet = { ...mlflowIntegration(new MlflowClient(`http://${mlflow.host}`, {})), retrySeconds: () => 0.05 };
+    const deliveryWorker = new DeliveryWorker(database, [outlet], silent);
     onTestFinished(async () => {
-      await courier.stop();
+      await deliveryWorker.stop();
       mlflow.close();
       await database.close().then(storage.dispose);
     });
@@ -83,7 +83,7 @@ describeOnEachDatabase("deliveries", (kind) => {
     }));
     await jobQueue.record({ id, attempt: 1 }, { afterSeq: 2, events });
     await jobQueue.succeed({ id, attempt: 1 }, RESULT);
-    await courier.start();
+    await deliveryWorker.start();
     await eventually(() => expect(mlflow.received).not.toEqual([]));
     await database.jobs.delete(PROJECT, id);
 

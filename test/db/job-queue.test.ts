@@ -3,7 +3,7 @@ import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import type { Database } from "../../src/db/database.js";
 import type { JobRow } from "../../src/db/entities.js";
 import { Dispatcher } from "../../src/jobs/worker/dispatcher.js";
-import { Presence } from "../../src/jobs/worker/registration.js";
+import { WorkerRegistration } from "../../src/jobs/worker/registration.js";
 import type { JobSpec } from "../../src/spec/job-spec.js";
 import { probesOf } from "../jobs/fakes/probes.js";
 import { describeOnEachDatabase, freshStorage, type Storage, silent } from "./databases.js";
@@ -29,7 +29,7 @@ describeOnEachDatabase("the queue of jobs", (kind) => {
   }
 
   function claim(cap?: number): Promise<JobRow | undefined> {
-    const worker = new Presence(database, silent, { concurrency: 1, machine: probesOf() });
+    const worker = new WorkerRegistration(database, silent, { concurrency: 1, machine: probesOf() });
     return new Dispatcher(database, worker, cap).claim([]);
   }
 

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { StartOver } from "../../src/integrations/integration.js";
 import { batches, tagsOf } from "../../src/integrations/mlflow-batches.js";
-import { tensorboardOutlet } from "../../src/integrations/tensorboard.js";
+import { tensorboardIntegration } from "../../src/integrations/tensorboard.js";
 import { checkWebhook } from "../../src/jobs/deliveries/webhook-check.js";
 import type { Notice } from "../../src/spec/delivery.js";
 import type { JobEvent } from "../../src/spec/job-reply.js";
@@ -57,7 +57,7 @@ it("cuts batches at MLflow's limits", () => {
 
 it("writes an event file once however often a turn is repeated, and notices when it is gone", async () => {
   const logdir = fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-test-"));
-  const outlet = tensorboardOutlet(logdir);
+  const outlet = tensorboardIntegration(logdir);
   const notice = { job: { id: "job_1", project: "p" } } as Notice;
   const event = (step: number): JobEvent => ({
     seq: step,

@@ -3,7 +3,7 @@ import http from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { expect, vi } from "vitest";
-import type { Delivery, OutletName } from "../../src/spec/delivery.js";
+import type { Delivery, IntegrationName } from "../../src/spec/delivery.js";
 import type { Page } from "../../src/spec/list.js";
 import type { Client } from "../api/client.js";
 
@@ -51,7 +51,7 @@ export const eventually = <T>(check: () => T | Promise<T>): Promise<T> =>
 export function deliveryOf(
   client: Client,
   job: string,
-  outlet: OutletName,
+  outlet: IntegrationName,
   wanted: Partial<Delivery> = { status: "delivered" },
 ): Promise<Delivery> {
   return eventually(async () => {

@@ -4,9 +4,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import { download } from "../../src/datasets/catalog/download.js";
-import { type Parcel, Undeliverable } from "../../src/integrations/integration.js";
+import { type DeliveryBatch, Undeliverable } from "../../src/integrations/integration.js";
 import { MlflowClient } from "../../src/integrations/mlflow-client.js";
-import { webhookOutlet } from "../../src/integrations/webhook.js";
+import { webhookIntegration } from "../../src/integrations/webhook.js";
 import { Receiver } from "../integrations/receiver.js";
 
 const SECRET = `whsec_${Buffer.alloc(32, 7).toString("base64")}`;
@@ -32,7 +32,7 @@ afterEach(() => {
 
 function sendWebhook(webhook: string, allowed = [new URL(webhook).host]) {
   const parcel = { id: "1", notice: { time: "", webhook, job: { project: "p", status: "succeeded" } } };
-  return webhookOutlet(allowed, SECRET).send(parcel as Parcel<object>, signal);
+  return webhookIntegration(allowed, SECRET).send(parcel as DeliveryBatch<object>, signal);
 }
 
 function fetchFile(origin: string) {

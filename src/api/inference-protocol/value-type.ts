@@ -1,4 +1,5 @@
 // Whether a regression's `values` are FP32 or FP64. The model decides, so that its metadata and every reply agree.
+import { LRUCache } from "lru-cache";
 import type { ModelRow } from "../../db/entities.js";
 import type { ModelStore } from "../../db/model-store.js";
 import { isRegression } from "../../engine/targets/defaults.js";
@@ -12,7 +13,6 @@ export type ValueType = "FP32" | "FP64";
 const MOST_DEVIATIONS = 10_000;
 /** Of a large molecule, whose answer adds an offset for each. */
 const ATOMS = 100;
-const MOST_REMEMBERED = 10_000;
 
 export function valueTypeOf({ mean, deviation }: ValuesHead, offsets: (Offsets | null)[]): ValueType {
   const blurs = mean.some((own, t) => {
@@ -35,7 +35,7 @@ async function readMetadata(chunks: AsyncIterable<Buffer>): Promise<Record<strin
 }
 
 /** By id, since a stored model never changes. */
-const known = new Map<string, ValueType>();
+const known = new LRUCache<string, ValueType>({ max: 10_000 });
 
 export async function readValueType(models: ModelStore, model: ModelRow): Promise<ValueType> {
   if (!isRegression(model.spec.task)) return "FP32";
@@ -43,7 +43,6 @@ export async function readValueType(models: ModelStore, model: ModelRow): Promis
   if (remembered) return remembered;
   const metadata = await readMetadata(models.weights(model));
   const type = valueTypeOf(JSON.parse(metadata["nodewise.head"]), storedOffsets({ metadata }));
-  if (known.size >= MOST_REMEMBERED) known.clear();
   known.set(model.id, type);
   return type;
 }

@@ -27,7 +27,7 @@ async function* eventFile({ database }: Services, job: JobRow): AsyncGenerator<B
   }
 }
 
-export function jobOutletRoutes(app: App, services: Services): void {
+export function jobDeliveryRoutes(app: App, services: Services): void {
   const shared = { tags: ["jobs"], params: JobParams };
 
   app.get(

@@ -49,7 +49,7 @@ function countRequests(app: App): Registry {
 }
 
 /** Made anew for each scrape, so that what cannot be read is absent and not stale. */
-function presentState({ predictor, outlets }: Services, backlog?: Backlog): Registry {
+function presentState({ predictor, integrations }: Services, backlog?: Backlog): Registry {
   const registers = [new Registry()];
   const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
     new Gauge({ name: PREFIX + name, help, labelNames, registers });
@@ -66,7 +66,7 @@ function presentState({ predictor, outlets }: Services, backlog?: Backlog): Regi
   for (const { status, count } of backlog.jobs) jobs.set({ status }, count);
   gauge("queue_oldest_seconds", "The longest wait among queued jobs").set(backlog.oldestQueuedSeconds);
   const deliveries = gauge("deliveries", "Deliveries of all servers, by outlet and status", "outlet", "status");
-  for (const outlet of outlets) {
+  for (const outlet of integrations) {
     for (const status of Delivery.properties.status.enum) {
       const row = backlog.deliveries.find((each) => each.outlet === outlet && each.status === status);
       deliveries.set({ outlet, status }, row?.count ?? 0);

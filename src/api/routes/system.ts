@@ -24,7 +24,7 @@ async function presentWorker(row: WorkerRow): Promise<LiveWorker> {
 }
 
 async function liveWorkers({ database, worker }: Services, project?: string): Promise<LiveWorker[]> {
-  await worker.presence?.publish();
+  await worker.registration?.publish();
   return Promise.all((await database.workers.live(project)).map(presentWorker));
 }
 

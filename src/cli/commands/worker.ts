@@ -16,13 +16,13 @@ export const worker: Command = {
       throw new UsageError("A worker's concurrency must be at least 1, or it would run no job.");
     note(...settings.warnings);
     const signalled = nextSignal();
-    const { openStation } = await import("../../jobs/instance.js");
+    const { openInstance } = await import("../../jobs/instance.js");
     const {
-      worker: { presence },
+      worker: { registration },
       close,
-    } = await openStation(settings);
-    const probed = await Promise.race([presence?.publish().then(() => true), signalled.then(() => false)]);
-    if (probed) console.error(`nodewise ${VERSION} is ready as worker ${presence?.record.id}`);
+    } = await openInstance(settings);
+    const probed = await Promise.race([registration?.publish().then(() => true), signalled.then(() => false)]);
+    if (probed) console.error(`nodewise ${VERSION} is ready as worker ${registration?.record.id}`);
     await signalled;
     await close();
   },

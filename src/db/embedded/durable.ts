@@ -53,13 +53,13 @@ class SyncingFS extends NodeFS {
 
 async function syncPaths(paths: string[]): Promise<void> {
   const queue = paths.values();
-  const lane = async (): Promise<void> => {
+  const syncFiles = async (): Promise<void> => {
     for (const file of queue) {
       const handle = await fs.promises.open(file);
       await handle.sync().finally(() => handle.close());
     }
   };
-  await Promise.all(Array.from({ length: 8 }, lane));
+  await Promise.all(Array.from({ length: 8 }, syncFiles));
 }
 
 /** Opens `folder`/data, creating it if need be. Commits are on disk when they are acknowledged. */

@@ -11,9 +11,9 @@ import { canJudge, type Host, hostOf, lockName, thisHost } from "./lock-name.js"
 const PATIENCE_MS = 30_000;
 
 /** What the process behind a lock says of itself. One that is starting or leaving is worth waiting for. */
-export type Standing = "serving" | "passing";
+export type HolderState = "serving" | "passing";
 
-function ask(socketFile: string): Promise<Standing | "dead"> {
+function ask(socketFile: string): Promise<HolderState | "dead"> {
   return new Promise((resolve) => {
     const socket = net.connect(socketFile).setTimeout(2000, () => socket.destroy());
     socket.on("data", (answer) => resolve(answer.toString() === "serving" ? "serving" : "passing"));
@@ -26,25 +26,25 @@ function ask(socketFile: string): Promise<Standing | "dead"> {
 
 interface Rival {
   lock: string;
-  standing: Standing | "elsewhere";
+  state: HolderState | "elsewhere";
 }
 
 async function askRivals(own: string, here: Host): Promise<Rival[]> {
   const rivals: Rival[] = [];
   for (const lock of fs.readdirSync(".")) {
     if (!lock.endsWith(".lock") || lock === own) continue;
-    const standing = await ask(lock);
-    if (standing !== "dead") rivals.push({ lock, standing });
+    const state = await ask(lock);
+    if (state !== "dead") rivals.push({ lock, state });
     else if (canJudge(here, hostOf(lock) ?? here)) fs.rmSync(lock, { force: true });
-    else rivals.push({ lock, standing: "elsewhere" });
+    else rivals.push({ lock, state: "elsewhere" });
   }
   return rivals;
 }
 
-function refusal({ lock, standing }: Rival, here: Host): Error {
+function refusal({ lock, state }: Rival, here: Host): Error {
   const { name } = hostOf(lock) ?? here;
   const wayOut = "Stop it, set NODEWISE_DATA_DIR to another folder, or share a Postgres through DATABASE_URL.";
-  if (standing !== "elsewhere") return new Error(`it is in use by another nodewise process, on ${name}. ${wayOut}`);
+  if (state !== "elsewhere") return new Error(`it is in use by another nodewise process, on ${name}. ${wayOut}`);
   const ifGone = `If you are sure that it no longer runs there, delete ${path.resolve(lock)}.`;
   return new Error(`it is held by a nodewise process on another host, ${name}. ${wayOut} ${ifGone}`);
 }
@@ -53,13 +53,13 @@ function refusal({ lock, standing }: Rival, here: Host): Error {
  * Locks the working directory, in which paths are short enough for a socket, until the process ends. Throws if it is
  * taken. Each contender listens before it looks for others, so two can never both see none.
  */
-export async function lockWorkingDirectory(standing: () => Standing): Promise<void> {
+export async function lockWorkingDirectory(state: () => HolderState): Promise<void> {
   const here = thisHost();
   const deadline = Date.now() + PATIENCE_MS;
   for (;;) {
     const own = lockName(here);
     let held = false;
-    const server = net.createServer((socket) => socket.on("error", () => {}).end(held ? standing() : "passing"));
+    const server = net.createServer((socket) => socket.on("error", () => {}).end(held ? state() : "passing"));
     await once(server.listen(own), "listening");
     const rivals = await askRivals(own, here);
     // A rival that asked between our bind and our listen has taken our file for a dead one.
@@ -70,7 +70,7 @@ export async function lockWorkingDirectory(standing: () => Standing): Promise<vo
       return;
     }
     server.close();
-    const holder = rivals.find((rival) => rival.standing !== "passing" || Date.now() > deadline);
+    const holder = rivals.find((rival) => rival.state !== "passing" || Date.now() > deadline);
     if (holder) throw refusal(holder, here);
     await sleep(50 + 100 * Math.random());
   }

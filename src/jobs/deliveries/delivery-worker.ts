@@ -1,16 +1,16 @@
 import type { Logger } from "pino";
 import type { Database } from "../../db/database.js";
-import type { Settlement, Turn } from "../../db/delivery-queue.js";
-import { type Outlet, StartOver, Undeliverable } from "../../integrations/integration.js";
+import type { ClaimedDelivery, DeliveryOutcome } from "../../db/delivery-queue.js";
+import { type Integration, StartOver, Undeliverable } from "../../integrations/integration.js";
 
-/** A change of status or a deletion wakes it sooner. This finds long retries and lapsed leases. */
+/** Polling finds long retries and expired leases. A change of status or a deletion wakes the loop sooner. */
 const POLL_MS = 5000;
 /** Between the batches of a running job. */
 const FOLLOW_SECONDS = 2;
-/** How long an outlet that is down is left alone, however many jobs wait for it. */
+/** How long an integration that is down is left alone, however many jobs wait for it. */
 const REST_MS = 1000;
 
-/** Without the addresses and paths in system errors, since a job's project reads it. */
+/** The error as the job's project may read it: without the addresses and paths that system errors hold. */
 function explain(error: unknown): string {
   const { message, code, cause } = error as NodeJS.ErrnoException;
   if (error instanceof TypeError && cause)
@@ -20,16 +20,16 @@ function explain(error: unknown): string {
     : message.replaceAll("\0", "");
 }
 
-/** Carries jobs' stored events to the outlets. Jobs never wait for it, and it holds no connection while it sends. */
-export class Courier {
+/** Sends jobs' stored events to the integrations. No job waits for it, and it holds no connection while it sends. */
+export class DeliveryWorker {
   readonly #stopping = new AbortController();
-  readonly #underWay = new Map<Promise<void>, { outlet: Outlet; cutOff: AbortController }>();
-  readonly #resting = new Set<Outlet>();
+  readonly #underWay = new Map<Promise<void>, { integration: Integration; cutOff: AbortController }>();
+  readonly #resting = new Set<Integration>();
   #loop?: Promise<void>;
 
   constructor(
     private readonly database: Database,
-    private readonly outlets: Outlet[],
+    private readonly integrations: Integration[],
     private readonly log: Logger,
   ) {}
 
@@ -52,81 +52,90 @@ export class Courier {
     }
   }
 
-  #hasRoom(outlet: Outlet): boolean {
-    const sending = [...this.#underWay.values()].filter((each) => each.outlet === outlet);
-    return sending.length < outlet.atOnce && !this.#resting.has(outlet);
+  #hasRoom(integration: Integration): boolean {
+    const sending = [...this.#underWay.values()].filter((each) => each.integration === integration);
+    return sending.length < integration.concurrency && !this.#resting.has(integration);
   }
 
   async #takeDue(): Promise<void> {
     while (!this.#stopping.signal.aborted) {
-      const free = this.outlets.filter((outlet) => this.#hasRoom(outlet));
-      const turn = free.length > 0 ? await this.database.deliveries.claim(free.map(({ name }) => name)) : undefined;
-      const outlet = free.find(({ name }) => name === turn?.outlet);
-      if (!turn || !outlet) return;
+      const free = this.integrations.filter((integration) => this.#hasRoom(integration));
+      const delivery = free.length > 0 ? await this.database.deliveries.claim(free.map(({ name }) => name)) : undefined;
+      const integration = free.find(({ name }) => name === delivery?.outlet);
+      if (!delivery || !integration) return;
       const cutOff = new AbortController();
       const timer = setTimeout(
-        () => cutOff.abort(new Error(`It did not answer within ${outlet.limitSeconds} seconds.`)),
-        outlet.limitSeconds * 1000,
+        () => cutOff.abort(new Error(`It did not answer within ${integration.timeoutSeconds} seconds.`)),
+        integration.timeoutSeconds * 1000,
       );
-      const sending: Promise<void> = this.#take(outlet, turn, cutOff.signal)
-        .catch((error) => this.log.warn(`The state of delivery ${turn.id} could not be stored: ${error}`))
+      const sending: Promise<void> = this.#take(integration, delivery, cutOff.signal)
+        .catch((error) => this.log.warn(`The state of delivery ${delivery.id} could not be stored: ${error}`))
         .finally(() => {
           clearTimeout(timer);
           this.#underWay.delete(sending);
           this.#wake();
         });
-      this.#underWay.set(sending, { outlet, cutOff });
+      this.#underWay.set(sending, { integration, cutOff });
     }
   }
 
-  async #take(outlet: Outlet, turn: Turn, signal: AbortSignal): Promise<void> {
-    const settlement = await this.#send(outlet, turn, signal).catch((error) => this.#afterFailure(outlet, turn, error));
-    const { againSeconds } = settlement;
-    if (!turn.job && againSeconds === null) return this.database.deliveries.drop(turn);
-    await this.database.deliveries.settle(turn, settlement);
+  async #take(integration: Integration, delivery: ClaimedDelivery, signal: AbortSignal): Promise<void> {
+    const outcome = await this.#send(integration, delivery, signal).catch((error) =>
+      this.#afterFailure(integration, delivery, error),
+    );
+    const { againSeconds } = outcome;
+    if (!delivery.job && againSeconds === null) return this.database.deliveries.drop(delivery);
+    await this.database.deliveries.settle(delivery, outcome);
     if (againSeconds && againSeconds * 1000 <= POLL_MS)
       setTimeout(() => this.#wake(), againSeconds * 1000 + 10).unref();
   }
 
-  async #send(outlet: Outlet, turn: Turn, signal: AbortSignal): Promise<Settlement> {
-    const { notice, noticeSeq, job } = turn;
-    const sent = { sentSeq: turn.sentSeq, bookmark: turn.bookmark, failures: 0, error: null, againSeconds: null };
-    if (!job) await outlet.forget?.(notice);
-    if (turn.finished) return sent;
-    if (!job || outlet.pageEvents === 0)
-      return { ...sent, bookmark: await outlet.send({ ...turn, events: [] }, signal) };
+  async #send(integration: Integration, delivery: ClaimedDelivery, signal: AbortSignal): Promise<DeliveryOutcome> {
+    const { notice, noticeSeq, job } = delivery;
+    const sent = {
+      sentSeq: delivery.sentSeq,
+      bookmark: delivery.bookmark,
+      failures: 0,
+      error: null,
+      againSeconds: null,
+    };
+    if (!job) await integration.forget?.(notice);
+    if (delivery.finished) return sent;
+    if (!job || integration.pageEvents === 0)
+      return { ...sent, bookmark: await integration.send({ ...delivery, events: [] }, signal) };
 
-    const page = await this.database.deliveries.unsentEvents(turn, outlet.pageEvents);
-    // A status later than the notice waits for the next turn, which has the result that goes with it.
+    const page = await this.database.deliveries.unsentEvents(delivery, integration.pageEvents);
+    // A status later than the notice waits for the next batch, which has the result that goes with it.
     const later = page.items.findIndex(({ seq, status }) => status && seq > noticeSeq);
     const events = later < 0 ? page.items : page.items.slice(0, later);
     return {
       ...sent,
-      sentSeq: turn.sentSeq + events.length,
-      bookmark: events.length > 0 ? await outlet.send({ ...turn, events }, signal) : turn.bookmark,
+      sentSeq: delivery.sentSeq + events.length,
+      bookmark: events.length > 0 ? await integration.send({ ...delivery, events }, signal) : delivery.bookmark,
       againSeconds: page.next ? 0 : notice.job.status === "running" ? FOLLOW_SECONDS : null,
     };
   }
 
-  #afterFailure(outlet: Outlet, turn: Turn, cause: unknown): Settlement {
-    const { sentSeq, bookmark } = turn;
+  #afterFailure(integration: Integration, delivery: ClaimedDelivery, cause: unknown): DeliveryOutcome {
+    const { sentSeq, bookmark } = delivery;
     if (this.#stopping.signal.aborted)
-      return { sentSeq, bookmark, failures: turn.failures, error: null, againSeconds: 0 };
-    const [failures, error] = [turn.failures + 1, explain(cause)];
-    const againSeconds = cause instanceof Undeliverable ? null : (outlet.retrySeconds(failures) ?? null);
+      return { sentSeq, bookmark, failures: delivery.failures, error: null, againSeconds: 0 };
+    const failures = delivery.failures + 1;
+    const error = explain(cause);
+    const againSeconds = cause instanceof Undeliverable ? null : (integration.retrySeconds(failures) ?? null);
     if (failures === 1 || againSeconds === null) {
       const next = againSeconds === null ? "is given up" : "will be tried again";
-      this.log.warn({ job: turn.notice.job.id }, `A delivery to ${outlet.name} failed and ${next}. ${error}`);
+      this.log.warn({ job: delivery.notice.job.id }, `A delivery to ${integration.name} failed and ${next}. ${error}`);
     }
     if (cause instanceof StartOver) return { sentSeq: 0, bookmark: null, failures, error, againSeconds };
-    if (outlet.failsAsOne && againSeconds !== null) this.#rest(outlet);
+    if (integration.failsAsOne && againSeconds !== null) this.#rest(integration);
     return { sentSeq, bookmark, failures, error, againSeconds };
   }
 
-  #rest(outlet: Outlet): void {
-    this.#resting.add(outlet);
+  #rest(integration: Integration): void {
+    this.#resting.add(integration);
     setTimeout(() => {
-      this.#resting.delete(outlet);
+      this.#resting.delete(integration);
       this.#wake();
     }, REST_MS).unref();
   }

@@ -1,5 +1,5 @@
-/** Gathers what one turn of the event loop brings. Under load, a write for each message costs more than its answer. */
-export function inBatches<Item>(send: (items: Item[]) => void): (item: Item) => void {
+/** Sends the items of one turn of the event loop together. Under load, a write costs more than a prediction. */
+export function batchPerTick<Item>(send: (items: Item[]) => void): (item: Item) => void {
   const waiting: Item[] = [];
   return (item) => {
     if (waiting.push(item) === 1) setImmediate(() => send(waiting.splice(0)));

@@ -4,18 +4,18 @@ import { pipeline } from "node:stream/promises";
 import type { ModelRow } from "../../db/entities.js";
 import type { Prediction, Question } from "../../spec/prediction.js";
 import { Problem } from "../../spec/problem.js";
-import type { Workplace } from "../context.js";
+import type { WorkerContext } from "../context.js";
 import { remove } from "../upkeep/data-folder.js";
 import { PREDICTOR_DIED, PredictorProcess } from "./process.js";
 
-/** One model on one dataset, in one life of the process. */
+/** One model on one dataset, as loaded into one predictor process. */
 interface Slot {
   key: string;
   process: PredictorProcess;
   loading: Promise<void>;
   folder?: string;
   bytes: number;
-  /** Requests under way, which it must outlast. */
+  /** The number of requests under way. It is not evicted until they end. */
   users: number;
   /** Its model or dataset is deleted, or it failed to load. */
   unwanted: boolean;
@@ -31,7 +31,7 @@ export class Predictor {
   #closed = false;
 
   constructor(
-    private readonly place: Workplace,
+    private readonly context: WorkerContext,
     private readonly budgetBytes: number,
   ) {}
 
@@ -52,7 +52,7 @@ export class Predictor {
 
   /** Refuses a model file that cannot be built. It is tried in a process of its own, which it is free to kill. */
   async inspect(file: string): Promise<void> {
-    const process = new PredictorProcess(this.place.entries.predictor, this.place.log);
+    const process = new PredictorProcess(this.context.entries.predictor, this.context.log);
     try {
       await process.call({ kind: "inspect", file });
     } catch (error) {
@@ -94,7 +94,7 @@ export class Predictor {
     if (this.#closed)
       throw new Problem(503, "shutting-down", "The server is shutting down. Ask again once it is back.");
     if (this.#process?.alive === false) this.#restarts++;
-    if (!this.#process?.alive) this.#process = new PredictorProcess(this.place.entries.predictor, this.place.log);
+    if (!this.#process?.alive) this.#process = new PredictorProcess(this.context.entries.predictor, this.context.log);
     const process = this.#process;
     const prefix = `${model.id}.${datasetId}.`;
     let slot = [...this.#slots].find((s) => s.key.startsWith(prefix) && s.process === process && !s.unwanted);
@@ -109,14 +109,13 @@ export class Predictor {
   }
 
   async #load(slot: Slot, model: ModelRow, datasetId: string | null): Promise<void> {
-    const { database, data } = this.place;
+    const { database, data } = this.context;
     try {
       slot.folder = await data.makeModelScratch(model.id);
       const modelFile = path.join(slot.folder, `${model.id}.safetensors`);
       await pipeline(database.models.weights(model), createWriteStream(modelFile));
-      const [datasetFolder, trainedFolder] = [datasetId, model.datasetId].map((id) =>
-        id ? data.dataset(id) : undefined,
-      );
+      const datasetFolder = datasetId ? data.dataset(datasetId) : undefined;
+      const trainedFolder = model.datasetId ? data.dataset(model.datasetId) : undefined;
       const files = { modelFile, datasetFolder, trainedFolder, scratchFolder: slot.folder };
       slot.bytes = await slot.process.call({ kind: "load", key: slot.key, files });
     } catch (error) {

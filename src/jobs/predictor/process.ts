@@ -1,17 +1,17 @@
 import type { Logger } from "pino";
 import { Problem } from "../../spec/problem.js";
 import { Child } from "../processes/child.js";
-import type { PredictorAnswer, PredictorCall, PredictorOrder, Verdict } from "../processes/messages.js";
-import { inBatches } from "./batches.js";
+import type { ChildResult, PredictorAnswer, PredictorCall, PredictorCommand } from "../processes/messages.js";
+import { batchPerTick } from "./batches.js";
 
 export const PREDICTOR_DIED = "predictor-died";
 
-/** One life of the predictor's process, with calls as promises. */
+/** The parent's handle on one predictor process. Each call resolves with the child's answer. */
 export class PredictorProcess {
   readonly ended: Promise<void>;
-  readonly #child: Child<PredictorOrder[], PredictorAnswer[]>;
-  readonly #send = inBatches<PredictorOrder>((orders) => this.#child.send(orders));
-  readonly #waiting = new Map<number, (verdict: Verdict<unknown>) => void>();
+  readonly #child: Child<PredictorCommand[], PredictorAnswer[]>;
+  readonly #send = batchPerTick<PredictorCommand>((commands) => this.#child.send(commands));
+  readonly #waiting = new Map<number, (result: ChildResult<unknown>) => void>();
   #calls = 0;
   #death?: Problem;
 
@@ -32,13 +32,13 @@ export class PredictorProcess {
   async call<Value>(message: PredictorCall): Promise<Value> {
     if (this.#death) throw this.#death;
     const call = this.#calls++;
-    const verdict = await new Promise<Verdict<unknown>>((resolve) => {
+    const result = await new Promise<ChildResult<unknown>>((resolve) => {
       this.#waiting.set(call, resolve);
       this.#send({ ...message, call });
     });
     this.#waiting.delete(call);
-    if (verdict.kind === "failed") throw Problem.fromBody(verdict.error);
-    return (verdict as { value: Value }).value;
+    if (result.kind === "failed") throw Problem.fromBody(result.error);
+    return (result as { value: Value }).value;
   }
 
   kill(): void {

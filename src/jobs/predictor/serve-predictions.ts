@@ -1,9 +1,9 @@
 import v8 from "node:v8";
 import vm from "node:vm";
-import type { PredictorAnswer, PredictorCall, PredictorFiles, PredictorOrder } from "../processes/messages.js";
-import { obeyParent, tellParent, verdictOf } from "../processes/parent.js";
+import type { PredictorAnswer, PredictorCall, PredictorCommand, PredictorFiles } from "../processes/messages.js";
+import { listenToParent, resultOf, sendToParent } from "../processes/parent.js";
 import type { LoadedModel } from "../runs/predictor.js";
-import { inBatches } from "./batches.js";
+import { batchPerTick } from "./batches.js";
 
 function collectGarbage(): void {
   v8.setFlagsFromString("--expose-gc");
@@ -36,9 +36,9 @@ export function servePredictions(
     return model.predict(call.request);
   }
 
-  const tell = inBatches<PredictorAnswer>(tellParent);
-  obeyParent<PredictorOrder[]>((orders) => {
-    for (const order of orders)
-      void verdictOf(() => answer(order)).then((verdict) => tell({ ...verdict, call: order.call }));
+  const tell = batchPerTick<PredictorAnswer>(sendToParent);
+  listenToParent<PredictorCommand[]>((commands) => {
+    for (const command of commands)
+      void resultOf(() => answer(command)).then((result) => tell({ ...result, call: command.call }));
   });
 }

@@ -39,7 +39,7 @@ export interface ChildOptions {
   descriptors?: Record<string, number>;
 }
 
-export class Child<Order extends object, Message> {
+export class Child<Command extends object, Message> {
   /** Says how the process ended, after its last message has been delivered. */
   readonly ended: Promise<string>;
   readonly #process: ChildProcess;
@@ -69,9 +69,9 @@ export class Child<Order extends object, Message> {
     });
   }
 
-  /** An order to a child that has died is dropped: `ended` tells of that. */
-  send(order: Order): void {
-    if (this.#process.connected) this.#process.send(order, () => {});
+  /** A command to a child that has died is dropped: `ended` tells of that. */
+  send(command: Command): void {
+    if (this.#process.connected) this.#process.send(command, () => {});
   }
 
   kill(): void {

@@ -10,13 +10,13 @@ import type { ProblemBody } from "../../spec/problem.js";
 import type { RunContext, RunOutcome } from "../runs/context.js";
 
 /** How one piece of work in a child ended. */
-export type Verdict<Value> =
+export type ChildResult<Value> =
   { kind: "done"; value: Value } | { kind: "failed"; error: ProblemBody } | { kind: "stopped" };
 
 export type JobFiles = Omit<RunContext, "ranks" | "signal" | "emit" | "progress" | "recordCheckpoint">;
 
 /** Which of a job's ranks a process is. `external` is as in MpiStatus. */
-export interface Seat {
+export interface RankAssignment {
   rank: number;
   external: boolean;
 }
@@ -25,21 +25,21 @@ export interface JobStart {
   kind: "start";
   spec: JobSpec;
   files: JobFiles;
-  seat?: Seat;
+  assignment?: RankAssignment;
 }
 
-export type JobOrder = JobStart | { kind: "stop" } | { kind: "recorded" };
+export type JobCommand = JobStart | { kind: "stop" } | { kind: "recorded" };
 
 export type TimedRunEvent = RunEvent & { time: string };
 
 /** A `checkpoint` is answered by `recorded`. */
-export type JobNews =
+export type JobReport =
   | { kind: "news"; events: TimedRunEvent[]; progress?: Progress }
   | { kind: "checkpoint"; file: string; info: CheckpointInfo };
 
-export type JobMessage = JobNews | Verdict<RunOutcome>;
+export type JobMessage = JobReport | ChildResult<RunOutcome>;
 
-export interface ImportOrder {
+export interface ImportCommand {
   /** A DatasetSource, whose paths are relative to `uploadFolder`, or to `importDir` if it is `local`. */
   source: object;
   mirror?: string;
@@ -51,9 +51,9 @@ export interface ImportOrder {
   scratchFolder: string;
 }
 
-export type ImportMessage<Value> = { kind: "progress"; progress: DownloadProgress } | Verdict<Value>;
+export type ImportMessage<Value> = { kind: "progress"; progress: DownloadProgress } | ChildResult<Value>;
 
-export type ProbeOrder = { kind: "gpus" } | { kind: "self-test"; device: number } | { kind: "tensorflow" };
+export type ProbeCommand = { kind: "gpus" } | { kind: "self-test"; device: number } | { kind: "tensorflow" };
 
 export interface ProbeAnswers {
   gpus: GpuInfo[];
@@ -63,7 +63,7 @@ export interface ProbeAnswers {
 
 export type ProbeMessage =
   | { kind: "starting"; kernel: string }
-  | { kind: "answer"; value: ProbeAnswers[ProbeOrder["kind"]] }
+  | { kind: "answer"; value: ProbeAnswers[ProbeCommand["kind"]] }
   | { kind: "error"; message: string };
 
 export interface PredictorFiles {
@@ -84,5 +84,5 @@ export type PredictorCall =
   | { kind: "unload"; key: string }
   | { kind: "inspect"; file: string };
 
-export type PredictorOrder = PredictorCall & { call: number };
-export type PredictorAnswer = Verdict<unknown> & { call: number };
+export type PredictorCommand = PredictorCall & { call: number };
+export type PredictorAnswer = ChildResult<unknown> & { call: number };

@@ -1,10 +1,10 @@
 import type { Progress } from "../../spec/job-result.js";
 import type { JobSpec } from "../../spec/job-spec.js";
 import type { RunContext, RunOutcome } from "../runs/context.js";
-import type { AllottedHardware } from "../worker/dispatcher.js";
+import type { AllocatedHardware } from "../worker/dispatcher.js";
 import { guardMemory } from "./memory-guard.js";
-import type { JobNews, JobOrder, JobStart, TimedRunEvent } from "./messages.js";
-import { obeyParent, tellParent, verdictOf } from "./parent.js";
+import type { JobCommand, JobReport, JobStart, TimedRunEvent } from "./messages.js";
+import { listenToParent, resultOf, sendToParent } from "./parent.js";
 import { runAsRank } from "./ranks/member.js";
 import { Throttle } from "./throttle.js";
 
@@ -19,16 +19,16 @@ export function serveJob(run: (spec: JobSpec, context: RunContext) => Promise<Ru
   let progress: Progress | undefined;
 
   const news = new Throttle(NEWS_MS, () => {
-    if (events.length > 0 || progress) tellParent({ kind: "news", events, progress } satisfies JobNews);
+    if (events.length > 0 || progress) sendToParent({ kind: "news", events, progress } satisfies JobReport);
     events = [];
     progress = undefined;
   });
 
-  async function start({ spec, files, seat }: JobStart): Promise<void> {
-    const { memoryBytes = Infinity } = (files.hardware ?? {}) as Partial<AllottedHardware>;
+  async function start({ spec, files, assignment }: JobStart): Promise<void> {
+    const { memoryBytes = Infinity } = (files.hardware ?? {}) as Partial<AllocatedHardware>;
     guardMemory(memoryBytes, USE_LESS, (error) => {
-      // Only rank 0's verdict is heard. Another is ended by its watching thread, whose last words give the reason.
-      if (!seat?.rank) tellParent({ kind: "failed", error });
+      // Only rank 0's result is heard. Another is ended by its watching thread, whose last words give the reason.
+      if (!assignment?.rank) sendToParent({ kind: "failed", error });
     });
     const context: RunContext = {
       ...files,
@@ -43,21 +43,21 @@ export function serveJob(run: (spec: JobSpec, context: RunContext) => Promise<Ru
       },
       recordCheckpoint(file, info) {
         news.runNow();
-        tellParent({ kind: "checkpoint", file, info } satisfies JobNews);
+        sendToParent({ kind: "checkpoint", file, info } satisfies JobReport);
         return new Promise((resolve) => awaitingRecord.push(resolve));
       },
     };
-    const verdict = await verdictOf(
-      () => (seat ? runAsRank(run, spec, context, seat) : run(spec, context)),
+    const result = await resultOf(
+      () => (assignment ? runAsRank(run, spec, context, assignment) : run(spec, context)),
       stop.signal,
     );
     news.runNow();
-    tellParent(verdict);
+    sendToParent(result);
   }
 
-  obeyParent<JobOrder>((order) => {
-    if (order.kind === "start") void start(order);
-    else if (order.kind === "stop") stop.abort();
+  listenToParent<JobCommand>((command) => {
+    if (command.kind === "start") void start(command);
+    else if (command.kind === "stop") stop.abort();
     else awaitingRecord.shift()?.();
   });
 }

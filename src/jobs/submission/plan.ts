@@ -1,6 +1,7 @@
 // From a request to a spec: references become ids, defaults are filled in, and what cannot work is refused.
+
 import type { Database } from "../../db/database.js";
-import type { JobPlan } from "../../db/job-store.js";
+import type { JobPlan } from "../../db/job-plan.js";
 import { estimateJob, type JobFacts, weightBytes } from "../../planning/estimate.js";
 import { settingsThatFit } from "../../planning/estimates/fitting.js";
 import { resolveInferenceSpec } from "../../planning/inference.js";
@@ -48,7 +49,7 @@ function oversized(modelBytes: number): Problem | undefined {
 
 export interface Planner {
   database: Database;
-  /** This process's own. */
+  /** The worker in this process. */
   worker: Worker;
   /** Those that a job's webhook may name. */
   webhookHosts?: string[];
@@ -62,13 +63,13 @@ async function assess(
   const { database, worker } = planner;
   checkWebhook(planner, request.webhook);
   const { spec, facts, warnings } = await resolve(database, project, request);
-  const own = worker.presence?.capacity;
+  const local = worker.registration?.capacity;
   const live = await database.workers.live();
-  const largest = Math.max(own?.memoryBytes ?? 0, ...live.map(({ memoryBytes }) => memoryBytes));
+  const largest = Math.max(local?.memoryBytes ?? 0, ...live.map(({ memoryBytes }) => memoryBytes));
   const known = { ...facts, memoryBytes: largest || undefined };
   const estimate = estimateJob(spec, known);
   const advise = (mostBytes: number): string | undefined => settingsThatFit(spec, known, mostBytes);
-  const admission = await admit(spec.runtime, estimate.peakMemoryBytes, live, own, advise);
+  const admission = await admit(spec.runtime, estimate.peakMemoryBytes, live, local, advise);
   const shortage =
     admission.shortage ?? (spec.type === "train" ? oversized(weightBytes(spec, facts.report)) : undefined);
   const naming = "name" in request ? undefined : {};

@@ -5,7 +5,7 @@ import path from "node:path";
 import type { JobRow } from "../../db/entities.js";
 import type { Idempotency } from "../../db/idempotency.js";
 import { newId } from "../../db/ids.js";
-import type { JobPlan } from "../../db/job-store.js";
+import type { JobPlan } from "../../db/job-plan.js";
 import { mayHaveCommitted } from "../../db/outage.js";
 import { readTrainingState, type TrainingState } from "../../engine/training/checkpoint.js";
 import { currentEpoch } from "../../engine/training/schedule.js";
@@ -15,12 +15,12 @@ import { hasEnded } from "../../spec/job-reply.js";
 import type { ResumeRequest } from "../../spec/job-request.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { Problem, unworkable } from "../../spec/problem.js";
-import type { Workplace } from "../context.js";
+import type { WorkerContext } from "../context.js";
 import { remove, sync, syncFolder } from "../upkeep/data-folder.js";
 import { changeRowAndFiles } from "../upkeep/leftovers.js";
 import { dryRun, type Planner, planJob } from "./plan.js";
 
-type Place = Planner & Pick<Workplace, "data">;
+type ResumeContext = Planner & Pick<WorkerContext, "data">;
 type Stop = TrainSpec["stop"];
 type Resumption = ResumeRequest & Pick<JobRow, "project" | "id">;
 
@@ -44,24 +44,29 @@ function assertLonger({ stop, task }: TrainSpec, { step, cursor, seconds, best }
   throw unworkable("stop-not-longer", `/stop/${reason}`, detail);
 }
 
-/** The field under which `stop` ends a run sooner than `own` does. Seconds compare only with seconds. */
-function findShorter(own: Stop, stop: Stop, stepsPerEpoch: number): keyof Stop | undefined {
+/** The field under which `stop` ends a run sooner than `planned` does. Seconds compare only with seconds. */
+function findShorter(planned: Stop, stop: Stop, stepsPerEpoch: number): keyof Stop | undefined {
   const steps = ({ epochs = Infinity, steps = Infinity }: Stop): number => Math.min(epochs * stepsPerEpoch, steps);
-  if (steps(own) < Infinity && steps(stop) < steps(own)) return steps(stop) === stop.steps ? "steps" : "epochs";
-  if (own.seconds !== undefined && (stop.seconds ?? Infinity) < own.seconds) return "seconds";
-  return (stop.patience ?? Infinity) < (own.patience ?? Infinity) ? "patience" : undefined;
+  if (steps(planned) < Infinity && steps(stop) < steps(planned)) return steps(stop) === stop.steps ? "steps" : "epochs";
+  if (planned.seconds !== undefined && (stop.seconds ?? Infinity) < planned.seconds) return "seconds";
+  return (stop.patience ?? Infinity) < (planned.patience ?? Infinity) ? "patience" : undefined;
 }
 
-async function assertNotShorter(place: Place, project: string, own: Stop, spec: TrainSpec): Promise<void> {
-  const { estimate } = await dryRun(place, project, { ...spec, from: undefined });
-  const field = findShorter(own, spec.stop, estimate.stepsPerEpoch);
+async function assertNotShorter(
+  context: ResumeContext,
+  project: string,
+  planned: Stop,
+  spec: TrainSpec,
+): Promise<void> {
+  const { estimate } = await dryRun(context, project, { ...spec, from: undefined });
+  const field = findShorter(planned, spec.stop, estimate.stepsPerEpoch);
   if (!field) return;
-  const reason = `stop.${field} is ${spec.stop[field]}, which would end the job sooner than its own ${JSON.stringify(own)}.`;
+  const reason = `stop.${field} is ${spec.stop[field]}, which would end the job sooner than its own ${JSON.stringify(planned)}.`;
   const advice = 'Send {} to go on as planned, or add "shorten": true.';
   throw unworkable("stop-not-longer", `/stop/${field}`, `${reason} ${advice}`);
 }
 
-async function replan(place: Place, job: JobRow, { stop, shorten }: ResumeRequest): Promise<JobPlan> {
+async function replan(context: ResumeContext, job: JobRow, { stop, shorten }: ResumeRequest): Promise<JobPlan> {
   const { id, project, spec, checkpoint } = job;
   if (!stop && job.status !== "succeeded") return { spec, warnings: job.warnings };
   if (spec.type !== "train") {
@@ -73,13 +78,13 @@ async function replan(place: Place, job: JobRow, { stop, shorten }: ResumeReques
     throw unworkable("stop-required", "/stop", detail);
   }
   const longer = { ...spec, stop: overrideStop(spec.stop, stop) };
-  if (job.status !== "succeeded" && !shorten) await assertNotShorter(place, project, spec.stop, longer);
+  if (job.status !== "succeeded" && !shorten) await assertNotShorter(context, project, spec.stop, longer);
   // The spec already holds what it inherited, and the model that it started from may be gone.
-  const plan = await planJob(place, project, { ...longer, from: undefined });
+  const plan = await planJob(context, project, { ...longer, from: undefined });
   // A filled-in spec no longer shows what its defaults left out, or that its schedule was stretched before.
   const warnings = new Set([...job.warnings, ...plan.warnings]);
   if (checkpoint) {
-    const state = readTrainingState(path.join(place.data.job(id), checkpoint.file));
+    const state = readTrainingState(path.join(context.data.job(id), checkpoint.file));
     // Under gas, the checkpoint is of the last epoch's end, which the job may have passed.
     assertLonger(longer, { ...state, step: job.result?.steps ?? state.step });
     const stretched = longer.stop.epochs !== spec.stop.epochs || longer.stop.steps !== spec.stop.steps;
@@ -90,7 +95,7 @@ async function replan(place: Place, job: JobRow, { stop, shorten }: ResumeReques
 
 /** The new job has its own copy of the checkpoint, as if from an attempt 0, so the old job may be deleted. */
 async function extend(
-  { database, data }: Place,
+  { database, data }: ResumeContext,
   id: string,
   from: JobRow,
   plan: JobPlan,
@@ -116,26 +121,30 @@ async function extend(
   }
 }
 
-async function resume(place: Place, { project, id, ...request }: Resumption, key?: Idempotency): Promise<JobRow> {
-  const job = await place.database.jobs.get(project, id);
+async function resume(
+  context: ResumeContext,
+  { project, id, ...request }: Resumption,
+  key?: Idempotency,
+): Promise<JobRow> {
+  const job = await context.database.jobs.get(project, id);
   if (!hasEnded(job.status)) {
     const detail = `Job ${id} is ${job.status}, so there is nothing to resume. GET /v1/jobs/${id}?wait=600 waits for it.`;
     throw new Problem(409, "job-not-ended", detail);
   }
   // While the job rested, its name may have gone to a model of something else.
-  const plan = { ...(await replan(place, job, request)), naming: { since: job.createdAt } };
-  if (job.status !== "succeeded") return place.database.jobs.requeue(job, plan, key);
+  const plan = { ...(await replan(context, job, request)), naming: { since: job.createdAt } };
+  if (job.status !== "succeeded") return context.database.jobs.requeue(job, plan, key);
   const next = newId("job");
-  return changeRowAndFiles(place.data, next, () => extend(place, next, job, plan, key));
+  return changeRowAndFiles(context.data, next, () => extend(context, next, job, plan, key));
 }
 
 /** The job that goes on. */
-export async function resumeJob(place: Place, request: Resumption, key?: Idempotency): Promise<JobRow> {
-  const earlier = (): Promise<JobRow | undefined> => place.database.jobs.resumedBy(request.project, key);
+export async function resumeJob(context: ResumeContext, request: Resumption, key?: Idempotency): Promise<JobRow> {
+  const earlier = (): Promise<JobRow | undefined> => context.database.jobs.resumedBy(request.project, key);
   const repeated = await earlier();
   if (repeated) return repeated;
   try {
-    return await resume(place, request, key);
+    return await resume(context, request, key);
   } catch (error) {
     // A request with the same key may have got there first.
     const winner = await earlier();

@@ -48,7 +48,7 @@ export class DataFolder {
     return fs.mkdtemp(this.scratch(`${id}.`));
   }
 
-  /** By this process, of a name among the uploads or the scratch folders. */
+  /** Whether this process is using the upload or scratch folder of this name. */
   isInUse(name: string): boolean {
     return this.arriving.has(name) || name.startsWith(this.#modelPrefix);
   }
@@ -57,9 +57,9 @@ export class DataFolder {
   async touchInUse(): Promise<void> {
     const now = new Date();
     for (const parent of [this.upload(), this.scratch()]) {
-      const own = (await namesIn(parent)).filter((name) => this.isInUse(name));
+      const inUse = (await namesIn(parent)).filter((name) => this.isInUse(name));
       // One may just have been removed.
-      await Promise.allSettled(own.map((name) => fs.utimes(path.join(parent, name), now, now)));
+      await Promise.allSettled(inUse.map((name) => fs.utimes(path.join(parent, name), now, now)));
     }
   }
 }

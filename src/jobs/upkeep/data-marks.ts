@@ -4,7 +4,7 @@ import path from "node:path";
 import { newerRelease } from "../../db/schema.js";
 import { type DataFolder, namesIn, sync } from "./data-folder.js";
 
-/** Of the directory's layout. A release that changes the layout writes its number to FORMAT_FILE; without one it is 1. */
+/** The version of the layout. A release that changes it writes the number to FORMAT_FILE; without that file it is 1. */
 const FORMAT = 1;
 const FORMAT_FILE = "format";
 

@@ -2,19 +2,19 @@
 // reading is: attempts only count up, and a later one needs nothing of earlier ones but the recorded checkpoint.
 import fs from "node:fs/promises";
 import path from "node:path";
-import type { Standing } from "../../db/leased-queue.js";
+import type { LeaseState } from "../../db/leased-queue.js";
 import { mayHaveCommitted } from "../../db/outage.js";
 import { type DataFolder, namesIn, remove } from "./data-folder.js";
 
-const isOver = (name: string, { attempt, held }: Standing): boolean =>
+const isOver = (name: string, { attempt, held }: LeaseState): boolean =>
   Number.parseInt(name, 10) < attempt + (held ? 0 : 1);
 
 /** Keeps the recorded checkpoint, and the last attempt's split and output. */
-export async function tidyJob(data: DataFolder, id: string, standing: Standing): Promise<void> {
-  const checkpoint = standing.checkpoint?.file;
-  for (const name of (await namesIn(data.job(id))).filter((one) => isOver(one, standing))) {
+export async function tidyJob(data: DataFolder, id: string, leaseState: LeaseState): Promise<void> {
+  const checkpoint = leaseState.checkpoint?.file;
+  for (const name of (await namesIn(data.job(id))).filter((one) => isOver(one, leaseState))) {
     const folder = path.join(data.job(id), name);
-    const isLast = Number(name) === standing.attempt;
+    const isLast = Number(name) === leaseState.attempt;
     if (!isLast && path.dirname(checkpoint ?? "") !== name) {
       await remove(folder);
       continue;
@@ -26,17 +26,18 @@ export async function tidyJob(data: DataFolder, id: string, standing: Standing):
   }
 }
 
-/** Of a job or a dataset. */
-export async function tidyScratch(data: DataFolder, id: string, standing: Standing): Promise<void> {
-  const over = (await namesIn(data.scratch(id))).filter((name) => isOver(name, standing));
+/** Removes the scratch folders of a job's or an import's finished attempts. */
+export async function tidyScratch(data: DataFolder, id: string, leaseState: LeaseState): Promise<void> {
+  const over = (await namesIn(data.scratch(id))).filter((name) => isOver(name, leaseState));
   for (const name of over) {
     // Renamed first, or a worker that wakes could move a half-removed dataset into place.
-    const [folder, aside] = [data.scratch(id, name), data.scratch(id, `${Number.parseInt(name, 10)}.over`)];
+    const folder = data.scratch(id, name);
+    const aside = data.scratch(id, `${Number.parseInt(name, 10)}.over`);
     await fs.rename(folder, aside).catch(() => remove(folder));
     await remove(aside);
   }
   // Refused, as it should be, if a later attempt has its folder there.
-  if (!standing.held) await fs.rmdir(data.scratch(id)).catch(() => {});
+  if (!leaseState.held) await fs.rmdir(data.scratch(id)).catch(() => {});
 }
 
 /** Makes an attempt's scratch folder, though a sweep may remove its empty parent at that moment. */
@@ -45,7 +46,8 @@ export async function makeScratch(folder: string): Promise<void> {
   await make().catch(make);
 }
 
-export const DOUBT = ".doubt";
+/** The suffix of a note that a row and its files are being changed together. */
+export const PENDING_SUFFIX = ".doubt";
 
 /**
  * Runs `change`, which adds or deletes both a row and its files. If it is cut short, a note stays, by which a sweep
@@ -56,7 +58,7 @@ export async function changeRowAndFiles<Value>(
   id: string,
   change: () => Promise<Value>,
 ): Promise<Value> {
-  const note = data.scratch(`${id}${DOUBT}`);
+  const note = data.scratch(`${id}${PENDING_SUFFIX}`);
   // Deleting has to work on a full disk.
   await fs.mkdir(note, { recursive: true }).catch(() => {});
   try {

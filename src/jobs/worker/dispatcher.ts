@@ -6,18 +6,18 @@ import { Problem } from "../../spec/problem.js";
 import type { Hardware } from "../runs/context.js";
 import { survey } from "./hardware/admission.js";
 import { capacityOf, type Fit, fitOn, isWorthTrying, tooLarge } from "./hardware/capacity.js";
-import type { Presence } from "./registration.js";
+import type { WorkerRegistration } from "./registration.js";
 
 /** `memoryBytes` is what each of the job's processes may use. Ranks on other machines are bound only by those. */
-export type AllottedHardware = Hardware & { memoryBytes?: number };
+export type AllocatedHardware = Hardware & { memoryBytes?: number };
 
 /** What a job runs on, or why it cannot run here. */
-export type Allotment = AllottedHardware | Problem;
+export type Allocation = AllocatedHardware | Problem;
 
 /** `holds` is what it keeps other jobs from using. One that holds no GPU takes a place on the CPU. */
-export type AllottedJob = JobRow & { allotment: Allotment; holds?: { gpus: number[]; memoryBytes: number } };
+export type AllocatedJob = JobRow & { allocation: Allocation; holds?: { gpus: number[]; memoryBytes: number } };
 
-function hardwareOf({ name, external }: Fit, gpus: number[], memoryBytes: number): AllottedHardware {
+function hardwareOf({ name, external }: Fit, gpus: number[], memoryBytes: number): AllocatedHardware {
   if (external) return { name };
   if (gpus.length === 0) return { name, memoryBytes };
   return { name, memoryBytes, ...(gpus.length === 1 ? { device: gpus[0] } : { devices: gpus }) };
@@ -27,11 +27,11 @@ function hardwareOf({ name, external }: Fit, gpus: number[], memoryBytes: number
 export class Dispatcher {
   constructor(
     private readonly database: Database,
-    private readonly worker: Presence,
+    private readonly worker: WorkerRegistration,
     private readonly projectJobs?: number,
   ) {}
 
-  async claim(running: AllottedJob[]): Promise<AllottedJob | undefined> {
+  async claim(running: AllocatedJob[]): Promise<AllocatedJob | undefined> {
     const { jobQueue, embedded } = this.database;
     const { id, host, pid, concurrency, memoryBytes } = this.worker.record;
     const held = running.flatMap(({ holds }) => holds ?? []);
@@ -44,7 +44,7 @@ export class Dispatcher {
       if (fit instanceof Problem) {
         // A shared queue may have a worker on a machine that suits the job.
         const job = embedded && (await jobQueue.claim(demand, undefined, this.projectJobs));
-        if (job) return { ...job, allotment: fit };
+        if (job) return { ...job, allocation: fit };
         continue;
       }
       if (!fit || (fit.gpuCount === 0 && cpuIsFull)) continue;
@@ -58,10 +58,14 @@ export class Dispatcher {
         continue;
       }
       if (held.length > 0 && fit.memoryBytes > freeBytes) return undefined;
-      const posting = { name: fit.name, gpus, worker: { id, host, pid }, logToMlflow: this.worker.logsToMlflow };
-      const job = await jobQueue.claim(demand, posting, this.projectJobs);
+      const placement = { name: fit.name, gpus, worker: { id, host, pid }, logToMlflow: this.worker.logsToMlflow };
+      const job = await jobQueue.claim(demand, placement, this.projectJobs);
       if (job)
-        return { ...job, allotment: hardwareOf(fit, gpus, memoryBytes), holds: { gpus, memoryBytes: fit.memoryBytes } };
+        return {
+          ...job,
+          allocation: hardwareOf(fit, gpus, memoryBytes),
+          holds: { gpus, memoryBytes: fit.memoryBytes },
+        };
     }
     return undefined;
   }

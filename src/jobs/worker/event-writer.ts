@@ -11,13 +11,13 @@ const WRITE_MS = 60;
 /** Enough for a database to restart. */
 const PATIENCE_MS = 60_000;
 
-/** Orders step and epoch events: an epoch's event follows that of its last step. Other events have no place. */
-function place(event: TimedEvent | undefined): number | undefined {
+/** Orders step and epoch events: an epoch's event follows that of its last step. Other events have no position. */
+function position(event: TimedEvent | undefined): number | undefined {
   return event && "step" in event ? 2 * event.step + (event.type === "epoch" ? 1 : 0) : undefined;
 }
 
 /** Writes one attempt's events, progress and checkpoints to the database, in order and in batches. */
-export class Recorder {
+export class EventWriter {
   readonly #throttle = new Throttle(WRITE_MS, () => void this.flush());
   readonly #reported: number;
   #pending: Omit<JobUpdate, "afterSeq"> = { events: [] };
@@ -37,12 +37,12 @@ export class Recorder {
     private readonly log: Logger,
   ) {
     this.#lastSeq = job.lastSeq;
-    this.#reported = place(lastMetrics) ?? -1;
+    this.#reported = position(lastMetrics) ?? -1;
   }
 
   add(events: TimedEvent[], progress?: Progress): void {
     for (const event of events) {
-      if ((place(event) ?? Infinity) > this.#reported) this.#pending.events.push(event);
+      if ((position(event) ?? Infinity) > this.#reported) this.#pending.events.push(event);
     }
     if (progress) this.#pending.progress = progress;
     this.#throttle.request();

@@ -5,14 +5,14 @@ import type { DatasetRow } from "../../db/entities.js";
 import type { Imported } from "../../db/import-queue.js";
 import { isAwayOrFull, persist } from "../../db/outage.js";
 import { diskFull, isDiskFull } from "../../spec/disk-full.js";
-import type { Workplace } from "../context.js";
+import type { WorkerContext } from "../context.js";
 import { Child } from "../processes/child.js";
-import type { ImportMessage, ImportOrder, Verdict } from "../processes/messages.js";
+import type { ChildResult, ImportCommand, ImportMessage } from "../processes/messages.js";
 import { remove, sync } from "../upkeep/data-folder.js";
 import { makeScratch, tidyScratch } from "../upkeep/leftovers.js";
 import type { AttemptSignals } from "./queue-consumer.js";
 
-type Ending = Verdict<Imported> | { kind: "crashed"; how: string };
+type Ending = ChildResult<Imported> | { kind: "crashed"; how: string };
 
 const NO_ROOM = diskFull("the import will go on by itself").toJSON();
 
@@ -25,53 +25,57 @@ async function moveIntoPlace(built: string, folder: string): Promise<void> {
   await sync(path.dirname(folder));
 }
 
-async function runImporter(place: Workplace, dataset: DatasetRow, signals: AttemptSignals): Promise<Ending> {
-  const { database, data, entries, log } = place;
+async function runImporter(context: WorkerContext, dataset: DatasetRow, signals: AttemptSignals): Promise<Ending> {
+  const { database, data, entries, log } = context;
   const { id, attempt } = dataset;
   const namesakes = await persist(() => database.importQueue.namesakes(dataset), signals.kill);
-  const order: ImportOrder = {
+  const command: ImportCommand = {
     source: dataset.source,
-    mirror: place.mirror,
-    importDir: place.importDir,
+    mirror: context.mirror,
+    importDir: context.importDir,
     namesakes: namesakes.map((other) => ({ id: other, folder: data.dataset(other) })),
     uploadFolder: data.upload(id),
     folder: path.join(data.scratch(id, attempt), "dataset"),
     scratchFolder: path.join(data.scratch(id, attempt), "work"),
   };
   const interrupted = (): boolean => signals.stop.aborted || signals.kill.aborted;
-  let verdict = undefined as Verdict<Imported> | undefined;
+  let result = undefined as ChildResult<Imported> | undefined;
   let recorded = Promise.resolve();
   await tidyScratch(data, id, { attempt, held: true, ended: false });
-  await makeScratch(order.scratchFolder);
-  const child = new Child<ImportOrder, ImportMessage<Imported>>(entries.import, log, (message) => {
+  await makeScratch(command.scratchFolder);
+  const child = new Child<ImportCommand, ImportMessage<Imported>>(entries.import, log, (message) => {
     if (message.kind === "progress") {
       recorded = recorded
         .then(() => database.importQueue.recordProgress(dataset, message.progress))
         .catch((err) => log.warn({ err }, "A download's progress could not be recorded"));
       return;
     }
-    verdict = message;
+    result = message;
     child.kill();
   });
   for (const signal of [signals.stop, signals.kill]) signal.addEventListener("abort", () => child.kill());
   if (interrupted()) child.kill();
-  else child.send(order);
+  else child.send(command);
   const how = await child.ended;
   await recorded;
-  if (verdict?.kind === "done") {
+  if (result?.kind === "done") {
     // Once the lease is lost, a successor may have removed files from under the importer.
     if (!(await persist(() => database.importQueue.renew(dataset), signals.kill, isAwayOrFull)))
       return { kind: "stopped" };
-    await moveIntoPlace(order.folder, data.dataset(id));
+    await moveIntoPlace(command.folder, data.dataset(id));
   }
-  return verdict ?? (interrupted() ? { kind: "stopped" } : { kind: "crashed", how: `The importer ${how}.` });
+  return result ?? (interrupted() ? { kind: "stopped" } : { kind: "crashed", how: `The importer ${how}.` });
 }
 
-export async function attemptImport(place: Workplace, dataset: DatasetRow, signals: AttemptSignals): Promise<void> {
-  const { database, data, log } = place;
+export async function attemptImport(
+  context: WorkerContext,
+  dataset: DatasetRow,
+  signals: AttemptSignals,
+): Promise<void> {
+  const { database, data, log } = context;
   const { importQueue } = database;
   const { id, attempt } = dataset;
-  const ending = await runImporter(place, dataset, signals)
+  const ending = await runImporter(context, dataset, signals)
     .catch((error): Ending => {
       if (!isDiskFull(error)) throw error;
       return { kind: "failed", error: NO_ROOM };
@@ -88,7 +92,7 @@ export async function attemptImport(place: Workplace, dataset: DatasetRow, signa
   }
 
   await persist(conclude, signals.kill, isAwayOrFull);
-  const standing = await persist(() => importQueue.standing(id), signals.kill);
-  if (!standing || standing.ended) await remove(data.upload(id));
-  if (!standing) await remove(data.dataset(id));
+  const leaseState = await persist(() => importQueue.leaseState(id), signals.kill);
+  if (!leaseState || leaseState.ended) await remove(data.upload(id));
+  if (!leaseState) await remove(data.dataset(id));
 }

@@ -9,30 +9,30 @@ import { isAwayOrFull, persist } from "../../db/outage.js";
 import { diskFull, isDiskFull } from "../../spec/disk-full.js";
 import type { CheckpointInfo } from "../../spec/job-result.js";
 import { Problem } from "../../spec/problem.js";
-import type { Workplace } from "../context.js";
+import type { WorkerContext } from "../context.js";
 import { Child } from "../processes/child.js";
-import type { JobFiles, JobMessage, JobOrder, Verdict } from "../processes/messages.js";
+import type { ChildResult, JobCommand, JobFiles, JobMessage } from "../processes/messages.js";
 import { RankGroup } from "../processes/ranks/group.js";
 import type { Hardware, RunOutcome } from "../runs/context.js";
 import { remove, sync, syncFolder } from "../upkeep/data-folder.js";
 import { makeScratch, tidyJob, tidyScratch } from "../upkeep/leftovers.js";
-import type { AllottedJob } from "./dispatcher.js";
-import { Recorder } from "./event-writer.js";
+import type { AllocatedJob } from "./dispatcher.js";
+import { EventWriter } from "./event-writer.js";
 import type { AttemptSignals } from "./queue-consumer.js";
 
-/** `how` is a sentence. */
-type Ending = Verdict<RunOutcome> | { kind: "crashed"; how: string };
+/** `how` is a sentence for the user on why the process died. */
+type Ending = ChildResult<RunOutcome> | { kind: "crashed"; how: string };
 
-async function layOut({ database, data }: Workplace, job: JobRow): Promise<JobFiles> {
+async function layOut({ database, data }: WorkerContext, job: JobRow): Promise<JobFiles> {
   const files: JobFiles = {
     datasetFolder: data.dataset(job.datasetId),
     outputFolder: data.output(job),
     scratchFolder: data.scratch(job.id, job.attempt),
     checkpointFile: job.checkpoint ? path.join(data.job(job.id), job.checkpoint.file) : undefined,
   };
-  const standing = { attempt: job.attempt, checkpoint: job.checkpoint, held: true, ended: false };
-  await tidyJob(data, job.id, standing);
-  await tidyScratch(data, job.id, standing);
+  const leaseState = { attempt: job.attempt, checkpoint: job.checkpoint, held: true, ended: false };
+  await tidyJob(data, job.id, leaseState);
+  await tidyScratch(data, job.id, leaseState);
   await makeScratch(files.scratchFolder);
   await fs.mkdir(files.outputFolder, { recursive: true });
   await sync(data.job(job.id), path.dirname(data.job(job.id)));
@@ -45,17 +45,22 @@ async function layOut({ database, data }: Workplace, job: JobRow): Promise<JobFi
   return files;
 }
 
-/** Resolves when the process is gone and its news is stored. Keeps `job.checkpoint` current. */
-async function runProcess(place: Workplace, job: JobRow, files: JobFiles, signals: AttemptSignals): Promise<Ending> {
-  const { database, data, entries, log } = place;
+/** Resolves when the process is gone and its events are stored. Keeps `job.checkpoint` current. */
+async function runProcess(
+  context: WorkerContext,
+  job: JobRow,
+  files: JobFiles,
+  signals: AttemptSignals,
+): Promise<Ending> {
+  const { database, data, entries, log } = context;
   const jobFolder = data.job(job.id);
   const lastMetrics = await persist(() => database.events.lastMetrics(job.id), signals.kill);
-  const recorder = new Recorder(database.jobQueue, job, lastMetrics, signals.kill, () => child.kill(), log);
-  let verdict: Verdict<RunOutcome> | undefined;
+  const eventWriter = new EventWriter(database.jobQueue, job, lastMetrics, signals.kill, () => child.kill(), log);
+  let result: ChildResult<RunOutcome> | undefined;
 
   async function recordCheckpoint(file: string, info: CheckpointInfo): Promise<void> {
     const checkpoint = { file: path.relative(jobFolder, path.resolve(files.outputFolder, file)), info };
-    if (!(await recorder.flush(checkpoint))) return;
+    if (!(await eventWriter.flush(checkpoint))) return;
     const before = job.checkpoint?.file;
     job.checkpoint = checkpoint;
     if (before && before !== checkpoint.file) await remove(path.join(jobFolder, before)).catch((err) => log.warn(err));
@@ -63,16 +68,18 @@ async function runProcess(place: Workplace, job: JobRow, files: JobFiles, signal
   }
 
   function hear(message: JobMessage): void {
-    if (message.kind === "news") recorder.add(message.events, message.progress);
+    if (message.kind === "news") eventWriter.add(message.events, message.progress);
     else if (message.kind === "checkpoint") void recordCheckpoint(message.file, message.info);
     else {
-      verdict = message;
+      result = message;
       child.kill();
     }
   }
 
   const alone = (job.spec.runtime?.ranks ?? 1) === 1;
-  const child = alone ? new Child<JobOrder, JobMessage>(entries.job, log, hear) : new RankGroup(entries.job, log, hear);
+  const child = alone
+    ? new Child<JobCommand, JobMessage>(entries.job, log, hear)
+    : new RankGroup(entries.job, log, hear);
   signals.stop.addEventListener("abort", () => child.send({ kind: "stop" }));
   signals.kill.addEventListener("abort", () => child.kill());
   if (signals.stop.aborted || signals.kill.aborted) child.kill();
@@ -80,26 +87,26 @@ async function runProcess(place: Workplace, job: JobRow, files: JobFiles, signal
 
   const how = alone ? `Its process ${await child.ended}.` : await child.ended;
   // Ending the job without its last events would leave a hole in its history.
-  if (!(await recorder.flush())) {
-    if (isDiskFull(recorder.failure)) throw recorder.failure;
+  if (!(await eventWriter.flush())) {
+    if (isDiskFull(eventWriter.failure)) throw eventWriter.failure;
     return { kind: "crashed", how: "Its process was ended, as its events could not be stored." };
   }
   // A write to a mapped file has no other way to fail.
-  if (!verdict && how.includes("SIGBUS") && (await fs.statfs(data.root)).bavail === 0) throw diskFull();
-  return verdict ?? (signals.stop.aborted || signals.kill.aborted ? { kind: "stopped" } : { kind: "crashed", how });
+  if (!result && how.includes("SIGBUS") && (await fs.statfs(data.root)).bavail === 0) throw diskFull();
+  return result ?? (signals.stop.aborted || signals.kill.aborted ? { kind: "stopped" } : { kind: "crashed", how });
 }
 
 /** Runs the job and, if it is done, ends its lease. Until the model is stored, an outage only delays that. */
 async function runAndPublish(
-  place: Workplace,
+  context: WorkerContext,
   job: JobRow,
   hardware: Hardware,
   signals: AttemptSignals,
 ): Promise<Ending> {
-  const { jobQueue, models } = place.database;
-  const files = { ...(await persist(() => layOut(place, job), signals.kill)), hardware };
-  const ending = await runProcess(place, job, files, signals);
-  await tidyJob(place.data, job.id, { attempt: job.attempt, checkpoint: job.checkpoint, held: true, ended: false });
+  const { jobQueue, models } = context.database;
+  const files = { ...(await persist(() => layOut(context, job), signals.kill)), hardware };
+  const ending = await runProcess(context, job, files, signals);
+  await tidyJob(context.data, job.id, { attempt: job.attempt, checkpoint: job.checkpoint, held: true, ended: false });
   if (ending.kind !== "done") return ending;
   const { result, model, warnings } = ending.value;
   await syncFolder(files.outputFolder);
@@ -109,22 +116,22 @@ async function runAndPublish(
 }
 
 /** If the database is away, a sweep does this later. */
-async function clearUp({ database, data }: Workplace, { id }: JobRow): Promise<void> {
-  const standing = await database.jobQueue.standing(id);
-  if (!standing) return void (await Promise.all([remove(data.job(id)), remove(data.scratch(id))]));
-  await tidyJob(data, id, standing);
-  await tidyScratch(data, id, standing);
+async function clearUp({ database, data }: WorkerContext, { id }: JobRow): Promise<void> {
+  const leaseState = await database.jobQueue.leaseState(id);
+  if (!leaseState) return void (await Promise.all([remove(data.job(id)), remove(data.scratch(id))]));
+  await tidyJob(data, id, leaseState);
+  await tidyScratch(data, id, leaseState);
 }
 
-export async function attemptJob(place: Workplace, job: AllottedJob, signals: AttemptSignals): Promise<void> {
-  const { database, log } = place;
-  const { id, allotment } = job;
+export async function attemptJob(context: WorkerContext, job: AllocatedJob, signals: AttemptSignals): Promise<void> {
+  const { database, log } = context;
+  const { id, allocation } = job;
   const noRoom = diskFull(`POST /v1/jobs/${id}/resume to go on`).toJSON();
   log.info(`${id} started, attempt ${job.attempt}`);
   const ending: Ending =
-    allotment instanceof Problem
-      ? { kind: "failed", error: allotment.toJSON() }
-      : await runAndPublish(place, job, allotment, signals).catch((err): Ending => {
+    allocation instanceof Problem
+      ? { kind: "failed", error: allocation.toJSON() }
+      : await runAndPublish(context, job, allocation, signals).catch((err): Ending => {
           if (isDiskFull(err)) return { kind: "failed", error: noRoom };
           if (err instanceof Problem) return { kind: "failed", error: err.toJSON() };
           log.error({ err }, `The attempt at ${id} broke down`);
@@ -137,5 +144,5 @@ export async function attemptJob(place: Workplace, job: AllottedJob, signals: At
     error ? database.jobQueue.fail(job, error) : database.jobQueue.release(job, crash);
   log.info(`${id} ${ending.kind}${error ? `: ${error.code}` : ""}`);
   if (ending.kind !== "done") await persist(conclude, signals.kill, isAwayOrFull);
-  await clearUp(place, job).catch((cause) => log.warn(`The files of ${id} could not be tidied: ${cause}`));
+  await clearUp(context, job).catch((cause) => log.warn(`The files of ${id} could not be tidied: ${cause}`));
 }

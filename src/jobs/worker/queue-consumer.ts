@@ -4,7 +4,7 @@ import type { WorkRow } from "../../db/entities.js";
 import type { LeasedQueue } from "../../db/leased-queue.js";
 
 const HEARTBEAT_MS = 2000;
-/** An attempt rides out a database restart, but not an outage in which its news would pile up without end. */
+/** An attempt rides out a database restart, but not an outage in which its events would pile up without end. */
 const OUTAGE_MS = 60_000;
 const RETRY_MS = 500;
 
@@ -15,7 +15,7 @@ export interface AttemptSignals {
   kill: AbortSignal;
 }
 
-export interface LaneOptions<Row extends WorkRow> {
+export interface QueueConsumerOptions<Row extends WorkRow> {
   queue: Pick<LeasedQueue<Row>, "table" | "attempts" | "renew" | "release">;
   changes: Changes;
   log: Logger;
@@ -28,7 +28,7 @@ export interface LaneOptions<Row extends WorkRow> {
 }
 
 /** Works through one queue: claims rows, keeps their leases alive, and requeues those of workers that have died. */
-export class Lane<Row extends WorkRow> {
+export class QueueConsumer<Row extends WorkRow> {
   readonly #running = new Map<Row, { stop: AbortController; ended: Promise<void> }>();
   readonly #draining = new AbortController();
   #loop?: Promise<void>;
@@ -36,7 +36,7 @@ export class Lane<Row extends WorkRow> {
   /** After an outage every lease looks lapsed, until its worker has had time to renew it. */
   #reapFrom = 0;
 
-  constructor(private readonly options: LaneOptions<Row>) {}
+  constructor(private readonly options: QueueConsumerOptions<Row>) {}
 
   /** With `alone`, no other worker can exist, so attempts found under way are dead and need not be waited out. */
   async start(alone: boolean): Promise<void> {

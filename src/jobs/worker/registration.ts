@@ -10,7 +10,7 @@ import { mpiStatus } from "../processes/ranks/launcher.js";
 import type { Capacity } from "./hardware/capacity.js";
 import { once } from "./hardware/machine.js";
 
-export interface Offer {
+export interface WorkerResources {
   /** Jobs at once on the CPU. Each GPU runs one more. */
   concurrency: number;
   /** What its jobs' estimates may add up to; by default the machine's memory, or its container's. */
@@ -27,8 +27,8 @@ const HEARTBEAT_MS = 2000;
 
 export const machineMemory = (): number => Math.min(os.totalmem(), process.constrainedMemory() || Infinity);
 
-/** What a worker offers, and its row in the table of workers. */
-export class Presence {
+/** Keeps a worker's row in the table of workers fresh, so that other processes know what it can run. */
+export class WorkerRegistration {
   readonly record: WorkerRecord;
   readonly capacity: Capacity;
   readonly logsToMlflow: boolean;
@@ -38,7 +38,7 @@ export class Presence {
   constructor(
     private readonly database: Database,
     private readonly log: Logger,
-    { concurrency, memoryBytes = machineMemory(), mlflowUri, machine, mpi = mpiStatus }: Offer,
+    { concurrency, memoryBytes = machineMemory(), mlflowUri, machine, mpi = mpiStatus }: WorkerResources,
   ) {
     this.logsToMlflow = mlflowUri !== undefined;
     const shared = { id: newId("wrk"), host: os.hostname(), memoryBytes };

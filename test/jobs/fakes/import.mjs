@@ -1,11 +1,11 @@
 // An importer that crashes until the attempt named in its source.
 import fs from "node:fs";
 import path from "node:path";
-import { obeyParent, tellParent } from "../../../dist/jobs/processes/parent.js";
+import { listenToParent, sendToParent } from "../../../dist/jobs/processes/parent.js";
 
-obeyParent(({ source, folder }) => {
+listenToParent(({ source, folder }) => {
   fs.mkdirSync(folder);
   fs.writeFileSync(path.join(folder, "manifest"), "");
   if (Number(path.basename(path.dirname(folder))) < source.succeedAt) process.exit(7);
-  tellParent({ kind: "done", value: { kind: "graph", counts: { nodes: 1 }, warnings: [], report: {} } });
+  sendToParent({ kind: "done", value: { kind: "graph", counts: { nodes: 1 }, warnings: [], report: {} } });
 });

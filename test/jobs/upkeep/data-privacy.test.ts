@@ -4,7 +4,7 @@ import os from "node:os";
 import path from "node:path";
 import { afterAll, beforeEach, expect, it } from "vitest";
 import { readSettings } from "../../../src/cli/settings.js";
-import { openStation } from "../../../src/jobs/instance.js";
+import { openInstance } from "../../../src/jobs/instance.js";
 import { closeToOthers } from "../../../src/jobs/upkeep/data-privacy.js";
 import { communities, form } from "../../api/client.js";
 import { freshStorage, silent } from "../../db/databases.js";
@@ -78,6 +78,6 @@ it("changes nothing when the database cannot be opened", async () => {
   write(path.join(root, "jobs/job_1/output.csv"));
   const env = { DATABASE_URL: `postgres://nodewise@localhost/absent?host=${scratch}` };
   const settings = readSettings({ "data-dir": root, "log-level": "silent" }, env);
-  await expect(openStation(settings)).rejects.toThrow("could not be opened");
+  await expect(openInstance(settings)).rejects.toThrow("could not be opened");
   expect(openToOthers(root)).toHaveLength(4);
 });

@@ -24,9 +24,9 @@ it("leaves just what the row needs, and all that a later attempt has made since 
       }
     }
     const file = `${Math.min(saver, attempt)}/checkpoint-2`;
-    const standing = { attempt, held, ended: false, checkpoint: { file, info: { epoch: 1, step: 2 } } };
-    await tidyJob(data, id, standing);
-    await tidyScratch(data, id, standing);
+    const leaseState = { attempt, held, ended: false, checkpoint: { file, info: { epoch: 1, step: 2 } } };
+    await tidyJob(data, id, leaseState);
+    await tidyScratch(data, id, leaseState);
 
     const live = ATTEMPTS.filter((number) => number > attempt || (held && number === attempt));
     const wanted = [file, `${attempt}/split.csv`, ...live.flatMap((one) => FILES.map((name) => `${one}/${name}`))];

@@ -1,8 +1,8 @@
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import type { Database } from "../../../src/db/database.js";
-import { type AllottedJob, Dispatcher } from "../../../src/jobs/worker/dispatcher.js";
+import { type AllocatedJob, Dispatcher } from "../../../src/jobs/worker/dispatcher.js";
 import { admit } from "../../../src/jobs/worker/hardware/admission.js";
-import { type Offer, Presence } from "../../../src/jobs/worker/registration.js";
+import { WorkerRegistration, type WorkerResources } from "../../../src/jobs/worker/registration.js";
 import type { JobSpec, RuntimeSpec } from "../../../src/spec/job-spec.js";
 import { freshStorage, type Storage, silent } from "../../db/databases.js";
 import { addDataset, PROJECT } from "../../db/rows.js";
@@ -21,12 +21,18 @@ afterEach(() => database.source.query("DELETE FROM jobs; DELETE FROM workers"));
 afterAll(() => database.close().then(() => storage.dispose()));
 
 const runtimeOf = (own: Partial<RuntimeSpec>): RuntimeSpec => ({ backend: "auto", precision: "highest", ...own });
-const withGpus = (count: number): Partial<Offer> => ({ machine: probesOf({ cuda: gpusOf(count) }) });
-const EXTERNAL: Partial<Offer> = { mpi: async () => ({ available: true, external: true }) };
+const withGpus = (count: number): Partial<WorkerResources> => ({ machine: probesOf({ cuda: gpusOf(count) }) });
+const EXTERNAL: Partial<WorkerResources> = { mpi: async () => ({ available: true, external: true }) };
 
-function workerWith(offer: Partial<Offer> = {}): Presence {
-  const mpi: Offer["mpi"] = async () => ({ available: true, external: false });
-  return new Presence(database, silent, { concurrency: 4, memoryBytes: 100, machine: probesOf(), mpi, ...offer });
+function workerWith(offer: Partial<WorkerResources> = {}): WorkerRegistration {
+  const mpi: WorkerResources["mpi"] = async () => ({ available: true, external: false });
+  return new WorkerRegistration(database, silent, {
+    concurrency: 4,
+    memoryBytes: 100,
+    machine: probesOf(),
+    mpi,
+    ...offer,
+  });
 }
 
 async function queue(memoryBytes: number, runtime: Partial<RuntimeSpec> = {}): Promise<string> {
@@ -35,11 +41,11 @@ async function queue(memoryBytes: number, runtime: Partial<RuntimeSpec> = {}): P
 }
 
 /** What a worker takes beside `running`, until it has no more room. */
-async function fill(worker: Presence, running: AllottedJob[] = []): Promise<AllottedJob[]> {
+async function fill(worker: WorkerRegistration, running: AllocatedJob[] = []): Promise<AllocatedJob[]> {
   const job = await new Dispatcher(database, worker).claim(running);
   return job ? [job, ...(await fill(worker, [...running, job]))] : [];
 }
-const idsOf = (jobs: AllottedJob[]): string[] => jobs.map(({ id }) => id);
+const idsOf = (jobs: AllocatedJob[]): string[] => jobs.map(({ id }) => id);
 
 it("counts each rank's memory, and lets no small job pass one that waits for memory", async () => {
   const ids = [await queue(30, { ranks: 2 }), await queue(50), await queue(10)];
@@ -58,7 +64,7 @@ it("tries a job that is somewhat too large alone, and only on the largest worker
 
 it("gives each rank a GPU, and keeps free ones for a job that waits for more", async () => {
   for (const runtime of [{}, { ranks: 2 }, { ranks: 2 }, {}, { backend: "cpu" as const }]) await queue(1, runtime);
-  expect((await fill(workerWith(withGpus(4)))).map(({ allotment }) => allotment)).toEqual([
+  expect((await fill(workerWith(withGpus(4)))).map(({ allocation }) => allocation)).toEqual([
     { memoryBytes: 100, name: "cuda", device: 0 },
     { memoryBytes: 100, name: "cuda", devices: [1, 2] },
     { memoryBytes: 100, name: "cpu" },
@@ -68,10 +74,10 @@ it("gives each rank a GPU, and keeps free ones for a job that waits for more", a
 it("leaves the ranks' places to the operator's launcher", async () => {
   await queue(90, { ranks: 8 });
   const [job] = await fill(workerWith({ ...withGpus(2), ...EXTERNAL }));
-  expect([job.allotment, job.holds]).toEqual([{ name: "cuda" }, { gpus: [0, 1], memoryBytes: 90 }]);
+  expect([job.allocation, job.holds]).toEqual([{ name: "cuda" }, { gpus: [0, 1], memoryBytes: 90 }]);
 });
 
-it.each<[string, Partial<RuntimeSpec>, Partial<Offer>, string]>([
+it.each<[string, Partial<RuntimeSpec>, Partial<WorkerResources>, string]>([
   [
     "mpi-unavailable",
     { ranks: 2 },

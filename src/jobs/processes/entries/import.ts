@@ -5,13 +5,13 @@ import { openDataset } from "../../../datasets/store/open.js";
 import { continues } from "../../../datasets/store/succession.js";
 import type { DownloadProgress } from "../../../spec/dataset-reply.js";
 import { guardMemory } from "../memory-guard.js";
-import type { ImportOrder } from "../messages.js";
-import { obeyParent, tellParent, verdictOf } from "../parent.js";
+import type { ImportCommand } from "../messages.js";
+import { listenToParent, resultOf, sendToParent } from "../parent.js";
 
-async function locate(order: ImportOrder): Promise<DatasetSource> {
-  const { uploadFolder, mirror, importDir } = order;
-  const source = order.source as DatasetSource;
-  const onProgress = (progress: DownloadProgress): void => tellParent({ kind: "progress", progress });
+async function locate(command: ImportCommand): Promise<DatasetSource> {
+  const { uploadFolder, mirror, importDir } = command;
+  const source = command.source as DatasetSource;
+  const onProgress = (progress: DownloadProgress): void => sendToParent({ kind: "progress", progress });
   // The upload's folder lasts until the import ends, so a later attempt goes on with the download.
   if ("catalog" in source) return { ...source, site: { folder: uploadFolder, mirror, onProgress } };
   const located = async (file: DatasetFile): Promise<DatasetFile> => ({
@@ -22,7 +22,7 @@ async function locate(order: ImportOrder): Promise<DatasetSource> {
   return { ...source, base, files: await Promise.all(source.files.map(located)) };
 }
 
-function findContinued({ folder, namesakes }: ImportOrder): string | undefined {
+function findContinued({ folder, namesakes }: ImportCommand): string | undefined {
   return namesakes.find((earlier) => {
     try {
       return continues(openDataset(folder), openDataset(earlier.folder));
@@ -33,12 +33,12 @@ function findContinued({ folder, namesakes }: ImportOrder): string | undefined {
   })?.id;
 }
 
-async function importOrdered(order: ImportOrder): Promise<ImportResult & { continues?: string }> {
-  const result = await importDataset(await locate(order), order.folder, order.scratchFolder);
-  return { ...result, continues: findContinued(order) };
+async function importOrdered(command: ImportCommand): Promise<ImportResult & { continues?: string }> {
+  const result = await importDataset(await locate(command), command.folder, command.scratchFolder);
+  return { ...result, continues: findContinued(command) };
 }
 
-obeyParent<ImportOrder>(async (order) => {
-  guardMemory(Infinity, "Upload a part of the data.", (error) => tellParent({ kind: "failed", error }));
-  tellParent(await verdictOf(() => importOrdered(order)));
+listenToParent<ImportCommand>(async (command) => {
+  guardMemory(Infinity, "Upload a part of the data.", (error) => sendToParent({ kind: "failed", error }));
+  sendToParent(await resultOf(() => importOrdered(command)));
 });

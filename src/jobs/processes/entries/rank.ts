@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import { createInterface } from "node:readline";
 import { Child } from "../child.js";
-import type { JobOrder, JobStart } from "../messages.js";
+import type { JobCommand, JobStart } from "../messages.js";
 import { LAUNCHER_PIPES, lineOf, type Note, noteIn } from "../ranks/notes.js";
 
 /** For the worker to hear why a rank ended, before the launcher does. */
@@ -29,8 +29,8 @@ function onLine(line: string): void {
 
 // MPICH reaches its launcher through PMI_FD.
 const descriptors = { ...LAUNCHER_PIPES, ...(PMI_FD && { PMI_FD: Number(PMI_FD) }) };
-const child = new Child<JobOrder, Note>(new URL(entry), { warn }, tell, { onLine, descriptors });
-child.send({ ...start, seat: { ...start.seat, rank } });
+const child = new Child<JobCommand, Note>(new URL(entry), { warn }, tell, { onLine, descriptors });
+child.send({ ...start, assignment: { ...start.assignment, rank } });
 
 let quitting = false;
 function quit(): void {

@@ -5,7 +5,7 @@ import path from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { type ChildLog, childEnvironment, compiled } from "../child.js";
-import type { JobMessage, JobOrder, JobStart } from "../messages.js";
+import type { JobCommand, JobMessage, JobStart } from "../messages.js";
 import { isExternal, launchCommand } from "./launcher.js";
 import { type Note, noteIn, PULSE_MS } from "./notes.js";
 import { RankWatch, readPatience } from "./watch.js";
@@ -26,7 +26,7 @@ export class RankGroup {
   constructor(
     private readonly entry: URL,
     private readonly log: ChildLog,
-    /** Is given rank 0's messages, and one verdict at most. */
+    /** Is given rank 0's messages, and one result at most. */
     private readonly onMessage: (message: JobMessage) => void,
   ) {
     this.ended = new Promise((resolve) => {
@@ -34,11 +34,11 @@ export class RankGroup {
     });
   }
 
-  /** Every rank reads `start` from the shared folder. Later orders are for rank 0, which has the launcher's input. */
-  send(order: JobOrder): void {
+  /** Every rank reads `start` from the shared folder. Later commands are for rank 0, which has the launcher's input. */
+  send(command: JobCommand): void {
     if (this.#killed) return;
-    if (order.kind === "start") this.#launch(order);
-    else this.#launcher?.stdin.write(`${JSON.stringify(order)}\n`);
+    if (command.kind === "start") this.#launch(command);
+    else this.#launcher?.stdin.write(`${JSON.stringify(command)}\n`);
   }
 
   kill(): void {
@@ -63,7 +63,7 @@ export class RankGroup {
     const startFile = path.resolve(start.files.scratchFolder, "start.json");
     fs.writeFileSync(
       startFile,
-      JSON.stringify({ ...start, seat: { rank: 0, external: isExternal() } } satisfies JobStart),
+      JSON.stringify({ ...start, assignment: { rank: 0, external: isExternal() } } satisfies JobStart),
     );
     const { file, args, env } = launchCommand(size, [fileURLToPath(compiled("rank")), this.entry.href, startFile]);
     // In a group of its own, as Ctrl-C would have it end the ranks before they had saved.
@@ -116,8 +116,8 @@ export class RankGroup {
     else if (stall) this.#crash(stall);
   }
 
-  #conclude(verdict: JobMessage): void {
-    if (!this.#killed) this.onMessage(verdict);
+  #conclude(result: JobMessage): void {
+    if (!this.#killed) this.onMessage(result);
     this.kill();
   }
 

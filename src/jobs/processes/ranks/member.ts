@@ -7,11 +7,11 @@ import type { RankPlace } from "../../../engine/native/mpi-addon.js";
 import { joinRanks, type MpiRanks } from "../../../engine/ranks/mpi.js";
 import type { JobSpec } from "../../../spec/job-spec.js";
 import type { Hardware, RunContext, RunOutcome } from "../../runs/context.js";
-import type { Seat } from "../messages.js";
-import { tellParent, verdictOf } from "../parent.js";
+import type { RankAssignment } from "../messages.js";
+import { resultOf, sendToParent } from "../parent.js";
 import { type Failure, reportOrphaned } from "./notes.js";
 
-/** A rank's part of its host. The worker has allotted GPUs only if it knows that the ranks run beside it. */
+/** A rank's part of its host. The worker has allocated GPUs only if it knows that the ranks run beside it. */
 export function shareOfHost(
   place: RankPlace,
   external: boolean,
@@ -49,38 +49,38 @@ export function launchFault(
   return `${fault} The MPI library could not reach its launcher. ${ubuntu} Elsewhere, set ${sameMpi}`;
 }
 
-async function checkLaunch(ranks: MpiRanks, spec: JobSpec, seat: Seat): Promise<void> {
-  const fault = launchFault(ranks, { rank: seat.rank, size: spec.runtime.ranks ?? 1 });
+async function checkLaunch(ranks: MpiRanks, spec: JobSpec, assignment: RankAssignment): Promise<void> {
+  const fault = launchFault(ranks, { rank: assignment.rank, size: spec.runtime.ranks ?? 1 });
   if (!fault) return;
   const { Problem } = await import("../../../spec/problem.js");
   throw new Problem(500, "internal", fault);
 }
 
-/** Settles only on rank 0, whose verdict has the worker end them all. */
+/** Settles only on rank 0, whose result has the worker end them all. */
 export async function runAsRank(
   run: (spec: JobSpec, context: RunContext) => Promise<RunOutcome>,
   spec: JobSpec,
   context: RunContext,
-  seat: Seat,
+  assignment: RankAssignment,
 ): Promise<RunOutcome> {
   const crossings = new Int32Array(new SharedArrayBuffer(4));
-  new Worker(new URL("./pulse.js", import.meta.url), { workerData: { rank: seat.rank, crossings } }).unref();
-  process.prependListener("disconnect", () => reportOrphaned(seat.rank));
+  new Worker(new URL("./pulse.js", import.meta.url), { workerData: { rank: assignment.rank, crossings } }).unref();
+  process.prependListener("disconnect", () => reportOrphaned(assignment.rank));
   let ranks: MpiRanks | undefined;
 
   async function runShare(): Promise<RunOutcome> {
     ranks = joinRanks(crossings);
-    await checkLaunch(ranks, spec, seat);
-    const { threads, hardware } = shareOfHost(ranks, seat.external, context.hardware);
+    await checkLaunch(ranks, spec, assignment);
+    const { threads, hardware } = shareOfHost(ranks, assignment.external, context.hardware);
     const runtime = { ...spec.runtime, threads: spec.runtime.threads ?? threads };
-    const own = seat.rank === 0 ? context : unheard(context, seat.rank);
-    return run({ ...spec, runtime }, { ...own, hardware, ranks });
+    const rankContext = assignment.rank === 0 ? context : unheard(context, assignment.rank);
+    return run({ ...spec, runtime }, { ...rankContext, hardware, ranks });
   }
 
-  if (seat.rank === 0) return runShare();
-  const verdict = await verdictOf(runShare);
-  if (verdict.kind === "failed") {
-    tellParent({ kind: "failure", crossings: crossings[0], error: verdict.error } satisfies Failure);
+  if (assignment.rank === 0) return runShare();
+  const result = await resultOf(runShare);
+  if (result.kind === "failed") {
+    sendToParent({ kind: "failure", crossings: crossings[0], error: result.error } satisfies Failure);
   }
   // What it sent last may move only while it is inside MPI.
   ranks?.leave();

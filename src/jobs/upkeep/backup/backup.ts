@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import fs from "node:fs/promises";
 import path from "node:path";
 import type { DataSource, QueryRunner } from "typeorm";
-import { checkModels } from "../../../db/backup/holdings.js";
+import { checkModels } from "../../../db/backup/inventory.js";
 import { describeTable, readRows, type SavedTable } from "../../../db/backup/rows.js";
 import { inLongTransaction, LOCAL_TABLES, listTables } from "../../../db/backup/tables.js";
 import { appliedMigrations } from "../../../db/schema.js";

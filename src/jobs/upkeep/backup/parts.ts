@@ -4,7 +4,7 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import type { QueryRunner } from "typeorm";
 import { verifyDataset } from "../../../datasets/store/checksums.js";
-import { readHoldings } from "../../../db/backup/holdings.js";
+import { readInventory } from "../../../db/backup/inventory.js";
 import { verifyTensorFile } from "../../../engine/storage/safetensors.js";
 import { hasEnded } from "../../../spec/job-reply.js";
 import type { DataFolder } from "../data-folder.js";
@@ -21,7 +21,7 @@ export interface Part {
 }
 
 export async function listParts(runner: QueryRunner, data: DataFolder): Promise<Part[]> {
-  const { datasets, jobs } = await readHoldings(runner);
+  const { datasets, jobs } = await readInventory(runner);
   const parts: Part[] = [];
   for (const { id, project, name, version, status } of datasets) {
     const owner = `Dataset ${name}@${version} (${id}) of project ${project}`;
@@ -30,7 +30,8 @@ export async function listParts(runner: QueryRunner, data: DataFolder): Promise<
   }
   for (const job of jobs) {
     const { id, project, status, checkpoint } = job;
-    const [owner, ended] = [`Job ${id} of project ${project}`, hasEnded(status)];
+    const owner = `Job ${id} of project ${project}`;
+    const ended = hasEnded(status);
     if (ended) parts.push({ kind: "output", path: data.output(job), owner, optional: status !== "succeeded" });
     if (checkpoint)
       parts.push({ kind: "checkpoint", path: path.join(data.job(id), checkpoint.file), owner, fleeting: !ended });

@@ -2,7 +2,7 @@
 import fs from "node:fs/promises";
 import path from "node:path";
 import type { QueryRunner } from "typeorm";
-import { claimMarker, readMarker } from "../../../db/backup/holdings.js";
+import { claimMarker, readMarker } from "../../../db/backup/inventory.js";
 import { loadDatabase } from "../../../db/backup/load.js";
 import { inLongTransaction, listTables } from "../../../db/backup/tables.js";
 import { lockSchema } from "../../../db/schema.js";

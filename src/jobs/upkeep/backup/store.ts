@@ -1,15 +1,15 @@
 import fs from "node:fs";
 import { pino } from "pino";
-import { readMarker } from "../../../db/backup/holdings.js";
+import { readMarker } from "../../../db/backup/inventory.js";
 import { inLongTransaction } from "../../../db/backup/tables.js";
 import { type Connection, connect } from "../../../db/connection.js";
 import { appliedMigrations } from "../../../db/schema.js";
-import type { StationSettings } from "../../instance.js";
+import type { InstanceSettings } from "../../instance.js";
 import { DataFolder } from "../data-folder.js";
 import { assertMarked, assertUsable } from "../data-marks.js";
 import { writePrivately } from "../data-privacy.js";
 
-export type StoreSettings = Pick<StationSettings, "dataDir" | "databaseUrl">;
+export type StoreSettings = Pick<InstanceSettings, "dataDir" | "databaseUrl">;
 
 export function connectTo({ dataDir, databaseUrl }: StoreSettings): Promise<Connection> {
   writePrivately();

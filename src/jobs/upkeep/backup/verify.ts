@@ -1,4 +1,4 @@
-import { checkModels } from "../../../db/backup/holdings.js";
+import { checkModels } from "../../../db/backup/inventory.js";
 import { inLongTransaction } from "../../../db/backup/tables.js";
 import { checkPart, countOf, listParts, type Part } from "./parts.js";
 import { readStore, type StoreSettings } from "./store.js";

@@ -31,7 +31,7 @@ export async function survey(
 
 /** Each reason once. The code is that of a worker that has the backend, if there is one. */
 function refusedByAll(refusals: { host: string; problem: Problem }[]): Problem {
-  const { problem } = refusals.find((own) => own.problem.code !== "backend-unavailable") ?? refusals[0];
+  const { problem } = refusals.find((refusal) => refusal.problem.code !== "backend-unavailable") ?? refusals[0];
   if (refusals.length === 1) return problem;
   const reasons = new Map(refusals.map(({ host, problem: { message } }) => [message, `On ${host}: ${message}`]));
   const detail = `None of the ${refusals.length} live workers can run this job. ${[...reasons.values()].join(" ")}`;
@@ -39,14 +39,14 @@ function refusedByAll(refusals: { host: string; problem: Problem }[]): Problem {
 }
 
 /**
- * Throws a 422 if workers are live and none suits the job. `own` is this process's, which is asked directly.
+ * Throws a 422 if workers are live and none suits the job. `local` is this process's worker, which is asked directly.
  * `advise` names settings with which a process of the job would fit in so many bytes.
  */
 export async function admit(
   runtime: RuntimeSpec,
   memoryBytes: number,
   live: WorkerRecord[],
-  own?: Capacity,
+  local?: Capacity,
   advise?: (mostBytes: number) => string | undefined,
 ): Promise<Admission> {
   const { backend, device, ranks = 1 } = runtime;
@@ -54,9 +54,9 @@ export async function admit(
     const detail = `runtime.device names one GPU, and each of the ${ranks} ranks needs its own. Leave runtime.device out.`;
     throw unworkable("device-with-ranks", "/runtime/device", detail);
   }
-  const others = live.filter(({ id }) => id !== own?.id);
-  if (!own && others.length === 0) return { warnings: [NO_WORKER] };
-  const known = [own, ...others.map(capacityOf)].filter((worker) => worker !== undefined);
+  const others = live.filter(({ id }) => id !== local?.id);
+  if (!local && others.length === 0) return { warnings: [NO_WORKER] };
+  const known = [local, ...others.map(capacityOf)].filter((worker) => worker !== undefined);
   const { suited, refusals } = await survey(known, { backend, device, ranks, memoryBytes });
   const best = suited.at(0);
   const advice = ({ fit, worker }: (typeof suited)[number]): string | undefined =>

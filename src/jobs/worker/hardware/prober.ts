@@ -1,7 +1,7 @@
 // Asks about GPUs in child processes, since a driver may crash or hang its caller, and keeps memory in any that opens it.
 import type { Logger } from "pino";
 import { Child } from "../../processes/child.js";
-import type { ProbeAnswers, ProbeMessage, ProbeOrder } from "../../processes/messages.js";
+import type { ProbeAnswers, ProbeCommand, ProbeMessage } from "../../processes/messages.js";
 
 /** `kernel` is the self-test's case that was under way. */
 export type Probed<Value> = { value: Value } | { error: string; kernel?: string };
@@ -10,7 +10,7 @@ export type Probed<Value> = { value: Value } | { error: string; kernel?: string 
 const LIMIT_MS = 120_000;
 
 export class Prober {
-  readonly #children = new Set<Child<ProbeOrder, ProbeMessage>>();
+  readonly #children = new Set<Child<ProbeCommand, ProbeMessage>>();
   #closed = false;
 
   constructor(
@@ -19,17 +19,17 @@ export class Prober {
     private readonly limitMs = LIMIT_MS,
   ) {}
 
-  ask<Order extends ProbeOrder>(order: Order): Promise<Probed<ProbeAnswers[Order["kind"]]>> {
+  ask<Command extends ProbeCommand>(command: Command): Promise<Probed<ProbeAnswers[Command["kind"]]>> {
     if (this.#closed) return Promise.resolve({ error: "the server is shutting down" });
     return new Promise((resolve) => {
       let kernel: string | undefined;
-      let outcome: Probed<ProbeAnswers[Order["kind"]]> | undefined;
-      const child = new Child<ProbeOrder, ProbeMessage>(this.entry, this.log, (message) => {
+      let outcome: Probed<ProbeAnswers[Command["kind"]]> | undefined;
+      const child = new Child<ProbeCommand, ProbeMessage>(this.entry, this.log, (message) => {
         if (message.kind === "starting") kernel = message.kernel;
         else {
           outcome =
             message.kind === "answer"
-              ? { value: message.value as ProbeAnswers[Order["kind"]] }
+              ? { value: message.value as ProbeAnswers[Command["kind"]] }
               : { error: message.message, kernel };
           child.kill();
         }
@@ -40,7 +40,7 @@ export class Prober {
         resolve(outcome ?? { error: `its process gave no answer within ${this.limitMs / 1000} s`, kernel });
       }, this.limitMs);
       this.#children.add(child);
-      child.send(order);
+      child.send(command);
       void child.ended.then((how) => {
         clearTimeout(limit);
         this.#children.delete(child);

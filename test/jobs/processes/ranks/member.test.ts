@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { launchFault, shareOfHost } from "../../../../src/jobs/processes/ranks/member.js";
 
-it("gives a rank beside the worker the GPU that was allotted to it", () => {
+it("gives a rank beside the worker the GPU that was allocated to it", () => {
   const place = { rank: 1, size: 2, localRank: 0, localSize: 1 };
   expect(shareOfHost(place, false, { name: "cuda", devices: [3, 5] }, 9)).toMatchObject({
     threads: 4,

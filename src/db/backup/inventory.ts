@@ -2,12 +2,12 @@
 import type { QueryRunner } from "typeorm";
 import type { DatasetRow, JobRow } from "../entities.js";
 
-export interface Holdings {
+export interface Inventory {
   datasets: Pick<DatasetRow, "id" | "project" | "name" | "version" | "status">[];
   jobs: Pick<JobRow, "id" | "project" | "status" | "attempt" | "checkpoint">[];
 }
 
-export async function readHoldings(runner: QueryRunner): Promise<Holdings> {
+export async function readInventory(runner: QueryRunner): Promise<Inventory> {
   return {
     datasets: await runner.query("SELECT id, project, name, version, status FROM datasets ORDER BY ordinal"),
     jobs: await runner.query("SELECT id, project, status, attempt, checkpoint FROM jobs ORDER BY ordinal"),

@@ -6,7 +6,7 @@ const PAUSE_MS_A_READER = 2;
 const LONGEST_PAUSE_MS = 1000;
 
 /** The readers of one job's events. They are woken together, so that those who have got equally far share one query. */
-export class Audience<Page> {
+export class EventReaders<Page> {
   /** Rises each time that there may be more to read. */
   round = 0;
   #size = 0;

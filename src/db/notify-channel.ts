@@ -8,8 +8,8 @@ import type { Connections } from "./postgres/connections.js";
 const CHANNEL = "nodewise";
 const RECONNECT_MS = 1000;
 
-/** Carries announcements between the processes on one Postgres, by NOTIFY. What it loses, their polling finds. */
-export class Relay {
+/** Sends changes to the other processes on one Postgres, by LISTEN and NOTIFY. Polling finds any that are lost. */
+export class NotifyChannel {
   /** Begins each payload, so that a process can ignore its own. */
   readonly #sender = randomBytes(8).toString("hex");
   readonly #unsent = new Set<Topic>();
