@@ -6,14 +6,7 @@ import type { ImportedColumns } from "../context.js";
 import { quoted, refusal } from "../refusals.js";
 import type { Draft } from "../store/draft.js";
 import type { StoredMatrix } from "../store/manifest.js";
-
-/** A matrix that can be read more than once, in pieces of [some rows, width]. */
-export interface RowSource {
-  file: string;
-  rows: number;
-  width: number;
-  pieces(): Iterable<Float64Array>;
-}
+import type { RowSource } from "./row-source.js";
 
 /** Stops as soon as the answer is dense, which for most arrays is after a tenth of the rows. */
 function chooseLayout(source: RowSource): StoredMatrix["layout"] {

@@ -1,6 +1,5 @@
 import { counted, quoted } from "../refusals.js";
-import type { Fault } from "../tables/faults.js";
-import type { Row } from "../tables/scanner.js";
+import type { Fault, Row } from "../tables/row.js";
 import { type ArrayColumn, rowWriter } from "../tables/sources/source.js";
 import { readVector } from "../tables/vectors.js";
 import type { JoinedColumn } from "./joined-columns.js";

@@ -1,4 +1,5 @@
 // The columns of a base's table and of the rows that are added to it, side by side.
+
 import { meansMissing } from "../../spec/cells.js";
 import type { ColumnType } from "../../spec/dataset-options.js";
 import { spellingsOf } from "../columns/spellings.js";
@@ -7,7 +8,7 @@ import { listed } from "../refusals.js";
 import { readDate } from "../tables/dates.js";
 import { errorWarnings, holdsError } from "../tables/error-cells.js";
 import type { ValueColumn } from "../tables/roles.js";
-import type { Row } from "../tables/scanner.js";
+import type { Row } from "../tables/row.js";
 import { spelledNumber } from "../tables/spelled-numbers.js";
 import { surveyColumns } from "../tables/survey.js";
 import type { Table } from "../tables/table.js";

@@ -1,4 +1,5 @@
 // One table of a type's nodes: the base's in their order, with the cells that new rows give them, and then the new ones.
+
 import { SPLIT_CODES } from "../../engine/graph/data.js";
 import { viewArray } from "../../engine/storage/arrays.js";
 import { exactNumberIn, SPLIT_NAMES } from "../../spec/cells.js";
@@ -7,11 +8,10 @@ import type { NodeTypeReport } from "../../spec/report.js";
 import type { ImportContext } from "../context.js";
 import { counted, refusal } from "../refusals.js";
 import type { OpenDataset } from "../store/open.js";
-import type { Fault } from "../tables/faults.js";
 import { maskedSplit } from "../tables/masks.js";
 import type { TablePart } from "../tables/parts.js";
 import { nodeLayout } from "../tables/roles.js";
-import type { Row } from "../tables/scanner.js";
+import type { Fault, Row } from "../tables/row.js";
 import { rowWriter, type TableSource } from "../tables/sources/source.js";
 import { CarriedArray } from "./carried-array.js";
 import { freeName, type JoinedColumn, joinedColumns, roleOf, typesOf } from "./joined-columns.js";

@@ -1,10 +1,11 @@
 // Random chains of C, N and O with their hydrogens. Bonds are stretched at random, so the target needs coordinates.
+
 import { covalentRadius } from "../../engine/graph/elements.js";
 import type { Molecule } from "../../engine/graph/molecule.js";
 import { below, keyOf, uniform } from "../../engine/random.js";
 import type { ImportContext, ImportedGraph } from "../context.js";
 import { importMolecules } from "../formats/molecules.js";
-import type { Entry } from "../molecules/entry.js";
+import type { Entry } from "../molecules/record.js";
 
 const SEED = 1;
 const MOLECULES = 1000;

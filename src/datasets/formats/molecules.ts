@@ -1,17 +1,20 @@
 // A set of molecules: structures from a file or an archive and, optionally, a table of their properties.
+
 import path from "node:path";
 import { MOLECULE_TYPE } from "../../engine/graph/data.js";
 import type { Archive } from "../archives/archive.js";
 import type { ImportContext, ImportedGraph, InputFile } from "../context.js";
-import { type Entry, readEntries } from "../molecules/entry.js";
+import { readEntries } from "../molecules/entry.js";
 import { joinProperties } from "../molecules/join.js";
 import { readNpzEntries } from "../molecules/npz.js";
 import { addAtomisation } from "../molecules/qm9.js";
+import type { Entry } from "../molecules/record.js";
 import { bondlessWarnings, writeStructures } from "../molecules/structures.js";
 import { moleculeValues } from "../molecules/values.js";
 import { counted, listed, quoted, refusal } from "../refusals.js";
 import { StringTable, storeIds } from "../store/string-table.js";
-import { type Fault, RowLedger } from "../tables/faults.js";
+import { RowLedger } from "../tables/faults.js";
+import type { Fault } from "../tables/row.js";
 
 const STRUCTURE_FILE = /\.(sdf?|mol|xyz|extxyz)(\.gz)?$/i;
 const TABLE_FILE = /\.[ct]sv(\.gz)?$/i;

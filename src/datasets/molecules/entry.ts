@@ -1,11 +1,6 @@
 import type { InputFile } from "../context.js";
-import { type MoleculeRecord, readMolecules } from "./read.js";
-
-/** A record, and the file it came from. Records of arrays have no line. */
-export interface Entry extends Omit<MoleculeRecord, "line"> {
-  file: string;
-  line?: number;
-}
+import { readMolecules } from "./read.js";
+import type { Entry } from "./record.js";
 
 export async function readEntries(file: InputFile): Promise<Entry[]> {
   const entries: Entry[] = [];

@@ -7,12 +7,12 @@ import type { ImportContext, InputFile } from "../context.js";
 import { counted, listed, quoted, refusal } from "../refusals.js";
 import { errorWarnings } from "../tables/error-cells.js";
 import { RowLedger } from "../tables/faults.js";
-import type { Row } from "../tables/scanner.js";
+import type { Row } from "../tables/row.js";
 import { spelledNumber } from "../tables/spelled-numbers.js";
 import { surveyColumns } from "../tables/survey.js";
 import { Table } from "../tables/table.js";
 import { ValueWriter } from "../tables/values.js";
-import type { Entry } from "./entry.js";
+import type { Entry } from "./record.js";
 
 const PLAIN_KEY = /^((mol|molecule|compound)?[\s_-]?(id|name)|title|key|molecule|compound)$/i;
 const isUsualKey = (name: string): boolean => PLAIN_KEY.test(name) || /[_ ]id$|^cid$/i.test(name);

@@ -1,12 +1,13 @@
 // DGL's two QM9 files: every molecule's atoms end to end, with a count for each molecule.
+
 import { isElement } from "../../engine/graph/elements.js";
 import { inferBonds } from "../../engine/graph/geometry.js";
 import { sum } from "../../spec/sums.js";
 import type { Archive } from "../archives/archive.js";
 import { openNpy, readNpy, shapeOf, widthOf } from "../arrays/npy.js";
 import { refusal } from "../refusals.js";
-import type { Entry } from "./entry.js";
 import { ENERGIES, QM9_COLUMNS } from "./qm9.js";
+import type { Entry } from "./record.js";
 
 const EDGE_TARGETS = [...QM9_COLUMNS.slice(3), ...ENERGIES.map((name) => `${name}_atom`), "A", "B", "C"];
 const ATOM_WIDTH = 11;

@@ -1,5 +1,5 @@
 // QM9's targets, and the atomisation energies that its original files leave to the reader.
-import type { Entry } from "./entry.js";
+import type { Entry } from "./record.js";
 
 /** In the order of the original files. */
 export const QM9_COLUMNS = "A B C mu alpha homo lumo gap r2 zpve U0 U H G Cv".split(" ");

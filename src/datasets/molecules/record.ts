@@ -72,3 +72,9 @@ export function readElement(text: string | undefined, at: number): number {
   if (isElement(number)) return number;
   throw new RecordFault(at, `${quoted(text?.trim() ?? "")} is not an element. Write a symbol such as C or Cl.`);
 }
+
+/** A record, and the file it came from. Records of arrays have no line. */
+export interface Entry extends Omit<MoleculeRecord, "line"> {
+  file: string;
+  line?: number;
+}

@@ -4,7 +4,7 @@ import type { MoleculesReport } from "../../spec/report.js";
 import { listed } from "../refusals.js";
 import type { Draft } from "../store/draft.js";
 import type { StoredStructures } from "../store/manifest.js";
-import type { Entry } from "./entry.js";
+import type { Entry } from "./record.js";
 
 export function bondlessWarnings(entries: Entry[]): string[] {
   const bondless = entries.filter(({ molecule }) => molecule?.bonds.length === 0 && molecule.elements.length > 1);

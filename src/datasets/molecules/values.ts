@@ -1,4 +1,5 @@
 // Stores molecules' values by showing them to the code that types and writes a table's columns.
+
 import { SPLIT_CODES } from "../../engine/graph/data.js";
 import type { ArrayFile } from "../../engine/storage/arrays.js";
 import { LIMITS } from "../../spec/limits.js";
@@ -9,12 +10,12 @@ import { sparing } from "../columns/useless.js";
 import type { ImportContext, ImportedColumns, InputFile } from "../context.js";
 import { countSplit } from "../graph/split.js";
 import { counted, listed, overLimit, quoted } from "../refusals.js";
-import type { Fault } from "../tables/faults.js";
 import { SPLIT_WORDS } from "../tables/nodes.js";
-import { Row } from "../tables/scanner.js";
+import type { Fault } from "../tables/row.js";
+import { Row } from "../tables/row.js";
 import { surveyColumns } from "../tables/survey.js";
 import { ValueWriter } from "../tables/values.js";
-import type { Entry } from "./entry.js";
+import type { Entry } from "./record.js";
 
 interface PropertyColumns extends ImportedColumns {
   label?: string;

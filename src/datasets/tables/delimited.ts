@@ -1,10 +1,12 @@
 // Reads a delimited text file, plain or compressed, whose delimiter is seen from its first lines.
+
 import type { InputFile } from "../context.js";
 import { firstBytes, isZip } from "../file-bytes.js";
 import { refusal } from "../refusals.js";
 import { SEP_LINE, sniffDialect } from "./dialect.js";
 import { utf8Bytes } from "./encoding.js";
-import { type Row, Scanner } from "./scanner.js";
+import type { Row } from "./row.js";
+import { Scanner } from "./scanner.js";
 
 const HEAD_BYTES = 1 << 18;
 

@@ -1,7 +1,7 @@
 import { isSpreadsheetError } from "../../spec/cells.js";
 import { counted, listed, located, quoted } from "../refusals.js";
 import type { ValueColumn } from "./roles.js";
-import type { Row } from "./scanner.js";
+import type { Row } from "./row.js";
 import { isStored } from "./stored-rows.js";
 import type { Table } from "./table.js";
 

@@ -1,10 +1,11 @@
 // What a column's cells could be, tallied in one pass so that the whole column is then read in one way.
+
 import { isSpreadsheetError, LABEL_SEPARATOR, meansMissing, numberIn } from "../../spec/cells.js";
 import { totalCount } from "../../spec/sums.js";
 import { isDateHeader, isIsoShaped, lacksCentury, mayBeDay, readDate } from "./dates.js";
 import { isZero, SHAPES, Shape, shapeOf } from "./numbers.js";
 import type { ValueColumn } from "./roles.js";
-import type { Row } from "./scanner.js";
+import type { Row } from "./row.js";
 import { isBound, spelledNumber } from "./spelled-numbers.js";
 import { readVector } from "./vectors.js";
 

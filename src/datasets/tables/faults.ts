@@ -2,12 +2,10 @@ import { Problem, type ProblemItem } from "../../spec/problem.js";
 import type { FileReport } from "../../spec/report.js";
 import type { ImportContext } from "../context.js";
 import { abridged, clipped, counted, located } from "../refusals.js";
+import type { Fault } from "./row.js";
 import type { Table } from "./table.js";
 
 const MAX_REPORTED = 100;
-
-/** What is wrong with a row; `detail` names the fix. */
-export type Fault = Omit<ProblemItem, "file" | "pointer">;
 
 /** Accounts for every row of a file: kept, skipped, or gathered into one refusal. */
 export class RowLedger {

@@ -1,5 +1,5 @@
 import { numberIn, truthIn } from "../../spec/cells.js";
-import type { Row } from "./scanner.js";
+import type { Row } from "./row.js";
 
 /** Columns of flags, such as `train_mask`, that together give a split. */
 export type Masks = { cell: number; split: string }[];

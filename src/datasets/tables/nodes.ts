@@ -11,7 +11,7 @@ import { RowLedger } from "./faults.js";
 import { labelWarnings } from "./lookalikes.js";
 import { maskedSplit } from "./masks.js";
 import { type GivenRoles, nodeLayout } from "./roles.js";
-import type { Row } from "./scanner.js";
+import type { Row } from "./row.js";
 import { surveyColumns } from "./survey.js";
 import type { Table } from "./table.js";
 import { TotalRow } from "./totals.js";

@@ -1,5 +1,5 @@
 import { numberIn } from "../../spec/cells.js";
-import type { Row } from "./scanner.js";
+import type { Row } from "./row.js";
 import { type DecimalMark, spelledNumber } from "./spelled-numbers.js";
 
 /** What `readNumber` returns for a cell that is no number. No float32 has this value. */

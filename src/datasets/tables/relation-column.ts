@@ -1,11 +1,11 @@
 // A column that names each edge's relation, as the middle one of (head, relation, tail) does.
+
 import type { RelationKey } from "../graph/relation.js";
 import { counted, overLimit, quoted } from "../refusals.js";
 import { StringTable } from "../store/string-table.js";
-import type { Fault } from "./faults.js";
 import { partOf, type TablePart } from "./parts.js";
 import { edgeLayout } from "./roles.js";
-import type { Row } from "./scanner.js";
+import type { Fault, Row } from "./row.js";
 import { rowWriter } from "./sources/source.js";
 import type { Table } from "./table.js";
 

@@ -4,6 +4,7 @@ import { LIMITS } from "../../spec/limits.js";
 import type { Problem } from "../../spec/problem.js";
 import { counted, overLimit, refusal } from "../refusals.js";
 import { wrongEncoding } from "./encoding.js";
+import { Row } from "./row.js";
 
 const QUOTE = 0x22;
 const SPACE = 0x20;
@@ -20,39 +21,6 @@ export interface Dialect {
   delimiter: number;
   /** One space after a delimiter belongs to it, as in "a, b". */
   spaced: boolean;
-}
-
-/** Cell i is `bytes[starts[i], ends[i])`. A scanner reuses one Row, so copy what must outlast the visit. */
-export class Row {
-  bytes: Buffer = Buffer.alloc(0);
-  readonly starts = new Int32Array(LIMITS.columns);
-  readonly ends = new Int32Array(LIMITS.columns);
-  count = 0;
-  /** Where the row starts, counted from 1. */
-  line = 1;
-  /** It starts with # or %, outside quotes, so it may be a comment. */
-  isMarked = false;
-
-  text(cell: number): string {
-    return this.bytes.toString("utf8", this.starts[cell], this.ends[cell]);
-  }
-
-  texts(): string[] {
-    return Array.from({ length: this.count }, (_, cell) => this.text(cell));
-  }
-
-  /** Empty, or only spaces and tabs. */
-  isBlank(cell: number): boolean {
-    for (let at = this.starts[cell]; at < this.ends[cell]; at++) {
-      if (this.bytes[at] !== SPACE && this.bytes[at] !== TAB) return false;
-    }
-    return true;
-  }
-
-  isBlankFrom(first: number): boolean {
-    for (let cell = first; cell < this.count; cell++) if (!this.isBlank(cell)) return false;
-    return true;
-  }
 }
 
 /** Visits each row that has a cell which is not blank. It rewrites the chunks that it is given. */

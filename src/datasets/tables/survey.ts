@@ -1,5 +1,6 @@
 // A first pass over a table. Seeing every cell before choosing types and a layout means that a late word or a late
 // 2.5 cannot be misread, and that sparse numbers are never written dense.
+
 import { layoutFor } from "../columns/matrix.js";
 import type { ImportContext, InputFile } from "../context.js";
 import { located, quoted, refusal } from "../refusals.js";
@@ -11,7 +12,7 @@ import { ErrorCells } from "./error-cells.js";
 import { Evidence } from "./evidence.js";
 import { Shape } from "./numbers.js";
 import type { ValueColumn } from "./roles.js";
-import type { Row } from "./scanner.js";
+import type { Row } from "./row.js";
 import { isPlain, SHORTCUT_ROWS } from "./shortcut.js";
 import type { DeclaredTypes } from "./sources/source.js";
 import { type DecimalMark, DURATION } from "./spelled-numbers.js";

@@ -2,7 +2,6 @@ import type { FileReport } from "../../spec/report.js";
 import type { InputFile } from "../context.js";
 import { counted, quoted, refusal } from "../refusals.js";
 import { delimitedRows, type TextRows } from "./delimited.js";
-import type { Fault } from "./faults.js";
 import {
   type Expected,
   findStart,
@@ -12,7 +11,7 @@ import {
   type TableStart,
   unitsLine,
 } from "./header.js";
-import type { Row } from "./scanner.js";
+import type { Fault, Row } from "./row.js";
 import type { TableSource } from "./sources/source.js";
 import { positionName, twinName, withoutType } from "./usual-names.js";
 

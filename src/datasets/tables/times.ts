@@ -6,7 +6,7 @@ import type { Draft } from "../store/draft.js";
 import type { StoredColumns } from "../store/manifest.js";
 import { AS_CATEGORY } from "./conventions.js";
 import { dateOfNumber, readDate } from "./dates.js";
-import type { Row } from "./scanner.js";
+import type { Row } from "./row.js";
 import { spelledNumber } from "./spelled-numbers.js";
 import type { TimeColumn } from "./survey.js";
 

@@ -1,8 +1,9 @@
 // A spreadsheet often ends in a row of sums, which is no node.
+
 import { quoted } from "../refusals.js";
 import type { RowLedger } from "./faults.js";
 import { readNumber } from "./numbers.js";
-import type { Row } from "./scanner.js";
+import type { Row } from "./row.js";
 import { rowWriter } from "./sources/source.js";
 import { isStored } from "./stored-rows.js";
 import type { Survey } from "./survey.js";

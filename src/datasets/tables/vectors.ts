@@ -1,6 +1,7 @@
 // Several numbers in one cell: "[1, 2]", "1,2", "1 2" or "1;2".
+
 import { NOT_NUMERIC, readDecimal } from "./numbers.js";
-import type { Row } from "./scanner.js";
+import type { Row } from "./row.js";
 
 const COMMA = 0x2c;
 const SEMICOLON = 0x3b;

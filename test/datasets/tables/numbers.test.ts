@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { NOT_NUMERIC, readNumber, readShortNumbers } from "../../../src/datasets/tables/numbers.js";
-import { Row } from "../../../src/datasets/tables/scanner.js";
+import { Row } from "../../../src/datasets/tables/row.js";
 
 const row = new Row();
 function read(cell: string): number {

@@ -4,9 +4,9 @@ import type { ImportContext, InputFile } from "../../context.js";
 import { type RelationKey, RelationWriter } from "../../graph/relation.js";
 import { counted, quoted, refusal } from "../../refusals.js";
 import { scanRows } from "../../tables/delimited.js";
-import { type Fault, RowLedger } from "../../tables/faults.js";
+import { RowLedger } from "../../tables/faults.js";
 import { readIndex } from "../../tables/numbers.js";
-import type { Row } from "../../tables/scanner.js";
+import type { Fault, Row } from "../../tables/row.js";
 
 /** Edges that a layout reads in its own way. It reports the rows that it does not `add` to the ledger. */
 export interface EdgeSource {

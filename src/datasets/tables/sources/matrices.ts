@@ -1,5 +1,5 @@
 // A matrix of numbers as a table: the features of numbered nodes, or molecules' properties in their order.
-import type { RowSource } from "../../arrays/number-column.js";
+import type { RowSource } from "../../arrays/row-source.js";
 import { doubleText } from "./cell-text.js";
 import { numberedNodes, rowWriter, type TableSource } from "./source.js";
 

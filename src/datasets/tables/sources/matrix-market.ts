@@ -1,7 +1,8 @@
 // Matrix Market. As edges, the entry (i, j) points from "i - 1" to "j - 1"; as nodes, row i is the features of "i - 1".
+
 import { DECIMAL } from "../../../spec/cells.js";
 import { LIMITS } from "../../../spec/limits.js";
-import type { RowSource } from "../../arrays/number-column.js";
+import type { RowSource } from "../../arrays/row-source.js";
 import type { InputFile } from "../../context.js";
 import { counted, overLimit, quoted, refusal } from "../../refusals.js";
 import { eachLine } from "./lines.js";

@@ -1,9 +1,10 @@
 // A table that is not delimited text. It yields the rows of its clean CSV twin, so roles and typing are shared.
+
 import { LIMITS } from "../../../spec/limits.js";
-import type { RowSource } from "../../arrays/number-column.js";
+import type { RowSource } from "../../arrays/row-source.js";
 import type { StringTable } from "../../store/string-table.js";
-import type { Fault } from "../faults.js";
-import { Row } from "../scanner.js";
+import type { Fault } from "../row.js";
+import { Row } from "../row.js";
 
 export interface ArrayColumn {
   name: string;

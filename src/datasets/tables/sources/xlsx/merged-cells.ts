@@ -1,5 +1,10 @@
 // A merged cell is stored in its first place only, and shown in all of them.
-import type { Sheet } from "./sheets.js";
+
+export interface Grid {
+  /** [row][column], with holes. */
+  rows: (string[] | undefined)[];
+  width: number;
+}
 
 /** Counted from 0. */
 export interface Place {
@@ -16,7 +21,7 @@ export interface Range {
 const HEAD_ROWS = 30;
 
 /** Titles and headings over several columns stay single cells, since that is how they are told from the table's rows. */
-export function fillMerged({ rows, width }: Sheet, merged: Range[]): void {
+export function fillMerged({ rows, width }: Grid, merged: Range[]): void {
   if (merged.length === 0) return;
   const filled = Array.from(rows, (cells = []) => cells.filter(Boolean).length);
   const header = filled.indexOf(Math.max(...filled.slice(0, HEAD_ROWS)));

@@ -2,7 +2,7 @@
 import type { InputFile } from "../../../context.js";
 import { counted, overLimit, quoted } from "../../../refusals.js";
 import { type DeclaredType, isZeroPadded } from "../source.js";
-import { fillMerged, type Place, type Range } from "./merged-cells.js";
+import { fillMerged, type Grid, type Place, type Range } from "./merged-cells.js";
 import { type NumberSpeller, numberSpellers, plainNumber } from "./number-formats.js";
 import { type Attributes, WORKBOOK_PART, withoutPrefix, XlsxPackage, type XmlVisitor } from "./package.js";
 
@@ -10,12 +10,9 @@ import { type Attributes, WORKBOOK_PART, withoutPrefix, XlsxPackage, type XmlVis
 const LAST: Place = { row: 1_048_575, column: 16_383 };
 const MAX_CELLS = 50_000_000;
 
-export interface Sheet {
+export interface Sheet extends Grid {
   name: string;
   isHidden: boolean;
-  /** [row][column], with holes. */
-  rows: (string[] | undefined)[];
-  width: number;
   declaredTypes: DeclaredType[];
   /** The row of the first formula that was saved without its result. */
   uncalculatedRow?: number;
