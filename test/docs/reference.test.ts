@@ -1,8 +1,10 @@
 // The reference pages against the code that they describe.
+
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { SETTINGS } from "../../src/cli/settings.js";
+import { withKinds } from "../../src/planning/schemas.js";
 import { TrainRequest } from "../../src/spec/job-request.js";
 import { ROOT, read } from "./pages.js";
 
@@ -27,7 +29,7 @@ test("the settings page has every variable in the source, and no other", () => {
 test("the table of flags names only fields that a job has", () => {
   const named = [...read("docs/migrating.md").matchAll(/`([a-z]+)\.([a-zA-Z]+)`/g)];
   expect(named.length).toBeGreaterThan(50);
-  const unknown = named.filter(([, part, field]) => !TrainRequest.properties[part]?.properties?.[field]);
+  const unknown = named.filter(([, part, field]) => !withKinds(TrainRequest).properties[part]?.properties?.[field]);
   expect(unknown.map(([name]) => name)).toEqual([]);
 });
 

@@ -1,8 +1,10 @@
 // Job options at the ends of their ranges: each job runs, and no kernel is misled.
+
 import { beforeAll, expect, it } from "vitest";
 import { check } from "../../src/api/validation.js";
 import { TrainRequest } from "../../src/spec/job-request.js";
 import { type Imported, imported } from "../datasets/uploads.js";
+import { LAYERED_KINDS } from "../engine/models/specs.js";
 import { trained } from "../jobs/runs/in-process.js";
 
 const MOST = 2 ** 31 - 1;
@@ -39,7 +41,7 @@ const ON_GRAPHS = [
   drawn("labor", [2, 2], { importanceSampling: -1, vertexLimit: 1 }),
   drawn("neighbor", [2, 2], { vertexLimit: MOST }),
   ...[1, 40, MOST].map((parts) => ({ task, sampler: { kind: "gas", parts, batchSize: 1 } })),
-  ...["sage", "gcn", "gat", "gin", "pna", "appnp", "gcnii", "rgcn", "mlp"].map((kind) => ({
+  ...LAYERED_KINDS.map((kind) => ({
     ...drawn("neighbor", [0, 1]),
     model: { kind, hidden: 1, dropout: 1 - 2 ** -53, dropInput: true },
   })),

@@ -16,7 +16,7 @@ import { newFolder } from "../../datasets/uploads.js";
 import { BACKENDS, CPU_BACKENDS, onEveryBackend } from "../backends.js";
 import { expectClose } from "../closeness.js";
 import { Draws, range } from "../draws.js";
-import { MODEL_SPECS } from "../models/specs.js";
+import { MODEL_SPECS, smallSpec } from "../models/specs.js";
 
 const [NODES, CLASSES] = [40, 3];
 
@@ -109,7 +109,7 @@ onEveryBackend(
         const history = vi.spyOn(backend(), "history");
         for (const eager of [undefined, "1"]) {
           vi.stubEnv("SIMULATED_GPU_EAGER", eager);
-          using([MODEL_SPECS[7], 5, settings], ({ miniInference, sweep, whole }) => {
+          using([smallSpec("gcnii"), 5, settings], ({ miniInference, sweep, whole }) => {
             expectClose(miniInference(), whole().dataSync());
             expectClose(sweep(), whole().dataSync());
           });

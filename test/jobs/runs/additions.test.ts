@@ -1,4 +1,5 @@
 // The oracle for `add` is an exact pass over an upload that has the same rows.
+
 import * as tf from "@tensorflow/tfjs-core";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
@@ -11,6 +12,7 @@ import { resolveQuestion } from "../../../src/planning/question.js";
 import type { Question } from "../../../src/spec/prediction.js";
 import { importSource, newFolder, sourceOf } from "../../datasets/uploads.js";
 import { Draws } from "../../engine/draws.js";
+import { LAYERED_KINDS } from "../../engine/models/specs.js";
 import { trained } from "./in-process.js";
 
 const cell = (value) => (Array.isArray(value) ? value.join(" ") : (value ?? ""));
@@ -79,7 +81,7 @@ const additions = fc
     edges,
   }));
 
-describe.each(["sage", "gcn", "gat", "appnp", "gcnii", "gin", "pna", "rgcn", "mlp"])("%s", (kind) => {
+describe.each(LAYERED_KINDS)("%s", (kind) => {
   it("answers with additions as it does on an upload that has them", async () => {
     const model = { kind, layers: 3, hidden: 8 };
     const { expectExact } = await served(sparseGraph(), { model }, { undirected: kind.length % 2 === 1 });
@@ -200,7 +202,7 @@ describe("on a typed graph", () => {
     ],
   };
 
-  it.each(["sage", "gat", "rgcn"])("%s hears added reverses, and gives a new node the mean embedding", async (kind) => {
+  it.each(LAYERED_KINDS)("%s hears added reverses, and gives a new node the mean embedding", async (kind) => {
     const { expectExact } = await served(tables, { model: { kind, layers: 3, hidden: 4 } }, {}, partOf);
     await expectExact(add, { nodes: ["new", ...users.map(({ id }) => id)] }, { nodes: ["new"], embeddings: true });
   });

@@ -1,4 +1,5 @@
 // Tables that a job with nothing set must answer rightly, or refuse by name.
+
 import { describe, expect, it } from "vitest";
 import { uniform } from "../../../src/engine/random.js";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
@@ -7,6 +8,7 @@ import { resolveInheritedSpec } from "../../../src/planning/inherited.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import { mean } from "../../../src/spec/sums.js";
 import { type Imported, imported, importSource, newFolder } from "../../datasets/uploads.js";
+import { LAYERED_KINDS } from "../../engine/models/specs.js";
 import { communities, specOf, start, trained } from "./in-process.js";
 
 const range = (count: number) => [...Array(count).keys()];
@@ -114,9 +116,10 @@ describe("probabilities", () => {
   });
 
   it.each<[string, Partial<TrainRequest>]>([
-    ...(["sage", "gcn", "gat", "gcnii", "gin", "pna", "rgcn", "mlp"] as const).map(
-      (kind): [string, Partial<TrainRequest>] => ["", { model: { kind, hidden: 4 } }],
-    ),
+    // APPNP spreads its bias over the graph, so its shift differs from node to node.
+    ...LAYERED_KINDS.filter((kind) => kind !== "appnp").map((kind) => ["", { model: { kind, hidden: 4 } }]),
+    ["", { model: { kind: "gcn", hidden: 4, residual: true } }],
+    ["demo-shop", { model: { kind: "gin", hidden: 4 } }],
     ["", { model: { kind: "gat", hidden: 4, skip: true } }],
     ["", { model: { kind: "gcn", hidden: 4 }, sampler: { kind: "gas", parts: 2 } }],
     ["demo-shop", { model: { kind: "sage", hidden: 4 } }],
