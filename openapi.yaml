@@ -1301,11 +1301,31 @@ components:
                 - gas
                 - full
               type: string
+              description: >-
+                - `neighbor`: Each node draws a fixed number of its in-edges, as
+                in GraphSAGE
+
+                - `labor`: As many edges as neighbor on average, from fewer
+                nodes, since a layer's nodes favour the same sources
+
+                - `ladies`: Each layer draws a fixed budget of nodes, favouring
+                those that many of its nodes hear
+
+                - `poisson-ladies`: As ladies, but each node is drawn
+                independently, so the budget is met on average
+
+                - `gas`: GNNAutoScale: a batch is a few parts of the graph, and
+                reads other nodes' latest outputs from histories
+
+                - `full`: No sampling: every step computes the whole graph
             batchSize:
               type: integer
               minimum: 1
               maximum: 2147483647
               description: Seed nodes in a step; for gas, parts; for molecules, molecules
+            dropLast:
+              type: boolean
+              description: Leave out an epoch's last, short batch, unless it is the only one
             fanouts:
               type: array
               items:
@@ -1315,33 +1335,12 @@ components:
                 description: -1 keeps every edge
               minItems: 1
               maxItems: 128
-              description: "neighbor, labor: in-edges drawn for each node, input layer first"
-            budgets:
-              type: array
-              items:
-                type: integer
-                minimum: -1
-                maximum: 2147483647
-                description: -1 keeps every edge
-              minItems: 1
-              maxItems: 128
-              description: "ladies, poisson-ladies: nodes drawn for each layer, input layer
-                first"
-            importanceSampling:
+              description: "neighbor, labor: In-edges drawn for each node, input layer first"
+            vertexLimit:
               type: integer
-              minimum: -1
-              maximum: 1000
-              description: "labor: iterations that trade nodes for edges; -1 runs to
-                convergence"
-            layerDependency:
-              type: boolean
-              description: "labor: use the same variates in every layer"
-            batchDependency:
-              type: integer
-              minimum: 0
+              minimum: 1
               maximum: 2147483647
-              description: "labor: batches over which the variates are renewed; 0 never renews
-                them"
+              description: "neighbor, labor: Adapt the batch size to this many input nodes"
             prob:
               anyOf:
                 - type: object
@@ -1364,8 +1363,8 @@ components:
                   minLength: 1
                   maxLength: 200
                   description: A numeric edge column
-              description: Draw edges in proportion to these weights, and never those of
-                weight zero
+              description: "neighbor, labor, ladies, poisson-ladies: Draw edges in proportion
+                to these weights, and never those of weight zero"
             mask:
               anyOf:
                 - type: object
@@ -1388,31 +1387,50 @@ components:
                   minLength: 1
                   maxLength: 200
                   description: A numeric edge column
-              description: Draw only the edges whose value is not zero
-            vertexLimit:
+              description: "neighbor, labor, ladies, poisson-ladies: Draw only the edges whose
+                value is not zero"
+            importanceSampling:
               type: integer
-              minimum: 1
+              minimum: -1
+              maximum: 1000
+              description: "labor: Iterations that trade nodes for edges; -1 runs to
+                convergence"
+            layerDependency:
+              type: boolean
+              description: "labor: Use the same variates in every layer"
+            batchDependency:
+              type: integer
+              minimum: 0
               maximum: 2147483647
-              description: "neighbor, labor: adapt the batch size to this many input nodes"
+              description: "labor: Batches over which the variates are renewed; 0 never renews
+                them"
+            budgets:
+              type: array
+              items:
+                type: integer
+                minimum: -1
+                maximum: 2147483647
+                description: -1 keeps every edge
+              minItems: 1
+              maxItems: 128
+              description: "ladies, poisson-ladies: Nodes drawn for each layer, input layer
+                first"
             parts:
               type: integer
               minimum: 1
               maximum: 2147483647
-              description: "gas: the number of parts that the graph is cut into"
+              description: "gas: The number of parts that the graph is cut into"
             poolSize:
               type: integer
               minimum: 1
               maximum: 1024
-              description: "gas on cuda: pinned buffers that histories move through; by
+              description: "gas: On cuda, pinned buffers that histories move through; by
                 default as many as a step needs"
             bufferSize:
               type: integer
               minimum: 1
               maximum: 2147483647
-              description: "gas on cuda: rows in each such buffer; by default 32 MiB of them"
-            dropLast:
-              type: boolean
-              description: Leave out an epoch's last, short batch, unless it is the only one
+              description: "gas: On cuda, rows in each such buffer; by default 32 MiB of them"
           additionalProperties: false
         optimizer:
           type: object
@@ -1968,11 +1986,31 @@ components:
                 - gas
                 - full
               type: string
+              description: >-
+                - `neighbor`: Each node draws a fixed number of its in-edges, as
+                in GraphSAGE
+
+                - `labor`: As many edges as neighbor on average, from fewer
+                nodes, since a layer's nodes favour the same sources
+
+                - `ladies`: Each layer draws a fixed budget of nodes, favouring
+                those that many of its nodes hear
+
+                - `poisson-ladies`: As ladies, but each node is drawn
+                independently, so the budget is met on average
+
+                - `gas`: GNNAutoScale: a batch is a few parts of the graph, and
+                reads other nodes' latest outputs from histories
+
+                - `full`: No sampling: every step computes the whole graph
             batchSize:
               type: integer
               minimum: 1
               maximum: 2147483647
               description: Seed nodes in a step; for gas, parts; for molecules, molecules
+            dropLast:
+              type: boolean
+              description: Leave out an epoch's last, short batch, unless it is the only one
             fanouts:
               type: array
               items:
@@ -1982,33 +2020,12 @@ components:
                 description: -1 keeps every edge
               minItems: 1
               maxItems: 128
-              description: "neighbor, labor: in-edges drawn for each node, input layer first"
-            budgets:
-              type: array
-              items:
-                type: integer
-                minimum: -1
-                maximum: 2147483647
-                description: -1 keeps every edge
-              minItems: 1
-              maxItems: 128
-              description: "ladies, poisson-ladies: nodes drawn for each layer, input layer
-                first"
-            importanceSampling:
+              description: "neighbor, labor: In-edges drawn for each node, input layer first"
+            vertexLimit:
               type: integer
-              minimum: -1
-              maximum: 1000
-              description: "labor: iterations that trade nodes for edges; -1 runs to
-                convergence"
-            layerDependency:
-              type: boolean
-              description: "labor: use the same variates in every layer"
-            batchDependency:
-              type: integer
-              minimum: 0
+              minimum: 1
               maximum: 2147483647
-              description: "labor: batches over which the variates are renewed; 0 never renews
-                them"
+              description: "neighbor, labor: Adapt the batch size to this many input nodes"
             prob:
               anyOf:
                 - type: object
@@ -2031,8 +2048,8 @@ components:
                   minLength: 1
                   maxLength: 200
                   description: A numeric edge column
-              description: Draw edges in proportion to these weights, and never those of
-                weight zero
+              description: "neighbor, labor, ladies, poisson-ladies: Draw edges in proportion
+                to these weights, and never those of weight zero"
             mask:
               anyOf:
                 - type: object
@@ -2055,31 +2072,50 @@ components:
                   minLength: 1
                   maxLength: 200
                   description: A numeric edge column
-              description: Draw only the edges whose value is not zero
-            vertexLimit:
+              description: "neighbor, labor, ladies, poisson-ladies: Draw only the edges whose
+                value is not zero"
+            importanceSampling:
               type: integer
-              minimum: 1
+              minimum: -1
+              maximum: 1000
+              description: "labor: Iterations that trade nodes for edges; -1 runs to
+                convergence"
+            layerDependency:
+              type: boolean
+              description: "labor: Use the same variates in every layer"
+            batchDependency:
+              type: integer
+              minimum: 0
               maximum: 2147483647
-              description: "neighbor, labor: adapt the batch size to this many input nodes"
+              description: "labor: Batches over which the variates are renewed; 0 never renews
+                them"
+            budgets:
+              type: array
+              items:
+                type: integer
+                minimum: -1
+                maximum: 2147483647
+                description: -1 keeps every edge
+              minItems: 1
+              maxItems: 128
+              description: "ladies, poisson-ladies: Nodes drawn for each layer, input layer
+                first"
             parts:
               type: integer
               minimum: 1
               maximum: 2147483647
-              description: "gas: the number of parts that the graph is cut into"
+              description: "gas: The number of parts that the graph is cut into"
             poolSize:
               type: integer
               minimum: 1
               maximum: 1024
-              description: "gas on cuda: pinned buffers that histories move through; by
+              description: "gas: On cuda, pinned buffers that histories move through; by
                 default as many as a step needs"
             bufferSize:
               type: integer
               minimum: 1
               maximum: 2147483647
-              description: "gas on cuda: rows in each such buffer; by default 32 MiB of them"
-            dropLast:
-              type: boolean
-              description: Leave out an epoch's last, short batch, unless it is the only one
+              description: "gas: On cuda, rows in each such buffer; by default 32 MiB of them"
           additionalProperties: false
         stop:
           type: object
@@ -3706,11 +3742,31 @@ components:
                     - gas
                     - full
                   type: string
+                  description: >-
+                    - `neighbor`: Each node draws a fixed number of its
+                    in-edges, as in GraphSAGE
+
+                    - `labor`: As many edges as neighbor on average, from fewer
+                    nodes, since a layer's nodes favour the same sources
+
+                    - `ladies`: Each layer draws a fixed budget of nodes,
+                    favouring those that many of its nodes hear
+
+                    - `poisson-ladies`: As ladies, but each node is drawn
+                    independently, so the budget is met on average
+
+                    - `gas`: GNNAutoScale: a batch is a few parts of the graph,
+                    and reads other nodes' latest outputs from histories
+
+                    - `full`: No sampling: every step computes the whole graph
                 batchSize:
                   type: integer
                   minimum: 1
                   maximum: 2147483647
                   description: Seed nodes in a step; for gas, parts; for molecules, molecules
+                dropLast:
+                  type: boolean
+                  description: Leave out an epoch's last, short batch, unless it is the only one
                 fanouts:
                   type: array
                   items:
@@ -3720,33 +3776,12 @@ components:
                     description: -1 keeps every edge
                   minItems: 1
                   maxItems: 128
-                  description: "neighbor, labor: in-edges drawn for each node, input layer first"
-                budgets:
-                  type: array
-                  items:
-                    type: integer
-                    minimum: -1
-                    maximum: 2147483647
-                    description: -1 keeps every edge
-                  minItems: 1
-                  maxItems: 128
-                  description: "ladies, poisson-ladies: nodes drawn for each layer, input layer
-                    first"
-                importanceSampling:
+                  description: "neighbor, labor: In-edges drawn for each node, input layer first"
+                vertexLimit:
                   type: integer
-                  minimum: -1
-                  maximum: 1000
-                  description: "labor: iterations that trade nodes for edges; -1 runs to
-                    convergence"
-                layerDependency:
-                  type: boolean
-                  description: "labor: use the same variates in every layer"
-                batchDependency:
-                  type: integer
-                  minimum: 0
+                  minimum: 1
                   maximum: 2147483647
-                  description: "labor: batches over which the variates are renewed; 0 never renews
-                    them"
+                  description: "neighbor, labor: Adapt the batch size to this many input nodes"
                 prob:
                   anyOf:
                     - type: object
@@ -3769,8 +3804,8 @@ components:
                       minLength: 1
                       maxLength: 200
                       description: A numeric edge column
-                  description: Draw edges in proportion to these weights, and never those of
-                    weight zero
+                  description: "neighbor, labor, ladies, poisson-ladies: Draw edges in proportion
+                    to these weights, and never those of weight zero"
                 mask:
                   anyOf:
                     - type: object
@@ -3793,31 +3828,50 @@ components:
                       minLength: 1
                       maxLength: 200
                       description: A numeric edge column
-                  description: Draw only the edges whose value is not zero
-                vertexLimit:
+                  description: "neighbor, labor, ladies, poisson-ladies: Draw only the edges whose
+                    value is not zero"
+                importanceSampling:
                   type: integer
-                  minimum: 1
+                  minimum: -1
+                  maximum: 1000
+                  description: "labor: Iterations that trade nodes for edges; -1 runs to
+                    convergence"
+                layerDependency:
+                  type: boolean
+                  description: "labor: Use the same variates in every layer"
+                batchDependency:
+                  type: integer
+                  minimum: 0
                   maximum: 2147483647
-                  description: "neighbor, labor: adapt the batch size to this many input nodes"
+                  description: "labor: Batches over which the variates are renewed; 0 never renews
+                    them"
+                budgets:
+                  type: array
+                  items:
+                    type: integer
+                    minimum: -1
+                    maximum: 2147483647
+                    description: -1 keeps every edge
+                  minItems: 1
+                  maxItems: 128
+                  description: "ladies, poisson-ladies: Nodes drawn for each layer, input layer
+                    first"
                 parts:
                   type: integer
                   minimum: 1
                   maximum: 2147483647
-                  description: "gas: the number of parts that the graph is cut into"
+                  description: "gas: The number of parts that the graph is cut into"
                 poolSize:
                   type: integer
                   minimum: 1
                   maximum: 1024
-                  description: "gas on cuda: pinned buffers that histories move through; by
+                  description: "gas: On cuda, pinned buffers that histories move through; by
                     default as many as a step needs"
                 bufferSize:
                   type: integer
                   minimum: 1
                   maximum: 2147483647
-                  description: "gas on cuda: rows in each such buffer; by default 32 MiB of them"
-                dropLast:
-                  type: boolean
-                  description: Leave out an epoch's last, short batch, unless it is the only one
+                  description: "gas: On cuda, rows in each such buffer; by default 32 MiB of them"
               additionalProperties: false
             optimizer:
               type: object

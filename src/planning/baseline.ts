@@ -1,5 +1,5 @@
 import { perceptron } from "../engine/models/defaults.js";
-import { BATCH_SIZE } from "../engine/samplers/defaults.js";
+import { BATCH_SIZE } from "../engine/samplers/sizes.js";
 import { isGraphTask, isLinkTask } from "../engine/targets/defaults.js";
 import { resolveOptimizer, resolveStop } from "../engine/tasks/schedule-defaults.js";
 import type { TrainSpec } from "../spec/job-spec.js";

@@ -4,6 +4,7 @@ import { totalmem } from "node:os";
 import { meanPairs } from "../engine/models/molecule-defaults.js";
 import { moleculeWeightCount, traceModel, traceMolecules } from "../engine/models/trace.js";
 import { batchesPerEpoch } from "../engine/samplers/defaults.js";
+import { readsWholeGraph, samplerKind } from "../engine/samplers/kinds.js";
 import { columnTask, isLinkTask, labelledCount, linkTask } from "../engine/targets/defaults.js";
 import { resolveLinkSplit } from "../engine/tasks/link/options.js";
 import { findNodeType, findRelation } from "../spec/defaults/look-up.js";
@@ -60,7 +61,7 @@ function moleculeBytes(
 
 /** Rank 0 alone makes the cut, and an estimate is for the mean rank. */
 const partitioningBytes = ({ sampler, runtime }: TrainSpec | ProfileSpec, report: DatasetReport): number =>
-  sampler.kind === "gas" || runtime.partitioned
+  samplerKind(sampler).blocks === "parts" || runtime.partitioned
     ? (PARTITIONING_EDGE_BYTES * edgeTotal(report)) / (runtime.ranks ?? 1)
     : 0;
 
@@ -79,7 +80,7 @@ function estimateTrain(spec: TrainSpec, report: DatasetReport, memoryBytes: numb
     report,
     links,
   );
-  const gas = sampler.kind === "gas";
+  const gas = samplerKind(sampler).blocks === "parts";
   const scores = links ? Math.min(sampler.batchSize, trainCount) * (1 + links.negatives + links.sharedNegatives) : 0;
   const traced = traceModel(model, shape, ({ weights, step, inference }) => ({
     weights: weights + shape.embeddings,
@@ -93,7 +94,7 @@ function estimateTrain(spec: TrainSpec, report: DatasetReport, memoryBytes: numb
   const arena = Math.max(traced.step.tensors + SCORE_BYTES * scores, Math.min(SPILL_BYTES, traced.inference.tensors));
   const histories = gas ? historyBytes(traced.step.histories, nodes, memoryBytes) : 0;
   const weights = TRAINING_COPIES * 4 * traced.weights;
-  const edges = traced.step.edges + (sampler.kind === "full" ? 0 : traced.inference.edges);
+  const edges = traced.step.edges + (readsWholeGraph(sampler) ? 0 : traced.inference.edges);
   const sampling =
     samplingBytes(blocks, sampler, report, spec.runtime.samplerWorkers) +
     (links ? LINK_EDGE_BYTES * edgeTotal(report) : 0);

@@ -3,10 +3,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { DEFAULT_MODEL } from "../engine/models/defaults.js";
 import { takenBy } from "../engine/models/options.js";
-import { layersOf, SAMPLER_READERS } from "../engine/samplers/defaults.js";
+import { layersOf } from "../engine/samplers/defaults.js";
+import { samplerKind } from "../engine/samplers/kinds.js";
+import { takenBySampler } from "../engine/samplers/options.js";
 import { asksForLinks, isGraphTask, resolveTask } from "../engine/targets/defaults.js";
 import { findNodeType } from "../spec/defaults/look-up.js";
-import { withoutUnread } from "../spec/defaults/options.js";
 import type { PresetName, ProfileRequest, TrainRequest } from "../spec/job-request.js";
 import { unworkable } from "../spec/problem.js";
 import type { DatasetReport } from "../spec/report.js";
@@ -110,14 +111,14 @@ function overrideSampler({ spec, budgets }: Preset, layers: number, given: Sampl
   const { fanouts, ...shared } = spec.sampler ?? {};
   const kind = given.kind ?? shared.kind;
   // A batch of parts says nothing of a batch of seeds, nor either of the whole graph.
-  if (kind === "full" || (kind === "gas") !== (shared.kind === "gas")) return given;
-  const reach =
-    given.kind === "ladies" || given.kind === "poisson-ladies"
-      ? budgets && { budgets: fitted(budgets, layers) }
-      : fanouts && { fanouts: fitted(fanouts, layers) };
+  if (!kind || !shared.kind || samplerKind({ kind }).blocks !== samplerKind({ kind: shared.kind }).blocks) return given;
+  const reach = {
+    ...(fanouts && { fanouts: fitted(fanouts, layers) }),
+    ...(budgets && { budgets: fitted(budgets, layers) }),
+  };
   const supplied: SamplerRequest = { ...shared, ...reach };
   if (given.mask !== undefined) delete supplied.prob;
-  return { ...withoutUnread(SAMPLER_READERS, supplied, kind), ...given };
+  return { ...takenBySampler(kind, supplied), ...given };
 }
 
 function checkPresetFits(name: PresetName, report: DatasetReport): void {

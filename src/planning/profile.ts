@@ -1,8 +1,7 @@
 // Chooses every setting that a profile request leaves out. It needs neither features nor labels.
 
 import { randomInt } from "node:crypto";
-import { layersOf, resolveSampler } from "../engine/samplers/defaults.js";
-import { gasWarnings, refuseGas } from "../engine/samplers/gas-defaults.js";
+import { checkDrawsLinks, layersOf, resolveSampler, samplerWarnings } from "../engine/samplers/defaults.js";
 import { asksForLinks, LINK_OPTIONS, labelledCount } from "../engine/targets/defaults.js";
 import { resolveLinkSampling, resolveLinkSplit } from "../engine/tasks/link/options.js";
 import type { DatasetFacts } from "../spec/defaults/look-up.js";
@@ -38,7 +37,7 @@ function resolveLinks(
   report: DatasetReport,
   seed: number,
 ): Subject {
-  refuseGas(sampler);
+  checkDrawsLinks(sampler);
   const sampling = resolveLinkSampling(task, report);
   const relation = findRelation(report, sampling.relation);
   return { task: sampling, ...(split && { split: resolveLinkSplit(split, relation, seed).split }) };
@@ -92,7 +91,7 @@ export function resolveProfileSpec(
   return {
     spec,
     warnings: [
-      ...gasWarnings(request.sampler, spec.sampler),
+      ...samplerWarnings(request.sampler, spec.sampler),
       ...checkRanks(spec.runtime, spec.sampler, report),
       ...warnings,
     ],

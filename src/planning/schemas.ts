@@ -1,7 +1,9 @@
-// The public schemas leave the models open, so that clients need no engine. This fills them in from the engine's table.
-import { modelSchema } from "../engine/models/options.js";
+// The public schemas leave the kinds open, so that clients need no engine. This fills them in from the engine's tables.
 
-const FILLED: Record<string, object> = { model: modelSchema() };
+import { modelSchema } from "../engine/models/options.js";
+import { samplerSchema } from "../engine/samplers/options.js";
+
+const FILLED: Record<string, object> = { model: modelSchema(), sampler: samplerSchema() };
 const copies = new WeakMap<object, object>();
 
 /** The schema with each placeholder replaced. Parts that hold none are the same objects as before. */

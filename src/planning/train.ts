@@ -4,8 +4,8 @@ import { randomInt } from "node:crypto";
 import { isGeometric, readsEdges } from "../engine/models/create.js";
 import { refuseMoleculeOptions, resolveModel } from "../engine/models/defaults.js";
 import type { Sizes } from "../engine/models/kind.js";
-import { batchesPerEpoch, depthsOf, resolveSampler } from "../engine/samplers/defaults.js";
-import { asksForGas, gasWarnings } from "../engine/samplers/gas-defaults.js";
+import { batchesPerEpoch, depthsOf, resolveSampler, samplerWarnings } from "../engine/samplers/defaults.js";
+import { impliedSampler } from "../engine/samplers/options.js";
 import { asksForLinks, checkCodes, isMultiLabel, labelledCount, resolveTask } from "../engine/targets/defaults.js";
 import { featureWarnings, resolveFeatures } from "../engine/tasks/feature-defaults.js";
 import { type Defaults, moleculeDefaults } from "../engine/tasks/graph/defaults.js";
@@ -70,7 +70,7 @@ function nodeDefaults(request: TrainRequest, report: DatasetReport, seed: number
   };
   return {
     chosen,
-    warnings: [...featureWarnings(request.features, report, task), ...gasWarnings(request.sampler, sampler)],
+    warnings: [...featureWarnings(request.features, report, task), ...samplerWarnings(request.sampler, sampler)],
   };
 }
 
@@ -86,8 +86,8 @@ export function resolveTrainSpec(
       : (asksForLinks(request.task) ? linkDefaults : nodeDefaults)(own, dataset.report, seed);
   const alone = choose(request);
   // A deep model's usual sampler needs one process.
-  const unshared = !molecules && isDistributed(request.runtime) && !runsOnRanks(alone.chosen.sampler.kind);
-  const open = !request.sampler?.kind && !request.sampler?.budgets && !asksForGas(request.sampler ?? {});
+  const unshared = !molecules && isDistributed(request.runtime) && !runsOnRanks(alone.chosen.sampler);
+  const open = !impliedSampler(request.sampler) && !request.sampler?.budgets;
   const { chosen, warnings } =
     unshared && open ? choose({ ...request, sampler: { ...request.sampler, kind: "neighbor" } }) : alone;
   const spec: TrainSpec = {

@@ -17,6 +17,7 @@ import type { Model } from "../models/model.js";
 import { Params } from "../ops/params.js";
 import type { State } from "../ops/rows.js";
 import { rowWidth } from "../ops/rows.js";
+import { samplerKind } from "../samplers/kinds.js";
 import type { Shard } from "../samplers/shard.js";
 import type { Head } from "../targets/head.js";
 import { backend } from "../tensor/active.js";
@@ -56,7 +57,7 @@ function bytesBesideGraph(spec: TrainSpec, graph: Graph, features: Features[], l
   // Embeddings have two moments, and a sampler keeps its own copy of the edges that it may draw.
   const drawable = sampler.prob !== undefined ? 2 : Number(sampler.mask !== undefined);
   // Exact inference may weigh every edge, and a step on the whole graph reverses them: two values each.
-  const derived = { gas: 0, full: 4 }[sampler.kind as string] ?? 2;
+  const derived = { parts: 0, drawn: 2, whole: 4 }[samplerKind(sampler).blocks];
   return 4 * (values + 3 * learnedValues + (drawable + derived) * edgeCount(graph));
 }
 

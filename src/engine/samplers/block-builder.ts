@@ -4,9 +4,6 @@ import { type HostBlock, mapTypes, type NodeIds } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
 import { loops } from "./in-edges.js";
 
-/** Draws a relation's in-edges for one layer of the run's `index`th batch. Hop 0 is the output layer. */
-export type Draw = (destinations: Int32Array, hop: number, index: number) => DrawnEdges;
-
 /** Numbers the nodes of one type in the order in which they are met. */
 export class Numbering {
   private count = 0;

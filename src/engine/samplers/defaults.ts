@@ -1,16 +1,16 @@
-import { type Readers, refuseUnread } from "../../spec/defaults/options.js";
-import { isTyped } from "../../spec/defaults/typed.js";
+// Chooses a sampler for a request that names none, and settles its options.
+import { isTyped, typesInWords } from "../../spec/defaults/typed.js";
 import { nearestName } from "../../spec/nearest.js";
 import { unworkable } from "../../spec/problem.js";
 import type { DatasetReport } from "../../spec/report.js";
-import type { SamplerKind, SamplerRequest, SamplerSpec } from "../../spec/requests/sampler.js";
+import type { SamplerRequest, SamplerSpec } from "../../spec/requests/sampler.js";
 import { nodeTotal } from "../../spec/sums.js";
-import { asksForGas, GAS_OPTIONS, isSmall, resolveGas } from "./gas-defaults.js";
+import type { BatchFacts, SamplerFacts } from "./kind.js";
+import { partCount, samplerKind } from "./kinds.js";
+import { givenOptions, impliedSampler, refuseForeignOptions } from "./options.js";
+import { BATCH_SIZE, isSmall } from "./sizes.js";
 
-export const BATCH_SIZE = 1024;
 export const FANOUT = 10;
-/** LADIES' published budgets for a batch of 1,024, output layer first. Each deeper layer gets the first once more. */
-const BUDGETS = [5000, 11_000, 16_000];
 /** LABOR saves nodes where a seed has this many edges for each that it draws, */
 const DENSE = 3;
 /** and a batch draws this share of the graph, so that its seeds have neighbours in common. */
@@ -18,36 +18,15 @@ const CROWDED = 0.05;
 /** Past this many layers, drawn neighbourhoods cover most of a graph. */
 const SHALLOW = 4;
 
-const LABOR_OPTIONS = ["importanceSampling", "layerDependency", "batchDependency"] as const;
-const DRAWING: SamplerKind[] = ["neighbor", "labor", "ladies", "poisson-ladies"];
-
-export const SAMPLER_READERS: Readers<SamplerRequest, SamplerKind> = [
-  ["fanouts", ["neighbor", "labor"]],
-  ["budgets", ["ladies", "poisson-ladies"]],
-  ...LABOR_OPTIONS.map((option): [keyof SamplerRequest, SamplerKind[]] => [option, ["labor"]]),
-  ["vertexLimit", ["neighbor", "labor"]],
-  ["prob", DRAWING],
-  ["mask", DRAWING],
-  ...GAS_OPTIONS.map((option): [keyof SamplerRequest, SamplerKind[]] => [option, ["gas"]]),
-];
-
-export interface SamplerFacts {
-  /** The model reads no edge. */
-  edgeless?: boolean;
-  layers: number;
-  trainCount: number;
-  report: DatasetReport;
-}
-
 /** The number of layers that the request implies, if any. */
 export const layersOf = (request?: SamplerRequest): number | undefined =>
   (request?.fanouts ?? request?.budgets)?.length;
 
 /** Whether the request names a sampler that draws edges, or an option that only such samplers read. */
 export function drawsEdges(request: SamplerRequest = {}): boolean {
-  if (request.kind) return DRAWING.includes(request.kind);
-  if (asksForGas(request)) return false;
-  return request.dropLast === true || SAMPLER_READERS.some(([option]) => request[option] !== undefined);
+  const kind = impliedSampler(request);
+  if (kind) return samplerKind({ kind }).blocks === "drawn";
+  return request.dropLast === true || givenOptions(request).length > 0;
 }
 
 /** The default depths of a model under this sampler. Drawn neighbourhoods grow with each layer, so they stay shallow. */
@@ -62,10 +41,8 @@ function sharingPays(fanouts: number[], seeds: number, report: DatasetReport): b
   return fanouts.every((fanout) => fanout > 0 && degree >= DENSE * fanout) && drawn >= CROWDED * nodeTotal(report);
 }
 
-function chooseKind(request: SamplerRequest, fanouts: number[], seeds: number, facts: SamplerFacts): SamplerKind {
-  const { edgeless, layers, report } = facts;
-  if (asksForGas(request)) return "gas";
-  if (LABOR_OPTIONS.some((option) => request[option] !== undefined)) return "labor";
+/** For a request that implies none. */
+function chooseKind(request: SamplerRequest, { edgeless, layers, report, fanouts, seeds }: BatchFacts): string {
   if (request.budgets && !request.fanouts) return "poisson-ladies";
   if (layers > SHALLOW && !edgeless && !drawsEdges(request)) {
     if (isSmall(report)) return "full";
@@ -75,8 +52,8 @@ function chooseKind(request: SamplerRequest, fanouts: number[], seeds: number, f
   return request.prob === undefined && sharingPays(fanouts, seeds, report) ? "labor" : "neighbor";
 }
 
-function checkOptions(request: SamplerRequest, kind: SamplerKind, layers: number): void {
-  refuseUnread("sampler", SAMPLER_READERS, request, kind);
+function checkOptions(request: SamplerRequest, kind: string, layers: number): void {
+  refuseForeignOptions(kind, request);
   for (const option of ["fanouts", "budgets"] as const) {
     const count = request[option]?.length ?? layers;
     if (count === layers) continue;
@@ -111,44 +88,45 @@ function checkEdgeColumn(option: "prob" | "mask", name: string, { relations }: D
   }
 }
 
-function defaultBudgets(layers: number, seeds: number): number[] {
-  const published = (hop: number): number => BUDGETS[hop] ?? published(hop - 1) + BUDGETS[0];
-  const scaled = (hop: number): number => Math.min(2 ** 31 - 1, Math.ceil((published(hop) * seeds) / BATCH_SIZE));
-  return Array.from({ length: layers }, (_, layer) => scaled(layers - 1 - layer));
+function checkTakesGraph(kind: string, report: DatasetReport): void {
+  const reason = samplerKind({ kind }).refuses?.typedGraphs;
+  if (!reason || !isTyped(report)) return;
+  const detail = `The "${kind}" sampler ${reason}, and this one has ${typesInWords(report)}.`;
+  throw unworkable("several-node-types", "/sampler/kind", `${detail} Set sampler.kind to "neighbor" or "full".`);
+}
+
+/** For a task on links. */
+export function checkDrawsLinks(request: SamplerRequest): void {
+  const kind = impliedSampler(request);
+  const reason = kind && samplerKind({ kind }).refuses?.links;
+  if (!reason) return;
+  const detail = `The ${kind} sampler ${reason}. Set sampler.kind to "neighbor", "labor" or "full".`;
+  throw unworkable("inapplicable-option", "/sampler/kind", detail);
 }
 
 export function resolveSampler(request: SamplerRequest = {}, facts: SamplerFacts): SamplerSpec {
   const { layers, trainCount, report } = facts;
   const fanout = facts.edgeless && !request.kind ? 0 : FANOUT;
   const { fanouts = Array<number>(layers).fill(fanout), batchSize = BATCH_SIZE } = request;
-  const seeds = Math.min(batchSize, trainCount);
-  const kind = request.kind ?? chooseKind(request, fanouts, seeds, facts);
+  const batch = { ...facts, fanouts, seeds: Math.min(batchSize, trainCount) };
+  const kind = impliedSampler(request) ?? chooseKind(request, batch);
   checkOptions(request, kind, layers);
+  checkTakesGraph(kind, report);
   for (const option of ["prob", "mask"] as const) {
     const values = request[option];
     if (typeof values === "string") checkEdgeColumn(option, values, report);
   }
-
   // A short batch would mislead the vertex limit's estimate.
-  const given = { kind, batchSize, dropLast: request.vertexLimit !== undefined, ...request };
-  switch (kind) {
-    case "neighbor":
-      return { ...given, kind, fanouts };
-    case "labor": {
-      const { importanceSampling = 0, layerDependency = false, batchDependency = 1 } = request;
-      return { ...given, kind, fanouts, importanceSampling, layerDependency, batchDependency };
-    }
-    case "gas":
-      return resolveGas(request, trainCount, report);
-    case "full":
-      return { ...given, kind, batchSize: request.batchSize ?? trainCount };
-    default:
-      return { ...given, kind, budgets: request.budgets ?? defaultBudgets(layers, seeds) };
-  }
+  const dropLast = request.vertexLimit !== undefined;
+  return { kind, batchSize, dropLast, ...request, ...samplerKind({ kind }).defaults(request, batch) };
 }
 
-/** Under gas this is an upper bound: a batch without training nodes is skipped. */
+/** Says where the spec departs from what was asked. */
+export const samplerWarnings = (request: SamplerRequest = {}, spec: SamplerSpec): string[] =>
+  samplerKind(spec).warnings?.(request, spec) ?? [];
+
+/** Where batches are of parts this is an upper bound: one without training nodes is skipped. */
 export function batchesPerEpoch(sampler: SamplerSpec, seeds: number): number {
-  const batches = (sampler.kind === "gas" ? sampler.parts : seeds) / sampler.batchSize;
+  const batches = (partCount(sampler) ?? seeds) / sampler.batchSize;
   return Math.max(1, sampler.dropLast ? Math.floor(batches) : Math.ceil(batches));
 }

@@ -1,12 +1,18 @@
 // Neighbour sampling: min(fanout, degree) in-edges for each destination, without replacement.
+
+import { DRAW_OPTIONS } from "../../spec/requests/sampler.js";
 import type { DrawnEdges } from "../graph/block.js";
 import type { StoredRelation } from "../graph/whole.js";
 import { inEdges, loops } from "./in-edges.js";
+import type { DeviceDraw, DrawingKind } from "./kind.js";
+import { drawnSizes } from "./sizes.js";
+
+const { fanouts, vertexLimit, prob, mask } = DRAW_OPTIONS;
 
 const knownPeaks = new WeakMap<Float32Array, Float32Array>();
 
 /** Of a weighted relation: the weight of each node's heaviest in-edge. Always the same array. */
-export function peakWeights({ offsets, weights }: StoredRelation): Float32Array | undefined {
+function peakWeights({ offsets, weights }: StoredRelation): Float32Array | undefined {
   if (!weights) return undefined;
   if (!knownPeaks.has(weights)) {
     const peaks = new Float32Array(offsets.length - 1);
@@ -33,3 +39,38 @@ export function drawNeighbors(
   loops().pickNeighbors({ ...edges, ...drawn, key, peaks: fanout > 0 ? peakWeights(relation) : undefined });
   return drawn;
 }
+
+export const neighborsOnDevice: DeviceDraw = (gpu, { relation }, edges, { key }) => {
+  const peaks = peakWeights(relation);
+  const offsets = gpu.array(Int32Array, edges.destinations.length + 1);
+  gpu.addon.countNeighbors({ ...edges, starts: offsets });
+  return {
+    total: offsets.lastLater(),
+    draw(sources) {
+      const times = peaks && gpu.array(Float64Array, sources.length);
+      gpu.addon.drawNeighbors({
+        ...edges,
+        key,
+        drawn: { offsets, sources },
+        peaks: peaks && gpu.span(peaks, true),
+        times,
+      });
+      times?.free();
+      return { offsets, sources };
+    },
+  };
+};
+
+export const neighbor: DrawingKind = {
+  summary: "Each node draws a fixed number of its in-edges, as in GraphSAGE",
+  blocks: "drawn",
+  options: { fanouts, vertexLimit, prob, mask },
+  defaults: (_request, facts) => ({ fanouts: facts.fanouts }),
+  blockSizes: drawnSizes,
+  fixedDegree: true,
+  draw:
+    ({ relation }) =>
+    (destinations, { reach, key }) =>
+      drawNeighbors(relation, destinations, reach, key),
+  deviceDraw: () => neighborsOnDevice,
+};

@@ -1,35 +1,22 @@
+// Draws a batch's blocks on the host, a layer at a time from the seeds outwards.
 import type { SamplerSpec } from "../../spec/job-spec.js";
-import type { Block, HostBlock, NodeIds, RelationName } from "../graph/block.js";
-import { NO_NODES, sourcesOf } from "../graph/block.js";
+import { type HostBlock, NO_NODES, type RelationName, sourcesOf } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
 import { keyOf } from "../random.js";
-import { BlockBuilder, type Draw } from "./block-builder.js";
-import { type Excluded, Exclusion } from "./exclusion.js";
-import { laborDraw } from "./labor.js";
-import { ladiesDraw } from "./ladies.js";
-import { drawNeighbors } from "./neighbor.js";
-
-/** The blocks of the run's `index`th batch, input layer first. The same arguments always give the same blocks. */
-export type Sampler<B extends Block = Block> = (seeds: NodeIds, index: number, excluded?: Excluded) => B[];
-
-/** The kinds that leave edges out. */
-export type DrawingSpec = Exclude<SamplerSpec, { kind: "full" | "gas" }>;
+import { BlockBuilder } from "./block-builder.js";
+import { Exclusion } from "./exclusion.js";
+import type { Draw, DrawSource, Sampler } from "./kind.js";
+import { samplerKind } from "./kinds.js";
 
 /** Fanouts or budgets, output layer first. */
-const reachesOf = (spec: DrawingSpec): number[] =>
-  (spec.kind === "neighbor" || spec.kind === "labor" ? spec.fanouts : spec.budgets).toReversed();
+export const reachesOf = ({ fanouts, budgets = [] }: SamplerSpec): number[] => (fanouts ?? budgets).toReversed();
 
-function drawOf(graph: Graph, r: number, spec: DrawingSpec, seed: number): Draw {
-  const relation = graph.relations[r];
-  const size = graph.nodes[relation.src].sources;
-  if (spec.kind === "labor") return laborDraw(relation, size, spec, seed);
-  const draw =
-    spec.kind === "neighbor"
-      ? drawNeighbors.bind(undefined, relation)
-      : ladiesDraw(relation, size, spec.kind === "poisson-ladies");
-  const reaches = reachesOf(spec);
-  return (destinations, hop, index) => draw(destinations, reaches[hop], keyOf(seed, spec.kind, index, hop, r));
-}
+/** One for each of the graph's relations. */
+export const drawSources = ({ nodes, relations }: Graph, seed: number): DrawSource[] =>
+  relations.map((relation) => ({ relation, sourceCount: nodes[relation.src].sources, seed }));
+
+export const drawKey = ({ kind }: SamplerSpec, seed: number, index: number, hop: number, r: number): number =>
+  keyOf(seed, kind, index, hop, r);
 
 /**
  * `graph` is what `drawableGraph` gives for the spec, and `routed` may have others make a draw. Every array of every block
@@ -37,21 +24,24 @@ function drawOf(graph: Graph, r: number, spec: DrawingSpec, seed: number): Draw 
  */
 export function createSampler(
   graph: Graph,
-  spec: DrawingSpec,
+  spec: SamplerSpec,
   seed: number,
   routed: (draw: Draw, relation: RelationName) => Draw = (draw) => draw,
 ): Sampler<HostBlock> {
+  const kind = samplerKind(spec);
+  if (kind.blocks !== "drawn") throw new Error(`The "${spec.kind}" sampler draws no blocks around seeds.`);
   const builder = new BlockBuilder(graph);
   const exclusion = new Exclusion(graph);
-  const draws = graph.relations.map((relation, r) => routed(drawOf(graph, r, spec, seed), relation));
-  const layers = reachesOf(spec).length;
+  const draws = drawSources(graph, seed).map((source) => routed(kind.draw(source, spec), source.relation));
+  const reaches = reachesOf(spec);
   return (seeds, index, excluded = []) => {
     const blocks: HostBlock[] = [];
-    for (let hop = 0; hop < layers; hop++) {
+    for (const [hop, reach] of reaches.entries()) {
       const destinations = hop === 0 ? seeds : sourcesOf(blocks[0]);
       const drawn = graph.relations.map(({ dst }, r) => {
-        const own = destinations[dst] ?? NO_NODES;
-        return exclusion.fromDrawn(excluded, r, draws[r](own, hop, index), own);
+        const nodes = destinations[dst] ?? NO_NODES;
+        const edges = draws[r](nodes, { index, hop, reach, key: drawKey(spec, seed, index, hop, r) });
+        return exclusion.fromDrawn(excluded, r, edges, nodes);
       });
       blocks.unshift(builder.build(destinations, drawn));
     }

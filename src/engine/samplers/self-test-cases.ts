@@ -1,13 +1,13 @@
 // The samplers' cases of the GPU self-test.
+import type { SamplerSpec } from "../../spec/requests/sampler.js";
 import { arraysOf, hostBlock } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
 import { type Case, distinct, lists, SOURCES } from "../tensor/cuda/self-test-inputs.js";
 import type { Backend } from "../tensor/kernels.js";
 import { deviceSampler } from "./cuda.js";
-import type { DrawingSpec } from "./sampler.js";
 import { createSampler } from "./sampler.js";
 
-function drawBlocks({ device }: Backend, spec: DrawingSpec): ArrayLike<number>[] {
+function drawBlocks({ device }: Backend, spec: SamplerSpec): ArrayLike<number>[] {
   const { offsets, entries: sources } = lists(SOURCES, 70, SOURCES);
   const graph: Graph = {
     nodes: { node: { sources: SOURCES, destinations: SOURCES } },

@@ -1,5 +1,6 @@
 // A rank's shard of a partitioned graph, and how it reads the other shards: by asking their owners, all ranks at once.
 
+import type { SamplerSpec } from "../../spec/requests/sampler.js";
 import type { DrawnEdges } from "../graph/block.js";
 import { rowsUpTo } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
@@ -12,7 +13,8 @@ import type { Ranks } from "../ranks/ranks.js";
 import { pick, placesByOwner } from "../ranks/share.js";
 import { kernels } from "../tensor/active.js";
 import { type Tensor, tensor, tidy, variable } from "../tensor/tensor.js";
-import { createSampler, type DrawingSpec, type Sampler } from "./sampler.js";
+import type { Sampler } from "./kind.js";
+import { createSampler } from "./sampler.js";
 
 /** Lists that the owners sent, put back in the order of `places`. */
 function merged(places: Int32Array[], replies: DrawnEdges[]): DrawnEdges {
@@ -67,14 +69,14 @@ export class Shard {
   }
 
   /** It draws what one process would from the whole graph, since a node's draw is keyed by its global id. */
-  sampler(graph: Graph, spec: DrawingSpec, seed: number): Sampler {
+  sampler(graph: Graph, spec: SamplerSpec, seed: number): Sampler {
     return createSampler(
       graph,
       spec,
       seed,
       (draw, { dst }) =>
-        (destinations, hop, index) =>
-          this.lists(dst, destinations, (asked) => draw(asked, hop, index)),
+        (destinations, step) =>
+          this.lists(dst, destinations, (asked) => draw(asked, step)),
     );
   }
 

@@ -1,10 +1,12 @@
 // LABOR's variates: one for each source node, shared by all of a layer's destinations and relations.
 
-import type { LaborSpec } from "../../spec/requests/sampler.js";
 import type { InEdges, Variates } from "../native/sampling-binding.js";
 import { keyOf, uniform } from "../random.js";
 import { normalCdf, normalQuantile } from "./gaussian.js";
 import { totalDegree } from "./in-edges.js";
+
+/** How far variates are shared: between a batch's layers, and over this many batches. */
+export type Dependency = { layerDependency: boolean; batchDependency: number };
 
 export type VariatesOf = (edges: InEdges, hop: number, index: number) => Variates;
 
@@ -39,17 +41,17 @@ interface VariateKeys {
   angle: number;
 }
 
-export function variateKeys(spec: LaborSpec, seed: number, type: string, hop: number, index: number): VariateKeys {
+export function variateKeys(spec: Dependency, seed: number, type: string, hop: number, index: number): VariateKeys {
   const { layerDependency, batchDependency: period } = spec;
   const layer = layerDependency ? 0 : hop;
-  const [round, angle] =
-    period === 0 ? [0, 0] : [Math.floor(index / period), ((index % period) / period) * (Math.PI / 2)];
-  const keyAt = (own: number): number => keyOf(seed, "labor", own, layer, type);
+  const round = period === 0 ? 0 : Math.floor(index / period);
+  const angle = period === 0 ? 0 : ((index % period) / period) * (Math.PI / 2);
+  const keyAt = (at: number): number => keyOf(seed, "labor", at, layer, type);
   return { layer, round, key: keyAt(round), next: keyAt(round + 1), angle };
 }
 
 /** For the `size` nodes of one type. A table that is returned holds until the next call. */
-export function laborVariates(spec: LaborSpec, seed: number, type: string, size: number): VariatesOf {
+export function laborVariates(spec: Dependency, seed: number, type: string, size: number): VariatesOf {
   let table: Int32Array | undefined;
   const normals: Normals[][] = [];
   return (edges, hop, index) => {

@@ -1,9 +1,11 @@
 // Verifies a sampled batch against the stored graph, edge by edge and without the samplers' own code.
+
 import type { SamplerSpec } from "../../spec/job-spec.js";
 import type { HostBlock, HostNodes, NodeIds } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
 import { edgeValues, type Withheld } from "../graph/drawable.js";
 import type { Graph } from "../graph/whole.js";
+import { samplerKind } from "../samplers/kinds.js";
 
 export interface Reference {
   stored: Graph;
@@ -52,10 +54,11 @@ function firstStray(drawn: Int32Array, allowed: Int32Array): number | undefined 
 }
 
 /** How many of its `degree` in-edges a destination must have, where the sampler fixes that. */
-function edgesDue({ kind, fanouts, budgets }: SamplerSpec, layer: number, degree: number): number | undefined {
-  const reach = (fanouts ?? budgets)?.[layer] ?? -1;
+function edgesDue(sampler: SamplerSpec, layer: number, degree: number): number | undefined {
+  const reach = (sampler.fanouts ?? sampler.budgets)?.[layer] ?? -1;
   if (reach < 0) return degree;
-  return kind === "neighbor" || reach === 0 ? Math.min(reach, degree) : undefined;
+  const kind = samplerKind(sampler);
+  return (kind.blocks === "drawn" && kind.fixedDegree) || reach === 0 ? Math.min(reach, degree) : undefined;
 }
 
 function edgeFault(block: HostBlock, layer: number, r: number, reference: Reference): string | undefined {

@@ -6,7 +6,13 @@ import type { Block } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
 import type { MoleculeBatch } from "../graph/molecule.js";
 import type { Pairs } from "../graph/pairs.js";
+import type { Partition } from "../graph/partition/partition.js";
+import type { Network } from "../network/network.js";
 import type { State } from "../ops/rows.js";
+import type { ProcessGroup } from "../samplers/shard.js";
+import type { Split } from "../splits/nodes.js";
+import type { Scoreboard } from "../targets/scoreboard.js";
+import type { NodeTargets } from "../targets/targets.js";
 import type { LossTargets } from "../tensor/kernels.js";
 import type { Tensor } from "../tensor/tensor.js";
 import type { LinkBatching } from "./link/batches.js";
@@ -61,7 +67,21 @@ export const edgesOnly = ({ nodeTypes, relations }: GraphData): GraphData => ({
   relations: relations.map((relation) => ({ ...relation, categories: [] })),
 });
 
+/** What a driver needs to train and score labelled nodes in its own way. */
+export interface LabelledNodes {
+  network: Network;
+  split: Split;
+  targets: NodeTargets;
+  board: Scoreboard;
+  group: ProcessGroup;
+  /** Where the sampler makes batches of parts. */
+  partition?: Partition;
+  scratchFolder: string;
+}
+
 export interface Task {
+  /** Of a task whose items are nodes. */
+  nodes?: LabelledNodes;
   /** Training items in an epoch. */
   itemCount: number;
   /** How many items a batch's loss is the mean of, where that is not the request's number. A batch of none is skipped. */
@@ -82,7 +102,7 @@ export interface Task {
   /** Exact scores of the current weights; nothing when there are no validation items. */
   validate(): Scores | undefined;
   /** Settles what the model takes from validation, once it has the weights that it keeps. */
-  calibrate?(): void;
+  calibrate?(validate: Task["validate"]): void;
   /** Refuses data that could be read in more than one way. It is called before a job's first step. */
   checkData?(): void;
   /** Only rank 0 need have them. */

@@ -8,6 +8,7 @@ import { ALONE, type Ranks } from "../ranks/ranks.js";
 import type { Task } from "../tasks/task.js";
 import type { Checkpoint } from "./checkpoint.js";
 import { checkLoss } from "./divergence.js";
+import { drive } from "./drivers/drive.js";
 import { Pacer } from "./pacer.js";
 import { currentEpoch } from "./schedule.js";
 import { fractionDone, stopReason } from "./stopping.js";
@@ -29,14 +30,15 @@ export type Trained = Omit<JobResult, "backend" | "peakMemoryBytes" | "peakTenso
 };
 
 /** Trains `params` in place, and leaves the ones that the job keeps in them. */
-export async function train(spec: TrainSpec, task: Task, params: Params, host: TrainingHost): Promise<Trained> {
-  const trainer = new Trainer(spec, task, params, host.ranks);
-  try {
-    return await run(spec, task, trainer, host);
-  } finally {
-    await trainer.dispose();
-  }
-}
+export const train = (spec: TrainSpec, task: Task, params: Params, host: TrainingHost): Promise<Trained> =>
+  drive(task, async (driven) => {
+    const trainer = new Trainer(spec, driven, params, host.ranks);
+    try {
+      return await run(spec, driven, trainer, host);
+    } finally {
+      await trainer.dispose();
+    }
+  });
 
 async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: TrainingHost): Promise<Trained> {
   if (host.resumeFrom) trainer.restore(host.resumeFrom);
@@ -93,7 +95,7 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
   const trainSeconds = now() - began;
 
   await trainer.finish();
-  task.calibrate?.();
+  task.calibrate?.(task.validate);
   const metrics = task.finalScores();
   const { step, best, sampled, cursor, firstLoss } = trainer.state;
   // No later step has seen what the last one did to the weights.

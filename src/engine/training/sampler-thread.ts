@@ -15,9 +15,7 @@ const region = readAhead && addon?.mapFile({ file: readAhead.file, memoryBytes }
 
 function buffersOf({ items, blocks, links }: Batch): ArrayBuffer[] {
   const ends: Int32Array[] = links ? Object.values(links).flatMap(Object.values) : [];
-  // Under `full` the blocks hold arrays of the graph itself.
-  const drawn = batching.sampler.kind === "full" ? [] : blocks.flatMap(arraysOf);
-  const arrays = [items, ...ends, ...drawn].filter(({ length }) => length > 0);
+  const arrays = [items, ...ends, ...blocks.flatMap(arraysOf)].filter(({ length }) => length > 0);
   return [...new Set(arrays.flatMap((array) => (ArrayBuffer.isView(array) ? (array.buffer as ArrayBuffer) : [])))];
 }
 

@@ -4,11 +4,11 @@ import type { OpenDataset } from "../../datasets/store/open.js";
 import type { HostBlock } from "../../engine/graph/block.js";
 import type { Withheld } from "../../engine/graph/drawable.js";
 import { pairsOf } from "../../engine/graph/pairs.js";
-import { partitionGraph } from "../../engine/graph/partition/partition.js";
 import { nodeSet, wholeGraph } from "../../engine/graph/whole.js";
 import { linkFields, seedFields } from "../../engine/profiling/dump.js";
 import type { ProfileHost } from "../../engine/profiling/loop.js";
 import { replicaOf } from "../../engine/ranks/share.js";
+import { partitionFor } from "../../engine/samplers/sampling.js";
 import type { ProcessGroup } from "../../engine/samplers/shard.js";
 import { splitLinks } from "../../engine/splits/links.js";
 import { batchFault, type Reference, zeroEdges } from "../../engine/tasks/batch-check.js";
@@ -56,8 +56,7 @@ export function profiledNodes(setting: Setting): Profiled {
   const [{ sampler, seed }, { graph }, { ranks, shard }] = [spec, dataset, group];
   const { nodeType, target = [] } = spec.task;
   const trainRows = seedRows(nodeSet(graph, nodeType), [target].flat());
-  const partition =
-    sampler.kind === "gas" ? partitionGraph(wholeGraph(graph), sampler.parts, partitionFolder(context)) : undefined;
+  const partition = partitionFor(sampler, wholeGraph(graph), partitionFolder(context));
   return {
     itemCount: partition?.parts ?? trainRows.length,
     sample: nodeBatches(

@@ -5,6 +5,7 @@ import { nodeSet, wholeGraph } from "../../engine/graph/whole.js";
 import { packModel, unpackModel } from "../../engine/network/model-file.js";
 import type { Network } from "../../engine/network/network.js";
 import type { Params } from "../../engine/ops/params.js";
+import { readsWholeGraph } from "../../engine/samplers/kinds.js";
 import type { ProcessGroup } from "../../engine/samplers/shard.js";
 import { partsOfNodes } from "../../engine/splits/nodes.js";
 import type { HostTensors, TensorFile } from "../../engine/storage/safetensors.js";
@@ -60,7 +61,7 @@ function withNetwork(
   const { runtime, sampler, task } = description.spec;
   const warnings = noValidationWarnings(validated, isLinkTask(task) ? "links" : "nodes");
   const anyDense = Object.values(features).some(({ matrix }) => matrix.layout === "dense");
-  if (runtime.cacheSize && (!anyDense || sampler.kind === "full")) {
+  if (runtime.cacheSize && (!anyDense || readsWholeGraph(sampler))) {
     warnings.push("cacheSize has no effect here: the cache holds dense features, for sampled batches.");
   }
   return {

@@ -3,6 +3,8 @@
 import { stateWidth, typesByLayer } from "../../engine/models/create.js";
 import type { ModelShape } from "../../engine/models/model.js";
 import type { BlockSketch } from "../../engine/models/trace.js";
+import { readsWholeGraph, samplerKind } from "../../engine/samplers/kinds.js";
+import type { BlockSize } from "../../engine/samplers/sizes.js";
 import { columnTask, isLinkTask, isRegression } from "../../engine/targets/defaults.js";
 import { findColumn, findNodeType } from "../../spec/defaults/look-up.js";
 import { featuresOf, typesRead } from "../../spec/defaults/typed.js";
@@ -10,7 +12,6 @@ import { encodedWidth } from "../../spec/encodings.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { DatasetReport, NodeTypeReport } from "../../spec/report.js";
 import { sum } from "../../spec/sums.js";
-import type { BlockSize } from "./batch.js";
 export function outputWidth(spec: TrainSpec, nodes: NodeTypeReport): number {
   const task = columnTask(spec);
   const targets = nodes.columns.filter(({ name }) => [task.target].flat().includes(name));
@@ -51,7 +52,7 @@ export function wholeSketch({ nodeTypes, relations }: DatasetReport): BlockSketc
 /** Shares each block's nodes among the types that its layer reads, and its edges among the relations, by their counts. */
 export function sketchBlocks(spec: TrainSpec, sizes: BlockSize[], report: DatasetReport): BlockSketch[] {
   const { sampler, model, task } = spec;
-  if (sampler.kind === "full") return Array<BlockSketch>(model.layers).fill(wholeSketch(report));
+  if (readsWholeGraph(sampler)) return Array<BlockSketch>(model.layers).fill(wholeSketch(report));
   const types = typesByLayer(model, report.relations, typesRead(task));
   const shared = (total: number, parts: number[]): number[] =>
     parts.map((part) => Math.round((total * part) / (sum(parts) || 1)));
@@ -69,7 +70,7 @@ export function sketchBlocks(spec: TrainSpec, sizes: BlockSize[], report: Datase
     const nodes = report.nodeTypes.map(({ name }, t) => [name, { sources: sources[t], destinations: destinations[t] }]);
     const drawable = report.relations.map(({ dst, count }) => (types[layer + 1].includes(dst) ? count : 0));
     blocks.unshift({ nodes: Object.fromEntries(nodes), edges: shared(sizes[layer].edges, drawable) });
-    if (sampler.kind === "gas") return Array<BlockSketch>(model.layers).fill(blocks[0]);
+    if (samplerKind(sampler).blocks === "parts") return Array<BlockSketch>(model.layers).fill(blocks[0]);
     destinations = sources;
   }
   return blocks;

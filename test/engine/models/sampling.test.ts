@@ -6,7 +6,7 @@ import { createModel } from "../../../src/engine/models/create.js";
 import { forward, selectState } from "../../../src/engine/models/forward.js";
 import { Params } from "../../../src/engine/ops/params.js";
 import { readRows } from "../../../src/engine/ops/rows.js";
-import { createSampler, type DrawingSpec } from "../../../src/engine/samplers/sampler.js";
+import { createSampler } from "../../../src/engine/samplers/sampler.js";
 import type { ModelSpec } from "../../../src/spec/job-spec.js";
 import { CPU_BACKENDS, onEveryBackend, tidily } from "../backends.js";
 import { expectClose, expectWithin } from "../closeness.js";
@@ -28,7 +28,7 @@ function setUp(spec: ModelSpec, params = new Params(1)) {
   );
   const exact = readRows(forward(model, Array(spec.layers).fill(graph), { a: x }).outputs.a, SEEDS);
   const sampler = (fanout: number) =>
-    createSampler(graph, specFor({ kind: "neighbor", fanouts: Array(spec.layers).fill(fanout) }) as DrawingSpec, 1);
+    createSampler(graph, specFor({ kind: "neighbor", fanouts: Array(spec.layers).fill(fanout) }), 1);
   return { x, model, params, exact, sampler };
 }
 

@@ -10,10 +10,10 @@ import { assignAll, Params } from "../../../src/engine/ops/params.js";
 import { shuffled } from "../../../src/engine/random.js";
 import { Importance } from "../../../src/engine/samplers/importance.js";
 import { inEdges } from "../../../src/engine/samplers/in-edges.js";
-import { createSampler, type DrawingSpec } from "../../../src/engine/samplers/sampler.js";
+import type { SamplerKind } from "../../../src/engine/samplers/kind.js";
+import { createSampler } from "../../../src/engine/samplers/sampler.js";
 import { Sieve } from "../../../src/engine/samplers/sieve.js";
 import { backpropagate } from "../../../src/engine/tensor/tape.js";
-import type { SamplerKind } from "../../../src/spec/requests/sampler.js";
 import { onEveryBackend, tidily } from "../backends.js";
 import { expectWithin } from "../closeness.js";
 import { range } from "../draws.js";
@@ -62,7 +62,7 @@ it.each(sizes.filter(({ replace }) => !replace))(
 
 it.each<Overlap>(samplers.overlap)("overlaps as much: batch dependency $batch_dependency, $seeds seeds", (expected) => {
   const spec = specFor({ fanouts: samplers.fanouts, batchDependency: expected.batch_dependency });
-  const sample = createSampler(graph, spec as DrawingSpec, 1);
+  const sample = createSampler(graph, spec, 1);
   const seeds = (i: number) =>
     expected.seeds === "fixed" ? Int32Array.from(stored.seeds) : shuffled(range(SIZE), i).slice(0, 32);
   const inputs = (i: number) => sample({ a: seeds(i) }, i)[0].nodes.a.ids ?? new Int32Array();

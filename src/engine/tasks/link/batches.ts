@@ -1,32 +1,28 @@
 // A link task's batches. This runs in sampler threads too, so its arguments are plain data.
-import type { SamplerSpec } from "../../../spec/job-spec.js";
+
 import type { LinkSampling } from "../../../spec/requests/task.js";
 import { type Block, mapTypes, type RelationName, rowsUpTo } from "../../graph/block.js";
 import type { GraphData } from "../../graph/data.js";
-import { drawableGraph, type Withheld } from "../../graph/drawable.js";
 import { type Pairs, turnedRound } from "../../graph/pairs.js";
 import { nodeSet } from "../../graph/whole.js";
 import { below, hash, keyOf } from "../../random.js";
 import { pick, type Replica, shareOf } from "../../ranks/share.js";
 import { Numbering } from "../../samplers/block-builder.js";
-import { type Excluded, Exclusion } from "../../samplers/exclusion.js";
+import type { Excluded } from "../../samplers/exclusion.js";
+import { readsWholeGraph } from "../../samplers/kinds.js";
+import type { Sampling } from "../../samplers/sampling.js";
+import { openSampler, sampledGraph } from "../../samplers/sampling.js";
 import type { Shard } from "../../samplers/shard.js";
 import type { Device } from "../../tensor/device.js";
-import { samplerOn } from "../drawing.js";
 import { epochOrder } from "../epoch-order.js";
 import type { Batch, BatchRequest, Links } from "../task.js";
 
-export interface LinkBatching {
+export interface LinkBatching extends Sampling {
   task: LinkSampling;
   /** A batch's items index these. */
   positives: Pairs;
   /** The relation is symmetric and each pair is listed once, so an epoch turns half of them round. */
   flips: boolean;
-  withheld: Withheld;
-  sampler: SamplerSpec;
-  /** The model's, which `full` has no list to tell by. */
-  layers: number;
-  seed: number;
   /** Among several ranks. */
   replica?: Replica;
 }
@@ -97,18 +93,16 @@ function exclusionsOf({ relations }: GraphData, { relation, exclude }: LinkSampl
 /** The blocks around some links' ends, and those ends' rows among the last block's destinations. */
 function linkBlocks(
   data: GraphData,
-  { task, withheld, sampler, layers, seed }: LinkBatching,
+  batching: LinkBatching,
   device?: Device,
   shard?: Shard,
 ): (ids: Links, excluded: Excluded, index: number) => { rows: Links; blocks: Block[] } {
-  if (sampler.kind === "gas") throw new Error("The gas sampler does not draw links.");
-  const graph = shard?.graphOf(data, sampler, seed, withheld) ?? drawableGraph(data, sampler, seed, withheld);
-  if (sampler.kind === "full") {
-    const exclusion = new Exclusion(graph);
-    return (ids, excluded) => ({ rows: ids, blocks: Array<Block>(layers).fill(exclusion.fromWhole(excluded)) });
-  }
-  const sample = samplerOn(graph, sampler, seed, device, shard);
-  const [src, , dst] = task.relation;
+  const graph = sampledGraph(data, batching, shard);
+  const sample = openSampler(graph, batching, device, shard);
+  // The whole graph's rows are the ids.
+  if (readsWholeGraph(batching.sampler))
+    return (ids, excluded, index) => ({ rows: ids, blocks: sample({}, index, excluded) });
+  const [src, , dst] = batching.task.relation;
   const numberings = mapTypes(
     graph.nodes,
     ({ sources }, type) => new Numbering([src, dst].includes(type) ? sources : 0),
@@ -130,10 +124,7 @@ function linkBlocks(
   };
 }
 
-/**
- * Of `data` it reads the relations and each node type's name and count. Under `full` a block shares arrays with the
- * stored graph, which must not be transferred to another thread.
- */
+/** Of `data` it reads the relations and each node type's name and count. */
 export function linkBatches(
   data: GraphData,
   batching: LinkBatching,

@@ -6,8 +6,16 @@ import type { DatasetReport } from "../../../spec/report.js";
 import type { SamplerRequest } from "../../../spec/requests/sampler.js";
 import { readsEdges, stateWidth } from "../../models/create.js";
 import { refuseMoleculeOptions, resolveModel } from "../../models/defaults.js";
-import { BATCH_SIZE, batchesPerEpoch, depthsOf, drawsEdges, FANOUT, resolveSampler } from "../../samplers/defaults.js";
-import { isSmall, refuseGas } from "../../samplers/gas-defaults.js";
+import {
+  batchesPerEpoch,
+  checkDrawsLinks,
+  depthsOf,
+  drawsEdges,
+  FANOUT,
+  resolveSampler,
+} from "../../samplers/defaults.js";
+import { readsWholeGraph } from "../../samplers/kinds.js";
+import { BATCH_SIZE, isSmall } from "../../samplers/sizes.js";
 import { featureWarnings, resolveFeatures } from "../feature-defaults.js";
 import type { Defaults } from "../graph/defaults.js";
 import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
@@ -27,9 +35,9 @@ function withBatches(
   layers: number,
   report: DatasetReport,
 ): SamplerRequest {
-  refuseGas(request);
+  checkDrawsLinks(request);
   const batchSize = Math.ceil(pairs / BATCHES);
-  if (request.kind === "full") return { batchSize, ...request };
+  if (readsWholeGraph(request)) return { batchSize, ...request };
   // Every edge, as under `full`, but only of the nodes that a batch reaches.
   if (isSmall(report) && !drawsEdges(request))
     return { kind: "neighbor", fanouts: Array<number>(layers).fill(-1), batchSize, ...request };
@@ -58,7 +66,7 @@ export function linkDefaults(request: TrainRequest, report: DatasetReport, seed:
     sampler,
     optimizer: resolveOptimizer(request.optimizer, {
       learningRate:
-        LEARNING_RATE[sampler.kind === "full" || sampler.fanouts?.every((fanout) => fanout < 0) ? "whole" : "sampled"],
+        LEARNING_RATE[readsWholeGraph(sampler) || sampler.fanouts?.every((fanout) => fanout < 0) ? "whole" : "sampled"],
       weightDecay: 0,
     }),
     stop: resolveStop(request.stop, steps, { length: LENGTH, patience: PATIENCE }),

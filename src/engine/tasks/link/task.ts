@@ -96,7 +96,7 @@ export function createLinkTask(
     itemCount: train.sources.length,
     ranksOnly: task.loss === "contrastive",
     sample: linkBatches(data, batching, backend().device, shard),
-    ...drawingAhead(sampler, { data: edgesOnly(data), batching }, input, shard),
+    ...drawingAhead({ data: edgesOnly(data), batching }, input, shard),
     targets: (batch) => loss.targets(linksOf(batch)),
     fetch: ({ blocks }) => input.fetch(blocks[0]),
     outputs: (batch, rows, dropoutKey) =>

@@ -2,13 +2,14 @@ import type { TrainSpec } from "../../../spec/job-spec.js";
 import type { Features } from "../../features/encode.js";
 import { fitEncoders } from "../../features/encoder.js";
 import type { GraphData } from "../../graph/data.js";
-import { type Partition, partitionGraph } from "../../graph/partition/partition.js";
+import type { Partition } from "../../graph/partition/partition.js";
 import { nodeSet } from "../../graph/whole.js";
 import { forward } from "../../models/forward.js";
 import { memoryBytes } from "../../native/addon.js";
 import { createNetwork, type ModelDescription, type Network } from "../../network/network.js";
 import { ALONE } from "../../ranks/ranks.js";
 import { replicaOf } from "../../ranks/share.js";
+import { partitionFor } from "../../samplers/sampling.js";
 import type { ProcessGroup } from "../../samplers/shard.js";
 import type { Inheritance } from "../../splits/earlier-parts.js";
 import { type Split, splitNodes } from "../../splits/nodes.js";
@@ -22,7 +23,6 @@ import { drawingAhead } from "../drawing.js";
 import { type BatchRecipe, edgesOnly, type Task } from "../task.js";
 import { nodeBatches } from "./batches.js";
 import { nodeEvaluation } from "./evaluation.js";
-import { gasTask } from "./gas.js";
 
 export interface NodeTask extends Task {
   network: Network;
@@ -67,12 +67,7 @@ export function createNodeTask(
     shard,
   );
   const { graph, model, input } = network;
-  const { sampler } = spec;
-  const partition = sampler.kind === "gas" ? partitionGraph(graph, sampler.parts, partitionFolder) : undefined;
-  const gas =
-    sampler.kind === "gas" && partition
-      ? gasTask({ network, split, targets, board, sampler, partition, scratchFolder })
-      : undefined;
+  const partition = partitionFor(spec.sampler, graph, partitionFolder);
   const batching = {
     partition,
     nodeType,
@@ -83,21 +78,20 @@ export function createNodeTask(
     replica: replicaOf(group.ranks),
   };
   const recipe = { data: edgesOnly(data), batching, readAhead: readAheadOf(network.features[nodeType]) };
-  const evaluation = nodeEvaluation(network, split, board, group);
-  const { validate } = gas ?? evaluation;
 
   return {
     network,
     head: targets.head,
     split,
     board,
-    calibrate: () => board.calibrate(validate, network.params.readout),
+    nodes: { network, split, targets, board, group, partition, scratchFolder },
+    calibrate: (validate) => board.calibrate(validate, network.params.readout),
     checkData: columnTask(spec).unlabelled ? undefined : checkCodes,
     warnings: () => [...classWarnings(targets, strata, split), ...giveawayWarnings(nodes, spec, split.train, targets)],
     partition,
     itemCount: split.train.length,
     sample: nodeBatches(data, batching, backend().device, shard),
-    ...drawingAhead(sampler, recipe, input, shard),
+    ...drawingAhead(recipe, input, shard),
     targets({ items, blocks }) {
       if (blocks[0].nodes[nodeType].ids) return targets.loss(items);
       // The whole graph's block has an output for every node, and only the batch's count.
@@ -107,11 +101,7 @@ export function createNodeTask(
     },
     fetch: ({ blocks }) => input.fetch(blocks[0]),
     outputs: ({ blocks }, rows, dropoutKey) => forward(model, blocks, rows, dropoutKey).outputs[nodeType],
-    ...evaluation,
-    ...gas,
-    dispose() {
-      gas?.dispose();
-      network.dispose();
-    },
+    ...nodeEvaluation(network, split, board),
+    dispose: () => network.dispose(),
   };
 }

@@ -6,7 +6,7 @@ import { type HostBlock, hostBlock, type NodeIds } from "../../../../src/engine/
 import type { Graph } from "../../../../src/engine/graph/whole.js";
 import { deviceSampler } from "../../../../src/engine/samplers/cuda.js";
 import type { Excluded } from "../../../../src/engine/samplers/exclusion.js";
-import { createSampler, type DrawingSpec } from "../../../../src/engine/samplers/sampler.js";
+import { createSampler } from "../../../../src/engine/samplers/sampler.js";
 import { linkBatches } from "../../../../src/engine/tasks/link/batches.js";
 import { backend } from "../../../../src/engine/tensor/active.js";
 import { opened } from "../../../../src/engine/tensor/cuda/backend.js";
@@ -27,7 +27,7 @@ const RELATIONS = [
 ];
 
 function samplers(graph: Graph, request: SamplerRequest, seed = 1) {
-  const [spec, device] = [specFor(request) as DrawingSpec, backend().device as Device];
+  const [spec, device] = [specFor(request), backend().device as Device];
   const sample = deviceSampler(device, graph, spec, seed);
   const onDevice = (seeds: NodeIds, index: number, excluded?: Excluded): HostBlock[] => {
     const blocks = sample(seeds, index, excluded);

@@ -38,10 +38,11 @@ export class Histories {
 
   /** For a block whose sources have these places. */
   haloOf(places: Int32Array, destinations: number): Halo {
-    const [own, others] = [places.subarray(0, destinations), places.subarray(destinations)];
+    const inBatch = places.subarray(0, destinations);
+    const halo = places.subarray(destinations);
     return {
-      pull: (layer) => ({ ...this.pull(layer, others), count: others.length }),
-      push: (layer, rows) => this.push(layer, own, rows),
+      pull: (layer) => ({ ...this.pull(layer, halo), count: halo.length }),
+      push: (layer, rows) => this.push(layer, inBatch, rows),
     };
   }
 

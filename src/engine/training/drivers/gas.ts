@@ -1,47 +1,27 @@
-// What a node task does differently under the gas sampler. An epoch's items are parts.
+// The GAS driver: an epoch's items are parts, and each layer reads the nodes outside its batch from histories.
 
-import { SPLITS } from "../../../spec/defaults/split.js";
+import { SPLITS, type SplitName } from "../../../spec/defaults/split.js";
 import type { SplitScores } from "../../../spec/job-result.js";
-import type { GasSpec } from "../../../spec/requests/sampler.js";
+import type { SamplerSpec } from "../../../spec/requests/sampler.js";
 import { NO_NODES, onHost } from "../../graph/block.js";
 import { forward } from "../../models/forward.js";
-import type { Network } from "../../network/network.js";
+import type { GasOptions } from "../../samplers/gas.js";
 import { type Assignment, PartLayout } from "../../samplers/gas.js";
-import type { Split } from "../../splits/nodes.js";
-import type { Scoreboard } from "../../targets/scoreboard.js";
 import { addOutputs } from "../../targets/scoring.js";
-import type { NodeTargets } from "../../targets/targets.js";
-import { Histories } from "../../training/gas/histories.js";
-import { MiniInference } from "../../training/gas/inference.js";
-import type { Batch, Task } from "../task.js";
+import type { Batch, LabelledNodes, Task } from "../../tasks/task.js";
+import { Histories } from "./histories.js";
+import { MiniInference } from "./mini-inference.js";
 
-type SplitName = (typeof SPLITS)[number];
-
-export interface GasSetting {
-  network: Network;
-  split: Split;
-  targets: NodeTargets;
-  board: Scoreboard;
-  sampler: GasSpec;
-  partition: Assignment;
-  scratchFolder: string;
-}
-
-export function gasTask({
-  network,
-  split,
-  targets,
-  board,
-  sampler,
-  partition,
-  scratchFolder,
-}: GasSetting): Omit<Task, "sample"> & { dispose(): void } {
+export function gasDriver(
+  { network, split, targets, board, scratchFolder }: LabelledNodes,
+  partition: Assignment,
+): Omit<Task, "sample"> & { dispose(): void } {
   const { graph, model, input, whole, description } = network;
-  const { seed, task } = description.spec;
+  const { seed, task, sampler } = description.spec;
   const type = task.nodeType;
   const layout = new PartLayout(graph, type, partition);
   const { partOf, parts } = layout;
-  const { poolSize, bufferSize, batchSize } = sampler;
+  const { poolSize, bufferSize, batchSize } = sampler as SamplerSpec & GasOptions;
   const histories = new Histories({
     nodes: partOf.length,
     count: model.layers.length - (model.input ? 0 : 1),
@@ -62,7 +42,8 @@ export function gasTask({
     const scorers = names.filter((name) => split[name].length > 0).map((name) => [name, board.scorer(name)] as const);
     inference.run(model, whole, histories, (ids, outputs) => {
       for (const [name, scorer] of scorers) {
-        const [code, places] = [SPLITS.indexOf(name), [] as number[]];
+        const code = SPLITS.indexOf(name);
+        const places: number[] = [];
         for (let i = 0; i < ids.length; i++) if (splitOf[ids[i]] === code) places.push(i);
         addOutputs(scorer, outputs, Int32Array.from(places.map((i) => ids[i])), Int32Array.from(places));
       }
@@ -82,7 +63,8 @@ export function gasTask({
     resumesAtEpochs: true,
     targets(batch) {
       const { ids, destinations } = nodesOf(batch);
-      const [rows, code] = [ids.slice(0, destinations), SPLITS.indexOf("train")];
+      const rows = ids.slice(0, destinations);
+      const code = SPLITS.indexOf("train");
       for (let i = 0; i < destinations; i++) if (splitOf[rows[i]] !== code) rows[i] = -1;
       return targets.loss(rows);
     },

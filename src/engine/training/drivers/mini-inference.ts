@@ -21,7 +21,7 @@ interface Group {
   block: HostBlock;
   /** Of the block's sources, and of its destinations. */
   places: Int32Array;
-  own: Int32Array;
+  inBatch: Int32Array;
 }
 
 export class MiniInference {
@@ -51,16 +51,16 @@ export class MiniInference {
       const last = layer === model.layers.length - 1;
       const piece = layerAlone(model, layer);
       for (const [i, parts] of this.groups.entries()) {
-        const { block, places, own } = this.kept?.[i] ?? this.build(parts);
+        const { block, places, inBatch } = this.kept?.[i] ?? this.build(parts);
         tidy(() => {
           const selected = selectState(input, block);
           const state = layer === 0 ? selected : { [type]: histories.pull(layer - 1, places) };
-          const first = layer > 0 && model.input ? { [type]: histories.pull(FIRST, own) } : selected;
+          const first = layer > 0 && model.input ? { [type]: histories.pull(FIRST, inBatch) } : selected;
           const result = forward(piece, [block], state, undefined, { first });
           const mapped = result.first[type];
-          if (piece.input && !last && !isSparse(mapped)) histories.push(FIRST, own, asConstant(mapped).table);
-          if (last) take((block.nodes[type].ids ?? NO_NODES).subarray(0, own.length), result.outputs[type]);
-          else histories.push(layer, own, result.outputs[type]);
+          if (piece.input && !last && !isSparse(mapped)) histories.push(FIRST, inBatch, asConstant(mapped).table);
+          if (last) take((block.nodes[type].ids ?? NO_NODES).subarray(0, inBatch.length), result.outputs[type]);
+          else histories.push(layer, inBatch, result.outputs[type]);
         });
         if (!this.kept) backend().device?.release([block]);
       }
@@ -71,6 +71,6 @@ export class MiniInference {
     const block = this.layout.block(parts);
     const { ids = NO_NODES, destinations } = block.nodes[this.layout.type];
     const places = this.layout.placesOf(ids);
-    return { block, places, own: places.subarray(0, destinations) };
+    return { block, places, inBatch: places.subarray(0, destinations) };
   }
 }

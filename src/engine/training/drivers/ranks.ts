@@ -1,0 +1,51 @@
+// The ranks' driver: several processes score a task's nodes together, each holding the whole graph or a shard of it.
+
+import { SPLITS, type SplitName } from "../../../spec/defaults/split.js";
+import type { SplitScores } from "../../../spec/job-result.js";
+import type { Block } from "../../graph/block.js";
+import { rowsUpTo } from "../../graph/block.js";
+import { lowerBound } from "../../graph/pairs.js";
+import { exactBlocks } from "../../network/layerwise.js";
+import { inferShard } from "../../network/shard-inference.js";
+import { readRows } from "../../ops/rows.js";
+import { pick, shareOf } from "../../ranks/share.js";
+import type { Shard } from "../../samplers/shard.js";
+import { addTogether } from "../../targets/scoring.js";
+import type { Evaluation } from "../../tasks/node/evaluation.js";
+import { withOutputs } from "../../tasks/node/evaluation.js";
+import type { LabelledNodes, Task } from "../../tasks/task.js";
+
+/** Each rank validates a share of the nodes, and rank 0 alone computes the final scores. */
+export function replicaDriver(task: Task, { network, split, board, group: { ranks } }: LabelledNodes): Evaluation {
+  const { graph, model, description } = network;
+  const share = pick(split.val, shareOf(split.val, ranks));
+  let blocks: Block[] | undefined;
+  function outputsOfShare(): Float32Array {
+    if (share.length === 0) return new Float32Array();
+    blocks ??= exactBlocks(graph, model.layers.length, { [description.spec.task.nodeType]: share });
+    return withOutputs(network, blocks, (outputs) => readRows(outputs, rowsUpTo(share.length)));
+  }
+  return {
+    validate: () =>
+      split.val.length > 0 ? addTogether(ranks, board.scorer("val"), share, outputsOfShare()).scores() : undefined,
+    finalScores: () => (ranks.rank === 0 ? task.finalScores() : {}),
+  };
+}
+
+/** Each rank computes and scores the nodes of its shard. */
+export function shardDriver(shard: Shard, { network, split, board }: LabelledNodes): Evaluation {
+  const { nodeType } = network.description.spec.task;
+  function evaluate(wanted: readonly SplitName[]): SplitScores {
+    const names = wanted.filter((name) => split[name].length > 0);
+    if (names.length === 0) return {};
+    const scorers = names.map((name) => board.scorer(name));
+    inferShard(shard, network, ({ [nodeType]: ids }, outputs) => {
+      for (const [i, rows] of names.map((name) => split[name]).entries()) {
+        const places = rowsUpTo(ids.length).filter((place) => rows[lowerBound(rows, ids[place])] === ids[place]);
+        addTogether(shard.ranks, scorers[i], pick(ids, places), readRows(outputs[nodeType], places));
+      }
+    });
+    return Object.fromEntries(names.map((name, i) => [name, scorers[i].scores()]));
+  }
+  return { validate: () => evaluate(["val"]).val, finalScores: () => evaluate(SPLITS) };
+}
