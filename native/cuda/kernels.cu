@@ -8,11 +8,14 @@
 #include "cuda/kernels/rows.h"
 #include "cuda/kernels/sampling.h"
 #include "cuda/kernels/sums.h"
+#include "shared/kernels/arithmetic.h"
 #include "shared/kernels/attention.h"
 #include "shared/kernels/contrast.h"
 #include "shared/kernels/edge_attention.h"
 #include "shared/kernels/largest.h"
 #include "shared/kernels/normalize.h"
+#include "shared/kernels/segments.h"
+#include "shared/kernels/standardize.h"
 #include "shared/kernels/summary.h"
 #include "shared/kernels/weigh.h"
 
@@ -55,7 +58,32 @@ KERNEL(Pointwise<false>);
 KERNEL(Pointwise<true>);
 KERNEL(PointwiseGradient<false>);
 KERNEL(PointwiseGradient<true>);
-KERNEL(Multiply);
+KERNEL(Unary<LeakyRelu>);
+KERNEL(Unary<Sigmoid>);
+KERNEL(Unary<Tanh>);
+KERNEL(Unary<Exp>);
+KERNEL(Unary<Log1p>);
+KERNEL(Unary<Gelu>);
+KERNEL(Unary<Rsqrt>);
+KERNEL(Binary<false>);
+KERNEL(Binary<true>);
+KERNEL(GroupSums);
+KERNEL(CountUp);
+KERNEL(SumSegments);
+KERNEL(SpreadSegments);
+KERNEL(SegmentSoftmax);
+KERNEL(SegmentSoftmaxGradient);
+KERNEL(DropEdges);
+KERNEL(RowMoments);
+KERNEL(ChunkMoments);
+KERNEL(FoldMoments);
+KERNEL(Standardize<false>);
+KERNEL(Standardize<true>);
+KERNEL(ChunkGradients<false>);
+KERNEL(ChunkGradients<true>);
+KERNEL(FoldGradients);
+KERNEL(BatchNormGradient);
+KERNEL(LayerNormGradient);
 KERNEL(CopyColumns);
 KERNEL(WeighEdges);
 KERNEL(Attend);
@@ -78,4 +106,3 @@ KERNEL(UnitRows);
 KERNEL(PairDots);
 KERNEL(PairDotsGradient);
 KERNEL(LogSums);
-KERNEL(ScaleRows);

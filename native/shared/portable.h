@@ -4,6 +4,7 @@
 #include "shared/kernels/attention.h"
 #include "shared/kernels/summary.h"
 #include "shared/kernels/weigh.h"
+#include "shared/portable_general.h"
 #include "shared/portable_links.h"
 #include "shared/portable_molecules.h"
 
@@ -28,12 +29,6 @@ void pointwiseGradient(Argument args) {
   const float scale = args["map"]["scale"].single();
   if (output.data) launch(result.rows, result.columns, PointwiseGradient<true>{gradient, output, scale, thinning, result});
   else launch(result.rows, result.columns, PointwiseGradient<false>{gradient, output, scale, thinning, result});
-}
-
-void product(Argument args) {
-  const Matrix left = args["left"].matrix(), right = args["right"].matrix();
-  require(right.columns == left.columns && (right.rows == 1 || right.rows == left.rows), "factors that do not fit");
-  launch(left.rows, left.columns, Multiply{left, right, args["result"].matrixLike(left)});
 }
 
 void copyColumns(Argument args) {
@@ -114,11 +109,11 @@ void summarizeGradient(Argument args) {
 }  // namespace
 
 void exportPortable(Napi::Object exports) {
+  exportGeneralKernels(exports);
   exportLinkKernels(exports);
   exportMoleculeKernels(exports);
   define(exports, "pointwise", pointwise);
   define(exports, "pointwiseGradient", pointwiseGradient);
-  define(exports, "product", product);
   define(exports, "copyColumns", copyColumns);
   define(exports, "weighEdges", weighEdges);
   define(exports, "attend", attend);

@@ -32,17 +32,11 @@ void logSums(Argument args) {
   launch(scores.rows, 1, LogSums{scores, args["shares"].matrixLike(scores), args["sums"].matrix(scores.rows, 1), masked});
 }
 
-void scaleRows(Argument args) {
-  const Matrix rows = args["rows"].matrix();
-  launch(rows.rows, rows.columns, ScaleRows{rows, args["factors"].matrix(rows.rows, 1), args["result"].matrixLike(rows)});
-}
-
 void exportLinkKernels(Napi::Object exports) {
   define(exports, "unitRows", unitRows);
   define(exports, "pairDots", pairDots);
   define(exports, "pairDotsGradient", pairDotsGradient);
   define(exports, "logSums", logSums);
-  define(exports, "scaleRows", scaleRows);
 }
 
 }  // namespace

@@ -110,10 +110,3 @@ struct LogSums {
     sums.data[r] = sum == 0 ? NOTHING : top + logf(sum);
   }
 };
-
-struct ScaleRows {
-  static constexpr int WORK = 1;
-  Matrix rows, factors, result;
-
-  INLINE void operator()(int64_t r, int32_t c) const { result.row(r)[c] = rows.row(r)[c] * factors.data[r]; }
-};

@@ -65,13 +65,6 @@ struct PointwiseGradient {
   INLINE void operator()(int64_t r, int32_t c) const { (*this)(row(r), c); }
 };
 
-struct Multiply {
-  static constexpr int WORK = 1;
-  Matrix left, right, result;
-
-  INLINE void operator()(int64_t r, int32_t c) const { result.row(r)[c] = left.row(r)[c] * right.row(right.rows == 1 ? 0 : r)[c]; }
-};
-
 // Without a source, zeros.
 struct CopyColumns {
   static constexpr int WORK = 1;

@@ -1,9 +1,9 @@
 // What the kinds with attention heads share.
 
 import { Count } from "../../spec/schema.js";
+import { multiply } from "../ops/arithmetic.js";
 import type { Linear } from "../ops/linear-sum.js";
 import type { Params } from "../ops/params.js";
-import { scaleColumns } from "../ops/pointwise.js";
 import type { Tensor } from "../tensor/tensor.js";
 import type { ConvSize, LayeredKind, LayeredSpec } from "./kind.js";
 import { skip } from "./kind.js";
@@ -47,7 +47,7 @@ export function headsOf(params: Params, { outputs, last, alone }: ConvSize, spec
   return {
     heads,
     channels,
-    dot: (vector) => ({ weight: scaleColumns(ofHead, vector) }),
+    dot: (vector) => ({ weight: multiply(ofHead, vector) }),
     merge: { weight: mean, bias },
   };
 }

@@ -6,7 +6,18 @@ export type Call = (args: Record<string, unknown>) => void;
 export type PortableAddon = Record<
   | "pointwise"
   | "pointwiseGradient"
-  | "product"
+  | "unary"
+  | "binary"
+  | "groupSums"
+  | "countUp"
+  | "sumSegments"
+  | "spreadSegments"
+  | "segmentSoftmax"
+  | "segmentSoftmaxGradient"
+  | "dropEdges"
+  | "moments"
+  | "standardize"
+  | "standardizeGradient"
   | "copyColumns"
   | "weighEdges"
   | "attend"
@@ -23,7 +34,6 @@ export type PortableAddon = Record<
   | "pairDots"
   | "pairDotsGradient"
   | "logSums"
-  | "scaleRows"
   | "summarize"
   | "summarizeGradient",
   Call

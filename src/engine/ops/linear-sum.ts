@@ -19,7 +19,7 @@ interface PlannedTerm extends KernelTerm {
   constant: boolean;
 }
 
-const NO_ACTIVATION: Activation = { relu: false };
+export const NO_ACTIVATION: Activation = { relu: false };
 /** Fetching a value along an edge takes about as long as this many multiply-adds. */
 const GATHER_COST = 8;
 /** Aggregating first overlaps its fetches with the product, and keeps the gradient sparse, so it wins a near tie. */
@@ -73,6 +73,10 @@ function tableGradients(terms: PlannedTerm[], upstream: Upstream): Map<Tensor, T
   return gradients;
 }
 
+/** The gradient at an activation's input, from that at its output. */
+export const upstreamOf = (gradient: Tensor, output: Tensor, activation: Activation): Upstream =>
+  activation.relu ? { gradient, output, scale: 1 / (1 - (activation.dropout?.rate ?? 0)) } : { gradient, scale: 1 };
+
 function fusedSum(terms: PlannedTerm[], shape: Shape, activation: Activation): Tensor {
   const weighted = terms.filter((term) => term.weight);
   const weights = terms.flatMap((term) => term.weight ?? []);
@@ -87,9 +91,7 @@ function fusedSum(terms: PlannedTerm[], shape: Shape, activation: Activation): T
   return differentiable([...weights, ...biases, ...tables], () => {
     const { output, joined } = kernels().linearSum(terms, shape, activation, join);
     const gradients = (gradient: Tensor): (Tensor | undefined)[] => {
-      const upstream: Upstream = activation.relu
-        ? { gradient, output, scale: 1 / (1 - (activation.dropout?.rate ?? 0)) }
-        : { gradient, scale: 1 };
+      const upstream = upstreamOf(gradient, output, activation);
       const ofTables = [...tableGradients(terms, upstream).values()];
       if (!learns) return [...[...weights, ...biases].map(() => undefined), ...ofTables];
       const own = kernels().weightGradients(upstream, inPlace ? only.table : joined, weights.map(rowWidth));
@@ -105,4 +107,10 @@ export function linearSum(terms: Term[], activation: Activation = NO_ACTIVATION)
   const run = (): Tensor => fusedSum(terms.map(plan), [count, weight ? weight.shape[0] : rowWidth(rows)], activation);
   // While recording, the tape's own scope frees the intermediate tensors.
   return isRecording() ? run() : tidy(run);
+}
+
+/** Lazy rows as a tensor. */
+export function computed(operand: Operand): Tensor {
+  const { rows, count, edges } = operand;
+  return rows instanceof Tensor && !edges && rows.shape[0] === count ? rows : linearSum([[{}, operand]]);
 }

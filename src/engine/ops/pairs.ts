@@ -35,6 +35,6 @@ export function unitRows(rows: Tensor): Tensor {
 export function logSums(scores: Tensor, masked: Partners = bySource([], scores.shape[0])): Tensor {
   return differentiable([scores], () => {
     const { shares, sums } = kernels().logSums(scores, masked);
-    return { value: sums, saved: [shares], gradients: (gradient) => [kernels().scaleRows(shares, gradient)] };
+    return { value: sums, saved: [shares], gradients: (gradient) => [kernels().binary("multiply", shares, gradient)] };
   });
 }

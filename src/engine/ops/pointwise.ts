@@ -3,7 +3,7 @@
 import { kernels } from "../tensor/active.js";
 import type { Dropout, Shape } from "../tensor/kernels.js";
 import type { RowPiece, ValueMap } from "../tensor/portable.js";
-import { differentiable, wantsGradient } from "../tensor/tape.js";
+import { differentiable } from "../tensor/tape.js";
 import { Tensor, viewAs } from "../tensor/tensor.js";
 import { asConstant, type ConstantRows, isSparse, type Rows, rowWidth } from "./rows.js";
 
@@ -14,10 +14,8 @@ export function pointwise(
   settings: Partial<ValueMap>,
   tail?: RowPiece,
 ): Tensor {
-  const [head, map] = [
-    { ...asConstant(rows), count },
-    { scale: 1, ...settings },
-  ];
+  const head = { ...asConstant(rows), count };
+  const map = { scale: 1, ...settings };
   return differentiable(rows instanceof Tensor ? [rows] : [], () => {
     const value = kernels().pointwise(tail ? [head, tail] : [head], map);
     const gradients = (gradient: Tensor): Tensor[] => {
@@ -28,6 +26,10 @@ export function pointwise(
     return { value, gradients };
   });
 }
+
+/** Without `settings`, as outside training, the rows themselves. */
+export const dropout = (rows: Tensor, settings?: Dropout): Tensor =>
+  settings ? pointwise(rows, rows.shape[0], { dropout: settings }) : rows;
 
 /** Sparse rows stay sparse. */
 export function withDropout(rows: Rows, count: number, dropout?: Dropout): Rows {
@@ -42,28 +44,9 @@ export function reshape(tensor: Tensor, shape: number[]): Tensor {
   }));
 }
 
-/** Each row of `rows` times `factors`, which has a value for each column, in any shape. */
-export function scaleColumns(rows: Tensor, factors: Tensor): Tensor {
-  const asRow = (): Tensor => viewAs(factors, [1, factors.size]);
-  const ofFactors = (gradient: Tensor): Tensor => {
-    const { bias } = kernels().weightGradients(
-      { gradient: kernels().product(gradient, rows), scale: 1 },
-      undefined,
-      [],
-    );
-    return viewAs(bias, factors.shape);
-  };
-  return differentiable([rows, factors], () => ({
-    value: kernels().product(rows, asRow()),
-    gradients: (gradient) => [
-      wantsGradient(rows) ? kernels().product(gradient, asRow()) : undefined,
-      ofFactors(gradient),
-    ],
-  }));
-}
-
 export function sliceColumns(table: Tensor, from: number, width: number): Tensor {
-  const [count, rest] = [table.shape[0], rowWidth(table) - from - width];
+  const [count] = table.shape;
+  const rest = rowWidth(table) - from - width;
   return differentiable([table], () => ({
     value: kernels().joinColumns([{ table, from, width }], count),
     gradients: (gradient) => [
@@ -79,7 +62,8 @@ export function sliceColumns(table: Tensor, from: number, width: number): Tensor
   }));
 }
 
-export function joinColumns(tables: Tensor[]): Tensor {
+/** Side by side. */
+export function concat(tables: Tensor[]): Tensor {
   const count = tables[0].shape[0];
   const gradients = (table: Tensor): Tensor[] => {
     let end = 0;

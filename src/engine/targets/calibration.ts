@@ -1,5 +1,5 @@
 // Makes a classifier's probabilities true on the validation part: temperature scaling with a bias for each class.
-import { logSumExp, sigmoid, softPlus } from "../ops/scalar.js";
+import { logSumExp, sigmoid, softPlus } from "../tensor/scalar.js";
 
 /** The outputs z become scale·z + shift. */
 export interface Correction {

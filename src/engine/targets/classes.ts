@@ -6,7 +6,7 @@ import { sum } from "../../spec/sums.js";
 import { ambiguousCode, isUnlabelled, loneNegative } from "../../spec/unlabelled.js";
 import { readCells } from "../graph/columns/cells.js";
 import type { NodeSet } from "../graph/data.js";
-import { argMax, logSumExp } from "../ops/scalar.js";
+import { argMax, logSumExp } from "../tensor/scalar.js";
 import { MAX_CLASSES } from "./defaults.js";
 import { F1Counts } from "./f1.js";
 import { type ClassHead, decide, type Head, logitsOf } from "./head.js";

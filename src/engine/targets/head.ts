@@ -1,7 +1,7 @@
 // What a node model's outputs mean. It is kept with the model.
 import type { Prediction } from "../../spec/prediction.js";
 import { sum } from "../../spec/sums.js";
-import { argMax, sigmoid } from "../ops/scalar.js";
+import { argMax, sigmoid } from "../tensor/scalar.js";
 
 /** One of the `classes` holds for a node, or any number of the `labels`. */
 export interface ClassHead {

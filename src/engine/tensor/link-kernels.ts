@@ -3,7 +3,7 @@ import type { Tensor } from "@tensorflow/tfjs-core";
 import { rowsUpTo } from "../graph/block.js";
 import { bySource, type Pairs, type Partners } from "../graph/pairs.js";
 import type { PortableAddon } from "../native/portable-binding.js";
-import type { Operands } from "./portable-kernels.js";
+import type { Operands } from "./operands.js";
 
 export interface LinkKernels {
   /** Each row over √(its squared length + 1e-12). Given its gradient, the rows'. */
@@ -14,8 +14,6 @@ export interface LinkKernels {
   pairDotsGradient(count: number, right: Tensor, pairs: Pairs, gradient: Tensor): Tensor;
   /** Each row's softmax, and [rows, 1] logarithms of the sums, less its `masked` columns. Of no column: zeros, and −1e30. */
   logSums(scores: Tensor, masked: Partners): { shares: Tensor; sums: Tensor };
-  /** `factors` is [rows, 1]. */
-  scaleRows(rows: Tensor, factors: Tensor): Tensor;
 }
 
 export function linkKernels(addon: PortableAddon, { create, matrix, array }: Operands): LinkKernels {
@@ -55,12 +53,6 @@ export function linkKernels(addon: PortableAddon, { create, matrix, array }: Ope
       const [shares, sums] = [create(scores.shape), create([scores.shape[0], 1])];
       addon.logSums({ scores: matrix(scores), masked: edgesOf(masked), shares: matrix(shares), sums: matrix(sums) });
       return { shares, sums };
-    },
-
-    scaleRows(rows, factors) {
-      const result = create(rows.shape);
-      addon.scaleRows({ rows: matrix(rows), factors: matrix(factors), result: matrix(result) });
-      return result;
     },
   };
 }

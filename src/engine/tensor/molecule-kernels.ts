@@ -2,7 +2,7 @@
 import type { Tensor } from "@tensorflow/tfjs-core";
 import type { PortableAddon } from "../native/portable-binding.js";
 import type { EdgeAttention, MoleculeKernels } from "./equivariant.js";
-import type { Operands } from "./portable-kernels.js";
+import type { Operands } from "./operands.js";
 
 export function moleculeKernels(addon: PortableAddon, { create, matrix, array }: Operands): MoleculeKernels {
   const attentionOf = ({ messages, queries, incoming }: EdgeAttention, shares: Tensor): Record<string, unknown> => ({

@@ -1,34 +1,15 @@
 // Calls the portable kernels of either addon.
 import type { Tensor } from "@tensorflow/tfjs-core";
 import { totalCount, totalWidth } from "../../spec/sums.js";
-import type { Edges, Floats, Indices } from "../graph/block.js";
-import type { Matrix } from "../native/binding.js";
+import type { Floats, Indices } from "../graph/block.js";
 import type { PortableAddon } from "../native/portable-binding.js";
+import { generalKernels } from "./general-kernels.js";
 import type { Aggregation, Dropout } from "./kernels.js";
 import { linkKernels } from "./link-kernels.js";
 import { moleculeKernels } from "./molecule-kernels.js";
+import type { Operands } from "./operands.js";
+import { dropoutOperand, edgesOperand, matrixOperands } from "./operands.js";
 import type { Attended, Attention, PortableKernels, Summary } from "./portable.js";
-
-/** How an addon holds its kernels' operands. What `array` and `reversed` return is valid for the next call. */
-export interface Operands {
-  create(shape: number[]): Tensor;
-  matrix(tensor: Tensor): Matrix;
-  /** A table that kernels can read: itself, or a copy for the surrounding `tidy` to free. */
-  reachable(table: Tensor): Tensor;
-  array(array: Indices | Floats | Float64Array): object;
-  reversed(edges: Aggregation): object;
-  /** Edges that `fill` writes, once for each `traits`, and that last as long as `key`. */
-  derivedEdges(
-    key: object,
-    traits: unknown[],
-    destinations: number,
-    count: number,
-    fill: (edges: Edges) => void,
-  ): Edges;
-}
-
-export const sameTraits = (a: unknown[], b: unknown[]): boolean =>
-  a.length === b.length && a.every((trait, i) => trait === b[i]);
 
 /** The floats of native/shared/kernels/summary.h's Handout. */
 const HANDOUT = 7;
@@ -36,16 +17,9 @@ const HANDOUT = 7;
 export function portableKernels(addon: PortableAddon, operands: Operands): PortableKernels {
   const { create, matrix } = operands;
   const array = (values?: Indices | Floats | Float64Array): object | undefined => values && operands.array(values);
-  const edgesOf = (edges: Aggregation): object => ({
-    sourceCount: edges.sourceCount,
-    mean: edges.mean,
-    offsets: array(edges.offsets),
-    sources: array(edges.sources),
-    weights: array(edges.weights),
-  });
-  const dropoutOf = (dropout?: Dropout): object | undefined => dropout && { ...dropout, ids: array(dropout.ids) };
-  const matrices = (tensors: Record<string, Tensor>): Record<string, Matrix> =>
-    Object.fromEntries(Object.entries(tensors).map(([name, tensor]) => [name, matrix(tensor)]));
+  const edgesOf = (edges: Aggregation): object => edgesOperand(operands, edges);
+  const dropoutOf = (dropout?: Dropout): object | undefined => dropoutOperand(operands, dropout);
+  const matrices = (tensors: Record<string, Tensor>): Record<string, unknown> => matrixOperands(operands, tensors);
   const attentionOf = (
     { edges, dropout, ...inputs }: Attention,
     { output, logSums }: Attended,
@@ -62,6 +36,7 @@ export function portableKernels(addon: PortableAddon, operands: Operands): Porta
   });
 
   return {
+    ...generalKernels(addon, operands),
     ...moleculeKernels(addon, operands),
     ...linkKernels(addon, operands),
 
@@ -82,12 +57,6 @@ export function portableKernels(addon: PortableAddon, operands: Operands): Porta
         ...matrices({ gradient, result, ...(map.elu && { output }) }),
         map: { ...map, dropout: dropoutOf(map.dropout) },
       });
-      return result;
-    },
-
-    product(left, right) {
-      const result = create(left.shape);
-      addon.product(matrices({ left, right, result }));
       return result;
     },
 

@@ -2,6 +2,7 @@
 import type { Tensor } from "@tensorflow/tfjs-core";
 import type { Indices } from "../graph/block.js";
 import type { MoleculeKernels } from "./equivariant.js";
+import type { GeneralKernels } from "./general-kernels.js";
 import type { Aggregation, Dropout } from "./kernels.js";
 import type { LinkKernels } from "./link-kernels.js";
 
@@ -73,13 +74,11 @@ export interface Summary extends InGraph {
   meanLogDegree: Tensor;
 }
 
-export interface PortableKernels extends MoleculeKernels, LinkKernels {
+export interface PortableKernels extends GeneralKernels, MoleculeKernels, LinkKernels {
   /** The pieces' rows one after another, mapped. */
   pointwise(pieces: RowPiece[], map: ValueMap): Tensor;
   /** For its first `count` rows. */
   pointwiseGradient(gradient: Tensor, output: Tensor, count: number, map: ValueMap): Tensor;
-  /** Value by value. `right` may be one row for all. */
-  product(left: Tensor, right: Tensor): Tensor;
   /** The pieces side by side, in their first `count` rows. */
   joinColumns(pieces: ColumnPiece[], count: number): Tensor;
   /** The same edges again give the same result, which lives as long as they do. */

@@ -9,7 +9,8 @@ import { cpuOperands } from "./cpu/operands.js";
 import type { Aggregation, Backend, Kernels } from "./kernels.js";
 import type { Allocation } from "./memory-pool.js";
 import { NativeStorage } from "./native-storage.js";
-import { portableKernels, sameTraits } from "./portable-kernels.js";
+import { sameTraits } from "./operands.js";
+import { portableKernels } from "./portable-kernels.js";
 import { backendOf } from "./reference/kernels.js";
 
 const NAME = "nodewise-shapes";

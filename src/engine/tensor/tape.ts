@@ -38,7 +38,8 @@ const MOST_PARTS = 4;
 /** Frees the parts. */
 function total(parts: tf.Tensor[] = []): tf.Tensor | undefined {
   if (parts.length < 2) return parts[0];
-  const [{ rank, shape }, terms] = [parts[0], parts.map((table) => ({ table }))];
+  const { rank, shape } = parts[0];
+  const terms = parts.map((table) => ({ table }));
   const sum =
     rank === 2 && parts.length > 2
       ? kernels().linearSum(terms, shape as Shape, { relu: false }).output
@@ -58,8 +59,8 @@ function rewind({ tracked, entries }: Tape, gradients: Map<tf.Tensor, tf.Tensor[
         part?.dispose();
         continue;
       }
-      const own = [...(gradients.get(inputs[i]) ?? []), part];
-      gradients.set(inputs[i], own.length < MOST_PARTS ? own : [total(own) ?? part]);
+      const waiting = [...(gradients.get(inputs[i]) ?? []), part];
+      gradients.set(inputs[i], waiting.length < MOST_PARTS ? waiting : [total(waiting) ?? part]);
     }
   }
 }
@@ -71,19 +72,33 @@ export interface Backpropagated {
   gradients: (tf.Tensor | undefined)[];
 }
 
+/** A built-in loss of the outputs, or "scalar": the outputs are one value, which times `share` is the loss. */
+export type Objective = LossTargets | { kind: "scalar"; share: number };
+
+function lossOf(outputs: tf.Tensor, objective: Objective): { summary: Later<Float32Array>; gradient: tf.Tensor } {
+  if (objective.kind !== "scalar") {
+    const { summary, gradient } = kernels().loss(outputs, objective);
+    return { summary: kernels().readLater(summary), gradient };
+  }
+  if (outputs.size !== 1) throw new Error(`A loss is one value, not [${outputs.shape}]. Take its sumAll or meanAll.`);
+  const { share } = objective;
+  const value = kernels().readLater(outputs);
+  return { summary: () => Float32Array.of(share * value()[0], 0, 0, 0), gradient: tf.tensor([share], outputs.shape) };
+}
+
 /** The loss of `forward`'s outputs, and its gradients, which the caller disposes. */
-export function backpropagate(variables: tf.Tensor[], targets: LossTargets, forward: () => tf.Tensor): Backpropagated {
-  const own: Tape = { tracked: new Set(variables), entries: [] };
+export function backpropagate(variables: tf.Tensor[], objective: Objective, forward: () => tf.Tensor): Backpropagated {
+  const opened: Tape = { tracked: new Set(variables), entries: [] };
   let result: Backpropagated | undefined;
-  tape = own;
+  tape = opened;
   try {
     tf.tidy(() => {
       const outputs = forward();
-      const { summary, gradient } = kernels().loss(outputs, targets);
+      const { summary, gradient } = lossOf(outputs, objective);
       const gradients = new Map([[outputs, [gradient]]]);
-      rewind(own, gradients);
+      rewind(opened, gradients);
       result = {
-        summary: kernels().readLater(summary),
+        summary,
         gradients: variables.map((variable) => total(gradients.get(variable))),
       };
       return result.gradients as tf.Tensor[];

@@ -1,7 +1,7 @@
 // Calls either addon's kernels that change a variable in place.
 import type { PortableAddon } from "../native/portable-binding.js";
 import type { Kernels } from "./kernels.js";
-import type { Operands } from "./portable-kernels.js";
+import type { Operands } from "./operands.js";
 
 type Name = "adam" | "addScaled" | "putRows";
 

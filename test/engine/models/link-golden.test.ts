@@ -10,10 +10,11 @@ import { forward } from "../../../src/engine/models/forward.js";
 import type { LayeredKind } from "../../../src/engine/models/kind.js";
 import type { Model } from "../../../src/engine/models/model.js";
 import { stack } from "../../../src/engine/models/stack.js";
+import { multiply } from "../../../src/engine/ops/arithmetic.js";
 import { linearSum } from "../../../src/engine/ops/linear-sum.js";
 import { pairScores, pickRows } from "../../../src/engine/ops/pairs.js";
 import { assignAll, Params } from "../../../src/engine/ops/params.js";
-import { joinColumns, scaleColumns } from "../../../src/engine/ops/pointwise.js";
+import { concat } from "../../../src/engine/ops/pointwise.js";
 import { allRows } from "../../../src/engine/ops/rows.js";
 import { backpropagate } from "../../../src/engine/tensor/tape.js";
 import { onEveryBackend, tidily } from "../backends.js";
@@ -71,7 +72,7 @@ function expectGolden(golden: Golden, { graph, model, variables, score, ...recor
   const { positive, negative } = golden;
   const scores = (): tf.Tensor => {
     const { outputs } = forward(model, blocks, x);
-    return joinColumns(
+    return concat(
       [positive, negative].flatMap(({ src, dst, etype }) => src.map((u, i) => score(outputs, u, dst[i], etype?.[i]))),
     );
   };
@@ -122,7 +123,7 @@ onEveryBackend(() => {
         x: { a: golden.x },
         layerOutputs: golden.layer_outputs.map((a: Recorded) => ({ a })),
         inputGradients: { a: golden.input_gradients.x },
-        score: ({ a }, u, v, r) => pairScores(scaleColumns(a, pickRows(factors, Int32Array.of(r))), a, pairOf(u, v)),
+        score: ({ a }, u, v, r) => pairScores(multiply(a, pickRows(factors, Int32Array.of(r))), a, pairOf(u, v)),
       });
       for (const own of each) own.dispose();
     }),

@@ -4,7 +4,7 @@ import type { MoleculeBatch } from "../../graph/molecule.js";
 import { attendToEdges, normalize } from "../../ops/equivariant.js";
 import { type Linear, linearSum } from "../../ops/linear-sum.js";
 import type { Params } from "../../ops/params.js";
-import { joinColumns, reshape, sliceColumns } from "../../ops/pointwise.js";
+import { concat, reshape, sliceColumns } from "../../ops/pointwise.js";
 import { type Pooling, pool } from "../../ops/pool.js";
 import { isRecording } from "../../tensor/tape.js";
 import { type Tensor, tensor, tidy } from "../../tensor/tensor.js";
@@ -56,7 +56,7 @@ function attentionBlock(
         geometry.atoms * (2 * l + 1),
         width,
       ]);
-      return mapped({ weight }, features[l] ? joinColumns([z, features[l]]) : z);
+      return mapped({ weight }, features[l] ? concat([z, features[l]]) : z);
     });
   };
 }

@@ -1,9 +1,10 @@
 // From nodes' outputs to vectors whose dot products are the scores of pairs.
 
 import type { LinkSpec } from "../../../spec/job-spec.js";
+import { multiply } from "../../ops/arithmetic.js";
 import { unitRows } from "../../ops/pairs.js";
 import type { Params } from "../../ops/params.js";
-import { pointwise, scaleColumns } from "../../ops/pointwise.js";
+import { pointwise } from "../../ops/pointwise.js";
 import type { Tensor } from "../../tensor/tensor.js";
 
 /** [source nodes, width] and [destination nodes, width]. A pair's score is its two rows' dot product. */
@@ -22,7 +23,7 @@ export function createDecoder({ relation, decoder, temperature }: LinkSpec, widt
     const embeddings = Object.fromEntries(
       [...new Set([src, dst])].map((type) => [type, temperature ? unitRows(outputs[type]) : outputs[type]]),
     );
-    const weighted = weight ? scaleColumns(embeddings[src], weight) : embeddings[src];
+    const weighted = weight ? multiply(embeddings[src], weight) : embeddings[src];
     const queries = temperature ? pointwise(weighted, weighted.shape[0], { scale: 1 / temperature }) : weighted;
     return { queries, catalogue: embeddings[dst], embeddings };
   };

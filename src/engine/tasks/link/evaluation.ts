@@ -2,9 +2,9 @@
 
 import type { Scores } from "../../../spec/job-result.js";
 import { bySource, lowerBound, type Pairs, type Partners, partnersOf, turnedRound } from "../../graph/pairs.js";
-import { softPlus } from "../../ops/scalar.js";
 import { keyOf, shuffled } from "../../random.js";
 import { Lead } from "../../targets/skill.js";
+import { softPlus } from "../../tensor/scalar.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import { EVALUATION_NEGATIVES, EvaluationNegatives } from "./negatives.js";
 import { popularScorer } from "./popular.js";

@@ -4,7 +4,7 @@ import type { LinkSpec } from "../../../spec/job-spec.js";
 import { bySource, type Pairs, type Partners, partnersOf } from "../../graph/pairs.js";
 import { linearSum } from "../../ops/linear-sum.js";
 import { logSums, pairScores, pickRows } from "../../ops/pairs.js";
-import { joinColumns, pointwise, reshape } from "../../ops/pointwise.js";
+import { concat, pointwise, reshape } from "../../ops/pointwise.js";
 import type { LossTargets } from "../../tensor/kernels.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import type { Batch, Links } from "../task.js";
@@ -92,9 +92,9 @@ export function createLinkLoss(task: LinkSpec, linkedTo: Partners, sourceCount: 
     logits(vectors, links) {
       const positives = pairScores(vectors.queries, vectors.catalogue, links.rows);
       const negatives = negativeScores(vectors, links);
-      if (task.loss === "bce") return joinColumns([positives, ...negatives]);
+      if (task.loss === "bce") return concat([positives, ...negatives]);
       // −ln softmax(positive) is the binary cross-entropy of positive − ln Σ exp(negatives).
-      const against = task.negatives > 0 ? logSums(joinColumns(negatives)) : negatives[0];
+      const against = task.negatives > 0 ? logSums(concat(negatives)) : negatives[0];
       const count = positives.shape[0];
       return linearSum([positives, pointwise(against, count, { scale: -1 })].map((rows) => [{}, { rows, count }]));
     },

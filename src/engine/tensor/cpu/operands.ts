@@ -3,7 +3,7 @@ import type { Edges } from "../../graph/block.js";
 import type { Addon } from "../../native/binding.js";
 import type { Aggregation } from "../kernels.js";
 import type { NativeStorage } from "../native-storage.js";
-import { type Operands, sameTraits } from "../portable-kernels.js";
+import { type Operands, sameTraits } from "../operands.js";
 
 const derived = new WeakMap<object, { traits: unknown[]; edges: Edges }[]>();
 const weighed = new WeakSet<object>();

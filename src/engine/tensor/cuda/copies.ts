@@ -1,6 +1,6 @@
 // The device's copies of host arrays, and what has been derived from arrays. Nothing tells us when a host array dies, so
 // the least recently used make way, and are made again if need be.
-import { sameTraits } from "../portable-kernels.js";
+import { sameTraits } from "../operands.js";
 import type { DeviceArray } from "./device-array.js";
 
 interface Entry {

@@ -1,5 +1,5 @@
 import type { Kernels, Shape } from "../kernels.js";
-import type { Operands } from "../portable-kernels.js";
+import type { Operands } from "../operands.js";
 import type { Gpu } from "./gpu.js";
 import { reversedEdges } from "./linear.js";
 

@@ -35,5 +35,4 @@ export const LINK_CASES: Record<keyof LinkKernels, Case> = {
     run: ({ kernels }) =>
       Object.values(kernels.logSums(matrix("scores", ROWS, INPUTS), bySource([pairs(ROWS, INPUTS)], ROWS))),
   },
-  scaleRows: { run: ({ kernels }) => [kernels.scaleRows(matrix("rows", ROWS, INPUTS), matrix("factors", ROWS, 1))] },
 };

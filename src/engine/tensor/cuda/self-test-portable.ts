@@ -1,6 +1,7 @@
 import { tensor } from "@tensorflow/tfjs-core";
 import { hostEdges } from "../../graph/block.js";
 import type { Attention, PortableKernels, Summary, ValueMap } from "../portable.js";
+import { GENERAL_CASES } from "./self-test-general.js";
 import {
   aggregation,
   type Case,
@@ -43,6 +44,7 @@ const summary = (): Summary => ({
 export const PORTABLE_CASES: Record<keyof PortableKernels, Case> & typeof MOLECULE_CASES = {
   ...MOLECULE_CASES,
   ...LINK_CASES,
+  ...GENERAL_CASES,
   pointwise: {
     run({ kernels }) {
       const table = matrix("table", ROWS, INPUTS);
@@ -62,10 +64,6 @@ export const PORTABLE_CASES: Record<keyof PortableKernels, Case> & typeof MOLECU
       const output = kernels.pointwise([{ table: matrix("table", ROWS, INPUTS), count: ROWS }], valueMap());
       return [kernels.pointwiseGradient(matrix("gradient", ROWS, INPUTS), output, 100, valueMap())];
     },
-  },
-  product: {
-    run: ({ kernels }) =>
-      [1, ROWS].map((rows) => kernels.product(matrix("left", ROWS, INPUTS), matrix("right", rows, INPUTS))),
   },
   joinColumns: {
     exact: true,

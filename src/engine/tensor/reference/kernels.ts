@@ -3,6 +3,7 @@ import * as tf from "@tensorflow/tfjs-core";
 import { viewArray } from "../../storage/arrays.js";
 import { arrayHistory } from "../history.js";
 import type { Backend, Kernels } from "../kernels.js";
+import * as arithmetic from "./arithmetic.js";
 import * as attention from "./attention.js";
 import * as convolution from "./convolve.js";
 import * as edgeAttention from "./edge-attention.js";
@@ -12,7 +13,9 @@ import * as links from "./links.js";
 import { loss } from "./loss.js";
 import * as normalization from "./normalize.js";
 import * as pointwise from "./pointwise.js";
+import * as segments from "./segments.js";
 import * as sparse from "./sparse.js";
+import * as standardization from "./standardize.js";
 import * as summary from "./summary.js";
 import * as updates from "./updates.js";
 import { weighEdges } from "./weigh.js";
@@ -22,6 +25,9 @@ export const referenceKernels: Kernels = {
   ...sparse,
   ...updates,
   ...pointwise,
+  ...arithmetic,
+  ...segments,
+  ...standardization,
   ...attention,
   ...summary,
   ...convolution,

@@ -48,11 +48,3 @@ export const logSums: Kernels["logSums"] = (scores, masked) => {
   }
   return { shares: tensor(shares, scores.shape), sums: tensor(sums, [sums.length, 1]) };
 };
-
-export const scaleRows: Kernels["scaleRows"] = (rows, factors) => {
-  const [scales, width] = [valuesOf(factors), widthOf(rows)];
-  return tensor(
-    valuesOf(rows).map((value, i) => value * scales[Math.floor(i / width)]),
-    rows.shape,
-  );
-};

@@ -1,6 +1,6 @@
 import { tensor } from "@tensorflow/tfjs-core";
-import { argMax, logSumExp, sigmoid, softPlus } from "../../ops/scalar.js";
 import type { Kernels } from "../kernels.js";
+import { argMax, logSumExp, sigmoid, softPlus } from "../scalar.js";
 import { valuesOf, widthOf } from "./values.js";
 
 export const loss: Kernels["loss"] = (outputs, targets) => {

@@ -33,14 +33,6 @@ export const pointwiseGradient: Kernels["pointwiseGradient"] = (gradient, output
   return tensor(result, [count, width]);
 };
 
-export const product: Kernels["product"] = (left, right) => {
-  const factors = valuesOf(right);
-  return tensor(
-    valuesOf(left).map((value, i) => value * factors[i % factors.length]),
-    left.shape,
-  );
-};
-
 export const joinColumns: Kernels["joinColumns"] = (pieces, count) => {
   const total = totalWidth(pieces);
   const result = new Float32Array(count * total);
