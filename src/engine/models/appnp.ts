@@ -2,9 +2,10 @@
 
 import Type from "typebox";
 import type { Term } from "../ops/linear-sum.js";
-import { linearSum } from "../ops/linear-sum.js";
 import { allRows } from "../ops/rows.js";
 import type { LayeredKind } from "./kind.js";
+import { normedSum } from "./norm.js";
+
 export const alpha = Type.Number({ minimum: 0, maximum: 1, description: "The first state's share in each layer" });
 
 /** z = perceptron(x), and then h' = (1 − α)·Â·h + α·z. Only the perceptron has weights, and so a norm or a residual. */
@@ -14,13 +15,14 @@ export const appnp: LayeredKind<{ alpha: number }> = {
   defaults: (_, { deepLayers, narrow }) => ({ layers: deepLayers, hidden: narrow, alpha: 0.1 }),
   reach: "degrees",
   activation: "none",
-  input(params, { inputs, outputs, name }, { hidden, dropout, residual }) {
+  input(params, { inputs, outputs, name }, { hidden, dropout, residual, norm }) {
     const first = params.scope("lins.0").linear(name, inputs, hidden);
+    const sum = normedSum(params.scope("norms.0").scope(name), norm, hidden);
     const second = params.output(params.scope("lins.1", { other: true }).linear(name, hidden, outputs));
     const direct = residual && params.output(params.scope("residual").linear(name, inputs, outputs, { bias: false }));
     params.readout.isUneven = true;
     return (node) => {
-      const inner = linearSum([[first, node.self]], { relu: true, dropout: node.dropout(dropout) });
+      const inner = sum([[first, node.self]], { relu: true, dropout: node.dropout(dropout) });
       const predicted: Term = [second, allRows(inner)];
       return direct ? [predicted, [direct, node.self]] : [predicted];
     };

@@ -23,7 +23,7 @@ export function resolveModel(request: ModelRequest = {}, sizes: Sizes, wishes: M
   }
   refuseForeignOptions(name, request);
   const { layers, hidden, dropout } = sizes;
-  const usual = { kind: name, layers, hidden, dropout, dropInput: false, residual: false };
+  const usual = { kind: name, layers, hidden, dropout, dropInput: false, residual: false, norm: "none" };
   return { ...usual, ...kind.defaults?.(request, sizes), ...takenBy(name, wishes), ...request };
 }
 

@@ -3,7 +3,7 @@
 import type { TSchema } from "typebox";
 import Type from "typebox";
 import type { ModelSpec } from "../../spec/job-spec.js";
-import { Count } from "../../spec/schema.js";
+import { Count, string } from "../../spec/schema.js";
 import type { RelationName } from "../graph/block.js";
 import type { MoleculeBatch } from "../graph/molecule.js";
 import type { Graph } from "../graph/whole.js";
@@ -35,6 +35,7 @@ export type LayerOptions = {
   dropout: number;
   dropInput?: boolean;
   residual?: boolean;
+  norm?: "batch" | "layer" | "none";
   /** Only of the kinds that list it among their options. */
   skip?: boolean;
 };
@@ -46,6 +47,7 @@ export const LAYER_OPTIONS: Schemas<Omit<LayerOptions, "skip">> = {
   dropout: Type.Number({ minimum: 0, exclusiveMaximum: 1, description: "The share of values dropped in training" }),
   dropInput: Type.Boolean({ description: "Apply dropout to the input too" }),
   residual: Type.Boolean({ description: "Each layer adds its input to its output, between two linear maps" }),
+  norm: Type.Enum(["batch", "layer", "none"], { ...string, description: "The normalisation before each activation" }),
 };
 
 export const skip = Type.Boolean({ description: "Each layer adds its input, and each relation's mean of it" });

@@ -5,6 +5,7 @@ import { relationKey } from "../graph/block.js";
 import type { Params } from "../ops/params.js";
 import type { LayeredKind, LayeredSpec } from "./kind.js";
 import type { Model, ModelShape, Stage } from "./model.js";
+import { normedSum } from "./norm.js";
 import type { LayerOfType, Root } from "./stages.js";
 import { layerStage, linearRoot, mapStage } from "./stages.js";
 
@@ -82,7 +83,8 @@ export function stack(kind: LayeredKind, spec: LayeredSpec, shape: ModelShape, p
         const ends = { ...size, name, relation, sources: widthAt(relation.src), alone };
         return { relation, conv: kind.conv?.(layer.scope(names.conv).scope(name), ends, spec) };
       });
-      return { type, root, convs };
+      const sum = normedSum(params.scope(`norms.${index}`).scope(size.name), activated && spec.norm, outputs);
+      return { type, root, convs, sum };
     });
     return layerStage(receivers, {
       shape,

@@ -15,6 +15,8 @@ import type { Pass } from "./hop.js";
 import { Hop, Receiver } from "./hop.js";
 import type { RootSize } from "./kind.js";
 import type { Stage } from "./model.js";
+import type { NormedSum } from "./norm.js";
+
 export type Root = (node: Receiver) => Term[];
 
 /** What computes one node type's rows in a layer. */
@@ -22,6 +24,7 @@ export interface LayerOfType {
   type: string;
   root?: Root;
   convs: { relation: RelationName; conv?: (hop: Hop) => Term[] }[];
+  sum: NormedSum;
 }
 
 interface StageSettings extends Pick<Pass, "shape" | "alone"> {
@@ -73,30 +76,30 @@ function withKeptMean({ terms, mean }: Message): Message {
   return { terms: terms.map(([linear, operand]) => [linear, operand === mean ? kept : operand]), mean: kept };
 }
 
-function activate(terms: Term[], activation: "relu" | "elu", dropout?: Dropout): Operand {
-  if (activation === "relu") return allRows(linearSum(terms, { relu: true, dropout }));
-  const sum = linearSum(terms);
-  return allRows(pointwise(sum, sum.shape[0], { elu: true, dropout }));
+function activate(sum: NormedSum, terms: Term[], activation: "relu" | "elu", dropout?: Dropout): Operand {
+  if (activation === "relu") return allRows(sum(terms, { relu: true, dropout }));
+  const rows = sum(terms);
+  return allRows(pointwise(rows, rows.shape[0], { elu: true, dropout }));
 }
 
 export function layerStage(receivers: LayerOfType[], settings: StageSettings): Stage {
   const { shape, alone, activation, dropout = 0, bypass } = settings;
 
-  function rowsOf(pass: Pass, { type, root, convs }: LayerOfType): Tensor {
+  function rowsOf(pass: Pass, { type, root, convs, sum }: LayerOfType): Tensor {
     const hops = convs.map(({ relation }) => new Hop(pass, relation));
     const node = new Receiver(pass, type, hops);
-    const own = root?.(node) ?? [];
+    const rootTerms = root?.(node) ?? [];
     const sent = hops.map((hop, r) => ({ terms: convs[r].conv?.(hop) ?? [], mean: hop.mean }));
     const messages = bypass === "skip" ? merged(hops, sent).map(withKeptMean) : merged(hops, sent);
-    const terms = [...own, ...messages.flatMap((message) => message.terms)];
-    if (!bypass) return linearSum(terms, pass.context.activation(type));
+    const terms = [...rootTerms, ...messages.flatMap((message) => message.terms)];
+    if (!bypass) return sum(terms, pass.context.activation(type));
 
     const means = bypass === "skip" ? messages.map(({ mean }) => mean) : [];
     const bypassed = [node.self, ...means].map((operand): Term => [{}, operand]);
     if (!activation) return linearSum([...terms, ...bypassed]);
     // Dropping the residual stream itself would thin it out again in every layer.
     const inner = bypass === "residual" ? node.dropout(dropout) : undefined;
-    return linearSum([[{}, activate(terms, activation, inner)], ...bypassed]);
+    return linearSum([[{}, activate(sum, terms, activation, inner)], ...bypassed]);
   }
 
   return {

@@ -20,6 +20,7 @@ it.each<[ModelRequest, ModelRequest]>([
     dropout: 0.5,
     dropInput: false,
     residual: false,
+    norm: "none",
     ...own,
     ...model,
   });
