@@ -34,6 +34,12 @@ export const BACKENDS: TestBackend[] = [
 
 export const CPU_BACKENDS = BACKENDS.filter(({ name }) => name === "cpu");
 export const CUDA_BACKENDS = BACKENDS.filter(({ name }) => name === "cuda");
+/** For kernels that are the same under every instruction set. */
+export const ONE_OF_EACH = BACKENDS.filter((backend) => backend.name !== "cpu" || backend === CPU_BACKENDS[0]);
+/** For a comparison with the reference forms, which `js` runs itself. */
+export const BESIDES_JS = BACKENDS.filter(({ name }) => name !== "js");
+/** The same for the portable kernels and the loss, whose reference forms `tensorflow` runs too. */
+export const ADDON_BACKENDS = [...CPU_BACKENDS, ...CUDA_BACKENDS];
 
 const STALE = new Float32Array(1 << 20).fill(Number.NaN);
 

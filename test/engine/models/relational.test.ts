@@ -25,6 +25,7 @@ const SPECS: Record<string, ModelSpec> = Object.fromEntries(
   LAYERED_KINDS.flatMap((kind) => [
     [kind, specOf(kind)],
     [`${kind} with residuals`, specOf(kind, { residual: true })],
+    [`${kind} with layer norms`, specOf(kind, { norm: "layer", skip: true })],
     ...(takes(kind, "skip", true) ? [[`${kind} with skips`, specOf(kind, { skip: true, bases: 2 })]] : []),
   ]),
 );

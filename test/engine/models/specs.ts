@@ -12,3 +12,8 @@ export const smallSpec = (kind: string, wishes = {}) =>
   resolveModel({ kind }, SIZES, { dropInput: true, outputHeads: 2, alpha: 0.2, ...wishes });
 
 export const MODEL_SPECS = LAYERED_KINDS.map((kind) => smallSpec(kind));
+
+export const NORMED_SPECS = LAYERED_KINDS.flatMap((kind) => [
+  smallSpec(kind, { norm: "batch" }),
+  smallSpec(kind, { norm: "layer", residual: true }),
+]);

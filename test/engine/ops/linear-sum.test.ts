@@ -5,10 +5,11 @@ import { readRows } from "../../../src/engine/ops/rows.js";
 import { sparseLinear } from "../../../src/engine/ops/sparse-linear.js";
 import { kernels } from "../../../src/engine/tensor/active.js";
 import { backpropagate, isRecording } from "../../../src/engine/tensor/tape.js";
-import { onEveryBackend, tidily, withoutLeaks } from "../backends.js";
+import { BESIDES_JS, onEveryBackend, tidily, withoutLeaks } from "../backends.js";
 import { expectClose } from "../closeness.js";
 import { expectGradients } from "../differences.js";
 import { Draws, SHAPES } from "../draws.js";
+import { edgeList, expectFormula, total } from "./formulas.js";
 import { buildSum, referenceGradients, referenceOutput, runSum, SAGE, type SumCase, TERM_KINDS } from "./sums.js";
 
 const ACTIVATIONS = [undefined, "relu", "dropout", "dropout by id"] as const;
@@ -31,7 +32,44 @@ onEveryBackend(() => {
   it.each(SHAPES)("matches the reference for %i rows of %i to %i", (...shape) => {
     check({ shape, terms: SAGE, activation: ACTIVATIONS[(shape[0] + shape[1]) % 4] });
   });
+}, BESIDES_JS);
 
+onEveryBackend(() => {
+  it.each([
+    [9, 17],
+    [47, 3],
+  ])(
+    "has the formula's value and gradients from %i to %i",
+    tidily((inputs: number, outputs: number) => {
+      const draws = new Draws();
+      const edges = draws.edges(6, 8, { mean: true, weighted: true });
+      const list = edgeList(edges);
+      const dot = (a: number[], b: number[]) => total(a.map((value, i) => value * b[i]));
+      expectFormula(
+        (rows, weight, other, bias) =>
+          linearSum(
+            [
+              [
+                { weight, bias },
+                { rows, count: 6 },
+              ],
+              [{ weight: other }, { rows, count: 6, edges }],
+            ],
+            { relu: true },
+          ),
+        [draws.tensor(8, inputs), draws.tensor(outputs, inputs), draws.tensor(outputs, inputs), draws.tensor(outputs)],
+        (x, weight, other, [bias]) =>
+          x.slice(0, 6).map((row, v) => {
+            const into = list.filter((edge) => edge.v === v);
+            const mean = (o: number) =>
+              total(into.map((edge) => (edge.weight * dot(other[o], x[edge.u])) / into.length));
+            return bias.map((b, o) => Math.max(0, b + dot(weight[o], row) + mean(o)));
+          }),
+      );
+    }),
+  );
+
+  // On js the kernels are the reference's, so there these check the op's plan and the tape.
   it.each(Object.entries(TERM_KINDS))("matches the reference for %s", (_, terms) => {
     for (const activation of ACTIVATIONS) {
       check({ shape: [25, 9, 17], terms, activation });

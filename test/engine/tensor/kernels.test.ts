@@ -1,4 +1,4 @@
-// Each kernel against its reference form.
+// Each kernel against its reference form, on the backends that have another, and against worked values on all.
 import fs from "node:fs";
 import path from "node:path";
 import * as tf from "@tensorflow/tfjs-core";
@@ -10,7 +10,7 @@ import * as linear from "../../../src/engine/tensor/reference/linear.js";
 import { loss } from "../../../src/engine/tensor/reference/loss.js";
 import * as updates from "../../../src/engine/tensor/reference/updates.js";
 import { newFolder } from "../../datasets/uploads.js";
-import { onEveryBackend, tidily } from "../backends.js";
+import { ADDON_BACKENDS, BESIDES_JS, onEveryBackend, tidily } from "../backends.js";
 import { expectClose, expectWithin } from "../closeness.js";
 import { Draws, densified, SHAPES } from "../draws.js";
 
@@ -90,7 +90,11 @@ function checkLosses(count: number, _: number, width: number): void {
   }
 }
 
-const CHECKS = { sums: checkSums, gradients: checkGradients, "sparse products": checkSparse, losses: checkLosses };
+const CHECKS = { sums: checkSums, gradients: checkGradients, "sparse products": checkSparse };
+
+onEveryBackend(() => {
+  it.each(SHAPES)("has the losses of %i rows of %i to %i", tidily(checkLosses));
+}, ADDON_BACKENDS);
 
 onEveryBackend(() => {
   describe.each(SHAPES)("%i rows of %i to %i", (...shape) => {
@@ -117,16 +121,17 @@ onEveryBackend(() => {
       const gradient = draws.tensor(size);
       own.adam(step, weight, gradient, first, second);
       own.addScaled(sum, 0.5, gradient, -3);
-      const results = [
-        ...[weight, first, second, sum].map((tensor) => tensor.dataSync()),
-        [own.sumSquares([gradient, weight])()],
-      ];
+      const results = [weight, first, second, sum].map((tensor) => tensor.dataSync());
+      const squares = [...gradient.dataSync(), ...results[0]].reduce((total, value) => total + value ** 2, 0);
+      expectClose([own.sumSquares([gradient, weight])()], [squares]);
       tf.dispose([weight, first, second, sum, gradient]);
       return results;
     });
     for (const [i, values] of wanted.entries()) expectClose(got[i], values, `result ${i}`);
   });
+}, BESIDES_JS);
 
+onEveryBackend(() => {
   it(
     "sums squares that float32 cannot hold",
     tidily(() => expect(kernels().sumSquares([tf.tensor([2 ** 100, -(2 ** 100)])])()).toBe(2 ** 201)),

@@ -16,7 +16,7 @@ import { newFolder } from "../../datasets/uploads.js";
 import { BACKENDS, CPU_BACKENDS, onEveryBackend } from "../backends.js";
 import { expectClose } from "../closeness.js";
 import { Draws, range } from "../draws.js";
-import { MODEL_SPECS, smallSpec } from "../models/specs.js";
+import { MODEL_SPECS, NORMED_SPECS, smallSpec } from "../models/specs.js";
 
 const [NODES, CLASSES] = [40, 3];
 
@@ -75,8 +75,8 @@ function using(args: Parameters<typeof setUp>, check: (own: ReturnType<typeof se
 afterEach(() => vi.unstubAllEnvs());
 
 onEveryBackend(
-  () => {
-    describe.each(MODEL_SPECS)("$kind", (spec) => {
+  ({ name }) => {
+    describe.each(name === "cpu" ? [...MODEL_SPECS, ...NORMED_SPECS] : MODEL_SPECS)("$kind with norm $norm", (spec) => {
       it("gives the whole graph's outputs by mini-inference", () => {
         for (const sparse of [false, true])
           using([spec, 5, { sparse }], ({ miniInference, whole }) => expectClose(miniInference(), whole().dataSync()));

@@ -5,6 +5,7 @@ import { useBackend } from "../../../../src/engine/tensor/active.js";
 import type { LossTargets } from "../../../../src/engine/tensor/kernels.js";
 import { linearSum } from "../../../../src/engine/tensor/reference/linear.js";
 import { loss } from "../../../../src/engine/tensor/reference/loss.js";
+import { adam } from "../../../../src/engine/tensor/reference/updates.js";
 import { expectWithin } from "../../closeness.js";
 import { slope } from "../../differences.js";
 import { Draws } from "../../draws.js";
@@ -20,6 +21,28 @@ it("divides a weighted mean by the number of edges, and counts a duplicate twice
   const { output, joined } = linearSum([{ ...term, ...linear }], [2, 2], { relu: true }, true);
   expectWithin(joined, [110, 0], 0);
   expectWithin(output, [221, 0, 1, 5], 0);
+});
+
+it("takes Adam's step as its paper does", () => {
+  const [weight, first, second] = [2, 1, 7].map((value) => tf.variable(tf.tensor([value])));
+  const step = {
+    gradientScale: 0.5,
+    coupledDecay: 1,
+    shrink: 0.5,
+    beta1: 0.75,
+    beta2: 0.5,
+    stepSize: 0.9,
+    secondCorrection: 4,
+    epsilon: 1,
+  };
+  adam(step, weight, tf.tensor([6]), first, second);
+  // g = 3 + 2, so the moments are 0.75 + 1.25 and 3.5 + 12.5, and the weight is 1 − 0.9 · 2 / (√64 + 1).
+  expectWithin(
+    [weight, first, second].map((variable) => variable.dataSync()[0]),
+    [0.8, 2, 16],
+    0,
+  );
+  tf.dispose([weight, first, second]);
 });
 
 it.each(Object.entries(TERM_KINDS))("has the gradients of its values for %s", (_, terms) => {
