@@ -1232,6 +1232,17 @@ components:
               type: boolean
               description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: Each layer adds
                 its input to its output, between two linear maps"
+            norm:
+              anyOf:
+                - enum:
+                    - batch
+                    - layer
+                    - none
+                  type: string
+                - type: boolean
+              description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: The
+                normalisation before each activation. se3-transformer: A norm
+                nonlinearity after each attention block"
             skip:
               type: boolean
               description: "sage, gat, rgcn: Each layer adds its input, and each relation's
@@ -1282,9 +1293,6 @@ components:
               maximum: 1024
               description: "se3-transformer: Attention works on channels / channelsDiv
                 channels"
-            norm:
-              type: boolean
-              description: "se3-transformer: A norm nonlinearity after each attention block"
             layerNorm:
               type: boolean
               description: "se3-transformer: Layer normalisation in the radial networks"
@@ -3673,6 +3681,17 @@ components:
                   type: boolean
                   description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: Each layer adds
                     its input to its output, between two linear maps"
+                norm:
+                  anyOf:
+                    - enum:
+                        - batch
+                        - layer
+                        - none
+                      type: string
+                    - type: boolean
+                  description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: The
+                    normalisation before each activation. se3-transformer: A
+                    norm nonlinearity after each attention block"
                 skip:
                   type: boolean
                   description: "sage, gat, rgcn: Each layer adds its input, and each relation's
@@ -3723,9 +3742,6 @@ components:
                   maximum: 1024
                   description: "se3-transformer: Attention works on channels / channelsDiv
                     channels"
-                norm:
-                  type: boolean
-                  description: "se3-transformer: A norm nonlinearity after each attention block"
                 layerNorm:
                   type: boolean
                   description: "se3-transformer: Layer normalisation in the radial networks"

@@ -97,7 +97,8 @@ export function portableKernels(addon: PortableAddon, operands: Operands): Porta
         destinationScores,
       ].map(({ shape }) => create(shape));
       addon.attendGradient({
-        reversed: operands.reversed(edges),
+        // Reversing a mean would divide the weights by the degrees, which the shares do not hold.
+        reversed: operands.reversed({ ...edges, mean: false }),
         ...attentionOf(attention, attended),
         ...matrices({ gradient, expected, ofValues, ofSourceScores, ofDestinationScores }),
       });
