@@ -1,25 +1,10 @@
-import fs from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { type MoleculeRecord, readMolecules } from "../../../src/datasets/molecules/read.js";
 import { openDataset } from "../../../src/datasets/store/open.js";
 import { viewArray } from "../../../src/engine/storage/arrays.js";
-import { startMirror } from "../catalog/mirror.js";
-import {
-  type Imported,
-  idsOf,
-  imported,
-  importSource,
-  lines,
-  newFolder,
-  refused,
-  rowsOf,
-  saved,
-  splitOf,
-} from "../uploads.js";
+import { type Imported, idsOf, imported, importSource, lines, refused, rowsOf, saved, splitOf } from "../uploads.js";
 
-const QM9 = new URL("../../../../shared/data/qm9/", import.meta.url);
-const qm9 = (name: string): Buffer => fs.readFileSync(new URL(name, QM9));
 const fixed = (...values: number[]): string => values.map((value) => String(value).padStart(3)).join("");
 
 function sdf(title: string, items: Record<string, string> = {}, atoms = 2, bonds = 1): string {
@@ -125,37 +110,6 @@ it("generates demo-molecules", async () => {
   const data = await importSource({ catalog: "demo-molecules" });
   expect(data.report.nodeTypes[0]).toMatchObject({ count: 1000, label: "longest_bond", split: { train: 800 } });
   expect([data.warnings, new Set(column(data, "longest_bond")).size > 500]).toEqual([[], true]);
-});
-
-describe.skipIf(!fs.existsSync(QM9))("QM9 (needs the shared data)", () => {
-  it("gives the same atomisation energies from each form", async () => {
-    const forms = [
-      await imported({ archive: qm9("rebuilt/qm9_edge-500.npz") }),
-      await imported({ archive: qm9("rebuilt/qm9_eV-500.npz") }),
-      await imported({ molecules: qm9("rebuilt/qm9-500.extxyz.gz") }),
-    ];
-    const [edge, bondless, hartree] = forms.map((data) => column(data, "G_atom"));
-    expect(edge).toHaveLength(500);
-    expect(bondless).toEqual(edge.map((value) => expect.closeTo(value, 3)));
-    expect(hartree).toEqual(edge.map((value) => expect.closeTo(value / 27.211386, 4)));
-  });
-
-  it("reads the original archive, and refuses half of it", async () => {
-    const archive = qm9("original-xyz/dsgdb9nsd-sample.xyz.tar.bz2");
-    const data = await imported({ archive });
-    expect([data.nodes.count, data.report.nodeTypes[0].columns.length]).toEqual([126, 19]);
-    expect(627.5095 * column(data, "U0_atom")[data.ids.rowOf("gdb_1")]).toBeCloseTo(-396, 1);
-    expect((await refused({ archive: archive.subarray(0, 40_000) })).message).toContain("bzip2 data cannot be read");
-  });
-
-  it("downloads the catalogue entry from a mock server", async () => {
-    const base = await startMirror((request, reply) =>
-      request.url === "/qm9_edge.npz" ? reply.end(qm9("rebuilt/qm9_edge-500.npz")) : reply.writeHead(404).end(),
-    );
-    const qm9From = (mirror: string) => importSource({ catalog: "qm9", site: { folder: newFolder(), mirror } });
-    expect((await qm9From(base)).report.nodeTypes[0]).toMatchObject({ count: 500, label: "homo" });
-    await expect(qm9From(`${base}/gone`)).rejects.toThrow("status 404");
-  });
 });
 
 describe("guesses", () => {

@@ -1,4 +1,3 @@
-import fs from "node:fs";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { undirected } from "../../../../src/engine/graph/partition/adjacency.js";
@@ -7,7 +6,6 @@ import { partitionGraph } from "../../../../src/engine/graph/partition/partition
 import { bothWays, type Edge, graphOf, ringOfCliques } from "./graphs.js";
 
 const metis = findMetis();
-const cora = new URL("../../../../../shared/data/cora/csv/edges.csv", import.meta.url);
 
 /** Directed, with loops, repeats and isolated nodes, in up to two relations. */
 const cases = fc.integer({ min: 1, max: 200 }).chain((nodes) => {
@@ -56,10 +54,16 @@ for (const [partitioner, setting] of Object.entries({ "built-in": "none", metis 
   });
 }
 
-it.skipIf(!metis || !fs.existsSync(cora)).each([2, 40, 150])("cuts Cora in %i within 1.5x of METIS", (parts) => {
-  const [, ...lines] = fs.readFileSync(cora, "utf8").trim().split("\n");
-  const edges = lines.map((line) => line.split(",").map(Number) as Edge);
-  const graph = graphOf(2708, edges);
+it.skipIf(!metis).each([2, 40, 150])("cuts a citation-like graph in %i within 1.5x of METIS", (parts) => {
+  // Seven topics. Each paper cites two earlier ones, four times in five within its topic.
+  const nodes = 2800;
+  const draws = fc.sample(fc.noBias(fc.nat(2 ** 30)), { seed: 3, numRuns: 2 * nodes });
+  const edges = draws.slice(14).map((draw, i): Edge => {
+    const paper = 7 + (i >> 1);
+    const cited = (draw >> 8) % paper;
+    return [paper, draw % 5 === 0 ? cited : paper - 7 * (1 + (cited % Math.floor(paper / 7)))];
+  });
+  const graph = graphOf(nodes, edges);
   const { cut } = partitionGraph(graph, parts);
   vi.stubEnv("NODEWISE_METIS", "none");
   expect(partitionGraph(graph, parts).cut).toBeLessThanOrEqual(1.5 * cut);
