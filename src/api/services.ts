@@ -8,6 +8,7 @@ import type {
 } from "fastify";
 import type { Database } from "../db/database.js";
 import type { Predictor } from "../jobs/predictor/predictor.js";
+import type { OutputConverter } from "../jobs/processes/output-converter.js";
 import type { DataFolder } from "../jobs/upkeep/data-folder.js";
 import type { Machine } from "../jobs/worker/hardware/machine.js";
 import type { Worker } from "../jobs/worker/worker.js";
@@ -19,6 +20,7 @@ export interface Services {
   data: DataFolder;
   importDir?: string;
   predictor: Predictor;
+  converter: OutputConverter;
   machine: Machine;
   worker: Worker;
   /** Those that this process sends to. */

@@ -1,5 +1,6 @@
 // One running nodewise, without its API: the data directory, the database, a worker and deliveries.
 // `nodewise worker` is an instance alone, and `nodewise serve` adds the API and the predictor.
+
 import { setMaxListeners } from "node:events";
 import fs from "node:fs/promises";
 import path from "node:path";
@@ -13,6 +14,7 @@ import type { IntegrationName } from "../spec/delivery.js";
 import type { ImportSources, WorkerContext } from "./context.js";
 import { DeliveryWorker } from "./deliveries/delivery-worker.js";
 import { ENTRIES, type Entries } from "./processes/child.js";
+import { OutputConverter } from "./processes/output-converter.js";
 import { DataFolder } from "./upkeep/data-folder.js";
 import { assertMarked, assertNotOfPostgres, assertUsable, writeMarker } from "./upkeep/data-marks.js";
 import { closeToOthers, writePrivately } from "./upkeep/data-privacy.js";
@@ -30,6 +32,7 @@ export interface InstanceSettings extends Omit<WorkerResources, "machine" | "mpi
 export interface Instance extends WorkerContext {
   machine: Machine;
   worker: Worker;
+  converter: OutputConverter;
   webhookHosts?: string[];
   /** The integrations that this process has settings for. */
   integrations: IntegrationName[];
@@ -97,6 +100,7 @@ export async function openInstance(settings: InstanceSettings, entries: Entries 
     ...context,
     machine,
     worker,
+    converter: new OutputConverter(entries.convert, log),
     webhookHosts,
     integrations: integrations.map(({ name }) => name),
     webhookSecretOf: (project) => webhookSecret && projectSecret(webhookSecret, project),

@@ -52,6 +52,8 @@ describeOnEachDatabase("the built server", (kind) => {
       .split("\n")
       .map((line) => JSON.parse(line));
     expect(rows).toHaveLength(300);
+    const npy = await server.client.request("GET", `/v1/jobs/${inference.id}/output?format=npy`);
+    expect(npy.text).toContain("'shape': (300, ");
     expect(rows.find(({ id }) => id === "n4")?.probabilities?.y).toBeCloseTo(before[0].probabilities?.y ?? -1, 5);
   });
 

@@ -2,7 +2,6 @@ import path from "node:path";
 import Type from "typebox";
 import type { JobRow } from "../../db/entities.js";
 import { OUTPUT_FORMATS, outputFile, SPLIT_FILE } from "../../jobs/runs/context.js";
-import { ensureOutput } from "../../jobs/runs/output-formats.js";
 import { hasEnded } from "../../spec/job-reply.js";
 import { Problem } from "../../spec/problem.js";
 import { Closed } from "../../spec/schema.js";
@@ -62,7 +61,8 @@ export function jobFileRoutes(app: App, services: Services): void {
       const job = await services.database.jobs.get(project, params.id);
       assertEnded(job);
       const folder = services.data.output(job);
-      if (job.status === "succeeded" && (format === "parquet" || format === "npy")) await ensureOutput(folder, format);
+      if (job.status === "succeeded" && (format === "parquet" || format === "npy"))
+        await services.converter.ensure(folder, format);
       const file = path.join(folder, outputFile(format));
       const download = job.status === "succeeded" && (await openDownload(file, `${job.id}-output`, format));
       if (!download) throw absent(job, "output", WHO_HAS_OUTPUT);

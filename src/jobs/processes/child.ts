@@ -8,6 +8,7 @@ export interface Entries {
   import: URL;
   predictor: URL;
   probe: URL;
+  convert: URL;
 }
 
 // This file lies as deep under src/ as under dist/, and a child can only run the compiled form.
@@ -18,6 +19,7 @@ export const ENTRIES: Entries = {
   import: compiled("import"),
   predictor: compiled("predictor"),
   probe: compiled("probe"),
+  convert: compiled("convert"),
 };
 
 const SECRET = /^(DATABASE_URL|PG(SSL)?PASSWORD|NODEWISE_(KEY|ADMIN_KEY|WEBHOOK_SECRET)|MLFLOW_.*)$/;

@@ -66,6 +66,14 @@ export type ProbeMessage =
   | { kind: "answer"; value: ProbeAnswers[ProbeCommand["kind"]] }
   | { kind: "error"; message: string };
 
+/** Asks for a copy of the predictions in a job's output folder. The answer repeats `call`. */
+export interface ConvertCommand {
+  call: number;
+  folder: string;
+  format: "parquet" | "npy";
+}
+export type ConvertAnswer = ChildResult<void> & { call: number };
+
 export interface PredictorFiles {
   modelFile: string;
   /** A model of molecules can do without. */
