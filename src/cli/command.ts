@@ -3,10 +3,11 @@ import type { Settings } from "./settings.js";
 export type FlagValues = Record<string, string | boolean | undefined>;
 
 export interface FlagSpec {
-  type: "string" | "boolean";
-  /** What the help calls its value, such as N. */
+  /** What the help calls its value, such as N. A flag without one is a switch. */
   value?: string;
   help: string;
+  /** The values that the help lists. They are loaded only for the help, since their tables are the engine's. */
+  choices?(): Promise<string[]>;
 }
 
 export interface Invocation {

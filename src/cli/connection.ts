@@ -10,9 +10,9 @@ import { interruptibly } from "./signals.js";
 import { jsonLines, note, print } from "./terminal.js";
 
 export const CLIENT_FLAGS: Record<string, FlagSpec> = {
-  url: { type: "string", value: "URL", help: "a server to use (NODEWISE_URL); by default the one at HOST and PORT" },
-  key: { type: "string", value: "KEY", help: "its bearer key (NODEWISE_KEY); by default NODEWISE_ADMIN_KEY" },
-  json: { type: "boolean", help: "print the API's own object, and nothing else, on stdout" },
+  url: { value: "URL", help: "a server to use (NODEWISE_URL); by default the one at HOST and PORT" },
+  key: { value: "KEY", help: "its bearer key (NODEWISE_KEY); by default NODEWISE_ADMIN_KEY" },
+  json: { help: "print the API's own object, and nothing else, on stdout" },
 };
 
 const PROBE_MS = 5000;

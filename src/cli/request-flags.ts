@@ -17,15 +17,17 @@ export function readNumber(text: string, flag: string): number {
 }
 
 const text = (field: string, value: string, help: string, read: FieldFlag["read"] = String): FieldFlag => ({
-  type: "string",
   field,
   value,
   help,
   read,
 });
 const number = (field: string, help: string): FieldFlag => text(field, "N", help, readNumber);
+const kind = (field: string, help: string, loadTable: () => Promise<object>): FieldFlag => ({
+  ...text(field, "KIND", help),
+  choices: async () => Object.keys(await loadTable()),
+});
 const toggle = (field: string, to: boolean, help: string): FieldFlag => ({
-  type: "boolean",
   field,
   help,
   read: () => to,
@@ -56,7 +58,7 @@ export const JOB_FLAGS: FieldFlags = {
   metric: text("task.metric", "SCORE", "the validation score that picks the best epoch"),
   preset: text("preset", "NAME", "a published set-up: labor, graphbolt, gas or se3-qm9"),
   from: text("from", "MODEL", "a stored model to start from"),
-  model: text("model.kind", "KIND", "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp or se3-transformer"),
+  model: kind("model.kind", "the model", async () => (await import("../engine/models/kinds.js")).MODELS),
   layers: number("model.layers", "rounds of message passing"),
   hidden: number("model.hidden", "width between layers"),
   sampler: text("sampler.kind", "KIND", "neighbor, labor, ladies, poisson-ladies, gas or full"),

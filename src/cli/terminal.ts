@@ -1,4 +1,5 @@
 // What commands write passes through here, so that names and messages from data cannot drive the terminal.
+import stringWidth from "string-width";
 
 const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
@@ -17,14 +18,15 @@ export function note(...lines: string[]): void {
   for (const line of lines) console.error(printable(line));
 }
 
-/** Lines whose cells stand in columns. */
+/** Lines whose cells stand in columns, though some characters take two places on a terminal and some none. */
 export function table(rows: string[][]): string[] {
   const shown = rows.map((row) => row.map(printable));
   const widths: number[] = [];
-  for (const row of shown) for (const [i, cell] of row.entries()) widths[i] = Math.max(widths[i] ?? 0, cell.length);
+  for (const row of shown)
+    for (const [i, cell] of row.entries()) widths[i] = Math.max(widths[i] ?? 0, stringWidth(cell));
   return shown.map((row) =>
     row
-      .map((cell, i) => cell.padEnd(widths[i]))
+      .map((cell, i) => cell + " ".repeat(widths[i] - stringWidth(cell)))
       .join("  ")
       .trimEnd(),
   );

@@ -1,21 +1,11 @@
+import { EventSourceParserStream } from "eventsource-parser/stream";
+
 /** The `data` of each server-sent event. An event that the stream's end cuts short is dropped. */
-export async function* eventData(body: ReadableStream<Uint8Array>): AsyncGenerator<string> {
-  const reader = body.getReader();
-  const decoder = new TextDecoder();
-  let rest = "";
-  let data: string[] = [];
+export async function* eventData(body: NonNullable<Response["body"]>): AsyncGenerator<string> {
+  // Safari cannot iterate over a stream, so this takes a reader.
+  const reader = body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader();
   try {
-    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-      const lines = (rest + decoder.decode(chunk.value, { stream: true })).split(/\r?\n/);
-      rest = lines.pop() ?? "";
-      for (const line of lines) {
-        if (line.startsWith("data:")) data.push(line.replace(/^data: ?/, ""));
-        else if (line === "" && data.length > 0) {
-          yield data.join("\n");
-          data = [];
-        }
-      }
-    }
+    for (let event = await reader.read(); !event.done; event = await reader.read()) yield event.value.data;
   } finally {
     await reader.cancel().catch(() => {});
   }

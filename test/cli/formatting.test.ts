@@ -4,7 +4,7 @@ import { progressLine } from "../../src/cli/progress.js";
 import { predictionLines } from "../../src/cli/reports/predictions.js";
 import { problemLines } from "../../src/cli/reports/problem.js";
 import { scoreLines } from "../../src/cli/reports/scores.js";
-import { figure, jsonLines, printable, shellWord } from "../../src/cli/terminal.js";
+import { figure, jsonLines, printable, shellWord, table } from "../../src/cli/terminal.js";
 
 it("lets no control character through, and leaves JSON's meaning as it was", () => {
   const unit = fc.constantFrom(...'\x00\x07\x1b\r\n\x7f\x9b\u202e\u2028\\"aé🙂');
@@ -20,6 +20,15 @@ it("lets no control character through, and leaves JSON's meaning as it was", () 
   });
   fc.assert(property, { seed: 1 });
   expect(printable("é\x1b[2J")).toBe("é\\u001b[2J");
+});
+
+it("lines up columns after wide and combining characters", () => {
+  const rows = [
+    ["東京", "1"],
+    ["e\u0301", "2"],
+    ["abcde", "3"],
+  ];
+  expect(table(rows)).toEqual(["東京   1", "e\u0301      2", "abcde  3"]);
 });
 
 it("writes figures of any size, and words for a shell", () => {

@@ -23,15 +23,28 @@ function file(name: string, content: string | Buffer = "a,b\n") {
   return path.join(folder, name);
 }
 
-function plan(...args: string[]) {
-  const { operands, flags } = readArguments(["train", ...args]);
+async function parsed(...args: string[]) {
+  return (await readArguments(args)) ?? expect.unreachable("It printed the help");
+}
+
+async function plan(...args: string[]) {
+  const { operands, flags } = await parsed("train", ...args);
   return planTraining(operands, flags);
 }
 
-function question(...args: string[]) {
-  const { operands, flags } = readArguments(["predict", ...args]);
-  return readQuestion(operands, flags);
+async function question(...args: string[]) {
+  const { operands, flags } = await parsed("predict", "model", ...args);
+  return readQuestion(operands.slice(1), flags);
 }
+
+it("takes flags before and after the command, with or without an equals sign", async () => {
+  const args = ["--url", "jobs", "--json", "--port=1", "models", "--port", "2", "--limit=3", "--", "--help"];
+  expect(await parsed(...args)).toEqual({
+    command: COMMANDS.get("models"),
+    operands: ["--help"],
+    flags: { url: "jobs", json: true, port: "2", limit: "3" },
+  });
+});
 
 it.each([
   ["by name", file("nodes.parquet"), file("edges.parquet")],
@@ -76,6 +89,11 @@ it.each([
   [["cora", "--base", "old"], "--base is for files"],
   [["cora", "--epochs", "ten"], '--epochs must be a number, not "ten"'],
   [["cora", "--epoch", "10"], "Did you mean --epochs?"],
+  [["cora", "--prot", "1"], "Did you mean --port?"],
+  [["cora", "-x"], 'Put "--" before operands'],
+  [["cora", "--epochs"], "--epochs <N>' argument missing"],
+  [["cora", "--name", "--json"], "--name needs a value before --json"],
+  [[""], "An operand is empty"],
   [["cora", "--target", "a", "--target", "b"], "--target is given twice"],
   [["cora", "--model", "sag"], "sage"],
   [["cora", "--spec", "{"], "--spec must be a JSON object"],
@@ -86,21 +104,21 @@ it.each([
   expect(error.message).toContain(words);
 });
 
-it("reads what to predict", () => {
+it("reads what to predict", async () => {
   const add = { nodes: [{ id: "new" }, { id: "shop", type: "other" }] };
   const sdf = file("new.sdf");
-  expect(question("--top-k", "3", "--", "-1", "007").request).toEqual({ nodes: ["-1", "007"], topK: 3 });
-  expect(question("--pairs", "a,b", "c", "d", "e").request).toEqual({
+  expect((await question("--top-k", "3", "--", "-1", "007")).request).toEqual({ nodes: ["-1", "007"], topK: 3 });
+  expect((await question("--pairs", "a,b", "c", "d", "e")).request).toEqual({
     pairs: [
       ["a,b", "c"],
       ["d", "e"],
     ],
   });
-  expect(question("--add", JSON.stringify(add)).request).toEqual({ nodes: ["new"], add });
-  expect(question(sdf, "--embeddings")).toEqual({ file: sdf, request: { embeddings: true } });
-  expect(() => question("--pairs", "a")).toThrow("in twos");
-  expect(() => question(sdf, "--top-k", "3")).toThrow("cannot go with --top-k");
-  expect(() => question()).toThrow("Name what to score");
+  expect((await question("--add", JSON.stringify(add))).request).toEqual({ nodes: ["new"], add });
+  expect(await question(sdf, "--embeddings")).toEqual({ file: sdf, request: { embeddings: true } });
+  await expect(question("--pairs", "a")).rejects.toThrow("in twos");
+  await expect(question(sdf, "--top-k", "3")).rejects.toThrow("cannot go with --top-k");
+  await expect(question()).rejects.toThrow("Name what to score");
 });
 
 it("finds the server's address", () => {
@@ -114,7 +132,8 @@ it("finds the server's address", () => {
 it("gives a flag the same type in every command, and describes each in the manual", () => {
   const manual = fs.readFileSync(new URL("../../docs/cli.md", import.meta.url), "utf8");
   const types = new Map();
-  for (const [flag, { type }] of [...COMMANDS.values()].flatMap(({ flags = {} }) => Object.entries(flags))) {
+  for (const [flag, { value }] of [...COMMANDS.values()].flatMap(({ flags = {} }) => Object.entries(flags))) {
+    const type = typeof value;
     expect(types.get(flag) ?? type, flag).toBe(type);
     types.set(flag, type);
     expect(manual).toMatch(new RegExp(`--${flag}[ \`]`));

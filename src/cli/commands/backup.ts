@@ -5,7 +5,7 @@ import { interruptibly } from "../signals.js";
 export const backup: Command = {
   summary: "copy the database and the data directory to a new folder",
   operands: ["DEST"],
-  flags: { "allow-damaged": { type: "boolean", help: "copy damaged data as it is, and name it" } },
+  flags: { "allow-damaged": { help: "copy damaged data as it is, and name it" } },
   async run({ settings, operands: [destination], flags }) {
     const { backUp } = await import("../../jobs/upkeep/backup/backup.js");
     const allowDamaged = flags["allow-damaged"] === true;

@@ -3,7 +3,7 @@ import { jsonLines, print, table } from "../terminal.js";
 
 export const doctor: Command = {
   summary: "check this machine, and say how to mend what is missing",
-  flags: { json: { type: "boolean", help: "print the checks as JSON" } },
+  flags: { json: { help: "print the checks as JSON" } },
   async run({ settings, flags }) {
     const { checkMachine } = await import("../machine-checks.js");
     const checks = await checkMachine(settings);

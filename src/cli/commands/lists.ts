@@ -15,8 +15,8 @@ function listing<Item>(
     summary: `list ${noun}s, newest first, or show one`,
     operands: [`[${noun.toUpperCase()}]`],
     flags: {
-      limit: { type: "string", value: "N", help: "how many to list (50)" },
-      cursor: { type: "string", value: "NEXT", help: "go on where an earlier list ended" },
+      limit: { value: "N", help: "how many to list (50)" },
+      cursor: { value: "NEXT", help: "go on where an earlier list ended" },
       ...CLIENT_FLAGS,
     },
     async run(invocation) {

@@ -46,8 +46,8 @@ export const predict: Command = {
     `predict papers --add '{"nodes": [{"id": "new"}], "edges": [{"src": "0", "dst": "new"}]}'`,
   ],
   flags: {
-    pairs: { type: "boolean", help: "for a link model: take the ids in twos, as a source and a destination" },
-    molecules: { type: "string", value: "FILE", help: "SDF or XYZ; a lone operand with such an ending is one too" },
+    pairs: { help: "for a link model: take the ids in twos, as a source and a destination" },
+    molecules: { value: "FILE", help: "SDF or XYZ; a lone operand with such an ending is one too" },
     ...PREDICT_FLAGS,
     ...CLIENT_FLAGS,
   },

@@ -38,10 +38,10 @@ export const train: Command = {
   ],
   flags: {
     ...JOB_FLAGS,
-    spec: { type: "string", value: "JSON|FILE", help: "any other fields of the job; flags override them" },
+    spec: { value: "JSON|FILE", help: "any other fields of the job; flags override them" },
     ...UPLOAD_FLAGS,
-    base: { type: "string", value: "DATASET", help: "a dataset that the files add rows to" },
-    options: { type: "string", value: "JSON|FILE", help: "any other options of the upload; flags override them" },
+    base: { value: "DATASET", help: "a dataset that the files add rows to" },
+    options: { value: "JSON|FILE", help: "any other options of the upload; flags override them" },
     ...CLIENT_FLAGS,
   },
   async run(invocation) {
