@@ -169,9 +169,25 @@ void lossOf(Argument args) {
   loss(outputs, targets, args["gradient"].matrixLike(outputs), args["summary"].matrix(1, 4));
 }
 
-void adam(Argument args) {
-  const Matrix weight = args["weight"].matrix();
-  active->adam(args["step"].adamStep(), weight, args["gradient"].matrixLike(weight), args["first"].matrixLike(weight), args["second"].matrixLike(weight));
+void pack(Argument args) {
+  const Matrix flat = args["flat"].matrix();
+  const std::vector<Piece> pieces = args["pieces"].pieces(flat.size());
+  parallelRanges(flat.size(), 1 << 16, [&](int64_t from, int64_t to) {
+    auto piece = std::partition_point(pieces.begin(), pieces.end(), [&](const Piece& earlier) { return earlier.end <= from; });
+    for (; piece != pieces.end() && piece->start < to; ++piece) {
+      const int64_t start = larger(piece->start, from), end = smaller(piece->end, to);
+      std::fill(flat.data + from, flat.data + start, 0.0f);
+      std::copy_n(piece->values + (start - piece->start), end - start, flat.data + start);
+      from = end;
+    }
+    std::fill(flat.data + from, flat.data + to, 0.0f);
+  });
+}
+
+void optimize(Argument args) {
+  const Matrix weights = args["weights"].matrix();
+  const OptimizerStep step = args.optimizerStep(weights);
+  for (const Segment& segment : args["segments"].segments(weights.size())) active->optimize(step, segment);
 }
 
 void addScaled(Argument args) {
@@ -222,7 +238,8 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   define(exports, "convolve", convolve);
   define(exports, "convolveGradient", convolveGradient);
   define(exports, "loss", lossOf);
-  define(exports, "adam", adam);
+  define(exports, "pack", pack);
+  define(exports, "optimize", optimize);
   define(exports, "addScaled", addScaled);
   define(exports, "putRows", putRows);
   define(exports, "sumSquares", sumSquares);

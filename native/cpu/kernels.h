@@ -21,7 +21,7 @@ struct VectorKernels {
   void (*activationGradient)(const Upstream& upstream, Matrix result);
   void (*sparseLinear)(const SparseRows& rows, Matrix weight, Matrix output);
   void (*sparseWeightGradient)(const SparseRows& rows, Matrix gradient, Matrix weight);
-  void (*adam)(const AdamStep& step, Matrix weight, Matrix gradient, Matrix first, Matrix second);
+  void (*optimize)(const OptimizerStep& step, const Segment& segment);
   void (*addScaled)(Matrix target, float keep, Matrix source, float scale);
   double (*sumSquares)(Matrix values);
   void (*convolve)(const Coupling& op, Matrix messages, bool add);

@@ -1,9 +1,12 @@
 // The addon's entry: hands each kernel its checked arguments. src/engine/native/cuda-binding.ts declares them.
+#include <cstring>
+
 #include "cuda/exports.h"
 #include "cuda/kernels/cache.h"
 #include "cuda/kernels/reverse.h"
 #include "cuda/kernels/rows.h"
 #include "cuda/kernels/sums.h"
+#include "cuda/kernels/updates.h"
 #include "cuda/launch.h"
 #include "cuda/runtime.h"
 
@@ -66,10 +69,27 @@ void transpose(Argument args) {
   launch(source.columns, source.rows, Transpose{source, args["result"].matrix(source.columns, source.rows)});
 }
 
-void adam(Argument args) {
-  const Matrix weight = args["weight"].matrix();
-  const auto alike = [&](const char* name) { return args[name].matrixLike(weight).data; };
-  launch(weight.size(), 1, Adam{args["step"].adamStep(), weight.data, alike("gradient"), alike("first"), alike("second")});
+// A launch's arguments hold only 4 KB, so a list goes to the device's `table`, through the pinned `staging`.
+template <typename T>
+List<const T> sendList(Argument args, const std::vector<T>& items) {
+  const int64_t bytes = items.size() * sizeof(T);
+  char *staging = args["staging"].reach(bytes), *table = args["table"].reach(bytes);
+  require(args["staging"]["region"].region()->onHost, "a staging buffer that is not pinned");
+  if (bytes > 0) {
+    std::memcpy(staging, items.data(), bytes);
+    check(cudaMemcpyAsync(table, staging, bytes, cudaMemcpyDefault, stream()), "copy a list");
+  }
+  return {reinterpret_cast<const T*>(table), static_cast<int>(items.size())};
+}
+
+void pack(Argument args) {
+  const Matrix flat = args["flat"].matrix();
+  launch(flat.size(), 1, PackPieces{sendList(args, args["pieces"].pieces(flat.size())), flat.data});
+}
+
+void optimize(Argument args) {
+  const Matrix weights = args["weights"].matrix();
+  launch(weights.size(), 1, Optimize{args.optimizerStep(weights), sendList(args, args["segments"].segments(weights.size()))});
 }
 
 void addScaled(Argument args) {
@@ -140,7 +160,8 @@ Napi::Object initialise(Napi::Env, Napi::Object exports) {
   define(exports, "dropEntries", dropEntries);
   define(exports, "putRows", putRows);
   define(exports, "transpose", transpose);
-  define(exports, "adam", adam);
+  define(exports, "pack", pack);
+  define(exports, "optimize", optimize);
   define(exports, "addScaled", addScaled);
   define(exports, "sumRuns", sumRuns);
   define(exports, "sumSquares", sumSquares);

@@ -8,6 +8,7 @@
 #include "cuda/kernels/rows.h"
 #include "cuda/kernels/sampling.h"
 #include "cuda/kernels/sums.h"
+#include "cuda/kernels/updates.h"
 #include "shared/kernels/arithmetic.h"
 #include "shared/kernels/attention.h"
 #include "shared/kernels/contrast.h"
@@ -27,7 +28,8 @@ KERNEL(MaskGradient<1>);
 KERNEL(MaskGradient<4>);
 KERNEL(PutRows);
 KERNEL(Transpose);
-KERNEL(Adam);
+KERNEL(PackPieces);
+KERNEL(Optimize);
 KERNEL(AddScaled);
 KERNEL(SumRuns);
 KERNEL(AddSquares);

@@ -153,10 +153,37 @@ struct Argument {
     return {kind == "squared" ? LossKind::squared : kind == "absolute" ? LossKind::absolute : LossKind::binaryCrossEntropy, nullptr, (*this)["values"].floats(outputs.size()), share};
   }
 
-  AdamStep adamStep() const {
-    const auto setting = [&](const char* name) { return (*this)[name].single(); };
-    return {setting("gradientScale"), setting("coupledDecay"), setting("shrink"), setting("beta1"), setting("beta2"),
-            setting("stepSize"), setting("secondCorrection"), setting("epsilon")};
+  // Stretches of a flat buffer of `size` values, which must ascend and not overlap.
+  template <typename Read>
+  auto stretches(int64_t size, const Read& read) const {
+    int64_t reached = 0;
+    return each([&](Argument item) {
+      const int64_t start = item["start"].integer();
+      require(start >= reached && start <= size, "stretches that overlap, or that leave their buffer");
+      const auto stretch = read(item, start);
+      require(stretch.end >= start && stretch.end <= size, "stretches that overlap, or that leave their buffer");
+      reached = stretch.end;
+      return stretch;
+    });
+  }
+
+  std::vector<Piece> pieces(int64_t size) const {
+    return stretches(size, [](Argument item, int64_t start) {
+      const Matrix values = item["values"].matrix();
+      return Piece{start, start + values.size(), values.data};
+    });
+  }
+
+  std::vector<Segment> segments(int64_t size) const {
+    return stretches(size, [](Argument item, int64_t start) { return Segment{start, item["end"].integer(), item["coupledDecay"].single(), item["shrink"].single()}; });
+  }
+
+  OptimizerStep optimizerStep(Matrix weights) const {
+    const auto setting = [&](const char* name) { return (*this)["step"][name].single(); };
+    const auto alike = [&](const char* name) { return (*this)[name].matrixLike(weights).data; };
+    require((*this)["gradient"] && !(*this)["first"] == !(*this)["second"], "no gradient, or one moment without the other");
+    return {setting("gradientScale"), setting("beta1"), setting("beta2"), setting("stepSize"), setting("secondCorrection"), setting("epsilon"),
+            weights.data, alike("gradient"), alike("first"), alike("second")};
   }
 
   Coupling coupling() const {

@@ -1,4 +1,5 @@
-// The kernels' arguments as plain data. src/engine/tensor/kernels.ts says what each kernel computes.
+// The kernels' arguments as plain data, as in src/engine/native/operands.ts.
+// src/engine/tensor/kernels.ts says what each kernel computes.
 #pragma once
 #include <cstdint>
 
@@ -90,8 +91,24 @@ struct Targets {
   const float* weights;
 };
 
-struct AdamStep {
-  float gradientScale, coupledDecay, shrink, beta1, beta2, stepSize, secondCorrection, epsilon;
+// The values that go from `start` to `end` of a flat buffer.
+struct Piece {
+  int64_t start, end;
+  const float* values;
+};
+
+// A stretch of a flat buffer whose weights decay alike.
+struct Segment {
+  int64_t start, end;
+  float coupledDecay, shrink;
+};
+
+// Adam's step, or without moments SGD's. The four arrays are flat buffers of one size.
+struct OptimizerStep {
+  float gradientScale, beta1, beta2, stepSize, secondCorrection, epsilon;
+  float* weights;
+  const float* gradient;
+  float *first, *second;
 };
 
 // One input degree's part of an SE(3) convolution: see src/engine/tensor/equivariant.ts.

@@ -9,7 +9,7 @@ import { forward } from "../../src/engine/models/forward.js";
 import { assignAll, Params, variableOf } from "../../src/engine/ops/params.js";
 import { kernels } from "../../src/engine/tensor/active.js";
 import { backpropagate } from "../../src/engine/tensor/tape.js";
-import { gradientNorm } from "../../src/engine/training/gradients.js";
+import { Gradients } from "../../src/engine/training/gradients.js";
 import { learningRateAt } from "../../src/engine/training/learning-rate.js";
 import { Optimizer } from "../../src/engine/training/optimizer.js";
 import { lossMetrics, lossTally } from "../../src/engine/training/tallies.js";
@@ -103,15 +103,15 @@ onEveryBackend(() => {
         schedule: config.cosine ? "cosine" : "constant",
         accumulate: 1,
       } as const;
-      const optimizer = new Optimizer({ variables, others }, spec);
+      const optimizer = new Optimizer(new Params(0, variables, others), spec);
       for (const [i, step] of steps.entries()) {
-        const gradients = new Map(
-          [...variables.keys()].map((name) => [name, { values: tensorOf(step.gradients[name]) }]),
-        );
-        const norm = gradientNorm(gradients);
+        const gradients = new Gradients(optimizer.layout);
+        gradients.add(new Map([...variables.keys()].map((name) => [name, { values: tensorOf(step.gradients[name]) }])));
+        const norm = gradients.norm();
         const learningRate = learningRateAt(spec, { epochs: 5, patience: null }, { epochs: i, steps: 9 * i });
         expectWithin([norm, learningRate], [step.grad_norm, step.lr], 0, "norm and rate");
         optimizer.apply({ step: i + 1, learningRate, norm }, gradients);
+        gradients.dispose();
         for (const [name, weight] of variables) expectWithin(weight, tensorOf(step.weights[name]), 1e-7, name);
       }
       optimizer.dispose();

@@ -11,6 +11,6 @@
 
 const VectorKernels INSTRUCTION_SET::kernels = {
     linearSum,    denseAggregate,       weightGradients, inputGradients, activationGradient,
-    sparseLinear, sparseWeightGradient, adam,            addScaled,      sumSquares,
+    sparseLinear, sparseWeightGradient, optimize,        addScaled,      sumSquares,
     convolve,     convolveGradient,
 };

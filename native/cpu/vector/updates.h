@@ -6,15 +6,22 @@ namespace {
 
 constexpr int64_t UPDATE_CHUNK = 1 << 15;
 
-void adam(const AdamStep& settings, Matrix weight, Matrix gradient, Matrix first, Matrix second) {
-  parallelRanges(weight.size(), UPDATE_CHUNK, [&](int64_t from, int64_t to) {
-    const AdamStep step = settings;
-    float *__restrict p = weight.data, *__restrict m = first.data, *__restrict s = second.data;
-    for (int64_t i = from; i < to; i++) {
-      const float g = step.gradientScale * gradient.data[i] + step.coupledDecay * p[i];
+void optimize(const OptimizerStep& given, const Segment& segment) {
+  parallelRanges(segment.end - segment.start, UPDATE_CHUNK, [&](int64_t from, int64_t to) {
+    const OptimizerStep step = given;
+    const float coupledDecay = segment.coupledDecay, shrink = segment.shrink;
+    const int64_t begin = segment.start + from, end = segment.start + to;
+    float *__restrict w = step.weights, *__restrict m = step.first, *__restrict s = step.second;
+    const auto gradientAt = [&](int64_t i) { return step.gradientScale * step.gradient[i] + coupledDecay * w[i]; };
+    if (!m) {
+      for (int64_t i = begin; i < end; i++) w[i] = shrink * w[i] - step.stepSize * gradientAt(i);
+      return;
+    }
+    for (int64_t i = begin; i < end; i++) {
+      const float g = gradientAt(i);
       m[i] += (1 - step.beta1) * (g - m[i]);
       s[i] += (1 - step.beta2) * (g * g - s[i]);
-      p[i] = step.shrink * p[i] - step.stepSize * m[i] / (__builtin_sqrtf(s[i] * step.secondCorrection) + step.epsilon);
+      w[i] = shrink * w[i] - step.stepSize * m[i] / (__builtin_sqrtf(s[i] * step.secondCorrection) + step.epsilon);
     }
   });
 }

@@ -106,22 +106,3 @@ struct Transpose {
 
   INLINE void operator()(int64_t r, int64_t c) const { result.row(r)[c] = source.row(c)[r]; }
 };
-
-struct Adam {
-  AdamStep step;
-  float *weight, *gradient, *first, *second;
-
-  INLINE void operator()(int64_t i, int64_t) const {
-    const float w = weight[i], g = step.gradientScale * gradient[i] + step.coupledDecay * w;
-    const float m = first[i] = step.beta1 * first[i] + (1 - step.beta1) * g;
-    const float s = second[i] = step.beta2 * second[i] + (1 - step.beta2) * g * g;
-    weight[i] = step.shrink * w - step.stepSize * m / (sqrtf(s * step.secondCorrection) + step.epsilon);
-  }
-};
-
-struct AddScaled {
-  float *target, *source;
-  float keep, scale;
-
-  INLINE void operator()(int64_t i, int64_t) const { target[i] = keep * target[i] + scale * source[i]; }
-};

@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { keyOf, normal, uniform } from "../random.js";
 import { type HostTensor, type HostTensors, sizeOf } from "../storage/safetensors.js";
+import { kernels } from "../tensor/active.js";
 import { keep, type Tensor, tensor, tidy, type Variable, variable } from "../tensor/tensor.js";
 import type { Linear } from "./linear-sum.js";
 import { Readout } from "./readout.js";
@@ -10,11 +11,6 @@ import { Readout } from "./readout.js";
 export function variableOf({ values, shape }: HostTensor): Variable {
   return tidy(() => variable(tensor(values, shape)));
 }
-
-const hostCopy = (tensor: Tensor): HostTensor => ({
-  shape: tensor.shape,
-  values: tensor.dataSync() as Float32Array,
-});
 
 function storedTensor(stored: HostTensors, name: string, shape: number[]): HostTensor {
   const found: HostTensor | undefined = stored[name];
@@ -30,8 +26,11 @@ export function assignAll(variables: Map<string, Variable>, stored: HostTensors)
   }
 }
 
-export const copyAll = (variables: Map<string, Variable>): HostTensors =>
-  Object.fromEntries([...variables].map(([name, variable]) => [name, hostCopy(variable)]));
+/** With one wait for a device. */
+export function copyAll(variables: Map<string, Variable>): HostTensors {
+  const reads = [...variables].map(([name, values]) => ({ name, values, read: kernels().readLater(values) }));
+  return Object.fromEntries(reads.map(({ name, values, read }) => [name, { shape: values.shape, values: read() }]));
+}
 
 export const zeroVariable = (shape: number[]): Variable =>
   variableOf({ shape, values: new Float32Array(sizeOf(shape)) });
@@ -67,6 +66,11 @@ export class Params {
     const prefix = name ? `${this.prefix}${name}.` : this.prefix;
     const readout = inner ? new Readout() : this.readout;
     return new Params(source, variables, others, buffers, prefix, other, constants, readout);
+  }
+
+  /** The variables that are not buffers. */
+  trained(): Map<string, Variable> {
+    return new Map([...this.variables].filter(([name]) => !this.buffers.has(name)));
   }
 
   /** Marks a map that the scope's outputs are a sum of. */

@@ -1,4 +1,4 @@
-// What a backend must compute. ops/reference/ defines each kernel with plain loops; ops/ adds the gradients.
+// What a backend must compute. reference/ defines each kernel with plain loops; ops/ adds the gradients.
 // An array that a kernel has been given must not change afterwards: a device keeps its copy.
 import type { Tensor, Variable } from "@tensorflow/tfjs-core";
 import type { RuntimeSpec } from "../../spec/job-spec.js";
@@ -73,14 +73,26 @@ export type LossTargets = { share: number } & (
   | { kind: "binary-cross-entropy" | "squared" | "absolute"; values: Float32Array }
 );
 
-/**
- * g = gradientScale·gradient + coupledDecay·w; `first` and `second` are moving averages of g and g²;
- * w ← shrink·w − stepSize·first / (√(second·secondCorrection) + epsilon)
- */
-export interface AdamStep {
-  gradientScale: number;
+/** The values that go in a flat buffer from `start` on. */
+export interface Piece {
+  start: number;
+  values: Tensor;
+}
+
+/** A stretch of a flat buffer whose weights decay alike. */
+export interface Segment {
+  start: number;
+  end: number;
   coupledDecay: number;
   shrink: number;
+}
+
+/**
+ * With g = gradientScale·gradient + coupledDecay·w, SGD is w ← shrink·w − stepSize·g. In Adam the moments are moving
+ * averages of g and g², and w ← shrink·w − stepSize·first / (√(second·secondCorrection) + epsilon).
+ */
+export interface OptimizerStep {
+  gradientScale: number;
   beta1: number;
   beta2: number;
   stepSize: number;
@@ -113,7 +125,12 @@ export interface Kernels extends PortableKernels, ConvolutionKernels {
   sparseWeightGradient(rows: SparseRows, gradient: Tensor): Tensor;
   /** `summary` is [loss, true positives, false positives, false negatives]; `gradient` is the loss's. */
   loss(outputs: Tensor, targets: LossTargets): { summary: Tensor; gradient: Tensor };
-  adam(step: AdamStep, weight: Variable, gradient: Tensor, first: Variable, second: Variable): void;
+  /** A flat buffer of `size` values: the pieces, which ascend, with zeros between them. */
+  pack(pieces: Piece[], size: number): Tensor;
+  /** The values of a flat buffer from `start` on. Where kernels change variables in place, it shares their memory. */
+  unpack(flat: Tensor, start: number, shape: number[]): Tensor;
+  /** Adam, given the first and second `moments`, or with none SGD. It changes only the `segments`, which ascend. */
+  optimize(step: OptimizerStep, segments: Segment[], weights: Variable, gradient: Tensor, moments: Variable[]): void;
   /** target ← keep·target + scale·source */
   addScaled(target: Variable, keep: number, source: Tensor, scale: number): void;
   /** target[rows[i]] ← source[sourceRows[i]], or source[i]. `rows` are distinct. */

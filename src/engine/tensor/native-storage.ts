@@ -15,7 +15,14 @@ export interface TensorMemory {
 interface Held {
   matrix: Matrix;
   free(): void;
+  /** The tensors that have its data id. */
   references: number;
+  /** One while it has references, and one for each view of it. */
+  users: number;
+}
+
+function release(held: Held): void {
+  if (--held.users === 0) held.free();
 }
 
 export class NativeStorage extends tf.KernelBackend {
@@ -65,6 +72,16 @@ export class NativeStorage extends tf.KernelBackend {
       .makeTensorFromTensorInfo({ dataId: this.allocate(shape, memory), shape, dtype: "float32" }, this);
   }
 
+  /** A tensor over `whole`'s values from `start` on. The memory lasts until both are disposed. */
+  view(whole: tf.Tensor, start: number, shape: number[]): tf.Tensor {
+    if (start < 0 || start + sizeOf(shape) > whole.size)
+      throw new Error(`A tensor of ${whole.size} values has no [${shape}] from ${start} on.`);
+    const held = this.find(whole.dataId);
+    const { region, offset } = held.matrix;
+    held.users++;
+    return this.create(shape, { region, offset: offset + 4 * start, free: () => release(held) });
+  }
+
   /** Vectors are one row. */
   matrix({ dataId, shape }: tf.TensorInfo): Matrix {
     const { matrix } = this.find(dataId);
@@ -111,7 +128,7 @@ export class NativeStorage extends tf.KernelBackend {
   override disposeData(dataId: object, force = false): boolean {
     const held = this.held.get(dataId);
     if (held && --held.references > 0 && !force) return false;
-    held?.free();
+    if (held) release(held);
     this.held.delete(dataId);
     return true;
   }
@@ -141,7 +158,7 @@ export class NativeStorage extends tf.KernelBackend {
   private hold(dataId: object, shape: number[], references: number, memory?: Allocation): Matrix {
     const { region, offset, free } = memory ?? this.tensors.allocate(4 * sizeOf(shape));
     const matrix = { region, offset, rows: sizeOf(shape.slice(0, -1)), columns: shape.at(-1) ?? 1 };
-    this.held.set(dataId, { matrix, free, references });
+    this.held.set(dataId, { matrix, free, references, users: 1 });
     return matrix;
   }
 }

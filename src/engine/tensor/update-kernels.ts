@@ -1,20 +1,33 @@
-// Calls either addon's kernels that change a variable in place.
+// Calls either addon's kernels that fill flat buffers, or change a variable in place.
 import type { PortableAddon } from "../native/portable-binding.js";
 import type { Kernels } from "./kernels.js";
+import type { NativeStorage } from "./native-storage.js";
 import type { Operands } from "./operands.js";
 
-type Name = "adam" | "addScaled" | "putRows";
+export type UpdateKernels = Pick<Kernels, "pack" | "unpack" | "optimize" | "addScaled" | "putRows">;
 
-export function updateKernels(addon: PortableAddon, { matrix, array }: Operands): Pick<Kernels, Name> {
+/** Makes a call that takes a list of `length` items, with the further arguments that its addon needs for that. */
+export type ListCaller = (length: number, call: (room: object) => void) => void;
+
+export function updateKernels(
+  addon: PortableAddon,
+  storage: NativeStorage,
+  { matrix, array }: Operands,
+  withList: ListCaller = (_, call) => call({}),
+): UpdateKernels {
   return {
-    adam: (step, weight, gradient, first, second) =>
-      addon.adam({
-        step,
-        weight: matrix(weight),
-        gradient: matrix(gradient),
-        first: matrix(first),
-        second: matrix(second),
-      }),
+    pack(tensors, size) {
+      const pieces = tensors.map(({ start, values }) => ({ start, values: matrix(values) }));
+      const flat = storage.create([size]);
+      withList(pieces.length, (room) => addon.pack({ ...room, pieces, flat: matrix(flat) }));
+      return flat;
+    },
+    unpack: (flat, start, shape) => storage.view(flat, start, shape),
+    optimize(step, segments, weights, gradient, moments) {
+      const [first, second] = moments.map(matrix);
+      const buffers = { weights: matrix(weights), gradient: matrix(gradient), first, second };
+      withList(segments.length, (room) => addon.optimize({ ...room, ...buffers, step, segments }));
+    },
     addScaled: (target, keep, source, scale) =>
       addon.addScaled({ target: matrix(target), keep, source: matrix(source), scale }),
     putRows: (target, rows, source, sourceRows) =>

@@ -1,16 +1,22 @@
 // PyTorch's Adam, AdamW and plain SGD, with clipping by the norm of all gradients together.
+// The weights, their gradients and each moment are flat buffers of one layout, so a step is one kernel call. Embedding
+// tables stay outside: a step changes few of their rows.
 
 import type { OptimizerSpec } from "../../spec/job-spec.js";
+import { isEmbedding } from "../features/input.js";
 import { type Params, zeroVariable } from "../ops/params.js";
 import { takeRows } from "../ops/rows.js";
 import { kernels } from "../tensor/active.js";
-import { dispose, type Tensor, tidy, type Variable, variable } from "../tensor/tensor.js";
-import type { Gradients } from "./gradients.js";
+import type { OptimizerStep, Segment } from "../tensor/kernels.js";
+import { dispose, tidy, type Variable, variable } from "../tensor/tensor.js";
+import { FlatBuffer, FlatLayout } from "./flat-buffer.js";
+import type { Gradient, Gradients } from "./gradients.js";
 
-const [BETA1, BETA2, EPSILON] = [0.9, 0.999, 1e-8];
-const MOMENTS = ["first", "second"];
+const BETA1 = 0.9;
+const BETA2 = 0.999;
+const EPSILON = 1e-8;
 
-export interface OptimizerStep {
+export interface StepSettings {
   /** Counted from 1. */
   step: number;
   learningRate: number;
@@ -18,67 +24,89 @@ export interface OptimizerStep {
   norm: number;
 }
 
+type Decay = Pick<Segment, "coupledDecay" | "shrink">;
+
 export class Optimizer {
-  /** The moving averages, by name: what a checkpoint must hold. */
+  /** The moments, by name: what a checkpoint must hold. */
   readonly state = new Map<string, Variable>();
+  readonly layout: FlatLayout;
+  /** By name: the weights, then each moment. */
+  private readonly groups: Map<string, Variable>[];
+  /** Of each group, without the embedding tables. */
+  private readonly flats: FlatBuffer[];
 
   constructor(
-    private readonly params: Pick<Params, "variables" | "others">,
+    private readonly params: Params,
     private readonly spec: OptimizerSpec,
   ) {
-    if (spec.kind === "sgd") return;
-    for (const [name, { shape }] of params.variables) {
-      for (const moment of MOMENTS) this.state.set(`${moment}.${name}`, zeroVariable(shape));
-    }
+    const weights = params.trained();
+    const moments = (spec.kind === "sgd" ? [] : ["first", "second"]).map((moment) => {
+      const zeros = new Map([...weights].map(([name, { shape }]) => [name, zeroVariable(shape)]));
+      for (const [name, values] of zeros) this.state.set(`${moment}.${name}`, values);
+      return zeros;
+    });
+    this.groups = [weights, ...moments];
+    const dense = this.groups.map((group) => new Map([...group].filter(([name]) => !isEmbedding(name))));
+    this.layout = new FlatLayout(dense[0]);
+    this.flats = dense.map((group) => new FlatBuffer(this.layout, group));
   }
 
-  /** A gradient of some rows changes only those rows, and their moving averages. */
-  apply(step: OptimizerStep, gradients: Gradients): void {
-    for (const [name, weight] of this.params.variables) {
-      const gradient = gradients.get(name);
-      if (!gradient) continue;
-      const { values, rows } = gradient;
-      const whole = [weight, ...MOMENTS.flatMap((moment) => this.state.get(`${moment}.${name}`) ?? [])];
-      const touched = rows ? whole.map((table) => tidy(() => variable(takeRows(table, rows)))) : whole;
-      this.update(
-        step,
-        this.params.others.has(name) ? this.spec.otherWeightDecay : this.spec.weightDecay,
-        touched,
-        values,
-      );
-      if (!rows) continue;
-      for (const [i, table] of whole.entries()) kernels().putRows(table, rows, touched[i]);
-      dispose(touched);
+  /** A weight without a gradient stays as it is, with its moments. So does an embedding's row. */
+  apply(settings: StepSettings, { flat, reached, tables }: Gradients): void {
+    const step = this.stepOf(settings);
+    if (flat) {
+      const [weights, ...moments] = this.flats.map((buffer) => buffer.open());
+      kernels().optimize(step, this.segmentsOf(reached, settings), weights, flat, moments);
+      for (const buffer of this.flats) buffer.close();
     }
+    for (const [name, gradient] of tables) this.updateTable(name, gradient, step, this.decayOf(name, settings));
   }
 
+  /** It may be called again. */
   dispose(): void {
+    for (const buffer of this.flats.splice(0)) buffer.dispose();
     for (const moment of this.state.values()) moment.dispose();
     this.state.clear();
   }
 
-  private update(
-    { step, learningRate, norm }: OptimizerStep,
-    decay: number,
-    [weight, first, second]: Variable[],
-    gradient: Tensor,
-  ): void {
+  private stepOf({ step, learningRate, norm }: StepSettings): OptimizerStep {
     const { kind, clipGradNorm } = this.spec;
-    const gradientScale = clipGradNorm === null ? 1 : Math.min(1, clipGradNorm / (norm + 1e-6));
-    if (kind === "sgd") {
-      kernels().addScaled(weight, 1 - learningRate * decay, gradient, -learningRate * gradientScale);
-      return;
-    }
-    const settings = {
-      gradientScale,
-      coupledDecay: kind === "adam" ? decay : 0,
-      shrink: kind === "adamw" ? 1 - learningRate * decay : 1,
+    return {
+      gradientScale: clipGradNorm === null ? 1 : Math.min(1, clipGradNorm / (norm + 1e-6)),
       beta1: BETA1,
       beta2: BETA2,
-      stepSize: learningRate / (1 - BETA1 ** step),
+      stepSize: kind === "sgd" ? learningRate : learningRate / (1 - BETA1 ** step),
       secondCorrection: 1 / (1 - BETA2 ** step),
       epsilon: EPSILON,
     };
-    kernels().adam(settings, weight, gradient, first, second);
+  }
+
+  private decayOf(name: string, { learningRate }: StepSettings): Decay {
+    const { kind, weightDecay, otherWeightDecay } = this.spec;
+    const decay = this.params.others.has(name) ? otherWeightDecay : weightDecay;
+    return kind === "adam" ? { coupledDecay: decay, shrink: 1 } : { coupledDecay: 0, shrink: 1 - learningRate * decay };
+  }
+
+  /** The slots of these weights, joined where neighbours decay alike. */
+  private segmentsOf(names: Set<string>, settings: StepSettings): Segment[] {
+    const segments: Segment[] = [];
+    for (const [name, { start, end }] of this.layout.slots) {
+      if (!names.has(name)) continue;
+      const { coupledDecay, shrink } = this.decayOf(name, settings);
+      const last = segments.at(-1);
+      if (last?.end === start && last.coupledDecay === coupledDecay && last.shrink === shrink) last.end = end;
+      else segments.push({ start, end, coupledDecay, shrink });
+    }
+    return segments;
+  }
+
+  private updateTable(name: string, { values, rows }: Gradient, step: OptimizerStep, decay: Decay): void {
+    const tables = this.groups.flatMap((group) => group.get(name) ?? []);
+    const touched = rows ? tables.map((table) => tidy(() => variable(takeRows(table, rows)))) : tables;
+    const [weights, ...moments] = touched;
+    kernels().optimize(step, [{ start: 0, end: values.size, ...decay }], weights, values, moments);
+    if (!rows) return;
+    for (const [i, table] of tables.entries()) kernels().putRows(table, rows, touched[i]);
+    dispose(touched);
   }
 }

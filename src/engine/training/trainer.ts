@@ -9,10 +9,11 @@ import type { Batch, Task } from "../tasks/task.js";
 import { backend } from "../tensor/active.js";
 import type { Later } from "../tensor/kernels.js";
 import { backpropagate } from "../tensor/tape.js";
-import { sumGradients } from "./all-reduce.js";
+import { allReduce } from "./all-reduce.js";
+import { BufferChanges } from "./buffer-changes.js";
 import type { Checkpoint, TrainingState } from "./checkpoint.js";
 import { checkLoss, diverged } from "./divergence.js";
-import { addGradient, disposeGradients, type Gradients, gradientNorm } from "./gradients.js";
+import { type Gradient, Gradients } from "./gradients.js";
 import { learningRateAt } from "./learning-rate.js";
 import { BatchLoader } from "./loader.js";
 import { Optimizer } from "./optimizer.js";
@@ -88,7 +89,8 @@ export class Trainer {
       epochs: state.cursor.epochs,
       steps: this.state.step,
     });
-    const gradients: Gradients = new Map();
+    const gradients = new Gradients(this.optimizer.layout);
+    const buffers = new BufferChanges(this.params);
     const [held, outcomes]: [Batch[], Later<BatchOutcome>[]] = [[], []];
     const drawn: BlockSizes[] = [];
     let [losses, metrics, sampling, computing] = [NO_LOSS, {}, 0, 0];
@@ -100,15 +102,15 @@ export class Trainer {
         held.push(batch);
         outcomes.push(this.addBatch(batch, index, items, gradients));
         // A sparse gradient names its rows by the blocks' ids, so those must outlive the update.
-        if (![...gradients.values()].some(({ rows }) => rows)) release(held);
+        if (!gradients.isSparse) release(held);
         state.cursor = plan.advance(state.cursor);
         sampling += batch.seconds;
         computing += now() - began;
       }
       // The step's one wait for a device, which brings the losses too.
       const began = now();
-      if (ranks.size > 1) sumGradients(ranks, this.params, gradients);
-      const norm = gradientNorm(gradients);
+      if (ranks.size > 1) allReduce(ranks, this.params, gradients, buffers);
+      const norm = gradients.norm();
       computing += now() - began;
       for (const outcome of outcomes.map((read) => read())) {
         losses = addLosses(losses, outcome.losses);
@@ -128,8 +130,12 @@ export class Trainer {
       checkLoss(state.step, loss, state.firstLoss);
       if (!Number.isFinite(norm)) throw diverged(state.step, "the gradient is not finite");
       this.optimizer.apply({ step: state.step, learningRate, norm }, gradients);
+    } catch (error) {
+      buffers.undo();
+      throw error;
     } finally {
-      disposeGradients(gradients);
+      gradients.dispose();
+      buffers.dispose();
       release(held);
     }
     this.state = { ...state, losses: addLosses(state.losses, losses) };
@@ -215,8 +221,7 @@ export class Trainer {
       const share = whole
         ? (task.targets({ ...batch, items: whole }).share * whole.length) / items
         : targets.share * part;
-      const weights = [...this.params.variables].filter(([name]) => !this.params.buffers.has(name));
-      const sources = weights.map(([name, values]) => ({
+      const sources = [...this.params.trained()].map(([name, values]) => ({
         name,
         values,
         rows: undefined,
@@ -227,9 +232,10 @@ export class Trainer {
         { ...targets, share },
         () => task.outputs(batch, fetched.input, keyOf(this.spec.seed, "dropout", index)),
       );
-      result.gradients.forEach((values, i) => {
-        if (values) addGradient(gradients, sources[i].name, { values, rows: sources[i].rows });
-      });
+      const found = new Map<string, Gradient>();
+      for (const [i, values] of result.gradients.entries())
+        if (values) found.set(sources[i].name, { values, rows: sources[i].rows });
+      gradients.add(found);
       const [{ summary }, { metrics }, { length }] = [result, fetched, batch.items];
       return () => {
         const totals = summary();

@@ -8,7 +8,6 @@ import { kernels } from "../../../src/engine/tensor/active.js";
 import type { Activation, KernelTerm, LossTargets } from "../../../src/engine/tensor/kernels.js";
 import * as linear from "../../../src/engine/tensor/reference/linear.js";
 import { loss } from "../../../src/engine/tensor/reference/loss.js";
-import * as updates from "../../../src/engine/tensor/reference/updates.js";
 import { newFolder } from "../../datasets/uploads.js";
 import { ADDON_BACKENDS, BESIDES_JS, onEveryBackend, tidily } from "../backends.js";
 import { expectClose, expectWithin } from "../closeness.js";
@@ -102,36 +101,69 @@ onEveryBackend(() => {
       tf.tidy(() => check(...shape));
     });
   });
-
-  it.each(SIZES)("updates %i weights", (size) => {
-    const step = {
-      gradientScale: 0.7,
-      coupledDecay: 0.1,
-      shrink: 0.99,
-      beta1: 0.9,
-      beta2: 0.999,
-      stepSize: 0.05,
-      secondCorrection: 30,
-      epsilon: 1e-3,
-    };
-    const [got, wanted] = [kernels(), updates].map((own) => {
-      const draws = new Draws();
-      const starts = [draws.floats(size), draws.floats(size), draws.floats(size).map(Math.abs), draws.floats(size)];
-      const [weight, first, second, sum] = starts.map((values) => variableOf({ shape: [size], values }));
-      const gradient = draws.tensor(size);
-      own.adam(step, weight, gradient, first, second);
-      own.addScaled(sum, 0.5, gradient, -3);
-      const results = [weight, first, second, sum].map((tensor) => tensor.dataSync());
-      const squares = [...gradient.dataSync(), ...results[0]].reduce((total, value) => total + value ** 2, 0);
-      expectClose([own.sumSquares([gradient, weight])()], [squares]);
-      tf.dispose([weight, first, second, sum, gradient]);
-      return results;
-    });
-    for (const [i, values] of wanted.entries()) expectClose(got[i], values, `result ${i}`);
-  });
 }, BESIDES_JS);
 
 onEveryBackend(() => {
+  it.each(SIZES)("updates %i weights", (size) => {
+    const step = { gradientScale: 0.7, beta1: 0.9, beta2: 0.999, stepSize: 0.05, secondCorrection: 30, epsilon: 1e-3 };
+    const segments = [
+      { start: 0, end: size >> 2, coupledDecay: 0.1, shrink: 0.99 },
+      { start: size >> 1, end: size, coupledDecay: 0.3, shrink: 0.9 },
+    ];
+    const draws = new Draws();
+    const starts = [draws.floats(size), draws.floats(size), draws.floats(size).map(Math.abs), draws.floats(size)];
+    const given = draws.floats(size);
+    const [weights, first, second, plain, sum] = starts
+      .concat([starts[0]])
+      .map((values) => variableOf({ shape: [size], values }));
+    const gradient = tf.tensor(given);
+    kernels().optimize(step, segments, weights, gradient, [first, second]);
+    kernels().optimize(step, segments, plain, gradient, []);
+    kernels().addScaled(sum, 0.5, gradient, -3);
+
+    const [w, m, s, p] = starts.map((values) => Float64Array.from(values));
+    for (const { start, end, coupledDecay, shrink } of segments) {
+      for (let i = start; i < end; i++) {
+        const g = 0.7 * given[i] + coupledDecay * w[i];
+        m[i] = 0.9 * m[i] + 0.1 * g;
+        s[i] = 0.999 * s[i] + 0.001 * g * g;
+        w[i] = shrink * w[i] - (0.05 * m[i]) / (Math.sqrt(30 * s[i]) + 1e-3);
+        p[i] = shrink * p[i] - 0.05 * (0.7 * given[i] + coupledDecay * p[i]);
+      }
+    }
+    expectClose(weights, w, "Adam's weights");
+    expectClose(first, m, "first moments");
+    expectClose(second, s, "second moments");
+    expectClose(plain, p, "SGD's weights");
+    expectClose(
+      sum,
+      starts[0].map((value, i) => 0.5 * value - 3 * given[i]),
+      "scaled sum",
+    );
+    const squares = given.reduce((total, value) => total + value ** 2, 0);
+    expectClose([kernels().sumSquares([gradient, gradient])()], [2 * squares], "squares");
+    tf.dispose([weights, first, second, plain, sum, gradient]);
+  });
+
+  it.each(SIZES)(
+    "packs pieces of %i values, and unpacks one",
+    tidily((size) => {
+      const draws = new Draws();
+      const starts = [2, size + 2, 2 * size + 64];
+      const pieces = starts.map((start) => ({ start, values: draws.tensor(1, size) }));
+      const [a, b, c] = pieces.map(({ values }) => values.dataSync());
+      const expected = Float32Array.from([0, 0, ...a, ...b, ...Array(62).fill(0), ...c, 0]);
+      const flat = kernels().pack(pieces, expected.length);
+      expectWithin(flat, expected, 0, "packed");
+      const part = kernels().unpack(flat, starts[2], [size, 1]);
+      flat.dispose();
+      // It would take the buffer's memory if that were free.
+      kernels().pack([], expected.length);
+      expect(part.shape).toEqual([size, 1]);
+      expectWithin(part, c, 0, "unpacked");
+    }),
+  );
+
   it(
     "sums squares that float32 cannot hold",
     tidily(() => expect(kernels().sumSquares([tf.tensor([2 ** 100, -(2 ** 100)])])()).toBe(2 ** 201)),

@@ -44,7 +44,7 @@ export function nativeKernels(addon: Addon, storage: NativeStorage, precision: P
   const operands = cpuOperands(addon, storage);
   return {
     ...portableKernels(addon, operands),
-    ...updateKernels(addon, operands),
+    ...updateKernels(addon, storage, operands),
     ...convolutionKernels(addon, storage),
     table: (values, shape) => storage.create(shape, values.length > 0 ? hostTable(addon, values) : undefined),
 

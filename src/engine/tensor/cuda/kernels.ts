@@ -2,7 +2,7 @@ import type { Tensor } from "@tensorflow/tfjs-core";
 import type { Matrix } from "../../native/binding.js";
 import type { Kernels, Precision } from "../kernels.js";
 import { portableKernels } from "../portable-kernels.js";
-import { updateKernels } from "../update-kernels.js";
+import { type ListCaller, updateKernels } from "../update-kernels.js";
 import { convolutionKernels } from "./convolve.js";
 import type { Gpu } from "./gpu.js";
 import { columnSums, linearKernels } from "./linear.js";
@@ -10,19 +10,28 @@ import { cudaOperands } from "./operands.js";
 import { sparseKernels } from "./sparse.js";
 import { placeTable } from "./tables.js";
 
-/** Threads that sum squares, and the partial sums that the host is left to add. */
-const [SQUARE_SUMS, KEPT_SUMS] = [16_384, 256];
+/** Threads that sum squares. */
+const SQUARE_SUMS = 16_384;
+/** The partial sums that the host is left to add. */
+const KEPT_SUMS = 256;
+/** Of a Piece or a Segment in native/shared/operands.h. */
+const LIST_ITEM_BYTES = 24;
 
 export function cudaKernels(gpu: Gpu, precision: Precision): Kernels {
   const { addon, storage } = gpu;
   const matrix = (tensor: Tensor): Matrix => gpu.matrix(tensor);
   const linear = linearKernels(gpu, precision);
   const operands = cudaOperands(gpu, linear.linearSum);
+  const withList: ListCaller = (length, call) =>
+    gpu.scoped((temporary) => {
+      const table = temporary(gpu.array(Float64Array, (length * LIST_ITEM_BYTES) / 8));
+      call({ table, staging: gpu.transfers.lend(table.bytes) });
+    });
   return {
     ...linear,
     ...sparseKernels(gpu, linear.linearSum),
     ...portableKernels(addon, operands),
-    ...updateKernels(addon, operands),
+    ...updateKernels(addon, storage, operands, withList),
     ...convolutionKernels(gpu, precision, linear.activationGradient),
     table: (values, shape) => placeTable(gpu, values, shape),
 

@@ -76,14 +76,30 @@ const KERNEL_CASES: Record<keyof Kernels, Case> = {
       return kinds.flatMap((targets) => Object.values(kernels.loss(matrix("outputs", ROWS, OUTPUTS), targets)));
     },
   },
-  adam: {
+  pack: {
+    exact: true,
     run({ kernels }) {
-      const [weight, first] = [changeable("weight"), changeable("first")];
+      const pieces = [3, 10 * INPUTS, 15 * INPUTS].map((start) => ({
+        start,
+        values: matrix(`piece ${start}`, 5, INPUTS),
+      }));
+      return [kernels.pack(pieces, 21 * INPUTS), kernels.pack([], 9)];
+    },
+  },
+  unpack: { exact: true, run: ({ kernels }) => [kernels.unpack(matrix("flat", ROWS, INPUTS), 64, [7, 9])] },
+  optimize: {
+    run({ kernels }) {
+      const weights = changeable("weights");
       const second = variable(tensor(floats("second", ROWS * INPUTS).map(Math.abs), [ROWS, INPUTS]));
-      const averages = { beta1: 0.9, beta2: 0.99, secondCorrection: 2, epsilon: 1e-3 };
-      const step = { ...averages, gradientScale: 0.5, coupledDecay: 0.1, shrink: 0.9, stepSize: 0.1 };
-      kernels.adam(step, weight, matrix("gradient", ROWS, INPUTS), first, second);
-      return [weight, first, second];
+      const moments = [changeable("first"), second];
+      const step = { gradientScale: 0.5, beta1: 0.9, beta2: 0.99, stepSize: 0.1, secondCorrection: 2, epsilon: 1e-3 };
+      const segments = [
+        { start: 0, end: 100, coupledDecay: 0.1, shrink: 0.9 },
+        { start: 150, end: ROWS * INPUTS - 7, coupledDecay: 0.3, shrink: 1 },
+      ];
+      kernels.optimize(step, segments, weights, matrix("gradient", ROWS, INPUTS), moments);
+      kernels.optimize(step, segments, weights, matrix("next gradient", ROWS, INPUTS), []);
+      return [weights, ...moments];
     },
   },
   addScaled: {

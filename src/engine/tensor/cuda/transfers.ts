@@ -6,7 +6,8 @@ import type { Allocation } from "../memory-pool.js";
 import type { DeviceMemory } from "./memory.js";
 
 export const COMPUTE = 0;
-const [AHEAD, BEHIND] = [1, 2];
+const AHEAD = 1;
+const BEHIND = 2;
 /** A larger array is copied from where it lies. */
 export const LARGEST_STAGED = 32 * 2 ** 20;
 /** Buffers are reused only after a wait, which is forced once they hold this much. */
@@ -100,6 +101,13 @@ export class Transfers {
       this.wait();
     }
     return this.memory.staging.allocate(bytes);
+  }
+
+  /** A pinned buffer for a kernel that is queued before the next wait, which frees it. */
+  lend(bytes: number): Place {
+    const buffer = this.buffer(bytes);
+    this.afterWait.push(buffer.free);
+    return buffer;
   }
 
   /** Copies part of `source` to pinned memory on the third stream, beside the kernels that are queued next. */

@@ -1,38 +1,55 @@
+// The kernels that fill flat buffers or change variables. Here a change gives the variable a new array.
 import { tensor, type Variable } from "@tensorflow/tfjs-core";
 import { onHost } from "../../graph/block.js";
+import { sizeOf } from "../../storage/safetensors.js";
 import type { Kernels } from "../kernels.js";
 import { valuesOf, widthOf } from "./values.js";
 
-function replace(variable: Variable, values: Float32Array): Float32Array {
+function replace(variable: Variable, values: Float32Array): void {
   const replacement = tensor(values, variable.shape);
   variable.assign(replacement);
   replacement.dispose();
-  return values;
 }
 
-const update = (variable: Variable, next: (value: number, i: number) => number): Float32Array =>
-  replace(variable, valuesOf(variable).map(next));
+export const pack: Kernels["pack"] = (pieces, size) => {
+  const flat = new Float32Array(size);
+  for (const { start, values } of pieces) flat.set(valuesOf(values), start);
+  return tensor(flat, [size]);
+};
 
-export const adam: Kernels["adam"] = (step, weight, gradient, first, second) => {
-  const weights = valuesOf(weight);
-  const g = valuesOf(gradient).map((value, i) => step.gradientScale * value + step.coupledDecay * weights[i]);
-  const m = update(first, (value, i) => step.beta1 * value + (1 - step.beta1) * g[i]);
-  const s = update(second, (value, i) => step.beta2 * value + (1 - step.beta2) * g[i] ** 2);
-  update(
-    weight,
-    (value, i) =>
-      step.shrink * value - (step.stepSize * m[i]) / (Math.sqrt(s[i] * step.secondCorrection) + step.epsilon),
-  );
+export const unpack: Kernels["unpack"] = (flat, start, shape) =>
+  tensor(valuesOf(flat).subarray(start, start + sizeOf(shape)), shape);
+
+export const optimize: Kernels["optimize"] = (step, segments, weights, gradient, moments) => {
+  const variables = [weights, ...moments];
+  const updated = variables.map((variable) => valuesOf(variable).slice());
+  const [w, first, second] = updated;
+  const gradients = valuesOf(gradient);
+  for (const { start, end, coupledDecay, shrink } of segments) {
+    for (let i = start; i < end; i++) {
+      const g = Math.fround(step.gradientScale * gradients[i] + coupledDecay * w[i]);
+      if (first) {
+        first[i] = step.beta1 * first[i] + (1 - step.beta1) * g;
+        second[i] = step.beta2 * second[i] + (1 - step.beta2) * g ** 2;
+      }
+      const direction = first ? first[i] / (Math.sqrt(second[i] * step.secondCorrection) + step.epsilon) : g;
+      w[i] = shrink * w[i] - step.stepSize * direction;
+    }
+  }
+  for (const [i, variable] of variables.entries()) replace(variable, updated[i]);
 };
 
 export const addScaled: Kernels["addScaled"] = (target, keep, source, scale) => {
   const values = valuesOf(source);
-  update(target, (value, i) => keep * value + scale * values[i]);
+  replace(
+    target,
+    valuesOf(target).map((value, i) => keep * value + scale * values[i]),
+  );
 };
 
 export const sumSquares: Kernels["sumSquares"] = (tensors) => {
   let sum = 0;
-  for (const own of tensors) for (const value of valuesOf(own)) sum += value ** 2;
+  for (const values of tensors.map(valuesOf)) for (const value of values) sum += value ** 2;
   return () => sum;
 };
 

@@ -34,6 +34,7 @@ export function stockOps(library: Libtensorflow) {
     product: (a: tf.Tensor, b: tf.Tensor, transposed?: "first" | "second") =>
       run("MatMul", [a, b], flag("transpose_a", transposed === "first"), flag("transpose_b", transposed === "second")),
     slice: (x: tf.Tensor, begin: number[], size: number[]) => run("Slice", [x, integers(begin), integers(size)]),
+    reshape: (x: tf.Tensor, shape: number[]) => run("Reshape", [x, integers(Int32Array.from(shape))]),
     padRows: (x: tf.Tensor, extra: number) => run("Pad", [x, tf.tensor([0, extra, 0, 0], [2, 2], "int32")]),
     concat(parts: tf.Tensor[], axis: number): tf.Tensor {
       if (parts.length === 1) return run("Identity", parts);

@@ -55,6 +55,17 @@ const MALFORMED: Record<string, () => unknown> = {
   "a gradient with too many rows": () => kernels().sparseWeightGradient(sparse(), matrix(3, 2)),
   "too few classes": () => kernels().loss(matrix(2, 3), { kind: "cross-entropy", classes: range(1), share: 1 }),
   "too few targets": () => kernels().loss(matrix(2, 3), { kind: "squared", values: new Float32Array(5), share: 1 }),
+  "pieces that overlap": () =>
+    kernels().pack(
+      [0, 5].map((start) => ({ start, values: matrix(2, 3) })),
+      20,
+    ),
+  "a piece past its buffer's end": () => kernels().pack([{ start: 15, values: matrix(2, 3) }], 20),
+  "a segment past the weights' end": () => {
+    const step = { gradientScale: 1, beta1: 0, beta2: 0, stepSize: 1, secondCorrection: 1, epsilon: 1 };
+    const segments = [{ start: 0, end: 7, coupledDecay: 0, shrink: 1 }];
+    kernels().optimize(step, segments, matrix(2, 3) as tf.Variable, matrix(2, 3), []);
+  },
   "an update of another shape": () => kernels().addScaled(matrix(2, 3) as tf.Variable, 1, matrix(3, 3), 1),
 };
 
