@@ -4,8 +4,8 @@ import { parseArgs } from "node:util";
 import { se3Transformer } from "../dist/engine/models/se3/transformer.js";
 import { Params } from "../dist/engine/ops/params.js";
 import { below, normal } from "../dist/engine/random.js";
-import { useBackend } from "../dist/engine/tensor/active.js";
 import { backpropagate } from "../dist/engine/tensor/tape.js";
+import { useBackend } from "../dist/engine/tensor/use-backend.js";
 import { describeMachine, median, megabytes, ratio } from "./figures.mjs";
 import { runPeer } from "./peers.mjs";
 

@@ -2,10 +2,10 @@
 import * as tf from "@tensorflow/tfjs-core";
 import { afterEach, beforeEach, describe, expect } from "vitest";
 import { loadAddon } from "../../src/engine/native/addon.js";
-import { useBackend } from "../../src/engine/tensor/active.js";
 import type { BackendName } from "../../src/engine/tensor/availability.js";
-import type { BackendOptions } from "../../src/engine/tensor/kernels.js";
+import type { BackendOptions } from "../../src/engine/tensor/backend.js";
 import { tensorflowInstalled } from "../../src/engine/tensor/tensorflow/load.js";
+import { useBackend } from "../../src/engine/tensor/use-backend.js";
 import { simulatedGpu } from "../native/simulated-gpu.js";
 
 export interface TestBackend {

@@ -4,7 +4,7 @@ import { type Indices, onHost } from "../graph/block.js";
 import { zeroVariable } from "../ops/params.js";
 import { rowWidth, takeRows } from "../ops/rows.js";
 import { kernels } from "../tensor/active.js";
-import type { Later } from "../tensor/kernels.js";
+import type { CachedRows, RowCache } from "../tensor/device.js";
 import { type Tensor, tidy, type Variable, variable } from "../tensor/tensor.js";
 
 export interface Lookup {
@@ -64,19 +64,6 @@ class Residents {
     older[size] = slot;
     return slot;
   }
-}
-
-export interface CachedRows {
-  /** The caller's to dispose. */
-  rows: Tensor;
-  /** The share of them that had to be read from the store. */
-  missed: Later<number>;
-}
-
-export interface RowCache {
-  /** Starts on the rows `ids`. The function returned gives them; each must be called once, in the order of the starts. */
-  request(ids: Indices): () => CachedRows;
-  dispose(): void;
 }
 
 /** Where missing rows come from. `read` is called once for each request, even if nothing is missing. */

@@ -7,9 +7,10 @@ import type { Params } from "../ops/params.js";
 import type { State } from "../ops/rows.js";
 import { asConstant, isSparse, type Rows, selectRows, takeRows } from "../ops/rows.js";
 import { backend } from "../tensor/active.js";
+import type { RowCache } from "../tensor/device.js";
 import type { Later } from "../tensor/kernels.js";
 import type { Tensor, Variable } from "../tensor/tensor.js";
-import { FeatureCache, type RowCache, storeOf } from "./cache.js";
+import { FeatureCache, storeOf } from "./cache.js";
 import { startFromGraph } from "./spectral.js";
 
 /** A batch's input. It is fetched outside the tape, which would make an embedding table's gradient dense. */

@@ -3,24 +3,12 @@
 //   graph: 7→4, 9→4, 4→2      seeds: 4, 2
 //   nodes: {ids: [4, 2, 7, 9], sources: 4, destinations: 2}      edges: {offsets: [0, 2, 3], sources: [2, 3, 0]}
 
-/** An array that was made on a GPU. Only kernels should read it: `read` waits for the device. */
-export interface OnDevice<T> {
-  readonly length: number;
-  read(): T;
-}
+import type { Edges, Floats, Indices, OnDevice } from "../native/operands.js";
 
-export type Indices = Int32Array | OnDevice<Int32Array>;
-export type Floats = Float32Array | OnDevice<Float32Array>;
+export type { Edges, Floats, Indices, OnDevice };
 
 export const onHost = <T extends ArrayBufferView>(array: T | OnDevice<T>): T =>
   ArrayBuffer.isView(array) ? array : array.read();
-
-/** In-edges by destination: those of v are offsets[v] to offsets[v + 1]. */
-export interface Edges {
-  offsets: Indices | Float64Array;
-  sources: Indices;
-  weights?: Floats;
-}
 
 export interface HostEdges extends Edges {
   offsets: Int32Array | Float64Array;

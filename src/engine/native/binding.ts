@@ -1,7 +1,6 @@
 // The addon's exports. Each takes one object; results are written into the matrices that it names.
 
-import type { Edges, Indices } from "../graph/block.js";
-import type { Activation, Aggregation, LossTargets, SparseRows } from "../tensor/kernels.js";
+import type { Activation, Aggregation, Edges, Indices, LossTargets, SparseRows } from "./operands.js";
 import type { Call, PortableAddon } from "./portable-binding.js";
 import type { SamplingLoops } from "./sampling-binding.js";
 

@@ -1,6 +1,7 @@
 // The cuda addon's exports. Kernels are queued on stream 0; only `synchronize`, `release` and copies of pageable memory wait.
-import type { Precision } from "../tensor/kernels.js";
+
 import type { Matrix, NativeUpstream, Place, Region } from "./binding.js";
+import type { Precision } from "./operands.js";
 import type { Call, PortableAddon } from "./portable-binding.js";
 
 /** An array in device or pinned memory. */

@@ -1,10 +1,12 @@
 // Holds a GPU to the cpu backend on small inputs, before it is trusted with a job.
+
+import { CACHE_CASES } from "../features/self-test-cases.js";
 import { SAMPLER_CASES } from "../samplers/self-test-cases.js";
-import { useBackend } from "../tensor/active.js";
+import type { Backend } from "../tensor/backend.js";
 import { CASES } from "../tensor/cuda/self-test-cases.js";
 import type { Case } from "../tensor/cuda/self-test-inputs.js";
-import type { Backend } from "../tensor/kernels.js";
 import { Tensor, tidy } from "../tensor/tensor.js";
+import { useBackend } from "../tensor/use-backend.js";
 
 /** Of 1 + |expected|. It allows for float32 sums in another order, and not for TF32. */
 const TOLERANCE = 2e-4;
@@ -50,7 +52,7 @@ export async function selfTest(
   starting?: (kernel: string) => Promise<void>,
 ): Promise<SelfTestFailure | undefined> {
   await useBackend("cuda", { device, threads: 1 });
-  for (const [kernel, own] of Object.entries({ ...CASES, ...SAMPLER_CASES })) {
+  for (const [kernel, own] of Object.entries({ ...CASES, ...SAMPLER_CASES, ...CACHE_CASES })) {
     await starting?.(kernel);
     try {
       const expected = resultsOf(own, await useBackend("cpu", { threads: 1 }));

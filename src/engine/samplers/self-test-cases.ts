@@ -2,8 +2,8 @@
 import type { SamplerSpec } from "../../spec/requests/sampler.js";
 import { arraysOf, hostBlock } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
+import type { Backend } from "../tensor/backend.js";
 import { type Case, distinct, lists, SOURCES } from "../tensor/cuda/self-test-inputs.js";
-import type { Backend } from "../tensor/kernels.js";
 import { deviceSampler } from "./cuda.js";
 import { createSampler } from "./sampler.js";
 

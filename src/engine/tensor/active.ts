@@ -1,22 +1,13 @@
 // The backend that ops run on. Like TensorFlow.js's own, it is one for the whole thread.
-import * as tf from "@tensorflow/tfjs-core";
-import type { BackendName } from "./availability.js";
-import type { Backend, BackendOptions, Kernels } from "./kernels.js";
 
-const OPENERS: Record<BackendName, () => Promise<{ open(options: BackendOptions): Promise<Backend> }>> = {
-  cuda: () => import("./cuda/backend.js"),
-  tensorflow: () => import("./tensorflow/backend.js"),
-  cpu: () => import("./cpu/backend.js"),
-  js: () => import("./js.js"),
-};
+import * as tf from "@tensorflow/tfjs-core";
+import type { Backend } from "./backend.js";
+import type { Kernels } from "./kernels.js";
 
 let active: Backend | undefined;
 
-export async function useBackend(name: BackendName, options: BackendOptions = {}): Promise<Backend> {
-  // Also silences the advice to install another backend.
-  tf.enableProdMode();
-  active = await (await OPENERS[name]()).open(options);
-  return active;
+export function setBackend(opened: Backend): void {
+  active = opened;
 }
 
 export function backend(): Backend {

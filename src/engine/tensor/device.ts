@@ -1,11 +1,26 @@
 // What a backend with memory of its own adds to its kernels: where data lies, and how batches get there.
+
 import type { Tensor } from "@tensorflow/tfjs-core";
 import type { RuntimeSpec } from "../../spec/job-spec.js";
-import type { RowCache } from "../features/cache.js";
 import type { Block } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
+import type { Indices } from "../native/operands.js";
+import type { Later } from "./kernels.js";
 
 export type Placement = NonNullable<RuntimeSpec["placement"]>;
+
+export interface CachedRows {
+  /** The caller's to dispose. */
+  rows: Tensor;
+  /** The share of them that had to be read from the store. */
+  missed: Later<number>;
+}
+
+export interface RowCache {
+  /** Starts on the rows `ids`. The function returned gives them; each must be called once, in the order of the starts. */
+  request(ids: Indices): () => CachedRows;
+  dispose(): void;
+}
 
 export interface Device {
   name: string;

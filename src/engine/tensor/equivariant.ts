@@ -1,7 +1,7 @@
 // The kernels of molecule models. A feature of degree l is [atoms · (2l + 1), channels]. Pair p has the edges 2p and
 // 2p + 1, one each way, and both use its radial network's output.
 import type { Tensor } from "@tensorflow/tfjs-core";
-import type { Aggregation } from "./kernels.js";
+import type { Aggregation } from "../native/operands.js";
 
 /**
  * One input degree's part of a convolution. With R = hidden · weightᵀ as [outputs, inputs, couplings], edge e's message is

@@ -1,7 +1,7 @@
 // The kernels that any model is composed of, and their calls into either addon: arithmetic, segments and norms.
 import type { Tensor } from "@tensorflow/tfjs-core";
+import type { Activation, Aggregation, Dropout } from "../native/operands.js";
 import type { PortableAddon } from "../native/portable-binding.js";
-import type { Activation, Aggregation, Dropout } from "./kernels.js";
 import type { Operands } from "./operands.js";
 import { dropoutOperand, edgesOperand, matrixOperands } from "./operands.js";
 

@@ -1,7 +1,7 @@
 // The reference forms over tfjs-backend-cpu's arrays: slow, but needs no compiler.
+import type { Backend } from "./backend.js";
 import "@tensorflow/tfjs-backend-cpu";
 import * as tf from "@tensorflow/tfjs-core";
-import type { Backend } from "./kernels.js";
 import { backendOf, referenceKernels } from "./reference/kernels.js";
 
 export async function open(): Promise<Backend> {

@@ -1,4 +1,5 @@
 // The kernels of link tasks, and their calls into either addon.
+
 import type { Tensor } from "@tensorflow/tfjs-core";
 import { rowsUpTo } from "../graph/block.js";
 import { bySource, type Pairs, type Partners } from "../graph/pairs.js";

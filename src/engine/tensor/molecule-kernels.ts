@@ -1,4 +1,5 @@
 // Calls either addon's portable kernels for molecule models.
+
 import type { Tensor } from "@tensorflow/tfjs-core";
 import type { PortableAddon } from "../native/portable-binding.js";
 import type { EdgeAttention, MoleculeKernels } from "./equivariant.js";

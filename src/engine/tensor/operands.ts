@@ -2,7 +2,7 @@
 import type { Tensor } from "@tensorflow/tfjs-core";
 import type { Edges, Floats, Indices } from "../graph/block.js";
 import type { Matrix } from "../native/binding.js";
-import type { Aggregation, Dropout } from "./kernels.js";
+import type { Aggregation, Dropout } from "../native/operands.js";
 
 /** How an addon holds its kernels' operands. What `array` and `reversed` return is valid for the next call. */
 export interface Operands {

@@ -1,10 +1,11 @@
 // Calls the portable kernels of either addon.
+
 import type { Tensor } from "@tensorflow/tfjs-core";
 import { totalCount, totalWidth } from "../../spec/sums.js";
 import type { Floats, Indices } from "../graph/block.js";
+import type { Aggregation, Dropout } from "../native/operands.js";
 import type { PortableAddon } from "../native/portable-binding.js";
 import { generalKernels } from "./general-kernels.js";
-import type { Aggregation, Dropout } from "./kernels.js";
 import { linkKernels } from "./link-kernels.js";
 import { moleculeKernels } from "./molecule-kernels.js";
 import type { Operands } from "./operands.js";

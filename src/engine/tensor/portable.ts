@@ -1,9 +1,9 @@
 // The kernels that are written once, in native/shared/kernels/, for both addons.
 import type { Tensor } from "@tensorflow/tfjs-core";
 import type { Indices } from "../graph/block.js";
+import type { Aggregation, Dropout } from "../native/operands.js";
 import type { MoleculeKernels } from "./equivariant.js";
 import type { GeneralKernels } from "./general-kernels.js";
-import type { Aggregation, Dropout } from "./kernels.js";
 import type { LinkKernels } from "./link-kernels.js";
 
 /** The first `count` rows of a table, or with `ids` those that it lists. */

@@ -1,4 +1,5 @@
 // Calls either addon's kernels that fill flat buffers, or change a variable in place.
+
 import type { PortableAddon } from "../native/portable-binding.js";
 import type { Kernels } from "./kernels.js";
 import type { NativeStorage } from "./native-storage.js";

@@ -1,7 +1,7 @@
 import { verifyDataset } from "../../datasets/store/checksums.js";
 import { verifyTensorFile } from "../../engine/storage/safetensors.js";
-import { useBackend } from "../../engine/tensor/active.js";
 import { hostBackend } from "../../engine/tensor/availability.js";
+import { useBackend } from "../../engine/tensor/use-backend.js";
 import type { JobSpec } from "../../spec/job-spec.js";
 import type { RunContext, RunOutcome, RunProduct } from "./context.js";
 import { runInference } from "./inference.js";

@@ -10,8 +10,9 @@ import { inEdges } from "../../../src/engine/samplers/in-edges.js";
 import { referenceLoops } from "../../../src/engine/samplers/loops.js";
 import { drawNeighbors } from "../../../src/engine/samplers/neighbor.js";
 import { SAMPLER_CASES } from "../../../src/engine/samplers/self-test-cases.js";
-import { backend, kernels, useBackend } from "../../../src/engine/tensor/active.js";
+import { backend, kernels } from "../../../src/engine/tensor/active.js";
 import { CASES } from "../../../src/engine/tensor/cuda/self-test-cases.js";
+import { useBackend } from "../../../src/engine/tensor/use-backend.js";
 import { CPU_BACKENDS, CUDA_BACKENDS, onEveryBackend, tidily } from "../backends.js";
 import { Draws, range } from "../draws.js";
 
@@ -41,6 +42,7 @@ function replaced(args, [key, ...rest]: string[], array) {
 function lengthRead(args, path: string): number | undefined {
   const term = /^terms\.(\d+)\.ids$/.exec(path);
   if (term) return args.terms[term[1]].edges ? undefined : args.output.rows;
+  if (path === "ids" && args.loops === false && !args.norms) return args.edges.offsets.length - 1;
   return path === "ids" ? (args.own?.rows ?? args.count) : undefined;
 }
 

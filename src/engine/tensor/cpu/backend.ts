@@ -2,7 +2,7 @@ import os from "node:os";
 import * as tf from "@tensorflow/tfjs-core";
 import { loadAddon } from "../../native/addon.js";
 import type { Addon } from "../../native/binding.js";
-import type { Backend, BackendOptions } from "../kernels.js";
+import type { Backend, BackendOptions } from "../backend.js";
 import { NativeStorage } from "../native-storage.js";
 import { Arena } from "./arena.js";
 import { cpuHistory } from "./history.js";

@@ -1,4 +1,5 @@
 // The cpu addon reads typed arrays where they lie. What is derived from one is collected with it.
+
 import type { Edges } from "../../graph/block.js";
 import type { Addon } from "../../native/binding.js";
 import type { Aggregation } from "../kernels.js";

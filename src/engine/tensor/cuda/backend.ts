@@ -2,7 +2,7 @@ import os from "node:os";
 import * as tf from "@tensorflow/tfjs-core";
 import { loadAddon } from "../../native/addon.js";
 import { loadCublas, loadCudaAddon } from "../../native/cuda-addon.js";
-import type { Backend, BackendOptions } from "../kernels.js";
+import type { Backend, BackendOptions } from "../backend.js";
 import { cudaDevice } from "./device.js";
 import { BACKEND_NAME, Gpu } from "./gpu.js";
 import { cudaHistory } from "./history.js";

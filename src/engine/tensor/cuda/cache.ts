@@ -1,6 +1,7 @@
 // The feature cache for batches that are drawn on the device. It holds the same rows as the host's would.
+
 import type { Tensor } from "@tensorflow/tfjs-core";
-import type { RowCache } from "../../features/cache.js";
+import type { RowCache } from "../device.js";
 import type { DeviceArray } from "./device-array.js";
 import type { Gpu } from "./gpu.js";
 

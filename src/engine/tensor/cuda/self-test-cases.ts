@@ -1,12 +1,14 @@
 // What the self-test runs, once on the cpu backend and once on the GPU. A new kernel adds one entry.
+
 import { type Tensor, tensor, variable } from "@tensorflow/tfjs-core";
-import { FeatureCache, storeOf } from "../../features/cache.js";
-import type { Backend, Kernels, LossTargets, Upstream } from "../kernels.js";
+import type { Backend } from "../backend.js";
+import type { Kernels, LossTargets, Upstream } from "../kernels.js";
 import {
   aggregation,
   type Case,
   changeable,
   distinct,
+  featureTable,
   floats,
   INPUTS,
   integers,
@@ -22,9 +24,6 @@ function upstream(): Upstream {
   const output = floats("output", ROWS * OUTPUTS).map((value) => Math.max(value, 0));
   return { gradient: matrix("gradient", ROWS, OUTPUTS), output: tensor(output, [ROWS, OUTPUTS]), scale: 2 };
 }
-
-const featureTable = (kernels: Kernels): Tensor =>
-  kernels.table(floats("features", SOURCES * INPUTS), [SOURCES, INPUTS]);
 
 function readTable({ kernels }: Backend): Tensor[] {
   const term = { table: featureTable(kernels), ids: integers("ids", ROWS, SOURCES) };
@@ -139,20 +138,6 @@ export const CASES: Record<string, Case> = {
       });
       history.dispose();
       return [rows];
-    },
-  },
-  "feature cache": {
-    exact: true,
-    run({ kernels, device }) {
-      const table = featureTable(kernels);
-      const cache = device ? device.cache(table, 90) : new FeatureCache(storeOf(table), 90);
-      // The third request is larger than the cache.
-      const results = [60, 60, ROWS, 60].flatMap((count, i) => {
-        const { rows, missed } = cache.request(distinct(`request ${i}`, count, SOURCES))();
-        return [rows, [missed()]];
-      });
-      cache.dispose();
-      return results;
     },
   },
 };

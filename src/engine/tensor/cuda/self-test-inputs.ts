@@ -1,7 +1,8 @@
 import { type Tensor, tensor, type Variable, variable } from "@tensorflow/tfjs-core";
 import { below, keyOf, normal, shuffled } from "../../random.js";
+import type { Backend } from "../backend.js";
 import type { Placement } from "../device.js";
-import type { Aggregation, Backend, Shape, SparseRows } from "../kernels.js";
+import type { Aggregation, Kernels, Shape, SparseRows } from "../kernels.js";
 
 export interface Case {
   /** What the two backends must agree on. Its tensors and variables are disposed afterwards. */
@@ -53,3 +54,6 @@ export function sparseRows(): SparseRows {
   const [values, ids] = [floats("values", indices.length), distinct("ids", ROWS, SOURCES)];
   return { width: INPUTS, offsets, indices, values, ids, dropout: { rate: 0.3, key: 2, ids } };
 }
+
+export const featureTable = (kernels: Kernels): Tensor =>
+  kernels.table(floats("features", SOURCES * INPUTS), [SOURCES, INPUTS]);

@@ -1,8 +1,10 @@
 // Every kernel in its reference form. They need only `dataSync` and `tensor`, so they run over any tfjs backend.
+
 import * as tf from "@tensorflow/tfjs-core";
 import { viewArray } from "../../storage/arrays.js";
+import type { Backend } from "../backend.js";
 import { arrayHistory } from "../history.js";
-import type { Backend, Kernels } from "../kernels.js";
+import type { Kernels } from "../kernels.js";
 import * as arithmetic from "./arithmetic.js";
 import * as attention from "./attention.js";
 import * as convolution from "./convolve.js";

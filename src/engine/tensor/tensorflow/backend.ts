@@ -1,7 +1,8 @@
 // Stock ops on TensorFlow's device for the heavy kernels, and the reference forms, on the host, for the rest.
+
 import * as tf from "@tensorflow/tfjs-core";
 import { unworkable } from "../../../spec/problem.js";
-import type { Backend, BackendOptions } from "../kernels.js";
+import type { Backend, BackendOptions } from "../backend.js";
 import { backendOf, referenceKernels } from "../reference/kernels.js";
 import { linearKernels } from "./linear.js";
 import { BACKEND_NAME, loadTensorflow } from "./load.js";

@@ -1,11 +1,12 @@
 // Finds and loads @tensorflow/tfjs-node-gpu. Importing this file loads no TensorFlow.js, so the API process can ask.
+
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import util from "node:util";
 import type { Tensor, TensorInfo } from "@tensorflow/tfjs-core";
 import { ROOT } from "../../native/compile.js";
-import type { BackendOptions } from "../kernels.js";
+import type { BackendOptions } from "../backend.js";
 import { explainingMemory } from "./out-of-memory.js";
 
 const PACKAGE = "@tensorflow/tfjs-node-gpu";

@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import * as tf from "@tensorflow/tfjs-core";
 import { describe, expect, it } from "vitest";
-import { backend, kernels, useBackend } from "../../../../src/engine/tensor/active.js";
+import { backend, kernels } from "../../../../src/engine/tensor/active.js";
 import type { Arena } from "../../../../src/engine/tensor/cpu/arena.js";
 import { registered } from "../../../../src/engine/tensor/cpu/backend.js";
 import type { KernelTerm } from "../../../../src/engine/tensor/kernels.js";
+import { useBackend } from "../../../../src/engine/tensor/use-backend.js";
 import { newFolder } from "../../../datasets/uploads.js";
 import { CPU_BACKENDS, onEveryBackend, tidily } from "../../backends.js";
 import { sameBits } from "../../closeness.js";

@@ -1,9 +1,10 @@
 // On a processor without bfloat16 instructions, the same packing and loops run with that one instruction emulated.
 import * as tf from "@tensorflow/tfjs-core";
 import { expect, it } from "vitest";
-import { kernels, useBackend } from "../../../../src/engine/tensor/active.js";
+import { kernels } from "../../../../src/engine/tensor/active.js";
 import { linearSum as reference } from "../../../../src/engine/tensor/reference/linear.js";
 import { backpropagate } from "../../../../src/engine/tensor/tape.js";
+import { useBackend } from "../../../../src/engine/tensor/use-backend.js";
 import { CPU_BACKENDS, onEveryBackend } from "../../backends.js";
 import { expectWithin } from "../../closeness.js";
 import { Draws } from "../../draws.js";

@@ -141,6 +141,23 @@ onEveryBackend(() => {
     },
   );
 
+  it.each([2, 4])("updates the weights of %i layers with one call each to pack, clip and optimize", async (layers) => {
+    const names = ["pack", "sumSquares", "optimize", "addScaled"] as const;
+    const spies = names.map((name) => vi.spyOn(loadCudaAddon(), name));
+    const callsIn = async (steps: number) => {
+      vi.clearAllMocks();
+      const sampler = { ...SAMPLED.sampler, fanouts: Array(layers).fill(2), batchSize: 4 };
+      const request = { sampler, model: { layers }, optimizer: { clipGradNorm: 1 }, stop: { steps } };
+      await trained(graph, on(request, { backend: "cuda" }));
+      return spies.map(({ mock }) => mock.calls.length);
+    };
+    const few = await callsIn(2);
+    const many = await callsIn(5);
+    expect(many.map((count, i) => (count - few[i]) / 3)).toEqual([1, 1, 1, 0]);
+    // `sumSquares` makes a launch for each of these.
+    expect(vi.mocked(loadCudaAddon().sumSquares).mock.lastCall?.[0].matrices).toHaveLength(1);
+  });
+
   it.each(["high", "medium"] as const)("asks for %s products in training alone", async (precision) => {
     const multiply = vi.spyOn(loadCudaAddon(), "multiply");
     const { result } = await trained(graph, on({ stop: { epochs: 8 } }, { backend: "cuda", precision }));

@@ -2,10 +2,11 @@
 import * as tf from "@tensorflow/tfjs-core";
 import { afterEach, expect, it, vi } from "vitest";
 import { readRows } from "../../../../src/engine/ops/rows.js";
-import { backend, kernels, useBackend } from "../../../../src/engine/tensor/active.js";
+import { backend, kernels } from "../../../../src/engine/tensor/active.js";
 import { opened } from "../../../../src/engine/tensor/cuda/backend.js";
 import { Copies } from "../../../../src/engine/tensor/cuda/copies.js";
 import type { DeviceArray } from "../../../../src/engine/tensor/cuda/device-array.js";
+import { useBackend } from "../../../../src/engine/tensor/use-backend.js";
 import { CUDA_BACKENDS, onEveryBackend, REAL_GPU, tidily } from "../../backends.js";
 import { expectClose, sameBits } from "../../closeness.js";
 import { Draws } from "../../draws.js";

@@ -1,11 +1,11 @@
 // The reference forms are every backend's oracle, so they are held to worked values and to finite differences.
 import * as tf from "@tensorflow/tfjs-core";
 import { beforeAll, expect, it } from "vitest";
-import { useBackend } from "../../../../src/engine/tensor/active.js";
 import type { LossTargets } from "../../../../src/engine/tensor/kernels.js";
 import { linearSum } from "../../../../src/engine/tensor/reference/linear.js";
 import { loss } from "../../../../src/engine/tensor/reference/loss.js";
-import { adam } from "../../../../src/engine/tensor/reference/updates.js";
+import { optimize } from "../../../../src/engine/tensor/reference/updates.js";
+import { useBackend } from "../../../../src/engine/tensor/use-backend.js";
 import { expectWithin } from "../../closeness.js";
 import { slope } from "../../differences.js";
 import { Draws } from "../../draws.js";
@@ -27,15 +27,13 @@ it("takes Adam's step as its paper does", () => {
   const [weight, first, second] = [2, 1, 7].map((value) => tf.variable(tf.tensor([value])));
   const step = {
     gradientScale: 0.5,
-    coupledDecay: 1,
-    shrink: 0.5,
     beta1: 0.75,
     beta2: 0.5,
     stepSize: 0.9,
     secondCorrection: 4,
     epsilon: 1,
   };
-  adam(step, weight, tf.tensor([6]), first, second);
+  optimize(step, [{ start: 0, end: 1, coupledDecay: 1, shrink: 0.5 }], weight, tf.tensor([6]), [first, second]);
   // g = 3 + 2, so the moments are 0.75 + 1.25 and 3.5 + 12.5, and the weight is 1 − 0.9 · 2 / (√64 + 1).
   expectWithin(
     [weight, first, second].map((variable) => variable.dataSync()[0]),

@@ -1,12 +1,13 @@
 import * as tf from "@tensorflow/tfjs-core";
 import { expect, it } from "vitest";
 import { hostEdges } from "../../../../src/engine/graph/block.js";
-import { kernels, useBackend } from "../../../../src/engine/tensor/active.js";
+import { kernels } from "../../../../src/engine/tensor/active.js";
 import * as linear from "../../../../src/engine/tensor/reference/linear.js";
 import { loadTensorflow, onlyDevice } from "../../../../src/engine/tensor/tensorflow/load.js";
 import { stockOps } from "../../../../src/engine/tensor/tensorflow/ops.js";
 import { explainingMemory } from "../../../../src/engine/tensor/tensorflow/out-of-memory.js";
 import { sumRuns } from "../../../../src/engine/tensor/tensorflow/runs.js";
+import { useBackend } from "../../../../src/engine/tensor/use-backend.js";
 import { BACKENDS, onEveryBackend, REAL_GPU, tidily } from "../../backends.js";
 import { expectClose } from "../../closeness.js";
 import { Draws } from "../../draws.js";
