@@ -33,6 +33,7 @@ void pickNeighbors(Argument args) {
   const int32_t *degrees = args["degrees"].integers(count), *offsets = args["offsets"].integers(count + 1);
   const int32_t* stored = args["stored"].integers(0);
   int32_t* sources = args["sources"].integers(offsets[count]);
+  int32_t* positions = args["positions"].optionalIntegers(offsets[count]);
   const uint32_t key = args["key"].integer();
   const float* weights = args["peaks"] ? args["weights"].floats(args["stored"].length()) : nullptr;
   const float* peaks = args["peaks"].optionalFloats(0);
@@ -63,6 +64,7 @@ void pickNeighbors(Argument args) {
         }
       }
       for (int32_t j = 0; j < size; j++) __builtin_prefetch(stored + picks[j]);
+      if (positions) std::copy_n(picks, size, positions + offsets[i]);
     }
     if (i >= AHEAD) for (; read < offsets[i - AHEAD + 1]; read++) sources[read] = stored[sources[read]];
   }

@@ -1,4 +1,4 @@
-// The inner loops of LABOR and LADIES. src/engine/samplers/layer-loops.ts says what each computes, in the same bits.
+// The inner loops of LABOR and LADIES. They give the same bits as src/engine/samplers/layer-loops.ts.
 #if defined(__x86_64__)
 #include <immintrin.h>
 #endif
@@ -85,11 +85,14 @@ struct Odds {
   INLINE double importance(const Rows& rows, int64_t edge) const { return values ? values[rows.stored[edge]] : rows.weight(edge); }
 };
 
-void sift(const Rows rows, const Variates variates, int32_t fanout, int32_t* offsets, int32_t* sources) {
+void sift(const Rows rows, const Variates variates, int32_t fanout, int32_t* offsets, int32_t* sources, int32_t* positions) {
   for (int64_t i = 0, kept = 0; i < rows.count; i++) {
     rows.lookAhead(i);
     const uint32_t limit = limitOf(fanout, rows.degrees[i]);
-    rows.filter(i, [&](int64_t e) { return variates.of(rows.stored[e]) <= limit; }, [&](int64_t e) { sources[kept++] = rows.stored[e]; });
+    rows.filter(i, [&](int64_t e) { return variates.of(rows.stored[e]) <= limit; }, [&](int64_t e) {
+      if (positions) positions[kept] = e;
+      sources[kept++] = rows.stored[e];
+    });
     offsets[i + 1] = kept;
   }
 }
@@ -105,7 +108,8 @@ constexpr std::array<uint64_t, 256> PACKINGS = [] {
 }();
 
 // `sift` for hashed variates, eight edges at a time.
-__attribute__((target("avx2,popcnt"))) void siftWide(const Rows rows, uint32_t key, int32_t fanout, int32_t* offsets, int32_t* sources) {
+template <bool Positions>
+__attribute__((target("avx2,popcnt"))) void siftWide(const Rows rows, uint32_t key, int32_t fanout, int32_t* offsets, int32_t* sources, int32_t* positions) {
   using Words = uint32_t __attribute__((vector_size(32)));
   const __m256i lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
   for (int64_t i = 0, kept = 0; i < rows.count; i++) {
@@ -124,6 +128,7 @@ __attribute__((target("avx2,popcnt"))) void siftWide(const Rows rows, uint32_t k
       const int set = _mm256_movemask_ps((__m256)((__m256i)(words <= limit) & present));
       const __m256i order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(PACKINGS[set]));
       _mm256_storeu_si256(reinterpret_cast<__m256i*>(sources + kept), _mm256_permutevar8x32_epi32(nodes, order));
+      if (Positions) _mm256_storeu_si256(reinterpret_cast<__m256i*>(positions + kept), _mm256_add_epi32(_mm256_set1_epi32(row - rows.stored), order));
       kept += __builtin_popcount(set);
     }
     offsets[i + 1] = kept;
@@ -136,10 +141,12 @@ void keepUniformly(Argument args) {
   const Variates variates(args);
   const int32_t fanout = args["fanout"].integer();
   int32_t *offsets = args["offsets"].integers(rows.count + 1), *sources = args["sources"].integers(rows.total + SLACK);
+  int32_t* positions = args["positions"].optionalIntegers(rows.total + SLACK);
 #if defined(__x86_64__)
-  if (!variates.words && __builtin_cpu_supports("avx2")) return siftWide(rows, variates.key, fanout, offsets, sources);
+  if (!variates.words && __builtin_cpu_supports("avx2"))
+    return (positions ? siftWide<true> : siftWide<false>)(rows, variates.key, fanout, offsets, sources, positions);
 #endif
-  sift(rows, variates, fanout, offsets, sources);
+  sift(rows, variates, fanout, offsets, sources, positions);
 }
 
 void keepByOdds(Argument args) {
@@ -147,6 +154,7 @@ void keepByOdds(Argument args) {
   const Variates variates(args);
   const Odds odds(args, rows);
   int32_t *offsets = args["offsets"].integers(rows.count + 1), *sources = args["sources"].integers(rows.total + SLACK);
+  int32_t* positions = args["positions"].optionalIntegers(rows.total + SLACK);
   float* shares = args["shares"].floats(rows.total);
   std::vector<double> raw(rows.widest);
   for (int64_t i = 0, start = 0; i < rows.count; i++) {
@@ -157,6 +165,7 @@ void keepByOdds(Argument args) {
     const auto passes = [&](int64_t e) { return variates.of(rows.stored[e]) * 0x1p-32 < scale * odds.importance(rows, e); };
     rows.filter(i, passes, [&](int64_t e) {
       sum += raw[kept] = rows.weight(e) / std::min(1.0, scale * odds.importance(rows, e));
+      if (positions) positions[start + kept] = e;
       sources[start + kept++] = rows.stored[e];
     });
     const double mean = sum / kept;

@@ -21,10 +21,11 @@ export interface DrawnEdges extends HostEdges {
   offsets: Int32Array;
 }
 
-export const hostEdges = ({ offsets, sources, weights }: Edges): HostEdges => ({
+export const hostEdges = ({ offsets, sources, weights, edgeIds }: Edges): HostEdges => ({
   offsets: onHost<Int32Array | Float64Array>(offsets),
   sources: onHost(sources),
   weights: weights && onHost(weights),
+  ...(edgeIds && { edgeIds }),
 });
 
 export interface RelationName {
@@ -68,14 +69,14 @@ export interface HostBlock extends Block {
 }
 
 export const hostBlock = ({ nodes, relations }: Block): HostBlock => ({
-  nodes: mapTypes(nodes, (own) => ({ ...own, ids: own.ids && onHost(own.ids) })),
+  nodes: mapTypes(nodes, ({ ids, ...counts }) => ({ ...counts, ids: ids && onHost(ids) })),
   relations: relations.map(({ src, name, dst, ...edges }) => ({ src, name, dst, ...hostEdges(edges) })),
 });
 
 export const arraysOf = ({ nodes, relations }: Block): (Indices | Floats | Float64Array)[] =>
   [
     ...Object.values(nodes).map(({ ids }) => ids),
-    ...relations.flatMap(({ offsets, sources, weights }) => [offsets, sources, weights]),
+    ...relations.flatMap(({ offsets, sources, weights, edgeIds }) => [offsets, sources, weights, edgeIds]),
   ].filter((array) => array !== undefined);
 
 /** Distinct global ids, by node type. */

@@ -45,6 +45,7 @@ function withoutZeros(
   // Pages that are never written take no memory, so a mask pays only for the edges that it keeps.
   const sources = new Int32Array(relation.sources.length);
   const weights = weighted ? new Float32Array(sources.length) : undefined;
+  const edgeIds = relation.givesEdgeIds ? new Int32Array(sources.length) : undefined;
   let kept = 0;
   for (let v = 0, next = 0; v + 1 < offsets.length; v++) {
     const wanted = !destinations || destinations[next] === v;
@@ -53,12 +54,19 @@ function withoutZeros(
       const value = edgeValue(e);
       if (value === 0) continue;
       if (weights) weights[kept] = value;
+      if (edgeIds) edgeIds[kept] = e;
       sources[kept++] = relation.sources[e];
     }
     offsets[v + 1] = kept;
   }
   if (kept === sources.length) return { ...relation, weights };
-  return { ...relation, offsets, sources: sources.subarray(0, kept), weights: weights?.subarray(0, kept) };
+  return {
+    ...relation,
+    offsets,
+    sources: sources.subarray(0, kept),
+    weights: weights?.subarray(0, kept),
+    edgeIds: edgeIds?.subarray(0, kept),
+  };
 }
 
 export type Bias = Pick<SamplerRequest, "prob" | "mask">;
@@ -71,16 +79,24 @@ export function edgeValues(data: GraphData, r: number, spec: Bias, seed: number)
   return values && randomValues(values.random.zeroFraction, keyOf(seed, "edge values", r));
 }
 
+export interface DrawableOptions {
+  withheld?: Withheld;
+  /** Only the in-edges of these nodes stay. */
+  destinations?: NodeIds;
+  /** Samplers, GAS and exact inference then give the ids of their blocks' edges. */
+  edgeIds?: boolean;
+}
+
 /** Under `prob` the relations have `weights`, all positive. A relation that lacks the named column stays as it is. */
 export function drawableGraph(
   data: GraphData,
   spec: Bias,
   seed: number,
-  withheld: Withheld = [],
-  destinations?: NodeIds,
+  { withheld = [], destinations, edgeIds }: DrawableOptions = {},
 ): Graph {
   const graph = wholeGraph(data);
-  const relations = graph.relations.map((relation, r) => {
+  const relations = graph.relations.map((stored, r) => {
+    const relation = edgeIds ? { ...stored, givesEdgeIds: true } : stored;
     const given = edgeValues(data, r, spec, seed);
     const hidden = withheld[r];
     const edgeValue: ValueOf | undefined = hidden ? (edge) => (hidden[edge] ? 0 : (given?.(edge) ?? 1)) : given;

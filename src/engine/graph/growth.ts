@@ -3,6 +3,7 @@
 import type { CellValue } from "../../spec/prediction.js";
 import type { DrawnEdges } from "./block.js";
 import type { StoredRelation } from "./whole.js";
+import { toEdgeIds } from "./whole.js";
 
 export interface GivenNode {
   /** By column. One that is left out stays as stored, or is blank for a new node. */
@@ -50,7 +51,7 @@ export class GrownRelation {
     return this.added.get(v)?.map(({ source }) => source) ?? [];
   }
 
-  /** All their in-edges. */
+  /** All their in-edges. Where edges have ids, a destination's kth added edge has the id −1 − k. */
   inEdges(destinations: Int32Array): DrawnEdges {
     const offsets = new Int32Array(destinations.length + 1);
     for (const [i, v] of destinations.entries())
@@ -61,6 +62,17 @@ export class GrownRelation {
       sources.set(stored, offsets[i]);
       if (this.added.has(v)) sources.set(this.addedSources(v), offsets[i] + stored.length);
     }
-    return { offsets, sources };
+    return { offsets, sources, ...(this.stored.givesEdgeIds && { edgeIds: this.edgeIds(destinations, offsets) }) };
+  }
+
+  private edgeIds(destinations: Int32Array, offsets: Int32Array): Int32Array {
+    const ids = new Int32Array(offsets[destinations.length]);
+    for (const [i, v] of destinations.entries()) {
+      const row = ids.subarray(offsets[i], offsets[i + 1]);
+      const degree = this.storedSources(v).length;
+      for (let j = 0; j < row.length; j++) row[j] = j < degree ? this.stored.offsets[v] + j : degree - 1 - j;
+      toEdgeIds(this.stored, row.subarray(0, degree));
+    }
+    return ids;
   }
 }

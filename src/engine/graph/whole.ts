@@ -4,6 +4,8 @@ import type { GraphData, NodeSet, Relation } from "./data.js";
 
 export interface StoredRelation extends HostEdges, RelationName {
   offsets: Float64Array;
+  /** Every block that is made from it has `edgeIds`. */
+  givesEdgeIds?: boolean;
 }
 
 /** The whole graph as one block, which is also what samplers draw from. */
@@ -32,6 +34,12 @@ export function wholeGraph({ nodeTypes, relations }: GraphData): Graph {
     nodes: Object.fromEntries(nodeTypes.map(({ name, count }) => [name, { sources: count, destinations: count }])),
     relations: relations.map(viewRelation),
   };
+}
+
+/** Turns positions in the relation's arrays into edge ids, in place. They differ once edges have been left out. */
+export function toEdgeIds({ edgeIds }: StoredRelation, positions: Int32Array): Int32Array {
+  if (edgeIds) for (let i = 0; i < positions.length; i++) positions[i] = edgeIds[positions[i]];
+  return positions;
 }
 
 export function nodeSet({ nodeTypes }: GraphData, type: string): NodeSet {

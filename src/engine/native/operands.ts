@@ -17,6 +17,11 @@ export interface Edges {
   offsets: Indices | Float64Array;
   sources: Indices;
   weights?: Floats;
+  /**
+   * Each edge's position in the stored relation, which is also its row in that relation's columns. Only a graph that
+   * `givesEdgeIds` has them made. Even then they are absent where the edges are the stored ones, in their order.
+   */
+  edgeIds?: Int32Array;
 }
 
 /** Row v of the result is Σ weight·row over v's in-edges; with `mean`, divided by their number. */

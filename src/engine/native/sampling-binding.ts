@@ -22,6 +22,8 @@ export const SLACK = 8;
 interface Kept {
   offsets: Int32Array;
   sources: Int32Array;
+  /** If given, it is as long as `sources`, and gets each of those edges' position in `stored`. */
+  positions?: Int32Array;
 }
 
 /** An edge t→s has probability min(1, scales[s]·π), where π is importance[t] or, without that, the edge's weight. */
@@ -52,7 +54,7 @@ export interface SamplingLoops extends LayerLoops {
    * Fills each destination's run of `sources` with distinct in-edges' sources. They are drawn uniformly, or by weight
    * when `peaks` gives every node's heaviest in-edge.
    */
-  pickNeighbors(args: InEdges & { offsets: Int32Array; sources: Int32Array; key: number; peaks?: Float32Array }): void;
+  pickNeighbors(args: InEdges & Kept & { key: number; peaks?: Float32Array }): void;
   /**
    * Writes each node's number to `into`. `numbers` holds a known node's number plus one, and `ids` lists the `count`
    * known nodes; new ones are added to both. Returns the new count.

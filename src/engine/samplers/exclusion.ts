@@ -1,7 +1,9 @@
 // Takes a batch's own links out of the edges that were drawn for it. Nothing is drawn in their place.
-import type { DrawnEdges, HostBlock, HostEdges } from "../graph/block.js";
+
+import type { DrawnEdges, HostBlock } from "../graph/block.js";
+import { rowsUpTo } from "../graph/block.js";
 import type { Pairs } from "../graph/pairs.js";
-import type { Graph } from "../graph/whole.js";
+import type { Graph, StoredRelation } from "../graph/whole.js";
 
 /** By relation, in the graph's order: the pairs of global ids of which no edge may stay in any block. */
 export type Excluded = (Pairs | undefined)[];
@@ -26,7 +28,7 @@ class PairFilter {
   }
 
   /** Moves the edges that stay to the front of their arrays. Without `destinations`, row v is node v. */
-  apply(pairs: Pairs, { offsets, sources, weights }: DrawnEdges, destinations?: Int32Array): DrawnEdges {
+  apply(pairs: Pairs, { offsets, sources, weights, edgeIds }: DrawnEdges, destinations?: Int32Array): DrawnEdges {
     const { lasts, marks } = this;
     const { sources: tails, destinations: heads } = pairs;
     const earlier = new Int32Array(heads.length);
@@ -35,11 +37,13 @@ class PairFilter {
       lasts[heads[p]] = p + 1;
     }
     // Rows without pairs are moved in runs: the edges from `read` on are still `gap` places too far back.
-    let [read, gap] = [0, 0];
+    let read = 0;
+    let gap = 0;
     const closeGap = (until: number): void => {
       if (gap === 0 || until === read) return;
       sources.copyWithin(read - gap, read, until);
       weights?.copyWithin(read - gap, read, until);
+      edgeIds?.copyWithin(read - gap, read, until);
     };
     for (let i = 0, from = 0; i + 1 < offsets.length; i++) {
       const to = offsets[i + 1];
@@ -52,6 +56,7 @@ class PairFilter {
           const source = sources[e];
           sources[kept] = source;
           if (weights) weights[kept] = weights[e];
+          if (edgeIds) edgeIds[kept] = edgeIds[e];
           kept += Number(marks[source] !== last);
         }
         if (weights && kept < to - gap) renormalise(weights, from - gap, kept);
@@ -64,7 +69,12 @@ class PairFilter {
     closeGap(sources.length);
     for (let p = 0; p < heads.length; p++) lasts[heads[p]] = marks[tails[p]] = 0;
     const count = sources.length - gap;
-    return { offsets, sources: sources.subarray(0, count), ...(weights && { weights: weights.subarray(0, count) }) };
+    return {
+      offsets,
+      sources: sources.subarray(0, count),
+      ...(weights && { weights: weights.subarray(0, count) }),
+      ...(edgeIds && { edgeIds: edgeIds.subarray(0, count) }),
+    };
   }
 }
 
@@ -84,10 +94,11 @@ export class Exclusion {
 
   /** The whole graph's block, less the excluded edges. A relation that has none shares the graph's arrays. */
   fromWhole(excluded: Excluded): HostBlock {
-    const copyOf = ({ offsets, sources, weights }: HostEdges): DrawnEdges => ({
+    const copyOf = ({ offsets, sources, weights, edgeIds, givesEdgeIds }: StoredRelation): DrawnEdges => ({
       offsets: new Int32Array(offsets),
       sources: sources.slice(),
       weights: weights?.slice(),
+      edgeIds: givesEdgeIds ? (edgeIds?.slice() ?? rowsUpTo(sources.length)) : undefined,
     });
     const relations = this.graph.relations.map((relation, r) =>
       excluded[r] ? { ...relation, ...this.fromDrawn(excluded, r, copyOf(relation)) } : relation,

@@ -6,7 +6,8 @@ import { referenceLoops } from "./loops.js";
 export const loops = (): SamplingLoops => loadAddon() ?? referenceLoops;
 
 export function inEdges({ offsets, sources, weights }: StoredRelation, destinations: Int32Array): InEdges {
-  const [firsts, degrees] = [new Int32Array(destinations.length), new Int32Array(destinations.length)];
+  const firsts = new Int32Array(destinations.length);
+  const degrees = new Int32Array(destinations.length);
   for (let i = 0; i < destinations.length; i++) {
     firsts[i] = offsets[destinations[i]];
     degrees[i] = offsets[destinations[i] + 1] - firsts[i];
@@ -22,9 +23,11 @@ export function totalDegree({ degrees }: InEdges): number {
 
 /** For each destination, the sum of its edges' weights and of their squares. */
 export function weightSums({ firsts, degrees, weights }: InEdges): { sums: Float64Array; squares: Float64Array } {
-  const [sums, squares] = [new Float64Array(degrees), new Float64Array(degrees)];
+  const sums = new Float64Array(degrees);
+  const squares = new Float64Array(degrees);
   for (let i = 0; weights && i < degrees.length; i++) {
-    let [sum, square] = [0, 0];
+    let sum = 0;
+    let square = 0;
     for (let e = firsts[i], end = e + degrees[i]; e < end; e++) {
       sum += weights[e];
       square += weights[e] * weights[e];

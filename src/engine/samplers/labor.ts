@@ -23,7 +23,7 @@ const { fanouts, vertexLimit, prob, mask } = DRAW_OPTIONS;
 function laborDraw({ relation, sourceCount, seed }: DrawSource, spec: LaborOptions): Draw {
   const variatesOf = laborVariates(spec, seed, relation.src, sourceCount);
   const importance = relation.weights || spec.importanceSampling !== 0 ? new Importance(sourceCount) : undefined;
-  const sieve = new Sieve();
+  const sieve = new Sieve(relation);
   return (destinations, { index, hop, reach: fanout }) => {
     if (fanout === 0 || (fanout < 0 && !relation.weights)) return drawNeighbors(relation, destinations, fanout, 0);
     const edges = inEdges(relation, destinations);

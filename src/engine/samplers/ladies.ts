@@ -46,7 +46,7 @@ function eliminate({ ids, values }: Candidates, budget: number, key: number): vo
 /** A budget of −1 keeps every edge. */
 function ladiesDraw({ relation, sourceCount }: DrawSource, poisson: boolean): Draw {
   const candidates = new Candidates(sourceCount);
-  const sieve = new Sieve();
+  const sieve = new Sieve(relation);
   const zeros = poisson ? undefined : new Int32Array(sourceCount);
   return (destinations, { reach: budget, key }) => {
     const edges = inEdges(relation, destinations);

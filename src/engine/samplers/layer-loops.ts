@@ -15,9 +15,12 @@ const edgesOf = ({ firsts, degrees }: InEdges, i: number): number[] =>
 /** Solves as if no further edge were certain, until that holds. The scale only rises, so this ends. */
 function solveScale(args: InEdges & Odds, edges: number[], target: number): number {
   for (let scale = 0, before = -1; ; ) {
-    let [open, closed, certain] = [0, 0, 0];
+    let open = 0;
+    let closed = 0;
+    let certain = 0;
     for (const e of edges) {
-      const [square, importance] = [weightOf(args, e) * weightOf(args, e), importanceOf(args, e)];
+      const square = weightOf(args, e) * weightOf(args, e);
+      const importance = importanceOf(args, e);
       if (scale * importance < 1) open += square / importance;
       else {
         closed += square;
@@ -32,18 +35,21 @@ function solveScale(args: InEdges & Odds, edges: number[], target: number): numb
 
 export const referenceLayerLoops: LayerLoops = {
   keepUniformly(args) {
-    const { firsts, degrees, stored, fanout, offsets, sources } = args;
+    const { firsts, degrees, stored, fanout, offsets, sources, positions } = args;
     let kept = 0;
     degrees.forEach((degree, i) => {
       const limit = (fanout * WORDS) / degree;
-      for (let e = firsts[i]; e < firsts[i] + degree; e++)
-        if (wordOf(args, stored[e]) <= limit) sources[kept++] = stored[e];
+      for (let e = firsts[i]; e < firsts[i] + degree; e++) {
+        if (wordOf(args, stored[e]) > limit) continue;
+        if (positions) positions[kept] = e;
+        sources[kept++] = stored[e];
+      }
       offsets[i + 1] = kept;
     });
   },
 
   keepByOdds(args) {
-    const { degrees, stored, scales, offsets, sources, shares } = args;
+    const { degrees, stored, scales, offsets, sources, positions, shares } = args;
     for (let i = 0; i < degrees.length; i++) {
       const odds = (e: number): number => scales[i] * importanceOf(args, e);
       const kept = edgesOf(args, i).filter((e) => wordOf(args, stored[e]) / WORDS < odds(e));
@@ -53,6 +59,7 @@ export const referenceLayerLoops: LayerLoops = {
         sources[offsets[i] + j] = stored[e];
         shares[offsets[i] + j] = raw[j] / mean;
       });
+      positions?.set(kept, offsets[i]);
       offsets[i + 1] = offsets[i] + kept.length;
     }
   },
@@ -62,7 +69,8 @@ export const referenceLayerLoops: LayerLoops = {
     let count = 0;
     degrees.forEach((degree, i) => {
       for (let e = firsts[i]; e < firsts[i] + degree; e++) {
-        const [node, weight] = [stored[e], weightOf(args, e)];
+        const node = stored[e];
+        const weight = weightOf(args, e);
         const old = values[node];
         values[node] = squares ? old + (weight * weight) / scales[i] : Math.max(old, weight * scales[i]);
         if (ids && old === 0 && values[node] > 0) ids[count++] = node;

@@ -23,7 +23,9 @@ function pickUniformly(degree: number, count: number, key: number): Set<number> 
  * pick is in proportion to weight among the edges not yet taken.
  */
 function pickByWeight(weights: Float32Array, peak: number, count: number, key: number): Set<number> {
-  const [placeKey, trialKey, raceKey] = [hash(key, 0), hash(key, 1), hash(key, 2)];
+  const placeKey = hash(key, 0);
+  const trialKey = hash(key, 1);
+  const raceKey = hash(key, 2);
   const taken = new Set<number>();
   for (let t = 0; taken.size < count && t < TRIES_PER_EDGE * weights.length; t++) {
     const edge = below(placeKey, t, weights.length);
@@ -39,15 +41,20 @@ function pickByWeight(weights: Float32Array, peak: number, count: number, key: n
 export const referenceLoops: SamplingLoops = {
   ...referenceLayerLoops,
 
-  pickNeighbors({ destinations, firsts, degrees, stored, weights, peaks, offsets, sources, key }) {
+  pickNeighbors({ destinations, firsts, degrees, stored, weights, peaks, offsets, sources, positions, key }) {
     destinations.forEach((v, i) => {
-      const [first, degree, count] = [firsts[i], degrees[i], offsets[i + 1] - offsets[i]];
+      const first = firsts[i];
+      const degree = degrees[i];
+      const count = offsets[i + 1] - offsets[i];
       const picks =
         weights && peaks && count < degree
           ? pickByWeight(weights.subarray(first, first + degree), peaks[v], count, hash(key, v))
           : pickUniformly(degree, count, hash(key, v));
       let at = offsets[i];
-      for (const edge of picks) sources[at++] = stored[first + edge];
+      for (const edge of picks) {
+        if (positions) positions[at] = first + edge;
+        sources[at++] = stored[first + edge];
+      }
     });
   },
 

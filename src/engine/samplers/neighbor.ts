@@ -3,6 +3,7 @@
 import { DRAW_OPTIONS } from "../../spec/requests/sampler.js";
 import type { DrawnEdges } from "../graph/block.js";
 import type { StoredRelation } from "../graph/whole.js";
+import { toEdgeIds } from "../graph/whole.js";
 import { inEdges, loops } from "./in-edges.js";
 import type { DeviceDraw, DrawingKind } from "./kind.js";
 import { drawnSizes } from "./sizes.js";
@@ -36,8 +37,9 @@ export function drawNeighbors(
   for (let i = 0; i < degrees.length; i++)
     offsets[i + 1] = offsets[i] + (fanout < 0 ? degrees[i] : Math.min(fanout, degrees[i]));
   const drawn = { offsets, sources: new Int32Array(offsets[degrees.length]) };
-  loops().pickNeighbors({ ...edges, ...drawn, key, peaks: fanout > 0 ? peakWeights(relation) : undefined });
-  return drawn;
+  const positions = relation.givesEdgeIds ? new Int32Array(drawn.sources.length) : undefined;
+  loops().pickNeighbors({ ...edges, ...drawn, positions, key, peaks: fanout > 0 ? peakWeights(relation) : undefined });
+  return positions ? { ...drawn, edgeIds: toEdgeIds(relation, positions) } : drawn;
 }
 
 export const neighborsOnDevice: DeviceDraw = (gpu, { relation }, edges, { key }) => {

@@ -20,11 +20,14 @@ export interface Sampling {
   layers: number;
   seed: number;
   withheld?: Withheld;
+  /** Give the blocks' edges their ids. A GPU makes none, so the host then draws. */
+  edgeIds?: boolean;
 }
 
 /** The edges that may be drawn. */
-export const sampledGraph = (data: GraphData, { sampler, seed, withheld }: Sampling, shard?: Shard): Graph =>
-  shard?.graphOf(data, sampler, seed, withheld) ?? drawableGraph(data, sampler, seed, withheld);
+export const sampledGraph = (data: GraphData, { sampler, seed, withheld, edgeIds }: Sampling, shard?: Shard): Graph =>
+  shard?.graphOf(data, sampler, seed, { withheld, edgeIds }) ??
+  drawableGraph(data, sampler, seed, { withheld, edgeIds });
 
 /** Where batches are made of parts: those parts. They are kept in `cacheFolder`, for later jobs. */
 export function partitionFor(sampler: SamplerSpec, graph: Graph, cacheFolder?: string): Partition | undefined {
@@ -38,15 +41,18 @@ function wholeSampler(graph: Graph, layers: number): Sampler {
   return (_seeds, _index, excluded) => Array<Block>(layers).fill(excluded ? exclusion.fromWhole(excluded) : graph);
 }
 
+const onDevice = ({ sampler, edgeIds }: Sampling, device?: Device): boolean =>
+  !edgeIds && drawsOnDevice(sampler, device);
+
 /** For a kind whose batches are seeds. `graph` is the `sampledGraph`. */
 export function openSampler(graph: Graph, sampling: Sampling, device?: Device, shard?: Shard): Sampler {
   const { sampler, layers, seed } = sampling;
   if (readsWholeGraph(sampler)) return wholeSampler(graph, layers);
   if (shard) return shard.sampler(graph, sampler, seed);
-  if (device && drawsOnDevice(sampler, device)) return deviceSampler(device, graph, sampler, seed);
+  if (device && onDevice(sampling, device)) return deviceSampler(device, graph, sampler, seed);
   return createSampler(graph, sampler, seed);
 }
 
 /** Whether worker threads can draw the batches ahead. A shard's draws are collective, so they stay on the main thread. */
-export const drawsInWorkers = ({ sampler }: Sampling, device?: Device, shard?: Shard): boolean =>
-  !shard && !readsWholeGraph(sampler) && !drawsOnDevice(sampler, device);
+export const drawsInWorkers = (sampling: Sampling, device?: Device, shard?: Shard): boolean =>
+  !shard && !readsWholeGraph(sampling.sampler) && !onDevice(sampling, device);

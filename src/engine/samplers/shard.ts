@@ -4,7 +4,8 @@ import type { SamplerSpec } from "../../spec/requests/sampler.js";
 import type { DrawnEdges } from "../graph/block.js";
 import { rowsUpTo } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
-import { type Bias, drawableGraph, type Withheld } from "../graph/drawable.js";
+import type { DrawableOptions } from "../graph/drawable.js";
+import { type Bias, drawableGraph } from "../graph/drawable.js";
 import type { Graph } from "../graph/whole.js";
 import { zeroVariable } from "../ops/params.js";
 import { readRows, rowWidth, takeRows } from "../ops/rows.js";
@@ -19,27 +20,30 @@ import { createSampler } from "./sampler.js";
 /** Lists that the owners sent, put back in the order of `places`. */
 function merged(places: Int32Array[], replies: DrawnEdges[]): DrawnEdges {
   const offsets = new Int32Array(places.reduce((sum, { length }) => sum + length, 1));
-  for (const [r, own] of places.entries()) {
+  for (const [r, list] of places.entries()) {
     const starts = replies[r].offsets;
-    for (let i = 0; i < own.length; i++) offsets[own[i] + 1] = starts[i + 1] - starts[i];
+    for (let i = 0; i < list.length; i++) offsets[list[i] + 1] = starts[i + 1] - starts[i];
   }
   for (let i = 1; i < offsets.length; i++) offsets[i] += offsets[i - 1];
   const sources = new Int32Array(offsets[offsets.length - 1]);
   const weights = replies[0].weights && new Float32Array(sources.length);
-  for (const [r, own] of places.entries()) {
-    const { offsets: starts, sources: sent, weights: shares } = replies[r];
-    for (let i = 0; i < own.length; i++) {
-      for (let e = starts[i], to = offsets[own[i]]; e < starts[i + 1]; e++, to++) {
+  const edgeIds = replies[0].edgeIds && new Int32Array(sources.length);
+  for (const [r, list] of places.entries()) {
+    const { offsets: starts, sources: sent, weights: sentWeights, edgeIds: sentIds } = replies[r];
+    for (let i = 0; i < list.length; i++) {
+      for (let e = starts[i], to = offsets[list[i]]; e < starts[i + 1]; e++, to++) {
         sources[to] = sent[e];
-        if (weights && shares) weights[to] = shares[e];
+        if (weights && sentWeights) weights[to] = sentWeights[e];
+        if (edgeIds && sentIds) edgeIds[to] = sentIds[e];
       }
     }
   }
-  return { offsets, sources, ...(weights && { weights }) };
+  return { offsets, sources, ...(weights && { weights }), ...(edgeIds && { edgeIds }) };
 }
 
 export class Shard {
-  private plain?: Graph;
+  /** The graph without `prob` or `mask`, by whether it gives edge ids. */
+  private readonly unbiased = new Map<boolean, Graph>();
 
   constructor(
     readonly ranks: Ranks,
@@ -47,24 +51,31 @@ export class Shard {
   ) {}
 
   /** `drawableGraph`, with the in-edges of this rank's nodes alone. Ids stay global. A job has one `withheld`. */
-  graphOf(data: GraphData, bias: Bias, seed: number, withheld?: Withheld): Graph {
-    const make = (): Graph => drawableGraph(data, bias, seed, withheld, this.book.owned);
+  graphOf(data: GraphData, bias: Bias, seed: number, { withheld, edgeIds = false }: DrawableOptions = {}): Graph {
+    const make = (): Graph => drawableGraph(data, bias, seed, { withheld, edgeIds, destinations: this.book.owned });
     if (bias.prob !== undefined || bias.mask !== undefined) return make();
-    this.plain ??= make();
-    return this.plain;
+    const graph = this.unbiased.get(edgeIds) ?? make();
+    this.unbiased.set(edgeIds, graph);
+    return graph;
   }
 
-  /** A list for each node, as its owner's `answer` gives it. Every answer has weights, or none has. */
+  /** A list for each node, as its owner's `answer` gives it. Every answer has weights, or none has; likewise edge ids. */
   lists(type: string, ids: Int32Array, answer: (ids: Int32Array) => DrawnEdges): DrawnEdges {
     const { ranks } = this;
     const places = placesByOwner(ids, this.book.owners[type], ranks.size);
-    const answers = ranks.exchange(places.map((own) => pick(ids, own))).map((asked) => answer(asked));
-    const offsets = ranks.exchange(answers.map((own) => own.offsets));
-    const sources = ranks.exchange(answers.map((own) => own.sources));
-    const weights = answers[0].weights && ranks.exchange(answers.map((own) => own.weights ?? new Float32Array()));
+    const answers = ranks.exchange(places.map((list) => pick(ids, list))).map((asked) => answer(asked));
+    const offsets = ranks.exchange(answers.map((list) => list.offsets));
+    const sources = ranks.exchange(answers.map((list) => list.sources));
+    const weights = answers[0].weights && ranks.exchange(answers.map((list) => list.weights ?? new Float32Array()));
+    const edgeIds = answers[0].edgeIds && ranks.exchange(answers.map((list) => list.edgeIds ?? new Int32Array()));
     return merged(
       places,
-      offsets.map((own, r) => ({ offsets: own, sources: sources[r], weights: weights?.[r] })),
+      offsets.map((starts, r) => ({
+        offsets: starts,
+        sources: sources[r],
+        weights: weights?.[r],
+        edgeIds: edgeIds?.[r],
+      })),
     );
   }
 
@@ -82,13 +93,14 @@ export class Shard {
 
   /** The rows of other ranks' nodes, where each rank has its own in `table`. */
   remoteRows(type: string, table: Tensor, ids: Int32Array): Tensor {
-    const [{ ranks, book }, width] = [this, rowWidth(table)];
+    const { ranks, book } = this;
+    const width = rowWidth(table);
     const places = placesByOwner(ids, book.owners[type], ranks.size);
-    const asked = ranks.exchange(places.map((own) => pick(ids, own)));
+    const asked = ranks.exchange(places.map((list) => pick(ids, list)));
     const sent = ranks.exchange(
-      asked.map((own) => (own.length > 0 ? readRows(table, pick(book.places[type], own)) : new Float32Array())),
+      asked.map((list) => (list.length > 0 ? readRows(table, pick(book.places[type], list)) : new Float32Array())),
     );
-    const senders = places.flatMap((own, r) => (own.length > 0 ? [r] : []));
+    const senders = places.flatMap((list, r) => (list.length > 0 ? [r] : []));
     if (senders.length === 1) return tensor(sent[senders[0]], [ids.length, width]);
     const rows = zeroVariable([ids.length, width]);
     for (const r of senders) tidy(() => kernels().putRows(rows, places[r], tensor(sent[r], [places[r].length, width])));
@@ -100,9 +112,10 @@ export class Shard {
     type: string,
     table: Tensor,
     ids: Int32Array,
-    remote = (own: Int32Array) => this.remoteRows(type, table, own),
+    remote = (list: Int32Array) => this.remoteRows(type, table, list),
   ): Tensor {
-    const [owners, { rank }] = [this.book.owners[type], this.ranks];
+    const owners = this.book.owners[type];
+    const { rank } = this.ranks;
     const away = rowsUpTo(ids.length).filter((place) => owners[ids[place]] !== rank);
     const fetched = remote(pick(ids, away));
     if (away.length === ids.length) return fetched;

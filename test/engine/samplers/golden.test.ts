@@ -106,7 +106,7 @@ it.each<RecordedBlock>(sage.blocks)("gives LABOR-1's edges the same weights, for
     // Variates that draw what DGL drew for this destination.
     const words = new Int32Array(size).fill(-1);
     for (const source of sources.subarray(offsets[v], offsets[v + 1])) words[recorded.src_nodes[source]] = 0;
-    const drawn = new Sieve().byOdds(edges, { key: 0, words }, odds);
+    const drawn = new Sieve(graphOf(rows, size).relations[0]).byOdds(edges, { key: 0, words }, odds);
     const own = drawn.weights?.subarray(drawn.offsets[v], drawn.offsets[v + 1]);
     expectWithin(own, weights?.subarray(offsets[v], offsets[v + 1]) ?? [], 1e-3, `destination ${v}`);
   }

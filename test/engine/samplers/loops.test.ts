@@ -18,10 +18,22 @@ function drawn(loops: SamplingLoops, seed: number, degreeList: number[], fanout:
   const sources = new Int32Array(offsets[degrees.length]);
   const weights = spread ? draws.floats(1000).map((value) => spread ** value) : undefined;
   const peaks = weights && new Float32Array(300).fill(Math.max(...weights));
-  loops.pickNeighbors({ destinations, firsts, degrees, stored, weights, peaks, offsets, sources, key: seed });
+  const positions = new Int32Array(sources.length);
+  loops.pickNeighbors({
+    destinations,
+    firsts,
+    degrees,
+    stored,
+    weights,
+    peaks,
+    offsets,
+    sources,
+    positions,
+    key: seed,
+  });
   const numbering = { into: new Int32Array(sources.length), numbers: new Int32Array(300), ids: new Int32Array(301) };
   const count = loops.renumber({ nodes: sources, ...numbering, count: 0 });
-  return { sources, into: numbering.into, ids: numbering.ids.slice(0, count) };
+  return { sources, positions, into: numbering.into, ids: numbering.ids.slice(0, count) };
 }
 
 it.skipIf(!addon)("draws and renumbers natively as the reference loops do", () => {
@@ -49,11 +61,19 @@ function sifted(loops: SamplingLoops, seed: number, degreeList: number[], fanout
   loops.solveScales({ ...edges, ...odds, targets, fanout });
 
   const room = totalDegree(edges) + SLACK;
-  const [uniform, byOdds] = [0, 1].map(() => ({ offsets: new Int32Array(count + 1), sources: new Int32Array(room) }));
+  const [uniform, byOdds] = [0, 1].map(() => ({
+    offsets: new Int32Array(count + 1),
+    sources: new Int32Array(room),
+    positions: new Int32Array(room),
+  }));
   const shares = new Float32Array(room);
   loops.keepUniformly({ ...edges, ...variates, ...uniform, fanout });
   loops.keepByOdds({ ...edges, ...variates, ...byOdds, ...odds, shares });
-  const kept = [uniform, byOdds].map(({ offsets, sources }) => [offsets, sources.slice(0, offsets[count])]);
+  const kept = [uniform, byOdds].map(({ offsets, sources, positions }) => [
+    offsets,
+    sources.slice(0, offsets[count]),
+    positions.slice(0, offsets[count]),
+  ]);
   const spread = [false, true].map((squares) => {
     const [values, ids] = [new Float64Array(300), new Int32Array(301)];
     return [values, ids.slice(0, loops.spread({ ...edges, scales: odds.scales, squares, values, ids }))];

@@ -16,7 +16,7 @@ function splitOf(dataset: Imported, request: TrainRequest["split"], triple?: str
     [...sources]
       .map((u, i) => `${dataset.idsOfType(from).idOf(u)}>${dataset.idsOfType(to).idOf(destinations[i])}`)
       .sort();
-  const { relations } = drawableGraph(dataset.graph, {}, 0, split.withheld);
+  const { relations } = drawableGraph(dataset.graph, {}, 0, { withheld: split.withheld });
   return {
     train: named(split.train),
     val: named(split.val),

@@ -56,7 +56,7 @@ export function createLinkTask(
   const split = splitLinks(data, task.relation, spec.split, earlierParts);
   const { train, unused, symmetric, withheld } = split;
   const description = { spec, encoders: origin?.encoders ?? fitEncoders(data, spec), relations: origin?.relations };
-  const graph = shard?.graphOf(data, {}, seed, withheld) ?? drawableGraph(data, {}, seed, withheld);
+  const graph = shard?.graphOf(data, {}, seed, { withheld }) ?? drawableGraph(data, {}, seed, { withheld });
   const network = createLinkNetwork(data, description, scratchFolder, graph, shard);
   const { model, input, decode } = network;
   const known = [train, unused];
