@@ -33,7 +33,7 @@ export function joinRanks(crossings: Int32Array = new Int32Array(1)): MpiRanks {
     }
     const lengths = new Float64Array(size);
     addon.exchangeLengths({ outgoing: Float64Array.from(outgoing, ({ length }) => length), incoming: lengths });
-    const incoming = outgoing.map((own, from) => (from === rank ? own : new Type(lengths[from])));
+    const incoming = outgoing.map((array, from) => (from === rank ? array : new Type(lengths[from])));
     addon.exchange({ outgoing, incoming });
     for (const [to, { byteLength }] of outgoing.entries()) if (to !== rank) bytesSent += byteLength;
     return incoming;

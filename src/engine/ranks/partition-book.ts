@@ -35,11 +35,11 @@ export function openPartitionBook(ranks: Ranks, graph: Graph, cacheFolder?: stri
   const owners = mapTypes(graph.nodes, ({ sources }, type) =>
     partition.partOf.subarray(firsts[type], firsts[type] + sources),
   );
-  const owned = mapTypes(owners, (own) => placesByOwner(rowsUpTo(own.length), own, ranks.size)[ranks.rank]);
+  const owned = mapTypes(owners, (ownerOf) => placesByOwner(rowsUpTo(ownerOf.length), ownerOf, ranks.size)[ranks.rank]);
   const places = mapTypes(owned, (ids, type) => {
-    const own = new Int32Array(owners[type].length);
-    for (let place = 0; place < ids.length; place++) own[ids[place]] = place;
-    return own;
+    const placeOf = new Int32Array(owners[type].length);
+    for (let place = 0; place < ids.length; place++) placeOf[ids[place]] = place;
+    return placeOf;
   });
   return { partition, owners, owned, places };
 }

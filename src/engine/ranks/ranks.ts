@@ -17,13 +17,13 @@ export interface Ranks {
 export const ALONE: Ranks = { rank: 0, size: 1, sum() {}, exchange: (outgoing) => outgoing, bytesSent: 0 };
 
 /** Every rank's array, in order of rank. */
-export const gatherAll = <T extends NumberArray>(ranks: Ranks, own: T): T[] =>
-  ranks.exchange(Array<T>(ranks.size).fill(own));
+export const gatherAll = <T extends NumberArray>(ranks: Ranks, local: T): T[] =>
+  ranks.exchange(Array<T>(ranks.size).fill(local));
 
 /** Every rank's plain value, in order of rank. */
-export function gatherValues<T>(ranks: Ranks, own: T): T[] {
-  if (ranks.size === 1) return [own];
-  return gatherAll<Uint8Array>(ranks, new Uint8Array(serialize(own))).map((bytes) => deserialize(bytes));
+export function gatherValues<T>(ranks: Ranks, local: T): T[] {
+  if (ranks.size === 1) return [local];
+  return gatherAll<Uint8Array>(ranks, new Uint8Array(serialize(local))).map((bytes) => deserialize(bytes));
 }
 
 /** What `compute` gives on rank 0, while the others wait. */

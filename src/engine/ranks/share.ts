@@ -30,8 +30,9 @@ export function shareOf(ids: Int32Array, { rank, size }: Replica, index = 0, own
   const order = owners
     ? Int32Array.from(placesByOwner(ids, owners, size).flatMap((list) => [...list]))
     : rowsUpTo(ids.length);
-  const [each, over] = [Math.floor(ids.length / size), ids.length % size];
-  const countOf = (own: number): number => each + Number((own + size - ((index * over) % size)) % size < over);
+  const each = Math.floor(ids.length / size);
+  const over = ids.length % size;
+  const countOf = (r: number): number => each + Number((r + size - ((index * over) % size)) % size < over);
   let from = 0;
   for (let before = 0; before < rank; before++) from += countOf(before);
   return order.slice(from, from + countOf(rank));

@@ -7,7 +7,8 @@ const density = (x: number): number => Math.exp((-x * x) / 2) / Math.sqrt(2 * Ma
 /** Φ at every 1/STEPS from −REACH to REACH, by Simpson's rule. */
 const CDF = new Float64Array(2 * REACH * STEPS + 1);
 for (let i = 1; i < CDF.length; i++) {
-  const [x, h] = [i / STEPS - REACH, 1 / STEPS];
+  const x = i / STEPS - REACH;
+  const h = 1 / STEPS;
   CDF[i] = CDF[i - 1] + (h / 6) * (density(x - h) + 4 * density(x - h / 2) + density(x));
 }
 

@@ -60,11 +60,14 @@ export function laborVariates(spec: Dependency, seed: number, type: string, size
 
     // A variate drifts from one period's draw to the next's, and stays uniform on the way.
     table ??= new Int32Array(size);
-    const [words, cos, sin] = [table, Math.cos(angle), Math.sin(angle)];
+    const words = table;
+    const cos = Math.cos(angle);
+    const sin = Math.sin(angle);
     const { firsts, degrees, stored } = edges;
     if (size <= totalDegree(edges)) {
       normals[layer] ??= [new Normals(size), new Normals(size)];
-      const [from, to] = [normals[layer][round % 2].of(key), normals[layer][1 - (round % 2)].of(next)];
+      const from = normals[layer][round % 2].of(key);
+      const to = normals[layer][1 - (round % 2)].of(next);
       for (let node = 0; node < size; node++) words[node] = wordOf(cos * from[node] + sin * to[node]);
     } else {
       for (let i = 0; i < degrees.length; i++)
