@@ -82,16 +82,19 @@ const additions = fc
   }));
 
 describe.each(LAYERED_KINDS)("%s", (kind) => {
-  it("answers with additions as it does on an upload that has them", async () => {
-    const model = { kind, layers: 3, hidden: 8 };
-    const { expectExact } = await served(sparseGraph(), { model }, { undirected: kind.length % 2 === 1 });
-    await fc.assert(
-      fc.asyncProperty(additions, fc.array(anyId, { minLength: 1, maxLength: 3 }), (add, few) =>
-        expectExact(add, { nodes: ["new", "other", ...ids], embeddings: true }, { nodes: few }),
-      ),
-      { seed: 11, numRuns: 3 },
-    );
-  });
+  it.each(["none", "batch"])(
+    "answers with additions as it does on an upload that has them, with norm %s",
+    async (norm) => {
+      const model = { kind, layers: 3, hidden: 8, norm };
+      const { expectExact } = await served(sparseGraph(), { model }, { undirected: kind.length % 2 === 1 });
+      await fc.assert(
+        fc.asyncProperty(additions, fc.array(anyId, { minLength: 1, maxLength: 3 }), (add, few) =>
+          expectExact(add, { nodes: ["new", "other", ...ids], embeddings: true }, { nodes: few }),
+        ),
+        { seed: 11, numRuns: 3 },
+      );
+    },
+  );
 });
 
 const newcomer = (own, ends = ["n1", "n2"]) => ({
