@@ -21,9 +21,9 @@ const REFUSAL = /A kernel was given/;
 /** Past the end of every array here. */
 const FAR = 100_000;
 
-const INDEXING = `attend attendGradient attendToEdges attendToEdgesGradient convolve convolveGradient largest linearSum
-  logSums loss pairDots pairDotsGradient pointwise putRows reverse sparseLinear sparseWeightGradient summarize
-  summarizeGradient weighEdges`;
+const INDEXING = `attend attendGradient attendToEdges attendToEdgesGradient convolve convolveGradient dropEdges largest
+  linearSum logSums loss pairDots pairDotsGradient pointwise putRows reverse segmentSoftmax segmentSoftmaxGradient
+  sparseLinear sparseWeightGradient spreadSegments sumSegments summarize summarizeGradient weighEdges`;
 
 const at = (args, path: string) => path.split(".").reduce((own, key) => own[key], args);
 
@@ -66,8 +66,8 @@ describe.skipIf(!addon)("the cpu addon", () => {
     await useBackend("cpu", { threads: 2 });
     const tried = new Set<string>();
     for (const [name, call] of Object.entries(addon)) {
-      // The samplers' loops have their own test.
-      if (typeof call !== "function" || name in referenceLoops) continue;
+      // The samplers' loops have their own test, and `countUp` only writes.
+      if (typeof call !== "function" || name in referenceLoops || name === "countUp") continue;
       vi.spyOn(addon, name as "linearSum").mockImplementation((args) => {
         // Dropout's ids are only hashed, and results are only written.
         for (const path of arraysIn(args).filter((own) => !/dropout\.ids$|^result\./.test(own))) {
