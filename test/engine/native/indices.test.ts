@@ -43,6 +43,7 @@ function lengthRead(args, path: string): number | undefined {
   const term = /^terms\.(\d+)\.ids$/.exec(path);
   if (term) return args.terms[term[1]].edges ? undefined : args.output.rows;
   if (path === "ids" && args.loops === false && !args.norms) return args.edges.offsets.length - 1;
+  if (path === "ids" && args.loops === false && !args.norms) return args.edges.offsets.length - 1;
   return path === "ids" ? (args.own?.rows ?? args.count) : undefined;
 }
 
