@@ -61,7 +61,7 @@ export const JOB_FLAGS: FieldFlags = {
   model: kind("model.kind", "the model", async () => (await import("../engine/models/kinds.js")).MODELS),
   layers: number("model.layers", "rounds of message passing"),
   hidden: number("model.hidden", "width between layers"),
-  sampler: text("sampler.kind", "KIND", "neighbor, labor, ladies, poisson-ladies, gas or full"),
+  sampler: kind("sampler.kind", "the sampler", async () => (await import("../engine/samplers/kinds.js")).SAMPLERS),
   "batch-size": number("sampler.batchSize", "seeds, edges or molecules in a batch"),
   "learning-rate": number("optimizer.learningRate", "the optimizer's step size"),
   epochs: number("stop.epochs", "stop after this many epochs"),
