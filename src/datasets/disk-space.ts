@@ -11,7 +11,8 @@ export function checkSpace(folder: string, bytes: number, what: string): void {
   const spare = bavail * bsize - Math.min(RESERVE.bytes, RESERVE.share * blocks * bsize);
   // Some network file systems give no figures.
   if (blocks === 0 || bytes <= spare) return;
-  const [needed, has] = [Math.ceil(bytes / 2 ** 20), Math.max(0, Math.floor(spare / 2 ** 20))];
+  const needed = Math.ceil(bytes / 2 ** 20);
+  const has = Math.max(0, Math.floor(spare / 2 ** 20));
   const detail = `${what} needs ${needed} MB more, and the server's disk has ${has} MB to spare. Delete datasets or jobs, or send less.`;
   throw new Problem(507, "disk-full", detail);
 }

@@ -10,7 +10,8 @@ export async function fileDigest(file: string, signal?: AbortSignal): Promise<st
 }
 
 export function fileDigestSync(file: string): string {
-  const [hash, length] = [createHash("sha256"), fs.statSync(file).size];
+  const hash = createHash("sha256");
+  const length = fs.statSync(file).size;
   for (const piece of readPieces<Uint8Array>({ file, length }, Uint8Array, 16)) hash.update(piece);
   return hash.digest("hex");
 }

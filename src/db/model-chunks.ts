@@ -53,7 +53,8 @@ export class ModelChunks {
 
   /** `insert` takes `values`, then a chunk's position, bytes and checksum. */
   async #copy(file: string, insert: string, values: unknown[]): Promise<number> {
-    let [position, bytes] = [0, 0];
+    let position = 0;
+    let bytes = 0;
     for await (const chunk of fs.createReadStream(file, { highWaterMark: CHUNK_BYTES })) {
       await this.source.query(insert, [...values, position++, chunk, digestOf(chunk)]);
       bytes += chunk.length;

@@ -11,7 +11,9 @@ export async function readCsvArray(draft: Draft, file: InputFile, holds: "values
   const isValues = holds === "values";
   const type = isValues ? Float32Array : Float64Array;
   const writer = draft.writer<Float32Array | Float64Array>("parsed", type);
-  let [rows, width, isFloat] = [0, 1, false];
+  let rows = 0;
+  let width = 1;
+  let isFloat = false;
   await scanRows(file, (row) => {
     const { line, count } = row;
     if (rows++ === 0 && isValues) width = count;

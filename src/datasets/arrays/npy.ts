@@ -91,7 +91,8 @@ export function openNpy(file: InputFile): NpyArray {
   if (!decoder) throw refuse("unknown-format", `Its dtype, ${quoted(dtype)}, is not an integer, float or boolean.`);
   if (shape.length === 0) throw refuse("invalid-array", "It holds a single value, not rows.");
   const elementBytes = Number(dtype.slice(2));
-  const [expected, actual] = [dataStart + product(shape) * elementBytes, fs.statSync(file.path).size];
+  const expected = dataStart + product(shape) * elementBytes;
+  const actual = fs.statSync(file.path).size;
   if (actual !== expected) {
     throw refuse("damaged-file", `It has ${counted(actual, "byte")}, and its header calls for ${expected}.`);
   }
@@ -114,7 +115,8 @@ export function openNpy(file: InputFile): NpyArray {
 
 /** Where a row's `column`th value lies among the columns of a Fortran-ordered file. */
 function fortranColumn(shape: number[], column: number): number {
-  let [rest, index] = [column, 0];
+  let rest = column;
+  let index = 0;
   for (let axis = shape.length - 1; axis > 0; axis--) {
     index = index * shape[axis] + (rest % shape[axis]);
     rest = Math.floor(rest / shape[axis]);

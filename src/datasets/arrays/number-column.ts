@@ -34,7 +34,9 @@ export function importNumberColumn(draft: Draft, name: string, source: RowSource
   const { file, width } = source;
   const matrix = new MatrixWriter(draft, width, chooseLayout(source));
   const watch = new NumberWatch();
-  let [done, missing, lastMissing] = [0, 0, -1];
+  let done = 0;
+  let missing = 0;
+  let lastMissing = -1;
   for (const piece of source.pieces()) {
     for (let i = 0; i < piece.length; i++) {
       watch.see(piece[i]);

@@ -24,7 +24,8 @@ const isShape = (value: unknown): value is number[] =>
 function decodeArray(file: InputFile, value: unknown): { shape: number[]; fortran: boolean; values: Float64Array } {
   const [, shape, dtype, fortran, data] = stateOf(value);
   const code = dtype instanceof Instance ? textOf(dtype.args[0]) : "";
-  const [decode, size] = [DECODERS.get(code), Number(code.slice(1))];
+  const decode = DECODERS.get(code);
+  const size = Number(code.slice(1));
   if (!decode || !isShape(shape) || !Buffer.isBuffer(data) || data.length !== shape.reduce((a, b) => a * b, size)) {
     throw unexpected(file, "an array of numbers");
   }

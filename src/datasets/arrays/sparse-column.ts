@@ -18,7 +18,8 @@ export function importSparseColumn(draft: Draft, name: string, source: SparseMat
   const watch = new NumberWatch();
   const values = new Float32Array(width);
   const filled = new Set<number>();
-  let [done, missing] = [0, 0];
+  let done = 0;
+  let missing = 0;
 
   function endRow(): void {
     const columns = Int32Array.from(filled).sort();

@@ -59,7 +59,8 @@ export function openSparse(npz: Archive, prefix: string, format: string): Stored
   if (offsets) checkOffsets(file, offsets, isByColumn ? width : rows, count);
 
   function entries(visit: EntryVisitor): void {
-    let [entry, line] = [0, 0];
+    let entry = 0;
+    let line = 0;
     for (const [values, indices, lines] of inStep(vectors)) {
       for (let i = 0; i < values.length; i++, entry++) {
         if (offsets) while (entry === offsets[line + 1]) line++;

@@ -159,7 +159,8 @@ export async function appendTables(
   const options: DatasetOptions = { undirected, unknownNodes, duplicateEdges, invalidRows, decimal: "." };
   const tables: (TableFile & { carried(): number })[] = [];
   for (const part of new Set([...before.keys(), ...additions.keys()])) {
-    const [old, addition] = [before.get(part), additions.get(part)];
+    const old = before.get(part);
+    const addition = additions.get(part);
     const types = { ...context.options[kindOf(part) as Part]?.types, ...context.options[part]?.types };
     const { source, roles, carried } = await (kindOf(part) === "nodes"
       ? joinNodes(context, dataset, old, addition, types)

@@ -58,7 +58,8 @@ export async function holdBase(dataset: string, report: DatasetReport, folder: s
   const { checksums }: Manifest = JSON.parse(await fs.readFile(path.join(dataset, MANIFEST_FILE), "utf8"));
   await fs.mkdir(folder);
   for (const name of [MANIFEST_FILE, ...Object.keys(checksums)]) {
-    const [from, to] = [path.join(dataset, name), path.join(folder, name)];
+    const from = path.join(dataset, name);
+    const to = path.join(folder, name);
     // Some file systems have no links.
     await fs.link(from, to).catch(() => fs.copyFile(from, to));
   }

@@ -43,7 +43,8 @@ async function addedCells(
   }
   return new Map(
     columns.map(({ name, cell }) => {
-      const [spell, isMeasured] = [spellers.get(name), stored.has(name) && !holdsWords(stored.get(name))];
+      const spell = spellers.get(name);
+      const isMeasured = stored.has(name) && !holdsWords(stored.get(name));
       const read = (row: Row): string => {
         const text = row.text(cell);
         const isBlank = row.isBlank(cell) || holdsError(row, cell) || (isMeasured && meansMissing(text));

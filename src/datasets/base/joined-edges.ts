@@ -33,7 +33,8 @@ export async function joinEdges(
 
   function eachStored(visit: (cells: string[]) => void): void {
     if (!relation) return;
-    const [from, to] = [ids(relation.src), ids(relation.dst)];
+    const from = ids(relation.src);
+    const to = ids(relation.dst);
     const offsets = openArray(relation.offsets, Float64Array);
     const sources = openArray(relation.sources, Int32Array);
     // The edges will be mirrored again, so each is given as its rows gave it. Where that is not known, it is both ways.

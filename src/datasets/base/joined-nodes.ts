@@ -30,7 +30,8 @@ export async function joinNodes(
   types: NodeRoles["types"],
 ): Promise<{ source: TableSource; roles: NodeRoles; carried(): number }> {
   const nodes = dataset.graph.nodeTypes.find(({ name }) => name === report?.name);
-  const [count, ids] = [nodes?.count ?? 0, nodes && dataset.ids(nodes.name)];
+  const count = nodes?.count ?? 0;
+  const ids = nodes && dataset.ids(nodes.name);
   const splits = nodes?.split && viewArray(nodes.split, Uint8Array);
   const addition = part && { table: part.table, ...nodeLayout(part.table, part, context.warnings) };
   const all = await joinedColumns(context, nodes ? storedColumns(nodes, report?.columns ?? []) : [], addition);
@@ -71,7 +72,8 @@ export async function joinNodes(
       (vector, i) => vector instanceof Float32Array && arrays[i].set(id, node, vector),
     ).length;
     if (node < 0) return;
-    const [old, cells] = [storedCells(node), addedCells(row)];
+    const old = storedCells(node);
+    const cells = addedCells(row);
     changes += Number(cells[1] !== "" && cells[1] !== old[1]);
     changes += columns.filter((column, i) => cells[i + 2] && !isSame(column, old[i + 2], cells[i + 2])).length;
     updates.set(node, { line: row.line, cells: cells.map((cell, i) => cell || old[i]) });

@@ -40,7 +40,8 @@ export function storedColumns(
     }
   }
   for (const { name, values } of [...exact, ...times]) {
-    const [view, spell] = [openArray(values, Float64Array), types.get(name) === "date" ? secondsText : doubleText];
+    const view = openArray(values, Float64Array);
+    const spell = types.get(name) === "date" ? secondsText : doubleText;
     readers.set(name, { text: (row) => spell(view[row]) });
   }
   for (const { name, values, codes } of categories) {

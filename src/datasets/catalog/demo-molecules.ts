@@ -25,7 +25,9 @@ function chain(index: number): Molecule {
   const key = keyOf(SEED, "molecule", index);
   let draws = 0;
   const pick = (count: number): number => below(key, draws++, count);
-  const [elements, positions, bonds] = [[6], [0, 0, 0], [] as number[]];
+  const elements = [6];
+  const positions = [0, 0, 0];
+  const bonds = [] as number[];
   const attach = (to: number, element: number, corner: number, side: number): number => {
     const stretch = 1 + STRETCH * (2 * uniform(key, draws++) - 1);
     const step = (side * stretch * (covalentRadius(elements[to]) + covalentRadius(element))) / Math.sqrt(3);

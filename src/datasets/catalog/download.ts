@@ -65,7 +65,8 @@ async function fetchRest(
       await fs.writeFile(versionFile, headers.get("etag")?.match(/^".*/)?.[0] ?? headers.get("last-modified") ?? "");
     }
     const total = headers.has("content-encoding") ? null : Number(whole ?? headers.get("content-length")) || null;
-    let [bytes, reported] = [status === 206 ? held : 0, 0];
+    let bytes = status === 206 ? held : 0;
+    let reported = 0;
     for await (const chunk of body) {
       stall.refresh();
       for (let at = 0; at < chunk.length; )

@@ -17,7 +17,8 @@ const prefixOf = (npz: Archive, stem: string): string | undefined =>
 async function importBenchmark(context: ImportContext, npz: Archive, prefix: string): Promise<ImportedGraph> {
   const { draft, warnings } = context;
   const adjacency = openSparse(npz, prefix, "csr");
-  const [edges, count] = [adjacencyEdges(adjacency), adjacency.rows];
+  const edges = adjacencyEdges(adjacency);
+  const count = adjacency.rows;
   const used = [prefix];
   const namesIn = (member: string, fits: (names: string[]) => boolean): string[] | undefined => {
     const file = npz.find(member);
@@ -32,7 +33,8 @@ async function importBenchmark(context: ImportContext, npz: Archive, prefix: str
     [FEATURES, "attr", "attr_matrix.npy"],
     [LABEL, "labels", "labels.npy"],
   ]) {
-    const [sparse, dense] = [prefixOf(npz, stem), npz.find(member)];
+    const sparse = prefixOf(npz, stem);
+    const dense = npz.find(member);
     used.push(sparse ?? member);
     if (sparse) {
       const matrix = openSparse(npz, sparse, "csr");

@@ -60,7 +60,8 @@ async function importGraphSaint(context: ImportContext, archive: Archive, graph:
     archive.beside(graph, name),
   );
   const adjacency = openScipy(await unpackArchive(graph, context.scratch));
-  const [edges, count] = [adjacencyEdges(adjacency), adjacency.rows];
+  const edges = adjacencyEdges(adjacency);
+  const count = adjacency.rows;
   const features = [
     { name: FEATURES, array: openNpy(feats) },
     { name: LABEL, array: await readLabels(context.draft, classes, count) },

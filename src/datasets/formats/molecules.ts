@@ -102,7 +102,8 @@ export async function importPackedMolecules(
 ): Promise<ImportedGraph | undefined> {
   const arrays = readNpzEntries(archive, context.warnings);
   if (arrays) return importMolecules(context, archive.file, arrays, properties);
-  const [structures, tables] = [archive.matching(STRUCTURE_FILE), archive.matching(TABLE_FILE)];
+  const structures = archive.matching(STRUCTURE_FILE);
+  const tables = archive.matching(TABLE_FILE);
   if (structures.length === 0) return undefined;
   const entries: Entry[] = [];
   for (const member of structures) {

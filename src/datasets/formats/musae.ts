@@ -20,7 +20,8 @@ const COLUMNS = [
 async function readFlags(file: InputFile): Promise<SparseMatrix> {
   const lists = await readJsonObject(file);
   const isColumn = (value: number): boolean => Number.isInteger(value) && value >= 0 && value < LIMITS.columns;
-  let [width, count] = [1, 0];
+  let width = 1;
+  let count = 0;
   const rows = Object.keys(lists).map((_, node): Set<number> => {
     const list = lists[node];
     if (!Array.isArray(list) || !list.every(isColumn)) {
@@ -58,7 +59,8 @@ async function readTargets(
   const labels = new Float64Array(count).fill(-1);
   const classes = new Map<string, number>();
   await table.rows((row) => {
-    const [node, name] = [readIndex(row, id), row.text(target)];
+    const node = readIndex(row, id);
+    const name = row.text(target);
     if (name === "") return;
     const label = classes.get(name) ?? classes.size;
     if (labels[node] !== -1 && labels[node] !== label) {

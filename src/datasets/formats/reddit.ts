@@ -15,7 +15,8 @@ const CODE_OF_TYPE = [SPLIT_CODES.none, SPLIT_CODES.train, SPLIT_CODES.val, SPLI
 
 async function importReddit(context: ImportContext, graph: InputFile, data: InputFile): Promise<ImportedGraph> {
   const adjacency = openScipy(await unpackArchive(graph, context.scratch));
-  const [edges, count] = [adjacencyEdges(adjacency), adjacency.rows];
+  const edges = adjacencyEdges(adjacency);
+  const count = adjacency.rows;
   const npz = await unpackArchive(data, context.scratch);
   const refuse = (fault: string): Error =>
     refusal("invalid-array", { file: data.name, detail: `${fault}. Use the file as DGL publishes it.` });

@@ -76,7 +76,8 @@ async function readTables(context: ImportContext, sent: TableFile[]): Promise<Im
   const files = [...sent, ...declaredNodes(sent)];
   const types = new Map<string, NodeType>();
   for (const part of await openParts(files, "nodes", options)) {
-    const [ids, origin] = [new StringTable(), part.table.file.name];
+    const ids = new StringTable();
+    const origin = part.table.file.name;
     const { source } = part.table.file;
     types.set(nodeTypeOf(part.name), {
       ids,
@@ -90,7 +91,8 @@ async function readTables(context: ImportContext, sent: TableFile[]): Promise<Im
 
   const opened = await openParts(files, "edges", options, (part) => {
     const { src, dst } = relationOf(part);
-    const [from, to] = [types.get(src), types.get(dst)];
+    const from = types.get(src);
+    const to = types.get(dst);
     return from && to && ((id, end) => [from, to][end].ids.findText(id) >= 0);
   });
   const edgeParts: TablePart[] = [];

@@ -16,7 +16,10 @@ function isReverse(forth: StoredRelation, back: StoredRelation): boolean {
   const backOffsets = openArray<Float64Array>(back.offsets, Float64Array);
   const backSources = openArray<Int32Array>(back.sources, Int32Array);
   const cursors = new Int32Array(backOffsets);
-  let [edge, v, previous, matched] = [0, 0, -1, 0];
+  let edge = 0;
+  let v = 0;
+  let previous = -1;
+  let matched = 0;
   for (const piece of readPieces<Int32Array>(forth.sources, Int32Array)) {
     for (let i = 0; i < piece.length; i++, edge++) {
       for (; edge === offsets[v + 1]; v++) previous = -1;
@@ -91,7 +94,8 @@ export function addReverse(
 
   const offsets = openArray<Float64Array>(stored.offsets, Float64Array);
   const turned = draft.writer<Int32Array>("pairs", Int32Array);
-  let [edge, v] = [0, 0];
+  let edge = 0;
+  let v = 0;
   for (const piece of readPieces<Int32Array>(stored.sources, Int32Array)) {
     for (let i = 0; i < piece.length; i++, edge++) {
       while (edge === offsets[v + 1]) v++;

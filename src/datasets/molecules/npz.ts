@@ -49,11 +49,13 @@ function atomEntries(archive: Archive, counts: Float64Array, numbers: Float64Arr
 function readEdgeLayout(archive: Archive): Entry[] {
   const atomCounts = read(archive, "n_node");
   const edgeCounts = read(archive, "n_edge", atomCounts.length);
-  const [atoms, edges] = [sum(atomCounts), sum(edgeCounts)];
+  const atoms = sum(atomCounts);
+  const edges = sum(edgeCounts);
   const attributes = read(archive, "node_attr", atoms, ATOM_WIDTH);
   const numbers = new Float64Array(atoms).map((_, atom) => attributes[atom * ATOM_WIDTH + ATOMIC_NUMBER]);
   const entries = atomEntries(archive, atomCounts, numbers, read(archive, "node_pos", atoms, 3));
-  const [src, dst] = [read(archive, "src", edges), read(archive, "dst", edges)];
+  const src = read(archive, "src", edges);
+  const dst = read(archive, "dst", edges);
   const types = read(archive, "edge_attr", edges, BOND_TYPES);
   const targets = read(archive, "targets", entries.length, EDGE_TARGETS.length);
   let edge = 0;
@@ -61,7 +63,8 @@ function readEdgeLayout(archive: Archive): Entry[] {
     for (const [i, name] of EDGE_TARGETS.entries()) entry.values[name] = String(targets[m * EDGE_TARGETS.length + i]);
     const bonds = new Map<number, number[]>();
     for (const end = edge + edgeCounts[m]; edge < end; edge++) {
-      const [a, b] = [Math.min(src[edge], dst[edge]), Math.max(src[edge], dst[edge])];
+      const a = Math.min(src[edge], dst[edge]);
+      const b = Math.max(src[edge], dst[edge]);
       const order = types.subarray(BOND_TYPES * edge, BOND_TYPES * (edge + 1)).indexOf(1) + 1;
       const joins = Number.isInteger(a) && Number.isInteger(b) && a >= 0 && a < b && b < atomCounts[m];
       if (joins && order > 0) bonds.set(a * atomCounts[m] + b, [a, b, order]);

@@ -35,7 +35,8 @@ async function* lineBatches(file: InputFile): AsyncGenerator<string[]> {
 /** Every record of a file, in order. A broken one has `fault`. */
 export async function* readMolecules(file: InputFile): AsyncGenerator<MoleculeRecord> {
   let scanner: RecordScanner | undefined;
-  let [line, count] = [0, 0];
+  let line = 0;
+  let count = 0;
   const named = (record: MoleculeRecord): MoleculeRecord => {
     count++;
     return record.id ? record : { ...record, id: `molecule-${count}`, untitled: true };

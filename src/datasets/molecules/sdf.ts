@@ -58,7 +58,8 @@ function readV2000(lines: string[], start: number): Molecule {
     const promised = `${counted(atoms, "atom")} and ${counted(bonds, "bond")}`;
     throw new RecordFault(start, `The record ends before its ${promised}. Restore the rest, or correct the counts.`);
   }
-  const [elements, positions] = [new Uint8Array(atoms), new Float32Array(3 * atoms)];
+  const elements = new Uint8Array(atoms);
+  const positions = new Float32Array(3 * atoms);
   for (let atom = 0, at = start + 1; atom < atoms; atom++, at++) {
     const text = lines[at];
     const aligned = text[5] === "." && text[15] === "." && text[25] === "." && text[30] === " ";
@@ -89,7 +90,8 @@ function readV3000(lines: string[], start: number): Molecule {
   const [elements, positions]: number[][] = [[], []];
   const atoms = new Map<string, number>();
   let list = new BondList(0);
-  let [block, counts] = ["", ["0", "0"]];
+  let block = "";
+  let counts = ["0", "0"];
   for (let at = start + 1; lines[at]?.startsWith("M  V30"); at++) {
     let text = lines[at].slice(7).trimEnd();
     while (text.endsWith("-") && at + 1 < lines.length) text = text.slice(0, -1) + lines[++at].slice(7).trimEnd();

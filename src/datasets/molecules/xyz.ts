@@ -54,7 +54,8 @@ function readComment(text: string): Comment {
   const smiles = SMILES.test(tag) && tag.includes("=") && !tag.endsWith("=") ? tag : "";
   const rest = text.trimStart().slice(smiles.length);
   for (const [, name, inQuotes, inBraces, bare] of rest.matchAll(PAIR)) {
-    const [key, value] = [name.toLowerCase(), inQuotes ?? inBraces ?? bare];
+    const key = name.toLowerCase();
+    const value = inQuotes ?? inBraces ?? bare;
     if (key === "properties") comment.columns = atomColumns(value);
     else if (TITLE_KEYS.includes(key) && !comment.title) comment.title = value.trim();
     else if (key !== "pbc") comment.values[name] = plainExponent(value);
@@ -83,7 +84,8 @@ function readFrame(lines: string[], line: number): MoleculeRecord {
         `${quoted(lines[extra].trim())} is beyond its ${counted(atoms, "atom")}. Correct the count.`,
       );
     }
-    const [elements, positions] = [new Uint8Array(atoms), new Float32Array(3 * atoms)];
+    const elements = new Uint8Array(atoms);
+    const positions = new Float32Array(3 * atoms);
     for (let atom = 0, at = 2; atom < atoms; atom++, at++) {
       const fields = fieldsOf(lines[at]);
       elements[atom] = readElement(fields[columns.element], at);

@@ -22,7 +22,8 @@ function checkLength(what: string, { length }: ArrayFile, expected: number): voi
 /** `spans + 1` whole numbers that rise from 0 to `end`. */
 function checkOffsets(what: string, offsets: ArrayFile, spans: number, end: number): void {
   checkLength(what, offsets, spans + 1);
-  let [previous, most] = [0, 0];
+  let previous = 0;
+  let most = 0;
   for (const piece of readPieces<Float64Array>(offsets, Float64Array)) {
     let i = 0;
     for (; i < piece.length && piece[i] >= previous && piece[i] <= most && Number.isInteger(piece[i]); i++) {
@@ -107,11 +108,13 @@ function checkStructures(structures: StoredStructures, molecules: number): void 
   checkEach("the coordinates", readPieces<Float32Array>(positions, Float32Array), Number.isFinite);
   const atomStarts = viewArray<Float64Array>(structures.atomStarts, Float64Array);
   const bondStarts = viewArray<Float64Array>(structures.bondStarts, Float64Array);
-  let [bond, molecule] = [0, 0];
+  let bond = 0;
+  let molecule = 0;
   for (const piece of readPieces<Int32Array>(bonds, Int32Array, 3)) {
     for (let i = 0; i < piece.length; i += 3, bond++) {
       while (bond === bondStarts[molecule + 1]) molecule++;
-      const [first, last] = [Math.min(piece[i], piece[i + 1]), Math.max(piece[i], piece[i + 1])];
+      const first = Math.min(piece[i], piece[i + 1]);
+      const last = Math.max(piece[i], piece[i + 1]);
       const joins = first >= 0 && first < last && last < atomStarts[molecule + 1] - atomStarts[molecule];
       demand(joins && piece[i + 2] >= 1 && piece[i + 2] <= AROMATIC, "a bond", "lacks an order or two atoms");
     }

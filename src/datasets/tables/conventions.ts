@@ -12,12 +12,14 @@ import { type DecimalMark, DURATION } from "./spelled-numbers.js";
 export const AS_CATEGORY = 'give the column the type "category" in the options';
 
 function shownMark({ shapes }: Evidence): DecimalMark | undefined {
-  const [points, commas] = [shapes[Shape.point].count, shapes[Shape.comma].count];
+  const points = shapes[Shape.point].count;
+  const commas = shapes[Shape.comma].count;
   return points + commas === 0 ? undefined : points >= commas ? "." : ",";
 }
 
 function shownOrder({ dates }: Evidence): DateOrder | undefined {
-  const [days, months] = [dates.get("day-first")?.count ?? 0, dates.get("month-first")?.count ?? 0];
+  const days = dates.get("day-first")?.count ?? 0;
+  const months = dates.get("month-first")?.count ?? 0;
   return days + months === 0 ? undefined : days >= months ? "day-first" : "month-first";
 }
 
@@ -54,7 +56,8 @@ export class Conventions {
     if (shown === "," && this.hasPoints) this.checkPairs(evidence);
     const mark = shown ?? this.tableMark ?? this.delimiterMark;
     if (mark) return mark;
-    const [point, comma] = [shapes[Shape.openPoint].first, shapes[Shape.openComma].first];
+    const point = shapes[Shape.openPoint].first;
+    const comma = shapes[Shape.openComma].first;
     // As in 950 and "1,200", between commas.
     if (this.delimiter === "," && !point && shapes[Shape.whole].count > 0) return ".";
     const mayPartThousands = this.delimiter === ";" || (units.size > 0 && !units.has("%"));

@@ -186,7 +186,8 @@ export class Evidence {
   }
 
   private seeNumber(row: Row, cell: number, text: string): boolean {
-    const [point, comma] = [spelledNumber(text, "."), spelledNumber(text, ",")];
+    const point = spelledNumber(text, ".");
+    const comma = spelledNumber(text, ",");
     const number = point ?? comma;
     if (!number && numberIn(text) === undefined) return false;
     let shape: number = Shape.whole;

@@ -71,7 +71,8 @@ export function checkParts(parts: string[], options: DatasetOptions): void {
   const bare = linked.filter((type) => !nodes.some((part) => nodeTypeOf(part) === type));
   const stray = nodes.find((part) => !linked.includes(nodeTypeOf(part)));
   if (stray && bare.length > 0) {
-    const [type, nearest] = [quoted(nodeTypeOf(stray)), quoted(nearestName(nodeTypeOf(stray), bare) ?? "")];
+    const type = quoted(nodeTypeOf(stray));
+    const nearest = quoted(nearestName(nodeTypeOf(stray), bare) ?? "");
     const detail =
       `"${stray}" has the type ${type}, which no edges part names, and the type ${nearest} has no table. ` +
       'Spell each type alike in "nodes.<type>" and "edges.<srcType>.<relation>.<dstType>".';

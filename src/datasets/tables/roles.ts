@@ -178,7 +178,8 @@ export function nodeLayout(table: Table, { part, roles }: GivenRoles<NodeRoles>,
   const finder = new RoleFinder(table, part, roles);
   const [id] = finder.required(["id"], ([first]) => mayBeId(table, first), warnings);
   finder.passOverCaptions(warnings);
-  const [label, split] = [finder.optional("label"), finder.optional("split")];
+  const label = finder.optional("label");
+  const split = finder.optional("split");
   const masks = split === undefined ? finder.masks() : [];
   const time = finder.optional("time", NODE_TIME_HEADERS);
   return { id, label, split, masks, values: finder.values(warnings, { label, time }) };

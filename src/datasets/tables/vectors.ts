@@ -22,7 +22,8 @@ function separatorIn(bytes: Buffer, start: number, end: number): number {
 
 /** Puts a cell's numbers in `values`, which it empties first. False if the cell is no vector. */
 export function readVector({ bytes, starts, ends }: Row, cell: number, values: number[]): boolean {
-  let [at, end] = [starts[cell], ends[cell]];
+  let at = starts[cell];
+  let end = ends[cell];
   const trim = (): void => {
     while (at < end && bytes[at] <= SPACE) at++;
     while (at < end && bytes[end - 1] <= SPACE) end--;

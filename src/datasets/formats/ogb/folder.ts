@@ -16,7 +16,8 @@ export class OgbFolder {
     private readonly root: string,
   ) {
     for (const name of archive.names().sort()) {
-      const [file, inner] = [archive.find(name), name.slice(root.length)];
+      const file = archive.find(name);
+      const inner = name.slice(root.length);
       const isData = name.startsWith(root) && /^(raw|split)\//.test(inner) && !inner.includes("/.");
       if (file && isData) this.unread.set(inner.replace(EXTENSION, ""), file);
     }

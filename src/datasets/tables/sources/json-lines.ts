@@ -18,7 +18,8 @@ export const isJsonLines = (head: string): boolean => /^\s*(\[\s*)?\{\s*"(?:[^"\
 
 /** Quotes the object's own numbers, so that they keep their digits, and lists its keys in order. */
 function guarded(text: string, keys: string[]): string {
-  let [depth, previous] = [0, ""];
+  let depth = 0;
+  let previous = "";
   return text.replace(TOKEN, (token) => {
     if (token === ":" && depth === 1) keys.push(JSON.parse(previous));
     previous = token;

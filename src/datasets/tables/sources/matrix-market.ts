@@ -30,8 +30,10 @@ function openMatrix(file: InputFile, head: string): Matrix {
     refusal("malformed-table", { file: file.name, line, detail });
   const [, format, field, symmetry] = BANNER.exec(head)?.map((word) => word.toLowerCase()) ?? [];
   if (!format) throw refuse("Only real, integer and pattern matrices are read. Save it as one of those.", 1);
-  const [isDense, isPattern] = [format === "array", field === "pattern"];
-  const [isMirrored, isSkew] = [symmetry !== "general", symmetry === "skew-symmetric"];
+  const isDense = format === "array";
+  const isPattern = field === "pattern";
+  const isMirrored = symmetry !== "general";
+  const isSkew = symmetry === "skew-symmetric";
 
   function readSizes(words: string[], line: number): number[] {
     const [rows, columns, entries] = words.map(Number);
@@ -49,7 +51,9 @@ function openMatrix(file: InputFile, head: string): Matrix {
   async function entries(visit: Visit): Promise<number[]> {
     let sizes = undefined as number[] | undefined;
     // A dense file lists its columns in turn: of a mirrored matrix, from the diagonal down.
-    let [count, row, column] = [0, Number(isSkew) - 1, 0];
+    let count = 0;
+    let row = Number(isSkew) - 1;
+    let column = 0;
     await eachLine(file, (text, line) => {
       if (text[0] === "%") return;
       const words = text.split(/\s+/);
@@ -84,7 +88,9 @@ async function gatherRows(file: InputFile, matrix: Matrix, [rows, width]: number
     throw overLimit({ file: file.name, detail });
   }
   const last = new Int32Array(rows).fill(-1);
-  const [previous, columns, values] = [new Int32Array(count), new Int32Array(count), new Float32Array(count)];
+  const previous = new Int32Array(count);
+  const columns = new Int32Array(count);
+  const values = new Float32Array(count);
   let next = 0;
   await matrix.entries((row, column, value) => {
     [previous[next], columns[next], values[next]] = [last[row], column, Number(value)];

@@ -49,7 +49,8 @@ function* idPieces(array: NpyArray): Generator<string[]> {
 export function openNpyTable(file: InputFile, kind: string): TableSource {
   const array = openNpy(file);
   if (kind !== "edges") {
-    const [rows, width] = [array.shape[0], widthOf(array)];
+    const rows = array.shape[0];
+    const width = widthOf(array);
     if (width > 0) return matrixTable({ file: file.name, rows, width, pieces: () => npyRows(array) }, kind);
     throw refusal("invalid-array", { file: file.name, detail: `Its shape is ${shapeOf(array)}. Give it a column.` });
   }

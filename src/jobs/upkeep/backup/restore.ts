@@ -65,11 +65,13 @@ async function* linesIn(file: string, signal?: AbortSignal): AsyncGenerator<stri
 }
 
 export async function restore(settings: StoreSettings, backup: string, signal?: AbortSignal): Promise<Contents> {
-  const [folder, data] = [path.resolve(backup), new DataFolder(settings.dataDir)];
+  const folder = path.resolve(backup);
+  const data = new DataFolder(settings.dataDir);
   assertKnownFormat(data);
   await assertNoFiles(data, settings);
   const { contents, sums } = await checkBackup(folder, signal);
-  const [flag, identity] = [path.join(data.root, RESTORING_FILE), `${sums.get(CONTENTS_FILE)}\n`];
+  const flag = path.join(data.root, RESTORING_FILE);
+  const identity = `${sums.get(CONTENTS_FILE)}\n`;
 
   /** Whether an earlier restore of this backup was cut short just after its commit. */
   async function isCommitted(runner: QueryRunner): Promise<boolean> {
