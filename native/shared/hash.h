@@ -28,7 +28,7 @@ INLINE double uniform(uint32_t key, uint32_t index) { return (hash(key, index) +
 // LABOR-0 keeps an edge whose source's word is at most this.
 INLINE uint32_t limitOf(int32_t fanout, int32_t degree) { return degree <= fanout ? UINT32_MAX : fanout * 0x1p32 / degree; }
 
-// Dropout keeps a value whose word is at least its rate's threshold: the mask of ops/reference/dropout.ts.
+// Dropout keeps a value whose word is at least its rate's threshold: the mask of src/engine/tensor/reference/dropout.ts.
 INLINE int32_t dropoutThreshold(double rate) { return (static_cast<int32_t>(rate * 65536) - 32768) * 65536; }
 
 template <typename Word>

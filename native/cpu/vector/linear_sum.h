@@ -21,7 +21,7 @@ INLINE bool isStreamed(Matrix output) {
   return output.size() > (4 << 20) && output.columns % LINE_FLOATS == 0 && reinterpret_cast<uintptr_t>(output.data) % 64 == 0;
 }
 
-// Adds the bias and applies the activation. The dropout mask is that of ops/reference/dropout.ts.
+// Adds the bias and applies the activation. The dropout mask is that of src/engine/tensor/reference/dropout.ts.
 template <bool Dropout>
 void finishRow(const float* sums, const float* bias, const Activation& activation, int64_t r, Matrix output) {
   const int64_t width = output.columns;

@@ -91,9 +91,13 @@ export class Trainer {
     });
     const gradients = new Gradients(this.optimizer.layout);
     const buffers = new BufferChanges(this.params);
-    const [held, outcomes]: [Batch[], Later<BatchOutcome>[]] = [[], []];
+    const held: Batch[] = [];
+    const outcomes: Later<BatchOutcome>[] = [];
     const drawn: BlockSizes[] = [];
-    let [losses, metrics, sampling, computing] = [NO_LOSS, {}, 0, 0];
+    let losses = NO_LOSS;
+    let metrics: Scores = {};
+    let sampling = 0;
+    let computing = 0;
     try {
       for (const { index } of requests) {
         const batch = await this.loader.take((count) => plan.ahead(state.cursor, count));
@@ -117,7 +121,7 @@ export class Trainer {
         metrics = { ...metrics, ...outcome.metrics };
       }
       losses = lossesOfAll(ranks, losses);
-      for (const [i, sizes] of drawn.map((own) => sizesOfAll(ranks, own)).entries()) {
+      for (const [i, sizes] of drawn.map((local) => sizesOfAll(ranks, local)).entries()) {
         const size = requests[i].to - requests[i].from;
         metrics = { ...metrics, ...sizeMetrics(sizes), batch_size: size };
         state.sampled = addSizes(state.sampled, sizes);
@@ -217,7 +221,8 @@ export class Trainer {
     try {
       // A rank without items has still answered the others.
       if (part === 0) return () => ({ losses: NO_LOSS, metrics: {} });
-      const [targets, { whole }] = [task.targets(batch), batch];
+      const targets = task.targets(batch);
+      const { whole } = batch;
       const share = whole
         ? (task.targets({ ...batch, items: whole }).share * whole.length) / items
         : targets.share * part;
@@ -236,7 +241,9 @@ export class Trainer {
       for (const [i, values] of result.gradients.entries())
         if (values) found.set(sources[i].name, { values, rows: sources[i].rows });
       gradients.add(found);
-      const [{ summary }, { metrics }, { length }] = [result, fetched, batch.items];
+      const { summary } = result;
+      const { metrics } = fetched;
+      const { length } = batch.items;
       return () => {
         const totals = summary();
         totals[0] /= part;
