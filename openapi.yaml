@@ -890,15 +890,33 @@ components:
           type: object
           properties:
             kind:
+              type: string
+              description: By default seen from the target, as is whether a node may have
+                several labels. Graph tasks are for molecules
               enum:
                 - node-classification
                 - node-regression
                 - link-prediction
                 - graph-classification
                 - graph-regression
+            nodeType:
               type: string
-              description: By default seen from the target, as is whether a node may have
-                several labels. Graph tasks are for molecules
+            metric:
+              type: string
+              description: The validation score that picks the best epoch
+              enum:
+                - acc
+                - macro_f1
+                - ap
+                - auc
+                - loss
+                - mae
+                - rmse
+                - r2
+                - recall_20
+                - ndcg_20
+                - mrr
+                - hits_10
             target:
               anyOf:
                 - type: string
@@ -908,24 +926,6 @@ components:
                   minItems: 1
                   uniqueItems: true
               description: The column or columns to predict; by default the dataset's label
-            nodeType:
-              type: string
-            metric:
-              enum:
-                - acc
-                - macro_f1
-                - mae
-                - rmse
-                - r2
-                - ap
-                - auc
-                - mrr
-                - hits_10
-                - recall_20
-                - ndcg_20
-                - loss
-              type: string
-              description: The validation score that picks the best epoch
             classWeight:
               anyOf:
                 - enum:
@@ -1773,15 +1773,33 @@ components:
           type: object
           properties:
             kind:
+              type: string
+              description: By default seen from the target, as is whether a node may have
+                several labels. Graph tasks are for molecules
               enum:
                 - node-classification
                 - node-regression
                 - link-prediction
                 - graph-classification
                 - graph-regression
+            nodeType:
               type: string
-              description: By default seen from the target, as is whether a node may have
-                several labels. Graph tasks are for molecules
+            metric:
+              type: string
+              description: The validation score that picks the best epoch
+              enum:
+                - acc
+                - macro_f1
+                - ap
+                - auc
+                - loss
+                - mae
+                - rmse
+                - r2
+                - recall_20
+                - ndcg_20
+                - mrr
+                - hits_10
             target:
               anyOf:
                 - type: string
@@ -1791,24 +1809,6 @@ components:
                   minItems: 1
                   uniqueItems: true
               description: The column or columns to predict; by default the dataset's label
-            nodeType:
-              type: string
-            metric:
-              enum:
-                - acc
-                - macro_f1
-                - mae
-                - rmse
-                - r2
-                - ap
-                - auc
-                - mrr
-                - hits_10
-                - recall_20
-                - ndcg_20
-                - loss
-              type: string
-              description: The validation score that picks the best epoch
             classWeight:
               anyOf:
                 - enum:
@@ -3338,15 +3338,33 @@ components:
               type: object
               properties:
                 kind:
+                  type: string
+                  description: By default seen from the target, as is whether a node may have
+                    several labels. Graph tasks are for molecules
                   enum:
                     - node-classification
                     - node-regression
                     - link-prediction
                     - graph-classification
                     - graph-regression
+                nodeType:
                   type: string
-                  description: By default seen from the target, as is whether a node may have
-                    several labels. Graph tasks are for molecules
+                metric:
+                  type: string
+                  description: The validation score that picks the best epoch
+                  enum:
+                    - acc
+                    - macro_f1
+                    - ap
+                    - auc
+                    - loss
+                    - mae
+                    - rmse
+                    - r2
+                    - recall_20
+                    - ndcg_20
+                    - mrr
+                    - hits_10
                 target:
                   anyOf:
                     - type: string
@@ -3356,24 +3374,6 @@ components:
                       minItems: 1
                       uniqueItems: true
                   description: The column or columns to predict; by default the dataset's label
-                nodeType:
-                  type: string
-                metric:
-                  enum:
-                    - acc
-                    - macro_f1
-                    - mae
-                    - rmse
-                    - r2
-                    - ap
-                    - auc
-                    - mrr
-                    - hits_10
-                    - recall_20
-                    - ndcg_20
-                    - loss
-                  type: string
-                  description: The validation score that picks the best epoch
                 classWeight:
                   anyOf:
                     - enum:
@@ -3972,6 +3972,116 @@ components:
             type: integer
           description: Supplied when a LADIES sampler is asked for
       title: Preset
+    Kinds:
+      type: object
+      required:
+        - models
+        - samplers
+        - tasks
+      properties:
+        models:
+          type: array
+          items:
+            type: object
+            required:
+              - name
+              - summary
+              - options
+              - data
+            properties:
+              name:
+                type: string
+              summary:
+                type: string
+              options:
+                type: object
+                description: The JSON Schema of each option that it takes, by name
+                additionalProperties:
+                  type: object
+                  properties: {}
+                  additionalProperties: true
+              data:
+                type: array
+                items:
+                  enum:
+                    - graph
+                    - molecules
+                  type: string
+                description: What the dataset may hold
+        samplers:
+          type: array
+          items:
+            type: object
+            required:
+              - name
+              - summary
+              - options
+              - supports
+            properties:
+              name:
+                type: string
+              summary:
+                type: string
+              options:
+                type: object
+                description: The JSON Schema of each option that it takes, by name
+                additionalProperties:
+                  type: object
+                  properties: {}
+                  additionalProperties: true
+              supports:
+                type: object
+                description: "`typedGraphs`, `links`, `ranks`, `device` (it can draw on a GPU)
+                  and `workers` (in sampler threads)"
+                additionalProperties:
+                  type: boolean
+        tasks:
+          type: array
+          items:
+            type: object
+            required:
+              - name
+              - summary
+              - options
+              - data
+              - metrics
+              - inputs
+              - supports
+            properties:
+              name:
+                type: string
+              summary:
+                type: string
+              options:
+                type: object
+                description: The JSON Schema of each option that it takes, by name
+                additionalProperties:
+                  type: object
+                  properties: {}
+                  additionalProperties: true
+              data:
+                enum:
+                  - graph
+                  - molecules
+                type: string
+              metrics:
+                type: array
+                items:
+                  type: string
+                description: The values of `task.metric`
+              inputs:
+                type: array
+                items:
+                  type: string
+                description: The fields of a predict request that its models answer
+              supports:
+                type: object
+                description: "`samplers` (and so profile jobs and partitioned graphs), and
+                  `topK` and `add` in a predict request"
+                additionalProperties:
+                  type: boolean
+      title: Kinds
+      description: The values of `model.kind`, `sampler.kind` and `task.kind`
     CatalogEntry:
       type: object
       required:
@@ -3988,6 +4098,9 @@ components:
         task:
           type: string
           description: The kind of task that it is made for
+        molecules:
+          type: boolean
+          description: It holds molecules, and not one graph
         synthetic:
           type: boolean
           description: Generated, so that its scores say nothing about real data
@@ -6373,6 +6486,31 @@ paths:
                         description: Pass as `cursor` for the next page
                       - type: "null"
                 description: Every preset
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/kinds:
+    get:
+      operationId: listKinds
+      summary: The models, samplers and tasks, with their options
+      tags:
+        - system
+      responses:
+        "200":
+          description: The values of `model.kind`, `sampler.kind` and `task.kind`
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Kinds"
         4XX:
           description: The request was refused
           content:

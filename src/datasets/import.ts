@@ -68,7 +68,7 @@ function checkOptionsFit(options: DatasetOptions, areMolecules: boolean): void {
 
 async function importEntry(context: ImportContext, name: string, site?: DownloadSite): Promise<ImportedGraph> {
   const entry = CATALOG.find((candidate) => candidate.name === name);
-  if (entry) checkOptionsFit(context.options, entry.task === "graph-regression");
+  if (entry) checkOptionsFit(context.options, "molecules" in entry);
   if (entry?.synthetic) return DEMOS[entry.name](context);
   if (entry) {
     const { url, sha256 } = DOWNLOADS[entry.name];

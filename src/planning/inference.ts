@@ -1,7 +1,5 @@
-import { isGraphTask, isLinkTask } from "../engine/targets/defaults.js";
-import { resolveFeatures } from "../engine/tasks/feature-defaults.js";
+import { DATA_WORDS, dataOf, taskOf } from "../engine/tasks/table.js";
 import type { DatasetFacts } from "../spec/defaults/look-up.js";
-import { findRelation } from "../spec/defaults/look-up.js";
 import { resolveRuntime } from "../spec/defaults/runtime.js";
 import type { InferenceRequest } from "../spec/job-request.js";
 import type { InferenceSpec, TrainSpec } from "../spec/job-spec.js";
@@ -10,14 +8,13 @@ import { resolveTopK } from "./question.js";
 import { isDistributed } from "./ranks.js";
 
 /** Refuses a dataset that lacks what the model reads. */
-export function checkModelFits({ task, features }: TrainSpec, dataset: DatasetFacts): void {
-  if (isGraphTask(task) !== Boolean(dataset.report.molecules)) {
-    const [scored, held] = isGraphTask(task) ? ["molecules", "a graph"] : ["the nodes of a graph", "molecules"];
-    const detail = `The model scores ${scored}, and dataset "${dataset.name}" holds ${held}. Name another dataset or model.`;
+export function checkModelFits(spec: TrainSpec, { name, report }: DatasetFacts): void {
+  const task = taskOf(spec.task);
+  if (task.data !== dataOf(report)) {
+    const detail = `The model scores ${task.subject}, and dataset "${name}" holds ${DATA_WORDS[dataOf(report)]}. Name another dataset or model.`;
     throw unworkable("task-mismatch", "/dataset", detail);
   }
-  if (isLinkTask(task)) findRelation(dataset.report, task.relation, "/dataset");
-  resolveFeatures(features, dataset.report, task, { pointer: "/dataset" });
+  task.checkDataset?.(spec, report);
 }
 
 /** Fills in an inference request. */

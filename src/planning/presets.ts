@@ -6,8 +6,7 @@ import { takenBy } from "../engine/models/options.js";
 import { layersOf } from "../engine/samplers/defaults.js";
 import { samplerKind } from "../engine/samplers/kinds.js";
 import { takenBySampler } from "../engine/samplers/options.js";
-import { asksForLinks, isGraphTask, resolveTask } from "../engine/targets/defaults.js";
-import { findNodeType } from "../spec/defaults/look-up.js";
+import { chooseTask, DATA_WORDS, dataOf, taskOf } from "../engine/tasks/table.js";
 import type { PresetName, ProfileRequest, TrainRequest } from "../spec/job-request.js";
 import { unworkable } from "../spec/problem.js";
 import type { DatasetReport } from "../spec/report.js";
@@ -122,9 +121,9 @@ function overrideSampler({ spec, budgets }: Preset, layers: number, given: Sampl
 }
 
 function checkPresetFits(name: PresetName, report: DatasetReport): void {
-  if (isGraphTask(PRESETS[name].spec.task) === Boolean(report.molecules)) return;
-  const [wanted, found] = report.molecules ? ["a graph", "molecules"] : ["molecules", "a graph"];
-  const detail = `The "${name}" preset is for ${wanted}, and the dataset holds ${found}. Leave it out, or choose another.`;
+  const { data } = taskOf(PRESETS[name].spec.task);
+  if (data === dataOf(report)) return;
+  const detail = `The "${name}" preset is for ${DATA_WORDS[data]}, and the dataset holds ${DATA_WORDS[dataOf(report)]}. Leave it out, or choose another.`;
   throw unworkable("preset-mismatch", "/preset", detail);
 }
 
@@ -139,25 +138,6 @@ function overrideSplit({ spec }: Preset, count: number, given: TrainRequest["spl
   return { ...shared, ...sizes, ...given };
 }
 
-function expandForMolecules(request: TrainRequest, preset: Preset, report: DatasetReport): TrainRequest {
-  const { task, model = {}, sampler, optimizer, stop = {} } = preset.spec;
-  const kind = request.model?.kind ?? model.kind;
-  // Its heads say nothing of another model's, nor its kind of task of another target.
-  const { heads: _, ...headless } = model;
-  return {
-    ...request,
-    task: { ...(request.task?.target === undefined && task), ...request.task },
-    split: overrideSplit(preset, report.nodeTypes[0].count, request.split),
-    model: {
-      ...takenBy(kind ?? DEFAULT_MODEL, kind === model.kind ? model : headless),
-      ...request.model,
-    },
-    sampler: { ...sampler, ...request.sampler },
-    optimizer: { ...optimizer, ...request.optimizer },
-    stop: overrideStop(stop, request.stop),
-  };
-}
-
 /** DGL's loaders scale each row of Cora's, CiteSeer's and PubMed's features to a sum of 1. */
 const isPlanetoid = ({ files }: DatasetReport): boolean =>
   files.some(({ file }) => /(^|\/)ind\.[^/]+\.graph$/.test(file));
@@ -170,25 +150,28 @@ export function expandTrainPreset(request: TrainRequest, report: DatasetReport):
     throw unworkable("preset-mismatch", "/preset", detail);
   }
   checkPresetFits(request.preset, report);
-  if (report.molecules) return expandForMolecules(request, preset, report);
-  const { seed, model = {}, optimizer, stop = {} } = preset.spec;
+  const { seed, task, split, model, sampler = {}, optimizer, stop = {} } = preset.spec;
   const features =
     preset.spec.features ??
     (preset.name === "labor" && isPlanetoid(report) ? ({ scaling: "row" } as const) : undefined);
   const layers = request.model?.layers ?? depthOf(preset, request.sampler);
-  // The labor preset's target is an accuracy, which says nothing of another score.
-  const { target: _, ...untargeted } = stop;
-  const metric = asksForLinks(request.task)
-    ? undefined
-    : resolveTask(request.task, findNodeType(report, request.task?.nodeType, "/task/nodeType"), "node", false).metric;
+  const kind = request.model?.kind ?? model.kind ?? DEFAULT_MODEL;
+  // A preset's heads hold only for its model, its task for its target, and the score that it stops at for accuracy.
+  const { heads: _heads, ...headless } = model;
+  const { target, ...untargeted } = stop;
+  const aims =
+    target !== undefined &&
+    chooseTask(request.task, report).resolve(request.task ?? {}, report, false).metric === "acc";
   return {
     ...(seed !== undefined && { seed }),
     ...request,
+    ...(task && { task: { ...(request.task?.target === undefined && task), ...request.task } }),
+    ...(split && { split: overrideSplit(preset, report.nodeTypes[0].count, request.split) }),
     ...(features && { features: { ...features, ...request.features } }),
-    model: { ...takenBy(request.model?.kind ?? model.kind ?? DEFAULT_MODEL, model), ...request.model, layers },
-    sampler: overrideSampler(preset, layers, request.sampler),
+    model: { ...takenBy(kind, kind === model.kind ? model : headless), ...request.model, layers },
+    sampler: sampler.kind ? overrideSampler(preset, layers, request.sampler) : { ...sampler, ...request.sampler },
     optimizer: { ...optimizer, ...request.optimizer },
-    stop: overrideStop(metric === "acc" ? stop : untargeted, request.stop),
+    stop: overrideStop(aims ? stop : untargeted, request.stop),
   };
 }
 
@@ -196,8 +179,9 @@ export function expandTrainPreset(request: TrainRequest, report: DatasetReport):
 export function expandProfilePreset(request: ProfileRequest, report: DatasetReport): ProfileRequest {
   if (!request.preset) return request;
   const preset = PRESETS[request.preset];
-  if (isGraphTask(preset.spec.task)) {
-    const detail = `The "${preset.name}" preset trains on molecules, and has no sampler to profile. Leave it out, or choose another.`;
+  const { sampling, subject } = taskOf(preset.spec.task);
+  if (!sampling) {
+    const detail = `The "${preset.name}" preset trains on ${subject}, and has no sampler to profile. Leave it out, or choose another.`;
     throw unworkable("preset-mismatch", "/preset", detail);
   }
   const sampler = overrideSampler(preset, depthOf(preset, request.sampler), request.sampler);

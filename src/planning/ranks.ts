@@ -1,6 +1,8 @@
 // What can run on several ranks, or on a partitioned graph.
+
 import { samplerKind } from "../engine/samplers/kinds.js";
-import type { SamplerSpec } from "../spec/job-spec.js";
+import { taskOf } from "../engine/tasks/table.js";
+import type { ProfileSpec, SamplerSpec, TrainSpec } from "../spec/job-spec.js";
 import { unworkable } from "../spec/problem.js";
 import type { DatasetReport } from "../spec/report.js";
 import type { RuntimeRequest } from "../spec/requests/training.js";
@@ -12,17 +14,18 @@ export const isDistributed = ({ ranks = 1, partitioned = false }: RuntimeRequest
 export const runsOnRanks = (sampler: SamplerSpec): boolean => !samplerKind(sampler).refuses?.ranks;
 
 /** Throws for what cannot run so, and returns warnings. */
-export function checkRanks(runtime: RuntimeRequest, sampler: SamplerSpec, report: DatasetReport): string[] {
+export function checkRanks({ task, runtime, sampler }: TrainSpec | ProfileSpec, report: DatasetReport): string[] {
+  const { sampling } = taskOf(task);
   const { ranks = 1, partitioned = false, samplerWorkers } = runtime;
   const refuse = (pointer: string, detail: string): Error => unworkable("not-on-ranks", pointer, detail);
   if (!isDistributed(runtime)) return [];
-  if (partitioned && report.molecules)
+  if (partitioned && !sampling)
     throw refuse(
       "/runtime/partitioned",
       "Molecules have no edges between them, and each rank reads only its batches'. Remove runtime.partitioned.",
     );
   const kind = samplerKind(sampler);
-  if (!report.molecules && kind.refuses?.ranks) {
+  if (sampling && kind.refuses?.ranks) {
     const detail = `The "${sampler.kind}" sampler cannot run on several ranks: it ${kind.refuses.ranks}.`;
     throw refuse("/sampler/kind", `${detail} Set sampler.kind to "neighbor" or "labor".`);
   }

@@ -2,8 +2,9 @@
 
 import { modelSchema } from "../engine/models/options.js";
 import { samplerSchema } from "../engine/samplers/options.js";
+import { taskSchema } from "../engine/tasks/table.js";
 
-const FILLED: Record<string, object> = { model: modelSchema(), sampler: samplerSchema() };
+const FILLED: Record<string, object> = { model: modelSchema(), sampler: samplerSchema(), task: taskSchema() };
 const copies = new WeakMap<object, object>();
 
 /** The schema with each placeholder replaced. Parts that hold none are the same objects as before. */

@@ -1,10 +1,11 @@
 // A spec is a request with every default filled in and every reference turned into an id. It is itself a valid request.
+
 import type { InferenceRequest, JobHandling, ProfileRequest, TrainRequest } from "./job-request.js";
 import type { SamplerSpec } from "./requests/sampler.js";
-import type { LinkSampling, LinkSpec, SplitSize, TaskSpec } from "./requests/task.js";
+import type { ColumnTask, SplitSize, TaskSpec } from "./requests/task.js";
 import type { RuntimeRequest } from "./requests/training.js";
 
-export type { LinkSampling, LinkSpec, SamplerSpec, TaskSpec };
+export type { ColumnTask, SamplerSpec, TaskSpec };
 
 type Given<K extends keyof TrainRequest> = NonNullable<TrainRequest[K]>;
 type Filled<T, K extends keyof T> = T & Required<Pick<T, K>>;
@@ -31,7 +32,7 @@ export interface TrainSpec extends JobHandling, Pick<TrainRequest, "preset" | "l
   name: string;
   seed: number;
   baselines: boolean;
-  task: TaskSpec | LinkSpec;
+  task: TaskSpec;
   split: SplitSpec;
   features: FeaturesSpec;
   model: ModelSpec;
@@ -45,7 +46,7 @@ export interface TrainSpec extends JobHandling, Pick<TrainRequest, "preset" | "l
 export type InferenceSpec = Filled<InferenceRequest, "dataset" | "embeddings"> & { runtime: RuntimeSpec };
 
 export interface ProfileSpec extends Filled<ProfileRequest, "seed" | "stop" | "check" | "dump"> {
-  task: (Filled<Given<"task">, "nodeType"> & { kind?: TaskSpec["kind"] }) | (LinkSampling & { target?: never });
+  task: Filled<Given<"task">, "nodeType">;
   split?: SplitSpec;
   sampler: SamplerSpec;
   runtime: RuntimeSpec;

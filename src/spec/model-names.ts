@@ -7,14 +7,12 @@ type Task = TrainSpec["task"];
 const QUESTION = ["kind", "nodeType", "relation", "target"];
 
 /** Equal for two models when one can stand in for the other. A lone target equals a list of it. */
-export function questionOf(task: Task): unknown[] {
-  const fields = new Map<string, unknown>(Object.entries(task));
-  return QUESTION.map((field) => [fields.get(field)].flat());
-}
+export const questionOf = (task: Task): unknown[] => QUESTION.map((field) => [task[field]].flat());
 
-function subjectOf(task: Task): string {
-  if (task.kind !== "link-prediction") return [task.target].flat().join("-");
-  return task.relation[1] === "edge" ? "links" : task.relation[1];
+/** The targets' names, or else the relation's. */
+function subjectOf({ target, relation = [] }: Task): string {
+  if (target !== undefined) return [target].flat().join("-");
+  return relation[1] === "edge" ? "links" : relation[1];
 }
 
 /** From `choice` 0 on: "shop", "shop-churned", "shop-2-churned", "shop-3-churned"… */

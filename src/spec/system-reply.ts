@@ -86,6 +86,7 @@ export const CatalogEntry = Type.Object(
     name: Type.String({ description: "Pass as `source` to POST /v1/datasets" }),
     description: Type.String(),
     task: Type.String({ description: "The kind of task that it is made for" }),
+    molecules: Type.Optional(Type.Boolean({ description: "It holds molecules, and not one graph" })),
     synthetic: Type.Boolean({ description: "Generated, so that its scores say nothing about real data" }),
   },
   { title: "CatalogEntry" },

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { beforeAll, expect, it } from "vitest";
 import { WebSocket } from "ws";
 import type { Job, JobEvent } from "../../src/spec/job-reply.js";
+import type { Kinds } from "../../src/spec/kinds-reply.js";
 import { LIMITS } from "../../src/spec/limits.js";
 import type { Page } from "../../src/spec/list.js";
 import { countFromOne, statusesIn } from "../db/rows.js";
@@ -181,4 +182,21 @@ it("answers every other mistake with a problem", async () => {
   expectProblem(await request("GET", "/v1/jobs/%00"), 404, "job-not-found");
   expectProblem(await request("GET", "/v1/jobs/%zz"), 400, "bad-request");
   expectProblem(await request("GET", "/v2/jobs"), 404, "route-not-found");
+});
+
+it("lists the kinds, and takes each listed model and task on data that it suits, and on no other", async () => {
+  const { models, samplers, tasks } = await served.client.ok<Kinds>("GET", "/v1/kinds");
+  const accepts = async (fields: object): Promise<boolean> =>
+    (await request("POST", "/v1/jobs?dryRun=true", { json: { dataset: "g", ...fields } })).status === 200;
+  for (const { name, data } of models)
+    expect(await accepts({ model: { kind: name } }), name).toBe(data.includes("graph"));
+  for (const { name, data, metrics } of tasks.filter((task) => !task.name.endsWith("regression")))
+    for (const metric of metrics) expect(await accepts({ task: { kind: name, metric } }), name).toBe(data === "graph");
+
+  const named = <Row extends { name: string }>(rows: Row[], name: string) => rows.find((row) => row.name === name);
+  expect(named(models, "gat")?.options.heads).toMatchObject({ type: "integer", minimum: 1 });
+  expect(named(models, "gcn")?.options).not.toHaveProperty("heads");
+  expect(named(samplers, "gas")).toMatchObject({ options: { parts: { type: "integer" } }, supports: { links: false } });
+  expect(named(tasks, "link-prediction")).toMatchObject({ inputs: ["nodes", "pairs"], supports: { topK: true } });
+  expect(named(tasks, "graph-regression")).toMatchObject({ data: "molecules", supports: { add: false } });
 });

@@ -1,8 +1,9 @@
 // A model's output tensors: which it has, which a request gets, and how predictions fill them.
+
 import type { ModelRow } from "../../db/entities.js";
-import { isLinkTask, isRegression } from "../../engine/targets/defaults.js";
+import { taskOf } from "../../engine/tasks/table.js";
+import type { OutputTensor } from "../../engine/tasks/tensors.js";
 import { resolveTopK } from "../../planning/question.js";
-import { LABEL_SEPARATOR } from "../../spec/cells.js";
 import type { InferReply, InferRequest, TensorMetadata } from "../../spec/inference-protocol.js";
 import type { Prediction, Question } from "../../spec/prediction.js";
 import { Problem } from "../../spec/problem.js";
@@ -10,50 +11,13 @@ import { encodeFloats, encodeStrings, malformed } from "./binary.js";
 import type { ValueType } from "./value-type.js";
 
 type Model = Pick<ModelRow, "spec" | "classes"> & { valueType: ValueType };
-type Cell = string | number | undefined;
-
-interface Output extends TensorMetadata {
-  /** The inputs that it answers; by default all. */
-  only?: "nodes" | "pairs";
-  /** Sent only to a request that asks for it. */
-  optional?: true;
-  /** An item's cells. Those that it lacks become "" or NaN. Without this, the tensor is the model's classes. */
-  row?(prediction: Prediction): Cell[] | undefined;
-}
-
-const text = (name: string, ...shape: number[]): TensorMetadata => ({ name, datatype: "BYTES", shape });
-const floats = (name: string, ...shape: number[]): TensorMetadata => ({ name, datatype: "FP32", shape });
-
-function outputsOf({ spec: { task }, classes, valueType }: Model): Output[] {
-  const embedding: Output = { ...floats("embedding", -1, -1), optional: true, row: (one) => one.embedding };
-  const error: Output = {
-    ...text("error", -1),
-    optional: true,
-    row: ({ error }) => error && [`${error.code}: ${error.detail}`],
-  };
-  if (isLinkTask(task)) {
-    return [
-      { ...text("top_ids", -1, -1), only: "nodes", row: ({ top }) => top?.map(({ id }) => id) },
-      { ...floats("top_scores", -1, -1), only: "nodes", row: ({ top }) => top?.map(({ score }) => score) },
-      { ...floats("score", -1), only: "pairs", row: ({ score }) => [score] },
-      { ...embedding, only: "nodes" },
-      error,
-    ];
-  }
-  const byClass = (field: "values" | "probabilities"): Output => ({
-    ...floats(field, -1, classes.length),
-    row: (one) => classes.map((name) => one[field]?.[name]),
-  });
-  const extras: Output[] = [{ ...text("classes", classes.length), optional: true }, embedding, error];
-  if (isRegression(task)) return [{ ...byClass("values"), datatype: valueType }, ...extras];
-  const label: Output = { ...text("label", -1), row: (one) => [one.label ?? one.labels?.join(LABEL_SEPARATOR)] };
-  return [label, byClass("probabilities"), ...extras];
-}
+const outputsOf = ({ spec: { task }, classes, valueType }: Model): OutputTensor[] =>
+  taskOf(task).serving.tensors({ task, classes, valueType });
 
 export const describeOutputs = (model: Model): TensorMetadata[] =>
   outputsOf(model).map(({ name, datatype, shape }) => ({ name, datatype, shape }));
 
-export type ChosenOutput = Output & { binary: boolean };
+export type ChosenOutput = OutputTensor & { binary: boolean };
 
 export function chooseOutputs(model: Model, { inputs, outputs = [], parameters }: InferRequest): ChosenOutput[] {
   const binary = parameters?.binary_data_output ?? false;
@@ -98,7 +62,7 @@ function refuseFailures(predictions: Prediction[]): void {
 }
 
 function fill(
-  { datatype, shape, row }: Output,
+  { datatype, shape, row }: OutputTensor,
   predictions: Prediction[],
 ): { shape: number[]; data: (string | number)[] } {
   const rows = predictions.map((one) => row?.(one) ?? []);

@@ -1,6 +1,7 @@
 // From a request's bytes to a question.
+
 import zlib from "node:zlib";
-import { isGraphTask, isLinkTask } from "../../engine/targets/defaults.js";
+import { taskOf } from "../../engine/tasks/table.js";
 import type { InferRequest, InputTensor, TensorMetadata } from "../../spec/inference-protocol.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { LIMITS } from "../../spec/limits.js";
@@ -43,12 +44,8 @@ export async function inflate(
   return Buffer.concat(chunks);
 }
 
-export function describeInputs(task: TrainSpec["task"]): TensorMetadata[] {
-  const inputs: TensorMetadata[] = [{ name: "nodes", datatype: "BYTES", shape: [-1] }];
-  if (isLinkTask(task)) inputs.push({ name: "pairs", datatype: "BYTES", shape: [-1, 2] });
-  if (isGraphTask(task)) inputs.push({ name: "molecules", datatype: "BYTES", shape: [-1] });
-  return inputs;
-}
+export const describeInputs = (task: TrainSpec["task"]): TensorMetadata[] =>
+  taskOf(task).serving.inputs.map((name) => ({ name, datatype: "BYTES", shape: name === "pairs" ? [-1, 2] : [-1] }));
 
 function countElements({ name, shape }: InputTensor): number {
   const [width, wanted] = name === "pairs" ? [2, "[n, 2]"] : [1, "[n] or [n, 1]"];

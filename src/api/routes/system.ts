@@ -2,7 +2,9 @@ import { CATALOG } from "../../datasets/catalog/entries.js";
 import type { WorkerRow } from "../../db/worker-store.js";
 import { capacityOf } from "../../jobs/worker/hardware/capacity.js";
 import { describeProbes } from "../../jobs/worker/hardware/machine.js";
+import { describeKinds } from "../../planning/kinds.js";
 import { PRESETS } from "../../planning/presets.js";
+import { Kinds } from "../../spec/kinds-reply.js";
 import { List, ListQuery } from "../../spec/list.js";
 import { CatalogEntry, Health, type LiveWorker, Preset, System } from "../../spec/system-reply.js";
 import { VERSION } from "../../spec/version.js";
@@ -84,6 +86,19 @@ export function systemRoutes(app: App, services: Services): void {
       },
     },
     () => ({ items: Object.values(PRESETS), next: null }),
+  );
+
+  app.get(
+    "/v1/kinds",
+    {
+      schema: {
+        tags,
+        operationId: "listKinds",
+        summary: "The models, samplers and tasks, with their options",
+        response: { 200: Kinds, ...PROBLEMS },
+      },
+    },
+    describeKinds,
   );
 
   app.get(

@@ -8,8 +8,8 @@ import { jobLines, referenceOf } from "./records.js";
 const PLACE_FLAGS = ["url", "host", "port", "data-dir"];
 
 export function predictCommand(model: Model, flags: FlagValues): string {
-  const kind = model.spec.task?.kind ?? "";
-  const items = kind === "link-prediction" ? "ID... --top-k 10" : kind.startsWith("graph") ? "FILE.sdf" : "ID...";
+  // A model without classes ranks, and one that pools atoms reads molecules.
+  const items = model.classes.length === 0 ? "ID... --top-k 10" : model.spec.model?.pooling ? "FILE.sdf" : "ID...";
   const place = PLACE_FLAGS.flatMap((flag) => (flags[flag] ? [`--${flag}`, shellWord(`${flags[flag]}`)] : []));
   return ["nodewise predict", shellWord(referenceOf(model)), items, ...place].join(" ");
 }

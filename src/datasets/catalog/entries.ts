@@ -16,6 +16,7 @@ export const CATALOG = [
       "on their geometry. Its scores say nothing about real data.",
     synthetic: true,
     task: "graph-regression",
+    molecules: true,
   },
   {
     name: "demo-shop",
@@ -91,6 +92,7 @@ export const CATALOG = [
       "2014). Downloaded from DGL.",
     synthetic: false,
     task: "graph-regression",
+    molecules: true,
   },
 ] as const;
 

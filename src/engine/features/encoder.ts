@@ -211,7 +211,11 @@ export function fitEncoder(
 }
 
 /** The task's node type is fitted on `trainRows`, if there are any, and every other on all its rows. */
-export function fitEncoders(data: GraphData, spec: TrainSpec, trainRows?: Int32Array): Record<string, Encoder> {
+export function fitEncoders(
+  data: GraphData,
+  spec: Pick<TrainSpec, "features" | "task" | "preset">,
+  trainRows?: Int32Array,
+): Record<string, Encoder> {
   return Object.fromEntries(
     data.nodeTypes.map((nodes) => {
       const rows = (nodes.name === spec.task.nodeType && trainRows) || rowsUpTo(nodes.count);

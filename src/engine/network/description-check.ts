@@ -3,15 +3,19 @@
 import Type, { type TSchema } from "typebox";
 import Value from "typebox/value";
 import { isRelation } from "../../spec/defaults/look-up.js";
+import { featuresOf, typesRead } from "../../spec/defaults/typed.js";
+import { totalWidth } from "../../spec/sums.js";
 import { derivedWidth } from "../features/derivations.js";
 import { derivedName } from "../features/derive.js";
 import type { Encoder } from "../features/encoder.js";
+import { embeddingName } from "../features/input.js";
 import { relationKey } from "../graph/block.js";
-import { isElement } from "../graph/elements.js";
+import { createModel, stateWidth, typesByLayer } from "../models/create.js";
 import { checkModelSpec } from "../models/defaults.js";
-import { isLinkTask } from "../targets/defaults.js";
+import type { Params } from "../ops/params.js";
+import type { TensorFile } from "../storage/safetensors.js";
 import type { Head } from "../targets/head.js";
-import type { MoleculeDescription } from "../tasks/graph/network.js";
+import { unpackModel } from "./model-file.js";
 import type { ModelDescription } from "./network.js";
 
 const Names = Type.Array(Type.String());
@@ -34,16 +38,13 @@ const Derivation = Type.Union([
 const Columns = Type.Array(Type.Object({ name: Type.String(), width: Type.Integer({ minimum: 1 }) }));
 const Relations = Type.Array(Type.Object({ src: Type.String(), name: Type.String(), dst: Type.String() }));
 const Threshold = Type.Object({ positive: Type.Enum([0, 1]), margin: Type.Number() });
-const Elements = Type.Array(Type.Integer());
-const Offsets = Type.Array(Type.Union([Type.Null(), Type.Record(Type.String(), Type.Number())]));
-
-function need(holds: boolean, fault: string): void {
+export function need(holds: boolean, fault: string): void {
   if (!holds) throw new Error(fault);
 }
 
-const areDistinct = (values: unknown[]): boolean => new Set(values).size === values.length;
+export const areDistinct = (values: unknown[]): boolean => new Set(values).size === values.length;
 
-function checkHead(head: Head): void {
+export function checkHead(head: Head): void {
   need(areDistinct(head.names), "Two of its outputs have one name.");
   if (head.kind === "values") return;
   const { leaning = head.names.map(() => 0) } = head;
@@ -67,31 +68,55 @@ function checkEncoder(type: string, { columns, derivations }: Encoder, { relatio
   }
 }
 
-export function checkDescription(description: ModelDescription): void {
+function checkDescription(description: ModelDescription): void {
   const { spec, encoders, head, relations = [] } = description;
   need(
     Value.Check(Relations, relations),
     "Its relations do not each have a source type, a name and a destination type.",
   );
   need(areDistinct(relations.map(relationKey)), "It lists a relation twice.");
-  const { task, model } = spec;
-  checkModelSpec(model);
-  if (isLinkTask(task))
-    need(
-      relations.some((own) => isRelation(own, task.relation)),
-      "The relation that it predicts is none of its own.",
-    );
+  checkModelSpec(spec.model);
+  const predicted = spec.task.relation;
+  need(
+    !predicted || relations.some((relation) => isRelation(relation, predicted)),
+    "The relation that it predicts is none of its own.",
+  );
   for (const [type, encoder] of Object.entries(encoders)) checkEncoder(type, encoder, description);
   if (head) checkHead(head);
 }
 
-export function checkMoleculeDescription({ spec: { model }, head, elements, offsets }: MoleculeDescription): void {
-  checkModelSpec(model);
-  checkHead(head);
-  const known = Value.Check(Elements, elements) && elements.every(isElement) && areDistinct(elements);
-  need(known, "Its elements are not distinct atomic numbers.");
-  need(
-    Value.Check(Offsets, offsets) && offsets.length <= head.names.length,
-    "Its atoms' offsets do not fit its outputs.",
-  );
+function inputWidth(type: string, { columns, knee, fill, shift, scale }: Encoder): number {
+  const width = totalWidth(columns);
+  if ([knee, fill, shift, scale].every(({ length }) => length === width)) return width;
+  throw new Error(`The input statistics of "${type}" do not have its columns' ${width} values.`);
+}
+
+function learnedWidth(type: string, width: number, { tensors }: TensorFile): number {
+  const shape: number[] | undefined = tensors[embeddingName(type)]?.shape;
+  if (shape?.length === 2 && shape[1] === width) return width;
+  throw new Error(`The stored weights have no tensor "${embeddingName(type)}" of width ${width}.`);
+}
+
+/** Builds a file's network on `params`, without any graph. Gives its width, and the names of its learned embeddings. */
+export function checkNetworkFile(
+  file: TensorFile,
+  params: Params,
+  headless: boolean,
+): { outputs: number; embeddings: string[] } {
+  const description = unpackModel(file);
+  checkDescription(description);
+  const { spec, encoders, head, relations = [] } = description;
+  need(headless || head !== undefined, "It does not say what its outputs mean.");
+  const { model } = spec;
+  const read = typesRead(spec.task);
+  const inputs: Record<string, number> = {};
+  const learned: string[] = [];
+  for (const type of typesByLayer(model, relations, read)[0]) {
+    const { embedding } = featuresOf(spec, type);
+    inputs[type] = embedding ? learnedWidth(type, embedding, file) : inputWidth(type, encoders[type]);
+    if (embedding) learned.push(type);
+  }
+  const outputs = head?.names.length ?? stateWidth(model);
+  createModel(model, { inputs, relations, outputs, read, learned, headless: !head }, params);
+  return { outputs, embeddings: learned.map(embeddingName) };
 }

@@ -71,29 +71,40 @@ function relationsOf(data: GraphData, { relations, encoders }: ModelDescription)
   throw unworkable("relation-mismatch", "/dataset", `${detail} Use a dataset like the one that it was trained on.`);
 }
 
-/** With freshly drawn weights. `graph` holds the edges that carry messages: with `shard`, those into its nodes. */
+export interface NetworkOptions {
+  /** The edges that carry messages; by default all. With `shard`, those into its nodes. */
+  graph?: Graph;
+  shard?: Shard;
+  /** By node type, features that these encoders have given before. Those that it lacks are added to it. */
+  encoded?: Record<string, Features>;
+}
+
+/** With freshly drawn weights. */
 export function createNetwork(
   data: GraphData,
   description: ModelDescription,
   scratchFolder: string,
-  graph: Graph = wholeGraph(data),
-  shard?: Shard,
+  { graph = wholeGraph(data), shard, encoded = {} }: NetworkOptions = {},
 ): Network {
   const { spec, encoders, head } = description;
-  const [model, read, params] = [spec.model, typesRead(spec.task), new Params(spec.seed)];
+  const { model } = spec;
+  const read = typesRead(spec.task);
+  const params = new Params(spec.seed);
   const relations = relationsOf(data, description);
   const features: Record<string, Features> = {};
   const tables: Record<string, [count: number, width: number]> = {};
   for (const type of typesByLayer(model, relations, read)[0]) {
     const [nodes, { embedding }] = [nodeSet(data, type), featuresOf(spec, type)];
     if (embedding) tables[type] = [nodes.count, embedding];
-    else
-      features[type] = encodeFeatures(
+    else {
+      encoded[type] ??= encodeFeatures(
         withDerived(data, nodes, encoders[type].derivations),
         encoders[type],
         scratchFolder,
         shard?.book.owned[type],
       );
+      features[type] = encoded[type];
+    }
   }
   const learnedValues = Object.values(tables).reduce((sum, [count, width]) => sum + count * width, 0);
   backend().device?.place(graph, bytesBesideGraph(spec, graph, Object.values(features), learnedValues));

@@ -1,4 +1,7 @@
 // A stored model set up on a graph, which need not be the one that it was trained on.
+
+import fs from "node:fs";
+import path from "node:path";
 import { sum } from "../../spec/sums.js";
 import { carriedEmbeddings, meanRow } from "../features/carried-embeddings.js";
 import { embeddingName } from "../features/input.js";
@@ -32,13 +35,21 @@ export interface ModelOnGraph {
 
 export type NetworkMaker<Made> = (data: GraphData, description: ModelDescription, scratchFolder: string) => Made;
 
+/** What it spills lies in a folder of its own, until it is disposed of. */
 export function loadNetwork<Made extends Network>(
   { data, file, scratchFolder, trainedRows }: ModelOnGraph,
   create: NetworkMaker<Made>,
 ): Made & StoredNetwork {
-  const network = create(data, unpackModel(file), scratchFolder);
+  const folder = fs.mkdtempSync(path.join(scratchFolder, "predictor-"));
+  let network: Made | undefined;
+  const dispose = (): void => {
+    network?.dispose();
+    fs.rmSync(folder, { recursive: true, force: true });
+  };
   try {
-    const learned = Object.keys(network.whole).filter((type) => !(type in network.features));
+    network = create(data, unpackModel(file), folder);
+    const { whole, features } = network;
+    const learned = Object.keys(whole).filter((type) => !(type in features));
     const tables = Object.fromEntries(learned.map((type) => [type, file.tensors[embeddingName(type)]]));
     const unseenRows = mapTypes(tables, meanRow);
     const moved = trainedRows
@@ -46,12 +57,12 @@ export function loadNetwork<Made extends Network>(
       : [];
     assignAll(network.params.variables, { ...file.tensors, ...Object.fromEntries(moved) });
     const sizes = [
-      ...Object.values(network.features).map(({ matrix: { values } }) => ("file" in values ? 0 : values.length)),
+      ...Object.values(features).map(({ matrix: { values } }) => ("file" in values ? 0 : values.length)),
       ...Array.from(network.params.variables.values(), ({ size }) => size),
     ];
-    return { ...network, data, unseenRows, bytes: 4 * sum(sizes) };
+    return { ...network, data, unseenRows, bytes: 4 * sum(sizes), dispose };
   } catch (error) {
-    network.dispose();
+    dispose();
     throw error;
   }
 }

@@ -2,14 +2,6 @@
 import { SPLITS, type SplitName } from "../../spec/defaults/split.js";
 import { SPLIT_CODES } from "../graph/data.js";
 
-/** What a job with `from` takes over. */
-export interface Inheritance<Description> {
-  /** Nothing that it describes is fitted again. */
-  origin?: Description;
-  /** One of SPLIT_CODES for each node, or each edge of a link task's relation: the most that the weights saw of it. */
-  earlierParts?: Uint8Array;
-}
-
 const { none, train, val, test } = SPLIT_CODES;
 
 /** Of two parts, the one whose items shape the weights more: training, then validation, then the test. */

@@ -1,6 +1,6 @@
 // One class for each node.
 
-import type { TaskSpec } from "../../spec/job-spec.js";
+import type { ColumnTask } from "../../spec/job-spec.js";
 import { unworkable } from "../../spec/problem.js";
 import { sum } from "../../spec/sums.js";
 import { ambiguousCode, isUnlabelled, loneNegative } from "../../spec/unlabelled.js";
@@ -17,7 +17,7 @@ import type { NodeTargets, Scorer, TargetColumns } from "./targets.js";
 
 const MOST_CONFUSED = 100;
 
-type Settings = Partial<Pick<TaskSpec, "metric" | "classWeight" | "threshold" | "calibrate" | "unlabelled">>;
+type Settings = Partial<Pick<ColumnTask, "metric" | "classWeight" | "threshold" | "calibrate" | "unlabelled">>;
 
 /** `balanced` weights give each class the same total, and the training rows a mean of 1. */
 function classWeights(

@@ -1,33 +1,39 @@
+// Fills in a task that predicts columns, from what the report says of them.
+
 import { findColumn, isNumeric } from "../../spec/defaults/look-up.js";
-import type { TrainRequest } from "../../spec/job-request.js";
-import type { LinkSampling, LinkSpec, TaskSpec, TrainSpec } from "../../spec/job-spec.js";
-import { TASK_METRICS } from "../../spec/metrics.js";
+import type { ColumnTask, TrainSpec } from "../../spec/job-spec.js";
 import { unworkable } from "../../spec/problem.js";
 import type { ColumnReport, NodeTypeReport } from "../../spec/report.js";
-import type { LinkOption, TaskRequest } from "../../spec/requests/task.js";
-import { totalWidth } from "../../spec/sums.js";
+import type { TaskRequest } from "../../spec/requests/task.js";
+import { sum, totalWidth } from "../../spec/sums.js";
 import { ambiguousCode, loneNegative, withoutUnlabelled } from "../../spec/unlabelled.js";
 import { resolveBalance } from "./balance.js";
 
-/** Not read off their schema, since TypeBox would lengthen the start of every job. */
-export const LINK_OPTIONS: LinkOption[] = [
-  "relation",
-  "negatives",
-  "sharedNegatives",
-  "sharedFrom",
-  "exclude",
-  "decoder",
-  "loss",
-  "temperature",
-];
+const CLASS_METRICS = ["acc", "macro_f1", "ap", "auc", "loss"];
+const VALUE_METRICS = ["mae", "rmse", "r2", "loss"];
+
+/** A task that predicts columns has two kinds, such as "node-classification" and "node-regression". */
+export interface ColumnLevel {
+  /** The first word of both. */
+  name: string;
+  /** What a regression of one target is judged by, unless the request says. */
+  error: "mae" | "rmse";
+}
+
+export const columnKinds = ({ name }: ColumnLevel): Record<string, string[]> => ({
+  [`${name}-classification`]: CLASS_METRICS,
+  [`${name}-regression`]: VALUE_METRICS,
+});
 
 export const MAX_CLASSES = 100_000;
 /** Several targets are held in memory, as [nodes, values]. */
 const MAX_TARGET_VALUES = 2 ** 29;
 /** Whole numbers are classes up to FEW_CLASSES, and up to MANY_CLASSES if each has enough nodes on average. */
-const [FEW_CLASSES, MANY_CLASSES, NODES_A_CLASS] = [20, 1000, 5];
+const FEW_CLASSES = 20;
+const MANY_CLASSES = 1000;
+const NODES_A_CLASS = 5;
 
-type Targeted = Pick<TaskSpec, "target" | "unlabelled">;
+type Targeted = Pick<ColumnTask, "target" | "unlabelled">;
 
 export const targetNames = ({ target }: Targeted): string[] => (typeof target === "string" ? [target] : target);
 
@@ -36,29 +42,10 @@ const targetColumns = (task: Targeted, nodes: NodeTypeReport): ColumnReport[] =>
 
 export const isRegression = ({ kind }: { kind: string }): boolean => kind.endsWith("-regression");
 
-/** Whether the items are whole molecules. */
-export const isGraphTask = ({ kind }: TaskRequest = {}): boolean => kind?.startsWith("graph-") ?? false;
+/** The task of a job that predicts columns. */
+export const columnTask = ({ task }: Pick<TrainSpec, "task">): ColumnTask => task as ColumnTask;
 
-export const isLinkTask = <T extends TaskRequest>(task: T): task is T & LinkSampling => task.kind === "link-prediction";
-
-/** Whether a request names the link task or, naming no kind, an option that only it has. */
-export const asksForLinks = (request: TaskRequest = {}): boolean =>
-  request.kind ? isLinkTask(request) : LINK_OPTIONS.some((option) => request[option] !== undefined);
-
-/** The task of a job that predicts a column. */
-export function columnTask({ task }: Pick<TrainSpec, "task">): TaskSpec {
-  if (task.kind === "link-prediction") throw new Error("A link task has no target column.");
-  return task;
-}
-
-export function linkTask({ task }: Pick<TrainSpec, "task">): LinkSpec {
-  if (task.kind !== "link-prediction") throw new Error(`A ${task.kind} task has no relation.`);
-  return task;
-}
-
-type Level = "node" | "graph";
-
-export function isMultiLabel(task: TaskSpec, nodes: NodeTypeReport): boolean {
+export function isMultiLabel(task: ColumnTask, nodes: NodeTypeReport): boolean {
   const columns = targetColumns(task, nodes);
   return !isRegression(task) && (totalWidth(columns) > 1 || columns[0].labels !== undefined);
 }
@@ -77,7 +64,7 @@ function looksMeasured(columns: ColumnReport[], labelled: number): boolean {
 
 const unusable = (detail: string): Error => unworkable("unusable-target", "/task/target", detail);
 
-function checkNumbers(columns: ColumnReport[], nodes: NodeTypeReport, kind: TaskSpec["kind"], level: Level): void {
+function checkNumbers(columns: ColumnReport[], nodes: NodeTypeReport, kind: string, level: string): void {
   for (const { name, type, numbers } of columns) {
     if (type === "date") throw unusable(`Column "${name}" holds dates. Predict a number, such as days since a start.`);
     if (!isNumeric({ type }) && numbers === undefined) {
@@ -101,38 +88,20 @@ function checkClasses({ name, distinct, labels }: ColumnReport): void {
   throw unusable(`${detail} Name another column in task.target.`);
 }
 
-export function resolveMetric(
-  asked: TaskSpec["metric"] | undefined,
-  kind: keyof typeof TASK_METRICS,
-  width = 1,
-): TaskSpec["metric"] {
-  // Several targets may differ in unit, and only the loss weighs them alike.
-  const error = kind === "graph-regression" ? "mae" : "rmse";
-  if (asked === undefined) return !isRegression({ kind }) ? TASK_METRICS[kind][0] : width > 1 ? "loss" : error;
-  const fitting: readonly string[] = TASK_METRICS[kind];
-  if (fitting.includes(asked)) return asked;
-  const detail = `A ${kind} task has no "${asked}". Choose one of ${fitting.join(", ")}, or set task.kind.`;
+/** `fitting` are the scores that this kind of task has. */
+export function checkMetric(metric: string, kind: string, fitting: string[]): string {
+  if (fitting.includes(metric)) return metric;
+  const detail = `A ${kind} task has no "${metric}". Choose one of ${fitting.join(", ")}, or set task.kind.`;
   throw unworkable("unusable-metric", "/task/metric", detail);
 }
 
 /** Unless it `adapts`, rare classes change no default: a preset's results must not move. */
-export function resolveTask(
-  request: TrainRequest["task"] = {},
+export function resolveColumnTask(
+  request: TaskRequest,
   nodes: NodeTypeReport,
-  level: Level = "node",
-  adapts = true,
-): TaskSpec {
-  if (request.kind === "link-prediction" || (request.kind && !request.kind.startsWith(level))) {
-    const fitting = `${level}-${request.kind.endsWith("regression") ? "regression" : "classification"}`;
-    const holds = level === "graph" ? "molecules, each with targets of its own" : "one graph, and no molecules";
-    const detail = `A ${request.kind} task does not fit: the dataset holds ${holds}. Set task.kind to "${fitting}".`;
-    throw unworkable("task-mismatch", "/task/kind", detail);
-  }
-  const stray = LINK_OPTIONS.find((option) => request[option] !== undefined);
-  if (stray) {
-    const detail = `task.${stray} applies to links. Remove it, or set task.kind to "link-prediction".`;
-    throw unworkable("inapplicable-option", `/task/${stray}`, detail);
-  }
+  level: ColumnLevel,
+  adapts: boolean,
+): ColumnTask {
   const target = request.target ?? nodes.label;
   if (target === undefined) {
     const detail = 'The nodes have no column called "label". Name the one to predict in task.target.';
@@ -146,13 +115,15 @@ export function resolveTask(
     throw unworkable("no-labels", "/task/target", detail);
   }
   const measured = looksMeasured(columns, labelledCount({ target, unlabelled }, nodes));
-  const kind: TaskSpec["kind"] = request.kind ?? (measured ? `${level}-regression` : `${level}-classification`);
+  const kind = request.kind ?? `${level.name}-${measured ? "regression" : "classification"}`;
   if (isRegression({ kind }) || totalWidth(columns) > 1 || columns[0].type === "date")
-    checkNumbers(columns, nodes, kind, level);
+    checkNumbers(columns, nodes, kind, level.name);
   else checkClasses(columns[0]);
   const single = !isRegression({ kind }) && totalWidth(columns) === 1 && columns[0].labels === undefined;
   const balance = resolveBalance(request, single ? columns[0] : undefined, adapts);
-  const metric = resolveMetric(request.metric ?? balance.metric, kind, totalWidth(columns));
+  // Several targets may differ in unit, and only the loss weighs them alike.
+  const usual = !isRegression({ kind }) ? CLASS_METRICS[0] : totalWidth(columns) > 1 ? "loss" : level.error;
+  const metric = checkMetric(request.metric ?? balance.metric ?? usual, kind, columnKinds(level)[kind]);
   if (isRegression({ kind }) && request.calibrate !== undefined) {
     const detail = "task.calibrate applies to the probabilities of a classification. Remove it.";
     throw unworkable("inapplicable-option", "/task/calibrate", detail);
@@ -162,10 +133,18 @@ export function resolveTask(
 }
 
 /** Refuses a code that the report already shows. The job reads the values, and so finds the others. */
-export function checkCodes(task: TaskSpec, nodes: NodeTypeReport): void {
+export function checkCodes(task: ColumnTask, nodes: NodeTypeReport): void {
   if (task.unlabelled || isRegression(task)) return;
   for (const { name, classes = [] } of targetColumns(task, nodes)) {
     const code = loneNegative(classes.map(({ value }) => Number(value)));
     if (code !== undefined) throw ambiguousCode(name, code);
   }
+}
+
+export function outputWidth(task: ColumnTask, nodes: NodeTypeReport): number {
+  const targets = nodes.columns.filter(({ name }) => [task.target].flat().includes(name));
+  const classes = targets.length === 1 && !isRegression(task);
+  return sum(
+    targets.map(({ labels, distinct, width }) => (classes && width === 1 ? (labels ?? distinct ?? 1) : width)),
+  );
 }

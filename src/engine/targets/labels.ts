@@ -3,7 +3,7 @@
 import { labelsIn } from "../../spec/cells.js";
 import { naturalOrder } from "../../spec/natural-order.js";
 import { unworkable } from "../../spec/problem.js";
-import type { TaskSpec } from "../../spec/requests/task.js";
+import type { ColumnTask } from "../../spec/requests/task.js";
 import { isUnlabelled } from "../../spec/unlabelled.js";
 import type { CategoryColumn, NodeSet } from "../graph/data.js";
 import { viewArray } from "../storage/arrays.js";
@@ -16,7 +16,7 @@ import { Reliability } from "./reliability.js";
 import { batchValues, readMatrix, rowOf } from "./target-matrix.js";
 import type { NodeTargets, Scorer, TargetColumns } from "./targets.js";
 
-type Settings = Partial<Pick<TaskSpec, "metric" | "calibrate" | "unlabelled">>;
+type Settings = Partial<Pick<ColumnTask, "metric" | "calibrate" | "unlabelled">>;
 
 interface LabelSets {
   names: string[];

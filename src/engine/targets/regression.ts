@@ -2,7 +2,7 @@
 
 import type { Scores } from "../../spec/job-result.js";
 import { unworkable } from "../../spec/problem.js";
-import type { TaskSpec } from "../../spec/requests/task.js";
+import type { ColumnTask } from "../../spec/requests/task.js";
 import { sum } from "../../spec/sums.js";
 import { ambiguousCode, loneNegative } from "../../spec/unlabelled.js";
 import { Spread } from "../graph/columns/spread.js";
@@ -137,7 +137,7 @@ export function checkValueCodes({ names, values }: TargetMatrix): void {
 
 export function regressionTargets(
   nodes: NodeSet,
-  task: Pick<TaskSpec, "target" | "unlabelled">,
+  task: Pick<ColumnTask, "target" | "unlabelled">,
   stored?: Head,
 ): TargetColumns {
   const matrix = readMatrix(nodes, targetNames(task), task.unlabelled);

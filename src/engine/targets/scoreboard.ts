@@ -1,14 +1,14 @@
 // Keeps each part's latest scorer, for what a result tells beside the scores.
 
 import type { SplitName } from "../../spec/defaults/split.js";
-import type { JobResult } from "../../spec/job-result.js";
+import type { JobResult, Scores } from "../../spec/job-result.js";
 import { lowerBound } from "../graph/pairs.js";
 import type { Readout } from "../ops/readout.js";
 import { keyOf, shuffled } from "../random.js";
 import type { Split } from "../splits/nodes.js";
-import type { Baselines, Task } from "../tasks/task.js";
 import { sigmoid } from "../tensor/scalar.js";
 import { fitCorrection } from "./calibration.js";
+import type { Baselines } from "./skill.js";
 import { Lead, trivialBaselineWarning } from "./skill.js";
 import type { NodeTargets, Scorer } from "./targets.js";
 
@@ -49,7 +49,7 @@ export class Scoreboard {
   }
 
   /** Corrects the output layer, and then chooses the threshold. It is called once, with the weights that are kept. */
-  calibrate(validate: Task["validate"], readout: Readout): void {
+  calibrate(validate: () => Scores | undefined, readout: Readout): void {
     const { calibration, head, chooseThreshold } = this.targets;
     if (calibration && head.kind !== "values") {
       const width = head.names.length;
@@ -95,7 +95,7 @@ export class Scoreboard {
   }
 
   /** Of a fixed sample of the validation rows, in rising order however the rows are shared out. */
-  private validationOutputs(validate: Task["validate"]): { rows: Int32Array; outputs: Float32Array } {
+  private validationOutputs(validate: () => Scores | undefined): { rows: Int32Array; outputs: Float32Array } {
     const width = this.targets.head.names.length;
     const most = Math.max(FEWEST_CALIBRATION_ROWS, Math.floor(CALIBRATION_VALUES / width));
     const rows = shuffled(this.split.val, keyOf(0, "calibration")).subarray(0, most).sort();

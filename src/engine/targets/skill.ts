@@ -1,6 +1,7 @@
 // Whether a model beats a trivial baseline by more than chance would.
 
 import type { SplitName } from "../../spec/defaults/split.js";
+import type { JobResult } from "../../spec/job-result.js";
 import { Spread } from "../graph/columns/spread.js";
 
 /** One-sided, at 1%. */
@@ -32,4 +33,10 @@ export function beatsChanceRanking(auc: number, positives: number, negatives: nu
 export function trivialBaselineWarning(baseline: string, part: SplitName): string {
   const finding = `On the "${part}" part, the model does not beat the trivial baseline, "${baseline}", by more than chance would.`;
   return `${finding} Do not rely on its answers: it needs more telling features, more examples or longer training.`;
+}
+
+/** The baselines that need no training, and a warning where the model does not beat them. */
+export interface Baselines {
+  scores: NonNullable<JobResult["baselines"]>;
+  warnings: string[];
 }

@@ -1,16 +1,7 @@
-import { holdsLabelSets } from "../../spec/cells.js";
 import type { JobResult, Scores } from "../../spec/job-result.js";
-import type { TaskSpec } from "../../spec/job-spec.js";
-import type { NodeSet } from "../graph/data.js";
 import type { LossTargets } from "../tensor/kernels.js";
 import type { CalibrationSample } from "./calibration.js";
-import { classTargets } from "./classes.js";
-import { targetNames } from "./defaults.js";
 import type { Head } from "./head.js";
-import { checkSameOutputs } from "./inherited-head.js";
-import { labelCellTargets, labelMatrixTargets } from "./labels.js";
-import { regressionTargets } from "./regression.js";
-import { targetWidth } from "./target-matrix.js";
 
 export interface Scorer {
   add(row: number, outputs: Float32Array): void;
@@ -49,27 +40,4 @@ export interface TargetColumns {
   checkCodes?(): void;
   /** Any statistics come from these rows alone. */
   fit(trainRows: Int32Array): NodeTargets;
-}
-
-function readColumns(nodes: NodeSet, task: TaskSpec, stored?: Head): TargetColumns {
-  const columns = targetNames(task);
-  if (task.kind === "node-regression") return regressionTargets(nodes, task, stored);
-  if (columns.length > 1 || targetWidth(nodes, columns[0]) > 1) return labelMatrixTargets(nodes, columns, task);
-  const category = nodes.categories.find(({ name }) => name === columns[0]);
-  return category && (stored ? stored.kind === "labels" : holdsLabelSets(category.values))
-    ? labelCellTargets(category, task, stored)
-    : classTargets(nodes, columns[0], task, stored);
-}
-
-/** With `stored`, the outputs keep the order and the scale that they have in that model. */
-export function readTargets(nodes: NodeSet, task: TaskSpec, stored?: Head): TargetColumns {
-  const { fit, ...columns } = readColumns(nodes, task, stored);
-  return {
-    ...columns,
-    fit(trainRows) {
-      const targets = fit(trainRows);
-      checkSameOutputs(targets.head, stored);
-      return targets;
-    },
-  };
 }

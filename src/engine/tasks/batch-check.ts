@@ -1,11 +1,13 @@
 // Verifies a sampled batch against the stored graph, edge by edge and without the samplers' own code.
 
-import type { SamplerSpec } from "../../spec/job-spec.js";
+import type { ProfileSpec, SamplerSpec } from "../../spec/job-spec.js";
 import type { HostBlock, HostNodes, NodeIds } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
 import { edgeValues, type Withheld } from "../graph/drawable.js";
 import type { Graph } from "../graph/whole.js";
+import { wholeGraph } from "../graph/whole.js";
 import { samplerKind } from "../samplers/kinds.js";
+import type { GraphWithIds } from "./dataset.js";
 
 export interface Reference {
   stored: Graph;
@@ -117,4 +119,10 @@ export function batchFault(seeds: NodeIds, blocks: HostBlock[], reference: Refer
     wanted = Object.fromEntries(Object.entries(block.nodes).flatMap(([type, { ids }]) => (ids ? [[type, ids]] : [])));
   }
   return undefined;
+}
+
+export function referenceOf({ sampler, seed }: ProfileSpec, dataset: GraphWithIds, withheld: Withheld = []): Reference {
+  const { graph } = dataset;
+  const idOf = (type: string, row: number): string => dataset.ids(type).idOf(row);
+  return { stored: wholeGraph(graph), zeros: zeroEdges(graph, sampler, seed), withheld, sampler, idOf };
 }

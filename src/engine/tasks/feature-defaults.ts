@@ -3,7 +3,6 @@ import type { TrainRequest } from "../../spec/job-request.js";
 import type { FeaturesSpec, TrainSpec, TypeFeatures } from "../../spec/job-spec.js";
 import { unworkable } from "../../spec/problem.js";
 import type { ColumnReport, DatasetReport, NodeTypeReport } from "../../spec/report.js";
-import { targetNames } from "../targets/defaults.js";
 
 type FeaturesRequest = TrainRequest["features"];
 type Task = TrainSpec["task"];
@@ -17,14 +16,17 @@ export interface FeatureOptions {
   splitBy?: string;
   /** Whether `degree` may be on by default. */
   adapts?: boolean;
+  /** Why the task cannot have `degree`, to follow "features.degree". */
+  degreeObstacle?: string;
 }
 
 const EMBEDDING_WIDTH = 64;
 const MANY_COLUMNS = 200;
 const MOST_NAMED = 5;
 
+/** A task on a relation predicts no column of a node. */
 const targetsIn = ({ name }: NodeTypeReport, task: Task): Set<string> =>
-  new Set(task.kind !== "link-prediction" && name === task.nodeType ? targetNames(task) : []);
+  new Set(name === task.nodeType && !task.relation ? [task.target ?? []].flat() : []);
 
 /** The dataset's label is left out even when another column is the target: it is rarely known when predicting. */
 function candidates(nodes: NodeTypeReport, task: Task, splitBy?: string): ColumnReport[] {
@@ -96,11 +98,10 @@ export function resolveFeatures(
     report.relations.some(({ weight }) => weight) ||
     own.columns.some((column) => named.has(column.name) && !isNumeric(column));
   const obstacle =
-    task.kind === "link-prediction"
-      ? "would count held-out links"
-      : request.scaling === "none"
-        ? 'is no column, and the scaling "none" takes only those'
-        : chosen.embedding && "goes beside columns, and the nodes learn embeddings";
+    options.degreeObstacle ??
+    (request.scaling === "none"
+      ? 'is no column, and the scaling "none" takes only those'
+      : chosen.embedding && "goes beside columns, and the nodes learn embeddings");
   if (request.degree && obstacle)
     throw unworkable("inapplicable-option", "/features/degree", `features.degree ${obstacle}. Remove it.`);
   return {

@@ -4,19 +4,20 @@ import type { JobResult, Scores, SplitScores } from "../../spec/job-result.js";
 import type { Fetched } from "../features/input.js";
 import type { Block } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
-import type { MoleculeBatch } from "../graph/molecule.js";
-import type { Pairs } from "../graph/pairs.js";
 import type { Partition } from "../graph/partition/partition.js";
 import type { Network } from "../network/network.js";
+import type { Params } from "../ops/params.js";
 import type { State } from "../ops/rows.js";
+import type { Sampling } from "../samplers/sampling.js";
 import type { ProcessGroup } from "../samplers/shard.js";
 import type { Split } from "../splits/nodes.js";
+import type { HostTensors, TensorFile } from "../storage/safetensors.js";
+import type { Head } from "../targets/head.js";
 import type { Scoreboard } from "../targets/scoreboard.js";
+import type { Baselines } from "../targets/skill.js";
 import type { NodeTargets } from "../targets/targets.js";
 import type { LossTargets } from "../tensor/kernels.js";
 import type { Tensor } from "../tensor/tensor.js";
-import type { LinkBatching } from "./link/batches.js";
-import type { NodeBatching } from "./node/batches.js";
 
 /** Items `from` to `to` of an epoch's shuffled order, as the run's `index`th batch. Epochs count from 1. */
 export interface BatchRequest {
@@ -26,39 +27,22 @@ export interface BatchRequest {
   index: number;
 }
 
-/** Positive i has the negatives i·k to i·k + k − 1, which are destinations for its source; all have the `shared` ones. */
-export interface Links extends Pairs {
-  negatives: Int32Array;
-  shared: Int32Array;
-}
-
+/** A task may add fields of its own. */
 export interface Batch {
   items: Int32Array;
   /** Of several ranks' batch, where `items` are this rank's share and the loss may not weigh all items alike. */
   whole?: Int32Array;
   blocks: Block[];
-  /** Of a graph task, whose items they are. */
-  molecules?: MoleculeBatch;
-  /** Of a link task: by global id, and by row among the last block's destinations of each end's type. */
-  links?: {
-    ids: Links;
-    rows: Links;
-    /** All the ranks' positives. */
-    hidden: Pairs;
-  };
-}
-
-export function linksOf({ links }: Batch): NonNullable<Batch["links"]> {
-  if (!links) throw new Error("The batch has no links.");
-  return links;
 }
 
 /** All that a worker thread needs to draw the same batches. It can be cloned. */
 export interface BatchRecipe {
   data: GraphData;
-  batching: NodeBatching | LinkBatching;
+  /** The function that the worker calls with `data` and `batching`: its file under tasks/, and its name. */
+  maker: { file: string; name: string };
+  batching: Sampling;
   /** A feature matrix too large to stay in memory, whose rows the worker asks the disk for. */
-  readAhead?: { file: string; rowBytes: number };
+  readAhead?: { nodeType: string; file: string; rowBytes: number };
 }
 
 /** What a sampler reads. Category columns are decoded when they are cloned, so they are left behind. */
@@ -103,22 +87,32 @@ export interface Task {
   validate(): Scores | undefined;
   /** Settles what the model takes from validation, once it has the weights that it keeps. */
   calibrate?(validate: Task["validate"]): void;
-  /** Refuses data that could be read in more than one way. It is called before a job's first step. */
-  checkData?(): void;
   /** Only rank 0 need have them. */
   finalScores(): SplitScores;
   /** What to know before reading those. */
   scoreWarnings?(scores: SplitScores): string[];
 }
 
-/** The baselines that need no training, and a warning where the model does not beat them. */
-export interface Baselines {
-  scores: NonNullable<JobResult["baselines"]>;
-  warnings: string[];
+/** A task with a model of its own, from its first weights to its file. */
+export interface TaskWithModel extends Task {
+  params: Params;
+  /** A model that ranks has none. */
+  head?: Head;
+  /** Gives a new model's learned embeddings their starting values. */
+  startEmbeddings?(): void;
+  /** What the opened dataset tells, before training. */
+  warnings(): string[];
+  /** The model's file, with these weights. */
+  pack(weights: HostTensors): TensorFile;
+  /** The task's part of the result, after the final scores. */
+  details(): Omit<Partial<JobResult>, "metrics">;
+  /** After the final scores. It needs no tensor, so it may follow `dispose`. */
+  baselines(): Baselines;
+  dispose(): void;
 }
 
 /** `count` is of the task's validation items. */
-export function noValidationWarnings(count: number, items: "nodes" | "links" | "molecules"): string[] {
+export function noValidationWarnings(count: number, items: string): string[] {
   if (count > 0) return [];
   return [`There are no validation ${items}, so training cannot stop early and the last weights are kept.`];
 }

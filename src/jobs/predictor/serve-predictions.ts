@@ -1,8 +1,8 @@
 import v8 from "node:v8";
 import vm from "node:vm";
+import type { LoadedModel } from "../../engine/tasks/predictor.js";
 import type { PredictorAnswer, PredictorCall, PredictorCommand, PredictorFiles } from "../processes/messages.js";
 import { listenToParent, resultOf, sendToParent } from "../processes/parent.js";
-import type { LoadedModel } from "../runs/predictor.js";
 import { batchPerTick } from "./batches.js";
 
 function collectGarbage(): void {

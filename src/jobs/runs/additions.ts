@@ -7,6 +7,7 @@ import { mapTypes } from "../../engine/graph/block.js";
 import type { Columns, NodeSet, Relation } from "../../engine/graph/data.js";
 import type { AddedEdge, GivenNode, Growth } from "../../engine/graph/growth.js";
 import { type Graph, wholeGraph } from "../../engine/graph/whole.js";
+import type { Subject } from "../../engine/tasks/predictor.js";
 import { isRelation } from "../../spec/defaults/look-up.js";
 import { nearestName } from "../../spec/nearest.js";
 import type { Additions, GrowthRules } from "../../spec/prediction.js";
@@ -55,12 +56,6 @@ class GrownIds implements NodeIds {
     this.rows.set(id, this.count);
     return this.storedCount + this.ids.push(id) - 1;
   }
-}
-
-/** What a question's additions mean where they name no type or relation. */
-export interface Subject {
-  nodeType: string;
-  relation?: string[];
 }
 
 /** A dataset with one question's additions. */

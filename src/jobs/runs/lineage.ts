@@ -1,17 +1,12 @@
 // Follows the items that a model's weights have seen from one dataset to the next, by their ids.
 
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { digestNodes, findChangedType } from "../../datasets/store/node-digest.js";
 import { type OpenDataset, openDataset } from "../../datasets/store/open.js";
-import { MOLECULE_TYPE, SPLIT_CODES } from "../../engine/graph/data.js";
-import { pairsOf } from "../../engine/graph/pairs.js";
-import { nodeSet, type StoredRelation, wholeGraph } from "../../engine/graph/whole.js";
+import { SPLIT_CODES } from "../../engine/graph/data.js";
 import { storedSpec } from "../../engine/network/model-file.js";
 import { mostSeen } from "../../engine/splits/earlier-parts.js";
-import { findPair, splitLinks } from "../../engine/splits/links.js";
-import { partsOfNodes, splitNodes } from "../../engine/splits/nodes.js";
 import {
   type EarlierSplit,
   packSplitRecord,
@@ -21,84 +16,15 @@ import {
   unpackEarlierSplit,
 } from "../../engine/splits/record.js";
 import type { TensorFile } from "../../engine/storage/safetensors.js";
-import { columnTask, isGraphTask, isLinkTask, isRegression, linkTask } from "../../engine/targets/defaults.js";
-import { readTargets } from "../../engine/targets/targets.js";
-import { storedMolecules } from "../../engine/tasks/graph/stored.js";
-import { isRelation } from "../../spec/defaults/look-up.js";
+import { taskOf } from "../../engine/tasks/table.js";
+import { typesRead } from "../../spec/defaults/typed.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { RunContext } from "./context.js";
-
-/** For each row of `type` in `from`, the row with its id in `to`, or −1. */
-function matchRows(from: OpenDataset, to: OpenDataset, type: string): Int32Array {
-  const fromIds = from.ids(type);
-  const toIds = to.ids(type);
-  return new Int32Array(nodeSet(from.graph, type).count).map((_, row) => toIds.rowOf(fromIds.idOf(row)));
-}
-
-function linkedRelation({ graph }: OpenDataset, spec: TrainSpec): StoredRelation {
-  const { relation } = linkTask(spec);
-  return wholeGraph(graph).relations[graph.relations.findIndex((own) => isRelation(own, relation))];
-}
-
-const itemCount = (dataset: OpenDataset, spec: TrainSpec): number =>
-  isLinkTask(spec.task)
-    ? linkedRelation(dataset, spec).sources.length
-    : nodeSet(dataset.graph, spec.task.nodeType).count;
-
-function digestMolecules({ graph }: OpenDataset): string[] {
-  const moleculeAt = storedMolecules(graph);
-  return Array.from({ length: nodeSet(graph, MOLECULE_TYPE).count }, (_, row) => {
-    const { elements, positions, bonds } = moleculeAt(row);
-    return createHash("sha256").update(elements).update(positions).update(bonds).digest("base64");
-  });
-}
-
-/** A molecule without a name has its place as its id, so the same structure counts for more than the same id. */
-function matchMolecules(from: OpenDataset, to: OpenDataset): Int32Array {
-  const before = digestMolecules(from);
-  const after = digestMolecules(to);
-  const rowOf = new Map(after.map((digest, row) => [digest, row]));
-  return matchRows(from, to, MOLECULE_TYPE).map((row, i) =>
-    after[row] === before[i] ? row : (rowOf.get(before[i]) ?? row),
-  );
-}
-
-/** For each item of `from`, the same item in `to`, or −1. */
-function matchItems(from: OpenDataset, to: OpenDataset, spec: TrainSpec): Int32Array {
-  if (isGraphTask(spec.task)) return matchMolecules(from, to);
-  if (!isLinkTask(spec.task)) return matchRows(from, to, spec.task.nodeType);
-  const relation = linkedRelation(to, spec);
-  const sourceRows = matchRows(from, to, relation.src);
-  const destinationRows = matchRows(from, to, relation.dst);
-  const { sources, destinations } = pairsOf(linkedRelation(from, spec));
-  return sources.map((source, e) => findPair(relation, sourceRows[source], destinationRows[destinations[e]]));
-}
-
-function digestStructure(dataset: OpenDataset, spec: TrainSpec): string | undefined {
-  if (isGraphTask(spec.task)) return createHash("sha256").update(digestMolecules(dataset).join()).digest("hex");
-  if (!isLinkTask(spec.task)) return undefined;
-  const { offsets, sources } = linkedRelation(dataset, spec);
-  const hash = createHash("sha256");
-  const piece = 1 << 24;
-  for (const array of [offsets, sources])
-    for (let at = 0; at < array.length; at += piece) hash.update(array.subarray(at, at + piece));
-  return hash.digest("hex");
-}
 
 /** Whether a dataset begins with the items that a record is about, in their order. */
 async function fitsRecord(folder: string, record: SplitRecord, spec: TrainSpec): Promise<boolean> {
   if ((await findChangedType(folder, record.nodes, true)) !== undefined) return false;
-  return digestStructure(openDataset(folder), spec) === record.structure;
-}
-
-/** For a model file without a record: its split follows from its spec. */
-function redrawnParts({ graph }: OpenDataset, spec: TrainSpec): Uint8Array {
-  if (isLinkTask(spec.task)) return splitLinks(graph, spec.task.relation, spec.split).parts;
-  const nodes = nodeSet(graph, spec.task.nodeType);
-  const task = columnTask(spec);
-  // Molecules' targets fall into the same strata as nodes'.
-  const { strata } = readTargets(nodes, isRegression(task) ? { ...task, kind: "node-regression" } : task);
-  return partsOfNodes(splitNodes(nodes, strata, spec.split), nodes.count);
+  return taskOf(spec.task).identity.digest?.(openDataset(folder), spec.task) === record.structure;
 }
 
 /** The stored model's parts, and a dataset whose items they are about. Nothing if no such dataset is at hand. */
@@ -107,13 +33,17 @@ async function storedParts(
   { datasetFolder, trainedFolder }: RunContext,
 ): Promise<{ dataset: OpenDataset; parts: Uint8Array } | undefined> {
   const spec = storedSpec(origin);
+  const { identity } = taskOf(spec.task);
   const record = splitRecordOf(origin);
   for (const folder of [trainedFolder, datasetFolder]) {
     if (!folder || !fs.existsSync(folder)) continue;
     // An imported model's dataset is only one that it fits, and has another id.
     if (!(record ? await fitsRecord(folder, record, spec) : path.basename(folder) === spec.dataset)) continue;
     const dataset = openDataset(folder);
-    return { dataset, parts: record ? recordedParts(origin, itemCount(dataset, spec)) : redrawnParts(dataset, spec) };
+    return {
+      dataset,
+      parts: record ? recordedParts(origin, identity.count(dataset, spec.task)) : identity.redraw(dataset, spec),
+    };
   }
   return undefined;
 }
@@ -125,7 +55,8 @@ export async function readEarlierSplit(
   origin: TensorFile,
 ): Promise<EarlierSplit> {
   const dataset = openDataset(context.datasetFolder);
-  const count = itemCount(dataset, spec);
+  const { identity } = taskOf(spec.task);
+  const count = identity.count(dataset, spec.task);
   if (context.checkpointFile) return unpackEarlierSplit(origin, count);
   const stored = await storedParts(origin, context);
   if (!stored) return { hasUnknownPast: true };
@@ -134,7 +65,7 @@ export async function readEarlierSplit(
   const parts = new Uint8Array(count);
   const isMatched = new Uint8Array(count);
   let hasLostItems = past.hasLostItems;
-  matchItems(stored.dataset, dataset, spec).forEach((item, i) => {
+  identity.match(stored.dataset, dataset, spec.task).forEach((item, i) => {
     if (item < 0) hasLostItems ||= stored.parts[i] === SPLIT_CODES.train;
     else {
       parts[item] = mostSeen(parts[item], stored.parts[i]);
@@ -152,10 +83,9 @@ export async function recordSplit(
   parts: Uint8Array,
   earlier: EarlierSplit = {},
 ): Promise<TensorFile> {
-  const types = isLinkTask(spec.task) ? [spec.task.relation[0], spec.task.relation[2]] : [spec.task.nodeType];
   const record: SplitRecord = {
-    nodes: await digestNodes(folder, types),
-    structure: digestStructure(openDataset(folder), spec),
+    nodes: await digestNodes(folder, typesRead(spec.task)),
+    structure: taskOf(spec.task).identity.digest?.(openDataset(folder), spec.task),
     ...(earlier.hasUnknownPast && { hasUnknownPast: true }),
     ...(earlier.hasLostItems && { hasLostItems: true }),
   };

@@ -1,5 +1,3 @@
-// The columns of an inference job's tables. A header says which part of a prediction its cells hold.
-import type { Head } from "../../engine/targets/head.js";
 import { LABEL_SEPARATOR } from "../../spec/cells.js";
 import type { Prediction } from "../../spec/prediction.js";
 
@@ -25,13 +23,3 @@ export function cellReader(header: string): (prediction: Prediction) => Cell {
   const [cell, rest] = [CELLS[word], header.slice(word.length + 1)];
   return (prediction) => cell(prediction, rest);
 }
-
-export function headHeaders({ kind, names }: Head): string[] {
-  if (kind === "values") return names.map((name) => `value_${name}`);
-  return [kind === "labels" ? "labels" : "label", ...names.map((name) => `probability_${name}`)];
-}
-
-export const topHeaders = (k: number): string[] =>
-  Array.from({ length: k }, (_, i) => [`top_${i + 1}`, `score_${i + 1}`]).flat();
-
-export const embeddingHeaders = (width: number): string[] => Array.from({ length: width }, (_, i) => `embedding_${i}`);

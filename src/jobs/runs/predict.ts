@@ -1,24 +1,48 @@
 // Loads a model of any kind on a dataset.
+
+import { readMolecules } from "../../datasets/molecules/read.js";
 import { verifyDataset } from "../../datasets/store/checksums.js";
+import { openDataset } from "../../datasets/store/open.js";
 import { storedSpec } from "../../engine/network/model-file.js";
 import { checkModelFile } from "../../engine/serving/model-check.js";
 import { readTensorFile } from "../../engine/storage/safetensors.js";
-import { isGraphTask, isLinkTask } from "../../engine/targets/defaults.js";
+import { matchRows } from "../../engine/tasks/dataset.js";
+import type { LoadedModel, ServedDataset } from "../../engine/tasks/predictor.js";
+import { taskOf } from "../../engine/tasks/table.js";
 import { hostBackend } from "../../engine/tensor/availability.js";
 import { useBackend } from "../../engine/tensor/use-backend.js";
 import type { PredictorFiles } from "../processes/messages.js";
-import { LinkPredictor } from "./predict-links.js";
-import { MoleculePredictor } from "./predict-molecules.js";
-import { NodePredictor } from "./predict-nodes.js";
-import type { LoadedModel } from "./predictor.js";
+import { GrownDataset } from "./additions.js";
+
+function servedDataset(folder: string): ServedDataset {
+  const dataset = openDataset(folder);
+  return {
+    ...dataset,
+    asked({ add, rules }, subject) {
+      if (!add) return dataset;
+      if (!rules) throw new Error("Additions came without their dataset's rules.");
+      return new GrownDataset(dataset, add, rules, subject);
+    },
+  };
+}
 
 /** On the active backend. */
 export function openPredictor(files: PredictorFiles): LoadedModel {
-  const { task } = storedSpec(readTensorFile(files.modelFile, { metadataOnly: true }));
-  if (isGraphTask(task)) return new MoleculePredictor(files);
-  const { datasetFolder } = files;
-  if (!datasetFolder) throw new Error("A model of nodes or links needs a dataset.");
-  return new (isLinkTask(task) ? LinkPredictor : NodePredictor)({ ...files, datasetFolder });
+  const { modelFile, datasetFolder, trainedFolder = datasetFolder, scratchFolder, growing } = files;
+  const file = readTensorFile(modelFile);
+  const dataset = datasetFolder ? servedDataset(datasetFolder) : undefined;
+  const trainedRows =
+    dataset && trainedFolder && trainedFolder !== datasetFolder
+      ? (type: string): Int32Array => matchRows(dataset, openDataset(trainedFolder), type)
+      : undefined;
+  return taskOf(storedSpec(file).task).serving.load({
+    file,
+    dataset,
+    trainedRows,
+    scratchFolder,
+    growing,
+    readMolecules,
+  });
 }
 
 export async function inspectModel(file: string): Promise<void> {

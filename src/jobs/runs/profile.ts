@@ -5,15 +5,18 @@ import { wholeGraph } from "../../engine/graph/whole.js";
 import { batchJson } from "../../engine/profiling/dump.js";
 import { profile } from "../../engine/profiling/loop.js";
 import { gatherValues } from "../../engine/ranks/ranks.js";
+import { partitionResult } from "../../engine/tasks/networks.js";
+import { samplingOf } from "../../engine/tasks/table.js";
 import type { Batch } from "../../engine/tasks/task.js";
 import { backend } from "../../engine/tensor/active.js";
 import { Pacer } from "../../engine/training/pacer.js";
+import { profileLayers } from "../../planning/profile.js";
 import type { ProfileSpec } from "../../spec/job-spec.js";
 import { Problem } from "../../spec/problem.js";
 import { outputFile, type RunContext, type RunProduct } from "./context.js";
-import { partitionResult } from "./partition.js";
+import { partitionFolder } from "./partition.js";
 import { joinProcessGroup } from "./process-group.js";
-import { idsOf, profiledLinks, profiledNodes } from "./profiled.js";
+import { writeSplit } from "./split-file.js";
 import { LineFile } from "./text-file.js";
 
 const PIECES_AT_ONCE = 10_000;
@@ -36,8 +39,16 @@ export async function runProfile(spec: ProfileSpec, context: RunContext): Promis
   const group = joinProcessGroup(dataset.graph, spec.runtime, context);
   const { ranks, shard } = group;
   if (!shard) device?.place(wholeGraph(dataset.graph), 0);
-  const setting = { spec, dataset, context, device, group };
-  const profiled = spec.task.kind === "link-prediction" ? profiledLinks(spec.task, setting) : profiledNodes(setting);
+  const layers = profileLayers(spec.sampler);
+  const profiled = samplingOf(spec.task).openProfile(spec, {
+    dataset,
+    partitionFolder: partitionFolder(context),
+    group,
+    layers,
+    device,
+  });
+  if (profiled.splitTable && ranks.rank === 0) writeSplit(context.outputFolder, profiled.splitTable());
+  const idOf = (type: string, row: number): string => dataset.ids(type).idOf(row);
   const faultOf = spec.check ? profiled.checker() : undefined;
   const dump = spec.dump > 0 ? new LineFile(path.join(context.outputFolder, outputFile("jsonl"))) : undefined;
 
@@ -50,8 +61,7 @@ export async function runProfile(spec: ProfileSpec, context: RunContext): Promis
       throw new Problem(500, "check-failed", `Batch ${step} failed its check: ${fault}. ${advice}`);
     }
     if (!dump || step > spec.dump) return;
-    const fields = [...(ranks.size > 1 ? [`"rank":${ranks.rank},`] : []), ...profiled.fieldsOf(batch)];
-    const pieces = batchJson(fields, blocks, idsOf(dataset));
+    const pieces = batchJson(profiled.listsOf(batch), blocks, idOf, ranks.size > 1 ? ranks.rank : undefined);
     const lines = ranks.size > 1 ? gatherValues(ranks, [...pieces]) : [pieces];
     for (const line of ranks.rank === 0 ? lines : []) await writeLine(dump, line, context.signal);
   }

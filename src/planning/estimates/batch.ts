@@ -1,26 +1,29 @@
 // The size of a sampler's batches.
+
 import { samplerKind } from "../../engine/samplers/kinds.js";
 import type { BlockSize } from "../../engine/samplers/sizes.js";
-import type { LinkSampling, SamplerSpec } from "../../spec/job-spec.js";
+import { samplingOf } from "../../engine/tasks/table.js";
+import type { SamplerSpec } from "../../spec/job-spec.js";
 import type { DatasetReport } from "../../spec/report.js";
+import type { TaskRequest } from "../../spec/requests/task.js";
 import { edgeTotal, nodeTotal, sum } from "../../spec/sums.js";
 
 /** The split, the epoch's order, the targets and the sampler's tables. */
 const NODE_BYTES = 24;
 /** A drawn edge's source and weight. */
 const EDGE_BYTES = 8;
-/** Those of the largest batch, which under a vertex limit is not the first. With `links` its items are positives. */
+/** Those of the largest batch, which under a vertex limit is not the first. */
 export function peakBlocks(
   sampler: SamplerSpec,
   layers: number,
   items: number,
   report: DatasetReport,
-  links?: LinkSampling,
+  task: TaskRequest,
 ): BlockSize[] {
   const { vertexLimit = 0, batchSize } = sampler;
   for (let seeds = Math.min(batchSize, items); ; seeds = Math.min(items, seeds * 1.1)) {
-    const ends = links && Math.min(nodeTotal(report), seeds * (2 + links.negatives) + links.sharedNegatives);
-    const blocks = samplerKind(sampler).blockSizes(sampler, report, layers, ends ?? seeds);
+    const ends = samplingOf(task).seeds?.(task, seeds);
+    const blocks = samplerKind(sampler).blockSizes(sampler, report, layers, Math.min(nodeTotal(report), ends ?? seeds));
     if (seeds === items || blocks[0].sources >= vertexLimit) return blocks;
   }
 }

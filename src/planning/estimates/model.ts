@@ -5,22 +5,13 @@ import type { ModelShape } from "../../engine/models/model.js";
 import type { BlockSketch } from "../../engine/models/trace.js";
 import { readsWholeGraph, samplerKind } from "../../engine/samplers/kinds.js";
 import type { BlockSize } from "../../engine/samplers/sizes.js";
-import { columnTask, isLinkTask, isRegression } from "../../engine/targets/defaults.js";
+import { taskOf } from "../../engine/tasks/table.js";
 import { findColumn, findNodeType } from "../../spec/defaults/look-up.js";
 import { featuresOf, typesRead } from "../../spec/defaults/typed.js";
 import { encodedWidth } from "../../spec/encodings.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
-import type { DatasetReport, NodeTypeReport } from "../../spec/report.js";
+import type { DatasetReport } from "../../spec/report.js";
 import { sum } from "../../spec/sums.js";
-export function outputWidth(spec: TrainSpec, nodes: NodeTypeReport): number {
-  const task = columnTask(spec);
-  const targets = nodes.columns.filter(({ name }) => [task.target].flat().includes(name));
-  const classes = targets.length === 1 && !isRegression(task);
-  return sum(
-    targets.map(({ labels, distinct, width }) => (classes && width === 1 ? (labels ?? distinct ?? 1) : width)),
-  );
-}
-
 /** Of a node or link model. `embeddings` counts the values of its learned rows. */
 export function modelShape(spec: TrainSpec, report: DatasetReport): ModelShape & { embeddings: number } {
   const { model, task } = spec;
@@ -36,8 +27,9 @@ export function modelShape(spec: TrainSpec, report: DatasetReport): ModelShape &
     if (embedding) learned.push(type);
     embeddings += nodes.count * (embedding ?? 0);
   }
-  const headless = isLinkTask(task);
-  const outputs = headless ? stateWidth(model) : outputWidth(spec, findNodeType(report, task.nodeType, "/dataset"));
+  const head = taskOf(task).sizes.outputs?.(spec, report);
+  const headless = head === undefined;
+  const outputs = head ?? stateWidth(model);
   return { inputs, relations, outputs, read, learned, headless, embeddings };
 }
 

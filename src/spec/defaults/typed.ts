@@ -13,8 +13,8 @@ export const typesInWords = ({ nodeTypes, relations }: Schema): string =>
   nodeTypes.length > 1 ? `${nodeTypes.length} node types` : `${relations.length} relations`;
 
 /** The types whose outputs the task reads. */
-export const typesRead = (task: TrainSpec["task"]): string[] =>
-  task.kind === "link-prediction" ? [...new Set([task.relation[0], task.relation[2]])] : [task.nodeType];
+export const typesRead = ({ nodeType, relation }: TrainSpec["task"]): string[] =>
+  relation ? [...new Set([relation[0], relation[2]])] : [nodeType];
 
 /** One type's settings. */
 export function featuresOf({ features, task }: Pick<TrainSpec, "features" | "task">, type: string): FeaturesSpec {

@@ -3,100 +3,64 @@ import { Closed, Count, Seed, string } from "../schema.js";
 
 const { Optional } = Type;
 
-const LinkOptions = {
-  relation: Optional(
-    Type.Array(Type.String(), {
-      minItems: 3,
-      maxItems: 3,
-      description: "Links: [source type, name, destination type]; by default the largest that was uploaded",
-    }),
-  ),
-  negatives: Optional(
-    Count(0, 1000, "Links: uniform destinations drawn for each positive; 3 unless the batch shares its negatives"),
-  ),
-  sharedNegatives: Optional(
-    Count(0, 65_536, "Links: destinations that all of a batch's positives are set against; 512 under `contrastive`"),
-  ),
-  sharedFrom: Optional(
-    Type.Enum(["catalogue", "batch"], {
-      ...string,
-      description: "Links: shared negatives are drawn from all destinations, or from those of the batch's positives",
-    }),
-  ),
-  exclude: Optional(
-    Type.Enum(["pair", "none", "self", "reverse-id", "reverse-types"], {
-      ...string,
-      description: "Links: which edges of its positives a batch may not read; `pair` hides all that join their ends",
-    }),
-  ),
-  decoder: Optional(Type.Enum(["dot", "distmult"], { ...string, description: "Links: how two ends are scored" })),
-  loss: Optional(
-    Type.Enum(["contrastive", "bce"], {
-      ...string,
-      description: "Links: a softmax over cosines, or binary cross-entropy on each pair",
-    }),
-  ),
-  temperature: Optional(Type.Number({ exclusiveMinimum: 0, description: "contrastive: what cosines are divided by" })),
+/** The options of every task. The engine's table of tasks says which kinds and scores there are. */
+export const SHARED_TASK_OPTIONS = {
+  kind: Type.String({
+    description:
+      "By default seen from the target, as is whether a node may have several labels. Graph tasks are for molecules",
+  }),
+  nodeType: Type.String(),
+  metric: Type.String({ description: "The validation score that picks the best epoch" }),
 };
-export type LinkOption = keyof typeof LinkOptions;
 
-export const TaskRequest = Closed({
-  kind: Optional(
-    Type.Enum(
-      ["node-classification", "node-regression", "link-prediction", "graph-classification", "graph-regression"],
-      {
-        ...string,
-        description:
-          "By default seen from the target, as is whether a node may have several labels. Graph tasks are for molecules",
-      },
-    ),
+/** The options of a task that predicts columns. */
+export const TARGET_OPTIONS = {
+  target: Type.Union([Type.String(), Type.Array(Type.String(), { minItems: 1, uniqueItems: true })], {
+    description: "The column or columns to predict; by default the dataset's label",
+  }),
+  classWeight: Type.Union(
+    [
+      Type.Enum(["none", "balanced"], string),
+      Type.Record(Type.String(), Type.Number({ exclusiveMinimum: 0, maximum: 1e6 })),
+    ],
+    {
+      description:
+        "What each class counts in the loss; by default `balanced` where one class has nine tenths of the labels",
+    },
   ),
-  target: Optional(
-    Type.Union([Type.String(), Type.Array(Type.String(), { minItems: 1, uniqueItems: true })], {
-      description: "The column or columns to predict; by default the dataset's label",
-    }),
-  ),
-  nodeType: Optional(Type.String()),
-  metric: Optional(
-    Type.Enum(["acc", "macro_f1", "mae", "rmse", "r2", "ap", "auc", "mrr", "hits_10", "recall_20", "ndcg_20", "loss"], {
-      ...string,
-      description: "The validation score that picks the best epoch",
-    }),
-  ),
-  classWeight: Optional(
-    Type.Union(
-      [
-        Type.Enum(["none", "balanced"], string),
-        Type.Record(Type.String(), Type.Number({ exclusiveMinimum: 0, maximum: 1e6 })),
-      ],
-      {
-        description:
-          "What each class counts in the loss; by default `balanced` where one class has nine tenths of the labels",
-      },
-    ),
-  ),
-  threshold: Optional(
-    Type.Union([Type.Number({ exclusiveMinimum: 0, exclusiveMaximum: 1 }), Type.Enum(["validation"], string)], {
+  threshold: Type.Union(
+    [Type.Number({ exclusiveMinimum: 0, exclusiveMaximum: 1 }), Type.Enum(["validation"], string)],
+    {
       description:
         "Of two classes: the probability from which the rarer is predicted; `validation` takes the one with the best F1",
-    }),
+    },
   ),
-  calibrate: Optional(
-    Type.Boolean({
-      description:
-        "Classification: correct the probabilities on the validation part. On by default, except under a preset without class weights",
-    }),
-  ),
-  unlabelled: Optional(
-    Type.Array(Type.String(), {
-      maxItems: 100,
-      description:
-        'Target values that mean "no label", such as `["-1"]`. A target with a lone negative code needs it; `[]` keeps every value',
-    }),
-  ),
-  ...LinkOptions,
-});
-export type TaskRequest = Static<typeof TaskRequest>;
+  calibrate: Type.Boolean({
+    description:
+      "Classification: correct the probabilities on the validation part. On by default, except under a preset without class weights",
+  }),
+  unlabelled: Type.Array(Type.String(), {
+    maxItems: 100,
+    description:
+      'Target values that mean "no label", such as `["-1"]`. A target with a lone negative code needs it; `[]` keeps every value',
+  }),
+};
+
+/** The option of a task whose examples are pairs of nodes. */
+export const RELATION_OPTIONS = {
+  relation: Type.Array(Type.String(), {
+    minItems: 3,
+    maxItems: 3,
+    description: "Links: [source type, name, destination type]; by default the largest that was uploaded",
+  }),
+};
+
+type KnownOptions = typeof SHARED_TASK_OPTIONS & typeof TARGET_OPTIONS & typeof RELATION_OPTIONS;
+export type TaskRequest = Partial<Static<Type.TObject<KnownOptions>>> & {
+  [option: string]: string | number | boolean | object | undefined;
+};
+/** A placeholder, which `withKinds` fills in from that table. */
+export const TaskRequest = Type.Unsafe<TaskRequest>({ type: "object", $comment: "task" });
 
 const SplitSize = Closed(
   {
@@ -160,22 +124,8 @@ export const FeaturesRequest = Closed({
   ),
 });
 
-/** Of a task that predicts a column. */
-export interface TaskSpec
-  extends Required<Pick<TaskRequest, "target" | "nodeType" | "metric">>,
-    Pick<TaskRequest, "classWeight" | "threshold" | "calibrate" | "unlabelled"> {
-  kind: Exclude<NonNullable<TaskRequest["kind"]>, "link-prediction">;
-}
+/** With a `relation`, `nodeType` is its source type. */
+export type TaskSpec = TaskRequest & { kind: string; nodeType: string; metric: string };
 
-/** What decides a link task's batches. `nodeType` is the relation's source type. */
-export interface LinkSampling
-  extends Required<
-    Pick<TaskRequest, "nodeType" | "relation" | "negatives" | "sharedNegatives" | "sharedFrom" | "exclude">
-  > {
-  kind: "link-prediction";
-}
-
-export interface LinkSpec extends LinkSampling, Required<Pick<TaskRequest, "metric" | "decoder" | "loss">> {
-  /** Under the contrastive loss. */
-  temperature?: number;
-}
+/** Of a task that predicts columns. */
+export type ColumnTask = TaskSpec & Required<Pick<TaskRequest, "target">>;

@@ -1,9 +1,11 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import type { Kinds } from "../../spec/kinds-reply.js";
 import type { Model } from "../../spec/model-reply.js";
 import type { Prediction } from "../../spec/prediction.js";
 import type { Call } from "../curl.js";
 import { firstLines } from "../server.js";
+import { useResource } from "../use-resource.js";
 import { versioned } from "../wording.js";
 import { ActionForm } from "./action-form.js";
 import { DropZone } from "./drop-zone.js";
@@ -13,17 +15,19 @@ import { Predictions } from "./predictions.js";
 const EXAMPLES = 3;
 const PARTNERS = 5;
 
-const QUESTIONS: Record<string, [question: string, text: string][]> = {
-  node: [["nodes", "Nodes"]],
-  link: [
-    ["partners", "The likeliest new links of nodes"],
-    ["pairs", "The scores of pairs"],
-  ],
-  graph: [
-    ["nodes", "Molecules of the dataset"],
-    ["file", "Molecules in a file"],
-  ],
-};
+type Question = [question: string, text: string];
+
+/** What a model can be asked, by what the server says of its task. */
+function questionsFor({ inputs, data, supports }: Kinds["tasks"][number]): Question[] {
+  const questions: Question[] = [
+    supports.topK
+      ? ["partners", "The likeliest new links of nodes"]
+      : ["nodes", data === "molecules" ? "Molecules of the dataset" : "Nodes"],
+  ];
+  if (inputs.includes("pairs")) questions.push(["pairs", "The scores of pairs"]);
+  if (inputs.includes("molecules")) questions.push(["file", "Molecules in a file"]);
+  return questions;
+}
 
 /** A few rows of a job's split, as [id] or [src, dst]: held-out ones if its first lines have any. */
 async function examplesFrom(job: string): Promise<string[][]> {
@@ -33,9 +37,18 @@ async function examplesFrom(job: string): Promise<string[][]> {
   return [...new Map(rows.map((row) => [row[0], row])).values()].slice(0, EXAMPLES);
 }
 
-/** `job` is the one that made the model, if it is still kept. */
-export function PredictForm({ model, job }: { model: Model; job?: string }): JSX.Element {
-  const questions = QUESTIONS[model.spec.task?.kind?.split("-")[0] ?? "node"];
+interface Props {
+  model: Model;
+  /** The one that made the model, if it is still kept. */
+  job?: string;
+}
+
+export function PredictForm({ model, job }: Props): JSX.Element | null {
+  const task = useResource<Kinds>("/v1/kinds").value?.tasks.find(({ name }) => name === model.spec.task?.kind);
+  return task ? <QuestionForm model={model} job={job} questions={questionsFor(task)} /> : null;
+}
+
+function QuestionForm({ model, job, questions }: Props & { questions: Question[] }): JSX.Element {
   const [question, setQuestion] = useState(questions[0][0]);
   const [examples, setExamples] = useState<string[][]>([]);
   const [typed, setTyped] = useState<Record<string, string>>({});

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Job } from "../../spec/job-reply.js";
 import type { TrainRequest } from "../../spec/job-request.js";
+import type { Kinds } from "../../spec/kinds-reply.js";
 import type { Page } from "../../spec/list.js";
 import type { DatasetReport } from "../../spec/report.js";
 import type { Preset } from "../../spec/system-reply.js";
@@ -41,14 +42,21 @@ function goalsOf({ nodeTypes, relations, molecules }: DatasetReport): Goal[] {
   return [...columns(true), ...links, ...columns(false)];
 }
 
-const suits = ({ spec }: Preset, { molecules }: DatasetReport): boolean =>
-  spec.model !== undefined && Boolean(spec.task?.kind?.startsWith("graph-")) === Boolean(molecules);
+/** A preset that names no task is for a graph. */
+function suits({ spec }: Preset, data: string, { tasks }: Kinds): boolean {
+  return spec.model !== undefined && (tasks.find(({ name }) => name === spec.task?.kind)?.data ?? "graph") === data;
+}
 
 export function TrainForm({ dataset, report }: { dataset: string; report: DatasetReport }): JSX.Element {
-  const presets = useResource<Page<Preset>>("/v1/presets").value?.items.filter((one) => suits(one, report)) ?? [];
+  const kinds = useResource<Kinds>("/v1/kinds").value;
+  const data = report.molecules ? "molecules" : "graph";
+  const presets =
+    useResource<Page<Preset>>("/v1/presets").value?.items.filter((one) => kinds && suits(one, data, kinds)) ?? [];
+  const models = kinds?.models.filter((one) => one.data.includes(data)) ?? [];
   const goals = useMemo(() => goalsOf(report), [report]);
   const [goal, setGoal] = useState("0");
   const [preset, setPreset] = useState("");
+  const [architecture, setArchitecture] = useState("");
   const [epochs, setEpochs] = useState("");
   const [name, setName] = useState("");
   const [more, setMore] = useState("");
@@ -56,13 +64,14 @@ export function TrainForm({ dataset, report }: { dataset: string; report: Datase
   function call(): Call | Error {
     const others = parseObject(more, MORE);
     if (others instanceof Error) return others;
-    const { task, stop } = others as Partial<TrainRequest>;
+    const { task, model, stop } = others as Partial<TrainRequest>;
     const json = {
       dataset,
       ...(name && { name }),
       ...(preset && { preset }),
       ...others,
       task: { ...goals[Number(goal)]?.task, ...task },
+      ...(architecture && { model: { kind: architecture, ...model } }),
       ...(epochs && { stop: { epochs: Number(epochs), ...stop } }),
     };
     return { method: "POST", path: "/v1/jobs", json };
@@ -88,13 +97,20 @@ export function TrainForm({ dataset, report }: { dataset: string; report: Datase
         choices={[["", "Defaults"], ...presets.map((one): [string, string] => [one.name, one.name])]}
         hint={presets.find((one) => one.name === preset)?.description ?? "The server picks settings that suit the data"}
       />
+      <ChoiceField
+        label="Architecture"
+        value={architecture}
+        onChange={setArchitecture}
+        choices={[["", "Automatic"], ...models.map((one): [string, string] => [one.name, one.name])]}
+        hint={models.find((one) => one.name === architecture)?.summary}
+      />
       <div class="fields">
         <TextField label="Most epochs" kind="count" value={epochs} onChange={setEpochs} placeholder="Automatic" />
         <TextField label="Model name" value={name} onChange={setName} placeholder="The dataset's" />
       </div>
       <details>
         <summary>More options</summary>
-        <LinesField label={MORE} value={more} onChange={setMore} placeholder='{"model": {"kind": "gat"}, "seed": 0}' />
+        <LinesField label={MORE} value={more} onChange={setMore} placeholder='{"model": {"layers": 3}, "seed": 0}' />
       </details>
     </ActionForm>
   );

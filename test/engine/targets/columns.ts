@@ -1,7 +1,9 @@
 // Small node sets, and their targets as a task would read them.
+
 import type { NodeSet } from "../../../src/engine/graph/data.js";
-import { type NodeTargets, readTargets } from "../../../src/engine/targets/targets.js";
-import type { TaskSpec } from "../../../src/spec/job-spec.js";
+import { readTargets } from "../../../src/engine/targets/read.js";
+import type { NodeTargets } from "../../../src/engine/targets/targets.js";
+import type { ColumnTask } from "../../../src/spec/job-spec.js";
 
 export const BLANK = Number.NaN;
 
@@ -25,7 +27,7 @@ function nodesOf(columns: Cells): NodeSet {
   return nodes;
 }
 
-export function targetsOf(kind: TaskSpec["kind"], columns: Cells, trainRows = [0], target = Object.keys(columns)) {
+export function targetsOf(kind: ColumnTask["kind"], columns: Cells, trainRows = [0], target = Object.keys(columns)) {
   const { strata, fit } = readTargets(nodesOf(columns), { kind, target, nodeType: "node", metric: "loss" });
   return { strata: [...strata], ...fit(Int32Array.from(trainRows)) };
 }

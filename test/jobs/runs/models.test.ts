@@ -1,8 +1,10 @@
 // Every model under every sampler, and what is particular to gas, through whole jobs.
+
 import * as tf from "@tensorflow/tfjs-core";
 import { beforeAll, describe, expect, it } from "vitest";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
-import { NodePredictor } from "../../../src/jobs/runs/predict-nodes.js";
+import type { NodePredictor } from "../../../src/engine/tasks/node/predictor.js";
+import { openPredictor } from "../../../src/jobs/runs/predict.js";
 import { resolveProfileSpec } from "../../../src/planning/profile.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import type { SamplerRequest } from "../../../src/spec/requests/sampler.js";
@@ -130,11 +132,11 @@ it("skips the batches that have no training node", async () => {
 it("R5: answers by the user's ids, in their order, as mini-inference scored them", async () => {
   const dataset = await rings();
   const run = await trained(dataset, { ...base, sampler: { kind: "gas", parts: 4 } });
-  const predictor = new NodePredictor({
+  const predictor = openPredictor({
     modelFile: run.modelFile,
     datasetFolder: dataset.folder,
     scratchFolder: newFolder(),
-  });
+  }) as NodePredictor;
   const answers = predictor.predict({ nodes: ["n41", "n03", "n41", "nope"] });
   const tested = predictor.predict({ nodes: Array.from({ length: 30 }, (_, i) => name(30 + i)) });
   predictor.dispose();

@@ -1,7 +1,8 @@
 // model.norm through whole jobs.
+
 import { beforeAll, expect, it } from "vitest";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
-import { NodePredictor } from "../../../src/jobs/runs/predict-nodes.js";
+import { NodePredictor } from "../../../src/engine/tasks/node/predictor.js";
 import { type Imported, newFolder } from "../../datasets/uploads.js";
 import { ONE_OF_EACH } from "../../engine/backends.js";
 import { expectWithin } from "../../engine/closeness.js";

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
+import type { LoadedModel } from "../../../src/engine/tasks/predictor.js";
 import { loadPredictor } from "../../../src/jobs/runs/predict.js";
-import type { LoadedModel } from "../../../src/jobs/runs/predictor.js";
 import { estimateJob } from "../../../src/planning/estimate.js";
 import { resolveInferenceSpec } from "../../../src/planning/inference.js";
 import { resolveQuestion } from "../../../src/planning/question.js";

@@ -148,7 +148,7 @@ it("runs the link-profile preset, and profiles the nodes of a typed graph", asyn
 
 it.each<[Partial<ProfileRequest>, string]>([
   [{ split: {} }, "split applies only"],
-  [{ task: { kind: "node-classification", negatives: 1 } }, "task.negatives applies only"],
+  [{ task: { kind: "node-classification", negatives: 1 } }, "task.negatives applies to links"],
   [{ task: { kind: "link-prediction" }, sampler: { parts: 4 } }, "node tasks only"],
 ])("refuses %j", async (request, words) => {
   const dataset = await imported({ edges });

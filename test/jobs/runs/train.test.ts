@@ -2,7 +2,8 @@ import fs from "node:fs";
 import * as tf from "@tensorflow/tfjs-core";
 import { beforeAll, describe, expect, it } from "vitest";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
-import { NodePredictor } from "../../../src/jobs/runs/predict-nodes.js";
+import type { NodePredictor } from "../../../src/engine/tasks/node/predictor.js";
+import { openPredictor } from "../../../src/jobs/runs/predict.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import { type Imported, idsOf, imported, lines, newFolder } from "../../datasets/uploads.js";
 import { BACKENDS, CPU_BACKENDS } from "../../engine/backends.js";
@@ -20,7 +21,11 @@ const tensorsOf = (file: string) => readTensorFile(file).tensors;
 const liveTensors = () => tf.engine().state.numTensors;
 
 function predictions(modelFile: string, dataset: Imported, nodes = idsOf(dataset)) {
-  const predictor = new NodePredictor({ modelFile, datasetFolder: dataset.folder, scratchFolder: newFolder() });
+  const predictor = openPredictor({
+    modelFile,
+    datasetFolder: dataset.folder,
+    scratchFolder: newFolder(),
+  }) as NodePredictor;
   const answers = predictor.predict({ nodes });
   predictor.dispose();
   return answers;

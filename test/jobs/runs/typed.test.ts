@@ -3,8 +3,9 @@
 import * as tf from "@tensorflow/tfjs-core";
 import { beforeAll, expect, it } from "vitest";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
+import type { NodePredictor } from "../../../src/engine/tasks/node/predictor.js";
 import { outputFile } from "../../../src/jobs/runs/context.js";
-import { NodePredictor } from "../../../src/jobs/runs/predict-nodes.js";
+import { openPredictor } from "../../../src/jobs/runs/predict.js";
 import { estimateJob, weightBytes } from "../../../src/planning/estimate.js";
 import { resolveInferenceSpec } from "../../../src/planning/inference.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
@@ -46,7 +47,7 @@ beforeAll(async () => {
 
 const SAMPLED = { kind: "neighbor", fanouts: [3, 3], batchSize: 24 } as const;
 const predictorOn = ({ folder }: Imported, modelFile: string) =>
-  new NodePredictor({ modelFile, datasetFolder: folder, scratchFolder: newFolder() });
+  openPredictor({ modelFile, datasetFolder: folder, scratchFolder: newFolder() }) as NodePredictor;
 
 it("takes the labelled type, and gives each type its own features", () => {
   const { task, features } = specOf(library, { features: { types: { author: { embedding: 8 } } } });

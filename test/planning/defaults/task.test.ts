@@ -1,13 +1,15 @@
 import { expect, it } from "vitest";
-import { isMultiLabel, labelledCount, resolveTask } from "../../../src/engine/targets/defaults.js";
+import { isMultiLabel, labelledCount } from "../../../src/engine/targets/defaults.js";
 import { resolveFeatures } from "../../../src/engine/tasks/feature-defaults.js";
+import { node } from "../../../src/engine/tasks/node/definition.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
+import type { ColumnTask } from "../../../src/spec/requests/task.js";
 import { column, factsOf, LABEL } from "./reports.js";
 
 const wholeLabel = (name: string, distinct: number, missing = 0) =>
   column(name, { type: "category", numbers: "integers", distinct, missing });
 
-const [nodes] = factsOf({
+const { report } = factsOf({
   count: 100_000,
   columns: [
     LABEL,
@@ -24,7 +26,9 @@ const [nodes] = factsOf({
     wholeLabel("salary", 1001),
     wholeLabel("age", 50, 99_900),
   ],
-}).report.nodeTypes;
+});
+const [nodes] = report.nodeTypes;
+const resolveTask = (request: TrainRequest["task"] = {}) => node.resolve(request, report, true) as ColumnTask;
 
 it.each<[TrainRequest["task"], string, string]>([
   [{}, "classes", "acc"],
@@ -42,10 +46,10 @@ it.each<[TrainRequest["task"], string, string]>([
   [{ target: "venue", kind: "node-regression" }, "values", "rmse"],
   [{ target: ["spam", "stars"] }, "values", "loss"],
 ])("takes %j as %s, judged by %s", (request, expected, metric) => {
-  const task = resolveTask(request, nodes);
+  const task = resolveTask(request);
   const single = task.kind === "node-regression" ? "values" : "classes";
   expect([isMultiLabel(task, nodes) ? "labels" : single, task.metric]).toEqual([expected, metric]);
-  expect(resolveTask(task, nodes)).toEqual(task);
+  expect(resolveTask(task)).toEqual(task);
 });
 
 it.each<[TrainRequest["task"], string, string]>([
@@ -57,15 +61,14 @@ it.each<[TrainRequest["task"], string, string]>([
   [{ target: "tag" }, "unusable-target", "1 distinct labels"],
   [{ target: "words" }, "unusable-target", "100000 × 10000"],
 ])("refuses %j with %s", (request, code, words) => {
-  expect(() => resolveTask(request, nodes)).toThrow(
+  expect(() => resolveTask(request)).toThrow(
     expect.objectContaining({ code, message: expect.stringContaining(words) }),
   );
 });
 
 it("counts the fullest target's nodes, and keeps every target out of the features", () => {
-  const task = resolveTask({ target: ["bot", "spam"] }, nodes);
+  const task = resolveTask({ target: ["bot", "spam"] });
   expect(labelledCount(task, nodes)).toBe(99_990);
-  const report = { nodeTypes: [nodes], relations: [], files: [] };
   expect(resolveFeatures({ scaling: "none" }, report, task).columns).toEqual([
     "marks",
     "words",

@@ -5,25 +5,31 @@ import { findNodeType } from "../../../spec/defaults/look-up.js";
 import { quoted } from "../../../spec/defaults/options.js";
 import { resolveSplit } from "../../../spec/defaults/split.js";
 import type { TrainRequest } from "../../../spec/job-request.js";
-import type { SamplerSpec, TaskSpec, TrainSpec } from "../../../spec/job-spec.js";
+import type { ColumnTask, SamplerSpec, TrainSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
-import type { DatasetReport, MoleculesReport, NodeTypeReport } from "../../../spec/report.js";
+import type { DatasetReport, MoleculesReport } from "../../../spec/report.js";
 import type { SamplerRequest } from "../../../spec/requests/sampler.js";
+import type { TaskRequest } from "../../../spec/requests/task.js";
 import { BUDGET_SECONDS, chosenSize, epochSeconds, resolveMoleculeModel } from "../../models/molecule-defaults.js";
 import { batchesPerEpoch } from "../../samplers/defaults.js";
-import { checkCodes, labelledCount, resolveTask } from "../../targets/defaults.js";
+import type { ColumnLevel } from "../../targets/defaults.js";
+import { checkCodes, labelledCount, resolveColumnTask } from "../../targets/defaults.js";
+import type { Defaults } from "../definition.js";
 
-export interface Defaults {
-  chosen: Pick<TrainSpec, "task" | "split" | "features" | "model" | "sampler" | "optimizer" | "stop">;
-  warnings: string[];
+export const GRAPH_LEVEL: ColumnLevel = { name: "graph", error: "mae" };
+
+export function moleculesOf({ molecules }: DatasetReport): MoleculesReport {
+  if (!molecules) throw new Error("The dataset holds no molecules.");
+  return molecules;
 }
 
 const MOST_NAMED = 20;
 
-function resolveGraphTask(request: TrainRequest["task"] = {}, nodes: NodeTypeReport, adapts: boolean): TaskSpec {
+export function resolveGraphTask(request: TaskRequest, report: DatasetReport, adapts: boolean): ColumnTask {
+  const nodes = findNodeType(report, request.nodeType, "/task/nodeType");
   const names = nodes.columns.map(({ name }) => name);
   const target = request.target ?? nodes.label ?? (names.length === 1 ? names[0] : undefined);
-  if (target !== undefined) return resolveTask({ ...request, target }, nodes, "graph", adapts);
+  if (target !== undefined) return resolveColumnTask({ ...request, target }, nodes, GRAPH_LEVEL, adapts);
   const detail =
     names.length === 0
       ? 'The molecules have no property to predict. Upload them with a "properties" table.'
@@ -47,12 +53,12 @@ function checkFeatures({ columns = [], embedding, scaling = "none" }: TrainReque
 
 export function moleculeDefaults(
   request: TrainRequest,
+  task: ColumnTask,
   report: DatasetReport,
-  molecules: MoleculesReport,
   seed: number,
 ): Defaults {
-  const nodes = findNodeType(report, request.task?.nodeType, "/task/nodeType");
-  const task = resolveGraphTask(request.task, nodes, !request.preset);
+  const molecules = moleculesOf(report);
+  const nodes = findNodeType(report, task.nodeType, "/task/nodeType");
   const { split, trainCount } = resolveSplit(request.split, nodes, labelledCount(task, nodes), seed);
   if (!request.from) checkCodes(task, nodes);
   checkFeatures(request.features);
@@ -95,7 +101,7 @@ export function moleculeDefaults(
     if (request.runtime?.[name]) warnings.push(`runtime.${name} has no effect on molecules, which are taken whole.`);
   }
   return {
-    chosen: { task, split, features: { columns: [], scaling: "none" }, model, sampler, optimizer, stop },
+    chosen: { split, features: { columns: [], scaling: "none" }, model, sampler, optimizer, stop },
     warnings,
   };
 }

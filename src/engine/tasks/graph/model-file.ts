@@ -1,8 +1,15 @@
 // A model of molecules as one safetensors file. The offsets are in its metadata, where they keep all their digits.
 
+import Type from "typebox";
+import Value from "typebox/value";
+import { isElement } from "../../graph/elements.js";
+import { checkModelSpec } from "../../models/defaults.js";
+import { areDistinct, checkHead, need } from "../../network/description-check.js";
 import { checkFormat, specMetadata, storedSpec } from "../../network/model-file.js";
+import type { Params } from "../../ops/params.js";
 import type { HostTensors, TensorFile } from "../../storage/safetensors.js";
 import type { MoleculeDescription } from "./network.js";
+import { createMoleculeNetwork } from "./network.js";
 
 const ATOMS = "nodewise.atoms";
 
@@ -32,3 +39,21 @@ export function unpackMoleculeModel(file: TensorFile): MoleculeDescription {
 /** Each target's. A model that is not of molecules has none. */
 export const storedOffsets = ({ metadata }: Pick<TensorFile, "metadata">): MoleculeDescription["offsets"] =>
   ATOMS in metadata ? JSON.parse(metadata[ATOMS]).offsets : [];
+
+const Elements = Type.Array(Type.Integer());
+const AtomOffsets = Type.Array(Type.Union([Type.Null(), Type.Record(Type.String(), Type.Number())]));
+
+export function checkMoleculeFile(file: TensorFile, params: Params): string[] {
+  const description = unpackMoleculeModel(file);
+  const { spec, head, elements, offsets } = description;
+  checkModelSpec(spec.model);
+  checkHead(head);
+  const known = Value.Check(Elements, elements) && elements.every(isElement) && areDistinct(elements);
+  need(known, "Its elements are not distinct atomic numbers.");
+  need(
+    Value.Check(AtomOffsets, offsets) && offsets.length <= head.names.length,
+    "Its atoms' offsets do not fit its outputs.",
+  );
+  createMoleculeNetwork(description, undefined, params);
+  return [];
+}

@@ -1,13 +1,13 @@
 // A molecule's targets. Classes and labels are read as a node's are; numbers get offsets and an L1 loss.
 
-import type { TaskSpec } from "../../../spec/job-spec.js";
+import type { ColumnTask } from "../../../spec/job-spec.js";
 import type { NodeSet } from "../../graph/data.js";
 import { isRegression, targetNames } from "../../targets/defaults.js";
 import { inOwnUnit } from "../../targets/head.js";
+import { readTargets } from "../../targets/read.js";
 import { checkValueCodes, errorScorer, fitHead, headFor, labelledStrata, rowErrors } from "../../targets/regression.js";
 import { batchValues, readMatrix } from "../../targets/target-matrix.js";
-import type { TargetColumns } from "../../targets/targets.js";
-import { type NodeTargets, readTargets } from "../../targets/targets.js";
+import type { NodeTargets, TargetColumns } from "../../targets/targets.js";
 import type { MoleculeDescription } from "./network.js";
 import { fitOffsets, type Offsets, offsetOf } from "./offsets.js";
 import type { MoleculeAt } from "./stored.js";
@@ -27,7 +27,7 @@ export interface GraphTargetColumns extends Omit<TargetColumns, "fit"> {
 
 export function readGraphTargets(
   nodes: NodeSet,
-  task: TaskSpec,
+  task: ColumnTask,
   moleculeAt: MoleculeAt,
   origin?: MoleculeDescription,
 ): GraphTargetColumns {

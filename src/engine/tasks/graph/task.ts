@@ -3,33 +3,36 @@
 import { SPLITS, type SplitName } from "../../../spec/defaults/split.js";
 import type { Scores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
-import { unworkable } from "../../../spec/problem.js";
 import { sum } from "../../../spec/sums.js";
-import { type GraphData, MOLECULE_TYPE } from "../../graph/data.js";
 import { elementSymbol } from "../../graph/elements.js";
 import type { MoleculeBatch } from "../../graph/molecule.js";
 import { atomGraph } from "../../graph/molecule-batch.js";
-import { type Graph, nodeSet } from "../../graph/whole.js";
-import { ALONE, type Ranks } from "../../ranks/ranks.js";
+import type { Graph } from "../../graph/whole.js";
+import type { Ranks } from "../../ranks/ranks.js";
 import { pick, shareOf } from "../../ranks/share.js";
-import type { Inheritance } from "../../splits/earlier-parts.js";
-import { type Split, splitNodes } from "../../splits/nodes.js";
-import { columnTask } from "../../targets/defaults.js";
+import type { Split } from "../../splits/nodes.js";
 import { Scoreboard } from "../../targets/scoreboard.js";
 import { addTogether } from "../../targets/scoring.js";
 import { classWarnings } from "../../targets/warnings.js";
 import { epochOrder } from "../epoch-order.js";
-import { noValidationWarnings, type Task } from "../task.js";
-import { createMoleculeNetwork, type MoleculeDescription, type MoleculeNetwork } from "./network.js";
-import { elementsAmong, type MoleculeAt, storedMolecules } from "./stored.js";
-import { readGraphTargets } from "./targets.js";
+import type { Batch, TaskWithModel } from "../task.js";
+import { noValidationWarnings } from "../task.js";
+import { packMoleculeModel } from "./model-file.js";
+import { createMoleculeNetwork, type MoleculeNetwork } from "./network.js";
+import { elementsAmong, type MoleculeAt } from "./stored.js";
+import type { GraphTargets } from "./targets.js";
 
-export interface GraphTask extends Task {
-  network: MoleculeNetwork;
+export interface MoleculeData {
+  moleculeAt: MoleculeAt;
+  /** The atomic numbers that the model has an input for. */
+  elements: number[];
   split: Split;
-  board: Scoreboard;
-  warnings: string[];
-  dispose(): void;
+  strata: Int32Array;
+  targets: GraphTargets;
+}
+
+interface BatchOfMolecules extends Batch {
+  molecules: MoleculeBatch;
 }
 
 /** Under `precomputeBases`, a molecule's harmonics are kept from its first batch on. */
@@ -70,26 +73,11 @@ function warningsOf({ val, test }: Split, elements: number[], moleculeAt: Molecu
   return warnings;
 }
 
-/** A stored model has an input for each of its own elements, and for no other. */
-function elementsFor(found: number[], origin?: MoleculeDescription): number[] {
-  if (!origin) return found;
-  const unknown = found.filter((element) => !origin.elements.includes(element)).map(elementSymbol);
-  if (unknown.length === 0) return origin.elements;
-  const reason = `Training molecules have ${unknown.join(" and ")}, for which the model that the job starts from has no input.`;
-  throw unworkable("new-element", "/from", `${reason} Take them out, or leave out "from" to train a new model.`);
-}
-
 export function createGraphTask(
-  data: GraphData,
   spec: TrainSpec,
-  ranks: Ranks = ALONE,
-  { origin, earlierParts }: Inheritance<MoleculeDescription> = {},
-): GraphTask {
-  const [nodes, moleculeAt] = [nodeSet(data, MOLECULE_TYPE), storedMolecules(data)];
-  const { strata, fit, checkCodes } = readGraphTargets(nodes, columnTask(spec), moleculeAt, origin);
-  const split = splitNodes(nodes, strata, spec.split, earlierParts);
-  const elements = elementsFor(elementsAmong(moleculeAt, split.train), origin);
-  const targets = fit(split.train, elements);
+  ranks: Ranks,
+  { moleculeAt, elements, split, strata, targets }: MoleculeData,
+): TaskWithModel {
   const { head, offsets } = targets;
   const network = createMoleculeNetwork({ spec, head, elements, offsets }, () => Array.from(split.train, moleculeAt));
   const batchOf = batchMaker(network, moleculeAt);
@@ -108,14 +96,15 @@ export function createGraphTask(
   const itemsOf = epochOrder(split.train, spec.seed);
 
   return {
-    network,
-    split,
-    board,
+    params: network.params,
+    head,
     calibrate: () => board.calibrate(validate, network.params.readout),
-    checkData: columnTask(spec).unlabelled ? undefined : checkCodes,
-    warnings: [...warningsOf(split, elements, moleculeAt), ...classWarnings(targets, strata, split)],
+    warnings: () => [...warningsOf(split, elements, moleculeAt), ...classWarnings(targets, strata, split)],
+    pack: (weights) => packMoleculeModel(network.description, weights),
+    details: () => board.details(),
+    baselines: () => board.constantBaseline(),
     itemCount: split.train.length,
-    sample(request) {
+    sample(request): BatchOfMolecules {
       const whole = itemsOf(request);
       const items = pick(whole, shareOf(whole, ranks, request.index));
       const molecules = batchOf(items);
@@ -123,10 +112,8 @@ export function createGraphTask(
     },
     targets: ({ items }) => targets.loss(items),
     fetch: () => ({ input: {}, learned: new Map(), metrics: () => ({}), dispose() {} }),
-    outputs({ molecules, blocks }, _, dropoutKey) {
-      if (!molecules) throw new Error("A graph task's batch needs its molecules.");
-      return network.run(molecules, blocks[0] as Graph, dropoutKey).outputs;
-    },
+    outputs: ({ molecules, blocks }: BatchOfMolecules, _, dropoutKey) =>
+      network.run(molecules, blocks[0] as Graph, dropoutKey).outputs,
     validate,
     finalScores: () =>
       Object.fromEntries(SPLITS.filter((name) => split[name].length > 0).map((name) => [name, score(name)])),

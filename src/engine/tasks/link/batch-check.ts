@@ -1,9 +1,10 @@
 // Verifies a batch of links. What it may not show is worked out again here, from the task and the split's own pairs.
-import type { LinkSampling } from "../../../spec/job-spec.js";
+
 import type { HostBlock, NodeIds } from "../../graph/block.js";
 import type { Pairs } from "../../graph/pairs.js";
 import { batchFault, type Reference, rowAt } from "../batch-check.js";
-import type { Links } from "../task.js";
+import type { Links } from "./batches.js";
+import type { LinkSampling } from "./options.js";
 
 export type HasPair = (source: number, destination: number) => boolean;
 

@@ -1,6 +1,5 @@
 // A link task's batches. This runs in sampler threads too, so its arguments are plain data.
 
-import type { LinkSampling } from "../../../spec/requests/task.js";
 import { type Block, mapTypes, type RelationName, rowsUpTo } from "../../graph/block.js";
 import type { GraphData } from "../../graph/data.js";
 import { type Pairs, turnedRound } from "../../graph/pairs.js";
@@ -15,7 +14,28 @@ import { openSampler, sampledGraph } from "../../samplers/sampling.js";
 import type { Shard } from "../../samplers/shard.js";
 import type { Device } from "../../tensor/device.js";
 import { epochOrder } from "../epoch-order.js";
-import type { Batch, BatchRequest, Links } from "../task.js";
+import type { Batch, BatchRequest } from "../task.js";
+import type { LinkSampling } from "./options.js";
+
+/** Positive i has the negatives i·k to i·k + k − 1, which are destinations for its source; all have the `shared` ones. */
+export interface Links extends Pairs {
+  negatives: Int32Array;
+  shared: Int32Array;
+}
+
+/** By global id, and by row among the last block's destinations of each end's type. */
+export interface BatchLinks {
+  ids: Links;
+  rows: Links;
+  /** All the ranks' positives. */
+  hidden: Pairs;
+}
+
+export interface LinkBatch extends Batch {
+  links: BatchLinks;
+}
+
+export const linksOf = (batch: Batch): BatchLinks => (batch as LinkBatch).links;
 
 export interface LinkBatching extends Sampling {
   task: LinkSampling;
@@ -130,7 +150,7 @@ export function linkBatches(
   batching: LinkBatching,
   device?: Device,
   shard?: Shard,
-): (request: BatchRequest) => Batch {
+): (request: BatchRequest) => LinkBatch {
   const { task, replica } = batching;
   const [draw, surround] = [linkDraw(data, batching), linkBlocks(data, batching, device, shard)];
   return (request) => {

@@ -1,11 +1,11 @@
 // From nodes' outputs to vectors whose dot products are the scores of pairs.
 
-import type { LinkSpec } from "../../../spec/job-spec.js";
 import { multiply } from "../../ops/arithmetic.js";
 import { unitRows } from "../../ops/pairs.js";
 import type { Params } from "../../ops/params.js";
 import { pointwise } from "../../ops/pointwise.js";
 import type { Tensor } from "../../tensor/tensor.js";
+import type { LinkSpec } from "./options.js";
 
 /** [source nodes, width] and [destination nodes, width]. A pair's score is its two rows' dot product. */
 export interface LinkVectors {

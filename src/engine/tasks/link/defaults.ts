@@ -16,10 +16,11 @@ import {
 } from "../../samplers/defaults.js";
 import { readsWholeGraph } from "../../samplers/kinds.js";
 import { BATCH_SIZE, isSmall } from "../../samplers/sizes.js";
+import type { Defaults } from "../definition.js";
 import { featureWarnings, resolveFeatures } from "../feature-defaults.js";
-import type { Defaults } from "../graph/defaults.js";
 import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
-import { resolveLinkSplit, resolveLinkTask } from "./options.js";
+import type { LinkSpec } from "./options.js";
+import { resolveLinkSplit } from "./options.js";
 
 const SIZES = { hidden: 64, narrow: 64, heads: 4, attended: 64, dropout: 0 };
 /** A batch that reads every edge allows the longer step. */
@@ -27,7 +28,8 @@ const LEARNING_RATE = { whole: 0.01, sampled: 0.005 };
 /** On a small graph. A batch's own links are hidden from it, so fewer batches would leave it too little to read. */
 const BATCHES = 8;
 /** In steps, which are 40 and 5 epochs of such a graph. */
-const [LENGTH, PATIENCE] = [320, 40];
+const LENGTH = 320;
+const PATIENCE = 40;
 
 function withBatches(
   request: SamplerRequest = {},
@@ -46,8 +48,9 @@ function withBatches(
   return { batchSize: Math.min(batchSize, BATCH_SIZE), ...reach, ...request };
 }
 
-export function linkDefaults(request: TrainRequest, report: DatasetReport, seed: number): Defaults {
-  const task = resolveLinkTask(request.task ?? {}, report);
+export const DEGREE_OBSTACLE = "would count held-out links";
+
+export function linkDefaults(request: TrainRequest, task: LinkSpec, report: DatasetReport, seed: number): Defaults {
   const { split, trainCount } = resolveLinkSplit(request.split, findRelation(report, task.relation), seed);
   const facts = { trainCount, report };
   refuseMoleculeOptions(request.model);
@@ -59,9 +62,11 @@ export function linkDefaults(request: TrainRequest, report: DatasetReport, seed:
   const sampler = resolveSampler(batches, { ...facts, layers, edgeless: !readsEdges(model) });
   const steps = Math.ceil(batchesPerEpoch(sampler, trainCount) / (request.optimizer?.accumulate ?? 1));
   const chosen = {
-    task,
     split,
-    features: resolveFeatures(request.features, report, task, { embeddingWidth: stateWidth(model) }),
+    features: resolveFeatures(request.features, report, task, {
+      embeddingWidth: stateWidth(model),
+      degreeObstacle: DEGREE_OBSTACLE,
+    }),
     model,
     sampler,
     optimizer: resolveOptimizer(request.optimizer, {

@@ -1,16 +1,14 @@
 // A batch's links as logits for the binary cross-entropy kernel, which both losses end in.
 
-import type { LinkSpec } from "../../../spec/job-spec.js";
 import { bySource, type Pairs, type Partners, partnersOf } from "../../graph/pairs.js";
 import { linearSum } from "../../ops/linear-sum.js";
 import { logSums, pairScores, pickRows } from "../../ops/pairs.js";
 import { concat, pointwise, reshape } from "../../ops/pointwise.js";
 import type { LossTargets } from "../../tensor/kernels.js";
 import type { Tensor } from "../../tensor/tensor.js";
-import type { Batch, Links } from "../task.js";
+import type { BatchLinks, Links } from "./batches.js";
 import type { LinkVectors } from "./decoder.js";
-
-type BatchLinks = NonNullable<Batch["links"]>;
+import type { LinkSpec } from "./options.js";
 
 /** Positives of one source share their scores against the shared negatives, so those are computed for distinct sources. */
 interface Sharing {

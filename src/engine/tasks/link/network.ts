@@ -2,15 +2,15 @@
 
 import { typesRead } from "../../../spec/defaults/typed.js";
 import type { GraphData } from "../../graph/data.js";
-import type { Graph } from "../../graph/whole.js";
 import { infer, tensorBytes, wholeBlocks } from "../../network/layerwise.js";
+import type { NetworkOptions } from "../../network/network.js";
 import { createNetwork, type ModelDescription, type Network } from "../../network/network.js";
 import { inferShard } from "../../network/shard-inference.js";
 import type { Shard } from "../../samplers/shard.js";
-import { linkTask } from "../../targets/defaults.js";
 import { backend } from "../../tensor/active.js";
 import { dispose, type Tensor, tensor, tidy } from "../../tensor/tensor.js";
 import { createDecoder, type Decoder } from "./decoder.js";
+import { linkTask } from "./options.js";
 
 export interface LinkNetwork extends Network {
   decode: Decoder;
@@ -22,15 +22,13 @@ export interface ExactVectors extends ReturnType<Decoder> {
   dispose(): void;
 }
 
-/** Messages pass along `graph`, which by default has every edge. */
 export function createLinkNetwork(
   data: GraphData,
   description: ModelDescription,
   scratchFolder: string,
-  graph?: Graph,
-  shard?: Shard,
+  options?: NetworkOptions,
 ): LinkNetwork {
-  const network = createNetwork(data, description, scratchFolder, graph, shard);
+  const network = createNetwork(data, description, scratchFolder, options);
   return { ...network, decode: createDecoder(linkTask(description.spec), network.outputs, network.params) };
 }
 

@@ -1,14 +1,61 @@
 // A link task's relation, negatives, loss and split.
 
+import type { Static } from "typebox";
+import Type from "typebox";
 import { findNodeType, findRelation, isSymmetric, tripleOf } from "../../../spec/defaults/look-up.js";
 import { refuseSplit, resolveSizes, SPLITS, splitSizes, timeSplit } from "../../../spec/defaults/split.js";
 import type { TrainRequest } from "../../../spec/job-request.js";
-import type { LinkSampling, LinkSpec, SplitSpec } from "../../../spec/job-spec.js";
+import type { SplitSpec, TrainSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
 import type { DatasetReport, RelationReport } from "../../../spec/report.js";
 import type { TaskRequest } from "../../../spec/requests/task.js";
-import { resolveMetric } from "../../targets/defaults.js";
+import { RELATION_OPTIONS, TARGET_OPTIONS } from "../../../spec/requests/task.js";
+import { Count, string } from "../../../spec/schema.js";
+import { checkMetric } from "../../targets/defaults.js";
 import { checkLinkLabels } from "./labels.js";
+
+export const LINK_OPTIONS = {
+  ...RELATION_OPTIONS,
+  negatives: Count(
+    0,
+    1000,
+    "Links: uniform destinations drawn for each positive; 3 unless the batch shares its negatives",
+  ),
+  sharedNegatives: Count(
+    0,
+    65_536,
+    "Links: destinations that all of a batch's positives are set against; 512 under `contrastive`",
+  ),
+  sharedFrom: Type.Enum(["catalogue", "batch"], {
+    ...string,
+    description: "Links: shared negatives are drawn from all destinations, or from those of the batch's positives",
+  }),
+  exclude: Type.Enum(["pair", "none", "self", "reverse-id", "reverse-types"], {
+    ...string,
+    description: "Links: which edges of its positives a batch may not read; `pair` hides all that join their ends",
+  }),
+  decoder: Type.Enum(["dot", "distmult"], { ...string, description: "Links: how two ends are scored" }),
+  loss: Type.Enum(["contrastive", "bce"], {
+    ...string,
+    description: "Links: a softmax over cosines, or binary cross-entropy on each pair",
+  }),
+  temperature: Type.Number({ exclusiveMinimum: 0, description: "contrastive: what cosines are divided by" }),
+};
+
+type LinkRequest = TaskRequest & Partial<Static<Type.TObject<typeof LINK_OPTIONS>>>;
+type Filled<Option extends keyof typeof LINK_OPTIONS> = Required<Pick<LinkRequest, Option>>;
+
+/** What decides a link task's batches. */
+export type LinkSampling = { kind: string; nodeType: string } & Filled<
+  "relation" | "negatives" | "sharedNegatives" | "sharedFrom" | "exclude"
+>;
+/** It has a temperature under the contrastive loss. */
+export type LinkSpec = LinkSampling & { metric: string; temperature?: number } & Filled<"decoder" | "loss">;
+
+export const linkTask = ({ task }: Pick<TrainSpec, "task">): LinkSpec => task as LinkSpec;
+
+export const LINK_KIND = "link-prediction";
+export const LINK_METRICS = ["recall_20", "ndcg_20", "auc", "mrr", "hits_10", "loss"];
 
 const NEGATIVES = 3;
 const SHARED_NEGATIVES = 512;
@@ -31,14 +78,12 @@ function checkExclusion(exclude: LinkSampling["exclude"], { src, name, dst, reve
 }
 
 /** A request that names no kind of negatives gets `sharedByDefault` shared ones, or else uniform ones. */
-export function resolveLinkSampling(request: TaskRequest, report: DatasetReport, sharedByDefault = 0): LinkSampling {
+export function resolveLinkSampling(request: LinkRequest, report: DatasetReport, sharedByDefault = 0): LinkSampling {
   const relation = findRelation(report, request.relation);
   if (relation.count === 0) {
     throw unworkable("no-links", "/task/relation", `The relation "${relation.name}" has no edges. Name another.`);
   }
-  const stray = (["target", "classWeight", "threshold", "calibrate", "unlabelled"] as const).find(
-    (option) => request[option] !== undefined,
-  );
+  const stray = Object.keys(TARGET_OPTIONS).find((option) => request[option] !== undefined);
   if (stray) {
     const detail = `A link task predicts the edges of task.relation, and no column. Remove task.${stray}.`;
     throw unworkable("inapplicable-option", `/task/${stray}`, detail);
@@ -52,7 +97,7 @@ export function resolveLinkSampling(request: TaskRequest, report: DatasetReport,
   const shared = request.sharedFrom ? SHARED_NEGATIVES : request.negatives ? 0 : sharedByDefault;
   const { sharedNegatives = shared, negatives = sharedNegatives > 0 ? 0 : NEGATIVES } = request;
   return {
-    kind: "link-prediction",
+    kind: LINK_KIND,
     relation: tripleOf(relation),
     nodeType: relation.src,
     negatives,
@@ -62,7 +107,7 @@ export function resolveLinkSampling(request: TaskRequest, report: DatasetReport,
   };
 }
 
-export function resolveLinkTask(request: TaskRequest, report: DatasetReport): LinkSpec {
+export function resolveLinkTask(request: LinkRequest, report: DatasetReport): LinkSpec {
   const { loss = "contrastive", decoder = "dot", temperature } = request;
   if (loss === "bce" && temperature !== undefined) {
     const detail = 'task.temperature does not apply to the "bce" loss. Remove it, or set task.loss to "contrastive".';
@@ -77,9 +122,10 @@ export function resolveLinkTask(request: TaskRequest, report: DatasetReport): Li
   const destinations = findNodeType(report, sampling.relation[2], "/task/relation").count;
   return {
     ...sampling,
-    metric: resolveMetric(
-      request.metric ?? (destinations <= SMALL_CATALOGUE ? "ndcg_20" : undefined),
-      "link-prediction",
+    metric: checkMetric(
+      request.metric ?? (destinations <= SMALL_CATALOGUE ? "ndcg_20" : "recall_20"),
+      LINK_KIND,
+      LINK_METRICS,
     ),
     decoder,
     loss,

@@ -10,11 +10,11 @@ import { tensorBytes } from "../../network/layerwise.js";
 import type { ModelOnGraph } from "../../network/stored-network.js";
 import { pairScores } from "../../ops/pairs.js";
 import { type ConstantRows, readRows, rowWidth, takeRows } from "../../ops/rows.js";
-import { linkTask } from "../../targets/defaults.js";
 import { backend } from "../../tensor/active.js";
 import { dispose, type Tensor, tidy } from "../../tensor/tensor.js";
 import type { Decoder, LinkVectors } from "./decoder.js";
 import { createLinkNetwork } from "./network.js";
+import { linkTask } from "./options.js";
 import { dotScorer, type Ranked, topItems } from "./top-k.js";
 
 const PAIRS_AT_ONCE = 8192;

@@ -1,63 +1,52 @@
 // Predicting the edges of one relation.
 
 import { SPLITS, type SplitName } from "../../../spec/defaults/split.js";
-import type { JobResult, SplitScores } from "../../../spec/job-result.js";
+import type { SplitScores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
-import { fitEncoders } from "../../features/encoder.js";
-import type { GraphData } from "../../graph/data.js";
 import { drawableGraph } from "../../graph/drawable.js";
 import { bySource, turnedRound } from "../../graph/pairs.js";
 import { nodeSet } from "../../graph/whole.js";
 import { forward } from "../../models/forward.js";
-import type { ModelDescription } from "../../network/network.js";
-import { ALONE, gatherValues } from "../../ranks/ranks.js";
+import { packModel } from "../../network/model-file.js";
+import type { Ranks } from "../../ranks/ranks.js";
+import { gatherValues } from "../../ranks/ranks.js";
 import { replicaOf } from "../../ranks/share.js";
-import type { ProcessGroup } from "../../samplers/shard.js";
-import type { Inheritance } from "../../splits/earlier-parts.js";
-import { type LinkSplit, splitLinks } from "../../splits/links.js";
-import { linkTask } from "../../targets/defaults.js";
+import type { LinkSplit } from "../../splits/links.js";
+import type { Baselines } from "../../targets/skill.js";
 import { trivialBaselineWarning } from "../../targets/skill.js";
 import { backend } from "../../tensor/active.js";
+import type { TaskSetting } from "../definition.js";
 import { drawingAhead } from "../drawing.js";
-import type { Baselines } from "../task.js";
-import { edgesOnly, linksOf, type Task } from "../task.js";
-import { linkBatches } from "./batches.js";
+import type { EncodedInputs } from "../networks.js";
+import { cacheWarnings, shardResult } from "../networks.js";
+import type { TaskWithModel } from "../task.js";
+import { edgesOnly, noValidationWarnings } from "../task.js";
+import { linkBatches, linksOf } from "./batches.js";
 import { createLinkEvaluation } from "./evaluation.js";
 import { createLinkLoss } from "./loss.js";
-import { createLinkNetwork, exactVectors, gatherVectors, type LinkNetwork } from "./network.js";
+import { createLinkNetwork, exactVectors, gatherVectors } from "./network.js";
+import { linkTask } from "./options.js";
 import { coldSourceWarnings, nullScoreWarnings } from "./warnings.js";
 
 /** Each evaluated source meets every destination, so a sample of sources keeps a part to about this many scores. */
 const SCORES = { train: 1e6, val: 3e6, test: 4e9 };
 const FEWEST_SOURCES = { train: 200, val: 600, test: 2000 };
 
-export interface LinkTask extends Task {
-  network: LinkNetwork;
-  split: LinkSplit;
-  /** What a result holds beside the model's scores. */
-  context(): Pick<JobResult, "evaluationNegatives" | "evaluatedSources">;
-  /** After the final scores. */
-  baselines(): Baselines;
-  /** What the split tells of the scores to come. */
-  warnings: string[];
-  dispose(): void;
-}
-
 export function createLinkTask(
-  data: GraphData,
   spec: TrainSpec,
-  scratchFolder: string,
-  { ranks, shard }: ProcessGroup = { ranks: ALONE },
-  { origin, earlierParts }: Inheritance<ModelDescription> = {},
-): LinkTask {
-  const [task, { sampler, seed }] = [linkTask(spec), spec];
+  { dataset: { graph: data }, scratchFolder, shard }: TaskSetting,
+  ranks: Ranks,
+  split: LinkSplit,
+  { encoded, ...inputs }: EncodedInputs,
+): TaskWithModel {
+  const task = linkTask(spec);
+  const { sampler, seed } = spec;
   const [src, , dst] = task.relation;
   const sizes = { sources: nodeSet(data, src).count, destinations: nodeSet(data, dst).count, sameType: src === dst };
-  const split = splitLinks(data, task.relation, spec.split, earlierParts);
   const { train, unused, symmetric, withheld } = split;
-  const description = { spec, encoders: origin?.encoders ?? fitEncoders(data, spec), relations: origin?.relations };
   const graph = shard?.graphOf(data, {}, seed, { withheld }) ?? drawableGraph(data, {}, seed, { withheld });
-  const network = createLinkNetwork(data, description, scratchFolder, graph, shard);
+  const network = createLinkNetwork(data, { spec, ...inputs }, scratchFolder, { graph, shard, encoded });
+  const held = shardResult({ ranks, shard }, network);
   const { model, input, decode } = network;
   const known = [train, unused];
   const linkedTo = bySource([...known.map(turnedRound), ...(symmetric ? known : [])], sizes.destinations);
@@ -91,12 +80,15 @@ export function createLinkTask(
     replica: replicaOf(ranks),
   };
   return {
-    network,
-    split,
+    params: network.params,
     itemCount: train.sources.length,
     ranksOnly: task.loss === "contrastive",
     sample: linkBatches(data, batching, backend().device, shard),
-    ...drawingAhead({ data: edgesOnly(data), batching }, input, shard),
+    ...drawingAhead(
+      { data: edgesOnly(data), maker: { file: "link/batches.js", name: "linkBatches" }, batching },
+      input,
+      shard,
+    ),
     targets: (batch) => loss.targets(linksOf(batch)),
     fetch: ({ blocks }) => input.fetch(blocks[0]),
     outputs: (batch, rows, dropoutKey) =>
@@ -110,11 +102,17 @@ export function createLinkTask(
       const { scores, isBeaten } = evaluation.popular("test", most("test"));
       return { scores: { popular: scores }, warnings: isBeaten ? [] : [trivialBaselineWarning("popular", "test")] };
     },
-    warnings: coldSourceWarnings(evaluation),
+    warnings: () => [
+      ...noValidationWarnings(split.val.sources.length, "links"),
+      ...cacheWarnings(network),
+      ...coldSourceWarnings(evaluation),
+    ],
+    pack: (weights) => packModel(network.description, weights),
     scoreWarnings: (scores) => nullScoreWarnings(scores.test ?? scores.val ?? scores.train),
-    context: () => ({
+    details: () => ({
       evaluationNegatives: evaluation.negatives,
       ...(most("test") < evaluation.sources("test") && { evaluatedSources: most("test") }),
+      ...held,
     }),
     dispose: () => network.dispose(),
   };

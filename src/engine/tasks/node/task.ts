@@ -1,71 +1,60 @@
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import type { Features } from "../../features/encode.js";
-import { fitEncoders } from "../../features/encoder.js";
 import type { GraphData } from "../../graph/data.js";
-import type { Partition } from "../../graph/partition/partition.js";
-import { nodeSet } from "../../graph/whole.js";
+import { nodeSet, wholeGraph } from "../../graph/whole.js";
 import { forward } from "../../models/forward.js";
 import { memoryBytes } from "../../native/addon.js";
-import { createNetwork, type ModelDescription, type Network } from "../../network/network.js";
-import { ALONE } from "../../ranks/ranks.js";
+import { packModel } from "../../network/model-file.js";
+import { createNetwork } from "../../network/network.js";
+import type { Ranks } from "../../ranks/ranks.js";
 import { replicaOf } from "../../ranks/share.js";
 import { partitionFor } from "../../samplers/sampling.js";
-import type { ProcessGroup } from "../../samplers/shard.js";
-import type { Inheritance } from "../../splits/earlier-parts.js";
-import { type Split, splitNodes } from "../../splits/nodes.js";
-import { columnTask } from "../../targets/defaults.js";
-import type { Head } from "../../targets/head.js";
+import type { Split } from "../../splits/nodes.js";
 import { Scoreboard } from "../../targets/scoreboard.js";
-import { readTargets } from "../../targets/targets.js";
+import type { NodeTargets } from "../../targets/targets.js";
 import { classWarnings, giveawayWarnings } from "../../targets/warnings.js";
 import { backend } from "../../tensor/active.js";
+import type { TaskSetting } from "../definition.js";
 import { drawingAhead } from "../drawing.js";
-import { type BatchRecipe, edgesOnly, type Task } from "../task.js";
+import type { EncodedInputs } from "../networks.js";
+import { cacheWarnings, partitionResult, shardResult } from "../networks.js";
+import type { TaskWithModel } from "../task.js";
+import { type BatchRecipe, edgesOnly, noValidationWarnings } from "../task.js";
 import { nodeBatches } from "./batches.js";
 import { nodeEvaluation } from "./evaluation.js";
 
-export interface NodeTask extends Task {
-  network: Network;
-  head: Head;
+export interface NodeData {
+  data: GraphData;
   split: Split;
-  board: Scoreboard;
-  /** What the training rows tell of the targets and the features. */
-  warnings(): string[];
-  partition?: Partition;
-  dispose(): void;
+  strata: Int32Array;
+  targets: NodeTargets;
+  inputs: EncodedInputs;
 }
 
-function readAheadOf(features?: Features): BatchRecipe["readAhead"] {
+function readAheadOf(nodeType: string, features?: Features): BatchRecipe["readAhead"] {
   if (features?.matrix.layout !== "dense") return undefined;
   const { values } = features.matrix;
   return "file" in values && 4 * values.length > memoryBytes / 2
-    ? { file: values.file, rowBytes: 4 * features.width }
+    ? { nodeType, file: values.file, rowBytes: 4 * features.width }
     : undefined;
 }
 
-/** Partitions are kept in `partitionFolder`, for later jobs. */
 export function createNodeTask(
-  data: GraphData,
   spec: TrainSpec,
-  scratchFolder: string,
-  partitionFolder?: string,
-  group: ProcessGroup = { ranks: ALONE },
-  { origin, earlierParts }: Inheritance<ModelDescription> = {},
-): NodeTask {
-  const [{ nodeType }, { shard }] = [spec.task, group];
+  { scratchFolder, partitionFolder, shard }: TaskSetting,
+  ranks: Ranks,
+  { data, split, strata, targets, inputs: { encoded, ...inputs } }: NodeData,
+): TaskWithModel {
+  const { nodeType } = spec.task;
+  const group = { ranks, shard };
   const nodes = nodeSet(data, nodeType);
-  const { strata, fit, checkCodes } = readTargets(nodes, columnTask(spec), origin?.head);
-  const split = splitNodes(nodes, strata, spec.split, earlierParts);
-  const targets = fit(split.train);
   const board = new Scoreboard(targets, split);
-  const encoders = origin?.encoders ?? fitEncoders(data, spec, split.train);
-  const network = createNetwork(
-    data,
-    { spec, encoders, head: targets.head, relations: origin?.relations },
-    scratchFolder,
-    shard?.graphOf(data, {}, spec.seed),
+  const network = createNetwork(data, { spec, ...inputs, head: targets.head }, scratchFolder, {
+    graph: shard?.graphOf(data, {}, spec.seed),
     shard,
-  );
+    encoded,
+  });
+  const held = shardResult(group, network);
   const { graph, model, input } = network;
   const partition = partitionFor(spec.sampler, graph, partitionFolder);
   const batching = {
@@ -77,18 +66,28 @@ export function createNodeTask(
     seed: spec.seed,
     replica: replicaOf(group.ranks),
   };
-  const recipe = { data: edgesOnly(data), batching, readAhead: readAheadOf(network.features[nodeType]) };
+  const recipe = {
+    data: edgesOnly(data),
+    maker: { file: "node/batches.js", name: "nodeBatches" },
+    batching,
+    readAhead: readAheadOf(nodeType, network.features[nodeType]),
+  };
 
   return {
-    network,
+    params: network.params,
     head: targets.head,
-    split,
-    board,
+    startEmbeddings: () => input.start?.(wholeGraph(data)),
     nodes: { network, split, targets, board, group, partition, scratchFolder },
     calibrate: (validate) => board.calibrate(validate, network.params.readout),
-    checkData: columnTask(spec).unlabelled ? undefined : checkCodes,
-    warnings: () => [...classWarnings(targets, strata, split), ...giveawayWarnings(nodes, spec, split.train, targets)],
-    partition,
+    warnings: () => [
+      ...noValidationWarnings(split.val.length, "nodes"),
+      ...cacheWarnings(network),
+      ...classWarnings(targets, strata, split),
+      ...giveawayWarnings(nodes, spec, split.train, targets),
+    ],
+    pack: (weights) => packModel(network.description, weights),
+    details: () => ({ ...partitionResult(partition), ...board.details(), ...held }),
+    baselines: () => board.constantBaseline(),
     itemCount: split.train.length,
     sample: nodeBatches(data, batching, backend().device, shard),
     ...drawingAhead(recipe, input, shard),

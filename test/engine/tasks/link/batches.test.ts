@@ -2,8 +2,9 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { type Block, hostBlock } from "../../../../src/engine/graph/block.js";
 import { pairsOf } from "../../../../src/engine/graph/pairs.js";
+import type { Links } from "../../../../src/engine/tasks/link/batches.js";
 import { linkBatches } from "../../../../src/engine/tasks/link/batches.js";
-import type { Batch, Links } from "../../../../src/engine/tasks/task.js";
+import type { Batch } from "../../../../src/engine/tasks/task.js";
 import type { SamplerRequest } from "../../../../src/spec/requests/sampler.js";
 import { BUYS, batchingOf, EXCLUDES, FOLLOWS, shop } from "./shop.js";
 

@@ -4,8 +4,8 @@ import { pairsOf } from "../../../../src/engine/graph/pairs.js";
 import { wholeGraph } from "../../../../src/engine/graph/whole.js";
 import { below, keyOf } from "../../../../src/engine/random.js";
 import type { LinkBatching } from "../../../../src/engine/tasks/link/batches.js";
+import type { LinkSampling } from "../../../../src/engine/tasks/link/options.js";
 import type { SamplerRequest } from "../../../../src/spec/requests/sampler.js";
-import type { LinkSampling } from "../../../../src/spec/requests/task.js";
 import { specFor } from "../../samplers/graphs.js";
 
 const COUNTS: Record<string, number> = { user: 12, item: 9 };

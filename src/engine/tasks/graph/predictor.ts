@@ -1,27 +1,31 @@
 // A model of molecules, answering for those in a request, in a file, or in a dataset.
-import { readMolecules } from "../../datasets/molecules/read.js";
-import { type NodeIds, openDataset } from "../../datasets/store/open.js";
-import { MOLECULE_TYPE } from "../../engine/graph/data.js";
-import { nodeSet } from "../../engine/graph/whole.js";
-import { readTensorFile } from "../../engine/storage/safetensors.js";
-import { givenMolecule } from "../../engine/tasks/graph/given-molecule.js";
-import type { MoleculeNetwork } from "../../engine/tasks/graph/network.js";
-import { type Asked, loadMoleculeNetwork, predictMolecules } from "../../engine/tasks/graph/predictions.js";
-import { type MoleculeAt, storedMolecules } from "../../engine/tasks/graph/stored.js";
-import type { AnswerOptions, MoleculeRequest, Prediction, Question } from "../../spec/prediction.js";
-import { unworkable } from "../../spec/problem.js";
-import type { PredictorFiles } from "../processes/messages.js";
-import { type AnswerLayout, checkCount, headLayout, type LoadedModel, unknownId } from "./predictor.js";
+
+import type { AnswerOptions, MoleculeRequest, Prediction, Question } from "../../../spec/prediction.js";
+import { unworkable } from "../../../spec/problem.js";
+import { MOLECULE_TYPE } from "../../graph/data.js";
+import { nodeSet } from "../../graph/whole.js";
+import type { IdTable } from "../dataset.js";
+import type { PredictorSource } from "../predictor.js";
+import { type AnswerLayout, checkCount, headLayout, type LoadedModel, unknownId } from "../predictor.js";
+import { givenMolecule } from "./given-molecule.js";
+import type { MoleculeNetwork } from "./network.js";
+import { type Asked, loadMoleculeNetwork, predictMolecules } from "./predictions.js";
+import { type MoleculeAt, storedMolecules } from "./stored.js";
 
 const invalid = (id: string, detail: string): Asked => ({ id, error: { code: "invalid-molecule", detail } });
 
 function fromRequest(request: MoleculeRequest, place: number): Asked {
-  const [id, molecule] = [request.id ?? String(place), givenMolecule(request)];
+  const id = request.id ?? String(place);
+  const molecule = givenMolecule(request);
   return typeof molecule === "string" ? invalid(id, molecule) : { id, molecule };
 }
 
 /** It stops reading once there are more than `most`. */
-async function fromFile(file: NonNullable<Question["file"]>, most: number): Promise<Asked[]> {
+async function fromFile(
+  readMolecules: PredictorSource["readMolecules"],
+  file: NonNullable<Question["file"]>,
+  most: number,
+): Promise<Asked[]> {
   const asked: Asked[] = [];
   for await (const { id, line, molecule, fault } of readMolecules(file)) {
     asked.push(molecule && !fault ? { id, molecule } : invalid(id, `${file.name} line ${line}: ${fault}`));
@@ -31,19 +35,21 @@ async function fromFile(file: NonNullable<Question["file"]>, most: number): Prom
 }
 
 export class MoleculePredictor implements LoadedModel {
-  private readonly ids: NodeIds = { idOf: String, rowOf: () => -1 };
+  private readonly ids: IdTable = { idOf: String, rowOf: () => -1 };
   private readonly nodeCount: number = 0;
   private readonly moleculeAt?: MoleculeAt;
+  private readonly readMolecules: PredictorSource["readMolecules"];
   private readonly network: MoleculeNetwork;
 
-  constructor({ modelFile, datasetFolder }: PredictorFiles) {
-    if (datasetFolder) {
-      const dataset = openDataset(datasetFolder);
+  constructor(source: PredictorSource) {
+    const { file, dataset } = source;
+    this.readMolecules = source.readMolecules;
+    if (dataset) {
       this.ids = dataset.ids(MOLECULE_TYPE);
       this.nodeCount = nodeSet(dataset.graph, MOLECULE_TYPE).count;
       this.moleculeAt = storedMolecules(dataset.graph);
     }
-    this.network = loadMoleculeNetwork(readTensorFile(modelFile));
+    this.network = loadMoleculeNetwork(file);
   }
 
   get bytes(): number {
@@ -65,7 +71,7 @@ export class MoleculePredictor implements LoadedModel {
   async predict({ nodes = [], molecules, file, nodeType, embeddings = false }: Question): Promise<Prediction[]> {
     const { most } = this.layout({ nodeType, embeddings });
     const asked = file
-      ? await fromFile(file, most)
+      ? await fromFile(this.readMolecules, file, most)
       : (molecules?.map(fromRequest) ?? nodes.map((id) => this.stored(id)));
     checkCount(asked.length, most, "molecules");
     return predictMolecules(this.network, asked, embeddings);

@@ -1,15 +1,47 @@
-// What the predictors of nodes, molecules and links have in common.
-import type { NodeIds } from "../../datasets/store/open.js";
-import type { Head } from "../../engine/targets/head.js";
+// A stored model that answers by the user's ids: what it is loaded from, and what every task's has in common.
+
 import { LIMITS } from "../../spec/limits.js";
 import type { AnswerOptions, Prediction, Question } from "../../spec/prediction.js";
 import { Problem } from "../../spec/problem.js";
-import { embeddingHeaders, headHeaders } from "./output-columns.js";
+import type { Growth } from "../graph/growth.js";
+import type { Molecule } from "../graph/molecule.js";
+import type { ModelOnGraph } from "../network/stored-network.js";
+import type { Head } from "../targets/head.js";
+import type { GraphWithIds, IdTable } from "./dataset.js";
+
+/** What a question's additions mean where they name no type or relation. */
+export interface Subject {
+  nodeType: string;
+  relation?: string[];
+}
+
+/** The graph as one question sees it. */
+export interface AskedGraph extends Pick<GraphWithIds, "ids"> {
+  growth?: Growth;
+}
+
+export interface ServedDataset extends GraphWithIds {
+  /** With the question's additions, if it has any. */
+  asked(question: Question, subject: Subject): AskedGraph;
+}
+
+export interface PredictorSource extends Omit<ModelOnGraph, "data"> {
+  /** A model of molecules can do without. */
+  dataset?: ServedDataset;
+  readMolecules(
+    file: NonNullable<Question["file"]>,
+  ): AsyncIterable<{ id: string; line?: number; molecule?: Molecule; fault?: string }>;
+}
+
+export function datasetOf({ dataset }: PredictorSource): ServedDataset {
+  if (!dataset) throw new Error("A model of a graph needs a dataset.");
+  return dataset;
+}
 
 /** The answers that one set of options asks for. */
 export interface AnswerLayout {
   /** The dataset's nodes or molecules that have an answer. */
-  ids: NodeIds;
+  ids: IdTable;
   count: number;
   /** That one call may ask about. */
   most: number;
@@ -28,20 +60,27 @@ export interface LoadedModel {
 export const mostAnswers = (valuesEach: number): number =>
   Math.min(LIMITS.predictItems, Math.floor(LIMITS.predictValues / valuesEach));
 
+function headHeaders({ kind, names }: Head): string[] {
+  if (kind === "values") return names.map((name) => `value_${name}`);
+  return [kind === "labels" ? "labels" : "label", ...names.map((name) => `probability_${name}`)];
+}
+
+export const embeddingHeaders = (width: number): string[] => Array.from({ length: width }, (_, i) => `embedding_${i}`);
+
 /** Of a model that predicts columns. `embeddingWidth` is 0 unless embeddings are asked for. */
 export const headLayout = (head: Head, embeddingWidth: number): Pick<AnswerLayout, "most" | "headers"> => ({
   most: mostAnswers(head.names.length + embeddingWidth),
   headers: () => [...headHeaders(head), ...embeddingHeaders(embeddingWidth)],
 });
 
-export function checkCount(asked: number, most: number, items: "nodes" | "molecules"): void {
+export function checkCount(asked: number, most: number, items: string): void {
   if (asked <= most) return;
   const detail = `A reply holds ${most} such answers of this model. Ask about fewer ${items}, or use an inference job.`;
   throw new Problem(413, "too-many-items", detail);
 }
 
 /** `kind` is what the id should have named, such as "molecule". */
-export const unknownId = (ids: NodeIds, kind: string): NonNullable<Prediction["error"]> => ({
+export const unknownId = (ids: IdTable, kind: string): NonNullable<Prediction["error"]> => ({
   code: "unknown-node",
   detail: `The dataset has no ${kind} with this id. Ids are compared exactly, as typed; one of them is "${ids.idOf(0)}".`,
 });
@@ -49,7 +88,7 @@ export const unknownId = (ids: NodeIds, kind: string): NonNullable<Prediction["e
 /** `read` answers for the rows of the known ids, and each of the others gets an error. */
 export function answerByIds(
   nodes: string[],
-  ids: NodeIds,
+  ids: IdTable,
   kind: string,
   read: (rows: Int32Array) => Prediction[],
 ): Prediction[] {

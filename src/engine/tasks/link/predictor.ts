@@ -1,11 +1,24 @@
 // A link model loaded on a dataset, answering by the user's ids.
 
-import { rounded } from "../../engine/targets/head.js";
-import { type LinkEnd, LinkPredictions } from "../../engine/tasks/link/predictions.js";
-import type { AnswerOptions, Prediction, Question } from "../../spec/prediction.js";
-import { embeddingHeaders, topHeaders } from "./output-columns.js";
-import { type AskedGraph, type GraphFiles, PredictedGraph } from "./predicted-graph.js";
-import { type AnswerLayout, answerByIds, checkCount, type LoadedModel, mostAnswers, unknownId } from "./predictor.js";
+import { typesRead } from "../../../spec/defaults/typed.js";
+import type { AnswerOptions, Prediction, Question } from "../../../spec/prediction.js";
+import { unworkable } from "../../../spec/problem.js";
+import type { TaskSpec } from "../../../spec/requests/task.js";
+import { rounded } from "../../targets/head.js";
+import type { AskedGraph, PredictorSource, ServedDataset } from "../predictor.js";
+import {
+  type AnswerLayout,
+  answerByIds,
+  checkCount,
+  datasetOf,
+  embeddingHeaders,
+  type LoadedModel,
+  mostAnswers,
+  unknownId,
+} from "../predictor.js";
+import type { OutputTensor } from "../tensors.js";
+import { EMBEDDING_TENSOR, ERROR_TENSOR, floatTensor, textTensor } from "../tensors.js";
+import { type LinkEnd, LinkPredictions } from "./predictions.js";
 
 /** A listed partner, with its id, takes as much of a reply as this many numbers. */
 const PARTNER_VALUES = 10;
@@ -17,15 +30,38 @@ const NOT_FINITE = {
   detail: "The model's outputs overflow here. Look for extreme values in the features of the node and its neighbours.",
 };
 
-/** Its questions have passed spec/defaults/question.ts. */
+const TOP_K = 10;
+
+/** The length of each node's list of partners, if it gets one. */
+export function linkTopK(task: TaskSpec, { nodeType, topK, embeddings }: AnswerOptions): number | undefined {
+  const ends = typesRead(task);
+  if (nodeType !== undefined && !ends.includes(nodeType)) {
+    const detail = `The model's links join nodes of type "${ends.join('" and "')}", not "${nodeType}".`;
+    throw unworkable("unknown-node-type", "/nodeType", `${detail} Name an end's type, or leave out "nodeType".`);
+  }
+  return topK ?? (embeddings ? undefined : TOP_K);
+}
+
+export const LINK_TENSORS: OutputTensor[] = [
+  { ...textTensor("top_ids", -1, -1), only: "nodes", row: ({ top }) => top?.map(({ id }) => id) },
+  { ...floatTensor("top_scores", -1, -1), only: "nodes", row: ({ top }) => top?.map(({ score }) => score) },
+  { ...floatTensor("score", -1), only: "pairs", row: ({ score }) => [score] },
+  { ...EMBEDDING_TENSOR, only: "nodes" },
+  ERROR_TENSOR,
+];
+
+const topHeaders = (k: number): string[] =>
+  Array.from({ length: k }, (_, i) => [`top_${i + 1}`, `score_${i + 1}`]).flat();
+
+/** Its questions have passed planning/question.ts. */
 export class LinkPredictor implements LoadedModel {
-  private readonly graph: PredictedGraph<LinkPredictions>;
+  private readonly dataset: ServedDataset;
   private readonly links: LinkPredictions;
   private readonly ends: LinkEnd[];
 
-  constructor(files: GraphFiles) {
-    this.graph = new PredictedGraph(files, (model) => new LinkPredictions(model));
-    this.links = this.graph.predictions;
+  constructor(source: PredictorSource) {
+    this.dataset = datasetOf(source);
+    this.links = new LinkPredictions({ ...source, data: this.dataset.graph });
     this.ends = this.links.ends;
   }
 
@@ -34,10 +70,11 @@ export class LinkPredictor implements LoadedModel {
   }
 
   layout({ nodeType, topK = 0, embeddings }: AnswerOptions): AnswerLayout {
-    const [{ type, count, partnerCount }, { embeddingWidth }] = [this.endOf(nodeType), this.links];
-    const [k, width] = [Math.min(topK, partnerCount), embeddings ? embeddingWidth : 0];
+    const { type, count, partnerCount } = this.endOf(nodeType);
+    const k = Math.min(topK, partnerCount);
+    const width = embeddings ? this.links.embeddingWidth : 0;
     return {
-      ids: this.graph.dataset.ids(type),
+      ids: this.dataset.ids(type),
       count,
       most: Math.min(
         mostAnswers(PARTNER_VALUES * k + width),
@@ -48,9 +85,10 @@ export class LinkPredictor implements LoadedModel {
   }
 
   predict(question: Question): Prediction[] {
-    const [{ pairs, nodes = [] }, end] = [question, this.endOf(question.nodeType)];
+    const { pairs, nodes = [] } = question;
+    const end = this.endOf(question.nodeType);
     checkCount(nodes.length, this.layout(question).most, "nodes");
-    const graph = this.graph.asked(question, { nodeType: end.type, relation: this.links.relation });
+    const graph = this.dataset.asked(question, { nodeType: end.type, relation: this.links.relation });
     if (pairs) return this.answerPairs(graph, pairs);
     return answerByIds(nodes, graph.ids(end.type), this.kindOf(end.type), (rows) =>
       this.answerNodes(graph, end, rows, question),
@@ -59,7 +97,6 @@ export class LinkPredictor implements LoadedModel {
 
   dispose(): void {
     this.links.dispose();
-    this.graph.removeFolder();
   }
 
   private endOf(nodeType?: string): LinkEnd {

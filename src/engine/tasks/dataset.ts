@@ -1,0 +1,22 @@
+// A stored dataset as tasks see it: the graph, and the user's ids for its rows.
+
+import type { GraphData } from "../graph/data.js";
+import { nodeSet } from "../graph/whole.js";
+
+export interface IdTable {
+  idOf(row: number): string;
+  /** −1 for an unknown id. */
+  rowOf(id: string): number;
+}
+
+export interface GraphWithIds {
+  graph: GraphData;
+  ids(nodeType: string): IdTable;
+}
+
+/** For each row of `type` in `from`, the row with its id in `to`, or −1. */
+export function matchRows(from: GraphWithIds, to: GraphWithIds, type: string): Int32Array {
+  const fromIds = from.ids(type);
+  const toIds = to.ids(type);
+  return new Int32Array(nodeSet(from.graph, type).count).map((_, row) => toIds.rowOf(fromIds.idOf(row)));
+}

@@ -1,0 +1,178 @@
+// What a task declares. The rest of the server reads it from the table in table.ts, and never asks which task it is.
+
+import type { TSchema } from "typebox";
+import type { ProfileRequest, TrainRequest } from "../../spec/job-request.js";
+import type { JobResult } from "../../spec/job-result.js";
+import type { ProfileSpec, TrainSpec } from "../../spec/job-spec.js";
+import type { AnswerOptions } from "../../spec/prediction.js";
+import type { DatasetReport } from "../../spec/report.js";
+import type { SamplerSpec } from "../../spec/requests/sampler.js";
+import type { TaskRequest, TaskSpec } from "../../spec/requests/task.js";
+import type { HostBlock } from "../graph/block.js";
+import type { Params } from "../ops/params.js";
+import type { Ranks } from "../ranks/ranks.js";
+import type { ProcessGroup, Shard } from "../samplers/shard.js";
+import type { TensorFile } from "../storage/safetensors.js";
+import type { Device } from "../tensor/device.js";
+import type { GraphWithIds } from "./dataset.js";
+import type { LoadedModel, PredictorSource } from "./predictor.js";
+import type { Batch, Task, TaskWithModel } from "./task.js";
+import type { OutputTensor, ServedModel } from "./tensors.js";
+
+export type DataKind = "graph" | "molecules";
+
+export interface TaskDefinition {
+  summary: string;
+  /** The values of `task.kind` that it covers, each with the scores that can pick its best epoch. */
+  kinds: Record<string, string[]>;
+  /** Besides those that every task has. */
+  options: Record<string, TSchema>;
+  /** What its dataset holds. */
+  data: DataKind;
+  /** What it scores, for messages: "links". */
+  subject: string;
+  /** Whether it is meant by a request that names no kind. If none is, the table's first for such data is taken. */
+  claims?(request: TaskRequest, report: DatasetReport): boolean;
+  /** Fills in `task`. Unless it `adapts`, the data changes no default that a preset's results depend on. */
+  resolve(request: TaskRequest, report: DatasetReport, adapts: boolean): TaskSpec;
+  /** Fills in the other sections, around the resolved `task`. */
+  defaults(request: TrainRequest, task: TaskSpec, report: DatasetReport, seed: number): Defaults;
+  /** Refuses another dataset, of the right `data`, that lacks what the model reads. */
+  checkDataset?(spec: TrainSpec, report: DatasetReport): void;
+  /** Nothing where a model without the graph would have nothing to learn from. */
+  perceptron(spec: TrainSpec): PerceptronPlan | undefined;
+  sizes: TaskSizes;
+  /** Reads and splits the examples. */
+  prepare(spec: TrainSpec, setting: TaskSetting): Examples;
+  identity: ExampleIdentity;
+  /** Only of a task that draws its batches with a sampler. One without takes each example whole. */
+  sampling?: TaskSampling;
+  serving: TaskServing;
+}
+
+export interface Defaults {
+  chosen: Pick<TrainSpec, "split" | "features" | "model" | "sampler" | "optimizer" | "stop">;
+  warnings: string[];
+}
+
+export interface PerceptronPlan {
+  dropout: number;
+  /** Enough for it to level off, however short the job was. */
+  fewestSteps: number;
+  /** By default one that draws no edge. */
+  sampler?: SamplerSpec;
+}
+
+/** What memory estimates need to know, from the report alone. */
+export interface TaskSizes {
+  trainCount(spec: TrainSpec, report: DatasetReport): number;
+  /** The width of the head. Without it the model has none, and its outputs are its state. */
+  outputs?(spec: TrainSpec, report: DatasetReport): number;
+  /** In bytes, what the loss takes in a step of `examples`, and what the task holds throughout. */
+  overhead?(spec: TrainSpec, report: DatasetReport, examples: number): { step: number; held: number };
+  /** Of a task without `sampling`, in bytes: the weights, a step of `examples`, and what is kept between epochs. */
+  wholeBatch?(
+    spec: TrainSpec,
+    report: DatasetReport,
+    examples: number,
+  ): { weights: number; step: number; kept: number };
+}
+
+export interface TaskSetting {
+  dataset: GraphWithIds;
+  scratchFolder: string;
+  /** Where partitions are kept for later jobs. */
+  partitionFolder: string;
+  /** This rank's, of a partitioned graph. */
+  shard?: Shard;
+  /** The file of the model that the job starts from. */
+  origin?: TensorFile;
+  /** One of SPLIT_CODES for each example: the most that the origin's weights saw of it. */
+  earlierParts?: Uint8Array;
+}
+
+export interface BuildOptions {
+  ranks: Ranks;
+  /** A model's file. Nothing that it describes is fitted again. */
+  origin?: TensorFile;
+  /** Nothing reads an edge, so the task may leave them out. */
+  edgeless?: boolean;
+}
+
+export interface SplitExamples {
+  /** The rows of the split's CSV file, from its header on. */
+  splitTable(): Iterable<string[]>;
+}
+
+/** A job's examples, read and split. Any number of models can be built on them, one after another. */
+export interface Examples extends SplitExamples {
+  trainCount: number;
+  /** One of SPLIT_CODES for each example. */
+  parts: Uint8Array;
+  /** Refuses data that could be read in more than one way. */
+  check?(): void;
+  /** With fresh weights. `spec` may differ from the prepared one in all but its split and what it predicts. */
+  build(spec: TrainSpec, options: BuildOptions): TaskWithModel;
+}
+
+/** How an example is recognised in another dataset, so that a job with `from` holds out none that was trained on. */
+export interface ExampleIdentity {
+  count(dataset: GraphWithIds, task: TaskSpec): number;
+  /** For each example of `from`, the same one in `to`, or −1. */
+  match(from: GraphWithIds, to: GraphWithIds, task: TaskSpec): Int32Array;
+  /** A SHA-256 of what the examples are, besides their nodes' ids. */
+  digest?(dataset: GraphWithIds, task: TaskSpec): string;
+  /** The parts of a stored model that kept no record of them. */
+  redraw(dataset: GraphWithIds, spec: TrainSpec): Uint8Array;
+}
+
+export type ProfileSubject = Pick<ProfileSpec, "task" | "split">;
+
+/** How examples become seeds, and what a profile job draws. */
+export interface TaskSampling {
+  /** The nodes that a batch of `examples` starts from; by default one for each. */
+  seeds?(task: TaskRequest, examples: number): number;
+  resolveProfile(request: ProfileRequest, report: DatasetReport, seed: number): ProfileSubject & { warnings: string[] };
+  /** A profile's examples in an epoch, and the bytes of its lists of them. */
+  profileSize(subject: ProfileSubject, report: DatasetReport): { count: number; bytes: number };
+  openProfile(spec: ProfileSpec, setting: ProfileSetting): Profiled;
+}
+
+export interface ProfileSetting {
+  dataset: GraphWithIds;
+  partitionFolder: string;
+  group: ProcessGroup;
+  layers: number;
+  device?: Device;
+}
+
+export interface Profiled extends Pick<Task, "itemCount" | "sample">, Partial<SplitExamples> {
+  /** How many of a batch's examples this rank's shard holds. */
+  localItems(batch: Batch): number;
+  /** Makes the function that says what is wrong with a batch, given its blocks on the host. */
+  checker(): (batch: Batch, blocks: HostBlock[]) => string | undefined;
+  /** A batch's examples in the user's ids, as the lists of its dump. */
+  listsOf(batch: Batch): Record<string, Iterable<unknown>>;
+  result?: Partial<JobResult>;
+}
+
+/** The fields of a predict request that hold what is asked about. */
+export const INPUT_FIELDS = ["nodes", "molecules", "pairs"] as const;
+export type InputField = (typeof INPUT_FIELDS)[number];
+
+export interface TaskServing {
+  inputs: InputField[];
+  /** Those that a request without any is asked for, and a sentence that does so. */
+  usual: InputField[];
+  advice: string;
+  /** Whether a question may `add` to the graph. */
+  grows: boolean;
+  /** Only of a task that ranks: the length of each node's list, if it gets one. */
+  topK?(task: TaskSpec, options: AnswerOptions): number | undefined;
+  /** Under the Open Inference Protocol. */
+  tensors(model: ServedModel): OutputTensor[];
+  /** Builds the model of a file on `params`, without any data, or throws. Gives the names of its other weights. */
+  checkFile(file: TensorFile, params: Params): string[];
+  /** On the active backend. */
+  load(source: PredictorSource): LoadedModel;
+}

@@ -1,0 +1,73 @@
+// A graph task's examples: whole molecules.
+
+import { createHash } from "node:crypto";
+import type { TrainSpec } from "../../../spec/job-spec.js";
+import { unworkable } from "../../../spec/problem.js";
+import type { ColumnTask } from "../../../spec/requests/task.js";
+import { MOLECULE_TYPE } from "../../graph/data.js";
+import { elementSymbol } from "../../graph/elements.js";
+import { nodeSet } from "../../graph/whole.js";
+import type { TensorFile } from "../../storage/safetensors.js";
+import { columnTask } from "../../targets/defaults.js";
+import type { GraphWithIds } from "../dataset.js";
+import { matchRows } from "../dataset.js";
+import type { ExampleIdentity, Examples, TaskSetting } from "../definition.js";
+import { rememberLast } from "../remember.js";
+import { ROW_IDENTITY, splitRows } from "../rows.js";
+import { unpackMoleculeModel } from "./model-file.js";
+import type { MoleculeDescription } from "./network.js";
+import { elementsAmong, storedMolecules } from "./stored.js";
+import { readGraphTargets } from "./targets.js";
+import { createGraphTask } from "./task.js";
+
+/** A stored model has an input for each of its own elements, and for no other. */
+function elementsFor(found: number[], origin?: MoleculeDescription): number[] {
+  if (!origin) return found;
+  const unknown = found.filter((element) => !origin.elements.includes(element)).map(elementSymbol);
+  if (unknown.length === 0) return origin.elements;
+  const reason = `Training molecules have ${unknown.join(" and ")}, for which the model that the job starts from has no input.`;
+  throw unworkable("new-element", "/from", `${reason} Take them out, or leave out "from" to train a new model.`);
+}
+
+export function prepareMolecules(prepared: TrainSpec, setting: TaskSetting): Examples {
+  const { graph } = setting.dataset;
+  const nodes = nodeSet(graph, MOLECULE_TYPE);
+  const moleculeAt = storedMolecules(graph);
+  const columnsOf = rememberLast((task: ColumnTask, origin?: TensorFile) =>
+    readGraphTargets(nodes, task, moleculeAt, origin && unpackMoleculeModel(origin)),
+  );
+  const { split, ...examples } = splitRows(prepared, setting, columnsOf(columnTask(prepared), setting.origin));
+  const found = elementsAmong(moleculeAt, split.train);
+  return {
+    ...examples,
+    build(spec, { ranks, origin }) {
+      const { strata, fit } = columnsOf(columnTask(spec), origin);
+      const elements = elementsFor(found, origin && unpackMoleculeModel(origin));
+      return createGraphTask(spec, ranks, { moleculeAt, elements, split, strata, targets: fit(split.train, elements) });
+    },
+  };
+}
+
+function digestMolecules({ graph }: GraphWithIds): string[] {
+  const moleculeAt = storedMolecules(graph);
+  return Array.from({ length: nodeSet(graph, MOLECULE_TYPE).count }, (_, row) => {
+    const { elements, positions, bonds } = moleculeAt(row);
+    return createHash("sha256").update(elements).update(positions).update(bonds).digest("base64");
+  });
+}
+
+/** A molecule without a name has its place as its id, so the same structure counts for more than the same id. */
+function matchMolecules(from: GraphWithIds, to: GraphWithIds): Int32Array {
+  const before = digestMolecules(from);
+  const after = digestMolecules(to);
+  const rowOf = new Map(after.map((digest, row) => [digest, row]));
+  return matchRows(from, to, MOLECULE_TYPE).map((row, i) =>
+    after[row] === before[i] ? row : (rowOf.get(before[i]) ?? row),
+  );
+}
+
+export const MOLECULE_IDENTITY: ExampleIdentity = {
+  ...ROW_IDENTITY,
+  match: matchMolecules,
+  digest: (dataset) => createHash("sha256").update(digestMolecules(dataset).join()).digest("hex"),
+};

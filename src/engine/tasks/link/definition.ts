@@ -1,0 +1,62 @@
+import { findRelation } from "../../../spec/defaults/look-up.js";
+import { edgeTotal } from "../../../spec/sums.js";
+import { checkNetworkFile } from "../../network/description-check.js";
+import { storedSpec } from "../../network/model-file.js";
+import type { TaskDefinition } from "../definition.js";
+import { resolveFeatures } from "../feature-defaults.js";
+import { createDecoder } from "./decoder.js";
+import { DEGREE_OBSTACLE, linkDefaults } from "./defaults.js";
+import { LINK_IDENTITY, prepareLinks } from "./examples.js";
+import { LINK_KIND, LINK_METRICS, LINK_OPTIONS, linkTask, resolveLinkSplit, resolveLinkTask } from "./options.js";
+import { LINK_TENSORS, LinkPredictor, linkTopK } from "./predictor.js";
+import { LINK_SAMPLING } from "./profile.js";
+
+/** A pair's logit, its share of the softmax, and their gradient. */
+const SCORE_BYTES = 12;
+/** The split's lists and marks, the links by either end, and two copies of the edges that carry messages. */
+const LINK_EDGE_BYTES = 24;
+
+export const link: TaskDefinition = {
+  summary: "Predicts the edges of one relation: the scores of pairs, and each node's likeliest new partners",
+  kinds: { [LINK_KIND]: LINK_METRICS },
+  options: LINK_OPTIONS,
+  data: "graph",
+  subject: "links",
+  claims: (request) => Object.keys(LINK_OPTIONS).some((option) => request[option] !== undefined),
+  resolve: resolveLinkTask,
+  defaults: linkDefaults,
+  checkDataset({ features, task }, report) {
+    findRelation(report, task.relation, "/dataset");
+    resolveFeatures(features, report, task, { pointer: "/dataset", degreeObstacle: DEGREE_OBSTACLE });
+  },
+  // Without columns, its embeddings still learn from the links that they are trained on.
+  perceptron: () => ({ dropout: 0, fewestSteps: 200 }),
+  sizes: {
+    trainCount: ({ task, split, seed }, report) =>
+      resolveLinkSplit(split, findRelation(report, task.relation), seed).trainCount,
+    overhead(spec, report, links) {
+      const { negatives, sharedNegatives } = linkTask(spec);
+      return {
+        step: SCORE_BYTES * links * (1 + negatives + sharedNegatives),
+        held: LINK_EDGE_BYTES * edgeTotal(report),
+      };
+    },
+  },
+  prepare: prepareLinks,
+  identity: LINK_IDENTITY,
+  sampling: LINK_SAMPLING,
+  serving: {
+    inputs: ["nodes", "pairs"],
+    usual: ["nodes", "pairs"],
+    advice: 'Send "pairs", or ids in "nodes"',
+    grows: true,
+    topK: linkTopK,
+    tensors: () => LINK_TENSORS,
+    checkFile(file, params) {
+      const { outputs, embeddings } = checkNetworkFile(file, params, true);
+      createDecoder(linkTask(storedSpec(file)), outputs, params);
+      return embeddings;
+    },
+    load: (source) => new LinkPredictor(source),
+  },
+};

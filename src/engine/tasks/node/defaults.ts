@@ -1,0 +1,59 @@
+// Chooses what a train request on a graph's nodes leaves out.
+
+import { findNodeType } from "../../../spec/defaults/look-up.js";
+import { resolveSplit } from "../../../spec/defaults/split.js";
+import type { TrainRequest } from "../../../spec/job-request.js";
+import type { DatasetReport } from "../../../spec/report.js";
+import type { ColumnTask } from "../../../spec/requests/task.js";
+import { readsEdges } from "../../models/create.js";
+import { refuseMoleculeOptions, resolveModel } from "../../models/defaults.js";
+import type { Sizes } from "../../models/kind.js";
+import { batchesPerEpoch, depthsOf, resolveSampler, samplerWarnings } from "../../samplers/defaults.js";
+import { checkCodes, isMultiLabel, labelledCount } from "../../targets/defaults.js";
+import type { Defaults } from "../definition.js";
+import { featureWarnings, resolveFeatures } from "../feature-defaults.js";
+import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
+
+/** Below this many, a model overfits without weight decay. */
+const FEW_NODES = 5000;
+/** From this many training nodes, an epoch has steps enough for a wider model. */
+const MANY_NODES = 50_000;
+
+function sizesFor(trainCount: number): Omit<Sizes, "layers" | "deepLayers"> {
+  const many = trainCount >= MANY_NODES;
+  const hidden = many ? 256 : 128;
+  return { hidden, narrow: many ? hidden : 64, heads: 8, attended: hidden, dropout: 0.5 };
+}
+
+export function nodeDefaults(request: TrainRequest, task: ColumnTask, report: DatasetReport, seed: number): Defaults {
+  const nodes = findNodeType(report, task.nodeType, "/task/nodeType");
+  const labelled = labelledCount(task, nodes);
+  const { split, trainCount } = resolveSplit(request.split, nodes, labelled, seed);
+  if (!request.from) checkCodes(task, nodes);
+  const multiLabel = isMultiLabel(task, nodes);
+  const facts = { trainCount, report };
+  refuseMoleculeOptions(request.model);
+  const model = resolveModel(request.model, { ...sizesFor(trainCount), ...depthsOf(request.sampler) });
+  const sampler = resolveSampler(request.sampler, { ...facts, edgeless: !readsEdges(model), layers: model.layers });
+  const steps = Math.ceil(batchesPerEpoch(sampler, trainCount) / (request.optimizer?.accumulate ?? 1));
+  // Micro-F1 stays flat for long stretches, until outputs cross their threshold.
+  const stop = resolveStop(request.stop, steps, { length: 1000, patience: multiLabel ? 100 : 50 });
+  const few = trainCount < FEW_NODES;
+  // A loss that is averaged over many labels has gradients too small to stand up to decay.
+  const usual = { learningRate: few ? 0.01 : 0.003, weightDecay: few && !multiLabel ? 5e-4 : 0 };
+  const chosen = {
+    split,
+    features: resolveFeatures(request.features, report, task, {
+      splitBy: "column" in split ? split.column : undefined,
+      adapts: !request.preset && readsEdges(model),
+    }),
+    model,
+    sampler,
+    optimizer: resolveOptimizer(request.optimizer, usual),
+    stop,
+  };
+  return {
+    chosen,
+    warnings: [...featureWarnings(request.features, report, task), ...samplerWarnings(request.sampler, sampler)],
+  };
+}

@@ -1,0 +1,56 @@
+// A node model loaded on a dataset, answering by the user's ids.
+
+import type { AnswerOptions, Prediction, Question } from "../../../spec/prediction.js";
+import { unworkable } from "../../../spec/problem.js";
+import { nodeSet } from "../../graph/whole.js";
+import type { PredictorSource, ServedDataset } from "../predictor.js";
+import { type AnswerLayout, answerByIds, checkCount, datasetOf, headLayout, type LoadedModel } from "../predictor.js";
+import { type NodePredictions, predictNodes } from "./predictions.js";
+
+export class NodePredictor implements LoadedModel {
+  readonly predictions: NodePredictions;
+  private readonly dataset: ServedDataset;
+  private readonly nodeType: string;
+
+  constructor(source: PredictorSource) {
+    this.dataset = datasetOf(source);
+    this.predictions = predictNodes({ ...source, data: this.dataset.graph });
+    this.nodeType = this.predictions.description.spec.task.nodeType;
+  }
+
+  get bytes(): number {
+    return this.predictions.layers.bytes;
+  }
+
+  layout({ nodeType, embeddings = false }: AnswerOptions): AnswerLayout {
+    if (nodeType !== undefined && nodeType !== this.nodeType) {
+      throw unworkable(
+        "unknown-node-type",
+        "/nodeType",
+        `The model predicts nodes of type "${this.nodeType}", not "${nodeType}".`,
+      );
+    }
+    const { description, valuesEach } = this.predictions;
+    const embeddingWidth = valuesEach(embeddings) - valuesEach(false);
+    const { dataset } = this;
+    return {
+      ids: dataset.ids(this.nodeType),
+      count: nodeSet(dataset.graph, this.nodeType).count,
+      ...headLayout(description.head, embeddingWidth),
+    };
+  }
+
+  predict(question: Question): Prediction[] {
+    const { nodes = [], embeddings = false } = question;
+    const { nodeType } = this;
+    checkCount(nodes.length, this.layout(question).most, "nodes");
+    const graph = this.dataset.asked(question, { nodeType });
+    return answerByIds(nodes, graph.ids(nodeType), "node", (rows) =>
+      this.predictions.read(rows, embeddings, graph.growth),
+    );
+  }
+
+  dispose(): void {
+    this.predictions.layers.dispose();
+  }
+}

@@ -1,0 +1,55 @@
+// What the tasks share whose examples are the labelled rows of one node type.
+
+import { findNodeType } from "../../spec/defaults/look-up.js";
+import { resolveSplit, SPLITS } from "../../spec/defaults/split.js";
+import type { TrainSpec } from "../../spec/job-spec.js";
+import type { DatasetReport, NodeTypeReport } from "../../spec/report.js";
+import { nodeSet } from "../graph/whole.js";
+import type { Split } from "../splits/nodes.js";
+import { partsOfNodes, splitNodes } from "../splits/nodes.js";
+import { columnTask, labelledCount, outputWidth } from "../targets/defaults.js";
+import { readTargets } from "../targets/read.js";
+import type { TargetColumns } from "../targets/targets.js";
+import { matchRows } from "./dataset.js";
+import type { ExampleIdentity, Examples, TaskSetting, TaskSizes } from "./definition.js";
+
+function rowsOf({ task }: TrainSpec, report: DatasetReport): NodeTypeReport {
+  return findNodeType(report, task.nodeType, "/dataset");
+}
+
+export const ROW_SIZES = {
+  trainCount(spec, report) {
+    const nodes = rowsOf(spec, report);
+    return resolveSplit(spec.split, nodes, labelledCount(columnTask(spec), nodes), spec.seed).trainCount;
+  },
+  outputs: (spec, report) => outputWidth(columnTask(spec), rowsOf(spec, report)),
+} satisfies TaskSizes;
+
+export const ROW_IDENTITY: ExampleIdentity = {
+  count: ({ graph }, { nodeType }) => nodeSet(graph, nodeType).count,
+  match: (from, to, { nodeType }) => matchRows(from, to, nodeType),
+  redraw({ graph }, spec) {
+    const nodes = nodeSet(graph, spec.task.nodeType);
+    return partsOfNodes(splitNodes(nodes, readTargets(nodes, columnTask(spec)).strata, spec.split), nodes.count);
+  },
+};
+
+export function splitRows(
+  spec: TrainSpec,
+  { dataset, earlierParts }: TaskSetting,
+  { strata, checkCodes }: Omit<TargetColumns, "fit">,
+): Omit<Examples, "build"> & { split: Split } {
+  const nodes = nodeSet(dataset.graph, spec.task.nodeType);
+  const split = splitNodes(nodes, strata, spec.split, earlierParts);
+  return {
+    split,
+    trainCount: split.train.length,
+    parts: partsOfNodes(split, nodes.count),
+    check: spec.task.unlabelled ? undefined : checkCodes,
+    *splitTable() {
+      const ids = dataset.ids(nodes.name);
+      yield ["id", "split"];
+      for (const name of SPLITS) for (const row of split[name]) yield [ids.idOf(row), name];
+    },
+  };
+}

@@ -1,0 +1,50 @@
+// Opens a train job's dataset, and reads and splits its examples.
+
+import { openDataset } from "../../datasets/store/open.js";
+import { packEarlierSplit } from "../../engine/splits/record.js";
+import type { TensorFile } from "../../engine/storage/safetensors.js";
+import type { Examples } from "../../engine/tasks/definition.js";
+import { taskOf } from "../../engine/tasks/table.js";
+import type { TrainSpec } from "../../spec/job-spec.js";
+import type { RunContext } from "./context.js";
+import { lineageWarnings, readEarlierSplit, recordSplit } from "./lineage.js";
+import { readOrigin } from "./origin.js";
+import { partitionFolder } from "./partition.js";
+import { joinProcessGroup } from "./process-group.js";
+import { writeSplit } from "./split-file.js";
+
+export interface Prepared {
+  examples: Examples;
+  /** The file of the model that the job starts from. */
+  origin?: TensorFile;
+  /** What every model file and checkpoint of the job says of its split. */
+  splitRecord: TensorFile;
+  /** What a checkpoint needs besides, so that the job splits in the same way when it resumes. */
+  resumption: TensorFile[];
+  warnings: string[];
+}
+
+/** It writes the job's split file too. */
+export async function prepare(spec: TrainSpec, context: RunContext): Promise<Prepared> {
+  const origin = await readOrigin(spec, context);
+  const earlier = origin && (await readEarlierSplit(spec, context, origin));
+  const dataset = openDataset(context.datasetFolder);
+  const { ranks, shard } = joinProcessGroup(dataset.graph, spec.runtime, context);
+  const examples = taskOf(spec.task).prepare(spec, {
+    dataset,
+    scratchFolder: context.scratchFolder,
+    partitionFolder: partitionFolder(context),
+    shard,
+    origin,
+    earlierParts: earlier?.parts,
+  });
+  if (ranks.rank === 0) writeSplit(context.outputFolder, examples.splitTable());
+  if (!context.checkpointFile) examples.check?.();
+  return {
+    examples,
+    origin,
+    splitRecord: await recordSplit(spec, context.datasetFolder, examples.parts, earlier),
+    resumption: earlier ? [packEarlierSplit(earlier)] : [],
+    warnings: lineageWarnings(spec, examples.parts, earlier),
+  };
+}
