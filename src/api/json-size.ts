@@ -15,7 +15,9 @@ const tooMany = (what: string, most: number, things: string): Problem =>
 export function checkJsonSize(text: string, what: string): void {
   /** Of each open object, by depth. */
   const keys = [0];
-  let [depth, containers, values] = [0, 0, 1];
+  let depth = 0;
+  let containers = 0;
+  let values = 1;
   for (let at = 0; at < text.length && depth >= 0; at++) {
     const code = text.charCodeAt(at);
     if (code === QUOTE) {

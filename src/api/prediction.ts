@@ -13,7 +13,8 @@ const MACHINE_BYTES = machineMemory();
 
 /** One model may exceed the predictor's budget, but not the memory that this process gives to jobs. */
 function checkMemory({ worker }: Services, { name, version, bytes }: ModelRow): void {
-  const [needed, most] = [servingBytes(bytes), worker.registration?.capacity.memoryBytes ?? MACHINE_BYTES];
+  const needed = servingBytes(bytes);
+  const most = worker.registration?.capacity.memoryBytes ?? MACHINE_BYTES;
   if (needed <= most) return;
   const detail = `${name}@${version} needs about ${Math.ceil(needed / 2 ** 20)} MB of memory to predict, and this server has ${Math.floor(most / 2 ** 20)} MB. Raise NODEWISE_MEMORY_MB, or run an inference job on a larger worker.`;
   throw new Problem(422, "not-enough-memory", detail);

@@ -61,7 +61,8 @@ function countElements({ name, shape }: InputTensor): number {
 /** The tensor's elements as text, from its `data` or from the bytes that follow the JSON. */
 export function readElements(input: InputTensor, tail: Buffer): string[] {
   const { name, datatype, data } = input;
-  const [count, size] = [countElements(input), input.parameters?.binary_data_size];
+  const count = countElements(input);
+  const size = input.parameters?.binary_data_size;
   if ((data === undefined) === (size === undefined))
     throw malformed("/inputs/0", `The input "${name}" needs either "data" or "parameters.binary_data_size".`);
   if ((size ?? 0) !== tail.length) {

@@ -60,10 +60,8 @@ export function systemRoutes(app: App, services: Services): void {
       },
     },
     async ({ caller }) => {
-      const [hardware, workers] = [
-        await services.machine.describe(),
-        await liveWorkers(services, managedProject(caller)),
-      ];
+      const hardware = await services.machine.describe();
+      const workers = await liveWorkers(services, managedProject(caller));
       return {
         version: VERSION,
         database: services.database.embedded ? ("embedded" as const) : ("postgres" as const),

@@ -59,7 +59,8 @@ function checkEncoder(type: string, { columns, derivations }: Encoder, { relatio
   need(areDistinct(columns.map(({ name }) => name)), `The columns of "${type}" list one twice.`);
   need(Value.Check(Type.Array(Derivation), derivations), `A derived input of "${type}" is unknown or incomplete.`);
   for (const [i, own] of derivations.entries()) {
-    const [name, column] = [`The ${own.kind} input "${own.column}" of "${type}"`, columns.at(i - derivations.length)];
+    const name = `The ${own.kind} input "${own.column}" of "${type}"`;
+    const column = columns.at(i - derivations.length);
     const width = derivedWidth(own);
     need(column?.name === derivedName(own) && column.width === width, `${name} has no column of width ${width}.`);
     if (own.kind !== "degree" || !relations) continue;

@@ -55,7 +55,8 @@ class GivenFeatures {
   }
 
   patch(growth: Growth): Patch | undefined {
-    const [{ derivations, shift }, given] = [this.encoder, growth.nodes[this.nodes.name]];
+    const { derivations, shift } = this.encoder;
+    const given = growth.nodes[this.nodes.name];
     const gains = new Map(
       derivations.flatMap((own) => (own.kind === "degree" ? [[own, this.gains(growth, own)]] : [])),
     );
@@ -140,7 +141,8 @@ class GivenFeatures {
 
 /** `rows` rise. */
 function denseCopy(selection: Selection, rows: Int32Array): Float32Array {
-  const [values, read] = [new Float32Array(rows.length * selection.width), rowReader(selection)];
+  const values = new Float32Array(rows.length * selection.width);
+  const read = rowReader(selection);
   for (const [i, row] of rows.entries()) {
     read(row, (place, value) => {
       values[i * selection.width + place] = value;
@@ -165,7 +167,8 @@ export class GivenInput {
   patches(growth: Growth): Record<string, Patch | undefined> {
     const { data, description, whole, unseenRows } = this.network;
     return mapTypes(whole, (_, type) => {
-      const [nodes, unseen] = [nodeSet(data, type), unseenRows[type]];
+      const nodes = nodeSet(data, type);
+      const unseen = unseenRows[type];
       if (!unseen) {
         this.features[type] ??= new GivenFeatures(data, nodes, description.encoders[type]);
         return this.features[type].patch(growth);

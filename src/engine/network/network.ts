@@ -94,7 +94,8 @@ export function createNetwork(
   const features: Record<string, Features> = {};
   const tables: Record<string, [count: number, width: number]> = {};
   for (const type of typesByLayer(model, relations, read)[0]) {
-    const [nodes, { embedding }] = [nodeSet(data, type), featuresOf(spec, type)];
+    const nodes = nodeSet(data, type);
+    const { embedding } = featuresOf(spec, type);
     if (embedding) tables[type] = [nodes.count, embedding];
     else {
       encoded[type] ??= encodeFeatures(
@@ -118,7 +119,8 @@ export function createNetwork(
     ...mapTypes(tables, (shape, type) => learnedInput(type, shape, params, head ? "spectral" : "normal")),
   });
   const outputs = head?.names.length ?? stateWidth(model);
-  const [inputs, learned] = [mapTypes(input.whole, rowWidth), Object.keys(tables)];
+  const inputs = mapTypes(input.whole, rowWidth);
+  const learned = Object.keys(tables);
   return {
     description: { ...description, relations },
     graph,

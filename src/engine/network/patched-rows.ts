@@ -18,17 +18,20 @@ function placeIn({ rows }: Patch, v: number): number {
 }
 
 function patchedSparse(kept: SparseRows, patch: Patch, ids: Int32Array): SparseRows {
-  const [{ width }, given] = [kept, patch.table.dataSync<"float32">()];
+  const { width } = kept;
+  const given = patch.table.dataSync<"float32">();
   const pieces = Array.from(ids, (v) => {
     const place = placeIn(patch, v);
-    const [from, to] = [kept.offsets[v], kept.offsets[v + 1]];
+    const from = kept.offsets[v];
+    const to = kept.offsets[v + 1];
     if (place < 0) return { indices: kept.indices.subarray(from, to), values: kept.values.subarray(from, to) };
     const row = given.subarray(place * width, (place + 1) * width);
     return { indices: [...row.keys()].filter((column) => row[column] !== 0), values: row.filter((x) => x !== 0) };
   });
   const offsets = new Float64Array(ids.length + 1);
   for (const [i, { values }] of pieces.entries()) offsets[i + 1] = offsets[i] + values.length;
-  const [indices, values] = [new Int32Array(offsets[ids.length]), new Float32Array(offsets[ids.length])];
+  const indices = new Int32Array(offsets[ids.length]);
+  const values = new Float32Array(offsets[ids.length]);
   for (const [i, piece] of pieces.entries()) {
     indices.set(piece.indices, offsets[i]);
     values.set(piece.values, offsets[i]);

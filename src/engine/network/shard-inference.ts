@@ -31,7 +31,8 @@ export function inferShard(
   const work = edgeCount(graph) + nodeCount(graph, "sources") / shard.ranks.size;
   const pieces = Math.max(...gatherValues(shard.ranks, Math.ceil(work / piece)));
   const builder = new BlockBuilder(graph);
-  const [first, layers]: [Tables, Tables[]] = [{}, model.layers.map(() => ({}))];
+  const first: Tables = {};
+  const layers: Tables[] = model.layers.map(() => ({}));
   const keep = (tables: Tables, state: State, ids: NodeIds): void => {
     for (const [type, rows] of Object.entries(state)) {
       if (isSparse(rows)) continue;

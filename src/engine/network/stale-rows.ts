@@ -27,7 +27,8 @@ function neededRows(
   const seen = mapTypes(sizes, (count) => new Uint8Array(count));
   const nodes = mapTypes(sizes, (): number[] => []);
   const reach = (type: string, found: ArrayLike<number>): void => {
-    const [marks, list] = [seen[type], nodes[type]];
+    const marks = seen[type];
+    const list = nodes[type];
     for (let i = 0; i < found.length; i++) {
       if (marks[found[i]]) continue;
       marks[found[i]] = 1;

@@ -32,7 +32,9 @@ export async function profile(
   host: ProfileHost,
 ): Promise<Omit<Trained, "metrics">> {
   const stop = { ...limits, patience: null };
-  const [plan, pacer, clock] = [new EpochPlan(itemCount, sampler.dropLast), new Pacer(logEvery), new StepClock()];
+  const plan = new EpochPlan(itemCount, sampler.dropLast);
+  const pacer = new Pacer(logEvery);
+  const clock = new StepClock();
   const began = now();
   const { ranks = ALONE } = host;
   const rank = { items: 0, localItems: 0, sampleSeconds: 0 };
@@ -47,7 +49,8 @@ export async function profile(
     const request = plan.request(cursor);
     const batch = sample(request);
     const seconds = now() - started;
-    const [sizes, items] = [sizesOfAll(ranks, sizesOf(batch.blocks)), request.to - request.from];
+    const sizes = sizesOfAll(ranks, sizesOf(batch.blocks));
+    const items = request.to - request.from;
     clock.add(seconds);
     rank.items += batch.items.length;
     rank.localItems += host.localItems(batch);

@@ -47,7 +47,8 @@ export function findPair(relation: StoredRelation, u: number, v: number): number
 
 function groupEdges(relation: StoredRelation): Groups {
   const { offsets, sources } = relation;
-  const [groupOf, oneType] = [new Int32Array(sources.length), relation.src === relation.dst];
+  const groupOf = new Int32Array(sources.length);
+  const oneType = relation.src === relation.dst;
   let count = 0;
   for (let v = 0; v + 1 < offsets.length; v++) {
     for (let e = offsets[v]; e < offsets[v + 1]; e++) {
@@ -85,7 +86,8 @@ function earlierOfGroups(earlierParts: Uint8Array, { groupOf, count }: Groups): 
 }
 
 function earliestTimes(relation: Relation, column: string, { groupOf, count }: Groups): Float64Array {
-  const [times, earliest] = [readTimes(relation, column), new Float64Array(count).fill(Infinity)];
+  const times = readTimes(relation, column);
+  const earliest = new Float64Array(count).fill(Infinity);
   if (!times || times.includes(Number.NaN))
     throw refuseSplit(`The edge column "${column}" has blanks. Fill them in, or set split.kind to "random".`);
   for (let e = 0; e < times.length; e++)
@@ -139,9 +141,12 @@ function withholdLater(relation: Relation, column: string, from: number, hidden?
 export function splitLinks(data: GraphData, triple: string[], spec: SplitSpec, earlierParts?: Uint8Array): LinkSplit {
   const { relations } = wholeGraph(data);
   const r = data.relations.findIndex((relation) => isRelation(relation, triple));
-  const [stored, target] = [data.relations[r], relations[r]];
-  const [groups, symmetric] = [groupEdges(target), isSymmetric(stored)];
-  let [parts, future]: [Uint8Array, number] = [new Uint8Array(), Infinity];
+  const stored = data.relations[r];
+  const target = relations[r];
+  const groups = groupEdges(target);
+  const symmetric = isSymmetric(stored);
+  let parts: Uint8Array = new Uint8Array();
+  let future: number = Infinity;
   if (spec.kind === "given") parts = givenParts(stored, spec.column ?? "split", groups);
   else if (spec.kind === "random")
     parts = partsInOrder(

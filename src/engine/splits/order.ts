@@ -13,7 +13,8 @@ export function partsInOrder(
   spec: SplitSpec & { kind: "random" },
   earlier?: Uint8Array,
 ): Uint8Array {
-  const [parts, sizes] = [new Uint8Array(order.length), splitSizes(spec, order.length)];
+  const parts = new Uint8Array(order.length);
+  const sizes = splitSizes(spec, order.length);
   if (sizes.train + sizes.val + sizes.test > order.length || SPLITS.some((name) => sizes[name] < 0))
     throw refuseSplit(
       `The split asks for more than the ${order.length} distinct items that there are. Lower its sizes.`,
@@ -38,7 +39,8 @@ export function partsByGroup(
 ): Uint8Array {
   let count = groups.reduce((most, group) => Math.max(most, group + 1), 0);
   const groupOf = groups.map((group) => (group < 0 ? count++ : group));
-  const [members, partOf] = [new Int32Array(count), new Uint8Array(count)];
+  const members = new Int32Array(count);
+  const partOf = new Uint8Array(count);
   for (const group of groupOf) members[group]++;
   const sizes = splitSizes(spec, groups.length);
   const wanted = [groups.length - sizes.train - sizes.val - sizes.test, sizes.train, sizes.val, sizes.test];
@@ -71,7 +73,8 @@ export function partStarts(times: Float64Array, spec: SplitSpec & { kind: "time"
   const sorted = times.toSorted();
   const sizes = splitSizes({ train: spec.train ?? {}, val: spec.val ?? {}, test: spec.test ?? {} }, sorted.length);
   const starts = { train: -Infinity, val: Infinity, test: Infinity };
-  let [end, asked] = [sorted.length, sorted.length];
+  let end = sorted.length;
+  let asked = sorted.length;
   for (const name of SPLITS.toReversed()) {
     const { from } = spec[name] ?? { from: -Infinity };
     asked = from === undefined ? asked - sizes[name] : Number.NaN;

@@ -26,7 +26,8 @@ function classWeights(
   counts: Float64Array,
 ): Float32Array | undefined {
   if (classWeight === "none") return undefined;
-  const [rows, present] = [sum(counts), counts.filter((count) => count > 0).length];
+  const rows = sum(counts);
+  const present = counts.filter((count) => count > 0).length;
   if (classWeight === "balanced")
     return Float32Array.from(counts, (count) => (count > 0 ? rows / (present * count) : 1));
   const given = new Map(Object.entries(classWeight));
@@ -39,7 +40,8 @@ function classWeights(
 /** `ranked` are the classes that `auc` and `ap` are a mean over. */
 function classScorer(head: ClassHead, codes: Int32Array, ranked: number[]): Scorer {
   const { names } = head;
-  const [counts, rankings] = [new F1Counts(names.length), ranked.map(() => new Ranking())];
+  const counts = new F1Counts(names.length);
+  const rankings = ranked.map(() => new Ranking());
   const confusion = names.length <= MOST_CONFUSED ? new Int32Array(names.length ** 2) : undefined;
   const reliability = new Reliability();
   let loss = 0;
@@ -48,7 +50,9 @@ function classScorer(head: ClassHead, codes: Int32Array, ranked: number[]): Scor
   return {
     add(row, raw) {
       const outputs = logitsOf(head, raw);
-      const [actual, predicted, total] = [codes[row], decide(head, outputs), logSumExp(outputs)];
+      const actual = codes[row];
+      const predicted = decide(head, outputs);
+      const total = logSumExp(outputs);
       counts.add(actual, predicted === actual, true);
       if (predicted !== actual) counts.add(predicted, true, false);
       if (confusion) confusion[actual * names.length + predicted]++;
@@ -109,7 +113,8 @@ export function classTargets(nodes: NodeSet, column: string, settings: Settings 
   function fit(trainRows: Int32Array): NodeTargets {
     const counts = new Float64Array(names.length);
     for (const row of trainRows) counts[codes[row]]++;
-    const [weights, { threshold, metric = "acc" }] = [classWeights(settings, names, counts), settings];
+    const weights = classWeights(settings, names, counts);
+    const { threshold, metric = "acc" } = settings;
     const positive = Number(counts[1] <= counts[0]);
     const head: ClassHead = { kind: "classes", names };
     if (typeof threshold === "number") head.threshold = { positive, margin: Math.log(threshold / (1 - threshold)) };

@@ -14,7 +14,8 @@ const ROUNDING = 1e-11;
 /** How much better than the commonest class each cell's class, learned on half the rows, does on the other half. */
 export function categoryFit(cells: Int32Array, target: Target): number {
   const labels = "classes" in target ? target.classes : target.values;
-  const [learned, counts] = [new Map<number, number>(), new Map<number, number>()];
+  const learned = new Map<number, number>();
+  const counts = new Map<number, number>();
   for (let i = 0; i < cells.length; i += 2) learned.set(cells[i], labels[i]);
   let wrong = 0;
   for (let i = 1; i < cells.length; i += 2) {
@@ -83,7 +84,8 @@ function classFit(tallies: Tally[], sizes: number[]): number {
 export function numberFits(nodes: NodeSet, names: string[], rows: Int32Array, target: Target): number[] {
   const sizes = new Array<number>("classes" in target ? target.count : 1).fill(0);
   const tallies = names.map(() => sizes.map(() => new Tally()));
-  const [read, targets] = [rowReader(selectColumns(nodes, names)), new Tally()];
+  const read = rowReader(selectColumns(nodes, names));
+  const targets = new Tally();
   for (const [i, row] of rows.entries()) {
     const [k, y] = "classes" in target ? [target.classes[i], 0] : [0, target.values[i]];
     sizes[k]++;

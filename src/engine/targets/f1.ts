@@ -26,7 +26,9 @@ export class F1Counts {
   byClass(names: string[]): Record<string, Scores> | undefined {
     if (names.length > MOST_LISTED) return undefined;
     const scoresOf = (c: number): Scores => {
-      const [hits, total, support] = [this.hits[c], this.totals[c], this.actuals[c]];
+      const hits = this.hits[c];
+      const total = this.totals[c];
+      const support = this.actuals[c];
       return { precision: hits / (total - support), recall: hits / support, f1: (2 * hits) / total, support };
     };
     return Object.fromEntries(names.map((name, c) => [name, scoresOf(c)]));

@@ -37,7 +37,8 @@ function rarestLabels({ names, count, labelsOf }: LabelSets): Int32Array {
 }
 
 function labelScorer({ names, write }: LabelSets, metric: string): Scorer {
-  const [counts, actual] = [new F1Counts(names.length), new Float32Array(names.length)];
+  const counts = new F1Counts(names.length);
+  const actual = new Float32Array(names.length);
   const rankings = needsRanking(metric) ? names.map(() => new Ranking()) : undefined;
   const reliability = new Reliability();
   let loss = 0;

@@ -27,9 +27,15 @@ export class Ranking {
     const [high, low] = [this.positives, this.negatives].map((own) => Float64Array.from(own).sort().reverse());
     if (!(high.length * low.length > 0) || Number.isNaN(high[0] + low[0]))
       return { auc: Number.NaN, ap: Number.NaN, cut: Number.NaN };
-    let [hits, above, wins, precisions, bestF1, cut] = [0, 0, 0, 0, 0, 0];
+    let hits = 0;
+    let above = 0;
+    let wins = 0;
+    let precisions = 0;
+    let bestF1 = 0;
+    let cut = 0;
     while (hits < high.length) {
-      const [score, before] = [high[hits], hits];
+      const score = high[hits];
+      const before = hits;
       while (high[hits] === score) hits++;
       while (low[above] > score) above++;
       const beatenBy = above;

@@ -27,7 +27,8 @@ export function addOutputs(scorer: Scorer, outputs: Tensor, rows: Int32Array, pl
 
 /** Every rank's scorer takes every rank's rows, so that each counts once and all come to the same scores. */
 export function addTogether(ranks: Ranks, scorer: Scorer, rows: Int32Array, values: Float32Array): Scorer {
-  const [everyRows, everyValues] = [gatherAll(ranks, rows), gatherAll(ranks, values)];
+  const everyRows = gatherAll(ranks, rows);
+  const everyValues = gatherAll(ranks, values);
   for (const [r, own] of everyRows.entries()) addValues(scorer, own, everyValues[r]);
   return scorer;
 }

@@ -9,7 +9,8 @@ import { categoryFit, numberFits, type Target } from "./column-fit.js";
 import type { NodeTargets } from "./targets.js";
 
 /** Of training rows. Fewer could agree by chance. */
-const [FEWEST_ROWS, MOST_ROWS] = [30, 20_000];
+const FEWEST_ROWS = 30;
+const MOST_ROWS = 20_000;
 /** The share of the target's variance that one column has to explain. */
 const GIVEAWAY = 0.95;
 const MOST_NAMED = 3;

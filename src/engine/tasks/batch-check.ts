@@ -33,7 +33,9 @@ export const rowAt = ({ ids }: HostNodes, i: number): number => (ids ? ids[i] : 
 /** The sources of the edges into v that may be drawn. */
 function drawableInto({ stored, zeros, withheld }: Reference, r: number, v: number): Int32Array {
   const { offsets, sources } = stored.relations[r];
-  const [first, zero, hidden] = [offsets[v], zeros[r], withheld[r]];
+  const first = offsets[v];
+  const zero = zeros[r];
+  const hidden = withheld[r];
   const all = sources.subarray(first, offsets[v + 1]);
   return zero || hidden ? all.filter((_, j) => !zero?.[first + j] && !hidden?.[first + j]) : all;
 }
@@ -66,7 +68,8 @@ function edgesDue(sampler: SamplerSpec, layer: number, degree: number): number |
 function edgeFault(block: HostBlock, layer: number, r: number, reference: Reference): string | undefined {
   const { src, dst, offsets, sources, weights } = block.relations[r];
   const { sampler, idOf, forbids } = reference;
-  const [from, to] = [block.nodes[src], block.nodes[dst]];
+  const from = block.nodes[src];
+  const to = block.nodes[dst];
   const count = to?.destinations ?? 0;
   if (offsets.length !== count + 1) return `it has ${count} destinations, and edges for ${offsets.length - 1}`;
   const used = offsets[count];

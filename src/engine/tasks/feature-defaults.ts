@@ -48,12 +48,14 @@ function resolveType(
   options: FeatureOptions,
 ): TypeFeatures {
   const path = nodes.name === task.nodeType ? ["features"] : ["features", "types", nodes.name];
-  const [field, { pointer = `/${path.join("/")}/columns` }] = [path.join("."), options];
+  const field = path.join(".");
+  const { pointer = `/${path.join("/")}/columns` } = options;
   const raw = request?.scaling === "none";
   const usual = candidates(nodes, task, options.splitBy).filter((column) =>
     raw ? isNumeric(column) : !isLeftOut(column, nodes),
   );
-  const [usable, targets] = [new Set(usual.map(({ name }) => name)), targetsIn(nodes, task)];
+  const usable = new Set(usual.map(({ name }) => name));
+  const targets = targetsIn(nodes, task);
   const { columns = [...usable], embedding } = requestFor(request, nodes, task);
   for (const name of columns) {
     if (targets.has(name)) {

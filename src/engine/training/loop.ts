@@ -44,7 +44,8 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
   if (host.resumeFrom) trainer.restore(host.resumeFrom);
   const { ranks = ALONE } = host;
   const traffic = { steps: 0, bytes: 0 };
-  const [pacer, clock] = [new Pacer(spec.logEvery), new StepClock()];
+  const pacer = new Pacer(spec.logEvery);
+  const clock = new StepClock();
   const began = now() - trainer.state.seconds;
   const position = (): { epoch: number; step: number } => ({
     epoch: currentEpoch(trainer.state.cursor),

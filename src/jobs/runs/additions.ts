@@ -96,7 +96,8 @@ export class GrownDataset {
       throw unworkable("unknown-node-type", `${pointer}/type`, detail);
     }
     this.checkColumns(this.types[type], values, pointer);
-    const [ids, given] = [this.grownIds[type], this.growth.nodes[type]];
+    const ids = this.grownIds[type];
+    const given = this.growth.nodes[type];
     const row = ids.rowOf(id);
     if (given.has(row)) {
       const detail = `Node "${id}" is also at ${given.get(row)?.pointer}. Give all its values in one place.`;
@@ -135,7 +136,8 @@ export class GrownDataset {
 
   private addEdge(edge: EdgeRequest, pointer: string): void {
     const r = this.relationOf(edge, pointer);
-    const [relation, { values = {} }] = [this.relations[r], edge];
+    const relation = this.relations[r];
+    const { values = {} } = edge;
     this.checkColumns(relation, values, pointer);
     const ends = (["src", "dst"] as const).map((end) => ({ end, id: edge[end], type: relation[end] }));
     const unknown = ends.find(({ id, type }) => this.ids(type).rowOf(id) < 0 && !this.rules.created.includes(type));

@@ -20,6 +20,7 @@ export const holdsNumbers = (header: string): boolean => /^(probability|value|sc
 
 export function cellReader(header: string): (prediction: Prediction) => Cell {
   const [word] = header.split("_");
-  const [cell, rest] = [CELLS[word], header.slice(word.length + 1)];
+  const cell = CELLS[word];
+  const rest = header.slice(word.length + 1);
   return (prediction) => cell(prediction, rest);
 }

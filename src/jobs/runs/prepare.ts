@@ -9,8 +9,7 @@ import type { TrainSpec } from "../../spec/job-spec.js";
 import type { RunContext } from "./context.js";
 import { lineageWarnings, readEarlierSplit, recordSplit } from "./lineage.js";
 import { readOrigin } from "./origin.js";
-import { partitionFolder } from "./partition.js";
-import { joinProcessGroup } from "./process-group.js";
+import { joinProcessGroup, partitionFolder } from "./process-group.js";
 import { writeSplit } from "./split-file.js";
 
 export interface Prepared {

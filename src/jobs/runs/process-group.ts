@@ -1,3 +1,4 @@
+import path from "node:path";
 import type { GraphData } from "../../engine/graph/data.js";
 import { wholeGraph } from "../../engine/graph/whole.js";
 import { openPartitionBook } from "../../engine/ranks/partition-book.js";
@@ -5,7 +6,9 @@ import { ALONE } from "../../engine/ranks/ranks.js";
 import { type ProcessGroup, Shard } from "../../engine/samplers/shard.js";
 import type { RuntimeSpec } from "../../spec/job-spec.js";
 import type { RunContext } from "./context.js";
-import { partitionFolder } from "./partition.js";
+
+/** Inside the dataset version's folder, so that they are deleted with it. */
+export const partitionFolder = ({ datasetFolder }: RunContext): string => path.join(datasetFolder, "partitions");
 
 export function joinProcessGroup(data: GraphData, { partitioned }: RuntimeSpec, context: RunContext): ProcessGroup {
   const { ranks = ALONE } = context;

@@ -14,8 +14,7 @@ import { profileLayers } from "../../planning/profile.js";
 import type { ProfileSpec } from "../../spec/job-spec.js";
 import { Problem } from "../../spec/problem.js";
 import { outputFile, type RunContext, type RunProduct } from "./context.js";
-import { partitionFolder } from "./partition.js";
-import { joinProcessGroup } from "./process-group.js";
+import { joinProcessGroup, partitionFolder } from "./process-group.js";
 import { writeSplit } from "./split-file.js";
 import { LineFile } from "./text-file.js";
 

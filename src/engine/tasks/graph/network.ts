@@ -30,7 +30,8 @@ export interface MoleculeNetwork extends MoleculeModel {
 }
 
 function hostRows(rows: Tensor): Float32Array[] {
-  const [values, width] = [(rows.dataSync() as Float32Array).slice(), rowWidth(rows)];
+  const values = (rows.dataSync() as Float32Array).slice();
+  const width = rowWidth(rows);
   return Array.from({ length: rows.shape[0] }, (_, i) => values.subarray(i * width, (i + 1) * width));
 }
 
@@ -43,7 +44,8 @@ export function createMoleculeNetwork(
   const { model } = description.spec;
   const { cutoff } = model;
   const encoding = atomEncoding(description.elements);
-  const [inputs, outputs] = [encoding.width, description.head.names.length];
+  const inputs = encoding.width;
+  const outputs = description.head.names.length;
   const join = (molecules: Molecule[]): MoleculeBatch =>
     joinMolecules(cutoff === undefined ? molecules : molecules.map((one) => withinCutoff(one, cutoff)), encoding);
   // Nothing lies on a device between batches, so only the placement is settled.

@@ -51,7 +51,8 @@ export function fitOffsets(
 
   return names.map((_, t) => {
     const equations = Array.from({ length: size }, () => new Float64Array(size + 1));
-    const [before, after] = [new Spread(), new Spread()];
+    const before = new Spread();
+    const after = new Spread();
     trainRows.forEach((row, i) => {
       const value = values[row * names.length + t];
       if (Number.isNaN(value)) return;

@@ -33,7 +33,8 @@ export function loadMoleculeNetwork(file: TensorFile): MoleculeNetwork {
 function refusalOf({ spec: { model }, elements }: MoleculeDescription, molecule: Molecule): Failure | undefined {
   const unseen = molecule.elements.find((element) => !elements.includes(element));
   if (unseen !== undefined) {
-    const [symbol, known] = [elementSymbol(unseen), elements.map(elementSymbol).join(", ")];
+    const symbol = elementSymbol(unseen);
+    const known = elements.map(elementSymbol).join(", ");
     return {
       code: "unknown-element",
       detail: `It has ${symbol}, and the model was trained on ${known}. Train on molecules with ${symbol}.`,
@@ -53,7 +54,8 @@ function refusalOf({ spec: { model }, elements }: MoleculeDescription, molecule:
 export function predictMolecules(network: MoleculeNetwork, asked: Asked[], embeddings: boolean): Prediction[] {
   const { description } = network;
   const predictions: Prediction[] = asked.map(({ id }) => ({ id }));
-  let [waiting, atoms]: [{ place: number; molecule: Molecule }[], number] = [[], 0];
+  let waiting: { place: number; molecule: Molecule }[] = [];
+  let atoms: number = 0;
   const answer = (): void => {
     const rows = network.infer(network.join(waiting.map(({ molecule }) => molecule)), embeddings);
     for (const [i, { place, molecule }] of waiting.entries()) {

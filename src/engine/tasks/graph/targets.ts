@@ -46,7 +46,8 @@ export function readGraphTargets(
       const offset = (row: number, t: number): number =>
         offsets[t] ? offsetOf(offsets[t], moleculeAt(row).elements) : 0;
       const rests = matrix.values.map((value, i) => value - offset(Math.floor(i / width), i % width));
-      const [head, whole] = [headFor({ names, values: rests }, trainRows, origin?.head), fitHead(matrix, trainRows)];
+      const head = headFor({ names, values: rests }, trainRows, origin?.head);
+      const whole = fitHead(matrix, trainRows);
       for (let t = 0; t < width && !origin; t++) {
         // Where the offsets leave nothing, the outputs must count for next to nothing.
         const exact =

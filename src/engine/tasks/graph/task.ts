@@ -84,8 +84,10 @@ export function createGraphTask(
   const board = new Scoreboard(targets, split);
   const score = (name: SplitName): Scores => {
     const rows = split[name];
-    const [own, width] = [pick(rows, shareOf(rows, ranks)), head.names.length];
-    const [size, values] = [Math.max(spec.sampler.batchSize, 32), new Float32Array(own.length * width)];
+    const own = pick(rows, shareOf(rows, ranks));
+    const width = head.names.length;
+    const size = Math.max(spec.sampler.batchSize, 32);
+    const values = new Float32Array(own.length * width);
     for (let from = 0; from < own.length; from += size) {
       const inferred = network.infer(batchOf(own.subarray(from, from + size)));
       for (const [i, { outputs }] of inferred.entries()) values.set(outputs, (from + i) * width);

@@ -37,7 +37,8 @@ function forbidding(isPositive: HasPair, { stored, task, reverse, isHeldOut }: L
   }[task.exclude];
   return (r, u, v) => {
     const { src, name, dst } = stored.relations[r];
-    const [forth, back] = [src === from && dst === to, src === to && dst === from];
+    const forth = src === from && dst === to;
+    const back = src === to && dst === from;
     if ((forth && isHeldOut(u, v)) || (back && isHeldOut(v, u))) return "joins a held-out pair";
     const excluded =
       (forth && hidingForth.includes(name) && isPositive(u, v)) ||

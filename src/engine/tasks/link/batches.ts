@@ -55,17 +55,21 @@ function linkDraw(
   const catalogue = nodeSet(data, task.relation[2]).count;
   const itemsOf = epochOrder(rowsUpTo(positives.sources.length), seed);
   return (request) => {
-    const [items, { epoch, index }] = [itemsOf(request), request];
-    const [sources, destinations] = [new Int32Array(items.length), new Int32Array(items.length)];
+    const items = itemsOf(request);
+    const { epoch, index } = request;
+    const sources = new Int32Array(items.length);
+    const destinations = new Int32Array(items.length);
     const flipKey = keyOf(seed, "flips", epoch);
     for (let i = 0; i < items.length; i++) {
-      const [u, v] = [positives.sources[items[i]], positives.destinations[items[i]]];
+      const u = positives.sources[items[i]];
+      const v = positives.destinations[items[i]];
       const turned = flips && hash(flipKey, items[i]) < 0;
       sources[i] = turned ? v : u;
       destinations[i] = turned ? u : v;
     }
     const draw = (purpose: string, count: number, pool?: Int32Array): Int32Array => {
-      const [key, drawn] = [keyOf(seed, purpose, index), new Int32Array(count)];
+      const key = keyOf(seed, purpose, index);
+      const drawn = new Int32Array(count);
       for (let i = 0; i < count; i++) drawn[i] = pool ? pool[below(key, i, pool.length)] : below(key, i, catalogue);
       return drawn;
     };
@@ -152,7 +156,8 @@ export function linkBatches(
   shard?: Shard,
 ): (request: BatchRequest) => LinkBatch {
   const { task, replica } = batching;
-  const [draw, surround] = [linkDraw(data, batching), linkBlocks(data, batching, device, shard)];
+  const draw = linkDraw(data, batching);
+  const surround = linkBlocks(data, batching, device, shard);
   return (request) => {
     const whole = draw(request);
     const places =

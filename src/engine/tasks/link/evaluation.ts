@@ -44,9 +44,12 @@ export interface LinkEvaluation {
 
 /** The chance that a positive outscores a negative, ties counting half. */
 function pooledAuc(positives: number[], negatives: number[]): number {
-  const [high, low] = [Float32Array.from(positives).sort(), Float32Array.from(negatives).sort()];
+  const high = Float32Array.from(positives).sort();
+  const low = Float32Array.from(negatives).sort();
   if (Number.isNaN(high.at(-1)) || Number.isNaN(low.at(-1))) return Number.NaN;
-  let [wins, under, upTo] = [0, 0, 0];
+  let wins = 0;
+  let under = 0;
+  let upTo = 0;
   for (const score of high) {
     while (under < low.length && low[under] < score) under++;
     while (upTo < low.length && low[upTo] <= score) upTo++;
@@ -70,7 +73,8 @@ class Tally {
   addPositives(column: Float32Array, stride: number, positives: Int32Array, negatives: Int32Array): void {
     const { others, sums } = this;
     const count = negatives.length;
-    let [highest, total] = [Number.NEGATIVE_INFINITY, 0];
+    let highest = Number.NEGATIVE_INFINITY;
+    let total = 0;
     const before = sums.reciprocal;
     this.couldMiss.hits ||= count >= HITS_AT;
     for (let i = 0; i < count; i++) {
@@ -96,7 +100,9 @@ class Tally {
   /** For the sources in the order of `addPositives`. `wanted` rises, and `candidates` counts the items that were ranked. */
   addList(top: Int32Array, wanted: Int32Array, candidates: number): void {
     this.couldMiss.list ||= candidates > RECALL_AT;
-    let [found, gain, ideal] = [0, 0, 0];
+    let found = 0;
+    let gain = 0;
+    let ideal = 0;
     for (let place = 0; place < RECALL_AT; place++) {
       const worth = 1 / Math.log2(place + 2);
       if (place < wanted.length) ideal += worth;

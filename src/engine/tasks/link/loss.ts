@@ -35,12 +35,14 @@ export function createLinkLoss(task: LinkSpec, linkedTo: Partners, sourceCount: 
   const placeOf = new Int32Array(sourceCount).fill(-1);
 
   function sharingOf({ ids, rows }: BatchLinks): Sharing {
-    const [places, distinct] = [new Int32Array(ids.sources.length), [] as number[]];
+    const places = new Int32Array(ids.sources.length);
+    const distinct = [] as number[];
     ids.sources.forEach((u, i) => {
       if (placeOf[u] < 0) placeOf[u] = distinct.push(rows.sources[i]) - 1;
       places[i] = placeOf[u];
     });
-    const [maskedRows, maskedColumns]: number[][] = [[], []];
+    const maskedRows: number[] = [];
+    const maskedColumns: number[] = [];
     const mask = (u: number, column: number): void => {
       if (placeOf[u] < 0) return;
       maskedRows.push(placeOf[u]);

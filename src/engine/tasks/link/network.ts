@@ -46,14 +46,16 @@ export function exactVectors(network: LinkNetwork): ExactVectors {
 
 /** The same on a partitioned graph, for rank 0. */
 export function gatherVectors(network: LinkNetwork, shard: Shard): ExactVectors | undefined {
-  const [{ ranks, book }, width] = [shard, network.outputs];
+  const { ranks, book } = shard;
+  const width = network.outputs;
   const types = typesRead(network.description.spec.task);
   const tables = types.map((type) => new Float32Array(ranks.rank === 0 ? book.owners[type].length * width : 0));
   const toFirst = <T extends Int32Array | Float32Array>(own: T): T[] =>
     ranks.exchange(Array.from({ length: ranks.size }, (_, r) => (r === 0 ? own : (own.subarray(0, 0) as T))));
   inferShard(shard, network, (ids, outputs) => {
     for (const [t, type] of types.entries()) {
-      const [rows, values] = [toFirst(ids[type]), toFirst(outputs[type].dataSync<"float32">())];
+      const rows = toFirst(ids[type]);
+      const values = toFirst(outputs[type].dataSync<"float32">());
       for (const [r, own] of rows.entries())
         for (const [i, row] of own.entries())
           tables[t].set(values[r].subarray(i * width, (i + 1) * width), row * width);

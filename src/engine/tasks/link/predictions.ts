@@ -50,7 +50,8 @@ function scorePairs({ queries, catalogue }: LinkVectors, { sources, destinations
 /** `rows` and `end.known` go by the rows of `vectors`. */
 function answerNodes(vectors: Vectors, end: LinkEnd, rows: Int32Array, k?: number): NodeAnswers {
   const { type, partnerType, turned, known } = end;
-  const [values, width] = [readRows(vectors.embeddings[type], rows), rowWidth(vectors.embeddings[type])];
+  const values = readRows(vectors.embeddings[type], rows);
+  const width = rowWidth(vectors.embeddings[type]);
   const scorer = dotScorer(turned ? { queries: vectors.catalogue, catalogue: vectors.queries } : vectors);
   return {
     embeddings: Array.from(rows, (_, i) => values.subarray(i * width, (i + 1) * width)),
@@ -82,10 +83,13 @@ export class LinkPredictions {
     );
 
     const stored = network.graph.relations[this.place];
-    const [{ src, dst }, links, { nodes }] = [stored, pairsOf(stored), network.graph];
+    const { src, dst } = stored;
+    const links = pairsOf(stored);
+    const { nodes } = network.graph;
     this.ends = (src === dst ? [false] : [false, true]).map((turned) => {
       const [type, partnerType] = turned ? [dst, src] : [src, dst];
-      const [count, partnerCount] = [nodes[type].sources, nodes[partnerType].sources];
+      const count = nodes[type].sources;
+      const partnerCount = nodes[partnerType].sources;
       const known = bySource([turned ? turnedRound(links) : links], count);
       return { type, count, partnerType, partnerCount, turned, known };
     });
@@ -102,7 +106,8 @@ export class LinkPredictions {
   }
 
   scores(pairs: Pairs, growth?: Growth): Float32Array {
-    const [[src, , dst], { sources, destinations }] = [this.relation, pairs];
+    const [src, , dst] = this.relation;
+    const { sources, destinations } = pairs;
     if (!growth || sources.length === 0) return scorePairs(this.vectors, pairs);
     const wanted =
       src === dst ? { [src]: Int32Array.from([...sources, ...destinations]) } : { [src]: sources, [dst]: destinations };

@@ -43,7 +43,8 @@ export function predictNodes(model: ModelOnGraph): NodePredictions {
     layers,
     valuesEach: (embeddings) => head.names.length + (embeddings ? rowWidth(layers.whole.embeddings[nodeType]) : 0),
     read(rows, embeddings, growth) {
-      let [outputs, hidden]: [Float32Array[], Float32Array[] | undefined] = [[], undefined];
+      let outputs: Float32Array[] = [];
+      let hidden: Float32Array[] | undefined;
       // An array returned from `tidy` would be searched for tensors, value by value.
       tidy(() => {
         const exact = layers.rows({ [nodeType]: rows }, growth);
