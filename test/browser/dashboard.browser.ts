@@ -172,7 +172,11 @@ describe.skipIf(!CHROMIUM)("the dashboard", () => {
     await addDemo("demo-shop");
     const goal = tab.page.getByLabel("What to predict");
     await goal.selectOption({ label: await goal.getByText("New links").first().innerText() });
+    const architecture = tab.page.getByLabel("Architecture");
+    await architecture.selectOption("gcn");
+    expect(await architecture.locator("option").allInnerTexts()).not.toContain("se3-transformer");
     await train({ stop: { steps: 3 }, baselines: false });
+    await tab.sees(/link prediction · gcn/);
     await tryModel();
     await predict();
     expect(await tab.page.locator(".answer").first().locator(".chip").count()).toBe(5);
