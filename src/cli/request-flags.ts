@@ -53,7 +53,10 @@ export const JOB_FLAGS: FieldFlags = {
   target: text("task.target", "COLUMN", "what to predict; several with commas", (list) =>
     list.includes(",") ? list.split(",") : list,
   ),
-  task: text("task.kind", "KIND", "node-classification, node-regression, link-prediction, graph-regression…"),
+  task: kind("task.kind", "the task", async () => {
+    const { TASKS } = await import("../engine/tasks/table.js");
+    return Object.assign({}, ...Object.values(TASKS).map(({ kinds }) => kinds));
+  }),
   "node-type": text("task.nodeType", "TYPE", "the type of the nodes to predict"),
   metric: text("task.metric", "SCORE", "the validation score that picks the best epoch"),
   preset: text("preset", "NAME", "a published set-up: labor, graphbolt, gas or se3-qm9"),
