@@ -25,8 +25,8 @@ export interface JobFacts {
 const PROCESS_BYTES = 80e6;
 /** Inference keeps tensors past this size in files. */
 const SPILL_BYTES = 768 * 2 ** 20;
-/** Weights, two moments and the best weights, and a checkpoint's copy of the first three. */
-const TRAINING_COPIES = 7;
+/** Weights and two moments, a checkpoint's copy of those, the packed gradient and the best weights. */
+const TRAINING_COPIES = 8;
 /** Histories past this share of the machine's memory are mapped files. */
 const HISTORY_SHARE = 1 / 4;
 

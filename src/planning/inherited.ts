@@ -39,7 +39,8 @@ function refuseOverrides(request: TrainRequest, { name, version, spec }: Parent)
     const inherited = new Map<string, unknown>(Object.entries(spec[section]));
     for (const [field, value] of Object.entries(request[section] ?? {})) {
       const own = inherited.get(field);
-      if (OPEN[section].includes(field) || isDeepStrictEqual(value, own)) continue;
+      const staysOff = own === undefined && (value === false || value === "none");
+      if (OPEN[section].includes(field) || staysOff || isDeepStrictEqual(value, own)) continue;
       const trained = own === undefined ? "without it" : `with ${JSON.stringify(own).slice(0, 200)}`;
       const reason = `${section}.${field} cannot change: the weights of ${name}@${version} were trained ${trained}.`;
       throw unworkable("fixed-by-model", `/${section}/${field}`, `${reason} Remove it, or leave out "from".`);
