@@ -1158,6 +1158,7 @@ components:
                 - sage
                 - gcn
                 - gat
+                - gatv2
                 - appnp
                 - gcnii
                 - gin
@@ -1174,6 +1175,9 @@ components:
                 by their degrees
 
                 - `gat`: GAT: attention over the neighbours, in several heads
+
+                - `gatv2`: GATv2: attention in which each node may rank its
+                neighbours differently
 
                 - `appnp`: APPNP: a perceptron's outputs, spread by personalised
                 PageRank
@@ -1216,22 +1220,22 @@ components:
               type: integer
               minimum: 1
               maximum: 16384
-              description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: Width between
-                layers; where there are heads, of one head"
+              description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: Width
+                between layers; where there are heads, of one head"
             dropout:
               type: number
               minimum: 0
               exclusiveMaximum: 1
-              description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: The share of
-                values dropped in training"
+              description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: The
+                share of values dropped in training"
             dropInput:
               type: boolean
-              description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: Apply dropout
-                to the input too"
+              description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: Apply
+                dropout to the input too"
             residual:
               type: boolean
-              description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: Each layer adds
-                its input to its output, between two linear maps"
+              description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: Each
+                layer adds its input to its output, between two linear maps"
             norm:
               anyOf:
                 - enum:
@@ -1240,24 +1244,24 @@ components:
                     - none
                   type: string
                 - type: boolean
-              description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: The
+              description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: The
                 normalisation before each activation. se3-transformer: A norm
                 nonlinearity after each attention block"
             skip:
               type: boolean
-              description: "sage, gat, rgcn: Each layer adds its input, and each relation's
-                mean of it"
+              description: "sage, gat, gatv2, rgcn: Each layer adds its input, and each
+                relation's mean of it"
             heads:
               type: integer
               minimum: 1
               maximum: 256
-              description: "gat: Attention heads of a hidden layer, side by side.
+              description: "gat, gatv2: Attention heads of a hidden layer, side by side.
                 se3-transformer: Attention heads"
             outputHeads:
               type: integer
               minimum: 1
               maximum: 256
-              description: "gat: Attention heads of the last layer, averaged"
+              description: "gat, gatv2: Attention heads of the last layer, averaged"
             alpha:
               type: number
               minimum: 0
@@ -3606,6 +3610,7 @@ components:
                     - sage
                     - gcn
                     - gat
+                    - gatv2
                     - appnp
                     - gcnii
                     - gin
@@ -3623,6 +3628,9 @@ components:
 
                     - `gat`: GAT: attention over the neighbours, in several
                     heads
+
+                    - `gatv2`: GATv2: attention in which each node may rank its
+                    neighbours differently
 
                     - `appnp`: APPNP: a perceptron's outputs, spread by
                     personalised PageRank
@@ -3665,22 +3673,22 @@ components:
                   type: integer
                   minimum: 1
                   maximum: 16384
-                  description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: Width between
-                    layers; where there are heads, of one head"
+                  description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: Width
+                    between layers; where there are heads, of one head"
                 dropout:
                   type: number
                   minimum: 0
                   exclusiveMaximum: 1
-                  description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: The share of
-                    values dropped in training"
+                  description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: The
+                    share of values dropped in training"
                 dropInput:
                   type: boolean
-                  description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: Apply dropout
-                    to the input too"
+                  description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: Apply
+                    dropout to the input too"
                 residual:
                   type: boolean
-                  description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: Each layer adds
-                    its input to its output, between two linear maps"
+                  description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: Each
+                    layer adds its input to its output, between two linear maps"
                 norm:
                   anyOf:
                     - enum:
@@ -3689,24 +3697,24 @@ components:
                         - none
                       type: string
                     - type: boolean
-                  description: "sage, gcn, gat, appnp, gcnii, gin, pna, rgcn, mlp: The
+                  description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: The
                     normalisation before each activation. se3-transformer: A
                     norm nonlinearity after each attention block"
                 skip:
                   type: boolean
-                  description: "sage, gat, rgcn: Each layer adds its input, and each relation's
-                    mean of it"
+                  description: "sage, gat, gatv2, rgcn: Each layer adds its input, and each
+                    relation's mean of it"
                 heads:
                   type: integer
                   minimum: 1
                   maximum: 256
-                  description: "gat: Attention heads of a hidden layer, side by side.
+                  description: "gat, gatv2: Attention heads of a hidden layer, side by side.
                     se3-transformer: Attention heads"
                 outputHeads:
                   type: integer
                   minimum: 1
                   maximum: 256
-                  description: "gat: Attention heads of the last layer, averaged"
+                  description: "gat, gatv2: Attention heads of the last layer, averaged"
                 alpha:
                   type: number
                   minimum: 0

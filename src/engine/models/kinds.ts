@@ -2,6 +2,7 @@
 
 import { appnp } from "./appnp.js";
 import { gat } from "./gat.js";
+import { gatv2 } from "./gatv2.js";
 import { gcn } from "./gcn.js";
 import { gcnii } from "./gcnii.js";
 import { gin } from "./gin.js";
@@ -16,6 +17,7 @@ export const MODELS: Record<string, ModelKind> = {
   sage,
   gcn,
   gat,
+  gatv2,
   appnp,
   gcnii,
   gin,
