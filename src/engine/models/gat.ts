@@ -12,7 +12,7 @@ export const gat: LayeredKind<HeadOptions> = {
   ...WITH_HEADS,
   summary: "GAT: attention over the neighbours, in several heads",
   conv(params, size, spec) {
-    const { heads, channels, dot, merge } = headsOf(params, size, spec);
+    const { heads, channels, maps } = headsOf(params, size, spec);
     const linear = (name: string, inputs: number): Linear =>
       params.output({ weight: params.glorot(`${name}.weight`, [heads * channels, inputs]) });
     const ofSources = linear(size.alone ? "lin" : "lin_src", size.sources);
@@ -20,6 +20,7 @@ export const gat: LayeredKind<HeadOptions> = {
     const [source, destination] = ["att_src", "att_dst"].map((name) => params.glorot(name, [1, heads, channels]));
     for (const vector of [source, destination]) params.readout.addInverse(vector);
 
+    const { dot, merge } = maps();
     return (hop) => {
       const { sources, self } = hop.mapped(ofSources, ofSelf);
       const attended = attend({

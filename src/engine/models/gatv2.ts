@@ -11,12 +11,13 @@ export const gatv2: LayeredKind<HeadOptions> = {
   ...WITH_HEADS,
   summary: "GATv2: attention in which each node may rank its neighbours differently",
   conv(params, size, spec) {
-    const { heads, channels, dot, merge } = headsOf(params, size, spec);
+    const { heads, channels, maps } = headsOf(params, size, spec);
     const left = params.output(params.linear("lin_l", size.sources, heads * channels));
     const right = params.output(params.linear("lin_r", size.inputs, heads * channels));
     const attention = params.glorot("att", [1, heads, channels]);
     params.readout.addInverse(attention);
 
+    const { dot, merge } = maps();
     return (hop) => {
       const { edges } = hop;
       const { sources, self } = hop.mapped(left, right);

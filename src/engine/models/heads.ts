@@ -24,13 +24,18 @@ export const WITH_HEADS: Omit<LayeredKind<HeadOptions>, "summary"> = {
   oneDecay: true,
 };
 
-export interface Heads {
-  heads: number;
-  channels: number;
+interface HeadMaps {
   /** The weight that takes rows [heads · channels] to each head's dot product with its part of `vector`. */
   dot(vector: Tensor): Linear;
   /** From the heads side by side to the layer's outputs. */
   merge: Linear;
+}
+
+export interface Heads {
+  heads: number;
+  channels: number;
+  /** Call it after making the weights, so that a file that overstates its sizes is refused before memory is taken. */
+  maps(): HeadMaps;
 }
 
 /** The last layer averages its heads. A convolution that is alone has the layer's bias. */
@@ -38,16 +43,14 @@ export function headsOf(params: Params, { outputs, last, alone }: ConvSize, spec
   const heads = last ? spec.outputHeads : spec.heads;
   const channels = last ? outputs : spec.hidden;
   const width = heads * channels;
-  const ofHead = params.constant([heads, width], (head, column) => Number(Math.floor(column / channels) === head));
-  const averages = last && heads > 1;
-  const mean = averages
-    ? params.constant([channels, width], (c, at) => Number(at % channels === c) / heads)
-    : undefined;
   const { bias } = params.output({ bias: alone ? params.filled("bias", [outputs], 0) : undefined });
-  return {
-    heads,
-    channels,
-    dot: (vector) => ({ weight: multiply(ofHead, vector) }),
-    merge: { weight: mean, bias },
-  };
+  function maps(): HeadMaps {
+    const ofHead = params.constant([heads, width], (head, column) => Number(Math.floor(column / channels) === head));
+    const averages = last && heads > 1;
+    const mean = averages
+      ? params.constant([channels, width], (c, at) => Number(at % channels === c) / heads)
+      : undefined;
+    return { dot: (vector) => ({ weight: multiply(ofHead, vector) }), merge: { weight: mean, bias } };
+  }
+  return { heads, channels, maps };
 }
