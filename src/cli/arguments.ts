@@ -21,10 +21,18 @@ export function commandNameIn(args: string[]): { name?: string; at: number } {
   return { name: args[at], at };
 }
 
+/** commander would take the next flag as the value, or skip it and take the word after it. */
+function refuseMissingValues(args: string[]): void {
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  for (let i = 1; i < end; i++) {
+    if (EVERY_FLAG.get(args[i - 1])?.value && /^(--|-[hv]$)/.test(args[i]))
+      throw new UsageError(`${args[i - 1]} needs a value before ${args[i]}.`);
+  }
+}
+
 /** Declares a flag, whose value goes into `given` under the flag's own spelling. */
 function addFlag(parser: Parser, flag: string, { value, help }: FlagSpec, given: FlagValues): void {
   parser.option(value ? `--${flag} <${value}>` : `--${flag}`, help).on(`option:${flag}`, (text?: string) => {
-    if (text && EVERY_FLAG.has(text)) throw new UsageError(`--${flag} needs a value before ${text}.`);
     if (flag in given && !(flag in SETTINGS)) throw new UsageError(`--${flag} is given twice. Give it once.`);
     given[flag] = text ?? true;
   });
@@ -62,6 +70,7 @@ function usageError({ code, message }: CommanderError): UsageError {
 export async function readArguments(
   args: string[],
 ): Promise<{ command: Command; operands: string[]; flags: FlagValues } | undefined> {
+  refuseMissingValues(args);
   const { name, at } = commandNameIn(args);
   const flags: FlagValues = {};
   const program = new Parser("nodewise")

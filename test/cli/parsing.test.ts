@@ -46,6 +46,13 @@ it("takes flags before and after the command, with or without an equals sign", a
   });
 });
 
+it("takes a value that looks like a flag after an equals sign", async () => {
+  expect((await parsed("train", "cora", "--name=--json", "--seed", "-1")).flags).toEqual({
+    name: "--json",
+    seed: "-1",
+  });
+});
+
 it.each([
   ["by name", file("nodes.parquet"), file("edges.parquet")],
   ["by header", file("people.csv", "id,age\n"), file("calls.csv", '"Source";"Target"\n')],
@@ -93,6 +100,8 @@ it.each([
   [["cora", "-x"], 'Put "--" before operands'],
   [["cora", "--epochs"], "--epochs <N>' argument missing"],
   [["cora", "--name", "--json"], "--name needs a value before --json"],
+  [["cora", "--name", "--help"], "--name needs a value before --help"],
+  [["--name", "--port", "1", "cora"], "--name needs a value before --port"],
   [[""], "An operand is empty"],
   [["cora", "--target", "a", "--target", "b"], "--target is given twice"],
   [["cora", "--model", "sag"], "sage"],
