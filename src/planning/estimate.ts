@@ -11,6 +11,7 @@ import type { JobSpec, ProfileSpec, TrainSpec } from "../spec/job-spec.js";
 import type { DatasetReport, NodeTypeReport } from "../spec/report.js";
 import { edgeTotal, nodeTotal } from "../spec/sums.js";
 import { peakBlocks, samplingBytes } from "./estimates/batch.js";
+import { evenBlocks, extrapolate } from "./estimates/extrapolate.js";
 import { modelShape, sketchBlocks, wholeSketch } from "./estimates/model.js";
 import { profileLayers } from "./profile.js";
 
@@ -64,21 +65,26 @@ function estimateTrain(spec: TrainSpec, report: DatasetReport, memoryBytes: numb
   );
   const gas = samplerKind(sampler).blocks === "parts";
   const overhead = sizes.overhead?.(spec, report, Math.min(sampler.batchSize, trainCount)) ?? { step: 0, held: 0 };
-  const traced = traceModel(model, shape, ({ weights, step, inference }) => ({
-    weights: weights + shape.embeddings,
-    step: step(sketchBlocks(spec, blocks, report)),
-    // Under gas, inference too goes a batch at a time.
-    inference: gas ? { tensors: 0, edges: 0 } : inference(wholeSketch(report)),
-  }));
+  const traced = extrapolate(spec, report, (smaller, part) => {
+    const share = edgeTotal(part) / (edgeTotal(report) || 1);
+    const typical = gas || smaller.model.layers === model.layers ? blocks : evenBlocks(blocks);
+    const sizes = typical.map((block) => ({ ...block, edges: share * block.edges }));
+    return traceModel(smaller.model, modelShape(smaller, part), ({ weights, step, inference }) => {
+      const stepped = step(sketchBlocks(smaller, sizes, part));
+      // Under gas, inference too goes a batch at a time.
+      const inferred = gas ? { tensors: 0, edges: 0 } : inference(wholeSketch(part));
+      const edges = stepped.edges + (readsWholeGraph(sampler) ? 0 : inferred.edges);
+      return { weights, step: stepped.tensors, histories: stepped.histories, inference: inferred.tensors, edges };
+    });
+  });
   const cachedRows = Math.min(spec.runtime.cacheSize ?? 0, nodeTotal(report));
   const cache = 4 * cachedRows * Math.max(...Object.values(shape.inputs));
   // Training and inference take turns in one arena.
-  const arena = Math.max(traced.step.tensors + overhead.step, Math.min(SPILL_BYTES, traced.inference.tensors));
-  const histories = gas ? historyBytes(traced.step.histories, nodes, memoryBytes) : 0;
-  const weights = TRAINING_COPIES * 4 * traced.weights;
-  const edges = traced.step.edges + (readsWholeGraph(sampler) ? 0 : traced.inference.edges);
+  const arena = Math.max(traced.step + overhead.step, Math.min(SPILL_BYTES, traced.inference));
+  const histories = gas ? historyBytes(traced.histories, nodes, memoryBytes) : 0;
+  const weights = TRAINING_COPIES * 4 * (traced.weights + shape.embeddings);
   const sampling = samplingBytes(blocks, sampler, report, spec.runtime.samplerWorkers) + overhead.held;
-  const training = arena + histories + weights + cache + sampling + edges;
+  const training = arena + histories + weights + cache + sampling + traced.edges;
   return {
     peakMemoryBytes: Math.round(PROCESS_BYTES + Math.max(training, partitioningBytes(spec, report))),
     stepsPerEpoch,
@@ -99,8 +105,10 @@ function estimateProfile(spec: ProfileSpec, report: DatasetReport): Estimate {
 export function weightBytes(spec: TrainSpec, report: DatasetReport): number {
   const { wholeBatch } = taskOf(spec.task).sizes;
   if (wholeBatch) return wholeBatch(spec, report, 1).weights;
-  const shape = modelShape(spec, report);
-  return 4 * traceModel(spec.model, shape, ({ weights }) => weights + shape.embeddings);
+  const traced = extrapolate(spec, report, (smaller, part) =>
+    traceModel(smaller.model, modelShape(smaller, part), ({ weights }) => ({ weights })),
+  );
+  return Math.round(4 * (traced.weights + modelShape(spec, report).embeddings));
 }
 
 /** The least that serving a model takes: its weights as read from their file, and as tensors. Large layers go to files. */
@@ -116,11 +124,14 @@ export function estimateJob(spec: JobSpec, { report, trained, memoryBytes = tota
     const { weights, step } = wholeBatch(trained, report, Math.min(trained.sampler.batchSize, nodes.count));
     return { peakMemoryBytes: Math.round(PROCESS_BYTES + 2 * weights + step), stepsPerEpoch: 0 };
   }
-  const shape = modelShape(trained, report);
-  const peakMemoryBytes = traceModel(trained.model, shape, ({ weights, inference }) => {
-    const { tensors, edges } = inference(wholeSketch(report));
-    // The weights are held as read from their file, and as tensors.
-    return PROCESS_BYTES + Math.min(SPILL_BYTES, tensors) + edges + 2 * 4 * (weights + shape.embeddings);
-  });
+  const { weights, tensors, edges } = extrapolate(trained, report, (smaller, part) =>
+    traceModel(smaller.model, modelShape(smaller, part), (model) => ({
+      weights: model.weights,
+      ...model.inference(wholeSketch(part)),
+    })),
+  );
+  // The weights are held as read from their file, and as tensors.
+  const held = 2 * 4 * (weights + modelShape(trained, report).embeddings);
+  const peakMemoryBytes = PROCESS_BYTES + Math.min(SPILL_BYTES, tensors) + edges + held;
   return { peakMemoryBytes: Math.round(peakMemoryBytes), stepsPerEpoch: 0 };
 }

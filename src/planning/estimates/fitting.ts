@@ -30,6 +30,7 @@ export function settingsThatFit(job: JobSpec, facts: JobFacts, mostBytes: number
   // A narrower model needs no smaller batch than a wider one, so the search walks down one staircase.
   let best: { halvings: number; sentence: string } | undefined;
   let ofBatch = Math.floor(Math.log2(spec.sampler.batchSize));
+  if (!advice(ofBatch, Math.floor(Math.log2(width ?? 1)))) return undefined;
   for (let ofWidth = 0; ofWidth <= Math.log2(width ?? 1) && ofBatch >= 0; ofWidth++) {
     for (; ofBatch >= 0; ofBatch--) {
       const sentence = advice(ofBatch, ofWidth);
