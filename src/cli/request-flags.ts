@@ -86,7 +86,7 @@ const isObject = (value: unknown): value is Fields =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** A JSON object, written out or in a file. */
-export function readObject(given: string, flag: string): Fields {
+function readObject(given: string, flag: string): Fields {
   let value: unknown;
   try {
     value = JSON.parse(/^\s*[{[]/.test(given) ? given : fs.readFileSync(given, "utf8").replace(/^\uFEFF/, ""));

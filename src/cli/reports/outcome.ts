@@ -7,7 +7,7 @@ import { jobLines, referenceOf } from "./records.js";
 /** The flags that decide which server a later command reaches. Keys and database addresses are not repeated. */
 const PLACE_FLAGS = ["url", "host", "port", "data-dir"];
 
-export function predictCommand(model: Model, flags: FlagValues): string {
+function predictCommand(model: Model, flags: FlagValues): string {
   // A model without classes ranks, and one that pools atoms reads molecules.
   const items = model.classes.length === 0 ? "ID... --top-k 10" : model.spec.model?.pooling ? "FILE.sdf" : "ID...";
   const place = PLACE_FLAGS.flatMap((flag) => (flags[flag] ? [`--${flag}`, shellWord(`${flags[flag]}`)] : []));

@@ -18,7 +18,7 @@ const QM9_PAIRS = 18.7;
 const DENSITY = 0.1;
 
 const GEOMETRIC_MODEL = "se3-transformer";
-export const BOND_MODEL = "gin";
+const BOND_MODEL = "gin";
 const SIZES: Sizes = { layers: 3, deepLayers: 3, hidden: 64, narrow: 64, heads: 8, attended: 128, dropout: 0 };
 
 export interface MoleculeFacts {

@@ -14,7 +14,7 @@ export function findProgram(command: string): string | undefined {
 }
 
 const wrapperName = (): string => process.env.MPICXX || "mpicxx";
-export const findMpiWrapper = (): string | undefined => findProgram(wrapperName());
+const findMpiWrapper = (): string | undefined => findProgram(wrapperName());
 
 function recipe(): Recipe {
   const wrapper = findMpiWrapper();
