@@ -12,13 +12,15 @@ const SERVERS = [
   "test/api/{access,contract,datasets,import-sources,inference-protocol,jobs,molecules,registry}.test.ts",
   "test/db/{deliveries,job-queue,registry,stores}.test.ts",
 ];
-/** These start and stop whole installations again and again. `npm run test:slow` runs them, and `npm test` the rest. */
+/** These start and stop whole installations, or train many models. `npm run test:slow` runs them, and `npm test` the rest. */
 const SLOW = [
-  "test/e2e/{commands,deliveries,gpus,rank-failure,resume,workers}.test.ts",
-  "test/api/{audit,limits,names,registry}.test.ts",
+  "test/e2e/{commands,deliveries,gpus,rank-failure,resume,serve,workers}.test.ts",
+  "test/api/{audit,limits,molecules,names,outages,registry,teams}.test.ts",
   "test/db/silence.test.ts",
   "test/engine/ranks/jobs.test.ts",
   "test/jobs/{processes/ranks/group,runs/many-relations,upkeep/backup/backup,upkeep/data-privacy,worker/worker}.test.ts",
+  "test/integrations/deliveries.test.ts",
+  "test/jobs/runs/models.test.ts",
   "test/releases/{newer,releases}.test.ts",
   "test/scripts/gpu-check.test.ts",
 ];

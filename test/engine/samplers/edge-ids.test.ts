@@ -125,7 +125,10 @@ it("gives the same ids from worker threads, and from the owners of shards", asyn
 
   // The loader draws its first batch itself, and orders the next from its thread.
   const sample = linkBatches(data, batching);
-  const loader = new BatchLoader({ sample, recipe: { data, batching } }, { samplerWorkers: 1 });
+  const loader = new BatchLoader(
+    { sample, recipe: { data, batching, maker: { file: "link/batches.js", name: "linkBatches" } } },
+    { samplerWorkers: 1 },
+  );
   try {
     await loader.take(() => [{ ...REQUEST, index: 2 }, REQUEST]);
     expect((await loader.take(() => [REQUEST])).blocks).toEqual(blocks);

@@ -2,7 +2,7 @@
 
 import { beforeAll, expect, it } from "vitest";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
-import { NodePredictor } from "../../../src/engine/tasks/node/predictor.js";
+import { openPredictor } from "../../../src/jobs/runs/predict.js";
 import { type Imported, newFolder } from "../../datasets/uploads.js";
 import { ONE_OF_EACH } from "../../engine/backends.js";
 import { expectWithin } from "../../engine/closeness.js";
@@ -20,7 +20,7 @@ const tensorsOf = (file: string) => readTensorFile(file).tensors;
 
 /** Each node's log odds of the second class against the first, less the first node's. */
 function logOdds(modelFile: string): number[] {
-  const predictor = new NodePredictor({ modelFile, datasetFolder: graph.folder, scratchFolder: newFolder() });
+  const predictor = openPredictor({ modelFile, datasetFolder: graph.folder, scratchFolder: newFolder() });
   const odds = predictor
     .predict({ nodes: NODES })
     .map(({ probabilities = {} }) => Math.log(probabilities.c1 / probabilities.c0));
