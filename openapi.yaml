@@ -819,7 +819,8 @@ components:
           type: array
           items:
             type: string
-          description: "When multi-label: those more likely than not"
+          description: "When multi-label: those above the probability that gave the best
+            F1 in validation"
         probabilities:
           type: object
           additionalProperties:

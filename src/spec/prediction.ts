@@ -127,7 +127,11 @@ export const Prediction = Type.Object(
       }),
     ),
     label: Optional(Type.String()),
-    labels: Optional(Type.Array(Type.String(), { description: "When multi-label: those more likely than not" })),
+    labels: Optional(
+      Type.Array(Type.String(), {
+        description: "When multi-label: those above the probability that gave the best F1 in validation",
+      }),
+    ),
     probabilities: Optional(Type.Record(Type.String(), Type.Number())),
     values: Optional(Type.Record(Type.String(), Type.Number(), { description: "For regression: each target's value" })),
     embedding: Optional(Type.Array(Type.Number())),

@@ -50,6 +50,7 @@ export function checkHead(head: Head): void {
   const { leaning = head.names.map(() => 0) } = head;
   const fits = Value.Check(Type.Array(Type.Number()), leaning) && leaning.length === head.names.length;
   need(fits, "Its class weights do not fit its outputs.");
+  need(Number.isFinite(head.margin ?? 0), "Its labels' threshold is not a number.");
   if (head.threshold === undefined) return;
   need(head.names.length === 2 && Value.Check(Threshold, head.threshold), "Its threshold is not one of two classes.");
 }

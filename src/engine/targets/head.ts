@@ -10,6 +10,8 @@ export interface ClassHead {
   names: string[];
   /** Of two classes: this one is predicted once its output leads the other's by `margin`. */
   threshold?: { positive: number; margin: number };
+  /** Of labels: each is predicted where its output is above this; by default 0. */
+  margin?: number;
   /** Added to the outputs before a class is chosen, so that class weights move the choice and not the probabilities. */
   leaning?: number[];
   /** The outputs still hold the leaning, as a checkpoint's do. Calibration takes it out of the weights. */
@@ -63,7 +65,10 @@ export function describeOutputs(head: Head, outputs: Float32Array, offsets: numb
   const byName = (value: (output: number) => number): Record<string, number> =>
     Object.fromEntries(names.map((name, i) => [name, rounded(value(i))]));
   if (head.kind === "labels") {
-    return { labels: names.filter((_, c) => outputs[c] > 0), probabilities: byName((c) => sigmoid(outputs[c])) };
+    return {
+      labels: names.filter((_, c) => outputs[c] > (head.margin ?? 0)),
+      probabilities: byName((c) => sigmoid(outputs[c])),
+    };
   }
   const logits = logitsOf(head, outputs);
   const top = argMax(logits);

@@ -4,12 +4,13 @@ import { labelsIn } from "../../spec/cells.js";
 import { naturalOrder } from "../../spec/natural-order.js";
 import { unworkable } from "../../spec/problem.js";
 import type { ColumnTask } from "../../spec/requests/task.js";
+import { sum } from "../../spec/sums.js";
 import { isUnlabelled } from "../../spec/unlabelled.js";
 import type { CategoryColumn, NodeSet } from "../graph/data.js";
 import { viewArray } from "../storage/arrays.js";
 import { sigmoid, softPlus } from "../tensor/scalar.js";
 import { F1Counts } from "./f1.js";
-import type { Head } from "./head.js";
+import type { ClassHead, Head } from "./head.js";
 import { outputsFor } from "./inherited-head.js";
 import { meanRanking, needsRanking, Ranking } from "./ranking.js";
 import { Reliability } from "./reliability.js";
@@ -36,7 +37,12 @@ function rarestLabels({ names, count, labelsOf }: LabelSets): Int32Array {
   return new Int32Array(count).map((_, row) => labelsOf(row)?.reduce(rarer, none) ?? -1);
 }
 
-function labelScorer({ names, write }: LabelSets, metric: string): Scorer {
+/** This many decisions are enough to choose one threshold from. */
+const POOLED_DECISIONS = 1 << 19;
+
+/** A label is predicted where its output is above `margin`. */
+function labelScorer({ names, write }: LabelSets, metric: string, margin = 0): Scorer {
+  const pooled = new Ranking();
   const counts = new F1Counts(names.length);
   const actual = new Float32Array(names.length);
   const rankings = needsRanking(metric) ? names.map(() => new Ranking()) : undefined;
@@ -49,7 +55,8 @@ function labelScorer({ names, write }: LabelSets, metric: string): Scorer {
       write(row, actual);
       for (let label = 0; label < actual.length; label++) {
         if (Number.isNaN(actual[label])) continue;
-        counts.add(label, outputs[label] > 0, actual[label] === 1);
+        counts.add(label, outputs[label] > margin, actual[label] === 1);
+        if (decisions < POOLED_DECISIONS) pooled.add(outputs[label], actual[label] === 1);
         rankings?.[label].add(outputs[label], actual[label] === 1);
         loss += softPlus(outputs[label]) - outputs[label] * actual[label];
         const probability = sigmoid(outputs[label]);
@@ -66,6 +73,7 @@ function labelScorer({ names, write }: LabelSets, metric: string): Scorer {
       brier: squares / decisions,
     }),
     details: () => ({ classes: counts.byClass(names) }),
+    bestMargin: () => pooled.scores().cut,
   };
 }
 
@@ -80,16 +88,31 @@ function labelOdds({ names, write }: LabelSets, rows: Int32Array): Float32Array 
   return yes.map((count, label) => Math.log(count / no[label]));
 }
 
+/** The margin at which a model that knows only these log-odds can expect its best micro-F1. */
+function constantMargin(prior: Float32Array): number {
+  const falling = prior.toSorted().reverse();
+  const expected = sum(Array.from(falling, sigmoid));
+  let hits = 0;
+  let best = { f1: 0, margin: 0 };
+  for (const [i, odds] of falling.entries()) {
+    hits += sigmoid(odds);
+    const f1 = (2 * hits) / (i + 1 + expected);
+    if (f1 > best.f1) best = { f1, margin: falling[i + 1] ?? -Infinity };
+  }
+  return best.margin;
+}
+
 function labelTargets(sets: LabelSets, { metric = "acc", calibrate }: Settings): TargetColumns {
   const { names, write } = sets;
   const actual = new Float32Array(names.length);
   function fit(trainRows: Int32Array): NodeTargets {
     const prior = labelOdds(sets, trainRows);
+    const head: ClassHead = { kind: "labels", names };
     return {
-      head: { kind: "labels", names },
+      head,
       loss: (rows) => ({ kind: "binary-cross-entropy", ...batchValues(rows, names.length, write) }),
-      scorer: () => labelScorer(sets, metric),
-      constantScorer: () => [labelScorer(sets, metric), prior],
+      scorer: () => labelScorer(sets, metric, head.margin),
+      constantScorer: () => [labelScorer(sets, metric, head.margin === undefined ? 0 : constantMargin(prior)), prior],
       errors(row, outputs = prior) {
         write(row, actual);
         const errors = [0, 0];
@@ -102,6 +125,11 @@ function labelTargets(sets: LabelSets, { metric = "acc", calibrate }: Settings):
       },
       ...(calibrate !== false && {
         calibration: { exclusive: false, prior, leaning: new Float32Array(names.length), truth: write },
+        // True probabilities of rare labels seldom pass a half, so that cut would predict too few.
+        chooseThreshold(validation) {
+          const margin = validation.bestMargin?.() ?? Number.NaN;
+          if (Number.isFinite(margin)) head.margin = margin;
+        },
       }),
     };
   }

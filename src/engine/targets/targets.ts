@@ -7,7 +7,7 @@ export interface Scorer {
   add(row: number, outputs: Float32Array): void;
   scores(): Scores;
   details?(): Pick<JobResult, "classes" | "confusion" | "scatter">;
-  /** Of two classes: the threshold that gives these rows the best F1. */
+  /** Of two classes, or of labels: the threshold that gives these rows the best F1. */
   bestMargin?(): number | undefined;
   /** Of two classes: whether these rows are ranked better than by chance. */
   ranksWell?(): boolean;

@@ -53,3 +53,20 @@ it("predicts each label on its own", () => {
     probabilities: { a: 0.75, b: 0.5, c: 0, d: 1 },
   });
 });
+
+it("predicts a label that is likelier than usual, though never likelier than not", () => {
+  const targets = targetsOf(KIND, { y: ["a|b", "a", "b", "|"] });
+  // Probabilities of 1/4 where a label holds, and of 1/10 where it does not.
+  const outputs = [
+    [-YES, -YES],
+    [-YES, -2 * YES],
+    [-2 * YES, -YES],
+    [-2 * YES, -2 * YES],
+  ];
+  expect(scoresOf(targets, outputs).acc).toBe(0);
+  const validation = targets.scorer();
+  for (const [row, values] of outputs.entries()) validation.add(row, Float32Array.from(values));
+  targets.chooseThreshold(validation);
+  expect(scoresOf(targets, outputs).acc).toBe(1);
+  expect(describeOutputs(targets.head, Float32Array.from(outputs[1])).labels).toEqual(["a"]);
+});
