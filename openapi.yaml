@@ -528,7 +528,108 @@ components:
                     labels:
                       type: integer
                       description: "Of a category with cells such as `a|b`: its number of labels"
+                    linked:
+                      type: integer
+                      description: "Of a column of times, of nodes or labels: the rows whose node has
+                        an edge by then"
                 description: In the file's order, less id and split
+              labels:
+                type: object
+                required:
+                  - count
+                  - time
+                  - columns
+                properties:
+                  count:
+                    type: integer
+                  label:
+                    type: string
+                    description: The column that a job predicts unless it names another
+                  time:
+                    type: string
+                    description: The column of the examples' times
+                  split:
+                    type: object
+                    required:
+                      - train
+                      - val
+                      - test
+                    properties:
+                      train:
+                        type: integer
+                      val:
+                        type: integer
+                      test:
+                        type: integer
+                  columns:
+                    type: array
+                    items:
+                      type: object
+                      required:
+                        - name
+                        - type
+                        - width
+                        - missing
+                      properties:
+                        name:
+                          type: string
+                        type:
+                          enum:
+                            - number
+                            - vector
+                            - category
+                            - boolean
+                            - date
+                            - text
+                          type: string
+                        width:
+                          type: integer
+                          description: "Values in a cell: 1 unless a vector"
+                        missing:
+                          type: integer
+                          description: Rows left blank
+                        distinct:
+                          type: integer
+                          description: The number of values of a category, or of whole numbers if they are
+                            at most 100
+                        numbers:
+                          enum:
+                            - binary
+                            - integers
+                            - fractions
+                          type: string
+                          description: "Where every cell is a number or missing: all are 0 or 1, all are
+                            whole, or not all are"
+                        classes:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - value
+                              - count
+                            properties:
+                              value:
+                                type: string
+                              count:
+                                type: integer
+                          description: "Of a column with at most 100 distinct words or whole numbers: each
+                            one's rows, commonest first"
+                        useless:
+                          enum:
+                            - empty
+                            - constant
+                            - id-like
+                          type: string
+                          description: Why it is no feature unless a job names it
+                        labels:
+                          type: integer
+                          description: "Of a category with cells such as `a|b`: its number of labels"
+                        linked:
+                          type: integer
+                          description: "Of a column of times, of nodes or labels: the rows whose node has
+                            an edge by then"
+                description: The type's table of timed examples, in which a node may have many
+                  rows
         relations:
           type: array
           items:
@@ -557,6 +658,17 @@ components:
                 type: string
                 description: "The relation that holds the same pairs, turned round: this one, if
                   it is symmetric"
+              mutual:
+                type: integer
+                description: "Within one type: the edges whose pair also occurs turned round"
+              ordered:
+                type: boolean
+                description: "Within one type: the smaller id always comes first, or always
+                  last"
+              label:
+                type: string
+                description: The column that a job on these edges predicts unless it names
+                  another
               undirected:
                 type: boolean
                 description: Each row was stored both ways
@@ -648,6 +760,10 @@ components:
                     labels:
                       type: integer
                       description: "Of a category with cells such as `a|b`: its number of labels"
+                    linked:
+                      type: integer
+                      description: "Of a column of times, of nodes or labels: the rows whose node has
+                        an edge by then"
         files:
           type: array
           items:
@@ -1136,6 +1252,13 @@ components:
                     description: The width of a vector learned for each node, in place of columns;
                       64 when there are none
                 additionalProperties: false
+            edgeColumns:
+              type: array
+              items:
+                type: string
+              uniqueItems: true
+              description: The edge columns that messages carry; by default all but the
+                targets, times, splits and useless ones
             degree:
               type: boolean
               description: Add each node's numbers of edges in and out, and their summed
@@ -1205,6 +1328,15 @@ components:
               minimum: 1
               maximum: 128
               description: Rounds of message passing
+            direction:
+              enum:
+                - both
+                - undirected
+                - in
+              type: string
+              description: "Which edges of a directed graph a node hears: incoming and
+                outgoing with separate weights, both with one set, or incoming
+                alone"
             pooling:
               enum:
                 - max
@@ -3588,6 +3720,13 @@ components:
                         description: The width of a vector learned for each node, in place of columns;
                           64 when there are none
                     additionalProperties: false
+                edgeColumns:
+                  type: array
+                  items:
+                    type: string
+                  uniqueItems: true
+                  description: The edge columns that messages carry; by default all but the
+                    targets, times, splits and useless ones
                 degree:
                   type: boolean
                   description: Add each node's numbers of edges in and out, and their summed
@@ -3658,6 +3797,15 @@ components:
                   minimum: 1
                   maximum: 128
                   description: Rounds of message passing
+                direction:
+                  enum:
+                    - both
+                    - undirected
+                    - in
+                  type: string
+                  description: "Which edges of a directed graph a node hears: incoming and
+                    outgoing with separate weights, both with one set, or
+                    incoming alone"
                 pooling:
                   enum:
                     - max

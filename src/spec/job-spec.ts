@@ -19,6 +19,7 @@ export type SplitSpec =
 export type TypeFeatures = { columns: string[]; embedding?: number };
 export interface FeaturesSpec extends TypeFeatures, Required<Pick<Given<"features">, "scaling">> {
   degree?: boolean;
+  edgeColumns?: string[];
   types?: Record<string, TypeFeatures>;
 }
 export type ModelSpec = Given<"model"> & { kind: string; layers: number };

@@ -26,8 +26,22 @@ export const ColumnReport = Type.Object({
     }),
   ),
   labels: Type.Optional(Type.Integer({ description: "Of a category with cells such as `a|b`: its number of labels" })),
+  linked: Type.Optional(
+    Type.Integer({ description: "Of a column of times, of nodes or labels: the rows whose node has an edge by then" }),
+  ),
 });
 export type ColumnReport = Static<typeof ColumnReport>;
+
+export const LabelsReport = Type.Object(
+  {
+    count: Type.Integer(),
+    label: Type.Optional(Type.String({ description: "The column that a job predicts unless it names another" })),
+    time: Type.String({ description: "The column of the examples' times" }),
+    split: Type.Optional(Type.Object({ train: Type.Integer(), val: Type.Integer(), test: Type.Integer() })),
+    columns: Type.Array(ColumnReport),
+  },
+  { description: "The type's table of timed examples, in which a node may have many rows" },
+);
 
 export const NodeTypeReport = Type.Object({
   name: Type.String(),
@@ -37,6 +51,7 @@ export const NodeTypeReport = Type.Object({
   isolated: Type.Optional(Type.Integer({ description: "Nodes without an edge" })),
   split: Type.Optional(Type.Object({ train: Type.Integer(), val: Type.Integer(), test: Type.Integer() })),
   columns: Type.Array(ColumnReport, { description: "In the file's order, less id and split" }),
+  labels: Type.Optional(LabelsReport),
 });
 export type NodeTypeReport = Static<typeof NodeTypeReport>;
 
@@ -48,6 +63,15 @@ export const RelationReport = Type.Object({
   repeats: Type.Optional(Type.Integer({ description: "Those of them that repeat another's two ends" })),
   reverse: Type.Optional(
     Type.String({ description: "The relation that holds the same pairs, turned round: this one, if it is symmetric" }),
+  ),
+  mutual: Type.Optional(
+    Type.Integer({ description: "Within one type: the edges whose pair also occurs turned round" }),
+  ),
+  ordered: Type.Optional(
+    Type.Boolean({ description: "Within one type: the smaller id always comes first, or always last" }),
+  ),
+  label: Type.Optional(
+    Type.String({ description: "The column that a job on these edges predicts unless it names another" }),
   ),
   undirected: Type.Optional(Type.Boolean({ description: "Each row was stored both ways" })),
   added: Type.Optional(Type.Boolean({ description: "It was not uploaded, but made as the reverse of one that was" })),

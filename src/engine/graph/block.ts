@@ -39,6 +39,8 @@ export const relationKey = ({ src, name, dst }: RelationName): string => `${src}
 export interface BlockRelation extends Edges, RelationName {
   /** By row, where the block has no ids to look them up by. */
   degrees?: Degrees;
+  /** [edges, width], where the edges' inputs were made for this block. */
+  inputs?: Float32Array;
 }
 
 export interface BlockNodes {

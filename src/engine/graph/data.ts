@@ -47,11 +47,25 @@ export interface Columns {
 
 export const SPLIT_CODES = { none: 0, train: 1, val: 2, test: 3 } as const;
 
+/** Examples in a table of their own. A node may have many rows. */
+export interface LabelTable extends Columns {
+  count: number;
+  /** Each row's node. */
+  nodes: Stored<Int32Array>;
+  /** The column of the rows' times. */
+  time: string;
+  /** One of SPLIT_CODES for each row, when the table came with a split. */
+  split?: Stored<Uint8Array>;
+}
+
 export interface NodeSet extends Columns {
   name: string;
   count: number;
   /** One of SPLIT_CODES for each node, when the data came with a split. */
   split?: Stored<Uint8Array>;
+  /** The column that says when each node came to be. */
+  time?: string;
+  labels?: LabelTable;
 }
 
 /**

@@ -12,7 +12,7 @@ import { keyOf } from "../random.js";
 import { kernels } from "../tensor/active.js";
 import type { Aggregation, Dropout } from "../tensor/kernels.js";
 import type { Weighing } from "../tensor/portable.js";
-import type { Tensor } from "../tensor/tensor.js";
+import { type Tensor, tensor } from "../tensor/tensor.js";
 import type { ModelShape, StageContext } from "./model.js";
 /** One stage's run over one block. */
 export interface Pass {
@@ -70,6 +70,20 @@ export class Hop {
     return this.pass.alone ? this.weighed({ loops: true }) : this.mean.edges;
   }
 
+  /** The edges, weighed so that a sum along them estimates the sum over all the neighbours, drawn or not. */
+  get summed(): Aggregation {
+    return this.weighed({});
+  }
+
+  /** [edges, width]: the edges' own inputs. */
+  get edgeRows(): Rows {
+    const { relation, pass } = this;
+    const { inputs, sources } = relation;
+    if (inputs) return { table: tensor(inputs, [sources.length, inputs.length / sources.length]) };
+    if (!pass.shape.edgeRows) throw new Error(`The block has no inputs for the edges of ${relationKey(relation)}.`);
+    return pass.shape.edgeRows(relation);
+  }
+
   /** Dropout for the edges. Nothing outside training. */
   edgeDropout(rate: number): Dropout | undefined {
     const dropout = this.pass.context.dropout(this.relation.dst, rate);
@@ -87,7 +101,7 @@ export class Hop {
 
   /** An estimate of the sum of `rows` over all of each destination's neighbours, drawn or not. */
   sum(rows: Rows): Operand {
-    return { ...this.mean, rows, edges: this.weighed({}) };
+    return { ...this.mean, rows, edges: this.summed };
   }
 
   /** An estimate of scale·Â·h, where Â = D^−½ (A + I) D^−½. It is defined within one type. */

@@ -1,8 +1,8 @@
 // A model is written once, as an input map, layers and an output map. forward.ts runs it, for training and inference alike.
 
-import type { Block, RelationName } from "../graph/block.js";
+import type { Block, BlockRelation, RelationName } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
-import type { State } from "../ops/rows.js";
+import type { Rows, State } from "../ops/rows.js";
 import type { Activation, Dropout } from "../tensor/kernels.js";
 import type { Tensor } from "../tensor/tensor.js";
 
@@ -47,6 +47,10 @@ export interface ModelShape {
   /** The width of each node type's input. */
   inputs: Record<string, number>;
   relations: RelationName[];
+  /** By relation key, the width of its edges' inputs, where messages carry any. */
+  edgeInputs?: Record<string, number>;
+  /** Those inputs, for a block's relation that does not bring them along. */
+  edgeRows?(relation: BlockRelation): Rows;
   outputs: number;
   /** The types whose outputs are wanted; by default all. */
   read?: string[];

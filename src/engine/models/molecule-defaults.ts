@@ -62,6 +62,10 @@ function checkGeometry(kind: string, { cutoff }: ModelRequest, molecules: Molecu
 }
 
 export function resolveMoleculeModel(request: ModelRequest = {}, facts: MoleculeFacts): ModelSpec {
+  if (request.direction) {
+    const detail = "model.direction applies to a graph, and a molecule's bonds have none. Remove it.";
+    throw unworkable("inapplicable-option", "/model/direction", detail);
+  }
   const { kind: name = chooseKind(request, facts.molecules) } = request;
   checkGeometry(name, request, facts.molecules);
   const kind = kindOf({ kind: name });

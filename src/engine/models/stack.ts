@@ -3,6 +3,8 @@
 import type { RelationName } from "../graph/block.js";
 import { relationKey } from "../graph/block.js";
 import type { Params } from "../ops/params.js";
+import { edgeMessages } from "./edge-messages.js";
+import type { Hop } from "./hop.js";
 import type { LayeredKind, LayeredSpec } from "./kind.js";
 import type { Model, ModelShape, Stage } from "./model.js";
 import { normedSum } from "./norm.js";
@@ -66,7 +68,7 @@ export function stack(kind: LayeredKind, spec: LayeredSpec, shape: ModelShape, p
     const givesOutputs = final && !mapsOutput;
     const layer = params.scope(`${names.layers}.${index}`, {
       other: givesOutputs && !kind.oneDecay,
-      inner: !givesOutputs,
+      inner: !givesOutputs && Boolean(activation),
     });
     const outputs = givesOutputs ? shape.outputs : width;
     const widthAt = (type: string): number => (index > 0 || mapsInput ? width : inputs[type]);
@@ -81,7 +83,12 @@ export function stack(kind: LayeredKind, spec: LayeredSpec, shape: ModelShape, p
       const convs = into.map((relation) => {
         const name = relationName(relation);
         const ends = { ...size, name, relation, sources: widthAt(relation.src), alone };
-        return { relation, conv: kind.conv?.(layer.scope(names.conv).scope(name), ends, spec) };
+        const conv = kind.conv?.(layer.scope(names.conv).scope(name), ends, spec);
+        const edgeInputs = shape.edgeInputs?.[relationKey(relation)];
+        if (!edgeInputs) return { relation, conv };
+        // Layers without an activation spread outputs, which calibration scales, so their messages must not read them.
+        const carried = edgeMessages(layer.scope("messages").scope(name), ends, edgeInputs, Boolean(activation));
+        return { relation, conv: (hop: Hop) => [...(conv?.(hop) ?? []), ...carried(hop)] };
       });
       const sum = normedSum(params.scope(`norms.${index}`).scope(size.name), activated && spec.norm, outputs);
       return { type, root, convs, sum };

@@ -3,7 +3,7 @@
 import type { ModelSpec } from "../../spec/job-spec.js";
 import { sum } from "../../spec/sums.js";
 import type { Block, RelationName } from "../graph/block.js";
-import { mapTypes } from "../graph/block.js";
+import { mapTypes, relationKey } from "../graph/block.js";
 import type { MoleculeBatch } from "../graph/molecule.js";
 import { atomEncoding, atomGraph, joinMolecules } from "../graph/molecule-batch.js";
 import { Params } from "../ops/params.js";
@@ -69,7 +69,8 @@ function trainOn(variables: Tensor[], outputs: () => Tensor): void {
 export function traceModel<T>(spec: ModelSpec, shape: ModelShape, use: (model: TracedModel) => T): T {
   return traceShapes(({ blank, measure }) => {
     const params = new Params(blank);
-    const model = createModel(spec, shape, params);
+    const edgeTables = mapTypes(shape.edgeInputs ?? {}, (width) => ({ table: blank([2 ** 31, width]) }));
+    const model = createModel(spec, { ...shape, edgeRows: (relation) => edgeTables[relationKey(relation)] }, params);
     const stored = mapTypes(shape.inputs, (width) => blank([2 ** 31, width]));
 
     function step(sketches: BlockSketch[]): ReturnType<TracedModel["step"]> {

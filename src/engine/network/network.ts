@@ -27,6 +27,8 @@ export interface ModelDescription {
   spec: TrainSpec;
   /** By node type. */
   encoders: Record<string, Encoder>;
+  /** By the key of a stored relation, where messages carry its edges' columns. */
+  edgeEncoders?: Record<string, Encoder>;
   /** A link model has none: its outputs are its state. */
   head?: Head;
   /** Of the graph that it was trained on, in order. A network's description has them. */

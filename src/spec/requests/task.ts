@@ -109,6 +109,13 @@ export const FeaturesRequest = Closed({
       description: "The same for each node type other than the task's, by its name",
     }),
   ),
+  edgeColumns: Optional(
+    Type.Array(Type.String(), {
+      uniqueItems: true,
+      description:
+        "The edge columns that messages carry; by default all but the targets, times, splits and useless ones",
+    }),
+  ),
   degree: Optional(
     Type.Boolean({
       description:

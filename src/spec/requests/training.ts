@@ -7,6 +7,11 @@ const { Optional } = Type;
 export const SHARED_MODEL_OPTIONS = {
   kind: Type.String(),
   layers: Count(1, MAX_LAYERS, "Rounds of message passing"),
+  direction: Type.Enum(["both", "undirected", "in"], {
+    ...string,
+    description:
+      "Which edges of a directed graph a node hears: incoming and outgoing with separate weights, both with one set, or incoming alone",
+  }),
   pooling: Type.Enum(["max", "mean", "sum"], {
     ...string,
     description: "Molecules: how their atoms' rows are combined",

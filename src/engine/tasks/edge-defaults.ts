@@ -1,0 +1,84 @@
+// What a model reads of a graph's edges, unless the request says: in which direction, and which columns.
+
+import { isNumeric } from "../../spec/defaults/look-up.js";
+import type { TrainRequest } from "../../spec/job-request.js";
+import type { SplitSpec } from "../../spec/job-spec.js";
+import { nearestName } from "../../spec/nearest.js";
+import { unworkable } from "../../spec/problem.js";
+import type { ColumnReport, DatasetReport, RelationReport } from "../../spec/report.js";
+import type { TaskSpec } from "../../spec/requests/task.js";
+import { hiddenColumns } from "../features/edge-columns.js";
+import type { Direction } from "../graph/direction.js";
+import { isDirected } from "../graph/direction.js";
+
+/** With fewer training examples than this, a second set of weights costs more than it can tell. */
+const FEW_EXAMPLES = 1000;
+/** From this share of mutual edges, a file that lists some pairs one way only means it. */
+const MUTUAL_SHARE = 0.05;
+
+export interface EdgeFacts {
+  report: DatasetReport;
+  task: TaskSpec;
+  split: SplitSpec;
+  trainCount: number;
+}
+
+/** A preset repeats its published set-up, and a stored model keeps its own. */
+export const takesNewDefaults = ({ preset, from }: TrainRequest): boolean => !preset && !from;
+
+/** Whether a relation looks like a list of pairs, each written once in some order. */
+function listsPairs({ src, dst, count, mutual = 0, ordered, time }: RelationReport, trainCount: number): boolean {
+  if (src !== dst || time !== undefined) return false;
+  return ordered === true || (mutual < MUTUAL_SHARE * count && trainCount < FEW_EXAMPLES);
+}
+
+/** Nothing where it would make no difference. */
+export function resolveDirection(request: TrainRequest, { report, trainCount }: EdgeFacts): Direction | undefined {
+  const directed = report.relations.filter((relation) => isDirected(relation) && relation.count > 0);
+  if (request.model?.direction || directed.length === 0) return request.model?.direction;
+  if (!takesNewDefaults(request)) return "in";
+  return directed.every((relation) => listsPairs(relation, trainCount)) ? "undirected" : "both";
+}
+
+const isSplit = ({ name, type }: ColumnReport): boolean => type === "category" && name.toLowerCase() === "split";
+
+/** Nothing where the edges have no column to choose. */
+export function resolveEdgeColumns(
+  request: TrainRequest,
+  facts: EdgeFacts,
+  pointer = "/features/edgeColumns",
+): string[] | undefined {
+  const { relations } = facts.report;
+  const usable = relations.flatMap((relation) => {
+    const hidden = hiddenColumns(relation, facts);
+    return relation.columns.filter(({ name }) => !hidden.includes(name)).map((column) => ({ column, relation }));
+  });
+  const raw = request.features?.scaling === "none";
+  const named = request.features?.edgeColumns;
+  for (const name of named ?? []) {
+    const found = usable.find(({ column }) => column.name === name)?.column;
+    if (found && (!raw || isNumeric(found))) continue;
+    if (found) {
+      const detail = `Column "${name}" is not numeric, and the scaling "none" encodes nothing. Leave one of them out.`;
+      throw unworkable("unusable-feature", pointer, detail);
+    }
+    if (relations.some(({ columns }) => columns.some((column) => column.name === name))) {
+      const detail = `"${name}" is the edges' target, time or split. Take it out of features.edgeColumns.`;
+      throw unworkable("target-as-feature", pointer, detail);
+    }
+    const nearest = nearestName(
+      name,
+      usable.map(({ column }) => column.name),
+    );
+    const advice = nearest === undefined ? "Upload edges that have it." : `The nearest is "${nearest}".`;
+    throw unworkable("unknown-column", pointer, `The dataset's edges have no column "${name}". ${advice}`);
+  }
+  if (named || usable.length === 0) return named;
+  if (!takesNewDefaults(request)) return [];
+  // A label is rarely known when predicting, even where another column is the target.
+  const labels = new Set(relations.map(({ label }) => label));
+  const useful = usable.filter(
+    ({ column }) => !column.useless && !isSplit(column) && !labels.has(column.name) && (!raw || isNumeric(column)),
+  );
+  return [...new Set(useful.map(({ column }) => column.name))];
+}
