@@ -68,8 +68,8 @@ components:
             - drop
             - create
           type: string
-          description: What to do with an edge whose end is not in the nodes table; by
-            default `reject`
+          description: What to do with an edge or a label whose node is not in the nodes
+            table; by default `reject`
         duplicateEdges:
           enum:
             - keep
@@ -120,8 +120,7 @@ components:
             time:
               type: string
               minLength: 1
-              description: The column of nodes' times, as numbers or dates, which a time split
-                reads
+              description: The column that says when each node came to be, as numbers or dates
             ignore:
               type: array
               items:
@@ -159,12 +158,54 @@ components:
             time:
               type: string
               minLength: 1
-              description: The column of edges' times, as numbers or dates, which a time split
-                reads
+              description: The column that says when each edge was made, as numbers or dates
+            label:
+              type: string
+              minLength: 1
+              description: The column that a job on these edges predicts unless it names
+                another
             weight:
               type: string
               minLength: 1
               description: The numeric column that says how much each edge counts
+            ignore:
+              type: array
+              items:
+                type: string
+              description: Columns to leave out
+            types:
+              type: object
+              description: By column name; otherwise a column's cells decide
+              additionalProperties:
+                enum:
+                  - number
+                  - category
+                  - boolean
+                  - date
+                  - text
+                  - vector
+                type: string
+          additionalProperties: false
+        labels:
+          type: object
+          properties:
+            id:
+              type: string
+              minLength: 1
+              description: The column of node ids
+            label:
+              type: string
+              minLength: 1
+              description: The column that a job predicts unless it names another
+            split:
+              type: string
+              minLength: 1
+              description: The column that says train, val or test
+            time:
+              type: string
+              minLength: 1
+              description: The column of the examples' times, as numbers or dates. Without
+                one, a node has one row
             ignore:
               type: array
               items:
@@ -235,8 +276,7 @@ components:
           time:
             type: string
             minLength: 1
-            description: The column of nodes' times, as numbers or dates, which a time split
-              reads
+            description: The column that says when each node came to be, as numbers or dates
           ignore:
             type: array
             items:
@@ -257,7 +297,7 @@ components:
         additionalProperties: false
       title: DatasetOptions
       description: A typed part's column roles go under its name, such as
-        `nodes.user`; `nodes` and `edges` are defaults
+        `nodes.user`; `nodes`, `edges` and `labels` are defaults
     CatalogRequest:
       type: object
       required:
@@ -310,6 +350,10 @@ components:
               minLength: 1
               maxLength: 4096
             edges:
+              type: string
+              minLength: 1
+              maxLength: 4096
+            labels:
               type: string
               minLength: 1
               maxLength: 4096
@@ -4711,6 +4755,11 @@ paths:
                   format: binary
                   description: A table with two endpoint columns, pairs of ids as npy, or an
                     adjacency matrix as Matrix Market
+                labels:
+                  type: string
+                  format: binary
+                  description: "A table of examples: a node's id, a time, targets and perhaps a
+                    split. A node may have many rows"
                 molecules:
                   type: string
                   format: binary
@@ -4735,8 +4784,8 @@ paths:
                 type: string
                 format: binary
                 description: The table of one node type
-              description: A typed graph's tables are the parts `nodes.<type>` and
-                `edges.<srcType>.<relation>.<dstType>`
+              description: A typed graph's tables are the parts `nodes.<type>`,
+                `labels.<type>` and `edges.<srcType>.<relation>.<dstType>`
           application/json:
             schema:
               anyOf:

@@ -4,7 +4,12 @@ import fs from "node:fs";
 import path from "node:path";
 import Type, { type Static } from "typebox";
 import { locateLocal } from "../datasets/archives/folder.js";
-import { DatasetOptions, TYPED_EDGES_PATTERN, TYPED_NODES_PATTERN } from "../spec/dataset-options.js";
+import {
+  DatasetOptions,
+  TYPED_EDGES_PATTERN,
+  TYPED_LABELS_PATTERN,
+  TYPED_NODES_PATTERN,
+} from "../spec/dataset-options.js";
 import { Problem } from "../spec/problem.js";
 import { Closed, Name } from "../spec/schema.js";
 import type { Caller } from "./access.js";
@@ -18,12 +23,12 @@ export const LocalRequest = Closed(
   {
     name: Type.Optional(DatasetName),
     files: Closed(
-      { nodes: Part, edges: Part, molecules: Part, properties: Part, archive: Part },
+      { nodes: Part, edges: Part, labels: Part, molecules: Part, properties: Part, archive: Part },
       {
         description:
           "An upload's parts, as paths relative to NODEWISE_IMPORT_DIR, or for an issued key to its project's folder there. `archive` may be a folder",
         minProperties: 1,
-        patternProperties: { [TYPED_NODES_PATTERN]: Path, [TYPED_EDGES_PATTERN]: Path },
+        patternProperties: { [TYPED_NODES_PATTERN]: Path, [TYPED_EDGES_PATTERN]: Path, [TYPED_LABELS_PATTERN]: Path },
       },
     ),
     options: Type.Optional(DatasetOptions),

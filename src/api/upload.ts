@@ -8,7 +8,13 @@ import type { MultipartFile } from "@fastify/multipart";
 import type { FastifyRequest } from "fastify";
 import Type from "typebox";
 import { syncFolder } from "../jobs/upkeep/data-folder.js";
-import { DatasetOptions, isTypedPart, TYPED_EDGES_PATTERN, TYPED_NODES_PATTERN } from "../spec/dataset-options.js";
+import {
+  DatasetOptions,
+  isTypedPart,
+  TYPED_EDGES_PATTERN,
+  TYPED_LABELS_PATTERN,
+  TYPED_NODES_PATTERN,
+} from "../spec/dataset-options.js";
 import { nearestName } from "../spec/nearest.js";
 import { Closed, Name, Reference } from "../spec/schema.js";
 import { parseJson } from "./json-body.js";
@@ -35,6 +41,7 @@ export const UploadForm = Closed(
     name: Type.Optional(DatasetName),
     nodes: File("A table with an id column (CSV, Parquet, JSON Lines, xlsx), or a matrix (npy, Matrix Market)"),
     edges: File("A table with two endpoint columns, pairs of ids as npy, or an adjacency matrix as Matrix Market"),
+    labels: File("A table of examples: a node's id, a time, targets and perhaps a split. A node may have many rows"),
     molecules: File("SDF or XYZ structures, plain or gzipped"),
     properties: File("A table of the molecules' properties, joined by key"),
     archive: File("A whole dataset in a known layout, or files of molecules, as zip, tar or npz"),
@@ -42,10 +49,12 @@ export const UploadForm = Closed(
     options: Type.Optional(DatasetOptions),
   },
   {
-    description: "A typed graph's tables are the parts `nodes.<type>` and `edges.<srcType>.<relation>.<dstType>`",
+    description:
+      "A typed graph's tables are the parts `nodes.<type>`, `labels.<type>` and `edges.<srcType>.<relation>.<dstType>`",
     patternProperties: {
       [TYPED_NODES_PATTERN]: File("The table of one node type"),
       [TYPED_EDGES_PATTERN]: File("The table of one relation"),
+      [TYPED_LABELS_PATTERN]: File("The examples of one node type"),
     },
   },
 );
@@ -86,7 +95,7 @@ async function readParts(request: FastifyRequest, folder: string, withDigests: b
     const key = part.fieldname ?? "";
     if (!PARTS.includes(key) && !isTypedPart(key)) {
       const hint = key.includes(".")
-        ? 'Typed parts are "nodes.<type>" and "edges.<srcType>.<relation>.<dstType>", with no ".", "@" or "/" in a name.'
+        ? 'Typed parts are "nodes.<type>", "labels.<type>" and "edges.<srcType>.<relation>.<dstType>", with no ".", "@" or "/" in a name.'
         : `Did you mean "${nearestName(key, PARTS)}"? Valid here: ${PARTS.join(", ")}.`;
       throw unknownPart(key, hint);
     }

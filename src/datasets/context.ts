@@ -46,13 +46,17 @@ export interface ImportedColumns {
   /** The columns that have these roles. */
   time?: string;
   weight?: string;
+  /** Of edges. */
+  label?: string;
 }
 
 export const joinColumns = (parts: ImportedColumns[]): ImportedColumns => ({
   stored: {
     numbers: parts.flatMap(({ stored }) => stored.numbers),
     categories: parts.flatMap(({ stored }) => stored.categories),
+    ...(parts.some(({ stored }) => stored.times) && { times: parts.flatMap(({ stored }) => stored.times ?? []) }),
     ...(parts.some(({ stored }) => stored.exact) && { exact: parts.flatMap(({ stored }) => stored.exact ?? []) }),
   },
   report: parts.flatMap(({ report }) => report),
+  time: parts.find(({ time }) => time)?.time,
 });

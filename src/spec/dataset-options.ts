@@ -9,13 +9,17 @@ const Column = (description: string): TOptional<TString> => Optional(Type.String
 const TYPE = "[^.@/\\x00-\\x1f]{1,128}";
 export const TYPE_PATTERN = `^${TYPE}$`;
 export const TYPED_NODES_PATTERN = `^nodes\\.${TYPE}$`;
+export const TYPED_LABELS_PATTERN = `^labels\\.${TYPE}$`;
 export const TYPED_EDGES_PATTERN = `^edges(\\.${TYPE}){3}$`;
 
 export type NodesPart = "nodes" | `nodes.${string}`;
+export type LabelsPart = "labels" | `labels.${string}`;
 export type EdgesPart = "edges" | `edges.${string}`;
 
 export const isTypedPart = (part: string): boolean =>
-  [TYPED_NODES_PATTERN, TYPED_EDGES_PATTERN].some((pattern) => new RegExp(pattern, "u").test(part));
+  [TYPED_NODES_PATTERN, TYPED_EDGES_PATTERN, TYPED_LABELS_PATTERN].some((pattern) =>
+    new RegExp(pattern, "u").test(part),
+  );
 
 const ColumnType = Type.Enum(["number", "category", "boolean", "date", "text", "vector"], string);
 export type ColumnType = Static<typeof ColumnType>;
@@ -33,16 +37,22 @@ export const NodeRoles = Closed({
   id: Column("The column of node ids"),
   label: Column("The column that a job predicts unless it names another"),
   split: Column("The column that says train, val or test"),
-  time: Column("The column of nodes' times, as numbers or dates, which a time split reads"),
+  time: Column("The column that says when each node came to be, as numbers or dates"),
   ...valueColumns,
 });
 export type NodeRoles = Static<typeof NodeRoles>;
+
+const LabelRoles = Closed({
+  ...NodeRoles.properties,
+  time: Column("The column of the examples' times, as numbers or dates. Without one, a node has one row"),
+});
 
 export const EdgeRoles = Closed({
   src: Column("The column of the ids that edges start from"),
   dst: Column("The column of the ids that edges point to"),
   relation: Column("The column that names each edge's relation. Each of its words becomes one"),
-  time: Column("The column of edges' times, as numbers or dates, which a time split reads"),
+  time: Column("The column that says when each edge was made, as numbers or dates"),
+  label: Column("The column that a job on these edges predicts unless it names another"),
   weight: Column("The numeric column that says how much each edge counts"),
   ...valueColumns,
 });
@@ -66,7 +76,7 @@ export const DatasetOptions = Closed(
     unknownNodes: Optional(
       Type.Enum(["reject", "drop", "create"], {
         ...string,
-        description: "What to do with an edge whose end is not in the nodes table; by default `reject`",
+        description: "What to do with an edge or a label whose node is not in the nodes table; by default `reject`",
       }),
     ),
     duplicateEdges: Optional(
@@ -103,16 +113,22 @@ export const DatasetOptions = Closed(
     ),
     nodes: Optional(NodeRoles),
     edges: Optional(EdgeRoles),
+    labels: Optional(LabelRoles),
     properties: Optional(PropertyRoles),
   },
   {
     title: "DatasetOptions",
     description:
-      "A typed part's column roles go under its name, such as `nodes.user`; `nodes` and `edges` are defaults",
-    patternProperties: { [TYPED_NODES_PATTERN]: NodeRoles, [TYPED_EDGES_PATTERN]: EdgeRoles },
+      "A typed part's column roles go under its name, such as `nodes.user`; `nodes`, `edges` and `labels` are defaults",
+    patternProperties: {
+      [TYPED_NODES_PATTERN]: NodeRoles,
+      [TYPED_EDGES_PATTERN]: EdgeRoles,
+      [TYPED_LABELS_PATTERN]: LabelRoles,
+    },
   },
 );
 export type DatasetOptions = Static<typeof DatasetOptions> & {
   [part: `nodes.${string}`]: NodeRoles | undefined;
+  [part: `labels.${string}`]: NodeRoles | undefined;
   [part: `edges.${string}`]: EdgeRoles | undefined;
 };

@@ -1,7 +1,7 @@
 // A dataset plus new rows. The base is read back as tables, joined with the new ones and imported as one upload is.
-import type { DatasetOptions } from "../../spec/dataset-options.js";
+import type { DatasetOptions, NodeRoles } from "../../spec/dataset-options.js";
 import { unworkable } from "../../spec/problem.js";
-import type { ColumnReport, DatasetReport, FileReport, RelationReport } from "../../spec/report.js";
+import type { ColumnReport, DatasetReport, FileReport, NodeTypeReport, RelationReport } from "../../spec/report.js";
 import type { ImportContext, ImportedGraph } from "../context.js";
 import { importTables } from "../formats/tables.js";
 import type { RelationKey } from "../graph/relation.js";
@@ -14,30 +14,40 @@ import {
   columnsIn,
   isTablePart,
   kindOf,
+  labelledType,
   nodeTypeOf,
   openParts,
   partOf,
   relationOf,
   rolesWhere,
+  TABLE_KINDS,
   type TableFile,
   type TablePart,
   tableOptions,
 } from "../tables/parts.js";
 import { splitByRelation } from "../tables/relation-column.js";
-import { nodeLayout } from "../tables/roles.js";
+import { labelLayout, nodeLayout } from "../tables/roles.js";
 import { declaredNodes } from "../tables/sources/detect.js";
 import type { Table } from "../tables/table.js";
-import { type Base, mergeOptions, reportOf } from "./base.js";
+import { type Base, hasNodesTable, mergeOptions, reportOf } from "./base.js";
+import type { JoinedTable } from "./joined-columns.js";
 import { joinEdges } from "./joined-edges.js";
+import { addedLabels, hasTime, joinTimedLabels, joinUntimedLabels } from "./joined-labels.js";
 import { joinNodes } from "./joined-nodes.js";
 
 type Part = TableFile["part"];
 
-/** A part's name in full. Plain `nodes` and `edges` mean the base's only type and relation, whatever their names. */
+/** A part's name in full. Plain parts mean the base's only type and relation, whatever their names. */
 function fullName(part: string, { nodeTypes, relations }: DatasetReport): Part {
   const given = relations.filter(({ added }) => !added);
   if (part === "nodes" && nodeTypes.length === 1) return `nodes.${nodeTypes[0].name}`;
   if (part === "edges" && given.length === 1) return partOf(given[0]);
+  if (part === "labels")
+    return `labels.${labelledType(
+      part,
+      nodeTypes.map(({ name }) => name),
+    )}`;
+  if (kindOf(part) === "labels") return part as Part;
   return kindOf(part) === "nodes" ? `nodes.${nodeTypeOf(part)}` : partOf(relationOf(part));
 }
 
@@ -56,7 +66,8 @@ function typesOf(part: string, { relations }: DatasetReport): RelationKey {
 function idColumns(part: TablePart, report: DatasetReport): IdColumn[] {
   if (kindOf(part.name) === "edges") return endColumns(part, typesOf(part.name, report));
   const type = nodeTypeOf(fullName(part.name, report));
-  return [{ type, table: part.table, cell: nodeLayout(part.table, part, []).id }];
+  const layout = kindOf(part.name) === "labels" ? labelLayout : nodeLayout;
+  return [{ type, table: part.table, cell: layout(part.table, part, []).id }];
 }
 
 /** By their full names. Inherited roles apply as far as the tables have their columns. */
@@ -69,16 +80,21 @@ async function openAdditions(
 ): Promise<Map<Part, Addition>> {
   const { options } = context;
   const known = [
-    ...report.nodeTypes.map(({ name }) => `nodes.${name}`),
+    ...report.nodeTypes.flatMap(({ name }) => [`nodes.${name}`, `labels.${name}`]),
     ...report.relations.filter(({ added }) => !added).map(partOf),
   ];
   const linked = files.flatMap(({ part }) => (kindOf(part) === "edges" ? Object.values(relationOf(part)) : []));
-  const stored = [...report.nodeTypes, ...report.relations].flatMap(({ columns }) => columns.map(({ name }) => name));
+  const labels = report.nodeTypes.flatMap((nodes) => nodes.labels ?? []);
+  const stored = [...report.nodeTypes, ...report.relations, ...labels].flatMap(({ columns }) =>
+    columns.map(({ name }) => name),
+  );
   // So that a misspelt name is refused.
   const named = tableOptions(own).flatMap((key) => columnsIn(own[key as Part] ?? {}));
   const strangers = named.filter((name) => !stored.includes(name));
   const parts: TablePart[] = [];
-  for (const opened of [...(await openParts(files, "nodes", options)), ...(await openParts(files, "edges", options))]) {
+  const tables: TablePart[] = [];
+  for (const kind of TABLE_KINDS) tables.push(...(await openParts(files, kind, options)));
+  for (const opened of tables) {
     const { table, name } = opened;
     if (table.file.source?.arrays) {
       const detail = "A matrix has no ids, so it cannot be added to a base. Send a table of ids and vectors.";
@@ -106,7 +122,7 @@ async function openAdditions(
     for (const part of sent.roles.relation ? await splitByRelation(sent, typesOf(sent.name, report)) : [sent]) {
       const { name } = part;
       const full = fullName(name, report);
-      const isNew = kindOf(name) === "nodes" ? linked.includes(nodeTypeOf(name)) : name !== "edges";
+      const isNew = kindOf(name) === "edges" ? name !== "edges" : linked.includes(nodeTypeOf(name));
       if (additions.has(full) || reverses.has(full) || !(isNew || known.includes(full))) {
         const detail = `"${name}" does not add to the base. Send each of ${listed(known)} at most once, or a new relation.`;
         throw unworkable("invalid-parts", `/${sent.name}`, detail);
@@ -123,6 +139,12 @@ function restoreOrder(before: ColumnReport[], after: ColumnReport[]): void {
   after.sort((a, b) => (places.get(a.name) ?? before.length) - (places.get(b.name) ?? before.length));
 }
 
+function withoutColumns(nodes: NodeTypeReport, names: string[]): NodeTypeReport {
+  const columns = nodes.columns.filter(({ name }) => !names.includes(name));
+  const kept = (role?: string): string | undefined => columns.find(({ name }) => name === role)?.name;
+  return { ...nodes, columns, label: kept(nodes.label), time: kept(nodes.time) };
+}
+
 export async function appendTables(
   ownContext: ImportContext,
   base: Base,
@@ -131,7 +153,8 @@ export async function appendTables(
   const report = await reportOf(base);
   const files = sent.filter((file): file is TableFile => isTablePart(file.part));
   if (report.molecules || files.length < sent.length) {
-    const detail = 'A base takes "nodes" and "edges" tables onto a graph. Upload molecules or an archive whole.';
+    const detail =
+      'A base takes "nodes", "edges" and "labels" tables onto a graph. Upload molecules or an archive whole.';
     throw unworkable("invalid-parts", "/base", detail);
   }
   const context = { ...ownContext, options: mergeOptions(base.options, ownContext.options) };
@@ -148,27 +171,50 @@ export async function appendTables(
     ...report.nodeTypes.map((nodes) => [`nodes.${nodes.name}`, nodes] as const),
     ...report.relations.filter(({ added }) => !added).map((relation) => [partOf(relation), relation] as const),
   ]);
-  const tabled = [...base.parts, ...files.map(({ part }) => part)].filter((part) => kindOf(part) === "nodes");
-  const hasTable = (part: Part): boolean =>
-    base.parts.includes("archive") ||
-    (before.get(part)?.columns.length ?? 0) > 0 ||
-    tabled.some((other) => fullName(other, report) === part);
+  const sentParts = [...base.parts, ...files.map(({ part }) => part)];
+  const hasTable = (part: Part): boolean => hasNodesTable(nodeTypeOf(part), sentParts, report);
 
   // Every cell is now spelled plainly, and every role is named.
   const { undirected, unknownNodes, duplicateEdges, invalidRows } = context.options;
   const options: DatasetOptions = { undirected, unknownNodes, duplicateEdges, invalidRows, decimal: "." };
   const tables: (TableFile & { carried(): number })[] = [];
+  const typesIn = (part: Part): NodeRoles["types"] => ({
+    ...context.options[kindOf(part) as Part]?.types,
+    ...context.options[part]?.types,
+  });
+  function addTable(part: Part, { source, roles, carried }: JoinedTable, undirected?: boolean): void {
+    options[part] = roles;
+    const name = additions.get(part)?.table.file.name ?? `${base.name}@${base.version}`;
+    const onlyNumbers = kindOf(part) === "nodes" && !hasTable(part);
+    tables.push({ name, path: base.path, undirected, part, source: { ...source, onlyNumbers }, carried });
+  }
+
+  const labelled = report.nodeTypes.filter(({ labels }) => labels).map(({ name }): Part => `labels.${name}`);
+  /** By the part of their nodes, the columns that come with a table of labels instead. */
+  const moved = new Map<Part, string[]>();
+  for (const part of new Set([...labelled, ...[...additions.keys()].filter((sent) => kindOf(sent) === "labels")])) {
+    const type = nodeTypeOf(part);
+    const nodes = report.nodeTypes.find(({ name }) => name === type) ?? { name: type, columns: [], labels: undefined };
+    const sent = additions.get(part);
+    const addition = sent && addedLabels(context, sent, nodes.labels);
+    if (addition && !nodes.labels && !hasTime(addition)) {
+      addTable(part, await joinUntimedLabels(context, dataset, nodes, addition, typesIn(part)));
+      moved.set(
+        `nodes.${type}`,
+        addition.values.map(({ name }) => name),
+      );
+    } else addTable(part, await joinTimedLabels(context, dataset, nodes, addition, typesIn(part)));
+  }
   for (const part of new Set([...before.keys(), ...additions.keys()])) {
     const old = before.get(part);
     const addition = additions.get(part);
-    const types = { ...context.options[kindOf(part) as Part]?.types, ...context.options[part]?.types };
-    const { source, roles, carried } = await (kindOf(part) === "nodes"
-      ? joinNodes(context, dataset, old, addition, types)
-      : joinEdges(context, dataset, old as RelationReport | undefined, addition, types));
-    options[part] = roles;
-    const name = addition?.table.file.name ?? `${base.name}@${base.version}`;
-    const file = { name, path: base.path, undirected: old && "src" in old && old.undirected };
-    tables.push({ ...file, part, source: { ...source, onlyNumbers: !hasTable(part) }, carried });
+    if (kindOf(part) === "edges") {
+      const relation = old as RelationReport | undefined;
+      addTable(part, await joinEdges(context, dataset, relation, addition, typesIn(part)), relation?.undirected);
+    } else if (kindOf(part) === "nodes") {
+      const nodes = old && withoutColumns(old, moved.get(part) ?? []);
+      addTable(part, await joinNodes(context, dataset, nodes, addition, typesIn(part)));
+    }
   }
 
   const result = await importTables({ ...context, options }, tables);
@@ -177,7 +223,7 @@ export async function appendTables(
     restoreOrder(before.get("src" in set ? partOf(set) : `nodes.${set.name}`)?.columns ?? [], set.columns);
   }
   // The report counts the rows of the files that were sent, nodes first.
-  const inOrder = ["nodes", "edges"].flatMap((kind) => tables.filter(({ part }) => kindOf(part) === kind));
+  const inOrder = TABLE_KINDS.flatMap((kind) => tables.filter(({ part }) => kindOf(part) === kind));
   const uploads = new Map<Table, FileReport>();
   for (const [i, { part, carried }] of inOrder.entries()) {
     const upload = additions.get(part)?.upload;

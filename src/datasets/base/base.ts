@@ -5,6 +5,7 @@ import path from "node:path";
 import type { DatasetOptions, EdgeRoles, NodeRoles } from "../../spec/dataset-options.js";
 import { isSymmetric } from "../../spec/defaults/look-up.js";
 import type { DatasetReport } from "../../spec/report.js";
+import { DEFAULT_NODE_TYPE } from "../context.js";
 import { MANIFEST_FILE, type Manifest } from "../store/manifest.js";
 import { isTablePart } from "../tables/parts.js";
 
@@ -68,3 +69,12 @@ export async function holdBase(dataset: string, report: DatasetReport, folder: s
 
 export const reportOf = async (base: Base): Promise<DatasetReport> =>
   JSON.parse(await fs.readFile(path.join(base.path, REPORT_FILE), "utf8"));
+
+/** Whether a type's nodes were listed, so that edges may name no others. `parts` are those of all its uploads. */
+export function hasNodesTable(type: string, parts: string[], { nodeTypes }: DatasetReport): boolean {
+  const isPlain = type === DEFAULT_NODE_TYPE || (nodeTypes.length === 1 && nodeTypes[0].name === type);
+  const wasSent = (kind: string): boolean => parts.includes(`${kind}.${type}`) || (isPlain && parts.includes(kind));
+  // Columns that no part accounts for came from a workbook's sheet of nodes.
+  const hasColumns = nodeTypes.some(({ name, columns }) => name === type && columns.length > 0);
+  return parts.includes("archive") || wasSent("nodes") || (hasColumns && !wasSent("labels"));
+}

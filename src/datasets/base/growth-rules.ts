@@ -2,7 +2,7 @@ import type { DatasetOptions } from "../../spec/dataset-options.js";
 import type { GrowthRules } from "../../spec/prediction.js";
 import type { DatasetReport } from "../../spec/report.js";
 import { isTablePart } from "../tables/parts.js";
-import { heritageOf } from "./base.js";
+import { hasNodesTable, heritageOf } from "./base.js";
 
 /** Columns that the upload read for a role or left out, so that a row may be sent as it would be uploaded. */
 function unstoredColumns(options: DatasetOptions): string[] {
@@ -15,18 +15,13 @@ function unstoredColumns(options: DatasetOptions): string[] {
 /** How rows that a prediction adds are read: as an upload with this dataset for its base would read them. */
 export function growthRules(source: Parameters<typeof heritageOf>[0], report: DatasetReport): GrowthRules {
   const { options, parts } = heritageOf(source, report);
-  const listed = (type: string): boolean =>
-    parts.includes("archive") ||
-    report.nodeTypes.some(({ name, columns }) => name === type && columns.length > 0) ||
-    parts.includes(`nodes.${type}`) ||
-    ((type === "node" || report.nodeTypes.length === 1) && parts.includes("nodes"));
   return {
     undirected: options.undirected ?? report.relations.some(({ undirected }) => undirected),
     mergesDuplicates: options.duplicateEdges === "merge",
     dropsUnknown: options.unknownNodes === "drop",
     created: report.nodeTypes
       .map(({ name }) => name)
-      .filter((type) => options.unknownNodes === "create" || !listed(type)),
+      .filter((type) => options.unknownNodes === "create" || !hasNodesTable(type, parts, report)),
     addedRelations: report.relations.flatMap(({ added }, r) => (added ? [r] : [])),
     ignored: unstoredColumns(options),
   };

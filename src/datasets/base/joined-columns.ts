@@ -1,7 +1,7 @@
 // The columns of a base's table and of the rows that are added to it, side by side.
 
 import { meansMissing } from "../../spec/cells.js";
-import type { ColumnType } from "../../spec/dataset-options.js";
+import type { ColumnType, EdgeRoles, NodeRoles } from "../../spec/dataset-options.js";
 import { spellingsOf } from "../columns/spellings.js";
 import type { ImportContext } from "../context.js";
 import { listed } from "../refusals.js";
@@ -9,10 +9,18 @@ import { readDate } from "../tables/dates.js";
 import { errorWarnings, holdsError } from "../tables/error-cells.js";
 import type { ValueColumn } from "../tables/roles.js";
 import type { Row } from "../tables/row.js";
+import type { TableSource } from "../tables/sources/source.js";
 import { spelledNumber } from "../tables/spelled-numbers.js";
 import { surveyColumns } from "../tables/survey.js";
 import type { Table } from "../tables/table.js";
 import { type StoredColumn, secondsText } from "./stored-cells.js";
+
+export interface JoinedTable {
+  source: TableSource;
+  roles: NodeRoles & EdgeRoles;
+  /** How many of the rows that were read came from the base. */
+  carried(): number;
+}
 
 export interface JoinedColumn {
   name: string;

@@ -9,7 +9,7 @@ import type { OpenDataset } from "../store/open.js";
 import type { TablePart } from "../tables/parts.js";
 import { edgeLayout } from "../tables/roles.js";
 import { rowWriter, type TableSource } from "../tables/sources/source.js";
-import { freeName, joinedColumns, roleOf, typesOf } from "./joined-columns.js";
+import { freeName, type JoinedTable, joinedColumns, roleOf, typesOf } from "./joined-columns.js";
 import { storedColumns } from "./stored-cells.js";
 
 export async function joinEdges(
@@ -18,7 +18,7 @@ export async function joinEdges(
   report: RelationReport | undefined,
   part: TablePart | undefined,
   types: EdgeRoles["types"],
-): Promise<{ source: TableSource; roles: EdgeRoles; carried(): number }> {
+): Promise<JoinedTable> {
   const relation = graph.relations.find(
     ({ src, name, dst }) => src === report?.src && name === report.name && dst === report.dst,
   );
@@ -67,6 +67,14 @@ export async function joinEdges(
     },
   };
   const [time, weight] = (["time", "weight"] as const).map((role) => roleOf(role, addition?.values, report?.[role]));
-  const roles = { src, dst, ...(time && { time }), ...(weight && { weight }), types: typesOf(columns, types) };
+  const label = part?.roles.label ?? report?.label;
+  const roles = {
+    src,
+    dst,
+    ...(label && { label }),
+    ...(time && { time }),
+    ...(weight && { weight }),
+    types: typesOf(columns, types),
+  };
   return { source, roles, carried: () => carried };
 }

@@ -14,10 +14,10 @@ import { nodeLayout } from "../tables/roles.js";
 import type { Fault, Row } from "../tables/row.js";
 import { rowWriter, type TableSource } from "../tables/sources/source.js";
 import { CarriedArray } from "./carried-array.js";
-import { freeName, type JoinedColumn, joinedColumns, roleOf, typesOf } from "./joined-columns.js";
+import { freeName, type JoinedColumn, type JoinedTable, joinedColumns, roleOf, typesOf } from "./joined-columns.js";
 import { storedColumns } from "./stored-cells.js";
 
-const SPLIT_OF_CODE = Object.fromEntries(Object.entries(SPLIT_CODES).map(([name, code]) => [code, name]));
+export const SPLIT_OF_CODE = Object.fromEntries(Object.entries(SPLIT_CODES).map(([name, code]) => [code, name]));
 
 const isSame = ({ stored }: JoinedColumn, old: string, cell: string): boolean =>
   old === cell || (stored?.report.type === "number" && exactNumberIn(old) === exactNumberIn(cell));
@@ -28,7 +28,7 @@ export async function joinNodes(
   report: NodeTypeReport | undefined,
   part: TablePart | undefined,
   types: NodeRoles["types"],
-): Promise<{ source: TableSource; roles: NodeRoles; carried(): number }> {
+): Promise<JoinedTable> {
   const nodes = dataset.graph.nodeTypes.find(({ name }) => name === report?.name);
   const count = nodes?.count ?? 0;
   const ids = nodes && dataset.ids(nodes.name);

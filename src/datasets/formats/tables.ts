@@ -1,4 +1,4 @@
-// A graph given as a table for each relation and, optionally, for each node type. Each type has its own ids.
+// A graph given as a table for each relation and, optionally, for each node type and its labels. Ids go by type.
 import { totalCount } from "../../spec/sums.js";
 import { importNumberColumn } from "../arrays/number-column.js";
 import { type ImportContext, type ImportedGraph, joinColumns } from "../context.js";
@@ -9,9 +9,12 @@ import { StringTable, storeIds } from "../store/string-table.js";
 import { type EdgeEnd, type EdgeTable, readEdges } from "../tables/edges.js";
 import { withEdgeRoles, withEndTypes } from "../tables/ends.js";
 import { alignIds, endColumns } from "../tables/float-ids.js";
+import { type LabelsFile, readLabels } from "../tables/labels.js";
 import { type NodeTable, readNodes } from "../tables/nodes.js";
 import {
   checkParts,
+  kindOf,
+  labelledType,
   nodeTypeOf,
   openParts,
   partOf,
@@ -19,6 +22,7 @@ import {
   type TableFile,
   type TablePart,
 } from "../tables/parts.js";
+import { labelLayout } from "../tables/roles.js";
 import { withShortcut } from "../tables/shortcut.js";
 import { declaredNodes } from "../tables/sources/detect.js";
 import type { ArrayColumn } from "../tables/sources/source.js";
@@ -28,13 +32,14 @@ interface NodeType extends EdgeEnd {
   /** The first file that names the type. */
   origin: string;
   table?: NodeTable;
+  labels: LabelsFile[];
   arrays?: ArrayColumn[];
 }
 
 function finishNodes(
   { draft, warnings }: ImportContext,
   name: string,
-  { ids, table, origin, nodesFile, arrays = [] }: NodeType,
+  { ids, table, origin, nodesFile, labels, arrays = [] }: NodeType,
 ): ImportedNodes {
   if (ids.count === 0) {
     const detail = `There are no nodes of the type ${quoted(name)}. Add rows under the header.`;
@@ -52,7 +57,8 @@ function finishNodes(
     nodes.columns.report.push(...report);
     if (array.isLabel) nodes.label = array.name;
   }
-  return { ...nodes, ids: storeIds(draft, ids) };
+  const labelled = labels.reduce((joined, { attach }) => attach(joined), nodes);
+  return { ...labelled, ids: storeIds(draft, ids), inOrderMet: !nodesFile || ids.count > 2 * (table?.file.kept ?? 0) };
 }
 
 /** A relation column may name a relation that another table holds. */
@@ -82,6 +88,7 @@ async function readTables(context: ImportContext, sent: TableFile[]): Promise<Im
     types.set(nodeTypeOf(part.name), {
       ids,
       origin,
+      labels: [],
       nodesFile: source?.onlyNumbers ? undefined : origin,
       arrays: source?.arrays,
       table: await readNodes(context, part.table, part, ids),
@@ -96,13 +103,20 @@ async function readTables(context: ImportContext, sent: TableFile[]): Promise<Im
     return from && to && ((id, end) => [from, to][end].ids.findText(id) >= 0);
   });
   const edgeParts: TablePart[] = [];
+  const isAlone = files.filter(({ part }) => kindOf(part) !== "labels").length === 1;
   for (const part of opened) {
     const named = await withEdgeRoles(part, relationOf(part.name));
-    edgeParts.push(files.length === 1 ? withEndTypes(named, context.warnings) : named);
+    edgeParts.push(isAlone ? withEndTypes(named, context.warnings) : named);
   }
+  const ends = edgeParts.flatMap((part) => endColumns(part, relationOf(part.name)));
+  const typeNames = [...new Set([...types.keys(), ...ends.map(({ type }) => type)])];
+  const labelParts = (await openParts(files, "labels", options)).map((part) => {
+    const type = labelledType(part.name, typeNames);
+    return { part, type, layout: labelLayout(part.table, part, context.warnings, types.get(type)?.table?.idHeader) };
+  });
   await alignIds(
     context,
-    edgeParts.flatMap((part) => endColumns(part, relationOf(part.name))),
+    [...ends, ...labelParts.map(({ part, type, layout }) => ({ type, table: part.table, cell: layout.id }))],
     (type) => {
       const { ids, origin } = types.get(type) ?? {};
       return ids && origin ? { file: origin, count: ids.count, idOf: (row) => ids.text(row) } : undefined;
@@ -112,15 +126,23 @@ async function readTables(context: ImportContext, sent: TableFile[]): Promise<Im
   const edgeTables: (EdgeTable & { to: StringTable })[] = [];
   for (const part of edgeParts) {
     const key = relationOf(part.name);
-    const ends = [key.src, key.dst].map((name) => {
-      const type = types.get(name) ?? { ids: new StringTable(), origin: part.table.file.name };
+    const joined = [key.src, key.dst].map((name) => {
+      const type = types.get(name) ?? { ids: new StringTable(), origin: part.table.file.name, labels: [] };
       types.set(name, type);
       return type;
     });
-    edgeTables.push({ ...(await readEdges(context, part.table, part, key, ends)), to: ends[1].ids });
+    edgeTables.push({ ...(await readEdges(context, part.table, part, key, joined)), to: joined[1].ids });
   }
 
-  // Only now is each type's count known, as any table of edges may have added to it.
+  const labelFiles: LabelsFile[] = [];
+  for (const { part, type, layout } of labelParts) {
+    const nodes = types.get(type) as NodeType;
+    const labels = await readLabels(context, part, layout, nodes);
+    nodes.labels.push(labels);
+    labelFiles.push(labels);
+  }
+
+  // Only now is each type's count known, as any table of edges or labels may have added to it.
   const nodeTypes = [...types].map(([name, type]) => finishNodes(context, name, type));
   const read = edgeTables.flatMap(({ relations, to, file }) => relations.map((one) => ({ ...one, to, file })));
   checkDistinct(read.map(({ edges, file }) => ({ part: partOf(edges.key), file: file.file })));
@@ -131,7 +153,7 @@ async function readTables(context: ImportContext, sent: TableFile[]): Promise<Im
     "Storing the relations",
   );
   const relations = read.map(({ edges, to, columns }) => edges.finish(to.count, columns));
-  const tables = [...[...types.values()].flatMap(({ table }) => table ?? []), ...edgeTables];
+  const tables = [...[...types.values()].flatMap(({ table }) => table ?? []), ...edgeTables, ...labelFiles];
   return assembleGraph(
     context,
     nodeTypes,

@@ -1,16 +1,27 @@
 // The last step of every graph format: node types and relations become one graph, with its reverses and its report.
 import type { ArrayFile } from "../../engine/storage/arrays.js";
 import { LIMITS } from "../../spec/limits.js";
-import type { FileReport, NodeTypeReport } from "../../spec/report.js";
+import type { FileReport, NodeTypeReport, RelationReport } from "../../spec/report.js";
 import { sum, totalCount } from "../../spec/sums.js";
 import { sparing, uselessWarnings } from "../columns/useless.js";
 import type { ImportContext, ImportedColumns, ImportedGraph } from "../context.js";
 import { counted, overLimit, quoted } from "../refusals.js";
 import { openArray, readPieces } from "../store/array-files.js";
 import type { StoredNodes } from "../store/manifest.js";
+import { firstEdgeTimes, withLinked } from "./linked.js";
+import { countMutual, isOrdered } from "./orientation.js";
 import { type ImportedRelation, tooManyEdges } from "./relation.js";
 import { addReverse, recogniseReverses } from "./reverses.js";
 import { countSplit } from "./split.js";
+
+interface ImportedLabels {
+  /** Each row's node. */
+  nodes: ArrayFile;
+  columns: ImportedColumns;
+  time: string;
+  label?: string;
+  split: ArrayFile;
+}
 
 export interface ImportedNodes {
   name: string;
@@ -20,6 +31,9 @@ export interface ImportedNodes {
   /** A label or a split that is blank throughout counts as none. */
   label?: string;
   split?: ArrayFile;
+  labels?: ImportedLabels;
+  /** Most were numbered as edges named them, and not by a table. */
+  inOrderMet?: boolean;
 }
 
 export function checkNodeCount(nodeTypes: { count: number }[], file?: string): void {
@@ -73,17 +87,35 @@ function missingReverses(
   return lacking.map((relation) => addReverse(draft, relation, countOf(relation.stored.src), names));
 }
 
+const filledLabel = ({ columns, label }: ImportedNodes | ImportedLabels): string | undefined =>
+  columns.report.find(({ name }) => name === label)?.distinct === 0 ? undefined : label;
+
 function describeNodes(nodes: ImportedNodes, relations: ImportedRelation[]): NodeTypeReport {
-  const { name, count, columns, label, split } = nodes;
+  const { name, count, columns, label, split, labels } = nodes;
+  const first = columns.stored.times || labels ? firstEdgeTimes(name, count, relations) : undefined;
   return {
     name,
     count,
-    label: columns.report.find((column) => column.name === label)?.distinct === 0 ? undefined : label,
+    label: filledLabel(nodes),
     time: columns.time,
     isolated: countIsolated(nodes, relations),
     split: split && countSplit(split),
-    columns: sparing(columns.report, [label, columns.time]),
+    columns: sparing(withLinked(columns, first), [label, columns.time]),
+    labels: labels && {
+      count: labels.nodes.length,
+      label: filledLabel(labels),
+      time: labels.time,
+      split: countSplit(labels.split),
+      columns: sparing(withLinked(labels.columns, first, labels.nodes), [labels.label, labels.time]),
+    },
   };
+}
+
+function describeRelation({ stored, report }: ImportedRelation, nodeTypes: ImportedNodes[]): RelationReport {
+  const { src, dst, name, reverse } = stored;
+  const isDirected = src === dst && reverse !== name && !report.added;
+  const nodes = isDirected && nodeTypes.find((type) => type.name === src);
+  return { ...report, reverse, ...(nodes && { mutual: countMutual(stored), ordered: isOrdered(stored, nodes) }) };
 }
 
 export function assembleGraph(
@@ -104,18 +136,25 @@ export function assembleGraph(
 
   return {
     graph: {
-      nodeTypes: nodeTypes.map(({ name, count, columns, split, ids }, i) => ({
+      nodeTypes: nodeTypes.map(({ name, count, columns, split, ids, labels }, i) => ({
         name,
         count,
         ...columns.stored,
         split: reports[i].split && split,
         ids,
+        labels: labels && {
+          count: labels.nodes.length,
+          nodes: labels.nodes,
+          time: labels.time,
+          ...labels.columns.stored,
+          split: reports[i].labels?.split && labels.split,
+        },
       })),
       relations: relations.map(({ stored }) => stored),
     },
     report: {
       nodeTypes: reports,
-      relations: relations.map(({ stored, report }) => ({ ...report, reverse: stored.reverse })),
+      relations: relations.map((relation) => describeRelation(relation, nodeTypes)),
       files,
     },
   };

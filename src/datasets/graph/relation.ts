@@ -47,12 +47,15 @@ export function storeRelation(
   const identity = { src: key.src, name: key.name, dst: key.dst, count: csc.sources.length };
   const offsets = draft.write<Float64Array>("offsets", Float64Array, csc.offsets);
   const { time, weight } = columns;
+  // Gephi's "Label" is empty, or holds captions.
+  const label = columns.report.find(({ name, type, useless }) => name === columns.label && type !== "text" && !useless);
   return {
     stored: { ...identity, offsets, sources: csc.sources, listed: csc.listed, ...columns.stored },
     report: {
       ...identity,
       time,
       weight,
+      label: label?.name,
       ...(csc.repeats > 0 && { repeats: csc.repeats }),
       ...(csc.listed && { undirected: true }),
       inDegree: inDegrees(csc.offsets),

@@ -10,7 +10,7 @@ import { sparing } from "../columns/useless.js";
 import type { ImportContext, ImportedColumns, InputFile } from "../context.js";
 import { countSplit } from "../graph/split.js";
 import { counted, listed, overLimit, quoted } from "../refusals.js";
-import { SPLIT_WORDS } from "../tables/nodes.js";
+import { SPLIT_WORDS } from "../tables/node-rows.js";
 import type { Fault } from "../tables/row.js";
 import { Row } from "../tables/row.js";
 import { surveyColumns } from "../tables/survey.js";

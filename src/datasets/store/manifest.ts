@@ -36,10 +36,19 @@ export interface StoredColumns {
   exact?: { name: string; values: ArrayFile }[];
 }
 
+export interface StoredLabels extends StoredColumns {
+  count: number;
+  nodes: ArrayFile;
+  time: string;
+  split?: ArrayFile;
+}
+
 export interface StoredNodes extends StoredColumns {
   name: string;
   count: number;
   split?: ArrayFile;
+  time?: string;
+  labels?: StoredLabels;
   /** Left out when a node's id is its row number. */
   ids?: StoredStrings & { slots: ArrayFile };
 }

@@ -12,9 +12,16 @@ function withTypes<T extends StoredColumns>(stored: T, columns: ColumnReport[]):
 
 export const withMeanings = (graph: StoredGraph, report: DatasetReport): StoredGraph => ({
   ...graph,
-  nodeTypes: graph.nodeTypes.map((nodes, t) => withTypes(nodes, report.nodeTypes[t].columns)),
+  nodeTypes: graph.nodeTypes.map((nodes, t) => {
+    const { columns, time, labels } = report.nodeTypes[t];
+    return {
+      ...withTypes(nodes, columns),
+      time,
+      labels: nodes.labels && withTypes(nodes.labels, labels?.columns ?? []),
+    };
+  }),
   relations: graph.relations.map((relation, r) => ({
-    ...relation,
+    ...withTypes(relation, report.relations[r].columns),
     weight: report.relations[r].weight,
     time: report.relations[r].time,
   })),

@@ -1,9 +1,11 @@
 import type { CategoryColumn, GraphData, Relation } from "../../engine/graph/data.js";
 import { viewArray } from "../../engine/storage/arrays.js";
 import { listed, quoted, refusal } from "../refusals.js";
+import { fold } from "../tables/usual-names.js";
 import {
   readManifest,
   type StoredCategory,
+  type StoredColumns,
   type StoredNodes,
   type StoredRelation,
   type StoredStrings,
@@ -40,7 +42,15 @@ function openCategory({ values: stored, ...column }: StoredCategory): CategoryCo
   };
 }
 
-function openIds({ ids, count }: StoredNodes): NodeIds {
+/** 0.1.0 stored the nodes' time first among the dates, unmarked. Only a time has such a name, or is a number too. */
+function unrecordedTime({ times = [], numbers }: StoredColumns): string | undefined {
+  const name = times.at(0)?.name;
+  if (name === undefined) return undefined;
+  const isNumber = numbers.some(({ columns }) => columns.some((column) => column.name === name));
+  return isNumber || ["time", "timestamp"].includes(fold(name)) ? name : undefined;
+}
+
+export function openIds({ ids, count }: Pick<StoredNodes, "ids" | "count">): NodeIds {
   if (!ids) return { idOf: String, rowOf: (id) => (/^(0|[1-9]\d*)$/.test(id) && Number(id) < count ? Number(id) : -1) };
   const table = new StringTable({
     bytes: viewArray<Uint8Array>(ids.bytes, Uint8Array),
@@ -57,8 +67,10 @@ export function openDataset(folder: string): OpenDataset {
   return {
     graph: {
       ...(structures && { structures }),
-      nodeTypes: nodeTypes.map(({ ids: _, ...nodes }) => ({
+      nodeTypes: nodeTypes.map(({ ids: _, labels, ...nodes }) => ({
         ...nodes,
+        time: nodes.time ?? unrecordedTime(nodes),
+        ...(labels && { labels: { ...labels, categories: labels.categories.map(openCategory) } }),
         categories: nodes.categories.map(openCategory),
       })),
       relations: relations.map((relation) => ({ ...relation, categories: relation.categories.map(openCategory) })),

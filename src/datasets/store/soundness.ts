@@ -99,6 +99,11 @@ function checkColumns(
   }
 }
 
+function checkSplit(owner: string, split: ArrayFile, rows: number): void {
+  checkLength(`the splits of ${owner}`, split, rows);
+  checkEach(`the splits of ${owner}`, readPieces<Uint8Array>(split, Uint8Array), (code) => code <= SPLIT_CODES.test);
+}
+
 function checkStructures(structures: StoredStructures, molecules: number): void {
   const { elements, positions, bonds } = structures;
   checkOffsets("the atoms' offsets", structures.atomStarts, molecules, elements.length);
@@ -124,14 +129,17 @@ function checkStructures(structures: StoredStructures, molecules: number): void 
 /** Reads each array once, in pieces, and throws unless every length agrees and every index is in range. */
 export function checkSound({ nodeTypes, relations, structures }: StoredGraph): void {
   for (const nodes of nodeTypes) {
-    const { count, split, ids } = nodes;
+    const { count, split, ids, labels } = nodes;
     const name = quoted(nodes.name);
     demand(Number.isInteger(count) && count > 0, `the nodes of ${name}`, `number ${count}`);
     checkColumns(name, nodes, count);
     if (ids) checkStrings(`the ids of ${name}`, ids, count);
-    if (!split) continue;
-    checkLength(`the splits of ${name}`, split, count);
-    checkEach(`the splits of ${name}`, readPieces<Uint8Array>(split, Uint8Array), (code) => code <= SPLIT_CODES.test);
+    if (split) checkSplit(name, split, count);
+    if (!labels) continue;
+    const owner = `the labels of ${name}`;
+    checkIndices(`the nodes of ${owner}`, labels.nodes, labels.count, 0, count);
+    checkColumns(owner, labels, labels.count);
+    if (labels.split) checkSplit(owner, labels.split, labels.count);
   }
   const counts = new Map(nodeTypes.map(({ name, count }) => [name, count]));
   for (const relation of relations) {

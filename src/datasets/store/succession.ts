@@ -5,11 +5,10 @@ import type { Columns, GraphData, NodeSet, Relation } from "../../engine/graph/d
 import { lowerBound } from "../../engine/graph/pairs.js";
 import { viewArray } from "../../engine/storage/arrays.js";
 import type { OpenDataset } from "./open.js";
+import { sampledRows } from "./sampled-rows.js";
 
 /** Rows of each table that are looked for. */
 const SAMPLE = 500;
-/** Multiples of this spread evenly over [0, 1), and fall into step with no period in the rows. */
-const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
 const nameOf = ({ name }: { name: string }): string => name;
 const keyOf = ({ src, name, dst }: Relation): string => JSON.stringify([src, name, dst]);
@@ -22,6 +21,7 @@ function layoutOf({ nodeTypes, relations }: GraphData): Map<string, Set<string>>
     new Set([...numberNames(table), ...[...table.categories, ...(table.times ?? [])].map(nameOf)]);
   return new Map([
     ...nodeTypes.map((nodes) => [nodes.name, columnsOf(nodes)] as const),
+    ...nodeTypes.flatMap(({ name, labels }) => (labels ? [[`labels.${name}`, columnsOf(labels)] as const] : [])),
     ...relations.map((relation) => [keyOf(relation), columnsOf(relation)] as const),
   ]);
 }
@@ -51,9 +51,7 @@ function atomReader({ structures }: GraphData): (row: number) => unknown {
 }
 
 function holdsMost(count: number, holds: (row: number) => boolean): boolean {
-  const rows = Array.from({ length: Math.min(count, SAMPLE) }, (_, i) =>
-    count <= SAMPLE ? i : Math.floor(((i * GOLDEN_RATIO) % 1) * count),
-  ).sort((a, b) => a - b);
+  const rows = sampledRows(count, SAMPLE);
   return count === 0 || rows.filter(holds).length > rows.length / 2;
 }
 
@@ -65,6 +63,21 @@ function holdsNodes(later: OpenDataset, earlier: OpenDataset, old: NodeSet): boo
   return holdsMost(old.count, (oldRow) => {
     const row = later.ids(old.name).rowOf(earlier.ids(old.name).idOf(oldRow));
     return row >= 0 && readers.every((read, i) => isDeepStrictEqual(read(row), oldReaders[i](oldRow)));
+  });
+}
+
+function holdsLabels(later: OpenDataset, earlier: OpenDataset, { name, labels: old }: NodeSet): boolean {
+  const labels = later.graph.nodeTypes.find((nodes) => nodes.name === name)?.labels;
+  if (!old || !labels) return !old;
+  const oldNodes = viewArray(old.nodes, Int32Array);
+  const oldCells = cellReader(old);
+  const cells = cellReader(labels);
+  const nodeOf = (oldRow: number): number => later.ids(name).rowOf(earlier.ids(name).idOf(oldNodes[oldRow]));
+  const rowsOf = new Map(sampledRows(old.count, SAMPLE).map((oldRow): [number, number[]] => [nodeOf(oldRow), []]));
+  for (const [row, node] of viewArray(labels.nodes, Int32Array).entries()) rowsOf.get(node)?.push(row);
+  return holdsMost(old.count, (oldRow) => {
+    const wanted = oldCells(oldRow);
+    return rowsOf.get(nodeOf(oldRow))?.some((row) => isDeepStrictEqual(cells(row), wanted)) ?? false;
   });
 }
 
@@ -97,7 +110,7 @@ export function continues(later: OpenDataset, earlier: OpenDataset): boolean {
   const { nodeTypes, relations } = earlier.graph;
   return (
     isDeepStrictEqual(layoutOf(later.graph), layoutOf(earlier.graph)) &&
-    nodeTypes.every((nodes) => holdsNodes(later, earlier, nodes)) &&
+    nodeTypes.every((nodes) => holdsNodes(later, earlier, nodes) && holdsLabels(later, earlier, nodes)) &&
     relations.every((relation) => holdsEdges(later, earlier, relation))
   );
 }

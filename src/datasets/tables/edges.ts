@@ -44,7 +44,7 @@ export async function readEdges(
 ): Promise<EdgeTable> {
   const { options, warnings } = context;
   const { names, file } = table;
-  const { src, dst, relation, values: valueColumns } = edgeLayout(table, given, warnings);
+  const { src, dst, relation, label, values: valueColumns } = edgeLayout(table, given, warnings);
   const survey = await surveyColumns(context, table, valueColumns);
   const undirected =
     options.undirected ?? (key.src === key.dst && ((await isUndirected(table, valueColumns)) || file.undirected));
@@ -147,6 +147,6 @@ export async function readEdges(
   addWaiting();
   return {
     file: ledger.close(table),
-    relations: relations.all().map(({ edges, values }) => ({ edges, columns: values.finish() })),
+    relations: relations.all().map(({ edges, values }) => ({ edges, columns: { ...values.finish(), label } })),
   };
 }

@@ -15,7 +15,7 @@ export interface SampleRow {
 /** What is known of a table before it is read. */
 export interface Expected {
   /** Left out for a table of properties. */
-  kind?: "nodes" | "edges";
+  kind?: "nodes" | "edges" | "labels";
   /** The columns that the options name. */
   names?: string[];
   /** For edges, where both ends have a table of nodes. `end` is 0 for the source. */
@@ -169,7 +169,9 @@ export async function findStart(
   if (verdict ?? (kind === undefined || names.length > 0)) return headed(first);
   if (verdict === false || (kind === "edges" && (await recurs(first)))) return headless;
   const [option, positions] =
-    kind === "edges" ? ["options.edges.src and dst", '"column 1" and "column 2"'] : ["options.nodes.id", '"column 1"'];
+    kind === "edges"
+      ? ["options.edges.src and dst", '"column 1" and "column 2"']
+      : [`options.${kind}.id`, '"column 1"'];
   throw refuse(
     first.line,
     `${listed(first.cells)} could be a header or the first row. Set ${option} to the names in the header or, if ` +

@@ -1,28 +1,24 @@
 import { SPLIT_CODES } from "../../engine/graph/data.js";
-import { SPLIT_NAMES } from "../../spec/cells.js";
 import type { NodeRoles } from "../../spec/dataset-options.js";
 import type { FileReport } from "../../spec/report.js";
 import type { ImportContext } from "../context.js";
 import type { ImportedNodes } from "../graph/assemble.js";
 import { quoted } from "../refusals.js";
 import type { StringTable } from "../store/string-table.js";
-import { holdsError } from "./error-cells.js";
 import { RowLedger } from "./faults.js";
 import { labelWarnings } from "./lookalikes.js";
-import { maskedSplit } from "./masks.js";
+import { eachNodeRow } from "./node-rows.js";
 import { type GivenRoles, nodeLayout } from "./roles.js";
 import type { Row } from "./row.js";
 import { surveyColumns } from "./survey.js";
 import type { Table } from "./table.js";
-import { TotalRow } from "./totals.js";
 import { ValueWriter } from "./values.js";
-
-export const SPLIT_WORDS = new Map<string, number>([...SPLIT_NAMES].map(([word, name]) => [word, SPLIT_CODES[name]]));
 
 type TableColumns = Pick<ImportedNodes, "columns" | "label" | "split">;
 
 export interface NodeTable {
   file: FileReport;
+  idHeader: string;
   /** Ends the columns, with blank rows for the ids that edges have added since. */
   finish(): TableColumns;
 }
@@ -41,28 +37,8 @@ export async function readNodes(
   const values = new ValueWriter(context, survey);
   const ledger = new RowLedger(context, file.name);
   const splits = draft.writer<Uint8Array>("split", Uint8Array);
-  const [label, splitColumn] = [layout.label, layout.split].map((cell) => (cell === undefined ? cell : names[cell]));
+  const label = layout.label === undefined ? undefined : names[layout.label];
   let lines = new Float64Array(1024);
-
-  function readRow(row: Row): void {
-    const { line } = row;
-    const fault = values.read(row);
-    const value = layout.split === undefined ? maskedSplit(row, layout.masks) : row.text(layout.split);
-    const isError =
-      layout.split !== undefined && survey.errors.see(row, { cell: layout.split, name: names[layout.split] });
-    const split = isError ? SPLIT_CODES.none : SPLIT_WORDS.get(value.trim().toLowerCase());
-    if (row.isBlank(layout.id)) {
-      ledger.invalid({ line, column: names[layout.id], value: "", detail: "The id is blank. Give the node one." });
-    } else if (holdsError(row, layout.id)) {
-      const id = row.text(layout.id);
-      const detail = `The id is ${quoted(id)}, a spreadsheet's error. Give the node an id.`;
-      ledger.invalid({ line, column: names[layout.id], value: id, detail });
-    } else if (split === undefined) {
-      const detail = `${quoted(value)} is not a split. Write train, val or test, or leave the cell blank.`;
-      ledger.invalid({ line, column: splitColumn, value, detail });
-    } else if (fault) ledger.invalid(fault);
-    else addNode(row, split);
-  }
 
   function addNode(row: Row, split: number): void {
     const { line } = row;
@@ -97,8 +73,6 @@ export async function readNodes(
     return { columns: values.finish(), label, split: splits.finish() };
   }
 
-  const totals = new TotalRow(table, layout.id, survey);
-  await table.rows(totals.holdingBack(readRow), (fault) => ledger.invalid(fault));
-  await totals.settle(readRow, ledger);
-  return { file: ledger.close(table), finish };
+  await eachNodeRow({ table, layout, survey, values, ledger }, addNode);
+  return { file: ledger.close(table), idHeader: names[layout.id], finish };
 }

@@ -1,17 +1,24 @@
 // What an upload's table parts are called, and which of the options each one takes.
-import type { DatasetOptions, EdgeRoles, EdgesPart, NodeRoles, NodesPart } from "../../spec/dataset-options.js";
+import type {
+  DatasetOptions,
+  EdgeRoles,
+  EdgesPart,
+  LabelsPart,
+  NodeRoles,
+  NodesPart,
+} from "../../spec/dataset-options.js";
 import { nearestName } from "../../spec/nearest.js";
 import { unworkable } from "../../spec/problem.js";
 import { DEFAULT_NODE_TYPE, DEFAULT_RELATION, type InputFile } from "../context.js";
 import type { RelationKey } from "../graph/relation.js";
-import { quoted } from "../refusals.js";
+import { listed, quoted } from "../refusals.js";
 import type { GivenRoles } from "./roles.js";
 import { Table } from "./table.js";
 
 type Roles = NodeRoles & EdgeRoles;
 
 export interface TableFile extends InputFile {
-  part: NodesPart | EdgesPart;
+  part: NodesPart | EdgesPart | LabelsPart;
 }
 
 export interface TablePart extends GivenRoles<Roles> {
@@ -20,9 +27,21 @@ export interface TablePart extends GivenRoles<Roles> {
   table: Table;
 }
 
+/** In the order in which they are read. */
+export const TABLE_KINDS = ["nodes", "edges", "labels"] as const;
+
 export const kindOf = (part: string): string => part.split(".")[0];
-export const isTablePart = (part: string): part is TableFile["part"] => ["nodes", "edges"].includes(kindOf(part));
+export const isTablePart = (part: string): part is TableFile["part"] =>
+  TABLE_KINDS.some((kind) => kind === kindOf(part));
 export const nodeTypeOf = (part: string): string => part.split(".")[1] ?? DEFAULT_NODE_TYPE;
+
+/** The one of `types` that a table of labels is about. Plain `labels` means the only type, whatever its name. */
+export function labelledType(part: string, types: string[]): string {
+  const type = part === "labels" && types.length === 1 ? types[0] : nodeTypeOf(part);
+  if (types.includes(type)) return type;
+  const detail = `"${part}" names none of the node types. Send it as one of ${listed(types.map((name) => `labels.${name}`))}.`;
+  throw unworkable("invalid-parts", `/${part}`, detail);
+}
 
 export function relationOf(part: string): RelationKey {
   const [, src = DEFAULT_NODE_TYPE, name = DEFAULT_RELATION, dst = DEFAULT_NODE_TYPE] = part.split(".");
@@ -60,7 +79,7 @@ export function checkParts(parts: string[], options: DatasetOptions): void {
     throw unworkable("invalid-parts", "/edges", detail);
   }
   const meanings = new Map<string, string>();
-  for (const part of parts) {
+  for (const part of [...nodes, ...edges]) {
     const meaning = JSON.stringify(kindOf(part) === "nodes" ? nodeTypeOf(part) : relationOf(part));
     const twin = meanings.get(meaning);
     if (twin) throw unworkable("invalid-parts", `/${part}`, `"${twin}" and "${part}" are the same part. Send one.`);
@@ -87,12 +106,12 @@ export function checkParts(parts: string[], options: DatasetOptions): void {
 }
 
 /**
- * Opens the tables of one kind. `options.nodes` and `options.edges` serve each table that has the columns they name,
+ * Opens the tables of one kind. The options of the kind serve each table that has the columns they name,
  * under the table's own options. A name that no table has is passed on, so that it is refused.
  */
 export async function openParts(
   files: TableFile[],
-  kind: "nodes" | "edges",
+  kind: (typeof TABLE_KINDS)[number],
   options: DatasetOptions,
   isNode?: (part: string) => ((id: string, end: number) => boolean) | undefined,
 ): Promise<TablePart[]> {

@@ -40,11 +40,14 @@ export interface EdgeLayout {
   src: number;
   dst: number;
   relation?: number;
+  /** It is among the values, and is stored as any other is. */
+  label?: string;
   values: ValueColumn[];
 }
 
-/** A node's `date` or `year` is more often a feature than the time that it came to be. */
-const NODE_TIME_HEADERS = ["time", "timestamp"];
+/** A node's `year` or `created_at` is as often a feature as the time at which it is to be judged. */
+const NODE_TIME_HEADERS = ["time", "timestamp", "datetime", "date"];
+const LABEL_TIME_HEADERS = [...USUAL_HEADERS.time, "asof", "asofdate", "cutoff", "cutofftime", "cutoffdate"];
 const CAPTIONS_SEEN = 20;
 
 class RoleFinder {
@@ -89,7 +92,7 @@ class RoleFinder {
     const { names, file } = this.table;
     const found = roles.flatMap((role) => this.optional(role) ?? []);
     if (found.length === roles.length) return found;
-    const free = [...names.keys()].filter((cell) => !this.claimed.has(cell) && !this.table.isUnnamed(cell));
+    const free = this.free();
     if (found.length > 0 || free.length < roles.length || !likely(free)) {
       const role = roles.find((one) => this.given[one] === undefined && !this.table.guessed[one]) ?? roles[0];
       const fix = `Call the column "${role}" in the header, or name it in ${this.option(role)}.`;
@@ -120,6 +123,29 @@ class RoleFinder {
     warnings.push(`${file.name}: left out "Label", which looks like Gephi's captions. ${fix}`);
   }
 
+  /** An edge's label gets none of the checks of a node's, so its column is left free. */
+  edgeLabel(): string | undefined {
+    const { names, guessed } = this.table;
+    if (this.given.label !== undefined) {
+      const cell = this.cellOf("label", this.given.label);
+      this.claimed.delete(cell);
+      return names[cell];
+    }
+    const name = names.find((candidate, cell) => candidate.toLowerCase() === "label" && !this.claimed.has(cell));
+    if (name) guessed.label = name;
+    return name;
+  }
+
+  /** The one column that is left, unless the options give it a type that a label cannot have. */
+  soleLabel(): number | undefined {
+    const free = this.free();
+    if (free.length !== 1) return undefined;
+    const name = this.table.names[free[0]];
+    return ["category", "boolean", undefined].includes(this.given.types?.[name])
+      ? this.guess("label", name)
+      : undefined;
+  }
+
   /** The columns without a role, the label, the time and the weight. */
   values(warnings: string[], roles: Partial<Record<ValueRole, number>>): ValueColumn[] {
     const { label } = roles;
@@ -143,6 +169,10 @@ class RoleFinder {
       warnings.push(`${table.file.name}: left out ${listed(unnamed)}. To keep a column, give it a name in the header.`);
     }
     return columns.filter(isWanted);
+  }
+
+  private free(): number[] {
+    return [...this.table.names.keys()].filter((cell) => !this.claimed.has(cell) && !this.table.isUnnamed(cell));
   }
 
   private guess(role: Role, name: string): number {
@@ -185,10 +215,30 @@ export function nodeLayout(table: Table, { part, roles }: GivenRoles<NodeRoles>,
   return { id, label, split, masks, values: finder.values(warnings, { label, time }) };
 }
 
+/** `idHeader` is what the type's table of nodes calls its ids. */
+export function labelLayout(
+  table: Table,
+  { part, roles }: GivenRoles<NodeRoles>,
+  warnings: string[],
+  idHeader?: string,
+): NodeLayout {
+  const finder = new RoleFinder(table, part, roles);
+  const time = finder.optional("time", LABEL_TIME_HEADERS);
+  const id =
+    finder.optional("id", idHeader ? [fold(idHeader)] : []) ??
+    finder.required(["id"], ([first]) => mayBeId(table, first), warnings)[0];
+  const split = finder.optional("split");
+  const masks = split === undefined ? finder.masks() : [];
+  const label = finder.optional("label") ?? finder.soleLabel();
+  return { id, label, split, masks, values: finder.values(warnings, { label, time }) };
+}
+
 export function edgeLayout(table: Table, { part, roles }: GivenRoles<EdgeRoles>, warnings: string[]): EdgeLayout {
   const finder = new RoleFinder(table, part, roles);
   const [src, dst] = finder.required(["src", "dst"], (free) => mayBeEnds(table, free), warnings);
   const time = finder.optional("time");
   const relation = finder.optional("relation", []);
-  return { src, dst, relation, values: finder.values(warnings, { time, weight: finder.optional("weight") }) };
+  const weight = finder.optional("weight");
+  const label = finder.edgeLabel();
+  return { src, dst, relation, label, values: finder.values(warnings, { time, weight }) };
 }

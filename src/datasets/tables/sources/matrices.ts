@@ -1,4 +1,4 @@
-// A matrix of numbers as a table: the features of numbered nodes, or molecules' properties in their order.
+// A matrix of numbers as a table: the features or labels of numbered nodes, or molecules' properties in their order.
 import type { RowSource } from "../../arrays/row-source.js";
 import { doubleText } from "./cell-text.js";
 import { numberedNodes, rowWriter, type TableSource } from "./source.js";
@@ -11,14 +11,18 @@ export function matrixTable(values: RowSource, kind: string): TableSource {
     };
   }
   const { width } = values;
+  const names = width === 1 ? ["value"] : Array.from({ length: width }, (_, column) => `value_${column}`);
+  const areLabels = kind === "labels";
   return {
-    names: width === 1 ? ["value"] : Array.from({ length: width }, (_, column) => `value_${column}`),
+    names: areLabels ? ["id", ...names] : names,
     async rows(visit) {
       const write = rowWriter();
       let line = 0;
       for (const piece of values.pieces()) {
         for (let at = 0; at < piece.length; at += width) {
-          visit(write(++line, Array.from(piece.subarray(at, at + width), doubleText)));
+          const cells = Array.from(piece.subarray(at, at + width), doubleText);
+          if (areLabels) cells.unshift(String(line));
+          visit(write(++line, cells));
         }
       }
     },

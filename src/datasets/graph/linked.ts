@@ -1,0 +1,45 @@
+// How many rows have an edge to read at their own time, so that a job can question a time that comes too early.
+import type { ArrayFile } from "../../engine/storage/arrays.js";
+import type { ColumnReport } from "../../spec/report.js";
+import type { ImportedColumns } from "../context.js";
+import { openArray } from "../store/array-files.js";
+import type { ImportedRelation } from "./relation.js";
+
+/** For each node of a type, its earliest edge's time: -Infinity for an edge without times, Infinity for none. */
+export function firstEdgeTimes(type: string, count: number, relations: ImportedRelation[]): Float64Array {
+  const first = new Float64Array(count).fill(Infinity);
+  for (const { stored, report } of relations) {
+    const isSource = stored.src === type;
+    const isDestination = stored.dst === type;
+    if (report.added || !(isSource || isDestination)) continue;
+    const column = stored.times?.find(({ name }) => name === report.time);
+    const times = column && openArray<Float64Array>(column.values, Float64Array);
+    const offsets = openArray<Float64Array>(stored.offsets, Float64Array);
+    const sources = openArray<Int32Array>(stored.sources, Int32Array);
+    for (let v = 0, edge = 0; edge < sources.length; edge++) {
+      while (edge === offsets[v + 1]) v++;
+      // A blank is NaN, which is less than nothing.
+      const time = times ? times[edge] : -Infinity;
+      if (isDestination && time < first[v]) first[v] = time;
+      if (isSource && time < first[sources[edge]]) first[sources[edge]] = time;
+    }
+  }
+  return first;
+}
+
+/** The columns' reports, those of times with `linked`. `nodes` has each row's node, unless the rows are the nodes. */
+export function withLinked(
+  { stored, report }: ImportedColumns,
+  first?: Float64Array,
+  nodes?: ArrayFile,
+): ColumnReport[] {
+  const nodeOf = nodes && openArray<Int32Array>(nodes, Int32Array);
+  return report.map((column) => {
+    const values = stored.times?.find(({ name }) => name === column.name)?.values;
+    if (!values || !first) return column;
+    const times = openArray<Float64Array>(values, Float64Array);
+    let linked = 0;
+    for (let row = 0; row < times.length; row++) if (first[nodeOf ? nodeOf[row] : row] <= times[row]) linked++;
+    return { ...column, linked };
+  });
+}

@@ -1,0 +1,71 @@
+// Signs of whether a relation within one type is really directed, or only lists each of its pairs once.
+import { naturalOrder } from "../../spec/natural-order.js";
+import { openArray } from "../store/array-files.js";
+import type { StoredNodes, StoredRelation } from "../store/manifest.js";
+import { openIds } from "../store/open.js";
+import { sampledRows } from "../store/sampled-rows.js";
+
+/** Fewer edges than this may all go one way by chance. */
+const FEWEST_ORDERED = 20;
+const ORDERED_SHARE = 0.99;
+/** This many edges tell that share to a tenth of a percent, and spare sorting all the ids. */
+const SAMPLE = 10_000;
+
+/**
+ * The edges whose pair also occurs turned round, as a loop's does. Walking by destination looks for rising sources in
+ * each node's list, so a cursor for each list is enough.
+ */
+export function countMutual(relation: StoredRelation): number {
+  const offsets = openArray<Float64Array>(relation.offsets, Float64Array);
+  const sources = openArray<Int32Array>(relation.sources, Int32Array);
+  const cursors = new Int32Array(offsets);
+  let mutual = 0;
+  for (let v = 0; v + 1 < offsets.length; v++) {
+    const end = offsets[v + 1];
+    let edge = offsets[v];
+    while (edge < end && sources[edge] <= v) {
+      const u = sources[edge];
+      const start = edge;
+      while (edge < end && sources[edge] === u) edge++;
+      if (u === v) {
+        mutual += edge - start;
+        break;
+      }
+      const backEnd = offsets[u + 1];
+      let at = cursors[u];
+      while (at < backEnd && sources[at] < v) at++;
+      const backStart = at;
+      while (at < backEnd && sources[at] === v) at++;
+      cursors[u] = at;
+      if (at > backStart) mutual += edge - start + at - backStart;
+    }
+  }
+  return mutual;
+}
+
+/** `ends` is [edges, 2], as ranks. */
+function goOneWay(ends: ArrayLike<number>): boolean {
+  const edges = ends.length / 2;
+  let rising = 0;
+  for (let at = 0; at < ends.length; at += 2) if (ends[at] < ends[at + 1]) rising++;
+  return edges >= FEWEST_ORDERED && Math.max(rising, edges - rising) >= ORDERED_SHARE * edges;
+}
+
+/** Nodes that were numbered as the edges met them have their sources first in any list, so only their ids tell. */
+export function isOrdered(
+  relation: StoredRelation,
+  nodes: Pick<StoredNodes, "ids" | "count"> & { inOrderMet?: boolean },
+): boolean {
+  const offsets = openArray<Float64Array>(relation.offsets, Float64Array);
+  const sources = openArray<Int32Array>(relation.sources, Int32Array);
+  let v = 0;
+  const ends = sampledRows(relation.count, SAMPLE).flatMap((edge) => {
+    while (offsets[v + 1] <= edge) v++;
+    return sources[edge] === v ? [] : [sources[edge], v];
+  });
+  if (!nodes.inOrderMet && goOneWay(ends)) return true;
+  if (!nodes.ids) return false;
+  const ranks = new Int32Array(ends.length);
+  for (const [rank, end] of naturalOrder(ends.map(openIds(nodes).idOf)).entries()) ranks[end] = rank;
+  return goOneWay(ranks);
+}
