@@ -308,6 +308,7 @@ components:
             - demo-citations
             - demo-molecules
             - demo-shop
+            - demo-payments
             - cora
             - citeseer
             - pubmed

@@ -35,13 +35,17 @@ const toggle = (field: string, to: boolean, help: string): FieldFlag => ({
 
 export const UPLOAD_FLAGS: FieldFlags = {
   undirected: toggle("undirected", true, "store each edge both ways"),
-  "unknown-nodes": text("unknownNodes", "HOW", "an edge whose end is not among the nodes: reject, drop or create"),
+  "unknown-nodes": text("unknownNodes", "HOW", "an edge or label whose node is unknown: reject, drop or create"),
   "duplicate-edges": text("duplicateEdges", "HOW", "a repeated edge: keep or merge"),
   "invalid-rows": text("invalidRows", "HOW", "a row or molecule that cannot be read: reject or skip"),
   decimal: text("decimal", "MARK", 'the decimal mark, where the data leaves it open: "." or ","'),
   "date-order": text("dateOrder", "ORDER", "likewise for dates: day-first or month-first"),
   encoding: text("encoding", "NAME", "of text files that are not UTF-8, such as windows-1252"),
   id: text("nodes.id", "COLUMN", "the column of node ids"),
+  "node-time": text("nodes.time", "COLUMN", "the column that says when each node came to be"),
+  "edge-time": text("edges.time", "COLUMN", "the column that says when each edge was made"),
+  "label-time": text("labels.time", "COLUMN", "the column of times in a table of labels"),
+  "label-id": text("labels.id", "COLUMN", "the column of node ids in a table of labels"),
   src: text("edges.src", "COLUMN", "the column that edges start from"),
   dst: text("edges.dst", "COLUMN", "the column that edges point to"),
   weight: text("edges.weight", "COLUMN", "the column of edge weights"),

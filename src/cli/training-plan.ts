@@ -34,5 +34,8 @@ export async function planTraining(operands: string[], flags: FlagValues): Promi
     if (base !== undefined) throw new UsageError(`--base is for files to upload, and there is no file ${operands[0]}.`);
     return { data: operands[0], entryOptions: Object.keys(options).length > 0 ? options : undefined, job };
   }
-  return { data: { parts: await assignParts(operands), name: base ? undefined : job.name, base, options }, job };
+  return {
+    data: { parts: await assignParts(operands, options), name: base ? undefined : job.name, base, options },
+    job,
+  };
 }

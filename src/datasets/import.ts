@@ -9,6 +9,7 @@ import { appendTables } from "./base/append.js";
 import type { Base } from "./base/base.js";
 import { importDemoCitations } from "./catalog/demo-citations.js";
 import { importDemoMolecules } from "./catalog/demo-molecules.js";
+import { importDemoPayments } from "./catalog/demo-payments.js";
 import { importDemoShop } from "./catalog/demo-shop.js";
 import { type DownloadSite, download } from "./catalog/download.js";
 import { DOWNLOADS, entryOptions } from "./catalog/downloads.js";
@@ -47,6 +48,7 @@ const DEMOS: Record<
 > = {
   "demo-citations": importDemoCitations,
   "demo-molecules": importDemoMolecules,
+  "demo-payments": importDemoPayments,
   "demo-shop": importDemoShop,
 };
 
@@ -69,10 +71,10 @@ function checkOptionsFit(options: DatasetOptions, areMolecules: boolean): void {
 async function importEntry(context: ImportContext, name: string, site?: DownloadSite): Promise<ImportedGraph> {
   const entry = CATALOG.find((candidate) => candidate.name === name);
   if (entry) checkOptionsFit(context.options, "molecules" in entry);
-  if (entry?.synthetic) return DEMOS[entry.name](context);
+  const options = entryOptions(name, context.options);
+  if (entry?.synthetic) return DEMOS[entry.name]({ ...context, options });
   if (entry) {
     const { url, sha256 } = DOWNLOADS[entry.name];
-    const options = entryOptions(name, context.options);
     return importArchive({ ...context, options }, await download(site ?? { folder: context.scratch }, url, sha256));
   }
   const known = listed(CATALOG.map((candidate) => candidate.name));

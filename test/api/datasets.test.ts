@@ -149,6 +149,14 @@ it("imports what the catalogue lists", async () => {
   expectProblem(typo, 400, "invalid-field", `"${source}"`);
 });
 
+it("takes a table of labels", async () => {
+  const labels = ["id,date,churn", "a,2024-01-01,no", "a,2024-02-01,yes"];
+  await upload({ name: "reviewed", edges: ["src,dst", "a,b"], "labels.node": labels });
+  expect(await served.client.ok("GET", "/v1/datasets/reviewed/report")).toMatchObject({
+    nodeTypes: [{ labels: { count: 2, time: "date", label: "churn" } }],
+  });
+});
+
 it("takes molecules and their properties", async () => {
   const reply = await upload({ name: "atoms", molecules: ["1", "neon", "Ne 0 0 0"], properties: ["id,y", "neon,1"] });
   expect(reply.body).toMatchObject({ status: "ready", kind: "molecules", counts: { molecules: 1 }, warnings: [] });

@@ -76,6 +76,20 @@ it("finds the parts of edges alone, molecules, archives and typed tables", async
   expect(await assignParts([`edges.u.r.u=${b}`, `nodes.u=${a}`])).toEqual({ "nodes.u": a, "edges.u.r.u": b });
 });
 
+it("tells a table of labels from those of nodes and edges", async () => {
+  const nodes = file("accounts.csv", "id,age\n");
+  const edges = file("payments.csv", "src,dst,time,label\n");
+  const labels = file("reviews.csv", "id,date,bad\n");
+  expect(await assignParts([labels, edges, nodes])).toEqual({ nodes, edges, labels });
+  const timed = file("labels.csv", "id,time,label\n");
+  expect(await assignParts([timed, edges])).toEqual({ edges, labels: timed });
+  const untimed = file("node_labels.csv", "id,label\n");
+  expect(await assignParts([untimed, edges])).toEqual({ nodes: untimed, edges });
+  expect((await plan(edges, nodes, labels, "--label-time", "date", "--edge-time", "time")).data).toMatchObject({
+    options: { labels: { time: "date" }, edges: { time: "time" } },
+  });
+});
+
 it("lays flags over --spec and --options, field by field", async () => {
   const edges = file("edges.csv");
   const spec = file("spec.json", '{"dataset": "other", "model": {"kind": "gcn", "hidden": 8}, "seed": 1}');

@@ -32,6 +32,7 @@ export const train: Command = {
   operands: ["DATA..."],
   examples: [
     "train nodes.csv edges.csv --name papers --undirected",
+    "train accounts.csv payments.csv labels.csv --edge-time paid_at",
     "train nodes.user=users.csv nodes.item=items.csv edges.user.buys.item=orders.csv --task link-prediction",
     "train molecules.sdf properties.csv --target homo",
     "train demo-citations --model gat --epochs 50",

@@ -31,8 +31,15 @@ export const DOWNLOADS: Record<Extract<CatalogEntry, { synthetic: false }>["name
   qm9: { url: `${DGL}/qm9_edge.npz`, options: { properties: { label: "homo" } } },
 };
 
-/** A download's own options, overridden by those that are given. */
+const DEMO_OPTIONS: Record<string, DatasetOptions> = { "demo-payments": { edges: { label: "is_fraud" } } };
+
+/** An entry's own options, overridden by those that are given. */
 export function entryOptions(name: string, given: DatasetOptions = {}): DatasetOptions {
-  const { options: own = {} } = Object.entries(DOWNLOADS).find(([entry]) => entry === name)?.[1] ?? {};
-  return { ...own, ...given, ...(own.properties && { properties: { ...own.properties, ...given.properties } }) };
+  const usual = Object.entries(DOWNLOADS).find(([entry]) => entry === name)?.[1].options ?? DEMO_OPTIONS[name] ?? {};
+  return {
+    ...usual,
+    ...given,
+    ...(usual.edges && { edges: { ...usual.edges, ...given.edges } }),
+    ...(usual.properties && { properties: { ...usual.properties, ...given.properties } }),
+  };
 }

@@ -27,6 +27,14 @@ export const CATALOG = [
     task: "link-prediction",
   },
   {
+    name: "demo-payments",
+    description:
+      "Synthetic payments, generated from a fixed seed: 1,500 accounts, and 20,000 payments over 180 days with a time, " +
+      "an amount and a channel, of which 3% are fraud. Its scores say nothing about real data.",
+    synthetic: true,
+    task: "edge-classification",
+  },
+  {
     name: "cora",
     description: "2,708 papers in 7 classes, with 1,433 word features and Planetoid's split. Downloaded from DGL.",
     synthetic: false,

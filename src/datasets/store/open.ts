@@ -1,5 +1,6 @@
 import type { CategoryColumn, GraphData, Relation } from "../../engine/graph/data.js";
 import { viewArray } from "../../engine/storage/arrays.js";
+import type { DatasetReport } from "../../spec/report.js";
 import { listed, quoted, refusal } from "../refusals.js";
 import { fold } from "../tables/usual-names.js";
 import {
@@ -42,8 +43,15 @@ function openCategory({ values: stored, ...column }: StoredCategory): CategoryCo
   };
 }
 
-/** 0.1.0 stored the nodes' time first among the dates, unmarked. Only a time has such a name, or is a number too. */
-function unrecordedTime({ times = [], numbers }: StoredColumns): string | undefined {
+/** By node type, its time column. */
+export type NodeTimes = Record<string, string | undefined>;
+
+/** A folder of 0.1.0 does not mark its nodes' times, and only its report knows one that the options named. */
+export const nodeTimesIn = (report?: DatasetReport | null): NodeTimes =>
+  Object.fromEntries(report?.nodeTypes.map(({ name, time }) => [name, time]) ?? []);
+
+/** An unmarked time is first among the dates. No other date has such a name, or is a number too. */
+function unmarkedTime({ times = [], numbers }: StoredColumns): string | undefined {
   const name = times.at(0)?.name;
   if (name === undefined) return undefined;
   const isNumber = numbers.some(({ columns }) => columns.some((column) => column.name === name));
@@ -61,7 +69,7 @@ export function openIds({ ids, count }: Pick<StoredNodes, "ids" | "count">): Nod
 }
 
 /** Reads only the manifest; arrays and id tables are mapped when they are used. */
-export function openDataset(folder: string): OpenDataset {
+export function openDataset(folder: string, nodeTimes: NodeTimes = {}): OpenDataset {
   const { nodeTypes, relations, structures } = readManifest(folder);
   const opened = new Map<string, NodeIds>();
   return {
@@ -69,7 +77,7 @@ export function openDataset(folder: string): OpenDataset {
       ...(structures && { structures }),
       nodeTypes: nodeTypes.map(({ ids: _, labels, ...nodes }) => ({
         ...nodes,
-        time: nodes.time ?? unrecordedTime(nodes),
+        time: nodes.time ?? nodeTimes[nodes.name] ?? unmarkedTime(nodes),
         ...(labels && { labels: { ...labels, categories: labels.categories.map(openCategory) } }),
         categories: nodes.categories.map(openCategory),
       })),

@@ -48,6 +48,7 @@ export interface EdgeLayout {
 /** A node's `year` or `created_at` is as often a feature as the time at which it is to be judged. */
 const NODE_TIME_HEADERS = ["time", "timestamp", "datetime", "date"];
 const LABEL_TIME_HEADERS = [...USUAL_HEADERS.time, "asof", "asofdate", "cutoff", "cutofftime", "cutoffdate"];
+const CLOCK = /^\s*\d{1,2}:\d\d(:[\d.]+)?\s*([ap]m)?\s*$/i;
 const CAPTIONS_SEEN = 20;
 
 class RoleFinder {
@@ -121,6 +122,13 @@ class RoleFinder {
     this.claim("ignore", "Label");
     const fix = `To predict it, name it in ${this.option("label")}.`;
     warnings.push(`${file.name}: left out "Label", which looks like Gephi's captions. ${fix}`);
+  }
+
+  /** Beside a "date", a "time" such as 09:30 is only the time of day. */
+  time(headers: string[]): number | undefined {
+    const cell = this.folded.indexOf("time");
+    const isClock = this.folded.includes("date") && this.table.sample.some((cells) => CLOCK.test(cells[cell] ?? ""));
+    return this.optional("time", isClock ? ["date", ...headers] : headers);
   }
 
   /** An edge's label gets none of the checks of a node's, so its column is left free. */
@@ -211,7 +219,7 @@ export function nodeLayout(table: Table, { part, roles }: GivenRoles<NodeRoles>,
   const label = finder.optional("label");
   const split = finder.optional("split");
   const masks = split === undefined ? finder.masks() : [];
-  const time = finder.optional("time", NODE_TIME_HEADERS);
+  const time = finder.time(NODE_TIME_HEADERS);
   return { id, label, split, masks, values: finder.values(warnings, { label, time }) };
 }
 
@@ -223,7 +231,7 @@ export function labelLayout(
   idHeader?: string,
 ): NodeLayout {
   const finder = new RoleFinder(table, part, roles);
-  const time = finder.optional("time", LABEL_TIME_HEADERS);
+  const time = finder.time(LABEL_TIME_HEADERS);
   const id =
     finder.optional("id", idHeader ? [fold(idHeader)] : []) ??
     finder.required(["id"], ([first]) => mayBeId(table, first), warnings)[0];
@@ -236,7 +244,7 @@ export function labelLayout(
 export function edgeLayout(table: Table, { part, roles }: GivenRoles<EdgeRoles>, warnings: string[]): EdgeLayout {
   const finder = new RoleFinder(table, part, roles);
   const [src, dst] = finder.required(["src", "dst"], (free) => mayBeEnds(table, free), warnings);
-  const time = finder.optional("time");
+  const time = finder.time(USUAL_HEADERS.time);
   const relation = finder.optional("relation", []);
   const weight = finder.optional("weight");
   const label = finder.edgeLabel();

@@ -1,6 +1,7 @@
 import { createWriteStream } from "node:fs";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
+import { nodeTimesIn } from "../../datasets/store/open.js";
 import type { ModelRow } from "../../db/entities.js";
 import type { Prediction, Question } from "../../spec/prediction.js";
 import { Problem } from "../../spec/problem.js";
@@ -116,7 +117,9 @@ export class Predictor {
       await pipeline(database.models.weights(model), createWriteStream(modelFile));
       const datasetFolder = datasetId ? data.dataset(datasetId) : undefined;
       const trainedFolder = model.datasetId ? data.dataset(model.datasetId) : undefined;
-      const files = { modelFile, datasetFolder, trainedFolder, scratchFolder: slot.folder };
+      const dataset = datasetId ? await database.datasets.get(model.project, datasetId) : undefined;
+      const nodeTimes = nodeTimesIn(dataset?.report);
+      const files = { modelFile, datasetFolder, nodeTimes, trainedFolder, scratchFolder: slot.folder };
       slot.bytes = await slot.process.call({ kind: "load", key: slot.key, files });
     } catch (error) {
       slot.unwanted = true;

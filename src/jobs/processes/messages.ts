@@ -1,5 +1,6 @@
 // What a parent and its children say to each other. It travels as JSON, so NaN and infinities arrive as null.
 
+import type { NodeTimes } from "../../datasets/store/open.js";
 import type { GpuInfo } from "../../engine/native/cuda-binding.js";
 import type { SelfTestFailure } from "../../engine/profiling/self-test.js";
 import type { DownloadProgress } from "../../spec/dataset-reply.js";
@@ -78,6 +79,7 @@ export interface PredictorFiles {
   modelFile: string;
   /** A model of molecules can do without. */
   datasetFolder?: string;
+  nodeTimes?: NodeTimes;
   /** That of the dataset that the model was trained on, whose ids its learned embeddings go by. */
   trainedFolder?: string;
   /** Keep every layer, so that questions may add to the graph. */

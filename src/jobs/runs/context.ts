@@ -1,5 +1,6 @@
 // What a run, inside its own process, is given by the worker and hands back to it.
 
+import type { NodeTimes } from "../../datasets/store/open.js";
 import type { Ranks } from "../../engine/ranks/ranks.js";
 import type { BackendName } from "../../engine/tensor/availability.js";
 import type { CheckpointInfo, JobResult, Progress, RunEvent } from "../../spec/job-result.js";
@@ -14,6 +15,7 @@ export interface Hardware {
 
 export interface RunContext {
   datasetFolder: string;
+  nodeTimes?: NodeTimes;
   /** This attempt's own folder, which exists and is empty. What is left in it is kept with the job. */
   outputFolder: string;
   /** For temporary files; the worker removes it when the process ends. */

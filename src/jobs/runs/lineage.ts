@@ -54,7 +54,7 @@ export async function readEarlierSplit(
   context: RunContext,
   origin: TensorFile,
 ): Promise<EarlierSplit> {
-  const dataset = openDataset(context.datasetFolder);
+  const dataset = openDataset(context.datasetFolder, context.nodeTimes);
   const { identity } = taskOf(spec.task);
   const count = identity.count(dataset, spec.task);
   if (context.checkpointFile) return unpackEarlierSplit(origin, count);

@@ -2,7 +2,7 @@
 
 import { readMolecules } from "../../datasets/molecules/read.js";
 import { verifyDataset } from "../../datasets/store/checksums.js";
-import { openDataset } from "../../datasets/store/open.js";
+import { type NodeTimes, openDataset } from "../../datasets/store/open.js";
 import { storedSpec } from "../../engine/network/model-file.js";
 import { checkModelFile } from "../../engine/serving/model-check.js";
 import { readTensorFile } from "../../engine/storage/safetensors.js";
@@ -14,8 +14,8 @@ import { useBackend } from "../../engine/tensor/use-backend.js";
 import type { PredictorFiles } from "../processes/messages.js";
 import { GrownDataset } from "./additions.js";
 
-function servedDataset(folder: string): ServedDataset {
-  const dataset = openDataset(folder);
+function servedDataset(folder: string, nodeTimes?: NodeTimes): ServedDataset {
+  const dataset = openDataset(folder, nodeTimes);
   return {
     ...dataset,
     asked({ add, rules }, subject) {
@@ -30,7 +30,7 @@ function servedDataset(folder: string): ServedDataset {
 export function openPredictor(files: PredictorFiles): LoadedModel {
   const { modelFile, datasetFolder, trainedFolder = datasetFolder, scratchFolder, growing } = files;
   const file = readTensorFile(modelFile);
-  const dataset = datasetFolder ? servedDataset(datasetFolder) : undefined;
+  const dataset = datasetFolder ? servedDataset(datasetFolder, files.nodeTimes) : undefined;
   const trainedRows =
     dataset && trainedFolder && trainedFolder !== datasetFolder
       ? (type: string): Int32Array => matchRows(dataset, openDataset(trainedFolder), type)

@@ -27,7 +27,7 @@ export interface Prepared {
 export async function prepare(spec: TrainSpec, context: RunContext): Promise<Prepared> {
   const origin = await readOrigin(spec, context);
   const earlier = origin && (await readEarlierSplit(spec, context, origin));
-  const dataset = openDataset(context.datasetFolder);
+  const dataset = openDataset(context.datasetFolder, context.nodeTimes);
   const { ranks, shard } = joinProcessGroup(dataset.graph, spec.runtime, context);
   const examples = taskOf(spec.task).prepare(spec, {
     dataset,

@@ -33,7 +33,7 @@ async function writeLine(file: LineFile, pieces: Iterable<string>, signal: Abort
 }
 
 export async function runProfile(spec: ProfileSpec, context: RunContext): Promise<RunProduct> {
-  const dataset = openDataset(context.datasetFolder);
+  const dataset = openDataset(context.datasetFolder, context.nodeTimes);
   const { device } = backend();
   const group = joinProcessGroup(dataset.graph, spec.runtime, context);
   const { ranks, shard } = group;

@@ -4,6 +4,7 @@ import { createWriteStream } from "node:fs";
 import fs from "node:fs/promises";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
+import { nodeTimesIn } from "../../datasets/store/open.js";
 import type { JobRow } from "../../db/entities.js";
 import { isAwayOrFull, persist } from "../../db/outage.js";
 import { diskFull, isDiskFull } from "../../spec/disk-full.js";
@@ -26,6 +27,7 @@ type Ending = ChildResult<RunOutcome> | { kind: "crashed"; how: string };
 async function layOut({ database, data }: WorkerContext, job: JobRow): Promise<JobFiles> {
   const files: JobFiles = {
     datasetFolder: data.dataset(job.datasetId),
+    nodeTimes: nodeTimesIn((await database.datasets.get(job.project, job.datasetId)).report),
     outputFolder: data.output(job),
     scratchFolder: data.scratch(job.id, job.attempt),
     checkpointFile: job.checkpoint ? path.join(data.job(job.id), job.checkpoint.file) : undefined,

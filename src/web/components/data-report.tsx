@@ -8,15 +8,18 @@ import { Table } from "./table.js";
 const CLASSES_SHOWN = 5;
 
 const optional = (value?: number): string | undefined => (value === undefined ? undefined : figure(value));
+const partsOf = (split: NodeTypeReport["split"]): string | undefined =>
+  split && [split.train, split.val, split.test].map(figure).join(" / ");
 
-function valuesOf({ useless, classes, distinct, numbers }: ColumnReport): string {
+function valuesOf({ useless, classes, distinct, numbers, linked }: ColumnReport): string {
   if (useless) return `${useless}, so not a feature`;
+  if (linked !== undefined) return `${figure(linked)} with an edge by then`;
   if (!classes || numbers === "binary") return numbers ?? (distinct ? `${figure(distinct)} distinct` : "");
   const commonest = classes.slice(0, CLASSES_SHOWN).map(({ value, count }) => `${value} (${figure(count)})`);
   return commonest.join(", ") + (classes.length > CLASSES_SHOWN ? `, and ${classes.length - CLASSES_SHOWN} more` : "");
 }
 
-function Columns({ columns, label }: { columns: ColumnReport[]; label?: string }): JSX.Element | null {
+function Columns({ columns, label, time }: Pick<NodeTypeReport, "columns" | "label" | "time">): JSX.Element | null {
   if (columns.length === 0) return null;
   return (
     <Table<ColumnReport>
@@ -29,6 +32,7 @@ function Columns({ columns, label }: { columns: ColumnReport[]; label?: string }
           cell: ({ name }) => (
             <>
               {name} {name === label && <span class="status running">label</span>}
+              {name === time && <span class="status">time</span>}
             </>
           ),
         },
@@ -48,7 +52,7 @@ function Nodes({ type, molecules }: { type: NodeTypeReport; molecules: DatasetRe
         facts={{
           Count: figure(count),
           "Without an edge": optional(isolated),
-          "Train / validation / test": split && [split.train, split.val, split.test].map(figure).join(" / "),
+          "Train / validation / test": partsOf(split),
           Atoms: optional(molecules?.atoms),
           Bonds: optional(molecules?.bonds),
           Elements: molecules?.elements.join(" "),
@@ -61,8 +65,18 @@ function Nodes({ type, molecules }: { type: NodeTypeReport; molecules: DatasetRe
   );
 }
 
+function Labels({ type: { name, labels } }: { type: NodeTypeReport }): JSX.Element | null {
+  if (!labels) return null;
+  return (
+    <Card title={name === "node" ? "Labels" : `Labels: ${name}`}>
+      <Facts facts={{ Examples: figure(labels.count), "Train / validation / test": partsOf(labels.split) }} />
+      <Columns {...labels} />
+    </Card>
+  );
+}
+
 function Edges({ relation }: { relation: RelationReport }): JSX.Element {
-  const { src, name, dst, count, repeats, inDegree, added, columns } = relation;
+  const { src, name, dst, count, repeats, inDegree, added, mutual } = relation;
   return (
     <Card
       title={name === "edge" ? "Edges" : `Edges: ${src} → ${name} → ${dst}`}
@@ -72,10 +86,11 @@ function Edges({ relation }: { relation: RelationReport }): JSX.Element {
         facts={{
           "Directed edges": figure(count),
           Repeats: optional(repeats),
+          "Also turned round": optional(mutual),
           "In-degree: least / median / most": [inDegree.min, inDegree.median, inDegree.max].map(figure).join(" / "),
         }}
       />
-      <Columns columns={columns} />
+      <Columns {...relation} />
     </Card>
   );
 }
@@ -93,6 +108,9 @@ export function DataReport({ report }: { report: DatasetReport }): JSX.Element {
       ))}
       {report.relations.map((relation) => (
         <Edges key={relation} relation={relation} />
+      ))}
+      {report.nodeTypes.map((type) => (
+        <Labels key={type} type={type} />
       ))}
       {report.files.length > 0 && (
         <Card title="Files">

@@ -6,7 +6,8 @@ import { ActionForm } from "./action-form.js";
 import { DropZone } from "./drop-zone.js";
 import { ChoiceField, LinesField, parseObject, TextField } from "./fields.js";
 
-const PARTS = ["nodes", "edges", "molecules", "properties", "archive"];
+const TABLE_KINDS = ["nodes", "edges", "labels"];
+const PARTS = [...TABLE_KINDS, "molecules", "properties", "archive"];
 const MORE = "Other options, as JSON";
 
 interface Upload {
@@ -15,11 +16,12 @@ interface Upload {
 }
 
 function partNamedBy({ name }: File): string | undefined {
-  const typed = /^(nodes\.[^.]+|edges(?:\.[^.]+){3})\.(?!gz$|bz2$)/.exec(name)?.[1];
+  const typed = /^((?:nodes|labels)\.[^.]+|edges(?:\.[^.]+){3})\.(?!gz$|bz2$)/.exec(name)?.[1];
   if (typed) return typed;
   if (/\.(sdf|mol|xyz|extxyz)(\.gz|\.bz2)?$/i.test(name)) return "molecules";
   if (/\.(zip|tar|tgz|npz)(\.gz|\.bz2)?$/i.test(name)) return "archive";
   if (/edge|link/i.test(name)) return "edges";
+  if (/label/i.test(name)) return "labels";
   return /node|vert/i.test(name) ? "nodes" : undefined;
 }
 
@@ -27,7 +29,11 @@ function partNamedBy({ name }: File): string | undefined {
 function withFiles(uploads: Upload[], files: File[]): Upload[] {
   const kept = uploads.filter(({ file }) => !files.some(({ name }) => name === file.name));
   const taken = new Set([...kept.map(({ part }) => part), ...files.map(partNamedBy)]);
-  const likely = taken.has("molecules") ? ["properties"] : files.length > 1 ? ["nodes", "edges"] : ["edges", "nodes"];
+  const likely = taken.has("molecules")
+    ? ["properties"]
+    : files.length > 1
+      ? ["nodes", "edges", "labels"]
+      : ["edges", "nodes", "labels"];
   const free = likely.filter((part) => !taken.has(part));
   const earlier = (file: File): string | undefined => uploads.find((old) => old.file.name === file.name)?.part;
   return [
@@ -42,6 +48,8 @@ export function UploadForm(): JSX.Element {
   const [undirected, setUndirected] = useState(false);
   const [unknownNodes, setUnknownNodes] = useState("");
   const [invalidRows, setInvalidRows] = useState("");
+  const [times, setTimes] = useState<Record<string, string>>({});
+  const tableKinds = TABLE_KINDS.filter((kind) => uploads.some(({ part }) => part.split(".")[0] === kind));
   const [more, setMore] = useState("");
 
   function call(): Call | Error {
@@ -49,7 +57,10 @@ export function UploadForm(): JSX.Element {
     const others = parseObject(more, MORE);
     if (others instanceof Error) return others;
     const chosen = Object.entries({ undirected, unknownNodes, invalidRows }).filter(([, value]) => value);
-    const options = JSON.stringify({ ...Object.fromEntries(chosen), ...others });
+    const timed = tableKinds
+      .filter((kind) => times[kind])
+      .map((kind) => [kind, Object.assign({ time: times[kind] }, others[kind])]);
+    const options = JSON.stringify({ ...Object.fromEntries(chosen), ...others, ...Object.fromEntries(timed) });
     const parts: Call["parts"] = uploads.map(({ part, file }) => [part, file]);
     if (name) parts.unshift(["name", name]);
     if (options !== "{}") parts.push(["options", options]);
@@ -66,7 +77,7 @@ export function UploadForm(): JSX.Element {
       <DropZone
         multiple
         label="Drop files here, or choose them"
-        hint="Nodes and edges as CSV, Parquet, Excel or JSON lines; molecules as SDF or XYZ; or an archive"
+        hint="Nodes, edges and labels as CSV, Parquet, Excel or JSON lines; molecules as SDF or XYZ; or an archive"
         onFiles={(files) => setUploads(withFiles(uploads, files))}
       />
       {uploads.map((upload) => (
@@ -114,6 +125,17 @@ export function UploadForm(): JSX.Element {
                 ["skip", "Skip the row"],
               ]}
             />
+          </div>
+          <div class="fields">
+            {tableKinds.map((kind) => (
+              <TextField
+                key={kind}
+                label={`Time column of the ${kind}`}
+                value={times[kind] ?? ""}
+                onChange={(column) => setTimes({ ...times, [kind]: column })}
+                placeholder="time, timestamp or date"
+              />
+            ))}
           </div>
           <LinesField
             label={MORE}

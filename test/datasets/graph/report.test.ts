@@ -52,3 +52,11 @@ test("an edge's label is named or called so, and is stored as any other column",
   expect((await imported({ edges }, { edges: { label: "class" } })).report.relations[0].label).toBe("class");
   expect((await imported({ edges }, { edges: { ignore: ["label"] } })).report.relations[0].label).toBeUndefined();
 });
+
+test("beside a time of day, the date is the time", async () => {
+  const { report } = await imported({
+    nodes: lines("id,Date,Time / a,2024-01-01,09:30 / b,2024-01-02,10:00"),
+    edges: lines("src,dst,time,date / a,b,9:30:15,2024-01-03"),
+  });
+  expect([report.nodeTypes[0].time, report.relations[0].time]).toEqual(["Date", "date"]);
+});

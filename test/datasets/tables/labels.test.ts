@@ -3,7 +3,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { heritageOf, holdBase } from "../../../src/datasets/base/base.js";
 import { verifyDataset } from "../../../src/datasets/store/checksums.js";
-import { openDataset } from "../../../src/datasets/store/open.js";
+import { nodeTimesIn, openDataset } from "../../../src/datasets/store/open.js";
 import { continues } from "../../../src/datasets/store/succession.js";
 import { readTimes } from "../../../src/engine/graph/columns/times.js";
 import type { LabelTable } from "../../../src/engine/graph/data.js";
@@ -86,16 +86,23 @@ test("times that are numbers keep every digit", async () => {
 });
 
 test("a node's time is guessed from a plain header only, and found in a manifest that does not mark it", async () => {
-  const timeOf = async (header: string, cell = "2024-01-01"): Promise<(string | undefined)[]> => {
-    const dataset = await imported({ nodes: lines(`id,${header} / a,${cell} / b, / c,`), edges });
+  const timeOf = async (header: string, cell = "2024-01-01", time?: string): Promise<(string | undefined)[]> => {
+    const dataset = await imported(
+      { nodes: lines(`id,${header} / a,${cell} / b, / c,`), edges },
+      { nodes: time ? { time } : {} },
+    );
     const file = path.join(dataset.folder, "manifest.json");
     const manifest = JSON.parse(fs.readFileSync(file, "utf8"));
     manifest.nodeTypes[0].time = undefined;
     fs.writeFileSync(file, JSON.stringify(manifest));
-    return [dataset.nodes.time, openDataset(dataset.folder).graph.nodeTypes[0].time];
+    return [
+      dataset.nodes.time,
+      openDataset(dataset.folder, time ? nodeTimesIn(dataset.report) : {}).graph.nodeTypes[0].time,
+    ];
   };
   expect(await timeOf("Timestamp")).toEqual(["Timestamp", "Timestamp"]);
   expect(await timeOf("date", "17")).toEqual(["date", "date"]);
+  expect(await timeOf("opened", "2024-01-01", "opened")).toEqual(["opened", "opened"]);
   expect(await timeOf("birth_date")).toEqual([undefined, undefined]);
   expect(await timeOf("opened")).toEqual([undefined, undefined]);
 });
