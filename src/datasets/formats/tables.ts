@@ -48,7 +48,8 @@ function finishNodes(
   if (table && nodesFile && ids.count > table.file.kept) {
     warnings.push(`Created ${counted(ids.count - table.file.kept, "node")} that ${origin} lacks, with blank columns.`);
   }
-  warnings.push(...checkTwinIds(origin, ids, table?.file.kept ?? 0));
+  const fileOf = (row: number): string => labels.findLast(({ createdFrom }) => row >= createdFrom)?.file.file ?? origin;
+  warnings.push(...checkTwinIds(fileOf, ids, table?.file.kept ?? 0));
   const nodes: ImportedNodes = { name, count: ids.count, ...(table?.finish() ?? { columns: joinColumns([]) }) };
   for (const array of arrays) {
     const { stored, report } = importNumberColumn(draft, array.name, array.values(ids));

@@ -25,6 +25,8 @@ interface Examples {
 
 export interface LabelsFile {
   file: FileReport;
+  /** The nodes from this row on are ones that it created. */
+  createdFrom: number;
   attach(nodes: ImportedNodes): ImportedNodes;
 }
 
@@ -174,5 +176,5 @@ export async function readLabels(
     return labelled;
   }
 
-  return { file: report, attach };
+  return { file: report, createdFrom: known, attach };
 }

@@ -18,7 +18,7 @@ function* doubtfulRows(ids: StringTable): Generator<number> {
  * Refuses an id that differs from another only in outer spaces or in how its accents are encoded, unless both are among
  * the first `declared`, which a table of nodes lists. Returns the warnings about other ids with such spaces.
  */
-export function checkTwinIds(file: string, ids: StringTable, declared: number): string[] {
+export function checkTwinIds(fileOf: (row: number) => string, ids: StringTable, declared: number): string[] {
   const padded: number[] = [];
   for (const row of doubtfulRows(ids)) {
     const id = ids.text(row);
@@ -30,7 +30,7 @@ export function checkTwinIds(file: string, ids: StringTable, declared: number): 
       const detail =
         `The ids ${quoted(id)} and ${quoted(plain)} differ only in ${isPadded ? "spaces" : "how their accents are encoded"}. ` +
         "Write them alike or, if they are two nodes, list both in a table of nodes.";
-      throw refusal("invalid-rows", { file, value: id, detail });
+      throw refusal("invalid-rows", { file: fileOf(Math.max(row, twin)), value: id, detail });
     }
     if (isPadded) padded.push(row);
   }

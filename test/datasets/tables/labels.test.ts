@@ -116,6 +116,7 @@ test("an id that is no node follows unknownNodes, and becomes one where no table
   expect(idsOf(await imported({ nodes, edges, labels: stray }, { unknownNodes: "create" }))).toEqual([..."abcz"]);
   expect(examplesOf(await imported({ edges, labels: stray }))).toEqual(["a 1 x", "z 2 y"]);
   expect((await refused({ edges, labels: lines("id,time,label / A,1,x") })).code).toBe("unknown-nodes");
+  expect((await refused({ edges, labels: `${stray}b ,3,x` })).message).toMatch(/^labels.csv: .* only in spaces/);
 });
 
 test("a typed table may call its ids as the nodes do, and takes its part's options", async () => {
