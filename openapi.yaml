@@ -958,6 +958,9 @@ components:
           type: string
         dst:
           type: string
+        time:
+          type: string
+          description: Of a stored edge, in an inference job
         score:
           type: number
           description: Of a pair. Higher is likelier; it is not a probability
@@ -1058,6 +1061,8 @@ components:
               enum:
                 - node-classification
                 - node-regression
+                - edge-classification
+                - edge-regression
                 - link-prediction
                 - graph-classification
                 - graph-regression
@@ -1122,14 +1127,32 @@ components:
               maxItems: 100
               description: Target values that mean "no label", such as `["-1"]`. A target with
                 a lone negative code needs it; `[]` keeps every value
+            asOf:
+              enum:
+                - own
+                - end
+              type: string
+              description: "Where examples have times: each reads what existed at its `own`
+                time, or, for labels that are not about the future, the graph at
+                its `end`"
+            after:
+              type: string
+              pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+              description: Added to each example's time, such as `30d` for a label that is
+                judged 30 days after opening
+            labelDelay:
+              type: string
+              pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+              description: How long after its time a target is known. From then on it is an
+                input of later examples
             relation:
               type: array
               items:
                 type: string
               minItems: 3
               maxItems: 3
-              description: "Links: [source type, name, destination type]; by default the
-                largest that was uploaded"
+              description: "Links and edges: [source type, name, destination type]; by default
+                the largest that was uploaded"
             negatives:
               type: integer
               minimum: 0
@@ -1187,8 +1210,9 @@ components:
                 - time
                 - group
               type: string
-              description: "`random` is stratified by class; `group` keeps the nodes of one
-                value of `column` together"
+              description: By default `given` if the data has a split, else `time` if the
+                examples have times. `random` is stratified by class; `group`
+                keeps the nodes of one value of `column` together
             column:
               type: string
               description: The column of times or groups; for links, also of a given split
@@ -1304,11 +1328,17 @@ components:
               uniqueItems: true
               description: The edge columns that messages carry; by default all but the
                 targets, times, splits and useless ones
+            labels:
+              type: boolean
+              description: "Whether other examples' targets are inputs: training edges', or
+                with times those known by task.labelDelay. On unless model.kind
+                is named"
             degree:
               type: boolean
               description: Add each node's numbers of edges in and out, and their summed
                 weights. By default where the edges have weights, or a feature
-                is no number
+                is no number. Timed examples and edges get counts and sums of
+                each node's past
             scaling:
               enum:
                 - auto
@@ -1526,6 +1556,13 @@ components:
               minItems: 1
               maxItems: 128
               description: "neighbor, labor: In-edges drawn for each node, input layer first"
+            order:
+              enum:
+                - recent
+                - uniform
+              type: string
+              description: "neighbor: Where examples have times: each node's latest edges,
+                which is the default, or any of its earlier ones"
             vertexLimit:
               type: integer
               minimum: 1
@@ -1828,6 +1865,13 @@ components:
         nodeType:
           type: string
           description: The type of the nodes; by default the task's, or its links' source
+        asOf:
+          anyOf:
+            - type: string
+              maxLength: 100
+            - type: number
+          description: "For a model of timed examples: read the graph as of this time. By
+            default an item's own, or else just after the last row"
         topK:
           type: integer
           minimum: 1
@@ -1961,6 +2005,8 @@ components:
               enum:
                 - node-classification
                 - node-regression
+                - edge-classification
+                - edge-regression
                 - link-prediction
                 - graph-classification
                 - graph-regression
@@ -2025,14 +2071,32 @@ components:
               maxItems: 100
               description: Target values that mean "no label", such as `["-1"]`. A target with
                 a lone negative code needs it; `[]` keeps every value
+            asOf:
+              enum:
+                - own
+                - end
+              type: string
+              description: "Where examples have times: each reads what existed at its `own`
+                time, or, for labels that are not about the future, the graph at
+                its `end`"
+            after:
+              type: string
+              pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+              description: Added to each example's time, such as `30d` for a label that is
+                judged 30 days after opening
+            labelDelay:
+              type: string
+              pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+              description: How long after its time a target is known. From then on it is an
+                input of later examples
             relation:
               type: array
               items:
                 type: string
               minItems: 3
               maxItems: 3
-              description: "Links: [source type, name, destination type]; by default the
-                largest that was uploaded"
+              description: "Links and edges: [source type, name, destination type]; by default
+                the largest that was uploaded"
             negatives:
               type: integer
               minimum: 0
@@ -2090,8 +2154,9 @@ components:
                 - time
                 - group
               type: string
-              description: "`random` is stratified by class; `group` keeps the nodes of one
-                value of `column` together"
+              description: By default `given` if the data has a split, else `time` if the
+                examples have times. `random` is stratified by class; `group`
+                keeps the nodes of one value of `column` together
             column:
               type: string
               description: The column of times or groups; for links, also of a given split
@@ -2211,6 +2276,13 @@ components:
               minItems: 1
               maxItems: 128
               description: "neighbor, labor: In-edges drawn for each node, input layer first"
+            order:
+              enum:
+                - recent
+                - uniform
+              type: string
+              description: "neighbor: Where examples have times: each node's latest edges,
+                which is the default, or any of its earlier ones"
             vertexLimit:
               type: integer
               minimum: 1
@@ -3526,6 +3598,8 @@ components:
                   enum:
                     - node-classification
                     - node-regression
+                    - edge-classification
+                    - edge-regression
                     - link-prediction
                     - graph-classification
                     - graph-regression
@@ -3590,14 +3664,32 @@ components:
                   maxItems: 100
                   description: Target values that mean "no label", such as `["-1"]`. A target with
                     a lone negative code needs it; `[]` keeps every value
+                asOf:
+                  enum:
+                    - own
+                    - end
+                  type: string
+                  description: "Where examples have times: each reads what existed at its `own`
+                    time, or, for labels that are not about the future, the
+                    graph at its `end`"
+                after:
+                  type: string
+                  pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+                  description: Added to each example's time, such as `30d` for a label that is
+                    judged 30 days after opening
+                labelDelay:
+                  type: string
+                  pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+                  description: How long after its time a target is known. From then on it is an
+                    input of later examples
                 relation:
                   type: array
                   items:
                     type: string
                   minItems: 3
                   maxItems: 3
-                  description: "Links: [source type, name, destination type]; by default the
-                    largest that was uploaded"
+                  description: "Links and edges: [source type, name, destination type]; by default
+                    the largest that was uploaded"
                 negatives:
                   type: integer
                   minimum: 0
@@ -3655,8 +3747,9 @@ components:
                     - time
                     - group
                   type: string
-                  description: "`random` is stratified by class; `group` keeps the nodes of one
-                    value of `column` together"
+                  description: By default `given` if the data has a split, else `time` if the
+                    examples have times. `random` is stratified by class;
+                    `group` keeps the nodes of one value of `column` together
                 column:
                   type: string
                   description: The column of times or groups; for links, also of a given split
@@ -3772,11 +3865,17 @@ components:
                   uniqueItems: true
                   description: The edge columns that messages carry; by default all but the
                     targets, times, splits and useless ones
+                labels:
+                  type: boolean
+                  description: "Whether other examples' targets are inputs: training edges', or
+                    with times those known by task.labelDelay. On unless
+                    model.kind is named"
                 degree:
                   type: boolean
                   description: Add each node's numbers of edges in and out, and their summed
                     weights. By default where the edges have weights, or a
-                    feature is no number
+                    feature is no number. Timed examples and edges get counts
+                    and sums of each node's past
                 scaling:
                   enum:
                     - auto
@@ -3995,6 +4094,13 @@ components:
                   minItems: 1
                   maxItems: 128
                   description: "neighbor, labor: In-edges drawn for each node, input layer first"
+                order:
+                  enum:
+                    - recent
+                    - uniform
+                  type: string
+                  description: "neighbor: Where examples have times: each node's latest edges,
+                    which is the default, or any of its earlier ones"
                 vertexLimit:
                   type: integer
                   minimum: 1
@@ -4548,6 +4654,13 @@ components:
             nodeType:
               type: string
               description: The type of the nodes; by default the task's, or its links' source
+            asOf:
+              anyOf:
+                - type: string
+                  maxLength: 100
+                - type: number
+              description: "For a model of timed examples: read the graph as of this time. By
+                default an item's own, or else just after the last row"
             topK:
               type: integer
               minimum: 1
@@ -5102,6 +5215,44 @@ paths:
                     maxItems: 2
                   description: "For a link model, in place of nodes: the ids of a source and a
                     destination"
+                edges:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - src
+                      - dst
+                    properties:
+                      src:
+                        type: string
+                        minLength: 1
+                      dst:
+                        type: string
+                        minLength: 1
+                      time:
+                        anyOf:
+                          - type: string
+                            maxLength: 100
+                          - type: number
+                        description: As an ISO 8601 date, or a number like the column's; by default just
+                          after the last row
+                      values:
+                        type: object
+                        description: "By column: a number, a word, an ISO 8601 date, a list for a
+                          vector, or null for a blank"
+                        additionalProperties:
+                          anyOf:
+                            - type: string
+                            - type: number
+                            - type: boolean
+                            - type: "null"
+                            - type: array
+                              items:
+                                anyOf:
+                                  - type: number
+                                  - type: "null"
+                    additionalProperties: false
+                  description: For a model of edges, in place of nodes. They need not exist
                 add:
                   $ref: "#/components/schemas/Additions"
                 dataset:
@@ -5112,6 +5263,13 @@ paths:
                 nodeType:
                   type: string
                   description: The type of the nodes; by default the task's, or its links' source
+                asOf:
+                  anyOf:
+                    - type: string
+                      maxLength: 100
+                    - type: number
+                  description: "For a model of timed examples: read the graph as of this time. By
+                    default an item's own, or else just after the last row"
                 topK:
                   type: integer
                   minimum: 1

@@ -28,7 +28,7 @@ export async function predict(services: Services, model: ModelRow, asked: Questi
   if (other) checkModelFits(model.spec, other);
   const datasetId: string | null = other ? other.id : model.datasetId;
   if (!datasetId && !question.molecules && !question.file) throw datasetRequired(model);
-  if (question.add && datasetId) {
+  if ((question.add || question.edges) && datasetId) {
     const { source, report } = other || (await readyDataset(services.database, model.project, datasetId));
     question.rules = growthRules(source, report);
   }

@@ -9,6 +9,7 @@ import { Alias } from "../spec/model-reference.js";
 import { nearestName } from "../spec/nearest.js";
 import { Problem } from "../spec/problem.js";
 import { Closed, NAME_PATTERN } from "../spec/schema.js";
+import { DURATION_PATTERN } from "../spec/times.js";
 
 const exact = new Ajv({ verbose: true });
 /** For query strings and headers, in which every value arrives as text. */
@@ -35,6 +36,7 @@ const either = new Intl.ListFormat("en-GB", { type: "disjunction" });
 /** What each pattern asks for, in words. */
 const PATTERNS: Record<string, string> = {
   [NAME_PATTERN]: 'a name is not empty, holds no ".", "@" or "/", and does not start like an id',
+  [DURATION_PATTERN]: 'a duration is a number and one of the units s, m, h, d and w, such as "30d"',
   [patternOf(Alias)]: 'an alias starts with a letter, and holds no ".", "@", "/" or control character',
   [patternOf(Cursor)]: 'a cursor is the "next" of the page before',
   "^[A-Za-z0-9][A-Za-z0-9_-]*$": 'it starts with a letter or digit, and holds only those, "_" and "-"',

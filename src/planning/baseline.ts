@@ -9,12 +9,18 @@ export function perceptronSpec(spec: TrainSpec, trainCount: number, jobSteps: nu
   const { task, features, runtime, optimizer } = spec;
   const plan = taskOf(task).perceptron(spec);
   if (!plan) return undefined;
-  const sampler = plan.sampler ?? { kind: "neighbor", fanouts: [0, 0], batchSize: BATCH_SIZE, dropLast: false };
+  const sampler = plan.sampler ?? {
+    kind: "neighbor",
+    fanouts: [0, 0],
+    batchSize: BATCH_SIZE,
+    dropLast: false,
+    order: spec.sampler.order,
+  };
   const steps = Math.max(jobSteps, plan.fewestSteps);
   const stop = resolveStop({ steps }, Math.ceil(trainCount / sampler.batchSize), { length: steps, patience: 30 });
   return {
     ...spec,
-    features: { ...features, degree: false },
+    features: { ...features, degree: false, ...(features.labels && { labels: false }) },
     model: { ...perceptron(plan.dropout), pooling: spec.model.pooling },
     sampler,
     optimizer: resolveOptimizer(

@@ -4,6 +4,7 @@ import { totalmem } from "node:os";
 import { traceModel } from "../engine/models/trace.js";
 import { batchesPerEpoch } from "../engine/samplers/defaults.js";
 import { readsWholeGraph, samplerKind } from "../engine/samplers/kinds.js";
+import { drawsSubgraphs } from "../engine/tasks/subgraph/defaults.js";
 import { samplingOf, taskOf } from "../engine/tasks/table.js";
 import { findNodeType } from "../spec/defaults/look-up.js";
 import type { Estimate } from "../spec/job-reply.js";
@@ -51,8 +52,9 @@ function estimateTrain(spec: TrainSpec, report: DatasetReport, memoryBytes: numb
   const { sizes } = taskOf(task);
   const trainCount = sizes.trainCount(spec, report);
   const stepsPerEpoch = Math.ceil(batchesPerEpoch(sampler, trainCount) / spec.optimizer.accumulate);
-  if (sizes.wholeBatch) {
-    const { weights, step, kept } = sizes.wholeBatch(spec, report, Math.min(sampler.batchSize, trainCount));
+  const batch = sizes.wholeBatch?.(spec, report, Math.min(sampler.batchSize, trainCount));
+  if (batch) {
+    const { weights, step, kept } = batch;
     return { peakMemoryBytes: Math.round(PROCESS_BYTES + TRAINING_COPIES * weights + step + kept), stepsPerEpoch };
   }
   const shape = modelShape(spec, report);
@@ -103,8 +105,8 @@ function estimateProfile(spec: ProfileSpec, report: DatasetReport): Estimate {
 }
 
 export function weightBytes(spec: TrainSpec, report: DatasetReport): number {
-  const { wholeBatch } = taskOf(spec.task).sizes;
-  if (wholeBatch) return wholeBatch(spec, report, 1).weights;
+  const batch = taskOf(spec.task).sizes.wholeBatch?.(spec, report, 1);
+  if (batch) return batch.weights;
   const traced = extrapolate(spec, report, (smaller, part) =>
     traceModel(smaller.model, modelShape(smaller, part), ({ weights }) => ({ weights })),
   );
@@ -119,10 +121,16 @@ export function estimateJob(spec: JobSpec, { report, trained, memoryBytes = tota
   if (spec.type === "profile") return estimateProfile(spec, report);
   if (!trained) throw new Error("An inference job's estimate needs its model's spec.");
   const nodes = findNodeType(report, trained.task.nodeType, "/dataset");
-  const { wholeBatch } = taskOf(trained.task).sizes;
-  if (wholeBatch) {
-    const { weights, step } = wholeBatch(trained, report, Math.min(trained.sampler.batchSize, nodes.count));
-    return { peakMemoryBytes: Math.round(PROCESS_BYTES + 2 * weights + step), stepsPerEpoch: 0 };
+  const batch = taskOf(trained.task).sizes.wholeBatch?.(
+    trained,
+    report,
+    Math.min(trained.sampler.batchSize, nodes.count),
+  );
+  if (batch) {
+    const { weights, step } = batch;
+    // Only training keeps molecules' harmonics.
+    const kept = drawsSubgraphs(trained) ? batch.kept : 0;
+    return { peakMemoryBytes: Math.round(PROCESS_BYTES + 2 * weights + step + kept), stepsPerEpoch: 0 };
   }
   const { weights, tensors, edges } = extrapolate(trained, report, (smaller, part) =>
     traceModel(smaller.model, modelShape(smaller, part), (model) => ({

@@ -24,6 +24,13 @@ export function resolveInferenceSpec(
   dataset: DatasetFacts,
 ): { spec: InferenceSpec; warnings: string[] } {
   checkModelFits(model.spec, dataset);
+  const { subject, serving } = taskOf(model.spec.task);
+  if (request.nodes && !serving.inputs.includes("nodes"))
+    throw unworkable(
+      "task-mismatch",
+      "/nodes",
+      `The model scores ${subject}, and the job scores all of the dataset's. Remove "nodes".`,
+    );
   if (isDistributed(request.runtime)) {
     const detail = "An inference job runs in one process. Remove runtime.ranks and runtime.partitioned.";
     throw unworkable("not-on-ranks", "/runtime/ranks", detail);

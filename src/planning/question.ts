@@ -1,6 +1,8 @@
 // Which questions a model answers. They are checked before the model is loaded.
 
 import { INPUT_FIELDS } from "../engine/tasks/definition.js";
+import { isTimed } from "../engine/tasks/subgraph/defaults.js";
+import { askedTime } from "../engine/tasks/subgraph/served.js";
 import { taskOf } from "../engine/tasks/table.js";
 import { quoted } from "../spec/defaults/options.js";
 import type { TrainSpec } from "../spec/job-spec.js";
@@ -21,6 +23,12 @@ function mismatch(task: Task, pointer: string, asked: string, wayOut?: string): 
 
 /** The length of each node's list of partners, if it gets one. Refuses options that the model has no answer for. */
 export function resolveTopK(task: Task, options: AnswerOptions): number | undefined {
+  if (options.asOf !== undefined && !isTimed(task)) {
+    const detail =
+      'The model was not trained on examples as of their times, so it reads the whole graph. Leave out "asOf".';
+    throw unworkable("inapplicable-option", "/asOf", detail);
+  }
+  askedTime(options.asOf, "/asOf");
   const { topK } = taskOf(task).serving;
   if (topK || options.topK === undefined) return topK?.(task, options);
   throw mismatch(task, "/topK", "links", 'Leave out "topK", or train with the task "link-prediction"');
@@ -39,7 +47,7 @@ function checkItems(task: Task, question: Question): void {
   const items = question[field];
   if (!items) throw refuse(400, "missing-field", `The field ${quoted(usual, " or ")} is required.`);
   if (items.length > LIMITS.predictItems) {
-    const wayOut = field === "pairs" ? "Send them in several calls" : "Use an inference job";
+    const wayOut = field === "pairs" || field === "edges" ? "Send them in several calls" : "Use an inference job";
     throw refuse(
       413,
       "too-many-items",
@@ -64,6 +72,7 @@ export function resolveQuestion(task: Task, question: Question): Question {
   if (question.add) checkAdditions(task, question.add);
   if (!file) checkItems(task, question);
   if (!pairs) return { ...question, topK: resolveTopK(task, question) };
+  resolveTopK(task, { asOf: question.asOf });
   const option = (["topK", "embeddings", "nodeType"] as const).find((name) => question[name]);
   if (!option) return question;
   const detail = `"${option}" goes with "nodes", not with "pairs". Leave it out, or send "nodes" in another call.`;

@@ -19,6 +19,7 @@ export type SplitSpec =
 export type TypeFeatures = { columns: string[]; embedding?: number };
 export interface FeaturesSpec extends TypeFeatures, Required<Pick<Given<"features">, "scaling">> {
   degree?: boolean;
+  labels?: boolean;
   edgeColumns?: string[];
   types?: Record<string, TypeFeatures>;
 }

@@ -32,6 +32,8 @@ export type CellValue = Static<typeof Values>[string];
 
 const Id = Type.String({ minLength: 1 });
 
+const Time = (description: string) => Type.Union([Type.String({ maxLength: 100 }), Type.Number()], { description });
+
 export const Additions = Closed(
   {
     nodes: Optional(
@@ -81,6 +83,11 @@ export const AnswerOptions = Closed({
   nodeType: Optional(
     Type.String({ description: "The type of the nodes; by default the task's, or its links' source" }),
   ),
+  asOf: Optional(
+    Time(
+      "For a model of timed examples: read the graph as of this time. By default an item's own, or else just after the last row",
+    ),
+  ),
   topK: Optional(Count(1, 10_000, "Links: each node's best new partners; 10 unless only embeddings are asked for")),
   embeddings: Optional(
     Type.Boolean({
@@ -99,6 +106,19 @@ export const PredictRequest = Closed(
       Type.Array(Type.Array(Type.String(), { minItems: 2, maxItems: 2 }), {
         description: "For a link model, in place of nodes: the ids of a source and a destination",
       }),
+    ),
+    edges: Optional(
+      Type.Array(
+        Closed({
+          src: Id,
+          dst: Id,
+          time: Optional(
+            Time("As an ISO 8601 date, or a number like the column's; by default just after the last row"),
+          ),
+          values: Optional(Values),
+        }),
+        { description: "For a model of edges, in place of nodes. They need not exist" },
+      ),
     ),
     add: Optional(Additions),
     dataset: Optional(Reference("dataset")),
@@ -120,6 +140,7 @@ export const Prediction = Type.Object(
     id: Optional(Type.String({ description: "A pair has one only when it is unknown: that of the unknown end" })),
     src: Optional(Type.String()),
     dst: Optional(Type.String()),
+    time: Optional(Type.String({ description: "Of a stored edge, in an inference job" })),
     score: Optional(Type.Number({ description: "Of a pair. Higher is likelier; it is not a probability" })),
     top: Optional(
       Type.Array(Type.Object({ id: Type.String(), score: Type.Number() }), {

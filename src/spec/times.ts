@@ -20,3 +20,13 @@ export function parseTime(text: string): number | undefined {
   const offset = (match[8] === "-" ? -1 : 1) * (60 * offsetHours + offsetMinutes);
   return midnight.getTime() / 1000 + 3600 * hour + 60 * (minute - offset) + second + fraction;
 }
+
+const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
+export const DURATION_PATTERN = "^\\d{1,12}(\\.\\d{1,9})?[smhdw]$";
+
+/** In seconds. The text matches DURATION_PATTERN. */
+export const parseDuration = (text = "0s"): number => Number(text.slice(0, -1)) * UNIT_SECONDS[text.slice(-1)];
+
+/** As ISO 8601 for a column of dates, and otherwise as the number that it is. */
+export const formatTime = (time: number, isDate: boolean): string =>
+  isDate && Math.abs(time) < 2.5e11 ? new Date(Math.round(1000 * time)).toISOString() : String(time);

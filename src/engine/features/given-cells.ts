@@ -1,10 +1,12 @@
 // Cells that arrive as JSON. They are held to plain spellings, since no column is there to tell 1,234 or 01/02 apart.
 
 import { meansMissing, truthIn } from "../../spec/cells.js";
+import { nearestName } from "../../spec/nearest.js";
 import type { CellValue } from "../../spec/prediction.js";
 import { type Problem, unworkable } from "../../spec/problem.js";
 import { parseTime } from "../../spec/times.js";
-import { exactNumberIn } from "../graph/columns/cells.js";
+import { columnNames, exactNumberIn } from "../graph/columns/cells.js";
+import type { Columns } from "../graph/data.js";
 
 export interface GivenCell {
   column: string;
@@ -57,4 +59,16 @@ export function givenWords(cell: GivenCell, known: string[]): string | undefined
   const { value } = cell;
   if (Array.isArray(value)) throw misfit(cell, "a string");
   return isBlank(value) && !(typeof value === "string" && known.includes(value)) ? undefined : String(value);
+}
+
+const knownNames = new WeakMap<Columns, Set<string>>();
+
+/** A misspelt column would otherwise be scored as a blank. `ignored` are those that the upload did not store. */
+export function checkColumns(stored: Columns, values: object, pointer: string, ignored: string[]): void {
+  const names = knownNames.get(stored) ?? new Set(columnNames(stored));
+  knownNames.set(stored, names);
+  const unknown = Object.keys(values).find((name) => !names.has(name) && !ignored.includes(name));
+  if (unknown === undefined) return;
+  const wayOut = names.size > 0 ? `Did you mean "${nearestName(unknown, [...names])}"?` : "Leave it out.";
+  throw unworkable("unknown-column", `${pointer}/values`, `The dataset has no column "${unknown}" here. ${wayOut}`);
 }

@@ -16,6 +16,8 @@ export interface AddedEdge {
   source: number;
   /** Its cell of the relation's weight column; 0 if blank. */
   weight: number;
+  /** Its cells. A mirror image or a reverse shares them. */
+  given: GivenNode;
 }
 
 export interface Growth {

@@ -70,7 +70,7 @@ function checkEncoder(type: string, { columns, derivations }: Encoder, { relatio
   }
 }
 
-function checkDescription(description: ModelDescription): void {
+export function checkDescription(description: ModelDescription): void {
   const { spec, encoders, head, relations = [] } = description;
   need(
     Value.Check(Relations, relations),

@@ -24,7 +24,7 @@ import { tensor } from "../tensor/tensor.js";
 import type { Patch } from "./patched-rows.js";
 import type { StoredNetwork } from "./stored-network.js";
 
-const cellOf = (node: GivenNode | undefined, column: string): GivenCell => ({
+export const cellOf = (node: GivenNode | undefined, column: string): GivenCell => ({
   column,
   value: node && Object.hasOwn(node.values, column) ? node.values[column] : undefined,
   pointer: node?.pointer ?? "",
@@ -36,7 +36,7 @@ function lazily<Value>(compute: (own: Derivation) => Value): (own: Derivation) =
 }
 
 /** One type's features. What it reads of whole columns, it reads once. */
-class GivenFeatures {
+export class GivenFeatures {
   private readonly selection: Selection;
   private readonly cells = lazily((own) => cellsOf(this.nodes, own));
   private readonly measures = lazily((own) => measuresOf(this.nodes, own));

@@ -1,6 +1,7 @@
 // Lazy rows. Nothing is gathered or aggregated until `linearSum` consumes it, inside one kernel.
 
 import type { Block, BlockRelation, Indices } from "../graph/block.js";
+import { onHost, rowsUpTo } from "../graph/block.js";
 import { kernels } from "../tensor/active.js";
 import type { Aggregation, SparseRows } from "../tensor/kernels.js";
 import { Tensor } from "../tensor/tensor.js";
@@ -64,4 +65,19 @@ export function readRows(table: Tensor, ids: Indices): Float32Array {
   const values = output.dataSync() as Float32Array;
   output.dispose();
   return values;
+}
+
+/** The first `count` rows, on the host. */
+export function denseRows(source: Rows, count: number): Float32Array[] {
+  const { ids = rowsUpTo(count) } = isSparse(source) ? source : asConstant(source);
+  const width = rowWidth(source);
+  if (!isSparse(source)) {
+    const values = readRows(asConstant(source).table, ids);
+    return Array.from({ length: count }, (_, i) => values.subarray(i * width, (i + 1) * width));
+  }
+  return Array.from(onHost(ids), (id) => {
+    const row = new Float32Array(width);
+    for (let e = source.offsets[id]; e < source.offsets[id + 1]; e++) row[source.indices[e]] = source.values[e];
+    return row;
+  });
 }

@@ -111,6 +111,10 @@ export function resolveSampler(request: SamplerRequest = {}, facts: SamplerFacts
   const batch = { ...facts, fanouts, seeds: Math.min(batchSize, trainCount) };
   const kind = impliedSampler(request) ?? chooseKind(request, batch);
   checkOptions(request, kind, layers);
+  if (request.order && !facts.orders?.includes(request.order)) {
+    const detail = `sampler.order "${request.order}" needs examples that are read as of their times. Remove it, or see task.asOf.`;
+    throw unworkable("inapplicable-option", "/sampler/order", detail);
+  }
   checkTakesGraph(kind, report);
   for (const option of ["prob", "mask"] as const) {
     const values = request[option];

@@ -54,6 +54,8 @@ export type DeviceDraw = (gpu: Gpu, source: DrawSource, edges: SpanInEdges, step
 export interface SamplerFacts {
   /** The model reads no edge. */
   edgeless?: boolean;
+  /** Those that the examples can be drawn in. Without subgraphs of their own, there are none. */
+  orders?: string[];
   layers: number;
   trainCount: number;
   report: DatasetReport;
@@ -73,6 +75,8 @@ interface BaseKind<Options> {
   defaults(request: SamplerRequest & Partial<Options>, facts: BatchFacts): Options & SamplerRequest;
   /** Says where the spec departs from what was asked. */
   warnings?(request: SamplerRequest & Partial<Options>, spec: SamplerSpec & Options): string[];
+  /** It can draw a subgraph for each example, which keeps to that example's time: see subgraph.ts. */
+  drawsSubgraphs?: boolean;
   /** What it cannot do, each with the reason, which follows its name in a sentence. */
   refuses?: { typedGraphs?: string; links?: string; ranks?: string };
   /** Refuses options that cannot run on several ranks, and returns warnings. */

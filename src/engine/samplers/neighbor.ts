@@ -8,7 +8,7 @@ import { inEdges, loops } from "./in-edges.js";
 import type { DeviceDraw, DrawingKind } from "./kind.js";
 import { drawnSizes } from "./sizes.js";
 
-const { fanouts, vertexLimit, prob, mask } = DRAW_OPTIONS;
+const { fanouts, order, vertexLimit, prob, mask } = DRAW_OPTIONS;
 
 const knownPeaks = new WeakMap<Float32Array, Float32Array>();
 
@@ -66,10 +66,11 @@ export const neighborsOnDevice: DeviceDraw = (gpu, { relation }, edges, { key })
 export const neighbor: DrawingKind = {
   summary: "Each node draws a fixed number of its in-edges, as in GraphSAGE",
   blocks: "drawn",
-  options: { fanouts, vertexLimit, prob, mask },
+  options: { fanouts, order, vertexLimit, prob, mask },
   defaults: (_request, facts) => ({ fanouts: facts.fanouts }),
   blockSizes: drawnSizes,
   fixedDegree: true,
+  drawsSubgraphs: true,
   draw:
     ({ relation }) =>
     (destinations, { reach, key }) =>

@@ -51,7 +51,7 @@ export interface TaskDefinition {
 }
 
 export interface Defaults {
-  chosen: Pick<TrainSpec, "split" | "features" | "model" | "sampler" | "optimizer" | "stop">;
+  chosen: Pick<TrainSpec, "split" | "features" | "model" | "sampler" | "optimizer" | "stop"> & { task?: TaskSpec };
   warnings: string[];
 }
 
@@ -70,12 +70,12 @@ export interface TaskSizes {
   outputs?(spec: TrainSpec, report: DatasetReport): number;
   /** In bytes, what the loss takes in a step of `examples`, and what the task holds throughout. */
   overhead?(spec: TrainSpec, report: DatasetReport, examples: number): { step: number; held: number };
-  /** Of a task without `sampling`, in bytes: the weights, a step of `examples`, and what is kept between epochs. */
+  /** Where examples share no blocks, in bytes: the weights, a step of `examples`, and what is kept between epochs. */
   wholeBatch?(
     spec: TrainSpec,
     report: DatasetReport,
     examples: number,
-  ): { weights: number; step: number; kept: number };
+  ): { weights: number; step: number; kept: number } | undefined;
 }
 
 export interface TaskSetting {
@@ -121,7 +121,7 @@ export interface ExampleIdentity {
   /** For each example of `from`, the same one in `to`, or −1. */
   match(from: GraphWithIds, to: GraphWithIds, task: TaskSpec): Int32Array;
   /** A SHA-256 of what the examples are, besides their nodes' ids. */
-  digest?(dataset: GraphWithIds, task: TaskSpec): string;
+  digest?(dataset: GraphWithIds, task: TaskSpec): string | undefined;
   /** The parts of a stored model that kept no record of them. */
   redraw(dataset: GraphWithIds, spec: TrainSpec): Uint8Array;
 }
@@ -157,7 +157,7 @@ export interface Profiled extends Pick<Task, "itemCount" | "sample">, Partial<Sp
 }
 
 /** The fields of a predict request that hold what is asked about. */
-export const INPUT_FIELDS = ["nodes", "molecules", "pairs"] as const;
+export const INPUT_FIELDS = ["nodes", "molecules", "pairs", "edges"] as const;
 export type InputField = (typeof INPUT_FIELDS)[number];
 
 export interface TaskServing {

@@ -2,7 +2,7 @@
 
 import { LIMITS } from "../../spec/limits.js";
 import type { AnswerOptions, Prediction, Question } from "../../spec/prediction.js";
-import { Problem } from "../../spec/problem.js";
+import { Problem, unworkable } from "../../spec/problem.js";
 import type { Growth } from "../graph/growth.js";
 import type { Molecule } from "../graph/molecule.js";
 import type { ModelOnGraph } from "../network/stored-network.js";
@@ -45,6 +45,8 @@ export interface AnswerLayout {
   count: number;
   /** That one call may ask about. */
   most: number;
+  /** Of a model whose items have no ids: the headers that name one, and the answers for some of the dataset's. */
+  stored?: { headers: string[]; answer(from: number, to: number): Prediction[] };
   /** All but the id and the error. */
   headers(): string[];
 }
@@ -96,4 +98,13 @@ export function answerByIds(
   const answers = read(rows.filter((row) => row >= 0));
   let next = 0;
   return nodes.map((id, i) => (rows[i] >= 0 ? { id, ...answers[next++] } : { id, error: unknownId(ids, kind) }));
+}
+
+export function checkNodeType(predicted: string, asked: string | undefined): void {
+  if (asked === undefined || asked === predicted) return;
+  throw unworkable(
+    "unknown-node-type",
+    "/nodeType",
+    `The model predicts nodes of type "${predicted}", not "${asked}".`,
+  );
 }

@@ -4,6 +4,7 @@ import { findNodeType } from "../../spec/defaults/look-up.js";
 import { resolveSplit, SPLITS } from "../../spec/defaults/split.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { DatasetReport, NodeTypeReport } from "../../spec/report.js";
+import type { TaskRequest } from "../../spec/requests/task.js";
 import { nodeSet } from "../graph/whole.js";
 import type { Split } from "../splits/nodes.js";
 import { partsOfNodes, splitNodes } from "../splits/nodes.js";
@@ -13,8 +14,16 @@ import type { TargetColumns } from "../targets/targets.js";
 import { matchRows } from "./dataset.js";
 import type { ExampleIdentity, Examples, TaskSetting, TaskSizes } from "./definition.js";
 
+/** The table that has the target: a type's labels, or its own columns. */
+export function examplesReport(nodes: NodeTypeReport, target: TaskRequest["target"]): NodeTypeReport {
+  const { labels, name } = nodes;
+  const [column] = [target ?? labels?.label ?? nodes.label].flat();
+  const isLabels = labels && (column === undefined || labels.columns.some((known) => known.name === column));
+  return isLabels ? { ...labels, name } : nodes;
+}
+
 function rowsOf({ task }: TrainSpec, report: DatasetReport): NodeTypeReport {
-  return findNodeType(report, task.nodeType, "/dataset");
+  return examplesReport(findNodeType(report, task.nodeType, "/dataset"), task.target);
 }
 
 export const ROW_SIZES = {

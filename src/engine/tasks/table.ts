@@ -7,12 +7,14 @@ import type { TaskRequest } from "../../spec/requests/task.js";
 import { SHARED_TASK_OPTIONS } from "../../spec/requests/task.js";
 import { isRegression } from "../targets/defaults.js";
 import type { DataKind, TaskDefinition, TaskSampling } from "./definition.js";
+import { edge } from "./edge/definition.js";
 import { graph } from "./graph/definition.js";
 import { link } from "./link/definition.js";
 import { node } from "./node/definition.js";
 
 export const TASKS: Record<string, TaskDefinition> = {
   node,
+  edge,
   link,
   graph,
 };
@@ -36,6 +38,10 @@ export function samplingOf(task: TaskRequest): TaskSampling {
   if (!sampling) throw new Error(`A ${task.kind} task draws no samples.`);
   return sampling;
 }
+
+/** The first task for such data. */
+export const usualTask = (report: DatasetReport): TaskDefinition =>
+  DEFINITIONS.filter(({ data }) => data === dataOf(report))[0];
 
 /** The task that a request means, on this dataset. */
 export function chooseTask(request: TaskRequest = {}, report: DatasetReport): TaskDefinition {

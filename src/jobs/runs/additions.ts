@@ -2,29 +2,17 @@
 
 import { AddedEdges } from "../../datasets/base/added-edges.js";
 import type { NodeIds, OpenDataset } from "../../datasets/store/open.js";
-import { givenNumbers } from "../../engine/features/given-cells.js";
+import { checkColumns, givenNumbers } from "../../engine/features/given-cells.js";
 import { mapTypes } from "../../engine/graph/block.js";
-import type { Columns, NodeSet, Relation } from "../../engine/graph/data.js";
+import type { NodeSet, Relation } from "../../engine/graph/data.js";
 import type { AddedEdge, GivenNode, Growth } from "../../engine/graph/growth.js";
 import { type Graph, wholeGraph } from "../../engine/graph/whole.js";
 import type { Subject } from "../../engine/tasks/predictor.js";
 import { isRelation } from "../../spec/defaults/look-up.js";
-import { nearestName } from "../../spec/nearest.js";
 import type { Additions, GrowthRules } from "../../spec/prediction.js";
 import { unworkable } from "../../spec/problem.js";
 
 type EdgeRequest = NonNullable<Additions["edges"]>[number];
-
-const knownNames = new WeakMap<Columns, Set<string>>();
-
-function namesOf(stored: Columns): Set<string> {
-  const { numbers, categories, times = [] } = stored;
-  const names =
-    knownNames.get(stored) ??
-    new Set([...numbers.flatMap(({ columns }) => columns), ...categories, ...times].map(({ name }) => name));
-  knownNames.set(stored, names);
-  return names;
-}
 
 function link(added: Map<number, AddedEdge[]>, edge: AddedEdge, destination: number): void {
   if (!added.get(destination)?.push(edge)) added.set(destination, [edge]);
@@ -95,7 +83,7 @@ export class GrownDataset {
       const detail = `There is no node type "${type}". The dataset has "${Object.keys(this.types).join('", "')}".`;
       throw unworkable("unknown-node-type", `${pointer}/type`, detail);
     }
-    this.checkColumns(this.types[type], values, pointer);
+    checkColumns(this.types[type], values, pointer, this.rules.ignored);
     const ids = this.grownIds[type];
     const given = this.growth.nodes[type];
     const row = ids.rowOf(id);
@@ -104,15 +92,6 @@ export class GrownDataset {
       throw unworkable("duplicate-node", `${pointer}/id`, detail);
     }
     given.set(row < 0 ? ids.add(id) : row, { values, pointer });
-  }
-
-  /** A misspelt column would otherwise be scored as a blank. */
-  private checkColumns(stored: Columns, values: object, pointer: string): void {
-    const names = namesOf(stored);
-    const unknown = Object.keys(values).find((name) => !names.has(name) && !this.rules.ignored.includes(name));
-    if (unknown === undefined) return;
-    const wayOut = names.size > 0 ? `Did you mean "${nearestName(unknown, [...names])}"?` : "Leave it out.";
-    throw unworkable("unknown-column", `${pointer}/values`, `The dataset has no column "${unknown}" here. ${wayOut}`);
   }
 
   private relationOf({ relation = this.subject.relation }: EdgeRequest, pointer: string): number {
@@ -138,7 +117,7 @@ export class GrownDataset {
     const r = this.relationOf(edge, pointer);
     const relation = this.relations[r];
     const { values = {} } = edge;
-    this.checkColumns(relation, values, pointer);
+    checkColumns(relation, values, pointer, this.rules.ignored);
     const ends = (["src", "dst"] as const).map((end) => ({ end, id: edge[end], type: relation[end] }));
     const unknown = ends.find(({ id, type }) => this.ids(type).rowOf(id) < 0 && !this.rules.created.includes(type));
     if (unknown && this.rules.dropsUnknown) return;
@@ -152,10 +131,11 @@ export class GrownDataset {
     const weight = (column !== undefined && givenNumbers({ column, value: values[column], pointer }, 1)?.[0]) || 0;
     const mirrored = this.rules.undirected && relation.src === relation.dst;
     this.added[r] ??= new AddedEdges(relation, this.graph.relations[r], this.rules);
-    const outcome = this.added[r].add(source, destination, { values, pointer });
+    const given = { values, pointer };
+    const outcome = this.added[r].add(source, destination, given);
     if (outcome === "mirror") return;
     const lists = outcome === "merged" ? this.growth.merged : this.growth.edges;
-    link(lists[r], { source, weight }, destination);
+    link(lists[r], { source, weight, given }, destination);
     if (mirrored && source === destination) return;
 
     // A reverse that the import made follows its relation. One that was uploaded gets only what is sent for it.
@@ -163,7 +143,7 @@ export class GrownDataset {
       isRelation(own, [relation.dst, relation.reverse ?? "", relation.src]),
     );
     const derived = [r, back].some((own) => this.rules.addedRelations.includes(own));
-    if (mirrored || derived) link(lists[mirrored ? r : back], { source: destination, weight }, source);
+    if (mirrored || derived) link(lists[mirrored ? r : back], { source: destination, weight, given }, source);
   }
 
   /** A node without a `type` takes that of the nodes asked about, which is easily overlooked. */

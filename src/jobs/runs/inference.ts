@@ -19,9 +19,9 @@ export async function runInference(spec: InferenceSpec, context: RunContext): Pr
   const jsonl = new LineFile(path.join(outputFolder, outputFile("jsonl")));
   const csv = new LineFile(path.join(outputFolder, outputFile("csv")));
   try {
-    const options = { nodeType: spec.nodeType, topK: spec.topK, embeddings: spec.embeddings };
+    const options = { nodeType: spec.nodeType, topK: spec.topK, embeddings: spec.embeddings, asOf: spec.asOf };
     const layout = predictor.layout(options);
-    const headers = ["id", ...layout.headers(), "error"];
+    const headers = [...(layout.stored?.headers ?? ["id"]), ...layout.headers(), "error"];
     const columns = headers.map(cellReader);
     const rows = spec.nodes?.length ?? layout.count;
     csv.add(csvLine(headers));
@@ -33,9 +33,11 @@ export async function runInference(spec: InferenceSpec, context: RunContext): Pr
     for (let from = 0; from < rows; from += piece) {
       context.signal.throwIfAborted();
       const length = Math.min(piece, rows - from);
-      const nodes = Array.from({ length }, (_, i) => spec.nodes?.[from + i] ?? layout.ids.idOf(from + i));
+      const nodes = (): string[] =>
+        Array.from({ length }, (_, i) => spec.nodes?.[from + i] ?? layout.ids.idOf(from + i));
       const asked = now();
-      const predictions = await predictor.predict({ nodes, ...options });
+      const predictions =
+        layout.stored?.answer(from, from + length) ?? (await predictor.predict({ nodes: nodes(), ...options }));
       inferenceSeconds += now() - asked;
       for (const prediction of predictions) {
         jsonl.add(JSON.stringify(prediction));

@@ -6,6 +6,9 @@ type Cell = string | number | undefined;
 /** By a header's first word; `rest` is what follows its underscore. */
 const CELLS: Record<string, (prediction: Prediction, rest: string) => Cell> = {
   id: ({ id }) => id,
+  src: ({ src }) => src,
+  dst: ({ dst }) => dst,
+  time: ({ time }) => time,
   label: ({ label }) => label,
   labels: ({ labels }) => labels?.join(LABEL_SEPARATOR),
   top: ({ top }, rank) => top?.[Number(rank) - 1]?.id,

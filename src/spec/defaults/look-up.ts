@@ -14,7 +14,7 @@ export function findNodeType(report: DatasetReport, name: string | undefined, po
   const { nodeTypes } = report;
   const found =
     name === undefined
-      ? (nodeTypes.find(({ label }) => label !== undefined) ?? nodeTypes[0])
+      ? (nodeTypes.find(({ label }) => label !== undefined) ?? nodeTypes.find(({ labels }) => labels) ?? nodeTypes[0])
       : nodeTypes.find((type) => type.name === name);
   if (found) return found;
   const known = nodeTypes.map((type) => `"${type.name}"`).join(", ");

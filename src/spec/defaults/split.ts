@@ -79,18 +79,19 @@ function splitColumn(nodes: NodeTypeReport, name: string | undefined, holds: str
   throw refuseSplit(`Column "${name}" is a vector. Name a column of ${holds} in split.column.`);
 }
 
-/** `labelled` counts the nodes that have a target. */
+/** `labelled` counts the nodes that have a target. With `byTime`, nodes that have times are by default split by them. */
 export function resolveSplit(
   request: TrainRequest["split"] = {},
   nodes: NodeTypeReport,
   labelled: number,
   seed: number,
+  byTime = false,
 ): { split: SplitSpec; trainCount: number } {
   const sized = SPLITS.filter((name) => request[name]);
   const timed = sized.some((name) => request[name]?.from !== undefined);
-  const kind =
-    request.kind ??
-    (timed ? "time" : nodes.split && sized.length === 0 && request.seed === undefined ? "given" : "random");
+  const unseeded = request.seed === undefined;
+  const usual = nodes.split && sized.length === 0 ? "given" : byTime && nodes.time !== undefined ? "time" : "random";
+  const kind = request.kind ?? (timed ? "time" : unseeded ? usual : "random");
   if (kind === "time") {
     const split = timeSplit(
       request,

@@ -32,6 +32,11 @@ export const DRAW_OPTIONS = {
   budgets: ByLayer("Nodes drawn for each layer, input layer first"),
   prob: EdgeValues("Draw edges in proportion to these weights, and never those of weight zero"),
   mask: EdgeValues("Draw only the edges whose value is not zero"),
+  order: Type.Enum(["recent", "uniform"], {
+    type: "string",
+    description:
+      "Where examples have times: each node's latest edges, which is the default, or any of its earlier ones",
+  }),
   vertexLimit: Count(1, MAX_INT32, "Adapt the batch size to this many input nodes"),
 };
 

@@ -1,5 +1,7 @@
+import type { TString } from "typebox";
 import Type, { type Static } from "typebox";
 import { Closed, Count, Seed, string } from "../schema.js";
+import { DURATION_PATTERN } from "../times.js";
 
 const { Optional } = Type;
 
@@ -46,16 +48,29 @@ export const TARGET_OPTIONS = {
   }),
 };
 
+const Duration = (description: string): TString => Type.String({ pattern: DURATION_PATTERN, description });
+
+/** The options of a task whose examples may have times. */
+export const TIME_OPTIONS = {
+  asOf: Type.Enum(["own", "end"], {
+    ...string,
+    description:
+      "Where examples have times: each reads what existed at its `own` time, or, for labels that are not about the future, the graph at its `end`",
+  }),
+  after: Duration("Added to each example's time, such as `30d` for a label that is judged 30 days after opening"),
+  labelDelay: Duration("How long after its time a target is known. From then on it is an input of later examples"),
+};
+
 /** The option of a task whose examples are pairs of nodes. */
 export const RELATION_OPTIONS = {
   relation: Type.Array(Type.String(), {
     minItems: 3,
     maxItems: 3,
-    description: "Links: [source type, name, destination type]; by default the largest that was uploaded",
+    description: "Links and edges: [source type, name, destination type]; by default the largest that was uploaded",
   }),
 };
 
-type KnownOptions = typeof SHARED_TASK_OPTIONS & typeof TARGET_OPTIONS & typeof RELATION_OPTIONS;
+type KnownOptions = typeof SHARED_TASK_OPTIONS & typeof TARGET_OPTIONS & typeof TIME_OPTIONS & typeof RELATION_OPTIONS;
 export type TaskRequest = Partial<Static<Type.TObject<KnownOptions>>> & {
   [option: string]: string | number | boolean | object | undefined;
 };
@@ -80,7 +95,8 @@ export const SplitRequest = Closed({
   kind: Optional(
     Type.Enum(["given", "random", "time", "group"], {
       ...string,
-      description: "`random` is stratified by class; `group` keeps the nodes of one value of `column` together",
+      description:
+        "By default `given` if the data has a split, else `time` if the examples have times. `random` is stratified by class; `group` keeps the nodes of one value of `column` together",
     }),
   ),
   column: Optional(Type.String({ description: "The column of times or groups; for links, also of a given split" })),
@@ -116,10 +132,16 @@ export const FeaturesRequest = Closed({
         "The edge columns that messages carry; by default all but the targets, times, splits and useless ones",
     }),
   ),
+  labels: Optional(
+    Type.Boolean({
+      description:
+        "Whether other examples' targets are inputs: training edges', or with times those known by task.labelDelay. On unless model.kind is named",
+    }),
+  ),
   degree: Optional(
     Type.Boolean({
       description:
-        "Add each node's numbers of edges in and out, and their summed weights. By default where the edges have weights, or a feature is no number",
+        "Add each node's numbers of edges in and out, and their summed weights. By default where the edges have weights, or a feature is no number. Timed examples and edges get counts and sums of each node's past",
     }),
   ),
   scaling: Optional(

@@ -54,3 +54,6 @@ export function readCells(stored: Rows, column: string): { names: string[]; code
     codes: Int32Array.from(values, (value) => codeOf.get(value) ?? -1),
   };
 }
+
+export const columnNames = ({ numbers, categories, times = [] }: Columns): string[] =>
+  [...numbers.flatMap(({ columns }) => columns), ...categories, ...times].map(({ name }) => name);

@@ -1,6 +1,5 @@
 // A link task's examples: the edges of one relation.
 
-import { createHash } from "node:crypto";
 import { isRelation } from "../../../spec/defaults/look-up.js";
 import { SPLITS } from "../../../spec/defaults/split.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
@@ -11,7 +10,7 @@ import { wholeGraph } from "../../graph/whole.js";
 import type { LinkSplit } from "../../splits/links.js";
 import { findPair, splitLinks } from "../../splits/links.js";
 import type { GraphWithIds } from "../dataset.js";
-import { matchRows } from "../dataset.js";
+import { digestEdges, matchRows } from "../dataset.js";
 import type { ExampleIdentity, Examples, TaskSetting } from "../definition.js";
 import { sharedInputs } from "../networks.js";
 import { linkTask } from "./options.js";
@@ -53,13 +52,6 @@ export const LINK_IDENTITY: ExampleIdentity = {
     const { sources, destinations } = pairsOf(edgesOf(from, task));
     return sources.map((source, e) => findPair(relation, sourceRows[source], destinationRows[destinations[e]]));
   },
-  digest(dataset, task) {
-    const { offsets, sources } = edgesOf(dataset, task);
-    const hash = createHash("sha256");
-    const piece = 1 << 24;
-    for (const array of [offsets, sources])
-      for (let at = 0; at < array.length; at += piece) hash.update(array.subarray(at, at + piece));
-    return hash.digest("hex");
-  },
+  digest: (dataset, task) => digestEdges(edgesOf(dataset, task)),
   redraw: ({ graph }, spec) => splitLinks(graph, linkTask(spec).relation, spec.split).parts,
 };

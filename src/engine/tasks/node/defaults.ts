@@ -3,6 +3,7 @@
 import { findNodeType } from "../../../spec/defaults/look-up.js";
 import { resolveSplit } from "../../../spec/defaults/split.js";
 import type { TrainRequest } from "../../../spec/job-request.js";
+import { unworkable } from "../../../spec/problem.js";
 import type { DatasetReport } from "../../../spec/report.js";
 import type { ColumnTask } from "../../../spec/requests/task.js";
 import { readsEdges } from "../../models/create.js";
@@ -12,7 +13,10 @@ import { batchesPerEpoch, depthsOf, resolveSampler, samplerWarnings } from "../.
 import { checkCodes, isMultiLabel, labelledCount } from "../../targets/defaults.js";
 import type { Defaults } from "../definition.js";
 import { featureWarnings, resolveFeatures } from "../feature-defaults.js";
+import { examplesReport } from "../rows.js";
 import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
+import { subgraphDefaults, timeColumnOf, withTime } from "../subgraph/defaults.js";
+import { checkEarly, readsOwnSubgraph } from "./timed.js";
 
 /** Below this many, a model overfits without weight decay. */
 const FEW_NODES = 5000;
@@ -25,11 +29,27 @@ function sizesFor(trainCount: number): Omit<Sizes, "layers" | "deepLayers"> {
   return { hidden, narrow: many ? hidden : 64, heads: 8, attended: hidden, dropout: 0.5 };
 }
 
-export function nodeDefaults(request: TrainRequest, task: ColumnTask, report: DatasetReport, seed: number): Defaults {
-  const nodes = findNodeType(report, task.nodeType, "/task/nodeType");
-  const labelled = labelledCount(task, nodes);
-  const { split, trainCount } = resolveSplit(request.split, nodes, labelled, seed);
+export function nodeDefaults(
+  request: TrainRequest,
+  resolved: ColumnTask,
+  report: DatasetReport,
+  seed: number,
+): Defaults {
+  const nodeType = findNodeType(report, resolved.nodeType, "/task/nodeType");
+  const nodes = examplesReport(nodeType, resolved.target);
+  const labelled = labelledCount(resolved, nodes);
+  const { split, trainCount } = resolveSplit(request.split, nodes, labelled, seed, !request.preset);
+  const task = withTime(request, resolved, timeColumnOf(nodes, split));
   if (!request.from) checkCodes(task, nodes);
+  if (readsOwnSubgraph(task, nodeType)) {
+    const defaults = subgraphDefaults(request, { report, task, split, trainCount });
+    if (readsEdges(defaults.chosen.model)) checkEarly({ report, task, split, trainCount }, nodes, labelled);
+    return defaults;
+  }
+  if (request.features?.labels) {
+    const detail = "features.labels applies to edges, and to nodes with times and a task.labelDelay. Remove it.";
+    throw unworkable("inapplicable-option", "/features/labels", detail);
+  }
   const multiLabel = isMultiLabel(task, nodes);
   const facts = { trainCount, report };
   refuseMoleculeOptions(request.model);
@@ -42,6 +62,7 @@ export function nodeDefaults(request: TrainRequest, task: ColumnTask, report: Da
   // A loss that is averaged over many labels has gradients too small to stand up to decay.
   const usual = { learningRate: few ? 0.01 : 0.003, weightDecay: few && !multiLabel ? 5e-4 : 0 };
   const chosen = {
+    task,
     split,
     features: resolveFeatures(request.features, report, task, {
       splitBy: "column" in split ? split.column : undefined,

@@ -1,10 +1,17 @@
 // A node model loaded on a dataset, answering by the user's ids.
 
 import type { AnswerOptions, Prediction, Question } from "../../../spec/prediction.js";
-import { unworkable } from "../../../spec/problem.js";
 import { nodeSet } from "../../graph/whole.js";
 import type { PredictorSource, ServedDataset } from "../predictor.js";
-import { type AnswerLayout, answerByIds, checkCount, datasetOf, headLayout, type LoadedModel } from "../predictor.js";
+import {
+  type AnswerLayout,
+  answerByIds,
+  checkCount,
+  checkNodeType,
+  datasetOf,
+  headLayout,
+  type LoadedModel,
+} from "../predictor.js";
 import { type NodePredictions, predictNodes } from "./predictions.js";
 
 export class NodePredictor implements LoadedModel {
@@ -23,13 +30,7 @@ export class NodePredictor implements LoadedModel {
   }
 
   layout({ nodeType, embeddings = false }: AnswerOptions): AnswerLayout {
-    if (nodeType !== undefined && nodeType !== this.nodeType) {
-      throw unworkable(
-        "unknown-node-type",
-        "/nodeType",
-        `The model predicts nodes of type "${this.nodeType}", not "${nodeType}".`,
-      );
-    }
+    checkNodeType(this.nodeType, nodeType);
     const { description, valuesEach } = this.predictions;
     const embeddingWidth = valuesEach(embeddings) - valuesEach(false);
     const { dataset } = this;

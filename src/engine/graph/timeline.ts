@@ -1,0 +1,164 @@
+// The by-time index: each node's in-edges in the order in which they may be read, with running totals of their values.
+//
+//   node 0 has entries starts[0] = 0 to ends[0] = 3      times: 2, 5, 9      totals of one value: 10, 30, 31
+//   as of time 6 it has the entries 0 and 1, whose values sum to 30, and "the last edge" is entry 1
+import { sum } from "../../spec/sums.js";
+
+/** Entry i leads from sources[i] to destinations[i]. */
+export interface TimedEntries {
+  destinations: Int32Array;
+  sources: Int32Array;
+  /** The row of the table that holds its columns. */
+  rows: Int32Array;
+  /** From when it may be read: −∞ for always, and +∞ for never. */
+  times: Float64Array;
+  /** Orders entries of one time. It must not depend on how nodes are numbered, which a later row can change. */
+  ties: Int32Array;
+}
+
+/** Adds a row's values to `into`. */
+export type AddValues = (row: number, into: Float64Array) => void;
+
+export const newEntries = (count: number): TimedEntries => ({
+  destinations: new Int32Array(count),
+  sources: new Int32Array(count),
+  rows: new Int32Array(count),
+  times: new Float64Array(count),
+  ties: new Int32Array(count),
+});
+
+const float = new Float64Array(1);
+const bits = new BigInt64Array(float.buffer);
+
+/** The next number after a finite time, which turns "before" into "at or before". */
+export function justAfter(time: number): number {
+  if (!Number.isFinite(time)) return time;
+  if (time === 0) return Number.MIN_VALUE;
+  float[0] = time;
+  bits[0] += time > 0 ? 1n : -1n;
+  return float[0];
+}
+
+/** The first place from `from` to `to` of a rising list that holds more than `time`. */
+export function firstLater(times: Float64Array, time: number, from: number, to: number): number {
+  let low = from;
+  let high = to;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (times[middle] <= time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The entries that are ever read, by destination and then by time, and where each of `count` nodes' run starts. */
+function sortEntries(
+  { destinations, times, ties, rows }: TimedEntries,
+  count: number,
+): { order: Int32Array; offsets: Int32Array } {
+  const offsets = new Int32Array(count + 1);
+  for (let i = 0; i < times.length; i++) if (times[i] < Infinity) offsets[destinations[i] + 1]++;
+  for (let v = 0; v < count; v++) offsets[v + 1] += offsets[v];
+  const next = offsets.slice();
+  const order = new Int32Array(offsets[count]);
+  for (let i = 0; i < times.length; i++) if (times[i] < Infinity) order[next[destinations[i]]++] = i;
+  const compare = (a: number, b: number): number => times[a] - times[b] || ties[a] - ties[b] || rows[a] - rows[b];
+  for (let v = 0; v < count; v++)
+    if (offsets[v + 1] - offsets[v] > 1) order.subarray(offsets[v], offsets[v + 1]).sort(compare);
+  return { order, offsets };
+}
+
+function withRoom<T extends Int32Array | Float32Array | Float64Array>(array: T, length: number): T {
+  if (array.length >= length) return array;
+  const longer = new (array.constructor as new (length: number) => T)(Math.ceil(1.1 * length));
+  longer.set(array);
+  return longer;
+}
+
+export class Timeline {
+  starts: Int32Array;
+  ends: Int32Array;
+  times = new Float64Array();
+  sources = new Int32Array();
+  rows = new Int32Array();
+  /** [entries, width]: the sum of the values of a node's entries, up to and including each. */
+  totals = new Float32Array();
+  private ties = new Int32Array();
+  private readonly length: number;
+
+  constructor(
+    count: number,
+    entries: TimedEntries,
+    readonly width = 0,
+    private readonly addValues: AddValues = () => {},
+  ) {
+    const { order, offsets } = sortEntries(entries, count);
+    this.starts = offsets.slice(0, count);
+    this.ends = offsets.slice(1);
+    this.length = order.length;
+    this.write(entries, order, offsets, 0);
+  }
+
+  get bytes(): number {
+    const { starts, ends, times, sources, rows, totals, ties } = this;
+    return sum([starts, ends, times, sources, rows, totals, ties].map(({ byteLength }) => byteLength));
+  }
+
+  /** Adds entries, and nodes up to `count`, until what it returns is called. A node that gains any moves to the arrays' end. */
+  extend(count: number, added: TimedEntries): () => void {
+    this.starts = withRoom(this.starts, count);
+    this.ends = withRoom(this.ends, count);
+    const { starts, ends } = this;
+    const nodes = [...new Set(added.destinations)];
+    const before = nodes.map((v) => [starts[v], ends[v]]);
+    const joined = newEntries(added.rows.length + sum(before.map(([start, end]) => end - start)));
+    for (const field of ["sources", "rows", "times", "ties"] as const) {
+      joined[field].set(added[field]);
+      let at = added.rows.length;
+      for (const [start, end] of before) {
+        joined[field].set(this[field].subarray(start, end), at);
+        at += end - start;
+      }
+    }
+    const places = new Map(nodes.map((v, place) => [v, place]));
+    joined.destinations.set(added.destinations.map((v) => places.get(v) ?? 0));
+    let at = added.rows.length;
+    for (const [place, [start, end]] of before.entries()) {
+      joined.destinations.fill(place, at, at + end - start);
+      at += end - start;
+    }
+
+    const { order, offsets } = sortEntries(joined, nodes.length);
+    this.write(joined, order, offsets, this.length);
+    const moveTo = (ranges: number[][]): void => {
+      for (const [place, v] of nodes.entries()) [starts[v], ends[v]] = ranges[place];
+    };
+    moveTo(nodes.map((_, place) => [this.length + offsets[place], this.length + offsets[place + 1]]));
+    return () => moveTo(before);
+  }
+
+  private write(entries: TimedEntries, order: Int32Array, offsets: Int32Array, first: number): void {
+    const { width } = this;
+    const length = first + order.length;
+    this.times = withRoom(this.times, length);
+    this.sources = withRoom(this.sources, length);
+    this.rows = withRoom(this.rows, length);
+    this.ties = withRoom(this.ties, length);
+    this.totals = withRoom(this.totals, length * width);
+    const { times, sources, rows, ties, totals } = this;
+    for (let i = 0; i < order.length; i++) {
+      times[first + i] = entries.times[order[i]];
+      sources[first + i] = entries.sources[order[i]];
+      rows[first + i] = entries.rows[order[i]];
+      ties[first + i] = entries.ties[order[i]];
+    }
+    const running = new Float64Array(width);
+    for (let run = 0; width > 0 && run + 1 < offsets.length; run++) {
+      running.fill(0);
+      for (let at = first + offsets[run]; at < first + offsets[run + 1]; at++) {
+        this.addValues(rows[at], running);
+        for (let c = 0; c < width; c++) totals[at * width + c] = running[c];
+      }
+    }
+  }
+}

@@ -1,0 +1,199 @@
+// Fits a description on what existed by the end of the training part, and on nothing later.
+
+import { isRelation } from "../../../spec/defaults/look-up.js";
+import { featuresOf } from "../../../spec/defaults/typed.js";
+import type { TrainSpec } from "../../../spec/job-spec.js";
+import { sum } from "../../../spec/sums.js";
+import type { Derivation } from "../../features/derivations.js";
+import { cyclesOf } from "../../features/derivations.js";
+import { edgeColumnsOf } from "../../features/edge-columns.js";
+import type { Encoder } from "../../features/encoder.js";
+import { fitEncoder } from "../../features/encoder.js";
+import { mapTypes, relationKey, rowsUpTo } from "../../graph/block.js";
+import { columnNames, isNumberColumn, readNumbers } from "../../graph/columns/cells.js";
+import { selectColumns } from "../../graph/columns/selection.js";
+import { Spread } from "../../graph/columns/spread.js";
+import type { GraphData, NodeSet } from "../../graph/data.js";
+import { pairsOf } from "../../graph/pairs.js";
+import { nodeSet, wholeGraph } from "../../graph/whole.js";
+import type { Head } from "../../targets/head.js";
+import type { Clock, History, SubgraphDescription } from "./description.js";
+import type { IndexedGraph } from "./graph.js";
+import { exampleTable } from "./graph.js";
+import type { Query } from "./inputs.js";
+import { BatchMaker } from "./inputs.js";
+import { madeWidths } from "./layout.js";
+import { asTable, timesOf } from "./table.js";
+
+/** The sums of more columns than this would cost more than the rest of a node's inputs. */
+const MOST_SUMMED = 4;
+const MOST_WINDOWS = 4;
+const WEEK = 604_800;
+
+export interface FitFacts {
+  spec: TrainSpec;
+  head?: Head;
+  /** By table. Without any, the examples have no times. */
+  times: History["times"];
+  timed: boolean;
+  /** The latest time at which a training example reads the graph. */
+  trainEnd: number;
+  targets: Derivation[];
+  /** Of edge examples without times, whose statistics come from these rows. */
+  trainRows?: Int32Array;
+}
+
+/** The columns of times: the tables' roles, and for the examples' own table the one that a time split names. */
+export function timeColumns(data: GraphData, { task, split }: TrainSpec): History["times"] {
+  const times: History["times"] = {};
+  const named = split.kind === "time" ? split.column : undefined;
+  const predicted = data.relations.find((relation) => task.relation && isRelation(relation, task.relation));
+  for (const nodes of data.nodeTypes) {
+    const isExamples = !task.relation && nodes.name === task.nodeType && exampleTable(nodes, task.target) === nodes;
+    const column = (isExamples ? named : undefined) ?? nodes.time;
+    if (column !== undefined) times[nodes.name] = column;
+  }
+  for (const relation of data.relations) {
+    const isReverse = predicted && isRelation(relation, [predicted.dst, predicted.reverse ?? "", predicted.src]);
+    const isExamples = relation === predicted || (isReverse && columnNames(relation).includes(named ?? ""));
+    const column = (isExamples ? named : undefined) ?? relation.time;
+    if (column !== undefined) times[relationKey(relation)] = column;
+  }
+  return times;
+}
+
+/** `known` rise. A few stray early times must not stretch the span. */
+function clockOf(known: Float64Array, trainEnd: number): Clock {
+  const span = trainEnd - known[Math.floor(known.length / 100)];
+  if (!(span > 0 && span < Infinity)) return { tick: 1, span: 1, windows: [] };
+  let resolution = span;
+  for (let i = 1; i < known.length; i++)
+    if (known[i] > known[i - 1]) resolution = Math.min(resolution, known[i] - known[i - 1]);
+  const tick = Math.max(resolution, span / 2 ** 20);
+  const windows = Array.from({ length: MOST_WINDOWS }, (_, w) => span / 4 / 8 ** w);
+  return { tick, span, windows: windows.filter((window) => window >= tick) };
+}
+
+/** The geometric mean of the sizes that are not zero. */
+function typicalSize(values: Float64Array, rows: Int32Array): number {
+  let logs = 0;
+  let count = 0;
+  for (const row of rows) {
+    if (!values[row]) continue;
+    logs += Math.log(Math.abs(values[row]));
+    count++;
+  }
+  return count > 0 ? Math.fround(Math.exp(logs / count)) || 1 : 1;
+}
+
+/** It has no scales yet: see `measureScales`. */
+export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescription {
+  const { spec, head, times, timed, trainEnd, targets, trainRows } = facts;
+  const { scaling } = spec.features;
+  const dates: History["dates"] = {};
+  const summed: History["summed"] = {};
+  const known: Float64Array[] = [];
+  const timeOf = new Map<string, Float64Array>();
+
+  /** `exists` tells whether a row's nodes do. */
+  function fitTable(
+    table: NodeSet,
+    columns: string[],
+    exists: (row: number) => boolean,
+    given?: Int32Array,
+  ): { encoder: Encoder; rows: Int32Array } {
+    const column = times[table.name];
+    const made = column === undefined ? undefined : timesOf(table, column);
+    const rows = given ?? rowsUpTo(table.count).filter((row) => (!made || made[row] <= trainEnd) && exists(row));
+    if (made) {
+      timeOf.set(table.name, made);
+      known.push(Float64Array.from(rows, (row) => made[row]));
+    }
+    const isDate = (name: string): boolean =>
+      timed && (name === column || Boolean(table.times?.some((date) => date.name === name)));
+    const aged = [...new Set([...(column === undefined ? [] : [column]), ...columns.filter(isDate)])];
+    dates[table.name] = aged.map((name) => {
+      const values = timesOf(table, name);
+      const past = rows.filter((row) => values[row] <= trainEnd);
+      return { column: name, cycles: cyclesOf(values, past).filter((cycle) => cycle <= WEEK) };
+    });
+    const plain = columns.filter((name) => !isDate(name));
+    return { encoder: fitEncoder(table, { columns: plain, scaling, adapts: true }, rows), rows };
+  }
+
+  const encoders = Object.fromEntries(
+    data.nodeTypes.map((nodes) => [
+      nodes.name,
+      fitTable(nodes, featuresOf(spec, nodes.name).columns, () => true).encoder,
+    ]),
+  );
+  const nodeExists = (type: string, node: number): boolean => (timeOf.get(type)?.[node] ?? -Infinity) <= trainEnd;
+  const edgeEncoders: Record<string, Encoder> = {};
+  for (const [r, relation] of data.relations.entries()) {
+    const table = asTable(relation, relationKey(relation));
+    const columns = edgeColumnsOf(relation, spec);
+    const { sources, destinations } = pairsOf(wholeGraph(data).relations[r]);
+    const exists = (row: number): boolean =>
+      nodeExists(relation.src, sources[row]) && nodeExists(relation.dst, destinations[row]);
+    const isExamples = spec.task.relation && isRelation(relation, spec.task.relation);
+    const { encoder, rows } = fitTable(table, columns, exists, isExamples ? trainRows : undefined);
+    edgeEncoders[table.name] = encoder;
+    const isDate = (name: string): boolean => dates[table.name].some(({ column }) => column === name);
+    const scalars = columns.filter(
+      (name) => !isDate(name) && isNumberColumn(table, name) && selectColumns(table, [name]).width === 1,
+    );
+    summed[table.name] = scalars
+      .slice(0, MOST_SUMMED)
+      .map((column) => ({ column, unit: typicalSize(readNumbers(table, column), rows) }));
+  }
+
+  // Edges are what is counted by age, so their times set the clock where they have any.
+  const ofEdges = known.slice(data.nodeTypes.filter(({ name }) => timeOf.has(name)).length);
+  const lists = ofEdges.some(({ length }) => length > 0) ? ofEdges : known;
+  const all = new Float64Array(sum(lists.map(({ length }) => length)));
+  let at = 0;
+  for (const list of lists) {
+    all.set(list, at);
+    at += list.length;
+  }
+  const relations = data.relations.map(({ src, name, dst, reverse }) => ({ src, name, dst, reverse }));
+  return {
+    spec,
+    encoders,
+    edgeEncoders,
+    head,
+    relations: relations.map(({ src, name, dst }) => ({ src, name, dst })),
+    history: {
+      timed,
+      fromLabels:
+        !spec.task.relation && exampleTable(nodeSet(data, spec.task.nodeType), spec.task.target).nodes !== undefined,
+      relations,
+      times,
+      clock: clockOf(all.sort(), trainEnd),
+      dates,
+      summed,
+      targets,
+      scales: {},
+    },
+  };
+}
+
+/** Sets the scales from the inputs that some training examples get. */
+export function measureScales(graph: IndexedGraph, spec: TrainSpec, queries: Query[]): void {
+  const spreads = mapTypes(madeWidths(graph.layout, graph.history), (width) =>
+    Array.from({ length: width }, () => new Spread()),
+  );
+  const maker = new BatchMaker(graph, spec, (name, { values, width }) => {
+    const columns = spreads[name];
+    for (let row = width - columns.length; row < values.length; row += width)
+      for (let c = 0; c < columns.length; c++) if (!Number.isNaN(values[row + c])) columns[c].add(values[row + c]);
+  });
+  for (const query of queries) maker.make(query);
+  graph.history.scales = mapTypes(spreads, (columns) =>
+    columns.map(({ mean, squares, count }) => {
+      const deviation = Math.sqrt(squares / count) || 0;
+      // A rare flag would otherwise be blown up to the bound.
+      return { mean: Math.fround(mean), deviation: deviation > 1e-6 ? Math.fround(Math.max(deviation, 0.1)) : 0 };
+    }),
+  );
+}

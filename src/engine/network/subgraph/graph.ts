@@ -1,0 +1,342 @@
+// A dataset as such a model reads it: its tables, and each relation's edges indexed by time.
+
+import { isRelation } from "../../../spec/defaults/look-up.js";
+import { unworkable } from "../../../spec/problem.js";
+import { sum } from "../../../spec/sums.js";
+import type { Encoder } from "../../features/encoder.js";
+import { givenTime } from "../../features/given-cells.js";
+import type { RelationName } from "../../graph/block.js";
+import { relationKey, rowsUpTo } from "../../graph/block.js";
+import { columnNames } from "../../graph/columns/cells.js";
+import type { GraphData, NodeSet } from "../../graph/data.js";
+import type { GivenNode, Growth } from "../../graph/growth.js";
+import type { AddValues, TimedEntries } from "../../graph/timeline.js";
+import { firstLater, justAfter, newEntries, Timeline } from "../../graph/timeline.js";
+import { nodeSet, wholeGraph } from "../../graph/whole.js";
+import { hash, keyOf } from "../../random.js";
+import type { TimedRelation } from "../../samplers/subgraph.js";
+import type { Stored } from "../../storage/arrays.js";
+import { viewArray } from "../../storage/arrays.js";
+import { cellOf } from "../given-input.js";
+import type { History, SubgraphDescription } from "./description.js";
+import { edgeKey } from "./description.js";
+import { EdgeRows } from "./edges.js";
+import { KnownTargets } from "./known-targets.js";
+import type { Channel, Layout } from "./layout.js";
+import { layoutOf } from "./layout.js";
+import { asTable, InputTable, timesOf } from "./table.js";
+export interface GraphSource {
+  data: GraphData;
+  /** A node's id. What is drawn or ordered at random goes by ids, so that it does not move when other rows come or go. */
+  idOf(type: string, node: number): string;
+  scratchFolder: string;
+}
+
+export interface IndexedChannel extends Channel, TimedRelation {}
+
+const NONE: never[] = [];
+
+/** The dataset's relations in the order that the model knows them. A lone one may have any name. */
+export function matchRelations(data: GraphData, trained: RelationName[]): number[] {
+  const keys = data.relations.map(relationKey);
+  const isLone =
+    keys.length === 1 &&
+    trained.length === 1 &&
+    data.relations[0].src === trained[0].src &&
+    data.relations[0].dst === trained[0].dst;
+  const places = new Map(keys.map((key, r) => [key, r]));
+  const found = trained.map((relation) => (isLone ? 0 : (places.get(relationKey(relation)) ?? -1)));
+  if (keys.length === trained.length && !found.includes(-1)) return found;
+  const detail = `The model reads the relations ${trained.map(relationKey).sort().join(", ")}, and the dataset has ${keys.sort().join(", ")}.`;
+  throw unworkable("relation-mismatch", "/dataset", `${detail} Use a dataset like the one that it was trained on.`);
+}
+
+/** A node type's examples: the rows of its table of labels if that has the target, and otherwise its own. */
+export function exampleTable(
+  nodes: NodeSet,
+  target: string | string[] | undefined,
+): NodeSet & { nodes?: Stored<Int32Array> } {
+  const { labels } = nodes;
+  const [column] = [target].flat();
+  if (!labels || !columnNames(labels).includes(column ?? "")) return nodes;
+  return { ...labels, name: nodes.name };
+}
+
+export function nodeKeys({ data, idOf }: Pick<GraphSource, "data" | "idOf">, type: string): Int32Array {
+  return new Int32Array(nodeSet(data, type).count).map((_, node) => keyOf(0, idOf(type, node)));
+}
+
+const keyOfEdge = (edges: EdgeRows, sourceKeys: Int32Array, destinationKeys: Int32Array, row: number): number =>
+  edgeKey(sourceKeys[edges.sourceOf(row)], destinationKeys[edges.destinationOf(row)], edges.copyOf(row));
+
+/** The rising keys of some of a relation's rows. */
+export function keysOfEdges(source: GraphSource, triple: string[], rows: Int32Array): Float64Array {
+  const { data } = source;
+  const edges = new EdgeRows(
+    wholeGraph(data).relations[data.relations.findIndex((relation) => isRelation(relation, triple))],
+  );
+  const sourceKeys = nodeKeys(source, triple[0]);
+  const destinationKeys = nodeKeys(source, triple[2]);
+  return Float64Array.from(rows, (row) => keyOfEdge(edges, sourceKeys, destinationKeys, row)).sort();
+}
+
+export class IndexedGraph {
+  readonly layout: Layout;
+  readonly history: History;
+  /** By node type or relation key. */
+  readonly tables = new Map<string, InputTable>();
+  readonly edges = new Map<string, EdgeRows>();
+  readonly channels: IndexedChannel[];
+  readonly targets?: KnownTargets;
+  /** Each node's own earlier targets, where those are inputs. */
+  readonly earlierTargets?: Timeline;
+  /** The time of the last row, a question's included. */
+  lastTime = -Infinity;
+
+  private readonly places: number[];
+  private readonly keys: Record<string, Int32Array>;
+  private readonly timeReaders = new Map<string, (row: number) => number>();
+  private readonly valueAdders = new Map<string, AddValues>();
+  private askedIds?: GraphSource["idOf"];
+
+  constructor(
+    private readonly source: GraphSource,
+    description: SubgraphDescription,
+  ) {
+    const { data } = source;
+    const { history, encoders, edgeEncoders = {}, spec, trainedEdges } = description;
+    this.history = history;
+    this.layout = layoutOf(description);
+    const { types, examples, ends, nodeTarget } = this.layout;
+    this.places = matchRelations(data, history.relations);
+    const channels = this.layout.channels.filter(({ src, dst }) => types.includes(src) && types.includes(dst));
+    this.keys = Object.fromEntries(types.map((type) => [type, nodeKeys(source, type)]));
+
+    for (const nodes of data.nodeTypes) if (types.includes(nodes.name)) this.openTable(nodes, encoders[nodes.name]);
+    const { relations } = wholeGraph(data);
+    for (const [trained, r] of this.places.entries()) {
+      const key = relationKey(history.relations[trained]);
+      if (key !== examples && !channels.some(({ table }) => table === key)) continue;
+      this.openTable(asTable(data.relations[r], key), edgeEncoders[key]);
+      this.edges.set(key, new EdgeRows(relations[r]));
+    }
+    this.lastTime = lastTimeOf(data, history, this.places);
+
+    if (examples !== undefined && history.targets.length > 0 && channels.length > 0)
+      this.targets = new KnownTargets(
+        this.table(examples).stored,
+        history.targets,
+        trainedEdges && this.marked(trainedEdges),
+      );
+    if (nodeTarget > 0) this.earlierTargets = this.indexTargets(nodeSet(data, ends[0]), spec.task.target);
+    this.channels = this.layout.channels.map((channel) => {
+      const isRead = channels.includes(channel);
+      const entries = isRead ? this.entriesOf(channel, 0, this.edgeRows(channel.table).count) : newEntries(0);
+      const width = isRead ? channel.summed + channel.target : 0;
+      const addValues = isRead ? this.valuesOf(channel) : undefined;
+      return { ...channel, timeline: new Timeline(nodeSet(data, channel.dst).count, entries, width, addValues) };
+    });
+  }
+
+  get bytes(): number {
+    const indexes = this.channels.map(({ timeline }) => timeline.bytes);
+    const rows = Array.from(this.edges.values(), ({ count }) => 4 * count);
+    return sum([...indexes, ...rows, ...Array.from(this.tables.values(), ({ bytes }) => bytes)]);
+  }
+
+  table(name: string): InputTable {
+    const table = this.tables.get(name);
+    if (!table) throw new Error(`The model reads no table "${name}".`);
+    return table;
+  }
+
+  edgeRows(name: string): EdgeRows {
+    const rows = this.edges.get(name);
+    if (!rows) throw new Error(`The model reads no relation ${name}.`);
+    return rows;
+  }
+
+  /** When a row came to be: −∞ in a table without times, and NaN where its time is blank. */
+  timeOf(table: string): (row: number) => number {
+    return this.timeReaders.get(table) ?? (() => -Infinity);
+  }
+
+  nodeKey(type: string, node: number): number {
+    return this.keys[type][node] ?? keyOf(0, this.askedIds?.(type, node) ?? "");
+  }
+
+  /** Adds an edge's summed columns, and then its target, to a list of totals. */
+  valuesOf({ table, summed, target }: Channel): AddValues {
+    const known = this.valueAdders.get(table);
+    if (known) return known;
+    const columns = this.history.summed[table] ?? NONE;
+    const readers = columns.map(({ column }) => this.table(table).measure(column));
+    const add: AddValues = (row, into) => {
+      for (let c = 0; c < summed; c++) into[c] += readers[c](row) / columns[c].unit || 0;
+      if (target > 0) this.targets?.add(row, into, summed);
+    };
+    this.valueAdders.set(table, add);
+    return add;
+  }
+
+  /** The rows of a channel that lead from `source` to `destination`. */
+  rowsBetween({ table, forward, backward }: Channel, source: number, destination: number): number[] {
+    const edges = this.edgeRows(table);
+    const turned = backward && !(forward && source === destination);
+    return [
+      ...(forward ? edges.between(source, destination) : NONE),
+      ...(turned ? edges.between(destination, source) : NONE),
+    ];
+  }
+
+  /** Runs `use` on the graph with a question's additions. `idOf` knows the new nodes too. */
+  withGrowth<T>(growth: Growth | undefined, idOf: GraphSource["idOf"], use: () => T): T {
+    const { lastTime } = this;
+    const undo: (() => void)[] = [];
+    try {
+      this.askedIds = idOf;
+      if (growth) this.grow(growth, undo);
+      return use();
+    } finally {
+      for (const step of undo) step();
+      for (const held of [...this.tables.values(), ...this.edges.values()]) held.forget();
+      this.targets?.given.clear();
+      this.lastTime = lastTime;
+      this.askedIds = undefined;
+    }
+  }
+
+  private grow(growth: Growth, undo: (() => void)[]): void {
+    const given = new Map(this.layout.types.map((type) => [type, growth.nodes[type]]));
+    for (const [trained, r] of this.places.entries()) {
+      const key = relationKey(this.history.relations[trained]);
+      const edges = this.edges.get(key);
+      if (!edges) continue;
+      const rows = new Map<number, GivenNode>();
+      for (const [destination, added] of growth.edges[r])
+        for (const edge of added) rows.set(edges.add(edge.source, destination), edge.given);
+      given.set(key, rows);
+    }
+    for (const [name, rows] of given) for (const [row, cells] of rows) this.noteTime(name, row, cells);
+    for (const [name, rows] of given) this.table(name).give(this.withTimes(name, rows));
+    for (const [row, cells] of given.get(this.layout.examples ?? "") ?? []) this.targets?.given.set(row, cells);
+
+    for (const channel of this.channels) {
+      const edges =
+        this.layout.types.includes(channel.src) && this.layout.types.includes(channel.dst)
+          ? this.edges.get(channel.table)
+          : undefined;
+      const added = edges ? this.entriesOf(channel, edges.count, edges.count + edges.added.length) : newEntries(0);
+      undo.push(channel.timeline.extend(growth.counts[channel.dst], added));
+    }
+    this.earlierTargets?.extend(growth.counts[this.layout.ends[0]], newEntries(0));
+  }
+
+  private noteTime(name: string, row: number, cells: GivenNode): void {
+    const column = this.history.times[name];
+    const time = column === undefined ? undefined : givenTime(cellOf(cells, column));
+    if (time === undefined) return;
+    if (row < this.table(name).stored.count && time !== this.timeOf(name)(row)) {
+      const detail = `A stored node's time cannot change in "add". Leave "${column}" out, or ask with "asOf".`;
+      throw unworkable("invalid-value", `${cells.pointer}/values`, detail);
+    }
+    this.lastTime = Math.max(this.lastTime, time);
+  }
+
+  /** A new row without a time is as late as the last one. */
+  private withTimes(name: string, rows: Map<number, GivenNode>): Map<number, GivenNode> {
+    const column = this.history.times[name];
+    if (column === undefined || !Number.isFinite(this.lastTime)) return rows;
+    const { count } = this.table(name).stored;
+    const filled = ([row, cells]: [number, GivenNode]): [number, GivenNode] =>
+      row < count || givenTime(cellOf(cells, column)) !== undefined
+        ? [row, cells]
+        : [row, { ...cells, values: { ...cells.values, [column]: this.lastTime } }];
+    return new Map(Array.from(rows, filled));
+  }
+
+  private openTable(stored: NodeSet, encoder?: Encoder): void {
+    const { times, dates, summed } = this.history;
+    const { name } = stored;
+    const timed = new Set([times[name] ?? NONE, ...(dates[name] ?? NONE).map(({ column }) => column)].flat());
+    const measured = [
+      ...Array.from(timed, (column) => ({ column, isTime: true })),
+      ...(summed[name] ?? NONE).map(({ column }) => ({ column, isTime: false })),
+    ];
+    const table = new InputTable(stored, encoder, measured, this.source.scratchFolder);
+    this.tables.set(name, table);
+    if (times[name] !== undefined) this.timeReaders.set(name, table.measure(times[name]));
+  }
+
+  private marked(keys: Float64Array): Uint8Array {
+    const { examples = "", ends } = this.layout;
+    const edges = this.edgeRows(examples);
+    return new Uint8Array(edges.count).map((_, row) => {
+      const key = keyOfEdge(edges, this.keys[ends[0]], this.keys[ends[1]], row);
+      return Number(keys[firstLater(keys, key, 0, keys.length) - 1] === key);
+    });
+  }
+
+  /** An edge may be read once it and its source exist. An example of two nodes reads only strictly earlier edges. */
+  private entriesOf(channel: Channel, from: number, to: number): TimedEntries {
+    const { table, src, dst, forward, backward } = channel;
+    const edges = this.edgeRows(table);
+    const edgeTime = this.timeOf(table);
+    const sourceTime = this.timeOf(src);
+    const strict = this.layout.ends.length > 1;
+    const entries = newEntries((to - from) * (Number(forward) + Number(backward)));
+    let at = 0;
+    const put = (row: number, source: number, destination: number, side: number): void => {
+      const made = edgeTime(row);
+      const time = Math.max(strict ? justAfter(made) : made, sourceTime(source));
+      entries.destinations[at] = destination;
+      entries.sources[at] = source;
+      entries.rows[at] = row;
+      entries.times[at] = Number.isNaN(time) ? Infinity : time;
+      const copy = made === -Infinity ? edges.copyOf(row) : 0;
+      entries.ties[at++] = hash(hash(this.nodeKey(src, source), this.nodeKey(dst, destination)), 2 * copy + side);
+    };
+    for (let row = from; row < to; row++) {
+      const source = edges.sourceOf(row);
+      const destination = edges.destinationOf(row);
+      if (forward) put(row, source, destination, 0);
+      if (backward && !(forward && source === destination)) put(row, destination, source, 1);
+    }
+    entries.times.fill(Infinity, at);
+    return entries;
+  }
+
+  /** A target may be read strictly after its time. */
+  private indexTargets(nodes: NodeSet, target?: string | string[]): Timeline {
+    const table = exampleTable(nodes, target);
+    const column = table.nodes ? table.time : this.history.times[nodes.name];
+    const entries = newEntries(column === undefined ? 0 : table.count);
+    if (column !== undefined) {
+      entries.rows.set(rowsUpTo(table.count));
+      entries.destinations.set(table.nodes ? viewArray(table.nodes, Int32Array) : entries.rows);
+      entries.times.set(timesOf(table, column).map((time) => (Number.isNaN(time) ? Infinity : justAfter(time))));
+    }
+    const targets = new KnownTargets(table, this.history.targets);
+    return new Timeline(nodes.count, entries, this.layout.nodeTarget, (row, into) => targets.add(row, into, 0));
+  }
+}
+
+/** The time of the dataset's last row. `places` are those of the history's relations in the dataset. */
+export function lastTimeOf(
+  data: GraphData,
+  { times, relations }: Pick<History, "times" | "relations">,
+  places: number[],
+): number {
+  const tables = [
+    ...data.nodeTypes,
+    ...places.map((r, trained) => asTable(data.relations[r], relationKey(relations[trained]))),
+  ];
+  const columns = [
+    ...tables.flatMap((table) => (times[table.name] === undefined ? [] : [timesOf(table, times[table.name])])),
+    ...data.nodeTypes.flatMap(({ labels, name }) => (labels ? [timesOf(asTable(labels, name), labels.time)] : [])),
+  ];
+  let last = -Infinity;
+  for (const column of columns)
+    for (let row = 0; row < column.length; row++) if (column[row] > last) last = column[row];
+  return last;
+}

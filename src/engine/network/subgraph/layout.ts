@@ -1,0 +1,113 @@
+// Which relations such a model hears, and how wide each of its inputs is. All of it follows from its description.
+
+import { isRelation } from "../../../spec/defaults/look-up.js";
+import { sum } from "../../../spec/sums.js";
+import { relationKey } from "../../graph/block.js";
+import type { MessageRelation } from "../../graph/direction.js";
+import { messageRelations } from "../../graph/direction.js";
+import { readsEdges, typesByLayer } from "../../models/create.js";
+import type { History, SubgraphDescription } from "./description.js";
+
+/** The name of an edge example's own inputs among the scales. */
+export const EXAMPLE = "";
+
+/** A relation that carries messages. `table` is the key of the stored relation whose rows it has. */
+export interface Channel extends MessageRelation {
+  table: string;
+  /** Its edges have ages: their own, or their sources'. */
+  aged: boolean;
+  /** The widths of the two parts of an edge's values: the summed columns, and the target. */
+  summed: number;
+  target: number;
+}
+
+export interface Layout {
+  channels: Channel[];
+  /** The types whose rows the model reads, and those of an example's one or two nodes. */
+  types: string[];
+  ends: string[];
+  /** The key of the relation whose edges are the examples, where they have targets. */
+  examples?: string;
+  /** Whether counts and sums of each node's past are inputs. */
+  counts: boolean;
+  /** The width of a node's own earlier targets, where those are inputs. */
+  nodeTarget: number;
+}
+
+/** Whether it is known, and then a value for each class or column. */
+export const targetWidth = ({ targets }: History): number =>
+  targets.length === 0 ? 0 : 1 + sum(targets.map((target) => (target.kind === "category" ? target.values.length : 1)));
+
+export function layoutOf({ spec, history }: Pick<SubgraphDescription, "spec" | "history">): Layout {
+  const { task, model, features } = spec;
+  const { relations, times, summed } = history;
+  const predicted = relations.findIndex((relation) => task.relation && isRelation(relation, task.relation));
+  const examples = predicted >= 0 && task.target !== undefined ? relationKey(relations[predicted]) : undefined;
+  const reverse = examples && relations[predicted].reverse;
+
+  const heard = readsEdges(model) ? messageRelations(relations, model.direction) : [];
+  const channels = heard.map((relation): Channel => {
+    // The examples' stored reverse is read from their own rows, which have the targets.
+    const turned =
+      reverse &&
+      relation.stored !== predicted &&
+      isRelation(relation, [relations[predicted].dst, reverse, relations[predicted].src]);
+    const read = turned ? { ...relation, stored: predicted, forward: false, backward: true } : relation;
+    const table = relationKey(relations[read.stored]);
+    return {
+      ...read,
+      table,
+      aged: Object.hasOwn(times, table) || Object.hasOwn(times, read.src),
+      summed: summed[table]?.length ?? 0,
+      target: table === examples ? targetWidth(history) : 0,
+    };
+  });
+  const ends = task.relation ? [task.relation[0], task.relation[2]] : [task.nodeType];
+  return {
+    channels,
+    types: typesByLayer(model, channels, [...new Set(ends)])[0],
+    ends,
+    examples,
+    counts: features.degree !== false,
+    nodeTarget: task.relation || !readsEdges(model) ? 0 : targetWidth(history),
+  };
+}
+
+/** The relations between an edge example's own two nodes that it may count. Without times its pair is hidden. */
+export function pairChannels({ channels, examples, counts }: Layout, { timed }: History): Channel[] {
+  return timed && counts ? channels.filter(({ table }) => table === examples) : [];
+}
+
+// The widths of the inputs that are made anew for each example. history.ts and inputs.ts write them in this order.
+
+export const datesWidth = ({ dates }: History, table: string): number =>
+  sum((dates[table] ?? []).map(({ cycles }) => 3 + 2 * cycles.length));
+
+export const targetPastWidth = (target: number, timed: boolean): number => target && 1 + (target - 1) * (timed ? 3 : 2);
+
+export function pastWidth({ aged, summed, target }: Channel, { clock, timed }: History): number {
+  const windows = aged ? clock.windows.length : 0;
+  return 1 + (aged ? 2 : 0) + windows + summed * (2 + windows) + targetPastWidth(target, timed);
+}
+
+export function madeWidths(layout: Layout, history: History): Record<string, number> {
+  const { channels, types, ends, examples, counts, nodeTarget } = layout;
+  const widths: Record<string, number> = {};
+  for (const type of types) {
+    const pasts = counts
+      ? channels.filter(({ dst }) => dst === type).map((channel) => pastWidth(channel, history))
+      : [];
+    // The first says whether the node exists yet, so that no input is empty.
+    widths[type] =
+      1 + datesWidth(history, type) + sum(pasts) + (type === ends[0] ? targetPastWidth(nodeTarget, true) : 0);
+  }
+  for (const channel of channels) {
+    const ages = channel.aged ? 1 + history.clock.windows.length : 0;
+    widths[relationKey(channel)] = ages + datesWidth(history, channel.table) + channel.target;
+  }
+  if (examples !== undefined) {
+    const pairs = pairChannels(layout, history).map((channel) => 2 + channel.summed + channel.target);
+    widths[EXAMPLE] = 1 + datesWidth(history, examples) + sum(pairs);
+  }
+  return widths;
+}

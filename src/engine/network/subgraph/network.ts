@@ -1,0 +1,162 @@
+// The model of such a description, and how a batch is run through it.
+
+import { featuresOf } from "../../../spec/defaults/typed.js";
+import { totalWidth } from "../../../spec/sums.js";
+import type { Encoder } from "../../features/encoder.js";
+import type { Fetched } from "../../features/input.js";
+import { embeddingName } from "../../features/input.js";
+import { mapTypes, relationKey } from "../../graph/block.js";
+import { createModel, stateWidth } from "../../models/create.js";
+import type { Forward } from "../../models/forward.js";
+import { forward } from "../../models/forward.js";
+import type { Model } from "../../models/model.js";
+import type { SparseRows } from "../../native/operands.js";
+import { linearSum } from "../../ops/linear-sum.js";
+import type { Params } from "../../ops/params.js";
+import { concat } from "../../ops/pointwise.js";
+import type { Operand, Rows } from "../../ops/rows.js";
+import { takeRows } from "../../ops/rows.js";
+import type { TensorFile } from "../../storage/safetensors.js";
+import { backend } from "../../tensor/active.js";
+import type { Tensor } from "../../tensor/tensor.js";
+import { tensor, tidy } from "../../tensor/tensor.js";
+import { checkDescription, need } from "../description-check.js";
+import type { SubgraphDescription } from "./description.js";
+import { unpackSubgraphModel } from "./description.js";
+import type { SubgraphBatch } from "./inputs.js";
+import { EXAMPLE, layoutOf, madeWidths } from "./layout.js";
+
+const encodedWidthOf = (encoder?: Encoder): number => totalWidth(encoder?.columns ?? []);
+
+export interface SubgraphModel {
+  model: Model;
+  /** The widths of its outputs, and of an edge example's own inputs. */
+  outputs: number;
+  exampleInputs: number;
+  /** By node type, where it learns embeddings. */
+  embeddings: Record<string, Tensor>;
+}
+
+/** It needs no data. `counts` are those of the types that learn embeddings, whose rows start at zero. */
+export function createSubgraphModel(
+  description: SubgraphDescription,
+  counts: (type: string) => number,
+  params: Params,
+): SubgraphModel {
+  const { spec, encoders, edgeEncoders = {}, history, head } = description;
+  const layout = layoutOf(description);
+  const made = madeWidths(layout, history);
+  const embeddings: SubgraphModel["embeddings"] = {};
+  const inputs: Record<string, number> = {};
+  for (const type of layout.types) {
+    const { embedding = 0 } = featuresOf(spec, type);
+    if (embedding > 0) embeddings[type] = params.filled(embeddingName(type), [counts(type), embedding], 0);
+    inputs[type] = embedding + encodedWidthOf(encoders[type]) + made[type];
+  }
+  const edgeInputs = Object.fromEntries(
+    layout.channels.map((channel) => [
+      relationKey(channel),
+      encodedWidthOf(edgeEncoders[channel.table]) + made[relationKey(channel)],
+    ]),
+  );
+  // The rows of an example's two nodes go on to a head or a decoder.
+  const headless = layout.ends.length > 1;
+  const outputs = headless || !head ? stateWidth(spec.model) : head.names.length;
+  const relations = layout.channels.map(({ src, name, dst }) => ({ src, name, dst }));
+  const shape = { inputs, relations, edgeInputs, outputs, read: [...new Set(layout.ends)], headless };
+  return {
+    model: createModel(spec.model, shape, headless ? params.scope("", { inner: true }) : params),
+    outputs,
+    exampleInputs: layout.examples === undefined ? 0 : encodedWidthOf(edgeEncoders[layout.examples]) + made[EXAMPLE],
+    embeddings,
+  };
+}
+
+/** Builds a file's model on `params`, or throws. */
+export function checkSubgraphFile(
+  file: TensorFile,
+  params: Params,
+): SubgraphModel & { description: SubgraphDescription } {
+  const description = unpackSubgraphModel(file);
+  checkDescription(description);
+  const { history, spec } = description;
+  need(spec.sampler.fanouts?.length === spec.model.layers, "It has no fanout for each layer.");
+  for (const [name, width] of Object.entries(madeWidths(layoutOf(description), history)))
+    need(history.scales[name]?.length === width, `The scales of "${name}" do not fit its inputs.`);
+  const counts = (type: string): number => file.tensors[embeddingName(type)]?.shape[0] ?? 0;
+  return { ...createSubgraphModel(description, counts, params), description };
+}
+
+/** Which row of its type's embeddings a node has, or −1 if training did not see it. */
+export type EmbeddingRow = (type: string, node: number) => number;
+
+export interface FetchedSubgraph extends Fetched {
+  /** The last stage's input and output. Call it on the tape, or inside `tidy`. */
+  run(dropoutKey?: number): Forward;
+}
+
+/** Learned rows enter the tape as a copy of the distinct ones in use, which keeps their gradient sparse. */
+export function fetchSubgraph(
+  { model, embeddings }: SubgraphModel,
+  batch: SubgraphBatch,
+  rowOf: EmbeddingRow,
+): FetchedSubgraph {
+  const learned: Fetched["learned"] = new Map();
+  const spreads: Record<string, Operand> = {};
+  for (const [type, table] of Object.entries(embeddings)) {
+    const { nodes } = batch.rows[type];
+    const places = new Map<number, number>();
+    const offsets = new Int32Array(nodes.length + 1);
+    const sources: number[] = [];
+    for (const [i, node] of nodes.entries()) {
+      const row = rowOf(type, node);
+      if (row >= 0 && row < table.shape[0]) {
+        if (!places.has(row)) places.set(row, places.size);
+        sources.push(places.get(row) ?? 0);
+      }
+      offsets[i + 1] = sources.length;
+    }
+    const rows = Int32Array.from(places.keys());
+    const values = takeRows(table, rows);
+    learned.set(embeddingName(type), { values, rows });
+    spreads[type] = {
+      rows: values,
+      count: nodes.length,
+      edges: { offsets, sources: Int32Array.from(sources), sourceCount: rows.length, mean: false },
+    };
+  }
+
+  function inputOf(values: Float32Array | SparseRows, type: string): Rows {
+    if (!(values instanceof Float32Array)) return values;
+    const table = tensor(values, [batch.rows[type].nodes.length, batch.widths[type]]);
+    return type in spreads ? concat([linearSum([[{}, spreads[type]]]), table]) : { table };
+  }
+
+  return {
+    input: {},
+    learned,
+    metrics: () => ({}),
+    run: (dropoutKey) => forward(model, batch.blocks, mapTypes(batch.inputs, inputOf), dropoutKey),
+    dispose() {
+      for (const { values } of learned.values()) values.dispose();
+    },
+  };
+}
+
+/** Runs a fetched batch without a gradient, and frees all that it took. `read` must copy what it keeps to the host. */
+export function inferSubgraph<T>(
+  fetched: FetchedSubgraph,
+  { blocks }: SubgraphBatch,
+  read: (forward: Forward) => T,
+): T {
+  let result: T | undefined;
+  try {
+    tidy(() => {
+      result = read(fetched.run());
+    });
+    return result as T;
+  } finally {
+    fetched.dispose();
+    backend().device?.release(blocks);
+  }
+}

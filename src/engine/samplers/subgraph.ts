@@ -1,0 +1,191 @@
+// Time-aware sampling. Each seed belongs to a group, which has one time and reads only what may be read by then, on every
+// hop. The same node in two groups is two rows, so a batch is its groups' subgraphs side by side.
+
+import { Problem } from "../../spec/problem.js";
+import type { HostBlock, HostEdges, RelationName } from "../graph/block.js";
+import { mapTypes } from "../graph/block.js";
+import type { Pairs } from "../graph/pairs.js";
+import type { Timeline } from "../graph/timeline.js";
+import { firstLater } from "../graph/timeline.js";
+import { GOLDEN_RATIO, hash, mix, uniform } from "../random.js";
+
+export interface TimedRelation extends RelationName {
+  timeline: Timeline;
+}
+
+/** Seed i is node nodes[i] of `type`, in group groups[i]. A node of −1 has no edges. */
+export interface Seeds {
+  type: string;
+  nodes: Int32Array;
+  groups: Int32Array;
+}
+
+/** Group g reads no edge between its two nodes, in either direction. */
+export interface HiddenPairs extends Pairs {
+  src: string;
+  dst: string;
+}
+
+export interface SubgraphRequest {
+  seeds: Seeds[];
+  /** By group. */
+  times: Float64Array;
+  /** Input layer first; −1 keeps every edge. */
+  fanouts: number[];
+  hidden?: HiddenPairs;
+  /** With it, a node's edges are spread evenly over its past, from a start that its key decides. Otherwise they are its last. */
+  uniform?: { key: number; nodeKey(type: string, node: number): number };
+}
+
+/** A type's rows: those of the first block's sources. */
+export interface SubgraphRows {
+  nodes: Int32Array;
+  groups: Int32Array;
+}
+
+export interface Subgraph {
+  /** Input layer first. They have no ids, since a node may be several rows. */
+  blocks: HostBlock[];
+  rows: Record<string, SubgraphRows>;
+  /** By block and relation: each edge's entry in the timeline. */
+  entries: Int32Array[][];
+  /** For each list of seeds, their rows. */
+  seedRows: Int32Array[];
+}
+
+/** A batch of more edges than this would take gigabytes. */
+const MOST_EDGES = 2 ** 25;
+
+/** Numbers the pairs of a node and a group in the order in which they are met, through an open hash table. */
+class RowNumbering {
+  count = 0;
+  nodes = new Int32Array(0);
+  groups = new Int32Array(0);
+  /** A row's number plus one, or 0 where free. */
+  private slots = new Int32Array(0);
+
+  /** Makes room for this many more rows. */
+  reserve(more: number): void {
+    if (this.count + more <= this.nodes.length) return;
+    const { count, nodes, groups } = this;
+    const room = 2 ** Math.ceil(Math.log2(count + more));
+    this.nodes = new Int32Array(room);
+    this.groups = new Int32Array(room);
+    this.slots = new Int32Array(2 * room);
+    this.count = 0;
+    for (let row = 0; row < count; row++) this.rowOf(nodes[row], groups[row]);
+  }
+
+  rowOf(node: number, group: number): number {
+    const { slots, nodes, groups } = this;
+    const mask = slots.length - 1;
+    let slot = mix(node + Math.imul(group, GOLDEN_RATIO)) & mask;
+    for (; slots[slot] !== 0; slot = (slot + 1) & mask) {
+      const row = slots[slot] - 1;
+      if (nodes[row] === node && groups[row] === group) return row;
+    }
+    nodes[this.count] = node;
+    groups[this.count] = group;
+    slots[slot] = ++this.count;
+    return this.count - 1;
+  }
+}
+
+/** Row i has the entries firsts[i] to lasts[i] by its group's time. */
+export function pastOf(
+  { starts, ends, times }: Timeline,
+  { nodes, groups }: SubgraphRows,
+  groupTimes: Float64Array,
+): { firsts: Int32Array; lasts: Int32Array } {
+  const firsts = new Int32Array(nodes.length);
+  const lasts = new Int32Array(nodes.length);
+  for (let i = 0; i < nodes.length; i++) {
+    if (nodes[i] < 0) continue;
+    firsts[i] = starts[nodes[i]];
+    lasts[i] = firstLater(times, groupTimes[groups[i]], firsts[i], ends[nodes[i]]);
+  }
+  return { firsts, lasts };
+}
+
+/** The source that a destination of this relation may not hear in its group, or −1. */
+export function hiddenSource({ src, dst }: RelationName, hidden: HiddenPairs, node: number, group: number): number {
+  if (node === hidden.destinations[group] && src === hidden.src && dst === hidden.dst) return hidden.sources[group];
+  return node === hidden.sources[group] && src === hidden.dst && dst === hidden.src ? hidden.destinations[group] : -1;
+}
+
+function drawRelation(
+  relation: TimedRelation,
+  destinations: SubgraphRows,
+  numbering: RowNumbering,
+  { times, fanouts, hidden, uniform: spread }: SubgraphRequest,
+  layer: number,
+): HostEdges & { entries: Int32Array } {
+  const { nodes, groups } = destinations;
+  const fanout = fanouts[layer] < 0 ? Infinity : fanouts[layer];
+  const { firsts, lasts } = pastOf(relation.timeline, destinations, times);
+  let most = 0;
+  for (let i = 0; i < nodes.length; i++) most += Math.min(fanout, lasts[i] - firsts[i]);
+  if (numbering.count + most > MOST_EDGES) {
+    const detail = `A batch would read over ${MOST_EDGES} edges, since each time has a subgraph of its own.`;
+    throw new Problem(413, "batch-too-large", `${detail} Lower sampler.fanouts or sampler.batchSize.`);
+  }
+  numbering.reserve(most);
+
+  const stored = relation.timeline.sources;
+  const offsets = new Int32Array(nodes.length + 1);
+  const sources = new Int32Array(most);
+  const entries = new Int32Array(most);
+  let at = 0;
+  for (let i = 0; i < nodes.length; i++) {
+    const degree = lasts[i] - firsts[i];
+    const count = Math.min(fanout, degree);
+    const skipped = hidden ? hiddenSource(relation, hidden, nodes[i], groups[i]) : -1;
+    const phase =
+      spread && count < degree ? uniform(hash(spread.key, layer), spread.nodeKey(relation.dst, nodes[i])) : -1;
+    for (let j = 0; j < count; j++) {
+      const entry = phase < 0 ? lasts[i] - count + j : firsts[i] + Math.floor(((j + phase) * degree) / count);
+      if (stored[entry] === skipped) continue;
+      entries[at] = entry;
+      sources[at++] = numbering.rowOf(stored[entry], groups[i]);
+    }
+    offsets[i + 1] = at;
+  }
+  return { offsets, sources: sources.subarray(0, at), entries: entries.subarray(0, at) };
+}
+
+export function sampleSubgraph(types: string[], relations: TimedRelation[], request: SubgraphRequest): Subgraph {
+  const numberings = Object.fromEntries(types.map((type) => [type, new RowNumbering()]));
+  const rowsSoFar = (): Subgraph["rows"] =>
+    mapTypes(numberings, ({ nodes, groups, count }) => ({
+      nodes: nodes.subarray(0, count),
+      groups: groups.subarray(0, count),
+    }));
+  const seedRows = request.seeds.map(({ type, nodes, groups }) => {
+    numberings[type].reserve(nodes.length);
+    return nodes.map((node, i) => numberings[type].rowOf(node, groups[i]));
+  });
+
+  const blocks: HostBlock[] = [];
+  const entries: Int32Array[][] = [];
+  for (let layer = request.fanouts.length - 1; layer >= 0; layer--) {
+    const destinations = rowsSoFar();
+    const drawn = relations.map((relation) =>
+      drawRelation(relation, destinations[relation.dst], numberings[relation.src], request, layer),
+    );
+    blocks.unshift({
+      nodes: mapTypes(numberings, ({ count }, type) => ({
+        sources: count,
+        destinations: destinations[type].nodes.length,
+      })),
+      relations: relations.map(({ src, name, dst }, r) => ({
+        src,
+        name,
+        dst,
+        offsets: drawn[r].offsets,
+        sources: drawn[r].sources,
+      })),
+    });
+    entries.unshift(drawn.map((edges) => edges.entries));
+  }
+  return { blocks, rows: rowsSoFar(), entries, seedRows };
+}

@@ -1,0 +1,72 @@
+// A model of timed nodes loaded on a dataset. Each answer reads the graph as it was at one time.
+
+import type { AnswerOptions, Prediction, Question } from "../../../spec/prediction.js";
+import { nodeSet } from "../../graph/whole.js";
+import type { Head } from "../../targets/head.js";
+import type { AnswerLayout, LoadedModel, PredictorSource } from "../predictor.js";
+import { answerByIds, checkCount, checkNodeType, headLayout } from "../predictor.js";
+import { timeLists } from "../subgraph/examples.js";
+import { askedTime, ServedSubgraphs } from "../subgraph/served.js";
+import type { ExampleHead } from "../subgraph/task.js";
+import { nodeHead } from "./timed.js";
+export class TimedNodePredictor implements LoadedModel {
+  private readonly served: ServedSubgraphs;
+  private readonly head: ExampleHead;
+  private readonly nodeType: string;
+  private embeddingWidth?: number;
+
+  constructor(source: PredictorSource) {
+    this.served = new ServedSubgraphs(source);
+    const { built, description, params } = this.served;
+    this.head = nodeHead(built, description, params);
+    this.nodeType = description.spec.task.nodeType;
+  }
+
+  get bytes(): number {
+    return this.served.bytes;
+  }
+
+  layout({ nodeType, embeddings = false }: AnswerOptions): AnswerLayout {
+    checkNodeType(this.nodeType, nodeType);
+    const { dataset, description } = this.served;
+    if (embeddings) this.embeddingWidth ??= this.served.embeddingWidth(this.head);
+    return {
+      ids: dataset.ids(this.nodeType),
+      count: nodeSet(dataset.graph, this.nodeType).count,
+      ...headLayout(description.head as Head, (embeddings && this.embeddingWidth) || 0),
+    };
+  }
+
+  predict(question: Question): Prediction[] {
+    const { nodes = [], embeddings = false } = question;
+    const { served, nodeType } = this;
+    checkCount(nodes.length, this.layout(question).most, "nodes");
+    const asOf = askedTime(question.asOf, "/asOf");
+    return served.asked(question, { nodeType }, (graph) =>
+      answerByIds(nodes, graph.ids(nodeType), "node", (rows) => {
+        const timeOf = served.graph.timeOf(nodeType);
+        // A model of a table of labels was never trained at a node's own time.
+        const hasOwnTime = !served.description.history.fromLabels;
+        const timesOf = (row: number): [number, number] =>
+          served.timesOf(hasOwnTime && timeOf(row) > -Infinity ? timeOf(row) : Number.NaN, asOf);
+        const exists = (row: number): boolean => !(timeOf(row) > timesOf(row)[0]);
+        const existing = rows.filter(exists);
+        const answers = served.answer(
+          this.head,
+          { ends: [existing], ...timeLists(Array.from(existing, timesOf)) },
+          embeddings,
+        );
+        const error = {
+          code: "not-yet",
+          detail: "The node's time is later than asOf. Ask as of a later time, or leave asOf out.",
+        };
+        let next = 0;
+        return Array.from(rows, (row) => (exists(row) ? answers[next++] : { error }));
+      }),
+    );
+  }
+
+  dispose(): void {
+    this.served.dispose();
+  }
+}

@@ -1,0 +1,163 @@
+// Defaults for examples that each read a subgraph of their own: those with times, and edges.
+
+import { typesRead } from "../../../spec/defaults/typed.js";
+import type { TrainRequest } from "../../../spec/job-request.js";
+import type { FeaturesSpec, ModelSpec, SplitSpec, TrainSpec } from "../../../spec/job-spec.js";
+import type { Problem } from "../../../spec/problem.js";
+import { unworkable } from "../../../spec/problem.js";
+import type { DatasetReport } from "../../../spec/report.js";
+import type { SamplerSpec } from "../../../spec/requests/sampler.js";
+import type { TaskRequest, TaskSpec } from "../../../spec/requests/task.js";
+import { readsEdges } from "../../models/create.js";
+import { refuseMoleculeOptions, resolveModel } from "../../models/defaults.js";
+import { batchesPerEpoch, layersOf, resolveSampler } from "../../samplers/defaults.js";
+import { samplerKind } from "../../samplers/kinds.js";
+import { impliedSampler } from "../../samplers/options.js";
+import type { Defaults } from "../definition.js";
+import type { EdgeFacts } from "../edge-defaults.js";
+import { resolveDirection, resolveEdgeColumns, takesNewDefaults } from "../edge-defaults.js";
+import type { FeatureOptions } from "../feature-defaults.js";
+import { featureWarnings, resolveFeatures } from "../feature-defaults.js";
+import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
+
+/** From this many training examples, an epoch has steps enough for a wider model and larger batches. */
+const MANY_EXAMPLES = 100_000;
+/** A batch grows with the product of the fanouts, since examples share no rows. */
+const FANOUTS = { near: 10, far: 5 };
+
+/** What a job is told when too few of its examples have an edge at their own time. */
+export function tooEarly(linked: number, examples: number): Problem {
+  const reason = `Only ${linked} of the ${examples} examples have an edge at their own time, so the model would read almost no graph.`;
+  const advice =
+    'Set task.after, such as "30d", to judge each that much later; or set task.asOf to "end" if the labels are not about the future.';
+  return unworkable("no-edges-yet", "/task/after", `${reason} ${advice}`);
+}
+export const isTooEarly = (linked: number, examples: number): boolean => linked < examples / 10;
+
+/** The column of the examples' times, if they have any. */
+export const timeColumnOf = ({ time }: { time?: string }, split: SplitSpec): string | undefined =>
+  split.kind === "time" ? split.column : time;
+
+export const isTimed = ({ asOf }: TaskRequest): boolean => asOf === "own";
+
+/** Fills in `asOf` where the examples have times, and refuses the options of time where they are not read. */
+export function withTime<Task extends TaskSpec>(request: TrainRequest, task: Task, column: string | undefined): Task {
+  const asked = request.task?.asOf;
+  const asOf = column === undefined ? undefined : (asked ?? (takesNewDefaults(request) ? "own" : "end"));
+  for (const option of asOf === "own" ? [] : (["after", "labelDelay"] as const)) {
+    if (task[option] === undefined) continue;
+    const reason = asOf ? 'task.asOf is "end"' : "these have none";
+    const advice = asOf ? 'set task.asOf to "own"' : 'upload a "time" column, or name one in a time split';
+    const detail = `task.${option} applies to examples that are read as of their times, and ${reason}. Remove it, or ${advice}.`;
+    throw unworkable("inapplicable-option", `/task/${option}`, detail);
+  }
+  const filled = { ...task, asOf };
+  if (!asOf) delete filled.asOf;
+  return filled;
+}
+
+function refuseUnfit(request: TrainRequest, task: TaskSpec): void {
+  const why = isTimed(task) ? "keep to each example's time" : "hide each edge from itself";
+  const untimed =
+    isTimed(task) && !(task.relation && task.target) ? ', or set task.asOf to "end" to read the whole graph' : "";
+  const kind = impliedSampler(request.sampler) ?? (request.sampler?.budgets ? "poisson-ladies" : undefined);
+  if (kind !== undefined && !samplerKind({ kind }).drawsSubgraphs) {
+    const asOf = isTimed(task) && !untimed ? " whatever task.asOf is" : "";
+    const detail = `The "${kind}" sampler cannot ${why}. Set sampler.kind to "neighbor"${asOf}${untimed}.`;
+    throw unworkable("inapplicable-option", "/sampler/kind", detail);
+  }
+  const given = { ...request.sampler, partitioned: request.runtime?.partitioned || undefined };
+  for (const option of ["prob", "mask", "vertexLimit", "partitioned"] as const) {
+    if (given[option] === undefined) continue;
+    const section = option === "partitioned" ? "runtime" : "sampler";
+    throw unworkable(
+      "inapplicable-option",
+      `/${section}/${option}`,
+      `With ${section}.${option}, a job cannot ${why}. Remove it${untimed}.`,
+    );
+  }
+}
+
+export function resolveSubgraphSampler(
+  request: TrainRequest,
+  task: TaskSpec,
+  model: ModelSpec,
+  facts: EdgeFacts,
+  batchSize: number,
+): SamplerSpec {
+  refuseUnfit(request, task);
+  const { layers } = model;
+  const timed = isTimed(task);
+  const fanoutAt = (layer: number): number =>
+    !readsEdges(model) ? 0 : layer === layers - 1 ? FANOUTS.near : FANOUTS.far;
+  const usual = { kind: "neighbor", fanouts: Array.from({ length: layers }, (_, layer) => fanoutAt(layer)), batchSize };
+  return resolveSampler(
+    { ...usual, order: timed ? "recent" : "uniform", ...request.sampler },
+    { ...facts, layers, orders: timed ? ["recent", "uniform"] : ["uniform"] },
+  );
+}
+
+function resolveLabels({ features = {}, model, preset }: TrainRequest, task: TaskSpec): boolean {
+  const known = isTimed(task) ? task.labelDelay !== undefined : task.relation !== undefined;
+  if (features.labels && !known) {
+    const detail =
+      "A target is an input only once it was known. Set task.labelDelay for examples with times, or remove features.labels.";
+    throw unworkable("inapplicable-option", "/features/labels", detail);
+  }
+  return features.labels ?? (known && (isTimed(task) || (model?.kind === undefined && !preset)));
+}
+
+/** An example's own nodes learn no embeddings unless asked to: those would learn its target by heart, and help no new node. */
+export function resolveSubgraphFeatures(
+  request: TrainRequest,
+  facts: EdgeFacts,
+  options: FeatureOptions = {},
+): FeaturesSpec {
+  const { report, task } = facts;
+  const { degree = true, labels: _, ...asked } = request.features ?? {};
+  const features = resolveFeatures(asked, report, task, options);
+  for (const type of task.target === undefined ? [] : typesRead(task)) {
+    const named = type === task.nodeType ? asked : asked.types?.[type];
+    const chosen = type === task.nodeType ? features : features.types?.[type];
+    if (named?.embedding === undefined) delete chosen?.embedding;
+  }
+  const edgeColumns = resolveEdgeColumns(request, facts, options.pointer);
+  return { ...features, degree, labels: resolveLabels(request, task), ...(edgeColumns && { edgeColumns }) };
+}
+
+export function checkSubgraphDataset(spec: TrainSpec, report: DatasetReport): void {
+  const { features, task, split } = spec;
+  resolveSubgraphFeatures({ dataset: "", features }, { report, task, split, trainCount: 0 }, { pointer: "/dataset" });
+}
+
+/** Of a task that predicts columns. */
+export function subgraphDefaults(request: TrainRequest, facts: EdgeFacts): Defaults {
+  const { task, split, trainCount, report } = facts;
+  const many = trainCount >= MANY_EXAMPLES;
+  const hidden = many ? 128 : 64;
+  const layers = layersOf(request.sampler) ?? 2;
+  const sizes = { layers, deepLayers: layers, hidden, narrow: hidden, heads: 4, attended: hidden, dropout: 0.1 };
+  refuseMoleculeOptions(request.model);
+  const direction = resolveDirection({ ...request, from: undefined, preset: undefined }, facts);
+  const model = resolveModel({ ...(direction && { direction }), ...request.model }, sizes);
+  const sampler = resolveSubgraphSampler(request, task, model, facts, many ? 512 : 128);
+  const steps = Math.ceil(batchesPerEpoch(sampler, trainCount) / (request.optimizer?.accumulate ?? 1));
+  const splitBy = "column" in split && !task.relation ? split.column : undefined;
+  const chosen = {
+    task,
+    split,
+    features: resolveSubgraphFeatures(request, facts, { splitBy }),
+    model,
+    sampler,
+    optimizer: resolveOptimizer(request.optimizer, { learningRate: 0.003, weightDecay: 0 }),
+    stop: resolveStop(request.stop, steps, { length: 1500, patience: 200 }),
+  };
+  const idle = (["samplerWorkers", "cacheSize"] as const).filter((option) => request.runtime?.[option]);
+  const warnings = idle.map(
+    (option) => `runtime.${option} has no effect where each example reads a subgraph of its own.`,
+  );
+  return { chosen, warnings: [...featureWarnings(request.features, report, task), ...warnings] };
+}
+
+/** Whether a spec is of such examples. No other has an order. */
+export const drawsSubgraphs = ({ sampler }: Pick<TrainSpec, "sampler">): boolean => sampler.order !== undefined;

@@ -1,0 +1,249 @@
+// Training on examples that each read a subgraph, for a task that predicts columns.
+
+import type { SplitName } from "../../../spec/defaults/split.js";
+import { SPLITS } from "../../../spec/defaults/split.js";
+import type { Scores } from "../../../spec/job-result.js";
+import type { TrainSpec } from "../../../spec/job-spec.js";
+import type { ColumnTask } from "../../../spec/requests/task.js";
+import { rowsUpTo } from "../../graph/block.js";
+import type { GraphData, NodeSet } from "../../graph/data.js";
+import { nodeSet } from "../../graph/whole.js";
+import type { Forward } from "../../models/forward.js";
+import { unpackModel } from "../../network/model-file.js";
+import type { SubgraphDescription } from "../../network/subgraph/description.js";
+import { packSubgraphModel, unpackSubgraphModel } from "../../network/subgraph/description.js";
+import { fitDescription, measureScales, timeColumns } from "../../network/subgraph/fit.js";
+import type { GraphSource } from "../../network/subgraph/graph.js";
+import { IndexedGraph, keysOfEdges } from "../../network/subgraph/graph.js";
+import type { SubgraphBatch } from "../../network/subgraph/inputs.js";
+import { BatchMaker } from "../../network/subgraph/inputs.js";
+import { targetInputs } from "../../network/subgraph/known-targets.js";
+import type { FetchedSubgraph, SubgraphModel } from "../../network/subgraph/network.js";
+import { createSubgraphModel, fetchSubgraph, inferSubgraph } from "../../network/subgraph/network.js";
+import { Params } from "../../ops/params.js";
+import type { Rows } from "../../ops/rows.js";
+import { hash, keyOf } from "../../random.js";
+import { pick, shareOf } from "../../ranks/share.js";
+import type { Split } from "../../splits/nodes.js";
+import { partsOfNodes } from "../../splits/nodes.js";
+import type { TensorFile } from "../../storage/safetensors.js";
+import { columnTask } from "../../targets/defaults.js";
+import type { Head } from "../../targets/head.js";
+import { readTargets } from "../../targets/read.js";
+import { Scoreboard } from "../../targets/scoreboard.js";
+import { addTogether } from "../../targets/scoring.js";
+import type { NodeTargets } from "../../targets/targets.js";
+import { classWarnings, giveawayWarnings } from "../../targets/warnings.js";
+import { backend } from "../../tensor/active.js";
+import type { Tensor } from "../../tensor/tensor.js";
+import type { GraphWithIds } from "../dataset.js";
+import type { BuildOptions, Examples, TaskSetting } from "../definition.js";
+import { epochOrder } from "../epoch-order.js";
+import { rememberLast } from "../remember.js";
+import type { Batch, TaskWithModel } from "../task.js";
+import { noValidationWarnings } from "../task.js";
+import { isTimed, timeColumnOf } from "./defaults.js";
+import type { ExampleRows } from "./examples.js";
+import { checkLinked, exampleLines, judgedStrata, queryOf, readingTimes } from "./examples.js";
+
+/** The examples whose inputs set the scales, and the training examples that the final scores are of. */
+const MEASURED = 1024;
+const SCORED_TRAINING = 10_000;
+
+/** A row for each example. Call it on the tape, or inside `tidy`. */
+export type ExampleHead = (
+  forward: Forward,
+  batch: SubgraphBatch,
+  dropoutKey?: number,
+) => { outputs: Tensor; embeddings: () => Rows };
+export type HeadMaker = (built: SubgraphModel, description: SubgraphDescription, params: Params) => ExampleHead;
+
+export interface ExampleKind {
+  /** For messages: "edges". */
+  items: string;
+  idHeaders: string[];
+  head: HeadMaker;
+  split(table: NodeSet, strata: Int32Array): Split;
+}
+
+interface ExampleBatch extends Batch {
+  subgraph: SubgraphBatch;
+  /** Set once it is fetched. */
+  fetched?: FetchedSubgraph;
+}
+
+export const sourceOf = (dataset: GraphWithIds, scratchFolder: string): GraphSource => {
+  const ids = new Map(dataset.graph.nodeTypes.map(({ name }) => [name, dataset.ids(name)]));
+  return { data: dataset.graph, scratchFolder, idOf: (type, node) => ids.get(type)?.idOf(node) ?? "" };
+};
+
+/** By time, and then by their nodes' ids, so that no later row moves them. */
+function inStableOrder(items: Int32Array, { ends, types, times }: ExampleRows, graph: IndexedGraph): Int32Array {
+  const keys = items.map((row) =>
+    ends.reduce((key, nodes, end) => hash(key, graph.nodeKey(types[end], nodes[row])), 0),
+  );
+  const timeAt = (i: number): number => times?.[items[i]] ?? 0;
+  return pick(
+    items,
+    rowsUpTo(items.length).sort((a, b) => timeAt(a) - timeAt(b) || keys[a] - keys[b] || a - b),
+  );
+}
+
+/** At most `most` of them, evenly spaced. */
+const spaced = (items: Int32Array, most: number): Int32Array =>
+  items.length <= most ? items : new Int32Array(most).map((_, i) => items[Math.floor((i * items.length) / most)]);
+
+function* inPieces(items: Int32Array, size: number): Generator<Int32Array> {
+  for (let from = 0; from < items.length; from += size) yield items.subarray(from, from + size);
+}
+
+function describe(
+  spec: TrainSpec,
+  data: GraphData,
+  rows: ExampleRows,
+  trainRows: Int32Array,
+  head: Head,
+  origin?: TensorFile,
+): SubgraphDescription {
+  if (origin) return { ...unpackSubgraphModel(origin), spec, head };
+  const timed = isTimed(spec.task);
+  const latest = trainRows.reduce((most, row) => Math.max(most, rows.times?.[row] ?? most), -Infinity);
+  return fitDescription(data, {
+    spec,
+    head,
+    timed,
+    times: timed ? timeColumns(data, spec) : {},
+    trainEnd: readingTimes(spec.task, latest)[0],
+    targets: spec.features.labels ? targetInputs(rows.table, columnTask(spec), head, trainRows) : [],
+    trainRows: timed ? undefined : trainRows,
+  });
+}
+
+interface Training {
+  rows: ExampleRows;
+  split: Split;
+  targets: NodeTargets;
+  kind: ExampleKind;
+}
+
+function createTask(
+  spec: TrainSpec,
+  setting: TaskSetting,
+  { ranks, origin }: BuildOptions,
+  { rows, split, targets, kind }: Training,
+): Omit<TaskWithModel, "warnings"> {
+  const { task, sampler, seed } = spec;
+  const source = sourceOf(setting.dataset, setting.scratchFolder);
+  const description = describe(spec, source.data, rows, split.train, targets.head, origin);
+  const { history } = description;
+  if (!history.timed && history.targets.length > 0)
+    description.trainedEdges = keysOfEdges(source, task.relation ?? [], split.train);
+  const graph = new IndexedGraph(source, description);
+  const trainRows = inStableOrder(split.train, rows, graph);
+  const pieces = (items: Int32Array): Int32Array[] => [...inPieces(items, sampler.batchSize)];
+  if (!origin)
+    measureScales(
+      graph,
+      spec,
+      pieces(spaced(trainRows, MEASURED)).map((items) => queryOf(task, rows, items)),
+    );
+
+  backend().device?.place({ nodes: {}, relations: [] }, 0);
+  const params = new Params(seed);
+  const built = createSubgraphModel(description, (type) => nodeSet(source.data, type).count, params);
+  const head = kind.head(built, description, params);
+  const maker = new BatchMaker(graph, spec);
+  const board = new Scoreboard(targets, split);
+  const fetch = (subgraph: SubgraphBatch): FetchedSubgraph => fetchSubgraph(built, subgraph, (_, node) => node);
+
+  function score(part: SplitName, items: Int32Array): Scores {
+    const share = pick(items, shareOf(items, ranks));
+    const width = targets.head.names.length;
+    const values = new Float32Array(share.length * width);
+    let at = 0;
+    for (const piece of pieces(share)) {
+      const batch = maker.make(queryOf(task, rows, piece));
+      values.set(
+        inferSubgraph(fetch(batch), batch, (forward) => head(forward, batch).outputs.dataSync<"float32">()),
+        at,
+      );
+      at += piece.length * width;
+    }
+    return addTogether(ranks, board.scorer(part), share, values).scores();
+  }
+
+  const itemsOf = epochOrder(trainRows, seed);
+  return {
+    params,
+    head: targets.head,
+    itemCount: trainRows.length,
+    sample(request): ExampleBatch {
+      const whole = itemsOf(request);
+      const items = pick(whole, shareOf(whole, ranks, request.index));
+      const subgraph = maker.make(queryOf(task, rows, items), keyOf(seed, "uniform", request.index));
+      return { items, ...(ranks.size > 1 && { whole }), blocks: subgraph.blocks, subgraph };
+    },
+    targets: ({ items }) => targets.loss(items),
+    fetch(batch: ExampleBatch) {
+      batch.fetched = fetch(batch.subgraph);
+      return batch.fetched;
+    },
+    outputs({ fetched, subgraph }: ExampleBatch, _input, dropoutKey) {
+      if (!fetched) throw new Error("The batch was not fetched.");
+      return head(fetched.run(dropoutKey), subgraph, dropoutKey).outputs;
+    },
+    validate: () => (split.val.length > 0 ? score("val", split.val) : undefined),
+    calibrate: (validate) => board.calibrate(validate, params.readout),
+    finalScores() {
+      const parts = { ...split, train: spaced(trainRows, SCORED_TRAINING) };
+      return Object.fromEntries(
+        SPLITS.filter((name) => parts[name].length > 0).map((name) => [name, score(name, parts[name])]),
+      );
+    },
+    pack: (weights) => packSubgraphModel(description, weights),
+    details: () => board.details(),
+    baselines: () => board.constantBaseline(),
+    dispose: () => params.dispose(),
+  };
+}
+
+export function prepareSubgraphExamples(
+  prepared: TrainSpec,
+  setting: TaskSetting,
+  rows: ExampleRows,
+  kind: ExampleKind,
+): Examples {
+  const { dataset } = setting;
+  const { table } = rows;
+  const columnsOf = rememberLast((task: ColumnTask, origin?: TensorFile) =>
+    readTargets(table, task, origin && unpackModel(origin).head),
+  );
+  const { strata: labelled, checkCodes } = columnsOf(columnTask(prepared), setting.origin);
+  const strata = judgedStrata(labelled, prepared, dataset.graph, rows);
+  const split = kind.split(table, strata);
+  return {
+    trainCount: split.train.length,
+    parts: partsOfNodes(split, table.count),
+    check() {
+      if (!prepared.task.unlabelled) checkCodes?.();
+      checkLinked(prepared, dataset.graph, rows, split);
+    },
+    splitTable: () =>
+      exampleLines(dataset, columnTask(prepared), rows, split, kind.idHeaders, timeColumnOf(table, prepared.split)),
+    build(spec, options) {
+      const targets = columnsOf(columnTask(spec), options.origin).fit(split.train);
+      const columns = (rows.ends.length > 1 ? spec.features.edgeColumns : spec.features.columns) ?? [];
+      const field = rows.ends.length > 1 ? "features.edgeColumns" : "features.columns";
+      return {
+        ...createTask(spec, setting, options, { rows, split, targets, kind }),
+        warnings: () => [
+          ...noValidationWarnings(split.val.length, kind.items),
+          ...classWarnings(targets, strata, split),
+          ...giveawayWarnings(table, { ...spec, features: { ...spec.features, columns } }, split.train, targets).map(
+            (warning) => warning.replace("training nodes", `training ${kind.items}`).replace("features.columns", field),
+          ),
+        ],
+      };
+    },
+  };
+}
