@@ -199,6 +199,15 @@ describe.skipIf(!CHROMIUM)("the dashboard", () => {
     await tab.look("model-molecules");
   });
 
+  test("takes a table of labels, and the name of its time column", async () => {
+    await tab.go("datasets");
+    await tab.drop({ "edges.csv": ["src,dst", "a,b"], "labels.csv": ["id,seen,churn", "a,1,no", "a,2,yes"] });
+    await tab.page.getByText("More options").click();
+    await tab.page.getByLabel("Time column of the labels").fill("seen");
+    await tab.press("Upload");
+    await tab.sees("2 with an edge by then");
+  });
+
   test("lists what was made, and says what failed or is not there", async () => {
     for (const route of ["models", "datasets"]) {
       await tab.go(route);

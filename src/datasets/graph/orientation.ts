@@ -19,6 +19,8 @@ export function countMutual(relation: StoredRelation): number {
   const offsets = openArray<Float64Array>(relation.offsets, Float64Array);
   const sources = openArray<Int32Array>(relation.sources, Int32Array);
   const cursors = new Int32Array(offsets);
+  // For each node, a bit for each of its larger sources, modulo 32. A clear bit spares a far read of its list.
+  const larger = new Int32Array(offsets.length);
   let mutual = 0;
   for (let v = 0; v + 1 < offsets.length; v++) {
     const end = offsets[v + 1];
@@ -31,6 +33,7 @@ export function countMutual(relation: StoredRelation): number {
         mutual += edge - start;
         break;
       }
+      if ((larger[u] & (1 << v)) === 0) continue;
       const backEnd = offsets[u + 1];
       let at = cursors[u];
       while (at < backEnd && sources[at] < v) at++;
@@ -39,6 +42,7 @@ export function countMutual(relation: StoredRelation): number {
       cursors[u] = at;
       if (at > backStart) mutual += edge - start + at - backStart;
     }
+    for (; edge < end; edge++) larger[v] |= 1 << sources[edge];
   }
   return mutual;
 }
