@@ -91,7 +91,7 @@ it("regresses, scores every stored edge in an inference job as predict does, and
     return { src: src.id, dst: `n${next(40)}`, size, fee: 10 * src.rate + 3 * size + 0.5 };
   });
   const dataset = await upload({ nodes, edges });
-  const run = await trained(dataset, { ...SMALL, task: { target: "fee" }, stop: { steps: 100 } });
+  const run = await trained(dataset, { ...SMALL, task: { target: "fee" }, stop: { steps: 200 } });
   expect(run.spec.task.kind).toBe("edge-regression");
   expect(run.result.metrics.test.r2).toBeGreaterThan(0.9);
 

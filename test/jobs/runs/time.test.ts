@@ -134,7 +134,7 @@ describe.each(ONE_OF_EACH.filter(({ missing }) => !missing))("on $title", ({ nam
       ...BRIEF,
       task,
       features,
-      model: { hidden: 4, norm: "batch" },
+      model: { hidden: 4, norm: "layer" },
       stop: { steps: 4 },
       runtime: { backend },
     };

@@ -87,7 +87,8 @@ export class IndexedGraph {
   readonly tables = new Map<string, InputTable>();
   readonly edges = new Map<string, EdgeRows>();
   readonly channels: IndexedChannel[];
-  readonly targets?: KnownTargets;
+  /** Of the examples' table, where other examples' targets are inputs. */
+  targets?: KnownTargets;
   /** Each node's own earlier targets, where those are inputs. */
   readonly earlierTargets?: Timeline;
   /** The time of the last row, a question's included. */
@@ -219,7 +220,9 @@ export class IndexedGraph {
     }
     for (const [name, rows] of given) for (const [row, cells] of rows) this.noteTime(name, row, cells);
     for (const [name, rows] of given) this.table(name).give(this.withTimes(name, rows));
-    for (const [row, cells] of given.get(this.layout.examples ?? "") ?? []) this.targets?.given.set(row, cells);
+    const { examples, ends } = this.layout;
+    const labelled = this.history.fromLabels ? undefined : given.get(examples ?? ends[0]);
+    for (const [row, cells] of labelled ?? []) this.targets?.given.set(row, cells);
 
     for (const channel of this.channels) {
       const edges =
@@ -229,7 +232,11 @@ export class IndexedGraph {
       const added = edges ? this.entriesOf(channel, edges.count, edges.count + edges.added.length) : newEntries(0);
       undo.push(channel.timeline.extend(growth.counts[channel.dst], added));
     }
-    this.earlierTargets?.extend(growth.counts[this.layout.ends[0]], newEntries(0));
+    if (!this.earlierTargets) return;
+    const newNodes = Int32Array.from(labelled?.keys() ?? []).filter((row) => row >= this.table(ends[0]).stored.count);
+    const entries = { ...newEntries(newNodes.length), destinations: newNodes, rows: newNodes };
+    entries.times.set(Array.from(newNodes, (row) => justAfter(this.timeOf(ends[0])(row))));
+    undo.push(this.earlierTargets.extend(growth.counts[ends[0]], entries));
   }
 
   private noteTime(name: string, row: number, cells: GivenNode): void {
@@ -317,6 +324,7 @@ export class IndexedGraph {
       entries.times.set(timesOf(table, column).map((time) => (Number.isNaN(time) ? Infinity : justAfter(time))));
     }
     const targets = new KnownTargets(table, this.history.targets);
+    this.targets = targets;
     return new Timeline(nodes.count, entries, this.layout.nodeTarget, (row, into) => targets.add(row, into, 0));
   }
 }
