@@ -12,6 +12,7 @@ import type { JobSpec, ProfileSpec, TrainSpec } from "../spec/job-spec.js";
 import type { DatasetReport, NodeTypeReport } from "../spec/report.js";
 import { edgeTotal, nodeTotal } from "../spec/sums.js";
 import { peakBlocks, samplingBytes } from "./estimates/batch.js";
+import { heldEdgeBytes, messageReport } from "./estimates/edges.js";
 import { evenBlocks, extrapolate } from "./estimates/extrapolate.js";
 import { modelShape, sketchBlocks, wholeSketch } from "./estimates/model.js";
 import { profileLayers } from "./profile.js";
@@ -57,18 +58,19 @@ function estimateTrain(spec: TrainSpec, report: DatasetReport, memoryBytes: numb
     const { weights, step, kept } = batch;
     return { peakMemoryBytes: Math.round(PROCESS_BYTES + TRAINING_COPIES * weights + step + kept), stepsPerEpoch };
   }
-  const shape = modelShape(spec, report);
+  const messages = messageReport(spec, report);
+  const shape = modelShape(spec, messages);
   const blocks = peakBlocks(
     { ...sampler, batchSize: Math.ceil(sampler.batchSize / (spec.runtime.ranks ?? 1)) },
     model.layers,
     trainCount,
-    report,
+    messages,
     task,
   );
   const gas = samplerKind(sampler).blocks === "parts";
   const overhead = sizes.overhead?.(spec, report, Math.min(sampler.batchSize, trainCount)) ?? { step: 0, held: 0 };
-  const traced = extrapolate(spec, report, (smaller, part) => {
-    const share = edgeTotal(part) / (edgeTotal(report) || 1);
+  const traced = extrapolate(spec, messages, (smaller, part) => {
+    const share = edgeTotal(part) / (edgeTotal(messages) || 1);
     const typical = gas || smaller.model.layers === model.layers ? blocks : evenBlocks(blocks);
     const sizes = typical.map((block) => ({ ...block, edges: share * block.edges }));
     return traceModel(smaller.model, modelShape(smaller, part), ({ weights, step, inference }) => {
@@ -85,8 +87,8 @@ function estimateTrain(spec: TrainSpec, report: DatasetReport, memoryBytes: numb
   const arena = Math.max(traced.step + overhead.step, Math.min(SPILL_BYTES, traced.inference));
   const histories = gas ? historyBytes(traced.histories, nodes, memoryBytes) : 0;
   const weights = TRAINING_COPIES * 4 * (traced.weights + shape.embeddings);
-  const sampling = samplingBytes(blocks, sampler, report, spec.runtime.samplerWorkers) + overhead.held;
-  const training = arena + histories + weights + cache + sampling + traced.edges;
+  const sampling = samplingBytes(blocks, sampler, messages, spec.runtime.samplerWorkers) + overhead.held;
+  const training = arena + histories + weights + cache + sampling + traced.edges + heldEdgeBytes(spec, report);
   return {
     peakMemoryBytes: Math.round(PROCESS_BYTES + Math.max(training, partitioningBytes(spec, report))),
     stepsPerEpoch,
@@ -107,10 +109,11 @@ function estimateProfile(spec: ProfileSpec, report: DatasetReport): Estimate {
 export function weightBytes(spec: TrainSpec, report: DatasetReport): number {
   const batch = taskOf(spec.task).sizes.wholeBatch?.(spec, report, 1);
   if (batch) return batch.weights;
-  const traced = extrapolate(spec, report, (smaller, part) =>
+  const messages = messageReport(spec, report);
+  const traced = extrapolate(spec, messages, (smaller, part) =>
     traceModel(smaller.model, modelShape(smaller, part), ({ weights }) => ({ weights })),
   );
-  return Math.round(4 * (traced.weights + modelShape(spec, report).embeddings));
+  return Math.round(4 * (traced.weights + modelShape(spec, messages).embeddings));
 }
 
 /** The least that serving a model takes: its weights as read from their file, and as tensors. Large layers go to files. */
@@ -132,14 +135,15 @@ export function estimateJob(spec: JobSpec, { report, trained, memoryBytes = tota
     const kept = drawsSubgraphs(trained) ? batch.kept : 0;
     return { peakMemoryBytes: Math.round(PROCESS_BYTES + 2 * weights + step + kept), stepsPerEpoch: 0 };
   }
-  const { weights, tensors, edges } = extrapolate(trained, report, (smaller, part) =>
+  const messages = messageReport(trained, report);
+  const { weights, tensors, edges } = extrapolate(trained, messages, (smaller, part) =>
     traceModel(smaller.model, modelShape(smaller, part), (model) => ({
       weights: model.weights,
       ...model.inference(wholeSketch(part)),
     })),
   );
   // The weights are held as read from their file, and as tensors.
-  const held = 2 * 4 * (weights + modelShape(trained, report).embeddings);
+  const held = 2 * 4 * (weights + modelShape(trained, messages).embeddings) + heldEdgeBytes(trained, report);
   const peakMemoryBytes = PROCESS_BYTES + Math.min(SPILL_BYTES, tensors) + edges + held;
   return { peakMemoryBytes: Math.round(peakMemoryBytes), stepsPerEpoch: 0 };
 }

@@ -34,12 +34,15 @@ const OPEN = {
   features: [] as string[],
 };
 
+/** What a field means when a spec leaves it out. */
+const OFF = [false, "none", "in", []];
+
 function refuseOverrides(request: TrainRequest, { name, version, spec }: Parent): void {
   for (const section of ["task", "model", "features"] as const) {
     const inherited = new Map<string, unknown>(Object.entries(spec[section]));
     for (const [field, value] of Object.entries(request[section] ?? {})) {
       const own = inherited.get(field);
-      const staysOff = own === undefined && (value === false || value === "none");
+      const staysOff = own === undefined && OFF.some((off) => isDeepStrictEqual(value, off));
       if (OPEN[section].includes(field) || staysOff || isDeepStrictEqual(value, own)) continue;
       const trained = own === undefined ? "without it" : `with ${JSON.stringify(own).slice(0, 200)}`;
       const reason = `${section}.${field} cannot change: the weights of ${name}@${version} were trained ${trained}.`;

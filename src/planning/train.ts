@@ -4,6 +4,7 @@ import { randomInt } from "node:crypto";
 import { isGeometric } from "../engine/models/create.js";
 import { impliedSampler } from "../engine/samplers/options.js";
 import type { Defaults } from "../engine/tasks/definition.js";
+import { checkDirection } from "../engine/tasks/edge-defaults.js";
 import { chooseTask, refuseOtherTasksOptions } from "../engine/tasks/table.js";
 import type { DatasetFacts } from "../spec/defaults/look-up.js";
 import { resolveRuntime } from "../spec/defaults/runtime.js";
@@ -47,6 +48,7 @@ export function resolveTrainSpec(
     runtime: resolveRuntime(request.runtime),
   };
   checkSchedule(spec);
+  checkDirection(spec, dataset.report);
   warnings.push(...checkRanks(spec, dataset.report));
   if (spec.runtime.precomputeBases && !isGeometric(spec.model)) {
     warnings.push(`runtime.precomputeBases has no effect on the "${spec.model.kind}" model, which has no bases.`);

@@ -12,7 +12,7 @@ import { bounded } from "./derivations.js";
 import { type Encoder, tamed } from "./encoder.js";
 
 /** A dense result of more values than this is written to a file, this many at a time. */
-const IN_MEMORY_VALUES = 1 << 24;
+export const IN_MEMORY_VALUES = 1 << 24;
 
 type RowReader = ReturnType<typeof rowReader>;
 

@@ -1,13 +1,16 @@
 // The graph that a sampler draws from: the stored one, less the edges that are withheld, or that `prob` or `mask` gives a zero.
+
 import { unworkable } from "../../spec/problem.js";
 import type { EdgeValues, SamplerRequest } from "../../spec/requests/sampler.js";
 import { keyOf, uniform } from "../random.js";
 import type { NodeIds } from "./block.js";
 import { rowReader, selectColumns } from "./columns/selection.js";
 import type { GraphData, Relation } from "./data.js";
+import { messageRelations } from "./direction.js";
+import type { MessageEdges } from "./turned.js";
 import { type Graph, type StoredRelation, wholeGraph } from "./whole.js";
 
-/** By relation, in the graph's order: 1 for each stored edge that may carry no message. */
+/** By stored relation: 1 for each edge that may carry no message, either way. */
 export type Withheld = (Uint8Array | undefined)[];
 
 /** To be asked for edges in rising order. */
@@ -54,7 +57,7 @@ function withoutZeros(
       const value = edgeValue(e);
       if (value === 0) continue;
       if (weights) weights[kept] = value;
-      if (edgeIds) edgeIds[kept] = e;
+      if (edgeIds) edgeIds[kept] = relation.edgeIds?.[e] ?? e;
       sources[kept++] = relation.sources[e];
     }
     offsets[v + 1] = kept;
@@ -79,7 +82,15 @@ export function edgeValues(data: GraphData, r: number, spec: Bias, seed: number)
   return values && randomValues(values.random.zeroFraction, keyOf(seed, "edge values", r));
 }
 
+/** The same values for edges that are copies of the stored `rows`, which come in any order. */
+function valuesOfRows(edgeValue: ValueOf, storedCount: number, rows: Int32Array): ValueOf {
+  const values = new Float32Array(storedCount).map((_, row) => edgeValue(row));
+  return (edge) => values[rows[edge]];
+}
+
 export interface DrawableOptions {
+  /** The relations that it is to have; by default the stored ones. */
+  messages?: MessageEdges[];
   withheld?: Withheld;
   /** Only the in-edges of these nodes stay. */
   destinations?: NodeIds;
@@ -92,15 +103,18 @@ export function drawableGraph(
   data: GraphData,
   spec: Bias,
   seed: number,
-  { withheld = [], destinations, edgeIds }: DrawableOptions = {},
+  { messages = messageRelations(data.relations), withheld = [], destinations, edgeIds }: DrawableOptions = {},
 ): Graph {
   const graph = wholeGraph(data);
-  const relations = graph.relations.map((stored, r) => {
-    const relation = edgeIds ? { ...stored, givesEdgeIds: true } : stored;
+  const relations = messages.map(({ src, name, dst, stored: r, edges }) => {
+    const { offsets, sources } = edges ?? graph.relations[r];
+    const ids = edgeIds && { givesEdgeIds: true, edgeIds: edges?.edgeIds };
+    const relation = { src, name, dst, offsets, sources, ...ids };
     const given = edgeValues(data, r, spec, seed);
     const hidden = withheld[r];
-    const edgeValue: ValueOf | undefined = hidden ? (edge) => (hidden[edge] ? 0 : (given?.(edge) ?? 1)) : given;
-    if (!edgeValue && !destinations) return relation;
+    const ofRow: ValueOf | undefined = hidden ? (edge) => (hidden[edge] ? 0 : (given?.(edge) ?? 1)) : given;
+    if (!ofRow && !destinations) return relation;
+    const edgeValue = ofRow && edges ? valuesOfRows(ofRow, data.relations[r].count, edges.edgeIds) : ofRow;
     const weighted = spec.prob !== undefined && given !== undefined;
     return withoutZeros(relation, edgeValue ?? (() => 1), weighted, destinations?.[relation.dst]);
   });

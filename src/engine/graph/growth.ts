@@ -31,6 +31,12 @@ export interface Growth {
   merged: Map<number, AddedEdge[]>[];
 }
 
+/** An added edge as it carries a message. Its id follows those of the stored relation's edges. */
+export interface NewEdge {
+  source: number;
+  id: number;
+}
+
 /** One relation with its added edges. */
 export class GrownRelation {
   readonly src: string;
@@ -38,7 +44,7 @@ export class GrownRelation {
 
   constructor(
     private readonly stored: StoredRelation,
-    readonly added: Map<number, AddedEdge[]>,
+    readonly added: Map<number, NewEdge[]>,
   ) {
     this.src = stored.src;
     this.dst = stored.dst;
@@ -53,7 +59,7 @@ export class GrownRelation {
     return this.added.get(v)?.map(({ source }) => source) ?? [];
   }
 
-  /** All their in-edges. Where edges have ids, a destination's kth added edge has the id −1 − k. */
+  /** All their in-edges. */
   inEdges(destinations: Int32Array): DrawnEdges {
     const offsets = new Int32Array(destinations.length + 1);
     for (const [i, v] of destinations.entries())
@@ -72,8 +78,9 @@ export class GrownRelation {
     for (const [i, v] of destinations.entries()) {
       const row = ids.subarray(offsets[i], offsets[i + 1]);
       const degree = this.storedSources(v).length;
-      for (let j = 0; j < row.length; j++) row[j] = j < degree ? this.stored.offsets[v] + j : degree - 1 - j;
+      for (let j = 0; j < degree; j++) row[j] = this.stored.offsets[v] + j;
       toEdgeIds(this.stored, row.subarray(0, degree));
+      row.set(this.added.get(v)?.map(({ id }) => id) ?? [], degree);
     }
     return ids;
   }

@@ -2,7 +2,7 @@
 
 import type { ModelSpec } from "../../spec/job-spec.js";
 import { sum } from "../../spec/sums.js";
-import type { Block, RelationName } from "../graph/block.js";
+import type { Block, BlockRelation, RelationName } from "../graph/block.js";
 import { mapTypes, relationKey } from "../graph/block.js";
 import type { MoleculeBatch } from "../graph/molecule.js";
 import { atomEncoding, atomGraph, joinMolecules } from "../graph/molecule-batch.js";
@@ -69,8 +69,12 @@ function trainOn(variables: Tensor[], outputs: () => Tensor): void {
 export function traceModel<T>(spec: ModelSpec, shape: ModelShape, use: (model: TracedModel) => T): T {
   return traceShapes(({ blank, measure }) => {
     const params = new Params(blank);
-    const edgeTables = mapTypes(shape.edgeInputs ?? {}, (width) => ({ table: blank([2 ** 31, width]) }));
-    const model = createModel(spec, { ...shape, edgeRows: (relation) => edgeTables[relationKey(relation)] }, params);
+    const edgeTables = mapTypes(shape.edgeInputs ?? {}, (width) => blank([2 ** 31, width]));
+    const edgeRows = (relation: BlockRelation): Rows => ({
+      table: edgeTables[relationKey(relation)],
+      ids: relation.sources,
+    });
+    const model = createModel(spec, { ...shape, edgeRows }, params);
     const stored = mapTypes(shape.inputs, (width) => blank([2 ** 31, width]));
 
     function step(sketches: BlockSketch[]): ReturnType<TracedModel["step"]> {

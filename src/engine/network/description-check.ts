@@ -10,6 +10,7 @@ import { derivedName } from "../features/derive.js";
 import type { Encoder } from "../features/encoder.js";
 import { embeddingName } from "../features/input.js";
 import { relationKey } from "../graph/block.js";
+import { messageRelations } from "../graph/direction.js";
 import { createModel, stateWidth, typesByLayer } from "../models/create.js";
 import { checkModelSpec } from "../models/defaults.js";
 import type { Params } from "../ops/params.js";
@@ -17,6 +18,7 @@ import type { TensorFile } from "../storage/safetensors.js";
 import type { Head } from "../targets/head.js";
 import { unpackModel } from "./model-file.js";
 import type { ModelDescription } from "./network.js";
+import { relationShape } from "./relations.js";
 
 const Names = Type.Array(Type.String());
 const standard = { mean: Type.Number(), deviation: Type.Number({ exclusiveMinimum: 0 }) };
@@ -36,7 +38,9 @@ const Derivation = Type.Union([
   }),
 ]);
 const Columns = Type.Array(Type.Object({ name: Type.String(), width: Type.Integer({ minimum: 1 }) }));
-const Relations = Type.Array(Type.Object({ src: Type.String(), name: Type.String(), dst: Type.String() }));
+const Relations = Type.Array(
+  Type.Object({ src: Type.String(), name: Type.String(), dst: Type.String(), reverse: Type.Optional(Type.String()) }),
+);
 const Threshold = Type.Object({ positive: Type.Enum([0, 1]), margin: Type.Number() });
 export function need(holds: boolean, fault: string): void {
   if (!holds) throw new Error(fault);
@@ -76,7 +80,7 @@ export function checkDescription(description: ModelDescription): void {
     Value.Check(Relations, relations),
     "Its relations do not each have a source type, a name and a destination type.",
   );
-  need(areDistinct(relations.map(relationKey)), "It lists a relation twice.");
+  need(areDistinct(messageRelations(relations, spec.model.direction).map(relationKey)), "It lists a relation twice.");
   checkModelSpec(spec.model);
   const predicted = spec.task.relation;
   need(
@@ -93,6 +97,20 @@ function inputWidth(type: string, { columns, knee, fill, shift, scale }: Encoder
   throw new Error(`The input statistics of "${type}" do not have its columns' ${width} values.`);
 }
 
+function checkEdgeEncoders(description: ModelDescription): void {
+  const { edgeEncoders = {}, relations = [] } = description;
+  const keys = new Set(relations.map(relationKey));
+  for (const [key, encoder] of Object.entries(edgeEncoders)) {
+    need(keys.has(key), `It encodes the edges of "${key}", which is none of its relations.`);
+    need(
+      encoder.derivations?.every(({ kind }) => kind !== "degree"),
+      `The edges of "${key}" cannot have a degree as an input.`,
+    );
+    checkEncoder(key, encoder, description);
+    inputWidth(key, encoder);
+  }
+}
+
 function learnedWidth(type: string, width: number, { tensors }: TensorFile): number {
   const shape: number[] | undefined = tensors[embeddingName(type)]?.shape;
   if (shape?.length === 2 && shape[1] === width) return width;
@@ -107,7 +125,9 @@ export function checkNetworkFile(
 ): { outputs: number; embeddings: string[] } {
   const description = unpackModel(file);
   checkDescription(description);
-  const { spec, encoders, head, relations = [] } = description;
+  checkEdgeEncoders(description);
+  const { spec, encoders, head } = description;
+  const { relations, edgeInputs } = relationShape(description);
   need(headless || head !== undefined, "It does not say what its outputs mean.");
   const { model } = spec;
   const read = typesRead(spec.task);
@@ -119,6 +139,6 @@ export function checkNetworkFile(
     if (embedding) learned.push(type);
   }
   const outputs = head?.names.length ?? stateWidth(model);
-  createModel(model, { inputs, relations, outputs, read, learned, headless: !head }, params);
+  createModel(model, { inputs, relations, edgeInputs, outputs, read, learned, headless: !head }, params);
   return { outputs, embeddings: learned.map(embeddingName) };
 }

@@ -2,7 +2,7 @@
 
 import { type Block, type HostBlock, mapTypes, NO_NODES, type NodeIds, sourcesOf } from "../graph/block.js";
 import { grownDegrees } from "../graph/degrees.js";
-import { GrownRelation, type Growth } from "../graph/growth.js";
+import type { Growth } from "../graph/growth.js";
 import type { Graph } from "../graph/whole.js";
 import { forward } from "../models/forward.js";
 import { stagesOf } from "../models/model.js";
@@ -10,6 +10,8 @@ import type { State } from "../ops/rows.js";
 import { BlockBuilder } from "../samplers/block-builder.js";
 import { backend } from "../tensor/active.js";
 import { dispose, type Tensor, tidy } from "../tensor/tensor.js";
+import type { GrownEdges } from "./given-edges.js";
+import { GivenEdges } from "./given-edges.js";
 import { GivenInput } from "./given-input.js";
 import { tablesOf, tensorBytes, wholeBlocks } from "./layerwise.js";
 import type { Network } from "./network.js";
@@ -42,6 +44,7 @@ export class KeptLayers {
   private readonly states: State[];
   private readonly held: Tensor[];
   private readonly input: GivenInput;
+  private readonly edges: GivenEdges;
 
   /** Without `growing`, only the last stage's input and output are kept, and `rows` takes no growth. */
   constructor(
@@ -60,6 +63,7 @@ export class KeptLayers {
     });
     this.states = states;
     this.input = new GivenInput(network);
+    this.edges = new GivenEdges(network);
   }
 
   /** The memory that it holds, with its network's. */
@@ -93,7 +97,8 @@ export class KeptLayers {
     const { model, graph } = this.network;
     const stages = stagesOf(model);
     if (this.states.length !== stages.length + 1) throw new Error("The layers were not kept for a growing graph.");
-    const relations = graph.relations.map((stored, r) => new GrownRelation(stored, growth.edges[r]));
+    const grown = this.edges.grow(growth);
+    const { relations } = grown;
     const patches: Patches[] = [this.input.patches(growth)];
     const inputs = mapTypes(patches[0], (patch) => patch?.rows ?? NO_NODES);
     const reaches = stages.map(({ reach }) => reach);
@@ -115,7 +120,7 @@ export class KeptLayers {
         mapTypes(this.states[at], (rows, type) => patchedRows(rows, patches[at][type], ids[type]));
       const outputs = tidy(() => {
         const first = model.input && s > 0 ? read(1, stale[s]) : undefined;
-        const own = this.selfContained(block, relations);
+        const own = this.selfContained(block, grown);
         return forward({ layers: [stage] }, [own], read(s, sourcesOf(block)), undefined, { first }).outputs;
       });
       // Only the first state and the last two are read again.
@@ -126,13 +131,14 @@ export class KeptLayers {
   }
 
   /** The block without its ids, which name rows that the stored graph lacks, and with what they are needed for. */
-  private selfContained({ nodes, relations }: HostBlock, grown: GrownRelation[]): Block {
+  private selfContained({ nodes, relations }: HostBlock, grown: GrownEdges): Block {
     const stored = this.network.graph.relations;
     return {
       nodes: mapTypes(nodes, ({ sources, destinations }) => ({ sources, destinations })),
       relations: relations.map((relation, r) => ({
         ...relation,
-        degrees: grownDegrees(stored[r], grown[r], nodes[relation.dst].ids ?? NO_NODES),
+        degrees: grownDegrees(stored[r], grown.relations[r], nodes[relation.dst].ids ?? NO_NODES),
+        inputs: grown.inputs(r, relation.edgeIds),
       })),
     };
   }

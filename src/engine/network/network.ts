@@ -1,26 +1,33 @@
 // A node or link model set up on one graph: the same for training, inference jobs and predictions.
 
-import { featuresOf, isTyped, typesRead } from "../../spec/defaults/typed.js";
+import { featuresOf, typesRead } from "../../spec/defaults/typed.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
-import { unworkable } from "../../spec/problem.js";
 import { withDerived } from "../features/derive.js";
 import { encodeFeatures, type Features, featureRows } from "../features/encode.js";
 import type { Encoder } from "../features/encoder.js";
 import { type Input, joinInputs, learnedInput, storedInput } from "../features/input.js";
 import { shardInput } from "../features/shard-input.js";
-import { edgeCount, mapTypes, NO_NODES, type RelationName, relationKey } from "../graph/block.js";
+import type { BlockRelation } from "../graph/block.js";
+import { edgeCount, mapTypes, NO_NODES, relationKey } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
 import { completeDegrees } from "../graph/degrees.js";
-import { type Graph, nodeSet, wholeGraph } from "../graph/whole.js";
+import { messageRelations } from "../graph/direction.js";
+import type { Withheld } from "../graph/drawable.js";
+import { drawableGraph } from "../graph/drawable.js";
+import type { MessageEdges } from "../graph/turned.js";
+import { messageEdges } from "../graph/turned.js";
+import { type Graph, nodeSet } from "../graph/whole.js";
 import { createModel, stateWidth, typesByLayer } from "../models/create.js";
 import type { Model } from "../models/model.js";
 import { Params } from "../ops/params.js";
-import type { State } from "../ops/rows.js";
-import { rowWidth } from "../ops/rows.js";
+import type { Rows, State } from "../ops/rows.js";
+import { asConstant, isSparse, rowWidth, selectRows } from "../ops/rows.js";
 import { samplerKind } from "../samplers/kinds.js";
 import type { Shard } from "../samplers/shard.js";
 import type { Head } from "../targets/head.js";
 import { backend } from "../tensor/active.js";
+import type { TrainedRelation } from "./relations.js";
+import { matchRelations, relationShape } from "./relations.js";
 
 /** All that a model is, besides its weights. */
 export interface ModelDescription {
@@ -32,12 +39,24 @@ export interface ModelDescription {
   /** A link model has none: its outputs are its state. */
   head?: Head;
   /** Of the graph that it was trained on, in order. A network's description has them. */
-  relations?: RelationName[];
+  relations?: TrainedRelation[];
+}
+
+export interface EdgeTable {
+  encoder: Encoder;
+  features: Features;
+  /** By edge id. */
+  rows: Rows;
 }
 
 export interface Network {
   description: ModelDescription;
+  /** The edges that carry messages. With a shard, those into its nodes. */
   graph: Graph;
+  /** What a sampler needs to draw from the same edges. `messages` go with the graph's relations. */
+  edges: { messages: MessageEdges[]; withheld?: Withheld; edgeIds: boolean };
+  /** For each of the dataset's relations whose columns messages carry. */
+  edgeTables: (EdgeTable | undefined)[];
   /** Of the types that learn no embeddings. */
   features: Record<string, Features>;
   input: Input;
@@ -63,21 +82,10 @@ function bytesBesideGraph(spec: TrainSpec, graph: Graph, features: Features[], l
   return 4 * (values + 3 * learnedValues + (drawable + derived) * edgeCount(graph));
 }
 
-/** Weights belong to relations, so another graph must have the same ones, in any order. A plain graph's has any name. */
-function relationsOf(data: GraphData, { relations, encoders }: ModelDescription): RelationName[] {
-  const given = data.relations.map(({ src, name, dst }) => ({ src, name, dst }));
-  if (!relations || ![data, { nodeTypes: Object.keys(encoders), relations }].some(isTyped)) return given;
-  const [trained, found] = [relations, given].map((own) => own.map(relationKey).sort().join(", "));
-  if (trained === found) return relations;
-  const detail = `The model reads the relations ${trained}, and the dataset has ${found}.`;
-  throw unworkable("relation-mismatch", "/dataset", `${detail} Use a dataset like the one that it was trained on.`);
-}
-
 export interface NetworkOptions {
-  /** The edges that carry messages; by default all. With `shard`, those into its nodes. */
-  graph?: Graph;
+  withheld?: Withheld;
   shard?: Shard;
-  /** By node type, features that these encoders have given before. Those that it lacks are added to it. */
+  /** By node type or relation key, features that these encoders have given before. Those that it lacks are added to it. */
   encoded?: Record<string, Features>;
 }
 
@@ -86,13 +94,26 @@ export function createNetwork(
   data: GraphData,
   description: ModelDescription,
   scratchFolder: string,
-  { graph = wholeGraph(data), shard, encoded = {} }: NetworkOptions = {},
+  { withheld, shard, encoded = {} }: NetworkOptions = {},
 ): Network {
-  const { spec, encoders, head } = description;
+  const { spec, encoders, edgeEncoders, head } = description;
   const { model } = spec;
   const read = typesRead(spec.task);
   const params = new Params(spec.seed);
-  const relations = relationsOf(data, description);
+  const matched = matchRelations(data, description);
+  // Weights follow the order of the relations that they were trained on.
+  const trained = description.relations?.length === matched.length ? description.relations : matched;
+  const { relations, edgeInputs } = relationShape({ ...description, relations: trained });
+  const messages = messageEdges(data, messageRelations(matched, model.direction), shard?.book.owned);
+  const edges = { messages, withheld, edgeIds: edgeEncoders !== undefined };
+  const graph = shard?.graphOf(data, {}, spec.seed, edges) ?? drawableGraph(data, {}, spec.seed, edges);
+  const ofEdges = data.relations.map((relation, r) => {
+    const key = relationKey(matched[r]);
+    const encoder = edgeEncoders?.[key];
+    if (!encoder) return undefined;
+    encoded[key] ??= encodeFeatures(withDerived(data, relation, encoder.derivations), encoder, scratchFolder);
+    return { encoder, features: encoded[key] };
+  });
   const features: Record<string, Features> = {};
   const tables: Record<string, [count: number, width: number]> = {};
   for (const type of typesByLayer(model, relations, read)[0]) {
@@ -110,7 +131,14 @@ export function createNetwork(
     }
   }
   const learnedValues = Object.values(tables).reduce((sum, [count, width]) => sum + count * width, 0);
-  backend().device?.place(graph, bytesBesideGraph(spec, graph, Object.values(features), learnedValues));
+  const allFeatures = [...Object.values(features), ...ofEdges.flatMap((table) => table?.features ?? [])];
+  backend().device?.place(graph, bytesBesideGraph(spec, graph, allFeatures, learnedValues));
+  const edgeTables = ofEdges.map((table) => table && { ...table, rows: featureRows(table.features) });
+  const rowsByKey = new Map(messages.map((relation) => [relationKey(relation), edgeTables[relation.stored]?.rows]));
+  function edgeRows(relation: BlockRelation): Rows {
+    const rows = rowsByKey.get(relationKey(relation)) as Rows;
+    return relation.edgeIds ? selectRows(rows, relation.edgeIds) : rows;
+  }
   const { cacheSize } = spec.runtime;
   for (const relation of shard ? graph.relations : [])
     completeDegrees(relation, shard?.book.owned[relation.dst] ?? NO_NODES, (degrees) => shard?.ranks.sum(degrees));
@@ -124,14 +152,16 @@ export function createNetwork(
   const inputs = mapTypes(input.whole, rowWidth);
   const learned = Object.keys(tables);
   return {
-    description: { ...description, relations },
+    description: { ...description, relations: trained },
     graph,
+    edges,
+    edgeTables,
     features,
     input,
     whole: input.whole,
     model: createModel(
       model,
-      { inputs, relations, graph: () => graph, outputs, read, learned, headless: !head },
+      { inputs, relations, edgeInputs, edgeRows, graph: () => graph, outputs, read, learned, headless: !head },
       params,
     ),
     params,
@@ -139,6 +169,7 @@ export function createNetwork(
     dispose() {
       params.dispose();
       input.dispose();
+      for (const table of edgeTables) if (table && !isSparse(table.rows)) asConstant(table.rows).table.dispose();
     },
   };
 }

@@ -16,7 +16,7 @@ export interface StoredNetwork extends Network {
   data: GraphData;
   /** Of the types that learn embeddings: the mean one, which stands in for a node that training did not see. */
   unseenRows: Record<string, Float32Array>;
-  /** Of its weights and encoded features. */
+  /** Of its weights, encoded features and turned edges. */
   bytes: number;
 }
 
@@ -48,7 +48,7 @@ export function loadNetwork<Made extends Network>(
   };
   try {
     network = create(data, unpackModel(file), folder);
-    const { whole, features } = network;
+    const { whole, features, edges, edgeTables } = network;
     const learned = Object.keys(whole).filter((type) => !(type in features));
     const tables = Object.fromEntries(learned.map((type) => [type, file.tensors[embeddingName(type)]]));
     const unseenRows = mapTypes(tables, meanRow);
@@ -57,7 +57,10 @@ export function loadNetwork<Made extends Network>(
       : [];
     assignAll(network.params.variables, { ...file.tensors, ...Object.fromEntries(moved) });
     const sizes = [
-      ...Object.values(features).map(({ matrix: { values } }) => ("file" in values ? 0 : values.length)),
+      ...[...Object.values(features), ...edgeTables.flatMap((table) => table?.features ?? [])].map(
+        ({ matrix: { values } }) => ("file" in values ? 0 : values.length),
+      ),
+      ...edges.messages.map(({ edges: turned }) => (turned ? 2 * (turned.sources.length + turned.offsets.length) : 0)),
       ...Array.from(network.params.variables.values(), ({ size }) => size),
     ];
     return { ...network, data, unseenRows, bytes: 4 * sum(sizes), dispose };

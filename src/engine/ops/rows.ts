@@ -67,17 +67,20 @@ export function readRows(table: Tensor, ids: Indices): Float32Array {
   return values;
 }
 
-/** The first `count` rows, on the host. */
-export function denseRows(source: Rows, count: number): Float32Array[] {
-  const { ids = rowsUpTo(count) } = isSparse(source) ? source : asConstant(source);
-  const width = rowWidth(source);
-  if (!isSparse(source)) {
-    const values = readRows(asConstant(source).table, ids);
-    return Array.from({ length: count }, (_, i) => values.subarray(i * width, (i + 1) * width));
-  }
-  return Array.from(onHost(ids), (id) => {
-    const row = new Float32Array(width);
-    for (let e = source.offsets[id]; e < source.offsets[id + 1]; e++) row[source.indices[e]] = source.values[e];
-    return row;
-  });
+/** The first `count` rows, one after another on the host. */
+export function denseValues(rows: Rows, count: number): Float32Array {
+  const { ids = rowsUpTo(count) } = isSparse(rows) ? rows : asConstant(rows);
+  if (!isSparse(rows)) return readRows(asConstant(rows).table, ids);
+  const { offsets, indices, width } = rows;
+  const values = new Float32Array(count * width);
+  for (const [i, id] of onHost(ids).entries())
+    for (let at = offsets[id]; at < offsets[id + 1]; at++) values[i * width + indices[at]] = rows.values[at];
+  return values;
+}
+
+/** The same, as a list of rows. */
+export function denseRows(rows: Rows, count: number): Float32Array[] {
+  const values = denseValues(rows, count);
+  const width = rowWidth(rows);
+  return Array.from({ length: count }, (_, i) => values.subarray(i * width, (i + 1) * width));
 }

@@ -1,9 +1,11 @@
 // Sets a job's sampler up where it draws: on the host, on a device, or among the owners of a graph's shards.
+
 import type { SamplerSpec } from "../../spec/job-spec.js";
 import type { Block } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
 import { drawableGraph, type Withheld } from "../graph/drawable.js";
 import { type Partition, partitionGraph } from "../graph/partition/partition.js";
+import type { MessageEdges } from "../graph/turned.js";
 import type { Graph } from "../graph/whole.js";
 import type { Device } from "../tensor/device.js";
 import { deviceSampler, drawsOnDevice } from "./cuda.js";
@@ -19,15 +21,19 @@ export interface Sampling {
   /** The model's, which a sampler without fanouts or budgets cannot tell. */
   layers: number;
   seed: number;
+  /** The relations that blocks have; by default the stored ones. */
+  messages?: MessageEdges[];
   withheld?: Withheld;
   /** Give the blocks' edges their ids. A GPU makes none, so the host then draws. */
   edgeIds?: boolean;
 }
 
 /** The edges that may be drawn. */
-export const sampledGraph = (data: GraphData, { sampler, seed, withheld, edgeIds }: Sampling, shard?: Shard): Graph =>
-  shard?.graphOf(data, sampler, seed, { withheld, edgeIds }) ??
-  drawableGraph(data, sampler, seed, { withheld, edgeIds });
+export function sampledGraph(data: GraphData, sampling: Sampling, shard?: Shard): Graph {
+  const { sampler, seed, messages, withheld, edgeIds } = sampling;
+  const options = { messages, withheld, edgeIds };
+  return shard?.graphOf(data, sampler, seed, options) ?? drawableGraph(data, sampler, seed, options);
+}
 
 /** Where batches are made of parts: those parts. They are kept in `cacheFolder`, for later jobs. */
 export function partitionFor(sampler: SamplerSpec, graph: Graph, cacheFolder?: string): Partition | undefined {

@@ -42,8 +42,8 @@ function merged(places: Int32Array[], replies: DrawnEdges[]): DrawnEdges {
 }
 
 export class Shard {
-  /** The graph without `prob` or `mask`, by whether it gives edge ids. */
-  private readonly unbiased = new Map<boolean, Graph>();
+  /** The latest graph without `prob` or `mask`, which a network and its sampler share. */
+  private unbiased?: { options: DrawableOptions; graph: Graph };
 
   constructor(
     readonly ranks: Ranks,
@@ -51,12 +51,14 @@ export class Shard {
   ) {}
 
   /** `drawableGraph`, with the in-edges of this rank's nodes alone. Ids stay global. A job has one `withheld`. */
-  graphOf(data: GraphData, bias: Bias, seed: number, { withheld, edgeIds = false }: DrawableOptions = {}): Graph {
-    const make = (): Graph => drawableGraph(data, bias, seed, { withheld, edgeIds, destinations: this.book.owned });
+  graphOf(data: GraphData, bias: Bias, seed: number, options: DrawableOptions = {}): Graph {
+    const make = (): Graph => drawableGraph(data, bias, seed, { ...options, destinations: this.book.owned });
     if (bias.prob !== undefined || bias.mask !== undefined) return make();
-    const graph = this.unbiased.get(edgeIds) ?? make();
-    this.unbiased.set(edgeIds, graph);
-    return graph;
+    const known = this.unbiased;
+    if (known && known.options.messages === options.messages && known.options.edgeIds === options.edgeIds)
+      return known.graph;
+    this.unbiased = { options, graph: make() };
+    return this.unbiased.graph;
   }
 
   /** A list for each node, as its owner's `answer` gives it. Every answer has weights, or none has; likewise edge ids. */

@@ -2,14 +2,17 @@
 
 import { isNumeric } from "../../spec/defaults/look-up.js";
 import type { TrainRequest } from "../../spec/job-request.js";
-import type { SplitSpec } from "../../spec/job-spec.js";
+import type { SplitSpec, TrainSpec } from "../../spec/job-spec.js";
 import { nearestName } from "../../spec/nearest.js";
 import { unworkable } from "../../spec/problem.js";
 import type { ColumnReport, DatasetReport, RelationReport } from "../../spec/report.js";
 import type { TaskSpec } from "../../spec/requests/task.js";
 import { hiddenColumns } from "../features/edge-columns.js";
 import type { Direction } from "../graph/direction.js";
-import { isDirected } from "../graph/direction.js";
+import { isDirected, messageRelations } from "../graph/direction.js";
+import { readsEdges } from "../models/create.js";
+import { samplerKind } from "../samplers/kinds.js";
+import type { Defaults } from "./definition.js";
 
 /** With fewer training examples than this, a second set of weights costs more than it can tell. */
 const FEW_EXAMPLES = 1000;
@@ -81,4 +84,52 @@ export function resolveEdgeColumns(
     ({ column }) => !column.useless && !isSplit(column) && !labels.has(column.name) && (!raw || isNumeric(column)),
   );
   return [...new Set(useful.map(({ column }) => column.name))];
+}
+
+/** Adds the direction and the edge columns to the choices for a network on the whole graph. */
+export function withEdgeChoices(
+  request: TrainRequest,
+  chosen: Defaults["chosen"],
+  facts: Omit<EdgeFacts, "split">,
+): Defaults["chosen"] {
+  const { split, sampler } = chosen;
+  const { direction: _, ...model } = chosen.model;
+  if (!readsEdges(model)) {
+    refuseEdgeOptions(request, model.kind);
+    return { ...chosen, model };
+  }
+  const usual = resolveDirection(request, { ...facts, split });
+  const takesOneRelation = samplerKind(sampler).refuses?.typedGraphs !== undefined;
+  const direction = usual === "both" && takesOneRelation && !request.model?.direction ? "undirected" : usual;
+  const edgeColumns = resolveEdgeColumns(request, { ...facts, split });
+  return {
+    ...chosen,
+    model: { ...model, ...(direction && { direction }) },
+    features: { ...chosen.features, ...(edgeColumns && { edgeColumns }) },
+  };
+}
+
+function refuseEdgeOptions({ model, features }: TrainRequest, kind: string): void {
+  const option = features?.edgeColumns?.length
+    ? "features.edgeColumns"
+    : (model?.direction ?? "in") !== "in" && "model.direction";
+  if (!option) return;
+  const detail = `${option} does not apply to the "${kind}" model, which reads no edge. Remove it, or choose another model.kind.`;
+  throw unworkable("inapplicable-option", `/${option.replace(".", "/")}`, detail);
+}
+
+/** Refuses a direction that adds a relation, under a sampler that takes only one. */
+export function checkDirection({ model, sampler }: TrainSpec, { relations }: DatasetReport): void {
+  if (!samplerKind(sampler).refuses?.typedGraphs || messageRelations(relations, model.direction).length <= 1) return;
+  const detail = `The "${sampler.kind}" sampler takes one relation, and model.direction "both" makes a second of the outgoing edges.`;
+  throw unworkable(
+    "conflicting-options",
+    "/model/direction",
+    `${detail} Set it to "undirected", or sampler.kind to "neighbor".`,
+  );
+}
+
+/** Refuses another dataset whose edges lack a column that the model reads. */
+export function checkEdgeColumns({ features, task, split }: TrainSpec, report: DatasetReport): void {
+  resolveEdgeColumns({ dataset: "", features }, { report, task, split, trainCount: 0 }, "/dataset");
 }

@@ -2,11 +2,14 @@
 
 import type { JobResult } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
+import { fitEdgeEncoders } from "../features/edge-inputs.js";
 import type { Features } from "../features/encode.js";
 import { fitEncoders } from "../features/encoder.js";
 import { edgeCount, nodeCount } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
+import type { Withheld } from "../graph/drawable.js";
 import type { Partition } from "../graph/partition/partition.js";
+import { readsEdges } from "../models/create.js";
 import { unpackModel } from "../network/model-file.js";
 import type { ModelDescription, Network } from "../network/network.js";
 import { gatherValues } from "../ranks/ranks.js";
@@ -15,26 +18,34 @@ import type { ProcessGroup } from "../samplers/shard.js";
 import type { TensorFile } from "../storage/safetensors.js";
 import { rememberLast } from "./remember.js";
 
-/** Encoders, and the features that they have given so far, by node type. */
-export interface EncodedInputs extends Pick<ModelDescription, "encoders" | "relations"> {
+/** Encoders, and the features that they have given so far, by node type or relation key. */
+export interface EncodedInputs extends Pick<ModelDescription, "encoders" | "edgeEncoders" | "relations"> {
   encoded: Record<string, Features>;
 }
 
-/** Models that read the same columns in the same way share their inputs. Statistics come from `trainRows`. */
+/** Models that read the same columns in the same way share their inputs. Statistics come from `trainRows`, and from the edges that are not `withheld`. */
 export function sharedInputs(
   data: GraphData,
-  trainRows?: Int32Array,
+  { trainRows, withheld }: { trainRows?: Int32Array; withheld?: Withheld },
 ): (spec: TrainSpec, origin?: TensorFile) => EncodedInputs {
-  const inputsOf = rememberLast((spec: Pick<TrainSpec, "features" | "task" | "preset">, origin?: TensorFile) => {
-    const stored = origin && unpackModel(origin);
-    return {
-      encoders: stored?.encoders ?? fitEncoders(data, spec, trainRows),
-      relations: stored?.relations,
-      encoded: {},
-    };
-  });
-  return ({ features, task, preset }, origin) =>
-    inputsOf({ features: { ...features, degree: features.degree ?? false }, task, preset }, origin);
+  const inputsOf = rememberLast(
+    (spec: Pick<TrainSpec, "features" | "task" | "split" | "preset">, origin?: TensorFile) => {
+      const stored = origin && unpackModel(origin);
+      return {
+        encoders: stored?.encoders ?? fitEncoders(data, spec, trainRows),
+        edgeEncoders: stored ? stored.edgeEncoders : fitEdgeEncoders(data, spec, withheld),
+        relations: stored?.relations,
+        encoded: {},
+      };
+    },
+  );
+  return ({ features, task, split, preset, model }, origin) => {
+    const inputs = inputsOf(
+      { features: { ...features, degree: features.degree ?? false }, task, split, preset },
+      origin,
+    );
+    return readsEdges(model) ? inputs : { ...inputs, edgeEncoders: undefined };
+  };
 }
 
 export function cacheWarnings({ description, features }: Network): string[] {

@@ -1,5 +1,6 @@
 // A model's shape and its blocks' sizes by type, from a dataset's report.
 
+import { relationKey } from "../../engine/graph/block.js";
 import { stateWidth, typesByLayer } from "../../engine/models/create.js";
 import type { ModelShape } from "../../engine/models/model.js";
 import type { BlockSketch } from "../../engine/models/trace.js";
@@ -12,7 +13,8 @@ import { encodedWidth } from "../../spec/encodings.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { DatasetReport } from "../../spec/report.js";
 import { sum } from "../../spec/sums.js";
-/** Of a node or link model. `embeddings` counts the values of its learned rows. */
+import { edgeInputWidth } from "./edges.js";
+/** Of a node or link model, from its `messageReport`. `embeddings` counts the values of its learned rows. */
 export function modelShape(spec: TrainSpec, report: DatasetReport): ModelShape & { embeddings: number } {
   const { model, task } = spec;
   const { relations } = report;
@@ -30,7 +32,10 @@ export function modelShape(spec: TrainSpec, report: DatasetReport): ModelShape &
   const head = taskOf(task).sizes.outputs?.(spec, report);
   const headless = head === undefined;
   const outputs = head ?? stateWidth(model);
-  return { inputs, relations, outputs, read, learned, headless, embeddings };
+  const edgeInputs = Object.fromEntries(
+    relations.map((relation) => [relationKey(relation), edgeInputWidth(spec, relation)]),
+  );
+  return { inputs, relations, edgeInputs, outputs, read, learned, headless, embeddings };
 }
 
 export function wholeSketch({ nodeTypes, relations }: DatasetReport): BlockSketch {

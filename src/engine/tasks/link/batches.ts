@@ -2,6 +2,7 @@
 
 import { type Block, mapTypes, type RelationName, rowsUpTo } from "../../graph/block.js";
 import type { GraphData } from "../../graph/data.js";
+import { messageRelations } from "../../graph/direction.js";
 import { type Pairs, turnedRound } from "../../graph/pairs.js";
 import { nodeSet } from "../../graph/whole.js";
 import { below, hash, keyOf } from "../../random.js";
@@ -98,19 +99,29 @@ function joined(first: Int32Array, second: Int32Array): Int32Array {
   return both;
 }
 
-/** What `task.exclude` hides from a batch with these positives. */
-function exclusionsOf({ relations }: GraphData, { relation, exclude }: LinkSampling, pairs: Pairs): Excluded {
+function bothLists(first?: Pairs, second?: Pairs): Pairs | undefined {
+  if (!first || !second) return first ?? second;
+  return {
+    sources: joined(first.sources, second.sources),
+    destinations: joined(first.destinations, second.destinations),
+  };
+}
+
+/** What `task.exclude` hides from a batch with these positives. A hidden edge's turned copy is hidden with it. */
+function exclusionsOf({ relations }: GraphData, { task, messages }: LinkBatching, pairs: Pairs): Excluded {
+  const { relation, exclude } = task;
   const [src, name, dst] = relation;
   const leadsOn = (other: RelationName): boolean => other.src === src && other.dst === dst;
   const reverse = relations.find((other) => leadsOn(other) && other.name === name)?.reverse;
   const mirror = exclude === "reverse-id" && src === dst ? name : exclude === "reverse-types" ? reverse : undefined;
-  const { sources, destinations } = pairs;
-  return relations.map((other) => {
+  return (messages ?? messageRelations(relations)).map(({ stored, forward, backward }) => {
+    const other = relations[stored];
     const forth = leadsOn(other) && (exclude === "pair" || (exclude !== "none" && other.name === name));
     const back = other.src === dst && other.dst === src && (exclude === "pair" || other.name === mirror);
-    if (forth && back) return { sources: joined(sources, destinations), destinations: joined(destinations, sources) };
-    if (back) return turnedRound(pairs);
-    return forth ? pairs : undefined;
+    return bothLists(
+      (forward && forth) || (backward && back) ? pairs : undefined,
+      (forward && back) || (backward && forth) ? turnedRound(pairs) : undefined,
+    );
   });
 }
 
@@ -163,7 +174,7 @@ export function linkBatches(
     const places =
       replica && shareOf(whole.ids.destinations, replica, request.index, shard?.book.owners[task.relation[2]]);
     const ids = places ? someLinks(whole.ids, places, task.negatives) : whole.ids;
-    const { rows, blocks } = surround(ids, exclusionsOf(data, task, whole.ids), request.index);
+    const { rows, blocks } = surround(ids, exclusionsOf(data, batching, whole.ids), request.index);
     const hidden = { sources: whole.ids.sources, destinations: whole.ids.destinations };
     return { items: places ? pick(whole.items, places) : whole.items, blocks, links: { ids, rows, hidden } };
   };

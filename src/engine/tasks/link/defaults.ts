@@ -17,6 +17,7 @@ import {
 import { readsWholeGraph } from "../../samplers/kinds.js";
 import { BATCH_SIZE, isSmall } from "../../samplers/sizes.js";
 import type { Defaults } from "../definition.js";
+import { withEdgeChoices } from "../edge-defaults.js";
 import { featureWarnings, resolveFeatures } from "../feature-defaults.js";
 import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
 import type { LinkSpec } from "./options.js";
@@ -82,5 +83,5 @@ export function linkDefaults(request: TrainRequest, task: LinkSpec, report: Data
       `With task.exclude "${task.exclude}", a batch may read the links that it is to predict, and learn little else.`,
     );
   }
-  return { chosen, warnings };
+  return { chosen: withEdgeChoices(request, chosen, { ...facts, task }), warnings };
 }

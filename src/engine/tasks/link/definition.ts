@@ -3,6 +3,7 @@ import { edgeTotal } from "../../../spec/sums.js";
 import { checkNetworkFile } from "../../network/description-check.js";
 import { storedSpec } from "../../network/model-file.js";
 import type { TaskDefinition } from "../definition.js";
+import { checkEdgeColumns } from "../edge-defaults.js";
 import { resolveFeatures } from "../feature-defaults.js";
 import { createDecoder } from "./decoder.js";
 import { DEGREE_OBSTACLE, linkDefaults } from "./defaults.js";
@@ -25,9 +26,11 @@ export const link: TaskDefinition = {
   claims: (request) => Object.keys(LINK_OPTIONS).some((option) => request[option] !== undefined),
   resolve: resolveLinkTask,
   defaults: linkDefaults,
-  checkDataset({ features, task }, report) {
+  checkDataset(spec, report) {
+    const { features, task } = spec;
     findRelation(report, task.relation, "/dataset");
     resolveFeatures(features, report, task, { pointer: "/dataset", degreeObstacle: DEGREE_OBSTACLE });
+    checkEdgeColumns(spec, report);
   },
   // Without columns, its embeddings still learn from the links that they are trained on.
   perceptron: () => ({ dropout: 0, fewestSteps: 200 }),

@@ -30,7 +30,7 @@ export function prepareLinks(prepared: TrainSpec, setting: TaskSetting): Example
   const { dataset, earlierParts } = setting;
   const { relation } = linkTask(prepared);
   const split = splitLinks(dataset.graph, relation, prepared.split, earlierParts);
-  const inputsOf = sharedInputs(dataset.graph);
+  const inputsOf = sharedInputs(dataset.graph, { withheld: split.withheld });
   return {
     trainCount: split.train.sources.length,
     parts: split.parts,

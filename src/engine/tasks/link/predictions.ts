@@ -5,6 +5,7 @@ import { sum } from "../../../spec/sums.js";
 import { mapTypes, type NodeIds, rowsUpTo } from "../../graph/block.js";
 import type { Growth } from "../../graph/growth.js";
 import { bySource, type Pairs, type Partners, pairsOf, partnersOf, turnedRound } from "../../graph/pairs.js";
+import { wholeGraph } from "../../graph/whole.js";
 import { type KeptLayers, keepLayers } from "../../network/kept-layers.js";
 import { tensorBytes } from "../../network/layerwise.js";
 import type { ModelOnGraph } from "../../network/stored-network.js";
@@ -82,7 +83,7 @@ export class LinkPredictions {
       (table) => !Object.values(outputs).includes(table),
     );
 
-    const stored = network.graph.relations[this.place];
+    const stored = wholeGraph(model.data).relations[this.place];
     const { src, dst } = stored;
     const links = pairsOf(stored);
     const { nodes } = network.graph;

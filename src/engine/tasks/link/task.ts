@@ -3,7 +3,6 @@
 import { SPLITS, type SplitName } from "../../../spec/defaults/split.js";
 import type { SplitScores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
-import { drawableGraph } from "../../graph/drawable.js";
 import { bySource, turnedRound } from "../../graph/pairs.js";
 import { nodeSet } from "../../graph/whole.js";
 import { forward } from "../../models/forward.js";
@@ -44,8 +43,7 @@ export function createLinkTask(
   const [src, , dst] = task.relation;
   const sizes = { sources: nodeSet(data, src).count, destinations: nodeSet(data, dst).count, sameType: src === dst };
   const { train, unused, symmetric, withheld } = split;
-  const graph = shard?.graphOf(data, {}, seed, { withheld }) ?? drawableGraph(data, {}, seed, { withheld });
-  const network = createLinkNetwork(data, { spec, ...inputs }, scratchFolder, { graph, shard, encoded });
+  const network = createLinkNetwork(data, { spec, ...inputs }, scratchFolder, { withheld, shard, encoded });
   const held = shardResult({ ranks, shard }, network);
   const { model, input, decode } = network;
   const known = [train, unused];
@@ -73,7 +71,7 @@ export function createLinkTask(
     task,
     positives: train,
     flips: symmetric,
-    withheld,
+    ...network.edges,
     sampler,
     layers: spec.model.layers,
     seed,

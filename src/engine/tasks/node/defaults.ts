@@ -12,6 +12,7 @@ import type { Sizes } from "../../models/kind.js";
 import { batchesPerEpoch, depthsOf, resolveSampler, samplerWarnings } from "../../samplers/defaults.js";
 import { checkCodes, isMultiLabel, labelledCount } from "../../targets/defaults.js";
 import type { Defaults } from "../definition.js";
+import { withEdgeChoices } from "../edge-defaults.js";
 import { featureWarnings, resolveFeatures } from "../feature-defaults.js";
 import { examplesReport } from "../rows.js";
 import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
@@ -74,7 +75,7 @@ export function nodeDefaults(
     stop,
   };
   return {
-    chosen,
+    chosen: withEdgeChoices(request, chosen, { ...facts, task }),
     warnings: [...featureWarnings(request.features, report, task), ...samplerWarnings(request.sampler, sampler)],
   };
 }

@@ -6,6 +6,7 @@ import { checkSubgraphFile } from "../../network/subgraph/network.js";
 import type { ColumnLevel } from "../../targets/defaults.js";
 import { columnKinds, resolveColumnTask } from "../../targets/defaults.js";
 import type { TaskDefinition } from "../definition.js";
+import { checkEdgeColumns } from "../edge-defaults.js";
 import { resolveFeatures } from "../feature-defaults.js";
 import { examplesReport, ROW_SIZES } from "../rows.js";
 import { checkSubgraphDataset, drawsSubgraphs } from "../subgraph/defaults.js";
@@ -37,6 +38,7 @@ export const node: TaskDefinition = {
   checkDataset(spec, report) {
     if (drawsSubgraphs(spec)) return checkSubgraphDataset(spec, report);
     resolveFeatures(spec.features, report, spec.task, { pointer: "/dataset" });
+    checkEdgeColumns(spec, report);
   },
   perceptron: ({ features }) => (features.columns.length > 0 ? { dropout: 0.5, fewestSteps: 500 } : undefined),
   sizes: {

@@ -30,7 +30,7 @@ export function prepareNodes(prepared: TrainSpec, setting: TaskSetting): Example
     readTargets(nodes, task, origin && unpackModel(origin).head),
   );
   const { split, ...examples } = splitRows(prepared, setting, columnsOf(columnTask(prepared), setting.origin));
-  const inputsOf = sharedInputs(graph, split.train);
+  const inputsOf = sharedInputs(graph, { trainRows: split.train });
   return {
     ...examples,
     build(spec, { ranks, origin, edgeless }) {

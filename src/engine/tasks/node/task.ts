@@ -1,10 +1,14 @@
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import type { Features } from "../../features/encode.js";
 import type { GraphData } from "../../graph/data.js";
+import { drawableGraph } from "../../graph/drawable.js";
+import { messageEdges } from "../../graph/turned.js";
+import type { Graph } from "../../graph/whole.js";
 import { nodeSet, wholeGraph } from "../../graph/whole.js";
 import { forward } from "../../models/forward.js";
 import { memoryBytes } from "../../native/addon.js";
 import { packModel } from "../../network/model-file.js";
+import type { Network } from "../../network/network.js";
 import { createNetwork } from "../../network/network.js";
 import type { Ranks } from "../../ranks/ranks.js";
 import { replicaOf } from "../../ranks/share.js";
@@ -39,6 +43,9 @@ function readAheadOf(nodeType: string, features?: Features): BatchRecipe["readAh
     : undefined;
 }
 
+const unsharded = (data: GraphData, { edges }: Network): Graph =>
+  drawableGraph(data, {}, 0, { messages: messageEdges(data, edges.messages) });
+
 export function createNodeTask(
   spec: TrainSpec,
   { scratchFolder, partitionFolder, shard }: TaskSetting,
@@ -49,15 +56,13 @@ export function createNodeTask(
   const group = { ranks, shard };
   const nodes = nodeSet(data, nodeType);
   const board = new Scoreboard(targets, split);
-  const network = createNetwork(data, { spec, ...inputs, head: targets.head }, scratchFolder, {
-    graph: shard?.graphOf(data, {}, spec.seed),
-    shard,
-    encoded,
-  });
+  const network = createNetwork(data, { spec, ...inputs, head: targets.head }, scratchFolder, { shard, encoded });
   const held = shardResult(group, network);
   const { graph, model, input } = network;
-  const partition = partitionFor(spec.sampler, graph, partitionFolder);
+  // Partitions are kept with the dataset, so they are of its stored edges.
+  const partition = partitionFor(spec.sampler, wholeGraph(data), partitionFolder);
   const batching = {
+    ...network.edges,
     partition,
     nodeType,
     trainRows: split.train,
@@ -76,7 +81,7 @@ export function createNodeTask(
   return {
     params: network.params,
     head: targets.head,
-    startEmbeddings: () => input.start?.(wholeGraph(data)),
+    startEmbeddings: () => input.start?.(shard ? unsharded(data, network) : graph),
     nodes: { network, split, targets, board, group, partition, scratchFolder },
     calibrate: (validate) => board.calibrate(validate, network.params.readout),
     warnings: () => [
