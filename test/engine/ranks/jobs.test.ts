@@ -43,6 +43,8 @@ const TRAINED: Record<string, [keyof typeof DATASETS, Partial<TrainRequest>]> = 
   "gcn, cached": ["plain", { model: { kind: "gcn" }, sampler: labor, runtime: { cacheSize: 40 } }],
   gcnii: ["plain", { model: { kind: "gcnii" }, sampler: { ...labor, prob: { random: { zeroFraction: 0.3 } } } }],
   "pna, accumulated": ["plain", { model: { kind: "pna" }, sampler: neighbor, optimizer: { accumulate: 2 } }],
+  "gin, undirected": ["plain", { model: { kind: "gin", direction: "undirected" }, sampler: neighbor }],
+  "embeddings, both ways": ["plain", { model: { direction: "both" }, features: { columns: [], embedding: 4 }, sampler: labor }],
   "typed regression": [
     "shop",
     {

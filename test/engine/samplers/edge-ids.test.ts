@@ -154,12 +154,12 @@ it("draws on the host when ids are asked for, though the device could draw", () 
 it("numbers the edges that a question adds from −1 down, after the stored ones", () => {
   const data = dataOf(graphOf([[1], [0, 2, 2]], 3));
   const [stored] = drawableGraph(data, {}, 0, { withheld: [Uint8Array.of(0, 0, 1, 0)], edgeIds: true }).relations;
-  const edge = { source: 0, weight: 0 };
+  const edge = (id: number) => ({ source: 0, id });
   const added = new Map([
-    [1, [edge, edge]],
-    [3, [edge]],
+    [1, [edge(4), edge(6)]],
+    [3, [edge(5)]],
   ]);
   expect(new GrownRelation(stored, added).inEdges(Int32Array.of(1, 3, 0)).edgeIds).toEqual(
-    Int32Array.of(1, 3, -1, -2, -1, 0),
+    Int32Array.of(1, 3, 4, 6, 5, 0),
   );
 });

@@ -13,6 +13,7 @@ import { Draws } from "../../draws.js";
 
 let graph: Imported;
 let words: Imported;
+let payments: Imported;
 beforeAll(async () => {
   graph = await communities();
   const draws = new Draws();
@@ -24,6 +25,8 @@ beforeAll(async () => {
   const links = Array.from(draws.integers(500, 90), (u, e) => `n${u},n${e % 90}`);
   const header = ["id", "label", ...Array.from({ length: 60 }, (_, word) => `w${word}`)].join();
   words = await imported({ nodes: [header, ...rows].join("\n"), edges: ["src,dst", ...links].join("\n") });
+  const sized = links.map((link, e) => `${link},${e % 7}`);
+  payments = await imported({ nodes: [header, ...rows].join("\n"), edges: ["src,dst,size", ...sized].join("\n") });
 });
 afterEach(() => {
   vi.unstubAllEnvs();
@@ -41,7 +44,7 @@ const on = (request: Request, runtime: Request["runtime"]): Request => ({
 const series = ({ events }: Awaited<ReturnType<typeof trained>>, name: string) =>
   events.flatMap((event) => (event.type === "step" && name in event.metrics ? [event.metrics[name]] : []));
 
-const JOBS: Record<string, Request & { sparse?: boolean }> = {
+const JOBS: Record<string, Request & { sparse?: boolean; weighted?: boolean }> = {
   "neighbour sampling": {},
   "LABOR-0 and a cache": { sampler: { kind: "labor", fanouts: [3, 3], batchSize: 16 }, runtime: { cacheSize: 100 } },
   "LABOR-1, drawn by the host, and a cache": {
@@ -68,6 +71,7 @@ const JOBS: Record<string, Request & { sparse?: boolean }> = {
     optimizer: { kind: "sgd", accumulate: 2 },
   },
   "sparse features": { sparse: true },
+  "edge columns": { weighted: true },
 };
 
 it.each([
@@ -81,8 +85,8 @@ it.each([
 onEveryBackend(() => {
   it.each(Object.entries(JOBS))(
     "trains as the cpu does under every placement, with %s",
-    async (_, { sparse, ...request }) => {
-      const dataset = sparse ? words : graph;
+    async (_, { sparse, weighted, ...request }) => {
+      const dataset = sparse ? words : weighted ? payments : graph;
       const wanted = await trained(dataset, on(request, { backend: "cpu" }));
       for (const eager of REAL_GPU ? [undefined] : [undefined, "1"]) {
         vi.stubEnv("SIMULATED_GPU_EAGER", eager);
