@@ -4,7 +4,7 @@ import { randomInt } from "node:crypto";
 import { isGeometric } from "../engine/models/create.js";
 import { impliedSampler } from "../engine/samplers/options.js";
 import type { Defaults } from "../engine/tasks/definition.js";
-import { checkDirection } from "../engine/tasks/edge-defaults.js";
+import { checkDirection, drawsDirection } from "../engine/tasks/edge-defaults.js";
 import { chooseTask, refuseOtherTasksOptions } from "../engine/tasks/table.js";
 import type { DatasetFacts } from "../spec/defaults/look-up.js";
 import { resolveRuntime } from "../spec/defaults/runtime.js";
@@ -30,11 +30,12 @@ export function resolveTrainSpec(
   refuseOtherTasksOptions(definition, request.task);
   const choose = (asked: TrainRequest): Defaults => definition.defaults(asked, task, dataset.report, seed);
   const alone = choose(request);
-  // A deep model's usual sampler needs one process.
+  // A deep model's usual sampler needs one process, and one relation.
   const unshared = definition.sampling && isDistributed(request.runtime) && !runsOnRanks(alone.chosen.sampler);
+  const unfit = unshared || !drawsDirection(alone.chosen, dataset.report);
   const open = !impliedSampler(request.sampler) && !request.sampler?.budgets;
   const { chosen, warnings } =
-    unshared && open ? choose({ ...request, sampler: { ...request.sampler, kind: "neighbor" } }) : alone;
+    unfit && open ? choose({ ...request, sampler: { ...request.sampler, kind: "neighbor" } }) : alone;
   const spec: TrainSpec = {
     ...request,
     type: "train",

@@ -5,17 +5,25 @@ import type { Estimate } from "../../src/spec/job-reply.js";
 import type { TrainRequest } from "../../src/spec/job-request.js";
 import { column, factsOf, LABEL } from "./defaults/reports.js";
 
-const PRODUCTS = { count: 245_000, edges: 12.4e6, width: 100, train: 19_600 };
+const PRODUCTS = { count: 245_000, edges: 12.4e6, width: 100, train: 19_600, reverse: "edge", edgeColumns: [] };
 
 function estimate(
-  { count, edges, width, train }: typeof PRODUCTS,
+  { count, edges, width, train, reverse, edgeColumns }: typeof PRODUCTS,
   request: Partial<TrainRequest> = {},
   memoryBytes = 64e9,
 ): Estimate {
   const columns = [column("x", { type: "vector", width }), { ...LABEL, distinct: 47 }];
   const facts = factsOf({ count, columns, split: { train, val: 1000, test: 1000 } });
   const inDegree = { min: 0, median: 0, mean: edges / count, max: 0 };
-  facts.report.relations.push({ src: "node", name: "edge", dst: "node", count: edges, inDegree, columns: [] });
+  facts.report.relations.push({
+    src: "node",
+    name: "edge",
+    dst: "node",
+    count: edges,
+    reverse,
+    inDegree,
+    columns: edgeColumns,
+  });
   const { spec } = resolveTrainSpec({ dataset: "d", model: { layers: 3, hidden: 256 }, ...request }, facts);
   return estimateJob(spec, { ...facts, memoryBytes });
 }
@@ -63,4 +71,18 @@ it("counts the whole graph's edge weights, for the models that have them", () =>
   const bytes = (kind: "gcn" | "mlp"): number =>
     estimate(PRODUCTS, { model: { kind }, sampler: { kind: "full" } }).peakMemoryBytes;
   expect(bytes("gcn") - bytes("mlp")).toBeGreaterThan(16 * PRODUCTS.edges);
+});
+
+it("counts turned edges, and a message for every edge only where a step holds them", () => {
+  const directed = { ...PRODUCTS, reverse: undefined };
+  const bytes = (graph: typeof PRODUCTS, request: Partial<TrainRequest> = {}): number =>
+    estimate(graph, request).peakMemoryBytes;
+  expect(
+    bytes(directed, { model: { direction: "both" } }) - bytes(directed, { model: { direction: "in" } }),
+  ).toBeGreaterThan(8 * PRODUCTS.edges);
+  const weighted = { ...PRODUCTS, edgeColumns: [column("size")] };
+  const messages = 4 * 32 * PRODUCTS.edges;
+  const full = { sampler: { kind: "full" } };
+  expect(bytes(weighted, full) - bytes(PRODUCTS, full)).toBeGreaterThan(3 * messages);
+  expect(bytes(weighted) - bytes(PRODUCTS)).toBeLessThan(messages / 4);
 });

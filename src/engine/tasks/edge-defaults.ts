@@ -6,11 +6,12 @@ import type { SplitSpec, TrainSpec } from "../../spec/job-spec.js";
 import { nearestName } from "../../spec/nearest.js";
 import { unworkable } from "../../spec/problem.js";
 import type { ColumnReport, DatasetReport, RelationReport } from "../../spec/report.js";
+import type { SamplerSpec } from "../../spec/requests/sampler.js";
 import type { TaskSpec } from "../../spec/requests/task.js";
 import { hiddenColumns } from "../features/edge-columns.js";
 import type { Direction } from "../graph/direction.js";
 import { isDirected, messageRelations } from "../graph/direction.js";
-import { readsEdges } from "../models/create.js";
+import { kindOf, readsEdges } from "../models/create.js";
 import { samplerKind } from "../samplers/kinds.js";
 import type { Defaults } from "./definition.js";
 
@@ -86,6 +87,8 @@ export function resolveEdgeColumns(
   return [...new Set(useful.map(({ column }) => column.name))];
 }
 
+const takesOneRelation = (sampler: SamplerSpec): boolean => samplerKind(sampler).refuses?.typedGraphs !== undefined;
+
 /** Adds the direction and the edge columns to the choices for a network on the whole graph. */
 export function withEdgeChoices(
   request: TrainRequest,
@@ -99,8 +102,9 @@ export function withEdgeChoices(
     return { ...chosen, model };
   }
   const usual = resolveDirection(request, { ...facts, split });
-  const takesOneRelation = samplerKind(sampler).refuses?.typedGraphs !== undefined;
-  const direction = usual === "both" && takesOneRelation && !request.model?.direction ? "undirected" : usual;
+  // A kind without a convolution has no weights for each relation.
+  const tellsApart = !takesOneRelation(sampler) && "conv" in kindOf(model);
+  const direction = usual === "both" && !tellsApart && !request.model?.direction ? "undirected" : usual;
   const edgeColumns = resolveEdgeColumns(request, { ...facts, split });
   return {
     ...chosen,
@@ -118,15 +122,19 @@ function refuseEdgeOptions({ model, features }: TrainRequest, kind: string): voi
   throw unworkable("inapplicable-option", `/${option.replace(".", "/")}`, detail);
 }
 
-/** Refuses a direction that adds a relation, under a sampler that takes only one. */
-export function checkDirection({ model, sampler }: TrainSpec, { relations }: DatasetReport): void {
-  if (!samplerKind(sampler).refuses?.typedGraphs || messageRelations(relations, model.direction).length <= 1) return;
-  const detail = `The "${sampler.kind}" sampler takes one relation, and model.direction "both" makes a second of the outgoing edges.`;
-  throw unworkable(
-    "conflicting-options",
-    "/model/direction",
-    `${detail} Set it to "undirected", or sampler.kind to "neighbor".`,
-  );
+/** Whether the sampler can draw all the relations that the model's direction gives. */
+export const drawsDirection = (
+  { model, sampler }: Pick<TrainSpec, "model" | "sampler">,
+  { relations }: DatasetReport,
+): boolean => !takesOneRelation(sampler) || messageRelations(relations, model.direction).length <= 1;
+
+export function checkDirection(spec: TrainSpec, report: DatasetReport): void {
+  if (drawsDirection(spec, report)) return;
+  const detail = `The "${spec.sampler.kind}" sampler takes one relation, and model.direction "both" makes a second of the outgoing edges.`;
+  const advice = spec.from
+    ? 'Set sampler.kind to "neighbor".'
+    : 'Set it to "undirected", or sampler.kind to "neighbor".';
+  throw unworkable("conflicting-options", "/model/direction", `${detail} ${advice}`);
 }
 
 /** Refuses another dataset whose edges lack a column that the model reads. */

@@ -85,6 +85,7 @@ it("moves the batch size towards the vertex limit, once the mean is clearly off 
   expect(adaptBatchSize(seen(100), 250, 10, 1000)).toBeUndefined();
   const run = await trained(graph, {
     ...base,
+    model: { ...base.model, direction: "in" },
     sampler: { fanouts: [3, 3], batchSize: 2, vertexLimit: 70 },
     stop: { epochs: 8 },
   });

@@ -33,7 +33,9 @@ const EDGES = {
     [0, 1].map((k) => `a${v},${other(k)},${k ? "wire" : "card"},${k === v % 2 ? 900 + v : 10 + (v % 50)}`),
   ),
   /** Each gets two payments or six, all drawn alike, so that only their sum tells. */
-  sums: table("src,dst,size", (v, other) => accounts.slice(0, v % 2 ? 6 : 2).map((k) => `${other(k)},a${v},${10 + (k % 2)}`)),
+  sums: table("src,dst,size", (v, other) =>
+    accounts.slice(0, v % 2 ? 6 : 2).map((k) => `${other(k)},a${v},${10 + (k % 2)}`),
+  ),
   /** A category alone, which is stored sparsely. */
   words: table("src,dst,channel", (v, other) => [`${other(0)},a${v},${v % 2 ? "wire" : "card"}`]),
 };
@@ -49,7 +51,8 @@ const job = ({ model, features, ...request }: Request = {}): Request => ({
   model: { layers: 1, hidden: 8, dropout: 0, direction: "both", ...model },
   features: { degree: false, ...features },
 });
-const aucOf = async (dataset: Imported, request: Request) => (await trained(dataset, job(request))).result.metrics?.test?.auc;
+const aucOf = async (dataset: Imported, request: Request) =>
+  (await trained(dataset, job(request))).result.metrics?.test?.auc;
 const tensorsOf = (file: string) => readTensorFile(file).tensors;
 
 async function answers(modelFile: string, { folder }: Imported): Promise<number[]> {
@@ -60,17 +63,20 @@ async function answers(modelFile: string, { folder }: Imported): Promise<number[
 }
 
 onEveryBackend(({ name: backend }) => {
-  it.each(["payees", "wires", "sums", "words"] as const)("learns the signal in %s, and resumes exactly", async (name) => {
-    const dataset = datasets[name];
-    const request = job({ runtime: { backend }, sampler: { kind: "neighbor", fanouts: [3], batchSize: 48 } });
-    const { result, modelFile } = await trained(dataset, request);
-    expect(result.metrics?.test?.auc).toBeGreaterThan(0.95);
-    if (name !== "wires") return;
-    const cut = start(specOf(dataset, request), dataset, { cancelAfterStep: 35 });
-    await expect(cut.outcome).rejects.toThrow("cancelled");
-    const resumed = await trained(dataset, request, { checkpointFile: cut.checkpoints.at(-1)?.file });
-    expect(tensorsOf(resumed.modelFile)).toEqual(tensorsOf(modelFile));
-  });
+  it.each(["payees", "wires", "sums", "words"] as const)(
+    "learns the signal in %s, and resumes exactly",
+    async (name) => {
+      const dataset = datasets[name];
+      const request = job({ runtime: { backend }, sampler: { kind: "neighbor", fanouts: [3], batchSize: 48 } });
+      const { result, modelFile } = await trained(dataset, request);
+      expect(result.metrics?.test?.auc).toBeGreaterThan(0.95);
+      if (name !== "wires") return;
+      const cut = start(specOf(dataset, request), dataset, { cancelAfterStep: 35 });
+      await expect(cut.outcome).rejects.toThrow("cancelled");
+      const resumed = await trained(dataset, request, { checkpointFile: cut.checkpoints.at(-1)?.file });
+      expect(tensorsOf(resumed.modelFile)).toEqual(tensorsOf(modelFile));
+    },
+  );
 }, ONE_OF_EACH);
 
 it("sees none of those signals with the options off", async () => {
@@ -97,42 +103,59 @@ it("draws the same batches in worker threads", async () => {
   expect(tensorsOf((await trained(datasets.wires, there)).modelFile)).toEqual(tensorsOf(modelFile));
 });
 
-it.each(LAYERED_KINDS.filter((kind) => kind !== "mlp" && kind !== "appnp"))("calibrates %s by a scale and a shift", async (kind) => {
-  const logOdds = async (calibrate: boolean) => {
-    const request = job({ model: { kind, layers: 2 }, task: { calibrate, classWeight: "none" }, stop: { steps: 1 } });
-    const { modelFile } = await trained(datasets.wires, request);
-    checkModelFile(() => readTensorFile(modelFile));
-    const odds = (await answers(modelFile, datasets.wires)).map((p) => Math.log(p / (1 - p)));
-    return odds.map((value) => value - odds[0]);
-  };
-  const before = await logOdds(false);
-  const after = await logOdds(true);
-  const scale = Math.hypot(...after) / Math.hypot(...before);
-  expectWithin(after, before.map((value) => scale * value), 1e-2 * scale);
-});
+it.each(LAYERED_KINDS.filter((kind) => kind !== "mlp" && kind !== "appnp"))(
+  "calibrates %s by a scale and a shift",
+  async (kind) => {
+    const logOdds = async (calibrate: boolean) => {
+      const request = job({ model: { kind, layers: 2 }, task: { calibrate, classWeight: "none" }, stop: { steps: 1 } });
+      const { modelFile } = await trained(datasets.wires, request);
+      checkModelFile(() => readTensorFile(modelFile));
+      const odds = (await answers(modelFile, datasets.wires)).map((p) => Math.log(p / (1 - p)));
+      return odds.map((value) => value - odds[0]);
+    };
+    const before = await logOdds(false);
+    const after = await logOdds(true);
+    const scale = Math.hypot(...after) / Math.hypot(...before);
+    expectWithin(
+      after,
+      before.map((value) => scale * value),
+      1e-2 * scale,
+    );
+  },
+);
 
 describe("on another dataset", () => {
   const facts = ({ report }: Imported) => ({ id: "ds_2", name: "other", report });
 
   it("reads a lone relation under any name, and trains on from there", async () => {
     const parent = await trained(datasets.wires, job());
-    const renamed = await imported({ nodes, "edges.node.pays.node": EDGES.wires }, { addReverse: false });
+    const renamed = await imported({ nodes, "edges.node.pays.node": EDGES.wires });
     expect(renamed.report.relations.map(({ name }) => name)).toEqual(["pays"]);
     expect(await answers(parent.modelFile, renamed)).toEqual(await answers(parent.modelFile, datasets.wires));
     const request = { dataset: "d", from: "m", seed: 1, baselines: false, stop: { steps: 1 } };
-    const { spec } = resolveInheritedSpec(request, { id: "mdl_1", name: "m", version: 1, spec: parent.spec }, facts(renamed));
+    const { spec } = resolveInheritedSpec(
+      request,
+      { id: "mdl_1", name: "m", version: 1, spec: parent.spec },
+      facts(renamed),
+    );
     const { result } = await start(spec, renamed, { modelFile: parent.modelFile }).outcome;
     expect(result.metrics?.test?.auc).toBeGreaterThan(0.95);
     expect(() => checkModelFits(parent.spec, facts(datasets.payees))).toThrow('no column "channel"');
   });
 
-  it.each(["payees", "wires"] as const)("takes an undirected upload of %s for what undirected means, and refuses it for both", async (name) => {
-    const mirrored = await imported({ nodes, edges: EDGES[name] }, { undirected: true });
-    const { modelFile } = await trained(datasets[name], job({ model: { kind: "gin", direction: "undirected" }, stop: { steps: 2 } }));
-    expectWithin(await answers(modelFile, mirrored), await answers(modelFile, datasets[name]), 1e-5);
-    const both = await trained(datasets[name], job({ stop: { steps: 1 } }));
-    await expect(answers(both.modelFile, mirrored)).rejects.toMatchObject({ status: 422, code: "relation-mismatch" });
-  });
+  it.each(["payees", "wires"] as const)(
+    "takes an undirected upload of %s for what undirected means, and refuses it for both",
+    async (name) => {
+      const mirrored = await imported({ nodes, edges: EDGES[name] }, { undirected: true });
+      const { modelFile } = await trained(
+        datasets[name],
+        job({ model: { kind: "gin", direction: "undirected" }, stop: { steps: 2 } }),
+      );
+      expectWithin(await answers(modelFile, mirrored), await answers(modelFile, datasets[name]), 1e-5);
+      const both = await trained(datasets[name], job({ stop: { steps: 1 } }));
+      await expect(answers(both.modelFile, mirrored)).rejects.toMatchObject({ status: 422, code: "relation-mismatch" });
+    },
+  );
 });
 
 it("refuses a file whose edge inputs do not fit its relations or weights", async () => {
@@ -151,12 +174,16 @@ it("fits a link model's edge statistics without the held-out edges", async () =>
   const request = job({ task: { kind: "link-prediction" }, stop: { steps: 1 } });
   const { modelFile, spec } = await trained(await imported({ nodes, edges }), request);
   expect(spec.features.edgeColumns).toEqual(["size"]);
-  const [, shift] = Object.entries(tensorsOf(modelFile)).find(([name]) => /^nodewise\.edgeInput.*shift$/.test(name)) ?? [];
+  const [, shift] =
+    Object.entries(tensorsOf(modelFile)).find(([name]) => /^nodewise\.edgeInput.*shift$/.test(name)) ?? [];
   expect(shift?.values[0]).toBeCloseTo(11);
 });
 
 it("chooses a direction that the sampler and the model can use, and refuses one that they cannot", async () => {
-  const mutual = await imported({ nodes, edges: table("src,dst,size", (v, other) => [`a${v},a${v ^ 1},1`, `a${v},${other(0)},2`]) });
+  const mutual = await imported({
+    nodes,
+    edges: table("src,dst,size", (v, other) => [`a${v},a${v ^ 1},1`, `a${v},${other(0)},2`]),
+  });
   const chosen = (request: Request) => specOf(mutual, request).model.direction;
   expect(specOf(mutual)).toMatchObject({ model: { direction: "both" }, features: { edgeColumns: ["size"] } });
   expect(chosen({ sampler: { kind: "gas" } })).toBe("undirected");

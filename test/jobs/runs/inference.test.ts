@@ -174,8 +174,8 @@ describe("the predictor", () => {
     const file = path.join(newFolder(), "model");
     writeTensorFile(file, { metadata: { ...metadata, "nodewise.format": "99" }, tensors });
     await expect(predicted({ nodes: [] }, graph, file)).rejects.toMatchObject({ code: "unknown-model-format" });
-    const { "layers.1.fc_self.bias": _, ...rest } = tensors;
+    const { "layers.1.fc_self.node.bias": _, ...rest } = tensors;
     writeTensorFile(file, { metadata, tensors: rest });
-    await expect(predicted({ nodes: [] }, graph, file)).rejects.toThrow(/"layers.1.fc_self.bias" of shape \[3\]/);
+    await expect(predicted({ nodes: [] }, graph, file)).rejects.toThrow(/"layers.1.fc_self.node.bias" of shape \[3\]/);
   });
 });

@@ -86,7 +86,10 @@ for (const { name, missing } of new Map(BACKENDS.map((own) => [own.name, own])).
 
 it("trains with one part as with the whole graph, and draws the same in a worker", async () => {
   const losses = async (request: Partial<TrainRequest>) =>
-    series(await trained(graph, { ...base, ...request }), "train_loss");
+    series(
+      await trained(graph, { ...base, model: { ...base.model, direction: "undirected" }, ...request }),
+      "train_loss",
+    );
   expectWithin(await losses({ sampler: { kind: "gas", parts: 1 } }), await losses({ sampler: { kind: "full" } }), 1e-5);
   expect(await losses({ runtime: { samplerWorkers: 1 } })).toEqual(await losses({}));
 });

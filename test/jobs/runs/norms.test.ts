@@ -32,7 +32,7 @@ it.each(LAYERED_KINDS)(
   "trains %s with a batch norm, resumes it exactly, and calibrates it by a scale and a shift",
   async (kind) => {
     const request = {
-      model: { kind, hidden: 8, dropout: 0.1, norm: "batch" },
+      model: { kind, hidden: 8, dropout: 0.1, norm: "batch", direction: "in" },
       sampler: SAMPLED,
       stop: { steps: 24, patience: null },
     };
@@ -81,6 +81,7 @@ it.each(["batch", "layer"])("trains with a %s norm alike on every backend, under
     const { events } = await trained(graph, {
       model: { kind: "gcn", layers: 3, hidden: 8, norm, residual: true },
       sampler: { kind: "gas", parts: 6, batchSize: 2 },
+      optimizer: { kind: "sgd", learningRate: 0.1 },
       stop: { steps: 6 },
       logEvery: 1,
       runtime: { backend: name },

@@ -9,7 +9,7 @@ import { communities, fileBits, type RunOptions, start, trained } from "./in-pro
 type Parent = Awaited<ReturnType<typeof trained>>;
 const STILL = { optimizer: { kind: "sgd", learningRate: 1e-30 }, stop: { steps: 1 }, logEvery: 1 } as const;
 const EXACT = {
-  model: { dropout: 0, hidden: 16 },
+  model: { dropout: 0, hidden: 16, direction: "in" },
   sampler: { kind: "full" },
   optimizer: { learningRate: 0.05 },
   checkpoint: { keep: "last" },

@@ -105,6 +105,7 @@ describe("probabilities", () => {
     const dataset = await table("label,x", 2000, (v, noise) => ["abc"[Math.min(2, v % 25)], noise]);
     const run = await trained(dataset, {
       stop: { epochs: 10 },
+      model: { hidden: 16, direction: "in" },
       task: { classWeight: { a: 100 } },
       checkpoint: { keep: "last" },
     });

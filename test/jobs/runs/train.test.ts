@@ -36,7 +36,13 @@ describe.each([...new Set(BACKENDS.filter(({ missing }) => !missing).map(({ name
 
   it("learns from the neighbours, reports as it goes, and frees its tensors", async () => {
     const before = liveTensors();
-    const run = await trained(graph, { ...SAMPLED, runtime, logEvery: 4, stop: { epochs: 12 } });
+    const run = await trained(graph, {
+      ...SAMPLED,
+      model: { hidden: 16, direction: "in" },
+      runtime,
+      logEvery: 4,
+      stop: { epochs: 12 },
+    });
     expect(liveTensors()).toBe(before);
     expect(run.result).toMatchObject({ backend, steps: 36, epochs: 12, stopReason: "epochs" });
     expect(run.result.metrics?.test?.acc).toBeGreaterThan(0.85);
@@ -111,7 +117,7 @@ describe.each([...new Set(BACKENDS.filter(({ missing }) => !missing).map(({ name
     const run = start(specOf(graph, { runtime, optimizer: { learningRate } }), graph);
     await expect(run.outcome).rejects.toMatchObject({ code: "diverged", message: expect.stringContaining("step 2") });
     expect(run.checkpoints).toMatchObject([{ step: 1 }]);
-    expect(tensorsOf(run.checkpoints[0].file)).toHaveProperty(["layers.0.fc_self.weight"]);
+    expect(tensorsOf(run.checkpoints[0].file)).toHaveProperty(["layers.0.fc_self.node.weight"]);
     expect(liveTensors()).toBe(before);
   });
 

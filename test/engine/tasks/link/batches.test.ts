@@ -1,7 +1,9 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { type Block, hostBlock } from "../../../../src/engine/graph/block.js";
+import { messageRelations } from "../../../../src/engine/graph/direction.js";
 import { pairsOf } from "../../../../src/engine/graph/pairs.js";
+import { messageEdges } from "../../../../src/engine/graph/turned.js";
 import type { Links } from "../../../../src/engine/tasks/link/batches.js";
 import { linkBatches } from "../../../../src/engine/tasks/link/batches.js";
 import type { Batch } from "../../../../src/engine/tasks/task.js";
@@ -93,6 +95,26 @@ it("hides the batch's pairs and the withheld edges in every layer", () => {
   for (const edges of batch.blocks.map(edgesOf)) {
     expect(edges.length).toBeGreaterThan(100);
     expect(edges.filter((edge) => hidden.has(edge) || edge.includes("follows"))).toEqual([]);
+  }
+});
+
+it.each(["both", "undirected"] as const)("hides an edge's turned copy with it, under direction %s", (direction) => {
+  const stored = shop();
+  const data = { ...stored, relations: stored.relations.map((relation) => ({ ...relation, reverse: undefined })) };
+  const messages = messageEdges(data, messageRelations(data.relations, direction));
+  const withheld = data.relations.map(({ name, count }) => new Uint8Array(count).fill(Number(name === "views")));
+  for (const [relation, turned] of [
+    [BUYS, "buys/out"],
+    [FOLLOWS, direction === "both" ? "follows/out" : "follows"],
+  ] as const) {
+    const [batch, open] = (["self", "none"] as const).map((exclude) =>
+      linkBatches(data, { ...batchingOf(data, { fanouts: [-1] }, { relation, exclude }), messages, withheld })(FIRST),
+    );
+    const hidden = hiddenBy(batch, [[relation[1]], [turned]]);
+    const all = edgesOf(open.blocks[0]);
+    expect(all).toEqual(expect.arrayContaining([...hidden]));
+    expect(edgesOf(batch.blocks[0])).toEqual(all.filter((edge) => !hidden.has(edge)));
+    expect(all.filter((edge) => edge.includes("views"))).toEqual([]);
   }
 });
 
