@@ -19,7 +19,7 @@ it("gives PyTorch the server's probabilities, and takes back the file that it wr
   onTestFinished(() => server.close().then(storage.dispose));
   const [client, graph] = [new Client(server.url), communities(90)];
   await client.ok("POST", "/v1/datasets", { body: form({ name: "net", ...graph }) });
-  const model = { kind: "sage", layers: 3, hidden: 16 };
+  const model = { kind: "sage", layers: 3, hidden: 16, direction: "in" };
   await client.run({
     dataset: "net",
     seed: 0,
