@@ -135,7 +135,8 @@ export class GivenEdges {
     for (const [destination, list] of growth.merged[r]) {
       for (const { source, weight, given } of list.filter((row) => row.weight !== 0)) {
         const { first, count } = edgesBetween(this.stored.relations[r], source, destination);
-        const id = count > 0 ? first : (listOf(edges, destination).find((edge) => edge.source === source) as NewEdge).id;
+        const id =
+          count > 0 ? first : (listOf(edges, destination).find((edge) => edge.source === source) as NewEdge).id;
         this.weights[r] ??= readNumbers(relation, column);
         const total = (weights.get(id) ?? (this.weights[r][id] || 0)) + weight;
         const { values = {}, pointer = given.pointer } = cells.get(id) ?? {};

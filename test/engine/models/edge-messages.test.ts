@@ -26,13 +26,21 @@ onEveryBackend(() => {
       const shape = { inputs: { a: 1 }, relations: graph.relations, outputs: 1, edgeInputs: { "a.aa.a": 1 } };
       const spec = { kind: "sage", layers: 1, hidden: 1, dropout: 0 };
       const model = createModel(spec, { ...shape, edgeRows: () => ({ table, ids }) }, params);
-      outputs = forward(model, [graph], { a: { table: tf.tensor(x, [NODES, 1]) } }).outputs.a.dataSync().slice() as Float32Array;
+      outputs = forward(model, [graph], { a: { table: tf.tensor(x, [NODES, 1]) } })
+        .outputs.a.dataSync()
+        .slice() as Float32Array;
     });
     const held = Math.max(...sumSegments.mock.calls.map(([, rows]) => rows.shape[0]));
     sumSegments.mockRestore();
     const weight = (name: string) => params.variables.get(`layers.0.${name}`)?.dataSync() ?? expect.fail(name);
     const [[self], [bias], [neighbour]] = ["fc_self.weight", "fc_self.bias", "fc_neigh.weight"].map(weight);
-    const [ofEdge, shift, ofSource, ofMean, ofSum] = ["edge.weight", "edge.bias", "source.weight", "mean.weight", "sum.weight"].map((name) => weight(`messages.${name}`));
+    const [ofEdge, shift, ofSource, ofMean, ofSum] = [
+      "edge.weight",
+      "edge.bias",
+      "source.weight",
+      "mean.weight",
+      "sum.weight",
+    ].map((name) => weight(`messages.${name}`));
     params.dispose();
     const expected = Array.from(x, (value, v) => {
       const degree = offsets[v + 1] - offsets[v] || 1;
@@ -40,7 +48,8 @@ onEveryBackend(() => {
       for (let e = offsets[v]; e < offsets[v + 1]; e++) total += (neighbour * x[sources[e]]) / degree;
       for (let c = 0; c < shift.length; c++) {
         let sum = 0;
-        for (let e = offsets[v]; e < offsets[v + 1]; e++) sum += Math.max(0, ofEdge[c] * cells[ids[e]] + ofSource[c] * x[sources[e]] + shift[c]);
+        for (let e = offsets[v]; e < offsets[v + 1]; e++)
+          sum += Math.max(0, ofEdge[c] * cells[ids[e]] + ofSource[c] * x[sources[e]] + shift[c]);
         total += (ofMean[c] * sum) / degree + ofSum[c] * Math.log1p(sum);
       }
       return total;

@@ -44,7 +44,10 @@ const TRAINED: Record<string, [keyof typeof DATASETS, Partial<TrainRequest>]> = 
   gcnii: ["plain", { model: { kind: "gcnii" }, sampler: { ...labor, prob: { random: { zeroFraction: 0.3 } } } }],
   "pna, accumulated": ["plain", { model: { kind: "pna" }, sampler: neighbor, optimizer: { accumulate: 2 } }],
   "gin, undirected": ["plain", { model: { kind: "gin", direction: "undirected" }, sampler: neighbor }],
-  "embeddings, both ways": ["plain", { model: { direction: "both" }, features: { columns: [], embedding: 4 }, sampler: labor }],
+  "embeddings, both ways": [
+    "plain",
+    { model: { direction: "both" }, features: { columns: [], embedding: 4 }, sampler: labor },
+  ],
   "typed regression": [
     "shop",
     {

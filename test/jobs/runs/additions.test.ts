@@ -99,8 +99,14 @@ describe.each(LAYERED_KINDS)("%s", (kind) => {
 
 describe.each(["both", "undirected"])("with direction %s", (direction) => {
   const near = fc.constantFrom("n0", "n1", "n2", "new");
-  const cells = fc.record({ weight: fc.integer({ min: 1, max: 9 }), way: fc.constantFrom("wire", "card", "cash") }, { requiredKeys: [] });
-  const stored = [...sparseGraph().edges, ...["01", "10", "12", "22"].map(([u, v]) => ({ src: `n${u}`, dst: `n${v}` }))];
+  const cells = fc.record(
+    { weight: fc.integer({ min: 1, max: 9 }), way: fc.constantFrom("wire", "card", "cash") },
+    { requiredKeys: [] },
+  );
+  const stored = [
+    ...sparseGraph().edges,
+    ...["01", "10", "12", "22"].map(([u, v]) => ({ src: `n${u}`, dst: `n${v}` })),
+  ];
 
   it.each([
     ["no columns", "gcn", {}],
@@ -109,11 +115,23 @@ describe.each(["both", "undirected"])("with direction %s", (direction) => {
     ["columns", "sage", { undirected: true, duplicateEdges: "merge" }],
   ])("answers as an upload does for edges with %s, under %s and %j", async (columns, kind, options) => {
     const hasColumns = columns === "columns";
-    const edges = stored.map((edge, e) => ({ ...edge, ...(hasColumns && { weight: 1 + (e % 5), way: e % 2 ? "wire" : "card" }) }));
-    const { expectExact } = await served({ ...sparseGraph(), edges }, { model: { kind, layers: 2, hidden: 8, direction } }, options);
-    const added = fc.array(fc.record({ src: near, dst: near, ...(hasColumns && { values: cells }) }), { minLength: 3, maxLength: 8 });
+    const edges = stored.map((edge, e) => ({
+      ...edge,
+      ...(hasColumns && { weight: 1 + (e % 5), way: e % 2 ? "wire" : "card" }),
+    }));
+    const { expectExact } = await served(
+      { ...sparseGraph(), edges },
+      { model: { kind, layers: 2, hidden: 8, direction } },
+      options,
+    );
+    const added = fc.array(fc.record({ src: near, dst: near, ...(hasColumns && { values: cells }) }), {
+      minLength: 3,
+      maxLength: 8,
+    });
     await fc.assert(
-      fc.asyncProperty(added, (more) => expectExact({ nodes: [{ id: "new" }], edges: more }, { nodes: ["new", ...ids], embeddings: true })),
+      fc.asyncProperty(added, (more) =>
+        expectExact({ nodes: [{ id: "new" }], edges: more }, { nodes: ["new", ...ids], embeddings: true }),
+      ),
       { seed: 5, numRuns: 5 },
     );
   });
@@ -292,7 +310,9 @@ it("computes only the rows that have changed and are needed", async () => {
     nodes: ids.map((id, v) => ({ id, label: `c${v % 2}`, x: v % 7 })),
     edges: ids.slice(1).map((dst, v) => ({ src: ids[v], dst })),
   };
-  const { dataset, model, rules } = await served(chain, { model: { kind: "sage", layers: 3, hidden: 4, direction: "in" } });
+  const { dataset, model, rules } = await served(chain, {
+    model: { kind: "sage", layers: 3, hidden: 4, direction: "in" },
+  });
   const add = { nodes: [{ id: "new" }], edges: [{ src: "new", dst: "n10" }] };
   const { growth } = new GrownDataset(openDataset(dataset.folder), add, rules, { nodeType: "node" });
   const { layers } = (model as NodePredictor).predictions;
