@@ -226,6 +226,8 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exportPortable(exports);
   exportMetis(exports);
   exportSampling(exports);
+  exportTimeline(exports);
+  exportSheets(exports);
   define(exports, "configure", configure);
   define(exports, "linearSum", linearSum);
   define(exports, "reverse", reverse);

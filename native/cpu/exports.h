@@ -7,3 +7,5 @@ void exportPortable(Napi::Object exports);
 void exportMetis(Napi::Object exports);
 void exportSampling(Napi::Object exports);
 void exportLayerSampling(Napi::Object exports);
+void exportTimeline(Napi::Object exports);
+void exportSheets(Napi::Object exports);

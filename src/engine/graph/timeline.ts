@@ -3,18 +3,10 @@
 //   node 0 has entries starts[0] = 0 to ends[0] = 3      times: 2, 5, 9      totals of one value: 10, 30, 31
 //   as of time 6 it has the entries 0 and 1, whose values sum to 30, and "the last edge" is entry 1
 import { sum } from "../../spec/sums.js";
+import type { TimedEntries } from "../native/timeline-binding.js";
+import { sortEntries } from "./sort-entries.js";
 
-/** Entry i leads from sources[i] to destinations[i]. */
-export interface TimedEntries {
-  destinations: Int32Array;
-  sources: Int32Array;
-  /** The row of the table that holds its columns. */
-  rows: Int32Array;
-  /** From when it may be read: −∞ for always, and +∞ for never. */
-  times: Float64Array;
-  /** Orders entries of one time. It must not depend on how nodes are numbered, which a later row can change. */
-  ties: Int32Array;
-}
+export type { TimedEntries };
 
 /** Adds a row's values to `into`. */
 export type AddValues = (row: number, into: Float64Array) => void;
@@ -27,16 +19,18 @@ export const newEntries = (count: number): TimedEntries => ({
   ties: new Int32Array(count),
 });
 
-const float = new Float64Array(1);
-const bits = new BigInt64Array(float.buffer);
+const bits = new DataView(new ArrayBuffer(8));
 
 /** The next number after a finite time, which turns "before" into "at or before". */
 export function justAfter(time: number): number {
   if (!Number.isFinite(time)) return time;
   if (time === 0) return Number.MIN_VALUE;
-  float[0] = time;
-  bits[0] += time > 0 ? 1n : -1n;
-  return float[0];
+  bits.setFloat64(0, time);
+  // The bits count up away from zero. They are stepped as two words, since a BigInt is many times slower.
+  const low = bits.getUint32(4) + Math.sign(time);
+  bits.setUint32(0, bits.getUint32(0) + Math.floor(low / 2 ** 32));
+  bits.setUint32(4, low);
+  return bits.getFloat64(0);
 }
 
 /** The first place from `from` to `to` of a rising list that holds more than `time`. */
@@ -49,23 +43,6 @@ export function firstLater(times: Float64Array, time: number, from: number, to: 
     else high = middle;
   }
   return low;
-}
-
-/** The entries that are ever read, by destination and then by time, and where each of `count` nodes' run starts. */
-function sortEntries(
-  { destinations, times, ties, rows }: TimedEntries,
-  count: number,
-): { order: Int32Array; offsets: Int32Array } {
-  const offsets = new Int32Array(count + 1);
-  for (let i = 0; i < times.length; i++) if (times[i] < Infinity) offsets[destinations[i] + 1]++;
-  for (let v = 0; v < count; v++) offsets[v + 1] += offsets[v];
-  const next = offsets.slice();
-  const order = new Int32Array(offsets[count]);
-  for (let i = 0; i < times.length; i++) if (times[i] < Infinity) order[next[destinations[i]]++] = i;
-  const compare = (a: number, b: number): number => times[a] - times[b] || ties[a] - ties[b] || rows[a] - rows[b];
-  for (let v = 0; v < count; v++)
-    if (offsets[v + 1] - offsets[v] > 1) order.subarray(offsets[v], offsets[v + 1]).sort(compare);
-  return { order, offsets };
 }
 
 function withRoom<T extends Int32Array | Float32Array | Float64Array>(array: T, length: number): T {
@@ -92,11 +69,10 @@ export class Timeline {
     readonly width = 0,
     private readonly addValues: AddValues = () => {},
   ) {
-    const { order, offsets } = sortEntries(entries, count);
+    const offsets = this.write(entries, count, 0);
     this.starts = offsets.slice(0, count);
     this.ends = offsets.slice(1);
-    this.length = order.length;
-    this.write(entries, order, offsets, 0);
+    this.length = offsets[count];
   }
 
   get bytes(): number {
@@ -128,8 +104,7 @@ export class Timeline {
       at += end - start;
     }
 
-    const { order, offsets } = sortEntries(joined, nodes.length);
-    this.write(joined, order, offsets, this.length);
+    const offsets = this.write(joined, nodes.length, this.length);
     const moveTo = (ranges: number[][]): void => {
       for (const [place, v] of nodes.entries()) [starts[v], ends[v]] = ranges[place];
     };
@@ -137,21 +112,24 @@ export class Timeline {
     return () => moveTo(before);
   }
 
-  private write(entries: TimedEntries, order: Int32Array, offsets: Int32Array, first: number): void {
+  /** Writes the entries of `count` nodes from `first` on, and gives where each node's run starts after that. */
+  private write(entries: TimedEntries, count: number, first: number): Int32Array {
     const { width } = this;
-    const length = first + order.length;
+    const length = first + entries.times.length;
     this.times = withRoom(this.times, length);
     this.sources = withRoom(this.sources, length);
     this.rows = withRoom(this.rows, length);
     this.ties = withRoom(this.ties, length);
     this.totals = withRoom(this.totals, length * width);
     const { times, sources, rows, ties, totals } = this;
-    for (let i = 0; i < order.length; i++) {
-      times[first + i] = entries.times[order[i]];
-      sources[first + i] = entries.sources[order[i]];
-      rows[first + i] = entries.rows[order[i]];
-      ties[first + i] = entries.ties[order[i]];
-    }
+    const offsets = new Int32Array(count + 1);
+    const sorted = {
+      times: times.subarray(first),
+      sources: sources.subarray(first),
+      rows: rows.subarray(first),
+      ties: ties.subarray(first),
+    };
+    sortEntries({ entries, sorted, offsets });
     const running = new Float64Array(width);
     for (let run = 0; width > 0 && run + 1 < offsets.length; run++) {
       running.fill(0);
@@ -160,5 +138,6 @@ export class Timeline {
         for (let c = 0; c < width; c++) totals[at * width + c] = running[c];
       }
     }
+    return offsets;
   }
 }

@@ -3,6 +3,8 @@
 import type { Activation, Aggregation, Edges, Indices, LossTargets, SparseRows } from "./operands.js";
 import type { Call, PortableAddon } from "./portable-binding.js";
 import type { SamplingLoops } from "./sampling-binding.js";
+import type { SheetLoops } from "./sheet-binding.js";
+import type { SortEntries, SubgraphLoops } from "./timeline-binding.js";
 
 /** Memory outside the JavaScript heap, of any size. It is unmapped when its handle and views are collected. */
 export interface Region {
@@ -36,7 +38,7 @@ export interface NativeUpstream {
   scale: number;
 }
 
-export interface Addon extends SamplingLoops, PortableAddon {
+export interface Addon extends SamplingLoops, SubgraphLoops, SheetLoops, PortableAddon {
   /** Those that this processor runs, widest first. */
   instructionSets: string[];
   /** Those of them that multiply bfloat16 in hardware. */
@@ -58,6 +60,8 @@ export interface Addon extends SamplingLoops, PortableAddon {
   indexBound(args: { indices: Int32Array }): number;
   read(args: { matrix: Matrix; values: Float32Array }): void;
   write(args: { matrix: Matrix; values: Float32Array }): void;
+
+  sortEntries: SortEntries;
 
   /** Why this library cannot serve as METIS, or "" if it can. */
   metisProblem(args: { library: string }): string;

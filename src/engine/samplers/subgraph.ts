@@ -6,8 +6,9 @@ import type { HostBlock, HostEdges, RelationName } from "../graph/block.js";
 import { mapTypes } from "../graph/block.js";
 import type { Pairs } from "../graph/pairs.js";
 import type { Timeline } from "../graph/timeline.js";
-import { firstLater } from "../graph/timeline.js";
-import { GOLDEN_RATIO, hash, mix, uniform } from "../random.js";
+import type { Past } from "../native/timeline-binding.js";
+import { hash } from "../random.js";
+import { subgraphLoops } from "./subgraph-loops.js";
 
 export interface TimedRelation extends RelationName {
   timeline: Timeline;
@@ -64,30 +65,22 @@ class RowNumbering {
   /** A row's number plus one, or 0 where free. */
   private slots = new Int32Array(0);
 
-  /** Makes room for this many more rows. */
-  reserve(more: number): void {
-    if (this.count + more <= this.nodes.length) return;
+  /** Writes each pair's row to `into`, which may be `nodes`. */
+  number(nodes: Int32Array, groups: Int32Array, into: Int32Array): Int32Array {
+    if (this.count + nodes.length > this.nodes.length) this.grow(this.count + nodes.length);
+    const { slots, count, nodes: rowNodes, groups: rowGroups } = this;
+    this.count = subgraphLoops().numberRows({ nodes, groups, into, slots, rowNodes, rowGroups, count });
+    return into;
+  }
+
+  private grow(least: number): void {
     const { count, nodes, groups } = this;
-    const room = 2 ** Math.ceil(Math.log2(count + more));
+    const room = 2 ** Math.ceil(Math.log2(least));
     this.nodes = new Int32Array(room);
     this.groups = new Int32Array(room);
     this.slots = new Int32Array(2 * room);
     this.count = 0;
-    for (let row = 0; row < count; row++) this.rowOf(nodes[row], groups[row]);
-  }
-
-  rowOf(node: number, group: number): number {
-    const { slots, nodes, groups } = this;
-    const mask = slots.length - 1;
-    let slot = mix(node + Math.imul(group, GOLDEN_RATIO)) & mask;
-    for (; slots[slot] !== 0; slot = (slot + 1) & mask) {
-      const row = slots[slot] - 1;
-      if (nodes[row] === node && groups[row] === group) return row;
-    }
-    nodes[this.count] = node;
-    groups[this.count] = group;
-    slots[slot] = ++this.count;
-    return this.count - 1;
+    this.number(nodes.subarray(0, count), groups, new Int32Array(count));
   }
 }
 
@@ -96,14 +89,10 @@ export function pastOf(
   { starts, ends, times }: Timeline,
   { nodes, groups }: SubgraphRows,
   groupTimes: Float64Array,
-): { firsts: Int32Array; lasts: Int32Array } {
+): Past {
   const firsts = new Int32Array(nodes.length);
   const lasts = new Int32Array(nodes.length);
-  for (let i = 0; i < nodes.length; i++) {
-    if (nodes[i] < 0) continue;
-    firsts[i] = starts[nodes[i]];
-    lasts[i] = firstLater(times, groupTimes[groups[i]], firsts[i], ends[nodes[i]]);
-  }
+  subgraphLoops().findPast({ nodes, groups, groupTimes, starts, ends, times, firsts, lasts });
   return { firsts, lasts };
 }
 
@@ -121,7 +110,7 @@ function drawRelation(
   layer: number,
 ): HostEdges & { entries: Int32Array } {
   const { nodes, groups } = destinations;
-  const fanout = fanouts[layer] < 0 ? Infinity : fanouts[layer];
+  const fanout = fanouts[layer] < 0 ? relation.timeline.times.length : fanouts[layer];
   const { firsts, lasts } = pastOf(relation.timeline, destinations, times);
   let most = 0;
   for (let i = 0; i < nodes.length; i++) most += Math.min(fanout, lasts[i] - firsts[i]);
@@ -129,28 +118,31 @@ function drawRelation(
     const detail = `A batch would read over ${MOST_EDGES} edges, since each time has a subgraph of its own.`;
     throw new Problem(413, "batch-too-large", `${detail} Lower sampler.fanouts or sampler.batchSize.`);
   }
-  numbering.reserve(most);
 
-  const stored = relation.timeline.sources;
-  const offsets = new Int32Array(nodes.length + 1);
-  const sources = new Int32Array(most);
-  const entries = new Int32Array(most);
-  let at = 0;
-  for (let i = 0; i < nodes.length; i++) {
-    const degree = lasts[i] - firsts[i];
-    const count = Math.min(fanout, degree);
-    const skipped = hidden ? hiddenSource(relation, hidden, nodes[i], groups[i]) : -1;
-    const phase =
-      spread && count < degree ? uniform(hash(spread.key, layer), spread.nodeKey(relation.dst, nodes[i])) : -1;
-    for (let j = 0; j < count; j++) {
-      const entry = phase < 0 ? lasts[i] - count + j : firsts[i] + Math.floor(((j + phase) * degree) / count);
-      if (stored[entry] === skipped) continue;
-      entries[at] = entry;
-      sources[at++] = numbering.rowOf(stored[entry], groups[i]);
-    }
-    offsets[i + 1] = at;
-  }
-  return { offsets, sources: sources.subarray(0, at), entries: entries.subarray(0, at) };
+  const nodeKeys = spread && new Int32Array(nodes.length);
+  for (let i = 0; spread && nodeKeys && i < nodes.length; i++)
+    if (lasts[i] - firsts[i] > fanout) nodeKeys[i] = spread.nodeKey(relation.dst, nodes[i]);
+  const picked = {
+    offsets: new Int32Array(nodes.length + 1),
+    entries: new Int32Array(most),
+    sources: new Int32Array(most),
+    sourceGroups: new Int32Array(most),
+  };
+  subgraphLoops().pickEntries({
+    firsts,
+    lasts,
+    groups,
+    stored: relation.timeline.sources,
+    fanout,
+    key: hash(spread?.key ?? 0, layer),
+    nodeKeys,
+    skipped: hidden && nodes.map((node, i) => hiddenSource(relation, hidden, node, groups[i])),
+    ...picked,
+  });
+  const { offsets } = picked;
+  const sources = picked.sources.subarray(0, offsets[nodes.length]);
+  numbering.number(sources, picked.sourceGroups, sources);
+  return { offsets, sources, entries: picked.entries.subarray(0, sources.length) };
 }
 
 export function sampleSubgraph(types: string[], relations: TimedRelation[], request: SubgraphRequest): Subgraph {
@@ -160,10 +152,9 @@ export function sampleSubgraph(types: string[], relations: TimedRelation[], requ
       nodes: nodes.subarray(0, count),
       groups: groups.subarray(0, count),
     }));
-  const seedRows = request.seeds.map(({ type, nodes, groups }) => {
-    numberings[type].reserve(nodes.length);
-    return nodes.map((node, i) => numberings[type].rowOf(node, groups[i]));
-  });
+  const seedRows = request.seeds.map(({ type, nodes, groups }) =>
+    numberings[type].number(nodes, groups, new Int32Array(nodes.length)),
+  );
 
   const blocks: HostBlock[] = [];
   const entries: Int32Array[][] = [];

@@ -5,6 +5,7 @@ import Type from "typebox";
 import Value from "typebox/value";
 import type { Derivation, Standard } from "../../features/derivations.js";
 import type { RelationName } from "../../graph/block.js";
+import type { Clock } from "../../native/sheet-binding.js";
 import { hash } from "../../random.js";
 import type { HostTensors, TensorFile } from "../../storage/safetensors.js";
 import { mergeFiles } from "../../storage/safetensors.js";
@@ -20,16 +21,6 @@ export interface DateInput {
   column: string;
   /** The lengths of the day and the week, where the column goes round them. */
   cycles: number[];
-}
-
-/** How ages are measured, in the unit of the data's times. */
-export interface Clock {
-  /** The shortest age that is told from none. */
-  tick: number;
-  /** The length of the training part. An older edge counts as this old, so that the inputs stay in their range. */
-  span: number;
-  /** Recent edges are counted and summed over each of these. */
-  windows: number[];
 }
 
 /** A table is named by its node type or its relation's key. */

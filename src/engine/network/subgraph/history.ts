@@ -2,56 +2,19 @@
 
 import type { Pairs } from "../../graph/pairs.js";
 import type { Timeline } from "../../graph/timeline.js";
-import { firstLater } from "../../graph/timeline.js";
+import type { HistoryArguments, Sheet } from "../../native/sheet-binding.js";
+import type { Past } from "../../native/timeline-binding.js";
 import type { HiddenPairs, SubgraphRows } from "../../samplers/subgraph.js";
 import { hiddenSource, pastOf } from "../../samplers/subgraph.js";
-import type { Clock } from "./description.js";
 import type { IndexedChannel, IndexedGraph } from "./graph.js";
 import { pastWidth, targetPastWidth } from "./layout.js";
-/** A matrix that is written a few columns at a time. NaN stands for "none", and becomes the mean. */
-export interface Sheet {
-  values: Float32Array;
-  width: number;
-  /** The first column that is still free. */
-  column: number;
-}
+import { logAge, sheetLoops, signedLog, writeTargets } from "./sheet-loops.js";
 
 /** By group: the time that it reads the graph at, and the time before which examples' targets are known. */
 export interface GroupTimes {
   times: Float64Array;
   knownBefore: Float64Array;
   hidden?: HiddenPairs;
-}
-
-export const logAge = (age: number, { tick, span }: Clock): number => Math.log1p(Math.min(age, span) / tick);
-
-/** As asinh, which is several times slower: about linear near 0, and a logarithm beyond. */
-export const signedLog = (value: number): number => (value < 0 ? -Math.log1p(-value) : Math.log1p(value));
-
-/** The total of value `c` over a node's entries from `first` up to `end`. */
-const totalTo = ({ totals, width }: Timeline, first: number, end: number, c: number): number =>
-  end > first ? totals[(end - 1) * width + c] : 0;
-
-/** How many targets are known, their sums, their means, and with `last` the latest ones. `from` is their place among the values. */
-function writeTargets(
-  timeline: Timeline,
-  first: number,
-  end: number,
-  from: number,
-  last: boolean,
-  less: Float64Array,
-  into: Float32Array,
-  start: number,
-): void {
-  let at = start;
-  const known = totalTo(timeline, first, end, from) - less[from];
-  into[at++] = Math.log1p(known);
-  for (let c = from + 1; c < timeline.width; c++) {
-    const total = totalTo(timeline, first, end, c);
-    into[at++] = signedLog(total - less[c]);
-    into[at++] = known > 0 ? (total - less[c]) / known : Number.NaN;
-    if (last) into[at++] = end > first ? total - totalTo(timeline, first, end - 1, c) : Number.NaN;
-  }
 }
 
 /** Each row's own earlier targets. */
@@ -68,65 +31,67 @@ export function writeEarlierTargets(
   sheet.column += targetPastWidth(timeline.width, true);
 }
 
+/** Adds up the entries between each group's hidden pair. */
+function hiddenEntries(
+  graph: IndexedGraph,
+  channel: IndexedChannel,
+  { nodes, groups }: SubgraphRows,
+  { firsts, lasts }: Past,
+  pairs?: HiddenPairs,
+): Pick<HistoryArguments, "hidden" | "hiddenRows"> {
+  const width = channel.summed + channel.target;
+  const less = new Float64Array(width + 1);
+  if (!pairs) return { hidden: less };
+  const hidden = [...less];
+  const hiddenRows = new Int32Array(nodes.length);
+  for (let i = 0; i < nodes.length; i++) {
+    const partner = lasts[i] > firsts[i] ? hiddenSource(channel, pairs, nodes[i], groups[i]) : -1;
+    if (partner < 0) continue;
+    const between = graph.rowsBetween(channel, partner, nodes[i]);
+    less.fill(0);
+    for (const row of between) graph.valuesOf(channel)(row, less);
+    less[width] = between.length;
+    hiddenRows[i] = hidden.length / less.length;
+    hidden.push(...less);
+  }
+  return { hidden: Float64Array.from(hidden), hiddenRows };
+}
+
 /** Each row's past in one channel, without its group's hidden pair. Gives the rows' degrees. With no `sheet`, that is all. */
 export function writePast(
   graph: IndexedGraph,
   channel: IndexedChannel,
   rows: SubgraphRows,
-  { times, knownBefore, hidden }: GroupTimes,
+  { times, knownBefore, hidden: pairs }: GroupTimes,
   sheet?: Sheet,
 ): Float32Array {
   const { timeline, aged, summed, target } = channel;
   const { clock, timed } = graph.history;
-  const windows = aged ? clock.windows : [];
   const { firsts, lasts } = pastOf(timeline, rows, times);
+  const { hidden, hiddenRows } = hiddenEntries(graph, channel, rows, { firsts, lasts }, pairs);
+  const width = summed + target;
   const degrees = new Float32Array(firsts.length);
-  const less = new Float64Array(summed + target);
-
-  for (let i = 0; i < firsts.length; i++) {
-    const group = rows.groups[i];
-    const first = firsts[i];
-    const end = lasts[i];
-    let count = end - first;
-    const partner = hidden && count > 0 ? hiddenSource(channel, hidden, rows.nodes[i], group) : -1;
-    if (partner >= 0) {
-      for (const row of graph.rowsBetween(channel, partner, rows.nodes[i])) {
-        graph.valuesOf(channel)(row, less);
-        count--;
-      }
-    }
-    degrees[i] = count;
-
-    if (sheet) {
-      const into = sheet.values;
-      const time = times[group];
-      let at = i * sheet.width + sheet.column;
-      into[at++] = Math.log1p(count);
-      if (aged) {
-        into[at++] = logAge(count > 0 ? time - timeline.times[end - 1] : Infinity, clock);
-        into[at++] = count > 0 ? logAge(time - timeline.times[first], clock) : 0;
-      }
-      for (let c = 0; c < summed; c++) {
-        const total = count > 0 ? totalTo(timeline, first, end, c) - less[c] : 0;
-        into[at++] = signedLog(total);
-        into[at++] = count > 0 ? signedLog(total / count) : Number.NaN;
-      }
-      // The windows shrink, so each starts where the one before it did, or later.
-      for (let w = 0, since = first; w < windows.length; w++, at += 1 + summed) {
-        since = firstLater(timeline.times, time - windows[w], since, end);
-        if (since === end) continue;
-        into[at] = Math.log1p(end - since);
-        for (let c = 0; c < summed; c++)
-          into[at + 1 + c] = signedLog(totalTo(timeline, first, end, c) - totalTo(timeline, first, since, c));
-      }
-      if (target > 0) {
-        const knownEnd = timed ? firstLater(timeline.times, knownBefore[group], first, end) : end;
-        writeTargets(timeline, first, knownEnd, summed, timed, less, into, at);
-      }
-    }
-    if (partner >= 0) less.fill(0);
-  }
-  if (sheet) sheet.column += pastWidth(channel, graph.history);
+  for (let i = 0; i < degrees.length; i++)
+    degrees[i] = lasts[i] - firsts[i] - (hiddenRows ? hidden[hiddenRows[i] * (width + 1) + width] : 0);
+  if (!sheet) return degrees;
+  sheetLoops().writeHistories({
+    firsts,
+    lasts,
+    groups: rows.groups,
+    groupTimes: times,
+    knownBefore,
+    times: timeline.times,
+    totals: timeline.totals,
+    summed,
+    target,
+    aged,
+    timed,
+    hidden,
+    hiddenRows,
+    clock,
+    sheet,
+  });
+  sheet.column += pastWidth(channel, graph.history);
   return degrees;
 }
 
@@ -158,8 +123,10 @@ export function writePairPast(
       addValues(row, values.fill(0));
       for (let c = 0; c < (time < knownBefore[i] ? totals.length : summed); c++) totals[c] += values[c];
     }
-    const at = i * sheet.width + sheet.column;
-    sheet.values.set([Math.log1p(count), logAge(times[i] - last, graph.history.clock), ...totals.map(signedLog)], at);
+    let at = i * sheet.width + sheet.column;
+    sheet.values[at++] = Math.log1p(count);
+    sheet.values[at++] = logAge(times[i] - last, graph.history.clock);
+    for (const total of totals) sheet.values[at++] = signedLog(total);
   }
   sheet.column += 2 + summed + target;
 }

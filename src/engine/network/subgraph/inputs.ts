@@ -2,17 +2,20 @@
 
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import type { Standard } from "../../features/derivations.js";
-import { bounded } from "../../features/derivations.js";
+import { LIMIT } from "../../features/derivations.js";
 import type { BlockRelation, HostEdges } from "../../graph/block.js";
 import { mapTypes, NO_NODES, relationKey, rowsUpTo } from "../../graph/block.js";
 import type { Visit } from "../../graph/columns/selection.js";
 import type { SparseRows } from "../../native/operands.js";
+import type { Sheet } from "../../native/sheet-binding.js";
+import type { Readings } from "../../native/timeline-binding.js";
 import type { Subgraph, SubgraphRows } from "../../samplers/subgraph.js";
 import { sampleSubgraph } from "../../samplers/subgraph.js";
 import type { IndexedChannel, IndexedGraph } from "./graph.js";
-import type { GroupTimes, Sheet } from "./history.js";
-import { logAge, writeEarlierTargets, writePairPast, writePast } from "./history.js";
+import type { GroupTimes } from "./history.js";
+import { writeEarlierTargets, writePairPast, writePast } from "./history.js";
 import { EXAMPLE, madeWidths, pairChannels } from "./layout.js";
+import { sheetLoops } from "./sheet-loops.js";
 import type { InputTable } from "./table.js";
 
 /** Sparse features wider than this stay sparse. */
@@ -70,44 +73,23 @@ function groupsOf(
   };
 }
 
-/** Each date as whether it is past, its age twice, and its place in the day and the week. One still to come is a blank. */
-function writeDates(
-  graph: IndexedGraph,
-  table: string,
-  rows: Int32Array,
-  timeAt: (i: number) => number,
-  sheet: Sheet,
-): void {
-  const { values, width } = sheet;
+/** A row of −1 has blank dates. */
+function writeDates(graph: IndexedGraph, table: string, rows: Int32Array, readings: Readings, sheet: Sheet): void {
+  const { clock, times } = graph.history;
   for (const { column, cycles } of graph.history.dates[table] ?? []) {
-    const read = graph.table(table).measure(column);
     // Edges go on ageing after training, and the model has seen none older than this.
-    const oldest =
-      graph.edges.has(table) && column === graph.history.times[table] ? graph.history.clock.span : Infinity;
-    for (let i = 0; i < rows.length; i++) {
-      const date = rows[i] < 0 ? Number.NaN : read(rows[i]);
-      const age = Math.min(oldest, timeAt(i) - date);
-      let at = i * width + sheet.column;
-      values[at++] = Number(age >= 0);
-      values[at++] = age >= 0 ? Math.log1p(age / graph.history.clock.tick) : Number.NaN;
-      values[at++] = age >= 0 ? age / graph.history.clock.span : Number.NaN;
-      for (let c = 0; age >= 0 && c < cycles.length; c++) {
-        const angle = (2 * Math.PI * (date % cycles[c])) / cycles[c];
-        values[at++] = Math.sin(angle);
-        values[at++] = Math.cos(angle);
-      }
-    }
+    const oldest = graph.edges.has(table) && column === times[table] ? clock.span : Infinity;
+    const dates = graph.table(table).measureRows(column, rows);
+    sheetLoops().writeDates({ ...readings, dates, oldest, cycles, clock, sheet });
     sheet.column += 3 + 2 * cycles.length;
   }
 }
 
 /** Standardises the last columns. One that never varied in training says nothing that the model has learned to read. */
 function scale({ values, width }: Sheet, scales: Standard[]): void {
-  const first = width - scales.length;
-  const means = Float64Array.from(scales, ({ mean }) => mean);
-  const factors = Float64Array.from(scales, ({ deviation }) => (deviation > 0 ? 1 / deviation : 0));
-  for (let row = first; row < values.length; row += width)
-    for (let c = 0; c < means.length; c++) values[row + c] = bounded((values[row + c] - means[c]) * factors[c]) || 0;
+  const means = new Float64Array(scales.map(({ mean }) => mean));
+  const factors = new Float64Array(scales.map(({ deviation }) => (deviation > 0 ? 1 / deviation : 0)));
+  sheetLoops().scaleColumns({ values, width, means, factors, limit: LIMIT });
 }
 
 /** A wide, sparse table's rows, followed by the sheet's. */
@@ -187,19 +169,16 @@ export class BatchMaker {
     const { graph } = this;
     const rows = byType[type];
     const table = graph.table(type);
-    const timeAt = (i: number): number => when.times[rows.groups[i]];
-    const timeOf = graph.timeOf(type);
+    const column: string | undefined = graph.history.times[type];
+    const made = column === undefined ? undefined : table.measureRows(column, rows.nodes);
     // An example's own node may be younger than the example, where the data has such faults. It is then a blank.
-    const nodes = rows.nodes.map((node, i) => (node < 0 || timeOf(node) > timeAt(i) ? -1 : node));
+    const nodes = made ? rows.nodes.map((node, i) => (made[i] > when.times[rows.groups[i]] ? -1 : node)) : rows.nodes;
 
     const stored = table.isSparse && table.width > WIDEST_DENSE ? 0 : table.width;
     const sheet = newSheet(nodes.length, stored + this.widths[type], stored + 1);
-    for (let i = 0; i < nodes.length; i++) {
-      if (nodes[i] < 0) continue;
-      if (stored > 0) table.copy(nodes[i], sheet.values, i * sheet.width);
-      sheet.values[i * sheet.width + stored] = 1;
-    }
-    writeDates(graph, type, nodes, timeAt, sheet);
+    if (stored > 0) table.copyRows(nodes, sheet);
+    for (let i = 0; i < nodes.length; i++) if (nodes[i] >= 0) sheet.values[i * sheet.width + stored] = 1;
+    writeDates(graph, type, nodes, { groups: rows.groups, groupTimes: when.times }, sheet);
     for (const [r, channel] of graph.channels.entries()) {
       if (channel.dst !== type) continue;
       const degrees = writePast(graph, channel, rows, when, graph.layout.counts ? sheet : undefined);
@@ -236,21 +215,21 @@ export class BatchMaker {
     const groups = new Int32Array(entries.length);
     for (let v = 0; v + 1 < offsets.length; v++)
       for (let e = offsets[v]; e < offsets[v + 1]; e++) groups[e] = destinations.groups[v];
-    const rows = entries.map((entry) => timeline.rows[entry]);
-    const { windows } = clock;
+    const rows = new Int32Array(entries.length);
+    const dates = new Float64Array(entries.length);
     for (let e = 0; e < entries.length; e++) {
-      const from = timeline.times[entries[e]];
-      table.copy(rows[e], values, e * width);
-      if (target > 0 && (!timed || from <= knownBefore[groups[e]]))
-        graph.targets?.add(rows[e], values, (e + 1) * width - target);
-      if (!aged) continue;
-      const age = times[groups[e]] - from;
-      const at = e * width + table.width;
-      values[at] = logAge(age, clock);
-      for (let w = 0; w < windows.length; w++) values[at + 1 + w] = windows[w] / (windows[w] + age);
+      rows[e] = timeline.rows[entries[e]];
+      dates[e] = timeline.times[entries[e]];
     }
-    if (aged) sheet.column += 1 + windows.length;
-    writeDates(graph, channel.table, rows, (e) => times[groups[e]], sheet);
+    table.copyRows(rows, sheet);
+    for (let e = 0; target > 0 && e < entries.length; e++)
+      if (!timed || dates[e] <= knownBefore[groups[e]]) graph.targets?.add(rows[e], values, (e + 1) * width - target);
+    const readings = { groups, groupTimes: times };
+    if (aged) {
+      sheetLoops().writeAges({ ...readings, dates, clock, sheet });
+      sheet.column += 1 + clock.windows.length;
+    }
+    writeDates(graph, channel.table, rows, readings, sheet);
     return this.finish(name, sheet);
   }
 
@@ -258,13 +237,13 @@ export class BatchMaker {
     const { graph } = this;
     const table = graph.table(name);
     const sheet = newSheet(rows.length, table.width + this.widths[EXAMPLE], table.width + 1);
+    table.copyRows(rows, sheet);
     for (let i = 0; i < rows.length; i++) {
-      table.copy(rows[i], sheet.values, i * sheet.width);
       sheet.values[i * sheet.width + table.width] = Number(
         graph.layout.ends[0] === graph.layout.ends[1] && ends[0][i] === ends[1][i],
       );
     }
-    writeDates(graph, name, rows, (i) => times[i], sheet);
+    writeDates(graph, name, rows, { groups: rowsUpTo(rows.length), groupTimes: times }, sheet);
     const counted = new Set(pairChannels(graph.layout, graph.history).map(relationKey));
     for (const channel of graph.channels)
       if (counted.has(relationKey(channel)))

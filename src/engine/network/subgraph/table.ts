@@ -10,6 +10,7 @@ import type { Visit } from "../../graph/columns/selection.js";
 import { readTimes } from "../../graph/columns/times.js";
 import type { Columns, DenseValues, NodeSet, SparseValues } from "../../graph/data.js";
 import type { GivenNode } from "../../graph/growth.js";
+import type { Sheet } from "../../native/sheet-binding.js";
 import { viewArray } from "../../storage/arrays.js";
 import { cellOf, GivenFeatures } from "../given-input.js";
 
@@ -75,6 +76,23 @@ export class InputTable {
     const values = this.measures[place];
     const { given } = this;
     return (row) => (given.size > 0 ? given.get(row)?.measures[place] : undefined) ?? values[row] ?? Number.NaN;
+  }
+
+  /** As `measure`, for many rows. A row of −1 is a blank. */
+  measureRows(column: string, rows: Int32Array): Float64Array {
+    const place = this.measured.findIndex((known) => known.column === column);
+    const stored = this.measures[place];
+    const values = new Float64Array(rows.length);
+    for (let i = 0; i < rows.length; i++)
+      values[i] = rows[i] >= 0 && rows[i] < stored.length ? stored[rows[i]] : Number.NaN;
+    for (let i = 0; this.given.size > 0 && i < rows.length; i++)
+      values[i] = this.given.get(rows[i])?.measures[place] ?? values[i];
+    return values;
+  }
+
+  /** Writes these rows' encoded values to a sheet's first columns. A row of −1 stays zero. */
+  copyRows(rows: Int32Array, { values, width }: Sheet): void {
+    for (let i = 0; this.width > 0 && i < rows.length; i++) if (rows[i] >= 0) this.copy(rows[i], values, i * width);
   }
 
   /** Writes a row's encoded values over zeros. */
