@@ -63,6 +63,18 @@ export const JOB_FLAGS: FieldFlags = {
   }),
   "node-type": text("task.nodeType", "TYPE", "the type of the nodes to predict"),
   metric: text("task.metric", "SCORE", "the validation score that picks the best epoch"),
+  "as-of": text("task.asOf", "WHEN", "where examples have times, read the graph as of their own, or at its end"),
+  after: text("task.after", "DURATION", "judge each example this long after its time, such as 30d"),
+  "label-delay": text(
+    "task.labelDelay",
+    "DURATION",
+    "how long until a target is known, and so an input of later examples",
+  ),
+  direction: text("model.direction", "WAY", "the edges that a node hears on a directed graph: both, undirected or in"),
+  "edge-columns": text("features.edgeColumns", "COLUMNS", "the edge columns that messages carry, with commas", (list) =>
+    list.split(",").filter(Boolean),
+  ),
+  order: text("sampler.order", "ORDER", "which earlier edges a timed example reads: recent or uniform"),
   preset: text("preset", "NAME", "a published set-up: labor, graphbolt, gas or se3-qm9"),
   from: text("from", "MODEL", "a stored model to start from"),
   model: kind("model.kind", "the model", async () => (await import("../engine/models/kinds.js")).MODELS),
@@ -81,6 +93,7 @@ export const JOB_FLAGS: FieldFlags = {
 export const PREDICT_FLAGS: FieldFlags = {
   "top-k": number("topK", "for a link model: each node's best N new partners"),
   add: text("add", "JSON|FILE", 'rows to answer with, {"nodes": […], "edges": […]}; nothing is stored', readObject),
+  "as-of": text("asOf", "TIME", "for a model of timed examples: read the graph as of this time"),
   dataset: text("dataset", "DATASET", "another graph than the one that it was trained on"),
   "node-type": text("nodeType", "TYPE", "another type of node than the task's"),
   embeddings: toggle("embeddings", true, "add each item's embedding"),
@@ -90,7 +103,7 @@ const isObject = (value: unknown): value is Fields =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** A JSON object, written out or in a file. */
-function readObject(given: string, flag: string): Fields {
+export function readObject(given: string, flag: string): Fields {
   let value: unknown;
   try {
     value = JSON.parse(/^\s*[{[]/.test(given) ? given : fs.readFileSync(given, "utf8").replace(/^\uFEFF/, ""));

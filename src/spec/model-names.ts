@@ -4,7 +4,7 @@ import { withSuffix } from "./names.js";
 type Task = TrainSpec["task"];
 
 /** The fields of a task that say what is predicted. The others say how it is learned or scored. */
-const QUESTION = ["kind", "nodeType", "relation", "target"];
+const QUESTION = ["kind", "nodeType", "relation", "target", "after"];
 
 /** Equal for two models when one can stand in for the other. A lone target equals a list of it. */
 export const questionOf = (task: Task): unknown[] => QUESTION.map((field) => [task[field]].flat());

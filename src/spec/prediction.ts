@@ -34,6 +34,13 @@ const Id = Type.String({ minLength: 1 });
 
 const Time = (description: string) => Type.Union([Type.String({ maxLength: 100 }), Type.Number()], { description });
 
+export const EdgeRequest = Closed({
+  src: Id,
+  dst: Id,
+  time: Optional(Time("As an ISO 8601 date, or a number like the column's; by default just after the last row")),
+  values: Optional(Values),
+});
+
 export const Additions = Closed(
   {
     nodes: Optional(
@@ -108,17 +115,7 @@ export const PredictRequest = Closed(
       }),
     ),
     edges: Optional(
-      Type.Array(
-        Closed({
-          src: Id,
-          dst: Id,
-          time: Optional(
-            Time("As an ISO 8601 date, or a number like the column's; by default just after the last row"),
-          ),
-          values: Optional(Values),
-        }),
-        { description: "For a model of edges, in place of nodes. They need not exist" },
-      ),
+      Type.Array(EdgeRequest, { description: "For a model of edges, in place of nodes. They need not exist" }),
     ),
     add: Optional(Additions),
     dataset: Optional(Reference("dataset")),

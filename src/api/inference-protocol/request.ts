@@ -5,7 +5,7 @@ import { taskOf } from "../../engine/tasks/table.js";
 import type { InferRequest, InputTensor, TensorMetadata } from "../../spec/inference-protocol.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { LIMITS } from "../../spec/limits.js";
-import { MoleculeRequest, PredictRequest, type Question } from "../../spec/prediction.js";
+import { EdgeRequest, MoleculeRequest, PredictRequest, type Question } from "../../spec/prediction.js";
 import { Problem } from "../../spec/problem.js";
 import { parseJson } from "../json-body.js";
 import { checkJsonSize } from "../json-size.js";
@@ -90,18 +90,23 @@ export function toQuestion(task: TrainSpec["task"], request: InferRequest, tail:
     throw malformed("/inputs/0/name", `The model has no input "${input.name}". It takes "${names.join('" or "')}".`);
   const elements = readElements(input, tail);
 
-  const { dataset, nodeType, topK, embeddings, add } = request.parameters ?? {};
+  const { dataset, nodeType, topK, embeddings, asOf, add } = request.parameters ?? {};
   const question: Question = {
     dataset,
     nodeType,
     topK,
     embeddings,
+    asOf,
     ...(add !== undefined && check(PredictRequest, { add: parseJson(add, 'The parameter "add"') }, "/parameters")),
   };
   if (input.name === "nodes") return { ...question, nodes: elements };
   if (input.name === "pairs")
     return { ...question, pairs: Array.from({ length: input.shape[0] }, (_, i) => elements.slice(2 * i, 2 * i + 2)) };
-  checkJsonSize(elements.join(), "The molecules' JSON");
+  checkJsonSize(elements.join(), `The ${input.name}' JSON`);
+  if (input.name === "edges") {
+    const edges = elements.map((text, i) => check(EdgeRequest, parseJson(text, `Edge ${i}`), `/inputs/0/data/${i}`));
+    return { ...question, edges };
+  }
   const molecules = elements.map((text, i) =>
     check(MoleculeRequest, parseJson(text, `Molecule ${i}`), `/inputs/0/data/${i}`),
   );

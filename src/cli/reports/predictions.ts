@@ -6,7 +6,8 @@ type Row = Map<string, string>;
 /** One row for each item, or for each of its partners. */
 function rowsOf(prediction: Prediction): Row[] {
   const { id = "", src, dst = "", score, top, label, labels, probabilities, values = {}, embedding } = prediction;
-  const row: Row = new Map(Object.entries(src === undefined ? { id } : { src, dst, score: figure(score) }));
+  const row: Row = new Map(Object.entries(src === undefined ? { id } : { src, dst }));
+  if (score !== undefined) row.set("score", figure(score));
   if (label !== undefined) row.set("label", label).set("probability", figure(probabilities?.[label]));
   if (labels) row.set("labels", labels.join(", "));
   // A target may be called "id".
@@ -30,4 +31,6 @@ export function predictionLines(predictions: Prediction[]): string[] {
 }
 
 export const unscoredLines = (predictions: Prediction[]): string[] =>
-  predictions.flatMap(({ id, error }) => (error ? `nodewise: ${id} was not scored: ${error.detail}` : []));
+  predictions.flatMap(({ id, src, dst, error }) =>
+    error ? `nodewise: ${id ?? `${src} → ${dst}`} was not scored: ${error.detail}` : [],
+  );

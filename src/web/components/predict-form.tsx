@@ -19,6 +19,7 @@ type Question = [question: string, text: string];
 
 /** What a model can be asked, by what the server says of its task. */
 function questionsFor({ inputs, data, supports }: Kinds["tasks"][number]): Question[] {
+  if (inputs.includes("edges")) return [["edges", "Edges"]];
   const questions: Question[] = [
     supports.topK
       ? ["partners", "The likeliest new links of nodes"]
@@ -31,9 +32,11 @@ function questionsFor({ inputs, data, supports }: Kinds["tasks"][number]): Quest
 
 /** A few rows of a job's split, as [id] or [src, dst]: held-out ones if its first lines have any. */
 async function examplesFrom(job: string): Promise<string[][]> {
-  const lines = (await firstLines(`/v1/jobs/${job}/split`)).slice(1).filter((line) => !line.includes('"'));
-  const heldOut = lines.filter((line) => line.endsWith(",test"));
-  const rows = (heldOut.length > 0 ? heldOut : lines).map((line) => line.split(",").slice(0, -1));
+  const [header, ...lines] = (await firstLines(`/v1/jobs/${job}/split`))
+    .filter((line) => !line.includes('"'))
+    .map((line) => line.split(","));
+  const heldOut = lines.filter((cells) => cells[header.indexOf("split")] === "test");
+  const rows = (heldOut.length > 0 ? heldOut : lines).map((cells) => cells.slice(0, header[0] === "id" ? 1 : 2));
   return [...new Map(rows.map((row) => [row[0], row])).values()].slice(0, EXAMPLES);
 }
 
@@ -52,12 +55,13 @@ function QuestionForm({ model, job, questions }: Props & { questions: Question[]
   const [question, setQuestion] = useState(questions[0][0]);
   const [examples, setExamples] = useState<string[][]>([]);
   const [typed, setTyped] = useState<Record<string, string>>({});
+  const [cells, setCells] = useState("");
   const [file, setFile] = useState<File>();
   const [predictions, setPredictions] = useState<Prediction[]>();
   useEffect(() => {
     if (job) examplesFrom(job).then(setExamples, () => setExamples([]));
   }, [job]);
-  const arePairs = question === "pairs";
+  const arePairs = question === "pairs" || question === "edges";
   const text = typed[question] ?? examples.map((row) => (arePairs ? row.join(", ") : row[0])).join("\n");
 
   function call(): Call | Error {
@@ -72,9 +76,14 @@ function QuestionForm({ model, job, questions }: Props & { questions: Question[]
     if (!arePairs) return { ...post, json: { nodes: lines, ...(question === "partners" && { topK: PARTNERS }) } };
     const pairs = lines.map((line) => line.split(line.includes("\t") ? "\t" : ",").map((id) => id.trim()));
     const odd = pairs.findIndex((pair) => pair.length !== 2);
-    return odd < 0
-      ? { ...post, json: { pairs } }
-      : new Error(`"${lines[odd]}" is not a pair. Write two ids with a comma between them.`);
+    if (odd >= 0) return new Error(`"${lines[odd]}" is not a pair. Write two ids with a comma between them.`);
+    if (question === "pairs") return { ...post, json: { pairs } };
+    try {
+      const values = JSON.parse(cells.trim() || "{}");
+      return { ...post, json: { edges: pairs.map(([src, dst]) => ({ src, dst, values })) } };
+    } catch (error) {
+      return new Error(`The edges' columns are not JSON: ${(error as Error).message}`);
+    }
   }
 
   return (
@@ -105,6 +114,9 @@ function QuestionForm({ model, job, questions }: Props & { questions: Question[]
             value={text}
             onChange={(value) => setTyped({ ...typed, [question]: value })}
           />
+        )}
+        {question === "edges" && (
+          <LinesField label="Their columns, as JSON" value={cells} onChange={setCells} placeholder='{"amount": 950}' />
         )}
       </ActionForm>
       <div aria-live="polite">

@@ -4,7 +4,7 @@ import type { Job } from "../../spec/job-reply.js";
 import type { TrainRequest } from "../../spec/job-request.js";
 import type { Kinds } from "../../spec/kinds-reply.js";
 import type { Page } from "../../spec/list.js";
-import type { DatasetReport } from "../../spec/report.js";
+import type { DatasetReport, NodeTypeReport } from "../../spec/report.js";
 import type { Preset } from "../../spec/system-reply.js";
 import type { Call } from "../curl.js";
 import { useResource } from "../use-resource.js";
@@ -21,18 +21,29 @@ interface Goal {
 /** What the dataset could teach: its labels first, then its links, then any other column. */
 function goalsOf({ nodeTypes, relations, molecules }: DatasetReport): Goal[] {
   const isTyped = nodeTypes.length > 1;
-  const columns = (areLabels: boolean): Goal[] =>
-    nodeTypes.flatMap(({ name: nodeType, label, columns }) =>
-      columns
-        .filter(
-          ({ name, type, useless }) =>
-            (name === label) === areLabels && (areLabels || (!useless && type !== "text" && type !== "date")),
-        )
-        .map(({ name }) => ({
-          text: isTyped ? `${name} of ${nodeType}` : name,
-          task: { target: name, ...(isTyped && { nodeType }) },
+  const goalsIn = ({ label, columns }: Pick<NodeTypeReport, "label" | "columns">, areLabels: boolean): string[] =>
+    columns
+      .filter(
+        ({ name, type, useless }) =>
+          (name === label) === areLabels && (areLabels || (!useless && type !== "text" && type !== "date")),
+      )
+      .map(({ name }) => name);
+  const columns = (areLabels: boolean): Goal[] => [
+    ...nodeTypes.flatMap((nodes) =>
+      [...(nodes.labels ? goalsIn(nodes.labels, areLabels) : []), ...goalsIn(nodes, areLabels)].map((target) => ({
+        text: isTyped ? `${target} of ${nodes.name}` : target,
+        task: { target, ...(isTyped && { nodeType: nodes.name }) },
+      })),
+    ),
+    ...relations.flatMap(({ src, name, dst, added, time, ...table }) =>
+      (added ? [] : goalsIn(table, areLabels))
+        .filter((target) => target !== time && target.toLowerCase() !== "split")
+        .map((target) => ({
+          text: `${target} of ${name === "edge" ? "edges" : name}`,
+          task: { target, relation: [src, name, dst] },
         })),
-    );
+    ),
+  ];
   const links = (molecules ? [] : relations.filter(({ added }) => !added)).map(
     ({ src, name, dst }): Goal => ({
       text: name === "edge" ? "New links" : `New links: ${src} → ${name} → ${dst}`,
