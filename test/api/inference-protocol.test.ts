@@ -150,6 +150,12 @@ describe("tensors of each task", () => {
     expect(ask("embedding", "top_ids")).toEqual({ embeddings: true, topK: 10 });
   });
 
+  it("take edges as JSON text, and a time to read them at", () => {
+    const edge = { src: "a", dst: "b", values: { amount: 5 } };
+    const request = { inputs: [{ ...nodes(JSON.stringify(edge)), name: "edges" }], parameters: { asOf: "2024-03-01" } };
+    expect(toQuestion({ kind: "edge-classification" }, request, NONE)).toEqual({ edges: [edge], asOf: "2024-03-01" });
+  });
+
   it("take molecules as JSON text", () => {
     const own = model("graph-regression", ["homo"]);
     const ask = (one) => toQuestion(own.spec.task, { inputs: [{ ...nodes(one), name: "molecules" }] }, NONE);

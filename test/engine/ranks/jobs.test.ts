@@ -3,6 +3,7 @@ import { resolveProfileSpec } from "../../../src/planning/profile.js";
 import type { ProfileRequest, TrainRequest } from "../../../src/spec/job-request.js";
 import type { JobResult } from "../../../src/spec/job-result.js";
 import { type Imported, imported, importSource, newFolder } from "../../datasets/uploads.js";
+import { upload, world } from "../../jobs/runs/events.js";
 import { communities, specOf } from "../../jobs/runs/in-process.js";
 import { CUDA_BACKENDS } from "../backends.js";
 import { Draws } from "../draws.js";
@@ -31,7 +32,12 @@ function shop(): Promise<Imported> {
   });
 }
 
-const DATASETS = { plain: communities, shop, molecules: () => importSource({ catalog: "demo-molecules" }) };
+const DATASETS = {
+  plain: communities,
+  shop,
+  events: () => upload(world(1)),
+  molecules: () => importSource({ catalog: "demo-molecules" }),
+};
 const neighbor = { kind: "neighbor", fanouts: [3, 3], batchSize: 31 } satisfies TrainRequest["sampler"];
 const labor = { ...neighbor, kind: "labor" } as const;
 const links = { kind: "link-prediction", negatives: 2 } as const;
@@ -61,6 +67,7 @@ const TRAINED: Record<string, [keyof typeof DATASETS, Partial<TrainRequest>]> = 
     { task: { ...links, sharedNegatives: 8 }, features: { columns: [] }, sampler: { ...neighbor, prob: "w" } },
   ],
   "plain links": ["plain", { task: { ...links, loss: "bce" }, model: { kind: "gat", heads: 2 }, sampler: labor }],
+  "timed edges": ["events", { task: { target: "fraud", labelDelay: "1d" }, sampler: neighbor }],
   molecules: ["molecules", { model: { kind: "gin" }, split: few, sampler: { batchSize: 4 } }],
   ...(!CUDA_BACKENDS[0].missing && {
     "links on cuda": [
@@ -69,6 +76,8 @@ const TRAINED: Record<string, [keyof typeof DATASETS, Partial<TrainRequest>]> = 
     ],
   }),
 };
+
+const UNPARTITIONED = ["molecules", "timed edges"];
 
 const PROFILED: Record<string, [keyof typeof DATASETS, Partial<ProfileRequest>]> = {
   "nodes by labor": ["plain", { sampler: { ...labor, batchDependency: 3 } }],
@@ -89,7 +98,7 @@ describe.skipIf(!hasMpi)("on MPI", () => {
     for (const ranks of [1, 2, 4]) {
       const jobs = [false, true].flatMap((partitioned) =>
         Object.entries({ ...TRAINED, ...PROFILED }).flatMap(([name, [data, request]]) => {
-          if (partitioned && data === "molecules") return [];
+          if (partitioned && UNPARTITIONED.includes(name)) return [];
           const { report, folder } = datasets[data];
           const shared = {
             ...request,
@@ -132,7 +141,7 @@ describe.skipIf(!hasMpi)("on MPI", () => {
   describe.each([{ ranks: 1, partitioned: true }, ...SETTINGS])(
     "$ranks ranks, partitioned: $partitioned",
     ({ ranks, partitioned }) => {
-      it.each(Object.keys(TRAINED).filter((name) => !partitioned || name !== "molecules"))(
+      it.each(Object.keys(TRAINED).filter((name) => !partitioned || !UNPARTITIONED.includes(name)))(
         "give one process's losses for %s",
         (name) => {
           const lossesOf = ({ losses, result }: Report) => [
