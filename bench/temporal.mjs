@@ -59,6 +59,7 @@ function sampleBatches(timeline, seeds, seedTimes, strategy) {
   const groups = new Int32Array(BATCH_SIZE).map((_, i) => i);
   return Array.from({ length: seeds.length / BATCH_SIZE }, (_, batch) => {
     const from = batch * BATCH_SIZE;
+    const usage = process.cpuUsage();
     const began = performance.now();
     const { rows, entries } = sampleSubgraph(["node"], relations, {
       seeds: [{ type: "node", nodes: seeds.subarray(from, from + BATCH_SIZE), groups }],
@@ -67,7 +68,9 @@ function sampleBatches(timeline, seeds, seedTimes, strategy) {
       uniform: strategy === "uniform" ? { key: batch, nodeKey: (_type, node) => node } : undefined,
     });
     const seconds = (performance.now() - began) / 1000;
-    return { seconds, nodes: rows.node.nodes.length, edges: entries.reduce((sum, [{ length }]) => sum + length, 0) };
+    const { user, system } = process.cpuUsage(usage);
+    const edges = entries.reduce((sum, [{ length }]) => sum + length, 0);
+    return { seconds, cpu: (user + system) / 1e6, nodes: rows.node.nodes.length, edges };
   });
 }
 
@@ -75,14 +78,17 @@ function rowOf(bySampler) {
   const [ours, ...peers] = Object.entries(bySampler).map(([name, batches]) => ({
     name,
     seconds: median(batches.map(({ seconds }) => seconds)),
+    cpu: mean(batches.map(({ cpu }) => cpu)),
     edges: Math.round(mean(batches.map(({ edges }) => edges))),
   }));
   const [best] = peers.toSorted((a, b) => a.seconds - b.seconds);
   return {
     ms: milliseconds(ours.seconds),
+    "CPU ms": milliseconds(ours.cpu),
     edges: ours.edges,
     "fastest peer": best.name,
     "its ms": milliseconds(best.seconds),
+    "its CPU ms": milliseconds(best.cpu),
     "its edges": best.edges,
     ratio: ratio(best.seconds, ours.seconds),
   };

@@ -32,12 +32,14 @@ def measure(strategy: str, indices: list[Tensor], times: Tensor, seed_times: Ten
     offsets, sources, seeds = indices
     batches = []
     for nodes, at in zip(seeds.split(ARGS.batch_size), seed_times.split(ARGS.batch_size)):
+        used = time.process_time()
         start = time.perf_counter()
         row, _, sampled, *_ = torch.ops.pyg.neighbor_sample(
             offsets, sources, nodes, ARGS.fanouts, edge_time=times, seed_time=at,
             csc=True, disjoint=True, temporal_strategy=strategy, return_edge_id=False,
         )
-        batches.append({"seconds": time.perf_counter() - start, "nodes": len(sampled), "edges": len(row)})
+        seconds = time.perf_counter() - start
+        batches.append({"seconds": seconds, "cpu": time.process_time() - used, "nodes": len(sampled), "edges": len(row)})
     return batches
 
 

@@ -1,5 +1,6 @@
 // The inputs that are made anew for each example. src/engine/network/subgraph/sheet-loops.ts has the reference forms,
 // which these match but for the last bits. A row's values depend on that row alone.
+#include <algorithm>
 #include <cmath>
 
 #include "cpu/exports.h"
@@ -7,7 +8,6 @@
 
 namespace {
 
-constexpr int64_t AHEAD = 8;
 constexpr int64_t ROWS_A_TASK = 512;
 constexpr double TURN = 6.283185307179586;
 
@@ -62,12 +62,32 @@ void writeHistories(Argument args) {
   const float* totals = args["totals"].floats(0);
   const Columns columns(args["sheet"], count, 1 + 2 * aged + windows + summed * (2 + windows) + (target ? 1 + (target - 1) * (2 + timed) : 0));
 
+  // For the SEARCHES rows from `base` on: where each window starts, and after those where the known targets end.
+  const auto findCuts = [&](int64_t base, int32_t size, int32_t* cuts) {
+    for (int64_t i = base; i < base + size; i++) {
+      if (!readings.has(i) || !isRange(firsts[i], lasts[i], totalCount) || !isWithin(hiddenRows ? hiddenRows[i] : 0, hiddenCount)) return false;
+      __builtin_prefetch(times + firsts[i]), __builtin_prefetch(totals + (lasts[i] - 1) * width);
+    }
+    for (int64_t w = 0; w <= windows; w++, cuts += SEARCHES) {
+      int64_t ranks[SEARCHES];
+      // The windows shrink, so each starts where the one before it did, or later.
+      std::copy_n(w > 0 && w < windows ? cuts - SEARCHES : firsts + base, size, cuts);
+      for (int64_t s = 0, i = base; s < size; s++, i++) {
+        ranks[s] = w < windows ? readingRankOf(readings[i] - clock.windows[w]) : timed && target ? readingRankOf(knownBefore[readings.groups[i]]) : INT64_MAX;
+        if (cuts[s] < lasts[i] && rankOf(times[lasts[i] - 1]) <= ranks[s]) cuts[s] = lasts[i];
+      }
+      findFirstLater(times, ranks, cuts, lasts + base, size);
+      for (int32_t s = 0; s < size; s++) __builtin_prefetch(totals + (cuts[s] - 1) * width);
+    }
+    return true;
+  };
+
   checkedRanges(count, ROWS_A_TASK, [&](int64_t from, int64_t to) {
+    std::vector<int32_t> cuts((windows + 1) * SEARCHES);
     for (int64_t i = from; i < to; i++) {
-      const int64_t later = smaller(i + AHEAD, count - 1), newest = lasts[later] - int64_t{1};
-      __builtin_prefetch(times + firsts[later]), __builtin_prefetch(times + newest), __builtin_prefetch(totals + newest * width);
+      const int64_t s = (i - from) % SEARCHES;
+      if (s == 0 && !findCuts(i, smaller(SEARCHES, to - i), cuts.data())) return false;
       const int32_t first = firsts[i], end = lasts[i], hiddenRow = hiddenRows ? hiddenRows[i] : 0;
-      if (!readings.has(i) || !isRange(first, end, totalCount) || !isWithin(hiddenRow, hiddenCount)) return false;
       const auto totalTo = [&](int32_t entry, int64_t c) -> double { return entry > first ? totals[(entry - 1) * width + c] : 0; };
       const double* less = hidden + hiddenRow * (1 + width);
       const double time = readings[i], degree = end - first - less[width];
@@ -84,16 +104,14 @@ void writeHistories(Argument args) {
         *into++ = signedLog(total);
         *into++ = hasAny ? signedLog(total / degree) : NAN;
       }
-      for (int32_t w = 0, since = first; w < windows; w++, into += 1 + summed) {
-        since = firstLater(times, readingRankOf(time - clock.windows[w]), since, end);
+      for (int64_t w = 0; w < windows; w++, into += 1 + summed) {
+        const int32_t since = cuts[w * SEARCHES + s];
         if (since == end) continue;
         into[0] = logOnePlus(end - since);
         for (int64_t c = 0; c < summed; c++) into[1 + c] = signedLog(totalTo(end, c) - totalTo(since, c));
       }
       if (!target) continue;
-      const int64_t knownRank = readingRankOf(knownBefore[readings.groups[i]]);
-      const bool allKnown = !timed || end == first || rankOf(times[end - 1]) <= knownRank;
-      const int32_t knownEnd = allKnown ? end : firstLater(times, knownRank, first, end);
+      const int32_t knownEnd = cuts[windows * SEARCHES + s];
       const double known = totalTo(knownEnd, summed) - less[summed];
       *into++ = logOnePlus(known);
       for (int64_t c = summed + 1; c < width; c++) {

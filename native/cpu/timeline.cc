@@ -66,9 +66,6 @@ void sortEntries(Argument args) {
   });
 }
 
-// The searches of this many rows take their steps in turn, so that they wait for memory together.
-constexpr int64_t SEARCHES = 32;
-
 void findPast(Argument args) {
   const int64_t count = args["nodes"].length(), nodeCount = args["starts"].length();
   const int64_t entryCount = args["times"].length(), groupCount = args["groupTimes"].length();
@@ -78,31 +75,19 @@ void findPast(Argument args) {
   int32_t *firsts = args["firsts"].integers(count), *lasts = args["lasts"].integers(count);
   checkedRanges(count, 64 * SEARCHES, [&](int64_t from, int64_t to) {
     for (int64_t base = from; base < to; base += SEARCHES) {
-      // Row rows[s] has its answer within lefts[s] places after lasts[rows[s]].
-      int64_t rows[SEARCHES], ranks[SEARCHES];
-      int32_t lefts[SEARCHES], open = 0;
-      for (int64_t i = base; i < smaller(base + SEARCHES, to); i++) {
+      const int32_t size = smaller(SEARCHES, to - base);
+      int64_t ranks[SEARCHES];
+      int32_t limits[SEARCHES];
+      for (int64_t s = 0, i = base; s < size; s++, i++) {
         const int32_t node = nodes[i], later = nodes[smaller(i + SEARCHES, count - 1)];
         __builtin_prefetch(starts + later), __builtin_prefetch(ends + later);
-        firsts[i] = lasts[i] = 0;
+        firsts[i] = lasts[i] = limits[s] = 0;
         if (node == -1) continue;
         if (!isWithin(node, nodeCount) || !isWithin(groups[i], groupCount) || !isRange(starts[node], ends[node], entryCount)) return false;
         firsts[i] = lasts[i] = starts[node];
-        rows[open] = i, ranks[open] = readingRankOf(groupTimes[groups[i]]), lefts[open] = ends[node] - starts[node];
-        __builtin_prefetch(times + lasts[i] + lefts[open] / 2);
-        open += lefts[open] > 0;
+        ranks[s] = readingRankOf(groupTimes[groups[i]]), limits[s] = ends[node];
       }
-      while (open > 0) {
-        int32_t kept = 0;
-        for (int32_t s = 0; s < open; s++) {
-          const int32_t half = lefts[s] / 2, isPast = rankOf(times[lasts[rows[s]] + half]) <= ranks[s];
-          const int32_t low = lasts[rows[s]] += (half + 1) & -isPast, left = half - (isPast & ~lefts[s]);
-          __builtin_prefetch(times + low + left / 2);
-          rows[kept] = rows[s], ranks[kept] = ranks[s], lefts[kept] = left;
-          kept += left > 0;
-        }
-        open = kept;
-      }
+      findFirstLater(times, ranks, lasts + base, limits, size);
     }
     return true;
   });

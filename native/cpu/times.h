@@ -17,11 +17,30 @@ INLINE int64_t rankOf(double time) {
 // The same for a time that the index is read at. Nothing is at or before NaN.
 INLINE int64_t readingRankOf(double time) { return time != time ? INT64_MIN : rankOf(time); }
 
-// The first place from `from` to `to` of a rising list that holds more than the time of this rank.
-INLINE int32_t firstLater(const double* times, int64_t rank, int32_t from, int32_t to) {
-  if (from == to) return from;
-  for (int32_t left = to - from; left > 1; left -= left / 2) from += rankOf(times[from + left / 2]) <= rank ? left / 2 : 0;
-  return from + (rankOf(times[from]) <= rank);
+// This many binary searches take their steps in turn, so that they wait for memory together.
+constexpr int64_t SEARCHES = 32;
+
+// Moves each of `count` places on, as far as its end at most, to the first that holds more than the time of its rank.
+inline void findFirstLater(const double* times, const int64_t* ranks, int32_t* places, const int32_t* ends, int32_t count) {
+  // Search searches[s] has its answer within lefts[s] of its place.
+  int32_t searches[SEARCHES], lefts[SEARCHES], open = 0;
+  for (int32_t i = 0; i < count; i++) {
+    searches[open] = i, lefts[open] = ends[i] - places[i];
+    __builtin_prefetch(times + places[i] + lefts[open] / 2);
+    open += lefts[open] > 0;
+  }
+  while (open > 0) {
+    int32_t kept = 0;
+    for (int32_t s = 0; s < open; s++) {
+      const int32_t i = searches[s], half = lefts[s] / 2, isPast = rankOf(times[places[i] + half]) <= ranks[i];
+      const int32_t left = half - (isPast & ~lefts[s]);
+      places[i] += (half + 1) & -isPast;
+      __builtin_prefetch(times + places[i] + left / 2);
+      searches[kept] = i, lefts[kept] = left;
+      kept += left > 0;
+    }
+    open = kept;
+  }
 }
 
 INLINE bool isWithin(int64_t index, int64_t limit) { return index >= 0 && index < limit; }

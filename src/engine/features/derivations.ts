@@ -53,11 +53,14 @@ export function commonValues(cells: string[], counts: Float64Array): string[] {
 
 /** Those that the times go round more than once, and have more than one place in. */
 export function cyclesOf(times: Float64Array, rows: Int32Array): number[] {
-  const known = Float64Array.from(rows, (row) => times[row])
-    .filter((time) => !Number.isNaN(time))
-    .sort();
-  const span = known[known.length - 1] - known[0];
-  return Object.values(CYCLES).filter((cycle) => span > cycle && known.some((time) => (time - known[0]) % cycle !== 0));
+  let first = Infinity;
+  let last = -Infinity;
+  for (let i = 0; i < rows.length; i++) {
+    if (times[rows[i]] < first) first = times[rows[i]];
+    if (times[rows[i]] > last) last = times[rows[i]];
+  }
+  const goesRound = (cycle: number): boolean => rows.some((row) => (times[row] - first) % cycle > 0);
+  return Object.values(CYCLES).filter((cycle) => last - first > cycle && goesRound(cycle));
 }
 
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu;

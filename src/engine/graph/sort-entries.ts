@@ -1,6 +1,7 @@
 // Sorts the by-time index. The addon repeats this bit for bit, on threads, and is used where it is built.
 import { loadAddon } from "../native/addon.js";
 import type { SortEntries } from "../native/timeline-binding.js";
+import { rowsUpTo } from "./block.js";
 
 const referenceSort: SortEntries = ({ entries, sorted, offsets }) => {
   const { destinations, sources, times, ties, rows } = entries;
@@ -23,3 +24,14 @@ const referenceSort: SortEntries = ({ entries, sorted, offsets }) => {
 };
 
 export const sortEntries: SortEntries = (args) => (loadAddon()?.sortEntries ?? referenceSort)(args);
+
+/** The places of these times in rising order, with blanks last. Among equal ones, `ties` and then the places decide. */
+export function orderByTime(given: Float64Array, ties: Int32Array): Int32Array {
+  const times = given.map((time) => (time < Infinity ? time : Number.MAX_VALUE));
+  const list = (): Int32Array => new Int32Array(times.length);
+  const zeros = list();
+  const entries = { destinations: zeros, sources: zeros, rows: rowsUpTo(times.length), times, ties };
+  const sorted = { sources: list(), rows: list(), times: new Float64Array(times.length), ties: list() };
+  sortEntries({ entries, sorted, offsets: new Int32Array(2) });
+  return sorted.rows;
+}

@@ -1,6 +1,7 @@
 // The loops over the by-time index, natively and in their reference forms, against plain filters of the edges.
 import fc from "fast-check";
 import { afterEach, describe, expect, it, vi } from "vitest";
+import { orderByTime } from "../../../src/engine/graph/sort-entries.js";
 import type { TimedEntries } from "../../../src/engine/graph/timeline.js";
 import { justAfter, Timeline } from "../../../src/engine/graph/timeline.js";
 import * as native from "../../../src/engine/native/addon.js";
@@ -124,6 +125,11 @@ it.each(addon ? [0, 2] : [0])("draws what a filter of the edges gives, on %i nat
     }
   });
   fc.assert(property, { seed: 1, numRuns: 60 });
+});
+
+it.each(addon ? [0, 2] : [0])("orders examples by time, tie and place, on %i native threads", (threads) => {
+  const times = Float64Array.of(5, Number.NaN, 2, 5, -1, 5);
+  expect([...using(threads, () => orderByTime(times, Int32Array.of(3, 0, 0, -3, 9, 3)))]).toEqual([4, 2, 3, 0, 5, 1]);
 });
 
 const amountOf = (row: number): number => (row % 7) - 3;

@@ -51,7 +51,7 @@ export function readCells(stored: Rows, column: string): { names: string[]; code
   const codeOf = new Map(Array.from(distinct, (value, code) => [value, code]));
   return {
     names: Array.from(distinct, times || exactCopyOf(stored, column) ? String : shortest),
-    codes: Int32Array.from(values, (value) => codeOf.get(value) ?? -1),
+    codes: new Int32Array(values.length).map((_, row) => codeOf.get(values[row]) ?? -1),
   };
 }
 

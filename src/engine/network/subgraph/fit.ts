@@ -75,13 +75,21 @@ function clockOf(known: Float64Array, trainEnd: number): Clock {
   return { tick, span, windows: windows.filter((window) => window >= tick) };
 }
 
+/** As `rows.filter`, which takes seconds for millions of rows. */
+function rowsWhere(rows: Int32Array, holds: (row: number) => boolean): Int32Array {
+  const kept = new Int32Array(rows.length);
+  let count = 0;
+  for (let i = 0; i < rows.length; i++) if (holds(rows[i])) kept[count++] = rows[i];
+  return kept.subarray(0, count);
+}
+
 /** The geometric mean of the sizes that are not zero. */
 function typicalSize(values: Float64Array, rows: Int32Array): number {
   let logs = 0;
   let count = 0;
-  for (const row of rows) {
-    if (!values[row]) continue;
-    logs += Math.log(Math.abs(values[row]));
+  for (let i = 0; i < rows.length; i++) {
+    if (!values[rows[i]]) continue;
+    logs += Math.log(Math.abs(values[rows[i]]));
     count++;
   }
   return count > 0 ? Math.fround(Math.exp(logs / count)) || 1 : 1;
@@ -105,17 +113,17 @@ export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescri
   ): { encoder: Encoder; rows: Int32Array } {
     const column = times[table.name];
     const made = column === undefined ? undefined : timesOf(table, column);
-    const rows = given ?? rowsUpTo(table.count).filter((row) => (!made || made[row] <= trainEnd) && exists(row));
+    const rows = given ?? rowsWhere(rowsUpTo(table.count), (row) => (!made || made[row] <= trainEnd) && exists(row));
     if (made) {
       timeOf.set(table.name, made);
-      known.push(Float64Array.from(rows, (row) => made[row]));
+      known.push(new Float64Array(rows.length).map((_, i) => made[rows[i]]));
     }
     const isDate = (name: string): boolean =>
       timed && (name === column || Boolean(table.times?.some((date) => date.name === name)));
     const aged = [...new Set([...(column === undefined ? [] : [column]), ...columns.filter(isDate)])];
     dates[table.name] = aged.map((name) => {
       const values = timesOf(table, name);
-      const past = rows.filter((row) => values[row] <= trainEnd);
+      const past = rowsWhere(rows, (row) => values[row] <= trainEnd);
       return { column: name, cycles: cyclesOf(values, past).filter((cycle) => cycle <= WEEK) };
     });
     const plain = columns.filter((name) => !isDate(name));
@@ -128,14 +136,18 @@ export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescri
       fitTable(nodes, featuresOf(spec, nodes.name).columns, () => true).encoder,
     ]),
   );
-  const nodeExists = (type: string, node: number): boolean => (timeOf.get(type)?.[node] ?? -Infinity) <= trainEnd;
+  const existsIn = (type: string): ((node: number) => boolean) => {
+    const made = timeOf.get(type);
+    return (node) => !made || made[node] <= trainEnd;
+  };
   const edgeEncoders: Record<string, Encoder> = {};
   for (const [r, relation] of data.relations.entries()) {
     const table = asTable(relation, relationKey(relation));
     const columns = edgeColumnsOf(relation, spec);
     const { sources, destinations } = pairsOf(wholeGraph(data).relations[r]);
-    const exists = (row: number): boolean =>
-      nodeExists(relation.src, sources[row]) && nodeExists(relation.dst, destinations[row]);
+    const sourceExists = existsIn(relation.src);
+    const destinationExists = existsIn(relation.dst);
+    const exists = (row: number): boolean => sourceExists(sources[row]) && destinationExists(destinations[row]);
     const isExamples = spec.task.relation && isRelation(relation, spec.task.relation);
     const { encoder, rows } = fitTable(table, columns, exists, isExamples ? trainRows : undefined);
     edgeEncoders[table.name] = encoder;

@@ -5,8 +5,8 @@ import { SPLITS } from "../../../spec/defaults/split.js";
 import type { Scores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import type { ColumnTask } from "../../../spec/requests/task.js";
-import { rowsUpTo } from "../../graph/block.js";
 import type { GraphData, NodeSet } from "../../graph/data.js";
+import { orderByTime } from "../../graph/sort-entries.js";
 import { nodeSet } from "../../graph/whole.js";
 import type { Forward } from "../../models/forward.js";
 import { unpackModel } from "../../network/model-file.js";
@@ -82,11 +82,8 @@ function inStableOrder(items: Int32Array, { ends, types, times }: ExampleRows, g
   const keys = items.map((row) =>
     ends.reduce((key, nodes, end) => hash(key, graph.nodeKey(types[end], nodes[row])), 0),
   );
-  const timeAt = (i: number): number => times?.[items[i]] ?? 0;
-  return pick(
-    items,
-    rowsUpTo(items.length).sort((a, b) => timeAt(a) - timeAt(b) || keys[a] - keys[b] || a - b),
-  );
+  const itemTimes = new Float64Array(items.length).map((_, i) => times?.[items[i]] ?? 0);
+  return pick(items, orderByTime(itemTimes, keys));
 }
 
 /** At most `most` of them, evenly spaced. */
