@@ -6,7 +6,10 @@ export const ColumnReport = Type.Object({
   width: Type.Integer({ description: "Values in a cell: 1 unless a vector" }),
   missing: Type.Integer({ description: "Rows left blank" }),
   distinct: Type.Optional(
-    Type.Integer({ description: "The number of values of a category, or of whole numbers if they are at most 100" }),
+    Type.Integer({
+      description:
+        "The number of values of a category, of whole numbers if they are at most 100, or of dates if they are all one",
+    }),
   ),
   numbers: Type.Optional(
     Type.Enum(["binary", "integers", "fractions"], {

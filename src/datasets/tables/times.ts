@@ -60,9 +60,11 @@ export class TimeWriter {
   finish(): { stored: NonNullable<StoredColumns["times"]>[number]; report: ColumnReport } {
     const { missing, values, earliest, latest } = this;
     const { name } = this.column;
+    const hasOneValue = earliest === latest;
+    const use = uselessness(values.length, missing, hasOneValue);
     return {
       stored: { name, values: values.finish() },
-      report: { name, type: "date", width: 1, missing, ...uselessness(values.length, missing, earliest === latest) },
+      report: { name, type: "date", width: 1, missing, ...(hasOneValue && { distinct: 1 }), ...use },
     };
   }
 }

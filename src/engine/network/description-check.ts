@@ -91,13 +91,13 @@ export function checkDescription(description: ModelDescription): void {
   if (head) checkHead(head);
 }
 
-function inputWidth(type: string, { columns, knee, fill, shift, scale }: Encoder): number {
+export function inputWidth(type: string, { columns, knee, fill, shift, scale }: Encoder): number {
   const width = totalWidth(columns);
   if ([knee, fill, shift, scale].every(({ length }) => length === width)) return width;
   throw new Error(`The input statistics of "${type}" do not have its columns' ${width} values.`);
 }
 
-function checkEdgeEncoders(description: ModelDescription): void {
+export function checkEdgeEncoders(description: ModelDescription): void {
   const { edgeEncoders = {}, relations = [] } = description;
   const keys = new Set(relations.map(relationKey));
   for (const [key, encoder] of Object.entries(edgeEncoders)) {

@@ -27,13 +27,16 @@ function stratifiedOrder(rows: Int32Array, strata: Int32Array, key: number): Int
   return Int32Array.from(keys.sort(), (sorted) => order[sorted % 2 ** 31]);
 }
 
-function partsByTime(nodes: NodeSet, rows: Int32Array, spec: SplitSpec & { kind: "time" }): Uint8Array {
+function partsByTime(nodes: NodeSet, rows: Int32Array, spec: SplitSpec & { kind: "time" }, item: string): Uint8Array {
   const all = readTimes(nodes, spec.column);
   const times = Float64Array.from(rows, (row) => all?.[row] ?? Number.NaN);
   if (times.includes(Number.NaN))
-    throw refuseSplit(`Column "${spec.column}" is blank for some labelled nodes. Fill it in, or split another way.`);
+    throw refuseSplit(`Column "${spec.column}" is blank for some labelled ${item}s. Fill it in, or split another way.`);
   const starts = partStarts(times, spec);
-  return Uint8Array.from(times, (time) => partAt(time, starts));
+  const parts = Uint8Array.from(times, (time) => partAt(time, starts));
+  if (parts.length === 0 || parts.includes(SPLIT_CODES.train)) return parts;
+  const reason = `No labelled ${item} is early enough to train on, by column "${spec.column}". Equal times stay in one part.`;
+  throw refuseSplit(`${reason} Hold out less, or set split.kind to "random".`);
 }
 
 /** One of SPLIT_CODES for each of `count` nodes. */
@@ -44,7 +47,13 @@ export function partsOfNodes(split: Split, count: number): Uint8Array {
 }
 
 /** `strata` is negative for a node without a target. A random or group split builds on the nodes' `earlierParts`. */
-export function splitNodes(nodes: NodeSet, strata: Int32Array, spec: SplitSpec, earlierParts?: Uint8Array): Split {
+export function splitNodes(
+  nodes: NodeSet,
+  strata: Int32Array,
+  spec: SplitSpec,
+  earlierParts?: Uint8Array,
+  item = "node",
+): Split {
   const labelled = rowsUpTo(nodes.count).filter((row) => strata[row] >= 0);
   let parts: Int32Array[];
   if (spec.kind === "given") {
@@ -53,7 +62,7 @@ export function splitNodes(nodes: NodeSet, strata: Int32Array, spec: SplitSpec, 
   } else {
     const earlier = earlierParts && Uint8Array.from(labelled, (row) => earlierParts[row]);
     let codes: Uint8Array;
-    if (spec.kind === "time") codes = partsByTime(nodes, labelled, spec);
+    if (spec.kind === "time") codes = partsByTime(nodes, labelled, spec, item);
     else if (spec.kind === "group")
       codes = partsByGroup(pick(readCells(nodes, spec.column).codes, labelled), spec, earlier);
     else {
@@ -64,7 +73,7 @@ export function splitNodes(nodes: NodeSet, strata: Int32Array, spec: SplitSpec, 
   }
   const [train, val, test] = parts;
   if (train.length === 0) {
-    const detail = 'No training node has a target. Label some of them, or set split.kind to "random".';
+    const detail = `No training ${item} has a target. Label some of them, or set split.kind to "random".`;
     throw unworkable("unusable-split", "/split", detail);
   }
   return { train, val, test };

@@ -113,7 +113,7 @@ export function withEdgeChoices(
   };
 }
 
-function refuseEdgeOptions({ model, features }: TrainRequest, kind: string): void {
+export function refuseEdgeOptions({ model, features }: TrainRequest, kind: string): void {
   const option = features?.edgeColumns?.length
     ? "features.edgeColumns"
     : (model?.direction ?? "in") !== "in" && "model.direction";

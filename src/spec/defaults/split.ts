@@ -10,7 +10,6 @@ export const SPLITS = ["train", "val", "test"] as const;
 export type SplitName = (typeof SPLITS)[number];
 
 const SHARES = { train: 0.6, val: 0.2, test: 0.2 };
-const NODES: [string, string] = ["node", "labelled"];
 const ROUNDING = 1e-9;
 
 const exactSize = ({ count, fraction = 0 }: SplitSize, total: number): number => count ?? fraction * total;
@@ -28,6 +27,10 @@ export function splitSizes(split: Record<SplitName, SplitSize>, total: number): 
     test: split.test.count ?? end(afterVal, train + val + test) - afterVal,
   };
 }
+
+/** The column of the examples' times, if they have any. */
+export const timeColumnOf = ({ time }: { time?: string }, split: SplitSpec): string | undefined =>
+  split.kind === "time" ? split.column : time;
 
 export const refuseSplit = (detail: string): Error => unworkable("unusable-split", "/split", detail);
 
@@ -79,18 +82,26 @@ function splitColumn(nodes: NodeTypeReport, name: string | undefined, holds: str
   throw refuseSplit(`Column "${name}" is a vector. Name a column of ${holds} in split.column.`);
 }
 
-/** `labelled` counts the nodes that have a target. With `byTime`, nodes that have times are by default split by them. */
+/** Examples that all have one time, as a snapshot's labels do, cannot be split by it. */
+function hasSeveralTimes({ time, columns }: NodeTypeReport): boolean {
+  const column = columns.find(({ name }) => name === time);
+  return column !== undefined && column.distinct !== 1;
+}
+
+/** `labelled` counts the rows that have a target. With `byTime`, rows that have times are by default split by them. */
 export function resolveSplit(
   request: TrainRequest["split"] = {},
   nodes: NodeTypeReport,
   labelled: number,
   seed: number,
   byTime = false,
+  item = "node",
 ): { split: SplitSpec; trainCount: number } {
   const sized = SPLITS.filter((name) => request[name]);
   const timed = sized.some((name) => request[name]?.from !== undefined);
+  const words: [string, string] = [item, "labelled"];
   const unseeded = request.seed === undefined;
-  const usual = nodes.split && sized.length === 0 ? "given" : byTime && nodes.time !== undefined ? "time" : "random";
+  const usual = nodes.split && sized.length === 0 ? "given" : byTime && hasSeveralTimes(nodes) ? "time" : "random";
   const kind = request.kind ?? (timed ? "time" : unseeded ? usual : "random");
   if (kind === "time") {
     const split = timeSplit(
@@ -98,7 +109,7 @@ export function resolveSplit(
       splitColumn(nodes, request.column ?? nodes.time, "times"),
       labelled,
       SHARES,
-      NODES,
+      words,
     );
     return {
       split,
@@ -112,11 +123,12 @@ export function resolveSplit(
     if (!nodes.split) throw refuseSplit('The dataset came without a split. Set split.kind to "random".');
     if (sized.length > 0)
       throw refuseSplit(`A given split has its own sizes. Drop split.${sized[0]}, or set kind to "random".`);
-    if (nodes.split.train === 0) throw refuseSplit('The given split has no "train" node. Set split.kind to "random".');
+    if (nodes.split.train === 0)
+      throw refuseSplit(`The given split has no "train" ${item}. Set split.kind to "random".`);
     return { split: { kind }, trainCount: Math.min(nodes.split.train, labelled) };
   }
 
-  const sizes = resolveSizes(request, labelled, SHARES, NODES);
+  const sizes = resolveSizes(request, labelled, SHARES, words);
   const shared = { ...sizes, seed: request.seed ?? seed };
   return {
     split:

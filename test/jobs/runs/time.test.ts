@@ -1,7 +1,9 @@
 // The promise about time: an example reads everything that was known then, and nothing that was not.
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
+import { readTensorFile, writeTensorFile } from "../../../src/engine/storage/safetensors.js";
+import { inspectModel } from "../../../src/jobs/runs/predict.js";
+import { resolveInheritedSpec } from "../../../src/planning/inherited.js";
 import { ONE_OF_EACH } from "../../engine/backends.js";
 import { expectWithin } from "../../engine/closeness.js";
 import { LAYERED_KINDS } from "../../engine/models/specs.js";
@@ -221,4 +223,85 @@ it("questions examples that have no edge yet, also where the report cannot tell"
   const dataset = await upload({ nodes, edges: late });
   expect(() => specOf(dataset)).toThrow(refusal("no-edges-yet", "/task/after", "asOf"));
   await expect(trained(dataset, { task: { after: "1d" } })).rejects.toThrow("task.after");
+});
+
+it("dates earlier labels by the column that the split names, so that none reads itself", async () => {
+  const tables = world(9);
+  // The column with the role of time is earlier than every example.
+  const labels = tables.labels.map(({ time, ...row }, i) => ({ ...row, time: day(-1 - (i % 3)), judged: time }));
+  const dataset = await upload({ ...tables, labels });
+  const run = await trained(dataset, { ...BRIEF, task: CASES.labels[1], split: { ...SPLIT, column: "judged" } });
+  const later = labels.map((row) => (row.judged >= day(30) ? { ...row, risk: 99.5 } : row));
+  const changed = await upload({ ...tables, labels: later });
+  const answers = (on, asOf) => numbersOf(ask(run, on, { nodes: ["a1", "a2", "a3"], asOf: day(asOf) }, dataset));
+  expect(answers(changed, 30)).toEqual(answers(dataset, 30));
+  expect(answers(changed, DAYS)).not.toEqual(answers(dataset, DAYS));
+});
+
+it("splits labels of one time at random, and still reads them as of that time", async () => {
+  const tables = world(10);
+  for (const time of [day(40), 2024]) {
+    const dataset = await upload({ ...tables, labels: tables.labels.slice(0, 70).map((row) => ({ ...row, time })) });
+    const spec = specOf(dataset, { task: { target: "risk" }, model: { kind: "mlp" } });
+    expect([spec.split.kind, spec.task.asOf]).toEqual(["random", "own"]);
+  }
+  const edges = tables.edges.map((row) => ({ ...row, time: day(1) }));
+  await expect(
+    trained(await upload({ edges }), { task: { target: "fraud" }, split: { kind: "time" } }),
+  ).rejects.toThrow("No labelled edge is early enough");
+});
+
+it("keeps a stored model's column of times when training on from it", async () => {
+  const edges = world(11).edges.map(({ time, ...row }) => ({ ...row, made: time }));
+  const dataset = await upload({ edges });
+  const features = { edgeColumns: ["amount"] };
+  const run = await trained(dataset, { ...BRIEF, task: CASES.edges[1], features, split: { ...SPLIT, column: "made" } });
+  const parent = { id: "mdl_1", name: "m", version: 1, spec: run.spec };
+  const continued = async (split) => {
+    const request = { dataset: "d", split, stop: { steps: 1 }, baselines: false };
+    const { spec } = resolveInheritedSpec(request, parent, { id: "ds_1", name: "d", report: dataset.report });
+    return (await start(spec, dataset, { modelFile: run.modelFile, trainedFolder: dataset.folder }).outcome).result;
+  };
+  expect((await continued({ kind: "time", column: "made" })).metrics.val.loss).toBeGreaterThan(0);
+  await expect(continued({ kind: "time", column: "settled" })).rejects.toThrow('Split by time on "made"');
+  await expect(continued({ kind: "random" })).rejects.toThrow("Keep its time split");
+});
+
+it("refuses options that would have no effect", async () => {
+  const { nodes, edges } = world(12);
+  const timed = await upload({ nodes, edges });
+  expect(() => specOf(timed, { model: { kind: "mlp", direction: "both" } })).toThrow(
+    refusal("inapplicable-option", "/model/direction", "mlp"),
+  );
+  expect(() => specOf(timed, { model: { kind: "mlp" }, features: { edgeColumns: ["amount"] } })).toThrow(
+    refusal("inapplicable-option", "/features/edgeColumns", "mlp"),
+  );
+  const plain = specOf(timed, { model: { kind: "mlp" } });
+  expect(specOf(timed, { model: plain.model, features: plain.features })).toEqual(plain);
+
+  const untimed = await upload({ edges: edges.map(({ time: _, ...row }) => row) });
+  expect(() => specOf(untimed, { task: { target: "fraud", asOf: "own" } })).toThrow(
+    refusal("inapplicable-option", "/task/asOf", "no times"),
+  );
+  const run = await trained(untimed, { task: { target: "fraud" }, model: { kind: "mlp" }, stop: { steps: 1 } });
+  expect(() => ask(run, untimed, { edges: [{ src: "a1", dst: "a2", time: day(1) }] })).toThrow(
+    refusal("inapplicable-option", "/edges/0/time", "no times"),
+  );
+});
+
+it("refuses a model file whose description contradicts itself", async () => {
+  const dataset = await upload(some(world(13), ["edges"]));
+  const { modelFile } = await trained(dataset, { ...BRIEF, task: CASES.edges[1] });
+  const { metadata, tensors } = readTensorFile(modelFile);
+  const history = JSON.parse(metadata["nodewise.history"]);
+  const forgeries = [
+    [{ timed: false }, "whether examples have times"],
+    [{ relations: history.relations.map((relation) => ({ ...relation, name: "other" })) }, "lists of relations"],
+  ];
+  for (const [i, [change, words]] of forgeries.entries()) {
+    const file = `${modelFile}.${i}`;
+    const forged = { ...metadata, "nodewise.history": JSON.stringify({ ...history, ...change }) };
+    writeTensorFile(file, { metadata: forged, tensors });
+    await expect(async () => inspectModel(file)).rejects.toThrow(words);
+  }
 });

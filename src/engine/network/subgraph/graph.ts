@@ -1,6 +1,7 @@
 // A dataset as such a model reads it: its tables, and each relation's edges indexed by time.
 
 import { isRelation } from "../../../spec/defaults/look-up.js";
+import { timeColumnOf } from "../../../spec/defaults/split.js";
 import { unworkable } from "../../../spec/problem.js";
 import { sum } from "../../../spec/sums.js";
 import type { Encoder } from "../../features/encoder.js";
@@ -129,7 +130,7 @@ export class IndexedGraph {
         history.targets,
         trainedEdges && this.marked(trainedEdges),
       );
-    if (nodeTarget > 0) this.earlierTargets = this.indexTargets(nodeSet(data, ends[0]), spec.task.target);
+    if (nodeTarget > 0) this.earlierTargets = this.indexTargets(nodeSet(data, ends[0]), spec);
     this.channels = this.layout.channels.map((channel) => {
       const isRead = channels.includes(channel);
       const entries = isRead ? this.entriesOf(channel, 0, this.edgeRows(channel.table).count) : newEntries(0);
@@ -314,9 +315,9 @@ export class IndexedGraph {
   }
 
   /** A target may be read strictly after its time. */
-  private indexTargets(nodes: NodeSet, target?: string | string[]): Timeline {
-    const table = exampleTable(nodes, target);
-    const column = table.nodes ? table.time : this.history.times[nodes.name];
+  private indexTargets(nodes: NodeSet, { task, split }: SubgraphDescription["spec"]): Timeline {
+    const table = exampleTable(nodes, task.target);
+    const column = table.nodes ? timeColumnOf(table, split) : this.history.times[nodes.name];
     const entries = newEntries(column === undefined ? 0 : table.count);
     if (column !== undefined) {
       entries.rows.set(rowsUpTo(table.count));

@@ -20,7 +20,7 @@ import type { TensorFile } from "../../storage/safetensors.js";
 import { backend } from "../../tensor/active.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import { tensor, tidy } from "../../tensor/tensor.js";
-import { checkDescription, need } from "../description-check.js";
+import { checkDescription, checkEdgeEncoders, inputWidth, need } from "../description-check.js";
 import type { SubgraphDescription } from "./description.js";
 import { unpackSubgraphModel } from "./description.js";
 import type { SubgraphBatch } from "./inputs.js";
@@ -79,7 +79,17 @@ export function checkSubgraphFile(
 ): SubgraphModel & { description: SubgraphDescription } {
   const description = unpackSubgraphModel(file);
   checkDescription(description);
-  const { history, spec } = description;
+  checkEdgeEncoders(description);
+  const { history, spec, encoders, relations = [] } = description;
+  for (const [type, encoder] of Object.entries(encoders)) inputWidth(type, encoder);
+  need(
+    `${history.relations.map(relationKey)}` === `${relations.map(relationKey)}`,
+    "Its two lists of relations differ.",
+  );
+  need(
+    history.timed === (spec.task.asOf === "own"),
+    "Its task and its inputs disagree on whether examples have times.",
+  );
   need(spec.sampler.fanouts?.length === spec.model.layers, "It has no fanout for each layer.");
   for (const [name, width] of Object.entries(madeWidths(layoutOf(description), history)))
     need(history.scales[name]?.length === width, `The scales of "${name}" do not fit its inputs.`);

@@ -1,5 +1,6 @@
 import { findRelation, tripleOf } from "../../../spec/defaults/look-up.js";
 import { quoted } from "../../../spec/defaults/options.js";
+import { timeColumnOf } from "../../../spec/defaults/split.js";
 import type { TrainRequest } from "../../../spec/job-request.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
@@ -15,7 +16,7 @@ import type { ColumnLevel } from "../../targets/defaults.js";
 import { checkCodes, columnKinds, columnTask, resolveColumnTask } from "../../targets/defaults.js";
 import { digestEdges } from "../dataset.js";
 import type { Defaults, Examples, TaskDefinition, TaskSetting } from "../definition.js";
-import { checkSubgraphDataset, subgraphDefaults, timeColumnOf, withTime } from "../subgraph/defaults.js";
+import { checkSubgraphDataset, subgraphDefaults, withTime } from "../subgraph/defaults.js";
 import { subgraphBytes } from "../subgraph/sizes.js";
 import { prepareSubgraphExamples } from "../subgraph/task.js";
 import { headTensors } from "../tensors.js";

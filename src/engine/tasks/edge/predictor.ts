@@ -3,6 +3,7 @@
 import { tripleOf } from "../../../spec/defaults/look-up.js";
 import { featuresOf } from "../../../spec/defaults/typed.js";
 import type { AnswerOptions, GrowthRules, Prediction, Question } from "../../../spec/prediction.js";
+import { unworkable } from "../../../spec/problem.js";
 import { formatTime, parseDuration } from "../../../spec/times.js";
 import { checkColumns, givenTime } from "../../features/given-cells.js";
 import type { Relation } from "../../graph/data.js";
@@ -114,7 +115,10 @@ export class EdgePredictor implements LoadedModel {
     checkColumns(relation, values, pointer, rules?.ignored ?? []);
     const column = this.served.graph.history.times[this.name] ?? relation.time;
     const given = askedTime(time, `${pointer}/time`);
-    return { pointer, values: given === undefined || column === undefined ? values : { ...values, [column]: given } };
+    if (given === undefined) return { pointer, values };
+    if (column !== undefined) return { pointer, values: { ...values, [column]: given } };
+    const detail = `The "${relation.name}" edges have no times, so the model reads the whole graph. Leave out "time".`;
+    throw unworkable("inapplicable-option", `${pointer}/time`, detail);
   }
 
   private ownTime(cells: GivenNode): number {

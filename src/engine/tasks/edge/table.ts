@@ -78,7 +78,7 @@ export function resolveEdgeSplit(
   const isGiven = request.kind === "given";
   const table = edgesReport(relation, isGiven ? request.column : undefined);
   const asked = isGiven ? { ...request, column: undefined } : request;
-  const { split, trainCount } = resolveSplit(asked, table, labelledCount(task, table), seed, true);
+  const { split, trainCount } = resolveSplit(asked, table, labelledCount(task, table), seed, true, "edge");
   return { split: split.kind === "given" ? { ...split, column: table.splitColumn } : split, trainCount };
 }
 
@@ -101,8 +101,8 @@ export function splitEdges(
   earlierParts?: Uint8Array,
 ): Split {
   if (spec.kind === "given")
-    return splitNodes({ ...table, split: givenCodes(table, spec.column ?? "split") }, strata, spec);
-  if (spec.kind !== "random") return splitNodes(table, strata, spec, earlierParts);
+    return splitNodes({ ...table, split: givenCodes(table, spec.column ?? "split") }, strata, spec, undefined, "edge");
+  if (spec.kind !== "random") return splitNodes(table, strata, spec, earlierParts, "edge");
 
   const { sources, destinations } = pairsOf(edges);
   const oneType = edges.src === edges.dst;
@@ -116,7 +116,7 @@ export function splitEdges(
     if (pairStrata[pair] < 0) pairStrata[pair] = strata[row];
     if (earlier) earlier[pair] = mostSeen(earlier[pair], earlierParts[row]);
   }
-  const parts = partsOfNodes(splitNodes(table, pairStrata, spec, earlier), table.count);
+  const parts = partsOfNodes(splitNodes(table, pairStrata, spec, earlier, "edge"), table.count);
   const rowsIn = (name: SplitName): Int32Array =>
     rowsUpTo(table.count).filter((row) => strata[row] >= 0 && parts[pairOf[row]] === SPLIT_CODES[name]);
   return { train: rowsIn("train"), val: rowsIn("val"), test: rowsIn("test") };

@@ -1,7 +1,7 @@
 // Chooses what a train request on a graph's nodes leaves out.
 
 import { findNodeType } from "../../../spec/defaults/look-up.js";
-import { resolveSplit } from "../../../spec/defaults/split.js";
+import { resolveSplit, timeColumnOf } from "../../../spec/defaults/split.js";
 import type { TrainRequest } from "../../../spec/job-request.js";
 import { unworkable } from "../../../spec/problem.js";
 import type { DatasetReport } from "../../../spec/report.js";
@@ -16,7 +16,7 @@ import { withEdgeChoices } from "../edge-defaults.js";
 import { featureWarnings, resolveFeatures } from "../feature-defaults.js";
 import { examplesReport } from "../rows.js";
 import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
-import { subgraphDefaults, timeColumnOf, withTime } from "../subgraph/defaults.js";
+import { subgraphDefaults, withTime } from "../subgraph/defaults.js";
 import { checkEarly, readsOwnSubgraph } from "./timed.js";
 
 /** Below this many, a model overfits without weight decay. */

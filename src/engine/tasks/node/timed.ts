@@ -1,6 +1,7 @@
 // Node examples that have times, or that come from a table of labels. Each reads a subgraph of its own.
 
 import { createHash } from "node:crypto";
+import { timeColumnOf } from "../../../spec/defaults/split.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import type { NodeTypeReport } from "../../../spec/report.js";
 import type { TaskSpec } from "../../../spec/requests/task.js";
@@ -17,7 +18,7 @@ import type { GraphWithIds } from "../dataset.js";
 import type { ExampleIdentity, Examples, TaskSetting } from "../definition.js";
 import type { EdgeFacts } from "../edge-defaults.js";
 import { examplesReport, ROW_IDENTITY } from "../rows.js";
-import { isTimed, isTooEarly, timeColumnOf, tooEarly } from "../subgraph/defaults.js";
+import { isTimed, isTooEarly, tooEarly } from "../subgraph/defaults.js";
 import type { HeadMaker } from "../subgraph/task.js";
 import { prepareSubgraphExamples } from "../subgraph/task.js";
 export const readsOwnSubgraph = (task: TaskSpec, nodes: NodeTypeReport): boolean =>

@@ -2,7 +2,7 @@
 
 import { typesRead } from "../../../spec/defaults/typed.js";
 import type { TrainRequest } from "../../../spec/job-request.js";
-import type { FeaturesSpec, ModelSpec, SplitSpec, TrainSpec } from "../../../spec/job-spec.js";
+import type { FeaturesSpec, ModelSpec, TrainSpec } from "../../../spec/job-spec.js";
 import type { Problem } from "../../../spec/problem.js";
 import { unworkable } from "../../../spec/problem.js";
 import type { DatasetReport } from "../../../spec/report.js";
@@ -15,7 +15,7 @@ import { samplerKind } from "../../samplers/kinds.js";
 import { impliedSampler } from "../../samplers/options.js";
 import type { Defaults } from "../definition.js";
 import type { EdgeFacts } from "../edge-defaults.js";
-import { resolveDirection, resolveEdgeColumns, takesNewDefaults } from "../edge-defaults.js";
+import { refuseEdgeOptions, resolveDirection, resolveEdgeColumns, takesNewDefaults } from "../edge-defaults.js";
 import type { FeatureOptions } from "../feature-defaults.js";
 import { featureWarnings, resolveFeatures } from "../feature-defaults.js";
 import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
@@ -34,15 +34,17 @@ export function tooEarly(linked: number, examples: number): Problem {
 }
 export const isTooEarly = (linked: number, examples: number): boolean => linked < examples / 10;
 
-/** The column of the examples' times, if they have any. */
-export const timeColumnOf = ({ time }: { time?: string }, split: SplitSpec): string | undefined =>
-  split.kind === "time" ? split.column : time;
-
 export const isTimed = ({ asOf }: TaskRequest): boolean => asOf === "own";
 
 /** Fills in `asOf` where the examples have times, and refuses the options of time where they are not read. */
 export function withTime<Task extends TaskSpec>(request: TrainRequest, task: Task, column: string | undefined): Task {
   const asked = request.task?.asOf;
+  if (asked === "own" && column === undefined) {
+    const detail = request.from
+      ? 'The model reads each example as of its time, and these have none. Keep its time split, or leave out "from".'
+      : 'task.asOf is "own", and the examples have no times. Remove it, upload a "time" column, or name one in a time split.';
+    throw unworkable("inapplicable-option", request.from ? "/from" : "/task/asOf", detail);
+  }
   const asOf = column === undefined ? undefined : (asked ?? (takesNewDefaults(request) ? "own" : "end"));
   for (const option of asOf === "own" ? [] : (["after", "labelDelay"] as const)) {
     if (task[option] === undefined) continue;
@@ -121,7 +123,8 @@ export function resolveSubgraphFeatures(
     const chosen = type === task.nodeType ? features : features.types?.[type];
     if (named?.embedding === undefined) delete chosen?.embedding;
   }
-  const edgeColumns = resolveEdgeColumns(request, facts, options.pointer);
+  const isRead = task.target === undefined || task.relation !== undefined || request.model?.kind !== "mlp";
+  const edgeColumns = isRead ? resolveEdgeColumns(request, facts, options.pointer) : undefined;
   return { ...features, degree, labels: resolveLabels(request, task), ...(edgeColumns && { edgeColumns }) };
 }
 
@@ -138,8 +141,12 @@ export function subgraphDefaults(request: TrainRequest, facts: EdgeFacts): Defau
   const layers = layersOf(request.sampler) ?? 2;
   const sizes = { layers, deepLayers: layers, hidden, narrow: hidden, heads: 4, attended: hidden, dropout: 0.1 };
   refuseMoleculeOptions(request.model);
-  const direction = resolveDirection({ ...request, from: undefined, preset: undefined }, facts);
-  const model = resolveModel({ ...(direction && { direction }), ...request.model }, sizes);
+  const plain = resolveModel(request.model, sizes);
+  const direction = readsEdges(plain) && resolveDirection({ ...request, from: undefined, preset: undefined }, facts);
+  const model = direction ? resolveModel({ direction, ...request.model }, sizes) : plain;
+  // The head of an edge task reads the example's own columns, whatever the model is.
+  if (!readsEdges(model) && !request.from)
+    refuseEdgeOptions(task.relation ? { ...request, features: undefined } : request, model.kind);
   const sampler = resolveSubgraphSampler(request, task, model, facts, many ? 512 : 128);
   const steps = Math.ceil(batchesPerEpoch(sampler, trainCount) / (request.optimizer?.accumulate ?? 1));
   const splitBy = "column" in split && !task.relation ? split.column : undefined;

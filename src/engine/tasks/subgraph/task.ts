@@ -1,9 +1,10 @@
 // Training on examples that each read a subgraph, for a task that predicts columns.
 
 import type { SplitName } from "../../../spec/defaults/split.js";
-import { SPLITS } from "../../../spec/defaults/split.js";
+import { SPLITS, timeColumnOf } from "../../../spec/defaults/split.js";
 import type { Scores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
+import { unworkable } from "../../../spec/problem.js";
 import type { ColumnTask } from "../../../spec/requests/task.js";
 import type { GraphData, NodeSet } from "../../graph/data.js";
 import { orderByTime } from "../../graph/sort-entries.js";
@@ -42,7 +43,7 @@ import { epochOrder } from "../epoch-order.js";
 import { rememberLast } from "../remember.js";
 import type { Batch, TaskWithModel } from "../task.js";
 import { noValidationWarnings } from "../task.js";
-import { isTimed, timeColumnOf } from "./defaults.js";
+import { isTimed } from "./defaults.js";
 import type { ExampleRows } from "./examples.js";
 import { checkLinked, exampleLines, judgedStrata, queryOf, readingTimes } from "./examples.js";
 
@@ -94,6 +95,16 @@ function* inPieces(items: Int32Array, size: number): Generator<Int32Array> {
   for (let from = 0; from < items.length; from += size) yield items.subarray(from, from + size);
 }
 
+/** The graph is indexed by the stored model's times. An example with another time could read itself, and its future. */
+function checkTimeColumn({ history }: SubgraphDescription, { split }: TrainSpec, { table }: ExampleRows): void {
+  if (!history.timed || history.fromLabels) return;
+  const trained = history.times[table.name];
+  const column = timeColumnOf(table, split);
+  if (column === trained) return;
+  const reason = `The model takes its examples' times from column "${trained}", and this job would take them from "${column}".`;
+  throw unworkable("fixed-by-model", "/split", `${reason} Split by time on "${trained}", or leave out "from".`);
+}
+
 function describe(
   spec: TrainSpec,
   data: GraphData,
@@ -102,7 +113,11 @@ function describe(
   head: Head,
   origin?: TensorFile,
 ): SubgraphDescription {
-  if (origin) return { ...unpackSubgraphModel(origin), spec, head };
+  if (origin) {
+    const stored = unpackSubgraphModel(origin);
+    checkTimeColumn(stored, spec, rows);
+    return { ...stored, spec, head };
+  }
   const timed = isTimed(spec.task);
   const latest = trainRows.reduce((most, row) => Math.max(most, rows.times?.[row] ?? most), -Infinity);
   return fitDescription(data, {
