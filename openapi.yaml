@@ -539,8 +539,8 @@ components:
                       description: Rows left blank
                     distinct:
                       type: integer
-                      description: The number of values of a category, or of whole numbers if they are
-                        at most 100
+                      description: The number of values of a category, of whole numbers if they are at
+                        most 100, or of dates if they are all one
                     numbers:
                       enum:
                         - binary
@@ -635,8 +635,8 @@ components:
                           description: Rows left blank
                         distinct:
                           type: integer
-                          description: The number of values of a category, or of whole numbers if they are
-                            at most 100
+                          description: The number of values of a category, of whole numbers if they are at
+                            most 100, or of dates if they are all one
                         numbers:
                           enum:
                             - binary
@@ -771,8 +771,8 @@ components:
                       description: Rows left blank
                     distinct:
                       type: integer
-                      description: The number of values of a category, or of whole numbers if they are
-                        at most 100
+                      description: The number of values of a category, of whole numbers if they are at
+                        most 100, or of dates if they are all one
                     numbers:
                       enum:
                         - binary

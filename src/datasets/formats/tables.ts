@@ -4,6 +4,7 @@ import { importNumberColumn } from "../arrays/number-column.js";
 import { type ImportContext, type ImportedGraph, joinColumns } from "../context.js";
 import { checkSpace } from "../disk-space.js";
 import { assembleGraph, type ImportedNodes } from "../graph/assemble.js";
+import { dateCreatedNodes } from "../graph/linked.js";
 import { counted, quoted, refusal } from "../refusals.js";
 import { StringTable, storeIds } from "../store/string-table.js";
 import { type EdgeEnd, type EdgeTable, readEdges } from "../tables/edges.js";
@@ -154,6 +155,8 @@ async function readTables(context: ImportContext, sent: TableFile[]): Promise<Im
     "Storing the relations",
   );
   const relations = read.map(({ edges, to, columns }) => edges.finish(to.count, columns));
+  for (const nodes of nodeTypes)
+    dateCreatedNodes(context.draft, nodes, types.get(nodes.name)?.table?.file.kept ?? 0, relations);
   const tables = [...[...types.values()].flatMap(({ table }) => table ?? []), ...edgeTables, ...labelFiles];
   return assembleGraph(
     context,

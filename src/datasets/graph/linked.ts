@@ -3,6 +3,7 @@ import type { ArrayFile } from "../../engine/storage/arrays.js";
 import type { ColumnReport } from "../../spec/report.js";
 import type { ImportedColumns } from "../context.js";
 import { openArray } from "../store/array-files.js";
+import type { Draft } from "../store/draft.js";
 import type { ImportedRelation } from "./relation.js";
 
 /** For each node of a type, its earliest edge's time: -Infinity for an edge without times, Infinity for none. */
@@ -42,4 +43,22 @@ export function withLinked(
     for (let row = 0; row < times.length; row++) if (first[nodeOf ? nodeOf[row] : row] <= times[row]) linked++;
     return { ...column, linked };
   });
+}
+
+/** The nodes from `firstCreated` on are in no table of nodes. Where that has times, each gets its first edge's. */
+export function dateCreatedNodes(
+  draft: Draft,
+  { name, count, columns }: { name: string; count: number; columns: ImportedColumns },
+  firstCreated: number,
+  relations: ImportedRelation[],
+): void {
+  const column = columns.stored.times?.find((known) => known.name === columns.time);
+  if (!column || firstCreated >= count) return;
+  const timed = relations.filter(({ report }) => report.time !== undefined);
+  const first = firstEdgeTimes(name, count, timed).subarray(firstCreated);
+  const writer = draft.writer<Float64Array>("times", Float64Array);
+  writer.append(openArray<Float64Array>(column.values, Float64Array).subarray(0, firstCreated));
+  writer.append(first.map((time) => (Number.isFinite(time) ? time : Number.NaN)));
+  draft.discard(column.values);
+  column.values = writer.finish();
 }

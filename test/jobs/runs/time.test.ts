@@ -305,3 +305,22 @@ it("refuses a model file whose description contradicts itself", async () => {
     await expect(async () => inspectModel(file)).rejects.toThrow(words);
   }
 });
+
+it("lets a node that only edges name exist from the first of them, in an upload and in `add`", async () => {
+  const { nodes, edges } = world(14);
+  const next = random(15);
+  const options = { unknownNodes: "create" };
+  const dataset = await upload({ nodes, edges }, options);
+  const run = await trained(dataset, { ...BRIEF, sampler: { fanouts: [-1, -1] } });
+  const paid = [payment(next, "stranger", "a1", 12), payment(next, "a2", "stranger", 10)];
+  const created = await upload({ nodes, edges: [...edges, ...paid] }, options);
+  const listed = await upload({ nodes: [...nodes, { id: "stranger", time: day(10) }], edges: [...edges, ...paid] });
+  const question = { nodes: ["a1", "a2", "stranger"], asOf: day(13) };
+  const expected = numbersOf(ask(run, listed, question, dataset));
+  expectWithin(numbersOf(ask(run, created, question, dataset)), expected, 1e-5);
+  const add = { edges: paid.map(({ src, dst, ...values }) => ({ src, dst, values })) };
+  expectWithin(numbersOf(ask(run, dataset, { ...question, add })), expected, 1e-5);
+  expect(ask(run, created, { nodes: ["stranger"], asOf: day(9) }, dataset)).toMatchObject([
+    { error: { code: "not-yet" } },
+  ]);
+});

@@ -220,7 +220,7 @@ export class IndexedGraph {
       given.set(key, rows);
     }
     for (const [name, rows] of given) for (const [row, cells] of rows) this.noteTime(name, row, cells);
-    for (const [name, rows] of given) this.table(name).give(this.withTimes(name, rows));
+    for (const [name, rows] of given) this.table(name).give(this.withTimes(name, rows, given));
     const { examples, ends } = this.layout;
     const labelled = this.history.fromLabels ? undefined : given.get(examples ?? ends[0]);
     for (const [row, cells] of labelled ?? []) this.targets?.given.set(row, cells);
@@ -251,16 +251,39 @@ export class IndexedGraph {
     this.lastTime = Math.max(this.lastTime, time);
   }
 
-  /** A new row without a time is as late as the last one. */
-  private withTimes(name: string, rows: Map<number, GivenNode>): Map<number, GivenNode> {
+  /** A new row without a time is as late as the last one, but a node that is only an id exists from its first edge. */
+  private withTimes(
+    name: string,
+    rows: Map<number, GivenNode>,
+    given: Map<string, Map<number, GivenNode>>,
+  ): Map<number, GivenNode> {
     const column = this.history.times[name];
     if (column === undefined || !Number.isFinite(this.lastTime)) return rows;
     const { count } = this.table(name).stored;
-    const filled = ([row, cells]: [number, GivenNode]): [number, GivenNode] =>
-      row < count || givenTime(cellOf(cells, column)) !== undefined
-        ? [row, cells]
-        : [row, { ...cells, values: { ...cells.values, [column]: this.lastTime } }];
+    const firsts = this.firstAddedEdges(name, given);
+    const filled = ([row, cells]: [number, GivenNode]): [number, GivenNode] => {
+      if (row < count || givenTime(cellOf(cells, column)) !== undefined) return [row, cells];
+      const time = (Object.keys(cells.values).length === 0 ? firsts.get(row) : undefined) ?? this.lastTime;
+      return [row, { ...cells, values: { ...cells.values, [column]: time } }];
+    };
     return new Map(Array.from(rows, filled));
+  }
+
+  /** By node of a type: the earliest time among its added edges. */
+  private firstAddedEdges(type: string, given: Map<string, Map<number, GivenNode>>): Map<number, number> {
+    const firsts = new Map<number, number>();
+    for (const relation of this.history.relations) {
+      const key = relationKey(relation);
+      const column: string | undefined = this.history.times[key];
+      for (const [row, cells] of given.get(key) ?? NONE) {
+        const time = column === undefined ? undefined : givenTime(cellOf(cells, column));
+        if (time === undefined) continue;
+        const note = (node: number): unknown => firsts.set(node, Math.min(time, firsts.get(node) ?? time));
+        if (relation.src === type) note(this.edgeRows(key).sourceOf(row));
+        if (relation.dst === type) note(this.edgeRows(key).destinationOf(row));
+      }
+    }
+    return firsts;
   }
 
   private openTable(stored: NodeSet, encoder?: Encoder): void {
