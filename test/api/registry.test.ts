@@ -162,7 +162,11 @@ it("traces a model to its datasets, jobs and parent, deleted or not", async () =
 });
 
 it.runIf(hasMpi)("starts every rank from the stored weights", async () => {
-  const still = { optimizer: { kind: "sgd", learningRate: 1e-30 }, sampler: { kind: "neighbor" } };
+  const still = {
+    task: { calibrate: false },
+    optimizer: { kind: "sgd", learningRate: 1e-30 },
+    sampler: { kind: "neighbor" },
+  };
   const json = { dataset: "net@1", from: "live@1", name: "ranked", ...QUICK, ...still };
   const { result, error } = await client.run({ ...json, runtime: { ranks: 2, partitioned: true } });
   expect(error).toBeNull();

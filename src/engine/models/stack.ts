@@ -4,7 +4,6 @@ import type { RelationName } from "../graph/block.js";
 import { relationKey } from "../graph/block.js";
 import type { Params } from "../ops/params.js";
 import { edgeMessages } from "./edge-messages.js";
-import type { Hop } from "./hop.js";
 import type { LayeredKind, LayeredSpec } from "./kind.js";
 import type { Model, ModelShape, Stage } from "./model.js";
 import { normedSum } from "./norm.js";
@@ -88,7 +87,7 @@ export function stack(kind: LayeredKind, spec: LayeredSpec, shape: ModelShape, p
         if (!edgeInputs) return { relation, conv };
         // Layers without an activation spread outputs, which calibration scales, so their messages must not read them.
         const carried = edgeMessages(layer.scope("messages").scope(name), ends, edgeInputs, Boolean(activation));
-        return { relation, conv: (hop: Hop) => [...(conv?.(hop) ?? []), ...carried(hop)] };
+        return { relation, conv, carried };
       });
       const sum = normedSum(params.scope(`norms.${index}`).scope(size.name), activated && spec.norm, outputs);
       return { type, root, convs, sum };

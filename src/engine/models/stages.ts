@@ -23,7 +23,8 @@ export type Root = (node: Receiver) => Term[];
 export interface LayerOfType {
   type: string;
   root?: Root;
-  convs: { relation: RelationName; conv?: (hop: Hop) => Term[] }[];
+  /** `carried` gives the terms of the edges' inputs. */
+  convs: { relation: RelationName; conv?: (hop: Hop) => Term[]; carried?: (hop: Hop) => Term[] }[];
   sum: NormedSum;
 }
 
@@ -91,7 +92,8 @@ export function layerStage(receivers: LayerOfType[], settings: StageSettings): S
     const rootTerms = root?.(node) ?? [];
     const sent = hops.map((hop, r) => ({ terms: convs[r].conv?.(hop) ?? [], mean: hop.mean }));
     const messages = bypass === "skip" ? merged(hops, sent).map(withKeptMean) : merged(hops, sent);
-    const terms = [...rootTerms, ...messages.flatMap((message) => message.terms)];
+    const carried = hops.flatMap((hop, r) => convs[r].carried?.(hop) ?? []);
+    const terms = [...rootTerms, ...messages.flatMap((message) => message.terms), ...carried];
     if (!bypass) return sum(terms, pass.context.activation(type));
 
     const means = bypass === "skip" ? messages.map(({ mean }) => mean) : [];

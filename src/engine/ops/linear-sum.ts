@@ -61,9 +61,11 @@ function tableGradients(terms: PlannedTerm[], upstream: Upstream): Map<Tensor, T
     reversed: true,
   }));
 
+  const byTable = new Map<Tensor, typeof pieces>();
+  for (const [i, { table }] of open.entries())
+    if (!byTable.get(table)?.push(pieces[i])) byTable.set(table, [pieces[i]]);
   const gradients = new Map<Tensor, Tensor>();
-  for (const table of new Set(open.map((term) => term.table))) {
-    const own = pieces.filter((_, i) => open[i].table === table);
+  for (const [table, own] of byTable) {
     const complete = own.length === 1 && !own[0].edges && own[0].table.shape[0] === table.shape[0];
     gradients.set(
       table,
