@@ -25,6 +25,8 @@ const read = (file) => fs.readFileSync(path.join(ROOT, file), "utf8");
 
 export function filesUnder(place) {
   if (!fs.statSync(path.join(ROOT, place)).isDirectory()) return [place];
+  // What releases stored is megabytes that no suite here reads.
+  if (place === "test/releases") return [];
   const names = fs.readdirSync(path.join(ROOT, place)).filter((name) => !/^(node_modules|__pycache__)$/.test(name));
   return names.sort().flatMap((name) => filesUnder(path.join(place, name)));
 }
