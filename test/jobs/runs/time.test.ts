@@ -324,3 +324,17 @@ it("lets a node that only edges name exist from the first of them, in an upload 
     { error: { code: "not-yet" } },
   ]);
 });
+
+it("reads seconds since 1970 as a date, so that one still to come is a blank", async () => {
+  const next = random(9);
+  // Only how long after its own time a customer leaves tells the label.
+  const nodes = Array.from({ length: 600 }, (_, v) => {
+    const label = next(2);
+    const time = 1.7e9 + 3600 * v;
+    return { id: `c${v}`, time, left: time + (label ? 1e5 : 9e7) + next(999), label };
+  });
+  const edges = nodes.slice(1).map(({ id }, v) => ({ src: `c${next(v + 1)}`, dst: id }));
+  const request = { task: { metric: "auc" }, features: { columns: ["left"] }, stop: { steps: 30 } };
+  const { result } = await trained(await upload({ nodes, edges }), request);
+  expect(result.metrics.test.auc).toBeLessThan(0.7);
+});

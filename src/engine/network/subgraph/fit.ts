@@ -29,6 +29,8 @@ import { asTable, timesOf } from "./table.js";
 /** The sums of more columns than this would cost more than the rest of a node's inputs. */
 const MOST_SUMMED = 4;
 const MOST_WINDOWS = 4;
+/** In 1985. Smaller times are years, days or steps, which other numbers resemble. */
+const EARLIEST_TIMESTAMP = 5e8;
 const WEEK = 604_800;
 
 export interface FitFacts {
@@ -95,6 +97,16 @@ function typicalSize(values: Float64Array, rows: Int32Array): number {
   return count > 0 ? Math.fround(Math.exp(logs / count)) || 1 : 1;
 }
 
+/** Whether a numeric column holds seconds or milliseconds since 1970, like the data's times. As a number it would show the future. */
+function holdsTimestamps(table: NodeSet, column: string, rows: Int32Array, trainEnd: number): boolean {
+  if (trainEnd < EARLIEST_TIMESTAMP || !isNumberColumn(table, column) || selectColumns(table, [column]).width > 1)
+    return false;
+  const values = readNumbers(table, column);
+  // Zero often stands for "never".
+  const isNear = (row: number): boolean => !values[row] || (values[row] > trainEnd / 2 && values[row] < 1.5 * trainEnd);
+  return rows.some((row) => values[row] > 0) && rows.every(isNear);
+}
+
 /** It has no scales yet: see `measureScales`. */
 export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescription {
   const { spec, head, times, timed, trainEnd, targets, trainRows } = facts;
@@ -118,15 +130,19 @@ export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescri
       timeOf.set(table.name, made);
       known.push(new Float64Array(rows.length).map((_, i) => made[rows[i]]));
     }
-    const isDate = (name: string): boolean =>
-      timed && (name === column || Boolean(table.times?.some((date) => date.name === name)));
-    const aged = [...new Set([...(column === undefined ? [] : [column]), ...columns.filter(isDate)])];
+    const holdsTimes = (name: string): boolean =>
+      name === column ||
+      Boolean(table.times?.some((date) => date.name === name)) ||
+      holdsTimestamps(table, name, rows, trainEnd);
+    const aged = [
+      ...new Set([...(column === undefined ? [] : [column]), ...(timed ? columns.filter(holdsTimes) : [])]),
+    ];
     dates[table.name] = aged.map((name) => {
-      const values = timesOf(table, name);
+      const values = name !== column && isNumberColumn(table, name) ? readNumbers(table, name) : timesOf(table, name);
       const past = rowsWhere(rows, (row) => values[row] <= trainEnd);
       return { column: name, cycles: cyclesOf(values, past).filter((cycle) => cycle <= WEEK) };
     });
-    const plain = columns.filter((name) => !isDate(name));
+    const plain = columns.filter((name) => !aged.includes(name));
     return { encoder: fitEncoder(table, { columns: plain, scaling, adapts: true }, rows), rows };
   }
 

@@ -8,7 +8,7 @@ import type { Encoder } from "../../features/encoder.js";
 import { givenTime } from "../../features/given-cells.js";
 import type { RelationName } from "../../graph/block.js";
 import { relationKey, rowsUpTo } from "../../graph/block.js";
-import { columnNames } from "../../graph/columns/cells.js";
+import { columnNames, isNumberColumn } from "../../graph/columns/cells.js";
 import type { GraphData, NodeSet } from "../../graph/data.js";
 import type { GivenNode, Growth } from "../../graph/growth.js";
 import type { AddValues, TimedEntries } from "../../graph/timeline.js";
@@ -291,7 +291,7 @@ export class IndexedGraph {
     const { name } = stored;
     const timed = new Set([times[name] ?? NONE, ...(dates[name] ?? NONE).map(({ column }) => column)].flat());
     const measured = [
-      ...Array.from(timed, (column) => ({ column, isTime: true })),
+      ...Array.from(timed, (column) => ({ column, isTime: column === times[name] || !isNumberColumn(stored, column) })),
       ...(summed[name] ?? NONE).map(({ column }) => ({ column, isTime: false })),
     ];
     const table = new InputTable(stored, encoder, measured, this.source.scratchFolder);
