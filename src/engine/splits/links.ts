@@ -85,13 +85,13 @@ function earlierOfGroups(earlierParts: Uint8Array, { groupOf, count }: Groups): 
   return parts;
 }
 
+/** +∞ for a pair whose times are all blank. */
 function earliestTimes(relation: Relation, column: string, { groupOf, count }: Groups): Float64Array {
   const times = readTimes(relation, column);
   const earliest = new Float64Array(count).fill(Infinity);
-  if (!times || times.includes(Number.NaN))
-    throw refuseSplit(`The edge column "${column}" has blanks. Fill them in, or set split.kind to "random".`);
-  for (let e = 0; e < times.length; e++)
-    if (groupOf[e] >= 0) earliest[groupOf[e]] = Math.min(earliest[groupOf[e]], times[e]);
+  if (!times)
+    throw refuseSplit(`The edge column "${column}" holds no times. Name another, or set split.kind to "random".`);
+  for (let e = 0; e < times.length; e++) if (times[e] < earliest[groupOf[e]]) earliest[groupOf[e]] = times[e];
   return earliest;
 }
 
@@ -128,12 +128,12 @@ function withholdPairs(relation: StoredRelation, target: StoredRelation, held: P
 /** Sampler threads read these without a copy. */
 const sharedBytes = (length: number): Uint8Array => new Uint8Array(new SharedArrayBuffer(length));
 
-/** Whatever relation an edge is in, it says too much if it was made after training's last. */
+/** Whatever relation an edge is in, it says too much if it was made after training's last, or may have been. */
 function withholdLater(relation: Relation, column: string, from: number, hidden?: Uint8Array): Uint8Array | undefined {
   const times = readTimes(relation, column);
   if (!times) return hidden;
   const marks = hidden ?? sharedBytes(times.length);
-  for (let e = 0; e < times.length; e++) if (times[e] >= from) marks[e] = 1;
+  for (let e = 0; e < times.length; e++) if (!(times[e] < from)) marks[e] = 1;
   return marks;
 }
 
@@ -156,8 +156,14 @@ export function splitLinks(data: GraphData, triple: string[], spec: SplitSpec, e
     );
   else if (spec.kind === "time") {
     const times = earliestTimes(stored, spec.column, groups);
-    const starts = partStarts(times, spec);
-    [parts, future] = [Uint8Array.from(times, (time) => partAt(time, starts)), Math.min(starts.val, starts.test)];
+    const starts = partStarts(
+      times.filter((time) => time < Infinity),
+      spec,
+    );
+    [parts, future] = [
+      Uint8Array.from(times, (time) => (time < Infinity ? partAt(time, starts) : SPLIT_CODES.none)),
+      Math.min(starts.val, starts.test),
+    ];
   }
   const [train, val, test, unused] = [...SPLITS, "none" as const].map((name) =>
     pairsIn(target, symmetric, (e) => groups.groupOf[e] >= 0 && parts[groups.groupOf[e]] === SPLIT_CODES[name]),

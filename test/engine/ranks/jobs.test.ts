@@ -68,6 +68,7 @@ const TRAINED: Record<string, [keyof typeof DATASETS, Partial<TrainRequest>]> = 
   ],
   "plain links": ["plain", { task: { ...links, loss: "bce" }, model: { kind: "gat", heads: 2 }, sampler: labor }],
   "timed edges": ["events", { task: { target: "fraud", labelDelay: "1d" }, sampler: neighbor }],
+  "timed links": ["events", { task: { ...links, sharedNegatives: 8 }, sampler: neighbor }],
   molecules: ["molecules", { model: { kind: "gin" }, split: few, sampler: { batchSize: 4 } }],
   ...(!CUDA_BACKENDS[0].missing && {
     "links on cuda": [
@@ -77,7 +78,7 @@ const TRAINED: Record<string, [keyof typeof DATASETS, Partial<TrainRequest>]> = 
   }),
 };
 
-const UNPARTITIONED = ["molecules", "timed edges"];
+const UNPARTITIONED = ["molecules", "timed edges", "timed links"];
 
 const PROFILED: Record<string, [keyof typeof DATASETS, Partial<ProfileRequest>]> = {
   "nodes by labor": ["plain", { sampler: { ...labor, batchDependency: 3 } }],

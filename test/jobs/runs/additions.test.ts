@@ -43,6 +43,8 @@ async function served(tables, request, options = {}, partOf = (row) => ("id" in 
       else rows.push({ ...ends, ...values });
     }
     const whole = await load((await upload(grown)).folder);
+    // A model may keep what it works out for a question without additions.
+    for (const question of questions) await whole.predict(resolveQuestion(spec.task, question));
     const live = tf.memory().numTensors;
     for (const question of questions) {
       const expected = await whole.predict(resolveQuestion(spec.task, question));
@@ -303,6 +305,25 @@ it("links a newcomer within one type", async () => {
     { nodes: ["n1", "new"], topK: 5 },
     everyone,
   );
+});
+
+it.each([false, true])("links a newcomer as of a time, undirected: %s", async (undirected) => {
+  const { edges } = sparseGraph();
+  const tables = { edges: edges.map(({ src, dst }, e) => ({ src, dst, time: e })) };
+  const request = { task: { kind: "link-prediction" }, model: { hidden: 8 }, sampler: { batchSize: 16 } };
+  const { expectExact } = await served(tables, request, { undirected });
+  const [{ src, dst }] = edges;
+  const add = {
+    edges: [
+      { src: "new", dst, values: { time: 20.5 } },
+      { src, dst: "new", values: { time: 1000 } },
+    ],
+  };
+  const questions = [undefined, 30].flatMap((asOf) => [
+    { pairs: [["new", src]], asOf },
+    { nodes: [src, "new"], topK: 3, embeddings: true, asOf },
+  ]);
+  await expectExact(add, ...questions);
 });
 
 it("computes only the rows that have changed and are needed", async () => {

@@ -10,6 +10,7 @@ import type { RelationName } from "../../graph/block.js";
 import { relationKey, rowsUpTo } from "../../graph/block.js";
 import { columnNames, isNumberColumn } from "../../graph/columns/cells.js";
 import type { GraphData, NodeSet } from "../../graph/data.js";
+import type { Withheld } from "../../graph/drawable.js";
 import type { GivenNode, Growth } from "../../graph/growth.js";
 import type { AddValues, TimedEntries } from "../../graph/timeline.js";
 import { firstLater, justAfter, newEntries, Timeline } from "../../graph/timeline.js";
@@ -104,6 +105,8 @@ export class IndexedGraph {
   constructor(
     private readonly source: GraphSource,
     description: SubgraphDescription,
+    /** Rows that carry no message and count for nothing. */
+    private readonly withheld: Withheld = [],
   ) {
     const { data } = source;
     const { history, encoders, edgeEncoders = {}, spec, trainedEdges } = description;
@@ -314,6 +317,7 @@ export class IndexedGraph {
     const edges = this.edgeRows(table);
     const edgeTime = this.timeOf(table);
     const sourceTime = this.timeOf(src);
+    const withheld = this.withheld[this.places[channel.stored]];
     const strict = this.layout.ends.length > 1;
     const entries = newEntries((to - from) * (Number(forward) + Number(backward)));
     let at = 0;
@@ -328,6 +332,7 @@ export class IndexedGraph {
       entries.ties[at++] = hash(hash(this.nodeKey(src, source), this.nodeKey(dst, destination)), 2 * copy + side);
     };
     for (let row = from; row < to; row++) {
+      if (withheld?.[row]) continue;
       const source = edges.sourceOf(row);
       const destination = edges.destinationOf(row);
       if (forward) put(row, source, destination, 0);

@@ -129,7 +129,11 @@ export class BatchMaker {
     const allTypes = [...new Set([...types, ...graph.channels.flatMap(({ src, dst }) => [src, dst])])];
     const subgraph = sampleSubgraph(allTypes, graph.channels, {
       ...when,
-      seeds: ends.map((type, end) => ({ type, nodes: query.ends[end], groups })),
+      seeds: ends.map((type, end) => ({
+        type,
+        nodes: query.ends[end],
+        groups: groups.subarray(0, query.ends[end].length),
+      })),
       fanouts,
       uniform: order === "uniform" ? { key, nodeKey: (type, node) => graph.nodeKey(type, node) } : undefined,
     });

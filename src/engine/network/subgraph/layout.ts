@@ -32,6 +32,10 @@ export interface Layout {
   counts: boolean;
   /** The width of a node's own earlier targets, where those are inputs. */
   nodeTarget: number;
+  /** Whether it predicts links, which it tells apart mostly by their nodes' embeddings. */
+  ranksLinks: boolean;
+  /** Whether messages carry their edges' ages. For links they do only beside columns: alone, they cost more than they tell. */
+  edgeInputs: boolean;
 }
 
 /** Whether it is known, and then a value for each class or column. */
@@ -63,7 +67,10 @@ export function layoutOf({ spec, history }: Pick<SubgraphDescription, "spec" | "
     };
   });
   const ends = task.relation ? [task.relation[0], task.relation[2]] : [task.nodeType];
+  const ranksLinks = task.relation !== undefined && task.target === undefined;
   return {
+    ranksLinks,
+    edgeInputs: !ranksLinks || Boolean(features.edgeColumns?.length),
     channels,
     types: typesByLayer(model, channels, [...new Set(ends)])[0],
     ends,
@@ -103,7 +110,7 @@ export function madeWidths(layout: Layout, history: History): Record<string, num
   }
   for (const channel of channels) {
     const ages = channel.aged ? 1 + history.clock.windows.length : 0;
-    widths[relationKey(channel)] = ages + datesWidth(history, channel.table) + channel.target;
+    widths[relationKey(channel)] = layout.edgeInputs ? ages + datesWidth(history, channel.table) + channel.target : 0;
   }
   if (examples !== undefined) {
     const pairs = pairChannels(layout, history).map((channel) => 2 + channel.summed + channel.target);

@@ -13,7 +13,7 @@ import type { Model } from "../../models/model.js";
 import type { SparseRows } from "../../native/operands.js";
 import { linearSum } from "../../ops/linear-sum.js";
 import type { Params } from "../../ops/params.js";
-import { concat } from "../../ops/pointwise.js";
+import { concat, pointwise } from "../../ops/pointwise.js";
 import type { Operand, Rows } from "../../ops/rows.js";
 import { takeRows } from "../../ops/rows.js";
 import type { TensorFile } from "../../storage/safetensors.js";
@@ -26,6 +26,9 @@ import { unpackSubgraphModel } from "./description.js";
 import type { SubgraphBatch } from "./inputs.js";
 import { EXAMPLE, layoutOf, madeWidths } from "./layout.js";
 
+/** It keeps the standardised inputs beside them from drowning them, and makes them learn that much faster. */
+const LINK_EMBEDDING_SCALE = 10;
+
 const encodedWidthOf = (encoder?: Encoder): number => totalWidth(encoder?.columns ?? []);
 
 export interface SubgraphModel {
@@ -35,6 +38,8 @@ export interface SubgraphModel {
   exampleInputs: number;
   /** By node type, where it learns embeddings. */
   embeddings: Record<string, Tensor>;
+  /** What embeddings are multiplied by as they are read. */
+  embeddingScale: number;
 }
 
 /** It needs no data. `counts` are those of the types that learn embeddings, whose rows start at zero. */
@@ -69,6 +74,7 @@ export function createSubgraphModel(
     outputs,
     exampleInputs: layout.examples === undefined ? 0 : encodedWidthOf(edgeEncoders[layout.examples]) + made[EXAMPLE],
     embeddings,
+    embeddingScale: layout.ranksLinks ? LINK_EMBEDDING_SCALE : 1,
   };
 }
 
@@ -107,7 +113,7 @@ export interface FetchedSubgraph extends Fetched {
 
 /** Learned rows enter the tape as a copy of the distinct ones in use, which keeps their gradient sparse. */
 export function fetchSubgraph(
-  { model, embeddings }: SubgraphModel,
+  { model, embeddings, embeddingScale }: SubgraphModel,
   batch: SubgraphBatch,
   rowOf: EmbeddingRow,
 ): FetchedSubgraph {
@@ -139,7 +145,12 @@ export function fetchSubgraph(
   function inputOf(values: Float32Array | SparseRows, type: string): Rows {
     if (!(values instanceof Float32Array)) return values;
     const table = tensor(values, [batch.rows[type].nodes.length, batch.widths[type]]);
-    return type in spreads ? concat([linearSum([[{}, spreads[type]]]), table]) : { table };
+    if (!(type in spreads)) return { table };
+    const spread = linearSum([[{}, spreads[type]]]);
+    return concat([
+      embeddingScale === 1 ? spread : pointwise(spread, spread.shape[0], { scale: embeddingScale }),
+      table,
+    ]);
   }
 
   return {

@@ -81,7 +81,11 @@ function linkDraw(
 }
 
 /** The positives at `places`, with their `each` negatives. */
-function someLinks({ sources, destinations, negatives, shared }: Links, places: Int32Array, each: number): Links {
+export function someLinks(
+  { sources, destinations, negatives, shared }: Links,
+  places: Int32Array,
+  each: number,
+): Links {
   return {
     sources: pick(sources, places),
     destinations: pick(destinations, places),
@@ -92,7 +96,7 @@ function someLinks({ sources, destinations, negatives, shared }: Links, places: 
   };
 }
 
-function joined(first: Int32Array, second: Int32Array): Int32Array {
+export function joined(first: Int32Array, second: Int32Array): Int32Array {
   const both = new Int32Array(first.length + second.length);
   both.set(first);
   both.set(second, first.length);

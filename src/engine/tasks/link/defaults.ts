@@ -1,6 +1,7 @@
 // Chooses the model, batches and stopping of a link job. They follow one recipe that beats most-popular on varied graphs.
 
 import { findRelation } from "../../../spec/defaults/look-up.js";
+import { timeColumnOf } from "../../../spec/defaults/split.js";
 import type { TrainRequest } from "../../../spec/job-request.js";
 import type { DatasetReport } from "../../../spec/report.js";
 import type { SamplerRequest } from "../../../spec/requests/sampler.js";
@@ -20,8 +21,10 @@ import type { Defaults } from "../definition.js";
 import { withEdgeChoices } from "../edge-defaults.js";
 import { featureWarnings, resolveFeatures } from "../feature-defaults.js";
 import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
+import { isTimed, withTime } from "../subgraph/defaults.js";
 import type { LinkSpec } from "./options.js";
 import { resolveLinkSplit } from "./options.js";
+import { timedLinkDefaults } from "./timed-defaults.js";
 
 const SIZES = { hidden: 64, narrow: 64, heads: 4, attended: 64, dropout: 0 };
 /** A batch that reads every edge allows the longer step. */
@@ -51,8 +54,11 @@ function withBatches(
 
 export const DEGREE_OBSTACLE = "would count held-out links";
 
-export function linkDefaults(request: TrainRequest, task: LinkSpec, report: DatasetReport, seed: number): Defaults {
-  const { split, trainCount } = resolveLinkSplit(request.split, findRelation(report, task.relation), seed);
+export function linkDefaults(request: TrainRequest, resolved: LinkSpec, report: DatasetReport, seed: number): Defaults {
+  const relation = findRelation(report, resolved.relation);
+  const { split, trainCount } = resolveLinkSplit(request.split, relation, seed, !request.preset);
+  const task = withTime(request, resolved, timeColumnOf(relation, split));
+  if (isTimed(task)) return timedLinkDefaults(request, { report, task, split, trainCount });
   const facts = { trainCount, report };
   refuseMoleculeOptions(request.model);
   // A skip includes the residual, so it would hide a request for that alone.
@@ -63,6 +69,7 @@ export function linkDefaults(request: TrainRequest, task: LinkSpec, report: Data
   const sampler = resolveSampler(batches, { ...facts, layers, edgeless: !readsEdges(model) });
   const steps = Math.ceil(batchesPerEpoch(sampler, trainCount) / (request.optimizer?.accumulate ?? 1));
   const chosen = {
+    task,
     split,
     features: resolveFeatures(request.features, report, task, {
       embeddingWidth: stateWidth(model),

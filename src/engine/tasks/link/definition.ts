@@ -1,26 +1,30 @@
 import { findRelation } from "../../../spec/defaults/look-up.js";
+import { TIME_OPTIONS } from "../../../spec/requests/task.js";
 import { edgeTotal } from "../../../spec/sums.js";
 import { checkNetworkFile } from "../../network/description-check.js";
 import { storedSpec } from "../../network/model-file.js";
+import { readsSubgraphs } from "../../network/subgraph/description.js";
+import { checkSubgraphFile } from "../../network/subgraph/network.js";
 import type { TaskDefinition } from "../definition.js";
 import { checkEdgeColumns } from "../edge-defaults.js";
 import { resolveFeatures } from "../feature-defaults.js";
+import { checkSubgraphDataset, isTimed } from "../subgraph/defaults.js";
 import { createDecoder } from "./decoder.js";
 import { DEGREE_OBSTACLE, linkDefaults } from "./defaults.js";
 import { LINK_IDENTITY, prepareLinks } from "./examples.js";
+import { SCORE_BYTES } from "./loss.js";
 import { LINK_KIND, LINK_METRICS, LINK_OPTIONS, linkTask, resolveLinkSplit, resolveLinkTask } from "./options.js";
 import { LINK_TENSORS, LinkPredictor, linkTopK } from "./predictor.js";
 import { LINK_SAMPLING } from "./profile.js";
+import { timedLinkBytes } from "./timed-defaults.js";
 
-/** A pair's logit, its share of the softmax, and their gradient. */
-const SCORE_BYTES = 12;
 /** The split's lists and marks, the links by either end, and two copies of the edges that carry messages. */
 const LINK_EDGE_BYTES = 24;
 
 export const link: TaskDefinition = {
   summary: "Predicts the edges of one relation: the scores of pairs, and each node's likeliest new partners",
   kinds: { [LINK_KIND]: LINK_METRICS },
-  options: LINK_OPTIONS,
+  options: { ...LINK_OPTIONS, asOf: TIME_OPTIONS.asOf },
   data: "graph",
   subject: "links",
   claims: (request) => Object.keys(LINK_OPTIONS).some((option) => request[option] !== undefined),
@@ -29,14 +33,21 @@ export const link: TaskDefinition = {
   checkDataset(spec, report) {
     const { features, task } = spec;
     findRelation(report, task.relation, "/dataset");
+    if (isTimed(task)) return checkSubgraphDataset(spec, report);
     resolveFeatures(features, report, task, { pointer: "/dataset", degreeObstacle: DEGREE_OBSTACLE });
     checkEdgeColumns(spec, report);
   },
   // Without columns, its embeddings still learn from the links that they are trained on.
-  perceptron: () => ({ dropout: 0, fewestSteps: 200 }),
+  perceptron: ({ task, sampler }) => ({
+    dropout: 0,
+    fewestSteps: 200,
+    // The batches' size decides how old a graph they read.
+    ...(isTimed(task) && { sampler: { ...sampler, fanouts: [0, 0] } }),
+  }),
   sizes: {
     trainCount: ({ task, split, seed }, report) =>
       resolveLinkSplit(split, findRelation(report, task.relation), seed).trainCount,
+    wholeBatch: (spec, report, links) => (isTimed(spec.task) ? timedLinkBytes(spec, report, links) : undefined),
     overhead(spec, report, links) {
       const { negatives, sharedNegatives } = linkTask(spec);
       return {
@@ -56,7 +67,9 @@ export const link: TaskDefinition = {
     topK: linkTopK,
     tensors: () => LINK_TENSORS,
     checkFile(file, params) {
-      const { outputs, embeddings } = checkNetworkFile(file, params, true);
+      const { outputs, embeddings } = readsSubgraphs(file)
+        ? { ...checkSubgraphFile(file, params), embeddings: [] }
+        : checkNetworkFile(file, params, true);
       createDecoder(linkTask(storedSpec(file)), outputs, params);
       return embeddings;
     },

@@ -7,7 +7,7 @@ import { Lead } from "../../targets/skill.js";
 import { softPlus } from "../../tensor/scalar.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import { EVALUATION_NEGATIVES, EvaluationNegatives } from "./negatives.js";
-import { popularScorer } from "./popular.js";
+import { countLinks, popularScorer } from "./popular.js";
 import { chunksOf, dotScorer, rankChunk, type Scorer } from "./top-k.js";
 
 const HITS_AT = 10;
@@ -38,8 +38,8 @@ export interface LinkEvaluation {
   /** The share of those that have no link in training. */
   coldShare(part: Part): number;
   scores(vectors: { queries: Tensor; catalogue: Tensor }, part: Part, most?: number): Scores;
-  /** `isBeaten` compares it with the part's latest `scores`, of the same sources. */
-  popular(part: Part, most?: number): { scores: Scores; isBeaten: boolean };
+  /** `isBeaten` compares it with the part's latest `scores`, of the same sources, and adds to `lead`. */
+  popular(part: Part, most?: number, lead?: Lead): { scores: Scores; isBeaten: boolean };
 }
 
 /** The chance that a positive outscores a negative, ties counting half. */
@@ -142,10 +142,12 @@ function linkedSources({ offsets }: Partners): Int32Array {
   return Int32Array.from(sources);
 }
 
+/** `linkCounts` are what `popular` ranks by, where the split holds only some sources' links. */
 export function createLinkEvaluation(
   split: Record<Listed, Pairs> & { symmetric: boolean },
   sizes: LinkSizes,
   seed: number,
+  linkCounts?: Int32Array,
 ): LinkEvaluation {
   const grouped = new Map<string, Partners>();
   function linksOf(...parts: Listed[]): Partners {
@@ -192,10 +194,9 @@ export function createLinkEvaluation(
       latestErrors[part] = tally.errors;
       return tally.scores();
     },
-    popular(part, most) {
-      const tally = evaluate(popularScorer(linksOf("train"), sizes.destinations), part, most);
+    popular(part, most, lead = new Lead()) {
+      const tally = evaluate(popularScorer(linkCounts ?? countLinks(linksOf("train"), sizes.destinations)), part, most);
       const { loss: _, ...scores } = tally.scores();
-      const lead = new Lead();
       for (const [i, errors] of latestErrors[part]?.entries() ?? []) lead.add(errors, tally.errors[i]);
       return { scores, isBeaten: lead.isSignificant };
     },

@@ -13,8 +13,10 @@ import type { GraphWithIds } from "../dataset.js";
 import { digestEdges, matchRows } from "../dataset.js";
 import type { ExampleIdentity, Examples, TaskSetting } from "../definition.js";
 import { sharedInputs } from "../networks.js";
+import { isTimed } from "../subgraph/defaults.js";
 import { linkTask } from "./options.js";
 import { createLinkTask } from "./task.js";
+import { createTimedLinkTask } from "./timed-task.js";
 
 export function* linkSplitTable(split: LinkSplit, dataset: GraphWithIds, [src, , dst]: string[]): Generator<string[]> {
   const from = dataset.ids(src);
@@ -35,7 +37,10 @@ export function prepareLinks(prepared: TrainSpec, setting: TaskSetting): Example
     trainCount: split.train.sources.length,
     parts: split.parts,
     splitTable: () => linkSplitTable(split, dataset, relation),
-    build: (spec, { ranks, origin }) => createLinkTask(spec, setting, ranks, split, inputsOf(spec, origin)),
+    build: (spec, options) =>
+      isTimed(spec.task)
+        ? createTimedLinkTask(spec, setting, options, split)
+        : createLinkTask(spec, setting, options.ranks, split, inputsOf(spec, options.origin)),
   };
 }
 

@@ -10,6 +10,9 @@ import type { BatchLinks, Links } from "./batches.js";
 import type { LinkVectors } from "./decoder.js";
 import type { LinkSpec } from "./options.js";
 
+/** A pair's logit, its share of the softmax, and their gradient. */
+export const SCORE_BYTES = 12;
+
 /** Positives of one source share their scores against the shared negatives, so those are computed for distinct sources. */
 interface Sharing {
   /** Each distinct source's row, and each positive's place among them. */

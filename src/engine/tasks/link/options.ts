@@ -149,18 +149,22 @@ function checkColumn({ name, columns }: RelationReport, column: string | undefin
   );
 }
 
-/** `trainCount` is an estimate: the report cannot tell loops and mirror images, or when edges were made. */
+/**
+ * With `byTime`, links that have times are by default split by them. `trainCount` is an estimate: the report cannot tell
+ * loops and mirror images, or when edges were made.
+ */
 export function resolveLinkSplit(
   request: SplitRequest = {},
   relation: RelationReport,
   seed: number,
+  byTime = false,
 ): { split: SplitSpec; trainCount: number } {
   const pairs = Math.ceil((relation.count - (relation.repeats ?? 0)) / (isSymmetric(relation) ? 2 : 1));
   const sized = SPLITS.filter((name) => request[name]);
   const marked = relation.columns.find(({ name, type }) => type === "category" && name.toLowerCase() === "split")?.name;
   const timed = sized.some((name) => request[name]?.from !== undefined) || (request.column ?? marked) !== marked;
-  const kind =
-    request.kind ?? (timed ? "time" : marked && sized.length === 0 && request.seed === undefined ? "given" : "random");
+  const implied = marked && sized.length === 0 ? "given" : byTime && relation.time !== undefined ? "time" : "random";
+  const kind = request.kind ?? (timed ? "time" : request.seed === undefined ? implied : "random");
   if (kind === "group") throw refuseSplit('Links are not split by group. Set split.kind to "random" or "time".');
   const usual = Math.ceil(LINK_SHARES.train * pairs);
   if (kind === "time") {

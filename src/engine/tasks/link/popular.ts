@@ -2,9 +2,14 @@
 import type { Partners } from "../../graph/pairs.js";
 import type { Scorer } from "./top-k.js";
 
-export function popularScorer({ partners }: Partners, items: number): Scorer {
+export function countLinks({ partners }: Partners, items: number): Int32Array {
   const links = new Int32Array(items);
   for (let e = 0; e < partners.length; e++) links[partners[e]]++;
+  return links;
+}
+
+export function popularScorer(links: Int32Array): Scorer {
+  const items = links.length;
   return {
     items,
     scores({ length }) {

@@ -13,6 +13,7 @@ import { pairScores } from "../../ops/pairs.js";
 import { type ConstantRows, readRows, rowWidth, takeRows } from "../../ops/rows.js";
 import { backend } from "../../tensor/active.js";
 import { dispose, type Tensor, tidy } from "../../tensor/tensor.js";
+import type { AskedGraph } from "../predictor.js";
 import type { Decoder, LinkVectors } from "./decoder.js";
 import { createLinkNetwork } from "./network.js";
 import { linkTask } from "./options.js";
@@ -23,13 +24,16 @@ const PAIRS_AT_ONCE = 8192;
 type Vectors = ReturnType<Decoder>;
 
 /** One end of the relation, whose nodes are offered those of the other. */
-export interface LinkEnd {
+export interface LinkSide {
   type: string;
   count: number;
   partnerType: string;
   partnerCount: number;
   /** It is the destinations'. */
   turned: boolean;
+}
+
+interface LinkEnd extends LinkSide {
   known: Partners;
 }
 
@@ -38,7 +42,31 @@ export interface NodeAnswers {
   top?: Ranked[];
 }
 
-function scorePairs({ queries, catalogue }: LinkVectors, { sources, destinations }: Pairs): Float32Array {
+/** What else a timed model needs of a question. */
+export interface AskedLinks extends Pick<AskedGraph, "ids"> {
+  asOf?: number;
+}
+
+export interface LinkAnswers {
+  relation: string[];
+  /** The sources' end, and then the destinations' if their type is another. */
+  ends: LinkSide[];
+  embeddingWidth: number;
+  /** The memory that it holds. */
+  bytes: number;
+  scores(pairs: Pairs, growth: Growth | undefined, asked: AskedLinks): Float32Array;
+  /** With `k`, each node's best new partners too. */
+  nodes(
+    end: LinkSide,
+    rows: Int32Array,
+    k: number | undefined,
+    growth: Growth | undefined,
+    asked: AskedLinks,
+  ): NodeAnswers;
+  dispose(): void;
+}
+
+export function scorePairs({ queries, catalogue }: LinkVectors, { sources, destinations }: Pairs): Float32Array {
   const scores = new Float32Array(sources.length);
   for (let from = 0; from < scores.length; from += PAIRS_AT_ONCE) {
     const to = from + PAIRS_AT_ONCE;
@@ -60,9 +88,9 @@ function answerNodes(vectors: Vectors, end: LinkEnd, rows: Int32Array, k?: numbe
   };
 }
 
-export class LinkPredictions {
+export class LinkPredictions implements LinkAnswers {
   readonly relation: string[];
-  /** The sources' end, and then the destinations' if their type is another. Every edge of the relation is known. */
+  /** Every edge of the relation is known. */
   readonly ends: LinkEnd[];
   private readonly place: number;
   private readonly layers: KeptLayers;
@@ -100,7 +128,6 @@ export class LinkPredictions {
     return rowWidth(this.vectors.catalogue);
   }
 
-  /** The memory that it holds. */
   get bytes(): number {
     const known = this.ends.map(({ known }) => known.offsets.byteLength + known.partners.buffer.byteLength);
     return this.layers.bytes + sum(known) + tensorBytes(this.decoded);
@@ -117,7 +144,6 @@ export class LinkPredictions {
     return this.withGrown(wanted, growth, (vectors) => scorePairs(vectors, placed));
   }
 
-  /** With `k`, each node's best new partners too. */
   nodes(end: LinkEnd, rows: Int32Array, k?: number, growth?: Growth): NodeAnswers {
     if (rows.length === 0) return { embeddings: [] };
     if (!growth) return answerNodes(this.vectors, end, rows, k);

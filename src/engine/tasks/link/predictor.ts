@@ -4,6 +4,7 @@ import { typesRead } from "../../../spec/defaults/typed.js";
 import type { AnswerOptions, Prediction, Question } from "../../../spec/prediction.js";
 import { unworkable } from "../../../spec/problem.js";
 import type { TaskSpec } from "../../../spec/requests/task.js";
+import { readsSubgraphs } from "../../network/subgraph/description.js";
 import { rounded } from "../../targets/head.js";
 import type { AskedGraph, PredictorSource, ServedDataset } from "../predictor.js";
 import {
@@ -16,9 +17,12 @@ import {
   mostAnswers,
   unknownId,
 } from "../predictor.js";
+import { askedTime } from "../subgraph/served.js";
 import type { OutputTensor } from "../tensors.js";
 import { EMBEDDING_TENSOR, ERROR_TENSOR, floatTensor, textTensor } from "../tensors.js";
-import { type LinkEnd, LinkPredictions } from "./predictions.js";
+import type { AskedLinks, LinkAnswers } from "./predictions.js";
+import { LinkPredictions, type LinkSide } from "./predictions.js";
+import { TimedLinkPredictions } from "./timed-predictions.js";
 
 /** A listed partner, with its id, takes as much of a reply as this many numbers. */
 const PARTNER_VALUES = 10;
@@ -56,12 +60,14 @@ const topHeaders = (k: number): string[] =>
 /** Its questions have passed planning/question.ts. */
 export class LinkPredictor implements LoadedModel {
   private readonly dataset: ServedDataset;
-  private readonly links: LinkPredictions;
-  private readonly ends: LinkEnd[];
+  private readonly links: LinkAnswers;
+  private readonly ends: LinkSide[];
 
   constructor(source: PredictorSource) {
     this.dataset = datasetOf(source);
-    this.links = new LinkPredictions({ ...source, data: this.dataset.graph });
+    this.links = readsSubgraphs(source.file)
+      ? new TimedLinkPredictions(source)
+      : new LinkPredictions({ ...source, data: this.dataset.graph });
     this.ends = this.links.ends;
   }
 
@@ -89,9 +95,10 @@ export class LinkPredictor implements LoadedModel {
     const end = this.endOf(question.nodeType);
     checkCount(nodes.length, this.layout(question).most, "nodes");
     const graph = this.dataset.asked(question, { nodeType: end.type, relation: this.links.relation });
-    if (pairs) return this.answerPairs(graph, pairs);
+    const asked = { ids: (type: string) => graph.ids(type), asOf: askedTime(question.asOf, "/asOf") };
+    if (pairs) return this.answerPairs(graph, pairs, asked);
     return answerByIds(nodes, graph.ids(end.type), this.kindOf(end.type), (rows) =>
-      this.answerNodes(graph, end, rows, question),
+      this.answerNodes(graph, end, rows, question, asked),
     );
   }
 
@@ -99,7 +106,7 @@ export class LinkPredictor implements LoadedModel {
     this.links.dispose();
   }
 
-  private endOf(nodeType?: string): LinkEnd {
+  private endOf(nodeType?: string): LinkSide {
     return this.ends.find(({ type }) => type === nodeType) ?? this.ends[0];
   }
 
@@ -109,12 +116,13 @@ export class LinkPredictor implements LoadedModel {
 
   private answerNodes(
     graph: AskedGraph,
-    end: LinkEnd,
+    end: LinkSide,
     rows: Int32Array,
     { topK, embeddings }: AnswerOptions,
+    asked: AskedLinks,
   ): Prediction[] {
     const partnerIds = graph.ids(end.partnerType);
-    const answers = this.links.nodes(end, rows, topK, graph.growth);
+    const answers = this.links.nodes(end, rows, topK, graph.growth, asked);
     return answers.embeddings.map((own, i) => {
       if (!own.every(Number.isFinite)) return { error: NOT_FINITE };
       const list = answers.top?.[i];
@@ -124,12 +132,12 @@ export class LinkPredictor implements LoadedModel {
     });
   }
 
-  private answerPairs(graph: AskedGraph, pairs: string[][]): Prediction[] {
+  private answerPairs(graph: AskedGraph, pairs: string[][], asked: AskedLinks): Prediction[] {
     const types = [this.ends[0].type, this.ends[0].partnerType];
     const rows = types.map((type, side) => Int32Array.from(pairs, (pair) => graph.ids(type).rowOf(pair[side])));
     const unknownSide = (i: number): number => rows.findIndex((own) => own[i] < 0);
     const [sources, destinations] = rows.map((own) => own.filter((_, i) => unknownSide(i) < 0));
-    const scores = this.links.scores({ sources, destinations }, graph.growth);
+    const scores = this.links.scores({ sources, destinations }, graph.growth, asked);
     let next = 0;
     return pairs.map(([src, dst], i) => {
       const side = unknownSide(i);

@@ -31,6 +31,9 @@ import { coldSourceWarnings, nullScoreWarnings } from "./warnings.js";
 const SCORES = { train: 1e6, val: 3e6, test: 4e9 };
 const FEWEST_SOURCES = { train: 200, val: 600, test: 2000 };
 
+export const mostSources = (part: SplitName, destinations: number): number =>
+  Math.max(FEWEST_SOURCES[part], Math.floor(SCORES[part] / destinations));
+
 export function createLinkTask(
   spec: TrainSpec,
   { dataset: { graph: data }, scratchFolder, shard }: TaskSetting,
@@ -51,8 +54,7 @@ export function createLinkTask(
   const loss = createLinkLoss(task, linkedTo, sizes.sources);
   // Seeded by the split where it has a seed, so that models on one split meet the same negatives.
   const evaluation = createLinkEvaluation(split, sizes, "seed" in spec.split ? spec.split.seed : 0);
-  const most = (name: SplitName): number =>
-    Math.max(FEWEST_SOURCES[name], Math.floor(SCORES[name] / sizes.destinations));
+  const most = (name: SplitName): number => mostSources(name, sizes.destinations);
   const isUsed = (name: SplitName): boolean => split[name].sources.length > 0;
 
   /** Rank 0 ranks the catalogue, and the others get nothing. */

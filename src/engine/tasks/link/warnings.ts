@@ -5,10 +5,14 @@ import type { LinkEvaluation } from "./evaluation.js";
 
 /** Past this share of sources without a training link, they set the scores. */
 const MOSTLY_COLD = 0.5;
+const NOTABLE_SHARE = 0.1;
 
 export function coldSourceWarnings(evaluation: LinkEvaluation): string[] {
   const part = evaluation.sources("test") > 0 ? "test" : "val";
-  const share = evaluation.coldShare(part);
+  return coldShareWarnings(part, evaluation.coldShare(part));
+}
+
+export function coldShareWarnings(part: string, share: number): string[] {
   if (!(share > MOSTLY_COLD)) return [];
   const which =
     share === 1
@@ -16,6 +20,14 @@ export function coldSourceWarnings(evaluation: LinkEvaluation): string[] {
       : `${Math.round(100 * share)}% of the sources in the "${part}" part have no`;
   return [
     `${which} training link, so the model knows them only by their columns and other relations, and its scores are low. Give them features, or split another way.`,
+  ];
+}
+
+/** `share` is of the part's links. */
+export function unofferedWarnings(part: string, share: number): string[] {
+  if (!(share >= NOTABLE_SHARE)) return [];
+  return [
+    `${Math.round(100 * share)}% of the links in the "${part}" part lead to a node that did not exist at its start, and are not scored. To rank new nodes too, upload a table of them with their columns.`,
   ];
 }
 

@@ -82,10 +82,11 @@ export class ServedSubgraphs {
     return readingTimes(task, time, asOf ?? (Number.isNaN(time) ? justAfter(lastTime) : undefined));
   }
 
-  /** Runs one batch without a gradient. `read` must copy what it keeps to the host. */
-  infer<T>(query: Query, read: (forward: Forward, batch: SubgraphBatch) => T): T {
+  /** Runs one batch without a gradient. `read` must copy what it keeps to the host. `shown` may hide embeddings. */
+  infer<T>(query: Query, read: (forward: Forward, batch: SubgraphBatch) => T, shown?: EmbeddingRow): T {
     const batch = this.maker.make(query);
     const rowOf: EmbeddingRow = (type, node) => {
+      if (shown && shown(type, node) < 0) return -1;
       const rows = this.embeddingRows[type];
       return rows ? (rows[node] ?? -1) : node;
     };

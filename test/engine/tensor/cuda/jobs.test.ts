@@ -107,6 +107,18 @@ onEveryBackend(() => {
     },
   );
 
+  it("trains timed links as the cpu and js backends do", async () => {
+    const rows = Array.from(new Draws(2).integers(300, 40), (item, e) => `u${e % 31},i${item},${e}`);
+    const dataset = await imported({ "edges.user.buys.item": ["src,dst,time", ...rows].join("\n") });
+    const request = { task: { kind: "link-prediction", sharedNegatives: 16 }, stop: { steps: 5 } };
+    const got = await trained(dataset, on(request, { backend: "cuda" }));
+    for (const backend of ["cpu", "js"] as const) {
+      const wanted = await trained(dataset, on(request, { backend }));
+      expectWithin(series(got, "train_loss"), series(wanted, "train_loss"), 1e-3, backend);
+      expect(got.result.metrics?.test?.loss).toBeCloseTo(wanted.result.metrics?.test?.loss ?? 0, 2);
+    }
+  });
+
   it.each(PLACEMENTS)("resumes exactly with placement %s", async (placement) => {
     const request = on(
       { checkpoint: { keep: "last" } },

@@ -1,0 +1,191 @@
+// Predicting links from what existed before them.
+
+import type { SplitName } from "../../../spec/defaults/split.js";
+import { SPLITS } from "../../../spec/defaults/split.js";
+import type { TrainSpec } from "../../../spec/job-spec.js";
+import { unworkable } from "../../../spec/problem.js";
+import { embeddingName } from "../../features/input.js";
+import { relationKey } from "../../graph/block.js";
+import { bySource, turnedRound } from "../../graph/pairs.js";
+import { justAfter } from "../../graph/timeline.js";
+import { nodeSet } from "../../graph/whole.js";
+import { packSubgraphModel, unpackSubgraphModel } from "../../network/subgraph/description.js";
+import { fitDescription, measureScales } from "../../network/subgraph/fit.js";
+import { IndexedGraph, nodeKeys } from "../../network/subgraph/graph.js";
+import type { Query, SubgraphBatch } from "../../network/subgraph/inputs.js";
+import { BatchMaker } from "../../network/subgraph/inputs.js";
+import type { FetchedSubgraph } from "../../network/subgraph/network.js";
+import { createSubgraphModel, fetchSubgraph, inferSubgraph } from "../../network/subgraph/network.js";
+import { assignAll, Params } from "../../ops/params.js";
+import { hash, keyOf, normal } from "../../random.js";
+import { gatherValues } from "../../ranks/ranks.js";
+import { pick, shareOf } from "../../ranks/share.js";
+import type { LinkSplit } from "../../splits/links.js";
+import type { Baselines } from "../../targets/skill.js";
+import { trivialBaselineWarning } from "../../targets/skill.js";
+import { backend } from "../../tensor/active.js";
+import type { BuildOptions, TaskSetting } from "../definition.js";
+import { sourceOf } from "../subgraph/task.js";
+import type { TaskWithModel } from "../task.js";
+import { noValidationWarnings } from "../task.js";
+import type { LinkBatch, Links } from "./batches.js";
+import { joined, linksOf, someLinks } from "./batches.js";
+import { createDecoder } from "./decoder.js";
+import { createLinkLoss } from "./loss.js";
+import { linkTask } from "./options.js";
+import { mostSources } from "./task.js";
+import { TimedBatches } from "./timed-batches.js";
+import { TimedEvaluation } from "./timed-evaluation.js";
+import { linkTimeColumns, orderLinks, pickPairs } from "./timed-links.js";
+import type { TimedNetwork } from "./timed-vectors.js";
+import { embeddingsAt, queryAt } from "./timed-vectors.js";
+import { coldShareWarnings, nullScoreWarnings, unofferedWarnings } from "./warnings.js";
+
+/** The batches whose inputs set the scales. */
+const MEASURED = 8;
+const START_DEVIATION = 0.1;
+
+interface TimedLinkBatch extends LinkBatch {
+  time: number;
+  subgraph: SubgraphBatch;
+  /** Set once it is fetched. */
+  fetched?: FetchedSubgraph;
+}
+
+const queryOf = ({ sources, destinations, negatives, shared }: Links, time: number): Query =>
+  queryAt([sources, joined(joined(destinations, negatives), shared)], time);
+
+/** The rows of the seeds of `queryOf`. */
+function rowsOf({ destinations, negatives }: Links, [sources, others]: Int32Array[]): Links {
+  const firstShared = destinations.length + negatives.length;
+  return {
+    sources,
+    destinations: others.slice(0, destinations.length),
+    negatives: others.slice(destinations.length, firstShared),
+    shared: others.slice(firstShared),
+  };
+}
+
+/** A stored model reads edges by the times that it was trained with, so its links must be split by the same. */
+function checkTimeColumn({ split }: TrainSpec, trained: string): void {
+  if (split.kind !== "time" || split.column === trained) return;
+  const detail = `The model reads the times in column "${trained}", not "${split.column}". Split by that column, or leave out "from".`;
+  throw unworkable("fixed-by-model", "/split/column", detail);
+}
+
+export function createTimedLinkTask(
+  spec: TrainSpec,
+  setting: TaskSetting,
+  { ranks, origin }: BuildOptions,
+  split: LinkSplit,
+): TaskWithModel {
+  const task = linkTask(spec);
+  const { seed } = spec;
+  const [src, , dst] = task.relation;
+  const source = sourceOf(setting.dataset, setting.scratchFolder);
+  const { data } = source;
+  const inherited = origin && { ...unpackSubgraphModel(origin), spec };
+  const history = inherited?.history ?? { times: linkTimeColumns(source, spec), relations: data.relations };
+  checkTimeColumn(spec, history.times[relationKey({ src, name: task.relation[1], dst })]);
+  const links = orderLinks(source, spec, split, history);
+  const batches = new TimedBatches(spec, links);
+  const trainEnd = links.train.times.at(-1) ?? 0;
+  const trainRows = links.rowsBefore(justAfter(trainEnd));
+  const description =
+    inherited ?? fitDescription(data, { spec, timed: true, times: history.times, trainEnd, targets: [], trainRows });
+  const graph = new IndexedGraph(source, description, links.withheld);
+  if (!origin) {
+    const queries = batches.spread(MEASURED).map((period, i) => queryOf(batches.draw(period, i), period.time));
+    measureScales(graph, spec, queries);
+  }
+
+  backend().device?.place({ nodes: {}, relations: [] }, 0);
+  const params = new Params(seed);
+  const built = createSubgraphModel(description, (type) => nodeSet(data, type).count, params);
+  const decode = createDecoder(task, built.outputs, params);
+  const maker = new BatchMaker(graph, spec);
+  const fetch = (subgraph: SubgraphBatch, time: number): FetchedSubgraph =>
+    fetchSubgraph(built, subgraph, embeddingsAt(links.firstEdges, time));
+  const network: TimedNetwork = {
+    ends: [src, dst],
+    width: built.outputs,
+    decode,
+    infer(query, read) {
+      const batch = maker.make(query);
+      return inferSubgraph(fetch(batch, query.times[0]), batch, (forward) => read(forward, batch));
+    },
+  };
+  const linkedTo = bySource([turnedRound(pickPairs(links.edges, trainRows))], nodeSet(data, dst).count);
+  const loss = createLinkLoss(task, linkedTo, nodeSet(data, src).count);
+
+  // Seeded by the split where it has a seed, so that models on one split meet the same negatives.
+  const evaluationSeed = "seed" in spec.split ? spec.split.seed : 0;
+  const evaluationOf = (part: SplitName): TimedEvaluation =>
+    new TimedEvaluation(links, part, src === dst, evaluationSeed, (count) => mostSources(part, count));
+  const parts = { train: evaluationOf("train"), val: evaluationOf("val"), test: evaluationOf("test") };
+  const { val, test } = parts;
+  const judged = links.test.times.length > 0 ? "test" : "val";
+
+  return {
+    params,
+    itemCount: links.train.times.length,
+    ranksOnly: task.loss === "contrastive",
+    lossItems: (request) => batches.periodOf(request).items.length,
+    // A start goes by the node's id. One that training never reads stays at zero, as a new node's is.
+    startEmbeddings() {
+      for (const [type, { shape }] of Object.entries(built.embeddings)) {
+        const name = embeddingName(type);
+        const key = keyOf(seed, "weights", name);
+        const [count, width = 0] = shape;
+        const values = new Float32Array(count * width);
+        for (const [node, nodeKey] of nodeKeys(source, type).entries())
+          for (let c = 0; c < width && links.firstEdges[type][node] <= batches.lastTime; c++)
+            values[node * width + c] = START_DEVIATION * normal(hash(key, nodeKey), c);
+        assignAll(new Map([...params.variables].filter(([other]) => other === name)), { [name]: { shape, values } });
+      }
+    },
+    sample(request): TimedLinkBatch {
+      const period = batches.periodOf(request);
+      const { time, items } = period;
+      const whole = batches.draw(period, request.index);
+      const places = shareOf(items, ranks, request.index);
+      const ids = someLinks(whole, places, task.negatives);
+      const subgraph = maker.make(queryOf(ids, time), keyOf(seed, "uniform", request.index));
+      const batchLinks = { ids, rows: rowsOf(ids, subgraph.seedRows), hidden: whole };
+      return { items: pick(items, places), blocks: subgraph.blocks, links: batchLinks, subgraph, time };
+    },
+    targets: (batch) => loss.targets(linksOf(batch)),
+    fetch(batch: TimedLinkBatch) {
+      batch.fetched = fetch(batch.subgraph, batch.time);
+      return batch.fetched;
+    },
+    outputs(batch: TimedLinkBatch, _input, dropoutKey) {
+      if (!batch.fetched) throw new Error("The batch was not fetched.");
+      return loss.logits(decode(batch.fetched.run(dropoutKey).outputs), batch.links);
+    },
+    // Without non-links, no score can tell one epoch from another. Rank 0 ranks the catalogue.
+    validate: () =>
+      val.negatives > 0 ? gatherValues(ranks, ranks.rank === 0 ? val.scores(network) : undefined)[0] : undefined,
+    finalScores() {
+      const scored = SPLITS.filter((name) => ranks.rank === 0 && !parts[name].isEmpty);
+      return Object.fromEntries(scored.map((name) => [name, parts[name].scores(network)]));
+    },
+    baselines(): Baselines {
+      if (test.isEmpty) return { scores: {}, warnings: [] };
+      const { scores, isBeaten } = test.popular();
+      return { scores: { popular: scores }, warnings: isBeaten ? [] : [trivialBaselineWarning("popular", "test")] };
+    },
+    warnings: () => [
+      ...noValidationWarnings(Number(!val.isEmpty), "links"),
+      ...coldShareWarnings(judged, parts[judged].coldShare),
+      ...unofferedWarnings(judged, parts[judged].unofferedShare),
+    ],
+    pack: (weights) => packSubgraphModel(description, weights),
+    scoreWarnings: (scores) => nullScoreWarnings(scores.test ?? scores.val ?? scores.train),
+    details: () => ({
+      evaluationNegatives: Math.max(...SPLITS.map((name) => parts[name].negatives)),
+      ...(test.sampledSources && { evaluatedSources: test.sampledSources }),
+    }),
+    dispose: () => params.dispose(),
+  };
+}
