@@ -13,8 +13,12 @@ import { withServer } from "./stores.js";
 
 /** By release: the changes to its contract that were made on purpose. The changelog gives each one's upgrade step. */
 const INTENDED_BREAKS: Record<string, RegExp[]> = {
-  // KServe's SDK shows an error's text only if its type is application/json.
-  "0.1.0": [/^(GET|POST) \/oip\/\S+ [45]XX application\/problem\+json is gone$/],
+  "0.1.0": [
+    // KServe's SDK shows an error's text only if its type is application/json.
+    /^(GET|POST) \/oip\/\S+ [45]XX application\/problem\+json is gone$/,
+    // Only in the specs of jobs that ask for a batch or layer norm.
+    /model\.norm may now be string$/,
+  ],
 };
 
 function unpacked(release: string, name: string): string {

@@ -1,6 +1,8 @@
 // Which of a relation's columns a model reads.
+
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { RelationName } from "../graph/block.js";
+import { columnNames } from "../graph/columns/cells.js";
 import type { Relation } from "../graph/data.js";
 /** The columns of a relation that are no input, whatever the request says of other relations' columns of that name. */
 export function hiddenColumns(
@@ -18,8 +20,7 @@ export function hiddenColumns(
 
 /** Those of the spec's edge columns that this relation has. */
 export function edgeColumnsOf(relation: Relation, spec: Pick<TrainSpec, "features" | "task" | "split">): string[] {
-  const { numbers, categories, times = [] } = relation;
-  const held = [...numbers.flatMap(({ columns }) => columns), ...categories, ...times].map(({ name }) => name);
+  const held = columnNames(relation);
   const hidden = hiddenColumns(relation, spec);
   return (spec.features.edgeColumns ?? []).filter((name) => held.includes(name) && !hidden.includes(name));
 }

@@ -23,7 +23,8 @@ export function resolveModel(request: ModelRequest = {}, sizes: Sizes, wishes: M
   }
   refuseForeignOptions(name, request);
   const { layers, hidden, dropout } = sizes;
-  const usual = { kind: name, layers, hidden, dropout, dropInput: false, residual: false, norm: "none" };
+  // No `norm` is filled in, since a client may know that field only as the SE(3)-Transformer's boolean.
+  const usual = { kind: name, layers, hidden, dropout, dropInput: false, residual: false };
   return { ...usual, ...kind.defaults?.(request, sizes), ...takenBy(name, wishes), ...request };
 }
 

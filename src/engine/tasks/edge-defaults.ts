@@ -37,8 +37,19 @@ function listsPairs({ src, dst, count, mutual = 0, ordered, time }: RelationRepo
 }
 
 /** Nothing where it would make no difference. */
-export function resolveDirection(request: TrainRequest, { report, trainCount }: EdgeFacts): Direction | undefined {
-  const directed = report.relations.filter((relation) => isDirected(relation) && relation.count > 0);
+export function resolveDirection(
+  request: TrainRequest,
+  { report, task, trainCount }: EdgeFacts,
+): Direction | undefined {
+  const copied = new Set(
+    report.relations.flatMap(({ name, reverse, added, undirected }) => (added || undirected ? [name, reverse] : [])),
+  );
+  // A reverse that was only recognised has the same pairs, but may have them at other times, as replies do.
+  const mayDiffer = ({ name, time }: RelationReport): boolean =>
+    task.asOf === "own" && time !== undefined && !copied.has(name);
+  const directed = report.relations.filter(
+    (relation) => (isDirected(relation) || mayDiffer(relation)) && relation.count > 0,
+  );
   if (request.model?.direction || directed.length === 0) return request.model?.direction;
   if (!takesNewDefaults(request)) return "in";
   return directed.every((relation) => listsPairs(relation, trainCount)) ? "undirected" : "both";

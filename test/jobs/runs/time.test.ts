@@ -338,3 +338,17 @@ it("reads seconds since 1970 as a date, so that one still to come is a blank", a
   const { result } = await trained(await upload({ nodes, edges }), request);
   expect(result.metrics.test.auc).toBeLessThan(0.7);
 });
+
+it("hears outgoing edges where every pair occurs both ways, at other times", async () => {
+  const next = random(10);
+  // A person's label shows only in the size of the message that they sent. Its reply comes long after.
+  const nodes = Array.from({ length: 400 }, (_, v) => ({ id: `p${v}`, time: day(10 + (v >> 2)), label: next(2) }));
+  const desk = { id: "desk", time: day(0), label: "" };
+  const edges = nodes.flatMap(({ id, time, label }) => [
+    { src: id, dst: "desk", time, size: 5 + 50 * label },
+    { src: "desk", dst: id, time: day(300), size: 1 + next(9) },
+  ]);
+  const { result, spec } = await trained(await upload({ nodes: [...nodes, desk], edges }), { stop: { steps: 30 } });
+  expect(spec.model.direction).toBe("both");
+  expect(result.metrics.test.acc).toBeGreaterThan(0.95);
+});

@@ -20,7 +20,6 @@ it.each<[ModelRequest, ModelRequest]>([
     dropout: 0.5,
     dropInput: false,
     residual: false,
-    norm: "none",
     ...own,
     ...model,
   });

@@ -25,7 +25,7 @@ it("gives 140 training nodes a small, regularised model and many short epochs", 
     task: { calibrate: true, kind: "node-classification", metric: "acc", target: "label", nodeType: "node" },
     split: { kind: "given" },
     features: { columns: ["age", "words", "city"], degree: true, scaling: "auto" },
-    model: { kind: "sage", layers: 2, hidden: 128, dropout: 0.5, dropInput: false, residual: false, norm: "none" },
+    model: { kind: "sage", layers: 2, hidden: 128, dropout: 0.5, dropInput: false, residual: false },
     sampler: { kind: "neighbor", batchSize: 1024, dropLast: false, fanouts: [10, 10] },
     optimizer: {
       kind: "adam",

@@ -14,9 +14,11 @@ import { columnNames, isNumberColumn, readNumbers } from "../../graph/columns/ce
 import { selectColumns } from "../../graph/columns/selection.js";
 import { Spread } from "../../graph/columns/spread.js";
 import type { GraphData, NodeSet } from "../../graph/data.js";
+import type { Pairs } from "../../graph/pairs.js";
 import { pairsOf } from "../../graph/pairs.js";
 import { nodeSet, wholeGraph } from "../../graph/whole.js";
 import type { Clock } from "../../native/sheet-binding.js";
+import { hash } from "../../random.js";
 import type { Head } from "../../targets/head.js";
 import type { History, SubgraphDescription } from "./description.js";
 import type { IndexedGraph } from "./graph.js";
@@ -107,6 +109,20 @@ function holdsTimestamps(table: NodeSet, column: string, rows: Int32Array, train
   return rows.some((row) => values[row] > 0) && rows.every(isNear);
 }
 
+type Fingerprints = { straight: number; turned: number };
+
+/** Hashes of some timed edges, as they are and turned round. A reverse with other times holds other events, and is no copy. */
+function fingerprints({ sources, destinations }: Pairs, times: Float64Array, rows: Int32Array): Fingerprints {
+  let straight = 0;
+  let turned = 0;
+  for (const row of rows) {
+    const key = hash(times[row] | 0, (1000 * (times[row] % 1)) | 0);
+    straight = (straight + hash(hash(key, sources[row]), destinations[row])) | 0;
+    turned = (turned + hash(hash(key, destinations[row]), sources[row])) | 0;
+  }
+  return { straight, turned };
+}
+
 /** It has no scales yet: see `measureScales`. */
 export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescription {
   const { spec, head, times, timed, trainEnd, targets, trainRows } = facts;
@@ -157,6 +173,7 @@ export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescri
     return (node) => !made || made[node] <= trainEnd;
   };
   const edgeEncoders: Record<string, Encoder> = {};
+  const prints: (Fingerprints | undefined)[] = [];
   for (const [r, relation] of data.relations.entries()) {
     const table = asTable(relation, relationKey(relation));
     const columns = edgeColumnsOf(relation, spec);
@@ -167,6 +184,9 @@ export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescri
     const isExamples = spec.task.relation && isRelation(relation, spec.task.relation);
     const { encoder, rows } = fitTable(table, columns, exists, isExamples ? trainRows : undefined);
     edgeEncoders[table.name] = encoder;
+    const made = timeOf.get(table.name);
+    prints[r] =
+      made && relation.reverse !== undefined ? fingerprints({ sources, destinations }, made, rows) : undefined;
     const isDate = (name: string): boolean => dates[table.name].some(({ column }) => column === name);
     const scalars = columns.filter(
       (name) => !isDate(name) && isNumberColumn(table, name) && selectColumns(table, [name]).width === 1,
@@ -185,7 +205,12 @@ export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescri
     all.set(list, at);
     at += list.length;
   }
-  const relations = data.relations.map(({ src, name, dst, reverse }) => ({ src, name, dst, reverse }));
+  const relations = data.relations.map(({ src, name, dst, reverse }, r) => {
+    const back =
+      reverse === undefined ? -1 : data.relations.findIndex((other) => isRelation(other, [dst, reverse, src]));
+    const isCopy = back >= 0 && prints[r]?.straight === prints[back]?.turned;
+    return { src, name, dst, reverse: isCopy ? reverse : undefined };
+  });
   return {
     spec,
     encoders,

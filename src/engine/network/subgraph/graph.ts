@@ -39,7 +39,7 @@ export interface IndexedChannel extends Channel, TimedRelation {}
 const NONE: never[] = [];
 
 /** The dataset's relations in the order that the model knows them. A lone one may have any name. */
-export function matchRelations(data: GraphData, trained: RelationName[]): number[] {
+export function relationPlaces(data: GraphData, trained: RelationName[]): number[] {
   const keys = data.relations.map(relationKey);
   const isLone =
     keys.length === 1 &&
@@ -113,7 +113,7 @@ export class IndexedGraph {
     this.history = history;
     this.layout = layoutOf(description);
     const { types, examples, ends, nodeTarget } = this.layout;
-    this.places = matchRelations(data, history.relations);
+    this.places = relationPlaces(data, history.relations);
     const channels = this.layout.channels.filter(({ src, dst }) => types.includes(src) && types.includes(dst));
     this.keys = Object.fromEntries(types.map((type) => [type, nodeKeys(source, type)]));
 

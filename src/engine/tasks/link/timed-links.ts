@@ -12,7 +12,7 @@ import type { History } from "../../network/subgraph/description.js";
 import { EdgeRows } from "../../network/subgraph/edges.js";
 import { timeColumns } from "../../network/subgraph/fit.js";
 import type { GraphSource } from "../../network/subgraph/graph.js";
-import { matchRelations, nodeKeys } from "../../network/subgraph/graph.js";
+import { nodeKeys, relationPlaces } from "../../network/subgraph/graph.js";
 import { hash } from "../../random.js";
 import { pick } from "../../ranks/share.js";
 import type { LinkSplit } from "../../splits/links.js";
@@ -65,7 +65,7 @@ export function orderLinks(
   const [src, , dst] = relation;
   const r = data.relations.findIndex((stored) => isRelation(stored, relation));
   const edges = new EdgeRows(wholeGraph(data).relations[r]);
-  const edgeTimes = edgeTimesOf(data, history, matchRelations(data, history.relations));
+  const edgeTimes = edgeTimesOf(data, history, relationPlaces(data, history.relations));
   const made = edgeTimes[r] ?? new Float64Array();
   const sourceKeys = nodeKeys(source, src);
   const destinationKeys = nodeKeys(source, dst);

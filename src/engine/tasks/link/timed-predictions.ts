@@ -10,7 +10,7 @@ import { bySource, lowerBound, pairsOf, turnedRound } from "../../graph/pairs.js
 import { firstLater, justAfter, Timeline } from "../../graph/timeline.js";
 import { nodeSet, wholeGraph } from "../../graph/whole.js";
 import { cellOf } from "../../network/given-input.js";
-import { matchRelations } from "../../network/subgraph/graph.js";
+import { relationPlaces } from "../../network/subgraph/graph.js";
 import { readRows } from "../../ops/rows.js";
 import { pick } from "../../ranks/share.js";
 import type { PredictorSource } from "../predictor.js";
@@ -59,7 +59,7 @@ export class TimedLinkPredictions implements LinkAnswers {
     const data = dataset.graph;
     const task = linkTask(description.spec);
     const [src, , dst] = task.relation;
-    const places = matchRelations(data, history.relations);
+    const places = relationPlaces(data, history.relations);
     this.place = places[history.relations.findIndex((relation) => isRelation(relation, task.relation))];
     this.relation = [src, data.relations[this.place].name, dst];
     this.timeColumns = data.relations.map((_, r) => history.times[relationKey(history.relations[places.indexOf(r)])]);
