@@ -39,7 +39,11 @@ beforeAll(async () => {
 
 const features = { columns: ["kind", "noise"] };
 const partsOf = (lines: string[]) =>
-  lines.slice(1).map((line) => [Number(line.slice(1).split(",")[0]), line.split(",")[1]] as const);
+  lines
+    .slice(1)
+    .map(
+      (line) => [Number(line.slice(1).split(",")[0]), line.split(",")[lines[0].split(",").indexOf("split")]] as const,
+    );
 
 it("weights rare classes, chooses by average precision, and predicts by validation's threshold", async () => {
   const run = await trained(accounts, { features, baselines: true, stop: { epochs: 15 } });

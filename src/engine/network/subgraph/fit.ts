@@ -22,10 +22,10 @@ import { hash } from "../../random.js";
 import type { Head } from "../../targets/head.js";
 import type { History, SubgraphDescription } from "./description.js";
 import type { IndexedGraph } from "./graph.js";
-import { exampleTable } from "./graph.js";
 import type { Query } from "./inputs.js";
 import { BatchMaker } from "./inputs.js";
 import { madeWidths } from "./layout.js";
+import { exampleTable } from "./source.js";
 import { asTable, timesOf } from "./table.js";
 
 /** The sums of more columns than this would cost more than the rest of a node's inputs. */

@@ -17,8 +17,8 @@ import { checkCodes, columnKinds, columnTask, resolveColumnTask } from "../../ta
 import { digestEdges } from "../dataset.js";
 import type { Defaults, Examples, TaskDefinition, TaskSetting } from "../definition.js";
 import { checkSubgraphDataset, subgraphDefaults, withTime } from "../subgraph/defaults.js";
+import { prepareSubgraphExamples } from "../subgraph/prepare.js";
 import { subgraphBytes } from "../subgraph/sizes.js";
-import { prepareSubgraphExamples } from "../subgraph/task.js";
 import { headTensors } from "../tensors.js";
 import { edgeHead } from "./head.js";
 import { EdgePredictor } from "./predictor.js";

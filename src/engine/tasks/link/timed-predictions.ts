@@ -10,7 +10,7 @@ import { bySource, lowerBound, pairsOf, turnedRound } from "../../graph/pairs.js
 import { firstLater, justAfter, Timeline } from "../../graph/timeline.js";
 import { nodeSet, wholeGraph } from "../../graph/whole.js";
 import { cellOf } from "../../network/given-input.js";
-import { relationPlaces } from "../../network/subgraph/graph.js";
+import { relationPlaces } from "../../network/subgraph/source.js";
 import { readRows } from "../../ops/rows.js";
 import { pick } from "../../ranks/share.js";
 import type { PredictorSource } from "../predictor.js";

@@ -8,7 +8,7 @@ import type { TaskSpec } from "../../../spec/requests/task.js";
 import { edgeTotal } from "../../../spec/sums.js";
 import { rowsUpTo } from "../../graph/block.js";
 import { nodeSet } from "../../graph/whole.js";
-import { exampleTable } from "../../network/subgraph/graph.js";
+import { exampleTable } from "../../network/subgraph/source.js";
 import { timesOf } from "../../network/subgraph/table.js";
 import { pickRows } from "../../ops/pairs.js";
 import { selectRows } from "../../ops/rows.js";
@@ -19,8 +19,8 @@ import type { ExampleIdentity, Examples, TaskSetting } from "../definition.js";
 import type { EdgeFacts } from "../edge-defaults.js";
 import { examplesReport, ROW_IDENTITY } from "../rows.js";
 import { isTimed, isTooEarly, tooEarly } from "../subgraph/defaults.js";
+import { prepareSubgraphExamples } from "../subgraph/prepare.js";
 import type { HeadMaker } from "../subgraph/task.js";
-import { prepareSubgraphExamples } from "../subgraph/task.js";
 export const readsOwnSubgraph = (task: TaskSpec, nodes: NodeTypeReport): boolean =>
   isTimed(task) || examplesReport(nodes, task.target) !== nodes;
 

@@ -5,47 +5,41 @@ import { SPLITS, timeColumnOf } from "../../../spec/defaults/split.js";
 import type { Scores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
-import type { ColumnTask } from "../../../spec/requests/task.js";
 import type { GraphData, NodeSet } from "../../graph/data.js";
 import { orderByTime } from "../../graph/sort-entries.js";
 import { nodeSet } from "../../graph/whole.js";
 import type { Forward } from "../../models/forward.js";
-import { unpackModel } from "../../network/model-file.js";
 import type { SubgraphDescription } from "../../network/subgraph/description.js";
 import { packSubgraphModel, unpackSubgraphModel } from "../../network/subgraph/description.js";
 import { fitDescription, measureScales, timeColumns } from "../../network/subgraph/fit.js";
-import type { GraphSource } from "../../network/subgraph/graph.js";
-import { IndexedGraph, keysOfEdges } from "../../network/subgraph/graph.js";
+import { IndexedGraph } from "../../network/subgraph/graph.js";
 import type { SubgraphBatch } from "../../network/subgraph/inputs.js";
 import { BatchMaker } from "../../network/subgraph/inputs.js";
 import { targetInputs } from "../../network/subgraph/known-targets.js";
 import type { FetchedSubgraph, SubgraphModel } from "../../network/subgraph/network.js";
 import { createSubgraphModel, fetchSubgraph, inferSubgraph } from "../../network/subgraph/network.js";
+import type { GraphSource } from "../../network/subgraph/source.js";
+import { keysOfEdges } from "../../network/subgraph/source.js";
 import { Params } from "../../ops/params.js";
 import type { Rows } from "../../ops/rows.js";
 import { hash, keyOf } from "../../random.js";
 import { pick, shareOf } from "../../ranks/share.js";
 import type { Split } from "../../splits/nodes.js";
-import { partsOfNodes } from "../../splits/nodes.js";
 import type { TensorFile } from "../../storage/safetensors.js";
 import { columnTask } from "../../targets/defaults.js";
 import type { Head } from "../../targets/head.js";
-import { readTargets } from "../../targets/read.js";
 import { Scoreboard } from "../../targets/scoreboard.js";
 import { addTogether } from "../../targets/scoring.js";
 import type { NodeTargets } from "../../targets/targets.js";
-import { classWarnings, giveawayWarnings } from "../../targets/warnings.js";
 import { backend } from "../../tensor/active.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import type { GraphWithIds } from "../dataset.js";
-import type { BuildOptions, Examples, TaskSetting } from "../definition.js";
+import type { BuildOptions, TaskSetting } from "../definition.js";
 import { epochOrder } from "../epoch-order.js";
-import { rememberLast } from "../remember.js";
 import type { Batch, TaskWithModel } from "../task.js";
-import { noValidationWarnings } from "../task.js";
 import { isTimed } from "./defaults.js";
 import type { ExampleRows } from "./examples.js";
-import { checkLinked, exampleLines, judgedStrata, queryOf, readingTimes } from "./examples.js";
+import { queryOf, readingTimes } from "./examples.js";
 
 /** The examples whose inputs set the scales, and the training examples that the final scores are of. */
 const MEASURED = 1024;
@@ -138,7 +132,7 @@ interface Training {
   kind: ExampleKind;
 }
 
-function createTask(
+export function createSubgraphTask(
   spec: TrainSpec,
   setting: TaskSetting,
   { ranks, origin }: BuildOptions,
@@ -216,46 +210,5 @@ function createTask(
     details: () => board.details(),
     baselines: () => board.constantBaseline(),
     dispose: () => params.dispose(),
-  };
-}
-
-export function prepareSubgraphExamples(
-  prepared: TrainSpec,
-  setting: TaskSetting,
-  rows: ExampleRows,
-  kind: ExampleKind,
-): Examples {
-  const { dataset } = setting;
-  const { table } = rows;
-  const columnsOf = rememberLast((task: ColumnTask, origin?: TensorFile) =>
-    readTargets(table, task, origin && unpackModel(origin).head),
-  );
-  const { strata: labelled, checkCodes } = columnsOf(columnTask(prepared), setting.origin);
-  const strata = judgedStrata(labelled, prepared, dataset.graph, rows);
-  const split = kind.split(table, strata);
-  return {
-    trainCount: split.train.length,
-    parts: partsOfNodes(split, table.count),
-    check() {
-      if (!prepared.task.unlabelled) checkCodes?.();
-      checkLinked(prepared, dataset.graph, rows, split);
-    },
-    splitTable: () =>
-      exampleLines(dataset, columnTask(prepared), rows, split, kind.idHeaders, timeColumnOf(table, prepared.split)),
-    build(spec, options) {
-      const targets = columnsOf(columnTask(spec), options.origin).fit(split.train);
-      const columns = (rows.ends.length > 1 ? spec.features.edgeColumns : spec.features.columns) ?? [];
-      const field = rows.ends.length > 1 ? "features.edgeColumns" : "features.columns";
-      return {
-        ...createTask(spec, setting, options, { rows, split, targets, kind }),
-        warnings: () => [
-          ...noValidationWarnings(split.val.length, kind.items),
-          ...classWarnings(targets, strata, split),
-          ...giveawayWarnings(table, { ...spec, features: { ...spec.features, columns } }, split.train, targets).map(
-            (warning) => warning.replace("training nodes", `training ${kind.items}`).replace("features.columns", field),
-          ),
-        ],
-      };
-    },
   };
 }

@@ -1,0 +1,59 @@
+// Reads and splits examples that each read a subgraph.
+
+import { timeColumnOf } from "../../../spec/defaults/split.js";
+import type { TrainSpec } from "../../../spec/job-spec.js";
+import type { ColumnTask } from "../../../spec/requests/task.js";
+import { unpackModel } from "../../network/model-file.js";
+import { partsOfNodes } from "../../splits/nodes.js";
+import type { TensorFile } from "../../storage/safetensors.js";
+import { columnTask } from "../../targets/defaults.js";
+import { readTargets } from "../../targets/read.js";
+import { classWarnings, giveawayWarnings } from "../../targets/warnings.js";
+import type { Examples, TaskSetting } from "../definition.js";
+import { rememberLast } from "../remember.js";
+import { noValidationWarnings } from "../task.js";
+import type { ExampleRows } from "./examples.js";
+import { checkLinked, exampleLines, judgedStrata } from "./examples.js";
+import type { ExampleKind } from "./task.js";
+import { createSubgraphTask } from "./task.js";
+
+export function prepareSubgraphExamples(
+  prepared: TrainSpec,
+  setting: TaskSetting,
+  rows: ExampleRows,
+  kind: ExampleKind,
+): Examples {
+  const { dataset } = setting;
+  const { table } = rows;
+  const columnsOf = rememberLast((task: ColumnTask, origin?: TensorFile) =>
+    readTargets(table, task, origin && unpackModel(origin).head),
+  );
+  const { strata: labelled, checkCodes } = columnsOf(columnTask(prepared), setting.origin);
+  const strata = judgedStrata(labelled, prepared, dataset.graph, rows);
+  const split = kind.split(table, strata);
+  return {
+    trainCount: split.train.length,
+    parts: partsOfNodes(split, table.count),
+    check() {
+      if (!prepared.task.unlabelled) checkCodes?.();
+      checkLinked(prepared, dataset.graph, rows, split);
+    },
+    splitTable: () =>
+      exampleLines(dataset, columnTask(prepared), rows, split, kind.idHeaders, timeColumnOf(table, prepared.split)),
+    build(spec, options) {
+      const targets = columnsOf(columnTask(spec), options.origin).fit(split.train);
+      const columns = (rows.ends.length > 1 ? spec.features.edgeColumns : spec.features.columns) ?? [];
+      const field = rows.ends.length > 1 ? "features.edgeColumns" : "features.columns";
+      return {
+        ...createSubgraphTask(spec, setting, options, { rows, split, targets, kind }),
+        warnings: () => [
+          ...noValidationWarnings(split.val.length, kind.items),
+          ...classWarnings(targets, strata, split),
+          ...giveawayWarnings(table, { ...spec, features: { ...spec.features, columns } }, split.train, targets).map(
+            (warning) => warning.replace("training nodes", `training ${kind.items}`).replace("features.columns", field),
+          ),
+        ],
+      };
+    },
+  };
+}
