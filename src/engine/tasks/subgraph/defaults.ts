@@ -150,8 +150,10 @@ export function subgraphDefaults(request: TrainRequest, facts: EdgeFacts): Defau
   const sampler = resolveSubgraphSampler(request, task, model, facts, many ? 512 : 128);
   const steps = Math.ceil(batchesPerEpoch(sampler, trainCount) / (request.optimizer?.accumulate ?? 1));
   const splitBy = "column" in split && !task.relation ? split.column : undefined;
+  // A few epochs decide when to stop here, and accuracy moves too little between them to tell which is better.
+  const metric = request.task?.metric === undefined && task.metric === "acc" ? "loss" : task.metric;
   const chosen = {
-    task,
+    task: { ...task, metric },
     split,
     features: resolveSubgraphFeatures(request, facts, { splitBy }),
     model,
