@@ -28,7 +28,7 @@ function layeredKindOf(spec: ModelSpec): LayeredKind {
 /** The width between two layers. */
 export const stateWidth = (spec: ModelSpec): number => widthOf(layeredKindOf(spec), spec as LayeredSpec);
 
-export function readsEdges(spec: ModelSpec): boolean {
+export function readsEdges(spec: Pick<ModelSpec, "kind">): boolean {
   const kind = kindOf(spec);
   return !isLayered(kind) || kind.reach !== "none";
 }

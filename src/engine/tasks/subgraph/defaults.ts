@@ -9,7 +9,7 @@ import type { DatasetReport } from "../../../spec/report.js";
 import type { SamplerSpec } from "../../../spec/requests/sampler.js";
 import type { TaskRequest, TaskSpec } from "../../../spec/requests/task.js";
 import { readsEdges } from "../../models/create.js";
-import { refuseMoleculeOptions, resolveModel } from "../../models/defaults.js";
+import { DEFAULT_MODEL, refuseMoleculeOptions, resolveModel } from "../../models/defaults.js";
 import { batchesPerEpoch, layersOf, resolveSampler } from "../../samplers/defaults.js";
 import { samplerKind } from "../../samplers/kinds.js";
 import { impliedSampler } from "../../samplers/options.js";
@@ -123,7 +123,10 @@ export function resolveSubgraphFeatures(
     const chosen = type === task.nodeType ? features : features.types?.[type];
     if (named?.embedding === undefined) delete chosen?.embedding;
   }
-  const isRead = task.target === undefined || task.relation !== undefined || request.model?.kind !== "mlp";
+  const isRead =
+    task.target === undefined ||
+    task.relation !== undefined ||
+    readsEdges({ kind: request.model?.kind ?? DEFAULT_MODEL });
   const edgeColumns = isRead ? resolveEdgeColumns(request, facts, options.pointer) : undefined;
   return { ...features, degree, labels: resolveLabels(request, task), ...(edgeColumns && { edgeColumns }) };
 }
