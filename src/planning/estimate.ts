@@ -25,7 +25,7 @@ export interface JobFacts {
   memoryBytes?: number;
 }
 
-const PROCESS_BYTES = 80e6;
+const PROCESS_BYTES = 100e6;
 /** Inference keeps tensors past this size in files. */
 const SPILL_BYTES = 768 * 2 ** 20;
 /** Weights and two moments, a checkpoint's copy of those, the packed gradient and the best weights. */

@@ -45,7 +45,7 @@ describe.skipIf(!process.env.TEST_DATABASE_URL)("separate workers (needs TEST_DA
     await client.ok("POST", "/v1/datasets", { body: form({ name: "small", ...communities(150) }) });
     early = await submit(SMALL);
     const settings = [
-      { NODEWISE_MEMORY_MB: "90" },
+      { NODEWISE_MEMORY_MB: "120" },
       { NODEWISE_MEMORY_MB: "1000", ...simulation },
       { NODEWISE_MEMORY_MB: "1000" },
     ];
@@ -110,7 +110,7 @@ describe.skipIf(!process.env.TEST_DATABASE_URL)("separate workers (needs TEST_DA
   it("get the jobs whose memory they have", async () => {
     const wide = { ...SMALL, model: { layers: 3, hidden: 600 }, stop: { epochs: 1 } };
     const { estimate } = await client.ok<DryRun>("POST", "/v1/jobs?dryRun=true", { json: wide });
-    expect(estimate.peakMemoryBytes).toBeGreaterThan(90 * 2 ** 20);
+    expect(estimate.peakMemoryBytes).toBeGreaterThan(120 * 2 ** 20);
     // One more than the larger workers run at once.
     for (const { status, worker } of await Promise.all(countFromOne(3).map(() => client.run(wide)))) {
       expect(status).toBe("succeeded");
@@ -145,7 +145,7 @@ describe.skipIf(!process.env.TEST_DATABASE_URL)("separate workers (needs TEST_DA
     }
 
     const done = await Promise.all(jobs.map(ended));
-    expect(done.map(({ status }) => status)).toEqual(seeds.map(() => "succeeded"));
+    expect(done.map(({ status, error }) => error?.detail ?? status)).toEqual(seeds.map(() => "succeeded"));
     expect(done.filter(({ attempts }) => attempts > 1).map(({ id }) => id)).toEqual([interrupted]);
     const { items } = await client.ok<Page<Model>>("GET", "/v1/models?name=drained&limit=100");
     expect(items.map(({ id }) => id).sort()).toEqual(done.map(({ result }) => result?.model).sort());

@@ -53,15 +53,15 @@ it("counts an epoch's optimizer steps", () => {
 it("counts the histories until they pass a quarter of the machine's memory", () => {
   const histories = 2 * PRODUCTS.count * 256 * 4;
   const bytes = (memory: number): number => estimate(PRODUCTS, { sampler: { kind: "gas" } }, memory).peakMemoryBytes;
-  expect(bytes(4 * histories)).toBeGreaterThan(histories + 80e6);
+  expect(bytes(4 * histories)).toBeGreaterThan(histories + 100e6);
   // What is left is the partitioner's peak.
-  expect(bytes(4 * histories - 1)).toBe(80e6 + 30 * PRODUCTS.edges);
+  expect(bytes(4 * histories - 1)).toBe(100e6 + 30 * PRODUCTS.edges);
 });
 
 it("follows a gas batch and its halo, up to the whole graph", () => {
   const bytes = (sampler: TrainRequest["sampler"]): number => estimate(PRODUCTS, { sampler }, 1).peakMemoryBytes;
   const full = bytes({ kind: "full" });
-  expect(bytes({ parts: 120 })).toBeLessThan(full / 5 + 80e6);
+  expect(bytes({ parts: 120 })).toBeLessThan(full / 5 + 100e6);
   // A tenth of the nodes has a halo of several tenths.
   expect(bytes({ parts: 10 })).toBeGreaterThan(full / 4);
   expect(bytes({ parts: 1 })).toBeGreaterThan(full);
