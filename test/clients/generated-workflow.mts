@@ -1,5 +1,6 @@
 // A user's program, on the types that openapi-typescript makes. generated.client.ts compiles it beside them.
 import createClient from "openapi-fetch";
+import type { components, paths } from "./nodewise.js";
 
 function unwrap<T>({ data, error }: { data?: T; error?: components["schemas"]["Problem"] }): T {
   if (data === undefined) throw new Error(`${error?.code}: ${error?.detail}`);
