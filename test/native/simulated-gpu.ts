@@ -9,11 +9,13 @@ const HERE = path.join(ROOT, "test", "native");
 
 function recipe(): Recipe {
   const own = cudaRecipe(["-x", "c++", "-U__NVCC__", "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP"]);
+  const renamed = ["-Dnapi_register_module_v1=registerAddon", "-Dnode_api_module_get_api_version_v1=addonVersion"];
+  const units = own.units.map((unit) => ({ ...unit, flags: [...unit.flags, ...renamed] }));
   return {
     ...own,
     name: "simulated-gpu",
     includes: [HERE],
-    units: [...own.units, { source: path.join(HERE, "simulated_gpu.cc"), flags: NVCC_FLAGS }],
+    units: [...units, { source: path.join(HERE, "simulated_gpu.cc"), flags: NVCC_FLAGS }],
     linkFlags: [...own.linkFlags, "-cudart=none", "-nodlink"],
   };
 }

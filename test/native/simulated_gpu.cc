@@ -4,12 +4,16 @@
 // - Device memory starts as NaN, and the host crashes if it touches it.
 // - SIMULATED_GPU_BYTES is the device's size, and SIMULATED_GPU_COUNT the number of devices.
 // - Products go to the system's Fortran BLAS, which is column-major as cuBLAS is.
+// - The addon gains an export, `takeCounts`, which test/native/counts.ts describes.
 #include "simulated_gpu.h"
 
+#include <cxxabi.h>
 #include <dlfcn.h>
 #include <library_types.h>
+#include <napi.h>
 #include <sys/mman.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <deque>
@@ -41,6 +45,12 @@ using Mappings = std::map<char*, size_t>;
 Mappings &deviceMemory = *new Mappings, &pinnedMemory = *new Mappings;
 std::vector<cudaStream_t>& streams = *new std::vector<cudaStream_t>;
 
+struct Counts {
+  std::map<const char*, int> launches;
+  int transfers = 0, waits = 0, allocations = 0;
+  double deviceSeconds = 0;
+}& counts = *new Counts;
+
 size_t setting(const char* name, size_t otherwise) { return getenv(name) ? strtoull(getenv(name), nullptr, 10) : otherwise; }
 size_t totalBytes() { return setting("SIMULATED_GPU_BYTES", size_t{8} << 30); }
 
@@ -59,12 +69,20 @@ bool isPageable(const void* place) { return !holds(deviceMemory, place) && !hold
 
 void drain(cudaStream_t stream) {
   if (stream->queued.empty()) return;
+  const auto began = std::chrono::steady_clock::now();
   for (const auto& [data, bytes] : deviceMemory) mprotect(data, bytes, PROT_READ | PROT_WRITE);
   stream->runTo(stream->end());
   for (const auto& [data, bytes] : deviceMemory) mprotect(data, bytes, PROT_NONE);
+  counts.deviceSeconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+}
+
+void enqueue(cudaStream_t stream, std::function<void()> work) {
+  stream->queued.push_back(std::move(work));
+  if (stream != streams[0] && getenv("SIMULATED_GPU_EAGER")) drain(stream);
 }
 
 cudaError_t map(Mappings& mappings, void** result, size_t bytes, int protection) {
+  counts.allocations++;
   *result = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (*result == MAP_FAILED) return cudaErrorMemoryAllocation;
   madvise(*result, bytes, MADV_HUGEPAGE);
@@ -77,16 +95,46 @@ cudaError_t map(Mappings& mappings, void** result, size_t bytes, int protection)
 cudaError_t unmap(Mappings& mappings, void* data) {
   const auto found = mappings.find(static_cast<char*>(data));
   if (found == mappings.end()) return cudaErrorInvalidValue;
+  counts.waits++;
   munmap(data, found->second);
   mappings.erase(found);
   return cudaSuccess;
 }
 
+Napi::Value takeCounts(const Napi::CallbackInfo& call) {
+  std::map<std::string, int> named;
+  int launches = 0;
+  for (const auto& [name, count] : counts.launches) {
+    char* plain = abi::__cxa_demangle(name, nullptr, nullptr, nullptr);
+    named[plain ? plain : name] += count;
+    launches += count;
+    free(plain);
+  }
+  Napi::Object result = Napi::Object::New(call.Env()), byName = Napi::Object::New(call.Env());
+  for (const auto& [name, count] : named) byName.Set(name, count);
+  result.Set("launches", launches);
+  result.Set("byName", byName);
+  result.Set("transfers", counts.transfers);
+  result.Set("waits", counts.waits);
+  result.Set("allocations", counts.allocations);
+  result.Set("deviceSeconds", counts.deviceSeconds);
+  counts = {};
+  return result;
+}
+
 }  // namespace
 
-void simulate(cudaStream_t stream, std::function<void()> work) {
-  stream->queued.push_back(std::move(work));
-  if (stream != streams[0] && getenv("SIMULATED_GPU_EAGER")) drain(stream);
+// The addon's entry, which the recipe renames.
+extern "C" napi_value registerAddon(napi_env, napi_value);
+
+NAPI_MODULE_INIT() {
+  Napi::Object(env, exports).Set("takeCounts", Napi::Function::New(env, takeCounts));
+  return registerAddon(env, exports);
+}
+
+void simulate(cudaStream_t stream, std::function<void()> work, const char* name) {
+  counts.launches[name]++;
+  enqueue(stream, std::move(work));
 }
 
 cudaError_t cudaGetLastError() { return cudaSuccess; }
@@ -110,30 +158,33 @@ cudaError_t cudaFree(void* data) { return unmap(deviceMemory, data); }
 cudaError_t cudaFreeHost(void* data) { return unmap(pinnedMemory, data); }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) { return streams.push_back(*stream = new CUstream_st), cudaSuccess; }
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return drain(stream), cudaSuccess; }
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return counts.waits++, drain(stream), cudaSuccess; }
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) { return *event = new CUevent_st, cudaSuccess; }
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) { return *event = {stream, stream->end()}, cudaSuccess; }
 
 cudaError_t cudaDeviceSynchronize() {
+  counts.waits++;
   for (cudaStream_t stream : streams) drain(stream);
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned) {
-  simulate(stream, [recorded = *event] { recorded.stream->runTo(recorded.position); });
+  enqueue(stream, [recorded = *event] { recorded.stream->runTo(recorded.position); });
   return cudaSuccess;
 }
 
 cudaError_t cudaMemsetAsync(void* to, int byte, size_t bytes, cudaStream_t stream) {
   if (bytes > 0 && isPageable(to)) return cudaErrorInvalidValue;
-  simulate(stream, [=] { memset(to, byte, bytes); });
+  simulate(stream, [=] { memset(to, byte, bytes); }, "fill");
   return cudaSuccess;
 }
 
 // A copy has read or written pageable memory by the time that it returns.
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind, cudaStream_t stream) {
-  simulate(stream, [=] { memcpy(to, from, bytes); });
-  if (isPageable(to) || isPageable(from)) drain(stream);
+  if (holds(deviceMemory, to) && holds(deviceMemory, from)) counts.launches["copy"]++;
+  else counts.transfers++;
+  enqueue(stream, [=] { memcpy(to, from, bytes); });
+  if (isPageable(to) || isPageable(from)) cudaStreamSynchronize(stream);
   return cudaSuccess;
 }
 
@@ -163,7 +214,7 @@ int cublasGemmEx(Blas* handle, int transposeA, int transposeB, int m, int n, int
   if (m < 1 || n < 1 || k < 1 || lda < (transposeA ? k : m) || ldb < (transposeB ? n : k) || ldc < m) return INVALID_VALUE;
   simulate(handle->stream, [=, alpha = *alpha, beta = *beta] {
     handle->sgemm(transposeA ? "T" : "N", transposeB ? "T" : "N", &m, &n, &k, &alpha, a, &lda, b, &ldb, &beta, c, &ldc, 1, 1);
-  });
+  }, "product");
   return 0;
 }
 }
