@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { tensor } from "@tensorflow/tfjs-core";
 import { bySource } from "../dist/engine/graph/pairs.js";
 import { below, normal } from "../dist/engine/random.js";
-import { dotScorer, topItems } from "../dist/engine/tasks/link/top-k.js";
+import { topItems } from "../dist/engine/tasks/link/top-k.js";
 import { useBackend } from "../dist/engine/tensor/use-backend.js";
 import { describeMachine, median, ratio } from "./figures.mjs";
 import { runPeer } from "./peers.mjs";
@@ -25,7 +25,7 @@ const matrix = (rows, key) =>
     filled(Float32Array, rows * width, (i) => normal(key, i)),
     [rows, width],
   );
-const scorer = dotScorer({ queries: matrix(everyone, 1), catalogue: matrix(items, 2) });
+const vectors = { queries: matrix(everyone, 1), catalogue: matrix(items, 2) };
 const links = {
   sources: filled(Int32Array, KNOWN * everyone, (i) => i % everyone),
   destinations: filled(Int32Array, KNOWN * everyone, (i) => below(3, i, items)),
@@ -36,7 +36,7 @@ const rules = { k, known: bySource([links], everyone), sameType: false };
 function call(users, index) {
   const sources = filled(Int32Array, users, (i) => users * index + i);
   const began = performance.now();
-  topItems(scorer, sources, rules);
+  topItems(vectors, sources, rules);
   return (performance.now() - began) / users;
 }
 

@@ -4,6 +4,7 @@
 #include "cpu/exports.h"
 #include "cpu/kernels.h"
 #include "cpu/threads.h"
+#include "shared/top_k_arguments.h"
 
 const bool DEVICE_KERNELS = false;
 
@@ -209,6 +210,8 @@ void putRows(Argument args) {
   });
 }
 
+void topK(Argument args) { active->topK(readTopK(args)); }
+
 Napi::Value sumSquares(Argument args) {
   return Napi::Number::New(args.value.Env(), active->sumSquares(args["values"].matrix()));
 }
@@ -244,6 +247,7 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   define(exports, "optimize", optimize);
   define(exports, "addScaled", addScaled);
   define(exports, "putRows", putRows);
+  define(exports, "topK", topK);
   define(exports, "sumSquares", sumSquares);
   return exports;
 }

@@ -1,4 +1,5 @@
 #pragma once
+#include "shared/leaders.h"
 #include "shared/operands.h"
 
 enum class Product { float32, bfloat16, emulatedBfloat16 };
@@ -14,6 +15,7 @@ struct LinearSum {
 
 // The kernels that are compiled once for each instruction set.
 struct VectorKernels {
+  void (*topK)(const TopK& op);
   void (*linearSum)(const LinearSum& op);
   void (*denseAggregate)(const Term& term, int64_t sourceCount, Matrix result);
   void (*weightGradients)(const Upstream& upstream, Matrix joined, List<Matrix> weights, Matrix bias);

@@ -152,6 +152,7 @@ Napi::Object initialise(Napi::Env, Napi::Object exports) {
   exportRuntime(exports);
   exportBlas(exports);
   exportPortable(exports);
+  exportTopK(exports);
   exportConvolution(exports);
   exportSampling(exports);
   define(exports, "gather", gather);

@@ -4,6 +4,7 @@
 void exportRuntime(Napi::Object exports);
 void exportBlas(Napi::Object exports);
 void exportPortable(Napi::Object exports);
+void exportTopK(Napi::Object exports);
 void exportConvolution(Napi::Object exports);
 void exportSampling(Napi::Object exports);
 

@@ -8,6 +8,7 @@
 #include "cuda/kernels/rows.h"
 #include "cuda/kernels/sampling.h"
 #include "cuda/kernels/sums.h"
+#include "cuda/kernels/top_k.h"
 #include "cuda/kernels/updates.h"
 #include "shared/kernels/arithmetic.h"
 #include "shared/kernels/attention.h"
@@ -107,4 +108,9 @@ KERNEL(Largest);
 KERNEL(UnitRows);
 KERNEL(PairDots);
 KERNEL(PairDotsGradient);
+KERNEL(TurnQueries);
+KERNEL(ScoreItems<1>);
+KERNEL(ScoreItems<4>);
+KERNEL(RankParts);
+KERNEL(MergeLeaders);
 KERNEL(LogSums);

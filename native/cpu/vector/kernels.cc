@@ -7,9 +7,11 @@
 #include "cpu/vector/linear_gradients.h"
 #include "cpu/vector/linear_sum.h"
 #include "cpu/vector/sparse_linear.h"
+#include "cpu/vector/top_k.h"
 #include "cpu/vector/updates.h"
 
 const VectorKernels INSTRUCTION_SET::kernels = {
+    topK,
     linearSum,    denseAggregate,       weightGradients, inputGradients, activationGradient,
     sparseLinear, sparseWeightGradient, optimize,        addScaled,      sumSquares,
     convolve,     convolveGradient,

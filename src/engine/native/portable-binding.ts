@@ -35,6 +35,7 @@ export type PortableAddon = Record<
   | "pairDots"
   | "pairDotsGradient"
   | "logSums"
+  | "topK"
   | "summarize"
   | "summarizeGradient",
   Call

@@ -13,6 +13,7 @@ import type {
 import type { Stored } from "../storage/arrays.js";
 import type { ConvolutionKernels } from "./equivariant.js";
 import type { PortableKernels } from "./portable.js";
+import type { Leaders, Ranking } from "./top-k.js";
 
 export type { Activation, Aggregation, Dropout, LossTargets, Precision, SparseRows };
 
@@ -93,6 +94,8 @@ export interface Kernels extends PortableKernels, ConvolutionKernels {
   sparseWeightGradient(rows: SparseRows, gradient: Tensor): Tensor;
   /** `summary` is [loss, true positives, false positives, false negatives]; `gradient` is the loss's. */
   loss(outputs: Tensor, targets: LossTargets): { summary: Tensor; gradient: Tensor };
+  /** Each query's k best items. Only those come to the host. */
+  topK(ranking: Ranking): Leaders;
   /** A flat buffer of `size` values: the pieces, which ascend, with zeros between them. */
   pack(pieces: Piece[], size: number): Tensor;
   /** The values of a flat buffer from `start` on. Where kernels change variables in place, it shares their memory. */

@@ -1,17 +1,20 @@
-// A link model's scores. The evaluated sources are set against the whole catalogue once, which serves every metric.
+// A link model's scores. Each evaluated source ranks its links among a few negatives, and the whole catalogue.
 
 import type { Scores } from "../../../spec/job-result.js";
 import { bySource, lowerBound, type Pairs, type Partners, partnersOf, turnedRound } from "../../graph/pairs.js";
 import { keyOf, shuffled } from "../../random.js";
 import { Lead } from "../../targets/skill.js";
 import { softPlus } from "../../tensor/scalar.js";
-import type { Tensor } from "../../tensor/tensor.js";
-import { EVALUATION_NEGATIVES, EvaluationNegatives } from "./negatives.js";
-import { countLinks, popularScorer } from "./popular.js";
-import { chunksOf, dotScorer, rankChunk, type Scorer } from "./top-k.js";
+import { dispose } from "../../tensor/tensor.js";
+import type { LinkVectors } from "./decoder.js";
+import { EvaluationNegatives } from "./negatives.js";
+import { countLinks, popularVectors } from "./popular.js";
+import { scorePairs } from "./score-pairs.js";
+import { topItems } from "./top-k.js";
 
 const HITS_AT = 10;
 const RECALL_AT = 20;
+const SOURCES_AT_ONCE = 2048;
 
 type Part = "train" | "val" | "test";
 type Listed = Part | "unused";
@@ -37,7 +40,7 @@ export interface LinkEvaluation {
   sources(part: Part): number;
   /** The share of those that have no link in training. */
   coldShare(part: Part): number;
-  scores(vectors: { queries: Tensor; catalogue: Tensor }, part: Part, most?: number): Scores;
+  scores(vectors: LinkVectors, part: Part, most?: number): Scores;
   /** `isBeaten` compares it with the part's latest `scores`, of the same sources, and adds to `lead`. */
   popular(part: Part, most?: number, lead?: Lead): { scores: Scores; isBeaten: boolean };
 }
@@ -62,28 +65,24 @@ class Tally {
   private readonly positives: number[] = [];
   /** One for each positive that has any. */
   private readonly negatives: number[] = [];
-  private readonly others = new Float32Array(EVALUATION_NEGATIVES);
   /** For each source: what its list's NDCG and its positives' mean reciprocal rank fall short of 1. */
   readonly errors: number[][] = [];
   /** Whether any positive could have missed the first places. Otherwise every model gets the same score. */
   private readonly couldMiss = { hits: false, list: false };
   private readonly sums = { reciprocal: 0, hits: 0, loss: 0, sources: 0, recall: 0, ndcg: 0 };
 
-  /** Item r's score is `column[r · stride]`. A NaN, on either side, counts against the positive. */
-  addPositives(column: Float32Array, stride: number, positives: Int32Array, negatives: Int32Array): void {
-    const { others, sums } = this;
-    const count = negatives.length;
+  /** The scores of a source's positives and negatives. A NaN, on either side, counts against the positive. */
+  addPositives(positives: Float32Array, others: Float32Array): void {
+    const { sums } = this;
+    const count = others.length;
     let highest = Number.NEGATIVE_INFINITY;
     let total = 0;
     const before = sums.reciprocal;
     this.couldMiss.hits ||= count >= HITS_AT;
-    for (let i = 0; i < count; i++) {
-      others[i] = column[negatives[i] * stride];
-      highest = Math.max(highest, others[i]);
-    }
+    for (let i = 0; i < count; i++) highest = Math.max(highest, others[i]);
     for (let i = 0; i < count; i++) total += Math.exp(others[i] - highest);
     for (let p = 0; p < positives.length; p++) {
-      const own = column[positives[p] * stride];
+      const own = positives[p];
       this.positives.push(own);
       if (count === 0) continue;
       let beaten = 0;
@@ -142,6 +141,26 @@ function linkedSources({ offsets }: Partners): Int32Array {
   return Int32Array.from(sources);
 }
 
+/** Each source with its positives and then its negatives. Those of sources[i] begin at starts[i]. */
+function comparedPairs(
+  sources: Int32Array,
+  positives: Partners,
+  negatives: EvaluationNegatives,
+): { pairs: Pairs; starts: Int32Array } {
+  const starts = new Int32Array(sources.length + 1);
+  for (const [i, source] of sources.entries())
+    starts[i + 1] = starts[i] + partnersOf(positives, source).length + negatives.countFor(source);
+  const count = starts[sources.length];
+  const pairs = { sources: new Int32Array(count), destinations: new Int32Array(count) };
+  for (const [i, source] of sources.entries()) {
+    const wanted = partnersOf(positives, source);
+    pairs.sources.fill(source, starts[i], starts[i + 1]);
+    pairs.destinations.set(wanted, starts[i]);
+    pairs.destinations.set(negatives.of(source), starts[i] + wanted.length);
+  }
+  return { pairs, starts };
+}
+
 /** `linkCounts` are what `popular` ranks by, where the split holds only some sources' links. */
 export function createLinkEvaluation(
   split: Record<Listed, Pairs> & { symmetric: boolean },
@@ -161,19 +180,22 @@ export function createLinkEvaluation(
   const everyLink = linksOf("unused", "train", "val", "test");
   const negatives = new EvaluationNegatives(everyLink, sizes, keyOf(seed, "evaluation negatives"));
 
-  function evaluate(scorer: Scorer, part: Part, most = Number.POSITIVE_INFINITY): Tally {
+  function evaluate(vectors: LinkVectors, part: Part, most = Number.POSITIVE_INFINITY): Tally {
     const positives = linksOf(part);
     const rules = { k: RECALL_AT, known: linksOf(...EARLIER[part]), sameType: sizes.sameType };
     const all = linkedSources(positives);
     const sources = all.length > most ? shuffled(all, keyOf(seed, "evaluated sources")).subarray(0, most) : all;
     const tally = new Tally();
-    for (const chunk of chunksOf(sources, scorer.items)) {
-      const scores = scorer.scores(chunk);
-      for (const [i, source] of chunk.entries())
-        tally.addPositives(scores.subarray(i), chunk.length, partnersOf(positives, source), negatives.of(source));
-      for (const [i, { rows }] of rankChunk(scores, chunk, rules).entries()) {
-        const candidates = scorer.items - partnersOf(rules.known, chunk[i]).length - Number(sizes.sameType);
-        tally.addList(rows, partnersOf(positives, chunk[i]), candidates);
+    for (let from = 0; from < sources.length; from += SOURCES_AT_ONCE) {
+      const chunk = sources.subarray(from, from + SOURCES_AT_ONCE);
+      const { pairs, starts } = comparedPairs(chunk, positives, negatives);
+      const scores = scorePairs(vectors, pairs);
+      for (const [i, { rows }] of topItems(vectors, chunk, rules).entries()) {
+        const wanted = partnersOf(positives, chunk[i]);
+        const middle = starts[i] + wanted.length;
+        tally.addPositives(scores.subarray(starts[i], middle), scores.subarray(middle, starts[i + 1]));
+        const excluded = partnersOf(rules.known, chunk[i]).length + Number(sizes.sameType);
+        tally.addList(rows, wanted, vectors.catalogue.shape[0] - excluded);
       }
     }
     return tally;
@@ -190,12 +212,14 @@ export function createLinkEvaluation(
       return sources.filter((source) => partnersOf(known, source).length === 0).length / sources.length;
     },
     scores(vectors, part, most) {
-      const tally = evaluate(dotScorer(vectors), part, most);
+      const tally = evaluate(vectors, part, most);
       latestErrors[part] = tally.errors;
       return tally.scores();
     },
     popular(part, most, lead = new Lead()) {
-      const tally = evaluate(popularScorer(linkCounts ?? countLinks(linksOf("train"), sizes.destinations)), part, most);
+      const vectors = popularVectors(linkCounts ?? countLinks(linksOf("train"), sizes.destinations), sizes.sources);
+      const tally = evaluate(vectors, part, most);
+      dispose([vectors.queries, vectors.catalogue]);
       const { loss: _, ...scores } = tally.scores();
       for (const [i, errors] of latestErrors[part]?.entries() ?? []) lead.add(errors, tally.errors[i]);
       return { scores, isBeaten: lead.isSignificant };

@@ -1,6 +1,7 @@
 // The baseline: every source is offered the destinations with the most training links.
 import type { Partners } from "../../graph/pairs.js";
-import type { Scorer } from "./top-k.js";
+import { tensor } from "../../tensor/tensor.js";
+import type { LinkVectors } from "./decoder.js";
 
 export function countLinks({ partners }: Partners, items: number): Int32Array {
   const links = new Int32Array(items);
@@ -8,15 +9,8 @@ export function countLinks({ partners }: Partners, items: number): Int32Array {
   return links;
 }
 
-export function popularScorer(links: Int32Array): Scorer {
-  const items = links.length;
-  return {
-    items,
-    scores({ length }) {
-      const scores = new Float32Array(items * length);
-      for (let row = 0; row < items; row++)
-        if (links[row] > 0) scores.fill(links[row], row * length, (row + 1) * length);
-      return scores;
-    },
-  };
-}
+/** Vectors of width 1, under which an item scores its number of links. */
+export const popularVectors = (links: Int32Array, sources: number): LinkVectors => ({
+  queries: tensor(new Float32Array(sources).fill(1), [sources, 1]),
+  catalogue: tensor(Float32Array.from(links), [links.length, 1]),
+});

@@ -9,17 +9,15 @@ import { wholeGraph } from "../../graph/whole.js";
 import { type KeptLayers, keepLayers } from "../../network/kept-layers.js";
 import { tensorBytes } from "../../network/layerwise.js";
 import type { ModelOnGraph } from "../../network/stored-network.js";
-import { pairScores } from "../../ops/pairs.js";
 import { type ConstantRows, readRows, rowWidth, takeRows } from "../../ops/rows.js";
 import { backend } from "../../tensor/active.js";
 import { dispose, type Tensor, tidy } from "../../tensor/tensor.js";
 import type { AskedGraph } from "../predictor.js";
-import type { Decoder, LinkVectors } from "./decoder.js";
+import type { Decoder } from "./decoder.js";
 import { createLinkNetwork } from "./network.js";
 import { linkTask } from "./options.js";
-import { dotScorer, type Ranked, topItems } from "./top-k.js";
-
-const PAIRS_AT_ONCE = 8192;
+import { scorePairs } from "./score-pairs.js";
+import { type Ranked, topItems } from "./top-k.js";
 
 type Vectors = ReturnType<Decoder>;
 
@@ -66,25 +64,15 @@ export interface LinkAnswers {
   dispose(): void;
 }
 
-export function scorePairs({ queries, catalogue }: LinkVectors, { sources, destinations }: Pairs): Float32Array {
-  const scores = new Float32Array(sources.length);
-  for (let from = 0; from < scores.length; from += PAIRS_AT_ONCE) {
-    const to = from + PAIRS_AT_ONCE;
-    const pairs = { sources: sources.subarray(from, to), destinations: destinations.subarray(from, to) };
-    tidy(() => scores.set(pairScores(queries, catalogue, pairs).dataSync(), from));
-  }
-  return scores;
-}
-
 /** `rows` and `end.known` go by the rows of `vectors`. */
 function answerNodes(vectors: Vectors, end: LinkEnd, rows: Int32Array, k?: number): NodeAnswers {
   const { type, partnerType, turned, known } = end;
   const values = readRows(vectors.embeddings[type], rows);
   const width = rowWidth(vectors.embeddings[type]);
-  const scorer = dotScorer(turned ? { queries: vectors.catalogue, catalogue: vectors.queries } : vectors);
+  const sides = turned ? { queries: vectors.catalogue, catalogue: vectors.queries } : vectors;
   return {
     embeddings: Array.from(rows, (_, i) => values.subarray(i * width, (i + 1) * width)),
-    top: k === undefined ? undefined : topItems(scorer, rows, { k, known, sameType: type === partnerType }),
+    top: k === undefined ? undefined : topItems(sides, rows, { k, known, sameType: type === partnerType }),
   };
 }
 

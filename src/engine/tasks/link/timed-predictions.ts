@@ -18,12 +18,12 @@ import { ServedSubgraphs } from "../subgraph/served.js";
 import { createDecoder } from "./decoder.js";
 import { linkTask } from "./options.js";
 import type { AskedLinks, LinkAnswers, LinkSide, NodeAnswers } from "./predictions.js";
-import { scorePairs } from "./predictions.js";
+import { scorePairs } from "./score-pairs.js";
 import type { NodeTimes } from "./timed-nodes.js";
 import { edgeTimesOf, firstEdgeTimes, isMadeFromEdges } from "./timed-nodes.js";
 import type { NodeVectors, TimedNetwork } from "./timed-vectors.js";
 import { embeddingsAt, nodeVectors } from "./timed-vectors.js";
-import { dotScorer, topItems } from "./top-k.js";
+import { topItems } from "./top-k.js";
 
 /** The graph as one question reads it. Without `asOf`, every node exists and every link is known. */
 interface Moment {
@@ -131,14 +131,11 @@ export class TimedLinkPredictions implements LinkAnswers {
       const offered = moment.catalogueOf(end.partnerType);
       if (!offered)
         return { embeddings, top: embeddings.map(() => ({ rows: new Int32Array(), scores: new Float32Array() })) };
-      const scorer = dotScorer(
-        end.turned
-          ? { queries: vectors.catalogue, catalogue: offered.vectors.queries }
-          : { queries: vectors.queries, catalogue: offered.vectors.catalogue },
-      );
+      const sides = end.turned
+        ? { queries: vectors.catalogue, catalogue: offered.vectors.queries }
+        : { queries: vectors.queries, catalogue: offered.vectors.catalogue };
       const known = bySource([this.knownLinks(end, rows, offered.nodes, moment)], rows.length);
-      const byPlace = { items: scorer.items, scores: (chunk: Int32Array) => scorer.scores(pick(places, chunk)) };
-      const top = topItems(byPlace, rowsUpTo(rows.length), { k, known, sameType: false });
+      const top = topItems(sides, rowsUpTo(rows.length), { k, known, sameType: false }, places);
       return { embeddings, top: top.map((list) => ({ ...list, rows: pick(offered.nodes, list.rows) })) };
     });
   }

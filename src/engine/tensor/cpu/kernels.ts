@@ -6,6 +6,7 @@ import type { NativeStorage } from "../native-storage.js";
 import { portableKernels } from "../portable-kernels.js";
 import { readLater } from "../reference/updates.js";
 import { isRecording } from "../tape.js";
+import { vacantLeaders } from "../top-k.js";
 import { updateKernels } from "../update-kernels.js";
 import { convolutionKernels } from "./convolve.js";
 import { cpuOperands, isShared, reversedEdges } from "./operands.js";
@@ -120,6 +121,19 @@ export function nativeKernels(addon: Addon, storage: NativeStorage, precision: P
       const [summary, gradient] = [storage.create([4]), storage.create(outputs.shape)];
       addon.loss({ outputs: matrix(outputs), targets, gradient: matrix(gradient), summary: matrix(summary) });
       return { summary, gradient };
+    },
+
+    topK(ranking) {
+      const { queries, catalogue, k, excluded } = ranking;
+      const leaders = vacantLeaders(ranking);
+      addon.topK({
+        queries: matrix(queries),
+        catalogue: matrix(catalogue),
+        k,
+        excluded: { offsets: excluded.offsets, sources: excluded.partners },
+        ...leaders,
+      });
+      return leaders;
     },
 
     sumSquares(tensors) {

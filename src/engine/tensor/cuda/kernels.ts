@@ -9,6 +9,7 @@ import { columnSums, linearKernels } from "./linear.js";
 import { cudaOperands } from "./operands.js";
 import { sparseKernels } from "./sparse.js";
 import { placeTable } from "./tables.js";
+import { topK } from "./top-k.js";
 
 /** Threads that sum squares. */
 const SQUARE_SUMS = 16_384;
@@ -34,6 +35,7 @@ export function cudaKernels(gpu: Gpu, precision: Precision): Kernels {
     ...updateKernels(addon, storage, operands, withList),
     ...convolutionKernels(gpu, precision, linear.activationGradient),
     table: (values, shape) => placeTable(gpu, values, shape),
+    topK: (ranking) => topK(gpu, operands, ranking),
 
     loss(outputs, targets) {
       const [gradient, summaries] = [storage.create(outputs.shape), storage.create([matrix(outputs).rows, 4])];

@@ -1,3 +1,4 @@
+import { type Tensor, tensor } from "@tensorflow/tfjs-core";
 import { bySource, type Pairs } from "../../graph/pairs.js";
 import type { LinkKernels } from "../link-kernels.js";
 import { type Case, INPUTS, integers, matrix, ROWS, SOURCES } from "./self-test-inputs.js";
@@ -9,7 +10,17 @@ const pairs = (left: number, right: number): Pairs => ({
   destinations: integers("right ends", PAIRS, right),
 });
 
-export const LINK_CASES: Record<keyof LinkKernels, Case> = {
+/** Enough for two levels of merging. */
+const ITEMS = 2501;
+
+/** Their products are exact, and often tie. */
+const smallIntegers = (name: string, rows: number): Tensor =>
+  tensor(
+    Float32Array.from(integers(name, rows * INPUTS, 5), (value) => value - 2),
+    [rows, INPUTS],
+  );
+
+export const LINK_CASES: Record<keyof LinkKernels | "topK", Case> = {
   unitRows: {
     run({ kernels }) {
       const rows = matrix("rows", ROWS, INPUTS);
@@ -30,6 +41,20 @@ export const LINK_CASES: Record<keyof LinkKernels, Case> = {
         matrix("gradient", PAIRS, 1),
       ),
     ],
+  },
+  topK: {
+    exact: true,
+    run: ({ kernels }) =>
+      [1, 37].flatMap((count) =>
+        Object.values(
+          kernels.topK({
+            queries: smallIntegers("queries", count),
+            catalogue: smallIntegers("catalogue", ITEMS),
+            k: 20,
+            excluded: bySource([pairs(count, ITEMS)], count),
+          }),
+        ),
+      ),
   },
   logSums: {
     run: ({ kernels }) =>

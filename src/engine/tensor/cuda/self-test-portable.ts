@@ -41,7 +41,7 @@ const summary = (): Summary => ({
   meanLogDegree: tensor([1.5]),
 });
 
-export const PORTABLE_CASES: Record<keyof PortableKernels, Case> & typeof MOLECULE_CASES = {
+export const PORTABLE_CASES: Record<keyof PortableKernels | "topK", Case> & typeof MOLECULE_CASES = {
   ...MOLECULE_CASES,
   ...LINK_CASES,
   ...GENERAL_CASES,

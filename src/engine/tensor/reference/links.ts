@@ -1,6 +1,8 @@
 import { tensor } from "@tensorflow/tfjs-core";
 import { partnersOf } from "../../graph/pairs.js";
 import type { Kernels } from "../kernels.js";
+import { vacantLeaders } from "../top-k.js";
+import { fillList } from "./leaders.js";
 import { addRun, valuesOf, widthOf } from "./values.js";
 
 const NOTHING = -1e30;
@@ -47,4 +49,18 @@ export const logSums: Kernels["logSums"] = (scores, masked) => {
     sums[r] = sum === 0 ? NOTHING : top + Math.log(sum);
   }
   return { shares: tensor(shares, scores.shape), sums: tensor(sums, [sums.length, 1]) };
+};
+
+export const topK: Kernels["topK"] = (ranking) => {
+  const { queries, catalogue } = ranking;
+  const from = valuesOf(queries);
+  const to = valuesOf(catalogue);
+  const width = widthOf(queries);
+  const leaders = vacantLeaders(ranking);
+  const scores = new Float32Array(catalogue.shape[0]);
+  for (let query = 0; query < queries.shape[0]; query++) {
+    for (let item = 0; item < scores.length; item++) scores[item] = dot(from, query, to, item, width);
+    fillList(leaders, ranking, query, scores);
+  }
+  return leaders;
 };

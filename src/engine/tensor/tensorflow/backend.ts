@@ -8,6 +8,7 @@ import { linearKernels } from "./linear.js";
 import { BACKEND_NAME, loadTensorflow } from "./load.js";
 import { stockOps } from "./ops.js";
 import { sparseKernels } from "./sparse.js";
+import { topKOn } from "./top-k.js";
 import { updateKernels } from "./updates.js";
 
 export async function open(options: BackendOptions): Promise<Backend> {
@@ -18,5 +19,11 @@ export async function open(options: BackendOptions): Promise<Backend> {
   }
   await tf.setBackend(BACKEND_NAME);
   const ops = stockOps(library);
-  return backendOf({ ...referenceKernels, ...linearKernels(ops), ...sparseKernels(ops), ...updateKernels(ops) });
+  return backendOf({
+    ...referenceKernels,
+    ...linearKernels(ops),
+    ...sparseKernels(ops),
+    ...updateKernels(ops),
+    topK: topKOn(ops),
+  });
 }

@@ -1,0 +1,13 @@
+#pragma once
+#include "shared/arguments.h"
+#include "shared/leaders.h"
+
+inline TopK readTopK(Argument args) {
+  const Matrix queries = args["queries"].matrix(), catalogue = args["catalogue"].matrix();
+  const int64_t k = args["k"].integer();
+  require(queries.columns == catalogue.columns, "rows of two widths");
+  require(k > 0 && k <= catalogue.rows && catalogue.rows <= INT32_MAX && queries.rows <= INT32_MAX, "a list that is empty, or longer than its catalogue");
+  const Edges excluded = args["excluded"].edges(catalogue.rows);
+  require(excluded.destinations == queries.rows, "a mask of other rows");
+  return {queries, catalogue, excluded, {args["rows"].integers(queries.rows * k), args["scores"].floats(queries.rows * k), k}};
+}
