@@ -2675,6 +2675,12 @@ components:
         bytesPerStep:
           type: integer
           description: "On several ranks: what rank 0 hands to the others in a mean step"
+        allReduce:
+          enum:
+            - nccl
+            - mpi
+          type: string
+          description: "On several ranks: what summed the gradients"
         heldShares:
           type: array
           items:

@@ -151,6 +151,7 @@ void readThroughCache(Argument args) {
 Napi::Object initialise(Napi::Env, Napi::Object exports) {
   exportRuntime(exports);
   exportBlas(exports);
+  exportNccl(exports);
   exportPortable(exports);
   exportTopK(exports);
   exportConvolution(exports);

@@ -3,6 +3,7 @@
 
 void exportRuntime(Napi::Object exports);
 void exportBlas(Napi::Object exports);
+void exportNccl(Napi::Object exports);
 void exportPortable(Napi::Object exports);
 void exportTopK(Napi::Object exports);
 void exportConvolution(Napi::Object exports);

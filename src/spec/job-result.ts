@@ -96,6 +96,9 @@ export const JobResult = Type.Object(
     bytesPerStep: Optional(
       Type.Integer({ description: "On several ranks: what rank 0 hands to the others in a mean step" }),
     ),
+    allReduce: Optional(
+      Type.Enum(["nccl", "mpi"], { type: "string", description: "On several ranks: what summed the gradients" }),
+    ),
     heldShares: Optional(
       Type.Array(Type.Number(), {
         description:

@@ -11,11 +11,12 @@ function recipe(): Recipe {
   const own = cudaRecipe(["-x", "c++", "-U__NVCC__", "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP"]);
   const renamed = ["-Dnapi_register_module_v1=registerAddon", "-Dnode_api_module_get_api_version_v1=addonVersion"];
   const units = own.units.map((unit) => ({ ...unit, flags: [...unit.flags, ...renamed] }));
+  const standIns = ["simulated_gpu.cc", "simulated_nccl.cc"].map((name) => path.join(HERE, name));
   return {
     ...own,
     name: "simulated-gpu",
     includes: [HERE],
-    units: [...units, { source: path.join(HERE, "simulated_gpu.cc"), flags: NVCC_FLAGS }],
+    units: [...units, ...standIns.map((source) => ({ source, flags: NVCC_FLAGS }))],
     linkFlags: [...own.linkFlags, "-cudart=none", "-nodlink"],
   };
 }
@@ -23,7 +24,7 @@ function recipe(): Recipe {
 /** The settings under which a process takes the simulation for a GPU; nothing where it cannot be built. */
 export function simulatedGpu(): Record<string, string> | undefined {
   const file = targetOf(recipe());
-  return fs.existsSync(file) ? { NODEWISE_CUDA_ADDON: file, NODEWISE_CUBLAS: file } : undefined;
+  return fs.existsSync(file) ? { NODEWISE_CUDA_ADDON: file, NODEWISE_CUBLAS: file, NODEWISE_NCCL: file } : undefined;
 }
 
 export async function setup(): Promise<void> {

@@ -11,7 +11,7 @@ export interface MpiRanks extends Ranks, RankPlace {
  * Joins the processes that a launcher started together; once in a process. `crossings[0]` goes up as each collective
  * call begins and as it ends, so another thread can tell how far this rank has come, and that it waits when that is odd.
  */
-export function joinRanks(crossings: Int32Array = new Int32Array(1)): MpiRanks {
+export function joinRanks(crossings: Int32Array = new Int32Array(1), timeout = Number.POSITIVE_INFINITY): MpiRanks {
   const addon = loadMpiAddon();
   function collective<Value>(call: () => Value): Value {
     Atomics.add(crossings, 0, 1);
@@ -41,6 +41,8 @@ export function joinRanks(crossings: Int32Array = new Int32Array(1)): MpiRanks {
 
   return {
     ...place,
+    timeout,
+    collective,
     sum(values) {
       collective(() => addon.sum({ values }));
       if (size > 1) bytesSent += values.byteLength;

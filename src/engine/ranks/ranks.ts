@@ -1,5 +1,6 @@
 // The processes that share one job. Every call is collective: all ranks make the same calls in the same order, and block.
 import { deserialize, serialize } from "node:v8";
+import type { Matrix } from "../native/binding.js";
 import type { NumberArray } from "../storage/arrays.js";
 
 export interface Ranks {
@@ -12,9 +13,33 @@ export interface Ranks {
   exchange<T extends NumberArray>(outgoing: T[]): T[];
   /** That this rank has handed to others so far. */
   readonly bytesSent: number;
+  /** The seconds for which a rank waits for the others. */
+  timeout: number;
+  /** Makes another library's collective call, which is then watched as these are. */
+  collective<Value>(call: () => Value): Value;
+  /** Where NCCL connects the ranks' GPUs: `sum` for values in device memory, which stay there. */
+  sumOnDevice?(values: Matrix): void;
 }
 
-export const ALONE: Ranks = { rank: 0, size: 1, sum() {}, exchange: (outgoing) => outgoing, bytesSent: 0 };
+/** A collective call was given up. The ranks cannot go on together, but new ones may. */
+export class AbortedCall extends Error {
+  constructor(
+    message: string,
+    readonly timedOut: boolean,
+  ) {
+    super(message);
+  }
+}
+
+export const ALONE: Ranks = {
+  rank: 0,
+  size: 1,
+  sum() {},
+  exchange: (outgoing) => outgoing,
+  bytesSent: 0,
+  timeout: Number.POSITIVE_INFINITY,
+  collective: (call) => call(),
+};
 
 /** Every rank's array, in order of rank. */
 export const gatherAll = <T extends NumberArray>(ranks: Ranks, local: T): T[] =>

@@ -4,6 +4,7 @@ import type { Tensor } from "@tensorflow/tfjs-core";
 import type { RuntimeSpec } from "../../spec/job-spec.js";
 import type { Block } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
+import type { Matrix } from "../native/binding.js";
 import type { Indices } from "../native/operands.js";
 import type { Later } from "./kernels.js";
 
@@ -33,4 +34,6 @@ export interface Device {
   /** Copies these blocks, and the host's rows that `work` reads, beside the kernels that are queued next. */
   sendAhead(blocks: Block[], work: () => void): void;
   release(blocks: Block[]): void;
+  /** Waits for the queued kernels, and returns a tensor's memory, for another library to work on. */
+  handOver(tensor: Tensor): Matrix;
 }

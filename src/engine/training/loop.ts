@@ -109,6 +109,7 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
     metrics,
     sampled: meanSizes(sampled, cursor.batches),
     ...(ranks.size > 1 && traffic.steps > 0 && { bytesPerStep: Math.round(traffic.bytes / traffic.steps) }),
+    ...(ranks.size > 1 && { allReduce: ranks.sumOnDevice ? "nccl" : "mpi" }),
     timing: { stepSeconds: clock.mean, trainSeconds, inferenceSeconds: now() - began - trainSeconds },
   };
 }

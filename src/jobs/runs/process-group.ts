@@ -15,3 +15,15 @@ export function joinProcessGroup(data: GraphData, { partitioned }: RuntimeSpec, 
   if (!partitioned) return { ranks };
   return { ranks, shard: new Shard(ranks, openPartitionBook(ranks, wholeGraph(data), partitionFolder(context))) };
 }
+
+/** For a train job on `cuda`: connects its ranks' GPUs if NCCL can, and logs what will sum the gradients. */
+export async function withNccl(context: RunContext, device = 0): Promise<RunContext> {
+  if (!context.ranks || context.ranks.size === 1) return context;
+  const { connectGpus } = await import("../../engine/ranks/nccl.js");
+  const { ranks, version, obstacle } = connectGpus(context.ranks, device);
+  const message = obstacle
+    ? `MPI sums the gradients, through the host's memory. ${obstacle}`
+    : `NCCL ${version} sums the gradients on the GPUs.`;
+  context.emit({ type: "log", level: "info", message });
+  return { ...context, ranks };
+}

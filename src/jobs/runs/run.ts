@@ -6,6 +6,7 @@ import type { JobSpec } from "../../spec/job-spec.js";
 import type { RunContext, RunOutcome, RunProduct } from "./context.js";
 import { runInference } from "./inference.js";
 import { watchMemory } from "./memory.js";
+import { withNccl } from "./process-group.js";
 import { runProfile } from "./profile.js";
 import { runTrain } from "./train.js";
 
@@ -32,9 +33,10 @@ export async function runJob(spec: JobSpec, context: RunContext): Promise<RunOut
     const message = `The ${name} backend has no "${precision}" products on this machine, so the job runs in float32.`;
     context.emit({ type: "log", level: "info", message });
   }
+  const connected = name === "cuda" && spec.type === "train" ? await withNccl(context, device) : context;
   const memory = watchMemory();
   try {
-    const { result, ...rest } = await runByType(spec, context);
+    const { result, ...rest } = await runByType(spec, connected);
     return {
       ...rest,
       result: {

@@ -31,6 +31,11 @@ export function cudaDevice(gpu: Gpu, wanted?: Placement): CudaDevice {
       gpu.placement = wanted ?? choosePlacement(bytes, gpu.addon.freeBytes({}), memoryBytes);
       if (gpu.placement !== "host") for (const array of arrays) gpu.send(array, true);
     },
+    handOver(tensor) {
+      const matrix = gpu.matrix(tensor);
+      gpu.transfers.wait();
+      return matrix;
+    },
     cache: (table, size) => deviceCache(gpu, table, size),
     sendAhead: (blocks, work) =>
       gpu.transfers.ahead(() => {

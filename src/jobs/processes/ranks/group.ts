@@ -104,6 +104,7 @@ export class RankGroup {
   #hear(rank: number, note: Note, watch: RankWatch): void {
     if (note.kind === "log") this.log.warn({ rank }, note.text);
     else if (note.kind === "pulse" || note.kind === "failure") watch.hear(rank, note);
+    else if (note.kind === "abort") this.#crash(watch.explain(rank, note));
     else if (note.kind === "ended") this.#crash(`Its ${watch.nameOf(rank)} ${note.how}.`);
     else if (note.kind === "news" || note.kind === "checkpoint") this.onMessage(note);
     else this.#conclude(note.kind === "done" && watch.problem ? { kind: "failed", error: watch.problem } : note);

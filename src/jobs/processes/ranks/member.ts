@@ -5,23 +5,39 @@ import path from "node:path";
 import { Worker } from "node:worker_threads";
 import type { RankPlace } from "../../../engine/native/mpi-addon.js";
 import { joinRanks, type MpiRanks } from "../../../engine/ranks/mpi.js";
+import { AbortedCall } from "../../../engine/ranks/ranks.js";
 import type { JobSpec } from "../../../spec/job-spec.js";
 import type { Hardware, RunContext, RunOutcome } from "../../runs/context.js";
 import type { RankAssignment } from "../messages.js";
 import { resultOf, sendToParent } from "../parent.js";
-import { type Failure, reportOrphaned } from "./notes.js";
+import { type Abort, type Failure, reportOrphaned } from "./notes.js";
+import { readPatience } from "./watch.js";
 
-/** A rank's part of its host. The worker has allocated GPUs only if it knows that the ranks run beside it. */
+/** How many GPUs the launcher lets this process see; nothing if only TensorFlow could tell. */
+async function countVisibleGpus(hardware?: Hardware): Promise<number | undefined> {
+  if (hardware?.name !== "cuda") return process.env.CUDA_VISIBLE_DEVICES?.split(",").length;
+  const { loadCudaAddon } = await import("../../../engine/native/cuda-addon.js");
+  return loadCudaAddon().devices({}).length;
+}
+
+/**
+ * A rank's part of its host. The worker has allocated GPUs only if it knows that the ranks run beside it. Otherwise
+ * a host's ranks take the GPUs that they see in turn, so a rank that is shown one GPU takes that.
+ */
 export function shareOfHost(
   place: RankPlace,
   external: boolean,
   hardware: Hardware | undefined,
   cores = os.availableParallelism(),
+  visibleGpus?: number,
 ): { threads: number; hardware?: Hardware } {
   const threads = Math.max(1, Math.floor(cores / (external ? place.localSize : place.size)));
   if (!hardware) return { threads };
   const onGpu = hardware.name === "cuda" || hardware.device !== undefined || hardware.devices !== undefined;
-  const device = external && onGpu ? place.localRank : (hardware.devices?.[place.rank] ?? hardware.device);
+  const device =
+    external && onGpu
+      ? place.localRank % (visibleGpus || place.localSize)
+      : (hardware.devices?.[place.rank] ?? hardware.device);
   return { threads, hardware: { ...hardware, device } };
 }
 
@@ -69,12 +85,22 @@ export async function runAsRank(
   let ranks: MpiRanks | undefined;
 
   async function runShare(): Promise<RunOutcome> {
-    ranks = joinRanks(crossings);
+    ranks = joinRanks(crossings, readPatience().timeout);
     await checkLaunch(ranks, spec, assignment);
-    const { threads, hardware } = shareOfHost(ranks, assignment.external, context.hardware);
+    const { external } = assignment;
+    const gpus = external ? await countVisibleGpus(context.hardware) : undefined;
+    const { threads, hardware } = shareOfHost(ranks, external, context.hardware, os.availableParallelism(), gpus);
     const runtime = { ...spec.runtime, threads: spec.runtime.threads ?? threads };
     const rankContext = assignment.rank === 0 ? context : unheard(context, assignment.rank);
-    return run({ ...spec, runtime }, { ...rankContext, hardware, ranks });
+    try {
+      return await run({ ...spec, runtime }, { ...rankContext, hardware, ranks });
+    } catch (error) {
+      if (!(error instanceof AbortedCall)) throw error;
+      // The job is not at fault: the worker ends the ranks, and counts a crash.
+      const { timedOut, message } = error;
+      sendToParent({ kind: "abort", crossings: crossings[0] - 1, timedOut, message } satisfies Abort);
+      return new Promise(() => {});
+    }
   }
 
   if (assignment.rank === 0) return runShare();

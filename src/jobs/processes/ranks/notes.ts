@@ -21,7 +21,16 @@ export interface Failure {
   error: ProblemBody;
 }
 
-export type Note = JobMessage | Pulse | Failure | { kind: "ended"; how: string } | { kind: "log"; text: string };
+/** From a rank that has given up the collective call that it was in at `crossings`. */
+export interface Abort {
+  kind: "abort";
+  crossings: number;
+  timedOut: boolean;
+  message: string;
+}
+
+export type Note =
+  JobMessage | Pulse | Failure | Abort | { kind: "ended"; how: string } | { kind: "log"; text: string };
 
 const MARK = "nodewise-rank ";
 

@@ -1,6 +1,6 @@
 // Tells from the ranks' pulses whether a job can still go on, and which rank is at fault if it cannot.
 import type { ProblemBody } from "../../../spec/problem.js";
-import type { Failure, Pulse } from "./notes.js";
+import type { Abort, Failure, Pulse } from "./notes.js";
 
 /** In seconds. */
 export interface Patience {
@@ -101,6 +101,17 @@ export class RankWatch {
     const absent = this.#ranks.filter((one) => !isWaiting(one));
     if (absent.length > 0) return `Its ${this.#list(absent)} stalled, and kept the others waiting for ${limit}.`;
     return `All its ranks waited for each other for ${limit}. Check the network between their hosts.`;
+  }
+
+  /** A sentence on why `rank` aborted NCCL's communicator. NCCL cannot tell which rank was missing, but the pulses do. */
+  explain(rank: number, { crossings, timedOut, message }: Abort): string {
+    const aborted = `Its ${this.nameOf(rank)} aborted NCCL's communicator.`;
+    const network = "Check the links between the GPUs, or set NODEWISE_NCCL=off.";
+    if (!timedOut) return `${aborted} ${message} ${network}`;
+    const limit = `${this.patience.timeout} s (NODEWISE_RANK_TIMEOUT)`;
+    const absent = this.#ranks.filter((one) => one.rank !== rank && (one.pulse?.crossings ?? 0) < crossings);
+    if (absent.length === 0) return `All its ranks waited for each other for ${limit}. ${aborted} ${network}`;
+    return `Its ${this.#list(absent)} stalled, and kept the others waiting for ${limit}. ${aborted}`;
   }
 
   #list(ranks: Watched[]): string {

@@ -21,3 +21,12 @@ it("names Ubuntu's MPICH only when a rank finds itself alone", () => {
   expect(launchFault({ rank: 0, size: 1 }, launched)).toMatch(/process 1 of 2 rank 0 of 1.*Ubuntu 24\.04.*Open MPI/);
   expect(launchFault({ rank: 1, size: 4 }, launched)).not.toContain("Ubuntu");
 });
+
+it.each([
+  { shown: 1, localRank: 3, device: 0 },
+  { shown: 2, localRank: 3, device: 1 },
+  { shown: 8, localRank: 3, device: 3 },
+])("gives local rank $localRank GPU $device when the launcher shows it $shown", ({ shown, localRank, device }) => {
+  const place = { rank: 7, size: 8, localRank, localSize: 4 };
+  expect(shareOfHost(place, true, { name: "cuda" }, 16, shown).hardware).toEqual({ name: "cuda", device });
+});
