@@ -1,5 +1,5 @@
 // A GraphSAGE epoch at ogbn-products' size on the GPU, beside PyTorch Geometric. Prints Markdown, a row at a time.
-import { spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -8,36 +8,37 @@ import { resolveTrainSpec } from "../dist/planning/train.js";
 import { findPackage } from "../scripts/gpu/python.mjs";
 import { median, ratio } from "./figures.mjs";
 import { CLASSES, PRODUCTS_NODES, writeProductsLike } from "./gpu-graph.mjs";
-import { ROOT } from "./peers.mjs";
+import { measure, printRow, RUNS, readRuns, verdict } from "./gpu-runs.mjs";
 
 const { values: options } = parseArgs({
   options: {
     precision: { type: "string", default: "highest" },
+    runs: { type: "string", default: RUNS.join() },
+    // Where the graph is kept between calls. With --prepare it is only written, and PyTorch is read into the disk's cache.
+    folder: { type: "string" },
+    prepare: { type: "boolean", default: false },
     // For gpu:check, which selects the simulated GPU: small, and with no times.
     simulated: { type: "boolean", default: false },
   },
 });
 const { precision, simulated } = options;
+const runs = readRuns(options.runs);
+const pygForms = runs.filter((name) => name.startsWith("pyg-"));
 const SETTING = simulated
   ? { nodes: 2000, hidden: 16, batchSize: 64, fanouts: [2, 3, 4], epochs: 3, learningRate: 0.03 }
   : { nodes: PRODUCTS_NODES, hidden: 256, batchSize: 1024, fanouts: [5, 10, 15], epochs: 4, learningRate: 0.003 };
-const AIMS = { epochSeconds: 1, speedUp: 2 };
-const RUN_SECONDS = 90;
+const AIMS = { epochSeconds: 0.6, speedUp: 2 };
 
 /** The first epoch fills caches and compiles code. */
 const epochSeconds = ({ seconds }) => median(seconds.slice(1));
 const time = (seconds) => (simulated || seconds === undefined ? "-" : seconds.toFixed(3));
-const printRow = (...cells) => console.log(`| ${cells.join(" | ")} |`);
 const failures = [];
 
-/** The JSON on the last line of a program's output. */
-function measure(title, program, script, input) {
-  const args = [path.join(ROOT, "bench", script), JSON.stringify(input)];
-  const limits = { timeout: RUN_SECONDS * 1000, killSignal: "SIGKILL" };
-  const { status, signal, error, stdout, stderr } = spawnSync(program, args, { encoding: "utf8", ...limits });
-  if (status === 0) return JSON.parse(stdout.trim().split("\n").at(-1));
-  printRow(title, `failed: ${/^\w*(Error|Problem)\b.*/m.exec(stderr)?.[0] ?? "see below"}`);
-  failures.push(`${title} failed (${error?.message ?? signal ?? status}):\n\n\`\`\`\n${stderr?.slice(-2000)}\n\`\`\``);
+function attempt(title, program, script, input) {
+  const found = measure(program, script, input);
+  if (!found.failure) return found;
+  printRow(title, `failed: ${found.error}`);
+  failures.push(`${title} ${found.failure}`);
 }
 
 /** A time counts only if the model learned: its loss must fall, to below that of a uniform guess. */
@@ -64,34 +65,47 @@ function ours(datasetFolder, report, kind, placement) {
   };
   const { spec } = resolveTrainSpec(request, { id: "products", name: "products", report });
   const title = `nodewise, ${kind}, ${placement}`;
-  return record(title, measure(title, process.execPath, "gpu-job.mjs", { spec, datasetFolder }));
+  return record(title, attempt(title, process.execPath, "gpu-job.mjs", { spec, datasetFolder }));
 }
 
 /** The fastest of the forms that PyG can take here. */
 function peer(datasetFolder) {
+  if (pygForms.length === 0) return {};
   const python = findPackage("torch_geometric")?.python;
   if (!python) return { note: "PyTorch Geometric was not found, so there is no comparison. PYTHON names its Python." };
-  const input = { ...SETTING, datasetFolder, precision, device: simulated ? "cpu" : "cuda" };
-  const { versions, forms = [] } = measure("PyG", python, "peers/sage_gpu.py", input) ?? {};
+  const input = { ...SETTING, datasetFolder, precision, forms: pygForms, device: simulated ? "cpu" : "cuda" };
+  const { versions, forms = [] } = attempt("PyG", python, "peers/sage_gpu.py", input) ?? {};
   for (const { title, error } of forms) if (error) printRow(`PyG, ${title}`, `failed: ${error}`);
-  if (versions && forms.every(({ error }) => error)) failures.push("PyG failed in every form.");
+  if (forms.length > 0 && forms.every(({ error }) => error)) failures.push("PyG failed in every form.");
   const times = forms.flatMap((run) => (run.error ? [] : (record(`PyG, ${run.title}`, run) ?? [])));
   return { note: versions, seconds: times.length > 0 ? Math.min(...times) : undefined };
 }
 
 function printAims(own, theirs) {
-  const verdict = (met) => (met ? "**met**" : "**missed**");
   const epoch = own ? `${time(own)} s, ${verdict(own < AIMS.epochSeconds)}` : "not measured";
   const lead = own && theirs ? `${ratio(theirs, own)}, ${verdict(theirs / own >= AIMS.speedUp)}` : "not measured";
   console.log(`\nThe aims, for neighbor sampling with placement device:\n`);
   console.log(`- An epoch in under ${AIMS.epochSeconds} s: ${epoch}.`);
-  console.log(`- At least ${AIMS.speedUp}x as fast as PyG's fastest form: ${lead}.`);
+  console.log(`- At least ${AIMS.speedUp}x as fast as the fastest form of PyG that ran: ${lead}.`);
 }
 
-const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-bench-"));
-try {
-  const folder = path.join(scratch, "products");
-  const report = writeProductsLike(folder, SETTING.nodes);
+function openGraph(home) {
+  const folder = path.join(home, "products");
+  const reportFile = path.join(home, "report.json");
+  fs.mkdirSync(home, { recursive: true });
+  if (!fs.existsSync(reportFile))
+    fs.writeFileSync(reportFile, JSON.stringify(writeProductsLike(folder, SETTING.nodes)));
+  return { folder, report: JSON.parse(fs.readFileSync(reportFile, "utf8")) };
+}
+
+function prepare(home) {
+  const python = pygForms.length > 0 && findPackage("torch_geometric")?.python;
+  if (python) spawn(python, ["-c", "import torch_geometric"], { stdio: "ignore" });
+  openGraph(home);
+}
+
+function compare(home) {
+  const { folder, report } = openGraph(home);
   const { nodes, hidden, batchSize, fanouts, epochs } = SETTING;
   console.log(
     `A generated graph of ${nodes} nodes (${report.nodeTypes[0].split.train} to train on) and`,
@@ -101,16 +115,21 @@ try {
   );
   printRow("Run", "Epoch, s", "First epoch, s", "Inference, s", "Input nodes a batch", "Last loss");
   printRow(...Array(6).fill("---"));
-  // The pair that the aims compare comes first, in case time runs out.
-  const own = ours(folder, report, "neighbor", "device");
+  const runOurs = (name) => (runs.includes(name) ? ours(folder, report, ...name.split("-")) : undefined);
+  const [aimed, ...others] = RUNS.filter((name) => !name.startsWith("pyg-"));
+  const ourSeconds = runOurs(aimed);
   const { note, seconds } = peer(folder);
-  ours(folder, report, "labor", "device");
-  for (const placement of ["pinned", "host"])
-    for (const kind of ["neighbor", "labor"]) ours(folder, report, kind, placement);
+  for (const name of others) runOurs(name);
   if (note) console.log(`\n${note}`);
-  if (!simulated) printAims(own, seconds);
+  if (!simulated) printAims(ourSeconds, seconds);
   for (const failure of failures) console.log(`\n${failure}`);
   process.exitCode = failures.length > 0 ? 1 : 0;
+}
+
+const home = options.folder ?? fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-bench-"));
+try {
+  if (options.prepare) prepare(home);
+  else compare(home);
 } finally {
-  fs.rmSync(scratch, { recursive: true, force: true });
+  if (!options.folder) fs.rmSync(home, { recursive: true, force: true });
 }

@@ -1,4 +1,4 @@
-"""Time GraphSAGE epochs in every form that PyG can take here; print one JSON line.
+"""Time GraphSAGE epochs in the chosen forms that PyG can take here; print one JSON line.
 
 The one argument is gpu.mjs's setting, as JSON. Features stay on the device, and each layer is
 trimmed to the bipartite graph that the next one needs.
@@ -150,21 +150,21 @@ def train(graph: SimpleNamespace, epoch: Epoch, sparse: bool) -> dict:
 def main() -> None:
     torch.set_float32_matmul_precision(ARGS.precision)
     graph = read_dataset()
-    forms = [
-        (f"torch sampler on {DEVICE}, edge lists", torch_sampler, False),
-        (f"torch sampler on {DEVICE}, CSR", torch_sampler, True),
-    ]
+    forms = {
+        "pyg-edges": (f"torch sampler on {DEVICE}, edge lists", torch_sampler, False),
+        "pyg-csr": (f"torch sampler on {DEVICE}, CSR", torch_sampler, True),
+    }
     has_loader = pyg.typing.WITH_PYG_LIB or pyg.typing.WITH_TORCH_SPARSE
     if has_loader:
-        forms.append(("NeighborLoader", neighbor_loader, False))
+        forms["pyg-loader"] = ("NeighborLoader", neighbor_loader, False)
     results = []
-    for title, sampler, sparse in forms:
+    for title, sampler, sparse in [form for name, form in forms.items() if name in ARGS.forms]:
         try:
             results.append({"title": title, **train(graph, sampler(graph), sparse)})
         except Exception as error:  # the other forms still give a comparison
             results.append({"title": title, "error": repr(error)})
     versions = f"PyG {pyg.__version__} on PyTorch {torch.__version__}."
-    if not has_loader:
+    if "pyg-loader" in ARGS.forms and not has_loader:
         versions += " NeighborLoader did not run: it needs pyg-lib or torch-sparse."
     print(json.dumps({"versions": versions, "forms": results}))
 

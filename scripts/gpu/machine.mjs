@@ -8,15 +8,22 @@ import { outputOf, ROOT } from "./programs.mjs";
 import { findPackage } from "./python.mjs";
 import { buildSimulation } from "./simulation.mjs";
 
-/** Where the wheels for CUDA 13, for CUDA 12, and older ones keep it. */
-const CUBLAS_FOLDERS = ["nvidia/cu13/lib", "nvidia/cublas/lib", "torch/lib"];
+/** Where the wheels for CUDA 13, for CUDA 12, and older ones keep their libraries. */
+const WHEEL_FOLDERS = ["nvidia/cu13/lib", "nvidia/cublas/lib", "nvidia/nccl/lib", "torch/lib"];
 
-function cublasOfPyTorch() {
+function libraryOfPyTorch(pattern) {
   const site = findPackage("torch")?.site;
-  const folders = site ? CUBLAS_FOLDERS.map((folder) => path.join(site, folder)).filter(fs.existsSync) : [];
+  const folders = site ? WHEEL_FOLDERS.map((folder) => path.join(site, folder)).filter(fs.existsSync) : [];
   return folders
     .flatMap((folder) => fs.readdirSync(folder).map((name) => path.join(folder, name)))
-    .find((file) => /libcublas\.so\.\d+$/.test(file));
+    .find((file) => pattern.test(file));
+}
+
+/** Where the system has none. */
+function useNcclOfPyTorch() {
+  if (process.env.NODEWISE_NCCL || outputOf("/sbin/ldconfig", "-p")?.includes("libnccl.so.2")) return;
+  const library = libraryOfPyTorch(/libnccl\.so\.2$/);
+  if (library) process.env.NODEWISE_NCCL = library;
 }
 
 function probe() {
@@ -26,7 +33,7 @@ function probe() {
 
 function openGpu() {
   const found = probe();
-  const library = found.gpu && found.error && !process.env.NODEWISE_CUBLAS && cublasOfPyTorch();
+  const library = found.gpu && found.error && !process.env.NODEWISE_CUBLAS && libraryOfPyTorch(/libcublas\.so\.\d+$/);
   if (!library) return found;
   process.env.NODEWISE_CUBLAS = library;
   // cuBLAS needs cuBLASLt, which lies beside it.
@@ -49,6 +56,7 @@ export async function prepareGpu(simulated) {
   } else {
     await build(buildCudaAddon, "CUDA");
     process.env.TEST_REAL_GPU = "1";
+    useNcclOfPyTorch();
   }
   const { gpu, error } = openGpu();
   const advice = "The check needs an NVIDIA GPU and its driver; --simulated runs it without one.";
@@ -67,6 +75,7 @@ export function describeMachine(gpu) {
     Driver: outputOf("nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader")?.split("\n")[0],
     nvcc: nvcc && outputOf(nvcc, "--version")?.match(/V([\d.]+)/)?.[1],
     cuBLAS: gpu && (process.env.NODEWISE_CUBLAS ?? "the system's"),
+    NCCL: gpu && (process.env.NODEWISE_NCCL ?? "the system's"),
     Host: `${os.cpus()[0]?.model}, ${os.availableParallelism()} cores, ${gibibytes(os.totalmem())}`,
     System: `${os.type()} ${os.release()}, Node ${process.version}`,
     nodewise: JSON.parse(fs.readFileSync(path.join(ROOT, "package.json"), "utf8")).version,

@@ -10,7 +10,7 @@ import { filesUnder, packageFiles, SOURCES } from "./contents.mjs";
 import { ROOT } from "./programs.mjs";
 import { buildSimulation } from "./simulation.mjs";
 
-const LIMIT_MIB = 60;
+const LIMIT_MIB = 55;
 const FOLDER = path.join(ROOT, ".gpu-pack");
 /** Outside FOLDER, which travels whole. */
 const CACHE = path.join(ROOT, "build", "gpu-pack-cache");

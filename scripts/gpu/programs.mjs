@@ -1,6 +1,5 @@
 // Runs other programs.
 import { spawn, spawnSync } from "node:child_process";
-import os from "node:os";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -11,15 +10,17 @@ export function outputOf(program, ...args) {
   return status === 0 ? stdout.trim() : undefined;
 }
 
-/** Shows and keeps the output. `failure` says how it ended, unless that was well. */
-export function run([program, ...args], seconds) {
+/** Shows and keeps the output, and gives `onOutput` all of it so far. `failure` says how it ended, unless that was well. */
+export function run([program, ...args], { seconds, onOutput }) {
   // In a group of its own, so that its children can be ended with it.
   const child = spawn(program, args, { cwd: ROOT, detached: true, stdio: ["ignore", "pipe", "pipe"] });
-  let [output, failure] = ["", undefined];
+  let output = "";
+  let failure;
   for (const stream of [child.stdout, child.stderr])
     stream.setEncoding("utf8").on("data", (text) => {
       output += text;
       process.stdout.write(text);
+      onOutput?.(output);
     });
   const stop = (reason) => {
     failure = reason;
@@ -29,19 +30,16 @@ export function run([program, ...args], seconds) {
       // It has just ended.
     }
   };
-  const interrupt = (signal) => {
-    stop(signal);
-    process.exit(128 + os.constants.signals[signal]);
-  };
+  const onExit = () => stop("the check ended");
   const timer = setTimeout(stop, seconds * 1000, `it was stopped after ${seconds} s`);
-  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  process.prependListener("exit", onExit);
   child.on("error", ({ message }) => {
     failure = message;
   });
   return new Promise((resolve) =>
     child.on("close", (status, signal) => {
       clearTimeout(timer);
-      process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+      process.off("exit", onExit);
       resolve({ output, failure: failure ?? (status === 0 ? undefined : `it ended with ${signal ?? status}`) });
     }),
   );

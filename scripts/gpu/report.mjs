@@ -7,7 +7,7 @@ export const hasPassed = ({ stages }) =>
 
 export function markdownOf(check) {
   const { simulated, machine, missing, stages } = check;
-  const unfinished = !missing && stages.some(({ outcome }) => outcome === "not run");
+  const unfinished = !missing && stages.some(({ outcome }) => outcome === "not run" || outcome === "cut short");
   const verdict = hasPassed(check) ? "passed" : unfinished ? "unfinished" : "failed";
   const facts = Object.entries(machine).map(([name, value]) => [name, value ?? "not found"]);
   const outcomes = stages.map(({ name, outcome, summary = "", seconds }) => [

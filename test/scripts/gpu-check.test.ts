@@ -22,6 +22,9 @@ describe.skipIf(!simulatedGpu())("gpu:check", () => {
     const { status, report } = check(["--simulated", "--files", "features/cache"]);
     expect(report).toMatch(/^# GPU check on the simulated GPU: passed/);
     expect(report).toMatch(/\| tests \| passed \| [1-9]\d* passed, 0 failed/);
+    expect(report).toMatch(/\| self-test \| passed \| [1-9]\d* cases agree/);
+    expect(report).toMatch(/\| nccl \| passed \| NCCL [\d.]+ connected one rank/);
+    expect(report).toContain("| se3-qm9 | - | - |");
     expect(report.match(/\| nodewise, \w+, \w+ \| - \| - \| - \|/g)).toHaveLength(6);
     expect(status).toBe(0);
   });
@@ -32,8 +35,14 @@ describe.skipIf(!simulatedGpu())("gpu:check", () => {
     expect(status).toBe(1);
   });
 
+  it("stops a stage at its limit", () => {
+    const { status, report } = check(["--simulated", "--stages", "self-test", "--seconds", "0.01"]);
+    expect(report).toContain("| self-test | failed | it was stopped after 0.01 s |");
+    expect(status).toBe(1);
+  });
+
   it("says what is missing without a GPU", () => {
-    const { status, report } = check([], { CUDA_VISIBLE_DEVICES: "" });
+    const { status, report } = check(["--stages", "self-test"], { CUDA_VISIBLE_DEVICES: "" });
     expect(report).toMatch(/^# GPU check: failed\n\nNo GPU can be used/);
     expect(status).toBe(1);
   });
