@@ -24,17 +24,24 @@ bool isPacked(Matrix matrix, int64_t column = 0) {
   return matrix.columns % 4 == 0 && reinterpret_cast<uintptr_t>(matrix.data + column) % 16 == 0;
 }
 
-void gather(Argument args) {
-  const Matrix table = args["table"].matrix(), into = args["into"].matrix();
-  const int64_t first = args["first"].integer(), column = args["column"].integer();
-  require(first >= 0 && column >= 0 && column + table.columns <= into.columns, "a term of the wrong width");
-  const bool aggregated = static_cast<bool>(args["edges"]), add = args["add"].flag();
-  const Edges edges = aggregated ? args["edges"].edges() : Edges{};
-  const int64_t rowsRead = aggregated ? args["edges"]["sourceCount"].integer() : first + into.rows;
-  const int32_t* ids = args["ids"].optionalIndices(rowsRead, table.rows);
+TermRows readTerm(Argument term, int64_t count) {
+  const Matrix table = term["table"].matrix();
+  const bool aggregated = static_cast<bool>(term["edges"]);
+  const int64_t rowsRead = aggregated ? term["edges"]["sourceCount"].integer() : count;
+  const int32_t* ids = term["ids"].optionalIndices(rowsRead, table.rows);
   require(ids || !aggregated || rowsRead <= table.rows, "edges from rows that its table lacks");
-  if (isPacked(table) && isPacked(into, column)) launch(into.rows, table.columns / 4, Gather<4>{table, ids, aggregated, edges, first, into, column, add});
-  else launch(into.rows, table.columns, Gather<1>{table, ids, aggregated, edges, first, into, column, add});
+  return {table, ids, aggregated, aggregated ? term["edges"].edges() : Edges{}};
+}
+
+void gather(Argument args) {
+  const Matrix into = args["into"].matrix();
+  const int64_t first = args["first"].integer(), column = args["column"].integer();
+  const bool paired = static_cast<bool>(args["second"]), add = args["add"].flag();
+  const TermRows term = readTerm(args, first + into.rows), second = paired ? readTerm(args["second"], first + into.rows) : term;
+  const int64_t width = term.table.columns;
+  require(first >= 0 && column >= 0 && column + width <= into.columns && second.table.columns == width, "a term of the wrong width");
+  if (isPacked(term.table) && isPacked(second.table) && isPacked(into, column)) launch(into.rows, width / 4, Gather<4>{term, second, paired, first, into, column, add});
+  else launch(into.rows, width, Gather<1>{term, second, paired, first, into, column, add});
 }
 
 void activate(Argument args) {
@@ -49,6 +56,15 @@ void activationGradient(Argument args) {
   const Matrix result = args["result"].matrixLike(upstream.gradient);
   if (isPacked(result) && isPacked(upstream.gradient) && isPacked(upstream.output)) launch(result.size() / 4, 1, MaskGradient<4>{upstream, result});
   else launch(result.size(), 1, MaskGradient<1>{upstream, result});
+}
+
+void maskAndSum(Argument args) {
+  const Upstream upstream = args["upstream"].upstream();
+  const Matrix result = args["result"].matrixLike(upstream.gradient), sums = args["sums"].matrix();
+  require(args["upstream"]["output"] && sums.rows > 0 && sums.columns == result.columns, "no output to mask by, or sums of the wrong shape");
+  const int64_t run = ceilDiv(result.rows, sums.rows);
+  if (isPacked(result) && isPacked(sums) && isPacked(upstream.gradient) && isPacked(upstream.output)) launch(sums.rows, sums.columns / 4, MaskAndSum<4>{upstream, result, sums, run});
+  else launch(sums.rows, sums.columns, MaskAndSum<1>{upstream, result, sums, run});
 }
 
 void dropEntries(Argument args) {
@@ -124,10 +140,12 @@ void reverse(Argument args) {
   const Argument result = args["result"];
   Work work(args["work"]);
   int32_t *keys = work.take(count), *order = work.take(count);
-  launch(count, 1, ListEdges{edges.sources, keys, order});
-  sortByKey(keys, order, count);
+  // The result's sources hold the edges' places until they are sorted.
+  int32_t* sources = result["sources"].integers(count);
+  launch(count, 1, ListEdges{sources});
+  sortByKey(edges.sources, sources, count, rows, keys, order);
   launch(rows + 1, 1, ReversedOffsets{keys, count, result["offsets"].integers(rows + 1)});
-  launch(count, 1, ReversedEdges{edges, order, result["sources"].integers(count), result["weights"].floats(count)});
+  launch(count, 1, ReversedEdges{edges, order, sources, result["weights"].floats(count)});
 }
 
 void readThroughCache(Argument args) {
@@ -159,6 +177,7 @@ Napi::Object initialise(Napi::Env, Napi::Object exports) {
   define(exports, "gather", gather);
   define(exports, "activate", activate);
   define(exports, "activationGradient", activationGradient);
+  define(exports, "maskAndSum", maskAndSum);
   define(exports, "dropEntries", dropEntries);
   define(exports, "putRows", putRows);
   define(exports, "transpose", transpose);

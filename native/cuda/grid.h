@@ -6,10 +6,12 @@
 #ifdef __CUDACC__
 
 constexpr int BLOCK_THREADS = 256;
+// A grid of fewer threads would leave most multiprocessors idle, so it is cut into smaller blocks.
+constexpr int FEW_THREADS = 32768, SMALL_BLOCK_THREADS = 64;
 
 template <typename Kernel>
 __global__ void __launch_bounds__(BLOCK_THREADS) runGrid(int64_t first, uint32_t count, uint32_t lanes, const Kernel kernel) {
-  const uint32_t i = blockIdx.x * BLOCK_THREADS + threadIdx.x;
+  const uint32_t i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < count) kernel(first + i / lanes, i % lanes);
 }
 
@@ -19,7 +21,8 @@ void launch(int64_t rows, int64_t lanes, const Kernel& kernel) {
   if (lanes == 0) return;
   for (int64_t first = 0, piece = INT32_MAX / lanes; first < rows; first += piece) {
     const int64_t count = smaller(piece, rows - first) * lanes;
-    runGrid<<<ceilDiv(count, BLOCK_THREADS), BLOCK_THREADS, 0, stream()>>>(first, count, lanes, kernel);
+    const int threads = count < FEW_THREADS ? SMALL_BLOCK_THREADS : BLOCK_THREADS;
+    runGrid<<<ceilDiv(count, threads), threads, 0, stream()>>>(first, count, lanes, kernel);
     check(cudaGetLastError(), "launch a kernel");
   }
 }

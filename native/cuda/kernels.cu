@@ -27,6 +27,8 @@ KERNEL(Activate<1>);
 KERNEL(Activate<4>);
 KERNEL(MaskGradient<1>);
 KERNEL(MaskGradient<4>);
+KERNEL(MaskAndSum<1>);
+KERNEL(MaskAndSum<4>);
 KERNEL(PutRows);
 KERNEL(Transpose);
 KERNEL(PackPieces);

@@ -1,65 +1,85 @@
-// Scans and sorts, by Thrust.
-#include <thrust/execution_policy.h>
-#include <thrust/scan.h>
-#include <thrust/sort.h>
-
-#include <vector>
-
+// Scans and sorts, by CUB, which only queues work. Thrust's wrappers of it may wait for the stream.
 #include "cuda/grid.h"
+
+#ifdef __CUDACC__
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
+#include <map>
 
 namespace {
 
-#ifdef __CUDACC__
-// Thrust's own allocator frees after every call, which waits for the device. All calls are on one stream, so a buffer
-// can be used again as soon as it is handed back.
 struct Workspace {
-  using value_type = char;
-  struct Buffer {
-    char* data;
-    size_t bytes;
-    bool used;
-  };
-  std::vector<Buffer> buffers;
+  void* data = nullptr;
+  size_t bytes = 0;
+};
 
-  char* allocate(size_t bytes) {
-    size_t i = 0;
-    while (i < buffers.size() && buffers[i].used) i++;
-    if (i == buffers.size()) buffers.push_back({});
-    Buffer& buffer = buffers[i];
-    if (!buffer.data || buffer.bytes < bytes) {
-      check(cudaStreamSynchronize(stream()), "finish the queued work");
-      check(cudaFree(buffer.data), "free a workspace");
-      buffer = {};
-      const size_t roomy = bytes + smaller(bytes, 64 << 20) + 256;
-      check(cudaMalloc(reinterpret_cast<void**>(&buffer.data), roomy), "allocate a workspace");
-      buffer.bytes = roomy;
-    }
-    buffer.used = true;
-    return buffer.data;
-  }
+// A stream's calls run in order, so they share one workspace.
+std::map<cudaStream_t, Workspace> workspaces;
 
-  void deallocate(char* data, size_t) {
-    for (Buffer& buffer : buffers) buffer.used &= buffer.data != data;
-  }
-} workspace;
-
+// Given no workspace, a function of CUB's only says how large a one it needs.
 template <typename Call>
 void enqueue(const Call& call) {
-  call(thrust::cuda::par_nosync(workspace).on(stream()));
+  size_t bytes = 0;
+  check(call(nullptr, bytes), "size a workspace");
+  Workspace& workspace = workspaces[stream()];
+  if (!workspace.data || workspace.bytes < bytes) {
+    check(cudaStreamSynchronize(stream()), "finish the queued work");
+    check(cudaFree(workspace.data), "free a workspace");
+    workspace = {};
+    // Batches vary in size.
+    const size_t roomy = bytes + smaller(bytes, 64 << 20) + (1 << 20);
+    check(cudaMalloc(&workspace.data, roomy), "allocate a workspace");
+    workspace.bytes = roomy;
+  }
+  check(call(workspace.data, bytes), "scan or sort");
 }
-#else
-template <typename Call>
-void enqueue(const Call& call) {
-  simulate(stream(), [=] { call(thrust::device); });
+
+int narrowed(int64_t count) {
+  if (count > INT32_MAX) check(cudaErrorInvalidValue, "scan or sort more than 2^31 values");
+  return count;
 }
-#endif
 
 }  // namespace
 
 void scan(int32_t* values, int64_t count) {
-  if (count > 0) enqueue([=](auto policy) { thrust::exclusive_scan(policy, values, values + count, values); });
+  if (count <= 0) return;
+  enqueue([&](void* workspace, size_t& bytes) { return cub::DeviceScan::ExclusiveSum(workspace, bytes, values, values, narrowed(count), stream()); });
 }
 
-void sortByKey(int32_t* keys, int32_t* values, int64_t count) {
-  if (count > 0) enqueue([=](auto policy) { thrust::stable_sort_by_key(policy, keys, keys + count, values); });
+void sortByKey(const int32_t* keys, const int32_t* values, int64_t count, int64_t bound, int32_t* sortedKeys, int32_t* sortedValues) {
+  if (count <= 0) return;
+  // Each 8 bits cost a pass.
+  int bits = 1;
+  while (bits < 31 && int64_t{1} << bits < bound) bits++;
+  enqueue([&](void* workspace, size_t& bytes) {
+    return cub::DeviceRadixSort::SortPairs(workspace, bytes, reinterpret_cast<const uint32_t*>(keys), reinterpret_cast<uint32_t*>(sortedKeys), values,
+                                           sortedValues, narrowed(count), 0, bits, stream());
+  });
 }
+
+#else
+#include <numeric>
+#include <utility>
+#include <vector>
+
+void scan(int32_t* values, int64_t count) {
+  const auto sum = [=] {
+    for (int64_t i = 0, total = 0; i < count; i++) total += std::exchange(values[i], total);
+  };
+  if (count > 0) simulate(stream(), sum, "scan");
+}
+
+void sortByKey(const int32_t* keys, const int32_t* values, int64_t count, int64_t bound, int32_t* sortedKeys, int32_t* sortedValues) {
+  const auto sort = [=] {
+    std::vector<int64_t> starts(bound + 1);
+    for (int64_t i = 0; i < count; i++) starts.at(keys[i] + 1)++;
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (int64_t i = 0; i < count; i++) {
+      const int64_t place = starts[keys[i]]++;
+      sortedKeys[place] = keys[i];
+      sortedValues[place] = values[i];
+    }
+  };
+  if (count > 0) simulate(stream(), sort, "sort");
+}
+#endif

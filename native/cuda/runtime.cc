@@ -5,10 +5,11 @@
 
 namespace {
 
-constexpr int STREAM_COUNT = 3;
+constexpr int STREAM_COUNT = 4, DRAW_STREAM = 3;
 cudaStream_t streams[STREAM_COUNT];
 cudaEvent_t mark;
 int openDevice = -1;
+int64_t kernelStream = 0;
 
 struct Memory : Region {
   ~Memory() override { release(); }
@@ -43,7 +44,8 @@ void open(Argument args) {
   if (device == openDevice) return;
   require(openDevice < 0, "a second GPU, where a process uses one");
   check(cudaSetDevice(device), "open the GPU");
-  for (cudaStream_t& own : streams) check(cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking), "create a stream");
+  // A draw's many small kernels go first, or each would queue behind all the blocks of a large one. Lower is more urgent.
+  for (int i = 0; i < STREAM_COUNT; i++) check(cudaStreamCreateWithPriority(&streams[i], cudaStreamNonBlocking, i == DRAW_STREAM ? -1 : 0), "create a stream");
   check(cudaEventCreateWithFlags(&mark, cudaEventDisableTiming), "create an event");
   openDevice = device;
 }
@@ -109,6 +111,8 @@ void follow(Argument args) {
   check(cudaStreamWaitEvent(stream(args["stream"].integer()), mark, 0), "order two streams");
 }
 
+void useStream(Argument args) { kernelStream = args["stream"].integer(); }
+
 void synchronize(Argument args) { check(cudaStreamSynchronize(stream(args["stream"].integer())), "finish the queued work"); }
 
 }  // namespace
@@ -124,6 +128,8 @@ cudaStream_t stream(int64_t number) {
   return streams[number];
 }
 
+cudaStream_t stream() { return stream(kernelStream); }
+
 void exportRuntime(Napi::Object exports) {
   define(exports, "devices", devices);
   define(exports, "open", open);
@@ -133,5 +139,6 @@ void exportRuntime(Napi::Object exports) {
   define(exports, "copy", copy);
   define(exports, "fill", fill);
   define(exports, "follow", follow);
+  define(exports, "useStream", useStream);
   define(exports, "synchronize", synchronize);
 }

@@ -7,5 +7,8 @@
 // Throws an error whose message starts with the status's name.
 void check(cudaError_t status, const char* action);
 
-// Kernels run on stream 0. The others only copy.
-cudaStream_t stream(int64_t number = 0);
+// src/engine/tensor/cuda/transfers.ts says what each stream is for.
+cudaStream_t stream(int64_t number);
+
+// The one that kernels are queued on: stream 0, except while a batch is drawn.
+cudaStream_t stream();

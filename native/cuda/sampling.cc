@@ -77,25 +77,16 @@ void moveKept(Argument args) {
   if (kept.weights) launch(drawn.destinations, 1, NormalizeWeights{kept});
 }
 
-Numbering readNumbering(Argument args) {
-  const int64_t count = args["nodes"].length();
+void numberNodes(Argument args) {
+  const int64_t count = args["nodes"].length(), most = smaller(count, args["firsts"].length());
   require(count < UNSEEN, "too many nodes to number");
-  return {args["nodes"].integers(count), count, args["firsts"].integers(0), args["ranks"].integers(count + 1)};
-}
-
-void countNodes(Argument args) {
-  const Numbering numbering = readNumbering(args);
-  launch(numbering.count, 1, FindFirsts{numbering});
-  launch(numbering.count + 1, 1, MarkFirsts{numbering});
-  scan(numbering.ranks, numbering.count + 1);
-}
-
-void renumber(Argument args) {
-  const Numbering numbering = readNumbering(args);
-  const int64_t distinct = args["ids"].length();
-  int32_t* ids = args["ids"].integers(distinct);
-  launch(numbering.count, 1, Renumber{numbering, ids});
-  launch(distinct, 1, ForgetFirsts{ids, numbering.firsts});
+  const Numbering numbering{args["nodes"].integers(count), count, args["firsts"].integers(0), args["ranks"].integers(count + 1)};
+  int32_t* ids = args["ids"].integers(most);
+  launch(count, 1, FindFirsts{numbering});
+  launch(count + 1, 1, MarkFirsts{numbering});
+  scan(numbering.ranks, count + 1);
+  launch(count, 1, Renumber{numbering, ids});
+  launch(most, 1, ForgetFirsts{numbering, ids});
 }
 
 }  // namespace
@@ -108,6 +99,5 @@ void exportSampling(Napi::Object exports) {
   define(exports, "drawLabor", drawLabor);
   define(exports, "countKept", countKept);
   define(exports, "moveKept", moveKept);
-  define(exports, "countNodes", countNodes);
-  define(exports, "renumber", renumber);
+  define(exports, "numberNodes", numberNodes);
 }

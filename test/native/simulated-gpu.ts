@@ -8,7 +8,7 @@ import { cudaRecipe, findNvcc, NVCC_FLAGS } from "../../src/engine/native/cuda-b
 const HERE = path.join(ROOT, "test", "native");
 
 function recipe(): Recipe {
-  const own = cudaRecipe(["-x", "c++", "-U__NVCC__", "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP"]);
+  const own = cudaRecipe(["-x", "c++", "-U__NVCC__"]);
   const renamed = ["-Dnapi_register_module_v1=registerAddon", "-Dnode_api_module_get_api_version_v1=addonVersion"];
   const units = own.units.map((unit) => ({ ...unit, flags: [...unit.flags, ...renamed] }));
   const standIns = ["simulated_gpu.cc", "simulated_nccl.cc"].map((name) => path.join(HERE, name));

@@ -1,6 +1,6 @@
 // The CUDA runtime and cuBLAS on the host, as unforgiving as their contracts allow:
 // - Queued work runs only when something waits for it, so a missing wait reads stale data. With SIMULATED_GPU_EAGER set,
-//   copy streams run as early as they may instead, so a copy that should have waited overwrites data in use.
+//   the other streams run as early as they may instead, so work that should have waited overwrites data in use.
 // - Device memory starts as NaN, and the host crashes if it touches it.
 // - SIMULATED_GPU_BYTES is the device's size, and SIMULATED_GPU_COUNT the number of devices.
 // - Products go to the system's Fortran BLAS, which is column-major as cuBLAS is.
@@ -157,7 +157,7 @@ cudaError_t cudaHostAlloc(void** data, size_t bytes, unsigned) { return map(pinn
 cudaError_t cudaFree(void* data) { return unmap(deviceMemory, data); }
 cudaError_t cudaFreeHost(void* data) { return unmap(pinnedMemory, data); }
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) { return streams.push_back(*stream = new CUstream_st), cudaSuccess; }
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned, int) { return streams.push_back(*stream = new CUstream_st), cudaSuccess; }
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return counts.waits++, drain(stream), cudaSuccess; }
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) { return *event = new CUevent_st, cudaSuccess; }
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) { return *event = {stream, stream->end()}, cudaSuccess; }

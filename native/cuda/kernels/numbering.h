@@ -32,9 +32,10 @@ struct Renumber : Numbering {
   }
 };
 
-struct ForgetFirsts {
+struct ForgetFirsts : Numbering {
   const int32_t* ids;
-  int32_t* firsts;
 
-  INLINE void operator()(int64_t i, int64_t) const { firsts[ids[i]] = UNSEEN; }
+  INLINE void operator()(int64_t i, int64_t) const {
+    if (i < ranks[count]) firsts[ids[i]] = UNSEEN;
+  }
 };

@@ -15,13 +15,9 @@ INLINE int64_t countBelow(const Values& values, int64_t count, int64_t bound) {
 }
 
 struct ListEdges {
-  const int32_t* sources;
-  int32_t *keys, *order;
+  int32_t* places;
 
-  INLINE void operator()(int64_t e, int64_t) const {
-    keys[e] = sources[e];
-    order[e] = e;
-  }
+  INLINE void operator()(int64_t e, int64_t) const { places[e] = e; }
 };
 
 struct ReversedOffsets {

@@ -1,4 +1,4 @@
-// The cuda addon's exports. Kernels are queued on stream 0; only `synchronize`, `release` and copies of pageable memory wait.
+// The cuda addon's exports. Kernels are queued; only `synchronize`, `release` and copies of pageable memory wait.
 
 import type { Matrix, NativeUpstream, Place, Region } from "./binding.js";
 import type { Precision } from "./operands.js";
@@ -53,10 +53,11 @@ export interface SpanSift extends SpanInEdges {
   starts: Span;
 }
 
-interface SpanNumbering {
-  nodes: Span;
-  firsts: Span;
-  ranks: Span;
+/** A table's rows, perhaps by id, perhaps summed along edges. */
+export interface SpanTerm {
+  table: Matrix;
+  ids?: Span;
+  edges?: SpanAggregation;
 }
 
 export interface CudaAddon extends PortableAddon {
@@ -72,24 +73,21 @@ export interface CudaAddon extends PortableAddon {
   fill(args: { to: Place; byte: number; bytes: number }): void;
   /** What `stream` is given from now on waits for what `leader` has been given so far. */
   follow(args: { stream: number; leader: number }): void;
+  /** Where kernels and fills are queued from now on. Products stay on stream 0. */
+  useStream(args: { stream: number }): void;
   synchronize(args: { stream: number }): void;
 
   multiply(args: { left: Factor; right: Factor; result: Matrix; add?: boolean; precision: Precision }): void;
-  gather(args: {
-    table: Matrix;
-    ids?: Span;
-    edges?: SpanAggregation;
-    first: number;
-    into: Matrix;
-    column: number;
-    add: boolean;
-  }): void;
+  /** Rows `first` on of a term, plus those of a `second`. */
+  gather(args: SpanTerm & { second?: SpanTerm; first: number; into: Matrix; column: number; add: boolean }): void;
   activate(args: {
     rows: Matrix;
     bias?: Matrix;
     activation: { relu: boolean; dropout?: { rate: number; key: number; ids?: Span } };
   }): void;
   activationGradient(args: { upstream: NativeUpstream; result: Matrix }): void;
+  /** The same, with `sumRuns` of the result. */
+  maskAndSum(args: { upstream: NativeUpstream; result: Matrix; sums: Matrix }): void;
   dropEntries(args: { rows: SpanEdges; dropout: { rate: number; key: number; ids?: Span }; result: Span }): void;
   transpose(args: { source: Matrix; result: Matrix }): void;
   /** Cuts the rows into as many runs as the result has rows, and sums each. */
@@ -132,6 +130,6 @@ export interface CudaAddon extends PortableAddon {
   /** `pairs` are the excluded ones, as native/cuda/kernels/exclusion.h orders them. */
   countKept(args: { drawn: SpanEdges; destinations: Span; pairs: Span; ranks: Span }): void;
   moveKept(args: { drawn: SpanEdges; ranks: Span; kept: SpanEdges }): void;
-  countNodes(args: SpanNumbering): void;
-  renumber(args: SpanNumbering & { ids: Span }): void;
+  /** Renumbers `nodes` in place. `ids` has room for all of them, or for all that `firsts` has. */
+  numberNodes(args: { nodes: Span; firsts: Span; ranks: Span; ids: Span }): void;
 }

@@ -11,8 +11,23 @@ import type { Later } from "../tensor/kernels.js";
 import type { Excluded } from "./exclusion.js";
 import type { BlockSize } from "./sizes.js";
 
-/** The blocks of the run's `index`th batch, input layer first. The same arguments always give the same blocks. */
-export type Sampler<B extends Block = Block> = (seeds: NodeIds, index: number, excluded?: Excluded) => B[];
+/** A draw that a device makes in stages. Each needs sizes from the one before, which the next wait for the device brings. */
+export interface Drawing<Result> {
+  readonly stages: number;
+  /** Queues the next stage, if one is left. */
+  advance(): void;
+  /** Waits once for each stage that is left. */
+  finish(): Result;
+  /** In place of `finish`. */
+  cancel(): void;
+}
+
+export interface Sampler<B extends Block = Block> {
+  /** The blocks of the run's `index`th batch, input layer first. The same arguments always give the same blocks. */
+  (seeds: NodeIds, index: number, excluded?: Excluded): B[];
+  /** The same blocks, from a device. */
+  begin?(seeds: NodeIds, index: number, excluded?: Excluded): Drawing<B[]>;
+}
 
 /** Which of a run's draws this is. */
 export interface DrawStep {
@@ -49,7 +64,8 @@ export interface CountedEdges {
   draw(sources: DeviceArray<Int32Array>): DeviceEdges;
 }
 
-export type DeviceDraw = (gpu: Gpu, source: DrawSource, edges: SpanInEdges, step: DrawStep) => CountedEdges;
+/** Copies what a relation's draws read to the device, once, and gives the function that starts one. */
+export type DeviceDraw = (gpu: Gpu, source: DrawSource) => (edges: SpanInEdges, step: DrawStep) => CountedEdges;
 
 export interface SamplerFacts {
   /** The model reads no edge. */

@@ -10,7 +10,7 @@ import type { Gpu } from "../tensor/cuda/gpu.js";
 import { Importance } from "./importance.js";
 import { inEdges } from "./in-edges.js";
 import type { CountedEdges, DeviceDraw, Draw, DrawingKind, DrawSource } from "./kind.js";
-import { drawNeighbors, neighborsOnDevice } from "./neighbor.js";
+import { countNeighbors, drawNeighbors } from "./neighbor.js";
 import { Sieve } from "./sieve.js";
 import { drawnSizes } from "./sizes.js";
 import type { Dependency } from "./variates.js";
@@ -59,8 +59,8 @@ function countLabor(gpu: Gpu, edges: SpanInEdges, variates: Pick<SpanSift, "key"
 /** Only LABOR-0, which fits no importance, is drawn on a GPU. */
 function laborOnDevice(spec: LaborOptions): DeviceDraw | undefined {
   if (spec.importanceSampling !== 0) return undefined;
-  return (gpu, source, edges, step) => {
-    if (step.reach === 0) return neighborsOnDevice(gpu, source, edges, step);
+  return (gpu, source) => (edges, step) => {
+    if (step.reach === 0) return countNeighbors(gpu, edges, step.key);
     const { key, next, angle } = variateKeys(spec, source.seed, source.relation.src, step.hop, step.index);
     const drift = spec.batchDependency > 1 ? { next, cos: Math.cos(angle), sin: Math.sin(angle) } : undefined;
     return countLabor(gpu, edges, { key, drift });

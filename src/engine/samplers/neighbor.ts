@@ -4,8 +4,10 @@ import { DRAW_OPTIONS } from "../../spec/requests/sampler.js";
 import type { DrawnEdges } from "../graph/block.js";
 import type { StoredRelation } from "../graph/whole.js";
 import { toEdgeIds } from "../graph/whole.js";
+import type { Span, SpanInEdges } from "../native/cuda-binding.js";
+import type { Gpu } from "../tensor/cuda/gpu.js";
 import { inEdges, loops } from "./in-edges.js";
-import type { DeviceDraw, DrawingKind } from "./kind.js";
+import type { CountedEdges, DeviceDraw, DrawingKind } from "./kind.js";
 import { drawnSizes } from "./sizes.js";
 
 const { fanouts, order, vertexLimit, prob, mask } = DRAW_OPTIONS;
@@ -42,25 +44,25 @@ export function drawNeighbors(
   return positions ? { ...drawn, edgeIds: toEdgeIds(relation, positions) } : drawn;
 }
 
-export const neighborsOnDevice: DeviceDraw = (gpu, { relation }, edges, { key }) => {
-  const peaks = peakWeights(relation);
+/** A weighted relation needs its `peaks`, unless the fanout is 0. */
+export function countNeighbors(gpu: Gpu, edges: SpanInEdges, key: number, peaks?: Span): CountedEdges {
   const offsets = gpu.array(Int32Array, edges.destinations.length + 1);
   gpu.addon.countNeighbors({ ...edges, starts: offsets });
   return {
     total: offsets.lastLater(),
     draw(sources) {
       const times = peaks && gpu.array(Float64Array, sources.length);
-      gpu.addon.drawNeighbors({
-        ...edges,
-        key,
-        drawn: { offsets, sources },
-        peaks: peaks && gpu.span(peaks, true),
-        times,
-      });
+      gpu.addon.drawNeighbors({ ...edges, key, drawn: { offsets, sources }, peaks, times });
       times?.free();
       return { offsets, sources };
     },
   };
+}
+
+const neighborsOnDevice: DeviceDraw = (gpu, { relation }) => {
+  const weights = peakWeights(relation);
+  const peaks = weights && gpu.span(weights, true);
+  return (edges, { key }) => countNeighbors(gpu, edges, key, peaks);
 };
 
 export const neighbor: DrawingKind = {

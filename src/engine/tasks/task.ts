@@ -8,6 +8,7 @@ import type { Partition } from "../graph/partition/partition.js";
 import type { Network } from "../network/network.js";
 import type { Params } from "../ops/params.js";
 import type { State } from "../ops/rows.js";
+import type { Drawing } from "../samplers/kind.js";
 import type { Sampling } from "../samplers/sampling.js";
 import type { ProcessGroup } from "../samplers/shard.js";
 import type { Split } from "../splits/nodes.js";
@@ -33,6 +34,12 @@ export interface Batch {
   /** Of several ranks' batch, where `items` are this rank's share and the loss may not weigh all items alike. */
   whole?: Int32Array;
   blocks: Block[];
+}
+
+export interface BatchSource<B extends Batch = Batch> {
+  (request: BatchRequest): B;
+  /** The same batch, where a device draws it. */
+  begin?(request: BatchRequest): Drawing<B>;
 }
 
 /** All that a worker thread needs to draw the same batches. It can be cloned. */
@@ -75,7 +82,7 @@ export interface Task {
   /** Its logits rank items and decide nothing, so training has no accuracy. */
   ranksOnly?: boolean;
   /** A pure function of the request. */
-  sample(request: BatchRequest): Batch;
+  sample: BatchSource;
   /** Absent where the host has nothing to draw. */
   recipe?: BatchRecipe;
   /** Starts copying a batch that the host drew to the device. Batches are then fetched in this order, or skipped. */

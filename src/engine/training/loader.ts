@@ -1,18 +1,16 @@
-// Draws batches ahead of the trainer in worker threads. A batch is a pure function of its request, so it does not
-// matter which thread draws it, or whether one drawn ahead is thrown away.
+// Draws batches ahead of the trainer, in worker threads or on a device. A batch is a pure function of its request, so it
+// does not matter which thread draws it, or whether one drawn ahead is thrown away.
 import os from "node:os";
 import { Worker } from "node:worker_threads";
 import type { RuntimeSpec } from "../../spec/job-spec.js";
 import type { Batch, BatchRecipe, BatchRequest, Task } from "../tasks/task.js";
+import { DrawPipeline, requestKey, type Upcoming } from "./draw-pipeline.js";
 import { now } from "./tallies.js";
 
 export interface TimedBatch extends Batch {
   /** Spent drawing it, on whatever thread. */
   seconds: number;
 }
-
-/** Lists `count` batches from the one that is due, as they are now expected. */
-type Upcoming = (count: number) => BatchRequest[];
 
 // This file lies as deep under src/ as under dist/, and a worker can only run the compiled form.
 const ENTRY = new URL("../../../dist/engine/training/sampler-thread.js", import.meta.url);
@@ -21,8 +19,6 @@ const SLOW_SECONDS = 0.003;
 const BATCHES_PER_WORKER = 2;
 /** Each worker maps two files for each relation, and a process may hold some 65,000 mappings. */
 const RELATIONS_FOR_WORKERS = 12_000;
-
-const keyOf = ({ epoch, from, to, index }: BatchRequest): string => `${epoch}:${from}:${to}:${index}`;
 
 class SamplerThread {
   private readonly waiting: { resolve(batch: TimedBatch): void; reject(error: unknown): void }[] = [];
@@ -55,11 +51,13 @@ export class BatchLoader {
   private drawnHere = 0;
   private drawingSeconds = 0;
   private sent?: { key: string; batch: TimedBatch };
+  private readonly pipeline?: DrawPipeline;
 
   constructor(
     private readonly task: Pick<Task, "sample" | "recipe" | "sendAhead">,
     private readonly runtime: Pick<RuntimeSpec, "samplerWorkers" | "threads">,
   ) {
+    this.pipeline = task.sample.begin && new DrawPipeline(task.sample.begin);
     this.start(runtime.samplerWorkers ?? 0);
   }
 
@@ -73,19 +71,30 @@ export class BatchLoader {
     };
     // The next batch travels to the device while this one is computed.
     const [request, next] = upcoming(2);
-    const batch = this.sent?.key === keyOf(request) ? this.sent.batch : await send(0);
-    this.sent = { key: keyOf(next), batch: await send(1) };
+    const batch = this.sent?.key === requestKey(request) ? this.sent.batch : await send(0);
+    this.sent = { key: requestKey(next), batch: await send(1) };
     return batch;
   }
 
+  /** To be called once a step's kernels are queued, before it waits for them. Returns the seconds that it took. */
+  drawAhead(upcoming: Upcoming, batchesPerStep: number): number {
+    if (!this.pipeline) return 0;
+    const began = now();
+    this.pipeline.advance(upcoming, batchesPerStep);
+    return now() - began;
+  }
+
   async close(): Promise<void> {
+    this.pipeline?.cancel();
     await Promise.all(this.threads.splice(0).map((thread) => thread.close()));
   }
 
   private async draw(upcoming: Upcoming): Promise<TimedBatch> {
     const [request, ...later] = upcoming(1 + BATCHES_PER_WORKER * this.threads.length);
-    const own = this.ordered.get(keyOf(request));
-    this.ordered = new Map(later.map((next) => [keyOf(next), this.ordered.get(keyOf(next)) ?? this.order(next)]));
+    const own = this.ordered.get(requestKey(request));
+    this.ordered = new Map(
+      later.map((next) => [requestKey(next), this.ordered.get(requestKey(next)) ?? this.order(next)]),
+    );
     return own ?? this.drawHere(request);
   }
 
@@ -105,7 +114,7 @@ export class BatchLoader {
 
   private drawHere(request: BatchRequest): TimedBatch {
     const began = now();
-    const batch = { ...this.task.sample(request), seconds: now() - began };
+    const batch = { ...(this.pipeline?.take(request) ?? this.task.sample(request)), seconds: now() - began };
     const { samplerWorkers, threads = os.availableParallelism() } = this.runtime;
     // The first batch also pays for compiling the sampler.
     if (this.drawnHere++ > 0) this.drawingSeconds += batch.seconds;

@@ -111,6 +111,7 @@ export class Trainer {
         sampling += batch.seconds;
         computing += now() - began;
       }
+      sampling += this.loader.drawAhead((count) => plan.ahead(state.cursor, count), spec.optimizer.accumulate);
       // The step's one wait for a device, which brings the losses too.
       const began = now();
       if (ranks.size > 1) allReduce(ranks, this.params, gradients, buffers);

@@ -1,10 +1,10 @@
 // A link task's batches. This runs in sampler threads too, so its arguments are plain data.
 
-import { type Block, mapTypes, type RelationName, rowsUpTo } from "../../graph/block.js";
+import { mapTypes, type NodeIds, type RelationName, rowsUpTo } from "../../graph/block.js";
 import type { GraphData } from "../../graph/data.js";
 import { messageRelations } from "../../graph/direction.js";
 import { type Pairs, turnedRound } from "../../graph/pairs.js";
-import { nodeSet } from "../../graph/whole.js";
+import { type Graph, nodeSet } from "../../graph/whole.js";
 import { below, hash, keyOf } from "../../random.js";
 import { pick, type Replica, shareOf } from "../../ranks/share.js";
 import { Numbering } from "../../samplers/block-builder.js";
@@ -15,7 +15,8 @@ import { openSampler, sampledGraph } from "../../samplers/sampling.js";
 import type { Shard } from "../../samplers/shard.js";
 import type { Device } from "../../tensor/device.js";
 import { epochOrder } from "../epoch-order.js";
-import type { Batch, BatchRequest } from "../task.js";
+import { seededBatches } from "../seeded-batches.js";
+import type { Batch, BatchRequest, BatchSource } from "../task.js";
 import type { LinkSampling } from "./options.js";
 
 /** Positive i has the negatives i·k to i·k + k − 1, which are destinations for its source; all have the `shared` ones. */
@@ -129,18 +130,10 @@ function exclusionsOf({ relations }: GraphData, { task, messages }: LinkBatching
   });
 }
 
-/** The blocks around some links' ends, and those ends' rows among the last block's destinations. */
-function linkBlocks(
-  data: GraphData,
-  batching: LinkBatching,
-  device?: Device,
-  shard?: Shard,
-): (ids: Links, excluded: Excluded, index: number) => { rows: Links; blocks: Block[] } {
-  const graph = sampledGraph(data, batching, shard);
-  const sample = openSampler(graph, batching, device, shard);
+/** Some links' ends as seeds, and their rows among the last block's destinations. */
+function linkSeeds(graph: Graph, batching: LinkBatching): (ids: Links) => { rows: Links; seeds: NodeIds } {
   // The whole graph's rows are the ids.
-  if (readsWholeGraph(batching.sampler))
-    return (ids, excluded, index) => ({ rows: ids, blocks: sample({}, index, excluded) });
+  if (readsWholeGraph(batching.sampler)) return (ids) => ({ rows: ids, seeds: {} });
   const [src, , dst] = batching.task.relation;
   const numberings = mapTypes(
     graph.nodes,
@@ -151,15 +144,14 @@ function linkBlocks(
     numberings[type].renumber(nodes, rows);
     return rows;
   };
-  return (ids, excluded, index) => {
+  return (ids) => {
     const rows = {
       sources: rowsOf(src, ids.sources),
       destinations: rowsOf(dst, ids.destinations),
       negatives: rowsOf(dst, ids.negatives),
       shared: rowsOf(dst, ids.shared),
     };
-    const seeds = mapTypes(numberings, (numbering) => numbering.finish());
-    return { rows, blocks: sample(seeds, index, excluded) };
+    return { rows, seeds: mapTypes(numberings, (numbering) => numbering.finish()) };
   };
 }
 
@@ -169,17 +161,19 @@ export function linkBatches(
   batching: LinkBatching,
   device?: Device,
   shard?: Shard,
-): (request: BatchRequest) => LinkBatch {
+): BatchSource<LinkBatch> {
   const { task, replica } = batching;
   const draw = linkDraw(data, batching);
-  const surround = linkBlocks(data, batching, device, shard);
-  return (request) => {
+  const graph = sampledGraph(data, batching, shard);
+  const seedsOf = linkSeeds(graph, batching);
+  return seededBatches(openSampler(graph, batching, device, shard), (request) => {
     const whole = draw(request);
     const places =
       replica && shareOf(whole.ids.destinations, replica, request.index, shard?.book.owners[task.relation[2]]);
     const ids = places ? someLinks(whole.ids, places, task.negatives) : whole.ids;
-    const { rows, blocks } = surround(ids, exclusionsOf(data, batching, whole.ids), request.index);
+    const { rows, seeds } = seedsOf(ids);
     const hidden = { sources: whole.ids.sources, destinations: whole.ids.destinations };
-    return { items: places ? pick(whole.items, places) : whole.items, blocks, links: { ids, rows, hidden } };
-  };
+    const batch = { items: places ? pick(whole.items, places) : whole.items, links: { ids, rows, hidden } };
+    return { batch, seeds, excluded: exclusionsOf(data, batching, whole.ids) };
+  });
 }

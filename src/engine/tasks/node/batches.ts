@@ -10,7 +10,8 @@ import { openSampler, sampledGraph } from "../../samplers/sampling.js";
 import type { Shard } from "../../samplers/shard.js";
 import type { Device } from "../../tensor/device.js";
 import { epochOrder } from "../epoch-order.js";
-import type { Batch, BatchRequest } from "../task.js";
+import { seededBatches } from "../seeded-batches.js";
+import type { Batch, BatchRequest, BatchSource } from "../task.js";
 
 export interface NodeBatching extends Sampling {
   nodeType: string;
@@ -40,21 +41,16 @@ function partBatches(
 }
 
 /** Of `data` it reads the relations and each node type's name and count. */
-export function nodeBatches(
-  data: GraphData,
-  batching: NodeBatching,
-  device?: Device,
-  shard?: Shard,
-): (request: BatchRequest) => Batch {
+export function nodeBatches(data: GraphData, batching: NodeBatching, device?: Device, shard?: Shard): BatchSource {
   const { nodeType, trainRows, seed, replica, partition } = batching;
   const graph = sampledGraph(data, batching, shard);
   if (partition) return partBatches(graph, partition, batching);
   const sample = openSampler(graph, batching, device, shard);
   const itemsOf = epochOrder(trainRows, seed);
-  return (request) => {
+  return seededBatches(sample, (request) => {
     const { index } = request;
     const whole = itemsOf(request);
     const items = replica ? pick(whole, shareOf(whole, replica, index, shard?.book.owners[nodeType])) : whole;
-    return { items, ...(replica && { whole }), blocks: sample({ [nodeType]: items }, index) };
-  };
+    return { batch: { items, ...(replica && { whole }) }, seeds: { [nodeType]: items } };
+  });
 }

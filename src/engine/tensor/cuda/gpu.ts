@@ -23,6 +23,8 @@ export class Gpu {
   /** Of tables that kernels read across the bus. */
   readonly pinnedRegions = new WeakSet<Region>();
   placement: Placement = "device";
+  /** While a batch is drawn: the arrays that have been made for it. */
+  private madeForDraw?: DeviceArray[];
 
   constructor(
     readonly addon: CudaAddon,
@@ -53,7 +55,23 @@ export class Gpu {
 
   /** With any content, for the caller to free. */
   array<T extends HostArray>(type: HostArrayType<T>, length: number, pool = this.memory.arrays): DeviceArray<T> {
-    return new DeviceArray(this.transfers, type, length, this.allocate(pool, length * type.BYTES_PER_ELEMENT));
+    const memory = this.allocate(this.madeForDraw ? this.memory.drawn : pool, length * type.BYTES_PER_ELEMENT);
+    const array = new DeviceArray(this.transfers, type, length, memory);
+    this.madeForDraw?.push(array);
+    return array;
+  }
+
+  /**
+   * Runs `work` on the stream that draws, and adds the arrays that it makes to `made`. It may read only those, and what
+   * was complete at the last wait. Other kernels may read them after the next.
+   */
+  drawing<R>(made: DeviceArray[], work: () => R): R {
+    this.madeForDraw = made;
+    try {
+      return this.transfers.drawing(work);
+    } finally {
+      this.madeForDraw = undefined;
+    }
   }
 
   /** Integers whose every byte is `byte`. */
@@ -111,7 +129,8 @@ export class Gpu {
     const allocation = this.memory.allocate(pool, bytes);
     let live = true;
     const free = (): void => {
-      if (live) this.transfers.reclaim(allocation).free();
+      if (live && pool === this.memory.drawn) this.transfers.whenIdle(allocation.free);
+      else if (live) this.transfers.reclaim(allocation).free();
       live = false;
     };
     return { region: allocation.region, offset: allocation.offset, free };

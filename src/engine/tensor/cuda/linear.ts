@@ -1,7 +1,7 @@
 // Sums of linear maps and their gradients: rows are gathered side by side, multiplied by cuBLAS, then activated in place.
 import { type Tensor, tidy } from "@tensorflow/tfjs-core";
 import type { Matrix } from "../../native/binding.js";
-import type { Factor, SpanAggregation } from "../../native/cuda-binding.js";
+import type { Factor, SpanAggregation, SpanTerm } from "../../native/cuda-binding.js";
 import type { Activation, Aggregation, Kernels, KernelTerm, Precision, Shape, Upstream } from "../kernels.js";
 import { isRecording } from "../tape.js";
 import type { Gpu } from "./gpu.js";
@@ -10,6 +10,8 @@ import { fetchHostRows, rowRange, withNearTable } from "./tables.js";
 /** Gathered rows that nothing keeps are made this many values at a time. */
 const CHUNK_VALUES = 2 ** 26;
 const SUM_RUN = 64;
+/** Shorter, since a thread that masks takes four columns. */
+const MASK_RUN = 32;
 
 type LinearKernels = Pick<Kernels, "linearSum" | "weightGradients" | "inputGradients" | "activationGradient">;
 
@@ -52,22 +54,37 @@ export function linearKernels(gpu: Gpu, precision: Precision): LinearKernels {
   const { addon, storage } = gpu;
   const widthOf = (tensor: Tensor): number => storage.matrix(tensor).columns;
   const isOnHost = (tensor: Tensor): boolean => gpu.isOnHost(storage.matrix(tensor));
+  const transposed = (tensor: Tensor): Factor => ({ matrix: gpu.matrix(tensor), transposed: true });
   // Scores and predictions are always exact.
   const multiply = (left: Factor, right: Factor, result: Matrix, add = false): void =>
     addon.multiply({ left, right, result, add, precision: isRecording() ? precision : "highest" });
 
-  function gather(term: KernelTerm, first: number, into: Matrix, column: number, add: boolean): void {
-    const { table, ids, edges, reversed } = term;
+  function spanTerm({ table, ids, edges, reversed }: KernelTerm): SpanTerm {
+    const along =
+      edges &&
+      (reversed
+        ? reversedEdges(gpu, edges)
+        : { ...gpu.edges(edges), sourceCount: edges.sourceCount, mean: edges.mean });
+    return { table: gpu.matrix(table), ids: ids && gpu.span(ids), edges: along };
+  }
+
+  /** A `second` term is added in the same pass; the device must then be able to read both. */
+  function gather(
+    term: KernelTerm,
+    first: number,
+    into: Matrix,
+    column: number,
+    add: boolean,
+    second?: KernelTerm,
+  ): void {
+    const { table } = term;
     if (!isOnHost(table)) {
-      const own =
-        edges &&
-        (reversed
-          ? reversedEdges(gpu, edges)
-          : { ...gpu.edges(edges), sourceCount: edges.sourceCount, mean: edges.mean });
+      const { ids, edges } = spanTerm(term);
       addon.gather({
         table: gpu.matrix(table),
-        ids: ids && gpu.span(ids),
-        edges: own,
+        ids,
+        edges,
+        second: second && spanTerm(second),
         first,
         into: gpu.transfers.claim(into),
         column,
@@ -82,22 +99,34 @@ export function linearKernels(gpu: Gpu, precision: Precision): LinearKernels {
     }
   }
 
-  /** Rows `first` on of the sum. Weighted terms are gathered into `joined`, and without it read where they lie. */
-  function sumRows(terms: KernelTerm[], first: number, result: Matrix, joined?: Matrix): void {
+  /** The weights side by side, as their terms' rows are. */
+  function joinWeights(weights: Tensor[], shape: Shape): Tensor {
+    if (weights.length === 1) return weights[0];
+    const joined = storage.create(shape);
     let column = 0;
-    for (const [i, term] of terms.entries()) {
-      const { table, weight } = term;
-      if (!weight) {
-        gather(term, first, result, 0, i > 0);
-        continue;
-      }
-      const width = widthOf(table);
-      if (joined) gather(term, first, joined, column, false);
-      const left = joined
-        ? { matrix: gpu.transfers.claim(joined), column, width }
-        : { matrix: rowRange(gpu.matrix(table), first, result.rows) };
-      multiply(left, { matrix: gpu.matrix(weight), transposed: true }, gpu.transfers.claim(result), i > 0);
-      column += width;
+    for (const table of weights) {
+      gather({ table }, 0, storage.matrix(joined), column, false);
+      column += widthOf(table);
+    }
+    return joined;
+  }
+
+  /** Rows `first` on of the weighted terms' sum, by one product of their rows side by side. */
+  function multiplyJoined(terms: KernelTerm[], first: number, result: Matrix, joined: Matrix, weight: Tensor): void {
+    let column = 0;
+    for (const term of terms) {
+      gather(term, first, joined, column, false);
+      column += widthOf(term.table);
+    }
+    multiply({ matrix: gpu.transfers.claim(joined) }, transposed(weight), gpu.transfers.claim(result));
+  }
+
+  /** Terms without weights, two at a pass. */
+  function sumPlain(terms: KernelTerm[], result: Matrix, add: boolean): void {
+    for (let i = 0; i < terms.length; ) {
+      const paired = i + 1 < terms.length && !isOnHost(terms[i].table) && !isOnHost(terms[i + 1].table);
+      gather(terms[i], 0, result, 0, add || i > 0, paired ? terms[i + 1] : undefined);
+      i += paired ? 2 : 1;
     }
   }
 
@@ -125,11 +154,21 @@ export function linearKernels(gpu: Gpu, precision: Precision): LinearKernels {
     );
     const chunk = Math.max(1, join || inPlace ? count : Math.min(count, Math.ceil(CHUNK_VALUES / depth)));
     const output = storage.create([count, outputs]);
+    const weights = weighted.flatMap(({ weight }) => weight ?? []);
     const joined = join || !inPlace ? storage.create([Math.min(chunk, count), depth]) : undefined;
-    for (let first = 0; first < count; first += chunk) {
-      const result = rowRange(storage.matrix(output), first, chunk);
-      sumRows(terms, first, result, joined && rowRange(storage.matrix(joined), 0, result.rows));
+    if (!joined) {
+      for (const [i, { table }] of weighted.entries())
+        multiply({ matrix: rowRange(gpu.matrix(table), 0, count) }, transposed(weights[i]), gpu.matrix(output), i > 0);
+    } else if (weights.length > 0) {
+      const weight = joinWeights(weights, [outputs, depth]);
+      for (let first = 0; first < count; first += chunk) {
+        const result = rowRange(storage.matrix(output), first, chunk);
+        multiplyJoined(weighted, first, result, rowRange(storage.matrix(joined), 0, result.rows), weight);
+      }
+      if (weight !== weights[0]) weight.dispose();
     }
+    const plain = terms.filter(({ weight }) => !weight);
+    if (count > 0) sumPlain(plain, storage.matrix(output), weights.length > 0);
     activate(
       output,
       terms.flatMap(({ bias }) => bias ?? []),
@@ -150,28 +189,47 @@ export function linearKernels(gpu: Gpu, precision: Precision): LinearKernels {
 
   const masked = (upstream: Upstream): Tensor => (upstream.output ? activationGradient(upstream) : upstream.gradient);
 
+  /** The masked gradient and its column sums, from one pass over it. */
+  function maskedWithSums({ gradient, output, scale }: Upstream): { gradient: Tensor; bias: Tensor } {
+    if (!output) return { gradient, bias: columnSums(gpu, gradient) };
+    const { rows, columns } = gpu.matrix(gradient);
+    const result = storage.create(gradient.shape);
+    const sums = storage.create(rows > MASK_RUN ? [Math.ceil(rows / MASK_RUN), columns] : [columns]);
+    const upstream = { gradient: gpu.matrix(gradient), output: gpu.matrix(output), scale };
+    addon.maskAndSum({ upstream, result: gpu.matrix(result), sums: gpu.matrix(sums) });
+    return { gradient: result, bias: rows > MASK_RUN ? columnSums(gpu, sums) : sums };
+  }
+
+  /** gradientᵀ · inputs, cut into matrices of these widths. It takes one product, whose transpose has them end to end. */
+  function cutProduct(gradient: Matrix, inputs: Matrix, widths: number[]): Tensor[] {
+    const weights = widths.map((width) => storage.create([gradient.columns, width]));
+    if (widths.length === 1) {
+      multiply({ matrix: gradient, transposed: true }, { matrix: inputs, width: widths[0] }, gpu.matrix(weights[0]));
+      return weights;
+    }
+    const stacked = gpu.matrix(storage.create([inputs.columns, gradient.columns]));
+    multiply({ matrix: inputs, transposed: true }, { matrix: gradient }, stacked);
+    let row = 0;
+    for (const [i, width] of widths.entries()) {
+      addon.transpose({ source: rowRange(stacked, row, width), result: gpu.matrix(weights[i]) });
+      row += width;
+    }
+    return weights;
+  }
+
   return {
     linearSum,
     activationGradient,
 
     weightGradients: (upstream, joined, widths) =>
       tidy(() => {
-        const gradient = masked(upstream);
-        const left = { matrix: gpu.matrix(gradient), transposed: true };
-        const { rows, columns: outputs } = left.matrix;
-        const inputs =
-          joined && isOnHost(joined)
-            ? linearSum([{ table: joined }], [rows, widthOf(joined)] as Shape, { relu: false }).output
-            : joined;
-        let column = 0;
-        const weights = widths.map((width) => {
-          const weight = storage.create([outputs, width]);
-          if (inputs)
-            multiply(left, { matrix: rowRange(gpu.matrix(inputs), 0, rows), column, width }, gpu.matrix(weight));
-          column += width;
-          return weight;
-        });
-        return { weights, bias: columnSums(gpu, gradient) };
+        const { gradient, bias } = maskedWithSums(upstream);
+        if (!joined || widths.length === 0) return { weights: [], bias };
+        const matrix = gpu.matrix(gradient);
+        const inputs = isOnHost(joined)
+          ? linearSum([{ table: joined }], [matrix.rows, widthOf(joined)], { relu: false }).output
+          : joined;
+        return { weights: cutProduct(matrix, rowRange(gpu.matrix(inputs), 0, matrix.rows), widths), bias };
       }),
 
     inputGradients: (upstream, weights) =>

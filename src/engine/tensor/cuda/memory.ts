@@ -17,6 +17,8 @@ export class DeviceMemory {
   readonly tensors = this.pool(false);
   /** Indices and intermediate results. */
   readonly arrays = this.pool(false);
+  /** Of batches that are drawn on the device. Two streams use these, so they are freed only after a wait. */
+  readonly drawn = this.pool(false);
   readonly pinned = this.pool(true);
   /** The host writes these itself, so they are freed only after a wait. */
   readonly staging = this.pool(true);
@@ -41,7 +43,7 @@ export class DeviceMemory {
   }
 
   releaseIdle(): void {
-    for (const pool of [this.tensors, this.arrays, this.pinned, this.staging])
+    for (const pool of [this.tensors, this.arrays, this.drawn, this.pinned, this.staging])
       for (const slab of pool.takeIdle()) this.addon.release(slab);
   }
 

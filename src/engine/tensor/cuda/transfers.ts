@@ -5,9 +5,11 @@ import type { Later } from "../kernels.js";
 import type { Allocation } from "../memory-pool.js";
 import type { DeviceMemory } from "./memory.js";
 
+/** The streams: for a step's kernels, for copies to the device and from it, and for drawing batches. */
 export const COMPUTE = 0;
 const AHEAD = 1;
 const BEHIND = 2;
+export const DRAW = 3;
 /** A larger array is copied from where it lies. */
 export const LARGEST_STAGED = 32 * 2 ** 20;
 /** Buffers are reused only after a wait, which is forced once they hold this much. */
@@ -23,7 +25,11 @@ function asRow(
 }
 
 export class Transfers {
+  /** Where kernels and copies are queued. */
+  stream = COMPUTE;
   private sendingAhead = false;
+  /** Whether the next wait must take in the stream that draws. */
+  private drew = false;
   /** The copies on the second stream that kernels do not yet wait for. */
   private readonly travelling: (Place & { bytes: number; done(): void })[] = [];
   /** The sources of the copies on the third stream. */
@@ -39,8 +45,26 @@ export class Transfers {
   /** Returns once all queued kernels have run, and all that was sent behind them has arrived. */
   wait(): void {
     this.seeOff();
+    if (this.drew) this.addon.follow({ stream: COMPUTE, leader: DRAW });
+    this.drew = this.stream === DRAW;
     this.addon.synchronize({ stream: COMPUTE });
     for (const finish of this.afterWait.splice(0)) finish();
+  }
+
+  /** Calls `finish` once all that is queued so far has run. */
+  whenIdle(finish: () => void): void {
+    this.afterWait.push(finish);
+  }
+
+  /** What `work` queues runs beside the step's kernels, in no order with them until the next wait. */
+  drawing<R>(work: () => R): R {
+    this.drew = true;
+    this.use(DRAW);
+    try {
+      return work();
+    } finally {
+      this.use(COMPUTE);
+    }
   }
 
   /** To be called before memory is freed. */
@@ -71,7 +95,7 @@ export class Transfers {
 
   write(to: Place, values: ArrayBufferView): void {
     const bytes = values.byteLength;
-    if (bytes > LARGEST_STAGED) this.addon.copy({ to, from: values, bytes, stream: COMPUTE });
+    if (bytes > LARGEST_STAGED) this.addon.copy({ to, from: values, bytes, stream: this.stream });
     else this.stage(to, bytes, (buffer) => this.host.write(asRow(buffer, values)));
   }
 
@@ -79,7 +103,7 @@ export class Transfers {
   stage(to: Place, bytes: number, fill: (buffer: Place) => void, whole = to, mostStaged?: number): void {
     if (bytes === 0) return;
     const from = this.buffer(bytes, mostStaged);
-    const stream = this.sendingAhead ? AHEAD : COMPUTE;
+    const stream = this.sendingAhead ? AHEAD : this.stream;
     if (stream === AHEAD)
       this.travelling.push({
         region: to.region,
@@ -122,7 +146,7 @@ export class Transfers {
     const bytes = values.byteLength;
     const to = bytes > LARGEST_STAGED ? undefined : this.memory.staging.allocate(bytes);
     let arrived = false;
-    this.addon.copy({ to: to ?? values, from: this.claim(from), bytes, stream: COMPUTE });
+    this.addon.copy({ to: to ?? values, from: this.claim(from), bytes, stream: this.stream });
     this.afterWait.push(() => {
       if (to) this.host.read(asRow(to, values));
       to?.free();
@@ -132,6 +156,11 @@ export class Transfers {
       if (!arrived) this.wait();
       return values;
     };
+  }
+
+  private use(stream: number): void {
+    this.stream = stream;
+    this.addon.useStream({ stream });
   }
 
   private seeOff(): void {

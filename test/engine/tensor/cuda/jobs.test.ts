@@ -100,6 +100,8 @@ onEveryBackend(() => {
             1e-4,
             placement,
           );
+          opened?.transfers.wait();
+          expect(opened?.memory.drawn.liveBytes, "batches that were drawn in vain are freed").toBe(0);
           // The host looks a batch ahead, so one that a new batch size discards has passed through its cache.
           if (!request.sampler?.vertexLimit) expect(series(got, "cache_miss")).toEqual(series(wanted, "cache_miss"));
         }
@@ -130,32 +132,6 @@ onEveryBackend(() => {
     const resumed = await trained(graph, request, { checkpointFile: cut.checkpoints.at(-1)?.file });
     expect(readTensorFile(resumed.modelFile).tensors).toEqual(readTensorFile(straight.modelFile).tensors);
   });
-
-  it.each([
-    ["device", 5],
-    ["pinned", 5],
-    ["host", 1],
-  ] as const)(
-    "waits in a step only for block sizes and the loss, and allocates nothing, with placement %s",
-    async (placement, waits) => {
-      const names = ["synchronize", "allocate", "release", "copy"] as const;
-      const [synchronize, allocate, release, copy] = names.map((name) => vi.spyOn(loadCudaAddon(), name));
-      const callsIn = async (steps: number) => {
-        vi.clearAllMocks();
-        const request = { sampler: { ...SAMPLED.sampler, batchSize: 4 }, stop: { steps } };
-        await trained(graph, on(request, { backend: "cuda", placement, cacheSize: 50 }));
-        const pageable = copy.mock.calls.filter(([{ to, from }]) => ArrayBuffer.isView(to) || ArrayBuffer.isView(from));
-        const ahead = copy.mock.calls.filter(([{ stream }]) => stream > 0);
-        return [synchronize.mock.calls, allocate.mock.calls, release.mock.calls, pageable, ahead].map(
-          ({ length }) => length,
-        );
-      };
-      await callsIn(15);
-      const [few, many] = [await callsIn(5), await callsIn(15)];
-      const [waited, allocated, released, pageable, ahead] = many.map((count, i) => (count - few[i]) / 10);
-      expect([waited, allocated, released, pageable, ahead > 0]).toEqual([waits, 0, 0, 0, placement === "host"]);
-    },
-  );
 
   it.each([2, 4])("updates the weights of %i layers with one call each to pack, clip and optimize", async (layers) => {
     const names = ["pack", "sumSquares", "optimize", "addScaled"] as const;

@@ -2,7 +2,7 @@
 
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { type HostBlock, hostBlock, type NodeIds } from "../../../../src/engine/graph/block.js";
+import { type Block, type HostBlock, hostBlock, type NodeIds } from "../../../../src/engine/graph/block.js";
 import type { Graph } from "../../../../src/engine/graph/whole.js";
 import { deviceSampler } from "../../../../src/engine/samplers/cuda.js";
 import type { Excluded } from "../../../../src/engine/samplers/exclusion.js";
@@ -29,13 +29,13 @@ const RELATIONS = [
 function samplers(graph: Graph, request: SamplerRequest, seed = 1) {
   const [spec, device] = [specFor(request), backend().device as Device];
   const sample = deviceSampler(device, graph, spec, seed);
-  const onDevice = (seeds: NodeIds, index: number, excluded?: Excluded): HostBlock[] => {
-    const blocks = sample(seeds, index, excluded);
+  const copied = (blocks: Block[]): HostBlock[] => {
     const copies = blocks.map(hostBlock);
     device.release(blocks);
     return copies;
   };
-  return { onDevice, onHost: createSampler(graph, spec, seed) };
+  const onDevice = (seeds: NodeIds, index: number, excluded?: Excluded) => copied(sample(seeds, index, excluded));
+  return { onDevice, begin: sample.begin, copied, onHost: createSampler(graph, spec, seed) };
 }
 
 function weighted(graph: Graph): Graph {
@@ -127,11 +127,34 @@ onEveryBackend(() => {
     expectWithin(got, wanted, 0.06);
   });
 
-  it("gives back the memory of the blocks that are released", () => {
-    const { onDevice } = samplers(weighted(new Draws().graph(COUNTS, RELATIONS)), { kind: "labor", fanouts: [2, 2] });
+  it.each(["neighbor", "labor"] as const)("draws the same %s blocks when draws take turns", (kind) => {
+    const graph = new Draws().graph(COUNTS, RELATIONS, { degree: 25 });
+    const { begin, copied, onHost } = samplers(graph, { kind, fanouts: [3, 4] });
+    const seedsOf = (index: number) => ({ a: range(10 + index) });
+    const excluded = [{ sources: range(20), destinations: range(20) }];
+    const turns = fc.property(fc.array(fc.nat(3), { maxLength: 30, size: "max" }), (order) => {
+      const drawings = [0, 1, 2, 3].map((index) => begin(seedsOf(index), index, excluded));
+      for (const index of order) drawings[index].advance();
+      drawings[0].cancel();
+      for (const index of [3, 1, 2])
+        expect(copied(drawings[index].finish())).toEqual(onHost(seedsOf(index), index, excluded));
+    });
+    fc.assert(turns, { seed: 1, numRuns: 10 });
+  });
+
+  it("gives back the memory of the blocks that are released, and of draws that are cancelled at any stage", () => {
+    const graph = weighted(new Draws().graph(COUNTS, RELATIONS));
+    const { onDevice, begin } = samplers(graph, { kind: "labor", fanouts: [2, 2] });
     const seeds = { a: range(20) };
     const excluded = [{ sources: range(20), destinations: range(20) }];
-    const [first, second] = [0, 1].map((index) => onDevice(seeds, index, excluded) && opened?.memory.arrays.liveBytes);
-    expect(second).toBe(first);
+    onDevice(seeds, 0, excluded);
+    for (let stages = 0; stages <= 6; stages++) {
+      const drawing = begin(seeds, stages, excluded);
+      for (let stage = 0; stage < stages; stage++) drawing.advance();
+      drawing.cancel();
+    }
+    expect(opened?.memory.drawn.liveBytes).toBeGreaterThan(0);
+    opened?.transfers.wait();
+    expect(opened?.memory.drawn.liveBytes).toBe(0);
   });
 }, CUDA_BACKENDS);
