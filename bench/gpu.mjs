@@ -56,7 +56,8 @@ function ours(datasetFolder, report, kind, placement) {
   const request = {
     dataset: "products",
     seed: 0,
-    model: { layers: fanouts.length, hidden },
+    // As the peer's. By default the model would also read this directed graph backwards, and reach many times the nodes.
+    model: { kind: "sage", layers: fanouts.length, hidden, dropout: 0.5, direction: "in" },
     sampler: { kind, fanouts, batchSize, dropLast: true },
     optimizer: { learningRate, weightDecay: 0 },
     stop: { epochs, patience: null },
