@@ -173,6 +173,7 @@ Napi::Object initialise(Napi::Env, Napi::Object exports) {
   exportPortable(exports);
   exportTopK(exports);
   exportConvolution(exports);
+  exportRuns(exports);
   exportSampling(exports);
   define(exports, "gather", gather);
   define(exports, "activate", activate);

@@ -13,6 +13,9 @@ constexpr int COMPUTE_FLOAT32 = 68, COMPUTE_BFLOAT16 = 75, COMPUTE_TF32 = 77;
 void* handle;
 int (*gemm)(void* handle, int transposeA, int transposeB, int m, int n, int k, const void* alpha, const void* a, int aType, int lda,
             const void* b, int bType, int ldb, const void* beta, void* c, int cType, int ldc, int computeType, int algorithm);
+int (*batchedGemm)(void* handle, int transposeA, int transposeB, int m, int n, int k, const void* alpha, const void* a, int aType, int lda,
+                   long long aStride, const void* b, int bType, int ldb, long long bStride, const void* beta, void* c, int cType, int ldc,
+                   long long cStride, int batches, int computeType, int algorithm);
 
 void checkBlas(int status, const char* action) {
   if (status == ALLOCATION_FAILED) check(cudaErrorMemoryAllocation, action);
@@ -29,6 +32,7 @@ void loadBlas(Argument args) {
   };
   checkBlas(reinterpret_cast<int (*)(void**)>(symbol("cublasCreate_v2"))(&handle), "start");
   checkBlas(reinterpret_cast<int (*)(void*, cudaStream_t)>(symbol("cublasSetStream_v2"))(handle, stream()), "take a stream");
+  batchedGemm = reinterpret_cast<decltype(batchedGemm)>(symbol("cublasGemmStridedBatchedEx"));
   gemm = reinterpret_cast<decltype(gemm)>(symbol("cublasGemmEx"));
 }
 
@@ -50,6 +54,8 @@ struct Factor {
   }
 };
 
+int computeType(const std::string& precision) { return precision == "high" ? COMPUTE_TF32 : precision == "medium" ? COMPUTE_BFLOAT16 : COMPUTE_FLOAT32; }
+
 // cuBLAS is column-major, and so sees each of our matrices transposed: it is asked for resultᵀ = rightᵀ · leftᵀ.
 void multiply(Argument args) {
   const Factor left(args["left"]), right(args["right"]);
@@ -61,10 +67,32 @@ void multiply(Argument args) {
     if (!keep) check(cudaMemsetAsync(result.data, 0, 4 * result.size(), stream()), "clear a product");
     return;
   }
-  const std::string precision = args["precision"].text();
-  const int compute = precision == "high" ? COMPUTE_TF32 : precision == "medium" ? COMPUTE_BFLOAT16 : COMPUTE_FLOAT32;
+  const int compute = computeType(args["precision"].text());
   checkBlas(gemm(handle, right.transposed, left.transposed, result.columns, result.rows, left.columns, &one, right.data, FLOAT32, right.stride,
                  left.data, FLOAT32, left.stride, &keep, result.data, FLOAT32, result.columns, compute, DEFAULT_ALGORITHM),
+            "multiply");
+}
+
+// The same for several products at once. Each operand holds `batches` whole matrices, one below another.
+void multiplyBatches(Argument args) {
+  const int64_t batches = args["batches"].integer();
+  const Matrix left = args["left"]["matrix"].matrix(), right = args["right"]["matrix"].matrix(), result = args["result"].matrix();
+  const bool turnLeft = args["left"]["transposed"].flag(), turnRight = args["right"]["transposed"].flag();
+  require(batchedGemm && batches > 0, "no batches, or no cuBLAS");
+  const int64_t rows = result.rows / batches, columns = result.columns, depth = turnLeft ? left.rows / batches : left.columns;
+  const auto holds = [&](Matrix stack, int64_t height, int64_t width) { return stack.rows == batches * height && stack.columns == width; };
+  require(holds(result, rows, columns) && (turnLeft ? holds(left, depth, rows) : holds(left, rows, depth)) &&
+              (turnRight ? holds(right, columns, depth) : holds(right, depth, columns)),
+          "factors that do not fit");
+  const float one = 1, keep = args["add"].flag();
+  if (result.size() == 0) return;
+  if (depth == 0) {
+    if (!keep) check(cudaMemsetAsync(result.data, 0, 4 * result.size(), stream()), "clear a product");
+    return;
+  }
+  checkBlas(batchedGemm(handle, turnRight, turnLeft, columns, rows, depth, &one, right.data, FLOAT32, right.columns, depth * columns, left.data, FLOAT32,
+                        left.columns, rows * depth, &keep, result.data, FLOAT32, columns, rows * columns, batches, computeType(args["precision"].text()),
+                        DEFAULT_ALGORITHM),
             "multiply");
 }
 
@@ -73,4 +101,5 @@ void multiply(Argument args) {
 void exportBlas(Napi::Object exports) {
   define(exports, "loadBlas", loadBlas);
   define(exports, "multiply", multiply);
+  define(exports, "multiplyBatches", multiplyBatches);
 }

@@ -7,6 +7,7 @@ void exportNccl(Napi::Object exports);
 void exportPortable(Napi::Object exports);
 void exportTopK(Napi::Object exports);
 void exportConvolution(Napi::Object exports);
+void exportRuns(Napi::Object exports);
 void exportSampling(Napi::Object exports);
 
 // Hands out consecutive parts of the integers that a caller has set aside for a kernel's intermediate results.

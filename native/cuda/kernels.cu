@@ -6,6 +6,7 @@
 #include "cuda/kernels/numbering.h"
 #include "cuda/kernels/reverse.h"
 #include "cuda/kernels/rows.h"
+#include "cuda/kernels/runs.h"
 #include "cuda/kernels/sampling.h"
 #include "cuda/kernels/sums.h"
 #include "cuda/kernels/top_k.h"
@@ -97,13 +98,23 @@ KERNEL(AttendToSources);
 KERNEL(Summarize);
 KERNEL(SummaryToDestinations);
 KERNEL(SummaryToSources);
-KERNEL(Rotate);
-KERNEL(RotateBack);
-KERNEL(PairProducts);
-KERNEL(Normalize<0>);
-KERNEL(Normalize<32>);
-KERNEL(NormalizeGradient<0>);
-KERNEL(NormalizeGradient<32>);
+KERNEL(PackRadialWeights);
+KERNEL(UnpackRadialWeights);
+KERNEL(SpreadUnits);
+KERNEL(CollectUnits);
+KERNEL(ApplyKernels<1>);
+KERNEL(ApplyKernels<4>);
+KERNEL(ApplyKernelsBack<1>);
+KERNEL(ApplyKernelsBack<4>);
+KERNEL(KernelGradients<1>);
+KERNEL(KernelGradients<4>);
+KERNEL(SumSent);
+KERNEL(MapRuns);
+KERNEL(RunGradients);
+KERNEL(EachRun<Normalize<0>>);
+KERNEL(EachRun<Normalize<32>>);
+KERNEL(EachRun<NormalizeGradient<0>>);
+KERNEL(EachRun<NormalizeGradient<32>>);
 KERNEL(AttendToEdges);
 KERNEL(AttendToEdgesGradient);
 KERNEL(Largest);

@@ -7,75 +7,91 @@
 
 namespace {
 
-// Calls run(the normalisation), in the form for a radial network's 32 units where it is one.
-template <typename Run>
-void withNormalization(Argument args, const Run& run) {
-  const Matrix rows = args["rows"].matrix(), scale = args["scale"].matrix(), shift = args["shift"].matrixLike(scale);
-  const int32_t components = args["components"].integer();
-  require(scale.rows == 1 && components >= 0 && rows.columns == larger(components, 1) * scale.columns, "rows of the wrong width");
-  if (components == 0 && rows.columns == 32) run(Normalization<32>{rows, scale, shift, 0});
-  else run(Normalization<0>{rows, scale, shift, components});
-}
-
-template <int Plain>
-void normalizeRows(Argument args, const Normalization<Plain>& layer) {
-  launch(layer.rows.rows, 1, Normalize<Plain>{layer, args["result"].matrixLike(layer.rows)});
-}
-
-template <int Plain>
-void normalizeBack(Argument args, const Normalization<Plain>& layer) {
-  const Matrix rows = layer.rows, ofScale = args["ofScale"].matrix(rows.rows, layer.scale.columns);
-  launch(rows.rows, 1, NormalizeGradient<Plain>{layer, args["gradient"].matrixLike(rows), args["ofRows"].matrixLike(rows), ofScale, args["ofShift"].matrixLike(ofScale)});
-}
-
-void normalize(Argument args) {
-  withNormalization(args, [&](const auto& layer) { normalizeRows(args, layer); });
-}
-
-void normalizeGradient(Argument args) {
-  withNormalization(args, [&](const auto& layer) { normalizeBack(args, layer); });
-}
-
 std::vector<Matrix> matricesOf(Argument list) {
   return list.each([](Argument item) { return item.matrix(); });
 }
 
-EdgeAttention readEdgeAttention(Argument args) {
-  const auto messages = matricesOf(args["messages"]), queries = matricesOf(args["queries"]);
-  require(!queries.empty() && queries.size() <= messages.size() && messages.size() <= EdgeAttention::MOST_DEGREES, "too many degrees, or too few");
-  EdgeAttention own{{}, {}, static_cast<int32_t>(messages.size()), static_cast<int32_t>(queries.size()), static_cast<int32_t>(queries[0].columns),
-                    args["incoming"].edges(messages[0].rows), args["shares"].matrix()};
-  require(own.shares.columns > 0 && own.width % own.shares.columns == 0, "values that are not whole heads");
-  own.channels = own.width / own.shares.columns;
-  for (int32_t l = 0; l < own.degrees; l++) {
-    own.messages[l] = messages[l];
-    require(messages[l].rows == own.shares.rows && messages[l].columns == (2 * l + 1) * own.width * (l < own.keyed ? 2 : 1), "messages of the wrong shape");
-    if (l >= own.keyed) continue;
-    own.queries[l] = queries[l];
-    require(queries[l].rows == own.incoming.destinations * (2 * l + 1) && queries[l].columns == own.width, "queries of the wrong shape");
+// Runs of `count` rows each. With `vectors`, those of run l have 2l + 1 components.
+struct NormalizedRuns {
+  Matrix rows;
+  std::vector<Matrix> scales, shifts;
+  bool vectors;
+  int64_t runs, count;
+
+  explicit NormalizedRuns(Argument args)
+      : rows(args["rows"].matrix()), scales(matricesOf(args["scales"])), shifts(matricesOf(args["shifts"])), vectors(args["vectors"].flag()), runs(scales.size()) {
+    require(runs > 0 && runs <= EachRun<Normalize<0>>::MOST_RUNS && shifts.size() == scales.size(), "too many runs, or none");
+    count = rows.rows / (vectors ? runs * runs : runs);
+    require(rows.rows == count * (vectors ? runs * runs : runs), "rows that are not whole runs");
+    for (int64_t l = 0; l < runs; l++) require(scales[l].size() == rows.columns && shifts[l].size() == rows.columns, "rows of the wrong width");
   }
-  return own;
+
+  // A radial network's 32 units have a form of their own.
+  bool isRadial() const { return !vectors && rows.columns == 32; }
+
+  // Of a matrix that is laid out as the rows are.
+  Matrix runOf(Matrix whole, int64_t l) const { return {whole.row(count * (vectors ? l * l : l)), count, whole.columns * (vectors ? 2 * l + 1 : 1)}; }
+
+  template <int Plain>
+  Normalization<Plain> layer(int32_t l) const {
+    return {runOf(rows, l), {scales[l].data, 1, rows.columns}, {shifts[l].data, 1, rows.columns}, vectors ? 2 * l + 1 : 0};
+  }
+};
+
+template <int Plain>
+void normalizeRuns(Argument args, const NormalizedRuns& op) {
+  const Matrix result = args["result"].matrixLike(op.rows);
+  EachRun<Normalize<Plain>> kernel{op.count, {}};
+  for (int32_t l = 0; l < op.runs; l++) kernel.runs[l] = {op.layer<Plain>(l), op.runOf(result, l)};
+  launch(op.runs * op.count, 1, kernel);
+}
+
+template <int Plain>
+void normalizeRunsBack(Argument args, const NormalizedRuns& op) {
+  const Matrix gradient = args["gradient"].matrixLike(op.rows), ofRows = args["ofRows"].matrixLike(op.rows);
+  const Matrix parts = args["parts"].matrix(2 * op.runs * op.count, op.rows.columns);
+  const auto partsOf = [&](int64_t run) { return Matrix{parts.row(run * op.count), op.count, parts.columns}; };
+  EachRun<NormalizeGradient<Plain>> kernel{op.count, {}};
+  for (int32_t l = 0; l < op.runs; l++) kernel.runs[l] = {op.layer<Plain>(l), op.runOf(gradient, l), op.runOf(ofRows, l), partsOf(l), partsOf(op.runs + l)};
+  launch(op.runs * op.count, 1, kernel);
+}
+
+void normalize(Argument args) {
+  const NormalizedRuns op(args);
+  if (op.isRadial()) normalizeRuns<32>(args, op);
+  else normalizeRuns<0>(args, op);
+}
+
+void normalizeGradient(Argument args) {
+  const NormalizedRuns op(args);
+  if (op.isRadial()) normalizeRunsBack<32>(args, op);
+  else normalizeRunsBack<0>(args, op);
+}
+
+EdgeAttention readEdgeAttention(Argument args) {
+  const int64_t degrees = args["degrees"].integer(), keyed = args["keyed"].integer();
+  require(keyed > 0 && keyed <= degrees && degrees <= 4, "too many degrees, or too few");
+  const Matrix messages = args["messages"].matrix(), queries = args["queries"].matrix(), shares = args["shares"].matrix();
+  const Edges incoming = args["incoming"].edges(shares.rows);
+  const int64_t width = queries.columns;
+  require(shares.columns > 0 && width % shares.columns == 0, "values that are not whole heads");
+  require(messages.size() == shares.rows * (degrees * degrees + keyed * keyed) * width, "messages of the wrong shape");
+  require(queries.rows == incoming.destinations * keyed * keyed, "queries of the wrong shape");
+  return {messages, queries, static_cast<int32_t>(degrees), static_cast<int32_t>(keyed), static_cast<int32_t>(width), incoming, shares, static_cast<int32_t>(width / shares.columns)};
 }
 
 void attendToEdges(Argument args) {
-  const EdgeAttention own = readEdgeAttention(args);
-  const int64_t nodes = own.incoming.destinations;
-  launch(nodes, own.shares.columns, AttendToEdges{own, args["result"].matrix(nodes, own.degrees * own.degrees * own.width)});
+  const EdgeAttention op = readEdgeAttention(args);
+  const int64_t atoms = op.incoming.destinations;
+  launch(atoms, op.shares.columns, AttendToEdges{op, args["result"].matrix(atoms * op.degrees * op.degrees, op.width)});
 }
 
 void attendToEdgesGradient(Argument args) {
-  const EdgeAttention own = readEdgeAttention(args);
-  const Matrix output = args["output"].matrix(own.incoming.destinations, own.degrees * own.degrees * own.width);
-  AttendToEdgesGradient kernel{own, output, args["gradient"].matrixLike(output), {}, {}};
-  const auto results = matricesOf(args["results"]);
-  require(static_cast<int32_t>(results.size()) == own.degrees + own.keyed, "results of the wrong shape");
-  for (int32_t i = 0; i < own.degrees + own.keyed; i++) {
-    const bool message = i < own.degrees;
-    const Matrix like = message ? own.messages[i] : own.queries[i - own.degrees];
-    require(results[i].rows == like.rows && results[i].columns == like.columns, "results of the wrong shape");
-    (message ? kernel.ofMessages[i] : kernel.ofQueries[i - own.degrees]) = results[i];
-  }
-  launch(output.rows, own.shares.columns, kernel);
+  const EdgeAttention op = readEdgeAttention(args);
+  const int64_t atoms = op.incoming.destinations;
+  const Matrix output = args["output"].matrix(atoms * op.degrees * op.degrees, op.width);
+  launch(atoms, op.shares.columns,
+         AttendToEdgesGradient{op, output, args["gradient"].matrixLike(output), args["ofMessages"].matrixLike(op.messages), args["ofQueries"].matrixLike(op.queries)});
 }
 
 void largest(Argument args) {

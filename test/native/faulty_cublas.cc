@@ -25,4 +25,13 @@ int cublasGemmEx(void* handle, int transposeA, int transposeB, int m, int n, int
   const float wrong = *alpha * 1.01f;
   return pass(__func__, handle, transposeA, transposeB, m, n, k, &wrong, a, aType, lda, b, bType, ldb, beta, c, cType, ldc, compute, algorithm);
 }
+
+int cublasGemmStridedBatchedEx(void* handle, int transposeA, int transposeB, int m, int n, int k, const float* alpha, void* a, int aType, int lda,
+                               long long aStride, void* b, int bType, int ldb, long long bStride, void* beta, void* c, int cType, int ldc,
+                               long long cStride, int batches, int compute, int algorithm) {
+  if (getenv("FAULTY_CUBLAS_CRASH")) _Exit(70);
+  const float wrong = *alpha * 1.01f;
+  return pass(__func__, handle, transposeA, transposeB, m, n, k, &wrong, a, aType, lda, aStride, b, bType, ldb, bStride, beta, c, cType, ldc, cStride, batches,
+              compute, algorithm);
+}
 }

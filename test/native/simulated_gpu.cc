@@ -217,5 +217,19 @@ int cublasGemmEx(Blas* handle, int transposeA, int transposeB, int m, int n, int
   }, "product");
   return 0;
 }
+
+int cublasGemmStridedBatchedEx(Blas* handle, int transposeA, int transposeB, int m, int n, int k, const float* alpha, const float* a, cudaDataType aType,
+                               int lda, long long aStride, const float* b, cudaDataType bType, int ldb, long long bStride, const float* beta, float* c,
+                               cudaDataType cType, int ldc, long long cStride, int batches, int, int) {
+  constexpr int INVALID_VALUE = 7;
+  if (aType != CUDA_R_32F || bType != CUDA_R_32F || cType != CUDA_R_32F || isPageable(a) || isPageable(b) || isPageable(c)) return INVALID_VALUE;
+  if (m < 1 || n < 1 || k < 1 || batches < 1 || lda < (transposeA ? k : m) || ldb < (transposeB ? n : k) || ldc < m) return INVALID_VALUE;
+  simulate(handle->stream, [=, alpha = *alpha, beta = *beta] {
+    for (int i = batches; i-- > 0;) {
+      handle->sgemm(transposeA ? "T" : "N", transposeB ? "T" : "N", &m, &n, &k, &alpha, a + i * aStride, &lda, b + i * bStride, &ldb, &beta, c + i * cStride, &ldc, 1, 1);
+    }
+  }, "batched product");
+  return 0;
+}
 }
 #pragma GCC visibility pop

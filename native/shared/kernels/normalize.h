@@ -97,3 +97,17 @@ struct NormalizeGradient {
     }
   }
 };
+
+// One launch for several runs of `count` rows, each with a kernel of its own.
+template <typename Kernel>
+struct EachRun {
+  static constexpr int WORK = Kernel::WORK, MOST_RUNS = 16;
+  int64_t count;
+  Kernel runs[MOST_RUNS];
+
+  INLINE void operator()(int64_t r, int32_t lane) const {
+    // A copy, so that its sizes and pointers are read once.
+    const Kernel kernel = runs[r / count];
+    kernel(r % count, lane);
+  }
+};

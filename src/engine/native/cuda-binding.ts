@@ -78,6 +78,15 @@ export interface CudaAddon extends PortableAddon {
   synchronize(args: { stream: number }): void;
 
   multiply(args: { left: Factor; right: Factor; result: Matrix; add?: boolean; precision: Precision }): void;
+  /** Each operand holds `batches` whole matrices, one below another. */
+  multiplyBatches(args: {
+    left: Pick<Factor, "matrix" | "transposed">;
+    right: Pick<Factor, "matrix" | "transposed">;
+    result: Matrix;
+    batches: number;
+    add?: boolean;
+    precision: Precision;
+  }): void;
   /** Rows `first` on of a term, plus those of a `second`. */
   gather(args: SpanTerm & { second?: SpanTerm; first: number; into: Matrix; column: number; add: boolean }): void;
   activate(args: {
@@ -117,9 +126,17 @@ export interface CudaAddon extends PortableAddon {
   }): void;
 
   /** See native/cuda/kernels/convolve.h. */
-  rotate: Call;
-  rotateBack: Call;
-  pairProducts: Call;
+  packRadialWeights: Call;
+  unpackRadialWeights: Call;
+  spreadUnits: Call;
+  collectUnits: Call;
+  applyKernels: Call;
+  applyKernelsBack: Call;
+  kernelGradients: Call;
+  sumSent: Call;
+  /** See native/cuda/kernels/runs.h. */
+  mapRuns: Call;
+  runGradients: Call;
 
   samplingLanes: number;
   /** Each count leaves its total last in `starts` or `ranks`. */

@@ -1,51 +1,58 @@
 // The SE(3)-Transformer's ops. tensor/equivariant.ts says what each computes.
 
 import { kernels } from "../tensor/active.js";
-import type { Coupling, EdgeAttention, Normalization } from "../tensor/equivariant.js";
-import type { Aggregation } from "../tensor/kernels.js";
+import {
+  type Convolution,
+  type EdgeAttention,
+  type Normalization,
+  normalizedRuns,
+  type RunMap,
+} from "../tensor/equivariant.js";
 import { differentiable, wantsGradient } from "../tensor/tape.js";
 import { type Tensor, viewAs } from "../tensor/tensor.js";
-import { rowWidth } from "./rows.js";
 
-/** `outgoing` lists the edges that each atom sends. */
-export function convolve(parts: Coupling[], outgoing: Aggregation): Tensor {
-  const gradientsOf = (part: Coupling, gradient: Tensor): (Tensor | undefined)[] => {
-    const [table, ofHidden, ofWeight] = kernels().convolveGradient(part, gradient);
-    if (!wantsGradient(part.features)) return [undefined, ofHidden, ofWeight];
-    const { output } = kernels().linearSum(
-      [{ table, edges: outgoing }],
-      [outgoing.offsets.length - 1, rowWidth(table)],
-      { relu: false },
-    );
-    table.dispose();
-    return [viewAs(output, part.features.shape), ofHidden, ofWeight];
-  };
-  return differentiable(
-    parts.flatMap(({ features, hidden, weight }) => [features, hidden, weight]),
-    () => ({
-      value: kernels().convolve(parts),
-      gradients: (gradient) => parts.flatMap((part) => gradientsOf(part, gradient)),
-    }),
-  );
+export function convolve(convolution: Convolution): Tensor {
+  const { features, hidden, weights } = convolution;
+  return differentiable([features, hidden, ...weights.flat()], () => ({
+    value: kernels().convolve(convolution),
+    gradients: (gradient) => kernels().convolveGradient(convolution, gradient),
+  }));
+}
+
+/** Rows that want a gradient must end with the last run. */
+export function mapRuns(map: RunMap): Tensor {
+  const { rows, weights, biases, relu } = map;
+  return differentiable([rows, ...weights, ...biases], () => {
+    const output = kernels().mapRuns(map);
+    const gradients = (upstream: Tensor): (Tensor | undefined)[] => {
+      const gradient = relu ? kernels().activationGradient({ gradient: upstream, output, scale: 1 }) : upstream;
+      const ofRows = wantsGradient(rows) ? kernels().runInputGradient(map, gradient) : undefined;
+      return [ofRows, ...kernels().runWeightGradients(map, gradient)];
+    };
+    return { value: output, gradients };
+  });
 }
 
 export function normalize(normalization: Normalization): Tensor {
-  const { rows, scale, shift } = normalization;
-  const summed = (gradient: Tensor): Tensor => {
-    const { bias } = kernels().weightGradients({ gradient, scale: 1 }, undefined, []);
-    return scale.rank === 1 ? bias : viewAs(bias, scale.shape);
-  };
-  return differentiable([rows, scale, shift], () => ({
+  const settings = [...normalization.scales, ...normalization.shifts];
+  return differentiable([normalization.rows, ...settings], () => ({
     value: kernels().normalize(normalization),
     gradients(gradient) {
-      const [ofRows, ofScale, ofShift] = kernels().normalizeGradient(normalization, gradient);
-      return [ofRows, summed(ofScale), summed(ofShift)];
+      const [ofRows, parts] = kernels().normalizeGradient(normalization, gradient);
+      const sums = kernels().sumEqualRuns(parts, 2 * normalizedRuns(normalization).runs);
+      const flat = viewAs(sums, [sums.size]);
+      let end = 0;
+      const ofSettings = settings.map(({ shape, size }) => {
+        end += size;
+        return kernels().unpack(flat, end - size, shape);
+      });
+      return [ofRows, ...ofSettings];
     },
   }));
 }
 
 export function attendToEdges(attention: EdgeAttention): Tensor {
-  return differentiable([...attention.messages, ...attention.queries], () => {
+  return differentiable([attention.messages, attention.queries], () => {
     const attended = kernels().attendToEdges(attention);
     return {
       value: attended.output,

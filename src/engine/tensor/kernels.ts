@@ -11,7 +11,7 @@ import type {
   SparseRows,
 } from "../native/operands.js";
 import type { Stored } from "../storage/arrays.js";
-import type { ConvolutionKernels } from "./equivariant.js";
+import type { ConvolutionKernels, RunKernels } from "./equivariant.js";
 import type { PortableKernels } from "./portable.js";
 import type { Leaders, Ranking } from "./top-k.js";
 
@@ -69,7 +69,7 @@ export interface OptimizerStep {
   epsilon: number;
 }
 
-export interface Kernels extends PortableKernels, ConvolutionKernels {
+export interface Kernels extends PortableKernels, ConvolutionKernels, RunKernels {
   /** A constant matrix, left in its file where the backend can read it there. */
   table(values: Stored<Float32Array>, shape: Shape): Tensor;
   /** `joined`, made on request, holds the weighted terms' rows side by side, before their weights. */

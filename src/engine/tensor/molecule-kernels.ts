@@ -1,64 +1,75 @@
 // Calls either addon's portable kernels for molecule models.
 
 import type { Tensor } from "@tensorflow/tfjs-core";
+import type { Matrix } from "../native/binding.js";
 import type { PortableAddon } from "../native/portable-binding.js";
-import type { EdgeAttention, MoleculeKernels } from "./equivariant.js";
+import { type EdgeAttention, type MoleculeKernels, type Normalization, normalizedRuns } from "./equivariant.js";
 import type { Operands } from "./operands.js";
 
+/** The matrix that begins at value `start` of another. */
+export const blockOf = ({ region, offset }: Matrix, start: number, rows: number, columns: number): Matrix => ({
+  region,
+  offset: offset + 4 * start,
+  rows,
+  columns,
+});
+
 export function moleculeKernels(addon: PortableAddon, { create, matrix, array }: Operands): MoleculeKernels {
-  const attentionOf = ({ messages, queries, incoming }: EdgeAttention, shares: Tensor): Record<string, unknown> => ({
-    messages: messages.map(matrix),
-    queries: queries.map(matrix),
-    incoming: { offsets: array(incoming.offsets), sources: array(incoming.sources) },
+  const attentionOf = (attention: EdgeAttention, shares: Tensor): Record<string, unknown> => ({
+    degrees: attention.degrees,
+    keyed: attention.keyed,
+    messages: matrix(attention.messages),
+    queries: matrix(attention.queries),
+    incoming: { offsets: array(attention.incoming.offsets), sources: array(attention.incoming.sources) },
     shares: matrix(shares),
   });
 
+  function normalizationOf({ rows, scales, shifts, vectors }: Normalization): Record<string, unknown> {
+    const { columns } = matrix(rows);
+    const byRun = (values: Tensor): Matrix[] =>
+      Array.from({ length: values.size / columns }, (_, run) => blockOf(matrix(values), run * columns, 1, columns));
+    return { rows: matrix(rows), scales: scales.flatMap(byRun), shifts: shifts.flatMap(byRun), vectors };
+  }
+
   return {
-    normalize({ rows, scale, shift, components }) {
-      const result = create(rows.shape);
-      addon.normalize({
-        rows: matrix(rows),
-        scale: matrix(scale),
-        shift: matrix(shift),
-        components,
-        result: matrix(result),
-      });
+    normalize(normalization) {
+      const result = create(normalization.rows.shape);
+      addon.normalize({ ...normalizationOf(normalization), result: matrix(result) });
       return result;
     },
 
-    normalizeGradient({ rows, scale, shift, components }, gradient) {
-      const results = [create(rows.shape), create([rows.shape[0], scale.size]), create([rows.shape[0], scale.size])];
-      const [ofRows, ofScale, ofShift] = results.map(matrix);
+    normalizeGradient(normalization, gradient) {
+      const { runs, count, channels } = normalizedRuns(normalization);
+      const ofRows = create(normalization.rows.shape);
+      const parts = create([2 * runs * count, channels]);
       addon.normalizeGradient({
-        rows: matrix(rows),
-        scale: matrix(scale),
-        shift: matrix(shift),
-        components,
+        ...normalizationOf(normalization),
         gradient: matrix(gradient),
-        ofRows,
-        ofScale,
-        ofShift,
+        ofRows: matrix(ofRows),
+        parts: matrix(parts),
       });
-      return results;
+      return [ofRows, parts];
     },
 
     attendToEdges(attention) {
-      const { messages, queries, heads } = attention;
-      const { rows, columns } = matrix(queries[0]);
-      const [output, shares] = [create([rows, messages.length ** 2 * columns]), create([messages[0].shape[0], heads])];
+      const { queries, degrees, heads, incoming } = attention;
+      const output = create([(incoming.offsets.length - 1) * degrees ** 2, matrix(queries).columns]);
+      const shares = create([incoming.sourceCount, heads]);
       addon.attendToEdges({ ...attentionOf(attention, shares), result: matrix(output) });
       return { output, shares };
     },
 
     attendToEdgesGradient(attention, { output, shares }, gradient) {
-      const results = [...attention.messages, ...attention.queries].map(({ shape }) => create(shape));
+      const ofMessages = create(attention.messages.shape);
+      const ofQueries = create(attention.queries.shape);
       addon.attendToEdgesGradient({
         ...attentionOf(attention, shares),
         output: matrix(output),
         gradient: matrix(gradient),
-        results: results.map(matrix),
+        ofMessages: matrix(ofMessages),
+        ofQueries: matrix(ofQueries),
       });
-      return results;
+      return [ofMessages, ofQueries];
     },
 
     largest(rows, starts, gradient) {

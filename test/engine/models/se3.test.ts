@@ -9,9 +9,14 @@ import { type Se3Sizes, se3Parts, se3Transformer } from "../../../src/engine/mod
 import { assignAll, Params } from "../../../src/engine/ops/params.js";
 import { pool } from "../../../src/engine/ops/pool.js";
 import { kernels } from "../../../src/engine/tensor/active.js";
+import { opened } from "../../../src/engine/tensor/cuda/backend.js";
+import { convolutionKernels } from "../../../src/engine/tensor/cuda/convolve.js";
+import { MOLECULE_CASES } from "../../../src/engine/tensor/cuda/self-test-molecules.js";
+import type { Convolution } from "../../../src/engine/tensor/equivariant.js";
 import * as reference from "../../../src/engine/tensor/reference/convolve.js";
+import { backendOf, referenceKernels } from "../../../src/engine/tensor/reference/kernels.js";
 import { backpropagate } from "../../../src/engine/tensor/tape.js";
-import { BACKENDS, onEveryBackend, tidily } from "../backends.js";
+import { BACKENDS, CUDA_BACKENDS, onEveryBackend, tidily } from "../backends.js";
 import { expectClose, expectWithin } from "../closeness.js";
 import { Draws, range } from "../draws.js";
 
@@ -63,6 +68,22 @@ function channelsLast({ data, shape: [, channels, components] }: Recorded): numb
   );
 }
 
+/** Between scalars, with one radial network. */
+function scalarConvolution(draws: Draws, hidden: tf.Tensor, channels: number): Convolution {
+  const [pairs, units] = hidden.shape as number[];
+  const senders = draws.integers(2 * pairs, 9);
+  const sent = Array.from(range(9), (atom) => [...senders.keys()].filter((edge) => senders[edge] === atom));
+  const offsets = range(10).map((atom) => sent.slice(0, atom).flat().length);
+  return {
+    features: draws.tensor(9, channels),
+    hidden,
+    weights: [[draws.tensor(channels * channels, units)]],
+    bases: [[draws.tensor(pairs, 1)]],
+    senders,
+    outgoing: { offsets, sources: Int32Array.from(sent.flat()), sourceCount: 2 * pairs, mean: false },
+  };
+}
+
 onEveryBackend(() => {
   it(
     "repeats the bases, every layer, the loss and all gradients",
@@ -87,13 +108,13 @@ onEveryBackend(() => {
       const x = tf.tensor(BATCH.atomFeatures, [15, 6]);
       const targets = { kind: "absolute", values: Float32Array.from(golden.targets.data), share: 1 / 2 } as const;
       const { summary, gradients } = backpropagate([x, ...params.variables.values()], targets, () => {
-        let features = [x];
+        let features = x;
         for (const [i, module] of modules.entries()) {
           features = module(features, geometry);
-          for (const [l, own] of features.entries())
-            expectWithin(own, channelsLast(golden.layer_outputs[i].output[l]), 5e-5, `module ${i}, degree ${l}`);
+          const degrees = Object.values<Recorded>(golden.layer_outputs[i].output);
+          expectWithin(features, degrees.flatMap(channelsLast), 5e-5, `module ${i}`);
         }
-        return head(pool(features[0], BATCH.starts, "max"));
+        return head(pool(features, BATCH.starts, "max"));
       });
       expectWithin([summary()[0]], [golden.loss], 1e-5, "loss");
       const expected: Record<string, Recorded> = { ...golden.input_gradients, ...golden.gradients };
@@ -195,17 +216,10 @@ onEveryBackend(
           draws.floats(pairs * 8).map((value) => Math.max(value, 0)),
           [pairs, 8],
         );
-        const shared = {
-          inputDegree: 0,
-          outputDegree: 0,
-          hidden,
-          basis: draws.tensor(pairs, 1),
-          senders: draws.integers(2 * pairs, 9),
-        };
-        const part = { ...shared, features: draws.tensor(9, 64), weight: draws.tensor(64 * 64, 8) };
+        const part = scalarConvolution(draws, hidden, 64);
         const gradient = draws.tensor(2 * pairs, 64);
         const [got, wanted] = [kernels(), reference].map((own) => [
-          own.convolve([part]),
+          own.convolve(part),
           ...own.convolveGradient(part, gradient),
         ]);
         for (const [i, result] of wanted.entries()) expectClose(got[i], result, `result ${i}`);
@@ -221,21 +235,10 @@ onEveryBackend(
         const values = new Float32Array(pairs * 32).map((_, i) =>
           Math.max(0, levels[i % 32] + (slopes[i % 32] * (i >> 5)) / 200),
         );
-        const shared = {
-          inputDegree: 0,
-          outputDegree: 0,
-          basis: draws.tensor(pairs, 1),
-          senders: draws.integers(2 * pairs, 9),
-        };
-        const part = {
-          ...shared,
-          hidden: tf.tensor(values, [pairs, 32]),
-          features: draws.tensor(9, 24),
-          weight: draws.tensor(24 * 24, 32),
-        };
+        const part = scalarConvolution(draws, tf.tensor(values, [pairs, 32]), 24);
         const gradient = draws.tensor(2 * pairs, 24);
         const resultsOf = (own: typeof reference) =>
-          [own.convolve([part]), ...own.convolveGradient(part, gradient)].map((result) => result.dataSync());
+          [own.convolve(part), ...own.convolveGradient(part, gradient)].map((result) => result.dataSync());
         let got: ArrayLike<number>[] = [];
         backpropagate([], { kind: "absolute", values: Float32Array.of(0), share: 1 }, () => {
           got = resultsOf(kernels());
@@ -254,3 +257,15 @@ onEveryBackend(
   },
   BACKENDS.filter(({ name, title }) => name === "cuda" || title === BACKENDS[1].title),
 );
+
+onEveryBackend(() => {
+  it.each(["convolve", "convolveGradient"] as const)(
+    "has room for only a few pairs' radial kernels in %s",
+    tidily((name) => {
+      if (!opened) throw new Error("No GPU is open.");
+      const cramped = { ...kernels(), ...convolutionKernels(opened, "highest", 20_000) };
+      const [got, wanted] = [cramped, referenceKernels].map((some) => MOLECULE_CASES[name].run(backendOf(some)));
+      for (const [i, result] of wanted.entries()) expectClose(got[i], result, `result ${i}`);
+    }),
+  );
+}, CUDA_BACKENDS);

@@ -20,6 +20,7 @@ export interface Geometry {
   incoming: Aggregation;
   outgoing: Aggregation;
   loops: Aggregation;
+  /** [degrees² · pairs, INVARIANTS]: a copy for each of a layer's radial networks. */
   invariants: Tensor;
   /** By input and output degree. */
   bases: Tensor[][];
@@ -103,12 +104,15 @@ export function geometryMaker(degrees: number, params: Params): (batch: Molecule
       ? inOrder(batch.harmonics, width, order)
       : pairHarmonics(batch.positions, senders, degrees);
     const rows = tensor(harmonics, [count, width]);
+    const ordered = inOrder(invariants, INVARIANTS, order);
+    const copies = new Float32Array(degrees ** 2 * ordered.length);
+    for (let at = 0; at < copies.length; at += ordered.length) copies.set(ordered, at);
     return {
       atoms,
       senders,
       order,
       ...edgeLists(senders, atoms),
-      invariants: tensor(inOrder(invariants, INVARIANTS, order), [count, INVARIANTS]),
+      invariants: tensor(copies, [degrees ** 2 * count, INVARIANTS]),
       bases: weights.map((own) => own.map((weight) => linearSum([[{ weight }, { rows, count }]]))),
     };
   };

@@ -11,6 +11,7 @@ import { updateKernels } from "../update-kernels.js";
 import { convolutionKernels } from "./convolve.js";
 import { cpuOperands, isShared, reversedEdges } from "./operands.js";
 import { rowOrder } from "./row-order.js";
+import { runKernels } from "./runs.js";
 import { hostTable } from "./tables.js";
 
 const DENSE_DEGREE = 160;
@@ -47,6 +48,7 @@ export function nativeKernels(addon: Addon, storage: NativeStorage, precision: P
     ...portableKernels(addon, operands),
     ...updateKernels(addon, storage, operands),
     ...convolutionKernels(addon, storage),
+    ...runKernels(addon, storage),
     table: (values, shape) => storage.create(shape, values.length > 0 ? hostTable(addon, values) : undefined),
 
     linearSum(given, shape, activation, join) {

@@ -1,118 +1,100 @@
-// The SE(3) convolution, over so few pairs at a time that their radial kernels stay in the L2 cache. cuBLAS makes them.
+// The SE(3) convolution, over all degree pairs at once. One batched cuBLAS product makes every radial kernel, in scratch
+// memory that each layer reuses, and the gradient makes them again. native/cuda/kernels/convolve.h has the layouts.
 import { type Tensor, tidy } from "@tensorflow/tfjs-core";
 import type { Matrix } from "../../native/binding.js";
 import type { Factor } from "../../native/cuda-binding.js";
-import { type ConvolutionKernels, type Coupling, couplingSizes } from "../equivariant.js";
-import type { Kernels, Precision } from "../kernels.js";
+import { type Convolution, type ConvolutionKernels, convolutionSizes } from "../equivariant.js";
+import type { Precision } from "../kernels.js";
 import { isRecording } from "../tape.js";
 import type { Gpu } from "./gpu.js";
-import { rowRange } from "./tables.js";
 
-const CHUNK_VALUES = 2 ** 22;
-
-/** Two edges' rows as one. */
-const byPair = (edges: Matrix): Matrix => ({ ...edges, rows: edges.rows / 2, columns: 2 * edges.columns });
-
-interface Chunk {
-  first: number;
-  /** The coupling, narrowed to these pairs. */
-  operands: { hidden: Matrix; weight: Matrix };
-  kernels: Matrix;
-  rotated: Matrix;
-  /** These pairs' rows of a tensor that has one for each edge. */
-  edgesOf(tensor: Tensor): Matrix;
-}
+/** The radial kernels take at most 1 GiB at a time, and at most this share of the device. */
+const MOST_KERNEL_BYTES = 2 ** 30;
+const DEVICE_SHARE = 1 / 16;
 
 export function convolutionKernels(
   gpu: Gpu,
   precision: Precision,
-  masked: Kernels["activationGradient"],
+  mostKernelBytes = Math.min(MOST_KERNEL_BYTES, DEVICE_SHARE * gpu.info.memoryBytes),
 ): ConvolutionKernels {
   const { addon, storage } = gpu;
-  const multiply = (left: Factor, right: Factor, result: Matrix, add = false): void =>
-    addon.multiply({ left, right, result, add, precision: isRecording() ? precision : "highest" });
+  const matrix = (tensor: Tensor): Matrix => gpu.matrix(tensor);
+  const scratch = (rows: number, columns: number): Matrix => matrix(storage.create([rows, columns]));
 
-  /** With each chunk's kernels made. Without pairs there is one empty chunk. */
-  function forEachChunk(part: Coupling, visit: (chunk: Chunk) => void): void {
-    const { pairs, to, inputs, couplings } = couplingSizes(part);
-    const size = Math.max(1, Math.min(pairs, Math.floor(CHUNK_VALUES / part.weight.shape[0])));
-    const buffers = [storage.create([size, part.weight.shape[0]]), storage.create([2 * size, to * inputs * couplings])];
-    for (let first = 0; first === 0 || first < pairs; first += size) {
-      const count = Math.min(size, pairs - first);
-      const [hidden, basis] = [part.hidden, part.basis].map((tensor) => rowRange(gpu.matrix(tensor), first, count));
-      const [features, weight] = [gpu.matrix(part.features), gpu.matrix(part.weight)];
-      const operands = {
-        ...part,
-        features,
-        weight,
-        hidden,
-        basis,
-        senders: gpu.span(part.senders).slice(2 * first, 2 * count),
-      };
-      const [kernels, rotated] = buffers.map((buffer, i) => rowRange(gpu.matrix(buffer), 0, (i + 1) * count));
-      multiply({ matrix: hidden }, { matrix: weight, transposed: true }, kernels);
-      visit({
-        first,
-        operands,
-        kernels,
-        rotated,
-        edgesOf: (tensor) => rowRange(gpu.matrix(tensor), 2 * first, 2 * count),
+  /** To be called inside `tidy`, which frees its scratch memory. */
+  function prepare(convolution: Convolution, messages: Tensor, byOutput: boolean) {
+    const { networks, messageSize, ...sizes } = convolutionSizes(convolution);
+    const { pairs, units, inputs, outputs } = sizes;
+    const slots = networks.reduce((total, { couplings }) => total + couplings, 0);
+    const kernelSize = inputs * Math.max(...outputs);
+    const whole = { sizes, first: 0, count: pairs };
+    const packed = scratch(slots * kernelSize, units);
+    addon.packRadialWeights({ ...whole, weights: networks.map(({ weight }) => matrix(weight)), packed, byOutput });
+    const shared = {
+      sizes,
+      features: matrix(convolution.features),
+      hidden: matrix(convolution.hidden),
+      bases: networks.map(({ basis }) => matrix(basis)),
+      senders: gpu.span(convolution.senders),
+      messages: matrix(messages),
+    };
+    const multiply = (left: Factor, right: Factor, result: Matrix, add = false): void =>
+      addon.multiplyBatches({
+        left,
+        right,
+        result,
+        add,
+        batches: slots,
+        precision: isRecording() ? precision : "highest",
       });
+
+    /** Makes the kernels of as many pairs at a time as there is room for. Without pairs there is one empty chunk. */
+    function* chunks() {
+      const size = Math.max(1, Math.min(pairs, Math.floor(mostKernelBytes / (4 * slots * kernelSize))));
+      const room = { kernels: scratch(slots * size, kernelSize), bySlot: scratch(slots * size, units) };
+      for (let first = 0; first === 0 || first < pairs; first += size) {
+        const count = Math.min(size, pairs - first);
+        const kernels = { ...room.kernels, rows: slots * count };
+        const bySlot = { ...room.bySlot, rows: slots * count };
+        const chunk = { ...shared, first, count, kernels, bySlot };
+        addon.spreadUnits(chunk);
+        multiply({ matrix: bySlot }, { matrix: packed, transposed: true }, kernels);
+        yield chunk;
+      }
     }
-    for (const buffer of buffers) buffer.dispose();
+    return { whole, packed, multiply, chunks };
   }
 
   return {
-    convolve(parts) {
-      const { pairs, to, outputs } = couplingSizes(parts[0]);
-      const messages = storage.create([2 * pairs, to * outputs]);
-      for (const [i, part] of parts.entries()) {
-        const sizes = { rows: 2 * to, columns: outputs, depth: part.weight.shape[0] / outputs };
-        forEachChunk(part, ({ operands, kernels, rotated, edgesOf }) => {
-          addon.rotate({ ...operands, rotated });
-          addon.pairProducts({
-            ...sizes,
-            left: byPair(rotated),
-            right: kernels,
-            rightTransposed: true,
-            result: byPair(edgesOf(messages)),
-            add: i > 0,
-          });
-        });
-      }
-      return messages;
-    },
-
-    convolveGradient: (part, gradient) =>
+    convolve: (convolution) =>
       tidy(() => {
-        const { pairs, from, to, inputs, outputs, couplings } = couplingSizes(part);
-        const [ofSent, ofHidden, ofWeight] = [[2 * pairs, from * inputs], part.hidden.shape, part.weight.shape].map(
-          (shape) => storage.create(shape),
+        const messages = storage.create([convolutionSizes(convolution).messageSize]);
+        for (const chunk of prepare(convolution, messages, false).chunks()) addon.applyKernels(chunk);
+        return messages;
+      }),
+
+    convolveGradient: (convolution, gradient) =>
+      tidy(() => {
+        const { whole, packed, multiply, chunks } = prepare(convolution, gradient, true);
+        const { pairs, inputDegrees, inputs } = whole.sizes;
+        const results = [convolution.features, convolution.hidden, ...convolution.weights.flat()].map(({ shape }) =>
+          storage.create(shape),
         );
-        const columns = inputs * couplings;
-        forEachChunk(part, ({ first, operands, kernels, rotated, edgesOf }) => {
-          const left = byPair(edgesOf(gradient));
-          addon.pairProducts({ rows: 2 * to, columns, depth: outputs, left, right: kernels, result: byPair(rotated) });
-          addon.rotateBack({ ...operands, rotated, ofSent: edgesOf(ofSent) });
-          // The kernels' gradient takes their place.
-          addon.rotate({ ...operands, rotated });
-          addon.pairProducts({
-            rows: outputs,
-            columns,
-            depth: 2 * to,
-            left,
-            leftTransposed: true,
-            right: byPair(rotated),
-            result: kernels,
-          });
-          multiply({ matrix: kernels, transposed: true }, { matrix: operands.hidden }, gpu.matrix(ofWeight), first > 0);
-          multiply(
-            { matrix: kernels },
-            { matrix: operands.weight },
-            rowRange(gpu.matrix(ofHidden), first, kernels.rows),
-          );
-        });
-        return [ofSent, masked({ gradient: ofHidden, output: part.hidden, scale: 1 }), ofWeight];
+        const [ofFeatures, ofHidden, ...ofWeights] = results.map(matrix);
+        const ofSent = scratch(2 * pairs, inputDegrees ** 2 * inputs);
+        const ofPacked = scratch(packed.rows, packed.columns);
+        for (const chunk of chunks()) {
+          const { first, kernels, bySlot } = chunk;
+          addon.applyKernelsBack({ ...chunk, ofSent });
+          // The kernels' gradient takes their place, and then the units' gradient theirs.
+          addon.kernelGradients(chunk);
+          multiply({ matrix: kernels, transposed: true }, { matrix: bySlot }, ofPacked, first > 0);
+          multiply({ matrix: kernels }, { matrix: packed }, bySlot);
+          addon.collectUnits({ ...chunk, ofHidden });
+        }
+        addon.unpackRadialWeights({ ...whole, packed: ofPacked, weights: ofWeights });
+        addon.sumSent({ ...whole, outgoing: gpu.edges(convolution.outgoing), ofSent, ofFeatures });
+        return results;
       }),
   };
 }

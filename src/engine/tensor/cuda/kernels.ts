@@ -7,6 +7,7 @@ import { convolutionKernels } from "./convolve.js";
 import type { Gpu } from "./gpu.js";
 import { columnSums, linearKernels } from "./linear.js";
 import { cudaOperands } from "./operands.js";
+import { runKernels } from "./runs.js";
 import { sparseKernels } from "./sparse.js";
 import { placeTable } from "./tables.js";
 import { topK } from "./top-k.js";
@@ -33,7 +34,8 @@ export function cudaKernels(gpu: Gpu, precision: Precision): Kernels {
     ...sparseKernels(gpu, linear.linearSum),
     ...portableKernels(addon, operands),
     ...updateKernels(addon, storage, operands, withList),
-    ...convolutionKernels(gpu, precision, linear.activationGradient),
+    ...convolutionKernels(gpu, precision),
+    ...runKernels(gpu),
     table: (values, shape) => placeTable(gpu, values, shape),
     topK: (ranking) => topK(gpu, operands, ranking),
 

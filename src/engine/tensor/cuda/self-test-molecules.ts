@@ -1,69 +1,123 @@
 import { tensor } from "@tensorflow/tfjs-core";
-import type { ConvolutionKernels, Coupling, EdgeAttention, MoleculeKernels, Normalization } from "../equivariant.js";
-import { type Case, distinct, floats, INPUTS, integers, matrix, ROWS } from "./self-test-inputs.js";
+import type {
+  Convolution,
+  ConvolutionKernels,
+  EdgeAttention,
+  MoleculeKernels,
+  Normalization,
+  RunKernels,
+  RunMap,
+} from "../equivariant.js";
+import { convolutionSizes } from "../equivariant.js";
+import type { Aggregation, Shape } from "../kernels.js";
+import { type Case, distinct, floats, INPUTS, matrix, OUTPUTS, ROWS } from "./self-test-inputs.js";
 
 const [ATOMS, PAIRS, UNITS, CHANNELS] = [11, 29, 32, 6];
 
-/** To degree 2. Some hidden units are off for every pair. */
-function coupling(inputDegree: number, inputs: number): Coupling {
-  const from = 2 * inputDegree + 1;
-  const hidden = floats("hidden", PAIRS * UNITS).map((value, i) => (i % 4 === 1 ? 0 : Math.max(value / 8, 0)));
+/** Every edge once. One atom has none. */
+function edgeLists(): Aggregation {
+  const offsets = new Int32Array(ATOMS + 1).map((_, v) => Math.min(6 * v, 2 * PAIRS));
+  return { offsets, sources: distinct("edges", 2 * PAIRS, 2 * PAIRS), sourceCount: 2 * PAIRS, mean: false };
+}
+
+/** Some hidden units are off for every pair. */
+function convolution(inputDegrees: number, inputs: number, outputs: number[]): Convolution {
+  const small = (name: string, rows: number, columns: number) =>
+    tensor(
+      floats(name, rows * columns).map((value) => value / 8),
+      [rows, columns],
+    );
+  const degrees = Array.from({ length: inputDegrees }, (_, i) => i);
+  const couplings = (i: number, o: number): number => 2 * Math.min(i, o) + 1;
+  const rows = outputs.length * inputDegrees * PAIRS;
+  const hidden = floats("hidden", rows * UNITS).map((value, i) => (i % 4 === 1 ? 0 : Math.max(value / 8, 0)));
+  const outgoing = edgeLists();
+  const senders = new Int32Array(2 * PAIRS);
+  for (const [i, edge] of (outgoing.sources as Int32Array).entries()) senders[edge] = Math.floor(i / 6);
   return {
-    inputDegree,
-    outputDegree: 2,
-    features: matrix("features", ATOMS * from, inputs),
-    hidden: tensor(hidden, [PAIRS, UNITS]),
-    weight: matrix("weight", CHANNELS * inputs * from, UNITS),
-    basis: tensor(
-      floats("basis", PAIRS * 5 * from * from).map((value) => value / 8),
-      [PAIRS, 5 * from * from],
+    features: matrix("features", ATOMS * inputDegrees ** 2, inputs),
+    hidden: tensor(hidden, [rows, UNITS]),
+    weights: outputs.map((width, o) =>
+      degrees.map((i) => matrix(`weight ${i} ${o}`, width * inputs * couplings(i, o), UNITS)),
     ),
-    senders: integers("senders", 2 * PAIRS, ATOMS),
+    bases: degrees.map((i) =>
+      outputs.map((_, o) => small(`basis ${i} ${o}`, PAIRS, couplings(i, o) * (2 * o + 1) * (2 * i + 1))),
+    ),
+    senders,
+    outgoing,
   };
 }
+
+/** Every pair of degrees, with widths that can be read four at a time and with others. */
+const convolutions = (): Convolution[] => [
+  convolution(4, 4, [8, 4, 4, 4]),
+  convolution(4, 3, [2, 3, 1, 2]),
+  convolution(1, 37, [16, 5]),
+  convolution(1, 36, [40]),
+];
 
 /** Plain rows are as wide as a radial network's. */
-function normalization(components: number): Normalization {
-  const width = components ? INPUTS : UNITS;
+function normalization(vectors: boolean): Normalization {
+  const width = vectors ? INPUTS : UNITS;
   return {
-    rows: matrix("rows", ROWS, (components || 1) * width),
-    scale: matrix("scale", 1, width),
-    shift: matrix("shift", 1, width),
-    components,
+    rows: matrix("rows", ROWS * (vectors ? 9 : 3), width),
+    scales: [matrix("scale", 1, width), matrix("more scales", 2, width)],
+    shifts: [matrix("shifts", 3, width)],
+    vectors,
   };
 }
 
-/** Two of three degrees have keys, and one atom has no edge. */
-function attention(): EdgeAttention {
-  const offsets = new Int32Array(ATOMS + 1).map((_, v) => Math.min(6 * v, 2 * PAIRS));
+/** Two of three degrees have keys. */
+const attention = (): EdgeAttention => ({
+  messages: matrix("messages", 1, 2 * PAIRS * 13 * CHANNELS),
+  queries: matrix("queries", 4 * ATOMS, CHANNELS),
+  degrees: 3,
+  keyed: 2,
+  heads: 3,
+  incoming: edgeLists(),
+});
+
+/** One run is empty. */
+function runMap(biased: boolean): RunMap {
+  const runs = [0, 1, 2, 3];
   return {
-    messages: [2, 6, 5].map((widths) => matrix(`messages ${widths}`, 2 * PAIRS, widths * CHANNELS)),
-    queries: [1, 3].map((components) => matrix(`queries ${components}`, ATOMS * components, CHANNELS)),
-    heads: 3,
-    incoming: { offsets, sources: distinct("edges", 2 * PAIRS, 2 * PAIRS), sourceCount: 2 * PAIRS, mean: false },
+    rows: matrix("rows", ROWS, INPUTS),
+    starts: [0, 3, 3, 19, ROWS],
+    weights: runs.map((run) => matrix(`weight ${run}`, OUTPUTS, INPUTS)),
+    biases: biased ? runs.map((run) => tensor(floats(`bias ${run}`, OUTPUTS))) : [],
+    relu: biased,
   };
 }
 
-export const MOLECULE_CASES: Record<keyof (MoleculeKernels & ConvolutionKernels), Case> = {
-  convolve: { run: ({ kernels }) => [kernels.convolve([coupling(0, 16), coupling(1, 5), coupling(2, 3)])] },
+export const MOLECULE_CASES: Record<keyof (MoleculeKernels & ConvolutionKernels & RunKernels), Case> = {
+  convolve: { run: ({ kernels }) => convolutions().map((op) => kernels.convolve(op)) },
   convolveGradient: {
     run: ({ kernels }) =>
-      [coupling(1, 16), coupling(2, 3)].flatMap((part) =>
-        kernels.convolveGradient(part, matrix("gradient", 2 * PAIRS, 5 * CHANNELS)),
+      convolutions().flatMap((op) =>
+        kernels.convolveGradient(op, matrix("gradient", 1, convolutionSizes(op).messageSize)),
       ),
   },
-  normalize: { run: ({ kernels }) => [0, 1, 3].map((components) => kernels.normalize(normalization(components))) },
+  mapRuns: { run: ({ kernels }) => [false, true].map((biased) => kernels.mapRuns(runMap(biased))) },
+  runInputGradient: {
+    run: ({ kernels }) => [kernels.runInputGradient(runMap(false), matrix("gradient", ROWS, OUTPUTS))],
+  },
+  runWeightGradients: {
+    run: ({ kernels }) =>
+      [false, true].flatMap((biased) => kernels.runWeightGradients(runMap(biased), matrix("gradient", ROWS, OUTPUTS))),
+  },
+  sumEqualRuns: { run: ({ kernels }) => [kernels.sumEqualRuns(matrix("rows", 3 * ROWS, INPUTS), 3)] },
+  normalize: { run: ({ kernels }) => [false, true].map((vectors) => kernels.normalize(normalization(vectors))) },
   normalizeGradient: {
     run: ({ kernels }) =>
-      [0, 3].flatMap((components) =>
-        kernels.normalizeGradient(normalization(components), matrix("gradient", ROWS, components * INPUTS || UNITS)),
-      ),
+      [false, true]
+        .map(normalization)
+        .flatMap((op) => kernels.normalizeGradient(op, matrix("gradient", ...(op.rows.shape as Shape)))),
   },
   attendToEdges: { run: ({ kernels }) => Object.values(kernels.attendToEdges(attention())) },
   attendToEdgesGradient: {
     run({ kernels }) {
-      const own = attention();
-      return kernels.attendToEdgesGradient(own, kernels.attendToEdges(own), matrix("gradient", ATOMS, 9 * CHANNELS));
+      const op = attention();
+      return kernels.attendToEdgesGradient(op, kernels.attendToEdges(op), matrix("gradient", 9 * ATOMS, CHANNELS));
     },
   },
   largest: {

@@ -15,6 +15,7 @@ import * as links from "./links.js";
 import { loss } from "./loss.js";
 import * as normalization from "./normalize.js";
 import * as pointwise from "./pointwise.js";
+import * as runs from "./runs.js";
 import * as segments from "./segments.js";
 import * as sparse from "./sparse.js";
 import * as standardization from "./standardize.js";
@@ -33,6 +34,7 @@ export const referenceKernels: Kernels = {
   ...attention,
   ...summary,
   ...convolution,
+  ...runs,
   ...edgeAttention,
   ...normalization,
   ...links,

@@ -1,14 +1,16 @@
 import { tensor } from "@tensorflow/tfjs-core";
 import { mean } from "../../../spec/sums.js";
-import type { Normalization } from "../equivariant.js";
+import { type Normalization, normalizedRuns } from "../equivariant.js";
 import type { Kernels } from "../kernels.js";
-import { valuesOf, widthOf } from "./values.js";
+import { valuesOf } from "./values.js";
 
 const [EPSILON, SHORTEST] = [1e-5, 2 ** -24];
 /** A shorter vector counts as zero. At a symmetric centre it is only rounding, whose direction would depend on the pose. */
 const AIMLESS = 2 ** -10;
 
 interface Row {
+  /** Of its run. */
+  weights: number[];
   /** For each channel, the places of its components. */
   places: number[][];
   /** The values or lengths, the same standardised, and the result. */
@@ -18,12 +20,17 @@ interface Row {
   inverse: number;
 }
 
-function forEachRow({ rows, scale, shift, components }: Normalization, visit: (row: Row, r: number) => void): void {
-  const [values, weights, biases] = [rows, scale, shift].map(valuesOf);
-  for (let r = 0; r < rows.shape[0]; r++) {
-    const places = Array.from(weights, (_, c) =>
-      Array.from({ length: components || 1 }, (_, b) => r * widthOf(rows) + b * weights.length + c),
-    );
+function forEachRow(normalization: Normalization, visit: (row: Row, r: number) => void): void {
+  const { rows, scales, shifts, vectors } = normalization;
+  const { runs, count, channels } = normalizedRuns(normalization);
+  const values = valuesOf(rows);
+  const settings = [scales, shifts].map((tensors) => tensors.flatMap((part) => [...valuesOf(part)]));
+  for (let r = 0, start = 0; r < runs * count; r++) {
+    const run = Math.floor(r / count);
+    const components = vectors ? 2 * run + 1 : 0;
+    const [weights, biases] = settings.map((all) => all.slice(run * channels, (run + 1) * channels));
+    const places = weights.map((_, c) => Array.from({ length: components || 1 }, (_, b) => start + b * channels + c));
+    start += (components || 1) * channels;
     const lengths = places.map((own) => Math.hypot(...own.map((at) => values[at])));
     const aimless = lengths.map((length) => components > 1 && length < AIMLESS);
     const x = places.map((own, c) => (components ? Math.max(SHORTEST, aimless[c] ? 0 : lengths[c]) : values[own[0]]));
@@ -32,6 +39,7 @@ function forEachRow({ rows, scale, shift, components }: Normalization, visit: (r
     const standard = x.map((value) => (value - centre) * inverse);
     visit(
       {
+        weights,
         places,
         x,
         standard,
@@ -47,33 +55,33 @@ export const normalize: Kernels["normalize"] = (normalization) => {
   const result = valuesOf(normalization.rows).slice();
   forEachRow(normalization, ({ places, x, y }) => {
     for (const [c, own] of places.entries())
-      for (const at of own) result[at] = normalization.components ? (result[at] * y[c]) / x[c] : y[c];
+      for (const at of own) result[at] = normalization.vectors ? (result[at] * y[c]) / x[c] : y[c];
   });
   return tensor(result, normalization.rows.shape);
 };
 
 export const normalizeGradient: Kernels["normalizeGradient"] = (normalization, gradient) => {
-  const { rows, scale, components } = normalization;
-  const [[values, weights, upstream], shape] = [[rows, scale, gradient].map(valuesOf), [rows.shape[0], scale.size]];
-  const [ofRows, ofScale, ofShift] = [rows.size, shape[0] * shape[1], shape[0] * shape[1]].map(
-    (size) => new Float32Array(size),
-  );
-  forEachRow(normalization, ({ places, x, standard, y, inverse }, r) => {
+  const { rows, vectors } = normalization;
+  const { runs, count, channels } = normalizedRuns(normalization);
+  const [values, upstream] = [rows, gradient].map(valuesOf);
+  const ofRows = new Float32Array(rows.size);
+  const parts = new Float32Array(2 * runs * count * channels);
+  forEachRow(normalization, ({ weights, places, x, standard, y, inverse }, r) => {
     const ofY = places.map((own, c) =>
-      y[c] > 0 ? own.reduce((sum, at) => sum + upstream[at] * (components ? values[at] / x[c] : 1), 0) : 0,
+      y[c] > 0 ? own.reduce((sum, at) => sum + upstream[at] * (vectors ? values[at] / x[c] : 1), 0) : 0,
     );
     const ofStandard = ofY.map((value, c) => value * weights[c]);
     const [level, slope] = [mean(ofStandard), mean(ofStandard.map((value, c) => value * standard[c]))];
-    ofShift.set(ofY, r * scale.size);
-    ofScale.set(
+    parts.set(ofY, (runs * count + r) * channels);
+    parts.set(
       ofY.map((value, c) => value * standard[c]),
-      r * scale.size,
+      r * channels,
     );
     for (const [c, own] of places.entries()) {
       const [ofX, gain] = [inverse * (ofStandard[c] - level - standard[c] * slope), y[c] / x[c]];
       const ofLength = x[c] > SHORTEST ? ofX - ofY[c] * gain : 0;
-      for (const at of own) ofRows[at] = components ? upstream[at] * gain + (ofLength * values[at]) / x[c] : ofX;
+      for (const at of own) ofRows[at] = vectors ? upstream[at] * gain + (ofLength * values[at]) / x[c] : ofX;
     }
   });
-  return [tensor(ofRows, rows.shape), tensor(ofScale, shape), tensor(ofShift, shape)];
+  return [tensor(ofRows, rows.shape), tensor(parts, [2 * runs * count, channels])];
 };
