@@ -1,12 +1,21 @@
 // Puts the rows of stored columns into another order, such as edges' from the file's to CSC.
 import type { ArrayFile, ArrayType, NumberArray } from "../../engine/storage/arrays.js";
 import { totalWidth } from "../../spec/sums.js";
-import { allocate, readPieces, withRanges } from "../store/array-files.js";
+import { allocate, RESIDENT_BYTES, readPieces, readWhole, withRanges } from "../store/array-files.js";
 import type { Draft } from "../store/draft.js";
 import type { StoredColumns, StoredMatrix } from "../store/manifest.js";
 
+/** Narrow rows are gathered a piece at a time, and wider ones singly. */
+const WIDEST_PICKED = 32;
+
 function eachRow(order: ArrayFile, visit: (row: number) => void): void {
   for (const piece of readPieces<Int32Array>(order, Int32Array)) for (let i = 0; i < piece.length; i++) visit(piece[i]);
+}
+
+/** A loop this short lets its far reads overlap. */
+function pickRows(all: NumberArray, width: number, rows: Int32Array, picked: NumberArray): void {
+  for (let i = 0; i < rows.length; i++)
+    for (let c = 0; c < width; c++) picked[i * width + c] = all[rows[i] * width + c];
 }
 
 /** The originals' files are freed on the way, unless `keep` is set. */
@@ -33,8 +42,20 @@ export function gatherColumns(draft: Draft, columns: StoredColumns, order: Array
     return writer.finish();
   }
 
-  const gatherDense = (stem: string, array: ArrayFile, type: ArrayType<NumberArray>, width: number): ArrayFile =>
-    gather(stem, array, type, width, (copy) => eachRow(order, (row) => copy(row * width, width)));
+  function gatherDense(stem: string, array: ArrayFile, type: ArrayType<NumberArray>, width: number): ArrayFile {
+    if (width > WIDEST_PICKED || array.length * type.BYTES_PER_ELEMENT > RESIDENT_BYTES)
+      return gather(stem, array, type, width, (copy) => eachRow(order, (row) => copy(row * width, width)));
+    const writer = draft.writer(stem, type);
+    const all = readWhole(array, type);
+    let picked: NumberArray | undefined;
+    for (const rows of readPieces<Int32Array>(order, Int32Array)) {
+      picked ??= allocate(type, rows.length * width);
+      pickRows(all, width, rows, picked);
+      writer.append(picked.subarray(0, rows.length * width));
+    }
+    if (!keep) draft.discard(array);
+    return writer.finish();
+  }
 
   function gatherMatrix(matrix: StoredMatrix, width: number): StoredMatrix {
     if (matrix.layout === "dense") {

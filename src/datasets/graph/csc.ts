@@ -4,10 +4,13 @@ import type { ArrayFile } from "../../engine/storage/arrays.js";
 import { readPieces } from "../store/array-files.js";
 import type { Draft } from "../store/draft.js";
 import { type Csc, type CscSettings, CscWriter } from "./csc-writer.js";
+import { Dealer } from "./dealer.js";
 
-/** A small bucket is sorted within the cache, but each one open has a write buffer. */
+/** A small bucket is sorted within the cache, but many buckets make for short writes. */
 const BUCKET_EDGES = { least: 1 << 18, most: 1 << 22 };
 const USUAL_BUCKETS = 40;
+/** Edges are dealt out four of the usual pieces at a time. */
+const DEALT_RECORD = 2 * 4;
 /** Up to this length, sorting a list in place costs less than calling the built-in sort. */
 const SHORT_LIST = 32;
 
@@ -45,20 +48,8 @@ function dealEdges(draft: Draft, pairs: ArrayFile, starts: Int32Array, settings:
   }
 
   const writers = firsts.map(() => draft.writer<Int32Array>("bucket", Int32Array));
-  const deal = (source: number, destination: number, row: number): void => {
-    const writer = writers[bucketOf[destination]];
-    writer.push(destination);
-    writer.push(source);
-    writer.push(row);
-  };
-  let row = 0;
-  for (const piece of readPieces<Int32Array>(pairs, Int32Array, 2)) {
-    for (let i = 0; i < piece.length; i += 2, row++) {
-      if (piece[i] < 0) continue;
-      deal(piece[i], piece[i + 1], 2 * row);
-      if (mirror && piece[i] !== piece[i + 1]) deal(piece[i + 1], piece[i], 2 * row + 1);
-    }
-  }
+  const dealer = new Dealer(bucketOf, writers, mirror);
+  for (const piece of readPieces<Int32Array>(pairs, Int32Array, DEALT_RECORD)) dealer.deal(piece);
   return firsts.map((first, b) => ({ first, end: firsts[b + 1] ?? bucketOf.length, edges: writers[b].finish() }));
 }
 
@@ -83,8 +74,10 @@ function sortBucket({ first, end, edges }: Bucket, starts: Int32Array, words: In
   const next = new Int32Array(end - first);
   for (let v = first; v < end; v++) next[v - first] = starts[v] - base;
   for (const piece of readPieces<Int32Array>(edges, Int32Array, 3)) {
+    // Each destination gives way to its edge's place. Two loops are faster, since no write then waits for a far read.
+    for (let i = 0; i < piece.length; i += 3) piece[i] = next[piece[i] - first]++;
     for (let i = 0; i < piece.length; i += 3) {
-      const at = 2 * next[piece[i] - first]++;
+      const at = 2 * piece[i];
       words[at] = piece[i + 2];
       words[at + 1] = piece[i + 1];
     }

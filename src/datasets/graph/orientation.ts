@@ -11,42 +11,6 @@ const ORDERED_SHARE = 0.99;
 /** This many edges tell that share to a tenth of a percent, and spare sorting all the ids. */
 const SAMPLE = 10_000;
 
-/**
- * The edges whose pair also occurs turned round, as a loop's does. Walking by destination looks for rising sources in
- * each node's list, so a cursor for each list is enough.
- */
-export function countMutual(relation: StoredRelation): number {
-  const offsets = openArray<Float64Array>(relation.offsets, Float64Array);
-  const sources = openArray<Int32Array>(relation.sources, Int32Array);
-  const cursors = new Int32Array(offsets);
-  // For each node, a bit for each of its larger sources, modulo 32. A clear bit spares a far read of its list.
-  const larger = new Int32Array(offsets.length);
-  let mutual = 0;
-  for (let v = 0; v + 1 < offsets.length; v++) {
-    const end = offsets[v + 1];
-    let edge = offsets[v];
-    while (edge < end && sources[edge] <= v) {
-      const u = sources[edge];
-      const start = edge;
-      while (edge < end && sources[edge] === u) edge++;
-      if (u === v) {
-        mutual += edge - start;
-        break;
-      }
-      if ((larger[u] & (1 << v)) === 0) continue;
-      const backEnd = offsets[u + 1];
-      let at = cursors[u];
-      while (at < backEnd && sources[at] < v) at++;
-      const backStart = at;
-      while (at < backEnd && sources[at] === v) at++;
-      cursors[u] = at;
-      if (at > backStart) mutual += edge - start + at - backStart;
-    }
-    for (; edge < end; edge++) larger[v] |= 1 << sources[edge];
-  }
-  return mutual;
-}
-
 /** `ends` is [edges, 2], as ranks. */
 function goOneWay(ends: ArrayLike<number>): boolean {
   const edges = ends.length / 2;

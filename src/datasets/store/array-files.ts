@@ -15,7 +15,7 @@ import { withOpenFile } from "../../engine/storage/files.js";
 const BUFFER_BYTES = 1 << 21;
 const IO_BYTES = 1 << 28;
 const MAPPED_FROM_BYTES = 1 << 20;
-const RESIDENT_BYTES = 1 << 29;
+export const RESIDENT_BYTES = 1 << 29;
 
 export const allocate = <T extends NumberArray>(type: ArrayType<T>, length: number): T =>
   new type(new ArrayBuffer(length * type.BYTES_PER_ELEMENT));
@@ -30,13 +30,17 @@ export function readInto(descriptor: number, position: number, target: ArrayBuff
   }
 }
 
+export function readWhole<T extends NumberArray>(array: ArrayFile, type: ArrayType<T>): T {
+  const values = allocate(type, array.length);
+  withOpenFile(array.file, (descriptor) => readInto(descriptor, 0, values));
+  return values;
+}
+
 /** A whole array, for reading. A small one is not mapped, as a process may hold only so many mappings. */
 export function openArray<T extends NumberArray>(array: Stored<T>, type: ArrayType<NoInfer<T>>): T {
   if (!("file" in array) || array.length * type.BYTES_PER_ELEMENT >= MAPPED_FROM_BYTES) return viewArray(array, type);
   checkSize(array, type.BYTES_PER_ELEMENT);
-  const values = allocate(type, array.length);
-  withOpenFile(array.file, (descriptor) => readInto(descriptor, 0, values));
-  return values;
+  return readWhole(array, type);
 }
 
 /** Appends to a file. It holds no descriptor and its buffer starts small, as a table may need thousands at once. */
@@ -70,6 +74,14 @@ export class ArrayWriter<T extends NumberArray> {
       this.used += count;
       at += count;
     }
+  }
+
+  /** Writes past the buffer, which then stays small. */
+  appendNow(values: T): void {
+    if (values.length === 0) return;
+    if (this.used > 0) this.flush();
+    fs.appendFileSync(this.file, new Uint8Array(values.buffer, values.byteOffset, values.byteLength));
+    this.flushed += values.length;
   }
 
   finish(): ArrayFile {
@@ -112,8 +124,7 @@ export function withRanges<T extends NumberArray, R>(
     if (array.length * size > residentBytes) {
       return use((start, count, target) => readInto(descriptor, start * size, target.subarray(0, count)));
     }
-    const all = allocate(type, array.length);
-    readInto(descriptor, 0, all);
+    const all = readWhole(array, type);
     return use((start, count, target) => {
       for (let i = 0; i < count; i++) target[i] = all[start + i];
     });

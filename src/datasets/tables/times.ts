@@ -10,6 +10,23 @@ import type { Row } from "./row.js";
 import { spelledNumber } from "./spelled-numbers.js";
 import type { TimeColumn } from "./survey.js";
 
+const ZERO = 0x30;
+/** A double holds any integer of this many digits. */
+const EXACT_DIGITS = 15;
+
+/** A cell of nothing but digits, read without making a string of it. NaN for any other. */
+function plainInteger({ bytes, starts, ends }: Row, cell: number): number {
+  const length = ends[cell] - starts[cell];
+  if (length === 0 || length > EXACT_DIGITS) return Number.NaN;
+  let value = 0;
+  for (let at = starts[cell]; at < ends[cell]; at++) {
+    const digit = bytes[at] - ZERO;
+    if (digit < 0 || digit > 9) return Number.NaN;
+    value = 10 * value + digit;
+  }
+  return value;
+}
+
 /** Stores a column of times exactly. As with a ValueWriter, a row is first read, and added if all else is good. */
 export class TimeWriter {
   private readonly values: ArrayWriter<Float64Array>;
@@ -28,6 +45,8 @@ export class TimeWriter {
   /** Says what is wrong with the cell, if anything. */
   read(row: Row): string | undefined {
     const { cell, order, mark, type } = this.column;
+    this.value = order ? Number.NaN : plainInteger(row, cell);
+    if (!Number.isNaN(this.value)) return undefined;
     const text = row.text(cell);
     const time = order ? readDate(text, order) : undefined;
     this.value = time ?? Number.NaN;

@@ -17,7 +17,8 @@ export const partnersOf = ({ offsets, partners }: Partners, node: number): Int32
 
 /** The first place from `from` to `to` of a rising list that holds `value` or more. */
 export function lowerBound(sorted: Int32Array, value: number, from = 0, to = sorted.length): number {
-  let [low, high] = [from, to];
+  let low = from;
+  let high = to;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (sorted[middle] < value) low = middle + 1;

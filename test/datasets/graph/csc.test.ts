@@ -32,3 +32,17 @@ test("edges come out by destination, source and row, however they are bucketed",
   });
   fc.assert(property, { seed: 4, numRuns: 100 });
 });
+
+test("a list that is read in several pieces keeps its rows' numbers", () => {
+  const rows = 300_000;
+  const draft = new Draft(path.join(newFolder(), "draft"));
+  // Row r leads from r to rows − 1 − r.
+  const pairs = new Int32Array(2 * rows).map((_, i) => (i % 2 === 0 ? i >> 1 : rows - 1 - (i >> 1)));
+  const list = draft.write<Int32Array>("pairs", Int32Array, pairs);
+  const { sources, order = sources } = buildCsc(draft, list, rows, { mirror: false, merge: false, keepOrder: true });
+  expect(order).not.toBe(sources);
+  for (const array of [sources, order]) {
+    expect(array.length).toBe(rows);
+    expect(viewArray<Int32Array>(array, Int32Array).findIndex((value, e) => value !== rows - 1 - e)).toBe(-1);
+  }
+});

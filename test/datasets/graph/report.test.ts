@@ -13,7 +13,7 @@ async function relationOf(pairs: number[][], idOf = (v: number) => `n${v}`, node
 }
 
 test.each([1, 2, 3])("mutual counts the edges whose pair occurs turned round, seed %i", async (seed) => {
-  const pairs = randomPairs(seed, 900, 20 * seed ** 2);
+  const pairs = randomPairs(seed, 900 * seed, 20 * seed ** 2);
   const given = new Set(pairs.map(String));
   expect((await relationOf(pairs)).mutual).toBe(pairs.filter(([u, v]) => given.has(`${v},${u}`)).length);
 });
