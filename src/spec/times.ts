@@ -27,6 +27,23 @@ export const DURATION_PATTERN = "^\\d{1,12}(\\.\\d{1,9})?[smhdw]$";
 /** In seconds. The text matches DURATION_PATTERN. */
 export const parseDuration = (text = "0s"): number => Number(text.slice(0, -1)) * UNIT_SECONDS[text.slice(-1)];
 
+/** In seconds from 1970: nearly the year 9999. */
+const FARTHEST_DATE = 2.5e11;
+
 /** As ISO 8601 for a column of dates, and otherwise as the number that it is. */
 export const formatTime = (time: number, isDate: boolean): string =>
-  isDate && Math.abs(time) < 2.5e11 ? new Date(Math.round(1000 * time)).toISOString() : String(time);
+  isDate && Math.abs(time) < FARTHEST_DATE ? new Date(Math.round(1000 * time)).toISOString() : String(time);
+
+/** `formatTime` for many times. Whole seconds are put together from their day's text and their clock's. */
+export function timeFormatter(isDate: boolean): (time: number) => string {
+  const days = new Map<number, string>();
+  const clocks = new Array<string | undefined>(UNIT_SECONDS.d);
+  return (time) => {
+    if (!isDate || !Number.isInteger(time) || Math.abs(time) >= FARTHEST_DATE) return formatTime(time, isDate);
+    const day = Math.floor(time / UNIT_SECONDS.d);
+    const second = time - day * UNIT_SECONDS.d;
+    if (!days.has(day)) days.set(day, formatTime(time, true).split("T")[0]);
+    clocks[second] ??= formatTime(second, true).slice("1970-01-01".length);
+    return `${days.get(day)}${clocks[second]}`;
+  };
+}

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseTime } from "../../src/spec/times.js";
+import { parseTime, timeFormatter } from "../../src/spec/times.js";
 
 test.each([
   ["1700000000001", 1700000000001],
@@ -19,4 +19,17 @@ test("it reads what a Date writes", () => {
     expect(parseTime(new Date(1000 * seconds).toISOString())).toBe(seconds);
   });
   fc.assert(property, { seed: 1 });
+});
+
+test("many times are written as a Date writes each", () => {
+  const format = timeFormatter(true);
+  const near = fc.integer({ min: -200_000, max: 200_000 });
+  const seconds = fc.oneof(
+    near,
+    near.map((time) => time / 8),
+    fc.integer({ min: -2e11, max: 2e11 }),
+  );
+  const property = fc.property(seconds, (time) => format(time) === new Date(1000 * time).toISOString());
+  fc.assert(property, { seed: 1, numRuns: 500 });
+  expect(timeFormatter(false)(86_400)).toBe("86400");
 });

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 
-const FLUSH_CHARACTERS = 1 << 20;
+const FLUSH_CHARACTERS = 1 << 16;
 
 /** A file written a line at a time, and synced when it is closed. */
 export class LineFile {
@@ -35,11 +35,14 @@ export class LineFile {
 
 /** Spreadsheets may trim a cell first, and in some locales take the full-width signs too. */
 const FORMULA = /^([\t\r\n]|[\s\p{Cc}]*[-=+@＝＋－＠])/u;
+/** Most cells are such, and need no other test. */
+const HARMLESS = /^\w[\w.:-]*$/;
 const PLAIN_NUMBER = /^[-+]?\d+(\.\d+)?$/;
 
 /** Text that a spreadsheet would run as a formula gets a leading apostrophe. */
 export function csvCell(cell: string | number): string {
   if (typeof cell === "number") return Number.isFinite(cell) ? String(cell) : "";
+  if (HARMLESS.test(cell)) return cell;
   const text = FORMULA.test(cell) && !PLAIN_NUMBER.test(cell) ? `'${cell}` : cell;
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }

@@ -47,7 +47,9 @@ export function readCells(stored: Rows, column: string): { names: string[]; code
   if (!times && !isNumberColumn(stored, column))
     throw unworkable("unknown-column", "/dataset", `The dataset has no column "${column}". Use one that has.`);
   const values = times ? viewArray(times.values, Float64Array) : readNumbers(stored, column);
-  const distinct = values.toSorted().filter((value, i, all) => !Number.isNaN(value) && value !== all[i - 1]);
+  const distinct = Float64Array.from(new Set(values))
+    .filter((value) => !Number.isNaN(value))
+    .sort();
   const codeOf = new Map(Array.from(distinct, (value, code) => [value, code]));
   return {
     names: Array.from(distinct, times || exactCopyOf(stored, column) ? String : shortest),

@@ -89,7 +89,8 @@ function givenCodes(table: NodeSet, column: string): Uint8Array {
     throw refuseSplit(
       `The edge column "${column}" holds "${names[parts.indexOf(undefined)]}". A given split is marked train, val or test.`,
     );
-  return Uint8Array.from(codes, (code) => SPLIT_CODES[parts[code] ?? "none"]);
+  const splitCodes = parts.map((part) => SPLIT_CODES[part ?? "none"]);
+  return new Uint8Array(codes.length).map((_, row) => (codes[row] < 0 ? SPLIT_CODES.none : splitCodes[codes[row]]));
 }
 
 /** At random, all the edges between two nodes fall in one part, since one may be a copy or the mirror image of another. */

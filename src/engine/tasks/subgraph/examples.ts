@@ -6,7 +6,7 @@ import type { TrainSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
 import type { ColumnTask, TaskRequest } from "../../../spec/requests/task.js";
 import { sum } from "../../../spec/sums.js";
-import { formatTime, parseDuration } from "../../../spec/times.js";
+import { parseDuration, timeFormatter } from "../../../spec/times.js";
 import { relationKey } from "../../graph/block.js";
 import { isNumberColumn, readCells } from "../../graph/columns/cells.js";
 import { selectColumns } from "../../graph/columns/selection.js";
@@ -126,11 +126,18 @@ export function* exampleLines(
         .filter(isScalar)
         .map((column) => readCells(table, column))
     : [];
+  const targetOf = (row: number): string =>
+    targets.length === 1
+      ? (targets[0].names[targets[0].codes[row]] ?? "")
+      : targets.map(({ names, codes }) => names[codes[row]] ?? "").join(LABEL_SEPARATOR);
   yield times ? [...idHeaders, "time", "split", "target"] : [...idHeaders, "split"];
+  const format = timeFormatter(isDate);
   for (const name of SPLITS)
     for (const row of split[name]) {
-      const nodes = ends.map((list, end) => ids[end].idOf(list[row]));
-      const target = targets.map(({ names, codes }) => names[codes[row]] ?? "").join(LABEL_SEPARATOR);
-      yield times ? [...nodes, formatTime(times[row], isDate), name, target] : [...nodes, name];
+      const cells: string[] = [];
+      for (let end = 0; end < ends.length; end++) cells.push(ids[end].idOf(ends[end][row]));
+      if (times) cells.push(format(times[row]), name, targetOf(row));
+      else cells.push(name);
+      yield cells;
     }
 }
