@@ -17,6 +17,7 @@
 #include "shared/kernels/edge_attention.h"
 #include "shared/kernels/largest.h"
 #include "shared/kernels/normalize.h"
+#include "shared/kernels/optimize_rows.h"
 #include "shared/kernels/segments.h"
 #include "shared/kernels/standardize.h"
 #include "shared/kernels/summary.h"
@@ -126,4 +127,6 @@ KERNEL(ScoreItems<1>);
 KERNEL(ScoreItems<4>);
 KERNEL(RankParts);
 KERNEL(MergeLeaders);
+KERNEL(OptimizeRows<false>);
+KERNEL(OptimizeRows<true>);
 KERNEL(LogSums);

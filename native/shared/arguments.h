@@ -178,12 +178,14 @@ struct Argument {
     return stretches(size, [](Argument item, int64_t start) { return Segment{start, item["end"].integer(), item["coupledDecay"].single(), item["shrink"].single()}; });
   }
 
-  OptimizerStep optimizerStep(Matrix weights) const {
+  OptimizerStep optimizerStep(Matrix weights) const { return optimizerStep(weights, weights.rows); }
+
+  OptimizerStep optimizerStep(Matrix weights, int64_t gradientRows) const {
     const auto setting = [&](const char* name) { return (*this)["step"][name].single(); };
     const auto alike = [&](const char* name) { return (*this)[name].matrixLike(weights).data; };
     require((*this)["gradient"] && !(*this)["first"] == !(*this)["second"], "no gradient, or one moment without the other");
     return {setting("gradientScale"), setting("beta1"), setting("beta2"), setting("stepSize"), setting("secondCorrection"), setting("epsilon"),
-            weights.data, alike("gradient"), alike("first"), alike("second")};
+            weights.data, (*this)["gradient"].matrix(gradientRows, weights.columns).data, alike("first"), alike("second")};
   }
 
   Coupling coupling() const {

@@ -2,6 +2,7 @@
 #pragma once
 #include "shared/arguments.h"
 #include "shared/kernels/arithmetic.h"
+#include "shared/kernels/optimize_rows.h"
 #include "shared/kernels/segments.h"
 #include "shared/kernels/standardize.h"
 
@@ -130,7 +131,18 @@ void standardizeGradient(Argument args) {
   else launch(rows.rows, rows.columns, BatchNormGradient{readStandardization<false>(args), gradient, ofWeight, ofBias, ofRows, share});
 }
 
+void optimizeRows(Argument args) {
+  const Matrix weights = args["weights"].matrix();
+  const int64_t count = args["rows"].length(), width = weights.columns;
+  const OptimizerStep step = args.optimizerStep(weights, count);
+  const int32_t* rows = args["rows"].indices(count, weights.rows);
+  const float coupledDecay = args["decay"]["coupledDecay"].single(), shrink = args["decay"]["shrink"].single();
+  if (step.first) launch(count, width, OptimizeRows<true>{step, rows, width, coupledDecay, shrink});
+  else launch(count, width, OptimizeRows<false>{step, rows, width, coupledDecay, shrink});
+}
+
 void exportGeneralKernels(Napi::Object exports) {
+  define(exports, "optimizeRows", optimizeRows);
   define(exports, "unary", unary);
   define(exports, "binary", binary);
   define(exports, "groupSums", groupSums);

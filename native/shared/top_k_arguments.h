@@ -9,5 +9,6 @@ inline TopK readTopK(Argument args) {
   require(k > 0 && k <= catalogue.rows && catalogue.rows <= INT32_MAX && queries.rows <= INT32_MAX, "a list that is empty, or longer than its catalogue");
   const Edges excluded = args["excluded"].edges(catalogue.rows);
   require(excluded.destinations == queries.rows, "a mask of other rows");
-  return {queries, catalogue, excluded, {args["rows"].integers(queries.rows * k), args["scores"].floats(queries.rows * k), k}};
+  const Argument result = args["result"];
+  return {queries, catalogue, excluded, {result["rows"].integers(queries.rows * k), result["scores"].floats(queries.rows * k), k}};
 }

@@ -28,6 +28,7 @@ export type PortableAddon = Record<
   | "attendToEdgesGradient"
   | "pack"
   | "optimize"
+  | "optimizeRows"
   | "addScaled"
   | "putRows"
   | "largest"

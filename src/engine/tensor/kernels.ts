@@ -48,12 +48,21 @@ export interface Piece {
   values: Tensor;
 }
 
-/** A stretch of a flat buffer whose weights decay alike. */
-export interface Segment {
-  start: number;
-  end: number;
+export interface Decay {
   coupledDecay: number;
   shrink: number;
+}
+
+/** A stretch of a flat buffer whose weights decay alike. */
+export interface Segment extends Decay {
+  start: number;
+  end: number;
+}
+
+/** The gradient of some distinct rows of a table: row i of `values` is that of rows[i]. */
+export interface RowGradient {
+  rows: Indices;
+  values: Tensor;
 }
 
 /**
@@ -102,6 +111,8 @@ export interface Kernels extends PortableKernels, ConvolutionKernels, RunKernels
   unpack(flat: Tensor, start: number, shape: number[]): Tensor;
   /** Adam, given the first and second `moments`, or with none SGD. It changes only the `segments`, which ascend. */
   optimize(step: OptimizerStep, segments: Segment[], weights: Variable, gradient: Tensor, moments: Variable[]): void;
+  /** The same on the gradient's rows of a table. */
+  optimizeRows(step: OptimizerStep, decay: Decay, weights: Variable, gradient: RowGradient, moments: Variable[]): void;
   /** target ← keep·target + scale·source */
   addScaled(target: Variable, keep: number, source: Tensor, scale: number): void;
   /** target[rows[i]] ← source[sourceRows[i]], or source[i]. `rows` are distinct. */

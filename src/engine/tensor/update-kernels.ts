@@ -5,7 +5,7 @@ import type { Kernels } from "./kernels.js";
 import type { NativeStorage } from "./native-storage.js";
 import type { Operands } from "./operands.js";
 
-export type UpdateKernels = Pick<Kernels, "pack" | "unpack" | "optimize" | "addScaled" | "putRows">;
+export type UpdateKernels = Pick<Kernels, "pack" | "unpack" | "optimize" | "optimizeRows" | "addScaled" | "putRows">;
 
 /** Makes a call that takes a list of `length` items, with the further arguments that its addon needs for that. */
 export type ListCaller = (length: number, call: (room: object) => void) => void;
@@ -28,6 +28,11 @@ export function updateKernels(
       const [first, second] = moments.map(matrix);
       const buffers = { weights: matrix(weights), gradient: matrix(gradient), first, second };
       withList(segments.length, (room) => addon.optimize({ ...room, ...buffers, step, segments }));
+    },
+    optimizeRows(step, decay, weights, { rows, values }, moments) {
+      const [first, second] = moments.map(matrix);
+      const buffers = { weights: matrix(weights), gradient: matrix(values), first, second };
+      addon.optimizeRows({ ...buffers, step, decay, rows: array(rows) });
     },
     addScaled: (target, keep, source, scale) =>
       addon.addScaled({ target: matrix(target), keep, source: matrix(source), scale }),

@@ -5,10 +5,9 @@
 import type { OptimizerSpec } from "../../spec/job-spec.js";
 import { isEmbedding } from "../features/input.js";
 import { type Params, zeroVariable } from "../ops/params.js";
-import { takeRows } from "../ops/rows.js";
 import { kernels } from "../tensor/active.js";
-import type { OptimizerStep, Segment } from "../tensor/kernels.js";
-import { dispose, tidy, type Variable, variable } from "../tensor/tensor.js";
+import type { Decay, OptimizerStep, Segment } from "../tensor/kernels.js";
+import type { Variable } from "../tensor/tensor.js";
 import { FlatBuffer, FlatLayout } from "./flat-buffer.js";
 import type { Gradient, Gradients } from "./gradients.js";
 
@@ -23,8 +22,6 @@ export interface StepSettings {
   /** Of all the gradients together. */
   norm: number;
 }
-
-type Decay = Pick<Segment, "coupledDecay" | "shrink">;
 
 export class Optimizer {
   /** The moments, by name: what a checkpoint must hold. */
@@ -101,12 +98,8 @@ export class Optimizer {
   }
 
   private updateTable(name: string, { values, rows }: Gradient, step: OptimizerStep, decay: Decay): void {
-    const tables = this.groups.flatMap((group) => group.get(name) ?? []);
-    const touched = rows ? tables.map((table) => tidy(() => variable(takeRows(table, rows)))) : tables;
-    const [weights, ...moments] = touched;
-    kernels().optimize(step, [{ start: 0, end: values.size, ...decay }], weights, values, moments);
-    if (!rows) return;
-    for (const [i, table] of tables.entries()) kernels().putRows(table, rows, touched[i]);
-    dispose(touched);
+    const [weights, ...moments] = this.groups.flatMap((group) => group.get(name) ?? []);
+    if (rows) kernels().optimizeRows(step, decay, weights, { rows, values }, moments);
+    else kernels().optimize(step, [{ start: 0, end: values.size, ...decay }], weights, values, moments);
   }
 }

@@ -22,8 +22,9 @@ const REFUSAL = /A kernel was given/;
 const FAR = 100_000;
 
 const INDEXING = `attend attendGradient attendToEdges attendToEdgesGradient convolve convolveGradient dropEdges largest
-  linearSum logSums loss pairDots pairDotsGradient pointwise putRows reverse segmentSoftmax segmentSoftmaxGradient
-  sparseLinear sparseWeightGradient spreadSegments sumSegments summarize summarizeGradient weighEdges`;
+  linearSum logSums loss optimizeRows pairDots pairDotsGradient pointwise putRows reverse segmentSoftmax
+  segmentSoftmaxGradient sparseLinear sparseWeightGradient spreadSegments sumSegments summarize
+  summarizeGradient topK weighEdges`;
 
 const at = (args, path: string) => path.split(".").reduce((own, key) => own[key], args);
 

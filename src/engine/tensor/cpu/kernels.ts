@@ -133,7 +133,7 @@ export function nativeKernels(addon: Addon, storage: NativeStorage, precision: P
         catalogue: matrix(catalogue),
         k,
         excluded: { offsets: excluded.offsets, sources: excluded.partners },
-        ...leaders,
+        result: leaders,
       });
       return leaders;
     },

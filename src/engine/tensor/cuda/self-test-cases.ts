@@ -101,6 +101,19 @@ const KERNEL_CASES: Record<keyof Kernels, Case> = {
       return [weights, ...moments];
     },
   },
+  optimizeRows: {
+    run({ kernels }) {
+      const weights = changeable("weights");
+      const second = variable(tensor(floats("second", ROWS * INPUTS).map(Math.abs), [ROWS, INPUTS]));
+      const moments = [changeable("first"), second];
+      const step = { gradientScale: 0.5, beta1: 0.9, beta2: 0.99, stepSize: 0.1, secondCorrection: 2, epsilon: 1e-3 };
+      const decay = { coupledDecay: 0.1, shrink: 0.9 };
+      const gradient = (name: string) => ({ rows: distinct(name, 50, ROWS), values: matrix(name, 50, INPUTS) });
+      kernels.optimizeRows(step, decay, weights, gradient("gradient"), moments);
+      kernels.optimizeRows(step, decay, weights, gradient("next gradient"), []);
+      return [weights, ...moments];
+    },
+  },
   addScaled: {
     run({ kernels }) {
       const target = changeable("target");

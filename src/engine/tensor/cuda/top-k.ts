@@ -30,8 +30,7 @@ export function topK(gpu: Gpu, { reachable }: Operands, ranking: Ranking): Leade
             excluded: { offsets: gpu.span(offsets(first, count)), sources: gpu.span(excluded.partners) },
             partLength,
             work: forRun(gpu.array(Int32Array, count * (catalogue.columns + items + listValues))),
-            rows: rows.slice(first * k, count * k),
-            scores: scores.slice(first * k, count * k),
+            result: { rows: rows.slice(first * k, count * k), scores: scores.slice(first * k, count * k) },
           }),
         );
       }

@@ -1,6 +1,6 @@
 // The kernels that fill flat buffers or change variables. Here a change gives the variable a new array.
-import { tensor, type Variable } from "@tensorflow/tfjs-core";
-import { onHost } from "../../graph/block.js";
+import { dispose, variable as newVariable, tensor, tidy, type Variable } from "@tensorflow/tfjs-core";
+import { onHost, rowsUpTo } from "../../graph/block.js";
 import { sizeOf } from "../../storage/safetensors.js";
 import type { Kernels } from "../kernels.js";
 import { valuesOf, widthOf } from "./values.js";
@@ -37,6 +37,15 @@ export const optimize: Kernels["optimize"] = (step, segments, weights, gradient,
     }
   }
   for (const [i, variable] of variables.entries()) replace(variable, updated[i]);
+};
+
+export const optimizeRows: Kernels["optimizeRows"] = (step, decay, weights, { rows, values }, moments) => {
+  const tables = [weights, ...moments];
+  const copies = tables.map(() => tidy(() => newVariable(tensor(new Float32Array(values.size), values.shape))));
+  for (const [i, table] of tables.entries()) putRows(copies[i], rowsUpTo(rows.length), table, rows);
+  optimize(step, [{ start: 0, end: values.size, ...decay }], copies[0], values, copies.slice(1));
+  for (const [i, table] of tables.entries()) putRows(table, rows, copies[i]);
+  dispose(copies);
 };
 
 export const addScaled: Kernels["addScaled"] = (target, keep, source, scale) => {

@@ -53,6 +53,16 @@ export function updateKernels(ops: Ops): UpdateKernels {
         }
       }),
 
+    optimizeRows: (step, decay, weights, { rows, values }, moments) =>
+      tf.tidy(() => {
+        if (values.size === 0) return;
+        const tables = [weights, ...moments];
+        const copies = tables.map((table) => ops.gather(table, onHost(rows)));
+        const results = optimized(step, { start: 0, end: values.size, ...decay }, [values, ...copies]);
+        for (const [i, table] of tables.entries())
+          table.assign(ops.scatter(table, onHost(rows), ops.reshape(results[i], values.shape)));
+      }),
+
     addScaled: (target, keep, source, scale) => tf.tidy(() => target.assign(blend(keep, target, scale, source))),
 
     putRows: (target, rows, source, sourceRows) =>
