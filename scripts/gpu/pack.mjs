@@ -4,21 +4,33 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { parseArgs } from "node:util";
 import { addonPath } from "../../dist/engine/native/build.js";
 import { buildCudaAddon, cudaAddonPath, findNvcc } from "../../dist/engine/native/cuda-build.js";
 import { filesUnder, packageFiles, SOURCES } from "./contents.mjs";
 import { ROOT } from "./programs.mjs";
 import { buildSimulation } from "./simulation.mjs";
 
+const { values: options } = parseArgs({
+  options: {
+    // Quicker and larger, so if this archive keeps the limit, the usual one does.
+    fast: { type: "boolean", default: false },
+    folder: { type: "string", default: path.join(ROOT, ".gpu-pack") },
+  },
+});
 const LIMIT_MIB = 55;
-const FOLDER = path.join(ROOT, ".gpu-pack");
+const FOLDER = path.resolve(process.env.INIT_CWD ?? "", options.folder);
+const ARCHIVE = path.join(FOLDER, "nodewise-gpu.tar.xz");
 /** Outside FOLDER, which travels whole. */
 const CACHE = path.join(ROOT, "build", "gpu-pack-cache");
 /** Two blocks of zeros, which only the last stream may have. */
 const TAR_END = Buffer.alloc(1024);
 
+const QUICK = ["--x86", "--lzma2=preset=1"];
+const THOROUGH = ["-6"];
+
 const pipe = (program, args, input) => execFileSync(program, args, { input, maxBuffer: 2 ** 30 });
-const compress = (bytes, level) => pipe("xz", ["-T1", `-${level}`], bytes);
+const compress = (bytes, filters) => pipe("xz", ["-T1", ...filters], bytes);
 
 /** The same files give the same bytes, whoever owns them and whenever they were written. */
 function tarOf(folder, files, into = "") {
@@ -30,15 +42,16 @@ function tarOf(folder, files, into = "") {
 function cached(name, tar) {
   const file = path.join(CACHE, `${name}-${createHash("sha256").update(tar).digest("hex").slice(0, 16)}.xz`);
   if (!fs.existsSync(file)) {
+    if (options.fast) return compress(tar, QUICK);
     console.log(`Compressing ${name}, which is kept for next time…`);
-    fs.writeFileSync(`${file}.partial`, compress(tar, 6));
+    fs.writeFileSync(`${file}.partial`, compress(tar, THOROUGH));
     fs.renameSync(`${file}.partial`, file);
   }
   return fs.readFileSync(file);
 }
 
 if (process.platform !== "linux") throw new Error("The pack holds this machine's Node, so make it on Linux.");
-fs.rmSync(FOLDER, { recursive: true, force: true });
+fs.rmSync(ARCHIVE, { force: true });
 for (const folder of [FOLDER, CACHE]) fs.mkdirSync(folder, { recursive: true });
 
 const cuda = findNvcc() && (await buildCudaAddon());
@@ -51,7 +64,7 @@ const addons = [addonPath(), cudaAddonPath(), (await buildSimulation())?.NODEWIS
 const archive = Buffer.concat([
   cached("node", tarOf(path.dirname(process.execPath), [path.basename(process.execPath)], "bin/")),
   cached("packages", tarOf(ROOT, packageFiles())),
-  compress(Buffer.concat([tarOf(ROOT, SOURCES.flatMap(filesUnder)), ...addons, TAR_END]), 1),
+  compress(Buffer.concat([tarOf(ROOT, SOURCES.flatMap(filesUnder)), ...addons, TAR_END]), QUICK),
 ]);
 
 const mebibytes = archive.length / 2 ** 20;
@@ -59,7 +72,7 @@ if (mebibytes >= LIMIT_MIB) {
   console.error(`The archive would take ${mebibytes.toFixed(1)} MiB, and must stay under ${LIMIT_MIB}.`);
   process.exit(1);
 }
-fs.writeFileSync(path.join(FOLDER, "nodewise-gpu.tar.xz"), archive);
+fs.writeFileSync(ARCHIVE, archive);
 const launcher = fs.readFileSync(new URL("launcher.sh", import.meta.url), "utf8");
 fs.writeFileSync(path.join(FOLDER, "check.sh"), launcher.replace("@SOURCES@", SOURCES.join(" ")), { mode: 0o755 });
 console.log(`Packed ${mebibytes.toFixed(1)} MiB. Copy ${FOLDER} to the GPU machine, and run its check.sh there.`);
