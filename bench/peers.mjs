@@ -51,6 +51,14 @@ export async function runPeer(environment, script, args) {
   return JSON.parse(stdout.trim().split("\n").at(-1));
 }
 
+/** Rates for each second, as shares of the best that PyTorch gets from this machine in a product and in a copy. */
+export async function describeShares({ flops, bytes }, threads) {
+  const best = await runPeer("pyg", "machine.py", ["--threads", threads]);
+  const share = (rate, most, unit) =>
+    `${(rate / 1e9).toFixed(0)} of ${(most / 1e9).toFixed(0)} ${unit} (${((100 * rate) / most).toFixed(0)}%)`;
+  return [share(flops, best.flops, "GFLOP/s"), ...(bytes ? [share(bytes, best.bytes, "GB/s")] : [])].join(", ");
+}
+
 /** A generated graph, as a GraphBolt folder. */
 export async function graphFolder(preset, scale = 1) {
   const folder = path.join(PEERS, "graphs", scale === 1 ? preset : `${preset}-x${scale}`);

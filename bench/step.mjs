@@ -2,7 +2,7 @@
 import os from "node:os";
 import { parseArgs } from "node:util";
 import { describeMachine, median, megabytes, milliseconds, ratio } from "./figures.mjs";
-import { graphFolder, runPeer } from "./peers.mjs";
+import { describeShares, graphFolder, runPeer } from "./peers.mjs";
 import { withServer } from "./server.mjs";
 
 const { values: options } = parseArgs({
@@ -12,8 +12,8 @@ const { values: options } = parseArgs({
     precision: { type: "string", default: "highest" },
     peers: { type: "string", default: "dgl,graphbolt,pyg" },
     threads: { type: "string", default: "2" },
-    rounds: { type: "string", default: "5" },
-    steps: { type: "string", default: "14" },
+    rounds: { type: "string", default: "3" },
+    steps: { type: "string", default: "30" },
     inference: { type: "boolean", default: false },
     "train-steps": { type: "string", default: "100" },
   },
@@ -36,9 +36,22 @@ const job = (seed, steps) => ({
   },
 });
 
-/** Of a step's dense products: each layer's forward pass and weight gradient, and all but the first one's input gradient. */
-const flopsOf = ({ nodes }, widths) =>
-  widths.slice(1).reduce((sum, outputs, i) => sum + (i === 0 ? 2 : 3) * nodes[i + 1] * 4 * widths[i] * outputs, 0);
+/** The share of a hidden layer's outputs, and of their gradient, that ReLU and dropout leave. */
+const ALIVE = 0.25;
+
+/** The least that a step must do: its products without their zeros, and each large tensor's bytes once each way. */
+function workOf({ nodes }, widths) {
+  const work = { flops: 0, bytes: 0 };
+  for (let i = 0; i + 1 < widths.length; i++) {
+    const [inputs, outputs] = widths.slice(i);
+    const [sources, rows] = nodes.slice(i);
+    const term = 2 * rows * inputs * outputs;
+    const backward = i + 2 < widths.length ? ALIVE : 1;
+    work.flops += i === 0 ? term * (2 + 2 * backward) : term * (1 + ALIVE + 4 * backward);
+    work.bytes += 4 * ((i === 0 ? 1 : 2) * sources * inputs + 4 * rows * inputs + 3 * rows * outputs);
+  }
+  return work;
+}
 
 async function ownRun(server, seed, widths) {
   const { timing, sampled } = (await server.run(job(seed, Number(options.steps)))).result;
@@ -46,7 +59,7 @@ async function ownRun(server, seed, widths) {
     step: timing.stepSeconds,
     inference: timing.inferenceSeconds,
     inputs: sampled.nodes[0],
-    flops: flopsOf(sampled, widths),
+    ...workOf(sampled, widths),
   };
 }
 
@@ -98,8 +111,8 @@ await withServer(async (server) => {
     console.log(`round ${round + 1}: ${latest.join(", ")}`);
   }
   printRatios(runs, peers);
-  const rate = median(runs.nodewise.map(({ flops, step }) => flops / step / 1e9));
-  console.log(`${rate.toFixed(0)} GFLOP/s, counting the products with zeros that our gradients skip`);
+  const rate = (unit) => median(runs.nodewise.map((run) => run[unit] / run.step));
+  console.log(await describeShares({ flops: rate("flops"), bytes: rate("bytes") }, options.threads));
 
   const steps = Number(options["train-steps"]);
   if (steps === 0) return;

@@ -121,7 +121,7 @@ export const JobResult = Type.Object(
         Type.Number({ description: "Mean wall time of a step after the first three, validation left out" }),
       ),
       sampleSeconds: Optional(Type.Number({ description: "Of a profile job: all its sampling" })),
-      trainSeconds: Optional(Type.Number()),
+      trainSeconds: Optional(Type.Number({ description: "The steps, their validation, and calibration" })),
       baselineSeconds: Optional(Type.Number()),
       inferenceSeconds: Optional(Type.Number({ description: "The final exact pass" })),
     }),

@@ -5,7 +5,7 @@
 
 namespace {
 
-constexpr int PIECE_FLOATS = 32, PIECE_VECTORS = PIECE_FLOATS / LANES;
+constexpr int PIECE_FLOATS = LANES == 16 ? 64 : 32, PIECE_VECTORS = PIECE_FLOATS / LANES;
 constexpr int64_t RANGE_ROWS = 2048, SHORTEST_RUN = 32, ROWS_AHEAD = 6;
 
 struct Piece {

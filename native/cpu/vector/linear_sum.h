@@ -2,6 +2,7 @@
 // a tile of rows at a time, so that nothing but the inputs and results leaves the cache.
 #pragma once
 #include "cpu/vector/gather.h"
+#include "cpu/vector/kept_product.h"
 #include "cpu/vector/thinned_term.h"
 #include "shared/hash.h"
 
@@ -20,6 +21,8 @@ const float* sumBiases(List<Term> terms, int64_t outputs) {
 INLINE bool isStreamed(Matrix output) {
   return output.size() > (4 << 20) && output.columns % LINE_FLOATS == 0 && reinterpret_cast<uintptr_t>(output.data) % 64 == 0;
 }
+
+INLINE uint32_t rowKey(const Activation& activation, int64_t r) { return hash(activation.key, activation.ids ? activation.ids[r] : r); }
 
 // Adds the bias and applies the activation. The dropout mask is that of src/engine/tensor/reference/dropout.ts.
 template <bool Dropout>
@@ -41,7 +44,7 @@ void finishRow(const float* sums, const float* bias, const Activation& activatio
   Words counter{};
   if (Dropout) {
     UNROLL for (int i = 0; i < LANES; i++) counter[i] = i * GOLDEN_RATIO;
-    counter += hash(activation.key, activation.ids ? activation.ids[r] : r);
+    counter += rowKey(activation, r);
   }
   for (int64_t group = 0; group < width; group += 32) {
     UNROLL for (int c = 0; c < 16; c += LANES, counter += LANES * GOLDEN_RATIO) {
@@ -74,7 +77,11 @@ void linearSum(const LinearSum& op) {
   const int64_t thinnedWidth = thinned ? op.terms[0].table.columns : 0;
   const Vec* packedThinned = thinned ? packThinned(op.terms[0].weight) : nullptr;
   const List<Term> dense{op.terms.items + thinned, op.terms.size - thinned};
-  const float* packed = depth ? packWeights(dense, depth - thinnedWidth, output.columns, op.product) : nullptr;
+  const int64_t denseWidth = depth - thinnedWidth;
+  const bool skips = op.product == Product::float32 && skipsDropped(op.activation, denseWidth, output.columns);
+  const float* packed = skips   ? packByOutput(dense, denseWidth, output.columns)
+                        : depth ? packWeights(dense, denseWidth, output.columns, op.product)
+                                : nullptr;
   const float* bias = sumBiases(op.terms, output.columns);
   const auto finish = op.activation.dropout > 0 ? finishRow<true> : finishRow<false>;
 
@@ -100,8 +107,14 @@ void linearSum(const LinearSum& op) {
         if (joined.data && !inPlace) {
           forEachRow({run, left, depth, false}, [&](int64_t r, float* row) { std::memcpy(joined.row(r), row, depth * sizeof(float)); });
         }
-        Tile tile{left + thinnedWidth, depth, run.to - from, depth - thinnedWidth, packed, sums, stride};
-        multiplyTile(tile, op.product, queue);
+        Tile tile{left + thinnedWidth, depth, run.to - from, denseWidth, packed, sums, stride};
+        if (skips) {
+          uint32_t keys[TILE_ROWS];
+          for (int64_t i = run.from; i < run.to; i++) keys[i - run.from] = rowKey(op.activation, run.row(i));
+          multiplyKept(tile, output.columns, keys, op.activation.dropout, queue);
+        } else {
+          multiplyTile(tile, op.product, queue);
+        }
         tile.left = left;
         if (thinned) addThinned(tile, thinnedWidth, packedThinned, queue);
       }

@@ -52,7 +52,16 @@ function classScorer(head: ClassHead, codes: Int32Array, ranked: number[]): Scor
       const outputs = logitsOf(head, raw);
       const actual = codes[row];
       const predicted = decide(head, outputs);
-      const total = logSumExp(outputs);
+      // One exponential for each class serves the loss and Brier's score.
+      const likeliest = argMax(outputs);
+      let odds = 0;
+      let squaredOdds = 0;
+      for (let c = 0; c < names.length; c++) {
+        const ratio = c === likeliest ? 0 : Math.exp(outputs[c] - outputs[likeliest]);
+        odds += ratio;
+        squaredOdds += ratio * ratio;
+      }
+      const total = outputs[likeliest] + Math.log1p(odds);
       counts.add(actual, predicted === actual, true);
       if (predicted !== actual) counts.add(predicted, true, false);
       if (confusion) confusion[actual * names.length + predicted]++;
@@ -62,9 +71,12 @@ function classScorer(head: ClassHead, codes: Int32Array, ranked: number[]): Scor
           actual === ranked[i],
         );
       // Of two classes, these are about the rarer one; of more, `ece` is about the likeliest.
-      const stated = names.length === 2 ? ranked[0] : argMax(outputs);
+      const stated = names.length === 2 ? ranked[0] : likeliest;
       reliability.add(Math.exp(outputs[stated] - total), stated === actual);
-      for (let c = 0; c < names.length; c++) squares += (Math.exp(outputs[c] - total) - Number(c === actual)) ** 2;
+      squares +=
+        actual === likeliest
+          ? (squaredOdds + odds ** 2) / (1 + odds) ** 2
+          : (1 + squaredOdds) / (1 + odds) ** 2 - 2 * Math.exp(outputs[actual] - total) + 1;
       loss += total - outputs[actual];
       rows++;
     },

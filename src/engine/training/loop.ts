@@ -93,10 +93,10 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
   // Saved before the validation of a part epoch, so that a longer run from here equals one that never stopped.
   await save();
   if (trainer.state.cursor.position > 0) endEpoch();
-  const trainSeconds = now() - began;
-
   await trainer.finish();
   task.calibrate?.(task.validate);
+  const trainSeconds = now() - began;
+
   const metrics = task.finalScores();
   const { step, best, sampled, cursor, firstLoss } = trainer.state;
   // No later step has seen what the last one did to the weights.

@@ -32,6 +32,16 @@ onEveryBackend(() => {
   it.each(SHAPES)("matches the reference for %i rows of %i to %i", (...shape) => {
     check({ shape, terms: SAGE, activation: ACTIVATIONS[(shape[0] + shape[1]) % 4] });
   });
+
+  it.each([
+    [1, 40, 64, 0.5],
+    [49, 100, 65, 0.5],
+    [25, 157, 200, 0.45],
+    [30, 53, 129, 0.98],
+  ])("matches it for %i rows of %i to %i, of which dropout takes %f", (rows, inputs, outputs, rate) => {
+    for (const activation of ["dropout", "dropout by id"] as const)
+      check({ shape: [rows, inputs, outputs], terms: SAGE, activation, rate });
+  });
 }, BESIDES_JS);
 
 onEveryBackend(() => {

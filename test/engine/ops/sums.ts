@@ -18,6 +18,8 @@ export interface TermCase {
 }
 
 export interface SumCase {
+  /** Of its dropout. */
+  rate?: number;
   /** [rows, inputs, outputs] */
   shape: [number, number, number];
   sources?: number;
@@ -67,7 +69,7 @@ export function buildSum(given: SumCase, replaced: Record<string, Float32Array> 
     ],
   );
   const ids = given.activation === "dropout by id" ? draws.integers(count, 2 ** 31) : undefined;
-  const dropout = given.activation?.startsWith("dropout") ? { rate: 0.3, key: -77, ids } : undefined;
+  const dropout = given.activation?.startsWith("dropout") ? { rate: given.rate ?? 0.3, key: -77, ids } : undefined;
   const activation: Activation = given.activation ? { relu: true, dropout } : { relu: false };
   const targets = { kind: "squared", values: draws.floats(count * outputs), share: 0.5 } as const;
   return { terms, shape: [count, outputs], activation, targets, variables };
