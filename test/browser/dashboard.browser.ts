@@ -247,7 +247,8 @@ describe.skipIf(!CHROMIUM)("the dashboard of a server with keys", () => {
     await tab.page.getByLabel("Most epochs").fill("2");
     const job = await runCommand({ NODEWISE_KEY: KEY });
     await tab.go(`jobs/${job.id}`);
-    await expect.poll(lossPoints).toBe(4);
+    // Two lines of two epochs. A slow job also sends steps, which give the training line more points.
+    await expect.poll(lossPoints).toBeGreaterThanOrEqual(4);
     await tab.press("Forget key");
     await tab.sees("This server needs a key");
     expect(await tab.page.evaluate(() => sessionStorage.length)).toBe(0);
