@@ -41,15 +41,15 @@ async function warmSteps({ runtime, ...request }: Partial<TrainRequest>): Promis
 onEveryBackend(() => {
   describe.skipIf(REAL_GPU)("a warm step", () => {
     it.each(["neighbor", "labor"] as const)(
-      "of 3 × 256 with %s sampling waits once, in at most 120 launches",
+      "of 3 × 256 with %s sampling waits once, in at most 86 launches",
       async (kind) => {
         const steps = await warmSteps({
-          model: { kind: "sage", layers: 3, hidden: 256 },
+          model: { kind: "sage", layers: 3, hidden: 256, direction: "in" },
           sampler: { kind, fanouts: FANOUTS, batchSize: 16 },
         });
         for (const { waits, allocations, launches } of steps) {
           expect({ waits, allocations }).toEqual({ waits: 1, allocations: 0 });
-          expect(launches).toBeLessThanOrEqual(120);
+          expect(launches).toBeLessThanOrEqual(86);
         }
       },
     );
