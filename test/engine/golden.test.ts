@@ -107,7 +107,7 @@ onEveryBackend(() => {
       for (const [i, step] of steps.entries()) {
         const gradients = new Gradients(optimizer.layout);
         gradients.add(new Map([...variables.keys()].map((name) => [name, { values: tensorOf(step.gradients[name]) }])));
-        const norm = gradients.norm();
+        const norm = gradients.normLater()();
         const learningRate = learningRateAt(spec, { epochs: 5, patience: null }, { epochs: i, steps: 9 * i });
         expectWithin([norm, learningRate], [step.grad_norm, step.lr], 0, "norm and rate");
         optimizer.apply({ step: i + 1, learningRate, norm }, gradients);

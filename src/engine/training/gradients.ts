@@ -5,6 +5,7 @@ import { zeroVariable } from "../ops/params.js";
 import { rowWidth } from "../ops/rows.js";
 import { Numbering } from "../samplers/block-builder.js";
 import { kernels } from "../tensor/active.js";
+import type { Later } from "../tensor/kernels.js";
 import { dispose, type Tensor, Variable } from "../tensor/tensor.js";
 import type { FlatLayout } from "./flat-buffer.js";
 
@@ -83,9 +84,10 @@ export class Gradients {
     return [...this.tables.values()].some(({ rows }) => rows);
   }
 
-  /** Of all of them together. It waits for a device. */
-  norm(): number {
-    return Math.sqrt(kernels().sumSquares(this.tensors())());
+  /** Of all of them together. */
+  normLater(): Later<number> {
+    const squares = kernels().sumSquares(this.tensors());
+    return () => Math.sqrt(squares());
   }
 
   dispose(): void {

@@ -95,7 +95,7 @@ export class Trainer {
     const outcomes: Later<BatchOutcome>[] = [];
     const drawn: BlockSizes[] = [];
     let losses = NO_LOSS;
-    let metrics: Scores = {};
+    const metrics: Scores = {};
     let sampling = 0;
     let computing = 0;
     try {
@@ -112,24 +112,26 @@ export class Trainer {
         computing += now() - began;
       }
       sampling += this.loader.drawAhead((count) => plan.ahead(state.cursor, count), spec.optimizer.accumulate);
-      // The step's one wait for a device, which brings the losses too.
       const began = now();
       if (ranks.size > 1) allReduce(ranks, this.params, gradients, buffers);
-      const norm = gradients.norm();
-      computing += now() - began;
-      for (const outcome of outcomes.map((read) => read())) {
-        losses = addLosses(losses, outcome.losses);
-        metrics = { ...metrics, ...outcome.metrics };
-      }
-      losses = lossesOfAll(ranks, losses);
+      const readNorm = gradients.normLater();
       for (const [i, sizes] of drawn.map((local) => sizesOfAll(ranks, local)).entries()) {
         const size = requests[i].to - requests[i].from;
-        metrics = { ...metrics, ...sizeMetrics(sizes), batch_size: size };
+        Object.assign(metrics, sizeMetrics(sizes), { batch_size: size });
         state.sampled = addSizes(state.sampled, sizes);
         // An epoch's short last batch says little about the batch size.
         if (size === Math.min(state.cursor.batchSize, plan.itemCount))
           state.inputVertices = addSample(state.inputVertices, sizes.nodes[0]);
       }
+      // The step's one wait for a device, which brings the losses too. The device then idles until the next step's first
+      // kernel, so whatever can be done before the wait is.
+      const norm = readNorm();
+      computing += now() - began;
+      for (const outcome of outcomes.map((read) => read())) {
+        losses = addLosses(losses, outcome.losses);
+        Object.assign(metrics, outcome.metrics);
+      }
+      losses = lossesOfAll(ranks, losses);
       const loss = losses.loss / items;
       state.firstLoss ??= loss;
       checkLoss(state.step, loss, state.firstLoss);

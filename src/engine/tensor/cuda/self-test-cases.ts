@@ -20,9 +20,9 @@ import {
 } from "./self-test-inputs.js";
 import { PORTABLE_CASES } from "./self-test-portable.js";
 
-function upstream(): Upstream {
-  const output = floats("output", ROWS * OUTPUTS).map((value) => Math.max(value, 0));
-  return { gradient: matrix("gradient", ROWS, OUTPUTS), output: tensor(output, [ROWS, OUTPUTS]), scale: 2 };
+function upstream(width = OUTPUTS): Upstream {
+  const output = floats("output", ROWS * width).map((value) => Math.max(value, 0));
+  return { gradient: matrix("gradient", ROWS, width), output: tensor(output, [ROWS, width]), scale: 2 };
 }
 
 function readTable({ kernels }: Backend): Tensor[] {
@@ -43,7 +43,8 @@ const KERNEL_CASES: Record<keyof Kernels, Case> = {
       const activation = { relu: true, dropout: { rate: 0.3, key: 5, ids } };
       const { output, joined } = kernels.linearSum(terms, [ROWS, OUTPUTS], activation, true);
       const reversed = { table: matrix("sent back", ROWS, INPUTS), edges: aggregation(false), reversed: true };
-      return [output, joined ?? [], kernels.linearSum([reversed], [SOURCES, INPUTS], { relu: false }).output];
+      const sentBack = kernels.linearSum([{ table: reversed.table }, reversed], [SOURCES, INPUTS], { relu: false });
+      return [output, joined ?? [], sentBack.output];
     },
   },
   table: { exact: true, run: readTable },
@@ -136,6 +137,22 @@ const KERNEL_CASES: Record<keyof Kernels, Case> = {
 
 export const CASES: Record<string, Case> = {
   ...KERNEL_CASES,
+  // Where widths are multiples of four, as most models' are, a thread takes four columns.
+  "wide loads": {
+    run({ kernels }) {
+      const table = matrix("table", SOURCES, 36);
+      const terms = [
+        { table, weight: matrix("self", 20, 36), bias: tensor(floats("bias", 20)) },
+        { table, edges: aggregation(true), weight: matrix("neighbours", 20, 36) },
+      ];
+      const activation = { relu: true, dropout: { rate: 0.3, key: 5 } };
+      const { output, joined } = kernels.linearSum(terms, [ROWS, 20], activation, true);
+      const { weights, bias } = kernels.weightGradients(upstream(20), joined, [36, 36]);
+      const masked = kernels.activationGradient(upstream(20));
+      const pieces = [{ table: masked }, { table: masked, edges: aggregation(true), reversed: true }];
+      return [output, ...weights, bias, kernels.linearSum(pieces, [SOURCES, 20], { relu: false }).output];
+    },
+  },
   "pinned table": { exact: true, placement: "pinned", run: readTable },
   "host table": { exact: true, placement: "host", run: readTable },
   history: {

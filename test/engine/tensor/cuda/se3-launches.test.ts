@@ -33,7 +33,7 @@ onEveryBackend(() => {
       const result = backpropagate([...params.variables.values()], targets, () => model(batch).outputs);
       const gradients = new Gradients(optimizer.layout);
       gradients.add(new Map(result.gradients.flatMap((values, i) => (values ? [[names[i], { values }]] : []))));
-      optimizer.apply({ step, learningRate: 0.002, norm: gradients.norm() }, gradients);
+      optimizer.apply({ step, learningRate: 0.002, norm: gradients.normLater()() }, gradients);
       expect(gradients.reached.size).toBe(names.length);
       gradients.dispose();
       return result.summary()[0];
