@@ -2720,6 +2720,7 @@ components:
               description: "Of a profile job: all its sampling"
             trainSeconds:
               type: number
+              description: The steps, their validation, and calibration
             baselineSeconds:
               type: number
             inferenceSeconds:

@@ -192,7 +192,7 @@ struct Argument {
     const Matrix features = (*this)["features"].matrix(), hidden = (*this)["hidden"].matrix(), weight = (*this)["weight"].matrix();
     const int32_t from = 2 * (*this)["inputDegree"].integer() + 1, to = 2 * (*this)["outputDegree"].integer() + 1, couplings = smaller(from, to);
     const int32_t inputs = features.columns, outputs = weight.rows / larger(inputs * couplings, 1);
-    require(couplings > 0 && outputs > 0 && weight.rows == outputs * inputs * couplings && weight.columns == hidden.columns && features.rows % from == 0,
+    require(couplings > 0 && from <= 7 && outputs > 0 && weight.rows == outputs * inputs * couplings && weight.columns == hidden.columns && features.rows % from == 0,
             "radial weights of the wrong shape");
     return {features, hidden, weight, (*this)["basis"].matrix(hidden.rows, couplings * to * from), (*this)["senders"].indices(2 * hidden.rows, features.rows / from),
             from, to, couplings, inputs, outputs, (*this)["training"].flag()};

@@ -7,8 +7,14 @@
 
 namespace {
 
-std::vector<Matrix> matricesOf(Argument list) {
-  return list.each([](Argument item) { return item.matrix(); });
+// The listed matrices' values, cut into rows of `channels`.
+std::vector<Matrix> byRun(Argument list, int64_t channels) {
+  std::vector<Matrix> rows;
+  for (const Matrix values : list.each([](Argument item) { return item.matrix(); })) {
+    require(channels > 0 && values.size() % channels == 0, "rows of the wrong width");
+    for (int64_t at = 0; at < values.size(); at += channels) rows.push_back({values.data + at, 1, channels});
+  }
+  return rows;
 }
 
 // Runs of `count` rows each. With `vectors`, those of run l have 2l + 1 components.
@@ -19,11 +25,10 @@ struct NormalizedRuns {
   int64_t runs, count;
 
   explicit NormalizedRuns(Argument args)
-      : rows(args["rows"].matrix()), scales(matricesOf(args["scales"])), shifts(matricesOf(args["shifts"])), vectors(args["vectors"].flag()), runs(scales.size()) {
+      : rows(args["rows"].matrix()), scales(byRun(args["scales"], rows.columns)), shifts(byRun(args["shifts"], rows.columns)), vectors(args["vectors"].flag()), runs(scales.size()) {
     require(runs > 0 && runs <= EachRun<Normalize<0>>::MOST_RUNS && shifts.size() == scales.size(), "too many runs, or none");
     count = rows.rows / (vectors ? runs * runs : runs);
     require(rows.rows == count * (vectors ? runs * runs : runs), "rows that are not whole runs");
-    for (int64_t l = 0; l < runs; l++) require(scales[l].size() == rows.columns && shifts[l].size() == rows.columns, "rows of the wrong width");
   }
 
   // A radial network's 32 units have a form of their own.
@@ -34,7 +39,7 @@ struct NormalizedRuns {
 
   template <int Plain>
   Normalization<Plain> layer(int32_t l) const {
-    return {runOf(rows, l), {scales[l].data, 1, rows.columns}, {shifts[l].data, 1, rows.columns}, vectors ? 2 * l + 1 : 0};
+    return {runOf(rows, l), scales[l], shifts[l], vectors ? 2 * l + 1 : 0};
   }
 };
 
@@ -70,7 +75,7 @@ void normalizeGradient(Argument args) {
 
 EdgeAttention readEdgeAttention(Argument args) {
   const int64_t degrees = args["degrees"].integer(), keyed = args["keyed"].integer();
-  require(keyed > 0 && keyed <= degrees && degrees <= 4, "too many degrees, or too few");
+  require(keyed > 0 && keyed <= degrees && degrees <= EdgeAttention::MOST_DEGREES, "too many degrees, or too few");
   const Matrix messages = args["messages"].matrix(), queries = args["queries"].matrix(), shares = args["shares"].matrix();
   const Edges incoming = args["incoming"].edges(shares.rows);
   const int64_t width = queries.columns;

@@ -45,20 +45,57 @@ INLINE RowsAt<false> paddedFeatures(const Coupling& op) {
   return rowsAt(copy, width);
 }
 
-// rotated [2 · to, padded inputs]: the pair's two senders' features, each through its basis.
-INLINE void rotate(const Coupling& op, RowsAt<false> features, int64_t pair, int32_t f, float* rotated) {
-  const int64_t width = features.stride;
-  for (int side = 0; side < 2; side++) {
-    smallProduct<false>({op.basis.row(pair) + f * op.to * op.from, op.from, 1}, rowsAt(features.row(op.senders[2 * pair + side] * int64_t{op.from}), width),
-                        rowsAt(rotated + side * op.to * width, width), op.to, width, op.from, side ? op.mirror(f) : 1);
-  }
+// Calls body(Constant<from>), so that a feature's components can stay in registers.
+template <typename Body>
+INLINE void withComponents(const Coupling& op, const Body& body) {
+  withConstant<4>((op.from + 1) / 2, [&](auto degrees) __attribute__((always_inline)) { body(Constant<2 * degrees.value - 1>{}); });
 }
 
-// target [rows, columns] += scale · left · right, where right's rows are padded and the target's are not.
-INLINE void addProduct(Left left, const float* right, float* target, int64_t rows, int64_t columns, int64_t depth, float scale, float* spare) {
+// rotated [2 · to, padded inputs]: the pair's two senders' features, each through its basis.
+INLINE void rotate(const Coupling& op, RowsAt<false> features, int64_t pair, int32_t f, float* rotated) {
+  const int64_t width = features.stride, to = op.to;
+  const float* basis = op.basis.row(pair) + f * to * op.from;
+  withComponents(op, [&](auto from) __attribute__((always_inline)) {
+    UNROLL for (int side = 0; side < 2; side++) {
+      const float *sent = features.row(op.senders[2 * pair + side] * int64_t{from.value}), sign = side ? op.mirror(f) : 1;
+      for (int64_t c = 0; c < width; c += LANES) {
+        Vec values[from.value];
+        UNROLL for (int a = 0; a < from.value; a++) values[a] = sign * load(sent + a * width + c);
+        for (int64_t b = 0; b < to; b++) {
+          Vec sum{};
+          UNROLL for (int a = 0; a < from.value; a++) sum += basis[b * from.value + a] * values[a];
+          store(rotated + (side * to + b) * width + c, sum);
+        }
+      }
+    }
+  });
+}
+
+// Its transpose, which adds to the pair's two rows of `ofSent`.
+INLINE void rotateBack(const Coupling& op, RowsAt<false> ofRotated, int64_t pair, int32_t f, Matrix ofSent) {
+  const int64_t inputs = op.inputs, to = op.to;
+  const float* basis = op.basis.row(pair) + f * to * op.from;
+  withComponents(op, [&](auto from) __attribute__((always_inline)) {
+    UNROLL for (int side = 0; side < 2; side++) {
+      const float sign = side ? op.mirror(f) : 1;
+      for (int64_t c = 0; c < inputs; c += LANES) {
+        float* target = ofSent.row(2 * pair + side) + c;
+        Vec sums[from.value] = {};
+        for (int64_t b = 0; b < to; b++) {
+          const Vec value = load(ofRotated.row(side * to + b) + c);
+          UNROLL for (int a = 0; a < from.value; a++) sums[a] += basis[b * from.value + a] * value;
+        }
+        UNROLL for (int a = 0; a < from.value; a++) storeSome(target + a * inputs, loadSome(target + a * inputs, inputs - c) + sign * sums[a], inputs - c);
+      }
+    }
+  });
+}
+
+// target [rows, columns] += left · right, where right's rows are padded and the target's are not.
+INLINE void addProduct(Left left, const float* right, float* target, int64_t rows, int64_t columns, int64_t depth, float* spare) {
   const int64_t width = padded(columns);
-  if (width == columns) return smallProduct<true>(left, rowsAt(right, width), rowsAt(target, width), rows, width, depth, scale);
-  smallProduct<false>(left, rowsAt(right, width), rowsAt(spare, width), rows, width, depth, scale);
+  if (width == columns) return smallProduct<true>(left, rowsAt(right, width), rowsAt(target, width), rows, width, depth);
+  smallProduct<false>(left, rowsAt(right, width), rowsAt(spare, width), rows, width, depth);
   for (int64_t r = 0; r < rows; r++) {
     for (int64_t c = 0; c < columns; c++) target[r * columns + c] += spare[r * width + c];
   }
@@ -80,7 +117,7 @@ void convolve(const Coupling& op, Matrix messages, bool add) {
         tile.expand(packed + f * layout.couplingSize, rowsAt(kernels, layout.stride), layout.size);
         for (int64_t p = 0; p < pairs; p++) {
           rotate(op, features, first + p, f, rotated);
-          addProduct({rotated, features.stride, 1}, kernels + p * layout.stride, messages.row(2 * (first + p)), 2 * op.to, op.outputs, op.inputs, 1,
+          addProduct({rotated, features.stride, 1}, kernels + p * layout.stride, messages.row(2 * (first + p)), 2 * op.to, op.outputs, op.inputs,
                      rotated + 2 * op.to * features.stride);
         }
       }
@@ -101,8 +138,8 @@ void convolveGradient(const Coupling& op, Matrix gradient, Matrix ofSent, Matrix
   parallelFor(chunks, [&](int64_t chunk) {
     const int64_t begin = count * chunk / chunks, end = count * (chunk + 1) / chunks;
     float* kernels = scratch<float>(Slot::result, TILE_PAIRS * stride);
-    float* rotated = scratch<float>(Slot::left, (2 * rows + op.from) * width);
-    float *ofRotated = rotated + rows * width, *spare = ofRotated + rows * width;
+    float* rotated = scratch<float>(Slot::left, 2 * rows * width);
+    float* ofRotated = rotated + rows * width;
     const RadialTile* tiles = radialTiles(op, begin, end);
     zero(ofSent.row(2 * begin), 2 * (end - begin) * ofSent.columns);
     zero(ofHidden.row(begin), (end - begin) * ofHidden.columns);
@@ -119,10 +156,7 @@ void convolveGradient(const Coupling& op, Matrix gradient, Matrix ofSent, Matrix
           const float* upstream = gradient.row(2 * pair);
           const RowsAt<false> kernel = rowsAt(kernels + p * stride, width);
           smallProduct<false>({upstream, op.outputs, 1}, kernel, rowsAt(ofRotated, width), rows, width, op.outputs);
-          for (int side = 0; side < 2; side++) {
-            addProduct({op.basis.row(pair) + f * op.to * op.from, 1, op.from}, ofRotated + side * op.to * width, ofSent.row(2 * pair + side), op.from,
-                       op.inputs, op.to, side ? op.mirror(f) : 1, spare);
-          }
+          rotateBack(op, rowsAt(ofRotated, width), pair, f, ofSent);
           // The kernel's gradient takes its place.
           rotate(op, features, pair, f, rotated);
           smallProduct<false>({upstream, 1, op.outputs}, rowsAt(rotated, width), kernel, op.outputs, width, rows);

@@ -22,7 +22,7 @@ struct RowsAt {
 INLINE RowsAt<false> rowsAt(const float* data, int64_t stride) { return {const_cast<float*>(data), stride, nullptr}; }
 
 template <bool Add, int M, int V, typename Right, typename Result>
-INLINE void smallTile(Left left, Right right, Result result, int64_t first, int64_t column, int64_t depth, float scale) {
+INLINE void smallTile(Left left, Right right, Result result, int64_t first, int64_t column, int64_t depth) {
   Vec sum[M][V] = {};
   const float* factors = left.data + first * left.rowStride;
   for (int64_t k = 0; k < depth; k++, factors += left.stepStride) {
@@ -35,20 +35,20 @@ INLINE void smallTile(Left left, Right right, Result result, int64_t first, int6
   }
   UNROLL for (int m = 0; m < M; m++) {
     float* row = result.row(first + m) + column;
-    UNROLL for (int v = 0; v < V; v++) store(row + v * LANES, Add ? load(row + v * LANES) + scale * sum[m][v] : scale * sum[m][v]);
+    UNROLL for (int v = 0; v < V; v++) store(row + v * LANES, Add ? load(row + v * LANES) + sum[m][v] : sum[m][v]);
   }
 }
 
-// result [rows, columns] = scale · left [rows, depth] · right [depth, columns], or with Add that much more.
+// result [rows, columns] = left [rows, depth] · right [depth, columns], or with Add that much more.
 template <bool Add, typename Right, typename Result>
-__attribute__((noinline)) void smallProduct(Left left, Right right, Result result, int64_t rows, int64_t columns, int64_t depth, float scale = 1) {
+__attribute__((noinline)) void smallProduct(Left left, Right right, Result result, int64_t rows, int64_t columns, int64_t depth) {
   // Even runs: a last one of two rows would wait on its own sums.
   const int64_t run = rows <= REGISTER_ROWS ? rows : rows <= 8 ? 4 : rows <= 10 || (rows > 12 && rows <= 15) ? 5 : REGISTER_ROWS;
   for (int64_t column = 0; column < columns; column += 2 * LANES) {
     for (int64_t first = 0; first < rows; first += run) {
       const auto tile = [&](auto size) __attribute__((always_inline)) {
-        if (columns - column > LANES) smallTile<Add, size.value, 2>(left, right, result, first, column, depth, scale);
-        else smallTile<Add, size.value, 1>(left, right, result, first, column, depth, scale);
+        if (columns - column > LANES) smallTile<Add, size.value, 2>(left, right, result, first, column, depth);
+        else smallTile<Add, size.value, 1>(left, right, result, first, column, depth);
       };
       withConstant<REGISTER_ROWS>(smaller(run, rows - first), tile);
     }

@@ -4,8 +4,15 @@
 
 #include "shared/operands.h"
 
+// A loop over a few components costs the host more than its body does.
+#ifdef __CUDACC__
+#define UNROLL_ON_HOST
+#else
+#define UNROLL_ON_HOST _Pragma("GCC unroll 7")
+#endif
+
 struct EdgeAttention {
-  static constexpr int WORK = 512;
+  static constexpr int WORK = 512, MOST_DEGREES = 4;
   // Degree after degree. The first `keyed` have queries, and their messages keys after the values.
   Matrix messages, queries;
   int32_t degrees, keyed, width;
@@ -28,10 +35,11 @@ struct EdgeAttention {
   template <typename Body>
   INLINE void forEachValueOf(int64_t v, int64_t e, int32_t h, int32_t count, int32_t size, const Body& body) const {
     int64_t start = h * size;
-    for (int32_t l = 0; l < count; l++) {
+    UNROLL_ON_HOST for (int32_t l = 0; l < MOST_DEGREES; l++) {
+      if (l >= count) return;
       const int32_t step = l < keyed ? 2 * width : width, components = 2 * l + 1;
       int64_t at = start + e * components * step, place = (incoming.destinations * l * l + v * components) * width + h * size;
-      for (int32_t b = 0; b < components; b++, at += step, place += width) {
+      UNROLL_ON_HOST for (int32_t b = 0; b < components; b++, at += step, place += width) {
         for (int32_t c = 0; c < size; c++) body(at + c, place + c);
       }
       start += shares.rows * components * step;

@@ -24,12 +24,12 @@ export function moleculeKernels(addon: PortableAddon, { create, matrix, array }:
     shares: matrix(shares),
   });
 
-  function normalizationOf({ rows, scales, shifts, vectors }: Normalization): Record<string, unknown> {
-    const { columns } = matrix(rows);
-    const byRun = (values: Tensor): Matrix[] =>
-      Array.from({ length: values.size / columns }, (_, run) => blockOf(matrix(values), run * columns, 1, columns));
-    return { rows: matrix(rows), scales: scales.flatMap(byRun), shifts: shifts.flatMap(byRun), vectors };
-  }
+  const normalizationOf = ({ rows, scales, shifts, vectors }: Normalization): Record<string, unknown> => ({
+    rows: matrix(rows),
+    scales: scales.map(matrix),
+    shifts: shifts.map(matrix),
+    vectors,
+  });
 
   return {
     normalize(normalization) {
