@@ -2,6 +2,7 @@
 // - A sum is queued on its stream, and the stream is not ready until every rank has given its part.
 // - Two ranks on one GPU are refused. A GPU's bus id is its entry in CUDA_VISIBLE_DEVICES, or else its number.
 // - With SIMULATED_NCCL_BROKEN=join no rank connects, and with a number n the link breaks at the nth sum.
+//   As in NCCL 2.22 and later, a failure to connect shows only at the first sum, unless NCCL_RUNTIME_CONNECT=0.
 // - An abort is reported on standard error.
 #include <cstring>
 #include <filesystem>
@@ -64,6 +65,8 @@ std::string ownBusId;
 
 bool isBrokenAt(const std::string& when) { return getenv("SIMULATED_NCCL_BROKEN") && when == getenv("SIMULATED_NCCL_BROKEN"); }
 
+bool connectsAtOnce() { return getenv("NCCL_RUNTIME_CONNECT") && !strcmp(getenv("NCCL_RUNTIME_CONNECT"), "0"); }
+
 void finishPending() {
   std::vector<float> sum(pending.count);
   for (int from = 0; from < pending.communicator->size; from++) {
@@ -111,7 +114,7 @@ int ncclGetUniqueId(UniqueId* id) {
 
 int ncclCommInitRank(Communicator** result, int size, UniqueId id, int rank) {
   const Communicator joining{fs::temp_directory_path() / id.name, rank, size};
-  if (isBrokenAt("join") || !id.name[0] || !fs::exists(joining.folder)) return SYSTEM_ERROR;
+  if ((isBrokenAt("join") && connectsAtOnce()) || !id.name[0] || !fs::exists(joining.folder)) return SYSTEM_ERROR;
   joining.give(ownBusId.data(), ownBusId.size());
   while (!joining.allGave()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   std::set<std::string> gpus;
@@ -124,6 +127,7 @@ int ncclAllReduce(const float* from, float* to, size_t count, int type, int oper
   constexpr int SUM = 0, FLOAT32 = 7;
   if (type != FLOAT32 || operation != SUM) return INVALID_ARGUMENT;
   if (pending.communicator) return INVALID_USAGE;
+  if (isBrokenAt("join")) return SYSTEM_ERROR;
   communicator->call++;
   pending = {communicator, stream, to, count};
   simulate(stream, [=] { communicator->give(from, 4 * count); });

@@ -21,6 +21,8 @@ export const ncclAddon = (): NcclAddon => loadCudaAddon() as unknown as NcclAddo
 export function loadNccl(): string {
   const library = process.env.NODEWISE_NCCL || "libnccl.so.2";
   if (library === "off") throw new Error('NODEWISE_NCCL is "off".');
+  // By default NCCL opens its links at the first sum, when it is too late to fall back on MPI.
+  process.env.NCCL_RUNTIME_CONNECT ??= "0";
   try {
     const code = ncclAddon().loadNccl({ library });
     return [Math.floor(code / 10_000), Math.floor(code / 100) % 100, code % 100].join(".");
