@@ -53,10 +53,13 @@ function workOf({ nodes }, widths) {
   return work;
 }
 
+/** Its step is, like a peer's, the median after the warm-up. */
 async function ownRun(server, seed, widths) {
-  const { timing, sampled } = (await server.run(job(seed, Number(options.steps)))).result;
+  const { id, result } = await server.run({ ...job(seed, Number(options.steps)), logEvery: 1 });
+  const { timing, sampled } = result;
+  const steps = (await server.call(`/v1/jobs/${id}/events`)).items.filter(({ type }) => type === "step");
   return {
-    step: timing.stepSeconds,
+    step: median(steps.slice(WARM_UP_STEPS).map(({ metrics }) => metrics.iter_time)),
     inference: timing.inferenceSeconds,
     inputs: sampled.nodes[0],
     ...workOf(sampled, widths),
