@@ -714,6 +714,10 @@ components:
                 type: string
                 description: The column that a job on these edges predicts unless it names
                   another
+              reference:
+                type: boolean
+                description: It is a linked table's foreign key, from each row to the row that
+                  it refers to
               undirected:
                 type: boolean
                 description: Each row was stored both ways
@@ -839,6 +843,54 @@ components:
               encoding:
                 type: string
                 description: Of text that is not UTF-8
+        tables:
+          type: array
+          items:
+            type: object
+            required:
+              - name
+              - id
+              - time
+              - references
+            properties:
+              name:
+                type: string
+                description: Also that of its node type
+              id:
+                anyOf:
+                  - type: string
+                  - type: array
+                    items:
+                      type: string
+                  - type: "null"
+                description: The key's column, or its columns. Without a key, rows are numbered
+                  from 0
+              time:
+                anyOf:
+                  - type: string
+                    description: The column that says when each row came to be
+                  - type: "null"
+              inheritsTime:
+                type: boolean
+                description: "`time` was not uploaded: each row took the latest among the rows
+                  that it refers to"
+              timeFrom:
+                type: array
+                items:
+                  type: string
+                description: The references through which it inherits
+              references:
+                type: object
+                description: By column, the table that it refers to. Several columns are joined
+                  by `+`
+                additionalProperties:
+                  type: string
+              dangling:
+                type: object
+                description: By reference, the rows that name no row of its table
+                additionalProperties:
+                  type: integer
+          description: Of a dataset of linked tables
         molecules:
           type: object
           required:

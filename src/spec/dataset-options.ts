@@ -11,7 +11,9 @@ export const TYPE_PATTERN = `^${TYPE}$`;
 export const TYPED_NODES_PATTERN = `^nodes\\.${TYPE}$`;
 export const TYPED_LABELS_PATTERN = `^labels\\.${TYPE}$`;
 export const TYPED_EDGES_PATTERN = `^edges(\\.${TYPE}){3}$`;
+export const LINKED_TABLE_PATTERN = `^tables\\.${TYPE}$`;
 
+export type LinkedPart = "tables" | `tables.${string}`;
 export type NodesPart = "nodes" | `nodes.${string}`;
 export type LabelsPart = "labels" | `labels.${string}`;
 export type EdgesPart = "edges" | `edges.${string}`;
@@ -58,6 +60,44 @@ export const EdgeRoles = Closed({
 });
 export type EdgeRoles = Static<typeof EdgeRoles>;
 
+const Encoding = Optional(
+  Type.String({
+    minLength: 1,
+    maxLength: 40,
+    description: "Of text files without a byte order mark, such as `windows-1252`; by default `utf-8`",
+  }),
+);
+const ColumnName = Type.String({ minLength: 1 });
+
+export const TableRoles = Closed({
+  id: Optional(
+    Type.Union([ColumnName, Type.Array(ColumnName, { minItems: 1, uniqueItems: true }), Type.Null()], {
+      description: "The key's column, or its columns; null for a table without a key",
+    }),
+  ),
+  time: Optional(
+    Type.Union([ColumnName, Type.Null()], {
+      description: "The column that says when each row came to be; null if none does",
+    }),
+  ),
+  inheritsTime: Optional(
+    Type.Boolean({
+      description: "With false, rows without a time column take no time from the rows that they refer to",
+    }),
+  ),
+  references: Optional(
+    Type.Record(Type.String(), Type.Union([ColumnName, Type.Null()]), {
+      description:
+        "By column, the table that it refers to, or null for none. Join several columns by `+`, in the order of that table's key",
+    }),
+  ),
+  label: NodeRoles.properties.label,
+  split: NodeRoles.properties.split,
+  encoding: Encoding,
+  ...valueColumns,
+});
+export type TableRoles = Static<typeof TableRoles>;
+
 const PropertyRoles = Closed({
   key: Column("The column of the properties table that holds molecules' titles, or a data item of the same name"),
   label: Column("The property that a job predicts unless it names another"),
@@ -92,13 +132,7 @@ export const DatasetOptions = Closed(
         description: "What to do with a row or a molecule that cannot be read; by default `reject`",
       }),
     ),
-    encoding: Optional(
-      Type.String({
-        minLength: 1,
-        maxLength: 40,
-        description: "Of text files without a byte order mark, such as `windows-1252`; by default `utf-8`",
-      }),
-    ),
+    encoding: Encoding,
     decimal: Optional(
       Type.Enum([".", ","], {
         ...string,
@@ -124,6 +158,7 @@ export const DatasetOptions = Closed(
       [TYPED_NODES_PATTERN]: NodeRoles,
       [TYPED_EDGES_PATTERN]: EdgeRoles,
       [TYPED_LABELS_PATTERN]: LabelRoles,
+      [LINKED_TABLE_PATTERN]: TableRoles,
     },
   },
 );
@@ -131,4 +166,5 @@ export type DatasetOptions = Static<typeof DatasetOptions> & {
   [part: `nodes.${string}`]: NodeRoles | undefined;
   [part: `labels.${string}`]: NodeRoles | undefined;
   [part: `edges.${string}`]: EdgeRoles | undefined;
+  [part: `tables.${string}`]: TableRoles | undefined;
 };

@@ -1,4 +1,5 @@
 import Type, { type Static } from "typebox";
+import { Nullable } from "./schema.js";
 
 export const ColumnReport = Type.Object({
   name: Type.String(),
@@ -76,6 +77,9 @@ export const RelationReport = Type.Object({
   label: Type.Optional(
     Type.String({ description: "The column that a job on these edges predicts unless it names another" }),
   ),
+  reference: Type.Optional(
+    Type.Boolean({ description: "It is a linked table's foreign key, from each row to the row that it refers to" }),
+  ),
   undirected: Type.Optional(Type.Boolean({ description: "Each row was stored both ways" })),
   added: Type.Optional(Type.Boolean({ description: "It was not uploaded, but made as the reverse of one that was" })),
   time: Type.Optional(Type.String({ description: "The column that a time split reads unless it names another" })),
@@ -98,6 +102,25 @@ export const FileReport = Type.Object({
 });
 export type FileReport = Static<typeof FileReport>;
 
+export const TableReport = Type.Object({
+  name: Type.String({ description: "Also that of its node type" }),
+  id: Type.Union([Type.String(), Type.Array(Type.String()), Type.Null()], {
+    description: "The key's column, or its columns. Without a key, rows are numbered from 0",
+  }),
+  time: Nullable(Type.String({ description: "The column that says when each row came to be" })),
+  inheritsTime: Type.Optional(
+    Type.Boolean({ description: "`time` was not uploaded: each row took the latest among the rows that it refers to" }),
+  ),
+  timeFrom: Type.Optional(Type.Array(Type.String(), { description: "The references through which it inherits" })),
+  references: Type.Record(Type.String(), Type.String(), {
+    description: "By column, the table that it refers to. Several columns are joined by `+`",
+  }),
+  dangling: Type.Optional(
+    Type.Record(Type.String(), Type.Integer(), { description: "By reference, the rows that name no row of its table" }),
+  ),
+});
+export type TableReport = Static<typeof TableReport>;
+
 export const MoleculesReport = Type.Object({
   atoms: Type.Integer(),
   bonds: Type.Integer(),
@@ -117,6 +140,7 @@ export const DatasetReport = Type.Object(
     nodeTypes: Type.Array(NodeTypeReport),
     relations: Type.Array(RelationReport),
     files: Type.Array(FileReport),
+    tables: Type.Optional(Type.Array(TableReport, { description: "Of a dataset of linked tables" })),
     molecules: Type.Optional(MoleculesReport),
   },
   { title: "DatasetReport" },

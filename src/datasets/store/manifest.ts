@@ -48,6 +48,9 @@ export interface StoredNodes extends StoredColumns {
   count: number;
   split?: ArrayFile;
   time?: string;
+  inheritsTime?: boolean;
+  /** It has no time, whatever its columns are called. */
+  timeless?: boolean;
   labels?: StoredLabels;
   /** Left out when a node's id is its row number. */
   ids?: StoredStrings & { slots: ArrayFile };
@@ -58,6 +61,9 @@ export interface StoredRelation extends StoredColumns {
   name: string;
   dst: string;
   reverse?: string;
+  reference?: boolean;
+  /** Of a reference: the rows that name no row, and the key that each names, which a later upload may bring. */
+  dangling?: { rows: ArrayFile; keys: StoredStrings };
   weight?: string;
   time?: string;
   count: number;

@@ -65,6 +65,8 @@ export interface NodeSet extends Columns {
   split?: Stored<Uint8Array>;
   /** The column that says when each node came to be. */
   time?: string;
+  /** Of a linked table: `time` was not uploaded, but is the latest time among the rows that each row refers to. */
+  inheritsTime?: boolean;
   labels?: LabelTable;
 }
 
@@ -78,6 +80,8 @@ export interface Relation extends Columns {
   dst: string;
   /** The name of the relation from `dst` to `src` that holds the same pairs, turned round: its own, if symmetric. */
   reverse?: string;
+  /** A foreign key, from child to parent. A source has at most one edge, which has no columns and no time. */
+  reference?: boolean;
   /** The numeric column that says how much each edge counts. */
   weight?: string;
   /** The column that says when each edge was made. */
