@@ -6,6 +6,7 @@ import Type, {
   type TSchema,
   type TString,
 } from "typebox";
+import { DURATION_PATTERN } from "./times.js";
 
 /** An object that refuses unknown keys, so that a typo is an error and not a silent default. */
 export function Closed<P extends TProperties>(properties: P, options: TObjectOptions = {}): TObject<P> {
@@ -25,6 +26,8 @@ export const Count = (minimum: number, maximum: number, description: string): TI
   Type.Integer({ minimum, maximum, description });
 
 export const Seed = (description: string): TInteger => Count(0, Number.MAX_SAFE_INTEGER, description);
+
+export const Duration = (description: string): TString => Type.String({ pattern: DURATION_PATTERN, description });
 
 export const Timestamp = Type.String({ format: "date-time" });
 

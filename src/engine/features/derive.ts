@@ -6,6 +6,7 @@ import { unworkable } from "../../spec/problem.js";
 import { isNumberColumn, readCells, readNumbers } from "../graph/columns/cells.js";
 import { rowReader, selectColumns } from "../graph/columns/selection.js";
 import { readTimes } from "../graph/columns/times.js";
+import { respelled } from "../graph/columns/vocabulary.js";
 import type { GraphData, NodeSet, NumberBlock } from "../graph/data.js";
 import { wholeGraph } from "../graph/whole.js";
 import {
@@ -18,7 +19,6 @@ import {
   measureEntries,
   standardOf,
 } from "./derivations.js";
-import { respelled } from "./vocabulary.js";
 
 export type DegreeInput = Derivation & { kind: "degree" };
 type Degree = Pick<DegreeInput, "relation" | "end" | "weight">;

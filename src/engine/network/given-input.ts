@@ -14,9 +14,9 @@ import {
   givenTruth,
   givenWords,
 } from "../features/given-cells.js";
-import { respeller } from "../features/vocabulary.js";
 import { mapTypes } from "../graph/block.js";
 import { rowReader, type Selection, selectColumns } from "../graph/columns/selection.js";
+import { respeller } from "../graph/columns/vocabulary.js";
 import type { CategoryColumn, GraphData, NodeSet, NumberBlock, TimeColumn } from "../graph/data.js";
 import type { GivenNode, Growth } from "../graph/growth.js";
 import { nodeSet } from "../graph/whole.js";

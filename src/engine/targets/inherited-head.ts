@@ -1,5 +1,5 @@
 import { unworkable } from "../../spec/problem.js";
-import { respelled } from "../features/vocabulary.js";
+import { respelled } from "../graph/columns/vocabulary.js";
 import type { Head } from "./head.js";
 
 /** For each of a dataset's classes or labels, the output that a stored model has for it. */

@@ -1,7 +1,6 @@
-import type { TString } from "typebox";
 import Type, { type Static } from "typebox";
-import { Closed, Count, Seed, string } from "../schema.js";
-import { DURATION_PATTERN } from "../times.js";
+import { Closed, Count, Duration, Seed, string } from "../schema.js";
+import type { FORECAST_OPTIONS } from "./forecast.js";
 
 const { Optional } = Type;
 
@@ -48,8 +47,6 @@ export const TARGET_OPTIONS = {
   }),
 };
 
-const Duration = (description: string): TString => Type.String({ pattern: DURATION_PATTERN, description });
-
 /** The options of a task whose examples may have times. */
 export const TIME_OPTIONS = {
   asOf: Type.Enum(["own", "end"], {
@@ -70,7 +67,11 @@ export const RELATION_OPTIONS = {
   }),
 };
 
-type KnownOptions = typeof SHARED_TASK_OPTIONS & typeof TARGET_OPTIONS & typeof TIME_OPTIONS & typeof RELATION_OPTIONS;
+type KnownOptions = typeof SHARED_TASK_OPTIONS &
+  typeof TARGET_OPTIONS &
+  typeof TIME_OPTIONS &
+  typeof RELATION_OPTIONS &
+  typeof FORECAST_OPTIONS;
 export type TaskRequest = Partial<Static<Type.TObject<KnownOptions>>> & {
   [option: string]: string | number | boolean | object | undefined;
 };

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { respelled } from "../../../src/engine/features/vocabulary.js";
+import { respelled } from "../../../src/engine/graph/columns/vocabulary.js";
 
 it.each([
   ["other spaces", ["Private", "new"], [" Private"], [" Private", "new"]],
