@@ -358,6 +358,10 @@ components:
               type: string
               minLength: 1
               maxLength: 4096
+            tables:
+              type: string
+              minLength: 1
+              maxLength: 4096
             molecules:
               type: string
               minLength: 1
@@ -4933,6 +4937,10 @@ paths:
                   format: binary
                   description: "A table of examples: a node's id, a time, targets and perhaps a
                     split. A node may have many rows"
+                tables:
+                  type: string
+                  format: binary
+                  description: Linked tables, as a zip or tar of files or a workbook of sheets
                 molecules:
                   type: string
                   format: binary
@@ -4956,9 +4964,10 @@ paths:
               additionalProperties:
                 type: string
                 format: binary
-                description: The table of one node type
+                description: One of several linked tables
               description: A typed graph's tables are the parts `nodes.<type>`,
-                `labels.<type>` and `edges.<srcType>.<relation>.<dstType>`
+                `labels.<type>` and `edges.<srcType>.<relation>.<dstType>`.
+                Linked tables are the parts `tables.<name>`
           application/json:
             schema:
               anyOf:

@@ -6,6 +6,7 @@ import Type, { type Static } from "typebox";
 import { locateLocal } from "../datasets/archives/folder.js";
 import {
   DatasetOptions,
+  LINKED_TABLE_PATTERN,
   TYPED_EDGES_PATTERN,
   TYPED_LABELS_PATTERN,
   TYPED_NODES_PATTERN,
@@ -23,12 +24,17 @@ export const LocalRequest = Closed(
   {
     name: Type.Optional(DatasetName),
     files: Closed(
-      { nodes: Part, edges: Part, labels: Part, molecules: Part, properties: Part, archive: Part },
+      { nodes: Part, edges: Part, labels: Part, tables: Part, molecules: Part, properties: Part, archive: Part },
       {
         description:
           "An upload's parts, as paths relative to NODEWISE_IMPORT_DIR, or for an issued key to its project's folder there. `archive` may be a folder",
         minProperties: 1,
-        patternProperties: { [TYPED_NODES_PATTERN]: Path, [TYPED_EDGES_PATTERN]: Path, [TYPED_LABELS_PATTERN]: Path },
+        patternProperties: {
+          [TYPED_NODES_PATTERN]: Path,
+          [TYPED_EDGES_PATTERN]: Path,
+          [TYPED_LABELS_PATTERN]: Path,
+          [LINKED_TABLE_PATTERN]: Path,
+        },
       },
     ),
     options: Type.Optional(DatasetOptions),

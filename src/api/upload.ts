@@ -10,7 +10,9 @@ import Type from "typebox";
 import { syncFolder } from "../jobs/upkeep/data-folder.js";
 import {
   DatasetOptions,
+  isLinkedTable,
   isTypedPart,
+  LINKED_TABLE_PATTERN,
   TYPED_EDGES_PATTERN,
   TYPED_LABELS_PATTERN,
   TYPED_NODES_PATTERN,
@@ -42,6 +44,7 @@ export const UploadForm = Closed(
     nodes: File("A table with an id column (CSV, Parquet, JSON Lines, xlsx), or a matrix (npy, Matrix Market)"),
     edges: File("A table with two endpoint columns, pairs of ids as npy, or an adjacency matrix as Matrix Market"),
     labels: File("A table of examples: a node's id, a time, targets and perhaps a split. A node may have many rows"),
+    tables: File("Linked tables, as a zip or tar of files or a workbook of sheets"),
     molecules: File("SDF or XYZ structures, plain or gzipped"),
     properties: File("A table of the molecules' properties, joined by key"),
     archive: File("A whole dataset in a known layout, or files of molecules, as zip, tar or npz"),
@@ -50,8 +53,9 @@ export const UploadForm = Closed(
   },
   {
     description:
-      "A typed graph's tables are the parts `nodes.<type>`, `labels.<type>` and `edges.<srcType>.<relation>.<dstType>`",
+      "A typed graph's tables are the parts `nodes.<type>`, `labels.<type>` and `edges.<srcType>.<relation>.<dstType>`. Linked tables are the parts `tables.<name>`",
     patternProperties: {
+      [LINKED_TABLE_PATTERN]: File("One of several linked tables"),
       [TYPED_NODES_PATTERN]: File("The table of one node type"),
       [TYPED_EDGES_PATTERN]: File("The table of one relation"),
       [TYPED_LABELS_PATTERN]: File("The examples of one node type"),
@@ -93,9 +97,9 @@ async function readParts(request: FastifyRequest, folder: string, withDigests: b
 
   for await (const part of partsWithin(request, folder, WHAT, uploadBytes)) {
     const key = part.fieldname ?? "";
-    if (!PARTS.includes(key) && !isTypedPart(key)) {
+    if (!PARTS.includes(key) && !isTypedPart(key) && !isLinkedTable(key)) {
       const hint = key.includes(".")
-        ? 'Typed parts are "nodes.<type>", "labels.<type>" and "edges.<srcType>.<relation>.<dstType>", with no ".", "@" or "/" in a name.'
+        ? 'Typed parts are "tables.<name>", "nodes.<type>", "labels.<type>" and "edges.<srcType>.<relation>.<dstType>", with no ".", "@" or "/" in a name.'
         : `Did you mean "${nearestName(key, PARTS)}"? Valid here: ${PARTS.join(", ")}.`;
       throw unknownPart(key, hint);
     }
@@ -121,7 +125,7 @@ export async function receiveUpload(request: FastifyRequest, folder: string, wit
     throw refuse(
       "missing-field",
       "edges",
-      'The upload has no file. Send "nodes" and "edges", "molecules", or "archive".',
+      'The upload has no file. Send "nodes" and "edges", "tables.<name>", "molecules", or "archive".',
     );
   if (!upload.base && !upload.name) {
     upload.name = check(DatasetName, first.name.split(".")[0], "/name");

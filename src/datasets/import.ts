@@ -15,19 +15,21 @@ import { type DownloadSite, download } from "./catalog/download.js";
 import { DOWNLOADS, entryOptions } from "./catalog/downloads.js";
 import { CATALOG, type CatalogEntry } from "./catalog/entries.js";
 import type { ImportContext, ImportedGraph, InputFile } from "./context.js";
+import { importLinkedTables } from "./formats/linked-tables.js";
 import { importMolecules } from "./formats/molecules.js";
 import { importTables } from "./formats/tables.js";
+import { type LinkedFile, linkedOptions } from "./linked/parts.js";
 import { readEntries } from "./molecules/entry.js";
 import { listed, quoted, refusal } from "./refusals.js";
 import { Draft } from "./store/draft.js";
 import { withMeanings } from "./store/meanings.js";
-import { isTablePart, type TableFile, tableOptions } from "./tables/parts.js";
+import { isLinkedPart, isTablePart, type TableFile, tableOptions } from "./tables/parts.js";
 import { withSources } from "./tables/sources/detect.js";
 
 const PARTS = ["archive", "molecules", "properties"] as const;
 
 export interface DatasetFile extends InputFile {
-  part: (typeof PARTS)[number] | TableFile["part"];
+  part: (typeof PARTS)[number] | LinkedFile["part"];
 }
 
 export type DatasetSource =
@@ -94,6 +96,7 @@ async function importStructures(
 async function importFiles(context: ImportContext, sent: DatasetFile[], base?: Base): Promise<ImportedGraph> {
   const files = await withSources(context, sent);
   if (base) return appendTables(context, base, files);
+  if (files.some(({ part }) => isLinkedPart(part))) return importLinkedTables(context, files as LinkedFile[]);
   const tables = files.filter((file): file is TableFile => isTablePart(file.part));
   const [archive, molecules, properties] = PARTS.map((part): DatasetFile | undefined => {
     const alike = files.filter((file) => file.part === part);
@@ -131,6 +134,11 @@ export async function importDataset(
     const { graph, report } = await ("catalog" in source
       ? importEntry(context, source.catalog, source.site)
       : importFiles(context, source.files, source.base));
+    const [stray] = report.tables ? [] : linkedOptions(context.options);
+    if (stray) {
+      const detail = `options.${stray} is for linked tables. Send that table as the part "${stray}", or leave it out.`;
+      throw unworkable("invalid-options", `/options/${stray}`, detail);
+    }
     // The engine keeps plain objects by node type.
     const reserved = graph.nodeTypes.find(({ name }) => name in Object.prototype);
     if (reserved)

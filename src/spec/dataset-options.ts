@@ -23,6 +23,8 @@ export const isTypedPart = (part: string): boolean =>
     new RegExp(pattern, "u").test(part),
   );
 
+export const isLinkedTable = (part: string): boolean => new RegExp(LINKED_TABLE_PATTERN, "u").test(part);
+
 const ColumnType = Type.Enum(["number", "category", "boolean", "date", "text", "vector"], string);
 export type ColumnType = Static<typeof ColumnType>;
 

@@ -1,7 +1,7 @@
 // The last step of every graph format: node types and relations become one graph, with its reverses and its report.
 import type { ArrayFile } from "../../engine/storage/arrays.js";
 import { LIMITS } from "../../spec/limits.js";
-import type { FileReport, NodeTypeReport, RelationReport } from "../../spec/report.js";
+import type { FileReport, NodeTypeReport, RelationReport, TableReport } from "../../spec/report.js";
 import { sum, totalCount } from "../../spec/sums.js";
 import { sparing, uselessWarnings } from "../columns/useless.js";
 import type { ImportContext, ImportedColumns, ImportedGraph } from "../context.js";
@@ -91,9 +91,9 @@ function missingReverses(
 const filledLabel = ({ columns, label }: ImportedNodes | ImportedLabels): string | undefined =>
   columns.report.find(({ name }) => name === label)?.distinct === 0 ? undefined : label;
 
-function describeNodes(nodes: ImportedNodes, relations: ImportedRelation[]): NodeTypeReport {
+function describeNodes(nodes: ImportedNodes, relations: ImportedRelation[], all: ImportedNodes[]): NodeTypeReport {
   const { name, count, columns, label, split, labels } = nodes;
-  const first = columns.stored.times || labels ? firstEdgeTimes(name, count, relations) : undefined;
+  const first = columns.stored.times || labels ? firstEdgeTimes(name, count, relations, all) : undefined;
   return {
     name,
     count,
@@ -114,7 +114,7 @@ function describeNodes(nodes: ImportedNodes, relations: ImportedRelation[]): Nod
 
 function describeRelation({ stored, report }: ImportedRelation, nodeTypes: ImportedNodes[]): RelationReport {
   const { src, dst, name, reverse } = stored;
-  const isDirected = src === dst && reverse !== name && !report.added;
+  const isDirected = src === dst && reverse !== name && !report.added && !report.reference;
   const nodes = isDirected && nodeTypes.find((type) => type.name === src);
   return { ...report, reverse, ...(nodes && { mutual: countMutual(stored), ordered: isOrdered(stored, nodes) }) };
 }
@@ -129,12 +129,40 @@ export function assembleGraph(
   recogniseReverses(given.map(({ stored }) => stored));
   const isPlain = nodeTypes.length === 1 && given.length === 1;
   const relations = isPlain ? given : [...given, ...missingReverses(context, nodeTypes, given)];
-  const reports = nodeTypes.map((nodes) => describeNodes(nodes, relations));
+  const reports = nodeTypes.map((nodes) => describeNodes(nodes, relations, nodeTypes));
   context.warnings.push(
     ...(isPlain ? plainWarnings(reports[0].isolated ?? 0, given[0]) : typedWarnings(reports, relations)),
     ...uselessWarnings([...reports, ...given.map(({ report }) => report)].flatMap(({ columns }) => columns)),
   );
+  return graphOf(nodeTypes, reports, relations, files);
+}
 
+/** References are stored one way, so none gets a reverse. */
+export function assembleLinked(
+  context: ImportContext,
+  nodeTypes: ImportedNodes[],
+  relations: ImportedRelation[],
+  files: FileReport[],
+  tables: TableReport[],
+): ImportedGraph {
+  checkNodeCount(nodeTypes);
+  if (totalCount(relations.map(({ stored }) => stored)) > LIMITS.edges) throw tooManyEdges();
+  const reports = nodeTypes.map((nodes) => describeNodes(nodes, relations, nodeTypes));
+  context.warnings.push(...uselessWarnings(reports.flatMap(({ columns }) => columns)));
+  const { graph, report } = graphOf(nodeTypes, reports, relations, files);
+  for (const [t, { time, inheritsTime }] of tables.entries()) {
+    if (inheritsTime) graph.nodeTypes[t].inheritsTime = true;
+    if (time === null) graph.nodeTypes[t].timeless = true;
+  }
+  return { graph, report: { ...report, tables } };
+}
+
+function graphOf(
+  nodeTypes: ImportedNodes[],
+  reports: NodeTypeReport[],
+  relations: ImportedRelation[],
+  files: FileReport[],
+): ImportedGraph {
   return {
     graph: {
       nodeTypes: nodeTypes.map(({ name, count, columns, split, ids, labels }, i) => ({

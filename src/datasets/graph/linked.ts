@@ -6,8 +6,26 @@ import { openArray } from "../store/array-files.js";
 import type { Draft } from "../store/draft.js";
 import type { ImportedRelation } from "./relation.js";
 
-/** For each node of a type, its earliest edge's time: -Infinity for an edge without times, Infinity for none. */
-export function firstEdgeTimes(type: string, count: number, relations: ImportedRelation[]): Float64Array {
+interface NamedColumns {
+  name: string;
+  columns: ImportedColumns;
+}
+
+export function timesOf({ columns }: Pick<NamedColumns, "columns">): Float64Array | undefined {
+  const column = columns.stored.times?.find(({ name }) => name === columns.time);
+  return column && openArray<Float64Array>(column.values, Float64Array);
+}
+
+/**
+ * For each node of a type, its earliest edge's time: -Infinity for an edge without times, Infinity for none. A
+ * reference is as late as the row at its other end, whose time is in `tables`.
+ */
+export function firstEdgeTimes(
+  type: string,
+  count: number,
+  relations: ImportedRelation[],
+  tables: NamedColumns[] = [],
+): Float64Array {
   const first = new Float64Array(count).fill(Infinity);
   for (const { stored, report } of relations) {
     const isSource = stored.src === type;
@@ -17,12 +35,18 @@ export function firstEdgeTimes(type: string, count: number, relations: ImportedR
     const times = column && openArray<Float64Array>(column.values, Float64Array);
     const offsets = openArray<Float64Array>(stored.offsets, Float64Array);
     const sources = openArray<Int32Array>(stored.sources, Int32Array);
+    const [childTimes, parentTimes] = [stored.src, stored.dst].map((end) => {
+      const table = tables.find(({ name }) => name === end);
+      return stored.reference && table ? timesOf(table) : undefined;
+    });
     for (let v = 0, edge = 0; edge < sources.length; edge++) {
       while (edge === offsets[v + 1]) v++;
       // A blank is NaN, which is less than nothing.
       const time = times ? times[edge] : -Infinity;
-      if (isDestination && time < first[v]) first[v] = time;
-      if (isSource && time < first[sources[edge]]) first[sources[edge]] = time;
+      const toChild = childTimes ? childTimes[sources[edge]] : time;
+      const toParent = parentTimes ? parentTimes[v] : time;
+      if (isDestination && toChild < first[v]) first[v] = toChild;
+      if (isSource && toParent < first[sources[edge]]) first[sources[edge]] = toParent;
     }
   }
   return first;

@@ -20,11 +20,11 @@ export interface NodeIds {
 }
 
 export interface OpenDataset {
-  graph: Omit<GraphData, "relations"> & { relations: (Relation & Pick<StoredRelation, "listed">)[] };
+  graph: Omit<GraphData, "relations"> & { relations: (Relation & Pick<StoredRelation, "listed" | "dangling">)[] };
   ids(nodeType: string): NodeIds;
 }
 
-function readStrings(stored: StoredStrings): string[] {
+export function readStrings(stored: StoredStrings): string[] {
   const view = viewArray<Uint8Array>(stored.bytes, Uint8Array);
   const bytes = Buffer.from(view.buffer, view.byteOffset, view.length);
   const offsets = viewArray<Float64Array>(stored.offsets, Float64Array);
@@ -75,9 +75,9 @@ export function openDataset(folder: string, nodeTimes: NodeTimes = {}): OpenData
   return {
     graph: {
       ...(structures && { structures }),
-      nodeTypes: nodeTypes.map(({ ids: _, labels, ...nodes }) => ({
+      nodeTypes: nodeTypes.map(({ ids: _, labels, timeless, ...nodes }) => ({
         ...nodes,
-        time: nodes.time ?? nodeTimes[nodes.name] ?? unmarkedTime(nodes),
+        time: timeless ? undefined : (nodes.time ?? nodeTimes[nodes.name] ?? unmarkedTime(nodes)),
         ...(labels && { labels: { ...labels, categories: labels.categories.map(openCategory) } }),
         categories: nodes.categories.map(openCategory),
       })),

@@ -44,6 +44,15 @@ export class StringTable {
     return this.slots[this.probe(hash, source, start, end) + 1] - 1;
   }
 
+  /** Whether string `index` is `source[start, end)`. */
+  holdsAt(index: number, source: Uint8Array, start: number, end: number): boolean {
+    const { bytes, offsets } = this;
+    let at = offsets[index];
+    if (index >= this.count || offsets[index + 1] - at !== end - start) return false;
+    for (let i = start; i < end; i++) if (source[i] !== bytes[at++]) return false;
+    return true;
+  }
+
   findText(text: string): number {
     const bytes = Buffer.from(text);
     const found = this.find(bytes, 0, bytes.length);

@@ -15,7 +15,7 @@ export interface SampleRow {
 /** What is known of a table before it is read. */
 export interface Expected {
   /** Left out for a table of properties. */
-  kind?: "nodes" | "edges" | "labels";
+  kind?: "nodes" | "edges" | "labels" | "tables";
   /** The columns that the options name. */
   names?: string[];
   /** For edges, where both ends have a table of nodes. `end` is 0 for the source. */
@@ -31,6 +31,8 @@ export interface TableStart {
 
 /** Whether one of the ids is among the ids of a row after `first`, other than a copy of it. */
 export type Recurs = (first: SampleRow) => Promise<boolean>;
+
+const KEY_HEADER = /^\p{L}[\p{L}_]*([ _](id|Id|ID)|\p{Ll}(Id|ID))$/u;
 
 const filled = ({ cells }: SampleRow): number => cells.filter((cell) => cell.trim() !== "").length;
 const isPosition = (name: string): boolean => /^column \d+$/.test(name);
@@ -61,6 +63,7 @@ export function unitsLine([first, ...rest]: SampleRow[]): number | undefined {
 export function isExpectedName({ kind, names = [] }: Expected, cell: string): boolean {
   if (names.includes(cell.trim())) return true;
   if (kind === "edges") return isUsual("src", cell) || isUsual("dst", cell);
+  if (kind === "tables" && KEY_HEADER.test(cell.trim())) return true;
   return isUsual("id", cell) || /^(name|smiles|mol_id)$/i.test(cell.trim());
 }
 
@@ -166,7 +169,7 @@ export async function findStart(
   if (names.length > 0 && names.every(isPosition) && first.cells[0].trim() !== "") return headless;
   const rest = after(first).filter(({ cells }) => cells.some((text, cell) => text !== first.cells[cell]));
   const verdict = looksLikeHeader(first, rest, expected);
-  if (verdict ?? (kind === undefined || names.length > 0)) return headed(first);
+  if (verdict ?? (kind === undefined || kind === "tables" || names.length > 0)) return headed(first);
   if (verdict === false || (kind === "edges" && (await recurs(first)))) return headless;
   const [option, positions] =
     kind === "edges"

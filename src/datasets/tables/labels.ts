@@ -121,7 +121,7 @@ export async function readLabels(
   context: ImportContext,
   { table, part }: TablePart,
   layout: NodeLayout,
-  { ids, nodesFile }: EdgeEnd,
+  { ids, nodesFile, find }: EdgeEnd & { find?(row: Row): number },
 ): Promise<LabelsFile> {
   const { options, warnings } = context;
   const { names } = table;
@@ -148,12 +148,18 @@ export async function readLabels(
   }
 
   await eachNodeRow(rows, (row, split) => {
-    const node = ids[policy === "create" ? "intern" : "find"](row.bytes, row.starts[layout.id], row.ends[layout.id]);
+    const node =
+      find?.(row) ??
+      ids[policy === "create" ? "intern" : "find"](row.bytes, row.starts[layout.id], row.ends[layout.id]);
     if (node >= 0) {
       meetsKnown ||= node < known;
       examples.add(row, node, split);
     } else if (policy === "drop") ledger.skip(() => unknownId(row));
-    else ledger.refuse("unknown-nodes", unknownId(row, ' Add it, or set unknownNodes to "drop" or "create".'));
+    else
+      ledger.refuse(
+        "unknown-nodes",
+        unknownId(row, ` Add it, or set unknownNodes to "drop"${find ? "" : ' or "create"'}.`),
+      );
   });
   const report = ledger.close(table);
   if (report.read === 0)

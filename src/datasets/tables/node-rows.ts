@@ -20,11 +20,13 @@ export interface NodeRows {
   survey: Survey;
   values: ValueWriter;
   ledger: RowLedger;
+  /** The visitor checks the ids, if there are any. */
+  leavesIds?: boolean;
 }
 
 /** Visits each good row, which `values` has just read, with its split's code. The others go to the ledger. */
 export async function eachNodeRow(
-  { table, layout, survey, values, ledger }: NodeRows,
+  { table, layout, survey, values, ledger, leavesIds }: NodeRows,
   visit: (row: Row, split: number) => void,
 ): Promise<void> {
   const { names } = table;
@@ -37,9 +39,9 @@ export async function eachNodeRow(
     const isError =
       layout.split !== undefined && survey.errors.see(row, { cell: layout.split, name: names[layout.split] });
     const split = isError ? SPLIT_CODES.none : SPLIT_WORDS.get(value.trim().toLowerCase());
-    if (row.isBlank(layout.id)) {
+    if (!leavesIds && row.isBlank(layout.id)) {
       ledger.invalid({ line, column: names[layout.id], value: "", detail: "The id is blank. Give the node one." });
-    } else if (holdsError(row, layout.id)) {
+    } else if (!leavesIds && holdsError(row, layout.id)) {
       const id = row.text(layout.id);
       const detail = `The id is ${quoted(id)}, a spreadsheet's error. Give the node an id.`;
       ledger.invalid({ line, column: names[layout.id], value: id, detail });

@@ -4,6 +4,7 @@ import type {
   EdgeRoles,
   EdgesPart,
   LabelsPart,
+  LinkedPart,
   NodeRoles,
   NodesPart,
 } from "../../spec/dataset-options.js";
@@ -33,6 +34,7 @@ export const TABLE_KINDS = ["nodes", "edges", "labels"] as const;
 export const kindOf = (part: string): string => part.split(".")[0];
 export const isTablePart = (part: string): part is TableFile["part"] =>
   TABLE_KINDS.some((kind) => kind === kindOf(part));
+export const isLinkedPart = (part: string): part is LinkedPart => kindOf(part) === "tables";
 export const nodeTypeOf = (part: string): string => part.split(".")[1] ?? DEFAULT_NODE_TYPE;
 
 /** The one of `types` that a table of labels is about. Plain `labels` means the only type, whatever its name. */

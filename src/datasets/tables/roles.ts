@@ -223,6 +223,17 @@ export function nodeLayout(table: Table, { part, roles }: GivenRoles<NodeRoles>,
   return { id, label, split, masks, values: finder.values(warnings, { label, time }) };
 }
 
+/** Of a table whose roles are all named, and whose ids are read apart. */
+export function valueLayout(
+  table: Table,
+  { part, roles }: GivenRoles<NodeRoles>,
+  warnings: string[],
+): Omit<NodeLayout, "id"> {
+  const finder = new RoleFinder(table, part, roles);
+  const [label, split, time] = (["label", "split", "time"] as const).map((role) => finder.optional(role, []));
+  return { label, split, masks: [], values: finder.values(warnings, { label, time }) };
+}
+
 /** `idHeader` is what the type's table of nodes calls its ids. */
 export function labelLayout(
   table: Table,

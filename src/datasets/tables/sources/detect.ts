@@ -59,7 +59,7 @@ async function withSource<File extends PartFile>(
   file: File,
   isAlone: boolean,
 ): Promise<File[]> {
-  if (!isTablePart(file.part) && file.part !== "properties") return [file];
+  if (!isTablePart(file.part) && !file.part.startsWith("tables.") && file.part !== "properties") return [file];
   const head = await firstBytes(file, HEAD_BYTES);
   if (isZip(head)) {
     const zip = await unpacked(context, file, head);
@@ -78,8 +78,11 @@ async function withSource<File extends PartFile>(
 /** Makes the table parts ready for `Table.open`. Other parts pass through, and a workbook may become several. */
 export async function withSources<File extends PartFile>(context: ImportContext, files: File[]): Promise<File[]> {
   const ready: File[] = [];
-  for (const file of files)
-    ready.push(...(await withSource(context, { ...file, encoding: context.options.encoding }, files.length === 1)));
+  const { options } = context;
+  for (const file of files) {
+    const encoding = options[file.part as `tables.${string}`]?.encoding ?? options.encoding;
+    ready.push(...(await withSource(context, { ...file, encoding }, files.length === 1)));
+  }
   return ready;
 }
 
