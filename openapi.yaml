@@ -498,6 +498,21 @@ components:
               time:
                 type: string
                 description: The column that a time split reads unless it names another
+              period:
+                type: object
+                required:
+                  - earliest
+                  - latest
+                  - span
+                properties:
+                  earliest:
+                    type: number
+                  latest:
+                    type: number
+                  span:
+                    type: number
+                    description: About how long the rows go on for, stray dates aside
+                description: Of the `time` column. Dates are seconds since 1970
               isolated:
                 type: integer
                 description: Nodes without an edge
@@ -731,6 +746,21 @@ components:
               time:
                 type: string
                 description: The column that a time split reads unless it names another
+              period:
+                type: object
+                required:
+                  - earliest
+                  - latest
+                  - span
+                properties:
+                  earliest:
+                    type: number
+                  latest:
+                    type: number
+                  span:
+                    type: number
+                    description: About how long the rows go on for, stray dates aside
+                description: Of the `time` column. Dates are seconds since 1970
               weight:
                 type: string
                 description: The numeric column that says how much each edge counts
@@ -1050,6 +1080,18 @@ components:
           description: "For regression: each target's value"
           additionalProperties:
             type: number
+        window:
+          type: object
+          required:
+            - from
+            - to
+          properties:
+            from:
+              type: string
+            to:
+              type: string
+          description: "Of a forecast: the answer is about the rows after `from`, up to
+            and including `to`"
         embedding:
           type: array
           items:
@@ -1201,6 +1243,108 @@ components:
               pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
               description: How long after its time a target is known. From then on it is an
                 input of later examples
+            forecast:
+              type: object
+              required:
+                - of
+                - table
+                - window
+              properties:
+                of:
+                  enum:
+                    - count
+                    - sum
+                    - mean
+                    - min
+                    - max
+                    - list
+                  type: string
+                  description: What is made of an entity's rows in the window. `list` ranks the
+                    values of a reference
+                table:
+                  type: string
+                  description: A table with times, or a relation with times
+                column:
+                  type: string
+                  description: The column that is aggregated or listed. `count` takes none
+                path:
+                  type: array
+                  items:
+                    type: string
+                  minItems: 1
+                  maxItems: 32
+                  description: The reference columns that lead from `table` to the entity; by
+                    default the shortest way. From a relation, the first step is
+                    `src` or `dst`
+                window:
+                  type: string
+                  pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+                  description: The rows with a time in (t, t + window] count
+                where:
+                  type: object
+                  description: "Keeps the rows that meet every condition. By column: a value, null
+                    for a blank, or any of `in`, `not`, `above` and `below`"
+                  additionalProperties:
+                    anyOf:
+                      - anyOf:
+                          - type: string
+                          - type: number
+                          - type: boolean
+                          - type: "null"
+                      - type: object
+                        properties:
+                          in:
+                            type: array
+                            items:
+                              anyOf:
+                                - type: string
+                                - type: number
+                                - type: boolean
+                                - type: "null"
+                            minItems: 1
+                            maxItems: 10000
+                          not:
+                            anyOf:
+                              - anyOf:
+                                  - type: string
+                                  - type: number
+                                  - type: boolean
+                                  - type: "null"
+                              - type: array
+                                items:
+                                  anyOf:
+                                    - type: string
+                                    - type: number
+                                    - type: boolean
+                                    - type: "null"
+                                minItems: 1
+                                maxItems: 10000
+                          above:
+                            anyOf:
+                              - type: number
+                              - type: string
+                          below:
+                            anyOf:
+                              - type: number
+                              - type: string
+                        additionalProperties: false
+                        minProperties: 1
+                above:
+                  type: number
+                  description: 'Makes it a classification: "1" when the aggregate is above this,
+                    else "0"'
+                active:
+                  type: string
+                  pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+                  description: Only entities with a row of `table` in this long before t are
+                    examples
+                every:
+                  type: string
+                  pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+                  description: The step between the times t; by default the window
+              additionalProperties: false
+              description: "Makes the examples from a table: at each time t, what will each
+                entity's next rows amount to?"
             relation:
               type: array
               items:
@@ -1927,7 +2071,8 @@ components:
               maxLength: 100
             - type: number
           description: "For a model of timed examples: read the graph as of this time. By
-            default an item's own, or else just after the last row"
+            default an item's own, or else just after the last row. A forecast's
+            window starts then"
         topK:
           type: integer
           minimum: 1
@@ -2145,6 +2290,108 @@ components:
               pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
               description: How long after its time a target is known. From then on it is an
                 input of later examples
+            forecast:
+              type: object
+              required:
+                - of
+                - table
+                - window
+              properties:
+                of:
+                  enum:
+                    - count
+                    - sum
+                    - mean
+                    - min
+                    - max
+                    - list
+                  type: string
+                  description: What is made of an entity's rows in the window. `list` ranks the
+                    values of a reference
+                table:
+                  type: string
+                  description: A table with times, or a relation with times
+                column:
+                  type: string
+                  description: The column that is aggregated or listed. `count` takes none
+                path:
+                  type: array
+                  items:
+                    type: string
+                  minItems: 1
+                  maxItems: 32
+                  description: The reference columns that lead from `table` to the entity; by
+                    default the shortest way. From a relation, the first step is
+                    `src` or `dst`
+                window:
+                  type: string
+                  pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+                  description: The rows with a time in (t, t + window] count
+                where:
+                  type: object
+                  description: "Keeps the rows that meet every condition. By column: a value, null
+                    for a blank, or any of `in`, `not`, `above` and `below`"
+                  additionalProperties:
+                    anyOf:
+                      - anyOf:
+                          - type: string
+                          - type: number
+                          - type: boolean
+                          - type: "null"
+                      - type: object
+                        properties:
+                          in:
+                            type: array
+                            items:
+                              anyOf:
+                                - type: string
+                                - type: number
+                                - type: boolean
+                                - type: "null"
+                            minItems: 1
+                            maxItems: 10000
+                          not:
+                            anyOf:
+                              - anyOf:
+                                  - type: string
+                                  - type: number
+                                  - type: boolean
+                                  - type: "null"
+                              - type: array
+                                items:
+                                  anyOf:
+                                    - type: string
+                                    - type: number
+                                    - type: boolean
+                                    - type: "null"
+                                minItems: 1
+                                maxItems: 10000
+                          above:
+                            anyOf:
+                              - type: number
+                              - type: string
+                          below:
+                            anyOf:
+                              - type: number
+                              - type: string
+                        additionalProperties: false
+                        minProperties: 1
+                above:
+                  type: number
+                  description: 'Makes it a classification: "1" when the aggregate is above this,
+                    else "0"'
+                active:
+                  type: string
+                  pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+                  description: Only entities with a row of `table` in this long before t are
+                    examples
+                every:
+                  type: string
+                  pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+                  description: The step between the times t; by default the window
+              additionalProperties: false
+              description: "Makes the examples from a table: at each time t, what will each
+                entity's next rows amount to?"
             relation:
               type: array
               items:
@@ -2615,8 +2862,9 @@ components:
             is left out
         baselines:
           type: object
-          description: "Test scores to beat: `majority` or `mean`, `mlp`, which reads no
-            edge, and for links `popular`. `mlp` also has its `steps`"
+          description: "Test scores to beat: `majority` or `mean`, `last`, which repeats
+            the node's last window or label, `mlp`, which reads no edge, and for
+            links `popular`. `mlp` also has its `steps`"
           additionalProperties:
             type: object
             additionalProperties:
@@ -3745,6 +3993,108 @@ components:
                   pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
                   description: How long after its time a target is known. From then on it is an
                     input of later examples
+                forecast:
+                  type: object
+                  required:
+                    - of
+                    - table
+                    - window
+                  properties:
+                    of:
+                      enum:
+                        - count
+                        - sum
+                        - mean
+                        - min
+                        - max
+                        - list
+                      type: string
+                      description: What is made of an entity's rows in the window. `list` ranks the
+                        values of a reference
+                    table:
+                      type: string
+                      description: A table with times, or a relation with times
+                    column:
+                      type: string
+                      description: The column that is aggregated or listed. `count` takes none
+                    path:
+                      type: array
+                      items:
+                        type: string
+                      minItems: 1
+                      maxItems: 32
+                      description: The reference columns that lead from `table` to the entity; by
+                        default the shortest way. From a relation, the first
+                        step is `src` or `dst`
+                    window:
+                      type: string
+                      pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+                      description: The rows with a time in (t, t + window] count
+                    where:
+                      type: object
+                      description: "Keeps the rows that meet every condition. By column: a value, null
+                        for a blank, or any of `in`, `not`, `above` and `below`"
+                      additionalProperties:
+                        anyOf:
+                          - anyOf:
+                              - type: string
+                              - type: number
+                              - type: boolean
+                              - type: "null"
+                          - type: object
+                            properties:
+                              in:
+                                type: array
+                                items:
+                                  anyOf:
+                                    - type: string
+                                    - type: number
+                                    - type: boolean
+                                    - type: "null"
+                                minItems: 1
+                                maxItems: 10000
+                              not:
+                                anyOf:
+                                  - anyOf:
+                                      - type: string
+                                      - type: number
+                                      - type: boolean
+                                      - type: "null"
+                                  - type: array
+                                    items:
+                                      anyOf:
+                                        - type: string
+                                        - type: number
+                                        - type: boolean
+                                        - type: "null"
+                                    minItems: 1
+                                    maxItems: 10000
+                              above:
+                                anyOf:
+                                  - type: number
+                                  - type: string
+                              below:
+                                anyOf:
+                                  - type: number
+                                  - type: string
+                            additionalProperties: false
+                            minProperties: 1
+                    above:
+                      type: number
+                      description: 'Makes it a classification: "1" when the aggregate is above this,
+                        else "0"'
+                    active:
+                      type: string
+                      pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+                      description: Only entities with a row of `table` in this long before t are
+                        examples
+                    every:
+                      type: string
+                      pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+                      description: The step between the times t; by default the window
+                  additionalProperties: false
+                  description: "Makes the examples from a table: at each time t, what will each
+                    entity's next rows amount to?"
                 relation:
                   type: array
                   items:
@@ -4723,7 +5073,8 @@ components:
                   maxLength: 100
                 - type: number
               description: "For a model of timed examples: read the graph as of this time. By
-                default an item's own, or else just after the last row"
+                default an item's own, or else just after the last row. A
+                forecast's window starts then"
             topK:
               type: integer
               minimum: 1
@@ -5337,7 +5688,8 @@ paths:
                       maxLength: 100
                     - type: number
                   description: "For a model of timed examples: read the graph as of this time. By
-                    default an item's own, or else just after the last row"
+                    default an item's own, or else just after the last row. A
+                    forecast's window starts then"
                 topK:
                   type: integer
                   minimum: 1

@@ -37,6 +37,11 @@ const OPEN = {
 /** What a field means when a spec leaves it out. */
 const OFF = [false, "none", "in", []];
 
+/** A request need not repeat all of a stored forecast. */
+function withForecast({ task }: TrainRequest, { forecast }: TrainSpec["task"]): TrainRequest["task"] {
+  return task?.forecast && forecast ? { ...task, forecast: { ...forecast, ...task.forecast } } : task;
+}
+
 function refuseOverrides(request: TrainRequest, { name, version, spec }: Parent): void {
   for (const section of ["task", "model", "features"] as const) {
     const inherited = new Map<string, unknown>(Object.entries(spec[section]));
@@ -57,7 +62,8 @@ export function resolveInheritedSpec(
   dataset: DatasetFacts,
 ): { spec: TrainSpec; warnings: string[] } {
   const { task, model, features, split } = parent.spec;
-  refuseOverrides(request, parent);
+  const asked = withForecast(request, task);
+  refuseOverrides({ ...request, task: asked }, parent);
   // Whether learned embeddings fit these nodes is for the job to tell, which has the model's file.
   checkModelFits(parent.spec, dataset);
   const inherited = {
@@ -65,7 +71,7 @@ export function resolveInheritedSpec(
     split,
     ...request,
     from: parent.id,
-    task: { ...task, ...request.task },
+    task: { ...task, ...asked },
     model: { ...model, ...request.model },
     features,
   };

@@ -33,7 +33,7 @@ export function resolveProfileSpec(
       "A profile job samples neighbourhoods of one graph, and this dataset holds molecules, which are taken whole. Name a graph, or time a short train job.";
     throw unworkable("task-mismatch", "/dataset", detail);
   }
-  const timed = Object.keys(TIME_OPTIONS).find((option) => request.task?.[option] !== undefined);
+  const timed = ["forecast", ...Object.keys(TIME_OPTIONS)].find((option) => request.task?.[option] !== undefined);
   if (timed) {
     const detail = `A profile job samples the whole graph, whatever its times. Remove task.${timed}.`;
     throw unworkable("inapplicable-option", `/task/${timed}`, detail);

@@ -36,7 +36,7 @@ export const JobResult = Type.Object(
     baselines: Optional(
       Type.Record(Type.String(), Scores, {
         description:
-          "Test scores to beat: `majority` or `mean`, `mlp`, which reads no edge, and for links `popular`. `mlp` also has its `steps`",
+          "Test scores to beat: `majority` or `mean`, `last`, which repeats the node's last window or label, `mlp`, which reads no edge, and for links `popular`. `mlp` also has its `steps`",
       }),
     ),
     classes: Optional(

@@ -7,10 +7,17 @@ type Task = TrainSpec["task"];
 const QUESTION = ["kind", "nodeType", "relation", "target", "after"];
 
 /** Equal for two models when one can stand in for the other. A lone target equals a list of it. */
-export const questionOf = (task: Task): unknown[] => QUESTION.map((field) => [task[field]].flat());
+export function questionOf(task: Task): unknown[] {
+  const { every: _, ...forecast } = task.forecast ?? {};
+  return [...QUESTION.map((field) => [task[field]].flat()), forecast];
+}
 
-/** The targets' names, or else the relation's. */
-function subjectOf({ target, relation = [] }: Task): string {
+/** What is forecast, or the targets' names, or else the relation's. */
+function subjectOf({ forecast, target, relation = [] }: Task): string {
+  if (forecast) {
+    const { of, table, column = table, window, above } = forecast;
+    return [of, column, window, ...(above === undefined ? [] : ["above", above])].join("-");
+  }
   if (target !== undefined) return [target].flat().join("-");
   return relation[1] === "edge" ? "links" : relation[1];
 }

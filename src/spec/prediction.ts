@@ -92,7 +92,7 @@ export const AnswerOptions = Closed({
   ),
   asOf: Optional(
     Time(
-      "For a model of timed examples: read the graph as of this time. By default an item's own, or else just after the last row",
+      "For a model of timed examples: read the graph as of this time. By default an item's own, or else just after the last row. A forecast's window starts then",
     ),
   ),
   topK: Optional(Count(1, 10_000, "Links: each node's best new partners; 10 unless only embeddings are asked for")),
@@ -152,6 +152,12 @@ export const Prediction = Type.Object(
     ),
     probabilities: Optional(Type.Record(Type.String(), Type.Number())),
     values: Optional(Type.Record(Type.String(), Type.Number(), { description: "For regression: each target's value" })),
+    window: Optional(
+      Type.Object(
+        { from: Type.String(), to: Type.String() },
+        { description: "Of a forecast: the answer is about the rows after `from`, up to and including `to`" },
+      ),
+    ),
     embedding: Optional(Type.Array(Type.Number())),
     error: Optional(
       Type.Object({ code: Type.String(), detail: Type.String() }, { description: "Why this item has no answer" }),

@@ -47,11 +47,22 @@ export const LabelsReport = Type.Object(
   { description: "The type's table of timed examples, in which a node may have many rows" },
 );
 
+const PeriodReport = Type.Object(
+  {
+    earliest: Type.Number(),
+    latest: Type.Number(),
+    span: Type.Number({ description: "About how long the rows go on for, stray dates aside" }),
+  },
+  { description: "Of the `time` column. Dates are seconds since 1970" },
+);
+export type PeriodReport = Static<typeof PeriodReport>;
+
 export const NodeTypeReport = Type.Object({
   name: Type.String(),
   count: Type.Integer(),
   label: Type.Optional(Type.String({ description: "The column that a job predicts unless it names another" })),
   time: Type.Optional(Type.String({ description: "The column that a time split reads unless it names another" })),
+  period: Type.Optional(PeriodReport),
   isolated: Type.Optional(Type.Integer({ description: "Nodes without an edge" })),
   split: Type.Optional(Type.Object({ train: Type.Integer(), val: Type.Integer(), test: Type.Integer() })),
   columns: Type.Array(ColumnReport, { description: "In the file's order, less id and split" }),
@@ -83,6 +94,7 @@ export const RelationReport = Type.Object({
   undirected: Type.Optional(Type.Boolean({ description: "Each row was stored both ways" })),
   added: Type.Optional(Type.Boolean({ description: "It was not uploaded, but made as the reverse of one that was" })),
   time: Type.Optional(Type.String({ description: "The column that a time split reads unless it names another" })),
+  period: Type.Optional(PeriodReport),
   weight: Type.Optional(Type.String({ description: "The numeric column that says how much each edge counts" })),
   inDegree: Type.Object({ min: Type.Integer(), median: Type.Number(), mean: Type.Number(), max: Type.Integer() }),
   columns: Type.Array(ColumnReport),

@@ -4,6 +4,7 @@ import { figure, table } from "../terminal.js";
 const BASELINE_NOTES: Record<string, string> = {
   majority: "always the commonest class",
   mean: "always the mean",
+  last: "the same as last time",
   mlp: "the same features, without the graph",
   popular: "the most linked nodes first",
 };

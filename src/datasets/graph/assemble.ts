@@ -1,4 +1,5 @@
 // The last step of every graph format: node types and relations become one graph, with its reverses and its report.
+
 import type { ArrayFile } from "../../engine/storage/arrays.js";
 import { LIMITS } from "../../spec/limits.js";
 import type { FileReport, NodeTypeReport, RelationReport, TableReport } from "../../spec/report.js";
@@ -11,6 +12,7 @@ import type { StoredNodes } from "../store/manifest.js";
 import { firstEdgeTimes, withLinked } from "./linked.js";
 import { countMutual } from "./mutual.js";
 import { isOrdered } from "./orientation.js";
+import { reportPeriod } from "./period.js";
 import { type ImportedRelation, tooManyEdges } from "./relation.js";
 import { addReverse, recogniseReverses } from "./reverses.js";
 import { countSplit } from "./split.js";
@@ -99,6 +101,7 @@ function describeNodes(nodes: ImportedNodes, relations: ImportedRelation[], all:
     count,
     label: filledLabel(nodes),
     time: columns.time,
+    period: reportPeriod(columns.stored, columns.time),
     isolated: countIsolated(nodes, relations),
     split: split && countSplit(split),
     columns: sparing(withLinked(columns, first), [label, columns.time]),
@@ -116,7 +119,12 @@ function describeRelation({ stored, report }: ImportedRelation, nodeTypes: Impor
   const { src, dst, name, reverse } = stored;
   const isDirected = src === dst && reverse !== name && !report.added && !report.reference;
   const nodes = isDirected && nodeTypes.find((type) => type.name === src);
-  return { ...report, reverse, ...(nodes && { mutual: countMutual(stored), ordered: isOrdered(stored, nodes) }) };
+  return {
+    ...report,
+    reverse,
+    period: reportPeriod(stored, report.time),
+    ...(nodes && { mutual: countMutual(stored), ordered: isOrdered(stored, nodes) }),
+  };
 }
 
 export function assembleGraph(

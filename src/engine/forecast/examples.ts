@@ -9,7 +9,7 @@ import { sum } from "../../spec/sums.js";
 import { parseDuration } from "../../spec/times.js";
 import type { GraphData, NodeSet } from "../graph/data.js";
 import { SPLIT_CODES } from "../graph/data.js";
-import { firstLater, justAfter, type Timeline } from "../graph/timeline.js";
+import type { Timeline } from "../graph/timeline.js";
 import { nodeSet } from "../graph/whole.js";
 import { below, hash, keyOf, uniform } from "../random.js";
 import { entityTimeline } from "./aggregate.js";
@@ -18,7 +18,7 @@ import { periodOf } from "./period.js";
 import type { ForecastRows } from "./rows.js";
 import { forecastOf, forecastRows, rowTimes } from "./rows.js";
 import type { TimeSplit } from "./times.js";
-import { checkHistory, forecastTimes, partsOfTimes, showTime } from "./times.js";
+import { checkHistory, firstFrom, forecastTimes, partsOfTimes, showTime } from "./times.js";
 
 /** A part with more examples is thinned to about this many. */
 export const MOST_EXAMPLES: Record<SplitName, number> = { train: 1_000_000, val: 50_000, test: 50_000 };
@@ -38,9 +38,6 @@ export interface ForecastExamples {
 
 /** Places among the times, as [from, to, from, to, …]: rising, apart, and each without its `to`. */
 type Ranges = number[];
-
-/** The first place of a rising list that holds `time` or more. */
-const firstFrom = (times: Float64Array, time: number): number => firstLater(times, -justAfter(-time), 0, times.length);
 
 /** The time at place k has the window (opens[k], closes[k]] on a timeline. */
 interface Windows {

@@ -5,7 +5,8 @@ import { unworkable } from "../../spec/problem.js";
 import type { DatasetReport, NodeTypeReport, RelationReport } from "../../spec/report.js";
 import { isEdges } from "./rows.js";
 
-export type TableReport = NodeTypeReport | RelationReport;
+/** What a forecast's `table` names. */
+export type RowsReport = NodeTypeReport | RelationReport;
 
 /** A reference column, or an end of a relation, and the type that it leads to. */
 export interface Step {
@@ -20,7 +21,7 @@ const POINTER = "/task/forecast/path";
 const referencesOf = ({ relations }: DatasetReport, type: string): Step[] =>
   relations.filter(({ src, reference }) => reference && src === type).map(({ name, dst }) => ({ name, type: dst }));
 
-export function firstSteps(report: DatasetReport, table: TableReport): Step[] {
+export function firstSteps(report: DatasetReport, table: RowsReport): Step[] {
   if (!isEdges<RelationReport>(table)) return referencesOf(report, table.name);
   return [
     { name: "src", type: table.src },
@@ -46,7 +47,7 @@ function shortestPaths(report: DatasetReport, first: Step[], nodeType: string): 
 }
 
 /** The type that a given path ends at. */
-export function endOfPath(report: DatasetReport, table: TableReport, path: string[]): string {
+export function endOfPath(report: DatasetReport, table: RowsReport, path: string[]): string {
   let at = table.name;
   for (const [i, name] of path.entries()) {
     const steps = i === 0 ? firstSteps(report, table) : referencesOf(report, at);
@@ -61,7 +62,7 @@ export function endOfPath(report: DatasetReport, table: TableReport, path: strin
 /** The given path, checked, or else the shortest. It does not start with the `listed` column. */
 export function resolvePath(
   report: DatasetReport,
-  table: TableReport,
+  table: RowsReport,
   nodeType: string,
   given?: string[],
   listed?: string,

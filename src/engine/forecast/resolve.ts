@@ -10,7 +10,7 @@ import type { TaskRequest } from "../../spec/requests/task.js";
 import { parseDuration } from "../../spec/times.js";
 import { relationKey } from "../graph/block.js";
 import { MOST_EXAMPLES } from "./examples.js";
-import type { TableReport } from "./path.js";
+import type { RowsReport } from "./path.js";
 import { endOfPath, firstSteps, resolvePath } from "./path.js";
 import { forecastOf, relationsNamed } from "./rows.js";
 import type { TimeSplit } from "./times.js";
@@ -27,9 +27,9 @@ const refuse = (code: string, field: string, detail: string): Error =>
 const quoted = (names: string[]): string => names.map((name) => `"${name}"`).join(", ");
 
 /** The forecast's table or relation, which has times. */
-export function findForecastTable({ nodeTypes, relations }: DatasetReport, name: string): TableReport {
+export function findForecastTable({ nodeTypes, relations }: DatasetReport, name: string): RowsReport {
   const type = nodeTypes.find((known) => known.name === name);
-  const named: TableReport[] = type ? [type] : relationsNamed(relations, name);
+  const named: RowsReport[] = type ? [type] : relationsNamed(relations, name);
   const timed = named.filter(({ time }) => time !== undefined);
   if (timed.length === 1) return timed[0];
   if (timed.length > 1) {
@@ -45,7 +45,7 @@ export function findForecastTable({ nodeTypes, relations }: DatasetReport, name:
   throw refuse("untimed-table", "table", detail);
 }
 
-function checkColumn(table: TableReport, { of, column }: ForecastRequest): void {
+function checkColumn(table: RowsReport, { of, column }: ForecastRequest): void {
   if (of === "count") {
     if (column === undefined) return;
     const detail = `A count is of rows, and takes no column. Remove it; to count the rows that have one, set where to {"${column}": {"not": null}}.`;
@@ -62,7 +62,7 @@ function checkColumn(table: TableReport, { of, column }: ForecastRequest): void 
 }
 
 /** The reference, or the end of a relation, that a `list` ranks: by default the only one that `path` does not start with. */
-function listedColumn(report: DatasetReport, table: TableReport, { column }: ForecastRequest, path: string[]): string {
+function listedColumn(report: DatasetReport, table: RowsReport, { column }: ForecastRequest, path: string[]): string {
   const names = firstSteps(report, table).flatMap(({ name }) => (name === path[0] ? [] : name));
   if (column === undefined ? names.length === 1 : names.includes(column)) return column ?? names[0];
   const choice = names.length > 0 ? `Set task.forecast.column to one of ${quoted(names)}` : "Name a table that has two";
@@ -71,7 +71,7 @@ function listedColumn(report: DatasetReport, table: TableReport, { column }: For
 }
 
 /** Without task.nodeType, the entity is the one that the path ends at, or the only one that the table refers to. */
-function entityOf(report: DatasetReport, table: TableReport, { path, of, column }: ForecastRequest): string {
+function entityOf(report: DatasetReport, table: RowsReport, { path, of, column }: ForecastRequest): string {
   if (path) return endOfPath(report, table, path);
   const steps = firstSteps(report, table).filter(({ name }) => of !== "list" || name !== column);
   const types = [...new Set(steps.map(({ type }) => type))];

@@ -4,7 +4,7 @@ import { unworkable } from "../../spec/problem.js";
 import type { Forecast } from "../../spec/requests/forecast.js";
 import type { TaskRequest } from "../../spec/requests/task.js";
 import { relationKey } from "../graph/block.js";
-import { readNumbers } from "../graph/columns/cells.js";
+import { isNumberColumn, readNumbers } from "../graph/columns/cells.js";
 import { readTimes } from "../graph/columns/times.js";
 import type { GraphData, NodeSet, Relation } from "../graph/data.js";
 import { pairsOf } from "../graph/pairs.js";
@@ -111,6 +111,9 @@ export function rowTimes(table: NodeSet | Relation): Float64Array {
   if (!times) throw lacks(`the times of "${table.name}"`);
   return times;
 }
+
+/** Whether its times are dates, and not plain numbers. */
+export const hasDates = (table: NodeSet | Relation): boolean => !isNumberColumn(table, table.time ?? "");
 
 export function forecastRows(data: GraphData, task: Task): ForecastRows {
   const forecast = forecastOf(task);

@@ -11,6 +11,7 @@ import type { Forecast } from "../../spec/requests/forecast.js";
 import { sum } from "../../spec/sums.js";
 import { formatTime, parseDuration, parseTime } from "../../spec/times.js";
 import { SPLIT_CODES } from "../graph/data.js";
+import { firstLater, justAfter } from "../graph/timeline.js";
 import type { Period } from "./period.js";
 
 const MOST_TIMES = 1_000_000;
@@ -23,6 +24,10 @@ export type TimeSplit = SplitSpec & { kind: "time" };
 
 export const showTime = (time: number, { start, end }: Span): string =>
   formatTime(time, Math.max(-start, end) > EARLIEST_DATE).replace("T00:00:00.000Z", "");
+
+/** The first place of a rising list that holds `time` or more. */
+export const firstFrom = (times: Float64Array, time: number): number =>
+  firstLater(times, -justAfter(-time), 0, times.length);
 
 /** Rising. The last one's window ends with the data, and none is before its start. */
 export function forecastTimes({ start, end }: Span, forecast: Forecast): Float64Array {

@@ -30,6 +30,12 @@ export const EMBEDDING_TENSOR: OutputTensor = {
   optional: true,
   row: ({ embedding }) => embedding,
 };
+/** A forecast's: its start and its end. */
+export const WINDOW_TENSOR: OutputTensor = {
+  ...textTensor("window", -1, 2),
+  optional: true,
+  row: ({ window }) => window && [window.from, window.to],
+};
 export const ERROR_TENSOR: OutputTensor = {
   ...textTensor("error", -1),
   optional: true,
@@ -44,6 +50,7 @@ export function headTensors({ task, classes, valueType }: ServedModel): OutputTe
   });
   const extras: OutputTensor[] = [
     { ...textTensor("classes", classes.length), optional: true },
+    ...(task.forecast ? [WINDOW_TENSOR] : []),
     EMBEDDING_TENSOR,
     ERROR_TENSOR,
   ];

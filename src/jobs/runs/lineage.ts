@@ -93,7 +93,7 @@ export async function recordSplit(
   return packSplitRecord(record, before ? parts.map((part, i) => mostSeen(part, before[i])) : parts);
 }
 
-export function lineageWarnings({ split }: TrainSpec, parts: Uint8Array, earlier: EarlierSplit = {}): string[] {
+export function lineageWarnings({ split, task }: TrainSpec, parts: Uint8Array, earlier: EarlierSplit = {}): string[] {
   const isHeldOut = (part: number): boolean => part === SPLIT_CODES.val || part === SPLIT_CODES.test;
   const before = earlier.parts;
   const seen = before?.reduce((count, part, i) => count + Number(part === SPLIT_CODES.train && isHeldOut(parts[i])), 0);
@@ -104,7 +104,11 @@ export function lineageWarnings({ split }: TrainSpec, parts: Uint8Array, earlier
       warnings.push("The model that the job starts from was trained on all of these items, so none is held out.");
     return warnings;
   }
-  if (seen) {
+  if (seen && task.forecast) {
+    warnings.push(
+      "Some held-out windows overlap those that the model that the job starts from was trained on, so the scores are too good. Hold out only later times.",
+    );
+  } else if (seen) {
     warnings.push(
       `The ${split.kind} split holds out ${seen} items that the model that the job starts from was trained on, so the scores are too good. Put those in training, or set split.kind to "random".`,
     );

@@ -9,6 +9,7 @@ const CELLS: Record<string, (prediction: Prediction, rest: string) => Cell> = {
   src: ({ src }) => src,
   dst: ({ dst }) => dst,
   time: ({ time }) => time,
+  window: ({ window }, end) => (end === "from" ? window?.from : window?.to),
   label: ({ label }) => label,
   labels: ({ labels }) => labels?.join(LABEL_SEPARATOR),
   top: ({ top }, rank) => top?.[Number(rank) - 1]?.id,

@@ -13,6 +13,7 @@ type Props = Pick<JobResult, "metrics" | "baselines" | "confusion" | "scatter"> 
 const BASELINES: Record<string, string> = {
   majority: "Commonest class",
   mean: "Mean value",
+  last: "Same as last time",
   mlp: "Without the graph",
   popular: "Most popular",
 };

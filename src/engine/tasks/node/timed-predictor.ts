@@ -3,6 +3,7 @@
 import type { AnswerOptions, Prediction, Question } from "../../../spec/prediction.js";
 import { nodeSet } from "../../graph/whole.js";
 import type { Head } from "../../targets/head.js";
+import { ServedForecast, WINDOW_HEADERS } from "../forecast/served.js";
 import type { AnswerLayout, LoadedModel, PredictorSource } from "../predictor.js";
 import { answerByIds, checkCount, checkNodeType, headLayout } from "../predictor.js";
 import { timeLists } from "../subgraph/examples.js";
@@ -13,13 +14,16 @@ export class TimedNodePredictor implements LoadedModel {
   private readonly served: ServedSubgraphs;
   private readonly head: ExampleHead;
   private readonly nodeType: string;
+  private readonly forecast?: ServedForecast;
   private embeddingWidth?: number;
 
   constructor(source: PredictorSource) {
     this.served = new ServedSubgraphs(source);
     const { built, description, params } = this.served;
     this.head = nodeHead(built, description, params);
-    this.nodeType = description.spec.task.nodeType;
+    const { task } = description.spec;
+    this.nodeType = task.nodeType;
+    if (task.forecast) this.forecast = new ServedForecast(this.served.dataset.graph, task, this.served.graph);
   }
 
   get bytes(): number {
@@ -30,16 +34,18 @@ export class TimedNodePredictor implements LoadedModel {
     checkNodeType(this.nodeType, nodeType);
     const { dataset, description } = this.served;
     if (embeddings) this.embeddingWidth ??= this.served.embeddingWidth(this.head);
+    const { most, headers } = headLayout(description.head as Head, (embeddings && this.embeddingWidth) || 0);
     return {
       ids: dataset.ids(this.nodeType),
       count: nodeSet(dataset.graph, this.nodeType).count,
-      ...headLayout(description.head as Head, (embeddings && this.embeddingWidth) || 0),
+      most,
+      headers: () => [...(this.forecast ? WINDOW_HEADERS : []), ...headers()],
     };
   }
 
   predict(question: Question): Prediction[] {
     const { nodes = [], embeddings = false } = question;
-    const { served, nodeType } = this;
+    const { served, nodeType, forecast } = this;
     checkCount(nodes.length, this.layout(question).most, "nodes");
     const asOf = askedTime(question.asOf, "/asOf");
     return served.asked(question, { nodeType }, (graph) =>
@@ -47,8 +53,12 @@ export class TimedNodePredictor implements LoadedModel {
         const timeOf = served.graph.timeOf(nodeType);
         // A model of a table of labels was never trained at a node's own time.
         const hasOwnTime = !served.description.history.fromLabels;
+        const end = forecast?.end(graph.growth);
+        // An entity that is newer than the forecast's last row is answered for from its own time.
+        const askedAt = (row: number): number | undefined =>
+          asOf ?? (timeOf(row) > (end ?? Infinity) ? timeOf(row) : end);
         const timesOf = (row: number): [number, number] =>
-          served.timesOf(hasOwnTime && timeOf(row) > -Infinity ? timeOf(row) : Number.NaN, asOf);
+          served.timesOf(hasOwnTime && timeOf(row) > -Infinity ? timeOf(row) : Number.NaN, askedAt(row));
         const exists = (row: number): boolean => !(timeOf(row) > timesOf(row)[0]);
         const existing = rows.filter(exists);
         const answers = served.answer(
@@ -61,7 +71,9 @@ export class TimedNodePredictor implements LoadedModel {
           detail: "The node's time is later than asOf. Ask as of a later time, or leave asOf out.",
         };
         let next = 0;
-        return Array.from(rows, (row) => (exists(row) ? answers[next++] : { error }));
+        const windowOf = (row: number): Prediction =>
+          forecast ? { window: forecast.windowFrom(timesOf(row)[0]) } : {};
+        return Array.from(rows, (row) => (exists(row) ? { ...answers[next++], ...windowOf(row) } : { error }));
       }),
     );
   }

@@ -14,6 +14,8 @@ import { pickRows } from "../../ops/pairs.js";
 import { selectRows } from "../../ops/rows.js";
 import { splitNodes } from "../../splits/nodes.js";
 import { viewArray } from "../../storage/arrays.js";
+import { columnTask } from "../../targets/defaults.js";
+import { previousLabels } from "../../targets/last-baseline.js";
 import type { GraphWithIds } from "../dataset.js";
 import type { ExampleIdentity, Examples, TaskSetting } from "../definition.js";
 import type { EdgeFacts } from "../edge-defaults.js";
@@ -44,12 +46,10 @@ export function prepareTimedNodes(spec: TrainSpec, setting: TaskSetting): Exampl
   const table = exampleTable(nodes, spec.task.target);
   if (!isTimed(spec.task) && !table.nodes) return undefined;
   const column = timeColumnOf(table, spec.split);
-  const rows = {
-    table,
-    types: [nodes.name],
-    ends: [table.nodes ? viewArray(table.nodes, Int32Array) : rowsUpTo(nodes.count)],
-    times: column === undefined ? undefined : timesOf(table, column),
-  };
+  const ends = table.nodes ? viewArray(table.nodes, Int32Array) : rowsUpTo(nodes.count);
+  const times = column === undefined ? undefined : timesOf(table, column);
+  const previous = table.nodes && times && (() => previousLabels(table, columnTask(spec), ends, times));
+  const rows = { table, types: [nodes.name], ends: [ends], times, previous };
   return prepareSubgraphExamples(spec, setting, rows, {
     items: "nodes",
     idHeaders: ["id"],

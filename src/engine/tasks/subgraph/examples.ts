@@ -22,6 +22,7 @@ import { asTable, timesOf } from "../../network/subgraph/table.js";
 import { pick } from "../../ranks/share.js";
 import type { Split } from "../../splits/nodes.js";
 import { targetNames } from "../../targets/defaults.js";
+import type { PreviousTargets } from "../../targets/last-baseline.js";
 import type { GraphWithIds } from "../dataset.js";
 import { isTimed, isTooEarly, tooEarly } from "./defaults.js";
 export interface ExampleRows {
@@ -32,6 +33,8 @@ export interface ExampleRows {
   types: string[];
   /** Their own times, where the data has any, whether or not they are read as of them. */
   times?: Float64Array;
+  /** Where a node is an example many times. */
+  previous?(): PreviousTargets;
 }
 
 /** When an example of this time reads the graph, and the time before which it knows other examples' targets. */
@@ -73,6 +76,8 @@ export function judgedStrata(strata: Int32Array, spec: TrainSpec, data: GraphDat
 
 /** Refuses examples of which hardly any has an edge at its time. */
 export function checkLinked(spec: TrainSpec, data: GraphData, rows: ExampleRows, split: Split): void {
+  // A forecast may well be about entities that have no rows yet.
+  if (spec.task.forecast) return;
   if (!isTimed(spec.task) || !readsEdges(spec.model) || data.relations.every(({ count }) => count === 0)) return;
   const columns = timeColumns(data, spec);
   const timesIn = (table: NodeSet): Float64Array | undefined =>

@@ -28,6 +28,7 @@ import type { Split } from "../../splits/nodes.js";
 import type { TensorFile } from "../../storage/safetensors.js";
 import { columnTask } from "../../targets/defaults.js";
 import type { Head } from "../../targets/head.js";
+import { lastBaseline } from "../../targets/last-baseline.js";
 import { Scoreboard } from "../../targets/scoreboard.js";
 import { addTogether } from "../../targets/scoring.js";
 import type { NodeTargets } from "../../targets/targets.js";
@@ -120,7 +121,8 @@ function describe(
     timed,
     times: timed ? timeColumns(data, spec) : {},
     trainEnd: readingTimes(spec.task, latest)[0],
-    targets: spec.features.labels ? targetInputs(rows.table, columnTask(spec), head, trainRows) : [],
+    targets:
+      spec.features.labels && !spec.task.forecast ? targetInputs(rows.table, columnTask(spec), head, trainRows) : [],
     trainRows: timed ? undefined : trainRows,
   });
 }
@@ -208,7 +210,11 @@ export function createSubgraphTask(
     },
     pack: (weights) => packSubgraphModel(description, weights),
     details: () => board.details(),
-    baselines: () => board.constantBaseline(),
+    baselines() {
+      const { scores, warnings } = board.constantBaseline();
+      const last = lastBaseline({ table: rows.table, task: columnTask(spec), targets, split }, rows.previous?.());
+      return { scores: { ...scores, ...last }, warnings };
+    },
     dispose: () => params.dispose(),
   };
 }
