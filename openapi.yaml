@@ -568,6 +568,19 @@ components:
                       type: string
                       description: "Where every cell is a number or missing: all are 0 or 1, all are
                         whole, or not all are"
+                    amounts:
+                      type: object
+                      required:
+                        - zeros
+                        - variation
+                      properties:
+                        zeros:
+                          type: number
+                          description: The share of the values that are 0
+                        variation:
+                          type: number
+                          description: Their standard deviation over their mean
+                      description: Of a column of single numbers, none of them negative and not all 0
                     classes:
                       type: array
                       items:
@@ -664,6 +677,19 @@ components:
                           type: string
                           description: "Where every cell is a number or missing: all are 0 or 1, all are
                             whole, or not all are"
+                        amounts:
+                          type: object
+                          required:
+                            - zeros
+                            - variation
+                          properties:
+                            zeros:
+                              type: number
+                              description: The share of the values that are 0
+                            variation:
+                              type: number
+                              description: Their standard deviation over their mean
+                          description: Of a column of single numbers, none of them negative and not all 0
                         classes:
                           type: array
                           items:
@@ -819,6 +845,19 @@ components:
                       type: string
                       description: "Where every cell is a number or missing: all are 0 or 1, all are
                         whole, or not all are"
+                    amounts:
+                      type: object
+                      required:
+                        - zeros
+                        - variation
+                      properties:
+                        zeros:
+                          type: number
+                          description: The share of the values that are 0
+                        variation:
+                          type: number
+                          description: Their standard deviation over their mean
+                      description: Of a column of single numbers, none of them negative and not all 0
                     classes:
                       type: array
                       items:
@@ -1225,6 +1264,19 @@ components:
               maxItems: 100
               description: Target values that mean "no label", such as `["-1"]`. A target with
                 a lone negative code needs it; `[]` keeps every value
+            loss:
+              type: string
+              enum:
+                - squared
+                - absolute
+                - tweedie
+                - contrastive
+                - bce
+              description: "Regression: `squared` and `tweedie` predict means, and `absolute`
+                medians. By default `absolute` if the metric is `mae`, else
+                `tweedie` for amounts with many zeros or a long tail, else
+                `squared`. Links: a softmax over cosines, or binary
+                cross-entropy on each pair"
             asOf:
               enum:
                 - own
@@ -1388,13 +1440,6 @@ components:
                 - distmult
               type: string
               description: "Links: how two ends are scored"
-            loss:
-              enum:
-                - contrastive
-                - bce
-              type: string
-              description: "Links: a softmax over cosines, or binary cross-entropy on each
-                pair"
             temperature:
               type: number
               exclusiveMinimum: 0
@@ -2272,6 +2317,19 @@ components:
               maxItems: 100
               description: Target values that mean "no label", such as `["-1"]`. A target with
                 a lone negative code needs it; `[]` keeps every value
+            loss:
+              type: string
+              enum:
+                - squared
+                - absolute
+                - tweedie
+                - contrastive
+                - bce
+              description: "Regression: `squared` and `tweedie` predict means, and `absolute`
+                medians. By default `absolute` if the metric is `mae`, else
+                `tweedie` for amounts with many zeros or a long tail, else
+                `squared`. Links: a softmax over cosines, or binary
+                cross-entropy on each pair"
             asOf:
               enum:
                 - own
@@ -2435,13 +2493,6 @@ components:
                 - distmult
               type: string
               description: "Links: how two ends are scored"
-            loss:
-              enum:
-                - contrastive
-                - bce
-              type: string
-              description: "Links: a softmax over cosines, or binary cross-entropy on each
-                pair"
             temperature:
               type: number
               exclusiveMinimum: 0
@@ -3975,6 +4026,19 @@ components:
                   maxItems: 100
                   description: Target values that mean "no label", such as `["-1"]`. A target with
                     a lone negative code needs it; `[]` keeps every value
+                loss:
+                  type: string
+                  enum:
+                    - squared
+                    - absolute
+                    - tweedie
+                    - contrastive
+                    - bce
+                  description: "Regression: `squared` and `tweedie` predict means, and `absolute`
+                    medians. By default `absolute` if the metric is `mae`, else
+                    `tweedie` for amounts with many zeros or a long tail, else
+                    `squared`. Links: a softmax over cosines, or binary
+                    cross-entropy on each pair"
                 asOf:
                   enum:
                     - own
@@ -4138,13 +4202,6 @@ components:
                     - distmult
                   type: string
                   description: "Links: how two ends are scored"
-                loss:
-                  enum:
-                    - contrastive
-                    - bce
-                  type: string
-                  description: "Links: a softmax over cosines, or binary cross-entropy on each
-                    pair"
                 temperature:
                   type: number
                   exclusiveMinimum: 0

@@ -149,8 +149,9 @@ struct Argument {
     const std::string kind = (*this)["kind"].text();
     const double share = (*this)["share"].number();
     if (kind == "cross-entropy") return {LossKind::crossEntropy, (*this)["classes"].integers(outputs.rows), nullptr, share, (*this)["weights"].optionalFloats(outputs.columns)};
-    require(kind == "squared" || kind == "absolute" || kind == "binary-cross-entropy", "an unknown loss");
-    return {kind == "squared" ? LossKind::squared : kind == "absolute" ? LossKind::absolute : LossKind::binaryCrossEntropy, nullptr, (*this)["values"].floats(outputs.size()), share};
+    require(kind == "squared" || kind == "absolute" || kind == "tweedie" || kind == "binary-cross-entropy", "an unknown loss");
+    const LossKind ofCells = kind == "squared" ? LossKind::squared : kind == "absolute" ? LossKind::absolute : kind == "tweedie" ? LossKind::tweedie : LossKind::binaryCrossEntropy;
+    return {ofCells, nullptr, (*this)["values"].floats(outputs.size()), share};
   }
 
   // Stretches of a flat buffer of `size` values, which must ascend and not overlap.

@@ -50,6 +50,18 @@ INLINE float absoluteCell(float output, float target, LossTotals& totals) {
   return (output > target) - (output < target);
 }
 
+// As `tweedie` in src/engine/tensor/scalar.ts, which explains it.
+INLINE float tweedieCell(float output, float target, LossTotals& totals) {
+  const double reach = 9.210340371976184;  // ln 10,000
+  const double highest = (target > 1 ? log(double{target}) : 0) + reach;
+  const double lowest = target > 0 ? log(double{target}) - reach : output;
+  const double held = output > highest ? highest : output < lowest ? lowest : output;
+  const double root = exp(held / 2), pull = target > 0 ? target / root : 0;
+  const double slope = 2 * (root - pull);
+  totals.loss += 4 * (root + pull - 2 * sqrt(double{target})) + slope * (output - held);
+  return slope;
+}
+
 // Writes row r of the gradient, and adds to the totals the row's loss before its share is applied.
 INLINE void lossRow(Matrix outputs, const Targets& targets, int64_t r, Matrix gradient, LossTotals& totals) {
   const int64_t width = outputs.columns;
@@ -60,6 +72,7 @@ INLINE void lossRow(Matrix outputs, const Targets& targets, int64_t r, Matrix gr
     if (target != target) gradient.data[i] = 0;
     else if (targets.kind == LossKind::squared) gradient.data[i] = share * squaredCell(output, target, totals);
     else if (targets.kind == LossKind::absolute) gradient.data[i] = share * absoluteCell(output, target, totals);
+    else if (targets.kind == LossKind::tweedie) gradient.data[i] = share * tweedieCell(output, target, totals);
     else gradient.data[i] = share * binaryCrossEntropyCell(output, target, totals);
   }
 }

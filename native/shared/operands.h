@@ -79,7 +79,7 @@ struct SparseRows {
   Activation activation;
 };
 
-enum class LossKind { crossEntropy, binaryCrossEntropy, squared, absolute };
+enum class LossKind { crossEntropy, binaryCrossEntropy, squared, absolute, tweedie };
 
 struct Targets {
   LossKind kind;

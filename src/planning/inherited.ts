@@ -1,9 +1,11 @@
 // A job that starts from a stored model takes over whatever gives its weights their meaning.
 
 import { isDeepStrictEqual } from "node:util";
+import { isRegression } from "../engine/targets/defaults.js";
+import { taskOf } from "../engine/tasks/table.js";
 import type { DatasetFacts } from "../spec/defaults/look-up.js";
 import type { TrainRequest } from "../spec/job-request.js";
-import type { TrainSpec } from "../spec/job-spec.js";
+import type { TaskSpec, TrainSpec } from "../spec/job-spec.js";
 import { unworkable } from "../spec/problem.js";
 import { checkModelFits } from "./inference.js";
 import { expandTrainPreset } from "./presets.js";
@@ -42,6 +44,10 @@ function withForecast({ task }: TrainRequest, { forecast }: TrainSpec["task"]): 
   return task?.forecast && forecast ? { ...task, forecast: { ...forecast, ...task.forecast } } : task;
 }
 
+/** A stored regression that names no loss was trained with the squared one. */
+const withLoss = (task: TaskSpec): TaskSpec =>
+  isRegression(task) && "loss" in taskOf(task).options ? { loss: "squared", ...task } : task;
+
 function refuseOverrides(request: TrainRequest, { name, version, spec }: Parent): void {
   for (const section of ["task", "model", "features"] as const) {
     const inherited = new Map<string, unknown>(Object.entries(spec[section]));
@@ -61,9 +67,10 @@ export function resolveInheritedSpec(
   parent: Parent,
   dataset: DatasetFacts,
 ): { spec: TrainSpec; warnings: string[] } {
-  const { task, model, features, split } = parent.spec;
+  const { model, features, split } = parent.spec;
+  const task = withLoss(parent.spec.task);
   const asked = withForecast(request, task);
-  refuseOverrides({ ...request, task: asked }, parent);
+  refuseOverrides({ ...request, task: asked }, { ...parent, spec: { ...parent.spec, task } });
   // Whether learned embeddings fit these nodes is for the job to tell, which has the model's file.
   checkModelFits(parent.spec, dataset);
   const inherited = {

@@ -18,6 +18,15 @@ export const ColumnReport = Type.Object({
       description: "Where every cell is a number or missing: all are 0 or 1, all are whole, or not all are",
     }),
   ),
+  amounts: Type.Optional(
+    Type.Object(
+      {
+        zeros: Type.Number({ description: "The share of the values that are 0" }),
+        variation: Type.Number({ description: "Their standard deviation over their mean" }),
+      },
+      { description: "Of a column of single numbers, none of them negative and not all 0" },
+    ),
+  ),
   classes: Type.Optional(
     Type.Array(Type.Object({ value: Type.String(), count: Type.Integer() }), {
       description: "Of a column with at most 100 distinct words or whole numbers: each one's rows, commonest first",

@@ -6,7 +6,7 @@ import { type ArrayWriter, readPieces } from "../store/array-files.js";
 import type { Draft } from "../store/draft.js";
 import type { StoredCategory } from "../store/manifest.js";
 import { StringTable } from "../store/string-table.js";
-import { categoryHints, classesOf, MOST_COUNTED } from "./hints.js";
+import { categoryAmounts, categoryHints, classesOf, MOST_COUNTED } from "./hints.js";
 import { spellingsOf } from "./spellings.js";
 import { differsInNearlyAll, uselessness } from "./useless.js";
 import { blankWords, wordType } from "./words.js";
@@ -154,6 +154,7 @@ export class CategoryWriter {
       missing,
       distinct,
       ...hints,
+      ...(hints.numbers && categoryAmounts(values, counts)),
       ...(isCounted && classesOf(values.map((value, code) => [value, counts[code]]))),
       ...uselessness(rows, missing, distinct === 1, isIdLike),
     };

@@ -12,15 +12,23 @@ export function classesOf(counts: [string, number][]): Pick<ColumnReport, "class
   return { classes: counts.map(([value, count]) => ({ value, count })).sort((a, b) => b.count - a.count) };
 }
 
+/** From the count, the sum and the sum of squares of numbers that are not negative. */
+function amountsOf(zeros: number, count: number, sum: number, squares: number): Pick<ColumnReport, "amounts"> {
+  const variation = Math.sqrt(Math.max(0, (count * squares) / sum ** 2 - 1));
+  if (!Number.isFinite(variation)) return {};
+  return { amounts: { zeros: Number((zeros / count).toFixed(3)), variation: Number(variation.toFixed(3)) } };
+}
+
 /** Watches a column's numbers go by. Zeros and ones, which fill wide tables, cost a comparison. */
 export class NumberWatch {
   private zeros = 0;
   private ones = 0;
   private fractions = false;
-  /** The range and the counts of all other values. */
+  /** The range, the counts and the moments of all other values. */
   private low = Infinity;
   private high = -Infinity;
   private others?: Map<number, number>;
+  private readonly moments = { count: 0, sum: 0, squares: 0 };
 
   get least(): number {
     return Math.min(this.low, this.zeros > 0 ? 0 : this.ones > 0 ? 1 : Infinity);
@@ -36,7 +44,11 @@ export class NumberWatch {
     else {
       if (value < this.low) this.low = value;
       if (value > this.high) this.high = value;
-      if (this.fractions || Number.isNaN(value)) return;
+      if (Number.isNaN(value)) return;
+      this.moments.count++;
+      this.moments.sum += value;
+      this.moments.squares += value * value;
+      if (this.fractions) return;
       this.fractions = !Number.isInteger(value);
       this.others ??= new Map();
       if (this.others.size <= MOST_COUNTED) this.others.set(value, (this.others.get(value) ?? 0) + 1);
@@ -48,6 +60,12 @@ export class NumberWatch {
     const distinct = Math.sign(this.zeros) + Math.sign(this.ones) + (this.others?.size ?? 0);
     if (distinct === 0) return {};
     return { numbers: this.others ? "integers" : "binary", ...(distinct <= MOST_COUNTED && { distinct }) };
+  }
+
+  amounts(): Pick<ColumnReport, "amounts"> {
+    const { zeros, ones, moments } = this;
+    if (this.least < 0) return {};
+    return amountsOf(zeros, zeros + ones + moments.count, ones + moments.sum, ones + moments.squares);
   }
 
   classes(): Pick<ColumnReport, "classes"> {
@@ -68,4 +86,19 @@ export function categoryHints(cells: string[]): Hints {
   }
   const { numbers } = watch.hints();
   return numbers ? { numbers } : {};
+}
+
+/** Of a category whose distinct `cells` all spell numbers. `counts` are their rows. */
+export function categoryAmounts(cells: string[], counts: Float64Array): Pick<ColumnReport, "amounts"> {
+  const totals = { zeros: 0, count: 0, sum: 0, squares: 0 };
+  for (const [code, cell] of cells.entries()) {
+    const value = exactNumberIn(cell) ?? Number.NaN;
+    if (value < 0) return {};
+    if (Number.isNaN(value)) continue;
+    if (value === 0) totals.zeros += counts[code];
+    totals.count += counts[code];
+    totals.sum += counts[code] * value;
+    totals.squares += counts[code] * value * value;
+  }
+  return amountsOf(totals.zeros, totals.count, totals.sum, totals.squares);
 }

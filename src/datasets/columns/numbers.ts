@@ -66,6 +66,7 @@ export function describeColumn({ name, width }: StoredBlock["columns"][number], 
     width,
     missing,
     ...hints,
+    ...(isCounted && watch.amounts()),
     ...(isCounted && watch.classes()),
     ...uselessness(rows, blank, watch.least === watch.most, width === 1 && isRun(seen)),
   };

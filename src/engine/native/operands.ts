@@ -59,5 +59,5 @@ export type LossTargets = { share: number } & (
       /** By class. */
       weights?: Float32Array;
     }
-  | { kind: "binary-cross-entropy" | "squared" | "absolute"; values: Float32Array }
+  | { kind: "binary-cross-entropy" | "squared" | "absolute" | "tweedie"; values: Float32Array }
 );

@@ -50,7 +50,11 @@ export const areDistinct = (values: unknown[]): boolean => new Set(values).size 
 
 export function checkHead(head: Head): void {
   need(areDistinct(head.names), "Two of its outputs have one name.");
-  if (head.kind === "values") return;
+  if (head.kind === "values") {
+    const Ceilings = Type.Array(Type.Number({ minimum: 0 }), { minItems: head.names.length });
+    need(head.ceilings === undefined || Value.Check(Ceilings, head.ceilings), "Its ceilings do not fit its outputs.");
+    return;
+  }
   const { leaning = head.names.map(() => 0) } = head;
   const fits = Value.Check(Type.Array(Type.Number()), leaning) && leaning.length === head.names.length;
   need(fits, "Its class weights do not fit its outputs.");

@@ -8,6 +8,7 @@ import type { TaskRequest } from "../../spec/requests/task.js";
 import { sum, totalWidth } from "../../spec/sums.js";
 import { ambiguousCode, loneNegative, withoutUnlabelled } from "../../spec/unlabelled.js";
 import { resolveBalance } from "./balance.js";
+import { checkLoss, chooseLoss, isRegressionLoss, isSkewedAmount } from "./loss-defaults.js";
 
 const CLASS_METRICS = ["acc", "macro_f1", "ap", "auc", "loss"];
 const VALUE_METRICS = ["mae", "rmse", "r2", "loss"];
@@ -18,6 +19,8 @@ export interface ColumnLevel {
   name: string;
   /** What a regression of one target is judged by, unless the request says. */
   error: "mae" | "rmse";
+  /** Whether its regressions have one loss, and so no `task.loss`. */
+  fixesLoss?: boolean;
 }
 
 export const columnKinds = ({ name }: ColumnLevel): Record<string, string[]> => ({
@@ -114,22 +117,34 @@ export function resolveColumnTask(
     const detail = `Column "${blank.name}" is blank for every node. Label some nodes, or name another column.`;
     throw unworkable("no-labels", "/task/target", detail);
   }
-  const measured = looksMeasured(columns, labelledCount({ target, unlabelled }, nodes));
+  const measured =
+    isRegressionLoss(request.loss) || looksMeasured(columns, labelledCount({ target, unlabelled }, nodes));
   const kind = request.kind ?? `${level.name}-${measured ? "regression" : "classification"}`;
   if (isRegression({ kind }) || totalWidth(columns) > 1 || columns[0].type === "date")
     checkNumbers(columns, nodes, kind, level.name);
   else checkClasses(columns[0]);
   const single = !isRegression({ kind }) && totalWidth(columns) === 1 && columns[0].labels === undefined;
   const balance = resolveBalance(request, single ? columns[0] : undefined, adapts);
+  if (!level.fixesLoss) checkLoss(request, kind, isRegression({ kind }));
+  const loss =
+    isRegression({ kind }) &&
+    !level.fixesLoss &&
+    (adapts ? chooseLoss(request, columns.every(isSkewedAmount)) : chooseLoss({ loss: request.loss }, false));
   // Several targets may differ in unit, and only the loss weighs them alike.
-  const usual = !isRegression({ kind }) ? CLASS_METRICS[0] : totalWidth(columns) > 1 ? "loss" : level.error;
+  const usual = !isRegression({ kind })
+    ? CLASS_METRICS[0]
+    : totalWidth(columns) > 1
+      ? "loss"
+      : loss === "absolute"
+        ? "mae"
+        : level.error;
   const metric = checkMetric(request.metric ?? balance.metric ?? usual, kind, columnKinds(level)[kind]);
   if (isRegression({ kind }) && request.calibrate !== undefined) {
     const detail = "task.calibrate applies to the probabilities of a classification. Remove it.";
     throw unworkable("inapplicable-option", "/task/calibrate", detail);
   }
   const calibration = !isRegression({ kind }) && { calibrate: adapts || (request.classWeight ?? "none") !== "none" };
-  return { ...calibration, ...request, ...balance, kind, metric, target, nodeType: nodes.name };
+  return { ...calibration, ...request, ...balance, ...(loss && { loss }), kind, metric, target, nodeType: nodes.name };
 }
 
 /** Refuses a code that the report already shows. The job reads the values, and so finds the others. */

@@ -24,6 +24,8 @@ export interface ValuesHead {
   names: string[];
   mean: number[];
   deviation: number[];
+  /** With these, an output is instead the logarithm of the answer over the mean, and no answer is above its ceiling. */
+  ceilings?: number[];
 }
 
 export type Head = ClassHead | ValuesHead;
@@ -38,8 +40,8 @@ export function decide({ threshold, leaning }: ClassHead, outputs: Float32Array)
   return outputs[positive] - outputs[1 - positive] >= margin ? positive : 1 - positive;
 }
 
-export const inOwnUnit = ({ mean, deviation }: ValuesHead, target: number, output: number): number =>
-  mean[target] + deviation[target] * output;
+export const inOwnUnit = ({ mean, deviation, ceilings }: ValuesHead, target: number, output: number): number =>
+  ceilings ? Math.min(mean[target] * Math.exp(output), ceilings[target]) : mean[target] + deviation[target] * output;
 
 /** float32 holds about seven digits, and further ones would only lengthen the reply. */
 export const rounded = (value: number): number => Number(value.toPrecision(7));

@@ -1,16 +1,18 @@
-// Numbers for each node. The model learns them standardised, and errors are given in each target's own unit.
+// Numbers for each node. The model learns them standardised, or as logarithms of their means, and errors are given in each target's own unit.
 
 import type { Scores } from "../../spec/job-result.js";
 import { unworkable } from "../../spec/problem.js";
-import type { ColumnTask } from "../../spec/requests/task.js";
+import type { ColumnTask, RegressionLoss } from "../../spec/requests/task.js";
 import { sum } from "../../spec/sums.js";
 import { ambiguousCode, loneNegative } from "../../spec/unlabelled.js";
 import { Spread } from "../graph/columns/spread.js";
 import type { NodeSet } from "../graph/data.js";
+import { tweedie } from "../tensor/scalar.js";
 import { targetNames } from "./defaults.js";
 import { EvenSample } from "./even-sample.js";
-import { type Head, inOwnUnit, type ValuesHead } from "./head.js";
+import { type Head, inOwnUnit, rounded, type ValuesHead } from "./head.js";
 import { checkSameOutputs } from "./inherited-head.js";
+import { isRegressionLoss } from "./loss-defaults.js";
 import { batchValues, readMatrix, rowOf, type TargetMatrix } from "./target-matrix.js";
 import type { Scorer, TargetColumns } from "./targets.js";
 
@@ -18,6 +20,10 @@ import type { Scorer, TargetColumns } from "./targets.js";
 const MOST_SCORED_APART = 16;
 const MOST_SCATTERED = 256;
 const FEWEST_CODED = 5;
+/** The power of the target's unit that each loss is tallied in. */
+const UNIT_POWERS = { squared: 2, absolute: 1, tweedie: 0 };
+/** An exponential runs away on unusual inputs, so its answers end at this many times the largest training target. */
+const HEADROOM = 2;
 
 export function fitHead(matrix: TargetMatrix, trainRows: Int32Array): ValuesHead {
   const { names } = matrix;
@@ -40,6 +46,26 @@ export function fitHead(matrix: TargetMatrix, trainRows: Int32Array): ValuesHead
   };
 }
 
+/** For the Tweedie loss. A stored model keeps its means, and its ceilings may rise. */
+function logHead(matrix: TargetMatrix, trainRows: Int32Array, head: ValuesHead): ValuesHead {
+  const { names, values } = matrix;
+  const ceilings = names.map((_, t) =>
+    trainRows.reduce(
+      (most, row) => Math.max(most, HEADROOM * values[row * names.length + t] || 0),
+      head.ceilings?.[t] ?? 0,
+    ),
+  );
+  return { ...head, mean: head.mean.map((mean) => mean || 1), ceilings };
+}
+
+function refuseNegatives({ names, values }: TargetMatrix): void {
+  const at = values.findIndex((value) => value < 0);
+  if (at < 0) return;
+  const fault = `"${names[at % names.length]}" holds ${rounded(values[at])}, and the "tweedie" loss takes no negative target.`;
+  const wayOut = 'Set task.loss to "squared", or list the value in task.unlabelled if it means "unknown".';
+  throw unworkable("unusable-target", "/task/loss", `${fault} ${wayOut}`);
+}
+
 /** A stored model's statistics, if there is one: its outputs are in their terms. */
 export function headFor(matrix: TargetMatrix, trainRows: Int32Array, stored?: Head): ValuesHead {
   const fitted = fitHead(matrix, trainRows);
@@ -51,10 +77,10 @@ export function headFor(matrix: TargetMatrix, trainRows: Int32Array, stored?: He
 export function errorScorer(
   matrix: TargetMatrix,
   head: ValuesHead,
-  loss: "squared" | "absolute" = "squared",
+  loss: RegressionLoss = "squared",
   offset?: (row: number, target: number) => number,
 ): Scorer {
-  const tallies = head.names.map(() => ({ actual: new Spread(), absolute: 0, squared: 0 }));
+  const tallies = head.names.map(() => ({ actual: new Spread(), absolute: 0, squared: 0, tweedie: 0 }));
   const samples = head.names.slice(0, MOST_SCORED_APART).map(() => new EvenSample<[number, number]>(MOST_SCATTERED));
   const pooled = (some: typeof tallies): Scores => {
     const count = sum(some.map(({ actual }) => actual.count));
@@ -76,12 +102,11 @@ export function errorScorer(
         tallies[t].actual.add(value);
         tallies[t].absolute += Math.abs(error);
         tallies[t].squared += error ** 2;
+        if (loss === "tweedie") tallies[t].tweedie += tweedie(outputs[t], value / head.mean[t]).loss;
       });
     },
     scores() {
-      const standardised = sum(
-        tallies.map((tally, t) => tally[loss] / head.deviation[t] ** (loss === "squared" ? 2 : 1)),
-      );
+      const standardised = sum(tallies.map((tally, t) => tally[loss] / head.deviation[t] ** UNIT_POWERS[loss]));
       const scores: Scores = {
         ...pooled(tallies),
         loss: standardised / sum(tallies.map(({ actual }) => actual.count)),
@@ -135,28 +160,30 @@ export function checkValueCodes({ names, values }: TargetMatrix): void {
   }
 }
 
-export function regressionTargets(
-  nodes: NodeSet,
-  task: Pick<ColumnTask, "target" | "unlabelled">,
-  stored?: Head,
-): TargetColumns {
+export function regressionTargets(nodes: NodeSet, task: ColumnTask, stored?: Head): TargetColumns {
   const matrix = readMatrix(nodes, targetNames(task), task.unlabelled);
+  const loss = isRegressionLoss(task.loss) ? task.loss : "squared";
+  const isLog = loss === "tweedie";
+  if (isLog) refuseNegatives(matrix);
   return {
     strata: labelledStrata(matrix, nodes.count),
     checkCodes: () => checkValueCodes(matrix),
     fit(trainRows) {
-      const head = headFor(matrix, trainRows, stored);
-      const plain = stored ? fitHead(matrix, trainRows) : head;
+      const linked = (fitted: ValuesHead): ValuesHead => (isLog ? logHead(matrix, trainRows, fitted) : fitted);
+      const head = linked(headFor(matrix, trainRows, stored));
+      const plain = stored ? linked(fitHead(matrix, trainRows)) : head;
       const { names, mean, deviation } = head;
-      const standardise = (row: number, into: Float32Array): void => {
-        for (let t = 0; t < names.length; t++)
-          into[t] = (matrix.values[row * names.length + t] - mean[t]) / deviation[t];
+      const scale = (row: number, into: Float32Array): void => {
+        for (let t = 0; t < names.length; t++) {
+          const value = matrix.values[row * names.length + t];
+          into[t] = isLog ? value / mean[t] : (value - mean[t]) / deviation[t];
+        }
       };
       return {
         head,
-        loss: (rows) => ({ kind: "squared", ...batchValues(rows, names.length, standardise) }),
-        scorer: () => errorScorer(matrix, head),
-        constantScorer: () => [errorScorer(matrix, plain), new Float32Array(names.length)],
+        loss: (rows) => ({ kind: loss, ...batchValues(rows, names.length, scale) }),
+        scorer: () => errorScorer(matrix, head, loss),
+        constantScorer: () => [errorScorer(matrix, plain, loss), new Float32Array(names.length)],
         errors: (row, outputs) =>
           rowErrors(matrix, plain, row, outputs && names.map((_, t) => inOwnUnit(head, t, outputs[t]))),
       };

@@ -67,6 +67,8 @@ export function refuseOtherTasksOptions(task: TaskDefinition, request: TaskReque
   }
 }
 
+type Choice = { enum: string[]; description: string };
+
 /** What a request's `task` may hold. */
 export function taskSchema(): TSchema {
   const kinds = DEFINITIONS.flatMap((task) => Object.entries(task.kinds));
@@ -77,5 +79,12 @@ export function taskSchema(): TSchema {
     metric: { ...metric, enum: [...new Set(kinds.flatMap(([, metrics]) => metrics))] },
   };
   const properties = Object.assign(shared, ...DEFINITIONS.map(({ options }) => options));
+  // Tasks share this option's name, and not its values.
+  const losses = [...new Set(DEFINITIONS.flatMap(({ options }) => options.loss ?? []))] as Choice[];
+  properties.loss = {
+    type: "string",
+    enum: losses.flatMap((choice) => choice.enum),
+    description: losses.map(({ description }) => description).join(". "),
+  };
   return { type: "object", properties, additionalProperties: false };
 }

@@ -47,6 +47,18 @@ export const TARGET_OPTIONS = {
   }),
 };
 
+export const REGRESSION_LOSSES = ["squared", "absolute", "tweedie"] as const;
+export type RegressionLoss = (typeof REGRESSION_LOSSES)[number];
+
+/** The option of a regression of nodes or edges. Link tasks have other values for it. */
+export const REGRESSION_OPTIONS = {
+  loss: Type.Enum([...REGRESSION_LOSSES], {
+    ...string,
+    description:
+      "Regression: `squared` and `tweedie` predict means, and `absolute` medians. By default `absolute` if the metric is `mae`, else `tweedie` for amounts with many zeros or a long tail, else `squared`",
+  }),
+};
+
 /** The options of a task whose examples may have times. */
 export const TIME_OPTIONS = {
   asOf: Type.Enum(["own", "end"], {

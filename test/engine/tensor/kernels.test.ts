@@ -78,6 +78,7 @@ function checkLosses(count: number, _: number, width: number): void {
     { kind: "binary-cross-entropy", values, share: 0.25 },
     { kind: "squared", values, share: 0.25 },
     { kind: "absolute", values, share: 0.25 },
+    { kind: "tweedie", values: values.map((value, i) => value * 10 ** ((i % 7) - 2)), share: 0.25 },
   ];
   const outputs = tf.tensor(logits, [count, width]);
   for (const targets of all) {

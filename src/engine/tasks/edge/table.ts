@@ -8,7 +8,13 @@ import type { TrainRequest } from "../../../spec/job-request.js";
 import type { SplitSpec } from "../../../spec/job-spec.js";
 import type { ColumnReport, DatasetReport, NodeTypeReport, RelationReport } from "../../../spec/report.js";
 import type { ColumnTask, TaskRequest, TaskSpec } from "../../../spec/requests/task.js";
-import { RELATION_OPTIONS, SHARED_TASK_OPTIONS, TARGET_OPTIONS, TIME_OPTIONS } from "../../../spec/requests/task.js";
+import {
+  REGRESSION_OPTIONS,
+  RELATION_OPTIONS,
+  SHARED_TASK_OPTIONS,
+  TARGET_OPTIONS,
+  TIME_OPTIONS,
+} from "../../../spec/requests/task.js";
 import { sum } from "../../../spec/sums.js";
 import { rowsUpTo } from "../../graph/block.js";
 import { readCells } from "../../graph/columns/cells.js";
@@ -23,6 +29,7 @@ import { findPair } from "../../splits/links.js";
 import type { Split } from "../../splits/nodes.js";
 import { partsOfNodes, splitNodes } from "../../splits/nodes.js";
 import { labelledCount } from "../../targets/defaults.js";
+import { isRegressionLoss } from "../../targets/loss-defaults.js";
 import type { GraphWithIds } from "../dataset.js";
 import { matchRows } from "../dataset.js";
 
@@ -52,10 +59,11 @@ export function claimsEdges(request: TaskRequest, report: DatasetReport): boolea
     (nodes) => isTarget(nodes) || (nodes.labels && (column === undefined || isTarget(nodes.labels))),
   );
   const ofOthers = Object.keys(request).some((option) => !(option in SHARED_TASK_OPTIONS || option in EDGE_OPTIONS));
-  return !ofNodes && !ofOthers && relationFor(request, report) !== undefined;
+  const ofLinks = request.loss !== undefined && !isRegressionLoss(request.loss);
+  return !ofNodes && !ofOthers && !ofLinks && relationFor(request, report) !== undefined;
 }
 
-export const EDGE_OPTIONS = { ...RELATION_OPTIONS, ...TARGET_OPTIONS, ...TIME_OPTIONS };
+export const EDGE_OPTIONS = { ...RELATION_OPTIONS, ...TARGET_OPTIONS, ...REGRESSION_OPTIONS, ...TIME_OPTIONS };
 
 /** With the sizes of the split that `splitColumn`, or by default a column called split, gives. */
 export function edgesReport(relation: RelationReport, splitColumn?: string): NodeTypeReport & { splitColumn?: string } {

@@ -16,7 +16,7 @@ import type { ColumnLevel } from "../../targets/defaults.js";
 import { checkCodes, labelledCount, resolveColumnTask } from "../../targets/defaults.js";
 import type { Defaults } from "../definition.js";
 
-export const GRAPH_LEVEL: ColumnLevel = { name: "graph", error: "mae" };
+export const GRAPH_LEVEL: ColumnLevel = { name: "graph", error: "mae", fixesLoss: true };
 
 export function moleculesOf({ molecules }: DatasetReport): MoleculesReport {
   if (!molecules) throw new Error("The dataset holds no molecules.");

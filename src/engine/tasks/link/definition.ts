@@ -5,6 +5,7 @@ import { checkNetworkFile } from "../../network/description-check.js";
 import { storedSpec } from "../../network/model-file.js";
 import { readsSubgraphs } from "../../network/subgraph/description.js";
 import { checkSubgraphFile } from "../../network/subgraph/network.js";
+import { isRegressionLoss } from "../../targets/loss-defaults.js";
 import type { TaskDefinition } from "../definition.js";
 import { checkEdgeColumns } from "../edge-defaults.js";
 import { resolveFeatures } from "../feature-defaults.js";
@@ -27,7 +28,8 @@ export const link: TaskDefinition = {
   options: { ...LINK_OPTIONS, asOf: TIME_OPTIONS.asOf },
   data: "graph",
   subject: "links",
-  claims: (request) => Object.keys(LINK_OPTIONS).some((option) => request[option] !== undefined),
+  claims: (request) =>
+    Object.keys(LINK_OPTIONS).some((option) => request[option] !== undefined) && !isRegressionLoss(request.loss),
   resolve: resolveLinkTask,
   defaults: linkDefaults,
   checkDataset(spec, report) {

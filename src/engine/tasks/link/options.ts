@@ -12,6 +12,7 @@ import type { TaskRequest } from "../../../spec/requests/task.js";
 import { RELATION_OPTIONS, TARGET_OPTIONS } from "../../../spec/requests/task.js";
 import { Count, string } from "../../../spec/schema.js";
 import { checkMetric } from "../../targets/defaults.js";
+import { isRegressionLoss } from "../../targets/loss-defaults.js";
 import { checkLinkLabels } from "./labels.js";
 
 export const LINK_OPTIONS = {
@@ -109,6 +110,10 @@ export function resolveLinkSampling(request: LinkRequest, report: DatasetReport,
 
 export function resolveLinkTask(request: LinkRequest, report: DatasetReport): LinkSpec {
   const { loss = "contrastive", decoder = "dot", temperature } = request;
+  if (isRegressionLoss(loss)) {
+    const detail = `task.loss "${loss}" applies to a regression. For links, set it to "contrastive" or "bce".`;
+    throw unworkable("inapplicable-option", "/task/loss", detail);
+  }
   if (loss === "bce" && temperature !== undefined) {
     const detail = 'task.temperature does not apply to the "bce" loss. Remove it, or set task.loss to "contrastive".';
     throw unworkable("inapplicable-option", "/task/temperature", detail);

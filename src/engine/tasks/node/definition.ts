@@ -3,7 +3,7 @@ import type { TrainSpec } from "../../../spec/job-spec.js";
 import type { DatasetReport } from "../../../spec/report.js";
 import { FORECAST_OPTIONS } from "../../../spec/requests/forecast.js";
 import type { ColumnTask, TaskSpec } from "../../../spec/requests/task.js";
-import { TARGET_OPTIONS, TIME_OPTIONS } from "../../../spec/requests/task.js";
+import { REGRESSION_OPTIONS, TARGET_OPTIONS, TIME_OPTIONS } from "../../../spec/requests/task.js";
 import { checkNetworkFile, need } from "../../network/description-check.js";
 import { readsSubgraphs } from "../../network/subgraph/description.js";
 import { checkSubgraphFile } from "../../network/subgraph/network.js";
@@ -38,7 +38,7 @@ const identityOf = ({ forecast }: TaskSpec): ExampleIdentity => (forecast ? FORE
 export const node: TaskDefinition = {
   summary: "Predicts columns of one type's nodes",
   kinds: columnKinds(LEVEL),
-  options: { ...TARGET_OPTIONS, ...TIME_OPTIONS, ...FORECAST_OPTIONS },
+  options: { ...TARGET_OPTIONS, ...REGRESSION_OPTIONS, ...TIME_OPTIONS, ...FORECAST_OPTIONS },
   data: "graph",
   subject: "the nodes of a graph",
   claims: ({ forecast }) => forecast !== undefined && forecast.of !== "list",

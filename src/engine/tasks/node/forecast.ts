@@ -7,7 +7,7 @@ import { unworkable } from "../../../spec/problem.js";
 import type { ColumnReport, DatasetReport, NodeTypeReport } from "../../../spec/report.js";
 import type { ColumnTask, TaskRequest, TaskSpec } from "../../../spec/requests/task.js";
 import { forecastLabels, targetName } from "../../forecast/labels.js";
-import { EXAMPLE_TIME, resolveForecast, resolveForecastSplit } from "../../forecast/resolve.js";
+import { EXAMPLE_TIME, findForecastTable, resolveForecast, resolveForecastSplit } from "../../forecast/resolve.js";
 import { forecastOf } from "../../forecast/rows.js";
 import { rowsUpTo } from "../../graph/block.js";
 import type { NodeSet } from "../../graph/data.js";
@@ -16,6 +16,7 @@ import { splitNodes } from "../../splits/nodes.js";
 import { viewArray } from "../../storage/arrays.js";
 import type { ColumnLevel } from "../../targets/defaults.js";
 import { resolveColumnTask } from "../../targets/defaults.js";
+import { chooseLoss } from "../../targets/loss-defaults.js";
 import type { Defaults, Examples, TaskSetting } from "../definition.js";
 import { checkReportedHistory, expectedExamples } from "../forecast/report.js";
 import { subgraphDefaults } from "../subgraph/defaults.js";
@@ -43,7 +44,7 @@ export function resolveForecastTask(
   adapts: boolean,
 ): ColumnTask {
   const filled = resolveForecast(request, report);
-  const { of, above } = filled.forecast;
+  const { of, above, table, column } = filled.forecast;
   const kind = above === undefined ? "node-regression" : "node-classification";
   if (of === "list" || (request.kind ?? kind) !== kind) {
     const what = of === "list" ? "of a list" : `${above === undefined ? "without" : "with"} task.forecast.above`;
@@ -54,8 +55,11 @@ export function resolveForecastTask(
     const detail = `A forecast makes its own target, "${target}". Remove task.target, or task.forecast.`;
     throw unworkable("conflicting-options", "/task/target", detail);
   }
+  const summed = findForecastTable(report, table).columns.find(({ name }) => name === column);
+  const isAmount = of === "count" || (of === "sum" && summed?.amounts !== undefined);
+  const loss = above === undefined && isAmount && adapts && { loss: chooseLoss(request, true) };
   // An aggregate of −1 is no code for "unknown".
-  const task = { ...request, ...filled, kind, target, unlabelled: [] };
+  const task = { ...loss, ...request, ...filled, kind, target, unlabelled: [] };
   return resolveColumnTask(task, labelsReport(report, filled), level, adapts);
 }
 

@@ -72,6 +72,7 @@ const KERNEL_CASES: Record<keyof Kernels, Case> = {
         { kind: "binary-cross-entropy", values, share: 0.5 },
         { kind: "squared", values, share: 0.5 },
         { kind: "absolute", values, share: 0.5 },
+        { kind: "tweedie", values, share: 0.5 },
       ];
       return kinds.flatMap((targets) => Object.values(kernels.loss(matrix("outputs", ROWS, OUTPUTS), targets)));
     },

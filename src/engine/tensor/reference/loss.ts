@@ -1,6 +1,6 @@
 import { tensor } from "@tensorflow/tfjs-core";
 import type { Kernels } from "../kernels.js";
-import { argMax, logSumExp, sigmoid, softPlus } from "../scalar.js";
+import { argMax, logSumExp, sigmoid, softPlus, tweedie } from "../scalar.js";
 import { valuesOf, widthOf } from "./values.js";
 
 export const loss: Kernels["loss"] = (outputs, targets) => {
@@ -36,6 +36,10 @@ export const loss: Kernels["loss"] = (outputs, targets) => {
       } else if (targets.kind === "absolute") {
         total += Math.abs(value - target);
         gradient[i] = targets.share * Math.sign(value - target);
+      } else if (targets.kind === "tweedie") {
+        const cell = tweedie(value, target);
+        total += cell.loss;
+        gradient[i] = targets.share * cell.slope;
       } else {
         total += softPlus(value) - value * target;
         gradient[i] = targets.share * (sigmoid(value) - target);

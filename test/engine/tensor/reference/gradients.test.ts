@@ -73,6 +73,7 @@ it.each<LossTargets>([
   { kind: "cross-entropy", classes: Int32Array.of(2, -1, 0), share: 0.5 },
   { kind: "binary-cross-entropy", values: Float32Array.of(0, 1, 1, Number.NaN, 0, 0.3, 1, 0, 0), share: 0.125 },
   { kind: "squared", values: Float32Array.of(0, 1, -2, Number.NaN, 0, 0.3, 1, 0, 0), share: 0.125 },
+  { kind: "tweedie", values: Float32Array.of(0, 1, 4, Number.NaN, 0, 0.3, 1, 0, 0), share: 0.125 },
 ])("has the gradient of the $kind loss", (targets) => {
   const at = new Draws().floats(9);
   const run = (values: Float32Array) => loss(tf.tensor(values, [3, 3]), targets);
