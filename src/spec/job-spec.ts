@@ -20,6 +20,7 @@ export type TypeFeatures = { columns: string[]; embedding?: number };
 export interface FeaturesSpec extends TypeFeatures, Required<Pick<Given<"features">, "scaling">> {
   degree?: boolean;
   labels?: boolean;
+  summaries?: boolean;
   edgeColumns?: string[];
   types?: Record<string, TypeFeatures>;
 }

@@ -157,6 +157,12 @@ export const FeaturesRequest = Closed({
         "Add each node's numbers of edges in and out, and their summed weights. By default where the edges have weights, or a feature is no number. Timed examples and edges get counts and sums of each node's past",
     }),
   ),
+  summaries: Optional(
+    Type.Boolean({
+      description:
+        "Linked tables: tell each row the number, recency, sums and means of the rows that belong to it. On by default",
+    }),
+  ),
   scaling: Optional(
     Type.Enum(["auto", "standard", "row", "none"], {
       ...string,

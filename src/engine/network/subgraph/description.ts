@@ -23,6 +23,25 @@ export interface DateInput {
   cycles: number[];
 }
 
+/** What the rows of `type` are told of the rows of `table` that belong to them. */
+export interface Summary {
+  type: string;
+  table: string;
+  /** The keys of the references from `table` up to `type`. */
+  path: string[];
+  /** Places among the table's encoded inputs. */
+  averaged: number[];
+  /** Each with its typical size. */
+  summed: { column: string; unit: number }[];
+  /** Whether the forecast's own count and sum are summed too. */
+  forecast: boolean;
+  /** Whether the ages of the first and the last row are inputs. */
+  aged: boolean;
+  /** Rows are counted and summed over each of these spans of time, and averaged over each of these numbers of last rows. */
+  windows: number[];
+  lasts: number[];
+}
+
 /** A table is named by its node type or its relation's key. */
 export interface History {
   /** Whether examples have times. Without them every row may be read. */
@@ -30,7 +49,11 @@ export interface History {
   /** Whether they were the rows of a table of labels. */
   fromLabels: boolean;
   /** The dataset's, as it was trained on. */
-  relations: (RelationName & { reverse?: string })[];
+  relations: (RelationName & { reverse?: string; reference?: boolean })[];
+  /** Tables that would give the target away, and are not read. */
+  omitted?: string[];
+  /** Of linked tables, with `features.summaries`. They take the place of the references' counts and sums. */
+  summaries?: Summary[];
   /** By table: the column of its rows' times. */
   times: Record<string, string>;
   clock: Clock;
@@ -88,6 +111,22 @@ const HistorySchema = Type.Object({
     ]),
   ),
   scales: byTable(Type.Array(Type.Object(standard))),
+  omitted: Type.Optional(Type.Array(Type.String())),
+  summaries: Type.Optional(
+    Type.Array(
+      Type.Object({
+        type: Type.String(),
+        table: Type.String(),
+        path: Type.Array(Type.String(), { minItems: 1 }),
+        averaged: Type.Array(Type.Integer({ minimum: 0 })),
+        summed: Type.Array(Type.Object({ column, unit: Positive })),
+        forecast: Type.Boolean(),
+        aged: Type.Boolean(),
+        windows: Type.Array(Positive),
+        lasts: Type.Array(Type.Integer({ minimum: 1 })),
+      }),
+    ),
+  ),
 });
 
 export function unpackSubgraphModel(file: TensorFile): SubgraphDescription {

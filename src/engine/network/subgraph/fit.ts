@@ -19,6 +19,8 @@ import { pairsOf } from "../../graph/pairs.js";
 import { nodeSet, wholeGraph } from "../../graph/whole.js";
 import type { Clock } from "../../native/sheet-binding.js";
 import { hash } from "../../random.js";
+import { readsEdges } from "../../models/create.js";
+import { type FittedTable, fitSummaries } from "./summary-fit.js";
 import type { Head } from "../../targets/head.js";
 import type { History, SubgraphDescription } from "./description.js";
 import type { IndexedGraph } from "./graph.js";
@@ -46,6 +48,8 @@ export interface FitFacts {
   targets: Derivation[];
   /** Of edge examples without times, whose statistics come from these rows. */
   trainRows?: Int32Array;
+  /** Tables, and columns by table, that would give the target away. */
+  omitted?: { tables: string[]; columns: Record<string, string[]> };
 }
 
 /** The columns of times: the tables' roles, and for the examples' own table the one that a time split names. */
@@ -125,7 +129,7 @@ function fingerprints({ sources, destinations }: Pairs, times: Float64Array, row
 
 /** It has no scales yet: see `measureScales`. */
 export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescription {
-  const { spec, head, times, timed, trainEnd, targets, trainRows } = facts;
+  const { spec, head, times, timed, trainEnd, targets, trainRows, omitted } = facts;
   const { scaling } = spec.features;
   const dates: History["dates"] = {};
   const summed: History["summed"] = {};
@@ -162,12 +166,24 @@ export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescri
     return { encoder: fitEncoder(table, { columns: plain, scaling, adapts: true }, rows), rows };
   }
 
-  const encoders = Object.fromEntries(
-    data.nodeTypes.map((nodes) => [
-      nodes.name,
-      fitTable(nodes, featuresOf(spec, nodes.name).columns, () => true).encoder,
-    ]),
-  );
+
+  function summedOf(table: NodeSet, columns: string[], rows: Int32Array): History["summed"][string] {
+    const isDate = (name: string): boolean => dates[table.name].some(({ column }) => column === name);
+    return columns
+      .filter((name) => !isDate(name) && isNumberColumn(table, name) && selectColumns(table, [name]).width === 1)
+      .slice(0, MOST_SUMMED)
+      .map((column) => ({ column, unit: typicalSize(readNumbers(table, column), rows) }));
+  }
+
+  const summarises = Boolean(spec.features.summaries) && readsEdges(spec.model);
+  const fitted: Record<string, FittedTable> = {};
+  for (const nodes of data.nodeTypes) {
+    const columns = featuresOf(spec, nodes.name).columns.filter((name) => !omitted?.columns[nodes.name]?.includes(name));
+    const { encoder, rows } = fitTable(nodes, columns, () => true);
+    const sums = summarises ? summedOf(nodes, columns, rows) : [];
+    fitted[nodes.name] = { encoder, rows, times: timeOf.get(nodes.name), summed: sums };
+  }
+  const encoders = mapTypes(fitted, ({ encoder }) => encoder);
   const existsIn = (type: string): ((node: number) => boolean) => {
     const made = timeOf.get(type);
     return (node) => !made || made[node] <= trainEnd;
@@ -187,13 +203,7 @@ export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescri
     const made = timeOf.get(table.name);
     prints[r] =
       made && relation.reverse !== undefined ? fingerprints({ sources, destinations }, made, rows) : undefined;
-    const isDate = (name: string): boolean => dates[table.name].some(({ column }) => column === name);
-    const scalars = columns.filter(
-      (name) => !isDate(name) && isNumberColumn(table, name) && selectColumns(table, [name]).width === 1,
-    );
-    summed[table.name] = scalars
-      .slice(0, MOST_SUMMED)
-      .map((column) => ({ column, unit: typicalSize(readNumbers(table, column), rows) }));
+    summed[table.name] = summedOf(table, columns, rows);
   }
 
   // Edges are what is counted by age, so their times set the clock where they have any.
@@ -205,12 +215,14 @@ export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescri
     all.set(list, at);
     at += list.length;
   }
-  const relations = data.relations.map(({ src, name, dst, reverse }, r) => {
+  const relations = data.relations.map(({ src, name, dst, reverse, reference }, r) => {
     const back =
       reverse === undefined ? -1 : data.relations.findIndex((other) => isRelation(other, [dst, reverse, src]));
     const isCopy = back >= 0 && prints[r]?.straight === prints[back]?.turned;
-    return { src, name, dst, reverse: isCopy ? reverse : undefined };
+    return { src, name, dst, reverse: isCopy ? reverse : undefined, reference };
   });
+  const clock = clockOf(all.sort(), trainEnd);
+  const linking = { relations, omitted: omitted?.tables };
   return {
     spec,
     encoders,
@@ -221,9 +233,10 @@ export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescri
       timed,
       fromLabels:
         !spec.task.relation && exampleTable(nodeSet(data, spec.task.nodeType), spec.task.target).nodes !== undefined,
-      relations,
+      ...linking,
+      summaries: summarises ? fitSummaries(data, spec, linking, fitted, clock.span) : undefined,
       times,
-      clock: clockOf(all.sort(), trainEnd),
+      clock,
       dates,
       summed,
       targets,

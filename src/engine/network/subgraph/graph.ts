@@ -2,6 +2,7 @@
 
 import { timeColumnOf } from "../../../spec/defaults/split.js";
 import { unworkable } from "../../../spec/problem.js";
+import type { TaskRequest } from "../../../spec/requests/task.js";
 import { sum } from "../../../spec/sums.js";
 import type { Encoder } from "../../features/encoder.js";
 import { givenTime } from "../../features/given-cells.js";
@@ -17,13 +18,15 @@ import { hash, keyOf } from "../../random.js";
 import type { TimedRelation } from "../../samplers/subgraph.js";
 import { viewArray } from "../../storage/arrays.js";
 import { cellOf } from "../given-input.js";
-import type { History, SubgraphDescription } from "./description.js";
+import type { History, SubgraphDescription, Summary } from "./description.js";
 import { EdgeRows } from "./edges.js";
 import { KnownTargets } from "./known-targets.js";
 import type { Channel, Layout } from "./layout.js";
 import { layoutOf } from "./layout.js";
 import type { GraphSource } from "./source.js";
 import { exampleTable, keyOfEdge, lastTimeOf, nodeKeys, relationPlaces } from "./source.js";
+import { parentsOf } from "../../forecast/rows.js";
+import { forecastValues, SummaryIndex } from "./summaries.js";
 import { asTable, InputTable, timesOf } from "./table.js";
 export interface IndexedChannel extends Channel, TimedRelation {}
 
@@ -36,6 +39,7 @@ export class IndexedGraph {
   readonly tables = new Map<string, InputTable>();
   readonly edges = new Map<string, EdgeRows>();
   readonly channels: IndexedChannel[];
+  readonly summaries: SummaryIndex[];
   /** Of the examples' table, where other examples' targets are inputs. */
   targets?: KnownTargets;
   /** Each node's own earlier targets, where those are inputs. */
@@ -62,9 +66,12 @@ export class IndexedGraph {
     const { types, examples, ends, nodeTarget } = this.layout;
     this.places = relationPlaces(data, history.relations);
     const channels = this.layout.channels.filter(({ src, dst }) => types.includes(src) && types.includes(dst));
-    this.keys = Object.fromEntries(types.map((type) => [type, nodeKeys(source, type)]));
-
-    for (const nodes of data.nodeTypes) if (types.includes(nodes.name)) this.openTable(nodes, encoders[nodes.name]);
+    const { summaries = [] } = history;
+    // A summary reads the times of every table on its path.
+    const onPaths = new Set(summaries.flatMap(({ path }) => path));
+    const summarised = history.relations.flatMap((relation) => (onPaths.has(relationKey(relation)) ? relation.src : []));
+    this.keys = Object.fromEntries(Array.from(new Set([...types, ...summarised]), (type) => [type, nodeKeys(source, type)]));
+    for (const nodes of data.nodeTypes) if (Object.hasOwn(this.keys, nodes.name)) this.openTable(nodes, encoders[nodes.name]);
     const { relations } = wholeGraph(data);
     for (const [trained, r] of this.places.entries()) {
       const key = relationKey(history.relations[trained]);
@@ -88,10 +95,12 @@ export class IndexedGraph {
       const addValues = isRead ? this.valuesOf(channel) : undefined;
       return { ...channel, timeline: new Timeline(nodeSet(data, channel.dst).count, entries, width, addValues) };
     });
+    const parents = new Map<number, Int32Array>();
+    this.summaries = summaries.map((summary) => this.indexSummary(summary, spec.task, parents));
   }
 
   get bytes(): number {
-    const indexes = this.channels.map(({ timeline }) => timeline.bytes);
+    const indexes = [...this.channels, ...this.summaries].map(({ timeline }) => timeline.bytes);
     const rows = Array.from(this.edges.values(), ({ count }) => 4 * count);
     return sum([...indexes, ...rows, ...Array.from(this.tables.values(), ({ bytes }) => bytes)]);
   }
@@ -159,7 +168,7 @@ export class IndexedGraph {
   }
 
   private grow(growth: Growth, undo: (() => void)[]): void {
-    const given = new Map(this.layout.types.map((type) => [type, growth.nodes[type]]));
+    const given = new Map(Object.keys(this.keys).map((type) => [type, growth.nodes[type]]));
     for (const [trained, r] of this.places.entries()) {
       const key = relationKey(this.history.relations[trained]);
       const edges = this.edges.get(key);
@@ -182,6 +191,10 @@ export class IndexedGraph {
           : undefined;
       const added = edges ? this.entriesOf(channel, edges.count, edges.count + edges.added.length) : newEntries(0);
       undo.push(channel.timeline.extend(growth.counts[channel.dst], added));
+    }
+    for (const index of this.summaries) {
+      const { type, table } = index.summary;
+      undo.push(index.extend(growth.counts[type], growth.edges, growth.nodes[table]));
     }
     if (!this.earlierTargets) return;
     const newNodes = Int32Array.from(labelled?.keys() ?? []).filter((row) => row >= this.table(ends[0]).stored.count);
@@ -237,16 +250,38 @@ export class IndexedGraph {
   }
 
   private openTable(stored: NodeSet, encoder?: Encoder): void {
-    const { times, dates, summed } = this.history;
+    const { times, dates, summaries } = this.history;
     const { name } = stored;
     const timed = new Set([times[name] ?? NONE, ...(dates[name] ?? NONE).map(({ column }) => column)].flat());
+    const summed = this.history.summed[name] ?? summaries?.find(({ table }) => table === name)?.summed ?? NONE;
     const measured = [
       ...Array.from(timed, (column) => ({ column, isTime: column === times[name] || !isNumberColumn(stored, column) })),
-      ...(summed[name] ?? NONE).map(({ column }) => ({ column, isTime: false })),
+      ...summed.map(({ column }) => ({ column, isTime: false })),
     ];
     const table = new InputTable(stored, encoder, measured, this.source.scratchFolder);
     this.tables.set(name, table);
     if (times[name] !== undefined) this.timeReaders.set(name, table.measure(times[name]));
+  }
+
+  /** `parents` keeps each reference's, by its place, for other summaries. */
+  private indexSummary(summary: Summary, task: TaskRequest, parents: Map<number, Int32Array>): SummaryIndex {
+    const { data } = this.source;
+    const links = summary.path.map((key) => {
+      const place = this.places[this.history.relations.findIndex((relation) => relationKey(relation) === key)];
+      const relation = data.relations[place];
+      const known = parents.get(place) ?? parentsOf(data, relation);
+      parents.set(place, known);
+      return { place, stored: wholeGraph(data).relations[place], parents: known, timeOf: this.timeOf(relation.src) };
+    });
+    const table = this.table(summary.table);
+    return new SummaryIndex(summary, {
+      table,
+      links,
+      count: nodeSet(data, summary.type).count,
+      keyOf: (row) => this.nodeKey(summary.table, row),
+      strict: this.layout.ends.length > 1,
+      forecast: summary.forecast ? forecastValues(data, task, table, summary) : undefined,
+    });
   }
 
   private marked(keys: Float64Array): Uint8Array {
@@ -270,7 +305,9 @@ export class IndexedGraph {
     let at = 0;
     const put = (row: number, source: number, destination: number, side: number): void => {
       const made = edgeTime(row);
-      const time = Math.max(strict ? justAfter(made) : made, sourceTime(source));
+      // In linked tables the events are rows, and not edges.
+      const happened = channel.summarised ? sourceTime(source) : made;
+      const time = Math.max(strict ? justAfter(happened) : happened, sourceTime(source));
       entries.destinations[at] = destination;
       entries.sources[at] = source;
       entries.rows[at] = row;

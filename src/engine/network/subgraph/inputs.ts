@@ -185,7 +185,7 @@ export class BatchMaker {
     writeDates(graph, type, nodes, { groups: rows.groups, groupTimes: when.times }, sheet);
     for (const [r, channel] of graph.channels.entries()) {
       if (channel.dst !== type) continue;
-      const degrees = writePast(graph, channel, rows, when, graph.layout.counts ? sheet : undefined);
+      const degrees = writePast(graph, channel, rows, when, graph.layout.counts && !channel.summarised ? sheet : undefined);
       let norms: Float32Array | undefined;
       const loopedNorms = (): Float32Array => {
         norms ??= degrees.map((degree) => 1 / Math.sqrt(1 + degree));
@@ -194,6 +194,8 @@ export class BatchMaker {
       for (const { relations } of blocks)
         (relations[r] as BlockRelation).degrees = { inDegrees: () => degrees, loopedNorms };
     }
+    for (const index of graph.summaries)
+      if (index.summary.type === type) index.write(rows, when.times, graph.history.clock, sheet);
     if (graph.earlierTargets && type === graph.layout.ends[0])
       writeEarlierTargets(graph.earlierTargets, rows, when, sheet);
     const values = this.finish(type, sheet);

@@ -3,10 +3,12 @@
 import { isRelation } from "../../../spec/defaults/look-up.js";
 import { sum } from "../../../spec/sums.js";
 import { relationKey } from "../../graph/block.js";
-import type { MessageRelation } from "../../graph/direction.js";
+import type { Direction, MessageRelation } from "../../graph/direction.js";
 import { messageRelations } from "../../graph/direction.js";
 import { readsEdges, typesByLayer } from "../../models/create.js";
 import type { History, SubgraphDescription } from "./description.js";
+import { routesFrom } from "./routes.js";
+import { summaryWidth } from "./summaries.js";
 
 /** The name of an edge example's own inputs among the scales. */
 export const EXAMPLE = "";
@@ -14,6 +16,8 @@ export const EXAMPLE = "";
 /** A relation that carries messages. `table` is the key of the stored relation whose rows it has. */
 export interface Channel extends MessageRelation {
   table: string;
+  /** It is a reference between linked tables, whose rows the summaries count and whose edges have no inputs. */
+  summarised: boolean;
   /** Its edges have ages: their own, or their sources'. */
   aged: boolean;
   /** The widths of the two parts of an edge's values: the summed columns, and the target. */
@@ -42,6 +46,21 @@ export interface Layout {
 export const targetWidth = ({ targets }: History): number =>
   targets.length === 0 ? 0 : 1 + sum(targets.map((target) => (target.kind === "category" ? target.values.length : 1)));
 
+export function heardRelations(
+  { relations, omitted = [], summaries }: Pick<History, "relations" | "omitted" | "summaries">,
+  direction: Direction | undefined,
+  ends: string[],
+): MessageRelation[] {
+  const kept = relations.filter(({ src, dst }) => !omitted.includes(src) && !omitted.includes(dst));
+  const isKept = new Set(kept);
+  const { down, up } = routesFrom(kept, ends);
+  return messageRelations(relations, direction).filter(({ stored, forward, backward }) => {
+    const relation = relations[stored];
+    if (!summaries || !relation.reference) return isKept.has(relation);
+    return (forward && down.includes(relation)) || (backward && up.includes(relation));
+  });
+}
+
 export function layoutOf({ spec, history }: Pick<SubgraphDescription, "spec" | "history">): Layout {
   const { task, model, features } = spec;
   const { relations, times, summed } = history;
@@ -49,7 +68,8 @@ export function layoutOf({ spec, history }: Pick<SubgraphDescription, "spec" | "
   const examples = predicted >= 0 && task.target !== undefined ? relationKey(relations[predicted]) : undefined;
   const reverse = examples && relations[predicted].reverse;
 
-  const heard = readsEdges(model) ? messageRelations(relations, model.direction) : [];
+  const ends = task.relation ? [task.relation[0], task.relation[2]] : [task.nodeType];
+  const heard = readsEdges(model) ? heardRelations(history, model.direction, ends) : [];
   const channels = heard.map((relation): Channel => {
     // The examples' stored reverse is read from their own rows, which have the targets.
     const turned =
@@ -61,12 +81,12 @@ export function layoutOf({ spec, history }: Pick<SubgraphDescription, "spec" | "
     return {
       ...read,
       table,
+      summarised: Boolean(history.summaries && relations[read.stored].reference),
       aged: Object.hasOwn(times, table) || Object.hasOwn(times, read.src),
       summed: summed[table]?.length ?? 0,
       target: table === examples ? targetWidth(history) : 0,
     };
   });
-  const ends = task.relation ? [task.relation[0], task.relation[2]] : [task.nodeType];
   const ranksLinks = task.relation !== undefined && task.target === undefined;
   return {
     ranksLinks,
@@ -101,16 +121,16 @@ export function madeWidths(layout: Layout, history: History): Record<string, num
   const { channels, types, ends, examples, counts, nodeTarget } = layout;
   const widths: Record<string, number> = {};
   for (const type of types) {
-    const pasts = counts
-      ? channels.filter(({ dst }) => dst === type).map((channel) => pastWidth(channel, history))
-      : [];
+    const counted = counts ? channels.filter(({ dst, summarised }) => dst === type && !summarised) : [];
+    const summaries = history.summaries?.filter((summary) => summary.type === type) ?? [];
+    const pasts = [...counted.map((channel) => pastWidth(channel, history)), ...summaries.map(summaryWidth)];
     // The first says whether the node exists yet, so that no input is empty.
     widths[type] =
       1 + datesWidth(history, type) + sum(pasts) + (type === ends[0] ? targetPastWidth(nodeTarget, true) : 0);
   }
   for (const channel of channels) {
     const ages = channel.aged ? 1 + history.clock.windows.length : 0;
-    widths[relationKey(channel)] = layout.edgeInputs ? ages + datesWidth(history, channel.table) + channel.target : 0;
+    widths[relationKey(channel)] = layout.edgeInputs && !channel.summarised ? ages + datesWidth(history, channel.table) + channel.target : 0;
   }
   if (examples !== undefined) {
     const pairs = pairChannels(layout, history).map((channel) => 2 + channel.summed + channel.target);

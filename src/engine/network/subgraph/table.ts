@@ -22,6 +22,7 @@ interface GivenRow {
   values: Float32Array;
   /** By the table's `measured` columns. */
   measures: number[];
+  cells: GivenNode["values"];
 }
 
 export const asTable = (stored: Columns & { count: number }, name: string): NodeSet => ({ ...stored, name }) as NodeSet;
@@ -143,8 +144,12 @@ export class InputTable {
         ({ column, isTime }, place) =>
           (isTime ? givenTime : givenExactNumber)(cellOf(cells, column)) ?? this.measures[place][row] ?? Number.NaN,
       );
-      this.given.set(row, { values: encoded.get(row) ?? new Float32Array(), measures });
+      this.given.set(row, { values: encoded.get(row) ?? new Float32Array(), measures, cells: cells.values });
     }
+  }
+
+  givenCells(row: number): GivenNode["values"] | undefined {
+    return this.given.size > 0 ? this.given.get(row)?.cells : undefined;
   }
 
   forget(): void {

@@ -10,6 +10,7 @@ import type { SamplerSpec } from "../../../spec/requests/sampler.js";
 import type { TaskRequest, TaskSpec } from "../../../spec/requests/task.js";
 import { readsEdges } from "../../models/create.js";
 import { DEFAULT_MODEL, refuseMoleculeOptions, resolveModel } from "../../models/defaults.js";
+import { layersThrough } from "../../network/subgraph/routes.js";
 import { batchesPerEpoch, layersOf, resolveSampler } from "../../samplers/defaults.js";
 import { samplerKind } from "../../samplers/kinds.js";
 import { impliedSampler } from "../../samplers/options.js";
@@ -109,6 +110,18 @@ function resolveLabels({ features = {}, model, preset }: TrainRequest, task: Tas
   return features.labels ?? (known && (isTimed(task) || (model?.kind === undefined && !preset)));
 }
 
+/** Nothing where the dataset is not of linked tables. */
+export function resolveSummaries(request: TrainRequest, { tables }: DatasetReport): boolean | undefined {
+  const { features = {}, model } = request;
+  const hearsRows = readsEdges({ kind: model?.kind ?? DEFAULT_MODEL });
+  if (features.summaries && !(tables && hearsRows)) {
+    const reason = tables ? `the "${model?.kind}" model reads no other row` : "this dataset is a graph";
+    const detail = `features.summaries applies to the rows of linked tables, and ${reason}. Remove it.`;
+    throw unworkable("inapplicable-option", "/features/summaries", detail);
+  }
+  return tables && (features.summaries ?? (hearsRows && features.degree !== false && takesNewDefaults(request)));
+}
+
 /** An example's own nodes learn no embeddings unless asked to: those would learn its target by heart, and help no new node. */
 export function resolveSubgraphFeatures(
   request: TrainRequest,
@@ -116,19 +129,23 @@ export function resolveSubgraphFeatures(
   options: FeatureOptions = {},
 ): FeaturesSpec {
   const { report, task } = facts;
-  const { degree = true, labels: _, ...asked } = request.features ?? {};
+  const { degree = true, labels: _, summaries: __, ...asked } = request.features ?? {};
+  const summaries = resolveSummaries(request, report);
   const features = resolveFeatures(asked, report, task, options);
   for (const type of task.target === undefined ? [] : typesRead(task)) {
     const named = type === task.nodeType ? asked : asked.types?.[type];
     const chosen = type === task.nodeType ? features : features.types?.[type];
     if (named?.embedding === undefined) delete chosen?.embedding;
   }
+  // A row of a link table is met too seldom to learn a vector of its own.
+  for (const [type, chosen] of summaries ? Object.entries(features.types ?? {}) : [])
+    if (asked.types?.[type]?.embedding === undefined && !typesRead(task).includes(type)) delete chosen.embedding;
   const isRead =
     task.target === undefined ||
     task.relation !== undefined ||
     readsEdges({ kind: request.model?.kind ?? DEFAULT_MODEL });
   const edgeColumns = isRead ? resolveEdgeColumns(request, facts, options.pointer) : undefined;
-  return { ...features, degree, labels: resolveLabels(request, task), ...(edgeColumns && { edgeColumns }) };
+  return { ...features, degree, labels: resolveLabels(request, task), ...(summaries !== undefined && { summaries }), ...(edgeColumns && { edgeColumns }) };
 }
 
 export function checkSubgraphDataset(spec: TrainSpec, report: DatasetReport): void {
@@ -141,12 +158,14 @@ export function subgraphDefaults(request: TrainRequest, facts: EdgeFacts): Defau
   const { task, split, trainCount, report } = facts;
   const many = trainCount >= MANY_EXAMPLES;
   const hidden = many ? 128 : 64;
-  const layers = layersOf(request.sampler) ?? 2;
+  const linked = resolveSummaries(request, report);
+  const layers = layersOf(request.sampler) ?? (linked ? layersThrough(report.relations, typesRead(task)) : 2);
   const sizes = { layers, deepLayers: layers, hidden, narrow: hidden, heads: 4, attended: hidden, dropout: 0.1 };
   refuseMoleculeOptions(request.model);
-  const plain = resolveModel(request.model, sizes);
+  const wishes = linked && request.model?.kind === undefined && !request.model?.skip ? { residual: true, norm: "layer" } : {};
+  const plain = resolveModel(request.model, sizes, wishes);
   const direction = readsEdges(plain) && resolveDirection({ ...request, from: undefined, preset: undefined }, facts);
-  const model = direction ? resolveModel({ direction, ...request.model }, sizes) : plain;
+  const model = direction ? resolveModel({ direction, ...request.model }, sizes, wishes) : plain;
   // The head of an edge task reads the example's own columns, whatever the model is.
   if (!readsEdges(model) && !request.from)
     refuseEdgeOptions(task.relation ? { ...request, features: undefined } : request, model.kind);
