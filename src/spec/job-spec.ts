@@ -25,7 +25,7 @@ export interface FeaturesSpec extends TypeFeatures, Required<Pick<Given<"feature
   types?: Record<string, TypeFeatures>;
 }
 export type ModelSpec = Given<"model"> & { kind: string; layers: number };
-export type OptimizerSpec = Required<Given<"optimizer">>;
+export type OptimizerSpec = Filled<Given<"optimizer">, Exclude<keyof Given<"optimizer">, "averageSteps">>;
 export type StopSpec = Filled<Given<"stop">, "patience">;
 export type RuntimeSpec = Filled<RuntimeRequest, "backend" | "precision">;
 

@@ -19,7 +19,7 @@ export function resolveStop(
 
 export function resolveOptimizer(
   request: TrainRequest["optimizer"] = {},
-  usual: Pick<OptimizerSpec, "learningRate" | "weightDecay">,
+  usual: Pick<OptimizerSpec, "learningRate" | "weightDecay" | "averageSteps">,
 ): OptimizerSpec {
   const { weightDecay = usual.weightDecay } = request;
   return {
@@ -30,6 +30,7 @@ export function resolveOptimizer(
     clipGradNorm: null,
     schedule: "constant",
     accumulate: 1,
+    ...(usual.averageSteps && { averageSteps: usual.averageSteps }),
     ...request,
   };
 }

@@ -4,7 +4,7 @@
 
 import type { OptimizerSpec } from "../../spec/job-spec.js";
 import { isEmbedding } from "../features/input.js";
-import { type Params, zeroVariable } from "../ops/params.js";
+import { assignAll, copyAll, type Params, zeroVariable } from "../ops/params.js";
 import { kernels } from "../tensor/active.js";
 import type { Decay, OptimizerStep, Segment } from "../tensor/kernels.js";
 import type { Variable } from "../tensor/tensor.js";
@@ -24,13 +24,15 @@ export interface StepSettings {
 }
 
 export class Optimizer {
-  /** The moments, by name: what a checkpoint must hold. */
+  /** The moments and the average, by name: what a checkpoint must hold. */
   readonly state = new Map<string, Variable>();
   readonly layout: FlatLayout;
   /** By name: the weights, then each moment. */
   private readonly groups: Map<string, Variable>[];
   /** Of each group, without the embedding tables. */
   private readonly flats: FlatBuffer[];
+  /** The running average of those weights, by their names. */
+  private readonly average?: { variables: Map<string, Variable>; buffer: FlatBuffer };
 
   constructor(
     private readonly params: Params,
@@ -46,6 +48,10 @@ export class Optimizer {
     const dense = this.groups.map((group) => new Map([...group].filter(([name]) => !isEmbedding(name))));
     this.layout = new FlatLayout(dense[0]);
     this.flats = dense.map((group) => new FlatBuffer(this.layout, group));
+    if (!spec.averageSteps) return;
+    const variables = new Map([...dense[0]].map(([name, { shape }]) => [name, zeroVariable(shape)]));
+    for (const [name, values] of variables) this.state.set(`average.${name}`, values);
+    this.average = { variables, buffer: new FlatBuffer(this.layout, variables) };
   }
 
   /** A weight without a gradient stays as it is, with its moments. So does an embedding's row. */
@@ -57,11 +63,27 @@ export class Optimizer {
       for (const buffer of this.flats) buffer.close();
     }
     for (const [name, gradient] of tables) this.updateTable(name, gradient, step, this.decayOf(name, settings));
+    if (!this.average) return;
+    // Early on it spans the last quarter of the run, so that it forgets the random start.
+    const share = Math.max(1 / (this.spec.averageSteps ?? 1), 4 / (settings.step + 3));
+    kernels().addScaled(this.average.buffer.open(), 1 - share, this.flats[0].open(), share);
+    this.average.buffer.close();
+  }
+
+  /** Puts the average, if there is one, in the weights' place. What it returns puts the weights back. */
+  useAverage(): () => void {
+    if (!this.average) return () => {};
+    const { variables } = this.average;
+    const weights = new Map([...this.groups[0]].filter(([name]) => variables.has(name)));
+    const current = copyAll(weights);
+    assignAll(weights, copyAll(variables));
+    return () => assignAll(weights, current);
   }
 
   /** It may be called again. */
   dispose(): void {
     for (const buffer of this.flats.splice(0)) buffer.dispose();
+    this.average?.buffer.dispose();
     for (const moment of this.state.values()) moment.dispose();
     this.state.clear();
   }

@@ -6,6 +6,7 @@ import { keyOf } from "../random.js";
 import { ALONE, type Ranks } from "../ranks/ranks.js";
 import type { HostTensors } from "../storage/safetensors.js";
 import type { Batch, Task } from "../tasks/task.js";
+import { underPrefix } from "../storage/safetensors.js";
 import { backend } from "../tensor/active.js";
 import type { Later } from "../tensor/kernels.js";
 import { backpropagate } from "../tensor/tape.js";
@@ -158,6 +159,7 @@ export class Trainer {
   /** Validates, keeps the weights if they are the best, adapts the batch size, and returns the epoch's metrics. */
   endEpoch(): Scores {
     const { state, spec } = this;
+    const restoreWeights = this.optimizer.useAverage();
     const scores = this.task.validate();
     this.state = { ...state, losses: NO_LOSS };
     const { metric } = spec.task;
@@ -172,6 +174,7 @@ export class Trainer {
       };
       if (spec.checkpoint.keep === "best") this.bestWeights = copyAll(this.params.variables);
     }
+    restoreWeights();
     const { vertexLimit } = spec.sampler;
     const batchSize =
       vertexLimit && adaptBatchSize(state.inputVertices, vertexLimit, state.cursor.batchSize, this.plan.itemCount);
@@ -202,6 +205,7 @@ export class Trainer {
   /** Leaves the weights that the job keeps in the model. */
   async finish(): Promise<void> {
     if (this.bestWeights) assignAll(this.params.variables, this.bestWeights);
+    else this.optimizer.useAverage();
     await this.dispose();
   }
 
@@ -213,7 +217,9 @@ export class Trainer {
 
   private current(): Checkpoint {
     const weights = copyAll(this.params.variables);
-    return { state: this.state, kept: this.bestWeights ?? weights, weights, optimizer: copyAll(this.optimizer.state) };
+    const optimizer = copyAll(this.optimizer.state);
+    const averaged = this.state.step > 0 ? underPrefix("average.", optimizer) : {};
+    return { state: this.state, kept: this.bestWeights ?? { ...weights, ...averaged }, weights, optimizer };
   }
 
   /** Adds the gradient of this batch's part of the mean loss over a step's `items`. */

@@ -41,6 +41,9 @@ export const OptimizerRequest = Closed({
     Type.Enum(["constant", "cosine"], { ...string, description: "`cosine` falls to a tenth over the run" }),
   ),
   accumulate: Optional(Count(1, 65_536, "Batches in one optimizer step")),
+  averageSteps: Optional(
+    Count(0, 1_000_000, "Validate and keep a running average of the weights over about this many steps; 0 keeps none"),
+  ),
   clipGradNorm: Optional(Type.Union([Type.Number({ exclusiveMinimum: 0 }), Type.Null()])),
 });
 
