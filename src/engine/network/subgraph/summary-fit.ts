@@ -1,16 +1,16 @@
 // Chooses which rows each table summarises, which of their columns, and over which spans, from the training part alone.
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { parseDuration } from "../../../spec/times.js";
-import type { Encoder } from "../../features/encoder.js";
 import { derivedName } from "../../features/derive.js";
+import type { Encoder } from "../../features/encoder.js";
 import { parentsOf } from "../../forecast/rows.js";
 import { relationKey } from "../../graph/block.js";
 import type { GraphData, Relation } from "../../graph/data.js";
 import { nodeSet } from "../../graph/whole.js";
 import { typesByLayer } from "../../models/create.js";
-import { heardRelations } from "./layout.js";
 import type { History, Summary } from "./description.js";
-import { MOST_HOPS, pathsUpTo } from "./routes.js";
+import { heardRelations } from "./layout.js";
+import { MOST_HOPS, pathsUpTo, type Reference } from "./routes.js";
 
 /** An example's own summaries, and then its parents', are the most telling. Other rows' are read many times for each. */
 const OWN = { hops: MOST_HOPS, paths: 12, averaged: 24, lasts: [1, 4, 16] };
@@ -19,6 +19,11 @@ const OTHER = { hops: 1, paths: 6, averaged: 12, lasts: [8] };
 /** Spans of time, in a forecast's windows, or else in the usual time between two of a parent's rows. */
 const WINDOWS = [1, 3, 9, 27];
 const GAPS = [2, 8, 32];
+
+export function summaryLimits(relations: Reference[], type: string, ends: string[]): typeof OWN {
+  if (ends.includes(type)) return OWN;
+  return relations.some(({ src, dst, reference }) => reference && dst === type && ends.includes(src)) ? PARENT : OTHER;
+}
 
 /** What was fitted of one table. */
 export interface FittedTable {
@@ -86,8 +91,7 @@ export function fitSummaries(
     path[path.length - 1].dst === task.nodeType &&
     `${path.map(({ name }) => name)}` === `${forecast.path}`;
   return types.flatMap((type) => {
-    const isParent = relations.some(({ src, dst }) => dst === type && ends.includes(src));
-    const limits = ends.includes(type) ? OWN : isParent ? PARENT : OTHER;
+    const limits = summaryLimits(relations, type, ends);
     const paths = pathsUpTo(relations, type, limits.hops).filter((path, p) => p < limits.paths || isForecast(path));
     return paths.map((path): Summary => {
       const table = tables[path[0].src];

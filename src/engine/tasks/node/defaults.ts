@@ -16,7 +16,7 @@ import { withEdgeChoices } from "../edge-defaults.js";
 import { featureWarnings, resolveFeatures } from "../feature-defaults.js";
 import { examplesReport } from "../rows.js";
 import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
-import { subgraphDefaults, withTime } from "../subgraph/defaults.js";
+import { resolveSummaries, subgraphDefaults, withTime } from "../subgraph/defaults.js";
 import { checkEarly, readsOwnSubgraph } from "./timed.js";
 
 /** Below this many, a model overfits without weight decay. */
@@ -42,7 +42,7 @@ export function nodeDefaults(
   const { split, trainCount } = resolveSplit(request.split, nodes, labelled, seed, !request.preset);
   const task = withTime(request, resolved, timeColumnOf(nodes, split));
   if (!request.from) checkCodes(task, nodes);
-  if (readsOwnSubgraph(task, nodeType)) {
+  if (resolveSummaries(request, report) || readsOwnSubgraph(task, nodeType)) {
     const defaults = subgraphDefaults(request, { report, task, split, trainCount });
     if (readsEdges(defaults.chosen.model)) checkEarly({ report, task, split, trainCount }, nodes, labelled);
     return defaults;

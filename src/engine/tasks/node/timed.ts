@@ -44,7 +44,7 @@ export const nodeHead: HeadMaker =
 export function prepareTimedNodes(spec: TrainSpec, setting: TaskSetting): Examples | undefined {
   const nodes = nodeSet(setting.dataset.graph, spec.task.nodeType);
   const table = exampleTable(nodes, spec.task.target);
-  if (!isTimed(spec.task) && !table.nodes) return undefined;
+  if (!isTimed(spec.task) && !table.nodes && !spec.features.summaries) return undefined;
   const column = timeColumnOf(table, spec.split);
   const ends = table.nodes ? viewArray(table.nodes, Int32Array) : rowsUpTo(nodes.count);
   const times = column === undefined ? undefined : timesOf(table, column);

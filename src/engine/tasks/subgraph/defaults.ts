@@ -59,26 +59,30 @@ export function withTime<Task extends TaskSpec>(request: TrainRequest, task: Tas
   return filled;
 }
 
+/** The sampler, or else the option, with which no subgraph can be drawn for each example. */
+function unfitChoice(request: TrainRequest): { kind: string } | { section: string; option: string } | undefined {
+  const kind = impliedSampler(request.sampler) ?? (request.sampler?.budgets ? "poisson-ladies" : undefined);
+  if (kind !== undefined && !samplerKind({ kind }).drawsSubgraphs) return { kind };
+  if (request.runtime?.partitioned) return { section: "runtime", option: "partitioned" };
+  const option = (["prob", "mask", "vertexLimit"] as const).find((name) => request.sampler?.[name] !== undefined);
+  return option && { section: "sampler", option };
+}
+
 function refuseUnfit(request: TrainRequest, task: TaskSpec): void {
-  const why = isTimed(task) ? "keep to each example's time" : "hide each edge from itself";
+  const choice = unfitChoice(request);
+  if (!choice) return;
+  const withoutTimes = task.relation ? "hide each edge from itself" : "give each example a subgraph of its own";
+  const why = isTimed(task) ? "keep to each example's time" : withoutTimes;
   const untimed =
     isTimed(task) && !(task.relation && task.target) ? ', or set task.asOf to "end" to read the whole graph' : "";
-  const kind = impliedSampler(request.sampler) ?? (request.sampler?.budgets ? "poisson-ladies" : undefined);
-  if (kind !== undefined && !samplerKind({ kind }).drawsSubgraphs) {
+  if ("kind" in choice) {
     const asOf = isTimed(task) && !untimed ? " whatever task.asOf is" : "";
-    const detail = `The "${kind}" sampler cannot ${why}. Set sampler.kind to "neighbor"${asOf}${untimed}.`;
+    const detail = `The "${choice.kind}" sampler cannot ${why}. Set sampler.kind to "neighbor"${asOf}${untimed}.`;
     throw unworkable("inapplicable-option", "/sampler/kind", detail);
   }
-  const given = { ...request.sampler, partitioned: request.runtime?.partitioned || undefined };
-  for (const option of ["prob", "mask", "vertexLimit", "partitioned"] as const) {
-    if (given[option] === undefined) continue;
-    const section = option === "partitioned" ? "runtime" : "sampler";
-    throw unworkable(
-      "inapplicable-option",
-      `/${section}/${option}`,
-      `With ${section}.${option}, a job cannot ${why}. Remove it${untimed}.`,
-    );
-  }
+  const { section, option } = choice;
+  const detail = `With ${section}.${option}, a job cannot ${why}. Remove it${untimed}.`;
+  throw unworkable("inapplicable-option", `/${section}/${option}`, detail);
 }
 
 export function resolveSubgraphSampler(
@@ -119,7 +123,8 @@ export function resolveSummaries(request: TrainRequest, { tables }: DatasetRepor
     const detail = `features.summaries applies to the rows of linked tables, and ${reason}. Remove it.`;
     throw unworkable("inapplicable-option", "/features/summaries", detail);
   }
-  return tables && (features.summaries ?? (hearsRows && features.degree !== false && takesNewDefaults(request)));
+  const isUsual = hearsRows && features.degree !== false && takesNewDefaults(request) && !unfitChoice(request);
+  return tables && (features.summaries ?? isUsual);
 }
 
 /** An example's own nodes learn no embeddings unless asked to: those would learn its target by heart, and help no new node. */
@@ -145,7 +150,13 @@ export function resolveSubgraphFeatures(
     task.relation !== undefined ||
     readsEdges({ kind: request.model?.kind ?? DEFAULT_MODEL });
   const edgeColumns = isRead ? resolveEdgeColumns(request, facts, options.pointer) : undefined;
-  return { ...features, degree, labels: resolveLabels(request, task), ...(summaries !== undefined && { summaries }), ...(edgeColumns && { edgeColumns }) };
+  return {
+    ...features,
+    degree,
+    labels: resolveLabels(request, task),
+    ...(summaries !== undefined && { summaries }),
+    ...(edgeColumns && { edgeColumns }),
+  };
 }
 
 export function checkSubgraphDataset(spec: TrainSpec, report: DatasetReport): void {
@@ -162,7 +173,8 @@ export function subgraphDefaults(request: TrainRequest, facts: EdgeFacts): Defau
   const layers = layersOf(request.sampler) ?? (linked ? layersThrough(report.relations, typesRead(task)) : 2);
   const sizes = { layers, deepLayers: layers, hidden, narrow: hidden, heads: 4, attended: hidden, dropout: 0.1 };
   refuseMoleculeOptions(request.model);
-  const wishes = linked && request.model?.kind === undefined && !request.model?.skip ? { residual: true, norm: "layer" } : {};
+  const wishes =
+    linked && request.model?.kind === undefined && !request.model?.skip ? { residual: true, norm: "layer" } : {};
   const plain = resolveModel(request.model, sizes, wishes);
   const direction = readsEdges(plain) && resolveDirection({ ...request, from: undefined, preset: undefined }, facts);
   const model = direction ? resolveModel({ direction, ...request.model }, sizes, wishes) : plain;

@@ -8,15 +8,17 @@ import type { ColumnReport, DatasetReport } from "../../../spec/report.js";
 import { sum } from "../../../spec/sums.js";
 import { mapTypes, relationKey } from "../../graph/block.js";
 import type { MessageRelation } from "../../graph/direction.js";
-import { messageRelations } from "../../graph/direction.js";
 import { readsEdges, typesByLayer } from "../../models/create.js";
 import type { BlockSketch } from "../../models/trace.js";
 import { traceModel } from "../../models/trace.js";
+import { heardRelations } from "../../network/subgraph/layout.js";
+import { pathsUpTo } from "../../network/subgraph/routes.js";
+import { summaryLimits } from "../../network/subgraph/summary-fit.js";
 
 /** An index entry's time, source, row and tie. Building the index takes as much again. */
 const ENTRY_BYTES = 2 * 20;
 /** The report does not tell how many windows, cycles and target values there will be, so these are typical. */
-const MADE = { node: 8, past: 24, edge: 10 };
+const MADE = { node: 8, past: 24, edge: 10, summed: 2 };
 
 const widthOf = (columns: ColumnReport[], names: string[] = []): number =>
   sum(columns.filter(({ name }) => names.includes(name)).map(encodedWidth));
@@ -39,7 +41,10 @@ function sketches(
       const destinations = rows;
       const edges = relations.map(({ stored, dst, forward, backward }) => {
         // A node that is reached along an edge has more edges than the mean one.
-        const degree = (2 * (Number(forward) + Number(backward)) * report.relations[stored].count) / (counts[dst] || 1);
+        const isParent = backward && report.relations[stored].reference;
+        const degree = isParent
+          ? 1
+          : (2 * (Number(forward) + Number(backward)) * report.relations[stored].count) / (counts[dst] || 1);
         return Math.round(destinations[dst] * (fanout < 0 ? degree : Math.min(fanout, degree)));
       });
       const added = mapTypes(counts, () => 0);
@@ -60,23 +65,34 @@ export function subgraphBytes(
   shared = false,
 ): { weights: number; step: number; kept: number } {
   const { model, features, task } = spec;
-  const relations = readsEdges(model) ? messageRelations(report.relations, model.direction) : [];
   const read = typesRead(task);
+  const linking = { relations: report.relations, summaries: features.summaries ? [] : undefined };
+  const relations = readsEdges(model) ? heardRelations(linking, model.direction, read) : [];
+  const isSummarised = ({ stored }: MessageRelation): boolean =>
+    Boolean(features.summaries && report.relations[stored].reference);
   const inputs: Record<string, number> = {};
   let embeddings = 0;
   let kept = 0;
   for (const type of typesByLayer(model, relations, read)[0]) {
     const { count, columns } = findNodeType(report, type, "/dataset");
     const { embedding = 0, columns: names } = featuresOf(spec, type);
-    inputs[type] =
-      embedding + widthOf(columns, names) + MADE.node + MADE.past * relations.filter(({ dst }) => dst === type).length;
+    const counted = relations.filter((relation) => relation.dst === type && !isSummarised(relation));
+    inputs[type] = embedding + widthOf(columns, names) + MADE.node + MADE.past * counted.length;
+    const limits = summaryLimits(report.relations, type, read);
+    const paths = features.summaries && readsEdges(model) ? pathsUpTo(report.relations, type, limits.hops) : [];
+    for (const [{ src }] of paths.slice(0, limits.paths)) {
+      const children = findNodeType(report, src, "/dataset");
+      const averaged = Math.min(limits.averaged, widthOf(children.columns, featuresOf(spec, src).columns));
+      inputs[type] += MADE.past + averaged * (1 + limits.lasts.length);
+      kept += children.count * (ENTRY_BYTES + 4 * (averaged + MADE.summed));
+    }
     embeddings += count * embedding;
   }
   const edgeInputs: Record<string, number> = {};
   for (const relation of relations) {
     const { count, columns } = report.relations[relation.stored];
     const width = widthOf(columns, features.edgeColumns);
-    edgeInputs[relationKey(relation)] = width + MADE.edge;
+    edgeInputs[relationKey(relation)] = isSummarised(relation) ? 0 : width + MADE.edge;
     kept += count * (Number(relation.forward) + Number(relation.backward)) * (ENTRY_BYTES + 4 * Math.min(width, 8));
   }
   const blocks = sketches(spec, report, relations, seeds, shared);
