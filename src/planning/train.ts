@@ -2,6 +2,7 @@
 
 import { randomInt } from "node:crypto";
 import { isGeometric } from "../engine/models/create.js";
+import { samplerKind } from "../engine/samplers/kinds.js";
 import { impliedSampler } from "../engine/samplers/options.js";
 import type { Defaults } from "../engine/tasks/definition.js";
 import { checkDirection, drawsDirection } from "../engine/tasks/edge-defaults.js";
@@ -18,6 +19,13 @@ function checkSchedule({ optimizer, stop }: TrainSpec): void {
     const detail = "A cosine schedule needs to know the run's length. Give stop.epochs or stop.steps.";
     throw unworkable("endless-schedule", "/optimizer/schedule", detail);
   }
+}
+
+function checkAveraging({ optimizer, sampler }: TrainSpec): void {
+  const reason = optimizer.averageSteps && sampler.kind && samplerKind(sampler).refuses?.averaging;
+  if (!reason) return;
+  const detail = `The "${sampler.kind}" sampler ${reason}. Remove optimizer.averageSteps, or choose another sampler.`;
+  throw unworkable("inapplicable-option", "/optimizer/averageSteps", detail);
 }
 
 export function resolveTrainSpec(
@@ -49,6 +57,7 @@ export function resolveTrainSpec(
     runtime: resolveRuntime(request.runtime),
   };
   checkSchedule(spec);
+  checkAveraging(spec);
   checkDirection(spec, dataset.report);
   warnings.push(...checkRanks(spec, dataset.report));
   if (spec.runtime.precomputeBases && !isGeometric(spec.model)) {

@@ -61,6 +61,7 @@ export const gas: PartsKind<GasOptions> = {
   refuses: {
     typedGraphs: "partitions graphs of one node type and one relation",
     links: "takes node tasks only",
+    averaging: "refreshes its histories when it validates, so it must validate the weights that it trains",
     ranks: "keeps histories that each step reads and writes, in one process",
   },
   blockSizes({ batchSize, parts }, report, layers) {

@@ -94,7 +94,7 @@ interface BaseKind<Options> {
   /** It can draw a subgraph for each example, which keeps to that example's time: see subgraph.ts. */
   drawsSubgraphs?: boolean;
   /** What it cannot do, each with the reason, which follows its name in a sentence. */
-  refuses?: { typedGraphs?: string; links?: string; ranks?: string };
+  refuses?: { typedGraphs?: string; links?: string; ranks?: string; averaging?: string };
   /** Refuses options that cannot run on several ranks, and returns warnings. */
   checkRanks?(spec: SamplerSpec & Options, partitioned: boolean): string[];
   /** The expected sizes of a batch's blocks, input layer first. */
