@@ -1584,6 +1584,10 @@ components:
                 weights. By default where the edges have weights, or a feature
                 is no number. Timed examples and edges get counts and sums of
                 each node's past
+            summaries:
+              type: boolean
+              description: "Linked tables: tell each row the number, recency, sums and means
+                of the rows that belong to it. On by default"
             scaling:
               enum:
                 - auto
@@ -1935,6 +1939,12 @@ components:
               minimum: 1
               maximum: 65536
               description: Batches in one optimizer step
+            averageSteps:
+              type: integer
+              minimum: 0
+              maximum: 1000000
+              description: Validate and keep a running average of the weights over about this
+                many steps; 0 keeps none
             clipGradNorm:
               anyOf:
                 - type: number
@@ -4346,6 +4356,10 @@ components:
                     weights. By default where the edges have weights, or a
                     feature is no number. Timed examples and edges get counts
                     and sums of each node's past
+                summaries:
+                  type: boolean
+                  description: "Linked tables: tell each row the number, recency, sums and means
+                    of the rows that belong to it. On by default"
                 scaling:
                   enum:
                     - auto
@@ -4698,6 +4712,12 @@ components:
                   minimum: 1
                   maximum: 65536
                   description: Batches in one optimizer step
+                averageSteps:
+                  type: integer
+                  minimum: 0
+                  maximum: 1000000
+                  description: Validate and keep a running average of the weights over about this
+                    many steps; 0 keeps none
                 clipGradNorm:
                   anyOf:
                     - type: number

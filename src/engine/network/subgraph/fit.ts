@@ -17,10 +17,9 @@ import type { GraphData, NodeSet } from "../../graph/data.js";
 import type { Pairs } from "../../graph/pairs.js";
 import { pairsOf } from "../../graph/pairs.js";
 import { nodeSet, wholeGraph } from "../../graph/whole.js";
+import { readsEdges } from "../../models/create.js";
 import type { Clock } from "../../native/sheet-binding.js";
 import { hash } from "../../random.js";
-import { readsEdges } from "../../models/create.js";
-import { type FittedTable, fitSummaries } from "./summary-fit.js";
 import type { Head } from "../../targets/head.js";
 import type { History, SubgraphDescription } from "./description.js";
 import type { IndexedGraph } from "./graph.js";
@@ -28,6 +27,7 @@ import type { Query } from "./inputs.js";
 import { BatchMaker } from "./inputs.js";
 import { madeWidths } from "./layout.js";
 import { exampleTable } from "./source.js";
+import { type FittedTable, fitSummaries } from "./summary-fit.js";
 import { asTable, timesOf } from "./table.js";
 
 /** The sums of more columns than this would cost more than the rest of a node's inputs. */
@@ -166,7 +166,6 @@ export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescri
     return { encoder: fitEncoder(table, { columns: plain, scaling, adapts: true }, rows), rows };
   }
 
-
   function summedOf(table: NodeSet, columns: string[], rows: Int32Array): History["summed"][string] {
     const isDate = (name: string): boolean => dates[table.name].some(({ column }) => column === name);
     return columns
@@ -178,7 +177,9 @@ export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescri
   const summarises = Boolean(spec.features.summaries) && readsEdges(spec.model);
   const fitted: Record<string, FittedTable> = {};
   for (const nodes of data.nodeTypes) {
-    const columns = featuresOf(spec, nodes.name).columns.filter((name) => !omitted?.columns[nodes.name]?.includes(name));
+    const columns = featuresOf(spec, nodes.name).columns.filter(
+      (name) => !omitted?.columns[nodes.name]?.includes(name),
+    );
     const { encoder, rows } = fitTable(nodes, columns, () => true);
     const sums = summarises ? summedOf(nodes, columns, rows) : [];
     fitted[nodes.name] = { encoder, rows, times: timeOf.get(nodes.name), summed: sums };

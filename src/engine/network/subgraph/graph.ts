@@ -6,6 +6,7 @@ import type { TaskRequest } from "../../../spec/requests/task.js";
 import { sum } from "../../../spec/sums.js";
 import type { Encoder } from "../../features/encoder.js";
 import { givenTime } from "../../features/given-cells.js";
+import { parentsOf } from "../../forecast/rows.js";
 import { relationKey, rowsUpTo } from "../../graph/block.js";
 import { isNumberColumn } from "../../graph/columns/cells.js";
 import type { NodeSet } from "../../graph/data.js";
@@ -25,7 +26,6 @@ import type { Channel, Layout } from "./layout.js";
 import { layoutOf } from "./layout.js";
 import type { GraphSource } from "./source.js";
 import { exampleTable, keyOfEdge, lastTimeOf, nodeKeys, relationPlaces } from "./source.js";
-import { parentsOf } from "../../forecast/rows.js";
 import { forecastValues, SummaryIndex } from "./summaries.js";
 import { asTable, InputTable, timesOf } from "./table.js";
 export interface IndexedChannel extends Channel, TimedRelation {}
@@ -69,9 +69,14 @@ export class IndexedGraph {
     const { summaries = [] } = history;
     // A summary reads the times of every table on its path.
     const onPaths = new Set(summaries.flatMap(({ path }) => path));
-    const summarised = history.relations.flatMap((relation) => (onPaths.has(relationKey(relation)) ? relation.src : []));
-    this.keys = Object.fromEntries(Array.from(new Set([...types, ...summarised]), (type) => [type, nodeKeys(source, type)]));
-    for (const nodes of data.nodeTypes) if (Object.hasOwn(this.keys, nodes.name)) this.openTable(nodes, encoders[nodes.name]);
+    const summarised = history.relations.flatMap((relation) =>
+      onPaths.has(relationKey(relation)) ? relation.src : [],
+    );
+    this.keys = Object.fromEntries(
+      Array.from(new Set([...types, ...summarised]), (type) => [type, nodeKeys(source, type)]),
+    );
+    for (const nodes of data.nodeTypes)
+      if (Object.hasOwn(this.keys, nodes.name)) this.openTable(nodes, encoders[nodes.name]);
     const { relations } = wholeGraph(data);
     for (const [trained, r] of this.places.entries()) {
       const key = relationKey(history.relations[trained]);

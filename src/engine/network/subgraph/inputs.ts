@@ -185,7 +185,13 @@ export class BatchMaker {
     writeDates(graph, type, nodes, { groups: rows.groups, groupTimes: when.times }, sheet);
     for (const [r, channel] of graph.channels.entries()) {
       if (channel.dst !== type) continue;
-      const degrees = writePast(graph, channel, rows, when, graph.layout.counts && !channel.summarised ? sheet : undefined);
+      const degrees = writePast(
+        graph,
+        channel,
+        rows,
+        when,
+        graph.layout.counts && !channel.summarised ? sheet : undefined,
+      );
       let norms: Float32Array | undefined;
       const loopedNorms = (): Float32Array => {
         norms ??= degrees.map((degree) => 1 / Math.sqrt(1 + degree));

@@ -130,7 +130,8 @@ export function madeWidths(layout: Layout, history: History): Record<string, num
   }
   for (const channel of channels) {
     const ages = channel.aged ? 1 + history.clock.windows.length : 0;
-    widths[relationKey(channel)] = layout.edgeInputs && !channel.summarised ? ages + datesWidth(history, channel.table) + channel.target : 0;
+    widths[relationKey(channel)] =
+      layout.edgeInputs && !channel.summarised ? ages + datesWidth(history, channel.table) + channel.target : 0;
   }
   if (examples !== undefined) {
     const pairs = pairChannels(layout, history).map((channel) => 2 + channel.summed + channel.target);

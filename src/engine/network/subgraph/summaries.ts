@@ -4,14 +4,14 @@ import type { TaskRequest } from "../../../spec/requests/task.js";
 import { numberOf, rowFilter } from "../../forecast/filter.js";
 import { forecastOf, forecastRows } from "../../forecast/rows.js";
 import type { GraphData } from "../../graph/data.js";
-import type { GivenNode, AddedEdge } from "../../graph/growth.js";
+import type { AddedEdge, GivenNode } from "../../graph/growth.js";
 import type { AddValues, TimedEntries } from "../../graph/timeline.js";
 import { firstLater, justAfter, newEntries, Timeline } from "../../graph/timeline.js";
+import type { StoredRelation } from "../../graph/whole.js";
 import type { Clock, Sheet } from "../../native/sheet-binding.js";
 import { hash } from "../../random.js";
 import type { SubgraphRows } from "../../samplers/subgraph.js";
 import { pastOf } from "../../samplers/subgraph.js";
-import type { StoredRelation } from "../../graph/whole.js";
 import type { Summary } from "./description.js";
 import { logAge, signedLog } from "./sheet-loops.js";
 import type { InputTable } from "./table.js";
@@ -42,14 +42,23 @@ export interface SummarySource {
 /** Adds what a row adds to a forecast's count and to its sum, from `at` on. */
 type ForecastValues = (row: number, into: Float64Array, at: number) => void;
 
-export function forecastValues(data: GraphData, task: TaskRequest, table: InputTable, { summed }: Summary): ForecastValues {
+export function forecastValues(
+  data: GraphData,
+  task: TaskRequest,
+  table: InputTable,
+  { summed }: Summary,
+): ForecastValues {
   const { where, column = "" } = forecastOf(task);
   const { values } = forecastRows(data, task);
   const passes = rowFilter(table.stored, where);
   const unit = summed.find((known) => known.column === column)?.unit ?? 1;
   return (row, into, at) => {
     const cells = table.givenCells(row);
-    const value = !column ? 1 : cells && Object.hasOwn(cells, column) ? numberOf(cells[column]) : (values[row] ?? Number.NaN);
+    const value = !column
+      ? 1
+      : cells && Object.hasOwn(cells, column)
+        ? numberOf(cells[column])
+        : (values[row] ?? Number.NaN);
     if (Number.isNaN(value) || !passes(row, cells)) return;
     into[at]++;
     into[at + 1] += value / unit;
@@ -92,7 +101,12 @@ export class SummaryIndex {
       this.put(entries, row, row, Math.max(root, 0), root < 0 ? Infinity : time);
     }
     const width = summary.averaged.length + sumsIn(summary);
-    this.timeline = new Timeline(source.count, source.count > 0 ? entries : newEntries(0), width, valuesOf(summary, source));
+    this.timeline = new Timeline(
+      source.count,
+      source.count > 0 ? entries : newEntries(0),
+      width,
+      valuesOf(summary, source),
+    );
   }
 
   /** Takes in a question's edges and cells, until what it returns is called. `count` includes the new nodes. */

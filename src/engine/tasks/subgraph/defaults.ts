@@ -26,6 +26,9 @@ const MANY_EXAMPLES = 100_000;
 /** A batch grows with the product of the fanouts, since examples share no rows. */
 const FANOUTS = { near: 10, far: 5 };
 
+/** Linked tables give many inputs and noisy targets, and the averaged weights score better than any one step's. */
+const AVERAGED_STEPS = 200;
+
 /** What a job is told when too few of its examples have an edge at their own time. */
 export function tooEarly(linked: number, examples: number): Problem {
   const reason = `Only ${linked} of the ${examples} examples have an edge at their own time, so the model would read almost no graph.`;
@@ -192,7 +195,11 @@ export function subgraphDefaults(request: TrainRequest, facts: EdgeFacts): Defau
     features: resolveSubgraphFeatures(request, facts, { splitBy }),
     model,
     sampler,
-    optimizer: resolveOptimizer(request.optimizer, { learningRate: 0.003, weightDecay: 0 }),
+    optimizer: resolveOptimizer(request.optimizer, {
+      learningRate: 0.003,
+      weightDecay: 0,
+      averageSteps: linked ? AVERAGED_STEPS : 0,
+    }),
     stop: resolveStop(request.stop, steps, { length: 1500, patience: 200 }),
   };
   const idle = (["samplerWorkers", "cacheSize"] as const).filter((option) => request.runtime?.[option]);
