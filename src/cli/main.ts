@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { commandNameIn, readArguments } from "./arguments.js";
 import { COMMANDS } from "./commands.js";
+import { withoutPasswords } from "./postgres/address.js";
 import { type Flag, readSettings, UsageError } from "./settings.js";
 import { Interrupted } from "./signals.js";
 import { note } from "./terminal.js";
@@ -19,6 +20,6 @@ try {
   const isUsage = error instanceof UsageError;
   const { name = "" } = commandNameIn(args);
   const help = isUsage ? ` See "nodewise ${COMMANDS.has(name) ? `${name} ` : ""}--help".` : "";
-  note(...`nodewise: ${(error as Error).message}${help}`.split("\n"));
+  note(...`nodewise: ${withoutPasswords((error as Error).message, args)}${help}`.split("\n"));
   process.exit(error instanceof Interrupted ? error.exitCode : isUsage ? 2 : 1);
 }

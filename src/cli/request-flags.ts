@@ -1,6 +1,7 @@
 // The flags that stand for fields of a request.
 import fs from "node:fs";
 import type { FlagSpec, FlagValues } from "./command.js";
+import { parseForecast, parseWhere } from "./forecast-flags.js";
 import { UsageError } from "./settings.js";
 
 interface FieldFlag extends FlagSpec {
@@ -33,6 +34,12 @@ const toggle = (field: string, to: boolean, help: string): FieldFlag => ({
   read: () => to,
 });
 
+/** For a flag that takes either words or JSON. */
+const wordsOrObject =
+  (parse: (text: string) => object): FieldFlag["read"] =>
+  (given, flag) =>
+    /^\s*\{|\.json$/.test(given) ? readObject(given, flag) : parse(given);
+
 export const UPLOAD_FLAGS: FieldFlags = {
   undirected: toggle("undirected", true, "store each edge both ways"),
   "unknown-nodes": text("unknownNodes", "HOW", "an edge or label whose node is unknown: reject, drop or create"),
@@ -52,6 +59,15 @@ export const UPLOAD_FLAGS: FieldFlags = {
   relation: text("edges.relation", "COLUMN", "the column that names each edge's relation"),
 };
 
+const names = (field: string, help: string): FieldFlag => text(field, "NAMES", help, (list) => list.split(","));
+
+/** Their fields are those of a `TableChoice`. */
+export const DATABASE_FLAGS: FieldFlags = {
+  schema: names("schemas", "of a database: the schemas to read, with commas; by default those on the search path"),
+  include: names("include", "of a database: the only tables and views to read, with commas"),
+  exclude: names("exclude", "of a database: the tables to leave out, with commas"),
+};
+
 export const JOB_FLAGS: FieldFlags = {
   name: text("name", "NAME", "of the model, and of an uploaded dataset; by default the dataset's, or the file's"),
   target: text("task.target", "COLUMN", "what to predict; several with commas", (list) =>
@@ -62,6 +78,25 @@ export const JOB_FLAGS: FieldFlags = {
     return Object.assign({}, ...Object.values(TASKS).map(({ kinds }) => kinds));
   }),
   "node-type": text("task.nodeType", "TYPE", "the type of the nodes to predict"),
+  table: text("task.nodeType", "TABLE", "of linked tables, the one whose rows to predict"),
+  forecast: text(
+    "task.forecast",
+    "WORDS|JSON",
+    'what is to come for each row, such as "count orders 30d", "sum lines.amount 30d" or "list lines.product_id 30d"',
+    wordsOrObject(parseForecast),
+  ),
+  above: number("task.forecast.above", "forecast only whether the result is above this"),
+  active: text("task.forecast.active", "DURATION", "forecast only for those with a row in this long before"),
+  every: text("task.forecast.every", "DURATION", "the step between a forecast's examples; by default its window"),
+  where: text(
+    "task.forecast.where",
+    "WORDS|JSON",
+    'the rows that a forecast counts, such as "channel=web,app and amount>10"',
+    wordsOrObject(parseWhere),
+  ),
+  path: text("task.forecast.path", "COLUMNS", "the references from a forecast's table to --table, with commas", (list) =>
+    list.split(","),
+  ),
   metric: text("task.metric", "SCORE", "the validation score that picks the best epoch"),
   "as-of": text("task.asOf", "WHEN", "where examples have times, read the graph as of their own, or at its end"),
   after: text("task.after", "DURATION", "judge each example this long after its time, such as 30d"),
@@ -117,13 +152,20 @@ export function readObject(given: string, flag: string): Fields {
 /** The fields that the flags set, over those of the JSON object in the flag `rest`. */
 export function fieldsFrom(table: FieldFlags, flags: FlagValues, rest?: string): Fields {
   const fields = rest && flags[rest] !== undefined ? readObject(`${flags[rest]}`, rest) : {};
+  const setters = new Map<string, string>();
   for (const [flag, { field, read }] of Object.entries(table)) {
     if (flags[flag] === undefined) continue;
-    const value = read(`${flags[flag]}`, flag);
-    const [outer, inner] = field.split(".");
-    const siblings = fields[outer] ?? {};
-    if (inner && !isObject(siblings)) throw new UsageError(`In --${rest}, "${outer}" must be an object.`);
-    fields[outer] = inner ? { ...siblings, [inner]: value } : value;
+    if (setters.has(field)) throw new UsageError(`--${setters.get(field)} and --${flag} mean the same. Give one.`);
+    setters.set(field, flag);
+    const steps = field.split(".");
+    let holder = fields;
+    for (const step of steps.slice(0, -1)) {
+      holder[step] ??= {};
+      const inner = holder[step];
+      if (!isObject(inner)) throw new UsageError(`In --${rest}, "${step}" must be an object.`);
+      holder = inner;
+    }
+    holder[steps[steps.length - 1]] = read(`${flags[flag]}`, flag);
   }
   return fields;
 }
@@ -131,7 +173,9 @@ export function fieldsFrom(table: FieldFlags, flags: FlagValues, rest?: string):
 /** The server's advice names fields. This says which flags set them. */
 export function flagHints(advice: string): string[] {
   const named = Object.entries({ ...UPLOAD_FLAGS, ...JOB_FLAGS }).filter(
-    ([, { field }]) => /[A-Z.]/.test(field) && advice.includes(field),
+    ([, { field }]) => /[A-Z.]/.test(field) && new RegExp(`${field}(?!\\.?\\w)`).test(advice),
   );
-  return named.map(([flag, { field }]) => `${field} is --${flag}`);
+  const fields = [...new Set(named.map(([, { field }]) => field))];
+  const flagsOf = (field: string): string[] => named.flatMap(([flag, spec]) => (spec.field === field ? `--${flag}` : []));
+  return fields.map((field) => `${field} is ${flagsOf(field).join(" or ")}`);
 }

@@ -1,23 +1,30 @@
 // Turns `train`'s operands into a dataset that is ready.
+import fs from "node:fs";
 import { ApiError, type Dataset, type DatasetOptions, type Page } from "../client/index.js";
 import type { Session } from "./connection.js";
 import { openFile } from "./files.js";
+import type { DatabaseSource } from "./postgres/upload.js";
 import { UsageError } from "./settings.js";
 import { note } from "./terminal.js";
 
 export interface TrainingUpload {
   /** Paths by part. */
   parts: Record<string, string>;
+  /** Its tables are sent before the files. */
+  database?: DatabaseSource;
   name?: string;
   base?: string;
   options: DatasetOptions;
 }
 
-export async function upload({ client, signal }: Session, { parts, ...fields }: TrainingUpload): Promise<Dataset> {
+export async function upload(session: Session, { parts, database, ...fields }: TrainingUpload): Promise<Dataset> {
   const entries = Object.entries(parts);
-  note(`Uploading ${entries.map(([part, file]) => `${part}=${file}`).join(" ")}`);
-  const files = await Promise.all(entries.map(async ([part, file]) => [part, await openFile(file)]));
-  return client.uploadDataset({ ...fields, files: Object.fromEntries(files) }, { signal });
+  if (entries.length > 0) note(`Uploading ${entries.map(([part, file]) => `${part}=${file}`).join(" ")}`);
+  const opened = await Promise.all(entries.map(async ([part, file]) => [part, await openFile(file)]));
+  const files = Object.fromEntries(opened);
+  if (!database) return session.client.uploadDataset({ ...fields, files }, { signal: session.signal });
+  const { uploadDatabase } = await import("./postgres/upload.js");
+  return uploadDatabase(session, { ...fields, database, files });
 }
 
 async function catalogNames({ client, signal }: Session): Promise<string[]> {
@@ -43,6 +50,7 @@ export async function findDataset(session: Session, reference: string, options?:
     const names = await catalogNames(session);
     if (names.includes(reference)) return importEntry(session, reference);
     const detail = `"${reference}" is no file, and no dataset that "nodewise datasets" lists. The catalogue has ${names.join(", ")}.`;
-    throw new ApiError({ ...error.problem, detail });
+    const hint = fs.existsSync(reference) ? ` For the folder of that name, write ${reference}/.` : "";
+    throw new ApiError({ ...error.problem, detail: detail + hint });
   }
 }

@@ -7,14 +7,15 @@ import type { DatasetOptions } from "../spec/dataset-options.js";
 import { checkFile, MOLECULE_FILE } from "./files.js";
 import { UsageError } from "./settings.js";
 
-const NAMED_PART = /^((?:nodes|edges|labels)(?:\.[^=]+)?|molecules|properties|archive)=(.+)$/s;
-const ARCHIVE_FILE = /(?<!\.(csv|tsv|txt|jsonl))\.zip$|\.(tar(\.(gz|bz2))?|tgz|tbz2?|npz)$/i;
+export const NAMED_PART = /^((?:nodes|edges|labels|tables)(?:\.[^=]+)?|molecules|properties|archive)=(.+)$/s;
+export const ARCHIVE_FILE = /(?<!\.(csv|tsv|txt|jsonl))\.zip$|\.(tar(\.(gz|bz2))?|tgz|tbz2?|npz)$/i;
 /** The first file names the dataset, whatever order they were typed in. */
 const PART_ORDER = ["archive", "molecules", "nodes", "edges", "labels", "properties"];
 const LABELS_FILE = /label|target|example|task/i;
 const HEADER_BYTES = 4096;
 const NAME_PARTS =
-  "Say what each file is, as in labels=churn.csv, nodes.user=users.csv or edges.user.buys.item=orders.csv.";
+  "Say what each file is, as in labels=churn.csv, nodes.user=users.csv or edges.user.buys.item=orders.csv. " +
+  "If they are a database's tables, name the one to predict with --table.";
 
 /** A lone operand that is no file, and could not be a path, names a dataset or a catalogue entry. */
 export const namesDataset = ([first, ...rest]: string[]): boolean =>

@@ -1,9 +1,26 @@
+import { type FormParts, StreamedForm } from "./streamed-form.js";
+
 const isNode = Boolean((globalThis as { process?: { versions?: { node?: string } } }).process?.versions?.node);
 
+export function formOf(parts: FormParts): FormData | StreamedForm {
+  const form = new FormData();
+  for (const [name, content] of parts) {
+    if (typeof content === "string") form.set(name, content);
+    else if (content instanceof Blob) form.set(name, content, (content as File).name || name);
+    else return new StreamedForm(parts);
+  }
+  return form;
+}
+
 /** The body of a request that sends `form`. It adds to `headers` what that body needs. */
-export function formRequest(form: FormData, headers: Headers): RequestInit {
+export function formRequest(form: FormData | StreamedForm, headers: Headers): RequestInit {
   // To be able to follow a redirect, Node would keep a copy of a whole upload in memory.
   const redirects = { redirect: "error", window: null } as const;
+  if (form instanceof StreamedForm) {
+    headers.set("content-type", form.type);
+    // Node's fetch takes an iterable, which a browser's types do not know.
+    return { ...redirects, body: form.bytes(), duplex: "half" } as unknown as RequestInit;
+  }
   // A browser streams a body only over HTTP/2, and it knows its files' sizes.
   if (!isNode) return { ...redirects, body: form };
   // The size of a Blob from Node's openAsBlob is the file's modulo 4 GiB, but its stream is whole. So no length is sent.

@@ -7,14 +7,17 @@ import type { Page, PageRequest } from "../spec/list.js";
 import type { Model } from "../spec/model-reply.js";
 import type { Prediction, PredictRequest } from "../spec/prediction.js";
 import type { ProblemBody } from "../spec/problem-reply.js";
+import type { DatasetReport } from "../spec/report.js";
 import type { System } from "../spec/system-reply.js";
 import { ApiError, ConnectionError, refusalOf } from "./errors.js";
 import { eventData } from "./event-stream.js";
-import { formRequest } from "./form-request.js";
+import { formOf, formRequest } from "./form-request.js";
+import { type FormParts, type StreamedFile, StreamedForm } from "./streamed-form.js";
 
 export type {
   Dataset,
   DatasetOptions,
+  DatasetReport,
   DryRun,
   Job,
   JobEvent,
@@ -24,6 +27,7 @@ export type {
   Prediction,
   PredictRequest,
   ProblemBody,
+  StreamedFile,
   System,
 };
 export { ApiError, ConnectionError };
@@ -40,15 +44,15 @@ export interface Abortable {
 
 export interface RequestOptions extends Abortable {
   json?: unknown;
-  form?: FormData;
+  form?: FormData | StreamedForm;
   /** Undefined values are left out. */
   query?: Record<string, string | number | boolean | undefined>;
   headers?: Record<string, string>;
 }
 
 export interface Upload {
-  /** By part: `nodes`, `edges`, `nodes.<type>`, `molecules`, `archive`… A File's name appears in errors. */
-  files: Record<string, Blob>;
+  /** By part: `nodes`, `edges`, `nodes.<type>`, `tables.<name>`, `molecules`… A file's name appears in errors. */
+  files: Record<string, Blob | StreamedFile>;
   name?: string;
   base?: string;
   options?: DatasetOptions;
@@ -89,6 +93,7 @@ export class Client {
     const address = `${this.url}${path}${search && `${path.includes("?") ? "&" : "?"}${search}`}`;
     const response = await fetch(address, { method, headers, signal, ...content }).catch((cause) => {
       signal?.throwIfAborted();
+      if (form instanceof StreamedForm && form.failure) throw form.failure;
       const why = cause.cause?.message || cause.cause?.code || cause.message;
       throw new ConnectionError(`No reply from ${this.url || "the server"}: ${why}.`, { cause });
     });
@@ -110,12 +115,11 @@ export class Client {
 
   /** Resolves when the dataset is ready, and throws if the data is refused. */
   async uploadDataset({ files, name, base, options }: Upload, { signal }: Abortable = {}): Promise<Dataset> {
-    const form = new FormData();
-    if (name) form.set("name", name);
-    if (base) form.set("base", base);
-    if (options) form.set("options", JSON.stringify(options));
-    for (const [part, file] of Object.entries(files)) form.set(part, file, (file as File).name || part);
-    return this.#create({ form, signal });
+    const parts: FormParts = [];
+    if (name) parts.push(["name", name]);
+    if (base) parts.push(["base", base]);
+    if (options) parts.push(["options", JSON.stringify(options)]);
+    return this.#create({ form: formOf([...parts, ...Object.entries(files)]), signal });
   }
 
   /** The same for a catalogue entry. */
@@ -144,6 +148,11 @@ export class Client {
 
   getDataset(reference: string, { signal }: Abortable = {}): Promise<Dataset> {
     return this.request("GET", at("datasets", reference), { signal });
+  }
+
+  /** The columns, the relations and, of linked tables, the keys that were found. */
+  getReport(reference: string, { signal }: Abortable = {}): Promise<DatasetReport> {
+    return this.request("GET", `${at("datasets", reference)}/report`, { signal });
   }
 
   listDatasets(page: PageRequest = {}, { signal }: Abortable = {}): Promise<Page<Dataset>> {

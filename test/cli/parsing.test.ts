@@ -104,7 +104,8 @@ it("lays flags over --spec and --options, field by field", async () => {
 it.each([
   [["absent.csv"], "There is no file absent.csv"],
   [["nodes.user=absent"], "There is no file absent"],
-  [[folder], "is a folder"],
+  [[fs.mkdtempSync(path.join(folder, "empty-"))], "has no tables"],
+  [[`edges=${folder}`], "is a folder"],
   [[file("1.csv"), file("2.csv"), file("3.csv")], "Say what each file is"],
   [[file("1.sdf"), file("2.sdf")], 'are the part "molecules"'],
   [["cora", "--base", "old"], "--base is for files"],

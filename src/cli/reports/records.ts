@@ -74,6 +74,7 @@ export function modelLines(model: Model): string[] {
   const facts = {
     aliases: aliases.join(", "),
     target: [spec.task?.target ?? []].flat().join(", "),
+    forecast: spec.task?.forecast && JSON.stringify(spec.task.forecast),
     classes: classes.join(", "),
     dataset,
     job,

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import type { Logger } from "pino";
 import { isOutage } from "../outage.js";
-import { type Transport, transportsFor } from "./tls.js";
+import { type Transport, transportsFor } from "../../outbound/postgres-transports.js";
 
 const CONNECT_MS = 10_000;
 const KEEP_ALIVE_MS = 10_000;

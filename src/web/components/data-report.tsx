@@ -79,7 +79,7 @@ function Edges({ relation }: { relation: RelationReport }): JSX.Element {
   const { src, name, dst, count, repeats, inDegree, added, mutual } = relation;
   return (
     <Card
-      title={name === "edge" ? "Edges" : `Edges: ${src} → ${name} → ${dst}`}
+      title={name === "edge" ? "Edges" : `${relation.reference ? "Reference" : "Edges"}: ${src} → ${name} → ${dst}`}
       about={added ? "Added as the reverse of an uploaded relation." : undefined}
     >
       <Facts

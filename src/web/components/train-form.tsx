@@ -44,7 +44,7 @@ function goalsOf({ nodeTypes, relations, molecules }: DatasetReport): Goal[] {
         })),
     ),
   ];
-  const links = (molecules ? [] : relations.filter(({ added }) => !added)).map(
+  const links = (molecules ? [] : relations.filter(({ added, reference }) => !added && !reference)).map(
     ({ src, name, dst }): Goal => ({
       text: name === "edge" ? "New links" : `New links: ${src} → ${name} → ${dst}`,
       task: { kind: "link-prediction", relation: [src, name, dst] },
@@ -81,7 +81,8 @@ export function TrainForm({ dataset, report }: { dataset: string; report: Datase
       ...(name && { name }),
       ...(preset && { preset }),
       ...others,
-      task: { ...goals[Number(goal)]?.task, ...task },
+      // A forecast makes its own target.
+      task: task?.forecast ? task : { ...goals[Number(goal)]?.task, ...task },
       ...(architecture && { model: { kind: architecture, ...model } }),
       ...(epochs && { stop: { epochs: Number(epochs), ...stop } }),
     };

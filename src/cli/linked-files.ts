@@ -1,0 +1,69 @@
+// Tells whether `train`'s files are linked tables, and which table each is.
+import fs from "node:fs";
+import path from "node:path";
+import { checkFile } from "./files.js";
+import { UsageError } from "./settings.js";
+import { ARCHIVE_FILE, NAMED_PART } from "./training-files.js";
+
+const LINKED_PART = /^(tables|labels)(\.|$)/;
+const TABLE_ENDING = /\.(csv|tsv|txt|jsonl|ndjson|parquet|xlsx)(\.(gz|bz2|zip))?$/i;
+const GRAPH_FILE = /^edges[-.]/i;
+
+/** Without the characters that a part's name cannot hold. */
+export const tableName = (name: string): string => name.replace(/[.@/\\"\p{Cc}]/gu, "_");
+
+const isFolder = (operand: string): boolean => fs.statSync(operand, { throwIfNoEntry: false })?.isDirectory() === true;
+const namedPart = (operand: string): RegExpExecArray | null =>
+  fs.existsSync(operand) ? null : NAMED_PART.exec(operand);
+
+/** The operands, with each folder's tables in its place. */
+export function withFoldersOpened(operands: string[]): string[] {
+  return operands.flatMap((operand) => {
+    if (!isFolder(operand)) return operand;
+    // Excel keeps a lock file, ~$name.xlsx, beside an open workbook.
+    const names = fs.readdirSync(operand).filter((name) => TABLE_ENDING.test(name) && !/^(\.|~\$)/.test(name));
+    if (names.length === 0)
+      throw new UsageError(`The folder ${operand} has no tables. Name its files, or pack it as zip or tar.`);
+    return names.sort().map((name) => path.join(operand, name));
+  });
+}
+
+/** `speaksOfTables` says that the flags do, as --table and --forecast do. */
+export function areLinkedTables(operands: string[], speaksOfTables: boolean): boolean {
+  const files = withFoldersOpened(operands);
+  const parts = files.flatMap((file) => namedPart(file)?.[1] ?? []);
+  if (parts.some((part) => part.startsWith("tables"))) return true;
+  if (parts.some((part) => !LINKED_PART.test(part))) return false;
+  return (speaksOfTables || operands.some(isFolder)) && !files.some((file) => GRAPH_FILE.test(path.basename(file)));
+}
+
+function partOfFile(file: string, isAlone: boolean): string {
+  const name = path.basename(file);
+  if (ARCHIVE_FILE.test(name) || (isAlone && /\.xlsx$/i.test(name))) return "tables";
+  const stem = TABLE_ENDING.test(name) ? name.replace(TABLE_ENDING, "") : name.split(".")[0];
+  const labels = /^labels(?:[-.](.+))?$/i.exec(stem);
+  if (!labels) return `tables.${tableName(stem)}`;
+  return labels[1] ? `labels.${tableName(labels[1])}` : "labels";
+}
+
+/** Paths by part. `entity` is the table to predict: plain labels are its labels, and it comes first, to name the dataset. */
+export function linkedParts(operands: string[], entity?: string): Record<string, string> {
+  const files = withFoldersOpened(operands);
+  const tables = files.filter((file) => !(namedPart(file)?.[1] ?? partOfFile(file, false)).startsWith("labels"));
+  const parts = new Map<string, string>();
+  for (const operand of files) {
+    const named = namedPart(operand);
+    const file = named?.[2] ?? operand;
+    checkFile(file);
+    let part = named?.[1] ?? partOfFile(file, tables.length === 1 && tables[0] === file);
+    if (part === "labels") {
+      if (!entity) throw new UsageError(`Say which table ${file} has the labels of, with --table.`);
+      part = `labels.${entity}`;
+    }
+    if (parts.has(part))
+      throw new UsageError(`Both ${parts.get(part)} and ${file} are "${part}". Name one otherwise, as tables.NAME=FILE.`);
+    parts.set(part, file);
+  }
+  const place = (part: string): number => (part === `tables.${entity}` ? 0 : part.startsWith("tables") ? 1 : 2);
+  return Object.fromEntries([...parts].sort(([a], [b]) => place(a) - place(b)));
+}
