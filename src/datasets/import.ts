@@ -9,6 +9,7 @@ import { appendTables } from "./base/append.js";
 import type { Base } from "./base/base.js";
 import { importDemoCitations } from "./catalog/demo-citations.js";
 import { importDemoMolecules } from "./catalog/demo-molecules.js";
+import { importDemoOrders } from "./catalog/demo-orders.js";
 import { importDemoPayments } from "./catalog/demo-payments.js";
 import { importDemoShop } from "./catalog/demo-shop.js";
 import { type DownloadSite, download } from "./catalog/download.js";
@@ -50,6 +51,7 @@ const DEMOS: Record<
 > = {
   "demo-citations": importDemoCitations,
   "demo-molecules": importDemoMolecules,
+  "demo-orders": importDemoOrders,
   "demo-payments": importDemoPayments,
   "demo-shop": importDemoShop,
 };

@@ -35,6 +35,14 @@ export const CATALOG = [
     task: "edge-classification",
   },
   {
+    name: "demo-orders",
+    description:
+      "A synthetic shop's database, generated from a fixed seed: linked tables of 700 customers, 150 products, and a " +
+      "year of orders and their lines, to forecast from. Its scores say nothing about real data.",
+    synthetic: true,
+    task: "node-classification",
+  },
+  {
     name: "cora",
     description: "2,708 papers in 7 classes, with 1,433 word features and Planetoid's split. Downloaded from DGL.",
     synthetic: false,
