@@ -72,7 +72,9 @@ async function printScores(server, folder) {
   const only = options.only?.split(",");
   const table = {};
   for (const [name, { tasks }] of Object.entries(DATABASES)) {
-    const chosen = Object.keys(tasks).filter((task) => !only || only.includes(name) || only.includes(`${name}.${task}`));
+    const chosen = Object.keys(tasks).filter(
+      (task) => !only || only.includes(name) || only.includes(`${name}.${task}`),
+    );
     if (chosen.length === 0) continue;
     const { id } = await server.upload(name, writeDatabase(name, path.join(folder, name), { rows }).files);
     for (const task of chosen) {

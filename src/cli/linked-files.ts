@@ -61,7 +61,9 @@ export function linkedParts(operands: string[], entity?: string): Record<string,
       part = `labels.${entity}`;
     }
     if (parts.has(part))
-      throw new UsageError(`Both ${parts.get(part)} and ${file} are "${part}". Name one otherwise, as tables.NAME=FILE.`);
+      throw new UsageError(
+        `Both ${parts.get(part)} and ${file} are "${part}". Name one otherwise, as tables.NAME=FILE.`,
+      );
     parts.set(part, file);
   }
   const place = (part: string): number => (part === `tables.${entity}` ? 0 : part.startsWith("tables") ? 1 : 2);

@@ -94,8 +94,11 @@ export const JOB_FLAGS: FieldFlags = {
     'the rows that a forecast counts, such as "channel=web,app and amount>10"',
     wordsOrObject(parseWhere),
   ),
-  path: text("task.forecast.path", "COLUMNS", "the references from a forecast's table to --table, with commas", (list) =>
-    list.split(","),
+  path: text(
+    "task.forecast.path",
+    "COLUMNS",
+    "the references from a forecast's table to --table, with commas",
+    (list) => list.split(","),
   ),
   metric: text("task.metric", "SCORE", "the validation score that picks the best epoch"),
   "as-of": text("task.asOf", "WHEN", "where examples have times, read the graph as of their own, or at its end"),
@@ -176,6 +179,7 @@ export function flagHints(advice: string): string[] {
     ([, { field }]) => /[A-Z.]/.test(field) && new RegExp(`${field}(?!\\.?\\w)`).test(advice),
   );
   const fields = [...new Set(named.map(([, { field }]) => field))];
-  const flagsOf = (field: string): string[] => named.flatMap(([flag, spec]) => (spec.field === field ? `--${flag}` : []));
+  const flagsOf = (field: string): string[] =>
+    named.flatMap(([flag, spec]) => (spec.field === field ? `--${flag}` : []));
   return fields.map((field) => `${field} is ${flagsOf(field).join(" or ")}`);
 }

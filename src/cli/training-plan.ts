@@ -49,7 +49,8 @@ async function sourcesOf(
       entity,
     );
     const table = Object.keys(parts).find((part) => !part.startsWith("labels"));
-    if (table) throw new UsageError(`Only labels can go beside a database. If ${parts[table]} is, write labels= before it.`);
+    if (table)
+      throw new UsageError(`Only labels can go beside a database. If ${parts[table]} is, write labels= before it.`);
     return { parts, database: { url, entity, ...fieldsFrom(DATABASE_FLAGS, flags) } };
   }
   const speaksOfTables =

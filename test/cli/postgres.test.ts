@@ -42,6 +42,12 @@ const SCHEMA = `
   INSERT INTO loose.users SELECT 'u' || v, 20 + v % 7 FROM generate_series(1, 30) v;
   INSERT INTO loose.visits SELECT 'u' || v % 30 + 1, date '2024-01-01' + v FROM generate_series(1, 90) v;
 
+  CREATE SCHEMA kept;
+  CREATE TABLE kept.calls (id numeric PRIMARY KEY, made date);
+  CREATE TABLE kept.people (id int PRIMARY KEY, first_call int REFERENCES kept.calls, last_call int REFERENCES kept.calls);
+  INSERT INTO kept.calls VALUES (1.00, '2024-01-01'), (2.00, '2024-02-01');
+  INSERT INTO kept.people VALUES (7, 1, 2);
+
   CREATE SCHEMA busy;
   CREATE VIEW busy.bulk AS SELECT generate_series(1, 40000) AS id, repeat('x', 1000) AS filler;
   CREATE VIEW busy.broken AS SELECT 1 / (3 - v) AS share FROM generate_series(1, 5) v;
@@ -105,7 +111,9 @@ describe.skipIf(!process.env.TEST_DATABASE_URL)("exporting Postgres (needs TEST_
 
   it("sends each table once, with exact cells, and says what it left out", async () => {
     const { files, rows, notes } = await send({});
-    expect(Object.keys(files)).toEqual(["Odd _folk__v2", "lines", "orders", "products"].map((name) => `tables.${name}`));
+    expect(Object.keys(files)).toEqual(
+      ["Odd _folk__v2", "lines", "orders", "products"].map((name) => `tables.${name}`),
+    );
     expect(rows("Odd _folk__v2")).toEqual([
       { select: "1", email: "ann@example", 'a,"b': '# x,"y"\nz', tier: "gold", is_new: "true" },
       { select: "2", email: "bob@example", 'a,"b': "", tier: "tin", is_new: "false" },
@@ -123,15 +131,23 @@ describe.skipIf(!process.env.TEST_DATABASE_URL)("exporting Postgres (needs TEST_
     const { files, options } = await send({});
     const { report, graph } = await imported(files, options);
     const tables = Object.fromEntries(report.tables.map((table) => [table.name, table]));
-    expect(tables.orders).toMatchObject({ id: ["no", "placed_key"], time: "placed" });
+    expect(tables.orders).toMatchObject({ id: ["no", "placed"], time: "placed" });
     expect(tables.orders.references).toEqual({ buyer: "Odd _folk__v2" });
-    expect(tables.lines.references).toEqual({ "order_no+order_time_key": "orders" });
+    expect(tables.lines.references).toEqual({ "order_no+order_time": "orders" });
     expect(report.relations.map(({ count }) => count)).toEqual([1, 1]);
     const orders = graph.nodeTypes.find(({ name }) => name === "orders");
     expect([...readTimes(orders, "placed")]).toEqual([
       Date.UTC(2023, 5, 1, 10) / 1000 + 0.123456,
       Date.UTC(2024, 5, 1, 7) / 1000,
     ]);
+  });
+
+  it("spells a reference as its key, and leaves out one that is kept up to date", async () => {
+    const { rows, notes } = await send({ schemas: ["kept"] });
+    expect(rows("people")).toEqual([{ id: "7", first_call: "1.00" }]);
+    expect(notes.join()).toContain("Left out people.last_call");
+    const linked = await send({ schemas: ["kept"] }, { "tables.people": { references: { last_call: "calls" } } });
+    expect(linked.rows("people")).toMatchObject([{ last_call: "2.00" }]);
   });
 
   it("guesses where no key is declared", async () => {

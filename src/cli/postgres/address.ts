@@ -16,5 +16,7 @@ export function withoutPasswords(message: string, args: string[]): string {
 export function checkDatabaseUrl(url: string): void {
   const address = url.replace(/^\w+:\/\//, "").replace(/\?\w+=.*/s, "");
   if (/[/?#].*@/s.test(address))
-    throw new UsageError("In a database URL's user and password, write / as %2F, ? as %3F and # as %23, or set PGPASSWORD.");
+    throw new UsageError(
+      "In a database URL's user and password, write / as %2F, ? as %3F and # as %23, or set PGPASSWORD.",
+    );
 }

@@ -75,7 +75,8 @@ export const qualifiedName = ({ schema, name }: DeclaredTable): string => `${sch
 
 export function chooseTables(all: DeclaredTable[], { schemas, include, exclude = [] }: TableChoice): DeclaredTable[] {
   const known = [...new Set(all.map(({ schema }) => schema))];
-  const whereTablesAre = known.length > 0 ? `There are tables in ${listed(known)}.` : "This user can see none anywhere.";
+  const whereTablesAre =
+    known.length > 0 ? `There are tables in ${listed(known)}.` : "This user can see none anywhere.";
   const unknown = schemas?.find((schema) => !known.includes(schema));
   if (unknown !== undefined) throw new UsageError(`The schema "${unknown}" has no tables. ${whereTablesAre}`);
   const near = all.filter((table) => (schemas ? schemas.includes(table.schema) : table.isOnSearchPath));

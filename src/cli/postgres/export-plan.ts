@@ -1,5 +1,6 @@
 // From declared tables to the parts of an upload: each one's query, header and roles.
 import pg from "pg";
+import { namesLatestRow } from "../../datasets/linked/names.js";
 import type { ColumnType, DatasetOptions, TableRoles } from "../../spec/dataset-options.js";
 import { tableName } from "../linked-files.js";
 import { UsageError } from "../settings.js";
@@ -68,12 +69,9 @@ class Selection {
     return header;
   }
 
-  /** A key's columns are no features, so a date in one goes as a copy, and may still be the row's time. */
   addKey(column: DeclaredColumn): string {
     // "+" joins the columns of a reference.
-    const name = column.name.replaceAll("+", "_");
-    const expression = `child.${quote(column.name)}::text`;
-    return isDate(column) ? this.add(`${name}_key`, expression) : this.add(name, expression, column);
+    return this.add(column.name.replaceAll("+", "_"), `child.${quote(column.name)}::text`, column);
   }
 
   /** Returns the headers that hold the parent's key, in its order. */
@@ -113,17 +111,25 @@ function exportOf({ table, name, given, key }: SentTable, all: SentTable[], areL
       notes.push(`${name}.${columns.join("+")} links nothing, since the key that it refers to is not read.`);
       continue;
     }
+    for (const column of columns) inKeys.add(column);
+    const isKeptUpToDate = columns.some((column) => namesLatestRow(column) && !given.references?.[column]);
+    if (isKeptUpToDate && parent.table.columns.some(isDate)) {
+      const wayOut = "To link it all the same, name it among the table's references in --options.";
+      notes.push(`Left out ${name}.${columns.join("+")}, which would show a model rows that came later. ${wayOut}`);
+      continue;
+    }
     const reference = selection.addReference(foreignKey, parent.table, parent.key).join("+");
     const earlier = references.get(reference);
     if (!earlier) references.set(reference, parent.name);
     else if (earlier !== parent.name) notes.push(`${name}.${reference} links ${earlier}, and so not ${parent.name}.`);
-    for (const column of columns) inKeys.add(column);
   }
 
   const types = new Map<string, ColumnType>();
   const unusable: string[] = [];
   for (const column of table.columns) {
-    if (ignore.includes(column.name) || (inKeys.has(column.name) && !isDate(column))) continue;
+    // A date whose parent is looked up may still be the row's time.
+    const isUsedUp = inKeys.has(column.name) && (!isDate(column) || selection.cells.has(column.name));
+    if (isUsedUp || ignore.includes(column.name)) continue;
     const format = column.isReadable ? cellFormat(column) : undefined;
     if (!format) {
       unusable.push(`${column.name} (${column.isReadable ? column.type.replace(/^_(.*)/, "$1[]") : "no permission"})`);

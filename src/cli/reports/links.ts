@@ -6,7 +6,8 @@ const referencesOf = ({ references }: TableReport): string =>
     .map(([column, parent]) => `${column} → ${parent}`)
     .join(", ");
 
-const timeOf = ({ time, timeFrom }: TableReport): string => (timeFrom ? `through ${timeFrom.join(", ")}` : (time ?? "-"));
+const timeOf = ({ time, timeFrom }: TableReport): string =>
+  timeFrom ? `through ${timeFrom.join(", ")}` : (time ?? "-");
 
 /** How a dataset's tables link. Nothing for other datasets. */
 export function linkLines({ tables, nodeTypes }: DatasetReport): string[] {

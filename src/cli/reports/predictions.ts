@@ -13,6 +13,7 @@ function rowsOf(prediction: Prediction): Row[] {
   // A target may be called "id".
   for (const [name, value] of Object.entries(values))
     row.set(row.has(name) ? `${name} (predicted)` : name, figure(value));
+  if (prediction.window) row.set("from", prediction.window.from).set("to", prediction.window.to);
   if (embedding) row.set("embedding", embedding.map(figure).join(" "));
   if (!top?.length) return [row];
   return top.map((partner, i) =>

@@ -75,6 +75,8 @@ export function importDemoOrders(context: ImportContext): Promise<ImportedGraph>
     lines: [["order_id", "product_id", "quantity", "amount"]],
   };
   for (const customer of range(CUSTOMERS)) addCustomer(tables, customer);
-  const files = Object.entries(tables).map(([name, rows]) => writeTable(context, `tables.${name}`, `${name}.csv`, rows));
+  const files = Object.entries(tables).map(([name, rows]) =>
+    writeTable(context, `tables.${name}`, `${name}.csv`, rows),
+  );
   return importLinkedTables(context, files);
 }

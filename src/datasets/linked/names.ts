@@ -107,3 +107,7 @@ export const namesOwnRow = (column: string, table: string): boolean =>
   OWN_ROWS.some(
     ([stem, kind]) => stem.test(parseHeader(column).stem.join("")) && kind.test(tableWords(table).at(-1) ?? ""),
   );
+
+/** As `last_order_id` does. */
+export const namesLatestRow = (header: string): boolean =>
+  ["last", "latest", "current", "next"].includes(wordsOf(header)[0]);

@@ -6,7 +6,7 @@ import type { ImportContext } from "../context.js";
 import { listed, quoted } from "../refusals.js";
 import { type NodeLayout, valueLayout } from "../tables/roles.js";
 import { findKeys, type KeyedTable } from "./keys.js";
-import { wordsOf } from "./names.js";
+import { namesLatestRow } from "./names.js";
 import { cellOf, freeCells, type LinkedTable, optionOf } from "./parts.js";
 import { codeCells, findReferences, keyColumns, type Reference } from "./references.js";
 import { chooseTime, dateColumns, type TimeChoice } from "./time-column.js";
@@ -25,7 +25,7 @@ interface Findings {
 
 /** A customer's `last_order_id` was set after the fact: it would tell a model that no further order came. */
 const isKeptUpToDate = ({ name }: Reference, { references = {} }: TableRoles): boolean =>
-  !Object.hasOwn(references, name) && ["last", "latest", "current", "next"].includes(wordsOf(name)[0]);
+  !Object.hasOwn(references, name) && namesLatestRow(name);
 
 function splitColumn({ table, sample }: KeyedTable, cells: number[]): string | undefined {
   const holdsSplits = (cell: number): boolean =>

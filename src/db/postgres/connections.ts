@@ -3,8 +3,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import type { Logger } from "pino";
-import { isOutage } from "../outage.js";
 import { type Transport, transportsFor } from "../../outbound/postgres-transports.js";
+import { isOutage } from "../outage.js";
 
 const CONNECT_MS = 10_000;
 const KEEP_ALIVE_MS = 10_000;
