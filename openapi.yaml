@@ -309,6 +309,7 @@ components:
             - demo-molecules
             - demo-shop
             - demo-payments
+            - demo-orders
             - cora
             - citeseer
             - pubmed

@@ -2,7 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, expect, it } from "vitest";
+import pg from "pg";
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { communities } from "../api/client.js";
 import { freshStorage, type Storage } from "../db/databases.js";
 import { BIN, CLEAN_ENV, ServerProcess } from "./process.js";
@@ -63,6 +64,29 @@ it("exits with 1 for refused data, a wrong key, and a database that is another s
   expect(locked).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("--key") });
   const taken = await nodewise("jobs", "--port", "0");
   expect(taken).toMatchObject({ code: 1, stderr: expect.stringContaining("give its port with --port") });
+});
+
+it.skipIf(!process.env.TEST_DATABASE_URL)("forecasts from a live Postgres (needs TEST_DATABASE_URL)", async () => {
+  const shop = await freshStorage("postgres");
+  onTestFinished(shop.dispose);
+  const url = new URL(shop.databaseUrl ?? "");
+  url.password ||= "not-to-be-seen";
+  const writer = new pg.Client(url.href);
+  await writer.connect();
+  await writer.query(`
+    CREATE TABLE people AS SELECT v AS number, v % 7 AS age FROM generate_series(1, 40) v;
+    ALTER TABLE people ADD PRIMARY KEY (number);
+    CREATE TABLE orders (buyer int REFERENCES people, placed date);
+    INSERT INTO orders SELECT v * v % 40 + 1, date '2024-01-01' + v FROM generate_series(0, 299) v`);
+  await writer.end();
+
+  const flags = ["--table", "people", "--forecast", "count orders 30d", "--above", "0", "--epochs", "1"];
+  const trained = await nodewise("train", url.href, ...flags, "--name", "buyers", "--json");
+  expect(trained.stderr).toMatch(/orders +300 +- +placed +buyer → people/);
+  expect(JSON.parse(trained.stdout).result.baselines).toHaveProperty("last");
+  expect(trained.stdout + trained.stderr).not.toContain(url.password);
+  // The 300th day of 2024, and 30 days on.
+  expect((await nodewise("predict", "buyers", "1")).stdout).toMatch(/^1 .* 2024-10-26\S* +2024-11-25/m);
 });
 
 it("with no server, starts one, cancels the job at Ctrl-C, and leaves the data for predict", async () => {
