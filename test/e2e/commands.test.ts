@@ -77,7 +77,7 @@ it.skipIf(!process.env.TEST_DATABASE_URL)("forecasts from a live Postgres (needs
     CREATE TABLE people AS SELECT v AS number, v % 7 AS age FROM generate_series(1, 40) v;
     ALTER TABLE people ADD PRIMARY KEY (number);
     CREATE TABLE orders (buyer int REFERENCES people, placed date);
-    INSERT INTO orders SELECT v * v % 40 + 1, date '2024-01-01' + v FROM generate_series(0, 299) v`);
+    INSERT INTO orders SELECT v * v / 7 % 40 + 1, date '2024-01-01' + v FROM generate_series(0, 299) v`);
   await writer.end();
 
   const flags = ["--table", "people", "--forecast", "count orders 30d", "--above", "0", "--epochs", "1"];
