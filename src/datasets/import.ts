@@ -6,7 +6,8 @@ import type { DatasetReport } from "../spec/report.js";
 import { totalCount } from "../spec/sums.js";
 import { isArchive } from "./archives/unpack.js";
 import { appendTables } from "./base/append.js";
-import type { Base } from "./base/base.js";
+import { appendLinked } from "./base/append-linked.js";
+import { type Base, reportOf } from "./base/base.js";
 import { importDemoCitations } from "./catalog/demo-citations.js";
 import { importDemoMolecules } from "./catalog/demo-molecules.js";
 import { importDemoOrders } from "./catalog/demo-orders.js";
@@ -18,6 +19,7 @@ import { CATALOG, type CatalogEntry } from "./catalog/entries.js";
 import type { ImportContext, ImportedGraph, InputFile } from "./context.js";
 import { importLinkedTables } from "./formats/linked-tables.js";
 import { importMolecules } from "./formats/molecules.js";
+import { unpackTables } from "./formats/packed-linked.js";
 import { importTables } from "./formats/tables.js";
 import { type LinkedFile, linkedOptions } from "./linked/parts.js";
 import { readEntries } from "./molecules/entry.js";
@@ -95,10 +97,23 @@ async function importStructures(
   return importMolecules(context, file, await readEntries(file), properties);
 }
 
+/** An archive or a workbook gives way to its tables. */
+async function linkedFiles(context: ImportContext, files: DatasetFile[]): Promise<LinkedFile[]> {
+  const linked: LinkedFile[] = [];
+  for (const file of files) {
+    const isPacked = file.part === "tables" || file.part === "archive";
+    linked.push(...(isPacked ? await unpackTables(context, file) : [file as LinkedFile]));
+  }
+  return linked;
+}
+
 async function importFiles(context: ImportContext, sent: DatasetFile[], base?: Base): Promise<ImportedGraph> {
   const files = await withSources(context, sent);
+  const baseReport = base && (await reportOf(base));
+  if (base && baseReport?.tables) return appendLinked(context, base, baseReport, await linkedFiles(context, files));
   if (base) return appendTables(context, base, files);
-  if (files.some(({ part }) => isLinkedPart(part))) return importLinkedTables(context, files as LinkedFile[]);
+  if (files.some(({ part }) => isLinkedPart(part)))
+    return importLinkedTables(context, await linkedFiles(context, files));
   const tables = files.filter((file): file is TableFile => isTablePart(file.part));
   const [archive, molecules, properties] = PARTS.map((part): DatasetFile | undefined => {
     const alike = files.filter((file) => file.part === part);

@@ -83,6 +83,8 @@ export interface GrowthRules {
   addedRelations: number[];
   /** Columns that it did not store. */
   ignored: string[];
+  /** Of linked tables: each one's key columns. */
+  keys?: Record<string, string[]>;
 }
 
 /** What each node's answer holds, in a call or in an inference job. */

@@ -139,7 +139,7 @@ function restoreOrder(before: ColumnReport[], after: ColumnReport[]): void {
   after.sort((a, b) => (places.get(a.name) ?? before.length) - (places.get(b.name) ?? before.length));
 }
 
-function withoutColumns(nodes: NodeTypeReport, names: string[]): NodeTypeReport {
+export function withoutColumns(nodes: NodeTypeReport, names: string[]): NodeTypeReport {
   const columns = nodes.columns.filter(({ name }) => !names.includes(name));
   const kept = (role?: string): string | undefined => columns.find(({ name }) => name === role)?.name;
   return { ...nodes, columns, label: kept(nodes.label), time: kept(nodes.time) };
@@ -154,7 +154,7 @@ export async function appendTables(
   const files = sent.filter((file): file is TableFile => isTablePart(file.part));
   if (report.molecules || files.length < sent.length) {
     const detail =
-      'A base takes "nodes", "edges" and "labels" tables onto a graph. Upload molecules or an archive whole.';
+      'A base takes "nodes", "edges" and "labels" tables onto a graph. Upload molecules, linked tables or an archive whole.';
     throw unworkable("invalid-parts", "/base", detail);
   }
   const context = { ...ownContext, options: mergeOptions(base.options, ownContext.options) };

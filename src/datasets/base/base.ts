@@ -7,7 +7,7 @@ import { isSymmetric } from "../../spec/defaults/look-up.js";
 import type { DatasetReport } from "../../spec/report.js";
 import { DEFAULT_NODE_TYPE } from "../context.js";
 import { MANIFEST_FILE, type Manifest } from "../store/manifest.js";
-import { isTablePart } from "../tables/parts.js";
+import { isLinkedPart, isTablePart } from "../tables/parts.js";
 
 const REPORT_FILE = "report.json";
 
@@ -29,6 +29,12 @@ export function mergeOptions(earlier: DatasetOptions, later: DatasetOptions): Da
     const [old, own]: (NodeRoles & EdgeRoles)[] = [earlier[part] ?? {}, later[part] ?? {}];
     merged[part] = { ...old, ...own, types: { ...old.types, ...own.types } };
   }
+  for (const part of Object.keys(later).filter((key): key is `tables.${string}` => isLinkedPart(key))) {
+    const old = earlier[part];
+    const added = later[part];
+    const references = { ...old?.references, ...added?.references };
+    merged[part] = { ...old, ...added, types: { ...old?.types, ...added?.types }, references };
+  }
   return merged;
 }
 
@@ -39,12 +45,13 @@ export function heritageOf(
     options?: DatasetOptions;
     base?: Base;
   },
-  { relations }: DatasetReport,
+  { relations, tables }: DatasetReport,
 ): Pick<Base, "options" | "parts"> {
   const { files = [{ part: "archive" }], options = {}, base } = source;
   // A layout or a catalogue entry may be undirected without an option that says so.
   const [first] = relations;
   const mirrored =
+    !tables &&
     relations.length === 1 &&
     (first.undirected || (isSymmetric(first) && !first.repeats && first.columns.length === 0));
   const implied = mirrored && files[0]?.part === "archive" ? { undirected: true } : {};
@@ -71,7 +78,8 @@ export const reportOf = async (base: Base): Promise<DatasetReport> =>
   JSON.parse(await fs.readFile(path.join(base.path, REPORT_FILE), "utf8"));
 
 /** Whether a type's nodes were listed, so that edges may name no others. `parts` are those of all its uploads. */
-export function hasNodesTable(type: string, parts: string[], { nodeTypes }: DatasetReport): boolean {
+export function hasNodesTable(type: string, parts: string[], { nodeTypes, tables }: DatasetReport): boolean {
+  if (tables) return true;
   const isPlain = type === DEFAULT_NODE_TYPE || (nodeTypes.length === 1 && nodeTypes[0].name === type);
   const wasSent = (kind: string): boolean => parts.includes(`${kind}.${type}`) || (isPlain && parts.includes(kind));
   // Columns that no part accounts for came from a workbook's sheet of nodes.

@@ -1,6 +1,7 @@
 import type { DatasetOptions } from "../../spec/dataset-options.js";
 import type { GrowthRules } from "../../spec/prediction.js";
 import type { DatasetReport } from "../../spec/report.js";
+import { linkedOptions } from "../linked/parts.js";
 import { isTablePart } from "../tables/parts.js";
 import { hasNodesTable, heritageOf } from "./base.js";
 
@@ -9,7 +10,8 @@ function unstoredColumns(options: DatasetOptions): string[] {
   const roles = Object.keys(options)
     .filter(isTablePart)
     .flatMap((part) => Object.values(options[part] ?? {}));
-  return ["id", "split", ...roles.flat().filter((name) => typeof name === "string")];
+  const linked = linkedOptions(options).flatMap((part) => options[part as `tables.${string}`]?.ignore ?? []);
+  return ["id", "split", ...linked, ...roles.flat().filter((name) => typeof name === "string")];
 }
 
 /** How rows that a prediction adds are read: as an upload with this dataset for its base would read them. */
@@ -24,5 +26,6 @@ export function growthRules(source: Parameters<typeof heritageOf>[0], report: Da
       .filter((type) => options.unknownNodes === "create" || !hasNodesTable(type, parts, report)),
     addedRelations: report.relations.flatMap(({ added }, r) => (added ? [r] : [])),
     ignored: unstoredColumns(options),
+    ...(report.tables && { keys: Object.fromEntries(report.tables.map(({ name, id }) => [name, [id ?? []].flat()])) }),
   };
 }

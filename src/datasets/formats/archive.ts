@@ -4,9 +4,10 @@ import type { Archive } from "../archives/archive.js";
 import { unpackArchive } from "../archives/unpack.js";
 import { openNpy, readNpyHeader } from "../arrays/npy.js";
 import type { ImportContext, ImportedGraph, InputFile } from "../context.js";
+import { linkedOptions } from "../linked/parts.js";
 import { listed, refusal } from "../refusals.js";
 import { tableOptions } from "../tables/parts.js";
-import { workbookBytes } from "../tables/sources/workbook.js";
+import { sheetsOf, workbookBytes } from "../tables/sources/workbook.js";
 import { dglCsv } from "./dgl-csv.js";
 import { edgeList } from "./edge-list.js";
 import { gnnBenchmark } from "./gnn-benchmark.js";
@@ -15,12 +16,14 @@ import { findMetadata } from "./graphbolt/metadata.js";
 import { graphSaint } from "./graphsaint.js";
 import { heco } from "./heco.js";
 import { type Layout, warnOfUnread } from "./layout.js";
+import { importLinkedTables } from "./linked-tables.js";
 import { linqs } from "./linqs.js";
 import { importPackedMolecules } from "./molecules.js";
 import { movieLens } from "./movielens.js";
 import { musae } from "./musae.js";
 import { importOgb } from "./ogb/dataset.js";
 import { OgbFolder } from "./ogb/folder.js";
+import { holdsLinkedSheets, packedLinked, sheetParts, unpackTables } from "./packed-linked.js";
 import { asPart, importParts, packedTables } from "./packed-tables.js";
 import { planetoid } from "./planetoid.js";
 import { reddit } from "./reddit.js";
@@ -39,7 +42,7 @@ const ogb: Layout = (archive) => {
 /** The first that recognises an archive reads it, so those with the most telling names come first. */
 const LAYOUTS = [graphBolt, ogb, planetoid, linqs, graphSaint, reddit, gnnBenchmark, scipy, heco, musae, edgeList];
 /** These take the options for tables. */
-const TABLE_LAYOUTS = [dglCsv, packedTables, movieLens];
+const TABLE_LAYOUTS = [dglCsv, packedTables, movieLens, packedLinked];
 
 function refuseTableOptions({ options }: ImportContext): void {
   const [part] = tableOptions(options);
@@ -74,8 +77,15 @@ export async function importArchive(
   file: InputFile,
   properties?: InputFile,
 ): Promise<ImportedGraph> {
-  const isWorkbook = !properties && (await workbookBytes(file)) !== undefined;
-  if (isWorkbook) return importParts(context, [asPart(file, "edges", [])]);
+  const bytes = properties ? undefined : await workbookBytes(file);
+  if (bytes !== undefined) {
+    const sheets = await sheetsOf(file, bytes);
+    if (holdsLinkedSheets(context, sheets)) return importLinkedTables(context, sheetParts(context, file, sheets));
+    return importParts(context, [asPart(file, "edges", [])]);
+  }
+  if (!properties && linkedOptions(context.options).length > 0) {
+    return importLinkedTables(context, await unpackTables(context, file));
+  }
   const archive = await unpackArchive(file, context.scratch);
   let imported = await importKnown(context, archive, properties);
   const npz = imported ? undefined : archive.marker(/\.npz$/);
@@ -85,7 +95,7 @@ export async function importArchive(
   }
   if (imported) return imported;
   const detail =
-    `It holds ${listed(archive.names()) || "no files"}, which is no known layout. Pack nodes.csv and edges.csv, SDF or ` +
+    `It holds ${listed(archive.names()) || "no files"}, which is no known layout. Pack nodes.csv and edges.csv, linked tables, SDF or ` +
     "XYZ files, or a dataset as GraphBolt, DGL, OGB, Planetoid, LINQS, GraphSAINT, gnn-benchmark or SciPy saves it.";
   throw refusal("unknown-format", { file: file.name, detail });
 }

@@ -8,10 +8,13 @@ import type { NodeSet, Relation } from "../../engine/graph/data.js";
 import type { AddedEdge, GivenNode, Growth } from "../../engine/graph/growth.js";
 import { type Graph, wholeGraph } from "../../engine/graph/whole.js";
 import type { Subject } from "../../engine/tasks/predictor.js";
+import { meansMissing } from "../../spec/cells.js";
 import { isRelation } from "../../spec/defaults/look-up.js";
 import type { Additions, GrowthRules } from "../../spec/prediction.js";
 import { unworkable } from "../../spec/problem.js";
+import { columnsOf, inheritAddedTimes, parentNamed, storedParentIs } from "./added-references.js";
 
+type NodeRequest = NonNullable<Additions["nodes"]>[number];
 type EdgeRequest = NonNullable<Additions["edges"]>[number];
 
 function link(added: Map<number, AddedEdge[]>, edge: AddedEdge, destination: number): void {
@@ -54,6 +57,8 @@ export class GrownDataset {
   private readonly relations: Relation[];
   private readonly graph: Graph;
   private readonly added: AddedEdges[] = [];
+  /** By reference and new row, its parent. */
+  private readonly parents = new Map<string, number>();
 
   constructor(
     dataset: OpenDataset,
@@ -70,6 +75,8 @@ export class GrownDataset {
     this.growth = { counts: {}, nodes: given, edges: byRelation(), merged: byRelation() };
     for (const [i, node] of nodes.entries()) this.addNode(node, `/add/nodes/${i}`);
     for (const [i, edge] of edges.entries()) this.addEdge(edge, `/add/edges/${i}`);
+    for (const [i, node] of rules.keys ? nodes.entries() : []) this.addReferences(node, `/add/nodes/${i}`);
+    inheritAddedTimes(dataset.graph, this.growth);
     this.growth.counts = mapTypes(this.grownIds, ({ count }) => count);
   }
 
@@ -77,13 +84,17 @@ export class GrownDataset {
     return this.grownIds[type];
   }
 
-  private addNode(node: NonNullable<Additions["nodes"]>[number], pointer: string): void {
+  private addNode(node: NodeRequest, pointer: string): void {
     const { id, type = this.subject.nodeType, values = {} } = node;
     if (!Object.hasOwn(this.types, type)) {
       const detail = `There is no node type "${type}". The dataset has "${Object.keys(this.types).join('", "')}".`;
       throw unworkable("unknown-node-type", `${pointer}/type`, detail);
     }
-    checkColumns(this.types[type], values, pointer, this.rules.ignored);
+    const { keys = {}, ignored } = this.rules;
+    const links = this.relations.flatMap((relation) =>
+      relation.reference && relation.src === type ? columnsOf(relation, keys) : [],
+    );
+    checkColumns(this.types[type], values, pointer, [...ignored, ...(keys[type] ?? []), ...links]);
     const ids = this.grownIds[type];
     const given = this.growth.nodes[type];
     const row = ids.rowOf(id);
@@ -92,6 +103,41 @@ export class GrownDataset {
       throw unworkable("duplicate-node", `${pointer}/id`, detail);
     }
     given.set(row < 0 ? ids.add(id) : row, { values, pointer });
+  }
+
+  /** Comes after all the nodes, since a row may name a parent that follows it. */
+  private addReferences({ id, type = this.subject.nodeType, values = {} }: NodeRequest, pointer: string): void {
+    const { keys = {}, dropsUnknown } = this.rules;
+    const child = this.ids(type).rowOf(id);
+    for (const [r, relation] of this.relations.entries()) {
+      if (relation.src !== type) continue;
+      const isSent = columnsOf(relation, keys).some((column) => column in values);
+      const named = isSent || child >= this.types[type].count ? parentNamed(relation, keys, id, values) : undefined;
+      if (named === undefined) continue;
+      const parent = this.ids(relation.dst).rowOf(named);
+      if (parent >= 0) this.refer(r, child, parent, pointer);
+      else if (!dropsUnknown && !meansMissing(named)) {
+        const detail = `"${relation.name}" is "${named}", which is not in "${relation.dst}" or in add.nodes. Add it there, or correct the key.`;
+        throw unworkable("unknown-nodes", `${pointer}/values`, detail);
+      }
+    }
+  }
+
+  /** A row has one parent for each reference, and a stored row keeps the one that it has. */
+  private refer(r: number, child: number, parent: number, pointer: string): void {
+    const relation = this.relations[r];
+    const isStored = child < this.types[relation.src].count;
+    const earlier = this.parents.get(`${r} ${child}`);
+    if (isStored ? storedParentIs(relation, child, parent) : earlier === parent) return;
+    if (isStored || earlier !== undefined) {
+      const row = `The row "${this.ids(relation.src).idOf(child)}" of "${relation.src}"`;
+      const detail = isStored
+        ? `${row} is stored, so its "${relation.name}" cannot change here. Give the row a new id, or upload it onto a base.`
+        : `${row} is given two values of "${relation.name}". Keep one.`;
+      throw unworkable("invalid-value", pointer, detail);
+    }
+    this.parents.set(`${r} ${child}`, parent);
+    link(this.growth.edges[r], { source: child, weight: 0, given: { values: {}, pointer } }, parent);
   }
 
   private relationOf({ relation = this.subject.relation }: EdgeRequest, pointer: string): number {
@@ -127,6 +173,10 @@ export class GrownDataset {
       throw unworkable("unknown-nodes", `${pointer}/${unknown.end}`, detail);
     }
     const [source, destination] = ends.map(({ id, type }) => this.rowOrNew(type, id, pointer));
+    if (relation.reference) {
+      this.refer(r, source, destination, pointer);
+      return;
+    }
     const column = relation.weight;
     const weight = (column !== undefined && givenNumbers({ column, value: values[column], pointer }, 1)?.[0]) || 0;
     const mirrored = this.rules.undirected && relation.src === relation.dst;

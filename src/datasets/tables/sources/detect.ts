@@ -20,7 +20,7 @@ const HEAD_BYTES = 4096;
 
 type PartFile = InputFile & { part: string };
 
-const scratchFile = ({ scratch }: ImportContext): string =>
+export const scratchFile = ({ scratch }: ImportContext): string =>
   path.join(fs.mkdtempSync(path.join(scratch, "table-")), "content");
 
 /** Binary formats are read out of order, which a compressed file cannot be. */

@@ -39,7 +39,9 @@ function tooLarge(file: InputFile): Problem {
   return overLimit({ file: file.name, detail });
 }
 
-async function sheetsOf(file: InputFile): Promise<Sheet[]> {
+/** `bytes` is what `workbookBytes` says. */
+export async function sheetsOf(file: InputFile, bytes: number): Promise<Sheet[]> {
+  if (bytes > MAX_XML_BYTES) throw tooLarge(file);
   const { readSheets } = await import("./xlsx/sheets.js");
   return readSheets(file).catch((error: NodeJS.ErrnoException) => {
     if (error instanceof Problem || error.syscall) throw error;
@@ -50,7 +52,7 @@ async function sheetsOf(file: InputFile): Promise<Sheet[]> {
 
 const csvCell = (text = ""): string => (/[",;|\s]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
 
-function saveAsCsv(file: InputFile, { rows, width, uncalculatedRow }: Sheet, csv: string): void {
+export function saveAsCsv(file: InputFile, { rows, width, uncalculatedRow }: Sheet, csv: string): void {
   if (uncalculatedRow !== undefined) {
     const detail = "A formula was saved without its result. Open the workbook in a spreadsheet, and save it again.";
     throw refusal("malformed-table", { file: file.name, line: uncalculatedRow + 1, detail });
@@ -68,14 +70,14 @@ function saveAsCsv(file: InputFile, { rows, width, uncalculatedRow }: Sheet, csv
 }
 
 /** The part that a sheet is called after: "Nodes", "nodes.user" or "edges-user-buys-item". */
-function partNamed({ name }: Sheet): string | undefined {
+export function partNamed({ name }: Sheet): string | undefined {
   const [kind, ...types] = name.trim().split(name.includes(".") ? "." : "-");
   const part = [kind.toLowerCase(), ...types].join(".");
   return part === "nodes" || part === "edges" || isTypedPart(part) ? part : undefined;
 }
 
 /** What a sheet's header suggests. */
-function kindShown({ rows }: Sheet): "nodes" | "edges" | undefined {
+export function kindShown({ rows }: Sheet): "nodes" | "edges" | undefined {
   const head = rows.slice(0, HEADER_ROWS);
   const has = (cells: string[] | undefined, role: "id" | "src" | "dst"): boolean =>
     cells?.some((cell) => isUsual(role, cell)) ?? false;
@@ -84,7 +86,7 @@ function kindShown({ rows }: Sheet): "nodes" | "edges" | undefined {
 }
 
 /** The sheet named like the part, else the first whose header suits it, else the first that is not another part's. */
-function sheetFor(part: string, sheets: Sheet[]): Sheet | undefined {
+export function sheetFor(part: string, sheets: Sheet[]): Sheet | undefined {
   const words = part.toLowerCase().split(".");
   const wanted = [words[words.length === 4 ? 2 : 1], words[0]];
   const free = sheets.filter((sheet) => !partNamed(sheet)).sort((a, b) => Number(a.isHidden) - Number(b.isHidden));
@@ -118,8 +120,7 @@ export async function saveSheets<File extends PartFile>(
   newFile: () => string,
   warnings: string[],
 ): Promise<(File & DeclaredTypes)[]> {
-  if (bytes > MAX_XML_BYTES) throw tooLarge(file);
-  const sheets = await sheetsOf(file);
+  const sheets = await sheetsOf(file, bytes);
   const own = sheetFor(file.part, sheets);
   if (!own)
     throw refusal("invalid-header", { file: file.name, detail: "The workbook is empty. It needs a header row." });
