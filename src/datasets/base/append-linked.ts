@@ -30,6 +30,17 @@ function checkKeyKept(table: TableReport, options: DatasetOptions): void {
   throw unworkable("invalid-options", `/options/tables.${table.name}/id`, detail);
 }
 
+/** A base's options may refer to a table that had no rows, and was left out. */
+function withinTables(options: DatasetOptions, tables: string[]): DatasetOptions {
+  const kept = { ...options };
+  for (const part of tables.map((name) => `tables.${name}` as const)) {
+    const references = Object.entries(options[part]?.references ?? {});
+    const known = references.filter(([, parent]) => parent === null || tables.includes(parent));
+    kept[part] = { ...options[part], references: Object.fromEntries(known) };
+  }
+  return kept;
+}
+
 /** The reports of the files that were sent, without the base's rows. `read` has one for each file that had rows. */
 function sentReports(files: JoinedFile[], read: FileReport[], warnings: string[]): FileReport[] {
   const left = [...read];
@@ -51,7 +62,8 @@ export async function appendLinked(
   const known = all.map(({ name }) => name);
   checkLinkedParts(sent, sentContext.options, known);
   for (const table of all) checkKeyKept(table, sentContext.options);
-  const context = { ...sentContext, options: mergeOptions(base.options, sentContext.options) };
+  const inherited = withinTables(base.options, [...known, ...sent.map(({ part }) => tableNameOf(part))]);
+  const context = { ...sentContext, options: mergeOptions(inherited, sentContext.options) };
   await verifyDataset(base.path, { thorough: true, id: base.id });
   const dataset = openDataset(base.path);
   const newTables = sent.filter(({ part }) => isLinkedPart(part) && !known.includes(tableNameOf(part)));

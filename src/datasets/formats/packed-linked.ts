@@ -65,7 +65,7 @@ export async function unpackTables(context: ImportContext, file: InputFile): Pro
 }
 
 const headerOf = ({ rows }: Sheet): string[] =>
-  rows.find((cells) => cells?.filter(Boolean).length > 1)?.filter(Boolean) ?? [];
+  rows.find((cells = []) => cells.filter(Boolean).length > 1)?.filter(Boolean) ?? [];
 
 /** Whether a workbook that was sent as an "archive" holds linked tables, and not a sheet of edges. */
 export function holdsLinkedSheets({ options }: ImportContext, all: Sheet[]): boolean {
