@@ -4,8 +4,26 @@ import { DECIMAL } from "./cells.js";
 const DATE =
   /^(\d{4})-(\d\d)-(\d\d)(?:[t ](\d\d):(\d\d)(?::(\d\d)([.,]\d+)?)? ?(?:z|utc|([+-])(\d\d)(?::?(\d\d))?)?)?$/;
 
+/** As databases write nearly every time. */
+const PLAIN_DATE =
+  /^[12]\d{3}-(?:0[1-9]|1[0-2])-[0-3]\d(?:[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.0+)?(?:Z|\+00(?::00)?)?)?$/;
+
+const twoDigits = (text: string, at: number): number =>
+  at < text.length ? 10 * (text.charCodeAt(at) - 0x30) + text.charCodeAt(at + 1) - 0x30 : 0;
+
+/** Of a PLAIN_DATE, read without making strings of its fields. */
+function plainTime(text: string): number | undefined {
+  const year = 100 * twoDigits(text, 0) + twoDigits(text, 2);
+  const month = twoDigits(text, 5) - 1;
+  const day = twoDigits(text, 8);
+  const midnight = Date.UTC(year, month, day);
+  if (day === 0 || (day > 28 && midnight >= Date.UTC(year, month + 1, 1))) return undefined;
+  return midnight / 1000 + 3600 * twoDigits(text, 11) + 60 * twoDigits(text, 14) + twoDigits(text, 17);
+}
+
 /** A number as it is, or an ISO 8601 date as seconds since 1970, in UTC unless it has an offset. Nothing for a blank. */
 export function parseTime(text: string): number | undefined {
+  if (PLAIN_DATE.test(text)) return plainTime(text);
   const cell = text.trim().toLowerCase();
   if (DECIMAL.test(cell)) return Number.isFinite(Number(cell)) ? Number(cell) : undefined;
   const match = DATE.exec(cell);

@@ -43,9 +43,11 @@ export function firstEdgeTimes(
       while (edge === offsets[v + 1]) v++;
       // A blank is NaN, which is less than nothing.
       const time = times ? times[edge] : -Infinity;
-      const toChild = childTimes ? childTimes[sources[edge]] : time;
+      if (isDestination) {
+        const toChild = childTimes ? childTimes[sources[edge]] : time;
+        if (toChild < first[v]) first[v] = toChild;
+      }
       const toParent = parentTimes ? parentTimes[v] : time;
-      if (isDestination && toChild < first[v]) first[v] = toChild;
       if (isSource && toParent < first[sources[edge]]) first[sources[edge]] = toParent;
     }
   }

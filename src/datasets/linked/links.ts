@@ -4,7 +4,7 @@ import { type ImportContext, joinColumns } from "../context.js";
 import { type ImportedRelation, RelationWriter } from "../graph/relation.js";
 import { counted, located, quoted, refusal } from "../refusals.js";
 import { type ArrayWriter, readPieces } from "../store/array-files.js";
-import { StringTable } from "../store/string-table.js";
+import { hashBytes, StringTable } from "../store/string-table.js";
 import type { Row } from "../tables/row.js";
 import { KeyReader, splitKey } from "./key-cells.js";
 import { type LinkedTable, optionOf } from "./parts.js";
@@ -13,6 +13,8 @@ import type { Reference } from "./references.js";
 const BLANK = -1;
 /** The cell that is number i among the strays is stored as STRAY - i. */
 const STRAY = -2;
+/** A lookup in a large table is mostly cache misses, and those of a batch overlap. */
+const BATCH_ROWS = 256;
 
 export interface StoredRows {
   count: number;
@@ -29,6 +31,14 @@ export class LinkWriter {
   private readonly strayCodes: number[] = [];
   private firstDangling?: { line: number; value: string };
   private respelled?: string;
+  /** The rows that wait to be looked up. Cell i is `bytes[offsets[i], offsets[i + 1])`. */
+  private readonly batch = {
+    count: 0,
+    bytes: Buffer.alloc(1 << 14),
+    offsets: new Int32Array(BATCH_ROWS + 1),
+    hashes: new Int32Array(BATCH_ROWS),
+    lines: new Float64Array(BATCH_ROWS),
+  };
 
   constructor(
     private readonly context: ImportContext,
@@ -40,11 +50,15 @@ export class LinkWriter {
   }
 
   add(row: Row): void {
-    const { reader } = this;
-    if (reader.read(row)) {
-      const key = this.reference.parent.key.keys.find(reader.bytes, reader.start, reader.end);
-      this.codes.push(key >= 0 ? key : this.strayCode(row.line));
-    } else this.codes.push(BLANK);
+    const { reader, batch } = this;
+    const start = batch.offsets[batch.count];
+    const end = start + (reader.read(row) ? reader.end - reader.start : 0);
+    if (end > batch.bytes.length) batch.bytes = Buffer.concat([batch.bytes], 2 * end);
+    for (let from = reader.start, to = start; to < end; ) batch.bytes[to++] = reader.bytes[from++];
+    batch.hashes[batch.count] = hashBytes(batch.bytes, start, end);
+    batch.lines[batch.count] = row.line;
+    batch.offsets[++batch.count] = end;
+    if (batch.count === BATCH_ROWS) this.lookUp();
   }
 
   finish({ count, rowOfKey }: StoredRows): ImportedRelation {
@@ -61,6 +75,7 @@ export class LinkWriter {
     const bytes = draft.writer<Uint8Array>("dangling-bytes", Uint8Array);
     const offsets = draft.writer<Float64Array>("dangling-offsets", Float64Array);
     offsets.push(0);
+    this.lookUp();
     const codes = this.codes.finish();
     let row = 0;
     for (const piece of readPieces<Int32Array>(codes, Int32Array)) {
@@ -86,16 +101,28 @@ export class LinkWriter {
     return relation;
   }
 
-  private strayCode(line: number): number {
+  private lookUp(): void {
+    const { count, bytes, offsets, hashes } = this.batch;
+    const { keys } = this.reference.parent.key;
+    keys.prefetch(hashes, count);
+    for (let i = 0; i < count; i++) {
+      const key = keys.find(bytes, offsets[i], offsets[i + 1], hashes[i]);
+      this.codes.push(key >= 0 ? key : offsets[i] === offsets[i + 1] ? BLANK : this.strayCode(i));
+    }
+    this.batch.count = 0;
+  }
+
+  private strayCode(i: number): number {
     const { reader, strays, strayCodes } = this;
-    const stray = strays.intern(reader.bytes, reader.start, reader.end);
+    const { bytes, offsets, hashes, lines } = this.batch;
+    const stray = strays.intern(bytes, offsets[i], offsets[i + 1], hashes[i]);
     if (stray < strayCodes.length) return strayCodes[stray];
-    const value = reader.text();
+    const value = strays.text(stray);
     const { keys, finder } = this.reference.parent.key;
     const key = finder.find(value);
     const code = key >= 0 ? key : splitKey(value, reader.cells.length).some(meansMissing) ? BLANK : STRAY - stray;
     if (key >= 0) this.respelled ??= `${quoted(value)} as ${quoted(keys.text(key))}`;
-    else if (code !== BLANK) this.firstDangling ??= { line, value };
+    else if (code !== BLANK) this.firstDangling ??= { line: lines[i], value };
     strayCodes.push(code);
     return code;
   }

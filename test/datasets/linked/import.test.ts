@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { below, keyOf } from "../../../src/engine/random.js";
 import type { DatasetOptions } from "../../../src/spec/dataset-options.js";
+import { parseTime } from "../../../src/spec/times.js";
 import { zip } from "../packing.js";
 import { text, workbook } from "../tables/workbooks.js";
 import { imported, lines, refused } from "../uploads.js";
@@ -135,6 +136,13 @@ describe("keys and references", () => {
 });
 
 describe("times", () => {
+  it("are read as the calendar has them", () => {
+    for (let second = 1_700_000_000; second < 1_740_000_000; second += 80_021) {
+      expect(parseTime(new Date(1000 * second).toISOString())).toBe(second);
+    }
+    expect(["2023-02-29", "2024-04-31", "2024-01-00"].map(parseTime)).toEqual([undefined, undefined, undefined]);
+  });
+
   it.each([
     ["orders", "updated_at,shipped_at,created_at", "created_at"],
     ["orders", "invoiced,seen,quoted", "seen"],
