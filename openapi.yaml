@@ -1339,11 +1339,10 @@ components:
                     for a blank, or any of `in`, `not`, `above` and `below`"
                   additionalProperties:
                     anyOf:
-                      - anyOf:
-                          - type: string
-                          - type: number
-                          - type: boolean
-                          - type: "null"
+                      - type: string
+                      - type: number
+                      - type: boolean
+                      - type: "null"
                       - type: object
                         properties:
                           in:
@@ -1358,11 +1357,10 @@ components:
                             maxItems: 10000
                           not:
                             anyOf:
-                              - anyOf:
-                                  - type: string
-                                  - type: number
-                                  - type: boolean
-                                  - type: "null"
+                              - type: string
+                              - type: number
+                              - type: boolean
+                              - type: "null"
                               - type: array
                                 items:
                                   anyOf:
@@ -2402,11 +2400,10 @@ components:
                     for a blank, or any of `in`, `not`, `above` and `below`"
                   additionalProperties:
                     anyOf:
-                      - anyOf:
-                          - type: string
-                          - type: number
-                          - type: boolean
-                          - type: "null"
+                      - type: string
+                      - type: number
+                      - type: boolean
+                      - type: "null"
                       - type: object
                         properties:
                           in:
@@ -2421,11 +2418,10 @@ components:
                             maxItems: 10000
                           not:
                             anyOf:
-                              - anyOf:
-                                  - type: string
-                                  - type: number
-                                  - type: boolean
-                                  - type: "null"
+                              - type: string
+                              - type: number
+                              - type: boolean
+                              - type: "null"
                               - type: array
                                 items:
                                   anyOf:
@@ -4111,11 +4107,10 @@ components:
                         for a blank, or any of `in`, `not`, `above` and `below`"
                       additionalProperties:
                         anyOf:
-                          - anyOf:
-                              - type: string
-                              - type: number
-                              - type: boolean
-                              - type: "null"
+                          - type: string
+                          - type: number
+                          - type: boolean
+                          - type: "null"
                           - type: object
                             properties:
                               in:
@@ -4130,11 +4125,10 @@ components:
                                 maxItems: 10000
                               not:
                                 anyOf:
-                                  - anyOf:
-                                      - type: string
-                                      - type: number
-                                      - type: boolean
-                                      - type: "null"
+                                  - type: string
+                                  - type: number
+                                  - type: boolean
+                                  - type: "null"
                                   - type: array
                                     items:
                                       anyOf:

@@ -6,6 +6,7 @@ import { unworkable } from "../../spec/problem.js";
 import type { ColumnReport } from "../../spec/report.js";
 import type { Where } from "../../spec/requests/forecast.js";
 import { parseTime } from "../../spec/times.js";
+import { respeller } from "../graph/columns/vocabulary.js";
 import { conditionOf, numberOf } from "./filter.js";
 
 interface Table {
@@ -56,4 +57,18 @@ export function checkWhere(table: Table, where: Where, pointer: string): void {
       if (needed) throw refuse(`cannot be compared with ${JSON.stringify(value).slice(0, 100)}. Give ${needed}.`);
     }
   }
+}
+
+/** Names the words that no row holds, where the report lists a column's. A misspelt one under `not` would leave nothing out. */
+export function whereWarnings({ name, columns }: Table, where: Where = {}): string[] {
+  return columns.flatMap((column) => {
+    if (!Object.hasOwn(where, column.name) || !column.classes || holdsNumbers(column)) return [];
+    const known = column.classes.map(({ value }) => value);
+    const respell = respeller(known);
+    const { in: wanted = [], not = [] } = conditionOf(where[column.name]);
+    const words = [wanted, not].flat().map(String);
+    const absent = words.find((word) => !meansMissing(word) && !known.includes(respell(word)));
+    if (absent === undefined) return [];
+    return `No row of "${name}" has the ${column.name} "${absent.slice(0, 100)}", which "where" names. The nearest is "${nearestName(absent, known)}".`;
+  });
 }

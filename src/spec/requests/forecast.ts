@@ -8,12 +8,17 @@ const Cells = Type.Array(Cell, { minItems: 1, maxItems: 10_000 });
 const Bound = Type.Union([Type.Number(), Type.String()]);
 
 const Condition = Closed(
-  { in: Optional(Cells), not: Optional(Type.Union([Cell, Cells])), above: Optional(Bound), below: Optional(Bound) },
+  {
+    in: Optional(Cells),
+    not: Optional(Type.Union([...Cell.anyOf, Cells])),
+    above: Optional(Bound),
+    below: Optional(Bound),
+  },
   { minProperties: 1 },
 );
 export type Condition = Static<typeof Condition>;
 
-export const Where = Type.Record(Type.String(), Type.Union([Cell, Condition]), {
+export const Where = Type.Record(Type.String(), Type.Union([...Cell.anyOf, Condition]), {
   description:
     "Keeps the rows that meet every condition. By column: a value, null for a blank, or any of `in`, `not`, `above` and `below`",
 });

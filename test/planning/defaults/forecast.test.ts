@@ -1,5 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { check } from "../../../src/api/validation.js";
 import { resolveTrainSpec } from "../../../src/planning/train.js";
+import { TrainRequest } from "../../../src/spec/job-request.js";
 import { modelName, questionOf } from "../../../src/spec/model-names.js";
 import { refusal } from "./specs.js";
 
@@ -26,7 +28,7 @@ const report = {
   nodeTypes: [
     table("customers", 1000, [column("age", "number")], false),
     table("products", 50, [column("price", "number")], false),
-    table("orders", 5000, [column("channel", "category")]),
+    table("orders", 5000, [{ ...column("channel", "category"), classes: [{ value: "store", count: 5000 }] }]),
     table("lines", 5000, [column("quantity", "number"), column("note", "text")]),
     table("gifts", 5000, [column("worth", "number")]),
   ],
@@ -68,6 +70,17 @@ describe("planning a forecast", () => {
       nodeType: "customers",
     });
     expect(plan({ table: "gifts", path: ["order_id", "customer_id"] }).task.forecast.path).toHaveLength(2);
+  });
+
+  it("warns of a word that no row has, and names a mistyped condition", () => {
+    const request = (channel) => ({
+      dataset: "shop",
+      task: { forecast: { of: "count", table: "orders", window: "9d", where: { channel } } },
+    });
+    const warnings = (channel) => resolveTrainSpec(request(channel), { id: "ds_1", name: "shop", report }).warnings;
+    expect(warnings({ not: ["Store", null] })).toEqual([]);
+    expect(warnings({ not: "stores" })).toEqual([expect.stringContaining('The nearest is "store"')]);
+    expect(() => check(TrainRequest, request({ abve: 1 }))).toThrow('Did you mean "above"?');
   });
 
   it("tells forecasts apart by what they predict", () => {

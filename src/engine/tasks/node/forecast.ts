@@ -9,6 +9,7 @@ import type { ColumnTask, TaskRequest, TaskSpec } from "../../../spec/requests/t
 import { forecastLabels, targetName } from "../../forecast/labels.js";
 import { EXAMPLE_TIME, findForecastTable, resolveForecast, resolveForecastSplit } from "../../forecast/resolve.js";
 import { forecastOf } from "../../forecast/rows.js";
+import { whereWarnings } from "../../forecast/where-check.js";
 import { rowsUpTo } from "../../graph/block.js";
 import type { NodeSet } from "../../graph/data.js";
 import { timesOf } from "../../network/subgraph/table.js";
@@ -66,7 +67,10 @@ export function resolveForecastTask(
 export function forecastDefaults(request: TrainRequest, task: ColumnTask, report: DatasetReport): Defaults {
   const split = resolveForecastSplit(request.split);
   checkReportedHistory(report, task, split);
-  return subgraphDefaults(request, { report, task, split, trainCount: expectedExamples(report, task, split) });
+  const { table, where } = forecastOf(task);
+  const trainCount = expectedExamples(report, task, split);
+  const { chosen, warnings } = subgraphDefaults(request, { report, task, split, trainCount });
+  return { chosen, warnings: [...whereWarnings(findForecastTable(report, table), where), ...warnings] };
 }
 
 export function prepareForecast(spec: TrainSpec, setting: TaskSetting): Examples {
