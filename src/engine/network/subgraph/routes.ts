@@ -26,7 +26,9 @@ export function routesFrom<R extends Reference>(relations: R[], ends: string[]):
   const down = references.filter(({ dst }) => depths.has(dst));
   // A row that can be reached through only one parent would hear nothing new from it.
   const isOnlyWay = (relation: R): boolean =>
-    !ends.includes(relation.src) && down.every((other) => (other.src === relation.src) === (other === relation));
+    !ends.includes(relation.src) &&
+    down.includes(relation) &&
+    down.every((other) => other === relation || other.src !== relation.src);
   return { down, up: references.filter((relation) => !isOnlyWay(relation)) };
 }
 

@@ -28,6 +28,8 @@ const FANOUTS = { near: 10, far: 5 };
 
 /** Linked tables give many inputs and noisy targets, and the averaged weights score better than any one step's. */
 const AVERAGED_STEPS = 200;
+/** A forecast can make millions of examples, and a model has learned what it can long before thirty epochs of them. */
+const MOST_LINKED_STEPS = { few: 3000, many: 2000 };
 
 /** What a job is told when too few of its examples have an edge at their own time. */
 export function tooEarly(linked: number, examples: number): Problem {
@@ -174,10 +176,15 @@ export function subgraphDefaults(request: TrainRequest, facts: EdgeFacts): Defau
   const hidden = many ? 128 : 64;
   const linked = resolveSummaries(request, report);
   const layers = layersOf(request.sampler) ?? (linked ? layersThrough(report.relations, typesRead(task)) : 2);
-  const sizes = { layers, deepLayers: layers, hidden, narrow: hidden, heads: 4, attended: hidden, dropout: 0.1 };
+  // Summaries repeat one another and the future is noisy, so few examples overfit unless inputs are dropped too.
+  const overfits = Boolean(linked) && isTimed(task) && !many;
+  const dropout = overfits ? 0.3 : 0.1;
+  const sizes = { layers, deepLayers: layers, hidden, narrow: hidden, heads: 4, attended: hidden, dropout };
   refuseMoleculeOptions(request.model);
   const wishes =
-    linked && request.model?.kind === undefined && !request.model?.skip ? { residual: true, norm: "layer" } : {};
+    linked && request.model?.kind === undefined && !request.model?.skip
+      ? { residual: true, norm: "layer", dropInput: overfits }
+      : {};
   const plain = resolveModel(request.model, sizes, wishes);
   const direction = readsEdges(plain) && resolveDirection({ ...request, from: undefined, preset: undefined }, facts);
   const model = direction ? resolveModel({ direction, ...request.model }, sizes, wishes) : plain;
@@ -186,6 +193,9 @@ export function subgraphDefaults(request: TrainRequest, facts: EdgeFacts): Defau
     refuseEdgeOptions(task.relation ? { ...request, features: undefined } : request, model.kind);
   const sampler = resolveSubgraphSampler(request, task, model, facts, many ? 512 : 128);
   const steps = Math.ceil(batchesPerEpoch(sampler, trainCount) / (request.optimizer?.accumulate ?? 1));
+  const stop = resolveStop(request.stop, steps, { length: 1500, patience: 200 });
+  const mostSteps = MOST_LINKED_STEPS[many ? "many" : "few"];
+  const isLong = linked && request.stop?.epochs === undefined && (stop.epochs ?? 0) * steps > mostSteps;
   const splitBy = "column" in split && !task.relation ? split.column : undefined;
   // A few epochs decide when to stop here, and accuracy moves too little between them to tell which is better.
   const metric = request.task?.metric === undefined && task.metric === "acc" ? "loss" : task.metric;
@@ -200,7 +210,7 @@ export function subgraphDefaults(request: TrainRequest, facts: EdgeFacts): Defau
       weightDecay: 0,
       averageSteps: linked ? AVERAGED_STEPS : 0,
     }),
-    stop: resolveStop(request.stop, steps, { length: 1500, patience: 200 }),
+    stop: isLong ? resolveStop({ steps: mostSteps, ...request.stop }, steps, { length: 0, patience: 200 }) : stop,
   };
   const idle = (["samplerWorkers", "cacheSize"] as const).filter((option) => request.runtime?.[option]);
   const warnings = idle.map(
