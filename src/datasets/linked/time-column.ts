@@ -20,7 +20,8 @@ const PLAIN_TIME = /^(time|timestamp|ts)$/;
 const EPOCH = /^(9\d{8}|[1-3]\d{9})(\d{3})?(\.\d+)?$/;
 /** The share of rows that must have the date. A row without one is read by no example. */
 const FILLED = { creation: 0.5, other: 0.9 };
-const MOSTLY = 0.8;
+/** The share of a column's cells that must be dates. Should it become the time, the others are refused by line. */
+const MOSTLY = 0.5;
 
 export interface TimeChoice {
   cell: number;
@@ -67,9 +68,14 @@ export function dateColumns(linked: KeyedTable, { dateOrder }: DatasetOptions): 
   });
 }
 
+/** "ship" for both `shipped` and `shipments`. */
+const rootOf = (word: string): string =>
+  word === "paid"
+    ? "pay"
+    : word.replace(/(ed|ies|es?|s|(?<![aeo])y|(ment|ation|ion|al)s?)$/, "").replace(/(.)\1$/, "$1");
+
 /** `returned_at` is a later event for an order, and the very event for a row of `returns`. */
-const isTablesEvent = (word: string, table: string): boolean =>
-  (tableWords(table).at(-1) ?? "").startsWith(word === "paid" ? "pay" : word.slice(0, 4)) && word.length >= 4;
+const isTablesEvent = (word: string, table: string): boolean => rootOf(word) === rootOf(tableWords(table).at(-1) ?? "");
 
 /** 2 for a name such as `created_at`, 1 for `date` or `order_date` in orders, 0 for any other and -1 for a later event. */
 function standing(column: string, table: string): number {

@@ -147,6 +147,8 @@ describe("times", () => {
     ["orders", "updated_at,shipped_at,created_at", "created_at"],
     ["orders", "invoiced,seen,quoted", "seen"],
     ["customers", "birth_date,last_login,cancelled_at", null],
+    ["complaints", "due_date,updated_at,completed_at", null],
+    ["shipments", "due_date,delivered_at,shipped_at", "shipped_at"],
     ["returns", "due_date,updated_at,returned_at", "returned_at"],
   ])("of %s with %s are in %s", async (name, header, time) => {
     const found = await linked({
@@ -172,6 +174,10 @@ describe("times", () => {
       lines: "order_id,quantity / 3,1 / 2,1 / 9,1 / ,1",
     });
     expect(daysOf(found, "lines")).toEqual(["2024-03-01", null, null, "2024-01-05"]);
+  });
+
+  it("refuse a cell that is no date", async () => {
+    expect(await refusalOf({ orders: "id,date / 1,2024-01-05 / 2,soon / 3,2024-03-01" })).toMatch(/line 3: "soon"/);
   });
 
   it("are not taken from a customer's last order", async () => {
