@@ -1545,6 +1545,14 @@ components:
               maximum: 4096
               description: The width of a vector learned for each node, in place of columns;
                 64 when there are none
+            giveaways:
+              enum:
+                - omit
+                - keep
+              type: string
+              description: "Of a linked table in a timed job: whether to read it, or a column
+                of it, that seems to have been written afterwards. By default
+                `keep` if `columns` is given, else `omit`"
             types:
               type: object
               description: The same for each node type other than the task's, by its name
@@ -1564,6 +1572,14 @@ components:
                     maximum: 4096
                     description: The width of a vector learned for each node, in place of columns;
                       64 when there are none
+                  giveaways:
+                    enum:
+                      - omit
+                      - keep
+                    type: string
+                    description: "Of a linked table in a timed job: whether to read it, or a column
+                      of it, that seems to have been written afterwards. By
+                      default `keep` if `columns` is given, else `omit`"
                 additionalProperties: false
             edgeColumns:
               type: array
@@ -4313,6 +4329,14 @@ components:
                   maximum: 4096
                   description: The width of a vector learned for each node, in place of columns;
                     64 when there are none
+                giveaways:
+                  enum:
+                    - omit
+                    - keep
+                  type: string
+                  description: "Of a linked table in a timed job: whether to read it, or a column
+                    of it, that seems to have been written afterwards. By
+                    default `keep` if `columns` is given, else `omit`"
                 types:
                   type: object
                   description: The same for each node type other than the task's, by its name
@@ -4332,6 +4356,14 @@ components:
                         maximum: 4096
                         description: The width of a vector learned for each node, in place of columns;
                           64 when there are none
+                      giveaways:
+                        enum:
+                          - omit
+                          - keep
+                        type: string
+                        description: "Of a linked table in a timed job: whether to read it, or a column
+                          of it, that seems to have been written afterwards. By
+                          default `keep` if `columns` is given, else `omit`"
                     additionalProperties: false
                 edgeColumns:
                   type: array

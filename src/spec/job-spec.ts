@@ -16,7 +16,7 @@ export type SplitSpec =
   | ({ kind: "random"; seed: number } & SplitSizes)
   | ({ kind: "group"; column: string; seed: number } & SplitSizes)
   | ({ kind: "time"; column: string } & Partial<SplitSizes>);
-export type TypeFeatures = { columns: string[]; embedding?: number };
+export type TypeFeatures = { columns: string[]; embedding?: number; giveaways?: "omit" | "keep" };
 export interface FeaturesSpec extends TypeFeatures, Required<Pick<Given<"features">, "scaling">> {
   degree?: boolean;
   labels?: boolean;

@@ -92,7 +92,12 @@ export function resolveFeatures(
   }
   const own = findNodeType(report, task.nodeType, options.pointer ?? "/task/nodeType");
   const others = report.nodeTypes.filter((nodes) => nodes !== own);
-  const resolve = (nodes: NodeTypeReport): TypeFeatures => resolveType(request, nodes, task, options);
+  const seeksGiveaways =
+    report.tables !== undefined && task.asOf === "own" && task.target !== undefined && !task.relation;
+  const resolve = (nodes: NodeTypeReport): TypeFeatures => {
+    const { columns, giveaways = columns ? "keep" : "omit" } = requestFor(request, nodes, task);
+    return { ...resolveType(request, nodes, task, options), ...(seeksGiveaways && { giveaways }) };
+  };
   const chosen = resolve(own);
   const named = new Set(chosen.columns);
   // Tables of people's own, where how many edges a node has often matters. A mean cannot tell.

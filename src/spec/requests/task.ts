@@ -129,6 +129,13 @@ const TypeFeatures = {
   embedding: Optional(
     Count(1, 4096, "The width of a vector learned for each node, in place of columns; 64 when there are none"),
   ),
+  giveaways: Optional(
+    Type.Enum(["omit", "keep"], {
+      ...string,
+      description:
+        "Of a linked table in a timed job: whether to read it, or a column of it, that seems to have been written afterwards. By default `keep` if `columns` is given, else `omit`",
+    }),
+  ),
 };
 
 export const FeaturesRequest = Closed({

@@ -14,6 +14,7 @@ import { rememberLast } from "../remember.js";
 import { noValidationWarnings } from "../task.js";
 import type { ExampleRows } from "./examples.js";
 import { checkLinked, exampleLines, judgedStrata } from "./examples.js";
+import { findGiveaways, type Giveaways } from "./giveaways/find.js";
 import type { ExampleKind } from "./task.js";
 import { createSubgraphTask } from "./task.js";
 
@@ -31,6 +32,7 @@ export function prepareSubgraphExamples(
   const { strata: labelled, checkCodes } = columnsOf(columnTask(prepared), setting.origin);
   const strata = judgedStrata(labelled, prepared, dataset.graph, rows);
   const split = kind.split(table, strata);
+  let giveaways: Giveaways | undefined;
   return {
     trainCount: split.train.length,
     parts: partsOfNodes(split, table.count),
@@ -42,12 +44,17 @@ export function prepareSubgraphExamples(
       exampleLines(dataset, columnTask(prepared), rows, split, kind.idHeaders, timeColumnOf(table, prepared.split)),
     build(spec, options) {
       const targets = columnsOf(columnTask(spec), options.origin).fit(split.train);
-      const columns = (rows.ends.length > 1 ? spec.features.edgeColumns : spec.features.columns) ?? [];
+      // A stored model says what it leaves out, and a baseline leaves out what the job does.
+      if (!options.origin) giveaways ??= findGiveaways(prepared, dataset.graph, rows, split.train, targets);
+      const { omitted, warnings = [] } = giveaways ?? {};
+      const listed = (rows.ends.length > 1 ? spec.features.edgeColumns : spec.features.columns) ?? [];
+      const columns = listed.filter((name) => !omitted?.columns[table.name]?.includes(name));
       const field = rows.ends.length > 1 ? "features.edgeColumns" : "features.columns";
       return {
-        ...createSubgraphTask(spec, setting, options, { rows, split, targets, kind }),
+        ...createSubgraphTask(spec, setting, options, { rows, split, targets, kind, omitted }),
         warnings: () => [
           ...noValidationWarnings(split.val.length, kind.items),
+          ...warnings,
           ...classWarnings(targets, strata, split),
           ...giveawayWarnings(table, { ...spec, features: { ...spec.features, columns } }, split.train, targets).map(
             (warning) => warning.replace("training nodes", `training ${kind.items}`).replace("features.columns", field),

@@ -41,6 +41,7 @@ import type { Batch, TaskWithModel } from "../task.js";
 import { isTimed } from "./defaults.js";
 import type { ExampleRows } from "./examples.js";
 import { queryOf, readingTimes } from "./examples.js";
+import type { Giveaways } from "./giveaways/find.js";
 
 /** The examples whose inputs set the scales, and the training examples that the final scores are of. */
 const MEASURED = 1024;
@@ -107,6 +108,7 @@ function describe(
   trainRows: Int32Array,
   head: Head,
   origin?: TensorFile,
+  omitted?: Giveaways["omitted"],
 ): SubgraphDescription {
   if (origin) {
     const stored = unpackSubgraphModel(origin);
@@ -124,6 +126,7 @@ function describe(
     targets:
       spec.features.labels && !spec.task.forecast ? targetInputs(rows.table, columnTask(spec), head, trainRows) : [],
     trainRows: timed ? undefined : trainRows,
+    omitted,
   });
 }
 
@@ -132,17 +135,18 @@ interface Training {
   split: Split;
   targets: NodeTargets;
   kind: ExampleKind;
+  omitted?: Giveaways["omitted"];
 }
 
 export function createSubgraphTask(
   spec: TrainSpec,
   setting: TaskSetting,
   { ranks, origin }: BuildOptions,
-  { rows, split, targets, kind }: Training,
+  { rows, split, targets, kind, omitted }: Training,
 ): Omit<TaskWithModel, "warnings"> {
   const { task, sampler, seed } = spec;
   const source = sourceOf(setting.dataset, setting.scratchFolder);
-  const description = describe(spec, source.data, rows, split.train, targets.head, origin);
+  const description = describe(spec, source.data, rows, split.train, targets.head, origin, omitted);
   const { history } = description;
   if (!history.timed && history.targets.length > 0)
     description.trainedEdges = keysOfEdges(source, task.relation ?? [], split.train);
