@@ -1102,7 +1102,8 @@ components:
                 type: string
               score:
                 type: number
-          description: Best first, without the node's known links
+          description: Best first. A link model leaves out the node's known links, and a
+            list forecast follows `known`
         label:
           type: string
         labels:
@@ -1202,6 +1203,7 @@ components:
                 - edge-classification
                 - edge-regression
                 - link-prediction
+                - list-forecast
                 - graph-classification
                 - graph-regression
             nodeType:
@@ -1222,6 +1224,7 @@ components:
                 - ndcg_20
                 - mrr
                 - hits_10
+                - map_20
             target:
               anyOf:
                 - type: string
@@ -1443,6 +1446,14 @@ components:
               type: number
               exclusiveMinimum: 0
               description: "contrastive: what cosines are divided by"
+            itemType:
+              type: string
+              description: "Lists: the type that task.forecast.column refers to. It is filled
+                in"
+            repeats:
+              type: boolean
+              description: "Lists: whether what a node has had before counts in training,
+                scores and answers. By default it does"
           additionalProperties: false
         split:
           type: object
@@ -2147,8 +2158,15 @@ components:
           type: integer
           minimum: 1
           maximum: 10000
-          description: "Links: each node's best new partners; 10 unless only embeddings
-            are asked for"
+          description: "Links and lists: each node's best partners; 10 unless only
+            embeddings are asked for"
+        known:
+          enum:
+            - include
+            - exclude
+          type: string
+          description: "Lists: whether they hold what the node has had before; by default
+            as `task.repeats` says"
         embeddings:
           type: boolean
           description: "Add each node's input to the last layer (of a link model: its
@@ -2279,6 +2297,7 @@ components:
                 - edge-classification
                 - edge-regression
                 - link-prediction
+                - list-forecast
                 - graph-classification
                 - graph-regression
             nodeType:
@@ -2299,6 +2318,7 @@ components:
                 - ndcg_20
                 - mrr
                 - hits_10
+                - map_20
             target:
               anyOf:
                 - type: string
@@ -2520,6 +2540,14 @@ components:
               type: number
               exclusiveMinimum: 0
               description: "contrastive: what cosines are divided by"
+            itemType:
+              type: string
+              description: "Lists: the type that task.forecast.column refers to. It is filled
+                in"
+            repeats:
+              type: boolean
+              description: "Lists: whether what a node has had before counts in training,
+                scores and answers. By default it does"
           additionalProperties: false
         split:
           type: object
@@ -3986,6 +4014,7 @@ components:
                     - edge-classification
                     - edge-regression
                     - link-prediction
+                    - list-forecast
                     - graph-classification
                     - graph-regression
                 nodeType:
@@ -4006,6 +4035,7 @@ components:
                     - ndcg_20
                     - mrr
                     - hits_10
+                    - map_20
                 target:
                   anyOf:
                     - type: string
@@ -4227,6 +4257,14 @@ components:
                   type: number
                   exclusiveMinimum: 0
                   description: "contrastive: what cosines are divided by"
+                itemType:
+                  type: string
+                  description: "Lists: the type that task.forecast.column refers to. It is filled
+                    in"
+                repeats:
+                  type: boolean
+                  description: "Lists: whether what a node has had before counts in training,
+                    scores and answers. By default it does"
               additionalProperties: false
             split:
               type: object
@@ -5183,8 +5221,15 @@ components:
               type: integer
               minimum: 1
               maximum: 10000
-              description: "Links: each node's best new partners; 10 unless only embeddings
-                are asked for"
+              description: "Links and lists: each node's best partners; 10 unless only
+                embeddings are asked for"
+            known:
+              enum:
+                - include
+                - exclude
+              type: string
+              description: "Lists: whether they hold what the node has had before; by default
+                as `task.repeats` says"
             embeddings:
               type: boolean
               description: "Add each node's input to the last layer (of a link model: its
@@ -5798,8 +5843,15 @@ paths:
                   type: integer
                   minimum: 1
                   maximum: 10000
-                  description: "Links: each node's best new partners; 10 unless only embeddings
-                    are asked for"
+                  description: "Links and lists: each node's best partners; 10 unless only
+                    embeddings are asked for"
+                known:
+                  enum:
+                    - include
+                    - exclude
+                  type: string
+                  description: "Lists: whether they hold what the node has had before; by default
+                    as `task.repeats` says"
                 embeddings:
                   type: boolean
                   description: "Add each node's input to the last layer (of a link model: its

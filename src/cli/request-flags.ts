@@ -130,6 +130,7 @@ export const JOB_FLAGS: FieldFlags = {
 
 export const PREDICT_FLAGS: FieldFlags = {
   "top-k": number("topK", "for a link model: each node's best N new partners"),
+  known: text("known", "WHICH", "for a list forecast: include or exclude what each node has had before"),
   add: text("add", "JSON|FILE", 'rows to answer with, {"nodes": […], "edges": […]}; nothing is stored', readObject),
   "as-of": text("asOf", "TIME", "for a model of timed examples: read the graph as of this time"),
   dataset: text("dataset", "DATASET", "another graph than the one that it was trained on"),

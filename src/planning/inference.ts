@@ -4,7 +4,7 @@ import { resolveRuntime } from "../spec/defaults/runtime.js";
 import type { InferenceRequest } from "../spec/job-request.js";
 import type { InferenceSpec, TrainSpec } from "../spec/job-spec.js";
 import { unworkable } from "../spec/problem.js";
-import { resolveTopK } from "./question.js";
+import { resolveKnown, resolveTopK } from "./question.js";
 import { isDistributed } from "./ranks.js";
 
 /** Refuses a dataset that lacks what the model reads. */
@@ -40,6 +40,7 @@ export function resolveInferenceSpec(
     model: model.id,
     dataset: dataset.id,
     topK: resolveTopK(model.spec.task, request),
+    known: resolveKnown(model.spec.task, request),
     embeddings: request.embeddings ?? false,
     runtime: resolveRuntime(request.runtime),
   };

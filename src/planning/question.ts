@@ -34,6 +34,14 @@ export function resolveTopK(task: Task, options: AnswerOptions): number | undefi
   throw mismatch(task, "/topK", "links", 'Leave out "topK", or train with the task "link-prediction"');
 }
 
+/** Whether lists hold what a node is already linked to, for a model that lets a question choose. */
+export function resolveKnown(task: Task, { known }: AnswerOptions): AnswerOptions["known"] {
+  if (taskOf(task).serving.takesKnown) return known ?? (task.repeats ? "include" : "exclude");
+  if (known === undefined) return undefined;
+  const detail = `"known" applies to forecasts of a list, and the model scores ${taskOf(task).subject}. Leave it out.`;
+  throw unworkable("inapplicable-option", "/known", detail);
+}
+
 function checkItems(task: Task, question: Question): void {
   const { usual } = taskOf(task).serving;
   const given = INPUT_FIELDS.filter((field) => question[field]);
@@ -71,7 +79,8 @@ export function resolveQuestion(task: Task, question: Question): Question {
   if (unread) throw mismatch(task, `/${unread}`, unread);
   if (question.add) checkAdditions(task, question.add);
   if (!file) checkItems(task, question);
-  if (!pairs) return { ...question, topK: resolveTopK(task, question) };
+  const known = resolveKnown(task, question);
+  if (!pairs) return { ...question, topK: resolveTopK(task, question), known };
   resolveTopK(task, { asOf: question.asOf });
   const option = (["topK", "embeddings", "nodeType"] as const).find((name) => question[name]);
   if (!option) return question;

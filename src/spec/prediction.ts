@@ -97,7 +97,15 @@ export const AnswerOptions = Closed({
       "For a model of timed examples: read the graph as of this time. By default an item's own, or else just after the last row. A forecast's window starts then",
     ),
   ),
-  topK: Optional(Count(1, 10_000, "Links: each node's best new partners; 10 unless only embeddings are asked for")),
+  topK: Optional(
+    Count(1, 10_000, "Links and lists: each node's best partners; 10 unless only embeddings are asked for"),
+  ),
+  known: Optional(
+    Type.Enum(["include", "exclude"], {
+      type: "string",
+      description: "Lists: whether they hold what the node has had before; by default as `task.repeats` says",
+    }),
+  ),
   embeddings: Optional(
     Type.Boolean({
       description:
@@ -143,7 +151,7 @@ export const Prediction = Type.Object(
     score: Optional(Type.Number({ description: "Of a pair. Higher is likelier; it is not a probability" })),
     top: Optional(
       Type.Array(Type.Object({ id: Type.String(), score: Type.Number() }), {
-        description: "Best first, without the node's known links",
+        description: "Best first. A link model leaves out the node's known links, and a list forecast follows `known`",
       }),
     ),
     label: Optional(Type.String()),

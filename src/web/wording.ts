@@ -34,6 +34,7 @@ const SCORES = new Map(
     hits_10: "Hits@10",
     recall_20: "Recall@20",
     ndcg_20: "NDCG@20",
+    map_20: "MAP@20",
     loss: "Loss",
     ece: "Calibration error",
     brier: "Brier score",

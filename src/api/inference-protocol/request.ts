@@ -90,11 +90,12 @@ export function toQuestion(task: TrainSpec["task"], request: InferRequest, tail:
     throw malformed("/inputs/0/name", `The model has no input "${input.name}". It takes "${names.join('" or "')}".`);
   const elements = readElements(input, tail);
 
-  const { dataset, nodeType, topK, embeddings, asOf, add } = request.parameters ?? {};
+  const { dataset, nodeType, topK, known, embeddings, asOf, add } = request.parameters ?? {};
   const question: Question = {
     dataset,
     nodeType,
     topK,
+    known,
     embeddings,
     asOf,
     ...(add !== undefined && check(PredictRequest, { add: parseJson(add, 'The parameter "add"') }, "/parameters")),

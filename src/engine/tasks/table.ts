@@ -10,12 +10,14 @@ import type { DataKind, TaskDefinition, TaskSampling } from "./definition.js";
 import { edge } from "./edge/definition.js";
 import { graph } from "./graph/definition.js";
 import { link } from "./link/definition.js";
+import { list } from "./list/definition.js";
 import { node } from "./node/definition.js";
 
 export const TASKS: Record<string, TaskDefinition> = {
   node,
   edge,
   link,
+  list,
   graph,
 };
 

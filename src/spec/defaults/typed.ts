@@ -12,9 +12,14 @@ export const isTyped = ({ nodeTypes, relations }: Schema): boolean => nodeTypes.
 export const typesInWords = ({ nodeTypes, relations }: Schema): string =>
   nodeTypes.length > 1 ? `${nodeTypes.length} node types` : `${relations.length} relations`;
 
+/** The types of an example's one or two nodes. */
+export function endsOf({ nodeType, relation, itemType }: TrainSpec["task"]): string[] {
+  if (relation) return [relation[0], relation[2]];
+  return itemType === undefined ? [nodeType] : [nodeType, itemType];
+}
+
 /** The types whose outputs the task reads. */
-export const typesRead = ({ nodeType, relation }: TrainSpec["task"]): string[] =>
-  relation ? [...new Set([relation[0], relation[2]])] : [nodeType];
+export const typesRead = (task: TrainSpec["task"]): string[] => [...new Set(endsOf(task))];
 
 /** One type's settings. */
 export function featuresOf({ features, task }: Pick<TrainSpec, "features" | "task">, type: string): FeaturesSpec {

@@ -70,6 +70,14 @@ export const TIME_OPTIONS = {
   labelDelay: Duration("How long after its time a target is known. From then on it is an input of later examples"),
 };
 
+/** The options of a task that lists items for each node. */
+export const ITEM_OPTIONS = {
+  itemType: Type.String({ description: "Lists: the type that task.forecast.column refers to. It is filled in" }),
+  repeats: Type.Boolean({
+    description: "Lists: whether what a node has had before counts in training, scores and answers. By default it does",
+  }),
+};
+
 /** The option of a task whose examples are pairs of nodes. */
 export const RELATION_OPTIONS = {
   relation: Type.Array(Type.String(), {
@@ -82,6 +90,7 @@ export const RELATION_OPTIONS = {
 type KnownOptions = typeof SHARED_TASK_OPTIONS &
   typeof TARGET_OPTIONS &
   typeof TIME_OPTIONS &
+  typeof ITEM_OPTIONS &
   typeof RELATION_OPTIONS &
   typeof FORECAST_OPTIONS;
 export type TaskRequest = Partial<Static<Type.TObject<KnownOptions>>> & {

@@ -1,6 +1,7 @@
 // Which relations such a model hears, and how wide each of its inputs is. All of it follows from its description.
 
 import { isRelation } from "../../../spec/defaults/look-up.js";
+import { endsOf } from "../../../spec/defaults/typed.js";
 import { sum } from "../../../spec/sums.js";
 import { relationKey } from "../../graph/block.js";
 import type { Direction, MessageRelation } from "../../graph/direction.js";
@@ -68,7 +69,7 @@ export function layoutOf({ spec, history }: Pick<SubgraphDescription, "spec" | "
   const examples = predicted >= 0 && task.target !== undefined ? relationKey(relations[predicted]) : undefined;
   const reverse = examples && relations[predicted].reverse;
 
-  const ends = task.relation ? [task.relation[0], task.relation[2]] : [task.nodeType];
+  const ends = endsOf(task);
   const heard = readsEdges(model) ? heardRelations(history, model.direction, ends) : [];
   const channels = heard.map((relation): Channel => {
     // The examples' stored reverse is read from their own rows, which have the targets.
@@ -87,7 +88,7 @@ export function layoutOf({ spec, history }: Pick<SubgraphDescription, "spec" | "
       target: table === examples ? targetWidth(history) : 0,
     };
   });
-  const ranksLinks = task.relation !== undefined && task.target === undefined;
+  const ranksLinks = ends.length > 1 && task.target === undefined;
   return {
     ranksLinks,
     edgeInputs: !ranksLinks || Boolean(features.edgeColumns?.length),

@@ -40,6 +40,8 @@ export interface SubgraphModel {
   embeddings: Record<string, Tensor>;
   /** What embeddings are multiplied by as they are read. */
   embeddingScale: number;
+  /** The type whose embeddings are no input, and follow its outputs instead: that of a list's items. */
+  appended?: string;
 }
 
 /** It needs no data. `counts` are those of the types that learn embeddings, whose rows start at zero. */
@@ -56,7 +58,7 @@ export function createSubgraphModel(
   for (const type of layout.types) {
     const { embedding = 0 } = featuresOf(spec, type);
     if (embedding > 0) embeddings[type] = params.filled(embeddingName(type), [counts(type), embedding], 0);
-    inputs[type] = embedding + encodedWidthOf(encoders[type]) + made[type];
+    inputs[type] = (type === spec.task.itemType ? 0 : embedding) + encodedWidthOf(encoders[type]) + made[type];
   }
   const edgeInputs = Object.fromEntries(
     layout.channels.map((channel) => [
@@ -75,6 +77,7 @@ export function createSubgraphModel(
     exampleInputs: layout.examples === undefined ? 0 : encodedWidthOf(edgeEncoders[layout.examples]) + made[EXAMPLE],
     embeddings,
     embeddingScale: layout.ranksLinks ? LINK_EMBEDDING_SCALE : 1,
+    appended: spec.task.itemType,
   };
 }
 
@@ -113,7 +116,7 @@ export interface FetchedSubgraph extends Fetched {
 
 /** Learned rows enter the tape as a copy of the distinct ones in use, which keeps their gradient sparse. */
 export function fetchSubgraph(
-  { model, embeddings, embeddingScale }: SubgraphModel,
+  { model, embeddings, embeddingScale, appended }: SubgraphModel,
   batch: SubgraphBatch,
   rowOf: EmbeddingRow,
 ): FetchedSubgraph {
@@ -145,19 +148,26 @@ export function fetchSubgraph(
   function inputOf(values: Float32Array | SparseRows, type: string): Rows {
     if (!(values instanceof Float32Array)) return values;
     const table = tensor(values, [batch.rows[type].nodes.length, batch.widths[type]]);
-    if (!(type in spreads)) return { table };
-    const spread = linearSum([[{}, spreads[type]]]);
-    return concat([
-      embeddingScale === 1 ? spread : pointwise(spread, spread.shape[0], { scale: embeddingScale }),
-      table,
-    ]);
+    return type in spreads && type !== appended ? concat([embedded(type, table.shape[0]), table]) : { table };
   }
-
+  /** Of the type's first `count` rows. */
+  function embedded(type: string, count: number): Tensor {
+    const spread = linearSum([[{}, spreads[type]]]);
+    return embeddingScale === 1 && count === spread.shape[0]
+      ? spread
+      : pointwise(spread, count, { scale: embeddingScale });
+  }
+  function run(dropoutKey?: number): Forward {
+    const result = forward(model, batch.blocks, mapTypes(batch.inputs, inputOf), dropoutKey);
+    if (appended === undefined) return result;
+    const rows = result.outputs[appended];
+    return { ...result, outputs: { ...result.outputs, [appended]: concat([rows, embedded(appended, rows.shape[0])]) } };
+  }
   return {
     input: {},
     learned,
     metrics: () => ({}),
-    run: (dropoutKey) => forward(model, batch.blocks, mapTypes(batch.inputs, inputOf), dropoutKey),
+    run,
     dispose() {
       for (const { values } of learned.values()) values.dispose();
     },

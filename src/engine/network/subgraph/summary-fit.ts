@@ -1,4 +1,5 @@
 // Chooses which rows each table summarises, which of their columns, and over which spans, from the training part alone.
+import { endsOf } from "../../../spec/defaults/typed.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { parseDuration } from "../../../spec/times.js";
 import { derivedName } from "../../features/derive.js";
@@ -79,7 +80,7 @@ export function fitSummaries(
   tables: Record<string, FittedTable>,
   span: number,
 ): Summary[] {
-  const ends = task.relation ? [task.relation[0], task.relation[2]] : [task.nodeType];
+  const ends = endsOf(task);
   const heard = heardRelations({ ...linking, summaries: [] }, model.direction, ends);
   const [types] = typesByLayer(model, heard, [...new Set(ends)]);
   const isRead = (type: string): boolean => !linking.omitted?.includes(type);

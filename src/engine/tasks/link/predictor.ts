@@ -29,7 +29,7 @@ const PARTNER_VALUES = 10;
 /** A call that scores more pairs would hold up the others for many seconds. */
 const MOST_RANKED = 2 ** 31;
 
-const NOT_FINITE = {
+export const NOT_FINITE = {
   code: "not-finite",
   detail: "The model's outputs overflow here. Look for extreme values in the features of the node and its neighbours.",
 };
@@ -57,6 +57,20 @@ export const LINK_TENSORS: OutputTensor[] = [
 const topHeaders = (k: number): string[] =>
   Array.from({ length: k }, (_, i) => [`top_${i + 1}`, `score_${i + 1}`]).flat();
 
+/** Of lists of the best of `partnerCount` nodes. `embeddingWidth` is 0 unless embeddings are asked for. */
+export function listLayout(
+  partnerCount: number,
+  topK: number | undefined,
+  embeddingWidth: number,
+): Pick<AnswerLayout, "most" | "headers"> {
+  const k = Math.min(topK ?? 0, partnerCount);
+  const mostRanked = k > 0 ? Math.floor(MOST_RANKED / partnerCount) : Infinity;
+  return {
+    most: Math.min(mostAnswers(PARTNER_VALUES * k + embeddingWidth), mostRanked),
+    headers: () => [...topHeaders(k), ...embeddingHeaders(embeddingWidth)],
+  };
+}
+
 /** Its questions have passed planning/question.ts. */
 export class LinkPredictor implements LoadedModel {
   private readonly dataset: ServedDataset;
@@ -75,19 +89,10 @@ export class LinkPredictor implements LoadedModel {
     return this.links.bytes;
   }
 
-  layout({ nodeType, topK = 0, embeddings }: AnswerOptions): AnswerLayout {
+  layout({ nodeType, topK, embeddings }: AnswerOptions): AnswerLayout {
     const { type, count, partnerCount } = this.endOf(nodeType);
-    const k = Math.min(topK, partnerCount);
     const width = embeddings ? this.links.embeddingWidth : 0;
-    return {
-      ids: this.dataset.ids(type),
-      count,
-      most: Math.min(
-        mostAnswers(PARTNER_VALUES * k + width),
-        k > 0 ? Math.floor(MOST_RANKED / partnerCount) : Infinity,
-      ),
-      headers: () => [...topHeaders(k), ...embeddingHeaders(width)],
-    };
+    return { ids: this.dataset.ids(type), count, ...listLayout(partnerCount, topK, width) };
   }
 
   predict(question: Question): Prediction[] {

@@ -39,12 +39,13 @@ export const embeddingsAt =
   (type, node) =>
     firstEdges[type][node] <= time ? node : -1;
 
-export function nodeVectors(
-  { ends, width, decode, infer }: TimedNetwork,
+/** [nodes, width]: the model's outputs for some nodes of one end's type. */
+export function nodeOutputs(
+  { ends, width, infer }: Omit<TimedNetwork, "decode">,
   type: string,
   nodes: Int32Array,
   time: number,
-): NodeVectors {
+): Float32Array {
   const end = ends.indexOf(type);
   const values = new Float32Array(nodes.length * width);
   for (let from = 0; from < nodes.length; from += NODES_AT_ONCE) {
@@ -53,6 +54,12 @@ export function nodeVectors(
       values.set(readRows(outputs[type], seedRows[end]), from * width),
     );
   }
+  return values;
+}
+
+export function nodeVectors(network: TimedNetwork, type: string, nodes: Int32Array, time: number): NodeVectors {
+  const { ends, width, decode } = network;
+  const values = nodeOutputs(network, type, nodes, time);
   const { queries, catalogue } = tidy(() => {
     const outputs = tensor(values, [nodes.length, width]);
     const decoded = backend().spilling(() => decode(Object.fromEntries(ends.map((name) => [name, outputs]))));

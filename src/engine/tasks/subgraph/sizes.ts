@@ -1,7 +1,7 @@
 // The memory of a job whose examples each read a subgraph, from its dataset's report.
 
 import { findNodeType } from "../../../spec/defaults/look-up.js";
-import { featuresOf, typesRead } from "../../../spec/defaults/typed.js";
+import { endsOf, featuresOf, typesRead } from "../../../spec/defaults/typed.js";
 import { encodedWidth } from "../../../spec/encodings.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import type { ColumnReport, DatasetReport } from "../../../spec/report.js";
@@ -32,7 +32,7 @@ function sketches(
   shared: boolean,
 ): BlockSketch[] {
   const counts = Object.fromEntries(report.nodeTypes.map(({ name, count }) => [name, count]));
-  const ends = spec.task.relation ? [spec.task.relation[0], spec.task.relation[2]] : [spec.task.nodeType];
+  const ends = endsOf(spec.task);
   const within = (rows: number, type: string): number => Math.round(shared ? Math.min(rows, counts[type]) : rows);
   let rows = mapTypes(counts, (_, type) => within(seeds * ends.filter((end) => end === type).length, type));
   return (spec.sampler.fanouts ?? [])
@@ -101,7 +101,7 @@ export function subgraphBytes(
   const edgeValues = sum(
     blocks.flatMap(({ edges }) => edges.map((count, r) => count * edgeInputs[relationKey(relations[r])])),
   );
-  const shape = { inputs, relations, edgeInputs, outputs, read, headless: task.relation !== undefined };
+  const shape = { inputs, relations, edgeInputs, outputs, read, headless: endsOf(task).length > 1 };
   return traceModel(model, shape, ({ weights, step }) => {
     const { tensors, edges } = step(blocks);
     return { weights: 4 * (weights + embeddings), step: tensors + edges + 8 * (nodeValues + edgeValues), kept };

@@ -1,0 +1,74 @@
+// The rows of a list forecast, indexed by time: each entity's items, and each item's rows.
+
+import { rowsUpTo } from "../../graph/block.js";
+import type { TimedEntries } from "../../graph/timeline.js";
+import { firstLater, Timeline } from "../../graph/timeline.js";
+
+/** Row i says that entities[i] had items[i] at times[i]. */
+export interface ItemRows {
+  entities: Int32Array;
+  items: Int32Array;
+  times: Float64Array;
+}
+
+export interface NodeCounts {
+  entities: number;
+  items: number;
+}
+
+function entriesOf(destinations: Int32Array, sources: Int32Array, times: Float64Array): TimedEntries {
+  const rows = rowsUpTo(times.length);
+  return { destinations, sources, times, rows, ties: rows };
+}
+
+/** A node's entries with a time in (after, upTo]. */
+function rangeOf({ starts, ends, times }: Timeline, node: number, after: number, upTo: number): [number, number] {
+  const to = firstLater(times, upTo, starts[node], ends[node]);
+  return [firstLater(times, after, starts[node], to), to];
+}
+
+export class ItemHistory {
+  private readonly byEntity: Timeline;
+  private readonly byItem: Timeline;
+
+  constructor({ entities, items, times }: ItemRows, counts: NodeCounts) {
+    this.byEntity = new Timeline(counts.entities, entriesOf(entities, items, times));
+    this.byItem = new Timeline(counts.items, entriesOf(items, entities, times));
+  }
+
+  get bytes(): number {
+    return this.byEntity.bytes + this.byItem.bytes;
+  }
+
+  /** Runs `use` with more rows, and with nodes up to `counts`. */
+  withRows<T>({ entities, items, times }: ItemRows, counts: NodeCounts, use: () => T): T {
+    const undo = [
+      this.byEntity.extend(counts.entities, entriesOf(entities, items, times)),
+      this.byItem.extend(counts.items, entriesOf(items, entities, times)),
+    ];
+    try {
+      return use();
+    } finally {
+      for (const step of undo) step();
+    }
+  }
+
+  /** An entity's rows in (after, upTo], the earliest first. */
+  rowsOf(entity: number, after: number, upTo: number): Omit<ItemRows, "entities"> {
+    const { sources, times } = this.byEntity;
+    const [from, to] = rangeOf(this.byEntity, entity, after, upTo);
+    return { items: sources.subarray(from, to), times: times.subarray(from, to) };
+  }
+
+  /** How many rows an item has in (after, upTo]. */
+  countOf(item: number, after: number, upTo: number): number {
+    const [from, to] = rangeOf(this.byItem, item, after, upTo);
+    return to - from;
+  }
+
+  /** Of an item's first row; +∞ if it has none. */
+  firstTime(item: number): number {
+    const { starts, ends, times } = this.byItem;
+    return ends[item] > starts[item] ? times[starts[item]] : Infinity;
+  }
+}

@@ -1,0 +1,142 @@
+// A list forecast loaded on a dataset, answering by the user's ids.
+
+import { tripleOf } from "../../../spec/defaults/look-up.js";
+import type { AnswerOptions, Prediction, Question } from "../../../spec/prediction.js";
+import { forecastRows, forecastTable, isEdges } from "../../forecast/rows.js";
+import type { Relation } from "../../graph/data.js";
+import { nodeSet } from "../../graph/whole.js";
+import { rounded } from "../../targets/head.js";
+import { ServedForecast, WINDOW_HEADERS } from "../forecast/served.js";
+import { listLayout, NOT_FINITE } from "../link/predictor.js";
+import { catalogueOf } from "../link/timed-nodes.js";
+import type { AnswerLayout, AskedGraph, LoadedModel, PredictorSource, Subject } from "../predictor.js";
+import { answerByIds, checkCount } from "../predictor.js";
+import { askedTime, ServedSubgraphs } from "../subgraph/served.js";
+import { AddedRows } from "./added-rows.js";
+import { itemBirths, listData } from "./data.js";
+import { createListHead } from "./head.js";
+import type { ListSpec } from "./options.js";
+import { listTask } from "./options.js";
+import type { ListNetwork } from "./ranker.js";
+import { Ranker } from "./ranker.js";
+import type { ListData } from "./snapshot.js";
+import { Snapshot } from "./snapshot.js";
+
+/** The stored data's rankers that are kept: that of its end, and that of one other time, as an inference job asks for. */
+const KEPT = 2;
+
+/** Its questions have passed planning/question.ts. */
+export class ListPredictor implements LoadedModel {
+  private readonly served: ServedSubgraphs;
+  private readonly task: ListSpec;
+  private readonly subject: Subject;
+  private readonly forecast: ServedForecast;
+  private readonly added: AddedRows;
+  private readonly data: ListData;
+  private readonly network: ListNetwork;
+  private readonly rankers: { usual?: Ranker; other?: Ranker } = {};
+
+  constructor(source: PredictorSource) {
+    const served = new ServedSubgraphs(source);
+    const { dataset, description, built, params, graph } = served;
+    const task = listTask(description.spec);
+    const table = forecastTable(dataset.graph, task);
+    this.served = served;
+    this.task = task;
+    this.subject = { nodeType: task.nodeType, relation: isEdges<Relation>(table) ? tripleOf(table) : undefined };
+    this.forecast = new ServedForecast(dataset.graph, task, graph);
+    this.added = new AddedRows(dataset.graph, task, graph);
+    this.data = listData(dataset, task, forecastRows(dataset.graph, task));
+    this.network = {
+      ends: [task.nodeType, task.itemType],
+      head: createListHead(description.spec, built.outputs, params),
+      infer: (query, read, shown) => served.infer(query, read, shown),
+    };
+  }
+
+  get bytes(): number {
+    const { history, catalogue } = this.data;
+    const ofItem = 16 + KEPT * 4 * this.vectorWidth;
+    return this.served.bytes + history.bytes + this.added.bytes + ofItem * catalogue.nodes.length;
+  }
+
+  private get vectorWidth(): number {
+    return this.network.head.outputWidths[1] + 1;
+  }
+
+  layout({ topK, embeddings }: AnswerOptions): AnswerLayout {
+    const { dataset } = this.served;
+    const { nodeType } = this.task;
+    const { most, headers } = listLayout(this.data.catalogue.nodes.length, topK, embeddings ? this.vectorWidth : 0);
+    const { count } = nodeSet(dataset.graph, nodeType);
+    return { ids: dataset.ids(nodeType), count, most, headers: () => [...headers(), ...WINDOW_HEADERS] };
+  }
+
+  predict(question: Question): Prediction[] {
+    const { nodes = [], topK, known, embeddings } = question;
+    const { nodeType, itemType } = this.task;
+    checkCount(nodes.length, this.layout(question).most, "nodes");
+    const asOf = askedTime(question.asOf, "/asOf");
+    const rules = { k: topK ?? 0, includesKnown: known === "include" };
+    return this.served.asked(question, this.subject, (graph) => {
+      const time = asOf ?? this.forecast.end(graph.growth);
+      const window = this.forecast.windowFrom(time);
+      const itemIds = graph.ids(itemType);
+      return answerByIds(nodes, graph.ids(nodeType), `node of type "${nodeType}"`, (entities) => {
+        const lists = this.withRanker(graph, time, (ranker) => ranker.lists(entities, rules));
+        return Array.from(entities, (_, i): Prediction => {
+          const { top = [], query } = lists?.[i] ?? {};
+          if (query && !query.every(Number.isFinite)) return { error: NOT_FINITE };
+          return {
+            ...(topK && { top: top.map(({ item, score }) => ({ id: itemIds.idOf(item), score: rounded(score) })) }),
+            window,
+            ...(embeddings && query && { embedding: Array.from(query, rounded) }),
+          };
+        });
+      });
+    });
+  }
+
+  dispose(): void {
+    for (const ranker of Object.values(this.rankers)) ranker?.dispose();
+    this.served.dispose();
+  }
+
+  /** Nothing where no item exists yet. */
+  private withRanker<T>(asked: AskedGraph, time: number, use: (ranker: Ranker) => T): T | undefined {
+    const { task, served } = this;
+    const { growth } = asked;
+    if (!growth) {
+      const ranker = this.keptRanker(time);
+      return ranker && use(ranker);
+    }
+    const { history } = this.data;
+    const counts = { entities: growth.counts[task.nodeType], items: growth.counts[task.itemType] };
+    return history.withRows(this.added.of(growth), counts, () => {
+      const births = itemBirths(served.dataset.graph, task, history, counts.items, served.graph.timeOf(task.itemType));
+      const ranker = this.rankerOf(
+        { ...this.data, catalogue: catalogueOf(births, (item) => asked.ids(task.itemType).idOf(item)) },
+        time,
+      );
+      try {
+        return ranker && use(ranker);
+      } finally {
+        ranker?.dispose();
+      }
+    });
+  }
+
+  private keptRanker(time: number): Ranker | undefined {
+    const slot = time === this.forecast.end() ? "usual" : "other";
+    const kept = this.rankers[slot];
+    if (kept?.snapshot.time === time) return kept;
+    this.rankers[slot] = this.rankerOf(this.data, time);
+    kept?.dispose();
+    return this.rankers[slot];
+  }
+
+  private rankerOf(data: ListData, time: number): Ranker | undefined {
+    const snapshot = new Snapshot(data, time);
+    return snapshot.items.length > 0 ? new Ranker(this.network, snapshot) : undefined;
+  }
+}
