@@ -190,8 +190,8 @@ it("lists the kinds, and takes each listed model and task on data that it suits,
     (await request("POST", "/v1/jobs?dryRun=true", { json: { dataset: "g", ...fields } })).status === 200;
   for (const { name, data } of models)
     expect(await accepts({ model: { kind: name } }), name).toBe(data.includes("graph"));
-  // These edges have no column to predict.
-  for (const { name, data, metrics } of tasks.filter((task) => !/^edge|regression$/.test(task.name)))
+  // These edges have no column to predict, and no times.
+  for (const { name, data, metrics } of tasks.filter((task) => !/^edge|regression$|forecast$/.test(task.name)))
     for (const metric of metrics) expect(await accepts({ task: { kind: name, metric } }), name).toBe(data === "graph");
 
   const named = <Row extends { name: string }>(rows: Row[], name: string) => rows.find((row) => row.name === name);

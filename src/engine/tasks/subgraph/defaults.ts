@@ -78,8 +78,8 @@ function refuseUnfit(request: TrainRequest, task: TaskSpec): void {
   if (!choice) return;
   const withoutTimes = task.relation ? "hide each edge from itself" : "give each example a subgraph of its own";
   const why = isTimed(task) ? "keep to each example's time" : withoutTimes;
-  const untimed =
-    isTimed(task) && !(task.relation && task.target) ? ', or set task.asOf to "end" to read the whole graph' : "";
+  const mayReadAll = isTimed(task) && !task.forecast && !(task.relation && task.target);
+  const untimed = mayReadAll ? ', or set task.asOf to "end" to read the whole graph' : "";
   if ("kind" in choice) {
     const asOf = isTimed(task) && !untimed ? " whatever task.asOf is" : "";
     const detail = `The "${choice.kind}" sampler cannot ${why}. Set sampler.kind to "neighbor"${asOf}${untimed}.`;
