@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { loadAddon, memoryBytes } from "../native/addon.js";
+import type { Region } from "../native/binding.js";
 
 export type NumberArray = Float32Array | Float64Array | Int32Array | Uint8Array;
 
@@ -17,6 +18,10 @@ export interface ArrayFile {
 export type Stored<T extends NumberArray> = T | ArrayFile;
 
 const READ_BYTES = 1 << 28;
+
+// Views of a file share one mapping while any of them lives. Each mapping's pages would count as resident again.
+const mappings = new WeakMap<ArrayFile, WeakRef<Region>>();
+const viewed = new WeakMap<ArrayBufferLike, Region>();
 
 /** Throws unless the file has the size that its description promises: a short mapping would crash its reader. */
 export function checkSize({ file, length }: ArrayFile, elementBytes: number): void {
@@ -55,5 +60,9 @@ export function viewArray<T extends NumberArray>(
   const [offset, bytes] = [from * size, (to - from) * size];
   const addon = bytes > 0 && loadAddon();
   if (!addon) return new type(readShared(stored.file, offset, bytes));
-  return new type(addon.view({ region: addon.mapFile({ file: stored.file, memoryBytes }), offset, bytes }));
+  const region = mappings.get(stored)?.deref() ?? addon.mapFile({ file: stored.file, memoryBytes });
+  const buffer = addon.view({ region, offset, bytes });
+  mappings.set(stored, new WeakRef(region));
+  viewed.set(buffer, region);
+  return new type(buffer);
 }
