@@ -9,7 +9,7 @@ import { findKeys, type KeyedTable } from "./keys.js";
 import { namesLatestRow } from "./names.js";
 import { cellOf, freeCells, type LinkedTable, optionOf } from "./parts.js";
 import { codeCells, findReferences, keyColumns, type Reference } from "./references.js";
-import { chooseTime, dateColumns, type TimeChoice } from "./time-column.js";
+import { chooseTime, completionTime, dateColumns, type TimeChoice } from "./time-column.js";
 
 export interface TableSchema extends KeyedTable {
   references: Reference[];
@@ -98,7 +98,8 @@ export async function findSchemas(
   const hasDates = dates.some(({ length }) => length > 0);
   const findings = tables.map((linked, t): Findings => {
     const references = findReferences(linked, all);
-    const time = chooseTime(linked, dates[t], hasDates);
+    const time =
+      chooseTime(linked, dates[t], hasDates) ?? (references.length > 0 ? completionTime(linked, dates[t]) : undefined);
     if (!time && dates[t].length > 0 && linked.roles.time === undefined) {
       const columns = listed(dates[t].map(({ cell }) => linked.table.names[cell]));
       const fix = `If one does, name it in ${optionOf(linked, "time")}.`;

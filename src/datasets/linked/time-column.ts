@@ -10,10 +10,11 @@ const anyOf = (stems: string): RegExp => new RegExp(`^(${stems.trim().split(/\s+
 
 const CREATION = anyOf(`creat insert added$ placed signup signed regist joined$ join$ opened$ enrol hire`);
 const OTHER_EVENT = anyOf(`
-  birth born$ dob$ bday death died updat modif chang edit last latest next first$ ship deliver dispatch fulfil
+  birth born$ dob$ bday death died updat modif chang edit last latest recent next first$ ship deliver dispatch fulfil
   cancel due expir deadline end(s|ed|date|time)?$ until$ to$ thru$ clos delet remov archiv return refund resolv complet
   finish paid$ settl approv confirm verif churn terminat left$ renew estimat expect requir promis schedul sync load
   export extract etl$ ingest`);
+const COMPLETION = anyOf("complet finish ended$ paid$ settl clos resolv confirm approv");
 const WHEN = /^(at|on|date|time|datetime|timestamp|ts|dt|utc)$/;
 const PLAIN_TIME = /^(time|timestamp|ts)$/;
 /** Seconds or milliseconds since 1970, from 1998 to 2096. */
@@ -87,6 +88,9 @@ function standing(column: string, table: string): number {
   return others.some((word) => CREATION.test(word)) ? 2 : others.length === 0 ? 1 : 0;
 }
 
+const filledShare = ({ times }: DateColumn): number =>
+  times.filter((time) => !Number.isNaN(time)).length / times.length;
+
 /** The rows in which a column's date is no later than any other's. */
 const timesEarliest = ({ times }: DateColumn, all: DateColumn[]): number =>
   times.filter((time, row) => !Number.isNaN(time) && !all.some((other) => other.times[row] < time)).length;
@@ -106,12 +110,24 @@ export function chooseTime(linked: KeyedTable, dates: DateColumn[], hasDates: bo
   }
   const ranked = dates.flatMap((date) => {
     const rank = standing(table.names[date.cell], linked.name);
-    const filled = date.times.filter((time) => !Number.isNaN(time)).length / date.times.length;
-    return rank >= 0 && filled >= FILLED[rank > 0 ? "creation" : "other"] ? { ...date, rank } : [];
+    return rank >= 0 && filledShare(date) >= FILLED[rank > 0 ? "creation" : "other"] ? { ...date, rank } : [];
   });
   const best = ranked.filter(({ rank }) => ranked.every((other) => other.rank <= rank));
   // A `created_at` that is the same throughout tells when the table was loaded.
   const varied = ranked.filter(({ times }) => new Set(times).size > 1);
   const finalists = [best.filter((date) => varied.includes(date)), varied, best].find(({ length }) => length > 0) ?? [];
   return finalists.toSorted((a, b) => timesEarliest(b, finalists) - timesEarliest(a, finalists))[0];
+}
+
+/**
+ * For rows that have no other time: a date such as `paid_at`, if nearly all have it. It may hide a row for a while, but its
+ * parent's time, or none, would show a customer all its future payments.
+ */
+export function completionTime({ table, roles }: KeyedTable, dates: DateColumn[]): TimeChoice | undefined {
+  if (roles.time !== undefined) return undefined;
+  const found = dates.filter((date) => {
+    const [word = ""] = wordsOf(table.names[date.cell]).filter((part) => OTHER_EVENT.test(part));
+    return COMPLETION.test(word) && filledShare(date) >= FILLED.other;
+  });
+  return found.toSorted((a, b) => timesEarliest(b, found) - timesEarliest(a, found))[0];
 }

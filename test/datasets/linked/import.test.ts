@@ -147,6 +147,7 @@ describe("times", () => {
     ["orders", "updated_at,shipped_at,created_at", "created_at"],
     ["orders", "invoiced,seen,quoted", "seen"],
     ["customers", "birth_date,last_login,cancelled_at", null],
+    ["customers", "born,most_recent_order,renewal_date", null],
     ["complaints", "due_date,updated_at,completed_at", null],
     ["shipments", "due_date,delivered_at,shipped_at", "shipped_at"],
     ["returns", "due_date,updated_at,returned_at", "returned_at"],
@@ -155,6 +156,18 @@ describe("times", () => {
       [name]: `id,${header} / 1,2024-02-01,2024-01-01,2024-03-01 / 2,2024-05-01,2024-04-01,2024-06-01`,
     });
     expect(tableOf(found, name)?.time).toBe(time);
+  });
+
+  it("are a date of completion before they are a parent's", async () => {
+    const tables = {
+      customers: "id,joined_at / c1,2024-01-01 / c2,2024-01-02",
+      orders: "id,customer_id,updated_at,paid_at / 1,c1,2024-06-01,2024-03-01 / 2,c1,2024-06-01,2024-04-01",
+      accounts: "id,customer_id,closed_at,last_paid / 1,c1,2024-05-01,2024-04-01 / 2,c2,,2024-04-02",
+    };
+    const found = await linked(tables);
+    expect(daysOf(found, "orders")).toEqual(["2024-03-01", "2024-04-01"]);
+    expect(daysOf(found, "accounts")).toEqual(["2024-01-01", "2024-01-02"]);
+    expect(tableOf(await linked(tables, { "tables.orders": { time: null } }), "orders")?.inheritsTime).toBe(true);
   });
 
   it("may be seconds or milliseconds, or turned off", async () => {
