@@ -23,6 +23,9 @@ import { checkHistory, firstFrom, forecastTimes, partsOfTimes, showTime } from "
 /** A part with more examples is thinned to about this many. */
 export const MOST_EXAMPLES: Record<SplitName, number> = { train: 1_000_000, val: 50_000, test: 50_000 };
 
+/** Rows recur if this share of the entities that have any have them at several times. */
+const RECURRING = 0.2;
+
 export interface ForecastExamples {
   rows: ForecastRows;
   /** The rows that count, by entity: see `rowsWithin`. */
@@ -72,13 +75,25 @@ function intersection(a: Ranges, b: Ranges): Ranges {
   return both;
 }
 
-/** When each entity came to be: at its own time, or in a table without times, with its first row. */
+/**
+ * When each entity came to be: at its own time, or in a table without times, with its first row. An inherited time is
+ * enough where rows seldom recur, as a line's returns do. It is not for a customer, who has only its store's: one with no
+ * order yet would be sure to order.
+ */
 function birthsOf(nodes: NodeSet, { owners, times }: ForecastRows): Float64Array {
-  if (nodes.time !== undefined) return rowTimes(nodes);
-  const births = new Float64Array(nodes.count).fill(Infinity);
-  for (let row = 0; row < owners.length; row++)
-    if (owners[row] >= 0 && times[row] < births[owners[row]]) births[owners[row]] = times[row];
-  return births;
+  if (nodes.time !== undefined && !nodes.inheritsTime) return rowTimes(nodes);
+  const firsts = new Float64Array(nodes.count).fill(Infinity);
+  const lasts = new Float64Array(nodes.count).fill(-Infinity);
+  for (let row = 0; row < owners.length; row++) {
+    if (owners[row] < 0) continue;
+    if (times[row] < firsts[owners[row]]) firsts[owners[row]] = times[row];
+    if (times[row] > lasts[owners[row]]) lasts[owners[row]] = times[row];
+  }
+  if (nodes.time === undefined) return firsts;
+  const having = sum(firsts.map((first) => Number(first < Infinity)));
+  const recurring = sum(firsts.map((first, entity) => Number(first < lasts[entity])));
+  const inherited = rowTimes(nodes);
+  return recurring > RECURRING * having ? inherited.map((time, entity) => Math.max(time, firsts[entity])) : inherited;
 }
 
 /** Gives the times at which an entity is an example. */

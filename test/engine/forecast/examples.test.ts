@@ -144,6 +144,21 @@ describe("a forecast's examples", () => {
     fc.assert(fc.property(settings, holds), { seed: 23, numRuns: 30 });
   });
 
+  it("begin with an entity's first row where it only inherits a time, unless each has one row at most", () => {
+    const spec = specOf({ of: "count", window: 10 });
+    const inheriting = (tables) => {
+      const graph = graphOf({ ...tables, customers: tables.customers.map(() => ({ day: 0 })) }, true);
+      graph.nodeTypes[0].inheritsTime = true;
+      return examplesOf(graph, spec);
+    };
+    const tables = shop(5, { customers: 40 });
+    expect(inheriting(tables)).toEqual(examplesOf(graphOf(tables), spec));
+
+    const orders = Array.from({ length: 10 }, (_, customer) => ({ customer, day: 10 * customer }));
+    const once = { customers: orders, orders, lines: orders.map(({ day }, order) => ({ order, day })) };
+    expect(inheriting(once).filter(({ target }) => target === 1)).toHaveLength(9);
+  });
+
   it("start each part at the first time from its date on, and take a count in whole times", () => {
     const graph = graphOf(shop(1));
     const days = (split) => {
