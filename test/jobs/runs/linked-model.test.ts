@@ -1,11 +1,11 @@
 // The default model of linked tables: its routes, its summaries, and its promise about time.
 import { describe, expect, it } from "vitest";
 import { rowsUpTo } from "../../../src/engine/graph/block.js";
-import { unpackSubgraphModel } from "../../../src/engine/network/subgraph/description.js";
+import { HISTORY_KEY, unpackSubgraphModel } from "../../../src/engine/network/subgraph/description.js";
 import { IndexedGraph } from "../../../src/engine/network/subgraph/graph.js";
 import { layersThrough, routesFrom } from "../../../src/engine/network/subgraph/routes.js";
 import { summaryWidth } from "../../../src/engine/network/subgraph/summaries.js";
-import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
+import { readTensorFile, writeTensorFile } from "../../../src/engine/storage/safetensors.js";
 import { inspectModel } from "../../../src/jobs/runs/predict.js";
 import { newFolder } from "../../datasets/uploads.js";
 import { expectWithin } from "../../engine/closeness.js";
@@ -150,6 +150,22 @@ describe("a model of linked tables", () => {
     const resumed = await start(spec, dataset, { checkpointFile: cut.checkpoints.at(-1).file }).outcome;
     expect(fileBits(resumed.model.file)).toBe(fileBits(run.modelFile));
     await inspectModel(run.modelFile);
+  });
+
+  it.each([
+    [{ path: ["orders.nothing.customers"] }, "follows no references"],
+    [{ table: "products" }, "follows no references"],
+    [{ averaged: [999] }, "reads inputs that it does not have"],
+  ])("is refused as a file whose summary has %j", async (change, fault) => {
+    const file = readTensorFile(run.modelFile);
+    const history = JSON.parse(file.metadata[HISTORY_KEY]);
+    Object.assign(
+      history.summaries.find(({ averaged }) => averaged.length === 1),
+      change,
+    );
+    const damaged = `${newFolder()}/damaged.safetensors`;
+    writeTensorFile(damaged, { ...file, metadata: { ...file.metadata, [HISTORY_KEY]: JSON.stringify(history) } });
+    await expect(inspectModel(damaged)).rejects.toThrow(fault);
   });
 
   it("reaches through a link table, for a column without times", async () => {

@@ -81,6 +81,20 @@ export function createSubgraphModel(
   };
 }
 
+function checkSummaries({ history, encoders, spec }: SubgraphDescription): void {
+  for (const { type, table, path, averaged, forecast } of history.summaries ?? []) {
+    const steps = path.map((key) => history.relations.find((relation) => relationKey(relation) === key));
+    const tables = [table, ...steps.map((step) => step?.dst)];
+    const leadsUp = steps.every((step, hop) => step?.reference && step.src === tables[hop]) && tables.at(-1) === type;
+    need(leadsUp && Object.hasOwn(encoders, table), `Its summary of "${table}" follows no references to "${type}".`);
+    const width = totalWidth(encoders[table].columns);
+    need(
+      averaged.every((place) => place < width) && (!forecast || spec.task.forecast?.table === table),
+      `Its summary of "${table}" reads inputs that it does not have.`,
+    );
+  }
+}
+
 /** Builds a file's model on `params`, or throws. */
 export function checkSubgraphFile(
   file: TensorFile,
@@ -99,6 +113,7 @@ export function checkSubgraphFile(
     history.timed === (spec.task.asOf === "own"),
     "Its task and its inputs disagree on whether examples have times.",
   );
+  checkSummaries(description);
   need(spec.sampler.fanouts?.length === spec.model.layers, "It has no fanout for each layer.");
   for (const [name, width] of Object.entries(madeWidths(layoutOf(description), history)))
     need(history.scales[name]?.length === width, `The scales of "${name}" do not fit its inputs.`);
