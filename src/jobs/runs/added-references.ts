@@ -19,8 +19,9 @@ export function parentNamed(
   values: GivenNode["values"],
 ): string | undefined {
   const key = keys[reference.src];
+  const sent = new Map(Object.entries(values));
   const cells = columnsOf(reference, keys).map((column) =>
-    plainKey(String(values[column] ?? splitKey(id, key.length)[key.indexOf(column)] ?? "")),
+    plainKey(String(sent.get(column) ?? splitKey(id, key.length)[key.indexOf(column)] ?? "")),
   );
   return cells.some((cell) => cell === "" || (cells.length > 1 && meansMissing(cell))) ? undefined : joinKey(cells);
 }

@@ -111,7 +111,7 @@ export class GrownDataset {
     const child = this.ids(type).rowOf(id);
     for (const [r, relation] of this.relations.entries()) {
       if (relation.src !== type) continue;
-      const isSent = columnsOf(relation, keys).some((column) => column in values);
+      const isSent = columnsOf(relation, keys).some((column) => Object.hasOwn(values, column));
       const named = isSent || child >= this.types[type].count ? parentNamed(relation, keys, id, values) : undefined;
       if (named === undefined) continue;
       const parent = this.ids(relation.dst).rowOf(named);

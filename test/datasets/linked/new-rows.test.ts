@@ -66,8 +66,8 @@ describe("rows added to a base", () => {
 });
 
 describe("rows added to a prediction", () => {
-  async function grow(nodes: Additions["nodes"]): Promise<GrownDataset> {
-    const { folder, report } = await linked(SHOP);
+  async function grow(nodes: Additions["nodes"], tables = SHOP): Promise<GrownDataset> {
+    const { folder, report } = await linked(tables);
     const rules = growthRules({ files: [{ part: "tables.orders" }] }, report);
     return new GrownDataset(openDataset(folder), { nodes }, rules, { nodeType: "orders" });
   }
@@ -85,6 +85,17 @@ describe("rows added to a prediction", () => {
     expect(pairs).toEqual([["3>2"], ["3>3", "4>1"]]);
     const times = [...growth.nodes.lines.values()].map(({ values }) => values.inherited_time);
     expect(times).toEqual([Date.UTC(2024, 3, 1) / 1000, Date.UTC(2024, 1, 1) / 1000]);
+  });
+
+  it("may leave out a reference that is called constructor", async () => {
+    const tables = { constructors: "id,staff / aa,3 / bb,4", orders: "id,constructor,total / 1,aa,5 / 2,aa,6" };
+    const rows = [
+      { id: "1", values: { total: 7 } },
+      { id: "3", values: { total: 7 } },
+      { id: "4", values: { constructor: "bb" } },
+    ];
+    const { growth } = await grow(rows, tables);
+    expect([...growth.edges[0]].map(([parent, [{ source }]]) => [source, parent])).toEqual([[3, 1]]);
   });
 
   it("cannot name an unknown parent, or move a stored row", async () => {
