@@ -93,7 +93,10 @@ export function resolveFeatures(
   const own = findNodeType(report, task.nodeType, options.pointer ?? "/task/nodeType");
   const others = report.nodeTypes.filter((nodes) => nodes !== own);
   const seeksGiveaways =
-    report.tables !== undefined && task.asOf === "own" && task.target !== undefined && !task.relation;
+    report.tables !== undefined &&
+    task.asOf === "own" &&
+    (task.target ?? task.forecast) !== undefined &&
+    !task.relation;
   const resolve = (nodes: NodeTypeReport): TypeFeatures => {
     const { columns, giveaways = columns ? "keep" : "omit" } = requestFor(request, nodes, task);
     return { ...resolveType(request, nodes, task, options), ...(seeksGiveaways && { giveaways }) };

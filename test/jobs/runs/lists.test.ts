@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { growthRules } from "../../../src/datasets/base/growth-rules.js";
+import { unpackSubgraphModel } from "../../../src/engine/network/subgraph/description.js";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
 import { inspectModel, loadPredictor } from "../../../src/jobs/runs/predict.js";
 import { resolveInferenceSpec } from "../../../src/planning/inference.js";
@@ -312,4 +313,30 @@ it("lists nodes of the entity's own type, but not the entity, and nothing before
       .sort(),
   );
   expect(early.top).toEqual([]);
+});
+
+it("leaves out a column that counts a product's sales over all time", async () => {
+  const orders = ordersOf(3, SMALL, 0, 200);
+  const bought = orders.flatMap(({ id, lines }) => lines.map(({ product }) => [id, product]));
+  const salesOf = (id: string): number => bought.filter(([, product]) => product === id).length;
+  const csv = (header: string, rows: unknown[][]): string => [header, ...rows].join("\n");
+  const dataset = await imported({
+    "tables.customers": csv(
+      "customer_id,age",
+      range(SMALL.customers).map((c) => [`c${c}`, 20 + (c % 7)]),
+    ),
+    "tables.products": csv(
+      "product_id,price,sold",
+      range(SMALL.products).map((p) => [`p${p}`, 1 + (p % 9), salesOf(`p${p}`)]),
+    ),
+    "tables.orders": csv(
+      "order_id,customer_id,placed_at",
+      orders.map(({ id, customer, day }) => [id, customer, dateOf(day)]),
+    ),
+    "tables.lines": csv("order_id,product_id", bought),
+  });
+  const { model, warnings } = await start(specOf(dataset, { task, stop: { steps: 1 } }), dataset).outcome;
+  const { columns } = unpackSubgraphModel(readTensorFile(model.file)).encoders.products;
+  expect(columns.map(({ name }) => name).join()).toMatch(/^(?!.*sold).*price/);
+  expect(warnings).toContainEqual(expect.stringContaining('Column "sold" of "products"'));
 });

@@ -6,6 +6,7 @@ import type { FeaturesSpec, TrainSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
 import type { DatasetReport } from "../../../spec/report.js";
 import { findForecastTable, resolveForecastSplit } from "../../forecast/resolve.js";
+import { whereWarnings } from "../../forecast/where-check.js";
 import { stateWidth } from "../../models/create.js";
 import { refuseMoleculeOptions, resolveModel } from "../../models/defaults.js";
 import { batchesPerEpoch, layersOf } from "../../samplers/defaults.js";
@@ -93,7 +94,8 @@ export function listDefaults(request: TrainRequest, task: ListSpec, report: Data
       .map((name) => `runtime.${name}`),
     ...(sampler.dropLast ? ["sampler.dropLast"] : []),
   ].map((option) => `${option} has no effect in a list forecast.`);
-  return { chosen, warnings: [...featureWarnings(request.features, report, task), ...warnings] };
+  const ofWhere = whereWarnings(findForecastTable(report, task.forecast.table), task.forecast.where);
+  return { chosen, warnings: [...ofWhere, ...featureWarnings(request.features, report, task), ...warnings] };
 }
 
 /** As `TaskSizes.wholeBatch`. It keeps the items' vectors, on the host and as a tensor. */

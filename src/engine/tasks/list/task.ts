@@ -5,6 +5,7 @@ import { SPLITS } from "../../../spec/defaults/split.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { sum } from "../../../spec/sums.js";
 import { rowsUpTo } from "../../graph/block.js";
+import type { GraphData } from "../../graph/data.js";
 import { nodeSet } from "../../graph/whole.js";
 import { packSubgraphModel, unpackSubgraphModel } from "../../network/subgraph/description.js";
 import { fitDescription, measureScales, timeColumns } from "../../network/subgraph/fit.js";
@@ -21,6 +22,7 @@ import { pick, shareOf } from "../../ranks/share.js";
 import { backend } from "../../tensor/active.js";
 import type { BuildOptions, TaskSetting } from "../definition.js";
 import { queryAt } from "../link/timed-vectors.js";
+import { findGiveaways, type Giveaways } from "../subgraph/giveaways/find.js";
 import { sourceOf } from "../subgraph/task.js";
 import type { Batch, TaskWithModel } from "../task.js";
 import { noValidationWarnings } from "../task.js";
@@ -60,6 +62,18 @@ function meanLengthOf(windows: ListWindow[]): number {
   return sum(lengths) / countExamples(windows);
 }
 
+function giveawaysIn(spec: TrainSpec, data: GraphData, windows: ListWindow[]): Giveaways {
+  const nodes = new Int32Array(countExamples(windows));
+  const times = new Float64Array(nodes.length);
+  let at = 0;
+  for (const { snapshot, entities } of windows) {
+    nodes.set(entities, at);
+    times.fill(snapshot.time, at, at + entities.length);
+    at += entities.length;
+  }
+  return findGiveaways(spec, data, { types: [spec.task.nodeType], ends: [nodes], times }, rowsUpTo(nodes.length));
+}
+
 export function createListTask(
   spec: TrainSpec,
   setting: TaskSetting,
@@ -88,10 +102,12 @@ export function createListTask(
   }
 
   const trainEnd = parts.train[parts.train.length - 1].snapshot.time;
-  const times = timeColumns(data, { ...spec, split: { kind: "given" } });
+  const unsplit: TrainSpec = { ...spec, split: { kind: "given" } };
+  const times = timeColumns(data, unsplit);
+  const giveaways = origin ? undefined : giveawaysIn(unsplit, data, parts.train);
   const description = origin
     ? { ...unpackSubgraphModel(origin), spec }
-    : fitDescription(data, { spec, timed: true, times, trainEnd, targets: [] });
+    : fitDescription(data, { spec, timed: true, times, trainEnd, targets: [], omitted: giveaways?.omitted });
   const graph = new IndexedGraph(source, description);
   if (!origin) {
     const measured = batches.batchesIn(1).slice(0, MEASURED);
@@ -149,7 +165,11 @@ export function createListTask(
       return Object.fromEntries(scored.map((name) => [name, evaluations[name].scores(network)]));
     },
     baselines: () => (test.isEmpty ? { scores: {}, warnings: [] } : test.baselines()),
-    warnings: () => [...warnings, ...noValidationWarnings(parts.val.length, "examples")],
+    warnings: () => [
+      ...warnings,
+      ...(giveaways?.warnings ?? []),
+      ...noValidationWarnings(parts.val.length, "examples"),
+    ],
     pack: (weights) => packSubgraphModel(description, weights),
     scoreWarnings: (scores) =>
       Number.isNaN((scores.test ?? scores.val ?? scores.train)?.recall_20)

@@ -27,6 +27,8 @@ export interface Giveaways {
   warnings: string[];
 }
 
+type TimedExamples = Pick<ExampleRows, "types" | "ends" | "times">;
+
 /** A table's times, if it has any. */
 type TimesOf = (table: string) => Float64Array | undefined;
 
@@ -46,7 +48,7 @@ function drawRows(count: number, holds: (row: number) => boolean, most: number, 
 /** Training examples of distinct nodes. */
 function drawExamples(
   { task, seed }: TrainSpec,
-  { ends: [nodes], times }: ExampleRows,
+  { ends: [nodes], times }: TimedExamples,
   train: Int32Array,
 ): Sample & { items: Int32Array } {
   const drawn = pick(
@@ -114,12 +116,13 @@ function findTables(
   return new Set(telling.map(childTable));
 }
 
+/** A list has no `targets`, so only columns are found for it. */
 export function findGiveaways(
   spec: TrainSpec,
   data: GraphData,
-  examples: ExampleRows,
+  examples: TimedExamples,
   train: Int32Array,
-  targets: NodeTargets,
+  targets?: NodeTargets,
 ): Giveaways {
   const omitted: Giveaways["omitted"] = { tables: [], columns: Object.create(null) };
   const warnings: string[] = [];
@@ -141,7 +144,8 @@ export function findGiveaways(
   }
 
   const { items, ...sample } = drawExamples(spec, examples, train);
-  const backdated = findTables(data, type, sample, outcomesOf(targets.loss(items), items.length), timesIn);
+  const outcomes = targets ? outcomesOf(targets.loss(items), items.length) : [];
+  const backdated = findTables(data, type, sample, outcomes, timesIn);
   // The rows that refer to a late row are late too. The loop meets the tables that it adds.
   for (const table of backdated) {
     for (const { src, dst, reference } of data.relations)
