@@ -2086,6 +2086,16 @@ components:
               description: "se3-transformer: keep each molecule's spherical harmonics between
                 epochs"
           additionalProperties: false
+        ensemble:
+          type: integer
+          minimum: 1
+          maximum: 32
+          description: How many members the stored model may average. Without `search` it
+            is 1 by default, and they differ in their seeds
+        refit:
+          type: boolean
+          description: After scoring, train again on all parts for the chosen length, and
+            store that. The scores stay those of the held-out run
         baselines:
           type: boolean
           description: Also score the majority or mean, and a model without the graph;
@@ -2962,6 +2972,52 @@ components:
                   - type: "null"
           description: From exact inference with the stored weights; a split without nodes
             is left out
+        members:
+          type: array
+          items:
+            type: object
+            required:
+              - spec
+              - steps
+              - epochs
+            properties:
+              spec:
+                $ref: "#/components/schemas/TrainRequest"
+              steps:
+                type: integer
+              epochs:
+                type: integer
+              best:
+                type: object
+                required:
+                  - epoch
+                  - step
+                properties:
+                  epoch:
+                    type: integer
+                  step:
+                    type: integer
+              val:
+                type: object
+                additionalProperties:
+                  anyOf:
+                    - type: number
+                    - type: "null"
+          description: Of an ensemble. The job's `steps` and `epochs` are the sums of theirs
+        refit:
+          type: object
+          required:
+            - examples
+            - steps
+            - seconds
+          properties:
+            examples:
+              type: integer
+            steps:
+              type: integer
+            seconds:
+              type: number
+          description: The training on all parts that made the stored weights
         baselines:
           type: object
           description: "Test scores to beat: `majority` or `mean`, `last`, which repeats

@@ -6,8 +6,9 @@ import { samplerKind } from "../engine/samplers/kinds.js";
 import { impliedSampler } from "../engine/samplers/options.js";
 import type { Defaults } from "../engine/tasks/definition.js";
 import { checkDirection, drawsDirection } from "../engine/tasks/edge-defaults.js";
-import { chooseTask, refuseOtherTasksOptions } from "../engine/tasks/table.js";
+import { chooseTask, refuseOtherTasksOptions, taskOf } from "../engine/tasks/table.js";
 import type { DatasetFacts } from "../spec/defaults/look-up.js";
+import { hasMembers } from "../spec/defaults/runs.js";
 import { resolveRuntime } from "../spec/defaults/runtime.js";
 import type { TrainRequest } from "../spec/job-request.js";
 import type { TrainSpec } from "../spec/job-spec.js";
@@ -26,6 +27,13 @@ function checkAveraging({ optimizer, sampler }: TrainSpec): void {
   if (!reason) return;
   const detail = `The "${sampler.kind}" sampler ${reason}. Remove optimizer.averageSteps, or choose another sampler.`;
   throw unworkable("inapplicable-option", "/optimizer/averageSteps", detail);
+}
+
+function checkEnsemble(spec: TrainSpec): void {
+  const { hasEnsembles, subject } = taskOf(spec.task);
+  if (hasEnsembles || !hasMembers(spec)) return;
+  const detail = `"ensemble" is ${spec.ensemble}, and models of ${subject} cannot be averaged: only those of node and edge tasks can. Leave it out.`;
+  throw unworkable("inapplicable-option", "/ensemble", detail);
 }
 
 export function resolveTrainSpec(
@@ -58,6 +66,7 @@ export function resolveTrainSpec(
   };
   checkSchedule(spec);
   checkAveraging(spec);
+  checkEnsemble(spec);
   checkDirection(spec, dataset.report);
   warnings.push(...checkRanks(spec, dataset.report));
   if (spec.runtime.precomputeBases && !isGeometric(spec.model)) {

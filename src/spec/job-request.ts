@@ -29,6 +29,8 @@ export const PresetName = Type.Enum(["labor", "graphbolt", "link-profile", "gas"
 });
 export type PresetName = Static<typeof PresetName>;
 
+export const MOST_MEMBERS = 32;
+
 export const TrainRequest = Closed(
   {
     type: Optional(Type.Enum(["train"], string)),
@@ -50,6 +52,19 @@ export const TrainRequest = Closed(
     stop: Optional(StopRequest),
     checkpoint: Optional(CheckpointRequest),
     runtime: Optional(RuntimeRequest),
+    ensemble: Optional(
+      Count(
+        1,
+        MOST_MEMBERS,
+        "How many members the stored model may average. Without `search` it is 1 by default, and they differ in their seeds",
+      ),
+    ),
+    refit: Optional(
+      Type.Boolean({
+        description:
+          "After scoring, train again on all parts for the chosen length, and store that. The scores stay those of the held-out run",
+      }),
+    ),
     baselines: Optional(
       Type.Boolean({ description: "Also score the majority or mean, and a model without the graph; true by default" }),
     ),

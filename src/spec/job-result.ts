@@ -1,4 +1,5 @@
 import Type, { type Static } from "typebox";
+import { TrainRequest } from "./job-request.js";
 
 const { Optional } = Type;
 
@@ -33,6 +34,24 @@ export const JobResult = Type.Object(
     stopReason: Optional(Type.Enum(["epochs", "steps", "seconds", "patience", "target"], { type: "string" })),
     best: CheckpointInfo.properties.best,
     metrics: Optional(SplitScores),
+    members: Optional(
+      Type.Array(
+        Type.Object({
+          spec: TrainRequest,
+          steps: Type.Integer(),
+          epochs: Type.Integer(),
+          best: CheckpointInfo.properties.best,
+          val: Optional(Scores),
+        }),
+        { description: "Of an ensemble. The job's `steps` and `epochs` are the sums of theirs" },
+      ),
+    ),
+    refit: Optional(
+      Type.Object(
+        { examples: Type.Integer(), steps: Type.Integer(), seconds: Type.Number() },
+        { description: "The training on all parts that made the stored weights" },
+      ),
+    ),
     baselines: Optional(
       Type.Record(Type.String(), Scores, {
         description:

@@ -29,7 +29,9 @@ export type OptimizerSpec = Filled<Given<"optimizer">, Exclude<keyof Given<"opti
 export type StopSpec = Filled<Given<"stop">, "patience">;
 export type RuntimeSpec = Filled<RuntimeRequest, "backend" | "precision">;
 
-export interface TrainSpec extends JobHandling, Pick<TrainRequest, "preset" | "logEvery" | "from"> {
+export interface TrainSpec
+  extends JobHandling,
+    Pick<TrainRequest, "preset" | "logEvery" | "from" | "ensemble" | "refit"> {
   type: "train";
   dataset: string;
   name: string;

@@ -89,7 +89,7 @@ it("refuses what is no whole model, and keeps nothing of it", async () => {
     [Buffer.from("PK\x03\x04 a file from torch.save"), "damaged-model"],
     [exported.subarray(0, -4), "damaged-model"],
     [rewritten((file) => Object.assign(file, { metadata: { format: "pt" } })), "foreign-model"],
-    [rewritten(({ metadata }) => Object.assign(metadata, { "nodewise.format": "2" })), "unknown-model-format"],
+    [rewritten(({ metadata }) => Object.assign(metadata, { "nodewise.format": "3" })), "unknown-model-format"],
     [rewritten(({ metadata }) => Object.assign(metadata, { "nodewise.head": "{" })), "damaged-model"],
     [rewritten(({ tensors }) => delete tensors["layers.0.fc_self.weight"]), "damaged-model"],
     [withSpec({ task: { kind: "node-regression", nodeType: "node", metric: "mae" } }), "damaged-model"],

@@ -39,6 +39,11 @@ export interface ForecastExamples {
   warnings: string[];
 }
 
+export interface ForecastPlan extends Pick<TrainSpec, "task" | "split"> {
+  /** Every time from the training part's first is trained on, those between the parts too. */
+  trainsOnAll?: boolean;
+}
+
 /** Places among the times, as [from, to, from, to, …]: rising, apart, and each without its `to`. */
 type Ranges = number[];
 
@@ -175,7 +180,7 @@ function noExamples({ table, where, column, active }: Forecast, nodeType: string
 /** `idOf` gives an entity's id. Only a `count` or a `sum` has examples whose window is empty. */
 export function forecastExamples(
   data: GraphData,
-  { task, split }: Pick<TrainSpec, "task" | "split">,
+  { task, split, trainsOnAll }: ForecastPlan,
   idOf: (entity: number) => string,
   most = MOST_EXAMPLES,
 ): ForecastExamples {
@@ -191,6 +196,7 @@ export function forecastExamples(
   const hasRows = timeline.ends[nodes.count - 1] > 0;
   if (!hasRows || sum(counts) === 0) throw noExamples(forecast, nodes.name, hasRows);
   const timeParts = partsOfTimes(times, counts, forecast, split as TimeSplit);
+  if (trainsOnAll) timeParts.fill(SPLIT_CODES.train, timeParts.indexOf(SPLIT_CODES.train));
 
   const parts = SPLITS.filter((name) => timeParts.includes(SPLIT_CODES[name])).map((name) => {
     const range = [timeParts.indexOf(SPLIT_CODES[name]), timeParts.lastIndexOf(SPLIT_CODES[name]) + 1];

@@ -1,6 +1,5 @@
 // A forecast of a number, as the table of labels that its user would otherwise have made.
 
-import type { TrainSpec } from "../../spec/job-spec.js";
 import { unworkable } from "../../spec/problem.js";
 import type { Forecast } from "../../spec/requests/forecast.js";
 import { parseDuration } from "../../spec/times.js";
@@ -8,6 +7,7 @@ import { exactCopyOf, isNumberColumn } from "../graph/columns/cells.js";
 import type { Columns, GraphData, LabelTable, TimeColumn } from "../graph/data.js";
 import { SPLIT_CODES } from "../graph/data.js";
 import { aggregate, rowsWithin } from "./aggregate.js";
+import type { ForecastPlan } from "./examples.js";
 import { forecastExamples } from "./examples.js";
 import { EXAMPLE_TIME } from "./resolve.js";
 import { forecastOf, forecastTable, hasDates } from "./rows.js";
@@ -60,11 +60,7 @@ function checkVaries({ of, table, above }: Forecast, targets: ArrayLike<number>,
 }
 
 /** `idOf` gives an entity's id. */
-export function forecastLabels(
-  data: GraphData,
-  spec: Pick<TrainSpec, "task" | "split">,
-  idOf: (entity: number) => string,
-): ForecastLabels {
+export function forecastLabels(data: GraphData, spec: ForecastPlan, idOf: (entity: number) => string): ForecastLabels {
   const forecast = forecastOf(spec.task);
   const { of, column = "" } = forecast;
   const window = parseDuration(forecast.window);

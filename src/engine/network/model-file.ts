@@ -8,6 +8,9 @@ import { type HostTensors, mergeFiles, type TensorFile, underPrefix, withPrefix 
 import type { ModelDescription } from "./network.js";
 
 const MODEL_FORMAT = 1;
+/** A release that knows no ensembles refuses it. */
+export const ENSEMBLE_FORMAT = 2;
+export const HEAD_KEY = "nodewise.head";
 /** Metadata of a finished model: its scores, and which nodes its learned embeddings belong to. */
 export const METRICS_KEY = "nodewise.metrics";
 export const NODES_KEY = "nodewise.nodes";
@@ -65,8 +68,8 @@ export function packModel(description: ModelDescription, weights: HostTensors): 
 
 export function checkFormat({ metadata }: TensorFile): void {
   const format = Number(metadata["nodewise.format"]);
-  if (!(format <= MODEL_FORMAT)) {
-    const detail = `The model file has format ${format}, and this version reads up to ${MODEL_FORMAT}. Upgrade nodewise.`;
+  if (!(format <= ENSEMBLE_FORMAT)) {
+    const detail = `The model file has format ${format}, and this version reads up to ${ENSEMBLE_FORMAT}. Upgrade nodewise.`;
     throw new Problem(422, "unknown-model-format", detail);
   }
 }

@@ -138,7 +138,13 @@ function withholdLater(relation: Relation, column: string, from: number, hidden?
 }
 
 /** A random split builds on the edges' `earlierParts`. */
-export function splitLinks(data: GraphData, triple: string[], spec: SplitSpec, earlierParts?: Uint8Array): LinkSplit {
+export function splitLinks(
+  data: GraphData,
+  triple: string[],
+  spec: SplitSpec,
+  earlierParts?: Uint8Array,
+  trainsOnAll = false,
+): LinkSplit {
   const { relations } = wholeGraph(data);
   const r = data.relations.findIndex((relation) => isRelation(relation, triple));
   const stored = data.relations[r];
@@ -165,6 +171,7 @@ export function splitLinks(data: GraphData, triple: string[], spec: SplitSpec, e
       Math.min(starts.val, starts.test),
     ];
   }
+  if (trainsOnAll) parts = parts.map((part) => (part === SPLIT_CODES.none ? part : SPLIT_CODES.train));
   const [train, val, test, unused] = [...SPLITS, "none" as const].map((name) =>
     pairsIn(target, symmetric, (e) => groups.groupOf[e] >= 0 && parts[groups.groupOf[e]] === SPLIT_CODES[name]),
   );
@@ -173,7 +180,7 @@ export function splitLinks(data: GraphData, triple: string[], spec: SplitSpec, e
   }
   const withheld = relations.map((relation, i) => {
     const hidden = withholdPairs(relation, target, [val, test]);
-    if (spec.kind !== "time") return hidden;
+    if (spec.kind !== "time" || trainsOnAll) return hidden;
     // Relations may call their times differently.
     const column = spec.column === stored.time ? data.relations[i].time : undefined;
     return withholdLater(data.relations[i], column ?? spec.column, future, hidden);

@@ -78,3 +78,12 @@ export function splitNodes(
   }
   return { train, val, test };
 }
+
+/** Every part's rows as the training part. */
+export function allTrained({ train, val, test }: Split): Split {
+  const rows = new Int32Array(train.length + val.length + test.length);
+  rows.set(train);
+  rows.set(val, train.length);
+  rows.set(test, train.length + val.length);
+  return { train: rows.sort(), val: new Int32Array(), test: new Int32Array() };
+}

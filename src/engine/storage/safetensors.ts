@@ -171,13 +171,38 @@ export const mergeFiles = (...files: TensorFile[]): TensorFile => ({
   tensors: Object.assign({}, ...files.map(({ tensors }) => tensors)),
 });
 
-export const withPrefix = (prefix: string, tensors: HostTensors): HostTensors =>
-  Object.fromEntries(Object.entries(tensors).map(([name, tensor]) => [prefix + name, tensor]));
+export const withPrefix = <T>(prefix: string, entries: Record<string, T>): Record<string, T> =>
+  Object.fromEntries(Object.entries(entries).map(([name, value]) => [prefix + name, value]));
 
-/** The tensors whose names start with `prefix`, by the rest of their names. */
-export const underPrefix = (prefix: string, tensors: HostTensors): HostTensors =>
+/** The entries whose names start with `prefix`, by the rest of their names. */
+export const underPrefix = <T>(prefix: string, entries: Record<string, T>): Record<string, T> =>
   Object.fromEntries(
-    Object.entries(tensors).flatMap(([name, tensor]) =>
-      name.startsWith(prefix) ? [[name.slice(prefix.length), tensor]] : [],
+    Object.entries(entries).flatMap(([name, value]) =>
+      name.startsWith(prefix) ? [[name.slice(prefix.length), value]] : [],
     ),
   );
+
+/** A whole file, metadata included, as a part of another. */
+export const nestFile = (prefix: string, { metadata, tensors }: TensorFile): TensorFile => ({
+  metadata: withPrefix(prefix, metadata),
+  tensors: withPrefix(prefix, tensors),
+});
+
+export const nestedFile = (prefix: string, { metadata, tensors }: TensorFile): TensorFile => ({
+  metadata: underPrefix(prefix, metadata),
+  tensors: underPrefix(prefix, tensors),
+});
+
+/** Several files as parts of another, under `prefix` and their places. */
+export const nestFiles = (prefix: string, files: TensorFile[]): TensorFile =>
+  mergeFiles(...files.map((file, i) => nestFile(`${prefix}${i}.`, file)));
+
+/** Up to the first place that has no metadata. */
+export function nestedFiles(prefix: string, file: TensorFile): TensorFile[] {
+  const files: TensorFile[] = [];
+  for (;;) {
+    const next = nestedFile(`${prefix}${files.length}.`, file);
+    if (Object.keys(next.metadata).length === 0) return files;
+    files.push(next);
+  }
+}

@@ -172,12 +172,12 @@ function minimise(objective: Objective, start: Float64Array, scales: boolean): F
   return point;
 }
 
-/** Without rows, it only takes the class weights out. */
-export function fitCorrection(sample: CalibrationSample): Correction {
+/** Without rows, it only takes the class weights out, and applies `knownScale`. */
+export function fitCorrection(sample: CalibrationSample, knownScale = 1): Correction {
   const { outputs, prior, leaning } = sample;
   const classes = prior.length;
   const objective = new Objective(sample);
-  let point: Float64Array = new Float64Array(classes + 1).with(classes, 1);
+  let point: Float64Array = new Float64Array(classes + 1).with(classes, knownScale);
   if (outputs.length > 0) {
     // From a scale of 0, no probability is saturated.
     point = minimise(objective, point.with(classes, 0), true);

@@ -78,3 +78,10 @@ export function describeOutputs(head: Head, outputs: Float32Array, offsets: numb
   const total = sum(odds);
   return { label: names[decide(head, logits)], probabilities: byName((c) => odds[c] / total) };
 }
+
+/** The fields of a head that validation chooses. */
+export function thresholdsOf(head: Head): Pick<ClassHead, "threshold" | "margin"> {
+  if (head.kind === "values") return {};
+  const { threshold, margin } = head;
+  return { ...(threshold && { threshold }), ...(margin !== undefined && { margin }) };
+}

@@ -15,6 +15,9 @@ import type { NodeTargets, Scorer } from "./targets.js";
 const CALIBRATION_VALUES = 1 << 19;
 const FEWEST_CALIBRATION_ROWS = 200;
 
+/** For each part, [rows, outputs] in the order of its rows. A row that was not scored holds NaN. */
+export type PartOutputs = Partial<Record<SplitName, Float32Array>>;
+
 export class Scoreboard {
   private readonly latest: Partial<Record<SplitName, Scorer>> = {};
   /** The last part that has items. */
@@ -24,10 +27,14 @@ export class Scoreboard {
   /** Over the constant model, on the reported part, once the model is final. */
   private readonly lead = new Lead();
   private isFinal = false;
+  /** Once `keepOutputs` is called: the final outputs of each part that is scored. */
+  private kept?: PartOutputs;
+  /** What calibration multiplies the outputs by: one over the temperature. Without a validation part, it may be given. */
+  scale?: number;
 
   constructor(
-    private readonly targets: NodeTargets,
-    private readonly split: Split,
+    readonly targets: NodeTargets,
+    readonly split: Split,
   ) {
     this.reported = split.test.length > 0 ? "test" : split.val.length > 0 ? "val" : "train";
   }
@@ -37,12 +44,14 @@ export class Scoreboard {
     const scorer = targets.scorer();
     this.latest[part] = scorer;
     const compares = this.isFinal && part === this.reported;
-    if (!compares && !this.listener) return scorer;
+    const keep = this.keeper(part);
+    if (!compares && !keep && !this.listener) return scorer;
     return {
       ...scorer,
       add: (row, outputs) => {
         scorer.add(row, outputs);
         this.listener?.(row, outputs);
+        keep?.(row, outputs);
         if (compares) this.lead.add(targets.errors(row, outputs), targets.errors(row));
       },
     };
@@ -50,7 +59,7 @@ export class Scoreboard {
 
   /** Corrects the output layer, and then chooses the threshold. It is called once, with the weights that are kept. */
   calibrate(validate: () => Scores | undefined, readout: Readout): void {
-    const { calibration, head, chooseThreshold } = this.targets;
+    const { calibration, head } = this.targets;
     if (calibration && head.kind !== "values") {
       const width = head.names.length;
       const { rows, outputs } = this.validationOutputs(validate);
@@ -62,12 +71,26 @@ export class Scoreboard {
         gains = Float32Array.from(rows, (_, i) => raised[i * width] - outputs[i * width]);
       }
       if (outputs.every(Number.isFinite)) {
-        readout.correct(fitCorrection({ ...calibration, outputs, truth, gains }));
+        const correction = fitCorrection({ ...calibration, outputs, truth, gains }, this.scale);
+        readout.correct(correction);
+        this.scale = correction.scale;
         delete head.isWeighted;
       }
     }
+    this.settle(validate);
+  }
+
+  /** Chooses the threshold, for outputs that are calibrated. What is scored from here on is final. */
+  settle(validate: () => Scores | undefined): void {
+    const { chooseThreshold } = this.targets;
     if (chooseThreshold && validate() && this.latest.val) chooseThreshold(this.latest.val);
     this.isFinal = true;
+  }
+
+  /** The result is filled in as the parts get their final scores. */
+  keepOutputs(): PartOutputs {
+    this.kept = {};
+    return this.kept;
   }
 
   /** After the final scores. */
@@ -92,6 +115,15 @@ export class Scoreboard {
       scores: { [name]: scorer.scores() },
       warnings: isBeaten ? [] : [trivialBaselineWarning(name, this.reported)],
     };
+  }
+
+  private keeper(part: SplitName): Scorer["add"] | undefined {
+    if (!this.kept || !this.isFinal) return undefined;
+    const rows = this.split[part];
+    const width = this.targets.head.names.length;
+    const values = new Float32Array(rows.length * width).fill(Number.NaN);
+    this.kept[part] = values;
+    return (row, outputs) => values.set(outputs, lowerBound(rows, row) * width);
   }
 
   /** Of a fixed sample of the validation rows, in rising order however the rows are shared out. */

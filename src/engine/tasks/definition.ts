@@ -41,6 +41,8 @@ export interface TaskDefinition {
   checkDataset?(spec: TrainSpec, report: DatasetReport): void;
   /** Nothing where a model without the graph would have nothing to learn from. */
   perceptron(spec: TrainSpec): PerceptronPlan | undefined;
+  /** Whether several models' answers can be averaged. Its tasks then have a `board`. */
+  hasEnsembles?: true;
   sizes: TaskSizes;
   /** Reads and splits the examples. */
   prepare(spec: TrainSpec, setting: TaskSetting): Examples;
@@ -89,6 +91,8 @@ export interface TaskSetting {
   origin?: TensorFile;
   /** One of SPLIT_CODES for each example: the most that the origin's weights saw of it. */
   earlierParts?: Uint8Array;
+  /** The validation and test examples join the training part. */
+  trainsOnAll?: boolean;
 }
 
 export interface BuildOptions {

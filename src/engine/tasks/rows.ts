@@ -7,7 +7,7 @@ import type { DatasetReport, NodeTypeReport } from "../../spec/report.js";
 import type { TaskRequest } from "../../spec/requests/task.js";
 import { nodeSet } from "../graph/whole.js";
 import type { Split } from "../splits/nodes.js";
-import { partsOfNodes, splitNodes } from "../splits/nodes.js";
+import { allTrained, partsOfNodes, splitNodes } from "../splits/nodes.js";
 import { columnTask, labelledCount, outputWidth } from "../targets/defaults.js";
 import { readTargets } from "../targets/read.js";
 import type { TargetColumns } from "../targets/targets.js";
@@ -45,11 +45,12 @@ export const ROW_IDENTITY: ExampleIdentity = {
 
 export function splitRows(
   spec: TrainSpec,
-  { dataset, earlierParts }: TaskSetting,
+  { dataset, earlierParts, trainsOnAll }: TaskSetting,
   { strata, checkCodes }: Omit<TargetColumns, "fit">,
 ): Omit<Examples, "build"> & { split: Split } {
   const nodes = nodeSet(dataset.graph, spec.task.nodeType);
-  const split = splitNodes(nodes, strata, spec.split, earlierParts);
+  const dealt = splitNodes(nodes, strata, spec.split, earlierParts);
+  const split = trainsOnAll ? allTrained(dealt) : dealt;
   return {
     split,
     trainCount: split.train.length,

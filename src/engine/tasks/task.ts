@@ -105,6 +105,8 @@ export interface TaskWithModel extends Task {
   params: Params;
   /** A model that ranks has none. */
   head?: Head;
+  /** Of a model that predicts columns. It needs no tensor, so it outlives `dispose`. */
+  board?: Scoreboard;
   /** Gives a new model's learned embeddings their starting values. */
   startEmbeddings?(): void;
   /** What the opened dataset tells, before training. */

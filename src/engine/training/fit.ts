@@ -1,9 +1,10 @@
 // One model, trained on prepared examples. A baseline or a search calls it again on the same ones.
 
-import type { TrainSpec } from "../../spec/job-spec.js";
+import type { StopSpec, TrainSpec } from "../../spec/job-spec.js";
 import { copyAll } from "../ops/params.js";
 import { ALONE } from "../ranks/ranks.js";
 import type { TensorFile } from "../storage/safetensors.js";
+import type { ClassHead } from "../targets/head.js";
 import type { Baselines } from "../targets/skill.js";
 import type { BuildOptions, Examples } from "../tasks/definition.js";
 import type { TaskWithModel } from "../tasks/task.js";
@@ -13,14 +14,33 @@ import type { Trained, TrainingHost } from "./loop.js";
 import { train } from "./loop.js";
 import { restoreLeaning, takeWeights } from "./warm-start.js";
 
-export interface FitHost extends Omit<TrainingHost, "save">, Omit<BuildOptions, "ranks"> {
+/** What a run without a validation part takes from an earlier one that had it. */
+export interface Repetition {
+  /** In place of `spec.stop`, for the learning rate. */
+  schedule: StopSpec;
+  length: StopSpec;
+  scale?: number;
+  thresholds: Pick<ClassHead, "threshold" | "margin">;
+}
+
+export interface FitHost extends Omit<TrainingHost, "save" | "length">, Omit<BuildOptions, "ranks"> {
+  /** For a run on all parts. */
+  repeats?: Repetition;
   /** Is told what the opened dataset shows, before the first step. */
   begin?(warnings: string[]): void;
   /** `model` is the file of the weights that the job would keep. Without this, no checkpoint is made. */
   save?(checkpoint: Checkpoint, model: TensorFile): Promise<void>;
 }
 
-/** It holds no tensor. With several ranks, only rank 0's is whole. */
+/** One training run, without its weights. */
+export interface Run {
+  spec: TrainSpec;
+  result: Trained;
+  /** What calibration multiplied its outputs by. */
+  scale?: number;
+}
+
+/** A model of one run, or an ensemble of several. It holds no tensor. With several ranks, only rank 0's is whole. */
 export interface Fitted {
   result: Trained;
   /** What to know before reading its scores. */
@@ -28,6 +48,10 @@ export interface Fitted {
   model: TensorFile;
   /** The names of the model's outputs. */
   classes: string[];
+  /** One for each member. */
+  runs: Run[];
+  /** With `validatesOnly`: its calibrated outputs on the validation part. */
+  validation?: Float32Array;
   baselines(): Baselines;
 }
 
@@ -42,17 +66,26 @@ function setFirstWeights(task: TaskWithModel, { origin, resumeFrom, ranks = ALON
 }
 
 export async function fit(examples: Examples, spec: TrainSpec, host: FitHost): Promise<Fitted> {
-  const { ranks = ALONE, origin, edgeless, save } = host;
+  const { ranks = ALONE, origin, edgeless, save, repeats } = host;
   const task = examples.build(spec, { ranks, origin, edgeless });
   try {
     setFirstWeights(task, host);
     host.begin?.(task.warnings());
-    const result = await train(spec, task, task.params, {
+    if (repeats && task.board) {
+      task.board.scale = repeats.scale;
+      Object.assign(task.board.targets.head, repeats.thresholds);
+    }
+    const outputs = host.validatesOnly ? task.board?.keepOutputs() : undefined;
+    const trained = await train(repeats ? { ...spec, stop: repeats.schedule } : spec, task, task.params, {
       ...host,
+      length: repeats?.length,
       save: save && ((checkpoint) => save(checkpoint, task.pack(checkpoint.kept))),
     });
+    const result = { ...trained, ...task.details() };
     return {
-      result: { ...result, ...task.details() },
+      result,
+      runs: [{ spec, result, scale: task.board?.scale }],
+      validation: outputs?.val,
       warnings: task.scoreWarnings?.(result.metrics) ?? [],
       model: task.pack(copyAll(task.params.variables)),
       classes: task.head?.names ?? [],

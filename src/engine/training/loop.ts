@@ -1,7 +1,7 @@
 // The one training loop: steps, validation after each epoch, checkpoints, events and stopping.
 
 import type { JobResult, Progress, RunEvent, SplitScores } from "../../spec/job-result.js";
-import type { TrainSpec } from "../../spec/job-spec.js";
+import type { StopSpec, TrainSpec } from "../../spec/job-spec.js";
 import { Problem } from "../../spec/problem.js";
 import type { Params } from "../ops/params.js";
 import { ALONE, type Ranks } from "../ranks/ranks.js";
@@ -19,6 +19,10 @@ export interface TrainingHost {
   signal: AbortSignal;
   ranks?: Ranks;
   resumeFrom?: Checkpoint;
+  /** The final scores are of the validation part alone, if there is one. */
+  validatesOnly?: boolean;
+  /** Ends the run in place of `spec.stop`, which the learning rate still follows. */
+  length?: StopSpec;
   emit(event: RunEvent): void;
   progress(progress: Progress): void;
   /** Without it, no checkpoint is made. */
@@ -42,7 +46,7 @@ export const train = (spec: TrainSpec, task: Task, params: Params, host: Trainin
 
 async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: TrainingHost): Promise<Trained> {
   if (host.resumeFrom) trainer.restore(host.resumeFrom);
-  const { ranks = ALONE } = host;
+  const { ranks = ALONE, length = spec.stop } = host;
   const traffic = { steps: 0, bytes: 0 };
   const pacer = new Pacer(spec.logEvery);
   const clock = new StepClock();
@@ -52,8 +56,7 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
     step: trainer.state.step,
   });
   const endEpoch = (): void => host.emit({ type: "epoch", ...position(), metrics: trainer.endEpoch() });
-  const reason = (): Trained["stopReason"] =>
-    stopReason(spec.stop, trainer.spent, trainer.state.best, spec.task.metric);
+  const reason = (): Trained["stopReason"] => stopReason(length, trainer.spent, trainer.state.best, spec.task.metric);
   // Where only an epoch's end can be saved, a run that never reaches one is resumed from its start.
   let saved = { step: task.resumesAtEpochs && !host.resumeFrom ? -1 : trainer.state.step, time: now() };
   const save = async (): Promise<void> => {
@@ -81,7 +84,7 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
         mark += now() - paused;
       }
       trainer.state.seconds = secondsSince(ranks, began);
-      host.progress({ ...position(), fraction: fractionDone(spec.stop, trainer.spent) });
+      host.progress({ ...position(), fraction: fractionDone(length, trainer.spent) });
       if (now() - saved.time >= spec.checkpoint.everySeconds) await save();
       await pacer.breathe();
     }
@@ -97,10 +100,11 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
   task.calibrate?.(task.validate);
   const trainSeconds = now() - began;
 
-  const metrics = task.finalScores();
+  const val = host.validatesOnly ? task.validate() : undefined;
+  const metrics: SplitScores = val ? { val } : task.finalScores();
   const { step, best, sampled, cursor, firstLoss } = trainer.state;
   // No later step has seen what the last one did to the weights.
-  if (ranks.rank === 0) checkLoss(step, metrics.train?.loss ?? Number.NaN, firstLoss);
+  if (ranks.rank === 0) checkLoss(step, (val ?? metrics.train)?.loss ?? Number.NaN, firstLoss);
   return {
     steps: step,
     epochs: currentEpoch(cursor),

@@ -16,6 +16,7 @@ import {
   unpackEarlierSplit,
 } from "../../engine/splits/record.js";
 import type { TensorFile } from "../../engine/storage/safetensors.js";
+import { readTensorFile } from "../../engine/storage/safetensors.js";
 import { taskOf } from "../../engine/tasks/table.js";
 import { typesRead } from "../../spec/defaults/typed.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
@@ -57,7 +58,7 @@ export async function readEarlierSplit(
   const dataset = openDataset(context.datasetFolder, context.nodeTimes);
   const { identity } = taskOf(spec.task);
   const count = identity.count(dataset, spec.task);
-  if (context.checkpointFile) return unpackEarlierSplit(origin, count);
+  if (context.checkpointFile) return unpackEarlierSplit(readTensorFile(context.checkpointFile), count);
   const stored = await storedParts(origin, context);
   if (!stored) return { hasUnknownPast: true };
 

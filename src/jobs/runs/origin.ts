@@ -1,17 +1,26 @@
 // What a train job takes over from a stored model.
+
 import { findChangedType } from "../../datasets/store/node-digest.js";
 import { NODES_KEY } from "../../engine/network/model-file.js";
-import { readTensorFile, type TensorFile } from "../../engine/storage/safetensors.js";
+import { nestedFile, nestFile, readTensorFile, type TensorFile } from "../../engine/storage/safetensors.js";
+import { hasSeveralRuns } from "../../spec/defaults/runs.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { unworkable } from "../../spec/problem.js";
 import type { RunContext } from "./context.js";
+
+const ORIGIN = "nodewise.state.origin.";
+
+/** To be merged into the checkpoints of a job with several runs, each of which starts from the stored weights. */
+export const keptOrigin = (spec: TrainSpec, origin: TensorFile): TensorFile[] =>
+  hasSeveralRuns(spec) ? [nestFile(ORIGIN, origin)] : [];
 
 /** The model file that a job with `from` is described by. A checkpoint is one too, and outlives the stored model. */
 export async function readOrigin(spec: TrainSpec, context: RunContext): Promise<TensorFile | undefined> {
   if (!spec.from) return undefined;
   const file = context.checkpointFile ?? context.modelFile;
   if (!file) throw new Error("A job that starts from a model needs that model's file.");
-  const origin = readTensorFile(file);
+  const read = readTensorFile(file);
+  const origin = context.checkpointFile && hasSeveralRuns(spec) ? nestedFile(ORIGIN, read) : read;
   const changed = await findChangedType(context.datasetFolder, JSON.parse(origin.metadata[NODES_KEY] ?? "{}"), true);
   if (changed === undefined) return origin;
   const reason = `The model learned an embedding for each "${changed}" node, and this dataset does not begin with those nodes in their order.`;

@@ -3,12 +3,11 @@
 import { readMolecules } from "../../datasets/molecules/read.js";
 import { verifyDataset } from "../../datasets/store/checksums.js";
 import { type NodeTimes, openDataset } from "../../datasets/store/open.js";
-import { storedSpec } from "../../engine/network/model-file.js";
+import { loadModel } from "../../engine/serving/ensemble.js";
 import { checkModelFile } from "../../engine/serving/model-check.js";
 import { readTensorFile } from "../../engine/storage/safetensors.js";
 import { matchRows } from "../../engine/tasks/dataset.js";
 import type { LoadedModel, ServedDataset } from "../../engine/tasks/predictor.js";
-import { taskOf } from "../../engine/tasks/table.js";
 import { hostBackend } from "../../engine/tensor/availability.js";
 import { useBackend } from "../../engine/tensor/use-backend.js";
 import type { PredictorFiles } from "../processes/messages.js";
@@ -35,7 +34,7 @@ export function openPredictor(files: PredictorFiles): LoadedModel {
     dataset && trainedFolder && trainedFolder !== datasetFolder
       ? (type: string): Int32Array => matchRows(dataset, openDataset(trainedFolder), type)
       : undefined;
-  return taskOf(storedSpec(file).task).serving.load({
+  return loadModel({
     file,
     dataset,
     trainedRows,

@@ -3,12 +3,12 @@
 import { openDataset } from "../../datasets/store/open.js";
 import { packEarlierSplit } from "../../engine/splits/record.js";
 import type { TensorFile } from "../../engine/storage/safetensors.js";
-import type { Examples } from "../../engine/tasks/definition.js";
+import type { Examples, TaskSetting } from "../../engine/tasks/definition.js";
 import { taskOf } from "../../engine/tasks/table.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { RunContext } from "./context.js";
 import { lineageWarnings, readEarlierSplit, recordSplit } from "./lineage.js";
-import { readOrigin } from "./origin.js";
+import { keptOrigin, readOrigin } from "./origin.js";
 import { joinProcessGroup, partitionFolder } from "./process-group.js";
 import { writeSplit } from "./split-file.js";
 
@@ -21,6 +21,8 @@ export interface Prepared {
   /** What a checkpoint needs besides, so that the job splits in the same way when it resumes. */
   resumption: TensorFile[];
   warnings: string[];
+  /** The examples of all parts as the training part, and the record that says so. */
+  allParts(spec: TrainSpec): Promise<Pick<Prepared, "examples" | "splitRecord">>;
 }
 
 /** It writes the job's split file too. */
@@ -29,21 +31,26 @@ export async function prepare(spec: TrainSpec, context: RunContext): Promise<Pre
   const earlier = origin && (await readEarlierSplit(spec, context, origin));
   const dataset = openDataset(context.datasetFolder, context.nodeTimes);
   const { ranks, shard } = joinProcessGroup(dataset.graph, spec.runtime, context);
-  const examples = taskOf(spec.task).prepare(spec, {
+  const setting: TaskSetting = {
     dataset,
     scratchFolder: context.scratchFolder,
     partitionFolder: partitionFolder(context),
     shard,
     origin,
     earlierParts: earlier?.parts,
-  });
+  };
+  const examples = taskOf(spec.task).prepare(spec, setting);
   if (ranks.rank === 0) writeSplit(context.outputFolder, examples.splitTable());
   if (!context.checkpointFile) examples.check?.();
   return {
     examples,
     origin,
     splitRecord: await recordSplit(spec, context.datasetFolder, examples.parts, earlier),
-    resumption: earlier ? [packEarlierSplit(earlier)] : [],
+    resumption: origin && earlier ? [packEarlierSplit(earlier), ...keptOrigin(spec, origin)] : [],
     warnings: lineageWarnings(spec, examples.parts, earlier),
+    async allParts(trained) {
+      const all = taskOf(spec.task).prepare(trained, { ...setting, trainsOnAll: true });
+      return { examples: all, splitRecord: await recordSplit(spec, context.datasetFolder, all.parts, earlier) };
+    },
   };
 }

@@ -1,62 +1,69 @@
-import fs from "node:fs";
-import path from "node:path";
-import { mergeFiles, readTensorFile, writeTensorFile } from "../../engine/storage/safetensors.js";
-import { packCheckpoint, unpackCheckpoint } from "../../engine/training/checkpoint.js";
-import type { FitHost } from "../../engine/training/fit.js";
+import type { TensorFile } from "../../engine/storage/safetensors.js";
+import { readTensorFile } from "../../engine/storage/safetensors.js";
+import { unpackCheckpoint } from "../../engine/training/checkpoint.js";
+import type { FitHost, Fitted } from "../../engine/training/fit.js";
 import { fit } from "../../engine/training/fit.js";
-import { currentEpoch } from "../../engine/training/schedule.js";
 import { now } from "../../engine/training/tallies.js";
+import { hasMembers } from "../../spec/defaults/runs.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { RunContext, RunProduct } from "./context.js";
+import type { HeldOut } from "./held-out.js";
+import { heldOutOf, unpackHeldOut } from "./held-out.js";
 import { perceptronBaseline } from "./perceptron.js";
-import type { Prepared } from "./prepare.js";
 import { prepare } from "./prepare.js";
 import { publish } from "./publish.js";
+import { refit } from "./refit.js";
+import { runHosts } from "./run-host.js";
+import { fitSeeds } from "./seeds.js";
+import type { TrainingJob } from "./training-job.js";
+import { heldOutShare } from "./training-job.js";
 
-/** Writes each checkpoint, records it, and removes the one before. */
-function checkpointSaver({ splitRecord, resumption }: Prepared, context: RunContext): FitHost["save"] {
-  let previous: string | undefined;
-  return async (checkpoint, model) => {
-    const { step, cursor, best } = checkpoint.state;
-    const file = path.join(context.outputFolder, `checkpoint-${step}.safetensors`);
-    writeTensorFile(file, packCheckpoint(mergeFiles(model, splitRecord, ...resumption), checkpoint));
-    await context.recordCheckpoint(file, {
-      epoch: currentEpoch(cursor),
-      step,
-      best: best && { epoch: best.epoch, step: best.step },
-    });
-    if (previous) fs.rmSync(previous, { force: true });
-    previous = file;
-  };
+const warner =
+  (context: RunContext) =>
+  (message: string): void =>
+    context.emit({ type: "log", level: "warning", message });
+
+function fitOnce({ spec, prepared, checkpoint, hostFor }: TrainingJob, begin: FitHost["begin"]): Promise<Fitted> {
+  const { examples, origin, splitRecord, resumption } = prepared;
+  const host = hostFor({ earlier: [], span: [0, heldOutShare(spec)], saved: [splitRecord, ...resumption] });
+  return fit(examples, spec, { ...host, origin, resumeFrom: checkpoint && unpackCheckpoint(checkpoint), begin });
 }
 
-export async function runTrain(job: TrainSpec, context: RunContext): Promise<RunProduct> {
-  // A model's file travels, and a webhook's URL may hold a secret.
-  const { webhook: _, ...spec } = job;
-  const { signal, ranks, checkpointFile } = context;
-  const warn = (message: string): void => context.emit({ type: "log", level: "warning", message });
-  const prepared = await prepare(spec, context);
+/** Trains on the training part, and scores on every part. */
+async function fitHeldOut(job: TrainingJob): Promise<{ heldOut: HeldOut; model?: TensorFile }> {
+  const { spec, context, prepared, checkpoint } = job;
+  const saved = checkpoint && unpackHeldOut(checkpoint);
+  if (saved) return { heldOut: saved };
   const known: string[] = [];
-  const fitted = await fit(prepared.examples, spec, {
-    signal,
-    ranks,
-    origin: prepared.origin,
-    resumeFrom: checkpointFile ? unpackCheckpoint(readTensorFile(checkpointFile)) : undefined,
-    begin(warnings) {
-      known.push(...warnings, ...prepared.warnings);
-      if (!checkpointFile) known.forEach(warn);
-    },
-    emit: (event) => context.emit(event),
-    progress: (progress) => context.progress(progress),
-    save: checkpointSaver(prepared, context),
-  });
-  if (ranks?.rank) return { result: fitted.result };
-  const { result, model } = await publish(spec, prepared, fitted, context);
-  const found = [...fitted.warnings];
-  if (spec.baselines) {
+  const begin = (warnings: string[]): void => {
+    known.push(...warnings, ...prepared.warnings);
+    if (!checkpoint) known.forEach(warner(context));
+  };
+  const fitted = await (hasMembers(spec) ? fitSeeds(job, begin) : fitOnce(job, begin));
+  return { heldOut: heldOutOf(fitted, known, spec.baselines && !context.ranks?.rank), model: fitted.model };
+}
+
+export async function runTrain(asked: TrainSpec, context: RunContext): Promise<RunProduct> {
+  // A model's file travels, and a webhook's URL may hold a secret.
+  const { webhook: _, ...spec } = asked;
+  const { signal, ranks, checkpointFile } = context;
+  const warn = warner(context);
+  const prepared = await prepare(spec, context);
+  const checkpoint = checkpointFile ? readTensorFile(checkpointFile) : undefined;
+  const job: TrainingJob = { spec, context, prepared, checkpoint, hostFor: runHosts(context) };
+  const { heldOut, model: scored } = await fitHeldOut(job);
+  const { result, classes, runs, trivial, known } = heldOut;
+  const stored =
+    scored && !spec.refit
+      ? { model: scored, splitRecord: prepared.splitRecord, summary: undefined }
+      : await refit(job, heldOut);
+  if (ranks?.rank) return { result };
+  const model = await publish({ model: stored.model, classes }, stored.splitRecord, result.metrics, context);
+  if (stored.summary) result.refit = stored.summary;
+  const found = [...heldOut.warnings];
+  if (trivial) {
     const began = now();
-    const trivial = fitted.baselines();
-    const { scores, warning } = await perceptronBaseline(spec, prepared.examples, result.steps ?? 0, signal);
+    const { scores, warning } = await perceptronBaseline(spec, prepared.examples, runs[0].result.steps ?? 0, signal);
     if (warning) warn(warning);
     found.push(...trivial.warnings);
     result.baselines = { ...trivial.scores, ...(scores && { mlp: scores }) };

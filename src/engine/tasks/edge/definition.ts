@@ -103,6 +103,7 @@ export const edge: TaskDefinition = {
     features.edgeColumns?.length
       ? { dropout: 0.1, fewestSteps: 500 }
       : undefined,
+  hasEnsembles: true,
   sizes: {
     trainCount: (spec, report) =>
       resolveEdgeSplit(spec.split, findRelation(report, spec.task.relation), columnTask(spec), spec.seed).trainCount,

@@ -100,6 +100,7 @@ export function createGraphTask(
   return {
     params: network.params,
     head,
+    board,
     calibrate: () => board.calibrate(validate, network.params.readout),
     warnings: () => [...warningsOf(split, elements, moleculeAt), ...classWarnings(targets, strata, split)],
     pack: (weights) => packMoleculeModel(network.description, weights),

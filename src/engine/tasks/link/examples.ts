@@ -31,7 +31,7 @@ export function* linkSplitTable(split: LinkSplit, dataset: GraphWithIds, [src, ,
 export function prepareLinks(prepared: TrainSpec, setting: TaskSetting): Examples {
   const { dataset, earlierParts } = setting;
   const { relation } = linkTask(prepared);
-  const split = splitLinks(dataset.graph, relation, prepared.split, earlierParts);
+  const split = splitLinks(dataset.graph, relation, prepared.split, earlierParts, setting.trainsOnAll);
   const inputsOf = sharedInputs(dataset.graph, { withheld: split.withheld });
   return {
     trainCount: split.train.sources.length,

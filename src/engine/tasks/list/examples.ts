@@ -44,7 +44,8 @@ export function prepareLists(prepared: TrainSpec, setting: TaskSetting): Example
   const { dataset } = setting;
   const task = listTask(prepared);
   const ids = dataset.ids(task.nodeType);
-  const made = forecastExamples(dataset.graph, prepared, (entity) => ids.idOf(entity));
+  const plan = { ...prepared, trainsOnAll: setting.trainsOnAll };
+  const made = forecastExamples(dataset.graph, plan, (entity) => ids.idOf(entity));
   const data = listData(dataset, task, made.rows);
   // The order goes by ids, so that no later row moves it. Any first few of a window's entities are a fair sample.
   const keys = nodeKeys({ data: dataset.graph, idOf: (_, entity) => ids.idOf(entity) }, task.nodeType);

@@ -56,6 +56,7 @@ export const node: TaskDefinition = {
     checkEdgeColumns(spec, report);
   },
   perceptron: ({ features }) => (features.columns.length > 0 ? { dropout: 0.5, fewestSteps: 500 } : undefined),
+  hasEnsembles: true,
   sizes: {
     trainCount: (spec, report) =>
       spec.task.forecast ? expectedExamples(report, spec.task, spec.split) : ROW_SIZES.trainCount(spec, report),

@@ -77,7 +77,8 @@ export function prepareForecast(spec: TrainSpec, setting: TaskSetting): Examples
   const { graph } = setting.dataset;
   const { nodeType: name } = spec.task;
   const ids = setting.dataset.ids(name);
-  const { labels, previous, timeParts, warnings } = forecastLabels(graph, spec, (entity) => ids.idOf(entity));
+  const plan = { ...spec, trainsOnAll: setting.trainsOnAll };
+  const { labels, previous, timeParts, warnings } = forecastLabels(graph, plan, (entity) => ids.idOf(entity));
   const nodeTypes = graph.nodeTypes.map((nodes) => (nodes.name === name ? { ...nodes, labels } : nodes));
   const dataset = { ...setting.dataset, graph: { ...graph, nodeTypes } };
   const table: NodeSet = { ...labels, name };

@@ -81,6 +81,7 @@ export function createNodeTask(
   return {
     params: network.params,
     head: targets.head,
+    board,
     startEmbeddings: () => input.start?.(shard ? unsharded(data, network) : graph),
     nodes: { network, split, targets, board, group, partition, scratchFolder },
     calibrate: (validate) => board.calibrate(validate, network.params.readout),

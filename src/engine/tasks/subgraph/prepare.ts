@@ -4,7 +4,7 @@ import { timeColumnOf } from "../../../spec/defaults/split.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import type { ColumnTask } from "../../../spec/requests/task.js";
 import { unpackModel } from "../../network/model-file.js";
-import { partsOfNodes } from "../../splits/nodes.js";
+import { allTrained, partsOfNodes } from "../../splits/nodes.js";
 import type { TensorFile } from "../../storage/safetensors.js";
 import { columnTask } from "../../targets/defaults.js";
 import { readTargets } from "../../targets/read.js";
@@ -31,7 +31,8 @@ export function prepareSubgraphExamples(
   );
   const { strata: labelled, checkCodes } = columnsOf(columnTask(prepared), setting.origin);
   const strata = judgedStrata(labelled, prepared, dataset.graph, rows);
-  const split = kind.split(table, strata);
+  const dealt = kind.split(table, strata);
+  const split = setting.trainsOnAll ? allTrained(dealt) : dealt;
   let giveaways: Giveaways | undefined;
   return {
     trainCount: split.train.length,

@@ -188,6 +188,7 @@ export function createSubgraphTask(
   return {
     params,
     head: targets.head,
+    board,
     itemCount: trainRows.length,
     sample(request): ExampleBatch {
       const whole = itemsOf(request);

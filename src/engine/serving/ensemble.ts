@@ -1,0 +1,95 @@
+// An ensemble loaded on a dataset. Each member answers as it would alone, and the answers are averaged.
+
+import type { AnswerOptions, Prediction, Question } from "../../spec/prediction.js";
+import { sum } from "../../spec/sums.js";
+import { isEnsemble, memberFiles, storedHead } from "../network/ensemble-file.js";
+import { storedSpec } from "../network/model-file.js";
+import { describeOutputs, type Head } from "../targets/head.js";
+import { meanOutputs } from "../targets/mean-answer.js";
+import {
+  type AnswerLayout,
+  checkCount,
+  embeddingHeaders,
+  headLayout,
+  type LoadedModel,
+  type PredictorSource,
+} from "../tasks/predictor.js";
+import { taskOf } from "../tasks/table.js";
+
+/** Of one item. If a member has no answer for it, neither has the ensemble. */
+function meanPrediction(head: Head, predictions: Prediction[]): Prediction {
+  const failed = predictions.find(({ error }) => error);
+  if (failed) return failed;
+  const answers = predictions.map(({ probabilities, values }) =>
+    head.names.map((name) => (probabilities ?? values)?.[name] ?? Number.NaN),
+  );
+  return {
+    ...predictions[0],
+    ...describeOutputs(head, meanOutputs(head, answers)),
+    // Members' embeddings share no space, so they are joined and not averaged.
+    ...(predictions[0].embedding && { embedding: predictions.flatMap(({ embedding = [] }) => embedding) }),
+  };
+}
+
+class EnsemblePredictor implements LoadedModel {
+  private readonly head: Head;
+  private readonly members: LoadedModel[] = [];
+
+  constructor(source: PredictorSource) {
+    this.head = storedHead(source.file);
+    try {
+      for (const file of memberFiles(source.file)) this.members.push(loadSingle({ ...source, file }));
+    } catch (error) {
+      this.dispose();
+      throw error;
+    }
+  }
+
+  get bytes(): number {
+    return sum(this.members.map(({ bytes }) => bytes));
+  }
+
+  layout(options: AnswerOptions): AnswerLayout {
+    const layouts = this.members.map((member) => member.layout(options));
+    const { ids, count, stored } = layouts[0];
+    const plain = this.members[0].layout({ ...options, embeddings: false }).headers();
+    const embeddingWidth = sum(layouts.map(({ headers }) => headers().length - plain.length));
+    return {
+      ids,
+      count,
+      most: headLayout(this.head, embeddingWidth).most,
+      headers: () => [...plain, ...embeddingHeaders(embeddingWidth)],
+      stored: stored && {
+        headers: stored.headers,
+        answer: (from, to) => this.average(layouts.map((layout) => layout.stored?.answer(from, to) ?? [])),
+      },
+    };
+  }
+
+  async predict(question: Question): Promise<Prediction[]> {
+    const { nodes = [], edges } = question;
+    checkCount((edges ?? nodes).length, this.layout(question).most, edges ? "edges" : "nodes");
+    // Every member answers before anything else can run, such as a call that unloads it.
+    return this.average(await Promise.all(this.members.map((member) => member.predict(question))));
+  }
+
+  dispose(): void {
+    for (const member of this.members) member.dispose();
+  }
+
+  /** `each` has a member's predictions for all the items. */
+  private average(each: Prediction[][]): Prediction[] {
+    return each[0].map((_, item) =>
+      meanPrediction(
+        this.head,
+        each.map((predictions) => predictions[item]),
+      ),
+    );
+  }
+}
+
+const loadSingle = (source: PredictorSource): LoadedModel => taskOf(storedSpec(source.file).task).serving.load(source);
+
+/** A model or an ensemble, on the active backend. */
+export const loadModel = (source: PredictorSource): LoadedModel =>
+  isEnsemble(source.file) ? new EnsemblePredictor(source) : loadSingle(source);

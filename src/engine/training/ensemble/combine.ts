@@ -1,0 +1,118 @@
+// From chosen members to the model that is stored, with the scores of their mean on every part.
+
+import { SPLITS, type SplitName } from "../../../spec/defaults/split.js";
+import type { Scores, SplitScores } from "../../../spec/job-result.js";
+import type { TrainSpec } from "../../../spec/job-spec.js";
+import { mean, sum } from "../../../spec/sums.js";
+import { packEnsemble, storedHead } from "../../network/ensemble-file.js";
+import { ALONE, type Ranks } from "../../ranks/ranks.js";
+import { answersOf, meanOutputs } from "../../targets/mean-answer.js";
+import type { PartOutputs } from "../../targets/scoreboard.js";
+import type { Examples } from "../../tasks/definition.js";
+import { drive } from "../drivers/drive.js";
+import type { Fitted } from "../fit.js";
+import type { Trained } from "../loop.js";
+import { Pacer } from "../pacer.js";
+import { now } from "../tallies.js";
+import { takeWeights } from "../warm-start.js";
+import { addRows, leadOf, rebuild } from "./mean-scoring.js";
+import type { Member } from "./member.js";
+
+async function finalOutputs(examples: Examples, member: Member, ranks: Ranks): Promise<PartOutputs> {
+  const task = rebuild(examples, member, ranks);
+  try {
+    takeWeights(task.params, member.model);
+    task.board.settle(() => undefined);
+    const outputs = task.board.keepOutputs();
+    await drive(task, async (driven) => driven.finalScores());
+    return outputs;
+  } finally {
+    task.dispose();
+  }
+}
+
+/** What the members' runs add up to. */
+function totals(members: Member[]): Trained {
+  const results = members.map(({ result }) => result);
+  if (members.length === 1) return results[0];
+  return {
+    ...results[0],
+    steps: sum(results.map(({ steps = 0 }) => steps)),
+    epochs: sum(results.map(({ epochs = 0 }) => epochs)),
+    best: undefined,
+    members: members.map(({ spec, result: { steps = 0, epochs = 0, best, metrics } }) => ({
+      spec,
+      steps,
+      epochs,
+      best,
+      val: metrics.val,
+    })),
+    timing: {
+      stepSeconds: mean(results.map(({ timing }) => timing.stepSeconds ?? 0)),
+      trainSeconds: sum(results.map(({ timing }) => timing.trainSeconds ?? 0)),
+    },
+  };
+}
+
+export interface Combining {
+  signal: AbortSignal;
+  ranks?: Ranks;
+  /** What an ensemble's file says of itself; by default the first member's. */
+  spec?: TrainSpec;
+  /** Where members were trained on other examples, of the same split. */
+  examplesOf?(member: Member): Examples;
+}
+
+/** One member gives a plain model. This is the first that reads the test part. */
+export async function combine(examples: Examples, members: Member[], options: Combining): Promise<Fitted> {
+  const { signal, ranks = ALONE, spec = members[0].spec, examplesOf = () => examples } = options;
+  const began = now();
+  const pacer = new Pacer();
+  const outputs: PartOutputs[] = [];
+  for (const member of members) {
+    await pacer.breathe();
+    signal.throwIfAborted();
+    outputs.push(await finalOutputs(examplesOf(member), member, ranks));
+  }
+  const lead = leadOf(members);
+  const task = rebuild(examplesOf(lead), lead, ranks);
+  task.dispose();
+  const { board } = task;
+  const { head } = board.targets;
+  const heads = members.map(({ model }) => storedHead(model));
+
+  function score(part: SplitName, each: (Float32Array | undefined)[]): Scores | undefined {
+    const present = each.filter((values) => values !== undefined);
+    if (present.length < each.length || board.split[part].length === 0) return undefined;
+    const together =
+      members.length === 1
+        ? present[0]
+        : meanOutputs(
+            head,
+            present.map((values, i) => answersOf(heads[i], values)),
+          );
+    // Only a sample of a large training part is scored.
+    return addRows(board.scorer(part), board.split[part], together, part === "train").scores();
+  }
+  const validation = members.map((member) => member.validation);
+  board.settle(() => score("val", validation));
+  const metrics: SplitScores = {};
+  for (const part of SPLITS) {
+    const scores = score(
+      part,
+      outputs.map((parts) => parts[part]),
+    );
+    if (scores) metrics[part] = scores;
+  }
+
+  const trained = totals(members);
+  const files = members.map(({ model }) => model);
+  return {
+    result: { ...trained, ...board.details(), metrics, timing: { ...trained.timing, inferenceSeconds: now() - began } },
+    warnings: task.scoreWarnings?.(metrics) ?? [],
+    model: members.length === 1 ? files[0] : packEnsemble(spec, head, files),
+    classes: head.names,
+    runs: members.map(({ spec: trainedSpec, result, scale }) => ({ spec: trainedSpec, result, scale })),
+    baselines: task.baselines,
+  };
+}
