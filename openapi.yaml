@@ -610,6 +610,21 @@ components:
                       type: integer
                       description: "Of a column of times, of nodes or labels: the rows whose node has
                         an edge by then"
+                    likeness:
+                      type: object
+                      required:
+                        - value
+                        - pairs
+                      properties:
+                        value:
+                          type: number
+                          description: 1 if they are always alike, 0 if as by chance, and negative if
+                            unlike
+                        pairs:
+                          type: integer
+                          description: The pairs of neighbours that were compared
+                      description: "Of a node column that could be a target: how alike neighbours'
+                        values are"
                 description: In the file's order, less id and split
               labels:
                 type: object
@@ -719,6 +734,21 @@ components:
                           type: integer
                           description: "Of a column of times, of nodes or labels: the rows whose node has
                             an edge by then"
+                        likeness:
+                          type: object
+                          required:
+                            - value
+                            - pairs
+                          properties:
+                            value:
+                              type: number
+                              description: 1 if they are always alike, 0 if as by chance, and negative if
+                                unlike
+                            pairs:
+                              type: integer
+                              description: The pairs of neighbours that were compared
+                          description: "Of a node column that could be a target: how alike neighbours'
+                            values are"
                 description: The type's table of timed examples, in which a node may have many
                   rows
         relations:
@@ -887,6 +917,21 @@ components:
                       type: integer
                       description: "Of a column of times, of nodes or labels: the rows whose node has
                         an edge by then"
+                    likeness:
+                      type: object
+                      required:
+                        - value
+                        - pairs
+                      properties:
+                        value:
+                          type: number
+                          description: 1 if they are always alike, 0 if as by chance, and negative if
+                            unlike
+                        pairs:
+                          type: integer
+                          description: The pairs of neighbours that were compared
+                      description: "Of a node column that could be a target: how alike neighbours'
+                        values are"
         files:
           type: array
           items:

@@ -21,6 +21,7 @@ import { importLinkedTables } from "./formats/linked-tables.js";
 import { importMolecules } from "./formats/molecules.js";
 import { unpackTables } from "./formats/packed-linked.js";
 import { importTables } from "./formats/tables.js";
+import { withLikeness } from "./graph/likeness.js";
 import { type LinkedFile, linkedOptions } from "./linked/parts.js";
 import { readEntries } from "./molecules/entry.js";
 import { listed, quoted, refusal } from "./refusals.js";
@@ -160,6 +161,7 @@ export async function importDataset(
     const reserved = graph.nodeTypes.find(({ name }) => name in Object.prototype);
     if (reserved)
       throw refusal("invalid-name", { detail: `A node type cannot be called ${quoted(reserved.name)}. Rename it.` });
+    const described = report.molecules ? report : withLikeness(report, graph);
     draft.publish(withMeanings(graph, report), folder);
     if (report.molecules) {
       const { atoms, bonds } = report.molecules;
@@ -176,7 +178,7 @@ export async function importDataset(
       edges: totalCount(graph.relations),
       ...(addedEdges > 0 && { addedEdges }),
     };
-    return { kind: "graph", counts, warnings: context.warnings, report };
+    return { kind: "graph", counts, warnings: context.warnings, report: described };
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });
   }

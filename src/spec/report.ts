@@ -42,6 +42,15 @@ export const ColumnReport = Type.Object({
   linked: Type.Optional(
     Type.Integer({ description: "Of a column of times, of nodes or labels: the rows whose node has an edge by then" }),
   ),
+  likeness: Type.Optional(
+    Type.Object(
+      {
+        value: Type.Number({ description: "1 if they are always alike, 0 if as by chance, and negative if unlike" }),
+        pairs: Type.Integer({ description: "The pairs of neighbours that were compared" }),
+      },
+      { description: "Of a node column that could be a target: how alike neighbours' values are" },
+    ),
+  ),
 });
 export type ColumnReport = Static<typeof ColumnReport>;
 

@@ -58,7 +58,7 @@ export function labelledCount(task: Targeted, nodes: NodeTypeReport): number {
   return targetColumns(task, nodes).reduce((most, { missing }) => Math.max(most, nodes.count - missing), 0);
 }
 
-function looksMeasured(columns: ColumnReport[], labelled: number): boolean {
+export function looksMeasured(columns: ColumnReport[], labelled: number): boolean {
   if (totalWidth(columns) > 1) return columns.some(({ numbers }) => numbers === "integers" || numbers === "fractions");
   const [{ numbers, distinct = Infinity }] = columns;
   if (numbers !== "integers") return numbers === "fractions";
