@@ -17,6 +17,11 @@ function withDescendants(pid) {
   return [pid, ...children.flatMap(withDescendants)];
 }
 
+function nameOf(pid) {
+  const command = read(`/proc/${pid}/cmdline`);
+  return command.includes("/db/embedded/") ? "database" : (/([\w-]+)\.js/.exec(command)?.[1] ?? pid);
+}
+
 const bytesOf = (status, field) => 1024 * Number(new RegExp(`^${field}:\\s+(\\d+)`, "m").exec(status)?.[1] ?? 0);
 
 /** Returns a function that stops watching, and gives each process's peak so far, and the most that all held at once. */
@@ -28,8 +33,7 @@ export function watchMemory(root) {
     for (const pid of withDescendants(root)) {
       const status = read(`/proc/${pid}/status`);
       const bytes = bytesOf(status, "VmHWM");
-      const script = /([\w-]+)\.m?js/.exec(read(`/proc/${pid}/cmdline`))?.[1];
-      if (bytes > 0) peaks.set(pid, { name: pid === root ? "server" : (script ?? pid), bytes });
+      if (bytes > 0) peaks.set(pid, { name: pid === root ? "server" : nameOf(pid), bytes });
       resident += bytesOf(status, "VmRSS");
     }
     together = Math.max(together, resident);
