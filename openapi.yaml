@@ -1599,8 +1599,8 @@ components:
               type: integer
               minimum: 1
               maximum: 4096
-              description: The width of a vector learned for each node, in place of columns;
-                64 when there are none
+              description: The width of a vector learned for each node, beside any columns. By
+                default 64 where there are none
             giveaways:
               enum:
                 - omit
@@ -1626,8 +1626,8 @@ components:
                     type: integer
                     minimum: 1
                     maximum: 4096
-                    description: The width of a vector learned for each node, in place of columns;
-                      64 when there are none
+                    description: The width of a vector learned for each node, beside any columns. By
+                      default 64 where there are none
                   giveaways:
                     enum:
                       - omit
@@ -4466,8 +4466,8 @@ components:
                   type: integer
                   minimum: 1
                   maximum: 4096
-                  description: The width of a vector learned for each node, in place of columns;
-                    64 when there are none
+                  description: The width of a vector learned for each node, beside any columns. By
+                    default 64 where there are none
                 giveaways:
                   enum:
                     - omit
@@ -4493,8 +4493,8 @@ components:
                         type: integer
                         minimum: 1
                         maximum: 4096
-                        description: The width of a vector learned for each node, in place of columns;
-                          64 when there are none
+                        description: The width of a vector learned for each node, beside any columns. By
+                          default 64 where there are none
                       giveaways:
                         enum:
                           - omit

@@ -1,11 +1,12 @@
 // Applies an encoder to every node. Stored values that need no change are used where they lie.
+
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { unworkable } from "../../spec/problem.js";
 import { hasBlank, rowReader, type Selection, selectColumns } from "../graph/columns/selection.js";
 import type { DenseValues, NodeSet, SparseValues } from "../graph/data.js";
-import type { Rows } from "../ops/rows.js";
+import type { PlainRows } from "../ops/rows.js";
 import { viewArray } from "../storage/arrays.js";
 import { kernels } from "../tensor/active.js";
 import { bounded } from "./derivations.js";
@@ -116,7 +117,7 @@ export function encodeFeatures(nodes: NodeSet, encoder: Encoder, scratchFolder: 
 }
 
 /** Every node's input, for the active backend. */
-export function featureRows({ count, width, matrix }: Features): Rows {
+export function featureRows({ count, width, matrix }: Features): PlainRows {
   if (matrix.layout === "dense") return { table: kernels().table(matrix.values, [count, width]) };
   return {
     width,

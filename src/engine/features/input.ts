@@ -1,11 +1,11 @@
-// Where a model's input rows come from: stored features, the same behind a cache, or learned embeddings.
+// Where a model's input rows come from: stored features, the same behind a cache, learned embeddings, or several of those.
 
 import type { Scores } from "../../spec/job-result.js";
 import { type Block, type Indices, mapTypes } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
 import type { Params } from "../ops/params.js";
-import type { State } from "../ops/rows.js";
-import { asConstant, isSparse, type Rows, selectRows, takeRows } from "../ops/rows.js";
+import type { PlainRows, State } from "../ops/rows.js";
+import { asConstant, isSparse, joinPieces, type Rows, selectRows, takeRows } from "../ops/rows.js";
 import { backend } from "../tensor/active.js";
 import type { RowCache } from "../tensor/device.js";
 import type { Later } from "../tensor/kernels.js";
@@ -60,7 +60,7 @@ export const fetchedRows = (type: string, rows: Rows): Fetched => ({
 });
 
 /** Takes over `whole`. Only dense rows are cached: sparse ones are small already. */
-export function storedInput(type: string, whole: Rows, cacheSize?: number): TypeInput {
+export function storedInput(type: string, whole: PlainRows, cacheSize?: number): TypeInput {
   const table = isSparse(whole) ? undefined : asConstant(whole).table;
   const { device } = backend();
   const expected = new Map<Indices, () => Fetched>();
@@ -147,6 +147,26 @@ function joinFetched(parts: Fetched[], rows: number[]): Fetched {
     },
     dispose() {
       for (const part of parts) part.dispose();
+    },
+  };
+}
+
+/** One type's input from several pieces, in this order. */
+export function sideBySide(type: string, pieces: TypeInput[]): TypeInput {
+  if (pieces.length === 1) return pieces[0];
+  return {
+    whole: joinPieces(pieces.map(({ whole }) => whole)),
+    smoothed: pieces.find(({ smoothed }) => smoothed)?.smoothed,
+    fetch(...asked) {
+      const parts = pieces.map((piece) => piece.fetch(...asked));
+      const rows = joinPieces(parts.map(({ input }) => input[type]));
+      return { ...joinFetched(parts, Array<number>(parts.length).fill(1)), input: { [type]: rows } };
+    },
+    expect(ids) {
+      for (const piece of pieces) piece.expect?.(ids);
+    },
+    dispose() {
+      for (const piece of pieces) piece.dispose();
     },
   };
 }

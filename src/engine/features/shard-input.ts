@@ -2,7 +2,8 @@
 
 import type { DrawnEdges } from "../graph/block.js";
 import { NO_NODES, onHost } from "../graph/block.js";
-import { asConstant, isSparse, type Rows, rowWidth } from "../ops/rows.js";
+import type { PlainRows } from "../ops/rows.js";
+import { asConstant, isSparse, rowWidth } from "../ops/rows.js";
 import { pick } from "../ranks/share.js";
 import type { Shard } from "../samplers/shard.js";
 import type { SparseRows } from "../tensor/kernels.js";
@@ -34,7 +35,7 @@ function sparseInput(shard: Shard, type: string, own: SparseRows): TypeInput {
 }
 
 /** Takes over `own`, which is also the input's `whole`. The cache keeps other ranks' rows, if they are dense. */
-export function shardInput(shard: Shard, type: string, own: Rows, cacheSize?: number): TypeInput {
+export function shardInput(shard: Shard, type: string, own: PlainRows, cacheSize?: number): TypeInput {
   if (isSparse(own)) return sparseInput(shard, type, own);
   const { table } = asConstant(own);
   const read = (ids: Int32Array) => shard.remoteRows(type, table, ids);

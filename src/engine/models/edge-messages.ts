@@ -8,7 +8,7 @@ import { linearSum } from "../ops/linear-sum.js";
 import type { Params } from "../ops/params.js";
 import { zeroVariable } from "../ops/params.js";
 import type { Rows } from "../ops/rows.js";
-import { allRows, asConstant, isSparse, selectRows } from "../ops/rows.js";
+import { allRows, asConstant, isJoined, isSparse, joinPieces, selectRows } from "../ops/rows.js";
 import { segmentAggregate } from "../ops/segments.js";
 import { backend, kernels } from "../tensor/active.js";
 import { sketchArray } from "../tensor/shapes.js";
@@ -68,6 +68,7 @@ function aggregateInPieces(hop: Hop, send: Send): Tensor[] {
 /** `count` of the rows, from row `first` on. */
 function rowsFrom(rows: Rows, first: number, count: number): Rows {
   if (first === 0) return rows;
+  if (isJoined(rows)) return joinPieces(rows.pieces.map((piece) => rowsFrom(piece, first, count)));
   const { ids } = isSparse(rows) ? rows : asConstant(rows);
   return selectRows(rows, ids ? onHost(ids).subarray(first, first + count) : rowsUpTo(count).map((i) => first + i));
 }

@@ -7,7 +7,7 @@ import type { Linear, Term } from "../ops/linear-sum.js";
 import { linearSum } from "../ops/linear-sum.js";
 import { pointwise } from "../ops/pointwise.js";
 import type { Operand, Rows, State } from "../ops/rows.js";
-import { aggregate, allRows, destinations, isSparse } from "../ops/rows.js";
+import { aggregate, allRows, destinations, isDense } from "../ops/rows.js";
 import { keyOf } from "../random.js";
 import { kernels } from "../tensor/active.js";
 import type { Aggregation, Dropout } from "../tensor/kernels.js";
@@ -142,7 +142,7 @@ export class Receiver {
   /** The destinations' rows of the input map's result, scaled. Layers that ask for the same share one copy. */
   first(scale: number): Operand {
     const first = this.pass.context.first[this.type];
-    if (isSparse(first)) throw new Error("The first state of a model without an input map may be sparse.");
+    if (!isDense(first)) throw new Error("The first state of a model without an input map may be sparse.");
     const { count } = this.self;
     const known = scaledFirsts.get(first);
     if (known?.scale === scale && known.rows.shape[0] >= count && !known.rows.isDisposed)

@@ -54,7 +54,7 @@ export interface ModelShape {
   outputs: number;
   /** The types whose outputs are wanted; by default all. */
   read?: string[];
-  /** The types whose inputs are learned embeddings. */
+  /** The types whose inputs are learned embeddings and nothing else. */
   learned?: string[];
   /** The outputs are the state itself, which needs no output map. */
   headless?: boolean;

@@ -8,7 +8,7 @@ import { MANY_RELATIONS, sumOverRelations } from "../ops/merged-relations.js";
 import type { Params } from "../ops/params.js";
 import { pointwise } from "../ops/pointwise.js";
 import type { Operand } from "../ops/rows.js";
-import { allRows, isSparse } from "../ops/rows.js";
+import { allRows, isDense } from "../ops/rows.js";
 import type { Dropout } from "../tensor/kernels.js";
 import { Tensor } from "../tensor/tensor.js";
 import type { Pass } from "./hop.js";
@@ -50,7 +50,7 @@ export function linearRoot(params: Params, { inputs, outputs }: RootSize): Root 
 /** The weight of a message that is just that times the mean. */
 function weightOfMean({ terms, mean }: Message): Tensor[] {
   const [{ weight, bias } = {}, operand] = terms[0] ?? [];
-  return terms.length === 1 && operand === mean && weight && !bias && !isSparse(mean.rows) ? [weight] : [];
+  return terms.length === 1 && operand === mean && weight && !bias && isDense(mean.rows) ? [weight] : [];
 }
 
 /** Many such messages from one type become one, at a cost that follows their edges and not their number. */

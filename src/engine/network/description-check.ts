@@ -3,7 +3,7 @@
 import Type, { type TSchema } from "typebox";
 import Value from "typebox/value";
 import { isRelation } from "../../spec/defaults/look-up.js";
-import { featuresOf, typesRead } from "../../spec/defaults/typed.js";
+import { featuresOf, readsFeatures, typesRead } from "../../spec/defaults/typed.js";
 import { totalWidth } from "../../spec/sums.js";
 import { derivedWidth } from "../features/derivations.js";
 import { derivedName } from "../features/derive.js";
@@ -136,13 +136,16 @@ export function checkNetworkFile(
   const { model } = spec;
   const read = typesRead(spec.task);
   const inputs: Record<string, number> = {};
-  const learned: string[] = [];
+  const embedded: string[] = [];
   for (const type of typesByLayer(model, relations, read)[0]) {
-    const { embedding } = featuresOf(spec, type);
-    inputs[type] = embedding ? learnedWidth(type, embedding, file) : inputWidth(type, encoders[type]);
-    if (embedding) learned.push(type);
+    const features = featuresOf(spec, type);
+    const { embedding } = features;
+    inputs[type] = readsFeatures(features) ? inputWidth(type, encoders[type]) : 0;
+    if (embedding) inputs[type] += learnedWidth(type, embedding, file);
+    if (embedding) embedded.push(type);
   }
+  const learned = embedded.filter((type) => inputs[type] === featuresOf(spec, type).embedding);
   const outputs = head?.names.length ?? stateWidth(model);
   createModel(model, { inputs, relations, edgeInputs, outputs, read, learned, headless: !head }, params);
-  return { outputs, embeddings: learned.map(embeddingName) };
+  return { outputs, embeddings: embedded.map(embeddingName) };
 }

@@ -21,7 +21,8 @@ import type { CategoryColumn, GraphData, NodeSet, NumberBlock, TimeColumn } from
 import type { GivenNode, Growth } from "../graph/growth.js";
 import { nodeSet } from "../graph/whole.js";
 import { tensor } from "../tensor/tensor.js";
-import type { Patch } from "./patched-rows.js";
+import type { JoinedPatch, Patch } from "./patched-rows.js";
+import { joinPatches } from "./patched-rows.js";
 import type { StoredNetwork } from "./stored-network.js";
 
 export const cellOf = (node: GivenNode | undefined, column: string): GivenCell => ({
@@ -163,21 +164,30 @@ export class GivenInput {
 
   constructor(private readonly network: StoredNetwork) {}
 
-  /** For each type that the model reads. */
-  patches(growth: Growth): Record<string, Patch | undefined> {
-    const { data, description, whole, unseenRows } = this.network;
-    return mapTypes(whole, (_, type) => {
-      const nodes = nodeSet(data, type);
-      const unseen = unseenRows[type];
-      if (!unseen) {
-        this.features[type] ??= new GivenFeatures(data, nodes, description.encoders[type]);
-        return this.features[type].patch(growth);
-      }
-      const rows = new Int32Array(growth.counts[type] - nodes.count).map((_, i) => nodes.count + i);
-      if (rows.length === 0) return undefined;
-      checkSize(rows.length, unseen.length);
-      const values = new Float32Array(rows.length * unseen.length).map((_, i) => unseen[i % unseen.length]);
-      return { rows, table: tensor(values, [rows.length, unseen.length]) };
-    });
+  /** For each type that the model reads. The pieces are in the order in which `createNetwork` joins them. */
+  patches(growth: Growth): Record<string, Patch | JoinedPatch | undefined> {
+    const { whole, features, unseenRows } = this.network;
+    return mapTypes(whole, (_, type) =>
+      joinPatches([
+        ...(type in features ? [this.featurePatch(type, growth)] : []),
+        ...(type in unseenRows ? [this.embeddingPatch(type, growth)] : []),
+      ]),
+    );
+  }
+
+  private featurePatch(type: string, growth: Growth): Patch | undefined {
+    const { data, description } = this.network;
+    this.features[type] ??= new GivenFeatures(data, nodeSet(data, type), description.encoders[type]);
+    return this.features[type].patch(growth);
+  }
+
+  private embeddingPatch(type: string, growth: Growth): Patch | undefined {
+    const { count } = nodeSet(this.network.data, type);
+    const unseen = this.network.unseenRows[type];
+    const rows = new Int32Array(growth.counts[type] - count).map((_, i) => count + i);
+    if (rows.length === 0) return undefined;
+    checkSize(rows.length, unseen.length);
+    const values = new Float32Array(rows.length * unseen.length).map((_, i) => unseen[i % unseen.length]);
+    return { rows, table: tensor(values, [rows.length, unseen.length]) };
   }
 }

@@ -15,11 +15,12 @@ import { GivenEdges } from "./given-edges.js";
 import { GivenInput } from "./given-input.js";
 import { tablesOf, tensorBytes, wholeBlocks } from "./layerwise.js";
 import type { Network } from "./network.js";
-import { type Patch, patchedRows } from "./patched-rows.js";
+import type { JoinedPatch } from "./patched-rows.js";
+import { type Patch, patchedRows, patchesOf } from "./patched-rows.js";
 import { staleRows } from "./stale-rows.js";
 import { loadNetwork, type ModelOnGraph, type NetworkMaker, type StoredNetwork } from "./stored-network.js";
 
-type Patches = Record<string, Patch | undefined>;
+type Patches = Record<string, Patch | JoinedPatch | undefined>;
 
 /** Rows in the order in which they were asked for. */
 export interface Exact {
@@ -124,7 +125,12 @@ export class KeptLayers {
         return forward({ layers: [stage] }, [own], read(s, sourcesOf(block)), undefined, { first }).outputs;
       });
       // Only the first state and the last two are read again.
-      if (s > 1 && s < stages.length - 1) dispose(Object.values(patches[s]).flatMap((own) => own?.table ?? []));
+      if (s > 1 && s < stages.length - 1)
+        dispose(
+          Object.values(patches[s])
+            .flatMap(patchesOf)
+            .flatMap((own) => own?.table ?? []),
+        );
       patches.push(mapTypes(outputs, (table, type) => ({ rows: stale[s][type], table })));
     }
     return { patches, recomputed };

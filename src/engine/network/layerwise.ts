@@ -6,7 +6,7 @@ import type { Graph } from "../graph/whole.js";
 import { type Forward, forward, selectState } from "../models/forward.js";
 import type { Model } from "../models/model.js";
 import type { State } from "../ops/rows.js";
-import { asConstant, isSparse } from "../ops/rows.js";
+import { asConstant, isSparse, piecesOf } from "../ops/rows.js";
 import { BlockBuilder } from "../samplers/block-builder.js";
 import { drawNeighbors } from "../samplers/neighbor.js";
 import { backend } from "../tensor/active.js";
@@ -42,7 +42,9 @@ export function exactBlocks(graph: Graph, layers: number, wanted: NodeIds): Bloc
 }
 
 export const tablesOf = (state: State): Tensor[] =>
-  Object.values(state).flatMap((rows) => (isSparse(rows) ? [] : asConstant(rows).table));
+  Object.values(state)
+    .flatMap(piecesOf)
+    .flatMap((rows) => (isSparse(rows) ? [] : asConstant(rows).table));
 
 export const tensorBytes = (tensors: Tensor[]): number => 4 * sum(tensors.map(({ size }) => size));
 

@@ -1,11 +1,12 @@
 // A node or link model set up on one graph: the same for training, inference jobs and predictions.
 
-import { featuresOf, typesRead } from "../../spec/defaults/typed.js";
+import { featuresOf, readsFeatures, typesRead } from "../../spec/defaults/typed.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { withDerived } from "../features/derive.js";
 import { encodeFeatures, type Features, featureRows } from "../features/encode.js";
 import type { Encoder } from "../features/encoder.js";
-import { type Input, joinInputs, learnedInput, storedInput } from "../features/input.js";
+import type { TypeInput } from "../features/input.js";
+import { type Input, joinInputs, learnedInput, sideBySide, storedInput } from "../features/input.js";
 import { shardInput } from "../features/shard-input.js";
 import type { BlockRelation } from "../graph/block.js";
 import { edgeCount, mapTypes, NO_NODES, relationKey } from "../graph/block.js";
@@ -20,7 +21,7 @@ import { type Graph, nodeSet } from "../graph/whole.js";
 import { createModel, stateWidth, typesByLayer } from "../models/create.js";
 import type { Model } from "../models/model.js";
 import { Params } from "../ops/params.js";
-import type { Rows, State } from "../ops/rows.js";
+import type { PlainRows, Rows, State } from "../ops/rows.js";
 import { asConstant, isSparse, rowWidth, selectRows } from "../ops/rows.js";
 import { samplerKind } from "../samplers/kinds.js";
 import type { Shard } from "../samplers/shard.js";
@@ -46,7 +47,7 @@ export interface EdgeTable {
   encoder: Encoder;
   features: Features;
   /** By edge id. */
-  rows: Rows;
+  rows: PlainRows;
 }
 
 export interface Network {
@@ -57,7 +58,7 @@ export interface Network {
   edges: { messages: MessageEdges[]; withheld?: Withheld; edgeIds: boolean };
   /** For each of the dataset's relations whose columns messages carry. */
   edgeTables: (EdgeTable | undefined)[];
-  /** Of the types that learn no embeddings. */
+  /** Of the types that read columns or degrees. */
   features: Record<string, Features>;
   input: Input;
   /** Every node's input, of the types that can reach an output. Of a part, the features are its own nodes'. */
@@ -116,11 +117,12 @@ export function createNetwork(
   });
   const features: Record<string, Features> = {};
   const tables: Record<string, [count: number, width: number]> = {};
-  for (const type of typesByLayer(model, relations, read)[0]) {
+  const [types] = typesByLayer(model, relations, read);
+  for (const type of types) {
     const nodes = nodeSet(data, type);
     const { embedding } = featuresOf(spec, type);
     if (embedding) tables[type] = [nodes.count, embedding];
-    else {
+    if (readsFeatures(featuresOf(spec, type))) {
       encoded[type] ??= encodeFeatures(
         withDerived(data, nodes, encoders[type].derivations),
         encoders[type],
@@ -142,15 +144,20 @@ export function createNetwork(
   const { cacheSize } = spec.runtime;
   for (const relation of shard ? graph.relations : [])
     completeDegrees(relation, shard?.book.owned[relation.dst] ?? NO_NODES, (degrees) => shard?.ranks.sum(degrees));
-  const input = joinInputs({
-    ...mapTypes(features, (own, type) =>
-      shard ? shardInput(shard, type, featureRows(own), cacheSize) : storedInput(type, featureRows(own), cacheSize),
-    ),
-    ...mapTypes(tables, (shape, type) => learnedInput(type, shape, params, head ? "spectral" : "normal")),
-  });
+  function inputOf(type: string): TypeInput {
+    const pieces: TypeInput[] = [];
+    if (type in features) {
+      const rows = featureRows(features[type]);
+      pieces.push(shard ? shardInput(shard, type, rows, cacheSize) : storedInput(type, rows, cacheSize));
+    }
+    if (type in tables) pieces.push(learnedInput(type, tables[type], params, head ? "spectral" : "normal"));
+    return sideBySide(type, pieces);
+  }
+  const ordered = new Set([...Object.keys(features), ...types]);
+  const input = joinInputs(Object.fromEntries(Array.from(ordered, (type) => [type, inputOf(type)])));
   const outputs = head?.names.length ?? stateWidth(model);
   const inputs = mapTypes(input.whole, rowWidth);
-  const learned = Object.keys(tables);
+  const learned = Object.keys(tables).filter((type) => inputs[type] === tables[type][1]);
   return {
     description: { ...description, relations: trained },
     graph,

@@ -2,7 +2,8 @@
 
 import { lowerBound } from "../graph/pairs.js";
 import { pointwise } from "../ops/pointwise.js";
-import { asConstant, isSparse, type Rows, selectRows } from "../ops/rows.js";
+import type { PlainRows } from "../ops/rows.js";
+import { asConstant, isSparse, joinPieces, piecesOf, type Rows, selectRows } from "../ops/rows.js";
 import type { SparseRows } from "../tensor/kernels.js";
 import type { Tensor } from "../tensor/tensor.js";
 
@@ -11,6 +12,21 @@ export interface Patch {
   rows: Int32Array;
   table: Tensor;
 }
+
+/** For joined rows, a patch for each piece. `rows` are all that any of them has. */
+export interface JoinedPatch {
+  rows: Int32Array;
+  pieces: (Patch | undefined)[];
+}
+
+export function joinPatches(pieces: (Patch | undefined)[]): Patch | JoinedPatch | undefined {
+  if (pieces.length === 1) return pieces[0];
+  const rows = Int32Array.from(new Set(pieces.flatMap((piece) => [...(piece?.rows ?? [])]))).sort();
+  return rows.length > 0 ? { rows, pieces } : undefined;
+}
+
+export const patchesOf = (patch?: Patch | JoinedPatch): (Patch | undefined)[] =>
+  patch && "pieces" in patch ? patch.pieces : [patch];
 
 function placeIn({ rows }: Patch, v: number): number {
   const place = lowerBound(rows, v);
@@ -39,8 +55,7 @@ function patchedSparse(kept: SparseRows, patch: Patch, ids: Int32Array): SparseR
   return { width, offsets, indices, values };
 }
 
-/** The rows `ids`. It copies them only where both tables have some; the surrounding `tidy` frees the copy. */
-export function patchedRows(kept: Rows, patch: Patch | undefined, ids: Int32Array): Rows {
+function patchedPiece(kept: PlainRows, patch: Patch | undefined, ids: Int32Array): Rows {
   if (!patch) return selectRows(kept, ids);
   const places = ids.map((v) => placeIn(patch, v));
   const unchanged = ids.filter((_, i) => places[i] < 0);
@@ -53,4 +68,10 @@ export function patchedRows(kept: Rows, patch: Patch | undefined, ids: Int32Arra
     table: pointwise({ table: asConstant(kept).table, ids: unchanged }, unchanged.length, {}, tail),
     ids: places.map((place) => (place < 0 ? next++ : unchanged.length + place)),
   };
+}
+
+/** The rows `ids`. It copies them only where both tables have some; the surrounding `tidy` frees the copy. */
+export function patchedRows(kept: Rows, patch: Patch | JoinedPatch | undefined, ids: Int32Array): Rows {
+  const patches = patchesOf(patch);
+  return joinPieces(piecesOf(kept).map((piece, i) => patchedPiece(piece, patches[i], ids)));
 }

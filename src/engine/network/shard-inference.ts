@@ -5,7 +5,7 @@ import { edgeCount, mapTypes, type NodeIds, nodeCount, sourcesOf } from "../grap
 import { forward, layerAlone } from "../models/forward.js";
 import { zeroVariable } from "../ops/params.js";
 import type { State } from "../ops/rows.js";
-import { asConstant, isSparse, rowWidth } from "../ops/rows.js";
+import { asConstant, isDense, rowWidth } from "../ops/rows.js";
 import { gatherValues } from "../ranks/ranks.js";
 import { pick } from "../ranks/share.js";
 import { BlockBuilder } from "../samplers/block-builder.js";
@@ -35,7 +35,7 @@ export function inferShard(
   const layers: Tables[] = model.layers.map(() => ({}));
   const keep = (tables: Tables, state: State, ids: NodeIds): void => {
     for (const [type, rows] of Object.entries(state)) {
-      if (isSparse(rows)) continue;
+      if (!isDense(rows)) continue;
       tables[type] ??= backend().spilling(() => zeroVariable([owned[type].length, rowWidth(rows)]));
       kernels().putRows(tables[type], pick(places[type], ids[type]), asConstant(rows).table);
     }

@@ -2,6 +2,7 @@
 
 import fs from "node:fs";
 import path from "node:path";
+import { featuresOf } from "../../spec/defaults/typed.js";
 import { sum } from "../../spec/sums.js";
 import { carriedEmbeddings, meanRow } from "../features/carried-embeddings.js";
 import { embeddingName } from "../features/input.js";
@@ -48,8 +49,8 @@ export function loadNetwork<Made extends Network>(
   };
   try {
     network = create(data, unpackModel(file), folder);
-    const { whole, features, edges, edgeTables } = network;
-    const learned = Object.keys(whole).filter((type) => !(type in features));
+    const { description, whole, features, edges, edgeTables } = network;
+    const learned = Object.keys(whole).filter((type) => featuresOf(description.spec, type).embedding);
     const tables = Object.fromEntries(learned.map((type) => [type, file.tensors[embeddingName(type)]]));
     const unseenRows = mapTypes(tables, meanRow);
     const moved = trainedRows

@@ -4,7 +4,9 @@ import { kernels } from "../tensor/active.js";
 import type { Activation, KernelTerm, Shape, Upstream } from "../tensor/kernels.js";
 import { differentiable, isRecording, wantsGradient } from "../tensor/tape.js";
 import { Tensor, tidy } from "../tensor/tensor.js";
-import { asConstant, isSparse, type Operand, rowWidth } from "./rows.js";
+import { sliceColumns } from "./pointwise.js";
+import type { JoinedPieces } from "./rows.js";
+import { asConstant, isJoined, isSparse, type Operand, rowWidth } from "./rows.js";
 import { sparseLinear } from "./sparse-linear.js";
 
 /** x·weightᵀ + bias, with `weight` [outputs, inputs]. Without a weight, x + bias. */
@@ -34,8 +36,21 @@ function transformsFirst({ count, edges }: Operand, weight: Tensor): boolean {
   return cost(edges.sourceCount, outputs) < CLEAR_GAIN * cost(count, inputs);
 }
 
-function plan([{ weight, bias }, operand]: Term): PlannedTerm {
+/** W·[a ‖ b] = W_a·a + W_b·b */
+function planPieces({ weight, bias }: Linear, operand: Operand, { pieces }: JoinedPieces): PlannedTerm[] {
+  if (!weight) throw new Error("Joined rows can only enter a sum through a weight.");
+  let end = 0;
+  return pieces.flatMap((rows, i) => {
+    const width = rowWidth(rows);
+    end += width;
+    const linear = { weight: sliceColumns(weight, end - width, width), bias: i === 0 ? bias : undefined };
+    return plan([linear, { ...operand, rows }]);
+  });
+}
+
+function plan([{ weight, bias }, operand]: Term): PlannedTerm | PlannedTerm[] {
   const { rows, edges } = operand;
+  if (isJoined(rows)) return planPieces({ weight, bias }, operand, rows);
   const count = edges?.sourceCount ?? operand.count;
   if (isSparse(rows)) {
     if (!weight) throw new Error("Sparse rows can only enter a sum through a weight.");
@@ -106,7 +121,8 @@ function fusedSum(terms: PlannedTerm[], shape: Shape, activation: Activation): T
 /** [count, outputs]. Every term has the same count and the same outputs. */
 export function linearSum(terms: Term[], activation: Activation = NO_ACTIVATION): Tensor {
   const [{ weight }, { rows, count }] = terms[0];
-  const run = (): Tensor => fusedSum(terms.map(plan), [count, weight ? weight.shape[0] : rowWidth(rows)], activation);
+  const run = (): Tensor =>
+    fusedSum(terms.flatMap(plan), [count, weight ? weight.shape[0] : rowWidth(rows)], activation);
   // While recording, the tape's own scope frees the intermediate tensors.
   return isRecording() ? run() : tidy(run);
 }

@@ -1,11 +1,12 @@
 // Ops on values one by one, and on the shapes of matrices.
 
+import { keyOf } from "../random.js";
 import { kernels } from "../tensor/active.js";
 import type { Dropout, Shape } from "../tensor/kernels.js";
 import type { RowPiece, ValueMap } from "../tensor/portable.js";
 import { differentiable } from "../tensor/tape.js";
 import { Tensor, viewAs } from "../tensor/tensor.js";
-import { asConstant, type ConstantRows, isSparse, type Rows, rowWidth } from "./rows.js";
+import { asConstant, type ConstantRows, isJoined, isSparse, joinPieces, type Rows, rowWidth } from "./rows.js";
 
 /** The first `count` rows, followed by `tail`'s, which get no gradient, and then mapped. */
 export function pointwise(
@@ -34,6 +35,10 @@ export const dropout = (rows: Tensor, settings?: Dropout): Tensor =>
 /** Sparse rows stay sparse. */
 export function withDropout(rows: Rows, count: number, dropout?: Dropout): Rows {
   if (!dropout) return rows;
+  if (isJoined(rows))
+    return joinPieces(
+      rows.pieces.map((piece, i) => withDropout(piece, count, { ...dropout, key: keyOf(dropout.key, i) })),
+    );
   return isSparse(rows) ? { ...rows, dropout } : pointwise(rows, count, { dropout });
 }
 

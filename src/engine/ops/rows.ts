@@ -13,7 +13,14 @@ export interface ConstantRows {
 }
 
 /** One row for each node. Gradients flow into a tensor, and not into the other two. */
-export type Rows = Tensor | ConstantRows | SparseRows;
+export type PlainRows = Tensor | ConstantRows | SparseRows;
+
+/** Pieces side by side, which are never copied into one matrix: each meets its own columns of a weight. */
+export interface JoinedPieces {
+  pieces: PlainRows[];
+}
+
+export type Rows = PlainRows | JoinedPieces;
 
 /** `count` rows: the first of `rows`, or their sums along `edges`. */
 export interface Operand {
@@ -31,10 +38,26 @@ export const isSparse = (rows: Rows): rows is SparseRows => "indices" in rows;
 export const asConstant = (rows: Tensor | ConstantRows): ConstantRows =>
   rows instanceof Tensor ? { table: rows } : rows;
 
-export const rowWidth = (rows: Rows): number => (isSparse(rows) ? rows.width : (asConstant(rows).table.shape[1] ?? 0));
+export const isJoined = (rows: Rows): rows is JoinedPieces => "pieces" in rows;
+
+export const piecesOf = (rows: Rows): PlainRows[] => (isJoined(rows) ? rows.pieces : [rows]);
+
+/** Side by side. A lone piece stays as it is. */
+export const joinPieces = (parts: Rows[]): Rows =>
+  parts.length === 1 ? parts[0] : { pieces: parts.flatMap(piecesOf) };
+
+export const isDense = (rows: Rows): rows is Tensor | ConstantRows => !isSparse(rows) && !isJoined(rows);
+
+export function rowWidth(rows: Rows): number {
+  if (isJoined(rows)) return rows.pieces.reduce((width, piece) => width + rowWidth(piece), 0);
+  return isSparse(rows) ? rows.width : (asConstant(rows).table.shape[1] ?? 0);
+}
 
 /** The rows `ids` of a whole graph's rows, as constants. */
+export function selectRows(rows: PlainRows, ids: Indices): PlainRows;
+export function selectRows(rows: Rows, ids: Indices): Rows;
 export function selectRows(rows: Rows, ids: Indices): Rows {
+  if (isJoined(rows)) return { pieces: rows.pieces.map((piece) => selectRows(piece, ids)) };
   return isSparse(rows) ? { ...rows, ids } : { table: asConstant(rows).table, ids };
 }
 
@@ -67,8 +90,20 @@ export function readRows(table: Tensor, ids: Indices): Float32Array {
   return values;
 }
 
+function joinedValues(rows: JoinedPieces, count: number): Float32Array {
+  const width = rowWidth(rows);
+  const values = new Float32Array(count * width);
+  let from = 0;
+  for (const piece of rows.pieces) {
+    for (const [i, row] of denseRows(piece, count).entries()) values.set(row, i * width + from);
+    from += rowWidth(piece);
+  }
+  return values;
+}
+
 /** The first `count` rows, one after another on the host. */
 export function denseValues(rows: Rows, count: number): Float32Array {
+  if (isJoined(rows)) return joinedValues(rows, count);
   const { ids = rowsUpTo(count) } = isSparse(rows) ? rows : asConstant(rows);
   if (!isSparse(rows)) return readRows(asConstant(rows).table, ids);
   const { offsets, indices, width } = rows;

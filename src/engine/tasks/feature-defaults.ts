@@ -70,12 +70,7 @@ function resolveType(
     }
   }
   if (columns.length === 0) return { columns, embedding: embedding ?? options.embeddingWidth ?? EMBEDDING_WIDTH };
-  if (embedding !== undefined) {
-    const detail = "A model reads feature columns or learns embeddings, not both.";
-    const advice = `Drop ${field}.embedding, or set ${field}.columns to [].`;
-    throw unworkable("embedding-with-columns", `/${path.join("/")}/embedding`, `${detail} ${advice}`);
-  }
-  return { columns };
+  return { columns, ...(embedding !== undefined && { embedding }) };
 }
 
 export function resolveFeatures(
@@ -105,13 +100,10 @@ export function resolveFeatures(
   const named = new Set(chosen.columns);
   // Tables of people's own, where how many edges a node has often matters. A mean cannot tell.
   const tabular =
-    report.relations.some(({ weight }) => weight) ||
+    (named.size > 0 && report.relations.some(({ weight }) => weight)) ||
     own.columns.some((column) => named.has(column.name) && !isNumeric(column));
   const obstacle =
-    options.degreeObstacle ??
-    (request.scaling === "none"
-      ? 'is no column, and the scaling "none" takes only those'
-      : chosen.embedding && "goes beside columns, and the nodes learn embeddings");
+    options.degreeObstacle ?? (request.scaling === "none" && 'is no column, and the scaling "none" takes only those');
   if (request.degree && obstacle)
     throw unworkable("inapplicable-option", "/features/degree", `features.degree ${obstacle}. Remove it.`);
   return {

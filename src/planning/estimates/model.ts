@@ -25,8 +25,8 @@ export function modelShape(spec: TrainSpec, report: DatasetReport): ModelShape &
   for (const type of typesByLayer(model, relations, read)[0]) {
     const nodes = findNodeType(report, type, "/dataset");
     const { columns, embedding } = featuresOf(spec, type);
-    inputs[type] = embedding ?? sum(columns.map((name) => encodedWidth(findColumn(nodes, name, "/dataset"))));
-    if (embedding) learned.push(type);
+    inputs[type] = (embedding ?? 0) + sum(columns.map((name) => encodedWidth(findColumn(nodes, name, "/dataset"))));
+    if (embedding === inputs[type]) learned.push(type);
     embeddings += nodes.count * (embedding ?? 0);
   }
   const head = taskOf(task).sizes.outputs?.(spec, report);

@@ -29,6 +29,10 @@ export function featuresOf({ features, task }: Pick<TrainSpec, "features" | "tas
   return { ...types[type], scaling: own.scaling };
 }
 
+/** Whether a type has encoded inputs, with or without learned embeddings beside them. */
+export const readsFeatures = ({ columns, embedding, degree }: FeaturesSpec): boolean =>
+  columns.length > 0 || !embedding || Boolean(degree);
+
 /** The node types that learn an embedding for each node. */
 export function learnedTypes({ task, features }: Pick<TrainSpec, "task" | "features">): string[] {
   const byType = Object.entries({ ...features.types, [task.nodeType]: features });

@@ -136,7 +136,11 @@ const TypeFeatures = {
     }),
   ),
   embedding: Optional(
-    Count(1, 4096, "The width of a vector learned for each node, in place of columns; 64 when there are none"),
+    Count(
+      1,
+      4096,
+      "The width of a vector learned for each node, beside any columns. By default 64 where there are none",
+    ),
   ),
   giveaways: Optional(
     Type.Enum(["omit", "keep"], {

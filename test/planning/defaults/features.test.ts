@@ -22,8 +22,8 @@ it.each<[Features, ColumnReport[], object]>([
   expect(specOf(features, columns).features).toStrictEqual(features);
 });
 
-it.each<Features>([{ embedding: 8 }, { embedding: 8, columns: ["age"] }])("refuses %j beside a column", (request) => {
-  expect(() => specOf(request, [LABEL, AGE])).toThrow(expect.objectContaining({ code: "embedding-with-columns" }));
+it.each<Features>([{ embedding: 8 }, { embedding: 8, columns: ["age"] }])("takes %j beside a column", (request) => {
+  expect(specOf(request, [LABEL, AGE]).features).toMatchObject({ columns: [AGE.name], ...request.features });
 });
 
 it("warns of the useless columns that the default leaves out", () => {

@@ -6,7 +6,7 @@ import type { Graph } from "../../graph/whole.js";
 import { forward, layerAlone, selectState } from "../../models/forward.js";
 import type { Model } from "../../models/model.js";
 import type { State } from "../../ops/rows.js";
-import { asConstant, isSparse } from "../../ops/rows.js";
+import { asConstant, isDense } from "../../ops/rows.js";
 import type { PartLayout } from "../../samplers/gas.js";
 import { backend } from "../../tensor/active.js";
 import { type Tensor, tidy } from "../../tensor/tensor.js";
@@ -58,7 +58,7 @@ export class MiniInference {
           const first = layer > 0 && model.input ? { [type]: histories.pull(FIRST, inBatch) } : selected;
           const result = forward(piece, [block], state, undefined, { first });
           const mapped = result.first[type];
-          if (piece.input && !last && !isSparse(mapped)) histories.push(FIRST, inBatch, asConstant(mapped).table);
+          if (piece.input && !last && isDense(mapped)) histories.push(FIRST, inBatch, asConstant(mapped).table);
           if (last) take((block.nodes[type].ids ?? NO_NODES).subarray(0, inBatch.length), result.outputs[type]);
           else histories.push(layer, inBatch, result.outputs[type]);
         });
