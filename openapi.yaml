@@ -1444,6 +1444,12 @@ components:
               additionalProperties: false
               description: "Makes the examples from a table: at each time t, what will each
                 entity's next rows amount to?"
+            spreadResiduals:
+              type: boolean
+              description: "Nodes without times: spread the training nodes' errors over the
+                graph and add them to the other nodes' outputs, if validation
+                shows a gain. The model's file then holds those errors and the
+                nodes' ids"
             relation:
               type: array
               items:
@@ -2548,6 +2554,12 @@ components:
               additionalProperties: false
               description: "Makes the examples from a table: at each time t, what will each
                 entity's next rows amount to?"
+            spreadResiduals:
+              type: boolean
+              description: "Nodes without times: spread the training nodes' errors over the
+                graph and add them to the other nodes' outputs, if validation
+                shows a gain. The model's file then holds those errors and the
+                nodes' ids"
             relation:
               type: array
               items:
@@ -3134,6 +3146,28 @@ components:
             probability:
               type: number
           description: That class is predicted from this probability on
+        spreadResiduals:
+          type: object
+          required:
+            - hops
+            - decay
+            - strength
+          properties:
+            hops:
+              type: integer
+              minimum: 0
+              maximum: 64
+              description: How far they reach; 0 where none are spread
+            decay:
+              type: number
+              minimum: -1
+              maximum: 1
+              description: What each hop multiplies them by
+            strength:
+              type: number
+              description: The multiple of them that is added to the outputs
+          description: "Under task.spreadResiduals: how validation chose to spread the
+            training nodes' errors"
         evaluationNegatives:
           type: integer
           description: "Links: the non-links that each positive is ranked among, for auc,
@@ -4311,6 +4345,12 @@ components:
                   additionalProperties: false
                   description: "Makes the examples from a table: at each time t, what will each
                     entity's next rows amount to?"
+                spreadResiduals:
+                  type: boolean
+                  description: "Nodes without times: spread the training nodes' errors over the
+                    graph and add them to the other nodes' outputs, if
+                    validation shows a gain. The model's file then holds those
+                    errors and the nodes' ids"
                 relation:
                   type: array
                   items:

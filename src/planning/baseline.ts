@@ -20,6 +20,7 @@ export function perceptronSpec(spec: TrainSpec, trainCount: number, jobSteps: nu
   const stop = resolveStop({ steps }, Math.ceil(trainCount / sampler.batchSize), { length: steps, patience: 30 });
   return {
     ...spec,
+    task: { ...task, ...(task.spreadResiduals && { spreadResiduals: false }) },
     features: { ...features, degree: false, ...(features.labels && { labels: false }) },
     model: { ...perceptron(plan.dropout), pooling: spec.model.pooling },
     sampler,

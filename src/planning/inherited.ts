@@ -25,6 +25,7 @@ const OPEN = {
     "classWeight",
     "threshold",
     "calibrate",
+    "spreadResiduals",
     "unlabelled",
     "negatives",
     "sharedNegatives",

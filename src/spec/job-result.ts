@@ -7,6 +7,16 @@ const { Optional } = Type;
 export const Scores = Type.Record(Type.String(), Type.Union([Type.Number(), Type.Null()]));
 export type Scores = Record<string, number>;
 
+export const Spreading = Type.Object(
+  {
+    hops: Type.Integer({ minimum: 0, maximum: 64, description: "How far they reach; 0 where none are spread" }),
+    decay: Type.Number({ minimum: -1, maximum: 1, description: "What each hop multiplies them by" }),
+    strength: Type.Number({ description: "The multiple of them that is added to the outputs" }),
+  },
+  { description: "Under task.spreadResiduals: how validation chose to spread the training nodes' errors" },
+);
+export type Spreading = Static<typeof Spreading>;
+
 export const SplitScores = Type.Object(
   { train: Optional(Scores), val: Optional(Scores), test: Optional(Scores) },
   { description: "From exact inference with the stored weights; a split without nodes is left out" },
@@ -85,6 +95,7 @@ export const JobResult = Type.Object(
         { description: "That class is predicted from this probability on" },
       ),
     ),
+    spreadResiduals: Optional(Spreading),
     evaluationNegatives: Optional(
       Type.Integer({
         description: "Links: the non-links that each positive is ranked among, for auc, mrr and hits_10",

@@ -2,7 +2,7 @@
 
 import { type Block, type HostBlock, mapTypes, NO_NODES, type NodeIds, sourcesOf } from "../graph/block.js";
 import { grownDegrees } from "../graph/degrees.js";
-import type { Growth } from "../graph/growth.js";
+import type { GrownRelation, Growth } from "../graph/growth.js";
 import type { Graph } from "../graph/whole.js";
 import { forward } from "../models/forward.js";
 import { stagesOf } from "../models/model.js";
@@ -86,6 +86,11 @@ export class KeptLayers {
     const read = (s: number): State =>
       mapTypes(wanted, (ids, type) => patchedRows(this.states[s][type], patches[s]?.[type], ids));
     return { outputs: read(this.states.length - 1), embeddings: () => read(this.states.length - 2), recomputed };
+  }
+
+  /** The relations that carry messages, with a question's edges. Call it inside a `tidy`. */
+  grownRelations(growth: Growth): GrownRelation[] {
+    return this.edges.grow(growth).relations;
   }
 
   dispose(): void {

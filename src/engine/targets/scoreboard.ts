@@ -7,7 +7,7 @@ import type { Readout } from "../ops/readout.js";
 import { keyOf, shuffled } from "../random.js";
 import type { Split } from "../splits/nodes.js";
 import { sigmoid } from "../tensor/scalar.js";
-import { fitCorrection } from "./calibration.js";
+import { type Correction, fitCorrection } from "./calibration.js";
 import type { Baselines } from "./skill.js";
 import { Lead, trivialBaselineWarning } from "./skill.js";
 import type { NodeTargets, Scorer } from "./targets.js";
@@ -18,11 +18,19 @@ const FEWEST_CALIBRATION_ROWS = 200;
 /** For each part, [rows, outputs] in the order of its rows. A row that was not scored holds NaN. */
 export type PartOutputs = Partial<Record<SplitName, Float32Array>>;
 
+/** Of some rows, which rise. */
+export interface RowOutputs {
+  rows: Int32Array;
+  outputs: Float32Array;
+}
+
 export class Scoreboard {
+  /** [rows, outputs], added to the model's outputs before anything reads them. Calibration scales them with the rest. */
+  offsets?: Float32Array;
   private readonly latest: Partial<Record<SplitName, Scorer>> = {};
   /** The last part that has items. */
   private readonly reported: SplitName;
-  /** While it is set, it is shown the validation rows' outputs. */
+  /** While it is set, it is shown the scored rows' outputs. */
   private listener?: (row: number, outputs: Float32Array) => void;
   /** Over the constant model, on the reported part, once the model is final. */
   private readonly lead = new Lead();
@@ -45,10 +53,12 @@ export class Scoreboard {
     this.latest[part] = scorer;
     const compares = this.isFinal && part === this.reported;
     const keep = this.keeper(part);
-    if (!compares && !keep && !this.listener) return scorer;
+    const { offsets } = this;
+    if (!compares && !keep && !this.listener && !offsets) return scorer;
     return {
       ...scorer,
-      add: (row, outputs) => {
+      add: (row, given) => {
+        const outputs = offsets ? given.map((output, c) => output + offsets[row * given.length + c]) : given;
         scorer.add(row, outputs);
         this.listener?.(row, outputs);
         keep?.(row, outputs);
@@ -57,23 +67,32 @@ export class Scoreboard {
     };
   }
 
+  /** What calibration would do to these outputs of validation rows. */
+  correctionFor({ rows, outputs }: RowOutputs, gains?: Float32Array): Correction {
+    const { calibration, head } = this.targets;
+    const width = head.names.length;
+    if (!calibration) return { scale: 1, shift: head.names.map(() => 0) };
+    const truth = new Float32Array(outputs.length);
+    for (const [i, row] of rows.entries()) calibration.truth(row, truth.subarray(i * width, (i + 1) * width));
+    return fitCorrection({ ...calibration, outputs, truth, gains }, this.scale);
+  }
+
   /** Corrects the output layer, and then chooses the threshold. It is called once, with the weights that are kept. */
   calibrate(validate: () => Scores | undefined, readout: Readout): void {
     const { calibration, head } = this.targets;
     if (calibration && head.kind !== "values") {
       const width = head.names.length;
       const { rows, outputs } = this.validationOutputs(validate);
-      const truth = new Float32Array(outputs.length);
-      for (const [i, row] of rows.entries()) calibration.truth(row, truth.subarray(i * width, (i + 1) * width));
       let gains: Float32Array | undefined;
       if (readout.isUneven) {
         const raised = readout.withShift(1, () => this.validationOutputs(validate).outputs);
         gains = Float32Array.from(rows, (_, i) => raised[i * width] - outputs[i * width]);
       }
       if (outputs.every(Number.isFinite)) {
-        const correction = fitCorrection({ ...calibration, outputs, truth, gains }, this.scale);
+        const correction = this.correctionFor({ rows, outputs }, gains);
         readout.correct(correction);
         this.scale = correction.scale;
+        this.offsets = this.offsets?.map((offset) => correction.scale * offset);
         delete head.isWeighted;
       }
     }
@@ -127,17 +146,23 @@ export class Scoreboard {
   }
 
   /** Of a fixed sample of the validation rows, in rising order however the rows are shared out. */
-  private validationOutputs(validate: () => Scores | undefined): { rows: Int32Array; outputs: Float32Array } {
+  validationOutputs(validate: () => Scores | undefined): RowOutputs {
     const width = this.targets.head.names.length;
     const most = Math.max(FEWEST_CALIBRATION_ROWS, Math.floor(CALIBRATION_VALUES / width));
     const rows = shuffled(this.split.val, keyOf(0, "calibration")).subarray(0, most).sort();
+    return { rows, outputs: this.outputsOf(rows, validate) };
+  }
+
+  /** [rows, outputs] of these rising rows, as the scorers get them during `score`. */
+  outputsOf(rows: Int32Array, score: () => void): Float32Array {
+    const width = this.targets.head.names.length;
     const outputs = new Float32Array(rows.length * width);
     this.listener = (row, own) => {
       const place = lowerBound(rows, row);
       if (rows[place] === row) outputs.set(own, place * width);
     };
-    if (rows.length > 0) validate();
+    if (rows.length > 0) score();
     this.listener = undefined;
-    return { rows, outputs };
+    return outputs;
   }
 }

@@ -41,7 +41,12 @@ export function sharedInputs(
   );
   return ({ features, task, split, preset, model }, origin) => {
     const inputs = inputsOf(
-      { features: { ...features, degree: features.degree ?? false }, task, split, preset },
+      {
+        features: { ...features, degree: features.degree ?? false },
+        task: { ...task, spreadResiduals: false },
+        split,
+        preset,
+      },
       origin,
     );
     return readsEdges(model) ? inputs : { ...inputs, edgeEncoders: undefined };

@@ -1,5 +1,6 @@
 // What the training loop needs from a task.
 
+import type { SplitName } from "../../spec/defaults/split.js";
 import type { JobResult, Scores, SplitScores } from "../../spec/job-result.js";
 import type { Fetched } from "../features/input.js";
 import type { Block } from "../graph/block.js";
@@ -70,6 +71,9 @@ export interface LabelledNodes {
   scratchFolder: string;
 }
 
+/** Exact scores of those of the parts that have items. Among ranks it is collective, and all get every score. */
+export type ScoreParts = (parts: readonly SplitName[]) => SplitScores;
+
 export interface Task {
   /** Of a task whose items are nodes. */
   nodes?: LabelledNodes;
@@ -92,13 +96,18 @@ export interface Task {
   outputs(batch: Batch, input: State, dropoutKey: number): Tensor;
   /** Exact scores of the current weights; nothing when there are no validation items. */
   validate(): Scores | undefined;
+  /** Of a task with `nodes`. */
+  scoreParts?: ScoreParts;
   /** Settles what the model takes from validation, once it has the weights that it keeps. */
-  calibrate?(validate: Task["validate"]): void;
+  calibrate?(validate: Task["validate"], scoreParts?: ScoreParts): void;
   /** Only rank 0 need have them. */
   finalScores(): SplitScores;
   /** What to know before reading those. */
   scoreWarnings?(scores: SplitScores): string[];
 }
+
+/** What validation chose about how answers read the training targets. */
+export type Choices = Pick<JobResult, "spreadResiduals">;
 
 /** A task with a model of its own, from its first weights to its file. */
 export interface TaskWithModel extends Task {
@@ -109,6 +118,10 @@ export interface TaskWithModel extends Task {
   board?: Scoreboard;
   /** Gives a new model's learned embeddings their starting values. */
   startEmbeddings?(): void;
+  /** Takes what validation chose about the training targets from this model's file, which was made on the same examples. */
+  restoreChoices?(model: TensorFile): void;
+  /** Has `calibrate` make the choices of this earlier run, where there is no validation part. */
+  repeatChoices?(choices: Choices): void;
   /** What the opened dataset tells, before training. */
   warnings(): string[];
   /** The model's file, with these weights. */

@@ -7,7 +7,7 @@ import type { TensorFile } from "../storage/safetensors.js";
 import type { ClassHead } from "../targets/head.js";
 import type { Baselines } from "../targets/skill.js";
 import type { BuildOptions, Examples } from "../tasks/definition.js";
-import type { TaskWithModel } from "../tasks/task.js";
+import type { Choices, TaskWithModel } from "../tasks/task.js";
 import { spreadEmbeddings } from "./all-reduce.js";
 import type { Checkpoint } from "./checkpoint.js";
 import type { Trained, TrainingHost } from "./loop.js";
@@ -21,6 +21,7 @@ export interface Repetition {
   length: StopSpec;
   scale?: number;
   thresholds: Pick<ClassHead, "threshold" | "margin">;
+  choices: Choices;
 }
 
 export interface FitHost extends Omit<TrainingHost, "save" | "length">, Omit<BuildOptions, "ranks"> {
@@ -74,6 +75,7 @@ export async function fit(examples: Examples, spec: TrainSpec, host: FitHost): P
     if (repeats && task.board) {
       task.board.scale = repeats.scale;
       Object.assign(task.board.targets.head, repeats.thresholds);
+      task.repeatChoices?.(repeats.choices);
     }
     const outputs = host.validatesOnly ? task.board?.keepOutputs() : undefined;
     const trained = await train(repeats ? { ...spec, stop: repeats.schedule } : spec, task, task.params, {

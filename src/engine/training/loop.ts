@@ -97,7 +97,7 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
   await save();
   if (trainer.state.cursor.position > 0) endEpoch();
   await trainer.finish();
-  task.calibrate?.(task.validate);
+  task.calibrate?.(task.validate, task.scoreParts);
   const trainSeconds = now() - began;
 
   const val = host.validatesOnly ? task.validate() : undefined;

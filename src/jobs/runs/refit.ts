@@ -45,7 +45,7 @@ export async function refit(job: TrainingJob, heldOut: HeldOut): Promise<Refitte
     const { examples, splitRecord } = all;
     const growth =
       batchesPerEpoch(spec.sampler, examples.trainCount) / batchesPerEpoch(spec.sampler, prepared.examples.trainCount);
-    const repeats = { ...lengthOf(runs[i], growth), scale, thresholds };
+    const repeats = { ...lengthOf(runs[i], growth), scale, thresholds, choices: runs[i].result };
     const resumeFrom = checkpoint && i === first ? unpackCheckpoint(checkpoint) : undefined;
     if (!resumeFrom) {
       const { epochs, steps } = repeats.length;

@@ -59,6 +59,14 @@ export const REGRESSION_OPTIONS = {
   }),
 };
 
+/** The option of a task whose examples are the nodes of one graph. */
+export const SPREADING_OPTIONS = {
+  spreadResiduals: Type.Boolean({
+    description:
+      "Nodes without times: spread the training nodes' errors over the graph and add them to the other nodes' outputs, if validation shows a gain. The model's file then holds those errors and the nodes' ids",
+  }),
+};
+
 /** The options of a task whose examples may have times. */
 export const TIME_OPTIONS = {
   asOf: Type.Enum(["own", "end"], {
@@ -89,6 +97,7 @@ export const RELATION_OPTIONS = {
 
 type KnownOptions = typeof SHARED_TASK_OPTIONS &
   typeof TARGET_OPTIONS &
+  typeof SPREADING_OPTIONS &
   typeof TIME_OPTIONS &
   typeof ITEM_OPTIONS &
   typeof RELATION_OPTIONS &

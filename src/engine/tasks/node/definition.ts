@@ -1,9 +1,10 @@
 import { findNodeType } from "../../../spec/defaults/look-up.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
+import { unworkable } from "../../../spec/problem.js";
 import type { DatasetReport } from "../../../spec/report.js";
 import { FORECAST_OPTIONS } from "../../../spec/requests/forecast.js";
 import type { ColumnTask, TaskSpec } from "../../../spec/requests/task.js";
-import { REGRESSION_OPTIONS, TARGET_OPTIONS, TIME_OPTIONS } from "../../../spec/requests/task.js";
+import { REGRESSION_OPTIONS, SPREADING_OPTIONS, TARGET_OPTIONS, TIME_OPTIONS } from "../../../spec/requests/task.js";
 import { checkNetworkFile, need } from "../../network/description-check.js";
 import { readsSubgraphs } from "../../network/subgraph/description.js";
 import { checkSubgraphFile } from "../../network/subgraph/network.js";
@@ -23,6 +24,7 @@ import { prepareNodes } from "./examples.js";
 import { forecastDefaults, prepareForecast, resolveForecastTask } from "./forecast.js";
 import { NodePredictor } from "./predictor.js";
 import { NODE_SAMPLING } from "./profile.js";
+import { checkKnownTargets } from "./served-targets.js";
 import { NODE_IDENTITY, prepareTimedNodes } from "./timed.js";
 import { TimedNodePredictor } from "./timed-predictor.js";
 
@@ -38,7 +40,7 @@ const identityOf = ({ forecast }: TaskSpec): ExampleIdentity => (forecast ? FORE
 export const node: TaskDefinition = {
   summary: "Predicts columns of one type's nodes",
   kinds: columnKinds(LEVEL),
-  options: { ...TARGET_OPTIONS, ...REGRESSION_OPTIONS, ...TIME_OPTIONS, ...FORECAST_OPTIONS },
+  options: { ...TARGET_OPTIONS, ...REGRESSION_OPTIONS, ...TIME_OPTIONS, ...FORECAST_OPTIONS, ...SPREADING_OPTIONS },
   data: "graph",
   subject: "the nodes of a graph",
   claims: ({ forecast }) => forecast !== undefined && forecast.of !== "list",
@@ -47,8 +49,16 @@ export const node: TaskDefinition = {
     const nodes = examplesReport(findNodeType(report, request.nodeType, "/task/nodeType"), request.target);
     return resolveColumnTask(request, nodes, LEVEL, adapts);
   },
-  defaults: (request, task: ColumnTask, report, seed) =>
-    task.forecast ? forecastDefaults(request, task, report) : nodeDefaults(request, task, report, seed),
+  defaults(request, task: ColumnTask, report, seed) {
+    const defaults = task.forecast
+      ? forecastDefaults(request, task, report)
+      : nodeDefaults(request, task, report, seed);
+    if (task.spreadResiduals && drawsSubgraphs({ task, ...defaults.chosen })) {
+      const detail = "task.spreadResiduals applies to the nodes of a graph without times or linked tables. Remove it.";
+      throw unworkable("inapplicable-option", "/task/spreadResiduals", detail);
+    }
+    return defaults;
+  },
   checkDataset(spec, report) {
     if (spec.task.forecast) checkForecastDataset(spec.task, report);
     if (drawsSubgraphs(spec)) return checkSubgraphDataset(spec, report);
@@ -82,7 +92,11 @@ export const node: TaskDefinition = {
     grows: true,
     tensors: headTensors,
     checkFile(file, params) {
-      if (!readsSubgraphs(file)) return checkNetworkFile(file, params, false).embeddings;
+      if (!readsSubgraphs(file)) {
+        const { outputs: width, embeddings } = checkNetworkFile(file, params, false);
+        checkKnownTargets(file, width);
+        return embeddings;
+      }
       need(checkSubgraphFile(file, params).description.head !== undefined, "It does not say what its outputs mean.");
       return [];
     },

@@ -26,7 +26,7 @@ export class NodePredictor implements LoadedModel {
   }
 
   get bytes(): number {
-    return this.predictions.layers.bytes;
+    return this.predictions.bytes;
   }
 
   layout({ nodeType, embeddings = false }: AnswerOptions): AnswerLayout {
@@ -47,11 +47,11 @@ export class NodePredictor implements LoadedModel {
     checkCount(nodes.length, this.layout(question).most, "nodes");
     const graph = this.dataset.asked(question, { nodeType });
     return answerByIds(nodes, graph.ids(nodeType), "node", (rows) =>
-      this.predictions.read(rows, embeddings, graph.growth),
+      this.predictions.read(rows, embeddings, graph.growth, graph.ids(nodeType)),
     );
   }
 
   dispose(): void {
-    this.predictions.layers.dispose();
+    this.predictions.dispose();
   }
 }

@@ -14,6 +14,7 @@ import type { Ranks } from "../../ranks/ranks.js";
 import { replicaOf } from "../../ranks/share.js";
 import { partitionFor } from "../../samplers/sampling.js";
 import type { Split } from "../../splits/nodes.js";
+import { mergeFiles } from "../../storage/safetensors.js";
 import { Scoreboard } from "../../targets/scoreboard.js";
 import type { NodeTargets } from "../../targets/targets.js";
 import { classWarnings, giveawayWarnings } from "../../targets/warnings.js";
@@ -26,6 +27,7 @@ import type { TaskWithModel } from "../task.js";
 import { type BatchRecipe, edgesOnly, noValidationWarnings } from "../task.js";
 import { nodeBatches } from "./batches.js";
 import { nodeEvaluation } from "./evaluation.js";
+import { KnownTargets } from "./known-targets.js";
 
 export interface NodeData {
   data: GraphData;
@@ -48,7 +50,7 @@ const unsharded = (data: GraphData, { edges }: Network): Graph =>
 
 export function createNodeTask(
   spec: TrainSpec,
-  { scratchFolder, partitionFolder, shard }: TaskSetting,
+  { dataset, scratchFolder, partitionFolder, shard }: TaskSetting,
   ranks: Ranks,
   { data, split, strata, targets, inputs: { encoded, ...inputs } }: NodeData,
 ): TaskWithModel {
@@ -78,21 +80,26 @@ export function createNodeTask(
     readAhead: readAheadOf(nodeType, network.features[nodeType]),
   };
 
+  const labelled = { network, split, targets, board, group, partition, scratchFolder };
+  const evaluation = nodeEvaluation(network, split, board);
+  const known = new KnownTargets(labelled, () => dataset.ids(nodeType));
   return {
     params: network.params,
     head: targets.head,
     board,
     startEmbeddings: () => input.start?.(shard ? unsharded(data, network) : graph),
-    nodes: { network, split, targets, board, group, partition, scratchFolder },
-    calibrate: (validate) => board.calibrate(validate, network.params.readout),
+    nodes: labelled,
+    calibrate: (validate, scoreParts = evaluation.scoreParts) => known.settle(validate, scoreParts),
+    restoreChoices: (file) => known.restore(file),
+    repeatChoices: (choices) => known.repeat(choices),
     warnings: () => [
       ...noValidationWarnings(split.val.length, "nodes"),
       ...cacheWarnings(network),
       ...classWarnings(targets, strata, split),
       ...giveawayWarnings(nodes, spec, split.train, targets),
     ],
-    pack: (weights) => packModel(network.description, weights),
-    details: () => ({ ...partitionResult(partition), ...board.details(), ...held }),
+    pack: (weights) => mergeFiles(packModel(network.description, weights), known.pack()),
+    details: () => ({ ...partitionResult(partition), ...board.details(), ...known.details(), ...held }),
     baselines: () => board.constantBaseline(),
     itemCount: split.train.length,
     sample: nodeBatches(data, batching, backend().device, shard),
@@ -106,7 +113,7 @@ export function createNodeTask(
     },
     fetch: ({ blocks }) => input.fetch(blocks[0]),
     outputs: ({ blocks }, rows, dropoutKey) => forward(model, blocks, rows, dropoutKey).outputs[nodeType],
-    ...nodeEvaluation(network, split, board),
+    ...evaluation,
     dispose: () => network.dispose(),
   };
 }

@@ -88,6 +88,7 @@ export function gasDriver(
     },
     // Also without validation nodes, since it refreshes the histories.
     validate: () => evaluate(["val"]).val,
+    scoreParts: evaluate,
     finalScores: () => evaluate(SPLITS),
     dispose: () => histories.dispose(),
   };

@@ -1,7 +1,7 @@
 // The ranks' driver: several processes score a task's nodes together, each holding the whole graph or a shard of it.
 
 import { SPLITS, type SplitName } from "../../../spec/defaults/split.js";
-import type { SplitScores } from "../../../spec/job-result.js";
+import type { Scores, SplitScores } from "../../../spec/job-result.js";
 import type { Block } from "../../graph/block.js";
 import { rowsUpTo } from "../../graph/block.js";
 import { lowerBound } from "../../graph/pairs.js";
@@ -18,16 +18,20 @@ import type { LabelledNodes, Task } from "../../tasks/task.js";
 /** Each rank validates a share of the nodes, and rank 0 alone computes the final scores. */
 export function replicaDriver(task: Task, { network, split, board, group: { ranks } }: LabelledNodes): Evaluation {
   const { graph, model, description } = network;
-  const share = pick(split.val, shareOf(split.val, ranks));
-  let blocks: Block[] | undefined;
-  function outputsOfShare(): Float32Array {
-    if (share.length === 0) return new Float32Array();
-    blocks ??= exactBlocks(graph, model.layers.length, { [description.spec.task.nodeType]: share });
-    return withOutputs(network, blocks, (outputs) => readRows(outputs, rowsUpTo(share.length)));
+  const blocksOf: Partial<Record<SplitName, Block[]>> = {};
+  function scorePart(name: SplitName): Scores {
+    const share = pick(split[name], shareOf(split[name], ranks));
+    let values: Float32Array = new Float32Array();
+    if (share.length > 0) {
+      blocksOf[name] ??= exactBlocks(graph, model.layers.length, { [description.spec.task.nodeType]: share });
+      values = withOutputs(network, blocksOf[name], (outputs) => readRows(outputs, rowsUpTo(share.length)));
+    }
+    return addTogether(ranks, board.scorer(name), share, values).scores();
   }
   return {
-    validate: () =>
-      split.val.length > 0 ? addTogether(ranks, board.scorer("val"), share, outputsOfShare()).scores() : undefined,
+    validate: () => (split.val.length > 0 ? scorePart("val") : undefined),
+    scoreParts: (parts) =>
+      Object.fromEntries(parts.filter((name) => split[name].length > 0).map((name) => [name, scorePart(name)])),
     finalScores: () => (ranks.rank === 0 ? task.finalScores() : {}),
   };
 }
@@ -47,5 +51,5 @@ export function shardDriver(shard: Shard, { network, split, board }: LabelledNod
     });
     return Object.fromEntries(names.map((name, i) => [name, scorers[i].scores()]));
   }
-  return { validate: () => evaluate(["val"]).val, finalScores: () => evaluate(SPLITS) };
+  return { validate: () => evaluate(["val"]).val, scoreParts: evaluate, finalScores: () => evaluate(SPLITS) };
 }

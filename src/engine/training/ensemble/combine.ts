@@ -22,6 +22,7 @@ async function finalOutputs(examples: Examples, member: Member, ranks: Ranks): P
   const task = rebuild(examples, member, ranks);
   try {
     takeWeights(task.params, member.model);
+    task.restoreChoices?.(member.model);
     task.board.settle(() => undefined);
     const outputs = task.board.keepOutputs();
     await drive(task, async (driven) => driven.finalScores());
