@@ -2062,6 +2062,54 @@ components:
           additionalProperties: false
           description: Whichever comes first; giving one of epochs, steps and seconds
             drops the default for the others
+        search:
+          type: object
+          properties:
+            seconds:
+              type: number
+              exclusiveMinimum: 0
+              description: For the whole job, final scoring included
+            trials:
+              type: integer
+              minimum: 1
+              maximum: 1000
+              description: The most settings to try; 20 if there are no `seconds`. Without
+                those, a seed repeats exactly
+            space:
+              type: object
+              minProperties: 1
+              maxProperties: 32
+              description: The only fields to vary, by paths such as `model.hidden`, each with
+                its values or its range; by default the server's choice
+              additionalProperties:
+                anyOf:
+                  - type: array
+                    items: {}
+                    minItems: 1
+                    maxItems: 32
+                  - type: object
+                    required:
+                      - min
+                      - max
+                    properties:
+                      min:
+                        type: number
+                      max:
+                        type: number
+                      log:
+                        type: boolean
+                        description: Draw the logarithm evenly, as suits a learning rate
+                    additionalProperties: false
+            fixed:
+              type: array
+              items:
+                type: string
+                maxLength: 100
+              maxItems: 200
+              description: The paths of the request's settings that every trial keeps; by
+                default all that it gives
+          additionalProperties: false
+          description: Tries settings on the validation part alone, and stores the best
         checkpoint:
           type: object
           properties:
@@ -2965,6 +3013,45 @@ components:
             be in NODEWISE_WEBHOOK_HOSTS
       additionalProperties: false
       title: ProfileRequest
+    Trial:
+      type: object
+      required:
+        - number
+        - changes
+        - spec
+        - val
+        - seconds
+        - status
+      properties:
+        number:
+          type: integer
+          description: From 1, in the order in which the trials began
+        changes:
+          type: object
+          description: What it adds to the request, by fields' paths
+          additionalProperties: {}
+        spec:
+          $ref: "#/components/schemas/TrainRequest"
+        val:
+          type: object
+          additionalProperties:
+            anyOf:
+              - type: number
+              - type: "null"
+        seconds:
+          type: number
+        status:
+          enum:
+            - succeeded
+            - pruned
+            - timed-out
+            - failed
+          type: string
+          description: One that was pruned as hopeless, or that ran out of time, has the
+            scores of its best epoch so far
+        error:
+          type: string
+      title: Trial
     JobResult:
       type: object
       required:
@@ -3075,6 +3162,16 @@ components:
             seconds:
               type: number
           description: The training on all parts that made the stored weights
+        trials:
+          type: array
+          items:
+            $ref: "#/components/schemas/Trial"
+          description: Of a search
+        chosenTrials:
+          type: array
+          items:
+            type: integer
+          description: The numbers of the trials that the model is made of, the winner first
         baselines:
           type: object
           description: "Test scores to beat: `majority` or `mean`, `last`, which repeats
@@ -3262,6 +3359,9 @@ components:
             trainSeconds:
               type: number
               description: The steps, their validation, and calibration
+            searchSeconds:
+              type: number
+              description: "Of a search: all that counts against its budget"
             baselineSeconds:
               type: number
             inferenceSeconds:
@@ -3594,6 +3694,7 @@ components:
             - status
             - step
             - epoch
+            - trial
             - log
           type: string
         status:
@@ -3614,6 +3715,8 @@ components:
             anyOf:
               - type: number
               - type: "null"
+        trial:
+          $ref: "#/components/schemas/Trial"
         level:
           enum:
             - info

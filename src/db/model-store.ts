@@ -21,7 +21,7 @@ import { assertExact, findReferenced, hold, nextVersion } from "./versions.js";
 export type ImportedModel = Pick<ModelRow, "spec" | "classes" | "metrics" | "datasetId"> & { name?: string };
 
 /** A model whose bytes are stored, and which nobody can see yet. */
-export type StagedModel = Pick<ModelRow, "id" | "bytes" | "classes">;
+export type StagedModel = Pick<ModelRow, "id" | "bytes" | "classes"> & Partial<Pick<ModelRow, "spec">>;
 
 export async function publishModel(
   manager: EntityManager,
@@ -32,7 +32,17 @@ export async function publishModel(
   if (spec.type !== "train") throw new Error(`${jobId} is not a train job, so it cannot publish a model.`);
   const version = await nextVersion(manager, "model", { project, name: spec.name });
   const lineage = { datasetId, jobId, resumedFrom, parent };
-  await manager.insert(ModelEntity, { ...model, project, name: spec.name, version, spec, metrics, ...lineage });
+  // A search's model has its winner's spec. The job may have been given another name since that trial ran.
+  const trained = { ...(model.spec ?? spec), name: spec.name };
+  await manager.insert(ModelEntity, {
+    ...model,
+    project,
+    name: spec.name,
+    version,
+    spec: trained,
+    metrics,
+    ...lineage,
+  });
 }
 
 export class ModelStore {
@@ -52,9 +62,12 @@ export class ModelStore {
   }
 
   /** Copies a safetensors file into the database, for JobQueue.succeed to publish. Stores nothing past the fence. */
-  async stage(fence: Fence, { file, classes }: { file: string; classes: string[] }): Promise<StagedModel> {
+  async stage(
+    fence: Fence,
+    { file, classes, spec }: Omit<StagedModel, "id" | "bytes"> & { file: string },
+  ): Promise<StagedModel> {
     const id = newId("mdl");
-    return { id, classes, bytes: await this.chunks.stageTrained(id, fence, file) };
+    return { id, classes, spec, bytes: await this.chunks.stageTrained(id, fence, file) };
   }
 
   /** Stores a file as a name's next version. `describe` is not called for a repeated key. */

@@ -1,6 +1,6 @@
 import Type, { type Static } from "typebox";
 import { InferenceRequest, ProfileRequest, TrainRequest } from "./job-request.js";
-import { CheckpointInfo, JobResult, Progress, type RunEvent, Scores } from "./job-result.js";
+import { CheckpointInfo, JobResult, Progress, type RunEvent, Scores, Trial } from "./job-result.js";
 import { ProblemBody } from "./problem-reply.js";
 import { Nullable, Timestamp } from "./schema.js";
 import { WorkerName } from "./system-reply.js";
@@ -72,11 +72,12 @@ export const JobEvent = Type.Object(
   {
     seq: Type.Integer({ description: "Counts from 1 without gaps" }),
     time: Timestamp,
-    type: Type.Enum(["status", "step", "epoch", "log"], { type: "string" }),
+    type: Type.Enum(["status", "step", "epoch", "trial", "log"], { type: "string" }),
     status: Optional(JobStatus),
     epoch: Optional(Type.Integer()),
     step: Optional(Type.Integer()),
     metrics: Optional(Scores),
+    trial: Optional(Trial),
     level: Optional(Type.Enum(["info", "warning"], { type: "string" })),
     message: Optional(Type.String()),
   },

@@ -2,6 +2,7 @@ import Type, { type Static } from "typebox";
 import { ModelReference } from "./model-reference.js";
 import { AnswerOptions } from "./prediction.js";
 import { SamplerRequest } from "./requests/sampler.js";
+import { SearchRequest } from "./requests/search.js";
 import { FeaturesRequest, SplitRequest, TaskRequest } from "./requests/task.js";
 import { CheckpointRequest, ModelRequest, OptimizerRequest, RuntimeRequest, StopRequest } from "./requests/training.js";
 import { WebhookRequest } from "./requests/webhook.js";
@@ -50,6 +51,7 @@ export const TrainRequest = Closed(
     sampler: Optional(SamplerRequest),
     optimizer: Optional(OptimizerRequest),
     stop: Optional(StopRequest),
+    search: Optional(SearchRequest),
     checkpoint: Optional(CheckpointRequest),
     runtime: Optional(RuntimeRequest),
     ensemble: Optional(

@@ -1,5 +1,6 @@
 import Type, { type Static } from "typebox";
 import { TrainRequest } from "./job-request.js";
+import { FieldValue } from "./requests/search.js";
 
 const { Optional } = Type;
 
@@ -33,6 +34,25 @@ export const CheckpointInfo = Type.Object({
 });
 export type CheckpointInfo = Static<typeof CheckpointInfo>;
 
+export const Trial = Type.Object(
+  {
+    number: Type.Integer({ description: "From 1, in the order in which the trials began" }),
+    changes: Type.Record(Type.String(), FieldValue, {
+      description: "What it adds to the request, by fields' paths",
+    }),
+    spec: TrainRequest,
+    val: Scores,
+    seconds: Type.Number(),
+    status: Type.Enum(["succeeded", "pruned", "timed-out", "failed"], {
+      type: "string",
+      description: "One that was pruned as hopeless, or that ran out of time, has the scores of its best epoch so far",
+    }),
+    error: Optional(Type.String()),
+  },
+  { title: "Trial" },
+);
+export type Trial = Static<typeof Trial>;
+
 export const JobResult = Type.Object(
   {
     model: Optional(Type.String({ description: "The id of the model that a train job made" })),
@@ -61,6 +81,12 @@ export const JobResult = Type.Object(
         { examples: Type.Integer(), steps: Type.Integer(), seconds: Type.Number() },
         { description: "The training on all parts that made the stored weights" },
       ),
+    ),
+    trials: Optional(Type.Array(Trial, { description: "Of a search" })),
+    chosenTrials: Optional(
+      Type.Array(Type.Integer(), {
+        description: "The numbers of the trials that the model is made of, the winner first",
+      }),
     ),
     baselines: Optional(
       Type.Record(Type.String(), Scores, {
@@ -152,6 +178,7 @@ export const JobResult = Type.Object(
       ),
       sampleSeconds: Optional(Type.Number({ description: "Of a profile job: all its sampling" })),
       trainSeconds: Optional(Type.Number({ description: "The steps, their validation, and calibration" })),
+      searchSeconds: Optional(Type.Number({ description: "Of a search: all that counts against its budget" })),
       baselineSeconds: Optional(Type.Number()),
       inferenceSeconds: Optional(Type.Number({ description: "The final exact pass" })),
     }),
@@ -167,4 +194,5 @@ export type JobResult = Static<typeof JobResult>;
 /** What a running job reports; the worker adds `seq` and `time`, and the `status` events. */
 export type RunEvent =
   | { type: "step" | "epoch"; epoch: number; step: number; metrics: Scores }
+  | { type: "trial"; trial: Trial }
   | { type: "log"; level: "info" | "warning"; message: string };

@@ -44,6 +44,8 @@ export interface TrainSpec
   sampler: SamplerSpec;
   optimizer: OptimizerSpec;
   stop: StopSpec;
+  /** With it, the other sections are those of the default trial. */
+  search?: Given<"search">;
   checkpoint: Required<Given<"checkpoint">>;
   runtime: RuntimeSpec;
 }

@@ -7,6 +7,7 @@ import type { ProfileSpec, TrainSpec } from "../../spec/job-spec.js";
 import type { AnswerOptions } from "../../spec/prediction.js";
 import type { DatasetReport } from "../../spec/report.js";
 import type { SamplerSpec } from "../../spec/requests/sampler.js";
+import type { Space } from "../../spec/requests/search.js";
 import type { TaskRequest, TaskSpec } from "../../spec/requests/task.js";
 import type { HostBlock } from "../graph/block.js";
 import type { Params } from "../ops/params.js";
@@ -43,6 +44,8 @@ export interface TaskDefinition {
   perceptron(spec: TrainSpec): PerceptronPlan | undefined;
   /** Whether several models' answers can be averaged. Its tasks then have a `board`. */
   hasEnsembles?: true;
+  /** Only of a task that can be searched. */
+  search?: TaskSearch;
   sizes: TaskSizes;
   /** Reads and splits the examples. */
   prepare(spec: TrainSpec, setting: TaskSetting): Examples;
@@ -55,6 +58,17 @@ export interface TaskDefinition {
 export interface Defaults {
   chosen: Pick<TrainSpec, "split" | "features" | "model" | "sampler" | "optimizer" | "stop"> & { task?: TaskSpec };
   warnings: string[];
+}
+
+/** A part of a request. */
+export type Settings = Pick<TrainRequest, "task" | "features" | "model" | "sampler" | "optimizer" | "stop">;
+
+/** `spec` is the job's default. Whatever the request gave overrules both. */
+export interface TaskSearch {
+  /** Settings that are known to be good, in the order in which to try them. */
+  portfolio(spec: TrainSpec, report: DatasetReport): Settings[];
+  /** Lists of numbers rise, since a change is mostly to the next value. */
+  space(spec: TrainSpec, report: DatasetReport): Space;
 }
 
 export interface PerceptronPlan {

@@ -12,6 +12,8 @@ export interface Backend {
   shapesOnly?: boolean;
   /** Of a backend whose memory is not the host's. */
   device?: Device;
+  /** Of one with threads, between kernels. No result depends on their number. */
+  setThreads?(threads: number): void;
   history(shape: Shape, options: HistoryOptions): History;
   /** The most that tensors have held at once, constant tables and histories left out. */
   peakTensorBytes(): number;

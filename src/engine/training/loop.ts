@@ -25,6 +25,10 @@ export interface TrainingHost {
   length?: StopSpec;
   emit(event: RunEvent): void;
   progress(progress: Progress): void;
+  /** Is asked after each step. Once it is true, the run ends as at a limit, and keeps its best epoch so far. */
+  halts?(): boolean;
+  /** What the run may use, where that is fewer than its spec says. */
+  threads?: number;
   /** Without it, no checkpoint is made. */
   save?(checkpoint: Checkpoint): Promise<void>;
 }
@@ -36,7 +40,8 @@ export type Trained = Omit<JobResult, "backend" | "peakMemoryBytes" | "peakTenso
 /** Trains `params` in place, and leaves the ones that the job keeps in them. */
 export const train = (spec: TrainSpec, task: Task, params: Params, host: TrainingHost): Promise<Trained> =>
   drive(task, async (driven) => {
-    const trainer = new Trainer(spec, driven, params, host.ranks);
+    const runtime = { ...spec.runtime, threads: host.threads ?? spec.runtime.threads };
+    const trainer = new Trainer({ ...spec, runtime }, driven, params, host.ranks);
     try {
       return await run(spec, driven, trainer, host);
     } finally {
@@ -87,6 +92,7 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
       host.progress({ ...position(), fraction: fractionDone(length, trainer.spent) });
       if (now() - saved.time >= spec.checkpoint.everySeconds) await save();
       await pacer.breathe();
+      if (host.halts?.()) break;
     }
   } catch (error) {
     if (host.signal.aborted || error instanceof Problem) await save();

@@ -8,13 +8,13 @@ import type { CheckpointInfo, Progress, RunEvent } from "../../spec/job-result.j
 import type { JobSpec } from "../../spec/job-spec.js";
 import type { Question } from "../../spec/prediction.js";
 import type { ProblemBody } from "../../spec/problem.js";
-import type { RunContext, RunOutcome } from "../runs/context.js";
+import type { RunContext, RunOutcome, Share } from "../runs/context.js";
 
 /** How one piece of work in a child ended. */
 export type ChildResult<Value> =
   { kind: "done"; value: Value } | { kind: "failed"; error: ProblemBody } | { kind: "stopped" };
 
-export type JobFiles = Omit<RunContext, "ranks" | "signal" | "emit" | "progress" | "recordCheckpoint">;
+export type JobFiles = Omit<RunContext, "ranks" | "signal" | "share" | "emit" | "progress" | "recordCheckpoint">;
 
 /** Which of a job's ranks a process is. `external` is as in MpiStatus. */
 export interface RankAssignment {
@@ -29,7 +29,7 @@ export interface JobStart {
   assignment?: RankAssignment;
 }
 
-export type JobCommand = JobStart | { kind: "stop" } | { kind: "recorded" };
+export type JobCommand = JobStart | { kind: "stop" } | { kind: "recorded" } | { kind: "share"; share: Share };
 
 export type TimedRunEvent = RunEvent & { time: string };
 

@@ -1,7 +1,6 @@
 import type { Progress } from "../../spec/job-result.js";
 import type { JobSpec } from "../../spec/job-spec.js";
-import type { RunContext, RunOutcome } from "../runs/context.js";
-import type { AllocatedHardware } from "../worker/dispatcher.js";
+import type { RunContext, RunOutcome, Share } from "../runs/context.js";
 import { guardMemory } from "./memory-guard.js";
 import type { JobCommand, JobReport, JobStart, TimedRunEvent } from "./messages.js";
 import { listenToParent, resultOf, sendToParent } from "./parent.js";
@@ -17,6 +16,7 @@ export function serveJob(run: (spec: JobSpec, context: RunContext) => Promise<Ru
   const awaitingRecord: (() => void)[] = [];
   let events: TimedRunEvent[] = [];
   let progress: Progress | undefined;
+  let share: Share | undefined;
 
   const news = new Throttle(NEWS_MS, () => {
     if (events.length > 0 || progress) sendToParent({ kind: "news", events, progress } satisfies JobReport);
@@ -25,7 +25,7 @@ export function serveJob(run: (spec: JobSpec, context: RunContext) => Promise<Ru
   });
 
   async function start({ spec, files, assignment }: JobStart): Promise<void> {
-    const { memoryBytes = Infinity } = (files.hardware ?? {}) as Partial<AllocatedHardware>;
+    const { memoryBytes = Infinity } = files.hardware ?? {};
     guardMemory(memoryBytes, USE_LESS, (error) => {
       // Only rank 0's result is heard. Another is ended by its watching thread, whose last words give the reason.
       if (!assignment?.rank) sendToParent({ kind: "failed", error });
@@ -33,6 +33,7 @@ export function serveJob(run: (spec: JobSpec, context: RunContext) => Promise<Ru
     const context: RunContext = {
       ...files,
       signal: stop.signal,
+      share: () => share,
       emit(event) {
         events.push({ time: new Date().toISOString(), ...event });
         news.request();
@@ -58,6 +59,7 @@ export function serveJob(run: (spec: JobSpec, context: RunContext) => Promise<Ru
   listenToParent<JobCommand>((command) => {
     if (command.kind === "start") void start(command);
     else if (command.kind === "stop") stop.abort();
+    else if (command.kind === "share") share = command.share;
     else awaitingRecord.shift()?.();
   });
 }

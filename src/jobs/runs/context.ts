@@ -4,6 +4,8 @@ import type { NodeTimes } from "../../datasets/store/open.js";
 import type { Ranks } from "../../engine/ranks/ranks.js";
 import type { BackendName } from "../../engine/tensor/availability.js";
 import type { CheckpointInfo, JobResult, Progress, RunEvent } from "../../spec/job-result.js";
+import type { TrainSpec } from "../../spec/job-spec.js";
+import type { DatasetReport } from "../../spec/report.js";
 
 export interface Hardware {
   name: BackendName;
@@ -11,11 +13,21 @@ export interface Hardware {
   device?: number;
   /** For a job whose ranks all run on this machine's GPUs: rank i has `devices[i]`. */
   devices?: number[];
+  /** What each of the job's processes may use. Ranks on other machines are bound only by those. */
+  memoryBytes?: number;
+}
+
+/** What a job can use of its worker, without taking from the other jobs that run there. */
+export interface Share {
+  cores: number;
+  memoryBytes: number;
 }
 
 export interface RunContext {
   datasetFolder: string;
   nodeTimes?: NodeTimes;
+  /** For a search, which plans its own trials. */
+  report?: DatasetReport;
   /** This attempt's own folder, which exists and is empty. What is left in it is kept with the job. */
   outputFolder: string;
   /** For temporary files; the worker removes it when the process ends. */
@@ -32,6 +44,8 @@ export interface RunContext {
   checkpointFile?: string;
   /** Once aborted, the run saves a checkpoint if it has one to save, and throws the signal's reason. */
   signal: AbortSignal;
+  /** For a search: the latest that the worker has told. By default the whole machine. */
+  share?(): Share | undefined;
   emit(event: RunEvent): void;
   /** Called after every step. */
   progress(progress: Progress): void;
@@ -43,8 +57,8 @@ export interface RunOutcome {
   result: JobResult;
   /** What the run found, to add to the job's own. */
   warnings?: string[];
-  /** From a train job: the safetensors file to publish, in `scratchFolder`. */
-  model?: { file: string; classes: string[] };
+  /** From a train job: the safetensors file to publish, in `scratchFolder`, and its spec where that is not the job's. */
+  model?: { file: string; classes: string[]; spec?: TrainSpec };
 }
 
 /** Names, in `outputFolder`, of the files that the API serves. */

@@ -8,7 +8,8 @@ import type { RuntimeSpec } from "../../spec/job-spec.js";
 import type { RunContext } from "./context.js";
 
 /** Inside the dataset version's folder, so that they are deleted with it. */
-export const partitionFolder = ({ datasetFolder }: RunContext): string => path.join(datasetFolder, "partitions");
+export const partitionFolder = ({ datasetFolder }: Pick<RunContext, "datasetFolder">): string =>
+  path.join(datasetFolder, "partitions");
 
 export function joinProcessGroup(data: GraphData, { partitioned }: RuntimeSpec, context: RunContext): ProcessGroup {
   const { ranks = ALONE } = context;

@@ -1,3 +1,4 @@
+import { storedSpec } from "../../engine/network/model-file.js";
 import type { TensorFile } from "../../engine/storage/safetensors.js";
 import { readTensorFile } from "../../engine/storage/safetensors.js";
 import { unpackCheckpoint } from "../../engine/training/checkpoint.js";
@@ -6,6 +7,7 @@ import { fit } from "../../engine/training/fit.js";
 import { now } from "../../engine/training/tallies.js";
 import { hasMembers } from "../../spec/defaults/runs.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
+import { fitBySearch } from "../search/search.js";
 import type { RunContext, RunProduct } from "./context.js";
 import type { HeldOut } from "./held-out.js";
 import { heldOutOf, unpackHeldOut } from "./held-out.js";
@@ -34,6 +36,7 @@ async function fitHeldOut(job: TrainingJob): Promise<{ heldOut: HeldOut; model?:
   const { spec, context, prepared, checkpoint } = job;
   const saved = checkpoint && unpackHeldOut(checkpoint);
   if (saved) return { heldOut: saved };
+  if (spec.search) return fitBySearch(job);
   const known: string[] = [];
   const begin = (warnings: string[]): void => {
     known.push(...warnings, ...prepared.warnings);
@@ -48,9 +51,10 @@ export async function runTrain(asked: TrainSpec, context: RunContext): Promise<R
   const { webhook: _, ...spec } = asked;
   const { signal, ranks, checkpointFile } = context;
   const warn = warner(context);
+  const startedAt = now();
   const prepared = await prepare(spec, context);
   const checkpoint = checkpointFile ? readTensorFile(checkpointFile) : undefined;
-  const job: TrainingJob = { spec, context, prepared, checkpoint, hostFor: runHosts(context) };
+  const job: TrainingJob = { spec, context, prepared, began: startedAt, checkpoint, hostFor: runHosts(context) };
   const { heldOut, model: scored } = await fitHeldOut(job);
   const { result, classes, runs, trivial, known } = heldOut;
   const stored =
@@ -59,6 +63,7 @@ export async function runTrain(asked: TrainSpec, context: RunContext): Promise<R
       : await refit(job, heldOut);
   if (ranks?.rank) return { result };
   const model = await publish({ model: stored.model, classes }, stored.splitRecord, result.metrics, context);
+  if (model && spec.search) model.spec = storedSpec(stored.model);
   if (stored.summary) result.refit = stored.summary;
   const found = [...heldOut.warnings];
   if (trivial) {

@@ -9,6 +9,8 @@ export interface TrainingJob {
   spec: TrainSpec;
   context: RunContext;
   prepared: Prepared;
+  /** When the attempt did, by `now`. */
+  began: number;
   /** The one to go on from. */
   checkpoint?: TensorFile;
   hostFor(place: RunPlace): RunHost;

@@ -8,6 +8,7 @@ import { resolveInferenceSpec } from "../../planning/inference.js";
 import { resolveInheritedSpec } from "../../planning/inherited.js";
 import { expandProfilePreset, expandTrainPreset } from "../../planning/presets.js";
 import { resolveProfileSpec } from "../../planning/profile.js";
+import { resolveSearchSpec } from "../../planning/search/resolve.js";
 import { resolveTrainSpec } from "../../planning/train.js";
 import type { DryRun } from "../../spec/job-reply.js";
 import type { JobRequest } from "../../spec/job-request.js";
@@ -35,9 +36,11 @@ async function resolve(
   const plan =
     request.type === "profile"
       ? resolveProfileSpec(expandProfilePreset(request, dataset.report), dataset)
-      : request.from
-        ? resolveInheritedSpec(request, await database.models.read(project, request.from), dataset)
-        : resolveTrainSpec(expandTrainPreset(request, dataset.report), dataset);
+      : request.search
+        ? resolveSearchSpec(request, dataset)
+        : request.from
+          ? resolveInheritedSpec(request, await database.models.read(project, request.from), dataset)
+          : resolveTrainSpec(expandTrainPreset(request, dataset.report), dataset);
   return { ...plan, facts: { report: dataset.report } };
 }
 

@@ -73,6 +73,11 @@ async function replan(context: ResumeContext, job: JobRow, { stop, shorten }: Re
     const detail = `Only a train job can be made longer, and the type of ${id} is "${spec.type}". POST /v1/jobs starts another.`;
     throw new Problem(422, "not-extendable", detail);
   }
+  if (spec.search) {
+    const advice =
+      job.status === "succeeded" ? 'Start a job with "from" to train its model on.' : "Send {} to go on as planned.";
+    throw new Problem(422, "not-extendable", `Job ${id} is a search, whose length cannot change. ${advice}`);
+  }
   if (!stop) {
     const detail = `Job ${id} has succeeded. To train on, give a longer stop than its ${JSON.stringify(spec.stop)}.`;
     throw unworkable("stop-required", "/stop", detail);

@@ -1,26 +1,34 @@
+import os from "node:os";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Database } from "../../db/database.js";
 import type { JobRow } from "../../db/entities.js";
 import type { JobDemand } from "../../db/job-queue.js";
 import { Problem } from "../../spec/problem.js";
-import type { Hardware } from "../runs/context.js";
+import type { Hardware, Share } from "../runs/context.js";
 import { survey } from "./hardware/admission.js";
 import { capacityOf, type Fit, fitOn, isWorthTrying, tooLarge } from "./hardware/capacity.js";
 import type { WorkerRegistration } from "./registration.js";
 
-/** `memoryBytes` is what each of the job's processes may use. Ranks on other machines are bound only by those. */
-export type AllocatedHardware = Hardware & { memoryBytes?: number };
-
 /** What a job runs on, or why it cannot run here. */
-export type Allocation = AllocatedHardware | Problem;
+export type Allocation = Hardware | Problem;
 
 /** `holds` is what it keeps other jobs from using. One that holds no GPU takes a place on the CPU. */
 export type AllocatedJob = JobRow & { allocation: Allocation; holds?: { gpus: number[]; memoryBytes: number } };
 
-function hardwareOf({ name, external }: Fit, gpus: number[], memoryBytes: number): AllocatedHardware {
+function hardwareOf({ name, external }: Fit, gpus: number[], memoryBytes: number): Hardware {
   if (external) return { name };
   if (gpus.length === 0) return { name, memoryBytes };
   return { name, memoryBytes, ...(gpus.length === 1 ? { device: gpus[0] } : { devices: gpus }) };
+}
+
+/** The cores are divided among the jobs on the CPU, and the memory is what the other jobs do not hold. */
+export function shareOf(job: AllocatedJob, running: Iterable<AllocatedJob>, memoryBytes: number): Share {
+  const others = [...running].flatMap((other) => (other !== job && other.holds) || []);
+  const onCpu = 1 + others.filter(({ gpus }) => gpus.length === 0).length;
+  return {
+    cores: Math.max(1, Math.floor(os.availableParallelism() / onCpu)),
+    memoryBytes: others.reduce((free, holds) => free - holds.memoryBytes, memoryBytes),
+  };
 }
 
 /** Picks a worker's next job, by priority and then age, among those for which it has the memory and the hardware. */

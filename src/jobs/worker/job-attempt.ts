@@ -14,20 +14,31 @@ import type { WorkerContext } from "../context.js";
 import { Child } from "../processes/child.js";
 import type { ChildResult, JobCommand, JobFiles, JobMessage } from "../processes/messages.js";
 import { RankGroup } from "../processes/ranks/group.js";
-import type { Hardware, RunOutcome } from "../runs/context.js";
+import type { Hardware, RunOutcome, Share } from "../runs/context.js";
 import { remove, sync, syncFolder } from "../upkeep/data-folder.js";
 import { makeScratch, tidyJob, tidyScratch } from "../upkeep/leftovers.js";
 import type { AllocatedJob } from "./dispatcher.js";
 import { EventWriter } from "./event-writer.js";
 import type { AttemptSignals } from "./queue-consumer.js";
 
+export interface JobSignals extends AttemptSignals {
+  share(): Share;
+}
+
+/** How often a search is told its share, and so how long another job may have to work beside its trials. */
+const SHARE_MS = 250;
+
+const isSearch = ({ spec }: JobRow): boolean => spec.type === "train" && spec.search !== undefined;
+
 /** `how` is a sentence for the user on why the process died. */
 type Ending = ChildResult<RunOutcome> | { kind: "crashed"; how: string };
 
 async function layOut({ database, data }: WorkerContext, job: JobRow): Promise<JobFiles> {
+  const { report } = await database.datasets.get(job.project, job.datasetId);
   const files: JobFiles = {
     datasetFolder: data.dataset(job.datasetId),
-    nodeTimes: nodeTimesIn((await database.datasets.get(job.project, job.datasetId)).report),
+    nodeTimes: nodeTimesIn(report),
+    report: (isSearch(job) && report) || undefined,
     outputFolder: data.output(job),
     scratchFolder: data.scratch(job.id, job.attempt),
     checkpointFile: job.checkpoint ? path.join(data.job(job.id), job.checkpoint.file) : undefined,
@@ -48,12 +59,7 @@ async function layOut({ database, data }: WorkerContext, job: JobRow): Promise<J
 }
 
 /** Resolves when the process is gone and its events are stored. Keeps `job.checkpoint` current. */
-async function runProcess(
-  context: WorkerContext,
-  job: JobRow,
-  files: JobFiles,
-  signals: AttemptSignals,
-): Promise<Ending> {
+async function runProcess(context: WorkerContext, job: JobRow, files: JobFiles, signals: JobSignals): Promise<Ending> {
   const { database, data, entries, log } = context;
   const jobFolder = data.job(job.id);
   const lastMetrics = await persist(() => database.events.lastMetrics(job.id), signals.kill);
@@ -84,6 +90,12 @@ async function runProcess(
     : new RankGroup(entries.job, log, hear);
   signals.stop.addEventListener("abort", () => child.send({ kind: "stop" }));
   signals.kill.addEventListener("abort", () => child.kill());
+  if (isSearch(job)) {
+    const tell = (): void => child.send({ kind: "share", share: signals.share() });
+    tell();
+    const timer = setInterval(tell, SHARE_MS);
+    void child.ended.then(() => clearInterval(timer));
+  }
   if (signals.stop.aborted || signals.kill.aborted) child.kill();
   else child.send({ kind: "start", spec: job.spec, files });
 
@@ -103,7 +115,7 @@ async function runAndPublish(
   context: WorkerContext,
   job: JobRow,
   hardware: Hardware,
-  signals: AttemptSignals,
+  signals: JobSignals,
 ): Promise<Ending> {
   const { jobQueue, models } = context.database;
   const files = { ...(await persist(() => layOut(context, job), signals.kill)), hardware };
@@ -125,7 +137,7 @@ async function clearUp({ database, data }: WorkerContext, { id }: JobRow): Promi
   await tidyScratch(data, id, leaseState);
 }
 
-export async function attemptJob(context: WorkerContext, job: AllocatedJob, signals: AttemptSignals): Promise<void> {
+export async function attemptJob(context: WorkerContext, job: AllocatedJob, signals: JobSignals): Promise<void> {
   const { database, log } = context;
   const { id, allocation } = job;
   const noRoom = diskFull(`POST /v1/jobs/${id}/resume to go on`).toJSON();

@@ -1,10 +1,11 @@
 import type { DatasetRow } from "../../db/entities.js";
 import type { WorkerContext } from "../context.js";
+import type { Share } from "../runs/context.js";
 import { keepSweeping, STRAY_AFTER_MS, sweep } from "../upkeep/sweep.js";
-import { type AllocatedJob, Dispatcher } from "./dispatcher.js";
+import { type AllocatedJob, Dispatcher, shareOf } from "./dispatcher.js";
 import { attemptImport } from "./import-attempt.js";
 import { attemptJob } from "./job-attempt.js";
-import { QueueConsumer } from "./queue-consumer.js";
+import { type AttemptSignals, QueueConsumer } from "./queue-consumer.js";
 import { WorkerRegistration, type WorkerResources } from "./registration.js";
 
 export interface WorkerOptions extends WorkerResources {
@@ -37,13 +38,19 @@ export async function startWorker(context: WorkerContext, options: WorkerOptions
   ];
   const registration = concurrency > 0 ? new WorkerRegistration(database, log, options) : undefined;
   const dispatcher = registration && new Dispatcher(database, registration, options.projectJobs);
+  const jobs = new Set<AllocatedJob>();
+  function attempt(job: AllocatedJob, signals: AttemptSignals): Promise<void> {
+    jobs.add(job);
+    const share = (): Share => shareOf(job, jobs, registration?.record.memoryBytes ?? 0);
+    return attemptJob(context, job, { ...signals, share }).finally(() => jobs.delete(job));
+  }
   // Without a dispatcher it claims nothing, but still requeues the jobs of workers that have died.
   consumers.push(
     new QueueConsumer<AllocatedJob>({
       ...shared,
       queue: database.jobQueue,
       claim: async (running) => dispatcher?.claim(running),
-      attempt: (job, signals) => attemptJob(context, job, signals),
+      attempt,
     }),
   );
   // A server must start on a full disk too, or nothing could be deleted.

@@ -17,8 +17,10 @@ import { checkCodes, columnKinds, columnTask, resolveColumnTask } from "../../ta
 import { digestEdges } from "../dataset.js";
 import type { Defaults, Examples, TaskDefinition, TaskSetting } from "../definition.js";
 import { checkSubgraphDataset, subgraphDefaults, withTime } from "../subgraph/defaults.js";
+import { subgraphPortfolio } from "../subgraph/portfolio.js";
 import { prepareSubgraphExamples } from "../subgraph/prepare.js";
 import { subgraphBytes } from "../subgraph/sizes.js";
+import { subgraphSpace } from "../subgraph/space.js";
 import { headTensors } from "../tensors.js";
 import { edgeHead } from "./head.js";
 import { EdgePredictor } from "./predictor.js";
@@ -104,6 +106,7 @@ export const edge: TaskDefinition = {
       ? { dropout: 0.1, fewestSteps: 500 }
       : undefined,
   hasEnsembles: true,
+  search: { portfolio: subgraphPortfolio, space: subgraphSpace },
   sizes: {
     trainCount: (spec, report) =>
       resolveEdgeSplit(spec.split, findRelation(report, spec.task.relation), columnTask(spec), spec.seed).trainCount,

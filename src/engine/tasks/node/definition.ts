@@ -17,14 +17,18 @@ import { FORECAST_IDENTITY } from "../forecast/identity.js";
 import { checkForecastDataset, expectedExamples } from "../forecast/report.js";
 import { examplesReport, ROW_SIZES } from "../rows.js";
 import { checkSubgraphDataset, drawsSubgraphs } from "../subgraph/defaults.js";
+import { subgraphPortfolio } from "../subgraph/portfolio.js";
 import { subgraphBytes } from "../subgraph/sizes.js";
+import { subgraphSpace } from "../subgraph/space.js";
 import { headTensors } from "../tensors.js";
 import { nodeDefaults } from "./defaults.js";
 import { prepareNodes } from "./examples.js";
 import { forecastDefaults, prepareForecast, resolveForecastTask } from "./forecast.js";
+import { nodePortfolio } from "./portfolio.js";
 import { NodePredictor } from "./predictor.js";
 import { NODE_SAMPLING } from "./profile.js";
 import { checkKnownTargets } from "./served-targets.js";
+import { nodeSpace } from "./space.js";
 import { NODE_IDENTITY, prepareTimedNodes } from "./timed.js";
 import { TimedNodePredictor } from "./timed-predictor.js";
 
@@ -67,6 +71,10 @@ export const node: TaskDefinition = {
   },
   perceptron: ({ features }) => (features.columns.length > 0 ? { dropout: 0.5, fewestSteps: 500 } : undefined),
   hasEnsembles: true,
+  search: {
+    portfolio: (spec, report) => (drawsSubgraphs(spec) ? subgraphPortfolio() : nodePortfolio(spec, report)),
+    space: (spec) => (drawsSubgraphs(spec) ? subgraphSpace() : nodeSpace()),
+  },
   sizes: {
     trainCount: (spec, report) =>
       spec.task.forecast ? expectedExamples(report, spec.task, spec.split) : ROW_SIZES.trainCount(spec, report),

@@ -37,6 +37,7 @@ export async function open(options: BackendOptions): Promise<Backend> {
   return {
     precision,
     kernels: nativeKernels(addon, storage, precision),
+    setThreads: (count) => addon.configure({ threads: count, instructionSet }),
     history: (shape, { folder }) => cpuHistory(addon, storage, shape, folder),
     peakTensorBytes: () => arena.peakBytes,
     spilling: (work) => arena.spilling(scratchFolder, work),

@@ -29,6 +29,10 @@ function standardError(metric: string, score: number, count: number): number {
   return Math.sqrt((score * (1 - score)) / count);
 }
 
+/** Scores within this of `score`, on `count` examples, nearly tie with it. */
+export const tieMargin = (metric: string, score: number, count: number): number =>
+  TIE_SHARE * standardError(metric, score, count) || 0;
+
 /**
  * At most `most` of the candidates, the best first. `score` gives the scores of a mean of some, on `count` examples.
  * The metric decides where it differs by more than chance would, and otherwise the loss, which is far less noisy.
@@ -49,7 +53,7 @@ export function chooseGreedily<T>(
     .filter(({ loss }) => Number.isFinite(loss))
     .sort((a, b) => b.merit - a.merit || a.loss - b.loss);
   if (ranked.length === 0) return candidates.slice(0, 1);
-  const tie = TIE_SHARE * standardError(metric, sign * ranked[0].merit, count) || 0;
+  const tie = tieMargin(metric, sign * ranked[0].merit, count);
   const bestOf = (options: Judged<T>[]): Judged<T> => {
     const top = Math.max(...options.map(({ merit }) => merit));
     return options.filter(({ merit }) => merit >= top - tie).reduce((a, b) => (b.loss < a.loss ? b : a));
