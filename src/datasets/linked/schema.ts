@@ -96,10 +96,17 @@ export async function findSchemas(
   }
   const dates = tables.map((linked) => dateColumns(linked, options));
   const hasDates = dates.some(({ length }) => length > 0);
+  const allReferences = new Map(tables.map((linked) => [linked.name, findReferences(linked, all)]));
+  const parents = [...labelled, ...[...allReferences.values()].flat().map(({ parent }) => parent.name)];
   const findings = tables.map((linked, t): Findings => {
-    const references = findReferences(linked, all);
+    const references = allReferences.get(linked.name) ?? [];
+    const place = {
+      followsEvent: references.some(({ parent }) => allReferences.get(parent.name)?.length),
+      isParent: parents.includes(linked.name),
+    };
     const time =
-      chooseTime(linked, dates[t], hasDates) ?? (references.length > 0 ? completionTime(linked, dates[t]) : undefined);
+      chooseTime(linked, dates[t], hasDates) ??
+      (references.length > 0 ? completionTime(linked, dates[t], place) : undefined);
     if (!time && dates[t].length > 0 && linked.roles.time === undefined) {
       const columns = listed(dates[t].map(({ cell }) => linked.table.names[cell]));
       const fix = `If one does, name it in ${optionOf(linked, "time")}.`;
@@ -109,7 +116,6 @@ export async function findSchemas(
     }
     return { references, time, dates: dates[t].map(({ cell }) => cell) };
   });
-  const parents = [...labelled, ...findings.flatMap(({ references }) => references.map(({ parent }) => parent.name))];
   const timed = tables.filter((_, t) => findings[t].time).map(({ name }) => name);
   return tables.map((found, t) => {
     const linked = found.key?.isTentative && !parents.includes(found.name) ? { ...found, key: undefined } : found;

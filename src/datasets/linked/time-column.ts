@@ -15,6 +15,8 @@ const OTHER_EVENT = anyOf(`
   finish paid$ settl approv confirm verif churn terminat left$ renew estimat expect requir promis schedul sync load
   export extract etl$ ingest`);
 const COMPLETION = anyOf("complet finish ended$ paid$ settl clos resolv confirm approv");
+const DELIVERY = anyOf("ship deliver dispatch fulfil");
+const CHANGE = anyOf("updat modif chang edit");
 const WHEN = /^(at|on|date|time|datetime|timestamp|ts|dt|utc)$/;
 const PLAIN_TIME = /^(time|timestamp|ts)$/;
 /** Seconds or milliseconds since 1970, from 1998 to 2096. */
@@ -123,11 +125,19 @@ export function chooseTime(linked: KeyedTable, dates: DateColumn[], hasDates: bo
  * For rows that have no other time: a date such as `paid_at`, if nearly all have it. It may hide a row for a while, but its
  * parent's time, or none, would show a customer all its future payments.
  */
-export function completionTime({ table, roles }: KeyedTable, dates: DateColumn[]): TimeChoice | undefined {
+export function completionTime(
+  { table, roles }: KeyedTable,
+  dates: DateColumn[],
+  { followsEvent, isParent }: { followsEvent: boolean; isParent: boolean },
+): TimeChoice | undefined {
   if (roles.time !== undefined) return undefined;
   const found = dates.filter((date) => {
     const [word = ""] = wordsOf(table.names[date.cell]).filter((part) => OTHER_EVENT.test(part));
-    return COMPLETION.test(word) && filledShare(date) >= FILLED.other;
+    if (COMPLETION.test(word) && filledShare(date) >= FILLED.other) return true;
+    // A line is as late as its order. An order has only its customer, who may be years older. A table that others refer to
+    // may be the customers, whose last change tells that they stayed.
+    const isLastResort = DELIVERY.test(word) || (!isParent && CHANGE.test(word));
+    return !followsEvent && isLastResort && filledShare(date) >= FILLED.creation;
   });
   return found.toSorted((a, b) => timesEarliest(b, found) - timesEarliest(a, found))[0];
 }

@@ -170,6 +170,18 @@ describe("times", () => {
     expect(tableOf(await linked(tables, { "tables.orders": { time: null } }), "orders")?.inheritsTime).toBe(true);
   });
 
+  it("are a date of shipping or of change where the parent is no event", async () => {
+    const found = await linked({
+      customers: "id,joined_at / c1,2024-01-01 / c2,2024-01-02",
+      orders: "id,customer_id,shipped_at / o1,c1,2024-03-01 / o2,c1,2024-04-01",
+      lines: "order_id,quantity,delivered_at / o1,1,2024-05-01 / o2,2,2024-05-02",
+      notes: "id,customer_id,updated_at / n1,c1,2024-06-01 / n2,c2,2024-06-02",
+    });
+    expect(daysOf(found, "orders")).toEqual(["2024-03-01", "2024-04-01"]);
+    expect(daysOf(found, "lines")).toEqual(["2024-03-01", "2024-04-01"]);
+    expect(daysOf(found, "notes")).toEqual(["2024-06-01", "2024-06-02"]);
+  });
+
   it("may be seconds or milliseconds, or turned off", async () => {
     const tables = {
       orders: "id,timestamp / 1,1704067200000 / 2,1704153600000",
