@@ -7,7 +7,7 @@ import { unworkable } from "../../../spec/problem.js";
 import type { DatasetReport } from "../../../spec/report.js";
 import type { ColumnTask } from "../../../spec/requests/task.js";
 import { readsEdges } from "../../models/create.js";
-import { refuseMoleculeOptions, resolveModel } from "../../models/defaults.js";
+import { DEFAULT_MODEL, refuseMoleculeOptions, resolveModel } from "../../models/defaults.js";
 import type { Sizes } from "../../models/kind.js";
 import { batchesPerEpoch, depthsOf, resolveSampler, samplerWarnings } from "../../samplers/defaults.js";
 import { checkCodes, isMultiLabel, labelledCount } from "../../targets/defaults.js";
@@ -17,6 +17,7 @@ import { featureWarnings, resolveFeatures } from "../feature-defaults.js";
 import { examplesReport } from "../rows.js";
 import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
 import { resolveSummaries, subgraphDefaults, withTime } from "../subgraph/defaults.js";
+import { chooseRecipe } from "./recipes.js";
 import { checkEarly, readsOwnSubgraph } from "./timed.js";
 
 /** Below this many, a model overfits without weight decay. */
@@ -54,24 +55,32 @@ export function nodeDefaults(
   const multiLabel = isMultiLabel(task, nodes);
   const facts = { trainCount, report };
   refuseMoleculeOptions(request.model);
-  const model = resolveModel(request.model, { ...sizesFor(trainCount), ...depthsOf(request.sampler) });
-  const sampler = resolveSampler(request.sampler, { ...facts, edgeless: !readsEdges(model), layers: model.layers });
+  const features = resolveFeatures(request.features, report, task, {
+    splitBy: "column" in split ? split.column : undefined,
+    adapts: !request.preset && readsEdges({ kind: request.model?.kind ?? DEFAULT_MODEL }),
+  });
+  const recipe = chooseRecipe(request, { ...facts, nodes, task, columns: features.columns });
+  const sizes = { ...sizesFor(trainCount), ...depthsOf(request.sampler) };
+  const model = resolveModel({ ...recipe?.model, ...request.model }, sizes);
+  const sampler = resolveSampler(
+    { ...recipe?.sampler, ...request.sampler },
+    { ...facts, edgeless: !readsEdges(model), layers: model.layers },
+  );
   const steps = Math.ceil(batchesPerEpoch(sampler, trainCount) / (request.optimizer?.accumulate ?? 1));
   // Micro-F1 stays flat for long stretches, until outputs cross their threshold.
   const stop = resolveStop(request.stop, steps, { length: 1000, patience: multiLabel ? 100 : 50 });
   const few = trainCount < FEW_NODES;
   // A loss that is averaged over many labels has gradients too small to stand up to decay.
   const usual = { learningRate: few ? 0.01 : 0.003, weightDecay: few && !multiLabel ? 5e-4 : 0 };
+  // Accuracy moves in steps of one node, so on few of them its best epoch is a matter of luck.
+  const isNoisy = request.task?.metric === undefined && task.metric === "acc" && !multiLabel && recipe;
   const chosen = {
-    task,
+    task: isNoisy ? { ...task, metric: "loss" } : task,
     split,
-    features: resolveFeatures(request.features, report, task, {
-      splitBy: "column" in split ? split.column : undefined,
-      adapts: !request.preset && readsEdges(model),
-    }),
+    features,
     model,
     sampler,
-    optimizer: resolveOptimizer(request.optimizer, usual),
+    optimizer: resolveOptimizer(request.optimizer, recipe?.optimizer ?? usual),
     stop,
   };
   return {
