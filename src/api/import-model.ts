@@ -19,11 +19,11 @@ async function describe(
   file: string,
   upload: ModelUpload,
 ): Promise<ImportedModel> {
-  const { spec, nodes, classes, metrics } = readModelHeader(file);
+  const { spec, members, nodes, classes, metrics } = readModelHeader(file);
   const dataset = upload.dataset ? await readyDataset(services.database, project, upload.dataset) : undefined;
   // The id that it was trained on means nothing here.
   const own = { ...spec, dataset: dataset?.id ?? spec.dataset };
-  if (dataset) checkModelFits(own, dataset);
+  if (dataset) for (const member of members) checkModelFits(member, dataset);
   const changed = dataset
     ? await findChangedType(services.data.dataset(dataset.id), nodes, false)
     : Object.keys(nodes)[0];

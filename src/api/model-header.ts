@@ -1,11 +1,16 @@
 // What an uploaded model's file says of itself. Only its header is read here; the predictor tries its tensors.
 
+import { isDeepStrictEqual } from "node:util";
 import Type, { type Static, type TSchema } from "typebox";
 import type { NodeDigests } from "../datasets/store/node-digest.js";
+import { need } from "../engine/network/description-check.js";
+import { isEnsemble, memberFiles } from "../engine/network/ensemble-file.js";
 import { checkFormat, METRICS_KEY, NODES_KEY } from "../engine/network/model-file.js";
 import { SPLIT_KEY } from "../engine/splits/record.js";
+import type { TensorFile } from "../engine/storage/safetensors.js";
 import { readTensorFile } from "../engine/storage/safetensors.js";
 import { isRegression } from "../engine/targets/defaults.js";
+import { taskOf } from "../engine/tasks/table.js";
 import { withKinds } from "../planning/schemas.js";
 import { learnedTypes } from "../spec/defaults/typed.js";
 import { TrainRequest } from "../spec/job-request.js";
@@ -16,6 +21,8 @@ import { check } from "./validation.js";
 
 export interface ModelHeader {
   spec: TrainSpec;
+  /** Of an ensemble's members, or else the model's alone. */
+  members: TrainSpec[];
   classes: string[];
   metrics: SplitScores;
   /** Of the types that it learned embeddings for. */
@@ -64,6 +71,36 @@ function checkAgreement({
   if (unnamed !== undefined) throw new Error(`It does not say which "${unnamed}" nodes its embeddings belong to.`);
 }
 
+type Metadata = Static<typeof Metadata>;
+
+function parseMetadata(metadata: TensorFile["metadata"]): Metadata {
+  const present = Object.keys(Metadata.properties).filter((key) => key in metadata);
+  const parsed = check(Metadata, Object.fromEntries(present.map((key) => [key, JSON.parse(metadata[key])])));
+  checkAgreement(parsed);
+  return parsed;
+}
+
+/** What the members of one ensemble agree on. */
+function questionOf({ "nodewise.spec": { task }, "nodewise.head": head }: Metadata): unknown[] {
+  const { kind, nodeType, relation, target, forecast, asOf, after } = task;
+  return [kind, nodeType, relation, target, forecast, asOf, after, head?.kind, head?.names];
+}
+
+function checkedMembers(header: TensorFile, whole: Metadata): TrainSpec[] {
+  const { task, ensemble } = whole["nodewise.spec"];
+  const files = memberFiles(header);
+  need(taskOf(task).hasEnsembles === true, `A ${task.kind} task has no ensembles.`);
+  need(whole["nodewise.head"] !== undefined, "It does not say what its outputs mean.");
+  need(files.length > 1 && files.length === ensemble, `It has ${files.length} of its ${ensemble ?? 1} members.`);
+  const nodes = JSON.stringify(whole[NODES_KEY] ?? {});
+  return files.map(({ metadata }, i) => {
+    need(metadata["nodewise.format"] === "1", `Its member ${i} is no plain model.`);
+    const member = parseMetadata({ ...metadata, [NODES_KEY]: nodes });
+    need(isDeepStrictEqual(questionOf(member), questionOf(whole)), `Its member ${i} predicts something else.`);
+    return member["nodewise.spec"];
+  });
+}
+
 const EXPORT_AGAIN = "Export it again, from GET /v1/models/{ref}/weights.";
 
 /** Turns whatever `read` throws into a refusal of the file. */
@@ -86,14 +123,10 @@ export function readModelHeader(file: string): ModelHeader {
     throw new Problem(422, "foreign-model", `${reason} ${advice}`);
   }
   checkFormat(header);
-  const own: Static<typeof Metadata> = orDamaged(file, () => {
-    const present = Object.keys(Metadata.properties).filter((key) => key in metadata);
-    const parsed = check(Metadata, Object.fromEntries(present.map((key) => [key, JSON.parse(metadata[key])])));
-    checkAgreement(parsed);
-    return parsed;
-  });
+  const own = orDamaged(file, () => parseMetadata(metadata));
   return {
     spec: own["nodewise.spec"],
+    members: isEnsemble(header) ? orDamaged(file, () => checkedMembers(header, own)) : [own["nodewise.spec"]],
     classes: own["nodewise.head"]?.names ?? [],
     metrics: (own[METRICS_KEY] ?? {}) as SplitScores,
     nodes: own[NODES_KEY] ?? {},

@@ -1,5 +1,6 @@
 import { growthRules } from "../datasets/base/growth-rules.js";
 import type { ModelRow } from "../db/entities.js";
+import { memberSpecs } from "../jobs/submission/member-specs.js";
 import { datasetRequired, readyDataset } from "../jobs/submission/ready-dataset.js";
 import { machineMemory } from "../jobs/worker/registration.js";
 import { servingBytes } from "../planning/estimate.js";
@@ -25,7 +26,7 @@ export async function predict(services: Services, model: ModelRow, asked: Questi
   const question = resolveQuestion(model.spec.task, asked);
   checkMemory(services, model);
   const other = question.dataset && (await readyDataset(services.database, model.project, question.dataset));
-  if (other) checkModelFits(model.spec, other);
+  if (other) for (const member of await memberSpecs(services.database.models, model)) checkModelFits(member, other);
   const datasetId: string | null = other ? other.id : model.datasetId;
   if (!datasetId && !question.molecules && !question.file) throw datasetRequired(model);
   if ((question.add || question.edges) && datasetId) {

@@ -123,6 +123,8 @@ export const JOB_FLAGS: FieldFlags = {
   "learning-rate": number("optimizer.learningRate", "the optimizer's step size"),
   epochs: number("stop.epochs", "stop after this many epochs"),
   seconds: number("stop.seconds", "stop after this many seconds"),
+  ensemble: number("ensemble", "store the mean of this many models"),
+  refit: toggle("refit", true, "after scoring, train again on all parts, and store that"),
   seed: number("seed", "by default one is drawn and recorded"),
   backend: text("runtime.backend", "NAME", "auto, cpu, cuda, tensorflow or js"),
   "no-baselines": toggle("baselines", false, "do not score the baselines"),

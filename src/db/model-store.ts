@@ -126,6 +126,18 @@ export class ModelStore {
     return this.chunks.read(model);
   }
 
+  /** Of its file, which starts with its header's length in eight bytes, and then that much JSON. */
+  async metadata(model: Pick<ModelRow, "id" | "bytes">): Promise<Record<string, string>> {
+    let start = Buffer.alloc(0);
+    let end = 0;
+    for await (const chunk of this.weights(model)) {
+      start = Buffer.concat([start, chunk]);
+      end = 8 + Number(start.readBigUInt64LE());
+      if (start.length >= end) break;
+    }
+    return JSON.parse(start.toString("utf8", 8, end)).__metadata__;
+  }
+
   async delete(project: string, reference: string): Promise<ModelRow> {
     assertExact("model", reference);
     const model = await this.read(project, reference);

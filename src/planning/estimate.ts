@@ -7,10 +7,11 @@ import { readsWholeGraph, samplerKind } from "../engine/samplers/kinds.js";
 import { drawsSubgraphs } from "../engine/tasks/subgraph/defaults.js";
 import { samplingOf, taskOf } from "../engine/tasks/table.js";
 import { findNodeType } from "../spec/defaults/look-up.js";
+import { hasMembers } from "../spec/defaults/runs.js";
 import type { Estimate } from "../spec/job-reply.js";
 import type { JobSpec, ProfileSpec, TrainSpec } from "../spec/job-spec.js";
 import type { DatasetReport, NodeTypeReport } from "../spec/report.js";
-import { edgeTotal, nodeTotal } from "../spec/sums.js";
+import { edgeTotal, nodeTotal, sum } from "../spec/sums.js";
 import { peakBlocks, samplingBytes } from "./estimates/batch.js";
 import { heldEdgeBytes, messageReport } from "./estimates/edges.js";
 import { evenBlocks, extrapolate } from "./estimates/extrapolate.js";
@@ -21,6 +22,8 @@ export interface JobFacts {
   report: DatasetReport;
   /** For an inference job: how its model was trained. */
   trained?: TrainSpec;
+  /** Likewise for each member, where that model is an ensemble. */
+  members?: TrainSpec[];
   /** Of the machine that runs the job; by default this one. */
   memoryBytes?: number;
 }
@@ -51,8 +54,10 @@ function estimateTrain(spec: TrainSpec, report: DatasetReport, memoryBytes: numb
   const { sampler, model, task } = spec;
   const nodes = findNodeType(report, task.nodeType, "/task/nodeType");
   const { sizes } = taskOf(task);
-  const trainCount = sizes.trainCount(spec, report);
-  const stepsPerEpoch = Math.ceil(batchesPerEpoch(sampler, trainCount) / spec.optimizer.accumulate);
+  const partCount = sizes.trainCount(spec, report);
+  const stepsPerEpoch = Math.ceil(batchesPerEpoch(sampler, partCount) / spec.optimizer.accumulate);
+  // The other parts may fill a batch that the training part does not.
+  const trainCount = Math.max(partCount, spec.refit ? Math.min(sampler.batchSize, nodes.count) : 0);
   const batch = sizes.wholeBatch?.(spec, report, Math.min(sampler.batchSize, trainCount));
   if (batch) {
     const { weights, step, kept } = batch;
@@ -119,10 +124,28 @@ export function weightBytes(spec: TrainSpec, report: DatasetReport): number {
 /** The least that serving a model takes: its weights as read from their file, and as tensors. Large layers go to files. */
 export const servingBytes = (modelBytes: number): number => PROCESS_BYTES + 2 * modelBytes;
 
-export function estimateJob(spec: JobSpec, { report, trained, memoryBytes = totalmem() }: JobFacts): Estimate {
-  if (spec.type === "train") return estimateTrain(spec, report, memoryBytes);
+/** The finished members' weights, and the mean of their answers beside one member's outputs and answers. */
+function ensembleBytes(spec: TrainSpec, report: DatasetReport): number {
+  if (!hasMembers(spec)) return 0;
+  const { sizes } = taskOf(spec.task);
+  const { count } = findNodeType(report, spec.task.nodeType, "/task/nodeType");
+  const values = Math.max(count, sizes.trainCount(spec, report)) * (sizes.outputs?.(spec, report) ?? 2);
+  return (spec.ensemble ?? 1) * weightBytes(spec, report) + (8 + 4 + 8) * values;
+}
+
+export function estimateJob(spec: JobSpec, { report, trained, members, memoryBytes = totalmem() }: JobFacts): Estimate {
+  if (spec.type === "train") {
+    const estimate = estimateTrain(spec, report, memoryBytes);
+    return { ...estimate, peakMemoryBytes: estimate.peakMemoryBytes + ensembleBytes(spec, report) };
+  }
   if (spec.type === "profile") return estimateProfile(spec, report);
   if (!trained) throw new Error("An inference job's estimate needs its model's spec.");
+  const loaded = sum((members ?? [trained]).map((member) => inferenceBytes(member, report)));
+  return { peakMemoryBytes: Math.round(PROCESS_BYTES + loaded), stepsPerEpoch: 0 };
+}
+
+/** Of one model, loaded on a dataset. */
+function inferenceBytes(trained: TrainSpec, report: DatasetReport): number {
   const nodes = findNodeType(report, trained.task.nodeType, "/dataset");
   const batch = taskOf(trained.task).sizes.wholeBatch?.(
     trained,
@@ -133,7 +156,7 @@ export function estimateJob(spec: JobSpec, { report, trained, memoryBytes = tota
     const { weights, step } = batch;
     // Only training keeps molecules' harmonics.
     const kept = drawsSubgraphs(trained) ? batch.kept : 0;
-    return { peakMemoryBytes: Math.round(PROCESS_BYTES + 2 * weights + step + kept), stepsPerEpoch: 0 };
+    return 2 * weights + step + kept;
   }
   const messages = messageReport(trained, report);
   const { weights, tensors, edges } = extrapolate(trained, messages, (smaller, part) =>
@@ -144,6 +167,5 @@ export function estimateJob(spec: JobSpec, { report, trained, memoryBytes = tota
   );
   // The weights are held as read from their file, and as tensors.
   const held = 2 * 4 * (weights + modelShape(trained, messages).embeddings) + heldEdgeBytes(trained, report);
-  const peakMemoryBytes = PROCESS_BYTES + Math.min(SPILL_BYTES, tensors) + edges + held;
-  return { peakMemoryBytes: Math.round(peakMemoryBytes), stepsPerEpoch: 0 };
+  return Math.min(SPILL_BYTES, tensors) + edges + held;
 }

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isRegression } from "../engine/targets/defaults.js";
 import { taskOf } from "../engine/tasks/table.js";
 import type { DatasetFacts } from "../spec/defaults/look-up.js";
+import { hasMembers } from "../spec/defaults/runs.js";
 import type { TrainRequest } from "../spec/job-request.js";
 import type { TaskSpec, TrainSpec } from "../spec/job-spec.js";
 import { unworkable } from "../spec/problem.js";
@@ -68,6 +69,10 @@ export function resolveInheritedSpec(
   parent: Parent,
   dataset: DatasetFacts,
 ): { spec: TrainSpec; warnings: string[] } {
+  if (hasMembers(parent.spec)) {
+    const reason = `${parent.name}@${parent.version} is an ensemble of ${parent.spec.ensemble} models, and training starts from one.`;
+    throw unworkable("from-ensemble", "/from", `${reason} Name a model of one member, or leave out "from".`);
+  }
   const { model, features, split } = parent.spec;
   const task = withLoss(parent.spec.task);
   const asked = withForecast(request, task);

@@ -43,8 +43,14 @@ const SCORES = new Map(
 export const scoreName = (metric: string): string => SCORES.get(metric) ?? metric;
 
 /** Such as "node classification · sage · labor sampler". */
-export const setUp = ({ task, model, sampler }: TrainRequest): string =>
-  [task?.kind?.replace("-", " "), model?.kind, sampler?.kind && sampler.kind !== "full" && `${sampler.kind} sampler`]
+export const setUp = ({ task, model, sampler, ensemble = 1, refit }: TrainRequest): string =>
+  [
+    task?.kind?.replace("-", " "),
+    model?.kind,
+    sampler?.kind && sampler.kind !== "full" && `${sampler.kind} sampler`,
+    ensemble > 1 && `ensemble of ${ensemble}`,
+    refit && "refitted on all parts",
+  ]
     .filter(Boolean)
     .join(" · ");
 

@@ -29,8 +29,8 @@ function upload(bytes: Buffer, parts: Record<string, string> = {}, headers = {})
   return client.request("POST", "/v1/models", { body, headers });
 }
 
-function rewritten(change: (file: TensorFile) => unknown): Buffer {
-  const { path: file } = saved("model", exported);
+function rewritten(change: (file: TensorFile) => unknown, bytes = exported): Buffer {
+  const { path: file } = saved("model", bytes);
   const content = readTensorFile(file);
   change(content);
   writeTensorFile(file, content);
@@ -248,4 +248,40 @@ it("scores molecules with a model that was imported without a dataset", async ()
   const answers = await predictions("portable", asked);
   expect(answers).toEqual([{ id: "oh", values: { energy: expect.any(Number) } }]);
   expect(answers).toEqual(await predictions("waters", asked));
+});
+
+it("serves, exports and imports an ensemble, and checks every member of its file", async () => {
+  const made = await client.run({ dataset: "net", name: "trio", ...QUICK, ensemble: 3, refit: true });
+  expect(made.result?.members).toHaveLength(3);
+  const bytes = await weightsOf("trio");
+  expect((await upload(bytes, { name: "copy", dataset: "net" })).body.spec.ensemble).toBe(3);
+  const answers = await predictions("trio");
+  expect(await predictions("copy", { ...ASKED, dataset: "net" })).toEqual(answers);
+  const inputs = [{ name: "nodes", datatype: "BYTES", shape: [2], data: ASKED.nodes }];
+  const { outputs } = await client.ok("POST", "/oip/v2/models/copy/infer", { json: { inputs } });
+  expect(outputs[0].data).toEqual(answers.map(({ label }) => label));
+  expect((await client.run({ type: "inference", model: "copy" })).result?.rows).toBe(60);
+
+  const post = (route: string, json: object) => client.request("POST", route, { json });
+  expectProblem(await post("/v1/jobs", { dataset: "net", from: "copy" }), 422, "from-ensemble");
+  expectProblem(await post(`/v1/jobs/${made.id}/resume`, { stop: { epochs: 9 } }), 422, "not-extendable");
+
+  const weightOf = (tensors: object, member: number) =>
+    Object.keys(tensors).find((name) => name.startsWith(`members.${member}.`) && name.endsWith(".weight")) ?? "";
+  const edit = (key: string, change: object) => (file: TensorFile) => {
+    file.metadata[key] = JSON.stringify({ ...JSON.parse(file.metadata[key]), ...change });
+  };
+  const cases: [(file: TensorFile) => unknown, string][] = [
+    [({ tensors }) => tensors[weightOf(tensors, 2)].values.fill(Number.NaN), "Member 2"],
+    [({ tensors }) => delete tensors[weightOf(tensors, 1)], "Member 1"],
+    [edit("nodewise.spec", { ensemble: 4 }), "3 of its 4 members"],
+    [edit("members.1.nodewise.head", { names: ["u", "v"] }), "predicts something else"],
+    [edit("members.2.nodewise.spec", { model: { kind: "sage", layers: -1 } }), "layers"],
+    [edit("nodewise.head", { leaning: [1] }), "class weights"],
+    [({ metadata }) => Object.assign(metadata, { "members.0.nodewise.format": "2" }), "no plain model"],
+  ];
+  for (const [change, fault] of cases) {
+    const { detail } = expectProblem(await upload(rewritten(change, bytes), { name: "torn" }), 422, "damaged-model");
+    expect(detail).toContain(fault);
+  }
 });

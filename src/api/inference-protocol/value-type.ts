@@ -22,18 +22,6 @@ export function valueTypeOf({ mean, deviation }: ValuesHead, offsets: (Offsets |
   return blurs ? "FP64" : "FP32";
 }
 
-/** A safetensors file starts with its header's length in eight bytes, and then that much JSON. */
-async function readMetadata(chunks: AsyncIterable<Buffer>): Promise<Record<string, string>> {
-  let start = Buffer.alloc(0);
-  let end = 0;
-  for await (const chunk of chunks) {
-    start = Buffer.concat([start, chunk]);
-    end = 8 + Number(start.readBigUInt64LE());
-    if (start.length >= end) break;
-  }
-  return JSON.parse(start.toString("utf8", 8, end)).__metadata__;
-}
-
 /** By id, since a stored model never changes. */
 const known = new LRUCache<string, ValueType>({ max: 10_000 });
 
@@ -41,7 +29,7 @@ export async function readValueType(models: ModelStore, model: ModelRow): Promis
   if (!isRegression(model.spec.task)) return "FP32";
   const remembered = known.get(model.id);
   if (remembered) return remembered;
-  const metadata = await readMetadata(models.weights(model));
+  const metadata = await models.metadata(model);
   const type = valueTypeOf(JSON.parse(metadata["nodewise.head"]), storedOffsets({ metadata }));
   known.set(model.id, type);
   return type;

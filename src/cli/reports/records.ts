@@ -55,10 +55,12 @@ export function jobLines(job: Job): string[] {
   const { id, result, error } = job;
   const facts = [
     jobRow(job).status,
+    result?.members && counted(result.members.length, "member"),
     result?.epochs !== undefined && counted(result.epochs, "epoch"),
     result?.timing.trainSeconds !== undefined && duration(result.timing.trainSeconds),
     result && `on ${result.device ?? result.backend}`,
     result?.best && `best epoch ${result.best.epoch}`,
+    result?.refit && `trained again on all ${counted(result.refit.examples, "example")}`,
     result?.rows !== undefined && `${result.rows} rows at /v1/jobs/${id}/output`,
   ];
   const scores = result ? scoreLines(result, metricOf(job)) : [];
@@ -76,6 +78,8 @@ export function modelLines(model: Model): string[] {
     target: [spec.task?.target ?? []].flat().join(", "),
     forecast: spec.task?.forecast && JSON.stringify(spec.task.forecast),
     classes: classes.join(", "),
+    members: (spec.ensemble ?? 1) > 1 && spec.ensemble,
+    refit: spec.refit && "trained on all parts; the scores are of the held-out run",
     dataset,
     job,
   };

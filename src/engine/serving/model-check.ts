@@ -1,6 +1,8 @@
 // Whether a model file's tensors are those that its description calls for, told without any graph.
 
 import { Problem } from "../../spec/problem.js";
+import { checkHead } from "../network/description-check.js";
+import { isEnsemble, memberFiles, storedHead } from "../network/ensemble-file.js";
 import { storedSpec } from "../network/model-file.js";
 import { Params } from "../ops/params.js";
 import type { TensorFile } from "../storage/safetensors.js";
@@ -18,12 +20,29 @@ function weightsOf(file: TensorFile): string[] {
   }
 }
 
+function checkSingle(file: TensorFile): void {
+  const spoilt = weightsOf(file).find((name) => file.tensors[name].values.some((value) => !Number.isFinite(value)));
+  if (spoilt) throw new Error(`The tensor "${spoilt}" holds NaN or an infinity.`);
+}
+
+function checkEnsemble(file: TensorFile): void {
+  checkHead(storedHead(file));
+  for (const [i, member] of memberFiles(file).entries()) {
+    try {
+      checkSingle(member);
+    } catch (error) {
+      (error as Error).message = `Member ${i}: ${(error as Error).message}`;
+      throw error;
+    }
+  }
+}
+
 /** Builds the model on the active backend, and refuses the file if that fails. */
 export function checkModelFile(read: () => TensorFile): void {
   try {
     const file = read();
-    const spoilt = weightsOf(file).find((name) => file.tensors[name].values.some((value) => !Number.isFinite(value)));
-    if (spoilt) throw new Error(`The tensor "${spoilt}" holds NaN or an infinity.`);
+    if (isEnsemble(file)) checkEnsemble(file);
+    else checkSingle(file);
   } catch (error) {
     if (error instanceof Problem) throw error;
     const detail = `The model cannot be built: ${(error as Error).message.replace(/\.$/, "")}.`;

@@ -2,12 +2,14 @@
 
 import { packEnsemble, storedHead } from "../../engine/network/ensemble-file.js";
 import { batchesPerEpoch } from "../../engine/samplers/defaults.js";
+import { readsWholeGraph } from "../../engine/samplers/kinds.js";
 import type { TensorFile } from "../../engine/storage/safetensors.js";
 import { unpackCheckpoint } from "../../engine/training/checkpoint.js";
 import { leadOf } from "../../engine/training/ensemble/mean-scoring.js";
 import { fitMember, packMembers, unpackMembers } from "../../engine/training/ensemble/member.js";
 import type { Repetition, Run } from "../../engine/training/fit.js";
 import type { JobResult } from "../../spec/job-result.js";
+import type { TrainSpec } from "../../spec/job-spec.js";
 import { sum } from "../../spec/sums.js";
 import { type HeldOut, packHeldOut, unpackHeldOut } from "./held-out.js";
 import { heldOutShare, type TrainingJob } from "./training-job.js";
@@ -30,6 +32,14 @@ function lengthOf({ spec, result }: Run, growth: number): Pick<Repetition, "sche
   };
 }
 
+/** A run whose every step took the whole graph and all its examples still does. */
+function withBatchFor(spec: TrainSpec, before: number, now: number): TrainSpec {
+  const { sampler } = spec;
+  return readsWholeGraph(sampler) && sampler.batchSize >= before
+    ? { ...spec, sampler: { ...sampler, batchSize: now } }
+    : spec;
+}
+
 export async function refit(job: TrainingJob, heldOut: HeldOut): Promise<Refitted> {
   const { context, prepared } = job;
   const { runs, ensemble } = heldOut;
@@ -40,11 +50,12 @@ export async function refit(job: TrainingJob, heldOut: HeldOut): Promise<Refitte
   const share = (1 - start) / runs.length;
   let all = await prepared.allParts(runs[first].spec);
   for (let i = first; i < runs.length; i++) {
-    const { spec, scale, thresholds } = runs[i];
-    if (i > first) all = await prepared.allParts(spec);
+    const { scale, thresholds } = runs[i];
+    if (i > first) all = await prepared.allParts(runs[i].spec);
     const { examples, splitRecord } = all;
-    const growth =
-      batchesPerEpoch(spec.sampler, examples.trainCount) / batchesPerEpoch(spec.sampler, prepared.examples.trainCount);
+    const before = prepared.examples.trainCount;
+    const spec = withBatchFor(runs[i].spec, before, examples.trainCount);
+    const growth = batchesPerEpoch(spec.sampler, examples.trainCount) / batchesPerEpoch(runs[i].spec.sampler, before);
     const repeats = { ...lengthOf(runs[i], growth), scale, thresholds, choices: runs[i].result };
     const resumeFrom = checkpoint && i === first ? unpackCheckpoint(checkpoint) : undefined;
     if (!resumeFrom) {

@@ -4,7 +4,7 @@ import type { Database } from "../../db/database.js";
 import type { JobPlan } from "../../db/job-plan.js";
 import { estimateJob, type JobFacts, weightBytes } from "../../planning/estimate.js";
 import { settingsThatFit } from "../../planning/estimates/fitting.js";
-import { resolveInferenceSpec } from "../../planning/inference.js";
+import { checkModelFits, resolveInferenceSpec } from "../../planning/inference.js";
 import { resolveInheritedSpec } from "../../planning/inherited.js";
 import { expandProfilePreset, expandTrainPreset } from "../../planning/presets.js";
 import { resolveProfileSpec } from "../../planning/profile.js";
@@ -17,6 +17,7 @@ import { Problem } from "../../spec/problem.js";
 import { checkWebhook } from "../deliveries/webhook-check.js";
 import { admit } from "../worker/hardware/admission.js";
 import type { Worker } from "../worker/worker.js";
+import { memberSpecs } from "./member-specs.js";
 import { currentDataset, datasetRequired } from "./ready-dataset.js";
 
 /** `facts` are what an estimate is made from. */
@@ -30,7 +31,10 @@ async function resolve(
     const reference = request.dataset ?? model.datasetId;
     if (!reference) throw datasetRequired(model);
     const dataset = await currentDataset(database, project, reference);
-    return { ...resolveInferenceSpec(request, model, dataset), facts: { report: dataset.report, trained: model.spec } };
+    const plan = resolveInferenceSpec(request, model, dataset);
+    const members = await memberSpecs(database.models, model);
+    for (const member of members) checkModelFits(member, dataset);
+    return { ...plan, facts: { report: dataset.report, trained: model.spec, members } };
   }
   const dataset = await currentDataset(database, project, request.dataset);
   const plan =
@@ -46,7 +50,7 @@ async function resolve(
 
 function oversized(modelBytes: number): Problem | undefined {
   if (modelBytes <= LIMITS.modelBytes) return undefined;
-  const detail = `A model may have ${LIMITS.modelBytes} bytes of weights, and this one would have ${modelBytes}. Lower model.hidden, model.layers or the width of learned embeddings.`;
+  const detail = `A model may have ${LIMITS.modelBytes} bytes of weights, and this one would have ${modelBytes}. Lower model.hidden, model.layers, ensemble or the width of learned embeddings.`;
   return new Problem(413, "model-too-large", detail);
 }
 
@@ -74,7 +78,8 @@ async function assess(
   const advise = (mostBytes: number): string | undefined => settingsThatFit(spec, known, mostBytes);
   const admission = await admit(spec.runtime, estimate.peakMemoryBytes, live, local, advise);
   const shortage =
-    admission.shortage ?? (spec.type === "train" ? oversized(weightBytes(spec, facts.report)) : undefined);
+    admission.shortage ??
+    (spec.type === "train" ? oversized((spec.ensemble ?? 1) * weightBytes(spec, facts.report)) : undefined);
   const naming = "name" in request ? undefined : {};
   return { spec, estimate, warnings: [...warnings, ...admission.warnings], shortage, naming };
 }

@@ -11,6 +11,7 @@ import { readTrainingState, type TrainingState } from "../../engine/training/che
 import { currentEpoch } from "../../engine/training/schedule.js";
 import { type StopReason, stopReason } from "../../engine/training/stopping.js";
 import { overrideStop } from "../../planning/presets.js";
+import { hasSeveralRuns } from "../../spec/defaults/runs.js";
 import { hasEnded } from "../../spec/job-reply.js";
 import type { ResumeRequest } from "../../spec/job-request.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
@@ -74,9 +75,13 @@ async function replan(context: ResumeContext, job: JobRow, { stop, shorten }: Re
     throw new Problem(422, "not-extendable", detail);
   }
   if (spec.search) {
-    const advice =
-      job.status === "succeeded" ? 'Start a job with "from" to train its model on.' : "Send {} to go on as planned.";
+    const advice = job.status === "succeeded" ? "POST /v1/jobs starts a longer one." : "Send {} to go on as planned.";
     throw new Problem(422, "not-extendable", `Job ${id} is a search, whose length cannot change. ${advice}`);
+  }
+  if (hasSeveralRuns(spec)) {
+    const reason = `Job ${id} trains several times, and its finished runs cannot be taken further.`;
+    const advice = job.status === "succeeded" ? "" : " Send {} to go on as planned.";
+    throw new Problem(422, "not-extendable", `${reason}${advice} POST /v1/jobs starts another with a new stop.`);
   }
   if (!stop) {
     const detail = `Job ${id} has succeeded. To train on, give a longer stop than its ${JSON.stringify(spec.stop)}.`;

@@ -5,10 +5,11 @@ import { Confusion } from "../charts/confusion.js";
 import { Scatter } from "../charts/scatter.js";
 import { figure, scoreName } from "../wording.js";
 import { Card } from "./card.js";
+import { Members } from "./members.js";
 import { Table } from "./table.js";
 
 type Scores = Record<string, number | null>;
-type Props = Pick<JobResult, "metrics" | "baselines" | "confusion" | "scatter"> & { metric?: string };
+type Props = Pick<JobResult, "metrics" | "baselines" | "confusion" | "scatter" | "members"> & { metric?: string };
 
 const BASELINES: Record<string, string> = {
   majority: "Commonest class",
@@ -43,6 +44,7 @@ export function Results({
   baselines = {},
   confusion,
   scatter,
+  members,
 }: Props): JSX.Element | null {
   const splits = (["test", "val", "train"] as const).flatMap((split): [string, Scores][] =>
     metrics[split] ? [[SPLITS[split], metrics[split]]] : [],
@@ -86,6 +88,7 @@ export function Results({
           <Scatter samples={scatter} />
         </Card>
       )}
+      {members && <Members members={members} metric={metric} />}
     </div>
   );
 }

@@ -6,6 +6,7 @@ import type { TrainSpec } from "../../../spec/job-spec.js";
 import { mean, sum } from "../../../spec/sums.js";
 import { packEnsemble, storedHead } from "../../network/ensemble-file.js";
 import { ALONE, type Ranks } from "../../ranks/ranks.js";
+import type { Head } from "../../targets/head.js";
 import { answersOf, meanOutputs } from "../../targets/mean-answer.js";
 import type { PartOutputs } from "../../targets/scoreboard.js";
 import type { Examples } from "../../tasks/definition.js";
@@ -29,6 +30,31 @@ async function finalOutputs(examples: Examples, member: Member, ranks: Ranks): P
     return outputs;
   } finally {
     task.dispose();
+  }
+}
+
+/** For each part, summed member by member, so that memory does not grow with their number. */
+class MeanAnswers {
+  private readonly means: Partial<Record<SplitName, Float64Array>> = {};
+  /** A lone member's outputs are scored as they are. */
+  private only?: PartOutputs;
+
+  constructor(private readonly count: number) {}
+
+  add(head: Head, outputs: PartOutputs): void {
+    if (this.count === 1) this.only = outputs;
+    for (const part of this.only ? [] : SPLITS) {
+      if (!outputs[part]) continue;
+      const answers = answersOf(head, outputs[part]);
+      this.means[part] ??= new Float64Array(answers.length);
+      const means = this.means[part];
+      for (let i = 0; i < means.length; i++) means[i] += answers[i] / this.count;
+    }
+  }
+
+  outputs(head: Head, part: SplitName): Float32Array | undefined {
+    const means = this.means[part];
+    return means ? meanOutputs(head, [means]) : this.only?.[part];
   }
 }
 
@@ -69,40 +95,30 @@ export async function combine(examples: Examples, members: Member[], options: Co
   const { signal, ranks = ALONE, spec = members[0].spec, examplesOf = () => examples } = options;
   const began = now();
   const pacer = new Pacer();
-  const outputs: PartOutputs[] = [];
+  const final = new MeanAnswers(members.length);
+  const validation = new MeanAnswers(members.length);
   for (const member of members) {
     await pacer.breathe();
     signal.throwIfAborted();
-    outputs.push(await finalOutputs(examplesOf(member), member, ranks));
+    final.add(storedHead(member.model), await finalOutputs(examplesOf(member), member, ranks));
+    validation.add(storedHead(member.model), { val: member.validation });
   }
   const lead = leadOf(members);
   const task = rebuild(examplesOf(lead), lead, ranks);
   task.dispose();
   const { board } = task;
   const { head } = board.targets;
-  const heads = members.map(({ model }) => storedHead(model));
 
-  function score(part: SplitName, each: (Float32Array | undefined)[]): Scores | undefined {
-    const present = each.filter((values) => values !== undefined);
-    if (present.length < each.length || board.split[part].length === 0) return undefined;
-    const together =
-      members.length === 1
-        ? present[0]
-        : meanOutputs(
-            head,
-            present.map((values, i) => answersOf(heads[i], values)),
-          );
+  function score(part: SplitName, answers: MeanAnswers): Scores | undefined {
+    const outputs = answers.outputs(head, part);
+    if (!outputs?.length) return undefined;
     // Only a sample of a large training part is scored.
-    return addRows(board.scorer(part), board.split[part], together, part === "train").scores();
+    return addRows(board.scorer(part), board.split[part], outputs, part === "train").scores();
   }
-  const validation = members.map((member) => member.validation);
   board.settle(() => score("val", validation));
   const metrics: SplitScores = {};
   for (const part of SPLITS) {
-    const scores = score(
-      part,
-      outputs.map((parts) => parts[part]),
-    );
+    const scores = score(part, final);
     if (scores) metrics[part] = scores;
   }
 
