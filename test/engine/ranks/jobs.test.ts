@@ -46,6 +46,7 @@ const few = { train: { count: 9 }, val: { count: 3 }, test: { count: 3 } };
 // With 65 training nodes, an epoch's last batch leaves all ranks but one without an item.
 const TRAINED: Record<string, [keyof typeof DATASETS, Partial<TrainRequest>]> = {
   sage: ["plain", { split: { train: { count: 65 } }, sampler: { ...neighbor, batchSize: 32 } }],
+  "an ensemble, refitted": ["plain", { ensemble: 2, refit: true, sampler: neighbor }],
   "gcn, cached": ["plain", { model: { kind: "gcn" }, sampler: labor, runtime: { cacheSize: 40 } }],
   gcnii: ["plain", { model: { kind: "gcnii" }, sampler: { ...labor, prob: { random: { zeroFraction: 0.3 } } } }],
   "pna, accumulated": ["plain", { model: { kind: "pna" }, sampler: neighbor, optimizer: { accumulate: 2 } }],

@@ -62,11 +62,11 @@ class MeanAnswers {
 function totals(members: Member[]): Trained {
   const results = members.map(({ result }) => result);
   if (members.length === 1) return results[0];
+  const { best: _best, spreadResiduals: _spreading, ...shared } = results[0];
   return {
-    ...results[0],
+    ...shared,
     steps: sum(results.map(({ steps = 0 }) => steps)),
     epochs: sum(results.map(({ epochs = 0 }) => epochs)),
-    best: undefined,
     members: members.map(({ spec, result: { steps = 0, epochs = 0, best, metrics } }) => ({
       spec,
       steps,
