@@ -12,6 +12,7 @@ import { fitMember } from "../../../src/engine/training/ensemble/member.js";
 import { inspectModel } from "../../../src/jobs/runs/predict.js";
 import { resolveInferenceSpec } from "../../../src/planning/inference.js";
 import { resolveInheritedSpec } from "../../../src/planning/inherited.js";
+import type { Prediction } from "../../../src/spec/prediction.js";
 import { importSource, newFolder } from "../../datasets/uploads.js";
 import { ONE_OF_EACH, onEveryBackend } from "../../engine/backends.js";
 import { expectWithin } from "../../engine/closeness.js";
@@ -138,6 +139,7 @@ describe("an ensemble", () => {
 
     const { both, alone } = await pair(timed, FRAUD);
     const outputs = [];
+    let served: Prediction[] | undefined;
     for (const { spec, modelFile } of [both, ...alone]) {
       const request = { type: "inference", model: "m", embeddings: true } as const;
       const run = start(resolveInferenceSpec(request, { id: "m", spec }, facts(timed)).spec, timed, { modelFile });
@@ -146,9 +148,19 @@ describe("an ensemble", () => {
       const rows = run.linesOf("output.jsonl").map((line) => JSON.parse(line));
       expect(headers.filter((name) => name.startsWith("embedding_"))).toHaveLength(rows[0].embedding.length);
       outputs.push(numbersOf(rows));
+      served ??= rows;
     }
     expect(outputs[0]).toHaveLength(2 * payments.edges.length);
     expectWithin(outputs[0], meanOf(outputs.slice(1)), 1e-6);
+    const test = both
+      .linesOf("split.csv")
+      .map((line) => line.split(","))
+      .filter((cells) => cells[3] === "test");
+    const times = new Set(test.map((cells) => cells[2]));
+    const losses = served
+      .filter(({ time }) => times.has(time))
+      .map(({ probabilities }, i) => -Math.log(probabilities[test[i][4]]));
+    expect(both.result.metrics.test.loss).toBeCloseTo(mean(losses), 5);
   });
 
   it("takes members of other kinds, features, samplers and losses, and gives a lone one as it is", async () => {
