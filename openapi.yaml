@@ -3175,8 +3175,10 @@ components:
         baselines:
           type: object
           description: "Test scores to beat: `majority` or `mean`, `last`, which repeats
-            the node's last window or label, `mlp`, which reads no edge, and for
-            links `popular`. `mlp` also has its `steps`"
+            the node's last window or label, `mlp`, which reads no edge,
+            `neighborMeans`, which reads fixed means of the neighbours, and for
+            links `popular`. The two perceptrons also have their `steps`, and
+            `sampled` is the number of nodes scored, where that is not all"
           additionalProperties:
             type: object
             additionalProperties:

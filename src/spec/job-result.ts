@@ -91,7 +91,7 @@ export const JobResult = Type.Object(
     baselines: Optional(
       Type.Record(Type.String(), Scores, {
         description:
-          "Test scores to beat: `majority` or `mean`, `last`, which repeats the node's last window or label, `mlp`, which reads no edge, and for links `popular`. `mlp` also has its `steps`",
+          "Test scores to beat: `majority` or `mean`, `last`, which repeats the node's last window or label, `mlp`, which reads no edge, `neighborMeans`, which reads fixed means of the neighbours, and for links `popular`. The two perceptrons also have their `steps`, and `sampled` is the number of nodes scored, where that is not all",
       }),
     ),
     classes: Optional(

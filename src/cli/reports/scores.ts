@@ -6,6 +6,7 @@ const BASELINE_NOTES: Record<string, string> = {
   mean: "always the mean",
   last: "the same as last time",
   mlp: "the same features, without the graph",
+  neighborMeans: "a perceptron on fixed means of the neighbours",
   popular: "the most linked nodes first",
 };
 

@@ -115,6 +115,8 @@ export interface BuildOptions {
   origin?: TensorFile;
   /** Nothing reads an edge, so the task may leave them out. */
   edgeless?: boolean;
+  /** It is the `neighborMeans` baseline. */
+  readsMeans?: boolean;
 }
 
 export interface SplitExamples {
@@ -127,6 +129,8 @@ export interface Examples extends SplitExamples {
   trainCount: number;
   /** One of SPLIT_CODES for each example. */
   parts: Uint8Array;
+  /** What their `neighborMeans` baseline reads, if they have one: a table of means, or the counts and sums of their pasts. */
+  means?: "table" | "history";
   /** Refuses data that could be read in more than one way. */
   check?(): void;
   /** With fresh weights. `spec` may differ from the prepared one in all but its split and what it predicts. */

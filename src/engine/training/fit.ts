@@ -67,8 +67,8 @@ function setFirstWeights(task: TaskWithModel, { origin, resumeFrom, ranks = ALON
 }
 
 export async function fit(examples: Examples, spec: TrainSpec, host: FitHost): Promise<Fitted> {
-  const { ranks = ALONE, origin, edgeless, save, repeats } = host;
-  const task = examples.build(spec, { ranks, origin, edgeless });
+  const { ranks = ALONE, origin, edgeless, readsMeans, save, repeats } = host;
+  const task = examples.build(spec, { ranks, origin, edgeless, readsMeans });
   try {
     setFirstWeights(task, host);
     host.begin?.(task.warnings());

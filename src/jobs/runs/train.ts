@@ -11,7 +11,7 @@ import { fitBySearch } from "../search/search.js";
 import type { RunContext, RunProduct } from "./context.js";
 import type { HeldOut } from "./held-out.js";
 import { heldOutOf, unpackHeldOut } from "./held-out.js";
-import { perceptronBaseline } from "./perceptron.js";
+import { perceptronBaselines } from "./perceptron.js";
 import { prepare } from "./prepare.js";
 import { publish } from "./publish.js";
 import { refit } from "./refit.js";
@@ -68,10 +68,10 @@ export async function runTrain(asked: TrainSpec, context: RunContext): Promise<R
   const found = [...heldOut.warnings];
   if (trivial) {
     const began = now();
-    const { scores, warning } = await perceptronBaseline(spec, prepared.examples, runs[0].result.steps ?? 0, signal);
+    const { scores, warning } = await perceptronBaselines(spec, prepared.examples, runs[0].result.steps ?? 0, signal);
     if (warning) warn(warning);
     found.push(...trivial.warnings);
-    result.baselines = { ...trivial.scores, ...(scores && { mlp: scores }) };
+    result.baselines = { ...trivial.scores, ...scores };
     result.timing = { ...result.timing, baselineSeconds: now() - began };
   }
   found.forEach(warn);

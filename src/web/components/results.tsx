@@ -16,6 +16,7 @@ const BASELINES: Record<string, string> = {
   mean: "Mean value",
   last: "Same as last time",
   mlp: "Without the graph",
+  neighborMeans: "Neighbours' means",
   popular: "Most popular",
 };
 const SPLITS = { test: "Test", val: "Validation", train: "Training" };

@@ -27,7 +27,7 @@ function payments(count = 1200) {
   });
 }
 
-it("learns from other edges' targets, which the baselines and a plain model cannot read", async () => {
+it("learns from other edges' targets, which `mlp` and a plain model cannot read", async () => {
   const dataset = await upload({ edges: payments() });
   const request = { ...SMALL, task: { target: "bad" }, stop: { steps: 40 } };
   const { spec, result, modelFile } = await trained(dataset, { ...request, baselines: true });
@@ -38,6 +38,7 @@ it("learns from other edges' targets, which the baselines and a plain model cann
   });
   expect(result.metrics.test.acc).toBeGreaterThan(0.98);
   expect(Math.max(result.baselines.mlp.acc, result.baselines.majority.acc)).toBeLessThan(0.75);
+  expect(result.baselines.neighborMeans.acc).toBeGreaterThan(0.9);
   expect(estimateJob(spec, dataset).peakMemoryBytes).toBeLessThan(2e8);
   await inspectModel(modelFile);
   expect(specOf(dataset, { ...request, model: { kind: "sage" } }).features.labels).toBe(false);

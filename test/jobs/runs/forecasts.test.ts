@@ -44,7 +44,7 @@ describe("a forecast", () => {
       .filter(({ part }) => part === "test")
       .map(({ id, on, target }) => Math.abs(target - spentBy(id, on - 7)));
     expect(spent.result.baselines.last.mae).toBeCloseTo(mean(errors), 6);
-    expect(Object.keys(spent.result.baselines)).toEqual(["mean", "last", "mlp"]);
+    expect(Object.keys(spent.result.baselines)).toEqual(["mean", "last", "mlp", "neighborMeans"]);
   });
 
   it("gives the last window of a classification the probabilities that followed it in training", async () => {

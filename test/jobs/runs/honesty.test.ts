@@ -150,9 +150,22 @@ it("gives the shortest job a perceptron that has levelled off, and the same one 
   expect(await baselineAfter({ epochs: 30 })).toEqual(short);
 });
 
+it("has a baseline that finds what only the neighbours' features tell", async () => {
+  const count = 400;
+  const x = new Draws(3).floats(count);
+  const rows = Array.from(x, (value, v) => [v, x[(v + 1) % count] - x[(v + count - 2) % count], value]);
+  const dataset = await imported({
+    nodes: ["id,label,x", ...rows].join("\n"),
+    edges: ["src,dst", ...rows.map(([v]) => [v, (v + 1) % count])].join("\n"),
+  });
+  const { baselines } = (await trained(dataset, { stop: { steps: 1 }, baselines: true })).result;
+  expect(baselines?.mlp.r2).toBeLessThan(0.1);
+  expect(baselines?.neighborMeans.r2).toBeGreaterThan(0.9);
+});
+
 it("gives a regression the mean to beat", async () => {
   const { result } = await trained(await communities(), { task: { target: "amount" }, baselines: true });
-  expect(Object.keys(result.baselines ?? {})).toEqual(["mean", "mlp"]);
+  expect(Object.keys(result.baselines ?? {})).toEqual(["mean", "mlp", "neighborMeans"]);
   expect(result.baselines?.mean.r2).toBeLessThanOrEqual(0);
   expect(result.baselines?.mean.r2).toBeGreaterThan(-0.3);
 });
@@ -171,8 +184,12 @@ const few = { train: { count: 20 }, val: { count: 5 }, test: { count: 5 } };
 
 it.each<[string, Partial<TrainRequest>, string[]]>([
   ["demo-molecules", { split: few, model: { layers: 1, degrees: 2, channels: 8, heads: 2 } }, ["mean", "mlp"]],
-  ["demo-citations", { model: { kind: "gcn", hidden: 8 }, sampler: { kind: "gas", parts: 2 } }, ["majority", "mlp"]],
-  ["demo-shop", { split: few, task: { nodeType: "user" }, features: { columns: [] } }, ["majority"]],
+  [
+    "demo-citations",
+    { model: { kind: "gcn", hidden: 8 }, sampler: { kind: "gas", parts: 2 } },
+    ["majority", "mlp", "neighborMeans"],
+  ],
+  ["demo-shop", { split: few, task: { nodeType: "user" }, features: { columns: [] } }, ["majority", "neighborMeans"]],
 ])("has baselines for %s with %j", async (catalog, request, names) => {
   const { result } = await trained(await importSource({ catalog }), {
     ...request,

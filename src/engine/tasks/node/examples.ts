@@ -12,6 +12,7 @@ import type { Examples, TaskSetting } from "../definition.js";
 import { sharedInputs } from "../networks.js";
 import { rememberLast } from "../remember.js";
 import { splitRows } from "../rows.js";
+import { createMeansTask } from "./neighbor-means.js";
 import { createNodeTask } from "./task.js";
 
 /** Evaluation would otherwise gather neighbours that nothing reads. */
@@ -33,11 +34,17 @@ export function prepareNodes(prepared: TrainSpec, setting: TaskSetting): Example
   const inputsOf = sharedInputs(graph, { trainRows: split.train });
   return {
     ...examples,
-    build(spec, { ranks, origin, edgeless }) {
+    means: graph.relations.some(({ dst, src, count }) => count > 0 && [dst, src].includes(nodes.name))
+      ? "table"
+      : undefined,
+    build(spec, { ranks, origin, edgeless, readsMeans }) {
       const { strata, fit } = columnsOf(columnTask(spec), origin);
       const targets = fit(split.train);
       const data = edgeless ? withoutEdges(graph) : graph;
-      return createNodeTask(spec, setting, ranks, { data, split, strata, targets, inputs: inputsOf(spec, origin) });
+      const given = { data, split, strata, targets, inputs: inputsOf(spec, origin) };
+      return readsMeans
+        ? createMeansTask(spec, setting.scratchFolder, given)
+        : createNodeTask(spec, setting, ranks, given);
     },
   };
 }

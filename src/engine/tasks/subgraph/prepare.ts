@@ -3,6 +3,7 @@
 import { timeColumnOf } from "../../../spec/defaults/split.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import type { ColumnTask } from "../../../spec/requests/task.js";
+import { totalCount } from "../../../spec/sums.js";
 import { unpackModel } from "../../network/model-file.js";
 import { allTrained, partsOfNodes } from "../../splits/nodes.js";
 import type { TensorFile } from "../../storage/safetensors.js";
@@ -17,6 +18,9 @@ import { checkLinked, exampleLines, judgedStrata } from "./examples.js";
 import { findGiveaways, type Giveaways } from "./giveaways/find.js";
 import type { ExampleKind } from "./task.js";
 import { createSubgraphTask } from "./task.js";
+
+/** A baseline indexes the edges anew, which for more of them is much of a job's time. */
+const MOST_BASELINE_EDGES = 20_000_000;
 
 export function prepareSubgraphExamples(
   prepared: TrainSpec,
@@ -33,9 +37,11 @@ export function prepareSubgraphExamples(
   const strata = judgedStrata(labelled, prepared, dataset.graph, rows);
   const dealt = kind.split(table, strata);
   const split = setting.trainsOnAll ? allTrained(dealt) : dealt;
+  const edges = totalCount(dataset.graph.relations);
   let giveaways: Giveaways | undefined;
   return {
     trainCount: split.train.length,
+    means: edges > 0 && edges <= MOST_BASELINE_EDGES ? "history" : undefined,
     parts: partsOfNodes(split, table.count),
     check() {
       if (!prepared.task.unlabelled) checkCodes?.();
