@@ -39,7 +39,7 @@ const OPEN = {
 };
 
 /** What a field means when a spec leaves it out. */
-const OFF = [false, "none", "in", []];
+const OFF = [false, 0, "none", "in", []];
 
 /** A request need not repeat all of a stored forecast. */
 function withForecast({ task }: TrainRequest, { forecast }: TrainSpec["task"]): TrainRequest["task"] {

@@ -19,6 +19,8 @@ export type SplitSpec =
 export type TypeFeatures = { columns: string[]; embedding?: number; giveaways?: "omit" | "keep" };
 export interface FeaturesSpec extends TypeFeatures, Required<Pick<Given<"features">, "scaling">> {
   degree?: boolean;
+  bins?: number;
+  categories?: number;
   labels?: boolean;
   summaries?: boolean;
   edgeColumns?: string[];

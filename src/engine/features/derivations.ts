@@ -11,8 +11,13 @@ export interface Standard {
 }
 
 /** With `blanks`, a last input marks a blank cell, whose others are zero. */
-export type Derivation = { column: string; blanks: boolean } & (
-  | { kind: "category"; values: string[] }
+export type Derivation = {
+  column: string;
+  blanks: boolean;
+} & ( // `counts` are the training rows of each of the `values`. With them, a value's frequency is a further input.
+  | { kind: "category"; values: string[]; counts?: number[] }
+  // `edges` rise. Every input is zero at the edge `middle`.
+  | { kind: "bins"; edges: number[]; middle: number }
   | { kind: "boolean" | "text" | "blank" }
   | ({ kind: "number" } & Standard)
   | ({ kind: "date"; cycles: number[] } & Standard)
@@ -28,10 +33,11 @@ export const LIMIT = 10;
 export const bounded = (value: number): number => Math.max(-LIMIT, Math.min(LIMIT, value));
 
 export function derivedWidth(own: Derivation): number {
+  if (own.kind === "bins") return own.edges.length - 1 + Number(own.blanks);
   const widths = { boolean: 1, number: 1, degree: 1, text: WORD_BUCKETS, blank: 0 };
   const width =
     own.kind === "category"
-      ? own.values.length + 1
+      ? own.values.length + (own.counts ? 2 : 1)
       : own.kind === "date"
         ? 1 + 2 * own.cycles.length
         : widths[own.kind];
@@ -44,11 +50,33 @@ export function standardOf(values: Float64Array, rows: Int32Array): Standard {
   return { mean: spread.mean, deviation: Math.sqrt(spread.squares / spread.count) || 1 };
 }
 
-/** The commonest first; values that occur once, among many, share the input of unknown ones. */
-export function commonValues(cells: string[], counts: Float64Array): string[] {
+/** A rarer value than this would let its input learn its few rows by heart. */
+const FEWEST_ROWS = 3;
+
+/**
+ * The commonest values first. Those that occur once, among many, share the input of unknown ones. Where there are many,
+ * `rare` is how many more may follow the usual ones, and given at all, it adds their counts.
+ */
+export function commonValues(
+  cells: string[],
+  counts: Float64Array,
+  rare?: number,
+): { values: string[]; counts?: number[] } {
   const seen = [...cells.keys()].filter((code) => counts[code] > 0).sort((a, b) => counts[b] - counts[a] || a - b);
-  const kept = seen.length > MOST_CATEGORIES ? seen.slice(0, MOST_CATEGORIES).filter((code) => counts[code] > 1) : seen;
-  return kept.map((code) => cells[code]);
+  if (seen.length <= MOST_CATEGORIES) return { values: seen.map((code) => cells[code]) };
+  const kept = seen
+    .slice(0, MOST_CATEGORIES + (rare ?? 0))
+    .filter((code, rank) => counts[code] >= (rank < MOST_CATEGORIES ? 2 : FEWEST_ROWS));
+  const values = kept.map((code) => cells[code]);
+  return { values, ...(rare !== undefined && { counts: kept.map((code) => counts[code]) }) };
+}
+
+const placesByValue = new WeakMap<string[], Map<string, number>>();
+
+function placeOf(values: string[], cell: string): number {
+  const places = placesByValue.get(values) ?? new Map(values.map((value, place) => [value, place]));
+  placesByValue.set(values, places);
+  return places.get(cell) ?? values.length;
 }
 
 /** Those that the times go round more than once, and have more than one place in. */
@@ -84,10 +112,22 @@ function wordEntries(text: string): Entries {
     .sort(([a], [b]) => a - b);
 }
 
+/** A value of this many training rows has an input of a half. The fainter an input, the slower it is learned by heart. */
+const HALF_TRUSTED = 30;
+
+function categoryEntries({ values, counts }: Derivation & { kind: "category" }, cell: string): Entries {
+  const place = placeOf(values, cell);
+  if (!counts || place === values.length) return [[place, 1]];
+  return [
+    [place, counts[place] / (counts[place] + HALF_TRUSTED)],
+    [values.length + 1, Math.log(counts[place]) / Math.log(counts[0])],
+  ];
+}
+
 /** For a cell that is not blank. */
 export function cellEntries(own: Derivation, cell: string): Entries {
   if (own.kind === "text") return wordEntries(cell);
-  if (own.kind === "category") return [[own.values.includes(cell) ? own.values.indexOf(cell) : own.values.length, 1]];
+  if (own.kind === "category") return categoryEntries(own, cell);
   const truth = truthIn(cell) ?? (cell === "0" || cell === "1" ? cell === "1" : undefined);
   return truth === undefined ? [] : [[0, truth ? 1 : -1]];
 }

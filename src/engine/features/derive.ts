@@ -9,6 +9,7 @@ import { readTimes } from "../graph/columns/times.js";
 import { respelled } from "../graph/columns/vocabulary.js";
 import type { GraphData, NodeSet, NumberBlock } from "../graph/data.js";
 import { wholeGraph } from "../graph/whole.js";
+import { binEntries } from "./bins.js";
 import {
   cellEntries,
   commonValues,
@@ -63,7 +64,8 @@ export function fitDegrees(data: GraphData, nodes: NodeSet, rows: Int32Array): D
   });
 }
 
-export function fitDerivation(nodes: NodeSet, column: string, rows: Int32Array): Derivation {
+/** `rare` is as in `commonValues`. */
+export function fitDerivation(nodes: NodeSet, column: string, rows: Int32Array, rare?: number): Derivation {
   if (isNumberColumn(nodes, column)) {
     const values = readNumbers(nodes, column);
     return {
@@ -84,7 +86,7 @@ export function fitDerivation(nodes: NodeSet, column: string, rows: Int32Array):
   if (holds) return { kind: holds, ...shared };
   const counts = new Float64Array(names.length);
   for (const row of rows) if (codes[row] >= 0) counts[codes[row]]++;
-  return { kind: "category", ...shared, values: commonValues(names, counts) };
+  return { kind: "category", ...shared, ...commonValues(names, counts, rare) };
 }
 
 /** A column's cells as the derivation knows them. */
@@ -93,7 +95,8 @@ export function cellsOf(nodes: NodeSet, own: Derivation): ReturnType<typeof read
   if (own.kind !== "category") return { names, codes };
   if (!isNumberColumn(nodes, own.column)) return { names: respelled(names, own.values), codes };
   // Categories that all look like numbers in this dataset were stored as numbers, and lost their spelling.
-  return { names: names.map((cell) => own.values.find((value) => numberIn(value) === numberIn(cell)) ?? cell), codes };
+  const spellings = new Map(own.values.toReversed().map((value) => [numberIn(value), value]));
+  return { names: names.map((cell) => spellings.get(numberIn(cell)) ?? cell), codes };
 }
 
 /** The values of a date or number input's column. A blank is NaN. */
@@ -114,11 +117,13 @@ function entriesOf(nodes: NodeSet, own: Derivation, sums: DegreeSums): (row: num
       return blank ? undefined : [];
     };
   }
-  if (own.kind === "date" || own.kind === "number" || own.kind === "degree") {
+  if (own.kind === "date" || own.kind === "number" || own.kind === "degree" || own.kind === "bins") {
     const values = own.kind === "degree" ? sums(own).map(Math.asinh) : measuresOf(nodes, own);
     if (!values)
       throw unworkable("unknown-column", "/dataset", `The dataset has no column "${own.column}". Use one that has.`);
-    return (row) => (Number.isNaN(values[row]) ? undefined : measureEntries(own, values[row]));
+    const encode = (value: number): Entries =>
+      own.kind === "bins" ? binEntries(own, value) : measureEntries(own, value);
+    return (row) => (Number.isNaN(values[row]) ? undefined : encode(values[row]));
   }
   const { names, codes } = cellsOf(nodes, own);
   // Free text seldom repeats, so keeping its entries would only take memory.

@@ -21,7 +21,7 @@ export function fitEdgeEncoders(
     const columns = edgeColumnsOf(relation, spec);
     if (columns.length === 0) return [];
     const rows = rowsUpTo(relation.count).filter((row) => !withheld[r]?.[row]);
-    const settings = { columns, scaling: edgeScaling(spec.features), adapts: true };
+    const settings = { ...spec.features, columns, scaling: edgeScaling(spec.features), adapts: true, ofEdges: true };
     return rows.length > 0 ? [[relationKey(relation), fitEncoder(relation, settings, rows)]] : [];
   });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;

@@ -3,7 +3,9 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { MOST_CATEGORIES } from "../../spec/encodings.js";
 import { unworkable } from "../../spec/problem.js";
+import { sum } from "../../spec/sums.js";
 import { hasBlank, rowReader, type Selection, selectColumns } from "../graph/columns/selection.js";
 import type { DenseValues, NodeSet, SparseValues } from "../graph/data.js";
 import type { PlainRows } from "../ops/rows.js";
@@ -31,26 +33,43 @@ function valueEncoder({ knee, fill, shift, scale, clips }: Encoder): (place: num
 }
 
 function normalise(values: Float32Array, from: number, to: number): void {
-  let sum = 0;
-  for (let i = from; i < to; i++) sum += Math.abs(values[i]);
-  for (let i = from; sum > 0 && i < to; i++) values[i] /= sum;
+  let total = 0;
+  for (let i = from; i < to; i++) total += Math.abs(values[i]);
+  for (let i = from; total > 0 && i < to; i++) values[i] /= total;
 }
 
 function encodeSparse(selection: Selection, read: RowReader, count: number, encoder: Encoder): SparseValues {
-  const most = selection.sources.reduce((sum, { block }) => sum + block.matrix.values.length, 0);
+  const { shift, perRow } = encoder;
+  const encode = valueEncoder(encoder);
+  // Where a zero does not stay one, every row has an entry. Those come first.
+  const centred = [...shift.keys()].filter((place) => shift[place] !== 0);
+  const zeros = centred.map((place) => encode(place, 0));
+  const slots = new Int32Array(selection.width).fill(-1);
+  for (const [slot, place] of centred.entries()) slots[place] = slot;
+  const most = count * centred.length + sum(selection.sources.map(({ block }) => block.matrix.values.length));
   const [offsets, indices, values] = [new Float64Array(count + 1), new Int32Array(most), new Float32Array(most)];
-  const [encode, { perRow }] = [valueEncoder(encoder), encoder];
+  let start = 0;
   let at = 0;
-  const append = (place: number, value: number): void => {
-    indices[at] = place;
-    values[at++] = encode(place, value);
+  const put = (place: number, value: number): void => {
+    const entry = slots[place] < 0 ? at++ : start + slots[place];
+    indices[entry] = place;
+    values[entry] = encode(place, value);
   };
-  for (let row = 0; row < count; row++) {
-    read(row, append);
+  for (let row = 0; row < count; row++, start = at) {
+    indices.set(centred, at);
+    values.set(zeros, at);
+    at += centred.length;
+    read(row, put);
     offsets[row + 1] = at;
-    if (perRow) normalise(values, offsets[row], at);
+    if (perRow) normalise(values, start, at);
   }
   return { layout: "sparse", offsets, indices: indices.subarray(0, at), values: values.subarray(0, at) };
+}
+
+/** Whether most inputs are those of categories' rarer values. A sparse matrix is then the smaller, whatever the rest are. */
+function isMostlyRare({ derivations, shift }: Encoder): boolean {
+  const rare = derivations.map((input) => (input.kind === "category" ? input.values.length - MOST_CATEGORIES : 0));
+  return 2 * sum(rare.filter((count) => count > 0)) > shift.length;
 }
 
 function encodeDense(
@@ -109,7 +128,7 @@ export function encodeFeatures(nodes: NodeSet, encoder: Encoder, scratchFolder: 
   const inOrder = sources.length === 1 && sources[0].places.every((place, i) => place === i);
   if (!rows && inOrder && !centred && !scaled && !hasBlank(sources[0].block))
     return { count, width, matrix: sources[0].block.matrix };
-  const sparse = !centred && sources.every(({ block }) => block.matrix.layout === "sparse");
+  const sparse = isMostlyRare(encoder) || (!centred && sources.every(({ block }) => block.matrix.layout === "sparse"));
   const matrix = sparse
     ? encodeSparse(selection, read, count, encoder)
     : encodeDense(selection, read, count, encoder, scratchFolder);

@@ -1,12 +1,14 @@
 // How stored columns become a model's input. It is fitted on the training rows alone, and kept with the model.
 
 import { featuresOf } from "../../spec/defaults/typed.js";
+import { binsEach } from "../../spec/encodings.js";
 import type { FeaturesSpec, TrainSpec } from "../../spec/job-spec.js";
 import { totalWidth } from "../../spec/sums.js";
 import { rowsUpTo } from "../graph/block.js";
-import { exactCopyOf } from "../graph/columns/cells.js";
+import { exactCopyOf, readNumbers } from "../graph/columns/cells.js";
 import { type ColumnShape, rowReader, type Selection, selectColumns } from "../graph/columns/selection.js";
 import type { GraphData, NodeSet } from "../graph/data.js";
+import { fitBins } from "./bins.js";
 import { type Derivation, derivedWidth } from "./derivations.js";
 import { derivedName, fitDegrees, fitDerivation } from "./derive.js";
 
@@ -26,7 +28,9 @@ export interface Encoder {
   scale: Float32Array;
 }
 
-export interface EncoderSettings extends Pick<FeaturesSpec, "columns" | "scaling"> {
+export interface EncoderSettings extends Pick<FeaturesSpec, "columns" | "scaling" | "bins" | "categories"> {
+  /** Whether the rows are edges, whose inputs are copied dense, so that rare values can have none of their own. */
+  ofEdges?: boolean;
   /** False under a preset, whose inputs stay as they were published. */
   adapts: boolean;
 }
@@ -161,6 +165,16 @@ function fitNumbers(selection: Selection, raw: Moments, { scaling, adapts }: Enc
   return { columns, blank, knee: knee ?? new Float32Array(width), fill: Float32Array.from(mean), shift, scale };
 }
 
+/** The scalar columns that are neither constant nor flags. For a flag, mean(x²) = max|x|·|mean(x)|. */
+function measuredColumns(selection: Selection, { mean, deviation, largest }: Moments): string[] {
+  const columns = columnsByPlace(selection).filter(({ width }, place) => {
+    const squares = mean[place] ** 2 + deviation[place] ** 2;
+    const isFlag = Math.abs(squares - largest[place] * Math.abs(mean[place])) < 1e-6 * deviation[place] ** 2;
+    return width === 1 && deviation[place] > 0 && !isFlag;
+  });
+  return columns.map(({ name }) => name);
+}
+
 /** `rows` rise. `degrees` are derivations that the graph gave. */
 export function fitEncoder(
   nodes: NodeSet,
@@ -186,9 +200,13 @@ export function fitEncoder(
     settings,
     rows,
   );
+  const measured = settings.bins ? measuredColumns(...all) : [];
+  const bins = binsEach(settings.bins ?? 0, measured.length || 1);
+  const rare = settings.categories ? (settings.ofEdges ? 0 : settings.categories) : undefined;
   const derivations = [
-    ...names.filter((name) => !numeric.has(name)).map((name) => fitDerivation(nodes, name, rows)),
+    ...names.filter((name) => !numeric.has(name)).map((name) => fitDerivation(nodes, name, rows, rare)),
     ...(scaling === "none" ? [] : blank).map((column): Derivation => ({ kind: "blank", column, blanks: true })),
+    ...(bins > 0 ? measured : []).flatMap((name) => fitBins(name, readNumbers(nodes, name), rows, bins)),
     ...degrees,
   ];
   const derived = derivations.map((own) => ({ name: derivedName(own), width: derivedWidth(own) }));

@@ -2,7 +2,7 @@
 
 import { type Block, mapTypes } from "../graph/block.js";
 import { pointwise, withDropout } from "../ops/pointwise.js";
-import type { State } from "../ops/rows.js";
+import type { Rows, State } from "../ops/rows.js";
 import { selectRows } from "../ops/rows.js";
 import { keyOf } from "../random.js";
 import type { Activation, Dropout } from "../tensor/kernels.js";
@@ -87,9 +87,13 @@ export function forward(
   const firstLayer = Number(Boolean(model.input));
   const stages = stagesOf(model).map(({ stage }, i): [Stage, Block] => [stage, blockOf(model, blocks, i - firstLayer)]);
 
+  const shown = (rows: Rows, type: string): Rows =>
+    dropoutKey === undefined || !model.hideInput
+      ? rows
+      : model.hideInput(rows, type, keyOf(dropoutKey, "hidden", type), blocks[0].nodes[type].ids);
   let state = mapTypes(input, (rows, type) =>
     withDropout(
-      rows,
+      shown(rows, type),
       blocks[0].nodes[type].sources,
       dropoutOf(dropoutKey, blocks[0], type, model.inputDropout ?? 0, "input"),
     ),

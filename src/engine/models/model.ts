@@ -2,6 +2,7 @@
 
 import type { Block, BlockRelation, RelationName } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";
+import type { Indices } from "../native/operands.js";
 import type { Rows, State } from "../ops/rows.js";
 import type { Activation, Dropout } from "../tensor/kernels.js";
 import type { Tensor } from "../tensor/tensor.js";
@@ -28,6 +29,8 @@ export type Reach = "none" | "neighbours" | "degrees";
 
 /** The two maps work on each node alone: their block has no edges, and its sources are its destinations. */
 export interface Model {
+  /** In training, hides part of a type's input, before any dropout. `ids` name the rows. */
+  hideInput?(rows: Rows, type: string, key: number, ids?: Indices): Rows;
   inputDropout?: number;
   input?: Stage;
   layers: Stage[];

@@ -7,8 +7,8 @@ import { mapTypes, relationKey } from "../graph/block.js";
 import type { MoleculeBatch } from "../graph/molecule.js";
 import { atomEncoding, atomGraph, joinMolecules } from "../graph/molecule-batch.js";
 import { Params } from "../ops/params.js";
-import type { Rows } from "../ops/rows.js";
-import { rowWidth } from "../ops/rows.js";
+import type { PlainRows, Rows } from "../ops/rows.js";
+import { joinPieces, rowWidth, selectRows } from "../ops/rows.js";
 import type { Tracer } from "../tensor/shapes.js";
 import { sketchArray, traceShapes } from "../tensor/shapes.js";
 import { backpropagate } from "../tensor/tape.js";
@@ -35,6 +35,11 @@ export interface Footprint {
   tensors: number;
   /** Edges that were weighed or reversed. */
   edges: number;
+}
+
+export interface TracedShape extends ModelShape {
+  /** By node type: how many of its inputs are learned, and whether the others are sparse. */
+  pieces?: Record<string, { learned: number; sparse: boolean }>;
 }
 
 export interface TracedModel {
@@ -66,7 +71,7 @@ function trainOn(variables: Tensor[], outputs: () => Tensor): void {
   backpropagate(variables, { kind: "squared", values: new Float32Array(), share: 1 }, outputs);
 }
 
-export function traceModel<T>(spec: ModelSpec, shape: ModelShape, use: (model: TracedModel) => T): T {
+export function traceModel<T>(spec: ModelSpec, shape: TracedShape, use: (model: TracedModel) => T): T {
   return traceShapes(({ blank, measure }) => {
     const params = new Params(blank);
     const edgeTables = mapTypes(shape.edgeInputs ?? {}, (width) => blank([2 ** 31, width]));
@@ -75,7 +80,17 @@ export function traceModel<T>(spec: ModelSpec, shape: ModelShape, use: (model: T
       ids: relation.sources,
     });
     const model = createModel(spec, { ...shape, edgeRows }, params);
-    const stored = mapTypes(shape.inputs, (width) => blank([2 ** 31, width]));
+    const learnedWidths = mapTypes(shape.inputs, (width, type) =>
+      shape.learned?.includes(type) ? width : (shape.pieces?.[type].learned ?? 0),
+    );
+    const stored = mapTypes(shape.inputs, (all, type): PlainRows[] => {
+      const width = all - learnedWidths[type];
+      if (width === 0 && all > 0) return [];
+      if (!shape.pieces?.[type].sparse) return [{ table: blank([2 ** 31, width]) }];
+      return [{ width, offsets: new Float64Array(), indices: new Int32Array(), values: new Float32Array() }];
+    });
+    const learnedRows = (type: string, count: number): Tensor[] =>
+      learnedWidths[type] > 0 ? [blank([count, learnedWidths[type]])] : [];
 
     function step(sketches: BlockSketch[]): ReturnType<TracedModel["step"]> {
       const built = new Map(sketches.map((sketch) => [sketch, blockOf(sketch, shape.relations)]));
@@ -90,14 +105,13 @@ export function traceModel<T>(spec: ModelSpec, shape: ModelShape, use: (model: T
       };
       const driving = built.size === 1 && !sketches[0].whole ? { halo } : {};
       const footprint = measure(() => {
-        const learned = new Map(
-          shape.learned?.map((type) => [type, blank([blocks[0].nodes[type].sources, shape.inputs[type]])]),
-        );
-        const input = mapTypes(
-          stored,
-          (table, type): Rows => learned.get(type) ?? { table, ids: blocks[0].nodes[type].ids },
-        );
-        trainOn([...params.variables.values(), ...learned.values()], () => {
+        const { nodes } = blocks[0];
+        const learned = mapTypes(stored, (_, type) => learnedRows(type, nodes[type].sources));
+        const input = mapTypes(stored, (pieces, type) => {
+          const { ids } = nodes[type];
+          return joinPieces([...pieces.map((piece) => (ids ? selectRows(piece, ids) : piece)), ...learned[type]]);
+        });
+        trainOn([...params.variables.values(), ...Object.values(learned).flat()], () => {
           const { outputs, first } = forward(model, blocks, input, 0, driving);
           if (model.input) histories += rowWidth(Object.values(first)[0]);
           return Object.values(outputs)[0];
@@ -108,14 +122,10 @@ export function traceModel<T>(spec: ModelSpec, shape: ModelShape, use: (model: T
 
     function inference(graph: BlockSketch): Footprint {
       const blocks = Array<Block>(spec.layers).fill(blockOf(graph, shape.relations));
-      return measure(
-        () =>
-          void forward(
-            model,
-            blocks,
-            mapTypes(stored, (table) => ({ table })),
-          ),
+      const input = mapTypes(stored, (pieces, type) =>
+        joinPieces([...pieces, ...learnedRows(type, 2 ** 31).map((table) => ({ table }))]),
       );
+      return measure(() => void forward(model, blocks, input));
     }
 
     try {

@@ -26,7 +26,8 @@ const derivation = (kinds: string[], own: Record<string, TSchema> = {}): TSchema
   Type.Object({ kind: Type.Enum(kinds), column: Type.String(), blanks: Type.Boolean(), ...own });
 
 const Derivation = Type.Union([
-  derivation(["category"], { values: Names }),
+  derivation(["category"], { values: Names, counts: Type.Optional(Type.Array(Type.Integer({ minimum: 2 }))) }),
+  derivation(["bins"], { edges: Type.Array(Type.Number(), { minItems: 3 }), middle: Type.Integer({ minimum: 0 }) }),
   derivation(["boolean", "text", "blank"]),
   derivation(["number"], standard),
   derivation(["date"], { cycles: Type.Array(Type.Number({ exclusiveMinimum: 0 })), ...standard }),
@@ -72,6 +73,16 @@ function checkEncoder(type: string, { columns, derivations }: Encoder, { relatio
     const column = columns.at(i - derivations.length);
     const width = derivedWidth(own);
     need(column?.name === derivedName(own) && column.width === width, `${name} has no column of width ${width}.`);
+    if (own.kind === "category" && own.counts)
+      need(own.counts.length === own.values.length, `${name} has no count for each value.`);
+    if (own.kind === "bins") {
+      const { edges, middle } = own;
+      const rise = edges.every((edge, e) => e === 0 || edge > edges[e - 1]);
+      need(rise && middle < edges.length, `${name} has edges that do not rise, or no middle among them.`);
+      const isScalar = columns.some(({ name, width }) => name === own.column && width === 1);
+      const isDerived = derivations.some(({ kind, column }) => kind === "number" && column === own.column);
+      need(isScalar || isDerived, `${name} is of no number that the model reads.`);
+    }
     if (own.kind !== "degree" || !relations) continue;
     const relation = relations.find((one) => isRelation(one, own.relation));
     need(relation?.[own.end === "in" ? "dst" : "src"] === type, `${name} counts the edges of none of its relations.`);

@@ -15,6 +15,7 @@ import {
   givenWords,
 } from "../features/given-cells.js";
 import { mapTypes } from "../graph/block.js";
+import { exactCopyOf } from "../graph/columns/cells.js";
 import { rowReader, type Selection, selectColumns } from "../graph/columns/selection.js";
 import { respeller } from "../graph/columns/vocabulary.js";
 import type { CategoryColumn, GraphData, NodeSet, NumberBlock, TimeColumn } from "../graph/data.js";
@@ -64,6 +65,8 @@ export class GivenFeatures {
     const rows = Int32Array.from(new Set([given, ...gains.values()].flatMap((own) => [...own.keys()]))).sort();
     if (rows.length === 0) return undefined;
     checkSize(rows.length, shift.length);
+    const isExact = ({ kind, column }: Derivation): boolean =>
+      kind === "number" || (kind === "bins" && exactCopyOf(this.nodes, column) !== undefined);
     const table: NodeSet = {
       name: this.nodes.name,
       count: rows.length,
@@ -72,7 +75,7 @@ export class GivenFeatures {
         own.kind === "category" || own.kind === "boolean" || own.kind === "text" ? this.words(own, rows, given) : [],
       ),
       times: derivations.filter(({ kind }) => kind === "date").map((own) => this.measured(own, rows, given)),
-      exact: derivations.filter(({ kind }) => kind === "number").map((own) => this.measured(own, rows, given)),
+      exact: derivations.filter(isExact).map((own) => this.measured(own, rows, given)),
     };
     const sums = (own: DegreeInput): Float64Array =>
       Float64Array.from(rows, (v) => (this.degrees(own)[v] ?? 0) + (gains.get(own)?.get(v) ?? 0));

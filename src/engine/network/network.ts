@@ -5,8 +5,9 @@ import type { TrainSpec } from "../../spec/job-spec.js";
 import { withDerived } from "../features/derive.js";
 import { encodeFeatures, type Features, featureRows } from "../features/encode.js";
 import type { Encoder } from "../features/encoder.js";
+import { withMeanRows } from "../features/hidden-embeddings.js";
 import type { TypeInput } from "../features/input.js";
-import { type Input, joinInputs, learnedInput, sideBySide, storedInput } from "../features/input.js";
+import { embeddingName, type Input, joinInputs, learnedInput, sideBySide, storedInput } from "../features/input.js";
 import { shardInput } from "../features/shard-input.js";
 import type { BlockRelation } from "../graph/block.js";
 import { edgeCount, mapTypes, NO_NODES, relationKey } from "../graph/block.js";
@@ -20,13 +21,15 @@ import { messageEdges } from "../graph/turned.js";
 import { type Graph, nodeSet } from "../graph/whole.js";
 import { createModel, stateWidth, typesByLayer } from "../models/create.js";
 import type { Model } from "../models/model.js";
+import type { Indices } from "../native/operands.js";
 import { Params } from "../ops/params.js";
 import type { PlainRows, Rows, State } from "../ops/rows.js";
-import { asConstant, isSparse, rowWidth, selectRows } from "../ops/rows.js";
+import { asConstant, isSparse, joinPieces, piecesOf, rowWidth, selectRows } from "../ops/rows.js";
 import { samplerKind } from "../samplers/kinds.js";
 import type { Shard } from "../samplers/shard.js";
 import type { Head } from "../targets/head.js";
 import { backend } from "../tensor/active.js";
+import type { Tensor } from "../tensor/tensor.js";
 import type { TrainedRelation } from "./relations.js";
 import { matchRelations, relationShape } from "./relations.js";
 
@@ -158,6 +161,12 @@ export function createNetwork(
   const outputs = head?.names.length ?? stateWidth(model);
   const inputs = mapTypes(input.whole, rowWidth);
   const learned = Object.keys(tables).filter((type) => inputs[type] === tables[type][1]);
+  function hideInput(rows: Rows, type: string, key: number, ids?: Indices): Rows {
+    if (!(type in features && type in tables)) return rows;
+    const [stored, embedded, ...rest] = piecesOf(rows);
+    const table = params.variables.get(embeddingName(type)) as Tensor;
+    return joinPieces([stored, withMeanRows(embedded as Tensor, table, key, ids), ...rest]);
+  }
   return {
     description: { ...description, relations: trained },
     graph,
@@ -166,11 +175,14 @@ export function createNetwork(
     features,
     input,
     whole: input.whole,
-    model: createModel(
-      model,
-      { inputs, relations, edgeInputs, edgeRows, graph: () => graph, outputs, read, learned, headless: !head },
-      params,
-    ),
+    model: {
+      ...createModel(
+        model,
+        { inputs, relations, edgeInputs, edgeRows, graph: () => graph, outputs, read, learned, headless: !head },
+        params,
+      ),
+      hideInput,
+    },
     params,
     outputs,
     dispose() {

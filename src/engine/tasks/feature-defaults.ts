@@ -106,8 +106,15 @@ export function resolveFeatures(
     options.degreeObstacle ?? (request.scaling === "none" && 'is no column, and the scaling "none" takes only those');
   if (request.degree && obstacle)
     throw unworkable("inapplicable-option", "/features/degree", `features.degree ${obstacle}. Remove it.`);
+  const { bins, categories } = request;
+  if (bins && request.scaling === "none") {
+    const detail = 'features.bins encodes numbers, and the scaling "none" encodes nothing. Leave one of them out.';
+    throw unworkable("inapplicable-option", "/features/bins", detail);
+  }
   return {
     ...chosen,
+    ...(bins !== undefined && { bins }),
+    ...(categories !== undefined && { categories }),
     ...((request.degree ?? (options.adapts && tabular && !obstacle && (request.scaling ?? "auto") === "auto")) && {
       degree: true,
     }),

@@ -4,7 +4,7 @@ import { hiddenColumns } from "../../engine/features/edge-columns.js";
 import { IN_MEMORY_VALUES } from "../../engine/features/encode.js";
 import { messageRelations } from "../../engine/graph/direction.js";
 import { findNodeType } from "../../spec/defaults/look-up.js";
-import { encodedWidth } from "../../spec/encodings.js";
+import { tableWidth } from "../../spec/encodings.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { DatasetReport, RelationReport } from "../../spec/report.js";
 import { sum } from "../../spec/sums.js";
@@ -28,9 +28,8 @@ export function edgeInputWidth(spec: TrainSpec, relation: RelationReport): numbe
   const { edgeColumns = [] } = spec.features;
   if (edgeColumns.length === 0) return 0;
   const hidden = hiddenColumns(relation, spec);
-  return sum(
-    relation.columns.filter(({ name }) => edgeColumns.includes(name) && !hidden.includes(name)).map(encodedWidth),
-  );
+  const read = relation.columns.filter(({ name }) => edgeColumns.includes(name) && !hidden.includes(name));
+  return tableWidth(read, spec.features);
 }
 
 /** What is held throughout: turned edges, and the encoded columns that are too few to go to a file. */

@@ -2,30 +2,34 @@
 
 import { relationKey } from "../../engine/graph/block.js";
 import { stateWidth, typesByLayer } from "../../engine/models/create.js";
-import type { ModelShape } from "../../engine/models/model.js";
-import type { BlockSketch } from "../../engine/models/trace.js";
+import type { BlockSketch, TracedShape } from "../../engine/models/trace.js";
 import { readsWholeGraph, samplerKind } from "../../engine/samplers/kinds.js";
 import type { BlockSize } from "../../engine/samplers/sizes.js";
 import { taskOf } from "../../engine/tasks/table.js";
 import { findColumn, findNodeType } from "../../spec/defaults/look-up.js";
 import { featuresOf, typesRead } from "../../spec/defaults/typed.js";
-import { encodedWidth } from "../../spec/encodings.js";
+import { rareWidth, tableWidth } from "../../spec/encodings.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { DatasetReport } from "../../spec/report.js";
 import { sum } from "../../spec/sums.js";
 import { edgeInputWidth } from "./edges.js";
 /** Of a node or link model, from its `messageReport`. `embeddings` counts the values of its learned rows. */
-export function modelShape(spec: TrainSpec, report: DatasetReport): ModelShape & { embeddings: number } {
+export function modelShape(spec: TrainSpec, report: DatasetReport): TracedShape & { embeddings: number } {
   const { model, task } = spec;
   const { relations } = report;
   const read = typesRead(task);
   const inputs: Record<string, number> = {};
   const learned: string[] = [];
+  const pieces: TracedShape["pieces"] = {};
   let embeddings = 0;
   for (const type of typesByLayer(model, relations, read)[0]) {
     const nodes = findNodeType(report, type, "/dataset");
     const { columns, embedding } = featuresOf(spec, type);
-    inputs[type] = (embedding ?? 0) + sum(columns.map((name) => encodedWidth(findColumn(nodes, name, "/dataset"))));
+    const chosen = columns.map((name) => findColumn(nodes, name, "/dataset"));
+    const dense = tableWidth(chosen, spec.features);
+    const rare = rareWidth(chosen, spec.features);
+    pieces[type] = { learned: embedding ?? 0, sparse: rare > dense };
+    inputs[type] = (embedding ?? 0) + dense + rare;
     if (embedding === inputs[type]) learned.push(type);
     embeddings += nodes.count * (embedding ?? 0);
   }
@@ -35,7 +39,7 @@ export function modelShape(spec: TrainSpec, report: DatasetReport): ModelShape &
   const edgeInputs = Object.fromEntries(
     relations.map((relation) => [relationKey(relation), edgeInputWidth(spec, relation)]),
   );
-  return { inputs, relations, edgeInputs, outputs, read, learned, headless, embeddings };
+  return { inputs, relations, edgeInputs, outputs, read, learned, headless, pieces, embeddings };
 }
 
 export function wholeSketch({ nodeTypes, relations }: DatasetReport): BlockSketch {

@@ -26,7 +26,7 @@ export function featuresOf({ features, task }: Pick<TrainSpec, "features" | "tas
   const { types, ...own } = features;
   if (type === task.nodeType) return own;
   if (!types?.[type]) throw new Error(`The spec has no features for node type "${type}".`);
-  return { ...types[type], scaling: own.scaling };
+  return { ...types[type], scaling: own.scaling, bins: own.bins, categories: own.categories };
 }
 
 /** Whether a type has encoded inputs, with or without learned embeddings beside them. */

@@ -192,6 +192,20 @@ export const FeaturesRequest = Closed({
         "Linked tables: tell each row the number, recency, sums and means of the rows that belong to it. On by default",
     }),
   ),
+  bins: Optional(
+    Count(
+      0,
+      64,
+      "Also encode each number piecewise-linearly, over at most this many quantile bins. 0 and 1 add nothing",
+    ),
+  ),
+  categories: Optional(
+    Count(
+      0,
+      100_000,
+      "The most values of a node's category that get an input each, beyond the commonest 100. Above 0, categories of more than 100 values, of edges too, also give each value's frequency",
+    ),
+  ),
   scaling: Optional(
     Type.Enum(["auto", "standard", "row", "none"], {
       ...string,

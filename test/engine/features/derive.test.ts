@@ -99,3 +99,24 @@ it("knows its categories in a dataset where they all look like numbers", async (
     [1, 0, 0, 0],
   ]);
 });
+
+it("adds bins between a number's training quantiles, zero at the median, and none for a flag", async () => {
+  const dataset = await table("x,flag", ["0,1", "10,0", "20,0", "40,1", "100,0", "25,1"]);
+  const rows = inputs(dataset, { bins: 4 });
+  expect(rows.map((row) => row.slice(0, 2))).toEqual(inputs(dataset));
+  expect(rows.map((row) => row.slice(2))).toEqual([
+    [-1, -1, 0, 0],
+    [0, -1, 0, 0],
+    [0, 0, 0, 0],
+    [0, 0, 1, 0],
+    [0, 0, 1, 1],
+    [0, 0, 0.25, 0],
+  ]);
+});
+
+it("shares 256 bins among a table's numbers", async () => {
+  const columns = [...range(50)];
+  const cells = Array.from(range(40), (v) => columns.map((c) => ((v * 7 + c) % 41) + 0.5).join());
+  const [row] = inputs(await table(columns.map((c) => `x${c}`).join(), cells), { bins: 32 });
+  expect(row).toHaveLength(50 + 50 * 5);
+});

@@ -341,3 +341,26 @@ it("computes only the rows that have changed and are needed", async () => {
   // n10 needs itself three times and the newcomer twice; n12 hears of it only along n10, n11, n12.
   expect([9, 10, 11, 12, 13].map(recomputed)).toEqual([0, 5, 5, 3, 0]);
 });
+
+describe("with bins, rare values and embeddings", () => {
+  const places = (v, [x, y]) => ({ x: 50 + 9 * x, y, stamp: 1.7e9 + v, zip: `z${v % 300}` });
+  const draws = new Draws(8);
+  const tables = sparseGraph(places);
+  for (let v = SIZE; v < 1500; v++)
+    tables.nodes.push({ id: `n${v}`, label: `c${v % 3}`, ...places(v, [...draws.floats(2)]) });
+  tables.edges = tables.edges.map((edge, e) => ({ ...edge, fee: e % 17 }));
+  const encodings = { columns: ["x", "y", "stamp", "zip"], bins: 4, categories: 1000, degree: true };
+
+  it.each([
+    ["sage", 1, { ...encodings, embedding: 4 }],
+    ["gat", 2, encodings],
+    ["gcnii", 2, { columns: ["x"], embedding: 4 }],
+    ["gin", 2, { columns: [], embedding: 4, degree: true }],
+  ])("%s answers as it does on an upload that has the additions", async (kind, layers, features) => {
+    const { expectExact } = await served(tables, { model: { kind, layers, hidden: 8 }, features });
+    const add = newcomer({ x: 47, y: null, stamp: 1.7e9 + 701, zip: "z250" });
+    add.nodes.push({ id: "n3", values: { x: 1000, zip: "unheard of" } });
+    add.edges.push({ src: "n3", dst: "n4", values: { fee: 6.5 } });
+    await expectExact(add, everyone);
+  });
+});

@@ -130,7 +130,6 @@ function fingerprints({ sources, destinations }: Pairs, times: Float64Array, row
 /** It has no scales yet: see `measureScales`. */
 export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescription {
   const { spec, head, times, timed, trainEnd, targets, trainRows, omitted } = facts;
-  const { scaling } = spec.features;
   const dates: History["dates"] = {};
   const summed: History["summed"] = {};
   const known: Float64Array[] = [];
@@ -163,7 +162,8 @@ export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescri
       return { column: name, cycles: cyclesOf(values, past).filter((cycle) => cycle <= WEEK) };
     });
     const plain = columns.filter((name) => !aged.includes(name));
-    return { encoder: fitEncoder(table, { columns: plain, scaling, adapts: true }, rows), rows };
+    const settings = { ...spec.features, columns: plain, adapts: true, ofEdges: !data.nodeTypes.includes(table) };
+    return { encoder: fitEncoder(table, settings, rows), rows };
   }
 
   function summedOf(table: NodeSet, columns: string[], rows: Int32Array): History["summed"][string] {

@@ -3,6 +3,7 @@
 import { featuresOf } from "../../../spec/defaults/typed.js";
 import { totalWidth } from "../../../spec/sums.js";
 import type { Encoder } from "../../features/encoder.js";
+import { withZeroRows } from "../../features/hidden-embeddings.js";
 import type { Fetched } from "../../features/input.js";
 import { embeddingName } from "../../features/input.js";
 import { mapTypes, relationKey } from "../../graph/block.js";
@@ -15,7 +16,8 @@ import { linearSum } from "../../ops/linear-sum.js";
 import type { Params } from "../../ops/params.js";
 import { concat, pointwise } from "../../ops/pointwise.js";
 import type { Operand, Rows } from "../../ops/rows.js";
-import { takeRows } from "../../ops/rows.js";
+import { isSparse, joinPieces, takeRows } from "../../ops/rows.js";
+import { keyOf } from "../../random.js";
 import type { TensorFile } from "../../storage/safetensors.js";
 import { backend } from "../../tensor/active.js";
 import type { Tensor } from "../../tensor/tensor.js";
@@ -38,6 +40,8 @@ export interface SubgraphModel {
   exampleInputs: number;
   /** By node type, where it learns embeddings. */
   embeddings: Record<string, Tensor>;
+  /** Those of them that have columns too. Training hides some of their embeddings, as a new node's are. */
+  hiding: string[];
   /** What embeddings are multiplied by as they are read. */
   embeddingScale: number;
   /** The type whose embeddings are no input, and follow its outputs instead: that of a list's items. */
@@ -76,6 +80,7 @@ export function createSubgraphModel(
     outputs,
     exampleInputs: layout.examples === undefined ? 0 : encodedWidthOf(edgeEncoders[layout.examples]) + made[EXAMPLE],
     embeddings,
+    hiding: Object.keys(embeddings).filter((type) => featuresOf(spec, type).columns.length > 0),
     embeddingScale: layout.ranksLinks ? LINK_EMBEDDING_SCALE : 1,
     appended: spec.task.itemType,
   };
@@ -131,7 +136,7 @@ export interface FetchedSubgraph extends Fetched {
 
 /** Learned rows enter the tape as a copy of the distinct ones in use, which keeps their gradient sparse. */
 export function fetchSubgraph(
-  { model, embeddings, embeddingScale, appended }: SubgraphModel,
+  { model, embeddings, hiding, embeddingScale, appended }: SubgraphModel,
   batch: SubgraphBatch,
   rowOf: EmbeddingRow,
 ): FetchedSubgraph {
@@ -160,10 +165,13 @@ export function fetchSubgraph(
     };
   }
 
-  function inputOf(values: Float32Array | SparseRows, type: string): Rows {
-    if (!(values instanceof Float32Array)) return values;
-    const table = tensor(values, [batch.rows[type].nodes.length, batch.widths[type]]);
-    return type in spreads && type !== appended ? concat([embedded(type, table.shape[0]), table]) : { table };
+  function inputOf(values: Float32Array | SparseRows, type: string, dropoutKey?: number): Rows {
+    const count = batch.rows[type].nodes.length;
+    const stored = values instanceof Float32Array ? { table: tensor(values, [count, batch.widths[type]]) } : values;
+    if (!(type in spreads) || type === appended) return stored;
+    let rows = embedded(type, count);
+    if (dropoutKey !== undefined && hiding.includes(type)) rows = withZeroRows(rows, keyOf(dropoutKey, "hidden", type));
+    return isSparse(stored) ? joinPieces([rows, stored]) : concat([rows, stored.table]);
   }
   /** Of the type's first `count` rows. */
   function embedded(type: string, count: number): Tensor {
@@ -173,7 +181,12 @@ export function fetchSubgraph(
       : pointwise(spread, count, { scale: embeddingScale });
   }
   function run(dropoutKey?: number): Forward {
-    const result = forward(model, batch.blocks, mapTypes(batch.inputs, inputOf), dropoutKey);
+    const result = forward(
+      model,
+      batch.blocks,
+      mapTypes(batch.inputs, (values, type) => inputOf(values, type, dropoutKey)),
+      dropoutKey,
+    );
     if (appended === undefined) return result;
     const rows = result.outputs[appended];
     return { ...result, outputs: { ...result.outputs, [appended]: concat([rows, embedded(appended, rows.shape[0])]) } };

@@ -40,12 +40,13 @@ function placesToAverage({ columns, derivations }: Encoder, most: number): numbe
   const categories = new Map(
     derivations.flatMap((input) => (input.kind === "category" ? [[derivedName(input), input.values.length]] : [])),
   );
+  const bins = new Set(derivations.filter(({ kind }) => kind === "bins").map(derivedName));
   const ranked: [rank: number, place: number][] = [];
   let start = 0;
   for (const { name, width } of columns) {
     const values = categories.get(name);
     if (values !== undefined) for (let v = 0; v < values; v++) ranked.push([1 + v, start + v]);
-    else if (width <= 2) for (let v = 0; v < width; v++) ranked.push([0, start + v]);
+    else if (width <= 2 && !bins.has(name)) for (let v = 0; v < width; v++) ranked.push([0, start + v]);
     start += width;
   }
   return ranked

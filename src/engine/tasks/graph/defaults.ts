@@ -45,8 +45,10 @@ function resolveBatches(request: SamplerRequest = {}, trainCount: number): Sampl
   throw unworkable("inapplicable-option", `/sampler/${unread}`, detail);
 }
 
-function checkFeatures({ columns = [], embedding, scaling = "none" }: TrainRequest["features"] = {}): void {
-  if (columns.length === 0 && embedding === undefined && (scaling === "none" || scaling === "auto")) return;
+function checkFeatures(features: TrainRequest["features"] = {}): void {
+  const { columns = [], embedding, bins, categories, scaling = "none" } = features;
+  const encodes = columns.length > 0 || embedding || bins || categories;
+  if (!encodes && (scaling === "none" || scaling === "auto")) return;
   const detail = 'A model of molecules reads their atoms and bonds, and no columns. Remove "features".';
   throw unworkable("inapplicable-option", "/features", detail);
 }

@@ -2,7 +2,7 @@
 
 import { findNodeType } from "../../../spec/defaults/look-up.js";
 import { endsOf, featuresOf, typesRead } from "../../../spec/defaults/typed.js";
-import { encodedWidth } from "../../../spec/encodings.js";
+import { rareWidth, tableWidth } from "../../../spec/encodings.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import type { ColumnReport, DatasetReport } from "../../../spec/report.js";
 import { sum } from "../../../spec/sums.js";
@@ -20,8 +20,8 @@ const ENTRY_BYTES = 2 * 20;
 /** The report does not tell how many windows, cycles and target values there will be, so these are typical. */
 const MADE = { node: 8, past: 24, edge: 10, summed: 2 };
 
-const widthOf = (columns: ColumnReport[], names: string[] = []): number =>
-  sum(columns.filter(({ name }) => names.includes(name)).map(encodedWidth));
+const named = (columns: ColumnReport[], names: string[] = []): ColumnReport[] =>
+  columns.filter(({ name }) => names.includes(name));
 
 /** `seeds` are the rows of each of the task's types that a batch starts from. With `shared`, all have one time. */
 function sketches(
@@ -76,13 +76,18 @@ export function subgraphBytes(
   for (const type of typesByLayer(model, relations, read)[0]) {
     const { count, columns } = findNodeType(report, type, "/dataset");
     const { embedding = 0, columns: names } = featuresOf(spec, type);
+    const chosen = named(columns, names);
     const counted = relations.filter((relation) => relation.dst === type && !isSummarised(relation));
-    inputs[type] = embedding + widthOf(columns, names) + MADE.node + MADE.past * counted.length;
+    inputs[type] =
+      embedding + tableWidth(chosen, features) + rareWidth(chosen, features) + MADE.node + MADE.past * counted.length;
     const limits = summaryLimits(report.relations, type, read);
     const paths = features.summaries && readsEdges(model) ? pathsUpTo(report.relations, type, limits.hops) : [];
     for (const [{ src }] of paths.slice(0, limits.paths)) {
       const children = findNodeType(report, src, "/dataset");
-      const averaged = Math.min(limits.averaged, widthOf(children.columns, featuresOf(spec, src).columns));
+      const averaged = Math.min(
+        limits.averaged,
+        tableWidth(named(children.columns, featuresOf(spec, src).columns), {}),
+      );
       inputs[type] += MADE.past + averaged * (1 + limits.lasts.length);
       kept += children.count * (ENTRY_BYTES + 4 * (averaged + MADE.summed));
     }
@@ -91,7 +96,7 @@ export function subgraphBytes(
   const edgeInputs: Record<string, number> = {};
   for (const relation of relations) {
     const { count, columns } = report.relations[relation.stored];
-    const width = widthOf(columns, features.edgeColumns);
+    const width = tableWidth(named(columns, features.edgeColumns), features);
     edgeInputs[relationKey(relation)] = isSummarised(relation) ? 0 : width + MADE.edge;
     kept += count * (Number(relation.forward) + Number(relation.backward)) * (ENTRY_BYTES + 4 * Math.min(width, 8));
   }
