@@ -1665,6 +1665,19 @@ components:
               type: boolean
               description: "Linked tables: tell each row the number, recency, sums and means
                 of the rows that belong to it. On by default"
+            bins:
+              type: integer
+              minimum: 0
+              maximum: 64
+              description: Also encode each number piecewise-linearly, over at most this many
+                quantile bins. 0 and 1 add nothing
+            categories:
+              type: integer
+              minimum: 0
+              maximum: 100000
+              description: The most values of a node's category that get an input each, beyond
+                the commonest 100. Above 0, categories of more than 100 values,
+                of edges too, also give each value's frequency
             scaling:
               enum:
                 - auto
@@ -4671,6 +4684,19 @@ components:
                   type: boolean
                   description: "Linked tables: tell each row the number, recency, sums and means
                     of the rows that belong to it. On by default"
+                bins:
+                  type: integer
+                  minimum: 0
+                  maximum: 64
+                  description: Also encode each number piecewise-linearly, over at most this many
+                    quantile bins. 0 and 1 add nothing
+                categories:
+                  type: integer
+                  minimum: 0
+                  maximum: 100000
+                  description: The most values of a node's category that get an input each, beyond
+                    the commonest 100. Above 0, categories of more than 100
+                    values, of edges too, also give each value's frequency
                 scaling:
                   enum:
                     - auto

@@ -37,7 +37,7 @@ export function tableWidth(columns: ColumnReport[], { bins = 0, categories }: En
 }
 
 /** At most. */
-function encodedWidth({ type, width, distinct = 0, missing }: ColumnReport): number {
+export function encodedWidth({ type, width, distinct = 0, missing }: ColumnReport): number {
   const widths = {
     number: 1,
     vector: width,

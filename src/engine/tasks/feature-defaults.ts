@@ -1,4 +1,5 @@
 import { findColumn, findNodeType, isNumeric } from "../../spec/defaults/look-up.js";
+import { hasManyValues, tableWidth } from "../../spec/encodings.js";
 import type { TrainRequest } from "../../spec/job-request.js";
 import type { FeaturesSpec, TrainSpec, TypeFeatures } from "../../spec/job-spec.js";
 import { unworkable } from "../../spec/problem.js";
@@ -16,6 +17,8 @@ export interface FeatureOptions {
   splitBy?: string;
   /** Whether `degree` may be on by default. */
   adapts?: boolean;
+  /** Whether `categories` may be on by default. */
+  widens?: boolean;
   /** Why the task cannot have `degree`, to follow "features.degree". */
   degreeObstacle?: string;
 }
@@ -23,6 +26,10 @@ export interface FeatureOptions {
 const EMBEDDING_WIDTH = 64;
 const MANY_COLUMNS = 200;
 const MOST_NAMED = 5;
+/** The rarer values that one type's categories share by default. */
+const RARE_VALUES = 10_000;
+/** Beside those, a type's other inputs are sparse too, and so are held in memory. */
+const MOST_HELD_VALUES = 2 ** 26;
 
 /** A task on a relation predicts no column of a node. */
 const targetsIn = ({ name }: NodeTypeReport, task: Task): Set<string> =>
@@ -73,6 +80,20 @@ function resolveType(
   return { columns, ...(embedding !== undefined && { embedding }) };
 }
 
+/** About how many of a row's inputs are not zero. */
+function storedWidth(columns: ColumnReport[], bins?: number): number {
+  const others = columns.filter(({ type }) => type !== "category");
+  return tableWidth(others, { bins }) + 2 * (columns.length - others.length);
+}
+
+/** Nothing where no category has many values. */
+function usualCategories(types: { count: number; columns: ColumnReport[] }[], bins?: number): number | undefined {
+  const wide = types.filter(({ columns }) => columns.some(hasManyValues));
+  if (wide.length === 0 || wide.some(({ count, columns }) => count * storedWidth(columns, bins) > MOST_HELD_VALUES))
+    return undefined;
+  return Math.ceil(RARE_VALUES / Math.max(...wide.map(({ columns }) => columns.filter(hasManyValues).length)));
+}
+
 export function resolveFeatures(
   request: FeaturesRequest = {},
   report: DatasetReport,
@@ -106,7 +127,12 @@ export function resolveFeatures(
     options.degreeObstacle ?? (request.scaling === "none" && 'is no column, and the scaling "none" takes only those');
   if (request.degree && obstacle)
     throw unworkable("inapplicable-option", "/features/degree", `features.degree ${obstacle}. Remove it.`);
-  const { bins, categories } = request;
+  const types = Object.fromEntries(others.map((nodes) => [nodes.name, resolve(nodes)]));
+  const tables = report.nodeTypes.map(({ name, count, columns }) => {
+    const read = new Set((name === own.name ? chosen : types[name]).columns);
+    return { count, columns: columns.filter((column) => read.has(column.name)) };
+  });
+  const { bins, categories = options.widens ? usualCategories(tables, bins) : undefined } = request;
   if (bins && request.scaling === "none") {
     const detail = 'features.bins encodes numbers, and the scaling "none" encodes nothing. Leave one of them out.';
     throw unworkable("inapplicable-option", "/features/bins", detail);
@@ -120,7 +146,7 @@ export function resolveFeatures(
     }),
     ...(request.degree === false && { degree: false }),
     scaling: request.scaling ?? "auto",
-    ...(others.length > 0 && { types: Object.fromEntries(others.map((nodes) => [nodes.name, resolve(nodes)])) }),
+    ...(others.length > 0 && { types }),
   };
 }
 

@@ -5,6 +5,7 @@ import { growthRules } from "../../../src/datasets/base/growth-rules.js";
 import { checkModelFile } from "../../../src/engine/serving/model-check.js";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
 import { loadPredictor } from "../../../src/jobs/runs/predict.js";
+import { estimateJob, weightBytes } from "../../../src/planning/estimate.js";
 import { resolveQuestion } from "../../../src/planning/question.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import { type Imported, imported, importSource, newFolder, sourceOf } from "../../datasets/uploads.js";
@@ -46,6 +47,18 @@ it("finds the effects of 5,000 values of a category", async () => {
   const request = { model: { kind: "mlp", hidden: 8 }, stop: { epochs: 4 }, optimizer: { learningRate: 0.03 } };
   expect(await accuracy(dataset, request, { categories: 0 })).toBeLessThan(0.55);
   expect(await accuracy(dataset, request, { categories: 5000 })).toBeGreaterThan(0.85);
+  expect(specOf(dataset).features.categories).toBe(10_000);
+  expect(specOf(dataset, request).features.categories).toBeUndefined();
+
+  // The estimate counts the further weights, and no dense copy of a batch's inputs.
+  const bytes = (categories: number): number => {
+    const spec = specOf(dataset, { ...request, sampler: { kind: "full" }, features: { categories, embedding: 2 } });
+    return estimateJob(spec, { report: dataset.report }).peakMemoryBytes;
+  };
+  expect(bytes(5000) - bytes(0)).toBeLessThan(x.length * 5000);
+  expect(weightBytes(specOf(dataset, { ...request, features: { categories: 5000 } }), dataset.report)).toBeGreaterThan(
+    4 * 8 * 5000,
+  );
 });
 
 it("learns from a column and from a community that only the graph shows, and reads a new node's column", async () => {
@@ -90,7 +103,7 @@ describe("columns, bins, degrees and embeddings together", () => {
   const features = { embedding: 4, bins: 4, degree: true };
   const base = { features, model: { kind: "sage", hidden: 8, dropInput: true }, stop: { epochs: 2 } };
   const losses = async (request: Request): Promise<number[]> =>
-    (await trained(await communities(), { ...base, ...request })).epochs().map(({ metrics }) => metrics.loss);
+    (await trained(await communities(), { ...base, ...request })).epochs().map(({ metrics }) => metrics.train_loss);
 
   it.each(ONE_OF_EACH.filter(({ name, missing }) => name !== "js" && !missing))(
     "train on $title as on js",

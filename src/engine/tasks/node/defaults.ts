@@ -58,6 +58,7 @@ export function nodeDefaults(
   const features = resolveFeatures(request.features, report, task, {
     splitBy: "column" in split ? split.column : undefined,
     adapts: !request.preset && readsEdges({ kind: request.model?.kind ?? DEFAULT_MODEL }),
+    widens: !request.preset && !request.model?.kind,
   });
   const recipe = chooseRecipe(request, { ...facts, nodes, task, columns: features.columns });
   const sizes = { ...sizesFor(trainCount), ...depthsOf(request.sampler) };
