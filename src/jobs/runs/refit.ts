@@ -1,9 +1,11 @@
 // Trains a scored model again on all parts: each of its members, from the same seed, for as long as validation chose.
 
 import { packEnsemble, storedHead } from "../../engine/network/ensemble-file.js";
+import { specMetadata } from "../../engine/network/model-file.js";
 import { batchesPerEpoch } from "../../engine/samplers/defaults.js";
 import { readsWholeGraph } from "../../engine/samplers/kinds.js";
-import type { TensorFile } from "../../engine/storage/safetensors.js";
+import { mergeFiles, type TensorFile } from "../../engine/storage/safetensors.js";
+import type { Head } from "../../engine/targets/head.js";
 import { unpackCheckpoint } from "../../engine/training/checkpoint.js";
 import { leadOf } from "../../engine/training/ensemble/mean-scoring.js";
 import { fitMember, packMembers, unpackMembers } from "../../engine/training/ensemble/member.js";
@@ -73,10 +75,13 @@ export async function refit(job: TrainingJob, heldOut: HeldOut): Promise<Refitte
     members.push(await fitMember(examples, spec, { ...host, origin: prepared.origin, resumeFrom, repeats }));
   }
   const files = members.map(({ model }) => model);
+  const head = (): Head => ({ ...storedHead(leadOf(members).model), ...ensemble?.thresholds });
+  // A trial's spec does not say that its search asked for a refit.
+  const model = ensemble
+    ? packEnsemble({ ...ensemble.spec, refit: true }, head(), files)
+    : mergeFiles(files[0], { metadata: specMetadata({ ...members[0].spec, refit: true }), tensors: {} });
   return {
-    model: ensemble
-      ? packEnsemble(ensemble.spec, { ...storedHead(leadOf(members).model), ...ensemble.thresholds }, files)
-      : files[0],
+    model,
     splitRecord: all.splitRecord,
     summary: {
       examples: all.examples.trainCount,

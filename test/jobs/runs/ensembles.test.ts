@@ -12,6 +12,7 @@ import { fitMember } from "../../../src/engine/training/ensemble/member.js";
 import { inspectModel } from "../../../src/jobs/runs/predict.js";
 import { resolveInferenceSpec } from "../../../src/planning/inference.js";
 import { resolveInheritedSpec } from "../../../src/planning/inherited.js";
+import { resolveSearchSpec } from "../../../src/planning/search/resolve.js";
 import type { Prediction } from "../../../src/spec/prediction.js";
 import { importSource, newFolder } from "../../datasets/uploads.js";
 import { ONE_OF_EACH, onEveryBackend } from "../../engine/backends.js";
@@ -295,4 +296,23 @@ describe("an ensemble with a refit", () => {
     const { spec } = resolveInheritedSpec({ dataset: "d", seed: 5, baselines: false, ...BOTH }, parent, facts(graph));
     await expectResumes(graph, spec, [1, 3, 5], { modelFile: first.modelFile });
   });
+});
+
+it.each([1, 3])("refits what a search for %i members chose", async (ensemble) => {
+  const request = {
+    ...job({ target: "kind" }),
+    dataset: "d",
+    seed: 1,
+    baselines: false,
+    search: { trials: 3 },
+    ensemble,
+  };
+  const outcomeOf = (refit: boolean) =>
+    start(resolveSearchSpec({ ...request, refit }, facts(graph)).spec, graph).outcome;
+  const heldOut = await outcomeOf(false);
+  const { result, model } = await outcomeOf(true);
+  expect(result).toMatchObject({ metrics: heldOut.result.metrics, refit: { examples: SIZE } });
+  expect(model.spec.refit).toBe(true);
+  expect(memberFiles(readTensorFile(model.file))).toHaveLength(model.spec.ensemble ?? 1);
+  await inspectModel(model.file);
 });
