@@ -28,6 +28,7 @@ export function start(spec: JobSpec, dataset: Imported, { cancelAfterStep, ...fi
     ...files,
     hardware: { name: spec.runtime.backend === "auto" ? HOST_BACKEND : spec.runtime.backend },
     datasetFolder: dataset.folder,
+    report: dataset.report,
     outputFolder,
     scratchFolder: newFolder(),
     signal: controller.signal,
