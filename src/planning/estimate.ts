@@ -15,6 +15,7 @@ import { edgeTotal, nodeTotal, sum } from "../spec/sums.js";
 import { peakBlocks, samplingBytes } from "./estimates/batch.js";
 import { heldEdgeBytes, messageReport } from "./estimates/edges.js";
 import { evenBlocks, extrapolate } from "./estimates/extrapolate.js";
+import { knownTargetBytes } from "./estimates/known-targets.js";
 import { modelShape, sketchBlocks, wholeSketch } from "./estimates/model.js";
 import { profileLayers } from "./profile.js";
 
@@ -93,7 +94,15 @@ function estimateTrain(spec: TrainSpec, report: DatasetReport, memoryBytes: numb
   const histories = gas ? historyBytes(traced.histories, nodes, memoryBytes) : 0;
   const weights = TRAINING_COPIES * 4 * (traced.weights + shape.embeddings);
   const sampling = samplingBytes(blocks, sampler, messages, spec.runtime.samplerWorkers) + overhead.held;
-  const training = arena + histories + weights + cache + sampling + traced.edges + heldEdgeBytes(spec, report);
+  const training =
+    arena +
+    histories +
+    weights +
+    cache +
+    sampling +
+    traced.edges +
+    heldEdgeBytes(spec, report) +
+    knownTargetBytes(spec, report);
   return {
     peakMemoryBytes: Math.round(PROCESS_BYTES + Math.max(training, partitioningBytes(spec, report))),
     stepsPerEpoch,
@@ -165,7 +174,9 @@ function inferenceBytes(trained: TrainSpec, report: DatasetReport): number {
       ...model.inference(wholeSketch(part)),
     })),
   );
+  // Training nodes are answered from a pass of their own, without labels.
+  const passes = trained.features.labels ? 2 : 1;
   // The weights are held as read from their file, and as tensors.
   const held = 2 * 4 * (weights + modelShape(trained, messages).embeddings) + heldEdgeBytes(trained, report);
-  return Math.min(SPILL_BYTES, tensors) + edges + held;
+  return Math.min(SPILL_BYTES, passes * tensors) + edges + held + knownTargetBytes(trained, report);
 }

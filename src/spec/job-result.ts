@@ -122,6 +122,12 @@ export const JobResult = Type.Object(
       ),
     ),
     spreadResiduals: Optional(Spreading),
+    readsLabels: Optional(
+      Type.Boolean({
+        description:
+          "Under features.labels, for nodes without times: whether validation chose that answers read the training targets",
+      }),
+    ),
     evaluationNegatives: Optional(
       Type.Integer({
         description: "Links: the non-links that each positive is ranked among, for auc, mrr and hits_10",

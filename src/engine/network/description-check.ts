@@ -16,6 +16,7 @@ import { checkModelSpec } from "../models/defaults.js";
 import type { Params } from "../ops/params.js";
 import type { TensorFile } from "../storage/safetensors.js";
 import type { Head } from "../targets/head.js";
+import { labelWidth } from "./label-input.js";
 import { unpackModel } from "./model-file.js";
 import type { ModelDescription } from "./network.js";
 import { relationShape } from "./relations.js";
@@ -154,6 +155,7 @@ export function checkNetworkFile(
     inputs[type] = readsFeatures(features) ? inputWidth(type, encoders[type]) : 0;
     if (embedding) inputs[type] += learnedWidth(type, embedding, file);
     if (embedding) embedded.push(type);
+    if (type === spec.task.nodeType) inputs[type] += labelWidth(spec, head?.names.length);
   }
   const learned = embedded.filter((type) => inputs[type] === featuresOf(spec, type).embedding);
   const outputs = head?.names.length ?? stateWidth(model);

@@ -22,6 +22,7 @@ import type { CategoryColumn, GraphData, NodeSet, NumberBlock, TimeColumn } from
 import type { GivenNode, Growth } from "../graph/growth.js";
 import { nodeSet } from "../graph/whole.js";
 import { tensor } from "../tensor/tensor.js";
+import { labelWidth } from "./label-input.js";
 import type { JoinedPatch, Patch } from "./patched-rows.js";
 import { joinPatches } from "./patched-rows.js";
 import type { StoredNetwork } from "./stored-network.js";
@@ -162,18 +163,24 @@ function checkSize(count: number, width: number): void {
   throw new Problem(413, "too-many-items", detail);
 }
 
+/** The encoded target of a new node that has a training node's id. */
+export type LabelsOf = (row: number) => Float32Array | undefined;
+
 export class GivenInput {
   private readonly features: Record<string, GivenFeatures> = {};
 
   constructor(private readonly network: StoredNetwork) {}
 
   /** For each type that the model reads. The pieces are in the order in which `createNetwork` joins them. */
-  patches(growth: Growth): Record<string, Patch | JoinedPatch | undefined> {
-    const { whole, features, unseenRows } = this.network;
+  patches(growth: Growth, labelsOf?: LabelsOf): Record<string, Patch | JoinedPatch | undefined> {
+    const { whole, features, unseenRows, description } = this.network;
+    const { spec, head } = description;
+    const labelled = labelWidth(spec, head?.names.length);
     return mapTypes(whole, (_, type) =>
       joinPatches([
         ...(type in features ? [this.featurePatch(type, growth)] : []),
         ...(type in unseenRows ? [this.embeddingPatch(type, growth)] : []),
+        ...(type === spec.task.nodeType && labelled > 0 ? [this.labelPatch(type, growth, labelled, labelsOf)] : []),
       ]),
     );
   }
@@ -182,6 +189,16 @@ export class GivenInput {
     const { data, description } = this.network;
     this.features[type] ??= new GivenFeatures(data, nodeSet(data, type), description.encoders[type]);
     return this.features[type].patch(growth);
+  }
+
+  private labelPatch(type: string, growth: Growth, width: number, labelsOf?: LabelsOf): Patch | undefined {
+    const { count } = nodeSet(this.network.data, type);
+    const rows = new Int32Array(growth.counts[type] - count).map((_, i) => count + i);
+    if (rows.length === 0) return undefined;
+    checkSize(rows.length, width);
+    const values = new Float32Array(rows.length * width);
+    for (const [i, row] of rows.entries()) values.set(labelsOf?.(row) ?? [], i * width);
+    return { rows, table: tensor(values, [rows.length, width]) };
   }
 
   private embeddingPatch(type: string, growth: Growth): Patch | undefined {

@@ -12,7 +12,7 @@ import { backend } from "../tensor/active.js";
 import { dispose, type Tensor, tidy } from "../tensor/tensor.js";
 import type { GrownEdges } from "./given-edges.js";
 import { GivenEdges } from "./given-edges.js";
-import { GivenInput } from "./given-input.js";
+import { GivenInput, type LabelsOf } from "./given-input.js";
 import { tablesOf, tensorBytes, wholeBlocks } from "./layerwise.js";
 import type { Network } from "./network.js";
 import type { JoinedPatch } from "./patched-rows.js";
@@ -79,9 +79,9 @@ export class KeptLayers {
   }
 
   /** What an exact pass over the grown graph would give for `wanted`. Call it inside a `tidy`. */
-  rows(wanted: NodeIds, growth?: Growth): Exact {
+  rows(wanted: NodeIds, growth?: Growth, labelsOf?: LabelsOf): Exact {
     const { patches, recomputed } = growth
-      ? backend().spilling(() => this.recompute(wanted, growth))
+      ? backend().spilling(() => this.recompute(wanted, growth, labelsOf))
       : { patches: [], recomputed: 0 };
     const read = (s: number): State =>
       mapTypes(wanted, (ids, type) => patchedRows(this.states[s][type], patches[s]?.[type], ids));
@@ -99,13 +99,13 @@ export class KeptLayers {
   }
 
   /** `patches` go with `states`. */
-  private recompute(wanted: NodeIds, growth: Growth): { patches: Patches[]; recomputed: number } {
+  private recompute(wanted: NodeIds, growth: Growth, labelsOf?: LabelsOf): { patches: Patches[]; recomputed: number } {
     const { model, graph } = this.network;
     const stages = stagesOf(model);
     if (this.states.length !== stages.length + 1) throw new Error("The layers were not kept for a growing graph.");
     const grown = this.edges.grow(growth);
     const { relations } = grown;
-    const patches: Patches[] = [this.input.patches(growth)];
+    const patches: Patches[] = [this.input.patches(growth, labelsOf)];
     const inputs = mapTypes(patches[0], (patch) => patch?.rows ?? NO_NODES);
     const reaches = stages.map(({ reach }) => reach);
     const stale = staleRows({ counts: growth.counts, relations, inputs }, reaches, wanted);
@@ -159,7 +159,7 @@ export class KeptLayers {
 export function keepLayers<Made extends Network>(
   model: ModelOnGraph,
   create: NetworkMaker<Made>,
-): { network: Made; layers: KeptLayers } {
+): { network: Made & StoredNetwork; layers: KeptLayers } {
   const network = loadNetwork(model, create);
   try {
     return { network, layers: new KeptLayers(network, model.growing ?? false) };

@@ -34,11 +34,11 @@ export class KeptSpreading {
     return sum([...tables, this.residuals.values].map((table) => table?.byteLength ?? 0));
   }
 
-  /** Adds to the `outputs` of `rows`, but for the training nodes'. The `inputs` of a change are its new training nodes. */
+  /** Adds to the `outputs` of `rows`, which are no training nodes. The `inputs` of a change are its new training nodes. */
   correct(rows: Int32Array, outputs: Float32Array[], placeOf: PlaceOf, change?: Change): void {
     const rowOf = change ? this.recomputed(rows, placeOf, change) : this.kept(this.fields.length - 1);
     for (const [i, v] of rows.entries()) {
-      const spread = placeOf(v) < 0 ? rowOf(this.residuals.nodeType, v) : undefined;
+      const spread = rowOf(this.residuals.nodeType, v);
       for (const [c, value] of spread?.entries() ?? []) outputs[i][c] += this.spreading.strength * value;
     }
   }

@@ -30,6 +30,7 @@ import type { Shard } from "../samplers/shard.js";
 import type { Head } from "../targets/head.js";
 import { backend } from "../tensor/active.js";
 import type { Tensor } from "../tensor/tensor.js";
+import { fetchedWithLabels, type Labels, labelInput, labelWidth, stateWithLabels } from "./label-input.js";
 import type { TrainedRelation } from "./relations.js";
 import { matchRelations, relationShape } from "./relations.js";
 
@@ -135,9 +136,12 @@ export function createNetwork(
       features[type] = encoded[type];
     }
   }
+  const labelled = labelWidth(spec, head?.names.length);
   const learnedValues = Object.values(tables).reduce((sum, [count, width]) => sum + count * width, 0);
   const allFeatures = [...Object.values(features), ...ofEdges.flatMap((table) => table?.features ?? [])];
-  backend().device?.place(graph, bytesBesideGraph(spec, graph, allFeatures, learnedValues));
+  // Labels have a blank table and a filled one.
+  const labelBytes = labelled && 2 * 4 * labelled * nodeSet(data, spec.task.nodeType).count;
+  backend().device?.place(graph, bytesBesideGraph(spec, graph, allFeatures, learnedValues) + labelBytes);
   const edgeTables = ofEdges.map((table) => table && { ...table, rows: featureRows(table.features) });
   const rowsByKey = new Map(messages.map((relation) => [relationKey(relation), edgeTables[relation.stored]?.rows]));
   function edgeRows(relation: BlockRelation): Rows {
@@ -154,6 +158,8 @@ export function createNetwork(
       pieces.push(shard ? shardInput(shard, type, rows, cacheSize) : storedInput(type, rows, cacheSize));
     }
     if (type in tables) pieces.push(learnedInput(type, tables[type], params, head ? "spectral" : "normal"));
+    if (type === spec.task.nodeType && labelled > 0)
+      pieces.push(labelInput(nodeSet(data, type).count, { nodeType: type, width: labelled }));
     return sideBySide(type, pieces);
   }
   const ordered = new Set([...Object.keys(features), ...types]);
@@ -191,4 +197,17 @@ export function createNetwork(
       for (const table of edgeTables) if (table && !isSparse(table.rows)) asConstant(table.rows).table.dispose();
     },
   };
+}
+
+/** The same weights, reading every training node's target. Disposing of it frees only those. */
+export function withLabels<Made extends Network>(network: Made, labels: Labels): Made {
+  const { nodeType } = labels;
+  const piece = labelInput(network.graph.nodes[nodeType].sources, labels);
+  const whole = stateWithLabels(network.whole, nodeType, piece.whole);
+  const input: Input = {
+    whole,
+    fetch: (block) => fetchedWithLabels(network.input.fetch(block), nodeType, piece.fetch(block.nodes[nodeType].ids)),
+    dispose: () => piece.dispose(),
+  };
+  return { ...network, whole, input, dispose: input.dispose };
 }

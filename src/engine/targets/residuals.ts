@@ -10,7 +10,10 @@ const SIGNIFICANT_Z = 3.3;
 const LARGEST_MOVE = 8;
 const BISECTIONS = 16;
 
-/** [rows, width]: each target less the answer of its output, or 0 where either is missing. */
+/**
+ * [rows, width]: each target less the answer of its output, or 0 where either is missing. Under the Tweedie loss it is
+ * divided by their sum, since the exponential of one large residual would run away.
+ */
 export function residualsOf(targets: LossTargets, outputs: Float32Array): Float32Array {
   const residuals = new Float32Array(outputs.length);
   if (targets.kind === "cross-entropy") {
@@ -23,7 +26,7 @@ export function residualsOf(targets: LossTargets, outputs: Float32Array): Float3
   } else {
     const { kind, values } = targets;
     for (let i = 0; i < values.length; i++) {
-      if (kind === "tweedie") residuals[i] = -tweedie(outputs[i], values[i]).slope;
+      if (kind === "tweedie") residuals[i] = Math.tanh((Math.log(values[i]) - outputs[i]) / 2);
       else residuals[i] = values[i] - (kind === "binary-cross-entropy" ? sigmoid(outputs[i]) : outputs[i]);
     }
   }
@@ -77,7 +80,9 @@ export class ResidualFit {
 
   /** The direction in which the loss falls. */
   private descentAt(outputs: Float32Array): Float32Array {
-    const residuals = residualsOf(this.targets, outputs);
-    return this.targets.kind === "absolute" ? residuals.map(Math.sign) : residuals;
+    const { targets } = this;
+    if (targets.kind === "tweedie") return targets.values.map((value, i) => -tweedie(outputs[i], value).slope || 0);
+    const residuals = residualsOf(targets, outputs);
+    return targets.kind === "absolute" ? residuals.map(Math.sign) : residuals;
   }
 }

@@ -42,7 +42,7 @@ export function sharedInputs(
   return ({ features, task, split, preset, model }, origin) => {
     const inputs = inputsOf(
       {
-        features: { ...features, degree: features.degree ?? false },
+        features: { ...features, degree: features.degree ?? false, labels: false },
         task: { ...task, spreadResiduals: false },
         split,
         preset,

@@ -59,6 +59,14 @@ export const edgesOnly = ({ nodeTypes, relations }: GraphData): GraphData => ({
   relations: relations.map((relation) => ({ ...relation, categories: [] })),
 });
 
+/** Where training targets are inputs. */
+export interface LabelPasses {
+  /** The task's network, which reads none, with all of them. */
+  network: Network;
+  /** Whether the nodes outside the training part are scored with it. */
+  areRead: boolean;
+}
+
 /** What a driver needs to train and score labelled nodes in its own way. */
 export interface LabelledNodes {
   network: Network;
@@ -66,6 +74,7 @@ export interface LabelledNodes {
   targets: NodeTargets;
   board: Scoreboard;
   group: ProcessGroup;
+  labels?: LabelPasses;
   /** Where the sampler makes batches of parts. */
   partition?: Partition;
   scratchFolder: string;
@@ -107,7 +116,7 @@ export interface Task {
 }
 
 /** What validation chose about how answers read the training targets. */
-export type Choices = Pick<JobResult, "spreadResiduals">;
+export type Choices = Pick<JobResult, "spreadResiduals" | "readsLabels">;
 
 /** A task with a model of its own, from its first weights to its file. */
 export interface TaskWithModel extends Task {

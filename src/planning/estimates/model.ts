@@ -3,6 +3,7 @@
 import { relationKey } from "../../engine/graph/block.js";
 import { stateWidth, typesByLayer } from "../../engine/models/create.js";
 import type { BlockSketch, TracedShape } from "../../engine/models/trace.js";
+import { labelWidth } from "../../engine/network/label-input.js";
 import { readsWholeGraph, samplerKind } from "../../engine/samplers/kinds.js";
 import type { BlockSize } from "../../engine/samplers/sizes.js";
 import { taskOf } from "../../engine/tasks/table.js";
@@ -18,6 +19,7 @@ export function modelShape(spec: TrainSpec, report: DatasetReport): TracedShape 
   const { model, task } = spec;
   const { relations } = report;
   const read = typesRead(task);
+  const head = taskOf(task).sizes.outputs?.(spec, report);
   const inputs: Record<string, number> = {};
   const learned: string[] = [];
   const pieces: TracedShape["pieces"] = {};
@@ -30,10 +32,10 @@ export function modelShape(spec: TrainSpec, report: DatasetReport): TracedShape 
     const rare = rareWidth(chosen, spec.features);
     pieces[type] = { learned: embedding ?? 0, sparse: rare > dense };
     inputs[type] = (embedding ?? 0) + dense + rare;
+    if (type === task.nodeType) inputs[type] += labelWidth(spec, head);
     if (embedding === inputs[type]) learned.push(type);
     embeddings += nodes.count * (embedding ?? 0);
   }
-  const head = taskOf(task).sizes.outputs?.(spec, report);
   const headless = head === undefined;
   const outputs = head ?? stateWidth(model);
   const edgeInputs = Object.fromEntries(

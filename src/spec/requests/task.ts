@@ -177,7 +177,7 @@ export const FeaturesRequest = Closed({
   labels: Optional(
     Type.Boolean({
       description:
-        "Whether other examples' targets are inputs: training edges', or with times those known by task.labelDelay. On unless model.kind is named",
+        "Whether other examples' targets are inputs: training nodes' or edges', or with times those known by task.labelDelay. The model's file then holds them. For edges, on unless model.kind is named",
     }),
   ),
   degree: Optional(

@@ -5,6 +5,7 @@ import type { JobResult } from "../../../src/spec/job-result.js";
 import { type Imported, imported, importSource, newFolder } from "../../datasets/uploads.js";
 import { upload, world } from "../../jobs/runs/events.js";
 import { communities, specOf } from "../../jobs/runs/in-process.js";
+import { grouped, upload as uploadTables } from "../../jobs/runs/ring.js";
 import { CUDA_BACKENDS } from "../backends.js";
 import { Draws } from "../draws.js";
 import { hasMpi, runRanks, TCP_ONLY } from "./launch.js";
@@ -35,6 +36,7 @@ function shop(): Promise<Imported> {
 const DATASETS = {
   plain: communities,
   shop,
+  groups: () => uploadTables(grouped()),
   events: () => upload(world(1)),
   molecules: () => importSource({ catalog: "demo-molecules" }),
 };
@@ -62,6 +64,10 @@ const TRAINED: Record<string, [keyof typeof DATASETS, Partial<TrainRequest>]> = 
       features: { embedding: 4 },
       sampler: { ...labor, batchSize: 11 },
     },
+  ],
+  "labels and residuals": [
+    "groups",
+    { task: { spreadResiduals: true }, features: { labels: true }, sampler: { ...neighbor, batchSize: 128 } },
   ],
   "typed links": [
     "shop",

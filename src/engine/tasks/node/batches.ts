@@ -16,6 +16,8 @@ import type { Batch, BatchRequest, BatchSource } from "../task.js";
 export interface NodeBatching extends Sampling {
   nodeType: string;
   trainRows: Int32Array;
+  /** A batch takes no more than this many of the items that it is asked for. */
+  mostItems?: number;
   /** Among several ranks. */
   replica?: Replica;
   /** Where batches are made of parts. */
@@ -42,14 +44,14 @@ function partBatches(
 
 /** Of `data` it reads the relations and each node type's name and count. */
 export function nodeBatches(data: GraphData, batching: NodeBatching, device?: Device, shard?: Shard): BatchSource {
-  const { nodeType, trainRows, seed, replica, partition } = batching;
+  const { nodeType, trainRows, seed, replica, partition, mostItems = Infinity } = batching;
   const graph = sampledGraph(data, batching, shard);
   if (partition) return partBatches(graph, partition, batching);
   const sample = openSampler(graph, batching, device, shard);
   const itemsOf = epochOrder(trainRows, seed);
   return seededBatches(sample, (request) => {
     const { index } = request;
-    const whole = itemsOf(request);
+    const whole = itemsOf({ ...request, to: Math.min(request.to, request.from + mostItems) });
     const items = replica ? pick(whole, shareOf(whole, replica, index, shard?.book.owners[nodeType])) : whole;
     return { batch: { items, ...(replica && { whole }) }, seeds: { [nodeType]: items } };
   });

@@ -10,6 +10,7 @@ import { readsEdges } from "../../models/create.js";
 import { DEFAULT_MODEL, refuseMoleculeOptions, resolveModel } from "../../models/defaults.js";
 import type { Sizes } from "../../models/kind.js";
 import { batchesPerEpoch, depthsOf, resolveSampler, samplerWarnings } from "../../samplers/defaults.js";
+import { samplerKind } from "../../samplers/kinds.js";
 import { checkCodes, isMultiLabel, labelledCount } from "../../targets/defaults.js";
 import type { Defaults } from "../definition.js";
 import { withEdgeChoices } from "../edge-defaults.js";
@@ -48,10 +49,6 @@ export function nodeDefaults(
     if (readsEdges(defaults.chosen.model)) checkEarly({ report, task, split, trainCount }, nodes, labelled);
     return defaults;
   }
-  if (request.features?.labels) {
-    const detail = "features.labels applies to edges, and to nodes with times and a task.labelDelay. Remove it.";
-    throw unworkable("inapplicable-option", "/features/labels", detail);
-  }
   const multiLabel = isMultiLabel(task, nodes);
   const facts = { trainCount, report };
   refuseMoleculeOptions(request.model);
@@ -67,6 +64,15 @@ export function nodeDefaults(
     { ...recipe?.sampler, ...request.sampler },
     { ...facts, edgeless: !readsEdges(model), layers: model.layers },
   );
+  const labels = request.features?.labels;
+  if (labels && samplerKind(sampler).blocks === "parts") {
+    const reason = `Under the "${sampler.kind}" sampler, histories would carry a node's target back to it.`;
+    throw unworkable(
+      "inapplicable-option",
+      "/features/labels",
+      `${reason} Remove features.labels, or name another sampler.`,
+    );
+  }
   const steps = Math.ceil(batchesPerEpoch(sampler, trainCount) / (request.optimizer?.accumulate ?? 1));
   // Micro-F1 stays flat for long stretches, until outputs cross their threshold.
   const stop = resolveStop(request.stop, steps, { length: 1000, patience: multiLabel ? 100 : 50 });
@@ -78,7 +84,7 @@ export function nodeDefaults(
   const chosen = {
     task: isNoisy ? { ...task, metric: "loss" } : task,
     split,
-    features,
+    features: { ...features, ...(labels && { labels }) },
     model,
     sampler,
     optimizer: resolveOptimizer(request.optimizer, recipe?.optimizer ?? usual),

@@ -2,18 +2,14 @@
 
 import type { Prediction } from "../../../spec/prediction.js";
 import type { Growth } from "../../graph/growth.js";
-import { nodeSet } from "../../graph/whole.js";
-import { keepLayers } from "../../network/kept-layers.js";
-import { KeptSpreading } from "../../network/kept-spreading.js";
-import { unpackModel } from "../../network/model-file.js";
+import { type Exact, keepLayers } from "../../network/kept-layers.js";
 import { createNetwork, type ModelDescription } from "../../network/network.js";
-import { spreadsResiduals, unpackSpreading } from "../../network/spreading.js";
 import type { ModelOnGraph } from "../../network/stored-network.js";
 import { denseRows, rowWidth } from "../../ops/rows.js";
 import { describeOutputs, type Head, rounded } from "../../targets/head.js";
 import { tidy } from "../../tensor/tensor.js";
 import type { GraphWithIds, IdTable } from "../dataset.js";
-import { ServedTrainingNodes } from "./served-targets.js";
+import { readsTargets, ServedTargets } from "./served-targets.js";
 
 export interface NodePredictions {
   description: ModelDescription & { head: Head };
@@ -26,50 +22,77 @@ export interface NodePredictions {
   dispose(): void;
 }
 
+/** One node's row of the last stage's output, and of its input. */
+interface NodeRows {
+  outputs: Float32Array;
+  embedding?: Float32Array;
+}
+
 /** A model that reads its training nodes' targets needs the `dataset`, to find them. */
 export function predictNodes(model: ModelOnGraph & { dataset?: GraphWithIds }): NodePredictions {
-  const { file, data, dataset, growing = false } = model;
-  const { head, spec } = unpackModel(file);
-  if (!head) throw new Error("A link model has no answers for nodes.");
-  const { nodeType } = spec.task;
-  const width = head.names.length;
-  let training: ServedTrainingNodes | undefined;
-  if (spreadsResiduals(file)) {
-    if (!dataset) throw new Error("A model that reads its training nodes' targets needs the dataset's ids.");
-    training = new ServedTrainingNodes(file, dataset.ids(nodeType), nodeSet(data, nodeType).count);
-  }
+  const { file, dataset, growing = false } = model;
   const { network, layers } = keepLayers(model, createNetwork);
-  let spread: KeptSpreading | undefined;
-  if (training) {
-    const [spreading, values] = unpackSpreading(file, training.rows.length, width);
-    spread = new KeptSpreading(network.graph, spreading, { nodeType, width, rows: training.rows, values }, growing);
+  const { head, spec } = network.description;
+  const { nodeType } = spec.task;
+  let targets: ServedTargets | undefined;
+  try {
+    if (!head) throw new Error("A link model has no answers for nodes.");
+    if (readsTargets(file)) {
+      if (!dataset) throw new Error("A model that reads its training nodes' targets needs the dataset's ids.");
+      targets = new ServedTargets(network, layers, { file, ids: dataset.ids(nodeType), growing });
+    }
+  } catch (error) {
+    layers.dispose();
+    throw error;
   }
+
+  function rowsOf(rows: Int32Array, embeddings: boolean, growth?: Growth, ids?: IdTable): NodeRows[] {
+    function onHost(some: Int32Array, compute: (some: Int32Array) => Exact): NodeRows[] {
+      if (some.length === 0) return [];
+      const exact = compute(some);
+      const hidden = embeddings ? denseRows(exact.embeddings()[nodeType], some.length) : undefined;
+      return denseRows(exact.outputs[nodeType], some.length).map((outputs, i) => ({ outputs, embedding: hidden?.[i] }));
+    }
+    const blank = (some: Int32Array): Exact => layers.rows({ [nodeType]: some }, growth);
+    const served = targets;
+    if (!served) return onHost(rows, blank);
+
+    // A training node reads no target at all, since its own could come back along any path.
+    const placeOf = served.placeOf(ids);
+    const ofTraining = onHost(
+      rows.filter((row) => placeOf(row) >= 0),
+      blank,
+    ).values();
+    const others = rows.filter((row) => placeOf(row) < 0);
+    const informed = onHost(others, (some) => served.exact(some, placeOf, growth));
+    served.correct(
+      others,
+      informed.map(({ outputs }) => outputs),
+      placeOf,
+      growth,
+    );
+    const ofOthers = informed.values();
+    return Array.from(rows, (row) => (placeOf(row) < 0 ? ofOthers : ofTraining).next().value as NodeRows);
+  }
+
   return {
     description: { ...network.description, head },
-    bytes: layers.bytes + (training?.bytes ?? 0) + (spread?.bytes ?? 0),
-    valuesEach: (embeddings) => width + (embeddings ? rowWidth(layers.whole.embeddings[nodeType]) : 0),
+    bytes: layers.bytes + (targets?.bytes ?? 0),
+    valuesEach: (embeddings) => head.names.length + (embeddings ? rowWidth(layers.whole.embeddings[nodeType]) : 0),
     read(rows, embeddings, growth, ids) {
-      let outputs: Float32Array[] = [];
-      let hidden: Float32Array[] | undefined;
+      let found: NodeRows[] = [];
       // An array returned from `tidy` would be searched for tensors, value by value.
       tidy(() => {
-        const exact = layers.rows({ [nodeType]: rows }, growth);
-        outputs = denseRows(exact.outputs[nodeType], rows.length);
-        if (embeddings) hidden = denseRows(exact.embeddings()[nodeType], rows.length);
-        if (!training) return;
-        const placeOf = training.placeOf(ids);
-        const change = growth && {
-          counts: growth.counts,
-          relations: layers.grownRelations(growth),
-          inputs: { [nodeType]: training.addedRows(growth, nodeType, placeOf) },
-        };
-        spread?.correct(rows, outputs, placeOf, change);
+        found = rowsOf(rows, embeddings, growth, ids);
       });
-      return outputs.map((own, i) => ({
-        ...describeOutputs(head, own),
-        ...(hidden && { embedding: Array.from(hidden[i], rounded) }),
+      return found.map(({ outputs, embedding }) => ({
+        ...describeOutputs(head, outputs),
+        ...(embedding && { embedding: Array.from(embedding, rounded) }),
       }));
     },
-    dispose: () => layers.dispose(),
+    dispose() {
+      targets?.dispose();
+      layers.dispose();
+    },
   };
 }

@@ -1,27 +1,60 @@
-// A stored model's training nodes, found by id in the graph that it answers on.
+// A stored model's training nodes, found by id in the graph that it answers on, and what other nodes read of them.
 
 import type { Growth } from "../../graph/growth.js";
+import { nodeSet } from "../../graph/whole.js";
+import { type Exact, KeptLayers } from "../../network/kept-layers.js";
+import { KeptSpreading } from "../../network/kept-spreading.js";
+import { holdsLabels, type Labels, labelWidth, unpackLabels } from "../../network/label-input.js";
+import { storedSpec } from "../../network/model-file.js";
+import { withLabels } from "../../network/network.js";
 import { spreadsResiduals, unpackSpreading } from "../../network/spreading.js";
+import type { StoredNetwork } from "../../network/stored-network.js";
 import { type PlaceOf, placesAmong, unpackTrainingIds } from "../../network/training-nodes.js";
 import type { TensorFile } from "../../storage/safetensors.js";
 import type { IdTable } from "../dataset.js";
 
-export class ServedTrainingNodes {
-  /** Each training node's row in the graph, or −1. */
-  readonly rows: Int32Array;
-  private readonly places: Int32Array;
-  /** By id, the places of those that the graph lacks. A question may add them. */
-  private readonly absent = new Map<string, number>();
+export const readsTargets = (file: TensorFile): boolean => spreadsResiduals(file) || holdsLabels(file);
 
-  constructor(file: TensorFile, ids: IdTable, count: number) {
+export class ServedTargets {
+  private readonly nodeType: string;
+  private readonly places: Int32Array;
+  /** By id, the places of the training nodes that the graph lacks. A question may add them. */
+  private readonly absent = new Map<string, number>();
+  private readonly spread?: KeptSpreading;
+  private readonly labelled?: { labels: Labels; layers: KeptLayers };
+
+  /** `blank` are the network's layers without labels. */
+  constructor(
+    network: StoredNetwork,
+    private readonly blank: KeptLayers,
+    { file, ids, growing }: { file: TensorFile; ids: IdTable; growing: boolean },
+  ) {
+    const { data, graph, outputs, description } = network;
+    const { nodeType } = description.spec.task;
+    const { count } = nodeSet(data, nodeType);
     const trainingIds = unpackTrainingIds(file);
-    this.rows = Int32Array.from(trainingIds, (id) => ids.rowOf(id));
-    this.places = placesAmong(this.rows, count);
-    for (const [place, row] of this.rows.entries()) if (row < 0) this.absent.set(trainingIds[place], place);
+    const rows = Int32Array.from(trainingIds, (id) => ids.rowOf(id));
+    this.nodeType = nodeType;
+    this.places = placesAmong(rows, count);
+    for (const [place, row] of rows.entries()) if (row < 0) this.absent.set(trainingIds[place], place);
+    if (spreadsResiduals(file)) {
+      const [spreading, values] = unpackSpreading(file, rows.length, outputs);
+      this.spread = new KeptSpreading(graph, spreading, { nodeType, width: outputs, rows, values }, growing);
+    }
+    if (!holdsLabels(file)) return;
+    const width = labelWidth(description.spec, outputs);
+    const labels = { nodeType, width, rows, values: unpackLabels(file, rows.length, width) };
+    const labelled = { ...withLabels(network, labels), bytes: 4 * (count + rows.length) * width };
+    try {
+      this.labelled = { labels, layers: new KeptLayers(labelled, growing) };
+    } catch (error) {
+      labelled.dispose();
+      throw error;
+    }
   }
 
   get bytes(): number {
-    return this.rows.byteLength + this.places.byteLength;
+    return this.places.byteLength + (this.spread?.bytes ?? 0) + (this.labelled?.layers.bytes ?? 0);
   }
 
   /** `ids` are those of the graph as a question has grown it. */
@@ -30,15 +63,39 @@ export class ServedTrainingNodes {
     return (row) => (row < places.length ? places[row] : ((ids && absent.get(ids.idOf(row))) ?? -1));
   }
 
-  /** The training nodes among those that a question adds. */
-  addedRows(growth: Growth, nodeType: string, placeOf: PlaceOf): Int32Array {
-    return Int32Array.from(growth.nodes[nodeType].keys()).filter(
-      (row) => row >= this.places.length && placeOf(row) >= 0,
-    );
+  /** The model's rows for nodes that it was not trained on. Call it inside a `tidy`. */
+  exact(rows: Int32Array, placeOf: PlaceOf, growth?: Growth): Exact {
+    const wanted = { [this.nodeType]: rows };
+    if (!this.labelled) return this.blank.rows(wanted, growth);
+    const { width, values } = this.labelled.labels;
+    return this.labelled.layers.rows(wanted, growth, (row) => {
+      const place = placeOf(row);
+      return place < 0 ? undefined : values.subarray(place * width, (place + 1) * width);
+    });
+  }
+
+  /** Adds the spread residuals to those nodes' outputs. Call it inside a `tidy`. */
+  correct(rows: Int32Array, outputs: Float32Array[], placeOf: PlaceOf, growth?: Growth): void {
+    const { spread, nodeType, places } = this;
+    if (!spread) return;
+    const isAddedTrainingNode = (row: number): boolean => row >= places.length && placeOf(row) >= 0;
+    const change = growth && {
+      counts: growth.counts,
+      relations: this.blank.grownRelations(growth),
+      inputs: { [nodeType]: Int32Array.from(growth.nodes[nodeType].keys()).filter(isAddedTrainingNode) },
+    };
+    spread.correct(rows, outputs, placeOf, change);
+  }
+
+  dispose(): void {
+    this.labelled?.layers.dispose();
   }
 }
 
 /** Throws unless what the file holds of its training nodes fits a model of `outputs`. */
 export function checkKnownTargets(file: TensorFile, outputs: number): void {
-  if (spreadsResiduals(file)) unpackSpreading(file, unpackTrainingIds(file).length, outputs);
+  if (!readsTargets(file)) return;
+  const count = unpackTrainingIds(file).length;
+  if (spreadsResiduals(file)) unpackSpreading(file, count, outputs);
+  if (holdsLabels(file)) unpackLabels(file, count, labelWidth(storedSpec(file), outputs));
 }

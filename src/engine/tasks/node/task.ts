@@ -28,6 +28,7 @@ import { type BatchRecipe, edgesOnly, noValidationWarnings } from "../task.js";
 import { nodeBatches } from "./batches.js";
 import { nodeEvaluation } from "./evaluation.js";
 import { KnownTargets } from "./known-targets.js";
+import { MaskedLabels, mostPredicted } from "./masked-labels.js";
 
 export interface NodeData {
   data: GraphData;
@@ -63,11 +64,14 @@ export function createNodeTask(
   const { graph, model, input } = network;
   // Partitions are kept with the dataset, so they are of its stored edges.
   const partition = partitionFor(spec.sampler, wholeGraph(data), partitionFolder);
+  const labels = spec.features.labels ? new MaskedLabels(network, split.train, targets) : undefined;
+  const mostItems = labels && mostPredicted(split.train.length);
   const batching = {
     ...network.edges,
     partition,
     nodeType,
     trainRows: split.train,
+    mostItems,
     sampler: spec.sampler,
     layers: spec.model.layers,
     seed: spec.seed,
@@ -80,9 +84,9 @@ export function createNodeTask(
     readAhead: readAheadOf(nodeType, network.features[nodeType]),
   };
 
-  const labelled = { network, split, targets, board, group, partition, scratchFolder };
+  const labelled = { network, split, targets, board, group, labels, partition, scratchFolder };
   const evaluation = nodeEvaluation(network, split, board);
-  const known = new KnownTargets(labelled, () => dataset.ids(nodeType));
+  const known = new KnownTargets(labelled, () => dataset.ids(nodeType), labels);
   return {
     params: network.params,
     head: targets.head,
@@ -102,6 +106,7 @@ export function createNodeTask(
     details: () => ({ ...partitionResult(partition), ...board.details(), ...known.details(), ...held }),
     baselines: () => board.constantBaseline(),
     itemCount: split.train.length,
+    ...(mostItems && { lossItems: ({ from, to }) => Math.min(to - from, mostItems) }),
     sample: nodeBatches(data, batching, backend().device, shard),
     ...drawingAhead(recipe, input, shard),
     targets({ items, blocks }) {
@@ -111,9 +116,12 @@ export function createNodeTask(
       for (const row of items) rows[row] = row;
       return targets.loss(rows);
     },
-    fetch: ({ blocks }) => input.fetch(blocks[0]),
+    fetch: (batch, step) => labels?.fetch(batch, step) ?? input.fetch(batch.blocks[0]),
     outputs: ({ blocks }, rows, dropoutKey) => forward(model, blocks, rows, dropoutKey).outputs[nodeType],
     ...evaluation,
-    dispose: () => network.dispose(),
+    dispose() {
+      labels?.dispose();
+      network.dispose();
+    },
   };
 }

@@ -1,17 +1,24 @@
 // A task trains on sampled batches in one process. A driver replaces the pieces of it that another way of running changes.
-import type { Task } from "../../tasks/task.js";
+import { type Evaluation, nodeEvaluation } from "../../tasks/node/evaluation.js";
+import type { LabelledNodes, Task } from "../../tasks/task.js";
 import { gasDriver } from "./gas.js";
+import { labelsDriver } from "./labels.js";
 import { replicaDriver, shardDriver } from "./ranks.js";
 
 type Driver = Partial<Task> & { dispose?(): void };
 
-function driverFor(task: Task): Driver {
-  const { nodes } = task;
+function evaluationOf(nodes: LabelledNodes): Evaluation {
+  const { network, split, board, group } = nodes;
+  if (group.shard) return shardDriver(group.shard, nodes);
+  const alone = nodeEvaluation(network, split, board);
+  return group.ranks.size > 1 ? replicaDriver(alone, nodes) : alone;
+}
+
+function driverFor({ nodes }: Task): Driver {
   if (!nodes) return {};
-  const { ranks, shard } = nodes.group;
   if (nodes.partition) return gasDriver(nodes, nodes.partition);
-  if (shard) return shardDriver(shard, nodes);
-  return ranks.size > 1 ? replicaDriver(task, nodes) : {};
+  if (nodes.labels) return labelsDriver(nodes, nodes.labels, evaluationOf);
+  return nodes.group.shard || nodes.group.ranks.size > 1 ? evaluationOf(nodes) : {};
 }
 
 /** Lends `run` the task as its driver runs it. */

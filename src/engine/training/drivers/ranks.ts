@@ -13,10 +13,13 @@ import type { Shard } from "../../samplers/shard.js";
 import { addTogether } from "../../targets/scoring.js";
 import type { Evaluation } from "../../tasks/node/evaluation.js";
 import { withOutputs } from "../../tasks/node/evaluation.js";
-import type { LabelledNodes, Task } from "../../tasks/task.js";
+import type { LabelledNodes } from "../../tasks/task.js";
 
 /** Each rank validates a share of the nodes, and rank 0 alone computes the final scores. */
-export function replicaDriver(task: Task, { network, split, board, group: { ranks } }: LabelledNodes): Evaluation {
+export function replicaDriver(
+  alone: Evaluation,
+  { network, split, board, group: { ranks } }: LabelledNodes,
+): Evaluation {
   const { graph, model, description } = network;
   const blocksOf: Partial<Record<SplitName, Block[]>> = {};
   function scorePart(name: SplitName): Scores {
@@ -32,7 +35,7 @@ export function replicaDriver(task: Task, { network, split, board, group: { rank
     validate: () => (split.val.length > 0 ? scorePart("val") : undefined),
     scoreParts: (parts) =>
       Object.fromEntries(parts.filter((name) => split[name].length > 0).map((name) => [name, scorePart(name)])),
-    finalScores: () => (ranks.rank === 0 ? task.finalScores() : {}),
+    finalScores: () => (ranks.rank === 0 ? alone.finalScores() : {}),
   };
 }
 
