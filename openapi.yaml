@@ -1652,9 +1652,10 @@ components:
                 targets, times, splits and useless ones
             labels:
               type: boolean
-              description: "Whether other examples' targets are inputs: training edges', or
-                with times those known by task.labelDelay. On unless model.kind
-                is named"
+              description: "Whether other examples' targets are inputs: training nodes' or
+                edges', or with times those known by task.labelDelay. The
+                model's file then holds them. For edges, on unless model.kind is
+                named"
             degree:
               type: boolean
               description: Add each node's numbers of edges in and out, and their summed
@@ -3280,6 +3281,10 @@ components:
               description: The multiple of them that is added to the outputs
           description: "Under task.spreadResiduals: how validation chose to spread the
             training nodes' errors"
+        readsLabels:
+          type: boolean
+          description: "Under features.labels, for nodes without times: whether validation
+            chose that answers read the training targets"
         evaluationNegatives:
           type: integer
           description: "Links: the non-links that each positive is ranked among, for auc,
@@ -4671,8 +4676,9 @@ components:
                     targets, times, splits and useless ones
                 labels:
                   type: boolean
-                  description: "Whether other examples' targets are inputs: training edges', or
-                    with times those known by task.labelDelay. On unless
+                  description: "Whether other examples' targets are inputs: training nodes' or
+                    edges', or with times those known by task.labelDelay. The
+                    model's file then holds them. For edges, on unless
                     model.kind is named"
                 degree:
                   type: boolean

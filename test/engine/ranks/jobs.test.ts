@@ -159,6 +159,7 @@ describe.skipIf(!hasMpi)("on MPI", () => {
           ];
           const expected = lossesOf(reportOf(name, 1, false));
           expect(Math.min(...expected.slice(-2))).toBeGreaterThan(0);
+          expect(reportOf(name, ranks, partitioned).result.spreadResiduals?.hops).not.toBe(0);
           expect(lossesOf(reportOf(name, ranks, partitioned))).toEqual(expected.map((loss) => expect.closeTo(loss, 4)));
         },
       );

@@ -1,5 +1,6 @@
 // Training targets as inputs, and their residuals spread to neighbours.
 
+import { isDeepStrictEqual } from "node:util";
 import * as tf from "@tensorflow/tfjs-core";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
@@ -190,6 +191,22 @@ describe("a model with both", () => {
     );
   });
 
+  it.each([
+    ["other features", false, { nodes: tables.nodes.map((node) => ({ ...node, x: -node.x })) }],
+    ["other edges", false, { edges: tables.edges.map((edge, e) => ({ ...edge, src: `n${(37 * e) % SIZE}` })) }],
+    ["a few new features", true, { nodes: tables.nodes.map((node, v) => (v % 5 ? node : { ...node, x: 0 })) }],
+    ["more edges", true, { edges: tables.edges.flatMap((edge, e) => [edge, { ...edge, src: `n${e % SIZE}` }]) }],
+  ])("on a graph with the same ids and %s, takes them for the same nodes: %s", async (_, areSame, change) => {
+    const { modelFile } = await model();
+    const other = await upload({ ...tables, ...change });
+    const without = rewritten(modelFile, ({ metadata, tensors }) => {
+      delete metadata["nodewise.spreading"];
+      delete tensors["nodewise.labels"];
+    });
+    const blank = await answers(without, other, tables.nodes);
+    expect(isDeepStrictEqual(await answers(modelFile, other, tables.nodes), blank)).toBe(!areSame);
+  });
+
   it("answers with additions as on an upload that has them, a returning training node included", async () => {
     const { modelFile } = await model();
     const gone = inPart("train")[20];
@@ -247,6 +264,7 @@ describe("a model with both", () => {
   it.each([
     ["nodewise.labels", ({ tensors }) => tensors["nodewise.labels"].values.fill(Number.NaN, 0, 1)],
     ["nodewise.residuals", ({ tensors }) => tensors["nodewise.residuals"].shape.reverse()],
+    ["nodewise.trainingFingerprint", ({ tensors }) => delete tensors["nodewise.trainingFingerprint"]],
     ["nodewise.trainingNodes", ({ tensors }) => tensors["nodewise.trainingNodes"].values.fill(7)],
     [
       "how far",

@@ -5,8 +5,9 @@ import { holdsLabels, packLabels } from "../../network/label-input.js";
 import { packSpreading, spreadsResiduals, unpackSpreading } from "../../network/spreading.js";
 import { packTrainingIds } from "../../network/training-nodes.js";
 import { mergeFiles, type TensorFile } from "../../storage/safetensors.js";
-import type { IdTable } from "../dataset.js";
+import type { GraphWithIds } from "../dataset.js";
 import type { Choices, LabelledNodes, ScoreParts, Task } from "../task.js";
+import { packFingerprint } from "./fingerprint.js";
 import type { MaskedLabels } from "./masked-labels.js";
 import { chooseSpreading, offsetsOf, repeatSpreading, type SpreadResiduals } from "./spreading.js";
 
@@ -26,11 +27,11 @@ function labelsHelp(labels: MaskedLabels, metric: string, validate: Task["valida
 export class KnownTargets {
   private spread?: SpreadResiduals;
   private repeated?: Choices;
-  private packedIds?: TensorFile;
+  private trainingNodes?: TensorFile;
 
   constructor(
     private readonly nodes: LabelledNodes,
-    private readonly ids: () => IdTable,
+    private readonly dataset: GraphWithIds,
     private readonly masked?: MaskedLabels,
   ) {}
 
@@ -80,8 +81,17 @@ export class KnownTargets {
       ...(masked?.areRead ? [packLabels(masked.labels)] : []),
     ];
     if (parts.length === 0) return mergeFiles();
-    const ids = this.ids();
-    this.packedIds ??= packTrainingIds(Array.from(this.nodes.split.train, (row) => ids.idOf(row)));
-    return mergeFiles(this.packedIds, ...parts);
+    this.trainingNodes ??= this.packTrainingNodes();
+    return mergeFiles(this.trainingNodes, ...parts);
+  }
+
+  private packTrainingNodes(): TensorFile {
+    const { network, split } = this.nodes;
+    const { spec } = network.description;
+    const ids = this.dataset.ids(spec.task.nodeType);
+    return mergeFiles(
+      packTrainingIds(Array.from(split.train, (row) => ids.idOf(row))),
+      packFingerprint(this.dataset, spec, split.train),
+    );
   }
 }

@@ -9,7 +9,7 @@ import { denseRows, rowWidth } from "../../ops/rows.js";
 import { describeOutputs, type Head, rounded } from "../../targets/head.js";
 import { tidy } from "../../tensor/tensor.js";
 import type { GraphWithIds, IdTable } from "../dataset.js";
-import { readsTargets, ServedTargets } from "./served-targets.js";
+import { findTrainingNodes, readsTargets, ServedTargets } from "./served-targets.js";
 
 export interface NodePredictions {
   description: ModelDescription & { head: Head };
@@ -30,7 +30,7 @@ interface NodeRows {
 
 /** A model that reads its training nodes' targets needs the `dataset`, to find them. */
 export function predictNodes(model: ModelOnGraph & { dataset?: GraphWithIds }): NodePredictions {
-  const { file, dataset, growing = false } = model;
+  const { file, dataset } = model;
   const { network, layers } = keepLayers(model, createNetwork);
   const { head, spec } = network.description;
   const { nodeType } = spec.task;
@@ -39,7 +39,8 @@ export function predictNodes(model: ModelOnGraph & { dataset?: GraphWithIds }): 
     if (!head) throw new Error("A link model has no answers for nodes.");
     if (readsTargets(file)) {
       if (!dataset) throw new Error("A model that reads its training nodes' targets needs the dataset's ids.");
-      targets = new ServedTargets(network, layers, { file, ids: dataset.ids(nodeType), growing });
+      const training = findTrainingNodes(file, dataset);
+      targets = training && new ServedTargets(network, layers, training, model);
     }
   } catch (error) {
     layers.dispose();

@@ -8,12 +8,28 @@ import { holdsLabels, type Labels, labelWidth, unpackLabels } from "../../networ
 import { storedSpec } from "../../network/model-file.js";
 import { withLabels } from "../../network/network.js";
 import { spreadsResiduals, unpackSpreading } from "../../network/spreading.js";
-import type { StoredNetwork } from "../../network/stored-network.js";
+import type { ModelOnGraph, StoredNetwork } from "../../network/stored-network.js";
 import { type PlaceOf, placesAmong, unpackTrainingIds } from "../../network/training-nodes.js";
 import type { TensorFile } from "../../storage/safetensors.js";
-import type { IdTable } from "../dataset.js";
+import type { GraphWithIds, IdTable } from "../dataset.js";
+import { matchesFingerprint, unpackFingerprint } from "./fingerprint.js";
 
 export const readsTargets = (file: TensorFile): boolean => spreadsResiduals(file) || holdsLabels(file);
+
+interface TrainingNodes {
+  ids: string[];
+  /** In the dataset, or −1. */
+  rows: Int32Array;
+}
+
+/** Nothing where the dataset's nodes only share their ids. */
+export function findTrainingNodes(file: TensorFile, dataset: GraphWithIds): TrainingNodes | undefined {
+  const spec = storedSpec(file);
+  const ids = unpackTrainingIds(file);
+  const table = dataset.ids(spec.task.nodeType);
+  const rows = Int32Array.from(ids, (id) => table.rowOf(id));
+  return matchesFingerprint(file, dataset, spec, rows) ? { ids, rows } : undefined;
+}
 
 export class ServedTargets {
   private readonly nodeType: string;
@@ -27,16 +43,15 @@ export class ServedTargets {
   constructor(
     network: StoredNetwork,
     private readonly blank: KeptLayers,
-    { file, ids, growing }: { file: TensorFile; ids: IdTable; growing: boolean },
+    { ids, rows }: TrainingNodes,
+    { file, growing = false }: Pick<ModelOnGraph, "file" | "growing">,
   ) {
     const { data, graph, outputs, description } = network;
     const { nodeType } = description.spec.task;
     const { count } = nodeSet(data, nodeType);
-    const trainingIds = unpackTrainingIds(file);
-    const rows = Int32Array.from(trainingIds, (id) => ids.rowOf(id));
     this.nodeType = nodeType;
     this.places = placesAmong(rows, count);
-    for (const [place, row] of rows.entries()) if (row < 0) this.absent.set(trainingIds[place], place);
+    for (const [place, row] of rows.entries()) if (row < 0) this.absent.set(ids[place], place);
     if (spreadsResiduals(file)) {
       const [spreading, values] = unpackSpreading(file, rows.length, outputs);
       this.spread = new KeptSpreading(graph, spreading, { nodeType, width: outputs, rows, values }, growing);
@@ -96,6 +111,7 @@ export class ServedTargets {
 export function checkKnownTargets(file: TensorFile, outputs: number): void {
   if (!readsTargets(file)) return;
   const count = unpackTrainingIds(file).length;
+  unpackFingerprint(file, count);
   if (spreadsResiduals(file)) unpackSpreading(file, count, outputs);
   if (holdsLabels(file)) unpackLabels(file, count, labelWidth(storedSpec(file), outputs));
 }

@@ -86,7 +86,7 @@ export function createNodeTask(
 
   const labelled = { network, split, targets, board, group, labels, partition, scratchFolder };
   const evaluation = nodeEvaluation(network, split, board);
-  const known = new KnownTargets(labelled, () => dataset.ids(nodeType), labels);
+  const known = new KnownTargets(labelled, dataset, labels);
   return {
     params: network.params,
     head: targets.head,
