@@ -1,5 +1,7 @@
 // The flags that stand for fields of a request.
+
 import fs from "node:fs";
+import { DURATION_PATTERN, parseDuration } from "../spec/times.js";
 import type { FlagSpec, FlagValues } from "./command.js";
 import { parseForecast, parseWhere } from "./forecast-flags.js";
 import { UsageError } from "./settings.js";
@@ -15,6 +17,13 @@ type Fields = Record<string, unknown>;
 export function readNumber(text: string, flag: string): number {
   if (text.trim() !== "" && Number.isFinite(Number(text))) return Number(text);
   throw new UsageError(`--${flag} must be a number, not "${text}".`);
+}
+
+function readBudget(text: string, flag: string): number {
+  if (new RegExp(DURATION_PATTERN).test(text)) return parseDuration(text);
+  throw new UsageError(
+    `--${flag} is a duration, such as 90s or 5m, not "${text}". For a number of trials, use --trials.`,
+  );
 }
 
 const text = (field: string, value: string, help: string, read: FieldFlag["read"] = String): FieldFlag => ({
@@ -125,6 +134,9 @@ export const JOB_FLAGS: FieldFlags = {
   seconds: number("stop.seconds", "stop after this many seconds"),
   ensemble: number("ensemble", "store the mean of this many models"),
   refit: toggle("refit", true, "after scoring, train again on all parts, and store that"),
+  search: text("search.seconds", "DURATION", "search this long for the best settings, such as 90s or 5m", readBudget),
+  trials: number("search.trials", "search by trying this many settings"),
+  space: text("search.space", "JSON|FILE", 'what a search varies, such as {"model.hidden": [32, 64]}', readObject),
   seed: number("seed", "by default one is drawn and recorded"),
   backend: text("runtime.backend", "NAME", "auto, cpu, cuda, tensorflow or js"),
   "no-baselines": toggle("baselines", false, "do not score the baselines"),

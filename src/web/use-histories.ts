@@ -1,6 +1,7 @@
 // Jobs' events, as they arrive, gathered into one curve for each metric.
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { JobEvent } from "../spec/job-reply.js";
+import type { Trial } from "../spec/job-result.js";
 import { openSocket } from "./server.js";
 
 const REDRAW_MS = 250;
@@ -17,10 +18,13 @@ export interface History {
   step: Map<string, Curve>;
   epoch: Map<string, Curve>;
   log: JobEvent[];
+  /** Of a search, by number. */
+  trials: Map<number, Trial>;
 }
 
 function record(history: History, event: JobEvent): void {
   if (event.message) history.log.push(event);
+  if (event.trial) history.trials.set(event.trial.number, event.trial);
   if (event.type !== "step" && event.type !== "epoch") return;
   for (const [metric, value] of Object.entries(event.metrics ?? {})) {
     const curve = history[event.type].get(metric) ?? { steps: [], values: [] };
@@ -59,7 +63,7 @@ function follow(id: string, onEvent: (event: JobEvent) => void): () => void {
 /** The histories grow in place, and the caller is drawn again a few times a second while they do. */
 export function useHistories(ids: string[]): History[] {
   const histories = useMemo(
-    () => ids.map((): History => ({ step: new Map(), epoch: new Map(), log: [] })),
+    () => ids.map((): History => ({ step: new Map(), epoch: new Map(), log: [], trials: new Map() })),
     [ids.join()],
   );
   const [, setRedraws] = useState(0);

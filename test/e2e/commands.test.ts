@@ -56,6 +56,32 @@ it("trains on a running server, and shows what that made", async () => {
   expect((await nodewise("models", "g")).stdout).toContain("classes: \\u001b[2Jx, y, z");
 });
 
+it("searches, with a plain line for each trial", async () => {
+  const space = '{"model.hidden": [4, 8]}';
+  const { code, stdout, stderr } = await nodewise(
+    "train",
+    "g",
+    "--name",
+    "s",
+    "--epochs",
+    "3",
+    "--search",
+    "5m",
+    "--trials",
+    "2",
+    "--space",
+    space,
+  );
+  expect(stderr.match(/^trial [12] {2}succeeded {2}val_\w+ \d.* hidden=[48]$/gm)).toHaveLength(2);
+  expect(stderr).not.toContain("\x1b");
+  expect(stdout).toMatch(/succeeded, 2 trials.*\n\ntrial +val_(.*\n)+[12]\* /);
+  expect(code).toBe(0);
+  expect(await nodewise("train", "g", "--search", "20")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("--trials"),
+  });
+});
+
 it("exits with 1 for refused data, a wrong key, and a database that is another server's", async () => {
   const refused = await nodewise("train", "nodes.csv", "stray.csv", "--json");
   expect(refused).toMatchObject({ code: 1, stderr: expect.stringMatching(/ghost.*--unknown-nodes/s) });

@@ -151,3 +151,34 @@ it("serves a profile job's dump, and does not make such a job longer", async () 
   expect(JSON.parse((await client.request("GET", `/v1/jobs/${id}/output`)).text).seeds).toHaveLength(180);
   expectProblem(await resume(id, { stop: { steps: 9 } }), 422, "not-extendable");
 });
+
+it("resumes a search whose process is killed, with the same trials and model", async () => {
+  const space = { "optimizer.learningRate": { min: 0.001, max: 0.1, log: true } };
+  const request = {
+    ...RUN,
+    name: "searched",
+    stop: { epochs: 30 },
+    search: { trials: 8, space },
+    runtime: { threads: 2 },
+  };
+  const facts = async ({ result }: Job): Promise<unknown> => ({
+    trials: result?.trials?.map(({ seconds: _, ...trial }) => trial),
+    weights: (await client.request("GET", `/v1/models/${result?.model}/weights`)).bytes.toString("base64"),
+  });
+  const whole = await client.run(request);
+  const { id } = await client.ok<Job>("POST", "/v1/jobs", { json: request });
+  await client.until(id, ({ trial }) => trial?.number === 3);
+  newestChild?.kill("SIGKILL");
+  const resumed = await client.ok<Job>("GET", `/v1/jobs/${id}?wait=100`);
+  expect(resumed).toMatchObject({ status: "succeeded", attempts: 2 });
+  expect(await facts(resumed)).toEqual(await facts(whole));
+  expect((await client.stream(id)).events.filter(({ type }) => type === "trial").length).toBeLessThanOrEqual(8 + 2);
+
+  const { trials = [], chosenTrials = [], model } = resumed.result ?? {};
+  expect(await client.ok("GET", `/v1/models/${model}`)).toMatchObject({ spec: trials[chosenTrials[0] - 1].spec });
+  const { bytes } = await client.request("GET", `/v1/jobs/${id}/checkpoint`);
+  const body = form({ name: "best-so-far", dataset: "g" });
+  body.append("file", new Blob([bytes]), "checkpoint.safetensors");
+  await client.ok("POST", "/v1/models", { body });
+  expectProblem(await resume(id, { stop: { epochs: 60 } }), 422, "not-extendable");
+});

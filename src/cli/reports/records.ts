@@ -5,6 +5,7 @@ import { metricOf } from "../progress.js";
 import { duration, figure } from "../terminal.js";
 import { problemLines } from "./problem.js";
 import { scoreLines } from "./scores.js";
+import { trialTable } from "./trials.js";
 
 export const referenceOf = ({ name, version }: Dataset | Model): string => `${name}@${version}`;
 
@@ -53,19 +54,23 @@ export const datasetLines = (dataset: Dataset): string[] => [
 
 export function jobLines(job: Job): string[] {
   const { id, result, error } = job;
+  const seconds = result?.timing.searchSeconds ?? result?.timing.trainSeconds;
   const facts = [
     jobRow(job).status,
     result?.members && counted(result.members.length, "member"),
+    result?.trials && counted(result.trials.length, "trial"),
     result?.epochs !== undefined && counted(result.epochs, "epoch"),
-    result?.timing.trainSeconds !== undefined && duration(result.timing.trainSeconds),
+    seconds !== undefined && duration(seconds),
     result && `on ${result.device ?? result.backend}`,
     result?.best && `best epoch ${result.best.epoch}`,
     result?.refit && `trained again on all ${counted(result.refit.examples, "example")}`,
     result?.rows !== undefined && `${result.rows} rows at /v1/jobs/${id}/output`,
   ];
   const scores = result ? scoreLines(result, metricOf(job)) : [];
+  const trials = trialTable(result?.trials ?? [], metricOf(job) ?? "loss", result?.chosenTrials);
   return [
     `Job ${id}: ${facts.filter(Boolean).join(", ")}`,
+    ...(trials.length > 0 ? ["", ...trials, "* is in the model"] : []),
     ...(scores.length > 0 ? ["", ...scores] : []),
     ...(error ? problemLines(error) : []),
   ];

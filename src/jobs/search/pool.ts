@@ -98,10 +98,8 @@ export class TrialPool {
   }
 
   /** Starts other work on the examples, if the job's own process is free. */
-  startLocally(work: (signal: AbortSignal) => Promise<void>): boolean {
-    if (this.local.work) return false;
-    this.occupy(this.local, undefined, work);
-    return true;
+  startLocally(work: (signal: AbortSignal) => Promise<void>): void {
+    if (!this.local.work) this.occupy(this.local, undefined, work);
   }
 
   /** For some work to end, or for a moment. Meanwhile the job's own process has all the cores that the others leave. */

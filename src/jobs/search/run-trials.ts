@@ -13,6 +13,7 @@ import type { DatasetReport } from "../../spec/report.js";
 import { sum } from "../../spec/sums.js";
 import type { RunContext, Share } from "../runs/context.js";
 import type { Prepared } from "../runs/prepare.js";
+import { heldOutShare } from "../runs/training-job.js";
 import { scoreBaselines } from "./baselines.js";
 import { reported, type SearchHistory } from "./history.js";
 import { type Ended, TrialPool } from "./pool.js";
@@ -78,7 +79,7 @@ function progressOf({ job, history }: Search): Progress {
   return {
     epoch: sum(runs.map(({ epochs }) => epochs)),
     step: sum(runs.map(({ steps }) => steps)),
-    fraction: Math.min(1, Math.max(history.seconds / seconds, history.finished.length / trials)),
+    fraction: heldOutShare(job) * Math.min(1, Math.max(history.seconds / seconds, history.finished.length / trials)),
   };
 }
 
@@ -104,9 +105,11 @@ export async function runTrials(search: Search): Promise<void> {
     for (;;) {
       context.signal.throwIfAborted();
       await pool.keepWithin(shareOf(search));
+      const lacksBaselines = job.baselines && !history.baselines && history.kept.size > 0;
       // They follow the first trial, so that their time is not left to the end of the budget.
-      if (job.baselines && !history.baselines && history.finished[0]?.number === 1) pool.startLocally(baselines);
+      if (lacksBaselines && history.finished[0].number === 1) pool.startLocally(baselines);
       startTrials(search, pool);
+      if (lacksBaselines && pool.isIdle) pool.startLocally(baselines);
       context.progress(progressOf(search));
       const isOver = pool.isIdle;
       if (!isSaved) await save();

@@ -23,6 +23,8 @@ const SHARES = {
   seedsFrom: 2 / 3,
   /** and by here the other trials have made way for them. */
   settingsUntil: 3 / 4,
+  /** With less left, a trial starts only if an earlier one needed no more. */
+  worthTrying: 1 / 20,
   mostFinalWork: 1 / 2,
 };
 
@@ -77,7 +79,7 @@ function nextByClock(state: SearchState, interrupted: Proposal | undefined, budg
   const times = finished.flatMap(({ run }) => run?.secondsToBest ?? []);
   // There must be a model to store, however short the budget is.
   const needsModel = times.length === 0 && state.running.length === 0;
-  if (allFailed(finished) || (!needsModel && left <= (times.length > 0 ? Math.min(...times) : 0))) return undefined;
+  if (allFailed(finished) || (!needsModel && left <= Math.min(SHARES.worthTrying * budget, ...times))) return undefined;
   const isFirst = (interrupted?.number ?? proposed.length + 1) === 1;
   const seconds = Math.min(left, budget * (isFirst ? SHARES.firstTrial : SHARES.laterTrial));
   if (interrupted) return assign(job, interrupted, finished, seconds);

@@ -30,7 +30,9 @@ function useTimeLeft(job: Job): string | undefined {
 export function JobProgress({ job }: { job: Job }): JSX.Element {
   const { status, progress, startedAt, endedAt, result } = job;
   const timeLeft = useTimeLeft(job);
-  const epochs = trainingOf(job)?.stop?.epochs;
+  const spec = trainingOf(job);
+  // A search counts the epochs of all its trials.
+  const epochs = spec?.search ? undefined : spec?.stop?.epochs;
   const elapsed = startedAt && ((endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt)) / 1000;
   return (
     <section class="card">

@@ -6,6 +6,7 @@ import { Heading } from "../components/heading.js";
 import { JobProgress } from "../components/job-progress.js";
 import { Pending, Problem, Warnings } from "../components/notices.js";
 import { Results } from "../components/results.js";
+import { Trials } from "../components/trials.js";
 import type { Call } from "../curl.js";
 import { isActive } from "../job-columns.js";
 import { send } from "../server.js";
@@ -16,13 +17,18 @@ import { jobName, moment, setUp, trainingOf } from "../wording.js";
 
 function Events({ job }: { job: Job }): JSX.Element {
   const histories = useHistories([job.id]);
-  const [{ step, epoch, log }] = histories;
+  const [{ step, epoch, log, trials }] = histories;
+  const spec = trainingOf(job);
+  const awaited = spec?.search ? "The best trial's curves follow the search." : "The curves begin with the first step.";
   return (
     <>
+      {trials.size > 0 && (
+        <Trials trials={[...trials.values()]} chosen={job.result?.chosenTrials} metric={spec?.task?.metric ?? "loss"} />
+      )}
       {step.size + epoch.size > 0 ? (
         <Curves histories={histories} />
       ) : (
-        isActive(job) && <p class="quiet awaited">The curves begin with the first step.</p>
+        isActive(job) && <p class="quiet awaited">{awaited}</p>
       )}
       {log.length > 0 && (
         <details>

@@ -4,6 +4,7 @@ import path from "node:path";
 import { loadAddon } from "../../../src/engine/native/addon.js";
 import type { RunContext } from "../../../src/jobs/runs/context.js";
 import { runJob } from "../../../src/jobs/runs/run.js";
+import { resolveSearchSpec } from "../../../src/planning/search/resolve.js";
 import { resolveTrainSpec } from "../../../src/planning/train.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import type { CheckpointInfo, Progress, RunEvent } from "../../../src/spec/job-result.js";
@@ -13,11 +14,16 @@ import { Draws } from "../../engine/draws.js";
 
 const HOST_BACKEND = loadAddon() ? "cpu" : "js";
 
-export interface RunOptions extends Pick<RunContext, "modelFile" | "trainedFolder" | "checkpointFile"> {
+export interface RunOptions extends Pick<RunContext, "modelFile" | "trainedFolder" | "checkpointFile" | "share"> {
+  cancelAfterTrials?: number;
   cancelAfterStep?: number;
 }
 
-export function start(spec: JobSpec, dataset: Imported, { cancelAfterStep, ...files }: RunOptions = {}) {
+export function start(
+  spec: JobSpec,
+  dataset: Imported,
+  { cancelAfterStep, cancelAfterTrials, ...files }: RunOptions = {},
+) {
   const controller = new AbortController();
   const events: RunEvent[] = [];
   const progress: Progress[] = [];
@@ -32,7 +38,11 @@ export function start(spec: JobSpec, dataset: Imported, { cancelAfterStep, ...fi
     outputFolder,
     scratchFolder: newFolder(),
     signal: controller.signal,
-    emit: (event) => events.push(event),
+    emit(event) {
+      events.push(event);
+      if (event.type === "trial" && events.filter(({ type }) => type === "trial").length === cancelAfterTrials)
+        controller.abort(new Error("cancelled"));
+    },
     progress(now) {
       progress.push(now);
       if (now.step === cancelAfterStep) controller.abort(new Error("cancelled"));
@@ -52,7 +62,7 @@ export function start(spec: JobSpec, dataset: Imported, { cancelAfterStep, ...fi
 
 export function specOf({ report }: Imported, request: Partial<TrainRequest> = {}): TrainSpec {
   const full = { dataset: "d", seed: 1, baselines: false, model: { hidden: 16 }, stop: { epochs: 3 }, ...request };
-  return resolveTrainSpec(full, { id: "ds_1", name: "d", report }).spec;
+  return (request.search ? resolveSearchSpec : resolveTrainSpec)(full, { id: "ds_1", name: "d", report }).spec;
 }
 
 export async function trained(dataset: Imported, request?: Partial<TrainRequest>, options?: RunOptions) {

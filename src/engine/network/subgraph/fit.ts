@@ -246,18 +246,18 @@ export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescri
   };
 }
 
-/** Sets the scales from the inputs that some training examples get. */
-export function measureScales(graph: IndexedGraph, spec: TrainSpec, queries: Query[]): void {
+/** The scales of the inputs that some training examples get. */
+export function measureScales(graph: IndexedGraph, spec: TrainSpec, queries: Query[]): History["scales"] {
   const spreads = mapTypes(madeWidths(graph.layout, graph.history), (width) =>
     Array.from({ length: width }, () => new Spread()),
   );
-  const maker = new BatchMaker(graph, spec, (name, { values, width }) => {
+  const maker = new BatchMaker(graph, spec, {}, (name, { values, width }) => {
     const columns = spreads[name];
     for (let row = width - columns.length; row < values.length; row += width)
       for (let c = 0; c < columns.length; c++) if (!Number.isNaN(values[row + c])) columns[c].add(values[row + c]);
   });
   for (const query of queries) maker.make(query);
-  graph.history.scales = mapTypes(spreads, (columns) =>
+  return mapTypes(spreads, (columns) =>
     columns.map(({ mean, squares, count }) => {
       const deviation = Math.sqrt(squares / count) || 0;
       // A rare flag would otherwise be blown up to the bound.

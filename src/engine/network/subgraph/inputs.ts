@@ -11,6 +11,7 @@ import type { Sheet } from "../../native/sheet-binding.js";
 import type { Readings } from "../../native/timeline-binding.js";
 import type { Subgraph, SubgraphRows } from "../../samplers/subgraph.js";
 import { sampleSubgraph } from "../../samplers/subgraph.js";
+import type { History } from "./description.js";
 import type { IndexedChannel, IndexedGraph } from "./graph.js";
 import type { GroupTimes } from "./history.js";
 import { writeEarlierTargets, writePairPast, writePast } from "./history.js";
@@ -115,6 +116,7 @@ export class BatchMaker {
   constructor(
     private readonly graph: IndexedGraph,
     private readonly spec: TrainSpec,
+    private readonly scales: History["scales"] = graph.history.scales,
     private readonly observe?: Observer,
   ) {
     this.widths = madeWidths(graph.layout, graph.history);
@@ -164,7 +166,7 @@ export class BatchMaker {
 
   private finish(name: string, sheet: Sheet): Float32Array {
     this.observe?.(name, sheet);
-    scale(sheet, this.graph.history.scales[name] ?? []);
+    scale(sheet, this.scales[name] ?? []);
     return sheet.values;
   }
 

@@ -97,7 +97,7 @@ export function createTimedLinkTask(
   const graph = new IndexedGraph(source, description, links.withheld);
   if (!origin) {
     const queries = batches.spread(MEASURED).map((period, i) => queryOf(batches.draw(period, i), period.time));
-    measureScales(graph, spec, queries);
+    graph.history.scales = measureScales(graph, spec, queries);
   }
 
   backend().device?.place({ nodes: {}, relations: [] }, 0);

@@ -111,7 +111,7 @@ export function createListTask(
   const graph = new IndexedGraph(source, description);
   if (!origin) {
     const measured = batches.batchesIn(1).slice(0, MEASURED);
-    measureScales(
+    graph.history.scales = measureScales(
       graph,
       spec,
       measured.map((batch, i) => draw(batch, i, rowsUpTo(batch.entities.length)).query),

@@ -16,8 +16,9 @@ import { noValidationWarnings } from "../task.js";
 import type { ExampleRows } from "./examples.js";
 import { checkLinked, exampleLines, judgedStrata } from "./examples.js";
 import { findGiveaways, type Giveaways } from "./giveaways/find.js";
+import { SharedIndexes } from "./shared-indexes.js";
 import type { ExampleKind } from "./task.js";
-import { createSubgraphTask } from "./task.js";
+import { createSubgraphTask, sourceOf } from "./task.js";
 
 /** A baseline indexes the edges anew, which for more of them is much of a job's time. */
 const MOST_BASELINE_EDGES = 20_000_000;
@@ -38,6 +39,7 @@ export function prepareSubgraphExamples(
   const dealt = kind.split(table, strata);
   const split = setting.trainsOnAll ? allTrained(dealt) : dealt;
   const edges = totalCount(dataset.graph.relations);
+  const shared = new SharedIndexes(sourceOf(dataset, setting.scratchFolder));
   let giveaways: Giveaways | undefined;
   return {
     trainCount: split.train.length,
@@ -58,7 +60,7 @@ export function prepareSubgraphExamples(
       const columns = listed.filter((name) => !omitted?.columns[table.name]?.includes(name));
       const field = rows.ends.length > 1 ? "features.edgeColumns" : "features.columns";
       return {
-        ...createSubgraphTask(spec, setting, options, { rows, split, targets, kind, omitted }),
+        ...createSubgraphTask(spec, shared, options, { rows, split, targets, kind, omitted }),
         warnings: () => [
           ...noValidationWarnings(split.val.length, kind.items),
           ...warnings,

@@ -5,14 +5,14 @@ import { SPLITS, timeColumnOf } from "../../../spec/defaults/split.js";
 import type { Scores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
-import type { GraphData, NodeSet } from "../../graph/data.js";
+import type { NodeSet } from "../../graph/data.js";
 import { orderByTime } from "../../graph/sort-entries.js";
 import { nodeSet } from "../../graph/whole.js";
 import type { Forward } from "../../models/forward.js";
 import type { SubgraphDescription } from "../../network/subgraph/description.js";
 import { packSubgraphModel, unpackSubgraphModel } from "../../network/subgraph/description.js";
 import { fitDescription, measureScales, timeColumns } from "../../network/subgraph/fit.js";
-import { IndexedGraph } from "../../network/subgraph/graph.js";
+import type { IndexedGraph } from "../../network/subgraph/graph.js";
 import type { SubgraphBatch } from "../../network/subgraph/inputs.js";
 import { BatchMaker } from "../../network/subgraph/inputs.js";
 import { targetInputs } from "../../network/subgraph/known-targets.js";
@@ -35,13 +35,14 @@ import type { NodeTargets } from "../../targets/targets.js";
 import { backend } from "../../tensor/active.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import type { GraphWithIds } from "../dataset.js";
-import type { BuildOptions, TaskSetting } from "../definition.js";
+import type { BuildOptions } from "../definition.js";
 import { epochOrder } from "../epoch-order.js";
 import type { Batch, TaskWithModel } from "../task.js";
 import { isTimed } from "./defaults.js";
 import type { ExampleRows } from "./examples.js";
 import { queryOf, readingTimes } from "./examples.js";
 import type { Giveaways } from "./giveaways/find.js";
+import type { SharedIndexes } from "./shared-indexes.js";
 
 /** The examples whose inputs set the scales, and the training examples that the final scores are of. */
 const MEASURED = 1024;
@@ -103,7 +104,7 @@ function checkTimeColumn({ history }: SubgraphDescription, { split }: TrainSpec,
 
 function describe(
   spec: TrainSpec,
-  data: GraphData,
+  shared: SharedIndexes,
   rows: ExampleRows,
   trainRows: Int32Array,
   head: Head,
@@ -117,17 +118,20 @@ function describe(
   }
   const timed = isTimed(spec.task);
   const latest = trainRows.reduce((most, row) => Math.max(most, rows.times?.[row] ?? most), -Infinity);
-  return fitDescription(data, {
-    spec,
-    head,
-    timed,
-    times: timed ? timeColumns(data, spec) : {},
-    trainEnd: readingTimes(spec.task, latest)[0],
-    targets:
-      spec.features.labels && !spec.task.forecast ? targetInputs(rows.table, columnTask(spec), head, trainRows) : [],
-    trainRows: timed ? undefined : trainRows,
-    omitted,
-  });
+  const { data } = shared.source;
+  const fit = (): SubgraphDescription =>
+    fitDescription(data, {
+      spec,
+      head,
+      timed,
+      times: timed ? timeColumns(data, spec) : {},
+      trainEnd: readingTimes(spec.task, latest)[0],
+      targets:
+        spec.features.labels && !spec.task.forecast ? targetInputs(rows.table, columnTask(spec), head, trainRows) : [],
+      trainRows: timed ? undefined : trainRows,
+      omitted,
+    });
+  return { ...shared.described(spec, fit), head };
 }
 
 interface Training {
@@ -140,21 +144,21 @@ interface Training {
 
 export function createSubgraphTask(
   spec: TrainSpec,
-  setting: TaskSetting,
+  shared: SharedIndexes,
   { ranks, origin }: BuildOptions,
   { rows, split, targets, kind, omitted }: Training,
 ): Omit<TaskWithModel, "warnings"> {
   const { task, sampler, seed } = spec;
-  const source = sourceOf(setting.dataset, setting.scratchFolder);
-  const description = describe(spec, source.data, rows, split.train, targets.head, origin, omitted);
+  const { source } = shared;
+  const description = describe(spec, shared, rows, split.train, targets.head, origin, omitted);
   const { history } = description;
   if (!history.timed && history.targets.length > 0)
     description.trainedEdges = keysOfEdges(source, task.relation ?? [], split.train);
-  const graph = new IndexedGraph(source, description);
+  const graph = shared.indexed(description);
   const trainRows = inStableOrder(split.train, rows, graph);
   const pieces = (items: Int32Array): Int32Array[] => [...inPieces(items, sampler.batchSize)];
   if (!origin)
-    measureScales(
+    history.scales = measureScales(
       graph,
       spec,
       pieces(spaced(trainRows, MEASURED)).map((items) => queryOf(task, rows, items)),
@@ -164,7 +168,7 @@ export function createSubgraphTask(
   const params = new Params(seed);
   const built = createSubgraphModel(description, (type) => nodeSet(source.data, type).count, params);
   const head = kind.head(built, description, params);
-  const maker = new BatchMaker(graph, spec);
+  const maker = new BatchMaker(graph, spec, history.scales);
   const board = new Scoreboard(targets, split);
   const fetch = (subgraph: SubgraphBatch): FetchedSubgraph => fetchSubgraph(built, subgraph, (_, node) => node);
 
