@@ -57,6 +57,7 @@ const TRAINED: Record<string, [keyof typeof DATASETS, Partial<TrainRequest>]> = 
     "plain",
     { model: { direction: "both" }, features: { columns: [], embedding: 4 }, sampler: labor },
   ],
+  "embeddings beside bins": ["plain", { features: { embedding: 4, bins: 4 }, sampler: labor }],
   "typed regression": [
     "shop",
     {
