@@ -52,8 +52,12 @@ function* candidates({ job, report, proposed, finished }: SearchFacts): Generato
     const key = keyAt(draw);
     // The square favours the very best.
     const { changes, spec } = parents[Math.floor(parents.length * uniform(key, 3) ** 2)];
+    const change = smallChange(space, fieldsOf(spec), key);
     // A change of kind may call for an option that the parent's kind does not take.
-    yield { ...(given && nearestPoint(given, fieldsOf(job))), ...changes, ...smallChange(space, fieldsOf(spec), key) };
+    const fields = { ...(given && nearestPoint(given, fieldsOf(job))), ...changes, ...change };
+    // A field may make the planner choose another kind of model, and that is no small change.
+    const child = trialSpec(job, report, allowedChanges(job, fields));
+    if (!(child instanceof Problem) && ("model.kind" in change || child.model.kind === spec.model.kind)) yield fields;
   }
   for (let draw = DRAWS; draw < 2 * DRAWS; draw++) yield anyPoint(space, keyAt(draw));
 }
