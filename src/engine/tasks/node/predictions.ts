@@ -2,7 +2,7 @@
 
 import type { Prediction } from "../../../spec/prediction.js";
 import type { Growth } from "../../graph/growth.js";
-import { type Exact, keepLayers } from "../../network/kept-layers.js";
+import { type Exact, type KeptLayers, keepLayers } from "../../network/kept-layers.js";
 import { createNetwork, type ModelDescription } from "../../network/network.js";
 import type { ModelOnGraph } from "../../network/stored-network.js";
 import { denseRows, rowWidth } from "../../ops/rows.js";
@@ -13,6 +13,8 @@ import { findTrainingNodes, readsTargets, ServedTargets } from "./served-targets
 
 export interface NodePredictions {
   description: ModelDescription & { head: Head };
+  /** Of the pass that reads no target. */
+  layers: KeptLayers;
   /** The memory that it holds. */
   bytes: number;
   /** The numbers in one answer. */
@@ -78,6 +80,7 @@ export function predictNodes(model: ModelOnGraph & { dataset?: GraphWithIds }): 
 
   return {
     description: { ...network.description, head },
+    layers,
     bytes: layers.bytes + (targets?.bytes ?? 0),
     valuesEach: (embeddings) => head.names.length + (embeddings ? rowWidth(layers.whole.embeddings[nodeType]) : 0),
     read(rows, embeddings, growth, ids) {
