@@ -50,7 +50,7 @@ function finalSeconds({ job, finished, trainCount }: SearchState): number {
     run ? run.setupSeconds + run.validationSeconds * (3 + Math.min(10, trainCount / run.validationCount)) : 0,
   );
   const refits = job.refit ? members.map(({ run }) => REFIT_GROWTH * (run?.secondsToBest ?? 0)) : [];
-  return sum([...each, ...refits]) + 2 * (members[0]?.run?.setupSeconds ?? 0);
+  return sum([...each, ...refits]);
 }
 
 function assign(
