@@ -6,6 +6,7 @@ import { samplerKind } from "../engine/samplers/kinds.js";
 import { impliedSampler } from "../engine/samplers/options.js";
 import type { Defaults } from "../engine/tasks/definition.js";
 import { checkDirection, drawsDirection } from "../engine/tasks/edge-defaults.js";
+import { checkPnaWidth } from "../engine/tasks/pna-width.js";
 import { chooseTask, refuseOtherTasksOptions, taskOf } from "../engine/tasks/table.js";
 import type { DatasetFacts } from "../spec/defaults/look-up.js";
 import { hasMembers } from "../spec/defaults/runs.js";
@@ -67,6 +68,7 @@ export function resolveTrainSpec(
   checkSchedule(spec);
   checkAveraging(spec);
   checkEnsemble(spec);
+  checkPnaWidth(spec, dataset.report);
   checkDirection(spec, dataset.report);
   warnings.push(...checkRanks(spec, dataset.report));
   if (spec.runtime.precomputeBases && !isGeometric(spec.model)) {

@@ -197,12 +197,26 @@ export const nestedFile = (prefix: string, { metadata, tensors }: TensorFile): T
 export const nestFiles = (prefix: string, files: TensorFile[]): TensorFile =>
   mergeFiles(...files.map((file, i) => nestFile(`${prefix}${i}.`, file)));
 
-/** Up to the first place that has no metadata. */
+/** The entries under `prefix`, by the place that follows it and then by the rest of their names. */
+function byPlace<T>(prefix: string, entries: Record<string, T>): Map<string, [string, T][]> {
+  const places = new Map<string, [string, T][]>();
+  for (const [name, value] of Object.entries(underPrefix(prefix, entries))) {
+    const place = name.slice(0, name.indexOf(".") + 1);
+    if (!places.has(place)) places.set(place, []);
+    places.get(place)?.push([name.slice(place.length), value]);
+  }
+  return places;
+}
+
+/** Up to the first place that has no metadata. Each name is read once, since an uploaded file may claim any number. */
 export function nestedFiles(prefix: string, file: TensorFile): TensorFile[] {
+  const metadataAt = byPlace(prefix, file.metadata);
+  const tensorsAt = byPlace(prefix, file.tensors);
   const files: TensorFile[] = [];
   for (;;) {
-    const next = nestedFile(`${prefix}${files.length}.`, file);
-    if (Object.keys(next.metadata).length === 0) return files;
-    files.push(next);
+    const place = `${files.length}.`;
+    const metadata = metadataAt.get(place);
+    if (!metadata) return files;
+    files.push({ metadata: Object.fromEntries(metadata), tensors: Object.fromEntries(tensorsAt.get(place) ?? []) });
   }
 }

@@ -131,6 +131,8 @@ export interface Examples extends SplitExamples {
   parts: Uint8Array;
   /** What their `neighborMeans` baseline reads, if they have one: a table of means, or the counts and sums of their pasts. */
   means?: "table" | "history";
+  /** Why they have none, although their graph has edges. */
+  meansObstacle?: string;
   /** Refuses data that could be read in more than one way. */
   check?(): void;
   /** With fresh weights. `spec` may differ from the prepared one in all but its split and what it predicts. */

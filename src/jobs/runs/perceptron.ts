@@ -7,6 +7,8 @@ import { meansSpec, perceptronSpec } from "../../planning/baseline.js";
 import type { Scores } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 
+const missing = (name: string, reason: string): string => `There is no "${name}" baseline: ${reason}`;
+
 /** `jobSteps` are those that the job took. The scores are by baseline. */
 export async function perceptronBaselines(
   job: TrainSpec,
@@ -24,7 +26,7 @@ export async function perceptronBaselines(
     const warning = `A partitioned job has no ${names} baseline, since no rank holds all the features.`;
     return { scores, ...(names && { warning }) };
   }
-  const faults: string[] = [];
+  const faults = examples.meansObstacle ? [missing("neighborMeans", examples.meansObstacle)] : [];
   for (const { name, spec, options } of baselines) {
     if (!spec) continue;
     try {
@@ -34,7 +36,7 @@ export async function perceptronBaselines(
     } catch (error) {
       // The model is trained, and must not be lost over its baseline.
       signal.throwIfAborted();
-      faults.push(`There is no "${name}" baseline: ${(error as Error).message}`);
+      faults.push(missing(name, (error as Error).message));
     }
   }
   return { scores, warning: faults.join(" ") || undefined };

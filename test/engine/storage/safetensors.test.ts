@@ -1,7 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
-import { readTensorFile, type TensorFile, writeTensorFile } from "../../../src/engine/storage/safetensors.js";
+import {
+  nestedFiles,
+  nestFiles,
+  readTensorFile,
+  type TensorFile,
+  writeTensorFile,
+} from "../../../src/engine/storage/safetensors.js";
 import { newFolder, saved } from "../../datasets/uploads.js";
 
 const CONTENT: TensorFile = {
@@ -79,4 +85,12 @@ it.each([
 ])("refuses the header %s, naming the file", (header) => {
   const file = withHeader(header);
   expect(() => readTensorFile(file)).toThrow(file);
+});
+
+it("takes nested files apart again, however many there are", () => {
+  const files = Array.from({ length: 20_000 }, (_, i) => ({
+    metadata: { "a.place": String(i) },
+    tensors: i % 10_000 === 1 ? CONTENT.tensors : {},
+  }));
+  expect(nestedFiles("parts.", nestFiles("parts.", files))).toEqual(files);
 });

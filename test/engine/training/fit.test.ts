@@ -1,8 +1,10 @@
 import { expect, it } from "vitest";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
+import type { Examples } from "../../../src/engine/tasks/definition.js";
 import { useBackend } from "../../../src/engine/tensor/use-backend.js";
 import { fit } from "../../../src/engine/training/fit.js";
 import type { RunContext } from "../../../src/jobs/runs/context.js";
+import { perceptronBaselines } from "../../../src/jobs/runs/perceptron.js";
 import { prepare } from "../../../src/jobs/runs/prepare.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import { imported, newFolder } from "../../datasets/uploads.js";
@@ -52,4 +54,11 @@ it.each<[string, typeof chains, Partial<TrainRequest>, Partial<TrainRequest>]>([
       expect([...values], name).toEqual([...stored.tensors[name].values]);
   }
   expect(jobs[2].result.metrics).not.toEqual(jobs[0].result.metrics);
+});
+
+it("says why a graph with edges has no baseline of means", async () => {
+  const spec = specOf(await communities(), { features: { columns: [] } });
+  const examples = { trainCount: 9, meansObstacle: "It is too large." } as Examples;
+  const { warning } = await perceptronBaselines(spec, examples, 1, host.signal);
+  expect(warning).toBe('There is no "neighborMeans" baseline: It is too large.');
 });

@@ -352,3 +352,10 @@ it("hears outgoing edges where every pair occurs both ways, at other times", asy
   expect(spec.model.direction).toBe("both");
   expect(result.metrics.test.acc).toBeGreaterThan(0.95);
 });
+
+it("takes a stop.target for an accuracy, where it would otherwise stop by the loss", async () => {
+  const dataset = await upload(some(world(1), ["nodes", "edges"]));
+  const metricOf = (stop) => specOf(dataset, { ...BRIEF, stop }).task.metric;
+  expect(metricOf({})).toBe("loss");
+  expect(metricOf({ target: 0.9 })).toBe("acc");
+});

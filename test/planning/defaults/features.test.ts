@@ -40,3 +40,12 @@ it("warns of the useless columns that the default leaves out", () => {
   expect(warningsOf({ columns: ["age"] }, "ab")).toEqual([]);
   expect(warningsOf(undefined, "")).toEqual([]);
 });
+
+it("refuses thousands of rare values where PNA would square them", () => {
+  const facts = factsOf({ columns: [LABEL, column("shop", { type: "category", distinct: 2100 })] });
+  const plan = (categories: number, residual: boolean) => () =>
+    resolveTrainSpec({ dataset: "papers", features: { categories }, model: { kind: "pna", residual } }, facts);
+  expect(plan(5000, false)).toThrow("features.categories adds up to 2000 inputs");
+  expect(plan(5000, true)).not.toThrow();
+  expect(plan(500, false)).not.toThrow();
+});

@@ -198,7 +198,9 @@ export function subgraphDefaults(request: TrainRequest, facts: EdgeFacts): Defau
   const isLong = linked && request.stop?.epochs === undefined && (stop.epochs ?? 0) * steps > mostSteps;
   const splitBy = "column" in split && !task.relation ? split.column : undefined;
   // A few epochs decide when to stop here, and accuracy moves too little between them to tell which is better.
-  const metric = request.task?.metric === undefined && task.metric === "acc" ? "loss" : task.metric;
+  // A stop.target is an accuracy, though, unless the request names another metric.
+  const isMetricOpen = request.task?.metric === undefined && request.stop?.target === undefined;
+  const metric = isMetricOpen && task.metric === "acc" ? "loss" : task.metric;
   const chosen = {
     task: { ...task, metric },
     split,

@@ -44,6 +44,10 @@ export function prepareSubgraphExamples(
   return {
     trainCount: split.train.length,
     means: edges > 0 && edges <= MOST_BASELINE_EDGES ? "history" : undefined,
+    meansObstacle:
+      edges > MOST_BASELINE_EDGES
+        ? `It would index all ${edges} edges again, and does so for at most ${MOST_BASELINE_EDGES}.`
+        : undefined,
     parts: partsOfNodes(split, table.count),
     check() {
       if (!prepared.task.unlabelled) checkCodes?.();
