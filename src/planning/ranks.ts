@@ -2,14 +2,11 @@
 
 import { samplerKind } from "../engine/samplers/kinds.js";
 import { taskOf } from "../engine/tasks/table.js";
+import { isDistributed } from "../spec/defaults/runtime.js";
 import type { ProfileSpec, SamplerSpec, TrainSpec } from "../spec/job-spec.js";
 import { unworkable } from "../spec/problem.js";
 import type { DatasetReport } from "../spec/report.js";
-import type { RuntimeRequest } from "../spec/requests/training.js";
 import { nodeTotal } from "../spec/sums.js";
-
-export const isDistributed = ({ ranks = 1, partitioned = false }: RuntimeRequest = {}): boolean =>
-  ranks > 1 || partitioned;
 
 export const runsOnRanks = (sampler: SamplerSpec): boolean => !samplerKind(sampler).refuses?.ranks;
 

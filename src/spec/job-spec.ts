@@ -23,6 +23,7 @@ export interface FeaturesSpec extends TypeFeatures, Required<Pick<Given<"feature
   categories?: number;
   labels?: boolean;
   summaries?: boolean;
+  clip?: number;
   edgeColumns?: string[];
   types?: Record<string, TypeFeatures>;
 }

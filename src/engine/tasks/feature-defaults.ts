@@ -100,6 +100,11 @@ export function resolveFeatures(
   task: Task,
   options: FeatureOptions = {},
 ): FeaturesSpec {
+  const unread = (["clip", "summaries"] as const).find((option) => request[option]);
+  if (unread) {
+    const detail = `features.${unread} applies where each example reads a subgraph of its own, as those with times do. Remove it.`;
+    throw unworkable("inapplicable-option", `/features/${unread}`, detail);
+  }
   for (const type of Object.keys(request.types ?? {})) {
     const pointer = options.pointer ?? `/features/types/${type}`;
     if (findNodeType(report, type, pointer).name !== task.nodeType) continue;

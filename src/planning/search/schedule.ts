@@ -17,7 +17,7 @@ const REFIT_GROWTH = 1.5;
 
 /** Shares of a budget in seconds. */
 const SHARES = {
-  firstTrial: 1 / 2,
+  firstTrial: 3 / 4,
   laterTrial: 1 / 3,
   /** From here on the best settings get more seeds, */
   seedsFrom: 2 / 3,

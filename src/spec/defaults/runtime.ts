@@ -5,3 +5,6 @@ import type { RuntimeRequest } from "../requests/training.js";
 export function resolveRuntime(request: RuntimeRequest = {}): RuntimeSpec {
   return { backend: "auto", precision: "highest", ...request };
 }
+
+export const isDistributed = ({ ranks = 1, partitioned = false }: RuntimeRequest = {}): boolean =>
+  ranks > 1 || partitioned;

@@ -206,6 +206,14 @@ export const FeaturesRequest = Closed({
       "The most values of a node's category that get an input each, beyond the commonest 100. Above 0, categories of more than 100 values, of edges too, also give each value's frequency",
     ),
   ),
+  clip: Optional(
+    Type.Number({
+      minimum: 1,
+      maximum: 10,
+      description:
+        "Examples with times, edges and linked tables: keep each node's and edge's inputs within this many deviations; by default 10",
+    }),
+  ),
   scaling: Optional(
     Type.Enum(["auto", "standard", "row", "none"], {
       ...string,

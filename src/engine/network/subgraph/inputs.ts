@@ -167,7 +167,10 @@ export class BatchMaker {
   private finish(name: string, sheet: Sheet): Float32Array {
     this.observe?.(name, sheet);
     scale(sheet, this.scales[name] ?? []);
-    return sheet.values;
+    const { values } = sheet;
+    const { clip } = this.spec.features;
+    for (let i = 0; clip && i < values.length; i++) values[i] = Math.max(-clip, Math.min(clip, values[i]));
+    return values;
   }
 
   /** It gives the blocks their degrees too. */

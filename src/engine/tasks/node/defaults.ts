@@ -18,11 +18,13 @@ import { featureWarnings, resolveFeatures } from "../feature-defaults.js";
 import { examplesReport } from "../rows.js";
 import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
 import { resolveSummaries, subgraphDefaults, withTime } from "../subgraph/defaults.js";
-import { chooseRecipe } from "./recipes.js";
+import { chooseRecipe, isOpen, triesResiduals } from "./recipes.js";
 import { checkEarly, readsOwnSubgraph } from "./timed.js";
 
 /** Below this many, a model overfits without weight decay. */
 const FEW_NODES = 5000;
+/** Below this many, validation's accuracy is too coarse to stop by. */
+const FEW_HELD_OUT = 2000;
 /** From this many training nodes, an epoch has steps enough for a wider model. */
 const MANY_NODES = 50_000;
 
@@ -57,7 +59,8 @@ export function nodeDefaults(
     adapts: !request.preset && readsEdges({ kind: request.model?.kind ?? DEFAULT_MODEL }),
     widens: !request.preset && !request.model?.kind,
   });
-  const recipe = chooseRecipe(request, { ...facts, nodes, task, columns: features.columns });
+  const recipeFacts = { ...facts, nodes, task, columns: features.columns };
+  const recipe = chooseRecipe(request, recipeFacts);
   const sizes = { ...sizesFor(trainCount), ...depthsOf(request.sampler) };
   const model = resolveModel({ ...recipe?.model, ...request.model }, sizes);
   const sampler = resolveSampler(
@@ -80,9 +83,14 @@ export function nodeDefaults(
   // A loss that is averaged over many labels has gradients too small to stand up to decay.
   const usual = { learningRate: few ? 0.01 : 0.003, weightDecay: few && !multiLabel ? 5e-4 : 0 };
   // Accuracy moves in steps of one node, so on few of them its best epoch is a matter of luck.
-  const isNoisy = request.task?.metric === undefined && task.metric === "acc" && !multiLabel && recipe;
+  const isNoisy = recipe || (isOpen(request) && labelled - trainCount < FEW_HELD_OUT);
+  const stopsByLoss = isNoisy && request.task?.metric === undefined && task.metric === "acc" && !multiLabel;
   const chosen = {
-    task: isNoisy ? { ...task, metric: "loss" } : task,
+    task: {
+      ...task,
+      ...(stopsByLoss && { metric: "loss" }),
+      ...(task.spreadResiduals === undefined && triesResiduals(request, recipeFacts) && { spreadResiduals: true }),
+    },
     split,
     features: { ...features, ...(labels && { labels }) },
     model,

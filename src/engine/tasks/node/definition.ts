@@ -72,7 +72,7 @@ export const node: TaskDefinition = {
   perceptron: ({ features }) => (features.columns.length > 0 ? { dropout: 0.5, fewestSteps: 500 } : undefined),
   hasEnsembles: true,
   search: {
-    portfolio: (spec, report) => (drawsSubgraphs(spec) ? subgraphPortfolio() : nodePortfolio(spec, report)),
+    portfolio: (spec, report) => (drawsSubgraphs(spec) ? subgraphPortfolio(spec) : nodePortfolio(spec, report)),
     space: (spec) => (drawsSubgraphs(spec) ? subgraphSpace() : nodeSpace()),
   },
   sizes: {

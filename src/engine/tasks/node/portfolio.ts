@@ -4,30 +4,26 @@ import type { TrainSpec } from "../../../spec/job-spec.js";
 import type { DatasetReport } from "../../../spec/report.js";
 import { isSmall } from "../../samplers/sizes.js";
 import type { Settings } from "../definition.js";
+import { deep, deepSampled, type Recipe, smoothed } from "./recipes.js";
 
-export function nodePortfolio(_spec: TrainSpec, report: DatasetReport): Settings[] {
-  const whole = isSmall(report) ? { sampler: { kind: "full" } } : {};
-  /** For labels that depend on the graph's structure more than on their neighbours' labels. */
-  const deep = (kind: string, layers: number, hidden: number): Settings => ({
-    ...whole,
-    model: { kind, layers, hidden, residual: true, norm: "layer", dropout: 0.2 },
-    optimizer: { learningRate: 0.005, weightDecay: 0 },
-    stop: { patience: 100 },
-  });
-  /** For few labels, and neighbours that are alike. */
-  const smooth = (kind: string): Settings => ({
-    ...whole,
-    model: { kind, dropout: 0.6, dropInput: true },
-    optimizer: { learningRate: 0.01, weightDecay: 5e-4 },
-  });
-  return [
-    deep("sage", 4, 64),
-    smooth("gcn"),
-    smooth("appnp"),
-    deep("sage", 8, 64),
-    deep("sage", 2, 128),
-    smooth("gat"),
-    deep("gcn", 3, 128),
-    smooth("gcnii"),
-  ];
+const ofKind = (kind: string, recipe: Recipe): Settings => ({ ...recipe, model: { ...recipe.model, kind } });
+
+/** Two layers, regularised as `smoothed` is. */
+const shallow = (kind: string): Settings => ({
+  model: { kind, layers: 2, hidden: 64, dropout: 0.7, dropInput: true },
+  optimizer: smoothed(0.1).optimizer,
+});
+
+export function nodePortfolio({ model }: TrainSpec, report: DatasetReport): Settings[] {
+  const plain = { model: { kind: "sage" } };
+  const inputs = [{ features: { labels: true } }, { features: { bins: 8 } }, { features: { embedding: 16 } }];
+  if (!isSmall(report)) {
+    const sampled = [deepSampled(2, 256), deepSampled(3, 128)].map((recipe) => ofKind("sage", recipe));
+    return [inputs[0], ...sampled, plain, ofKind("gat", deepSampled(2, 128)), ...inputs.slice(1)];
+  }
+  const deeper = [ofKind("sage", deep(14, 48)), ofKind("sage", deep(4, 96)), ofKind("gcn", deep(6, 64))];
+  const smoother = [shallow("gcn"), ofKind("appnp", smoothed(0.1)), shallow("gat"), shallow("sage")];
+  // The default already says which of the two families the data is likely to suit.
+  const [likely, other] = model.residual ? [deeper, smoother] : [smoother, deeper];
+  return [...likely, inputs[0], other[1], plain, ...inputs.slice(1), other[0], other[2]];
 }

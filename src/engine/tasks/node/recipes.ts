@@ -1,12 +1,13 @@
 // Which model suits a graph's nodes, from their number, their columns, and how alike neighbours' targets are.
 
 import { findColumn } from "../../../spec/defaults/look-up.js";
+import { isDistributed } from "../../../spec/defaults/runtime.js";
 import { encodedWidth } from "../../../spec/encodings.js";
 import type { TrainRequest } from "../../../spec/job-request.js";
 import type { OptimizerSpec } from "../../../spec/job-spec.js";
 import type { DatasetReport, NodeTypeReport } from "../../../spec/report.js";
 import type { ColumnTask } from "../../../spec/requests/task.js";
-import { sum } from "../../../spec/sums.js";
+import { nodeTotal, sum } from "../../../spec/sums.js";
 import { takes } from "../../models/options.js";
 import { drawsEdges } from "../../samplers/defaults.js";
 import { impliedSampler } from "../../samplers/options.js";
@@ -21,6 +22,8 @@ const ENOUGH_FOR_DEPTH = 1000;
 /** Of a target's likeness across edges, where 0 is chance. */
 const ALIKE = 0.2;
 const UNLIKE = -0.05;
+/** A served model keeps this many values for each hop that residuals are spread. */
+const MOST_RESIDUALS = 2 ** 23;
 
 export interface Recipe {
   model: NonNullable<TrainRequest["model"]>;
@@ -57,10 +60,13 @@ export interface RecipeFacts {
   columns: string[];
 }
 
+const likenessOf = (nodes: NodeTypeReport, task: ColumnTask): number | undefined =>
+  findColumn(nodes, targetNames(task)[0], "/task/target").likeness?.value;
+
 function suitedRecipe({ report, nodes, task, trainCount, columns }: RecipeFacts): Recipe | undefined {
   const width = sum(columns.map((name) => encodedWidth(findColumn(nodes, name, "/features/columns"))));
   if (width === 0 || report.relations.every(({ count }) => count === 0)) return undefined;
-  const likeness = findColumn(nodes, targetNames(task)[0], "/task/target").likeness?.value ?? ALIKE;
+  const likeness = likenessOf(nodes, task) ?? ALIKE;
   const isWords =
     columns.length >= WIDE || nodes.columns.some((column) => column.width >= WIDE && columns.includes(column.name));
   const hasOneClass = !isRegression(task) && !isMultiLabel(task, nodes);
@@ -74,11 +80,20 @@ function suitedRecipe({ report, nodes, task, trainCount, columns }: RecipeFacts)
   return isNarrow ? deep(8, 32) : deep(4, 96);
 }
 
+/** Whether the request leaves the choice of model to the data. */
+export const isOpen = (request: TrainRequest): boolean =>
+  takesNewDefaults(request) && !request.model?.kind && !isDistributed(request.runtime);
+
+/** Whether validation is to try spreading the training nodes' residuals. It finds no gain where neighbours are unlike. */
+export function triesResiduals(request: TrainRequest, { report, nodes, task }: RecipeFacts): boolean {
+  const isAffordable = nodeTotal(report) * outputWidth(task, nodes) <= MOST_RESIDUALS;
+  return isOpen(request) && isAffordable && (likenessOf(nodes, task) ?? 0) >= ALIKE;
+}
+
 /** Nothing where the plain GraphSAGE suits the data, or the request has settled what a recipe would. */
 export function chooseRecipe(request: TrainRequest, facts: RecipeFacts): Recipe | undefined {
-  const { model = {}, sampler, runtime } = request;
-  const isShared = (runtime?.ranks ?? 1) > 1 || runtime?.partitioned;
-  if (!takesNewDefaults(request) || model.kind || model.skip || isShared) return undefined;
+  const { model = {}, sampler } = request;
+  if (!isOpen(request) || model.skip) return undefined;
   if (drawsEdges(sampler) || (impliedSampler(sampler) ?? "full") !== "full") return undefined;
   const recipe = suitedRecipe(facts);
   const kind = recipe?.model.kind;

@@ -139,7 +139,7 @@ export function resolveSubgraphFeatures(
   options: FeatureOptions = {},
 ): FeaturesSpec {
   const { report, task } = facts;
-  const { degree = true, labels: _, summaries: __, ...asked } = request.features ?? {};
+  const { degree = true, labels: _, summaries: __, clip, ...asked } = request.features ?? {};
   const summaries = resolveSummaries(request, report);
   const features = resolveFeatures(asked, report, task, options);
   for (const type of task.target === undefined ? [] : typesRead(task)) {
@@ -160,6 +160,7 @@ export function resolveSubgraphFeatures(
     degree,
     labels: resolveLabels(request, task),
     ...(summaries !== undefined && { summaries }),
+    ...(clip && { clip }),
     ...(edgeColumns && { edgeColumns }),
   };
 }

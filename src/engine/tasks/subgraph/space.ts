@@ -3,6 +3,7 @@
 import type { Space } from "../../../spec/requests/search.js";
 
 export const subgraphSpace = (): Space => ({
+  "features.clip": [1, 1.5, 2, 3, 10],
   "model.layers": [1, 2, 3],
   "model.hidden": [16, 32, 64, 128, 256],
   "model.dropout": [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6],
