@@ -1,11 +1,10 @@
 import { DATA_WORDS, dataOf, taskOf } from "../engine/tasks/table.js";
 import type { DatasetFacts } from "../spec/defaults/look-up.js";
-import { resolveRuntime } from "../spec/defaults/runtime.js";
+import { isDistributed, resolveRuntime } from "../spec/defaults/runtime.js";
 import type { InferenceRequest } from "../spec/job-request.js";
 import type { InferenceSpec, TrainSpec } from "../spec/job-spec.js";
 import { unworkable } from "../spec/problem.js";
 import { resolveKnown, resolveTopK } from "./question.js";
-import { isDistributed } from "./ranks.js";
 
 /** Refuses a dataset that lacks what the model reads. */
 export function checkModelFits(spec: TrainSpec, { name, report }: DatasetFacts): void {

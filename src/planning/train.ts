@@ -10,11 +10,11 @@ import { checkPnaWidth } from "../engine/tasks/pna-width.js";
 import { chooseTask, refuseOtherTasksOptions, taskOf } from "../engine/tasks/table.js";
 import type { DatasetFacts } from "../spec/defaults/look-up.js";
 import { hasMembers } from "../spec/defaults/runs.js";
-import { resolveRuntime } from "../spec/defaults/runtime.js";
+import { isDistributed, resolveRuntime } from "../spec/defaults/runtime.js";
 import type { TrainRequest } from "../spec/job-request.js";
 import type { TrainSpec } from "../spec/job-spec.js";
 import { unworkable } from "../spec/problem.js";
-import { checkRanks, isDistributed, runsOnRanks } from "./ranks.js";
+import { checkRanks, runsOnRanks } from "./ranks.js";
 
 function checkSchedule({ optimizer, stop }: TrainSpec): void {
   if (optimizer.schedule === "cosine" && stop.epochs === undefined && stop.steps === undefined) {
