@@ -16,7 +16,7 @@ const DENSE = 3;
 /** and a batch draws this share of the graph, so that its seeds have neighbours in common. */
 const CROWDED = 0.05;
 /** Past this many layers, drawn neighbourhoods cover most of a graph. */
-const SHALLOW = 4;
+export const SHALLOW = 4;
 
 /** The number of layers that the request implies, if any. */
 export const layersOf = (request?: SamplerRequest): number | undefined =>

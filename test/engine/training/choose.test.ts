@@ -9,10 +9,10 @@ function errorScores(members: number[][]) {
   return { rmse: Math.sqrt(loss), loss };
 }
 
-it("joins models whose errors cancel, and leaves out a copy and a poor one", () => {
+it("joins models whose errors cancel, and leaves out a worse copy and a poor one", () => {
   const best = [1, 1, 0, 0];
   const opposite = [-1, -1, 0.5, 0];
-  const candidates = [[5, 5, 5, 5], [1, 1, 0.1, 0], opposite, best, [Number.NaN, 0, 0, 0]];
+  const candidates = [[5, 5, 5, 5], [1, 1, 0.6, 0], opposite, best, [Number.NaN, 0, 0, 0]];
   const choose = (most: number) => chooseGreedily(candidates, errorScores, { metric: "rmse", most, count: 400 });
   expect(choose(4)).toEqual([best, opposite]);
   expect(choose(1)).toEqual([best]);
@@ -30,4 +30,10 @@ it("does not give up the metric in many small steps", () => {
   const score = ({ length }: number[]) => ({ acc: 0.8 - 0.006 * length, loss: 1 / length });
   // Half a standard error is 0.0101 here.
   expect(chooseGreedily([0, 1, 2, 3, 4], score, { metric: "acc", most: 5, count: 400 })).toHaveLength(2);
+});
+
+it("averages those that tie, though the luckiest alone scores a little better", () => {
+  const seeds = [0.98, 1, 1.01].map((error) => [error, error]);
+  const candidates = [[2, 2], ...seeds];
+  expect(chooseGreedily(candidates, errorScores, { metric: "rmse", most: 5, count: 100 })).toEqual(seeds);
 });

@@ -158,7 +158,7 @@ describe("the predictor", () => {
   });
 
   it("answers from a checkpoint as from its best model, before calibration", async () => {
-    const { checkpoints, modelFile } = await trained(graph, { task: { calibrate: false } });
+    const { checkpoints, modelFile } = await trained(graph, { task: { calibrate: false, spreadResiduals: false } });
     const request = { nodes: idsOf(graph) };
     expect(await predicted(request, graph, checkpoints.at(-1)?.file)).toEqual(
       await predicted(request, graph, modelFile),

@@ -143,6 +143,16 @@ describe("a model of linked tables", () => {
     expect(after).toEqual(before);
   });
 
+  it("cannot tell two extreme values apart once its inputs are clipped", async () => {
+    const clipped = await trained(dataset, { ...BRIEF, features: { clip: 2 } });
+    const aged = (age: number) => ({
+      nodes: ["c1"],
+      add: { nodes: [{ type: "customers", id: "c1", values: { age } }] },
+    });
+    const answers = (model) => ask(model, dataset, [aged(100), aged(140)]).map((found) => numbersOf(found)[0]);
+    expect([clipped, run].map((model) => new Set(answers(model)).size)).toEqual([1, 2]);
+  });
+
   it("resumes exactly, and is a sound file", async () => {
     const spec = specOf(dataset, BRIEF);
     const cut = start(spec, dataset, { cancelAfterStep: 3 });

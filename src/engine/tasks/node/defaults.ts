@@ -84,7 +84,8 @@ export function nodeDefaults(
   const usual = { learningRate: few ? 0.01 : 0.003, weightDecay: few && !multiLabel ? 5e-4 : 0 };
   // Accuracy moves in steps of one node, so on few of them its best epoch is a matter of luck.
   const isNoisy = recipe || (isOpen(request) && labelled - trainCount < FEW_HELD_OUT);
-  const stopsByLoss = isNoisy && request.task?.metric === undefined && task.metric === "acc" && !multiLabel;
+  const stopsByLoss =
+    isNoisy && (request.task?.metric ?? request.stop?.target) === undefined && task.metric === "acc" && !multiLabel;
   const chosen = {
     task: {
       ...task,

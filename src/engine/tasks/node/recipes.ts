@@ -9,7 +9,7 @@ import type { DatasetReport, NodeTypeReport } from "../../../spec/report.js";
 import type { ColumnTask } from "../../../spec/requests/task.js";
 import { nodeTotal, sum } from "../../../spec/sums.js";
 import { takes } from "../../models/options.js";
-import { drawsEdges } from "../../samplers/defaults.js";
+import { drawsEdges, SHALLOW } from "../../samplers/defaults.js";
 import { impliedSampler } from "../../samplers/options.js";
 import { isSmall } from "../../samplers/sizes.js";
 import { isMultiLabel, isRegression, outputWidth, targetNames } from "../../targets/defaults.js";
@@ -19,6 +19,8 @@ import { takesNewDefaults } from "../edge-defaults.js";
 const WIDE = 64;
 /** With fewer training nodes, a deep model learns them by heart. */
 const ENOUGH_FOR_DEPTH = 1000;
+/** A recipe for the whole graph needs this many steps to beat the plain model. */
+const FEWEST_WHOLE_STEPS = 100;
 /** Of a target's likeness across edges, where 0 is chance. */
 const ALIKE = 0.2;
 const UNLIKE = -0.05;
@@ -90,13 +92,20 @@ export function triesResiduals(request: TrainRequest, { report, nodes, task }: R
   return isOpen(request) && isAffordable && (likenessOf(nodes, task) ?? 0) >= ALIKE;
 }
 
+function isCompatible(recipe: Recipe, { model = {}, sampler, stop = {} }: TrainRequest): boolean {
+  if (!recipe.sampler) return (model.layers ?? 0) <= SHALLOW;
+  // A batch size asks for less memory, and on the whole graph an epoch is one step.
+  const isBrief = Math.min(stop.epochs ?? Infinity, stop.steps ?? Infinity) < FEWEST_WHOLE_STEPS;
+  if (isBrief || (sampler?.batchSize !== undefined && !sampler.kind)) return false;
+  const { kind } = recipe.model;
+  return !kind || (!model.layers && Object.entries(model).every(([option, value]) => takes(kind, option, value)));
+}
+
 /** Nothing where the plain GraphSAGE suits the data, or the request has settled what a recipe would. */
 export function chooseRecipe(request: TrainRequest, facts: RecipeFacts): Recipe | undefined {
   const { model = {}, sampler } = request;
   if (!isOpen(request) || model.skip) return undefined;
   if (drawsEdges(sampler) || (impliedSampler(sampler) ?? "full") !== "full") return undefined;
   const recipe = suitedRecipe(facts);
-  const kind = recipe?.model.kind;
-  const fits = !kind || (!model.layers && Object.entries(model).every(([option, value]) => takes(kind, option, value)));
-  return fits ? recipe : undefined;
+  return recipe && isCompatible(recipe, request) ? recipe : undefined;
 }

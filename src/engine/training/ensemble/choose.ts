@@ -61,7 +61,12 @@ export function chooseGreedily<T>(
   // Validation cannot tell which of those that tie is truly best, so it starts from their mean, and not from the luckiest.
   const tied = ranked.filter(({ merit }) => merit >= ranked[0].merit - tie).sort((a, b) => a.loss - b.loss);
   const isClose = ({ loss }: Judged<T>): boolean => loss <= tied[0].loss + tieMargin("loss", tied[0].loss, count);
-  const start = judge(tied.filter(isClose).slice(0, most).flatMap(({ members }) => members));
+  const start = judge(
+    tied
+      .filter(isClose)
+      .slice(0, most)
+      .flatMap(({ members }) => members),
+  );
   let chosen = start.merit >= ranked[0].merit - tie ? start : tied[0];
   // Ties are with the best mean so far, so that many small steps down cannot add up.
   let record = ranked[0].merit;
