@@ -1679,6 +1679,12 @@ components:
               description: The most values of a node's category that get an input each, beyond
                 the commonest 100. Above 0, categories of more than 100 values,
                 of edges too, also give each value's frequency
+            clip:
+              type: number
+              minimum: 1
+              maximum: 10
+              description: "Examples with times, edges and linked tables: keep each node's and
+                edge's inputs within this many deviations; by default 10"
             scaling:
               enum:
                 - auto
@@ -4703,6 +4709,12 @@ components:
                   description: The most values of a node's category that get an input each, beyond
                     the commonest 100. Above 0, categories of more than 100
                     values, of edges too, also give each value's frequency
+                clip:
+                  type: number
+                  minimum: 1
+                  maximum: 10
+                  description: "Examples with times, edges and linked tables: keep each node's and
+                    edge's inputs within this many deviations; by default 10"
                 scaling:
                   enum:
                     - auto

@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { tensor } from "@tensorflow/tfjs-core";
 import { bySource } from "../dist/engine/graph/pairs.js";
 import { below, normal } from "../dist/engine/random.js";
-import { topItems } from "../dist/engine/tasks/link/top-k.js";
+import { topItems } from "../dist/engine/tasks/ranking/top-k.js";
 import { useBackend } from "../dist/engine/tensor/use-backend.js";
 import { describeMachine, median, ratio } from "./figures.mjs";
 import { runPeer } from "./peers.mjs";

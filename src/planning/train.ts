@@ -2,11 +2,11 @@
 
 import { randomInt } from "node:crypto";
 import { isGeometric } from "../engine/models/create.js";
+import { checkPnaWidth } from "../engine/models/pna-width.js";
 import { samplerKind } from "../engine/samplers/kinds.js";
 import { impliedSampler } from "../engine/samplers/options.js";
 import type { Defaults } from "../engine/tasks/definition.js";
 import { checkDirection, drawsDirection } from "../engine/tasks/edge-defaults.js";
-import { checkPnaWidth } from "../engine/tasks/pna-width.js";
 import { chooseTask, refuseOtherTasksOptions, taskOf } from "../engine/tasks/table.js";
 import type { DatasetFacts } from "../spec/defaults/look-up.js";
 import { hasMembers } from "../spec/defaults/runs.js";

@@ -33,7 +33,7 @@ it("does not give up the metric in many small steps", () => {
 });
 
 it("averages those that tie, though the luckiest alone scores a little better", () => {
-  const seeds = [0.98, 1, 1.01].map((error) => [error, error]);
+  const seeds = [0.99, 1, 1.005].map((error) => [error, error]);
   const candidates = [[2, 2], ...seeds];
   expect(chooseGreedily(candidates, errorScores, { metric: "rmse", most: 5, count: 100 })).toEqual(seeds);
 });

@@ -4,17 +4,8 @@ import { multiply } from "../../ops/arithmetic.js";
 import { unitRows } from "../../ops/pairs.js";
 import type { Params } from "../../ops/params.js";
 import { pointwise } from "../../ops/pointwise.js";
-import type { Tensor } from "../../tensor/tensor.js";
+import type { Decoder } from "../ranking/vectors.js";
 import type { LinkSpec } from "./options.js";
-
-/** [source nodes, width] and [destination nodes, width]. A pair's score is its two rows' dot product. */
-export interface LinkVectors {
-  queries: Tensor;
-  catalogue: Tensor;
-}
-
-/** `embeddings` are the two ends' outputs, by type; under the contrastive loss, of length 1. */
-export type Decoder = (outputs: Record<string, Tensor>) => LinkVectors & { embeddings: Record<string, Tensor> };
 
 export function createDecoder({ relation, decoder, temperature }: LinkSpec, width: number, params: Params): Decoder {
   const [src, , dst] = relation;

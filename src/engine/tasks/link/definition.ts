@@ -9,13 +9,14 @@ import { isRegressionLoss } from "../../targets/loss-defaults.js";
 import type { TaskDefinition } from "../definition.js";
 import { checkEdgeColumns } from "../edge-defaults.js";
 import { resolveFeatures } from "../feature-defaults.js";
+import { LINK_TENSORS, linkTopK } from "../ranking/lists.js";
+import { SCORE_BYTES } from "../ranking/sizes.js";
 import { checkSubgraphDataset, isTimed } from "../subgraph/defaults.js";
 import { createDecoder } from "./decoder.js";
 import { DEGREE_OBSTACLE, linkDefaults } from "./defaults.js";
 import { LINK_IDENTITY, prepareLinks } from "./examples.js";
-import { SCORE_BYTES } from "./loss.js";
 import { LINK_KIND, LINK_METRICS, LINK_OPTIONS, linkTask, resolveLinkSplit, resolveLinkTask } from "./options.js";
-import { LINK_TENSORS, LinkPredictor, linkTopK } from "./predictor.js";
+import { LinkPredictor } from "./predictor.js";
 import { LINK_SAMPLING } from "./profile.js";
 import { timedLinkBytes } from "./timed-defaults.js";
 

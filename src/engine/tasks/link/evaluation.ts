@@ -6,11 +6,11 @@ import { keyOf, shuffled } from "../../random.js";
 import { Lead } from "../../targets/skill.js";
 import { softPlus } from "../../tensor/scalar.js";
 import { dispose } from "../../tensor/tensor.js";
-import type { LinkVectors } from "./decoder.js";
+import { topItems } from "../ranking/top-k.js";
+import type { LinkVectors } from "../ranking/vectors.js";
 import { EvaluationNegatives } from "./negatives.js";
 import { countLinks, popularVectors } from "./popular.js";
 import { scorePairs } from "./score-pairs.js";
-import { topItems } from "./top-k.js";
 
 const HITS_AT = 10;
 const RECALL_AT = 20;

@@ -6,12 +6,9 @@ import { logSums, pairScores, pickRows } from "../../ops/pairs.js";
 import { concat, pointwise, reshape } from "../../ops/pointwise.js";
 import type { LossTargets } from "../../tensor/kernels.js";
 import type { Tensor } from "../../tensor/tensor.js";
+import type { LinkVectors } from "../ranking/vectors.js";
 import type { BatchLinks, Links } from "./batches.js";
-import type { LinkVectors } from "./decoder.js";
 import type { LinkSpec } from "./options.js";
-
-/** A pair's logit, its share of the softmax, and their gradient. */
-export const SCORE_BYTES = 12;
 
 /** Positives of one source share their scores against the shared negatives, so those are computed for distinct sources. */
 interface Sharing {

@@ -9,7 +9,8 @@ import { inferShard } from "../../network/shard-inference.js";
 import type { Shard } from "../../samplers/shard.js";
 import { backend } from "../../tensor/active.js";
 import { dispose, type Tensor, tensor, tidy } from "../../tensor/tensor.js";
-import { createDecoder, type Decoder } from "./decoder.js";
+import type { Decoder } from "../ranking/vectors.js";
+import { createDecoder } from "./decoder.js";
 import { linkTask } from "./options.js";
 
 export interface LinkNetwork extends Network {

@@ -1,7 +1,8 @@
 // The baseline: every source is offered the destinations with the most training links.
+
 import type { Partners } from "../../graph/pairs.js";
 import { tensor } from "../../tensor/tensor.js";
-import type { LinkVectors } from "./decoder.js";
+import type { LinkVectors } from "../ranking/vectors.js";
 
 export function countLinks({ partners }: Partners, items: number): Int32Array {
   const links = new Int32Array(items);

@@ -1,75 +1,15 @@
 // A link model loaded on a dataset, answering by the user's ids.
 
-import { typesRead } from "../../../spec/defaults/typed.js";
 import type { AnswerOptions, Prediction, Question } from "../../../spec/prediction.js";
-import { unworkable } from "../../../spec/problem.js";
-import type { TaskSpec } from "../../../spec/requests/task.js";
 import { readsSubgraphs } from "../../network/subgraph/description.js";
 import { rounded } from "../../targets/head.js";
 import type { AskedGraph, PredictorSource, ServedDataset } from "../predictor.js";
-import {
-  type AnswerLayout,
-  answerByIds,
-  checkCount,
-  datasetOf,
-  embeddingHeaders,
-  type LoadedModel,
-  mostAnswers,
-  unknownId,
-} from "../predictor.js";
+import { type AnswerLayout, answerByIds, checkCount, datasetOf, type LoadedModel, unknownId } from "../predictor.js";
+import { listLayout, NOT_FINITE } from "../ranking/lists.js";
 import { askedTime } from "../subgraph/served.js";
-import type { OutputTensor } from "../tensors.js";
-import { EMBEDDING_TENSOR, ERROR_TENSOR, floatTensor, textTensor } from "../tensors.js";
 import type { AskedLinks, LinkAnswers } from "./predictions.js";
 import { LinkPredictions, type LinkSide } from "./predictions.js";
 import { TimedLinkPredictions } from "./timed-predictions.js";
-
-/** A listed partner, with its id, takes as much of a reply as this many numbers. */
-const PARTNER_VALUES = 10;
-/** A call that scores more pairs would hold up the others for many seconds. */
-const MOST_RANKED = 2 ** 31;
-
-export const NOT_FINITE = {
-  code: "not-finite",
-  detail: "The model's outputs overflow here. Look for extreme values in the features of the node and its neighbours.",
-};
-
-const TOP_K = 10;
-
-/** The length of each node's list of partners, if it gets one. */
-export function linkTopK(task: TaskSpec, { nodeType, topK, embeddings }: AnswerOptions): number | undefined {
-  const ends = typesRead(task);
-  if (nodeType !== undefined && !ends.includes(nodeType)) {
-    const detail = `The model's links join nodes of type "${ends.join('" and "')}", not "${nodeType}".`;
-    throw unworkable("unknown-node-type", "/nodeType", `${detail} Name an end's type, or leave out "nodeType".`);
-  }
-  return topK ?? (embeddings ? undefined : TOP_K);
-}
-
-export const LINK_TENSORS: OutputTensor[] = [
-  { ...textTensor("top_ids", -1, -1), only: "nodes", row: ({ top }) => top?.map(({ id }) => id) },
-  { ...floatTensor("top_scores", -1, -1), only: "nodes", row: ({ top }) => top?.map(({ score }) => score) },
-  { ...floatTensor("score", -1), only: "pairs", row: ({ score }) => [score] },
-  { ...EMBEDDING_TENSOR, only: "nodes" },
-  ERROR_TENSOR,
-];
-
-const topHeaders = (k: number): string[] =>
-  Array.from({ length: k }, (_, i) => [`top_${i + 1}`, `score_${i + 1}`]).flat();
-
-/** Of lists of the best of `partnerCount` nodes. `embeddingWidth` is 0 unless embeddings are asked for. */
-export function listLayout(
-  partnerCount: number,
-  topK: number | undefined,
-  embeddingWidth: number,
-): Pick<AnswerLayout, "most" | "headers"> {
-  const k = Math.min(topK ?? 0, partnerCount);
-  const mostRanked = k > 0 ? Math.floor(MOST_RANKED / partnerCount) : Infinity;
-  return {
-    most: Math.min(mostAnswers(PARTNER_VALUES * k + embeddingWidth), mostRanked),
-    headers: () => [...topHeaders(k), ...embeddingHeaders(embeddingWidth)],
-  };
-}
 
 /** Its questions have passed planning/question.ts. */
 export class LinkPredictor implements LoadedModel {

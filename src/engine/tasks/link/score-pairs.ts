@@ -1,7 +1,7 @@
 import type { Pairs } from "../../graph/pairs.js";
 import { pairScores } from "../../ops/pairs.js";
 import { tidy } from "../../tensor/tensor.js";
-import type { LinkVectors } from "./decoder.js";
+import type { LinkVectors } from "../ranking/vectors.js";
 
 const PAIRS_AT_ONCE = 1 << 18;
 

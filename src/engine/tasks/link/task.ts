@@ -18,6 +18,7 @@ import type { TaskSetting } from "../definition.js";
 import { drawingAhead } from "../drawing.js";
 import type { EncodedInputs } from "../networks.js";
 import { cacheWarnings, shardResult } from "../networks.js";
+import { mostSources } from "../ranking/sizes.js";
 import type { TaskWithModel } from "../task.js";
 import { edgesOnly, noValidationWarnings } from "../task.js";
 import { linkBatches, linksOf } from "./batches.js";
@@ -26,13 +27,6 @@ import { createLinkLoss } from "./loss.js";
 import { createLinkNetwork, exactVectors, gatherVectors } from "./network.js";
 import { linkTask } from "./options.js";
 import { coldSourceWarnings, nullScoreWarnings } from "./warnings.js";
-
-/** Each evaluated source meets every destination, so a sample of sources keeps a part to about this many scores. */
-const SCORES = { train: 1e6, val: 3e6, test: 4e9 };
-const FEWEST_SOURCES = { train: 200, val: 600, test: 2000 };
-
-export const mostSources = (part: SplitName, destinations: number): number =>
-  Math.max(FEWEST_SOURCES[part], Math.floor(SCORES[part] / destinations));
 
 export function createLinkTask(
   spec: TrainSpec,

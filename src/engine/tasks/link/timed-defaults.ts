@@ -13,12 +13,12 @@ import type { Defaults } from "../definition.js";
 import type { EdgeFacts } from "../edge-defaults.js";
 import { resolveDirection } from "../edge-defaults.js";
 import { featureWarnings } from "../feature-defaults.js";
+import { SCORE_BYTES } from "../ranking/sizes.js";
+import { NODES_AT_ONCE } from "../ranking/timed-vectors.js";
 import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
 import { resolveSubgraphFeatures, resolveSubgraphSampler } from "../subgraph/defaults.js";
 import { subgraphBytes } from "../subgraph/sizes.js";
-import { SCORE_BYTES } from "./loss.js";
 import { linkTask } from "./options.js";
-import { NODES_AT_ONCE } from "./timed-vectors.js";
 
 const SIZES = { hidden: 64, narrow: 64, heads: 4, attended: 64, dropout: 0 };
 const LEARNING_RATE = 0.005;

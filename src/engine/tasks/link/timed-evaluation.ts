@@ -11,13 +11,13 @@ import { bySource, turnedRound } from "../../graph/pairs.js";
 import { firstLater } from "../../graph/timeline.js";
 import { hash, keyOf } from "../../random.js";
 import { Lead } from "../../targets/skill.js";
+import type { TimedNetwork } from "../ranking/timed-vectors.js";
+import { nodeVectors } from "../ranking/timed-vectors.js";
 import { joined } from "./batches.js";
 import type { LinkEvaluation } from "./evaluation.js";
 import { createLinkEvaluation } from "./evaluation.js";
 import type { TimedLinks } from "./timed-links.js";
 import { pickPairs } from "./timed-links.js";
-import type { TimedNetwork } from "./timed-vectors.js";
-import { nodeVectors } from "./timed-vectors.js";
 
 const PERIODS = 8;
 

@@ -16,9 +16,9 @@ import { nodeKeys, relationPlaces } from "../../network/subgraph/source.js";
 import { hash } from "../../random.js";
 import { pick } from "../../ranks/share.js";
 import type { LinkSplit } from "../../splits/links.js";
+import type { Catalogue, NodeTimes } from "../ranking/timed-nodes.js";
+import { birthTimes, catalogueOf, edgeTimesOf, firstEdgeTimes } from "../ranking/timed-nodes.js";
 import { linkTask } from "./options.js";
-import type { Catalogue, NodeTimes } from "./timed-nodes.js";
-import { birthTimes, catalogueOf, edgeTimesOf, firstEdgeTimes } from "./timed-nodes.js";
 
 export interface TimedPairs extends Pairs {
   times: Float64Array;

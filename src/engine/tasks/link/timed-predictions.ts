@@ -14,16 +14,16 @@ import { relationPlaces } from "../../network/subgraph/source.js";
 import { readRows } from "../../ops/rows.js";
 import { pick } from "../../ranks/share.js";
 import type { PredictorSource } from "../predictor.js";
+import type { NodeTimes } from "../ranking/timed-nodes.js";
+import { edgeTimesOf, firstEdgeTimes, isMadeFromEdges } from "../ranking/timed-nodes.js";
+import type { NodeVectors, TimedNetwork } from "../ranking/timed-vectors.js";
+import { embeddingsAt, nodeVectors } from "../ranking/timed-vectors.js";
+import { topItems } from "../ranking/top-k.js";
 import { ServedSubgraphs } from "../subgraph/served.js";
 import { createDecoder } from "./decoder.js";
 import { linkTask } from "./options.js";
 import type { AskedLinks, LinkAnswers, LinkSide, NodeAnswers } from "./predictions.js";
 import { scorePairs } from "./score-pairs.js";
-import type { NodeTimes } from "./timed-nodes.js";
-import { edgeTimesOf, firstEdgeTimes, isMadeFromEdges } from "./timed-nodes.js";
-import type { NodeVectors, TimedNetwork } from "./timed-vectors.js";
-import { embeddingsAt, nodeVectors } from "./timed-vectors.js";
-import { topItems } from "./top-k.js";
 
 /** The graph as one question reads it. Without `asOf`, every node exists and every link is known. */
 interface Moment {

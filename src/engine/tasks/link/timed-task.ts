@@ -26,6 +26,9 @@ import type { Baselines } from "../../targets/skill.js";
 import { trivialBaselineWarning } from "../../targets/skill.js";
 import { backend } from "../../tensor/active.js";
 import type { BuildOptions, TaskSetting } from "../definition.js";
+import { mostSources } from "../ranking/sizes.js";
+import type { TimedNetwork } from "../ranking/timed-vectors.js";
+import { embeddingsAt, queryAt } from "../ranking/timed-vectors.js";
 import { sourceOf } from "../subgraph/task.js";
 import type { TaskWithModel } from "../task.js";
 import { noValidationWarnings } from "../task.js";
@@ -34,12 +37,9 @@ import { joined, linksOf, someLinks } from "./batches.js";
 import { createDecoder } from "./decoder.js";
 import { createLinkLoss } from "./loss.js";
 import { linkTask } from "./options.js";
-import { mostSources } from "./task.js";
 import { TimedBatches } from "./timed-batches.js";
 import { TimedEvaluation } from "./timed-evaluation.js";
 import { linkTimeColumns, orderLinks, pickPairs } from "./timed-links.js";
-import type { TimedNetwork } from "./timed-vectors.js";
-import { embeddingsAt, queryAt } from "./timed-vectors.js";
 import { coldShareWarnings, nullScoreWarnings, unofferedWarnings } from "./warnings.js";
 
 /** The batches whose inputs set the scales. */

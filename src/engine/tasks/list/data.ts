@@ -8,7 +8,7 @@ import type { GraphData, Relation } from "../../graph/data.js";
 import { nodeSet } from "../../graph/whole.js";
 import { pick } from "../../ranks/share.js";
 import type { GraphWithIds } from "../dataset.js";
-import { catalogueOf, isMadeFromEdges } from "../link/timed-nodes.js";
+import { catalogueOf, isMadeFromEdges } from "../ranking/timed-nodes.js";
 import type { ItemRows } from "./history.js";
 import { ItemHistory } from "./history.js";
 import type { ListSpec } from "./options.js";

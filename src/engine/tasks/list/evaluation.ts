@@ -5,7 +5,7 @@ import type { Scores } from "../../../spec/job-result.js";
 import { keyOf } from "../../random.js";
 import type { Baselines } from "../../targets/skill.js";
 import { Lead, trivialBaselineWarning } from "../../targets/skill.js";
-import { mostSources } from "../link/task.js";
+import { mostSources } from "../ranking/sizes.js";
 import { baselineListers } from "./baselines.js";
 import type { ListNetwork } from "./ranker.js";
 import { Ranker } from "./ranker.js";

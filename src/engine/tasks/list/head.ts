@@ -19,7 +19,7 @@ import type { Operand } from "../../ops/rows.js";
 import { allRows } from "../../ops/rows.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import { tensor } from "../../tensor/tensor.js";
-import type { LinkVectors } from "../link/decoder.js";
+import type { LinkVectors } from "../ranking/vectors.js";
 import type { Habits } from "./habits.js";
 import { HABIT_COUNTS, HABIT_INPUTS } from "./habits.js";
 import { listTask } from "./options.js";

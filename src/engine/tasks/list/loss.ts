@@ -10,7 +10,7 @@ import { allRows } from "../../ops/rows.js";
 import { below } from "../../random.js";
 import type { LossTargets } from "../../tensor/kernels.js";
 import type { Tensor } from "../../tensor/tensor.js";
-import type { LinkVectors } from "../link/decoder.js";
+import type { LinkVectors } from "../ranking/vectors.js";
 import type { Habits } from "./habits.js";
 import type { ListHead } from "./head.js";
 import { plus } from "./head.js";

@@ -2,7 +2,7 @@
 
 import { sum } from "../../../spec/sums.js";
 import { firstLater } from "../../graph/timeline.js";
-import type { Catalogue } from "../link/timed-nodes.js";
+import type { Catalogue } from "../ranking/timed-nodes.js";
 import type { ItemHistory } from "./history.js";
 
 /** In windows: the spans of time over which an item's rows are counted. */

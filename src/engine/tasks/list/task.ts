@@ -21,7 +21,7 @@ import { gatherValues } from "../../ranks/ranks.js";
 import { pick, shareOf } from "../../ranks/share.js";
 import { backend } from "../../tensor/active.js";
 import type { BuildOptions, TaskSetting } from "../definition.js";
-import { queryAt } from "../link/timed-vectors.js";
+import { queryAt } from "../ranking/timed-vectors.js";
 import { findGiveaways, type Giveaways } from "../subgraph/giveaways/find.js";
 import { sourceOf } from "../subgraph/task.js";
 import type { Batch, TaskWithModel } from "../task.js";

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { bySource } from "../../../../src/engine/graph/pairs.js";
 import { below, normal } from "../../../../src/engine/random.js";
-import { topItems } from "../../../../src/engine/tasks/link/top-k.js";
+import { topItems } from "../../../../src/engine/tasks/ranking/top-k.js";
 import { queryRuns } from "../../../../src/engine/tensor/top-k.js";
 import { onEveryBackend, tidily, withoutLeaks } from "../../backends.js";
 import { asPairs, range, wholeVectors } from "./examples.js";

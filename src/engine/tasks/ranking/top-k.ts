@@ -4,7 +4,7 @@ import { lowerBound, type Partners, partnersOf } from "../../graph/pairs.js";
 import { takeRows } from "../../ops/rows.js";
 import { kernels } from "../../tensor/active.js";
 import { tidy } from "../../tensor/tensor.js";
-import type { LinkVectors } from "./decoder.js";
+import type { LinkVectors } from "./vectors.js";
 
 const SOURCES_AT_ONCE = 2048;
 

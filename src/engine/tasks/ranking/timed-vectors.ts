@@ -8,8 +8,8 @@ import type { EmbeddingRow } from "../../network/subgraph/network.js";
 import { readRows } from "../../ops/rows.js";
 import { backend } from "../../tensor/active.js";
 import { dispose, tensor, tidy } from "../../tensor/tensor.js";
-import type { Decoder, LinkVectors } from "./decoder.js";
 import type { NodeTimes } from "./timed-nodes.js";
+import type { Decoder, LinkVectors } from "./vectors.js";
 
 export const NODES_AT_ONCE = 2048;
 

@@ -1,0 +1,13 @@
+// What scoring pairs costs, and how much of it an evaluation does.
+
+import type { SplitName } from "../../../spec/defaults/split.js";
+
+/** A pair's logit, its share of the softmax, and their gradient. */
+export const SCORE_BYTES = 12;
+
+/** Each evaluated source meets every destination, so a sample of sources keeps a part to about this many scores. */
+const SCORES = { train: 1e6, val: 3e6, test: 4e9 };
+const FEWEST_SOURCES = { train: 200, val: 600, test: 2000 };
+
+export const mostSources = (part: SplitName, destinations: number): number =>
+  Math.max(FEWEST_SOURCES[part], Math.floor(SCORES[part] / destinations));
