@@ -15,6 +15,7 @@ export function subgraphPortfolio({ model, task }: TrainSpec): Settings[] {
   return [
     recent,
     { features: { clip: 2 } },
+    { ...recent, optimizer: { kind: "adamw", weightDecay: 0.3 } },
     { ...recent, ...cautious },
     ...robust,
     { ...recent, features: { clip: 1.5, bins: 8 } },
