@@ -63,7 +63,9 @@ export const jobName = (job: Job): string => trainingOf(job)?.name ?? `${job.typ
 export const jobTag = ({ id }: Job): string => id.slice("job_".length, "job_".length + 6);
 
 export function testScore(metric: string | undefined, scores: Record<string, number | null> | undefined): string {
-  return metric && scores ? `${scoreName(metric)} ${figure(scores[metric])}` : "–";
+  // A classification may stop by its loss, but its accuracy says more at a glance.
+  const shown = metric === "loss" && scores?.acc !== undefined ? "acc" : metric;
+  return shown && scores ? `${scoreName(shown)} ${figure(scores[shown])}` : "–";
 }
 
 export const sizeOf = ({ counts }: Dataset): string =>

@@ -74,7 +74,7 @@ it("searches, with a plain line for each trial", async () => {
   );
   expect(stderr.match(/^trial [12] {2}succeeded {2}val_\w+ \d.* hidden=[48]$/gm)).toHaveLength(2);
   expect(stderr).not.toContain("\x1b");
-  expect(stdout).toMatch(/succeeded, 2 trials.*\n\ntrial +val_(.*\n)+[12]\* /);
+  expect(stdout).toMatch(/succeeded, (2 members, )?2 trials.*\n\ntrial +val_(.*\n)+[12]\* /);
   expect(code).toBe(0);
   expect(await nodewise("train", "g", "--search", "20")).toMatchObject({
     code: 2,

@@ -17,6 +17,7 @@ const EPOCHS = 200;
 const RUN = {
   dataset: "g",
   seed: 1,
+  task: { metric: "acc" },
   model: { hidden: 16, direction: "in" },
   sampler: { kind: "labor", fanouts: [2, 2], batchSize: 64 },
   stop: { epochs: EPOCHS, patience: null },

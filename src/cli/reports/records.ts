@@ -16,7 +16,8 @@ const sizeOf = ({ counts }: Dataset): string =>
     .join(", ");
 
 function testScore(record: Job | Model, metrics: Model["metrics"] = {}): string {
-  const metric = metricOf(record);
+  // A classification may stop by its loss, but its accuracy says more at a glance.
+  const metric = metricOf(record) === "loss" && metrics.test?.acc !== undefined ? "acc" : metricOf(record);
   return metric && metrics.test ? `${metric} ${figure(metrics.test[metric])}` : "";
 }
 

@@ -33,7 +33,7 @@ const near = (expected) =>
   JSON.parse(JSON.stringify(expected), (_, value) => (typeof value === "number" ? expect.closeTo(value, 4) : value));
 const mean = (values: number[]): number => values.reduce((total, value) => total + value) / values.length;
 
-const SMALL = { model: { hidden: 16, dropout: 0 }, sampler: { kind: "full" }, stop: { epochs: 25 } };
+const SMALL = { model: { kind: "sage", hidden: 16, dropout: 0 }, sampler: { kind: "full" }, stop: { epochs: 25 } };
 const SPREAD = { ...SMALL, task: { spreadResiduals: true } };
 const LABELS = { ...SMALL, features: { labels: true } };
 const BOTH = { ...SPREAD, ...LABELS };

@@ -83,8 +83,7 @@ function suitedRecipe({ report, nodes, task, trainCount, columns }: RecipeFacts)
 }
 
 /** Whether the request leaves the choice of model to the data. */
-export const isOpen = (request: TrainRequest): boolean =>
-  takesNewDefaults(request) && !request.model?.kind && !isDistributed(request.runtime);
+export const isOpen = (request: TrainRequest): boolean => takesNewDefaults(request) && !request.model?.kind;
 
 /** Whether validation is to try spreading the training nodes' residuals. It finds no gain where neighbours are unlike. */
 export function triesResiduals(request: TrainRequest, { report, nodes, task }: RecipeFacts): boolean {
@@ -104,7 +103,7 @@ function isCompatible(recipe: Recipe, { model = {}, sampler, stop = {} }: TrainR
 /** Nothing where the plain GraphSAGE suits the data, or the request has settled what a recipe would. */
 export function chooseRecipe(request: TrainRequest, facts: RecipeFacts): Recipe | undefined {
   const { model = {}, sampler } = request;
-  if (!isOpen(request) || model.skip) return undefined;
+  if (!isOpen(request) || model.skip || isDistributed(request.runtime)) return undefined;
   if (drawsEdges(sampler) || (impliedSampler(sampler) ?? "full") !== "full") return undefined;
   const recipe = suitedRecipe(facts);
   return recipe && isCompatible(recipe, request) ? recipe : undefined;
