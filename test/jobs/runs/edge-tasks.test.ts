@@ -118,7 +118,7 @@ it("regresses, scores every stored edge in an inference job as predict does, and
 
   const parent = { id: "mdl_1", name: "m", version: 1, spec: run.spec };
   const continued = resolveInheritedSpec(
-    { dataset: "d", stop: { steps: 1 }, baselines: false },
+    { dataset: "d", seed: run.spec.seed, stop: { steps: 1 }, baselines: false },
     parent,
     factsOf(dataset),
   ).spec;
