@@ -34,3 +34,7 @@ export function resolveOptimizer(
     ...request,
   };
 }
+
+/** Whether the loss may take the place of an accuracy that nobody asked for. A `stop.target` is an accuracy, so it keeps it. */
+export const mayStopByLoss = ({ task, stop }: TrainRequest, { metric }: { metric: string }): boolean =>
+  metric === "acc" && task?.metric === undefined && stop?.target === undefined;

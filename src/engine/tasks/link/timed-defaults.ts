@@ -16,7 +16,7 @@ import { featureWarnings } from "../feature-defaults.js";
 import { SCORE_BYTES } from "../ranking/sizes.js";
 import { NODES_AT_ONCE } from "../ranking/timed-vectors.js";
 import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
-import { resolveSubgraphFeatures, resolveSubgraphSampler } from "../subgraph/defaults.js";
+import { idleRuntimeOptions, resolveSubgraphFeatures, resolveSubgraphSampler } from "../subgraph/defaults.js";
 import { subgraphBytes } from "../subgraph/sizes.js";
 import { linkTask } from "./options.js";
 
@@ -58,12 +58,7 @@ export function timedLinkDefaults(request: TrainRequest, facts: EdgeFacts): Defa
     optimizer: resolveOptimizer(request.optimizer, { learningRate: LEARNING_RATE, weightDecay: 0 }),
     stop: resolveStop(request.stop, steps, { length: 0, patience: 0 }),
   };
-  const idle = [
-    ...(["samplerWorkers", "cacheSize"] as const)
-      .filter((name) => request.runtime?.[name])
-      .map((name) => `runtime.${name}`),
-    ...(task.exclude === "pair" ? [] : ["task.exclude"]),
-  ];
+  const idle = [...idleRuntimeOptions(request), ...(task.exclude === "pair" ? [] : ["task.exclude"])];
   const warnings = idle.map((option) => `${option} has no effect where links are read as of their times.`);
   return { chosen, warnings: [...featureWarnings(request.features, report, task), ...warnings] };
 }

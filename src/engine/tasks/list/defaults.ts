@@ -19,7 +19,7 @@ import { checkReportedHistory, expectedExamples } from "../forecast/report.js";
 import { SCORE_BYTES } from "../ranking/sizes.js";
 import { NODES_AT_ONCE } from "../ranking/timed-vectors.js";
 import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
-import { resolveSubgraphFeatures, resolveSubgraphSampler } from "../subgraph/defaults.js";
+import { idleRuntimeOptions, resolveSubgraphFeatures, resolveSubgraphSampler } from "../subgraph/defaults.js";
 import { subgraphBytes } from "../subgraph/sizes.js";
 import { MOST_HABITS } from "./habits.js";
 import { SHARED_ITEMS } from "./loss.js";
@@ -88,12 +88,9 @@ export function listDefaults(request: TrainRequest, task: ListSpec, report: Data
     }),
     stop: resolveStop(request.stop, steps, { length: 400, patience: 120 }),
   };
-  const warnings = [
-    ...(["samplerWorkers", "cacheSize"] as const)
-      .filter((name) => request.runtime?.[name])
-      .map((name) => `runtime.${name}`),
-    ...(sampler.dropLast ? ["sampler.dropLast"] : []),
-  ].map((option) => `${option} has no effect in a list forecast.`);
+  const warnings = [...idleRuntimeOptions(request), ...(sampler.dropLast ? ["sampler.dropLast"] : [])].map(
+    (option) => `${option} has no effect in a list forecast.`,
+  );
   const ofWhere = whereWarnings(findForecastTable(report, task.forecast.table), task.forecast.where);
   return { chosen, warnings: [...ofWhere, ...featureWarnings(request.features, report, task), ...warnings] };
 }

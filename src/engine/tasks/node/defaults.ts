@@ -16,7 +16,7 @@ import type { Defaults } from "../definition.js";
 import { withEdgeChoices } from "../edge-defaults.js";
 import { featureWarnings, resolveFeatures } from "../feature-defaults.js";
 import { examplesReport } from "../rows.js";
-import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
+import { mayStopByLoss, resolveOptimizer, resolveStop } from "../schedule-defaults.js";
 import { resolveSummaries, subgraphDefaults, withTime } from "../subgraph/defaults.js";
 import { chooseRecipe, isOpen, triesResiduals } from "./recipes.js";
 import { checkEarly, readsOwnSubgraph } from "./timed.js";
@@ -84,8 +84,7 @@ export function nodeDefaults(
   const usual = { learningRate: few ? 0.01 : 0.003, weightDecay: few && !multiLabel ? 5e-4 : 0 };
   // Accuracy moves in steps of one node, so on few of them its best epoch is a matter of luck.
   const isNoisy = recipe || (isOpen(request) && labelled - trainCount < FEW_HELD_OUT);
-  const stopsByLoss =
-    isNoisy && (request.task?.metric ?? request.stop?.target) === undefined && task.metric === "acc" && !multiLabel;
+  const stopsByLoss = isNoisy && !multiLabel && mayStopByLoss(request, task);
   const chosen = {
     task: {
       ...task,

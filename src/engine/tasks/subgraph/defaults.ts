@@ -19,7 +19,7 @@ import type { EdgeFacts } from "../edge-defaults.js";
 import { refuseEdgeOptions, resolveDirection, resolveEdgeColumns, takesNewDefaults } from "../edge-defaults.js";
 import type { FeatureOptions } from "../feature-defaults.js";
 import { featureWarnings, resolveFeatures } from "../feature-defaults.js";
-import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
+import { mayStopByLoss, resolveOptimizer, resolveStop } from "../schedule-defaults.js";
 
 /** From this many training examples, an epoch has steps enough for a wider model and larger batches. */
 const MANY_EXAMPLES = 100_000;
@@ -170,6 +170,10 @@ export function checkSubgraphDataset(spec: TrainSpec, report: DatasetReport): vo
   resolveSubgraphFeatures({ dataset: "", features }, { report, task, split, trainCount: 0 }, { pointer: "/dataset" });
 }
 
+/** The request's options that do nothing where each example reads a subgraph of its own. */
+export const idleRuntimeOptions = ({ runtime }: TrainRequest): string[] =>
+  (["samplerWorkers", "cacheSize"] as const).filter((name) => runtime?.[name]).map((name) => `runtime.${name}`);
+
 /** Of a task that predicts columns. */
 export function subgraphDefaults(request: TrainRequest, facts: EdgeFacts): Defaults {
   const { task, split, trainCount, report } = facts;
@@ -199,9 +203,7 @@ export function subgraphDefaults(request: TrainRequest, facts: EdgeFacts): Defau
   const isLong = linked && request.stop?.epochs === undefined && (stop.epochs ?? 0) * steps > mostSteps;
   const splitBy = "column" in split && !task.relation ? split.column : undefined;
   // A few epochs decide when to stop here, and accuracy moves too little between them to tell which is better.
-  // A stop.target is an accuracy, though, unless the request names another metric.
-  const isMetricOpen = request.task?.metric === undefined && request.stop?.target === undefined;
-  const metric = isMetricOpen && task.metric === "acc" ? "loss" : task.metric;
+  const metric = mayStopByLoss(request, task) ? "loss" : task.metric;
   const chosen = {
     task: { ...task, metric },
     split,
@@ -215,9 +217,8 @@ export function subgraphDefaults(request: TrainRequest, facts: EdgeFacts): Defau
     }),
     stop: isLong ? resolveStop({ steps: mostSteps, ...request.stop }, steps, { length: 0, patience: 200 }) : stop,
   };
-  const idle = (["samplerWorkers", "cacheSize"] as const).filter((option) => request.runtime?.[option]);
-  const warnings = idle.map(
-    (option) => `runtime.${option} has no effect where each example reads a subgraph of its own.`,
+  const warnings = idleRuntimeOptions(request).map(
+    (option) => `${option} has no effect where each example reads a subgraph of its own.`,
   );
   return { chosen, warnings: [...featureWarnings(request.features, report, task), ...warnings] };
 }
