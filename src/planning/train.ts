@@ -30,7 +30,7 @@ function checkAveraging({ optimizer, sampler }: TrainSpec): void {
   throw unworkable("inapplicable-option", "/optimizer/averageSteps", detail);
 }
 
-function checkEnsemble(spec: TrainSpec): void {
+export function checkEnsemble(spec: TrainSpec): void {
   const { hasEnsembles, subject } = taskOf(spec.task);
   if (hasEnsembles || !hasMembers(spec)) return;
   const detail = `"ensemble" is ${spec.ensemble}, and models of ${subject} cannot be averaged: only those of node and edge tasks can. Leave it out.`;

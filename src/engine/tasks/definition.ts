@@ -65,6 +65,8 @@ export type Settings = Pick<TrainRequest, "task" | "features" | "model" | "sampl
 
 /** `spec` is the job's default. Whatever the request gave overrules both. */
 export interface TaskSearch {
+  /** The task's options that say how it learns, and not what it predicts. Trials may differ in them. */
+  methods?: string[];
   /** Settings that are known to be good, in the order in which to try them. */
   portfolio(spec: TrainSpec, report: DatasetReport): Settings[];
   /** Lists of numbers rise, since a change is mostly to the next value. */

@@ -2,9 +2,11 @@
 
 import { SPLIT_CODES } from "../../engine/graph/data.js";
 import type { TensorFile } from "../../engine/storage/safetensors.js";
+import { taskOf } from "../../engine/tasks/table.js";
 import { chooseMembers } from "../../engine/training/ensemble/choose.js";
 import { combine } from "../../engine/training/ensemble/combine.js";
 import { unpackMember } from "../../engine/training/ensemble/member.js";
+import { rescore } from "../../engine/training/rescore.js";
 import { noValidationPart } from "../../planning/search/resolve.js";
 import { Problem, unworkable } from "../../spec/problem.js";
 import { type HeldOut, heldOutOf } from "../runs/held-out.js";
@@ -38,7 +40,9 @@ export async function fitBySearch(training: TrainingJob): Promise<{ heldOut: Hel
     job.ensemble ?? 1,
   );
   const chosen = members.flatMap((one) => candidates.filter(({ member }) => member === one));
-  const fitted = await combine(examples, members, { signal });
+  const fitted = await (taskOf(job.task).hasEnsembles
+    ? combine(examples, members, { signal })
+    : rescore(examples, members[0]));
   const { epochs, warnings } = storyIn(chosen[0].file);
   // Whoever draws a job's curves gets the winner's.
   for (const event of epochs) context.emit(event);

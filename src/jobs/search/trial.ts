@@ -1,9 +1,10 @@
 // One trial, in whichever process runs it. It scores the validation part and no other.
 
+import { SPLIT_CODES } from "../../engine/graph/data.js";
 import { storedHead } from "../../engine/network/ensemble-file.js";
 import type { TensorFile } from "../../engine/storage/safetensors.js";
 import type { Examples } from "../../engine/tasks/definition.js";
-import { fitMember, keepingNaN, packMember, revivingNaN } from "../../engine/training/ensemble/member.js";
+import { fitMember, keepingNaN, type Member, packMember, revivingNaN } from "../../engine/training/ensemble/member.js";
 import { now } from "../../engine/training/tallies.js";
 import { isHopeless, isPointDue, type Rivals } from "../../planning/search/pruning.js";
 import { type Curve, meritOf, type Outcome } from "../../planning/search/trials.js";
@@ -39,6 +40,12 @@ export function failedTrial(error: ProblemBody, seconds: number): TensorFile {
   const outcome: Outcome = { status: "failed", val: {}, seconds, error };
   return { metadata: { [OUTCOME]: JSON.stringify(outcome) }, tensors: {} };
 }
+
+/** A model that ranks keeps no outputs. */
+const validationCount = ({ parts }: Examples, { validation, model }: Member): number =>
+  validation.length > 0
+    ? validation.length / storedHead(model).names.length
+    : parts.filter((part) => part === SPLIT_CODES.val).length;
 
 async function train(examples: Examples, order: TrialOrder, signal: AbortSignal): Promise<TensorFile> {
   const { spec, metric, threads, deadline = Infinity, rivals } = order;
@@ -83,7 +90,7 @@ async function train(examples: Examples, order: TrialOrder, signal: AbortSignal)
       steps,
       epochs,
       curve,
-      validationCount: member.validation.length / storedHead(member.model).names.length,
+      validationCount: validationCount(examples, member),
       setupSeconds,
       validationSeconds: timing.inferenceSeconds ?? 0,
       secondsToBest: epochEnds.get(member.result.best?.epoch ?? 0) ?? seconds,

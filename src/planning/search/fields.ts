@@ -1,6 +1,7 @@
 // A request's settings by their paths, such as "model.hidden".
 
 import type { TSchema } from "typebox";
+import type { TaskDefinition } from "../../engine/tasks/definition.js";
 import { TrainRequest } from "../../spec/job-request.js";
 import type { Fields } from "../../spec/requests/search.js";
 import { withKinds } from "../schemas.js";
@@ -11,7 +12,10 @@ export const SECTIONS = ["task", "split", "features", "model", "sampler", "optim
 type Sections = Partial<Record<(typeof SECTIONS)[number], object>>;
 
 /** Whether a field says what is predicted, or of which examples. Trials take those from the job. */
-export const isQuestion = (path: string): boolean => /^(task|split)\./.test(path);
+export function isQuestion({ search }: TaskDefinition, path: string): boolean {
+  const [section, name] = path.split(".");
+  return section === "split" || (section === "task" && !search?.methods?.includes(name));
+}
 
 export const fieldsOf = (request: Sections): Fields =>
   Object.fromEntries(
@@ -40,10 +44,10 @@ export const fieldsWhere = <Value>(
   holds: (path: string) => boolean,
 ): Record<string, Value> => Object.fromEntries(Object.entries(fields).filter(([path]) => holds(path)));
 
-/** The schema of each field that a space may name. The task, the split and its giveaways are settled once for all trials. */
+/** The schema of each field that a space may name, unless it is the job's question. Giveaways are settled once for all trials. */
 export function variableFields(): Map<string, TSchema> {
   const sections = withKinds(TrainRequest).properties;
-  const all = (["features", "model", "sampler", "optimizer", "stop"] as const).flatMap((section) =>
+  const all = SECTIONS.flatMap((section) =>
     Object.entries((sections[section] as { properties: Record<string, TSchema> }).properties).map(
       ([name, schema]) => [`${section}.${name}`, schema] as const,
     ),

@@ -2,7 +2,7 @@
 
 import Value from "typebox/value";
 import { keyOf } from "../../engine/random.js";
-import { taskOf } from "../../engine/tasks/table.js";
+import { chooseTask, taskOf } from "../../engine/tasks/table.js";
 import type { DatasetFacts } from "../../spec/defaults/look-up.js";
 import type { TrainRequest } from "../../spec/job-request.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
@@ -11,7 +11,7 @@ import { Problem, unworkable } from "../../spec/problem.js";
 import type { DatasetReport } from "../../spec/report.js";
 import type { Dimension, FieldValue, Space } from "../../spec/requests/search.js";
 import { expandTrainPreset } from "../presets.js";
-import { resolveTrainSpec } from "../train.js";
+import { checkEnsemble, resolveTrainSpec } from "../train.js";
 import { fieldsOf, fieldsWhere, isQuestion, variableFields, withFields } from "./fields.js";
 import { anyPoint, nearestPoint } from "./space.js";
 import { allowedChanges, trialSpec } from "./trial-spec.js";
@@ -34,10 +34,10 @@ const shown = (value: FieldValue): string => JSON.stringify(value).slice(0, 100)
 
 function checkDimension(job: TrainSpec, path: string, dimension: Dimension): void {
   const refuse = (detail: string): Problem => unworkable("invalid-space", pointerTo(path), detail);
-  const fields = variableFields();
+  const fields = new Map([...variableFields()].filter(([name]) => !isQuestion(taskOf(job.task), name)));
   const schema = fields.get(path);
   if (!schema) {
-    const advice = `It takes the fields of features, model, sampler, optimizer and stop. Did you mean "${nearestName(path, [...fields.keys()])}"?`;
+    const advice = `It takes the fields of features, model, sampler, optimizer and stop, and how a link task learns. Did you mean "${nearestName(path, [...fields.keys()])}"?`;
     throw refuse(`search.space cannot vary ${shown(path)}. ${advice}`);
   }
   if (job.search?.fixed?.includes(path))
@@ -67,7 +67,7 @@ function checkWorkable(job: TrainSpec, report: DatasetReport, space: Space, path
 function checkSearchable({ task, split, runtime }: TrainSpec): void {
   const { search, subject } = taskOf(task);
   if (!search) {
-    const detail = `A search covers tasks on nodes and on edges, and not yet on ${subject}. Leave out "search".`;
+    const detail = `A search does not cover ${subject}. Leave out "search".`;
     throw unworkable("inapplicable-option", "/search", detail);
   }
   if ((runtime.ranks ?? 1) > 1 || runtime.partitioned) {
@@ -79,7 +79,7 @@ function checkSearchable({ task, split, runtime }: TrainSpec): void {
 }
 
 export function resolveSearchSpec(
-  { search = {}, ensemble = USUAL_MEMBERS, ...request }: TrainRequest,
+  { search = {}, ensemble, ...request }: TrainRequest,
   dataset: DatasetFacts,
 ): { spec: TrainSpec; warnings: string[] } {
   if (request.from) {
@@ -88,15 +88,17 @@ export function resolveSearchSpec(
   }
   // A job's spec is a valid request, and it says which of its fields were asked for.
   const { fixed = Object.keys(fieldsOf(request)) } = search;
-  const given = fieldsWhere(fieldsOf(request), (path) => fixed.includes(path) || isQuestion(path));
+  const task = chooseTask(request.task, dataset.report);
+  const given = fieldsWhere(fieldsOf(request), (path) => fixed.includes(path) || isQuestion(task, path));
   const { spec, warnings } = resolveTrainSpec(expandTrainPreset(withFields(request, given), dataset.report), dataset);
   checkSearchable(spec);
   const usual = search.seconds === undefined && { trials: USUAL_TRIALS };
   const job = {
     ...spec,
-    ensemble,
+    ensemble: ensemble ?? (task.hasEnsembles ? USUAL_MEMBERS : 1),
     search: { ...usual, ...search, fixed: fixed.filter((path) => Object.hasOwn(given, path)) },
   };
+  checkEnsemble(job);
   const { space = {} } = search;
   for (const [path, dimension] of Object.entries(space)) checkDimension(job, path, dimension);
   for (const [path, dimension] of Object.entries(space))

@@ -2,6 +2,7 @@
 
 import { takes } from "../../engine/models/options.js";
 import { drawsSubgraphs } from "../../engine/tasks/subgraph/defaults.js";
+import { taskOf } from "../../engine/tasks/table.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { Problem, unworkable } from "../../spec/problem.js";
 import type { DatasetReport } from "../../spec/report.js";
@@ -41,11 +42,9 @@ export function trialSpec(job: TrainSpec, report: DatasetReport, { seed, ...chan
   const same = { split: job.split, seed: (seed as number | undefined) ?? job.seed };
   if (Object.keys(changes).length === 0) return { ...plain, ...same };
   const given = fieldsWhere(fieldsOf(job), (path) => job.search?.fixed?.includes(path) ?? false);
+  const question = fieldsWhere(fieldsOf(job), (path) => isQuestion(taskOf(job.task), path));
   try {
-    const request = expandTrainPreset(
-      withFields(plain, { ...fieldsWhere(fieldsOf(job), isQuestion), ...changes, ...given }),
-      report,
-    );
+    const request = expandTrainPreset(withFields(plain, { ...question, ...changes, ...given }), report);
     const { spec } = resolveTrainSpec(request, { id: job.dataset, name: job.name, report });
     if (drawsSubgraphs(spec) === drawsSubgraphs(job)) return { ...spec, ...same };
     const detail = "Its examples would not be read as those of the other trials are. Try it in a job of its own.";

@@ -93,4 +93,24 @@ describe("a search", () => {
       if (trial.number === result.chosenTrials?.[0]) expect(result.metrics?.test).toEqual(metrics?.test);
     }
   });
+
+  it("varies how links are learned, and scores the winner as a job of its own would", async () => {
+    const space = { "task.temperature": [0.1, 0.5], "model.layers": [1, 2] };
+    const request = { task: { kind: "link-prediction" }, stop: { epochs: 2 }, search: { space }, baselines: true };
+    const { result, spec, modelFile } = await trained(dataset, request, cores(1));
+    const trials = result.trials ?? [];
+    expect(spec.ensemble).toBe(1);
+    expect(trials.map(({ spec }) => `${spec.task.temperature} ${spec.model.layers}`).sort()).toEqual([
+      "0.1 1",
+      "0.1 2",
+      "0.5 1",
+      "0.5 2",
+    ]);
+    const winner = trials[(result.chosenTrials?.[0] ?? 0) - 1];
+    expect(winner.val[spec.task.metric]).toBe(Math.max(...trials.map(({ val }) => val[spec.task.metric])));
+    const own = await start(winner.spec as typeof spec, dataset).outcome;
+    expect(result.metrics).toEqual(own.result.metrics);
+    expect(result.baselines?.popular).toEqual(own.result.baselines?.popular);
+    expect(readTensorFile(modelFile).tensors).toEqual(readTensorFile(own.model?.file ?? "").tensors);
+  });
 });

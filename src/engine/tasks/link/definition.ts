@@ -18,6 +18,7 @@ import { LINK_IDENTITY, prepareLinks } from "./examples.js";
 import { LINK_KIND, LINK_METRICS, LINK_OPTIONS, linkTask, resolveLinkSplit, resolveLinkTask } from "./options.js";
 import { LinkPredictor } from "./predictor.js";
 import { LINK_SAMPLING } from "./profile.js";
+import { LINK_SEARCH } from "./search.js";
 import { timedLinkBytes } from "./timed-defaults.js";
 
 /** The split's lists and marks, the links by either end, and two copies of the edges that carry messages. */
@@ -47,6 +48,7 @@ export const link: TaskDefinition = {
     // The batches' size decides how old a graph they read.
     ...(isTimed(task) && { sampler: { ...sampler, fanouts: [0, 0] } }),
   }),
+  search: LINK_SEARCH,
   sizes: {
     trainCount: ({ task, split, seed }, report) =>
       resolveLinkSplit(split, findRelation(report, task.relation), seed).trainCount,

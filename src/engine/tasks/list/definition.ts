@@ -5,6 +5,7 @@ import { FORECAST_IDENTITY } from "../forecast/identity.js";
 import { checkForecastDataset, expectedExamples } from "../forecast/report.js";
 import { checkNodeType } from "../predictor.js";
 import { LINK_TENSORS, linkTopK } from "../ranking/lists.js";
+import { subgraphSpace } from "../subgraph/space.js";
 import { WINDOW_TENSOR } from "../tensors.js";
 import { listBytes, listDefaults, resolveListFeatures } from "./defaults.js";
 import { prepareLists } from "./examples.js";
@@ -28,6 +29,7 @@ export const list: TaskDefinition = {
   },
   // Its head reads each entity's rows, whatever the model is.
   perceptron: () => undefined,
+  search: { portfolio: () => [], space: subgraphSpace },
   sizes: { trainCount: ({ task, split }, report) => expectedExamples(report, task, split), wholeBatch: listBytes },
   prepare: prepareLists,
   identity: FORECAST_IDENTITY,
