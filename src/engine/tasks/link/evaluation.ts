@@ -6,11 +6,9 @@ import { keyOf, shuffled } from "../../random.js";
 import { Lead } from "../../targets/skill.js";
 import { softPlus } from "../../tensor/scalar.js";
 import { dispose } from "../../tensor/tensor.js";
-import { topItems } from "../ranking/top-k.js";
-import type { LinkVectors } from "../ranking/vectors.js";
+import { dotScorer, type LinkScorer } from "../ranking/scorer.js";
 import { EvaluationNegatives } from "./negatives.js";
 import { countLinks, popularVectors } from "./popular.js";
-import { scorePairs } from "./score-pairs.js";
 
 const HITS_AT = 10;
 const RECALL_AT = 20;
@@ -40,7 +38,7 @@ export interface LinkEvaluation {
   sources(part: Part): number;
   /** The share of those that have no link in training. */
   coldShare(part: Part): number;
-  scores(vectors: LinkVectors, part: Part, most?: number): Scores;
+  scores(scorer: LinkScorer, part: Part, most?: number): Scores;
   /** `isBeaten` compares it with the part's latest `scores`, of the same sources, and adds to `lead`. */
   popular(part: Part, most?: number, lead?: Lead): { scores: Scores; isBeaten: boolean };
 }
@@ -180,7 +178,7 @@ export function createLinkEvaluation(
   const everyLink = linksOf("unused", "train", "val", "test");
   const negatives = new EvaluationNegatives(everyLink, sizes, keyOf(seed, "evaluation negatives"));
 
-  function evaluate(vectors: LinkVectors, part: Part, most = Number.POSITIVE_INFINITY): Tally {
+  function evaluate(scorer: LinkScorer, part: Part, most = Number.POSITIVE_INFINITY): Tally {
     const positives = linksOf(part);
     const rules = { k: RECALL_AT, known: linksOf(...EARLIER[part]), sameType: sizes.sameType };
     const all = linkedSources(positives);
@@ -189,13 +187,13 @@ export function createLinkEvaluation(
     for (let from = 0; from < sources.length; from += SOURCES_AT_ONCE) {
       const chunk = sources.subarray(from, from + SOURCES_AT_ONCE);
       const { pairs, starts } = comparedPairs(chunk, positives, negatives);
-      const scores = scorePairs(vectors, pairs);
-      for (const [i, { rows }] of topItems(vectors, chunk, rules).entries()) {
+      const scores = scorer.scores(pairs);
+      for (const [i, { rows }] of scorer.top(chunk, rules).entries()) {
         const wanted = partnersOf(positives, chunk[i]);
         const middle = starts[i] + wanted.length;
         tally.addPositives(scores.subarray(starts[i], middle), scores.subarray(middle, starts[i + 1]));
         const excluded = partnersOf(rules.known, chunk[i]).length + Number(sizes.sameType);
-        tally.addList(rows, wanted, vectors.catalogue.shape[0] - excluded);
+        tally.addList(rows, wanted, sizes.destinations - excluded);
       }
     }
     return tally;
@@ -211,14 +209,14 @@ export function createLinkEvaluation(
       const known = linksOf("unused", "train");
       return sources.filter((source) => partnersOf(known, source).length === 0).length / sources.length;
     },
-    scores(vectors, part, most) {
-      const tally = evaluate(vectors, part, most);
+    scores(scorer, part, most) {
+      const tally = evaluate(scorer, part, most);
       latestErrors[part] = tally.errors;
       return tally.scores();
     },
     popular(part, most, lead = new Lead()) {
       const vectors = popularVectors(linkCounts ?? countLinks(linksOf("train"), sizes.destinations), sizes.sources);
-      const tally = evaluate(vectors, part, most);
+      const tally = evaluate(dotScorer(vectors), part, most);
       dispose([vectors.queries, vectors.catalogue]);
       const { loss: _, ...scores } = tally.scores();
       for (const [i, errors] of latestErrors[part]?.entries() ?? []) lead.add(errors, tally.errors[i]);

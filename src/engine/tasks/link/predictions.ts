@@ -13,11 +13,11 @@ import { type ConstantRows, readRows, rowWidth, takeRows } from "../../ops/rows.
 import { backend } from "../../tensor/active.js";
 import { dispose, type Tensor, tidy } from "../../tensor/tensor.js";
 import type { AskedGraph } from "../predictor.js";
+import { scorePairs } from "../ranking/scorer.js";
 import { type Ranked, topItems } from "../ranking/top-k.js";
 import type { Decoder } from "../ranking/vectors.js";
 import { createLinkNetwork } from "./network.js";
 import { linkTask } from "./options.js";
-import { scorePairs } from "./score-pairs.js";
 
 type Vectors = ReturnType<Decoder>;
 

@@ -18,6 +18,7 @@ import type { TaskSetting } from "../definition.js";
 import { drawingAhead } from "../drawing.js";
 import type { EncodedInputs } from "../networks.js";
 import { cacheWarnings, shardResult } from "../networks.js";
+import { dotScorer } from "../ranking/scorer.js";
 import { mostSources } from "../ranking/sizes.js";
 import type { TaskWithModel } from "../task.js";
 import { edgesOnly, noValidationWarnings } from "../task.js";
@@ -56,7 +57,7 @@ export function createLinkTask(
     const vectors = shard ? gatherVectors(network, shard) : ranks.rank === 0 && exactVectors(network);
     if (!vectors) return {};
     try {
-      const scored = names.map((name) => [name, evaluation.scores(vectors, name, most(name))]);
+      const scored = names.map((name) => [name, evaluation.scores(dotScorer(vectors), name, most(name))]);
       return Object.fromEntries(scored);
     } finally {
       vectors.dispose();

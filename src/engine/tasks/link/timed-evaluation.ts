@@ -11,6 +11,7 @@ import { bySource, turnedRound } from "../../graph/pairs.js";
 import { firstLater } from "../../graph/timeline.js";
 import { hash, keyOf } from "../../random.js";
 import { Lead } from "../../targets/skill.js";
+import { dotScorer } from "../ranking/scorer.js";
 import type { TimedNetwork } from "../ranking/timed-vectors.js";
 import { nodeVectors } from "../ranking/timed-vectors.js";
 import { joined } from "./batches.js";
@@ -91,7 +92,7 @@ export class TimedEvaluation {
       const from = nodeVectors(network, network.ends[0], sources, time);
       const to = nodeVectors(network, network.ends[1], destinations, time);
       try {
-        return evaluation.scores({ queries: from.queries, catalogue: to.catalogue }, "val");
+        return evaluation.scores(dotScorer({ queries: from.queries, catalogue: to.catalogue }), "val");
       } finally {
         from.dispose();
         to.dispose();

@@ -14,6 +14,7 @@ import { relationPlaces } from "../../network/subgraph/source.js";
 import { readRows } from "../../ops/rows.js";
 import { pick } from "../../ranks/share.js";
 import type { PredictorSource } from "../predictor.js";
+import { scorePairs } from "../ranking/scorer.js";
 import type { NodeTimes } from "../ranking/timed-nodes.js";
 import { edgeTimesOf, firstEdgeTimes, isMadeFromEdges } from "../ranking/timed-nodes.js";
 import type { NodeVectors, TimedNetwork } from "../ranking/timed-vectors.js";
@@ -23,7 +24,6 @@ import { ServedSubgraphs } from "../subgraph/served.js";
 import { createDecoder } from "./decoder.js";
 import { linkTask } from "./options.js";
 import type { AskedLinks, LinkAnswers, LinkSide, NodeAnswers } from "./predictions.js";
-import { scorePairs } from "./score-pairs.js";
 
 /** The graph as one question reads it. Without `asOf`, every node exists and every link is known. */
 interface Moment {

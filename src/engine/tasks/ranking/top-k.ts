@@ -14,6 +14,8 @@ export interface RankingRules {
   known: Partners;
   /** Whether sources are items too. None is then offered itself. */
   sameType: boolean;
+  /** For each item of the catalogue, 0 if no source is offered it. */
+  allowed?: Uint8Array;
 }
 
 /** Best first; of equal scores, the lower row. NaN and −∞ never rank. */

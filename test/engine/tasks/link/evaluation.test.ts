@@ -5,6 +5,7 @@ import { bySource } from "../../../../src/engine/graph/pairs.js";
 import { below, keyOf } from "../../../../src/engine/random.js";
 import { createLinkEvaluation, type LinkSizes } from "../../../../src/engine/tasks/link/evaluation.js";
 import { EvaluationNegatives } from "../../../../src/engine/tasks/link/negatives.js";
+import { dotScorer } from "../../../../src/engine/tasks/ranking/scorer.js";
 import { onEveryBackend, tidily, withoutLeaks } from "../../backends.js";
 import { asPairs, range, wholeVectors } from "./examples.js";
 
@@ -76,7 +77,7 @@ onEveryBackend(() => {
         .map((list) => (symmetric ? [...list, ...list.map(([u, v]) => [v, u])] : list));
       const { vectors, score } = wholeVectors(sizes.sources, destinations, seed);
       const evaluation = createLinkEvaluation(splitOf(parts, symmetric), sizes, 0);
-      const scores = withoutLeaks(() => evaluation.scores(vectors, PARTS[part]));
+      const scores = withoutLeaks(() => evaluation.scores(dotScorer(vectors), PARTS[part]));
       expect(scores).toEqual(near(naive(directed, part, sizes, score)));
       const links = range(destinations).map((v) => directed[0].filter(([, to]) => to === v).length);
       const { loss: _, ...popular } = naive(directed, part, sizes, (_, v) => links[v]);
@@ -100,13 +101,13 @@ onEveryBackend(() => {
       const evaluation = createLinkEvaluation(split, { sources: 3, destinations: 3, sameType: false }, 0);
       const vectors = byItem(3, [3000, 1000, 2000]);
       expect(evaluation.negatives).toBe(1);
-      expect(evaluation.scores(vectors, "test")).toMatchObject({ auc: 0.5, mrr: 0.75, loss: 500 });
-      expect(evaluation.scores(vectors, "train")).toMatchObject({
+      expect(evaluation.scores(dotScorer(vectors), "test")).toMatchObject({ auc: 0.5, mrr: 0.75, loss: 500 });
+      expect(evaluation.scores(dotScorer(vectors), "train")).toMatchObject({
         auc: Number.NaN,
         mrr: Number.NaN,
         recall_20: Number.NaN,
       });
-      expect(Object.values(evaluation.scores(vectors, "val"))).toEqual(new Array(6).fill(Number.NaN));
+      expect(Object.values(evaluation.scores(dotScorer(vectors), "val"))).toEqual(new Array(6).fill(Number.NaN));
     }),
   );
 
@@ -128,10 +129,10 @@ onEveryBackend(() => {
       const split = splitOf([[], range(40).map((u) => [u, u]), []]);
       const evaluation = createLinkEvaluation(split, { sources: 40, destinations: 40, sameType: false }, 0);
       const vectors = byItem(40, range(40));
-      const sample = evaluation.scores(vectors, "val", 7);
-      expect(evaluation.scores(vectors, "val", 40).recall_20).toBe(0.5);
+      const sample = evaluation.scores(dotScorer(vectors), "val", 7);
+      expect(evaluation.scores(dotScorer(vectors), "val", 40).recall_20).toBe(0.5);
       expect(range(6).map((i) => (i + 1) / 7)).toContain(sample.recall_20);
-      expect(evaluation.scores(vectors, "val", 7)).toEqual(sample);
+      expect(evaluation.scores(dotScorer(vectors), "val", 7)).toEqual(sample);
     }),
   );
 });
