@@ -9,8 +9,8 @@ import type { GraphData, NodeSet, Relation } from "../../graph/data.js";
 import type { GivenNode, Growth } from "../../graph/growth.js";
 import { cellOf } from "../../network/given-input.js";
 import type { IndexedGraph } from "../../network/subgraph/graph.js";
+import type { ItemRows } from "../ranking/history.js";
 import { itemRows } from "./data.js";
-import type { ItemRows } from "./history.js";
 import type { ListSpec } from "./options.js";
 
 interface AddedRow {

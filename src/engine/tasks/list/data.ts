@@ -8,9 +8,9 @@ import type { GraphData, Relation } from "../../graph/data.js";
 import { nodeSet } from "../../graph/whole.js";
 import { pick } from "../../ranks/share.js";
 import type { GraphWithIds } from "../dataset.js";
+import type { ItemRows } from "../ranking/history.js";
+import { ItemHistory } from "../ranking/history.js";
 import { catalogueOf, isMadeFromEdges } from "../ranking/timed-nodes.js";
-import type { ItemRows } from "./history.js";
-import { ItemHistory } from "./history.js";
 import type { ListSpec } from "./options.js";
 import type { ListData } from "./snapshot.js";
 

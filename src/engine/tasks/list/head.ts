@@ -12,29 +12,22 @@ import type { TrainSpec } from "../../../spec/job-spec.js";
 import { rowsUpTo } from "../../graph/block.js";
 import { add } from "../../ops/arithmetic.js";
 import { computed, linearSum } from "../../ops/linear-sum.js";
-import { pairScores } from "../../ops/pairs.js";
 import type { Params } from "../../ops/params.js";
 import { concat, pointwise } from "../../ops/pointwise.js";
 import type { Operand } from "../../ops/rows.js";
 import { allRows } from "../../ops/rows.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import { tensor } from "../../tensor/tensor.js";
-import type { LinkVectors } from "../ranking/vectors.js";
-import type { Habits } from "./habits.js";
-import { HABIT_COUNTS, HABIT_INPUTS } from "./habits.js";
+import type { Habits } from "../ranking/habits.js";
+import type { RepeatScores } from "../ranking/repeat-scores.js";
+import { constantRows, createRepeatScores, pickedRows } from "../ranking/repeat-scores.js";
 import { listTask } from "./options.js";
 import type { Snapshot } from "./snapshot.js";
 import { POPULARITY_INPUTS } from "./snapshot.js";
 
-const HABIT_WIDTH = 32;
 /** A dot product of two learned vectors moves far in a step, and the habits' perceptron little. These even them out. */
 const QUERY_SCALE = 1 / 64;
 const TIED_SCALE = 0.5;
-const HABIT_SCALE = 4;
-/** It keeps the many values of an item from drowning the few of a habit. */
-const ITEM_SCALE = 1 / 8;
-/** What each of a habit's counts adds to its logit, so that habits come first from the start. */
-const COUNT_WEIGHT = 0.3;
 
 /** Call it on the tape, or inside `tidy`. The items of `habits` are numbered by their rows in the catalogue. */
 export interface ListHead {
@@ -44,51 +37,11 @@ export interface ListHead {
   catalogue(outputs: Tensor, items: Int32Array, snapshot: Snapshot): Tensor;
   /** As wide as the catalogue. */
   queries(outputs: Tensor, catalogue: Tensor, habits: Habits): Tensor;
-  /** [habits, 1], where the task has repeats. */
-  repeatScores?(vectors: LinkVectors, habits: Habits): Tensor;
+  /** Where the task has repeats. */
+  repeatScores?: RepeatScores;
 }
 
 export const plus = (values: Tensor, constant: number): Tensor => add(values, tensor([constant], [1, 1]));
-
-const constantRows = (values: Float32Array, width: number): Operand => ({
-  rows: { table: tensor(values, [values.length / width, width]) },
-  count: values.length / width,
-});
-
-const pickedRows = (rows: Tensor, ids: Int32Array, weights?: Float32Array): Operand => ({
-  rows,
-  count: ids.length,
-  edges: { offsets: rowsUpTo(ids.length + 1), sources: ids, weights, sourceCount: rows.shape[0], mean: false },
-});
-
-function createRepeatScores(width: number, params: Params): ListHead["repeatScores"] {
-  const ofHabit = params.linear("habit", HABIT_INPUTS, HABIT_WIDTH);
-  const ofScore = { weight: params.uniform("score.weight", [HABIT_WIDTH, 1], 0.1) };
-  const ofEntity = params.linear("entity", width, HABIT_WIDTH, { bias: false });
-  const ofItem = params.linear("item", width, HABIT_WIDTH, { bias: false });
-  const last = { weight: params.filled("output.weight", [1, HABIT_WIDTH], 0) };
-  const ofCounts = {
-    weight: params.constant([1, HABIT_INPUTS], (_, input) => (input < HABIT_COUNTS ? COUNT_WEIGHT : 0)),
-  };
-  return ({ queries, catalogue }, habits) => {
-    const scores = allRows(pairScores(queries, catalogue, habits));
-    const inputs = constantRows(habits.inputs, HABIT_INPUTS);
-    const hidden = linearSum(
-      [
-        [ofHabit, inputs],
-        [ofScore, scores],
-        [ofEntity, pickedRows(queries, habits.sources)],
-        [ofItem, pickedRows(catalogue, habits.destinations, new Float32Array(habits.sources.length).fill(ITEM_SCALE))],
-      ],
-      { relu: true },
-    );
-    return linearSum([
-      [last, allRows(pointwise(hidden, hidden.shape[0], { scale: HABIT_SCALE }))],
-      [ofCounts, inputs],
-      [{}, scores],
-    ]);
-  };
-}
 
 /** It starts near a ranking by habit and popularity, with lists of `meanLength` items. */
 export function createListHead(spec: TrainSpec, modelWidth: number, params: Params, meanLength = 1): ListHead {

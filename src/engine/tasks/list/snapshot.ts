@@ -2,14 +2,11 @@
 
 import { sum } from "../../../spec/sums.js";
 import { firstLater } from "../../graph/timeline.js";
+import type { ItemHistory } from "../ranking/history.js";
+import { POPULAR_SPANS, popularityOver } from "../ranking/history.js";
 import type { Catalogue } from "../ranking/timed-nodes.js";
-import type { ItemHistory } from "./history.js";
 
-/** In windows: the spans of time over which an item's rows are counted. */
-const SPANS = [0.25, 1, 4, Infinity];
-export const POPULARITY_INPUTS = SPANS.length;
-/** The rows that every item is credited with. */
-const PRIOR_ROWS = 0.5;
+export const POPULARITY_INPUTS = POPULAR_SPANS.length;
 
 export interface ListData {
   history: ItemHistory;
@@ -75,16 +72,13 @@ export class Snapshot {
 
   /** [items, POPULARITY_INPUTS]: the logarithm of each item's rows over those of the mean item. */
   popularity(items: Int32Array): Float32Array {
-    const { history, time, window } = this;
-    const rowsOf = (item: number, span: number): number =>
-      PRIOR_ROWS + history.countOf(item, time - span * window, time);
-    this.meanRows ??= SPANS.map(
-      (span) => this.items.reduce((rows, item) => rows + rowsOf(item, span), 0) / this.items.length,
+    this.meanRows ??= POPULAR_SPANS.map(
+      (span) => this.items.reduce((rows, item) => rows + popularityOver(this, item, span), 0) / this.items.length,
     );
-    const inputs = new Float32Array(items.length * SPANS.length);
+    const inputs = new Float32Array(items.length * POPULAR_SPANS.length);
     for (const [i, item] of items.entries())
-      for (const [s, span] of SPANS.entries())
-        inputs[i * SPANS.length + s] = Math.log(rowsOf(item, span) / this.meanRows[s]);
+      for (const [s, span] of POPULAR_SPANS.entries())
+        inputs[i * POPULAR_SPANS.length + s] = Math.log(popularityOver(this, item, span) / this.meanRows[s]);
     return inputs;
   }
 }

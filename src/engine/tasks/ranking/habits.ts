@@ -1,7 +1,7 @@
 // How often and how lately entities had each of their items, as a model's inputs. Ages are counted in windows.
 
 import type { Pairs } from "../../graph/pairs.js";
-import type { Snapshot } from "./snapshot.js";
+import type { Past } from "./history.js";
 
 /** Of one entity. Its other items are scored as if they were new to it. */
 export const MOST_HABITS = 200;
@@ -12,6 +12,11 @@ export const HABIT_COUNTS = 4;
 const FADING = { fast: 1, slow: 8 };
 /** Keeps the logarithm of an age of zero finite. */
 const INSTANT = 0.03;
+
+export interface PlacedPast extends Past {
+  /** −1 for an item that does not exist yet. */
+  placeOf(item: number): number;
+}
 
 /** One entity's past with one item. A visit is all of an entity's rows that have one time. */
 interface Habit {
@@ -42,7 +47,7 @@ export interface Habits extends Pairs {
 }
 
 /** The strongest first, and the entity's totals. */
-function pastOf(snapshot: Snapshot, entity: number): { habits: Habit[]; rows: number; visits: number } {
+function habitsOfEntity(snapshot: PlacedPast, entity: number): { habits: Habit[]; rows: number; visits: number } {
   const { history, time, window } = snapshot;
   const { items, times } = history.rowsOf(entity, -Infinity, time);
   const habits = new Map<number, Habit>();
@@ -102,9 +107,9 @@ function inputsOf(habit: Habit, all: { rows: number; visits: number }): number[]
 }
 
 /** Items are numbered by their places in the snapshot. An entity of −1 is one whose past is hidden. */
-export function habitsOf(snapshot: Snapshot, entities: Int32Array): Habits {
+export function habitsOf(snapshot: PlacedPast, entities: Int32Array): Habits {
   const pasts = Array.from(entities, (entity) =>
-    entity < 0 ? { habits: [], rows: 0, visits: 0 } : pastOf(snapshot, entity),
+    entity < 0 ? { habits: [], rows: 0, visits: 0 } : habitsOfEntity(snapshot, entity),
   );
   const offsets = new Int32Array(entities.length + 1);
   for (const [i, { habits }] of pasts.entries()) offsets[i + 1] = offsets[i] + habits.length;

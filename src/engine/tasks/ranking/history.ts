@@ -1,4 +1,4 @@
-// The rows of a list forecast, indexed by time: each entity's items, and each item's rows.
+// Who had what, indexed by time: each entity's items, and each item's rows.
 
 import { rowsUpTo } from "../../graph/block.js";
 import type { TimedEntries } from "../../graph/timeline.js";
@@ -72,3 +72,19 @@ export class ItemHistory {
     return ends[item] > starts[item] ? times[starts[item]] : Infinity;
   }
 }
+
+/** The rows up to a time, that time included. Ages are counted in windows. */
+export interface Past {
+  history: ItemHistory;
+  time: number;
+  window: number;
+}
+
+/** In windows: the spans of time over which an item's rows say how popular it is. */
+export const POPULAR_SPANS = [0.25, 1, 4, Infinity];
+/** The rows that every item is credited with. */
+const PRIOR_ROWS = 0.5;
+
+/** An item's rows in the last `span` windows. It is never 0, so it has a logarithm. */
+export const popularityOver = ({ history, time, window }: Past, item: number, span: number): number =>
+  PRIOR_ROWS + history.countOf(item, time - span * window, time);
