@@ -1709,6 +1709,7 @@ components:
                 - gin
                 - pna
                 - rgcn
+                - lightgcn
                 - mlp
                 - se3-transformer
               type: string
@@ -1738,6 +1739,9 @@ components:
 
                 - `rgcn`: R-GCN: a matrix for each relation, which may be mixed
                 from a few shared ones
+
+                - `lightgcn`: LightGCN: the mean of an embedding and its spread
+                over each number of hops
 
                 - `mlp`: A perceptron of each node's own features, which reads
                 no edge
@@ -1774,22 +1778,23 @@ components:
               type: integer
               minimum: 1
               maximum: 16384
-              description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: Width
-                between layers; where there are heads, of one head"
+              description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
+                mlp: Width between layers; where there are heads, of one head"
             dropout:
               type: number
               minimum: 0
               exclusiveMaximum: 1
-              description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: The
-                share of values dropped in training"
+              description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
+                mlp: The share of values dropped in training"
             dropInput:
               type: boolean
-              description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: Apply
-                dropout to the input too"
+              description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
+                mlp: Apply dropout to the input too"
             residual:
               type: boolean
-              description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: Each
-                layer adds its input to its output, between two linear maps"
+              description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
+                mlp: Each layer adds its input to its output, between two linear
+                maps"
             norm:
               anyOf:
                 - enum:
@@ -1798,9 +1803,9 @@ components:
                     - none
                   type: string
                 - type: boolean
-              description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: The
-                normalisation before each activation. se3-transformer: A norm
-                nonlinearity after each attention block"
+              description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
+                mlp: The normalisation before each activation. se3-transformer:
+                A norm nonlinearity after each attention block"
             skip:
               type: boolean
               description: "sage, gat, gatv2, rgcn: Each layer adds its input, and each
@@ -4739,6 +4744,7 @@ components:
                     - gin
                     - pna
                     - rgcn
+                    - lightgcn
                     - mlp
                     - se3-transformer
                   type: string
@@ -4769,6 +4775,9 @@ components:
 
                     - `rgcn`: R-GCN: a matrix for each relation, which may be
                     mixed from a few shared ones
+
+                    - `lightgcn`: LightGCN: the mean of an embedding and its
+                    spread over each number of hops
 
                     - `mlp`: A perceptron of each node's own features, which
                     reads no edge
@@ -4805,22 +4814,24 @@ components:
                   type: integer
                   minimum: 1
                   maximum: 16384
-                  description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: Width
-                    between layers; where there are heads, of one head"
+                  description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
+                    mlp: Width between layers; where there are heads, of one
+                    head"
                 dropout:
                   type: number
                   minimum: 0
                   exclusiveMaximum: 1
-                  description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: The
-                    share of values dropped in training"
+                  description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
+                    mlp: The share of values dropped in training"
                 dropInput:
                   type: boolean
-                  description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: Apply
-                    dropout to the input too"
+                  description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
+                    mlp: Apply dropout to the input too"
                 residual:
                   type: boolean
-                  description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: Each
-                    layer adds its input to its output, between two linear maps"
+                  description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
+                    mlp: Each layer adds its input to its output, between two
+                    linear maps"
                 norm:
                   anyOf:
                     - enum:
@@ -4829,9 +4840,10 @@ components:
                         - none
                       type: string
                     - type: boolean
-                  description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, mlp: The
-                    normalisation before each activation. se3-transformer: A
-                    norm nonlinearity after each attention block"
+                  description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
+                    mlp: The normalisation before each activation.
+                    se3-transformer: A norm nonlinearity after each attention
+                    block"
                 skip:
                   type: boolean
                   description: "sage, gat, gatv2, rgcn: Each layer adds its input, and each

@@ -9,11 +9,13 @@ import { pointwise } from "../ops/pointwise.js";
 import type { Operand, Rows, State } from "../ops/rows.js";
 import { aggregate, allRows, destinations, isDense } from "../ops/rows.js";
 import { keyOf } from "../random.js";
-import { kernels } from "../tensor/active.js";
+import { backend, kernels } from "../tensor/active.js";
 import type { Aggregation, Dropout } from "../tensor/kernels.js";
 import type { Weighing } from "../tensor/portable.js";
 import { type Tensor, tensor } from "../tensor/tensor.js";
 import type { ModelShape, StageContext } from "./model.js";
+import { symmetricWeights } from "./symmetric-weights.js";
+
 /** One stage's run over one block. */
 export interface Pass {
   block: Block;
@@ -34,6 +36,12 @@ export function relationIn({ relations }: Pick<Block, "relations">, name: Relati
   const found = known.get(relationKey(name));
   if (!found) throw new Error(`The block has no relation ${relationKey(name)}.`);
   return found;
+}
+
+function wholeDegrees({ block, shape }: Pass, relation: BlockRelation): Degrees {
+  if (relation.degrees) return relation.degrees;
+  const { ids } = block.nodes[relation.dst];
+  return degreesIn(hostEdges(ids && shape.graph ? relationIn(shape.graph(), relation) : relation));
 }
 
 export class Hop {
@@ -62,7 +70,7 @@ export class Hop {
 
   /** The destinations' in-degrees in the whole graph. */
   get degrees(): Float32Array {
-    return this.wholeDegrees().inDegrees();
+    return wholeDegrees(this.pass, this.relation).inDegrees();
   }
 
   /** What attention runs over. Where the convolution is the whole layer, a node is its own neighbour, once. */
@@ -106,17 +114,20 @@ export class Hop {
 
   /** An estimate of scale·Â·h, where Â = D^−½ (A + I) D^−½. It is defined within one type. */
   normalized(scale = 1): Operand {
-    return { ...this.mean, edges: this.weighed({ loops: true, scale, norms: this.wholeDegrees().loopedNorms() }) };
+    const norms = wholeDegrees(this.pass, this.relation).loopedNorms();
+    return { ...this.mean, edges: this.weighed({ loops: true, scale, norms }) };
   }
 
-  private weighed({ loops = false, scale = 1, norms }: Partial<Weighing>): Aggregation {
-    return kernels().weighEdges({ edges: this.mean.edges, ids: this.ids, degrees: this.degrees, norms, scale, loops });
+  /** An estimate of this relation's part of D^−½ A D^−½ · h, where D counts the edges of all relations. */
+  get symmetric(): Operand {
+    const { pass, relation, mean } = this;
+    const degreesOf = (other: BlockRelation): Float32Array => wholeDegrees(pass, other).inDegrees();
+    const weights = backend().shapesOnly ? undefined : symmetricWeights(pass.block, relation, degreesOf);
+    return { ...mean, edges: this.weighed({ edges: { ...mean.edges, weights } }) };
   }
 
-  private wholeDegrees(): Degrees {
-    const { relation, pass } = this;
-    if (relation.degrees) return relation.degrees;
-    return degreesIn(hostEdges(this.ids && pass.shape.graph ? relationIn(pass.shape.graph(), relation) : relation));
+  private weighed({ edges = this.mean.edges, loops = false, scale = 1, norms }: Partial<Weighing>): Aggregation {
+    return kernels().weighEdges({ edges, ids: this.ids, degrees: this.degrees, norms, scale, loops });
   }
 }
 
@@ -129,7 +140,8 @@ export class Receiver {
   constructor(
     readonly pass: Pass,
     private readonly type: string,
-    private readonly hops: Hop[] = [],
+    /** One for each relation into the type. */
+    readonly hops: Hop[] = [],
   ) {
     this.self = destinations(pass.block, type, pass.state[type]);
   }
@@ -144,6 +156,7 @@ export class Receiver {
     const first = this.pass.context.first[this.type];
     if (!isDense(first)) throw new Error("The first state of a model without an input map may be sparse.");
     const { count } = this.self;
+    if (scale === 1) return { rows: first, count };
     const known = scaledFirsts.get(first);
     if (known?.scale === scale && known.rows.shape[0] >= count && !known.rows.isDisposed)
       return { rows: known.rows, count };

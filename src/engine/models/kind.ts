@@ -59,6 +59,8 @@ export interface RootSize {
   /** From 1. */
   depth: number;
   last: boolean;
+  /** Whose rows it gives. */
+  type: string;
   /** The type's or relation's part in the names of weights. On a graph of one type and one relation it is empty. */
   name: string;
   /** The scopes for weights that a whole layer, or the whole model, shares. */

@@ -7,6 +7,7 @@ import { gcn } from "./gcn.js";
 import { gcnii } from "./gcnii.js";
 import { gin } from "./gin.js";
 import type { ModelKind } from "./kind.js";
+import { lightgcn } from "./lightgcn.js";
 import { mlp } from "./mlp.js";
 import { pna } from "./pna.js";
 import { rgcn } from "./rgcn.js";
@@ -23,6 +24,7 @@ export const MODELS: Record<string, ModelKind> = {
   gin,
   pna,
   rgcn,
+  lightgcn,
   mlp,
   "se3-transformer": se3,
 };

@@ -59,6 +59,8 @@ export interface ModelShape {
   read?: string[];
   /** The types whose inputs are learned embeddings and nothing else. */
   learned?: string[];
+  /** By type, the width of the learned embedding that its input ends with, if it does. */
+  learnedWidths?: Record<string, number>;
   /** The outputs are the state itself, which needs no output map. */
   headless?: boolean;
   /** The graph that sampled blocks come from, whose degrees some models read. */

@@ -49,7 +49,7 @@ export function stack(kind: LayeredKind, spec: LayeredSpec, shape: ModelShape, p
   const around = { model: params, layer: params, shape, depth: 0, last: false };
 
   function inputMap(type: string): Root {
-    const size = { ...around, name: typeName(type), inputs: inputs[type], outputs: width };
+    const size = { ...around, type, name: typeName(type), inputs: inputs[type], outputs: width };
     if (kind.input) return kind.input(params, size, spec);
     const passes = learned.includes(type) && inputs[type] === width;
     const linear = passes ? {} : params.linear(`input.${type}`, inputs[type], width);
@@ -57,7 +57,7 @@ export function stack(kind: LayeredKind, spec: LayeredSpec, shape: ModelShape, p
   }
 
   function outputMap(type: string): Root {
-    const size = { ...around, name: typeName(type), inputs: width, outputs: shape.outputs, last: true };
+    const size = { ...around, type, name: typeName(type), inputs: width, outputs: shape.outputs, last: true };
     if (kind.output) return kind.output(params, size, spec);
     return linearRoot(params.scope(`output.${type}`, { other: true }), size);
   }
@@ -67,7 +67,7 @@ export function stack(kind: LayeredKind, spec: LayeredSpec, shape: ModelShape, p
     const givesOutputs = final && !mapsOutput;
     const layer = params.scope(`${names.layers}.${index}`, {
       other: givesOutputs && !kind.oneDecay,
-      inner: !givesOutputs && Boolean(activation),
+      inner: mapsOutput || (!givesOutputs && Boolean(activation)),
     });
     const outputs = givesOutputs ? shape.outputs : width;
     const widthAt = (type: string): number => (index > 0 || mapsInput ? width : inputs[type]);
@@ -76,7 +76,7 @@ export function stack(kind: LayeredKind, spec: LayeredSpec, shape: ModelShape, p
 
     const receivers = types[index + 1].map((type): LayerOfType => {
       const into = relations.filter(({ dst }) => dst === type);
-      const size = { ...shared, inputs: widthAt(type), name: typeName(type) };
+      const size = { ...shared, type, inputs: widthAt(type), name: typeName(type) };
       const makeRoot = kind.root ?? (alone && into.length > 0 ? undefined : linearRoot);
       const root = makeRoot?.(layer.scope(names.root).scope(size.name), size, spec);
       const convs = into.map((relation) => {

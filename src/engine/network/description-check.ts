@@ -19,6 +19,7 @@ import type { Head } from "../targets/head.js";
 import { labelWidth } from "./label-input.js";
 import { unpackModel } from "./model-file.js";
 import type { ModelDescription } from "./network.js";
+import { learnedWidthsOf } from "./network.js";
 import { relationShape } from "./relations.js";
 
 const Names = Type.Array(Type.String());
@@ -159,6 +160,7 @@ export function checkNetworkFile(
   }
   const learned = embedded.filter((type) => inputs[type] === featuresOf(spec, type).embedding);
   const outputs = head?.names.length ?? stateWidth(model);
-  createModel(model, { inputs, relations, edgeInputs, outputs, read, learned, headless: !head }, params);
+  const learnedWidths = learnedWidthsOf(spec, embedded);
+  createModel(model, { inputs, relations, edgeInputs, outputs, read, learned, learnedWidths, headless: !head }, params);
   return { outputs, embeddings: embedded.map(embeddingName) };
 }

@@ -74,6 +74,12 @@ export interface Network {
   dispose(): void;
 }
 
+/** A model's `learnedWidths`. Known targets, where it reads them, come after the embedding. */
+export function learnedWidthsOf(spec: TrainSpec, types: string[]): Record<string, number> {
+  const ending = types.filter((type) => !(type === spec.task.nodeType && spec.features.labels));
+  return Object.fromEntries(ending.map((type) => [type, featuresOf(spec, type).embedding ?? 0]));
+}
+
 function bytesBesideGraph(spec: TrainSpec, graph: Graph, features: Features[], learnedValues: number): number {
   const { sampler } = spec;
   const values = features.reduce(
@@ -184,7 +190,18 @@ export function createNetwork(
     model: {
       ...createModel(
         model,
-        { inputs, relations, edgeInputs, edgeRows, graph: () => graph, outputs, read, learned, headless: !head },
+        {
+          inputs,
+          relations,
+          edgeInputs,
+          edgeRows,
+          graph: () => graph,
+          outputs,
+          read,
+          learned,
+          learnedWidths: learnedWidthsOf(spec, types),
+          headless: !head,
+        },
         params,
       ),
       hideInput,

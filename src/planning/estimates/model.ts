@@ -4,6 +4,7 @@ import { relationKey } from "../../engine/graph/block.js";
 import { stateWidth, typesByLayer } from "../../engine/models/create.js";
 import type { BlockSketch, TracedShape } from "../../engine/models/trace.js";
 import { labelWidth } from "../../engine/network/label-input.js";
+import { learnedWidthsOf } from "../../engine/network/network.js";
 import { readsWholeGraph, samplerKind } from "../../engine/samplers/kinds.js";
 import type { BlockSize } from "../../engine/samplers/sizes.js";
 import { taskOf } from "../../engine/tasks/table.js";
@@ -41,7 +42,8 @@ export function modelShape(spec: TrainSpec, report: DatasetReport): TracedShape 
   const edgeInputs = Object.fromEntries(
     relations.map((relation) => [relationKey(relation), edgeInputWidth(spec, relation)]),
   );
-  return { inputs, relations, edgeInputs, outputs, read, learned, headless, pieces, embeddings };
+  const learnedWidths = learnedWidthsOf(spec, Object.keys(inputs));
+  return { inputs, relations, edgeInputs, outputs, read, learned, learnedWidths, headless, pieces, embeddings };
 }
 
 export function wholeSketch({ nodeTypes, relations }: DatasetReport): BlockSketch {

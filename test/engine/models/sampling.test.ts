@@ -58,7 +58,7 @@ onEveryBackend(
       );
     });
 
-    it.each(MODEL_SPECS.filter(({ kind }) => ["sage", "gcn", "appnp"].includes(kind)))(
+    it.each(MODEL_SPECS.filter(({ kind }) => ["sage", "gcn", "appnp", "lightgcn"].includes(kind)))(
       "has the exact mean over many draws in one layer of $kind",
       tidily((spec: ModelSpec) => {
         const { x, model, params, exact, sampler } = setUp({ ...spec, layers: 1 });
