@@ -63,11 +63,14 @@ struct TopK {
   Matrix queries, catalogue;
   // Each query's in-edges are the items that it is not offered, rising.
   Edges excluded;
+  // For each item, 0 if no query is offered it. Null allows all.
+  const uint8_t* allowed;
   // A list for each query.
   Leaders result;
 
   // Every rule that keeps an item from a query belongs here. Only items that score well enough are looked up.
   INLINE bool isOffered(int64_t query, int32_t item) const {
+    if (allowed && !allowed[item]) return false;
     const int64_t end = excluded.offsets[query + 1];
     int64_t low = excluded.offsets[query];
     for (int64_t high = end; low < high;) {

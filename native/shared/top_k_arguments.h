@@ -10,5 +10,6 @@ inline TopK readTopK(Argument args) {
   const Edges excluded = args["excluded"].edges(catalogue.rows);
   require(excluded.destinations == queries.rows, "a mask of other rows");
   const Argument result = args["result"];
-  return {queries, catalogue, excluded, {result["rows"].integers(queries.rows * k), result["scores"].floats(queries.rows * k), k}};
+  const uint8_t* allowed = args["allowed"] ? args["allowed"].array<uint8_t>(napi_uint8_array, catalogue.rows) : nullptr;
+  return {queries, catalogue, excluded, allowed, {result["rows"].integers(queries.rows * k), result["scores"].floats(queries.rows * k), k}};
 }

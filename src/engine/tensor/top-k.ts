@@ -15,6 +15,8 @@ export interface Ranking {
   k: number;
   /** For each query, the items that it is not offered. */
   excluded: Partners;
+  /** [items]: 0 for those that no query is offered. */
+  allowed?: Uint8Array;
 }
 
 /** [queries, k], best first; of equal scores, the lower row. NaN and −∞ never rank. Vacant places hold −1 and −∞. */

@@ -5,7 +5,7 @@ import { sum } from "../../../spec/sums.js";
 import { mapTypes, type NodeIds, rowsUpTo } from "../../graph/block.js";
 import type { Growth } from "../../graph/growth.js";
 import { bySource, type Pairs, type Partners, pairsOf, partnersOf, turnedRound } from "../../graph/pairs.js";
-import { wholeGraph } from "../../graph/whole.js";
+import { type StoredRelation, wholeGraph } from "../../graph/whole.js";
 import { type KeptLayers, keepLayers } from "../../network/kept-layers.js";
 import { tensorBytes } from "../../network/layerwise.js";
 import type { ModelOnGraph } from "../../network/stored-network.js";
@@ -13,6 +13,7 @@ import { type ConstantRows, readRows, rowWidth, takeRows } from "../../ops/rows.
 import { backend } from "../../tensor/active.js";
 import { dispose, type Tensor, tidy } from "../../tensor/tensor.js";
 import type { AskedGraph } from "../predictor.js";
+import type { ListRules } from "../ranking/lists.js";
 import { scorePairs } from "../ranking/scorer.js";
 import { type Ranked, topItems } from "../ranking/top-k.js";
 import type { Decoder } from "../ranking/vectors.js";
@@ -53,26 +54,29 @@ export interface LinkAnswers {
   /** The memory that it holds. */
   bytes: number;
   scores(pairs: Pairs, growth: Growth | undefined, asked: AskedLinks): Float32Array;
-  /** With `k`, each node's best new partners too. */
+  /** With `rules`, each node's best partners too. */
   nodes(
     end: LinkSide,
     rows: Int32Array,
-    k: number | undefined,
+    rules: ListRules | undefined,
     growth: Growth | undefined,
     asked: AskedLinks,
   ): NodeAnswers;
+  /** For each of an end's partners, its edges of the relation; −∞ for one that does not exist yet. */
+  popularity(end: LinkSide, growth: Growth | undefined, asked: AskedLinks): Float32Array;
   dispose(): void;
 }
 
 /** `rows` and `end.known` go by the rows of `vectors`. */
-function answerNodes(vectors: Vectors, end: LinkEnd, rows: Int32Array, k?: number): NodeAnswers {
-  const { type, partnerType, turned, known } = end;
+function answerNodes(vectors: Vectors, end: LinkEnd, rows: Int32Array, rules?: ListRules): NodeAnswers {
+  const { type, partnerType, turned } = end;
+  const known = rules?.includesKnown ? bySource([], end.known.offsets.length - 1) : end.known;
   const values = readRows(vectors.embeddings[type], rows);
   const width = rowWidth(vectors.embeddings[type]);
   const sides = turned ? { queries: vectors.catalogue, catalogue: vectors.queries } : vectors;
   return {
     embeddings: Array.from(rows, (_, i) => values.subarray(i * width, (i + 1) * width)),
-    top: k === undefined ? undefined : topItems(sides, rows, { k, known, sameType: type === partnerType }),
+    top: rules && topItems(sides, rows, { k: rules.k, allowed: rules.allowed, known, sameType: type === partnerType }),
   };
 }
 
@@ -81,6 +85,7 @@ export class LinkPredictions implements LinkAnswers {
   /** Every edge of the relation is known. */
   readonly ends: LinkEnd[];
   private readonly place: number;
+  private readonly stored: StoredRelation;
   private readonly layers: KeptLayers;
   private readonly decode: Decoder;
   private readonly vectors: Vectors;
@@ -100,6 +105,7 @@ export class LinkPredictions implements LinkAnswers {
     );
 
     const stored = wholeGraph(model.data).relations[this.place];
+    this.stored = stored;
     const { src, dst } = stored;
     const links = pairsOf(stored);
     const { nodes } = network.graph;
@@ -132,16 +138,26 @@ export class LinkPredictions implements LinkAnswers {
     return this.withGrown(wanted, growth, (vectors) => scorePairs(vectors, placed));
   }
 
-  nodes(end: LinkEnd, rows: Int32Array, k?: number, growth?: Growth): NodeAnswers {
+  nodes(end: LinkEnd, rows: Int32Array, rules?: ListRules, growth?: Growth): NodeAnswers {
     if (rows.length === 0) return { embeddings: [] };
-    if (!growth) return answerNodes(this.vectors, end, rows, k);
+    if (!growth) return answerNodes(this.vectors, end, rows, rules);
     // A ranking needs every partner, and the decoder at least one.
-    const partners = rowsUpTo(k === undefined ? 1 : growth.counts[end.partnerType]);
-    const amongPartners = end.type === end.partnerType && k !== undefined;
+    const partners = rowsUpTo(rules === undefined ? 1 : growth.counts[end.partnerType]);
+    const amongPartners = end.type === end.partnerType && rules !== undefined;
     const wanted = { [end.partnerType]: partners, ...(!amongPartners && { [end.type]: rows }) };
     const places = amongPartners ? rows : rowsUpTo(rows.length);
     const known = bySource([this.linksOf(end, rows, places, growth)], wanted[end.type].length);
-    return this.withGrown(wanted, growth, (vectors) => answerNodes(vectors, { ...end, known }, places, k));
+    return this.withGrown(wanted, growth, (vectors) => answerNodes(vectors, { ...end, known }, places, rules));
+  }
+
+  popularity({ partnerType, partnerCount, turned }: LinkSide, growth?: Growth): Float32Array {
+    const { offsets, sources } = this.stored;
+    const edges = new Float32Array(growth?.counts[partnerType] ?? partnerCount);
+    if (turned) for (let e = 0; e < sources.length; e++) edges[sources[e]]++;
+    else for (let v = 0; v < partnerCount; v++) edges[v] = offsets[v + 1] - offsets[v];
+    for (const [destination, added] of growth?.edges[this.place] ?? [])
+      for (const { source } of added) edges[turned ? source : destination]++;
+    return edges;
   }
 
   dispose(): void {

@@ -63,11 +63,12 @@ export class LinkPredictor implements LoadedModel {
     graph: AskedGraph,
     end: LinkSide,
     rows: Int32Array,
-    { topK, embeddings }: AnswerOptions,
+    { topK, known, embeddings }: AnswerOptions,
     asked: AskedLinks,
   ): Prediction[] {
     const partnerIds = graph.ids(end.partnerType);
-    const answers = this.links.nodes(end, rows, topK, graph.growth, asked);
+    const rules = topK === undefined ? undefined : { k: topK, includesKnown: known === "include" };
+    const answers = this.links.nodes(end, rows, rules, graph.growth, asked);
     return answers.embeddings.map((own, i) => {
       if (!own.every(Number.isFinite)) return { error: NOT_FINITE };
       const list = answers.top?.[i];

@@ -14,12 +14,13 @@ import { relationPlaces } from "../../network/subgraph/source.js";
 import { readRows } from "../../ops/rows.js";
 import { pick } from "../../ranks/share.js";
 import type { PredictorSource } from "../predictor.js";
+import type { ListRules } from "../ranking/lists.js";
 import { scorePairs } from "../ranking/scorer.js";
 import type { NodeTimes } from "../ranking/timed-nodes.js";
 import { edgeTimesOf, firstEdgeTimes, isMadeFromEdges } from "../ranking/timed-nodes.js";
 import type { NodeVectors, TimedNetwork } from "../ranking/timed-vectors.js";
 import { embeddingsAt, nodeVectors } from "../ranking/timed-vectors.js";
-import { topItems } from "../ranking/top-k.js";
+import { allowedAmong, topItems } from "../ranking/top-k.js";
 import { ServedSubgraphs } from "../subgraph/served.js";
 import { createDecoder } from "./decoder.js";
 import { linkTask } from "./options.js";
@@ -31,6 +32,7 @@ interface Moment {
   asOf?: number;
   /** The vectors of these nodes, which are at `places` among them. */
   vectorsOf(type: string, nodes: Int32Array): { vectors: NodeVectors; places: Int32Array };
+  birthsOf(type: string): (node: number) => number;
   /** The rising nodes of a type that exist by then, if any do, and their vectors. */
   catalogueOf(type: string): { vectors: NodeVectors; nodes: Int32Array } | undefined;
 }
@@ -117,7 +119,7 @@ export class TimedLinkPredictions implements LinkAnswers {
   nodes(
     end: LinkSide,
     rows: Int32Array,
-    k: number | undefined,
+    rules: ListRules | undefined,
     growth: Growth | undefined,
     asked: AskedLinks,
   ): NodeAnswers {
@@ -127,16 +129,33 @@ export class TimedLinkPredictions implements LinkAnswers {
       const values = readRows(vectors.catalogue, places);
       const width = this.embeddingWidth;
       const embeddings = Array.from(rows, (_, i) => values.subarray(i * width, (i + 1) * width));
-      if (k === undefined) return { embeddings };
+      if (!rules) return { embeddings };
       const offered = moment.catalogueOf(end.partnerType);
       if (!offered)
         return { embeddings, top: embeddings.map(() => ({ rows: new Int32Array(), scores: new Float32Array() })) };
       const sides = end.turned
         ? { queries: vectors.catalogue, catalogue: offered.vectors.queries }
         : { queries: vectors.queries, catalogue: offered.vectors.catalogue };
-      const known = bySource([this.knownLinks(end, rows, offered.nodes, moment)], rows.length);
-      const top = topItems(sides, rowsUpTo(rows.length), { k, known, sameType: false }, places);
+      const known = bySource([this.knownLinks(end, rows, offered.nodes, moment, rules)], rows.length);
+      const allowed = allowedAmong(offered.nodes, rules.allowed);
+      const top = topItems(sides, rowsUpTo(rows.length), { k: rules.k, known, sameType: false, allowed }, places);
       return { embeddings, top: top.map((list) => ({ ...list, rows: pick(offered.nodes, list.rows) })) };
+    });
+  }
+
+  popularity(end: LinkSide, growth: Growth | undefined, asked: AskedLinks): Float32Array {
+    const { asOf = Infinity } = asked;
+    const { starts, ends, times, sources } = this.partners[Number(end.turned)];
+    const edges = new Float32Array(growth?.counts[end.partnerType] ?? end.partnerCount);
+    for (let node = 0; node < end.count; node++)
+      for (let e = starts[node]; e < ends[node] && times[e] <= asOf; e++) edges[sources[e]]++;
+    for (const [destination, added] of growth?.edges[this.place] ?? [])
+      for (const { source, given } of added)
+        if (this.readableFrom(this.place, given) <= asOf) edges[end.turned ? source : destination]++;
+    if (asked.asOf === undefined) return edges;
+    return this.at(growth, asked, ({ birthsOf }) => {
+      const birthOf = birthsOf(end.partnerType);
+      return edges.map((count, node) => (birthOf(node) <= asOf ? count : -Infinity));
     });
   }
 
@@ -162,6 +181,7 @@ export class TimedLinkPredictions implements LinkAnswers {
       return use({
         growth,
         asOf,
+        birthsOf: (type) => this.birthsOf(type, firstEdges),
         vectorsOf: (type, nodes) =>
           isUsual
             ? { vectors: this.usual[type], places: nodes }
@@ -170,8 +190,7 @@ export class TimedLinkPredictions implements LinkAnswers {
           const all = rowsUpTo(firstEdges[type].length);
           if (isUsual) return { vectors: this.usual[type], nodes: all };
           if (!growth && this.latest?.type === type && this.latest.asOf === asOf) return this.latest;
-          const isBare = isMadeFromEdges(nodeSet(this.served.dataset.graph, type));
-          const birthOf = isBare ? (node: number) => firstEdges[type][node] : this.served.graph.timeOf(type);
+          const birthOf = this.birthsOf(type, firstEdges);
           const nodes = asOf === undefined ? all : all.filter((node) => birthOf(node) <= asOf);
           if (nodes.length === 0) return undefined;
           const vectors = compute(type, nodes);
@@ -187,6 +206,11 @@ export class TimedLinkPredictions implements LinkAnswers {
     } finally {
       for (const vectors of made) vectors.dispose();
     }
+  }
+
+  private birthsOf(type: string, firstEdges: NodeTimes): (node: number) => number {
+    const isBare = isMadeFromEdges(nodeSet(this.served.dataset.graph, type));
+    return isBare ? (node) => firstEdges[type][node] : this.served.graph.timeOf(type);
   }
 
   /** From when an added edge of relation `r` may be read. One without a time is as late as the last row. */
@@ -212,7 +236,13 @@ export class TimedLinkPredictions implements LinkAnswers {
   }
 
   /** What `rows` are not offered, by places among `rows` and among the rising `offered`. */
-  private knownLinks(end: LinkSide, rows: Int32Array, offered: Int32Array, { growth, asOf = Infinity }: Moment): Pairs {
+  private knownLinks(
+    end: LinkSide,
+    rows: Int32Array,
+    offered: Int32Array,
+    { growth, asOf = Infinity }: Moment,
+    { includesKnown }: ListRules,
+  ): Pairs {
     const added = new Map<number, number[]>();
     for (const [destination, edges] of growth?.edges[this.place] ?? [])
       for (const { source, given } of edges) {
@@ -223,7 +253,8 @@ export class TimedLinkPredictions implements LinkAnswers {
     const lists = Array.from(rows, (node) => {
       const stored =
         node < end.count ? sources.subarray(starts[node], firstLater(times, asOf, starts[node], ends[node])) : [];
-      const partners = [...stored, ...(added.get(node) ?? []), ...(end.type === end.partnerType ? [node] : [])];
+      const known = includesKnown ? [] : [...stored, ...(added.get(node) ?? [])];
+      const partners = [...known, ...(end.type === end.partnerType ? [node] : [])];
       return partners
         .filter((partner) => offered[lowerBound(offered, partner)] === partner)
         .map((partner) => lowerBound(offered, partner));

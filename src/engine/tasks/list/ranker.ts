@@ -12,9 +12,10 @@ import type { Tensor } from "../../tensor/tensor.js";
 import { tensor, tidy } from "../../tensor/tensor.js";
 import type { Habits } from "../ranking/habits.js";
 import { habitsOf } from "../ranking/habits.js";
+import type { ListRules } from "../ranking/lists.js";
 import type { TimedNetwork } from "../ranking/timed-vectors.js";
 import { nodeOutputs } from "../ranking/timed-vectors.js";
-import { topItems } from "../ranking/top-k.js";
+import { allowedAmong, topItems } from "../ranking/top-k.js";
 import type { LinkVectors } from "../ranking/vectors.js";
 import type { ListHead } from "./head.js";
 import { candidatesOf, logitsOf, lossTargets } from "./loss.js";
@@ -34,12 +35,6 @@ export interface Listing {
   /** Best first. Each `item` is a node. */
   top: { item: number; score: number }[];
   query: Float32Array;
-}
-
-export interface ListRules {
-  k: number;
-  /** Whether what an entity had before is offered. */
-  includesKnown: boolean;
 }
 
 /** A model of two ends reads only strictly earlier edges, and a forecast reads those of its own time too. */
@@ -107,7 +102,8 @@ export class Ranker {
   }
 
   /** Merges the scores of each entity's habits into the best of the other items. */
-  private rank(entities: Int32Array, vectors: LinkVectors, habits: Habits, { k, includesKnown }: ListRules): Listing[] {
+  private rank(entities: Int32Array, vectors: LinkVectors, habits: Habits, rules: ListRules): Listing[] {
+    const { k, includesKnown } = rules;
     const { snapshot } = this;
     const { repeatScores } = this.network.head;
     const ofHabits =
@@ -121,11 +117,13 @@ export class Ranker {
       destinations: Int32Array.from(withheld.flat()),
     };
     const known = bySource(ofHabits ? [pairs, habits] : [pairs], entities.length);
-    const others = topItems(vectors, rowsUpTo(entities.length), { k, known, sameType: false });
+    const allowed = allowedAmong(snapshot.items, rules.allowed);
+    const others = topItems(vectors, rowsUpTo(entities.length), { k, known, sameType: false, allowed });
     return denseRows(vectors.queries, entities.length).map((query, i) => {
       const scored = Array.from(others[i].rows, (place, at) => ({ place, score: others[i].scores[at] }));
       for (let pair = habits.offsets[i]; ofHabits && pair < habits.offsets[i + 1]; pair++)
-        if (Number.isFinite(ofHabits[pair])) scored.push({ place: habits.destinations[pair], score: ofHabits[pair] });
+        if (Number.isFinite(ofHabits[pair]) && allowed?.[habits.destinations[pair]] !== 0)
+          scored.push({ place: habits.destinations[pair], score: ofHabits[pair] });
       const best = scored.sort((a, b) => b.score - a.score || a.place - b.place).slice(0, k);
       return { top: best.map(({ place, score }) => ({ item: snapshot.items[place], score })), query };
     });

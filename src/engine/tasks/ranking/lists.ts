@@ -19,6 +19,15 @@ export const NOT_FINITE = {
 
 const TOP_K = 10;
 
+/** What a question says of its lists. */
+export interface ListRules {
+  k: number;
+  /** Whether what a node is already linked to is offered. */
+  includesKnown: boolean;
+  /** For each node of the partners' type, added ones included, 0 if it is not offered. It must not be changed. */
+  allowed?: Uint8Array;
+}
+
 /** The length of each node's list of partners, if it gets one. */
 export function linkTopK(task: TaskSpec, { nodeType, topK, embeddings }: AnswerOptions): number | undefined {
   const ends = typesRead(task);

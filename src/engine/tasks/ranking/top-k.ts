@@ -55,7 +55,7 @@ export function topItems(
     const excluded = excludedItems(sources.subarray(from, to), rules);
     tidy(() => {
       const asked = takeRows(queries, queryRows.subarray(from, to));
-      const { rows, scores } = kernels().topK({ queries: asked, catalogue, k, excluded });
+      const { rows, scores } = kernels().topK({ queries: asked, catalogue, k, excluded, allowed: rules.allowed });
       for (let first = 0; first < rows.length; first += k) {
         let end = first + k;
         while (end > first && rows[end - 1] < 0) end--;
@@ -64,4 +64,12 @@ export function topItems(
     });
   }
   return lists;
+}
+
+/** A mask by node, as one by place in a catalogue of those `nodes`. */
+export function allowedAmong(nodes: Int32Array, allowed: Uint8Array | undefined): Uint8Array | undefined {
+  if (!allowed) return undefined;
+  const byPlace = new Uint8Array(nodes.length);
+  for (let place = 0; place < nodes.length; place++) byPlace[place] = allowed[nodes[place]];
+  return byPlace;
 }

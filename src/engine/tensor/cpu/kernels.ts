@@ -126,13 +126,14 @@ export function nativeKernels(addon: Addon, storage: NativeStorage, precision: P
     },
 
     topK(ranking) {
-      const { queries, catalogue, k, excluded } = ranking;
+      const { queries, catalogue, k, excluded, allowed } = ranking;
       const leaders = vacantLeaders(ranking);
       addon.topK({
         queries: matrix(queries),
         catalogue: matrix(catalogue),
         k,
         excluded: { offsets: excluded.offsets, sources: excluded.partners },
+        allowed,
         result: leaders,
       });
       return leaders;

@@ -52,6 +52,7 @@ export const LINK_CASES: Record<keyof LinkKernels | "topK", Case> = {
             catalogue: smallIntegers("catalogue", ITEMS),
             k: 20,
             excluded: bySource([pairs(count, ITEMS)], count),
+            allowed: count > 1 ? new Uint8Array(ITEMS).map((_, item) => item % 3) : undefined,
           }),
         ),
       ),

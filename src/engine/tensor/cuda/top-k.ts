@@ -1,5 +1,6 @@
 // Top-k on the device: see native/cuda/top_k.cc. The host waits once, for the lists.
 import { tidy } from "@tensorflow/tfjs-core";
+import type { Span } from "../../native/cuda-binding.js";
 import type { Operands } from "../operands.js";
 import { type Leaders, queryRuns, type Ranking } from "../top-k.js";
 import type { Gpu } from "./gpu.js";
@@ -7,6 +8,15 @@ import { rowRange } from "./tables.js";
 
 /** One thread ranks this many items for a query, or four times k if that is more. */
 const PART_LENGTH = 256;
+
+/** Transfers move whole words of four bytes. */
+function asWords(bytes: Uint8Array): Int32Array {
+  const words = new Int32Array(Math.ceil(bytes.length / 4));
+  new Uint8Array(words.buffer).set(bytes);
+  return words;
+}
+
+const asBytes = ({ region, offset, length }: Span): Span => ({ region, offset, length: 4 * length, elementBytes: 1 });
 
 export function topK(gpu: Gpu, { reachable }: Operands, ranking: Ranking): Leaders {
   const { k, excluded } = ranking;
@@ -17,6 +27,7 @@ export function topK(gpu: Gpu, { reachable }: Operands, ranking: Ranking): Leade
   return gpu.scoped((temporary) => {
     const rows = temporary(gpu.array(Int32Array, ranking.queries.shape[0] * k));
     const scores = temporary(gpu.array(Float32Array, rows.length));
+    const allowed = ranking.allowed && temporary(gpu.upload(asWords(ranking.allowed)));
     const offsets = (first: number, count: number): Int32Array => excluded.offsets.subarray(first, first + count + 1);
     tidy(() => {
       const queries = gpu.matrix(reachable(ranking.queries));
@@ -28,6 +39,7 @@ export function topK(gpu: Gpu, { reachable }: Operands, ranking: Ranking): Leade
             catalogue,
             k,
             excluded: { offsets: gpu.span(offsets(first, count)), sources: gpu.span(excluded.partners) },
+            allowed: allowed && asBytes(gpu.span(allowed)),
             partLength,
             work: forRun(gpu.array(Int32Array, count * (catalogue.columns + items + listValues))),
             result: { rows: rows.slice(first * k, count * k), scores: scores.slice(first * k, count * k) },

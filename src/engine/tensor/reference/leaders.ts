@@ -8,7 +8,7 @@ export function fillList({ rows, scores }: Leaders, ranking: Ranking, query: num
   const last = first + ranking.k - 1;
   for (let item = 0; item < itemScores.length; item++) {
     const score = itemScores[item];
-    if (!(score > scores[last])) continue;
+    if (!(score > scores[last]) || ranking.allowed?.[item] === 0) continue;
     let place = last;
     for (; place > first && score > scores[place - 1]; place--) {
       rows[place] = rows[place - 1];

@@ -59,7 +59,8 @@ export const topK: Kernels["topK"] = (ranking) => {
   const leaders = vacantLeaders(ranking);
   const scores = new Float32Array(catalogue.shape[0]);
   for (let query = 0; query < queries.shape[0]; query++) {
-    for (let item = 0; item < scores.length; item++) scores[item] = dot(from, query, to, item, width);
+    for (let item = 0; item < scores.length; item++)
+      if (ranking.allowed?.[item] !== 0) scores[item] = dot(from, query, to, item, width);
     fillList(leaders, ranking, query, scores);
   }
   return leaders;

@@ -8,17 +8,20 @@ import { queryRuns } from "../../../../src/engine/tensor/top-k.js";
 import { onEveryBackend, tidily, withoutLeaks } from "../../backends.js";
 import { asPairs, range, wholeVectors } from "./examples.js";
 
-function expectSorted(count: number, items: number, k: number, sameType: boolean, seed: number): void {
+/** One item in `rarity` is allowed. */
+function expectSorted(count: number, items: number, k: number, sameType: boolean, seed: number, rarity = 1): void {
+  const allowed =
+    rarity > 1 ? Uint8Array.from(range(items), (v) => Number(below(seed + 1, v, rarity) === 0)) : undefined;
   const { vectors, score } = wholeVectors(count, items, seed);
   const links = range(3 * count).map((i) => [below(seed, 2 * i, count), below(seed, 2 * i + 1, items)]);
   const sources = Int32Array.from([...range(count).reverse(), 0]);
   const known = bySource([asPairs(links)], count);
-  const lists = withoutLeaks(() => topItems(vectors, sources, { k, known, sameType }));
+  const lists = withoutLeaks(() => topItems(vectors, sources, { k, known, sameType, allowed }));
   expect(lists.map(({ rows, scores }) => [[...rows], [...scores].map((value) => value + 0)])).toEqual(
     Array.from(sources, (u) => {
       const hidden = new Set([...links.filter(([from]) => from === u).map(([, to]) => to), sameType ? u : -1]);
       const scores = range(items).map((v) => score(u, v));
-      const open = range(items).filter((v) => !hidden.has(v));
+      const open = range(items).filter((v) => !hidden.has(v) && allowed?.[v] !== 0);
       const rows = open.sort((a, b) => scores[b] - scores[a] || a - b).slice(0, k);
       return [rows, rows.map((v) => scores[v])];
     }),
@@ -44,6 +47,10 @@ onEveryBackend(({ title }) => {
     ["long lists", 2, 9000, 300],
     ["many sources", 2100, 9, 3],
   ])("ranks %s in parts", (_, count, items, k) => tidily(() => expectSorted(count, items, k, false, 1))());
+
+  it.each([2, 50, 3000, 2 ** 30])("cuts the list after allowing one item in %i", (rarity) =>
+    tidily(() => expectSorted(rarity === 2 ? 13 : 2, 9001, 20, false, 2, rarity))(),
+  );
 
   it(
     "offers only the unseen items, and none whose score is NaN or minus infinity",
