@@ -1491,8 +1491,10 @@ components:
               enum:
                 - dot
                 - distmult
+                - neighbors
               type: string
-              description: "Links: how two ends are scored"
+              description: "Links: how two ends are scored; `neighbors` also reads what they
+                have in common"
             temperature:
               type: number
               exclusiveMinimum: 0
@@ -2674,8 +2676,10 @@ components:
               enum:
                 - dot
                 - distmult
+                - neighbors
               type: string
-              description: "Links: how two ends are scored"
+              description: "Links: how two ends are scored; `neighbors` also reads what they
+                have in common"
             temperature:
               type: number
               exclusiveMinimum: 0
@@ -3202,7 +3206,8 @@ components:
           description: "Test scores to beat: `majority` or `mean`, `last`, which repeats
             the node's last window or label, `mlp`, which reads no edge,
             `neighborMeans`, which reads fixed means of the neighbours, and for
-            links `popular`. The two perceptrons also have their `steps`, and
+            links `popular` and `neighbors`, which is item-kNN, or Adamic-Adar
+            within one type. The two perceptrons also have their `steps`, and
             `sampled` is the number of nodes scored, where that is not all"
           additionalProperties:
             type: object
@@ -3296,6 +3301,23 @@ components:
           type: boolean
           description: "Under features.labels, for nodes without times: whether validation
             chose that answers read the training targets"
+        neighborWeight:
+          type: object
+          required:
+            - statistic
+            - weight
+          properties:
+            statistic:
+              enum:
+                - adamicAdar
+                - resourceAllocation
+                - commonNeighbors
+                - itemKnn
+              type: string
+            weight:
+              type: number
+          description: "The `neighbors` decoder, as validation chose it: a pair's score
+            gains weight × √statistic"
         evaluationNegatives:
           type: integer
           description: "Links: the non-links that each positive is ranked among, for auc,
@@ -4526,8 +4548,10 @@ components:
                   enum:
                     - dot
                     - distmult
+                    - neighbors
                   type: string
-                  description: "Links: how two ends are scored"
+                  description: "Links: how two ends are scored; `neighbors` also reads what they
+                    have in common"
                 temperature:
                   type: number
                   exclusiveMinimum: 0

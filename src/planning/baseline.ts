@@ -23,7 +23,7 @@ function specFor(plan: PerceptronPlan, spec: TrainSpec, trainCount: number, jobS
   const stop = resolveStop({ steps }, Math.ceil(trainCount / sampler.batchSize), { length: steps, patience: 30 });
   return {
     ...spec,
-    task: { ...task, ...(task.spreadResiduals && { spreadResiduals: false }) },
+    task: { ...task, ...(task.spreadResiduals && { spreadResiduals: false }), ...plan.task },
     features: { ...features, degree: false, ...(features.labels && { labels: false }) },
     model: { ...perceptron(plan.dropout), pooling: spec.model.pooling },
     sampler,

@@ -8,6 +8,15 @@ const { Optional } = Type;
 export const Scores = Type.Record(Type.String(), Type.Union([Type.Number(), Type.Null()]));
 export type Scores = Record<string, number>;
 
+const NeighborWeight = Type.Object(
+  {
+    statistic: Type.Enum(["adamicAdar", "resourceAllocation", "commonNeighbors", "itemKnn"], { type: "string" }),
+    weight: Type.Number(),
+  },
+  { description: "The `neighbors` decoder, as validation chose it: a pair's score gains weight × √statistic" },
+);
+export type NeighborWeight = Static<typeof NeighborWeight>;
+
 export const Spreading = Type.Object(
   {
     hops: Type.Integer({ minimum: 0, maximum: 64, description: "How far they reach; 0 where none are spread" }),
@@ -91,7 +100,7 @@ export const JobResult = Type.Object(
     baselines: Optional(
       Type.Record(Type.String(), Scores, {
         description:
-          "Test scores to beat: `majority` or `mean`, `last`, which repeats the node's last window or label, `mlp`, which reads no edge, `neighborMeans`, which reads fixed means of the neighbours, and for links `popular`. The two perceptrons also have their `steps`, and `sampled` is the number of nodes scored, where that is not all",
+          "Test scores to beat: `majority` or `mean`, `last`, which repeats the node's last window or label, `mlp`, which reads no edge, `neighborMeans`, which reads fixed means of the neighbours, and for links `popular` and `neighbors`, which is item-kNN, or Adamic-Adar within one type. The two perceptrons also have their `steps`, and `sampled` is the number of nodes scored, where that is not all",
       }),
     ),
     classes: Optional(
@@ -128,6 +137,7 @@ export const JobResult = Type.Object(
           "Under features.labels, for nodes without times: whether validation chose that answers read the training targets",
       }),
     ),
+    neighborWeight: Optional(NeighborWeight),
     evaluationNegatives: Optional(
       Type.Integer({
         description: "Links: the non-links that each positive is ranked among, for auc, mrr and hits_10",

@@ -8,6 +8,7 @@ const BASELINE_NOTES: Record<string, string> = {
   mlp: "the same features, without the graph",
   neighborMeans: "a perceptron on fixed means of the neighbours",
   popular: "the most linked nodes first",
+  neighbors: "what the two ends have in common",
 };
 
 /** The model on each split, then its baselines right under the last row, whose split is theirs. `metric` is the first column. */

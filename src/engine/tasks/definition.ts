@@ -74,6 +74,8 @@ export interface TaskSearch {
 }
 
 export interface PerceptronPlan {
+  /** In place of those of the job's options that would read edges. */
+  task?: Partial<TaskSpec>;
   dropout: number;
   /** Enough for it to level off, however short the job was. */
   fewestSteps: number;

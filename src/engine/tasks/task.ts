@@ -116,7 +116,7 @@ export interface Task {
 }
 
 /** What validation chose about how answers read the training targets. */
-export type Choices = Pick<JobResult, "spreadResiduals" | "readsLabels">;
+export type Choices = Pick<JobResult, "spreadResiduals" | "readsLabels" | "neighborWeight">;
 
 /** A task with a model of its own, from its first weights to its file. */
 export interface TaskWithModel extends Task {

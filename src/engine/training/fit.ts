@@ -75,8 +75,8 @@ export async function fit(examples: Examples, spec: TrainSpec, host: FitHost): P
     if (repeats && task.board) {
       task.board.scale = repeats.scale;
       Object.assign(task.board.targets.head, repeats.thresholds);
-      task.repeatChoices?.(repeats.choices);
     }
+    if (repeats) task.repeatChoices?.(repeats.choices);
     const outputs = host.validatesOnly ? task.board?.keepOutputs() : undefined;
     const trained = await train(repeats ? { ...spec, stop: repeats.schedule } : spec, task, task.params, {
       ...host,

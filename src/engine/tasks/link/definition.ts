@@ -15,6 +15,7 @@ import { checkSubgraphDataset, isTimed } from "../subgraph/defaults.js";
 import { createDecoder } from "./decoder.js";
 import { DEGREE_OBSTACLE, linkDefaults } from "./defaults.js";
 import { LINK_IDENTITY, prepareLinks } from "./examples.js";
+import { createNeighborWeights } from "./neighbor-weights.js";
 import { LINK_KIND, LINK_METRICS, LINK_OPTIONS, linkTask, resolveLinkSplit, resolveLinkTask } from "./options.js";
 import { LinkPredictor } from "./predictor.js";
 import { LINK_SAMPLING } from "./profile.js";
@@ -45,6 +46,7 @@ export const link: TaskDefinition = {
   perceptron: ({ task, sampler }) => ({
     dropout: 0,
     fewestSteps: 200,
+    ...(linkTask({ task }).decoder === "neighbors" && { task: { decoder: "dot" } }),
     // The batches' size decides how old a graph they read.
     ...(isTimed(task) && { sampler: { ...sampler, fanouts: [0, 0] } }),
   }),
@@ -75,7 +77,9 @@ export const link: TaskDefinition = {
       const { outputs, embeddings } = readsSubgraphs(file)
         ? { ...checkSubgraphFile(file, params), embeddings: [] }
         : checkNetworkFile(file, params, true);
-      createDecoder(linkTask(storedSpec(file)), outputs, params);
+      const task = linkTask(storedSpec(file));
+      createDecoder(task, outputs, params);
+      if (!isTimed(task)) createNeighborWeights(task, params);
       return embeddings;
     },
     load: (source) => new LinkPredictor(source),

@@ -6,7 +6,10 @@ import { keyOf, shuffled } from "../../random.js";
 import { Lead } from "../../targets/skill.js";
 import { softPlus } from "../../tensor/scalar.js";
 import { dispose } from "../../tensor/tensor.js";
+import { type ClosePairs, closePairScorer } from "../ranking/close-pairs.js";
 import { dotScorer, type LinkScorer } from "../ranking/scorer.js";
+import type { LinkVectors } from "../ranking/vectors.js";
+import { type LinkSizes, withoutLoops } from "./known-links.js";
 import { EvaluationNegatives } from "./negatives.js";
 import { countLinks, popularVectors } from "./popular.js";
 
@@ -24,10 +27,9 @@ const EARLIER: Record<Part, Listed[]> = {
   test: ["unused", "train", "val"],
 };
 
-export interface LinkSizes {
-  sources: number;
-  destinations: number;
-  sameType: boolean;
+interface BaselineScores {
+  scores: Scores;
+  isBeaten: boolean;
 }
 
 /** A score with nothing to be measured on is NaN. `most` caps the sources, to a fixed sample. */
@@ -40,7 +42,9 @@ export interface LinkEvaluation {
   coldShare(part: Part): number;
   scores(scorer: LinkScorer, part: Part, most?: number): Scores;
   /** `isBeaten` compares it with the part's latest `scores`, of the same sources, and adds to `lead`. */
-  popular(part: Part, most?: number, lead?: Lead): { scores: Scores; isBeaten: boolean };
+  popular(part: Part, most?: number, lead?: Lead): BaselineScores;
+  /** The same, of ranking by the bonuses of `closeTo` alone. It goes by this evaluation's numbers of nodes. */
+  baseline(closeTo: ClosePairs, part: Part, most?: number, lead?: Lead): BaselineScores;
 }
 
 /** The chance that a positive outscores a negative, ties counting half. */
@@ -127,12 +131,6 @@ class Tally {
   }
 }
 
-/** A node is never offered itself, so such a link cannot be found. */
-function withoutLoops({ sources, destinations }: Pairs): Pairs {
-  const kept = (_: number, i: number): boolean => sources[i] !== destinations[i];
-  return { sources: sources.filter(kept), destinations: destinations.filter(kept) };
-}
-
 function linkedSources({ offsets }: Partners): Int32Array {
   const sources: number[] = [];
   for (let u = 0; u + 1 < offsets.length; u++) if (offsets[u + 1] > offsets[u]) sources.push(u);
@@ -170,6 +168,7 @@ export function createLinkEvaluation(
   function linksOf(...parts: Listed[]): Partners {
     const kept = grouped.get(parts.join());
     if (kept) return kept;
+    // A node is never offered itself, so a loop cannot be found.
     const lists = parts.map((part) => (sizes.sameType ? withoutLoops(split[part]) : split[part]));
     const links = bySource(split.symmetric ? [...lists, ...lists.map(turnedRound)] : lists, sizes.sources);
     grouped.set(parts.join(), links);
@@ -201,6 +200,22 @@ export function createLinkEvaluation(
 
   const latestErrors: Partial<Record<Part, number[][]>> = {};
 
+  /** Under the vectors that `scorerOf` is given, each item scores its count. Such scores are no logits, and have no loss. */
+  function compare(
+    counts: Int32Array,
+    scorerOf: (vectors: LinkVectors) => LinkScorer,
+    part: Part,
+    most?: number,
+    lead = new Lead(),
+  ): BaselineScores {
+    const vectors = popularVectors(counts, sizes.sources);
+    const tally = evaluate(scorerOf(vectors), part, most);
+    dispose([vectors.queries, vectors.catalogue]);
+    const { loss: _, ...scores } = tally.scores();
+    for (const [i, errors] of latestErrors[part]?.entries() ?? []) lead.add(errors, tally.errors[i]);
+    return { scores, isBeaten: lead.isSignificant };
+  }
+
   return {
     negatives: linkedSources(everyLink).reduce((most, source) => Math.max(most, negatives.countFor(source)), 0),
     sources: (part) => linkedSources(linksOf(part)).length,
@@ -214,13 +229,9 @@ export function createLinkEvaluation(
       latestErrors[part] = tally.errors;
       return tally.scores();
     },
-    popular(part, most, lead = new Lead()) {
-      const vectors = popularVectors(linkCounts ?? countLinks(linksOf("train"), sizes.destinations), sizes.sources);
-      const tally = evaluate(dotScorer(vectors), part, most);
-      dispose([vectors.queries, vectors.catalogue]);
-      const { loss: _, ...scores } = tally.scores();
-      for (const [i, errors] of latestErrors[part]?.entries() ?? []) lead.add(errors, tally.errors[i]);
-      return { scores, isBeaten: lead.isSignificant };
-    },
+    popular: (part, most, lead) =>
+      compare(linkCounts ?? countLinks(linksOf("train"), sizes.destinations), dotScorer, part, most, lead),
+    baseline: (closeTo, part, most, lead) =>
+      compare(new Int32Array(sizes.destinations), (zeros) => closePairScorer(zeros, closeTo), part, most, lead),
   };
 }

@@ -11,10 +11,13 @@ import { backend } from "../../tensor/active.js";
 import { dispose, type Tensor, tensor, tidy } from "../../tensor/tensor.js";
 import type { Decoder } from "../ranking/vectors.js";
 import { createDecoder } from "./decoder.js";
+import { createNeighborWeights, type NeighborWeights } from "./neighbor-weights.js";
 import { linkTask } from "./options.js";
 
 export interface LinkNetwork extends Network {
   decode: Decoder;
+  /** Of the `neighbors` decoder. */
+  neighbors?: NeighborWeights;
 }
 
 export interface ExactVectors extends ReturnType<Decoder> {
@@ -30,7 +33,9 @@ export function createLinkNetwork(
   options?: NetworkOptions,
 ): LinkNetwork {
   const network = createNetwork(data, description, scratchFolder, options);
-  return { ...network, decode: createDecoder(linkTask(description.spec), network.outputs, network.params) };
+  const { outputs, params } = network;
+  const task = linkTask(description.spec);
+  return { ...network, decode: createDecoder(task, outputs, params), neighbors: createNeighborWeights(task, params) };
 }
 
 function decoded({ decode }: LinkNetwork, outputs: () => Record<string, Tensor>): ExactVectors {

@@ -35,7 +35,10 @@ export const LINK_OPTIONS = {
     ...string,
     description: "Links: which edges of its positives a batch may not read; `pair` hides all that join their ends",
   }),
-  decoder: Type.Enum(["dot", "distmult"], { ...string, description: "Links: how two ends are scored" }),
+  decoder: Type.Enum(["dot", "distmult", "neighbors"], {
+    ...string,
+    description: "Links: how two ends are scored; `neighbors` also reads what they have in common",
+  }),
   loss: Type.Enum(["contrastive", "bce"], {
     ...string,
     description: "Links: a softmax over cosines, or binary cross-entropy on each pair",

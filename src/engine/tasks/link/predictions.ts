@@ -13,12 +13,14 @@ import { type ConstantRows, readRows, rowWidth, takeRows } from "../../ops/rows.
 import { backend } from "../../tensor/active.js";
 import { dispose, type Tensor, tidy } from "../../tensor/tensor.js";
 import type { AskedGraph } from "../predictor.js";
+import { addBonuses, type ClosePairs, closePairScorer } from "../ranking/close-pairs.js";
 import type { ListRules } from "../ranking/lists.js";
-import { scorePairs } from "../ranking/scorer.js";
-import { type Ranked, topItems } from "../ranking/top-k.js";
+import { dotScorer, scorePairs } from "../ranking/scorer.js";
+import type { Ranked } from "../ranking/top-k.js";
 import type { Decoder } from "../ranking/vectors.js";
 import { createLinkNetwork } from "./network.js";
 import { linkTask } from "./options.js";
+import { ServedNeighbors } from "./served-neighbors.js";
 
 type Vectors = ReturnType<Decoder>;
 
@@ -67,16 +69,23 @@ export interface LinkAnswers {
   dispose(): void;
 }
 
-/** `rows` and `end.known` go by the rows of `vectors`. */
-function answerNodes(vectors: Vectors, end: LinkEnd, rows: Int32Array, rules?: ListRules): NodeAnswers {
+/** `rows`, `end.known` and `closeTo` go by the rows of `vectors`. */
+function answerNodes(
+  vectors: Vectors,
+  end: LinkEnd,
+  rows: Int32Array,
+  rules?: ListRules,
+  closeTo?: ClosePairs,
+): NodeAnswers {
   const { type, partnerType, turned } = end;
   const known = rules?.includesKnown ? bySource([], end.known.offsets.length - 1) : end.known;
   const values = readRows(vectors.embeddings[type], rows);
   const width = rowWidth(vectors.embeddings[type]);
   const sides = turned ? { queries: vectors.catalogue, catalogue: vectors.queries } : vectors;
+  const scorer = closeTo ? closePairScorer(sides, closeTo) : dotScorer(sides);
   return {
     embeddings: Array.from(rows, (_, i) => values.subarray(i * width, (i + 1) * width)),
-    top: rules && topItems(sides, rows, { k: rules.k, allowed: rules.allowed, known, sameType: type === partnerType }),
+    top: rules && scorer.top(rows, { k: rules.k, allowed: rules.allowed, known, sameType: type === partnerType }),
   };
 }
 
@@ -91,6 +100,7 @@ export class LinkPredictions implements LinkAnswers {
   private readonly vectors: Vectors;
   /** What the decoder made, beside the last layer's outputs. */
   private readonly decoded: Tensor[];
+  private readonly neighbors?: ServedNeighbors;
 
   constructor(model: ModelOnGraph) {
     const { network, layers } = keepLayers(model, createLinkNetwork);
@@ -116,6 +126,9 @@ export class LinkPredictions implements LinkAnswers {
       const known = bySource([turned ? turnedRound(links) : links], count);
       return { type, count, partnerType, partnerCount, turned, known };
     });
+    const chosen = network.neighbors?.chosen;
+    const sizes = { sources: nodes[src].sources, destinations: nodes[dst].sources, sameType: src === dst };
+    if (chosen && chosen.weight > 0) this.neighbors = new ServedNeighbors(chosen, stored, this.place, sizes);
   }
 
   get embeddingWidth(): number {
@@ -124,30 +137,28 @@ export class LinkPredictions implements LinkAnswers {
 
   get bytes(): number {
     const known = this.ends.map(({ known }) => known.offsets.byteLength + known.partners.buffer.byteLength);
-    return this.layers.bytes + sum(known) + tensorBytes(this.decoded);
+    return this.layers.bytes + sum(known) + tensorBytes(this.decoded) + (this.neighbors?.bytes ?? 0);
   }
 
   scores(pairs: Pairs, growth?: Growth): Float32Array {
-    const [src, , dst] = this.relation;
-    const { sources, destinations } = pairs;
-    if (!growth || sources.length === 0) return scorePairs(this.vectors, pairs);
-    const wanted =
-      src === dst ? { [src]: Int32Array.from([...sources, ...destinations]) } : { [src]: sources, [dst]: destinations };
-    const places = rowsUpTo(sources.length);
-    const placed = { sources: places, destinations: src === dst ? places.map((i) => i + places.length) : places };
-    return this.withGrown(wanted, growth, (vectors) => scorePairs(vectors, placed));
+    const scores = this.dotProducts(pairs, growth);
+    const { partnerType, partnerCount } = this.ends[0];
+    const closeTo = this.neighbors?.bonuses(growth);
+    return closeTo ? addBonuses(scores, pairs, closeTo, growth?.counts[partnerType] ?? partnerCount) : scores;
   }
 
   nodes(end: LinkEnd, rows: Int32Array, rules?: ListRules, growth?: Growth): NodeAnswers {
     if (rows.length === 0) return { embeddings: [] };
-    if (!growth) return answerNodes(this.vectors, end, rows, rules);
+    const closeTo = rules && this.neighbors?.bonuses(growth, end.turned);
+    if (!growth) return answerNodes(this.vectors, end, rows, rules, closeTo);
     // A ranking needs every partner, and the decoder at least one.
     const partners = rowsUpTo(rules === undefined ? 1 : growth.counts[end.partnerType]);
     const amongPartners = end.type === end.partnerType && rules !== undefined;
     const wanted = { [end.partnerType]: partners, ...(!amongPartners && { [end.type]: rows }) };
     const places = amongPartners ? rows : rowsUpTo(rows.length);
     const known = bySource([this.linksOf(end, rows, places, growth)], wanted[end.type].length);
-    return this.withGrown(wanted, growth, (vectors) => answerNodes(vectors, { ...end, known }, places, rules));
+    const byPlace = closeTo && !amongPartners ? (place: number) => closeTo(rows[place]) : closeTo;
+    return this.withGrown(wanted, growth, (vectors) => answerNodes(vectors, { ...end, known }, places, rules, byPlace));
   }
 
   popularity({ partnerType, partnerCount, turned }: LinkSide, growth?: Growth): Float32Array {
@@ -163,6 +174,17 @@ export class LinkPredictions implements LinkAnswers {
   dispose(): void {
     dispose(this.decoded);
     this.layers.dispose();
+  }
+
+  private dotProducts(pairs: Pairs, growth?: Growth): Float32Array {
+    const [src, , dst] = this.relation;
+    const { sources, destinations } = pairs;
+    if (!growth || sources.length === 0) return scorePairs(this.vectors, pairs);
+    const wanted =
+      src === dst ? { [src]: Int32Array.from([...sources, ...destinations]) } : { [src]: sources, [dst]: destinations };
+    const places = rowsUpTo(sources.length);
+    const placed = { sources: places, destinations: src === dst ? places.map((i) => i + places.length) : places };
+    return this.withGrown(wanted, growth, (vectors) => scorePairs(vectors, placed));
   }
 
   /** The stored and added links of `rows`, which it numbers by `places`. */

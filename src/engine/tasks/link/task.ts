@@ -1,7 +1,7 @@
 // Predicting the edges of one relation.
 
 import { SPLITS, type SplitName } from "../../../spec/defaults/split.js";
-import type { SplitScores } from "../../../spec/job-result.js";
+import type { NeighborWeight, Scores, SplitScores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { bySource, turnedRound } from "../../graph/pairs.js";
 import { nodeSet } from "../../graph/whole.js";
@@ -18,16 +18,19 @@ import type { TaskSetting } from "../definition.js";
 import { drawingAhead } from "../drawing.js";
 import type { EncodedInputs } from "../networks.js";
 import { cacheWarnings, shardResult } from "../networks.js";
-import { dotScorer } from "../ranking/scorer.js";
 import { mostSources } from "../ranking/sizes.js";
+import type { LinkVectors } from "../ranking/vectors.js";
 import type { TaskWithModel } from "../task.js";
 import { edgesOnly, noValidationWarnings } from "../task.js";
 import { linkBatches, linksOf } from "./batches.js";
 import { createLinkEvaluation } from "./evaluation.js";
+import { knownLinks } from "./known-links.js";
 import { createLinkLoss } from "./loss.js";
+import { neighborScorer } from "./neighbor-weights.js";
 import { createLinkNetwork, exactVectors, gatherVectors } from "./network.js";
 import { linkTask } from "./options.js";
-import { coldSourceWarnings, nullScoreWarnings } from "./warnings.js";
+import { type PairStatistics, pairStatistics, statisticsFor } from "./pair-statistics.js";
+import { coldSourceWarnings, neighborsBaselineWarnings, nullScoreWarnings } from "./warnings.js";
 
 export function createLinkTask(
   spec: TrainSpec,
@@ -43,7 +46,7 @@ export function createLinkTask(
   const { train, unused, symmetric, withheld } = split;
   const network = createLinkNetwork(data, { spec, ...inputs }, scratchFolder, { withheld, shard, encoded });
   const held = shardResult({ ranks, shard }, network);
-  const { model, input, decode } = network;
+  const { model, input, decode, neighbors } = network;
   const known = [train, unused];
   const linkedTo = bySource([...known.map(turnedRound), ...(symmetric ? known : [])], sizes.destinations);
   const loss = createLinkLoss(task, linkedTo, sizes.sources);
@@ -52,17 +55,32 @@ export function createLinkTask(
   const most = (name: SplitName): number => mostSources(name, sizes.destinations);
   const isUsed = (name: SplitName): boolean => split[name].sources.length > 0;
 
+  // Without non-links, no score can tell one epoch from another.
+  const canValidate = isUsed("val") && evaluation.negatives > 0;
+  let ofKnown: PairStatistics | undefined;
+  /** Of the links that carry messages, so never of a held-out one. */
+  const statistics: PairStatistics = (statistic) => {
+    ofKnown ??= pairStatistics(knownLinks(known, sizes));
+    return ofKnown(statistic);
+  };
+  let repeated: NeighborWeight | undefined;
+  let final: SplitScores = {};
+
   /** Rank 0 ranks the catalogue, and the others get nothing. */
-  function evaluate(names: SplitName[]): SplitScores {
+  function withVectors<Result>(use: (vectors: LinkVectors) => Result): Result | undefined {
     const vectors = shard ? gatherVectors(network, shard) : ranks.rank === 0 && exactVectors(network);
-    if (!vectors) return {};
+    if (!vectors) return undefined;
     try {
-      const scored = names.map((name) => [name, evaluation.scores(dotScorer(vectors), name, most(name))]);
-      return Object.fromEntries(scored);
+      return use(vectors);
     } finally {
       vectors.dispose();
     }
   }
+
+  const scoresOf = (vectors: LinkVectors, name: SplitName, weight = neighbors?.chosen): Scores =>
+    evaluation.scores(neighborScorer(vectors, statistics, weight), name, most(name));
+  const evaluate = (names: SplitName[]): SplitScores =>
+    withVectors((vectors) => Object.fromEntries(names.map((name) => [name, scoresOf(vectors, name)]))) ?? {};
 
   const batching = {
     task,
@@ -88,14 +106,31 @@ export function createLinkTask(
     fetch: ({ blocks }) => input.fetch(blocks[0]),
     outputs: (batch, rows, dropoutKey) =>
       loss.logits(decode(forward(model, batch.blocks, rows, dropoutKey).outputs), linksOf(batch)),
-    // Without non-links, no score can tell one epoch from another.
-    validate: () =>
-      isUsed("val") && evaluation.negatives > 0 ? gatherValues(ranks, evaluate(["val"]).val)[0] : undefined,
-    finalScores: () => evaluate(SPLITS.filter(isUsed)),
+    validate: () => (canValidate ? gatherValues(ranks, evaluate(["val"]).val)[0] : undefined),
+    repeatChoices({ neighborWeight }) {
+      repeated = neighborWeight;
+    },
+    calibrate() {
+      if (!neighbors) return;
+      if (repeated) neighbors.chosen = repeated;
+      else if (!canValidate) neighbors.assume();
+      else withVectors((vectors) => neighbors.choose(task.metric, (weight) => scoresOf(vectors, "val", weight)));
+    },
+    finalScores() {
+      final = evaluate(SPLITS.filter(isUsed));
+      return final;
+    },
     baselines(): Baselines {
       if (!isUsed("test")) return { scores: {}, warnings: [] };
-      const { scores, isBeaten } = evaluation.popular("test", most("test"));
-      return { scores: { popular: scores }, warnings: isBeaten ? [] : [trivialBaselineWarning("popular", "test")] };
+      const popular = evaluation.popular("test", most("test"));
+      const { scores } = evaluation.baseline(statistics(statisticsFor(sizes.sameType)[0]), "test", most("test"));
+      return {
+        scores: { popular: popular.scores, neighbors: scores },
+        warnings: [
+          ...(popular.isBeaten ? [] : [trivialBaselineWarning("popular", "test")]),
+          ...neighborsBaselineWarnings(task, final.test, scores),
+        ],
+      };
     },
     warnings: () => [
       ...noValidationWarnings(split.val.sources.length, "links"),
@@ -107,6 +142,7 @@ export function createLinkTask(
     details: () => ({
       evaluationNegatives: evaluation.negatives,
       ...(most("test") < evaluation.sources("test") && { evaluatedSources: most("test") }),
+      ...(neighbors && { neighborWeight: neighbors.chosen }),
       ...held,
     }),
     dispose: () => network.dispose(),

@@ -2,6 +2,7 @@
 
 import type { Scores } from "../../../spec/job-result.js";
 import type { LinkEvaluation } from "./evaluation.js";
+import type { LinkSpec } from "./options.js";
 
 /** Past this share of sources without a training link, they set the scores. */
 const MOSTLY_COLD = 0.5;
@@ -42,4 +43,16 @@ export function nullScoreWarnings(scores: Scores = {}): string[] {
   return [
     `There are so few destinations to rank that any model would get a perfect ${missing.join(" and ")}, so null is reported. Compare ndcg_20, mrr or auc.`,
   ];
+}
+
+/** Both are test scores. A baseline has no loss, so a job that goes by that is compared by its mrr. */
+export function neighborsBaselineWarnings(task: LinkSpec, model: Scores = {}, baseline: Scores): string[] {
+  const metric = task.metric in baseline ? task.metric : "mrr";
+  if (!(model[metric] < baseline[metric])) return [];
+  const finding = `On the "test" part, the model's ${metric} of ${model[metric].toFixed(3)} does not reach the ${baseline[metric].toFixed(3)} of the "neighbors" baseline, which needs no training.`;
+  const advice =
+    task.decoder === "neighbors"
+      ? "More validation links would let the decoder weigh that baseline better."
+      : 'Set task.decoder to "neighbors", which adds it to the model.';
+  return [`${finding} ${advice}`];
 }

@@ -51,25 +51,43 @@ function bestOf(items: number[], scores: number[], k: number): Ranked {
   return { rows: Int32Array.from(best.map((i) => items[i])), scores: Float32Array.from(best.map((i) => scores[i])) };
 }
 
+/** During `use`, `marks` has each of the items' place among them, plus 1. It is otherwise all zero. */
+function withMarks(marks: Int32Array, items: Int32Array, use: () => void): void {
+  for (let i = 0; i < items.length; i++) marks[items[i]] = i + 1;
+  use();
+  for (let i = 0; i < items.length; i++) marks[items[i]] = 0;
+}
+
+/** Changes the pairs' `scores`, and returns them. */
+export function addBonuses(scores: Float32Array, pairs: Pairs, closeTo: ClosePairs, itemCount: number): Float32Array {
+  const { sources, destinations } = pairs;
+  const marks = new Int32Array(itemCount);
+  const order = rowsUpTo(sources.length);
+  if (sources.some((source, i) => source < sources[i - 1])) order.sort((a, b) => sources[a] - sources[b]);
+  for (let at = 0; at < order.length; ) {
+    const source = sources[order[at]];
+    const { items, bonuses } = closeTo(source);
+    withMarks(marks, items, () => {
+      for (; at < order.length && sources[order[at]] === source; at++) {
+        const mark = marks[destinations[order[at]]];
+        if (mark > 0) scores[order[at]] += bonuses[mark - 1];
+      }
+    });
+  }
+  return scores;
+}
+
 /** `queryRows` has each source's row in `queries`, if that is not its number. */
 export function closePairScorer(vectors: LinkVectors, closeTo: ClosePairs, queryRows?: Int32Array): LinkScorer {
   const dots = dotScorer(vectors, queryRows);
-  /** By item, for one source at a time: its place among some items, plus 1. Otherwise all zero. */
   const marks = new Int32Array(vectors.catalogue.shape[0]);
-
-  function withMarks<Result>(items: Int32Array, use: () => Result): Result {
-    for (let i = 0; i < items.length; i++) marks[items[i]] = i + 1;
-    const result = use();
-    for (let i = 0; i < items.length; i++) marks[items[i]] = 0;
-    return result;
-  }
 
   function offeredTo(source: number, { known, sameType, allowed }: RankingRules): CloseItems {
     const close = closeTo(source);
     const items = new Int32Array(close.items.length);
     const bonuses = new Float64Array(items.length);
     let count = 0;
-    withMarks(partnersOf(known, source), () => {
+    withMarks(marks, partnersOf(known, source), () => {
       for (let i = 0; i < items.length; i++) {
         const item = close.items[i];
         if (marks[item] > 0 || (sameType && item === source) || (allowed && !allowed[item])) continue;
@@ -105,7 +123,7 @@ export function closePairScorer(vectors: LinkVectors, closeTo: ClosePairs, query
   /** The close items that are no leaders, and whose bonus is wanted. */
   function othersOf({ items, bonuses }: CloseItems, leading: Int32Array, wants: (bonus: number) => boolean): Shortlist {
     const list: Shortlist = { items: [], scores: [] };
-    withMarks(leading, () => {
+    withMarks(marks, leading, () => {
       for (let i = 0; i < items.length; i++) {
         if (!wants(bonuses[i]) || marks[items[i]] > 0) continue;
         list.items.push(items[i]);
@@ -121,7 +139,7 @@ export function closePairScorer(vectors: LinkVectors, closeTo: ClosePairs, query
     const large = close.map(({ bonuses }) => kthLargest(bonuses, k));
     const first = close.map(({ items, bonuses }, i) => {
       const list = othersOf(close[i], leading[i].rows, (bonus) => bonus >= large[i] || bonus < 0);
-      withMarks(items, () => {
+      withMarks(marks, items, () => {
         for (const item of leading[i].rows) {
           list.items.push(item);
           list.scores.push(marks[item] > 0 ? bonuses[marks[item] - 1] : 0);
@@ -143,24 +161,7 @@ export function closePairScorer(vectors: LinkVectors, closeTo: ClosePairs, query
   }
 
   return {
-    scores(pairs) {
-      const { sources, destinations } = pairs;
-      const scores = dots.scores(pairs);
-      const order = rowsUpTo(sources.length);
-      if (sources.some((source, i) => source < sources[i - 1])) order.sort((a, b) => sources[a] - sources[b]);
-      for (let at = 0; at < order.length; ) {
-        const source = sources[order[at]];
-        const { items, bonuses } = closeTo(source);
-        withMarks(items, () => {
-          for (; at < order.length && sources[order[at]] === source; at++) {
-            const mark = marks[destinations[order[at]]];
-            if (mark > 0) scores[order[at]] += bonuses[mark - 1];
-          }
-        });
-      }
-      return scores;
-    },
-
+    scores: (pairs) => addBonuses(dots.scores(pairs), pairs, closeTo, marks.length),
     top(sources, rules) {
       const lists: Ranked[] = [];
       while (lists.length < sources.length) {

@@ -24,11 +24,12 @@ function expectSorted(count: number, items: number, k: number, sameType: boolean
 
   const isKnown = (u: number, v: number) => draw("known", u, v, 5) === 0;
   const known = bySource([asPairs(all.filter(([u, v]) => isKnown(u, v)))], count);
+  const allowed = seed % 2 ? Uint8Array.from(range(items), (v) => Number(draw("allowed", 0, v, 3) > 0)) : undefined;
   const sources = [...range(count).reverse(), 0];
-  const lists = withoutLeaks(() => scorer.top(Int32Array.from(sources), { k, known, sameType }));
+  const lists = withoutLeaks(() => scorer.top(Int32Array.from(sources), { k, known, sameType, allowed }));
   expect(lists.map(({ rows, scores }) => [[...rows], [...scores].map((value) => value + 0)])).toEqual(
     sources.map((u) => {
-      const open = range(items).filter((v) => !isKnown(u, v) && !(sameType && u === v));
+      const open = range(items).filter((v) => !isKnown(u, v) && !(sameType && u === v) && allowed?.[v] !== 0);
       const rows = open.sort((a, b) => total(u, b) - total(u, a) || a - b).slice(0, k);
       return [rows, rows.map((v) => total(u, v))];
     }),

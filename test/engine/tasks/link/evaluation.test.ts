@@ -3,7 +3,8 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { bySource } from "../../../../src/engine/graph/pairs.js";
 import { below, keyOf } from "../../../../src/engine/random.js";
-import { createLinkEvaluation, type LinkSizes } from "../../../../src/engine/tasks/link/evaluation.js";
+import { createLinkEvaluation } from "../../../../src/engine/tasks/link/evaluation.js";
+import type { LinkSizes } from "../../../../src/engine/tasks/link/known-links.js";
 import { EvaluationNegatives } from "../../../../src/engine/tasks/link/negatives.js";
 import { dotScorer } from "../../../../src/engine/tasks/ranking/scorer.js";
 import { onEveryBackend, tidily, withoutLeaks } from "../../backends.js";
@@ -116,7 +117,7 @@ onEveryBackend(() => {
     tidily(() => {
       const sizes = { sources: 1, destinations: 300, sameType: false };
       const evaluation = createLinkEvaluation(splitOf([[], [], [[0, 7]]]), sizes, 0);
-      const scores = (value: number) => evaluation.scores(byItem(1, new Array(300).fill(value)), "test");
+      const scores = (value: number) => evaluation.scores(dotScorer(byItem(1, new Array(300).fill(value))), "test");
       expect(scores(1)).toMatchObject({ auc: 0.5, mrr: 1 / 50.5, hits_10: 0, loss: expect.closeTo(Math.log(100), 9) });
       expect(scores(Number.NaN)).toMatchObject({ auc: Number.NaN, mrr: 0.01, recall_20: 0 });
     }),
