@@ -1147,8 +1147,12 @@ components:
                 type: string
               score:
                 type: number
-          description: Best first. A link model leaves out the node's known links, and a
-            list forecast follows `known`
+          description: Best first, among those that `known`, `candidates`, `exclude` and
+            `where` allow
+        fallback:
+          type: boolean
+          description: True when the node is unknown. `top` then holds the most linked
+            partners, scored by their links
         label:
           type: string
         labels:
@@ -2301,8 +2305,72 @@ components:
             - include
             - exclude
           type: string
-          description: "Lists: whether they hold what the node has had before; by default
-            as `task.repeats` says"
+          description: Whether lists hold what the node is already linked to; by default
+            as `task.repeats` says
+        candidates:
+          type: array
+          items:
+            type: string
+          description: Lists hold only these ids. Any that the dataset lacks are skipped
+        exclude:
+          type: array
+          items:
+            type: string
+          description: Lists hold none of these ids
+        where:
+          type: object
+          description: "Keeps the rows that meet every condition. By column: a value, null
+            for a blank, or any of `in`, `not`, `above` and `below`"
+          additionalProperties:
+            anyOf:
+              - type: string
+              - type: number
+              - type: boolean
+              - type: "null"
+              - type: object
+                properties:
+                  in:
+                    type: array
+                    items:
+                      anyOf:
+                        - type: string
+                        - type: number
+                        - type: boolean
+                        - type: "null"
+                    minItems: 1
+                    maxItems: 10000
+                  not:
+                    anyOf:
+                      - type: string
+                      - type: number
+                      - type: boolean
+                      - type: "null"
+                      - type: array
+                        items:
+                          anyOf:
+                            - type: string
+                            - type: number
+                            - type: boolean
+                            - type: "null"
+                        minItems: 1
+                        maxItems: 10000
+                  above:
+                    anyOf:
+                      - type: number
+                      - type: string
+                  below:
+                    anyOf:
+                      - type: number
+                      - type: string
+                additionalProperties: false
+                minProperties: 1
+        unknown:
+          enum:
+            - error
+            - popular
+          type: string
+          description: "What an unknown node gets in place of its list: an error, by
+            default, or the most linked partners"
         embeddings:
           type: boolean
           description: "Add each node's input to the last layer (of a link model: its
@@ -5474,6 +5542,7 @@ components:
           type: string
         datatype:
           enum:
+            - BOOL
             - BYTES
             - FP32
             - FP64
@@ -5554,8 +5623,24 @@ components:
                 - include
                 - exclude
               type: string
-              description: "Lists: whether they hold what the node has had before; by default
-                as `task.repeats` says"
+              description: Whether lists hold what the node is already linked to; by default
+                as `task.repeats` says
+            candidates:
+              type: string
+              description: The only ids that lists hold, as the JSON text of a list
+            exclude:
+              type: string
+              description: The ids that lists leave out, as the JSON text of a list
+            where:
+              type: string
+              description: The `where` of a predict call, as JSON text
+            unknown:
+              enum:
+                - error
+                - popular
+              type: string
+              description: "What an unknown node gets in place of its list: an error, by
+                default, or the most linked partners"
             embeddings:
               type: boolean
               description: "Add each node's input to the last layer (of a link model: its
@@ -5672,6 +5757,7 @@ components:
                 type: string
               datatype:
                 enum:
+                  - BOOL
                   - BYTES
                   - FP32
                   - FP64
@@ -5697,6 +5783,7 @@ components:
                   anyOf:
                     - type: string
                     - type: number
+                    - type: boolean
                     - type: "null"
                 description: Row by row
       title: InferReply
@@ -6176,8 +6263,72 @@ paths:
                     - include
                     - exclude
                   type: string
-                  description: "Lists: whether they hold what the node has had before; by default
-                    as `task.repeats` says"
+                  description: Whether lists hold what the node is already linked to; by default
+                    as `task.repeats` says
+                candidates:
+                  type: array
+                  items:
+                    type: string
+                  description: Lists hold only these ids. Any that the dataset lacks are skipped
+                exclude:
+                  type: array
+                  items:
+                    type: string
+                  description: Lists hold none of these ids
+                where:
+                  type: object
+                  description: "Keeps the rows that meet every condition. By column: a value, null
+                    for a blank, or any of `in`, `not`, `above` and `below`"
+                  additionalProperties:
+                    anyOf:
+                      - type: string
+                      - type: number
+                      - type: boolean
+                      - type: "null"
+                      - type: object
+                        properties:
+                          in:
+                            type: array
+                            items:
+                              anyOf:
+                                - type: string
+                                - type: number
+                                - type: boolean
+                                - type: "null"
+                            minItems: 1
+                            maxItems: 10000
+                          not:
+                            anyOf:
+                              - type: string
+                              - type: number
+                              - type: boolean
+                              - type: "null"
+                              - type: array
+                                items:
+                                  anyOf:
+                                    - type: string
+                                    - type: number
+                                    - type: boolean
+                                    - type: "null"
+                                minItems: 1
+                                maxItems: 10000
+                          above:
+                            anyOf:
+                              - type: number
+                              - type: string
+                          below:
+                            anyOf:
+                              - type: number
+                              - type: string
+                        additionalProperties: false
+                        minProperties: 1
+                unknown:
+                  enum:
+                    - error
+                    - popular
+                  type: string
+                  description: "What an unknown node gets in place of its list: an error, by
+                    default, or the most linked partners"
                 embeddings:
                   type: boolean
                   description: "Add each node's input to the last layer (of a link model: its

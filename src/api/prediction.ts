@@ -5,7 +5,7 @@ import { datasetRequired, readyDataset } from "../jobs/submission/ready-dataset.
 import { machineMemory } from "../jobs/worker/registration.js";
 import { servingBytes } from "../planning/estimate.js";
 import { checkModelFits } from "../planning/inference.js";
-import { resolveQuestion } from "../planning/question.js";
+import { checkListWhere, resolveQuestion } from "../planning/question.js";
 import type { Prediction, Question } from "../spec/prediction.js";
 import { Problem } from "../spec/problem.js";
 import type { Services } from "./services.js";
@@ -29,8 +29,9 @@ export async function predict(services: Services, model: ModelRow, asked: Questi
   if (other) for (const member of await memberSpecs(services.database.models, model)) checkModelFits(member, other);
   const datasetId: string | null = other ? other.id : model.datasetId;
   if (!datasetId && !question.molecules && !question.file) throw datasetRequired(model);
-  if ((question.add || question.edges) && datasetId) {
+  if ((question.add || question.edges || question.where) && datasetId) {
     const { source, report } = other || (await readyDataset(services.database, model.project, datasetId));
+    checkListWhere(model.spec.task, question, report);
     question.rules = growthRules(source, report);
   }
   return services.predictor.predict(model, datasetId, question);

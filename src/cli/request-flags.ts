@@ -143,8 +143,17 @@ export const JOB_FLAGS: FieldFlags = {
 };
 
 export const PREDICT_FLAGS: FieldFlags = {
-  "top-k": number("topK", "for a link model: each node's best N new partners"),
-  known: text("known", "WHICH", "for a list forecast: include or exclude what each node has had before"),
+  "top-k": number("topK", "for a link model or a list forecast: each node's best N partners"),
+  known: text("known", "WHICH", "include or exclude the partners that each node already has"),
+  candidates: text("candidates", "IDS|JSON", "list only these, with commas", readIds),
+  exclude: text("exclude", "IDS|JSON", "list none of these, with commas", readIds),
+  where: text(
+    "where",
+    "WORDS|JSON",
+    'list only partners with such columns, as in "stock>0"',
+    wordsOrObject(parseWhere),
+  ),
+  unknown: text("unknown", "WHAT", "what an unknown node gets: error, or popular for the most linked partners"),
   add: text("add", "JSON|FILE", 'rows to answer with, {"nodes": […], "edges": […]}; nothing is stored', readObject),
   "as-of": text("asOf", "TIME", "for a model of timed examples: read the graph as of this time"),
   dataset: text("dataset", "DATASET", "another graph than the one that it was trained on"),
@@ -155,16 +164,24 @@ export const PREDICT_FLAGS: FieldFlags = {
 const isObject = (value: unknown): value is Fields =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** A JSON object, written out or in a file. */
-export function readObject(given: string, flag: string): Fields {
-  let value: unknown;
+/** JSON, written out or in a file. `wanted` says what it should be. */
+function readJson(given: string, flag: string, wanted: string): unknown {
   try {
-    value = JSON.parse(/^\s*[{[]/.test(given) ? given : fs.readFileSync(given, "utf8").replace(/^\uFEFF/, ""));
+    return JSON.parse(/^\s*[{[]/.test(given) ? given : fs.readFileSync(given, "utf8").replace(/^\uFEFF/, ""));
   } catch (error) {
-    throw new UsageError(`--${flag} must be a JSON object, or a file of one: ${(error as Error).message}.`);
+    throw new UsageError(`--${flag} must be ${wanted}, or a file of one: ${(error as Error).message}.`);
   }
+}
+
+export function readObject(given: string, flag: string): Fields {
+  const value = readJson(given, flag, "a JSON object");
   if (!isObject(value)) throw new UsageError(`--${flag} must be a JSON object, such as {"field": 1}.`);
   return value;
+}
+
+/** Ids with commas, or a JSON list of them. */
+function readIds(given: string, flag: string): unknown {
+  return /^\s*\[|\.json$/.test(given) ? readJson(given, flag, "a JSON list") : given.split(",").filter(Boolean);
 }
 
 /** The fields that the flags set, over those of the JSON object in the flag `rest`. */

@@ -4,7 +4,7 @@ import { isDistributed, resolveRuntime } from "../spec/defaults/runtime.js";
 import type { InferenceRequest } from "../spec/job-request.js";
 import type { InferenceSpec, TrainSpec } from "../spec/job-spec.js";
 import { unworkable } from "../spec/problem.js";
-import { resolveKnown, resolveTopK } from "./question.js";
+import { checkListWhere, resolveKnown, resolveTopK } from "./question.js";
 
 /** Refuses a dataset that lacks what the model reads. */
 export function checkModelFits(spec: TrainSpec, { name, report }: DatasetFacts): void {
@@ -43,5 +43,5 @@ export function resolveInferenceSpec(
     embeddings: request.embeddings ?? false,
     runtime: resolveRuntime(request.runtime),
   };
-  return { spec, warnings: [] };
+  return { spec, warnings: checkListWhere(model.spec.task, request, dataset.report) };
 }

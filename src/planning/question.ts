@@ -1,16 +1,22 @@
 // Which questions a model answers. They are checked before the model is loaded.
 
+import { checkWhere, whereWarnings } from "../engine/forecast/where-check.js";
 import { INPUT_FIELDS } from "../engine/tasks/definition.js";
+import { listedType } from "../engine/tasks/ranking/lists.js";
 import { isTimed } from "../engine/tasks/subgraph/defaults.js";
 import { askedTime } from "../engine/tasks/subgraph/served.js";
 import { taskOf } from "../engine/tasks/table.js";
+import { findNodeType } from "../spec/defaults/look-up.js";
 import { quoted } from "../spec/defaults/options.js";
 import type { TrainSpec } from "../spec/job-spec.js";
 import { LIMITS } from "../spec/limits.js";
-import type { Additions, AnswerOptions, Question } from "../spec/prediction.js";
+import { type Additions, type AnswerOptions, LIST_FILTERS, type Question } from "../spec/prediction.js";
 import { Problem, unworkable } from "../spec/problem.js";
+import type { DatasetReport } from "../spec/report.js";
 
 type Task = TrainSpec["task"];
+
+const LIST_OPTIONS = ["known", ...LIST_FILTERS] as const;
 
 function mismatch(task: Task, pointer: string, asked: string, wayOut?: string): Problem {
   const { subject, serving } = taskOf(task);
@@ -34,12 +40,27 @@ export function resolveTopK(task: Task, options: AnswerOptions): number | undefi
   throw mismatch(task, "/topK", "links", 'Leave out "topK", or train with the task "link-prediction"');
 }
 
-/** Whether lists hold what a node is already linked to, for a model that lets a question choose. */
-export function resolveKnown(task: Task, { known }: AnswerOptions): AnswerOptions["known"] {
-  if (taskOf(task).serving.takesKnown) return known ?? (task.repeats ? "include" : "exclude");
-  if (known === undefined) return undefined;
-  const detail = `"known" applies to forecasts of a list, and the model scores ${taskOf(task).subject}. Leave it out.`;
-  throw unworkable("inapplicable-option", "/known", detail);
+/** Whether lists hold what a node is already linked to. Refuses all that is said of lists to a model without any. */
+export function resolveKnown(task: Task, options: AnswerOptions): AnswerOptions["known"] {
+  if (taskOf(task).serving.topK) return options.known ?? (task.repeats ? "include" : "exclude");
+  const option = LIST_OPTIONS.find((name) => options[name]);
+  if (!option) return undefined;
+  const detail = `"${option}" applies to the lists of a link model or a list forecast, and the model scores ${taskOf(task).subject}. Leave it out.`;
+  throw unworkable("inapplicable-option", `/${option}`, detail);
+}
+
+/** Holds a question's `where` against the columns of the listed nodes, and gives its warnings. */
+export function checkListWhere(task: Task, options: AnswerOptions, report: DatasetReport): string[] {
+  const { where = {} } = options;
+  const [column] = Object.keys(where);
+  if (column === undefined) return [];
+  const nodes = findNodeType(report, listedType(task, options), "/dataset");
+  if (nodes.columns.length === 0) {
+    const detail = `"where" names the column "${column}", and the nodes of type "${nodes.name}" have no columns. Name a "dataset" that has a table of them, or send "candidates".`;
+    throw unworkable("unknown-column", "/where", detail);
+  }
+  checkWhere(nodes, where, "/where");
+  return whereWarnings(nodes, where);
 }
 
 function checkItems(task: Task, question: Question): void {
@@ -82,7 +103,7 @@ export function resolveQuestion(task: Task, question: Question): Question {
   const known = resolveKnown(task, question);
   if (!pairs) return { ...question, topK: resolveTopK(task, question), known };
   resolveTopK(task, { asOf: question.asOf });
-  const option = (["topK", "embeddings", "nodeType"] as const).find((name) => question[name]);
+  const option = (["topK", "embeddings", "nodeType", ...LIST_OPTIONS] as const).find((name) => question[name]);
   if (!option) return question;
   const detail = `"${option}" goes with "nodes", not with "pairs". Leave it out, or send "nodes" in another call.`;
   throw unworkable("conflicting-options", `/${option}`, detail);

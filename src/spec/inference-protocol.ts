@@ -26,6 +26,9 @@ export type InputTensor = Static<typeof InputTensor>;
 const InferParameters = Closed({
   dataset: Optional(Reference("dataset")),
   ...AnswerOptions.properties,
+  candidates: Optional(Type.String({ description: "The only ids that lists hold, as the JSON text of a list" })),
+  exclude: Optional(Type.String({ description: "The ids that lists leave out, as the JSON text of a list" })),
+  where: Optional(Type.String({ description: "The `where` of a predict call, as JSON text" })),
   add: Optional(Type.String({ description: "New nodes and edges: the `add` of a predict call, as JSON text" })),
   binary_data_output: Optional(Type.Boolean({ description: "Send the outputs as bytes, unless one says otherwise" })),
   priority: Optional(Type.Integer(ignored)),
@@ -56,7 +59,7 @@ export type InferRequest = Static<typeof InferRequest>;
 export const TensorMetadata = Type.Object(
   {
     name: Type.String(),
-    datatype: Type.Enum(["BYTES", "FP32", "FP64"], string),
+    datatype: Type.Enum(["BOOL", "BYTES", "FP32", "FP64"], string),
     shape: Type.Array(Type.Integer(), { description: "In metadata, −1 is a size that varies" }),
   },
   { title: "TensorMetadata" },
@@ -66,7 +69,9 @@ export type TensorMetadata = Static<typeof TensorMetadata>;
 const OutputTensor = Type.Object({
   ...TensorMetadata.properties,
   parameters: Optional(Type.Object({ binary_data_size: BinarySize })),
-  data: Optional(Type.Array(Type.Union([Type.String(), Type.Number(), Type.Null()]), { description: "Row by row" })),
+  data: Optional(
+    Type.Array(Type.Union([Type.String(), Type.Number(), Type.Boolean(), Type.Null()]), { description: "Row by row" }),
+  ),
 });
 
 export const InferReply = Type.Object(

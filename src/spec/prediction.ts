@@ -1,4 +1,5 @@
 import Type, { type Static } from "typebox";
+import { Where } from "./requests/forecast.js";
 import { Closed, Count, Reference } from "./schema.js";
 
 const { Optional } = Type;
@@ -103,7 +104,18 @@ export const AnswerOptions = Closed({
   known: Optional(
     Type.Enum(["include", "exclude"], {
       type: "string",
-      description: "Lists: whether they hold what the node has had before; by default as `task.repeats` says",
+      description: "Whether lists hold what the node is already linked to; by default as `task.repeats` says",
+    }),
+  ),
+  candidates: Optional(
+    Type.Array(Type.String(), { description: "Lists hold only these ids. Any that the dataset lacks are skipped" }),
+  ),
+  exclude: Optional(Type.Array(Type.String(), { description: "Lists hold none of these ids" })),
+  where: Optional(Where),
+  unknown: Optional(
+    Type.Enum(["error", "popular"], {
+      type: "string",
+      description: "What an unknown node gets in place of its list: an error, by default, or the most linked partners",
     }),
   ),
   embeddings: Optional(
@@ -114,6 +126,9 @@ export const AnswerOptions = Closed({
   ),
 });
 export type AnswerOptions = Static<typeof AnswerOptions>;
+
+/** The options that ask for lists, even beside `embeddings`. */
+export const LIST_FILTERS = ["candidates", "exclude", "where", "unknown"] as const;
 
 export const PredictRequest = Closed(
   {
@@ -151,7 +166,12 @@ export const Prediction = Type.Object(
     score: Optional(Type.Number({ description: "Of a pair. Higher is likelier; it is not a probability" })),
     top: Optional(
       Type.Array(Type.Object({ id: Type.String(), score: Type.Number() }), {
-        description: "Best first. A link model leaves out the node's known links, and a list forecast follows `known`",
+        description: "Best first, among those that `known`, `candidates`, `exclude` and `where` allow",
+      }),
+    ),
+    fallback: Optional(
+      Type.Boolean({
+        description: "True when the node is unknown. `top` then holds the most linked partners, scored by their links",
       }),
     ),
     label: Optional(Type.String()),

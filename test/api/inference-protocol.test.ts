@@ -144,6 +144,22 @@ describe("tensors of each task", () => {
     expect(() => tensors(link, { outputs: named("score") }, [])).toThrow('no output "score" for "nodes"');
   });
 
+  it("take filters as JSON text, and mark the fallbacks", () => {
+    const filters = { candidates: ["i1"], exclude: [], where: { stock: { above: 0 } } };
+    const texts = Object.fromEntries(Object.entries(filters).map(([name, value]) => [name, JSON.stringify(value)]));
+    const request = { inputs: [nodes("u", "v")], parameters: { ...texts, unknown: "popular" } };
+    expect(toQuestion(link.spec.task, request, NONE)).toEqual({ nodes: ["u", "v"], ...filters, unknown: "popular" });
+    expect(() => toQuestion(link.spec.task, { ...request, parameters: { exclude: "{}" } }, NONE)).toThrow(/exclude/);
+    const predictions = [{ top: [] }, { top: [], fallback: true }];
+    expect(tensors(link, request, predictions).fallback).toEqual([[2], [false, true]]);
+    const binary = chooseOutputs(link, {
+      ...request,
+      outputs: named("fallback"),
+      parameters: { binary_data_output: true },
+    });
+    expect(toTensors(link, binary, predictions).blobs).toEqual([Buffer.of(0, 1)]);
+  });
+
   it("rank partners beside embeddings only when both are asked for", () => {
     const ask = (...names) => askFor(link, chooseOutputs(link, { inputs: [nodes()], outputs: named(...names) }), {});
     expect(ask("embedding")).toEqual({ embeddings: true });

@@ -131,6 +131,12 @@ it.each([
 it("reads what to predict", async () => {
   const add = { nodes: [{ id: "new" }, { id: "shop", type: "other" }] };
   const sdf = file("new.sdf");
+  expect((await question("u", "--candidates", "a,7", "--exclude", '["b,c"]', "--where", "stock>0")).request).toEqual({
+    nodes: ["u"],
+    candidates: ["a", "7"],
+    exclude: ["b,c"],
+    where: { stock: { above: 0 } },
+  });
   expect((await question("--top-k", "3", "--", "-1", "007")).request).toEqual({ nodes: ["-1", "007"], topK: 3 });
   expect((await question("--pairs", "a,b", "c", "d", "e")).request).toEqual({
     pairs: [

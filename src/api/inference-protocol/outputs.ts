@@ -2,7 +2,7 @@
 
 import type { ModelRow } from "../../db/entities.js";
 import { taskOf } from "../../engine/tasks/table.js";
-import type { OutputTensor } from "../../engine/tasks/tensors.js";
+import type { OutputTensor, TensorCell } from "../../engine/tasks/tensors.js";
 import { resolveTopK } from "../../planning/question.js";
 import type { InferReply, InferRequest, TensorMetadata } from "../../spec/inference-protocol.js";
 import type { Prediction, Question } from "../../spec/prediction.js";
@@ -23,8 +23,9 @@ export function chooseOutputs(model: Model, { inputs, outputs = [], parameters }
   const binary = parameters?.binary_data_output ?? false;
   const offered = outputsOf(model).filter(({ only }) => !only || only === inputs[0].name);
   if (outputs.length === 0) {
+    const implied = [parameters?.embeddings && "embedding", parameters?.unknown === "popular" && "fallback"];
     return offered
-      .filter(({ name, optional }) => !optional || (name === "embedding" && parameters?.embeddings))
+      .filter(({ name, optional }) => !optional || implied.includes(name))
       .map((output) => ({ ...output, binary }));
   }
   return outputs.map(({ name, parameters }, i) => {
@@ -64,13 +65,18 @@ function refuseFailures(predictions: Prediction[]): void {
 function fill(
   { datatype, shape, row }: OutputTensor,
   predictions: Prediction[],
-): { shape: number[]; data: (string | number)[] } {
+): { shape: number[]; data: TensorCell[] } {
   const rows = predictions.map((one) => row?.(one) ?? []);
   const width = shape[1] === -1 ? rows.reduce((most, { length }) => Math.max(most, length), 0) : (shape[1] ?? 1);
   const blank = datatype === "BYTES" ? "" : Number.NaN;
-  const data: (string | number)[] = [];
+  const data: TensorCell[] = [];
   for (const cells of rows) for (let j = 0; j < width; j++) data.push(cells[j] ?? blank);
   return { shape: [rows.length, width].slice(0, shape.length), data };
+}
+
+function encode(datatype: OutputTensor["datatype"], data: TensorCell[]): Buffer {
+  if (datatype === "BOOL") return Buffer.from(data.map(Number));
+  return datatype === "BYTES" ? encodeStrings(data as string[]) : encodeFloats(data as number[], datatype);
 }
 
 /** The reply's tensors, and the bytes of those that are binary, in the same order. */
@@ -85,7 +91,7 @@ export function toTensors(
     const { name, datatype } = output;
     const { shape, data } = output.row ? fill(output, predictions) : { shape: output.shape, data: classes };
     if (!output.binary) return { name, datatype, shape, data };
-    const blob = datatype === "BYTES" ? encodeStrings(data as string[]) : encodeFloats(data as number[], datatype);
+    const blob = encode(datatype, data);
     blobs.push(blob);
     return { name, datatype, shape, parameters: { binary_data_size: blob.length } };
   });

@@ -12,6 +12,9 @@ import { checkJsonSize } from "../json-size.js";
 import { check } from "../validation.js";
 import { decodeTensor, JSON_LENGTH, malformed } from "./binary.js";
 
+/** The protocol's parameters cannot be lists or objects, so these come as JSON text. */
+const JSON_PARAMETERS = ["add", "candidates", "exclude", "where"] as const;
+
 /** `take` is asked for the memory of each piece. */
 export async function inflate(
   body: Buffer,
@@ -90,15 +93,21 @@ export function toQuestion(task: TrainSpec["task"], request: InferRequest, tail:
     throw malformed("/inputs/0/name", `The model has no input "${input.name}". It takes "${names.join('" or "')}".`);
   const elements = readElements(input, tail);
 
-  const { dataset, nodeType, topK, known, embeddings, asOf, add } = request.parameters ?? {};
+  const { parameters = {} } = request;
+  const { dataset, nodeType, topK, known, unknown, embeddings, asOf } = parameters;
+  const parsed = JSON_PARAMETERS.flatMap((name) => {
+    const text = parameters[name];
+    return text === undefined ? [] : [[name, parseJson(text, `The parameter "${name}"`)]];
+  });
   const question: Question = {
     dataset,
     nodeType,
     topK,
     known,
+    unknown,
     embeddings,
     asOf,
-    ...(add !== undefined && check(PredictRequest, { add: parseJson(add, 'The parameter "add"') }, "/parameters")),
+    ...(parsed.length > 0 && check(PredictRequest, Object.fromEntries(parsed), "/parameters")),
   };
   if (input.name === "nodes") return { ...question, nodes: elements };
   if (input.name === "pairs")

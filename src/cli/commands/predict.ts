@@ -62,6 +62,7 @@ export const predict: Command = {
   examples: [
     "predict papers 0 1701",
     "predict shop alice --top-k 5",
+    `predict shop alice --where "stock>0" --exclude kettle --unknown popular`,
     "predict shop --pairs alice kettle bob teapot",
     `predict payments --edges alice bob --values '{"amount": 950}'`,
     "predict energies new.sdf",

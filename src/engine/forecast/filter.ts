@@ -9,20 +9,33 @@ import { respeller } from "../graph/columns/vocabulary.js";
 import type { CategoryColumn, Columns } from "../graph/data.js";
 import { viewArray } from "../storage/arrays.js";
 
-type Table = Columns & { count: number };
+export type Table = Columns & { count: number };
 
-/** `given` are the row's cells in a question's `add`. One that is left out is as stored, or blank in a new row. */
+/** `given` are the row's cells in a question's `add`. One that is null or left out is as stored, or blank in a new row. */
 export type RowFilter = (row: number, given?: Record<string, CellValue>) => boolean;
 
 /** A cell in the form in which it is compared. A blank is null. */
-type Key = string | number | null;
+export type Key = string | number | null;
 
-interface ColumnKeys {
+export interface ColumnKeys {
+  /** By row: its number, or its place in `keys`, which is −1 for a blank. */
+  cells: { numbers: Float64Array } | { codes: Int32Array; keys: Key[] };
   stored(row: number): Key;
   given(value: CellValue): Key;
 }
 
-const orBlank = (value = Number.NaN): Key => (Number.isNaN(value) ? null : value);
+/** A condition, with its values as keys. */
+export interface KeyTest {
+  column: ColumnKeys;
+  bounds?: { above: number; below: number };
+  wanted?: Set<Key>;
+  unwanted: Set<Key>;
+}
+
+/** Under `above` or `below`, a column `isOrdered`, and its words are read as numbers. */
+export type KeyReader = (column: string, isOrdered: boolean) => ColumnKeys;
+
+export const orBlank = (value = Number.NaN): Key => (Number.isNaN(value) ? null : value);
 
 export const conditionOf = (test: Where[string]): Condition =>
   typeof test === "object" && test !== null ? test : { in: [test] };
@@ -46,10 +59,10 @@ function categoryKeys({ values, codes, holds }: CategoryColumn, isOrdered: boole
   };
   const keys = values.map(given);
   const places = viewArray(codes, Int32Array);
-  return { given, stored: (row) => keys[places[row]] ?? null };
+  return { cells: { codes: places, keys }, given, stored: (row) => keys[places[row]] ?? null };
 }
 
-function keysOf(table: Table, column: string, isOrdered: boolean): ColumnKeys {
+export function keysOf(table: Table, column: string, isOrdered: boolean): ColumnKeys {
   const category = table.categories.find(({ name }) => name === column);
   if (category) return categoryKeys(category, isOrdered);
   const dates = table.times?.find(({ name }) => name === column);
@@ -57,30 +70,44 @@ function keysOf(table: Table, column: string, isOrdered: boolean): ColumnKeys {
   // 0.1 must equal the float32 that it was stored as.
   const asStored = exactCopyOf(table, column) ? Number : Math.fround;
   return {
+    cells: { numbers: values },
     stored: (row) => orBlank(values[row]),
     given: (value) => orBlank(dates ? parseTime(String(value)) : asStored(numberOf(value))),
   };
 }
 
-function columnFilter(table: Table, column: string, condition: Condition): RowFilter {
+export function keyTest(read: KeyReader, name: string, test: Where[string]): KeyTest {
+  const condition = conditionOf(test);
   const isOrdered = condition.above !== undefined || condition.below !== undefined;
-  const keys = keysOf(table, column, isOrdered);
-  const wanted = condition.in && new Set(condition.in.map(keys.given));
-  const unwanted = new Set(condition.not === undefined ? [] : [condition.not].flat().map(keys.given));
-  const above = condition.above === undefined ? -Infinity : Number(keys.given(condition.above) ?? Number.NaN);
-  const below = condition.below === undefined ? Infinity : Number(keys.given(condition.below) ?? Number.NaN);
-  return (row, given) => {
-    const key = given && Object.hasOwn(given, column) ? keys.given(given[column]) : keys.stored(row);
-    if (isOrdered && !(typeof key === "number" && key > above && key < below)) return false;
-    return (wanted?.has(key) ?? true) && !unwanted.has(key);
+  const column = read(name, isOrdered);
+  const above = condition.above === undefined ? -Infinity : Number(column.given(condition.above) ?? Number.NaN);
+  const below = condition.below === undefined ? Infinity : Number(column.given(condition.below) ?? Number.NaN);
+  return {
+    column,
+    bounds: isOrdered ? { above, below } : undefined,
+    wanted: condition.in && new Set(condition.in.map(column.given)),
+    unwanted: new Set(condition.not === undefined ? [] : [condition.not].flat().map(column.given)),
   };
 }
 
 /** A blank equals only null, so it passes `not` of any other value, and never `above` or `below`. */
-export function rowFilter(table: Table, where: Where = {}): RowFilter {
-  const filters = Object.entries(where).map(([column, test]) => columnFilter(table, column, conditionOf(test)));
+export function passes({ bounds, wanted, unwanted }: KeyTest, key: Key): boolean {
+  if (bounds && !(typeof key === "number" && key > bounds.above && key < bounds.below)) return false;
+  return (wanted?.has(key) ?? true) && !unwanted.has(key);
+}
+
+export function rowFilter(
+  table: Table,
+  where: Where = {},
+  read: KeyReader = (column, isOrdered) => keysOf(table, column, isOrdered),
+): RowFilter {
+  const tests = Object.entries(where).map(([name, test]) => ({ name, test: keyTest(read, name, test) }));
   return (row, given) => {
-    for (const filter of filters) if (!filter(row, given)) return false;
+    for (const { name, test } of tests) {
+      const cell = given && Object.hasOwn(given, name) ? given[name] : null;
+      const key = cell === null ? test.column.stored(row) : test.column.given(cell);
+      if (!passes(test, key)) return false;
+    }
     return true;
   };
 }

@@ -197,8 +197,6 @@ export interface TaskServing {
   grows: boolean;
   /** Only of a task that ranks: the length of each node's list, if it gets one. */
   topK?(task: TaskSpec, options: AnswerOptions): number | undefined;
-  /** Whether a question may say if its lists hold `known` items. By default they do where the task has `repeats`. */
-  takesKnown?: boolean;
   /** Under the Open Inference Protocol. */
   tensors(model: ServedModel): OutputTensor[];
   /** Builds the model of a file on `params`, without any data, or throws. Gives the names of its other weights. */

@@ -87,17 +87,19 @@ export const unknownId = (ids: IdTable, kind: string): NonNullable<Prediction["e
   detail: `The dataset has no ${kind} with this id. Ids are compared exactly, as typed; one of them is "${ids.idOf(0)}".`,
 });
 
-/** `read` answers for the rows of the known ids, and each of the others gets an error. */
+/** `read` answers for the rows of the known ids, and each of the others gets the `fallback` or an error. */
 export function answerByIds(
   nodes: string[],
   ids: IdTable,
   kind: string,
   read: (rows: Int32Array) => Prediction[],
+  fallback?: () => Prediction,
 ): Prediction[] {
   const rows = Int32Array.from(nodes, (id) => ids.rowOf(id));
   const answers = read(rows.filter((row) => row >= 0));
+  const ofUnknown = rows.includes(-1) ? (fallback?.() ?? { error: unknownId(ids, kind) }) : undefined;
   let next = 0;
-  return nodes.map((id, i) => (rows[i] >= 0 ? { id, ...answers[next++] } : { id, error: unknownId(ids, kind) }));
+  return nodes.map((id, i) => ({ id, ...(rows[i] >= 0 ? answers[next++] : ofUnknown) }));
 }
 
 export function checkNodeType(predicted: string, asked: string | undefined): void {

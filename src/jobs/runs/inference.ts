@@ -19,8 +19,8 @@ export async function runInference(spec: InferenceSpec, context: RunContext): Pr
   const jsonl = new LineFile(path.join(outputFolder, outputFile("jsonl")));
   const csv = new LineFile(path.join(outputFolder, outputFile("csv")));
   try {
-    const { nodeType, topK, known, embeddings, asOf } = spec;
-    const options = { nodeType, topK, known, embeddings, asOf };
+    const { nodeType, topK, known, candidates, exclude, where, unknown, embeddings, asOf } = spec;
+    const options = { nodeType, topK, known, candidates, exclude, where, unknown, embeddings, asOf };
     const layout = predictor.layout(options);
     const headers = [...(layout.stored?.headers ?? ["id"]), ...layout.headers(), "error"];
     const columns = headers.map(cellReader);

@@ -1,7 +1,7 @@
 import { LABEL_SEPARATOR } from "../../spec/cells.js";
 import type { Prediction } from "../../spec/prediction.js";
 
-type Cell = string | number | undefined;
+type Cell = string | number | boolean | undefined;
 
 /** By a header's first word; `rest` is what follows its underscore. */
 const CELLS: Record<string, (prediction: Prediction, rest: string) => Cell> = {
@@ -13,6 +13,7 @@ const CELLS: Record<string, (prediction: Prediction, rest: string) => Cell> = {
   label: ({ label }) => label,
   labels: ({ labels }) => labels?.join(LABEL_SEPARATOR),
   top: ({ top }, rank) => top?.[Number(rank) - 1]?.id,
+  fallback: ({ fallback }) => fallback ?? false,
   error: ({ error }) => error?.code,
   probability: ({ probabilities }, name) => probabilities?.[name],
   value: ({ values }, name) => values?.[name],

@@ -25,12 +25,17 @@ const NPY_BUFFER_VALUES = 1 << 18;
 const eachPrediction = (jsonl: string, visit: (prediction: Prediction) => void): Promise<void> =>
   eachLine({ name: path.basename(jsonl), path: jsonl }, (text) => visit(JSON.parse(text)));
 
+function parquetType(header: string): "BOOLEAN" | "DOUBLE" | "STRING" {
+  if (header === "fallback") return "BOOLEAN";
+  return holdsNumbers(header) ? "DOUBLE" : "STRING";
+}
+
 async function writeParquet(jsonl: string, { headers }: OutputShape, target: string): Promise<void> {
   const { fileWriter, ParquetWriter, schemaFromColumnData } = await import("hyparquet-writer");
   const columnData = headers.map((name) => ({
     name,
-    type: holdsNumbers(name) ? ("DOUBLE" as const) : ("STRING" as const),
-    data: [] as (string | number | null)[],
+    type: parquetType(name),
+    data: [] as (string | number | boolean | null)[],
     offsetIndex: false,
   }));
   const schema = schemaFromColumnData({ columnData });

@@ -40,11 +40,11 @@ const HARMLESS = /^\w[\w.:-]*$/;
 const PLAIN_NUMBER = /^[-+]?\d+(\.\d+)?$/;
 
 /** Text that a spreadsheet would run as a formula gets a leading apostrophe. */
-export function csvCell(cell: string | number): string {
+export function csvCell(cell: string | number | boolean): string {
   if (typeof cell === "number") return Number.isFinite(cell) ? String(cell) : "";
-  if (HARMLESS.test(cell)) return cell;
+  if (typeof cell === "boolean" || HARMLESS.test(cell)) return String(cell);
   const text = FORMULA.test(cell) && !PLAIN_NUMBER.test(cell) ? `'${cell}` : cell;
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-export const csvLine = (cells: (string | number)[]): string => cells.map(csvCell).join(",");
+export const csvLine = (cells: (string | number | boolean)[]): string => cells.map(csvCell).join(",");

@@ -1,11 +1,15 @@
 // A link model loaded on a dataset, answering by the user's ids.
 
 import type { AnswerOptions, Prediction, Question } from "../../../spec/prediction.js";
+import { sum } from "../../../spec/sums.js";
+import { nodeSet } from "../../graph/whole.js";
 import { readsSubgraphs } from "../../network/subgraph/description.js";
 import { rounded } from "../../targets/head.js";
 import type { AskedGraph, PredictorSource, ServedDataset } from "../predictor.js";
 import { type AnswerLayout, answerByIds, checkCount, datasetOf, type LoadedModel, unknownId } from "../predictor.js";
-import { listLayout, NOT_FINITE } from "../ranking/lists.js";
+import { popularList } from "../ranking/fallback.js";
+import { type ListRules, listLayout, NOT_FINITE } from "../ranking/lists.js";
+import { PartnerFilter } from "../ranking/partner-filter.js";
 import { askedTime } from "../subgraph/served.js";
 import type { AskedLinks, LinkAnswers } from "./predictions.js";
 import { LinkPredictions, type LinkSide } from "./predictions.js";
@@ -16,6 +20,10 @@ export class LinkPredictor implements LoadedModel {
   private readonly dataset: ServedDataset;
   private readonly links: LinkAnswers;
   private readonly ends: LinkSide[];
+  /** By the partners' type. */
+  private readonly filters: Record<string, PartnerFilter> = {};
+  /** Likewise, their links as of the time that was last asked for. */
+  private readonly popular: Record<string, { asOf?: number; links: Float32Array } | undefined> = {};
 
   constructor(source: PredictorSource) {
     this.dataset = datasetOf(source);
@@ -23,27 +31,39 @@ export class LinkPredictor implements LoadedModel {
       ? new TimedLinkPredictions(source)
       : new LinkPredictions({ ...source, data: this.dataset.graph });
     this.ends = this.links.ends;
+    for (const { partnerType } of this.ends)
+      this.filters[partnerType] = new PartnerFilter(nodeSet(this.dataset.graph, partnerType));
   }
 
   get bytes(): number {
-    return this.links.bytes;
+    const kept = this.ends.map(({ partnerType, partnerCount }) => this.filters[partnerType].bytes + 4 * partnerCount);
+    return this.links.bytes + sum(kept);
   }
 
-  layout({ nodeType, topK, embeddings }: AnswerOptions): AnswerLayout {
+  layout(options: AnswerOptions): AnswerLayout {
+    const { nodeType, embeddings } = options;
     const { type, count, partnerCount } = this.endOf(nodeType);
     const width = embeddings ? this.links.embeddingWidth : 0;
-    return { ids: this.dataset.ids(type), count, ...listLayout(partnerCount, topK, width) };
+    return { ids: this.dataset.ids(type), count, ...listLayout(partnerCount, options, width) };
   }
 
   predict(question: Question): Prediction[] {
-    const { pairs, nodes = [] } = question;
+    const { pairs, nodes = [], topK, known, unknown } = question;
     const end = this.endOf(question.nodeType);
     checkCount(nodes.length, this.layout(question).most, "nodes");
     const graph = this.dataset.asked(question, { nodeType: end.type, relation: this.links.relation });
     const asked = { ids: (type: string) => graph.ids(type), asOf: askedTime(question.asOf, "/asOf") };
     if (pairs) return this.answerPairs(graph, pairs, asked);
-    return answerByIds(nodes, graph.ids(end.type), this.kindOf(end.type), (rows) =>
-      this.answerNodes(graph, end, rows, question, asked),
+    const allowed = this.filters[end.partnerType].allowed(question, graph);
+    const rules = topK === undefined ? undefined : { k: topK, includesKnown: known === "include", allowed };
+    return answerByIds(
+      nodes,
+      graph.ids(end.type),
+      this.kindOf(end.type),
+      (rows) => this.answerNodes(graph, end, rows, rules, question, asked),
+      rules && unknown === "popular"
+        ? () => popularList(this.popularity(graph, end, asked), rules, graph.ids(end.partnerType))
+        : undefined,
     );
   }
 
@@ -59,15 +79,23 @@ export class LinkPredictor implements LoadedModel {
     return this.ends.length > 1 ? `node of type "${type}"` : "node";
   }
 
+  private popularity({ growth }: AskedGraph, end: LinkSide, asked: AskedLinks): Float32Array {
+    const kept = this.popular[end.partnerType];
+    if (!growth && kept && kept.asOf === asked.asOf) return kept.links;
+    const links = this.links.popularity(end, growth, asked);
+    if (!growth) this.popular[end.partnerType] = { asOf: asked.asOf, links };
+    return links;
+  }
+
   private answerNodes(
     graph: AskedGraph,
     end: LinkSide,
     rows: Int32Array,
-    { topK, known, embeddings }: AnswerOptions,
+    rules: ListRules | undefined,
+    { embeddings }: AnswerOptions,
     asked: AskedLinks,
   ): Prediction[] {
     const partnerIds = graph.ids(end.partnerType);
-    const rules = topK === undefined ? undefined : { k: topK, includesKnown: known === "include" };
     const answers = this.links.nodes(end, rows, rules, graph.growth, asked);
     return answers.embeddings.map((own, i) => {
       if (!own.every(Number.isFinite)) return { error: NOT_FINITE };

@@ -38,7 +38,6 @@ export const list: TaskDefinition = {
     usual: ["nodes"],
     advice: 'Send the entities\' ids in "nodes"',
     grows: true,
-    takesKnown: true,
     topK(task, options) {
       checkNodeType(task.nodeType, options.nodeType);
       return linkTopK(task, options);

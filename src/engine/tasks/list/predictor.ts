@@ -9,7 +9,9 @@ import { rounded } from "../../targets/head.js";
 import { ServedForecast, WINDOW_HEADERS } from "../forecast/served.js";
 import type { AnswerLayout, AskedGraph, LoadedModel, PredictorSource, Subject } from "../predictor.js";
 import { answerByIds, checkCount } from "../predictor.js";
+import { popularList } from "../ranking/fallback.js";
 import { listLayout, NOT_FINITE } from "../ranking/lists.js";
+import { PartnerFilter } from "../ranking/partner-filter.js";
 import { catalogueOf } from "../ranking/timed-nodes.js";
 import { askedTime, ServedSubgraphs } from "../subgraph/served.js";
 import { AddedRows } from "./added-rows.js";
@@ -35,6 +37,9 @@ export class ListPredictor implements LoadedModel {
   private readonly data: ListData;
   private readonly network: ListNetwork;
   private readonly rankers: { usual?: Ranker; other?: Ranker } = {};
+  private readonly filter: PartnerFilter;
+  /** The items' rows as of the time that was last asked for. */
+  private popular?: { time: number; rows: Float32Array };
 
   constructor(source: PredictorSource) {
     const served = new ServedSubgraphs(source);
@@ -47,6 +52,7 @@ export class ListPredictor implements LoadedModel {
     this.forecast = new ServedForecast(dataset.graph, task, graph);
     this.added = new AddedRows(dataset.graph, task, graph);
     this.data = listData(dataset, task, forecastRows(dataset.graph, task));
+    this.filter = new PartnerFilter(nodeSet(dataset.graph, task.itemType));
     this.network = {
       ends: [task.nodeType, task.itemType],
       head: createListHead(description.spec, built.outputs, params),
@@ -56,33 +62,36 @@ export class ListPredictor implements LoadedModel {
 
   get bytes(): number {
     const { history, catalogue } = this.data;
-    const ofItem = 16 + KEPT * 4 * this.vectorWidth;
-    return this.served.bytes + history.bytes + this.added.bytes + ofItem * catalogue.nodes.length;
+    const ofItem = 20 + KEPT * 4 * this.vectorWidth;
+    return this.served.bytes + history.bytes + this.added.bytes + this.filter.bytes + ofItem * catalogue.nodes.length;
   }
 
   private get vectorWidth(): number {
     return this.network.head.outputWidths[1] + 1;
   }
 
-  layout({ topK, embeddings }: AnswerOptions): AnswerLayout {
+  layout(options: AnswerOptions): AnswerLayout {
     const { dataset } = this.served;
     const { nodeType } = this.task;
-    const { most, headers } = listLayout(this.data.catalogue.nodes.length, topK, embeddings ? this.vectorWidth : 0);
+    const width = options.embeddings ? this.vectorWidth : 0;
+    const { most, headers } = listLayout(this.data.catalogue.nodes.length, options, width);
     const { count } = nodeSet(dataset.graph, nodeType);
     return { ids: dataset.ids(nodeType), count, most, headers: () => [...headers(), ...WINDOW_HEADERS] };
   }
 
   predict(question: Question): Prediction[] {
-    const { nodes = [], topK, known, embeddings } = question;
+    const { nodes = [], topK, known, unknown, embeddings } = question;
     const { nodeType, itemType } = this.task;
     checkCount(nodes.length, this.layout(question).most, "nodes");
     const asOf = askedTime(question.asOf, "/asOf");
-    const rules = { k: topK ?? 0, includesKnown: known === "include" };
     return this.served.asked(question, this.subject, (graph) => {
       const time = asOf ?? this.forecast.end(graph.growth);
       const window = this.forecast.windowFrom(time);
       const itemIds = graph.ids(itemType);
-      return answerByIds(nodes, graph.ids(nodeType), `node of type "${nodeType}"`, (entities) => {
+      const rules = { k: topK ?? 0, includesKnown: known === "include", allowed: this.filter.allowed(question, graph) };
+      const fallback = (): Prediction => ({ ...popularList(this.popularity(graph, time), rules, itemIds), window });
+      const read = (entities: Int32Array): Prediction[] => {
+        if (entities.length === 0) return [];
         const lists = this.withRanker(graph, time, (ranker) => ranker.lists(entities, rules));
         return Array.from(entities, (_, i): Prediction => {
           const { top = [], query } = lists?.[i] ?? {};
@@ -93,7 +102,9 @@ export class ListPredictor implements LoadedModel {
             ...(embeddings && query && { embedding: Array.from(query, rounded) }),
           };
         });
-      });
+      };
+      const kind = `node of type "${nodeType}"`;
+      return answerByIds(nodes, graph.ids(nodeType), kind, read, unknown === "popular" ? fallback : undefined);
     });
   }
 
@@ -102,22 +113,38 @@ export class ListPredictor implements LoadedModel {
     this.served.dispose();
   }
 
-  /** Nothing where no item exists yet. */
-  private withRanker<T>(asked: AskedGraph, time: number, use: (ranker: Ranker) => T): T | undefined {
+  /** The stored data, with the question's rows while `use` runs. */
+  private withData<T>(asked: AskedGraph, use: (data: ListData) => T): T {
     const { task, served } = this;
     const { growth } = asked;
-    if (!growth) {
-      const ranker = this.keptRanker(time);
-      return ranker && use(ranker);
-    }
+    if (!growth) return use(this.data);
     const { history } = this.data;
     const counts = { entities: growth.counts[task.nodeType], items: growth.counts[task.itemType] };
     return history.withRows(this.added.of(growth), counts, () => {
       const births = itemBirths(served.dataset.graph, task, history, counts.items, served.graph.timeOf(task.itemType));
-      const ranker = this.rankerOf(
-        { ...this.data, catalogue: catalogueOf(births, (item) => asked.ids(task.itemType).idOf(item)) },
-        time,
-      );
+      return use({ ...this.data, catalogue: catalogueOf(births, (item) => asked.ids(task.itemType).idOf(item)) });
+    });
+  }
+
+  /** Each item's rows up to `time`; −∞ for one that does not exist yet. */
+  private popularity(asked: AskedGraph, time: number): Float32Array {
+    if (!asked.growth && this.popular?.time === time) return this.popular.rows;
+    return this.withData(asked, (data) => {
+      const rows = new Float32Array(data.catalogue.nodes.length).fill(-Infinity);
+      for (const item of new Snapshot(data, time).items) rows[item] = data.history.countOf(item, -Infinity, time);
+      if (!asked.growth) this.popular = { time, rows };
+      return rows;
+    });
+  }
+
+  /** Nothing where no item exists yet. */
+  private withRanker<T>(asked: AskedGraph, time: number, use: (ranker: Ranker) => T): T | undefined {
+    if (!asked.growth) {
+      const ranker = this.keptRanker(time);
+      return ranker && use(ranker);
+    }
+    return this.withData(asked, (data) => {
+      const ranker = this.rankerOf(data, time);
       try {
         return ranker && use(ranker);
       } finally {

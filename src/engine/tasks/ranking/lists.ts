@@ -1,7 +1,7 @@
 // How lists of the best partners are asked for and laid out.
 
 import { typesRead } from "../../../spec/defaults/typed.js";
-import type { AnswerOptions } from "../../../spec/prediction.js";
+import { type AnswerOptions, LIST_FILTERS } from "../../../spec/prediction.js";
 import { unworkable } from "../../../spec/problem.js";
 import type { TaskSpec } from "../../../spec/requests/task.js";
 import { type AnswerLayout, embeddingHeaders, mostAnswers } from "../predictor.js";
@@ -29,19 +29,34 @@ export interface ListRules {
 }
 
 /** The length of each node's list of partners, if it gets one. */
-export function linkTopK(task: TaskSpec, { nodeType, topK, embeddings }: AnswerOptions): number | undefined {
+export function linkTopK(task: TaskSpec, options: AnswerOptions): number | undefined {
+  const { nodeType, topK, embeddings } = options;
   const ends = typesRead(task);
   if (nodeType !== undefined && !ends.includes(nodeType)) {
     const detail = `The model's links join nodes of type "${ends.join('" and "')}", not "${nodeType}".`;
     throw unworkable("unknown-node-type", "/nodeType", `${detail} Name an end's type, or leave out "nodeType".`);
   }
-  return topK ?? (embeddings ? undefined : TOP_K);
+  return topK ?? (embeddings && !LIST_FILTERS.some((name) => options[name]) ? undefined : TOP_K);
+}
+
+/** The type of the nodes that are in the lists of `nodeType`. */
+export function listedType({ itemType, relation = [] }: TaskSpec, { nodeType }: AnswerOptions): string {
+  const [src, , dst] = relation;
+  return itemType ?? (nodeType === dst ? src : dst);
 }
 
 export const LINK_TENSORS: OutputTensor[] = [
   { ...textTensor("top_ids", -1, -1), only: "nodes", row: ({ top }) => top?.map(({ id }) => id) },
   { ...floatTensor("top_scores", -1, -1), only: "nodes", row: ({ top }) => top?.map(({ score }) => score) },
   { ...floatTensor("score", -1), only: "pairs", row: ({ score }) => [score] },
+  {
+    name: "fallback",
+    datatype: "BOOL",
+    shape: [-1],
+    only: "nodes",
+    optional: true,
+    row: ({ fallback }) => [fallback ?? false],
+  },
   { ...EMBEDDING_TENSOR, only: "nodes" },
   ERROR_TENSOR,
 ];
@@ -52,13 +67,17 @@ const topHeaders = (k: number): string[] =>
 /** Of lists of the best of `partnerCount` nodes. `embeddingWidth` is 0 unless embeddings are asked for. */
 export function listLayout(
   partnerCount: number,
-  topK: number | undefined,
+  { topK, unknown }: AnswerOptions,
   embeddingWidth: number,
 ): Pick<AnswerLayout, "most" | "headers"> {
   const k = Math.min(topK ?? 0, partnerCount);
   const mostRanked = k > 0 ? Math.floor(MOST_RANKED / partnerCount) : Infinity;
   return {
     most: Math.min(mostAnswers(PARTNER_VALUES * k + embeddingWidth), mostRanked),
-    headers: () => [...topHeaders(k), ...embeddingHeaders(embeddingWidth)],
+    headers: () => [
+      ...topHeaders(k),
+      ...embeddingHeaders(embeddingWidth),
+      ...(unknown === "popular" ? ["fallback"] : []),
+    ],
   };
 }
