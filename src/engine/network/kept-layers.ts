@@ -1,8 +1,10 @@
 // One exact pass whose every stage is kept, so that a grown graph costs only the rows that are stale.
 
+import { sum } from "../../spec/sums.js";
 import { type Block, type HostBlock, mapTypes, NO_NODES, type NodeIds, sourcesOf } from "../graph/block.js";
 import { grownDegrees } from "../graph/degrees.js";
 import type { GrownRelation, Growth } from "../graph/growth.js";
+import { bySource, type Partners, pairsOf } from "../graph/pairs.js";
 import type { Graph } from "../graph/whole.js";
 import { forward } from "../models/forward.js";
 import { stagesOf } from "../models/model.js";
@@ -17,7 +19,7 @@ import { tablesOf, tensorBytes, wholeBlocks } from "./layerwise.js";
 import type { Network } from "./network.js";
 import type { JoinedPatch } from "./patched-rows.js";
 import { type Patch, patchedRows, patchesOf } from "./patched-rows.js";
-import { staleRows } from "./stale-rows.js";
+import { changedRows, staleRows } from "./stale-rows.js";
 import { loadNetwork, type ModelOnGraph, type NetworkMaker, type StoredNetwork } from "./stored-network.js";
 
 type Patches = Record<string, Patch | JoinedPatch | undefined>;
@@ -46,6 +48,8 @@ export class KeptLayers {
   private readonly held: Tensor[];
   private readonly input: GivenInput;
   private readonly edges: GivenEdges;
+  /** For each relation, by source. They are made when `changed` is first called. */
+  private outEdges?: Partners[];
 
   /** Without `growing`, only the last stage's input and output are kept, and `rows` takes no growth. */
   constructor(
@@ -72,6 +76,12 @@ export class KeptLayers {
     return this.network.bytes + tensorBytes(this.held);
   }
 
+  /** What `changed` adds to that. */
+  get indexBytes(): number {
+    const { nodes, relations } = this.network.graph;
+    return Int32Array.BYTES_PER_ELEMENT * sum(relations.map(({ src, sources }) => nodes[src].sources + sources.length));
+  }
+
   /** Of every stored node. */
   get whole(): { outputs: State; embeddings: State } {
     const [embeddings, outputs] = this.states.slice(-2);
@@ -86,6 +96,26 @@ export class KeptLayers {
     const read = (s: number): State =>
       mapTypes(wanted, (ids, type) => patchedRows(this.states[s][type], patches[s]?.[type], ids));
     return { outputs: read(this.states.length - 1), embeddings: () => read(this.states.length - 2), recomputed };
+  }
+
+  /** The rising nodes whose outputs a growth can change, new ones included. */
+  changed(growth: Growth): NodeIds {
+    const { model, graph } = this.network;
+    const outEdges =
+      this.outEdges ??
+      graph.relations.map((relation) => bySource([pairsOf(relation)], graph.nodes[relation.src].sources));
+    this.outEdges = outEdges;
+    const reaches = stagesOf(model).map(({ reach }) => reach);
+    let changed: NodeIds = {};
+    tidy(() => {
+      const inputs = mapTypes(this.input.patches(growth), (patch) => patch?.rows ?? NO_NODES);
+      changed = changedRows(
+        { counts: growth.counts, relations: this.grownRelations(growth), inputs },
+        reaches,
+        outEdges,
+      );
+    });
+    return changed;
   }
 
   /** The relations that carry messages, with a question's edges. Call it inside a `tidy`. */
@@ -114,7 +144,7 @@ export class KeptLayers {
     let recomputed = 0;
 
     for (const [s, { stage, reach }] of stages.entries()) {
-      const count = Object.values(stale[s]).reduce((sum, { length }) => sum + length, 0);
+      const count = sum(Object.values(stale[s]).map(({ length }) => length));
       recomputed += count;
       if (count === 0) {
         patches.push({});

@@ -5,6 +5,7 @@
 //   stale:   after layer 1 {b}, after layer 2 {c}
 import { mapTypes, type NodeIds } from "../graph/block.js";
 import type { GrownRelation } from "../graph/growth.js";
+import { type Partners, partnersOf } from "../graph/pairs.js";
 import type { Reach } from "../models/model.js";
 
 export interface Change {
@@ -80,4 +81,30 @@ export function staleRows(change: Change, stages: Reach[], wanted: NodeIds): Nod
     mark(stale);
     return stale;
   });
+}
+
+/** The rising rows of the last stage's output that would be stale if all were wanted. `outEdges` go with the relations. */
+export function changedRows({ counts, relations, inputs }: Change, stages: Reach[], outEdges: Partners[]): NodeIds {
+  const marks = mapTypes(counts, (count) => new Uint8Array(count));
+  const marked = mapTypes(counts, (): number[] => []);
+  const mark = (type: string, nodes: Iterable<number>, how: number): void => {
+    const flags = marks[type];
+    for (const v of nodes) {
+      if (flags[v] === 0) marked[type].push(v);
+      flags[v] |= how;
+    }
+  };
+  const markedAs = (mask: number): Record<string, number[]> =>
+    mapTypes(marked, (nodes, type) => nodes.filter((v) => marks[type][v] & mask));
+  for (const [type, rows] of Object.entries(inputs)) mark(type, rows, ROW_CHANGED);
+  for (const { dst, added } of relations) mark(dst, added.keys(), DEGREE_CHANGED);
+
+  for (const reach of stages.filter((stage) => stage !== "none")) {
+    const senders = markedAs(reach === "degrees" ? ROW_CHANGED | DEGREE_CHANGED : ROW_CHANGED);
+    for (const [type, nodes] of Object.entries(marked)) mark(type, nodes, ROW_CHANGED);
+    for (const [r, { src, dst }] of relations.entries())
+      for (const u of senders[src])
+        if (u + 1 < outEdges[r].offsets.length) mark(dst, partnersOf(outEdges[r], u), ROW_CHANGED);
+  }
+  return mapTypes(markedAs(ROW_CHANGED), (nodes) => Int32Array.from(nodes).sort());
 }

@@ -291,9 +291,12 @@ it("joins an added edge with its mirror image, and keeps every other", async () 
   await expectExact({ edges: [...edges, { src: "n1", dst: "n1" }] }, { ...everyone, nodes: ids });
 });
 
-it("links a newcomer within one type", async () => {
-  const request = { task: { kind: "link-prediction" }, model: { hidden: 8 } };
-  const { expectExact } = await served(sparseGraph(), request, { undirected: true });
+it.each([
+  [{}, true],
+  [{ kind: "gcn", layers: 2 }, false],
+])("links a newcomer within one type, with %j", async (model, undirected) => {
+  const request = { task: { kind: "link-prediction" }, model: { hidden: 8, ...model } };
+  const { expectExact } = await served(sparseGraph(), request, { undirected });
   await expectExact(
     newcomer({ x: 1, y: 0 }),
     {
@@ -303,6 +306,8 @@ it("links a newcomer within one type", async () => {
       ],
     },
     { nodes: ["n1", "new"], topK: 5 },
+    { nodes: ["n1", "new"], topK: SIZE, known: "include" },
+    { nodes: ["n7"], where: { x: { above: 0 } }, exclude: ["n2"] },
     everyone,
   );
 });

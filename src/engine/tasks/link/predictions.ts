@@ -2,7 +2,7 @@
 
 import { isRelation } from "../../../spec/defaults/look-up.js";
 import { sum } from "../../../spec/sums.js";
-import { mapTypes, type NodeIds, rowsUpTo } from "../../graph/block.js";
+import { mapTypes, NO_NODES, type NodeIds, rowsUpTo } from "../../graph/block.js";
 import type { Growth } from "../../graph/growth.js";
 import { bySource, type Pairs, type Partners, pairsOf, partnersOf, turnedRound } from "../../graph/pairs.js";
 import { type StoredRelation, wholeGraph } from "../../graph/whole.js";
@@ -13,11 +13,12 @@ import { type ConstantRows, readRows, rowWidth, takeRows } from "../../ops/rows.
 import { backend } from "../../tensor/active.js";
 import { dispose, type Tensor, tidy } from "../../tensor/tensor.js";
 import type { AskedGraph } from "../predictor.js";
-import { addBonuses, type ClosePairs, closePairScorer } from "../ranking/close-pairs.js";
+import { addBonuses, closePairScorer } from "../ranking/close-pairs.js";
 import type { ListRules } from "../ranking/lists.js";
+import { topOfPatched } from "../ranking/patched-catalogue.js";
 import { dotScorer, scorePairs } from "../ranking/scorer.js";
 import type { Ranked } from "../ranking/top-k.js";
-import type { Decoder } from "../ranking/vectors.js";
+import type { Decoder, LinkVectors } from "../ranking/vectors.js";
 import { createLinkNetwork } from "./network.js";
 import { linkTask } from "./options.js";
 import { ServedNeighbors } from "./served-neighbors.js";
@@ -69,25 +70,15 @@ export interface LinkAnswers {
   dispose(): void;
 }
 
-/** `rows`, `end.known` and `closeTo` go by the rows of `vectors`. */
-function answerNodes(
-  vectors: Vectors,
-  end: LinkEnd,
-  rows: Int32Array,
-  rules?: ListRules,
-  closeTo?: ClosePairs,
-): NodeAnswers {
-  const { type, partnerType, turned } = end;
-  const known = rules?.includesKnown ? bySource([], end.known.offsets.length - 1) : end.known;
-  const values = readRows(vectors.embeddings[type], rows);
-  const width = rowWidth(vectors.embeddings[type]);
-  const sides = turned ? { queries: vectors.catalogue, catalogue: vectors.queries } : vectors;
-  const scorer = closeTo ? closePairScorer(sides, closeTo) : dotScorer(sides);
-  return {
-    embeddings: Array.from(rows, (_, i) => values.subarray(i * width, (i + 1) * width)),
-    top: rules && scorer.top(rows, { k: rules.k, allowed: rules.allowed, known, sameType: type === partnerType }),
-  };
+function embeddingsOf({ embeddings }: Vectors, type: string, rows: Int32Array): Float32Array[] {
+  const values = readRows(embeddings[type], rows);
+  const width = rowWidth(embeddings[type]);
+  return Array.from(rows, (_, i) => values.subarray(i * width, (i + 1) * width));
 }
+
+/** With the end's nodes as the queries. */
+const seenFrom = ({ turned }: LinkSide, vectors: LinkVectors): LinkVectors =>
+  turned ? { queries: vectors.catalogue, catalogue: vectors.queries } : vectors;
 
 export class LinkPredictions implements LinkAnswers {
   readonly relation: string[];
@@ -137,7 +128,9 @@ export class LinkPredictions implements LinkAnswers {
 
   get bytes(): number {
     const known = this.ends.map(({ known }) => known.offsets.byteLength + known.partners.buffer.byteLength);
-    return this.layers.bytes + sum(known) + tensorBytes(this.decoded) + (this.neighbors?.bytes ?? 0);
+    return (
+      this.layers.bytes + this.layers.indexBytes + sum(known) + tensorBytes(this.decoded) + (this.neighbors?.bytes ?? 0)
+    );
   }
 
   scores(pairs: Pairs, growth?: Growth): Float32Array {
@@ -149,16 +142,15 @@ export class LinkPredictions implements LinkAnswers {
 
   nodes(end: LinkEnd, rows: Int32Array, rules?: ListRules, growth?: Growth): NodeAnswers {
     if (rows.length === 0) return { embeddings: [] };
-    const closeTo = rules && this.neighbors?.bonuses(growth, end.turned);
-    if (!growth) return answerNodes(this.vectors, end, rows, rules, closeTo);
-    // A ranking needs every partner, and the decoder at least one.
-    const partners = rowsUpTo(rules === undefined ? 1 : growth.counts[end.partnerType]);
-    const amongPartners = end.type === end.partnerType && rules !== undefined;
-    const wanted = { [end.partnerType]: partners, ...(!amongPartners && { [end.type]: rows }) };
-    const places = amongPartners ? rows : rowsUpTo(rows.length);
-    const known = bySource([this.linksOf(end, rows, places, growth)], wanted[end.type].length);
-    const byPlace = closeTo && !amongPartners ? (place: number) => closeTo(rows[place]) : closeTo;
-    return this.withGrown(wanted, growth, (vectors) => answerNodes(vectors, { ...end, known }, places, rules, byPlace));
+    if (growth) return this.grownNodes(end, rows, rules, growth);
+    const embeddings = embeddingsOf(this.vectors, end.type, rows);
+    if (!rules) return { embeddings };
+    const { k, includesKnown, allowed } = rules;
+    const sides = seenFrom(end, this.vectors);
+    const closeTo = this.neighbors?.bonuses(undefined, end.turned);
+    const scorer = closeTo ? closePairScorer(sides, closeTo) : dotScorer(sides);
+    const known = includesKnown ? { offsets: new Int32Array(end.count + 1), partners: NO_NODES } : end.known;
+    return { embeddings, top: scorer.top(rows, { k, allowed, known, sameType: end.type === end.partnerType }) };
   }
 
   popularity({ partnerType, partnerCount, turned }: LinkSide, growth?: Growth): Float32Array {
@@ -187,8 +179,39 @@ export class LinkPredictions implements LinkAnswers {
     return this.withGrown(wanted, growth, (vectors) => scorePairs(vectors, placed));
   }
 
-  /** The stored and added links of `rows`, which it numbers by `places`. */
-  private linksOf({ known, count, turned }: LinkEnd, rows: Int32Array, places: Int32Array, growth: Growth): Pairs {
+  /** Only the partners that the growth changes are computed again. The others are ranked by their kept vectors. */
+  private grownNodes(end: LinkEnd, rows: Int32Array, rules: ListRules | undefined, growth: Growth): NodeAnswers {
+    const { type, partnerType } = end;
+    const changed = rules ? this.layers.changed(growth)[partnerType] : NO_NODES;
+    // The decoder needs at least one.
+    const partners = changed.length > 0 ? changed : Int32Array.of(0);
+    const sameType = type === partnerType;
+    const wanted = sameType
+      ? { [type]: Int32Array.from([...partners, ...rows]) }
+      : { [partnerType]: partners, [type]: rows };
+    const places = rowsUpTo(rows.length).map((i) => (sameType ? partners.length + i : i));
+    return this.withGrown(wanted, growth, (vectors) => {
+      const embeddings = embeddingsOf(vectors, type, places);
+      if (!rules) return { embeddings };
+      const fresh = seenFrom(end, vectors);
+      const closeTo = this.neighbors?.bonuses(growth, end.turned);
+      const top = topOfPatched(
+        { queries: takeRows(fresh.queries, places), catalogue: seenFrom(end, this.vectors).catalogue },
+        { rows: partners, table: takeRows(fresh.catalogue, rowsUpTo(partners.length)) },
+        {
+          k: rules.k,
+          allowed: rules.allowed,
+          withheld: this.withheld(end, rows, rules, growth),
+          closeTo: closeTo && ((place) => closeTo(rows[place])),
+        },
+      );
+      return { embeddings, top };
+    });
+  }
+
+  /** What `rows` are not offered, by their places: their stored and added links, and themselves. */
+  private withheld(end: LinkEnd, rows: Int32Array, { includesKnown }: ListRules, growth: Growth): Pairs {
+    const { known, count, turned } = end;
     const added = new Map<number, number[]>();
     for (const [destination, edges] of growth.edges[this.place]) {
       for (const { source } of edges) {
@@ -196,9 +219,13 @@ export class LinkPredictions implements LinkAnswers {
         if (!added.get(own)?.push(partner)) added.set(own, [partner]);
       }
     }
-    const lists = Array.from(rows, (v) => [...(v < count ? partnersOf(known, v) : []), ...(added.get(v) ?? [])]);
+    const linksOf = (v: number): number[] => [...(v < count ? partnersOf(known, v) : []), ...(added.get(v) ?? [])];
+    const lists = Array.from(rows, (v) => [
+      ...(includesKnown ? [] : linksOf(v)),
+      ...(end.type === end.partnerType ? [v] : []),
+    ]);
     return {
-      sources: Int32Array.from(lists.flatMap((list, i) => list.map(() => places[i]))),
+      sources: Int32Array.from(lists.flatMap((list, i) => list.map(() => i))),
       destinations: Int32Array.from(lists.flat()),
     };
   }
