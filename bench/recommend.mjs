@@ -93,9 +93,15 @@ const inStock = { stock: { above: 0 } };
 const CASES = {
   "no filter": () => ({ question: {}, passes: () => true }),
   "the same where, 70% pass": () => ({ question: { where: inStock }, passes: (v) => stockOf(v) > 0 }),
-  "a new where on three columns each call, 62% pass": (call) => ({
-    question: { where: { ...inStock, price: { below: 9000 + call }, brand: { not: `b${call % 50}` } } },
-    passes: (v) => stockOf(v) > 0 && priceOf(v) < 9000 + call && brandOf(v) !== `b${call % 50}`,
+  "a where on three columns, with a new price limit each call": (call) => ({
+    question: { where: { ...inStock, price: { below: 9000 + call }, brand: { not: "b7" } } },
+    passes: (v) => stockOf(v) > 0 && priceOf(v) < 9000 + call && brandOf(v) !== "b7",
+  }),
+  "a where on three columns, all new each call": (call) => ({
+    question: {
+      where: { stock: { above: 1 / (2 + call) }, price: { below: 8000 + call }, brand: { not: `b${call % 50}` } },
+    },
+    passes: (v) => stockOf(v) > 0 && priceOf(v) < 8000 + call && brandOf(v) !== `b${call % 50}`,
   }),
   "1,000 candidates and a where": (call) => {
     const chosen = new Set(range(1000).map((i) => below(5, 1000 * call + i, items)));
