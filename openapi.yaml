@@ -775,6 +775,10 @@ components:
               repeats:
                 type: integer
                 description: Those of them that repeat another's two ends
+              recurring:
+                type: integer
+                description: "Where there are times and repeats: those that repeat an earlier
+                  edge at a later time"
               reverse:
                 type: string
                 description: "The relation that holds the same pairs, turned round: this one, if
@@ -1499,18 +1503,23 @@ components:
               type: string
               description: "Links: how two ends are scored; `neighbors` also reads what they
                 have in common"
+            recency:
+              type: boolean
+              description: "Links with times: whether a score adds how many links its
+                destination has had lately. By default it does"
             temperature:
               type: number
               exclusiveMinimum: 0
               description: "contrastive: what cosines are divided by"
+            repeats:
+              type: boolean
+              description: "Lists and links: whether what a node has had before counts in
+                training, scores and answers. For lists it does by default, and
+                for links that are split by time if a tenth of them recur"
             itemType:
               type: string
               description: "Lists: the type that task.forecast.column refers to. It is filled
                 in"
-            repeats:
-              type: boolean
-              description: "Lists: whether what a node has had before counts in training,
-                scores and answers. By default it does"
           additionalProperties: false
         split:
           type: object
@@ -2748,18 +2757,23 @@ components:
               type: string
               description: "Links: how two ends are scored; `neighbors` also reads what they
                 have in common"
+            recency:
+              type: boolean
+              description: "Links with times: whether a score adds how many links its
+                destination has had lately. By default it does"
             temperature:
               type: number
               exclusiveMinimum: 0
               description: "contrastive: what cosines are divided by"
+            repeats:
+              type: boolean
+              description: "Lists and links: whether what a node has had before counts in
+                training, scores and answers. For lists it does by default, and
+                for links that are split by time if a tenth of them recur"
             itemType:
               type: string
               description: "Lists: the type that task.forecast.column refers to. It is filled
                 in"
-            repeats:
-              type: boolean
-              description: "Lists: whether what a node has had before counts in training,
-                scores and answers. By default it does"
           additionalProperties: false
         split:
           type: object
@@ -3212,7 +3226,8 @@ components:
                   - type: number
                   - type: "null"
           description: From exact inference with the stored weights; a split without nodes
-            is left out
+            is left out. Links with task.repeats also have `new_recall_20`,
+            `new_ndcg_20`, `repeated_recall_20` and `repeated_ndcg_20`
         members:
           type: array
           items:
@@ -3275,8 +3290,10 @@ components:
             the node's last window or label, `mlp`, which reads no edge,
             `neighborMeans`, which reads fixed means of the neighbours, and for
             links `popular` and `neighbors`, which is item-kNN, or Adamic-Adar
-            within one type. The two perceptrons also have their `steps`, and
-            `sampled` is the number of nodes scored, where that is not all"
+            within one type. With task.repeats, `frequent` puts the earlier
+            partners of a source first. The two perceptrons also have their
+            `steps`, and `sampled` is the number of nodes scored, where that is
+            not all"
           additionalProperties:
             type: object
             additionalProperties:
@@ -3919,7 +3936,8 @@ components:
                   - type: number
                   - type: "null"
           description: From exact inference with the stored weights; a split without nodes
-            is left out
+            is left out. Links with task.repeats also have `new_recall_20`,
+            `new_ndcg_20`, `repeated_recall_20` and `repeated_ndcg_20`
         bytes:
           type: integer
           description: Size of the weights file
@@ -4620,18 +4638,24 @@ components:
                   type: string
                   description: "Links: how two ends are scored; `neighbors` also reads what they
                     have in common"
+                recency:
+                  type: boolean
+                  description: "Links with times: whether a score adds how many links its
+                    destination has had lately. By default it does"
                 temperature:
                   type: number
                   exclusiveMinimum: 0
                   description: "contrastive: what cosines are divided by"
+                repeats:
+                  type: boolean
+                  description: "Lists and links: whether what a node has had before counts in
+                    training, scores and answers. For lists it does by default,
+                    and for links that are split by time if a tenth of them
+                    recur"
                 itemType:
                   type: string
                   description: "Lists: the type that task.forecast.column refers to. It is filled
                     in"
-                repeats:
-                  type: boolean
-                  description: "Lists: whether what a node has had before counts in training,
-                    scores and answers. By default it does"
               additionalProperties: false
             split:
               type: object

@@ -29,7 +29,10 @@ export type Spreading = Static<typeof Spreading>;
 
 export const SplitScores = Type.Object(
   { train: Optional(Scores), val: Optional(Scores), test: Optional(Scores) },
-  { description: "From exact inference with the stored weights; a split without nodes is left out" },
+  {
+    description:
+      "From exact inference with the stored weights; a split without nodes is left out. Links with task.repeats also have `new_recall_20`, `new_ndcg_20`, `repeated_recall_20` and `repeated_ndcg_20`",
+  },
 );
 export type SplitScores = Partial<Record<"train" | "val" | "test", Scores>>;
 
@@ -100,7 +103,7 @@ export const JobResult = Type.Object(
     baselines: Optional(
       Type.Record(Type.String(), Scores, {
         description:
-          "Test scores to beat: `majority` or `mean`, `last`, which repeats the node's last window or label, `mlp`, which reads no edge, `neighborMeans`, which reads fixed means of the neighbours, and for links `popular` and `neighbors`, which is item-kNN, or Adamic-Adar within one type. The two perceptrons also have their `steps`, and `sampled` is the number of nodes scored, where that is not all",
+          "Test scores to beat: `majority` or `mean`, `last`, which repeats the node's last window or label, `mlp`, which reads no edge, `neighborMeans`, which reads fixed means of the neighbours, and for links `popular` and `neighbors`, which is item-kNN, or Adamic-Adar within one type. With task.repeats, `frequent` puts the earlier partners of a source first. The two perceptrons also have their `steps`, and `sampled` is the number of nodes scored, where that is not all",
       }),
     ),
     classes: Optional(

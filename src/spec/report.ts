@@ -94,6 +94,11 @@ export const RelationReport = Type.Object({
   dst: Type.String(),
   count: Type.Integer({ description: "Directed edges, as stored" }),
   repeats: Type.Optional(Type.Integer({ description: "Those of them that repeat another's two ends" })),
+  recurring: Type.Optional(
+    Type.Integer({
+      description: "Where there are times and repeats: those that repeat an earlier edge at a later time",
+    }),
+  ),
   reverse: Type.Optional(
     Type.String({ description: "The relation that holds the same pairs, turned round: this one, if it is symmetric" }),
   ),

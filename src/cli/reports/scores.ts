@@ -8,8 +8,12 @@ const BASELINE_NOTES: Record<string, string> = {
   mlp: "the same features, without the graph",
   neighborMeans: "a perceptron on fixed means of the neighbours",
   popular: "the most linked nodes first",
+  frequent: "earlier partners first, the most frequent",
   neighbors: "what the two ends have in common",
 };
+
+/** The scores of new and of repeated links, which get a table of their own. */
+const APART = /^(new|repeated)_/;
 
 /** The model on each split, then its baselines right under the last row, whose split is theirs. `metric` is the first column. */
 export function scoreLines(
@@ -29,12 +33,19 @@ export function scoreLines(
   const names = [...new Set(own.flatMap(({ scores }) => Object.keys(scores)))].sort(
     (a, b) => Number(b === metric) - Number(a === metric),
   );
-  return table([
-    ["", ...names],
-    ...[...own, ...others].map(({ title, scores, remark }) => [
-      title,
-      ...names.map((name) => figure(scores[name])),
-      remark,
-    ]),
-  ]);
+  const tableOf = (columns: string[], remarks: boolean): string[] =>
+    table([
+      ["", ...columns],
+      ...[...own, ...others].map(({ title, scores, remark }) => [
+        title,
+        ...columns.map((name) => figure(scores[name])),
+        remarks ? remark : "",
+      ]),
+    ]);
+  const apart = names.filter((name) => APART.test(name));
+  const together = tableOf(
+    names.filter((name) => !apart.includes(name)),
+    true,
+  );
+  return apart.length > 0 ? [...together, "", ...tableOf(apart, false)] : together;
 }

@@ -13,6 +13,7 @@ import { firstEdgeTimes, withLinked } from "./linked.js";
 import { countMutual } from "./mutual.js";
 import { isOrdered } from "./orientation.js";
 import { reportPeriod } from "./period.js";
+import { countRecurring } from "./recurrence.js";
 import { type ImportedRelation, tooManyEdges } from "./relation.js";
 import { addReverse, recogniseReverses } from "./reverses.js";
 import { countSplit } from "./split.js";
@@ -123,6 +124,7 @@ function describeRelation({ stored, report }: ImportedRelation, nodeTypes: Impor
     ...report,
     reverse,
     period: reportPeriod(stored, report.time),
+    recurring: countRecurring(stored, report),
     ...(nodes && { mutual: countMutual(stored), ordered: isOrdered(stored, nodes) }),
   };
 }

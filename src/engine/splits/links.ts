@@ -19,6 +19,8 @@ import { partAt, partStarts, partsInOrder } from "./order.js";
 export interface LinkSplit extends Record<SplitName, Pairs> {
   /** In no part: they carry messages, and are neither positives nor negatives. */
   unused: Pairs;
+  /** Of a split by event. A pair is listed once for each of its times. */
+  times?: Record<SplitName, Float64Array>;
   /** One of SPLIT_CODES for each of the relation's edges. */
   parts: Uint8Array;
   symmetric: boolean;
@@ -85,12 +87,16 @@ function earlierOfGroups(earlierParts: Uint8Array, { groupOf, count }: Groups): 
   return parts;
 }
 
+export function splitTimes(relation: Relation, column: string): Float64Array {
+  const times = readTimes(relation, column);
+  if (times) return times;
+  throw refuseSplit(`The edge column "${column}" holds no times. Name another, or set split.kind to "random".`);
+}
+
 /** +∞ for a pair whose times are all blank. */
 function earliestTimes(relation: Relation, column: string, { groupOf, count }: Groups): Float64Array {
-  const times = readTimes(relation, column);
+  const times = splitTimes(relation, column);
   const earliest = new Float64Array(count).fill(Infinity);
-  if (!times)
-    throw refuseSplit(`The edge column "${column}" holds no times. Name another, or set split.kind to "random".`);
   for (let e = 0; e < times.length; e++) if (times[e] < earliest[groupOf[e]]) earliest[groupOf[e]] = times[e];
   return earliest;
 }

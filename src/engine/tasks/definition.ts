@@ -3,7 +3,7 @@
 import type { TSchema } from "typebox";
 import type { ProfileRequest, TrainRequest } from "../../spec/job-request.js";
 import type { JobResult } from "../../spec/job-result.js";
-import type { ProfileSpec, TrainSpec } from "../../spec/job-spec.js";
+import type { ProfileSpec, SplitSpec, TrainSpec } from "../../spec/job-spec.js";
 import type { AnswerOptions } from "../../spec/prediction.js";
 import type { DatasetReport } from "../../spec/report.js";
 import type { SamplerSpec } from "../../spec/requests/sampler.js";
@@ -146,8 +146,8 @@ export interface Examples extends SplitExamples {
 /** How an example is recognised in another dataset, so that a job with `from` holds out none that was trained on. */
 export interface ExampleIdentity {
   count(dataset: GraphWithIds, task: TaskSpec): number;
-  /** For each example of `from`, the same one in `to`, or −1. */
-  match(from: GraphWithIds, to: GraphWithIds, task: TaskSpec): Int32Array;
+  /** For each example of `from`, the same one in `to`, or −1. `split` is the one that was made of `from`. */
+  match(from: GraphWithIds, to: GraphWithIds, task: TaskSpec, split?: SplitSpec): Int32Array;
   /** A SHA-256 of what the examples are, besides their nodes' ids. */
   digest?(dataset: GraphWithIds, task: TaskSpec): string | undefined;
   /** The parts of a stored model that kept no record of them. */

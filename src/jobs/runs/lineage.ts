@@ -66,7 +66,7 @@ export async function readEarlierSplit(
   const parts = new Uint8Array(count);
   const isMatched = new Uint8Array(count);
   let hasLostItems = past.hasLostItems;
-  identity.match(stored.dataset, dataset, spec.task).forEach((item, i) => {
+  identity.match(stored.dataset, dataset, spec.task, storedSpec(origin).split).forEach((item, i) => {
     if (item < 0) hasLostItems ||= stored.parts[i] === SPLIT_CODES.train;
     else {
       parts[item] = mostSeen(parts[item], stored.parts[i]);

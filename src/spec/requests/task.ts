@@ -82,7 +82,8 @@ export const TIME_OPTIONS = {
 export const ITEM_OPTIONS = {
   itemType: Type.String({ description: "Lists: the type that task.forecast.column refers to. It is filled in" }),
   repeats: Type.Boolean({
-    description: "Lists: whether what a node has had before counts in training, scores and answers. By default it does",
+    description:
+      "Lists and links: whether what a node has had before counts in training, scores and answers. For lists it does by default, and for links that are split by time if a tenth of them recur",
   }),
 };
 

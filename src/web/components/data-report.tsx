@@ -76,7 +76,7 @@ function Labels({ type: { name, labels } }: { type: NodeTypeReport }): JSX.Eleme
 }
 
 function Edges({ relation }: { relation: RelationReport }): JSX.Element {
-  const { src, name, dst, count, repeats, inDegree, added, mutual } = relation;
+  const { src, name, dst, count, repeats, recurring, inDegree, added, mutual } = relation;
   return (
     <Card
       title={name === "edge" ? "Edges" : `${relation.reference ? "Reference" : "Edges"}: ${src} → ${name} → ${dst}`}
@@ -86,6 +86,7 @@ function Edges({ relation }: { relation: RelationReport }): JSX.Element {
         facts={{
           "Directed edges": figure(count),
           Repeats: optional(repeats),
+          "Repeats at a later time": optional(recurring),
           "Also turned round": optional(mutual),
           "In-degree: least / median / most": [inDegree.min, inDegree.median, inDegree.max].map(figure).join(" / "),
         }}

@@ -18,6 +18,7 @@ const BASELINES: Record<string, string> = {
   mlp: "Without the graph",
   neighborMeans: "Neighbours' means",
   popular: "Most popular",
+  frequent: "Earlier partners first",
   neighbors: "Neighbours in common",
 };
 const SPLITS = { test: "Test", val: "Validation", train: "Training" };

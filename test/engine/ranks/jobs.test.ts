@@ -77,6 +77,7 @@ const TRAINED: Record<string, [keyof typeof DATASETS, Partial<TrainRequest>]> = 
   "plain links": ["plain", { task: { ...links, loss: "bce" }, model: { kind: "gat", heads: 2 }, sampler: labor }],
   "timed edges": ["events", { task: { target: "fraud", labelDelay: "1d" }, sampler: neighbor }],
   "timed links": ["events", { task: { ...links, sharedNegatives: 8 }, sampler: neighbor }],
+  "repeated links": ["events", { task: { ...links, sharedNegatives: 8, repeats: true }, sampler: neighbor }],
   molecules: ["molecules", { model: { kind: "gin" }, split: few, sampler: { batchSize: 4 } }],
   ...(!CUDA_BACKENDS[0].missing && {
     "links on cuda": [
@@ -86,7 +87,7 @@ const TRAINED: Record<string, [keyof typeof DATASETS, Partial<TrainRequest>]> = 
   }),
 };
 
-const UNPARTITIONED = ["molecules", "timed edges", "timed links"];
+const UNPARTITIONED = ["molecules", "timed edges", "timed links", "repeated links"];
 
 const PROFILED: Record<string, [keyof typeof DATASETS, Partial<ProfileRequest>]> = {
   "nodes by labor": ["plain", { sampler: { ...labor, batchDependency: 3 } }],

@@ -1,21 +1,14 @@
 import { expect, it } from "vitest";
 import { below, keyOf } from "../../../src/engine/random.js";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
-import { loadPredictor } from "../../../src/jobs/runs/predict.js";
-import { resolveQuestion } from "../../../src/planning/question.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
-import type { Prediction, Question } from "../../../src/spec/prediction.js";
-import { type Imported, imported, newFolder } from "../../datasets/uploads.js";
+import { type Imported, imported } from "../../datasets/uploads.js";
 import { fileBits, specOf, start, trained } from "./in-process.js";
-
-type Row = [src: string, dst: string, time: number];
-type Run = Awaited<ReturnType<typeof trained>>;
+import { answers, csvOf, type Row, roughly, shopOf } from "./timed-link-answers.js";
 
 const task = { kind: "link-prediction" };
 const split = { val: { from: 300 }, test: { from: 350 } };
 const fixed = { task, split, sampler: { batchSize: 64 }, stop: { epochs: 2 } } satisfies Partial<TrainRequest>;
-const csvOf = (rows: Row[]): string => ["src,dst,time", ...rows].join("\n");
-const shopOf = (rows: Row[]): Promise<Imported> => imported({ "edges.user.buys.item": csvOf(rows) });
 
 /** Row i has the time `from + i`. New nodes keep coming. */
 function randomRows(seed: number, from: number, count: number, destination = "i"): Row[] {
@@ -25,24 +18,6 @@ function randomRows(seed: number, from: number, count: number, destination = "i"
     return [`u${below(key, 2 * i, known)}`, `${destination}${below(key, 2 * i + 1, known)}`, from + i];
   });
 }
-
-async function answers(
-  run: Run,
-  dataset: Imported,
-  trainedOn: Imported,
-  questions: Question[],
-): Promise<Prediction[][]> {
-  const files = { modelFile: run.modelFile, datasetFolder: dataset.folder, trainedFolder: trainedOn.folder };
-  const model = await loadPredictor({ ...files, scratchFolder: newFolder() });
-  try {
-    return await Promise.all(questions.map((question) => model.predict(resolveQuestion(run.spec.task, question))));
-  } finally {
-    model.dispose();
-  }
-}
-
-const roughly = (value: unknown): unknown =>
-  JSON.parse(JSON.stringify(value), (_, leaf) => (typeof leaf === "number" ? expect.closeTo(leaf, 3) : leaf));
 
 it("splits by time and reads links as of their times, unless told otherwise", async () => {
   const dataset = await shopOf(randomRows(0, 0, 100));
@@ -93,6 +68,7 @@ it.each([0, 1, 2, 3])("lets no later row change the weights or an earlier answer
   ];
   const request = {
     ...fixed,
+    task: { ...task, repeats: seed === 1 || seed === 2 },
     model: { hidden: 16, layers: 2 },
     sampler: { batchSize: 64, order: seed < 2 ? "recent" : "uniform" },
   } as const;
@@ -117,7 +93,7 @@ it.each([0, 1, 2, 3])("lets no later row change the weights or an earlier answer
 it("offers what existed and was not yet linked, and scores a list as it scores pairs", async () => {
   const rows = randomRows(4, 0, 400);
   const dataset = await shopOf(rows);
-  const run = await trained(dataset, { ...fixed, task: { ...task, decoder: "distmult" } });
+  const run = await trained(dataset, { ...fixed, task: { ...task, decoder: "distmult", repeats: false } });
   const [user, item] = rows[0];
   for (const asOf of [0, 100, undefined]) {
     const earlier = rows.filter(([, , time]) => time < (asOf ?? Infinity));
@@ -139,7 +115,7 @@ it("trains its baselines, and goes on from a stored model unless the times are o
   const rows = randomRows(6, 0, 400).map((row, i) => [...row, 400 - i]);
   const dataset = await imported({ "edges.user.buys.item": ["src,dst,time,sent", ...rows].join("\n") });
   const first = await trained(dataset, { ...fixed, baselines: true });
-  expect(Object.keys(first.result.baselines ?? {}).sort()).toEqual(["mlp", "popular"]);
+  expect(Object.keys(first.result.baselines ?? {}).sort()).toEqual(["mlp", "neighbors", "popular"]);
   const { modelFile } = first;
   const idle = { ...first.spec, from: "m", optimizer: { ...first.spec.optimizer, learningRate: 0 }, baselines: false };
   const again = await start(idle, dataset, { modelFile }).outcome;
@@ -148,12 +124,71 @@ it("trains its baselines, and goes on from a stored model unless the times are o
   await expect(start(other, dataset, { modelFile }).outcome).rejects.toThrow(/"sent"/);
 });
 
-it("resumes to the same bits", async () => {
+it.each([false, true])("resumes to the same bits, with repeats %s", async (repeats) => {
   const dataset = await shopOf(randomRows(5, 0, 400));
-  const whole = await trained(dataset, fixed);
+  const request = { ...fixed, task: { ...task, repeats } };
+  const whole = await trained(dataset, request);
   const stopped = start(whole.spec, dataset, { cancelAfterStep: 3 });
   await expect(stopped.outcome).rejects.toThrow("cancelled");
-  const resumed = await trained(dataset, fixed, { checkpointFile: stopped.checkpoints.at(-1)?.file });
+  const resumed = await trained(dataset, request, { checkpointFile: stopped.checkpoints.at(-1)?.file });
   expect(resumed.progress[0].step).toBeGreaterThan(2);
   expect(fileBits(resumed.modelFile)).toBe(fileBits(whole.modelFile));
+});
+
+it("offers what is popular now, and not what was", async () => {
+  // Each fashion lasts 100 rows. The first sold most, and the last is the items from 45 on.
+  const fashionAt = (time: number): number => (time < 300 ? 0 : Math.floor(time / 100));
+  const rows = Array.from({ length: 1000 }, (_, i): Row => [`u${i % 199}`, `i${5 * fashionAt(i) + below(7, i, 5)}`, i]);
+  const dataset = await shopOf(rows);
+  const request = { task, split: { val: { from: 930 }, test: { from: 960 } }, sampler: { batchSize: 32 } };
+  const run = await trained(dataset, request);
+  const [[{ top = [] }]] = await answers(run, dataset, dataset, [{ nodes: ["u0"], topK: 5, known: "include" }]);
+  expect(top.filter(({ id }) => Number(id.slice(1)) >= 45).length).toBeGreaterThan(3);
+});
+
+it("follows what a source did lately", async () => {
+  // Every user keeps to one aisle of eight for twelve purchases, and then moves to another.
+  const aisleOf = (user: number, step: number): number => (user + 3 * Math.floor((step + user) / 12)) % 8;
+  const rows = Array.from({ length: 2400 }, (_, i): Row => {
+    const user = i % 60;
+    return [`u${user}`, `i${aisleOf(user, Math.floor(i / 60)) + 8 * below(8, i, 20)}`, i];
+  });
+  const dataset = await shopOf(rows);
+  const run = await trained(dataset, { task: { ...task, repeats: false }, model: { hidden: 32 }, stop: { epochs: 4 } });
+  // A visitor has bought more of aisle 1 than of aisle 6, but long ago.
+  const basket = [
+    ...Array.from({ length: 12 }, (_, i) => [1 + 8 * i, 100 + i]),
+    ...Array.from({ length: 8 }, (_, i) => [6 + 8 * i, 2400 + i]),
+  ];
+  const add = {
+    nodes: [{ id: "visitor", type: "user" }],
+    edges: basket.map(([item, time]) => ({ src: "visitor", dst: `i${item}`, values: { time } })),
+  };
+  const [[{ top = [] }]] = await answers(run, dataset, dataset, [{ nodes: ["visitor"], topK: 10, add }]);
+  expect(top.filter(({ id }) => Number(id.slice(1)) % 8 === 6).length).toBeGreaterThan(6);
+});
+
+it("scores a common neighbour only once both its links exist", async () => {
+  const rows: Row[] = [
+    ...randomRows(9, 0, 300, "u"),
+    ["a", "u1", 10],
+    ["b", "u2", 10],
+    ["a", "c", 100],
+    ["c", "b", 200],
+  ];
+  const dataset = await imported({ edges: csvOf(rows) });
+  const request = { split: { val: { count: 0 } }, stop: { epochs: 1 } };
+  const runs = [
+    await trained(dataset, { ...request, task: { ...task, decoder: "dot", recency: false } }),
+    await trained(dataset, { ...request, task: { ...task, recency: false } }),
+  ];
+  const questions = [200, 201].map((asOf) => ({ pairs: [["a", "b"]], asOf }));
+  const [plain, joined] = [
+    await answers(runs[0], dataset, dataset, questions),
+    await answers(runs[1], dataset, dataset, questions),
+  ];
+  const { statistic, weight = 0 } = runs[1].result.neighborWeight ?? {};
+  expect([statistic, weight > 0]).toEqual(["adamicAdar", true]);
+  const gains = joined.map(([{ score = 0 }], i) => score - (plain[i][0].score ?? 0));
+  expect(gains).toEqual(roughly([0, weight * Math.sqrt(1 / Math.log(2))]));
 });

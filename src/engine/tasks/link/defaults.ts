@@ -25,6 +25,7 @@ import { isTimed, withTime } from "../subgraph/defaults.js";
 import type { LinkSpec } from "./options.js";
 import { resolveLinkSplit } from "./options.js";
 import { timedLinkDefaults } from "./timed-defaults.js";
+import { wantsRepeats, withTimedOptions } from "./timed-options.js";
 
 const SIZES = { hidden: 64, narrow: 64, heads: 4, attended: 64, dropout: 0 };
 /** A batch that reads every edge allows the longer step. */
@@ -56,8 +57,11 @@ export const DEGREE_OBSTACLE = "would count held-out links";
 
 export function linkDefaults(request: TrainRequest, resolved: LinkSpec, report: DatasetReport, seed: number): Defaults {
   const relation = findRelation(report, resolved.relation);
-  const { split, trainCount } = resolveLinkSplit(request.split, relation, seed, !request.preset);
-  const task = withTime(request, resolved, timeColumnOf(relation, split));
+  const { split, trainCount } = resolveLinkSplit(request.split, relation, seed, {
+    byTime: !request.preset,
+    repeats: wantsRepeats(request, relation),
+  });
+  const task = withTimedOptions(request, withTime(request, resolved, timeColumnOf(relation, split)), relation, split);
   if (isTimed(task)) return timedLinkDefaults(request, { report, task, split, trainCount });
   const facts = { trainCount, report };
   refuseMoleculeOptions(request.model);

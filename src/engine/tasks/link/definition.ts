@@ -1,5 +1,5 @@
 import { findRelation } from "../../../spec/defaults/look-up.js";
-import { TIME_OPTIONS } from "../../../spec/requests/task.js";
+import { ITEM_OPTIONS, TIME_OPTIONS } from "../../../spec/requests/task.js";
 import { edgeTotal } from "../../../spec/sums.js";
 import { checkNetworkFile } from "../../network/description-check.js";
 import { storedSpec } from "../../network/model-file.js";
@@ -21,6 +21,7 @@ import { LinkPredictor } from "./predictor.js";
 import { LINK_SAMPLING } from "./profile.js";
 import { LINK_SEARCH } from "./search.js";
 import { timedLinkBytes } from "./timed-defaults.js";
+import { createTimedHead } from "./timed-head.js";
 
 /** The split's lists and marks, the links by either end, and two copies of the edges that carry messages. */
 const LINK_EDGE_BYTES = 24;
@@ -28,7 +29,7 @@ const LINK_EDGE_BYTES = 24;
 export const link: TaskDefinition = {
   summary: "Predicts the edges of one relation: the scores of pairs, and each node's likeliest new partners",
   kinds: { [LINK_KIND]: LINK_METRICS },
-  options: { ...LINK_OPTIONS, asOf: TIME_OPTIONS.asOf },
+  options: { ...LINK_OPTIONS, asOf: TIME_OPTIONS.asOf, repeats: ITEM_OPTIONS.repeats },
   data: "graph",
   subject: "links",
   claims: (request) =>
@@ -46,14 +47,17 @@ export const link: TaskDefinition = {
   perceptron: ({ task, sampler }) => ({
     dropout: 0,
     fewestSteps: 200,
-    ...(linkTask({ task }).decoder === "neighbors" && { task: { decoder: "dot" } }),
+    task: {
+      ...(linkTask({ task }).decoder === "neighbors" && { decoder: "dot" }),
+      ...(linkTask({ task }).recency && { recency: false }),
+    },
     // The batches' size decides how old a graph they read.
     ...(isTimed(task) && { sampler: { ...sampler, fanouts: [0, 0] } }),
   }),
   search: LINK_SEARCH,
   sizes: {
     trainCount: ({ task, split, seed }, report) =>
-      resolveLinkSplit(split, findRelation(report, task.relation), seed).trainCount,
+      resolveLinkSplit(split, findRelation(report, task.relation), seed, { repeats: task.repeats }).trainCount,
     wholeBatch: (spec, report, links) => (isTimed(spec.task) ? timedLinkBytes(spec, report, links) : undefined),
     overhead(spec, report, links) {
       const { negatives, sharedNegatives } = linkTask(spec);
@@ -74,12 +78,14 @@ export const link: TaskDefinition = {
     topK: linkTopK,
     tensors: () => LINK_TENSORS,
     checkFile(file, params) {
-      const { outputs, embeddings } = readsSubgraphs(file)
-        ? { ...checkSubgraphFile(file, params), embeddings: [] }
-        : checkNetworkFile(file, params, true);
+      if (readsSubgraphs(file)) {
+        createTimedHead(storedSpec(file), checkSubgraphFile(file, params).outputs, params);
+        return [];
+      }
+      const { outputs, embeddings } = checkNetworkFile(file, params, true);
       const task = linkTask(storedSpec(file));
       createDecoder(task, outputs, params);
-      if (!isTimed(task)) createNeighborWeights(task, params);
+      createNeighborWeights(task, params);
       return embeddings;
     },
     load: (source) => new LinkPredictor(source),

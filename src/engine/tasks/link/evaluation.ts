@@ -27,7 +27,7 @@ const EARLIER: Record<Part, Listed[]> = {
   test: ["unused", "train", "val"],
 };
 
-interface BaselineScores {
+export interface BaselineScores {
   scores: Scores;
   isBeaten: boolean;
 }
@@ -41,8 +41,8 @@ export interface LinkEvaluation {
   /** The share of those that have no link in training. */
   coldShare(part: Part): number;
   scores(scorer: LinkScorer, part: Part, most?: number): Scores;
-  /** `isBeaten` compares it with the part's latest `scores`, of the same sources, and adds to `lead`. */
-  popular(part: Part, most?: number, lead?: Lead): BaselineScores;
+  /** `isBeaten` compares it with the part's latest `scores`, of the same sources, and adds to `lead`. `closeTo` adds to the counts. */
+  popular(part: Part, most?: number, lead?: Lead, closeTo?: ClosePairs): BaselineScores;
   /** The same, of ranking by the bonuses of `closeTo` alone. It goes by this evaluation's numbers of nodes. */
   baseline(closeTo: ClosePairs, part: Part, most?: number, lead?: Lead): BaselineScores;
 }
@@ -229,8 +229,10 @@ export function createLinkEvaluation(
       latestErrors[part] = tally.errors;
       return tally.scores();
     },
-    popular: (part, most, lead) =>
-      compare(linkCounts ?? countLinks(linksOf("train"), sizes.destinations), dotScorer, part, most, lead),
+    popular(part, most, lead, closeTo) {
+      const counts = linkCounts ?? countLinks(linksOf("train"), sizes.destinations);
+      return compare(counts, closeTo ? (vectors) => closePairScorer(vectors, closeTo) : dotScorer, part, most, lead);
+    },
     baseline: (closeTo, part, most, lead) =>
       compare(new Int32Array(sizes.destinations), (zeros) => closePairScorer(zeros, closeTo), part, most, lead),
   };

@@ -55,7 +55,7 @@ export class ItemKnn {
     if (history.length <= HUB) for (const item of history) isLinked[item] = 1;
     for (const item of history) {
       const { items, bonuses: counts } = this.kept.memo(item);
-      const share = 1 / this.totals[item];
+      const share = (this.links.weightOf?.(source, item) ?? 1) / this.totals[item];
       for (let i = 0; i < items.length; i++) sums.add(items[i], (counts[i] - isLinked[items[i]]) * share);
     }
     for (const item of history) isLinked[item] = 0;
@@ -74,7 +74,8 @@ export class ItemKnn {
       if (this.bars[item] === 0) this.kept.memo(item);
       if (this.likeness(counts[i], target) < this.bars[item]) continue;
       const share = 1 / this.totals[item];
-      for (const source of links.ofDestination(item)) sums.add(source, (counts[i] - isLinked[source]) * share);
+      for (const source of links.ofDestination(item))
+        sums.add(source, (counts[i] - isLinked[source]) * share * (links.weightOf?.(source, item) ?? 1));
     }
     for (const source of linked) isLinked[source] = 0;
     const close = sums.take();

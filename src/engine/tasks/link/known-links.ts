@@ -17,6 +17,8 @@ export interface KnownLinks {
   sizes: LinkSizes;
   ofSource: Adjacency;
   ofDestination: Adjacency;
+  /** How much one of a source's partners counts for it, where their mean is 1. By default all count alike. */
+  weightOf?(source: number, partner: number): number;
 }
 
 export function withoutLoops({ sources, destinations }: Pairs): Pairs {

@@ -1,6 +1,7 @@
 // A batch's links as logits for the binary cross-entropy kernel, which both losses end in.
 
 import { bySource, type Pairs, type Partners, partnersOf } from "../../graph/pairs.js";
+import { add } from "../../ops/arithmetic.js";
 import { linearSum } from "../../ops/linear-sum.js";
 import { logSums, pairScores, pickRows } from "../../ops/pairs.js";
 import { concat, pointwise, reshape } from "../../ops/pointwise.js";
@@ -19,9 +20,21 @@ interface Sharing {
   masked: Partners;
 }
 
+/** Further negatives, which the caller scores: `width` for each of some sources, less the `masked` ones. */
+export interface Rivals extends Omit<Sharing, "rows"> {
+  width: number;
+}
+
+export interface RivalScores extends Rivals {
+  /** [sources, width] */
+  scores: Tensor;
+  /** [positives, 1]: what the caller adds to the positives' dot products. */
+  bonuses: Tensor;
+}
+
 export interface LinkLoss {
-  targets(links: BatchLinks): LossTargets;
-  logits(vectors: LinkVectors, links: BatchLinks): Tensor;
+  targets(links: BatchLinks, rivals?: Rivals): LossTargets;
+  logits(vectors: LinkVectors, links: BatchLinks, rivals?: RivalScores): Tensor;
 }
 
 function negativePairs({ sources, negatives }: Links): Pairs {
@@ -57,6 +70,10 @@ export function createLinkLoss(task: LinkSpec, linkedTo: Partners, sourceCount: 
     return { rows: Int32Array.from(distinct), places, masked: bySource([pairs], distinct.length) };
   }
 
+  /** From [sources, columns] to a row for each positive: those scores, or their log-sum. */
+  const forPositives = (scores: Tensor, { places, masked }: Omit<Sharing, "rows">): Tensor =>
+    pickRows(task.loss === "bce" ? scores : logSums(scores, masked), places);
+
   /** [positives, columns] pieces: each positive's own negatives, then the shared ones or their log-sum. */
   function negativeScores({ queries, catalogue }: LinkVectors, links: BatchLinks): Tensor[] {
     const { sources, negatives, shared } = links.rows;
@@ -66,35 +83,40 @@ export function createLinkLoss(task: LinkSpec, linkedTo: Partners, sourceCount: 
       pieces.push(reshape(scores, [sources.length, task.negatives]));
     }
     if (shared.length === 0) return pieces;
-    const { rows, places, masked } = sharingOf(links);
+    const sharing = sharingOf(links);
+    const { rows } = sharing;
     const scores = linearSum([
       [{ weight: pickRows(catalogue, shared) }, { rows: pickRows(queries, rows), count: rows.length }],
     ]);
-    return [...pieces, pickRows(task.loss === "bce" ? scores : logSums(scores, masked), places)];
+    return [...pieces, forPositives(scores, sharing)];
   }
 
   return {
-    targets(links) {
+    targets(links, rivals) {
       const { length } = links.ids.sources;
-      const own = task.loss === "bce" ? 1 + task.negatives : 1;
-      const width = task.loss === "bce" ? own + links.ids.shared.length : 1;
+      const kind = "binary-cross-entropy";
+      if (task.loss !== "bce") return { kind, values: new Float32Array(length).fill(1), share: 1 / length };
+      const firstShared = 1 + task.negatives;
+      const firstRival = firstShared + links.ids.shared.length;
+      const width = firstRival + (rivals?.width ?? 0);
       const values = new Float32Array(length * width);
-      const sharing = width > own ? sharingOf(links) : undefined;
-      for (let i = 0; i < length; i++) {
-        values[i * width] = 1;
-        if (sharing)
-          for (const column of partnersOf(sharing.masked, sharing.places[i]))
-            values[i * width + own + column] = Number.NaN;
-      }
-      return { kind: "binary-cross-entropy", values, share: 1 / values.length };
+      const leaveOut = ({ places, masked }: Omit<Sharing, "rows">, first: number): void => {
+        for (let i = 0; i < length; i++)
+          for (const column of partnersOf(masked, places[i])) values[i * width + first + column] = Number.NaN;
+      };
+      for (let i = 0; i < length; i++) values[i * width] = 1;
+      if (firstRival > firstShared) leaveOut(sharingOf(links), firstShared);
+      if (rivals) leaveOut(rivals, firstRival);
+      return { kind, values, share: 1 / (length * firstRival) };
     },
 
-    logits(vectors, links) {
-      const positives = pairScores(vectors.queries, vectors.catalogue, links.rows);
-      const negatives = negativeScores(vectors, links);
+    logits(vectors, links, rivals) {
+      const products = pairScores(vectors.queries, vectors.catalogue, links.rows);
+      const positives = rivals ? add(products, rivals.bonuses) : products;
+      const negatives = [...negativeScores(vectors, links), ...(rivals ? [forPositives(rivals.scores, rivals)] : [])];
       if (task.loss === "bce") return concat([positives, ...negatives]);
       // −ln softmax(positive) is the binary cross-entropy of positive − ln Σ exp(negatives).
-      const against = task.negatives > 0 ? logSums(concat(negatives)) : negatives[0];
+      const against = task.negatives > 0 || rivals ? logSums(concat(negatives)) : negatives[0];
       const count = positives.shape[0];
       return linearSum([positives, pointwise(against, count, { scale: -1 })].map((rows) => [{}, { rows, count }]));
     },

@@ -43,6 +43,10 @@ export const LINK_OPTIONS = {
     ...string,
     description: "Links: a softmax over cosines, or binary cross-entropy on each pair",
   }),
+  recency: Type.Boolean({
+    description:
+      "Links with times: whether a score adds how many links its destination has had lately. By default it does",
+  }),
   temperature: Type.Number({ exclusiveMinimum: 0, description: "contrastive: what cosines are divided by" }),
 };
 
@@ -54,7 +58,12 @@ export type LinkSampling = { kind: string; nodeType: string } & Filled<
   "relation" | "negatives" | "sharedNegatives" | "sharedFrom" | "exclude"
 >;
 /** It has a temperature under the contrastive loss. */
-export type LinkSpec = LinkSampling & { metric: string; temperature?: number } & Filled<"decoder" | "loss">;
+export type LinkSpec = LinkSampling & {
+  metric: string;
+  temperature?: number;
+  repeats?: boolean;
+  recency?: boolean;
+} & Filled<"decoder" | "loss">;
 
 export const linkTask = ({ task }: Pick<TrainSpec, "task">): LinkSpec => task as LinkSpec;
 
@@ -69,6 +78,7 @@ const SMALL_CATALOGUE = 100;
 const LINK_SHARES = { train: 0.8, val: 0.1, test: 0.1 };
 
 const PAIRS: [string, string] = ["pair", "linked"];
+const EVENTS: [string, string] = ["link", "timed"];
 
 function checkExclusion(exclude: LinkSampling["exclude"], { src, name, dst, reverse }: RelationReport): void {
   const reason =
@@ -141,6 +151,9 @@ export function resolveLinkTask(request: LinkRequest, report: DatasetReport): Li
   };
 }
 
+/** Where the report does not know the edges' times, any repeat may be a later one. */
+export const recurringCount = ({ recurring, repeats = 0 }: RelationReport): number => recurring ?? repeats;
+
 type SplitRequest = NonNullable<TrainRequest["split"]>;
 
 function checkColumn({ name, columns }: RelationReport, column: string | undefined, holds: string): string {
@@ -158,14 +171,14 @@ function checkColumn({ name, columns }: RelationReport, column: string | undefin
 }
 
 /**
- * With `byTime`, links that have times are by default split by them. `trainCount` is an estimate: the report cannot tell
- * loops and mirror images, or when edges were made.
+ * With `byTime`, links that have times are by default split by them. With `repeats`, a time split deals out events.
+ * `trainCount` is an estimate: the report cannot tell loops and mirror images, or when edges were made.
  */
 export function resolveLinkSplit(
   request: SplitRequest = {},
   relation: RelationReport,
   seed: number,
-  byTime = false,
+  { byTime = false, repeats = false } = {},
 ): { split: SplitSpec; trainCount: number } {
   const pairs = Math.ceil((relation.count - (relation.repeats ?? 0)) / (isSymmetric(relation) ? 2 : 1));
   const sized = SPLITS.filter((name) => request[name]);
@@ -176,14 +189,10 @@ export function resolveLinkSplit(
   if (kind === "group") throw refuseSplit('Links are not split by group. Set split.kind to "random" or "time".');
   const usual = Math.ceil(LINK_SHARES.train * pairs);
   if (kind === "time") {
-    const split = timeSplit(
-      request,
-      checkColumn(relation, request.column ?? relation.time, "times"),
-      pairs,
-      LINK_SHARES,
-      PAIRS,
-    );
-    return { split, trainCount: request.train?.count ?? usual };
+    const items = pairs + (repeats ? Math.ceil(recurringCount(relation) / (isSymmetric(relation) ? 2 : 1)) : 0);
+    const column = checkColumn(relation, request.column ?? relation.time, "times");
+    const split = timeSplit(request, column, items, LINK_SHARES, repeats ? EVENTS : PAIRS);
+    return { split, trainCount: request.train?.count ?? Math.ceil(LINK_SHARES.train * items) };
   }
   if (kind === "given") {
     if (sized.length > 0)

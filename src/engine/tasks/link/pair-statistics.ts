@@ -35,7 +35,8 @@ export function pairStatistics(links: KnownLinks): PairStatistics {
     sums ??= new ItemSums(links.sizes.destinations);
     for (const neighbor of links.ofSource(node)) {
       const others = links.ofSource(neighbor);
-      if (others.length > 1 && others.length <= HUB) sums.addToEach(others, SHARES[statistic](others.length));
+      const weight = links.weightOf?.(node, neighbor) ?? 1;
+      if (others.length > 1 && others.length <= HUB) sums.addToEach(others, weight * SHARES[statistic](others.length));
     }
     return sums.take(node);
   };

@@ -79,7 +79,7 @@ export const LINK_SAMPLING: TaskSampling = {
   resolveProfile({ task: request = {}, split, sampler = {} }, report, seed) {
     checkDrawsLinks(sampler);
     const task = resolveLinkSampling(request, report);
-    const unscored = ["decoder", "loss", "temperature"].filter((name) => request[name]);
+    const unscored = ["decoder", "loss", "temperature", "repeats", "recency"].filter((name) => request[name]);
     return {
       task,
       ...(split && { split: resolveLinkSplit(split, findRelation(report, task.relation), seed).split }),

@@ -1,6 +1,6 @@
 // Chooses the model, batches and stopping of a link job whose pairs are read as of their times.
 
-import { findRelation } from "../../../spec/defaults/look-up.js";
+import { findNodeType, findRelation } from "../../../spec/defaults/look-up.js";
 import type { TrainRequest } from "../../../spec/job-request.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
@@ -11,9 +11,10 @@ import { refuseMoleculeOptions, resolveModel } from "../../models/defaults.js";
 import { batchesPerEpoch, layersOf } from "../../samplers/defaults.js";
 import type { Defaults } from "../definition.js";
 import type { EdgeFacts } from "../edge-defaults.js";
-import { resolveDirection } from "../edge-defaults.js";
+import { resolveDirection, takesNewDefaults } from "../edge-defaults.js";
 import { featureWarnings } from "../feature-defaults.js";
-import { SCORE_BYTES } from "../ranking/sizes.js";
+import { MOST_HABITS } from "../ranking/habits.js";
+import { HABIT_BYTES, SCORE_BYTES } from "../ranking/sizes.js";
 import { NODES_AT_ONCE } from "../ranking/timed-vectors.js";
 import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
 import { idleRuntimeOptions, resolveSubgraphFeatures, resolveSubgraphSampler } from "../subgraph/defaults.js";
@@ -25,8 +26,8 @@ const LEARNING_RATE = 0.005;
 /** In an epoch, roughly. A batch reads none of its own links, so fewer would leave it an older graph. */
 const BATCHES = 32;
 const LARGEST_BATCH = 4096;
-/** A link in the split, in order of time, and among each end's known partners. */
-const LINK_BYTES = 64;
+/** A link in the split, in order of time, among each end's known partners, and in the indexes by either end. */
+const LINK_BYTES = 128;
 
 /** A power of four, so that a few more rows seldom change it. */
 const batchSizeFor = (links: number): number =>
@@ -49,8 +50,10 @@ export function timedLinkDefaults(request: TrainRequest, facts: EdgeFacts): Defa
   );
   const sampler = resolveSubgraphSampler(request, task, model, facts, batchSizeFor(trainCount));
   const steps = Math.ceil(batchesPerEpoch(sampler, trainCount) / (request.optimizer?.accumulate ?? 1));
+  // Validation gives what a pair has in common its weight, which may be none.
+  const isOpen = takesNewDefaults(request) && !request.task?.decoder && !request.model?.kind;
   const chosen = {
-    task,
+    task: { ...task, ...(isOpen && { decoder: "neighbors" }) },
     split,
     features: resolveSubgraphFeatures(request, facts, { embeddingWidth: stateWidth(model) }),
     model,
@@ -69,14 +72,20 @@ export function timedLinkBytes(
   report: DatasetReport,
   links: number,
 ): { weights: number; step: number; kept: number } {
-  const { relation, negatives, sharedNegatives } = linkTask(spec);
+  const { relation, negatives, sharedNegatives, repeats } = linkTask(spec);
   const width = stateWidth(spec.model);
-  const seeds = Math.max(NODES_AT_ONCE, links * (1 + negatives) + sharedNegatives);
+  const { count } = findRelation(report, relation);
+  const [sources, destinations] = [relation[0], relation[2]].map(
+    (type) => findNodeType(report, type, "/dataset").count,
+  );
+  const each = repeats ? Math.min(MOST_HABITS, destinations, Math.ceil(count / sources)) : 0;
+  const habits = Math.min(links, sources) * each;
+  const seeds = Math.max(NODES_AT_ONCE, links * (1 + negatives) + sharedNegatives + Math.min(habits, destinations));
   const { weights, step, kept } = subgraphBytes(spec, report, seeds, width, true);
   const ends = report.nodeTypes.filter(({ name }) => name === relation[0] || name === relation[2]);
   return {
     weights,
-    step: step + SCORE_BYTES * links * (1 + negatives + sharedNegatives),
-    kept: kept + 16 * width * sum(ends.map(({ count }) => count)) + LINK_BYTES * findRelation(report, relation).count,
+    step: step + SCORE_BYTES * links * (1 + negatives + sharedNegatives + each) + HABIT_BYTES * habits,
+    kept: kept + 16 * width * sum(ends.map((nodes) => nodes.count)) + LINK_BYTES * count,
   };
 }

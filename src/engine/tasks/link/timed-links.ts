@@ -7,6 +7,7 @@ import { relationKey, rowsUpTo } from "../../graph/block.js";
 import { columnNames } from "../../graph/columns/cells.js";
 import type { Withheld } from "../../graph/drawable.js";
 import type { Pairs } from "../../graph/pairs.js";
+import { justAfter } from "../../graph/timeline.js";
 import { nodeSet, wholeGraph } from "../../graph/whole.js";
 import type { History } from "../../network/subgraph/description.js";
 import { EdgeRows } from "../../network/subgraph/edges.js";
@@ -16,9 +17,11 @@ import { nodeKeys, relationPlaces } from "../../network/subgraph/source.js";
 import { hash } from "../../random.js";
 import { pick } from "../../ranks/share.js";
 import type { LinkSplit } from "../../splits/links.js";
+import { ItemHistory } from "../ranking/history.js";
 import type { Catalogue, NodeTimes } from "../ranking/timed-nodes.js";
 import { birthTimes, catalogueOf, edgeTimesOf, firstEdgeTimes } from "../ranking/timed-nodes.js";
 import { linkTask } from "./options.js";
+import type { LinkPast } from "./timed-past.js";
 
 export interface TimedPairs extends Pairs {
   times: Float64Array;
@@ -33,6 +36,8 @@ export interface TimedLinks extends Record<SplitName, TimedPairs> {
   /** The relation's rows, and those of them that carry messages and are earlier than `time`. */
   edges: Pairs;
   rowsBefore(time: number): Int32Array;
+  /** Those same rows. Ages in it are counted in units of `window`. */
+  pastAt(time: number, window: number): LinkPast;
   firstEdges: NodeTimes;
   /** Of the destinations. */
   catalogue: Catalogue;
@@ -74,15 +79,20 @@ export function orderLinks(
       .between(u, v)
       .reduce((first, row) => (Number.isNaN(made[row]) ? first : Math.min(first, made[row])), Infinity);
 
-  function inOrder(pairs: Pairs): TimedPairs {
-    const { sources, destinations } = pairs;
-    const times = Float64Array.from(sources, (u, i) => firstTime(u, destinations[i]));
-    // A pair is in the part of its first edge. Its mirror image may come after that part's end, and is then no example.
+  /** A pair is in the part of its first edge. Its mirror image may come after that part's end, and is then no example. */
+  function endOf({ sources, destinations }: Pairs, times: Float64Array): number {
     let end = -Infinity;
     for (const [i, time] of times.entries()) {
       const first = src === dst ? Math.min(time, firstTime(destinations[i], sources[i])) : time;
       if (first < Infinity) end = Math.max(end, first);
     }
+    return end;
+  }
+
+  function inOrder(part: SplitName): TimedPairs {
+    const { sources, destinations } = split[part];
+    const times = split.times?.[part] ?? Float64Array.from(sources, (u, i) => firstTime(u, destinations[i]));
+    const end = split.times ? Infinity : endOf(split[part], times);
     // Which way round a symmetric link is listed depends on how nodes are numbered.
     const isTurned = (i: number): boolean => split.symmetric && sourceKeys[sources[i]] > sourceKeys[destinations[i]];
     const listed = {
@@ -96,14 +106,24 @@ export function orderLinks(
     return { ...pickPairs(listed, order), times: Float64Array.from(order, (i) => times[i]) };
   }
 
-  const train = inOrder(split.train);
-  const val = inOrder(split.val);
-  const test = inOrder(split.test);
+  const train = inOrder("train");
+  const val = inOrder("val");
+  const test = inOrder("test");
   const used = [train.times, val.times, test.times].filter(({ length }) => length > 0);
   const isInOrder = used.every((times, i) => i === 0 || times[0] > (used[i - 1].at(-1) ?? 0));
   const withheld = isInOrder ? [] : split.withheld;
   const firstEdges = firstEdgeTimes(data, edgeTimes, withheld);
   const births = birthTimes(nodeSet(data, dst), history.times[dst], firstEdges[dst]);
+  const catalogue = catalogueOf(births, (node) => source.idOf(dst, node));
+  const rowsBefore = (time: number): Int32Array =>
+    rowsUpTo(edges.count).filter((row) => made[row] < time && !withheld[r]?.[row]);
+  const sizes = { sources: sourceKeys.length, destinations: destinationKeys.length, sameType: src === dst };
+  const readable = rowsBefore(Infinity);
+  const { sources: entities, destinations: items } = pickPairs(edges.pairs, readable);
+  const past = new ItemHistory(
+    { entities, items, times: new Float64Array(readable.length).map((_, i) => justAfter(made[readable[i]])) },
+    { entities: sizes.sources, items: sizes.destinations },
+  );
   return {
     train,
     val,
@@ -112,9 +132,10 @@ export function orderLinks(
     isInOrder,
     withheld,
     edges: edges.pairs,
-    rowsBefore: (time) => rowsUpTo(edges.count).filter((row) => made[row] < time && !withheld[r]?.[row]),
+    rowsBefore,
+    pastAt: (time, window) => ({ history: past, time, window, sizes, order: catalogue }),
     firstEdges,
-    catalogue: catalogueOf(births, (node) => source.idOf(dst, node)),
+    catalogue,
     sourceKeys,
   };
 }

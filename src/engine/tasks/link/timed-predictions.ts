@@ -6,35 +6,74 @@ import { givenTime } from "../../features/given-cells.js";
 import { mapTypes, relationKey, rowsUpTo } from "../../graph/block.js";
 import type { GivenNode, Growth } from "../../graph/growth.js";
 import type { Pairs } from "../../graph/pairs.js";
-import { bySource, lowerBound, pairsOf, turnedRound } from "../../graph/pairs.js";
-import { firstLater, justAfter, Timeline } from "../../graph/timeline.js";
+import { bySource, lowerBound, pairsOf } from "../../graph/pairs.js";
+import { justAfter } from "../../graph/timeline.js";
 import { nodeSet, wholeGraph } from "../../graph/whole.js";
 import { cellOf } from "../../network/given-input.js";
 import { relationPlaces } from "../../network/subgraph/source.js";
-import { readRows } from "../../ops/rows.js";
+import { readRows, rowWidth } from "../../ops/rows.js";
 import { pick } from "../../ranks/share.js";
 import type { PredictorSource } from "../predictor.js";
+import type { ItemRows } from "../ranking/history.js";
+import { ItemHistory } from "../ranking/history.js";
 import type { ListRules } from "../ranking/lists.js";
-import { scorePairs } from "../ranking/scorer.js";
 import type { NodeTimes } from "../ranking/timed-nodes.js";
 import { edgeTimesOf, firstEdgeTimes, isMadeFromEdges } from "../ranking/timed-nodes.js";
-import type { NodeVectors, TimedNetwork } from "../ranking/timed-vectors.js";
-import { embeddingsAt, nodeVectors } from "../ranking/timed-vectors.js";
-import { allowedAmong, topItems } from "../ranking/top-k.js";
+import type { NodeVectors } from "../ranking/timed-vectors.js";
+import { embeddingsAt } from "../ranking/timed-vectors.js";
+import { allowedAmong } from "../ranking/top-k.js";
 import { ServedSubgraphs } from "../subgraph/served.js";
-import { createDecoder } from "./decoder.js";
 import { linkTask } from "./options.js";
+import type { PairStatistics } from "./pair-statistics.js";
 import type { AskedLinks, LinkAnswers, LinkSide, NodeAnswers } from "./predictions.js";
+import type { TimedLinkNetwork } from "./timed-head.js";
+import { createTimedHead, vectorsAt } from "./timed-head.js";
+import type { LinkPast } from "./timed-past.js";
+import { partnersIn, statisticsBytes, windowOf } from "./timed-past.js";
+import { timedScorers } from "./timed-scorer.js";
 
 /** The graph as one question reads it. Without `asOf`, every node exists and every link is known. */
 interface Moment {
-  growth?: Growth;
-  asOf?: number;
+  past: LinkPast;
+  statistics: PairStatistics;
   /** The vectors of these nodes, which are at `places` among them. */
   vectorsOf(type: string, nodes: Int32Array): { vectors: NodeVectors; places: Int32Array };
   birthsOf(type: string): (node: number) => number;
   /** The rising nodes of a type that exist by then, if any do, and their vectors. */
   catalogueOf(type: string): { vectors: NodeVectors; nodes: Int32Array } | undefined;
+}
+
+function distinct(listed: Int32Array): { nodes: Int32Array; placeOf(node: number): number } {
+  const nodes = Int32Array.from(new Set(listed)).sort();
+  return { nodes, placeOf: rowsAmong(nodes) };
+}
+
+/** A node's place among some rising nodes, or −1. */
+function rowsAmong(nodes: Int32Array): (node: number) => number {
+  if (nodes.at(-1) === nodes.length - 1) return (node) => (node < nodes.length ? node : -1);
+  return (node) => {
+    const place = lowerBound(nodes, node);
+    return nodes[place] === node ? place : -1;
+  };
+}
+
+/** What `rows` are not offered, by places among them and by `rowOf`. */
+function withheldLinks(
+  past: LinkPast,
+  { turned }: LinkSide,
+  rows: Int32Array,
+  rowOf: (node: number) => number,
+  { includesKnown }: ListRules,
+): Pairs {
+  const lists = Array.from(rows, (node) =>
+    [...(includesKnown ? [] : partnersIn(past, node, turned)), ...(past.sizes.sameType ? [node] : [])]
+      .map(rowOf)
+      .filter((row) => row >= 0),
+  );
+  return {
+    sources: Int32Array.from(lists.flatMap((list, i) => list.map(() => i))),
+    destinations: Int32Array.from(lists.flat()),
+  };
 }
 
 export class TimedLinkPredictions implements LinkAnswers {
@@ -43,20 +82,22 @@ export class TimedLinkPredictions implements LinkAnswers {
   readonly embeddingWidth: number;
 
   private readonly served: ServedSubgraphs;
-  private readonly network: Omit<TimedNetwork, "infer">;
+  private readonly network: Omit<TimedLinkNetwork, "infer">;
   private readonly place: number;
   /** For each of the dataset's relations, its column of times. */
   private readonly timeColumns: (string | undefined)[];
   private readonly firstEdges: NodeTimes;
-  /** For each of `ends`, its nodes' partners by time. */
-  private readonly partners: Timeline[];
+  private readonly history: ItemHistory;
+  private readonly linkCount: number;
+  /** Of the usual time. */
+  private readonly statistics: PairStatistics;
   private readonly usual: Record<string, NodeVectors>;
   /** The last catalogue of another time, which an inference job asks for again and again. */
   private latest?: { type: string; asOf: number; vectors: NodeVectors; nodes: Int32Array };
 
   constructor(source: PredictorSource) {
     this.served = new ServedSubgraphs(source);
-    const { description, built, params, dataset, graph } = this.served;
+    const { description, built, params, dataset } = this.served;
     const { history } = description;
     const data = dataset.graph;
     const task = linkTask(description.spec);
@@ -66,7 +107,11 @@ export class TimedLinkPredictions implements LinkAnswers {
     this.relation = [src, data.relations[this.place].name, dst];
     this.timeColumns = data.relations.map((_, r) => history.times[relationKey(history.relations[places.indexOf(r)])]);
     this.embeddingWidth = built.outputs;
-    this.network = { ends: [src, dst], width: built.outputs, decode: createDecoder(task, built.outputs, params) };
+    this.network = {
+      ends: [src, dst],
+      width: built.outputs,
+      head: createTimedHead(description.spec, built.outputs, params),
+    };
 
     const edgeTimes = edgeTimesOf(data, history, places);
     this.firstEdges = firstEdgeTimes(data, edgeTimes);
@@ -81,16 +126,14 @@ export class TimedLinkPredictions implements LinkAnswers {
       };
     });
     const links = pairsOf(wholeGraph(data).relations[this.place]);
-    const rows = rowsUpTo(links.sources.length);
-    // A link with a blank time is known after the last row.
-    const times = (edgeTimes[this.place] ?? new Float64Array()).map((time) =>
-      justAfter(Number.isNaN(time) ? graph.lastTime : time),
-    );
-    this.partners = this.ends.map(
-      ({ count, turned }) => new Timeline(count, { ...(turned ? links : turnedRound(links)), rows, times, ties: rows }),
-    );
+    const times = (edgeTimes[this.place] ?? new Float64Array()).map((time) => this.readableAfter(time));
+    const past = { entities: links.sources, items: links.destinations, times };
+    this.history = new ItemHistory(past, { entities: this.ends[0].count, items: this.ends[0].partnerCount });
+    this.linkCount = times.length;
+    const now = this.pastAt();
+    this.statistics = this.network.head.statisticsAt(now);
     this.usual = Object.fromEntries(
-      this.ends.map(({ type, count }) => [type, this.compute(type, rowsUpTo(count), this.firstEdges)]),
+      this.ends.map(({ type, count }) => [type, this.compute(type, rowsUpTo(count), this.firstEdges, now)]),
     );
   }
 
@@ -98,7 +141,8 @@ export class TimedLinkPredictions implements LinkAnswers {
   get bytes(): number {
     const vectors = Object.values(this.usual).map(({ bytes }) => bytes);
     const indexes = [
-      ...this.partners.map(({ bytes }) => bytes),
+      this.history.bytes,
+      this.network.head.neighbors?.chosen.weight ? statisticsBytes(this.pastAt().sizes, this.linkCount) : 0,
       ...Object.values(this.firstEdges).map(({ byteLength }) => byteLength),
     ];
     return this.served.bytes + sum(vectors) + Math.max(...vectors) + sum(indexes);
@@ -106,13 +150,17 @@ export class TimedLinkPredictions implements LinkAnswers {
 
   scores({ sources, destinations }: Pairs, growth: Growth | undefined, asked: AskedLinks): Float32Array {
     if (sources.length === 0) return new Float32Array();
-    return this.at(growth, asked, ({ vectorsOf }) => {
-      const from = vectorsOf(this.relation[0], sources);
-      const to = vectorsOf(this.relation[2], destinations);
-      return scorePairs(
-        { queries: from.vectors.queries, catalogue: to.vectors.catalogue },
-        { sources: from.places, destinations: to.places },
-      );
+    return this.at(growth, asked, ({ vectorsOf, past, statistics }) => {
+      const from = distinct(sources);
+      const to = distinct(destinations);
+      const queries = vectorsOf(this.relation[0], from.nodes);
+      const catalogue = vectorsOf(this.relation[2], to.nodes);
+      const rowOf = (node: number): number => catalogue.places[to.placeOf(node)] ?? -1;
+      const scorer = timedScorers(this.network.head, past, statistics, {
+        asked: { nodes: from.nodes, vectors: queries.vectors.queries, rows: queries.places },
+        offered: { vectors: catalogue.vectors.catalogue, rowOf },
+      })();
+      return scorer.scores({ sources: sources.map(from.placeOf), destinations: destinations.map(rowOf) });
     });
   }
 
@@ -127,35 +175,34 @@ export class TimedLinkPredictions implements LinkAnswers {
     return this.at(growth, asked, (moment) => {
       const { vectors, places } = moment.vectorsOf(end.type, rows);
       const values = readRows(vectors.catalogue, places);
-      const width = this.embeddingWidth;
-      const embeddings = Array.from(rows, (_, i) => values.subarray(i * width, (i + 1) * width));
+      // A trend follows the embedding.
+      const width = rowWidth(vectors.catalogue);
+      const embeddings = Array.from(rows, (_, i) => values.subarray(i * width, i * width + this.embeddingWidth));
       if (!rules) return { embeddings };
       const offered = moment.catalogueOf(end.partnerType);
       if (!offered)
         return { embeddings, top: embeddings.map(() => ({ rows: new Int32Array(), scores: new Float32Array() })) };
-      const sides = end.turned
-        ? { queries: vectors.catalogue, catalogue: offered.vectors.queries }
-        : { queries: vectors.queries, catalogue: offered.vectors.catalogue };
-      const known = bySource([this.knownLinks(end, rows, offered.nodes, moment, rules)], rows.length);
+      const { turned } = end;
+      const rowOf = rowsAmong(offered.nodes);
+      const scorer = timedScorers(this.network.head, moment.past, moment.statistics, {
+        asked: { nodes: rows, vectors: turned ? vectors.catalogue : vectors.queries, rows: places },
+        offered: { vectors: turned ? offered.vectors.queries : offered.vectors.catalogue, rowOf },
+        turned,
+      })();
+      const known = bySource([withheldLinks(moment.past, end, rows, rowOf, rules)], rows.length);
       const allowed = allowedAmong(offered.nodes, rules.allowed);
-      const top = topItems(sides, rowsUpTo(rows.length), { k: rules.k, known, sameType: false, allowed }, places);
+      const top = scorer.top(rowsUpTo(rows.length), { k: rules.k, known, sameType: false, allowed });
       return { embeddings, top: top.map((list) => ({ ...list, rows: pick(offered.nodes, list.rows) })) };
     });
   }
 
   popularity(end: LinkSide, growth: Growth | undefined, asked: AskedLinks): Float32Array {
     const { asOf = Infinity } = asked;
-    const { starts, ends, times, sources } = this.partners[Number(end.turned)];
-    const edges = new Float32Array(growth?.counts[end.partnerType] ?? end.partnerCount);
-    for (let node = 0; node < end.count; node++)
-      for (let e = starts[node]; e < ends[node] && times[e] <= asOf; e++) edges[sources[e]]++;
-    for (const [destination, added] of growth?.edges[this.place] ?? [])
-      for (const { source, given } of added)
-        if (this.readableFrom(this.place, given) <= asOf) edges[end.turned ? source : destination]++;
-    if (asked.asOf === undefined) return edges;
-    return this.at(growth, asked, ({ birthsOf }) => {
-      const birthOf = birthsOf(end.partnerType);
-      return edges.map((count, node) => (birthOf(node) <= asOf ? count : -Infinity));
+    return this.at(growth, asked, ({ past, birthsOf }) => {
+      const birthOf = asked.asOf === undefined ? undefined : birthsOf(end.partnerType);
+      return new Float32Array(growth?.counts[end.partnerType] ?? end.partnerCount).map((_, node) =>
+        !birthOf || birthOf(node) <= asOf ? partnersIn(past, node, !end.turned).length : -Infinity,
+      );
     });
   }
 
@@ -164,23 +211,37 @@ export class TimedLinkPredictions implements LinkAnswers {
     this.served.dispose();
   }
 
-  private compute(type: string, nodes: Int32Array, firstEdges: NodeTimes, asOf?: number): NodeVectors {
-    const [time] = this.served.timesOf(Number.NaN, asOf);
-    const rowOf = embeddingsAt(firstEdges, time);
-    const infer: TimedNetwork["infer"] = (query, read) => this.served.infer(query, read, rowOf);
-    return nodeVectors({ ...this.network, infer }, type, nodes, time);
+  /** Call it while the graph holds the `growth`. */
+  private pastAt(growth?: Growth, asOf?: number): LinkPast {
+    const [{ type, count, partnerType, partnerCount }] = this.ends;
+    return {
+      history: this.history,
+      time: this.served.timesOf(Number.NaN, asOf)[0],
+      window: windowOf(this.served.description.history.clock),
+      sizes: {
+        sources: growth?.counts[type] ?? count,
+        destinations: growth?.counts[partnerType] ?? partnerCount,
+        sameType: type === partnerType,
+      },
+    };
+  }
+
+  private compute(type: string, nodes: Int32Array, firstEdges: NodeTimes, past: LinkPast): NodeVectors {
+    const rowOf = embeddingsAt(firstEdges, past.time);
+    const infer: TimedLinkNetwork["infer"] = (query, read) => this.served.infer(query, read, rowOf);
+    return vectorsAt({ ...this.network, infer }, past, type, nodes);
   }
 
   private at<T>(growth: Growth | undefined, { ids, asOf }: AskedLinks, use: (moment: Moment) => T): T {
     const made: NodeVectors[] = [];
     const isUsual = !growth && asOf === undefined;
-    const answer = (): T => {
+    const answer = (past: LinkPast): T => {
       const firstEdges = growth ? this.grownFirstEdges(growth) : this.firstEdges;
-      const compute = (type: string, nodes: Int32Array): NodeVectors => this.compute(type, nodes, firstEdges, asOf);
+      const compute = (type: string, nodes: Int32Array): NodeVectors => this.compute(type, nodes, firstEdges, past);
       const forNow = (vectors: NodeVectors): NodeVectors => made[made.push(vectors) - 1];
       return use({
-        growth,
-        asOf,
+        past,
+        statistics: isUsual ? this.statistics : this.network.head.statisticsAt(past),
         birthsOf: (type) => this.birthsOf(type, firstEdges),
         vectorsOf: (type, nodes) =>
           isUsual
@@ -201,8 +262,14 @@ export class TimedLinkPredictions implements LinkAnswers {
         },
       });
     };
+    const withAddedLinks = (): T => {
+      const past = this.pastAt(growth, asOf);
+      if (!growth) return answer(past);
+      const counts = { entities: past.sizes.sources, items: past.sizes.destinations };
+      return this.history.withRows(this.addedLinks(growth), counts, () => answer(past));
+    };
     try {
-      return this.served.graph.withGrowth(growth, (type, node) => ids(type).idOf(node), answer);
+      return this.served.graph.withGrowth(growth, (type, node) => ids(type).idOf(node), withAddedLinks);
     } finally {
       for (const vectors of made) vectors.dispose();
     }
@@ -213,10 +280,24 @@ export class TimedLinkPredictions implements LinkAnswers {
     return isBare ? (node) => firstEdges[type][node] : this.served.graph.timeOf(type);
   }
 
-  /** From when an added edge of relation `r` may be read. One without a time is as late as the last row. */
+  /** From when a row of this time may be read. One whose time is blank, or NaN, is as late as the last row. */
+  private readableAfter(time: number): number {
+    return Number.isNaN(time) ? this.served.timesOf(time)[0] : justAfter(time);
+  }
+
+  /** The same of an added edge of relation `r`. */
   private readableFrom(r: number, cells: GivenNode): number {
     const column = this.timeColumns[r];
-    return column === undefined ? -Infinity : justAfter(givenTime(cellOf(cells, column)) ?? this.served.graph.lastTime);
+    return column === undefined ? -Infinity : this.readableAfter(givenTime(cellOf(cells, column)) ?? Number.NaN);
+  }
+
+  private addedLinks({ edges }: Growth): ItemRows {
+    const added = [...edges[this.place]].flatMap(([item, list]) => list.map((edge) => ({ item, ...edge })));
+    return {
+      entities: Int32Array.from(added, ({ source }) => source),
+      items: Int32Array.from(added, ({ item }) => item),
+      times: Float64Array.from(added, ({ given }) => this.readableFrom(this.place, given)),
+    };
   }
 
   private grownFirstEdges({ counts, edges }: Growth): NodeTimes {
@@ -233,35 +314,5 @@ export class TimedLinkPredictions implements LinkAnswers {
           firsts[dst][destination] = Math.min(firsts[dst][destination], time);
         }
     return firsts;
-  }
-
-  /** What `rows` are not offered, by places among `rows` and among the rising `offered`. */
-  private knownLinks(
-    end: LinkSide,
-    rows: Int32Array,
-    offered: Int32Array,
-    { growth, asOf = Infinity }: Moment,
-    { includesKnown }: ListRules,
-  ): Pairs {
-    const added = new Map<number, number[]>();
-    for (const [destination, edges] of growth?.edges[this.place] ?? [])
-      for (const { source, given } of edges) {
-        const [node, partner] = end.turned ? [destination, source] : [source, destination];
-        if (this.readableFrom(this.place, given) <= asOf && !added.get(node)?.push(partner)) added.set(node, [partner]);
-      }
-    const { starts, ends, times, sources } = this.partners[Number(end.turned)];
-    const lists = Array.from(rows, (node) => {
-      const stored =
-        node < end.count ? sources.subarray(starts[node], firstLater(times, asOf, starts[node], ends[node])) : [];
-      const known = includesKnown ? [] : [...stored, ...(added.get(node) ?? [])];
-      const partners = [...known, ...(end.type === end.partnerType ? [node] : [])];
-      return partners
-        .filter((partner) => offered[lowerBound(offered, partner)] === partner)
-        .map((partner) => lowerBound(offered, partner));
-    });
-    return {
-      sources: Int32Array.from(lists.flatMap((list, i) => list.map(() => i))),
-      destinations: Int32Array.from(lists.flat()),
-    };
   }
 }

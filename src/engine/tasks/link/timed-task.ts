@@ -2,11 +2,12 @@
 
 import type { SplitName } from "../../../spec/defaults/split.js";
 import { SPLITS } from "../../../spec/defaults/split.js";
+import type { NeighborWeight, SplitScores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
 import { embeddingName } from "../../features/input.js";
-import { relationKey } from "../../graph/block.js";
-import { bySource, turnedRound } from "../../graph/pairs.js";
+import { NO_NODES, relationKey } from "../../graph/block.js";
+import { bySource, type Pairs, turnedRound } from "../../graph/pairs.js";
 import { justAfter } from "../../graph/timeline.js";
 import { nodeSet } from "../../graph/whole.js";
 import { packSubgraphModel, unpackSubgraphModel } from "../../network/subgraph/description.js";
@@ -25,22 +26,27 @@ import type { LinkSplit } from "../../splits/links.js";
 import type { Baselines } from "../../targets/skill.js";
 import { trivialBaselineWarning } from "../../targets/skill.js";
 import { backend } from "../../tensor/active.js";
+import type { Tensor } from "../../tensor/tensor.js";
 import type { BuildOptions, TaskSetting } from "../definition.js";
 import { mostSources } from "../ranking/sizes.js";
-import type { TimedNetwork } from "../ranking/timed-vectors.js";
 import { embeddingsAt, queryAt } from "../ranking/timed-vectors.js";
 import { sourceOf } from "../subgraph/task.js";
-import type { TaskWithModel } from "../task.js";
+import type { BatchRequest, TaskWithModel } from "../task.js";
 import { noValidationWarnings } from "../task.js";
 import type { LinkBatch, Links } from "./batches.js";
-import { joined, linksOf, someLinks } from "./batches.js";
-import { createDecoder } from "./decoder.js";
+import { joined, someLinks } from "./batches.js";
+import type { LinkLoss } from "./loss.js";
 import { createLinkLoss } from "./loss.js";
 import { linkTask } from "./options.js";
+import type { BatchRivals } from "./rivals.js";
+import { rivalScores, rivalsOf } from "./rivals.js";
 import { TimedBatches } from "./timed-batches.js";
 import { TimedEvaluation } from "./timed-evaluation.js";
+import type { TimedLinkNetwork } from "./timed-head.js";
+import { createTimedHead } from "./timed-head.js";
 import { linkTimeColumns, orderLinks, pickPairs } from "./timed-links.js";
-import { coldShareWarnings, nullScoreWarnings, unofferedWarnings } from "./warnings.js";
+import { windowOf } from "./timed-past.js";
+import { coldShareWarnings, neighborsBaselineWarnings, nullScoreWarnings, unofferedWarnings } from "./warnings.js";
 
 /** The batches whose inputs set the scales. */
 const MEASURED = 8;
@@ -48,22 +54,31 @@ const START_DEVIATION = 0.1;
 
 interface TimedLinkBatch extends LinkBatch {
   time: number;
+  loss: LinkLoss;
+  rivals?: BatchRivals;
   subgraph: SubgraphBatch;
   /** Set once it is fetched. */
   fetched?: FetchedSubgraph;
 }
 
-const queryOf = ({ sources, destinations, negatives, shared }: Links, time: number): Query =>
-  queryAt([sources, joined(joined(destinations, negatives), shared)], time);
+const queryOf = (
+  { sources, destinations, negatives, shared }: Links,
+  time: number,
+  habits: Int32Array = NO_NODES,
+): Query => queryAt([sources, [negatives, shared, habits].reduce(joined, destinations)], time);
 
 /** The rows of the seeds of `queryOf`. */
-function rowsOf({ destinations, negatives }: Links, [sources, others]: Int32Array[]): Links {
+function rowsOf(
+  { destinations, negatives, shared }: Links,
+  [sources, others]: Int32Array[],
+): Links & { habits: Int32Array } {
   const firstShared = destinations.length + negatives.length;
   return {
     sources,
     destinations: others.slice(0, destinations.length),
     negatives: others.slice(destinations.length, firstShared),
-    shared: others.slice(firstShared),
+    shared: others.slice(firstShared, firstShared + shared.length),
+    habits: others.slice(firstShared + shared.length),
   };
 }
 
@@ -103,29 +118,80 @@ export function createTimedLinkTask(
   backend().device?.place({ nodes: {}, relations: [] }, 0);
   const params = new Params(seed);
   const built = createSubgraphModel(description, (type) => nodeSet(data, type).count, params);
-  const decode = createDecoder(task, built.outputs, params);
+  const head = createTimedHead(spec, built.outputs, params);
+  const { neighbors } = head;
+  const window = windowOf(description.history.clock);
   const maker = new BatchMaker(graph, spec);
   const fetch = (subgraph: SubgraphBatch, time: number): FetchedSubgraph =>
     fetchSubgraph(built, subgraph, embeddingsAt(links.firstEdges, time));
-  const network: TimedNetwork = {
+  const network: TimedLinkNetwork = {
     ends: [src, dst],
     width: built.outputs,
-    decode,
+    head,
     infer(query, read) {
       const batch = maker.make(query);
       return inferSubgraph(fetch(batch, query.times[0]), batch, (forward) => read(forward, batch));
     },
   };
-  const linkedTo = bySource([turnedRound(pickPairs(links.edges, trainRows))], nodeSet(data, dst).count);
-  const loss = createLinkLoss(task, linkedTo, nodeSet(data, src).count);
+  /** None of the `linked` pairs is a shared negative. */
+  const lossWithout = (...linked: Pairs[]): LinkLoss =>
+    createLinkLoss(task, bySource(linked.map(turnedRound), nodeSet(data, dst).count), nodeSet(data, src).count);
+  // With repeats, an earlier partner that is not in this batch is a negative like any other, unless it is a rival.
+  const usualLoss = task.repeats ? undefined : lossWithout(pickPairs(links.edges, trainRows));
+
+  function sample(request: BatchRequest): TimedLinkBatch {
+    const period = batches.periodOf(request);
+    const { time, items, existing } = period;
+    const whole = batches.draw(period, request.index);
+    const places = shareOf(items, ranks, request.index);
+    const ids = someLinks(whole, places, task.negatives);
+    const linked = links.symmetric ? [whole, turnedRound(whole)] : [whole];
+    const rivals = head.repeatBonuses && rivalsOf(links.pastAt(time, window), ids, linked);
+    const habits: Pairs = rivals?.habits ?? { sources: NO_NODES, destinations: NO_NODES };
+    const subgraph = maker.make(queryOf(ids, time, habits.destinations), keyOf(seed, "uniform", request.index));
+    const rows = rowsOf(ids, subgraph.seedRows);
+    const habitRows = { sources: pick(rows.sources, habits.sources), destinations: rows.habits };
+    const standsFor = existing / (task.negatives + task.sharedNegatives);
+    return {
+      items: pick(items, places),
+      blocks: subgraph.blocks,
+      links: { ids, rows, hidden: whole },
+      loss: usualLoss ?? lossWithout(...linked, { ...habits, sources: pick(ids.sources, habits.sources) }),
+      rivals: rivals && { ...rivals, rows: habitRows, standsFor },
+      subgraph,
+      time,
+    };
+  }
+
+  function logitsOf(
+    { fetched, subgraph, time, loss, rivals, links: batchLinks }: TimedLinkBatch,
+    dropoutKey: number,
+  ): Tensor {
+    if (!fetched) throw new Error("The batch was not fetched.");
+    const { outputs } = fetched.run(dropoutKey);
+    const destinations = subgraph.rows[dst].nodes.subarray(0, outputs[dst].shape[0]);
+    const vectors = head.decoderAt(links.pastAt(time, window), destinations)(outputs);
+    const { repeatBonuses } = head;
+    const scored = rivals && repeatBonuses && rivalScores(repeatBonuses, vectors, rivals);
+    return loss.logits(vectors, batchLinks, scored);
+  }
 
   // Seeded by the split where it has a seed, so that models on one split meet the same negatives.
   const evaluationSeed = "seed" in spec.split ? spec.split.seed : 0;
   const evaluationOf = (part: SplitName): TimedEvaluation =>
-    new TimedEvaluation(links, part, src === dst, evaluationSeed, (count) => mostSources(part, count));
+    new TimedEvaluation(links, part, {
+      seed: evaluationSeed,
+      repeats: Boolean(task.repeats),
+      window,
+      mostSources: (count) => mostSources(part, count),
+    });
   const parts = { train: evaluationOf("train"), val: evaluationOf("val"), test: evaluationOf("test") };
   const { val, test } = parts;
   const judged = links.test.times.length > 0 ? "test" : "val";
+  // Without non-links, no score can tell one epoch from another.
+  const canValidate = val.negatives > 0;
+  let repeated: NeighborWeight | undefined;
+  let final: SplitScores = {};
 
   return {
     params,
@@ -145,36 +211,41 @@ export function createTimedLinkTask(
         assignAll(new Map([...params.variables].filter(([other]) => other === name)), { [name]: { shape, values } });
       }
     },
-    sample(request): TimedLinkBatch {
-      const period = batches.periodOf(request);
-      const { time, items } = period;
-      const whole = batches.draw(period, request.index);
-      const places = shareOf(items, ranks, request.index);
-      const ids = someLinks(whole, places, task.negatives);
-      const subgraph = maker.make(queryOf(ids, time), keyOf(seed, "uniform", request.index));
-      const batchLinks = { ids, rows: rowsOf(ids, subgraph.seedRows), hidden: whole };
-      return { items: pick(items, places), blocks: subgraph.blocks, links: batchLinks, subgraph, time };
-    },
-    targets: (batch) => loss.targets(linksOf(batch)),
+    sample,
+    targets: (batch: TimedLinkBatch) => batch.loss.targets(batch.links, batch.rivals),
     fetch(batch: TimedLinkBatch) {
       batch.fetched = fetch(batch.subgraph, batch.time);
       return batch.fetched;
     },
-    outputs(batch: TimedLinkBatch, _input, dropoutKey) {
-      if (!batch.fetched) throw new Error("The batch was not fetched.");
-      return loss.logits(decode(batch.fetched.run(dropoutKey).outputs), batch.links);
-    },
-    // Without non-links, no score can tell one epoch from another. Rank 0 ranks the catalogue.
+    outputs: (batch: TimedLinkBatch, _input, dropoutKey) => logitsOf(batch, dropoutKey),
+    // Rank 0 ranks the catalogue.
     validate: () =>
-      val.negatives > 0 ? gatherValues(ranks, ranks.rank === 0 ? val.scores(network) : undefined)[0] : undefined,
+      canValidate ? gatherValues(ranks, ranks.rank === 0 ? val.scores(network) : undefined)[0] : undefined,
+    repeatChoices({ neighborWeight }) {
+      repeated = neighborWeight;
+    },
+    calibrate() {
+      if (!neighbors) return;
+      if (repeated) neighbors.chosen = repeated;
+      else if (!canValidate) neighbors.assume();
+      else if (ranks.rank === 0) val.weighing(network, (scoresUnder) => neighbors.choose(task.metric, scoresUnder));
+    },
     finalScores() {
       const scored = SPLITS.filter((name) => ranks.rank === 0 && !parts[name].isEmpty);
-      return Object.fromEntries(scored.map((name) => [name, parts[name].scores(network)]));
+      final = Object.fromEntries(scored.map((name) => [name, parts[name].scores(network, true)]));
+      return final;
     },
     baselines(): Baselines {
       if (test.isEmpty) return { scores: {}, warnings: [] };
-      const { scores, isBeaten } = test.popular();
-      return { scores: { popular: scores }, warnings: isBeaten ? [] : [trivialBaselineWarning("popular", "test")] };
+      const baselines = test.baselines();
+      const unbeaten = ["popular", "frequent"].find((name) => baselines[name]?.isBeaten === false);
+      return {
+        scores: Object.fromEntries(Object.entries(baselines).map(([name, { scores }]) => [name, scores])),
+        warnings: [
+          ...(unbeaten ? [trivialBaselineWarning(unbeaten, "test")] : []),
+          ...neighborsBaselineWarnings(task, final.test, baselines.neighbors.scores),
+        ],
+      };
     },
     warnings: () => [
       ...noValidationWarnings(Number(!val.isEmpty), "links"),
@@ -186,6 +257,7 @@ export function createTimedLinkTask(
     details: () => ({
       evaluationNegatives: Math.max(...SPLITS.map((name) => parts[name].negatives)),
       ...(test.sampledSources && { evaluatedSources: test.sampledSources }),
+      ...(neighbors && { neighborWeight: neighbors.chosen }),
     }),
     dispose: () => params.dispose(),
   };

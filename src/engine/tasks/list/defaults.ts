@@ -17,7 +17,7 @@ import type { FeatureOptions } from "../feature-defaults.js";
 import { featureWarnings } from "../feature-defaults.js";
 import { checkReportedHistory, expectedExamples } from "../forecast/report.js";
 import { MOST_HABITS } from "../ranking/habits.js";
-import { SCORE_BYTES } from "../ranking/sizes.js";
+import { HABIT_BYTES, SCORE_BYTES } from "../ranking/sizes.js";
 import { NODES_AT_ONCE } from "../ranking/timed-vectors.js";
 import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
 import { idleRuntimeOptions, resolveSubgraphFeatures, resolveSubgraphSampler } from "../subgraph/defaults.js";
@@ -35,8 +35,6 @@ const AVERAGED_STEPS = 30;
 const MANY_EXAMPLES = 100_000;
 /** A row among the forecast's, and in the indexes by entity and by item. */
 const ROW_BYTES = 120;
-/** A habit's inputs, its hidden layer and their gradients. */
-const HABIT_BYTES = 1024;
 
 /** Items learn an embedding beside their columns. Other types learn one only on request. */
 export function resolveListFeatures(request: TrainRequest, facts: EdgeFacts, options: FeatureOptions): FeaturesSpec {

@@ -60,10 +60,21 @@ export class ItemHistory {
     return { items: sources.subarray(from, to), times: times.subarray(from, to) };
   }
 
+  /** The entity of each of an item's rows up to a time, the earliest first. */
+  entitiesOf(item: number, upTo: number): Int32Array {
+    return this.byItem.sources.subarray(...rangeOf(this.byItem, item, -Infinity, upTo));
+  }
+
   /** How many rows an item has in (after, upTo]. */
   countOf(item: number, after: number, upTo: number): number {
     const [from, to] = rangeOf(this.byItem, item, after, upTo);
     return to - from;
+  }
+
+  /** Of an item's last row up to a time; −∞ if it has none. */
+  lastTime(item: number, upTo: number): number {
+    const [from, to] = rangeOf(this.byItem, item, -Infinity, upTo);
+    return to > from ? this.byItem.times[to - 1] : -Infinity;
   }
 
   /** Of an item's first row; +∞ if it has none. */

@@ -1,7 +1,7 @@
 // The score of an item that an entity had before: its dot product, plus a perceptron of how often and how lately.
 import { rowsUpTo } from "../../graph/block.js";
 import type { Pairs } from "../../graph/pairs.js";
-import { linearSum } from "../../ops/linear-sum.js";
+import { linearSum, type Term } from "../../ops/linear-sum.js";
 import { pairScores } from "../../ops/pairs.js";
 import type { Params } from "../../ops/params.js";
 import { pointwise } from "../../ops/pointwise.js";
@@ -34,8 +34,8 @@ export const pickedRows = (rows: Tensor, ids: Int32Array, weights?: Float32Array
   edges: { offsets: rowsUpTo(ids.length + 1), sources: ids, weights, sourceCount: rows.shape[0], mean: false },
 });
 
-/** `width` is that of the vectors. */
-export function createRepeatScores(width: number, params: Params): RepeatScores {
+/** `width` is that of the vectors. A `bonus` leaves the dot product for the caller to add. */
+export function createRepeatScores(width: number, params: Params, gives: "score" | "bonus" = "score"): RepeatScores {
   const ofHabit = params.linear("habit", HABIT_INPUTS, HABIT_WIDTH);
   const ofScore = { weight: params.uniform("score.weight", [HABIT_WIDTH, 1], 0.1) };
   const ofEntity = params.linear("entity", width, HABIT_WIDTH, { bias: false });
@@ -56,10 +56,10 @@ export function createRepeatScores(width: number, params: Params): RepeatScores 
       ],
       { relu: true },
     );
-    return linearSum([
+    const bonus: Term[] = [
       [last, allRows(pointwise(hidden, hidden.shape[0], { scale: HABIT_SCALE }))],
       [ofCounts, inputs],
-      [{}, scores],
-    ]);
+    ];
+    return linearSum(gives === "bonus" ? bonus : [...bonus, [{}, scores]]);
   };
 }

@@ -4,6 +4,8 @@ import type { SplitName } from "../../../spec/defaults/split.js";
 
 /** A pair's logit, its share of the softmax, and their gradient. */
 export const SCORE_BYTES = 12;
+/** A habit's inputs, its hidden layer and their gradients. */
+export const HABIT_BYTES = 1024;
 
 /** Each evaluated source meets every destination, so a sample of sources keeps a part to about this many scores. */
 const SCORES = { train: 1e6, val: 3e6, test: 4e9 };

@@ -112,7 +112,7 @@ onEveryBackend(() => {
   it("trains timed links as the cpu and js backends do", async () => {
     const rows = Array.from(new Draws(2).integers(300, 40), (item, e) => `u${e % 31},i${item},${e}`);
     const dataset = await imported({ "edges.user.buys.item": ["src,dst,time", ...rows].join("\n") });
-    const request = { task: { kind: "link-prediction", sharedNegatives: 16 }, stop: { steps: 5 } };
+    const request = { task: { kind: "link-prediction", sharedNegatives: 16, repeats: true }, stop: { steps: 5 } };
     const got = await trained(dataset, on(request, { backend: "cuda" }));
     for (const backend of ["cpu", "js"] as const) {
       const wanted = await trained(dataset, on(request, { backend }));
