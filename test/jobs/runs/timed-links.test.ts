@@ -147,25 +147,27 @@ it("offers what is popular now, and not what was", async () => {
 });
 
 it("follows what a source did lately", async () => {
-  // Every user keeps to one aisle of eight for twelve purchases, and then moves to another.
-  const aisleOf = (user: number, step: number): number => (user + 3 * Math.floor((step + user) / 12)) % 8;
+  // Every user keeps to one aisle of eight for twelve purchases, and then picks one anew.
+  const aisleOf = (user: number, step: number): number => below(user, Math.floor((step + user) / 12), 8);
   const rows = Array.from({ length: 2400 }, (_, i): Row => {
     const user = i % 60;
     return [`u${user}`, `i${aisleOf(user, Math.floor(i / 60)) + 8 * below(8, i, 20)}`, i];
   });
   const dataset = await shopOf(rows);
   const run = await trained(dataset, { task: { ...task, repeats: false }, model: { hidden: 32 }, stop: { epochs: 4 } });
-  // A visitor has bought more of aisle 1 than of aisle 6, but long ago.
-  const basket = [
-    ...Array.from({ length: 12 }, (_, i) => [1 + 8 * i, 100 + i]),
-    ...Array.from({ length: 8 }, (_, i) => [6 + 8 * i, 2400 + i]),
-  ];
-  const add = {
-    nodes: [{ id: "visitor", type: "user" }],
-    edges: basket.map(([item, time]) => ({ src: "visitor", dst: `i${item}`, values: { time } })),
-  };
-  const [[{ top = [] }]] = await answers(run, dataset, dataset, [{ nodes: ["visitor"], topK: 10, add }]);
-  expect(top.filter(({ id }) => Number(id.slice(1)) % 8 === 6).length).toBeGreaterThan(6);
+  // A new visitor has bought ten items of one aisle, and lately six of another.
+  const moves = [1, 6, 2, 4].map((old, i, aisles) => ({ old, recent: aisles[i ^ 1] }));
+  const basket = (aisle: number, length: number, from: number) =>
+    Array.from({ length }, (_, i) => ({ src: "visitor", dst: `i${aisle + 8 * i}`, values: { time: from + i } }));
+  const questions = moves.map(({ old, recent }) => ({
+    nodes: ["visitor"],
+    add: { nodes: [{ id: "visitor", type: "user" }], edges: [...basket(old, 10, 100), ...basket(recent, 6, 2400)] },
+  }));
+  const lists = await answers(run, dataset, dataset, questions);
+  const offered = (aisle: "old" | "recent"): number =>
+    lists.flatMap(([{ top = [] }], i) => top.filter(({ id }) => Number(id.slice(1)) % 8 === moves[i][aisle])).length;
+  expect(offered("recent")).toBeGreaterThan(offered("old"));
+  expect(offered("recent") + offered("old")).toBeGreaterThan(30);
 });
 
 it("scores a common neighbour only once both its links exist", async () => {
