@@ -5566,7 +5566,6 @@ components:
           type: string
         datatype:
           enum:
-            - BOOL
             - BYTES
             - FP32
             - FP64
@@ -5781,7 +5780,6 @@ components:
                 type: string
               datatype:
                 enum:
-                  - BOOL
                   - BYTES
                   - FP32
                   - FP64
@@ -5807,7 +5805,6 @@ components:
                   anyOf:
                     - type: string
                     - type: number
-                    - type: boolean
                     - type: "null"
                 description: Row by row
       title: InferReply

@@ -59,7 +59,7 @@ export type InferRequest = Static<typeof InferRequest>;
 export const TensorMetadata = Type.Object(
   {
     name: Type.String(),
-    datatype: Type.Enum(["BOOL", "BYTES", "FP32", "FP64"], string),
+    datatype: Type.Enum(["BYTES", "FP32", "FP64"], string),
     shape: Type.Array(Type.Integer(), { description: "In metadata, −1 is a size that varies" }),
   },
   { title: "TensorMetadata" },
@@ -69,9 +69,7 @@ export type TensorMetadata = Static<typeof TensorMetadata>;
 const OutputTensor = Type.Object({
   ...TensorMetadata.properties,
   parameters: Optional(Type.Object({ binary_data_size: BinarySize })),
-  data: Optional(
-    Type.Array(Type.Union([Type.String(), Type.Number(), Type.Boolean(), Type.Null()]), { description: "Row by row" }),
-  ),
+  data: Optional(Type.Array(Type.Union([Type.String(), Type.Number(), Type.Null()]), { description: "Row by row" })),
 });
 
 export const InferReply = Type.Object(

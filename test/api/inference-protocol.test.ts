@@ -151,13 +151,7 @@ describe("tensors of each task", () => {
     expect(toQuestion(link.spec.task, request, NONE)).toEqual({ nodes: ["u", "v"], ...filters, unknown: "popular" });
     expect(() => toQuestion(link.spec.task, { ...request, parameters: { exclude: "{}" } }, NONE)).toThrow(/exclude/);
     const predictions = [{ top: [] }, { top: [], fallback: true }];
-    expect(tensors(link, request, predictions).fallback).toEqual([[2], [false, true]]);
-    const binary = chooseOutputs(link, {
-      ...request,
-      outputs: named("fallback"),
-      parameters: { binary_data_output: true },
-    });
-    expect(toTensors(link, binary, predictions).blobs).toEqual([Buffer.of(0, 1)]);
+    expect(tensors(link, request, predictions).fallback).toEqual([[2], [0, 1]]);
   });
 
   it("rank partners beside embeddings only when both are asked for", () => {

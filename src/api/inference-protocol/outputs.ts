@@ -2,7 +2,7 @@
 
 import type { ModelRow } from "../../db/entities.js";
 import { taskOf } from "../../engine/tasks/table.js";
-import type { OutputTensor, TensorCell } from "../../engine/tasks/tensors.js";
+import type { OutputTensor } from "../../engine/tasks/tensors.js";
 import { resolveTopK } from "../../planning/question.js";
 import type { InferReply, InferRequest, TensorMetadata } from "../../spec/inference-protocol.js";
 import type { Prediction, Question } from "../../spec/prediction.js";
@@ -65,18 +65,13 @@ function refuseFailures(predictions: Prediction[]): void {
 function fill(
   { datatype, shape, row }: OutputTensor,
   predictions: Prediction[],
-): { shape: number[]; data: TensorCell[] } {
+): { shape: number[]; data: (string | number)[] } {
   const rows = predictions.map((one) => row?.(one) ?? []);
   const width = shape[1] === -1 ? rows.reduce((most, { length }) => Math.max(most, length), 0) : (shape[1] ?? 1);
   const blank = datatype === "BYTES" ? "" : Number.NaN;
-  const data: TensorCell[] = [];
+  const data: (string | number)[] = [];
   for (const cells of rows) for (let j = 0; j < width; j++) data.push(cells[j] ?? blank);
   return { shape: [rows.length, width].slice(0, shape.length), data };
-}
-
-function encode(datatype: OutputTensor["datatype"], data: TensorCell[]): Buffer {
-  if (datatype === "BOOL") return Buffer.from(data.map(Number));
-  return datatype === "BYTES" ? encodeStrings(data as string[]) : encodeFloats(data as number[], datatype);
 }
 
 /** The reply's tensors, and the bytes of those that are binary, in the same order. */
@@ -91,7 +86,7 @@ export function toTensors(
     const { name, datatype } = output;
     const { shape, data } = output.row ? fill(output, predictions) : { shape: output.shape, data: classes };
     if (!output.binary) return { name, datatype, shape, data };
-    const blob = encode(datatype, data);
+    const blob = datatype === "BYTES" ? encodeStrings(data as string[]) : encodeFloats(data as number[], datatype);
     blobs.push(blob);
     return { name, datatype, shape, parameters: { binary_data_size: blob.length } };
   });

@@ -13,15 +13,13 @@ export interface ServedModel {
   valueType: "FP32" | "FP64";
 }
 
-export type TensorCell = string | number | boolean;
-
 export interface OutputTensor extends TensorMetadata {
   /** The input that it answers; by default all. */
   only?: string;
   /** Sent only to a request that asks for it. */
   optional?: true;
   /** An item's cells. Those that it lacks become "" or NaN. Without this, the tensor is the model's classes. */
-  row?(prediction: Prediction): (TensorCell | undefined)[] | undefined;
+  row?(prediction: Prediction): (string | number | undefined)[] | undefined;
 }
 
 export const textTensor = (name: string, ...shape: number[]): TensorMetadata => ({ name, datatype: "BYTES", shape });

@@ -49,14 +49,7 @@ export const LINK_TENSORS: OutputTensor[] = [
   { ...textTensor("top_ids", -1, -1), only: "nodes", row: ({ top }) => top?.map(({ id }) => id) },
   { ...floatTensor("top_scores", -1, -1), only: "nodes", row: ({ top }) => top?.map(({ score }) => score) },
   { ...floatTensor("score", -1), only: "pairs", row: ({ score }) => [score] },
-  {
-    name: "fallback",
-    datatype: "BOOL",
-    shape: [-1],
-    only: "nodes",
-    optional: true,
-    row: ({ fallback }) => [fallback ?? false],
-  },
+  { ...floatTensor("fallback", -1), only: "nodes", optional: true, row: ({ fallback }) => [fallback ? 1 : 0] },
   { ...EMBEDDING_TENSOR, only: "nodes" },
   ERROR_TENSOR,
 ];
