@@ -18,12 +18,13 @@ import {
 import { readsWholeGraph } from "../../samplers/kinds.js";
 import { BATCH_SIZE, isSmall } from "../../samplers/sizes.js";
 import type { Defaults } from "../definition.js";
-import { withEdgeChoices } from "../edge-defaults.js";
+import { type EdgeFacts, withEdgeChoices } from "../edge-defaults.js";
 import { featureWarnings, resolveFeatures } from "../feature-defaults.js";
 import { resolveOptimizer, resolveStop } from "../schedule-defaults.js";
 import { isTimed, withTime } from "../subgraph/defaults.js";
+import { withOneTypeDefaults } from "./one-type-defaults.js";
 import type { LinkSpec } from "./options.js";
-import { resolveLinkSplit } from "./options.js";
+import { resolveLinkSplit, resolveLinkTask } from "./options.js";
 import { timedLinkDefaults } from "./timed-defaults.js";
 import { wantsRepeats, withTimedOptions } from "./timed-options.js";
 
@@ -63,6 +64,15 @@ export function linkDefaults(request: TrainRequest, resolved: LinkSpec, report: 
   });
   const task = withTimedOptions(request, withTime(request, resolved, timeColumnOf(relation, split)), relation, split);
   if (isTimed(task)) return timedLinkDefaults(request, { report, task, split, trainCount });
+  const filled = withOneTypeDefaults(request, { report, task, split, trainCount });
+  const settled = filled === request ? task : { ...task, ...resolveLinkTask(filled.task ?? {}, report) };
+  return untimedDefaults(filled, { report, task: settled, split, trainCount });
+}
+
+function untimedDefaults(
+  request: TrainRequest,
+  { report, task, split, trainCount }: EdgeFacts & { task: LinkSpec },
+): Defaults {
   const facts = { trainCount, report };
   refuseMoleculeOptions(request.model);
   // A skip includes the residual, so it would hide a request for that alone.
