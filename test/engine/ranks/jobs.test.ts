@@ -74,7 +74,10 @@ const TRAINED: Record<string, [keyof typeof DATASETS, Partial<TrainRequest>]> = 
     "shop",
     { task: { ...links, sharedNegatives: 8 }, features: { columns: [] }, sampler: { ...neighbor, prob: "w" } },
   ],
-  "plain links": ["plain", { task: { ...links, loss: "bce" }, model: { kind: "gat", heads: 2 }, sampler: labor }],
+  "plain links": [
+    "plain",
+    { task: { ...links, loss: "bce", decoder: "neighbors" }, model: { kind: "gat", heads: 2 }, sampler: labor },
+  ],
   "timed edges": ["events", { task: { target: "fraud", labelDelay: "1d" }, sampler: neighbor }],
   "timed links": ["events", { task: { ...links, sharedNegatives: 8 }, sampler: neighbor }],
   "repeated links": ["events", { task: { ...links, sharedNegatives: 8, repeats: true }, sampler: neighbor }],

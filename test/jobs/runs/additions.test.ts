@@ -252,8 +252,9 @@ describe("on a typed graph", () => {
     await expectExact(add, { nodes: ["new", ...users.map(({ id }) => id)] }, { nodes: ["new"], embeddings: true });
   });
 
-  it("scores pairs, and ranks new items for new users without their known links", async () => {
-    const request = { task: { kind: "link-prediction", relation, decoder: "distmult" }, model: { hidden: 8 } };
+  it.each(["distmult", "neighbors"])("scores pairs, and ranks new items for new users, under %s", async (decoder) => {
+    const task = { kind: "link-prediction", relation, decoder };
+    const request = { task, model: { hidden: 8 }, split: { val: { count: 0 } } };
     const { ask, expectExact } = await served(tables, request, {}, partOf);
     await expectExact(
       add,
@@ -295,7 +296,8 @@ it.each([
   [{}, true],
   [{ kind: "gcn", layers: 2 }, false],
 ])("links a newcomer within one type, with %j", async (model, undirected) => {
-  const request = { task: { kind: "link-prediction" }, model: { hidden: 8, ...model } };
+  // Without validation links, the default decoder's weight of the common neighbours is above zero.
+  const request = { task: { kind: "link-prediction" }, model: { hidden: 8, ...model }, split: { val: { count: 0 } } };
   const { expectExact } = await served(sparseGraph(), request, { undirected });
   await expectExact(
     newcomer({ x: 1, y: 0 }),

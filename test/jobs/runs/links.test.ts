@@ -67,7 +67,7 @@ it("cannot predict random pairs, though a mirror relation repeats them", async (
     "edges.item.bought_by.user": ["src,dst", ...pairs.slice(100).map((pair) => pair.toReversed())].join("\n"),
   });
   const { result } = await trained(noise, {
-    task: { relation: ["user", "buys", "item"], sharedNegatives: 32 },
+    task: { relation: ["user", "buys", "item"], sharedNegatives: 32, decoder: "neighbors" },
     stop: { epochs: 2 },
   });
   expect(Math.abs((result.metrics?.test?.auc ?? 0) - 0.5)).toBeLessThan(0.03);
@@ -78,7 +78,7 @@ describe.for(BACKENDS.filter(({ name }, i) => name !== BACKENDS[i - 1]?.name))("
     "trains as js does, and resumes exactly, with %j",
     async (sampler) => {
       const request = {
-        task: { ...task, sharedNegatives: 16 },
+        task: { ...task, sharedNegatives: 16, decoder: sampler.kind === "full" ? "neighbors" : "dot" },
         model: { hidden: 8, dropout: 0.2 },
         sampler,
         stop: { steps: 5 },

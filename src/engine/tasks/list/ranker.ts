@@ -10,12 +10,14 @@ import { denseRows } from "../../ops/rows.js";
 import { kernels } from "../../tensor/active.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import { tensor, tidy } from "../../tensor/tensor.js";
+import { closePairScorer } from "../ranking/close-pairs.js";
 import type { Habits } from "../ranking/habits.js";
 import { habitsOf } from "../ranking/habits.js";
 import type { ListRules } from "../ranking/lists.js";
+import { dotScorer, type LinkScorer, scorePairs } from "../ranking/scorer.js";
 import type { TimedNetwork } from "../ranking/timed-vectors.js";
 import { nodeOutputs } from "../ranking/timed-vectors.js";
-import { allowedAmong, topItems } from "../ranking/top-k.js";
+import { allowedAmong } from "../ranking/top-k.js";
 import type { LinkVectors } from "../ranking/vectors.js";
 import type { ListHead } from "./head.js";
 import { candidatesOf, logitsOf, lossTargets } from "./loss.js";
@@ -101,13 +103,9 @@ export class Ranker {
     return results;
   }
 
-  /** Merges the scores of each entity's habits into the best of the other items. */
   private rank(entities: Int32Array, vectors: LinkVectors, habits: Habits, rules: ListRules): Listing[] {
     const { k, includesKnown } = rules;
     const { snapshot } = this;
-    const { repeatScores } = this.network.head;
-    const ofHabits =
-      includesKnown && repeatScores && habits.sources.length > 0 ? repeatScores(vectors, habits).dataSync() : undefined;
     const withheld = Array.from(entities, (entity) => [
       ...(includesKnown ? [] : snapshot.known(entity)),
       ...snapshot.selfOf(entity),
@@ -116,16 +114,26 @@ export class Ranker {
       sources: Int32Array.from(withheld.flatMap((places, i) => places.map(() => i))),
       destinations: Int32Array.from(withheld.flat()),
     };
-    const known = bySource(ofHabits ? [pairs, habits] : [pairs], entities.length);
+    const known = bySource([pairs], entities.length);
     const allowed = allowedAmong(snapshot.items, rules.allowed);
-    const others = topItems(vectors, rowsUpTo(entities.length), { k, known, sameType: false, allowed });
+    const scorer = includesKnown ? this.withHabits(vectors, habits) : dotScorer(vectors);
+    const lists = scorer.top(rowsUpTo(entities.length), { k, known, sameType: false, allowed });
     return denseRows(vectors.queries, entities.length).map((query, i) => {
-      const scored = Array.from(others[i].rows, (place, at) => ({ place, score: others[i].scores[at] }));
-      for (let pair = habits.offsets[i]; ofHabits && pair < habits.offsets[i + 1]; pair++)
-        if (Number.isFinite(ofHabits[pair]) && allowed?.[habits.destinations[pair]] !== 0)
-          scored.push({ place: habits.destinations[pair], score: ofHabits[pair] });
-      const best = scored.sort((a, b) => b.score - a.score || a.place - b.place).slice(0, k);
-      return { top: best.map(({ place, score }) => ({ item: snapshot.items[place], score })), query };
+      const { rows, scores } = lists[i];
+      return { top: Array.from(rows, (place, at) => ({ item: snapshot.items[place], score: scores[at] })), query };
     });
+  }
+
+  /** An entity's habits are its close pairs. */
+  private withHabits(vectors: LinkVectors, habits: Habits): LinkScorer {
+    const { repeatScores } = this.network.head;
+    if (!repeatScores || habits.sources.length === 0) return dotScorer(vectors);
+    const products = scorePairs(vectors, habits);
+    const bonuses = Float64Array.from(repeatScores(vectors, habits).dataSync(), (score, i) => score - products[i]);
+    const { offsets, destinations } = habits;
+    return closePairScorer(vectors, (i) => ({
+      items: destinations.subarray(offsets[i], offsets[i + 1]),
+      bonuses: bonuses.subarray(offsets[i], offsets[i + 1]),
+    }));
   }
 }

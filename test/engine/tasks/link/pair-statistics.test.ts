@@ -53,7 +53,8 @@ it("scores by each item's 20 nearest, from either end, without a link's own sour
       shared(i, j, without) / Math.sqrt(buyers[i].length * buyers[j].length);
     const nearest = range(items).map((i) => {
       const others = range(items).filter((j) => j !== i && shared(i, j) > 0);
-      const isAhead = (a: number, b: number) => (shared(i, a) - shared(i, b) || buyers[a].length - buyers[b].length) > 0;
+      const isAhead = (a: number, b: number) =>
+        (shared(i, a) - shared(i, b) || buyers[a].length - buyers[b].length) > 0;
       return others.filter((j) => others.filter((other) => isAhead(other, j)).length < 20);
     });
     const totals = nearest.map((kept, i) => sum(kept.map((j) => cosine(i, j))));
