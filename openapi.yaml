@@ -1478,6 +1478,12 @@ components:
               maximum: 65536
               description: "Links: destinations that all of a batch's positives are set
                 against; 512 under `contrastive`"
+            negativeGroups:
+              type: integer
+              minimum: 1
+              maximum: 4096
+              description: "contrastive: the groups that a batch's sources are dealt into,
+                each with shared negatives of its own"
             sharedFrom:
               enum:
                 - catalogue
@@ -2732,6 +2738,12 @@ components:
               maximum: 65536
               description: "Links: destinations that all of a batch's positives are set
                 against; 512 under `contrastive`"
+            negativeGroups:
+              type: integer
+              minimum: 1
+              maximum: 4096
+              description: "contrastive: the groups that a batch's sources are dealt into,
+                each with shared negatives of its own"
             sharedFrom:
               enum:
                 - catalogue
@@ -4613,6 +4625,12 @@ components:
                   maximum: 65536
                   description: "Links: destinations that all of a batch's positives are set
                     against; 512 under `contrastive`"
+                negativeGroups:
+                  type: integer
+                  minimum: 1
+                  maximum: 4096
+                  description: "contrastive: the groups that a batch's sources are dealt into,
+                    each with shared negatives of its own"
                 sharedFrom:
                   enum:
                     - catalogue

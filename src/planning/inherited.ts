@@ -30,6 +30,7 @@ const OPEN = {
     "unlabelled",
     "negatives",
     "sharedNegatives",
+    "negativeGroups",
     "sharedFrom",
     "exclude",
     "temperature",

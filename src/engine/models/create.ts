@@ -33,6 +33,11 @@ export function readsEdges(spec: Pick<ModelSpec, "kind">): boolean {
   return !isLayered(kind) || kind.reach !== "none";
 }
 
+export function passesEmbeddings(spec: Pick<ModelSpec, "kind">): boolean {
+  const kind = kindOf(spec);
+  return isLayered(kind) && kind.passesEmbeddings === true;
+}
+
 export function isGeometric(spec: Pick<ModelSpec, "kind">): boolean {
   const kind = kindOf(spec);
   return !isLayered(kind) && kind.geometric === true;

@@ -93,6 +93,8 @@ export interface LayeredKind<Options = unknown> {
   names?: { layers?: string; conv?: string; root?: string };
   /** Its layers need every type at one width, so types whose inputs differ get an input map. */
   oneWidth?: boolean;
+  /** Learned embeddings reach its outputs through no weights, so it trains as a matrix factorisation does. */
+  passesEmbeddings?: boolean;
   /** Its last layer stays in the first weight-decay group. */
   oneDecay?: boolean;
   /** Makes one relation's weights, and gives its messages. */

@@ -9,23 +9,19 @@ import { normedSum } from "./norm.js";
 import type { Root } from "./stages.js";
 import { linearRoot } from "./stages.js";
 
-const BIAS_DEVIATION = 0.01;
-
 /** A learned embedding of the layers' width passes as it is, and all other inputs are mapped to that width. */
-function firstState(params: Params, { inputs, outputs, type, shape }: RootSize): Root {
-  const learned = shape.learnedWidths?.[type] === outputs ? outputs : 0;
-  // It is all that a node without edges, columns or a trained embedding has.
-  const bias = params.normal("bias", [outputs], BIAS_DEVIATION);
-  if (learned === inputs) return ({ self }) => [[{ bias }, self]];
-  const { weight } = params.linear("", inputs - learned, outputs, { bias: false });
-  if (learned === 0) return ({ self }) => [[{ weight, bias }, self]];
+function firstState(params: Params, size: RootSize): Root {
+  const { inputs, outputs, type, shape } = size;
+  if (shape.learnedWidths?.[type] !== outputs) return linearRoot(params.scope("", { inner: true }), size);
+  const columns = inputs - outputs;
+  if (columns === 0) return ({ self }) => [[{}, self]];
+  const { weight } = params.linear("", columns, outputs, { bias: false });
   return ({ self: { rows, count } }): Term[] => {
     const pieces = piecesOf(rows);
+    // At the rate that embeddings need, a step in all of a map's weights would drown them.
+    const damped = pointwise(weight, outputs, { scale: 1 / Math.sqrt(columns) });
     return [
-      [
-        { weight, bias },
-        { rows: joinPieces(pieces.slice(0, -1)), count },
-      ],
+      [{ weight: damped }, { rows: joinPieces(pieces.slice(0, -1)), count }],
       [{}, { rows: pieces[pieces.length - 1], count }],
     ];
   };
@@ -36,6 +32,7 @@ export const lightgcn: LayeredKind = {
   summary: "LightGCN: the mean of an embedding and its spread over each number of hops",
   reach: "degrees",
   activation: "none",
+  passesEmbeddings: true,
   input(params, size, { layers, norm }) {
     const terms = firstState(params.scope("input").scope(size.name), size);
     const sum = normedSum(params.scope("norms.0").scope(size.name), norm, size.outputs);

@@ -5,7 +5,7 @@ import type { TrainSpec } from "../../spec/job-spec.js";
 import { withDerived } from "../features/derive.js";
 import { encodeFeatures, type Features, featureRows } from "../features/encode.js";
 import type { Encoder } from "../features/encoder.js";
-import { withMeanRows } from "../features/hidden-embeddings.js";
+import { SMALL_HIDDEN_SHARE, withMeanRows } from "../features/hidden-embeddings.js";
 import type { TypeInput } from "../features/input.js";
 import { embeddingName, type Input, joinInputs, learnedInput, sideBySide, storedInput } from "../features/input.js";
 import { shardInput } from "../features/shard-input.js";
@@ -19,7 +19,7 @@ import { drawableGraph } from "../graph/drawable.js";
 import type { MessageEdges } from "../graph/turned.js";
 import { messageEdges } from "../graph/turned.js";
 import { type Graph, nodeSet } from "../graph/whole.js";
-import { createModel, stateWidth, typesByLayer } from "../models/create.js";
+import { createModel, passesEmbeddings, stateWidth, typesByLayer } from "../models/create.js";
 import type { Model } from "../models/model.js";
 import type { Indices } from "../native/operands.js";
 import { Params } from "../ops/params.js";
@@ -173,11 +173,12 @@ export function createNetwork(
   const outputs = head?.names.length ?? stateWidth(model);
   const inputs = mapTypes(input.whole, rowWidth);
   const learned = Object.keys(tables).filter((type) => inputs[type] === tables[type][1]);
+  const hiddenShare = passesEmbeddings(model) ? SMALL_HIDDEN_SHARE : undefined;
   function hideInput(rows: Rows, type: string, key: number, ids?: Indices): Rows {
     if (!(type in features && type in tables)) return rows;
     const [stored, embedded, ...rest] = piecesOf(rows);
     const table = params.variables.get(embeddingName(type)) as Tensor;
-    return joinPieces([stored, withMeanRows(embedded as Tensor, table, key, ids), ...rest]);
+    return joinPieces([stored, withMeanRows(embedded as Tensor, table, key, ids, hiddenShare), ...rest]);
   }
   return {
     description: { ...description, relations: trained },

@@ -66,9 +66,10 @@ onEveryBackend(() => {
         Object.fromEntries(Object.entries(tables).map(([type, table]) => [type, table.dataSync()])),
       );
       function first(type: string, v: number, c: number): number {
-        let value = weights[`input.${type}.bias`][c] + (embeddings[type]?.[v * WIDTH + c] ?? 0);
+        let value = embeddings[type]?.[v * WIDTH + c] ?? weights[`input.${type}.bias`][c];
+        const scale = type in embeddings ? 1 / Math.sqrt(COLUMNS) : 1;
         for (let k = 0; type in columns && k < COLUMNS; k++)
-          value += weights[`input.${type}.weight`][c * COLUMNS + k] * columns[type][v * COLUMNS + k];
+          value += scale * weights[`input.${type}.weight`][c * COLUMNS + k] * columns[type][v * COLUMNS + k];
         return value;
       }
       const nodes = Object.entries(COUNTS).flatMap(([type, count]) =>

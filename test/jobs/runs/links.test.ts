@@ -101,10 +101,18 @@ it("fills in a spec that is itself a request for the same job", () => {
       relation: ["user", "buys", "item"],
       exclude: "pair",
       loss: "contrastive",
-      sharedNegatives: 512,
+      sharedNegatives: ITEMS,
       negatives: 0,
+      decoder: "neighbors",
     },
-    model: { kind: "sage", hidden: 64, skip: true },
+    model: { kind: "lightgcn", hidden: 64 },
+    features: { embedding: 64, types: { item: { columns: ["a", "b", "c", "d"], embedding: 64 } } },
+    sampler: { kind: "full" },
+    stop: { epochs: 25, patience: 8 },
+  });
+  expect(specOf(dataset, { task, model: { kind: "sage" }, stop: {} })).toMatchObject({
+    task: { sharedNegatives: 512, decoder: "dot" },
+    model: { hidden: 64, skip: true },
     sampler: { kind: "neighbor", fanouts: [-1, -1] },
     stop: { epochs: 40, patience: 5 },
   });

@@ -5,7 +5,7 @@ import type { GraphData } from "../../graph/data.js";
 import { messageRelations } from "../../graph/direction.js";
 import { type Pairs, turnedRound } from "../../graph/pairs.js";
 import { type Graph, nodeSet } from "../../graph/whole.js";
-import { below, hash, keyOf } from "../../random.js";
+import { below, hash, keyOf, shuffled } from "../../random.js";
 import { pick, type Replica, shareOf } from "../../ranks/share.js";
 import { Numbering } from "../../samplers/block-builder.js";
 import type { Excluded } from "../../samplers/exclusion.js";
@@ -19,7 +19,7 @@ import { seededBatches } from "../seeded-batches.js";
 import type { Batch, BatchRequest, BatchSource } from "../task.js";
 import type { LinkSampling } from "./options.js";
 
-/** Positive i has the negatives i·k to i·k + k − 1, which are destinations for its source; all have the `shared` ones. */
+/** Positive i has the negatives i·k to i·k + k − 1, which are destinations for its source; all have the `shared` ones, or their group's run of them. */
 export interface Links extends Pairs {
   negatives: Int32Array;
   shared: Int32Array;
@@ -49,6 +49,15 @@ export interface LinkBatching extends Sampling {
   replica?: Replica;
 }
 
+/** Negatives that number this share of the catalogue are worth shuffling it for. */
+const COVERED_SHARE = 0.25;
+
+/** `count` of the catalogue's nodes in random order. None comes again until all have come. */
+function inTurn(catalogue: number, count: number, key: number): Int32Array {
+  const order = shuffled(rowsUpTo(catalogue), key);
+  return rowsUpTo(count).map((i) => order[i % catalogue]);
+}
+
 /** A batch's positives and negatives, by global id. */
 function linkDraw(
   data: GraphData,
@@ -76,7 +85,11 @@ function linkDraw(
       return drawn;
     };
     const negatives = draw("negatives", items.length * task.negatives);
-    const shared = draw("shared", task.sharedNegatives, task.sharedFrom === "batch" ? destinations : undefined);
+    const count = task.sharedNegatives * (task.negativeGroups ?? 1);
+    const covers = task.negativeGroups && task.sharedFrom === "catalogue" && count >= COVERED_SHARE * catalogue;
+    const shared = covers
+      ? inTurn(catalogue, count, keyOf(seed, "shared", index))
+      : draw("shared", count, task.sharedFrom === "batch" ? destinations : undefined);
     return { items, ids: { sources, destinations, negatives, shared } };
   };
 }

@@ -3,6 +3,7 @@
 import { findRelation } from "../../../spec/defaults/look-up.js";
 import { timeColumnOf } from "../../../spec/defaults/split.js";
 import type { TrainRequest } from "../../../spec/job-request.js";
+import { unworkable } from "../../../spec/problem.js";
 import type { DatasetReport } from "../../../spec/report.js";
 import type { SamplerRequest } from "../../../spec/requests/sampler.js";
 import { readsEdges, stateWidth } from "../../models/create.js";
@@ -27,6 +28,7 @@ import type { LinkSpec } from "./options.js";
 import { resolveLinkSplit, resolveLinkTask } from "./options.js";
 import { timedLinkDefaults } from "./timed-defaults.js";
 import { wantsRepeats, withTimedOptions } from "./timed-options.js";
+import { withTwoTypeDefaults } from "./two-type-defaults.js";
 
 const SIZES = { hidden: 64, narrow: 64, heads: 4, attended: 64, dropout: 0 };
 /** A batch that reads every edge allows the longer step. */
@@ -56,6 +58,13 @@ function withBatches(
 
 export const DEGREE_OBSTACLE = "would count held-out links";
 
+function refuseGroupsWithTimes({ negativeGroups = 1 }: LinkSpec): void {
+  if (negativeGroups === 1) return;
+  const detail =
+    'task.negativeGroups does not apply to links that are read as of their times. Remove it, or set task.asOf to "end".';
+  throw unworkable("inapplicable-option", "/task/negativeGroups", detail);
+}
+
 export function linkDefaults(request: TrainRequest, resolved: LinkSpec, report: DatasetReport, seed: number): Defaults {
   const relation = findRelation(report, resolved.relation);
   const { split, trainCount } = resolveLinkSplit(request.split, relation, seed, {
@@ -63,8 +72,14 @@ export function linkDefaults(request: TrainRequest, resolved: LinkSpec, report: 
     repeats: wantsRepeats(request, relation),
   });
   const task = withTimedOptions(request, withTime(request, resolved, timeColumnOf(relation, split)), relation, split);
-  if (isTimed(task)) return timedLinkDefaults(request, { report, task, split, trainCount });
-  const filled = withOneTypeDefaults(request, { report, task, split, trainCount });
+  if (isTimed(task)) {
+    refuseGroupsWithTimes(task);
+    return timedLinkDefaults(request, { report, task, split, trainCount });
+  }
+  const filled =
+    relation.src === relation.dst
+      ? withOneTypeDefaults(request, { report, task, split, trainCount })
+      : withTwoTypeDefaults(request, { report, relation, trainCount });
   const settled = filled === request ? task : { ...task, ...resolveLinkTask(filled.task ?? {}, report) };
   return untimedDefaults(filled, { report, task: settled, split, trainCount });
 }

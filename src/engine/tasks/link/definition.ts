@@ -1,4 +1,4 @@
-import { findRelation } from "../../../spec/defaults/look-up.js";
+import { findNodeType, findRelation } from "../../../spec/defaults/look-up.js";
 import { ITEM_OPTIONS, TIME_OPTIONS } from "../../../spec/requests/task.js";
 import { edgeTotal } from "../../../spec/sums.js";
 import { checkNetworkFile } from "../../network/description-check.js";
@@ -48,6 +48,8 @@ export const link: TaskDefinition = {
     dropout: 0,
     fewestSteps: 200,
     task: {
+      // Its batches are small, so one set of negatives serves each.
+      negativeGroups: undefined,
       ...(linkTask({ task }).decoder === "neighbors" && { decoder: "dot" }),
       ...(linkTask({ task }).recency && { recency: false }),
     },
@@ -60,9 +62,11 @@ export const link: TaskDefinition = {
       resolveLinkSplit(split, findRelation(report, task.relation), seed, { repeats: task.repeats }).trainCount,
     wholeBatch: (spec, report, links) => (isTimed(spec.task) ? timedLinkBytes(spec, report, links) : undefined),
     overhead(spec, report, links) {
-      const { negatives, sharedNegatives } = linkTask(spec);
+      const { negatives, sharedNegatives, nodeType, loss } = linkTask(spec);
+      // Under a softmax, a source's positives share one row of scores.
+      const rows = loss === "bce" ? links : Math.min(links, findNodeType(report, nodeType, "/dataset").count);
       return {
-        step: SCORE_BYTES * links * (1 + negatives + sharedNegatives),
+        step: SCORE_BYTES * (links * (1 + negatives) + rows * sharedNegatives),
         held: LINK_EDGE_BYTES * edgeTotal(report),
       };
     },

@@ -9,6 +9,7 @@ import type { LossTargets } from "../../tensor/kernels.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import type { LinkVectors } from "../ranking/vectors.js";
 import type { BatchLinks, Links } from "./batches.js";
+import { groupedNegatives } from "./negative-groups.js";
 import type { LinkSpec } from "./options.js";
 
 /** Positives of one source share their scores against the shared negatives, so those are computed for distinct sources. */
@@ -46,6 +47,7 @@ function negativePairs({ sources, negatives }: Links): Pairs {
 export function createLinkLoss(task: LinkSpec, linkedTo: Partners, sourceCount: number): LinkLoss {
   const oneType = task.relation[0] === task.relation[2];
   const placeOf = new Int32Array(sourceCount).fill(-1);
+  const inGroups = (task.negativeGroups ?? 1) > 1 && groupedNegatives(task, linkedTo, sourceCount);
 
   function sharingOf({ ids, rows }: BatchLinks): Sharing {
     const places = new Int32Array(ids.sources.length);
@@ -83,6 +85,7 @@ export function createLinkLoss(task: LinkSpec, linkedTo: Partners, sourceCount: 
       pieces.push(reshape(scores, [sources.length, task.negatives]));
     }
     if (shared.length === 0) return pieces;
+    if (inGroups) return [...pieces, inGroups({ queries, catalogue }, links)];
     const sharing = sharingOf(links);
     const { rows } = sharing;
     const scores = linearSum([

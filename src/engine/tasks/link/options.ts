@@ -15,6 +15,8 @@ import { checkMetric } from "../../targets/defaults.js";
 import { isRegressionLoss } from "../../targets/loss-defaults.js";
 import { checkLinkLabels } from "./labels.js";
 
+export const MOST_GROUPS = 4096;
+
 export const LINK_OPTIONS = {
   ...RELATION_OPTIONS,
   negatives: Count(
@@ -26,6 +28,11 @@ export const LINK_OPTIONS = {
     0,
     65_536,
     "Links: destinations that all of a batch's positives are set against; 512 under `contrastive`",
+  ),
+  negativeGroups: Count(
+    1,
+    MOST_GROUPS,
+    "contrastive: the groups that a batch's sources are dealt into, each with shared negatives of its own",
   ),
   sharedFrom: Type.Enum(["catalogue", "batch"], {
     ...string,
@@ -50,11 +57,11 @@ export const LINK_OPTIONS = {
   temperature: Type.Number({ exclusiveMinimum: 0, description: "contrastive: what cosines are divided by" }),
 };
 
-type LinkRequest = TaskRequest & Partial<Static<Type.TObject<typeof LINK_OPTIONS>>>;
+export type LinkRequest = TaskRequest & Partial<Static<Type.TObject<typeof LINK_OPTIONS>>>;
 type Filled<Option extends keyof typeof LINK_OPTIONS> = Required<Pick<LinkRequest, Option>>;
 
 /** What decides a link task's batches. */
-export type LinkSampling = { kind: string; nodeType: string } & Filled<
+export type LinkSampling = { kind: string; nodeType: string; negativeGroups?: number } & Filled<
   "relation" | "negatives" | "sharedNegatives" | "sharedFrom" | "exclude"
 >;
 /** It has a temperature under the contrastive loss. */
@@ -116,6 +123,7 @@ export function resolveLinkSampling(request: LinkRequest, report: DatasetReport,
     nodeType: relation.src,
     negatives,
     sharedNegatives,
+    ...(request.negativeGroups && { negativeGroups: request.negativeGroups }),
     sharedFrom,
     exclude,
   };
@@ -130,6 +138,11 @@ export function resolveLinkTask(request: LinkRequest, report: DatasetReport): Li
   if (loss === "bce" && temperature !== undefined) {
     const detail = 'task.temperature does not apply to the "bce" loss. Remove it, or set task.loss to "contrastive".';
     throw unworkable("inapplicable-option", "/task/temperature", detail);
+  }
+  if (loss === "bce" && (request.negativeGroups ?? 1) > 1) {
+    const detail =
+      'task.negativeGroups does not apply to the "bce" loss. Remove it, or set task.loss to "contrastive".';
+    throw unworkable("inapplicable-option", "/task/negativeGroups", detail);
   }
   const sampling = resolveLinkSampling(request, report, loss === "contrastive" ? SHARED_NEGATIVES : 0);
   checkLinkLabels(findRelation(report, sampling.relation));

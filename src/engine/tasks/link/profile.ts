@@ -75,7 +75,8 @@ function openProfile(spec: ProfileSpec, { dataset, group, layers, device }: Prof
 }
 
 export const LINK_SAMPLING: TaskSampling = {
-  seeds: ({ negatives, sharedNegatives }: LinkSampling, links) => links * (2 + negatives) + sharedNegatives,
+  seeds: ({ negatives, sharedNegatives, negativeGroups = 1 }: LinkSampling, links) =>
+    links * (2 + negatives) + sharedNegatives * negativeGroups,
   resolveProfile({ task: request = {}, split, sampler = {} }, report, seed) {
     checkDrawsLinks(sampler);
     const task = resolveLinkSampling(request, report);

@@ -2,7 +2,16 @@
 import type { TaskSearch } from "../definition.js";
 
 export const LINK_SEARCH: TaskSearch = {
-  methods: ["decoder", "loss", "temperature", "negatives", "sharedNegatives", "sharedFrom", "exclude"],
+  methods: [
+    "decoder",
+    "loss",
+    "temperature",
+    "negatives",
+    "sharedNegatives",
+    "negativeGroups",
+    "sharedFrom",
+    "exclude",
+  ],
   portfolio: () => [{ task: { temperature: 0.1 } }, { task: { temperature: 0.25 } }, { model: { hidden: 128 } }],
   space: () => ({
     "task.temperature": [0.05, 0.07, 0.1, 0.12, 0.15, 0.2, 0.3, 0.5],

@@ -24,6 +24,7 @@ import type { TaskWithModel } from "../task.js";
 import { edgesOnly, noValidationWarnings } from "../task.js";
 import { linkBatches, linksOf } from "./batches.js";
 import { createLinkEvaluation } from "./evaluation.js";
+import { isolatedAsNew } from "./isolated.js";
 import { knownLinks } from "./known-links.js";
 import { createLinkLoss } from "./loss.js";
 import { neighborScorer } from "./neighbor-weights.js";
@@ -52,7 +53,7 @@ export function createLinkTask(
   const loss = createLinkLoss(task, linkedTo, sizes.sources);
   // Seeded by the split where it has a seed, so that models on one split meet the same negatives.
   const evaluation = createLinkEvaluation(split, sizes, "seed" in spec.split ? spec.split.seed : 0);
-  const most = (name: SplitName): number => mostSources(name, sizes.destinations);
+  const most = (name: SplitName): number => mostSources(name, sizes.destinations, train.sources.length);
   const isUsed = (name: SplitName): boolean => split[name].sources.length > 0;
 
   // Without non-links, no score can tell one epoch from another.
@@ -66,8 +67,11 @@ export function createLinkTask(
   let repeated: NeighborWeight | undefined;
   let final: SplitScores = {};
 
+  const resetIsolated = spec.preset ? undefined : isolatedAsNew(network, task.relation, train);
+
   /** Rank 0 ranks the catalogue, and the others get nothing. */
   function withVectors<Result>(use: (vectors: LinkVectors) => Result): Result | undefined {
+    resetIsolated?.();
     const vectors = shard ? gatherVectors(network, shard) : ranks.rank === 0 && exactVectors(network);
     if (!vectors) return undefined;
     try {

@@ -11,5 +11,10 @@ export const HABIT_BYTES = 1024;
 const SCORES = { train: 1e6, val: 3e6, test: 4e9 };
 const FEWEST_SOURCES = { train: 200, val: 600, test: 2000 };
 
-export const mostSources = (part: SplitName, destinations: number): number =>
-  Math.max(FEWEST_SOURCES[part], Math.floor(SCORES[part] / destinations));
+/** A longer epoch pays for a larger validation, which tells the best epoch more surely. */
+const VALIDATED_FOR_A_LINK = 256;
+
+export function mostSources(part: SplitName, destinations: number, trainCount = 0): number {
+  const earned = part === "val" ? Math.min(VALIDATED_FOR_A_LINK * trainCount, SCORES.test) : 0;
+  return Math.max(FEWEST_SOURCES[part], Math.floor(Math.max(SCORES[part], earned) / destinations));
+}

@@ -14,13 +14,15 @@ const [USERS, ITEMS, WIDTH] = [4, 6, 11];
 const train = { sources: Int32Array.of(0, 0, 1, 2, 3, 3, 3), destinations: Int32Array.of(0, 1, 2, 2, 1, 4, 5) };
 const isLinked = (u: number, v: number) => train.sources.some((own, i) => own === u && train.destinations[i] === v);
 
-function setting(loss: LinkSpec["loss"], negatives: number, shared: number[]) {
+function setting(loss: LinkSpec["loss"], negatives: number, shared: number[], negativeGroups: number) {
   const draws = new Draws(3);
   const relation = ["user", "buys", "item"];
   const task = {
     relation,
     loss,
     negatives,
+    negativeGroups,
+    sharedNegatives: shared.length / negativeGroups,
     decoder: "dot",
     ...(loss === "contrastive" && { temperature: 0.5 }),
   } as LinkSpec;
@@ -45,14 +47,19 @@ const CASES = (["contrastive", "bce"] as const).flatMap((loss) =>
     { negatives: 3, shared: [] },
     { negatives: 0, shared: [1, 4, 5, 1] },
     { negatives: 2, shared: [0, 1, 2, 3, 4, 5, 3, 3, 0, 2] },
-  ].map((own) => ({ loss, ...own })),
+  ].map((own) => ({ loss, groups: 1, ...own })),
+);
+// Of five groups, the last has no user.
+CASES.push(
+  { loss: "contrastive", groups: 2, negatives: 0, shared: [0, 3, 2, 4, 2, 3] },
+  { loss: "contrastive", groups: 5, negatives: 1, shared: [3, 1, 0, 3, 2, 5, 1, 4, 0, 0] },
 );
 
 onEveryBackend(() => {
   it.each(CASES)(
-    "gives $loss against $negatives own negatives and $shared, and its gradient",
-    tidily(({ loss, negatives, shared }) => {
-      const { ids, tables, targets, logits } = setting(loss, negatives, shared);
+    "gives $loss against $negatives own negatives and $shared in $groups groups, and its gradient",
+    tidily(({ loss, negatives, shared, groups }) => {
+      const { ids, tables, targets, logits } = setting(loss, negatives, shared, groups);
       const [users, items] = tables.map((table) => table.arraySync() as number[][]);
       const score = (u: number, v: number) =>
         dot(users[u], items[v]) /
@@ -60,7 +67,7 @@ onEveryBackend(() => {
       const losses = [...ids.sources].map((u, i) => {
         const against = [
           ...ids.negatives.subarray(i * negatives, (i + 1) * negatives),
-          ...shared.filter((v) => !isLinked(u, v)),
+          ...shared.filter((v, at) => Math.floor((at * groups) / shared.length) === u % groups && !isLinked(u, v)),
         ];
         const [own, odds] = [score(u, ids.destinations[i]), against.map((v) => Math.exp(score(u, v)))];
         if (loss === "contrastive") return Math.log(Math.exp(own) + sum(odds)) - own;
