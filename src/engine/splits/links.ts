@@ -17,7 +17,7 @@ import { partAt, partStarts, partsInOrder } from "./order.js";
 
 /** Distinct pairs, without loops. A `symmetric` relation's are listed one way only. */
 export interface LinkSplit extends Record<SplitName, Pairs> {
-  /** In no part: they carry messages, and are neither positives nor negatives. */
+  /** In no part: they carry messages unless they are withheld, and are neither positives nor negatives. */
   unused: Pairs;
   /** Of a split by event. A pair is listed once for each of its times. */
   times?: Record<SplitName, Float64Array>;
@@ -194,4 +194,12 @@ export function splitLinks(
   const edgeParts = new Uint8Array(groups.groupOf.length);
   for (let e = 0; e < edgeParts.length; e++) if (groups.groupOf[e] >= 0) edgeParts[e] = parts[groups.groupOf[e]];
   return { train, val, test, unused, parts: edgeParts, symmetric, withheld };
+}
+
+/** The rows of a split's relation that carry messages: never a held-out link, nor one that may be later than training. */
+export function readableLinks(data: GraphData, triple: string[], { withheld }: LinkSplit): Pairs {
+  const r = data.relations.findIndex((relation) => isRelation(relation, triple));
+  const { sources, destinations } = pairsOf(wholeGraph(data).relations[r]);
+  const isRead = (_: number, e: number): boolean => !withheld[r]?.[e];
+  return { sources: sources.filter(isRead), destinations: destinations.filter(isRead) };
 }

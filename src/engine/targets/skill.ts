@@ -7,6 +7,9 @@ import { Spread } from "../graph/columns/spread.js";
 /** One-sided, at 1%. */
 const SIGNIFICANT_Z = 2.33;
 
+/** How far from zero chance may put the mean. */
+const marginOf = ({ squares, count }: Spread): number => SIGNIFICANT_Z * Math.sqrt(squares / (count - 1) / count);
+
 /** Paired tests of the model against the baseline, one for each of several errors that an item has. */
 export class Lead {
   private readonly gains: Spread[] = [];
@@ -19,9 +22,13 @@ export class Lead {
   }
 
   get isSignificant(): boolean {
-    return this.gains.some(
-      ({ mean, squares, count }) => mean > SIGNIFICANT_Z * Math.sqrt(squares / (count - 1) / count),
-    );
+    return this.gains.some((gains) => gains.mean > marginOf(gains));
+  }
+
+  /** Whether the error at this place is larger than the baseline's, by more than chance would make it. */
+  isBehindIn(error: number): boolean {
+    const gains = this.gains.at(error);
+    return gains !== undefined && gains.mean < -marginOf(gains);
   }
 }
 

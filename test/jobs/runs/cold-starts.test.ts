@@ -1,6 +1,7 @@
 // The default between two types, on users and items that training did not see or had no link of.
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { growthRules } from "../../../src/datasets/base/growth-rules.js";
+import { link } from "../../../src/engine/tasks/link/definition.js";
 import type { LoadedModel } from "../../../src/engine/tasks/predictor.js";
 import { loadPredictor } from "../../../src/jobs/runs/predict.js";
 import { resolveQuestion } from "../../../src/planning/question.js";
@@ -91,6 +92,12 @@ it("resumes exactly, with its negatives in groups", async () => {
   await expect(cut.outcome).rejects.toThrow("cancelled");
   const resumed = await trained(dataset, request, { checkpointFile: cut.checkpoints.at(-1)?.file });
   expect(fileBits(resumed.modelFile)).toBe(fileBits(whole.modelFile));
+});
+
+it("counts the vectors of every group's negatives in a step's memory", () => {
+  const spec = specOf(dataset, { task: { ...task, sharedNegatives: 4096, negativeGroups: 100 } });
+  const floats = 100 * 4096 * 16;
+  expect(link.sizes.overhead?.(spec, dataset.report, 100).step).toBeGreaterThan(4 * floats);
 });
 
 it("leaves a job that names another kind as it was, and refuses groups without a softmax", () => {

@@ -1,4 +1,9 @@
 import { beforeAll, expect, it } from "vitest";
+import { checkModelFile } from "../../../src/engine/serving/model-check.js";
+import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
+import { Lead } from "../../../src/engine/targets/skill.js";
+import { linkTask } from "../../../src/engine/tasks/link/options.js";
+import { neighborsBaselineWarnings } from "../../../src/engine/tasks/link/warnings.js";
 import { loadPredictor } from "../../../src/jobs/runs/predict.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import { sum } from "../../../src/spec/sums.js";
@@ -53,12 +58,41 @@ it("finds team mates by their common neighbours, and serves the formula with the
   const best = others.toSorted((a, b) => expected(b) - expected(a)).slice(0, 8);
   expect(top.map(({ score }) => score)).toEqual(best.map(near));
   model.dispose();
+
+  // An imported file is checked so, and would rank by dot products alone if it could lack the weight.
+  const file = readTensorFile(modelFile);
+  expect(() => checkModelFile(() => file)).not.toThrow();
+  const { "neighbors.weight": _, ...tensors } = file.tensors;
+  expect(() => checkModelFile(() => ({ ...file, tensors }))).toThrow(/neighbors\.weight/);
 });
 
 it("warns when a model does not reach the baseline", async () => {
   const spec = specOf(dataset, { ...quick, task: { ...task, decoder: "dot" } });
   const { warnings } = await start(spec, dataset).outcome;
   expect(warnings).toContainEqual(expect.stringMatching(/does not reach the .* "neighbors" baseline.*task.decoder/));
+});
+
+it("does not warn of a gap that chance could make", () => {
+  // Of 100 sources, some find their link only by the baseline, and the others only by the model.
+  const warningsAfter = (lost: number) => {
+    const lead = new Lead();
+    for (const source of range(100)) lead.add([0, Number(source < lost)], [0, Number(source >= lost)]);
+    const baseline = { scores: { recall_20: lost / 100 }, lead };
+    return neighborsBaselineWarnings(linkTask(specOf(dataset, { task })), { recall_20: 1 - lost / 100 }, baseline);
+  };
+  // A fair coin's 100 tosses deviate by 5.
+  expect([55, 65].map((lost) => warningsAfter(lost).length)).toEqual([0, 1]);
+});
+
+it("reads no link that a time split hides for its blank time", async () => {
+  // Only the link without a time, which may be the latest, gives a held-out pair a common neighbour.
+  const edges = range(100).flatMap((t) =>
+    [1, "", 2 + (t % 2)].map((time, i) => [3 * t + i, 3 * t + ((i + 1) % 3), time]),
+  );
+  const triangles = await imported({ edges: ["src,dst,time", ...edges].join("\n") });
+  const split = { kind: "time", val: { from: 2 }, test: { from: 3 } } as const;
+  const { result } = await trained(triangles, { ...quick, task: { ...task, asOf: "end" }, split });
+  expect(result.baselines?.neighbors.auc).toBe(0.5);
 });
 
 it("reads no held-out link", async () => {

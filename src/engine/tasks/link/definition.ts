@@ -1,6 +1,7 @@
 import { findNodeType, findRelation } from "../../../spec/defaults/look-up.js";
 import { ITEM_OPTIONS, TIME_OPTIONS } from "../../../spec/requests/task.js";
 import { edgeTotal } from "../../../spec/sums.js";
+import { stateWidth } from "../../models/create.js";
 import { checkNetworkFile } from "../../network/description-check.js";
 import { storedSpec } from "../../network/model-file.js";
 import { readsSubgraphs } from "../../network/subgraph/description.js";
@@ -25,9 +26,11 @@ import { createTimedHead } from "./timed-head.js";
 
 /** The split's lists and marks, the links by either end, and two copies of the edges that carry messages. */
 const LINK_EDGE_BYTES = 24;
+/** A value of a group's negative: its copy for the group, its gradient, and that again among all the groups'. */
+const GROUPED_VALUE_BYTES = 12;
 
 export const link: TaskDefinition = {
-  summary: "Predicts the edges of one relation: the scores of pairs, and each node's likeliest new partners",
+  summary: "Predicts the edges of one relation: the scores of pairs, and each node's likeliest partners",
   kinds: { [LINK_KIND]: LINK_METRICS },
   options: { ...LINK_OPTIONS, asOf: TIME_OPTIONS.asOf, repeats: ITEM_OPTIONS.repeats },
   data: "graph",
@@ -62,11 +65,12 @@ export const link: TaskDefinition = {
       resolveLinkSplit(split, findRelation(report, task.relation), seed, { repeats: task.repeats }).trainCount,
     wholeBatch: (spec, report, links) => (isTimed(spec.task) ? timedLinkBytes(spec, report, links) : undefined),
     overhead(spec, report, links) {
-      const { negatives, sharedNegatives, nodeType, loss } = linkTask(spec);
+      const { negatives, sharedNegatives, negativeGroups = 1, nodeType, loss } = linkTask(spec);
       // Under a softmax, a source's positives share one row of scores.
       const rows = loss === "bce" ? links : Math.min(links, findNodeType(report, nodeType, "/dataset").count);
+      const grouped = negativeGroups > 1 ? negativeGroups * sharedNegatives * stateWidth(spec.model) : 0;
       return {
-        step: SCORE_BYTES * (links * (1 + negatives) + rows * sharedNegatives),
+        step: SCORE_BYTES * (links * (1 + negatives) + rows * sharedNegatives) + GROUPED_VALUE_BYTES * grouped,
         held: LINK_EDGE_BYTES * edgeTotal(report),
       };
     },

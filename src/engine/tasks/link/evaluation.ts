@@ -29,8 +29,12 @@ const EARLIER: Record<Part, Listed[]> = {
 
 export interface BaselineScores {
   scores: Scores;
-  isBeaten: boolean;
+  /** The model's, over this baseline. */
+  lead: Lead;
 }
+
+/** The place of the error in a `lead` that tells most about a metric: that of the lists, or of the ranks among negatives. */
+export const errorFor = (metric: string): number => Number(metric === "recall_20" || metric === "ndcg_20");
 
 /** A score with nothing to be measured on is NaN. `most` caps the sources, to a fixed sample. */
 export interface LinkEvaluation {
@@ -41,7 +45,7 @@ export interface LinkEvaluation {
   /** The share of those that have no link in training. */
   coldShare(part: Part): number;
   scores(scorer: LinkScorer, part: Part, most?: number): Scores;
-  /** `isBeaten` compares it with the part's latest `scores`, of the same sources, and adds to `lead`. `closeTo` adds to the counts. */
+  /** It is compared with the part's latest `scores`, of the same sources, which adds to `lead`. `closeTo` adds to the counts. */
   popular(part: Part, most?: number, lead?: Lead, closeTo?: ClosePairs): BaselineScores;
   /** The same, of ranking by the bonuses of `closeTo` alone. It goes by this evaluation's numbers of nodes. */
   baseline(closeTo: ClosePairs, part: Part, most?: number, lead?: Lead): BaselineScores;
@@ -67,7 +71,7 @@ class Tally {
   private readonly positives: number[] = [];
   /** One for each positive that has any. */
   private readonly negatives: number[] = [];
-  /** For each source: what its list's NDCG and its positives' mean reciprocal rank fall short of 1. */
+  /** For each source: what its positives' mean reciprocal rank and its list's NDCG fall short of 1. */
   readonly errors: number[][] = [];
   /** Whether any positive could have missed the first places. Otherwise every model gets the same score. */
   private readonly couldMiss = { hits: false, list: false };
@@ -213,7 +217,7 @@ export function createLinkEvaluation(
     dispose([vectors.queries, vectors.catalogue]);
     const { loss: _, ...scores } = tally.scores();
     for (const [i, errors] of latestErrors[part]?.entries() ?? []) lead.add(errors, tally.errors[i]);
-    return { scores, isBeaten: lead.isSignificant };
+    return { scores, lead };
   }
 
   return {

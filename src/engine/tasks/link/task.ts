@@ -11,6 +11,7 @@ import type { Ranks } from "../../ranks/ranks.js";
 import { gatherValues } from "../../ranks/ranks.js";
 import { replicaOf } from "../../ranks/share.js";
 import type { LinkSplit } from "../../splits/links.js";
+import { readableLinks } from "../../splits/links.js";
 import type { Baselines } from "../../targets/skill.js";
 import { trivialBaselineWarning } from "../../targets/skill.js";
 import { backend } from "../../tensor/active.js";
@@ -59,9 +60,8 @@ export function createLinkTask(
   // Without non-links, no score can tell one epoch from another.
   const canValidate = isUsed("val") && evaluation.negatives > 0;
   let ofKnown: PairStatistics | undefined;
-  /** Of the links that carry messages, so never of a held-out one. */
   const statistics: PairStatistics = (statistic) => {
-    ofKnown ??= pairStatistics(knownLinks(known, sizes));
+    ofKnown ??= pairStatistics(knownLinks([readableLinks(data, task.relation, split)], sizes));
     return ofKnown(statistic);
   };
   let repeated: NeighborWeight | undefined;
@@ -127,12 +127,12 @@ export function createLinkTask(
     baselines(): Baselines {
       if (!isUsed("test")) return { scores: {}, warnings: [] };
       const popular = evaluation.popular("test", most("test"));
-      const { scores } = evaluation.baseline(statistics(statisticsFor(sizes.sameType)[0]), "test", most("test"));
+      const inCommon = evaluation.baseline(statistics(statisticsFor(sizes.sameType)[0]), "test", most("test"));
       return {
-        scores: { popular: popular.scores, neighbors: scores },
+        scores: { popular: popular.scores, neighbors: inCommon.scores },
         warnings: [
-          ...(popular.isBeaten ? [] : [trivialBaselineWarning("popular", "test")]),
-          ...neighborsBaselineWarnings(task, final.test, scores),
+          ...(popular.lead.isSignificant ? [] : [trivialBaselineWarning("popular", "test")]),
+          ...neighborsBaselineWarnings(task, final.test, inCommon),
         ],
       };
     },

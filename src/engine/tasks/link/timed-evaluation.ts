@@ -146,7 +146,7 @@ export class TimedEvaluation {
     );
   }
 
-  /** The rankings that need no training, each from the links before the period. `isBeaten` is by the latest `scores`. */
+  /** The rankings that need no training, each from the links before the period. Leads are those of the latest `scores`. */
   baselines(): Record<string, BaselineScores> {
     type Ranking = (evaluation: LinkEvaluation, lead?: Lead) => BaselineScores;
     const scored = (rankingIn: (period: Period) => Ranking): BaselineScores => {
@@ -155,7 +155,7 @@ export class TimedEvaluation {
         const rank = rankingIn(period);
         return withScoresApart(period, (some) => rank(some, some === period.evaluation ? lead : undefined).scores);
       });
-      return { scores, isBeaten: lead.isSignificant };
+      return { scores, lead };
     };
     const popular =
       (closeTo?: ClosePairs): Ranking =>

@@ -238,12 +238,12 @@ export function createTimedLinkTask(
     baselines(): Baselines {
       if (test.isEmpty) return { scores: {}, warnings: [] };
       const baselines = test.baselines();
-      const unbeaten = ["popular", "frequent"].find((name) => baselines[name]?.isBeaten === false);
+      const unbeaten = ["popular", "frequent"].find((name) => baselines[name]?.lead.isSignificant === false);
       return {
         scores: Object.fromEntries(Object.entries(baselines).map(([name, { scores }]) => [name, scores])),
         warnings: [
           ...(unbeaten ? [trivialBaselineWarning(unbeaten, "test")] : []),
-          ...neighborsBaselineWarnings(task, final.test, baselines.neighbors.scores),
+          ...neighborsBaselineWarnings(task, final.test, baselines.neighbors),
         ],
       };
     },

@@ -1,7 +1,8 @@
 // Why a link job's scores are low, or missing.
 
 import type { Scores } from "../../../spec/job-result.js";
-import type { LinkEvaluation } from "./evaluation.js";
+import type { BaselineScores, LinkEvaluation } from "./evaluation.js";
+import { errorFor } from "./evaluation.js";
 import type { LinkSpec } from "./options.js";
 
 /** Past this share of sources without a training link, they set the scores. */
@@ -46,10 +47,11 @@ export function nullScoreWarnings(scores: Scores = {}): string[] {
 }
 
 /** Both are test scores. A baseline has no loss, so a job that goes by that is compared by its mrr. */
-export function neighborsBaselineWarnings(task: LinkSpec, model: Scores = {}, baseline: Scores): string[] {
-  const metric = task.metric in baseline ? task.metric : "mrr";
-  if (!(model[metric] < baseline[metric])) return [];
-  const finding = `On the "test" part, the model's ${metric} of ${model[metric].toFixed(3)} does not reach the ${baseline[metric].toFixed(3)} of the "neighbors" baseline, which needs no training.`;
+export function neighborsBaselineWarnings(task: LinkSpec, model: Scores = {}, baseline: BaselineScores): string[] {
+  const { scores, lead } = baseline;
+  const metric = task.metric in scores ? task.metric : "mrr";
+  if (!(model[metric] < scores[metric] && lead.isBehindIn(errorFor(metric)))) return [];
+  const finding = `On the "test" part, the model's ${metric} of ${model[metric].toFixed(3)} does not reach the ${scores[metric].toFixed(3)} of the "neighbors" baseline, which needs no training.`;
   const advice =
     task.decoder === "neighbors"
       ? "More validation links would let the decoder weigh that baseline better."
