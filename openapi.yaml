@@ -1155,8 +1155,8 @@ components:
             `where` allow
         fallback:
           type: boolean
-          description: True when the node is unknown. `top` then holds the most linked
-            partners, scored by their links
+          description: True when the node is unknown, or the model knows nothing of it.
+            `top` then holds the most linked partners, scored by their links
         label:
           type: string
         labels:

@@ -171,7 +171,8 @@ export const Prediction = Type.Object(
     ),
     fallback: Optional(
       Type.Boolean({
-        description: "True when the node is unknown. `top` then holds the most linked partners, scored by their links",
+        description:
+          "True when the node is unknown, or the model knows nothing of it. `top` then holds the most linked partners, scored by their links",
       }),
     ),
     label: Optional(Type.String()),

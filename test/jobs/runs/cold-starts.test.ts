@@ -75,6 +75,27 @@ it("treats nodes that had no link in training as new ones, and not by their rand
   for (const id of ["w0", "w1"]) expect(await embeddingOf(id, "user")).toEqual(near(user));
 });
 
+it("offers the best-sellers to a user with neither links nor columns, until they have a link", async () => {
+  // Every user has bought the first item of their aisle.
+  const add = { nodes: [{ id: "new", type: "user" }], edges: [{ src: "w1", dst: "i6" }] };
+  const answers = await ask({ nodes: ["w0", "new", "w1", "u0"], topK: 3, exclude: ["i1"], add });
+  expect(answers.map(({ fallback }) => fallback)).toEqual([true, true, undefined, undefined]);
+  const bestSellers = ["i0", "i2", "i3"].map((id) => ({ id, score: USERS / AISLES }));
+  for (const { top } of answers.slice(0, 2)) expect(top).toEqual(bestSellers);
+});
+
+it("keeps the list of a user whom it learned, where a later dataset has none of their links", async () => {
+  const later = await imported({
+    "nodes.user": "id\nu2\nu1\nw0",
+    "nodes.item": ["id,aisle", ...upTo(ITEMS).map((i) => `i${i},a${i % AISLES}`)].join("\n"),
+    "edges.user.buys.item": "src,dst\nu1,i1",
+  });
+  const files = { modelFile: run.modelFile, datasetFolder: later.folder, trainedFolder: dataset.folder };
+  const moved = await loadPredictor({ ...files, scratchFolder: newFolder() });
+  expect((await ask({ nodes: ["u2", "w0"] }, moved)).map(({ fallback }) => fallback)).toEqual([undefined, true]);
+  moved.dispose();
+});
+
 it("does the same for users and items that are new in a later dataset", async () => {
   const later = await shop({ users: ["new"], items: ["n3"], buys: ["new,i6", "new,i10"] });
   const files = { modelFile: run.modelFile, datasetFolder: later.folder, trainedFolder: dataset.folder };

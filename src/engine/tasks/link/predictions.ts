@@ -19,6 +19,7 @@ import { topOfPatched } from "../ranking/patched-catalogue.js";
 import { dotScorer, scorePairs } from "../ranking/scorer.js";
 import type { Ranked } from "../ranking/top-k.js";
 import type { Decoder, LinkVectors } from "../ranking/vectors.js";
+import { blankNodes } from "./isolated.js";
 import { createLinkNetwork } from "./network.js";
 import { linkTask } from "./options.js";
 import { ServedNeighbors } from "./served-neighbors.js";
@@ -37,6 +38,8 @@ export interface LinkSide {
 
 interface LinkEnd extends LinkSide {
   known: Partners;
+  /** The stored nodes that the model knows nothing of, if it can have any. */
+  blank?: Set<number>;
 }
 
 export interface NodeAnswers {
@@ -65,6 +68,8 @@ export interface LinkAnswers {
     growth: Growth | undefined,
     asked: AskedLinks,
   ): NodeAnswers;
+  /** Whether the model knows nothing of a node, so that its list would be arbitrary. */
+  isBlank?(end: LinkSide, growth: Growth | undefined): (node: number) => boolean;
   /** For each of an end's partners, its edges of the relation; −∞ for one that does not exist yet. */
   popularity(end: LinkSide, growth: Growth | undefined, asked: AskedLinks): Float32Array;
   dispose(): void;
@@ -86,6 +91,8 @@ export class LinkPredictions implements LinkAnswers {
   readonly ends: LinkEnd[];
   private readonly place: number;
   private readonly stored: StoredRelation;
+  /** The dataset's, which a growth's edges go by. */
+  private readonly relations: { src: string; dst: string }[];
   private readonly layers: KeptLayers;
   private readonly decode: Decoder;
   private readonly vectors: Vectors;
@@ -107,6 +114,7 @@ export class LinkPredictions implements LinkAnswers {
 
     const stored = wholeGraph(model.data).relations[this.place];
     this.stored = stored;
+    this.relations = model.data.relations;
     const { src, dst } = stored;
     const links = pairsOf(stored);
     const { nodes } = network.graph;
@@ -115,7 +123,8 @@ export class LinkPredictions implements LinkAnswers {
       const count = nodes[type].sources;
       const partnerCount = nodes[partnerType].sources;
       const known = bySource([turned ? turnedRound(links) : links], count);
-      return { type, count, partnerType, partnerCount, turned, known };
+      const blank = src === dst ? undefined : blankNodes(network, model.file, type);
+      return { type, count, partnerType, partnerCount, turned, known, blank };
     });
     const chosen = network.neighbors?.chosen;
     const sizes = { sources: nodes[src].sources, destinations: nodes[dst].sources, sameType: src === dst };
@@ -151,6 +160,18 @@ export class LinkPredictions implements LinkAnswers {
     const scorer = closeTo ? closePairScorer(sides, closeTo) : dotScorer(sides);
     const known = includesKnown ? { offsets: new Int32Array(end.count + 1), partners: NO_NODES } : end.known;
     return { embeddings, top: scorer.top(rows, { k, allowed, known, sameType: end.type === end.partnerType }) };
+  }
+
+  isBlank({ type, count, known, blank }: LinkEnd, growth?: Growth): (node: number) => boolean {
+    if (!blank) return () => false;
+    const joined = new Set<number>();
+    for (const [r, { src, dst }] of this.relations.entries()) {
+      for (const [destination, added] of growth?.edges[r] ?? []) {
+        if (dst === type) joined.add(destination);
+        if (src === type) for (const { source } of added) joined.add(source);
+      }
+    }
+    return (node) => !joined.has(node) && (node >= count || (blank.has(node) && partnersOf(known, node).length === 0));
   }
 
   popularity({ partnerType, partnerCount, turned }: LinkSide, growth?: Growth): Float32Array {

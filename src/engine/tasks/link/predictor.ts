@@ -97,12 +97,16 @@ export class LinkPredictor implements LoadedModel {
   ): Prediction[] {
     const partnerIds = graph.ids(end.partnerType);
     const answers = this.links.nodes(end, rows, rules, graph.growth, asked);
+    const isBlank = this.links.isBlank?.(end, graph.growth);
+    const fallback =
+      rules && isBlank && rows.some(isBlank) && popularList(this.popularity(graph, end, asked), rules, partnerIds);
     return answers.embeddings.map((own, i) => {
       if (!own.every(Number.isFinite)) return { error: NOT_FINITE };
       const list = answers.top?.[i];
       const top =
         list && Array.from(list.rows, (row, at) => ({ id: partnerIds.idOf(row), score: rounded(list.scores[at]) }));
-      return { ...(top && { top }), ...(embeddings && { embedding: Array.from(own, rounded) }) };
+      const listed = fallback && isBlank(rows[i]) ? fallback : top && { top };
+      return { ...listed, ...(embeddings && { embedding: Array.from(own, rounded) }) };
     });
   }
 
