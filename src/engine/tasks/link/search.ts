@@ -1,5 +1,25 @@
 // What a search tries on links, after the default. The likeliest come first, since time may run out.
-import type { TaskSearch } from "../definition.js";
+import type { TrainSpec } from "../../../spec/job-spec.js";
+import { stateWidth } from "../../models/create.js";
+import type { Settings, TaskSearch } from "../definition.js";
+import { linkTask } from "./options.js";
+
+function linkPortfolio({ model, task }: TrainSpec): Settings[] {
+  const { temperature = 0, sharedNegatives, decoder } = linkTask({ task });
+  const scaled = (factor: number): Settings[] =>
+    temperature > 0 ? [{ task: { temperature: Number((factor * temperature).toPrecision(2)) } }] : [];
+  // A request that names a kind gets the plain decoder, unless it names that too.
+  const kinds = ["lightgcn", "sage"].map((kind) => ({ model: { kind }, task: { decoder } }));
+  return [
+    { model: { hidden: 2 * stateWidth(model) } },
+    ...scaled(1.5),
+    ...kinds,
+    { model: { layers: model.layers + 1 } },
+    ...scaled(2 / 3),
+    { task: { sharedNegatives: 2 * sharedNegatives } },
+    { model: { dropout: 0.3, dropInput: true } },
+  ];
+}
 
 export const LINK_SEARCH: TaskSearch = {
   methods: [
@@ -12,7 +32,7 @@ export const LINK_SEARCH: TaskSearch = {
     "sharedFrom",
     "exclude",
   ],
-  portfolio: () => [{ task: { temperature: 0.1 } }, { task: { temperature: 0.25 } }, { model: { hidden: 128 } }],
+  portfolio: linkPortfolio,
   space: () => ({
     "task.temperature": [0.05, 0.07, 0.1, 0.12, 0.15, 0.2, 0.3, 0.5],
     "task.sharedNegatives": [256, 512, 1024, 2048],
