@@ -73,7 +73,7 @@ export interface StoredRelation extends StoredColumns {
   listed?: ArrayFile;
 }
 
-export type StoredStructures = Record<keyof Structures, ArrayFile>;
+export type StoredStructures = { [Name in keyof Structures]: ArrayFile };
 
 export interface StoredGraph {
   structures?: StoredStructures;

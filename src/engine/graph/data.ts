@@ -101,6 +101,13 @@ export interface Structures {
   elements: Stored<Uint8Array>;
   positions: Stored<Float32Array>;
   bonds: Stored<Int32Array>;
+  /** Each of these is left out when no molecule has any. */
+  charges?: Stored<Int32Array>;
+  radicals?: Stored<Uint8Array>;
+  wedges?: Stored<Uint8Array>;
+  /** Molecule m came as bytes smilesStarts[m] to smilesStarts[m + 1] of `smiles`, or, if there are none, as a record. */
+  smilesStarts?: Stored<Float64Array>;
+  smiles?: Stored<Uint8Array>;
 }
 
 export interface GraphData {

@@ -1,6 +1,9 @@
 /** The order of an aromatic bond. The others are 1, 2 and 3. */
 export const AROMATIC = 4;
 
+/** How a bond is drawn, in V3000's codes. `either` is a wavy single bond or a crossed double one. */
+export const WEDGE = { up: 1, either: 2, down: 3 } as const;
+
 export interface Molecule {
   /** Atomic numbers. */
   elements: Uint8Array;
@@ -8,6 +11,14 @@ export interface Molecule {
   positions: Float32Array;
   /** [bonds, 3]: two different atoms of this molecule, from 0, and the order. Each pair comes once. */
   bonds: Int32Array;
+  /** [atoms]: formal charges. */
+  charges?: Int32Array;
+  /** [atoms]: unpaired electrons. */
+  radicals?: Uint8Array;
+  /** [bonds]: 0, or one of `WEDGE`, whose narrow end is the bond's first atom. */
+  wedges?: Uint8Array;
+  /** The text that it came as. Its standard form is then made from this alone. */
+  smiles?: string;
 }
 
 /** Several molecules as one graph, ready for a model. */
