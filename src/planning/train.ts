@@ -33,7 +33,7 @@ function checkAveraging({ optimizer, sampler }: TrainSpec): void {
 export function checkEnsemble(spec: TrainSpec): void {
   const { hasEnsembles, subject } = taskOf(spec.task);
   if (hasEnsembles || !hasMembers(spec)) return;
-  const detail = `"ensemble" is ${spec.ensemble}, and models of ${subject} cannot be averaged: only those of node and edge tasks can. Leave it out.`;
+  const detail = `"ensemble" is ${spec.ensemble}, and models of ${subject} cannot be averaged: only those of nodes, edges and molecules can. Leave it out.`;
   throw unworkable("inapplicable-option", "/ensemble", detail);
 }
 
@@ -51,10 +51,12 @@ export function resolveTrainSpec(
   const unshared = definition.sampling && isDistributed(request.runtime) && !runsOnRanks(alone.chosen.sampler);
   const unfit = unshared || !drawsDirection(alone.chosen, dataset.report);
   const open = !impliedSampler(request.sampler) && !request.sampler?.budgets;
-  const { chosen, warnings } =
+  const { chosen, ensemble, warnings } =
     unfit && open ? choose({ ...request, sampler: { ...request.sampler, kind: "neighbor" } }) : alone;
+  const isOpen = request.ensemble === undefined && !request.preset && !request.from;
   const spec: TrainSpec = {
     ...request,
+    ...(isOpen && hasMembers({ ensemble }) && { ensemble }),
     type: "train",
     dataset: dataset.id,
     name: request.name ?? dataset.name,

@@ -2,6 +2,7 @@
 import { LRUCache } from "lru-cache";
 import type { ModelRow } from "../../db/entities.js";
 import type { ModelStore } from "../../db/model-store.js";
+import { memberFiles } from "../../engine/network/ensemble-file.js";
 import { isRegression } from "../../engine/targets/defaults.js";
 import type { ValuesHead } from "../../engine/targets/head.js";
 import { storedOffsets } from "../../engine/tasks/graph/model-file.js";
@@ -30,7 +31,9 @@ export async function readValueType(models: ModelStore, model: ModelRow): Promis
   const remembered = known.get(model.id);
   if (remembered) return remembered;
   const metadata = await models.metadata(model);
-  const type = valueTypeOf(JSON.parse(metadata["nodewise.head"]), storedOffsets({ metadata }));
+  // An ensemble's members were trained on the same molecules, and so have the same offsets.
+  const [member] = memberFiles({ metadata, tensors: {} });
+  const type = valueTypeOf(JSON.parse(metadata["nodewise.head"]), storedOffsets(member));
   known.set(model.id, type);
   return type;
 }

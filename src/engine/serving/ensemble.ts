@@ -1,10 +1,10 @@
 // An ensemble loaded on a dataset. Each member answers as it would alone, and the answers are averaged.
 
 import type { AnswerOptions, Prediction, Question } from "../../spec/prediction.js";
-import { sum } from "../../spec/sums.js";
+import { mean, sum } from "../../spec/sums.js";
 import { isEnsemble, memberFiles, storedHead } from "../network/ensemble-file.js";
 import { storedSpec } from "../network/model-file.js";
-import { describeOutputs, type Head } from "../targets/head.js";
+import { describeOutputs, describeValues, type Head } from "../targets/head.js";
 import { meanOutputs } from "../targets/mean-answer.js";
 import {
   type AnswerLayout,
@@ -25,7 +25,10 @@ function meanPrediction(head: Head, predictions: Prediction[]): Prediction {
   );
   return {
     ...predictions[0],
-    ...describeOutputs(head, meanOutputs(head, answers)),
+    // A value may hold a molecule's offsets, whose digits no float32 output could.
+    ...(head.kind === "values"
+      ? describeValues(head, (t) => mean(answers.map((values) => values[t])))
+      : describeOutputs(head, meanOutputs(head, answers))),
     // Members' embeddings share no space, so they are joined and not averaged.
     ...(predictions[0].embedding && { embedding: predictions.flatMap(({ embedding = [] }) => embedding) }),
   };
@@ -68,9 +71,13 @@ class EnsemblePredictor implements LoadedModel {
 
   async predict(question: Question): Promise<Prediction[]> {
     const { nodes = [], edges } = question;
-    checkCount((edges ?? nodes).length, this.layout(question).most, edges ? "edges" : "nodes");
+    const { most } = this.layout(question);
+    checkCount((edges ?? nodes).length, most, edges ? "edges" : "nodes");
     // Every member answers before anything else can run, such as a call that unloads it.
-    return this.average(await Promise.all(this.members.map((member) => member.predict(question))));
+    const each = await Promise.all(this.members.map((member) => member.predict(question)));
+    // Only a member knows how many molecules a file holds.
+    checkCount(each[0].length, most, "items");
+    return this.average(each);
   }
 
   dispose(): void {

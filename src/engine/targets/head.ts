@@ -52,6 +52,10 @@ function roundedTo(deviation: number, value: number): number {
   return Number(value.toPrecision(Math.min(17, Math.max(7, digits))));
 }
 
+export const describeValues = (head: ValuesHead, valueAt: (target: number) => number): Omit<Prediction, "id"> => ({
+  values: Object.fromEntries(head.names.map((name, t) => [name, roundedTo(head.deviation[t], valueAt(t))])),
+});
+
 /** `offsets` are added to a regression's values. */
 export function describeOutputs(head: Head, outputs: Float32Array, offsets: number[] = []): Omit<Prediction, "id"> {
   if (!outputs.every(Number.isFinite)) {
@@ -59,11 +63,7 @@ export function describeOutputs(head: Head, outputs: Float32Array, offsets: numb
     return { error: { code: "not-finite", detail } };
   }
   const { names } = head;
-  if (head.kind === "values") {
-    const valueAt = (t: number): number =>
-      roundedTo(head.deviation[t], inOwnUnit(head, t, outputs[t]) + (offsets[t] ?? 0));
-    return { values: Object.fromEntries(names.map((name, t) => [name, valueAt(t)])) };
-  }
+  if (head.kind === "values") return describeValues(head, (t) => inOwnUnit(head, t, outputs[t]) + (offsets[t] ?? 0));
   const byName = (value: (output: number) => number): Record<string, number> =>
     Object.fromEntries(names.map((name, i) => [name, rounded(value(i))]));
   if (head.kind === "labels") {

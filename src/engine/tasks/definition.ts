@@ -57,6 +57,8 @@ export interface TaskDefinition {
 
 export interface Defaults {
   chosen: Pick<TrainSpec, "split" | "features" | "model" | "sampler" | "optimizer" | "stop"> & { task?: TaskSpec };
+  /** The members of a new model whose request names no `ensemble`, no preset and no search. */
+  ensemble?: number;
   warnings: string[];
 }
 
@@ -67,6 +69,8 @@ export type Settings = Pick<TrainRequest, "task" | "features" | "model" | "sampl
 export interface TaskSearch {
   /** The task's options that say how it learns, and not what it predicts. Trials may differ in them. */
   methods?: string[];
+  /** Whether two models read an example in the same way, so that their outputs can be averaged. By default all do. */
+  readAlike?(a: TrainSpec, b: TrainSpec): boolean;
   /** Settings that are known to be good, in the order in which to try them. */
   portfolio(spec: TrainSpec, report: DatasetReport): Settings[];
   /** Lists of numbers rise, since a change is mostly to the next value. */

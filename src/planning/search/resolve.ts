@@ -90,7 +90,8 @@ export function resolveSearchSpec(
   const { fixed = Object.keys(fieldsOf(request)) } = search;
   const task = chooseTask(request.task, dataset.report);
   const given = fieldsWhere(fieldsOf(request), (path) => fixed.includes(path) || isQuestion(task, path));
-  const { spec, warnings } = resolveTrainSpec(expandTrainPreset(withFields(request, given), dataset.report), dataset);
+  const single = withFields({ ...request, ensemble: 1 }, given);
+  const { spec, warnings } = resolveTrainSpec(expandTrainPreset(single, dataset.report), dataset);
   checkSearchable(spec);
   const usual = search.seconds === undefined && { trials: USUAL_TRIALS };
   const job = {

@@ -45,8 +45,9 @@ export function trialSpec(job: TrainSpec, report: DatasetReport, { seed, ...chan
   const question = fieldsWhere(fieldsOf(job), (path) => isQuestion(taskOf(job.task), path));
   try {
     const request = expandTrainPreset(withFields(plain, { ...question, ...changes, ...given }), report);
-    const { spec } = resolveTrainSpec(request, { id: job.dataset, name: job.name, report });
-    if (drawsSubgraphs(spec) === drawsSubgraphs(job)) return { ...spec, ...same };
+    const { spec } = resolveTrainSpec({ ...request, ensemble: 1 }, { id: job.dataset, name: job.name, report });
+    const areAlike = taskOf(job.task).search?.readAlike?.(spec, job) ?? true;
+    if (areAlike && drawsSubgraphs(spec) === drawsSubgraphs(job)) return { ...defaultTrial(spec), ...same };
     const detail = "Its examples would not be read as those of the other trials are. Try it in a job of its own.";
     return unworkable("conflicting-options", "/search/space", detail);
   } catch (error) {

@@ -1,9 +1,11 @@
-// A molecule job gives the same losses on every backend.
+// Molecule jobs on every backend, and as ensembles.
 import { beforeAll, expect, it } from "vitest";
+import { inspectModel } from "../../../src/jobs/runs/predict.js";
 import type { TrainRequest } from "../../../src/spec/job-request.js";
 import { type Imported, imported } from "../../datasets/uploads.js";
 import { BACKENDS } from "../../engine/backends.js";
 import { expectWithin } from "../../engine/closeness.js";
+import { answers } from "./assays.js";
 import { trained } from "./in-process.js";
 
 let waters: Imported;
@@ -32,3 +34,31 @@ for (const { name, missing } of BACKENDS.filter((own) => own.name === "cuda" || 
     expectWithin(await losses(name), wanted, 1e-3);
   });
 }
+
+it("averages members whose answers hold per-atom offsets, with all their digits", async () => {
+  const chains = Array.from({ length: 40 }, (_, i) => {
+    const elements = [...Array(1 + (i % 5)).fill("C"), ...Array(i % 3).fill("O")];
+    const energy = -4000 * (1 + (i % 5)) - 7000 * (i % 3) + Math.sin(i) / 10;
+    const atoms = elements.map((element, a) => `${element} ${1.4 * a} ${a % 2} ${i / 100}\n`);
+    return { id: `m${i}`, energy, record: `${elements.length}\nid=m${i} energy=${energy}\n${atoms.join("")}` };
+  });
+  const dataset = await imported({ molecules: chains.map(({ record }) => record).join("") });
+  const request = { model: MODELS[0], split: { kind: "random", seed: 0 }, stop: { steps: 2 } } as const;
+  const both = await trained(dataset, { ...request, ensemble: 2 });
+  const tested = chains.filter(({ id }) => both.linesOf("split.csv").includes(`${id},test`));
+  const energies = async (run) =>
+    (await answers(run.modelFile, dataset, { nodes: tested.map(({ id }) => id) })).map(({ values }) => values.energy);
+  const first = await energies(await trained(dataset, { ...request, seed: 1 }));
+  const second = await energies(await trained(dataset, { ...request, seed: 2 }));
+  const means = await energies(both);
+  expect(first).not.toEqual(second);
+  for (const [i, answer] of means.entries()) expect(answer).toBeCloseTo((first[i] + second[i]) / 2, 4);
+  const errors = tested.map(({ energy }, i) => Math.abs(means[i] - energy));
+  expect(both.result.metrics.test.mae).toBeCloseTo(errors.reduce((a, b) => a + b) / errors.length, 2);
+  await inspectModel(both.modelFile);
+
+  const search = { trials: 2, space: { "optimizer.learningRate": [0.01, 0.02] } };
+  const searched = await trained(dataset, { ...request, search, refit: true });
+  expect(searched.result.trials.map(({ status }) => status)).toEqual(["succeeded", "succeeded"]);
+  expect((await energies(searched))[0]).toBeCloseTo(tested[0].energy, -1);
+});

@@ -11,6 +11,7 @@ import { GRAPH_LEVEL, moleculeDefaults, moleculesOf, resolveGraphTask } from "./
 import { MOLECULE_IDENTITY, prepareMolecules } from "./examples.js";
 import { checkMoleculeFile } from "./model-file.js";
 import { MoleculePredictor } from "./predictor.js";
+import { MOLECULE_SEARCH } from "./search.js";
 
 function wholeBatch(
   spec: TrainSpec,
@@ -35,6 +36,8 @@ export const graph: TaskDefinition = {
   resolve: resolveGraphTask,
   defaults: moleculeDefaults,
   perceptron: () => ({ dropout: 0, fewestSteps: 500, sampler: { kind: "full", batchSize: 64, dropLast: false } }),
+  hasEnsembles: true,
+  search: MOLECULE_SEARCH,
   sizes: { ...ROW_SIZES, wholeBatch },
   prepare: prepareMolecules,
   identity: MOLECULE_IDENTITY,
