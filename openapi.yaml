@@ -227,6 +227,15 @@ components:
         properties:
           type: object
           properties:
+            smiles:
+              type: string
+              minLength: 1
+              description: In a table sent as `molecules`, the column of SMILES
+            id:
+              type: string
+              minLength: 1
+              description: In a table sent as `molecules`, the column of ids. Without one, a
+                molecule's id is its SMILES
             key:
               type: string
               minLength: 1
@@ -1039,9 +1048,16 @@ components:
             inferredBonds:
               type: integer
               description: Molecules whose bonds were inferred from distances
+            stripped:
+              type: integer
+              description: SMILES of which only the largest fragment is read
+            duplicates:
+              type: integer
+              description: SMILES whose standard form an earlier one has too
             withoutGeometry:
               type: integer
-              description: Molecules that are 2D drawings, or have two atoms at one point
+              description: Molecules that are SMILES or 2D drawings, or have two atoms at one
+                point
             firstWithoutGeometry:
               type: string
               description: The id of the first such molecule, and what is wrong
@@ -5896,7 +5912,8 @@ paths:
                 molecules:
                   type: string
                   format: binary
-                  description: SDF or XYZ structures, plain or gzipped
+                  description: A table with a column of SMILES, a .smi file, or SDF or XYZ
+                    structures. The part may be repeated
                 properties:
                   type: string
                   format: binary

@@ -45,7 +45,7 @@ export const UploadForm = Closed(
     edges: File("A table with two endpoint columns, pairs of ids as npy, or an adjacency matrix as Matrix Market"),
     labels: File("A table of examples: a node's id, a time, targets and perhaps a split. A node may have many rows"),
     tables: File("Linked tables, as a zip or tar of files or a workbook of sheets"),
-    molecules: File("SDF or XYZ structures, plain or gzipped"),
+    molecules: File("A table with a column of SMILES, a .smi file, or SDF or XYZ structures. The part may be repeated"),
     properties: File("A table of the molecules' properties, joined by key"),
     archive: File("A whole dataset in a known layout, or files of molecules, as zip, tar or npz"),
     base: Type.Optional({ ...BaseReference, description: "A dataset: the new version is that one plus these rows" }),
@@ -73,7 +73,7 @@ export interface Upload {
   base?: string;
   /** For the importer. Each `path` is relative to the upload's folder. `stem` is there if it stands in for a name. */
   source: { files: { part: string; name: string; path: string }[]; options: DatasetOptions; stem?: string };
-  /** Each file's SHA-256 by part, if asked for. */
+  /** The SHA-256 of each of a part's files, end to end, if asked for. */
   digests: Record<string, string>;
 }
 
@@ -92,7 +92,7 @@ async function readParts(request: FastifyRequest, folder: string, withDigests: b
     // A form's file input that was left blank.
     if (!filename && target.bytesWritten === 0) return;
     upload.source.files.push({ part: fieldname, name: filename || fieldname, path: stored });
-    if (hash) upload.digests[fieldname] = hash.digest("hex");
+    if (hash) upload.digests[fieldname] = (upload.digests[fieldname] ?? "") + hash.digest("hex");
   }
 
   for await (const part of partsWithin(request, folder, WHAT, uploadBytes)) {
@@ -104,7 +104,7 @@ async function readParts(request: FastifyRequest, folder: string, withDigests: b
       throw unknownPart(key, hint);
     }
     if (isBlank(part)) continue;
-    if (seen.has(key)) throw duplicatePart(key);
+    if (seen.has(key) && key !== "molecules") throw duplicatePart(key);
     seen.add(key);
     if (key === "name") upload.name = check(DatasetName, await readText(part), "/name");
     else if (key === "base") upload.base = check(BaseReference, await readText(part), "/base");

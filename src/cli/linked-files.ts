@@ -1,12 +1,11 @@
 // Tells whether `train`'s files are linked tables, and which table each is.
 import fs from "node:fs";
 import path from "node:path";
-import { checkFile } from "./files.js";
+import { checkFile, TABLE_ENDING } from "./files.js";
 import { UsageError } from "./settings.js";
 import { ARCHIVE_FILE, NAMED_PART } from "./training-files.js";
 
 const LINKED_PART = /^(tables|labels)(\.|$)/;
-const TABLE_ENDING = /\.(csv|tsv|txt|jsonl|ndjson|parquet|xlsx)(\.(gz|bz2|zip))?$/i;
 const GRAPH_FILE = /^edges[-.]/i;
 
 /** Without the characters that a part's name cannot hold. */

@@ -9,7 +9,7 @@ import { note } from "./terminal.js";
 
 export interface TrainingUpload {
   /** Paths by part. */
-  parts: Record<string, string>;
+  parts: Record<string, string | string[]>;
   /** Its tables are sent before the files. */
   database?: DatabaseSource;
   name?: string;
@@ -18,9 +18,11 @@ export interface TrainingUpload {
 }
 
 export async function upload(session: Session, { parts, database, ...fields }: TrainingUpload): Promise<Dataset> {
-  const entries = Object.entries(parts);
-  if (entries.length > 0) note(`Uploading ${entries.map(([part, file]) => `${part}=${file}`).join(" ")}`);
-  const opened = await Promise.all(entries.map(async ([part, file]) => [part, await openFile(file)]));
+  const sent = Object.entries(parts).flatMap(([part, paths]) => [paths].flat().map((file) => `${part}=${file}`));
+  if (sent.length > 0) note(`Uploading ${sent.join(" ")}`);
+  const opened = await Promise.all(
+    Object.entries(parts).map(async ([part, paths]) => [part, await Promise.all([paths].flat().map(openFile))]),
+  );
   const files = Object.fromEntries(opened);
   if (!database) return session.client.uploadDataset({ ...fields, files }, { signal: session.signal });
   const { uploadDatabase } = await import("./postgres/upload.js");

@@ -1,5 +1,6 @@
 // Tells which part of an upload each of `train`'s operands is.
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
 import { firstBytes } from "../datasets/file-bytes.js";
 import { isUsual, type Role } from "../datasets/tables/usual-names.js";
@@ -67,6 +68,23 @@ async function findLabels(tables: string[], isNeeded: boolean, mayBeGuessed: boo
   return mayBeGuessed && isTimedLabels && most > 0 ? best : undefined;
 }
 
+/** Whether every table has a column of SMILES, and none is a table of edges. */
+async function areOfSmiles(tables: string[], options: DatasetOptions): Promise<boolean> {
+  if (options.properties?.smiles !== undefined) return true;
+  for (const file of tables) if ((await edgeLikeness(file)) > 0) return false;
+  const { holdsSmiles } = await import("../datasets/molecules/smiles-table.js");
+  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-"));
+  try {
+    for (const file of tables) {
+      const input = { path: file, name: path.basename(file), encoding: options.encoding };
+      if (!(await holdsSmiles({ options: {}, scratch }, input))) return false;
+    }
+    return true;
+  } finally {
+    fs.rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
 /** The parts of tables that came without one, given the parts that are taken. */
 async function tableParts(tables: string[], taken: string[], options: DatasetOptions): Promise<string[]> {
   if (tables.length === 0) return [];
@@ -89,9 +107,13 @@ async function tableParts(tables: string[], taken: string[], options: DatasetOpt
   return first > second ? ["edges", "nodes"] : ["nodes", "edges"];
 }
 
-/** Paths by part. Every file has been found readable. */
-export async function assignParts(operands: string[], options: DatasetOptions = {}): Promise<Record<string, string>> {
-  const parts = new Map<string, string>();
+/** Paths by part, of which only `molecules` may have several. Every file has been found readable. */
+export async function assignParts(
+  operands: string[],
+  options: DatasetOptions = {},
+): Promise<Record<string, string | string[]>> {
+  const parts = new Map<string, string | string[]>();
+  const molecules: string[] = [];
   const tables: string[] = [];
   for (const operand of operands) {
     const named = fs.existsSync(operand) ? null : NAMED_PART.exec(operand);
@@ -99,9 +121,13 @@ export async function assignParts(operands: string[], options: DatasetOptions = 
     checkFile(file);
     const part = named?.[1] ?? (MOLECULE_FILE.test(file) ? "molecules" : ARCHIVE_FILE.test(file) && "archive");
     if (!part) tables.push(file);
+    else if (part === "molecules") molecules.push(file);
     else if (!parts.has(part)) parts.set(part, file);
     else throw new UsageError(`Both ${parts.get(part)} and ${file} are the part "${part}". Join them into one file.`);
   }
+  const mayBeMolecules = molecules.length === 0 && [...parts.keys()].every((part) => part === "properties");
+  if (mayBeMolecules && tables.length > 0 && (await areOfSmiles(tables, options))) molecules.push(...tables.splice(0));
+  if (molecules.length > 0) parts.set("molecules", molecules.length === 1 ? molecules[0] : molecules);
   for (const [i, part] of (await tableParts(tables, [...parts.keys()], options)).entries()) parts.set(part, tables[i]);
   const place = (part: string): number => PART_ORDER.indexOf(part.split(".")[0]);
   return Object.fromEntries([...parts].sort(([a], [b]) => place(a) - place(b)));

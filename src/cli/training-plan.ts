@@ -72,5 +72,12 @@ export async function planTraining(operands: string[], flags: FlagValues): Promi
     return { data: operands[0], entryOptions: Object.keys(options).length > 0 ? options : undefined, job };
   }
   const sources = await sourcesOf(operands, flags, job, options);
+  if (sources.parts.molecules && flags.id !== undefined) {
+    // Of molecules, --id names a column of their table.
+    const { id, ...others } = options.nodes ?? {};
+    options.nodes = others;
+    if (Object.keys(others).length === 0) delete options.nodes;
+    options.properties = { ...options.properties, id };
+  }
   return { data: { ...sources, name: base ? undefined : job.name, base, options }, job };
 }

@@ -6,7 +6,7 @@ export function formOf(parts: FormParts): FormData | StreamedForm {
   const form = new FormData();
   for (const [name, content] of parts) {
     if (typeof content === "string") form.set(name, content);
-    else if (content instanceof Blob) form.set(name, content, (content as File).name || name);
+    else if (content instanceof Blob) form.append(name, content, (content as File).name || name);
     else return new StreamedForm(parts);
   }
   return form;

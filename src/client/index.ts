@@ -52,7 +52,7 @@ export interface RequestOptions extends Abortable {
 
 export interface Upload {
   /** By part: `nodes`, `edges`, `nodes.<type>`, `tables.<name>`, `molecules`… A file's name appears in errors. */
-  files: Record<string, Blob | StreamedFile>;
+  files: Record<string, Blob | StreamedFile | (Blob | StreamedFile)[]>;
   name?: string;
   base?: string;
   options?: DatasetOptions;
@@ -119,7 +119,8 @@ export class Client {
     if (name) parts.push(["name", name]);
     if (base) parts.push(["base", base]);
     if (options) parts.push(["options", JSON.stringify(options)]);
-    return this.#create({ form: formOf([...parts, ...Object.entries(files)]), signal });
+    for (const [part, given] of Object.entries(files)) for (const file of [given].flat()) parts.push([part, file]);
+    return this.#create({ form: formOf(parts), signal });
   }
 
   /** The same for a catalogue entry. */
@@ -227,7 +228,7 @@ export class Client {
     return this.request("POST", `${at("models", model)}/predict`, { json: request, signal });
   }
 
-  /** For a file of molecules: SDF or XYZ, plain or gzipped. */
+  /** For a file of molecules: a table of SMILES, a .smi file, SDF or XYZ, plain or gzipped. */
   predictFile(model: string, file: Blob, options: Abortable & { embeddings?: boolean } = {}): Promise<Predictions> {
     const form = new FormData();
     if (options.embeddings) form.set("embeddings", "true");

@@ -30,6 +30,8 @@ export interface ImportContext {
   warnings: string[];
   /** The source describes a set of pairs, so that a pair which it lists again is no further edge. */
   listsPairs?: boolean;
+  /** Of molecules that are added to a base: its columns of SMILES and of ids, for a table that has them. */
+  inherited?: { smiles?: string; id?: string };
   /** Columns may be typed from their first rows, as tables/shortcut.ts describes. */
   shortcut?: boolean;
 }

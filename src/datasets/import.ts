@@ -4,10 +4,11 @@ import type { DatasetOptions } from "../spec/dataset-options.js";
 import { unworkable } from "../spec/problem.js";
 import type { DatasetReport } from "../spec/report.js";
 import { totalCount } from "../spec/sums.js";
-import { isArchive } from "./archives/unpack.js";
+import { isArchive, unpackArchive } from "./archives/unpack.js";
 import { appendTables } from "./base/append.js";
 import { appendLinked } from "./base/append-linked.js";
-import { type Base, reportOf } from "./base/base.js";
+import { type BaseMolecules, readBaseMolecules } from "./base/append-molecules.js";
+import { type Base, mergeOptions, reportOf } from "./base/base.js";
 import { importDemoCitations } from "./catalog/demo-citations.js";
 import { importDemoMolecules } from "./catalog/demo-molecules.js";
 import { importDemoOrders } from "./catalog/demo-orders.js";
@@ -18,22 +19,20 @@ import { DOWNLOADS, entryOptions } from "./catalog/downloads.js";
 import { CATALOG, type CatalogEntry } from "./catalog/entries.js";
 import type { ImportContext, ImportedGraph, InputFile } from "./context.js";
 import { importLinkedTables } from "./formats/linked-tables.js";
-import { importMolecules } from "./formats/molecules.js";
+import { importMolecules, readMoleculeFiles, readPackedMolecules } from "./formats/molecules.js";
 import { unpackTables } from "./formats/packed-linked.js";
 import { importTables } from "./formats/tables.js";
 import { withLikeness } from "./graph/likeness.js";
 import { type LinkedFile, linkedOptions } from "./linked/parts.js";
-import { readEntries } from "./molecules/entry.js";
 import { listed, quoted, refusal } from "./refusals.js";
 import { Draft } from "./store/draft.js";
 import { withMeanings } from "./store/meanings.js";
 import { isLinkedPart, isTablePart, type TableFile, tableOptions } from "./tables/parts.js";
 import { withSources } from "./tables/sources/detect.js";
-
-const PARTS = ["archive", "molecules", "properties"] as const;
+import { workbookBytes } from "./tables/sources/workbook.js";
 
 export interface DatasetFile extends InputFile {
-  part: (typeof PARTS)[number] | LinkedFile["part"];
+  part: "archive" | "molecules" | "properties" | LinkedFile["part"];
 }
 
 export type DatasetSource =
@@ -90,12 +89,44 @@ async function importEntry(context: ImportContext, name: string, site?: Download
 
 async function importStructures(
   context: ImportContext,
-  file: InputFile,
+  files: InputFile[],
   properties?: InputFile,
+  base?: BaseMolecules,
 ): Promise<ImportedGraph> {
   checkOptionsFit(context.options, true);
-  if (await isArchive(file)) return importArchive(context, file, properties);
-  return importMolecules(context, file, await readEntries(file), properties);
+  for (const file of files) {
+    if (!(await isArchive(file)) || (await workbookBytes(file)) !== undefined) continue;
+    if (files.length > 1) {
+      const detail = `${file.name} is an archive, which is a whole set of molecules. Send it alone.`;
+      throw unworkable("invalid-parts", "/molecules", detail);
+    }
+    const packed = await readPackedMolecules(context, await unpackArchive(file, context.scratch), properties);
+    if (packed) return importMolecules(context, packed.sources, packed.properties, base);
+    if (!base) return importArchive(context, file, properties);
+    throw refusal("unknown-format", {
+      file: file.name,
+      detail: "It holds no molecules. Pack tables of SMILES, SDF or XYZ.",
+    });
+  }
+  return importMolecules(context, await readMoleculeFiles(context, files), properties, base);
+}
+
+async function appendMolecules(
+  context: ImportContext,
+  base: Base,
+  report: DatasetReport,
+  sent: DatasetFile[],
+): Promise<ImportedGraph> {
+  const options = { ...mergeOptions(base.options, context.options), properties: context.options.properties };
+  const files = await withSources({ ...context, options }, sent);
+  const molecules = files.filter(({ part }) => part === "molecules" || part === "archive");
+  const [properties, ...others] = files.filter((file) => !molecules.includes(file));
+  if (molecules.length === 0 || others.length > 0 || (properties && properties.part !== "properties")) {
+    const detail = 'The base is a set of molecules. Add to it with "molecules", alone or with "properties".';
+    throw unworkable("invalid-parts", "/base", detail);
+  }
+  const stored = await readBaseMolecules(base, report);
+  return importStructures({ ...context, options, inherited: stored.roles }, molecules, properties, stored);
 }
 
 /** An archive or a workbook gives way to its tables. */
@@ -109,19 +140,21 @@ async function linkedFiles(context: ImportContext, files: DatasetFile[]): Promis
 }
 
 async function importFiles(context: ImportContext, sent: DatasetFile[], base?: Base): Promise<ImportedGraph> {
-  const files = await withSources(context, sent);
   const baseReport = base && (await reportOf(base));
+  if (base && baseReport?.molecules) return appendMolecules(context, base, baseReport, sent);
+  const files = await withSources(context, sent);
   if (base && baseReport?.tables) return appendLinked(context, base, baseReport, await linkedFiles(context, files));
   if (base) return appendTables(context, base, files);
   if (files.some(({ part }) => isLinkedPart(part)))
     return importLinkedTables(context, await linkedFiles(context, files));
   const tables = files.filter((file): file is TableFile => isTablePart(file.part));
-  const [archive, molecules, properties] = PARTS.map((part): DatasetFile | undefined => {
+  const molecules = files.filter(({ part }) => part === "molecules");
+  const [archive, properties] = ["archive", "properties"].map((part): DatasetFile | undefined => {
     const alike = files.filter((file) => file.part === part);
     if (alike.length <= 1) return alike[0];
     throw unworkable("invalid-parts", `/${part}`, `There are ${alike.length} "${part}" parts. Send one.`);
   });
-  if (molecules) {
+  if (molecules.length > 0) {
     if (tables.length === 0 && !archive) return importStructures(context, molecules, properties);
     throw unworkable("invalid-parts", "/molecules", 'Send "molecules" alone, or with only "properties".');
   }

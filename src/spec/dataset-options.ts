@@ -101,6 +101,8 @@ export const TableRoles = Closed({
 export type TableRoles = Static<typeof TableRoles>;
 
 const PropertyRoles = Closed({
+  smiles: Column("In a table sent as `molecules`, the column of SMILES"),
+  id: Column("In a table sent as `molecules`, the column of ids. Without one, a molecule's id is its SMILES"),
   key: Column("The column of the properties table that holds molecules' titles, or a data item of the same name"),
   label: Column("The property that a job predicts unless it names another"),
   split: Column("The property that says train, val or test"),

@@ -162,7 +162,11 @@ export const MoleculesReport = Type.Object({
   mostAtoms: Type.Integer({ description: "In one molecule" }),
   elements: Type.Array(Type.String(), { description: "The symbols that occur, by atomic number" }),
   inferredBonds: Type.Integer({ description: "Molecules whose bonds were inferred from distances" }),
-  withoutGeometry: Type.Integer({ description: "Molecules that are 2D drawings, or have two atoms at one point" }),
+  stripped: Type.Optional(Type.Integer({ description: "SMILES of which only the largest fragment is read" })),
+  duplicates: Type.Optional(Type.Integer({ description: "SMILES whose standard form an earlier one has too" })),
+  withoutGeometry: Type.Integer({
+    description: "Molecules that are SMILES or 2D drawings, or have two atoms at one point",
+  }),
   firstWithoutGeometry: Type.Optional(
     Type.String({ description: "The id of the first such molecule, and what is wrong" }),
   ),

@@ -76,6 +76,17 @@ it("finds the parts of edges alone, molecules, archives and typed tables", async
   expect(await assignParts([`edges.u.r.u=${b}`, `nodes.u=${a}`])).toEqual({ "nodes.u": a, "edges.u.r.u": b });
 });
 
+it("takes tables of SMILES for molecules, unless edges or structures come with them", async () => {
+  const assay = file("assay.csv", "id,smiles,y\na,CCO,1\n");
+  const unheaded = file("more.tsv", "id\tcompound\ty\nb\tCCN\t1\n");
+  const pairs = file("pairs.csv", "src,dst,smiles\na,a,CCO\n");
+  const structures = file("structures.sdf");
+  expect(await assignParts([assay])).toEqual({ molecules: assay });
+  expect(await assignParts([assay, unheaded])).toEqual({ molecules: [assay, unheaded] });
+  expect(await assignParts([assay, pairs])).toEqual({ nodes: assay, edges: pairs });
+  expect(await assignParts([assay, structures])).toEqual({ molecules: structures, properties: assay });
+});
+
 it("tells a table of labels from those of nodes and edges", async () => {
   const nodes = file("accounts.csv", "id,age\n");
   const edges = file("payments.csv", "src,dst,time,label\n");
@@ -107,7 +118,7 @@ it.each([
   [[fs.mkdtempSync(path.join(folder, "empty-"))], "has no tables"],
   [[`edges=${folder}`], "is a folder"],
   [[file("1.csv"), file("2.csv"), file("3.csv")], "Say what each file is"],
-  [[file("1.sdf"), file("2.sdf")], 'are the part "molecules"'],
+  [[file("1.zip"), file("2.zip")], 'are the part "archive"'],
   [["cora", "--base", "old"], "--base is for files"],
   [["cora", "--epochs", "ten"], '--epochs must be a number, not "ten"'],
   [["cora", "--epoch", "10"], "Did you mean --epochs?"],

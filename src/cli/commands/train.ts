@@ -37,6 +37,7 @@ export const train: Command = {
     "train nodes.user=users.csv nodes.item=items.csv edges.user.buys.item=orders.csv --task link-prediction",
     'train customers.csv orders.csv lines.csv --table customers --forecast "sum lines.amount 30d"',
     'train postgres://host/shop --table customers --forecast "count orders 30d" --above 0 --active 90d',
+    "train assay.csv --target logD",
     "train molecules.sdf properties.csv --target homo",
     "train demo-citations --model gat --epochs 50",
   ],

@@ -152,7 +152,7 @@ export async function appendTables(
 ): Promise<ImportedGraph> {
   const report = await reportOf(base);
   const files = sent.filter((file): file is TableFile => isTablePart(file.part));
-  if (report.molecules || files.length < sent.length) {
+  if (files.length < sent.length) {
     const detail =
       'A base takes "nodes", "edges" and "labels" tables onto a graph. Upload molecules, linked tables or an archive whole.';
     throw unworkable("invalid-parts", "/base", detail);

@@ -35,6 +35,7 @@ export function mergeOptions(earlier: DatasetOptions, later: DatasetOptions): Da
     const references = { ...old?.references, ...added?.references };
     merged[part] = { ...old, ...added, types: { ...old?.types, ...added?.types }, references };
   }
+  if (later.properties) merged.properties = { ...earlier.properties, ...later.properties };
   return merged;
 }
 

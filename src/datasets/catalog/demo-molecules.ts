@@ -69,5 +69,5 @@ export function importDemoMolecules(context: ImportContext): Promise<ImportedGra
     return { id: `mol-${index}`, file: FILE, molecule, values };
   });
   const options = { ...context.options, properties: { label: "longest_bond", ...context.options.properties } };
-  return importMolecules({ ...context, options }, { name: FILE, path: "" }, entries);
+  return importMolecules({ ...context, options }, [{ file: { name: FILE, path: "" }, entries }]);
 }

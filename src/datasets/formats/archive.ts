@@ -18,7 +18,7 @@ import { heco } from "./heco.js";
 import { type Layout, warnOfUnread } from "./layout.js";
 import { importLinkedTables } from "./linked-tables.js";
 import { linqs } from "./linqs.js";
-import { importPackedMolecules } from "./molecules.js";
+import { importMolecules, readPackedMolecules } from "./molecules.js";
 import { movieLens } from "./movielens.js";
 import { musae } from "./musae.js";
 import { importOgb } from "./ogb/dataset.js";
@@ -65,8 +65,8 @@ async function importKnown(
     throw unworkable("invalid-parts", "/properties", detail);
   }
   refuseTableOptions(context);
-  const molecules = await importPackedMolecules(context, archive, properties);
-  if (molecules) return molecules;
+  const molecules = await readPackedMolecules(context, archive, properties);
+  if (molecules) return importMolecules(context, molecules.sources, molecules.properties);
   // Opening a pickled member refuses it by name, which says more than that the layout is unknown.
   for (const member of archive.matching(/\.npy$/)) if (readNpyHeader(member).dtype === "|O") openNpy(member);
   return undefined;
@@ -95,7 +95,7 @@ export async function importArchive(
   }
   if (imported) return imported;
   const detail =
-    `It holds ${listed(archive.names()) || "no files"}, which is no known layout. Pack nodes.csv and edges.csv, linked tables, SDF or ` +
+    `It holds ${listed(archive.names()) || "no files"}, which is no known layout. Pack nodes.csv and edges.csv, linked tables, SMILES, SDF or ` +
     "XYZ files, or a dataset as GraphBolt, DGL, OGB, Planetoid, LINQS, GraphSAINT, gnn-benchmark or SciPy saves it.";
   throw refusal("unknown-format", { file: file.name, detail });
 }

@@ -15,7 +15,7 @@ import { importLinkedTables } from "./linked-tables.js";
 
 const TABLE = /\.([ct]sv|parquet|jsonl|ndjson|xlsx)(\.gz|\.bz2)?$/i;
 const NOTES = /^(read ?me|notes?|about|info|licen[cs]e)$/i;
-const OTHER_DATA = /^nodes\b|\.(sdf?|mol|(ext)?xyz|np[yz])(\.gz|\.bz2)?$/i;
+const OTHER_DATA = /^nodes\b|\.(sdf?|mol|smi|(ext)?xyz|np[yz])(\.gz|\.bz2)?$/i;
 
 const stemOf = ({ name }: InputFile): string => path.posix.basename(name).replace(TABLE, "");
 

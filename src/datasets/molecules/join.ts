@@ -7,7 +7,7 @@ import type { ImportContext, InputFile } from "../context.js";
 import { counted, listed, quoted, refusal } from "../refusals.js";
 import { errorWarnings } from "../tables/error-cells.js";
 import { RowLedger } from "../tables/faults.js";
-import type { Row } from "../tables/row.js";
+import type { Fault, Row } from "../tables/row.js";
 import { spelledNumber } from "../tables/spelled-numbers.js";
 import { surveyColumns } from "../tables/survey.js";
 import { Table } from "../tables/table.js";
@@ -21,6 +21,7 @@ const isUsualKey = (name: string): boolean => PLAIN_KEY.test(name) || /[_ ]id$|^
 interface PropertyRow {
   line?: number;
   cells?: string[];
+  fault?: Fault;
 }
 
 interface Key {
@@ -92,15 +93,15 @@ function findKey(table: Table, rows: PropertyRow[], entries: Entry[], given?: st
 }
 
 /** Checks the cells here, where a fault can name the table's own line. */
-async function readRows(
+export async function readRows(
   context: ImportContext,
   table: Table,
-  ledger: RowLedger,
+  isProperty: (name: string) => boolean,
 ): Promise<{ rows: PropertyRow[]; words: string[] }> {
-  const { key, ignore = [], types = {} } = context.options.properties ?? {};
+  const { ignore = [], types = {} } = context.options.properties ?? {};
   const columns = table.names
     .map((name, cell) => ({ name, cell, type: types[name] }))
-    .filter(({ name }) => name !== key && !PLAIN_KEY.test(name) && !ignore.includes(name));
+    .filter(({ name }) => isProperty(name) && !ignore.includes(name));
   context.warnings.push(...(await errorWarnings(table, columns)));
   const survey = await surveyColumns({ options: context.options, warnings: [] }, table, columns);
   const checker = new ValueWriter(context, survey);
@@ -117,13 +118,9 @@ async function readRows(
   await table.rows(
     (row) => {
       const fault = checker.read(row);
-      if (fault) ledger.invalid(fault);
-      rows.push({ line: row.line, cells: fault ? undefined : cellsOf(row) });
+      rows.push({ line: row.line, cells: fault ? undefined : cellsOf(row), fault });
     },
-    (fault) => {
-      ledger.invalid(fault);
-      rows.push({ line: fault.line });
-    },
+    (fault) => rows.push({ line: fault.line, fault }),
   );
   return { rows, words: survey.categories.map(({ name }) => name) };
 }
@@ -141,7 +138,9 @@ export async function joinProperties(context: ImportContext, file: InputFile, en
     names: options.properties?.key === undefined ? [] : [options.properties.key],
   });
   const ledger = new RowLedger(context, file.name);
-  const { rows, words } = await readRows(context, table, ledger);
+  const isProperty = (name: string): boolean => name !== options.properties?.key && !PLAIN_KEY.test(name);
+  const { rows, words } = await readRows(context, table, isProperty);
+  for (const { fault } of rows) if (fault) ledger.invalid(fault);
   if (options.invalidRows !== "skip") ledger.close();
   const key = findKey(table, rows, entries, options.properties?.key);
   if (!key) warnings.push(`${file.name} has no column of titles, so its rows are joined to the molecules by position.`);

@@ -1,6 +1,7 @@
 // Reads SDF or XYZ, plain or compressed, told apart by content.
 import { LIMITS } from "../../spec/limits.js";
 import type { InputFile } from "../context.js";
+import { firstBytes, isZip } from "../file-bytes.js";
 import { overLimit, refusal } from "../refusals.js";
 import { textChunks } from "../tables/encoding.js";
 import type { MoleculeRecord, RecordScanner } from "./record.js";
@@ -17,7 +18,7 @@ function scannerFor(head: string[]): RecordScanner | undefined {
   return isAtomCount(head.find((text) => text.trim()) ?? "") ? new XyzScanner() : undefined;
 }
 
-async function* lineBatches(file: InputFile): AsyncGenerator<string[]> {
+export async function* lineBatches(file: InputFile): AsyncGenerator<string[]> {
   let rest = "";
   for await (const text of textChunks(file)) {
     rest += text;
@@ -25,14 +26,26 @@ async function* lineBatches(file: InputFile): AsyncGenerator<string[]> {
     const lines = rest.split(LINE_END);
     rest = lines.pop() ?? "";
     if (rest.length > LIMITS.cellLength) {
-      throw overLimit({ file: file.name, detail: "A line is longer than 1 MiB. Send molecules as SDF or XYZ text." });
+      throw overLimit({
+        file: file.name,
+        detail: "A line is longer than 1 MiB. Send molecules as SDF, XYZ or a table of SMILES.",
+      });
     }
     if (lines.length > 0) yield lines;
   }
   yield rest.split(LINE_END);
 }
 
-/** Every record of a file, in order. A broken one has `fault`. */
+/** Whether a file is SDF or XYZ, as against a table. An empty one is left to be refused as such. */
+export async function holdsRecords(file: InputFile): Promise<boolean> {
+  const head = await firstBytes(file, 4);
+  if (isZip(head) || head.toString("latin1") === "PAR1") return false;
+  for await (const lines of lineBatches(file))
+    return scannerFor(lines) !== undefined || lines.every((text) => !text.trim());
+  return true;
+}
+
+/** Every record of a file that `holdsRecords`, in order. A broken one has `fault`. */
 export async function* readMolecules(file: InputFile): AsyncGenerator<MoleculeRecord> {
   let scanner: RecordScanner | undefined;
   let line = 0;
@@ -43,13 +56,9 @@ export async function* readMolecules(file: InputFile): AsyncGenerator<MoleculeRe
   };
   for await (const lines of lineBatches(file)) {
     scanner ??= scannerFor(lines);
-    if (!scanner && lines.every((text) => !text.trim())) {
-      throw refusal("empty-dataset", { file: file.name, detail: "The file is empty. Send SDF or XYZ records." });
-    }
     if (!scanner) {
-      const detail =
-        'This is neither SDF nor XYZ. Save the structures as one of them in UTF-8, or send an npz, zip or tar as "archive".';
-      throw refusal("unknown-format", { file: file.name, detail });
+      const detail = "The file is empty. Send a table of SMILES, or SDF or XYZ records.";
+      throw refusal("empty-dataset", { file: file.name, detail });
     }
     for (const text of lines) {
       const record = scanner.push(text, ++line);

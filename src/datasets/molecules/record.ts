@@ -2,6 +2,7 @@ import { atomicNumber, isElement } from "../../engine/graph/elements.js";
 import { sizeFault } from "../../engine/graph/geometry.js";
 import type { Molecule } from "../../engine/graph/molecule.js";
 import { quoted } from "../refusals.js";
+import type { Fault } from "../tables/row.js";
 
 /** One record of a file of structures. It has either `molecule` or `fault`. */
 export interface MoleculeRecord {
@@ -77,4 +78,10 @@ export function readElement(text: string | undefined, at: number): number {
 export interface Entry extends Omit<MoleculeRecord, "line"> {
   file: string;
   line?: number;
+  /** The molecule of the base whose place it takes. */
+  replaced?: Entry;
+  /** Of a row of a table: what is wrong with it. */
+  rowFault?: Fault;
+  /** Of a row of a table: its canonical SMILES, and how many fragments were left out of that. */
+  parent?: { smiles: string; droppedFragments: number };
 }

@@ -1,6 +1,6 @@
 // MDL's SD files: molfiles in V2000 or V3000, each with its data items, between lines of $$$$.
 import { bondReach, geometryFault, inferBonds } from "../../engine/graph/geometry.js";
-import { AROMATIC, type Molecule } from "../../engine/graph/molecule.js";
+import { AROMATIC, type Molecule, WEDGE } from "../../engine/graph/molecule.js";
 import { counted, quoted } from "../refusals.js";
 import {
   checkSize,
@@ -17,16 +17,39 @@ const COUNTS_LINE = 3;
 const ITEM_HEADER = /^>[^<]*<(.+)>/;
 /** V3000's coordination and hydrogen bonds, which count as single. */
 const WEAK_BONDS = [9, 10];
+/** By V2000's code. 3 is a crossed double bond. */
+const WEDGES: Record<number, number> = { 1: WEDGE.up, 3: WEDGE.either, 4: WEDGE.either, 6: WEDGE.down };
+/** In a V2000 atom's line, this code is a doublet radical, and 1 to 7 are otherwise the charges +3 to −3. */
+const DOUBLET_CODE = 4;
+const MOST_CHARGE = 15;
+
+/** From a multiplicity: 2 is a doublet, and 1 and 3 are carbenes. */
+const unpairedElectrons = (multiplicity: number): number => [0, 2, 1, 2][multiplicity] ?? 0;
+
+function checkCharge(charge: number, text: string, at: number): number {
+  if (Number.isInteger(charge) && Math.abs(charge) <= MOST_CHARGE) return charge;
+  throw new RecordFault(at, `${quoted(text.trim())} has no charge from -${MOST_CHARGE} to ${MOST_CHARGE}. Correct it.`);
+}
+
+/** Those of them that hold anything. */
+function markings(charges: number[], radicals: number[], wedges: number[]): Partial<Molecule> {
+  return {
+    ...(charges.some(Boolean) && { charges: Int32Array.from(charges) }),
+    ...(radicals.some(Boolean) && { radicals: Uint8Array.from(radicals) }),
+    ...(wedges.some(Boolean) && { wedges: Uint8Array.from(wedges) }),
+  };
+}
 
 export const isCountsLine = (text: string): boolean => /^[\s\d]+V[23]000\s*$/i.test(text);
 
 class BondList {
   readonly values: number[] = [];
+  readonly wedges: number[] = [];
   private readonly seen = new Set<number>();
 
   constructor(private readonly atoms: number) {}
 
-  add(a: number, b: number, type: number, text: string, at: number): void {
+  add(a: number, b: number, type: number, wedge: number, text: string, at: number): void {
     const isAtom = (atom: number): boolean => Number.isInteger(atom) && atom >= 0 && atom < this.atoms;
     const fault = (detail: string): Error => new RecordFault(at, `The bond ${quoted(text.trim())} ${detail}`);
     if (!isAtom(a) || !isAtom(b) || a === b)
@@ -37,13 +60,38 @@ class BondList {
     if (this.seen.has(pair)) throw fault("is listed twice. Keep one.");
     this.seen.add(pair);
     this.values.push(a, b, order);
+    this.wedges.push(wedge);
   }
 }
 
 /** Fields have fixed widths and may touch: "102104" is 102 atoms and 104 bonds. Typed files only have spaces. */
 function integers(text: string): number[] {
-  const fixed = [0, 3, 6].map((start) => Number(text.slice(start, start + 3)));
-  return text[2] >= "0" && !fixed.some(Number.isNaN) ? fixed : fieldsOf(text).map(Number);
+  const fixed = [0, 3, 6, 9].map((start) => Number(text.slice(start, start + 3)));
+  return text[2] >= "0" && !fixed.slice(0, 3).some(Number.isNaN) ? fixed : fieldsOf(text).map(Number);
+}
+
+/** Lines such as "M  CHG  2   1   1   3  -1", from `start` on. If there is any, the atoms' own codes do not count. */
+function readCharges(lines: string[], start: number, codes: number[]): { charges: number[]; radicals: number[] } {
+  const charges = codes.map(() => 0);
+  const radicals = codes.map(() => 0);
+  let isListed = false;
+  for (let at = start; at < lines.length && !/^(M\s+END|>)/.test(lines[at]); at++) {
+    if (!/^M\s+(CHG|RAD)/.test(lines[at])) continue;
+    isListed = true;
+    const [, kind, , ...pairs] = fieldsOf(lines[at]);
+    for (let i = 0; i < pairs.length; i += 2) {
+      const atom = Number(pairs[i]) - 1;
+      if (codes[atom] === undefined)
+        throw new RecordFault(at, `${quoted(lines[at].trim())} names no atom from 1 to ${codes.length}. Correct it.`);
+      if (kind === "CHG") charges[atom] = checkCharge(Number(pairs[i + 1]), lines[at], at);
+      else radicals[atom] = unpairedElectrons(Number(pairs[i + 1]));
+    }
+  }
+  if (isListed) return { charges, radicals };
+  return {
+    charges: codes.map((code) => (code >= 1 && code <= 7 ? DOUBLET_CODE - code : 0)),
+    radicals: codes.map((code) => Number(code === DOUBLET_CODE)),
+  };
 }
 
 function readV2000(lines: string[], start: number): Molecule {
@@ -60,6 +108,7 @@ function readV2000(lines: string[], start: number): Molecule {
   }
   const elements = new Uint8Array(atoms);
   const positions = new Float32Array(3 * atoms);
+  const chargeCodes: number[] = [];
   for (let atom = 0, at = start + 1; atom < atoms; atom++, at++) {
     const text = lines[at];
     const aligned = text[5] === "." && text[15] === "." && text[25] === "." && text[30] === " ";
@@ -70,12 +119,13 @@ function readV2000(lines: string[], start: number): Molecule {
     // A number here means a bond's line, reached through a wrong count.
     if (Number(fields[3]) > 0) throw new RecordFault(at, `${quoted(text.trim())} is not an atom. Correct the counts.`);
     elements[atom] = readElement(fields[3], at);
+    chargeCodes.push(Number(aligned ? fieldsOf(text.slice(31))[2] : fields[5]) || 0);
   }
   const list = new BondList(atoms);
   const end = start + 1 + atoms + bonds;
   for (let at = end - bonds; at < end; at++) {
-    const [a, b, type] = integers(lines[at]);
-    list.add(a - 1, b - 1, type, lines[at], at);
+    const [a, b, type, stereo] = integers(lines[at]);
+    list.add(a - 1, b - 1, type, WEDGES[stereo] ?? 0, lines[at], at);
   }
   if (/^\s*-?\d[-\d.\s]+(\s[A-Z][a-z]?[-\d\s]*)?$/.test(lines[end] ?? "")) {
     throw new RecordFault(
@@ -83,11 +133,15 @@ function readV2000(lines: string[], start: number): Molecule {
       `${quoted(lines[end].trim())} is beyond the counted atoms and bonds. Correct the counts.`,
     );
   }
-  return { elements, positions, bonds: Int32Array.from(list.values) };
+  const { charges, radicals } = readCharges(lines, end, chargeCodes);
+  return { elements, positions, bonds: Int32Array.from(list.values), ...markings(charges, radicals, list.wedges) };
 }
 
 function readV3000(lines: string[], start: number): Molecule {
-  const [elements, positions]: number[][] = [[], []];
+  const elements: number[] = [];
+  const positions: number[] = [];
+  const charges: number[] = [];
+  const radicals: number[] = [];
   const atoms = new Map<string, number>();
   let list = new BondList(0);
   let block = "";
@@ -96,6 +150,8 @@ function readV3000(lines: string[], start: number): Molecule {
     let text = lines[at].slice(7).trimEnd();
     while (text.endsWith("-") && at + 1 < lines.length) text = text.slice(0, -1) + lines[++at].slice(7).trimEnd();
     const [first, ...rest] = fieldsOf(text);
+    const keyed = (key: string): number =>
+      Number(rest.find((field) => field.startsWith(`${key}=`))?.slice(key.length + 1) ?? 0);
     if (first === "END" && rest[0] === "CTAB") break;
     if (first === "COUNTS") counts = rest;
     else if (first === "BEGIN" || first === "END") {
@@ -105,8 +161,12 @@ function readV3000(lines: string[], start: number): Molecule {
       atoms.set(first, elements.length);
       elements.push(readElement(rest[0], at));
       for (let k = 1; k <= 3; k++) positions.push(readCoordinate(rest[k], at));
-    } else if (block === "BOND")
-      list.add(atoms.get(rest[1]) ?? -1, atoms.get(rest[2]) ?? -1, Number(rest[0]), text, at);
+      charges.push(checkCharge(keyed("CHG"), text, at));
+      radicals.push(unpairedElectrons(keyed("RAD")));
+    } else if (block === "BOND") {
+      const wedge = Object.values(WEDGE).find((code) => code === keyed("CFG")) ?? 0;
+      list.add(atoms.get(rest[1]) ?? -1, atoms.get(rest[2]) ?? -1, Number(rest[0]), wedge, text, at);
+    }
   }
   if (Number(counts[0]) !== elements.length || 3 * Number(counts[1]) !== list.values.length) {
     const found = `${counted(elements.length, "atom")} and ${counted(list.values.length / 3, "bond")}`;
@@ -116,6 +176,7 @@ function readV3000(lines: string[], start: number): Molecule {
     elements: Uint8Array.from(elements),
     positions: Float32Array.from(positions),
     bonds: Int32Array.from(list.values),
+    ...markings(charges, radicals, list.wedges),
   };
 }
 

@@ -30,6 +30,8 @@ interface Comment {
   /** Where an atom's line has its element and its x. */
   columns: { element: number; x: number };
   trailer: number;
+  /** It has a cell that repeats. */
+  isPeriodic?: boolean;
 }
 
 /** From a description such as "species:S:1:pos:R:3". */
@@ -53,21 +55,33 @@ function readComment(text: string): Comment {
   }
   const smiles = SMILES.test(tag) && tag.includes("=") && !tag.endsWith("=") ? tag : "";
   const rest = text.trimStart().slice(smiles.length);
+  let pbc: string | undefined;
+  let hasLattice = false;
   for (const [, name, inQuotes, inBraces, bare] of rest.matchAll(PAIR)) {
     const key = name.toLowerCase();
     const value = inQuotes ?? inBraces ?? bare;
     if (key === "properties") comment.columns = atomColumns(value);
     else if (TITLE_KEYS.includes(key) && !comment.title) comment.title = value.trim();
-    else if (key !== "pbc") comment.values[name] = plainExponent(value);
+    else if (key === "pbc") pbc = value;
+    else if (key === "lattice") hasLattice = /[1-9]/.test(value);
+    else comment.values[name] = plainExponent(value);
   }
+  // As in ASE, a cell repeats unless `pbc` says that it does not.
+  comment.isPeriodic = hasLattice && (pbc === undefined || /[t1]/i.test(pbc));
   comment.title ||= (smiles + rest.replace(PAIR, "")).trim();
   return comment;
 }
 
 function readFrame(lines: string[], line: number): MoleculeRecord {
-  const { title, values, columns, trailer } = readComment(lines[1] ?? "");
+  const { title, values, columns, trailer, isPeriodic } = readComment(lines[1] ?? "");
   return parseRecord(title, line, (record) => {
     record.values = values;
+    if (isPeriodic) {
+      throw new RecordFault(
+        1,
+        'It has a periodic cell (Lattice), and only molecules can be read. If it is one molecule in a box, write pbc="F F F".',
+      );
+    }
     const atoms = Number(lines[0]);
     if (!(atoms > 0)) throw new RecordFault(0, "It has no atoms. Give it a structure.");
     while (lines.at(-1)?.trim() === "") lines.pop();

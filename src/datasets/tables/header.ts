@@ -3,7 +3,7 @@ import { numberIn } from "../../spec/cells.js";
 import { listed, refusal } from "../refusals.js";
 import { commonest } from "./dialect.js";
 import { isKind } from "./kinds.js";
-import { isUsual, tripleHeaders } from "./usual-names.js";
+import { isSmilesHeader, isUsual, tripleHeaders } from "./usual-names.js";
 
 export interface SampleRow {
   line: number;
@@ -50,6 +50,8 @@ export function isComment(cells: string[], fits: boolean, delimiter?: string): b
 export function unitsLine([first, ...rest]: SampleRow[]): number | undefined {
   if (!first || !/^([-–—]*|units?|\(.*\)|\[.*\])$/i.test(first.cells[0].trim()) || first.cells.some(isFigure))
     return undefined;
+  // A salt such as [Na+].[Cl-] is bracketed as a unit is, and a bound such as >10 is no figure.
+  if (first.cells.some((text) => /^\s*[<>≤≥]/.test(text))) return undefined;
   // Under numbers that have no unit, such a row holds only dashes.
   const isEmpty = first.cells.every((text) => /^[-–—]*$/.test(text.trim()));
   const isUnit = (text: string, cell: number): boolean =>
@@ -64,6 +66,7 @@ export function isExpectedName({ kind, names = [] }: Expected, cell: string): bo
   if (names.includes(cell.trim())) return true;
   if (kind === "edges") return isUsual("src", cell) || isUsual("dst", cell);
   if (kind === "tables" && KEY_HEADER.test(cell.trim())) return true;
+  if (kind === undefined && /^[\w ()-]+$/.test(cell) && isSmilesHeader(cell)) return true;
   return isUsual("id", cell) || /^(name|smiles|mol_id)$/i.test(cell.trim());
 }
 

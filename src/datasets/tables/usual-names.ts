@@ -64,3 +64,7 @@ export const positionName = (cell: number): string => `column ${cell + 1}`;
 
 /** What the second of two ends with the same header is called, as in pandas. */
 export const twinName = (name: string): string => `${name}.1`;
+
+/** Such as `SMILES`, `canonical_smiles` or `Smiles (parent)`. */
+export const isSmilesHeader = (name: string): boolean =>
+  /(?<![a-z])smiles(?![a-z])|^(canonical|isomeric|cx)smiles$/i.test(name.trim());

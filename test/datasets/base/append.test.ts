@@ -5,6 +5,7 @@ import { expect, it } from "vitest";
 import { type Base, heritageOf, holdBase } from "../../../src/datasets/base/base.js";
 import type { DatasetSource } from "../../../src/datasets/import.js";
 import { readManifest } from "../../../src/datasets/store/manifest.js";
+import { storedMolecules } from "../../../src/engine/graph/stored-molecules.js";
 import { viewArray } from "../../../src/engine/storage/arrays.js";
 import type { DatasetOptions } from "../../../src/spec/dataset-options.js";
 import { npy } from "../packing.js";
@@ -146,4 +147,28 @@ it.each<[string, Parts, DatasetOptions?]>([
   ["whole", { molecules: "1\nH\nH 0 0 0\n" }],
 ])("refuses with: %s", async (words, later, own) => {
   await expect(appended(small, later, {}, own)).rejects.toThrow(words);
+});
+
+it("stores added molecules as one upload of them all would", async () => {
+  const first = { molecules: lines("code;mol;y;split / a;CCO;1,234;train / b;CCN;2,5;val / c;CCC;3,5;test") };
+  const later = { molecules: lines("code,mol,y,z,split / b,CCNC,,7.5, / d,Cl.CCO,4.5,8.5,train") };
+  const whole = lines(
+    "code,mol,y,z,split / a,CCO,1.234,,train / b,CCNC,2.5,7.5,val / c,CCC,3.5,,test / d,Cl.CCO,4.5,8.5,train",
+  );
+  const properties = { id: "code" };
+  const joined = await appended(first, later, { properties, decimal: "," });
+  expect(contentOf(joined)).toEqual(contentOf(await imported({ molecules: whole }, { properties })));
+  expect(joined.report.molecules).toMatchObject({ stripped: 1, duplicates: 1 });
+  expect(joined.report.files).toMatchObject([{ read: 2, kept: 2 }]);
+  expect(joined.warnings.join()).toMatch(/replaces 1 molecule.*lacks: "z"/);
+});
+
+it("loses no stored molecule to an untitled one, or to a row that is skipped", async () => {
+  const untitled = await appended({ molecules: "1\n\nH 0 0 0\n" }, { molecules: "1\n\nO 0 0 0\n" });
+  expect(idsOf(untitled)).toEqual(["molecule-1", "molecule-2"]);
+  const first = { molecules: lines("id,smiles,y / a,CCO,1.5 / b,CCN,2.5") };
+  const later = { molecules: lines("id,smiles,y / a,CCCO,high") };
+  await expect(appended(first, later)).rejects.toThrow(/line 2.*"high"/);
+  const skipped = await appended(first, later, {}, { invalidRows: "skip" });
+  expect([idsOf(skipped), storedMolecules(skipped.graph)(0).smiles]).toEqual([["a", "b"], "CCO"]);
 });

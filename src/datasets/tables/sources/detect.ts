@@ -20,11 +20,13 @@ const HEAD_BYTES = 4096;
 
 type PartFile = InputFile & { part: string };
 
-export const scratchFile = ({ scratch }: ImportContext): string =>
+type Workspace = Pick<ImportContext, "scratch" | "warnings">;
+
+export const scratchFile = ({ scratch }: Workspace): string =>
   path.join(fs.mkdtempSync(path.join(scratch, "table-")), "content");
 
 /** Binary formats are read out of order, which a compressed file cannot be. */
-async function unpacked<File extends PartFile>(context: ImportContext, file: File, head: Buffer): Promise<File> {
+async function unpacked<File extends PartFile>(context: Workspace, file: File, head: Buffer): Promise<File> {
   if (readHead(file.path, head.length).equals(head)) return file;
   const target = scratchFile(context);
   const reserve = spaceMeter(path.dirname(target), `Unpacking ${file.name}`);
@@ -43,7 +45,7 @@ async function firstText(file: InputFile): Promise<string> {
   return "";
 }
 
-async function sourceOf(context: ImportContext, file: PartFile, head: Buffer): Promise<TableSource | undefined> {
+async function sourceOf(context: Workspace, file: PartFile, head: Buffer): Promise<TableSource | undefined> {
   const magic = head.toString("latin1", 0, 6);
   const kind = kindOf(file.part);
   // A text's first column could be called PAR1; Parquet goes on with a Thrift field header.
@@ -54,12 +56,12 @@ async function sourceOf(context: ImportContext, file: PartFile, head: Buffer): P
   return isJsonLines(text) ? openJsonLines(file) : undefined;
 }
 
-async function withSource<File extends PartFile>(
-  context: ImportContext,
+/** Makes a file ready for `Table.open`. A workbook that `isAlone` in its upload may become several. */
+export async function withSource<File extends PartFile>(
+  context: Workspace,
   file: File,
-  isAlone: boolean,
+  isAlone = false,
 ): Promise<File[]> {
-  if (!isTablePart(file.part) && !file.part.startsWith("tables.") && file.part !== "properties") return [file];
   const head = await firstBytes(file, HEAD_BYTES);
   if (isZip(head)) {
     const zip = await unpacked(context, file, head);
@@ -81,7 +83,9 @@ export async function withSources<File extends PartFile>(context: ImportContext,
   const { options } = context;
   for (const file of files) {
     const encoding = options[file.part as `tables.${string}`]?.encoding ?? options.encoding;
-    ready.push(...(await withSource(context, { ...file, encoding }, files.length === 1)));
+    const encoded = { ...file, encoding };
+    const isTable = isTablePart(file.part) || file.part.startsWith("tables.") || file.part === "properties";
+    ready.push(...(isTable ? await withSource(context, encoded, files.length === 1) : [encoded]));
   }
   return ready;
 }

@@ -1,0 +1,103 @@
+// A set of molecules plus new ones. The base is read back as entries, which are imported with the new as one upload is.
+import { standardizeAll } from "../../engine/chemistry/standardize-all.js";
+import { MOLECULE_TYPE, SPLIT_CODES } from "../../engine/graph/data.js";
+import { storedMolecules } from "../../engine/graph/stored-molecules.js";
+import { nodeSet } from "../../engine/graph/whole.js";
+import { viewArray } from "../../engine/storage/arrays.js";
+import { meansMissing } from "../../spec/cells.js";
+import type { DatasetOptions } from "../../spec/dataset-options.js";
+import type { DatasetReport } from "../../spec/report.js";
+import type { ImportContext } from "../context.js";
+import type { Entry } from "../molecules/record.js";
+import { counted, listed } from "../refusals.js";
+import { verifyDataset } from "../store/checksums.js";
+import { openDataset } from "../store/open.js";
+import type { Base } from "./base.js";
+import { typesOf } from "./joined-columns.js";
+import { SPLIT_OF_CODE } from "./joined-nodes.js";
+import { type StoredColumn, storedColumns } from "./stored-cells.js";
+
+type Roles = NonNullable<DatasetOptions["properties"]>;
+
+export interface BaseMolecules {
+  entries: Entry[];
+  columns: StoredColumn[];
+  /** By row, if the base has a split. */
+  splits?: string[];
+  /** They apply as far as the new files have their columns. */
+  roles: Roles;
+}
+
+export async function readBaseMolecules(base: Base, report: DatasetReport): Promise<BaseMolecules> {
+  await verifyDataset(base.path, { thorough: true, id: base.id });
+  const { graph, ids } = openDataset(base.path);
+  const nodes = nodeSet(graph, MOLECULE_TYPE);
+  const [{ columns: described, label }] = report.nodeTypes;
+  const columns = storedColumns(nodes, described);
+  const moleculeAt = storedMolecules(graph);
+  const { idOf } = ids(MOLECULE_TYPE);
+  const entries = Array.from(
+    { length: nodes.count },
+    (_, row): Entry => ({
+      id: idOf(row),
+      file: `${base.name}@${base.version}`,
+      molecule: moleculeAt(row),
+      values: Object.fromEntries(columns.map((column) => [column.report.name, column.text(row)])),
+    }),
+  );
+  const spelled = entries.filter(({ molecule }) => molecule?.smiles);
+  const standards = await standardizeAll(spelled.map(({ molecule }) => molecule?.smiles ?? ""));
+  for (const [i, standard] of standards.entries()) if (typeof standard !== "string") spelled[i].parent = standard;
+  const codes = nodes.split && viewArray(nodes.split, Uint8Array);
+  const splits = codes && Array.from(codes, (code) => (code === SPLIT_CODES.none ? "" : SPLIT_OF_CODE[code]));
+  return { entries, columns, splits, roles: { id: report.files[0]?.guessed?.id, ...base.options.properties, label } };
+}
+
+/**
+ * The base's molecules in their order, and then the new ones. An entry with the id of a stored molecule takes its
+ * place, and keeps the stored cells where it has blanks. `roles` are those of the whole.
+ */
+export function joinMolecules(
+  { options, warnings }: ImportContext,
+  { entries: stored, columns, splits, roles: inherited }: BaseMolecules,
+  added: Entry[],
+  file: string,
+): { entries: Entry[]; roles: Roles } {
+  const given = options.properties ?? {};
+  const known = new Set(columns.map(({ report }) => report.name));
+  const sent = [...new Set(added.flatMap(({ values }) => Object.keys(values)))];
+  const ignore = [...(given.ignore ?? []), ...sent.filter((name) => inherited.ignore?.includes(name))];
+  const sentSplit =
+    given.split ?? sent.find((name) => name === inherited.split) ?? sent.find((name) => /^split$/i.test(name));
+  const split = sentSplit ?? (splits && "split");
+  if (split) for (const [row, entry] of stored.entries()) entry.values[split] = splits?.[row] ?? "";
+
+  const entries = [...stored];
+  const rows = new Map(stored.map(({ id }, row) => [id, row]));
+  for (const entry of added) {
+    const row = rows.get(entry.id);
+    if (row === undefined) entries.push(entry);
+    else {
+      const filled = Object.entries(entry.values).filter(([, cell]) => !meansMissing(cell));
+      entry.values = { ...entry.values, ...stored[row].values, ...Object.fromEntries(filled) };
+      entry.replaced = stored[row];
+      entries[row] = entry;
+    }
+  }
+
+  const replacing = added.filter(({ replaced }) => replaced).map(({ id }) => id);
+  if (replacing.length > 0)
+    warnings.push(`${file} replaces ${counted(replacing.length, "molecule")} of the base: ${listed(replacing, 3)}.`);
+  const fresh = sent.filter((name) => !known.has(name) && name !== split && !ignore.includes(name));
+  if (fresh.length > 0) warnings.push(`${file} has columns that the base lacks: ${listed(fresh)}.`);
+  if (splits && !sentSplit && entries.length > stored.length) {
+    warnings.push(
+      `${file} has no split, so its new molecules are in no part of the base's. To use them, set split.kind.`,
+    );
+  }
+  const kept = typesOf(columns.map((column) => ({ name: column.report.name, stored: column })));
+  return {
+    entries,
+    roles: { label: given.label ?? inherited.label, split, ignore, types: { ...kept, ...given.types } },
+  };
+}
