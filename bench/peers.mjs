@@ -23,6 +23,7 @@ const PACKAGES = {
     ...["pytorch=2.7.1=cpu_mkl*", "pytorch_geometric=2.7.0", "pyg-lib=0.4.0=cpu*", "pytorch_sparse=0.6.18"],
     ...["pytorch_scatter=2.1.2=cpu*", "numpy=2.4.6", "e3nn=0.6.0", "pyyaml"],
   ],
+  chemprop: ["python=3.12", "chemprop=2.2.2", "pytorch=2.13.0=cpu_mkl*", "rdkit=2026.09.1", "numpy=2.5.4"],
   clients: [
     ...["python=3.12", "mlflow=3.10.1", "tensorboard=2.20.0", "tritonclient=2.46.0", "geventhttpclient=2.3.9"],
     ...["safetensors=0.8.0", "pytorch-cpu=2.10.0", "numpy=2.5.4"],

@@ -212,7 +212,7 @@ it("chooses a model that suits the molecules, and refuses what cannot work", asy
     },
     estimate: { stepsPerEpoch: 1 },
   });
-  expect((await plan({ dataset: "drawn" })).body).toMatchObject({ spec: { model: { kind: "gin" } } });
+  expect((await plan({ dataset: "drawn" })).body).toMatchObject({ spec: { model: { kind: "dmpnn" } } });
   expectProblem(await plan({ dataset: "drawn", model: SE3 }), 422, "no-geometry", "bent");
   expectProblem(await plan({ dataset: "chains", task, model: { ...SE3, heads: 3 } }), 422, "heads-mismatch");
   expectProblem(await plan({ dataset: "chains", task: { ...task, kind: "node-regression" } }), 422, "task-mismatch");

@@ -1,4 +1,5 @@
 // Molecules put side by side as one graph.
+import { arrivalsOf } from "./directed-bonds.js";
 import type { Molecule, MoleculeBatch } from "./molecule.js";
 import type { Graph } from "./whole.js";
 
@@ -69,15 +70,12 @@ export function joinMolecules(molecules: Molecule[], { width, columns }: AtomEnc
   return { starts, atomFeatures, positions, pairs, pairFeatures };
 }
 
-/** The batch's atoms as a whole graph, with an edge each way for a pair. */
-export function atomGraph({ starts, pairs }: MoleculeBatch): Graph {
-  const atoms = starts[starts.length - 1];
-  const offsets = new Float64Array(atoms + 1);
-  for (let i = 0; i < pairs.length; i++) offsets[pairs[i] + 1]++;
-  for (let a = 0; a < atoms; a++) offsets[a + 1] += offsets[a];
-  const next = new Int32Array(offsets);
-  const sources = new Int32Array(pairs.length);
-  for (let i = 0; i < pairs.length; i++) sources[next[pairs[i]]++] = pairs[i ^ 1];
+/** The batch's atoms as a whole graph, with an edge each way for a pair, in the order of `arrivalsOf`. */
+export function atomGraph(batch: MoleculeBatch): Graph {
+  const arrivals = arrivalsOf(batch);
+  const atoms = arrivals.offsets.length - 1;
+  const offsets = new Float64Array(arrivals.offsets);
+  const sources = arrivals.sources.map((bond) => batch.pairs[bond]);
   return {
     nodes: { [ATOM_TYPE]: { sources: atoms, destinations: atoms } },
     relations: [{ src: ATOM_TYPE, name: "bond", dst: ATOM_TYPE, offsets, sources }],

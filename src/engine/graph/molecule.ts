@@ -27,11 +27,14 @@ export interface MoleculeBatch {
   starts: Int32Array;
   /** [atoms, a width of the model's] */
   atomFeatures: Float32Array;
+  /** The standard form has none. */
   positions: Float32Array;
   /** [pairs, 2]: the batch's atoms that exchange messages, both ways. */
   pairs: Int32Array;
-  /** [pairs, 4]: the bond's order, one-hot; zeros for a pair that is only near. */
+  /** [pairs, 4]: the bond's order, one-hot; zeros for a pair that is only near. The standard form has more columns. */
   pairFeatures: Float32Array;
+  /** [molecules, descriptors], scaled. Only the standard form has them. */
+  descriptors?: Float32Array;
   /** What `pairHarmonics` gives, where it has been computed beforehand. */
   harmonics?: Float32Array;
 }

@@ -1,9 +1,10 @@
 // From a spec to its model, and what can be told of that model without building it.
 
 import type { ModelSpec } from "../../spec/job-spec.js";
-import type { RelationName } from "../graph/block.js";
+import type { Block, RelationName } from "../graph/block.js";
+import { relationKey } from "../graph/block.js";
+import { arrivalsOf, bondFeaturesOf } from "../graph/directed-bonds.js";
 import { ATOM_TYPE } from "../graph/molecule-batch.js";
-import type { Graph } from "../graph/whole.js";
 import { linearSum } from "../ops/linear-sum.js";
 import type { Params } from "../ops/params.js";
 import { pool } from "../ops/pool.js";
@@ -43,6 +44,14 @@ export function isGeometric(spec: Pick<ModelSpec, "kind">): boolean {
   return !isLayered(kind) && kind.geometric === true;
 }
 
+/** Whether a model of molecules reads their coordinates. A new one that does not reads their standard form. */
+export const readsShape = (spec: ModelSpec): boolean => isGeometric(spec) || spec.cutoff !== undefined;
+
+export function takesAnyElement(spec: Pick<ModelSpec, "kind">): boolean {
+  const kind = kindOf(spec);
+  return !isLayered(kind) && kind.takesAnyElement === true;
+}
+
 /** The types that each layer takes in, followed by `read`, which the last gives out. */
 export const typesByLayer = (spec: ModelSpec, relations: RelationName[], read: string[]): string[][] =>
   reachedTypes(spec.layers, readsEdges(spec) ? relations : [], read);
@@ -52,17 +61,25 @@ export const createModel = (spec: ModelSpec, shape: ModelShape, params: Params):
   stack(layeredKindOf(spec), spec as LayeredSpec, shape, params);
 
 /** A layered model on the atoms, then ReLU, pooling and a linear head. */
-function pooledModel(spec: LayeredSpec, { inputs, outputs, graph }: MoleculeShape, params: Params): MoleculeModel {
-  const relations = [{ src: ATOM_TYPE, name: "bond", dst: ATOM_TYPE }];
-  const shape = { inputs: { [ATOM_TYPE]: inputs }, relations, outputs: spec.hidden, graph };
+function pooledModel(
+  spec: LayeredSpec,
+  { inputs, bondInputs, outputs, graph }: MoleculeShape,
+  params: Params,
+): MoleculeModel {
+  const bond = { src: ATOM_TYPE, name: "bond", dst: ATOM_TYPE };
+  const edgeInputs = bondInputs ? { [relationKey(bond)]: bondInputs } : undefined;
+  const shape = { inputs: { [ATOM_TYPE]: inputs }, relations: [bond], edgeInputs, outputs: spec.hidden, graph };
   const model = createModel(spec, shape, params.scope("", { inner: true }));
   const head = params.output(params.scope("head", { other: true }).linear("", spec.hidden, outputs));
   return {
     embeddingWidth: spec.hidden,
-    run({ starts, atomFeatures }, atoms, dropoutKey) {
+    run(batch, atoms, dropoutKey) {
+      const { starts, atomFeatures } = batch;
+      const carried = edgeInputs && bondFeaturesOf(batch, arrivalsOf(batch).sources);
+      const block = carried ? { ...atoms, relations: [{ ...atoms.relations[0], inputs: carried }] } : atoms;
       const count = starts[starts.length - 1];
       const input = { [ATOM_TYPE]: tensor(atomFeatures, [count, inputs]) };
-      const rows = forward(model, Array<Graph>(spec.layers).fill(atoms), input, dropoutKey).outputs[ATOM_TYPE];
+      const rows = forward(model, Array<Block>(spec.layers).fill(block), input, dropoutKey).outputs[ATOM_TYPE];
       const embeddings = pool(linearSum([[{}, { rows, count }]], { relu: true }), starts, spec.pooling ?? "mean");
       return { outputs: linearSum([[head, { rows: embeddings, count: starts.length - 1 }]]), embeddings };
     },

@@ -110,6 +110,9 @@ export interface LayeredKind<Options = unknown> {
 export interface MoleculeShape {
   /** An atom's features. */
   inputs: number;
+  /** A bond's features and a molecule's descriptors, where it reads the standard form. */
+  bondInputs?: number;
+  descriptors?: number;
   outputs: number;
   /** The training molecules' atoms. */
   graph?: () => Graph;
@@ -129,6 +132,8 @@ export interface MoleculeKind<Options = unknown> {
   options: Schemas<Options>;
   /** It reads 3D coordinates. */
   geometric?: boolean;
+  /** It answers for an element that no training molecule had. */
+  takesAnyElement?: boolean;
   /** The settings that it could have for this many training molecules, largest first. */
   candidates(request: Partial<Options>, trainCount: number): (Options & { layers: number; pooling: Pooling })[];
   /** The options that set its size, and that size in words. */

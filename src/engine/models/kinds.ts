@@ -1,6 +1,7 @@
 // Every kind of model. A new one is a file beside this one, and a line here.
 
 import { appnp } from "./appnp.js";
+import { dmpnn } from "./dmpnn.js";
 import { gat } from "./gat.js";
 import { gatv2 } from "./gatv2.js";
 import { gcn } from "./gcn.js";
@@ -26,5 +27,6 @@ export const MODELS: Record<string, ModelKind> = {
   rgcn,
   lightgcn,
   mlp,
+  dmpnn,
   "se3-transformer": se3,
 };

@@ -18,7 +18,8 @@ const QM9_PAIRS = 18.7;
 const DENSITY = 0.1;
 
 const GEOMETRIC_MODEL = "se3-transformer";
-const BOND_MODEL = "gin";
+const BOND_MODEL = "dmpnn";
+const LAYERED_MODEL = "gin";
 const SIZES: Sizes = { layers: 3, deepLayers: 3, hidden: 64, narrow: 64, heads: 8, attended: 128, dropout: 0 };
 
 export interface MoleculeFacts {
@@ -44,9 +45,10 @@ export function epochSeconds(model: ModelSpec, { report, molecules, trainCount, 
   return (trainCount * coreSeconds * pairs) / QM9_PAIRS / threads;
 }
 
-/** The usual kind for the data, unless the request has an option that only the other takes. */
+/** The usual kind for the data, unless the request has an option that only another takes. */
 function chooseKind(request: ModelRequest, { withoutGeometry }: MoleculesReport): string {
-  const usual = withoutGeometry > 0 ? [BOND_MODEL, GEOMETRIC_MODEL] : [GEOMETRIC_MODEL, BOND_MODEL];
+  const ofBonds = request.cutoff === undefined ? [BOND_MODEL, LAYERED_MODEL] : [LAYERED_MODEL];
+  const usual = withoutGeometry > 0 ? [...ofBonds, GEOMETRIC_MODEL] : [GEOMETRIC_MODEL, ...ofBonds];
   const fits = (kind: string): boolean =>
     Object.entries(request).every(([option, value]) => takes(kind, option, value));
   return usual.find(fits) ?? usual[0];

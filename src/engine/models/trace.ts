@@ -2,6 +2,7 @@
 
 import type { ModelSpec } from "../../spec/job-spec.js";
 import { sum } from "../../spec/sums.js";
+import { standardWidths } from "../features/standard-batch.js";
 import type { Block, BlockRelation, RelationName } from "../graph/block.js";
 import { mapTypes, relationKey } from "../graph/block.js";
 import type { MoleculeBatch } from "../graph/molecule.js";
@@ -13,10 +14,10 @@ import type { Tracer } from "../tensor/shapes.js";
 import { sketchArray, traceShapes } from "../tensor/shapes.js";
 import { backpropagate } from "../tensor/tape.js";
 import type { Tensor } from "../tensor/tensor.js";
-import { createModel, createMoleculeModel } from "./create.js";
+import { createModel, createMoleculeModel, readsShape } from "./create.js";
 import type { Halo } from "./forward.js";
 import { forward } from "./forward.js";
-import type { MoleculeModel } from "./kind.js";
+import type { MoleculeModel, MoleculeShape } from "./kind.js";
 import type { ModelShape } from "./model.js";
 
 /** A step on more atoms or pairs than this is traced on a share of them, since their geometry is really computed. */
@@ -136,6 +137,10 @@ export function traceModel<T>(spec: ModelSpec, shape: TracedShape, use: (model: 
   });
 }
 
+/** Of a model that knows the usual elements. */
+const moleculeWidths = (spec: ModelSpec): Omit<MoleculeShape, "outputs"> =>
+  readsShape(spec) ? { inputs: atomEncoding([]).width } : standardWidths([1, 6, 7, 8, 9]);
+
 function traceMoleculeModel<T>(
   spec: ModelSpec,
   outputs: number,
@@ -144,7 +149,7 @@ function traceMoleculeModel<T>(
   return traceShapes((tracer) => {
     const params = new Params(tracer.blank);
     try {
-      return use(createMoleculeModel(spec, { inputs: atomEncoding([]).width, outputs }, params), params, tracer);
+      return use(createMoleculeModel(spec, { ...moleculeWidths(spec), outputs }, params), params, tracer);
     } finally {
       params.dispose();
     }
@@ -155,11 +160,19 @@ export const moleculeWeightCount = (spec: ModelSpec, outputs: number): number =>
   traceMoleculeModel(spec, outputs, (_, params) => weightCount(params));
 
 /** A row of carbon atoms, with this many pairs among them. */
-function chainOf(atoms: number, pairs: number): MoleculeBatch {
+function chainOf(spec: ModelSpec, atoms: number, pairs: number): MoleculeBatch {
   const bonds = new Int32Array(3 * pairs);
   for (let pair = 0; pair < pairs; pair++) bonds.set([pair % atoms, (pair + 1) % atoms, 1], 3 * pair);
   const positions = new Float32Array(3 * atoms).map((_, i) => i);
-  return joinMolecules([{ elements: new Uint8Array(atoms).fill(6), positions, bonds }], atomEncoding([]));
+  const batch = joinMolecules([{ elements: new Uint8Array(atoms).fill(6), positions, bonds }], atomEncoding([]));
+  const { inputs, bondInputs, descriptors = 0 } = moleculeWidths(spec);
+  if (!bondInputs) return batch;
+  return {
+    ...batch,
+    atomFeatures: new Float32Array(atoms * inputs),
+    pairFeatures: new Float32Array(pairs * bondInputs),
+    descriptors: new Float32Array(descriptors),
+  };
 }
 
 export interface TracedMolecules {
@@ -173,11 +186,11 @@ export interface TracedMolecules {
 /** `atoms` and `pairs` are a batch's. */
 export function traceMolecules(spec: ModelSpec, outputs: number, atoms: number, pairs: number): TracedMolecules {
   const share = Math.min(1, MOST_ITEMS / Math.max(atoms, pairs));
-  const batch = chainOf(Math.max(2, Math.round(share * atoms)), Math.round(share * pairs));
+  const batch = chainOf(spec, Math.max(2, Math.round(share * atoms)), Math.round(share * pairs));
   return traceMoleculeModel(spec, outputs, (model, params, { measure }) => {
     const variables = [...params.variables.values()];
     const { tensors, edges } = measure(() => trainOn(variables, () => model.run(batch, atomGraph(batch), 0).outputs));
-    const harmonics = model.harmonics?.(chainOf(2, 1)).length ?? 0;
+    const harmonics = model.harmonics?.(chainOf(spec, 2, 1)).length ?? 0;
     return { weights: weightCount(params), step: (tensors + edges) / share, harmonics };
   });
 }

@@ -73,7 +73,6 @@ class EnsemblePredictor implements LoadedModel {
     const { nodes = [], edges } = question;
     const { most } = this.layout(question);
     checkCount((edges ?? nodes).length, most, edges ? "edges" : "nodes");
-    // Every member answers before anything else can run, such as a call that unloads it.
     const each = await Promise.all(this.members.map((member) => member.predict(question)));
     // Only a member knows how many molecules a file holds.
     checkCount(each[0].length, most, "items");

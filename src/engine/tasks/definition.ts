@@ -48,7 +48,7 @@ export interface TaskDefinition {
   search?: TaskSearch;
   sizes: TaskSizes;
   /** Reads and splits the examples. */
-  prepare(spec: TrainSpec, setting: TaskSetting): Examples;
+  prepare(spec: TrainSpec, setting: TaskSetting): Examples | Promise<Examples>;
   identity: ExampleIdentity;
   /** Only of a task that draws its batches with a sampler. One without takes each example whole. */
   sampling?: TaskSampling;

@@ -16,6 +16,8 @@ export function servePredictions(
   inspect?: (file: string) => Promise<void>,
 ): void {
   const models = new Map<string, LoadedModel>();
+  /** Reading molecules takes several turns of the event loop, and their model must outlive that. */
+  const unanswered = new Map<Promise<unknown>, LoadedModel>();
 
   /** `load` answers with the model's size in bytes, `predict` with predictions. */
   async function answer(call: PredictorCall): Promise<unknown> {
@@ -28,12 +30,15 @@ export function servePredictions(
     const model = models.get(call.key);
     if (call.kind === "unload") {
       models.delete(call.key);
+      await Promise.allSettled([...unanswered].flatMap(([reply, asked]) => (asked === model ? [reply] : [])));
       model?.dispose();
       // A dataset's files stay mapped, and keep their disk space, until their views are collected.
       return void setImmediate(collectGarbage);
     }
     if (!model) throw new Error(`${call.key} is not loaded.`);
-    return model.predict(call.request);
+    const reply = Promise.resolve(model.predict(call.request));
+    unanswered.set(reply, model);
+    return reply.finally(() => unanswered.delete(reply));
   }
 
   const tell = batchPerTick<PredictorAnswer>(sendToParent);

@@ -39,7 +39,7 @@ export async function prepare(spec: TrainSpec, context: RunContext): Promise<Pre
     origin,
     earlierParts: earlier?.parts,
   };
-  const examples = taskOf(spec.task).prepare(spec, setting);
+  const examples = await taskOf(spec.task).prepare(spec, setting);
   if (ranks.rank === 0) writeSplit(context.outputFolder, examples.splitTable());
   if (!context.checkpointFile) examples.check?.();
   return {
@@ -49,7 +49,7 @@ export async function prepare(spec: TrainSpec, context: RunContext): Promise<Pre
     resumption: origin && earlier ? [packEarlierSplit(earlier), ...keptOrigin(spec, origin)] : [],
     warnings: lineageWarnings(spec, examples.parts, earlier),
     async allParts(trained) {
-      const all = taskOf(spec.task).prepare(trained, { ...setting, trainsOnAll: true });
+      const all = await taskOf(spec.task).prepare(trained, { ...setting, trainsOnAll: true });
       return { examples: all, splitRecord: await recordSplit(spec, context.datasetFolder, all.parts, earlier) };
     },
   };

@@ -177,7 +177,7 @@ describe("an ensemble", () => {
     const alone = [];
     for (const request of requests) alone.push(await trained(graph, request));
     const setting = { dataset: openDataset(graph.folder), scratchFolder: newFolder(), partitionFolder: newFolder() };
-    const examples = taskOf(alone[0].spec.task).prepare(alone[0].spec, setting);
+    const examples = await taskOf(alone[0].spec.task).prepare(alone[0].spec, setting);
     const host = { signal: new AbortController().signal, emit() {}, progress() {} };
     const members = [];
     for (const { spec } of alone) members.push(await fitMember(examples, spec, host));

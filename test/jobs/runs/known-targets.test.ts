@@ -108,7 +108,7 @@ it.each([{ kind: "full" }, { kind: "neighbor", batchSize: 7 }, { kind: "labor", 
         scratchFolder: newFolder(),
         partitionFolder: newFolder(),
       };
-      const task = taskOf(spec.task).prepare(spec, setting).build(spec, { ranks: ALONE });
+      const task = (await taskOf(spec.task).prepare(spec, setting)).build(spec, { ranks: ALONE });
       const steps = Array.from({ length: 12 }, (_, index) => {
         const to = Math.min(spec.sampler.batchSize, task.itemCount);
         const batch = task.sample({ epoch: index + 1, from: 0, to, index });

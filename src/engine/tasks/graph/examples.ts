@@ -4,9 +4,12 @@ import { createHash } from "node:crypto";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
 import type { ColumnTask } from "../../../spec/requests/task.js";
+import { standardMolecules } from "../../chemistry/dataset.js";
+import { type DescriptorScales, fitDescriptorScales } from "../../features/standard-batch.js";
 import { MOLECULE_TYPE } from "../../graph/data.js";
 import { elementSymbol } from "../../graph/elements.js";
 import { nodeSet } from "../../graph/whole.js";
+import { readsShape, takesAnyElement } from "../../models/create.js";
 import type { TensorFile } from "../../storage/safetensors.js";
 import { columnTask } from "../../targets/defaults.js";
 import type { GraphWithIds } from "../dataset.js";
@@ -16,6 +19,7 @@ import { rememberLast } from "../remember.js";
 import { ROW_IDENTITY, splitRows } from "../rows.js";
 import { unpackMoleculeModel } from "./model-file.js";
 import type { MoleculeDescription } from "./network.js";
+import { type ReadAt, readStandard } from "./reading.js";
 import { elementsAmong, storedMolecules } from "./stored.js";
 import { readGraphTargets } from "./targets.js";
 import { createGraphTask } from "./task.js";
@@ -24,26 +28,50 @@ import { createGraphTask } from "./task.js";
 function elementsFor(found: number[], origin?: MoleculeDescription): number[] {
   if (!origin) return found;
   const unknown = found.filter((element) => !origin.elements.includes(element)).map(elementSymbol);
-  if (unknown.length === 0) return origin.elements;
+  if (unknown.length === 0 || takesAnyElement(origin.spec.model)) return origin.elements;
   const reason = `Training molecules have ${unknown.join(" and ")}, for which the model that the job starts from has no input.`;
   throw unworkable("new-element", "/from", `${reason} Take them out, or leave out "from" to train a new model.`);
 }
 
-export function prepareMolecules(prepared: TrainSpec, setting: TaskSetting): Examples {
+/** A job goes on with a stored model's way of reading molecules, and its baselines read them as it does. */
+async function openMolecules(
+  { model, runtime }: TrainSpec,
+  { dataset, origin }: TaskSetting,
+): Promise<{ moleculeAt: ReadAt; scalesOf?(rows: Int32Array): DescriptorScales }> {
+  const isStandard = origin ? unpackMoleculeModel(origin).standard !== undefined : !readsShape(model);
+  if (!isStandard) return { moleculeAt: storedMolecules(dataset.graph) };
+  const standardAt = await standardMolecules(dataset.graph, { threads: runtime.threads });
+  return {
+    moleculeAt: (row) => readStandard(standardAt(row)),
+    scalesOf: (rows) => fitDescriptorScales(rows, standardAt),
+  };
+}
+
+export async function prepareMolecules(prepared: TrainSpec, setting: TaskSetting): Promise<Examples> {
   const { graph } = setting.dataset;
   const nodes = nodeSet(graph, MOLECULE_TYPE);
-  const moleculeAt = storedMolecules(graph);
+  const { moleculeAt, scalesOf } = await openMolecules(prepared, setting);
   const columnsOf = rememberLast((task: ColumnTask, origin?: TensorFile) =>
     readGraphTargets(nodes, task, moleculeAt, origin && unpackMoleculeModel(origin)),
   );
   const { split, ...examples } = splitRows(prepared, setting, columnsOf(columnTask(prepared), setting.origin));
   const found = elementsAmong(moleculeAt, split.train);
+  const scales = scalesOf?.(split.train);
   return {
     ...examples,
     build(spec, { ranks, origin }) {
       const { strata, fit } = columnsOf(columnTask(spec), origin);
-      const elements = elementsFor(found, origin && unpackMoleculeModel(origin));
-      return createGraphTask(spec, ranks, { moleculeAt, elements, split, strata, targets: fit(split.train, elements) });
+      const stored = origin && unpackMoleculeModel(origin);
+      const elements = elementsFor(found, stored);
+      const standard = stored?.standard ?? scales;
+      return createGraphTask(spec, ranks, {
+        moleculeAt,
+        elements,
+        standard,
+        split,
+        strata,
+        targets: fit(split.train, elements),
+      });
     },
   };
 }

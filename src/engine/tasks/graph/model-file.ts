@@ -2,7 +2,9 @@
 
 import Type from "typebox";
 import Value from "typebox/value";
+import { DESCRIPTORS } from "../../chemistry/standard-molecule.js";
 import { isElement } from "../../graph/elements.js";
+import { readsShape, takesAnyElement } from "../../models/create.js";
 import { checkModelSpec } from "../../models/defaults.js";
 import { areDistinct, checkHead, need } from "../../network/description-check.js";
 import { checkFormat, specMetadata, storedSpec } from "../../network/model-file.js";
@@ -27,12 +29,13 @@ export function packMoleculeModel({ spec, head, ...atoms }: MoleculeDescription,
 export function unpackMoleculeModel(file: TensorFile): MoleculeDescription {
   checkFormat(file);
   const { metadata } = file;
-  const { elements, offsets }: Pick<MoleculeDescription, "elements" | "offsets"> = JSON.parse(metadata[ATOMS]);
+  const { elements, offsets, standard }: Omit<MoleculeDescription, "spec" | "head"> = JSON.parse(metadata[ATOMS]);
   return {
     spec: storedSpec(file),
     head: JSON.parse(metadata["nodewise.head"]),
     elements,
     offsets,
+    standard,
   };
 }
 
@@ -42,10 +45,12 @@ export const storedOffsets = ({ metadata }: Pick<TensorFile, "metadata">): Molec
 
 const Elements = Type.Array(Type.Integer());
 const AtomOffsets = Type.Array(Type.Union([Type.Null(), Type.Record(Type.String(), Type.Number())]));
+const ByDescriptor = Type.Array(Type.Number(), { minItems: DESCRIPTORS.length, maxItems: DESCRIPTORS.length });
+const Scales = Type.Object({ mean: ByDescriptor, deviation: ByDescriptor });
 
 export function checkMoleculeFile(file: TensorFile, params: Params): string[] {
   const description = unpackMoleculeModel(file);
-  const { spec, head, elements, offsets } = description;
+  const { spec, head, elements, offsets, standard } = description;
   checkModelSpec(spec.model);
   checkHead(head);
   const known = Value.Check(Elements, elements) && elements.every(isElement) && areDistinct(elements);
@@ -54,6 +59,9 @@ export function checkMoleculeFile(file: TensorFile, params: Params): string[] {
     Value.Check(AtomOffsets, offsets) && offsets.length <= head.names.length,
     "Its atoms' offsets do not fit its outputs.",
   );
+  if (readsShape(spec.model)) need(standard === undefined, "It reads coordinates, which the standard form lacks.");
+  else if (standard !== undefined || takesAnyElement(spec.model))
+    need(Value.Check(Scales, standard), `It has no mean and deviation for each of ${DESCRIPTORS.length} descriptors.`);
   createMoleculeNetwork(description, undefined, params);
   return [];
 }

@@ -1,16 +1,18 @@
 // A model of molecules: the same for training, inference jobs and predictions.
 
 import type { TrainSpec } from "../../../spec/job-spec.js";
-import type { Molecule, MoleculeBatch } from "../../graph/molecule.js";
+import { type DescriptorScales, joinStandard, standardWidths } from "../../features/standard-batch.js";
+import type { MoleculeBatch } from "../../graph/molecule.js";
 import { atomEncoding, atomGraph, joinMolecules, withinCutoff } from "../../graph/molecule-batch.js";
 import { createMoleculeModel } from "../../models/create.js";
-import type { MoleculeModel } from "../../models/kind.js";
+import type { MoleculeModel, MoleculeShape } from "../../models/kind.js";
 import { Params } from "../../ops/params.js";
 import { rowWidth } from "../../ops/rows.js";
 import type { Head } from "../../targets/head.js";
 import { backend } from "../../tensor/active.js";
 import { type Tensor, tidy } from "../../tensor/tensor.js";
 import type { Offsets } from "./offsets.js";
+import { type ReadMolecule, standardOf } from "./reading.js";
 
 /** All that a model of molecules is, besides its weights. */
 export interface MoleculeDescription {
@@ -19,12 +21,14 @@ export interface MoleculeDescription {
   /** The training molecules' atomic numbers, rising. */
   elements: number[];
   offsets: (Offsets | null)[];
+  /** Only of a model that reads the standard form. Any other reads the atoms as they are given. */
+  standard?: DescriptorScales;
 }
 
 export interface MoleculeNetwork extends MoleculeModel {
   description: MoleculeDescription;
   params: Params;
-  join(molecules: Molecule[]): MoleculeBatch;
+  join(molecules: ReadMolecule[]): MoleculeBatch;
   /** Without a gradient: each molecule's rows, on the host. */
   infer(batch: MoleculeBatch, embeddings?: boolean): { outputs: Float32Array; embedding?: Float32Array }[];
 }
@@ -35,23 +39,38 @@ function hostRows(rows: Tensor): Float32Array[] {
   return Array.from({ length: rows.shape[0] }, (_, i) => values.subarray(i * width, (i + 1) * width));
 }
 
+function inputsOf({ spec, elements, standard }: MoleculeDescription): {
+  widths: Omit<MoleculeShape, "outputs">;
+  join: MoleculeNetwork["join"];
+} {
+  if (standard) {
+    return {
+      widths: standardWidths(elements),
+      join: (molecules) => joinStandard(molecules.map(standardOf), elements, standard),
+    };
+  }
+  const { cutoff } = spec.model;
+  const encoding = atomEncoding(elements);
+  return {
+    widths: { inputs: encoding.width },
+    join: (molecules) =>
+      joinMolecules(cutoff === undefined ? molecules : molecules.map((one) => withinCutoff(one, cutoff)), encoding),
+  };
+}
+
 /** By default with freshly drawn weights. A model may take statistics from `training`. */
 export function createMoleculeNetwork(
   description: MoleculeDescription,
-  training?: () => Molecule[],
+  training?: () => ReadMolecule[],
   params = new Params(description.spec.seed),
 ): MoleculeNetwork {
   const { model } = description.spec;
-  const { cutoff } = model;
-  const encoding = atomEncoding(description.elements);
-  const inputs = encoding.width;
+  const { widths, join } = inputsOf(description);
   const outputs = description.head.names.length;
-  const join = (molecules: Molecule[]): MoleculeBatch =>
-    joinMolecules(cutoff === undefined ? molecules : molecules.map((one) => withinCutoff(one, cutoff)), encoding);
   // Nothing lies on a device between batches, so only the placement is settled.
   backend().device?.place({ nodes: {}, relations: [] }, 0);
   const trainedOn = training && (() => atomGraph(join(training())));
-  const built = createMoleculeModel(model, { inputs, outputs, graph: trainedOn }, params);
+  const built = createMoleculeModel(model, { ...widths, outputs, graph: trainedOn }, params);
   return {
     ...built,
     description,

@@ -1,23 +1,28 @@
 // A stored model's answers for molecules, each of which depends on that molecule alone.
 
 import type { Prediction } from "../../../spec/prediction.js";
+import { asMolecule } from "../../chemistry/as-molecule.js";
+import { H } from "../../chemistry/connection-table.js";
+import { standardizeAll } from "../../chemistry/standardize-all.js";
 import { elementSymbol } from "../../graph/elements.js";
 import { bondReach, geometryFault, sizeFault } from "../../graph/geometry.js";
 import type { Molecule } from "../../graph/molecule.js";
-import { isGeometric } from "../../models/create.js";
+import { readsShape, takesAnyElement } from "../../models/create.js";
 import { assignAll } from "../../ops/params.js";
 import type { TensorFile } from "../../storage/safetensors.js";
 import { describeOutputs, rounded } from "../../targets/head.js";
 import { unpackMoleculeModel } from "./model-file.js";
 import { createMoleculeNetwork, type MoleculeDescription, type MoleculeNetwork } from "./network.js";
 import { offsetOf } from "./offsets.js";
+import { type ReadMolecule, readStandard } from "./reading.js";
 
 /** A batch ends once it has this many atoms. */
 const BATCH_ATOMS = 1024;
 
 type Failure = NonNullable<Prediction["error"]>;
 
-export type Asked = { id: string; molecule: Molecule } | { id: string; error: Failure };
+export type Asked = { id: string } & ({ molecule: Molecule } | { smiles: string } | { error: Failure });
+export type Read = { id: string } & ({ molecule: ReadMolecule } | { error: Failure });
 
 export function loadMoleculeNetwork(file: TensorFile): MoleculeNetwork {
   const network = createMoleculeNetwork(unpackMoleculeModel(file));
@@ -30,9 +35,26 @@ export function loadMoleculeNetwork(file: TensorFile): MoleculeNetwork {
   return network;
 }
 
+/** The molecules as this model reads them. */
+export async function readAsked({ standard, elements }: MoleculeDescription, asked: Asked[]): Promise<Read[]> {
+  const given = asked.map((item) => {
+    if ("smiles" in item) return item.smiles;
+    return "molecule" in item && standard ? item.molecule : undefined;
+  });
+  const forms = await standardizeAll(given.filter((one) => one !== undefined));
+  let next = 0;
+  return asked.map((item, place): Read => {
+    if (given[place] === undefined) return item as Read;
+    const form = forms[next++];
+    if (typeof form === "string") return { id: item.id, error: { code: "invalid-molecule", detail: form } };
+    if (standard) return { id: item.id, molecule: readStandard(form) };
+    return { id: item.id, molecule: asMolecule(form, { hydrogens: elements.includes(H) }) };
+  });
+}
+
 function refusalOf({ spec: { model }, elements }: MoleculeDescription, molecule: Molecule): Failure | undefined {
   const unseen = molecule.elements.find((element) => !elements.includes(element));
-  if (unseen !== undefined) {
+  if (unseen !== undefined && !takesAnyElement(model)) {
     const symbol = elementSymbol(unseen);
     const known = elements.map(elementSymbol).join(", ");
     return {
@@ -40,21 +62,21 @@ function refusalOf({ spec: { model }, elements }: MoleculeDescription, molecule:
       detail: `It has ${symbol}, and the model was trained on ${known}. Train on molecules with ${symbol}.`,
     };
   }
-  if (!isGeometric(model) && model.cutoff === undefined) return undefined;
+  if (!readsShape(model)) return undefined;
   const tooLarge = sizeFault(molecule.positions, Math.max(model.cutoff ?? 0, bondReach(molecule.elements)));
   if (tooLarge) return { code: "invalid-molecule", detail: tooLarge };
   const fault = geometryFault(molecule);
   if (fault === undefined) return undefined;
   return {
     code: "no-geometry",
-    detail: `The model needs a 3D structure, and ${fault}. Send 3D coordinates, or ask a model of bonds such as "gin".`,
+    detail: `The model needs a 3D structure, and ${fault}. Send 3D coordinates, or ask a model of bonds such as "dmpnn".`,
   };
 }
 
-export function predictMolecules(network: MoleculeNetwork, asked: Asked[], embeddings: boolean): Prediction[] {
+export function predictMolecules(network: MoleculeNetwork, asked: Read[], embeddings: boolean): Prediction[] {
   const { description } = network;
   const predictions: Prediction[] = asked.map(({ id }) => ({ id }));
-  let waiting: { place: number; molecule: Molecule }[] = [];
+  let waiting: { place: number; molecule: ReadMolecule }[] = [];
   let atoms: number = 0;
   const answer = (): void => {
     const rows = network.infer(network.join(waiting.map(({ molecule }) => molecule)), embeddings);

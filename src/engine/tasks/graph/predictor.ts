@@ -9,7 +9,7 @@ import type { PredictorSource } from "../predictor.js";
 import { type AnswerLayout, checkCount, headLayout, type LoadedModel, unknownId } from "../predictor.js";
 import { givenMolecule } from "./given-molecule.js";
 import type { MoleculeNetwork } from "./network.js";
-import { type Asked, loadMoleculeNetwork, predictMolecules } from "./predictions.js";
+import { type Asked, loadMoleculeNetwork, predictMolecules, readAsked } from "./predictions.js";
 import { type MoleculeAt, storedMolecules } from "./stored.js";
 
 const invalid = (id: string, detail: string): Asked => ({ id, error: { code: "invalid-molecule", detail } });
@@ -74,7 +74,7 @@ export class MoleculePredictor implements LoadedModel {
       ? await fromFile(this.readMolecules, file, most)
       : (molecules?.map(fromRequest) ?? nodes.map((id) => this.stored(id)));
     checkCount(asked.length, most, "molecules");
-    return predictMolecules(this.network, asked, embeddings);
+    return predictMolecules(this.network, await readAsked(this.network.description, asked), embeddings);
   }
 
   dispose(): void {

@@ -1,14 +1,11 @@
 // What a search tries on molecules. The planner skips the options that a kind of model does not take.
 
-import type { TrainSpec } from "../../../spec/job-spec.js";
-import { isGeometric } from "../../models/create.js";
+import { readsShape } from "../../models/create.js";
 import type { TaskSearch } from "../definition.js";
-
-const readsShape = ({ model }: TrainSpec): boolean => isGeometric(model) || model.cutoff !== undefined;
 
 export const MOLECULE_SEARCH: TaskSearch = {
   // A shape has only the atoms that were given, so its offsets may differ from those of the standard form.
-  readAlike: (a, b) => readsShape(a) === readsShape(b),
+  readAlike: (a, b) => readsShape(a.model) === readsShape(b.model),
   portfolio: () => [{ model: { pooling: "sum" } }, { optimizer: { learningRate: 0.001 } }],
   space: () => ({
     "model.layers": [2, 3, 4, 5, 6],

@@ -8,6 +8,7 @@ import { elementSymbol } from "../../graph/elements.js";
 import type { MoleculeBatch } from "../../graph/molecule.js";
 import { atomGraph } from "../../graph/molecule-batch.js";
 import type { Graph } from "../../graph/whole.js";
+import { takesAnyElement } from "../../models/create.js";
 import type { Ranks } from "../../ranks/ranks.js";
 import { pick, shareOf } from "../../ranks/share.js";
 import type { Split } from "../../splits/nodes.js";
@@ -18,14 +19,16 @@ import { epochOrder } from "../epoch-order.js";
 import type { Batch, TaskWithModel } from "../task.js";
 import { noValidationWarnings } from "../task.js";
 import { packMoleculeModel } from "./model-file.js";
-import { createMoleculeNetwork, type MoleculeNetwork } from "./network.js";
+import { createMoleculeNetwork, type MoleculeDescription, type MoleculeNetwork } from "./network.js";
+import type { ReadAt } from "./reading.js";
 import { elementsAmong, type MoleculeAt } from "./stored.js";
 import type { GraphTargets } from "./targets.js";
 
 export interface MoleculeData {
-  moleculeAt: MoleculeAt;
+  moleculeAt: ReadAt;
   /** The atomic numbers that the model has an input for. */
   elements: number[];
+  standard?: MoleculeDescription["standard"];
   split: Split;
   strata: Int32Array;
   targets: GraphTargets;
@@ -38,7 +41,7 @@ interface BatchOfMolecules extends Batch {
 /** Under `precomputeBases`, a molecule's harmonics are kept from its first batch on. */
 function batchMaker(
   { description, join, harmonics: harmonicsOf }: MoleculeNetwork,
-  moleculeAt: MoleculeAt,
+  moleculeAt: ReadAt,
 ): (rows: Int32Array) => MoleculeBatch {
   const plain = (rows: Int32Array): MoleculeBatch => join(Array.from(rows, moleculeAt));
   if (!harmonicsOf || !description.spec.runtime.precomputeBases) return plain;
@@ -61,14 +64,15 @@ function batchMaker(
   };
 }
 
-function warningsOf({ val, test }: Split, elements: number[], moleculeAt: MoleculeAt): string[] {
+function warningsOf({ val, test }: Split, { spec, elements }: MoleculeDescription, moleculeAt: MoleculeAt): string[] {
   const warnings = noValidationWarnings(val.length, "molecules");
   const held = new Set([val, test].flatMap((rows) => elementsAmong(moleculeAt, rows)));
   const unseen = [...held].filter((element) => !elements.includes(element)).map(elementSymbol);
   if (unseen.length > 0) {
-    warnings.push(
-      `No training molecule has ${unseen.join(" or ")}. Validation and test molecules that do count in the scores, but predictions refuse them. Add some to the training split.`,
-    );
+    const outcome = takesAnyElement(spec.model)
+      ? "The model answers for molecules that do, by the element's place in the periodic table."
+      : "Validation and test molecules that do count in the scores, but predictions refuse them.";
+    warnings.push(`No training molecule has ${unseen.join(" or ")}. ${outcome} Add some to the training split.`);
   }
   return warnings;
 }
@@ -76,10 +80,12 @@ function warningsOf({ val, test }: Split, elements: number[], moleculeAt: Molecu
 export function createGraphTask(
   spec: TrainSpec,
   ranks: Ranks,
-  { moleculeAt, elements, split, strata, targets }: MoleculeData,
+  { moleculeAt, elements, standard, split, strata, targets }: MoleculeData,
 ): TaskWithModel {
   const { head, offsets } = targets;
-  const network = createMoleculeNetwork({ spec, head, elements, offsets }, () => Array.from(split.train, moleculeAt));
+  const network = createMoleculeNetwork({ spec, head, elements, offsets, standard }, () =>
+    Array.from(split.train, moleculeAt),
+  );
   const batchOf = batchMaker(network, moleculeAt);
   const board = new Scoreboard(targets, split);
   const score = (name: SplitName): Scores => {
@@ -102,7 +108,7 @@ export function createGraphTask(
     head,
     board,
     calibrate: () => board.calibrate(validate, network.params.readout),
-    warnings: () => [...warningsOf(split, elements, moleculeAt), ...classWarnings(targets, strata, split)],
+    warnings: () => [...warningsOf(split, network.description, moleculeAt), ...classWarnings(targets, strata, split)],
     pack: (weights) => packMoleculeModel(network.description, weights),
     details: () => board.details(),
     baselines: () => board.constantBaseline(),
