@@ -1748,6 +1748,7 @@ components:
                 - rgcn
                 - lightgcn
                 - mlp
+                - dmpnn
                 - se3-transformer
               type: string
               description: >-
@@ -1783,6 +1784,9 @@ components:
                 - `mlp`: A perceptron of each node's own features, which reads
                 no edge
 
+                - `dmpnn`: D-MPNN: messages along a molecule's directed bonds,
+                joined with its descriptors
+
                 - `se3-transformer`: The SE(3)-Transformer: attention over atoms
                 in 3D, whose answer no rotation changes
             layers:
@@ -1816,13 +1820,14 @@ components:
               minimum: 1
               maximum: 16384
               description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
-                mlp: Width between layers; where there are heads, of one head"
+                mlp, dmpnn: Width between layers; where there are heads, of one
+                head"
             dropout:
               type: number
               minimum: 0
               exclusiveMaximum: 1
               description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
-                mlp: The share of values dropped in training"
+                mlp, dmpnn: The share of values dropped in training"
             dropInput:
               type: boolean
               description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
@@ -1831,7 +1836,8 @@ components:
               type: boolean
               description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
                 mlp: Each layer adds its input to its output, between two linear
-                maps"
+                maps. dmpnn: Each round has weights of its own, and adds to the
+                round before it"
             norm:
               anyOf:
                 - enum:
@@ -1841,8 +1847,8 @@ components:
                   type: string
                 - type: boolean
               description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
-                mlp: The normalisation before each activation. se3-transformer:
-                A norm nonlinearity after each attention block"
+                mlp, dmpnn: The normalisation before each activation.
+                se3-transformer: A norm nonlinearity after each attention block"
             skip:
               type: boolean
               description: "sage, gat, gatv2, rgcn: Each layer adds its input, and each
@@ -1876,6 +1882,10 @@ components:
               maximum: 1024
               description: "rgcn: Matrices that all relations mix theirs from; by default each
                 has its own"
+            descriptors:
+              type: boolean
+              description: "dmpnn: Read whole-molecule descriptors beside the atoms' pooled
+                rows"
             degrees:
               type: integer
               minimum: 1
@@ -4896,6 +4906,7 @@ components:
                     - rgcn
                     - lightgcn
                     - mlp
+                    - dmpnn
                     - se3-transformer
                   type: string
                   description: >-
@@ -4932,6 +4943,9 @@ components:
                     - `mlp`: A perceptron of each node's own features, which
                     reads no edge
 
+                    - `dmpnn`: D-MPNN: messages along a molecule's directed
+                    bonds, joined with its descriptors
+
                     - `se3-transformer`: The SE(3)-Transformer: attention over
                     atoms in 3D, whose answer no rotation changes
                 layers:
@@ -4965,14 +4979,14 @@ components:
                   minimum: 1
                   maximum: 16384
                   description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
-                    mlp: Width between layers; where there are heads, of one
-                    head"
+                    mlp, dmpnn: Width between layers; where there are heads, of
+                    one head"
                 dropout:
                   type: number
                   minimum: 0
                   exclusiveMaximum: 1
                   description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
-                    mlp: The share of values dropped in training"
+                    mlp, dmpnn: The share of values dropped in training"
                 dropInput:
                   type: boolean
                   description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
@@ -4981,7 +4995,8 @@ components:
                   type: boolean
                   description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
                     mlp: Each layer adds its input to its output, between two
-                    linear maps"
+                    linear maps. dmpnn: Each round has weights of its own, and
+                    adds to the round before it"
                 norm:
                   anyOf:
                     - enum:
@@ -4991,7 +5006,7 @@ components:
                       type: string
                     - type: boolean
                   description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
-                    mlp: The normalisation before each activation.
+                    mlp, dmpnn: The normalisation before each activation.
                     se3-transformer: A norm nonlinearity after each attention
                     block"
                 skip:
@@ -5027,6 +5042,10 @@ components:
                   maximum: 1024
                   description: "rgcn: Matrices that all relations mix theirs from; by default each
                     has its own"
+                descriptors:
+                  type: boolean
+                  description: "dmpnn: Read whole-molecule descriptors beside the atoms' pooled
+                    rows"
                 degrees:
                   type: integer
                   minimum: 1

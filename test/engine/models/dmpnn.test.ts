@@ -11,7 +11,6 @@ import { dispose } from "../../../src/engine/tensor/tensor.js";
 import { ONE_OF_EACH, onEveryBackend, tidily } from "../backends.js";
 import { expectWithin } from "../closeness.js";
 import { slope } from "../differences.js";
-import { range } from "../draws.js";
 
 const SHAPE = { inputs: 3, bondInputs: 2, descriptors: 2, outputs: 2 };
 const HIDDEN = 8;
@@ -26,6 +25,7 @@ const PAPER = {
 } as const;
 
 type Vector = number[];
+const range = (count: number): number[] => [...Array(count).keys()];
 const drawn = (key: number, width: number): Vector => range(width).map((i) => Math.fround(normal(key, i)));
 
 /** A ring with a branch, a lone atom, and a chain. */
