@@ -591,6 +591,33 @@ components:
                           type: number
                           description: Their standard deviation over their mean
                       description: Of a column of single numbers, none of them negative and not all 0
+                    bounds:
+                      type: object
+                      required:
+                        - above
+                        - below
+                      properties:
+                        above:
+                          type: integer
+                        below:
+                          type: integer
+                      description: "Of a molecules' property: its cells such as `>10000`, and such as
+                        `<0.5`"
+                    percentiles:
+                      type: object
+                      required:
+                        - p5
+                        - p50
+                        - p95
+                      properties:
+                        p5:
+                          type: number
+                        p50:
+                          type: number
+                        p95:
+                          type: number
+                      description: Of a molecules' property whose values are all positive, less its
+                        bounds
                     classes:
                       type: array
                       items:
@@ -715,6 +742,33 @@ components:
                               type: number
                               description: Their standard deviation over their mean
                           description: Of a column of single numbers, none of them negative and not all 0
+                        bounds:
+                          type: object
+                          required:
+                            - above
+                            - below
+                          properties:
+                            above:
+                              type: integer
+                            below:
+                              type: integer
+                          description: "Of a molecules' property: its cells such as `>10000`, and such as
+                            `<0.5`"
+                        percentiles:
+                          type: object
+                          required:
+                            - p5
+                            - p50
+                            - p95
+                          properties:
+                            p5:
+                              type: number
+                            p50:
+                              type: number
+                            p95:
+                              type: number
+                          description: Of a molecules' property whose values are all positive, less its
+                            bounds
                         classes:
                           type: array
                           items:
@@ -902,6 +956,33 @@ components:
                           type: number
                           description: Their standard deviation over their mean
                       description: Of a column of single numbers, none of them negative and not all 0
+                    bounds:
+                      type: object
+                      required:
+                        - above
+                        - below
+                      properties:
+                        above:
+                          type: integer
+                        below:
+                          type: integer
+                      description: "Of a molecules' property: its cells such as `>10000`, and such as
+                        `<0.5`"
+                    percentiles:
+                      type: object
+                      required:
+                        - p5
+                        - p50
+                        - p95
+                      properties:
+                        p5:
+                          type: number
+                        p50:
+                          type: number
+                        p95:
+                          type: number
+                      description: Of a molecules' property whose values are all positive, less its
+                        bounds
                     classes:
                       type: array
                       items:
@@ -1294,6 +1375,7 @@ components:
                 - mrr
                 - hits_10
                 - map_20
+                - log_mae
             target:
               anyOf:
                 - type: string
@@ -1302,7 +1384,8 @@ components:
                     type: string
                   minItems: 1
                   uniqueItems: true
-              description: The column or columns to predict; by default the dataset's label
+              description: The column or columns to predict; by default the dataset's label.
+                For molecules, `*` is every numeric property
             classWeight:
               anyOf:
                 - enum:
@@ -1542,6 +1625,22 @@ components:
               type: string
               description: "Lists: the type that task.forecast.column refers to. It is filled
                 in"
+            transform:
+              anyOf:
+                - enum:
+                    - none
+                    - log
+                  type: string
+                - type: object
+                  additionalProperties:
+                    enum:
+                      - none
+                      - log
+                    type: string
+              description: "Molecules: whether to learn a target's logarithm, for all targets
+                or for each by name. By default `log` for positive values that
+                spread over orders of magnitude. Answers are in the target's own
+                unit"
           additionalProperties: false
         split:
           type: object
@@ -2564,6 +2663,7 @@ components:
                 - mrr
                 - hits_10
                 - map_20
+                - log_mae
             target:
               anyOf:
                 - type: string
@@ -2572,7 +2672,8 @@ components:
                     type: string
                   minItems: 1
                   uniqueItems: true
-              description: The column or columns to predict; by default the dataset's label
+              description: The column or columns to predict; by default the dataset's label.
+                For molecules, `*` is every numeric property
             classWeight:
               anyOf:
                 - enum:
@@ -2812,6 +2913,22 @@ components:
               type: string
               description: "Lists: the type that task.forecast.column refers to. It is filled
                 in"
+            transform:
+              anyOf:
+                - enum:
+                    - none
+                    - log
+                  type: string
+                - type: object
+                  additionalProperties:
+                    enum:
+                      - none
+                      - log
+                    type: string
+              description: "Molecules: whether to learn a target's logarithm, for all targets
+                or for each by name. By default `log` for positive values that
+                spread over orders of magnitude. Answers are in the target's own
+                unit"
           additionalProperties: false
         split:
           type: object
@@ -3342,6 +3459,16 @@ components:
           type: object
           description: Each class's or label's test precision, recall, f1 and support,
             where there are at most 1,000
+          additionalProperties:
+            type: object
+            additionalProperties:
+              anyOf:
+                - type: number
+                - type: "null"
+        targets:
+          type: object
+          description: "Of 2 to 2,000 numeric targets, or labels that are ranked: each
+            one's test scores, and the `count` of its test values"
           additionalProperties:
             type: object
             additionalProperties:
@@ -4451,6 +4578,7 @@ components:
                     - mrr
                     - hits_10
                     - map_20
+                    - log_mae
                 target:
                   anyOf:
                     - type: string
@@ -4459,7 +4587,8 @@ components:
                         type: string
                       minItems: 1
                       uniqueItems: true
-                  description: The column or columns to predict; by default the dataset's label
+                  description: The column or columns to predict; by default the dataset's label.
+                    For molecules, `*` is every numeric property
                 classWeight:
                   anyOf:
                     - enum:
@@ -4700,6 +4829,22 @@ components:
                   type: string
                   description: "Lists: the type that task.forecast.column refers to. It is filled
                     in"
+                transform:
+                  anyOf:
+                    - enum:
+                        - none
+                        - log
+                      type: string
+                    - type: object
+                      additionalProperties:
+                        enum:
+                          - none
+                          - log
+                        type: string
+                  description: "Molecules: whether to learn a target's logarithm, for all targets
+                    or for each by name. By default `log` for positive values
+                    that spread over orders of magnitude. Answers are in the
+                    target's own unit"
               additionalProperties: false
             split:
               type: object

@@ -80,9 +80,13 @@ export const DATABASE_FLAGS: FieldFlags = {
 
 export const JOB_FLAGS: FieldFlags = {
   name: text("name", "NAME", "of the model, and of an uploaded dataset; by default the dataset's, or the file's"),
-  target: text("task.target", "COLUMN", "what to predict; several with commas", (list) =>
-    list.includes(",") ? list.split(",") : list,
+  target: text(
+    "task.target",
+    "COLUMN",
+    "what to predict; several with commas, or '*' for all of molecules' numbers",
+    (list) => (list.includes(",") ? list.split(",") : list),
   ),
+  transform: text("task.transform", "NAME", "of molecules: none, or log to learn the target's logarithm"),
   task: kind("task.kind", "the task", async () => {
     const { TASKS } = await import("../engine/tasks/table.js");
     return Object.assign({}, ...Object.values(TASKS).map(({ kinds }) => kinds));

@@ -51,6 +51,10 @@ function withForecast({ task }: TrainRequest, { forecast }: TrainSpec["task"]): 
 const withLoss = (task: TaskSpec): TaskSpec =>
   isRegression(task) && "loss" in taskOf(task).options ? { loss: "squared", ...task } : task;
 
+/** One that names no transform was trained without. */
+const withTransform = (task: TaskSpec): TaskSpec =>
+  isRegression(task) && "transform" in taskOf(task).options ? { transform: "none", ...task } : task;
+
 function refuseOverrides(request: TrainRequest, { name, version, spec }: Parent): void {
   for (const section of ["task", "model", "features"] as const) {
     const inherited = new Map<string, unknown>(Object.entries(spec[section]));
@@ -75,7 +79,7 @@ export function resolveInheritedSpec(
     throw unworkable("from-ensemble", "/from", `${reason} Name a model of one member, or leave out "from".`);
   }
   const { model, features, split } = parent.spec;
-  const task = withLoss(parent.spec.task);
+  const task = withTransform(withLoss(parent.spec.task));
   const asked = withForecast(request, task);
   refuseOverrides({ ...request, task: asked }, { ...parent, spec: { ...parent.spec, task } });
   // Whether learned embeddings fit these nodes is for the job to tell, which has the model's file.

@@ -111,6 +111,12 @@ export const JobResult = Type.Object(
         description: "Each class's or label's test precision, recall, f1 and support, where there are at most 1,000",
       }),
     ),
+    targets: Optional(
+      Type.Record(Type.String(), Scores, {
+        description:
+          "Of 2 to 2,000 numeric targets, or labels that are ranked: each one's test scores, and the `count` of its test values",
+      }),
+    ),
     confusion: Optional(
       Type.Object(
         { classes: Type.Array(Type.String()), counts: Type.Array(Type.Array(Type.Integer())) },

@@ -1,3 +1,3 @@
-const ERRORS = new Set(["loss", "mae", "rmse"]);
+const ERRORS = new Set(["loss", "mae", "rmse", "log_mae"]);
 
 export const lowerIsBetter = (metric: string): boolean => ERRORS.has(metric);

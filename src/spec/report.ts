@@ -27,6 +27,18 @@ export const ColumnReport = Type.Object({
       { description: "Of a column of single numbers, none of them negative and not all 0" },
     ),
   ),
+  bounds: Type.Optional(
+    Type.Object(
+      { above: Type.Integer(), below: Type.Integer() },
+      { description: "Of a molecules' property: its cells such as `>10000`, and such as `<0.5`" },
+    ),
+  ),
+  percentiles: Type.Optional(
+    Type.Object(
+      { p5: Type.Number(), p50: Type.Number(), p95: Type.Number() },
+      { description: "Of a molecules' property whose values are all positive, less its bounds" },
+    ),
+  ),
   classes: Type.Optional(
     Type.Array(Type.Object({ value: Type.String(), count: Type.Integer() }), {
       description: "Of a column with at most 100 distinct words or whole numbers: each one's rows, commonest first",

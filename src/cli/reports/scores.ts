@@ -7,6 +7,7 @@ const BASELINE_NOTES: Record<string, string> = {
   last: "the same as last time",
   mlp: "the same features, without the graph",
   neighborMeans: "a perceptron on fixed means of the neighbours",
+  fingerprint: "kernel ridge on Morgan fingerprints and descriptors",
   popular: "the most linked nodes first",
   frequent: "earlier partners first, the most frequent",
   neighbors: "what the two ends have in common",
@@ -15,9 +16,18 @@ const BASELINE_NOTES: Record<string, string> = {
 /** The scores of new and of repeated links, which get a table of their own. */
 const APART = /^(new|repeated)_/;
 
+function targetLines(targets: NonNullable<JobResult["targets"]>, split: string): string[] {
+  const names = [...new Set(Object.values(targets).flatMap(Object.keys))];
+  const rows = Object.entries(targets).map(([target, scores]) => [
+    `${target}, ${split}`,
+    ...names.map((name) => figure(scores[name])),
+  ]);
+  return table([["", ...names], ...rows]);
+}
+
 /** The model on each split, then its baselines right under the last row, whose split is theirs. `metric` is the first column. */
 export function scoreLines(
-  { metrics = {}, baselines = {} }: Pick<JobResult, "metrics" | "baselines">,
+  { metrics = {}, baselines = {}, targets }: Pick<JobResult, "metrics" | "baselines" | "targets">,
   metric?: string,
 ): string[] {
   const own = (["train", "val", "test"] as const).flatMap((split) => {
@@ -44,8 +54,9 @@ export function scoreLines(
     ]);
   const apart = names.filter((name) => APART.test(name));
   const together = tableOf(
-    names.filter((name) => !apart.includes(name)),
+    names.filter((name) => !apart.includes(name) && !(targets && name.includes("/"))),
     true,
   );
+  if (targets) return [...together, "", ...targetLines(targets, own[own.length - 1].split)];
   return apart.length > 0 ? [...together, "", ...tableOf(apart, false)] : together;
 }

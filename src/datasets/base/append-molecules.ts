@@ -1,5 +1,6 @@
 // A set of molecules plus new ones. The base is read back as entries, which are imported with the new as one upload is.
 import { standardizeAll } from "../../engine/chemistry/standardize-all.js";
+import { boundSides } from "../../engine/graph/columns/bounds.js";
 import { MOLECULE_TYPE, SPLIT_CODES } from "../../engine/graph/data.js";
 import { storedMolecules } from "../../engine/graph/stored-molecules.js";
 import { nodeSet } from "../../engine/graph/whole.js";
@@ -8,6 +9,7 @@ import { meansMissing } from "../../spec/cells.js";
 import type { DatasetOptions } from "../../spec/dataset-options.js";
 import type { DatasetReport } from "../../spec/report.js";
 import type { ImportContext } from "../context.js";
+import { signFor } from "../molecules/bounds.js";
 import type { Entry } from "../molecules/record.js";
 import { counted, listed } from "../refusals.js";
 import { verifyDataset } from "../store/checksums.js";
@@ -34,6 +36,7 @@ export async function readBaseMolecules(base: Base, report: DatasetReport): Prom
   const nodes = nodeSet(graph, MOLECULE_TYPE);
   const [{ columns: described, label }] = report.nodeTypes;
   const columns = storedColumns(nodes, described);
+  const sides = columns.map((column) => boundSides(nodes, column.report.name));
   const moleculeAt = storedMolecules(graph);
   const { idOf } = ids(MOLECULE_TYPE);
   const entries = Array.from(
@@ -42,7 +45,9 @@ export async function readBaseMolecules(base: Base, report: DatasetReport): Prom
       id: idOf(row),
       file: `${base.name}@${base.version}`,
       molecule: moleculeAt(row),
-      values: Object.fromEntries(columns.map((column) => [column.report.name, column.text(row)])),
+      values: Object.fromEntries(
+        columns.map((column, i) => [column.report.name, signFor(sides[i]?.[row]) + column.text(row)]),
+      ),
     }),
   );
   const spelled = entries.filter(({ molecule }) => molecule?.smiles);

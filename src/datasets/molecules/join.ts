@@ -12,6 +12,7 @@ import { spelledNumber } from "../tables/spelled-numbers.js";
 import { surveyColumns } from "../tables/survey.js";
 import { Table } from "../tables/table.js";
 import { ValueWriter } from "../tables/values.js";
+import { measuredCells, signedColumns, signOf, withoutSigns } from "./bounds.js";
 import type { Entry } from "./record.js";
 
 const PLAIN_KEY = /^((mol|molecule|compound)?[\s_-]?(id|name)|title|key|molecule|compound)$/i;
@@ -103,21 +104,30 @@ export async function readRows(
     .map((name, cell) => ({ name, cell, type: types[name] }))
     .filter(({ name }) => isProperty(name) && !ignore.includes(name));
   context.warnings.push(...(await errorWarnings(table, columns)));
-  const survey = await surveyColumns({ options: context.options, warnings: [] }, table, columns);
+  const bounded = await measuredCells((visit) => table.rows(visit), await signedColumns(table, columns));
+  // A file that declares its types calls a column with bounds text.
+  const typed = columns.map((column) =>
+    bounded.includes(column.cell) ? { ...column, type: "number" as const } : column,
+  );
+  const numberRows: Table["rows"] = (visit, ...rest) => table.rows((row) => withoutSigns(row, bounded, visit), ...rest);
+  const numberTable = { file: table.file, delimiter: table.delimiter, rows: numberRows };
+  const survey = await surveyColumns({ options: context.options, warnings: [] }, numberTable, typed);
   const checker = new ValueWriter(context, survey);
   /** Numbers are passed on plainly, since only here is the table's delimiter known. */
   const cellsOf = (row: Row): string[] => {
     const cells = row.texts().map((text) => (isSpreadsheetError(text) ? "" : text.trim()));
     for (const { cell, mark } of survey.numbers) {
-      if (mark === "," || (mark && !DECIMAL.test(cells[cell])))
-        cells[cell] = spelledNumber(cells[cell], mark)?.plain ?? cells[cell];
+      if (!mark || (mark !== "," && DECIMAL.test(cells[cell]))) continue;
+      const sign = signOf(cells[cell]);
+      const number = cells[cell].slice(sign.length);
+      cells[cell] = sign + (spelledNumber(number, mark)?.plain ?? number);
     }
     return cells;
   };
   const rows: PropertyRow[] = [];
   await table.rows(
     (row) => {
-      const fault = checker.read(row);
+      const fault = withoutSigns(row, bounded, () => checker.read(row));
       rows.push({ line: row.line, cells: fault ? undefined : cellsOf(row), fault });
     },
     (fault) => rows.push({ line: fault.line, fault }),

@@ -15,6 +15,8 @@ import type { Fault } from "../tables/row.js";
 import { Row } from "../tables/row.js";
 import { surveyColumns } from "../tables/survey.js";
 import { ValueWriter } from "../tables/values.js";
+import { boundCounts, joinRelations, measuredCells, sideOf, signOf, withoutSigns } from "./bounds.js";
+import { percentilesOf } from "./percentiles.js";
 import type { Entry } from "./record.js";
 
 interface PropertyColumns extends ImportedColumns {
@@ -77,8 +79,14 @@ export async function moleculeValues(
   };
   const types = new Map(Object.entries(given.types ?? {}));
   const columns = names.map((name, cell) => ({ name, cell, type: types.get(name) }));
-  const declaredTypes = names.map((name) => (words.includes(name) ? ("text" as const) : undefined));
-  const survey = await surveyColumns(context, { file: { ...file, declaredTypes }, rows }, columns);
+  for (const [relation, name] of joinRelations(names, entries))
+    context.warnings.push(`${file.name}: ${quoted(relation)} marks some cells of ${quoted(name)} as bounds.`);
+  const signed = columns.filter(({ name }) => entries.some(({ values }) => signOf(values[name] ?? "")));
+  const bounded = await measuredCells(rows, signed);
+  const sides = new Map(bounded.map((cell): [string, number[]] => [names[cell], []]));
+  const numberRows = (visit: (row: Row) => void): Promise<void> => rows((one) => withoutSigns(one, bounded, visit));
+  const declaredTypes = names.map((name) => (words.includes(name) && !sides.has(name) ? ("text" as const) : undefined));
+  const survey = await surveyColumns(context, { file: { ...file, declaredTypes }, rows: numberRows }, columns);
   const writer = new ValueWriter(context, survey);
   const splits = context.draft.writer<Uint8Array>("split", Uint8Array);
   return {
@@ -92,16 +100,29 @@ export async function moleculeValues(
           detail: `${quoted(value)} is not a split. Write train, val or test, or nothing.`,
         };
       }
-      const fault = writer.read(fill(row, names, entry));
+      const fault = withoutSigns(fill(row, names, entry), bounded, () => writer.read(row) ?? void writer.add(row));
       if (fault) return fault;
-      writer.add(row);
+      for (const [name, list] of sides) list.push(sideOf(entry.values[name] ?? ""));
       splits.push(split);
       return undefined;
     },
     finish(): PropertyColumns {
       const codes = splits.finish();
       const sizes = countSplit(codes);
-      const { stored, report } = writer.finish();
+      const { stored, report: plain } = writer.finish();
+      const numbers = { numbers: stored.numbers, exact: stored.exact, categories: [], count: codes.length };
+      const report = plain.map((column) => ({
+        ...column,
+        ...boundCounts(sides.get(column.name)),
+        ...percentilesOf(numbers, column, sides.get(column.name)),
+      }));
+      for (const [name, list] of sides) {
+        stored.bounds ??= [];
+        stored.bounds.push({
+          name,
+          sides: context.draft.write<Int32Array>("bounds", Int32Array, Int32Array.from(list)),
+        });
+      }
       // No property is a feature, so only those that cannot be a target are worth a warning.
       const empty = report.filter(({ useless }) => useless === "empty").map(({ name }) => name);
       if (empty.length > 0) context.warnings.push(`${file.name}: every cell of ${listed(empty)} is blank.`);

@@ -34,6 +34,7 @@ export interface StoredColumns {
   times?: { name: string; values: ArrayFile }[];
   /** Float64 copies of the number columns whose values float32 cannot tell apart. */
   exact?: { name: string; values: ArrayFile }[];
+  bounds?: { name: string; sides: ArrayFile }[];
 }
 
 export interface StoredLabels extends StoredColumns {

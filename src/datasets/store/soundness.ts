@@ -72,7 +72,7 @@ function checkStrings(what: string, { bytes, offsets }: StoredStrings, count: nu
 
 function checkColumns(
   owner: string,
-  { numbers, categories, times = [], exact = [] }: StoredColumns,
+  { numbers, categories, times = [], exact = [], bounds = [] }: StoredColumns,
   rows: number,
 ): void {
   for (const { columns, matrix } of numbers) {
@@ -93,6 +93,7 @@ function checkColumns(
     checkLength(`the exact values of ${quoted(name)}`, values, rows);
     checkNoInfinity(`the exact values of ${quoted(name)}`, readPieces<Float64Array>(values, Float64Array));
   }
+  for (const { name, sides } of bounds) checkIndices(`the bounds of ${quoted(name)}`, sides, rows, -1, 2);
   for (const { name, values } of times) {
     checkLength(`the times of ${quoted(name)}`, values, rows);
     checkNoInfinity(`the times of ${quoted(name)}`, readPieces<Float64Array>(values, Float64Array));

@@ -43,6 +43,8 @@ export interface Columns {
   times?: TimeColumn[];
   /** Float64 copies of the numeric columns whose values float32 cannot tell apart. */
   exact?: TimeColumn[];
+  /** Of molecules' numeric columns with cells such as >10000: for each row, 1 if the truth is above its number, −1 if below, or 0. */
+  bounds?: { name: string; sides: Stored<Int32Array> }[];
 }
 
 export const SPLIT_CODES = { none: 0, train: 1, val: 2, test: 3 } as const;

@@ -59,5 +59,10 @@ export type LossTargets = { share: number } & (
       /** By class. */
       weights?: Float32Array;
     }
-  | { kind: "binary-cross-entropy" | "squared" | "absolute" | "tweedie"; values: Float32Array }
+  | {
+      kind: "binary-cross-entropy" | "squared" | "absolute" | "tweedie";
+      values: Float32Array;
+      /** 1 or −1 where a value is a bound that the truth lies above or below. The tape applies them, and no kernel does. */
+      sides?: Int8Array;
+    }
 );

@@ -56,6 +56,8 @@ export function checkHead(head: Head): void {
   if (head.kind === "values") {
     const Ceilings = Type.Array(Type.Number({ minimum: 0 }), { minItems: head.names.length });
     need(head.ceilings === undefined || Value.Check(Ceilings, head.ceilings), "Its ceilings do not fit its outputs.");
+    const Logs = Type.Array(Type.Boolean(), { minItems: head.names.length });
+    need(head.logs === undefined || Value.Check(Logs, head.logs), "Its transforms do not fit its outputs.");
     return;
   }
   const { leaning = head.names.map(() => 0) } = head;

@@ -4,7 +4,7 @@ import type { AnswerOptions, Prediction, Question } from "../../spec/prediction.
 import { mean, sum } from "../../spec/sums.js";
 import { isEnsemble, memberFiles, storedHead } from "../network/ensemble-file.js";
 import { storedSpec } from "../network/model-file.js";
-import { describeOutputs, describeValues, type Head } from "../targets/head.js";
+import { describeOutputs, describeValues, fromLearnedScale, type Head, toLearnedScale } from "../targets/head.js";
 import { meanOutputs } from "../targets/mean-answer.js";
 import {
   type AnswerLayout,
@@ -27,7 +27,9 @@ function meanPrediction(head: Head, predictions: Prediction[]): Prediction {
     ...predictions[0],
     // A value may hold a molecule's offsets, whose digits no float32 output could.
     ...(head.kind === "values"
-      ? describeValues(head, (t) => mean(answers.map((values) => values[t])))
+      ? describeValues(head, (t) =>
+          fromLearnedScale(head, t, mean(answers.map((values) => toLearnedScale(head, t, values[t])))),
+        )
       : describeOutputs(head, meanOutputs(head, answers))),
     // Members' embeddings share no space, so they are joined and not averaged.
     ...(predictions[0].embedding && { embedding: predictions.flatMap(({ embedding = [] }) => embedding) }),

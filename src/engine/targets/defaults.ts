@@ -21,11 +21,13 @@ export interface ColumnLevel {
   error: "mae" | "rmse";
   /** Whether its regressions have one loss, and so no `task.loss`. */
   fixesLoss?: boolean;
+  /** Further scores that its regressions may be judged by. */
+  valueMetrics?: string[];
 }
 
-export const columnKinds = ({ name }: ColumnLevel): Record<string, string[]> => ({
+export const columnKinds = ({ name, valueMetrics = [] }: ColumnLevel): Record<string, string[]> => ({
   [`${name}-classification`]: CLASS_METRICS,
-  [`${name}-regression`]: VALUE_METRICS,
+  [`${name}-regression`]: [...VALUE_METRICS, ...valueMetrics],
 });
 
 export const MAX_CLASSES = 100_000;
@@ -59,6 +61,7 @@ export function labelledCount(task: Targeted, nodes: NodeTypeReport): number {
 }
 
 export function looksMeasured(columns: ColumnReport[], labelled: number): boolean {
+  if (columns.some(({ bounds }) => bounds)) return true;
   if (totalWidth(columns) > 1) return columns.some(({ numbers }) => numbers === "integers" || numbers === "fractions");
   const [{ numbers, distinct = Infinity }] = columns;
   if (numbers !== "integers") return numbers === "fractions";

@@ -26,6 +26,8 @@ export interface ValuesHead {
   deviation: number[];
   /** With these, an output is instead the logarithm of the answer over the mean, and no answer is above its ceiling. */
   ceilings?: number[];
+  /** For each target, whether the mean and the deviation are those of its logarithm to base 10. */
+  logs?: boolean[];
 }
 
 export type Head = ClassHead | ValuesHead;
@@ -40,8 +42,21 @@ export function decide({ threshold, leaning }: ClassHead, outputs: Float32Array)
   return outputs[positive] - outputs[1 - positive] >= margin ? positive : 1 - positive;
 }
 
-export const inOwnUnit = ({ mean, deviation, ceilings }: ValuesHead, target: number, output: number): number =>
+/** Keeps an answer within float32. */
+const MOST_DECADES = 38;
+
+/** The answer, or its logarithm where that is what the model learns. */
+export const onLearnedScale = ({ mean, deviation, ceilings }: ValuesHead, target: number, output: number): number =>
   ceilings ? Math.min(mean[target] * Math.exp(output), ceilings[target]) : mean[target] + deviation[target] * output;
+
+export const fromLearnedScale = ({ logs }: ValuesHead, target: number, value: number): number =>
+  logs?.[target] ? 10 ** Math.max(-MOST_DECADES, Math.min(value, MOST_DECADES)) : value;
+
+export const toLearnedScale = ({ logs }: Pick<ValuesHead, "logs">, target: number, value: number): number =>
+  logs?.[target] ? Math.log10(value) : value;
+
+export const inOwnUnit = (head: ValuesHead, target: number, output: number): number =>
+  fromLearnedScale(head, target, onLearnedScale(head, target, output));
 
 /** float32 holds about seven digits, and further ones would only lengthen the reply. */
 export const rounded = (value: number): number => Number(value.toPrecision(7));
@@ -53,7 +68,12 @@ function roundedTo(deviation: number, value: number): number {
 }
 
 export const describeValues = (head: ValuesHead, valueAt: (target: number) => number): Omit<Prediction, "id"> => ({
-  values: Object.fromEntries(head.names.map((name, t) => [name, roundedTo(head.deviation[t], valueAt(t))])),
+  values: Object.fromEntries(
+    head.names.map((name, t) => [
+      name,
+      head.logs?.[t] ? rounded(valueAt(t)) : roundedTo(head.deviation[t], valueAt(t)),
+    ]),
+  ),
 });
 
 /** `offsets` are added to a regression's values. */

@@ -14,8 +14,8 @@ import type { ClassHead, Head } from "./head.js";
 import { outputsFor } from "./inherited-head.js";
 import { meanRanking, needsRanking, Ranking } from "./ranking.js";
 import { Reliability } from "./reliability.js";
-import { batchValues, readMatrix, rowOf } from "./target-matrix.js";
-import type { NodeTargets, Scorer, TargetColumns } from "./targets.js";
+import { batchValues, readMatrix, rowOf, type TargetMatrix } from "./target-matrix.js";
+import { type NodeTargets, type Scorer, scoresByTarget, type TargetColumns } from "./targets.js";
 
 type Settings = Partial<Pick<ColumnTask, "metric" | "calibrate" | "unlabelled">>;
 
@@ -72,7 +72,11 @@ function labelScorer({ names, write }: LabelSets, metric: string, margin = 0): S
       ece: reliability.ece,
       brier: squares / decisions,
     }),
-    details: () => ({ classes: counts.byClass(names) }),
+    details: () => ({
+      classes: counts.byClass(names),
+      ...(rankings &&
+        scoresByTarget(names, (label) => ({ count: rankings[label].count, ...meanRanking([rankings[label]]) }))),
+    }),
     bestMargin: () => pooled.scores().cut,
   };
 }
@@ -163,6 +167,10 @@ export function labelCellTargets(column: CategoryColumn, settings: Settings = {}
 /** From a matrix of 0 and 1. The labels of a lone vector column are named by their places, as classes would be. */
 export function labelMatrixTargets(nodes: NodeSet, columns: string[], settings: Settings = {}): TargetColumns {
   const matrix = readMatrix(nodes, columns, settings.unlabelled);
+  return flagTargets(matrix, settings, columns.length === 1 ? matrix.names.map((_, t) => String(t)) : matrix.names);
+}
+
+export function flagTargets(matrix: TargetMatrix, settings: Settings, labelNames = matrix.names): TargetColumns {
   const { names, values } = matrix;
   const stray = values.findIndex((value) => value !== 0 && value !== 1 && !Number.isNaN(value));
   if (stray >= 0) {
@@ -176,8 +184,8 @@ export function labelMatrixTargets(nodes: NodeSet, columns: string[], settings: 
   const labels = names.map((_, label) => label);
   return labelTargets(
     {
-      names: columns.length === 1 ? labels.map(String) : names,
-      count: nodes.count,
+      names: labelNames,
+      count: values.length / names.length,
       labelsOf(row) {
         const own = rowOf(matrix, row);
         return own.every(Number.isNaN) ? undefined : labels.filter((label) => own[label] === 1);

@@ -7,8 +7,9 @@ import type { NodeSet } from "../graph/data.js";
 import { orderByTime } from "../graph/sort-entries.js";
 import type { Split } from "../splits/nodes.js";
 import { targetNames } from "./defaults.js";
+import { errorScorer } from "./error-scorer.js";
 import { readTargets } from "./read.js";
-import { errorScorer, fitHead } from "./regression.js";
+import { fitHead } from "./regression.js";
 import { readMatrix, rowOf } from "./target-matrix.js";
 import type { NodeTargets } from "./targets.js";
 

@@ -1,8 +1,8 @@
-// An ensemble's answer is the mean of its members' probabilities, or of their values in the target's unit.
+// An ensemble's answer is the mean of its members' probabilities, or of their values, or of the logarithms that they learned.
 // It is turned back into outputs, so that it is scored and described as any model's is.
 
 import { logSumExp, sigmoid } from "../tensor/scalar.js";
-import { type Head, inOwnUnit, logitsOf } from "./head.js";
+import { type Head, logitsOf, onLearnedScale } from "./head.js";
 
 /** Keeps a logarithm finite. */
 const TINY = 1e-300;
@@ -13,7 +13,7 @@ const NEARLY_SURE = 1e-12;
 export function answersOf(head: Head, outputs: Float32Array): Float64Array {
   const width = head.names.length;
   const answers = new Float64Array(outputs);
-  if (head.kind === "values") return answers.map((output, i) => inOwnUnit(head, i % width, output));
+  if (head.kind === "values") return answers.map((output, i) => onLearnedScale(head, i % width, output));
   if (head.kind === "labels") return answers.map(sigmoid);
   for (let at = 0; at < outputs.length; at += width) {
     const logits = logitsOf(head, outputs.subarray(at, at + width));

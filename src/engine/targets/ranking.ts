@@ -19,6 +19,10 @@ export class Ranking {
     (positive ? this.positives : this.negatives).push(score);
   }
 
+  get count(): number {
+    return this.positives.length + this.negatives.length;
+  }
+
   beatsChance(): boolean {
     return beatsChanceRanking(this.scores().auc, this.positives.length, this.negatives.length);
   }

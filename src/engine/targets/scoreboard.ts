@@ -113,7 +113,7 @@ export class Scoreboard {
   }
 
   /** After the final scores. */
-  details(): Pick<JobResult, "classes" | "confusion" | "scatter" | "threshold"> {
+  details(): Pick<JobResult, "classes" | "confusion" | "scatter" | "targets" | "threshold"> {
     const { head } = this.targets;
     const threshold = head.kind === "classes" && head.threshold;
     return {

@@ -1,6 +1,7 @@
 // Targets that are a row of numbers for each node, any of which may be blank.
 
 import { unworkable } from "../../spec/problem.js";
+import { boundSides } from "../graph/columns/bounds.js";
 import { exactNumberIn, readNumbers } from "../graph/columns/cells.js";
 import { rowReader, selectColumns } from "../graph/columns/selection.js";
 import type { NodeSet } from "../graph/data.js";
@@ -11,6 +12,8 @@ export interface TargetMatrix {
   names: string[];
   /** [nodes, names], NaN for a blank. */
   values: Float64Array;
+  /** [nodes, names]: 1 or −1 where a value is a bound that the truth lies above or below. */
+  sides?: Int8Array;
 }
 
 export function targetWidth(nodes: NodeSet, column: string): number {
@@ -63,8 +66,28 @@ export function readMatrix(nodes: NodeSet, columns: string[], unlabelled: string
   // A stored number may have been rounded to float32.
   const codes = new Set(unlabelled.map(Number).flatMap((code) => [code, Math.fround(code)]));
   for (let i = 0; codes.size > 0 && i < values.length; i++) if (codes.has(values[i])) values[i] = Number.NaN;
-  return { names, values };
+  if (!nodes.bounds?.some(({ name }) => columns.includes(name))) return { names, values };
+  const sides = new Int8Array(values.length);
+  for (const [t, name] of names.entries())
+    for (const [row, side] of boundSides(nodes, name)?.entries() ?? []) sides[row * names.length + t] = side;
+  return { names, values, sides };
 }
+
+/** Only the targets at these places. */
+export function selectTargets(matrix: TargetMatrix, places: number[]): TargetMatrix {
+  const { names, values, sides } = matrix;
+  if (places.length === names.length) return matrix;
+  const length = (values.length / names.length) * places.length;
+  const source = (i: number): number => Math.floor(i / places.length) * names.length + places[i % places.length];
+  return {
+    names: places.map((t) => names[t]),
+    values: new Float64Array(length).map((_, i) => values[source(i)]),
+    ...(sides && { sides: new Int8Array(length).map((_, i) => sides[source(i)]) }),
+  };
+}
+
+export const sideAt = ({ names, sides }: TargetMatrix, row: number, target: number): number =>
+  sides ? sides[row * names.length + target] : 0;
 
 export const rowOf = ({ names, values }: TargetMatrix, row: number): Float64Array =>
   values.subarray(row * names.length, (row + 1) * names.length);

@@ -6,12 +6,20 @@ import type { Head } from "./head.js";
 export interface Scorer {
   add(row: number, outputs: Float32Array): void;
   scores(): Scores;
-  details?(): Pick<JobResult, "classes" | "confusion" | "scatter">;
+  details?(): Pick<JobResult, "classes" | "confusion" | "scatter" | "targets">;
   /** Of two classes, or of labels: the threshold that gives these rows the best F1. */
   bestMargin?(): number | undefined;
   /** Of two classes: whether these rows are ranked better than by chance. */
   ranksWell?(): boolean;
 }
+
+const MOST_LISTED = 2000;
+
+/** Nothing for one target, or for very many. */
+export const scoresByTarget = (names: string[], scoresOf: (target: number) => Scores): Pick<JobResult, "targets"> =>
+  names.length === 1 || names.length > MOST_LISTED
+    ? {}
+    : { targets: Object.fromEntries(names.map((name, t) => [name, scoresOf(t)])) };
 
 /** What a model is trained on and scored against. */
 export interface NodeTargets {

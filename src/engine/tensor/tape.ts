@@ -75,9 +75,20 @@ export interface Backpropagated {
 /** A built-in loss of the outputs, or "scalar": the outputs are one value, which times `share` is the loss. */
 export type Objective = LossTargets | { kind: "scalar"; share: number };
 
+/** A bound that its output keeps to becomes a blank. It waits for a device's outputs, so only batches with bounds pay. */
+function withoutMetBounds(outputs: tf.Tensor, targets: LossTargets): LossTargets {
+  if (targets.kind === "cross-entropy" || !targets.sides) return targets;
+  const { sides, ...rest } = targets;
+  const predicted = outputs.dataSync();
+  return {
+    ...rest,
+    values: rest.values.map((value, i) => (sides[i] * (predicted[i] - value) > 0 ? Number.NaN : value)),
+  };
+}
+
 function lossOf(outputs: tf.Tensor, objective: Objective): { summary: Later<Float32Array>; gradient: tf.Tensor } {
   if (objective.kind !== "scalar") {
-    const { summary, gradient } = kernels().loss(outputs, objective);
+    const { summary, gradient } = kernels().loss(outputs, withoutMetBounds(outputs, objective));
     return { summary: kernels().readLater(summary), gradient };
   }
   if (outputs.size !== 1) throw new Error(`A loss is one value, not [${outputs.shape}]. Take its sumAll or meanAll.`);

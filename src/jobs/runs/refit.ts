@@ -18,6 +18,8 @@ import { heldOutShare, type TrainingJob } from "./training-job.js";
 
 export interface Refitted {
   model: TensorFile;
+  /** It may have outputs that the scored model lacks, for targets that only held-out examples have. */
+  classes: string[];
   splitRecord: TensorFile;
   summary: JobResult["refit"];
 }
@@ -82,6 +84,7 @@ export async function refit(job: TrainingJob, heldOut: HeldOut): Promise<Refitte
     : mergeFiles(files[0], { metadata: specMetadata({ ...members[0].spec, refit: true }), tensors: {} });
   return {
     model,
+    classes: heldOut.classes.length > 0 ? storedHead(files[0]).names : [],
     splitRecord: all.splitRecord,
     summary: {
       examples: all.examples.trainCount,

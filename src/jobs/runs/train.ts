@@ -59,10 +59,10 @@ export async function runTrain(asked: TrainSpec, context: RunContext): Promise<R
   const { result, classes, runs, trivial, known } = heldOut;
   const stored =
     scored && !spec.refit
-      ? { model: scored, splitRecord: prepared.splitRecord, summary: undefined }
+      ? { model: scored, classes, splitRecord: prepared.splitRecord, summary: undefined }
       : await refit(job, heldOut);
   if (ranks?.rank) return { result };
-  const model = await publish({ model: stored.model, classes }, stored.splitRecord, result.metrics, context);
+  const model = await publish(stored, stored.splitRecord, result.metrics, context);
   if (model && spec.search) model.spec = storedSpec(stored.model);
   if (stored.summary) result.refit = stored.summary;
   const found = [...heldOut.warnings];

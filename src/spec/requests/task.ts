@@ -17,7 +17,8 @@ export const SHARED_TASK_OPTIONS = {
 /** The options of a task that predicts columns. */
 export const TARGET_OPTIONS = {
   target: Type.Union([Type.String(), Type.Array(Type.String(), { minItems: 1, uniqueItems: true })], {
-    description: "The column or columns to predict; by default the dataset's label",
+    description:
+      "The column or columns to predict; by default the dataset's label. For molecules, `*` is every numeric property",
   }),
   classWeight: Type.Union(
     [
@@ -56,6 +57,16 @@ export const REGRESSION_OPTIONS = {
     ...string,
     description:
       "Regression: `squared` and `tweedie` predict means, and `absolute` medians. By default `absolute` if the metric is `mae`, else `tweedie` for amounts with many zeros or a long tail, else `squared`",
+  }),
+};
+
+const Transform = Type.Enum(["none", "log"], string);
+
+/** The option of a regression of molecules. */
+export const TRANSFORM_OPTIONS = {
+  transform: Type.Union([Transform, Type.Record(Type.String(), Transform)], {
+    description:
+      "Molecules: whether to learn a target's logarithm, for all targets or for each by name. By default `log` for positive values that spread over orders of magnitude. Answers are in the target's own unit",
   }),
 };
 
@@ -98,6 +109,7 @@ export const RELATION_OPTIONS = {
 
 type KnownOptions = typeof SHARED_TASK_OPTIONS &
   typeof TARGET_OPTIONS &
+  typeof TRANSFORM_OPTIONS &
   typeof SPREADING_OPTIONS &
   typeof TIME_OPTIONS &
   typeof ITEM_OPTIONS &

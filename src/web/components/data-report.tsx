@@ -11,7 +11,8 @@ const optional = (value?: number): string | undefined => (value === undefined ? 
 const partsOf = (split: NodeTypeReport["split"]): string | undefined =>
   split && [split.train, split.val, split.test].map(figure).join(" / ");
 
-function valuesOf({ useless, classes, distinct, numbers, linked }: ColumnReport): string {
+function valuesOf({ useless, classes, distinct, numbers, linked, bounds }: ColumnReport): string {
+  if (bounds) return `measurements, of which ${figure(bounds.above + bounds.below)} are bounds`;
   if (useless) return `${useless}, so not a feature`;
   if (linked !== undefined) return `${figure(linked)} with an edge by then`;
   if (!classes || numbers === "binary") return numbers ?? (distinct ? `${figure(distinct)} distinct` : "");

@@ -9,7 +9,9 @@ import { Members } from "./members.js";
 import { Table } from "./table.js";
 
 type Scores = Record<string, number | null>;
-type Props = Pick<JobResult, "metrics" | "baselines" | "confusion" | "scatter" | "members"> & { metric?: string };
+type Props = Pick<JobResult, "metrics" | "baselines" | "confusion" | "scatter" | "targets" | "members"> & {
+  metric?: string;
+};
 
 const BASELINES: Record<string, string> = {
   majority: "Commonest class",
@@ -17,6 +19,7 @@ const BASELINES: Record<string, string> = {
   last: "Same as last time",
   mlp: "Without the graph",
   neighborMeans: "Neighbours' means",
+  fingerprint: "Fingerprints",
   popular: "Most popular",
   frequent: "Earlier partners first",
   neighbors: "Neighbours in common",
@@ -47,6 +50,7 @@ export function Results({
   baselines = {},
   confusion,
   scatter,
+  targets,
   members,
 }: Props): JSX.Element | null {
   const splits = (["test", "val", "train"] as const).flatMap((split): [string, Scores][] =>
@@ -81,6 +85,23 @@ export function Results({
           ]}
         />
       </Card>
+      {targets && (
+        <Card title="Each target">
+          <Table<[string, Scores]>
+            folds
+            label="Targets"
+            rows={Object.entries(targets)}
+            columns={[
+              { title: "Target", cell: ([name]) => name },
+              ...[...new Set(Object.values(targets).flatMap(Object.keys))].map((name) => ({
+                title: scoreName(name),
+                class: "number" as const,
+                cell: ([, scores]: [string, Scores]) => figure(scores[name]),
+              })),
+            ]}
+          />
+        </Card>
+      )}
       {confusion && (
         <Card title="Confusion matrix" about="A row for each actual class, and a column for each predicted one.">
           <Confusion {...confusion} />

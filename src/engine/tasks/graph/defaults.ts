@@ -2,39 +2,20 @@
 
 import { availableParallelism } from "node:os";
 import { findNodeType } from "../../../spec/defaults/look-up.js";
-import { quoted } from "../../../spec/defaults/options.js";
 import { resolveSplit } from "../../../spec/defaults/split.js";
 import type { TrainRequest } from "../../../spec/job-request.js";
 import type { ColumnTask, SamplerSpec, TrainSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
 import type { DatasetReport, MoleculesReport } from "../../../spec/report.js";
 import type { SamplerRequest } from "../../../spec/requests/sampler.js";
-import type { TaskRequest } from "../../../spec/requests/task.js";
 import { BUDGET_SECONDS, chosenSize, epochSeconds, resolveMoleculeModel } from "../../models/molecule-defaults.js";
 import { batchesPerEpoch } from "../../samplers/defaults.js";
-import type { ColumnLevel } from "../../targets/defaults.js";
-import { checkCodes, labelledCount, resolveColumnTask } from "../../targets/defaults.js";
+import { checkCodes, labelledCount } from "../../targets/defaults.js";
 import type { Defaults } from "../definition.js";
-
-export const GRAPH_LEVEL: ColumnLevel = { name: "graph", error: "mae", fixesLoss: true };
 
 export function moleculesOf({ molecules }: DatasetReport): MoleculesReport {
   if (!molecules) throw new Error("The dataset holds no molecules.");
   return molecules;
-}
-
-const MOST_NAMED = 20;
-
-export function resolveGraphTask(request: TaskRequest, report: DatasetReport, adapts: boolean): ColumnTask {
-  const nodes = findNodeType(report, request.nodeType, "/task/nodeType");
-  const names = nodes.columns.map(({ name }) => name);
-  const target = request.target ?? nodes.label ?? (names.length === 1 ? names[0] : undefined);
-  if (target !== undefined) return resolveColumnTask({ ...request, target }, nodes, GRAPH_LEVEL, adapts);
-  const detail =
-    names.length === 0
-      ? 'The molecules have no property to predict. Upload them with a "properties" table.'
-      : `Name the property to predict in task.target. The molecules have ${quoted(names.slice(0, MOST_NAMED), ", ")}.`;
-  throw unworkable("no-target", "/task/target", detail);
 }
 
 function resolveBatches(request: SamplerRequest = {}, trainCount: number): SamplerSpec {

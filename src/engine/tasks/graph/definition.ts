@@ -1,17 +1,18 @@
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import type { DatasetReport } from "../../../spec/report.js";
-import { TARGET_OPTIONS } from "../../../spec/requests/task.js";
+import { TARGET_OPTIONS, TRANSFORM_OPTIONS } from "../../../spec/requests/task.js";
 import { meanPairs } from "../../models/molecule-defaults.js";
 import { traceMolecules } from "../../models/trace.js";
 import { columnKinds } from "../../targets/defaults.js";
 import type { TaskDefinition } from "../definition.js";
 import { ROW_SIZES } from "../rows.js";
 import { headTensors } from "../tensors.js";
-import { GRAPH_LEVEL, moleculeDefaults, moleculesOf, resolveGraphTask } from "./defaults.js";
+import { moleculeDefaults, moleculesOf } from "./defaults.js";
 import { MOLECULE_IDENTITY, prepareMolecules } from "./examples.js";
 import { checkMoleculeFile } from "./model-file.js";
 import { MoleculePredictor } from "./predictor.js";
 import { MOLECULE_SEARCH } from "./search.js";
+import { GRAPH_LEVEL, resolveGraphTask } from "./task-defaults.js";
 
 function wholeBatch(
   spec: TrainSpec,
@@ -30,7 +31,7 @@ function wholeBatch(
 export const graph: TaskDefinition = {
   summary: "Predicts properties of whole molecules",
   kinds: columnKinds(GRAPH_LEVEL),
-  options: TARGET_OPTIONS,
+  options: { ...TARGET_OPTIONS, ...TRANSFORM_OPTIONS },
   data: "molecules",
   subject: "molecules",
   resolve: resolveGraphTask,

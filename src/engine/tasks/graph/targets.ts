@@ -1,12 +1,18 @@
-// A molecule's targets. Classes and labels are read as a node's are; numbers get offsets and an L1 loss.
+// A molecule's targets. Classes and labels are read as a node's are; numbers get offsets or logarithms, and an L1 loss.
 
-import type { ColumnTask } from "../../../spec/job-spec.js";
+import { quoted } from "../../../spec/defaults/options.js";
+import { unworkable } from "../../../spec/problem.js";
+import type { ColumnTask } from "../../../spec/requests/task.js";
 import type { NodeSet } from "../../graph/data.js";
+import { errorOf } from "../../targets/bounds.js";
 import { isRegression, targetNames } from "../../targets/defaults.js";
-import { inOwnUnit } from "../../targets/head.js";
+import { errorScorer } from "../../targets/error-scorer.js";
+import { type Head, onLearnedScale, rounded, toLearnedScale } from "../../targets/head.js";
+import { checkSameOutputs } from "../../targets/inherited-head.js";
+import { flagTargets } from "../../targets/labels.js";
 import { readTargets } from "../../targets/read.js";
-import { checkValueCodes, errorScorer, fitHead, headFor, labelledStrata, rowErrors } from "../../targets/regression.js";
-import { batchValues, readMatrix } from "../../targets/target-matrix.js";
+import { checkValueCodes, fitHead, labelledStrata, rowErrors } from "../../targets/regression.js";
+import { batchValues, readMatrix, selectTargets, sideAt, type TargetMatrix } from "../../targets/target-matrix.js";
 import type { NodeTargets, TargetColumns } from "../../targets/targets.js";
 import type { MoleculeDescription } from "./network.js";
 import { fitOffsets, type Offsets, offsetOf } from "./offsets.js";
@@ -18,11 +24,105 @@ const ROUNDING = 2 ** -24;
 export interface GraphTargets extends NodeTargets {
   /** For regression, one for each target. */
   offsets: (Offsets | null)[];
+  /** Those of several targets that the model has no output for, since no training molecule has a value. */
+  untrained: string[];
 }
 
 export interface GraphTargetColumns extends Omit<TargetColumns, "fit"> {
   /** `elements` are those of the training molecules. */
   fit(trainRows: Int32Array, elements: number[]): GraphTargets;
+}
+
+/** The targets that have a training value, or else those of the stored model. */
+function trainedTargets(
+  matrix: TargetMatrix,
+  trainRows: Int32Array,
+  stored?: Head,
+): { kept: TargetMatrix; untrained: string[] } {
+  const { names, values } = matrix;
+  const isKept = names.map((name, t) =>
+    stored ? stored.names.includes(name) : trainRows.some((row) => !Number.isNaN(values[row * names.length + t])),
+  );
+  const places = [...names.keys()].filter((t) => isKept[t]);
+  return {
+    kept: places.length > 0 ? selectTargets(matrix, places) : matrix,
+    untrained: names.filter((_, t) => !isKept[t]),
+  };
+}
+
+/** A vector's values, such as "spectrum[3]", go by their column. */
+const isLogged = ({ transform }: ColumnTask, name: string): boolean =>
+  typeof transform === "object"
+    ? (transform[name] ?? transform[name.replace(/\[\d+]$/, "")]) === "log"
+    : transform === "log";
+
+function checkPositive({ names, values }: TargetMatrix, task: ColumnTask): void {
+  const logs = names.map((name) => isLogged(task, name));
+  const at = logs.includes(true) ? values.findIndex((value, i) => logs[i % names.length] && value <= 0) : -1;
+  if (at < 0) return;
+  const fault = `"${names[at % names.length]}" holds ${rounded(values[at])}, which has no logarithm.`;
+  const wayOut = 'Set task.transform to "none", or list the value in task.unlabelled if it means "unknown".';
+  throw unworkable("unusable-target", "/task/transform", `${fault} ${wayOut}`);
+}
+
+interface Training {
+  task: ColumnTask;
+  moleculeAt: MoleculeAt;
+  trainRows: Int32Array;
+  elements: number[];
+  origin?: MoleculeDescription;
+}
+
+function fitValues(
+  matrix: TargetMatrix,
+  { task, moleculeAt, trainRows, elements, origin }: Training,
+): Omit<GraphTargets, "untrained"> {
+  const { names, values, sides } = matrix;
+  const width = names.length;
+  checkSameOutputs({ kind: "values", names, mean: [], deviation: [] }, origin?.head);
+  const stored = origin?.head.kind === "values" ? origin.head : undefined;
+  const logs = names.map((name) => isLogged(task, name));
+  const scale = logs.includes(true) ? { logs } : {};
+  const learned = { ...matrix, values: values.map((value, i) => toLearnedScale(scale, i % width, value)) };
+
+  // Atoms add up to neither a bound nor a logarithm.
+  const summable = (): Float64Array => values.map((value, i) => (sides?.[i] || logs[i % width] ? Number.NaN : value));
+  const offsets = origin?.offsets ?? fitOffsets({ names, values: summable() }, moleculeAt, trainRows, elements);
+  const offset = (row: number, t: number): number => (offsets[t] ? offsetOf(offsets[t], moleculeAt(row).elements) : 0);
+  const rests = learned.values.map((value, i) => value - offset(Math.floor(i / width), i % width));
+  const head = stored ?? { ...fitHead({ ...matrix, values: rests }, trainRows), ...scale };
+  const whole = { ...fitHead(learned, trainRows, stored), ...scale };
+  for (let t = 0; t < width && !origin; t++) {
+    // Where the offsets leave nothing, the outputs must count for next to nothing.
+    const least = ROUNDING * whole.deviation[t];
+    const fits = (row: number): boolean =>
+      !(Math.abs(errorOf(head.mean[t], rests[row * width + t], sideAt(matrix, row, t))) > least);
+    if (offsets[t] && trainRows.every(fits)) head.deviation[t] = least;
+  }
+  const standardise = (row: number, into: Float32Array): void => {
+    for (let t = 0; t < width; t++) into[t] = (rests[row * width + t] - head.mean[t]) / head.deviation[t];
+  };
+  function sidesOf(rows: Int32Array): { sides?: Int8Array } {
+    if (!sides) return {};
+    const found = new Int8Array(rows.length * width).map((_, i) =>
+      sideAt(matrix, rows[Math.floor(i / width)], i % width),
+    );
+    return found.some(Boolean) ? { sides: found } : {};
+  }
+  return {
+    head,
+    offsets,
+    loss: (rows) => ({ kind: "absolute", ...batchValues(rows, width, standardise), ...sidesOf(rows) }),
+    scorer: () => errorScorer(matrix, head, "absolute", offset),
+    constantScorer: () => [errorScorer(matrix, whole, "absolute"), new Float32Array(width)],
+    errors: (row, outputs) =>
+      rowErrors(
+        learned,
+        whole,
+        row,
+        outputs && names.map((_, t) => onLearnedScale(head, t, outputs[t]) + offset(row, t)),
+      ),
+  };
 }
 
 export function readGraphTargets(
@@ -31,47 +131,41 @@ export function readGraphTargets(
   moleculeAt: MoleculeAt,
   origin?: MoleculeDescription,
 ): GraphTargetColumns {
-  if (!isRegression(task)) {
-    const { fit, ...columns } = readTargets(nodes, task, origin?.head);
-    return { ...columns, fit: (trainRows) => ({ ...fit(trainRows), offsets: [] }) };
+  const columns = targetNames(task);
+  if (!isRegression(task) && columns.length === 1) {
+    const { fit, ...classes } = readTargets(nodes, task, origin?.head);
+    return { ...classes, fit: (trainRows) => ({ ...fit(trainRows), offsets: [], untrained: [] }) };
   }
-  const matrix = readMatrix(nodes, targetNames(task), task.unlabelled);
-  const { names } = matrix;
-  const width = names.length;
+  const matrix = readMatrix(nodes, columns, task.unlabelled);
+  if (!isRegression(task)) {
+    // Each assay is ranked, whatever the metric.
+    const settings = { ...task, metric: "auc" };
+    return {
+      strata: flagTargets(matrix, settings).strata,
+      fit(trainRows) {
+        const { kept, untrained } = trainedTargets(matrix, trainRows, origin?.head);
+        const targets = flagTargets(kept, settings).fit(trainRows);
+        checkSameOutputs(targets.head, origin?.head);
+        return { ...targets, offsets: [], untrained };
+      },
+    };
+  }
+  checkPositive(matrix, task);
   return {
     strata: labelledStrata(matrix, nodes.count),
     checkCodes: () => checkValueCodes(matrix),
     fit(trainRows, elements) {
-      const offsets = origin?.offsets ?? fitOffsets(matrix, moleculeAt, trainRows, elements);
-      const offset = (row: number, t: number): number =>
-        offsets[t] ? offsetOf(offsets[t], moleculeAt(row).elements) : 0;
-      const rests = matrix.values.map((value, i) => value - offset(Math.floor(i / width), i % width));
-      const head = headFor({ names, values: rests }, trainRows, origin?.head);
-      const whole = fitHead(matrix, trainRows);
-      for (let t = 0; t < width && !origin; t++) {
-        // Where the offsets leave nothing, the outputs must count for next to nothing.
-        const exact =
-          offsets[t] &&
-          trainRows.every((row) => !(Math.abs(rests[row * width + t] - head.mean[t]) > ROUNDING * whole.deviation[t]));
-        if (exact) head.deviation[t] = ROUNDING * whole.deviation[t];
-      }
-      const standardise = (row: number, into: Float32Array): void => {
-        for (let t = 0; t < width; t++) into[t] = (rests[row * width + t] - head.mean[t]) / head.deviation[t];
-      };
-      return {
-        head,
-        offsets,
-        loss: (rows) => ({ kind: "absolute", ...batchValues(rows, width, standardise) }),
-        scorer: () => errorScorer(matrix, head, "absolute", offset),
-        constantScorer: () => [errorScorer(matrix, whole, "absolute"), new Float32Array(width)],
-        errors: (row, outputs) =>
-          rowErrors(
-            matrix,
-            whole,
-            row,
-            outputs && names.map((_, t) => inOwnUnit(head, t, outputs[t]) + offset(row, t)),
-          ),
-      };
+      const { kept, untrained } = trainedTargets(matrix, trainRows, origin?.head);
+      return { ...fitValues(kept, { task, moleculeAt, trainRows, elements, origin }), untrained };
     },
   };
+}
+
+const MOST_NAMED = 5;
+
+export function untrainedWarnings({ untrained }: GraphTargets): string[] {
+  if (untrained.length === 0) return [];
+  const others = untrained.length > MOST_NAMED ? ` and ${untrained.length - MOST_NAMED} more` : "";
+  const finding = `The model does not predict ${quoted(untrained.slice(0, MOST_NAMED), ", ")}${others}, for which none of its training molecules has a value.`;
+  return [`${finding} Add some to the training part, and train a new model.`];
 }

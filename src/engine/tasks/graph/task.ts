@@ -22,7 +22,7 @@ import { packMoleculeModel } from "./model-file.js";
 import { createMoleculeNetwork, type MoleculeDescription, type MoleculeNetwork } from "./network.js";
 import type { ReadAt } from "./reading.js";
 import { elementsAmong, type MoleculeAt } from "./stored.js";
-import type { GraphTargets } from "./targets.js";
+import { type GraphTargets, untrainedWarnings } from "./targets.js";
 
 export interface MoleculeData {
   moleculeAt: ReadAt;
@@ -108,7 +108,11 @@ export function createGraphTask(
     head,
     board,
     calibrate: () => board.calibrate(validate, network.params.readout),
-    warnings: () => [...warningsOf(split, network.description, moleculeAt), ...classWarnings(targets, strata, split)],
+    warnings: () => [
+      ...warningsOf(split, network.description, moleculeAt),
+      ...classWarnings(targets, strata, split),
+      ...untrainedWarnings(targets),
+    ],
     pack: (weights) => packMoleculeModel(network.description, weights),
     details: () => board.details(),
     baselines: () => board.constantBaseline(),
