@@ -1226,6 +1226,9 @@ components:
         id:
           type: string
           description: "A pair has one only when it is unknown: that of the unknown end"
+        smiles:
+          type: string
+          description: Of a molecule of a dataset or a file, if it came as one
         src:
           type: string
         dst:
@@ -5893,8 +5896,8 @@ components:
             properties:
               name:
                 type: string
-                description: "`nodes`, `pairs` or `molecules`, as the model's metadata lists
-                  them"
+                description: "`nodes`, `pairs`, `edges`, `smiles` or `molecules`, as the model's
+                  metadata lists them"
               datatype:
                 enum:
                   - BYTES
@@ -6379,7 +6382,6 @@ paths:
                     type: object
                     required:
                       - elements
-                      - positions
                     properties:
                       id:
                         type: string
@@ -6395,7 +6397,12 @@ paths:
                           type: array
                           items:
                             type: number
-                        description: x, y and z for each atom, in ångström
+                        description: x, y and z for each atom, in ångström. A model of bonds needs none
+                      charges:
+                        type: array
+                        items:
+                          type: number
+                        description: A formal charge for each atom; by default 0
                       bonds:
                         type: array
                         items:
@@ -6406,6 +6413,12 @@ paths:
                           Inferred from distances when left out"
                     additionalProperties: false
                   description: For a model of molecules, in place of nodes
+                smiles:
+                  type: array
+                  items:
+                    type: string
+                  description: For a model of molecules, in place of nodes. Each is its answer's
+                    `id`
                 pairs:
                   type: array
                   items:
@@ -6562,6 +6575,11 @@ paths:
                     - paper-1
               example2:
                 value:
+                  smiles:
+                    - CCO
+                    - c1ccccc1O
+              example3:
+                value:
                   nodes:
                     - new
                   add:
@@ -6579,7 +6597,7 @@ paths:
                 molecules:
                   type: string
                   format: binary
-                  description: SDF or XYZ, plain or gzipped
+                  description: A table of SMILES, a .smi file, SDF or XYZ, plain or gzipped
                 embeddings:
                   type: boolean
                   description: Add each molecule's pooled row

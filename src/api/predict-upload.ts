@@ -10,7 +10,10 @@ import { Closed } from "../spec/schema.js";
 import { abandonParts, duplicatePart, notAFile, partsWithin, refuse, unknownPart, uploadMeter } from "./multipart.js";
 
 export const PredictForm = Closed({
-  molecules: Type.String({ format: "binary", description: "SDF or XYZ, plain or gzipped" }),
+  molecules: Type.String({
+    format: "binary",
+    description: "A table of SMILES, a .smi file, SDF or XYZ, plain or gzipped",
+  }),
   embeddings: Type.Optional(Type.Boolean({ description: "Add each molecule's pooled row" })),
 });
 

@@ -28,7 +28,7 @@ export async function predict(services: Services, model: ModelRow, asked: Questi
   const other = question.dataset && (await readyDataset(services.database, model.project, question.dataset));
   if (other) for (const member of await memberSpecs(services.database.models, model)) checkModelFits(member, other);
   const datasetId: string | null = other ? other.id : model.datasetId;
-  if (!datasetId && !question.molecules && !question.file) throw datasetRequired(model);
+  if (!datasetId && !question.molecules && !question.smiles && !question.file) throw datasetRequired(model);
   if ((question.add || question.edges || question.where) && datasetId) {
     const { source, report } = other || (await readyDataset(services.database, model.project, datasetId));
     checkListWhere(model.spec.task, question, report);

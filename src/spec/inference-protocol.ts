@@ -10,7 +10,9 @@ const BinarySize = Count(0, 2 ** 31 - 1, "The bytes that the tensor takes after 
 const ignored = { description: "Sent by some clients, and ignored" };
 
 export const InputTensor = Closed({
-  name: Type.String({ description: "`nodes`, `pairs` or `molecules`, as the model's metadata lists them" }),
+  name: Type.String({
+    description: "`nodes`, `pairs`, `edges`, `smiles` or `molecules`, as the model's metadata lists them",
+  }),
   datatype: Type.Enum(["BYTES", "INT32", "INT64", "UINT32", "UINT64"], {
     ...string,
     description: "An integer stands for the id that is its decimal digits",

@@ -8,7 +8,12 @@ const { Optional } = Type;
 export const MoleculeRequest = Closed({
   id: Optional(Type.String({ description: 'By default its place in the list, from "0"' })),
   elements: Type.Array(Type.String(), { description: "A symbol for each atom" }),
-  positions: Type.Array(Type.Array(Type.Number()), { description: "x, y and z for each atom, in ångström" }),
+  positions: Optional(
+    Type.Array(Type.Array(Type.Number()), {
+      description: "x, y and z for each atom, in ångström. A model of bonds needs none",
+    }),
+  ),
+  charges: Optional(Type.Array(Type.Number(), { description: "A formal charge for each atom; by default 0" })),
   bonds: Optional(
     Type.Array(Type.Array(Type.Number()), {
       description:
@@ -134,6 +139,11 @@ export const PredictRequest = Closed(
   {
     nodes: Optional(Type.Array(Type.String(), { description: "Ids of the dataset's nodes or molecules, as strings" })),
     molecules: Optional(Type.Array(MoleculeRequest, { description: "For a model of molecules, in place of nodes" })),
+    smiles: Optional(
+      Type.Array(Type.String(), {
+        description: "For a model of molecules, in place of nodes. Each is its answer's `id`",
+      }),
+    ),
     pairs: Optional(
       Type.Array(Type.Array(Type.String(), { minItems: 2, maxItems: 2 }), {
         description: "For a link model, in place of nodes: the ids of a source and a destination",
@@ -160,6 +170,7 @@ export interface Question extends PredictRequest {
 export const Prediction = Type.Object(
   {
     id: Optional(Type.String({ description: "A pair has one only when it is unknown: that of the unknown end" })),
+    smiles: Optional(Type.String({ description: "Of a molecule of a dataset or a file, if it came as one" })),
     src: Optional(Type.String()),
     dst: Optional(Type.String()),
     time: Optional(Type.String({ description: "Of a stored edge, in an inference job" })),

@@ -172,7 +172,7 @@ describe("tensors of each task", () => {
     const atom = { elements: ["O"], positions: [[0, 0, 0]] };
     expect(ask(JSON.stringify(atom))).toEqual({ molecules: [atom] });
     expect(() => ask("CCO")).toThrow("Molecule 0 is not valid JSON");
-    expect(() => ask('{"elements":[]}')).toThrow('"inputs.0.data.0.positions" is required');
+    expect(() => ask('{"bonds":[]}')).toThrow('"inputs.0.data.0.elements" is required');
     expect(describeOutputs(own)[0]).toEqual({ name: "values", datatype: "FP32", shape: [-1, 1] });
   });
 });

@@ -198,6 +198,65 @@ it("classifies with a model of bonds, which takes drawings", async () => {
   expect((await predict({ molecules: [bent] }, "pna"))[0].label).toMatch(/long|short/);
 });
 
+it("answers alike for SMILES, a table of them, stored ids and JSON without positions", async () => {
+  const smiles = [
+    "CCO",
+    "C#N",
+    "CC(=O)[O-]",
+    "F/C=C\\F",
+    "c1ccccc1",
+    "CCN",
+    "CCCl",
+    "CCCO",
+    "CCCN",
+    "C1CC1",
+    "NO",
+    "CO",
+  ];
+  const molecules = ["id,smiles,y", ...smiles.map((text, i) => `s${i},${text},${i + 0.5}`)];
+  await client.ok("POST", "/v1/datasets", { body: form({ name: "assay", molecules }) });
+  await client.run({
+    dataset: "assay",
+    name: "assay",
+    seed: 0,
+    split: { kind: "random" },
+    model: { hidden: 8 },
+    stop: { epochs: 1 },
+  });
+  const [broken, ...answers] = await predict({ smiles: ["C1CC", ...smiles] }, "assay");
+  expect(broken).toMatchObject({ id: "C1CC", error: { code: "invalid-molecule" } });
+  expect(answers.map(({ id }) => id)).toEqual(smiles);
+  const values = answers.map((answer) => ({ y: expect.closeTo(answer.values?.y ?? Number.NaN, 4) }));
+  const rows = smiles.map((text, i) => ({ id: `s${i}`, smiles: text, values: values[i] }));
+  expect(await predict({ nodes: rows.map(({ id }) => id) }, "assay")).toEqual(rows);
+  const body = form({ molecules: [...molecules, "bad,C1CC,"] });
+  const { predictions } = await client.ok("POST", "/v1/models/assay/predict", { body });
+  expect(predictions).toMatchObject([...rows, { id: "bad", error: { code: "invalid-molecule" } }]);
+
+  const acetate = {
+    elements: [..."CCOO"],
+    bonds: [
+      [0, 1, 1],
+      [1, 2, 2],
+      [1, 3, 1],
+    ],
+    charges: [0, 0, 0, -1],
+  };
+  const given = await predict(
+    { molecules: [acetate, { ...acetate, charges: [-1] }, { elements: [..."CO"] }] },
+    "assay",
+  );
+  expect(given).toMatchObject([{ values: values[2] }, ...Array(2).fill({ error: { code: "invalid-molecule" } })]);
+  expect((await predict({ molecules: [acetate] }))[0].error?.code).toBe("no-geometry");
+
+  const inputs = [{ name: "smiles", datatype: "BYTES", shape: [1], data: ["OCC"] }];
+  const { outputs } = await client.ok("POST", "/oip/v2/models/assay/infer", { json: { inputs } });
+  expect(outputs).toMatchObject([{ data: [values[0].y] }]);
+  const job = await client.run({ type: "inference", model: "assay" });
+  const csv = (await client.request("GET", `/v1/jobs/${job.id}/output?format=csv`)).text.trim().split("\n");
+  expect(csv.map((line) => line.split(",")[1])).toEqual(["smiles", ...smiles]);
+});
+
 it("chooses a model that suits the molecules, and refuses what cannot work", async () => {
   const task = { target: "noise" };
   expect((await plan({ dataset: "chains", task })).body).toMatchObject({

@@ -110,6 +110,7 @@ export function toQuestion(task: TrainSpec["task"], request: InferRequest, tail:
     ...(parsed.length > 0 && check(PredictRequest, Object.fromEntries(parsed), "/parameters")),
   };
   if (input.name === "nodes") return { ...question, nodes: elements };
+  if (input.name === "smiles") return { ...question, smiles: elements };
   if (input.name === "pairs")
     return { ...question, pairs: Array.from({ length: input.shape[0] }, (_, i) => elements.slice(2 * i, 2 * i + 2)) };
   checkJsonSize(elements.join(), `The ${input.name}' JSON`);

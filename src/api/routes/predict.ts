@@ -14,6 +14,7 @@ const PredictBody = Type.Object(PredictRequest.properties, {
   additionalProperties: false,
   examples: [
     { nodes: ["paper-0", "paper-1"] },
+    { smiles: ["CCO", "c1ccccc1O"] },
     { nodes: ["new"], add: { nodes: [{ id: "new" }], edges: [{ src: "paper-0", dst: "new" }] } },
   ],
 });

@@ -1,20 +1,24 @@
-import type { PredictRequest } from "../../client/index.js";
+import fs from "node:fs";
+import { ApiError, type Predictions, type PredictRequest } from "../../client/index.js";
 import type { CellValue } from "../../spec/prediction.js";
 import type { Command, FlagValues } from "../command.js";
-import { CLIENT_FLAGS, withServer } from "../connection.js";
-import { checkFile, MOLECULE_FILE, openFile } from "../files.js";
+import { CLIENT_FLAGS, type Session, withServer } from "../connection.js";
+import { checkFile, MOLECULE_FILE, openFile, TABLE_ENDING } from "../files.js";
 import { predictionLines, unscoredLines } from "../reports/predictions.js";
 import { fieldsFrom, PREDICT_FLAGS, readObject } from "../request-flags.js";
 import { UsageError } from "../settings.js";
 import { note } from "../terminal.js";
 
+const namesFile = (item: string): boolean =>
+  MOLECULE_FILE.test(item) || (TABLE_ENDING.test(item) && fs.existsSync(item));
+
 /** With a `file` of molecules, the request holds at most `embeddings`. */
 export function readQuestion(items: string[], flags: FlagValues): { request: PredictRequest; file?: string } {
   const request: PredictRequest = fieldsFrom(PREDICT_FLAGS, flags);
-  const isFile = flags.molecules === undefined && items.length === 1 && MOLECULE_FILE.test(items[0]);
+  const isFile = flags.molecules === undefined && items.length === 1 && namesFile(items[0]);
   const file = isFile ? items[0] : (flags.molecules as string | undefined);
   if (file !== undefined) {
-    const stray = ["pairs", "edges", ...Object.keys(PREDICT_FLAGS)].find(
+    const stray = ["pairs", "edges", "as-smiles", ...Object.keys(PREDICT_FLAGS)].find(
       (flag) => flag !== "embeddings" && flag in flags,
     );
     if (stray || (items.length > 0 && !isFile)) {
@@ -22,6 +26,11 @@ export function readQuestion(items: string[], flags: FlagValues): { request: Pre
     }
     checkFile(file);
     return { request, file };
+  }
+  if (flags["as-smiles"]) {
+    if (items.length === 0 || flags.pairs || flags.edges)
+      throw new UsageError("--as-smiles takes SMILES, such as CCO.");
+    return { request: { ...request, smiles: items } };
   }
   if (flags.edges) {
     if (items.length === 0 || items.length % 2 === 1 || flags.pairs)
@@ -52,12 +61,40 @@ export function readQuestion(items: string[], flags: FlagValues): { request: Pre
     items.length > 0
       ? items
       : added.filter((node) => !node?.type || node.type === request.nodeType).map((node) => node?.id);
-  if (nodes.length === 0) throw new UsageError("Name what to score: ids of nodes, or a file of molecules.");
+  if (nodes.length === 0) throw new UsageError("Name what to score: ids of nodes, SMILES, or a file of molecules.");
   return { request: { ...request, nodes } };
 }
 
+const isRefusal = (error: unknown, code: string): boolean => error instanceof ApiError && error.problem.code === code;
+
+/** Ids come first. A model of molecules then reads as a SMILES each item that is no id of its dataset. */
+async function predictItems({ client, signal }: Session, model: string, request: PredictRequest): Promise<Predictions> {
+  const { nodes, embeddings } = request;
+  if (!nodes) return client.predict(model, request, { signal });
+  const askAsSmiles = (smiles: string[]): Promise<Predictions | undefined> =>
+    client.predict(model, { smiles, embeddings }, { signal }).catch((error) => {
+      if (!isRefusal(error, "task-mismatch")) throw error;
+      return undefined;
+    });
+  const reply = await client.predict(model, request, { signal }).catch(async (error) => {
+    const answered = isRefusal(error, "dataset-required") && (await askAsSmiles(nodes));
+    if (!answered) throw error;
+    return answered;
+  });
+  const { predictions } = reply;
+  const unknown = [...predictions.keys()].filter((i) => predictions[i].error?.code === "unknown-node");
+  const second = unknown.length > 0 ? await askAsSmiles(unknown.map((i) => nodes[i])) : undefined;
+  for (const [i, answer] of second?.predictions.entries() ?? []) {
+    const first = predictions[unknown[i]];
+    if (answer.error?.code === "invalid-molecule" && first.error)
+      first.error.detail += ` Nor can it be read as a SMILES. ${answer.error.detail}`;
+    else predictions[unknown[i]] = answer;
+  }
+  return reply;
+}
+
 export const predict: Command = {
-  summary: "score nodes, edges, pairs of nodes, or a file of molecules",
+  summary: "score nodes, edges, pairs of nodes, SMILES, or a file of molecules",
   operands: ["MODEL", "[ID...]"],
   examples: [
     "predict papers 0 1701",
@@ -65,6 +102,7 @@ export const predict: Command = {
     `predict shop alice --where "stock>0" --exclude kettle --unknown popular`,
     "predict shop --pairs alice kettle bob teapot",
     `predict payments --edges alice bob --values '{"amount": 950}'`,
+    `predict assay CCO "CC(=O)Oc1ccccc1C(=O)O"`,
     "predict energies new.sdf",
     `predict papers --add '{"nodes": [{"id": "new"}], "edges": [{"src": "0", "dst": "new"}]}'`,
   ],
@@ -73,17 +111,22 @@ export const predict: Command = {
     edges: { help: "for a model of edges: likewise, as edges that need not exist" },
     values: { value: "JSON|FILE", help: "those edges' columns" },
     time: { value: "TIME", help: "those edges' time; by default just after the last row" },
-    molecules: { value: "FILE", help: "SDF or XYZ; a lone operand with such an ending is one too" },
+    "as-smiles": { help: "for a model of molecules: take every operand as a SMILES, even one that is an id" },
+    molecules: {
+      value: "FILE",
+      help: "a table of SMILES, .smi, SDF or XYZ; a lone operand with such an ending is one too",
+    },
     ...PREDICT_FLAGS,
     ...CLIENT_FLAGS,
   },
   async run(invocation) {
     const [model, ...items] = invocation.operands;
     const { request, file } = readQuestion(items, invocation.flags);
-    await withServer(invocation, { runsJobs: false }, async ({ client, signal, answer }) => {
+    await withServer(invocation, { runsJobs: false }, async (session) => {
+      const { client, signal, answer } = session;
       const reply = file
         ? await client.predictFile(model, await openFile(file), { embeddings: request.embeddings, signal })
-        : await client.predict(model, request, { signal });
+        : await predictItems(session, model, request);
       answer(reply, predictionLines(reply.predictions));
       const unscored = unscoredLines(reply.predictions);
       for (const line of unscored) note(line);

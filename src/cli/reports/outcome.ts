@@ -10,7 +10,8 @@ const PLACE_FLAGS = ["url", "host", "port", "data-dir"];
 function predictCommand(model: Model, flags: FlagValues): string {
   // A model without classes ranks, and one that pools atoms reads molecules.
   const ofColumns = model.spec.task?.relation ? "--edges SRC DST --values JSON" : "ID...";
-  const items = model.classes.length === 0 ? "ID... --top-k 10" : model.spec.model?.pooling ? "FILE.sdf" : ofColumns;
+  const ofMolecules = model.spec.model?.degrees || model.spec.model?.cutoff ? "FILE.sdf" : "SMILES...";
+  const items = model.classes.length === 0 ? "ID... --top-k 10" : model.spec.model?.pooling ? ofMolecules : ofColumns;
   const place = PLACE_FLAGS.flatMap((flag) => (flags[flag] ? [`--${flag}`, shellWord(`${flags[flag]}`)] : []));
   return ["nodewise predict", shellWord(referenceOf(model)), items, ...place].join(" ");
 }

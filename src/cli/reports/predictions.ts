@@ -7,6 +7,7 @@ type Row = Map<string, string>;
 function rowsOf(prediction: Prediction): Row[] {
   const { id = "", src, dst = "", score, top, label, labels, probabilities, values = {}, embedding } = prediction;
   const row: Row = new Map(Object.entries(src === undefined ? { id } : { src, dst }));
+  if (prediction.smiles && prediction.smiles !== id) row.set("smiles", prediction.smiles);
   if (score !== undefined) row.set("score", figure(score));
   if (label !== undefined) row.set("label", label).set("probability", figure(probabilities?.[label]));
   if (labels) row.set("labels", labels.join(", "));

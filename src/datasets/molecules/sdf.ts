@@ -1,6 +1,6 @@
 // MDL's SD files: molfiles in V2000 or V3000, each with its data items, between lines of $$$$.
 import { bondReach, geometryFault, inferBonds } from "../../engine/graph/geometry.js";
-import { AROMATIC, type Molecule, WEDGE } from "../../engine/graph/molecule.js";
+import { AROMATIC, MOST_CHARGE, type Molecule, WEDGE } from "../../engine/graph/molecule.js";
 import { counted, quoted } from "../refusals.js";
 import {
   checkSize,
@@ -21,7 +21,6 @@ const WEAK_BONDS = [9, 10];
 const WEDGES: Record<number, number> = { 1: WEDGE.up, 3: WEDGE.either, 4: WEDGE.either, 6: WEDGE.down };
 /** In a V2000 atom's line, this code is a doublet radical, and 1 to 7 are otherwise the charges +3 to −3. */
 const DOUBLET_CODE = 4;
-const MOST_CHARGE = 15;
 
 /** From a multiplicity: 2 is a doublet, and 1 and 3 are carbenes. */
 const unpairedElectrons = (multiplicity: number): number => [0, 2, 1, 2][multiplicity] ?? 0;

@@ -3,7 +3,7 @@ import type { InputFile } from "../context.js";
 import { rowWriter, type TableSource } from "../tables/sources/source.js";
 import { isSmilesHeader, positionName } from "../tables/usual-names.js";
 import { lineBatches } from "./read.js";
-import { areSmiles } from "./smiles-cells.js";
+import { areSmiles, looksLikeSmiles } from "./smiles-cells.js";
 
 const SAMPLE_LINES = 30;
 const SMI_FILE = /\.(smi|smiles|ism|can|cxsmiles)(\.gz|\.bz2)?$/i;
@@ -29,17 +29,15 @@ async function firstRows(file: InputFile): Promise<string[]> {
 async function headerOf(file: InputFile, rows: string[]): Promise<{ names: string[]; isWritten: boolean } | undefined> {
   const words = rows[0].trim().split(/\s+/);
   if (/[,;"]/.test(words[0])) return undefined;
-  if (isSmilesHeader(words[0])) {
+  if (isSmilesHeader(words[0]) || /^(structure|smi)$/i.test(words[0])) {
     if (words.length === 1)
       return SMI_FILE.test(file.name) ? { names: [words[0], "name"], isWritten: true } : undefined;
     const isSpaced = !/[,;|\t"]/.test(rows[0]);
     return isSpaced ? { names: words, isWritten: true } : undefined;
   }
   const firstWords = rows.map((text) => text.trim().split(/\s/)[0]);
-  // Under another name, a first word that is no SMILES is a header, and not a broken row.
-  const isSmi = SMI_FILE.test(file.name)
-    ? words.every((word) => !isSmilesHeader(word))
-    : await areSmiles(firstWords.slice(0, 1), 1);
+  // In a file that is not called .smi, a first word that looks like no SMILES is a header, and not a broken row.
+  const isSmi = SMI_FILE.test(file.name) ? words.every((word) => !isSmilesHeader(word)) : looksLikeSmiles(words[0]);
   if (!isSmi || !(await areSmiles(firstWords, 1))) return undefined;
   const width = Math.max(2, ...rows.map((text) => text.trimEnd().split("\t").length));
   const others = Array.from({ length: width - 2 }, (_, cell) => positionName(cell + 2));

@@ -8,7 +8,7 @@ import { withSource } from "../tables/sources/detect.js";
 import { Table } from "../tables/table.js";
 import { fold, isSmilesHeader, positionName } from "../tables/usual-names.js";
 import { smiSource } from "./smi.js";
-import { areSmiles } from "./smiles-cells.js";
+import { areSmiles, looksLikeSmiles } from "./smiles-cells.js";
 
 const SAMPLE_ROWS = 100;
 /** So many different words in a row are names, and not classes. */
@@ -79,12 +79,14 @@ function findId(table: Table, sample: string[][], taken: string[]): number | und
     if (found !== undefined) return found;
   }
   const isName = (text: string): boolean => /^\p{L}/u.test(text.trim()) && numberIn(text) === undefined;
-  return free.find((cell) => {
+  const distinct = free.find((cell) => {
     const texts = sample[cell];
     if (new Set(texts).size < texts.length || isSmilesHeader(names[cell])) return false;
     if (/[\s_-]id$/i.test(names[cell])) return true;
     return cell < 2 && (texts.length >= DISTINCT_ROWS || !table.hasHeader) && texts.every(isName);
   });
+  // Names that are blank in the first rows are still no property.
+  return distinct ?? [...names.keys()].find((cell) => names[cell] === "name" && !taken.includes("name"));
 }
 
 /** `file` is no SDF or XYZ. */
@@ -102,7 +104,7 @@ export async function openSmilesTable(context: ReadingContext, sent: InputFile):
     given[role] ?? table.names.find((name) => name === context.inherited?.[role]);
   const smilesName = nameOf("smiles");
   const smiles = smilesName === undefined ? await findSmiles(table, sample) : namedColumn(table, "smiles", smilesName);
-  if (!file.source && named.length === 0 && table.hasHeader && (await areSmiles([table.names[smiles]], 1))) {
+  if (!file.source && named.length === 0 && table.hasHeader && looksLikeSmiles(table.names[smiles])) {
     // What was taken for the header is the first molecule.
     table = await Table.open(file, { names: [positionName(smiles)] });
     sample = await sampleOf(table);

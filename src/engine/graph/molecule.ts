@@ -1,6 +1,9 @@
 /** The order of an aromatic bond. The others are 1, 2 and 3. */
 export const AROMATIC = 4;
 
+/** Of an atom, either way, as in a molfile. */
+export const MOST_CHARGE = 15;
+
 /** How a bond is drawn, in V3000's codes. `either` is a wavy single bond or a crossed double one. */
 export const WEDGE = { up: 1, either: 2, down: 3 } as const;
 

@@ -56,12 +56,13 @@ class EnsemblePredictor implements LoadedModel {
 
   layout(options: AnswerOptions): AnswerLayout {
     const layouts = this.members.map((member) => member.layout(options));
-    const { ids, count, stored } = layouts[0];
+    const { ids, count, stored, hasSmiles } = layouts[0];
     const plain = this.members[0].layout({ ...options, embeddings: false }).headers();
     const embeddingWidth = sum(layouts.map(({ headers }) => headers().length - plain.length));
     return {
       ids,
       count,
+      hasSmiles,
       most: headLayout(this.head, embeddingWidth).most,
       headers: () => [...plain, ...embeddingHeaders(embeddingWidth)],
       stored: stored && {

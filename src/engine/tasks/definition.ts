@@ -189,7 +189,7 @@ export interface Profiled extends Pick<Task, "itemCount" | "sample">, Partial<Sp
 }
 
 /** The fields of a predict request that hold what is asked about. */
-export const INPUT_FIELDS = ["nodes", "molecules", "pairs", "edges"] as const;
+export const INPUT_FIELDS = ["nodes", "molecules", "smiles", "pairs", "edges"] as const;
 export type InputField = (typeof INPUT_FIELDS)[number];
 
 export interface TaskServing {

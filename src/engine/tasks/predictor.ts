@@ -25,12 +25,20 @@ export interface ServedDataset extends GraphWithIds {
   asked(question: Question, subject: Subject): AskedGraph;
 }
 
+/** A record or a row of an uploaded file. It has one of `molecule`, `smiles` and `fault`. */
+export interface FileMolecule {
+  id: string;
+  line?: number;
+  molecule?: Molecule;
+  smiles?: string;
+  fault?: string;
+}
+
 export interface PredictorSource extends Omit<ModelOnGraph, "data"> {
   /** A model of molecules can do without. */
   dataset?: ServedDataset;
-  readMolecules(
-    file: NonNullable<Question["file"]>,
-  ): AsyncIterable<{ id: string; line?: number; molecule?: Molecule; fault?: string }>;
+  /** It stops reading once it has more than `most`. */
+  readMolecules(file: NonNullable<Question["file"]>, most: number): Promise<FileMolecule[]>;
 }
 
 export function datasetOf({ dataset }: PredictorSource): ServedDataset {
@@ -47,6 +55,8 @@ export interface AnswerLayout {
   most: number;
   /** Of a model whose items have no ids: the headers that name one, and the answers for some of the dataset's. */
   stored?: { headers: string[]; answer(from: number, to: number): Prediction[] };
+  /** The dataset's molecules came as SMILES, which their answers repeat. */
+  hasSmiles?: boolean;
   /** All but the id and the error. */
   headers(): string[];
 }

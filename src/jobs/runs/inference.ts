@@ -22,7 +22,11 @@ export async function runInference(spec: InferenceSpec, context: RunContext): Pr
     const { nodeType, topK, known, candidates, exclude, where, unknown, embeddings, asOf } = spec;
     const options = { nodeType, topK, known, candidates, exclude, where, unknown, embeddings, asOf };
     const layout = predictor.layout(options);
-    const headers = [...(layout.stored?.headers ?? ["id"]), ...layout.headers(), "error"];
+    const headers = [
+      ...(layout.stored?.headers ?? (layout.hasSmiles ? ["id", "smiles"] : ["id"])),
+      ...layout.headers(),
+      "error",
+    ];
     const columns = headers.map(cellReader);
     const rows = spec.nodes?.length ?? layout.count;
     csv.add(csvLine(headers));

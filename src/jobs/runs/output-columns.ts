@@ -6,6 +6,7 @@ type Cell = string | number | boolean | undefined;
 /** By a header's first word; `rest` is what follows its underscore. */
 const CELLS: Record<string, (prediction: Prediction, rest: string) => Cell> = {
   id: ({ id }) => id,
+  smiles: ({ smiles }) => smiles,
   src: ({ src }) => src,
   dst: ({ dst }) => dst,
   time: ({ time }) => time,

@@ -1,6 +1,6 @@
 // Loads a model of any kind on a dataset.
 
-import { readMolecules } from "../../datasets/molecules/read.js";
+import { readAskedMolecules } from "../../datasets/molecules/asked.js";
 import { verifyDataset } from "../../datasets/store/checksums.js";
 import { type NodeTimes, openDataset } from "../../datasets/store/open.js";
 import { loadModel } from "../../engine/serving/ensemble.js";
@@ -40,7 +40,7 @@ export function openPredictor(files: PredictorFiles): LoadedModel {
     trainedRows,
     scratchFolder,
     growing,
-    readMolecules,
+    readMolecules: readAskedMolecules,
   });
 }
 

@@ -58,6 +58,8 @@ function Nodes({ type, molecules }: { type: NodeTypeReport; molecules: DatasetRe
           Bonds: optional(molecules?.bonds),
           Elements: molecules?.elements.join(" "),
           "With inferred bonds": optional(molecules?.inferredBonds),
+          "With a salt or solvent left out": optional(molecules?.stripped),
+          "Repeating an earlier structure": optional(molecules?.duplicates),
           "Without geometry": optional(molecules?.withoutGeometry),
         }}
       />

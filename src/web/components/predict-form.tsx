@@ -14,6 +14,8 @@ import { Predictions } from "./predictions.js";
 
 const EXAMPLES = 3;
 const PARTNERS = 5;
+/** Ethanol and aspirin. */
+const EXAMPLE_SMILES = ["CCO", "CC(=O)Oc1ccccc1C(=O)O"];
 
 type Question = [question: string, text: string];
 
@@ -26,6 +28,7 @@ function questionsFor({ inputs, data, supports }: Kinds["tasks"][number]): Quest
       : ["nodes", data === "molecules" ? "Molecules of the dataset" : "Nodes"],
   ];
   if (inputs.includes("pairs")) questions.push(["pairs", "The scores of pairs"]);
+  if (inputs.includes("smiles")) questions.push(["smiles", "Molecules as SMILES"]);
   if (inputs.includes("molecules")) questions.push(["file", "Molecules in a file"]);
   return questions;
 }
@@ -62,7 +65,9 @@ function QuestionForm({ model, job, questions }: Props & { questions: Question[]
     if (job) examplesFrom(job).then(setExamples, () => setExamples([]));
   }, [job]);
   const arePairs = question === "pairs" || question === "edges";
-  const text = typed[question] ?? examples.map((row) => (arePairs ? row.join(", ") : row[0])).join("\n");
+  const areSmiles = question === "smiles";
+  const offered = areSmiles ? EXAMPLE_SMILES : examples.map((row) => (arePairs ? row.join(", ") : row[0]));
+  const text = typed[question] ?? offered.join("\n");
 
   function call(): Call | Error {
     const post = {
@@ -72,7 +77,8 @@ function QuestionForm({ model, job, questions }: Props & { questions: Question[]
     if (question === "file")
       return file ? { ...post, parts: [["molecules", file]] } : new Error("Drop or choose a file first.");
     const lines = text.split("\n").filter((line) => line.trim());
-    if (lines.length === 0) return new Error("Enter at least one id.");
+    if (lines.length === 0) return new Error(`Enter at least one ${areSmiles ? "SMILES" : "id"}.`);
+    if (areSmiles) return { ...post, json: { smiles: lines.map((line) => line.trim()) } };
     if (!arePairs) return { ...post, json: { nodes: lines, ...(question === "partners" && { topK: PARTNERS }) } };
     const pairs = lines.map((line) => line.split(line.includes("\t") ? "\t" : ",").map((id) => id.trim()));
     const odd = pairs.findIndex((pair) => pair.length !== 2);
@@ -100,16 +106,16 @@ function QuestionForm({ model, job, questions }: Props & { questions: Question[]
         {question === "file" ? (
           <DropZone
             label={file?.name ?? "Drop a file here, or choose one"}
-            hint="SDF or XYZ"
+            hint="A table of SMILES, .smi, SDF or XYZ"
             onFiles={([first]) => setFile(first)}
           />
         ) : (
           <LinesField
-            label={arePairs ? "Pairs" : "Ids"}
+            label={arePairs ? "Pairs" : areSmiles ? "SMILES" : "Ids"}
             hint={
               arePairs
                 ? "A source and a destination on each line, with a comma or a tab between"
-                : "One on each line, as in your data"
+                : `One on each line${areSmiles ? "" : ", as in your data"}`
             }
             value={text}
             onChange={(value) => setTyped({ ...typed, [question]: value })}

@@ -15,10 +15,23 @@ interface Upload {
   part: string;
 }
 
+const HEADER_BYTES = 4096;
+
+/** Whether a text file's first line has a header of SMILES. */
+async function headsSmiles(file: File): Promise<boolean> {
+  const [header] = (
+    await file
+      .slice(0, HEADER_BYTES)
+      .text()
+      .catch(() => "")
+  ).split(/[\r\n]/);
+  return /(?<![a-z])smiles(?![a-z\d])/i.test(header);
+}
+
 function partNamedBy({ name }: File): string | undefined {
   const typed = /^((?:nodes|labels)\.[^.]+|edges(?:\.[^.]+){3})\.(?!gz$|bz2$)/.exec(name)?.[1];
   if (typed) return typed;
-  if (/\.(sdf|mol|xyz|extxyz)(\.gz|\.bz2)?$/i.test(name)) return "molecules";
+  if (/\.(sdf|mol|xyz|extxyz|smi)(\.gz|\.bz2)?$/i.test(name)) return "molecules";
   if (/\.(zip|tar|tgz|npz)(\.gz|\.bz2)?$/i.test(name)) return "archive";
   if (/edge|link/i.test(name)) return "edges";
   if (/label/i.test(name)) return "labels";
@@ -26,7 +39,7 @@ function partNamedBy({ name }: File): string | undefined {
 }
 
 /** A file whose name says nothing takes the likeliest part that is still free. */
-function withFiles(uploads: Upload[], files: File[]): Upload[] {
+async function withFiles(uploads: Upload[], files: File[]): Promise<Upload[]> {
   const kept = uploads.filter(({ file }) => !files.some(({ name }) => name === file.name));
   const taken = new Set([...kept.map(({ part }) => part), ...files.map(partNamedBy)]);
   const likely = taken.has("molecules")
@@ -34,7 +47,9 @@ function withFiles(uploads: Upload[], files: File[]): Upload[] {
     : files.length > 1
       ? ["nodes", "edges", "labels"]
       : ["edges", "nodes", "labels"];
-  const free = likely.filter((part) => !taken.has(part));
+  const isUnnamed = kept.length === 0 && !files.some(partNamedBy);
+  const areSmiles = isUnnamed && (await Promise.all(files.map(headsSmiles))).every(Boolean);
+  const free = areSmiles ? files.map(() => "molecules") : likely.filter((part) => !taken.has(part));
   const earlier = (file: File): string | undefined => uploads.find((old) => old.file.name === file.name)?.part;
   return [
     ...kept,
@@ -77,8 +92,8 @@ export function UploadForm(): JSX.Element {
       <DropZone
         multiple
         label="Drop files here, or choose them"
-        hint="Nodes, edges and labels as CSV, Parquet, Excel or JSON lines; molecules as SDF or XYZ; or an archive"
-        onFiles={(files) => setUploads(withFiles(uploads, files))}
+        hint="Nodes, edges and labels as CSV, Parquet, Excel or JSON lines; molecules as SMILES, SDF or XYZ; or an archive"
+        onFiles={(files) => withFiles(uploads, files).then(setUploads)}
       />
       {uploads.map((upload) => (
         <div class="upload" key={upload.file.name}>

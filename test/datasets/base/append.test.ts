@@ -150,10 +150,10 @@ it.each<[string, Parts, DatasetOptions?]>([
 });
 
 it("stores added molecules as one upload of them all would", async () => {
-  const first = { molecules: lines("code;mol;y;split / a;CCO;1,234;train / b;CCN;2,5;val / c;CCC;3,5;test") };
+  const first = { molecules: lines("code;mol;y;split / a;CCO;1,234;train / b;CCN;2,5;val / c;CCC;>3,5;test") };
   const later = { molecules: lines("code,mol,y,z,split / b,CCNC,,7.5, / d,Cl.CCO,4.5,8.5,train") };
   const whole = lines(
-    "code,mol,y,z,split / a,CCO,1.234,,train / b,CCNC,2.5,7.5,val / c,CCC,3.5,,test / d,Cl.CCO,4.5,8.5,train",
+    "code,mol,y,z,split / a,CCO,1.234,,train / b,CCNC,2.5,7.5,val / c,CCC,>3.5,,test / d,Cl.CCO,4.5,8.5,train",
   );
   const properties = { id: "code" };
   const joined = await appended(first, later, { properties, decimal: "," });

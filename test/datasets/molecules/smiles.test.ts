@@ -1,7 +1,10 @@
 import { gzipSync } from "node:zlib";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { describe, expect, it } from "vitest";
+import { standardizeAll } from "../../../src/engine/chemistry/standardize-all.js";
 import { storedMolecules } from "../../../src/engine/graph/stored-molecules.js";
+import { zip } from "../packing.js";
+import { text, workbook } from "../tables/workbooks.js";
 import { type Imported, idsOf, imported, importSource, lines, refused, rowsOf, saved, splitOf } from "../uploads.js";
 
 const SMILES = ["[Na+].[Cl-]", "NO", "N", "C#N", "F/C=C\\F", "CO"];
@@ -34,6 +37,15 @@ describe("a table of SMILES", () => {
     ["decimal commas", table("name;structure;y\n", (id, smiles, y) => `${id};${smiles};${`${y}`.replace(".", ",")}`)],
     ["a header that says nothing", table("id\tformula\ty\n", (...cells) => cells.join("\t"))],
     ["JSON Lines", table("", (id, SMILES, y) => JSON.stringify({ id, SMILES, y }))],
+    [
+      "a workbook",
+      workbook({
+        Assay: CSV.trim()
+          .split("\n")
+          .map((line) => line.split(",").map(text)),
+      }),
+    ],
+    ["a zip", zip({ "README.txt": "An assay.", "data/assay.csv": CSV })],
     ["Parquet", Buffer.from(parquet)],
     [".smi with a header", table("SMILES Name y\n", (id, smiles, y) => `${smiles} ${id} ${y}`)],
   ])("is read as typed from %s", async (_, molecules) => {
@@ -48,6 +60,9 @@ describe("a table of SMILES", () => {
     const smi = await imported({ molecules: "CCO ethyl alcohol\r\n# a note\r\nOCCO\t1,2-diol\r\nC#N\r\n" });
     expect(idsOf(smi)).toEqual(["ethyl alcohol", "1,2-diol", "C#N"]);
     expect(smilesOf(await imported({ molecules: lines("CCO,ethanol / CCN,amine") }))).toEqual(["CCO", "CCN"]);
+    expect(columnsOf(await imported({ molecules: lines("CCO / CCN") }))).toEqual([]);
+    for (const molecules of ["C1CC,a / CCO,b / CCN,c", "C1CC a / CCO b / CCN c"].map(lines))
+      expect((await refused({ molecules })).errors).toMatchObject([{ line: 1, value: "C1CC" }]);
   });
 
   it("gives its split, and reports salts and repeated structures", async () => {
@@ -102,6 +117,18 @@ describe("records", () => {
     expect([[...charges], [...wedges], [...bonds]]).toEqual([[0, -1], [3], [1, 0, 1]]);
   });
 
+  it("give a wedge's stereo to the standard form", async () => {
+    // Br, Cl and F run clockwise. With F towards the reader the hydrogen is behind, which is R.
+    const atoms = [atom(0, 0, "C"), atom(0, 1.5, "Br"), atom(1.3, -0.75, "Cl"), atom(-1.3, -0.75, "F")].join("\n");
+    const drawn = (wedge: number): string =>
+      `\n\n\n  4  3  0  0  0  0  0  0  0  0999 V2000\n${atoms}\n  1  2  1  0\n  1  3  1  0\n  1  4  1  ${wedge}\nM  END\n$$$$\n`;
+    const at = storedMolecules((await imported({ molecules: drawn(1) + drawn(6) })).graph);
+    const forms = await standardizeAll([at(0), at(1), "[H][C@](Br)(Cl)F", "[H][C@@](Br)(Cl)F"]);
+    const [up, down, r, s] = forms.map((form) => (typeof form === "string" ? form : form.smiles));
+    expect(r).not.toBe(s);
+    expect([up, down]).toEqual([r, s]);
+  });
+
   it("refuse a periodic cell by name, and take a molecule in a box", async () => {
     const frame = (pbc: string): string => `1\nname=argon Lattice="5 0 0 0 5 0 0 0 5" ${pbc}\nAr 0 0 0\n`;
     for (const pbc of ["", 'pbc="T T F"'])
@@ -115,9 +142,9 @@ describe("records", () => {
       "two.sdf": v2000(0) + v2000(5),
       "more.csv": lines("id,smiles,y / m,CCO,1"),
     };
-    const files = Object.entries(contents).map(([name, text]) => ({
+    const files = Object.entries(contents).map(([name, content]) => ({
       part: "molecules" as const,
-      ...saved(name, text),
+      ...saved(name, content),
     }));
     const dataset = await importSource({ files, options: {} });
     expect(idsOf(dataset)).toEqual(["one", "molecule-2", "molecule-3", "m"]);

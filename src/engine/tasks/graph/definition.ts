@@ -43,9 +43,9 @@ export const graph: TaskDefinition = {
   prepare: prepareMolecules,
   identity: MOLECULE_IDENTITY,
   serving: {
-    inputs: ["nodes", "molecules"],
-    usual: ["molecules"],
-    advice: 'Send them in "molecules"',
+    inputs: ["nodes", "molecules", "smiles"],
+    usual: ["molecules", "smiles"],
+    advice: 'Send them in "molecules" or "smiles"',
     grows: false,
     tensors: headTensors,
     checkFile: checkMoleculeFile,

@@ -2,7 +2,7 @@
 import type { MoleculeRequest } from "../../../spec/prediction.js";
 import { atomicNumber } from "../../graph/elements.js";
 import { bondReach, inferBonds, sizeFault } from "../../graph/geometry.js";
-import { AROMATIC, type Molecule } from "../../graph/molecule.js";
+import { AROMATIC, MOST_CHARGE, type Molecule } from "../../graph/molecule.js";
 
 /** A molecule that lies further out, in ångström, is moved back before float32 rounds its coordinates. */
 const FAR = 64;
@@ -24,9 +24,19 @@ function bondFault(bonds: number[][], atoms: number): string | undefined {
   return undefined;
 }
 
-/** The molecule, or what is wrong with it. */
-export function givenMolecule({ elements: symbols, positions: points, bonds }: MoleculeRequest): Molecule | string {
+function chargeFault(charges: number[], atoms: number): string | undefined {
+  if (charges.length !== atoms)
+    return `It has ${atoms} elements and ${charges.length} charges. Give one of each for every atom.`;
+  const odd = charges.findIndex((charge) => !Number.isInteger(charge) || Math.abs(charge) > MOST_CHARGE);
+  return odd < 0
+    ? undefined
+    : `charges[${odd}] is ${charges[odd]}. Give a whole number from -${MOST_CHARGE} to ${MOST_CHARGE}.`;
+}
+
+function unchargedMolecule({ elements: symbols, positions: given, bonds }: MoleculeRequest): Molecule | string {
   if (symbols.length === 0) return "It has no atoms. Give at least one.";
+  if (!given && !bonds && symbols.length > 1) return "It has neither positions nor bonds. Give either, or both.";
+  const points = given ?? symbols.map(() => [0, 0, 0]);
   if (points.length !== symbols.length)
     return `It has ${symbols.length} elements and ${points.length} positions. Give one of each for every atom.`;
   const elements = Uint8Array.from(symbols, (symbol) => atomicNumber(symbol) ?? 0);
@@ -43,4 +53,12 @@ export function givenMolecule({ elements: symbols, positions: points, bonds }: M
   if (tooLarge) return tooLarge;
   if (!bonds) return { elements, positions, bonds: inferBonds(elements, positions) };
   return bondFault(bonds, symbols.length) ?? { elements, positions, bonds: Int32Array.from(bonds.flat()) };
+}
+
+/** The molecule, or what is wrong with it. */
+export function givenMolecule(request: MoleculeRequest): Molecule | string {
+  const molecule = unchargedMolecule(request);
+  const { charges } = request;
+  if (typeof molecule === "string" || !charges) return molecule;
+  return chargeFault(charges, molecule.elements.length) ?? { ...molecule, charges: Int32Array.from(charges) };
 }

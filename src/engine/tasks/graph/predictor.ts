@@ -5,7 +5,7 @@ import { unworkable } from "../../../spec/problem.js";
 import { MOLECULE_TYPE } from "../../graph/data.js";
 import { nodeSet } from "../../graph/whole.js";
 import type { IdTable } from "../dataset.js";
-import type { PredictorSource } from "../predictor.js";
+import type { FileMolecule, PredictorSource } from "../predictor.js";
 import { type AnswerLayout, checkCount, headLayout, type LoadedModel, unknownId } from "../predictor.js";
 import { givenMolecule } from "./given-molecule.js";
 import type { MoleculeNetwork } from "./network.js";
@@ -20,23 +20,20 @@ function fromRequest(request: MoleculeRequest, place: number): Asked {
   return typeof molecule === "string" ? invalid(id, molecule) : { id, molecule };
 }
 
-/** It stops reading once there are more than `most`. */
-async function fromFile(
-  readMolecules: PredictorSource["readMolecules"],
-  file: NonNullable<Question["file"]>,
-  most: number,
-): Promise<Asked[]> {
-  const asked: Asked[] = [];
-  for await (const { id, line, molecule, fault } of readMolecules(file)) {
-    asked.push(molecule && !fault ? { id, molecule } : invalid(id, `${file.name} line ${line}: ${fault}`));
-    if (asked.length > most) break;
-  }
-  return asked;
+function fromFile(file: string, { id, line, molecule, smiles, fault }: FileMolecule): Asked {
+  if (smiles !== undefined) return { id, smiles };
+  return molecule && !fault ? { id, molecule } : invalid(id, `${file} line ${line}: ${fault}`);
+}
+
+function smilesOf(item: Asked): string | undefined {
+  if ("smiles" in item) return item.smiles;
+  return "molecule" in item ? item.molecule?.smiles : undefined;
 }
 
 export class MoleculePredictor implements LoadedModel {
   private readonly ids: IdTable = { idOf: String, rowOf: () => -1 };
   private readonly nodeCount: number = 0;
+  private readonly hasSmiles: boolean = false;
   private readonly moleculeAt?: MoleculeAt;
   private readonly readMolecules: PredictorSource["readMolecules"];
   private readonly network: MoleculeNetwork;
@@ -47,6 +44,7 @@ export class MoleculePredictor implements LoadedModel {
     if (dataset) {
       this.ids = dataset.ids(MOLECULE_TYPE);
       this.nodeCount = nodeSet(dataset.graph, MOLECULE_TYPE).count;
+      this.hasSmiles = dataset.graph.structures?.smiles !== undefined;
       this.moleculeAt = storedMolecules(dataset.graph);
     }
     this.network = loadMoleculeNetwork(file);
@@ -65,16 +63,35 @@ export class MoleculePredictor implements LoadedModel {
       );
     }
     const { description, embeddingWidth } = this.network;
-    return { ids: this.ids, count: this.nodeCount, ...headLayout(description.head, embeddings ? embeddingWidth : 0) };
+    return {
+      ids: this.ids,
+      count: this.nodeCount,
+      hasSmiles: this.hasSmiles,
+      ...headLayout(description.head, embeddings ? embeddingWidth : 0),
+    };
   }
 
-  async predict({ nodes = [], molecules, file, nodeType, embeddings = false }: Question): Promise<Prediction[]> {
+  async predict({
+    nodes = [],
+    molecules,
+    smiles,
+    file,
+    nodeType,
+    embeddings = false,
+  }: Question): Promise<Prediction[]> {
     const { most } = this.layout({ nodeType, embeddings });
     const asked = file
-      ? await fromFile(this.readMolecules, file, most)
-      : (molecules?.map(fromRequest) ?? nodes.map((id) => this.stored(id)));
+      ? (await this.readMolecules(file, most)).map((molecule) => fromFile(file.name, molecule))
+      : (smiles?.map((text): Asked => ({ id: text, smiles: text })) ??
+        molecules?.map(fromRequest) ??
+        nodes.map((id) => this.stored(id)));
     checkCount(asked.length, most, "molecules");
-    return predictMolecules(this.network, await readAsked(this.network.description, asked), embeddings);
+    const predictions = predictMolecules(this.network, await readAsked(this.network.description, asked), embeddings);
+    if (smiles) return predictions;
+    return predictions.map((prediction, i) => {
+      const text = smilesOf(asked[i]);
+      return text ? { id: prediction.id, smiles: text, ...prediction } : prediction;
+    });
   }
 
   dispose(): void {
