@@ -103,7 +103,7 @@ export const JobResult = Type.Object(
     baselines: Optional(
       Type.Record(Type.String(), Scores, {
         description:
-          "Test scores to beat: `majority` or `mean`, `last`, which repeats the node's last window or label, `mlp`, which reads no edge, `neighborMeans`, which reads fixed means of the neighbours, and for links `popular` and `neighbors`, which is item-kNN, or Adamic-Adar within one type. With task.repeats, `frequent` puts the earlier partners of a source first. The two perceptrons also have their `steps`, and `sampled` is the number of nodes scored, where that is not all",
+          "Test scores to beat: `majority` or `mean`, `last`, which repeats the node's last window or label, `mlp`, which reads no edge, `neighborMeans`, which reads fixed means of the neighbours, for molecules `fingerprint`, a kernel ridge regression on Morgan fingerprints and descriptors, and for links `popular` and `neighbors`, which is item-kNN, or Adamic-Adar within one type. With task.repeats, `frequent` puts the earlier partners of a source first. The two perceptrons also have their `steps`, and `sampled` is the number of nodes scored, where that is not all",
       }),
     ),
     classes: Optional(

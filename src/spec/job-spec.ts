@@ -14,8 +14,10 @@ type SplitSizes = Record<"train" | "val" | "test", SplitSize>;
 export type SplitSpec =
   | { kind: "given"; column?: string }
   | ({ kind: "random"; seed: number } & SplitSizes)
+  | ({ kind: "scaffold"; seed: number } & SplitSizes)
   | ({ kind: "group"; column: string; seed: number } & SplitSizes)
   | ({ kind: "time"; column: string } & Partial<SplitSizes>);
+export type DrawnSplit = Extract<SplitSpec, { seed: number }>;
 export type TypeFeatures = { columns: string[]; embedding?: number; giveaways?: "omit" | "keep" };
 export interface FeaturesSpec extends TypeFeatures, Required<Pick<Given<"features">, "scaling">> {
   degree?: boolean;

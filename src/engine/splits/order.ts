@@ -1,6 +1,6 @@
 // Gives each of a list of items its part of a split, at random, by group or by time.
 import { refuseSplit, SPLITS, type SplitName, splitSizes } from "../../spec/defaults/split.js";
-import type { SplitSpec } from "../../spec/job-spec.js";
+import type { DrawnSplit, SplitSpec } from "../../spec/job-spec.js";
 import { parseTime } from "../../spec/times.js";
 import { rowsUpTo } from "../graph/block.js";
 import { SPLIT_CODES } from "../graph/data.js";
@@ -8,11 +8,7 @@ import { keyOf, shuffled } from "../random.js";
 import { dealAgain, mostSeen } from "./earlier-parts.js";
 
 /** One of SPLIT_CODES for each item. `order` lists them all, and without `earlier` parts each part takes a run of it. */
-export function partsInOrder(
-  order: Int32Array,
-  spec: SplitSpec & { kind: "random" },
-  earlier?: Uint8Array,
-): Uint8Array {
+export function partsInOrder(order: Int32Array, spec: DrawnSplit, earlier?: Uint8Array): Uint8Array {
   const parts = new Uint8Array(order.length);
   const sizes = splitSizes(spec, order.length);
   if (sizes.train + sizes.val + sizes.test > order.length || SPLITS.some((name) => sizes[name] < 0))

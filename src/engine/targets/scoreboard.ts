@@ -29,7 +29,7 @@ export class Scoreboard {
   offsets?: Float32Array;
   private readonly latest: Partial<Record<SplitName, Scorer>> = {};
   /** The last part that has items. */
-  private readonly reported: SplitName;
+  readonly reported: SplitName;
   /** While it is set, it is shown the scored rows' outputs. */
   private listener?: (row: number, outputs: Float32Array) => void;
   /** Over the constant model, on the reported part, once the model is final. */
@@ -43,6 +43,8 @@ export class Scoreboard {
   constructor(
     readonly targets: NodeTargets,
     readonly split: Split,
+    /** If it is given, it gets each reported row's `errors` under the final model, for a baseline that comes later. */
+    readonly finalErrors?: Map<number, number[]>,
   ) {
     this.reported = split.test.length > 0 ? "test" : split.val.length > 0 ? "val" : "train";
   }
@@ -62,7 +64,10 @@ export class Scoreboard {
         scorer.add(row, outputs);
         this.listener?.(row, outputs);
         keep?.(row, outputs);
-        if (compares) this.lead.add(targets.errors(row, outputs), targets.errors(row));
+        if (!compares) return;
+        const errors = targets.errors(row, outputs);
+        this.lead.add(errors, targets.errors(row));
+        this.finalErrors?.set(row, errors);
       },
     };
   }
@@ -122,6 +127,11 @@ export class Scoreboard {
         threshold: { class: head.names[threshold.positive], probability: sigmoid(threshold.margin) },
       }),
     };
+  }
+
+  /** Of the reported part. */
+  finalScores(): Scores {
+    return this.latest[this.reported]?.scores() ?? {};
   }
 
   /** After the final scores. */

@@ -47,9 +47,9 @@ export function splitRows(
   spec: TrainSpec,
   { dataset, earlierParts, trainsOnAll }: TaskSetting,
   { strata, checkCodes }: Omit<TargetColumns, "fit">,
+  dealt = splitNodes(nodeSet(dataset.graph, spec.task.nodeType), strata, spec.split, earlierParts),
 ): Omit<Examples, "build"> & { split: Split } {
   const nodes = nodeSet(dataset.graph, spec.task.nodeType);
-  const dealt = splitNodes(nodes, strata, spec.split, earlierParts);
   const split = trainsOnAll ? allTrained(dealt) : dealt;
   return {
     split,

@@ -138,7 +138,7 @@ export interface TaskWithModel extends Task {
   /** The task's part of the result, after the final scores. */
   details(): Omit<Partial<JobResult>, "metrics">;
   /** After the final scores. It needs no tensor, so it may follow `dispose`. */
-  baselines(): Baselines;
+  baselines(): Baselines | Promise<Baselines>;
   dispose(): void;
 }
 

@@ -53,7 +53,7 @@ export interface Fitted {
   runs: Run[];
   /** With `validatesOnly`: its calibrated outputs on the validation part. */
   validation?: Float32Array;
-  baselines(): Baselines;
+  baselines(): Baselines | Promise<Baselines>;
 }
 
 function setFirstWeights(task: TaskWithModel, { origin, resumeFrom, ranks = ALONE }: FitHost): void {

@@ -24,7 +24,7 @@ const HELD_OUT = "nodewise.state.heldOut";
 const thresholdsIn = (model: TensorFile): Thresholds =>
   HEAD_KEY in model.metadata ? thresholdsOf(storedHead(model)) : {};
 
-export function heldOutOf(fitted: Fitted, known: string[], withBaselines: boolean): HeldOut {
+export function heldOutOf(fitted: Fitted, known: string[], trivial?: Baselines): HeldOut {
   const { result, classes, warnings, model, runs } = fitted;
   const files = memberFiles(model);
   return {
@@ -34,7 +34,7 @@ export function heldOutOf(fitted: Fitted, known: string[], withBaselines: boolea
     known,
     runs: runs.map((run, i) => ({ ...run, thresholds: thresholdsIn(files[i]) })),
     ensemble: isEnsemble(model) ? { spec: storedSpec(model), thresholds: thresholdsIn(model) } : undefined,
-    trivial: withBaselines ? fitted.baselines() : undefined,
+    trivial,
   };
 }
 

@@ -43,7 +43,8 @@ async function fitHeldOut(job: TrainingJob): Promise<{ heldOut: HeldOut; model?:
     if (!checkpoint) known.forEach(warner(context));
   };
   const fitted = await (hasMembers(spec) ? fitSeeds(job, begin) : fitOnce(job, begin));
-  return { heldOut: heldOutOf(fitted, known, spec.baselines && !context.ranks?.rank), model: fitted.model };
+  const trivial = spec.baselines && !context.ranks?.rank ? await fitted.baselines() : undefined;
+  return { heldOut: heldOutOf(fitted, known, trivial), model: fitted.model };
 }
 
 export async function runTrain(asked: TrainSpec, context: RunContext): Promise<RunProduct> {

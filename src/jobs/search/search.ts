@@ -49,7 +49,7 @@ export async function fitBySearch(training: TrainingJob): Promise<{ heldOut: Hel
 
   const { result } = fitted;
   if (history.baselines) {
-    const trivial = fitted.baselines();
+    const trivial = await fitted.baselines();
     fitted.warnings.push(...history.baselines.warnings, ...trivial.warnings);
     result.baselines = { ...trivial.scores, ...history.baselines.scores };
     result.timing.baselineSeconds = history.baselines.seconds;
@@ -58,5 +58,5 @@ export async function fitBySearch(training: TrainingJob): Promise<{ heldOut: Hel
   result.chosenTrials = chosen.map(({ number }) => number);
   result.timing.searchSeconds = history.seconds;
   // Its baselines are in its result already.
-  return { heldOut: heldOutOf(fitted, warnings, false), model: fitted.model };
+  return { heldOut: heldOutOf(fitted, warnings), model: fitted.model };
 }

@@ -103,6 +103,7 @@ export function resolveSplit(
   const unseeded = request.seed === undefined;
   const usual = nodes.split && sized.length === 0 ? "given" : byTime && hasSeveralTimes(nodes) ? "time" : "random";
   const kind = request.kind ?? (timed ? "time" : unseeded ? usual : "random");
+  if (kind === "scaffold") throw refuseSplit('Only molecules have scaffolds. Set split.kind to "random" or "group".');
   if (kind === "time") {
     const split = timeSplit(
       request,

@@ -137,10 +137,10 @@ export type SplitSize = Static<typeof SplitSize>;
 
 export const SplitRequest = Closed({
   kind: Optional(
-    Type.Enum(["given", "random", "time", "group"], {
+    Type.Enum(["given", "random", "time", "group", "scaffold"], {
       ...string,
       description:
-        "By default `given` if the data has a split, else `time` if the examples have times. `random` is stratified by class; `group` keeps the nodes of one value of `column` together",
+        "By default `given` if the data has a split, else `time` if the examples have times, or `scaffold` for molecules without 3D. `random` is stratified by class; `group` keeps the nodes of one value of `column` together, and `scaffold` the molecules of one ring system",
     }),
   ),
   column: Optional(Type.String({ description: "The column of times or groups; for links, also of a given split" })),

@@ -5,6 +5,7 @@ import { expect, it } from "vitest";
 import { type Base, heritageOf, holdBase } from "../../../src/datasets/base/base.js";
 import type { DatasetSource } from "../../../src/datasets/import.js";
 import { readManifest } from "../../../src/datasets/store/manifest.js";
+import { boundSides } from "../../../src/engine/graph/columns/bounds.js";
 import { storedMolecules } from "../../../src/engine/graph/stored-molecules.js";
 import { viewArray } from "../../../src/engine/storage/arrays.js";
 import type { DatasetOptions } from "../../../src/spec/dataset-options.js";
@@ -161,6 +162,12 @@ it("stores added molecules as one upload of them all would", async () => {
   expect(joined.report.molecules).toMatchObject({ stripped: 1, duplicates: 1 });
   expect(joined.report.files).toMatchObject([{ read: 2, kept: 2 }]);
   expect(joined.warnings.join()).toMatch(/replaces 1 molecule.*lacks: "z"/);
+});
+
+it("keeps the bounds of stored molecules", async () => {
+  const first = { molecules: lines("id,smiles,y / a,CCO,>10 / b,CCN,2.5 / c,CCC,<1") };
+  const { nodes } = await appended(first, { molecules: lines("id,smiles,y / c,CCC,0.5 / d,CCCC,<2") });
+  expect([...boundSides(nodes, "y")]).toEqual([1, 0, 0, -1]);
 });
 
 it("loses no stored molecule to an untitled one, or to a row that is skipped", async () => {

@@ -2,7 +2,6 @@
 
 import { availableParallelism } from "node:os";
 import { findNodeType } from "../../../spec/defaults/look-up.js";
-import { resolveSplit } from "../../../spec/defaults/split.js";
 import type { TrainRequest } from "../../../spec/job-request.js";
 import type { ColumnTask, SamplerSpec, TrainSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
@@ -10,8 +9,9 @@ import type { DatasetReport, MoleculesReport } from "../../../spec/report.js";
 import type { SamplerRequest } from "../../../spec/requests/sampler.js";
 import { BUDGET_SECONDS, chosenSize, epochSeconds, resolveMoleculeModel } from "../../models/molecule-defaults.js";
 import { batchesPerEpoch } from "../../samplers/defaults.js";
-import { checkCodes, labelledCount } from "../../targets/defaults.js";
+import { checkCodes } from "../../targets/defaults.js";
 import type { Defaults } from "../definition.js";
+import { resolveMoleculeSplit } from "./split-defaults.js";
 
 export function moleculesOf({ molecules }: DatasetReport): MoleculesReport {
   if (!molecules) throw new Error("The dataset holds no molecules.");
@@ -42,7 +42,7 @@ export function moleculeDefaults(
 ): Defaults {
   const molecules = moleculesOf(report);
   const nodes = findNodeType(report, task.nodeType, "/task/nodeType");
-  const { split, trainCount } = resolveSplit(request.split, nodes, labelledCount(task, nodes), seed);
+  const { split, trainCount } = resolveMoleculeSplit(request.split, task, report, seed);
   if (!request.from) checkCodes(task, nodes);
   checkFeatures(request.features);
   const threads = request.runtime?.threads ?? availableParallelism();

@@ -3,7 +3,7 @@ import type { DatasetReport } from "../../../spec/report.js";
 import { TARGET_OPTIONS, TRANSFORM_OPTIONS } from "../../../spec/requests/task.js";
 import { meanPairs } from "../../models/molecule-defaults.js";
 import { traceMolecules } from "../../models/trace.js";
-import { columnKinds } from "../../targets/defaults.js";
+import { columnKinds, columnTask } from "../../targets/defaults.js";
 import type { TaskDefinition } from "../definition.js";
 import { ROW_SIZES } from "../rows.js";
 import { headTensors } from "../tensors.js";
@@ -12,6 +12,7 @@ import { MOLECULE_IDENTITY, prepareMolecules } from "./examples.js";
 import { checkMoleculeFile } from "./model-file.js";
 import { MoleculePredictor } from "./predictor.js";
 import { MOLECULE_SEARCH } from "./search.js";
+import { resolveMoleculeSplit } from "./split-defaults.js";
 import { GRAPH_LEVEL, resolveGraphTask } from "./task-defaults.js";
 
 function wholeBatch(
@@ -39,7 +40,11 @@ export const graph: TaskDefinition = {
   perceptron: () => ({ dropout: 0, fewestSteps: 500, sampler: { kind: "full", batchSize: 64, dropLast: false } }),
   hasEnsembles: true,
   search: MOLECULE_SEARCH,
-  sizes: { ...ROW_SIZES, wholeBatch },
+  sizes: {
+    ...ROW_SIZES,
+    trainCount: (spec, report) => resolveMoleculeSplit(spec.split, columnTask(spec), report, spec.seed).trainCount,
+    wholeBatch,
+  },
   prepare: prepareMolecules,
   identity: MOLECULE_IDENTITY,
   serving: {

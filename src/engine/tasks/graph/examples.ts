@@ -5,9 +5,12 @@ import type { TrainSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
 import type { ColumnTask } from "../../../spec/requests/task.js";
 import { standardMolecules } from "../../chemistry/dataset.js";
+import type { StandardMolecule } from "../../chemistry/standard-molecule.js";
+import { standardizeAll } from "../../chemistry/standardize-all.js";
 import { type DescriptorScales, fitDescriptorScales } from "../../features/standard-batch.js";
 import { MOLECULE_TYPE } from "../../graph/data.js";
 import { elementSymbol } from "../../graph/elements.js";
+import { skeletonKey } from "../../graph/skeleton-key.js";
 import { nodeSet } from "../../graph/whole.js";
 import { readsShape, takesAnyElement } from "../../models/create.js";
 import type { TensorFile } from "../../storage/safetensors.js";
@@ -19,7 +22,8 @@ import { rememberLast } from "../remember.js";
 import { ROW_IDENTITY, splitRows } from "../rows.js";
 import { unpackMoleculeModel } from "./model-file.js";
 import type { MoleculeDescription } from "./network.js";
-import { type ReadAt, readStandard } from "./reading.js";
+import { type ReadAt, readStandard, standardOf } from "./reading.js";
+import { splitMolecules } from "./split.js";
 import { elementsAmong, storedMolecules } from "./stored.js";
 import { readGraphTargets } from "./targets.js";
 import { createGraphTask } from "./task.js";
@@ -54,7 +58,17 @@ export async function prepareMolecules(prepared: TrainSpec, setting: TaskSetting
   const columnsOf = rememberLast((task: ColumnTask, origin?: TensorFile) =>
     readGraphTargets(nodes, task, moleculeAt, origin && unpackMoleculeModel(origin)),
   );
-  const { split, ...examples } = splitRows(prepared, setting, columnsOf(columnTask(prepared), setting.origin));
+  const columns = columnsOf(columnTask(prepared), setting.origin);
+  const dealt = await splitMolecules(prepared, setting, columns.strata);
+  const { split, ...examples } = splitRows(prepared, setting, columns, dealt.split);
+  // A baseline needs the forms of a few thousand molecules, however many 3D structures there are.
+  async function standardsOf(rows: Int32Array): Promise<StandardMolecule[]> {
+    const molecules = Array.from(rows, moleculeAt);
+    if (molecules.every(({ standard }) => standard)) return molecules.map(standardOf);
+    const records = molecules.map((molecule) => ({ ...molecule, smiles: undefined }));
+    // Only a SMILES can be at fault.
+    return (await standardizeAll(records, { threads: prepared.runtime.threads })) as StandardMolecule[];
+  }
   const found = elementsAmong(moleculeAt, split.train);
   const scales = scalesOf?.(split.train);
   return {
@@ -70,6 +84,8 @@ export async function prepareMolecules(prepared: TrainSpec, setting: TaskSetting
         standard,
         split,
         strata,
+        splitWarnings: dealt.warnings,
+        standardsOf,
         targets: fit(split.train, elements),
       });
     },
@@ -84,14 +100,25 @@ function digestMolecules({ graph }: GraphWithIds): string[] {
   });
 }
 
-/** A molecule without a name has its place as its id, so the same structure counts for more than the same id. */
+function skeletonsOf({ graph }: GraphWithIds): number[] {
+  const moleculeAt = storedMolecules(graph);
+  return Array.from({ length: nodeSet(graph, MOLECULE_TYPE).count }, (_, row) => skeletonKey(moleculeAt(row)));
+}
+
+/**
+ * A molecule without a name has its place as its id, so the same record counts for more than the same id, and so does
+ * the same molecule in another pose or spelling.
+ */
 function matchMolecules(from: GraphWithIds, to: GraphWithIds): Int32Array {
-  const before = digestMolecules(from);
-  const after = digestMolecules(to);
-  const rowOf = new Map(after.map((digest, row) => [digest, row]));
-  return matchRows(from, to, MOLECULE_TYPE).map((row, i) =>
-    after[row] === before[i] ? row : (rowOf.get(before[i]) ?? row),
-  );
+  const byId = matchRows(from, to, MOLECULE_TYPE);
+  function matchBy(keysOf: (dataset: GraphWithIds) => (string | number)[]): (number | undefined)[] {
+    const after = keysOf(to);
+    const rowOf = new Map(after.map((key, row) => [key, row]));
+    return keysOf(from).map((key, i) => (after[byId[i]] === key ? byId[i] : rowOf.get(key)));
+  }
+  const byRecord = matchBy(digestMolecules);
+  const bySkeleton = byRecord.includes(undefined) ? matchBy(skeletonsOf) : [];
+  return byId.map((row, i) => byRecord[i] ?? bySkeleton[i] ?? row);
 }
 
 export const MOLECULE_IDENTITY: ExampleIdentity = {

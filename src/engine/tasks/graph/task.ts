@@ -18,6 +18,7 @@ import { classWarnings } from "../../targets/warnings.js";
 import { epochOrder } from "../epoch-order.js";
 import type { Batch, TaskWithModel } from "../task.js";
 import { noValidationWarnings } from "../task.js";
+import { moleculeBaselines, type StandardsOf } from "./fingerprint-baseline.js";
 import { packMoleculeModel } from "./model-file.js";
 import { createMoleculeNetwork, type MoleculeDescription, type MoleculeNetwork } from "./network.js";
 import type { ReadAt } from "./reading.js";
@@ -32,6 +33,8 @@ export interface MoleculeData {
   split: Split;
   strata: Int32Array;
   targets: GraphTargets;
+  splitWarnings: string[];
+  standardsOf: StandardsOf;
 }
 
 interface BatchOfMolecules extends Batch {
@@ -80,14 +83,14 @@ function warningsOf({ val, test }: Split, { spec, elements }: MoleculeDescriptio
 export function createGraphTask(
   spec: TrainSpec,
   ranks: Ranks,
-  { moleculeAt, elements, standard, split, strata, targets }: MoleculeData,
+  { moleculeAt, elements, standard, split, strata, targets, splitWarnings, standardsOf }: MoleculeData,
 ): TaskWithModel {
   const { head, offsets } = targets;
   const network = createMoleculeNetwork({ spec, head, elements, offsets, standard }, () =>
     Array.from(split.train, moleculeAt),
   );
   const batchOf = batchMaker(network, moleculeAt);
-  const board = new Scoreboard(targets, split);
+  const board = new Scoreboard(targets, split, new Map());
   const score = (name: SplitName): Scores => {
     const rows = split[name];
     const own = pick(rows, shareOf(rows, ranks));
@@ -109,13 +112,14 @@ export function createGraphTask(
     board,
     calibrate: () => board.calibrate(validate, network.params.readout),
     warnings: () => [
+      ...splitWarnings,
       ...warningsOf(split, network.description, moleculeAt),
       ...classWarnings(targets, strata, split),
       ...untrainedWarnings(targets),
     ],
     pack: (weights) => packMoleculeModel(network.description, weights),
     details: () => board.details(),
-    baselines: () => board.constantBaseline(),
+    baselines: () => moleculeBaselines(board, spec, standardsOf),
     itemCount: split.train.length,
     sample(request): BatchOfMolecules {
       const whole = itemsOf(request);

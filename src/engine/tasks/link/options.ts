@@ -199,7 +199,8 @@ export function resolveLinkSplit(
   const timed = sized.some((name) => request[name]?.from !== undefined) || (request.column ?? marked) !== marked;
   const implied = marked && sized.length === 0 ? "given" : byTime && relation.time !== undefined ? "time" : "random";
   const kind = request.kind ?? (timed ? "time" : request.seed === undefined ? implied : "random");
-  if (kind === "group") throw refuseSplit('Links are not split by group. Set split.kind to "random" or "time".');
+  if (kind === "group" || kind === "scaffold")
+    throw refuseSplit(`Links are not split by ${kind}. Set split.kind to "random" or "time".`);
   const usual = Math.ceil(LINK_SHARES.train * pairs);
   if (kind === "time") {
     const items = pairs + (repeats ? Math.ceil(recurringCount(relation) / (isSymmetric(relation) ? 2 : 1)) : 0);
