@@ -1654,10 +1654,13 @@ components:
                 - random
                 - time
                 - group
+                - scaffold
               type: string
               description: By default `given` if the data has a split, else `time` if the
-                examples have times. `random` is stratified by class; `group`
-                keeps the nodes of one value of `column` together
+                examples have times, or `scaffold` for molecules without 3D.
+                `random` is stratified by class; `group` keeps the nodes of one
+                value of `column` together, and `scaffold` the molecules of one
+                ring system
             column:
               type: string
               description: The column of times or groups; for links, also of a given split
@@ -2942,10 +2945,13 @@ components:
                 - random
                 - time
                 - group
+                - scaffold
               type: string
               description: By default `given` if the data has a split, else `time` if the
-                examples have times. `random` is stratified by class; `group`
-                keeps the nodes of one value of `column` together
+                examples have times, or `scaffold` for molecules without 3D.
+                `random` is stratified by class; `group` keeps the nodes of one
+                value of `column` together, and `scaffold` the molecules of one
+                ring system
             column:
               type: string
               description: The column of times or groups; for links, also of a given split
@@ -3446,12 +3452,13 @@ components:
           type: object
           description: "Test scores to beat: `majority` or `mean`, `last`, which repeats
             the node's last window or label, `mlp`, which reads no edge,
-            `neighborMeans`, which reads fixed means of the neighbours, and for
-            links `popular` and `neighbors`, which is item-kNN, or Adamic-Adar
-            within one type. With task.repeats, `frequent` puts the earlier
-            partners of a source first. The two perceptrons also have their
-            `steps`, and `sampled` is the number of nodes scored, where that is
-            not all"
+            `neighborMeans`, which reads fixed means of the neighbours, for
+            molecules `fingerprint`, a kernel ridge regression on Morgan
+            fingerprints and descriptors, and for links `popular` and
+            `neighbors`, which is item-kNN, or Adamic-Adar within one type. With
+            task.repeats, `frequent` puts the earlier partners of a source
+            first. The two perceptrons also have their `steps`, and `sampled` is
+            the number of nodes scored, where that is not all"
           additionalProperties:
             type: object
             additionalProperties:
@@ -4858,10 +4865,13 @@ components:
                     - random
                     - time
                     - group
+                    - scaffold
                   type: string
                   description: By default `given` if the data has a split, else `time` if the
-                    examples have times. `random` is stratified by class;
-                    `group` keeps the nodes of one value of `column` together
+                    examples have times, or `scaffold` for molecules without 3D.
+                    `random` is stratified by class; `group` keeps the nodes of
+                    one value of `column` together, and `scaffold` the molecules
+                    of one ring system
                 column:
                   type: string
                   description: The column of times or groups; for links, also of a given split
