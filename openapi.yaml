@@ -1991,6 +1991,9 @@ components:
               type: boolean
               description: "dmpnn: Read whole-molecule descriptors beside the atoms' pooled
                 rows"
+            maxima:
+              type: boolean
+              description: "dmpnn: Also read each column's largest value among the atoms"
             degrees:
               type: integer
               minimum: 1
@@ -5204,6 +5207,9 @@ components:
                   type: boolean
                   description: "dmpnn: Read whole-molecule descriptors beside the atoms' pooled
                     rows"
+                maxima:
+                  type: boolean
+                  description: "dmpnn: Also read each column's largest value among the atoms"
                 degrees:
                   type: integer
                   minimum: 1

@@ -16,15 +16,19 @@ import type { LayerOptions, MoleculeKind } from "./kind.js";
 import { LAYER_OPTIONS } from "./kind.js";
 import { normedSum } from "./norm.js";
 
-type Options = Required<Pick<LayerOptions, "hidden" | "dropout" | "residual" | "norm">> & { descriptors: boolean };
+type Options = Required<Pick<LayerOptions, "hidden" | "dropout" | "residual" | "norm">> & {
+  descriptors: boolean;
+  maxima: boolean;
+};
 
 /** A sum over atoms is divided by this, so that a drug's is about the size of a mean. */
 const USUAL_ATOMS = 25;
 
 /** Largest first, each with the training molecules that it takes to be worth its cost. */
 const SIZES = [
-  { least: 1000, size: { layers: 4, hidden: 128 } },
-  { least: 0, size: { layers: 3, hidden: 64 } },
+  { least: 10_000, size: { layers: 5, hidden: 192 } },
+  { least: 2000, size: { layers: 4, hidden: 128 } },
+  { least: 0, size: { layers: 4, hidden: 64 } },
 ];
 
 function pooled(atoms: Tensor, starts: Int32Array, pooling: Pooling): Tensor {
@@ -44,6 +48,7 @@ export const dmpnn: MoleculeKind<Options> = {
     residual: Type.Boolean({ description: "Each round has weights of its own, and adds to the round before it" }),
     norm: LAYER_OPTIONS.norm,
     descriptors: Type.Boolean({ description: "Read whole-molecule descriptors beside the atoms' pooled rows" }),
+    maxima: Type.Boolean({ description: "Also read each column's largest value among the atoms" }),
   },
   takesAnyElement: true,
   candidates: (_, trainCount) =>
@@ -53,11 +58,20 @@ export const dmpnn: MoleculeKind<Options> = {
       residual: true,
       norm: "none",
       descriptors: true,
+      maxima: true,
       pooling: "sum",
     })),
   sizeOptions: ["layers", "hidden"],
   describe: ({ layers, hidden }) => `${layers} layers of ${hidden}`,
   coreSeconds: (weights) => 4e-5 + 2e-9 * weights,
+  recipe: (trainCount, classifies) => ({
+    batchSize: trainCount < 1000 ? 16 : trainCount < 20_000 ? 32 : 64,
+    // Classes are learned by heart sooner than numbers are.
+    epochs: classifies ? 40 : 100,
+    learningRate: 0.002,
+    averageSteps: 300,
+    stopsByLoss: true,
+  }),
   check({ cutoff }) {
     if (cutoff === undefined) return;
     const detail =
@@ -69,15 +83,16 @@ export const dmpnn: MoleculeKind<Options> = {
     const { hidden, residual, pooling = "sum" } = spec;
     const ofSource = params.linear("W_i.atom", inputs, hidden);
     const ofBond = params.linear("W_i.bond", bondInputs, hidden, { bias: false });
-    const messageMap = (name: string) => params.linear(name, hidden, hidden, { bias: false });
-    const shared = residual || spec.layers === 1 ? undefined : messageMap("W_h");
+    const square = (name: string) => params.linear(name, hidden, hidden, { bias: false });
+    const shared = residual || spec.layers === 1 ? undefined : square("W_h");
     const rounds = Array.from({ length: spec.layers - 1 }, (_, round) => ({
-      ofMessage: shared ?? messageMap(`W_h.${round}`),
+      ofMessage: shared ?? square(`W_h.${round}`),
       sum: normedSum(params.scope(`norms.${round}`), spec.norm, hidden),
     }));
     const ofAtom = params.linear("W_o.atom", inputs, hidden);
-    const ofArrivals = messageMap("W_o.message");
+    const ofArrivals = square("W_o.message");
     const ofPool = params.linear("ffn.pool", hidden, hidden);
+    const ofMaxima = spec.maxima && square("ffn.maxima");
     const ofDescriptors = spec.descriptors && params.linear("ffn.descriptors", descriptors, hidden, { bias: false });
     const head = params.output(params.scope("head", { other: true }).linear("", hidden, outputs));
 
@@ -115,8 +130,10 @@ export const dmpnn: MoleculeKind<Options> = {
           return [[ofArrivals, { rows: state, count: atoms.shape[0], edges: into }]];
         }
 
-        const embeddings = pooled(linearSum([[ofAtom, allRows(atoms)], ...arrivals()], relu("atoms")), starts, pooling);
+        const rows = linearSum([[ofAtom, allRows(atoms)], ...arrivals()], relu("atoms")); // [atoms, hidden]
+        const embeddings = pooled(rows, starts, pooling);
         const terms: Term[] = [[ofPool, allRows(embeddings)]];
+        if (ofMaxima) terms.push([ofMaxima, allRows(pool(rows, starts, "max"))]);
         if (ofDescriptors && batch.descriptors)
           terms.push([ofDescriptors, allRows(tensor(batch.descriptors, [molecules, descriptors]))]);
         return { outputs: linearSum([[head, allRows(linearSum(terms, relu("ffn")))]]), embeddings };

@@ -126,6 +126,17 @@ export interface MoleculeModel {
   harmonics?(molecule: MoleculeBatch): Float32Array;
 }
 
+/** How a model of molecules is trained, unless the request says. */
+export interface MoleculeRecipe {
+  batchSize: number;
+  /** If they fit the time. */
+  epochs: number;
+  learningRate: number;
+  averageSteps?: number;
+  /** The loss picks a classifier's best epoch, in place of its accuracy. */
+  stopsByLoss?: boolean;
+}
+
 /** A kind that takes only molecules, and is built whole. */
 export interface MoleculeKind<Options = unknown> {
   summary: string;
@@ -141,6 +152,8 @@ export interface MoleculeKind<Options = unknown> {
   describe(spec: ModelSpec & Options): string;
   /** Roughly what training on one QM9 molecule takes a core. */
   coreSeconds(weights: number): number;
+  /** Where it departs from the usual one. */
+  recipe?(trainCount: number, classifies: boolean): MoleculeRecipe;
   /** Refuses options that do not go together. */
   check?(spec: ModelSpec & Options): void;
   build(spec: ModelSpec & Options, shape: MoleculeShape, params: Params): MoleculeModel;

@@ -6,13 +6,15 @@ import type { DatasetReport, MoleculesReport } from "../../spec/report.js";
 import type { ModelRequest } from "../../spec/requests/training.js";
 import { isGeometric, kindOf } from "./create.js";
 import { resolveModel } from "./defaults.js";
-import type { Sizes } from "./kind.js";
+import type { MoleculeRecipe, Sizes } from "./kind.js";
 import { isLayered } from "./kind.js";
 import { refuseForeignOptions, takes } from "./options.js";
 import { moleculeWeightCount } from "./trace.js";
 export const BUDGET_SECONDS = 300;
 /** A larger size is chosen only if this many epochs fit the budget. */
 const ENOUGH_EPOCHS = 30;
+/** A batch of a model of bonds is too little work for more. */
+const USEFUL_THREADS = 4;
 const QM9_PAIRS = 18.7;
 /** Atoms in a cubic ångström of organic matter. */
 const DENSITY = 0.1;
@@ -42,7 +44,9 @@ export function epochSeconds(model: ModelSpec, { report, molecules, trainCount, 
   const weights = moleculeWeightCount(model, 1);
   const coreSeconds = isLayered(kind) ? 1e-4 + 3e-9 * weights : kind.coreSeconds(weights);
   const pairs = Math.max(1, meanPairs(molecules, report.nodeTypes[0].count, model.cutoff));
-  return (trainCount * coreSeconds * pairs) / QM9_PAIRS / threads;
+  return (
+    (trainCount * coreSeconds * pairs) / QM9_PAIRS / (isGeometric(model) ? threads : Math.min(threads, USEFUL_THREADS))
+  );
 }
 
 /** The usual kind for the data, unless the request has an option that only another takes. */
@@ -86,4 +90,10 @@ export function chosenSize(request: ModelRequest = {}, model: ModelSpec): string
   const kind = kindOf(model);
   if (isLayered(kind) || kind.sizeOptions.some((option) => request[option] !== undefined)) return undefined;
   return kind.describe(model);
+}
+
+export function recipeOf(model: ModelSpec, trainCount: number, classifies: boolean): MoleculeRecipe {
+  const kind = kindOf(model);
+  const usual = { batchSize: trainCount < 2000 ? 16 : 64, epochs: 100, learningRate: 0.003 };
+  return isLayered(kind) ? usual : (kind.recipe?.(trainCount, classifies) ?? usual);
 }

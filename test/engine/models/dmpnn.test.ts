@@ -22,6 +22,7 @@ const PAPER = {
   residual: false,
   norm: "none",
   descriptors: true,
+  maxima: true,
 } as const;
 
 type Vector = number[];
@@ -95,7 +96,11 @@ function formula(weights: HostTensors, { atoms, bonds, descriptors }: Example, r
     reluOfSum(apply("W_o.atom", x), apply("W_o.message", total(h.filter((_, k) => directed[k].v === v)))),
   );
   const mean = total(rows).map((value) => value / atoms.length);
-  return apply("head", reluOfSum(apply("ffn.pool", mean), apply("ffn.descriptors", descriptors)));
+  const maxima = range(HIDDEN).map((c) => Math.max(...rows.map((row) => row[c])));
+  return apply(
+    "head",
+    reluOfSum(apply("ffn.pool", mean), apply("ffn.maxima", maxima), apply("ffn.descriptors", descriptors)),
+  );
 }
 
 onEveryBackend(() => {

@@ -7,10 +7,18 @@ import type { ColumnTask, SamplerSpec, TrainSpec } from "../../../spec/job-spec.
 import { unworkable } from "../../../spec/problem.js";
 import type { DatasetReport, MoleculesReport } from "../../../spec/report.js";
 import type { SamplerRequest } from "../../../spec/requests/sampler.js";
-import { BUDGET_SECONDS, chosenSize, epochSeconds, resolveMoleculeModel } from "../../models/molecule-defaults.js";
+import { isGeometric } from "../../models/create.js";
+import {
+  BUDGET_SECONDS,
+  chosenSize,
+  epochSeconds,
+  recipeOf,
+  resolveMoleculeModel,
+} from "../../models/molecule-defaults.js";
 import { batchesPerEpoch } from "../../samplers/defaults.js";
-import { checkCodes } from "../../targets/defaults.js";
+import { checkCodes, isRegression } from "../../targets/defaults.js";
 import type { Defaults } from "../definition.js";
+import { mayStopByLoss } from "../schedule-defaults.js";
 import { resolveMoleculeSplit } from "./split-defaults.js";
 
 export function moleculesOf({ molecules }: DatasetReport): MoleculesReport {
@@ -18,8 +26,8 @@ export function moleculesOf({ molecules }: DatasetReport): MoleculesReport {
   return molecules;
 }
 
-function resolveBatches(request: SamplerRequest = {}, trainCount: number): SamplerSpec {
-  const { kind = "full", batchSize = trainCount < 2000 ? 16 : 64, dropLast = false, ...others } = request;
+function resolveBatches(request: SamplerRequest = {}, usualSize: number): SamplerSpec {
+  const { kind = "full", batchSize = usualSize, dropLast = false, ...others } = request;
   const [unread] = kind === "full" ? Object.keys(others) : ["kind"];
   if (unread === undefined) return { kind: "full", batchSize, dropLast };
   const detail = `sampler.${unread} does not apply to molecules, which are taken whole. Remove it: sampler.batchSize counts molecules.`;
@@ -48,34 +56,40 @@ export function moleculeDefaults(
   const threads = request.runtime?.threads ?? availableParallelism();
   const facts = { report, molecules, trainCount, threads };
   const model = resolveMoleculeModel(request.model, facts);
-  const sampler = resolveBatches(request.sampler, trainCount);
+  const recipe = recipeOf(model, trainCount, !isRegression(task));
+  const sampler = resolveBatches(request.sampler, recipe.batchSize);
 
   const { epochs: givenEpochs, steps, seconds } = request.stop ?? {};
   const limited = (givenEpochs ?? steps ?? seconds) !== undefined;
-  const wanted = Math.max(100, Math.ceil(300 / batchesPerEpoch(sampler, trainCount)));
+  const wanted = Math.max(recipe.epochs, Math.ceil(300 / batchesPerEpoch(sampler, trainCount)));
   const epochs = Math.max(1, Math.min(wanted, Math.floor(BUDGET_SECONDS / epochSeconds(model, facts))));
   const stop = { ...(!limited && { epochs }), patience: null, ...request.stop };
   const weightDecay = request.optimizer?.weightDecay ?? ((request.optimizer?.kind ?? "adamw") === "adamw" ? 0.1 : 0);
   const optimizer: TrainSpec["optimizer"] = {
     kind: "adamw",
-    learningRate: 0.003,
+    learningRate: recipe.learningRate,
     weightDecay,
     otherWeightDecay: weightDecay,
     clipGradNorm: null,
     schedule: (stop.epochs ?? stop.steps) === undefined ? "constant" : "cosine",
     accumulate: 1,
+    ...(recipe.averageSteps && { averageSteps: recipe.averageSteps }),
     ...request.optimizer,
   };
 
   const warnings: string[] = [];
   const chosen = chosenSize(request.model, model);
-  if (chosen) {
+  if (chosen && isGeometric(model)) {
     const size = `${chosen}${limited ? "" : `, for ${epochs} epochs`}`;
     warnings.push(
       `The model's size was chosen to train in minutes on ${threads} ${threads === 1 ? "core" : "cores"}: ${size}. The "se3-qm9" preset has the published size, which takes far longer.`,
     );
+  } else if (!limited && epochs < wanted) {
+    warnings.push(
+      `The job ends after ${epochs} of the usual ${wanted} epochs, to train in minutes. Raise stop.epochs for a better model.`,
+    );
   }
-  if (request.model?.kind === undefined && molecules.withoutGeometry > 0) {
+  if (request.model?.kind === undefined && molecules.withoutGeometry > 0 && molecules.withoutGeometry < nodes.count) {
     warnings.push(
       `${molecules.withoutGeometry} of the molecules have no 3D geometry, so the model is "${model.kind}", which reads only the bonds.`,
     );
@@ -83,8 +97,17 @@ export function moleculeDefaults(
   for (const name of ["samplerWorkers", "cacheSize"] as const) {
     if (request.runtime?.[name]) warnings.push(`runtime.${name} has no effect on molecules, which are taken whole.`);
   }
+  const metric = recipe.stopsByLoss && mayStopByLoss(request, task) ? "loss" : task.metric;
   return {
-    chosen: { split, features: { columns: [], scaling: "none" }, model, sampler, optimizer, stop },
+    chosen: {
+      task: { ...task, metric },
+      split,
+      features: { columns: [], scaling: "none" },
+      model,
+      sampler,
+      optimizer,
+      stop,
+    },
     warnings,
   };
 }
