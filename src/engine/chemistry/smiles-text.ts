@@ -1,12 +1,12 @@
 // What happens to a SMILES before RDKit reads it, and what to tell a chemist when RDKit will not.
 
 const MOST_CHARACTERS = 20_000;
-/** The toolkit's work grows faster than either. */
-export const MOST_ATOMS = 1000;
+/** RDKit walks a chain by recursion, at 112 bytes an atom, and nothing guards the end of its stack of 64 KiB. */
+export const MOST_ATOMS = 500;
 export const MOST_RINGS = 100;
 
 const ATOM = /\[[^[\]]*\]|Cl|Br|[A-Za-z]/g;
-const HYDROGEN_ATOM = /\[H[+-]?\]/g;
+const HYDROGEN_BRANCH = /\(\[H\]\)/g;
 const RING_MARK = /%\(\d+\)|%\d\d|\d/g;
 
 export interface PlainSmiles {
@@ -30,7 +30,7 @@ export function plainSmiles(given: string): PlainSmiles | string {
   const stray = /[^A-Za-z0-9@+\-[\]()=#$:/\\.%<>]/u.exec(smiles);
   if (stray) return `Character ${stray.index + 1}, ${JSON.stringify(stray[0])}, has no meaning in a SMILES. Remove it.`;
   const text = smiles.replace(/\[\d+(?=[A-Za-z])/g, "[").replace(/:\d+\]/g, "]");
-  const atoms = countOf(text, ATOM) - countOf(text, HYDROGEN_ATOM);
+  const atoms = countOf(text, ATOM) - countOf(text, HYDROGEN_BRANCH);
   if (atoms > MOST_ATOMS) return `It has ${atoms} atoms, and a SMILES may have ${MOST_ATOMS}. Give a part of it.`;
   const rings = Math.floor(countOf(text.replace(ATOM, "C"), RING_MARK) / 2);
   if (rings > MOST_RINGS) return `It has ${rings} rings, and a SMILES may have ${MOST_RINGS}. Give a part of it.`;

@@ -82,7 +82,8 @@ export class Toolkit {
 
   private fromRecord(molecule: Molecule): StandardMolecule {
     const table = recordTable(molecule);
-    const heavy = table.atoms.filter(({ element }) => element !== H).length;
+    const around = bondsByAtom(table);
+    const heavy = table.atoms.filter(({ element }, atom) => element !== H || around[atom].length !== 1).length;
     const rings = table.bonds.length - table.atoms.length + fragmentsOf(table).length;
     const fits = heavy <= MOST_ATOMS && rings <= MOST_RINGS;
     const work = (): StandardMolecule => this.sanitizedRecord(table, molecule) ?? this.recordAsItIs(table, true);
