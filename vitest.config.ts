@@ -4,7 +4,7 @@ export const limits = { testTimeout: 120_000, hookTimeout: 120_000 };
 /** These change nothing that outlasts a file, so they share loaded modules, which saves a second each. */
 const SHARING = [
   "test/{spec,planning,datasets,jobs/runs}/**/*.test.ts",
-  "test/engine/{features,forecast,graph,models,network,ops,profiling,ranks,samplers,serving,splits,storage,targets,tasks,training}/**/*.test.ts",
+  "test/engine/{chemistry,features,forecast,graph,models,network,ops,profiling,ranks,samplers,serving,splits,storage,targets,tasks,training}/**/*.test.ts",
 ];
 /** Likewise, but in processes of their own, apart from the engine's state. */
 const SERVERS = [
