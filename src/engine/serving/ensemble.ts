@@ -76,7 +76,8 @@ class EnsemblePredictor implements LoadedModel {
     const { nodes = [], edges } = question;
     const { most } = this.layout(question);
     checkCount((edges ?? nodes).length, most, edges ? "edges" : "nodes");
-    const each = await Promise.all(this.members.map((member) => member.predict(question)));
+    const shared = new Map<string, unknown>();
+    const each = await Promise.all(this.members.map((member) => member.predict(question, shared)));
     // Only a member knows how many molecules a file holds.
     checkCount(each[0].length, most, "items");
     return this.average(each);

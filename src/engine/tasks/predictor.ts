@@ -65,7 +65,8 @@ export interface LoadedModel {
   /** The memory that it holds. */
   bytes: number;
   layout(options: AnswerOptions): AnswerLayout;
-  predict(question: Question): Prediction[] | Promise<Prediction[]>;
+  /** An ensemble's members are given one `shared` map, for what each would otherwise make of the question anew. */
+  predict(question: Question, shared?: Map<string, unknown>): Prediction[] | Promise<Prediction[]>;
   dispose(): void;
 }
 

@@ -4,12 +4,13 @@ import type { AnswerOptions, MoleculeRequest, Prediction, Question } from "../..
 import { unworkable } from "../../../spec/problem.js";
 import { MOLECULE_TYPE } from "../../graph/data.js";
 import { nodeSet } from "../../graph/whole.js";
+import { readsShape } from "../../models/create.js";
 import type { IdTable } from "../dataset.js";
 import type { FileMolecule, PredictorSource } from "../predictor.js";
 import { type AnswerLayout, checkCount, headLayout, type LoadedModel, unknownId } from "../predictor.js";
 import { givenMolecule } from "./given-molecule.js";
 import type { MoleculeNetwork } from "./network.js";
-import { type Asked, loadMoleculeNetwork, predictMolecules, readAsked } from "./predictions.js";
+import { type Asked, loadMoleculeNetwork, predictMolecules, type Read, readAsked } from "./predictions.js";
 import { type MoleculeAt, storedMolecules } from "./stored.js";
 
 const invalid = (id: string, detail: string): Asked => ({ id, error: { code: "invalid-molecule", detail } });
@@ -71,23 +72,14 @@ export class MoleculePredictor implements LoadedModel {
     };
   }
 
-  async predict({
-    nodes = [],
-    molecules,
-    smiles,
-    file,
-    nodeType,
-    embeddings = false,
-  }: Question): Promise<Prediction[]> {
-    const { most } = this.layout({ nodeType, embeddings });
-    const asked = file
-      ? (await this.readMolecules(file, most)).map((molecule) => fromFile(file.name, molecule))
-      : (smiles?.map((text): Asked => ({ id: text, smiles: text })) ??
-        molecules?.map(fromRequest) ??
-        nodes.map((id) => this.stored(id)));
-    checkCount(asked.length, most, "molecules");
-    const predictions = predictMolecules(this.network, await readAsked(this.network.description, asked), embeddings);
-    if (smiles) return predictions;
+  async predict(question: Question, shared = new Map<string, unknown>()): Promise<Prediction[]> {
+    const { spec, head: _head, offsets: _offsets, ...inputs } = this.network.description;
+    // Members that read molecules alike parse each once.
+    const key = JSON.stringify([inputs, readsShape(spec.model), spec.model.cutoff]);
+    if (!shared.has(key)) shared.set(key, this.read(question));
+    const { asked, read } = await (shared.get(key) as ReturnType<MoleculePredictor["read"]>);
+    const predictions = predictMolecules(this.network, read, question.embeddings ?? false);
+    if (question.smiles) return predictions;
     return predictions.map((prediction, i) => {
       const text = smilesOf(asked[i]);
       return text ? { id: prediction.id, smiles: text, ...prediction } : prediction;
@@ -96,6 +88,18 @@ export class MoleculePredictor implements LoadedModel {
 
   dispose(): void {
     this.network.params.dispose();
+  }
+
+  private async read(question: Question): Promise<{ asked: Asked[]; read: Read[] }> {
+    const { nodes = [], molecules, smiles, file, nodeType, embeddings } = question;
+    const { most } = this.layout({ nodeType, embeddings });
+    const asked = file
+      ? (await this.readMolecules(file, most)).map((molecule) => fromFile(file.name, molecule))
+      : (smiles?.map((text): Asked => ({ id: text, smiles: text })) ??
+        molecules?.map(fromRequest) ??
+        nodes.map((id) => this.stored(id)));
+    checkCount(asked.length, most, "molecules");
+    return { asked, read: await readAsked(this.network.description, asked) };
   }
 
   private stored(id: string): Asked {
