@@ -84,6 +84,9 @@ components:
           type: string
           description: What to do with a row or a molecule that cannot be read; by default
             `reject`
+        conformers:
+          type: boolean
+          description: Make a 3D structure, with hydrogens, for each molecule that has none
         encoding:
           type: string
           minLength: 1
@@ -469,6 +472,17 @@ components:
                 - type: integer
                 - type: "null"
           description: Of a catalogue entry's download, while the dataset is importing
+        conformers:
+          type: object
+          required:
+            - done
+            - total
+          properties:
+            done:
+              type: integer
+            total:
+              type: integer
+          description: Of the conformers that are being made, while the dataset is importing
         warnings:
           type: array
           items:
@@ -1135,6 +1149,9 @@ components:
             duplicates:
               type: integer
               description: SMILES whose standard form an earlier one has too
+            generated:
+              type: integer
+              description: Molecules whose 3D structure was made by `conformers`
             withoutGeometry:
               type: integer
               description: Molecules that are SMILES or 2D drawings, or have two atoms at one

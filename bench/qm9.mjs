@@ -12,7 +12,9 @@ import { withServer } from "./server.mjs";
 const DEFAULTS = { epochs: "33", threads: "1", seeds: "1", "peer-seeds": "0" };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: Object.fromEntries(Object.entries(DEFAULTS).map(([name, text]) => [name, { type: "string", default: text }])),
+  options: Object.fromEntries(
+    Object.entries(DEFAULTS).map(([name, text]) => [name, { type: "string", default: text }]),
+  ),
 });
 if (positionals.length !== 1) throw new Error("Name one SDF file that has a homo data item.");
 const [file] = positionals;
@@ -47,7 +49,9 @@ async function trainOurs(server) {
     const { metrics, timing, best } = job.result;
     runs.push({ val: metrics.val.mae, test: metrics.test.mae });
     const pace = `a step takes ${((1000 * timing.stepSeconds) / 64).toFixed(2)} ms a molecule`;
-    console.log(`Seed ${seed}: best at epoch ${best.epoch}, ${timing.trainSeconds.toFixed(0)} s with validation; ${pace}`);
+    console.log(
+      `Seed ${seed}: best at epoch ${best.epoch}, ${timing.trainSeconds.toFixed(0)} s with validation; ${pace}`,
+    );
   }
   report(`nodewise on ${dataset.counts.molecules} molecules`, runs);
   return (await fetch(`${server.url}/v1/jobs/${job.id}/split`)).text();

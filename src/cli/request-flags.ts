@@ -54,6 +54,7 @@ export const UPLOAD_FLAGS: FieldFlags = {
   "unknown-nodes": text("unknownNodes", "HOW", "an edge or label whose node is unknown: reject, drop or create"),
   "duplicate-edges": text("duplicateEdges", "HOW", "a repeated edge: keep or merge"),
   "invalid-rows": text("invalidRows", "HOW", "a row or molecule that cannot be read: reject or skip"),
+  conformers: toggle("conformers", true, "make a 3D structure for each molecule that has none"),
   decimal: text("decimal", "MARK", 'the decimal mark, where the data leaves it open: "." or ","'),
   "date-order": text("dateOrder", "ORDER", "likewise for dates: day-first or month-first"),
   encoding: text("encoding", "NAME", "of text files that are not UTF-8, such as windows-1252"),

@@ -17,6 +17,10 @@ export interface TrainingUpload {
   options: DatasetOptions;
 }
 
+function noteConformers({ conformers }: Dataset): void {
+  if (conformers) note(`Making conformers: ${conformers.done} of ${conformers.total}`);
+}
+
 export async function upload(session: Session, { parts, database, ...fields }: TrainingUpload): Promise<Dataset> {
   const sent = Object.entries(parts).flatMap(([part, paths]) => [paths].flat().map((file) => `${part}=${file}`));
   if (sent.length > 0) note(`Uploading ${sent.join(" ")}`);
@@ -24,7 +28,8 @@ export async function upload(session: Session, { parts, database, ...fields }: T
     Object.entries(parts).map(async ([part, paths]) => [part, await Promise.all([paths].flat().map(openFile))]),
   );
   const files = Object.fromEntries(opened);
-  if (!database) return session.client.uploadDataset({ ...fields, files }, { signal: session.signal });
+  if (!database)
+    return session.client.uploadDataset({ ...fields, files }, { signal: session.signal, onProgress: noteConformers });
   const { uploadDatabase } = await import("./postgres/upload.js");
   return uploadDatabase(session, { ...fields, database, files });
 }

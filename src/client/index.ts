@@ -72,6 +72,18 @@ const RECONNECT_TRIES = 30;
 const at = (collection: string, reference: string): string => `/v1/${collection}/${encodeURIComponent(reference)}`;
 const isLive = (status: JobStatus): boolean => status === "queued" || status === "running";
 
+export interface ImportWatch extends Abortable {
+  /** Called every few seconds with the dataset, while it is importing. */
+  onProgress?(dataset: Dataset): void;
+}
+
+const PROGRESS_SECONDS = 5;
+
+const importRequest = ({ signal, onProgress }: ImportWatch): RequestOptions => ({
+  query: { wait: onProgress ? PROGRESS_SECONDS : WAIT_SECONDS },
+  signal,
+});
+
 export class Client {
   readonly url: string;
   readonly #key?: string;
@@ -114,36 +126,37 @@ export class Client {
   }
 
   /** Resolves when the dataset is ready, and throws if the data is refused. */
-  async uploadDataset({ files, name, base, options }: Upload, { signal }: Abortable = {}): Promise<Dataset> {
+  async uploadDataset({ files, name, base, options }: Upload, watch: ImportWatch = {}): Promise<Dataset> {
     const parts: FormParts = [];
     if (name) parts.push(["name", name]);
     if (base) parts.push(["base", base]);
     if (options) parts.push(["options", JSON.stringify(options)]);
     for (const [part, given] of Object.entries(files)) for (const file of [given].flat()) parts.push([part, file]);
-    return this.#create({ form: formOf(parts), signal });
+    return this.#create({ form: formOf(parts) }, watch);
   }
 
   /** The same for a catalogue entry. */
   importDataset(
     request: { source: string; name?: string; options?: DatasetOptions },
-    { signal }: Abortable = {},
+    watch: ImportWatch = {},
   ): Promise<Dataset> {
-    return this.#create({ json: request, signal });
+    return this.#create({ json: request }, watch);
   }
 
-  async #create(options: RequestOptions): Promise<Dataset> {
-    const query = { wait: WAIT_SECONDS };
-    const dataset = await this.request<Dataset>("POST", "/v1/datasets", { ...options, query });
-    return dataset.status === "ready" ? dataset : this.waitForDataset(dataset.id, options);
+  async #create(body: RequestOptions, watch: ImportWatch): Promise<Dataset> {
+    const options = importRequest(watch);
+    const dataset = await this.request<Dataset>("POST", "/v1/datasets", { ...body, ...options });
+    return dataset.status === "ready" ? dataset : this.waitForDataset(dataset.id, watch);
   }
 
   /** Resolves when the dataset is ready, and throws if its import failed. */
-  async waitForDataset(reference: string, { signal }: Abortable = {}): Promise<Dataset> {
-    const options = { query: { wait: WAIT_SECONDS }, signal };
+  async waitForDataset(reference: string, watch: ImportWatch = {}): Promise<Dataset> {
+    const options = importRequest(watch);
     for (;;) {
       const dataset = await this.request<Dataset>("GET", at("datasets", reference), options);
       if (dataset.error) throw new ApiError(dataset.error);
       if (dataset.status === "ready") return dataset;
+      watch.onProgress?.(dataset);
     }
   }
 

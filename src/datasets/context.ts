@@ -1,4 +1,5 @@
 import type { DatasetOptions } from "../spec/dataset-options.js";
+import type { ConformerProgress } from "../spec/dataset-reply.js";
 import type { ColumnReport, DatasetReport } from "../spec/report.js";
 import type { Draft } from "./store/draft.js";
 import type { StoredColumns, StoredGraph } from "./store/manifest.js";
@@ -28,6 +29,7 @@ export interface ImportContext {
   /** A folder of this import's own, removed when it ends. */
   scratch: string;
   warnings: string[];
+  onConformers?(progress: ConformerProgress): void;
   /** The source describes a set of pairs, so that a pair which it lists again is no further edge. */
   listsPairs?: boolean;
   /** Of molecules that are added to a base: its columns of SMILES and of ids, for a table that has them. */

@@ -176,12 +176,13 @@ export async function importDataset(
   source: DatasetSource,
   folder: string,
   scratchFolder: string,
+  onConformers?: ImportContext["onConformers"],
 ): Promise<ImportResult> {
   fs.mkdirSync(scratchFolder, { recursive: true });
   const scratch = fs.mkdtempSync(path.join(scratchFolder, "import-"));
   try {
     const draft = new Draft(path.join(scratch, "dataset"));
-    const context: ImportContext = { options: source.options ?? {}, draft, scratch, warnings: [] };
+    const context: ImportContext = { options: source.options ?? {}, draft, scratch, warnings: [], onConformers };
     const { graph, report } = await ("catalog" in source
       ? importEntry(context, source.catalog, source.site)
       : importFiles(context, source.files, source.base));
@@ -189,6 +190,10 @@ export async function importDataset(
     if (stray) {
       const detail = `options.${stray} is for linked tables. Send that table as the part "${stray}", or leave it out.`;
       throw unworkable("invalid-options", `/options/${stray}`, detail);
+    }
+    if (context.options.conformers && !report.molecules) {
+      const detail = "options.conformers is for molecules, and this is a graph. Leave it out.";
+      throw unworkable("invalid-options", "/options/conformers", detail);
     }
     // The engine keeps plain objects by node type.
     const reserved = graph.nodeTypes.find(({ name }) => name in Object.prototype);

@@ -1,6 +1,6 @@
 // The tables of migrations/, as rows. JSON columns are `json`: `jsonb` would reorder keys and refuse "\u0000" in an id.
 import { EntitySchema, type EntitySchemaColumnOptions } from "typeorm";
-import type { Dataset } from "../spec/dataset-reply.js";
+import type { Dataset, ImportProgress } from "../spec/dataset-reply.js";
 import type { Job, JobStatus } from "../spec/job-reply.js";
 import type { CheckpointInfo, JobResult, Progress } from "../spec/job-result.js";
 import type { JobSpec, RuntimeSpec, TrainSpec } from "../spec/job-spec.js";
@@ -44,7 +44,7 @@ export interface DatasetRow extends VersionedRow, WorkRow, Pick<Dataset, "status
   /** What to import. Only the importer reads it. */
   source: object;
   report: DatasetReport | null;
-  progress: NonNullable<Dataset["progress"]> | null;
+  progress: ImportProgress | null;
 }
 
 export interface Checkpoint {

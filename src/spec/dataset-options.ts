@@ -136,6 +136,9 @@ export const DatasetOptions = Closed(
         description: "What to do with a row or a molecule that cannot be read; by default `reject`",
       }),
     ),
+    conformers: Optional(
+      Type.Boolean({ description: "Make a 3D structure, with hydrogens, for each molecule that has none" }),
+    ),
     encoding: Encoding,
     decimal: Optional(
       Type.Enum([".", ","], {

@@ -20,6 +20,13 @@ export const DownloadProgress = Type.Object(
 );
 export type DownloadProgress = Static<typeof DownloadProgress>;
 
+export const ConformerProgress = Type.Object(
+  { done: Type.Integer(), total: Type.Integer() },
+  { description: "Of the conformers that are being made, while the dataset is importing" },
+);
+export type ConformerProgress = Static<typeof ConformerProgress>;
+export type ImportProgress = DownloadProgress | ConformerProgress;
+
 export const Dataset = Type.Object(
   {
     id: Type.String(),
@@ -40,6 +47,7 @@ export const Dataset = Type.Object(
       ),
     ),
     progress: Type.Optional(DownloadProgress),
+    conformers: Type.Optional(ConformerProgress),
     warnings: Type.Array(Type.String()),
     error: Nullable(ProblemBody),
     createdAt: Timestamp,

@@ -176,6 +176,7 @@ export const MoleculesReport = Type.Object({
   inferredBonds: Type.Integer({ description: "Molecules whose bonds were inferred from distances" }),
   stripped: Type.Optional(Type.Integer({ description: "SMILES of which only the largest fragment is read" })),
   duplicates: Type.Optional(Type.Integer({ description: "SMILES whose standard form an earlier one has too" })),
+  generated: Type.Optional(Type.Integer({ description: "Molecules whose 3D structure was made by `conformers`" })),
   withoutGeometry: Type.Integer({
     description: "Molecules that are SMILES or 2D drawings, or have two atoms at one point",
   }),

@@ -40,7 +40,7 @@ function present(row: DatasetRow): Dataset {
     status,
     kind,
     counts,
-    progress,
+    ...(progress && ("done" in progress ? { conformers: progress } : { progress })),
     warnings,
     error,
     createdAt: createdAt.toISOString(),

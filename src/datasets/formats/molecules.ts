@@ -5,6 +5,7 @@ import { MOLECULE_TYPE } from "../../engine/graph/data.js";
 import type { Archive } from "../archives/archive.js";
 import { type BaseMolecules, joinMolecules } from "../base/append-molecules.js";
 import type { ImportContext, ImportedGraph, InputFile } from "../context.js";
+import { addConformers } from "../molecules/conformers.js";
 import { type MoleculeFile, readMoleculeFile } from "../molecules/entry.js";
 import { joinProperties } from "../molecules/join.js";
 import { readNpzEntries } from "../molecules/npz.js";
@@ -102,8 +103,9 @@ export async function importMolecules(
     ...(whole && { properties: whole.roles }),
   };
   const values = await moleculeValues({ ...context, options }, file, all, words);
+  const unembedded = await addConformers(context, all);
   const kept = all.flatMap((entry) => {
-    const fault = values.add(entry);
+    const fault = unembedded.get(entry) ?? values.add(entry);
     if (!fault) {
       ledgerOf.get(entry)?.keep();
       return entry;

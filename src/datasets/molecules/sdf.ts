@@ -211,7 +211,9 @@ function readRecord(lines: string[], line: number): MoleculeRecord {
     const { elements, positions, bonds } = record.molecule;
     checkSize(start, positions, bonds.length === 0 ? bondReach(elements) : undefined);
     // The ions of a drawn salt may lie close together, so the header's "2D" is believed.
-    const drawn = lines[start - 2]?.slice(20, 22) === "2D";
+    const header = lines[start - 2]?.slice(20, 22);
+    if (header === "2D" || header === "3D") record.molecule.source = header;
+    const drawn = header === "2D";
     if (elements.length > 1 && bonds.length === 0 && !drawn && !geometryFault(record.molecule)) {
       record.molecule.bonds = inferBonds(elements, positions);
       record.inferred = true;

@@ -1,6 +1,6 @@
 import { elementSymbol } from "../../engine/graph/elements.js";
-import { geometryFault } from "../../engine/graph/geometry.js";
-import type { Molecule } from "../../engine/graph/molecule.js";
+import { shapeFault } from "../../engine/graph/geometry.js";
+import { type Molecule, SOURCES } from "../../engine/graph/molecule.js";
 import type { ArrayType } from "../../engine/storage/arrays.js";
 import type { MoleculesReport } from "../../spec/report.js";
 import { listed } from "../refusals.js";
@@ -47,6 +47,13 @@ function writeSmiles(draft: Draft, molecules: Molecule[]): Partial<StoredStructu
   return { smilesStarts: starts.finish(), smiles: bytes.finish() };
 }
 
+function writeSources(draft: Draft, molecules: Molecule[]): Partial<StoredStructures> {
+  if (!molecules.some(({ source }) => source)) return {};
+  const writer = draft.writer<Uint8Array>("sources", Uint8Array);
+  for (const { source } of molecules) writer.push(SOURCES.indexOf(source));
+  return { sources: writer.finish() };
+}
+
 /** Stores the atoms and bonds of the entries, end to end. */
 export function writeStructures(draft: Draft, entries: Entry[]): { stored: StoredStructures; report: MoleculesReport } {
   const atomStarts = draft.writer<Float64Array>("atom-starts", Float64Array);
@@ -77,8 +84,8 @@ export function writeStructures(draft: Draft, entries: Entry[]): { stored: Store
     for (const element of molecule.elements) seen.add(element);
     report.mostAtoms = Math.max(report.mostAtoms, molecule.elements.length);
     if (inferred) report.inferredBonds++;
-    const isUnplaced = molecule.smiles && !molecule.positions.some(Boolean);
-    const fault = isUnplaced ? "it is a SMILES" : geometryFault(molecule);
+    if (molecule.source === "generated") report.generated = (report.generated ?? 0) + 1;
+    const fault = shapeFault(molecule);
     if (fault && report.withoutGeometry++ === 0) report.firstWithoutGeometry = `${id}: ${fault}`;
   }
   report.elements = [...seen].sort((a, b) => a - b).map(elementSymbol);
@@ -93,6 +100,7 @@ export function writeStructures(draft: Draft, entries: Entry[]): { stored: Store
     ...writeOptional<Uint8Array>(draft, molecules, "radicals", Uint8Array),
     ...writeOptional<Uint8Array>(draft, molecules, "wedges", Uint8Array),
     ...writeSmiles(draft, molecules),
+    ...writeSources(draft, molecules),
   };
   return { stored, report };
 }

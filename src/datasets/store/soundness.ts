@@ -112,10 +112,11 @@ function checkStructures(structures: StoredStructures, molecules: number): void 
   checkEach("the elements", readPieces<Uint8Array>(elements, Uint8Array), isElement);
   checkLength("the coordinates", positions, 3 * elements.length);
   checkEach("the coordinates", readPieces<Float32Array>(positions, Float32Array), Number.isFinite);
-  const { charges, radicals, wedges, smilesStarts, smiles } = structures;
+  const { charges, radicals, wedges, smilesStarts, smiles, sources } = structures;
   if (charges) checkLength("the charges", charges, elements.length);
   if (radicals) checkLength("the radicals", radicals, elements.length);
   if (wedges) checkLength("the wedges", wedges, bonds.length / 3);
+  if (sources) checkLength("the sources of the coordinates", sources, molecules);
   if (smilesStarts) checkOffsets("the offsets of the SMILES", smilesStarts, molecules, smiles?.length ?? 0);
   const atomStarts = viewArray<Float64Array>(structures.atomStarts, Float64Array);
   const bondStarts = viewArray<Float64Array>(structures.bondStarts, Float64Array);

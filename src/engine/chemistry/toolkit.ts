@@ -63,6 +63,12 @@ export class Toolkit {
     return given.smiles === undefined ? this.fromRecord(given) : this.fromSmiles(given.smiles);
   }
 
+  /** Of a sanitized form, with its stereo as the order of neighbours. */
+  tableOf({ smiles }: StandardMolecule): ConnectionTable | undefined {
+    const table = this.rdkit.attempt(() => this.rdkit.read("smiles", smiles, (parsed) => parsed.table));
+    return table instanceof Refusal ? undefined : table;
+  }
+
   private fromSmiles(smiles: string): StandardMolecule | string {
     const plain = plainSmiles(smiles);
     if (typeof plain === "string") return plain;

@@ -110,6 +110,8 @@ export interface Structures {
   /** Molecule m came as bytes smilesStarts[m] to smilesStarts[m + 1] of `smiles`, or, if there are none, as a record. */
   smilesStarts?: Stored<Float64Array>;
   smiles?: Stored<Uint8Array>;
+  /** [molecules]: places in `SOURCES`. */
+  sources?: Stored<Uint8Array>;
 }
 
 export interface GraphData {

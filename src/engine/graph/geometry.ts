@@ -1,12 +1,16 @@
 // What a molecule's coordinates say: whether they are a real shape, and which atoms are bonded.
 import { LIMITS } from "../../spec/limits.js";
 import { covalentRadius, elementSymbol } from "./elements.js";
+import { lacksHydrogens } from "./hydrogens.js";
 import type { Molecule } from "./molecule.js";
 
 // Lengths are in ångström.
 const SAME_POINT = 0.01;
 const FLAT = 0.002;
 const BOND_SLACK = 0.3;
+const SAME_LENGTH = 0.002;
+/** Of a multiple bond between light atoms. */
+const LONGEST_MULTIPLE = 1.46;
 const [HYDROGEN, CARBON] = [1, 6];
 const MOST_BONDS: Record<number, number> = { [HYDROGEN]: 1, [CARBON]: 4 };
 /** B, C, N and Si, which are never square planar. */
@@ -81,7 +85,7 @@ function isFlat(positions: Float32Array): boolean {
 }
 
 /** Why a flat molecule cannot really be so. */
-function signOfDrawing({ elements, positions, bonds: given }: Molecule): string | undefined {
+function signOfDrawing({ elements, positions, bonds: given }: Molecule, trustsAngles: boolean): string | undefined {
   const bonds = given.length > 0 ? given : inferBonds(elements, positions);
   const arms = Array.from(elements, (): Vector[] => []);
   const unsaturated = new Set<number>();
@@ -106,7 +110,7 @@ function signOfDrawing({ elements, positions, bonds: given }: Molecule): string 
   for (const [atom, around] of arms.entries()) {
     const name = `atom ${atom + 1} (${elementSymbol(elements[atom])})`;
     if (around.length >= 4 && TETRAHEDRAL.includes(elements[atom])) return `${name} has its four bonds in one plane`;
-    if (!skeleton || elements[atom] !== CARBON || unsaturated.has(atom) || around.length < 2) continue;
+    if (!skeleton || trustsAngles || elements[atom] !== CARBON || unsaturated.has(atom) || around.length < 2) continue;
     // Short bonds or a straight line mean an unsaturated carbon, whatever orders are written.
     if (!fullLength.has(atom)) continue;
     // With hydrogens left out, a real chain can be flat, but it bends at about 112° and not at a drawing's 120°.
@@ -118,14 +122,43 @@ function signOfDrawing({ elements, positions, bonds: given }: Molecule): string 
 }
 
 /** Why the coordinates are not a 3D structure, whatever their pose. Messages count atoms from 1. */
-export function geometryFault(molecule: Molecule): string | undefined {
+export function geometryFault(molecule: Molecule, trustsAngles = false): string | undefined {
   const { elements, positions } = molecule;
   if (!positions.every(Number.isFinite)) return "a coordinate is not a finite number";
   if (elements.length < 2) return undefined;
   if (positions.every((value, i) => value === positions[i % 3])) return "all its atoms are at one point";
   for (const [a, b] of nearPairs(positions, SAME_POINT)) return `atoms ${a + 1} and ${b + 1} are at one point`;
-  const sign = elements.length > 2 && isFlat(positions) ? signOfDrawing(molecule) : undefined;
+  const sign = elements.length > 2 && isFlat(positions) ? signOfDrawing(molecule, trustsAngles) : undefined;
   return sign && `it is a 2D drawing: it is flat, and ${sign}`;
+}
+
+/** The length of a molecule's bonds, if it has several and they are all as long, as a drawing's are. */
+function commonLength({ positions, bonds }: Molecule): number | undefined {
+  const lengthOf = (at: number): number => norm(between(positions, bonds[at], bonds[at + 1]));
+  if (bonds.length < 6) return undefined;
+  for (let at = 3; at < bonds.length; at += 3) if (Math.abs(lengthOf(at) - lengthOf(0)) > SAME_LENGTH) return undefined;
+  return lengthOf(0);
+}
+
+/** Why a molecule has no 3D structure, by its coordinates and by where they are said to come from. */
+export function shapeFault(molecule: Molecule): string | undefined {
+  const { elements, positions, bonds, smiles, source } = molecule;
+  if (source === "generated") return undefined;
+  if (smiles) return "it is a SMILES";
+  const length = commonLength(molecule);
+  const fault = geometryFault(molecule, source === "3D" && length === undefined);
+  if (fault || (source !== "2D" && length === undefined) || !isFlat(positions)) return fault;
+  // Some programs write 2D over any structure without depth, so a complete one is judged by its geometry.
+  if (source === "2D" && (lacksHydrogens(molecule) || (elements.length === 1 && elements[0] in VALENCES)))
+    return "it is a 2D drawing, as its header says";
+  for (let at = 0; length !== undefined && at < bonds.length; at += 3) {
+    const [a, b, order] = bonds.subarray(at, at + 3);
+    const [lighter, heavier] = [elements[a], elements[b]].sort((x, y) => x - y);
+    const longest = lighter === HYDROGEN ? 1.35 * radii(elements, a, b) : LONGEST_MULTIPLE;
+    if ((lighter === HYDROGEN || order > 1) && heavier <= 9 && heavier >= CARBON && length > longest)
+      return `it is a 2D drawing: it is flat, and all its bonds are ${length.toFixed(2)} Å long`;
+  }
+  return undefined;
 }
 
 /** Ranks atoms by their elements and those around them, which neither pose nor numbering changes. */

@@ -14,12 +14,13 @@ export interface AtomEncoding {
   columns: Int16Array;
 }
 
-export function atomEncoding(elements: number[]): AtomEncoding {
+/** With `charges`, the last column is an atom's charge. */
+export function atomEncoding(elements: number[], charges = false): AtomEncoding {
   const columns = new Int16Array(256).fill(-1);
   for (const [column, element] of USUAL.entries()) columns[element] = column;
   let width = USUAL.length + 1;
   for (const element of elements) if (columns[element] < 0) columns[element] = width++;
-  return { width, columns };
+  return { width: width + Number(charges), columns };
 }
 
 /** The molecule with every pair of atoms within `cutoff` in place of its bonds. A pair that is only near has order 0. */
@@ -41,7 +42,11 @@ export function withinCutoff({ elements, positions, bonds }: Molecule, cutoff: n
   return { elements, positions, bonds: Int32Array.from(near) };
 }
 
-export function joinMolecules(molecules: Molecule[], { width, columns }: AtomEncoding): MoleculeBatch {
+export function joinMolecules(
+  molecules: Molecule[],
+  { width, columns }: AtomEncoding,
+  charges: (Float32Array | undefined)[] = [],
+): MoleculeBatch {
   const starts = new Int32Array(molecules.length + 1);
   let pairCount = 0;
   for (let m = 0; m < molecules.length; m++) {
@@ -60,6 +65,7 @@ export function joinMolecules(molecules: Molecule[], { width, columns }: AtomEnc
       const column = columns[elements[a]];
       if (column >= 0) atomFeatures[at + column] = 1;
       atomFeatures[at + USUAL.length] = elements[a];
+      atomFeatures[at + width - 1] += charges[m]?.[a] ?? 0;
     }
     for (let i = 0; i < bonds.length; i += 3, pair++) {
       pairs[2 * pair] = first + bonds[i];

@@ -7,6 +7,9 @@ export const MOST_CHARGE = 15;
 /** How a bond is drawn, in V3000's codes. `either` is a wavy single bond or a crossed double one. */
 export const WEDGE = { up: 1, either: 2, down: 3 } as const;
 
+/** Where coordinates come from, by their stored codes: unknown, what an SDF's header says, or a made conformer. */
+export const SOURCES = [undefined, "2D", "3D", "generated"] as const;
+
 export interface Molecule {
   /** Atomic numbers. */
   elements: Uint8Array;
@@ -22,6 +25,7 @@ export interface Molecule {
   wedges?: Uint8Array;
   /** The text that it came as. Its standard form is then made from this alone. */
   smiles?: string;
+  source?: (typeof SOURCES)[number];
 }
 
 /** Several molecules as one graph, ready for a model. */

@@ -1,6 +1,6 @@
 import { viewArray } from "../storage/arrays.js";
 import type { GraphData } from "./data.js";
-import type { Molecule } from "./molecule.js";
+import { type Molecule, SOURCES } from "./molecule.js";
 
 export type MoleculeAt = (row: number) => Molecule;
 
@@ -17,6 +17,7 @@ export function storedMolecules({ structures }: Pick<GraphData, "structures">): 
   const wedges = structures.wedges && viewArray<Uint8Array>(structures.wedges, Uint8Array);
   const smilesStarts = structures.smilesStarts && viewArray<Float64Array>(structures.smilesStarts, Float64Array);
   const smilesBytes = structures.smiles && viewArray<Uint8Array>(structures.smiles, Uint8Array);
+  const sources = structures.sources && viewArray<Uint8Array>(structures.sources, Uint8Array);
   return (row) => {
     const smiles = smilesStarts && smilesBytes?.subarray(smilesStarts[row], smilesStarts[row + 1]);
     return {
@@ -27,6 +28,7 @@ export function storedMolecules({ structures }: Pick<GraphData, "structures">): 
       ...(radicals && { radicals: radicals.subarray(atomStarts[row], atomStarts[row + 1]) }),
       ...(wedges && { wedges: wedges.subarray(bondStarts[row], bondStarts[row + 1]) }),
       ...(smiles?.length && { smiles: Buffer.from(smiles).toString() }),
+      ...(sources && { source: SOURCES[sources[row]] }),
     };
   };
 }

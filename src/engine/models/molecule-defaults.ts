@@ -50,9 +50,9 @@ export function epochSeconds(model: ModelSpec, { report, molecules, trainCount, 
 }
 
 /** The usual kind for the data, unless the request has an option that only another takes. */
-function chooseKind(request: ModelRequest, { withoutGeometry }: MoleculesReport): string {
+function chooseKind(request: ModelRequest, { withoutGeometry, generated = 0 }: MoleculesReport): string {
   const ofBonds = request.cutoff === undefined ? [BOND_MODEL, LAYERED_MODEL] : [LAYERED_MODEL];
-  const usual = withoutGeometry > 0 ? [...ofBonds, GEOMETRIC_MODEL] : [GEOMETRIC_MODEL, ...ofBonds];
+  const usual = withoutGeometry + generated > 0 ? [...ofBonds, GEOMETRIC_MODEL] : [GEOMETRIC_MODEL, ...ofBonds];
   const fits = (kind: string): boolean =>
     Object.entries(request).every(([option, value]) => takes(kind, option, value));
   return usual.find(fits) ?? usual[0];
@@ -63,7 +63,7 @@ function checkGeometry(kind: string, { cutoff }: ModelRequest, molecules: Molecu
   if (molecules.withoutGeometry === 0 || (!geometric && cutoff === undefined)) return;
   const reason = `${geometric ? `The "${kind}" model` : "model.cutoff"} needs 3D coordinates, which ${molecules.withoutGeometry} of the molecules lack.`;
   const first = `The first is ${molecules.firstWithoutGeometry?.replace(/\.$/, "")}.`;
-  const advice = `Upload 3D structures, or ${geometric ? `set model.kind to "${BOND_MODEL}", which reads only the bonds` : "remove model.cutoff"}.`;
+  const advice = `Upload 3D structures, or upload with the option "conformers", or ${geometric ? `set model.kind to "${BOND_MODEL}", which reads only the bonds` : "remove model.cutoff"}.`;
   throw unworkable("no-geometry", geometric ? "/model/kind" : "/model/cutoff", `${reason} ${first} ${advice}`);
 }
 

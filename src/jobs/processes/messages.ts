@@ -3,7 +3,7 @@
 import type { NodeTimes } from "../../datasets/store/open.js";
 import type { GpuInfo } from "../../engine/native/cuda-binding.js";
 import type { SelfTestFailure } from "../../engine/profiling/self-test.js";
-import type { DownloadProgress } from "../../spec/dataset-reply.js";
+import type { ImportProgress } from "../../spec/dataset-reply.js";
 import type { CheckpointInfo, Progress, RunEvent } from "../../spec/job-result.js";
 import type { JobSpec } from "../../spec/job-spec.js";
 import type { Question } from "../../spec/prediction.js";
@@ -52,7 +52,7 @@ export interface ImportCommand {
   scratchFolder: string;
 }
 
-export type ImportMessage<Value> = { kind: "progress"; progress: DownloadProgress } | ChildResult<Value>;
+export type ImportMessage<Value> = { kind: "progress"; progress: ImportProgress } | ChildResult<Value>;
 
 export type ProbeCommand = { kind: "gpus" } | { kind: "self-test"; device: number } | { kind: "tensorflow" };
 

@@ -47,7 +47,7 @@ async function runImporter(context: WorkerContext, dataset: DatasetRow, signals:
     if (message.kind === "progress") {
       recorded = recorded
         .then(() => database.importQueue.recordProgress(dataset, message.progress))
-        .catch((err) => log.warn({ err }, "A download's progress could not be recorded"));
+        .catch((err) => log.warn({ err }, "An import's progress could not be recorded"));
       return;
     }
     result = message;

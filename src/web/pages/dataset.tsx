@@ -10,13 +10,25 @@ import { TrainForm } from "../components/train-form.js";
 import { useResource } from "../use-resource.js";
 import { figure, sizeOf, versioned } from "../wording.js";
 
-function Importing({ progress }: Dataset): JSX.Element {
+function importState({ progress, conformers }: Dataset): { text: string; share?: number } {
+  if (conformers) {
+    const { done, total } = conformers;
+    return { text: `Making conformers: ${figure(done)} of ${figure(total)}`, share: done / total };
+  }
+  if (!progress) return { text: "Reading the data…" };
+  const { file, bytes, totalBytes } = progress;
+  return {
+    text: `Downloading ${file}: ${figure(bytes / 1e6)} MB so far`,
+    share: totalBytes ? bytes / totalBytes : undefined,
+  };
+}
+
+function Importing(dataset: Dataset): JSX.Element {
+  const { text, share } = importState(dataset);
   return (
     <section class="card">
-      <p class="quiet">
-        {progress ? `Downloading ${progress.file}: ${figure(progress.bytes / 1e6)} MB so far` : "Reading the data…"}
-      </p>
-      <progress aria-label="Import" value={progress?.totalBytes ? progress.bytes / progress.totalBytes : undefined} />
+      <p class="quiet">{text}</p>
+      <progress aria-label="Import" value={share} />
     </section>
   );
 }

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { atomicNumber, covalentRadius, elementSymbol } from "../../../src/engine/graph/elements.js";
-import { geometryFault, inferBonds } from "../../../src/engine/graph/geometry.js";
+import { geometryFault, inferBonds, shapeFault } from "../../../src/engine/graph/geometry.js";
+import { lacksHydrogens } from "../../../src/engine/graph/hydrogens.js";
 import type { Molecule } from "../../../src/engine/graph/molecule.js";
 
 const turned = ([x, y, z]: number[]): number[] => [
@@ -104,4 +105,57 @@ it.each([
   const positions = Float32Array.of(0, 0, 0, length, 0, 0, length * Math.cos(angle), length * Math.sin(angle), 0);
   const elements = Uint8Array.of(6, element, element);
   expect(geometryFault({ elements, positions, bonds: Int32Array.of(0, 1, 1, 0, 2, 1) })).toBeUndefined();
+});
+
+it.each([
+  ["a real benzene ring", "CCCCCC", ring(1.39), "3D", /^fine/],
+  ["the same under a 2D header", "CCCCCC", ring(1.39), "2D", /header/],
+  ["benzene with its hydrogens under a 2D header", "CCCCCCHHHHHH", BENZENE, "2D", /^fine/],
+  [
+    "a flat chain with a wide angle",
+    "CCO",
+    [
+      [0, 0, 0],
+      [1.32, 0.76, 0],
+      [2.56, 0.04, 0],
+    ],
+    "3D",
+    /^fine/,
+  ],
+  [
+    "the same without a header",
+    "CCO",
+    [
+      [0, 0, 0],
+      [1.32, 0.76, 0],
+      [2.56, 0.04, 0],
+    ],
+    undefined,
+    /drawing/,
+  ],
+  ["drawn butane under a 3D header", "CCCC", zigzag(1.299, 0.75), "3D", /drawing/],
+] as const)("judges %s by its header and its geometry", (_, symbols, places, source, verdict) => {
+  const flat = molecule(
+    symbols,
+    places.map((place) => turned([...place])),
+  );
+  expect(shapeFault({ ...flat, source }) ?? "fine").toMatch(verdict);
+});
+
+it("knows a drawn ring by the length of its double bonds", () => {
+  const { bonds } = molecule("CCCCCC", ring(1.39));
+  expect(shapeFault({ ...molecule("CCCCCC", ring(1.5)), bonds })).toMatch(/all its bonds are 1.50 Å/);
+});
+
+it.each([
+  ["carbon dioxide", [8, 6, 8], [0, 1, 2, 1, 2, 2], false],
+  ["carbon monoxide without its charges", [6, 8], [0, 1, 3], false],
+  ["a nitro group without its charges", [9, 7, 8, 8], [0, 1, 1, 1, 2, 2, 1, 3, 1], false],
+  ["one atom", [6], [], false],
+  ["a radical with a hydrogen", [6, 1], [0, 1, 1], false],
+  ["formaldehyde's skeleton", [6, 8], [0, 1, 2], true],
+  ["nitric acid's skeleton", [8, 7, 8, 8], [0, 1, 1, 1, 2, 2, 1, 3, 1], true],
+])("tells whether %s lacks hydrogens", (_, elements, bonds, lacks) => {
+  const given = { elements: Uint8Array.from(elements), positions: new Float32Array(), bonds: Int32Array.from(bonds) };
+  expect(lacksHydrogens(given)).toBe(lacks);
 });

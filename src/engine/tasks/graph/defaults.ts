@@ -7,7 +7,7 @@ import type { ColumnTask, SamplerSpec, TrainSpec } from "../../../spec/job-spec.
 import { unworkable } from "../../../spec/problem.js";
 import type { DatasetReport, MoleculesReport } from "../../../spec/report.js";
 import type { SamplerRequest } from "../../../spec/requests/sampler.js";
-import { isGeometric } from "../../models/create.js";
+import { isGeometric, readsShape } from "../../models/create.js";
 import {
   BUDGET_SECONDS,
   chosenSize,
@@ -92,6 +92,11 @@ export function moleculeDefaults(
   if (request.model?.kind === undefined && molecules.withoutGeometry > 0 && molecules.withoutGeometry < nodes.count) {
     warnings.push(
       `${molecules.withoutGeometry} of the molecules have no 3D geometry, so the model is "${model.kind}", which reads only the bonds.`,
+    );
+  }
+  if (request.model?.kind === undefined && molecules.generated && !readsShape(model)) {
+    warnings.push(
+      `The conformers are generated from the bonds, so the model is "${model.kind}", which reads only those. To train on the conformers, set model.kind to "se3-transformer".`,
     );
   }
   for (const name of ["samplerWorkers", "cacheSize"] as const) {

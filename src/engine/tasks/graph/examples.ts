@@ -23,6 +23,7 @@ import { ROW_IDENTITY, splitRows } from "../rows.js";
 import { unpackMoleculeModel } from "./model-file.js";
 import type { MoleculeDescription } from "./network.js";
 import { type ReadAt, readStandard, standardOf } from "./reading.js";
+import { readShapes, type ShapeReading } from "./shape-inputs.js";
 import { splitMolecules } from "./split.js";
 import { elementsAmong, storedMolecules } from "./stored.js";
 import { readGraphTargets } from "./targets.js";
@@ -41,9 +42,13 @@ function elementsFor(found: number[], origin?: MoleculeDescription): number[] {
 async function openMolecules(
   { model, runtime }: TrainSpec,
   { dataset, origin }: TaskSetting,
-): Promise<{ moleculeAt: ReadAt; scalesOf?(rows: Int32Array): DescriptorScales }> {
-  const isStandard = origin ? unpackMoleculeModel(origin).standard !== undefined : !readsShape(model);
-  if (!isStandard) return { moleculeAt: storedMolecules(dataset.graph) };
+): Promise<{ moleculeAt: ReadAt; scalesOf?(rows: Int32Array): DescriptorScales; fitShapes?: ShapeReading["fit"] }> {
+  const stored = origin && unpackMoleculeModel(origin);
+  if (readsShape(stored?.spec.model ?? model)) {
+    const { moleculeAt, fit } = readShapes(dataset, stored);
+    return { moleculeAt, fitShapes: fit };
+  }
+  if (stored && !stored.standard) return { moleculeAt: storedMolecules(dataset.graph) };
   const standardAt = await standardMolecules(dataset.graph, { threads: runtime.threads });
   return {
     moleculeAt: (row) => readStandard(standardAt(row)),
@@ -54,13 +59,15 @@ async function openMolecules(
 export async function prepareMolecules(prepared: TrainSpec, setting: TaskSetting): Promise<Examples> {
   const { graph } = setting.dataset;
   const nodes = nodeSet(graph, MOLECULE_TYPE);
-  const { moleculeAt, scalesOf } = await openMolecules(prepared, setting);
+  const { moleculeAt, scalesOf, fitShapes } = await openMolecules(prepared, setting);
   const columnsOf = rememberLast((task: ColumnTask, origin?: TensorFile) =>
     readGraphTargets(nodes, task, moleculeAt, origin && unpackMoleculeModel(origin)),
   );
   const columns = columnsOf(columnTask(prepared), setting.origin);
   const dealt = await splitMolecules(prepared, setting, columns.strata);
-  const { split, ...examples } = splitRows(prepared, setting, columns, dealt.split);
+  const { split: parts, ...examples } = splitRows(prepared, setting, columns, dealt.split);
+  const { train = parts.train, shapes, warnings = [] } = fitShapes?.(parts.train) ?? {};
+  const split = { ...parts, train };
   // A baseline needs the forms of a few thousand molecules, however many 3D structures there are.
   async function standardsOf(rows: Int32Array): Promise<StandardMolecule[]> {
     const molecules = Array.from(rows, moleculeAt);
@@ -82,9 +89,10 @@ export async function prepareMolecules(prepared: TrainSpec, setting: TaskSetting
         moleculeAt,
         elements,
         standard,
+        shapes,
         split,
         strata,
-        splitWarnings: dealt.warnings,
+        splitWarnings: [...dealt.warnings, ...warnings],
         standardsOf,
         targets: fit(split.train, elements),
       });

@@ -29,13 +29,17 @@ export function packMoleculeModel({ spec, head, ...atoms }: MoleculeDescription,
 export function unpackMoleculeModel(file: TensorFile): MoleculeDescription {
   checkFormat(file);
   const { metadata } = file;
-  const { elements, offsets, standard }: Omit<MoleculeDescription, "spec" | "head"> = JSON.parse(metadata[ATOMS]);
+  const { elements, offsets, standard, shape, conformers }: Omit<MoleculeDescription, "spec" | "head"> = JSON.parse(
+    metadata[ATOMS],
+  );
   return {
     spec: storedSpec(file),
     head: JSON.parse(metadata["nodewise.head"]),
     elements,
     offsets,
     standard,
+    shape,
+    conformers,
   };
 }
 
@@ -47,6 +51,11 @@ const Elements = Type.Array(Type.Integer());
 const AtomOffsets = Type.Array(Type.Union([Type.Null(), Type.Record(Type.String(), Type.Number())]));
 const ByDescriptor = Type.Array(Type.Number(), { minItems: DESCRIPTORS.length, maxItems: DESCRIPTORS.length });
 const Scales = Type.Object({ mean: ByDescriptor, deviation: ByDescriptor });
+
+const Shape = Type.Object({
+  shape: Type.Optional(Type.Object({ hydrogens: Type.Boolean(), charges: Type.Boolean() })),
+  conformers: Type.Optional(Type.Enum(["all", "missing"])),
+});
 
 export function checkMoleculeFile(file: TensorFile, params: Params): string[] {
   const description = unpackMoleculeModel(file);
@@ -62,6 +71,7 @@ export function checkMoleculeFile(file: TensorFile, params: Params): string[] {
   if (readsShape(spec.model)) need(standard === undefined, "It reads coordinates, which the standard form lacks.");
   else if (standard !== undefined || takesAnyElement(spec.model))
     need(Value.Check(Scales, standard), `It has no mean and deviation for each of ${DESCRIPTORS.length} descriptors.`);
+  need(Value.Check(Shape, description), "It does not say how it reads hydrogens, charges and conformers.");
   createMoleculeNetwork(description, undefined, params);
   return [];
 }

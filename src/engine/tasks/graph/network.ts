@@ -2,8 +2,9 @@
 
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { type DescriptorScales, joinStandard, standardWidths } from "../../features/standard-batch.js";
-import type { MoleculeBatch } from "../../graph/molecule.js";
+import type { Molecule, MoleculeBatch } from "../../graph/molecule.js";
 import { atomEncoding, atomGraph, joinMolecules, withinCutoff } from "../../graph/molecule-batch.js";
+import { delocalizedBonds, delocalizedCharges } from "../../graph/resonance.js";
 import { createMoleculeModel } from "../../models/create.js";
 import type { MoleculeModel, MoleculeShape } from "../../models/kind.js";
 import { Params } from "../../ops/params.js";
@@ -13,9 +14,10 @@ import { backend } from "../../tensor/active.js";
 import { type Tensor, tidy } from "../../tensor/tensor.js";
 import type { Offsets } from "./offsets.js";
 import { type ReadMolecule, standardOf } from "./reading.js";
+import type { Shapes } from "./shape-inputs.js";
 
 /** All that a model of molecules is, besides its weights. */
-export interface MoleculeDescription {
+export interface MoleculeDescription extends Shapes {
   spec: TrainSpec;
   head: Head;
   /** The training molecules' atomic numbers, rising. */
@@ -39,7 +41,7 @@ function hostRows(rows: Tensor): Float32Array[] {
   return Array.from({ length: rows.shape[0] }, (_, i) => values.subarray(i * width, (i + 1) * width));
 }
 
-function inputsOf({ spec, elements, standard }: MoleculeDescription): {
+function inputsOf({ spec, elements, standard, shape }: MoleculeDescription): {
   widths: Omit<MoleculeShape, "outputs">;
   join: MoleculeNetwork["join"];
 } {
@@ -50,11 +52,15 @@ function inputsOf({ spec, elements, standard }: MoleculeDescription): {
     };
   }
   const { cutoff } = spec.model;
-  const encoding = atomEncoding(elements);
+  const encoding = atomEncoding(elements, shape?.charges);
+  const paired = (molecule: Molecule): Molecule => {
+    const read = shape ? { ...molecule, bonds: delocalizedBonds(molecule) } : molecule;
+    return cutoff === undefined ? read : withinCutoff(read, cutoff);
+  };
   return {
     widths: { inputs: encoding.width },
     join: (molecules) =>
-      joinMolecules(cutoff === undefined ? molecules : molecules.map((one) => withinCutoff(one, cutoff)), encoding),
+      joinMolecules(molecules.map(paired), encoding, shape?.charges ? molecules.map(delocalizedCharges) : []),
   };
 }
 

@@ -5,12 +5,12 @@ import { asMolecule } from "../../chemistry/as-molecule.js";
 import { H } from "../../chemistry/connection-table.js";
 import { standardizeAll } from "../../chemistry/standardize-all.js";
 import { elementSymbol } from "../../graph/elements.js";
-import { bondReach, geometryFault, sizeFault } from "../../graph/geometry.js";
 import type { Molecule } from "../../graph/molecule.js";
 import { readsShape, takesAnyElement } from "../../models/create.js";
 import { assignAll } from "../../ops/params.js";
 import type { TensorFile } from "../../storage/safetensors.js";
 import { describeOutputs, rounded } from "../../targets/head.js";
+import { readAskedShapes } from "./asked-shapes.js";
 import { unpackMoleculeModel } from "./model-file.js";
 import { createMoleculeNetwork, type MoleculeDescription, type MoleculeNetwork } from "./network.js";
 import { offsetOf } from "./offsets.js";
@@ -35,8 +35,7 @@ export function loadMoleculeNetwork(file: TensorFile): MoleculeNetwork {
   return network;
 }
 
-/** The molecules as this model reads them. */
-export async function readAsked({ standard, elements }: MoleculeDescription, asked: Asked[]): Promise<Read[]> {
+async function readForms({ standard, elements }: MoleculeDescription, asked: Asked[]): Promise<Read[]> {
   const given = asked.map((item) => {
     if ("smiles" in item) return item.smiles;
     return "molecule" in item && standard ? item.molecule : undefined;
@@ -52,6 +51,16 @@ export async function readAsked({ standard, elements }: MoleculeDescription, ask
   });
 }
 
+/** The molecules as this model reads them. */
+export async function readAsked(description: MoleculeDescription, asked: Asked[]): Promise<Read[]> {
+  const read = await readForms(description, asked);
+  if (!readsShape(description.spec.model)) return read;
+  const molecules = read.flatMap((item) => ("molecule" in item ? item.molecule : []));
+  const shapes = await readAskedShapes(description, molecules);
+  let next = 0;
+  return read.map((item) => ("molecule" in item ? { id: item.id, ...shapes[next++] } : item));
+}
+
 function refusalOf({ spec: { model }, elements }: MoleculeDescription, molecule: Molecule): Failure | undefined {
   const unseen = molecule.elements.find((element) => !elements.includes(element));
   if (unseen !== undefined && !takesAnyElement(model)) {
@@ -62,15 +71,7 @@ function refusalOf({ spec: { model }, elements }: MoleculeDescription, molecule:
       detail: `It has ${symbol}, and the model was trained on ${known}. Train on molecules with ${symbol}.`,
     };
   }
-  if (!readsShape(model)) return undefined;
-  const tooLarge = sizeFault(molecule.positions, Math.max(model.cutoff ?? 0, bondReach(molecule.elements)));
-  if (tooLarge) return { code: "invalid-molecule", detail: tooLarge };
-  const fault = geometryFault(molecule);
-  if (fault === undefined) return undefined;
-  return {
-    code: "no-geometry",
-    detail: `The model needs a 3D structure, and ${fault}. Send 3D coordinates, or ask a model of bonds such as "dmpnn".`,
-  };
+  return undefined;
 }
 
 export function predictMolecules(network: MoleculeNetwork, asked: Read[], embeddings: boolean): Prediction[] {

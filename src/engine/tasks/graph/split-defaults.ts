@@ -22,7 +22,7 @@ export function resolveMoleculeSplit(
   const nodes = findNodeType(report, task.nodeType, "/task/nodeType");
   const asRandom = request.kind === "scaffold" ? { ...request, kind: "random" as const } : request;
   const { split, trainCount } = resolveSplit(asRandom, nodes, mostLabelled(task, nodes), seed, false, "molecule");
-  const isFlat = Boolean(report.molecules?.withoutGeometry);
+  const isFlat = Boolean(report.molecules?.withoutGeometry || report.molecules?.generated);
   const byScaffold = request.kind === "scaffold" || (request.kind === undefined && isFlat);
   return { split: split.kind === "random" && byScaffold ? { ...split, kind: "scaffold" } : split, trainCount };
 }

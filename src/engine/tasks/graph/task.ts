@@ -22,6 +22,7 @@ import { moleculeBaselines, type StandardsOf } from "./fingerprint-baseline.js";
 import { packMoleculeModel } from "./model-file.js";
 import { createMoleculeNetwork, type MoleculeDescription, type MoleculeNetwork } from "./network.js";
 import type { ReadAt } from "./reading.js";
+import type { Shapes } from "./shape-inputs.js";
 import { elementsAmong, type MoleculeAt } from "./stored.js";
 import { type GraphTargets, untrainedWarnings } from "./targets.js";
 
@@ -30,6 +31,7 @@ export interface MoleculeData {
   /** The atomic numbers that the model has an input for. */
   elements: number[];
   standard?: MoleculeDescription["standard"];
+  shapes?: Shapes;
   split: Split;
   strata: Int32Array;
   targets: GraphTargets;
@@ -83,10 +85,10 @@ function warningsOf({ val, test }: Split, { spec, elements }: MoleculeDescriptio
 export function createGraphTask(
   spec: TrainSpec,
   ranks: Ranks,
-  { moleculeAt, elements, standard, split, strata, targets, splitWarnings, standardsOf }: MoleculeData,
+  { moleculeAt, elements, standard, shapes, split, strata, targets, splitWarnings, standardsOf }: MoleculeData,
 ): TaskWithModel {
   const { head, offsets } = targets;
-  const network = createMoleculeNetwork({ spec, head, elements, offsets, standard }, () =>
+  const network = createMoleculeNetwork({ spec, head, elements, offsets, standard, ...shapes }, () =>
     Array.from(split.train, moleculeAt),
   );
   const batchOf = batchMaker(network, moleculeAt);

@@ -3,15 +3,16 @@ import { locateLocal } from "../../../datasets/archives/folder.js";
 import { type DatasetFile, type DatasetSource, type ImportResult, importDataset } from "../../../datasets/import.js";
 import { openDataset } from "../../../datasets/store/open.js";
 import { continues } from "../../../datasets/store/succession.js";
-import type { DownloadProgress } from "../../../spec/dataset-reply.js";
+import type { ImportProgress } from "../../../spec/dataset-reply.js";
 import { guardMemory } from "../memory-guard.js";
 import type { ImportCommand } from "../messages.js";
 import { listenToParent, resultOf, sendToParent } from "../parent.js";
 
+const onProgress = (progress: ImportProgress): void => sendToParent({ kind: "progress", progress });
+
 async function locate(command: ImportCommand): Promise<DatasetSource> {
   const { uploadFolder, mirror, importDir } = command;
   const source = command.source as DatasetSource;
-  const onProgress = (progress: DownloadProgress): void => sendToParent({ kind: "progress", progress });
   // The upload's folder lasts until the import ends, so a later attempt goes on with the download.
   if ("catalog" in source) return { ...source, site: { folder: uploadFolder, mirror, onProgress } };
   const located = async (file: DatasetFile): Promise<DatasetFile> => ({
@@ -34,7 +35,7 @@ function findContinued({ folder, namesakes }: ImportCommand): string | undefined
 }
 
 async function importOrdered(command: ImportCommand): Promise<ImportResult & { continues?: string }> {
-  const result = await importDataset(await locate(command), command.folder, command.scratchFolder);
+  const result = await importDataset(await locate(command), command.folder, command.scratchFolder, onProgress);
   return { ...result, continues: findContinued(command) };
 }
 
