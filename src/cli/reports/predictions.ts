@@ -29,7 +29,8 @@ function rowsOf(prediction: Prediction): Row[] {
 /** Of the items that were scored. */
 export function predictionLines(predictions: Prediction[]): string[] {
   const rows = predictions.filter(({ error }) => !error).flatMap(rowsOf);
-  const columns = [...new Set(rows.flatMap((row) => [...row.keys()]))];
+  const naming = rows.some((row) => row.has("smiles")) ? ["id", "smiles"] : [];
+  const columns = [...new Set([...naming, ...rows.flatMap((row) => [...row.keys()])])];
   return rows.length > 0 ? table([columns, ...rows.map((row) => columns.map((name) => row.get(name) ?? ""))]) : [];
 }
 
