@@ -1,5 +1,6 @@
 // Molecules in their standard form, side by side as a model's inputs. Stored weights depend on the order of the columns.
 
+import { morganCounts } from "../chemistry/fingerprint.js";
 import type { AtomFeature, BondFeature, StandardMolecule } from "../chemistry/standard-molecule.js";
 import {
   ATOM_COLUMN,
@@ -13,12 +14,16 @@ import {
 } from "../chemistry/standard-molecule.js";
 import { Spread } from "../graph/columns/spread.js";
 import type { MoleculeBatch } from "../graph/molecule.js";
+import type { SparseRows } from "../native/operands.js";
 
 /** A descriptor counts as at most this many deviations from the training molecules' mean. */
 const MOST_DEVIATIONS = 4;
 const NOBLE_GASES = [2, 10, 18, 36, 54, 86, 118];
 /** An element's period and its distance from the period's end, by which an unseen one resembles its neighbours. */
 const PERIODIC_COLUMNS = 2;
+export const FINGERPRINT_SIZE = 2048;
+/** It makes a drug's whole fingerprint about 1 long. */
+const FINGERPRINT_SCALE = 0.15;
 
 /** By `DESCRIPTORS`. One whose deviation is 0 is not read. */
 export interface DescriptorScales {
@@ -89,6 +94,25 @@ function scaledDescriptors(molecules: StandardMolecule[], { mean, deviation }: D
   });
 }
 
+/** ln(1 + count) of each substructure within two bonds of an atom. */
+function fingerprintRows(molecules: StandardMolecule[]): SparseRows {
+  const each = molecules.map((molecule) => morganCounts(molecule, { radius: 2, size: FINGERPRINT_SIZE }));
+  const offsets = new Float64Array(each.length + 1);
+  for (const [m, { indices }] of each.entries()) offsets[m + 1] = offsets[m] + indices.length;
+  const indices = new Int32Array(offsets[each.length]);
+  const counts = new Float32Array(indices.length);
+  for (const [m, fingerprint] of each.entries()) {
+    indices.set(fingerprint.indices, offsets[m]);
+    counts.set(fingerprint.counts, offsets[m]);
+  }
+  return {
+    width: FINGERPRINT_SIZE,
+    offsets,
+    indices,
+    values: counts.map((count) => FINGERPRINT_SCALE * Math.log1p(count)),
+  };
+}
+
 /** An atom's inputs are its codes, its place in the periodic table, and which of `elements` it is, if any. */
 export function joinStandard(
   molecules: StandardMolecule[],
@@ -123,5 +147,13 @@ export function joinStandard(
     }
   }
   const descriptors = scaledDescriptors(molecules, scales);
-  return { starts, atomFeatures, positions: new Float32Array(), pairs, pairFeatures, descriptors };
+  return {
+    starts,
+    atomFeatures,
+    positions: new Float32Array(),
+    pairs,
+    pairFeatures,
+    descriptors,
+    fingerprints: () => fingerprintRows(molecules),
+  };
 }

@@ -1,3 +1,5 @@
+import type { SparseRows } from "../native/operands.js";
+
 /** The order of an aromatic bond. The others are 1, 2 and 3. */
 export const AROMATIC = 4;
 
@@ -42,6 +44,8 @@ export interface MoleculeBatch {
   pairFeatures: Float32Array;
   /** [molecules, descriptors], scaled. Only the standard form has them. */
   descriptors?: Float32Array;
+  /** A row for each molecule, likewise. */
+  fingerprints?(): SparseRows;
   /** What `pairHarmonics` gives, where it has been computed beforehand. */
   harmonics?: Float32Array;
 }

@@ -2,6 +2,7 @@
 
 import Type from "typebox";
 import { unworkable } from "../../spec/problem.js";
+import { FINGERPRINT_SIZE } from "../features/standard-batch.js";
 import { directedBonds } from "../graph/directed-bonds.js";
 import type { Term } from "../ops/linear-sum.js";
 import { linearSum } from "../ops/linear-sum.js";
@@ -10,7 +11,7 @@ import type { Pooling } from "../ops/pool.js";
 import { pool } from "../ops/pool.js";
 import { allRows } from "../ops/rows.js";
 import { keyOf } from "../random.js";
-import type { Activation } from "../tensor/kernels.js";
+import type { Activation, Dropout } from "../tensor/kernels.js";
 import { type Tensor, tensor } from "../tensor/tensor.js";
 import type { LayerOptions, MoleculeKind } from "./kind.js";
 import { LAYER_OPTIONS } from "./kind.js";
@@ -19,10 +20,13 @@ import { normedSum } from "./norm.js";
 type Options = Required<Pick<LayerOptions, "hidden" | "dropout" | "residual" | "norm">> & {
   descriptors: boolean;
   maxima: boolean;
+  fingerprint: boolean;
 };
 
 /** A sum over atoms is divided by this, so that a drug's is about the size of a mean. */
 const USUAL_ATOMS = 25;
+/** In place of any other rate, since a rare substructure names its molecule. */
+const FINGERPRINT_DROPOUT = 0.3;
 
 /** Largest first, each with the training molecules that it takes to be worth its cost. */
 const SIZES = [
@@ -48,10 +52,11 @@ export const dmpnn: MoleculeKind<Options> = {
     residual: Type.Boolean({ description: "Each round has weights of its own, and adds to the round before it" }),
     norm: LAYER_OPTIONS.norm,
     descriptors: Type.Boolean({ description: "Read whole-molecule descriptors beside the atoms' pooled rows" }),
+    fingerprint: Type.Boolean({ description: "Also read the molecule's Morgan fingerprint" }),
     maxima: Type.Boolean({ description: "Also read each column's largest value among the atoms" }),
   },
   takesAnyElement: true,
-  candidates: (_, trainCount) =>
+  candidates: (_, trainCount, classifies = false) =>
     SIZES.filter(({ least }) => trainCount >= least).map(({ size }) => ({
       ...size,
       dropout: 0.1,
@@ -59,6 +64,7 @@ export const dmpnn: MoleculeKind<Options> = {
       norm: "none",
       descriptors: true,
       maxima: true,
+      fingerprint: classifies,
       pooling: "sum",
     })),
   sizeOptions: ["layers", "hidden"],
@@ -67,7 +73,7 @@ export const dmpnn: MoleculeKind<Options> = {
   recipe: (trainCount, classifies) => ({
     batchSize: trainCount < 1000 ? 16 : trainCount < 20_000 ? 32 : 64,
     // Classes are learned by heart sooner than numbers are.
-    epochs: classifies ? 40 : 100,
+    epochs: classifies ? 30 : 100,
     learningRate: 0.002,
     averageSteps: 300,
     stopsByLoss: true,
@@ -94,6 +100,8 @@ export const dmpnn: MoleculeKind<Options> = {
     const ofPool = params.linear("ffn.pool", hidden, hidden);
     const ofMaxima = spec.maxima && square("ffn.maxima");
     const ofDescriptors = spec.descriptors && params.linear("ffn.descriptors", descriptors, hidden, { bias: false });
+    const ofFingerprint =
+      spec.fingerprint && params.linear("ffn.fingerprint", FINGERPRINT_SIZE, hidden, { bias: false });
     const head = params.output(params.scope("head", { other: true }).linear("", hidden, outputs));
 
     return {
@@ -101,13 +109,9 @@ export const dmpnn: MoleculeKind<Options> = {
       run(batch, _, dropoutKey) {
         const { starts } = batch;
         const molecules = starts.length - 1;
-        const relu = (place: string | number): Activation => ({
-          relu: true,
-          dropout:
-            dropoutKey === undefined || spec.dropout === 0
-              ? undefined
-              : { rate: spec.dropout, key: keyOf(dropoutKey, place) },
-        });
+        const dropout = (place: string | number, rate = spec.dropout): Dropout | undefined =>
+          dropoutKey === undefined || spec.dropout === 0 ? undefined : { rate, key: keyOf(dropoutKey, place) };
+        const relu = (place: string | number): Activation => ({ relu: true, dropout: dropout(place) });
         const atoms = tensor(batch.atomFeatures, [starts[molecules], inputs]);
 
         function arrivals(): Term[] {
@@ -136,6 +140,10 @@ export const dmpnn: MoleculeKind<Options> = {
         if (ofMaxima) terms.push([ofMaxima, allRows(pool(rows, starts, "max"))]);
         if (ofDescriptors && batch.descriptors)
           terms.push([ofDescriptors, allRows(tensor(batch.descriptors, [molecules, descriptors]))]);
+        if (ofFingerprint && batch.fingerprints) {
+          const counts = { ...batch.fingerprints(), dropout: dropout("fingerprint", FINGERPRINT_DROPOUT) };
+          terms.push([ofFingerprint, { rows: counts, count: molecules }]);
+        }
         return { outputs: linearSum([[head, allRows(linearSum(terms, relu("ffn")))]]), embeddings };
       },
     };

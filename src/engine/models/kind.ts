@@ -146,7 +146,11 @@ export interface MoleculeKind<Options = unknown> {
   /** It answers for an element that no training molecule had. */
   takesAnyElement?: boolean;
   /** The settings that it could have for this many training molecules, largest first. */
-  candidates(request: Partial<Options>, trainCount: number): (Options & { layers: number; pooling: Pooling })[];
+  candidates(
+    request: Partial<Options>,
+    trainCount: number,
+    classifies?: boolean,
+  ): (Options & { layers: number; pooling: Pooling })[];
   /** The options that set its size, and that size in words. */
   sizeOptions: string[];
   describe(spec: ModelSpec & Options): string;

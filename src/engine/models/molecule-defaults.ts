@@ -28,6 +28,7 @@ export interface MoleculeFacts {
   report: DatasetReport;
   molecules: MoleculesReport;
   trainCount: number;
+  classifies: boolean;
   threads: number;
 }
 
@@ -41,7 +42,8 @@ export function meanPairs({ atoms, bonds }: MoleculesReport, count: number, cuto
 /** Roughly, from timings on QM9. */
 export function epochSeconds(model: ModelSpec, { report, molecules, trainCount, threads }: MoleculeFacts): number {
   const kind = kindOf(model);
-  const weights = moleculeWeightCount(model, 1);
+  // A molecule meets few of a fingerprint's weights.
+  const weights = moleculeWeightCount({ ...model, fingerprint: false }, 1);
   const coreSeconds = isLayered(kind) ? 1e-4 + 3e-9 * weights : kind.coreSeconds(weights);
   const pairs = Math.max(1, meanPairs(molecules, report.nodeTypes[0].count, model.cutoff));
   return (
@@ -78,7 +80,9 @@ export function resolveMoleculeModel(request: ModelRequest = {}, facts: Molecule
   if (isLayered(kind)) return resolveModel({ pooling: "mean", ...request, kind: name }, SIZES);
 
   refuseForeignOptions(name, request);
-  const candidates = kind.candidates(request, facts.trainCount).map((size) => ({ ...size, ...request, kind: name }));
+  const candidates = kind
+    .candidates(request, facts.trainCount, facts.classifies)
+    .map((size) => ({ ...size, ...request, kind: name }));
   const isAffordable = (model: ModelSpec): boolean => ENOUGH_EPOCHS * epochSeconds(model, facts) <= BUDGET_SECONDS;
   const model = candidates.slice(0, -1).find(isAffordable) ?? candidates[candidates.length - 1];
   kind.check?.(model);
@@ -92,7 +96,7 @@ export function chosenSize(request: ModelRequest = {}, model: ModelSpec): string
   return kind.describe(model);
 }
 
-export function recipeOf(model: ModelSpec, trainCount: number, classifies: boolean): MoleculeRecipe {
+export function recipeOf(model: ModelSpec, { trainCount, classifies }: MoleculeFacts): MoleculeRecipe {
   const kind = kindOf(model);
   const usual = { batchSize: trainCount < 2000 ? 16 : 64, epochs: 100, learningRate: 0.003 };
   return isLayered(kind) ? usual : (kind.recipe?.(trainCount, classifies) ?? usual);

@@ -1,5 +1,6 @@
 // The D-MPNN against its paper's formula, in plain loops.
 import { expect, it } from "vitest";
+import { FINGERPRINT_SIZE } from "../../../src/engine/features/standard-batch.js";
 import type { MoleculeBatch } from "../../../src/engine/graph/molecule.js";
 import { atomGraph } from "../../../src/engine/graph/molecule-batch.js";
 import { createMoleculeModel } from "../../../src/engine/models/create.js";
@@ -23,6 +24,7 @@ const PAPER = {
   norm: "none",
   descriptors: true,
   maxima: true,
+  fingerprint: true,
 } as const;
 
 type Vector = number[];
@@ -53,6 +55,8 @@ const MOLECULES = [
   atoms: range(size).map((a) => drawn(100 * m + a, SHAPE.inputs)),
   bonds: ends.map(([u, v], b) => ({ u, v, features: drawn(100 * m + 50 + b, SHAPE.bondInputs) })),
   descriptors: drawn(100 * m + 99, SHAPE.descriptors),
+  /** Its fingerprint is 2 here, and 0 elsewhere. */
+  substructure: 7 * m,
 }));
 type Example = (typeof MOLECULES)[number];
 
@@ -68,13 +72,23 @@ function batchOf(molecules: Example[]): MoleculeBatch {
     ),
     pairFeatures: Float32Array.from(molecules.flatMap(({ bonds }) => bonds.flatMap(({ features }) => features))),
     descriptors: Float32Array.from(molecules.flatMap(({ descriptors }) => descriptors)),
+    fingerprints: () => ({
+      width: FINGERPRINT_SIZE,
+      offsets: Float64Array.from(range(molecules.length + 1)),
+      indices: Int32Array.from(molecules, ({ substructure }) => substructure),
+      values: new Float32Array(molecules.length).fill(2),
+    }),
   };
 }
 
 const total = (vectors: Vector[]): Vector => range(HIDDEN).map((c) => vectors.reduce((sum, row) => sum + row[c], 0));
 const reluOfSum = (...vectors: Vector[]): Vector => total(vectors).map((value) => Math.max(0, value));
 
-function formula(weights: HostTensors, { atoms, bonds, descriptors }: Example, residual: boolean): Vector {
+function formula(
+  weights: HostTensors,
+  { atoms, bonds, descriptors, substructure }: Example,
+  residual: boolean,
+): Vector {
   const apply = (name: string, x: Vector): Vector => {
     const { shape, values } = weights[`${name}.weight`];
     const bias = weights[`${name}.bias`]?.values;
@@ -99,7 +113,12 @@ function formula(weights: HostTensors, { atoms, bonds, descriptors }: Example, r
   const maxima = range(HIDDEN).map((c) => Math.max(...rows.map((row) => row[c])));
   return apply(
     "head",
-    reluOfSum(apply("ffn.pool", mean), apply("ffn.maxima", maxima), apply("ffn.descriptors", descriptors)),
+    reluOfSum(
+      apply("ffn.pool", mean),
+      apply("ffn.maxima", maxima),
+      apply("ffn.fingerprint", Array(FINGERPRINT_SIZE).fill(0).with(substructure, 2)),
+      apply("ffn.descriptors", descriptors),
+    ),
   );
 }
 
@@ -123,7 +142,7 @@ onEveryBackend(() => {
         const squares = (changed: Float32Array): number =>
           wanted({ ...weights, [name]: { shape, values: changed } }).reduce((sum, value) => sum + value ** 2, 0);
         const taped = [...(gradients[v]?.dataSync() ?? [])];
-        const steepest = taped.map(Math.abs).indexOf(Math.max(...taped.map(Math.abs)));
+        const steepest = taped.reduce((best, value, i) => (Math.abs(value) > Math.abs(taped[best]) ? i : best), 0);
         expect(taped[steepest], name).not.toBe(0);
         expect(taped[steepest], name).toBeCloseTo(slope(squares, values as Float32Array, steepest, 1e-5), 4);
       }

@@ -20,7 +20,7 @@ beforeAll(async () => {
 const MODELS: TrainRequest["model"][] = [
   { kind: "se3-transformer", layers: 2, degrees: 2, channels: 4, heads: 2 },
   { kind: "gin", hidden: 4 },
-  { kind: "dmpnn", hidden: 4 },
+  { kind: "dmpnn", hidden: 4, fingerprint: true },
 ];
 
 for (const { name, missing } of BACKENDS.filter((own) => own.name === "cuda" || own.name === "tensorflow")) {

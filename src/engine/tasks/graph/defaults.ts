@@ -54,9 +54,9 @@ export function moleculeDefaults(
   if (!request.from) checkCodes(task, nodes);
   checkFeatures(request.features);
   const threads = request.runtime?.threads ?? availableParallelism();
-  const facts = { report, molecules, trainCount, threads };
+  const facts = { report, molecules, trainCount, classifies: !isRegression(task), threads };
   const model = resolveMoleculeModel(request.model, facts);
-  const recipe = recipeOf(model, trainCount, !isRegression(task));
+  const recipe = recipeOf(model, facts);
   const sampler = resolveBatches(request.sampler, recipe.batchSize);
 
   const { epochs: givenEpochs, steps, seconds } = request.stop ?? {};

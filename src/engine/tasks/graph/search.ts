@@ -12,6 +12,7 @@ function moleculePortfolio({ model }: TrainSpec): Settings[] {
     { model: { layers: model.layers + 2 }, optimizer: { learningRate: 0.001 } },
     { model: { hidden: Math.round(wider), dropout: 0.2 }, optimizer: { learningRate: 0.001 } },
     { model: { pooling: "mean", dropout: 0 }, sampler: { batchSize: 16 }, optimizer: { learningRate: 0.001 } },
+    { model: { fingerprint: !model.fingerprint } },
     { model: { residual: false, layers: model.layers + 1 } },
     { model: { layers: 2, dropout: 0.3 } },
   ];
@@ -26,6 +27,7 @@ export const MOLECULE_SEARCH: TaskSearch = {
     "model.hidden": [64, 128, 192, 256],
     "model.dropout": [0, 0.1, 0.2, 0.3],
     "model.pooling": ["mean", "sum", "max"],
+    "model.fingerprint": [false, true],
     "model.maxima": [false, true],
     "model.descriptors": [false, true],
     "sampler.batchSize": [16, 32, 64],
