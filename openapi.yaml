@@ -2008,6 +2008,9 @@ components:
               type: boolean
               description: "dmpnn: Read whole-molecule descriptors beside the atoms' pooled
                 rows"
+            fingerprint:
+              type: boolean
+              description: "dmpnn: Also read the molecule's Morgan fingerprint"
             maxima:
               type: boolean
               description: "dmpnn: Also read each column's largest value among the atoms"
@@ -5224,6 +5227,9 @@ components:
                   type: boolean
                   description: "dmpnn: Read whole-molecule descriptors beside the atoms' pooled
                     rows"
+                fingerprint:
+                  type: boolean
+                  description: "dmpnn: Also read the molecule's Morgan fingerprint"
                 maxima:
                   type: boolean
                   description: "dmpnn: Also read each column's largest value among the atoms"

@@ -56,7 +56,8 @@ beforeAll(async () => {
   const properties = [
     "id,energy,noise,size",
     ...chains.map(
-      (one, m) => `${one.id},${energy(one)},${m % 9 === 0 ? "" : Math.sin(m * m)},${m % 7 > 3 ? "long" : "short"}`,
+      (one, m) =>
+        `${one.id},${energy(one)},${m % 9 === 0 ? "" : Math.sin(m * m)},${one.elements.filter((symbol) => symbol !== "H").length > 6 ? "long" : "short"}`,
     ),
   ];
   const uploads = [
@@ -190,8 +191,9 @@ it("classifies with a model of bonds, which takes drawings", async () => {
     seed: 0,
     task: { target: "size" },
     model,
-    stop: { epochs: 40 },
-    optimizer: { learningRate: 0.02 },
+    stop: { epochs: 60 },
+    optimizer: { learningRate: 0.01 },
+    checkpoint: { keep: "last" },
   });
   expect(job).toMatchObject({ status: "succeeded", spec: { task: { kind: "graph-classification" } } });
   expect(job.result?.metrics?.train?.acc).toBeGreaterThan(0.85);

@@ -6,12 +6,17 @@ import type { Aggregation } from "../native/operands.js";
 import { rowsUpTo } from "./block.js";
 import type { MoleculeBatch } from "./molecule.js";
 
+/** For each directed bond, on average. A drug has under 2, but they grow with the square of an atom's bonds. */
+const MOST_BEFORE = 8;
+
+type Arrivals = { offsets: Int32Array; sources: Int32Array };
+
 /** Directed bond i leaves atom pairs[i] for pairs[i ^ 1], so its reverse is i ^ 1. */
 export interface DirectedBonds {
   /** For each directed bond, the atom that it leaves. */
   source: Aggregation;
-  /** For each directed bond, those that arrive where it leaves, but for its reverse. */
-  before: Aggregation;
+  /** For each directed bond, those that arrive where it leaves, but for its reverse; unless they are too many. */
+  before?: Aggregation;
   /** For each atom, the directed bonds that arrive there. */
   into: Aggregation;
   /** [directed bonds, a bond's features] */
@@ -19,7 +24,7 @@ export interface DirectedBonds {
 }
 
 /** For each atom, the directed bonds that arrive there. */
-export function arrivalsOf({ starts, pairs }: MoleculeBatch): { offsets: Int32Array; sources: Int32Array } {
+export function arrivalsOf({ starts, pairs }: MoleculeBatch): Arrivals {
   const atoms = starts[starts.length - 1];
   const offsets = new Int32Array(atoms + 1);
   for (let i = 0; i < pairs.length; i++) offsets[pairs[i] + 1]++;
@@ -41,21 +46,38 @@ export function bondFeaturesOf({ pairs, pairFeatures }: MoleculeBatch, bonds: In
   return features;
 }
 
-export function directedBonds(batch: MoleculeBatch): DirectedBonds {
-  const { starts, pairs } = batch;
+function bondsBefore(pairs: Int32Array, into: Arrivals): Aggregation | undefined {
   const count = pairs.length;
-  const into = arrivalsOf(batch);
   const offsets = new Int32Array(count + 1);
-  for (let i = 0; i < count; i++) offsets[i + 1] = offsets[i] + into.offsets[pairs[i] + 1] - into.offsets[pairs[i]] - 1;
+  for (let i = 0; i < count; i++) {
+    offsets[i + 1] = offsets[i] + into.offsets[pairs[i] + 1] - into.offsets[pairs[i]] - 1;
+    if (offsets[i + 1] > MOST_BEFORE * count) return undefined;
+  }
   const sources = new Int32Array(offsets[count]);
   for (let i = 0, at = 0; i < count; i++) {
     for (let k = into.offsets[pairs[i]]; k < into.offsets[pairs[i] + 1]; k++) {
       if (into.sources[k] !== (i ^ 1)) sources[at++] = into.sources[k];
     }
   }
+  return { offsets, sources, sourceCount: count, mean: false };
+}
+
+/** For each of `count` directed bonds, its reverse, negated. */
+export const lessReverse = (count: number): Aggregation => ({
+  offsets: rowsUpTo(count + 1),
+  sources: rowsUpTo(count).map((i) => i ^ 1),
+  weights: new Float32Array(count).fill(-1),
+  sourceCount: count,
+  mean: false,
+});
+
+export function directedBonds(batch: MoleculeBatch): DirectedBonds {
+  const { starts, pairs } = batch;
+  const count = pairs.length;
+  const into = arrivalsOf(batch);
   return {
     source: { offsets: rowsUpTo(count + 1), sources: pairs, sourceCount: starts[starts.length - 1], mean: false },
-    before: { offsets, sources, sourceCount: count, mean: false },
+    before: bondsBefore(pairs, into),
     into: { ...into, sourceCount: count, mean: false },
     features: bondFeaturesOf(batch, rowsUpTo(count)),
   };

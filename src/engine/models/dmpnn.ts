@@ -1,15 +1,15 @@
-// The directed message passing network (Yang et al., 2019), with the weights' names of Chemprop's.
+// The directed message passing network (Yang et al., 2019), which is Chemprop's model.
 
 import Type from "typebox";
 import { unworkable } from "../../spec/problem.js";
 import { FINGERPRINT_SIZE } from "../features/standard-batch.js";
-import { directedBonds } from "../graph/directed-bonds.js";
+import { type DirectedBonds, directedBonds, lessReverse } from "../graph/directed-bonds.js";
 import type { Term } from "../ops/linear-sum.js";
 import { linearSum } from "../ops/linear-sum.js";
 import { pointwise } from "../ops/pointwise.js";
 import type { Pooling } from "../ops/pool.js";
 import { pool } from "../ops/pool.js";
-import { allRows } from "../ops/rows.js";
+import { allRows, type Operand } from "../ops/rows.js";
 import { keyOf } from "../random.js";
 import type { Activation, Dropout } from "../tensor/kernels.js";
 import { type Tensor, tensor } from "../tensor/tensor.js";
@@ -34,6 +34,19 @@ const SIZES = [
   { least: 2000, size: { layers: 4, hidden: 128 } },
   { least: 0, size: { layers: 4, hidden: 64 } },
 ];
+
+/** For each directed bond, the sum of `rows` over those before it. */
+function incoming(rows: Tensor, { before, into, source }: DirectedBonds): Operand {
+  const [count] = rows.shape;
+  if (before) return { rows, count, edges: before };
+  const arrived = linearSum([[{}, { rows, count: source.sourceCount, edges: into }]]);
+  return allRows(
+    linearSum([
+      [{}, { rows: arrived, count, edges: source }],
+      [{}, { rows, count, edges: lessReverse(count) }],
+    ]),
+  );
+}
 
 function pooled(atoms: Tensor, starts: Int32Array, pooling: Pooling): Tensor {
   const rows = pool(atoms, starts, pooling);
@@ -117,7 +130,8 @@ export const dmpnn: MoleculeKind<Options> = {
         function arrivals(): Term[] {
           const count = batch.pairs.length;
           if (count === 0) return [];
-          const { source, before, into, features } = directedBonds(batch);
+          const bonds = directedBonds(batch);
+          const { source, into, features } = bonds;
           const first = linearSum(
             [
               [ofSource, { rows: atoms, count, edges: source }],
@@ -127,7 +141,7 @@ export const dmpnn: MoleculeKind<Options> = {
           ); // [directed bonds, hidden]
           let state = first;
           for (const [round, { ofMessage, sum }] of rounds.entries()) {
-            const message: Term = [ofMessage, { rows: state, count, edges: before }];
+            const message: Term = [ofMessage, incoming(state, bonds)];
             // Dropping a residual stream would thin it out again in every round.
             state = sum([message, [{}, allRows(residual ? state : first)]], residual ? { relu: true } : relu(round));
           }

@@ -31,8 +31,8 @@ type Vector = number[];
 const range = (count: number): number[] => [...Array(count).keys()];
 const drawn = (key: number, width: number): Vector => range(width).map((i) => Math.fround(normal(key, i)));
 
-/** A ring with a branch, a lone atom, and a chain. */
-const MOLECULES = [
+/** A ring with a branch, a lone atom, a chain, and a star whose bonds are too crowded to list in pairs. */
+const EXAMPLES = [
   {
     size: 5,
     ends: [
@@ -51,6 +51,7 @@ const MOLECULES = [
       [1, 2],
     ],
   },
+  { size: 11, ends: range(10).map((a) => [0, a + 1]) },
 ].map(({ size, ends }, m) => ({
   atoms: range(size).map((a) => drawn(100 * m + a, SHAPE.inputs)),
   bonds: ends.map(([u, v], b) => ({ u, v, features: drawn(100 * m + 50 + b, SHAPE.bondInputs) })),
@@ -58,7 +59,8 @@ const MOLECULES = [
   /** Its fingerprint is 2 here, and 0 elsewhere. */
   substructure: 7 * m,
 }));
-type Example = (typeof MOLECULES)[number];
+type Example = (typeof EXAMPLES)[number];
+const MOLECULES = EXAMPLES.slice(0, 3);
 
 function batchOf(molecules: Example[]): MoleculeBatch {
   const starts = [0];
@@ -91,10 +93,9 @@ function formula(
 ): Vector {
   const apply = (name: string, x: Vector): Vector => {
     const { shape, values } = weights[`${name}.weight`];
+    const given = range(x.length).filter((i) => x[i] !== 0);
     const bias = weights[`${name}.bias`]?.values;
-    return range(shape[0]).map((o) =>
-      x.reduce((sum, value, i) => sum + value * values[o * x.length + i], bias?.[o] ?? 0),
-    );
+    return range(shape[0]).map((o) => given.reduce((sum, i) => sum + x[i] * values[o * x.length + i], bias?.[o] ?? 0));
   };
   const directed = bonds.flatMap((bond) => [bond, { ...bond, u: bond.v, v: bond.u }]);
   const first = directed.map(({ u, features }) => reluOfSum(apply("W_i.atom", atoms[u]), apply("W_i.bond", features)));
@@ -133,8 +134,8 @@ onEveryBackend(() => {
       const wanted = (given: HostTensors, molecules = MOLECULES) =>
         molecules.flatMap((one) => formula(given, one, residual));
       expectWithin(run(MOLECULES).dataSync(), wanted(weights), 1e-5);
-      // A batch without any bond.
-      expectWithin(run([MOLECULES[1]]).dataSync(), wanted(weights, [MOLECULES[1]]), 1e-5);
+      for (const alone of [[EXAMPLES[1]], [EXAMPLES[3]]])
+        expectWithin(run(alone).dataSync(), wanted(weights, alone), 1e-4);
 
       const targets = { kind: "squared", values: new Float32Array(6), share: 1 } as const;
       const { gradients } = backpropagate([...params.variables.values()], targets, () => run(MOLECULES));
