@@ -36,7 +36,10 @@ export const ColumnReport = Type.Object({
   percentiles: Type.Optional(
     Type.Object(
       { p5: Type.Number(), p50: Type.Number(), p95: Type.Number() },
-      { description: "Of a molecules' property whose values are all positive, less its bounds" },
+      {
+        description:
+          "Of the positive values, less the bounds, of a molecules' property that has no negative value but a code",
+      },
     ),
   ),
   classes: Type.Optional(

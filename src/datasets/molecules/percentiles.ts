@@ -3,6 +3,7 @@
 import { readNumbers } from "../../engine/graph/columns/cells.js";
 import type { Columns } from "../../engine/graph/data.js";
 import type { ColumnReport } from "../../spec/report.js";
+import { loneNegative } from "../../spec/unlabelled.js";
 
 /** `sides` mark the bounds, which are left out unless there is nothing else. */
 export function percentilesOf(
@@ -10,9 +11,10 @@ export function percentilesOf(
   { name, type, amounts }: ColumnReport,
   sides: number[] = [],
 ): Pick<ColumnReport, "percentiles"> {
-  if (type !== "number" || amounts?.zeros !== 0) return {};
+  if (type !== "number") return {};
   const all = readNumbers(stored, name);
-  if (all.includes(0)) return {};
+  // A code such as -999 may turn out to mean "unknown".
+  if (!amounts && loneNegative([...new Set(all)].filter(Number.isFinite)) === undefined) return {};
   const exact = all.filter((value, row) => value > 0 && !sides[row]);
   const sorted = (exact.length > 0 ? exact : all.filter((value) => value > 0)).sort();
   const at = (share: number): number => Number(sorted[Math.round(share * (sorted.length - 1))].toPrecision(4));

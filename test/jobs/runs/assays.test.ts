@@ -123,10 +123,25 @@ describe("a target", () => {
     expect(run.result.metrics.test.mae / mean(errors)).toBeCloseTo(1, 4);
   });
 
-  it("has a transform of its own among several, and no logarithm of zero", async () => {
-    const dataset = await table("wide,narrow", ({ length }, i) => `${10 ** length + 0.5},${i / 7}`);
+  it("has a transform of its own among several, and no logarithm of a negative value", async () => {
+    const dataset = await table("wide,narrow", ({ length }, i) => `${10 ** length + 0.5},${i / 7 - 0.5}`);
     expect(specOf(dataset, { task: { target: "*" } }).task.transform).toEqual({ wide: "log", narrow: "none" });
-    await expect(quick(dataset, { task: { target: "*", transform: "log" } })).rejects.toThrow('"narrow" holds 0');
+    await expect(quick(dataset, { task: { target: "*", transform: "log" } })).rejects.toThrow('"narrow" holds -0.5');
+  });
+
+  it("keeps its logarithm despite a stray zero, or a code for unknown", async () => {
+    const cells = ({ length }: Member, i: number) => {
+      const potency = 10 ** length + 0.5;
+      return [i < 119 ? potency : 0, i ? potency : -999, i % 4 ? potency : 0, i < 119 ? "train" : "test"];
+    };
+    const dataset = await table("stray,coded,many,split", cells);
+    const transformOf = (unlabelled?: string[]) =>
+      specOf(dataset, { task: { target: "*", unlabelled } }).task.transform;
+    expect(transformOf()).toEqual({ stray: "log", coded: "none", many: "none" });
+    expect(transformOf(["-999", "0"])).toBe("log");
+    const run = await quick(dataset, { task: { target: "stray" } });
+    const [{ values }] = await answers(run.modelFile, dataset, { nodes: [series[119].id] });
+    expect(run.result.metrics.test.log_mae).toBeCloseTo(Math.log10(values.stray / 10.5), 4);
   });
 
   it.each([
@@ -164,4 +179,13 @@ it("has a fingerprint baseline that finds a planted group, and warns when the mo
   const values = await quick(dataset, { ...request, task: { target: "y" } });
   expect(values.result.baselines.fingerprint.r2).toBeGreaterThan(0.95);
   expect(await warningsOf(values)).toContain('behind the "fingerprint" baseline');
+});
+
+it("has a fingerprint baseline whose answers owe nothing to the test part's values", async () => {
+  const cells = ({ length }: Member, i: number) =>
+    i % 4 ? [length + 0.5, length + 0.5, i % 4 === 1 ? "val" : "train"] : [20, 30, "test"];
+  const dataset = await table("near,far,split", cells);
+  const errorOn = async (target: string): Promise<number> =>
+    (await quick(dataset, { task: { target }, baselines: true })).result.baselines.fingerprint.mae;
+  expect((await errorOn("far")) - (await errorOn("near"))).toBeCloseTo(10, 4);
 });

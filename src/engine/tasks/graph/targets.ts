@@ -1,19 +1,19 @@
 // A molecule's targets. Classes and labels are read as a node's are; numbers get offsets or logarithms, and an L1 loss.
 
 import { quoted } from "../../../spec/defaults/options.js";
-import { unworkable } from "../../../spec/problem.js";
 import type { ColumnTask } from "../../../spec/requests/task.js";
 import type { NodeSet } from "../../graph/data.js";
 import { errorOf } from "../../targets/bounds.js";
 import { isRegression, targetNames } from "../../targets/defaults.js";
 import { errorScorer } from "../../targets/error-scorer.js";
-import { type Head, onLearnedScale, rounded, toLearnedScale } from "../../targets/head.js";
+import { type Head, onLearnedScale, toLearnedScale } from "../../targets/head.js";
 import { checkSameOutputs } from "../../targets/inherited-head.js";
 import { flagTargets } from "../../targets/labels.js";
 import { readTargets } from "../../targets/read.js";
 import { checkValueCodes, fitHead, labelledStrata, rowErrors } from "../../targets/regression.js";
 import { batchValues, readMatrix, selectTargets, sideAt, type TargetMatrix } from "../../targets/target-matrix.js";
 import type { NodeTargets, TargetColumns } from "../../targets/targets.js";
+import { checkNoNegative, isLogged, zerosAsBounds } from "./logarithms.js";
 import type { MoleculeDescription } from "./network.js";
 import { fitOffsets, type Offsets, offsetOf } from "./offsets.js";
 import type { MoleculeAt } from "./stored.js";
@@ -48,21 +48,6 @@ function trainedTargets(
     kept: places.length > 0 ? selectTargets(matrix, places) : matrix,
     untrained: names.filter((_, t) => !isKept[t]),
   };
-}
-
-/** A vector's values, such as "spectrum[3]", go by their column. */
-const isLogged = ({ transform }: ColumnTask, name: string): boolean =>
-  typeof transform === "object"
-    ? (transform[name] ?? transform[name.replace(/\[\d+]$/, "")]) === "log"
-    : transform === "log";
-
-function checkPositive({ names, values }: TargetMatrix, task: ColumnTask): void {
-  const logs = names.map((name) => isLogged(task, name));
-  const at = logs.includes(true) ? values.findIndex((value, i) => logs[i % names.length] && value <= 0) : -1;
-  if (at < 0) return;
-  const fault = `"${names[at % names.length]}" holds ${rounded(values[at])}, which has no logarithm.`;
-  const wayOut = 'Set task.transform to "none", or list the value in task.unlabelled if it means "unknown".';
-  throw unworkable("unusable-target", "/task/transform", `${fault} ${wayOut}`);
 }
 
 interface Training {
@@ -150,13 +135,14 @@ export function readGraphTargets(
       },
     };
   }
-  checkPositive(matrix, task);
+  checkNoNegative(matrix, task);
   return {
     strata: labelledStrata(matrix, nodes.count),
     checkCodes: () => checkValueCodes(matrix),
     fit(trainRows, elements) {
       const { kept, untrained } = trainedTargets(matrix, trainRows, origin?.head);
-      return { ...fitValues(kept, { task, moleculeAt, trainRows, elements, origin }), untrained };
+      const positive = zerosAsBounds(kept, task, trainRows);
+      return { ...fitValues(positive, { task, moleculeAt, trainRows, elements, origin }), untrained };
     },
   };
 }

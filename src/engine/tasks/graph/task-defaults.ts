@@ -5,6 +5,7 @@ import { quoted } from "../../../spec/defaults/options.js";
 import { unworkable } from "../../../spec/problem.js";
 import type { ColumnReport, DatasetReport, NodeTypeReport } from "../../../spec/report.js";
 import type { ColumnTask, TaskRequest } from "../../../spec/requests/task.js";
+import { isUnlabelled } from "../../../spec/unlabelled.js";
 import { type ColumnLevel, isRegression, resolveColumnTask, targetNames } from "../../targets/defaults.js";
 
 export const GRAPH_LEVEL: ColumnLevel = { name: "graph", error: "mae", fixesLoss: true, valueMetrics: ["log_mae"] };
@@ -15,9 +16,17 @@ const EVERY_PROPERTY = "*";
 const WIDE_RATIO = 50;
 /** Where the median lies in this first share of the way between them, the values are nearer to even in logarithms. */
 const LOW_MEDIAN = 0.25;
+/** A larger share of zeros is part of what is measured, and no stray result below the limit of detection. */
+const MOST_ZEROS = 0.05;
 
 const spansDecades = ({ percentiles: p }: ColumnReport): boolean =>
   p !== undefined && p.p95 >= WIDE_RATIO * p.p5 && p.p50 - p.p5 < LOW_MEDIAN * (p.p95 - p.p5);
+
+/** A column without `amounts` has a negative value. */
+function isPositive({ amounts }: ColumnReport, unlabelled: string[] = []): boolean {
+  if (!amounts) return unlabelled.some((code) => Number(code) < 0);
+  return amounts.zeros <= MOST_ZEROS || isUnlabelled("0", unlabelled);
+}
 
 function everyProperty({ columns }: NodeTypeReport, kind?: string): string | string[] {
   const takesFlags = kind !== undefined && !isRegression({ kind });
@@ -43,7 +52,7 @@ function chooseTarget({ target, kind }: TaskRequest, nodes: NodeTypeReport): str
 
 /** One word if it holds for all the columns. */
 function chooseTransform(
-  { transform }: TaskRequest,
+  { transform, unlabelled }: TaskRequest,
   columns: ColumnReport[],
   adapts: boolean,
 ): TaskRequest["transform"] {
@@ -54,7 +63,8 @@ function chooseTransform(
     const detail = `task.transform names "${stray}", which is not a target. Remove it, or add it to task.target.`;
     throw unworkable("unknown-column", "/task/transform", detail);
   }
-  const each = columns.map((column) => given.get(column.name) ?? (adapts && spansDecades(column) ? "log" : "none"));
+  const suitsLog = (column: ColumnReport): boolean => adapts && spansDecades(column) && isPositive(column, unlabelled);
+  const each = columns.map((column) => given.get(column.name) ?? (suitsLog(column) ? "log" : "none"));
   return new Set(each).size === 1 ? each[0] : Object.fromEntries(columns.map(({ name }, t) => [name, each[t]]));
 }
 
