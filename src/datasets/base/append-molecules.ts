@@ -2,6 +2,7 @@
 import { standardizeAll } from "../../engine/chemistry/standardize-all.js";
 import { boundSides } from "../../engine/graph/columns/bounds.js";
 import { MOLECULE_TYPE, SPLIT_CODES } from "../../engine/graph/data.js";
+import { skeletonKey } from "../../engine/graph/skeleton-key.js";
 import { storedMolecules } from "../../engine/graph/stored-molecules.js";
 import { nodeSet } from "../../engine/graph/whole.js";
 import { viewArray } from "../../engine/storage/arrays.js";
@@ -14,6 +15,7 @@ import type { Entry } from "../molecules/record.js";
 import { counted, listed } from "../refusals.js";
 import { verifyDataset } from "../store/checksums.js";
 import { openDataset } from "../store/open.js";
+import { SPLIT_WORDS } from "../tables/node-rows.js";
 import type { Base } from "./base.js";
 import { typesOf } from "./joined-columns.js";
 import { SPLIT_OF_CODE } from "./joined-nodes.js";
@@ -58,6 +60,22 @@ export async function readBaseMolecules(base: Base, report: DatasetReport): Prom
   return { entries, columns, splits, roles: { id: report.files[0]?.guessed?.id, ...base.options.properties, label } };
 }
 
+/** Gives the molecules that came without a split to training, but for twins of held-out ones, which get no part. */
+function trainOn(unsplit: Entry[], all: Entry[], column: string): string {
+  const keyOf = ({ molecule }: Entry): number | undefined => molecule && skeletonKey(molecule);
+  const isHeldOut = ({ values }: Entry): boolean => {
+    const part = SPLIT_WORDS.get((values[column] ?? "").trim().toLowerCase());
+    return part === SPLIT_CODES.val || part === SPLIT_CODES.test;
+  };
+  const heldOut = new Set(all.filter(isHeldOut).map(keyOf));
+  const twins: string[] = [];
+  for (const entry of unsplit) {
+    if (heldOut.has(keyOf(entry))) twins.push(entry.id);
+    else entry.values[column] = "train";
+  }
+  return twins.length > 0 ? ` Those that repeat a held-out molecule are in no part: ${listed(twins, 3)}.` : "";
+}
+
 /**
  * The base's molecules in their order, and then the new ones. An entry with the id of a stored molecule takes its
  * place, and keeps the stored cells where it has blanks. `roles` are those of the whole.
@@ -95,10 +113,17 @@ export function joinMolecules(
     warnings.push(`${file} replaces ${counted(replacing.length, "molecule")} of the base: ${listed(replacing, 3)}.`);
   const fresh = sent.filter((name) => !known.has(name) && name !== split && !ignore.includes(name));
   if (fresh.length > 0) warnings.push(`${file} has columns that the base lacks: ${listed(fresh)}.`);
-  if (splits && !sentSplit && entries.length > stored.length) {
-    warnings.push(
-      `${file} has no split, so its new molecules are in no part of the base's. To use them, set split.kind.`,
+  if (split && !sentSplit && entries.length > stored.length) {
+    const twins = trainOn(entries.slice(stored.length), entries, split);
+    warnings.push(`${file} has no split, so its new molecules join the base's training part.${twins}`);
+  }
+  if (split && !splits && added.some(({ values }) => values[split])) {
+    const twins = trainOn(
+      entries.slice(0, stored.length).filter(({ values }) => !values[split]),
+      entries,
+      split,
     );
+    warnings.push(`The base has no split, so its molecules join the training part of ${file}.${twins}`);
   }
   const kept = typesOf(columns.map((column) => ({ name: column.report.name, stored: column })));
   return {

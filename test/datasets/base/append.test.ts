@@ -6,6 +6,7 @@ import { type Base, heritageOf, holdBase } from "../../../src/datasets/base/base
 import type { DatasetSource } from "../../../src/datasets/import.js";
 import { readManifest } from "../../../src/datasets/store/manifest.js";
 import { boundSides } from "../../../src/engine/graph/columns/bounds.js";
+import { SPLIT_CODES } from "../../../src/engine/graph/data.js";
 import { storedMolecules } from "../../../src/engine/graph/stored-molecules.js";
 import { viewArray } from "../../../src/engine/storage/arrays.js";
 import type { DatasetOptions } from "../../../src/spec/dataset-options.js";
@@ -178,4 +179,13 @@ it("loses no stored molecule to an untitled one, or to a row that is skipped", a
   await expect(appended(first, later)).rejects.toThrow(/line 2.*"high"/);
   const skipped = await appended(first, later, {}, { invalidRows: "skip" });
   expect([idsOf(skipped), storedMolecules(skipped.graph)(0).smiles]).toEqual([["a", "b"], "CCO"]);
+});
+
+it("trains on the molecules that came without a split, unless they repeat a held-out one", async () => {
+  const split = { molecules: lines("id,smiles,y,split / a,CCO,1.5,train / b,c1ccccc1N,2.5,test") };
+  const unsplit = { molecules: lines("id,smiles,y / c,CCC,3.5 / d,Cl.NC1=CC=CC=C1,4.5") };
+  const { none, train, test } = SPLIT_CODES;
+  const partsOf = ({ nodes }) => [...viewArray(nodes.split, Uint8Array)];
+  expect(partsOf(await appended(split, unsplit))).toEqual([train, test, train, none]);
+  expect(partsOf(await appended(unsplit, split))).toEqual([train, none, train, test]);
 });
