@@ -22,7 +22,7 @@ import { rememberLast } from "../remember.js";
 import { ROW_IDENTITY, splitRows } from "../rows.js";
 import { unpackMoleculeModel } from "./model-file.js";
 import type { MoleculeDescription } from "./network.js";
-import { type ReadAt, readStandard, standardOf } from "./reading.js";
+import { type ReadAt, readSmiles, readStandard, standardOf } from "./reading.js";
 import { readShapes, type ShapeReading } from "./shape-inputs.js";
 import { splitMolecules } from "./split.js";
 import { elementsAmong, storedMolecules } from "./stored.js";
@@ -48,8 +48,12 @@ async function openMolecules(
     const { moleculeAt, fit } = readShapes(dataset, stored);
     return { moleculeAt, fitShapes: fit };
   }
-  if (stored && !stored.standard) return { moleculeAt: storedMolecules(dataset.graph) };
+  const asGiven = stored && !stored.standard ? storedMolecules(dataset.graph) : undefined;
+  if (asGiven && !dataset.graph.structures?.smiles) return { moleculeAt: asGiven };
   const standardAt = await standardMolecules(dataset.graph, { threads: runtime.threads });
+  if (stored && asGiven) {
+    return { moleculeAt: (row) => (asGiven(row).smiles ? readSmiles(standardAt(row), stored.elements) : asGiven(row)) };
+  }
   return {
     moleculeAt: (row) => readStandard(standardAt(row)),
     scalesOf: (rows) => fitDescriptorScales(rows, standardAt),

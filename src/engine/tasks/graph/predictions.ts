@@ -1,8 +1,6 @@
 // A stored model's answers for molecules, each of which depends on that molecule alone.
 
 import type { Prediction } from "../../../spec/prediction.js";
-import { asMolecule } from "../../chemistry/as-molecule.js";
-import { H } from "../../chemistry/connection-table.js";
 import { standardizeAll } from "../../chemistry/standardize-all.js";
 import { elementSymbol } from "../../graph/elements.js";
 import type { Molecule } from "../../graph/molecule.js";
@@ -14,7 +12,7 @@ import { readAskedShapes } from "./asked-shapes.js";
 import { unpackMoleculeModel } from "./model-file.js";
 import { createMoleculeNetwork, type MoleculeDescription, type MoleculeNetwork } from "./network.js";
 import { offsetOf } from "./offsets.js";
-import { type ReadMolecule, readStandard } from "./reading.js";
+import { type ReadMolecule, readSmiles, readStandard } from "./reading.js";
 
 /** A batch ends once it has this many atoms. */
 const BATCH_ATOMS = 1024;
@@ -35,10 +33,11 @@ export function loadMoleculeNetwork(file: TensorFile): MoleculeNetwork {
   return network;
 }
 
-async function readForms({ standard, elements }: MoleculeDescription, asked: Asked[]): Promise<Read[]> {
+async function readForms({ spec, standard, elements }: MoleculeDescription, asked: Asked[]): Promise<Read[]> {
   const given = asked.map((item) => {
     if ("smiles" in item) return item.smiles;
-    return "molecule" in item && standard ? item.molecule : undefined;
+    if (!("molecule" in item) || readsShape(spec.model)) return undefined;
+    return standard ? item.molecule : item.molecule.smiles;
   });
   const forms = await standardizeAll(given.filter((one) => one !== undefined));
   let next = 0;
@@ -46,8 +45,7 @@ async function readForms({ standard, elements }: MoleculeDescription, asked: Ask
     if (given[place] === undefined) return item as Read;
     const form = forms[next++];
     if (typeof form === "string") return { id: item.id, error: { code: "invalid-molecule", detail: form } };
-    if (standard) return { id: item.id, molecule: readStandard(form) };
-    return { id: item.id, molecule: asMolecule(form, { hydrogens: elements.includes(H) }) };
+    return { id: item.id, molecule: standard ? readStandard(form) : readSmiles(form, elements) };
   });
 }
 
