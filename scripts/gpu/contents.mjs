@@ -17,8 +17,11 @@ export const SOURCES = [
 ];
 /** What compiles an edited source. */
 const TOOLS = ["typescript", "@types/node", "node-addon-api", "node-api-headers"];
-/** Source maps, a compiler of CSS, and TensorFlow.js's builds for browsers: megabytes that Node never loads. */
-const UNUSED = /\.(map|md)$|\/lightningcss-|\/@tensorflow\/[^/]+\/dist\/(?!tf-[\w-]+\.node\.js$)/;
+/** The tests of models of bonds read SMILES. It is loaded by `require`, which the search for imports does not see. */
+const REQUIRED = ["@rdkit/rdkit"];
+/** Source maps, a compiler of CSS, OpenChemLib's extras and TensorFlow.js's builds for browsers: never loaded. */
+const UNUSED =
+  /\.(map|md)$|\/lightningcss-|\/openchemlib\/dist\/(resources\.json|.*\.debug\.js)$|\/@tensorflow\/[^/]+\/dist\/(?!tf-[\w-]+\.node\.js$)/;
 
 const exists = (file) => fs.existsSync(path.join(ROOT, file));
 const read = (file) => fs.readFileSync(path.join(ROOT, file), "utf8");
@@ -55,7 +58,7 @@ function folderOf(name, from) {
 }
 
 export function packageFiles() {
-  const folders = new Set([...TOOLS, ...importedPackages()].map((name) => folderOf(name, ".")));
+  const folders = new Set([...TOOLS, ...REQUIRED, ...importedPackages()].map((name) => folderOf(name, ".")));
   for (const folder of folders) {
     const { dependencies, optionalDependencies } = JSON.parse(read(`${folder}/package.json`));
     const needed = { ...dependencies, ...optionalDependencies };
