@@ -61,7 +61,7 @@ async function findSmiles(table: Table, sample: string[][]): Promise<number> {
     throw refuse(
       table,
       "ambiguous-column",
-      `${candidates} all hold SMILES. Name the molecules' column in options.properties.smiles.`,
+      `${candidates} all hold SMILES. Give the molecules' column the header "smiles", or name it in options.properties.smiles.`,
     );
   }
   const detail =
