@@ -2,13 +2,15 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
+import { useBackend } from "../../src/engine/tensor/use-backend.js";
 import { imported, newFolder } from "../datasets/uploads.js";
 import { answers } from "../jobs/runs/assays.js";
 import { read } from "./frozen.js";
 
 it("answers alike for a SMILES in a request, a SMILES in a dataset, and the molecule with its hydrogens", async () => {
+  await useBackend("js");
   const modelFile = path.join(newFolder(), "model.safetensors");
-  fs.writeFileSync(modelFile, read("0.1.0", "demos", "bond-gcn.safetensors"));
+  fs.writeFileSync(modelFile, read("0.1.0", "demos", "energy-sage.safetensors"));
   const dataset = await imported({ molecules: "id,smiles\nmethanol,OC\nwater,O" });
   const bonds = [0, 0, 0, 0, 1].map((atom, i) => [atom, i + 1, 1]);
   const questions = [
@@ -17,6 +19,6 @@ it("answers alike for a SMILES in a request, a SMILES in a dataset, and the mole
     { nodes: ["methanol"] },
   ];
   const values: number[] = [];
-  for (const question of questions) values.push((await answers(modelFile, dataset, question))[0].values.longest_bond);
+  for (const question of questions) values.push((await answers(modelFile, dataset, question))[0].values.energy);
   expect(values).toEqual(questions.map(() => expect.closeTo(values[0], 5)));
 });

@@ -3,7 +3,7 @@ import path from "node:path";
 import { expect, it } from "vitest";
 import { readEntries } from "../../../src/datasets/molecules/entry.js";
 import { givenMolecule } from "../../../src/engine/tasks/graph/given-molecule.js";
-import { predictMolecules } from "../../../src/engine/tasks/graph/predictions.js";
+import { readAsked } from "../../../src/engine/tasks/graph/predictions.js";
 import { newFolder } from "../uploads.js";
 
 /** Carbons on a cubic lattice. */
@@ -34,11 +34,11 @@ it.each([
   }
 });
 
-it("takes the most atoms at a protein's density, but not if the model's cutoff joins too many", () => {
+it("takes the most atoms at a protein's density, but not if the model's cutoff joins too many", async () => {
   const molecule = givenMolecule(lattice(10_000, 2.15));
   expect(molecule.elements).toHaveLength(10_000);
-  const network = { description: { spec: { model: { kind: "gin", cutoff: 10 } }, elements: [6] } };
-  expect(predictMolecules(network, [{ id: "m", molecule }], false)).toEqual([
+  const description = { spec: { model: { kind: "gin", cutoff: 10 } }, elements: [6] };
+  expect(await readAsked(description, [{ id: "m", molecule }])).toEqual([
     { id: "m", error: { code: "invalid-molecule", detail: expect.stringContaining("within 10.0 Å") } },
   ]);
 });
