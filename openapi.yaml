@@ -630,8 +630,8 @@ components:
                           type: number
                         p95:
                           type: number
-                      description: Of a molecules' property whose values are all positive, less its
-                        bounds
+                      description: Of the positive values, less the bounds, of a molecules' property
+                        that has no negative value but a code
                     classes:
                       type: array
                       items:
@@ -781,8 +781,8 @@ components:
                               type: number
                             p95:
                               type: number
-                          description: Of a molecules' property whose values are all positive, less its
-                            bounds
+                          description: Of the positive values, less the bounds, of a molecules' property
+                            that has no negative value but a code
                         classes:
                           type: array
                           items:
@@ -995,8 +995,8 @@ components:
                           type: number
                         p95:
                           type: number
-                      description: Of a molecules' property whose values are all positive, less its
-                        bounds
+                      description: Of the positive values, less the bounds, of a molecules' property
+                        that has no negative value but a code
                     classes:
                       type: array
                       items:

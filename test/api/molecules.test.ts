@@ -90,6 +90,7 @@ it("takes a sum over atoms out of the targets that are one, and splits without o
   const header = JSON.parse(bytes.subarray(8, 8 + bytes.readUInt32LE()).toString());
   expect(JSON.parse(header.__metadata__["nodewise.atoms"])).toEqual({
     elements: [1, 6, 8],
+    shape: { hydrogens: true, charges: false, freeValences: true },
     offsets: [{ 1: expect.closeTo(-0.5, 3), 6: expect.closeTo(-37.8, 3), 8: expect.closeTo(-75.1, 3) }, null],
   });
   const rows = (await client.request("GET", `/v1/jobs/${trained.id}/split`)).text.trim().split("\n").slice(1);

@@ -26,13 +26,13 @@ function hasBentCarbon({ elements, positions, bonds, charges, radicals }: Molecu
   });
 }
 
-/**
- * A structure with any hydrogen, or of one atom, is taken as it is. Another lacks them if an atom has a free valence,
- * which those of CO₂ and C₆F₆ have not.
- */
-export function lacksHydrogens(molecule: Molecule): boolean {
+/** A structure with any hydrogen, or of one atom, is taken as it is. */
+export const lacksHydrogens = (molecule: Molecule): boolean =>
+  molecule.elements.length > 1 && !hasHydrogens(molecule) && hasFreeValence(molecule);
+
+/** The atoms of CO₂ and C₆F₆ have none. */
+export function hasFreeValence(molecule: Molecule): boolean {
   const { elements, bonds, charges, radicals } = molecule;
-  if (elements.length < 2 || hasHydrogens(molecule)) return false;
   const free = Array.from(elements, (element, atom) => {
     const charge = charges?.[atom] ?? 0;
     return (

@@ -48,7 +48,7 @@ function givenFailure(description: MoleculeDescription, molecule: Molecule): Fai
   if (tooLarge) return tooLarge;
   const fault = shape ? shapeFault(molecule) : geometryFault(molecule);
   if (fault) return noGeometry(fault);
-  return shape?.hydrogens && lacksHydrogens(molecule) ? NO_HYDROGENS : undefined;
+  return shape?.hydrogens && !shape.freeValences && lacksHydrogens(molecule) ? NO_HYDROGENS : undefined;
 }
 
 export async function readAskedShapes(

@@ -53,7 +53,9 @@ const ByDescriptor = Type.Array(Type.Number(), { minItems: DESCRIPTORS.length, m
 const Scales = Type.Object({ mean: ByDescriptor, deviation: ByDescriptor });
 
 const Shape = Type.Object({
-  shape: Type.Optional(Type.Object({ hydrogens: Type.Boolean(), charges: Type.Boolean() })),
+  shape: Type.Optional(
+    Type.Object({ hydrogens: Type.Boolean(), charges: Type.Boolean(), freeValences: Type.Optional(Type.Boolean()) }),
+  ),
   conformers: Type.Optional(Type.Enum(["all", "missing"])),
 });
 

@@ -1,8 +1,9 @@
 // What a model of coordinates takes from a structure, which its training molecules decide.
 
 import { unworkable } from "../../../spec/problem.js";
+import { rowsUpTo } from "../../graph/block.js";
 import { MOLECULE_TYPE } from "../../graph/data.js";
-import { hasHydrogens, lacksHydrogens, withoutHydrogens } from "../../graph/hydrogens.js";
+import { hasFreeValence, hasHydrogens, lacksHydrogens, withoutHydrogens } from "../../graph/hydrogens.js";
 import { delocalizedCharges } from "../../graph/resonance.js";
 import { type MoleculeAt, storedMolecules } from "../../graph/stored-molecules.js";
 import { nodeSet } from "../../graph/whole.js";
@@ -13,6 +14,8 @@ export interface ShapeInputs {
   hydrogens: boolean;
   /** Whether an atom has an input for its charge. */
   charges: boolean;
+  /** It was trained on radicals or clusters, so a free valence is no sign of a missing hydrogen. */
+  freeValences?: boolean;
 }
 
 /** Which molecules get a generated structure: all of them, or those that lack one. */
@@ -31,18 +34,26 @@ export interface ShapeReading {
   fit(rows: Int32Array): { shapes: Shapes; train: Int32Array; warnings: string[] };
 }
 
+/** Whether most of the structures that have hydrogens have free valences all the same. */
+function keepFreeValences(structureAt: MoleculeAt, count: number): boolean {
+  const rows = rowsUpTo(count).filter((row) => hasHydrogens(structureAt(row)));
+  return 2 * rows.filter((row) => hasFreeValence(structureAt(row))).length > rows.length;
+}
+
 /** Hydrogens are read unless more of the dataset's molecules lack them than have them, or a stored model says. */
 export function readShapes(dataset: GraphWithIds, stored?: Shapes): ShapeReading {
   const structureAt = storedMolecules(dataset.graph);
   const { count } = nodeSet(dataset.graph, MOLECULE_TYPE);
   const lacking = new Set<number>();
   let having = 0;
-  const isAsWritten = stored !== undefined && !stored.shape;
+  const isAsWritten = stored !== undefined && (!stored.shape || stored.shape.freeValences);
   for (let row = 0; row < count && !isAsWritten; row++) {
     const molecule = structureAt(row);
     if (hasHydrogens(molecule)) having++;
     else if (lacksHydrogens(molecule)) lacking.add(row);
   }
+  const freeValences = !stored && lacking.size > having && keepFreeValences(structureAt, count);
+  if (freeValences) lacking.clear();
   const hydrogens = stored ? (stored.shape?.hydrogens ?? true) : lacking.size <= having;
   const moleculeAt: MoleculeAt = hydrogens ? structureAt : (row) => withoutHydrogens(structureAt(row));
   const [first] = lacking;
@@ -59,7 +70,8 @@ export function readShapes(dataset: GraphWithIds, stored?: Shapes): ShapeReading
       const generated = train.filter((row) => structureAt(row).source === "generated").length;
       const some = generated > 0 || stored?.conformers ? "missing" : undefined;
       const conformers = generated === train.length ? "all" : some;
-      const shapes: Shapes = { shape: stored ? stored.shape : { hydrogens, charges }, conformers };
+      const shape = stored ? stored.shape : { hydrogens, charges, ...(freeValences && { freeValences }) };
+      const shapes: Shapes = { shape, conformers };
       const outcome = hydrogens
         ? "The model does not train on those, and predictions refuse them, though they count in the scores."
         : "The model therefore reads no molecule's hydrogens.";
