@@ -64,15 +64,17 @@ async function trainingRate(server) {
   return batch / result.timing.stepSeconds;
 }
 
-/** SMILES a second over HTTP. None is asked twice, and the first request, which loads the model, is not timed. */
-async function scoringRate(server) {
+/** SMILES a second over HTTP, in two passes over the table. The first loads and compiles the toolkit; no answer is cached. */
+async function scoringRates(server) {
   const { result } = await server.run({ dataset: "table", seed: 0, task: { target }, stop: { steps: 1 } });
   const ask = (smiles) => server.post(`/v1/models/${result.model}/predict`, { smiles });
   const all = readSmiles();
-  await ask(all.splice(0, 100));
-  const began = performance.now();
-  for (let from = 0; from < all.length; from += REQUEST_SIZE) await ask(all.slice(from, from + REQUEST_SIZE));
-  return (1000 * all.length) / (performance.now() - began);
+  const pass = async () => {
+    const began = performance.now();
+    for (let from = 0; from < all.length; from += REQUEST_SIZE) await ask(all.slice(from, from + REQUEST_SIZE));
+    return Math.round((1000 * all.length) / (performance.now() - began));
+  };
+  return { cold: await pass(), warm: await pass() };
 }
 
 describeMachine();
@@ -88,5 +90,6 @@ await withServer(async (server) => {
     console.log(`round ${round + 1}: ${ours[round].toFixed(0)} molecules a second; Chemprop ${peer}`);
   }
   if (!values.alone) console.log(`median: ${ratio(median(ours), median(peers))}`);
-  console.log(`scoring: ${(await scoringRate(server)).toFixed(0)} SMILES a second`);
+  const { cold, warm } = await scoringRates(server);
+  console.log(`scoring: ${cold} SMILES a second from a cold start, and then ${warm}`);
 });

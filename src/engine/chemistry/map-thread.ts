@@ -1,8 +1,8 @@
-// A worker of `mapInThreads`: it answers each chunk of items with their results.
-import { parentPort, workerData } from "node:worker_threads";
+// A worker of `mapInThreads`: it answers each chunk of items with their results, on the port that came with the chunk.
+import { type MessagePort, parentPort } from "node:worker_threads";
 import { mapInTurn } from "./threads.js";
 
-const { module, name }: { module: string; name: string } = workerData;
-const run: (item: unknown) => unknown = (await import(module))[name];
-
-parentPort?.on("message", async (chunk: unknown[]) => parentPort?.postMessage(await mapInTurn(run, chunk)));
+parentPort?.on("message", async (chunk: { module: string; name: string; items: unknown[]; port: MessagePort }) => {
+  const { module, name, items, port } = chunk;
+  port.postMessage(await mapInTurn((await import(module))[name], items));
+});

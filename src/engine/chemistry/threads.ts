@@ -1,13 +1,12 @@
-// Maps a function over a list, in worker threads when the list is long enough to pay for starting them.
-import { once } from "node:events";
+// Maps a function over a list, with the help of worker threads when the list is long enough to pay for them.
+import { once, setMaxListeners } from "node:events";
 import os from "node:os";
 import { setImmediate } from "node:timers/promises";
-import { Worker } from "node:worker_threads";
+import { MessageChannel, type Worker } from "node:worker_threads";
+import { DIST, endThread, releaseThread, takeThread } from "./thread-pool.js";
 
-// This file lies as deep under src/ as under dist/, and a worker can only run the compiled form.
-const DIST = new URL("../../../dist/", import.meta.url);
-/** A thread takes about half of this to load and compile the toolkit. */
-const MILLISECONDS_PER_THREAD = 1500;
+/** A new thread takes about this long to load the toolkit. */
+const MILLISECONDS_PER_THREAD = 300;
 const MILLISECONDS_PER_CHUNK = 50;
 /** Each holds a toolkit, of some 100 MB. */
 const MOST_THREADS = 8;
@@ -66,23 +65,28 @@ export async function mapInThreads<In, Out>(
     return mapInTurn(run, chunk);
   };
   const worthwhile = Math.floor((items.length * millisecondsEach) / MILLISECONDS_PER_THREAD);
-  const count = Math.min(threads, worthwhile, MOST_THREADS);
-  const workerData = { module: new URL(module, DIST).href, name };
-  const entry = new URL("engine/chemistry/map-thread.js", DIST);
-  const workers = Array.from({ length: count > 1 ? count : 0 }, () => new Worker(entry, { workerData, execArgv: [] }));
+  const workers = Array.from({ length: Math.min(threads, worthwhile, MOST_THREADS) - 1 }, takeThread);
+  const failure = new AbortController();
+  const fail = (error: Error): void => failure.abort(error);
+  const stopped = AbortSignal.any([failure.signal, ...(signal ? [signal] : [])]);
+  setMaxListeners(2 * MOST_THREADS, stopped);
   const inWorker = (worker: Worker) => async (chunk: In[]) => {
-    worker.postMessage(chunk.map(detached));
-    const [mapped] = await once(worker, "message", { signal });
+    const { port1, port2: port } = new MessageChannel();
+    worker.postMessage({ module: new URL(module, DIST).href, name, items: chunk.map(detached), port }, [port]);
+    const [mapped] = await once(port1, "message", { signal: stopped }).finally(() => port1.close());
     return mapped as Out[];
   };
+  // A worker holds two chunks, so that it does not wait while this thread is busy with its own.
+  const lanes = workers.flatMap((worker) => [inWorker(worker.on("error", fail)), inWorker(worker)]);
   try {
-    await Promise.all((workers.length > 0 ? workers.map(inWorker) : [here]).map(drain));
-    return results;
+    await Promise.all([...lanes, here].map(drain));
   } catch (error) {
-    signal?.throwIfAborted();
-    throw error;
-  } finally {
     next = items.length;
-    await Promise.all(workers.map((worker) => worker.on("error", () => {}).terminate()));
+    const cause = stopped.aborted ? stopped.reason : error;
+    failure.abort();
+    await Promise.all(workers.map(endThread));
+    throw cause;
   }
+  for (const worker of workers) releaseThread(worker.off("error", fail));
+  return results;
 }

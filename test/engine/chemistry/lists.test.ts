@@ -18,10 +18,12 @@ test("threads keep the order, report progress and can be cancelled", async () =>
     millisecondsEach: 1000,
   };
   const onProgress = vi.fn();
-  const run = vi.fn();
+  const run = vi.fn(elementSymbol);
   expect(await mapInThreads({ ...mapping, run }, [1, 6, 7, 8], { threads: 2, onProgress })).toEqual([..."HCNO"]);
-  expect(run).not.toHaveBeenCalled();
+  // The worker takes the first two chunks, and this thread the rest.
+  expect(run.mock.calls).toEqual([[7], [8]]);
   expect(onProgress.mock.calls).toEqual([1, 2, 3, 4].map((done) => [done, 4]));
+  await expect(mapInThreads({ ...mapping, name: "absent" }, [1, 6], { threads: 2 })).rejects.toThrow("not a function");
   for (const threads of [1, 2]) {
     const controller = new AbortController();
     const options = { threads, signal: controller.signal, onProgress: () => controller.abort(new Error("Stopped.")) };
