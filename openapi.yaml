@@ -1303,6 +1303,9 @@ components:
               type: string
           description: "Of a forecast: the answer is about the rows after `from`, up to
             and including `to`"
+        unusual:
+          type: boolean
+          description: True when its input lies far outside the training data
         embedding:
           type: array
           items:
@@ -2399,6 +2402,10 @@ components:
           type: boolean
           description: Also score the majority or mean, and a model without the graph;
             true by default
+        importance:
+          type: boolean
+          description: Measure what each column and relation adds to the score; by default
+            as `baselines`
         logEvery:
           type: integer
           minimum: 1
@@ -3350,6 +3357,41 @@ components:
         error:
           type: string
       title: Trial
+    Importance:
+      type: object
+      required:
+        - drop
+      properties:
+        column:
+          type: string
+        nodeType:
+          type: string
+          description: The column's type or table, where there are several
+        relation:
+          type: string
+          description: Alone, all its edges. With `column`, a column of its edges
+        drop:
+          type: number
+          description: How much worse `task.metric` is without it
+      title: Importance
+    Drift:
+      type: object
+      required:
+        - column
+        - distance
+      properties:
+        column:
+          type: string
+        nodeType:
+          type: string
+          description: The column's type or table, where there are several
+        relation:
+          type: string
+          description: Of a column of edges
+        distance:
+          type: number
+          description: From 0, where it is distributed as in training, to 1
+      title: Drift
     JobResult:
       type: object
       required:
@@ -3558,6 +3600,18 @@ components:
             probability:
               type: number
           description: That class is predicted from this probability on
+        importance:
+          type: array
+          items:
+            $ref: "#/components/schemas/Importance"
+          description: The validation score lost without each input that was measured, the
+            largest first
+        drift:
+          type: array
+          items:
+            $ref: "#/components/schemas/Drift"
+          description: "Of an inference job: how far each input column has moved since
+            training, the largest first"
         spreadResiduals:
           type: object
           required:
@@ -3699,6 +3753,8 @@ components:
               type: number
               description: "Of a search: all that counts against its budget"
             baselineSeconds:
+              type: number
+            importanceSeconds:
               type: number
             inferenceSeconds:
               type: number

@@ -146,6 +146,7 @@ export const JOB_FLAGS: FieldFlags = {
   seed: number("seed", "by default one is drawn and recorded"),
   backend: text("runtime.backend", "NAME", "auto, cpu, cuda, tensorflow or js"),
   "no-baselines": toggle("baselines", false, "do not score the baselines"),
+  "no-importance": toggle("importance", false, "do not measure which columns and relations matter"),
 };
 
 export const PREDICT_FLAGS: FieldFlags = {

@@ -70,6 +70,11 @@ export const TrainRequest = Closed(
     baselines: Optional(
       Type.Boolean({ description: "Also score the majority or mean, and a model without the graph; true by default" }),
     ),
+    importance: Optional(
+      Type.Boolean({
+        description: "Measure what each column and relation adds to the score; by default as `baselines`",
+      }),
+    ),
     logEvery: Optional(Count(1, Number.MAX_SAFE_INTEGER, "Steps between step events; by default at most ten a second")),
     ...JobHandling.properties,
   },

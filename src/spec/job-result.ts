@@ -65,6 +65,28 @@ export const Trial = Type.Object(
 );
 export type Trial = Static<typeof Trial>;
 
+export const Importance = Type.Object(
+  {
+    column: Optional(Type.String()),
+    nodeType: Optional(Type.String({ description: "The column's type or table, where there are several" })),
+    relation: Optional(Type.String({ description: "Alone, all its edges. With `column`, a column of its edges" })),
+    drop: Type.Number({ description: "How much worse `task.metric` is without it" }),
+  },
+  { title: "Importance" },
+);
+export type Importance = Static<typeof Importance>;
+
+export const Drift = Type.Object(
+  {
+    column: Type.String(),
+    nodeType: Importance.properties.nodeType,
+    relation: Optional(Type.String({ description: "Of a column of edges" })),
+    distance: Type.Number({ description: "From 0, where it is distributed as in training, to 1" }),
+  },
+  { title: "Drift" },
+);
+export type Drift = Static<typeof Drift>;
+
 export const JobResult = Type.Object(
   {
     model: Optional(Type.String({ description: "The id of the model that a train job made" })),
@@ -139,6 +161,16 @@ export const JobResult = Type.Object(
         { description: "That class is predicted from this probability on" },
       ),
     ),
+    importance: Optional(
+      Type.Array(Importance, {
+        description: "The validation score lost without each input that was measured, the largest first",
+      }),
+    ),
+    drift: Optional(
+      Type.Array(Drift, {
+        description: "Of an inference job: how far each input column has moved since training, the largest first",
+      }),
+    ),
     spreadResiduals: Optional(Spreading),
     readsLabels: Optional(
       Type.Boolean({
@@ -205,6 +237,7 @@ export const JobResult = Type.Object(
       trainSeconds: Optional(Type.Number({ description: "The steps, their validation, and calibration" })),
       searchSeconds: Optional(Type.Number({ description: "Of a search: all that counts against its budget" })),
       baselineSeconds: Optional(Type.Number()),
+      importanceSeconds: Optional(Type.Number()),
       inferenceSeconds: Optional(Type.Number({ description: "The final exact pass" })),
     }),
     peakMemoryBytes: Type.Integer({ description: "The job process's peak resident size, less mapped files" }),

@@ -200,6 +200,7 @@ export const Prediction = Type.Object(
         { description: "Of a forecast: the answer is about the rows after `from`, up to and including `to`" },
       ),
     ),
+    unusual: Optional(Type.Boolean({ description: "True when its input lies far outside the training data" })),
     embedding: Optional(Type.Array(Type.Number())),
     error: Optional(
       Type.Object({ code: Type.String(), detail: Type.String() }, { description: "Why this item has no answer" }),

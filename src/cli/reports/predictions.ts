@@ -16,6 +16,7 @@ function rowsOf(prediction: Prediction): Row[] {
     row.set(row.has(name) ? `${name} (predicted)` : name, figure(value));
   if (prediction.window) row.set("from", prediction.window.from).set("to", prediction.window.to);
   if (prediction.fallback) row.set("fallback", "true");
+  if (prediction.unusual) row.set("unusual", "true");
   if (embedding) row.set("embedding", embedding.map(figure).join(" "));
   if (!top?.length) return [row];
   return top.map((partner, i) =>

@@ -56,13 +56,14 @@ class EnsemblePredictor implements LoadedModel {
 
   layout(options: AnswerOptions): AnswerLayout {
     const layouts = this.members.map((member) => member.layout(options));
-    const { ids, count, stored, hasSmiles } = layouts[0];
+    const { ids, count, stored, hasSmiles, marksUnusual } = layouts[0];
     const plain = this.members[0].layout({ ...options, embeddings: false }).headers();
     const embeddingWidth = sum(layouts.map(({ headers }) => headers().length - plain.length));
     return {
       ids,
       count,
       hasSmiles,
+      marksUnusual,
       most: headLayout(this.head, embeddingWidth).most,
       headers: () => [...plain, ...embeddingHeaders(embeddingWidth)],
       stored: stored && {
@@ -82,6 +83,9 @@ class EnsemblePredictor implements LoadedModel {
     checkCount(each[0].length, most, "items");
     return this.average(each);
   }
+
+  /** The members were trained on the same examples. */
+  readonly drift: LoadedModel["drift"] = (question) => this.members[0].drift?.(question);
 
   dispose(): void {
     for (const member of this.members) member.dispose();

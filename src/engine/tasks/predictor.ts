@@ -1,5 +1,6 @@
 // A stored model that answers by the user's ids: what it is loaded from, and what every task's has in common.
 
+import type { Drift } from "../../spec/job-result.js";
 import { LIMITS } from "../../spec/limits.js";
 import type { AnswerOptions, Prediction, Question } from "../../spec/prediction.js";
 import { Problem, unworkable } from "../../spec/problem.js";
@@ -57,8 +58,16 @@ export interface AnswerLayout {
   stored?: { headers: string[]; answer(from: number, to: number): Prediction[] };
   /** The dataset's molecules came as SMILES, which their answers repeat. */
   hasSmiles?: boolean;
+  /** The model can tell an `unusual` input. */
+  marksUnusual?: boolean;
   /** All but the id and the error. */
   headers(): string[];
+}
+
+export interface DriftReport {
+  /** The largest first. */
+  drift: Drift[];
+  warnings: string[];
 }
 
 export interface LoadedModel {
@@ -67,6 +76,8 @@ export interface LoadedModel {
   layout(options: AnswerOptions): AnswerLayout;
   /** An ensemble's members are given one `shared` map, for what each would otherwise make of the question anew. */
   predict(question: Question, shared?: Map<string, unknown>): Prediction[] | Promise<Prediction[]>;
+  /** Of its dataset, after an inference job has answered this question. Nothing if its file cannot tell. */
+  drift?(question: Question): DriftReport | undefined | Promise<DriftReport | undefined>;
   dispose(): void;
 }
 

@@ -20,6 +20,7 @@ import type { Baselines } from "../targets/skill.js";
 import type { NodeTargets } from "../targets/targets.js";
 import type { LossTargets } from "../tensor/kernels.js";
 import type { Tensor } from "../tensor/tensor.js";
+import type { Ablation, Work } from "./ablation.js";
 
 /** Items `from` to `to` of an epoch's shuffled order, as the run's `index`th batch. Epochs count from 1. */
 export interface BatchRequest {
@@ -131,6 +132,8 @@ export interface TaskWithModel extends Task {
   restoreChoices?(model: TensorFile): void;
   /** Has `calibrate` make the choices of this earlier run, where there is no validation part. */
   repeatChoices?(choices: Choices): void;
+  /** With the final weights, on rank 0 alone. Nothing where there is no validation part, or the work pays for no pass. */
+  ablation?(work: Work): Ablation | undefined | Promise<Ablation | undefined>;
   /** What the opened dataset tells, before training. */
   warnings(): string[];
   /** The model's file, with these weights. */

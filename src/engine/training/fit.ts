@@ -10,6 +10,7 @@ import type { BuildOptions, Examples } from "../tasks/definition.js";
 import type { Choices, TaskWithModel } from "../tasks/task.js";
 import { spreadEmbeddings } from "./all-reduce.js";
 import type { Checkpoint } from "./checkpoint.js";
+import { addImportance } from "./importance.js";
 import type { Trained, TrainingHost } from "./loop.js";
 import { train } from "./loop.js";
 import { restoreLeaning, takeWeights } from "./warm-start.js";
@@ -27,6 +28,8 @@ export interface Repetition {
 export interface FitHost extends Omit<TrainingHost, "save" | "length">, Omit<BuildOptions, "ranks"> {
   /** For a run on all parts. */
   repeats?: Repetition;
+  /** Whether the result gets its `importance`. */
+  measuresImportance?: boolean;
   /** Is told what the opened dataset shows, before the first step. */
   begin?(warnings: string[]): void;
   /** `model` is the file of the weights that the job would keep. Without this, no checkpoint is made. */
@@ -84,7 +87,7 @@ export async function fit(examples: Examples, spec: TrainSpec, host: FitHost): P
       save: save && ((checkpoint) => save(checkpoint, task.pack(checkpoint.kept))),
     });
     const result = { ...trained, ...task.details() };
-    return {
+    const fitted: Fitted = {
       result,
       runs: [{ spec, result, scale: task.board?.scale }],
       validation: outputs?.val,
@@ -93,6 +96,8 @@ export async function fit(examples: Examples, spec: TrainSpec, host: FitHost): P
       classes: task.head?.names ?? [],
       baselines: task.baselines,
     };
+    if (host.measuresImportance) fitted.warnings.push(...(await addImportance(result, spec, task, host.signal)));
+    return fitted;
   } finally {
     task.dispose();
   }

@@ -26,6 +26,7 @@ export async function runInference(spec: InferenceSpec, context: RunContext): Pr
       ...(layout.stored?.headers ?? (layout.hasSmiles ? ["id", "smiles"] : ["id"])),
       ...layout.headers(),
       "error",
+      ...(layout.marksUnusual ? ["unusual"] : []),
     ];
     const columns = headers.map(cellReader);
     const rows = spec.nodes?.length ?? layout.count;
@@ -51,7 +52,9 @@ export async function runInference(spec: InferenceSpec, context: RunContext): Pr
       context.progress({ epoch: 0, step: 0, fraction: (from + length) / rows });
       await pacer.breathe();
     }
-    return { result: { rows, timing: { inferenceSeconds } } };
+    const { drift, warnings = [] } = (await predictor.drift?.({ nodes: spec.nodes, ...options })) ?? {};
+    for (const message of warnings) context.emit({ type: "log", level: "warning", message });
+    return { result: { rows, drift, timing: { inferenceSeconds } }, warnings };
   } finally {
     jsonl.close();
     csv.close();

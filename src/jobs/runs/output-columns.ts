@@ -15,6 +15,7 @@ const CELLS: Record<string, (prediction: Prediction, rest: string) => Cell> = {
   labels: ({ labels }) => labels?.join(LABEL_SEPARATOR),
   top: ({ top }, rank) => top?.[Number(rank) - 1]?.id,
   fallback: ({ fallback }) => fallback ?? false,
+  unusual: ({ unusual }) => unusual ?? false,
   error: ({ error }) => error?.code,
   probability: ({ probabilities }, name) => probabilities?.[name],
   value: ({ values }, name) => values?.[name],

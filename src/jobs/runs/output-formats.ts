@@ -26,7 +26,7 @@ const eachPrediction = (jsonl: string, visit: (prediction: Prediction) => void):
   eachLine({ name: path.basename(jsonl), path: jsonl }, (text) => visit(JSON.parse(text)));
 
 function parquetType(header: string): "BOOLEAN" | "DOUBLE" | "STRING" {
-  if (header === "fallback") return "BOOLEAN";
+  if (header === "fallback" || header === "unusual") return "BOOLEAN";
   return holdsNumbers(header) ? "DOUBLE" : "STRING";
 }
 

@@ -4,6 +4,7 @@ import { readTensorFile } from "../../engine/storage/safetensors.js";
 import { unpackCheckpoint } from "../../engine/training/checkpoint.js";
 import type { FitHost, Fitted } from "../../engine/training/fit.js";
 import { fit } from "../../engine/training/fit.js";
+import { addStoredImportance, wantsImportance } from "../../engine/training/importance.js";
 import { now } from "../../engine/training/tallies.js";
 import { hasMembers } from "../../spec/defaults/runs.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
@@ -25,10 +26,30 @@ const warner =
   (message: string): void =>
     context.emit({ type: "log", level: "warning", message });
 
-function fitOnce({ spec, prepared, checkpoint, hostFor }: TrainingJob, begin: FitHost["begin"]): Promise<Fitted> {
+const measuresImportance = ({ spec, context }: TrainingJob): boolean => wantsImportance(spec) && !context.ranks?.rank;
+
+function fitOnce(job: TrainingJob, begin: FitHost["begin"]): Promise<Fitted> {
+  const { spec, prepared, checkpoint, hostFor } = job;
   const { examples, origin, splitRecord, resumption } = prepared;
   const host = hostFor({ earlier: [], span: [0, heldOutShare(spec)], saved: [splitRecord, ...resumption] });
-  return fit(examples, spec, { ...host, origin, resumeFrom: checkpoint && unpackCheckpoint(checkpoint), begin });
+  return fit(examples, spec, {
+    ...host,
+    origin,
+    resumeFrom: checkpoint && unpackCheckpoint(checkpoint),
+    begin,
+    measuresImportance: measuresImportance(job),
+  });
+}
+
+/** For the model of a search or an ensemble, whose tasks are gone. */
+async function addImportance(
+  job: TrainingJob,
+  { result, runs, warnings }: Pick<Fitted, "result" | "runs" | "warnings">,
+  model: TensorFile,
+): Promise<void> {
+  if (!measuresImportance(job)) return;
+  const { examples } = job.prepared;
+  warnings.push(...(await addStoredImportance(result, runs[0].spec, { examples, model }, job.context.signal)));
 }
 
 /** Trains on the training part, and scores on every part. */
@@ -36,13 +57,18 @@ async function fitHeldOut(job: TrainingJob): Promise<{ heldOut: HeldOut; model?:
   const { spec, context, prepared, checkpoint } = job;
   const saved = checkpoint && unpackHeldOut(checkpoint);
   if (saved) return { heldOut: saved };
-  if (spec.search) return fitBySearch(job);
+  if (spec.search) {
+    const searched = await fitBySearch(job);
+    await addImportance(job, searched.heldOut, searched.model);
+    return searched;
+  }
   const known: string[] = [];
   const begin = (warnings: string[]): void => {
     known.push(...warnings, ...prepared.warnings);
     if (!checkpoint) known.forEach(warner(context));
   };
   const fitted = await (hasMembers(spec) ? fitSeeds(job, begin) : fitOnce(job, begin));
+  if (hasMembers(spec)) await addImportance(job, fitted, fitted.model);
   const trivial = spec.baselines && !context.ranks?.rank ? await fitted.baselines() : undefined;
   return { heldOut: heldOutOf(fitted, known, trivial), model: fitted.model };
 }
