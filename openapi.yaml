@@ -1322,6 +1322,169 @@ components:
               type: string
           description: Why this item has no answer
       title: Prediction
+    Explanation:
+      type: object
+      properties:
+        id:
+          type: string
+          description: "A pair has one only when it is unknown: that of the unknown end"
+        smiles:
+          type: string
+          description: Of a molecule of a dataset or a file, if it came as one
+        src:
+          type: string
+        dst:
+          type: string
+        time:
+          type: string
+          description: Of a stored edge, in an inference job
+        score:
+          type: number
+          description: Of a pair. Higher is likelier; it is not a probability
+        top:
+          type: array
+          items:
+            type: object
+            required:
+              - id
+              - score
+            properties:
+              id:
+                type: string
+              score:
+                type: number
+          description: Best first, among those that `known`, `candidates`, `exclude` and
+            `where` allow
+        fallback:
+          type: boolean
+          description: True when the node is unknown, or the model knows nothing of it.
+            `top` then holds the most linked partners, scored by their links
+        label:
+          type: string
+        labels:
+          type: array
+          items:
+            type: string
+          description: "When multi-label: those above the probability that gave the best
+            F1 in validation"
+        probabilities:
+          type: object
+          additionalProperties:
+            type: number
+        values:
+          type: object
+          description: "For regression: each target's value"
+          additionalProperties:
+            type: number
+        window:
+          type: object
+          required:
+            - from
+            - to
+          properties:
+            from:
+              type: string
+            to:
+              type: string
+          description: "Of a forecast: the answer is about the rows after `from`, up to
+            and including `to`"
+        unusual:
+          type: boolean
+          description: True when its input lies far outside the training data
+        embedding:
+          type: array
+          items:
+            type: number
+        error:
+          type: object
+          required:
+            - code
+            - detail
+          properties:
+            code:
+              type: string
+            detail:
+              type: string
+          description: Why this item has no answer
+        explained:
+          type: string
+          description: The class, label, target or partner that the effects are about
+        features:
+          type: array
+          items:
+            type: object
+            required:
+              - column
+              - effect
+            properties:
+              column:
+                type: string
+              index:
+                type: integer
+                description: "Of a vector column: the place in it, from 0"
+              nodeType:
+                type: string
+                description: Whose column it is, in a graph of several types
+              relation:
+                type: string
+                description: Of a column of edges
+              value:
+                anyOf:
+                  - type: string
+                  - type: number
+                  - type: boolean
+                description: The asked item's own cell, unless that is blank
+              effect:
+                type: number
+                description: How much the log-odds, the value or the score falls when this alone
+                  is taken away. A positive effect supports the answer
+        edges:
+          type: array
+          items:
+            type: object
+            required:
+              - src
+              - dst
+              - relation
+              - effect
+            properties:
+              src:
+                type: string
+              dst:
+                type: string
+              relation:
+                type: string
+                description: Its name
+              srcType:
+                type: string
+                description: In a graph of several types
+              dstType:
+                type: string
+              time:
+                type: string
+              effect:
+                type: number
+                description: How much the log-odds, the value or the score falls when this alone
+                  is taken away. A positive effect supports the answer
+        atoms:
+          type: array
+          items:
+            type: object
+            required:
+              - index
+              - effect
+            properties:
+              index:
+                type: integer
+                description: From 0, in the order in which the molecule's atoms were given
+              element:
+                type: string
+              effect:
+                type: number
+                description: How much the log-odds, the value or the score falls when this alone
+                  is taken away. A positive effect supports the answer
+      title: Explanation
+      description: A prediction and its causes, the largest absolute effect first
     TrainRequest:
       type: object
       required:
@@ -4357,6 +4520,7 @@ components:
         - bufferedBytes
         - predictItems
         - predictValues
+        - explainItems
         - moleculeAtoms
         - moleculePairs
         - jobMemoryBytes
@@ -4426,6 +4590,9 @@ components:
         predictValues:
           type: integer
           description: Probabilities and embedding values in one reply
+        explainItems:
+          type: integer
+          description: Nodes, pairs, edges or molecules in one explain call
         moleculeAtoms:
           type: integer
           description: Atoms in one molecule; past it, that molecule is invalid
@@ -6735,6 +6902,318 @@ paths:
                     probabilities:
                       systems: 0.03
                       theory: 0.97
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/models/{ref}/explain:
+    post:
+      operationId: explain
+      summary: Predict, and say which columns, edges or atoms made each answer
+      tags:
+        - models
+      description: Each cause is taken away alone, and its effect is how much the
+        answer falls. An item that cannot be scored gets an `error`, and the
+        rest are answered.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                nodes:
+                  type: array
+                  items:
+                    type: string
+                  description: Ids of the dataset's nodes or molecules, as strings
+                molecules:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - elements
+                    properties:
+                      id:
+                        type: string
+                        description: By default its place in the list, from "0"
+                      elements:
+                        type: array
+                        items:
+                          type: string
+                        description: A symbol for each atom
+                      positions:
+                        type: array
+                        items:
+                          type: array
+                          items:
+                            type: number
+                        description: x, y and z for each atom, in ångström. A model of bonds needs none
+                      charges:
+                        type: array
+                        items:
+                          type: number
+                        description: A formal charge for each atom; by default 0
+                      bonds:
+                        type: array
+                        items:
+                          type: array
+                          items:
+                            type: number
+                        description: "Two atoms, from 0, and the order: 1, 2, 3, or 4 for aromatic.
+                          Inferred from distances when left out"
+                    additionalProperties: false
+                  description: For a model of molecules, in place of nodes
+                smiles:
+                  type: array
+                  items:
+                    type: string
+                  description: For a model of molecules, in place of nodes. Each is its answer's
+                    `id`
+                pairs:
+                  type: array
+                  items:
+                    type: array
+                    items:
+                      type: string
+                    minItems: 2
+                    maxItems: 2
+                  description: "For a link model, in place of nodes: the ids of a source and a
+                    destination"
+                edges:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - src
+                      - dst
+                    properties:
+                      src:
+                        type: string
+                        minLength: 1
+                      dst:
+                        type: string
+                        minLength: 1
+                      time:
+                        anyOf:
+                          - type: string
+                            maxLength: 100
+                          - type: number
+                        description: As an ISO 8601 date, or a number like the column's; by default just
+                          after the last row
+                      values:
+                        type: object
+                        description: "By column: a number, a word, an ISO 8601 date, a list for a
+                          vector, or null for a blank"
+                        additionalProperties:
+                          anyOf:
+                            - type: string
+                            - type: number
+                            - type: boolean
+                            - type: "null"
+                            - type: array
+                              items:
+                                anyOf:
+                                  - type: number
+                                  - type: "null"
+                    additionalProperties: false
+                  description: For a model of edges, in place of nodes. They need not exist
+                add:
+                  $ref: "#/components/schemas/Additions"
+                dataset:
+                  type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: A dataset's id, name (newest version) or name@version
+                nodeType:
+                  type: string
+                  description: The type of the nodes; by default the task's, or its links' source
+                asOf:
+                  anyOf:
+                    - type: string
+                      maxLength: 100
+                    - type: number
+                  description: "For a model of timed examples: read the graph as of this time. By
+                    default an item's own, or else just after the last row. A
+                    forecast's window starts then"
+                topK:
+                  type: integer
+                  minimum: 1
+                  maximum: 10000
+                  description: "Links and lists: each node's best partners; 10 unless only
+                    embeddings are asked for"
+                known:
+                  enum:
+                    - include
+                    - exclude
+                  type: string
+                  description: Whether lists hold what the node is already linked to; by default
+                    as `task.repeats` says
+                candidates:
+                  type: array
+                  items:
+                    type: string
+                  description: Lists hold only these ids. Any that the dataset lacks are skipped
+                exclude:
+                  type: array
+                  items:
+                    type: string
+                  description: Lists hold none of these ids
+                where:
+                  type: object
+                  description: "Keeps the rows that meet every condition. By column: a value, null
+                    for a blank, or any of `in`, `not`, `above` and `below`"
+                  additionalProperties:
+                    anyOf:
+                      - type: string
+                      - type: number
+                      - type: boolean
+                      - type: "null"
+                      - type: object
+                        properties:
+                          in:
+                            type: array
+                            items:
+                              anyOf:
+                                - type: string
+                                - type: number
+                                - type: boolean
+                                - type: "null"
+                            minItems: 1
+                            maxItems: 10000
+                          not:
+                            anyOf:
+                              - type: string
+                              - type: number
+                              - type: boolean
+                              - type: "null"
+                              - type: array
+                                items:
+                                  anyOf:
+                                    - type: string
+                                    - type: number
+                                    - type: boolean
+                                    - type: "null"
+                                minItems: 1
+                                maxItems: 10000
+                          above:
+                            anyOf:
+                              - type: number
+                              - type: string
+                          below:
+                            anyOf:
+                              - type: number
+                              - type: string
+                        additionalProperties: false
+                        minProperties: 1
+                unknown:
+                  enum:
+                    - error
+                    - popular
+                  type: string
+                  description: "What an unknown node gets in place of its list: an error, by
+                    default, or the most linked partners"
+                embeddings:
+                  type: boolean
+                  description: "Add each node's input to the last layer (of a link model: its
+                    output), or each molecule's pooled row"
+                top:
+                  type: integer
+                  minimum: 1
+                  maximum: 100
+                  description: The most columns, edges or atoms in each explanation; by default 10
+                target:
+                  type: string
+                  description: The class, label or target to explain; by default the predicted
+                    class, the likeliest label or the first target
+              additionalProperties: false
+            examples:
+              example1:
+                value:
+                  nodes:
+                    - paper-0
+                  top: 3
+              example2:
+                value:
+                  smiles:
+                    - c1ccccc1O
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+                - molecules
+              properties:
+                molecules:
+                  type: string
+                  format: binary
+                  description: A table of SMILES, a .smi file, SDF or XYZ, plain or gzipped
+                embeddings:
+                  type: boolean
+                  description: Add each molecule's pooled row
+                top:
+                  type: integer
+                  minimum: 1
+                  maximum: 100
+                  description: The most columns, edges or atoms in each explanation; by default 10
+                target:
+                  type: string
+                  description: The class, label or target to explain; by default the predicted
+                    class, the likeliest label or the first target
+              additionalProperties: false
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: A model's id, name (newest version) or name@version
+      responses:
+        "200":
+          description: One explanation for each item asked about, in the same order
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - model
+                  - explanations
+                properties:
+                  model:
+                    type: string
+                    description: The id of the model that answered
+                  explanations:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Explanation"
+                description: One explanation for each item asked about, in the same order
+              example:
+                model: mdl_c2e87a105b9f4d3e6a70
+                explanations:
+                  - id: paper-0
+                    label: theory
+                    probabilities:
+                      systems: 0.03
+                      theory: 0.97
+                    explained: theory
+                    features:
+                      - column: proofs
+                        value: 12
+                        effect: 2.1
+                    edges:
+                      - src: paper-7
+                        dst: paper-0
+                        relation: cites
+                        effect: 0.8
         4XX:
           description: The request was refused
           content:

@@ -20,7 +20,7 @@ import { jobEventRoutes } from "./routes/job-events.js";
 import { jobFileRoutes } from "./routes/job-files.js";
 import { jobRoutes } from "./routes/jobs.js";
 import { modelRoutes } from "./routes/models.js";
-import { predictRoute } from "./routes/predict.js";
+import { predictRoutes } from "./routes/predict.js";
 import { prometheusRoute } from "./routes/prometheus.js";
 import { systemRoutes } from "./routes/system.js";
 import { teamRoutes } from "./routes/teams.js";
@@ -85,7 +85,7 @@ export async function buildApp(services: Services, { log, limits, ...access }: A
   await app.register(async (uploads: App) => {
     await uploads.register(multipart);
     datasetRoutes(uploads, services);
-    predictRoute(uploads, services);
+    predictRoutes(uploads, services);
   });
   for (const routes of [jobRoutes, jobDeliveryRoutes, jobEventRoutes, jobFileRoutes]) routes(app, services);
   for (const routes of [modelRoutes, inferenceProtocolRoutes, systemRoutes, teamRoutes]) routes(app, services);

@@ -4,10 +4,12 @@ import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { FastifyRequest } from "fastify";
 import Type from "typebox";
+import { ExplainOptions } from "../spec/explanation.js";
 import { LIMITS } from "../spec/limits.js";
 import type { Question } from "../spec/prediction.js";
 import { Closed } from "../spec/schema.js";
 import { abandonParts, duplicatePart, notAFile, partsWithin, refuse, unknownPart, uploadMeter } from "./multipart.js";
+import { check } from "./validation.js";
 
 export const PredictForm = Closed({
   molecules: Type.String({
@@ -17,10 +19,13 @@ export const PredictForm = Closed({
   embeddings: Type.Optional(Type.Boolean({ description: "Add each molecule's pooled row" })),
 });
 
+export const ExplainForm = Closed({ ...PredictForm.properties, ...ExplainOptions.properties });
+
 const WHAT = "A file to predict from, unlike a dataset for an inference job,";
 
-async function readParts(request: FastifyRequest, folder: string): Promise<Question> {
-  const question: Question = {};
+async function readParts(request: FastifyRequest, folder: string, explains: boolean): Promise<Question> {
+  const question: Question = explains ? { explain: {} } : {};
+  const valid = Object.keys((explains ? ExplainForm : PredictForm).properties);
   const mostBytes = Math.min(LIMITS.jsonBodyBytes, request.server.limits.uploadBytes);
   for await (const part of partsWithin(request, folder, WHAT, mostBytes)) {
     const key = part.fieldname ?? "";
@@ -31,7 +36,14 @@ async function readParts(request: FastifyRequest, folder: string): Promise<Quest
       question.embeddings = text === "true";
       continue;
     }
-    if (key !== "molecules") throw unknownPart(key, "Valid here: molecules, embeddings.");
+    if (explains && (key === "top" || key === "target")) {
+      if (part.type !== "field") throw refuse("invalid-field", key, `The part "${key}" must be text, not a file.`);
+      const text = String(part.value);
+      const value = key === "top" && /^\d+$/.test(text) ? Number(text) : text;
+      if (text !== "") question.explain = check(ExplainOptions, { ...question.explain, [key]: value });
+      continue;
+    }
+    if (key !== "molecules") throw unknownPart(key, `Valid here: ${valid.join(", ")}.`);
     if (part.type !== "file") throw notAFile(key);
     if (question.file) throw duplicatePart(key);
     question.file = { path: path.join(folder, key), name: part.filename || key };
@@ -43,6 +55,6 @@ async function readParts(request: FastifyRequest, folder: string): Promise<Quest
 }
 
 /** The caller removes `folder`. */
-export function receiveMolecules(request: FastifyRequest, folder: string): Promise<Question> {
-  return readParts(request, folder).catch((error) => abandonParts(request, error));
+export function receiveMolecules(request: FastifyRequest, folder: string, explains = false): Promise<Question> {
+  return readParts(request, folder, explains).catch((error) => abandonParts(request, error));
 }

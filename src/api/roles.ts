@@ -4,7 +4,7 @@ import type { Role } from "../spec/teams.js";
 
 const OPEN = /^\/(|assets\/.*|healthz|readyz|openapi\.(json|yaml)|docs(\/.*)?|oip\/v2\/health\/(live|ready))$/;
 const ADMINISTRATION = /^\/v1\/(keys|audit)(\/|$)/;
-const PREDICTION = /^\/(v1\/models\/:\w+\/predict|oip\/v2\/models\/.+\/infer)$/;
+const PREDICTION = /^\/(v1\/models\/:\w+\/(predict|explain)|oip\/v2\/models\/.+\/infer)$/;
 
 /** Undefined for a route that is open to all. Without a `route`, any key may learn that there is none. */
 export function roleFor(method: string, route: string | undefined): Role | undefined {

@@ -1,6 +1,7 @@
 // The package's only export. It runs wherever fetch does, so it takes nothing but types from outside this folder.
 import type { DatasetOptions } from "../spec/dataset-options.js";
 import type { Dataset } from "../spec/dataset-reply.js";
+import type { ExplainOptions, ExplainRequest, Explanation } from "../spec/explanation.js";
 import type { DryRun, Job, JobEvent, JobStatus } from "../spec/job-reply.js";
 import type { JobRequest, ResumeRequest } from "../spec/job-request.js";
 import type { Page, PageRequest } from "../spec/list.js";
@@ -19,6 +20,8 @@ export type {
   DatasetOptions,
   DatasetReport,
   DryRun,
+  ExplainRequest,
+  Explanation,
   Job,
   JobEvent,
   JobRequest,
@@ -36,6 +39,12 @@ export interface ClientOptions {
   /** Such as http://127.0.0.1:8080. In a page that the server itself serves, "" will do. */
   url: string;
   key?: string;
+}
+
+export interface Explanations {
+  /** The id of the model that answered. */
+  model: string;
+  explanations: Explanation[];
 }
 
 export interface Abortable {
@@ -247,5 +256,22 @@ export class Client {
     if (options.embeddings) form.set("embeddings", "true");
     form.set("molecules", file, (file as File).name || "molecules");
     return this.request("POST", `${at("models", model)}/predict`, { form, signal: options.signal });
+  }
+
+  /** The predictions, each with the columns, edges or atoms that made it. */
+  explain(model: string, request: ExplainRequest, { signal }: Abortable = {}): Promise<Explanations> {
+    return this.request("POST", `${at("models", model)}/explain`, { json: request, signal });
+  }
+
+  /** For a file of molecules. */
+  explainFile(
+    model: string,
+    file: Blob,
+    { signal, ...options }: Abortable & ExplainOptions & { embeddings?: boolean } = {},
+  ): Promise<Explanations> {
+    const form = new FormData();
+    for (const [name, value] of Object.entries(options)) if (value !== undefined) form.set(name, String(value));
+    form.set("molecules", file, (file as File).name || "molecules");
+    return this.request("POST", `${at("models", model)}/explain`, { form, signal });
   }
 }

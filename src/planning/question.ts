@@ -2,6 +2,7 @@
 
 import { checkWhere, whereWarnings } from "../engine/forecast/where-check.js";
 import { INPUT_FIELDS } from "../engine/tasks/definition.js";
+import { checkExplainCount } from "../engine/tasks/explanation.js";
 import { listedType } from "../engine/tasks/ranking/lists.js";
 import { isTimed } from "../engine/tasks/subgraph/defaults.js";
 import { askedTime } from "../engine/tasks/subgraph/served.js";
@@ -75,6 +76,7 @@ function checkItems(task: Task, question: Question): void {
     new Problem(status, code, detail, [{ pointer: `/${field}`, detail }]);
   const items = question[field];
   if (!items) throw refuse(400, "missing-field", `The field ${quoted(usual, " or ")} is required.`);
+  if (question.explain) checkExplainCount(items.length, field);
   if (items.length > LIMITS.predictItems) {
     const wayOut = field === "pairs" || field === "edges" ? "Send them in several calls" : "Use an inference job";
     throw refuse(
@@ -92,6 +94,13 @@ function checkAdditions(task: Task, { nodes = [], edges = [] }: Additions): void
   throw new Problem(413, "too-many-items", detail, [{ pointer: "/add", detail }]);
 }
 
+/** A model that ranks has only its scores to explain. */
+export function checkExplained(task: Task, target?: string): void {
+  if (target === undefined || !taskOf(task).serving.topK) return;
+  const detail = `"target" names a class, a label or a target, and the model scores ${taskOf(task).subject}. Leave it out.`;
+  throw unworkable("inapplicable-option", "/target", detail);
+}
+
 /** Checks a call's question, and fills it in. */
 export function resolveQuestion(task: Task, question: Question): Question {
   const { file, pairs } = question;
@@ -100,6 +109,7 @@ export function resolveQuestion(task: Task, question: Question): Question {
   if (unread) throw mismatch(task, `/${unread}`, unread);
   if (question.add) checkAdditions(task, question.add);
   if (!file) checkItems(task, question);
+  checkExplained(task, question.explain?.target);
   const known = resolveKnown(task, question);
   if (!pairs) return { ...question, topK: resolveTopK(task, question), known };
   resolveTopK(task, { asOf: question.asOf });

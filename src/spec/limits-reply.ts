@@ -24,6 +24,7 @@ export const StatedLimits = Type.Object(
     bufferedBytes: limit("All the large bodies that this server holds in memory at once; past it, 503"),
     predictItems: limit("Nodes, pairs or molecules in one predict call, and nodes and edges in its `add`"),
     predictValues: limit("Probabilities and embedding values in one reply"),
+    explainItems: limit("Nodes, pairs, edges or molecules in one explain call"),
     moleculeAtoms: limit("Atoms in one molecule; past it, that molecule is invalid"),
     moleculePairs: limit("Pairs of its atoms that are near enough to bond, or within a model's cutoff; likewise"),
     jobMemoryBytes: limit("One job's memory: that of the largest live worker, or 0 if there is none; past it, 422"),

@@ -27,6 +27,8 @@ export const LIMITS = {
   predictItems: 100_000,
   /** A reply passes between processes whole. */
   predictValues: 10_000_000,
+  /** Each costs hundreds of predictions. */
+  explainItems: 100,
   /** Finding bonds and near pairs takes time by the square of this. */
   moleculeAtoms: 10_000,
   /** A protein of `moleculeAtoms` has about half as many within 5 Å. */

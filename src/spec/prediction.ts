@@ -165,6 +165,8 @@ export interface Question extends PredictRequest {
   file?: { path: string; name: string };
   /** With `add`. */
   rules?: GrowthRules;
+  /** It asks for explanations. */
+  explain?: { top?: number; target?: string };
 }
 
 export const Prediction = Type.Object(

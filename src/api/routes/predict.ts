@@ -1,10 +1,12 @@
+import type { FastifyRequest } from "fastify";
 import Type from "typebox";
 import { remove } from "../../jobs/upkeep/data-folder.js";
-import { Prediction, PredictRequest } from "../../spec/prediction.js";
+import { ExplainRequest, Explanation } from "../../spec/explanation.js";
+import { Prediction, PredictRequest, type Question } from "../../spec/prediction.js";
 import { Reference } from "../../spec/schema.js";
 import { assertNotRevoked } from "../access.js";
 import { describedBody } from "../described-body.js";
-import { PredictForm, receiveMolecules } from "../predict-upload.js";
+import { ExplainForm, PredictForm, receiveMolecules } from "../predict-upload.js";
 import { predict } from "../prediction.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
@@ -36,7 +38,61 @@ const body = {
   content: { "application/json": { schema: PredictBody }, "multipart/form-data": { schema: PredictForm } },
 };
 
-export function predictRoute(app: App, services: Services): void {
+const ExplainBody = Type.Object(ExplainRequest.properties, {
+  additionalProperties: false,
+  examples: [{ nodes: ["paper-0"], top: 3 }, { smiles: ["c1ccccc1O"] }],
+});
+
+const Explanations = Type.Object(
+  { model: Predictions.properties.model, explanations: Type.Array(Explanation) },
+  {
+    description: "One explanation for each item asked about, in the same order",
+    examples: [
+      {
+        model: "mdl_c2e87a105b9f4d3e6a70",
+        explanations: [
+          {
+            id: "paper-0",
+            label: "theory",
+            probabilities: { systems: 0.03, theory: 0.97 },
+            explained: "theory",
+            features: [{ column: "proofs", value: 12, effect: 2.1 }],
+            edges: [{ src: "paper-7", dst: "paper-0", relation: "cites", effect: 0.8 }],
+          },
+        ],
+      },
+    ],
+  },
+);
+
+const explainBody = {
+  content: { "application/json": { schema: ExplainBody }, "multipart/form-data": { schema: ExplainForm } },
+};
+
+/** Without `json`, the request is an upload of molecules. */
+async function answer(
+  services: Services,
+  request: FastifyRequest<{ Params: { ref: string } }>,
+  json: Question | undefined,
+  explains = false,
+): Promise<{ model: string; predictions: Prediction[] }> {
+  const model = await services.database.models.get(request.project, request.params.ref);
+  if (json) return { model: model.id, predictions: await predict(services, model, json) };
+  const folder = await services.data.makeModelScratch(model.id);
+  try {
+    const molecules = await receiveMolecules(request, folder, explains);
+    await assertNotRevoked(services, request);
+    return { model: model.id, predictions: await predict(services, model, molecules) };
+  } finally {
+    await remove(folder);
+  }
+}
+
+function explainQuestion({ top, target, ...question }: ExplainRequest): Question {
+  return { ...question, explain: { top, target } };
+}
+
+export function predictRoutes(app: App, services: Services): void {
   app.post(
     "/v1/models/:ref/predict",
     {
@@ -50,18 +106,27 @@ export function predictRoute(app: App, services: Services): void {
         response: { 200: Predictions, ...PROBLEMS },
       },
     },
+    (request) => answer(services, request, request.isMultipart() ? undefined : check(PredictBody, request.body)),
+  );
+
+  app.post(
+    "/v1/models/:ref/explain",
+    {
+      config: describedBody(explainBody),
+      schema: {
+        tags: ["models"],
+        operationId: "explain",
+        summary: "Predict, and say which columns, edges or atoms made each answer",
+        description:
+          "Each cause is taken away alone, and its effect is how much the answer falls. An item that cannot be scored gets an `error`, and the rest are answered.",
+        params: Type.Object({ ref: Reference("model") }),
+        response: { 200: Explanations, ...PROBLEMS },
+      },
+    },
     async (request) => {
-      const json = request.isMultipart() ? undefined : check(PredictBody, request.body);
-      const model = await services.database.models.get(request.project, request.params.ref);
-      if (json) return { model: model.id, predictions: await predict(services, model, json) };
-      const folder = await services.data.makeModelScratch(model.id);
-      try {
-        const molecules = await receiveMolecules(request, folder);
-        await assertNotRevoked(services, request);
-        return { model: model.id, predictions: await predict(services, model, molecules) };
-      } finally {
-        await remove(folder);
-      }
+      const json = request.isMultipart() ? undefined : explainQuestion(check(ExplainBody, request.body));
+      const { model, predictions } = await answer(services, request, json, true);
+      return { model, explanations: predictions };
     },
   );
 }

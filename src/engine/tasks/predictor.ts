@@ -1,5 +1,6 @@
 // A stored model that answers by the user's ids: what it is loaded from, and what every task's has in common.
 
+import type { CauseKind, Explanation } from "../../spec/explanation.js";
 import type { Drift } from "../../spec/job-result.js";
 import { LIMITS } from "../../spec/limits.js";
 import type { AnswerOptions, Prediction, Question } from "../../spec/prediction.js";
@@ -9,6 +10,7 @@ import type { Molecule } from "../graph/molecule.js";
 import type { ModelOnGraph } from "../network/stored-network.js";
 import type { Head } from "../targets/head.js";
 import type { GraphWithIds, IdTable } from "./dataset.js";
+import type { Inquiry } from "./explanation.js";
 
 /** What a question's additions mean where they name no type or relation. */
 export interface Subject {
@@ -55,7 +57,13 @@ export interface AnswerLayout {
   /** That one call may ask about. */
   most: number;
   /** Of a model whose items have no ids: the headers that name one, and the answers for some of the dataset's. */
-  stored?: { headers: string[]; answer(from: number, to: number): Prediction[] };
+  stored?: {
+    headers: string[];
+    answer(from: number, to: number): Prediction[];
+    explain?(from: number, to: number, inquiry: Inquiry): Promise<Explanation[]>;
+  };
+  /** The lists that its explanations have; by default features and edges. */
+  causes?: CauseKind[];
   /** The dataset's molecules came as SMILES, which their answers repeat. */
   hasSmiles?: boolean;
   /** The model can tell an `unusual` input. */
@@ -78,6 +86,8 @@ export interface LoadedModel {
   predict(question: Question, shared?: Map<string, unknown>): Prediction[] | Promise<Prediction[]>;
   /** Of its dataset, after an inference job has answered this question. Nothing if its file cannot tell. */
   drift?(question: Question): DriftReport | undefined | Promise<DriftReport | undefined>;
+  /** The predictions, each with every cause that was measured, in any fixed order. serving/explain.ts ranks and cuts them. */
+  explain?(question: Question, inquiry: Inquiry): Promise<Explanation[]>;
   dispose(): void;
 }
 

@@ -1,5 +1,6 @@
 import v8 from "node:v8";
 import vm from "node:vm";
+import { explain } from "../../engine/serving/explain.js";
 import type { LoadedModel } from "../../engine/tasks/predictor.js";
 import type { PredictorAnswer, PredictorCall, PredictorCommand, PredictorFiles } from "../processes/messages.js";
 import { listenToParent, resultOf, sendToParent } from "../processes/parent.js";
@@ -19,7 +20,7 @@ export function servePredictions(
   /** Reading molecules takes several turns of the event loop, and their model must outlive that. */
   const unanswered = new Map<Promise<unknown>, LoadedModel>();
 
-  /** `load` answers with the model's size in bytes, `predict` with predictions. */
+  /** `load` answers with the model's size in bytes, `predict` with predictions or explanations. */
   async function answer(call: PredictorCall): Promise<unknown> {
     if (call.kind === "inspect") return inspect?.(call.file);
     if (call.kind === "load") {
@@ -36,7 +37,8 @@ export function servePredictions(
       return void setImmediate(collectGarbage);
     }
     if (!model) throw new Error(`${call.key} is not loaded.`);
-    const reply = Promise.resolve(model.predict(call.request));
+    const { request } = call;
+    const reply = request.explain ? explain(model, request, request.explain) : Promise.resolve(model.predict(request));
     unanswered.set(reply, model);
     return reply.finally(() => unanswered.delete(reply));
   }
