@@ -11,6 +11,9 @@ export type { TimedEntries };
 /** Adds a row's values to `into`. */
 export type AddValues = (row: number, into: Float64Array) => void;
 
+/** The entries from `start` up to `end`. */
+type Run = [start: number, end: number];
+
 export const newEntries = (count: number): TimedEntries => ({
   destinations: new Int32Array(count),
   sources: new Int32Array(count),
@@ -60,8 +63,14 @@ export class Timeline {
   rows = new Int32Array();
   /** [entries, width]: the sum of the values of a node's entries, up to and including each. */
   totals = new Float32Array();
+  /** By group of examples, and then by node: the entries that the group reads in place of the node's. */
+  readonly cuts = new Map<number, Map<number, Run>>();
+  /** The groups that read no entry at all. */
+  readonly silenced = new Set<number>();
   private ties = new Int32Array();
   private readonly length: number;
+  /** Where the entries end that are in use, those of `extend` and the copies included. */
+  private top: number;
 
   constructor(
     count: number,
@@ -73,6 +82,7 @@ export class Timeline {
     this.starts = offsets.slice(0, count);
     this.ends = offsets.slice(1);
     this.length = offsets[count];
+    this.top = this.length;
   }
 
   get bytes(): number {
@@ -109,18 +119,70 @@ export class Timeline {
       for (const [place, v] of nodes.entries()) [starts[v], ends[v]] = ranges[place];
     };
     moveTo(nodes.map((_, place) => [this.length + offsets[place], this.length + offsets[place + 1]]));
-    return () => moveTo(before);
+    this.top = this.length + offsets[nodes.length];
+    return () => {
+      moveTo(before);
+      this.top = this.length;
+    };
+  }
+
+  /** Hides some of a node's entries from one group that reads at `time`, until what it returns is called. */
+  cutFor(group: number, node: number, time: number, isCut: (entry: number) => boolean): () => void {
+    const { top, cuts } = this;
+    cuts.set(group, (cuts.get(group) ?? new Map()).set(node, this.copyWithout(node, time, isCut)));
+    return () => {
+      cuts.delete(group);
+      this.top = Math.min(this.top, top);
+    };
+  }
+
+  /** As `cutFor`, from every reader. */
+  cut(node: number, isCut: (entry: number) => boolean): () => void {
+    const { top, starts, ends } = this;
+    const before: Run = [starts[node], ends[node]];
+    [starts[node], ends[node]] = this.copyWithout(node, Infinity, isCut);
+    return () => {
+      [starts[node], ends[node]] = before;
+      this.top = Math.min(this.top, top);
+    };
+  }
+
+  /** Copies a node's entries up to a time to the arrays' end, without those that are cut, and totals them anew. */
+  private copyWithout(node: number, time: number, isCut: (entry: number) => boolean): Run {
+    const { width, top: start } = this;
+    const first = this.starts[node];
+    const last = firstLater(this.times, time, first, this.ends[node]);
+    this.reserve(start + last - first);
+    const { times, sources, rows, totals } = this;
+    const lost = new Float64Array(width);
+    let at = start;
+    for (let entry = first; entry < last; entry++) {
+      if (isCut(entry)) {
+        if (width > 0) this.addValues(rows[entry], lost);
+        continue;
+      }
+      times[at] = times[entry];
+      sources[at] = sources[entry];
+      rows[at] = rows[entry];
+      for (let c = 0; c < width; c++) totals[at * width + c] = totals[entry * width + c] - lost[c];
+      at++;
+    }
+    this.top = at;
+    return [start, at];
+  }
+
+  private reserve(length: number): void {
+    this.times = withRoom(this.times, length);
+    this.sources = withRoom(this.sources, length);
+    this.rows = withRoom(this.rows, length);
+    this.ties = withRoom(this.ties, length);
+    this.totals = withRoom(this.totals, length * this.width);
   }
 
   /** Writes the entries of `count` nodes from `first` on, and gives where each node's run starts after that. */
   private write(entries: TimedEntries, count: number, first: number): Int32Array {
     const { width } = this;
-    const length = first + entries.times.length;
-    this.times = withRoom(this.times, length);
-    this.sources = withRoom(this.sources, length);
-    this.rows = withRoom(this.rows, length);
-    this.ties = withRoom(this.ties, length);
-    this.totals = withRoom(this.totals, length * width);
+    this.reserve(first + entries.times.length);
     const { times, sources, rows, ties, totals } = this;
     const offsets = new Int32Array(count + 1);
     const sorted = {

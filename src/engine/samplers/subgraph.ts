@@ -86,13 +86,18 @@ class RowNumbering {
 
 /** Row i has the entries firsts[i] to lasts[i] by its group's time. */
 export function pastOf(
-  { starts, ends, times }: Timeline,
+  { starts, ends, times, cuts, silenced }: Timeline,
   { nodes, groups }: SubgraphRows,
   groupTimes: Float64Array,
 ): Past {
   const firsts = new Int32Array(nodes.length);
   const lasts = new Int32Array(nodes.length);
   subgraphLoops().findPast({ nodes, groups, groupTimes, starts, ends, times, firsts, lasts });
+  for (let i = 0; cuts.size + silenced.size > 0 && i < nodes.length; i++) {
+    const run = cuts.get(groups[i])?.get(nodes[i]);
+    if (run) [firsts[i], lasts[i]] = run;
+    if (silenced.has(groups[i])) lasts[i] = firsts[i];
+  }
   return { firsts, lasts };
 }
 

@@ -9,7 +9,7 @@ import { givenTime } from "../../features/given-cells.js";
 import { parentsOf } from "../../forecast/rows.js";
 import { relationKey, rowsUpTo } from "../../graph/block.js";
 import { isNumberColumn } from "../../graph/columns/cells.js";
-import type { NodeSet } from "../../graph/data.js";
+import type { NodeSet, Relation } from "../../graph/data.js";
 import type { Withheld } from "../../graph/drawable.js";
 import type { GivenNode, Growth } from "../../graph/growth.js";
 import type { AddValues, TimedEntries } from "../../graph/timeline.js";
@@ -54,7 +54,7 @@ export class IndexedGraph {
   private askedIds?: GraphSource["idOf"];
 
   constructor(
-    private readonly source: GraphSource,
+    readonly source: GraphSource,
     description: SubgraphDescription,
     /** Rows that carry no message and count for nothing. */
     private readonly withheld: Withheld = [],
@@ -120,6 +120,17 @@ export class IndexedGraph {
     const rows = this.edges.get(name);
     if (!rows) throw new Error(`The model reads no relation ${name}.`);
     return rows;
+  }
+
+  /** The dataset's relation that the model knows by this key, if the key is one of a relation. */
+  storedRelation(key: string): Relation | undefined {
+    const trained = this.history.relations.findIndex((relation) => relationKey(relation) === key);
+    return this.source.data.relations[this.places[trained]];
+  }
+
+  /** The model's key for one of the dataset's relations. */
+  keyOfRelation(relation: Relation): string {
+    return relationKey(this.history.relations[this.places.indexOf(this.source.data.relations.indexOf(relation))]);
   }
 
   /** When a row came to be: −∞ in a table without times, and NaN where its time is blank. */

@@ -8,6 +8,8 @@ import type { HiddenPairs, SubgraphRows } from "../../samplers/subgraph.js";
 import { hiddenSource, pastOf } from "../../samplers/subgraph.js";
 import type { IndexedChannel, IndexedGraph } from "./graph.js";
 import { pastWidth, targetPastWidth } from "./layout.js";
+import type { Occlusion } from "./occlusion.js";
+import { keptRows } from "./occlusion.js";
 import { logAge, sheetLoops, signedLog, writeTargets } from "./sheet-loops.js";
 
 /** By group: the time that it reads the graph at, and the time before which examples' targets are known. */
@@ -15,6 +17,7 @@ export interface GroupTimes {
   times: Float64Array;
   knownBefore: Float64Array;
   hidden?: HiddenPairs;
+  without?: Occlusion[];
 }
 
 /** Each row's own earlier targets. */
@@ -100,7 +103,7 @@ export function writePairPast(
   graph: IndexedGraph,
   channel: IndexedChannel,
   { sources, destinations }: Pairs,
-  { times, knownBefore }: GroupTimes,
+  { times, knownBefore, without }: GroupTimes,
   sheet: Sheet,
 ): void {
   const { summed, target, forward } = channel;
@@ -115,7 +118,7 @@ export function writePairPast(
     totals.fill(0);
     // Between two types, the turned channel holds the same rows as the other.
     const rows = forward || turned ? graph.rowsBetween(channel, sources[i], destinations[i]) : [];
-    for (const row of rows) {
+    for (const row of keptRows(graph.history, channel.table, rows, without?.[i])) {
       const time = timeOf(row);
       if (!(time < times[i])) continue;
       count++;

@@ -11,11 +11,14 @@ import type { Sheet } from "../../native/sheet-binding.js";
 import type { Readings } from "../../native/timeline-binding.js";
 import type { Subgraph, SubgraphRows } from "../../samplers/subgraph.js";
 import { sampleSubgraph } from "../../samplers/subgraph.js";
+import { resetMade } from "./columns.js";
 import type { History } from "./description.js";
 import type { IndexedChannel, IndexedGraph } from "./graph.js";
 import type { GroupTimes } from "./history.js";
 import { writeEarlierTargets, writePairPast, writePast } from "./history.js";
 import { EXAMPLE, madeWidths, pairChannels } from "./layout.js";
+import type { Occlusion } from "./occlusion.js";
+import { occluded } from "./occlusion.js";
 import { sheetLoops } from "./sheet-loops.js";
 import type { InputTable } from "./table.js";
 
@@ -31,6 +34,8 @@ export interface Query {
   knownBefore: Float64Array;
   /** Of edge examples: their rows in their relation's table. */
   rows?: Int32Array;
+  /** What each example goes without. */
+  without?: Occlusion[];
 }
 
 export interface SubgraphBatch extends Pick<Subgraph, "blocks" | "rows" | "seedRows"> {
@@ -52,18 +57,20 @@ const newSheet = (count: number, width: number, column: number): Sheet => ({
 
 /** Examples that share their times share rows. Where an example's own pair is hidden, each is alone. */
 function groupsOf(
-  { ends, times, knownBefore }: Query,
+  { ends, times, knownBefore, without }: Query,
   { layout, history }: IndexedGraph,
 ): GroupTimes & { groups: Int32Array } {
   if (!history.timed && layout.examples !== undefined) {
     const hidden = { src: layout.ends[0], dst: layout.ends[1], sources: ends[0], destinations: ends[1] };
-    return { groups: rowsUpTo(times.length), times, knownBefore, hidden };
+    return { groups: rowsUpTo(times.length), times, knownBefore, hidden, without };
   }
   const latest = new Map<number, number>();
   const firsts: number[] = [];
   const groups = new Int32Array(times.length).map((_, i) => {
     const group = latest.get(times[i]);
-    if (group !== undefined && knownBefore[firsts[group]] === knownBefore[i]) return group;
+    const isLike = (first: number): boolean =>
+      knownBefore[first] === knownBefore[i] && without?.[first] === without?.[i];
+    if (group !== undefined && isLike(firsts[group])) return group;
     latest.set(times[i], firsts.length);
     return firsts.push(i) - 1;
   });
@@ -71,6 +78,7 @@ function groupsOf(
     groups,
     times: Float64Array.from(firsts, (i) => times[i]),
     knownBefore: Float64Array.from(firsts, (i) => knownBefore[i]),
+    without: without && firsts.map((i) => without[i]),
   };
 }
 
@@ -93,8 +101,21 @@ function scale({ values, width }: Sheet, scales: Standard[]): void {
   sheetLoops().scaleColumns({ values, width, means, factors, limit: LIMIT });
 }
 
+/** Of a sheet's row that goes without a column of its table: the typical value at each of that column's places. */
+type TypicalAt = (row: number) => Map<number, number> | undefined;
+
+const typicalIn =
+  (table: string, rows: Int32Array, groups: Int32Array, without?: Occlusion[]): TypicalAt =>
+  (i) =>
+    rows[i] < 0 ? undefined : without?.[groups[i]].columns?.encoded.get(table);
+
 /** A wide, sparse table's rows, followed by the sheet's. */
-function joinSparse(table: InputTable, nodes: Int32Array, { values: made, width }: Sheet): SparseRows {
+function joinSparse(
+  table: InputTable,
+  nodes: Int32Array,
+  { values: made, width }: Sheet,
+  typicalAt: TypicalAt,
+): SparseRows {
   const offsets = new Float64Array(nodes.length + 1);
   const indices: number[] = [];
   const values: number[] = [];
@@ -103,7 +124,13 @@ function joinSparse(table: InputTable, nodes: Int32Array, { values: made, width 
     values.push(value);
   };
   for (let i = 0; i < nodes.length; i++) {
-    if (nodes[i] >= 0) table.visit(nodes[i], append);
+    const typical = typicalAt(i);
+    if (typical) {
+      const row = new Map<number, number>();
+      table.visit(nodes[i], (place, value) => row.set(place, typical.has(place) ? 0 : value));
+      for (const [place, value] of typical) if (value !== 0) row.set(place, value);
+      for (const [place, value] of [...row].sort(([a], [b]) => a - b)) append(place, value);
+    } else if (nodes[i] >= 0) table.visit(nodes[i], append);
     for (let c = 0; c < width; c++) append(table.width + c, made[i * width + c]);
     offsets[i + 1] = values.length;
   }
@@ -124,13 +151,21 @@ export class BatchMaker {
 
   /** `key` decides a uniform draw. Scores and predictions use the same one every time. */
   make(query: Query, key = 0): SubgraphBatch {
+    const when = groupsOf(query, this.graph);
+    return occluded(this.graph, when.without ?? [], when.times, () =>
+      this.fill(query, this.draw(query, key, when), when),
+    );
+  }
+
+  /** A batch's subgraph, without its inputs. */
+  draw(query: Query, key = 0, { groups, times, hidden } = groupsOf(query, this.graph)): Subgraph {
     const { graph } = this;
-    const { types, ends, examples } = graph.layout;
+    const { types, ends } = graph.layout;
     const { fanouts = [], order } = this.spec.sampler;
-    const { groups, ...when } = groupsOf(query, graph);
     const allTypes = [...new Set([...types, ...graph.channels.flatMap(({ src, dst }) => [src, dst])])];
-    const subgraph = sampleSubgraph(allTypes, graph.channels, {
-      ...when,
+    return sampleSubgraph(allTypes, graph.channels, {
+      times,
+      hidden,
       seeds: ends.map((type, end) => ({
         type,
         nodes: query.ends[end],
@@ -139,6 +174,11 @@ export class BatchMaker {
       fanouts,
       uniform: order === "uniform" ? { key, nodeKey: (type, node) => graph.nodeKey(type, node) } : undefined,
     });
+  }
+
+  private fill(query: Query, subgraph: Subgraph, when: GroupTimes): SubgraphBatch {
+    const { graph } = this;
+    const { types, examples } = graph.layout;
     const { blocks, rows, seedRows } = subgraph;
     const inputs = Object.fromEntries(types.map((type) => [type, this.nodeInputs(type, subgraph, when)]));
     for (const [layer, block] of blocks.entries())
@@ -162,6 +202,24 @@ export class BatchMaker {
       widths,
       examples: examples === undefined ? undefined : this.exampleInputs(examples, query),
     };
+  }
+
+  /** Makes typical the column that each row's group goes without. The sheet's rows are `rows` of `table`. */
+  private occlude(
+    name: string,
+    sheet: Sheet,
+    table: string,
+    { nodes, groups }: SubgraphRows,
+    without?: Occlusion[],
+  ): void {
+    const encoded = sheet.width - this.widths[name];
+    const typicalAt = typicalIn(table, nodes, groups, without);
+    for (let i = 0; without && i < nodes.length; i++) {
+      const made = without[groups[i]].columns?.made.get(name);
+      if (made) resetMade(made, sheet, i * sheet.width + encoded);
+      const typical = encoded > 0 && typicalAt(i);
+      if (typical) for (const [place, value] of typical) sheet.values[i * sheet.width + place] = value;
+    }
   }
 
   private finish(name: string, sheet: Sheet): Float32Array {
@@ -209,8 +267,10 @@ export class BatchMaker {
       if (index.summary.type === type) index.write(rows, when.times, graph.history.clock, sheet);
     if (graph.earlierTargets && type === graph.layout.ends[0])
       writeEarlierTargets(graph.earlierTargets, rows, when, sheet);
+    this.occlude(type, sheet, type, { nodes, groups: rows.groups }, when.without);
     const values = this.finish(type, sheet);
-    return stored === table.width ? values : joinSparse(table, nodes, sheet);
+    if (stored === table.width) return values;
+    return joinSparse(table, nodes, sheet, typicalIn(type, nodes, rows.groups, when.without));
   }
 
   private edgeInputs(
@@ -218,7 +278,7 @@ export class BatchMaker {
     offsets: HostEdges["offsets"],
     entries: Int32Array,
     destinations: SubgraphRows,
-    { times, knownBefore }: GroupTimes,
+    { times, knownBefore, without }: GroupTimes,
   ): Float32Array | undefined {
     const { graph } = this;
     const { timeline, aged, target } = channel;
@@ -247,10 +307,11 @@ export class BatchMaker {
       sheet.column += 1 + clock.windows.length;
     }
     writeDates(graph, channel.table, rows, readings, sheet);
+    this.occlude(name, sheet, channel.table, { nodes: rows, groups }, without);
     return this.finish(name, sheet);
   }
 
-  private exampleInputs(name: string, { ends, times, knownBefore, rows = NO_NODES }: Query): Float32Array {
+  private exampleInputs(name: string, { ends, times, knownBefore, without, rows = NO_NODES }: Query): Float32Array {
     const { graph } = this;
     const table = graph.table(name);
     const sheet = newSheet(rows.length, table.width + this.widths[EXAMPLE], table.width + 1);
@@ -264,7 +325,20 @@ export class BatchMaker {
     const counted = new Set(pairChannels(graph.layout, graph.history).map(relationKey));
     for (const channel of graph.channels)
       if (counted.has(relationKey(channel)))
-        writePairPast(graph, channel, { sources: ends[0], destinations: ends[1] }, { times, knownBefore }, sheet);
+        writePairPast(
+          graph,
+          channel,
+          { sources: ends[0], destinations: ends[1] },
+          { times, knownBefore, without },
+          sheet,
+        );
+    this.occlude(EXAMPLE, sheet, name, { nodes: rows, groups: rowsUpTo(rows.length) }, without);
     return this.finish(EXAMPLE, sheet);
   }
 }
+
+/** The same examples, all without the same parts of the graph. */
+export const queryWithout = (query: Query, occlusion: Occlusion): Query => ({
+  ...query,
+  without: Array.from(query.times, () => occlusion),
+});

@@ -87,8 +87,14 @@ function valuesOf({ averaged, summed }: Summary, { table, forecast }: SummarySou
   };
 }
 
+/** By child: the parent that a question's edges of one reference give it. */
+export const addedParentsIn = (edges: Map<number, AddedEdge[]>): Map<number, number> =>
+  new Map([...edges].flatMap(([parent, added]) => added.map(({ source }) => [source, parent] as const)));
+
 export class SummaryIndex {
   readonly timeline: Timeline;
+  /** By reference of the path: the parents that a question gives. */
+  private addedParents: Map<number, number>[] = [];
 
   constructor(
     readonly summary: Summary,
@@ -139,7 +145,27 @@ export class SummaryIndex {
     }
     const entries = newEntries(found.length);
     for (const [at, [row, root, time]] of found.entries()) this.put(entries, at, row, root, time);
-    return this.timeline.extend(count, entries);
+    this.addedParents = links.map(({ place }) => addedParentsIn(edges[place]));
+    const undo = this.timeline.extend(count, entries);
+    return () => {
+      undo();
+      this.addedParents = [];
+    };
+  }
+
+  /** As `Timeline.cutFor`. `unlinked` has, for each reference of the path, the children that lose their parent. */
+  cutFor(group: number, time: number, unlinked: Set<number>[]): (() => void)[] {
+    const { links } = this.source;
+    const parentOf = (hop: number, row: number): number =>
+      links[hop].parents[row] >= 0 ? links[hop].parents[row] : (this.addedParents[hop]?.get(row) ?? -1);
+    const rootOf = (hop: number, row: number): number =>
+      hop < links.length ? rootOf(hop + 1, parentOf(hop, row)) : row;
+    const isCut = (hop: number, row: number): boolean =>
+      hop < links.length && (unlinked[hop].has(row) || isCut(hop + 1, parentOf(hop, row)));
+    const roots = new Set(unlinked.flatMap((children, hop) => Array.from(children, (child) => rootOf(hop, child))));
+    roots.delete(-1);
+    const { timeline } = this;
+    return Array.from(roots, (root) => timeline.cutFor(group, root, time, (entry) => isCut(0, timeline.rows[entry])));
   }
 
   /** Writes `summaryWidth` columns. */

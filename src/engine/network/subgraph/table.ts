@@ -49,7 +49,7 @@ export class InputTable {
   /** `measured` are the columns that are read exactly, as times or as numbers. */
   constructor(
     readonly stored: NodeSet,
-    private readonly encoder: Encoder | undefined,
+    readonly encoder: Encoder | undefined,
     private readonly measured: { column: string; isTime: boolean }[],
     scratchFolder: string,
   ) {

@@ -2,6 +2,7 @@
 
 import { tripleOf } from "../../../spec/defaults/look-up.js";
 import { featuresOf } from "../../../spec/defaults/typed.js";
+import type { Explanation } from "../../../spec/explanation.js";
 import type { AnswerOptions, GrowthRules, Prediction, Question } from "../../../spec/prediction.js";
 import { unworkable } from "../../../spec/problem.js";
 import { formatTime, parseDuration } from "../../../spec/times.js";
@@ -9,11 +10,15 @@ import { checkColumns, givenTime } from "../../features/given-cells.js";
 import type { Relation } from "../../graph/data.js";
 import type { GivenNode } from "../../graph/growth.js";
 import { cellOf } from "../../network/given-input.js";
+import type { Query } from "../../network/subgraph/inputs.js";
 import type { Head } from "../../targets/head.js";
 import type { IdTable } from "../dataset.js";
-import type { AnswerLayout, LoadedModel, PredictorSource } from "../predictor.js";
+import type { Inquiry } from "../explanation.js";
+import { explainEach } from "../explanation.js";
+import type { AnswerLayout, AskedGraph, LoadedModel, PredictorSource } from "../predictor.js";
 import { checkCount, headLayout, unknownId } from "../predictor.js";
 import { timeLists } from "../subgraph/examples.js";
+import { explainExample } from "../subgraph/explain-example.js";
 import { askedTime, ServedSubgraphs } from "../subgraph/served.js";
 import type { ExampleHead } from "../subgraph/task.js";
 import { edgeHead } from "./head.js";
@@ -49,6 +54,11 @@ export class EdgePredictor implements LoadedModel {
       stored: {
         headers: ["src", "dst", ...(timed ? ["time"] : [])],
         answer: (from, to) => this.answerStored(from, to, options),
+        explain: (from, to, inquiry) =>
+          explainEach(this.answerStored(from, to, options), (prediction, item) => {
+            const query = this.storedQuery(from + item, from + item + 1, options);
+            return explainExample(this.served, this.head, inquiry, { item, prediction, asked: dataset, query });
+          }),
       },
       ...headLayout(description.head as Head, options.embeddings ? built.outputs : 0),
     };
@@ -56,8 +66,34 @@ export class EdgePredictor implements LoadedModel {
 
   predict(question: Question): Prediction[] {
     const { edges = [], embeddings = false } = question;
-    const { served, types, name } = this;
     checkCount(edges.length, this.layout(question).most, "edges");
+    return this.withQuery(question, edges, (query, _, errors) => {
+      const answers = this.served.answer(this.head, query, embeddings);
+      let next = 0;
+      return edges.map(({ src, dst }, i) => ({ src, dst, ...(errors[i] ?? answers[next++]) }));
+    });
+  }
+
+  explain(question: Question, inquiry: Inquiry): Promise<Explanation[]> {
+    const { edges = [] } = question;
+    return explainEach(this.predict(question), (prediction, item) =>
+      this.withQuery(question, [edges[item]], (query, asked) =>
+        explainExample(this.served, this.head, inquiry, { item, prediction, asked, query }),
+      ),
+    );
+  }
+
+  dispose(): void {
+    this.served.dispose();
+  }
+
+  /** Runs `use` while the graph holds the question's additions and `edges`. The query is of those without an error. */
+  private withQuery<T>(
+    question: Question,
+    edges: AskedEdge[],
+    use: (query: Query, asked: AskedGraph, errors: (Prediction | undefined)[]) => T,
+  ): T {
+    const { served, types, name } = this;
     const asOf = askedTime(question.asOf, "/asOf");
     const { relation } = storedEdges(served.dataset.graph, served.description.spec.task.relation);
     const cells = edges.map((edge, i) => this.cellsOf(edge, `/edges/${i}`, relation, question.rules));
@@ -76,28 +112,29 @@ export class EdgePredictor implements LoadedModel {
         .table(name)
         .give(new Map(known.map((i, place) => [rows[place], this.atTime(cells[i], times[place][0])])));
       const ends = [0, 1].map((end) => Int32Array.from(known, (i) => nodes[i][end]));
-      const answers = served.answer(this.head, { ends, rows, ...timeLists(times) }, embeddings);
-      let next = 0;
-      return edges.map(({ src, dst }, i) => ({ src, dst, ...(errors[i] ?? answers[next++]) }));
+      return use({ ends, rows, ...timeLists(times) }, graph, errors);
     });
   }
 
-  dispose(): void {
-    this.served.dispose();
-  }
-
-  private answerStored(from: number, to: number, options: AnswerOptions): Prediction[] {
+  private storedQuery(from: number, to: number, options: AnswerOptions): Query & { rows: Int32Array } {
     const { served, name } = this;
     const { sources, destinations } = served.graph.edgeRows(name).pairs;
     const rows = new Int32Array(to - from).map((_, i) => from + i);
     const asOf = askedTime(options.asOf, "/asOf");
     const timeOf = served.graph.timeOf(name);
+    const ends = [sources.subarray(from, to), destinations.subarray(from, to)];
+    return { ends, rows, ...timeLists(Array.from(rows, (row) => served.timesOf(timeOf(row), asOf))) };
+  }
+
+  private answerStored(from: number, to: number, options: AnswerOptions): Prediction[] {
+    const { served, name } = this;
+    const query = this.storedQuery(from, to, options);
+    const { ends, rows } = query;
+    const timeOf = served.graph.timeOf(name);
     const column: string | undefined = served.graph.history.times[name];
     const isDate = Boolean(served.graph.table(name).stored.times?.some((known) => known.name === column));
-    const ends = [sources.subarray(from, to), destinations.subarray(from, to)];
-    const times = timeLists(Array.from(rows, (row) => served.timesOf(timeOf(row), asOf)));
     const [sourceIds, destinationIds] = this.types.map((type) => served.dataset.ids(type));
-    return served.answer(this.head, { ends, rows, ...times }, options.embeddings ?? false).map((answer, i) => ({
+    return served.answer(this.head, query, options.embeddings ?? false).map((answer, i) => ({
       src: sourceIds.idOf(ends[0][i]),
       dst: destinationIds.idOf(ends[1][i]),
       ...(Number.isFinite(timeOf(rows[i])) && { time: formatTime(timeOf(rows[i]), isDate) }),

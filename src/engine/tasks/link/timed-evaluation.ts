@@ -12,6 +12,7 @@ import { firstLater } from "../../graph/timeline.js";
 import { hash, keyOf } from "../../random.js";
 import { Lead } from "../../targets/skill.js";
 import type { ClosePairs } from "../ranking/close-pairs.js";
+import { ItemHistory } from "../ranking/history.js";
 import type { NodeVectors } from "../ranking/timed-vectors.js";
 import { joined } from "./batches.js";
 import type { BaselineScores, LinkEvaluation } from "./evaluation.js";
@@ -123,6 +124,18 @@ export class TimedEvaluation {
     return isSampled ? sum(this.periods.map(({ sources }) => sources.length)) : undefined;
   }
 
+  /** How many sources and destinations a call of `scores` finds the vectors of. */
+  get seeds(): { sources: number; destinations: number } {
+    return {
+      sources: sum(this.periods.map(({ sources }) => sources.length)),
+      destinations: sum(this.periods.map(({ destinations }) => destinations.length)),
+    };
+  }
+
+  get periodCount(): number {
+    return this.periods.length;
+  }
+
   /** The share of the sources that had no link yet. */
   get coldShare(): number {
     return this.mean(({ coldShare }) => ({ coldShare })).coldShare;
@@ -137,6 +150,19 @@ export class TimedEvaluation {
         return inFull ? withScoresApart(period, scoresOf) : scoresOf(period.evaluation);
       }),
     );
+  }
+
+  /** The scores of a model whose head finds no earlier link: no habit, no trend and nothing in common. */
+  scoresWithoutLinks(network: TimedLinkNetwork): Scores {
+    return this.mean((period) => {
+      const { sources: entities, destinations: items } = period.past.sizes;
+      const history = new ItemHistory(
+        { entities: NO_NODES, items: NO_NODES, times: new Float64Array() },
+        { entities, items },
+      );
+      const blank = { ...period, past: { ...period.past, history } };
+      return this.withScorers(network, [blank], ([scorerFor]) => period.evaluation.scores(scorerFor(), "val"));
+    });
   }
 
   /** Gives `use` the scores under any weight of the `neighbors` decoder, from the same vectors. */

@@ -1,6 +1,7 @@
 // A timed link model's answers on one graph. The vectors of the usual time, just after the last row, are kept.
 
 import { isRelation } from "../../../spec/defaults/look-up.js";
+import type { Causes } from "../../../spec/explanation.js";
 import { sum } from "../../../spec/sums.js";
 import { givenTime } from "../../features/given-cells.js";
 import { mapTypes, relationKey, rowsUpTo } from "../../graph/block.js";
@@ -10,10 +11,11 @@ import { bySource, lowerBound, pairsOf } from "../../graph/pairs.js";
 import { justAfter } from "../../graph/timeline.js";
 import { nodeSet, wholeGraph } from "../../graph/whole.js";
 import { cellOf } from "../../network/given-input.js";
+import type { EmbeddingRow } from "../../network/subgraph/network.js";
 import { relationPlaces } from "../../network/subgraph/source.js";
 import { readRows, rowWidth } from "../../ops/rows.js";
 import { pick } from "../../ranks/share.js";
-import type { PredictorSource } from "../predictor.js";
+import type { AskedGraph, PredictorSource } from "../predictor.js";
 import type { ItemRows } from "../ranking/history.js";
 import { ItemHistory } from "../ranking/history.js";
 import type { ListRules } from "../ranking/lists.js";
@@ -22,10 +24,12 @@ import { edgeTimesOf, firstEdgeTimes, isMadeFromEdges } from "../ranking/timed-n
 import type { NodeVectors } from "../ranking/timed-vectors.js";
 import { embeddingsAt } from "../ranking/timed-vectors.js";
 import { allowedAmong } from "../ranking/top-k.js";
+import { causesOf } from "../subgraph/causes.js";
 import { ServedSubgraphs } from "../subgraph/served.js";
 import { linkTask } from "./options.js";
 import type { PairStatistics } from "./pair-statistics.js";
 import type { AskedLinks, LinkAnswers, LinkSide, NodeAnswers } from "./predictions.js";
+import { explainedPair } from "./timed-explanation.js";
 import type { TimedLinkNetwork } from "./timed-head.js";
 import { createTimedHead, vectorsAt } from "./timed-head.js";
 import type { LinkPast } from "./timed-past.js";
@@ -36,6 +40,7 @@ import { timedScorers } from "./timed-scorer.js";
 interface Moment {
   past: LinkPast;
   statistics: PairStatistics;
+  shown: EmbeddingRow;
   /** The vectors of these nodes, which are at `places` among them. */
   vectorsOf(type: string, nodes: Int32Array): { vectors: NodeVectors; places: Int32Array };
   birthsOf(type: string): (node: number) => number;
@@ -196,6 +201,20 @@ export class TimedLinkPredictions implements LinkAnswers {
     });
   }
 
+  explainPair(
+    pair: { source: number; destination: number },
+    graph: AskedGraph,
+    asked: AskedLinks,
+    top: number,
+    only?: Causes,
+  ): Causes {
+    const { served, network } = this;
+    const table = served.graph.keyOfRelation(served.dataset.graph.relations[this.place]);
+    return this.at(graph.growth, asked, (moment) =>
+      causesOf(served, graph, explainedPair(served, network, { ...pair, ...moment, table }), { top, only }),
+    );
+  }
+
   popularity(end: LinkSide, growth: Growth | undefined, asked: AskedLinks): Float32Array {
     const { asOf = Infinity } = asked;
     return this.at(growth, asked, ({ past, birthsOf }) => {
@@ -242,6 +261,7 @@ export class TimedLinkPredictions implements LinkAnswers {
       return use({
         past,
         statistics: isUsual ? this.statistics : this.network.head.statisticsAt(past),
+        shown: embeddingsAt(firstEdges, past.time),
         birthsOf: (type) => this.birthsOf(type, firstEdges),
         vectorsOf: (type, nodes) =>
           isUsual
@@ -297,6 +317,7 @@ export class TimedLinkPredictions implements LinkAnswers {
       entities: Int32Array.from(added, ({ source }) => source),
       items: Int32Array.from(added, ({ item }) => item),
       times: Float64Array.from(added, ({ given }) => this.readableFrom(this.place, given)),
+      rows: Int32Array.from(added, (_, i) => this.linkCount + i),
     };
   }
 

@@ -15,6 +15,7 @@ import { fitDescription, measureScales } from "../../network/subgraph/fit.js";
 import { IndexedGraph } from "../../network/subgraph/graph.js";
 import type { Query, SubgraphBatch } from "../../network/subgraph/inputs.js";
 import { BatchMaker } from "../../network/subgraph/inputs.js";
+import { uploadedTable } from "../../network/subgraph/mirrors.js";
 import type { FetchedSubgraph } from "../../network/subgraph/network.js";
 import { createSubgraphModel, fetchSubgraph, inferSubgraph } from "../../network/subgraph/network.js";
 import { nodeKeys } from "../../network/subgraph/source.js";
@@ -29,7 +30,8 @@ import { backend } from "../../tensor/active.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import type { BuildOptions, TaskSetting } from "../definition.js";
 import { mostSources } from "../ranking/sizes.js";
-import { embeddingsAt, queryAt } from "../ranking/timed-vectors.js";
+import { embeddingsAt, networkWithout, queryAt } from "../ranking/timed-vectors.js";
+import { subgraphAblation } from "../subgraph/ablation.js";
 import { sourceOf } from "../subgraph/task.js";
 import type { BatchRequest, TaskWithModel } from "../task.js";
 import { noValidationWarnings } from "../task.js";
@@ -178,12 +180,12 @@ export function createTimedLinkTask(
 
   // Seeded by the split where it has a seed, so that models on one split meet the same negatives.
   const evaluationSeed = "seed" in spec.split ? spec.split.seed : 0;
-  const evaluationOf = (part: SplitName): TimedEvaluation =>
+  const evaluationOf = (part: SplitName, most = Infinity): TimedEvaluation =>
     new TimedEvaluation(links, part, {
       seed: evaluationSeed,
       repeats: Boolean(task.repeats),
       window,
-      mostSources: (count) => mostSources(part, count),
+      mostSources: (count) => Math.min(most, mostSources(part, count)),
     });
   const parts = { train: evaluationOf("train"), val: evaluationOf("val"), test: evaluationOf("test") };
   const { val, test } = parts;
@@ -252,6 +254,25 @@ export function createTimedLinkTask(
       ...coldShareWarnings(judged, parts[judged].coldShare),
       ...unofferedWarnings(judged, parts[judged].unofferedShare),
     ],
+    ablation(work) {
+      if (!canValidate) return undefined;
+      const predicted = uploadedTable(graph.history, relationKey({ src, name: task.relation[1], dst }));
+      return subgraphAblation(graph, task, work, {
+        seeds: val.seeds.sources + val.seeds.destinations,
+        fixedSeeds: val.seeds.destinations,
+        seedsEach: 1,
+        sample(most) {
+          const some = evaluationOf("val", Math.ceil(most / val.periodCount));
+          return {
+            examples: some.seeds.sources,
+            scores: (without) =>
+              without.relations?.includes(predicted)
+                ? some.scoresWithoutLinks(networkWithout(network, without))
+                : some.scores(networkWithout(network, without)),
+          };
+        },
+      });
+    },
     pack: (weights) => packSubgraphModel(description, weights),
     scoreWarnings: (scores) => nullScoreWarnings(scores.test ?? scores.val ?? scores.train),
     details: () => ({

@@ -9,12 +9,13 @@ import type { GraphData, NodeSet, Relation } from "../../graph/data.js";
 import type { GivenNode, Growth } from "../../graph/growth.js";
 import { cellOf } from "../../network/given-input.js";
 import type { IndexedGraph } from "../../network/subgraph/graph.js";
+import { addedParentsIn } from "../../network/subgraph/summaries.js";
 import type { ItemRows } from "../ranking/history.js";
 import { itemRows } from "./data.js";
 import type { ListSpec } from "./options.js";
 
 interface AddedRow {
-  /** In its table. Every added edge has the first row past the stored ones. */
+  /** In its table. */
   row: number;
   cells: GivenNode;
   /** The node that a path leads to from this row, or −1. */
@@ -54,21 +55,22 @@ export class AddedRows {
   of(growth: Growth): ItemRows {
     const { path, column = "" } = this.task.forecast;
     const rows = this.rowsIn(growth).filter(({ row, cells }) => this.passes(row, cells.values));
-    return itemRows({
-      entities: Int32Array.from(rows, ({ follow }) => follow(path)),
-      values: Float64Array.from(rows, ({ follow }) => follow([column])).map((item) => (item < 0 ? Number.NaN : item)),
-      times: Float64Array.from(
-        rows,
-        ({ cells }) => givenTime(cellOf(cells, this.table.time ?? "")) ?? this.graph.lastTime,
-      ),
-    });
+    return itemRows(
+      {
+        entities: Int32Array.from(rows, ({ follow }) => follow(path)),
+        values: Float64Array.from(rows, ({ follow }) => follow([column])).map((item) => (item < 0 ? Number.NaN : item)),
+        times: Float64Array.from(
+          rows,
+          ({ cells }) => givenTime(cellOf(cells, this.table.time ?? "")) ?? this.graph.lastTime,
+        ),
+      },
+      Int32Array.from(rows, ({ row }) => row),
+    );
   }
 
   private rowsIn({ nodes, edges }: Growth): AddedRow[] {
     const { data, table } = this;
-    const addedParents = edges.map(
-      (added) => new Map([...added].flatMap(([parent, list]) => list.map(({ source }) => [source, parent] as const))),
-    );
+    const addedParents = edges.map(addedParentsIn);
     const climb = (type: string, node: number, [step, ...further]: string[]): number => {
       if (step === undefined || node < 0) return node;
       const reference = referenceOf(data, type, step);
@@ -79,9 +81,10 @@ export class AddedRows {
       return [...nodes[table.name]]
         .filter(([row]) => row >= table.count)
         .map(([row, cells]) => ({ row, cells, follow: (path) => climb(table.name, row, path) }));
+    let next = table.count;
     return [...edges[data.relations.indexOf(table)]].flatMap(([destination, added]) =>
       added.map(({ source, given }) => ({
-        row: table.count,
+        row: next++,
         cells: given,
         follow: ([end, ...further]: string[]) =>
           end === "src" ? climb(table.src, source, further) : climb(table.dst, destination, further),

@@ -14,8 +14,8 @@ import { catalogueOf, isMadeFromEdges } from "../ranking/timed-nodes.js";
 import type { ListSpec } from "./options.js";
 import type { ListData } from "./snapshot.js";
 
-/** Those that have an entity, an item and a time. */
-export function itemRows({ entities, times, values }: Omit<ForecastRows, "owners">): ItemRows {
+/** Those that have an entity, an item and a time. `rows` are theirs in their table, if that has others too. */
+export function itemRows({ entities, times, values }: Omit<ForecastRows, "owners">, rows?: Int32Array): ItemRows {
   const all = rowsUpTo(times.length);
   let count = 0;
   for (let row = 0; row < all.length; row++)
@@ -25,6 +25,7 @@ export function itemRows({ entities, times, values }: Omit<ForecastRows, "owners
     entities: pick(entities, kept),
     items: kept.map((row) => values[row]),
     times: new Float64Array(count).map((_, i) => times[kept[i]]),
+    rows: rows ? pick(rows, kept) : kept,
   };
 }
 

@@ -41,6 +41,11 @@ export class ListEvaluation {
     return this.windows.length === 0;
   }
 
+  /** How many entities and items a call of `scores` finds the vectors of. */
+  get seeds(): number {
+    return this.windows.reduce((seeds, { snapshot, entities }) => seeds + snapshot.items.length + entities.length, 0);
+  }
+
   scores(network: ListNetwork): Scores {
     let loss = 0;
     this.latest = this.windows.flatMap(({ snapshot, entities }) => {

@@ -1,11 +1,14 @@
 // A list forecast loaded on a dataset, answering by the user's ids.
 
 import { tripleOf } from "../../../spec/defaults/look-up.js";
+import type { Explanation } from "../../../spec/explanation.js";
 import type { AnswerOptions, Prediction, Question } from "../../../spec/prediction.js";
 import { forecastRows, forecastTable, isEdges } from "../../forecast/rows.js";
 import type { Relation } from "../../graph/data.js";
 import { nodeSet } from "../../graph/whole.js";
 import { rounded } from "../../targets/head.js";
+import type { Inquiry } from "../explanation.js";
+import { explainEach } from "../explanation.js";
 import { ServedForecast, WINDOW_HEADERS } from "../forecast/served.js";
 import type { AnswerLayout, AskedGraph, LoadedModel, PredictorSource, Subject } from "../predictor.js";
 import { answerByIds, checkCount } from "../predictor.js";
@@ -13,14 +16,17 @@ import { popularList } from "../ranking/fallback.js";
 import { listLayout, NOT_FINITE } from "../ranking/lists.js";
 import { PartnerFilter } from "../ranking/partner-filter.js";
 import { catalogueOf } from "../ranking/timed-nodes.js";
+import { causesOf } from "../subgraph/causes.js";
 import { askedTime, ServedSubgraphs } from "../subgraph/served.js";
 import { AddedRows } from "./added-rows.js";
 import { itemBirths, listData } from "./data.js";
+import { explainedItem } from "./explanation.js";
 import { createListHead } from "./head.js";
 import type { ListSpec } from "./options.js";
 import { listTask } from "./options.js";
 import type { ListNetwork } from "./ranker.js";
 import { Ranker } from "./ranker.js";
+import { RowLinks } from "./row-links.js";
 import type { ListData } from "./snapshot.js";
 import { Snapshot } from "./snapshot.js";
 
@@ -34,6 +40,7 @@ export class ListPredictor implements LoadedModel {
   private readonly subject: Subject;
   private readonly forecast: ServedForecast;
   private readonly added: AddedRows;
+  private readonly links: RowLinks;
   private readonly data: ListData;
   private readonly network: ListNetwork;
   private readonly rankers: { usual?: Ranker; other?: Ranker } = {};
@@ -51,6 +58,7 @@ export class ListPredictor implements LoadedModel {
     this.subject = { nodeType: task.nodeType, relation: isEdges<Relation>(table) ? tripleOf(table) : undefined };
     this.forecast = new ServedForecast(dataset.graph, task, graph);
     this.added = new AddedRows(dataset.graph, task, graph);
+    this.links = new RowLinks(graph, task);
     this.data = listData(dataset, task, forecastRows(dataset.graph, task));
     this.filter = new PartnerFilter(nodeSet(dataset.graph, task.itemType));
     this.network = {
@@ -106,6 +114,30 @@ export class ListPredictor implements LoadedModel {
       const kind = `node of type "${nodeType}"`;
       return answerByIds(nodes, graph.ids(nodeType), kind, read, unknown === "popular" ? fallback : undefined);
     });
+  }
+
+  /** Of the first item of each list. A list by popularity alone has no causes. */
+  explain(question: Question, inquiry: Inquiry): Promise<Explanation[]> {
+    const { served, task } = this;
+    const { nodes = [] } = question;
+    return explainEach(this.predict(question), ({ top }, place) =>
+      served.asked(question, this.subject, (asked) => {
+        const guide = inquiry.guides?.[place];
+        const explained = guide?.explained ?? top?.[0]?.id;
+        const entity = asked.ids(task.nodeType).rowOf(nodes[place]);
+        if (explained === undefined || entity < 0) return { features: [], edges: [] };
+        const time = askedTime(question.asOf, "/asOf") ?? this.forecast.end(asked.growth);
+        return this.withData(asked, (data) => {
+          const score = explainedItem(this.network, {
+            entity,
+            item: asked.ids(task.itemType).rowOf(explained),
+            snapshot: new Snapshot(data, time),
+            cutBy: (edges) => this.links.cutBy(edges, asked.growth),
+          });
+          return { explained, ...causesOf(served, asked, score, { top: inquiry.top, only: guide?.causes }) };
+        });
+      }),
+    );
   }
 
   dispose(): void {

@@ -29,6 +29,8 @@ export interface ListNetwork {
   /** The types of the entities and of the items. */
   ends: string[];
   head: ListHead;
+  /** It reads no entity's earlier items. */
+  hidesHabits?: boolean;
   /** Runs a query of one time without a gradient. */
   infer<T>(query: Query, read: (forward: Forward, batch: SubgraphBatch) => T, shown: EmbeddingRow): T;
 }
@@ -94,7 +96,7 @@ export class Ranker {
     const results: T[] = [];
     for (let from = 0; from < entities.length; from += ENTITIES_AT_ONCE) {
       const piece = entities.subarray(from, from + ENTITIES_AT_ONCE);
-      const habits = habitsOf(snapshot, piece);
+      const habits = habitsOf(snapshot, network.hidesHabits ? piece.map(() => -1) : piece);
       tidy(() => {
         const queries = network.head.queries(this.outputsOf(0, piece), catalogue, habits);
         results.push(use(piece, { queries, catalogue }, habits));

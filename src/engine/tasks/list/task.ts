@@ -12,6 +12,7 @@ import { fitDescription, measureScales, timeColumns } from "../../network/subgra
 import { IndexedGraph } from "../../network/subgraph/graph.js";
 import type { Query, SubgraphBatch } from "../../network/subgraph/inputs.js";
 import { BatchMaker } from "../../network/subgraph/inputs.js";
+import { uploadedTable } from "../../network/subgraph/mirrors.js";
 import type { FetchedSubgraph } from "../../network/subgraph/network.js";
 import { createSubgraphModel, fetchSubgraph, inferSubgraph } from "../../network/subgraph/network.js";
 import { pickRows } from "../../ops/pairs.js";
@@ -22,7 +23,8 @@ import { pick, shareOf } from "../../ranks/share.js";
 import { backend } from "../../tensor/active.js";
 import type { BuildOptions, TaskSetting } from "../definition.js";
 import { habitsOf } from "../ranking/habits.js";
-import { queryAt } from "../ranking/timed-vectors.js";
+import { networkWithout, queryAt } from "../ranking/timed-vectors.js";
+import { subgraphAblation } from "../subgraph/ablation.js";
 import { findGiveaways, type Giveaways } from "../subgraph/giveaways/find.js";
 import { sourceOf } from "../subgraph/task.js";
 import type { Batch, TaskWithModel } from "../task.js";
@@ -35,6 +37,7 @@ import { candidatesOf, logitsOf, lossTargets, renumbered } from "./loss.js";
 import { listTask } from "./options.js";
 import type { ListNetwork } from "./ranker.js";
 import { embeddingsIn, readingTime } from "./ranker.js";
+import { RowLinks } from "./row-links.js";
 import { LIST_LENGTH } from "./scores.js";
 import type { ListWindow, Snapshot } from "./snapshot.js";
 import { countExamples } from "./snapshot.js";
@@ -170,6 +173,29 @@ export function createListTask(
       ...(giveaways?.warnings ?? []),
       ...noValidationWarnings(parts.val.length, "examples"),
     ],
+    // Of the last window alone, since each needs the whole catalogue's vectors.
+    ablation(work) {
+      const last = parts.val.at(-1);
+      if (!last) return undefined;
+      const ofHabits = new RowLinks(graph, listTask(spec)).tables.map((table) => uploadedTable(graph.history, table));
+      return subgraphAblation(graph, spec.task, work, {
+        seeds: val.seeds,
+        fixedSeeds: last.snapshot.items.length,
+        // An entity's habits and its ranking cost about as much as its subgraph.
+        seedsEach: 2,
+        sample(most) {
+          const entities = last.entities.subarray(0, most);
+          const some = new ListEvaluation([{ ...last, entities }], "val", meanLength);
+          return {
+            examples: entities.length,
+            scores(without) {
+              const hidesHabits = ofHabits.some((table) => without.relations?.includes(table));
+              return some.scores({ ...networkWithout(network, without), hidesHabits });
+            },
+          };
+        },
+      });
+    },
     pack: (weights) => packSubgraphModel(description, weights),
     scoreWarnings: (scores) =>
       Number.isNaN((scores.test ?? scores.val ?? scores.train)?.recall_20)

@@ -1,12 +1,16 @@
 // A model of timed nodes loaded on a dataset. Each answer reads the graph as it was at one time.
 
+import type { Explanation } from "../../../spec/explanation.js";
 import type { AnswerOptions, Prediction, Question } from "../../../spec/prediction.js";
 import { nodeSet } from "../../graph/whole.js";
 import type { Head } from "../../targets/head.js";
+import type { Inquiry } from "../explanation.js";
+import { explainEach } from "../explanation.js";
 import { ServedForecast, WINDOW_HEADERS } from "../forecast/served.js";
-import type { AnswerLayout, LoadedModel, PredictorSource } from "../predictor.js";
+import type { AnswerLayout, AskedGraph, LoadedModel, PredictorSource } from "../predictor.js";
 import { answerByIds, checkCount, checkNodeType, headLayout } from "../predictor.js";
 import { timeLists } from "../subgraph/examples.js";
+import { explainExample } from "../subgraph/explain-example.js";
 import { askedTime, ServedSubgraphs } from "../subgraph/served.js";
 import type { ExampleHead } from "../subgraph/task.js";
 import { nodeHead } from "./timed.js";
@@ -51,14 +55,7 @@ export class TimedNodePredictor implements LoadedModel {
     return served.asked(question, { nodeType }, (graph) =>
       answerByIds(nodes, graph.ids(nodeType), "node", (rows) => {
         const timeOf = served.graph.timeOf(nodeType);
-        // A model of a table of labels was never trained at a node's own time.
-        const hasOwnTime = !served.description.history.fromLabels;
-        const end = forecast?.end(graph.growth);
-        // An entity that is newer than the forecast's last row is answered for from its own time.
-        const askedAt = (row: number): number | undefined =>
-          asOf ?? (timeOf(row) > (end ?? Infinity) ? timeOf(row) : end);
-        const timesOf = (row: number): [number, number] =>
-          served.timesOf(hasOwnTime && timeOf(row) > -Infinity ? timeOf(row) : Number.NaN, askedAt(row));
+        const timesOf = this.readingTimes(graph, asOf);
         const exists = (row: number): boolean => !(timeOf(row) > timesOf(row)[0]);
         const existing = rows.filter(exists);
         const answers = served.answer(
@@ -78,7 +75,32 @@ export class TimedNodePredictor implements LoadedModel {
     );
   }
 
+  explain(question: Question, inquiry: Inquiry): Promise<Explanation[]> {
+    const { served, nodeType } = this;
+    const { nodes = [] } = question;
+    return explainEach(this.predict(question), (prediction, item) =>
+      served.asked(question, { nodeType }, (asked) => {
+        const row = asked.ids(nodeType).rowOf(nodes[item]);
+        const times = this.readingTimes(asked, askedTime(question.asOf, "/asOf"))(row);
+        const query = { ends: [Int32Array.of(row)], ...timeLists([times]) };
+        return explainExample(served, this.head, inquiry, { item, prediction, asked, query });
+      }),
+    );
+  }
+
   dispose(): void {
     this.served.dispose();
+  }
+
+  /** When each node reads the graph. Call it while that holds the question's additions. */
+  private readingTimes({ growth }: AskedGraph, asOf?: number): (row: number) => [number, number] {
+    const { served } = this;
+    const timeOf = served.graph.timeOf(this.nodeType);
+    // A model of a table of labels was never trained at a node's own time.
+    const hasOwnTime = !served.description.history.fromLabels;
+    const end = this.forecast?.end(growth);
+    // An entity that is newer than the forecast's last row is answered for from its own time.
+    const askedAt = (row: number): number | undefined => asOf ?? (timeOf(row) > (end ?? Infinity) ? timeOf(row) : end);
+    return (row) => served.timesOf(hasOwnTime && timeOf(row) > -Infinity ? timeOf(row) : Number.NaN, askedAt(row));
   }
 }

@@ -9,6 +9,8 @@ export interface ItemRows {
   entities: Int32Array;
   items: Int32Array;
   times: Float64Array;
+  /** Their rows in their table, where those are not their places here. */
+  rows?: Int32Array;
 }
 
 export interface NodeCounts {
@@ -16,9 +18,9 @@ export interface NodeCounts {
   items: number;
 }
 
-function entriesOf(destinations: Int32Array, sources: Int32Array, times: Float64Array): TimedEntries {
-  const rows = rowsUpTo(times.length);
-  return { destinations, sources, times, rows, ties: rows };
+function entriesOf(destinations: Int32Array, sources: Int32Array, { times, rows }: ItemRows): TimedEntries {
+  const ties = rowsUpTo(times.length);
+  return { destinations, sources, times, rows: rows ?? ties, ties };
 }
 
 /** A node's entries with a time in (after, upTo]. */
@@ -31,9 +33,10 @@ export class ItemHistory {
   private readonly byEntity: Timeline;
   private readonly byItem: Timeline;
 
-  constructor({ entities, items, times }: ItemRows, counts: NodeCounts) {
-    this.byEntity = new Timeline(counts.entities, entriesOf(entities, items, times));
-    this.byItem = new Timeline(counts.items, entriesOf(items, entities, times));
+  constructor(rows: ItemRows, counts: NodeCounts) {
+    const { entities, items } = rows;
+    this.byEntity = new Timeline(counts.entities, entriesOf(entities, items, rows));
+    this.byItem = new Timeline(counts.items, entriesOf(items, entities, rows));
   }
 
   get bytes(): number {
@@ -41,11 +44,24 @@ export class ItemHistory {
   }
 
   /** Runs `use` with more rows, and with nodes up to `counts`. */
-  withRows<T>({ entities, items, times }: ItemRows, counts: NodeCounts, use: () => T): T {
+  withRows<T>(rows: ItemRows, counts: NodeCounts, use: () => T): T {
+    const { entities, items } = rows;
     const undo = [
-      this.byEntity.extend(counts.entities, entriesOf(entities, items, times)),
-      this.byItem.extend(counts.items, entriesOf(items, entities, times)),
+      this.byEntity.extend(counts.entities, entriesOf(entities, items, rows)),
+      this.byItem.extend(counts.items, entriesOf(items, entities, rows)),
     ];
+    try {
+      return use();
+    } finally {
+      for (const step of undo) step();
+    }
+  }
+
+  /** Runs `use` without the rows that `isCut`, in the pasts of these entities and items. */
+  withoutRows<T>(nodes: Record<keyof NodeCounts, number[]>, isCut: (row: number) => boolean, use: () => T): T {
+    const cutIn = (timeline: Timeline, listed: number[]): (() => void)[] =>
+      Array.from(new Set(listed), (node) => timeline.cut(node, (entry) => isCut(timeline.rows[entry])));
+    const undo = [...cutIn(this.byEntity, nodes.entities), ...cutIn(this.byItem, nodes.items)];
     try {
       return use();
     } finally {

@@ -4,7 +4,9 @@ import { NO_NODES } from "../../graph/block.js";
 import type { Forward } from "../../models/forward.js";
 import { tensorBytes } from "../../network/layerwise.js";
 import type { Query, SubgraphBatch } from "../../network/subgraph/inputs.js";
+import { queryWithout } from "../../network/subgraph/inputs.js";
 import type { EmbeddingRow } from "../../network/subgraph/network.js";
+import type { Occlusion } from "../../network/subgraph/occlusion.js";
 import { readRows } from "../../ops/rows.js";
 import { backend } from "../../tensor/active.js";
 import { dispose, tensor, tidy } from "../../tensor/tensor.js";
@@ -68,3 +70,9 @@ export function nodeVectors(network: TimedNetwork, type: string, nodes: Int32Arr
   const held = [...new Set([queries, catalogue])];
   return { queries, catalogue, bytes: tensorBytes(held), dispose: () => dispose(held) };
 }
+
+/** The same network, on a graph without some of its parts. */
+export const networkWithout = <Network extends { infer(query: Query, ...rest: never[]): unknown }>(
+  network: Network,
+  without: Occlusion,
+): Network => ({ ...network, infer: (query, ...rest) => network.infer(queryWithout(query, without), ...rest) });

@@ -8,6 +8,8 @@ import { mapTypes, NO_NODES } from "../../graph/block.js";
 import { justAfter } from "../../graph/timeline.js";
 import type { Forward } from "../../models/forward.js";
 import { tensorBytes } from "../../network/layerwise.js";
+import type { SubgraphColumn } from "../../network/subgraph/columns.js";
+import { columnsRead } from "../../network/subgraph/columns.js";
 import type { SubgraphDescription } from "../../network/subgraph/description.js";
 import { unpackSubgraphModel } from "../../network/subgraph/description.js";
 import { IndexedGraph } from "../../network/subgraph/graph.js";
@@ -42,8 +44,9 @@ export class ServedSubgraphs {
   readonly graph: IndexedGraph;
   readonly built: SubgraphModel;
   readonly params: Params;
-  private readonly maker: BatchMaker;
+  readonly maker: BatchMaker;
   private readonly embeddingRows: Record<string, Int32Array | undefined>;
+  private readColumns?: SubgraphColumn[];
 
   constructor(source: PredictorSource) {
     const { file, scratchFolder, trainedRows } = source;
@@ -63,6 +66,11 @@ export class ServedSubgraphs {
 
   get bytes(): number {
     return this.graph.bytes + tensorBytes([...this.params.variables.values()]);
+  }
+
+  get columns(): SubgraphColumn[] {
+    this.readColumns ??= columnsRead(this.graph, this.description.spec.task);
+    return this.readColumns;
   }
 
   /** Runs `use` on the graph as the question sees it. */

@@ -14,15 +14,17 @@ import { packSubgraphModel, unpackSubgraphModel } from "../../network/subgraph/d
 import { fitDescription, measureScales, timeColumns } from "../../network/subgraph/fit.js";
 import type { IndexedGraph } from "../../network/subgraph/graph.js";
 import type { SubgraphBatch } from "../../network/subgraph/inputs.js";
-import { BatchMaker } from "../../network/subgraph/inputs.js";
+import { BatchMaker, queryWithout } from "../../network/subgraph/inputs.js";
 import { targetInputs } from "../../network/subgraph/known-targets.js";
 import type { FetchedSubgraph, SubgraphModel } from "../../network/subgraph/network.js";
 import { createSubgraphModel, fetchSubgraph, inferSubgraph } from "../../network/subgraph/network.js";
+import type { Occlusion } from "../../network/subgraph/occlusion.js";
 import type { GraphSource } from "../../network/subgraph/source.js";
 import { keysOfEdges } from "../../network/subgraph/source.js";
 import { Params } from "../../ops/params.js";
 import type { Rows } from "../../ops/rows.js";
 import { hash, keyOf } from "../../random.js";
+import { ALONE } from "../../ranks/ranks.js";
 import { pick, shareOf } from "../../ranks/share.js";
 import type { Split } from "../../splits/nodes.js";
 import type { TensorFile } from "../../storage/safetensors.js";
@@ -38,6 +40,7 @@ import type { GraphWithIds } from "../dataset.js";
 import type { BuildOptions } from "../definition.js";
 import { epochOrder } from "../epoch-order.js";
 import type { Batch, TaskWithModel } from "../task.js";
+import { subgraphAblation } from "./ablation.js";
 import { isTimed } from "./defaults.js";
 import type { ExampleRows } from "./examples.js";
 import { queryOf, readingTimes } from "./examples.js";
@@ -172,20 +175,25 @@ export function createSubgraphTask(
   const board = new Scoreboard(targets, split);
   const fetch = (subgraph: SubgraphBatch): FetchedSubgraph => fetchSubgraph(built, subgraph, (_, node) => node);
 
-  function score(part: SplitName, items: Int32Array): Scores {
-    const share = pick(items, shareOf(items, ranks));
+  function outputsOf(items: Int32Array, without?: Occlusion): Float32Array {
     const width = targets.head.names.length;
-    const values = new Float32Array(share.length * width);
+    const values = new Float32Array(items.length * width);
     let at = 0;
-    for (const piece of pieces(share)) {
-      const batch = maker.make(queryOf(task, rows, piece));
+    for (const piece of pieces(items)) {
+      const query = queryOf(task, rows, piece);
+      const batch = maker.make(without ? queryWithout(query, without) : query);
       values.set(
         inferSubgraph(fetch(batch), batch, (forward) => head(forward, batch).outputs.dataSync<"float32">()),
         at,
       );
       at += piece.length * width;
     }
-    return addTogether(ranks, board.scorer(part), share, values).scores();
+    return values;
+  }
+
+  function score(part: SplitName, items: Int32Array): Scores {
+    const share = pick(items, shareOf(items, ranks));
+    return addTogether(ranks, board.scorer(part), share, outputsOf(share)).scores();
   }
 
   const itemsOf = epochOrder(trainRows, seed);
@@ -216,6 +224,21 @@ export function createSubgraphTask(
       return Object.fromEntries(
         SPLITS.filter((name) => parts[name].length > 0).map((name) => [name, score(name, parts[name])]),
       );
+    },
+    ablation(work) {
+      if (split.val.length === 0) return undefined;
+      return subgraphAblation(graph, task, work, {
+        seeds: rows.ends.length * split.val.length,
+        fixedSeeds: 0,
+        seedsEach: rows.ends.length,
+        sample(most) {
+          const items = spaced(inStableOrder(split.val, rows, graph), most);
+          return {
+            examples: items.length,
+            scores: (without) => addTogether(ALONE, targets.scorer(), items, outputsOf(items, without)).scores(),
+          };
+        },
+      });
     },
     pack: (weights) => packSubgraphModel(description, weights),
     details: () => board.details(),
