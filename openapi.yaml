@@ -1291,6 +1291,22 @@ components:
           description: "For regression: each target's value"
           additionalProperties:
             type: number
+        intervals:
+          type: object
+          description: "With `coverage`: [low, high] for each target that has enough
+            validation values"
+          additionalProperties:
+            type: array
+            items:
+              type: number
+            minItems: 2
+            maxItems: 2
+        set:
+          type: array
+          items:
+            type: string
+          description: "With `coverage`: the classes or labels that cannot be ruled out,
+            the likeliest first"
         window:
           type: object
           required:
@@ -1376,6 +1392,22 @@ components:
           description: "For regression: each target's value"
           additionalProperties:
             type: number
+        intervals:
+          type: object
+          description: "With `coverage`: [low, high] for each target that has enough
+            validation values"
+          additionalProperties:
+            type: array
+            items:
+              type: number
+            minItems: 2
+            maxItems: 2
+        set:
+          type: array
+          items:
+            type: string
+          description: "With `coverage`: the classes or labels that cannot be ruled out,
+            the likeliest first"
         window:
           type: object
           required:
@@ -1593,8 +1625,27 @@ components:
                 - enum:
                     - validation
                   type: string
-              description: "Of two classes: the probability from which the rarer is predicted;
-                `validation` takes the one with the best F1"
+                - type: object
+                  properties:
+                    precision:
+                      type: number
+                      exclusiveMinimum: 0
+                      maximum: 1
+                      description: The threshold with the most recall among those that have this
+                        precision on the validation part
+                    recall:
+                      type: number
+                      exclusiveMinimum: 0
+                      maximum: 1
+                      description: The threshold with the most precision among those that have this
+                        recall on the validation part
+                  additionalProperties: false
+                  minProperties: 1
+                  maxProperties: 1
+              description: 'Of two classes: the probability from which the rarer is predicted.
+                `validation` takes the one with the best F1, and `{"precision":
+                0.9}` or `{"recall": 0.8}` one that reaches that on the
+                validation part'
             calibrate:
               type: boolean
               description: "Classification: correct the probabilities on the validation part.
@@ -2714,6 +2765,36 @@ components:
           type: boolean
           description: "Add each node's input to the last layer (of a link model: its
             output), or each molecule's pooled row"
+        coverage:
+          type: number
+          exclusiveMinimum: 0
+          exclusiveMaximum: 1
+          description: Add `intervals`, or a `set`, that hold the truth for this share of
+            items, by conformal prediction
+        threshold:
+          anyOf:
+            - type: number
+              exclusiveMinimum: 0
+              exclusiveMaximum: 1
+            - type: object
+              properties:
+                precision:
+                  type: number
+                  exclusiveMinimum: 0
+                  maximum: 1
+                  description: The threshold with the most recall among those that have this
+                    precision on the validation part
+                recall:
+                  type: number
+                  exclusiveMinimum: 0
+                  maximum: 1
+                  description: The threshold with the most precision among those that have this
+                    recall on the validation part
+              additionalProperties: false
+              minProperties: 1
+              maxProperties: 1
+          description: "Of two classes, or of labels: in place of the model's threshold, a
+            probability, or a precision or a recall to reach"
         runtime:
           type: object
           properties:
@@ -2894,8 +2975,27 @@ components:
                 - enum:
                     - validation
                   type: string
-              description: "Of two classes: the probability from which the rarer is predicted;
-                `validation` takes the one with the best F1"
+                - type: object
+                  properties:
+                    precision:
+                      type: number
+                      exclusiveMinimum: 0
+                      maximum: 1
+                      description: The threshold with the most recall among those that have this
+                        precision on the validation part
+                    recall:
+                      type: number
+                      exclusiveMinimum: 0
+                      maximum: 1
+                      description: The threshold with the most precision among those that have this
+                        recall on the validation part
+                  additionalProperties: false
+                  minProperties: 1
+                  maxProperties: 1
+              description: 'Of two classes: the probability from which the rarer is predicted.
+                `validation` takes the one with the best F1, and `{"precision":
+                0.9}` or `{"recall": 0.8}` one that reaches that on the
+                validation part'
             calibrate:
               type: boolean
               description: "Classification: correct the probabilities on the validation part.
@@ -3762,7 +3862,104 @@ components:
               type: string
             probability:
               type: number
+            validation:
+              type: object
+              required:
+                - precision
+                - recall
+              properties:
+                precision:
+                  type: number
+                recall:
+                  type: number
+              description: "In the result of a job that asked for a precision or a recall:
+                what it got"
           description: That class is predicted from this probability on
+        coverage:
+          type: object
+          required:
+            - level
+            - reached
+            - count
+          properties:
+            level:
+              type: number
+            reached:
+              type: number
+              description: The share of the test values that were covered
+            count:
+              type: integer
+              description: Those values; a large test part is sampled
+            width:
+              type: number
+              description: The intervals' mean width, in the target's unit
+            size:
+              type: number
+              description: The sets' mean size
+            targets:
+              type: object
+              description: Of 2 to 2,000 targets
+              additionalProperties:
+                type: object
+                required:
+                  - reached
+                  - count
+                  - width
+                properties:
+                  reached:
+                    type: number
+                    description: The share of the test values that were covered
+                  count:
+                    type: integer
+                    description: Those values; a large test part is sampled
+                  width:
+                    type: number
+                    description: The intervals' mean width, in the target's unit
+          description: "How the intervals or sets of `coverage: 0.9` did on the test part"
+        curves:
+          type: object
+          required:
+            - precisionRecall
+            - reliability
+          properties:
+            class:
+              type: string
+              description: "Of two classes: the rarer, which both curves are about"
+            precisionRecall:
+              type: array
+              items:
+                type: object
+                required:
+                  - threshold
+                  - precision
+                  - recall
+                properties:
+                  threshold:
+                    type: number
+                  precision:
+                    type: number
+                  recall:
+                    type: number
+              description: At most 50 points, by rising recall. More than two classes, and
+                labels, are pooled
+            reliability:
+              type: array
+              items:
+                type: object
+                required:
+                  - probability
+                  - frequency
+                  - count
+                properties:
+                  probability:
+                    type: number
+                  frequency:
+                    type: number
+                  count:
+                    type: integer
+              description: "For each tenth of probability that occurs: the mean that was
+                stated, and how often it came true"
+          description: Of a classification, on the test part, or else the validation part
         importance:
           type: array
           items:
@@ -4355,6 +4552,29 @@ components:
           description: From exact inference with the stored weights; a split without nodes
             is left out. Links with task.repeats also have `new_recall_20`,
             `new_ndcg_20`, `repeated_recall_20` and `repeated_ndcg_20`
+        threshold:
+          type: object
+          required:
+            - class
+            - probability
+          properties:
+            class:
+              type: string
+            probability:
+              type: number
+            validation:
+              type: object
+              required:
+                - precision
+                - recall
+              properties:
+                precision:
+                  type: number
+                recall:
+                  type: number
+              description: "In the result of a job that asked for a precision or a recall:
+                what it got"
+          description: That class is predicted from this probability on
         bytes:
           type: integer
           description: Size of the weights file
@@ -4866,8 +5086,27 @@ components:
                     - enum:
                         - validation
                       type: string
-                  description: "Of two classes: the probability from which the rarer is predicted;
-                    `validation` takes the one with the best F1"
+                    - type: object
+                      properties:
+                        precision:
+                          type: number
+                          exclusiveMinimum: 0
+                          maximum: 1
+                          description: The threshold with the most recall among those that have this
+                            precision on the validation part
+                        recall:
+                          type: number
+                          exclusiveMinimum: 0
+                          maximum: 1
+                          description: The threshold with the most precision among those that have this
+                            recall on the validation part
+                      additionalProperties: false
+                      minProperties: 1
+                      maxProperties: 1
+                  description: 'Of two classes: the probability from which the rarer is predicted.
+                    `validation` takes the one with the best F1, and
+                    `{"precision": 0.9}` or `{"recall": 0.8}` one that reaches
+                    that on the validation part'
                 calibrate:
                   type: boolean
                   description: "Classification: correct the probabilities on the validation part.
@@ -6131,6 +6370,19 @@ components:
               type: boolean
               description: "Add each node's input to the last layer (of a link model: its
                 output), or each molecule's pooled row"
+            coverage:
+              type: number
+              exclusiveMinimum: 0
+              exclusiveMaximum: 1
+              description: Add `intervals`, or a `set`, that hold the truth for this share of
+                items, by conformal prediction
+            threshold:
+              anyOf:
+                - type: number
+                  exclusiveMinimum: 0
+                  exclusiveMaximum: 1
+                - type: string
+              description: A probability, or a precision or a recall as JSON text
             add:
               type: string
               description: "New nodes and edges: the `add` of a predict call, as JSON text"
@@ -6828,6 +7080,36 @@ paths:
                   type: boolean
                   description: "Add each node's input to the last layer (of a link model: its
                     output), or each molecule's pooled row"
+                coverage:
+                  type: number
+                  exclusiveMinimum: 0
+                  exclusiveMaximum: 1
+                  description: Add `intervals`, or a `set`, that hold the truth for this share of
+                    items, by conformal prediction
+                threshold:
+                  anyOf:
+                    - type: number
+                      exclusiveMinimum: 0
+                      exclusiveMaximum: 1
+                    - type: object
+                      properties:
+                        precision:
+                          type: number
+                          exclusiveMinimum: 0
+                          maximum: 1
+                          description: The threshold with the most recall among those that have this
+                            precision on the validation part
+                        recall:
+                          type: number
+                          exclusiveMinimum: 0
+                          maximum: 1
+                          description: The threshold with the most precision among those that have this
+                            recall on the validation part
+                      additionalProperties: false
+                      minProperties: 1
+                      maxProperties: 1
+                  description: "Of two classes, or of labels: in place of the model's threshold, a
+                    probability, or a precision or a recall to reach"
               additionalProperties: false
             examples:
               example1:
@@ -6863,6 +7145,15 @@ paths:
                 embeddings:
                   type: boolean
                   description: Add each molecule's pooled row
+                coverage:
+                  type: number
+                  exclusiveMinimum: 0
+                  exclusiveMaximum: 1
+                  description: Add `intervals`, or a `set`, that hold the truth for this share of
+                    items, by conformal prediction
+                threshold:
+                  type: string
+                  description: A probability, or a precision or a recall as JSON text
               additionalProperties: false
       parameters:
         - schema:
@@ -7125,6 +7416,36 @@ paths:
                   type: boolean
                   description: "Add each node's input to the last layer (of a link model: its
                     output), or each molecule's pooled row"
+                coverage:
+                  type: number
+                  exclusiveMinimum: 0
+                  exclusiveMaximum: 1
+                  description: Add `intervals`, or a `set`, that hold the truth for this share of
+                    items, by conformal prediction
+                threshold:
+                  anyOf:
+                    - type: number
+                      exclusiveMinimum: 0
+                      exclusiveMaximum: 1
+                    - type: object
+                      properties:
+                        precision:
+                          type: number
+                          exclusiveMinimum: 0
+                          maximum: 1
+                          description: The threshold with the most recall among those that have this
+                            precision on the validation part
+                        recall:
+                          type: number
+                          exclusiveMinimum: 0
+                          maximum: 1
+                          description: The threshold with the most precision among those that have this
+                            recall on the validation part
+                      additionalProperties: false
+                      minProperties: 1
+                      maxProperties: 1
+                  description: "Of two classes, or of labels: in place of the model's threshold, a
+                    probability, or a precision or a recall to reach"
                 top:
                   type: integer
                   minimum: 1
@@ -7158,6 +7479,15 @@ paths:
                 embeddings:
                   type: boolean
                   description: Add each molecule's pooled row
+                coverage:
+                  type: number
+                  exclusiveMinimum: 0
+                  exclusiveMaximum: 1
+                  description: Add `intervals`, or a `set`, that hold the truth for this share of
+                    items, by conformal prediction
+                threshold:
+                  type: string
+                  description: A probability, or a precision or a recall as JSON text
                 top:
                   type: integer
                   minimum: 1

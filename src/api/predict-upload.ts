@@ -1,4 +1,5 @@
 // Streams a file of molecules to disk for the predictor, which is the process that reads it.
+
 import { createWriteStream } from "node:fs";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
@@ -7,7 +8,9 @@ import Type from "typebox";
 import { ExplainOptions } from "../spec/explanation.js";
 import { LIMITS } from "../spec/limits.js";
 import type { Question } from "../spec/prediction.js";
+import { AnswerOptions } from "../spec/prediction.js";
 import { Closed } from "../spec/schema.js";
+import { parseJson } from "./json-body.js";
 import { abandonParts, duplicatePart, notAFile, partsWithin, refuse, unknownPart, uploadMeter } from "./multipart.js";
 import { check } from "./validation.js";
 
@@ -17,6 +20,8 @@ export const PredictForm = Closed({
     description: "A table of SMILES, a .smi file, SDF or XYZ, plain or gzipped",
   }),
   embeddings: Type.Optional(Type.Boolean({ description: "Add each molecule's pooled row" })),
+  coverage: AnswerOptions.properties.coverage,
+  threshold: Type.Optional(Type.String({ description: "A probability, or a precision or a recall as JSON text" })),
 });
 
 export const ExplainForm = Closed({ ...PredictForm.properties, ...ExplainOptions.properties });
@@ -41,6 +46,11 @@ async function readParts(request: FastifyRequest, folder: string, explains: bool
       const text = String(part.value);
       const value = key === "top" && /^\d+$/.test(text) ? Number(text) : text;
       if (text !== "") question.explain = check(ExplainOptions, { ...question.explain, [key]: value });
+      continue;
+    }
+    if (key === "coverage" || key === "threshold") {
+      const text = part.type === "field" ? String(part.value) : "a file";
+      if (text !== "") Object.assign(question, check(AnswerOptions, { [key]: parseJson(text, `The part "${key}"`) }));
       continue;
     }
     if (key !== "molecules") throw unknownPart(key, `Valid here: ${valid.join(", ")}.`);

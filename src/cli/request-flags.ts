@@ -26,6 +26,13 @@ function readBudget(text: string, flag: string): number {
   );
 }
 
+/** A probability, a goal such as "precision=0.9", or a word. */
+function readThreshold(given: string, flag: string): unknown {
+  const [goal, rate] = given.split("=");
+  if (rate !== undefined) return { [goal]: readNumber(rate, flag) };
+  return given === "validation" ? given : readNumber(given, flag);
+}
+
 const text = (field: string, value: string, help: string, read: FieldFlag["read"] = String): FieldFlag => ({
   field,
   value,
@@ -116,6 +123,12 @@ export const JOB_FLAGS: FieldFlags = {
     (list) => list.split(","),
   ),
   metric: text("task.metric", "SCORE", "the validation score that picks the best epoch"),
+  threshold: text(
+    "task.threshold",
+    "P|GOAL",
+    "of two classes: a probability, precision=0.9, recall=0.8 or validation",
+    readThreshold,
+  ),
   "as-of": text("task.asOf", "WHEN", "where examples have times, read the graph as of their own, or at its end"),
   after: text("task.after", "DURATION", "judge each example this long after its time, such as 30d"),
   "label-delay": text(
@@ -165,6 +178,13 @@ export const PREDICT_FLAGS: FieldFlags = {
   "as-of": text("asOf", "TIME", "for a model of timed examples: read the graph as of this time"),
   dataset: text("dataset", "DATASET", "another graph than the one that it was trained on"),
   "node-type": text("nodeType", "TYPE", "another type of node than the task's"),
+  coverage: number("coverage", "add intervals, or sets of classes, that hold the truth this often, such as 0.9"),
+  threshold: text(
+    "threshold",
+    "P|GOAL",
+    "in place of the model's: a probability, precision=0.9 or recall=0.8",
+    readThreshold,
+  ),
   embeddings: toggle("embeddings", true, "add each item's embedding"),
 };
 

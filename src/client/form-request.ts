@@ -1,3 +1,4 @@
+import type { PredictRequest } from "../spec/prediction.js";
 import { type FormParts, StreamedForm } from "./streamed-form.js";
 
 const isNode = Boolean((globalThis as { process?: { versions?: { node?: string } } }).process?.versions?.node);
@@ -31,4 +32,15 @@ export function formRequest(form: FormData | StreamedForm, headers: Headers): Re
   headers.set("x-expected-entity-length", `${bytes}`);
   const stream = { body: encoded.body, duplex: "half" } as const;
   return { ...redirects, ...stream };
+}
+
+/** What may go with a file of molecules. */
+export type FileOptions = Pick<PredictRequest, "embeddings" | "coverage" | "threshold">;
+
+export function moleculesForm(file: Blob, options: FileOptions): FormData {
+  const form = new FormData();
+  for (const [name, value] of Object.entries(options))
+    if (value !== undefined) form.set(name, typeof value === "object" ? JSON.stringify(value) : String(value));
+  form.set("molecules", file, (file as File).name || "molecules");
+  return form;
 }

@@ -12,7 +12,7 @@ import type { DatasetReport } from "../spec/report.js";
 import type { System } from "../spec/system-reply.js";
 import { ApiError, ConnectionError, refusalOf } from "./errors.js";
 import { eventData } from "./event-stream.js";
-import { formOf, formRequest } from "./form-request.js";
+import { type FileOptions, formOf, formRequest, moleculesForm } from "./form-request.js";
 import { type FormParts, type StreamedFile, StreamedForm } from "./streamed-form.js";
 
 export type {
@@ -251,11 +251,13 @@ export class Client {
   }
 
   /** For a file of molecules: a table of SMILES, a .smi file, SDF or XYZ, plain or gzipped. */
-  predictFile(model: string, file: Blob, options: Abortable & { embeddings?: boolean } = {}): Promise<Predictions> {
-    const form = new FormData();
-    if (options.embeddings) form.set("embeddings", "true");
-    form.set("molecules", file, (file as File).name || "molecules");
-    return this.request("POST", `${at("models", model)}/predict`, { form, signal: options.signal });
+  predictFile(
+    model: string,
+    file: Blob,
+    { signal, embeddings, coverage, threshold }: Abortable & FileOptions = {},
+  ): Promise<Predictions> {
+    const form = moleculesForm(file, { embeddings, coverage, threshold });
+    return this.request("POST", `${at("models", model)}/predict`, { form, signal });
   }
 
   /** The predictions, each with the columns, edges or atoms that made it. */
@@ -267,11 +269,9 @@ export class Client {
   explainFile(
     model: string,
     file: Blob,
-    { signal, ...options }: Abortable & ExplainOptions & { embeddings?: boolean } = {},
+    { signal, ...options }: Abortable & ExplainOptions & FileOptions = {},
   ): Promise<Explanations> {
-    const form = new FormData();
-    for (const [name, value] of Object.entries(options)) if (value !== undefined) form.set(name, String(value));
-    form.set("molecules", file, (file as File).name || "molecules");
+    const form = moleculesForm(file, options);
     return this.request("POST", `${at("models", model)}/explain`, { form, signal });
   }
 }

@@ -4,7 +4,7 @@ import { isDistributed, resolveRuntime } from "../spec/defaults/runtime.js";
 import type { InferenceRequest } from "../spec/job-request.js";
 import type { InferenceSpec, TrainSpec } from "../spec/job-spec.js";
 import { unworkable } from "../spec/problem.js";
-import { checkListWhere, resolveKnown, resolveTopK } from "./question.js";
+import { checkListWhere, checkUncertaintyOptions, resolveKnown, resolveTopK } from "./question.js";
 
 /** Refuses a dataset that lacks what the model reads. */
 export function checkModelFits(spec: TrainSpec, { name, report }: DatasetFacts): void {
@@ -34,6 +34,7 @@ export function resolveInferenceSpec(
     const detail = "An inference job runs in one process. Remove runtime.ranks and runtime.partitioned.";
     throw unworkable("not-on-ranks", "/runtime/ranks", detail);
   }
+  checkUncertaintyOptions(model.spec.task, request);
   const spec: InferenceSpec = {
     ...request,
     model: model.id,

@@ -50,6 +50,14 @@ export function resolveKnown(task: Task, options: AnswerOptions): AnswerOptions[
   throw unworkable("inapplicable-option", `/${option}`, detail);
 }
 
+/** Refuses a coverage or a threshold for a model that ranks. The model's file tells whether any other can serve them. */
+export function checkUncertaintyOptions(task: Task, options: AnswerOptions): void {
+  const option = (["coverage", "threshold"] as const).find((name) => options[name] !== undefined);
+  if (!option || !taskOf(task).serving.topK) return;
+  const detail = `"${option}" applies to predicted classes and numbers, and the model ranks partners by scores that are not probabilities. Leave it out.`;
+  throw unworkable("inapplicable-option", `/${option}`, detail);
+}
+
 /** Holds a question's `where` against the columns of the listed nodes, and gives its warnings. */
 export function checkListWhere(task: Task, options: AnswerOptions, report: DatasetReport): string[] {
   const { where = {} } = options;
@@ -110,6 +118,7 @@ export function resolveQuestion(task: Task, question: Question): Question {
   if (question.add) checkAdditions(task, question.add);
   if (!file) checkItems(task, question);
   checkExplained(task, question.explain?.target);
+  checkUncertaintyOptions(task, question);
   const known = resolveKnown(task, question);
   if (!pairs) return { ...question, topK: resolveTopK(task, question), known };
   resolveTopK(task, { asOf: question.asOf });

@@ -1,7 +1,9 @@
 // The messages of the Open Inference Protocol v2, with Triton's binary tensor extension. The snake_case is theirs.
+
 import Type, { type Static } from "typebox";
 import { AnswerOptions } from "./prediction.js";
 import { ProblemBody } from "./problem-reply.js";
+import { Probability } from "./requests/threshold.js";
 import { Closed, Count, Reference, string } from "./schema.js";
 
 const { Optional } = Type;
@@ -31,6 +33,9 @@ const InferParameters = Closed({
   candidates: Optional(Type.String({ description: "The only ids that lists hold, as the JSON text of a list" })),
   exclude: Optional(Type.String({ description: "The ids that lists leave out, as the JSON text of a list" })),
   where: Optional(Type.String({ description: "The `where` of a predict call, as JSON text" })),
+  threshold: Optional(
+    Type.Union([Probability, Type.String()], { description: "A probability, or a precision or a recall as JSON text" }),
+  ),
   add: Optional(Type.String({ description: "New nodes and edges: the `add` of a predict call, as JSON text" })),
   binary_data_output: Optional(Type.Boolean({ description: "Send the outputs as bytes, unless one says otherwise" })),
   priority: Optional(Type.Integer(ignored)),

@@ -1,6 +1,7 @@
 import Type, { type Static } from "typebox";
 import { TrainRequest } from "./job-request.js";
 import { FieldValue } from "./requests/search.js";
+import { Coverage, Curves, Threshold } from "./uncertainty.js";
 
 const { Optional } = Type;
 
@@ -155,12 +156,9 @@ export const JobResult = Type.Object(
         { description: "Regression: an even sample of at most 256 test items, for each of the first 16 targets" },
       ),
     ),
-    threshold: Optional(
-      Type.Object(
-        { class: Type.String(), probability: Type.Number() },
-        { description: "That class is predicted from this probability on" },
-      ),
-    ),
+    threshold: Optional(Threshold),
+    coverage: Optional(Coverage),
+    curves: Optional(Curves),
     importance: Optional(
       Type.Array(Importance, {
         description: "The validation score lost without each input that was measured, the largest first",

@@ -2,6 +2,7 @@ import Type, { type Static } from "typebox";
 import { TrainRequest } from "./job-request.js";
 import { SplitScores } from "./job-result.js";
 import { Nullable, Timestamp } from "./schema.js";
+import { Threshold } from "./uncertainty.js";
 
 const example = {
   id: "mdl_c2e87a105b9f4d3e6a70",
@@ -30,6 +31,7 @@ export const Model = Type.Object(
     ),
     job: Nullable(Type.String({ description: "The id of the job that made it; null if it was imported" })),
     metrics: SplitScores,
+    threshold: Type.Optional(Threshold),
     bytes: Type.Integer({ description: "Size of the weights file" }),
     createdAt: Timestamp,
   },

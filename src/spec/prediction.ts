@@ -1,5 +1,6 @@
 import Type, { type Static } from "typebox";
 import { Where } from "./requests/forecast.js";
+import { Probability, ThresholdGoal } from "./requests/threshold.js";
 import { Closed, Count, Reference } from "./schema.js";
 
 const { Optional } = Type;
@@ -129,6 +130,19 @@ export const AnswerOptions = Closed({
         "Add each node's input to the last layer (of a link model: its output), or each molecule's pooled row",
     }),
   ),
+  coverage: Optional(
+    Type.Number({
+      exclusiveMinimum: 0,
+      exclusiveMaximum: 1,
+      description: "Add `intervals`, or a `set`, that hold the truth for this share of items, by conformal prediction",
+    }),
+  ),
+  threshold: Optional(
+    Type.Union([Probability, ThresholdGoal], {
+      description:
+        "Of two classes, or of labels: in place of the model's threshold, a probability, or a precision or a recall to reach",
+    }),
+  ),
 });
 export type AnswerOptions = Static<typeof AnswerOptions>;
 
@@ -196,6 +210,16 @@ export const Prediction = Type.Object(
     ),
     probabilities: Optional(Type.Record(Type.String(), Type.Number())),
     values: Optional(Type.Record(Type.String(), Type.Number(), { description: "For regression: each target's value" })),
+    intervals: Optional(
+      Type.Record(Type.String(), Type.Array(Type.Number(), { minItems: 2, maxItems: 2 }), {
+        description: "With `coverage`: [low, high] for each target that has enough validation values",
+      }),
+    ),
+    set: Optional(
+      Type.Array(Type.String(), {
+        description: "With `coverage`: the classes or labels that cannot be ruled out, the likeliest first",
+      }),
+    ),
     window: Optional(
       Type.Object(
         { from: Type.String(), to: Type.String() },

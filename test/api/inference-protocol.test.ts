@@ -108,6 +108,15 @@ describe("tensors of each task", () => {
     });
   });
 
+  it("add intervals and sets to a request with a coverage", () => {
+    const request = { parameters: { coverage: 0.9 } };
+    const values = model("node-regression", ["y"]);
+    const { low, high } = tensors(values, request, [{ values: { y: 2 }, intervals: { y: [1, 4] } }]);
+    expect([low[1], high[1]]).toEqual([[1], [4]]);
+    expect(tensors(model("node-classification", ["a", "b"]), request, [{ set: ["b", "a"] }]).set[1]).toEqual(["b|a"]);
+    expect(() => tensors(values, { outputs: [{ name: "low" }] }, [])).toThrow('needs the parameter "coverage"');
+  });
+
   it("pad a link model's short lists, and score its pairs", () => {
     const top = [
       { id: "i1", score: 2 },

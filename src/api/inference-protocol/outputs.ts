@@ -17,13 +17,20 @@ const outputsOf = ({ spec: { task }, classes, valueType }: Model): OutputTensor[
 export const describeOutputs = (model: Model): TensorMetadata[] =>
   outputsOf(model).map(({ name, datatype, shape }) => ({ name, datatype, shape }));
 
+const COVERAGE_OUTPUTS = ["low", "high", "set"];
+
 export type ChosenOutput = OutputTensor & { binary: boolean };
 
 export function chooseOutputs(model: Model, { inputs, outputs = [], parameters }: InferRequest): ChosenOutput[] {
   const binary = parameters?.binary_data_output ?? false;
+  const isCovered = parameters?.coverage !== undefined;
   const offered = outputsOf(model).filter(({ only }) => !only || only === inputs[0].name);
   if (outputs.length === 0) {
-    const implied = [parameters?.embeddings && "embedding", parameters?.unknown === "popular" && "fallback"];
+    const implied = [
+      parameters?.embeddings && "embedding",
+      parameters?.unknown === "popular" && "fallback",
+      ...(isCovered ? COVERAGE_OUTPUTS : []),
+    ];
     return offered
       .filter(({ name, optional }) => !optional || implied.includes(name))
       .map((output) => ({ ...output, binary }));
@@ -34,6 +41,8 @@ export function chooseOutputs(model: Model, { inputs, outputs = [], parameters }
       const valid = offered.map((one) => one.name).join(", ");
       throw malformed(`/outputs/${i}/name`, `There is no output "${name}" for "${inputs[0].name}". Valid: ${valid}.`);
     }
+    if (!isCovered && COVERAGE_OUTPUTS.includes(name))
+      throw malformed(`/outputs/${i}/name`, `The output "${name}" needs the parameter "coverage", such as 0.9.`);
     if (outputs.findIndex((one) => one.name === name) < i)
       throw malformed(`/outputs/${i}/name`, `The output "${name}" is asked for twice. Name it once.`);
     return { ...output, binary: parameters?.binary_data ?? binary };

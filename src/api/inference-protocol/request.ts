@@ -13,7 +13,7 @@ import { check } from "../validation.js";
 import { decodeTensor, JSON_LENGTH, malformed } from "./binary.js";
 
 /** The protocol's parameters cannot be lists or objects, so these come as JSON text. */
-const JSON_PARAMETERS = ["add", "candidates", "exclude", "where"] as const;
+const JSON_PARAMETERS = ["add", "candidates", "exclude", "where", "threshold"] as const;
 
 /** `take` is asked for the memory of each piece. */
 export async function inflate(
@@ -94,10 +94,10 @@ export function toQuestion(task: TrainSpec["task"], request: InferRequest, tail:
   const elements = readElements(input, tail);
 
   const { parameters = {} } = request;
-  const { dataset, nodeType, topK, known, unknown, embeddings, asOf } = parameters;
+  const { dataset, nodeType, topK, known, unknown, embeddings, asOf, coverage } = parameters;
   const parsed = JSON_PARAMETERS.flatMap((name) => {
     const text = parameters[name];
-    return text === undefined ? [] : [[name, parseJson(text, `The parameter "${name}"`)]];
+    return text === undefined ? [] : [[name, parseJson(String(text), `The parameter "${name}"`)]];
   });
   const question: Question = {
     dataset,
@@ -107,6 +107,7 @@ export function toQuestion(task: TrainSpec["task"], request: InferRequest, tail:
     unknown,
     embeddings,
     asOf,
+    coverage,
     ...(parsed.length > 0 && check(PredictRequest, Object.fromEntries(parsed), "/parameters")),
   };
   if (input.name === "nodes") return { ...question, nodes: elements };

@@ -10,6 +10,7 @@ import { describedBody } from "../described-body.js";
 import { FileReply, sendDownload } from "../download.js";
 import { IdempotencyHeader, replyOnce } from "../idempotency.js";
 import { importModel } from "../import-model.js";
+import { readThreshold } from "../model-threshold.js";
 import { ModelForm } from "../model-upload.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
@@ -40,7 +41,11 @@ export function modelRoutes(app: App, services: Services): void {
 
   async function withAliases(...rows: ModelRow[]): Promise<Model[]> {
     const aliases = await services.database.models.aliases.of(rows);
-    return rows.map((row, i) => present(row, aliases[i]));
+    const models: Model[] = [];
+    // One at a time, since each may read a chunk of its file.
+    for (const [i, row] of rows.entries())
+      models.push({ ...present(row, aliases[i]), ...(await readThreshold(services.database.models, row)) });
+    return models;
   }
 
   async function readModel(project: string, reference: string): Promise<Model> {

@@ -12,14 +12,14 @@ import { note } from "../terminal.js";
 const namesFile = (item: string): boolean =>
   MOLECULE_FILE.test(item) || (TABLE_ENDING.test(item) && fs.existsSync(item));
 
-/** With a `file` of molecules, the request holds at most `embeddings`. */
+/** With a `file` of molecules, the request holds at most `embeddings`, `coverage` and `threshold`. */
 export function readQuestion(items: string[], flags: FlagValues): { request: PredictRequest; file?: string } {
   const request: PredictRequest = fieldsFrom(PREDICT_FLAGS, flags);
   const isFile = flags.molecules === undefined && items.length === 1 && namesFile(items[0]);
   const file = isFile ? items[0] : (flags.molecules as string | undefined);
   if (file !== undefined) {
     const stray = ["pairs", "edges", "as-smiles", ...Object.keys(PREDICT_FLAGS)].find(
-      (flag) => flag !== "embeddings" && flag in flags,
+      (flag) => !["embeddings", "coverage", "threshold"].includes(flag) && flag in flags,
     );
     if (stray || (items.length > 0 && !isFile)) {
       throw new UsageError(`A file of molecules cannot go with ${stray ? `--${stray}` : "ids"}.`);
@@ -69,10 +69,10 @@ const isRefusal = (error: unknown, code: string): boolean => error instanceof Ap
 
 /** Ids come first. A model of molecules then reads as a SMILES each item that is no id of its dataset. */
 async function predictItems({ client, signal }: Session, model: string, request: PredictRequest): Promise<Predictions> {
-  const { nodes, embeddings } = request;
+  const { nodes, embeddings, coverage, threshold } = request;
   if (!nodes) return client.predict(model, request, { signal });
   const askAsSmiles = (smiles: string[]): Promise<Predictions | undefined> =>
-    client.predict(model, { smiles, embeddings }, { signal }).catch((error) => {
+    client.predict(model, { smiles, embeddings, coverage, threshold }, { signal }).catch((error) => {
       if (!isRefusal(error, "task-mismatch")) throw error;
       return undefined;
     });
@@ -103,7 +103,7 @@ export const predict: Command = {
     "predict shop --pairs alice kettle bob teapot",
     `predict payments --edges alice bob --values '{"amount": 950}'`,
     `predict assay CCO "CC(=O)Oc1ccccc1C(=O)O"`,
-    "predict energies new.sdf",
+    "predict energies new.sdf --coverage 0.9",
     `predict papers --add '{"nodes": [{"id": "new"}], "edges": [{"src": "0", "dst": "new"}]}'`,
   ],
   flags: {
@@ -125,7 +125,7 @@ export const predict: Command = {
     await withServer(invocation, { runsJobs: false }, async (session) => {
       const { client, signal, answer } = session;
       const reply = file
-        ? await client.predictFile(model, await openFile(file), { embeddings: request.embeddings, signal })
+        ? await client.predictFile(model, await openFile(file), { ...request, signal })
         : await predictItems(session, model, request);
       answer(reply, predictionLines(reply.predictions));
       const unscored = unscoredLines(reply.predictions);

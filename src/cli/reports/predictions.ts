@@ -14,6 +14,9 @@ function rowsOf(prediction: Prediction): Row[] {
   // A target may be called "id".
   for (const [name, value] of Object.entries(values))
     row.set(row.has(name) ? `${name} (predicted)` : name, figure(value));
+  for (const [name, ends] of Object.entries(prediction.intervals ?? {}))
+    row.set(`${name} (interval)`, ends.map(figure).join(" to "));
+  if (prediction.set) row.set("set", prediction.set.join(", "));
   if (prediction.window) row.set("from", prediction.window.from).set("to", prediction.window.to);
   if (prediction.fallback) row.set("fallback", "true");
   if (prediction.unusual) row.set("unusual", "true");

@@ -84,6 +84,8 @@ export function modelLines(model: Model): string[] {
     target: [spec.task?.target ?? []].flat().join(", "),
     forecast: spec.task?.forecast && JSON.stringify(spec.task.forecast),
     classes: classes.join(", "),
+    threshold:
+      model.threshold && `${model.threshold.class} from a probability of ${model.threshold.probability.toPrecision(4)}`,
     members: (spec.ensemble ?? 1) > 1 && spec.ensemble,
     refit: spec.refit && "trained on all parts; the scores are of the held-out run",
     dataset,

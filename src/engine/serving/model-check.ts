@@ -4,6 +4,7 @@ import { Problem } from "../../spec/problem.js";
 import { checkHead } from "../network/description-check.js";
 import { isEnsemble, memberFiles, storedHead } from "../network/ensemble-file.js";
 import { storedSpec } from "../network/model-file.js";
+import { checkUncertainty } from "../network/uncertainty-file.js";
 import { Params } from "../ops/params.js";
 import type { TensorFile } from "../storage/safetensors.js";
 import { taskOf } from "../tasks/table.js";
@@ -43,6 +44,7 @@ export function checkModelFile(read: () => TensorFile): void {
     const file = read();
     if (isEnsemble(file)) checkEnsemble(file);
     else checkSingle(file);
+    checkUncertainty(file);
   } catch (error) {
     if (error instanceof Problem) throw error;
     const detail = `The model cannot be built: ${(error as Error).message.replace(/\.$/, "")}.`;

@@ -14,6 +14,7 @@ import { outputsFor } from "./inherited-head.js";
 import { meanRanking, needsRanking, Ranking } from "./ranking.js";
 import { Reliability } from "./reliability.js";
 import type { NodeTargets, Scorer, TargetColumns } from "./targets.js";
+import { frontier, nearestCut } from "./uncertainty/cuts.js";
 
 const MOST_CONFUSED = 100;
 
@@ -88,7 +89,8 @@ function classScorer(head: ClassHead, codes: Int32Array, ranked: number[]): Scor
       brier: squares / rows / (names.length === 2 ? 2 : 1),
     }),
     ranksWell: () => names.length === 2 && rankings[0].beatsChance(),
-    bestMargin: () => rankings[0]?.scores().cut,
+    ranking: names.length === 2 ? rankings[0] : undefined,
+    reliability,
     details: () => ({
       classes: counts.byClass(names),
       confusion: confusion && {
@@ -130,6 +132,7 @@ export function classTargets(nodes: NodeSet, column: string, settings: Settings 
     const positive = Number(counts[1] <= counts[0]);
     const head: ClassHead = { kind: "classes", names };
     if (typeof threshold === "number") head.threshold = { positive, margin: Math.log(threshold / (1 - threshold)) };
+    const goal = typeof threshold === "object" ? threshold : undefined;
     const ranked = names.length === 2 ? [positive] : needsRanking(metric) ? [...names.keys()] : [];
     // One more of each class keeps the logarithm finite.
     const prior = Float32Array.from(counts, (count) => Math.log((count + 1) / (trainRows.length + names.length)));
@@ -153,6 +156,8 @@ export function classTargets(nodes: NodeSet, column: string, settings: Settings 
         outputs
           ? [Number(argMax(outputs) !== codes[row]), logSumExp(outputs) - outputs[codes[row]]]
           : [Number(majority !== codes[row]), -prior[codes[row]]],
+      truth: (row) => new Float32Array(names.length).fill(1, codes[row], codes[row] + 1),
+      ...(names.length === 2 && { positive, goal }),
       ...(settings.calibrate !== false && {
         calibration: {
           exclusive: true,
@@ -161,10 +166,10 @@ export function classTargets(nodes: NodeSet, column: string, settings: Settings 
           truth: (row, into) => into.fill(0).fill(1, codes[row], codes[row] + 1),
         },
       }),
-      ...(threshold === "validation" && {
-        chooseThreshold(validation: Scorer): void {
-          const margin = validation.bestMargin?.() ?? Number.NaN;
-          if (Number.isFinite(margin)) head.threshold = { positive, margin };
+      ...((goal || threshold === "validation") && {
+        chooseThreshold({ ranking }: Scorer): void {
+          const margin = goal ? nearestCut(frontier(ranking?.cuts() ?? []), goal)?.margin : ranking?.scores().cut;
+          if (margin !== undefined && Number.isFinite(margin)) head.threshold = { positive, margin };
         },
       }),
     };

@@ -1,4 +1,5 @@
 // What a node model's outputs mean. It is kept with the model.
+import type { JobResult } from "../../spec/job-result.js";
 import type { Prediction } from "../../spec/prediction.js";
 import { sum } from "../../spec/sums.js";
 import { argMax, sigmoid } from "../tensor/scalar.js";
@@ -67,13 +68,11 @@ function roundedTo(deviation: number, value: number): number {
   return Number(value.toPrecision(Math.min(17, Math.max(7, digits))));
 }
 
+export const roundedValue = (head: ValuesHead, target: number, value: number): number =>
+  head.logs?.[target] ? rounded(value) : roundedTo(head.deviation[target], value);
+
 export const describeValues = (head: ValuesHead, valueAt: (target: number) => number): Omit<Prediction, "id"> => ({
-  values: Object.fromEntries(
-    head.names.map((name, t) => [
-      name,
-      head.logs?.[t] ? rounded(valueAt(t)) : roundedTo(head.deviation[t], valueAt(t)),
-    ]),
-  ),
+  values: Object.fromEntries(head.names.map((name, t) => [name, roundedValue(head, t, valueAt(t))])),
 });
 
 /** `offsets` are added to a regression's values. */
@@ -104,4 +103,9 @@ export function thresholdsOf(head: Head): Pick<ClassHead, "threshold" | "margin"
   if (head.kind === "values") return {};
   const { threshold, margin } = head;
   return { ...(threshold && { threshold }), ...(margin !== undefined && { margin }) };
+}
+
+export function describeThreshold(head: Head): Pick<JobResult, "threshold"> {
+  if (head.kind !== "classes" || !head.threshold) return {};
+  return { threshold: { class: head.names[head.threshold.positive], probability: sigmoid(head.threshold.margin) } };
 }

@@ -77,7 +77,8 @@ function labelScorer({ names, write }: LabelSets, metric: string, margin = 0): S
       ...(rankings &&
         scoresByTarget(names, (label) => ({ count: rankings[label].count, ...meanRanking([rankings[label]]) }))),
     }),
-    bestMargin: () => pooled.scores().cut,
+    ranking: pooled,
+    reliability,
   };
 }
 
@@ -127,11 +128,15 @@ function labelTargets(sets: LabelSets, { metric = "acc", calibrate }: Settings):
         }
         return errors;
       },
+      truth(row) {
+        write(row, actual);
+        return actual.slice();
+      },
       ...(calibrate !== false && {
         calibration: { exclusive: false, prior, leaning: new Float32Array(names.length), truth: write },
         // True probabilities of rare labels seldom pass a half, so that cut would predict too few.
         chooseThreshold(validation) {
-          const margin = validation.bestMargin?.() ?? Number.NaN;
+          const margin = validation.ranking?.scores().cut ?? Number.NaN;
           if (Number.isFinite(margin)) head.margin = margin;
         },
       }),

@@ -2,6 +2,7 @@
 
 import { mean } from "../../spec/sums.js";
 import { beatsChanceRanking } from "./skill.js";
+import type { Cut } from "./uncertainty/cuts.js";
 
 export interface RankingScores {
   /** NaN unless both sides occur. */
@@ -28,15 +29,35 @@ export class Ranking {
   }
 
   scores(): RankingScores {
-    const [high, low] = [this.positives, this.negatives].map((own) => Float64Array.from(own).sort().reverse());
-    if (!(high.length * low.length > 0) || Number.isNaN(high[0] + low[0]))
-      return { auc: Number.NaN, ap: Number.NaN, cut: Number.NaN };
-    let hits = 0;
-    let above = 0;
+    const positives = this.positives.length;
+    const negatives = this.negatives.length;
     let wins = 0;
     let precisions = 0;
     let bestF1 = 0;
-    let cut = 0;
+    let cut = Number.NaN;
+    this.descend(({ margin, hits, alarms }, gained, tied) => {
+      wins += gained * (negatives - (alarms - hits) + tied / 2);
+      precisions += (gained * hits) / alarms;
+      const f1 = (2 * hits) / (alarms + positives);
+      if (f1 > bestF1) [bestF1, cut] = [f1, margin];
+    });
+    if (bestF1 === 0) return { auc: Number.NaN, ap: Number.NaN, cut };
+    return { auc: wins / (positives * negatives), ap: precisions / positives, cut };
+  }
+
+  /** One just below each score that a positive has, by rising recall. None unless both sides occur. */
+  cuts(): Cut[] {
+    const cuts: Cut[] = [];
+    this.descend((cut) => cuts.push(cut));
+    return cuts.filter(({ margin }) => Number.isFinite(margin));
+  }
+
+  /** `gained` positives and `tied` negatives have the score that the cut is just below. */
+  private descend(visit: (cut: Cut, gained: number, tied: number) => void): void {
+    const [high, low] = [this.positives, this.negatives].map((side) => Float64Array.from(side).sort().reverse());
+    if (!(high.length * low.length > 0) || Number.isNaN(high[0] + low[0])) return;
+    let hits = 0;
+    let above = 0;
     while (hits < high.length) {
       const score = high[hits];
       const before = hits;
@@ -44,13 +65,10 @@ export class Ranking {
       while (low[above] > score) above++;
       const beatenBy = above;
       while (low[above] === score) above++;
-      wins += (hits - before) * (low.length - (above + beatenBy) / 2);
-      precisions += ((hits - before) * hits) / (hits + above);
-      const f1 = (2 * hits) / (hits + above + high.length);
       const next = Math.max(high[hits] ?? -Infinity, low[above] ?? -Infinity);
-      if (f1 > bestF1) [bestF1, cut] = [f1, next > -Infinity ? (score + next) / 2 : score - 1];
+      const margin = next > -Infinity ? (score + next) / 2 : score - 1;
+      visit({ margin, hits, alarms: hits + above }, hits - before, above - beatenBy);
     }
-    return { auc: wins / (high.length * low.length), ap: precisions / high.length, cut };
   }
 }
 

@@ -126,6 +126,8 @@ export function regressionTargets(nodes: NodeSet, task: ColumnTask, stored?: Hea
         loss: (rows) => ({ kind: loss, ...batchValues(rows, names.length, scale) }),
         scorer: () => errorScorer(matrix, head, loss),
         constantScorer: () => [errorScorer(matrix, plain, loss), new Float32Array(names.length)],
+        truth: (row) => rowOf(matrix, row),
+        side: (row, t) => sideAt(matrix, row, t),
         errors: (row, outputs) =>
           rowErrors(matrix, plain, row, outputs && names.map((_, t) => inOwnUnit(head, t, outputs[t]))),
       };

@@ -6,14 +6,18 @@ import { lowerBound } from "../graph/pairs.js";
 import type { Readout } from "../ops/readout.js";
 import { keyOf, shuffled } from "../random.js";
 import type { Split } from "../splits/nodes.js";
-import { sigmoid } from "../tensor/scalar.js";
 import { type Correction, fitCorrection } from "./calibration.js";
+import { describeThreshold } from "./head.js";
 import type { Baselines } from "./skill.js";
 import { Lead, trivialBaselineWarning } from "./skill.js";
 import type { NodeTargets, Scorer } from "./targets.js";
+import { type Assessment, assess, type HeldParts } from "./uncertainty/assess.js";
 
 const CALIBRATION_VALUES = 1 << 19;
 const FEWEST_CALIBRATION_ROWS = 200;
+/** Of each part, for intervals and sets: the rows that `CALIBRATION_VALUES` allows, within these. */
+const FEWEST_HELD_ROWS = 500;
+const MOST_HELD_ROWS = 20_000;
 
 /** For each part, [rows, outputs] in the order of its rows. A row that was not scored holds NaN. */
 export type PartOutputs = Partial<Record<SplitName, Float32Array>>;
@@ -37,6 +41,8 @@ export class Scoreboard {
   private isFinal = false;
   /** Once `keepOutputs` is called: the final outputs of each part that is scored. */
   private kept?: PartOutputs;
+  /** Each held-out part's first final scoring. */
+  private readonly held: HeldParts = {};
   /** What calibration multiplies the outputs by: one over the temperature. Without a validation part, it may be given. */
   scale?: number;
 
@@ -55,8 +61,9 @@ export class Scoreboard {
     this.latest[part] = scorer;
     const compares = this.isFinal && part === this.reported;
     const keep = this.keeper(part);
+    const hold = this.holder(part, scorer);
     const { offsets } = this;
-    if (!compares && !keep && !this.listener && !offsets) return scorer;
+    if (!compares && !keep && !hold && !this.listener && !offsets) return scorer;
     return {
       ...scorer,
       add: (row, given) => {
@@ -64,6 +71,7 @@ export class Scoreboard {
         scorer.add(row, outputs);
         this.listener?.(row, outputs);
         keep?.(row, outputs);
+        hold?.(row, outputs);
         if (!compares) return;
         const errors = targets.errors(row, outputs);
         this.lead.add(errors, targets.errors(row));
@@ -119,14 +127,12 @@ export class Scoreboard {
 
   /** After the final scores. */
   details(): Pick<JobResult, "classes" | "confusion" | "scatter" | "targets" | "threshold"> {
-    const { head } = this.targets;
-    const threshold = head.kind === "classes" && head.threshold;
-    return {
-      ...this.latest[this.reported]?.details?.(),
-      ...(threshold && {
-        threshold: { class: head.names[threshold.positive], probability: sigmoid(threshold.margin) },
-      }),
-    };
+    return { ...this.latest[this.reported]?.details?.(), ...describeThreshold(this.targets.head) };
+  }
+
+  /** After the final scores. */
+  assess(): Assessment {
+    return assess(this.targets, this.held, this.heldRows("train"));
   }
 
   /** Of the reported part. */
@@ -143,6 +149,26 @@ export class Scoreboard {
     return {
       scores: { [name]: scorer.scores() },
       warnings: isBeaten ? [] : [trivialBaselineWarning(name, this.reported)],
+    };
+  }
+
+  /** A fixed sample of a part, in rising order. */
+  private heldRows(part: SplitName): Int32Array {
+    const rows = this.split[part];
+    const fitting = Math.floor(CALIBRATION_VALUES / this.targets.head.names.length);
+    const most = Math.max(FEWEST_HELD_ROWS, Math.min(fitting, MOST_HELD_ROWS));
+    return rows.length <= most ? rows : shuffled(rows, keyOf(0, "held")).slice(0, most).sort();
+  }
+
+  private holder(part: SplitName, scorer: Scorer): Scorer["add"] | undefined {
+    if (!this.isFinal || part === "train" || this.held[part]) return undefined;
+    const rows = this.heldRows(part);
+    const width = this.targets.head.names.length;
+    const outputs = new Float32Array(rows.length * width).fill(Number.NaN);
+    this.held[part] = { scorer, rows, outputs };
+    return (row, given) => {
+      const place = lowerBound(rows, row);
+      if (rows[place] === row) outputs.set(given, place * width);
     };
   }
 

@@ -54,10 +54,23 @@ export function headTensors({ task, classes, valueType }: ServedModel): OutputTe
     EMBEDDING_TENSOR,
     ERROR_TENSOR,
   ];
-  if (isRegression(task)) return [{ ...byClass("values"), datatype: valueType }, ...extras];
+  const ends = ["low", "high"].map(
+    (name, end): OutputTensor => ({
+      ...floatTensor(name, -1, classes.length),
+      datatype: valueType,
+      optional: true,
+      row: ({ intervals }) => classes.map((target) => intervals?.[target]?.[end]),
+    }),
+  );
+  if (isRegression(task)) return [{ ...byClass("values"), datatype: valueType }, ...extras, ...ends];
   const label: OutputTensor = {
     ...textTensor("label", -1),
     row: (one) => [one.label ?? one.labels?.join(LABEL_SEPARATOR)],
   };
-  return [label, byClass("probabilities"), ...extras];
+  const set: OutputTensor = {
+    ...textTensor("set", -1),
+    optional: true,
+    row: (one) => [one.set?.join(LABEL_SEPARATOR)],
+  };
+  return [label, byClass("probabilities"), ...extras, set];
 }

@@ -1,6 +1,7 @@
 // One model, trained on prepared examples. A baseline or a search calls it again on the same ones.
 
 import type { StopSpec, TrainSpec } from "../../spec/job-spec.js";
+import { withUncertainty } from "../network/uncertainty-file.js";
 import { copyAll } from "../ops/params.js";
 import { ALONE } from "../ranks/ranks.js";
 import type { TensorFile } from "../storage/safetensors.js";
@@ -86,13 +87,15 @@ export async function fit(examples: Examples, spec: TrainSpec, host: FitHost): P
       length: repeats?.length,
       save: save && ((checkpoint) => save(checkpoint, task.pack(checkpoint.kept))),
     });
-    const result = { ...trained, ...task.details() };
+    // Neither a baseline nor a member is served by itself.
+    const assessed = edgeless || readsMeans || host.validatesOnly ? undefined : task.board?.assess();
+    const result = { ...trained, ...task.details(), ...assessed?.result };
     const fitted: Fitted = {
       result,
       runs: [{ spec, result, scale: task.board?.scale }],
       validation: outputs?.val,
-      warnings: task.scoreWarnings?.(result.metrics) ?? [],
-      model: task.pack(copyAll(task.params.variables)),
+      warnings: [...(task.scoreWarnings?.(result.metrics) ?? []), ...(assessed?.warnings ?? [])],
+      model: withUncertainty(task.pack(copyAll(task.params.variables)), assessed?.uncertainty),
       classes: task.head?.names ?? [],
       baselines: task.baselines,
     };

@@ -2,9 +2,11 @@
 
 import { isEnsemble, memberFiles, storedHead } from "../../engine/network/ensemble-file.js";
 import { HEAD_KEY, storedSpec } from "../../engine/network/model-file.js";
+import { storedUncertainty } from "../../engine/network/uncertainty-file.js";
 import type { TensorFile } from "../../engine/storage/safetensors.js";
 import { thresholdsOf } from "../../engine/targets/head.js";
 import type { Baselines } from "../../engine/targets/skill.js";
+import type { Uncertainty } from "../../engine/targets/uncertainty/assess.js";
 import { keepingNaN, revivingNaN } from "../../engine/training/ensemble/member.js";
 import type { Fitted, Repetition, Run } from "../../engine/training/fit.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
@@ -14,6 +16,7 @@ type Thresholds = Repetition["thresholds"];
 export interface HeldOut extends Pick<Fitted, "result" | "classes" | "warnings"> {
   runs: (Run & { thresholds: Thresholds })[];
   ensemble?: { spec: TrainSpec; thresholds: Thresholds };
+  uncertainty?: Uncertainty;
   trivial?: Baselines;
   /** The warnings that were given before the first step. */
   known: string[];
@@ -34,6 +37,7 @@ export function heldOutOf(fitted: Fitted, known: string[], trivial?: Baselines):
     known,
     runs: runs.map((run, i) => ({ ...run, thresholds: thresholdsIn(files[i]) })),
     ensemble: isEnsemble(model) ? { spec: storedSpec(model), thresholds: thresholdsIn(model) } : undefined,
+    uncertainty: storedUncertainty(model),
     trivial,
   };
 }

@@ -19,8 +19,20 @@ export async function runInference(spec: InferenceSpec, context: RunContext): Pr
   const jsonl = new LineFile(path.join(outputFolder, outputFile("jsonl")));
   const csv = new LineFile(path.join(outputFolder, outputFile("csv")));
   try {
-    const { nodeType, topK, known, candidates, exclude, where, unknown, embeddings, asOf } = spec;
-    const options = { nodeType, topK, known, candidates, exclude, where, unknown, embeddings, asOf };
+    const { nodeType, topK, known, candidates, exclude, where, unknown, embeddings, asOf, coverage, threshold } = spec;
+    const options = {
+      nodeType,
+      topK,
+      known,
+      candidates,
+      exclude,
+      where,
+      unknown,
+      embeddings,
+      asOf,
+      coverage,
+      threshold,
+    };
     const layout = predictor.layout(options);
     const headers = [
       ...(layout.stored?.headers ?? (layout.hasSmiles ? ["id", "smiles"] : ["id"])),

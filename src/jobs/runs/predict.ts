@@ -5,6 +5,7 @@ import { verifyDataset } from "../../datasets/store/checksums.js";
 import { type NodeTimes, openDataset } from "../../datasets/store/open.js";
 import { loadModel } from "../../engine/serving/ensemble.js";
 import { checkModelFile } from "../../engine/serving/model-check.js";
+import { heedingUncertainty } from "../../engine/serving/uncertainty.js";
 import { readTensorFile } from "../../engine/storage/safetensors.js";
 import { matchRows } from "../../engine/tasks/dataset.js";
 import type { LoadedModel, ServedDataset } from "../../engine/tasks/predictor.js";
@@ -34,7 +35,7 @@ export function openPredictor(files: PredictorFiles): LoadedModel {
     dataset && trainedFolder && trainedFolder !== datasetFolder
       ? (type: string): Int32Array => matchRows(dataset, openDataset(trainedFolder), type)
       : undefined;
-  return loadModel({
+  const model = loadModel({
     file,
     dataset,
     trainedRows,
@@ -42,6 +43,7 @@ export function openPredictor(files: PredictorFiles): LoadedModel {
     growing,
     readMolecules: readAskedMolecules,
   });
+  return heedingUncertainty(model, file);
 }
 
 export async function inspectModel(file: string): Promise<void> {

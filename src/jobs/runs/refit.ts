@@ -2,6 +2,7 @@
 
 import { packEnsemble, storedHead } from "../../engine/network/ensemble-file.js";
 import { specMetadata } from "../../engine/network/model-file.js";
+import { withUncertainty } from "../../engine/network/uncertainty-file.js";
 import { batchesPerEpoch } from "../../engine/samplers/defaults.js";
 import { readsWholeGraph } from "../../engine/samplers/kinds.js";
 import { mergeFiles, type TensorFile } from "../../engine/storage/safetensors.js";
@@ -83,7 +84,7 @@ export async function refit(job: TrainingJob, heldOut: HeldOut): Promise<Refitte
     ? packEnsemble({ ...ensemble.spec, refit: true }, head(), files)
     : mergeFiles(files[0], { metadata: specMetadata({ ...members[0].spec, refit: true }), tensors: {} });
   return {
-    model,
+    model: withUncertainty(model, heldOut.uncertainty),
     classes: heldOut.classes.length > 0 ? storedHead(files[0]).names : [],
     splitRecord: all.splitRecord,
     summary: {

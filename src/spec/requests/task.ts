@@ -1,6 +1,7 @@
 import Type, { type Static } from "typebox";
 import { Closed, Count, Duration, Seed, string } from "../schema.js";
 import type { FORECAST_OPTIONS } from "./forecast.js";
+import { Probability, ThresholdGoal } from "./threshold.js";
 
 const { Optional } = Type;
 
@@ -30,13 +31,10 @@ export const TARGET_OPTIONS = {
         "What each class counts in the loss; by default `balanced` where one class has nine tenths of the labels",
     },
   ),
-  threshold: Type.Union(
-    [Type.Number({ exclusiveMinimum: 0, exclusiveMaximum: 1 }), Type.Enum(["validation"], string)],
-    {
-      description:
-        "Of two classes: the probability from which the rarer is predicted; `validation` takes the one with the best F1",
-    },
-  ),
+  threshold: Type.Union([Probability, Type.Enum(["validation"], string), ThresholdGoal], {
+    description:
+      'Of two classes: the probability from which the rarer is predicted. `validation` takes the one with the best F1, and `{"precision": 0.9}` or `{"recall": 0.8}` one that reaches that on the validation part',
+  }),
   calibrate: Type.Boolean({
     description:
       "Classification: correct the probabilities on the validation part. On by default, except under a preset without class weights",

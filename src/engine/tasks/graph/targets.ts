@@ -11,7 +11,14 @@ import { checkSameOutputs } from "../../targets/inherited-head.js";
 import { flagTargets } from "../../targets/labels.js";
 import { readTargets } from "../../targets/read.js";
 import { checkValueCodes, fitHead, labelledStrata, rowErrors } from "../../targets/regression.js";
-import { batchValues, readMatrix, selectTargets, sideAt, type TargetMatrix } from "../../targets/target-matrix.js";
+import {
+  batchValues,
+  readMatrix,
+  rowOf,
+  selectTargets,
+  sideAt,
+  type TargetMatrix,
+} from "../../targets/target-matrix.js";
 import type { NodeTargets, TargetColumns } from "../../targets/targets.js";
 import { checkNoNegative, isLogged, zerosAsBounds } from "./logarithms.js";
 import type { MoleculeDescription } from "./network.js";
@@ -100,6 +107,9 @@ function fitValues(
     loss: (rows) => ({ kind: "absolute", ...batchValues(rows, width, standardise), ...sidesOf(rows) }),
     scorer: () => errorScorer(matrix, head, "absolute", offset),
     constantScorer: () => [errorScorer(matrix, whole, "absolute"), new Float32Array(width)],
+    truth: (row) => rowOf(learned, row),
+    side: (row, t) => sideAt(matrix, row, t),
+    offset,
     errors: (row, outputs) =>
       rowErrors(
         learned,

@@ -5,6 +5,7 @@ import type { Scores, SplitScores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { mean, sum } from "../../../spec/sums.js";
 import { packEnsemble, storedHead } from "../../network/ensemble-file.js";
+import { withUncertainty } from "../../network/uncertainty-file.js";
 import { ALONE, type Ranks } from "../../ranks/ranks.js";
 import type { Head } from "../../targets/head.js";
 import { answersOf, meanOutputs } from "../../targets/mean-answer.js";
@@ -122,12 +123,19 @@ export async function combine(examples: Examples, members: Member[], options: Co
     if (scores) metrics[part] = scores;
   }
 
+  const assessed = board.assess();
   const trained = totals(members);
   const files = members.map(({ model }) => model);
   return {
-    result: { ...trained, ...board.details(), metrics, timing: { ...trained.timing, inferenceSeconds: now() - began } },
-    warnings: task.scoreWarnings?.(metrics) ?? [],
-    model: members.length === 1 ? files[0] : packEnsemble(spec, head, files),
+    result: {
+      ...trained,
+      ...board.details(),
+      ...assessed.result,
+      metrics,
+      timing: { ...trained.timing, inferenceSeconds: now() - began },
+    },
+    warnings: [...(task.scoreWarnings?.(metrics) ?? []), ...assessed.warnings],
+    model: withUncertainty(members.length === 1 ? files[0] : packEnsemble(spec, head, files), assessed.uncertainty),
     classes: head.names,
     runs: members.map(({ spec: trainedSpec, result, scale }) => ({ spec: trainedSpec, result, scale })),
     baselines: task.baselines,
