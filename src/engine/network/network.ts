@@ -149,9 +149,9 @@ export function createNetwork(
   const labelBytes = labelled && 2 * 4 * labelled * nodeSet(data, spec.task.nodeType).count;
   backend().device?.place(graph, bytesBesideGraph(spec, graph, allFeatures, learnedValues) + labelBytes);
   const edgeTables = ofEdges.map((table) => table && { ...table, rows: featureRows(table.features) });
-  const rowsByKey = new Map(messages.map((relation) => [relationKey(relation), edgeTables[relation.stored]?.rows]));
+  const tablesByKey = new Map(messages.map((relation) => [relationKey(relation), edgeTables[relation.stored]]));
   function edgeRows(relation: BlockRelation): Rows {
-    const rows = rowsByKey.get(relationKey(relation)) as Rows;
+    const rows = tablesByKey.get(relationKey(relation))?.rows as Rows;
     return relation.edgeIds ? selectRows(rows, relation.edgeIds) : rows;
   }
   const { cacheSize } = spec.runtime;

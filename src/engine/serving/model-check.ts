@@ -1,6 +1,7 @@
 // Whether a model file's tensors are those that its description calls for, told without any graph.
 
 import { Problem } from "../../spec/problem.js";
+import { checkProfile } from "../drift/profile.js";
 import { checkHead } from "../network/description-check.js";
 import { isEnsemble, memberFiles, storedHead } from "../network/ensemble-file.js";
 import { storedSpec } from "../network/model-file.js";
@@ -45,6 +46,7 @@ export function checkModelFile(read: () => TensorFile): void {
     if (isEnsemble(file)) checkEnsemble(file);
     else checkSingle(file);
     checkUncertainty(file);
+    checkProfile(file);
   } catch (error) {
     if (error instanceof Problem) throw error;
     const detail = `The model cannot be built: ${(error as Error).message.replace(/\.$/, "")}.`;

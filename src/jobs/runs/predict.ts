@@ -6,9 +6,10 @@ import { type NodeTimes, openDataset } from "../../datasets/store/open.js";
 import { loadModel } from "../../engine/serving/ensemble.js";
 import { checkModelFile } from "../../engine/serving/model-check.js";
 import { heedingUncertainty } from "../../engine/serving/uncertainty.js";
+import { monitor } from "../../engine/serving/monitor.js";
 import { readTensorFile } from "../../engine/storage/safetensors.js";
 import { matchRows } from "../../engine/tasks/dataset.js";
-import type { LoadedModel, ServedDataset } from "../../engine/tasks/predictor.js";
+import type { LoadedModel, PredictorSource, ServedDataset } from "../../engine/tasks/predictor.js";
 import { hostBackend } from "../../engine/tensor/availability.js";
 import { useBackend } from "../../engine/tensor/use-backend.js";
 import type { PredictorFiles } from "../processes/messages.js";
@@ -35,15 +36,15 @@ export function openPredictor(files: PredictorFiles): LoadedModel {
     dataset && trainedFolder && trainedFolder !== datasetFolder
       ? (type: string): Int32Array => matchRows(dataset, openDataset(trainedFolder), type)
       : undefined;
-  const model = loadModel({
+  const source: PredictorSource = {
     file,
     dataset,
     trainedRows,
     scratchFolder,
     growing,
     readMolecules: readAskedMolecules,
-  });
-  return heedingUncertainty(model, file);
+  };
+  return monitor(heedingUncertainty(loadModel(source), file), source);
 }
 
 export async function inspectModel(file: string): Promise<void> {

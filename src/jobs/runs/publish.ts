@@ -2,6 +2,9 @@
 
 import path from "node:path";
 import { digestNodes } from "../../datasets/store/node-digest.js";
+import { openDataset } from "../../datasets/store/open.js";
+import { fitProfile } from "../../engine/drift/fit-profile.js";
+import { packProfile } from "../../engine/drift/profile.js";
 import { memberFiles } from "../../engine/network/ensemble-file.js";
 import { METRICS_KEY, NODES_KEY, storedSpec } from "../../engine/network/model-file.js";
 import type { TensorFile } from "../../engine/storage/safetensors.js";
@@ -18,7 +21,9 @@ export async function publish(
   context: RunContext,
 ): Promise<RunProduct["model"]> {
   const file = path.join(context.scratchFolder, "model.safetensors");
-  const { metadata, tensors } = mergeFiles(model, splitRecord);
+  const { graph } = openDataset(context.datasetFolder, context.nodeTimes);
+  const profile = graph.structures ? [] : [packProfile(fitProfile(graph, model))];
+  const { metadata, tensors } = mergeFiles(model, splitRecord, ...profile);
   const learned = new Set(memberFiles(model).flatMap((member) => learnedTypes(storedSpec(member))));
   const nodes = await digestNodes(context.datasetFolder, [...learned]);
   const facts = { [METRICS_KEY]: JSON.stringify(metrics), [NODES_KEY]: JSON.stringify(nodes) };

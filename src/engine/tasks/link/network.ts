@@ -45,9 +45,11 @@ function decoded({ decode }: LinkNetwork, outputs: () => Record<string, Tensor>)
 }
 
 /** From a pass with all the neighbours. They outlive the network. */
-export function exactVectors(network: LinkNetwork): ExactVectors {
-  const { model, graph, whole } = network;
-  return decoded(network, () => infer(model, wholeBlocks(graph, model.layers.length), whole).outputs);
+export function exactVectors(
+  network: LinkNetwork,
+  blocks = wholeBlocks(network.graph, network.model.layers.length),
+): ExactVectors {
+  return decoded(network, () => infer(network.model, blocks, network.whole).outputs);
 }
 
 /** The same on a partitioned graph, for rank 0. */

@@ -23,6 +23,7 @@ import { mostSources } from "../ranking/sizes.js";
 import type { LinkVectors } from "../ranking/vectors.js";
 import type { TaskWithModel } from "../task.js";
 import { edgesOnly, noValidationWarnings } from "../task.js";
+import { type LinkValidation, linkAblation } from "./ablation.js";
 import { linkBatches, linksOf } from "./batches.js";
 import { createLinkEvaluation } from "./evaluation.js";
 import { isolatedAsNew } from "./isolated.js";
@@ -123,6 +124,19 @@ export function createLinkTask(
     finalScores() {
       final = evaluate(SPLITS.filter(isUsed));
       return final;
+    },
+    ablation(work) {
+      const validation: LinkValidation = {
+        sources: Math.min(most("val"), evaluation.sources("val")),
+        destinations: sizes.destinations,
+        scores: (vectors, sources, readsLinks) =>
+          evaluation.scores(
+            neighborScorer(vectors, statistics, readsLinks ? neighbors?.chosen : undefined),
+            "val",
+            sources,
+          ),
+      };
+      return canValidate ? linkAblation(network, data, validation, work) : undefined;
     },
     baselines(): Baselines {
       if (!isUsed("test")) return { scores: {}, warnings: [] };

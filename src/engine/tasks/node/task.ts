@@ -25,6 +25,7 @@ import type { EncodedInputs } from "../networks.js";
 import { cacheWarnings, partitionResult, shardResult } from "../networks.js";
 import type { TaskWithModel } from "../task.js";
 import { type BatchRecipe, edgesOnly, noValidationWarnings } from "../task.js";
+import { nodeAblation } from "./ablation.js";
 import { nodeBatches } from "./batches.js";
 import { nodeEvaluation } from "./evaluation.js";
 import { KnownTargets } from "./known-targets.js";
@@ -96,6 +97,7 @@ export function createNodeTask(
     calibrate: (validate, scoreParts = evaluation.scoreParts) => known.settle(validate, scoreParts),
     restoreChoices: (file) => known.restore(file),
     repeatChoices: (choices) => known.repeat(choices),
+    ablation: (work) => nodeAblation(labelled, data, work),
     warnings: () => [
       ...noValidationWarnings(split.val.length, "nodes"),
       ...cacheWarnings(network),
