@@ -107,7 +107,7 @@ export function profileTable(
   const others = columnNames(table)
     .filter((name) => inputs.has(name) && !profiled.has(name) && name !== timeColumn)
     .map((name) => otherProfile(table, name, texts.has(name) ? "text" : "time", rows));
-  const end = times?.reduce((last, time) => (time > last ? time : last), -Infinity) ?? -Infinity;
+  const end = times?.reduce((last, time) => (Number.isNaN(time) ? last : Math.max(last, time)), -Infinity) ?? -Infinity;
   const time = timeColumn !== undefined && Number.isFinite(end) ? { column: timeColumn, end } : undefined;
   return { time, numbers, categories, others };
 }

@@ -56,7 +56,7 @@ export class RowMeasures {
         const at = VECTOR_MEASURES * c;
         const first = this.values[at];
         if (this.widths[c] === 1) lists[c][0].push(first);
-        // A sum is taken over the length, so that a centred vector's is exactly zero.
+        // The sums are divided by the length and rounded, so that a centred vector's is exactly zero.
         else
           for (const [k, list] of lists[c].entries())
             list.push(k === 0 ? coarse(first) : Math.round((100 * this.values[at + k]) / first) / 100);

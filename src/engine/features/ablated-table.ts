@@ -12,7 +12,10 @@ export class AblatedTable {
   /** Each input's mean squared distance from its typical value. */
   readonly squares: Float64Array;
 
-  constructor(private readonly features: Features, encoder: Encoder) {
+  constructor(
+    private readonly features: Features,
+    encoder: Encoder,
+  ) {
     const { count, width, matrix } = features;
     const values = viewArray(matrix.values, Float32Array);
     const typical = new Float64Array(width);

@@ -59,9 +59,18 @@ class Marker {
     const { ofEdges } = this;
     if (!stored) return { ...layout, marksUnusual: this.ofNodes.get(this.typeAsked(options)) !== undefined };
     if (!ofEdges) return layout;
-    const answer = (from: number, to: number): Prediction[] =>
-      marked(stored.answer(from, to), (i) => ofEdges.has(from + i));
-    return { ...layout, marksUnusual: true, stored: { ...stored, answer } };
+    const mark = <Answer extends Prediction>(from: number, answers: Answer[]): Answer[] =>
+      marked(answers, (i) => ofEdges.has(from + i));
+    const { answer, explain } = stored;
+    return {
+      ...layout,
+      marksUnusual: true,
+      stored: {
+        ...stored,
+        answer: (from, to) => mark(from, answer(from, to)),
+        explain: explain && (async (from, to, inquiry) => mark(from, await explain(from, to, inquiry))),
+      },
+    };
   }
 
   private typeAsked({ nodeType }: AnswerOptions): string {
@@ -76,6 +85,7 @@ export function monitor(model: LoadedModel, { file, dataset }: PredictorSource):
   const marker = new Marker(storedSpec(file).task, dataset, profiles);
   const layout = model.layout.bind(model);
   const predict = model.predict.bind(model);
+  const explain = model.explain?.bind(model);
   return Object.assign(model, {
     layout: (options) => marker.layout(options, layout(options)),
     predict(question, shared) {
@@ -84,6 +94,7 @@ export function monitor(model: LoadedModel, { file, dataset }: PredictorSource):
         ? marker.mark(question, answers)
         : answers.then((ready) => marker.mark(question, ready));
     },
+    explain: explain && (async (question, inquiry) => marker.mark(question, await explain(question, inquiry))),
     drift: () => driftReport(compareProfile(dataset.graph, profiles)),
   } satisfies Partial<LoadedModel>);
 }

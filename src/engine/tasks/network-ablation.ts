@@ -2,11 +2,11 @@
 
 import { isRelation } from "../../spec/defaults/look-up.js";
 import { sum } from "../../spec/sums.js";
+import { AblatedTable } from "../features/ablated-table.js";
 import { relationOf } from "../features/derive.js";
 import { type Features, featureRows } from "../features/encode.js";
 import type { Encoder } from "../features/encoder.js";
 import { isEmbedding } from "../features/input.js";
-import { AblatedTable } from "../features/ablated-table.js";
 import { type Block, type BlockRelation, edgeCount, NO_NODES, nodeCount, relationKey } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
 import { readsEdges } from "../models/create.js";

@@ -103,7 +103,7 @@ it("regresses, scores every stored edge in an inference job as predict does, and
   );
   const job = start(spec, dataset, { modelFile: run.modelFile });
   expect((await job.outcome).result.rows).toBe(500);
-  expect(job.linesOf("output.csv")[0]).toBe("src,dst,value_fee,error");
+  expect(job.linesOf("output.csv")[0]).toBe("src,dst,value_fee,error,unusual");
   const [first] = job.linesOf("output.jsonl").map((line) => JSON.parse(line));
   const { size } = edges.find(({ src, dst }) => src === first.src && dst === first.dst);
   const asked = [

@@ -65,8 +65,8 @@ describe("an inference job", () => {
     expect(result.rows).toBe(COMMUNITY_NODES);
     expect(predictions).toEqual(await predicted({ nodes: idsOf(graph) }));
     expect(csv).toEqual([
-      "id,label,probability_c0,probability_c1,probability_c2,error",
-      ...predictions.map((own) => `${own.id},${own.label},${numbersOf([own])},`),
+      "id,label,probability_c0,probability_c1,probability_c2,error,unusual",
+      ...predictions.map((own) => `${own.id},${own.label},${numbersOf([own])},,false`),
     ]);
   });
 
@@ -95,8 +95,8 @@ describe("an inference job", () => {
     const { predictions, csv, progress } = await inferred({ nodes, embeddings: true });
     expect(predictions.map(({ id }) => id)).toEqual(nodes);
     expect(predictions[2100].embedding).toHaveLength(16);
-    expect(csv[0]).toMatch(/probability_c2,embedding_0,.*,embedding_15,error$/);
-    expect(csv[1]).toBe(`nope${",".repeat(21)}unknown-node`);
+    expect(csv[0]).toMatch(/probability_c2,embedding_0,.*,embedding_15,error,unusual$/);
+    expect(csv[1]).toBe(`nope${",".repeat(21)}unknown-node,false`);
     expect(progress.at(-1)?.fraction).toBe(1);
   });
 

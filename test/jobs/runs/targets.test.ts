@@ -48,9 +48,9 @@ it("predicts the labels that the job scored", async () => {
   expect(scores.acc).toBeGreaterThan(0.9);
   expect(scores.acc).toBeCloseTo((2 * hits) / total(TESTED.map(({ tags }, i) => tags.length + labels[i].length)), 10);
   expect(csv).toEqual([
-    "id,labels,probability_any,probability_east,probability_north,error",
+    "id,labels,probability_any,probability_east,probability_north,error,unusual",
     ...predictions.map(
-      ({ id, probabilities = {} }, i) => `${id},${labels[i].join("|")},${Object.values(probabilities)},`,
+      ({ id, probabilities = {} }, i) => `${id},${labels[i].join("|")},${Object.values(probabilities)},,false`,
     ),
   ]);
 });
@@ -72,7 +72,7 @@ it("predicts the values that the job scored, on very different scales", async ()
   expect(Math.min(scores["r2/label"], scores["r2/depth"])).toBeGreaterThan(0.95);
   expect(scores["mae/label"]).toBeCloseTo(total(errors) / errors.length, 2);
   expect(csv).toEqual([
-    "id,value_label,value_depth,error",
-    ...predictions.map(({ id, values }) => `${id},${values?.label},${values?.depth},`),
+    "id,value_label,value_depth,error,unusual",
+    ...predictions.map(({ id, values }) => `${id},${values?.label},${values?.depth},,false`),
   ]);
 });
