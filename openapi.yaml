@@ -2795,6 +2795,18 @@ components:
               maxProperties: 1
           description: "Of two classes, or of labels: in place of the model's threshold, a
             probability, or a precision or a recall to reach"
+        explain:
+          type: boolean
+          description: Add each answer's causes, as the explain route gives them
+        top:
+          type: integer
+          minimum: 1
+          maximum: 100
+          description: The most columns, edges or atoms in each explanation; by default 10
+        target:
+          type: string
+          description: The class, label or target to explain; by default the predicted
+            class, the likeliest label or the first target
         runtime:
           type: object
           properties:
@@ -4741,6 +4753,7 @@ components:
         - predictItems
         - predictValues
         - explainItems
+        - explainSeconds
         - moleculeAtoms
         - moleculePairs
         - jobMemoryBytes
@@ -4813,6 +4826,9 @@ components:
         explainItems:
           type: integer
           description: Nodes, pairs, edges or molecules in one explain call
+        explainSeconds:
+          type: integer
+          description: One explain call; an item that it has not begun by then gets an error
         moleculeAtoms:
           type: integer
           description: Atoms in one molecule; past it, that molecule is invalid

@@ -1,6 +1,7 @@
 import type { Command } from "./command.js";
 import { backup } from "./commands/backup.js";
 import { doctor } from "./commands/doctor.js";
+import { explain } from "./commands/explain.js";
 import { datasets, jobs, models } from "./commands/lists.js";
 import { predict } from "./commands/predict.js";
 import { restore } from "./commands/restore.js";
@@ -12,5 +13,19 @@ import { worker } from "./commands/worker.js";
 
 /** In the order of the help. */
 export const COMMANDS = new Map<string, Command>(
-  Object.entries({ train, predict, datasets, jobs, models, watch, doctor, serve, worker, backup, restore, verify }),
+  Object.entries({
+    train,
+    predict,
+    explain,
+    datasets,
+    jobs,
+    models,
+    watch,
+    doctor,
+    serve,
+    worker,
+    backup,
+    restore,
+    verify,
+  }),
 );

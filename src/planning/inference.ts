@@ -4,7 +4,7 @@ import { isDistributed, resolveRuntime } from "../spec/defaults/runtime.js";
 import type { InferenceRequest } from "../spec/job-request.js";
 import type { InferenceSpec, TrainSpec } from "../spec/job-spec.js";
 import { unworkable } from "../spec/problem.js";
-import { checkListWhere, checkUncertaintyOptions, resolveKnown, resolveTopK } from "./question.js";
+import { checkExplained, checkListWhere, checkUncertaintyOptions, resolveKnown, resolveTopK } from "./question.js";
 
 /** Refuses a dataset that lacks what the model reads. */
 export function checkModelFits(spec: TrainSpec, { name, report }: DatasetFacts): void {
@@ -35,6 +35,12 @@ export function resolveInferenceSpec(
     throw unworkable("not-on-ranks", "/runtime/ranks", detail);
   }
   checkUncertaintyOptions(model.spec.task, request);
+  const stray = (["top", "target"] as const).find((name) => request[name] !== undefined && !request.explain);
+  if (stray) {
+    const detail = `"${stray}" applies to explanations. Add "explain": true, or leave it out.`;
+    throw unworkable("inapplicable-option", `/${stray}`, detail);
+  }
+  checkExplained(model.spec.task, request.target);
   const spec: InferenceSpec = {
     ...request,
     model: model.id,

@@ -1,10 +1,9 @@
 import Type, { type Static } from "typebox";
+import { DEFAULT_TOP } from "./causes.js";
 import { Prediction, PredictRequest } from "./prediction.js";
 import { Closed, Count } from "./schema.js";
 
 const { Optional } = Type;
-
-export const DEFAULT_TOP = 10;
 
 export const ExplainOptions = Closed({
   top: Optional(Count(1, 100, `The most columns, edges or atoms in each explanation; by default ${DEFAULT_TOP}`)),

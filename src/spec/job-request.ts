@@ -1,4 +1,5 @@
 import Type, { type Static } from "typebox";
+import { ExplainOptions } from "./explanation.js";
 import { ModelReference } from "./model-reference.js";
 import { AnswerOptions } from "./prediction.js";
 import { SamplerRequest } from "./requests/sampler.js";
@@ -89,6 +90,8 @@ export const InferenceRequest = Closed(
     dataset: Optional(Reference("dataset")),
     nodes: Optional(Type.Array(Type.String(), { minItems: 1, description: "By default every node or molecule" })),
     ...AnswerOptions.properties,
+    explain: Optional(Type.Boolean({ description: "Add each answer's causes, as the explain route gives them" })),
+    ...ExplainOptions.properties,
     runtime: Optional(RuntimeRequest),
     ...JobHandling.properties,
   },

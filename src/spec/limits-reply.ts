@@ -25,6 +25,7 @@ export const StatedLimits = Type.Object(
     predictItems: limit("Nodes, pairs or molecules in one predict call, and nodes and edges in its `add`"),
     predictValues: limit("Probabilities and embedding values in one reply"),
     explainItems: limit("Nodes, pairs, edges or molecules in one explain call"),
+    explainSeconds: limit("One explain call; an item that it has not begun by then gets an error"),
     moleculeAtoms: limit("Atoms in one molecule; past it, that molecule is invalid"),
     moleculePairs: limit("Pairs of its atoms that are near enough to bond, or within a model's cutoff; likewise"),
     jobMemoryBytes: limit("One job's memory: that of the largest live worker, or 0 if there is none; past it, 422"),

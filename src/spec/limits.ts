@@ -29,6 +29,7 @@ export const LIMITS = {
   predictValues: 10_000_000,
   /** Each costs hundreds of predictions. */
   explainItems: 100,
+  explainSeconds: 60,
   /** Finding bonds and near pairs takes time by the square of this. */
   moleculeAtoms: 10_000,
   /** A protein of `moleculeAtoms` has about half as many within 5 Å. */

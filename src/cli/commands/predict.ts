@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { ApiError, type Predictions, type PredictRequest } from "../../client/index.js";
 import type { CellValue } from "../../spec/prediction.js";
 import type { Command, FlagValues } from "../command.js";
-import { CLIENT_FLAGS, type Session, withServer } from "../connection.js";
+import { CLIENT_FLAGS, withServer } from "../connection.js";
 import { checkFile, MOLECULE_FILE, openFile, TABLE_ENDING } from "../files.js";
 import { predictionLines, unscoredLines } from "../reports/predictions.js";
 import { fieldsFrom, PREDICT_FLAGS, readObject } from "../request-flags.js";
@@ -68,15 +68,18 @@ export function readQuestion(items: string[], flags: FlagValues): { request: Pre
 const isRefusal = (error: unknown, code: string): boolean => error instanceof ApiError && error.problem.code === code;
 
 /** Ids come first. A model of molecules then reads as a SMILES each item that is no id of its dataset. */
-async function predictItems({ client, signal }: Session, model: string, request: PredictRequest): Promise<Predictions> {
+export async function askItems(
+  ask: (request: PredictRequest) => Promise<Predictions>,
+  request: PredictRequest,
+): Promise<Predictions> {
   const { nodes, embeddings, coverage, threshold } = request;
-  if (!nodes) return client.predict(model, request, { signal });
+  if (!nodes) return ask(request);
   const askAsSmiles = (smiles: string[]): Promise<Predictions | undefined> =>
-    client.predict(model, { smiles, embeddings, coverage, threshold }, { signal }).catch((error) => {
+    ask({ smiles, embeddings, coverage, threshold }).catch((error) => {
       if (!isRefusal(error, "task-mismatch")) throw error;
       return undefined;
     });
-  const reply = await client.predict(model, request, { signal }).catch(async (error) => {
+  const reply = await ask(request).catch(async (error) => {
     const answered = isRefusal(error, "dataset-required") && (await askAsSmiles(nodes));
     if (!answered) throw error;
     return answered;
@@ -126,7 +129,7 @@ export const predict: Command = {
       const { client, signal, answer } = session;
       const reply = file
         ? await client.predictFile(model, await openFile(file), { ...request, signal })
-        : await predictItems(session, model, request);
+        : await askItems((asked) => client.predict(model, asked, { signal }), request);
       answer(reply, predictionLines(reply.predictions));
       const unscored = unscoredLines(reply.predictions);
       for (const line of unscored) note(line);

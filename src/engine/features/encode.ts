@@ -32,7 +32,7 @@ function valueEncoder({ knee, fill, shift, scale, clips }: Encoder): (place: num
   };
 }
 
-function normalise(values: Float32Array, from: number, to: number): void {
+export function normalise(values: Float32Array, from: number, to: number): void {
   let total = 0;
   for (let i = from; i < to; i++) total += Math.abs(values[i]);
   for (let i = from; total > 0 && i < to; i++) values[i] /= total;

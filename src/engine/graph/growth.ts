@@ -2,6 +2,7 @@
 
 import type { CellValue } from "../../spec/prediction.js";
 import type { DrawnEdges } from "./block.js";
+import type { GraphData } from "./data.js";
 import type { StoredRelation } from "./whole.js";
 import { toEdgeIds } from "./whole.js";
 
@@ -30,6 +31,13 @@ export interface Growth {
   /** Likewise, the rows that are merged into an edge, to which they add only their weight. */
   merged: Map<number, AddedEdge[]>[];
 }
+
+export const noGrowth = ({ nodeTypes, relations }: GraphData): Growth => ({
+  counts: Object.fromEntries(nodeTypes.map(({ name, count }) => [name, count])),
+  nodes: Object.fromEntries(nodeTypes.map(({ name }) => [name, new Map()])),
+  edges: relations.map(() => new Map()),
+  merged: relations.map(() => new Map()),
+});
 
 /** An added edge as it carries a message. Its id follows those of the stored relation's edges. */
 export interface NewEdge {

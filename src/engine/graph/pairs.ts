@@ -1,5 +1,10 @@
 // Pairs of nodes of one relation, as a list and grouped by one end.
 
+export interface Pair {
+  source: number;
+  destination: number;
+}
+
 /** Pair i leads from sources[i] to destinations[i]. */
 export interface Pairs {
   sources: Int32Array;

@@ -31,7 +31,11 @@ export interface GrownEdges {
 }
 
 /** The stored edges from u to v. */
-function edgesBetween({ offsets, sources }: StoredRelation, u: number, v: number): { first: number; count: number } {
+export function edgesBetween(
+  { offsets, sources }: StoredRelation,
+  u: number,
+  v: number,
+): { first: number; count: number } {
   if (v + 1 >= offsets.length) return { first: 0, count: 0 };
   const first = lowerBound(sources, u, offsets[v], offsets[v + 1]);
   return { first, count: lowerBound(sources, u + 1, first, offsets[v + 1]) - first };

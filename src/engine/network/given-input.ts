@@ -38,6 +38,19 @@ function lazily<Value>(compute: (own: Derivation) => Value): (own: Derivation) =
   return (own) => known.get(own) ?? (known.set(own, compute(own)).get(own) as Value);
 }
 
+/** By node: what the added edges bring to a degree. */
+export function degreeGains(data: GraphData, { edges, merged }: Growth, own: DegreeInput): Map<number, number> {
+  const gains = new Map<number, number>();
+  const r = relationOf(data, own);
+  for (const [destination, added] of [...edges[r], ...(own.weight === undefined ? [] : merged[r])]) {
+    for (const { source, weight } of added) {
+      const v = own.end === "in" ? destination : source;
+      gains.set(v, (gains.get(v) ?? 0) + (own.weight === undefined ? 1 : weight));
+    }
+  }
+  return gains;
+}
+
 /** One type's features. What it reads of whole columns, it reads once. */
 export class GivenFeatures {
   private readonly selection: Selection;
@@ -61,7 +74,7 @@ export class GivenFeatures {
     const { derivations, shift } = this.encoder;
     const given = growth.nodes[this.nodes.name];
     const gains = new Map(
-      derivations.flatMap((own) => (own.kind === "degree" ? [[own, this.gains(growth, own)]] : [])),
+      derivations.flatMap((own) => (own.kind === "degree" ? [[own, degreeGains(this.data, growth, own)]] : [])),
     );
     const rows = Int32Array.from(new Set([given, ...gains.values()].flatMap((own) => [...own.keys()]))).sort();
     if (rows.length === 0) return undefined;
@@ -87,19 +100,6 @@ export class GivenFeatures {
       rows.map((_, i) => i),
     );
     return { rows, table: tensor(values, [rows.length, shift.length]) };
-  }
-
-  /** By node: what the added edges bring to a degree. */
-  private gains({ edges, merged }: Growth, own: DegreeInput): Map<number, number> {
-    const gains = new Map<number, number>();
-    const r = relationOf(this.data, own);
-    for (const [destination, added] of [...edges[r], ...(own.weight === undefined ? [] : merged[r])]) {
-      for (const { source, weight } of added) {
-        const v = own.end === "in" ? destination : source;
-        gains.set(v, (gains.get(v) ?? 0) + (own.weight === undefined ? 1 : weight));
-      }
-    }
-    return gains;
   }
 
   private numbers(rows: Int32Array, given: Map<number, GivenNode>): NumberBlock {

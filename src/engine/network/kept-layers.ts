@@ -3,12 +3,12 @@
 import { sum } from "../../spec/sums.js";
 import { type Block, type HostBlock, mapTypes, NO_NODES, type NodeIds, sourcesOf } from "../graph/block.js";
 import { grownDegrees } from "../graph/degrees.js";
-import type { GrownRelation, Growth } from "../graph/growth.js";
+import { type GrownRelation, type Growth, noGrowth } from "../graph/growth.js";
 import { bySource, type Partners, pairsOf } from "../graph/pairs.js";
 import type { Graph } from "../graph/whole.js";
 import { forward } from "../models/forward.js";
 import { stagesOf } from "../models/model.js";
-import type { State } from "../ops/rows.js";
+import type { Rows, State } from "../ops/rows.js";
 import { BlockBuilder } from "../samplers/block-builder.js";
 import { backend } from "../tensor/active.js";
 import { dispose, type Tensor, tidy } from "../tensor/tensor.js";
@@ -31,6 +31,14 @@ export interface Exact {
   embeddings(): State;
   /** The rows that were computed again, over all stages. */
   recomputed: number;
+}
+
+/** A network on the graph that one question sees. */
+export interface GrownNetwork {
+  network: StoredNetwork;
+  growth: Growth;
+  edges: GrownEdges;
+  inputOf(type: string, ids: Int32Array): Rows;
 }
 
 /** Derived edge weights live as long as the array that they came from, so these views let them go after one pass. */
@@ -116,6 +124,18 @@ export class KeptLayers {
       );
     });
     return changed;
+  }
+
+  /** Call it inside a `tidy`. */
+  grown(growth = noGrowth(this.network.data), labelsOf?: LabelsOf): GrownNetwork {
+    const { network } = this;
+    const patches = this.input.patches(growth, labelsOf);
+    return {
+      network,
+      growth,
+      edges: this.edges.grow(growth),
+      inputOf: (type, ids) => patchedRows(network.whole[type], patches[type], ids),
+    };
   }
 
   /** The relations that carry messages, with a question's edges. Call it inside a `tidy`. */

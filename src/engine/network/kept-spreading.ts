@@ -13,6 +13,13 @@ import type { PlaceOf } from "./training-nodes.js";
 /** A node's row of a field. Nothing stands for zeros. */
 type RowOf = (type: string, v: number) => Float32Array | undefined;
 
+/** The rows that some nodes' spread residuals are made of. */
+export interface KeptHops extends Pick<Residuals, "nodeType" | "width"> {
+  spreading: Spreading;
+  /** Before the first hop, and after each. */
+  rowsAfter: RowOf[];
+}
+
 export class KeptSpreading {
   /** Before the first hop and after each, or only after the last where the graph cannot grow. */
   private readonly fields: Field[] = [];
@@ -36,11 +43,20 @@ export class KeptSpreading {
 
   /** Adds to the `outputs` of `rows`, which are no training nodes. The `inputs` of a change are its new training nodes. */
   correct(rows: Int32Array, outputs: Float32Array[], placeOf: PlaceOf, change?: Change): void {
-    const rowOf = change ? this.recomputed(rows, placeOf, change) : this.kept(this.fields.length - 1);
+    const rowOf = change
+      ? this.recomputed(rows, placeOf, change)[this.spreading.hops]
+      : this.kept(this.fields.length - 1);
     for (const [i, v] of rows.entries()) {
       const spread = rowOf(this.residuals.nodeType, v);
       for (const [c, value] of spread?.entries() ?? []) outputs[i][c] += this.spreading.strength * value;
     }
+  }
+
+  hopsBehind(rows: Int32Array, placeOf: PlaceOf, change?: Change): KeptHops {
+    const { spreading, residuals, fields } = this;
+    if (fields.length <= spreading.hops) throw new Error("The hops were not kept.");
+    const rowsAfter = change ? this.recomputed(rows, placeOf, change) : fields.map((_, hop) => this.kept(hop));
+    return { spreading, nodeType: residuals.nodeType, width: residuals.width, rowsAfter };
   }
 
   private kept(hop: number): RowOf {
@@ -51,7 +67,7 @@ export class KeptSpreading {
     };
   }
 
-  private recomputed(wanted: Int32Array, placeOf: PlaceOf, change: Change): RowOf {
+  private recomputed(wanted: Int32Array, placeOf: PlaceOf, change: Change): RowOf[] {
     const { nodeType, width, values } = this.residuals;
     const { hops } = this.spreading;
     const residualOf: RowOf = (type, v) => {
@@ -59,18 +75,18 @@ export class KeptSpreading {
       return place < 0 ? undefined : values.subarray(place * width, (place + 1) * width);
     };
     const stale = staleRows(change, Array<Reach>(hops).fill("neighbours"), { [nodeType]: wanted });
-    let rowOf = residualOf;
+    const rowsAfter = [residualOf];
     for (let hop = 1; hop <= hops; hop++) {
-      const before = rowOf;
+      const before = rowsAfter[hop - 1];
       const patches = mapTypes(change.counts, (_, type) => {
         const incoming = change.relations.filter(({ dst }) => dst === type);
         const rows = [...(stale[hop - 1][type] ?? NO_NODES)].filter((v) => !residualOf(type, v));
         return new Map(rows.map((v) => [v, this.meanOf(incoming, v, before)]));
       });
       const kept = this.kept(hop);
-      rowOf = (type, v) => residualOf(type, v) ?? patches[type].get(v) ?? kept(type, v);
+      rowsAfter.push((type, v) => residualOf(type, v) ?? patches[type].get(v) ?? kept(type, v));
     }
-    return rowOf;
+    return rowsAfter;
   }
 
   private meanOf(incoming: GrownRelation[], v: number, rowOf: RowOf): Float32Array {

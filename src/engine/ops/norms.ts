@@ -3,7 +3,7 @@
 import { kernels } from "../tensor/active.js";
 import type { Standardization } from "../tensor/general-kernels.js";
 import type { Activation } from "../tensor/kernels.js";
-import { differentiable, isRecording } from "../tensor/tape.js";
+import { differentiable, isTraining } from "../tensor/tape.js";
 import type { Tensor, Variable } from "../tensor/tensor.js";
 import { NO_ACTIVATION, upstreamOf } from "./linear-sum.js";
 
@@ -56,14 +56,14 @@ export function layerNorm(rows: Tensor, weights: NormWeights, activation = NO_AC
 }
 
 /**
- * The same for each column. On the tape it takes the moments of these rows, and moves the running ones towards them.
+ * The same for each column. In training it takes the moments of these rows, and moves the running ones towards them.
  * Otherwise it takes the running ones, so a node's answer does not depend on the others; and so does a lone row.
  */
 export function batchNorm(rows: Tensor, weights: BatchNormWeights, activation = NO_ACTIVATION): Tensor {
   const { runningMean, runningVariance } = weights;
   const [count] = rows.shape;
   return standardized(rows, weights, activation, () => {
-    if (!isRecording() || count < 2)
+    if (!isTraining() || count < 2)
       return { mean: runningMean, variance: runningVariance, byRow: false, measured: false };
     const { mean, variance } = kernels().moments(rows, false);
     kernels().addScaled(runningMean, 1 - MOMENTUM, mean, MOMENTUM);

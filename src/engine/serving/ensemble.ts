@@ -1,11 +1,13 @@
 // An ensemble loaded on a dataset. Each member answers as it would alone, and the answers are averaged.
 
+import type { Explanation } from "../../spec/explanation.js";
 import type { AnswerOptions, Prediction, Question } from "../../spec/prediction.js";
 import { mean, sum } from "../../spec/sums.js";
 import { isEnsemble, memberFiles, storedHead } from "../network/ensemble-file.js";
 import { storedSpec } from "../network/model-file.js";
 import { describeOutputs, describeValues, fromLearnedScale, type Head, toLearnedScale } from "../targets/head.js";
 import { meanOutputs } from "../targets/mean-answer.js";
+import type { Inquiry } from "../tasks/explanation.js";
 import {
   type AnswerLayout,
   checkCount,
@@ -15,6 +17,8 @@ import {
   type PredictorSource,
 } from "../tasks/predictor.js";
 import { taskOf } from "../tasks/table.js";
+import { unexplainable } from "./explain.js";
+import { meanEffects } from "./mean-effects.js";
 
 /** Of one item. If a member has no answer for it, neither has the ensemble. */
 function meanPrediction(head: Head, predictions: Prediction[]): Prediction {
@@ -56,19 +60,29 @@ class EnsemblePredictor implements LoadedModel {
 
   layout(options: AnswerOptions): AnswerLayout {
     const layouts = this.members.map((member) => member.layout(options));
-    const { ids, count, stored, hasSmiles, marksUnusual } = layouts[0];
+    const answer = (from: number, to: number): Prediction[] =>
+      this.average(layouts.map((layout) => layout.stored?.answer(from, to) ?? []));
+    const { ids, count, stored, causes, hasSmiles, marksUnusual } = layouts[0];
     const plain = this.members[0].layout({ ...options, embeddings: false }).headers();
     const embeddingWidth = sum(layouts.map(({ headers }) => headers().length - plain.length));
     return {
       ids,
       count,
+      causes,
       hasSmiles,
       marksUnusual,
       most: headLayout(this.head, embeddingWidth).most,
       headers: () => [...plain, ...embeddingHeaders(embeddingWidth)],
       stored: stored && {
         headers: stored.headers,
-        answer: (from, to) => this.average(layouts.map((layout) => layout.stored?.answer(from, to) ?? [])),
+        answer,
+        explain: (from, to, inquiry) =>
+          meanEffects(
+            this.head,
+            answer(from, to),
+            layouts.map((layout) => (guided) => layout.stored?.explain?.(from, to, guided) ?? unexplainable()),
+            inquiry,
+          ),
       },
     };
   }
@@ -86,6 +100,13 @@ class EnsemblePredictor implements LoadedModel {
 
   /** The members were trained on the same examples. */
   readonly drift: LoadedModel["drift"] = (question) => this.members[0].drift?.(question);
+
+  async explain(question: Question, inquiry: Inquiry): Promise<Explanation[]> {
+    const members = this.members.map(
+      (member) => (guided: Inquiry) => member.explain?.(question, guided) ?? unexplainable(),
+    );
+    return meanEffects(this.head, await this.predict(question), members, inquiry);
+  }
 
   dispose(): void {
     for (const member of this.members) member.dispose();

@@ -80,7 +80,7 @@ export function ranked(explanation: Explanation, top: number): Explanation {
 /** Adds their causes to the predictions that have no error. Other requests are answered between two of them. */
 export async function explainEach(
   predictions: Prediction[],
-  causesOf: (prediction: Prediction, item: number) => Causes & Pick<Explanation, "explained">,
+  causesOf: (prediction: Prediction, item: number) => Causes & Pick<Explanation, "explained" | "error">,
 ): Promise<Explanation[]> {
   const explanations: Explanation[] = [];
   for (const [item, prediction] of predictions.entries()) {

@@ -12,6 +12,7 @@ interface Differentiable {
 }
 
 interface Tape {
+  trains: boolean;
   /** The variables, and what has been computed from them. */
   tracked: Set<tf.Tensor>;
   entries: (Differentiable & { inputs: tf.Tensor[] })[];
@@ -20,6 +21,9 @@ interface Tape {
 let tape: Tape | undefined;
 
 export const isRecording = (): boolean => tape !== undefined;
+
+/** A gradient may also be taken of a model as it serves, which must then neither read nor move a batch's statistics. */
+export const isTraining = (): boolean => tape?.trains ?? false;
 
 export const wantsGradient = (tensor: tf.Tensor): boolean => tape?.tracked.has(tensor) ?? false;
 
@@ -98,8 +102,13 @@ function lossOf(outputs: tf.Tensor, objective: Objective): { summary: Later<Floa
 }
 
 /** The loss of `forward`'s outputs, and its gradients, which the caller disposes. */
-export function backpropagate(variables: tf.Tensor[], objective: Objective, forward: () => tf.Tensor): Backpropagated {
-  const opened: Tape = { tracked: new Set(variables), entries: [] };
+export function backpropagate(
+  variables: tf.Tensor[],
+  objective: Objective,
+  forward: () => tf.Tensor,
+  { trains = true } = {},
+): Backpropagated {
+  const opened: Tape = { trains, tracked: new Set(variables), entries: [] };
   let result: Backpropagated | undefined;
   tape = opened;
   try {

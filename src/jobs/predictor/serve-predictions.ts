@@ -1,6 +1,6 @@
 import v8 from "node:v8";
 import vm from "node:vm";
-import { explain } from "../../engine/serving/explain.js";
+import { explainInTime } from "../../engine/serving/explain.js";
 import type { LoadedModel } from "../../engine/tasks/predictor.js";
 import type { PredictorAnswer, PredictorCall, PredictorCommand, PredictorFiles } from "../processes/messages.js";
 import { listenToParent, resultOf, sendToParent } from "../processes/parent.js";
@@ -38,7 +38,7 @@ export function servePredictions(
     }
     if (!model) throw new Error(`${call.key} is not loaded.`);
     const { request } = call;
-    const reply = request.explain ? explain(model, request, request.explain) : Promise.resolve(model.predict(request));
+    const reply = request.explain ? explainInTime(model, request) : Promise.resolve(model.predict(request));
     unanswered.set(reply, model);
     return reply.finally(() => unanswered.delete(reply));
   }

@@ -82,7 +82,7 @@ export interface PredictorFiles {
   nodeTimes?: NodeTimes;
   /** That of the dataset that the model was trained on, whose ids its learned embeddings go by. */
   trainedFolder?: string;
-  /** Keep every layer, so that questions may add to the graph. */
+  /** Keep every layer, so that questions may add to the graph or ask for explanations. */
   growing?: boolean;
   scratchFolder: string;
 }

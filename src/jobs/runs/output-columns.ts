@@ -1,5 +1,6 @@
 import { LABEL_SEPARATOR } from "../../spec/cells.js";
 import type { Prediction } from "../../spec/prediction.js";
+import { causeReader } from "./cause-columns.js";
 
 type Cell = string | number | boolean | undefined;
 
@@ -32,5 +33,5 @@ export function cellReader(header: string): (prediction: Prediction) => Cell {
   const [word] = header.split("_");
   const cell = CELLS[word];
   const rest = header.slice(word.length + 1);
-  return (prediction) => cell(prediction, rest);
+  return causeReader(header) ?? ((prediction) => cell(prediction, rest));
 }

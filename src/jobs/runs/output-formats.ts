@@ -6,6 +6,7 @@ import { eachLine } from "../../datasets/tables/sources/lines.js";
 import { needsFloat64 } from "../../spec/digits.js";
 import type { Prediction } from "../../spec/prediction.js";
 import { sync } from "../upkeep/data-folder.js";
+import { holdsCauseNumbers } from "./cause-columns.js";
 import { outputFile } from "./context.js";
 import { cellReader, holdsNumbers } from "./output-columns.js";
 
@@ -27,7 +28,7 @@ const eachPrediction = (jsonl: string, visit: (prediction: Prediction) => void):
 
 function parquetType(header: string): "BOOLEAN" | "DOUBLE" | "STRING" {
   if (header === "fallback" || header === "unusual") return "BOOLEAN";
-  return holdsNumbers(header) ? "DOUBLE" : "STRING";
+  return holdsNumbers(header) || holdsCauseNumbers(header) ? "DOUBLE" : "STRING";
 }
 
 async function writeParquet(jsonl: string, { headers }: OutputShape, target: string): Promise<void> {

@@ -8,6 +8,7 @@ import { growthRules } from "../../../src/datasets/base/growth-rules.js";
 import { openDataset } from "../../../src/datasets/store/open.js";
 import { unpackTrainingIds } from "../../../src/engine/network/training-nodes.js";
 import { ALONE } from "../../../src/engine/ranks/ranks.js";
+import { explain } from "../../../src/engine/serving/explain.js";
 import { readTensorFile, writeTensorFile } from "../../../src/engine/storage/safetensors.js";
 import { taskOf } from "../../../src/engine/tasks/table.js";
 import { useBackend } from "../../../src/engine/tensor/use-backend.js";
@@ -163,6 +164,28 @@ describe("a model with both", () => {
       const served = await answers(modelFile, dataset, nodes);
       const loss = mean(served.map(({ probabilities }, i) => -Math.log(probabilities[nodes[i].label])));
       expect(loss).toBeCloseTo(result.metrics[part].loss, 4);
+    }
+  });
+
+  it("explains an answer by what it would be without each edge", async () => {
+    const { dataset, modelFile } = await model();
+    const asked = inPart("test").slice(0, 1);
+    const loaded = await loadPredictor({ modelFile, datasetFolder: dataset.folder, scratchFolder: newFolder() });
+    const [plain, grown] = [undefined, {}].map((add) => ({
+      nodes: [asked[0].id],
+      add,
+      rules: growthRules(dataset.source, dataset.report),
+    }));
+    const [{ label, probabilities, edges }] = await explain(loaded, plain, { top: 4 });
+    expect((await explain(loaded, grown, { top: 4 }))[0].edges).toEqual(edges);
+    const logOdds = (p: number): number => Math.log(p / (1 - p));
+    expect(edges).toHaveLength(4);
+    for (const { src, dst, effect } of edges) {
+      const kept = tables.edges.filter(
+        (edge) => ![`${src} ${dst}`, `${dst} ${src}`].includes(`${edge.src} ${edge.dst}`),
+      );
+      const [without] = await answers(modelFile, await upload({ ...tables, edges: kept }), asked);
+      expect(logOdds(probabilities[label]) - logOdds(without.probabilities[label])).toBeCloseTo(effect, 3);
     }
   });
 

@@ -58,3 +58,15 @@ export const withAddedLinks = (stored: KnownLinks, added: Pairs, sizes: LinkSize
     const changed = new Map([...sets].map(([node, partners]) => [node, Int32Array.from(partners).sort()]));
     return (node) => changed.get(node) ?? stored[end](node);
   });
+
+/** Without a few of the links. The others are not copied. */
+export const withoutLinks = (stored: KnownLinks, removed: Pairs): KnownLinks =>
+  byEitherEnd([removed], stored.sizes, (lists, end) => {
+    const sets = new Map<number, Set<number>>();
+    for (const { sources, destinations } of lists)
+      for (const [i, node] of sources.entries()) sets.set(node, (sets.get(node) ?? new Set()).add(destinations[i]));
+    const changed = new Map(
+      [...sets].map(([node, lost]) => [node, stored[end](node).filter((partner) => !lost.has(partner))]),
+    );
+    return (node) => changed.get(node) ?? stored[end](node);
+  });

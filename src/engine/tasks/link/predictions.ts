@@ -1,9 +1,11 @@
 // A link model's answers on one graph, from the vectors of one exact pass.
 
 import { isRelation } from "../../../spec/defaults/look-up.js";
+import type { Causes } from "../../../spec/explanation.js";
 import { sum } from "../../../spec/sums.js";
 import { mapTypes, NO_NODES, type NodeIds, rowsUpTo } from "../../graph/block.js";
 import type { Growth } from "../../graph/growth.js";
+import type { Pair } from "../../graph/pairs.js";
 import { bySource, type Pairs, type Partners, pairsOf, partnersOf, turnedRound } from "../../graph/pairs.js";
 import { type StoredRelation, wholeGraph } from "../../graph/whole.js";
 import { type KeptLayers, keepLayers } from "../../network/kept-layers.js";
@@ -12,6 +14,7 @@ import type { ModelOnGraph } from "../../network/stored-network.js";
 import { type ConstantRows, readRows, rowWidth, takeRows } from "../../ops/rows.js";
 import { backend } from "../../tensor/active.js";
 import { dispose, type Tensor, tidy } from "../../tensor/tensor.js";
+import { type FoundCauses, GraphExplainer } from "../causes/explainer.js";
 import type { AskedGraph } from "../predictor.js";
 import { addBonuses, closePairScorer } from "../ranking/close-pairs.js";
 import type { ListRules } from "../ranking/lists.js";
@@ -22,6 +25,7 @@ import type { Decoder, LinkVectors } from "../ranking/vectors.js";
 import { blankNodes } from "./isolated.js";
 import { createLinkNetwork } from "./network.js";
 import { linkTask } from "./options.js";
+import { pairScore } from "./pair-score.js";
 import { ServedNeighbors } from "./served-neighbors.js";
 
 type Vectors = ReturnType<Decoder>;
@@ -68,6 +72,8 @@ export interface LinkAnswers {
     growth: Growth | undefined,
     asked: AskedLinks,
   ): NodeAnswers;
+  /** With `only`, it may leave other causes unmeasured. */
+  explainPair?(pair: Pair, graph: AskedGraph, asked: AskedLinks, top: number, only?: Causes): FoundCauses;
   /** Whether the model knows nothing of a node, so that its list would be arbitrary. */
   isBlank?(end: LinkSide, growth: Growth | undefined): (node: number) => boolean;
   /** For each of an end's partners, its edges of the relation; −∞ for one that does not exist yet. */
@@ -99,10 +105,12 @@ export class LinkPredictions implements LinkAnswers {
   /** What the decoder made, beside the last layer's outputs. */
   private readonly decoded: Tensor[];
   private readonly neighbors?: ServedNeighbors;
+  private readonly explainer: GraphExplainer;
 
   constructor(model: ModelOnGraph) {
     const { network, layers } = keepLayers(model, createLinkNetwork);
     [this.layers, this.decode] = [layers, network.decode];
+    this.explainer = new GraphExplainer(network);
     this.relation = linkTask(network.description.spec).relation;
     this.place = network.graph.relations.findIndex((own) => isRelation(own, this.relation));
     const outputs = layers.whole.outputs as Record<string, Tensor>;
@@ -160,6 +168,22 @@ export class LinkPredictions implements LinkAnswers {
     const scorer = closeTo ? closePairScorer(sides, closeTo) : dotScorer(sides);
     const known = includesKnown ? { offsets: new Int32Array(end.count + 1), partners: NO_NODES } : end.known;
     return { embeddings, top: scorer.top(rows, { k, allowed, known, sameType: end.type === end.partnerType }) };
+  }
+
+  explainPair(pair: Pair, graph: AskedGraph, _asked: AskedLinks, top: number, only?: Causes): FoundCauses {
+    const { relation, layers, neighbors } = this;
+    const [src, , dst] = relation;
+    return this.explainer.explain({
+      graph,
+      seeds: [
+        { type: src, row: pair.source },
+        { type: dst, row: pair.destination },
+      ],
+      top,
+      only,
+      grown: () => layers.grown(graph.growth),
+      quantity: (connections) => pairScore(relation, this.decode, neighbors?.quantity(pair, connections, graph.growth)),
+    });
   }
 
   isBlank({ type, count, known, blank }: LinkEnd, growth?: Growth): (node: number) => boolean {

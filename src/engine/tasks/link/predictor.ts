@@ -1,10 +1,12 @@
 // A link model loaded on a dataset, answering by the user's ids.
 
+import type { Explanation } from "../../../spec/explanation.js";
 import type { AnswerOptions, Prediction, Question } from "../../../spec/prediction.js";
 import { sum } from "../../../spec/sums.js";
 import { nodeSet } from "../../graph/whole.js";
 import { readsSubgraphs } from "../../network/subgraph/description.js";
 import { rounded } from "../../targets/head.js";
+import { explainEach, type Inquiry } from "../explanation.js";
 import type { AskedGraph, PredictorSource, ServedDataset } from "../predictor.js";
 import { type AnswerLayout, answerByIds, checkCount, datasetOf, type LoadedModel, unknownId } from "../predictor.js";
 import { popularList } from "../ranking/fallback.js";
@@ -65,6 +67,24 @@ export class LinkPredictor implements LoadedModel {
         ? () => popularList(this.popularity(graph, end, asked), rules, graph.ids(end.partnerType))
         : undefined,
     );
+  }
+
+  /** Of a list, its first partner. One of the most linked partners owes nothing to the model. */
+  async explain(question: Question, { top, guides }: Inquiry): Promise<Explanation[]> {
+    const end = this.endOf(question.nodeType);
+    const graph = this.dataset.asked(question, { nodeType: end.type, relation: this.links.relation });
+    const asked = { ids: (type: string) => graph.ids(type), asOf: askedTime(question.asOf, "/asOf") };
+    return explainEach(this.predict(question), ({ id, src, dst, top: list, fallback }, item) => {
+      const partner = dst ?? list?.[0]?.id;
+      if (partner === undefined || fallback) return { features: [], edges: [] };
+      const row = graph.ids(end.type).rowOf(src ?? id ?? "");
+      const partnerRow = graph.ids(end.partnerType).rowOf(partner);
+      const pair = end.turned ? { source: partnerRow, destination: row } : { source: row, destination: partnerRow };
+      return {
+        ...(list && { explained: partner }),
+        ...this.links.explainPair?.(pair, graph, asked, top, guides?.[item].causes),
+      };
+    });
   }
 
   dispose(): void {

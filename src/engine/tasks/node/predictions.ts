@@ -9,6 +9,7 @@ import { denseRows, rowWidth } from "../../ops/rows.js";
 import { describeOutputs, type Head, rounded } from "../../targets/head.js";
 import { tidy } from "../../tensor/tensor.js";
 import type { GraphWithIds, IdTable } from "../dataset.js";
+import { type NodeCauses, nodeCauses } from "./causes.js";
 import { findTrainingNodes, readsTargets, ServedTargets } from "./served-targets.js";
 
 export interface NodePredictions {
@@ -21,6 +22,7 @@ export interface NodePredictions {
   valuesEach(embeddings: boolean): number;
   /** `ids` go with `growth`. */
   read(rows: Int32Array, embeddings: boolean, growth?: Growth, ids?: IdTable): Omit<Prediction, "id">[];
+  causes: NodeCauses;
   dispose(): void;
 }
 
@@ -94,6 +96,7 @@ export function predictNodes(model: ModelOnGraph & { dataset?: GraphWithIds }): 
         ...(embedding && { embedding: Array.from(embedding, rounded) }),
       }));
     },
+    causes: nodeCauses(network, head, layers, targets),
     dispose() {
       targets?.dispose();
       layers.dispose();

@@ -1,7 +1,9 @@
 // A node model loaded on a dataset, answering by the user's ids.
 
+import type { Explanation } from "../../../spec/explanation.js";
 import type { AnswerOptions, Prediction, Question } from "../../../spec/prediction.js";
 import { nodeSet } from "../../graph/whole.js";
+import { explainEach, explainedOutput, type Inquiry } from "../explanation.js";
 import type { PredictorSource, ServedDataset } from "../predictor.js";
 import {
   type AnswerLayout,
@@ -49,6 +51,18 @@ export class NodePredictor implements LoadedModel {
     return answerByIds(nodes, graph.ids(nodeType), "node", (rows) =>
       this.predictions.read(rows, embeddings, graph.growth, graph.ids(nodeType)),
     );
+  }
+
+  async explain(question: Question, inquiry: Inquiry): Promise<Explanation[]> {
+    const { nodeType, predictions } = this;
+    const { head } = predictions.description;
+    const graph = this.dataset.asked(question, { nodeType });
+    return explainEach(this.predict(question), (prediction, item) => {
+      const row = graph.ids(nodeType).rowOf(prediction.id ?? "");
+      const output = explainedOutput(head, prediction, inquiry, item);
+      const causes = predictions.causes(row, output, graph, inquiry.top, inquiry.guides?.[item].causes);
+      return { explained: head.names[output], ...causes };
+    });
   }
 
   dispose(): void {

@@ -2,12 +2,14 @@
 
 import type { Growth } from "../../graph/growth.js";
 import { nodeSet } from "../../graph/whole.js";
-import { type Exact, KeptLayers } from "../../network/kept-layers.js";
-import { KeptSpreading } from "../../network/kept-spreading.js";
+import type { LabelsOf } from "../../network/given-input.js";
+import { type Exact, type GrownNetwork, KeptLayers } from "../../network/kept-layers.js";
+import { type KeptHops, KeptSpreading } from "../../network/kept-spreading.js";
 import { holdsLabels, type Labels, labelWidth, unpackLabels } from "../../network/label-input.js";
 import { storedSpec } from "../../network/model-file.js";
 import { withLabels } from "../../network/network.js";
 import { spreadsResiduals, unpackSpreading } from "../../network/spreading.js";
+import type { Change } from "../../network/stale-rows.js";
 import type { ModelOnGraph, StoredNetwork } from "../../network/stored-network.js";
 import { type PlaceOf, placesAmong, unpackTrainingIds } from "../../network/training-nodes.js";
 import type { TensorFile } from "../../storage/safetensors.js";
@@ -81,29 +83,45 @@ export class ServedTargets {
   /** The model's rows for nodes that it was not trained on. Call it inside a `tidy`. */
   exact(rows: Int32Array, placeOf: PlaceOf, growth?: Growth): Exact {
     const wanted = { [this.nodeType]: rows };
-    if (!this.labelled) return this.blank.rows(wanted, growth);
-    const { width, values } = this.labelled.labels;
-    return this.labelled.layers.rows(wanted, growth, (row) => {
-      const place = placeOf(row);
-      return place < 0 ? undefined : values.subarray(place * width, (place + 1) * width);
-    });
+    return (this.labelled?.layers ?? this.blank).rows(wanted, growth, this.labelsOf(placeOf));
+  }
+
+  /** The network as those nodes are answered by it. Call it inside a `tidy`. */
+  grown(placeOf: PlaceOf, growth?: Growth): GrownNetwork {
+    return (this.labelled?.layers ?? this.blank).grown(growth, this.labelsOf(placeOf));
   }
 
   /** Adds the spread residuals to those nodes' outputs. Call it inside a `tidy`. */
   correct(rows: Int32Array, outputs: Float32Array[], placeOf: PlaceOf, growth?: Growth): void {
-    const { spread, nodeType, places } = this;
-    if (!spread) return;
-    const isAddedTrainingNode = (row: number): boolean => row >= places.length && placeOf(row) >= 0;
-    const change = growth && {
-      counts: growth.counts,
-      relations: this.blank.grownRelations(growth),
-      inputs: { [nodeType]: Int32Array.from(growth.nodes[nodeType].keys()).filter(isAddedTrainingNode) },
-    };
-    spread.correct(rows, outputs, placeOf, change);
+    this.spread?.correct(rows, outputs, placeOf, growth && this.changeBy(growth, placeOf));
+  }
+
+  /** What one such node's spread residual is made of, if residuals are spread. Call it inside a `tidy`. */
+  hopsBehind(row: number, placeOf: PlaceOf, growth?: Growth): KeptHops | undefined {
+    return this.spread?.hopsBehind(Int32Array.of(row), placeOf, growth && this.changeBy(growth, placeOf));
   }
 
   dispose(): void {
     this.labelled?.layers.dispose();
+  }
+
+  private labelsOf(placeOf: PlaceOf): LabelsOf | undefined {
+    if (!this.labelled) return undefined;
+    const { width, values } = this.labelled.labels;
+    return (row) => {
+      const place = placeOf(row);
+      return place < 0 ? undefined : values.subarray(place * width, (place + 1) * width);
+    };
+  }
+
+  private changeBy(growth: Growth, placeOf: PlaceOf): Change {
+    const { nodeType, places } = this;
+    const isAddedTrainingNode = (row: number): boolean => row >= places.length && placeOf(row) >= 0;
+    return {
+      counts: growth.counts,
+      relations: this.blank.grownRelations(growth),
+      inputs: { [nodeType]: Int32Array.from(growth.nodes[nodeType].keys()).filter(isAddedTrainingNode) },
+    };
   }
 }
 
