@@ -230,7 +230,7 @@ it("answers alike for SMILES, a table of them, stored ids and JSON without posit
   expect(broken).toMatchObject({ id: "C1CC", error: { code: "invalid-molecule" } });
   expect(answers.map(({ id }) => id)).toEqual(smiles);
   const values = answers.map((answer) => ({ y: expect.closeTo(answer.values?.y ?? Number.NaN, 4) }));
-  const rows = smiles.map((text, i) => ({ id: `s${i}`, smiles: text, values: values[i] }));
+  const rows = smiles.map((text, i) => ({ ...answers[i], id: `s${i}`, smiles: text, values: values[i] }));
   expect(await predict({ nodes: rows.map(({ id }) => id) }, "assay")).toEqual(rows);
   const body = form({ molecules: [...molecules, "bad,C1CC,"] });
   const { predictions } = await client.ok("POST", "/v1/models/assay/predict", { body });

@@ -85,7 +85,28 @@ export const standardWidths = (elements: number[]): { inputs: number; bondInputs
   descriptors: DESCRIPTORS.length,
 });
 
-function scaledDescriptors(molecules: StandardMolecule[], { mean, deviation }: DescriptorScales): Float32Array {
+/** A feature sets the inputs `from` up to `to`. */
+export interface FeatureInputs {
+  name: string;
+  from: number;
+  to: number;
+}
+
+const inputsOf = ({ width, features }: OneHots, names: string[]): FeatureInputs[] =>
+  features.map(({ column, first }, i) => ({ name: names[column], from: first, to: features[i + 1]?.first ?? width }));
+
+export const featureInputs = (elements: number[]): Record<"atom" | "bond", FeatureInputs[]> => ({
+  atom: [
+    { name: "element", from: ATOM_INPUTS.width, to: standardWidths(elements).inputs },
+    ...inputsOf(ATOM_INPUTS, Object.keys(ATOM_FEATURES)),
+  ],
+  bond: inputsOf(BOND_INPUTS, Object.keys(BOND_FEATURES)),
+});
+
+export function scaledDescriptors(
+  molecules: Pick<StandardMolecule, "descriptors">[],
+  { mean, deviation }: DescriptorScales,
+): Float32Array {
   const width = DESCRIPTORS.length;
   return new Float32Array(molecules.length * width).map((_, i) => {
     const d = i % width;
@@ -94,9 +115,11 @@ function scaledDescriptors(molecules: StandardMolecule[], { mean, deviation }: D
   });
 }
 
-/** ln(1 + count) of each substructure within two bonds of an atom. */
-function fingerprintRows(molecules: StandardMolecule[]): SparseRows {
-  const each = molecules.map((molecule) => morganCounts(molecule, { radius: 2, size: FINGERPRINT_SIZE }));
+/** ln(1 + count) of each substructure within two bonds of an atom. `masks` has atoms to leave out of each molecule. */
+export function fingerprintRows(molecules: StandardMolecule[], masks: number[][] = []): SparseRows {
+  const each = molecules.map((molecule, m) =>
+    morganCounts(molecule, { radius: 2, size: FINGERPRINT_SIZE, mask: masks[m] }),
+  );
   const offsets = new Float64Array(each.length + 1);
   for (const [m, { indices }] of each.entries()) offsets[m + 1] = offsets[m] + indices.length;
   const indices = new Int32Array(offsets[each.length]);

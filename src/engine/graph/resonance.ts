@@ -7,7 +7,7 @@ const HYDROGEN = 1;
 const CARBON = 6;
 
 /** Sets of atoms that can be joined. */
-class AtomSets {
+export class AtomSets {
   private readonly parents: Int32Array;
 
   constructor(atoms: number) {

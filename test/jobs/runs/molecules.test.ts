@@ -5,7 +5,7 @@ import type { TrainRequest } from "../../../src/spec/job-request.js";
 import { type Imported, imported } from "../../datasets/uploads.js";
 import { BACKENDS } from "../../engine/backends.js";
 import { expectWithin } from "../../engine/closeness.js";
-import { answers } from "./assays.js";
+import { answers, explanations } from "./assays.js";
 import { trained } from "./in-process.js";
 
 let waters: Imported;
@@ -49,7 +49,8 @@ it("averages members whose answers hold per-atom offsets, with all their digits"
   const tested = chains.filter(({ id }) => both.linesOf("split.csv").includes(`${id},test`));
   const energies = async (run) =>
     (await answers(run.modelFile, dataset, { nodes: tested.map(({ id }) => id) })).map(({ values }) => values.energy);
-  const first = await energies(await trained(dataset, { ...request, seed: 1 }));
+  const member = await trained(dataset, { ...request, seed: 1 });
+  const first = await energies(member);
   const second = await energies(await trained(dataset, { ...request, seed: 2 }));
   const means = await energies(both);
   expect(first).not.toEqual(second);
@@ -57,6 +58,12 @@ it("averages members whose answers hold per-atom offsets, with all their digits"
   const errors = tested.map(({ energy }, i) => Math.abs(means[i] - energy));
   expect(both.result.metrics.test.mae).toBeCloseTo(errors.reduce((a, b) => a + b) / errors.length, 2);
   await inspectModel(both.modelFile);
+  const [{ atoms }] = await explanations(member.modelFile, dataset, { nodes: ["m1"] });
+  expect(atoms.map(({ element, effect }) => [element, Math.round(effect / 10)])).toEqual([
+    ["O", -700],
+    ["C", -400],
+    ["C", -400],
+  ]);
 
   const search = { trials: 2, space: { "optimizer.learningRate": [0.01, 0.02] } };
   const searched = await trained(dataset, { ...request, search, refit: true });

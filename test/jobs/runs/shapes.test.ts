@@ -6,7 +6,7 @@ import { elementSymbol } from "../../../src/engine/graph/elements.js";
 import { withoutHydrogens } from "../../../src/engine/graph/hydrogens.js";
 import type { Molecule } from "../../../src/engine/graph/molecule.js";
 import { type Imported, imported, lines, newFolder, refused, sourceOf } from "../../datasets/uploads.js";
-import { answers } from "./assays.js";
+import { answers, explanations } from "./assays.js";
 import { trained } from "./in-process.js";
 
 const SMILES = [
@@ -60,7 +60,17 @@ async function modelOf(dataset: Imported) {
   const ask = async (question: object) =>
     (await answers(run.modelFile, dataset, question)).map(({ values, error }) => error?.code ?? values.y);
   const warnings = run.events.flatMap((event) => (event.level === "warning" ? event.message : [])).join(" ");
-  return { ask, warnings, of: (...molecules: Molecule[]) => ask({ molecules: molecules.map(asJson) }) };
+  const atomsOf = async (question: object) =>
+    (await explanations(run.modelFile, dataset, question))[0].atoms?.toSorted((a, b) => a.index - b.index) ?? [];
+  const isUnusual = async (molecule: Molecule) =>
+    (await answers(run.modelFile, dataset, { molecules: [asJson(molecule)] }))[0].unusual;
+  return {
+    ask,
+    atomsOf,
+    isUnusual,
+    warnings,
+    of: (...molecules: Molecule[]) => ask({ molecules: molecules.map(asJson) }),
+  };
 }
 
 const modelOfRecords = async (molecules: Molecule[]) =>
@@ -75,12 +85,16 @@ describe("the option conformers", () => {
   it("trains SE(3) on SMILES, and answers alike for a row, its spellings and its structure", async () => {
     const dataset = await imported({ molecules: TABLE }, { conformers: true });
     expect(dataset.report.molecules).toMatchObject({ generated: 12, withoutGeometry: 0 });
-    const { ask, of } = await modelOf(dataset);
+    const { ask, of, atomsOf } = await modelOf(dataset);
     const [row, other] = await ask({ nodes: ["c1ccncc1", "CCO"] });
     expect(row).not.toBeCloseTo(other, 4);
     const [spelled, impossible] = await ask({ smiles: ["N1=CC=CC=C1.Cl", IMPOSSIBLE] });
     for (const answer of [spelled, ...(await of(withoutHydrogens(shapes[3])))]) expect(answer).toBeCloseTo(row, 5);
     expect(impossible).toBe("no-geometry");
+    const stored = await atomsOf({ nodes: ["c1ccncc1"] });
+    const given = await atomsOf({ smiles: ["N1=CC=CC=C1.Cl"] });
+    expect(given).toEqual([3, 2, 1, 0, 1, 2].map((atom, index) => ({ ...stored[atom], index })));
+    expect(given[0].element).toBe("N");
   });
 
   it("leaves the default model and split as they are without 3D", async () => {
@@ -124,9 +138,17 @@ describe("a model of real structures", () => {
   });
 
   it("reads no hydrogens if it was trained without them", async () => {
-    const { of } = await modelOfRecords(shapes.map(withoutHydrogens));
+    const { of, atomsOf, isUnusual } = await modelOfRecords(shapes.map(withoutHydrogens));
     const [bare, whole] = await of(withoutHydrogens(shapes[0]), shapes[0]);
     expect(whole).toBeCloseTo(bare, 6);
+
+    const { elements, positions } = asJson(shapes[0]);
+    const atoms = await atomsOf({
+      molecules: [{ elements: elements.toReversed(), positions: positions.toReversed() }],
+    });
+    expect(atoms.map(({ index, element }) => element + index)).toEqual(["O6", "C7", "C8"]);
+    const inBohr = { ...shapes[0], positions: shapes[0].positions.map((value) => 1.89 * value) };
+    expect([await isUnusual(shapes[0]), await isUnusual(inBohr)]).toEqual([undefined, true]);
   });
 
   it("reads charges, wherever in a ring they are written", async () => {

@@ -66,6 +66,9 @@ export async function readAskedShapes(
     const error =
       (conformers ? sizeFailure(description, molecule) : givenFailure(description, molecule)) ??
       chargeFailure(description, molecule);
-    return error ? { error } : { molecule: shape?.hydrogens === false ? withoutHydrogens(molecule) : molecule };
+    if (error) return { error };
+    return {
+      molecule: shape?.hydrogens === false ? { ...withoutHydrogens(molecule), source: molecule.source } : molecule,
+    };
   });
 }

@@ -28,6 +28,7 @@ import { splitMolecules } from "./split.js";
 import { elementsAmong, storedMolecules } from "./stored.js";
 import { readGraphTargets } from "./targets.js";
 import { createGraphTask } from "./task.js";
+import { describeTraining } from "./training-molecules.js";
 
 /** A stored model has an input for each of its own elements, and for no other. */
 function elementsFor(found: number[], origin?: MoleculeDescription): number[] {
@@ -82,6 +83,7 @@ export async function prepareMolecules(prepared: TrainSpec, setting: TaskSetting
   }
   const found = elementsAmong(moleculeAt, split.train);
   const scales = scalesOf?.(split.train);
+  const training = rememberLast(() => describeTraining(moleculeAt, split.train));
   return {
     ...examples,
     build(spec, { ranks, origin }) {
@@ -98,6 +100,7 @@ export async function prepareMolecules(prepared: TrainSpec, setting: TaskSetting
         strata,
         splitWarnings: [...dealt.warnings, ...warnings],
         standardsOf,
+        training,
         targets: fit(split.train, elements),
       });
     },

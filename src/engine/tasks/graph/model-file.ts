@@ -12,6 +12,7 @@ import type { Params } from "../../ops/params.js";
 import type { HostTensors, TensorFile } from "../../storage/safetensors.js";
 import type { MoleculeDescription } from "./network.js";
 import { createMoleculeNetwork } from "./network.js";
+import { checkTraining } from "./training-molecules.js";
 
 const ATOMS = "nodewise.atoms";
 
@@ -74,6 +75,7 @@ export function checkMoleculeFile(file: TensorFile, params: Params): string[] {
   else if (standard !== undefined || takesAnyElement(spec.model))
     need(Value.Check(Scales, standard), `It has no mean and deviation for each of ${DESCRIPTORS.length} descriptors.`);
   need(Value.Check(Shape, description), "It does not say how it reads hydrogens, charges and conformers.");
+  checkTraining(file);
   createMoleculeNetwork(description, undefined, params);
   return [];
 }

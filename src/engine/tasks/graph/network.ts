@@ -35,6 +35,8 @@ export interface MoleculeNetwork extends MoleculeModel {
   infer(batch: MoleculeBatch, embeddings?: boolean): { outputs: Float32Array; embedding?: Float32Array }[];
 }
 
+export const readsDescriptors = ({ spec }: MoleculeDescription): boolean => spec.model.descriptors === true;
+
 function hostRows(rows: Tensor): Float32Array[] {
   const values = (rows.dataSync() as Float32Array).slice();
   const width = rowWidth(rows);

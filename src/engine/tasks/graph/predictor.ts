@@ -1,17 +1,31 @@
 // A model of molecules, answering for those in a request, in a file, or in a dataset.
 
+import type { Explanation } from "../../../spec/explanation.js";
+import { LIMITS } from "../../../spec/limits.js";
 import type { AnswerOptions, MoleculeRequest, Prediction, Question } from "../../../spec/prediction.js";
 import { unworkable } from "../../../spec/problem.js";
 import { MOLECULE_TYPE } from "../../graph/data.js";
 import { nodeSet } from "../../graph/whole.js";
 import { readsShape } from "../../models/create.js";
 import type { IdTable } from "../dataset.js";
+import { checkExplainCount, explainEach, explainedOutput, type Inquiry } from "../explanation.js";
 import type { FileMolecule, PredictorSource } from "../predictor.js";
-import { type AnswerLayout, checkCount, headLayout, type LoadedModel, unknownId } from "../predictor.js";
+import {
+  type AnswerLayout,
+  checkCount,
+  type DriftReport,
+  headLayout,
+  type LoadedModel,
+  unknownId,
+} from "../predictor.js";
+import { MoleculeDrift } from "./drift.js";
+import { moleculeCauses } from "./explanation.js";
+import { type GivenAtom, symmetricAtoms } from "./given-atoms.js";
 import { givenMolecule } from "./given-molecule.js";
-import type { MoleculeNetwork } from "./network.js";
+import { type MoleculeNetwork, readsDescriptors } from "./network.js";
 import { type Asked, loadMoleculeNetwork, predictMolecules, type Read, readAsked } from "./predictions.js";
 import { type MoleculeAt, storedMolecules } from "./stored.js";
+import { isUnusual, storedTraining, type TrainingMolecules } from "./training-molecules.js";
 
 const invalid = (id: string, detail: string): Asked => ({ id, error: { code: "invalid-molecule", detail } });
 
@@ -31,6 +45,11 @@ function smilesOf(item: Asked): string | undefined {
   return "molecule" in item ? item.molecule?.smiles : undefined;
 }
 
+interface Reading {
+  asked: Asked[];
+  read: Read[];
+}
+
 export class MoleculePredictor implements LoadedModel {
   private readonly ids: IdTable = { idOf: String, rowOf: () => -1 };
   private readonly nodeCount: number = 0;
@@ -38,6 +57,8 @@ export class MoleculePredictor implements LoadedModel {
   private readonly moleculeAt?: MoleculeAt;
   private readonly readMolecules: PredictorSource["readMolecules"];
   private readonly network: MoleculeNetwork;
+  private readonly training?: TrainingMolecules;
+  private readonly answered?: MoleculeDrift;
 
   constructor(source: PredictorSource) {
     const { file, dataset } = source;
@@ -48,6 +69,8 @@ export class MoleculePredictor implements LoadedModel {
       this.hasSmiles = dataset.graph.structures?.smiles !== undefined;
       this.moleculeAt = storedMolecules(dataset.graph);
     }
+    this.training = storedTraining(file);
+    this.answered = this.training && new MoleculeDrift(this.training);
     this.network = loadMoleculeNetwork(file);
   }
 
@@ -68,6 +91,8 @@ export class MoleculePredictor implements LoadedModel {
       ids: this.ids,
       count: this.nodeCount,
       hasSmiles: this.hasSmiles,
+      marksUnusual: this.training !== undefined,
+      causes: readsDescriptors(description) ? ["features", "atoms"] : ["atoms"],
       ...headLayout(description.head, embeddings ? embeddingWidth : 0),
     };
   }
@@ -77,8 +102,50 @@ export class MoleculePredictor implements LoadedModel {
     // Members that read molecules alike parse each once.
     const key = JSON.stringify([inputs, readsShape(spec.model), spec.model.cutoff]);
     if (!shared.has(key)) shared.set(key, this.read(question));
-    const { asked, read } = await (shared.get(key) as ReturnType<MoleculePredictor["read"]>);
+    return this.answer(question, await (shared.get(key) as Promise<Reading>));
+  }
+
+  async explain(question: Question, inquiry: Inquiry): Promise<Explanation[]> {
+    const { description } = this.network;
+    const { most } = this.layout(question);
+    const asked = await this.asked(question, Math.min(most, LIMITS.explainItems));
+    if (question.file) checkExplainCount(asked.length, "molecules");
+    checkCount(asked.length, most, "molecules");
+    const read = await readAsked(description, asked);
+    const molecules = read.map((item) => ("molecule" in item ? item.molecule : undefined));
+    const sets: GivenAtom[][][] = [];
+    for (const [item, given] of asked.entries()) {
+      const molecule = molecules[item];
+      if (molecule && !("error" in given))
+        sets[item] = await symmetricAtoms("smiles" in given ? given.smiles : given.molecule, molecule);
+    }
+    const ocl = readsDescriptors(description) ? await import("openchemlib") : undefined;
+    return explainEach(this.answer(question, { asked, read }), (prediction, item) => {
+      const molecule = molecules[item];
+      const output = explainedOutput(description.head, prediction, inquiry, item);
+      const wanted = inquiry.guides?.[item]?.causes?.atoms;
+      const causes =
+        molecule && moleculeCauses(this.network, { molecule, sets: sets[item], output, top: inquiry.top, wanted, ocl });
+      return { explained: description.head.names[output], ...causes };
+    });
+  }
+
+  /** Of the dataset's molecules that it has been asked about. */
+  drift(): DriftReport | undefined {
+    return this.answered?.report();
+  }
+
+  dispose(): void {
+    this.network.params.dispose();
+  }
+
+  private answer(question: Question, { asked, read }: Reading): Prediction[] {
     const predictions = predictMolecules(this.network, read, question.embeddings ?? false);
+    for (const [i, item] of read.entries()) {
+      if (!("molecule" in item) || !this.training) continue;
+      if (question.nodes) this.answered?.add(this.ids.rowOf(item.id), item.molecule);
+      if (!predictions[i].error && isUnusual(this.training, item.molecule)) predictions[i].unusual = true;
+    }
     if (question.smiles) return predictions;
     return predictions.map((prediction, i) => {
       const text = smilesOf(asked[i]);
@@ -86,18 +153,19 @@ export class MoleculePredictor implements LoadedModel {
     });
   }
 
-  dispose(): void {
-    this.network.params.dispose();
+  /** A file is read no further than one molecule past `most`. */
+  private async asked({ nodes = [], molecules, smiles, file }: Question, most: number): Promise<Asked[]> {
+    if (file) return (await this.readMolecules(file, most)).map((molecule) => fromFile(file.name, molecule));
+    return (
+      smiles?.map((text): Asked => ({ id: text, smiles: text })) ??
+      molecules?.map(fromRequest) ??
+      nodes.map((id) => this.stored(id))
+    );
   }
 
-  private async read(question: Question): Promise<{ asked: Asked[]; read: Read[] }> {
-    const { nodes = [], molecules, smiles, file, nodeType, embeddings } = question;
-    const { most } = this.layout({ nodeType, embeddings });
-    const asked = file
-      ? (await this.readMolecules(file, most)).map((molecule) => fromFile(file.name, molecule))
-      : (smiles?.map((text): Asked => ({ id: text, smiles: text })) ??
-        molecules?.map(fromRequest) ??
-        nodes.map((id) => this.stored(id)));
+  private async read(question: Question): Promise<Reading> {
+    const { most } = this.layout(question);
+    const asked = await this.asked(question, most);
     checkCount(asked.length, most, "molecules");
     return { asked, read: await readAsked(this.network.description, asked) };
   }

@@ -18,6 +18,7 @@ import { classWarnings } from "../../targets/warnings.js";
 import { epochOrder } from "../epoch-order.js";
 import type { Batch, TaskWithModel } from "../task.js";
 import { noValidationWarnings } from "../task.js";
+import { moleculeAblation } from "./ablation.js";
 import { moleculeBaselines, type StandardsOf } from "./fingerprint-baseline.js";
 import { packMoleculeModel } from "./model-file.js";
 import { createMoleculeNetwork, type MoleculeDescription, type MoleculeNetwork } from "./network.js";
@@ -25,6 +26,7 @@ import type { ReadAt } from "./reading.js";
 import type { Shapes } from "./shape-inputs.js";
 import { elementsAmong, type MoleculeAt } from "./stored.js";
 import { type GraphTargets, untrainedWarnings } from "./targets.js";
+import { type TrainingMolecules, withTraining } from "./training-molecules.js";
 
 export interface MoleculeData {
   moleculeAt: ReadAt;
@@ -37,6 +39,7 @@ export interface MoleculeData {
   targets: GraphTargets;
   splitWarnings: string[];
   standardsOf: StandardsOf;
+  training(): TrainingMolecules;
 }
 
 interface BatchOfMolecules extends Batch {
@@ -85,7 +88,18 @@ function warningsOf({ val, test }: Split, { spec, elements }: MoleculeDescriptio
 export function createGraphTask(
   spec: TrainSpec,
   ranks: Ranks,
-  { moleculeAt, elements, standard, shapes, split, strata, targets, splitWarnings, standardsOf }: MoleculeData,
+  {
+    moleculeAt,
+    elements,
+    standard,
+    shapes,
+    split,
+    strata,
+    targets,
+    splitWarnings,
+    standardsOf,
+    training,
+  }: MoleculeData,
 ): TaskWithModel {
   const { head, offsets } = targets;
   const network = createMoleculeNetwork({ spec, head, elements, offsets, standard, ...shapes }, () =>
@@ -119,9 +133,10 @@ export function createGraphTask(
       ...classWarnings(targets, strata, split),
       ...untrainedWarnings(targets),
     ],
-    pack: (weights) => packMoleculeModel(network.description, weights),
+    pack: (weights) => withTraining(packMoleculeModel(network.description, weights), training()),
     details: () => board.details(),
     baselines: () => moleculeBaselines(board, spec, standardsOf),
+    ablation: (work) => moleculeAblation(network, { moleculeAt, split, targets }, work),
     itemCount: split.train.length,
     sample(request): BatchOfMolecules {
       const whole = itemsOf(request);
