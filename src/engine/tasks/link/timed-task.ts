@@ -15,7 +15,6 @@ import { fitDescription, measureScales } from "../../network/subgraph/fit.js";
 import { IndexedGraph } from "../../network/subgraph/graph.js";
 import type { Query, SubgraphBatch } from "../../network/subgraph/inputs.js";
 import { BatchMaker } from "../../network/subgraph/inputs.js";
-import { uploadedTable } from "../../network/subgraph/mirrors.js";
 import type { FetchedSubgraph } from "../../network/subgraph/network.js";
 import { createSubgraphModel, fetchSubgraph, inferSubgraph } from "../../network/subgraph/network.js";
 import { nodeKeys } from "../../network/subgraph/source.js";
@@ -30,8 +29,7 @@ import { backend } from "../../tensor/active.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import type { BuildOptions, TaskSetting } from "../definition.js";
 import { mostSources } from "../ranking/sizes.js";
-import { embeddingsAt, networkWithout, queryAt } from "../ranking/timed-vectors.js";
-import { subgraphAblation } from "../subgraph/ablation.js";
+import { embeddingsAt, queryAt } from "../ranking/timed-vectors.js";
 import { sourceOf } from "../subgraph/task.js";
 import type { BatchRequest, TaskWithModel } from "../task.js";
 import { noValidationWarnings } from "../task.js";
@@ -42,6 +40,7 @@ import { createLinkLoss } from "./loss.js";
 import { linkTask } from "./options.js";
 import type { BatchRivals } from "./rivals.js";
 import { rivalScores, rivalsOf } from "./rivals.js";
+import { timedLinkAblation } from "./timed-ablation.js";
 import { TimedBatches } from "./timed-batches.js";
 import { TimedEvaluation } from "./timed-evaluation.js";
 import type { TimedLinkNetwork } from "./timed-head.js";
@@ -254,25 +253,10 @@ export function createTimedLinkTask(
       ...coldShareWarnings(judged, parts[judged].coldShare),
       ...unofferedWarnings(judged, parts[judged].unofferedShare),
     ],
-    ablation(work) {
-      if (!canValidate) return undefined;
-      const predicted = uploadedTable(graph.history, relationKey({ src, name: task.relation[1], dst }));
-      return subgraphAblation(graph, task, work, {
-        seeds: val.seeds.sources + val.seeds.destinations,
-        fixedSeeds: val.seeds.destinations,
-        seedsEach: 1,
-        sample(most) {
-          const some = evaluationOf("val", Math.ceil(most / val.periodCount));
-          return {
-            examples: some.seeds.sources,
-            scores: (without) =>
-              without.relations?.includes(predicted)
-                ? some.scoresWithoutLinks(networkWithout(network, without))
-                : some.scores(networkWithout(network, without)),
-          };
-        },
-      });
-    },
+    ablation: (work) =>
+      canValidate
+        ? timedLinkAblation(graph, task, work, { network, val, sampleOf: (most) => evaluationOf("val", most) })
+        : undefined,
     pack: (weights) => packSubgraphModel(description, weights),
     scoreWarnings: (scores) => nullScoreWarnings(scores.test ?? scores.val ?? scores.train),
     details: () => ({

@@ -37,18 +37,21 @@ export function subgraphAblation(graph: IndexedGraph, task: TaskRequest, work: W
     if (relation) return { relation: relationLabel(relation, source.data.relations) };
     return source.data.nodeTypes.length > 1 ? { nodeType: table } : {};
   }
-  const inputs = [...columns.map(({ table, column }) => ({ column, ...nameOf(table) })), ...relations.map(nameOf)];
+  const inputs = [...relations.map(nameOf), ...columns.map(({ table, column }) => ({ column, ...nameOf(table) }))];
   const trained = work.steps * (work.sampled?.nodes.at(-1) ?? 0);
   const budget = IMPORTANCE_SHARE * (STEP_COST * trained + work.epochs * seeds);
   const affordable = Math.floor((budget / (inputs.length + 1) - fixedSeeds) / seedsEach);
   const sample = validation.sample(Math.max(EXAMPLES.fewest, Math.min(EXAMPLES.most, affordable)));
+  const passes = Math.floor(budget / (fixedSeeds + seedsEach * sample.examples)) - 1;
   return {
     inputs,
-    passes: Math.floor(budget / (fixedSeeds + seedsEach * sample.examples)) - 1,
+    passes,
+    // Where halving would hardly reach a single input, the passes are better spent on the relations.
+    isScreened: passes < 2 * (Math.log2(inputs.length) + 1),
     scores: (places) =>
       sample.scores({
-        columns: joinedColumns(columns.filter((_, c) => places.includes(c))),
-        relations: relations.filter((_, r) => places.includes(columns.length + r)),
+        columns: joinedColumns(columns.filter((_, c) => places.includes(relations.length + c))),
+        relations: relations.filter((_, r) => places.includes(r)),
       }),
   };
 }
