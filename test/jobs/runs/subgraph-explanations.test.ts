@@ -53,6 +53,7 @@ it.each([
   ["nodes", { target: "label" }, { nodes: ["a1"], asOf: day(NOW) }],
   ["a forecast", { forecast: SPENT }, { nodes: ["a1"], asOf: day(NOW) }],
   ["edges", { target: "fraud" }, { edges: [asked] }],
+  ["links", { kind: "link-prediction", repeats: true }, { pairs: [["a1", "a2"]], asOf: day(NOW) }],
 ])("explains %s by the user's earlier rows, whatever comes later", async (name, task, question) => {
   const run = await trained(dataset, { ...BRIEF, task });
   const [whole] = await explained(run, dataset, question);
@@ -219,4 +220,12 @@ it("finds the few edges that matter among thousands, in a few hundred tries", ()
       .sort(),
   ).toEqual([...worth].sort());
   expect(tries).toBeLessThan(400);
+});
+
+it("explains an ensemble of timed examples, and ranks its inputs", async () => {
+  const run = await trained(dataset, { ...BRIEF, stop: { steps: 40 }, task: { target: "fraud" }, ensemble: 2, importance: true });
+  const [whole] = await explained(run, dataset, { edges: [asked] });
+  expect(whole.features).toContainEqual(expect.objectContaining({ column: "channel", value: "wire" }));
+  for (const cause of whole.edges) expect(edges.find(isRow(cause))?.time < day(NOW)).toBe(true);
+  expect([whole.edges.length > 5, run.result.importance[0]]).toEqual([true, expect.objectContaining({ drop: expect.any(Number) })]);
 });
