@@ -107,7 +107,7 @@ describe("a forecast", () => {
     const run = start(infer(dataset), dataset, { modelFile: spent.modelFile });
     await run.outcome;
     const [header, first] = run.linesOf("output.csv");
-    expect(header).toBe("id,window_from,window_to,value_sum_amount,error");
+    expect(header).toBe("id,window_from,window_to,value_sum_amount,error,unusual");
     expect(first).toContain(`a0,${iso(END)},${iso(END + 7)},`);
     const untimed = await upload({ nodes, edges: edges.map(({ time: _, ...edge }) => edge) });
     expect(() => infer(untimed)).toThrow(refusal("forecast-mismatch", "/dataset", "has no times"));

@@ -148,7 +148,7 @@ describe("the default model of a shop with habits and tastes", () => {
     await job.outcome;
     const [header, first] = job.linesOf("output.csv");
     const [[answer]] = await answers(run, dataset, [{ nodes: ["c0"], topK: 2, known: "exclude" }]);
-    expect(header).toBe("id,top_1,score_1,top_2,score_2,window_from,window_to,error");
+    expect(header).toBe("id,top_1,score_1,top_2,score_2,window_from,window_to,error,unusual");
     expect(first.split(",").filter((cell) => /^p\d/.test(cell))).toEqual(idsIn(answer));
     await inspectModel(run.modelFile);
   });

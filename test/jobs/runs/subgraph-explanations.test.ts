@@ -223,9 +223,18 @@ it("finds the few edges that matter among thousands, in a few hundred tries", ()
 });
 
 it("explains an ensemble of timed examples, and ranks its inputs", async () => {
-  const run = await trained(dataset, { ...BRIEF, stop: { steps: 40 }, task: { target: "fraud" }, ensemble: 2, importance: true });
+  const run = await trained(dataset, {
+    ...BRIEF,
+    stop: { steps: 40 },
+    task: { target: "fraud" },
+    ensemble: 2,
+    importance: true,
+  });
   const [whole] = await explained(run, dataset, { edges: [asked] });
   expect(whole.features).toContainEqual(expect.objectContaining({ column: "channel", value: "wire" }));
   for (const cause of whole.edges) expect(edges.find(isRow(cause))?.time < day(NOW)).toBe(true);
-  expect([whole.edges.length > 5, run.result.importance[0]]).toEqual([true, expect.objectContaining({ drop: expect.any(Number) })]);
+  expect([whole.edges.length > 5, run.result.importance[0]]).toEqual([
+    true,
+    expect.objectContaining({ drop: expect.any(Number) }),
+  ]);
 });
