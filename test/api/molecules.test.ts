@@ -235,6 +235,10 @@ it("answers alike for SMILES, a table of them, stored ids and JSON without posit
   const body = form({ molecules: [...molecules, "bad,C1CC,"] });
   const { predictions } = await client.ok("POST", "/v1/models/assay/predict", { body });
   expect(predictions).toMatchObject([...rows, { id: "bad", error: { code: "invalid-molecule" } }]);
+  const { explanations } = await client.ok("POST", "/v1/models/assay/explain", {
+    body: form({ molecules: ["smiles", "[Na+].[O-]CC"] }),
+  });
+  expect(explanations[0].atoms.map(({ element, index }) => element + index).sort()).toEqual(["C2", "C3", "O1"]);
 
   const acetate = {
     elements: [..."CCOO"],

@@ -49,8 +49,7 @@ it("averages members whose answers hold per-atom offsets, with all their digits"
   const tested = chains.filter(({ id }) => both.linesOf("split.csv").includes(`${id},test`));
   const energies = async (run) =>
     (await answers(run.modelFile, dataset, { nodes: tested.map(({ id }) => id) })).map(({ values }) => values.energy);
-  const member = await trained(dataset, { ...request, seed: 1 });
-  const first = await energies(member);
+  const first = await energies(await trained(dataset, { ...request, seed: 1 }));
   const second = await energies(await trained(dataset, { ...request, seed: 2 }));
   const means = await energies(both);
   expect(first).not.toEqual(second);
@@ -58,7 +57,7 @@ it("averages members whose answers hold per-atom offsets, with all their digits"
   const errors = tested.map(({ energy }, i) => Math.abs(means[i] - energy));
   expect(both.result.metrics.test.mae).toBeCloseTo(errors.reduce((a, b) => a + b) / errors.length, 2);
   await inspectModel(both.modelFile);
-  const [{ atoms }] = await explanations(member.modelFile, dataset, { nodes: ["m1"] });
+  const [{ atoms }] = await explanations(both.modelFile, dataset, { nodes: ["m1"] });
   expect(atoms.map(({ element, effect }) => [element, Math.round(effect / 10)])).toEqual([
     ["O", -700],
     ["C", -400],
