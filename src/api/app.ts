@@ -19,6 +19,7 @@ import { jobDeliveryRoutes } from "./routes/job-deliveries.js";
 import { jobEventRoutes } from "./routes/job-events.js";
 import { jobFileRoutes } from "./routes/job-files.js";
 import { jobRoutes } from "./routes/jobs.js";
+import { modelCardRoutes } from "./routes/model-card.js";
 import { modelRoutes } from "./routes/models.js";
 import { predictRoutes } from "./routes/predict.js";
 import { prometheusRoute } from "./routes/prometheus.js";
@@ -88,7 +89,7 @@ export async function buildApp(services: Services, { log, limits, ...access }: A
     predictRoutes(uploads, services);
   });
   for (const routes of [jobRoutes, jobDeliveryRoutes, jobEventRoutes, jobFileRoutes]) routes(app, services);
-  for (const routes of [modelRoutes, inferenceProtocolRoutes, systemRoutes, teamRoutes]) routes(app, services);
+  for (const routes of [modelRoutes, modelCardRoutes, inferenceProtocolRoutes, systemRoutes, teamRoutes]) routes(app, services);
   await app.register(dashboardRoutes);
   await app.ready();
   return app;

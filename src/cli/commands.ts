@@ -1,5 +1,6 @@
 import type { Command } from "./command.js";
 import { backup } from "./commands/backup.js";
+import { card } from "./commands/card.js";
 import { doctor } from "./commands/doctor.js";
 import { explain } from "./commands/explain.js";
 import { datasets, jobs, models } from "./commands/lists.js";
@@ -20,6 +21,7 @@ export const COMMANDS = new Map<string, Command>(
     datasets,
     jobs,
     models,
+    card,
     watch,
     doctor,
     serve,

@@ -5,6 +5,7 @@ import type { ExplainOptions, ExplainRequest, Explanation } from "../spec/explan
 import type { DryRun, Job, JobEvent, JobStatus } from "../spec/job-reply.js";
 import type { JobRequest, ResumeRequest } from "../spec/job-request.js";
 import type { Page, PageRequest } from "../spec/list.js";
+import type { ModelCard } from "../spec/model-card.js";
 import type { Model } from "../spec/model-reply.js";
 import type { Prediction, PredictRequest } from "../spec/prediction.js";
 import type { ProblemBody } from "../spec/problem-reply.js";
@@ -26,6 +27,7 @@ export type {
   JobEvent,
   JobRequest,
   Model,
+  ModelCard,
   Page,
   Prediction,
   PredictRequest,
@@ -240,6 +242,14 @@ export class Client {
 
   getModel(reference: string, { signal }: Abortable = {}): Promise<Model> {
     return this.request("GET", at("models", reference), { signal });
+  }
+
+  getModelCard(reference: string, { signal }: Abortable = {}): Promise<ModelCard> {
+    return this.request("GET", `${at("models", reference)}/card`, { signal });
+  }
+
+  async getModelCardMarkdown(reference: string, { signal }: Abortable = {}): Promise<string> {
+    return (await this.send("GET", `${at("models", reference)}/card`, { query: { format: "markdown" }, signal })).text();
   }
 
   listModels(page: PageRequest = {}, { signal }: Abortable = {}): Promise<Page<Model>> {

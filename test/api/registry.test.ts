@@ -6,6 +6,8 @@ import { type RunningServer, startServer } from "../../src/api/server.js";
 import { readSettings } from "../../src/cli/settings.js";
 import { loadAddon } from "../../src/engine/native/addon.js";
 import { readTensorFile, type TensorFile, writeTensorFile } from "../../src/engine/storage/safetensors.js";
+import { cardMarkdown } from "../../src/api/model-card/markdown.js";
+import type { ModelCard } from "../../src/spec/model-card.js";
 import type { Job } from "../../src/spec/job-reply.js";
 import type { Lineage, Model } from "../../src/spec/model-reply.js";
 import { saved } from "../datasets/uploads.js";
@@ -61,6 +63,21 @@ it("imports an exported model, which then predicts the same", async () => {
   expect(await predictions("live@2")).toEqual(await predictions("live@1"));
   expect((await weightsOf("live@2")).equals(exported)).toBe(true);
   expect(await get("live@2/lineage")).toMatchObject({ imported: true, job: null, datasets: [{ id: dataset }] });
+});
+
+it("writes a model's card, and says what an imported one's lacks", async () => {
+  const { metrics, baselines, curves } = job.result ?? {};
+  const card = await get<ModelCard>("live@1/card");
+  expect(card).toMatchObject({ data: { name: "net", version: 1 }, split: job.spec.split, scores: metrics, curves });
+  expect(card.baselines).toEqual(baselines);
+  const page = await client.request("GET", "/v1/models/live@1/card?format=markdown");
+  expect(page.text).toContain(`| Model, test | ${Number(Object.values(metrics?.test ?? {})[0]?.toPrecision(4))} |`);
+  expect(page.text.match(/^## .*/gm)).toEqual(expect.arrayContaining(["## Data", "## Split", "## Calibration", "## Limits"]));
+  expect(await get("live@2/card")).toMatchObject({ data: null, scores: metrics, limits: expect.arrayContaining([expect.stringContaining("It was imported")]) });
+
+  const column = "<img src=x> | [a](http://b)\n# c";
+  const importance = [{ column, drop: 0.25 }];
+  expect(cardMarkdown({ ...card, importance })).toContain("| \\<img src=x\\> \\| \\[a\\](http\\://b) \\# c | 0.25 |");
 });
 
 it("asks for a dataset when an imported model has none", async () => {

@@ -1,17 +1,6 @@
+import { BASELINE_NOTES } from "../../spec/baselines.js";
 import type { JobResult } from "../../spec/job-result.js";
 import { figure, table } from "../terminal.js";
-
-const BASELINE_NOTES: Record<string, string> = {
-  majority: "always the commonest class",
-  mean: "always the mean",
-  last: "the same as last time",
-  mlp: "the same features, without the graph",
-  neighborMeans: "a perceptron on fixed means of the neighbours",
-  fingerprint: "kernel ridge on Morgan fingerprints and descriptors",
-  popular: "the most linked nodes first",
-  frequent: "earlier partners first, the most frequent",
-  neighbors: "what the two ends have in common",
-};
 
 /** The scores of new and of repeated links, which get a table of their own. */
 const APART = /^(new|repeated)_/;
