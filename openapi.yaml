@@ -4730,6 +4730,658 @@ components:
             newest first
       title: Lineage
       description: What a model was made from, and what was made from it
+    ModelCard:
+      type: object
+      required:
+        - model
+        - data
+        - inputs
+        - scores
+        - limits
+      properties:
+        model:
+          type: object
+          required:
+            - id
+            - name
+            - version
+            - classes
+            - createdAt
+            - kind
+            - members
+          properties:
+            id:
+              type: string
+            name:
+              type: string
+            version:
+              type: integer
+            classes:
+              type: array
+              items:
+                type: string
+              description: In the order of the outputs
+            createdAt:
+              type: string
+              format: date-time
+            kind:
+              type: string
+            members:
+              type: integer
+              description: More than 1 in an ensemble
+        task:
+          type: object
+          properties:
+            kind:
+              type: string
+              description: By default seen from the target, as is whether a node may have
+                several labels. Graph tasks are for molecules
+              enum:
+                - node-classification
+                - node-regression
+                - edge-classification
+                - edge-regression
+                - link-prediction
+                - list-forecast
+                - graph-classification
+                - graph-regression
+            nodeType:
+              type: string
+            metric:
+              type: string
+              description: The validation score that picks the best epoch
+              enum:
+                - acc
+                - macro_f1
+                - ap
+                - auc
+                - loss
+                - mae
+                - rmse
+                - r2
+                - recall_20
+                - ndcg_20
+                - mrr
+                - hits_10
+                - map_20
+                - log_mae
+            target:
+              anyOf:
+                - type: string
+                - type: array
+                  items:
+                    type: string
+                  minItems: 1
+                  uniqueItems: true
+              description: The column or columns to predict; by default the dataset's label.
+                For molecules, `*` is every numeric property
+            classWeight:
+              anyOf:
+                - enum:
+                    - none
+                    - balanced
+                  type: string
+                - type: object
+                  additionalProperties:
+                    type: number
+                    exclusiveMinimum: 0
+                    maximum: 1000000
+              description: What each class counts in the loss; by default `balanced` where one
+                class has nine tenths of the labels
+            threshold:
+              anyOf:
+                - type: number
+                  exclusiveMinimum: 0
+                  exclusiveMaximum: 1
+                - enum:
+                    - validation
+                  type: string
+                - type: object
+                  properties:
+                    precision:
+                      type: number
+                      exclusiveMinimum: 0
+                      maximum: 1
+                      description: The threshold with the most recall among those that have this
+                        precision on the validation part
+                    recall:
+                      type: number
+                      exclusiveMinimum: 0
+                      maximum: 1
+                      description: The threshold with the most precision among those that have this
+                        recall on the validation part
+                  additionalProperties: false
+                  minProperties: 1
+                  maxProperties: 1
+              description: 'Of two classes: the probability from which the rarer is predicted.
+                `validation` takes the one with the best F1, and `{"precision":
+                0.9}` or `{"recall": 0.8}` one that reaches that on the
+                validation part'
+            calibrate:
+              type: boolean
+              description: "Classification: correct the probabilities on the validation part.
+                On by default, except under a preset without class weights"
+            unlabelled:
+              type: array
+              items:
+                type: string
+              maxItems: 100
+              description: Target values that mean "no label", such as `["-1"]`. A target with
+                a lone negative code needs it; `[]` keeps every value
+            loss:
+              type: string
+              enum:
+                - squared
+                - absolute
+                - tweedie
+                - contrastive
+                - bce
+              description: "Regression: `squared` and `tweedie` predict means, and `absolute`
+                medians. By default `absolute` if the metric is `mae`, else
+                `tweedie` for amounts with many zeros or a long tail, else
+                `squared`. Links: a softmax over cosines, or binary
+                cross-entropy on each pair"
+            asOf:
+              enum:
+                - own
+                - end
+              type: string
+              description: "Where examples have times: each reads what existed at its `own`
+                time, or, for labels that are not about the future, the graph at
+                its `end`"
+            after:
+              type: string
+              pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+              description: Added to each example's time, such as `30d` for a label that is
+                judged 30 days after opening
+            labelDelay:
+              type: string
+              pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+              description: How long after its time a target is known. From then on it is an
+                input of later examples
+            forecast:
+              type: object
+              required:
+                - of
+                - table
+                - window
+              properties:
+                of:
+                  enum:
+                    - count
+                    - sum
+                    - mean
+                    - min
+                    - max
+                    - list
+                  type: string
+                  description: What is made of an entity's rows in the window. `list` ranks the
+                    values of a reference
+                table:
+                  type: string
+                  description: A table with times, or a relation with times
+                column:
+                  type: string
+                  description: The column that is aggregated or listed. `count` takes none
+                path:
+                  type: array
+                  items:
+                    type: string
+                  minItems: 1
+                  maxItems: 32
+                  description: The reference columns that lead from `table` to the entity; by
+                    default the shortest way. From a relation, the first step is
+                    `src` or `dst`
+                window:
+                  type: string
+                  pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+                  description: The rows with a time in (t, t + window] count
+                where:
+                  type: object
+                  description: "Keeps the rows that meet every condition. By column: a value, null
+                    for a blank, or any of `in`, `not`, `above` and `below`"
+                  additionalProperties:
+                    anyOf:
+                      - type: string
+                      - type: number
+                      - type: boolean
+                      - type: "null"
+                      - type: object
+                        properties:
+                          in:
+                            type: array
+                            items:
+                              anyOf:
+                                - type: string
+                                - type: number
+                                - type: boolean
+                                - type: "null"
+                            minItems: 1
+                            maxItems: 10000
+                          not:
+                            anyOf:
+                              - type: string
+                              - type: number
+                              - type: boolean
+                              - type: "null"
+                              - type: array
+                                items:
+                                  anyOf:
+                                    - type: string
+                                    - type: number
+                                    - type: boolean
+                                    - type: "null"
+                                minItems: 1
+                                maxItems: 10000
+                          above:
+                            anyOf:
+                              - type: number
+                              - type: string
+                          below:
+                            anyOf:
+                              - type: number
+                              - type: string
+                        additionalProperties: false
+                        minProperties: 1
+                above:
+                  type: number
+                  description: 'Makes it a classification: "1" when the aggregate is above this,
+                    else "0"'
+                active:
+                  type: string
+                  pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+                  description: Only entities with a row of `table` in this long before t are
+                    examples
+                every:
+                  type: string
+                  pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+                  description: The step between the times t; by default the window
+              additionalProperties: false
+              description: "Makes the examples from a table: at each time t, what will each
+                entity's next rows amount to?"
+            spreadResiduals:
+              type: boolean
+              description: "Nodes without times: spread the training nodes' errors over the
+                graph and add them to the other nodes' outputs, if validation
+                shows a gain. The model's file then holds those errors and the
+                nodes' ids"
+            relation:
+              type: array
+              items:
+                type: string
+              minItems: 3
+              maxItems: 3
+              description: "Links and edges: [source type, name, destination type]; by default
+                the largest that was uploaded"
+            negatives:
+              type: integer
+              minimum: 0
+              maximum: 1000
+              description: "Links: uniform destinations drawn for each positive; 3 unless the
+                batch shares its negatives"
+            sharedNegatives:
+              type: integer
+              minimum: 0
+              maximum: 65536
+              description: "Links: destinations that all of a batch's positives are set
+                against; 512 under `contrastive`"
+            negativeGroups:
+              type: integer
+              minimum: 1
+              maximum: 4096
+              description: "contrastive: the groups that a batch's sources are dealt into,
+                each with shared negatives of its own"
+            sharedFrom:
+              enum:
+                - catalogue
+                - batch
+              type: string
+              description: "Links: shared negatives are drawn from all destinations, or from
+                those of the batch's positives"
+            exclude:
+              enum:
+                - pair
+                - none
+                - self
+                - reverse-id
+                - reverse-types
+              type: string
+              description: "Links: which edges of its positives a batch may not read; `pair`
+                hides all that join their ends"
+            decoder:
+              enum:
+                - dot
+                - distmult
+                - neighbors
+              type: string
+              description: "Links: how two ends are scored; `neighbors` also reads what they
+                have in common"
+            recency:
+              type: boolean
+              description: "Links with times: whether a score adds how many links its
+                destination has had lately. By default it does"
+            temperature:
+              type: number
+              exclusiveMinimum: 0
+              description: "contrastive: what cosines are divided by"
+            repeats:
+              type: boolean
+              description: "Lists and links: whether what a node has had before counts in
+                training, scores and answers. For lists it does by default, and
+                for links that are split by time if a tenth of them recur"
+            itemType:
+              type: string
+              description: "Lists: the type that task.forecast.column refers to. It is filled
+                in"
+            transform:
+              anyOf:
+                - enum:
+                    - none
+                    - log
+                  type: string
+                - type: object
+                  additionalProperties:
+                    enum:
+                      - none
+                      - log
+                    type: string
+              description: "Molecules: whether to learn a target's logarithm, for all targets
+                or for each by name. By default `log` for positive values that
+                spread over orders of magnitude. Answers are in the target's own
+                unit"
+          additionalProperties: false
+        data:
+          anyOf:
+            - type: object
+              required:
+                - id
+                - name
+                - version
+                - counts
+              properties:
+                id:
+                  type: string
+                name:
+                  type: string
+                version:
+                  type: integer
+                counts:
+                  anyOf:
+                    - type: object
+                      description: "`nodes`, directed `edges` as stored, and any `addedEdges` among
+                        them, in added reverse relations; or `molecules`,
+                        `atoms` and `bonds`"
+                      additionalProperties:
+                        type: integer
+                    - type: "null"
+              description: The dataset version that it was trained on
+            - type: "null"
+        inputs:
+          type: array
+          items:
+            type: object
+            required:
+              - nodeType
+              - columns
+            properties:
+              nodeType:
+                type: string
+              columns:
+                type: array
+                items:
+                  type: string
+          description: The columns that it reads of each node type
+        split:
+          type: object
+          properties:
+            kind:
+              enum:
+                - given
+                - random
+                - time
+                - group
+                - scaffold
+              type: string
+              description: By default `given` if the data has a split, else `time` if the
+                examples have times, or `scaffold` for molecules without 3D.
+                `random` is stratified by class; `group` keeps the nodes of one
+                value of `column` together, and `scaffold` the molecules of one
+                ring system
+            column:
+              type: string
+              description: The column of times or groups; for links, also of a given split
+            train:
+              type: object
+              properties:
+                fraction:
+                  type: number
+                  minimum: 0
+                  maximum: 1
+                count:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: Labelled nodes, or linked pairs
+                from:
+                  anyOf:
+                    - type: number
+                    - type: string
+                  description: "Of a time split: the part's earliest time, as a number or an ISO
+                    8601 date"
+              additionalProperties: false
+              minProperties: 1
+              maxProperties: 1
+            val:
+              type: object
+              properties:
+                fraction:
+                  type: number
+                  minimum: 0
+                  maximum: 1
+                count:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: Labelled nodes, or linked pairs
+                from:
+                  anyOf:
+                    - type: number
+                    - type: string
+                  description: "Of a time split: the part's earliest time, as a number or an ISO
+                    8601 date"
+              additionalProperties: false
+              minProperties: 1
+              maxProperties: 1
+            test:
+              type: object
+              properties:
+                fraction:
+                  type: number
+                  minimum: 0
+                  maximum: 1
+                count:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: Labelled nodes, or linked pairs
+                from:
+                  anyOf:
+                    - type: number
+                    - type: string
+                  description: "Of a time split: the part's earliest time, as a number or an ISO
+                    8601 date"
+              additionalProperties: false
+              minProperties: 1
+              maxProperties: 1
+            seed:
+              type: integer
+              minimum: 0
+              maximum: 9007199254740991
+              description: By default the job's seed
+          additionalProperties: false
+        scores:
+          type: object
+          properties:
+            train:
+              type: object
+              additionalProperties:
+                anyOf:
+                  - type: number
+                  - type: "null"
+            val:
+              type: object
+              additionalProperties:
+                anyOf:
+                  - type: number
+                  - type: "null"
+            test:
+              type: object
+              additionalProperties:
+                anyOf:
+                  - type: number
+                  - type: "null"
+          description: From exact inference with the stored weights; a split without nodes
+            is left out. Links with task.repeats also have `new_recall_20`,
+            `new_ndcg_20`, `repeated_recall_20` and `repeated_ndcg_20`
+        baselines:
+          type: object
+          description: "Test scores to beat: `majority` or `mean`, `last`, which repeats
+            the node's last window or label, `mlp`, which reads no edge,
+            `neighborMeans`, which reads fixed means of the neighbours, for
+            molecules `fingerprint`, a kernel ridge regression on Morgan
+            fingerprints and descriptors, and for links `popular` and
+            `neighbors`, which is item-kNN, or Adamic-Adar within one type. With
+            task.repeats, `frequent` puts the earlier partners of a source
+            first. The two perceptrons also have their `steps`, and `sampled` is
+            the number of nodes scored, where that is not all"
+          additionalProperties:
+            type: object
+            additionalProperties:
+              anyOf:
+                - type: number
+                - type: "null"
+        threshold:
+          type: object
+          required:
+            - class
+            - probability
+          properties:
+            class:
+              type: string
+            probability:
+              type: number
+            validation:
+              type: object
+              required:
+                - precision
+                - recall
+              properties:
+                precision:
+                  type: number
+                recall:
+                  type: number
+              description: "In the result of a job that asked for a precision or a recall:
+                what it got"
+          description: That class is predicted from this probability on
+        coverage:
+          type: object
+          required:
+            - level
+            - reached
+            - count
+          properties:
+            level:
+              type: number
+            reached:
+              type: number
+              description: The share of the test values that were covered
+            count:
+              type: integer
+              description: Those values; a large test part is sampled
+            width:
+              type: number
+              description: The intervals' mean width, in the target's unit
+            size:
+              type: number
+              description: The sets' mean size
+            targets:
+              type: object
+              description: Of 2 to 2,000 targets
+              additionalProperties:
+                type: object
+                required:
+                  - reached
+                  - count
+                  - width
+                properties:
+                  reached:
+                    type: number
+                    description: The share of the test values that were covered
+                  count:
+                    type: integer
+                    description: Those values; a large test part is sampled
+                  width:
+                    type: number
+                    description: The intervals' mean width, in the target's unit
+          description: "How the intervals or sets of `coverage: 0.9` did on the test part"
+        curves:
+          type: object
+          required:
+            - precisionRecall
+            - reliability
+          properties:
+            class:
+              type: string
+              description: "Of two classes: the rarer, which both curves are about"
+            precisionRecall:
+              type: array
+              items:
+                type: object
+                required:
+                  - threshold
+                  - precision
+                  - recall
+                properties:
+                  threshold:
+                    type: number
+                  precision:
+                    type: number
+                  recall:
+                    type: number
+              description: At most 50 points, by rising recall. More than two classes, and
+                labels, are pooled
+            reliability:
+              type: array
+              items:
+                type: object
+                required:
+                  - probability
+                  - frequency
+                  - count
+                properties:
+                  probability:
+                    type: number
+                  frequency:
+                    type: number
+                  count:
+                    type: integer
+              description: "For each tenth of probability that occurs: the mean that was
+                stated, and how often it came true"
+          description: Of a classification, on the test part, or else the validation part
+        importance:
+          type: array
+          items:
+            $ref: "#/components/schemas/Importance"
+          description: The validation score lost without each input that was measured, the
+            largest first
+        limits:
+          type: array
+          items:
+            type: string
+          description: What the scores do not show, followed by the warnings of its
+            dataset and its job
+      title: ModelCard
+      description: What a model is for, how well it does, and where it should not be trusted
     Limits:
       type: object
       required:
@@ -8914,6 +9566,54 @@ paths:
               schema:
                 type: string
                 format: binary
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/models/{ref}/card:
+    get:
+      operationId: getModelCard
+      summary: "A model's card: its data, split, scores, what mattered, calibration
+        and limits"
+      tags:
+        - models
+      parameters:
+        - schema:
+            enum:
+              - json
+              - markdown
+            type: string
+          in: query
+          name: format
+          required: false
+          description: By default json
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: "The model: its id, name (newest version), name@version or
+            name@alias"
+      responses:
+        "200":
+          description: The card
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ModelCard"
+            text/markdown:
+              schema:
+                type: string
         4XX:
           description: The request was refused
           content:

@@ -89,7 +89,8 @@ export async function buildApp(services: Services, { log, limits, ...access }: A
     predictRoutes(uploads, services);
   });
   for (const routes of [jobRoutes, jobDeliveryRoutes, jobEventRoutes, jobFileRoutes]) routes(app, services);
-  for (const routes of [modelRoutes, modelCardRoutes, inferenceProtocolRoutes, systemRoutes, teamRoutes]) routes(app, services);
+  for (const routes of [modelRoutes, modelCardRoutes, inferenceProtocolRoutes, systemRoutes, teamRoutes])
+    routes(app, services);
   await app.register(dashboardRoutes);
   await app.ready();
   return app;

@@ -249,7 +249,9 @@ export class Client {
   }
 
   async getModelCardMarkdown(reference: string, { signal }: Abortable = {}): Promise<string> {
-    return (await this.send("GET", `${at("models", reference)}/card`, { query: { format: "markdown" }, signal })).text();
+    return (
+      await this.send("GET", `${at("models", reference)}/card`, { query: { format: "markdown" }, signal })
+    ).text();
   }
 
   listModels(page: PageRequest = {}, { signal }: Abortable = {}): Promise<Page<Model>> {

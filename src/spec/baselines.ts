@@ -10,4 +10,3 @@ export const BASELINE_NOTES: Record<string, string> = {
   frequent: "earlier partners first, the most frequent",
   neighbors: "what the two ends have in common",
 };
-

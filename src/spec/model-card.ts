@@ -16,7 +16,9 @@ export const ModelCard = Type.Object(
     }),
     task: TrainRequest.properties.task,
     data: Nullable(
-      Type.Pick(Dataset, ["id", "name", "version", "counts"], { description: "The dataset version that it was trained on" }),
+      Type.Pick(Dataset, ["id", "name", "version", "counts"], {
+        description: "The dataset version that it was trained on",
+      }),
     ),
     inputs: Type.Array(Input, { description: "The columns that it reads of each node type" }),
     split: TrainRequest.properties.split,

@@ -2,13 +2,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { cardMarkdown } from "../../src/api/model-card/markdown.js";
 import { type RunningServer, startServer } from "../../src/api/server.js";
 import { readSettings } from "../../src/cli/settings.js";
 import { loadAddon } from "../../src/engine/native/addon.js";
 import { readTensorFile, type TensorFile, writeTensorFile } from "../../src/engine/storage/safetensors.js";
-import { cardMarkdown } from "../../src/api/model-card/markdown.js";
-import type { ModelCard } from "../../src/spec/model-card.js";
 import type { Job } from "../../src/spec/job-reply.js";
+import type { ModelCard } from "../../src/spec/model-card.js";
 import type { Lineage, Model } from "../../src/spec/model-reply.js";
 import { saved } from "../datasets/uploads.js";
 import { freshStorage, type Storage } from "../db/databases.js";
@@ -72,8 +72,15 @@ it("writes a model's card, and says what an imported one's lacks", async () => {
   expect(card.baselines).toEqual(baselines);
   const page = await client.request("GET", "/v1/models/live@1/card?format=markdown");
   expect(page.text).toContain(`| Model, test | ${Number(Object.values(metrics?.test ?? {})[0]?.toPrecision(4))} |`);
-  expect(page.text.match(/^## .*/gm)).toEqual(expect.arrayContaining(["## Data", "## Split", "## Calibration", "## Limits"]));
-  expect(await get("live@2/card")).toMatchObject({ data: null, scores: metrics, limits: expect.arrayContaining([expect.stringContaining("It was imported")]) });
+  expect(page.text).toContain("|\n| --- | --- |");
+  expect(page.text.match(/^## .*/gm)).toEqual(
+    expect.arrayContaining(["## Data", "## Split", "## Calibration", "## Limits"]),
+  );
+  expect(await get("live@2/card")).toMatchObject({
+    data: null,
+    scores: metrics,
+    limits: expect.arrayContaining([expect.stringContaining("It was imported")]),
+  });
 
   const column = "<img src=x> | [a](http://b)\n# c";
   const importance = [{ column, drop: 0.25 }];

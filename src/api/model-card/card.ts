@@ -13,9 +13,11 @@ export interface CardSources {
 
 const SPLIT_LIMITS: Record<SplitSpec["kind"], string> = {
   random: "The split is random, so the scores are of data like the training data. Later data may be harder.",
-  given: "The split came with the data. The scores hold for new data that differs from the training part as the test part does.",
+  given:
+    "The split came with the data. The scores hold for new data that differs from the training part as the test part does.",
   group: "Whole groups were held out, so the scores are of new groups from the same period.",
-  scaffold: "Whole scaffolds were held out. Molecules that are less like the training ones than those may get worse answers.",
+  scaffold:
+    "Whole scaffolds were held out. Molecules that are less like the training ones than those may get worse answers.",
   time: "The scores are of one held-out period. They may fall as the data moves on.",
 };
 
@@ -24,7 +26,8 @@ function limitsOf({ model: { spec, metrics, jobId }, job, dataset }: CardSources
   const limits = [
     metrics.test ? SPLIT_LIMITS[spec.split.kind] : "There was no test part, so the scores flatter the model.",
     spec.refit && "It was trained again on all parts. The scores are those of the run that held some out.",
-    learned.length > 0 && `It learned an embedding for each ${learned.join(" and each ")}, so it knows less of new ones.`,
+    learned.length > 0 &&
+      `It learned an embedding for each ${learned.join(" and each ")}, so it knows less of new ones.`,
     !job &&
       `${jobId ? "Its job was deleted" : "It was imported"}, so its baselines, importance, calibration and warnings are not known here.`,
   ];

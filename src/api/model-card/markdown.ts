@@ -11,7 +11,7 @@ const text = (value: unknown): string =>
   String(value)
     .replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, " ")
     .trim()
-    .replace(/[\\`*_[\]<>|&~#$@!]|:(?=\/)|(?<=www|^\d+)[.)]|^[-+=]/gi, "\\$&");
+    .replace(/[\\`*_[\]<>|&~#$@!]|:(?=\/)|(?<=www)\.|(?<=^\d+)[.)](?!\d)|^[-+=](?!\d)/gi, "\\$&");
 
 const figure = (value?: number | null): string => (typeof value === "number" ? `${Number(value.toPrecision(4))}` : "–");
 const percent = (share: number): string => `${Number((100 * share).toFixed(1))}%`;
@@ -22,7 +22,9 @@ function named(names: string[]): string {
 }
 
 const table = (header: string[], rows: string[][]): string =>
-  [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.map(text).join(" | ")} |`).join("\n");
+  [header.map(text), header.map(() => "---"), ...rows.map((row) => row.map(text))]
+    .map((cells) => `| ${cells.join(" | ")} |`)
+    .join("\n");
 
 /** Nothing if it has no paragraph. */
 function section(title: string, ...paragraphs: (string | false | undefined)[]): string[] {
@@ -34,7 +36,9 @@ function subjectOf({ task = {} }: ModelCard): string {
   const { forecast, target, relation, nodeType } = task;
   if (forecast) {
     const { of, table, column, window } = forecast;
-    return text(`the ${of} of ${column ? `${column} in ` : ""}${table} over the next ${window}, for each of ${nodeType}`);
+    return text(
+      `the ${of} of ${column ? `${column} in ` : ""}${table} over the next ${window}, for each of ${nodeType}`,
+    );
   }
   return target === undefined ? `the links ${text(relation?.join(" "))}` : named([target].flat());
 }
@@ -61,7 +65,10 @@ function splitSection({ split = {} }: ModelCard): string[] {
     return fraction === undefined && count === undefined ? [] : `${part} ${count ?? percent(fraction ?? 0)}`;
   });
   const column = split.column ? `, by the column ${text(split.column)}` : "";
-  return section("Split", `The split is of kind ${text(split.kind)}${column}${sizes.length > 0 ? `: ${sizes.join(", ")}` : ""}.`);
+  return section(
+    "Split",
+    `The split is of kind ${text(split.kind)}${column}${sizes.length > 0 ? `: ${sizes.join(", ")}` : ""}.`,
+  );
 }
 
 function scoreSection({ scores, baselines = {}, task }: ModelCard): string[] {
@@ -74,7 +81,9 @@ function scoreSection({ scores, baselines = {}, task }: ModelCard): string[] {
     })),
   ];
   // Each of many targets has scores of its own, with a slash in their names.
-  const names = [...new Set(parts.flatMap((part) => Object.keys(scores[part] ?? {})))].filter((name) => !name.includes("/"));
+  const names = [...new Set(parts.flatMap((part) => Object.keys(scores[part] ?? {})))].filter(
+    (name) => !name.includes("/"),
+  );
   const cells = rows.map(({ title, values }) => [title, ...names.map((name) => figure(values[name]))]);
   return section("Scores", table(["", ...names], cells), `Its best epoch was chosen by ${text(task?.metric)}.`);
 }
@@ -82,7 +91,10 @@ function scoreSection({ scores, baselines = {}, task }: ModelCard): string[] {
 function importanceSection({ importance = [] }: ModelCard): string[] {
   const rows = importance.slice(0, MOST_NAMED).map(({ column, nodeType, relation, drop }) => {
     const owner = relation ?? nodeType;
-    return [column === undefined ? `The relation ${relation}` : `${column}${owner ? `, of ${owner}` : ""}`, figure(drop)];
+    return [
+      column === undefined ? `The relation ${relation}` : `${column}${owner ? `, of ${owner}` : ""}`,
+      figure(drop),
+    ];
   });
   return section("What mattered", rows.length > 0 && table(["Input", "Validation score lost without it"], rows));
 }

@@ -183,7 +183,11 @@ it("keeps the epoch of least loss when validation has one class", async () => {
 const few = { train: { count: 20 }, val: { count: 5 }, test: { count: 5 } };
 
 it.each<[string, Partial<TrainRequest>, string[]]>([
-  ["demo-molecules", { split: few, model: { layers: 1, degrees: 2, channels: 8, heads: 2 } }, ["mean", "mlp"]],
+  [
+    "demo-molecules",
+    { split: few, model: { layers: 1, degrees: 2, channels: 8, heads: 2 } },
+    ["mean", "fingerprint", "mlp"],
+  ],
   [
     "demo-citations",
     { model: { kind: "gcn", hidden: 8 }, sampler: { kind: "gas", parts: 2 } },
