@@ -148,6 +148,42 @@ it("gives an error to the bad molecule only (M4, M6)", async () => {
   ]);
 });
 
+it("shows a model's threshold, and takes another with a coverage, in JSON, a file and the protocol", async () => {
+  const { result } = await client.run({
+    dataset: "chains",
+    name: "sized",
+    seed: 0,
+    task: { target: "size", threshold: { recall: 0.5 } },
+    split: { kind: "random", val: { count: 15 } },
+    model: { kind: "gin", hidden: 8, layers: 1 },
+    stop: { epochs: 1 },
+    baselines: false,
+  });
+  const { validation, ...threshold } = result.threshold;
+  expect(validation.recall).toBeGreaterThanOrEqual(0.5);
+  expect((await client.ok("GET", "/v1/models/sized")).threshold).toEqual(threshold);
+
+  const some = chains.slice(0, 7);
+  const answers = await predict({ molecules: some, coverage: 0.8, threshold: 1e-9 }, "sized");
+  for (const answer of answers)
+    expect(answer).toMatchObject({ label: threshold.class, set: expect.arrayContaining([threshold.class]) });
+  const body = form({ molecules: some.flatMap(xyz), coverage: "0.8", threshold: "1e-9" });
+  const { predictions } = await client.ok("POST", "/v1/models/sized/predict", { body });
+  expect(predictions).toMatchObject(answers.map(({ label, set }) => ({ label, set })));
+
+  const goal = { recall: 1 };
+  const recalled = await predict({ nodes: ["m0", "m6"], coverage: 0.8, threshold: goal }, "sized");
+  const inputs = [{ name: "nodes", datatype: "BYTES", shape: [2], data: ["m0", "m6"] }];
+  const json = { inputs, parameters: { coverage: 0.8, threshold: JSON.stringify(goal) } };
+  expect((await client.ok("POST", "/oip/v2/models/sized/infer", { json })).outputs).toMatchObject([
+    { data: recalled.map(({ label }) => label) },
+    { name: "probabilities" },
+    { name: "set", data: recalled.map(({ set }) => set.join("|")) },
+  ]);
+  const refused = await client.request("POST", "/v1/models/sized/predict", { json: { nodes: ["m0"], coverage: 0.99 } });
+  expectProblem(refused, 422, "too-few-examples", "99 validation examples", "at most 0.9375");
+});
+
 it("agrees between JSON, a file, ids and an inference job", async () => {
   const some = chains.slice(0, 4);
   const expected = (await predict({ molecules: some, embeddings: true })).map(({ id, values, embedding }) => ({

@@ -46,6 +46,13 @@ it("takes flags before and after the command, with or without an equals sign", a
   });
 });
 
+it("reads a coverage, and a threshold as a probability or a goal", async () => {
+  const { request } = await question("n1", "--coverage", "0.9", "--threshold", "recall=0.8");
+  expect(request).toEqual({ nodes: ["n1"], coverage: 0.9, threshold: { recall: 0.8 } });
+  expect((await question("n1", "--threshold=0.3")).request.threshold).toBe(0.3);
+  await expect(question("n1", "--threshold", "high")).rejects.toThrow('must be a number, not "high"');
+});
+
 it("takes a value that looks like a flag after an equals sign", async () => {
   expect((await parsed("train", "cora", "--name=--json", "--seed", "-1")).flags).toEqual({
     name: "--json",

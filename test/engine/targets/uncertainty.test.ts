@@ -2,6 +2,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { normal, uniform } from "../../../src/engine/random.js";
+import { heedingUncertainty } from "../../../src/engine/serving/uncertainty.js";
 import { Ranking } from "../../../src/engine/targets/ranking.js";
 import { Scoreboard } from "../../../src/engine/targets/scoreboard.js";
 import { examplesNeeded, keepScores, scoreLimit } from "../../../src/engine/targets/uncertainty/conformal.js";
@@ -158,4 +159,17 @@ it("finds the most recall at a precision, and the most precision at a recall", (
     }
   });
   fc.assert(property, { seed: 3 });
+});
+
+it("explains the class that a question's threshold chose", async () => {
+  const head = { kind: "classes", names: ["no", "yes"], threshold: { positive: 1, margin: 0 } };
+  const answer = { label: "no", explained: "no", probabilities: { no: 0.7, yes: 0.3 } };
+  const inner = { explain: async () => [{ ...answer, features: [{ column: "x", effect: 2 }] }] };
+  const model = heedingUncertainty(inner as never, {
+    metadata: { "nodewise.head": JSON.stringify(head) },
+    tensors: {},
+  });
+  const explained = async (threshold: number) => (await model.explain({ threshold }, { top: 1 }))[0];
+  expect(await explained(0.2)).toMatchObject({ label: "yes", explained: "yes", features: [{ effect: -2 }] });
+  expect(await explained(0.4)).toMatchObject({ label: "no", explained: "no", features: [{ effect: 2 }] });
 });
