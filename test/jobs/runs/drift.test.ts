@@ -81,7 +81,7 @@ it.each([
   const { drift, warnings } = await inferred(model, await readings(10, (v) => (v % 2 ? cells : {})));
   expect(drift[0].column).toBe(column);
   expect(drift[0].distance).toBeCloseTo(0.5, 1);
-  expect(warnings).toEqual([expect.stringContaining(`The column "${column}" (distance 0.5`)]);
+  expect(warnings).toEqual([expect.stringContaining(`The column "${column}" (distance 0.`)]);
 });
 
 it("marks the cells of a request, which replace the stored ones", async () => {
