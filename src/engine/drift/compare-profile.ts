@@ -1,9 +1,8 @@
 // How far a dataset's columns lie from a model's profile of them.
 
-import { rowsUpTo } from "../graph/block.js";
+import { relationLabel, rowsUpTo } from "../graph/block.js";
 import { columnNames } from "../graph/columns/cells.js";
 import type { GraphData, NodeSet } from "../graph/data.js";
-import { relationLabel } from "../tasks/ablation.js";
 import { type Comparison, compare, compareCells } from "./distribution.js";
 import { RowMeasures } from "./measures.js";
 import type { TableProfile } from "./profile.js";

@@ -1,7 +1,6 @@
 // From columns' comparisons to an inference job's `drift`, and its warning.
 
 import type { Drift } from "../../spec/job-result.js";
-import type { DriftReport } from "../tasks/predictor.js";
 import type { Comparison } from "./distribution.js";
 
 /** A normal column has it when its mean moves by half a deviation. */
@@ -10,6 +9,12 @@ const LARGE = 0.2;
 const FALSE_ALARMS = 0.001;
 const MOST_LISTED = 100;
 const MOST_NAMED = 5;
+
+export interface DriftReport {
+  /** The largest first. */
+  drift: Drift[];
+  warnings: string[];
+}
 
 export interface ComparedColumn {
   name: Omit<Drift, "distance">;

@@ -36,6 +36,10 @@ export interface RelationName {
 
 export const relationKey = ({ src, name, dst }: RelationName): string => `${src}.${name}.${dst}`;
 
+/** Its name, or with its types where another relation has that name too. */
+export const relationLabel = (relation: RelationName, all: RelationName[]): string =>
+  all.filter(({ name }) => name === relation.name).length > 1 ? relationKey(relation) : relation.name;
+
 export interface BlockRelation extends Edges, RelationName {
   /** By row, where the block has no ids to look them up by. */
   degrees?: Degrees;

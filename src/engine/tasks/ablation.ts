@@ -1,7 +1,6 @@
 // Scoring a trained model without some of its inputs, which is how their importance is measured.
 
 import type { Importance, Scores } from "../../spec/job-result.js";
-import { type RelationName, relationKey } from "../graph/block.js";
 
 /** Of a job's work. The rest of a tenth is for setting up. */
 export const IMPORTANCE_SHARE = 0.06;
@@ -29,7 +28,3 @@ export interface Ablation {
   scores(without: number[]): Scores | Promise<Scores>;
   dispose?(): void;
 }
-
-/** Its name, or with its types where another relation has that name too. */
-export const relationLabel = (relation: RelationName, all: RelationName[]): string =>
-  all.filter(({ name }) => name === relation.name).length > 1 ? relationKey(relation) : relation.name;

@@ -7,19 +7,27 @@ import { relationOf } from "../features/derive.js";
 import { type Features, featureRows } from "../features/encode.js";
 import type { Encoder } from "../features/encoder.js";
 import { isEmbedding } from "../features/input.js";
-import { type Block, type BlockRelation, edgeCount, NO_NODES, nodeCount, relationKey } from "../graph/block.js";
+import {
+  type Block,
+  type BlockRelation,
+  edgeCount,
+  NO_NODES,
+  nodeCount,
+  relationKey,
+  relationLabel,
+} from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
 import { readsEdges } from "../models/create.js";
 import { tablesOf } from "../network/layerwise.js";
 import type { EdgeTable, Network } from "../network/network.js";
 import { joinPieces, type PlainRows, piecesOf, rowWidth, type State } from "../ops/rows.js";
-import { IMPORTANCE_SHARE, type InputName, relationLabel, STEP_COST, type Work } from "./ablation.js";
+import { IMPORTANCE_SHARE, type InputName, STEP_COST, type Work } from "./ablation.js";
 
 // Costs are in rows through a layer.
 const EDGES_A_ROW = 16;
 const COPIED_VALUES_A_ROW = 64;
-/** What any job may spend, since starting one costs over ten times as much. */
-const ALLOWANCE = 150_000;
+/** What any job may spend, however short it was: a few hundredths of a second. */
+const ALLOWANCE = 100_000;
 const MOST_PASSES = 100;
 /** The columns of a larger table are not measured, since each pass copies it. */
 const MOST_VALUES = 1 << 25;

@@ -1,10 +1,10 @@
 // A stored model that answers by the user's ids: what it is loaded from, and what every task's has in common.
 
 import type { CauseKind, Explanation } from "../../spec/explanation.js";
-import type { Drift } from "../../spec/job-result.js";
 import { LIMITS } from "../../spec/limits.js";
 import type { AnswerOptions, Prediction, Question } from "../../spec/prediction.js";
 import { Problem, unworkable } from "../../spec/problem.js";
+import type { DriftReport } from "../drift/report.js";
 import type { Growth } from "../graph/growth.js";
 import type { Molecule } from "../graph/molecule.js";
 import type { ModelOnGraph } from "../network/stored-network.js";
@@ -70,12 +70,6 @@ export interface AnswerLayout {
   marksUnusual?: boolean;
   /** All but the id and the error. */
   headers(): string[];
-}
-
-export interface DriftReport {
-  /** The largest first. */
-  drift: Drift[];
-  warnings: string[];
 }
 
 export interface LoadedModel {

@@ -2,7 +2,9 @@
 import { expect, it } from "vitest";
 import { below, uniform } from "../../../src/engine/random.js";
 import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
+import type { JobResult } from "../../../src/spec/job-result.js";
 import { imported } from "../../datasets/uploads.js";
+import { ONE_OF_EACH, onEveryBackend } from "../../engine/backends.js";
 import { trained } from "./in-process.js";
 
 const rows = (header: string, count: number, line: (i: number) => unknown[]): string =>
@@ -21,20 +23,28 @@ function accounts(cause: "tier" | "kind") {
   });
 }
 
-it.each([
-  ["tier", { column: "tier", nodeType: "payer" }, 1],
-  ["kind", { column: "kind", relation: "pays" }, 2],
-] as const)("finds %s and its relation", async (cause, column, ensemble) => {
-  const dataset = await accounts(cause);
-  const request = { ...LEARNS, ensemble, task: { nodeType: "account", metric: "acc" } };
-  const { result, modelFile } = await trained(dataset, request);
-  const { importance = [] } = result;
+const ACCOUNTS = { ...LEARNS, task: { nodeType: "account", metric: "acc" } };
+
+function expectFirst({ importance = [] }: JobResult, column: object): void {
   const names = importance.slice(0, 2).map(({ drop: _, ...name }) => name);
   expect(names).toEqual(expect.arrayContaining([column, { relation: "pays" }]));
   // Without the cause, half the answers are right.
   expect(importance[1].drop).toBeGreaterThan(0.3);
   expect(importance[2].drop).toBeLessThan(0.1);
+}
 
+onEveryBackend(({ name: backend }) => {
+  it("finds a column of edges, and its relation", async () => {
+    const request = { ...ACCOUNTS, stop: { epochs: 15 }, runtime: { backend } };
+    expectFirst((await trained(await accounts("kind"), request)).result, { column: "kind", relation: "pays" });
+  });
+}, ONE_OF_EACH);
+
+it("finds a neighbour's column for an ensemble, and changes no score or weight", async () => {
+  const dataset = await accounts("tier");
+  const request = { ...ACCOUNTS, ensemble: 2, stop: { epochs: 15 } };
+  const { result, modelFile } = await trained(dataset, request);
+  expectFirst(result, { column: "tier", nodeType: "payer" });
   const plain = await trained(dataset, { ...request, importance: undefined });
   expect([plain.result.importance, plain.result.metrics]).toEqual([undefined, result.metrics]);
   expect(readTensorFile(plain.modelFile).tensors).toEqual(readTensorFile(modelFile).tensors);

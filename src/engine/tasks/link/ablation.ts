@@ -10,6 +10,8 @@ import type { LinkVectors } from "../ranking/vectors.js";
 import { exactVectors, type LinkNetwork } from "./network.js";
 
 const MOST_SOURCES = 600;
+/** The sample where the larger one does not pay for every input. */
+const FEWEST_SOURCES = 200;
 // In rows through a layer: a source's negatives, its close pairs and its list, and each score of the catalogue.
 const SOURCE_COST = 100;
 const SCORE_COST = 1 / 64;
@@ -28,8 +30,10 @@ export function linkAblation(network: LinkNetwork, data: GraphData, validation: 
   const all = wholeBlocks(graph, model.layers.length);
   const costOf = (sources: number): number =>
     passCost(all) + sources * (SOURCE_COST + SCORE_COST * validation.destinations);
-  const most = Math.min(MOST_SOURCES, validation.sources);
-  const passes = ablation.passes(work, costOf(validation.sources), costOf(most));
+  const passesOf = (sources: number): number => ablation.passes(work, costOf(validation.sources), costOf(sources));
+  const large = Math.min(MOST_SOURCES, validation.sources);
+  const most = passesOf(large) < ablation.inputs.length ? Math.min(FEWEST_SOURCES, large) : large;
+  const passes = passesOf(most);
   ablation.screen(passes);
   const predicted = data.relations.findIndex((relation) => isRelation(relation, description.spec.task.relation ?? []));
   return {

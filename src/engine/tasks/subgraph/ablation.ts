@@ -2,12 +2,13 @@
 
 import type { Scores } from "../../../spec/job-result.js";
 import type { TaskRequest } from "../../../spec/requests/task.js";
+import { relationLabel } from "../../graph/block.js";
 import { columnsRead, joinedColumns } from "../../network/subgraph/columns.js";
 import type { IndexedGraph } from "../../network/subgraph/graph.js";
 import { uploadedTable } from "../../network/subgraph/mirrors.js";
 import type { Occlusion } from "../../network/subgraph/occlusion.js";
 import type { Ablation, InputName, Work } from "../ablation.js";
-import { IMPORTANCE_SHARE, relationLabel, STEP_COST } from "../ablation.js";
+import { IMPORTANCE_SHARE, STEP_COST } from "../ablation.js";
 
 /** Of the validation sample. Fewer would tell little, and more would hardly change the ranking. */
 const EXAMPLES = { fewest: 200, most: 2000 };
