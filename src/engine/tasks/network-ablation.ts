@@ -18,9 +18,9 @@ import {
 } from "../graph/block.js";
 import type { GraphData } from "../graph/data.js";
 import { readsEdges } from "../models/create.js";
-import { tablesOf } from "../network/layerwise.js";
 import type { EdgeTable, Network } from "../network/network.js";
-import { joinPieces, type PlainRows, piecesOf, rowWidth, type State } from "../ops/rows.js";
+import { asConstant, isSparse, joinPieces, type PlainRows, piecesOf, rowWidth, type State } from "../ops/rows.js";
+import { backend } from "../tensor/active.js";
 import { IMPORTANCE_SHARE, type InputName, STEP_COST, type Work } from "./ablation.js";
 
 // Costs are in rows through a layer.
@@ -156,7 +156,10 @@ export class NetworkAblation {
       return use(relations.length > 0 ? this.withoutEdges(blocks, relations) : blocks, whole, relations);
     } finally {
       for (const [table, rows] of replaced) table.rows = rows;
-      for (const table of tablesOf({ made: { pieces: made } })) table.dispose();
+      for (const rows of made) {
+        if (isSparse(rows)) backend().device?.forget(rows.values);
+        else asConstant(rows).table.dispose();
+      }
     }
   }
 

@@ -34,6 +34,8 @@ export interface Device {
   /** Copies these blocks, and the host's rows that `work` reads, beside the kernels that are queued next. */
   sendAhead(blocks: Block[], work: () => void): void;
   release(blocks: Block[]): void;
+  /** Frees its copy of a host array that will not be read again. */
+  forget(array: Float32Array): void;
   /** Waits for the queued kernels, and returns a tensor's memory, for another library to work on. */
   handOver(tensor: Tensor): Matrix;
 }

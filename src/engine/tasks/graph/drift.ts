@@ -2,10 +2,9 @@
 // them again would take as long as the answers did.
 
 import { compare, distributionOf } from "../../drift/distribution.js";
-import { driftReport } from "../../drift/report.js";
+import { type DriftReport, driftReport } from "../../drift/report.js";
 import { Sample } from "../../drift/sample.js";
 import { uniform } from "../../random.js";
-import type { DriftReport } from "../predictor.js";
 import { columnsOf, elementCounts, type Measures, measuresOf } from "./measures.js";
 import type { ReadMolecule } from "./reading.js";
 import type { TrainingMolecules } from "./training-molecules.js";

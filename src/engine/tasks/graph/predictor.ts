@@ -4,20 +4,14 @@ import type { Explanation } from "../../../spec/explanation.js";
 import { LIMITS } from "../../../spec/limits.js";
 import type { AnswerOptions, MoleculeRequest, Prediction, Question } from "../../../spec/prediction.js";
 import { unworkable } from "../../../spec/problem.js";
+import type { DriftReport } from "../../drift/report.js";
 import { MOLECULE_TYPE } from "../../graph/data.js";
 import { nodeSet } from "../../graph/whole.js";
 import { readsShape } from "../../models/create.js";
 import type { IdTable } from "../dataset.js";
 import { checkExplainCount, explainEach, explainedOutput, type Inquiry } from "../explanation.js";
 import type { FileMolecule, PredictorSource } from "../predictor.js";
-import {
-  type AnswerLayout,
-  checkCount,
-  type DriftReport,
-  headLayout,
-  type LoadedModel,
-  unknownId,
-} from "../predictor.js";
+import { type AnswerLayout, checkCount, headLayout, type LoadedModel, unknownId } from "../predictor.js";
 import { MoleculeDrift } from "./drift.js";
 import { moleculeCauses } from "./explanation.js";
 import { type GivenAtom, symmetricAtoms } from "./given-atoms.js";

@@ -42,6 +42,7 @@ export function cudaDevice(gpu: Gpu, wanted?: Placement): CudaDevice {
         for (const array of blocks.flatMap(arraysOf)) gpu.send(array);
         work();
       }),
+    forget: (array) => gpu.copies.forget(array),
     release(blocks) {
       // The whole graph's block comes again at the next step.
       const drawn = blocks.filter(({ nodes }) => Object.values(nodes).some(({ ids }) => ids));

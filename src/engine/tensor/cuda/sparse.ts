@@ -21,7 +21,7 @@ function storedEdges(gpu: Gpu, rows: SparseRows, count: number): Aggregation {
   const stored = gpu.edges(whole, true);
   if (!rows.ids && count === rows.offsets.length - 1) return whole;
   const ids = rows.ids ?? Int32Array.from({ length: count }, (_, row) => row);
-  const [offsets, sources, weights] = gpu.copies.get(ids, [rows.indices, count], (): Compacted => {
+  const [offsets, sources, weights] = gpu.copies.get(ids, [rows.indices, rows.values, count], (): Compacted => {
     const edges = { stored, destinations: gpu.span(ids).slice(0, count), fanout: -1 };
     const starts = gpu.array(Int32Array, count + 1);
     gpu.addon.countNeighbors({ ...edges, starts });
