@@ -139,6 +139,8 @@ it("lets each role do what those below it may, and no more", async () => {
     const client = await member("risk", role);
     const replies = await Promise.all(attempts.map(([method, route, json]) => client.request(method, route, { json })));
     expect(replies.map(({ status }) => status)).toEqual(attempts.map((_, needed) => (needed <= rank ? 200 : 403)));
+    const explained = await client.request("POST", "/v1/models/g/explain", { json: { nodes: ["n0"], top: 1 } });
+    expect(explained.status).toBe(replies[1].status);
   }
 });
 

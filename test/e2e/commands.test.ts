@@ -142,6 +142,10 @@ it("with no server, starts one, cancels the job at Ctrl-C, and leaves the data f
   const predicted = await nodewise("predict", "g", "n1", "ghost");
   expect(predicted.stdout).toMatch(/^id +label +probability\nn1 +\S+ +[01]\.\d{4}\n$/);
   expect(predicted).toMatchObject({ code: 1, stderr: expect.stringContaining("ghost was not scored") });
+  const explained = await nodewise("explain", "g", "n1", "--top", "1");
+  expect(explained.stdout).toMatch(
+    /\nEffects on "\S+":\n {2}[-+]\S+ +column +\w+ = \S+\n {2}[-+]\S+ +edge +\S+ → \S+ \(edge\)\n$/,
+  );
 });
 
 it("doctor fails for what is broken, and not for what is only missing", async () => {

@@ -16,6 +16,7 @@ servePredictions(async ({ modelFile }) => {
   return {
     bytes: 100,
     dispose: () => held--,
+    explain: async ({ nodes }) => nodes.map((id) => ({ id, features: [{ column: "x", effect: 1 }], edges: [] })),
     predict({ nodes }) {
       if (nodes.includes("crash")) process.exit(7);
       return nodes.map((id) => ({ id, label: JSON.stringify({ weights, pid: process.pid, load, held }) }));

@@ -1,9 +1,11 @@
 // The oracle for an effect is a plain prediction on an upload that lacks the edge, or with the column set to a typical value.
 
 import * as tf from "@tensorflow/tfjs-core";
+import { asyncBufferFromFile, parquetReadObjects } from "hyparquet";
 import { describe, expect, it } from "vitest";
 import { growthRules } from "../../../src/datasets/base/growth-rules.js";
 import { explain, explainInTime } from "../../../src/engine/serving/explain.js";
+import { ensureOutput } from "../../../src/jobs/runs/output-formats.js";
 import { openPredictor } from "../../../src/jobs/runs/predict.js";
 import { resolveInferenceSpec } from "../../../src/planning/inference.js";
 import { resolveQuestion } from "../../../src/planning/question.js";
@@ -226,4 +228,9 @@ it("explains an ensemble's mean, in calls and in jobs", async () => {
     "explained,feature_1,feature_effect_1,edge_src_1,edge_dst_1,edge_relation_1,edge_effect_1,error",
   );
   expect(row).toContain(`x,city,${features[0].effect},${edge.src},${edge.dst},edge,${edge.effect},`);
+  await ensureOutput(inference.outputFolder, "parquet");
+  const [first] = await parquetReadObjects({
+    file: await asyncBufferFromFile(`${inference.outputFolder}/output.parquet`),
+  });
+  expect(first).toMatchObject({ feature_1: "city", edge_src_1: edge.src, edge_effect_1: edge.effect });
 });
