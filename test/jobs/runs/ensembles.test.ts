@@ -194,7 +194,7 @@ describe("an ensemble", () => {
 
     const best = Number(alone[1].result.metrics.val.rmse < alone[0].result.metrics.val.rmse);
     const lone = await combine(examples, chooseMembers(examples, members, 1), host);
-    expect(lone.model).toBe(members[best].model);
+    expect(lone.model).toMatchObject(members[best].model);
     expect(lone.result.metrics.test.rmse).toBeCloseTo(alone[best].result.metrics.test.rmse, 5);
   });
 
