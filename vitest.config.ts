@@ -20,7 +20,7 @@ const SLOW = [
   "test/engine/ranks/{jobs,nccl}.test.ts",
   "test/jobs/{processes/ranks/{abort,group},runs/many-relations,upkeep/backup/backup,upkeep/data-privacy,worker/worker}.test.ts",
   "test/integrations/deliveries.test.ts",
-  "test/jobs/runs/{additions,encoders,ensembles,explanations,known-targets,lists,models,repeats,time}.test.ts",
+  "test/jobs/runs/{additions,assays,encoders,ensembles,explanations,known-targets,lists,models,repeats,subgraph-explanations,time}.test.ts",
   "test/releases/{demos,newer,releases}.test.ts",
   "test/scripts/gpu-check.test.ts",
 ];
