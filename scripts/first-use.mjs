@@ -7,6 +7,7 @@ import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { bundleDashboard } from "./bundle-dashboard.mjs";
+import { bundleTypebox } from "./bundle-typebox.mjs";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const require = createRequire(import.meta.url);
@@ -42,6 +43,7 @@ async function transpile(dist) {
     // esbuild reads no tsconfig.json under node_modules.
     tsconfigRaw: { compilerOptions: { verbatimModuleSyntax: true } },
   });
+  await bundleTypebox(path.join(dist, "typebox"));
   await bundleDashboard(path.join(dist, "web"));
 }
 

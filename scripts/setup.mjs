@@ -40,9 +40,11 @@ const sources = fs
   .map((name) => `src/${name}`)
   .sort();
 const serverSources = sources.filter((file) => !file.startsWith("src/web/"));
-await whenChanged(["tsconfig.json", ...serverSources], "dist/.built", () => {
+await whenChanged(["tsconfig.json", "package-lock.json", ...serverSources], "dist/.built", async () => {
   fs.rmSync("dist", { recursive: true, force: true });
   run(process.execPath, TSC);
+  const { bundleTypebox } = await import("./bundle-typebox.mjs");
+  await bundleTypebox("dist/typebox");
   fs.chmodSync("dist/cli/main.js", 0o755);
 });
 await whenChanged(sources, "dist/.bundled", async () => {

@@ -16,7 +16,7 @@ export const SOURCES = [
   "vitest.config.ts",
 ];
 /** What compiles an edited source. */
-const TOOLS = ["typescript", "@types/node", "node-addon-api", "node-api-headers"];
+const TOOLS = ["typescript", "@types/node", "typebox", "node-addon-api", "node-api-headers"];
 /** The tests of models of bonds read SMILES. It is loaded by `require`, which the search for imports does not see. */
 const REQUIRED = ["@rdkit/rdkit"];
 /** Source maps, a compiler of CSS, OpenChemLib's extras and TensorFlow.js's builds for browsers: never loaded. */

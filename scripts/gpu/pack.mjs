@@ -64,7 +64,7 @@ const addons = [addonPath(), cudaAddonPath(), (await buildSimulation())?.NODEWIS
 const archive = Buffer.concat([
   cached("node", tarOf(path.dirname(process.execPath), [path.basename(process.execPath)], "bin/")),
   cached("packages", tarOf(ROOT, packageFiles())),
-  compress(Buffer.concat([tarOf(ROOT, SOURCES.flatMap(filesUnder)), ...addons, TAR_END]), QUICK),
+  compress(Buffer.concat([tarOf(ROOT, [...SOURCES, "dist/typebox"].flatMap(filesUnder)), ...addons, TAR_END]), QUICK),
 ]);
 
 const mebibytes = archive.length / 2 ** 20;

@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { FastifyRequest } from "fastify";
-import Type from "typebox";
+import Type from "#typebox";
 import { type Base, heritageOf, holdBase } from "../datasets/base/base.js";
 import { entryOptions } from "../datasets/catalog/downloads.js";
 import { CATALOG } from "../datasets/catalog/entries.js";

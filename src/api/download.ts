@@ -1,6 +1,6 @@
 import fs from "node:fs/promises";
 import type { FastifyReply } from "fastify";
-import Type from "typebox";
+import Type from "#typebox";
 
 const MEDIA_TYPES = {
   csv: "text/csv",

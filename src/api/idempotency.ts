@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { FastifyReply } from "fastify";
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import type { Idempotency } from "../db/idempotency.js";
 import type { Repeatable, StoredReply } from "../db/reply-store.js";
 import type { Services } from "./services.js";

@@ -2,7 +2,7 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { locateLocal } from "../datasets/archives/folder.js";
 import {
   DatasetOptions,

@@ -1,7 +1,7 @@
 // What an uploaded model's file says of itself. Only its header is read here; the predictor tries its tensors.
 
 import { isDeepStrictEqual } from "node:util";
-import Type, { type Static, type TSchema } from "typebox";
+import Type, { type Static, type TSchema } from "#typebox";
 import type { NodeDigests } from "../datasets/store/node-digest.js";
 import { need } from "../engine/network/description-check.js";
 import { isEnsemble, memberFiles } from "../engine/network/ensemble-file.js";

@@ -5,7 +5,7 @@ import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { MultipartFile } from "@fastify/multipart";
 import type { FastifyRequest } from "fastify";
-import Type from "typebox";
+import Type from "#typebox";
 import { LIMITS } from "../spec/limits.js";
 import { Problem } from "../spec/problem.js";
 import { Closed, Name, Reference } from "../spec/schema.js";

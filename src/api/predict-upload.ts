@@ -4,7 +4,7 @@ import { createWriteStream } from "node:fs";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { FastifyRequest } from "fastify";
-import Type from "typebox";
+import Type from "#typebox";
 import { ExplainOptions } from "../spec/explanation.js";
 import { LIMITS } from "../spec/limits.js";
 import type { Question } from "../spec/prediction.js";

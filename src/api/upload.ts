@@ -6,7 +6,7 @@ import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { MultipartFile } from "@fastify/multipart";
 import type { FastifyRequest } from "fastify";
-import Type from "typebox";
+import Type from "#typebox";
 import { syncFolder } from "../jobs/upkeep/data-folder.js";
 import {
   DatasetOptions,

@@ -2,7 +2,7 @@
 
 import { Ajv, type ErrorObject, type ValidateFunction } from "ajv";
 import type { FastifySchemaCompiler, RouteOptions } from "fastify";
-import type { Static, TSchema } from "typebox";
+import type { Static, TSchema } from "#typebox";
 import { withKinds } from "../planning/schemas.js";
 import { Cursor } from "../spec/list.js";
 import { Alias } from "../spec/model-reference.js";

@@ -1,5 +1,5 @@
 import type { FastifyReply } from "fastify";
-import Type, { type TNumber, type TObject, type TOptional } from "typebox";
+import Type, { type TNumber, type TObject, type TOptional } from "#typebox";
 import { Closed } from "../spec/schema.js";
 
 export const WaitQuery = (byDefault: number): TObject<{ wait: TOptional<TNumber> }> =>

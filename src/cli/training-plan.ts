@@ -1,5 +1,5 @@
 // What `train` will ask for, checked before any server starts or any byte is sent.
-import type { Static, TSchema } from "typebox";
+import type { Static, TSchema } from "#typebox";
 import { check } from "../api/validation.js";
 import { DatasetOptions } from "../spec/dataset-options.js";
 import { TrainRequest } from "../spec/job-request.js";

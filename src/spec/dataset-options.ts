@@ -1,4 +1,4 @@
-import Type, { type Static, type TOptional, type TString } from "typebox";
+import Type, { type Static, type TOptional, type TString } from "#typebox";
 import { Closed } from "./schema.js";
 
 const { Optional } = Type;

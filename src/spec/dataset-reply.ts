@@ -1,4 +1,4 @@
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { ProblemBody } from "./problem-reply.js";
 import { Nullable, Timestamp } from "./schema.js";
 

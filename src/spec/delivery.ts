@@ -1,4 +1,4 @@
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import type { Job } from "./job-reply.js";
 import type { JobResult } from "./job-result.js";
 import { Nullable, Timestamp } from "./schema.js";

@@ -1,4 +1,4 @@
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { DEFAULT_TOP } from "./causes.js";
 import { Prediction, PredictRequest } from "./prediction.js";
 import { Closed, Count } from "./schema.js";

@@ -1,6 +1,6 @@
 // The messages of the Open Inference Protocol v2, with Triton's binary tensor extension. The snake_case is theirs.
 
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { AnswerOptions } from "./prediction.js";
 import { ProblemBody } from "./problem-reply.js";
 import { Probability } from "./requests/threshold.js";

@@ -1,4 +1,4 @@
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { InferenceRequest, ProfileRequest, TrainRequest } from "./job-request.js";
 import { CheckpointInfo, JobResult, Progress, type RunEvent, Scores, Trial } from "./job-result.js";
 import { ProblemBody } from "./problem-reply.js";

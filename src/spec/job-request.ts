@@ -1,4 +1,4 @@
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { ExplainOptions } from "./explanation.js";
 import { ModelReference } from "./model-reference.js";
 import { AnswerOptions } from "./prediction.js";

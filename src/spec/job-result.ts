@@ -1,4 +1,4 @@
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { TrainRequest } from "./job-request.js";
 import { FieldValue } from "./requests/search.js";
 import { Coverage, Curves, Threshold } from "./uncertainty.js";

@@ -1,5 +1,5 @@
-import type { Static } from "typebox";
-import Type from "typebox";
+import type { Static } from "#typebox";
+import Type from "#typebox";
 
 const described = {
   name: Type.String(),

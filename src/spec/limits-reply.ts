@@ -1,4 +1,4 @@
-import Type, { type TInteger } from "typebox";
+import Type, { type TInteger } from "#typebox";
 import type { Limits } from "./limits.js";
 
 const limit = (description: string): TInteger => Type.Integer({ description });

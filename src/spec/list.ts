@@ -1,4 +1,4 @@
-import Type, { type TObject, type TProperties, type TSchema } from "typebox";
+import Type, { type TObject, type TProperties, type TSchema } from "#typebox";
 import { Closed, Nullable } from "./schema.js";
 
 export const Cursor = Type.String({ pattern: "^[0-9]{1,15}$", description: "The `next` of the page before" });

@@ -1,4 +1,4 @@
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { Dataset } from "./dataset-reply.js";
 import { TrainRequest } from "./job-request.js";
 import { JobResult, SplitScores } from "./job-result.js";

@@ -1,5 +1,5 @@
 // How a request names a stored model.
-import Type, { type TString } from "typebox";
+import Type, { type TString } from "#typebox";
 import { Reference } from "./schema.js";
 
 export const Alias = Type.String({

@@ -1,4 +1,4 @@
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { TrainRequest } from "./job-request.js";
 import { SplitScores } from "./job-result.js";
 import { Nullable, Timestamp } from "./schema.js";

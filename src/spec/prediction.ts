@@ -1,4 +1,4 @@
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { Where } from "./requests/forecast.js";
 import { Probability, ThresholdGoal } from "./requests/threshold.js";
 import { Closed, Count, Reference } from "./schema.js";

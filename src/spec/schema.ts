@@ -5,7 +5,7 @@ import Type, {
   type TProperties,
   type TSchema,
   type TString,
-} from "typebox";
+} from "#typebox";
 import { DURATION_PATTERN } from "./times.js";
 
 /** An object that refuses unknown keys, so that a typo is an error and not a silent default. */

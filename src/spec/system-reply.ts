@@ -1,4 +1,4 @@
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { PresetName, TrainRequest } from "./job-request.js";
 import { StatedLimits } from "./limits-reply.js";
 import { Timestamp } from "./schema.js";

@@ -1,4 +1,4 @@
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { Closed, Nullable, string, Timestamp } from "./schema.js";
 
 /** Each may do all that those before it may. */

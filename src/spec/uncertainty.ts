@@ -1,5 +1,5 @@
 // What a result and a model say of how sure the answers are.
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 
 const { Optional } = Type;
 

@@ -1,4 +1,4 @@
-import Type from "typebox";
+import Type from "#typebox";
 import type { Base } from "../../datasets/base/base.js";
 import type { DatasetRow } from "../../db/entities.js";
 import { assertExact } from "../../db/versions.js";

@@ -1,5 +1,5 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
-import Type from "typebox";
+import Type from "#typebox";
 import type { ModelRow } from "../../db/entities.js";
 import {
   InferenceProblem,

@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import Type from "typebox";
+import Type from "#typebox";
 import type { JobRow } from "../../db/entities.js";
 import { eventFileName, fileHeader, scalarRecords } from "../../integrations/event-file.js";
 import { scalarsOf } from "../../integrations/scalars.js";

@@ -1,4 +1,4 @@
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { hasEnded, JobEvent } from "../../spec/job-reply.js";
 import { Cursor, List } from "../../spec/list.js";
 import { Problem } from "../../spec/problem.js";

@@ -1,5 +1,5 @@
 import path from "node:path";
-import Type from "typebox";
+import Type from "#typebox";
 import type { JobRow } from "../../db/entities.js";
 import { OUTPUT_FORMATS, outputFile, SPLIT_FILE } from "../../jobs/runs/context.js";
 import { hasEnded } from "../../spec/job-reply.js";

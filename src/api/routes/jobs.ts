@@ -1,5 +1,5 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
-import Type from "typebox";
+import Type from "#typebox";
 import type { JobRow } from "../../db/entities.js";
 import { dryRun, planJob } from "../../jobs/submission/plan.js";
 import { resumeJob } from "../../jobs/submission/resume.js";

@@ -1,4 +1,4 @@
-import Type from "typebox";
+import Type from "#typebox";
 import { ModelCard } from "../../spec/model-card.js";
 import { ModelReference } from "../../spec/model-reference.js";
 import { Problem } from "../../spec/problem.js";

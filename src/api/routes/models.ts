@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import multipart from "@fastify/multipart";
-import Type from "typebox";
+import Type from "#typebox";
 import type { ModelRow } from "../../db/entities.js";
 import { List, ListQuery } from "../../spec/list.js";
 import { Alias, ModelReference } from "../../spec/model-reference.js";

@@ -1,5 +1,5 @@
 import type { FastifyRequest } from "fastify";
-import Type from "typebox";
+import Type from "#typebox";
 import { remove } from "../../jobs/upkeep/data-folder.js";
 import { ExplainRequest, Explanation } from "../../spec/explanation.js";
 import { Prediction, PredictRequest, type Question } from "../../spec/prediction.js";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
-import Type from "typebox";
+import Type from "#typebox";
 import type { Backlog } from "../../db/delivery-queue.js";
 import { Delivery } from "../../spec/delivery.js";
 import { JobStatus } from "../../spec/job-reply.js";

@@ -1,4 +1,4 @@
-import Type from "typebox";
+import Type from "#typebox";
 import type { KeyRow } from "../../db/team-entities.js";
 import { List, ListQuery } from "../../spec/list.js";
 import { AuditEntry, Key, KeyRequest, NewKey, Project } from "../../spec/teams.js";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import Type, { type Static, type TNull, type TOptional, type TSchema, type TUnion } from "typebox";
-import Value from "typebox/value";
 import YAML from "yaml";
+import Type, { type Static, type TNull, type TOptional, type TSchema, type TUnion } from "#typebox";
+import Value from "#typebox/value";
 import type { InputFile } from "../context.js";
 import { refusal } from "../refusals.js";
 import { textOf } from "../tables/encoding.js";

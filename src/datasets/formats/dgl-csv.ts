@@ -1,5 +1,5 @@
 // DGL's CSVDataset of one graph: meta.yaml names tables, which are then read as any others.
-import Type from "typebox";
+import Type from "#typebox";
 import type { DatasetOptions, NodeRoles } from "../../spec/dataset-options.js";
 import type { Archive } from "../archives/archive.js";
 import { Maybe, readYaml } from "../arrays/yaml.js";

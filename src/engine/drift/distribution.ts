@@ -1,6 +1,6 @@
 // Small summaries of a column, and how far other rows lie from them.
 
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { sum } from "../../spec/sums.js";
 import type { Sample } from "./sample.js";
 

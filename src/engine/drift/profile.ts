@@ -1,7 +1,7 @@
 // What a model's file keeps of its input columns, as they were in the dataset that it was trained on.
 
-import Type, { type Static } from "typebox";
-import { Value } from "typebox/value";
+import Type, { type Static } from "#typebox";
+import { Value } from "#typebox/value";
 import { need } from "../network/description-check.js";
 import type { TensorFile } from "../storage/safetensors.js";
 import { Distribution, Frequencies } from "./distribution.js";

@@ -1,6 +1,6 @@
 // APPNP (Gasteiger et al., 2019): a perceptron's outputs, spread by personalised PageRank.
 
-import Type from "typebox";
+import Type from "#typebox";
 import type { Term } from "../ops/linear-sum.js";
 import { allRows } from "../ops/rows.js";
 import type { LayeredKind } from "./kind.js";

@@ -1,6 +1,6 @@
 // The directed message passing network (Yang et al., 2019), which is Chemprop's model.
 
-import Type from "typebox";
+import Type from "#typebox";
 import { unworkable } from "../../spec/problem.js";
 import { FINGERPRINT_SIZE } from "../features/standard-batch.js";
 import { type DirectedBonds, directedBonds, lessReverse } from "../graph/directed-bonds.js";

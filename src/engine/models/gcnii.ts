@@ -1,6 +1,6 @@
 // GCNII (Chen et al., 2020), with the weights of PyG's GCN2Conv, which are [inputs, outputs].
 
-import Type from "typebox";
+import Type from "#typebox";
 import type { Linear } from "../ops/linear-sum.js";
 import { linearSum } from "../ops/linear-sum.js";
 import type { Operand } from "../ops/rows.js";

@@ -1,7 +1,7 @@
 // What a kind of model declares. Validation, OpenAPI, the docs and the estimates all read it from the table in kinds.ts.
 
-import type { TSchema } from "typebox";
-import Type from "typebox";
+import type { TSchema } from "#typebox";
+import Type from "#typebox";
 import type { ModelSpec } from "../../spec/job-spec.js";
 import { Count, string } from "../../spec/schema.js";
 import type { RelationName } from "../graph/block.js";

@@ -1,8 +1,8 @@
 // The options of models, as the table of kinds gives them.
 
-import type { TSchema } from "typebox";
-import Type from "typebox";
-import Value from "typebox/value";
+import type { TSchema } from "#typebox";
+import Type from "#typebox";
+import Value from "#typebox/value";
 import { quoted } from "../../spec/defaults/options.js";
 import { unworkable } from "../../spec/problem.js";
 import type { ModelRequest } from "../../spec/requests/training.js";

@@ -1,7 +1,7 @@
 // Whether what a model file says of its inputs and outputs holds together. Its numbers become sizes and indices.
 
-import Type, { type TSchema } from "typebox";
-import Value from "typebox/value";
+import Type, { type TSchema } from "#typebox";
+import Value from "#typebox/value";
 import { isRelation } from "../../spec/defaults/look-up.js";
 import { featuresOf, readsFeatures, typesRead } from "../../spec/defaults/typed.js";
 import { totalWidth } from "../../spec/sums.js";

@@ -4,7 +4,7 @@
 //   chain a–b–c, where a is a training node with residual 1, and decay 1
 //   after hop 1: b ½, c 0      after hop 2: b ½, c ½
 
-import Value from "typebox/value";
+import Value from "#typebox/value";
 import { Spreading } from "../../spec/job-result.js";
 import { mapTypes } from "../graph/block.js";
 import type { Graph } from "../graph/whole.js";

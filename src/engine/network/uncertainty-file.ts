@@ -1,6 +1,6 @@
 // A model's conformal scores and thresholds, in its file. An ensemble has them once, for its mean answer.
 
-import Value from "typebox/value";
+import Value from "#typebox/value";
 import type { TensorFile } from "../storage/safetensors.js";
 import { Uncertainty } from "../targets/uncertainty/assess.js";
 import type { ConformalScores } from "../targets/uncertainty/conformal.js";

@@ -1,5 +1,5 @@
 // What a kind of sampler declares. Validation, OpenAPI, the estimates and the tasks all read it from the table in kinds.ts.
-import type { TSchema } from "typebox";
+import type { TSchema } from "#typebox";
 import type { DatasetReport } from "../../spec/report.js";
 import type { SamplerRequest, SamplerSpec } from "../../spec/requests/sampler.js";
 import type { Block, DrawnEdges, NodeIds } from "../graph/block.js";

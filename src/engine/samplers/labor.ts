@@ -1,7 +1,7 @@
 // LABOR (Balın and Çatalyürek): an edge is kept when its source's variate is below its probability. Destinations
 // favour the same sources, so a layer has fewer nodes than under neighbour sampling, for as many edges.
 
-import Type from "typebox";
+import Type from "#typebox";
 import { unworkable } from "../../spec/problem.js";
 import { DRAW_OPTIONS, MAX_INT32 } from "../../spec/requests/sampler.js";
 import { Count } from "../../spec/schema.js";

@@ -1,5 +1,5 @@
 // The options of samplers, as the table of kinds gives them.
-import Type, { type TSchema } from "typebox";
+import Type, { type TSchema } from "#typebox";
 import { quoted } from "../../spec/defaults/options.js";
 import { unworkable } from "../../spec/problem.js";
 import { type SamplerRequest, SHARED_SAMPLER_OPTIONS } from "../../spec/requests/sampler.js";

@@ -1,6 +1,6 @@
 // What a task declares. The rest of the server reads it from the table in table.ts, and never asks which task it is.
 
-import type { TSchema } from "typebox";
+import type { TSchema } from "#typebox";
 import type { ProfileRequest, TrainRequest } from "../../spec/job-request.js";
 import type { JobResult } from "../../spec/job-result.js";
 import type { ProfileSpec, SplitSpec, TrainSpec } from "../../spec/job-spec.js";

@@ -1,6 +1,6 @@
 // Every task. A new one is a folder beside this file, and a line here.
 
-import type { TSchema } from "typebox";
+import type { TSchema } from "#typebox";
 import { unworkable } from "../../spec/problem.js";
 import type { DatasetReport } from "../../spec/report.js";
 import type { TaskRequest } from "../../spec/requests/task.js";

@@ -1,6 +1,6 @@
 // A request's settings by their paths, such as "model.hidden".
 
-import type { TSchema } from "typebox";
+import type { TSchema } from "#typebox";
 import type { TaskDefinition } from "../../engine/tasks/definition.js";
 import { TrainRequest } from "../../spec/job-request.js";
 import type { Fields } from "../../spec/requests/search.js";

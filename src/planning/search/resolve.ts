@@ -1,6 +1,6 @@
 // Plans a job with `search`: its default trial, what stays fixed, and the checks of a user's space.
 
-import Value from "typebox/value";
+import Value from "#typebox/value";
 import { keyOf } from "../../engine/random.js";
 import { chooseTask, taskOf } from "../../engine/tasks/table.js";
 import type { DatasetFacts } from "../../spec/defaults/look-up.js";

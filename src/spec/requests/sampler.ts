@@ -1,4 +1,4 @@
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { Closed, Count, MAX_LAYERS } from "../schema.js";
 
 export const MAX_INT32 = 2 ** 31 - 1;

@@ -1,4 +1,4 @@
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { Closed, Count } from "../schema.js";
 
 const { Optional } = Type;

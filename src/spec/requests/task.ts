@@ -1,4 +1,4 @@
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { Closed, Count, Duration, Seed, string } from "../schema.js";
 import type { FORECAST_OPTIONS } from "./forecast.js";
 import { Probability, ThresholdGoal } from "./threshold.js";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Static } from "typebox";
+import type { Static } from "#typebox";
 import type { Dataset } from "../../spec/dataset-reply.js";
 import type { Page } from "../../spec/list.js";
 import type { CatalogEntry } from "../../spec/system-reply.js";

@@ -1,5 +1,5 @@
-import Value from "typebox/value";
 import { expect, it } from "vitest";
+import Value from "#typebox/value";
 import { resolveInferenceSpec } from "../../../src/planning/inference.js";
 import { resolveTrainSpec } from "../../../src/planning/train.js";
 import { TrainRequest } from "../../../src/spec/job-request.js";

@@ -1,6 +1,6 @@
 // metadata.yaml of a GraphBolt OnDiskDataset. Keys that we do not use are let through.
 import path from "node:path";
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import type { Problem } from "../../../spec/problem.js";
 import type { Archive } from "../../archives/archive.js";
 import { type NpyArray, openNpy } from "../../arrays/npy.js";

@@ -1,6 +1,6 @@
 // The SE(3)-Transformer as a kind of model.
 
-import Type from "typebox";
+import Type from "#typebox";
 import { unworkable } from "../../../spec/problem.js";
 import { Count } from "../../../spec/schema.js";
 import type { MoleculeKind } from "../kind.js";

@@ -1,8 +1,8 @@
 // What a model that reads a subgraph for each example knows of its data, besides its encoders. It is kept in its file.
 
-import type { TSchema } from "typebox";
-import Type from "typebox";
-import Value from "typebox/value";
+import type { TSchema } from "#typebox";
+import Type from "#typebox";
+import Value from "#typebox/value";
 import type { Derivation, Standard } from "../../features/derivations.js";
 import type { RelationName } from "../../graph/block.js";
 import type { Clock } from "../../native/sheet-binding.js";

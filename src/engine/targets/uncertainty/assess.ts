@@ -1,6 +1,6 @@
 // From the held-out parts to what a model needs to say how sure it is, and what its job reports of that.
 
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import type { JobResult } from "../../../spec/job-result.js";
 import { sigmoid } from "../../tensor/scalar.js";
 import type { ClassHead, ValuesHead } from "../head.js";

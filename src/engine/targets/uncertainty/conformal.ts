@@ -1,7 +1,7 @@
 // Split conformal prediction (Papadopoulos et al., 2002). A score says how badly an answer missed. If a new example is like
 // the n held-out ones, its score is at most their ⌈(n + 1)·level⌉th smallest with a probability of at least `level`.
 
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 
 const MOST_KEPT = 1000;
 const DIGITS = 5;

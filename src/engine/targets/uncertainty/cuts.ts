@@ -1,6 +1,6 @@
 // The thresholds worth choosing among, and the one for a wanted precision or recall.
 
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import type { ThresholdGoal } from "../../../spec/requests/threshold.js";
 import { sigmoid } from "../../tensor/scalar.js";
 

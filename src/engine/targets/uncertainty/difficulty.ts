@@ -1,6 +1,6 @@
 // How large an error to expect of a prediction: a broken line through the mean errors of bins of like predictions.
 
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { mean, sum } from "../../../spec/sums.js";
 
 const MOST_BINS = 8;

@@ -1,7 +1,7 @@
 // Conformal intervals from normalised residuals (Papadopoulos et al., 2002): a score is an error over the error to expect.
 // All is on the scale that the model learns, so a logarithm's interval is a ratio either way.
 
-import Type, { type Static } from "typebox";
+import Type, { type Static } from "#typebox";
 import { keyOf, shuffled } from "../../random.js";
 import { errorOf } from "../bounds.js";
 import { ConformalScores, keepScores } from "./conformal.js";

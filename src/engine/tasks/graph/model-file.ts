@@ -1,7 +1,7 @@
 // A model of molecules as one safetensors file. The offsets are in its metadata, where they keep all their digits.
 
-import Type from "typebox";
-import Value from "typebox/value";
+import Type from "#typebox";
+import Value from "#typebox/value";
 import { DESCRIPTORS } from "../../chemistry/standard-molecule.js";
 import { isElement } from "../../graph/elements.js";
 import { readsShape, takesAnyElement } from "../../models/create.js";

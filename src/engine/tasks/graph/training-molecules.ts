@@ -1,7 +1,7 @@
 // What a model's file keeps of its training molecules, to tell when others are unlike them.
 
-import Type, { type Static } from "typebox";
-import Value from "typebox/value";
+import Type, { type Static } from "#typebox";
+import Value from "#typebox/value";
 import { Distribution, distributionOf } from "../../drift/distribution.js";
 import { Sample } from "../../drift/sample.js";
 import { need } from "../../network/description-check.js";

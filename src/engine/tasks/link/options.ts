@@ -1,7 +1,7 @@
 // A link task's relation, negatives, loss and split.
 
-import type { Static } from "typebox";
-import Type from "typebox";
+import type { Static } from "#typebox";
+import Type from "#typebox";
 import { findNodeType, findRelation, isSymmetric, tripleOf } from "../../../spec/defaults/look-up.js";
 import { refuseSplit, resolveSizes, SPLITS, splitSizes, timeSplit } from "../../../spec/defaults/split.js";
 import type { TrainRequest } from "../../../spec/job-request.js";
