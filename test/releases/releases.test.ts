@@ -18,6 +18,8 @@ const INTENDED_BREAKS: Record<string, RegExp[]> = {
     /^(GET|POST) \/oip\/\S+ [45]XX application\/problem\+json is gone$/,
     // Only in the specs of jobs that ask for a batch or layer norm.
     /model\.norm may now be string$/,
+    // Only in the specs of jobs that ask for a precision or a recall.
+    /task\.threshold may now be object$/,
   ],
 };
 
