@@ -181,6 +181,8 @@ export interface Question extends PredictRequest {
   rules?: GrowthRules;
   /** It asks for explanations. */
   explain?: { top?: number; target?: string };
+  /** The place of the one to answer among `molecules`, or in `file`. Their default ids go by their places. */
+  onlyMolecule?: number;
 }
 
 export const Prediction = Type.Object(

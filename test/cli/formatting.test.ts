@@ -3,7 +3,7 @@ import { expect, it } from "vitest";
 import { progressLine } from "../../src/cli/progress.js";
 import { predictionLines } from "../../src/cli/reports/predictions.js";
 import { problemLines } from "../../src/cli/reports/problem.js";
-import { scoreLines } from "../../src/cli/reports/scores.js";
+import { importanceLines, scoreLines } from "../../src/cli/reports/scores.js";
 import { figure, jsonLines, printable, shellWord, table } from "../../src/cli/terminal.js";
 
 it("lets no control character through, and leaves JSON's meaning as it was", () => {
@@ -47,6 +47,13 @@ it("puts baselines under the test scores, with the job's metric first", () => {
   ]);
   const untested = scoreLines({ metrics: { val: { acc: 0.8 } }, baselines: { majority: { acc: 0.3 } } });
   expect(untested.at(-1)).toMatch(/^majority, val /);
+});
+
+it("names the inputs that mattered, and no others", () => {
+  const useless = { column: "noise", drop: 0 };
+  const importance = [{ relation: "pays", drop: 0.5 }, { column: "tier", nodeType: "payer", drop: 0.25 }, useless];
+  expect(importanceLines({ importance }).at(-1)).toMatch(/: the relation pays 0.5000, payer.tier 0.2500$/);
+  expect(importanceLines({ importance: [useless] })).toEqual([]);
 });
 
 it("draws progress with a bar or without", () => {

@@ -4,7 +4,7 @@ import { counted } from "../findings.js";
 import { metricOf } from "../progress.js";
 import { duration, figure } from "../terminal.js";
 import { problemLines } from "./problem.js";
-import { scoreLines } from "./scores.js";
+import { importanceLines, scoreLines } from "./scores.js";
 import { trialTable } from "./trials.js";
 
 export const referenceOf = ({ name, version }: Dataset | Model): string => `${name}@${version}`;
@@ -73,6 +73,7 @@ export function jobLines(job: Job): string[] {
     `Job ${id}: ${facts.filter(Boolean).join(", ")}`,
     ...(trials.length > 0 ? ["", ...trials, "* is in the model"] : []),
     ...(scores.length > 0 ? ["", ...scores] : []),
+    ...importanceLines(result ?? {}),
     ...(error ? problemLines(error) : []),
   ];
 }

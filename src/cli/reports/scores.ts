@@ -1,4 +1,5 @@
 import { BASELINE_NOTES } from "../../spec/baselines.js";
+import { featureName } from "../../spec/causes.js";
 import type { JobResult } from "../../spec/job-result.js";
 import { figure, table } from "../terminal.js";
 
@@ -48,4 +49,18 @@ export function scoreLines(
   );
   if (targets) return [...together, "", ...targetLines(targets, own[own.length - 1].split)];
   return apart.length > 0 ? [...together, "", ...tableOf(apart, false)] : together;
+}
+
+const MOST_NAMED = 5;
+
+/** The inputs that the model does worst without, on one line. */
+export function importanceLines({ importance = [] }: Pick<JobResult, "importance">): string[] {
+  const named = importance
+    .filter(({ drop }) => drop > 0)
+    .slice(0, MOST_NAMED)
+    .map(({ column, drop, ...owner }) => {
+      const name = column === undefined ? `the relation ${owner.relation}` : featureName({ column, ...owner });
+      return `${name} ${figure(drop)}`;
+    });
+  return named.length > 0 ? ["", `Validation score lost without: ${named.join(", ")}`] : [];
 }

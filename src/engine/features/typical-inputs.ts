@@ -1,9 +1,9 @@
 // What an encoder makes of a column whose cell is typical: a number's mean in training, or the commonest category.
 
 import { binEntries } from "./bins.js";
-import type { Derivation, Entries } from "./derivations.js";
-import { cellEntries } from "./derivations.js";
+import { cellEntries, type Derivation, derivedWidth, type Entries } from "./derivations.js";
 import { derivedName } from "./derive.js";
+import { normalise } from "./encode.js";
 import type { Encoder } from "./encoder.js";
 
 /** Of a column of one number, in its own unit. NaN for any other. */
@@ -23,21 +23,36 @@ function typicalEntries(encoder: Encoder, input: Derivation): Entries {
   return input.kind === "category" && input.values.length > 0 ? cellEntries(input, input.values[0]) : [];
 }
 
+/** Each derivation with the place of its first input. */
+export function placedDerivations({ derivations, shift }: Encoder): { derivation: Derivation; from: number }[] {
+  let from = derivations.reduce((rest, derivation) => rest - derivedWidth(derivation), shift.length);
+  return derivations.map((derivation) => {
+    from += derivedWidth(derivation);
+    return { derivation, from: from - derivedWidth(derivation) };
+  });
+}
+
+/** The inputs of a row of typical cells, before any scaling of the whole row. A number's cell is its `fill`. */
+export function typicalRow(encoder: Encoder): Float32Array {
+  const { fill, shift, scale } = encoder;
+  const row = fill.map((mean, place) => (mean - shift[place]) * scale[place]);
+  for (const { derivation, from } of placedDerivations(encoder))
+    for (const [place, value] of typicalEntries(encoder, derivation)) row[from + place] = value;
+  return row;
+}
+
 /** By the user's column: the value at each place among the encoded inputs that is made from it. */
 export function typicalInputs(encoder: Encoder): Map<string, Map<number, number>> {
-  const { columns, derivations, fill, shift, scale, perRow } = encoder;
-  const derived = new Map(derivations.map((input) => [derivedName(input), input]));
-  const means = fill.map((mean, place) => (mean - shift[place]) * scale[place]);
-  const divisor = (perRow && means.reduce((total, mean) => total + Math.abs(mean), 0)) || 1;
+  const sources = new Map(encoder.derivations.map((input) => [derivedName(input), input.column]));
+  const row = typicalRow(encoder);
+  if (encoder.perRow) normalise(row, 0, row.length);
   const found = new Map<string, Map<number, number>>();
   let start = 0;
-  for (const { name, width } of columns) {
-    const input = derived.get(name);
-    const places = found.get(input?.column ?? name) ?? new Map<number, number>();
-    found.set(input?.column ?? name, places);
-    for (let place = start; place < start + width; place++) places.set(place, means[place] / divisor);
-    for (const [place, value] of input ? typicalEntries(encoder, input) : [])
-      places.set(start + place, value / divisor);
+  for (const { name, width } of encoder.columns) {
+    const column = sources.get(name) ?? name;
+    const places = found.get(column) ?? new Map<number, number>();
+    found.set(column, places);
+    for (let place = start; place < start + width; place++) places.set(place, row[place]);
     start += width;
   }
   return found;

@@ -40,14 +40,14 @@ export async function explainInTime(
   seconds: number = LIMITS.explainSeconds,
 ): Promise<Explanation[]> {
   const field = (["nodes", "pairs", "edges", "smiles"] as const).find((name) => question[name]);
-  if (!field) return explain(model, question, question.explain);
-  const items = question[field] ?? [];
+  const itemAt = (place: number): Question =>
+    field ? { ...question, [field]: question[field]?.slice(place, place + 1) } : { ...question, onlyMolecule: place };
   // This refuses what is wrong with the question as a whole, by the items' own places in it.
   const predictions = await model.predict(question);
   const deadline = performance.now() + 1000 * seconds;
   const explanations: Explanation[] = [];
-  for (const item of items) {
-    explanations.push(...(await explain(model, { ...question, [field]: [item] }, question.explain)));
+  for (const place of predictions.keys()) {
+    explanations.push(...(await explain(model, itemAt(place), question.explain)));
     if (performance.now() >= deadline) break;
     await setImmediate();
   }

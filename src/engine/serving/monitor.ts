@@ -78,23 +78,25 @@ class Marker {
   }
 }
 
-/** Has the model mark its unusual answers and report drift, if its file has a profile. */
+/** The same model, which now marks its unusual answers and reports drift, if its file has a profile. */
 export function monitor(model: LoadedModel, { file, dataset }: PredictorSource): LoadedModel {
   const profiles = unpackProfile(file);
   if (!profiles || !dataset) return model;
   const marker = new Marker(storedSpec(file).task, dataset, profiles);
-  const layout = model.layout.bind(model);
-  const predict = model.predict.bind(model);
   const explain = model.explain?.bind(model);
-  return Object.assign(model, {
-    layout: (options) => marker.layout(options, layout(options)),
+  return {
+    get bytes() {
+      return model.bytes;
+    },
+    layout: (options) => marker.layout(options, model.layout(options)),
     predict(question, shared) {
-      const answers = predict(question, shared);
+      const answers = model.predict(question, shared);
       return Array.isArray(answers)
         ? marker.mark(question, answers)
         : answers.then((ready) => marker.mark(question, ready));
     },
     explain: explain && (async (question, inquiry) => marker.mark(question, await explain(question, inquiry))),
     drift: () => driftReport(compareProfile(dataset.graph, profiles)),
-  } satisfies Partial<LoadedModel>);
+    dispose: () => model.dispose(),
+  } satisfies LoadedModel & Record<keyof LoadedModel, unknown>;
 }

@@ -1,6 +1,9 @@
 // Why a model of molecules answers as it does, and whether a molecule is like those that it knows.
+import fs from "node:fs";
 import { beforeAll, describe, expect, it } from "vitest";
-import { type Imported, imported } from "../../datasets/uploads.js";
+import { explainInTime } from "../../../src/engine/serving/explain.js";
+import { openPredictor } from "../../../src/jobs/runs/predict.js";
+import { type Imported, imported, newFolder } from "../../datasets/uploads.js";
 import { answers, explanations } from "./assays.js";
 import { start, trained } from "./in-process.js";
 
@@ -51,6 +54,26 @@ describe("a D-MPNN with a fingerprint and descriptors", () => {
     expect([record.atoms?.[0].index, row.atoms?.[0].index]).toEqual([0, 0]);
   });
 
+  it("keeps to a call's time and count with records and files too", async () => {
+    const model = openPredictor({ modelFile: run.modelFile, scratchFolder: newFolder() });
+    const file = { path: `${newFolder()}/few.smi`, name: "few.smi" };
+    fs.writeFileSync(file.path, "CCCl\nCCO\n");
+    const molecules = ["Cl", "O"].map((end) => ({ elements: ["C", end], bonds: [[0, 1, 1]] }));
+    for (const question of [
+      { file, explain: {} },
+      { molecules, explain: {} },
+    ]) {
+      const late = await explainInTime(model, question, 0);
+      expect(late.map(({ error }) => error?.code)).toEqual([undefined, "out-of-time"]);
+      const [, second] = await explainInTime(model, question);
+      expect(second.id).toBe(late[1].id);
+      expect(second.atoms).toContainEqual(expect.objectContaining({ element: "O" }));
+    }
+    fs.writeFileSync(file.path, "C\n".repeat(101));
+    await expect(explainInTime(model, { file, explain: {} })).rejects.toThrow("100 molecules");
+    model.dispose();
+  });
+
   it("gives symmetric atoms one effect, and others their own", async () => {
     const [{ atoms = [] }] = await explanations(run.modelFile, assay, { smiles: ["O=[N+]([O-])c1ccc(Cl)cc1"] });
     const effects = atoms.toSorted((a, b) => a.index - b.index).map(({ effect }) => effect);
@@ -86,4 +109,12 @@ describe("a D-MPNN with a fingerprint and descriptors", () => {
     expect(result.drift?.[0].column).toBe("element.S");
     expect(warnings?.join()).toMatch(/element\.S/);
   });
+});
+
+it("explains a GIN, whose atoms' effects do not depend on the spelling", async () => {
+  const assay = await table(family(["Cl", "O"], [1, 2]));
+  const { modelFile } = await trained(assay, { model: { kind: "gin", hidden: 8 }, stop: { steps: 2 } });
+  const [{ atoms = [] }, turned] = await explanations(modelFile, assay, { smiles: ["ClCCO", "OCCCl"] });
+  expect(atoms).toHaveLength(4);
+  expect(turned.atoms).toEqual(atoms.map((atom) => ({ ...atom, index: 3 - atom.index })));
 });

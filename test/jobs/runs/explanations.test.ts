@@ -11,7 +11,7 @@ import { resolveInferenceSpec } from "../../../src/planning/inference.js";
 import { resolveQuestion } from "../../../src/planning/question.js";
 import { newFolder } from "../../datasets/uploads.js";
 import { LAYERED_KINDS } from "../../engine/models/specs.js";
-import { random, upload } from "./events.js";
+import { day, random, upload, world } from "./events.js";
 import { start, trained } from "./in-process.js";
 
 const SIZE = 60;
@@ -100,6 +100,66 @@ it.each(LAYERED_KINDS.filter((kind) => kind !== "mlp"))("gives the exact effects
   expect(new Set(names).size).toBe(names.length);
   await expectEdges(explanation, N4, undirected);
   await expectColumns(explanation, N4, TYPICAL);
+});
+
+it("explains a perceptron's binned number, vector, date and text", async () => {
+  const rows = nodes.map(({ city: _, ...node }, v) => ({
+    ...node,
+    x: node.x ** 2,
+    pair: `${v % 2};${v % 7}`,
+    seen: day(v % 4),
+    note: `a few words about node ${v} of kind ${v % 3}`,
+  }));
+  const training = [...rows.keys()].filter((v) => rows[v].split === "train");
+  const meanOf = (cell: (v: number) => number): number => mean(training.map(cell));
+  const features = { columns: ["x", "pair", "seen", "note"], bins: 4, degree: false };
+  const request = { ...BRIEF, features, model: { kind: "mlp", hidden: 8 } };
+  const { why, expectFall } = await served({ nodes: rows, edges }, request, { nodes: { types: { note: "text" } } });
+  const explanation = await why(N4);
+  const typical = {
+    x: meanOf((v) => rows[v].x),
+    pair0: [meanOf((v) => v % 2), 4],
+    pair1: [0, meanOf((v) => v % 7)],
+    seen: new Date(meanOf((v) => Date.parse(rows[v].seen))).toISOString(),
+    note: "!!",
+  };
+  expect([explanation.features.length, explanation.edges]).toEqual([5, []]);
+  for (const feature of explanation.features) {
+    const values = { [feature.column]: typical[feature.column + (feature.index ?? "")] };
+    await expectFall(explanation, feature, { ...N4, add: { nodes: [{ id: "n4", values }] } });
+  }
+});
+
+it("names the types in a typed node's explanation", async () => {
+  const items = Array.from({ length: 12 }, (_, i) => ({ id: `i${i}`, price: 3 * i }));
+  const buys = Array.from({ length: 150 }, (_, e) => ({ src: `n${e % SIZE}`, dst: `i${(e + (e >> 4)) % 12}` }));
+  const tables = { "nodes.user": nodes, "nodes.item": items, "edges.user.buys.item": buys };
+  const request = { stop: { epochs: 2 }, task: { nodeType: "user", target: "label" } };
+  const { why, expectEdges, expectFall } = await served(tables, request);
+  const explanation = await why(N4, { top: 30 });
+  await expectEdges(explanation, N4, false);
+  const price = explanation.features.find(({ nodeType }) => nodeType === "item");
+  const add = { nodes: items.map(({ id }) => ({ id, type: "item", values: { price: 16.5 } })) };
+  await expectFall(explanation, price, { ...N4, add });
+});
+
+it("explains stored edges in a job, each by its own past", async () => {
+  const payments = world(1).edges.slice(0, 90);
+  const task = { kind: "edge-classification" as const, target: "fraud" };
+  const dataset = await upload({ edges: payments });
+  const { spec, modelFile } = await trained(dataset, { task, model: { hidden: 16, layers: 1 }, stop: { steps: 1 } });
+  const facts = { id: "d", name: "d", report: dataset.report };
+  const job = resolveInferenceSpec({ type: "inference", model: "m", explain: true }, { id: "m", spec }, facts);
+  const run = start(job.spec, dataset, { modelFile });
+  await run.outcome;
+  const explanations = run.linesOf("output.jsonl").map((line) => JSON.parse(line));
+  expect(explanations).toHaveLength(payments.length);
+  expect(explanations.some(({ edges: causes }) => causes.length > 0)).toBe(true);
+  for (const { src, dst, time, features, edges: causes } of explanations) {
+    const amount = features.find(({ column }) => column === "amount").value;
+    expect(payments).toContainEqual(expect.objectContaining({ src, dst, time: time.slice(0, 10), amount }));
+    expect(causes.filter((cause) => cause.time > time)).toEqual([]);
+  }
 });
 
 it("counts degrees, edges' columns and additions", async () => {

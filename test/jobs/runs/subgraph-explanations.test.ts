@@ -4,7 +4,7 @@
 import { expect, it } from "vitest";
 import { growthRules } from "../../../src/datasets/base/growth-rules.js";
 import { explain } from "../../../src/engine/serving/explain.js";
-import { screened } from "../../../src/engine/tasks/subgraph/screen.js";
+import { screened } from "../../../src/engine/tasks/halving.js";
 import { loadPredictor } from "../../../src/jobs/runs/predict.js";
 import { resolveQuestion } from "../../../src/planning/question.js";
 import { newFolder } from "../../datasets/uploads.js";
@@ -209,7 +209,7 @@ it.each([
 it("finds the few edges that matter among thousands, in a few hundred tries", () => {
   const worth = new Map([5, 777, 778, 4999].map((item, i) => [item, i + 1]));
   let tries = 0;
-  const found = screened(range(5000), 10, (groups) => {
+  const found = screened(range(5000), { top: 10, alone: 96 }, (groups) => {
     tries += groups.length;
     return groups.map((group) => group.reduce((total, item) => total + (worth.get(item) ?? 1e-4), 0));
   });

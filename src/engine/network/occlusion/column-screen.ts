@@ -5,9 +5,9 @@ import { add, multiply, sumAll } from "../../ops/arithmetic.js";
 import { rowWidth } from "../../ops/rows.js";
 import { backpropagate } from "../../tensor/tape.js";
 import { Tensor, tensor, tidy } from "../../tensor/tensor.js";
+import type { Span } from "./column-spans.js";
 import { nonZeros } from "./editable-rows.js";
 import type { ReceptiveField } from "./receptive-field.js";
-import type { Span } from "./typical-inputs.js";
 
 /** By type: the gradient of dense features, or for each sparse input, Σ gradient · value over the nodes. */
 function featureGradients(field: ReceptiveField, slopes: Float32Array[]): Record<string, Float32Array | undefined> {

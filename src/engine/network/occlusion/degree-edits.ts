@@ -2,16 +2,17 @@
 
 import { measureEntries } from "../../features/derivations.js";
 import { type DegreeInput, degreeSums, relationOf } from "../../features/derive.js";
+import { placedDerivations } from "../../features/typical-inputs.js";
 import { mapTypes } from "../../graph/block.js";
 import { readNumbers } from "../../graph/columns/cells.js";
 import type { Growth } from "../../graph/growth.js";
 import { nodeSet } from "../../graph/whole.js";
 import { degreeGains } from "../given-input.js";
 import type { StoredNetwork } from "../stored-network.js";
+import type { Span } from "./column-spans.js";
 import type { Connection, Connections } from "./connections.js";
 import type { Edit } from "./editable-rows.js";
 import type { ReceptiveField } from "./receptive-field.js";
-import { placedDerivations, type Span } from "./typical-inputs.js";
 
 interface Degree {
   input: DegreeInput;

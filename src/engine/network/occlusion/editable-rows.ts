@@ -5,7 +5,7 @@ import { onHost } from "../../graph/block.js";
 import { denseValues, isSparse, type PlainRows, rowWidth } from "../../ops/rows.js";
 import type { SparseRows } from "../../tensor/kernels.js";
 import { type Tensor, tensor } from "../../tensor/tensor.js";
-import type { Span } from "./typical-inputs.js";
+import type { Span } from "./column-spans.js";
 
 export interface Edit {
   node: number;

@@ -4,11 +4,11 @@ import { mapTypes } from "../../graph/block.js";
 import type { GrownNetwork } from "../kept-layers.js";
 import type { StoredNetwork } from "../stored-network.js";
 import { columnScreen } from "./column-screen.js";
+import { type TypicalColumn, typicalColumns } from "./column-spans.js";
 import type { Connection, Connections, TypedNode } from "./connections.js";
 import { DegreeEdits } from "./degree-edits.js";
 import { type MeasuredConnection, searchEdges } from "./edge-search.js";
 import { fieldGraph, ReceptiveField } from "./receptive-field.js";
-import { type TypicalColumn, typicalColumns } from "./typical-inputs.js";
 import type { Variant } from "./variant-block.js";
 import { runVariants } from "./variants.js";
 

@@ -4,10 +4,10 @@
 import { sum } from "../../../spec/sums.js";
 import { type Block, type BlockRelation, mapTypes } from "../../graph/block.js";
 import type { Reach } from "../../models/model.js";
+import type { Span } from "./column-spans.js";
 import type { Cut } from "./connections.js";
 import type { Edit } from "./editable-rows.js";
 import { edgeWidth, type ReceptiveField } from "./receptive-field.js";
-import type { Span } from "./typical-inputs.js";
 
 /** A receptive field with something taken away, in the field's own numbers. */
 export interface Variant {

@@ -9,6 +9,7 @@ import { fingerprintRows, scaledDescriptors } from "../../features/standard-batc
 import { maskedBatch } from "../../graph/masked-batch.js";
 import { rounded } from "../../targets/head.js";
 import { explainedQuantity } from "../explanation.js";
+import { screened } from "../halving.js";
 import type { GivenAtom } from "./given-atoms.js";
 import { type MoleculeNetwork, readsDescriptors } from "./network.js";
 import { offsetOf } from "./offsets.js";
@@ -18,7 +19,6 @@ import type { ReadMolecule } from "./reading.js";
 const BATCH_ATOMS = 4096;
 /** A molecule with more sets of symmetric atoms is screened. */
 const MOST_TRIED = 200;
-const FEWEST_KEPT = 16;
 /** Of a larger set of symmetric atoms, this many stand for the rest. */
 const MOST_SYMMETRIC = 12;
 
@@ -72,24 +72,11 @@ function measurer(network: MoleculeNetwork, { molecule, output, ocl }: MoleculeI
   };
 }
 
-/** Masks runs of sets together, and halves the `kept` runs that matter most, until each is one set. */
-function screen(sets: GivenAtom[][], kept: number, measure: Measure): GivenAtom[][] {
-  let runs = [sets];
-  while (runs.some((run) => run.length > 1)) {
-    runs = runs
-      .flatMap((run) => [run.slice(0, run.length >> 1), run.slice(run.length >> 1)])
-      .filter((run) => run.length > 0);
-    if (runs.length <= kept) continue;
-    const effects = measure(runs.map((run) => ({ mask: run.flat().flatMap(({ mask }) => mask) })));
-    const order = [...runs.keys()].sort((a, b) => Math.abs(effects[b]) - Math.abs(effects[a]));
-    runs = order.slice(0, kept).map((place) => runs[place]);
-  }
-  return runs.flat();
-}
-
 function candidatesOf({ sets, top, wanted }: MoleculeInquiry, measure: Measure): GivenAtom[][] {
   if (sets.length <= MOST_TRIED) return sets;
-  if (!wanted) return screen(sets, Math.max(top, FEWEST_KEPT), measure);
+  const effectsOf = (runs: GivenAtom[][][]): number[] =>
+    measure(runs.map((run) => ({ mask: run.flat().flatMap(({ mask }) => mask) })));
+  if (!wanted) return screened(sets, { top }, effectsOf).map(({ item }) => item);
   const indices = new Set(wanted.map(({ index }) => index));
   return sets.filter((set) => set.some(({ index }) => indices.has(index)));
 }

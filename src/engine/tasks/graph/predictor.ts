@@ -101,11 +101,7 @@ export class MoleculePredictor implements LoadedModel {
 
   async explain(question: Question, inquiry: Inquiry): Promise<Explanation[]> {
     const { description } = this.network;
-    const { most } = this.layout(question);
-    const asked = await this.asked(question, Math.min(most, LIMITS.explainItems));
-    if (question.file) checkExplainCount(asked.length, "molecules");
-    checkCount(asked.length, most, "molecules");
-    const read = await readAsked(description, asked);
+    const { asked, read } = await this.read(question);
     const molecules = read.map((item) => ("molecule" in item ? item.molecule : undefined));
     const sets: GivenAtom[][][] = [];
     for (const [item, given] of asked.entries()) {
@@ -148,18 +144,22 @@ export class MoleculePredictor implements LoadedModel {
   }
 
   /** A file is read no further than one molecule past `most`. */
-  private async asked({ nodes = [], molecules, smiles, file }: Question, most: number): Promise<Asked[]> {
-    if (file) return (await this.readMolecules(file, most)).map((molecule) => fromFile(file.name, molecule));
+  private async asked(question: Question, most: number): Promise<Asked[]> {
+    const { nodes = [], molecules, smiles, file, onlyMolecule } = question;
+    const from = onlyMolecule ?? 0;
+    const to = onlyMolecule === undefined ? undefined : from + 1;
+    if (file) return (await this.readMolecules(file, most)).slice(from, to).map((item) => fromFile(file.name, item));
     return (
       smiles?.map((text): Asked => ({ id: text, smiles: text })) ??
-      molecules?.map(fromRequest) ??
+      molecules?.slice(from, to).map((request, i) => fromRequest(request, from + i)) ??
       nodes.map((id) => this.stored(id))
     );
   }
 
   private async read(question: Question): Promise<Reading> {
     const { most } = this.layout(question);
-    const asked = await this.asked(question, most);
+    const asked = await this.asked(question, question.explain ? Math.min(most, LIMITS.explainItems) : most);
+    if (question.explain) checkExplainCount(asked.length, "molecules");
     checkCount(asked.length, most, "molecules");
     return { asked, read: await readAsked(this.network.description, asked) };
   }

@@ -10,13 +10,16 @@ import type { Occlusion } from "../../network/subgraph/occlusion.js";
 import type { Subgraph } from "../../samplers/subgraph.js";
 import { pastOf } from "../../samplers/subgraph.js";
 import { causeKey } from "../explanation.js";
+import { screened } from "../halving.js";
 import type { AskedGraph } from "../predictor.js";
 import { edgeName, featureName } from "./cause-names.js";
-import { screened } from "./screen.js";
 import type { ServedSubgraphs } from "./served.js";
 
 /** An example's own nodes count edges that their subgraph does not hold. So many of the latest may be named. */
 const MOST_COUNTED = 256;
+/** So many edges are each tried. Where there are more, the nearest `TRIED_ALONE` still are. */
+const MOST_TRIED = 256;
+const TRIED_ALONE = 96;
 /** Of one batch of occlusions: their number, their subgraphs' edges, and the values of the totals that they may copy. */
 const AT_ONCE = { occlusions: 64, edges: 2 ** 16, totals: 2 ** 24 };
 
@@ -108,7 +111,8 @@ export function causesOf(served: ServedSubgraphs, asked: AskedGraph, explained: 
     const items = read.filter((item) => keys.has(causeKey(nameOf(item))));
     return effectsOfEdges(items.map((item) => [item])).map((effect, i) => ({ item: items[i], effect }));
   }
-  const measured = wanted.only ? listed(wanted.only) : screened(read, wanted.top, effectsOfEdges);
+  const alone = read.length <= MOST_TRIED ? read.length : TRIED_ALONE;
+  const measured = wanted.only ? listed(wanted.only) : screened(read, { top: wanted.top, alone }, effectsOfEdges);
   return {
     features: effectsOf(columns.map((column) => ({ columns: column }))).map((effect, c) => ({
       ...featureName(graph, query, columns[c]),

@@ -1,8 +1,9 @@
 // Which of a model's inputs each of the user's columns became, and what they are for a typical cell.
 
-import { cellEntries, type Derivation, derivedWidth } from "../../features/derivations.js";
+import { derivedWidth } from "../../features/derivations.js";
 import type { Features } from "../../features/encode.js";
 import type { Encoder } from "../../features/encoder.js";
+import { placedDerivations, typicalRow } from "../../features/typical-inputs.js";
 import { viewArray } from "../../storage/arrays.js";
 
 /** Values for the inputs from the place `from` on. */
@@ -34,35 +35,18 @@ function mostlyAbsent({ count, width, matrix }: Features): (place: number) => bo
   return (place) => 2 * holders[place] <= sampled;
 }
 
-/** A category's commonest value. Every other derivation is zero at its centre, or for an empty text. */
-function typicalDerived(derivation: Derivation): Float32Array {
-  const values = new Float32Array(derivedWidth(derivation));
-  if (derivation.kind === "category" && derivation.values.length > 0)
-    for (const [place, value] of cellEntries(derivation, derivation.values[0])) values[place] = value;
-  return values;
-}
-
-/** Each derivation with the place of its first input. */
-export function placedDerivations({ derivations, shift }: Encoder): { derivation: Derivation; from: number }[] {
-  let from = derivations.reduce((rest, derivation) => rest - derivedWidth(derivation), shift.length);
-  return derivations.map((derivation) => {
-    from += derivedWidth(derivation);
-    return { derivation, from: from - derivedWidth(derivation) };
-  });
-}
-
 /** A number's typical value is its training mean, or zero in a bag of words. Degrees are no columns. */
 export function typicalColumns(encoder: Encoder, features: Features, splitsVectors: boolean): TypicalColumn[] {
-  const { columns, derivations, fill, shift, scale, perRow } = encoder;
+  const { columns, derivations, fill, perRow } = encoder;
   const isAbsent = mostlyAbsent(features);
-  const typical = fill.map((mean, place) => (perRow || isAbsent(place) ? 0 : (mean - shift[place]) * scale[place]));
+  const typical = typicalRow({ ...encoder, fill: fill.map((mean, place) => (perRow || isAbsent(place) ? 0 : mean)) });
+  const span = (start: number, length: number): Span[] => [
+    { from: start, values: typical.subarray(start, start + length) },
+  ];
   const whole = new Map<string, TypicalColumn>();
   const places: TypicalColumn[] = [];
   let from = 0;
   for (const { name: column, width } of columns.slice(0, columns.length - derivations.length)) {
-    const span = (start: number, length: number): Span[] => [
-      { from: start, values: typical.subarray(start, start + length) },
-    ];
     if (width === 1 || !splitsVectors) whole.set(column, { column, spans: span(from, width) });
     else for (let index = 0; index < width; index++) places.push({ column, index, spans: span(from + index, 1) });
     from += width;
@@ -71,7 +55,7 @@ export function typicalColumns(encoder: Encoder, features: Features, splitsVecto
   for (const { derivation, from: start } of placedDerivations(encoder)) {
     const { kind, column } = derivation;
     if (kind === "degree" || split.has(column)) continue;
-    const spans = [...(whole.get(column)?.spans ?? []), { from: start, values: typicalDerived(derivation) }];
+    const spans = [...(whole.get(column)?.spans ?? []), ...span(start, derivedWidth(derivation))];
     whole.set(column, { column, spans });
   }
   return [...whole.values(), ...places];

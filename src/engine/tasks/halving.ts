@@ -1,22 +1,18 @@
-// Finds the edges that matter most to an answer, where there are too many to take each away.
+// Finds the edges or atoms that matter most to an answer, where there are too many to take each away.
 
-/** So many are each tried. Where there are more, the nearest `TRIED_ALONE` still are. */
-const MOST_TRIED = 256;
-const TRIED_ALONE = 96;
 /** The groups that are halved in each round, at least. */
 const BEAM = 16;
 
 /**
- * The effects of single `items`, of which the nearest come first. The further ones are taken away in groups, and the groups
- * with the largest effects are halved until single items are left. `effectsOf` measures each of some groups.
+ * The effects of single `items`. The first `alone` are each tried. The others are taken away in groups, and the groups with
+ * the largest effects are halved until single items are left. `effectsOf` measures each of some groups.
  */
 export function screened<Item>(
   items: Item[],
-  top: number,
+  { top, alone = 0 }: { top: number; alone?: number },
   effectsOf: (groups: Item[][]) => number[],
 ): { item: Item; effect: number }[] {
   const beam = Math.max(BEAM, top);
-  const alone = items.length <= MOST_TRIED ? items.length : TRIED_ALONE;
   const size = Math.ceil((items.length - alone) / (2 * beam));
   let groups = items.slice(0, alone).map((item) => [item]);
   for (let from = alone; from < items.length; from += size) groups.push(items.slice(from, from + size));
