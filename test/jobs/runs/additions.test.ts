@@ -5,7 +5,8 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { growthRules } from "../../../src/datasets/base/growth-rules.js";
 import { openDataset } from "../../../src/datasets/store/open.js";
-import type { NodePredictor } from "../../../src/engine/tasks/node/predictor.js";
+import { readTensorFile } from "../../../src/engine/storage/safetensors.js";
+import { predictNodes } from "../../../src/engine/tasks/node/predictions.js";
 import { GrownDataset } from "../../../src/jobs/runs/additions.js";
 import { loadPredictor } from "../../../src/jobs/runs/predict.js";
 import { resolveQuestion } from "../../../src/planning/question.js";
@@ -56,7 +57,7 @@ async function served(tables, request, options = {}, partOf = (row) => ("id" in 
     expect(tf.memory().numTensors).toBe(live);
     whole.dispose();
   }
-  return { dataset, model, rules, ask, expectExact };
+  return { dataset, model, modelFile, rules, ask, expectExact };
 }
 
 const SIZE = 60;
@@ -338,12 +339,13 @@ it("computes only the rows that have changed and are needed", async () => {
     nodes: ids.map((id, v) => ({ id, label: `c${v % 2}`, x: v % 7 })),
     edges: ids.slice(1).map((dst, v) => ({ src: ids[v], dst })),
   };
-  const { dataset, model, rules } = await served(chain, {
+  const { dataset, modelFile, rules } = await served(chain, {
     model: { kind: "sage", layers: 3, hidden: 4, direction: "in" },
   });
   const add = { nodes: [{ id: "new" }], edges: [{ src: "new", dst: "n10" }] };
   const { growth } = new GrownDataset(openDataset(dataset.folder), add, rules, { nodeType: "node" });
-  const { layers } = (model as NodePredictor).predictions;
+  const data = openDataset(dataset.folder).graph;
+  const { layers } = predictNodes({ file: readTensorFile(modelFile), data, scratchFolder: newFolder(), growing: true });
   const recomputed = (v) => tf.tidy(() => layers.rows({ node: Int32Array.of(v) }, growth).recomputed);
   // n10 needs itself three times and the newcomer twice; n12 hears of it only along n10, n11, n12.
   expect([9, 10, 11, 12, 13].map(recomputed)).toEqual([0, 5, 5, 3, 0]);

@@ -17,7 +17,7 @@ import {
 import { type NodePredictions, predictNodes } from "./predictions.js";
 
 export class NodePredictor implements LoadedModel {
-  readonly predictions: NodePredictions;
+  private readonly predictions: NodePredictions;
   private readonly dataset: ServedDataset;
   private readonly nodeType: string;
 
