@@ -84,7 +84,7 @@ it("answers 404 on every route that names another project's dataset, job or mode
   expect(owned.length).toBeGreaterThan(10);
   for (const route of owned) {
     const id = { datasets: dataset, jobs: trained.id, models: model }[route.split("/")[2]] ?? "";
-    const json = route.endsWith("predict") ? { nodes: ["n0"] } : undefined;
+    const json = /(predict|explain)$/.test(route) ? { nodes: ["n0"] } : undefined;
     for (const method of Object.keys(paths[route])) {
       const { status, body } = await ads.request(method.toUpperCase(), route.replace(/\{\w+\}/, id), { json });
       expect([method, route, status, body.code]).toEqual([

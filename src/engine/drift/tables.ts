@@ -4,7 +4,7 @@ import { truthIn } from "../../spec/cells.js";
 import { sum, totalWidth } from "../../spec/sums.js";
 import { cellsOf } from "../features/derive.js";
 import { rowsUpTo } from "../graph/block.js";
-import { isNumberColumn, readCells } from "../graph/columns/cells.js";
+import { isNumberColumn, readCells, readNumbers } from "../graph/columns/cells.js";
 import { readTimes } from "../graph/columns/times.js";
 import type { GraphData, NodeSet } from "../graph/data.js";
 import { asTable } from "../network/subgraph/table.js";
@@ -35,11 +35,11 @@ export function sampleRows({ numbers }: NodeSet, count: number): Int32Array {
   return new Int32Array(size).map((_, i) => Math.floor(((i + uniform(0, i)) * count) / size));
 }
 
-/** Nothing unless the column holds dates or numbers. */
-export const timesIn = (table: NodeSet, column: string): Float64Array | undefined =>
-  table.times?.some(({ name }) => name === column) || isNumberColumn(table, column)
-    ? readTimes(table, column)
-    : undefined;
+/** Nothing unless the column holds dates or numbers. Numbers that were stored to seven digits are close enough here. */
+export function timesIn(table: NodeSet, column: string): Float64Array | undefined {
+  if (table.times?.some(({ name }) => name === column)) return readTimes(table, column);
+  return isNumberColumn(table, column) ? readNumbers(table, column) : undefined;
+}
 
 const truthOf = (cell: string): string => String(truthIn(cell) ?? { 0: false, 1: true }[cell] ?? cell);
 

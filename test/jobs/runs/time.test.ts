@@ -77,7 +77,7 @@ describe.each(Object.entries(CASES))("with %s as examples", (name, [parts, task]
     });
     const holds = async ({ seed, from, kind, order, direction }) => {
       const tables = world(seed);
-      const request = { ...BRIEF, task, model: { kind, hidden: 4, direction }, sampler: { ...BRIEF.sampler, order } };
+      const request = { ...BRIEF, task, model: { kind, hidden: 8, direction }, sampler: { ...BRIEF.sampler, order } };
       const dataset = await upload(some(tables, parts));
       const run = await trained(dataset, request);
 
