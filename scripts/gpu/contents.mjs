@@ -16,12 +16,12 @@ export const SOURCES = [
   "vitest.config.ts",
 ];
 /** What compiles an edited source. */
-const TOOLS = ["typescript", "@types/node", "typebox", "node-addon-api", "node-api-headers"];
+const TOOLS = ["typescript", "@types/node", "node-addon-api", "node-api-headers"];
 /** The tests of models of bonds read SMILES. It is loaded by `require`, which the search for imports does not see. */
 const REQUIRED = ["@rdkit/rdkit"];
-/** Source maps, a compiler of CSS, OpenChemLib's extras and TensorFlow.js's builds for browsers: never loaded. */
+/** Never loaded: source maps, a compiler of CSS, OpenChemLib's extras, and builds for browsers and other runtimes. */
 const UNUSED =
-  /\.(map|md)$|\/lightningcss-|\/openchemlib\/dist\/(resources\.json|.*\.debug\.js)$|\/@tensorflow\/[^/]+\/dist\/(?!tf-[\w-]+\.node\.js$)/;
+  /\.(map|md)$|\/lightningcss-|\/bare-[^/]+\/prebuilds\/|\/openchemlib\/dist\/(resources\.json|.*\.debug\.js)$|\/@tensorflow\/[^/]+\/dist\/(?!tf-[\w-]+\.node\.js$)/;
 
 const exists = (file) => fs.existsSync(path.join(ROOT, file));
 const read = (file) => fs.readFileSync(path.join(ROOT, file), "utf8");

@@ -41,14 +41,13 @@ it("logs each job as one MLflow run, through an outage and a resume", { timeout:
   reserved.close();
   const uri = `http://${reserved.host}`;
   const { client } = await serveGraph({ MLFLOW_TRACKING_URI: uri });
-  const starting = startMlflow(reserved.host);
   const many = Object.fromEntries(Array.from({ length: 96 }, (_, i) => [`tag${i}`, "x"]));
-  const job = await client.run({
-    ...TRAINING,
-    tags: { ...many, "a?": "1", "a!": "\0", "../b/": "3", "mlflow.runName": "4" },
-  });
-  await deliveryOf(client, job.id, "mlflow", { status: "pending", error: expect.any(String) });
-  await starting;
+  const tags = { ...many, "a?": "1", "a!": "\0", "../b/": "3", "mlflow.runName": "4" };
+  const queued = await client.ok<Job>("POST", "/v1/jobs", { json: { ...TRAINING, tags } });
+  // MLflow starts only once a delivery has found it down.
+  await deliveryOf(client, queued.id, "mlflow", { status: "pending", error: expect.any(String) });
+  await startMlflow(reserved.host);
+  const job = await client.ok<Job>("GET", `/v1/jobs/${queued.id}?wait=100`);
 
   const { id } = await client.ok<Job>("POST", "/v1/jobs", {
     json: { dataset: "g", stop: { epochs: 100_000, patience: null } },
