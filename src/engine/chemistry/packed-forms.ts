@@ -1,12 +1,11 @@
 // Many standard forms end to end in a few arrays, and a file that keeps them.
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import v8 from "node:v8";
 import type { NumberArray } from "../storage/arrays.js";
+import { seal, unseal } from "../storage/sealed.js";
 import { ATOM_WIDTH, atomCount, BOND_WIDTH, DESCRIPTORS, type StandardMolecule } from "./standard-molecule.js";
-
-const DIGEST_BYTES = 32;
 
 type Arrays = Pick<StandardMolecule, "atomCodes" | "bonds" | "bondCodes" | "descriptors" | "givenAtoms">;
 
@@ -61,14 +60,11 @@ export function formAt(packed: PackedForms, i: number): StandardMolecule {
   };
 }
 
-const digestOf = (bytes: Uint8Array): Buffer => createHash("sha256").update(bytes).digest();
-
 /** Undefined where the file is missing or damaged, or a newer Node wrote it. */
 export function readForms(file: string): PackedForms | undefined {
   try {
-    const bytes = fs.readFileSync(file);
-    const body = bytes.subarray(0, -DIGEST_BYTES);
-    return digestOf(body).equals(bytes.subarray(-DIGEST_BYTES)) ? v8.deserialize(body) : undefined;
+    const body = unseal(fs.readFileSync(file));
+    return body && v8.deserialize(body);
   } catch {
     return undefined;
   }
@@ -81,7 +77,7 @@ export function writeForms(file: string, packed: PackedForms): void {
   try {
     // Not recursive, which would bring back the folder of a deleted dataset.
     if (!fs.existsSync(path.dirname(file))) fs.mkdirSync(path.dirname(file));
-    fs.writeFileSync(aside, Buffer.concat([body, digestOf(body)]));
+    fs.writeFileSync(aside, seal(body));
     fs.renameSync(aside, file);
   } catch {
     fs.rm(aside, () => {});

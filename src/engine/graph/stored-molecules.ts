@@ -32,3 +32,10 @@ export function storedMolecules({ structures }: Pick<GraphData, "structures">): 
     };
   };
 }
+
+/** The atomic numbers that occur in these rows, rising. */
+export function elementsAmong(moleculeAt: MoleculeAt, rows: Int32Array): number[] {
+  const seen = new Uint8Array(256);
+  for (const row of rows) for (const element of moleculeAt(row).elements) seen[element] = 1;
+  return [...seen.keys()].filter((element) => seen[element]);
+}

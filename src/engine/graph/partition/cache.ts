@@ -1,13 +1,13 @@
 // Partitions on disk, one file for each number of parts: int32 [format, parts, partitioner, ...partOf], then SHA-256.
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { syncPath } from "../../storage/files.js";
+import { seal, unseal } from "../../storage/sealed.js";
 
 const PARTITIONERS = ["metis", "built-in"] as const;
 const FORMAT = 1;
 const HEADER_WORDS = 3;
-const DIGEST_BYTES = 32;
 
 export interface Assignment {
   partOf: Int32Array;
@@ -15,21 +15,18 @@ export interface Assignment {
 }
 
 const fileOf = (folder: string, parts: number) => path.join(folder, `${parts}.bin`);
-const digestOf = (bytes: Uint8Array) => createHash("sha256").update(bytes).digest();
 
 function encode({ partOf, partitioner }: Assignment, parts: number): Buffer {
   const words = new Int32Array(HEADER_WORDS + partOf.length);
   words.set([FORMAT, parts, PARTITIONERS.indexOf(partitioner)]);
   words.set(partOf, HEADER_WORDS);
-  const body = new Uint8Array(words.buffer);
-  return Buffer.concat([body, digestOf(body)]);
+  return seal(new Uint8Array(words.buffer));
 }
 
 function decode(bytes: Buffer, nodes: number, parts: number): Assignment | undefined {
-  if (bytes.length !== 4 * (HEADER_WORDS + nodes) + DIGEST_BYTES) return undefined;
-  const body = new Uint8Array(bytes.subarray(0, -DIGEST_BYTES));
-  if (!digestOf(body).equals(bytes.subarray(-DIGEST_BYTES))) return undefined;
-  const words = new Int32Array(body.buffer);
+  const body = unseal(bytes);
+  if (body?.length !== 4 * (HEADER_WORDS + nodes)) return undefined;
+  const words = new Int32Array(new Uint8Array(body).buffer);
   if (words[0] !== FORMAT || words[1] !== parts) return undefined;
   return { partOf: words.slice(HEADER_WORDS), partitioner: PARTITIONERS[words[2]] };
 }

@@ -11,6 +11,7 @@ import { type DescriptorScales, fitDescriptorScales } from "../../features/stand
 import { MOLECULE_TYPE } from "../../graph/data.js";
 import { elementSymbol } from "../../graph/elements.js";
 import { skeletonKey } from "../../graph/skeleton-key.js";
+import { elementsAmong, storedMolecules } from "../../graph/stored-molecules.js";
 import { nodeSet } from "../../graph/whole.js";
 import { readsShape, takesAnyElement } from "../../models/create.js";
 import type { TensorFile } from "../../storage/safetensors.js";
@@ -25,7 +26,6 @@ import type { MoleculeDescription } from "./network.js";
 import { type ReadAt, readSmiles, readStandard, standardOf } from "./reading.js";
 import { readShapes, type ShapeReading } from "./shape-inputs.js";
 import { splitMolecules } from "./split.js";
-import { elementsAmong, storedMolecules } from "./stored.js";
 import { readGraphTargets } from "./targets.js";
 import { createGraphTask } from "./task.js";
 import { describeTraining } from "./training-molecules.js";

@@ -1,7 +1,7 @@
 // The part of a target that is a sum over atoms, as most of a total energy is. It is fitted and added in float64.
 import { Spread } from "../../graph/columns/spread.js";
+import type { MoleculeAt } from "../../graph/stored-molecules.js";
 import type { TargetMatrix } from "../../targets/target-matrix.js";
-import type { MoleculeAt } from "./stored.js";
 
 /** Offsets are kept where they leave at most this share of the variance. */
 const UNEXPLAINED = 0.1;

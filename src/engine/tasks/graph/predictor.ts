@@ -6,6 +6,7 @@ import type { AnswerOptions, MoleculeRequest, Prediction, Question } from "../..
 import { unworkable } from "../../../spec/problem.js";
 import type { DriftReport } from "../../drift/report.js";
 import { MOLECULE_TYPE } from "../../graph/data.js";
+import { type MoleculeAt, storedMolecules } from "../../graph/stored-molecules.js";
 import { nodeSet } from "../../graph/whole.js";
 import { readsShape } from "../../models/create.js";
 import type { IdTable } from "../dataset.js";
@@ -18,7 +19,6 @@ import { type GivenAtom, symmetricAtoms } from "./given-atoms.js";
 import { givenMolecule } from "./given-molecule.js";
 import { type MoleculeNetwork, readsDescriptors } from "./network.js";
 import { type Asked, loadMoleculeNetwork, predictMolecules, type Read, readAsked } from "./predictions.js";
-import { type MoleculeAt, storedMolecules } from "./stored.js";
 import { isUnusual, storedTraining, type TrainingMolecules } from "./training-molecules.js";
 
 const invalid = (id: string, detail: string): Asked => ({ id, error: { code: "invalid-molecule", detail } });

@@ -3,6 +3,7 @@
 import { quoted } from "../../../spec/defaults/options.js";
 import type { ColumnTask } from "../../../spec/requests/task.js";
 import type { NodeSet } from "../../graph/data.js";
+import type { MoleculeAt } from "../../graph/stored-molecules.js";
 import { errorOf } from "../../targets/bounds.js";
 import { isRegression, targetNames } from "../../targets/defaults.js";
 import { errorScorer } from "../../targets/error-scorer.js";
@@ -23,7 +24,6 @@ import type { NodeTargets, TargetColumns } from "../../targets/targets.js";
 import { checkNoNegative, isLogged, zerosAsBounds } from "./logarithms.js";
 import type { MoleculeDescription } from "./network.js";
 import { fitOffsets, type Offsets, offsetOf } from "./offsets.js";
-import type { MoleculeAt } from "./stored.js";
 
 /** The relative precision of a stored target. */
 const ROUNDING = 2 ** -24;

@@ -7,6 +7,7 @@ import { sum } from "../../../spec/sums.js";
 import { elementSymbol } from "../../graph/elements.js";
 import type { MoleculeBatch } from "../../graph/molecule.js";
 import { atomGraph } from "../../graph/molecule-batch.js";
+import { elementsAmong, type MoleculeAt } from "../../graph/stored-molecules.js";
 import type { Graph } from "../../graph/whole.js";
 import { takesAnyElement } from "../../models/create.js";
 import type { Ranks } from "../../ranks/ranks.js";
@@ -24,7 +25,6 @@ import { packMoleculeModel } from "./model-file.js";
 import { createMoleculeNetwork, type MoleculeDescription, type MoleculeNetwork } from "./network.js";
 import type { ReadAt } from "./reading.js";
 import type { Shapes } from "./shape-inputs.js";
-import { elementsAmong, type MoleculeAt } from "./stored.js";
 import { type GraphTargets, untrainedWarnings } from "./targets.js";
 import { type TrainingMolecules, withTraining } from "./training-molecules.js";
 

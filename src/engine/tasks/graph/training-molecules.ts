@@ -4,12 +4,12 @@ import Type, { type Static } from "#typebox";
 import Value from "#typebox/value";
 import { Distribution, distributionOf } from "../../drift/distribution.js";
 import { Sample } from "../../drift/sample.js";
+import { elementsAmong } from "../../graph/stored-molecules.js";
 import { need } from "../../network/description-check.js";
 import { keyOf, shuffled } from "../../random.js";
 import type { TensorFile } from "../../storage/safetensors.js";
 import { columnsOf, elementCounts, measuresOf } from "./measures.js";
 import type { ReadAt, ReadMolecule } from "./reading.js";
-import { elementsAmong } from "./stored.js";
 
 const KEY = "nodewise.molecules";
 const MOST_MEASURED = 5000;
