@@ -26,7 +26,7 @@ const CACHE = path.join(ROOT, "build", "gpu-pack-cache");
 /** Two blocks of zeros, which only the last stream may have. */
 const TAR_END = Buffer.alloc(1024);
 
-const QUICK = ["--x86", "--lzma2=preset=1"];
+const QUICK = ["--x86", "--lzma2=preset=1,dict=8MiB"];
 const THOROUGH = ["-6"];
 
 const pipe = (program, args, input) => execFileSync(program, args, { input, maxBuffer: 2 ** 30 });
