@@ -22,6 +22,11 @@ interface Slot {
   unwanted: boolean;
 }
 
+export interface AskOptions {
+  /** Stops the work. The call then rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
 /** Answers predictions from a child process, which keeps the most recently used models within a memory budget. */
 export class Predictor {
   /** Least recently used first. */
@@ -41,7 +46,24 @@ export class Predictor {
     return { models: held.length, bytes: held.reduce((sum, { bytes }) => sum + bytes, 0), restarts: this.#restarts };
   }
 
-  async predict(model: ModelRow, datasetId: string | null, request: Question): Promise<Prediction[]> {
+  /** The answers in order, as JSON arrays that are never empty. A piece is computed once the last has been taken. */
+  async *pieces(
+    model: ModelRow,
+    datasetId: string | null,
+    question: Question,
+    options: AskOptions = {},
+  ): AsyncGenerator<string, void> {
+    const predictions = await this.predict(model, datasetId, question, options);
+    if (predictions.length > 0) yield JSON.stringify(predictions);
+  }
+
+  async predict(
+    model: ModelRow,
+    datasetId: string | null,
+    request: Question,
+    { signal }: AskOptions = {},
+  ): Promise<Prediction[]> {
+    signal?.throwIfAborted();
     try {
       return await this.#predict(model, datasetId, request);
     } catch (error) {
