@@ -7,6 +7,7 @@ import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { bundleDashboard } from "./bundle-dashboard.mjs";
+import { bundlePrograms } from "./bundle-programs.mjs";
 import { bundleTypebox } from "./bundle-typebox.mjs";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
@@ -44,6 +45,7 @@ async function transpile(dist) {
     tsconfigRaw: { compilerOptions: { verbatimModuleSyntax: true } },
   });
   await bundleTypebox(path.join(dist, "typebox"));
+  await bundlePrograms(dist);
   await bundleDashboard(path.join(dist, "web"));
 }
 

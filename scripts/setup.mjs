@@ -45,6 +45,8 @@ await whenChanged(["tsconfig.json", "package-lock.json", ...serverSources], "dis
   run(process.execPath, TSC);
   const { bundleTypebox } = await import("./bundle-typebox.mjs");
   await bundleTypebox("dist/typebox");
+  const { bundlePrograms } = await import("./bundle-programs.mjs");
+  await bundlePrograms("dist");
   fs.chmodSync("dist/cli/main.js", 0o755);
 });
 await whenChanged(sources, "dist/.bundled", async () => {
