@@ -9,6 +9,8 @@ export interface CardSources {
   /** An imported model has neither, and a job can be deleted. */
   job?: JobRow;
   dataset?: DatasetRow;
+  /** From the model's file. */
+  threshold?: ModelCard["threshold"];
 }
 
 const SPLIT_LIMITS: Record<SplitSpec["kind"], string> = {
@@ -38,7 +40,7 @@ export function modelCard(sources: CardSources): ModelCard {
   const { model, job, dataset } = sources;
   const { id, name, version, classes, spec } = model;
   const { task, features, ensemble: members = 1 } = spec;
-  const { baselines, importance, threshold, coverage, curves } = job?.result ?? {};
+  const { baselines, importance, threshold = sources.threshold, coverage, curves } = job?.result ?? {};
   const inputs = Object.entries({ [task.nodeType]: features, ...features.types }).flatMap(([nodeType, { columns }]) =>
     columns.length > 0 ? { nodeType, columns } : [],
   );

@@ -5,6 +5,7 @@ import { Problem } from "../../spec/problem.js";
 import { Closed } from "../../spec/schema.js";
 import { modelCard } from "../model-card/card.js";
 import { cardMarkdown } from "../model-card/markdown.js";
+import { readThreshold } from "../model-threshold.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
 
@@ -37,7 +38,7 @@ export function modelCardRoutes(app: App, services: Services): void {
       const job = jobId ? await jobs.get(project, jobId).catch(unlessDeleted) : undefined;
       // An imported model's dataset is the one that it scores, and need not be what it learned from.
       const dataset = jobId && datasetId ? await datasets.read(project, datasetId) : undefined;
-      const card = modelCard({ model, job, dataset });
+      const card = modelCard({ model, job, dataset, ...(await readThreshold(models, model)) });
       return query.format === "markdown" ? reply.type("text/markdown; charset=utf-8").send(cardMarkdown(card)) : card;
     },
   );

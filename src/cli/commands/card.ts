@@ -8,8 +8,8 @@ export const card: Command = {
   async run(invocation) {
     const [model] = invocation.operands;
     await withServer(invocation, { runsJobs: false }, async ({ client, signal, answer }) => {
-      const markdown = await client.getModelCardMarkdown(model, { signal });
-      answer(await client.getModelCard(model, { signal }), markdown.trimEnd().split("\n"));
+      if (invocation.flags.json) answer(await client.getModelCard(model, { signal }), []);
+      else answer(undefined, (await client.getModelCardMarkdown(model, { signal })).trimEnd().split("\n"));
     });
   },
 };

@@ -44,8 +44,7 @@ export interface TaskDefinition {
   perceptron(spec: TrainSpec): PerceptronPlan | undefined;
   /** Whether several models' answers can be averaged. Its tasks then have a `board`. */
   hasEnsembles?: true;
-  /** Only of a task that can be searched. */
-  search?: TaskSearch;
+  search: TaskSearch;
   sizes: TaskSizes;
   /** Reads and splits the examples. */
   prepare(spec: TrainSpec, setting: TaskSetting): Examples | Promise<Examples>;

@@ -4,15 +4,14 @@ import type { Importance, Scores } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { lowerIsBetter } from "../../spec/metrics.js";
 import { memberFiles } from "../network/ensemble-file.js";
-import { ALONE } from "../ranks/ranks.js";
 import type { TensorFile } from "../storage/safetensors.js";
 import type { Ablation } from "../tasks/ablation.js";
 import type { Examples } from "../tasks/definition.js";
 import type { TaskWithModel } from "../tasks/task.js";
 import type { Trained } from "./loop.js";
 import { Pacer } from "./pacer.js";
+import { storedTask } from "./stored-task.js";
 import { now } from "./tallies.js";
-import { takeWeights } from "./warm-start.js";
 
 /** No rank of a partitioned job holds all the inputs. */
 export const wantsImportance = ({ importance, baselines, runtime }: TrainSpec): boolean =>
@@ -105,11 +104,7 @@ export async function addStoredImportance(
   let task: TaskWithModel | undefined;
   try {
     return await addTo(result, spec, signal, () => {
-      task = examples.build(spec, { ranks: ALONE, origin });
-      takeWeights(task.params, origin);
-      task.restoreChoices?.(origin);
-      // Its class weights have been taken out of its outputs.
-      if (task.head && task.head.kind !== "values") delete task.head.isWeighted;
+      task = storedTask(examples, spec, origin);
       return task;
     });
   } finally {

@@ -14,7 +14,7 @@ type Sections = Partial<Record<(typeof SECTIONS)[number], object>>;
 /** Whether a field says what is predicted, or of which examples. Trials take those from the job. */
 export function isQuestion({ search }: TaskDefinition, path: string): boolean {
   const [section, name] = path.split(".");
-  return section === "split" || (section === "task" && !search?.methods?.includes(name));
+  return section === "split" || (section === "task" && !search.methods?.includes(name));
 }
 
 export const fieldsOf = (request: Sections): Fields =>

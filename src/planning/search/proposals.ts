@@ -36,7 +36,7 @@ export interface SearchFacts {
 function* candidates({ job, report, proposed, finished }: SearchFacts): Generator<Fields> {
   const { search } = taskOf(job.task);
   const given = job.search?.space;
-  const space = given ?? fieldsWhere(search?.space(job, report) ?? {}, (path) => !isFixed(job, path));
+  const space = given ?? fieldsWhere(search.space(job, report), (path) => !isFixed(job, path));
   const keyAt = (draw: number): number => keyOf(job.seed, "search", proposed.length, draw);
   if (given) {
     yield nearestPoint(given, fieldsOf(job));
@@ -44,7 +44,7 @@ function* candidates({ job, report, proposed, finished }: SearchFacts): Generato
       for (let draw = 0; draw < DRAWS; draw++) yield anyPoint(given, keyAt(draw));
   } else {
     yield {};
-    yield* (search?.portfolio(job, report) ?? []).map(fieldsOf);
+    yield* search.portfolio(job, report).map(fieldsOf);
   }
   const best: Proposal[] = bestSettings(finished, job.task.metric).slice(0, PARENTS);
   const parents = best.length > 0 ? best : proposed.slice(0, 1);

@@ -64,12 +64,7 @@ function checkWorkable(job: TrainSpec, report: DatasetReport, space: Space, path
   throw unworkable("invalid-space", pointerTo(path), `No trial can have ${path} ${shown(value)}. ${first?.message}`);
 }
 
-function checkSearchable({ task, split, runtime }: TrainSpec): void {
-  const { search, subject } = taskOf(task);
-  if (!search) {
-    const detail = `A search does not cover ${subject}. Leave out "search".`;
-    throw unworkable("inapplicable-option", "/search", detail);
-  }
+function checkSearchable({ split, runtime }: TrainSpec): void {
   if ((runtime.ranks ?? 1) > 1 || runtime.partitioned) {
     const option = runtime.partitioned ? "partitioned" : "ranks";
     const detail = `Each trial of a search runs in one process. Remove runtime.${option}, or leave out "search".`;

@@ -46,7 +46,7 @@ export function trialSpec(job: TrainSpec, report: DatasetReport, { seed, ...chan
   try {
     const request = expandTrainPreset(withFields(plain, { ...question, ...changes, ...given }), report);
     const { spec } = resolveTrainSpec({ ...request, ensemble: 1 }, { id: job.dataset, name: job.name, report });
-    const areAlike = taskOf(job.task).search?.readAlike?.(spec, job) ?? true;
+    const areAlike = taskOf(job.task).search.readAlike?.(spec, job) ?? true;
     if (areAlike && drawsSubgraphs(spec) === drawsSubgraphs(job)) return { ...defaultTrial(spec), ...same };
     const detail = "Its examples would not be read as those of the other trials are. Try it in a job of its own.";
     return unworkable("conflicting-options", "/search/space", detail);

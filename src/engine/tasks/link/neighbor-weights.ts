@@ -33,6 +33,7 @@ interface Trial extends NeighborWeight {
 export class NeighborWeights {
   private readonly statistics: Statistic[];
   private readonly weights: Variable;
+  private repeated?: NeighborWeight;
 
   constructor({ relation }: LinkSpec, params: Params) {
     this.statistics = statisticsFor(relation[0] === relation[2]);
@@ -53,9 +54,16 @@ export class NeighborWeights {
     assignAll(new Map([[NAME, this.weights]]), { [NAME]: { shape: [values.length], values } });
   }
 
-  /** Without validation links, a model that was trained before keeps its weight. */
-  assume(): void {
-    if (this.chosen.weight === 0) this.chosen = { statistic: this.statistics[0], weight: USUAL_WEIGHT };
+  /** A repeated run makes no choice of its own. */
+  repeat(chosen: NeighborWeight | undefined): void {
+    this.repeated = chosen;
+  }
+
+  /** Without `chooseOnValidation`, a model that was trained before keeps its weight. */
+  settle(chooseOnValidation?: () => void): void {
+    if (this.repeated) this.chosen = this.repeated;
+    else if (chooseOnValidation) chooseOnValidation();
+    else if (this.chosen.weight === 0) this.chosen = { statistic: this.statistics[0], weight: USUAL_WEIGHT };
   }
 
   /** Of those that `validate` scores best, it takes the one of the lowest loss, so that scores stay logits. */

@@ -1,7 +1,7 @@
 // Predicting the edges of one relation.
 
 import { SPLITS, type SplitName } from "../../../spec/defaults/split.js";
-import type { NeighborWeight, Scores, SplitScores } from "../../../spec/job-result.js";
+import type { Scores, SplitScores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { bySource, turnedRound } from "../../graph/pairs.js";
 import { nodeSet } from "../../graph/whole.js";
@@ -65,7 +65,6 @@ export function createLinkTask(
     ofKnown ??= pairStatistics(knownLinks([readableLinks(data, task.relation, split)], sizes));
     return ofKnown(statistic);
   };
-  let repeated: NeighborWeight | undefined;
   let final: SplitScores = {};
 
   const resetIsolated = spec.preset ? undefined : isolatedAsNew(network, task.relation, train);
@@ -112,15 +111,13 @@ export function createLinkTask(
     outputs: (batch, rows, dropoutKey) =>
       loss.logits(decode(forward(model, batch.blocks, rows, dropoutKey).outputs), linksOf(batch)),
     validate: () => (canValidate ? gatherValues(ranks, evaluate(["val"]).val)[0] : undefined),
-    repeatChoices({ neighborWeight }) {
-      repeated = neighborWeight;
-    },
-    calibrate() {
-      if (!neighbors) return;
-      if (repeated) neighbors.chosen = repeated;
-      else if (!canValidate) neighbors.assume();
-      else withVectors((vectors) => neighbors.choose(task.metric, (weight) => scoresOf(vectors, "val", weight)));
-    },
+    repeatChoices: ({ neighborWeight }) => neighbors?.repeat(neighborWeight),
+    calibrate: () =>
+      neighbors?.settle(
+        canValidate
+          ? () => withVectors((vectors) => neighbors.choose(task.metric, (weight) => scoresOf(vectors, "val", weight)))
+          : undefined,
+      ),
     finalScores() {
       final = evaluate(SPLITS.filter(isUsed));
       return final;

@@ -2,7 +2,7 @@
 
 import type { SplitName } from "../../../spec/defaults/split.js";
 import { SPLITS } from "../../../spec/defaults/split.js";
-import type { NeighborWeight, SplitScores } from "../../../spec/job-result.js";
+import type { SplitScores } from "../../../spec/job-result.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
 import { embeddingName } from "../../features/input.js";
@@ -191,7 +191,6 @@ export function createTimedLinkTask(
   const judged = links.test.times.length > 0 ? "test" : "val";
   // Without non-links, no score can tell one epoch from another.
   const canValidate = val.negatives > 0;
-  let repeated: NeighborWeight | undefined;
   let final: SplitScores = {};
 
   return {
@@ -222,15 +221,13 @@ export function createTimedLinkTask(
     // Rank 0 ranks the catalogue.
     validate: () =>
       canValidate ? gatherValues(ranks, ranks.rank === 0 ? val.scores(network) : undefined)[0] : undefined,
-    repeatChoices({ neighborWeight }) {
-      repeated = neighborWeight;
-    },
-    calibrate() {
-      if (!neighbors) return;
-      if (repeated) neighbors.chosen = repeated;
-      else if (!canValidate) neighbors.assume();
-      else if (ranks.rank === 0) val.weighing(network, (scoresUnder) => neighbors.choose(task.metric, scoresUnder));
-    },
+    repeatChoices: ({ neighborWeight }) => neighbors?.repeat(neighborWeight),
+    calibrate: () =>
+      neighbors?.settle(
+        canValidate
+          ? () => ranks.rank === 0 && val.weighing(network, (scoresUnder) => neighbors.choose(task.metric, scoresUnder))
+          : undefined,
+      ),
     finalScores() {
       const scored = SPLITS.filter((name) => ranks.rank === 0 && !parts[name].isEmpty);
       final = Object.fromEntries(scored.map((name) => [name, parts[name].scores(network, true)]));

@@ -15,16 +15,14 @@ import { drive } from "../drivers/drive.js";
 import type { Fitted } from "../fit.js";
 import type { Trained } from "../loop.js";
 import { Pacer } from "../pacer.js";
+import { storedTask } from "../stored-task.js";
 import { now } from "../tallies.js";
-import { takeWeights } from "../warm-start.js";
-import { addRows, leadOf, rebuild } from "./mean-scoring.js";
+import { addRows, leadOf, rebuild, withBoard } from "./mean-scoring.js";
 import type { Member } from "./member.js";
 
 async function finalOutputs(examples: Examples, member: Member, ranks: Ranks): Promise<PartOutputs> {
-  const task = rebuild(examples, member, ranks);
+  const task = withBoard(storedTask(examples, member.spec, member.model, ranks));
   try {
-    takeWeights(task.params, member.model);
-    task.restoreChoices?.(member.model);
     task.board.settle(() => undefined);
     const outputs = task.board.keepOutputs();
     await drive(task, async (driven) => driven.finalScores());

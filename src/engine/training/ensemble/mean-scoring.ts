@@ -6,23 +6,21 @@ import type { Scoreboard } from "../../targets/scoreboard.js";
 import type { Scorer } from "../../targets/targets.js";
 import type { Examples } from "../../tasks/definition.js";
 import type { TaskWithModel } from "../../tasks/task.js";
+import { rebuildTask } from "../stored-task.js";
 import type { Member } from "./member.js";
 
 export type ScoredTask = TaskWithModel & { board: Scoreboard };
 
-/** The member's task again, with fresh weights. */
-export function rebuild(examples: Examples, { spec, model }: Member, ranks: Ranks): ScoredTask {
-  const task = examples.build(spec, { ranks, origin: model });
+export function withBoard(task: TaskWithModel): ScoredTask {
   const { board } = task;
-  if (!board) {
-    task.dispose();
-    throw new Error(`A ${spec.task.kind} task has no ensembles.`);
-  }
-  // A member's class weights have been taken out of its outputs.
-  const { head } = board.targets;
-  if (head.kind !== "values") delete head.isWeighted;
-  return { ...task, board };
+  if (board) return { ...task, board };
+  task.dispose();
+  throw new Error("This task has no ensembles.");
 }
+
+/** For scoring kept outputs. Those hold each member's spread residuals, so the board must not add the lead's again. */
+export const rebuild = (examples: Examples, { spec, model }: Member, ranks: Ranks): ScoredTask =>
+  withBoard(rebuildTask(examples, spec, model, ranks));
 
 /** The member in whose terms the mean is stated. Outputs that are logarithms cannot state a negative mean. */
 export const leadOf = (members: Member[]): Member =>
