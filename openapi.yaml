@@ -84,6 +84,26 @@ components:
           type: string
           description: What to do with a row or a molecule that cannot be read; by default
             `reject`
+        blankCells:
+          enum:
+            - keep
+            - clear
+          type: string
+          description: What a blank does to the cell of a base's row that it corrects; by
+            default `keep`. Not inherited
+        unknownRemovals:
+          enum:
+            - reject
+            - skip
+          type: string
+          description: What to do with a row to remove that the base lacks; by default
+            `reject`. Not inherited
+        unlink:
+          type: array
+          items:
+            type: string
+          description: The linked tables whose rows stay, with a blank reference, when the
+            row that they refer to is removed. Not inherited
         conformers:
           type: boolean
           description: Make a 3D structure, with hydrogens, for each molecule that has none
@@ -1160,6 +1180,61 @@ components:
               type: string
               description: The id of the first such molecule, and what is wrong
       title: DatasetReport
+    Holders:
+      type: object
+      required:
+        - datasets
+        - models
+        - jobs
+        - untraced
+      properties:
+        datasets:
+          type: array
+          items:
+            type: object
+            required:
+              - id
+              - name
+              - version
+            properties:
+              id:
+                type: string
+              name:
+                type: string
+              version:
+                type: integer
+          description: Its bases, the earlier versions of its name and theirs, and
+            whatever else was built on those
+        models:
+          type: array
+          items:
+            type: object
+            required:
+              - id
+              - name
+              - version
+            properties:
+              id:
+                type: string
+              name:
+                type: string
+              version:
+                type: integer
+          description: Trained on those datasets, or started from such a model or job
+        jobs:
+          type: array
+          items:
+            type: string
+          description: That read those datasets or models, or resumed such a job
+        untraced:
+          type: array
+          items:
+            type: string
+          description: The ids of jobs and models made from something since deleted, of
+            which it cannot be told
+      title: Holders
+      description: What may still hold the rows and cells that a dataset version
+        lacks; newest first
     Additions:
       type: object
       properties:
@@ -7272,6 +7347,11 @@ paths:
                   format: binary
                   description: A whole dataset in a known layout, or files of molecules, as zip,
                     tar or npz
+                remove:
+                  type: string
+                  format: binary
+                  description: "With `base`: a table of the ids of the nodes or molecules to
+                    remove"
                 base:
                   type: string
                   minLength: 1
@@ -7285,7 +7365,9 @@ paths:
                 description: One of several linked tables
               description: A typed graph's tables are the parts `nodes.<type>`,
                 `labels.<type>` and `edges.<srcType>.<relation>.<dstType>`.
-                Linked tables are the parts `tables.<name>`
+                Linked tables are the parts `tables.<name>`. With `base`, the
+                parts `remove.<type or table>`, `remove.edges…` and
+                `remove.labels…` list rows to remove
           application/json:
             schema:
               anyOf:
@@ -7526,6 +7608,52 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/DatasetReport"
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/datasets/{ref}/holders:
+    get:
+      operationId: getDatasetHolders
+      summary: The versions, models and jobs that may still hold what was removed from
+        this version
+      tags:
+        - datasets
+      description: To finish an erasure, delete the jobs, then the models, then the
+        datasets.
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: A dataset's id, name (newest version) or name@version
+      responses:
+        "200":
+          description: What may still hold the rows and cells that a dataset version
+            lacks; newest first
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Holders"
+              example:
+                datasets:
+                  - id: ds_5f0c1e9a7b3d42688c1d
+                    name: cora
+                    version: 1
+                models: []
+                jobs: []
+                untraced: []
         4XX:
           description: The request was refused
           content:

@@ -11,8 +11,10 @@ import { syncFolder } from "../jobs/upkeep/data-folder.js";
 import {
   DatasetOptions,
   isLinkedTable,
+  isRemoval,
   isTypedPart,
   LINKED_TABLE_PATTERN,
+  REMOVAL_PATTERN,
   TYPED_EDGES_PATTERN,
   TYPED_LABELS_PATTERN,
   TYPED_NODES_PATTERN,
@@ -48,17 +50,19 @@ export const UploadForm = Closed(
     molecules: File("A table with a column of SMILES, a .smi file, or SDF or XYZ structures. The part may be repeated"),
     properties: File("A table of the molecules' properties, joined by key"),
     archive: File("A whole dataset in a known layout, or files of molecules, as zip, tar or npz"),
+    remove: File("With `base`: a table of the ids of the nodes or molecules to remove"),
     base: Type.Optional({ ...BaseReference, description: "A dataset: the new version is that one plus these rows" }),
     options: Type.Optional(DatasetOptions),
   },
   {
     description:
-      "A typed graph's tables are the parts `nodes.<type>`, `labels.<type>` and `edges.<srcType>.<relation>.<dstType>`. Linked tables are the parts `tables.<name>`",
+      "A typed graph's tables are the parts `nodes.<type>`, `labels.<type>` and `edges.<srcType>.<relation>.<dstType>`. Linked tables are the parts `tables.<name>`. With `base`, the parts `remove.<type or table>`, `remove.edges…` and `remove.labels…` list rows to remove",
     patternProperties: {
       [LINKED_TABLE_PATTERN]: File("One of several linked tables"),
       [TYPED_NODES_PATTERN]: File("The table of one node type"),
       [TYPED_EDGES_PATTERN]: File("The table of one relation"),
       [TYPED_LABELS_PATTERN]: File("The examples of one node type"),
+      [REMOVAL_PATTERN]: File("Rows to remove from the base: ids, or edges' ends. Edges and label rows may have times"),
     },
   },
 );
@@ -91,15 +95,17 @@ async function readParts(request: FastifyRequest, folder: string, withDigests: b
     await pipeline(measure(file, hash), target);
     // A form's file input that was left blank.
     if (!filename && target.bytesWritten === 0) return;
-    upload.source.files.push({ part: fieldname, name: filename || fieldname, path: stored });
+    // Names are kept, and that of a list to remove may say who asked.
+    const name = isRemoval(fieldname) ? fieldname : filename || fieldname;
+    upload.source.files.push({ part: fieldname, name, path: stored });
     if (hash) upload.digests[fieldname] = (upload.digests[fieldname] ?? "") + hash.digest("hex");
   }
 
   for await (const part of partsWithin(request, folder, WHAT, uploadBytes)) {
     const key = part.fieldname ?? "";
-    if (!PARTS.includes(key) && !isTypedPart(key) && !isLinkedTable(key)) {
+    if (!PARTS.includes(key) && !isTypedPart(key) && !isLinkedTable(key) && !isRemoval(key)) {
       const hint = key.includes(".")
-        ? 'Typed parts are "tables.<name>", "nodes.<type>", "labels.<type>" and "edges.<srcType>.<relation>.<dstType>", with no ".", "@" or "/" in a name.'
+        ? 'Typed parts are "tables.<name>", "nodes.<type>", "labels.<type>", "remove.<type>" and "edges.<srcType>.<relation>.<dstType>", with no ".", "@" or "/" in a name.'
         : `Did you mean "${nearestName(key, PARTS)}"? Valid here: ${PARTS.join(", ")}.`;
       throw unknownPart(key, hint);
     }
@@ -127,6 +133,9 @@ export async function receiveUpload(request: FastifyRequest, folder: string, wit
       "edges",
       'The upload has no file. Send "nodes" and "edges", "tables.<name>", "molecules", or "archive".',
     );
+  const list = upload.source.files.find(({ part }) => isRemoval(part));
+  if (list && !upload.base)
+    throw refuse("missing-field", "base", `"${list.part}" removes rows from a dataset. Name that in "base".`);
   if (!upload.base && !upload.name) {
     upload.name = check(DatasetName, first.name.split(".")[0], "/name");
     upload.source.stem = upload.name;

@@ -1,10 +1,12 @@
 import type { Command } from "./command.js";
+import { amend } from "./commands/amend.js";
 import { backup } from "./commands/backup.js";
 import { card } from "./commands/card.js";
 import { doctor } from "./commands/doctor.js";
 import { explain } from "./commands/explain.js";
 import { datasets, jobs, models } from "./commands/lists.js";
 import { predict } from "./commands/predict.js";
+import { purge } from "./commands/purge.js";
 import { restore } from "./commands/restore.js";
 import { serve } from "./commands/serve.js";
 import { train } from "./commands/train.js";
@@ -18,6 +20,8 @@ export const COMMANDS = new Map<string, Command>(
     train,
     predict,
     explain,
+    amend,
+    purge,
     datasets,
     jobs,
     models,

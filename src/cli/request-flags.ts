@@ -61,6 +61,7 @@ export const UPLOAD_FLAGS: FieldFlags = {
   "unknown-nodes": text("unknownNodes", "HOW", "an edge or label whose node is unknown: reject, drop or create"),
   "duplicate-edges": text("duplicateEdges", "HOW", "a repeated edge: keep or merge"),
   "invalid-rows": text("invalidRows", "HOW", "a row or molecule that cannot be read: reject or skip"),
+  "blank-cells": text("blankCells", "HOW", "a blank in a row that corrects one of the base: keep or clear the cell"),
   conformers: toggle("conformers", true, "make a 3D structure for each molecule that has none"),
   decimal: text("decimal", "MARK", 'the decimal mark, where the data leaves it open: "." or ","'),
   "date-order": text("dateOrder", "ORDER", "likewise for dates: day-first or month-first"),
@@ -84,6 +85,11 @@ export const DATABASE_FLAGS: FieldFlags = {
   schema: names("schemas", "of a database: the schemas to read, with commas; by default those on the search path"),
   include: names("include", "of a database: the only tables and views to read, with commas"),
   exclude: names("exclude", "of a database: the tables to leave out, with commas"),
+};
+
+export const REMOVAL_FLAGS: FieldFlags = {
+  "unknown-removals": text("unknownRemovals", "HOW", "a row to remove that the dataset lacks: reject or skip"),
+  unlink: names("unlink", "the tables whose rows stay, with a blank reference to a removed row, with commas"),
 };
 
 export const JOB_FLAGS: FieldFlags = {
@@ -234,7 +240,7 @@ export function fieldsFrom(table: FieldFlags, flags: FlagValues, rest?: string):
 
 /** The server's advice names fields. This says which flags set them. */
 export function flagHints(advice: string): string[] {
-  const named = Object.entries({ ...UPLOAD_FLAGS, ...JOB_FLAGS }).filter(
+  const named = Object.entries({ ...UPLOAD_FLAGS, ...REMOVAL_FLAGS, ...JOB_FLAGS }).filter(
     ([, { field }]) => /[A-Z.]/.test(field) && new RegExp(`${field}(?!\\.?\\w)`).test(advice),
   );
   const fields = [...new Set(named.map(([, { field }]) => field))];

@@ -1,6 +1,6 @@
 // The package's only export. It runs wherever fetch does, so it takes nothing but types from outside this folder.
 import type { DatasetOptions } from "../spec/dataset-options.js";
-import type { Dataset } from "../spec/dataset-reply.js";
+import type { Dataset, Holders } from "../spec/dataset-reply.js";
 import type { ExplainOptions, ExplainRequest, Explanation } from "../spec/explanation.js";
 import type { DryRun, Job, JobEvent, JobStatus } from "../spec/job-reply.js";
 import type { JobRequest, ResumeRequest } from "../spec/job-request.js";
@@ -23,6 +23,7 @@ export type {
   DryRun,
   ExplainRequest,
   Explanation,
+  Holders,
   Job,
   JobEvent,
   JobRequest,
@@ -62,7 +63,7 @@ export interface RequestOptions extends Abortable {
 }
 
 export interface Upload {
-  /** By part: `nodes`, `edges`, `nodes.<type>`, `tables.<name>`, `molecules`… A file's name appears in errors. */
+  /** By part: `nodes`, `edges`, `nodes.<type>`, `tables.<name>`, `molecules`, `remove.<name>`… A file's name appears in errors. */
   files: Record<string, Blob | StreamedFile | (Blob | StreamedFile)[]>;
   name?: string;
   base?: string;
@@ -178,6 +179,11 @@ export class Client {
   /** The columns, the relations and, of linked tables, the keys that were found. */
   getReport(reference: string, { signal }: Abortable = {}): Promise<DatasetReport> {
     return this.request("GET", `${at("datasets", reference)}/report`, { signal });
+  }
+
+  /** The versions, models and jobs that may still hold what was removed from this version. */
+  getHolders(reference: string, { signal }: Abortable = {}): Promise<Holders> {
+    return this.request("GET", `${at("datasets", reference)}/holders`, { signal });
   }
 
   listDatasets(page: PageRequest = {}, { signal }: Abortable = {}): Promise<Page<Dataset>> {

@@ -1,14 +1,16 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { DatasetOptions } from "../spec/dataset-options.js";
+import type { DatasetOptions, RemovalPart } from "../spec/dataset-options.js";
 import { unworkable } from "../spec/problem.js";
 import type { DatasetReport } from "../spec/report.js";
 import { totalCount } from "../spec/sums.js";
 import { isArchive, unpackArchive } from "./archives/unpack.js";
 import { appendTables } from "./base/append.js";
 import { appendLinked } from "./base/append-linked.js";
-import { type BaseMolecules, readBaseMolecules } from "./base/append-molecules.js";
+import { type BaseMolecules, correctedMolecules, readBaseMolecules } from "./base/append-molecules.js";
 import { type Base, mergeOptions, reportOf } from "./base/base.js";
+import { listsIn, withoutLists } from "./base/removal/list.js";
+import { readRemoval } from "./base/removal/removal.js";
 import { importDemoCitations } from "./catalog/demo-citations.js";
 import { importDemoMolecules } from "./catalog/demo-molecules.js";
 import { importDemoOrders } from "./catalog/demo-orders.js";
@@ -25,14 +27,16 @@ import { importTables } from "./formats/tables.js";
 import { withLikeness } from "./graph/likeness.js";
 import { type LinkedFile, linkedOptions } from "./linked/parts.js";
 import { listed, quoted, refusal } from "./refusals.js";
+import { verifyDataset } from "./store/checksums.js";
 import { Draft } from "./store/draft.js";
 import { withMeanings } from "./store/meanings.js";
+import { openDataset } from "./store/open.js";
 import { isLinkedPart, isTablePart, type TableFile, tableOptions } from "./tables/parts.js";
 import { withSources } from "./tables/sources/detect.js";
 import { workbookBytes } from "./tables/sources/workbook.js";
 
 export interface DatasetFile extends InputFile {
-  part: "archive" | "molecules" | "properties" | LinkedFile["part"];
+  part: "archive" | "molecules" | "properties" | RemovalPart | LinkedFile["part"];
 }
 
 export type DatasetSource =
@@ -118,15 +122,24 @@ async function appendMolecules(
   sent: DatasetFile[],
 ): Promise<ImportedGraph> {
   const options = { ...mergeOptions(base.options, context.options), properties: context.options.properties };
-  const files = await withSources({ ...context, options }, sent);
+  const files = await withSources({ ...context, options }, withoutLists(sent));
   const molecules = files.filter(({ part }) => part === "molecules" || part === "archive");
   const [properties, ...others] = files.filter((file) => !molecules.includes(file));
-  if (molecules.length === 0 || others.length > 0 || (properties && properties.part !== "properties")) {
-    const detail = 'The base is a set of molecules. Add to it with "molecules", alone or with "properties".';
+  if (others.length > 0 || (properties && properties.part !== "properties")) {
+    const detail = 'The base is a set of molecules. It takes "molecules", "properties" and "remove".';
     throw unworkable("invalid-parts", "/base", detail);
   }
-  const stored = await readBaseMolecules(base, report);
-  return importStructures({ ...context, options, inherited: stored.roles }, molecules, properties, stored);
+  await verifyDataset(base.path, { thorough: true, id: base.id });
+  const dataset = openDataset(base.path);
+  const { removed, conclude } = await readRemoval({ ...context, options }, { base, report, dataset }, listsIn(sent));
+  const stored = await readBaseMolecules(base, report, dataset, removed);
+  const whole = { ...context, options, inherited: stored.roles };
+  if (molecules.length > 0) return conclude(await importStructures(whole, molecules, properties, stored));
+  const none = { file: { name: `${base.name}@${base.version}`, path: base.path }, entries: [] };
+  const source = properties ? await correctedMolecules(whole, stored, properties) : none;
+  const result = await importMolecules(whole, [source], undefined, stored);
+  if (!properties) result.report.files = [];
+  return conclude(result);
 }
 
 /** An archive or a workbook gives way to its tables. */

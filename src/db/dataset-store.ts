@@ -1,10 +1,12 @@
 import type { DataSource, Repository } from "typeorm";
+import type { Holders } from "../spec/dataset-reply.js";
 import type { Page, PageRequest } from "../spec/list.js";
 import { recordAction, retractAction } from "./actions.js";
 import type { Changes } from "./changes.js";
 import { placeUpload } from "./dataset-naming.js";
 import { assertUnused } from "./dependants.js";
 import { DatasetEntity, type DatasetRow } from "./entities.js";
+import { readHolders } from "./holders.js";
 import { createOnce, type Idempotency } from "./idempotency.js";
 import { ignoreOutage } from "./outage.js";
 import { readPage } from "./pages.js";
@@ -48,6 +50,10 @@ export class DatasetStore {
   /** A bare name means its newest ready version, or its newest while none is ready. */
   read(project: string, reference: string): Promise<DatasetRow> {
     return findReferenced(this.#rows, "dataset", { project, reference, preferred: "item.status = 'ready'" });
+  }
+
+  holders(dataset: DatasetRow): Promise<Holders> {
+    return readHolders(this.source.manager, dataset);
   }
 
   list(project: string, { name, ...page }: PageRequest & { name?: string }): Promise<Page<DatasetRow>> {

@@ -12,7 +12,9 @@ export const TYPED_NODES_PATTERN = `^nodes\\.${TYPE}$`;
 export const TYPED_LABELS_PATTERN = `^labels\\.${TYPE}$`;
 export const TYPED_EDGES_PATTERN = `^edges(\\.${TYPE}){3}$`;
 export const LINKED_TABLE_PATTERN = `^tables\\.${TYPE}$`;
+export const REMOVAL_PATTERN = `^remove(\\.${TYPE}){0,4}$`;
 
+export type RemovalPart = "remove" | `remove.${string}`;
 export type LinkedPart = "tables" | `tables.${string}`;
 export type NodesPart = "nodes" | `nodes.${string}`;
 export type LabelsPart = "labels" | `labels.${string}`;
@@ -24,6 +26,8 @@ export const isTypedPart = (part: string): boolean =>
   );
 
 export const isLinkedTable = (part: string): boolean => new RegExp(LINKED_TABLE_PATTERN, "u").test(part);
+
+export const isRemoval = (part: string): part is RemovalPart => new RegExp(REMOVAL_PATTERN, "u").test(part);
 
 const ColumnType = Type.Enum(["number", "category", "boolean", "date", "text", "vector"], string);
 export type ColumnType = Static<typeof ColumnType>;
@@ -136,6 +140,24 @@ export const DatasetOptions = Closed(
         description: "What to do with a row or a molecule that cannot be read; by default `reject`",
       }),
     ),
+    blankCells: Optional(
+      Type.Enum(["keep", "clear"], {
+        ...string,
+        description: "What a blank does to the cell of a base's row that it corrects; by default `keep`. Not inherited",
+      }),
+    ),
+    unknownRemovals: Optional(
+      Type.Enum(["reject", "skip"], {
+        ...string,
+        description: "What to do with a row to remove that the base lacks; by default `reject`. Not inherited",
+      }),
+    ),
+    unlink: Optional(
+      Type.Array(Type.String(), {
+        description:
+          "The linked tables whose rows stay, with a blank reference, when the row that they refer to is removed. Not inherited",
+      }),
+    ),
     conformers: Optional(
       Type.Boolean({ description: "Make a 3D structure, with hydrogens, for each molecule that has none" }),
     ),
@@ -175,3 +197,8 @@ export type DatasetOptions = Static<typeof DatasetOptions> & {
   [part: `edges.${string}`]: EdgeRoles | undefined;
   [part: `tables.${string}`]: TableRoles | undefined;
 };
+
+/** Without the options that speak only of the upload that they came with. */
+export function lastingOptions({ blankCells, unknownRemovals, unlink, ...lasting }: DatasetOptions): DatasetOptions {
+  return lasting;
+}

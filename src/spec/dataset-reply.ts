@@ -55,3 +55,24 @@ export const Dataset = Type.Object(
   { title: "Dataset", description: "One version of a dataset", examples: [example] },
 );
 export type Dataset = Static<typeof Dataset>;
+
+const Version = Type.Object({ id: Type.String(), name: Type.String(), version: Type.Integer() });
+
+export const Holders = Type.Object(
+  {
+    datasets: Type.Array(Version, {
+      description: "Its bases, the earlier versions of its name and theirs, and whatever else was built on those",
+    }),
+    models: Type.Array(Version, { description: "Trained on those datasets, or started from such a model or job" }),
+    jobs: Type.Array(Type.String(), { description: "That read those datasets or models, or resumed such a job" }),
+    untraced: Type.Array(Type.String(), {
+      description: "The ids of jobs and models made from something since deleted, of which it cannot be told",
+    }),
+  },
+  {
+    title: "Holders",
+    description: "What may still hold the rows and cells that a dataset version lacks; newest first",
+    examples: [{ datasets: [{ id: example.id, name: "cora", version: 1 }], models: [], jobs: [], untraced: [] }],
+  },
+);
+export type Holders = Static<typeof Holders>;

@@ -5,7 +5,7 @@ import { assertExact } from "../../db/versions.js";
 import { readyDataset } from "../../jobs/submission/ready-dataset.js";
 import { remove } from "../../jobs/upkeep/data-folder.js";
 import { changeRowAndFiles } from "../../jobs/upkeep/leftovers.js";
-import { Dataset } from "../../spec/dataset-reply.js";
+import { Dataset, Holders } from "../../spec/dataset-reply.js";
 import { List, ListQuery } from "../../spec/list.js";
 import { DatasetReport } from "../../spec/report.js";
 import { Name, Reference } from "../../spec/schema.js";
@@ -124,6 +124,25 @@ export function datasetRoutes(app: App, services: Services): void {
       },
     },
     async ({ project, params: { ref } }) => (await readyDataset(services.database, project, ref)).report,
+  );
+
+  app.get(
+    "/v1/datasets/:ref/holders",
+    {
+      schema: {
+        tags,
+        operationId: "getDatasetHolders",
+        summary: "The versions, models and jobs that may still hold what was removed from this version",
+        description: "To finish an erasure, delete the jobs, then the models, then the datasets.",
+        params,
+        response: { 200: Holders, ...PROBLEMS },
+      },
+    },
+    async ({ project, params: { ref } }) => {
+      const { database } = services;
+      const { id } = await readyDataset(database, project, ref);
+      return database.datasets.holders(await database.datasets.read(project, id));
+    },
   );
 
   app.delete(

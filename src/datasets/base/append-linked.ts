@@ -1,4 +1,5 @@
 // Linked tables plus new rows. The base is read back as tables, joined with the new ones and imported as one upload is.
+
 import type { DatasetOptions } from "../../spec/dataset-options.js";
 import { unworkable } from "../../spec/problem.js";
 import type { DatasetReport, FileReport, TableReport } from "../../spec/report.js";
@@ -14,8 +15,11 @@ import type { TableSource } from "../tables/sources/source.js";
 import type { Table } from "../tables/table.js";
 import { withoutColumns } from "./append.js";
 import { type Base, mergeOptions } from "./base.js";
-import { addedLabels, hasTime, joinTimedLabels, joinUntimedLabels } from "./joined-labels.js";
+import { addedLabels, hasTime, joinTimedLabels, joinUntimedLabels, keptLabels } from "./joined-labels.js";
 import { joinRows } from "./joined-rows.js";
+import { listsIn, withoutLists } from "./removal/list.js";
+import { readRemoval } from "./removal/removal.js";
+import { keepRowNumbers } from "./row-numbers.js";
 
 interface JoinedFile extends LinkedFile {
   /** The rows that were sent for it, if it is the base's. */
@@ -56,9 +60,11 @@ function sentReports(files: JoinedFile[], read: FileReport[], warnings: string[]
 export async function appendLinked(
   sentContext: ImportContext,
   base: Base,
-  { nodeTypes, tables: all = [] }: DatasetReport,
-  sent: LinkedFile[],
+  baseReport: DatasetReport,
+  parts: LinkedFile[],
 ): Promise<ImportedGraph> {
+  const { nodeTypes, tables: all = [] } = baseReport;
+  const sent = withoutLists(parts);
   const known = all.map(({ name }) => name);
   checkLinkedParts(sent, sentContext.options, known);
   for (const table of all) checkKeyKept(table, sentContext.options);
@@ -66,6 +72,7 @@ export async function appendLinked(
   const context = { ...sentContext, options: mergeOptions(inherited, sentContext.options) };
   await verifyDataset(base.path, { thorough: true, id: base.id });
   const dataset = openDataset(base.path);
+  const { removed, conclude } = await readRemoval(context, { base, report: baseReport, dataset }, listsIn(parts));
   const newTables = sent.filter(({ part }) => isLinkedPart(part) && !known.includes(tableNameOf(part)));
   const typeOf = (part: string): string =>
     labelledType(part, [...known, ...newTables.map(({ part }) => tableNameOf(part))]);
@@ -111,11 +118,11 @@ export async function appendLinked(
       roles &&
       addedLabels(context, withLabelIds({ ...sentLabels, roles }, table.name, key), report.labels);
     const untimed = added && !report.labels && !hasTime(added) ? added : undefined;
-    if (added || report.labels) {
+    if (added || keptLabels(dataset, table.name, removed).length > 0) {
       const types = { ...context.options.labels?.types, ...context.options[labelsPart]?.types };
       const joined = await (untimed
-        ? joinUntimedLabels(context, dataset, report, untimed, types)
-        : joinTimedLabels(context, dataset, report, added, types));
+        ? joinUntimedLabels(context, dataset, report, untimed, types, removed)
+        : joinTimedLabels(context, dataset, report, added, types, removed));
       options[labelsPart] = joined.roles;
       labels.push(joinedFile(labelsPart, joined.source, joined.carried, sentLabels?.table));
     }
@@ -133,6 +140,7 @@ export async function appendLinked(
       { nodes: withoutColumns(report, moved), table, all },
       given,
       addition,
+      removed,
     );
     options[part] = joined.roles;
     tables.push(joinedFile(part, joined.source, () => joined.carried, addition?.table));
@@ -141,5 +149,6 @@ export async function appendLinked(
   const files = [...tables, ...newTables, ...labels, ...newLabels];
   const result = await importLinkedTables({ ...context, options }, files);
   result.report.files = sentReports(files, result.report.files, context.warnings);
-  return result;
+  keepRowNumbers(context.draft, result, dataset, removed);
+  return conclude(result);
 }

@@ -1,4 +1,5 @@
 // A set of molecules plus new ones. The base is read back as entries, which are imported with the new as one upload is.
+
 import { standardizeAll } from "../../engine/chemistry/standardize-all.js";
 import { boundSides } from "../../engine/graph/columns/bounds.js";
 import { MOLECULE_TYPE, SPLIT_CODES } from "../../engine/graph/data.js";
@@ -9,16 +10,18 @@ import { viewArray } from "../../engine/storage/arrays.js";
 import { meansMissing } from "../../spec/cells.js";
 import type { DatasetOptions } from "../../spec/dataset-options.js";
 import type { DatasetReport } from "../../spec/report.js";
-import type { ImportContext } from "../context.js";
+import type { ImportContext, InputFile } from "../context.js";
 import { signFor } from "../molecules/bounds.js";
+import type { MoleculeFile } from "../molecules/entry.js";
+import { joinProperties } from "../molecules/join.js";
 import type { Entry } from "../molecules/record.js";
 import { counted, listed } from "../refusals.js";
-import { verifyDataset } from "../store/checksums.js";
-import { openDataset } from "../store/open.js";
+import type { OpenDataset } from "../store/open.js";
 import { SPLIT_WORDS } from "../tables/node-rows.js";
 import type { Base } from "./base.js";
 import { typesOf } from "./joined-columns.js";
 import { SPLIT_OF_CODE } from "./joined-nodes.js";
+import { Removed } from "./removal/removed.js";
 import { type StoredColumn, storedColumns } from "./stored-cells.js";
 
 type Roles = NonNullable<DatasetOptions["properties"]>;
@@ -32,18 +35,22 @@ export interface BaseMolecules {
   roles: Roles;
 }
 
-export async function readBaseMolecules(base: Base, report: DatasetReport): Promise<BaseMolecules> {
-  await verifyDataset(base.path, { thorough: true, id: base.id });
-  const { graph, ids } = openDataset(base.path);
+export async function readBaseMolecules(
+  base: Base,
+  report: DatasetReport,
+  { graph, ids }: OpenDataset,
+  removed = new Removed(),
+): Promise<BaseMolecules> {
   const nodes = nodeSet(graph, MOLECULE_TYPE);
   const [{ columns: described, label }] = report.nodeTypes;
   const columns = storedColumns(nodes, described);
   const sides = columns.map((column) => boundSides(nodes, column.report.name));
   const moleculeAt = storedMolecules(graph);
   const { idOf } = ids(MOLECULE_TYPE);
+  const rows = removed.nodes(MOLECULE_TYPE).others(nodes.count);
   const entries = Array.from(
-    { length: nodes.count },
-    (_, row): Entry => ({
+    rows,
+    (row): Entry => ({
       id: idOf(row),
       file: `${base.name}@${base.version}`,
       molecule: moleculeAt(row),
@@ -56,8 +63,19 @@ export async function readBaseMolecules(base: Base, report: DatasetReport): Prom
   const standards = await standardizeAll(spelled.map(({ molecule }) => molecule?.smiles ?? ""));
   for (const [i, standard] of standards.entries()) if (typeof standard !== "string") spelled[i].parent = standard;
   const codes = nodes.split && viewArray(nodes.split, Uint8Array);
-  const splits = codes && Array.from(codes, (code) => (code === SPLIT_CODES.none ? "" : SPLIT_OF_CODE[code]));
+  const splits = codes && Array.from(rows, (row) => (codes[row] === SPLIT_CODES.none ? "" : SPLIT_OF_CODE[codes[row]]));
   return { entries, columns, splits, roles: { id: report.files[0]?.guessed?.id, ...base.options.properties, label } };
+}
+
+/** The stored molecules that a table of properties names, with its cells, as if they had been sent again. */
+export async function correctedMolecules(
+  context: ImportContext,
+  stored: BaseMolecules,
+  file: InputFile,
+): Promise<MoleculeFile> {
+  const entries = stored.entries.map((entry): Entry => ({ ...entry, file: file.name, values: {} }));
+  const { words } = await joinProperties(context, file, entries, { isPartial: true });
+  return { file, words, entries: entries.filter(({ values }) => Object.keys(values).length > 0) };
 }
 
 /** Gives the molecules that came without a split to training, but for twins of held-out ones, which get no part. */
@@ -78,7 +96,7 @@ function trainOn(unsplit: Entry[], all: Entry[], column: string): string {
 
 /**
  * The base's molecules in their order, and then the new ones. An entry with the id of a stored molecule takes its
- * place, and keeps the stored cells where it has blanks. `roles` are those of the whole.
+ * place, and keeps the stored cells where it has blanks, unless those clear them. `roles` are those of the whole.
  */
 export function joinMolecules(
   { options, warnings }: ImportContext,
@@ -101,7 +119,9 @@ export function joinMolecules(
     const row = rows.get(entry.id);
     if (row === undefined) entries.push(entry);
     else {
-      const filled = Object.entries(entry.values).filter(([, cell]) => !meansMissing(cell));
+      const filled = Object.entries(entry.values).filter(
+        ([, cell]) => options.blankCells === "clear" || !meansMissing(cell),
+      );
       entry.values = { ...entry.values, ...stored[row].values, ...Object.fromEntries(filled) };
       entry.replaced = stored[row];
       entries[row] = entry;

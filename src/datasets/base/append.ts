@@ -1,4 +1,5 @@
 // A dataset plus new rows. The base is read back as tables, joined with the new ones and imported as one upload is.
+
 import type { DatasetOptions, NodeRoles } from "../../spec/dataset-options.js";
 import { unworkable } from "../../spec/problem.js";
 import type { ColumnReport, DatasetReport, FileReport, NodeTypeReport, RelationReport } from "../../spec/report.js";
@@ -32,8 +33,10 @@ import type { Table } from "../tables/table.js";
 import { type Base, hasNodesTable, mergeOptions, reportOf } from "./base.js";
 import type { JoinedTable } from "./joined-columns.js";
 import { joinEdges } from "./joined-edges.js";
-import { addedLabels, hasTime, joinTimedLabels, joinUntimedLabels } from "./joined-labels.js";
+import { addedLabels, hasTime, joinTimedLabels, joinUntimedLabels, keptLabels } from "./joined-labels.js";
 import { joinNodes } from "./joined-nodes.js";
+import { listsIn, withoutLists } from "./removal/list.js";
+import { readRemoval } from "./removal/removal.js";
 
 type Part = TableFile["part"];
 
@@ -152,7 +155,7 @@ export async function appendTables(
 ): Promise<ImportedGraph> {
   const report = await reportOf(base);
   const files = sent.filter((file): file is TableFile => isTablePart(file.part));
-  if (files.length < sent.length) {
+  if (files.length < withoutLists(sent).length) {
     const detail =
       'A base takes "nodes", "edges" and "labels" tables onto a graph. Upload molecules, linked tables or an archive whole.';
     throw unworkable("invalid-parts", "/base", detail);
@@ -160,6 +163,7 @@ export async function appendTables(
   const context = { ...ownContext, options: mergeOptions(base.options, ownContext.options) };
   await verifyDataset(base.path, { thorough: true, id: base.id });
   const dataset = openDataset(base.path);
+  const { removed, conclude } = await readRemoval(context, { base, report, dataset }, listsIn(sent));
   const additions = await openAdditions(
     context,
     [...files, ...declaredNodes(files)],
@@ -189,7 +193,9 @@ export async function appendTables(
     tables.push({ name, path: base.path, undirected, part, source: { ...source, onlyNumbers }, carried });
   }
 
-  const labelled = report.nodeTypes.filter(({ labels }) => labels).map(({ name }): Part => `labels.${name}`);
+  const labelled = report.nodeTypes
+    .filter(({ name }) => keptLabels(dataset, name, removed).length > 0)
+    .map(({ name }): Part => `labels.${name}`);
   /** By the part of their nodes, the columns that come with a table of labels instead. */
   const moved = new Map<Part, string[]>();
   for (const part of new Set([...labelled, ...[...additions.keys()].filter((sent) => kindOf(sent) === "labels")])) {
@@ -198,22 +204,26 @@ export async function appendTables(
     const sent = additions.get(part);
     const addition = sent && addedLabels(context, sent, nodes.labels);
     if (addition && !nodes.labels && !hasTime(addition)) {
-      addTable(part, await joinUntimedLabels(context, dataset, nodes, addition, typesIn(part)));
+      addTable(part, await joinUntimedLabels(context, dataset, nodes, addition, typesIn(part), removed));
       moved.set(
         `nodes.${type}`,
         addition.values.map(({ name }) => name),
       );
-    } else addTable(part, await joinTimedLabels(context, dataset, nodes, addition, typesIn(part)));
+    } else addTable(part, await joinTimedLabels(context, dataset, nodes, addition, typesIn(part), removed));
   }
   for (const part of new Set([...before.keys(), ...additions.keys()])) {
     const old = before.get(part);
     const addition = additions.get(part);
     if (kindOf(part) === "edges") {
       const relation = old as RelationReport | undefined;
-      addTable(part, await joinEdges(context, dataset, relation, addition, typesIn(part)), relation?.undirected);
+      addTable(
+        part,
+        await joinEdges(context, dataset, relation, addition, typesIn(part), removed),
+        relation?.undirected,
+      );
     } else if (kindOf(part) === "nodes") {
       const nodes = old && withoutColumns(old, moved.get(part) ?? []);
-      addTable(part, await joinNodes(context, dataset, nodes, addition, typesIn(part)));
+      addTable(part, await joinNodes(context, dataset, nodes, addition, typesIn(part), removed));
     }
   }
 
@@ -241,5 +251,5 @@ export async function appendTables(
     uploads.set(upload, total);
   }
   result.report.files = [...uploads.values()];
-  return result;
+  return conclude(result);
 }

@@ -2,7 +2,7 @@
 
 import fs from "node:fs/promises";
 import path from "node:path";
-import type { DatasetOptions, EdgeRoles, NodeRoles } from "../../spec/dataset-options.js";
+import { type DatasetOptions, type EdgeRoles, lastingOptions, type NodeRoles } from "../../spec/dataset-options.js";
 import { isSymmetric } from "../../spec/defaults/look-up.js";
 import type { DatasetReport } from "../../spec/report.js";
 import { DEFAULT_NODE_TYPE } from "../context.js";
@@ -57,7 +57,7 @@ export function heritageOf(
     (first.undirected || (isSymmetric(first) && !first.repeats && first.columns.length === 0));
   const implied = mirrored && files[0]?.part === "archive" ? { undirected: true } : {};
   return {
-    options: mergeOptions(base?.options ?? implied, options),
+    options: mergeOptions(base?.options ?? implied, lastingOptions(options)),
     parts: [...new Set([...(base?.parts ?? []), ...files.map(({ part }) => part)])],
   };
 }

@@ -12,8 +12,10 @@ export class CarriedArray implements ArrayColumn {
 
   constructor(
     private readonly column: JoinedColumn,
-    private readonly base: { count: number; width: number; read(row: number): Float32Array },
+    /** `rows` are those that stay. */
+    private readonly base: { rows: Int32Array; width: number; read(row: number): Float32Array },
     readonly isLabel: boolean,
+    private readonly blankClears = false,
   ) {
     this.name = column.name;
   }
@@ -21,6 +23,7 @@ export class CarriedArray implements ArrayColumn {
   /** The numbers in a new row's cell, which may be none. */
   read(row: Row): Float32Array | Fault | undefined {
     const [value, { width }] = [this.column.added?.(row), this.base];
+    if (value === "" && this.blankClears) return new Float32Array(width).fill(Number.NaN);
     if (!value) return undefined;
     const numbers: number[] = [];
     const isVector = readVector(this.write(row.line, [width === 1 ? `[${value}]` : value]), 0, numbers);
@@ -38,12 +41,12 @@ export class CarriedArray implements ArrayColumn {
   }
 
   values: ArrayColumn["values"] = (ids) => {
-    const { count, width, read } = this.base;
+    const { rows, width, read } = this.base;
     const given = new Map([...this.given].map(([id, numbers]) => [ids.findText(id), numbers]));
     function* pieces(): Generator<Float64Array> {
       const piece = new Float64Array(width);
       for (let node = 0; node < ids.count; node++) {
-        const numbers = given.get(node) ?? (node < count ? read(node) : undefined);
+        const numbers = given.get(node) ?? (node < rows.length ? read(rows[node]) : undefined);
         if (numbers) piece.set(numbers);
         yield numbers ? piece : piece.fill(Number.NaN);
       }

@@ -78,6 +78,10 @@ export async function joinedColumns(
   return [...stored.keys(), ...fresh].map((name) => ({ name, stored: stored.get(name), added: added?.get(name) }));
 }
 
+/** A stored cell, as a row that corrects it leaves it. `cell` is missing where that row's table lacks the column. */
+export const correctedCell = ({ options }: ImportContext, old: string, cell?: string): string =>
+  cell || (cell === "" && options.blankCells === "clear" ? "" : old);
+
 /** The type that a stored column keeps, whatever the new cells. A cell that does not suit it is refused by line. */
 function keptType({ report, words = [] }: StoredColumn, isLabel: boolean): ColumnType | undefined {
   const { type, useless, numbers } = report;

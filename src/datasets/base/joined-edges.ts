@@ -10,6 +10,7 @@ import type { TablePart } from "../tables/parts.js";
 import { edgeLayout } from "../tables/roles.js";
 import { rowWriter, type TableSource } from "../tables/sources/source.js";
 import { freeName, type JoinedTable, joinedColumns, roleOf, typesOf } from "./joined-columns.js";
+import { Removed } from "./removal/removed.js";
 import { storedColumns } from "./stored-cells.js";
 
 export async function joinEdges(
@@ -18,6 +19,7 @@ export async function joinEdges(
   report: RelationReport | undefined,
   part: TablePart | undefined,
   types: EdgeRoles["types"],
+  removed = new Removed(),
 ): Promise<JoinedTable> {
   const relation = graph.relations.find(
     ({ src, name, dst }) => src === report?.src && name === report.name && dst === report.dst,
@@ -40,11 +42,15 @@ export async function joinEdges(
     // The edges will be mirrored again, so each is given as its rows gave it. Where that is not known, it is both ways.
     const stored = context.options.undirected === false ? undefined : relation.listed;
     const listed = stored && openArray<Uint8Array>(stored, Uint8Array);
+    const goneEdges = removed.edges(relation);
+    const goneSources = removed.nodes(relation.src);
+    const goneDestinations = removed.nodes(relation.dst);
     carried = 0;
     for (let v = 0; v + 1 < offsets.length; v++) {
-      if (offsets[v] === offsets[v + 1]) continue;
+      if (offsets[v] === offsets[v + 1] || goneDestinations.has(v)) continue;
       const destination = to.idOf(v);
       for (let edge = offsets[v]; edge < offsets[v + 1] && !(listed && sources[edge] > v); edge++) {
+        if (goneEdges.has(edge) || goneSources.has(sources[edge])) continue;
         const source = from.idOf(sources[edge]);
         const cells = columns.map((column) => column.stored?.text(edge) ?? "");
         const ways = listed?.[edge] ?? LISTED.forth;

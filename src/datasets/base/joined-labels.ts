@@ -1,4 +1,5 @@
 // One table of a type's labels: the base's, and then the new ones.
+
 import { SPLIT_CODES } from "../../engine/graph/data.js";
 import { viewArray } from "../../engine/storage/arrays.js";
 import type { NodeRoles } from "../../spec/dataset-options.js";
@@ -12,8 +13,17 @@ import { labelLayout, type NodeLayout } from "../tables/roles.js";
 import type { Row } from "../tables/row.js";
 import { rowWriter, type TableSource } from "../tables/sources/source.js";
 import type { Table } from "../tables/table.js";
-import { freeName, type JoinedColumn, type JoinedTable, joinedColumns, roleOf, typesOf } from "./joined-columns.js";
+import {
+  correctedCell,
+  freeName,
+  type JoinedColumn,
+  type JoinedTable,
+  joinedColumns,
+  roleOf,
+  typesOf,
+} from "./joined-columns.js";
 import { SPLIT_OF_CODE } from "./joined-nodes.js";
+import { Removed } from "./removal/removed.js";
 import { storedColumns } from "./stored-cells.js";
 
 export type AddedLabels = NodeLayout & { table: Table };
@@ -48,12 +58,25 @@ function headed(
   };
 }
 
+/** The stored label rows of a type that stay. */
+export function keptLabels({ graph }: OpenDataset, type: string, removed: Removed): Int32Array {
+  const labels = graph.nodeTypes.find(({ name }) => name === type)?.labels;
+  if (!labels) return new Int32Array(0);
+  const nodes = viewArray(labels.nodes, Int32Array);
+  const gone = removed.nodes(type);
+  return removed
+    .labels(type)
+    .others(labels.count)
+    .filter((row) => !gone.has(nodes[row]));
+}
+
 export async function joinTimedLabels(
   context: ImportContext,
   dataset: OpenDataset,
   { name: type, labels: report }: Pick<NodeTypeReport, "name" | "labels">,
   addition: AddedLabels | undefined,
   types: NodeRoles["types"],
+  removed = new Removed(),
 ): Promise<JoinedTable> {
   const labels = dataset.graph.nodeTypes.find(({ name }) => name === type)?.labels;
   const time = roleOf("time", addition?.values, report?.time);
@@ -63,16 +86,19 @@ export async function joinTimedLabels(
   }
   const columns = await joinedColumns(context, labels ? storedColumns(labels, report?.columns ?? []) : [], addition);
   const label = roleOf("label", addition?.values, report?.label);
+  const kept = keptLabels(dataset, type, removed);
   const joined = headed(columns, { label, time, types }, async (visit, misfit) => {
     const write = rowWriter();
     const splits = labels?.split && viewArray(labels.split, Uint8Array);
-    for (const [row, node] of labels ? viewArray(labels.nodes, Int32Array).entries() : []) {
+    const nodes = labels ? viewArray(labels.nodes, Int32Array) : [];
+    for (const row of kept) {
+      const node = nodes[row];
       const cells = columns.map(({ stored }) => stored?.text(row) ?? "");
       visit(write(0, [dataset.ids(type).idOf(node), SPLIT_OF_CODE[splits?.[row] ?? SPLIT_CODES.none], ...cells]));
     }
     await addition?.table.rows((row) => visit(write(row.line, addedCells(addition, columns, row))), misfit);
   });
-  return { ...joined, carried: () => labels?.count ?? 0 };
+  return { ...joined, carried: () => kept.length };
 }
 
 /**
@@ -85,6 +111,7 @@ export async function joinUntimedLabels(
   report: Pick<NodeTypeReport, "name" | "label" | "columns">,
   addition: AddedLabels,
   types: NodeRoles["types"],
+  removed = new Removed(),
 ): Promise<JoinedTable> {
   const nodes = dataset.graph.nodeTypes.find(({ name }) => name === report.name);
   const ids = nodes && dataset.ids(nodes.name);
@@ -92,6 +119,7 @@ export async function joinUntimedLabels(
   const columns = await joinedColumns(context, nodes ? storedColumns(nodes, shared) : [], addition);
   const label = roleOf("label", addition.values, shared.find(({ name }) => name === report.label)?.name);
   const storedCells = (node: number): string[] => columns.map(({ stored }) => stored?.text(node) ?? "");
+  const gone = removed.nodes(report.name);
   let carried = 0;
   const joined = headed(columns, { label, types }, async (visit, misfit) => {
     const write = rowWriter();
@@ -99,13 +127,13 @@ export async function joinUntimedLabels(
     await addition.table.rows((row) => {
       const [id, split, ...cells] = addedCells(addition, columns, row);
       const node = ids?.rowOf(id) ?? -1;
-      const old = node < 0 ? [] : storedCells(node);
+      const old = node < 0 || gone.has(node) ? [] : storedCells(node);
       if (node >= 0) named[node] = 1;
-      visit(write(row.line, [id, split, ...cells.map((cell, i) => cell || (old[i] ?? ""))]));
+      visit(write(row.line, [id, split, ...cells.map((cell, i) => correctedCell(context, old[i] ?? "", cell))]));
     }, misfit);
     carried = 0;
     for (let node = 0; ids && node < named.length; node++) {
-      if (named[node]) continue;
+      if (named[node] || gone.has(node)) continue;
       visit(write(0, [ids.idOf(node), "", ...storedCells(node)]));
       carried++;
     }

@@ -14,7 +14,16 @@ import { nodeLayout } from "../tables/roles.js";
 import type { Fault, Row } from "../tables/row.js";
 import { rowWriter, type TableSource } from "../tables/sources/source.js";
 import { CarriedArray } from "./carried-array.js";
-import { freeName, type JoinedColumn, type JoinedTable, joinedColumns, roleOf, typesOf } from "./joined-columns.js";
+import {
+  correctedCell,
+  freeName,
+  type JoinedColumn,
+  type JoinedTable,
+  joinedColumns,
+  roleOf,
+  typesOf,
+} from "./joined-columns.js";
+import { Removed } from "./removal/removed.js";
 import { storedColumns } from "./stored-cells.js";
 
 export const SPLIT_OF_CODE = Object.fromEntries(Object.entries(SPLIT_CODES).map(([name, code]) => [code, name]));
@@ -28,9 +37,13 @@ export async function joinNodes(
   report: NodeTypeReport | undefined,
   part: TablePart | undefined,
   types: NodeRoles["types"],
+  removed = new Removed(),
 ): Promise<JoinedTable> {
   const nodes = dataset.graph.nodeTypes.find(({ name }) => name === report?.name);
-  const count = nodes?.count ?? 0;
+  const gone = removed.nodes(nodes?.name ?? "");
+  const rows = gone.others(nodes?.count ?? 0);
+  const count = rows.length;
+  const blankClears = context.options.blankCells === "clear";
   const ids = nodes && dataset.ids(nodes.name);
   const splits = nodes?.split && viewArray(nodes.split, Uint8Array);
   const addition = part && { table: part.table, ...nodeLayout(part.table, part, context.warnings) };
@@ -39,7 +52,7 @@ export async function joinNodes(
   const arrays = all.flatMap((column) => {
     const { numbers: read, report: { width = 1 } = {} } = column.stored ?? {};
     const isArray = read && (width > 1 || column.name === report?.label);
-    return isArray ? new CarriedArray(column, { count, width, read }, column.name === label) : [];
+    return isArray ? new CarriedArray(column, { rows, width, read }, column.name === label, blankClears) : [];
   });
   const isCarried = (name?: string): boolean => arrays.some((array) => array.name === name);
   const columns = all.filter(({ name }) => !isCarried(name));
@@ -57,13 +70,18 @@ export async function joinNodes(
     return [row.text(id), word && (SPLIT_NAMES.get(word.toLowerCase()) ?? word), ...values];
   }
 
+  const hasSplit = addition !== undefined && (addition.split !== undefined || addition.masks.length > 0);
+  const isSent = [true, hasSplit, ...columns.map(({ added }) => added !== undefined)];
+
   /** By node. A second row for one is passed on as a new node, and refused as any repeated id is. */
   const updates = new Map<number, { line: number; cells: string[] }>();
   const faults = new Map<number, Fault>();
   const changed = { cells: 0, nodes: 0 };
   await addition?.table.rows((row) => {
     const id = row.text(addition.id);
-    const node = ids?.rowOf(id) ?? -1;
+    const stored = ids?.rowOf(id) ?? -1;
+    // An id that is removed and sent again is a new node.
+    const node = gone.has(stored) ? -1 : stored;
     if (updates.has(node)) return;
     const vectors = arrays.map((array) => array.read(row));
     const fault = vectors.find((vector): vector is Fault => vector !== undefined && "detail" in vector);
@@ -73,10 +91,10 @@ export async function joinNodes(
     ).length;
     if (node < 0) return;
     const old = storedCells(node);
-    const cells = addedCells(row);
-    changes += Number(cells[1] !== "" && cells[1] !== old[1]);
-    changes += columns.filter((column, i) => cells[i + 2] && !isSame(column, old[i + 2], cells[i + 2])).length;
-    updates.set(node, { line: row.line, cells: cells.map((cell, i) => cell || old[i]) });
+    const cells = addedCells(row).map((cell, i) => correctedCell(context, old[i], isSent[i] ? cell : undefined));
+    changes += Number((cells[1] || "none") !== old[1]);
+    changes += columns.filter((column, i) => !isSame(column, old[i + 2], cells[i + 2])).length;
+    updates.set(node, { line: row.line, cells });
     changed.cells += changes;
     changed.nodes += Math.sign(changes);
   });
@@ -93,13 +111,13 @@ export async function joinNodes(
     arrays,
     // A row that was skipped would take its node with it, and shift the others.
     checkIds(kept) {
-      if (!ids || kept.findText(ids.idOf(count - 1)) === count - 1) return;
+      if (!ids || kept.findText(ids.idOf(rows[count - 1])) === count - 1) return;
       const skipped = context.warnings.findLast((warning) => warning.startsWith("Skipped"));
       throw refusal("invalid-rows", { detail: `A row for a node of the base cannot be skipped. ${skipped}` });
     },
     async rows(visit, misfit) {
       const write = rowWriter();
-      for (let node = 0; node < count; node++) {
+      for (const node of rows) {
         const update = updates.get(node);
         visit(write(update?.line ?? 0, update?.cells ?? storedCells(node)));
       }

@@ -1,4 +1,6 @@
 // One linked table: the base's rows in their order, with the cells that new rows give them, and then the new ones.
+
+import { parentsOf } from "../../engine/forecast/rows.js";
 import { SPLIT_CODES } from "../../engine/graph/data.js";
 import type { TableRoles } from "../../spec/dataset-options.js";
 import type { NodeTypeReport, TableReport } from "../../spec/report.js";
@@ -10,8 +12,9 @@ import { openArray } from "../store/array-files.js";
 import { type OpenDataset, readStrings } from "../store/open.js";
 import type { Row } from "../tables/row.js";
 import { rowWriter, type TableSource } from "../tables/sources/source.js";
-import { freeName, type JoinedColumn, joinedColumns, typesOf } from "./joined-columns.js";
+import { correctedCell, freeName, type JoinedColumn, joinedColumns, typesOf } from "./joined-columns.js";
 import { SPLIT_OF_CODE } from "./joined-nodes.js";
+import { Removed } from "./removal/removed.js";
 import { storedColumns } from "./stored-cells.js";
 
 export interface JoinedRows {
@@ -24,30 +27,29 @@ export interface JoinedRows {
 type CellText = (row: number) => string;
 
 /** The cell that names each row's parent, also where there is no such parent yet. */
-function parentIds({ graph, ids }: OpenDataset, { name: table, count }: NodeTypeReport, reference: string): CellText {
+function parentIds({ graph, ids }: OpenDataset, table: string, reference: string, removed: Removed): CellText {
   const relation = graph.relations.find(({ src, name }) => src === table && name === reference);
   if (!relation) return () => "";
-  const offsets = openArray(relation.offsets, Float64Array);
-  const sources = openArray(relation.sources, Int32Array);
   // Dangling key i is -2 - i.
-  const parents = new Int32Array(count).fill(-1);
-  for (let v = 0; v + 1 < offsets.length; v++) {
-    for (let edge = offsets[v]; edge < offsets[v + 1]; edge++) parents[sources[edge]] = v;
-  }
+  const parents = parentsOf(graph, relation);
   const { dangling } = relation;
   const keys = dangling ? readStrings(dangling.keys) : [];
   for (const [i, row] of dangling ? openArray<Int32Array>(dangling.rows, Int32Array).entries() : [])
     parents[row] = -2 - i;
   const { idOf } = ids(relation.dst);
-  return (row) => (parents[row] >= 0 ? idOf(parents[row]) : parents[row] === -1 ? "" : keys[-2 - parents[row]]);
+  const unlinked = removed.links(relation);
+  return (row) => {
+    if (parents[row] === -1 || unlinked.has(row)) return "";
+    return parents[row] >= 0 ? idOf(parents[row]) : keys[-2 - parents[row]];
+  };
 }
 
 /** By header, the columns of the key and of the references, which are stored as ids and edges. */
 function linkColumns(
   dataset: OpenDataset,
-  nodes: NodeTypeReport,
   table: TableReport,
   all: TableReport[],
+  removed: Removed,
 ): Map<string, CellText> {
   const columns = new Map<string, CellText>();
   function add(names: string[], idOf: CellText): void {
@@ -59,7 +61,10 @@ function linkColumns(
   add([table.id ?? []].flat(), dataset.ids(table.name).idOf);
   for (const [reference, parent] of Object.entries(table.references)) {
     const isComposite = all.some(({ name, id }) => name === parent && Array.isArray(id));
-    add(referenceColumns(reference, isComposite ? [] : [reference]), parentIds(dataset, nodes, reference));
+    add(
+      referenceColumns(reference, isComposite ? [] : [reference]),
+      parentIds(dataset, table.name, reference, removed),
+    );
   }
   return columns;
 }
@@ -79,11 +84,14 @@ export async function joinRows(
   { nodes, table, all }: { nodes: NodeTypeReport; table: TableReport; all: TableReport[] },
   given: TableRoles,
   addition?: LinkedTable,
+  removed = new Removed(),
 ): Promise<JoinedRows> {
-  const { count } = nodes;
+  const gone = removed.nodes(table.name);
+  const rows = gone.others(nodes.count);
+  const count = rows.length;
   const stored = dataset.graph.nodeTypes[all.indexOf(table)];
   const key = [table.id ?? []].flat();
-  const links = linkColumns(dataset, nodes, table, all);
+  const links = linkColumns(dataset, table, all, removed);
   const time = given.time === undefined ? (table.inheritsTime ? null : table.time) : given.time;
   const names = addition?.table.names ?? [];
   if (addition) checkHeader(addition, key, "key");
@@ -121,10 +129,10 @@ export async function joinRows(
   let hasNewRows = addition !== undefined && key.length === 0;
   if (addition && key.length > 0) {
     const reader = new KeyReader(key.map((name) => cellOf(addition, "id", name)));
-    const finder = new KeyFinder({ count, text: ids.idOf, findText: ids.rowOf }, key.length);
+    const finder = new KeyFinder({ count: nodes.count, text: ids.idOf, findText: ids.rowOf }, key.length);
     await addition.table.rows((row) => {
       const old = reader.read(row) ? finder.find(reader.text()) : -1;
-      if (old < 0) hasNewRows = true;
+      if (old < 0 || gone.has(old)) hasNewRows = true;
       else if (updates.has(old)) repeats.set(row.line, old);
       else updates.set(old, { line: row.line, cells: addedCells(row) });
     });
@@ -138,7 +146,9 @@ export async function joinRows(
   }
   // The key keeps the base's spelling.
   const mergedCells = (row: number, cells?: string[]): string[] =>
-    joined.map(({ text }, i) => (i >= key.length && cells?.[i].trim()) || (text?.(row) ?? ""));
+    joined.map(({ text, added }, i) =>
+      correctedCell(context, text?.(row) ?? "", i >= key.length && added ? cells?.[i].trim() : undefined),
+    );
 
   const updateLines = new Set([...updates.values()].map(({ line }) => line));
   const header = joined.map(({ name }) => name);
@@ -146,13 +156,13 @@ export async function joinRows(
     names: header,
     // A row that was skipped would shift the others.
     checkIds(keys) {
-      if (keys.findText(ids.idOf(count - 1)) === count - 1) return;
+      if (count === 0 || keys.findText(ids.idOf(rows[count - 1])) === count - 1) return;
       const skipped = context.warnings.findLast((warning) => warning.startsWith("Skipped"));
       throw refusal("invalid-rows", { detail: `A row that changes one of the base cannot be skipped. ${skipped}` });
     },
     async rows(visit, misfit) {
       const write = rowWriter();
-      for (let row = 0; row < count; row++) {
+      for (const row of rows) {
         const update = updates.get(row);
         visit(write(update?.line ?? 0, mergedCells(row, update?.cells)));
       }

@@ -141,8 +141,13 @@ export interface JoinedTable {
   words: string[];
 }
 
-/** Adds the table's cells to the entries' values. Broken entries count, so that they shift no row. */
-export async function joinProperties(context: ImportContext, file: InputFile, entries: Entry[]): Promise<JoinedTable> {
+/** Adds the table's cells to the entries' values. Broken entries count, so that they shift no row. A table that `isPartial` need not name them all. */
+export async function joinProperties(
+  context: ImportContext,
+  file: InputFile,
+  entries: Entry[],
+  { isPartial = false } = {},
+): Promise<JoinedTable> {
   const { options, warnings } = context;
   const table = await Table.open(file, {
     names: options.properties?.key === undefined ? [] : [options.properties.key],
@@ -190,6 +195,7 @@ export async function joinProperties(context: ImportContext, file: InputFile, en
   const report = ledger.close(table);
   if (strangers.length > 1) warnings.push(`${file.name}: there is no molecule for ${listed(strangers)}.`);
   const rowless = entries.filter((entry) => entry.molecule && !joined.has(entry)).map(({ id }) => id);
-  if (rowless.length > 0) warnings.push(`${file.name} has no row for ${listed(rowless)}, whose properties are blank.`);
+  if (rowless.length > 0 && !isPartial)
+    warnings.push(`${file.name} has no row for ${listed(rowless)}, whose properties are blank.`);
   return { report, words };
 }
