@@ -5,7 +5,9 @@ import { readPieces } from "./store/array-files.js";
 
 export async function fileDigest(file: string, signal?: AbortSignal): Promise<string> {
   const hash = createHash("sha256");
-  for await (const piece of fs.createReadStream(file, { highWaterMark: 2 ** 22, signal })) hash.update(piece);
+  // Each read allocates this much, and a wide table has thousands of tiny files.
+  const highWaterMark = Math.min(2 ** 22, (await fs.promises.stat(file)).size + 1);
+  for await (const piece of fs.createReadStream(file, { highWaterMark, signal })) hash.update(piece);
   return hash.digest("hex");
 }
 

@@ -1,10 +1,11 @@
 // The engine reads a dataset's folder and not its report, so what the import found out about columns is kept in both.
+import { findNamed } from "../../spec/by-name.js";
 import type { ColumnReport, DatasetReport } from "../../spec/report.js";
 import type { StoredColumns, StoredGraph } from "./manifest.js";
 
 function withTypes<T extends StoredColumns>(stored: T, columns: ColumnReport[]): T {
   const categories = stored.categories.map((category) => {
-    const type = columns.find(({ name }) => name === category.name)?.type;
+    const type = findNamed(columns, category.name)?.type;
     return { ...category, holds: type === "boolean" || type === "text" ? type : undefined };
   });
   return { ...stored, categories };

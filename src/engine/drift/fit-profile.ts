@@ -1,6 +1,7 @@
 // Profiles the columns that a model reads. It takes every part's rows, since a time or a given split differs from the
 // rest by design, and the model's own dataset has not moved.
 
+import { without } from "../../spec/by-name.js";
 import { isRelation } from "../../spec/defaults/look-up.js";
 import type { Encoder } from "../features/encoder.js";
 import { relationKey } from "../graph/block.js";
@@ -144,7 +145,7 @@ export function fitProfile(data: GraphData, model: TensorFile): TableProfile[] {
       (other, o) =>
         (o < r || isTask(other)) &&
         isRelation(other, [relation.dst, relation.reverse ?? "", relation.src]) &&
-        columnNames(relation).every((name) => columnNames(other).includes(name)),
+        without(columnNames(relation), columnNames(other)).length === 0,
     );
   const tables = [
     ...data.nodeTypes.map((table) => ({ table, name: [table.name] })),

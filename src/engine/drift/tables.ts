@@ -1,5 +1,6 @@
 // Reading a sample of a table's rows, in the same way for a profile and for a comparison with it.
 
+import { findNamed } from "../../spec/by-name.js";
 import { truthIn } from "../../spec/cells.js";
 import { sum, totalWidth } from "../../spec/sums.js";
 import { cellsOf } from "../features/derive.js";
@@ -37,7 +38,7 @@ export function sampleRows({ numbers }: NodeSet, count: number): Int32Array {
 
 /** Nothing unless the column holds dates or numbers. Numbers that were stored to seven digits are close enough here. */
 export function timesIn(table: NodeSet, column: string): Float64Array | undefined {
-  if (table.times?.some(({ name }) => name === column)) return readTimes(table, column);
+  if (findNamed(table.times, column)) return readTimes(table, column);
   return isNumberColumn(table, column) ? readNumbers(table, column) : undefined;
 }
 

@@ -1,10 +1,11 @@
 // Fits derivations, and lays their inputs beside a type's stored numbers as one more sparse block.
 
+import { findNamed } from "../../spec/by-name.js";
 import { numberIn } from "../../spec/cells.js";
 import { isRelation } from "../../spec/defaults/look-up.js";
 import { unworkable } from "../../spec/problem.js";
 import { isNumberColumn, readCells, readNumbers } from "../graph/columns/cells.js";
-import { rowReader, selectColumns } from "../graph/columns/selection.js";
+import { columnReader } from "../graph/columns/selection.js";
 import { readTimes } from "../graph/columns/times.js";
 import { respelled } from "../graph/columns/vocabulary.js";
 import type { GraphData, NodeSet, NumberBlock } from "../graph/data.js";
@@ -75,14 +76,14 @@ export function fitDerivation(nodes: NodeSet, column: string, rows: Int32Array, 
       ...standardOf(values, rows),
     };
   }
-  const times = nodes.times?.some(({ name }) => name === column) && readTimes(nodes, column);
+  const times = findNamed(nodes.times, column) && readTimes(nodes, column);
   if (times) {
     const blanks = rows.some((row) => Number.isNaN(times[row]));
     return { kind: "date", column, blanks, cycles: cyclesOf(times, rows), ...standardOf(times, rows) };
   }
   const { names, codes } = readCells(nodes, column);
   const shared = { column, blanks: rows.some((row) => codes[row] < 0) };
-  const { holds } = nodes.categories.find(({ name }) => name === column) ?? {};
+  const { holds } = findNamed(nodes.categories, column) ?? {};
   if (holds) return { kind: holds, ...shared };
   const counts = new Float64Array(names.length);
   for (const row of rows) if (codes[row] >= 0) counts[codes[row]]++;
@@ -108,7 +109,7 @@ type DegreeSums = (own: DegreeInput) => Float64Array;
 /** Gives a row's entries, or nothing for a blank. Ask for rows in rising order. */
 function entriesOf(nodes: NodeSet, own: Derivation, sums: DegreeSums): (row: number) => Entries | undefined {
   if (own.kind === "blank") {
-    const read = rowReader(selectColumns(nodes, [own.column]));
+    const read = columnReader(nodes, own.column);
     return (row) => {
       let blank = false;
       read(row, (_, value) => {

@@ -1,5 +1,6 @@
 // Which of a relation's columns a model reads.
 
+import { without } from "../../spec/by-name.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import type { RelationName } from "../graph/block.js";
 import { columnNames } from "../graph/columns/cells.js";
@@ -20,7 +21,6 @@ export function hiddenColumns(
 
 /** Those of the spec's edge columns that this relation has. */
 export function edgeColumnsOf(relation: Relation, spec: Pick<TrainSpec, "features" | "task" | "split">): string[] {
-  const held = columnNames(relation);
-  const hidden = hiddenColumns(relation, spec);
-  return (spec.features.edgeColumns ?? []).filter((name) => held.includes(name) && !hidden.includes(name));
+  const readable = new Set(without(columnNames(relation), hiddenColumns(relation, spec)));
+  return (spec.features.edgeColumns ?? []).filter((name) => readable.has(name));
 }

@@ -2,6 +2,7 @@
 
 import Type, { type TSchema } from "#typebox";
 import Value from "#typebox/value";
+import { findNamed } from "../../spec/by-name.js";
 import { isRelation } from "../../spec/defaults/look-up.js";
 import { featuresOf, readsFeatures, typesRead } from "../../spec/defaults/typed.js";
 import { totalWidth } from "../../spec/sums.js";
@@ -72,6 +73,7 @@ function checkEncoder(type: string, { columns, derivations }: Encoder, { relatio
   need(Value.Check(Columns, columns), `The columns of "${type}" do not each have a name and a whole width.`);
   need(areDistinct(columns.map(({ name }) => name)), `The columns of "${type}" list one twice.`);
   need(Value.Check(Type.Array(Derivation), derivations), `A derived input of "${type}" is unknown or incomplete.`);
+  const numbers = new Set(derivations.flatMap(({ kind, column }) => (kind === "number" ? column : [])));
   for (const [i, own] of derivations.entries()) {
     const name = `The ${own.kind} input "${own.column}" of "${type}"`;
     const column = columns.at(i - derivations.length);
@@ -83,8 +85,8 @@ function checkEncoder(type: string, { columns, derivations }: Encoder, { relatio
       const { edges, middle } = own;
       const rise = edges.every((edge, e) => e === 0 || edge > edges[e - 1]);
       need(rise && middle < edges.length, `${name} has edges that do not rise, or no middle among them.`);
-      const isScalar = columns.some(({ name, width }) => name === own.column && width === 1);
-      const isDerived = derivations.some(({ kind, column }) => kind === "number" && column === own.column);
+      const isScalar = findNamed(columns, own.column)?.width === 1;
+      const isDerived = numbers.has(own.column);
       need(isScalar || isDerived, `${name} is of no number that the model reads.`);
     }
     if (own.kind !== "degree" || !relations) continue;

@@ -1,5 +1,6 @@
 // Fills in a task that predicts columns, from what the report says of them.
 
+import { filterNamed } from "../../spec/by-name.js";
 import { findColumn, isNumeric } from "../../spec/defaults/look-up.js";
 import type { ColumnTask, TrainSpec } from "../../spec/job-spec.js";
 import { unworkable } from "../../spec/problem.js";
@@ -160,7 +161,7 @@ export function checkCodes(task: ColumnTask, nodes: NodeTypeReport): void {
 }
 
 export function outputWidth(task: ColumnTask, nodes: NodeTypeReport): number {
-  const targets = nodes.columns.filter(({ name }) => [task.target].flat().includes(name));
+  const targets = filterNamed(nodes.columns, [task.target ?? []].flat());
   const classes = targets.length === 1 && !isRegression(task);
   return sum(
     targets.map(({ labels, distinct, width }) => (classes && width === 1 ? (labels ?? distinct ?? 1) : width)),

@@ -1,9 +1,10 @@
 // Targets that are a row of numbers for each node, any of which may be blank.
 
+import { findNamed } from "../../spec/by-name.js";
 import { unworkable } from "../../spec/problem.js";
 import { boundSides } from "../graph/columns/bounds.js";
 import { exactNumberIn, readNumbers } from "../graph/columns/cells.js";
-import { rowReader, selectColumns } from "../graph/columns/selection.js";
+import { numberWidth, rowReader, selectColumns } from "../graph/columns/selection.js";
 import type { NodeSet } from "../graph/data.js";
 import { viewArray } from "../storage/arrays.js";
 
@@ -17,7 +18,7 @@ export interface TargetMatrix {
 }
 
 export function targetWidth(nodes: NodeSet, column: string): number {
-  return nodes.categories.some(({ name }) => name === column) ? 1 : selectColumns(nodes, [column]).width;
+  return findNamed(nodes.categories, column) ? 1 : numberWidth(nodes, column);
 }
 
 /** A category column is read as the numbers that its cells spell. Those in `unlabelled` become blanks. */

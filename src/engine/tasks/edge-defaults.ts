@@ -70,8 +70,9 @@ export function resolveEdgeColumns(
   });
   const raw = request.features?.scaling === "none";
   const named = request.features?.edgeColumns;
+  const byName = new Map(usable.toReversed().map(({ column }) => [column.name, column]));
   for (const name of named ?? []) {
-    const found = usable.find(({ column }) => column.name === name)?.column;
+    const found = byName.get(name);
     if (found && (!raw || isNumeric(found))) continue;
     if (found) {
       const detail = `Column "${name}" is not numeric, and the scaling "none" encodes nothing. Leave one of them out.`;

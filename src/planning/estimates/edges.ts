@@ -3,6 +3,7 @@
 import { hiddenColumns } from "../../engine/features/edge-columns.js";
 import { IN_MEMORY_VALUES } from "../../engine/features/encode.js";
 import { messageRelations } from "../../engine/graph/direction.js";
+import { filterNamed, without } from "../../spec/by-name.js";
 import { findNodeType } from "../../spec/defaults/look-up.js";
 import { tableWidth } from "../../spec/encodings.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
@@ -28,7 +29,7 @@ export function edgeInputWidth(spec: TrainSpec, relation: RelationReport): numbe
   const { edgeColumns = [] } = spec.features;
   if (edgeColumns.length === 0) return 0;
   const hidden = hiddenColumns(relation, spec);
-  const read = relation.columns.filter(({ name }) => edgeColumns.includes(name) && !hidden.includes(name));
+  const read = filterNamed(relation.columns, without(edgeColumns, hidden));
   return tableWidth(read, spec.features);
 }
 

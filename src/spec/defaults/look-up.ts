@@ -1,5 +1,6 @@
 // Finds what a request names in a dataset's report, or refuses the request.
 
+import { findNamed } from "../by-name.js";
 import { nearestName } from "../nearest.js";
 import { unworkable } from "../problem.js";
 import type { ColumnReport, DatasetReport, NodeTypeReport, RelationReport } from "../report.js";
@@ -22,7 +23,7 @@ export function findNodeType(report: DatasetReport, name: string | undefined, po
 }
 
 export function findColumn(nodes: NodeTypeReport, name: string, pointer: string): ColumnReport {
-  const found = nodes.columns.find((column) => column.name === name);
+  const found = findNamed(nodes.columns, name);
   if (found) return found;
   const nearest = nearestName(
     name,

@@ -48,7 +48,11 @@ export interface NumberedGraph {
 }
 
 const isLabel = ({ name }: Feature): boolean => name === LABEL || name === "labels";
-const twice = (names: string[]): string | undefined => names.find((name, i) => names.indexOf(name) !== i);
+
+function twice(names: string[]): string | undefined {
+  const seen = new Set<string>();
+  return names.find((name) => seen.size === seen.add(name).size);
+}
 
 function checkNames({ file, nodeTypes, relations }: NumberedGraph): void {
   const refuse = (detail: string): Error => refusal("invalid-metadata", { file, detail });

@@ -1,14 +1,15 @@
 // One column's cells as numbers or as words, however it is stored.
+import { findNamed } from "../../../spec/by-name.js";
 import { numberIn } from "../../../spec/cells.js";
 import { unworkable } from "../../../spec/problem.js";
 import { viewArray } from "../../storage/arrays.js";
 import type { Columns, TimeColumn } from "../data.js";
-import { rowReader, selectColumns } from "./selection.js";
+import { columnReader } from "./selection.js";
 
 type Rows = Columns & { count: number };
 
 export const isNumberColumn = ({ numbers }: Columns, column: string): boolean =>
-  numbers.some(({ columns }) => columns.some(({ name }) => name === column));
+  numbers.some(({ columns }) => findNamed(columns, column));
 
 /** As `numberIn`, with all of the cell's digits. */
 export function exactNumberIn(cell: string): number | undefined {
@@ -16,14 +17,14 @@ export function exactNumberIn(cell: string): number | undefined {
   return Number.isFinite(rounded) ? Number(cell) : rounded;
 }
 
-export const exactCopyOf = ({ exact }: Columns, column: string): TimeColumn | undefined =>
-  exact?.find(({ name }) => name === column);
+export const exactCopyOf = ({ exact }: Columns, column: string): TimeColumn | undefined => findNamed(exact, column);
 
 /** Of a numeric column of one value a row. A blank is NaN. */
 export function readNumbers(stored: Rows, column: string): Float64Array {
   const exact = exactCopyOf(stored, column);
   if (exact) return viewArray(exact.values, Float64Array);
-  const [values, read] = [new Float64Array(stored.count), rowReader(selectColumns(stored, [column]))];
+  const values = new Float64Array(stored.count);
+  const read = columnReader(stored, column);
   let row = 0;
   const take = (_: number, value: number): void => {
     values[row] = value;
@@ -41,9 +42,9 @@ function shortest(value: number): string {
 
 /** The distinct cells, and each row's place among them, or −1 for a blank. Numbers and times are written out. */
 export function readCells(stored: Rows, column: string): { names: string[]; codes: Int32Array } {
-  const category = stored.categories.find(({ name }) => name === column);
+  const category = findNamed(stored.categories, column);
   if (category) return { names: category.values, codes: viewArray(category.codes, Int32Array) };
-  const times = stored.times?.find(({ name }) => name === column);
+  const times = findNamed(stored.times, column);
   if (!times && !isNumberColumn(stored, column))
     throw unworkable("unknown-column", "/dataset", `The dataset has no column "${column}". Use one that has.`);
   const values = times ? viewArray(times.values, Float64Array) : readNumbers(stored, column);

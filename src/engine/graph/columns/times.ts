@@ -1,5 +1,6 @@
 // A column read as times, however it is stored.
 
+import { findNamed } from "../../../spec/by-name.js";
 import { unworkable } from "../../../spec/problem.js";
 import { parseTime } from "../../../spec/times.js";
 import { viewArray } from "../../storage/arrays.js";
@@ -8,9 +9,9 @@ import { exactCopyOf, isNumberColumn, readNumbers } from "./cells.js";
 
 /** A blank is NaN. Nothing where there is no such column. */
 export function readTimes(stored: Columns & { count: number }, column: string): Float64Array | undefined {
-  const exact = stored.times?.find(({ name }) => name === column);
+  const exact = findNamed(stored.times, column);
   if (exact) return viewArray(exact.values, Float64Array);
-  const category = stored.categories.find(({ name }) => name === column);
+  const category = findNamed(stored.categories, column);
   if (category) {
     const times = category.values.map((cell) => {
       const time = parseTime(cell);

@@ -1,5 +1,6 @@
 // Fits a description on what existed by the end of the training part, and on nothing later.
 
+import { findNamed, without } from "../../../spec/by-name.js";
 import { isRelation } from "../../../spec/defaults/look-up.js";
 import { featuresOf } from "../../../spec/defaults/typed.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
@@ -11,7 +12,7 @@ import type { Encoder } from "../../features/encoder.js";
 import { fitEncoder } from "../../features/encoder.js";
 import { mapTypes, relationKey, rowsUpTo } from "../../graph/block.js";
 import { columnNames, isNumberColumn, readNumbers } from "../../graph/columns/cells.js";
-import { selectColumns } from "../../graph/columns/selection.js";
+import { numberWidth } from "../../graph/columns/selection.js";
 import { Spread } from "../../graph/columns/spread.js";
 import type { GraphData, NodeSet } from "../../graph/data.js";
 import type { Pairs } from "../../graph/pairs.js";
@@ -105,8 +106,7 @@ function typicalSize(values: Float64Array, rows: Int32Array): number {
 
 /** Whether a numeric column holds seconds or milliseconds since 1970, like the data's times. As a number it would show the future. */
 function holdsTimestamps(table: NodeSet, column: string, rows: Int32Array, trainEnd: number): boolean {
-  if (trainEnd < EARLIEST_TIMESTAMP || !isNumberColumn(table, column) || selectColumns(table, [column]).width > 1)
-    return false;
+  if (trainEnd < EARLIEST_TIMESTAMP || !isNumberColumn(table, column) || numberWidth(table, column) > 1) return false;
   const values = readNumbers(table, column);
   // Zero often stands for "never".
   const isNear = (row: number): boolean => !values[row] || (values[row] > trainEnd / 2 && values[row] < 1.5 * trainEnd);
@@ -150,9 +150,7 @@ export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescri
       known.push(new Float64Array(rows.length).map((_, i) => made[rows[i]]));
     }
     const holdsTimes = (name: string): boolean =>
-      name === column ||
-      Boolean(table.times?.some((date) => date.name === name)) ||
-      holdsTimestamps(table, name, rows, trainEnd);
+      name === column || Boolean(findNamed(table.times, name)) || holdsTimestamps(table, name, rows, trainEnd);
     const aged = [
       ...new Set([...(column === undefined ? [] : [column]), ...(timed ? columns.filter(holdsTimes) : [])]),
     ];
@@ -161,15 +159,15 @@ export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescri
       const past = rowsWhere(rows, (row) => values[row] <= trainEnd);
       return { column: name, cycles: cyclesOf(values, past).filter((cycle) => cycle <= WEEK) };
     });
-    const plain = columns.filter((name) => !aged.includes(name));
+    const plain = without(columns, aged);
     const settings = { ...spec.features, columns: plain, adapts: true, ofEdges: !data.nodeTypes.includes(table) };
     return { encoder: fitEncoder(table, settings, rows), rows };
   }
 
   function summedOf(table: NodeSet, columns: string[], rows: Int32Array): History["summed"][string] {
-    const isDate = (name: string): boolean => dates[table.name].some(({ column }) => column === name);
-    return columns
-      .filter((name) => !isDate(name) && isNumberColumn(table, name) && selectColumns(table, [name]).width === 1)
+    const aged = dates[table.name].map(({ column }) => column);
+    return without(columns, aged)
+      .filter((name) => isNumberColumn(table, name) && numberWidth(table, name) === 1)
       .slice(0, MOST_SUMMED)
       .map((column) => ({ column, unit: typicalSize(readNumbers(table, column), rows) }));
   }
@@ -177,9 +175,7 @@ export function fitDescription(data: GraphData, facts: FitFacts): SubgraphDescri
   const summarises = Boolean(spec.features.summaries) && readsEdges(spec.model);
   const fitted: Record<string, FittedTable> = {};
   for (const nodes of data.nodeTypes) {
-    const columns = featuresOf(spec, nodes.name).columns.filter(
-      (name) => !omitted?.columns[nodes.name]?.includes(name),
-    );
+    const columns = without(featuresOf(spec, nodes.name).columns, omitted?.columns[nodes.name]);
     const { encoder, rows } = fitTable(nodes, columns, () => true);
     const sums = summarises ? summedOf(nodes, columns, rows) : [];
     fitted[nodes.name] = { encoder, rows, times: timeOf.get(nodes.name), summed: sums };

@@ -7,7 +7,7 @@ import { bounded, standardOf } from "../../features/derivations.js";
 import { cellsOf } from "../../features/derive.js";
 import { givenExactNumber, givenWords } from "../../features/given-cells.js";
 import { isNumberColumn, readNumbers } from "../../graph/columns/cells.js";
-import { selectColumns } from "../../graph/columns/selection.js";
+import { numberWidth } from "../../graph/columns/selection.js";
 import { respeller } from "../../graph/columns/vocabulary.js";
 import type { NodeSet } from "../../graph/data.js";
 import type { GivenNode } from "../../graph/growth.js";
@@ -25,8 +25,7 @@ export function targetInputs(table: NodeSet, task: ColumnTask, head: Head, train
     return head.names.length > MOST_VALUES
       ? []
       : [{ kind: "category", column: columns[0], blanks: false, values: head.names }];
-  const isScalar = (column: string): boolean =>
-    isNumberColumn(table, column) && selectColumns(table, [column]).width === 1;
+  const isScalar = (column: string): boolean => isNumberColumn(table, column) && numberWidth(table, column) === 1;
   if (columns.length > MOST_VALUES || !columns.every(isScalar) || task.unlabelled?.length) return [];
   return columns.map((column) => ({
     kind: "number",

@@ -1,3 +1,4 @@
+import { findNamed } from "../../../spec/by-name.js";
 import { findRelation, tripleOf } from "../../../spec/defaults/look-up.js";
 import { quoted } from "../../../spec/defaults/options.js";
 import { timeColumnOf } from "../../../spec/defaults/split.js";
@@ -40,9 +41,7 @@ const LEVEL: ColumnLevel = { name: "edge", error: "rmse" };
 function resolve(request: TaskRequest, report: DatasetReport): ColumnTask {
   const relation = relationFor(request, report) ?? findRelation(report);
   const [target] = [request.target ?? relation.label ?? []].flat();
-  const missing = [request.target ?? []]
-    .flat()
-    .find((name) => !relation.columns.some((column) => column.name === name));
+  const missing = [request.target ?? []].flat().find((name) => !findNamed(relation.columns, name));
   if (target === undefined || missing !== undefined) {
     const fault = missing === undefined ? 'no column called "label"' : `no column "${missing}"`;
     const names = relation.columns.map(({ name }) => name);

@@ -1,6 +1,7 @@
 // Tells whether a dataset's nodes are those that a model was trained on, or others that happen to have their ids, as
 // numbered nodes do. It compares a sample of the training nodes by their features and by one neighbour each.
 
+import { findNamed } from "../../../spec/by-name.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import { sum } from "../../../spec/sums.js";
 import { rowReader, selectColumns } from "../../graph/columns/selection.js";
@@ -33,7 +34,7 @@ function featureDigests({ graph }: GraphWithIds, { task, features }: TrainSpec, 
       features.columns.filter((name) => numeric.has(name)),
     ),
   );
-  const worded = features.columns.flatMap((name) => nodes.categories.find((column) => column.name === name) ?? []);
+  const worded = features.columns.flatMap((name) => findNamed(nodes.categories, name) ?? []);
   return new Map(
     rows
       .toSorted((a, b) => a - b)

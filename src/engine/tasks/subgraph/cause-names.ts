@@ -1,5 +1,6 @@
 // Columns and edges in the user's own terms.
 
+import { findNamed } from "../../../spec/by-name.js";
 import type { EdgeEffect, FeatureEffect } from "../../../spec/explanation.js";
 import { formatTime } from "../../../spec/times.js";
 import { exactCopyOf, isNumberColumn } from "../../graph/columns/cells.js";
@@ -24,9 +25,9 @@ function timeText(table: NodeSet, column: string, time: number): string {
 /** Nothing for a blank, a vector, or a row that is not stored. */
 function storedCell(table: NodeSet, column: string, row: number): FeatureEffect["value"] {
   if (row >= table.count) return undefined;
-  const category = table.categories.find(({ name }) => name === column);
+  const category = findNamed(table.categories, column);
   if (category) return category.values[viewArray(category.codes, Int32Array)[row]];
-  const exact = exactCopyOf(table, column) ?? table.times?.find(({ name }) => name === column);
+  const exact = exactCopyOf(table, column) ?? findNamed(table.times, column);
   let value = exact ? viewArray(exact.values, Float64Array)[row] : 0;
   if (!exact) {
     const selection = isNumberColumn(table, column) ? selectColumns(table, [column]) : undefined;

@@ -9,7 +9,7 @@ import { sum } from "../../../spec/sums.js";
 import { parseDuration, timeFormatter } from "../../../spec/times.js";
 import { relationKey } from "../../graph/block.js";
 import { isNumberColumn, readCells } from "../../graph/columns/cells.js";
-import { selectColumns } from "../../graph/columns/selection.js";
+import { numberWidth } from "../../graph/columns/selection.js";
 import type { GraphData, NodeSet } from "../../graph/data.js";
 import { pairsOf } from "../../graph/pairs.js";
 import { justAfter } from "../../graph/timeline.js";
@@ -124,8 +124,7 @@ export function* exampleLines(
   const { table, ends, types, times } = rows;
   const ids = types.map((type) => dataset.ids(type));
   const isDate = Boolean(table.times?.some(({ name }) => name === timeColumn));
-  const isScalar = (column: string): boolean =>
-    !isNumberColumn(table, column) || selectColumns(table, [column]).width === 1;
+  const isScalar = (column: string): boolean => !isNumberColumn(table, column) || numberWidth(table, column) === 1;
   const targets = times
     ? targetNames(task)
         .filter(isScalar)

@@ -1,10 +1,11 @@
 // The memory of a job whose examples each read a subgraph, from its dataset's report.
 
+import { filterNamed } from "../../../spec/by-name.js";
 import { findNodeType } from "../../../spec/defaults/look-up.js";
 import { endsOf, featuresOf, typesRead } from "../../../spec/defaults/typed.js";
 import { rareWidth, tableWidth } from "../../../spec/encodings.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
-import type { ColumnReport, DatasetReport } from "../../../spec/report.js";
+import type { DatasetReport } from "../../../spec/report.js";
 import { sum } from "../../../spec/sums.js";
 import { mapTypes, relationKey } from "../../graph/block.js";
 import type { MessageRelation } from "../../graph/direction.js";
@@ -19,9 +20,6 @@ import { summaryLimits } from "../../network/subgraph/summary-fit.js";
 const ENTRY_BYTES = 2 * 20;
 /** The report does not tell how many windows, cycles and target values there will be, so these are typical. */
 const MADE = { node: 8, past: 24, edge: 10, summed: 2 };
-
-const named = (columns: ColumnReport[], names: string[] = []): ColumnReport[] =>
-  columns.filter(({ name }) => names.includes(name));
 
 /** `seeds` are the rows of each of the task's types that a batch starts from. With `shared`, all have one time. */
 function sketches(
@@ -76,7 +74,7 @@ export function subgraphBytes(
   for (const type of typesByLayer(model, relations, read)[0]) {
     const { count, columns } = findNodeType(report, type, "/dataset");
     const { embedding = 0, columns: names } = featuresOf(spec, type);
-    const chosen = named(columns, names);
+    const chosen = filterNamed(columns, names);
     const counted = relations.filter((relation) => relation.dst === type && !isSummarised(relation));
     inputs[type] =
       embedding + tableWidth(chosen, features) + rareWidth(chosen, features) + MADE.node + MADE.past * counted.length;
@@ -86,7 +84,7 @@ export function subgraphBytes(
       const children = findNodeType(report, src, "/dataset");
       const averaged = Math.min(
         limits.averaged,
-        tableWidth(named(children.columns, featuresOf(spec, src).columns), {}),
+        tableWidth(filterNamed(children.columns, featuresOf(spec, src).columns), {}),
       );
       inputs[type] += MADE.past + averaged * (1 + limits.lasts.length);
       kept += children.count * (ENTRY_BYTES + 4 * (averaged + MADE.summed));
@@ -96,7 +94,7 @@ export function subgraphBytes(
   const edgeInputs: Record<string, number> = {};
   for (const relation of relations) {
     const { count, columns } = report.relations[relation.stored];
-    const width = tableWidth(named(columns, features.edgeColumns), features);
+    const width = tableWidth(filterNamed(columns, features.edgeColumns), features);
     edgeInputs[relationKey(relation)] = isSummarised(relation) ? 0 : width + MADE.edge;
     kept += count * (Number(relation.forward) + Number(relation.backward)) * (ENTRY_BYTES + 4 * Math.min(width, 8));
   }

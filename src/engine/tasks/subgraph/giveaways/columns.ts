@@ -1,7 +1,8 @@
 // Finds the columns of one table that were computed from its rows' whole future.
 
+import { findNamed } from "../../../../spec/by-name.js";
 import { isNumberColumn } from "../../../graph/columns/cells.js";
-import { rowReader, selectColumns } from "../../../graph/columns/selection.js";
+import { columnReader } from "../../../graph/columns/selection.js";
 import type { NodeSet } from "../../../graph/data.js";
 import { viewArray } from "../../../storage/arrays.js";
 import { type ChildTotals, FEWEST_ROWS, type Sample, scalarColumns, type Total } from "./children.js";
@@ -13,18 +14,18 @@ const MOST_FLAG_VALUES = 12;
 
 /** A column in a sample's rows: its numbers, its dates or its categories' codes. A blank is NaN. */
 function cellsOf(table: NodeSet, column: string, rows: Int32Array): Float64Array {
-  const date = [...(table.times ?? []), ...(table.exact ?? [])].find(({ name }) => name === column);
+  const date = findNamed(table.times, column) ?? findNamed(table.exact, column);
   if (date) {
     const values = viewArray(date.values, Float64Array);
     return Float64Array.from(rows, (row) => values[row]);
   }
-  const category = table.categories.find(({ name }) => name === column);
+  const category = findNamed(table.categories, column);
   if (category) {
     const codes = viewArray(category.codes, Int32Array);
     return Float64Array.from(rows, (row) => (codes[row] < 0 ? Number.NaN : codes[row]));
   }
   const cells = new Float64Array(rows.length);
-  const read = rowReader(selectColumns(table, [column]));
+  const read = columnReader(table, column);
   for (const i of [...rows.keys()].sort((a, b) => rows[a] - rows[b]))
     read(rows[i], (_, value) => {
       cells[i] = value;
@@ -35,7 +36,7 @@ function cellsOf(table: NodeSet, column: string, rows: Int32Array): Float64Array
 /** One flag for each value of a column that has few. */
 function flagsOf(table: NodeSet, column: string, cells: Float64Array): { words: string; flags: Uint8Array }[] {
   const distinct = [...new Set(cells)];
-  const names = table.categories.find(({ name }) => name === column)?.values;
+  const names = findNamed(table.categories, column)?.values;
   return (distinct.length > MOST_FLAG_VALUES ? [] : distinct).map((value) => ({
     words: `${column} ${names?.[value] ?? ""}`,
     flags: Uint8Array.from(cells, (cell) => Number(Object.is(cell, value))),
@@ -61,7 +62,7 @@ export function findHindsight({ table, columns, sample, newest, totallers }: Col
     .filter((name) => scalars.has(name) || !isNumberColumn(table, name))
     .map((name) => {
       const cells = cellsOf(table, name, rows);
-      const isDate = Boolean(table.times?.some((date) => date.name === name));
+      const isDate = Boolean(findNamed(table.times, name));
       return { name, cells, isDate, flags: isDate ? [] : flagsOf(table, name, cells) };
     });
   const found = new Map<string, string>();
