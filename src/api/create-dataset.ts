@@ -46,11 +46,8 @@ async function takeBase(
 ): Promise<Base> {
   const { id, name, version, source, report } = await currentDataset(database, project, reference);
   const held = path.join(folder, BASE_FOLDER);
-  await holdBase(data.dataset(id), report, held).catch(async (error: unknown) => {
-    // If it has just been deleted, this says so.
-    await database.datasets.read(project, id);
-    throw error;
-  });
+  // Even without an error, a base that has just been deleted may have left only some of its files.
+  await holdBase(data.dataset(id), report, held).finally(() => database.datasets.read(project, id));
   await syncFolder(held);
   return { id, name, version, path: BASE_FOLDER, ...heritageOf(source, report) };
 }

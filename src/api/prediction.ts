@@ -6,8 +6,9 @@ import { machineMemory } from "../jobs/worker/registration.js";
 import { servingBytes } from "../planning/estimate.js";
 import { checkModelFits } from "../planning/inference.js";
 import { checkListWhere, resolveQuestion } from "../planning/question.js";
-import type { Prediction, Question } from "../spec/prediction.js";
+import type { Question } from "../spec/prediction.js";
 import { Problem } from "../spec/problem.js";
+import { blameDeletion } from "./deleted.js";
 import type { Services } from "./services.js";
 
 const MACHINE_BYTES = machineMemory();
@@ -21,8 +22,13 @@ function checkMemory({ worker }: Services, { name, version, bytes }: ModelRow): 
   throw new Problem(422, "not-enough-memory", detail);
 }
 
-/** The one way from a question to the predictor, whatever the route. */
-export async function predict(services: Services, model: ModelRow, asked: Question): Promise<Prediction[]> {
+/** The one way from a question to the predictor, whatever the route. Each piece is a JSON list that is not empty. */
+export async function* predict(
+  services: Services,
+  model: ModelRow,
+  asked: Question,
+  signal: AbortSignal,
+): AsyncGenerator<string, void> {
   const question = resolveQuestion(model.spec.task, asked);
   checkMemory(services, model);
   const other = question.dataset && (await readyDataset(services.database, model.project, question.dataset));
@@ -34,5 +40,9 @@ export async function predict(services: Services, model: ModelRow, asked: Questi
     checkListWhere(model.spec.task, question, report);
     question.rules = growthRules(source, report);
   }
-  return services.predictor.predict(model, datasetId, question);
+  try {
+    yield* services.predictor.pieces(model, datasetId, question, { signal });
+  } catch (error) {
+    await blameDeletion(services.database, { model: model.id, dataset: datasetId }, error);
+  }
 }

@@ -99,6 +99,11 @@ export class Database {
     await this.source.query("CHECKPOINT");
   }
 
+  /** Whether the row stands now, whatever is remembered of it. */
+  async has(resource: "dataset" | "model" | "job", id: string): Promise<boolean> {
+    return (await this.source.query<unknown[]>(`SELECT 1 FROM ${resource}s WHERE id = $1`, [id])).length > 0;
+  }
+
   async ping(): Promise<void> {
     await this.source.query("SELECT 1");
   }

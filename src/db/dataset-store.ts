@@ -11,9 +11,14 @@ import { createOnce, type Idempotency } from "./idempotency.js";
 import { ignoreOutage } from "./outage.js";
 import { readPage } from "./pages.js";
 import { QueryCache } from "./query-cache.js";
-import { assertExact, findReferenced, returnVersion } from "./versions.js";
+import { assertExact, findReferenced, missing, returnVersion } from "./versions.js";
 
 export type NewDataset = Pick<DatasetRow, "id" | "project" | "name" | "source">;
+
+const READY = "item.status = 'ready'";
+const REPORT_FIELDS = ["id", "name", "version", "error"] as const;
+
+export type ReportText = Pick<DatasetRow, (typeof REPORT_FIELDS)[number]> & { report: string | null };
 
 export class DatasetStore {
   readonly #rows: Repository<DatasetRow>;
@@ -49,7 +54,17 @@ export class DatasetStore {
 
   /** A bare name means its newest ready version, or its newest while none is ready. */
   read(project: string, reference: string): Promise<DatasetRow> {
-    return findReferenced(this.#rows, "dataset", { project, reference, preferred: "item.status = 'ready'" });
+    return findReferenced(this.#rows, "dataset", { project, reference, preferred: READY });
+  }
+
+  /** As `read`, with the report as JSON. That of a wide table would hold up the server while it was parsed. */
+  async readReport(project: string, reference: string): Promise<ReportText> {
+    const lookup = { project, reference, preferred: READY, fields: REPORT_FIELDS };
+    const { id, name, version, error } = await findReferenced(this.#rows, "dataset", lookup);
+    const sql = "SELECT report::text FROM datasets WHERE id = $1";
+    const [stored] = await this.source.query<Pick<ReportText, "report">[]>(sql, [id]);
+    if (!stored) throw missing("dataset", reference);
+    return { id, name, version, error, ...stored };
   }
 
   holders(dataset: DatasetRow): Promise<Holders> {

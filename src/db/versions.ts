@@ -48,11 +48,19 @@ export function missing(resource: Resource | "job", reference: string): Problem 
   return new Problem(404, `${resource}-not-found`, detail);
 }
 
+interface Lookup<Row> {
+  project: string;
+  reference: string;
+  preferred?: string;
+  /** By default all. */
+  fields?: readonly (keyof Row & string)[];
+}
+
 /** The row for an id, `name@3`, `name@alias`, or a bare name: its newest version, among those that meet `preferred` if any do. */
 export async function findReferenced<Row extends VersionedRow>(
   rows: Repository<Row>,
   resource: Resource,
-  { project, reference, preferred }: { project: string; reference: string; preferred?: string },
+  { project, reference, preferred, fields }: Lookup<Row>,
 ): Promise<Row> {
   const target = parseReference(resource, reference);
   if (!target) throw missing(resource, reference);
@@ -62,6 +70,7 @@ export async function findReferenced<Row extends VersionedRow>(
       "SELECT model_id FROM model_aliases a WHERE (a.project, a.name, a.alias) = (:project, :name, :alias)";
     query.where(`item.id = (${aliased})`, { project, ...target });
   } else query.where({ project, ...target });
+  if (fields) query.select(fields.map((field) => `item.${field}`));
   if (preferred) query.orderBy(`(${preferred})`, "DESC");
   const row = await query.addOrderBy("item.version", "DESC").limit(1).getOne();
   if (!row) throw missing(resource, reference);

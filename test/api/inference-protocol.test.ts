@@ -1,15 +1,19 @@
+import fs from "node:fs";
+import path from "node:path";
 import zlib from "node:zlib";
 import fc from "fast-check";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { encodeStrings, splitBody } from "../../src/api/inference-protocol/binary.js";
-import { askFor, chooseOutputs, describeOutputs, toTensors } from "../../src/api/inference-protocol/outputs.js";
+import { askFor, chooseOutputs, describeOutputs } from "../../src/api/inference-protocol/outputs.js";
 import { readElements, toQuestion } from "../../src/api/inference-protocol/request.js";
 import { type RunningServer, startServer } from "../../src/api/server.js";
 import { readSettings } from "../../src/cli/settings.js";
+import { Predictor } from "../../src/jobs/predictor/predictor.js";
 import { LIMITS } from "../../src/spec/limits.js";
 import { Problem } from "../../src/spec/problem.js";
 import { freshStorage, type Storage } from "../db/databases.js";
 import { Client, communities, expectProblem, form } from "./client.js";
+import { toTensors } from "./tensors.js";
 
 const NONE = Buffer.alloc(0);
 const nodes = (...data) => ({ name: "nodes", datatype: "BYTES", shape: [data.length], data });
@@ -81,15 +85,15 @@ describe("tensors of each task", () => {
     valueType: "FP32",
   });
   const link = model("link-prediction");
-  const tensors = (own, request, predictions) =>
+  const tensors = async (own, request, predictions) =>
     Object.fromEntries(
-      toTensors(own, chooseOutputs(own, { inputs: [nodes()], ...request }), predictions).outputs.map(
+      (await toTensors(own, chooseOutputs(own, { inputs: [nodes()], ...request }), predictions)).outputs.map(
         ({ name, shape, data }) => [name, [shape, data]],
       ),
     );
 
-  it("keep the model's order of classes and targets, and join labels", () => {
-    expect(tensors(model("node-regression", ["10", "2"]), {}, [{ values: { 2: 0.5, 10: 7 } }])).toEqual({
+  it("keep the model's order of classes and targets, and join labels", async () => {
+    expect(await tensors(model("node-regression", ["10", "2"]), {}, [{ values: { 2: 0.5, 10: 7 } }])).toEqual({
       values: [
         [1, 2],
         [7, 0.5],
@@ -99,7 +103,7 @@ describe("tensors of each task", () => {
       { labels: ["b", "a"], probabilities: { a: 0.6, b: 0.9 } },
       { labels: [], probabilities: { a: 0.1, b: 0.2 } },
     ];
-    expect(tensors(model("node-classification", ["b", "a"]), {}, predictions)).toEqual({
+    expect(await tensors(model("node-classification", ["b", "a"]), {}, predictions)).toEqual({
       label: [[2], ["b|a", ""]],
       probabilities: [
         [2, 2],
@@ -108,28 +112,30 @@ describe("tensors of each task", () => {
     });
   });
 
-  it("add intervals and sets to a request with a coverage", () => {
+  it("add intervals and sets to a request with a coverage", async () => {
     const request = { parameters: { coverage: 0.9 } };
     const values = model("node-regression", ["y"]);
-    const { low, high } = tensors(values, request, [{ values: { y: 2 }, intervals: { y: [1, 4] } }]);
+    const { low, high } = await tensors(values, request, [{ values: { y: 2 }, intervals: { y: [1, 4] } }]);
     expect([low[1], high[1]]).toEqual([[1], [4]]);
-    expect(tensors(model("node-classification", ["a", "b"]), request, [{ set: ["b", "a"] }]).set[1]).toEqual(["b|a"]);
-    expect(() => tensors(values, { outputs: [{ name: "low" }] }, [])).toThrow('needs the parameter "coverage"');
+    expect((await tensors(model("node-classification", ["a", "b"]), request, [{ set: ["b", "a"] }])).set[1]).toEqual([
+      "b|a",
+    ]);
+    await expect(tensors(values, { outputs: [{ name: "low" }] }, [])).rejects.toThrow('needs the parameter "coverage"');
   });
 
-  it("pad a link model's short lists, and score its pairs", () => {
+  it("pad a link model's short lists, and score its pairs", async () => {
     const top = [
       { id: "i1", score: 2 },
       { id: "i2", score: 0 },
     ];
-    expect(tensors(link, {}, [{ top: top.slice(1) }, { top }])).toEqual({
+    expect(await tensors(link, {}, [{ top: top.slice(1) }, { top }])).toEqual({
       top_ids: [
         [2, 2],
         ["i2", "", "i1", "i2"],
       ],
       top_scores: [
         [2, 2],
-        [0, Number.NaN, 2, 0],
+        [0, null, 2, 0],
       ],
     });
     const inputs = [
@@ -149,18 +155,30 @@ describe("tensors of each task", () => {
         ["3", "4"],
       ],
     });
-    expect(tensors(link, { inputs }, [{ score: 1 }, { score: -1 }])).toEqual({ score: [[2], [1, -1]] });
-    expect(() => tensors(link, { outputs: named("score") }, [])).toThrow('no output "score" for "nodes"');
+    expect(await tensors(link, { inputs }, [{ score: 1 }, { score: -1 }])).toEqual({ score: [[2], [1, -1]] });
+    await expect(tensors(link, { outputs: named("score") }, [])).rejects.toThrow('no output "score" for "nodes"');
   });
 
-  it("take filters as JSON text, and mark the fallbacks", () => {
+  it("give each binary tensor's size before its bytes", async () => {
+    const chosen = chooseOutputs(link, { inputs: [nodes()], parameters: { binary_data_output: true } });
+    const top = [
+      { id: "é", score: 2 },
+      { id: "ab", score: 1 },
+    ];
+    const { outputs, blobs } = await toTensors(link, chosen, [{ top: top.slice(1) }, { top }]);
+    expect(blobs[0].toString("hex")).toBe("020000006162" + "00000000" + "02000000c3a9" + "020000006162");
+    expect(blobs[1]).toEqual(Buffer.from(Float32Array.of(1, Number.NaN, 2, 1).buffer));
+    expect(outputs.map(({ parameters }) => parameters.binary_data_size)).toEqual([22, 16]);
+  });
+
+  it("take filters as JSON text, and mark the fallbacks", async () => {
     const filters = { candidates: ["i1"], exclude: [], where: { stock: { above: 0 } } };
     const texts = Object.fromEntries(Object.entries(filters).map(([name, value]) => [name, JSON.stringify(value)]));
     const request = { inputs: [nodes("u", "v")], parameters: { ...texts, unknown: "popular" } };
     expect(toQuestion(link.spec.task, request, NONE)).toEqual({ nodes: ["u", "v"], ...filters, unknown: "popular" });
     expect(() => toQuestion(link.spec.task, { ...request, parameters: { exclude: "{}" } }, NONE)).toThrow(/exclude/);
     const predictions = [{ top: [] }, { top: [], fallback: true }];
-    expect(tensors(link, request, predictions).fallback).toEqual([[2], [0, 1]]);
+    expect((await tensors(link, request, predictions)).fallback).toEqual([[2], [0, 1]]);
   });
 
   it("rank partners beside embeddings only when both are asked for", () => {
@@ -311,5 +329,35 @@ describe("over HTTP", () => {
     }
     const { headers } = await sent("{}", { accept: "application/json, application/problem+json" });
     expect(headers.get("content-type")).toContain("application/problem+json");
+  });
+
+  it("answers as the native route does when the reply is too long to hold", async () => {
+    const ids = Array.from({ length: 6000 }, (_, i) => `n${i % 30}`);
+    const native = await client.request("POST", "/v1/models/served/predict", {
+      json: { nodes: ids, embeddings: true },
+    });
+    const reply = await infer({ inputs: [nodes(...ids)], outputs: named("embedding", "label") });
+    for (const { headers } of [native, reply]) expect(headers.get("transfer-encoding")).toBe("chunked");
+    const { predictions } = native.body;
+    expect(predictions.map(({ id }) => id).join()).toBe(ids.join());
+    expect(reply.body.outputs[0].data.join()).toBe(predictions.flatMap(({ embedding }) => embedding).join());
+    expect(reply.body.outputs[1].data.join()).toBe(predictions.map(({ label }) => label).join());
+  });
+
+  it("says that a dataset is gone if another server deletes it under a question, and damaged only if it stands", async () => {
+    const upload = (name) => client.ok("POST", "/v1/datasets", { body: form({ name, ...communities(30) }) });
+    const [deleted, damaged] = await Promise.all([upload("deleted"), upload("damaged")]);
+    const ask = ({ id }) => infer({ inputs: [nodes("n1")], parameters: { dataset: id } });
+    const { pieces } = Predictor.prototype;
+    // This server's predictor would not be told.
+    vi.spyOn(Predictor.prototype, "forget").mockResolvedValueOnce();
+    vi.spyOn(Predictor.prototype, "pieces").mockImplementationOnce(async function* (...asked) {
+      await client.ok("DELETE", `/v1/datasets/${deleted.id}`);
+      yield* pieces.apply(this, asked);
+    });
+    expectProblem(await ask(deleted).finally(() => vi.restoreAllMocks()), 404, "dataset-not-found", deleted.id);
+    fs.rmSync(path.join(storage.dataDir, "datasets", damaged.id), { recursive: true });
+    const { detail } = expectProblem(await ask(damaged), 500, "damaged-data", "backup");
+    expect(detail).not.toContain(storage.dataDir);
   });
 });

@@ -1,13 +1,12 @@
-// A model's output tensors: which it has, which a request gets, and how predictions fill them.
+// A model's output tensors: which it has, and which a request gets.
 
 import type { ModelRow } from "../../db/entities.js";
 import { taskOf } from "../../engine/tasks/table.js";
 import type { OutputTensor } from "../../engine/tasks/tensors.js";
 import { resolveTopK } from "../../planning/question.js";
-import type { InferReply, InferRequest, TensorMetadata } from "../../spec/inference-protocol.js";
-import type { Prediction, Question } from "../../spec/prediction.js";
-import { Problem } from "../../spec/problem.js";
-import { encodeFloats, encodeStrings, malformed } from "./binary.js";
+import type { InferRequest, TensorMetadata } from "../../spec/inference-protocol.js";
+import type { Question } from "../../spec/prediction.js";
+import { malformed } from "./binary.js";
 import type { ValueType } from "./value-type.js";
 
 type Model = Pick<ModelRow, "spec" | "classes"> & { valueType: ValueType };
@@ -54,50 +53,4 @@ export function askFor({ spec }: Model, outputs: ChosenOutput[], question: Quest
   if (!outputs.some(({ name }) => name === "embedding")) return question;
   const ranks = outputs.some(({ name }) => name.startsWith("top_"));
   return { ...question, embeddings: true, ...(ranks && { topK: resolveTopK(spec.task, { topK: question.topK }) }) };
-}
-
-const LISTED_FAILURES = 20;
-
-/** A blank row would pass for an answer, so it is sent only to a client that reads `error`. */
-function refuseFailures(predictions: Prediction[]): void {
-  const failures = predictions.flatMap(({ id, error }, i) => (error ? [{ i, id, ...error }] : []));
-  if (failures.length === 0) return;
-  const errors = failures.slice(0, LISTED_FAILURES).map(({ i, id, detail }) => ({
-    pointer: "/inputs/0",
-    detail: `Item ${i}${id === undefined ? "" : ` (${JSON.stringify(id.slice(0, 100))})`}: ${detail}`,
-  }));
-  const count = `${failures.length} of ${predictions.length} items cannot be scored.`;
-  const detail = `${count} ${errors[0].detail} To have the rest answered, ask for the output "error" too.`;
-  throw new Problem(422, failures[0].code, detail, errors);
-}
-
-function fill(
-  { datatype, shape, row }: OutputTensor,
-  predictions: Prediction[],
-): { shape: number[]; data: (string | number)[] } {
-  const rows = predictions.map((one) => row?.(one) ?? []);
-  const width = shape[1] === -1 ? rows.reduce((most, { length }) => Math.max(most, length), 0) : (shape[1] ?? 1);
-  const blank = datatype === "BYTES" ? "" : Number.NaN;
-  const data: (string | number)[] = [];
-  for (const cells of rows) for (let j = 0; j < width; j++) data.push(cells[j] ?? blank);
-  return { shape: [rows.length, width].slice(0, shape.length), data };
-}
-
-/** The reply's tensors, and the bytes of those that are binary, in the same order. */
-export function toTensors(
-  { classes }: Model,
-  chosen: ChosenOutput[],
-  predictions: Prediction[],
-): { outputs: InferReply["outputs"]; blobs: Buffer[] } {
-  if (!chosen.some(({ name }) => name === "error")) refuseFailures(predictions);
-  const blobs: Buffer[] = [];
-  const outputs = chosen.map((output) => {
-    const { name, datatype } = output;
-    const { shape, data } = output.row ? fill(output, predictions) : { shape: output.shape, data: classes };
-    if (!output.binary) return { name, datatype, shape, data };
-    const blob = datatype === "BYTES" ? encodeStrings(data as string[]) : encodeFloats(data as number[], datatype);
-    blobs.push(blob);
-    return { name, datatype, shape, parameters: { binary_data_size: blob.length } };
-  });
-  return { outputs, blobs };
 }

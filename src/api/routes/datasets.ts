@@ -2,7 +2,7 @@ import Type from "#typebox";
 import type { Base } from "../../datasets/base/base.js";
 import type { DatasetRow } from "../../db/entities.js";
 import { assertExact } from "../../db/versions.js";
-import { readyDataset } from "../../jobs/submission/ready-dataset.js";
+import { currentReport, readyDataset } from "../../jobs/submission/ready-dataset.js";
 import { remove } from "../../jobs/upkeep/data-folder.js";
 import { changeRowAndFiles } from "../../jobs/upkeep/leftovers.js";
 import { Dataset, Holders } from "../../spec/dataset-reply.js";
@@ -13,6 +13,7 @@ import { awaitImport, CatalogRequest, queueDataset } from "../create-dataset.js"
 import { describedBody } from "../described-body.js";
 import { IdempotencyHeader, replyOnce } from "../idempotency.js";
 import { LocalRequest } from "../local-files.js";
+import { sendJsonText } from "../long-reply.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
 import { UploadForm } from "../upload.js";
@@ -123,7 +124,8 @@ export function datasetRoutes(app: App, services: Services): void {
         response: { 200: DatasetReport, ...PROBLEMS },
       },
     },
-    async ({ project, params: { ref } }) => (await readyDataset(services.database, project, ref)).report,
+    async ({ project, params: { ref } }, reply) =>
+      sendJsonText(reply, (await currentReport(services.database, project, ref)).report),
   );
 
   app.get(

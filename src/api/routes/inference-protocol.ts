@@ -12,9 +12,12 @@ import { Closed, Reference } from "../../spec/schema.js";
 import { VERSION } from "../../spec/version.js";
 import { describedBody } from "../described-body.js";
 import { JSON_LENGTH, splitBody } from "../inference-protocol/binary.js";
-import { askFor, chooseOutputs, describeOutputs, toTensors } from "../inference-protocol/outputs.js";
+import { askFor, chooseOutputs, describeOutputs } from "../inference-protocol/outputs.js";
+import { gatherTensors, replyJson } from "../inference-protocol/reply.js";
 import { describeInputs, inflate, toQuestion } from "../inference-protocol/request.js";
+import { Spool } from "../inference-protocol/spool.js";
 import { readValueType, type ValueType } from "../inference-protocol/value-type.js";
+import { HELD_BYTES, JSON_TYPE, sendPieces, whenClientLeaves } from "../long-reply.js";
 import { predict } from "../prediction.js";
 import { databaseUnavailable, sendNoRoute } from "../problems.js";
 import type { App, Services } from "../services.js";
@@ -69,7 +72,13 @@ async function findTypedModel(
   return { ...model, valueType: await readValueType(services.database.models, model) };
 }
 
-async function infer(services: Services, request: FastifyRequest, reply: FastifyReply): Promise<InferReply | Buffer> {
+/** The reply's body. Its headers are set before the first piece. */
+async function* infer(
+  services: Services,
+  request: FastifyRequest,
+  reply: FastifyReply,
+): AsyncGenerator<string | Buffer, void> {
+  const signal = whenClientLeaves(reply);
   const { headers } = request;
   const model = await findTypedModel(services, request);
   const bytes = await inflate(
@@ -81,13 +90,22 @@ async function infer(services: Services, request: FastifyRequest, reply: Fastify
   const asked = check(InferRequest, json);
   const question = toQuestion(model.spec.task, asked, tail);
   const chosen = chooseOutputs(model, asked);
-  const { outputs, blobs } = toTensors(model, chosen, await predict(services, model, askFor(model, chosen, question)));
-
-  const answer = { model_name: model.name, model_version: String(model.version), id: asked.id, outputs };
-  if (blobs.length === 0) return answer;
-  const head = Buffer.from(JSON.stringify(answer));
-  reply.type(BYTES).header(JSON_LENGTH, head.length);
-  return Buffer.concat([head, ...blobs]);
+  const lists = predict(services, model, askFor(model, chosen, question), signal);
+  const spool = new Spool(HELD_BYTES, () => services.data.makeModelScratch(model.id));
+  try {
+    const tensors = await gatherTensors(model.classes, chosen, lists, spool);
+    const about = { model_name: model.name, model_version: String(model.version), id: asked.id };
+    const binary = tensors.filter(({ output }) => output.binary);
+    if (binary.length > 0) {
+      let length = 0;
+      for await (const text of replyJson(about, tensors)) length += Buffer.byteLength(text);
+      reply.type(BYTES).header(JSON_LENGTH, length);
+    } else reply.type(JSON_TYPE);
+    yield* replyJson(about, tensors);
+    for (const tensor of binary) yield* tensor.bytes();
+  } finally {
+    await spool.close();
+  }
 }
 
 function serverRoutes(app: App, { database }: Services): void {
@@ -158,7 +176,7 @@ function modelRoutes(app: App, services: Services, { path, noun, what, params }:
         headers: InferHeaders,
       },
     },
-    (request, reply) => infer(services, request, reply),
+    (request, reply) => sendPieces(reply, infer(services, request, reply)),
   );
 }
 

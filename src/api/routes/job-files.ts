@@ -5,6 +5,7 @@ import { OUTPUT_FORMATS, outputFile, SPLIT_FILE } from "../../jobs/runs/context.
 import { hasEnded } from "../../spec/job-reply.js";
 import { Problem } from "../../spec/problem.js";
 import { Closed } from "../../spec/schema.js";
+import { blameDeletion } from "../deleted.js";
 import { type Download, FileReply, openDownload, sendDownload } from "../download.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
@@ -62,7 +63,9 @@ export function jobFileRoutes(app: App, services: Services): void {
       assertEnded(job);
       const folder = services.data.output(job);
       if (job.status === "succeeded" && (format === "parquet" || format === "npy"))
-        await services.converter.ensure(folder, format);
+        await services.converter
+          .ensure(folder, format)
+          .catch((error) => blameDeletion(services.database, { job: job.id }, error));
       const file = path.join(folder, outputFile(format));
       const download = job.status === "succeeded" && (await openDownload(file, `${job.id}-output`, format));
       if (!download) throw absent(job, "output", WHO_HAS_OUTPUT);

@@ -16,6 +16,7 @@ import {
 } from "../../spec/job-request.js";
 import { List, ListQuery } from "../../spec/list.js";
 import { Closed } from "../../spec/schema.js";
+import { blameDeletion } from "../deleted.js";
 import { IdempotencyHeader, idempotencyOf, replyOnce } from "../idempotency.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
@@ -190,7 +191,11 @@ export function jobRoutes(app: App, services: Services): void {
       },
     },
     async ({ project, params: { id }, headers, body, query }, reply) => {
-      const resumed = await resumeJob(services, { project, id, ...body }, idempotencyOf(headers, { id, ...body }));
+      const resumed = await resumeJob(
+        services,
+        { project, id, ...body },
+        idempotencyOf(headers, { id, ...body }),
+      ).catch((error) => blameDeletion(services.database, { job: id }, error));
       return accepted(resumed, query.wait, reply);
     },
   );

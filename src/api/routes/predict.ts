@@ -1,11 +1,13 @@
-import type { FastifyRequest } from "fastify";
+import type { FastifyReply, FastifyRequest } from "fastify";
 import Type from "#typebox";
+import type { ModelRow } from "../../db/entities.js";
 import { remove } from "../../jobs/upkeep/data-folder.js";
 import { ExplainRequest, Explanation } from "../../spec/explanation.js";
 import { Prediction, PredictRequest, type Question } from "../../spec/prediction.js";
 import { Reference } from "../../spec/schema.js";
 import { assertNotRevoked } from "../access.js";
 import { describedBody } from "../described-body.js";
+import { JSON_TYPE, sendPieces, whenClientLeaves } from "../long-reply.js";
 import { ExplainForm, PredictForm, receiveMolecules } from "../predict-upload.js";
 import { predict } from "../prediction.js";
 import { PROBLEMS } from "../problems.js";
@@ -69,23 +71,49 @@ const explainBody = {
   content: { "application/json": { schema: ExplainBody }, "multipart/form-data": { schema: ExplainForm } },
 };
 
-/** Without `json`, the request is an upload of molecules. */
-async function answer(
+type Request = FastifyRequest<{ Params: { ref: string } }>;
+type Field = "predictions" | "explanations";
+
+/** `{"model": …, field: […]}`, from lists of the items. */
+async function* joined(model: string, field: Field, lists: AsyncIterable<string>): AsyncGenerator<string, void> {
+  yield `{"model":"${model}","${field}":[`;
+  let separator = "";
+  for await (const list of lists) {
+    yield separator + list.slice(1, -1);
+    separator = ",";
+  }
+  yield "]}";
+}
+
+async function* predictUpload(
   services: Services,
-  request: FastifyRequest<{ Params: { ref: string } }>,
-  json: Question | undefined,
-  explains = false,
-): Promise<{ model: string; predictions: Prediction[] }> {
-  const model = await services.database.models.get(request.project, request.params.ref);
-  if (json) return { model: model.id, predictions: await predict(services, model, json) };
+  request: Request,
+  model: ModelRow,
+  field: Field,
+  signal: AbortSignal,
+): AsyncGenerator<string, void> {
   const folder = await services.data.makeModelScratch(model.id);
   try {
-    const molecules = await receiveMolecules(request, folder, explains);
+    const molecules = await receiveMolecules(request, folder, field === "explanations");
     await assertNotRevoked(services, request);
-    return { model: model.id, predictions: await predict(services, model, molecules) };
+    yield* predict(services, model, molecules, signal);
   } finally {
     await remove(folder);
   }
+}
+
+/** Without `json`, the request is an upload of molecules. */
+async function answer(
+  services: Services,
+  request: Request,
+  reply: FastifyReply,
+  field: Field,
+  json?: Question,
+): Promise<never> {
+  const signal = whenClientLeaves(reply);
+  const model = await services.database.models.get(request.project, request.params.ref);
+  const lists = json ? predict(services, model, json, signal) : predictUpload(services, request, model, field, signal);
+  return sendPieces(reply.type(JSON_TYPE), joined(model.id, field, lists));
 }
 
 function explainQuestion({ top, target, ...question }: ExplainRequest): Question {
@@ -106,7 +134,10 @@ export function predictRoutes(app: App, services: Services): void {
         response: { 200: Predictions, ...PROBLEMS },
       },
     },
-    (request) => answer(services, request, request.isMultipart() ? undefined : check(PredictBody, request.body)),
+    (request, reply) => {
+      const json = request.isMultipart() ? undefined : check(PredictBody, request.body);
+      return answer(services, request, reply, "predictions", json);
+    },
   );
 
   app.post(
@@ -123,10 +154,9 @@ export function predictRoutes(app: App, services: Services): void {
         response: { 200: Explanations, ...PROBLEMS },
       },
     },
-    async (request) => {
+    (request, reply) => {
       const json = request.isMultipart() ? undefined : explainQuestion(check(ExplainBody, request.body));
-      const { model, predictions } = await answer(services, request, json, true);
-      return { model, explanations: predictions };
+      return answer(services, request, reply, "explanations", json);
     },
   );
 }

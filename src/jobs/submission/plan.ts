@@ -2,14 +2,7 @@
 
 import type { Database } from "../../db/database.js";
 import type { JobPlan } from "../../db/job-plan.js";
-import { estimateJob, type JobFacts, weightBytes } from "../../planning/estimate.js";
-import { settingsThatFit } from "../../planning/estimates/fitting.js";
-import { checkModelFits, resolveInferenceSpec } from "../../planning/inference.js";
-import { resolveInheritedSpec } from "../../planning/inherited.js";
-import { expandProfilePreset, expandTrainPreset } from "../../planning/presets.js";
-import { resolveProfileSpec } from "../../planning/profile.js";
-import { resolveSearchSpec } from "../../planning/search/resolve.js";
-import { resolveTrainSpec } from "../../planning/train.js";
+import type { PlanFacts } from "../../planning/plan.js";
 import type { DryRun } from "../../spec/job-reply.js";
 import type { JobRequest } from "../../spec/job-request.js";
 import { LIMITS } from "../../spec/limits.js";
@@ -18,34 +11,20 @@ import { checkWebhook } from "../deliveries/webhook-check.js";
 import { admit } from "../worker/hardware/admission.js";
 import type { Worker } from "../worker/worker.js";
 import { memberSpecs } from "./member-specs.js";
-import { currentDataset, datasetRequired } from "./ready-dataset.js";
+import { currentReport, datasetRequired } from "./ready-dataset.js";
+import { runPlanning } from "./run-planning.js";
 
-/** `facts` are what an estimate is made from. */
-async function resolve(
-  database: Database,
-  project: string,
-  request: JobRequest,
-): Promise<JobPlan & { facts: JobFacts }> {
+async function readFacts(database: Database, project: string, request: JobRequest): Promise<PlanFacts> {
   if (request.type === "inference") {
     const model = await database.models.read(project, request.model);
     const reference = request.dataset ?? model.datasetId;
     if (!reference) throw datasetRequired(model);
-    const dataset = await currentDataset(database, project, reference);
-    const plan = resolveInferenceSpec(request, model, dataset);
-    const members = await memberSpecs(database.models, model);
-    for (const member of members) checkModelFits(member, dataset);
-    return { ...plan, facts: { report: dataset.report, trained: model.spec, members } };
+    const dataset = await currentReport(database, project, reference);
+    return { dataset, model, members: await memberSpecs(database.models, model) };
   }
-  const dataset = await currentDataset(database, project, request.dataset);
-  const plan =
-    request.type === "profile"
-      ? resolveProfileSpec(expandProfilePreset(request, dataset.report), dataset)
-      : request.search
-        ? resolveSearchSpec(request, dataset)
-        : request.from
-          ? resolveInheritedSpec(request, await database.models.read(project, request.from), dataset)
-          : resolveTrainSpec(expandTrainPreset(request, dataset.report), dataset);
-  return { ...plan, facts: { report: dataset.report } };
+  const dataset = await currentReport(database, project, request.dataset);
+  const from = request.type !== "profile" && !request.search && request.from;
+  return { dataset, model: from ? await database.models.read(project, from) : undefined };
 }
 
 function oversized(modelBytes: number): Problem | undefined {
@@ -69,17 +48,15 @@ async function assess(
 ): Promise<DryRun & JobPlan & { shortage?: Problem }> {
   const { database, worker } = planner;
   checkWebhook(planner, request.webhook);
-  const { spec, facts, warnings } = await resolve(database, project, request);
+  const stored = await readFacts(database, project, request);
   const local = worker.registration?.capacity;
   const live = await database.workers.live();
   const largest = Math.max(local?.memoryBytes ?? 0, ...live.map(({ memoryBytes }) => memoryBytes));
-  const known = { ...facts, memoryBytes: largest || undefined };
-  const estimate = estimateJob(spec, known);
-  const advise = (mostBytes: number): string | undefined => settingsThatFit(spec, known, mostBytes);
+  const facts = { ...stored, memoryBytes: largest || undefined };
+  const { spec, warnings, estimate, modelBytes } = await runPlanning("plan", facts, request);
+  const advise = (mostBytes: number): Promise<string | undefined> => runPlanning("advise", facts, { spec, mostBytes });
   const admission = await admit(spec.runtime, estimate.peakMemoryBytes, live, local, advise);
-  const shortage =
-    admission.shortage ??
-    (spec.type === "train" ? oversized((spec.ensemble ?? 1) * weightBytes(spec, facts.report)) : undefined);
+  const shortage = admission.shortage ?? oversized(modelBytes);
   const naming = "name" in request ? undefined : {};
   return { spec, estimate, warnings: [...warnings, ...admission.warnings], shortage, naming };
 }

@@ -1,12 +1,14 @@
 // Finds the dataset that a request means, and refuses one that cannot be worked on.
+
 import type { Database } from "../../db/database.js";
+import type { ReportText } from "../../db/dataset-store.js";
 import type { DatasetRow, ModelRow } from "../../db/entities.js";
 import { Problem, unworkable } from "../../spec/problem.js";
-import type { DatasetReport } from "../../spec/report.js";
 
-type ReadyDataset = DatasetRow & { report: DatasetReport };
+type ReadyDataset = Ready<DatasetRow>;
+type Ready<Row extends DatasetRow | ReportText> = Row & { report: NonNullable<Row["report"]> };
 
-function assertReady(dataset: DatasetRow): ReadyDataset {
+function assertReady<Row extends DatasetRow | ReportText>(dataset: Row): Ready<Row> {
   const { id, name, version, report, error } = dataset;
   if (report) return { ...dataset, report };
   const state = error
@@ -22,6 +24,15 @@ export async function readyDataset(database: Database, project: string, referenc
 /** For a job or a dataset, which keeps the version that it is given: nothing remembered will do. */
 export async function currentDataset(database: Database, project: string, reference: string): Promise<ReadyDataset> {
   return assertReady(await database.datasets.read(project, reference));
+}
+
+/** As `currentDataset`, with the report as JSON. */
+export async function currentReport(
+  database: Database,
+  project: string,
+  reference: string,
+): Promise<Ready<ReportText>> {
+  return assertReady(await database.datasets.readReport(project, reference));
 }
 
 export function datasetRequired({ name, version }: ModelRow): Problem {

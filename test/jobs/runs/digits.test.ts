@@ -1,10 +1,12 @@
 // A target of 1,700,000,000 + 3x, whose x float32 would lose, in the outputs that are binary.
+
 import fs from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
-import { chooseOutputs, toTensors } from "../../../src/api/inference-protocol/outputs.js";
+import { chooseOutputs } from "../../../src/api/inference-protocol/outputs.js";
 import { valueTypeOf } from "../../../src/api/inference-protocol/value-type.js";
 import { ensureOutput, SHAPE_FILE } from "../../../src/jobs/runs/output-formats.js";
+import { toTensors } from "../../api/tensors.js";
 import { newFolder } from "../../datasets/uploads.js";
 import { communities, specOf } from "./in-process.js";
 
@@ -35,7 +37,7 @@ it.each(CASES)("an inference protocol tensor holds $numbers in $bytes bytes each
     inputs: [{ name: "nodes", datatype: "BYTES", shape: [2], data: ["n0", "n1"] }],
     parameters: { binary_data_output: true },
   });
-  const { outputs, blobs } = toTensors(model, chosen, predictionsOf(numbers));
+  const { outputs, blobs } = await toTensors(model, chosen, predictionsOf(numbers));
   expect(outputs[0].datatype).toBe(`FP${8 * bytes}`);
   expect(decoded(blobs[0], bytes)).toEqual(numbers);
 });

@@ -47,7 +47,7 @@ export async function admit(
   memoryBytes: number,
   live: WorkerRecord[],
   local?: Capacity,
-  advise?: (mostBytes: number) => string | undefined,
+  advise?: (mostBytes: number) => Promise<string | undefined>,
 ): Promise<Admission> {
   const { backend, device, ranks = 1 } = runtime;
   if (device !== undefined && ranks > 1) {
@@ -59,20 +59,20 @@ export async function admit(
   const known = [local, ...others.map(capacityOf)].filter((worker) => worker !== undefined);
   const { suited, refusals } = await survey(known, { backend, device, ranks, memoryBytes });
   const best = suited.at(0);
-  const advice = ({ fit, worker }: (typeof suited)[number]): string | undefined =>
+  const advice = async ({ fit, worker }: (typeof suited)[number]): Promise<string | undefined> =>
     advise?.(worker.memoryBytes / (fit.external ? 1 : ranks));
   if (!best || !isWorthTrying(best.fit, best.worker)) {
     if (others.some(({ findings }) => !findings)) {
       return { warnings: ["A worker is still probing its machine. The job stays queued unless that one suits it."] };
     }
     if (!best) throw refusedByAll(refusals);
-    return { warnings: [], shortage: tooLarge(best.fit, best.worker, advice(best)) };
+    return { warnings: [], shortage: tooLarge(best.fit, best.worker, await advice(best)) };
   }
   const { fit, worker } = best;
   const warnings = [...(fit.warning ? [fit.warning] : []), ...idleSettings(fit, runtime)];
   if (fit.memoryBytes > worker.memoryBytes) {
     warnings.push(
-      `${describeShortage(fit, worker)} It will run alone there, and may run out of memory. ${advice(best) ?? ""}`.trim(),
+      `${describeShortage(fit, worker)} It will run alone there, and may run out of memory. ${(await advice(best)) ?? ""}`.trim(),
     );
   }
   return { warnings };
