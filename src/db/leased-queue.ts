@@ -17,6 +17,8 @@ export interface LeaseState {
   held: boolean;
   ended: boolean;
   checkpoint?: Checkpoint | null;
+  /** Of a job. */
+  succeeded?: boolean;
 }
 
 const NEW_LEASE = "now() + interval '10 seconds'";
@@ -67,7 +69,7 @@ export abstract class LeasedQueue<Row extends WorkRow> {
     const { waiting, held } = this.statuses;
     const [leaseState] = await this.source.query<LeaseState[]>(
       `SELECT attempt, lease_until IS NOT NULL AS held, status NOT IN ($2, $3) AS ended
-       ${this.table === "jobs" ? ", checkpoint" : ""} FROM ${this.table} WHERE id = $1`,
+       ${this.table === "jobs" ? ", checkpoint, status = 'succeeded' AS succeeded" : ""} FROM ${this.table} WHERE id = $1`,
       [id, waiting, held],
     );
     return leaseState;

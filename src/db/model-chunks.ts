@@ -39,10 +39,10 @@ export class ModelChunks {
   constructor(private readonly source: DataSource) {}
 
   /** Gives the file's size. Stores nothing past the fence. */
-  stageTrained(id: string, fence: Fence, file: string): Promise<number> {
+  stageTrained(id: string, fence: Fence, file: string, signal?: AbortSignal): Promise<number> {
     const insert = `INSERT INTO model_chunks (model_id, position, project, job_id, bytes, sha256)
       SELECT $3, $4, project, id, $5, $6 FROM jobs WHERE ${HELD} FOR SHARE`;
-    return this.#copy(file, insert, [fence.id, fence.attempt, id]);
+    return this.#copy(file, insert, [fence.id, fence.attempt, id], signal);
   }
 
   /** Gives the file's size. */
@@ -52,10 +52,10 @@ export class ModelChunks {
   }
 
   /** `insert` takes `values`, then a chunk's position, bytes and checksum. */
-  async #copy(file: string, insert: string, values: unknown[]): Promise<number> {
+  async #copy(file: string, insert: string, values: unknown[], signal?: AbortSignal): Promise<number> {
     let position = 0;
     let bytes = 0;
-    for await (const chunk of fs.createReadStream(file, { highWaterMark: CHUNK_BYTES })) {
+    for await (const chunk of fs.createReadStream(file, { highWaterMark: CHUNK_BYTES, signal })) {
       await this.source.query(insert, [...values, position++, chunk, digestOf(chunk)]);
       bytes += chunk.length;
     }

@@ -65,9 +65,10 @@ export class ModelStore {
   async stage(
     fence: Fence,
     { file, classes, spec }: Omit<StagedModel, "id" | "bytes"> & { file: string },
+    signal?: AbortSignal,
   ): Promise<StagedModel> {
     const id = newId("mdl");
-    return { id, classes, spec, bytes: await this.chunks.stageTrained(id, fence, file) };
+    return { id, classes, spec, bytes: await this.chunks.stageTrained(id, fence, file, signal) };
   }
 
   /** Stores a file as a name's next version. `describe` is not called for a repeated key. */

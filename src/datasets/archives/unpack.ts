@@ -4,6 +4,7 @@ import { Readable } from "node:stream";
 import tar from "tar-stream";
 import yauzl from "yauzl";
 import { Problem } from "../../spec/problem.js";
+import { withoutPaths } from "../../spec/without-paths.js";
 import type { InputFile } from "../context.js";
 import { fileBytes, firstBytes, isZip, readHead } from "../file-bytes.js";
 import { quoted, refusal } from "../refusals.js";
@@ -88,7 +89,7 @@ export async function unpackArchive(file: InputFile, scratch: string): Promise<A
   } catch (error) {
     // A failed system call, such as a write to a full disk, is not the archive's fault.
     if (error instanceof Problem || (error as NodeJS.ErrnoException).syscall) throw error;
-    const detail = `The archive is damaged or cut short (${(error as Error).message}). Pack and upload it again.`;
+    const detail = `The archive is damaged or cut short (${withoutPaths((error as Error).message)}). Pack and upload it again.`;
     throw refusal("damaged-file", { file: file.name, detail });
   }
   return archive;

@@ -1,6 +1,7 @@
 // Whether a model file's tensors are those that its description calls for, told without any graph.
 
 import { Problem } from "../../spec/problem.js";
+import { withoutPaths } from "../../spec/without-paths.js";
 import { checkProfile } from "../drift/profile.js";
 import { checkHead } from "../network/description-check.js";
 import { isEnsemble, memberFiles, storedHead } from "../network/ensemble-file.js";
@@ -49,7 +50,7 @@ export function checkModelFile(read: () => TensorFile): void {
     checkProfile(file);
   } catch (error) {
     if (error instanceof Problem) throw error;
-    const detail = `The model cannot be built: ${(error as Error).message.replace(/\.$/, "")}.`;
+    const detail = `The model cannot be built: ${withoutPaths((error as Error).message).replace(/\.$/, "")}.`;
     throw new Problem(422, "damaged-model", `${detail} Export it again from GET /v1/models/{ref}/weights.`);
   }
 }

@@ -3,6 +3,7 @@
 import type { Importance, Scores } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { lowerIsBetter } from "../../spec/metrics.js";
+import { withoutPaths } from "../../spec/without-paths.js";
 import { memberFiles } from "../network/ensemble-file.js";
 import type { TensorFile } from "../storage/safetensors.js";
 import type { Ablation } from "../tasks/ablation.js";
@@ -79,7 +80,7 @@ async function addTo(
     return [];
   } catch (error) {
     signal.throwIfAborted();
-    return [`The importance of the inputs could not be measured: ${(error as Error).message}`];
+    return [`The importance of the inputs could not be measured: ${withoutPaths((error as Error).message)}`];
   } finally {
     ablation?.dispose?.();
   }

@@ -29,6 +29,8 @@ export interface TrainingHost {
   halts?(): boolean;
   /** What the run may use, where that is fewer than its spec says. */
   threads?: number;
+  /** Is told whenever `save` would keep steps that are not yet saved. */
+  markUnsaved?(): void;
   /** Without it, no checkpoint is made. */
   save?(checkpoint: Checkpoint): Promise<void>;
 }
@@ -70,12 +72,16 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
     await host.save(trainer.checkpoint());
     saved = { step, time: now() };
   };
+  const markUnsaved = (): void => {
+    if (saved.step < trainer.resumableStep) host.markUnsaved?.();
+  };
 
   try {
     for (let mark = now(); !reason(); ) {
       host.signal.throwIfAborted();
       const sent = ranks.bytesSent;
       const metrics = await trainer.step();
+      markUnsaved();
       traffic.steps++;
       traffic.bytes += ranks.bytesSent - sent;
       const seconds = now() - mark;
@@ -86,6 +92,7 @@ async function run(spec: TrainSpec, task: Task, trainer: Trainer, host: Training
       if (trainer.state.cursor.position === 0) {
         const paused = now();
         endEpoch();
+        markUnsaved();
         mark += now() - paused;
       }
       trainer.state.seconds = secondsSince(ranks, began);

@@ -1,6 +1,8 @@
 // The parent's end of a child process. parent.ts is the other.
+
 import { type ChildProcess, fork, type StdioOptions } from "node:child_process";
 import { createInterface } from "node:readline";
+import { withoutPaths } from "../../spec/without-paths.js";
 
 /** The scripts that children run. */
 export interface Entries {
@@ -61,11 +63,11 @@ export class Child<Command extends object, Message> {
     child.on("message", (message) => onMessage(message as Message));
     this.#process = child;
     this.ended = new Promise((resolve) => {
-      child.on("error", (error) => resolve(`could not be started: ${error.message}`));
+      child.on("error", (error) => resolve(`could not be started: ${withoutPaths(error.message)}`));
       child.on("close", (code, signal) => {
         const hint = signal === "SIGKILL" ? ", which is what a machine does when it runs out of memory" : "";
         const how = signal ? `was killed by ${signal}${hint}` : `exited with code ${code}`;
-        const line = TELLING_LINE.exec(stderr)?.[0].trim().slice(0, 300);
+        const line = TELLING_LINE.exec(withoutPaths(stderr))?.[0].trim().slice(0, 300);
         resolve(line ? `${how} (${line})` : how);
       });
     });

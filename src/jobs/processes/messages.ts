@@ -14,7 +14,10 @@ import type { RunContext, RunOutcome, Share } from "../runs/context.js";
 export type ChildResult<Value> =
   { kind: "done"; value: Value } | { kind: "failed"; error: ProblemBody } | { kind: "stopped" };
 
-export type JobFiles = Omit<RunContext, "ranks" | "signal" | "share" | "emit" | "progress" | "recordCheckpoint">;
+export type JobFiles = Omit<
+  RunContext,
+  "ranks" | "signal" | "share" | "emit" | "progress" | "markUnsaved" | "recordCheckpoint"
+>;
 
 /** Which of a job's ranks a process is. `external` is as in MpiStatus. */
 export interface RankAssignment {
@@ -36,6 +39,7 @@ export type TimedRunEvent = RunEvent & { time: string };
 /** A `checkpoint` is answered by `recorded`. */
 export type JobReport =
   | { kind: "news"; events: TimedRunEvent[]; progress?: Progress }
+  | { kind: "unsaved" }
   | { kind: "checkpoint"; file: string; info: CheckpointInfo };
 
 export type JobMessage = JobReport | ChildResult<RunOutcome>;

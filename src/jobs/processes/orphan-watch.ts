@@ -5,4 +5,4 @@ const parent: number = workerData;
 
 setInterval(() => {
   if (process.ppid !== parent) process.kill(process.pid, "SIGKILL");
-}, 500);
+}, 200);

@@ -1,5 +1,7 @@
 // A child process's end of the link to its parent. child.ts is the other.
+
 import { Worker } from "node:worker_threads";
+import { withoutPaths } from "../../spec/without-paths.js";
 import { writePrivately } from "../upkeep/data-privacy.js";
 import type { ChildResult } from "./messages.js";
 
@@ -33,7 +35,7 @@ export async function resultOf<Value>(
     const { diskFull, isDiskFull } = await import("../../spec/disk-full.js");
     if (isDiskFull(error)) return { kind: "failed", error: diskFull().toJSON() };
     console.error(error);
-    const detail = `An unexpected error, of which the server's log has more: ${error}`;
+    const detail = `An unexpected error, of which the server's log has more: ${withoutPaths(error)}`;
     return { kind: "failed", error: new Problem(500, "internal", detail).toJSON() };
   }
 }

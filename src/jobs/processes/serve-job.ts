@@ -17,6 +17,7 @@ export function serveJob(run: (spec: JobSpec, context: RunContext) => Promise<Ru
   let events: TimedRunEvent[] = [];
   let progress: Progress | undefined;
   let share: Share | undefined;
+  let isUnsaved = false;
 
   const news = new Throttle(NEWS_MS, () => {
     if (events.length > 0 || progress) sendToParent({ kind: "news", events, progress } satisfies JobReport);
@@ -42,7 +43,12 @@ export function serveJob(run: (spec: JobSpec, context: RunContext) => Promise<Ru
         progress = latest;
         news.request();
       },
+      markUnsaved() {
+        if (!isUnsaved) sendToParent({ kind: "unsaved" } satisfies JobReport);
+        isUnsaved = true;
+      },
       recordCheckpoint(file, info) {
+        isUnsaved = false;
         news.runNow();
         sendToParent({ kind: "checkpoint", file, info } satisfies JobReport);
         return new Promise((resolve) => awaitingRecord.push(resolve));

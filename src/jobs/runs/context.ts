@@ -49,6 +49,8 @@ export interface RunContext {
   emit(event: RunEvent): void;
   /** Called after every step. */
   progress(progress: Progress): void;
+  /** Says that a stop should wait for the next checkpoint. At any other time, the worker ends the process at once. */
+  markUnsaved?(): void;
   /** Resolves once `file`, already synced in `outputFolder`, and all earlier events are recorded for the job. */
   recordCheckpoint(file: string, info: CheckpointInfo): Promise<void>;
 }

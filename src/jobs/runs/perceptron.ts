@@ -6,6 +6,7 @@ import { fit } from "../../engine/training/fit.js";
 import { meansSpec, perceptronSpec } from "../../planning/baseline.js";
 import type { Scores } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
+import { withoutPaths } from "../../spec/without-paths.js";
 
 const missing = (name: string, reason: string): string => `There is no "${name}" baseline: ${reason}`;
 
@@ -36,7 +37,7 @@ export async function perceptronBaselines(
     } catch (error) {
       // The model is trained, and must not be lost over its baseline.
       signal.throwIfAborted();
-      faults.push(missing(name, (error as Error).message));
+      faults.push(missing(name, withoutPaths((error as Error).message)));
     }
   }
   return { scores, warning: faults.join(" ") || undefined };

@@ -19,7 +19,7 @@ export interface RunPlace {
   saved: TensorFile[];
 }
 
-export type RunHost = Pick<FitHost, "signal" | "ranks" | "emit" | "progress" | "save">;
+export type RunHost = Pick<FitHost, "signal" | "ranks" | "emit" | "progress" | "markUnsaved" | "save">;
 
 /** For one attempt at a job. Each checkpoint is written and recorded, and then the one before is removed. */
 export function runHosts(context: RunContext): (place: RunPlace) => RunHost {
@@ -37,6 +37,7 @@ export function runHosts(context: RunContext): (place: RunPlace) => RunHost {
       emit: (event) => context.emit("step" in event ? { ...event, ...inJob(event) } : event),
       progress: (progress) =>
         context.progress({ ...inJob(progress), fraction: from + (to - from) * progress.fraction }),
+      markUnsaved: context.markUnsaved,
       async save(checkpoint, model) {
         const { step, cursor, best } = checkpoint.state;
         const position = inJob({ epoch: currentEpoch(cursor), step });

@@ -119,6 +119,7 @@ export async function runTrials(search: Search): Promise<void> {
         const file = resultOf(ended, died);
         if (!file) continue;
         const trial = history.add(ended.proposal, file);
+        if (history.kept.size > 0) context.markUnsaved?.();
         if (trial.number === 1 && trial.run)
           for (const message of storyIn(file).warnings) context.emit({ type: "log", level: "warning", message });
         context.emit({ type: "trial", trial: reported(trial) });

@@ -34,7 +34,9 @@ export class TrialProcess {
   constructor(setting: TrialSetting) {
     this.setting = { ...setting, scratchFolder: fs.mkdtempSync(path.join(setting.scratchFolder, "trials-")) };
     const log = { warn: (_: object, text: string) => console.error(text) };
-    this.child = new Child(compiled("trial"), log, (result) => this.answer?.(result));
+    // The worker waits until the job's standard error is closed, and so for this process too.
+    const descriptors = { NODEWISE_JOB_STDERR: 2 };
+    this.child = new Child(compiled("trial"), log, (result) => this.answer?.(result), { descriptors });
     void this.child.ended.then(() => {
       this.isAlive = false;
     });

@@ -12,6 +12,7 @@ import { isDiskFull } from "../../spec/disk-full.js";
 import type { RunEvent } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { Problem, type ProblemBody } from "../../spec/problem.js";
+import { withoutPaths } from "../../spec/without-paths.js";
 
 export interface TrialOrder {
   spec: TrainSpec;
@@ -110,7 +111,7 @@ export async function runTrial(examples: Examples, order: TrialOrder, signal: Ab
     if (signal.aborted || isDiskFull(error)) throw error;
     if (error instanceof Problem) return failedTrial(error.toJSON(), now() - began);
     console.error(error);
-    const detail = `An unexpected error, of which the server's log has more: ${error}`;
+    const detail = `An unexpected error, of which the server's log has more: ${withoutPaths(error)}`;
     return failedTrial(new Problem(500, "internal", detail).toJSON(), now() - began);
   }
 }

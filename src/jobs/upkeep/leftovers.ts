@@ -1,15 +1,17 @@
 // What ended attempts leave on disk. Each function goes by a reading of the row, and stays right however stale that
 // reading is: attempts only count up, and a later one needs nothing of earlier ones but the recorded checkpoint.
+
 import fs from "node:fs/promises";
 import path from "node:path";
 import type { LeaseState } from "../../db/leased-queue.js";
 import { mayHaveCommitted } from "../../db/outage.js";
+import { SPLIT_FILE } from "../runs/context.js";
 import { type DataFolder, namesIn, remove } from "./data-folder.js";
 
 const isOver = (name: string, { attempt, held }: LeaseState): boolean =>
   Number.parseInt(name, 10) < attempt + (held ? 0 : 1);
 
-/** Keeps the recorded checkpoint, and the last attempt's split and output. */
+/** Keeps the recorded checkpoint, the last attempt's split, and the output of a job that succeeded. */
 export async function tidyJob(data: DataFolder, id: string, leaseState: LeaseState): Promise<void> {
   const checkpoint = leaseState.checkpoint?.file;
   for (const name of (await namesIn(data.job(id))).filter((one) => isOver(one, leaseState))) {
@@ -20,9 +22,20 @@ export async function tidyJob(data: DataFolder, id: string, leaseState: LeaseSta
       continue;
     }
     for (const file of await namesIn(folder)) {
-      const isNeeded = path.join(name, file) === checkpoint || (isLast && !file.startsWith("checkpoint-"));
+      const isServed = leaseState.succeeded ? !file.startsWith("checkpoint-") : file === SPLIT_FILE;
+      const isNeeded = path.join(name, file) === checkpoint || (isLast && isServed);
       if (!isNeeded) await remove(path.join(folder, file));
     }
+  }
+}
+
+const CACHE_FOLDER = /^(partitions|standard-forms-\d+)$/;
+
+/** Removes the drafts that a killed job was writing in a dataset's caches. Another job that loses one does without. */
+export async function tidyCaches(data: DataFolder, datasetId: string): Promise<void> {
+  for (const name of (await namesIn(data.dataset(datasetId))).filter((one) => CACHE_FOLDER.test(one))) {
+    const folder = path.join(data.dataset(datasetId), name);
+    for (const file of await namesIn(folder)) if (file.endsWith(".tmp")) await remove(path.join(folder, file));
   }
 }
 

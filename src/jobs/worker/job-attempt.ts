@@ -10,13 +10,14 @@ import { isAwayOrFull, persist } from "../../db/outage.js";
 import { diskFull, isDiskFull } from "../../spec/disk-full.js";
 import type { CheckpointInfo } from "../../spec/job-result.js";
 import { Problem } from "../../spec/problem.js";
+import { withoutPaths } from "../../spec/without-paths.js";
 import type { WorkerContext } from "../context.js";
 import { Child } from "../processes/child.js";
 import type { ChildResult, JobCommand, JobFiles, JobMessage } from "../processes/messages.js";
 import { RankGroup } from "../processes/ranks/group.js";
 import type { Hardware, RunOutcome, Share } from "../runs/context.js";
 import { remove, sync, syncFolder } from "../upkeep/data-folder.js";
-import { makeScratch, tidyJob, tidyScratch } from "../upkeep/leftovers.js";
+import { makeScratch, tidyCaches, tidyJob, tidyScratch } from "../upkeep/leftovers.js";
 import type { AllocatedJob } from "./dispatcher.js";
 import { EventWriter } from "./event-writer.js";
 import type { AttemptSignals } from "./queue-consumer.js";
@@ -33,7 +34,7 @@ const isSearch = ({ spec }: JobRow): boolean => spec.type === "train" && spec.se
 /** `how` is a sentence for the user on why the process died. */
 type Ending = ChildResult<RunOutcome> | { kind: "crashed"; how: string };
 
-async function layOut({ database, data }: WorkerContext, job: JobRow): Promise<JobFiles> {
+async function layOut({ database, data }: WorkerContext, job: JobRow, signal: AbortSignal): Promise<JobFiles> {
   const { report } = await database.datasets.get(job.project, job.datasetId);
   const files: JobFiles = {
     datasetFolder: data.dataset(job.datasetId),
@@ -53,7 +54,7 @@ async function layOut({ database, data }: WorkerContext, job: JobRow): Promise<J
     const model = await database.models.get(job.project, job.modelId);
     files.modelFile = path.join(files.scratchFolder, `${model.id}.safetensors`);
     files.trainedFolder = model.datasetId ? data.dataset(model.datasetId) : undefined;
-    await pipeline(database.models.weights(model), createWriteStream(files.modelFile));
+    await pipeline(database.models.weights(model), createWriteStream(files.modelFile), { signal });
   }
   return files;
 }
@@ -65,6 +66,7 @@ async function runProcess(context: WorkerContext, job: JobRow, files: JobFiles, 
   const lastMetrics = await persist(() => database.events.lastMetrics(job.id), signals.kill);
   const eventWriter = new EventWriter(database.jobQueue, job, lastMetrics, signals.kill, () => child.kill(), log);
   let result: ChildResult<RunOutcome> | undefined;
+  let hasUnsaved = false;
 
   async function recordCheckpoint(file: string, info: CheckpointInfo): Promise<void> {
     const checkpoint = { file: path.relative(jobFolder, path.resolve(files.outputFolder, file)), info };
@@ -75,10 +77,23 @@ async function runProcess(context: WorkerContext, job: JobRow, files: JobFiles, 
     child.send({ kind: "recorded" });
   }
 
+  /** Most phases cannot hear a stop, METIS for one. So a process is waited for only while it has something to save. */
+  function endIfStopped(): void {
+    if (!signals.stop.aborted || hasUnsaved) return;
+    result ??= { kind: "stopped" };
+    child.kill();
+  }
+
   function hear(message: JobMessage): void {
+    // Steps that it took while it was being ended are in no checkpoint.
+    if (result) return;
     if (message.kind === "news") eventWriter.add(message.events, message.progress);
-    else if (message.kind === "checkpoint") void recordCheckpoint(message.file, message.info);
-    else {
+    else if (message.kind === "unsaved") hasUnsaved = true;
+    else if (message.kind === "checkpoint") {
+      void recordCheckpoint(message.file, message.info);
+      hasUnsaved = false;
+      endIfStopped();
+    } else {
       result = message;
       child.kill();
     }
@@ -88,7 +103,7 @@ async function runProcess(context: WorkerContext, job: JobRow, files: JobFiles, 
   const child = alone
     ? new Child<JobCommand, JobMessage>(entries.job, log, hear)
     : new RankGroup(entries.job, log, hear);
-  signals.stop.addEventListener("abort", () => child.send({ kind: "stop" }));
+  signals.stop.addEventListener("abort", () => (hasUnsaved ? child.send({ kind: "stop" }) : endIfStopped()));
   signals.kill.addEventListener("abort", () => child.kill());
   if (isSearch(job)) {
     const tell = (): void => child.send({ kind: "share", share: signals.share() });
@@ -118,19 +133,22 @@ async function runAndPublish(
   signals: JobSignals,
 ): Promise<Ending> {
   const { jobQueue, models } = context.database;
-  const files = { ...(await persist(() => layOut(context, job), signals.kill)), hardware };
+  const files = { ...(await persist(() => layOut(context, job, signals.stop), signals.kill)), hardware };
   const ending = await runProcess(context, job, files, signals);
   await tidyJob(context.data, job.id, { attempt: job.attempt, checkpoint: job.checkpoint, held: true, ended: false });
   if (ending.kind !== "done") return ending;
   const { result, model, warnings } = ending.value;
   await syncFolder(files.outputFolder);
+  // A worker that is only shutting down goes on to store the model.
+  const unwanted = AbortSignal.any([signals.cancel, signals.kill]);
   const publish = async (): Promise<boolean> =>
-    jobQueue.succeed(job, result, model && (await models.stage(job, model)), warnings);
+    jobQueue.succeed(job, result, model && (await models.stage(job, model, unwanted)), warnings);
   return (await persist(publish, signals.kill)) ? ending : { kind: "stopped" };
 }
 
 /** If the database is away, a sweep does this later. */
-async function clearUp({ database, data }: WorkerContext, { id }: JobRow): Promise<void> {
+async function clearUp({ database, data }: WorkerContext, { id, datasetId }: JobRow, ending: Ending): Promise<void> {
+  if (ending.kind !== "done") await tidyCaches(data, datasetId);
   const leaseState = await database.jobQueue.leaseState(id);
   if (!leaseState) return void (await Promise.all([remove(data.job(id)), remove(data.scratch(id))]));
   await tidyJob(data, id, leaseState);
@@ -146,10 +164,11 @@ export async function attemptJob(context: WorkerContext, job: AllocatedJob, sign
     allocation instanceof Problem
       ? { kind: "failed", error: allocation.toJSON() }
       : await runAndPublish(context, job, allocation, signals).catch((err): Ending => {
+          if (err?.name === "AbortError") return { kind: "stopped" };
           if (isDiskFull(err)) return { kind: "failed", error: noRoom };
           if (err instanceof Problem) return { kind: "failed", error: err.toJSON() };
           log.error({ err }, `The attempt at ${id} broke down`);
-          return { kind: "crashed", how: `Its worker could not carry on: ${err}` };
+          return { kind: "crashed", how: `Its worker could not carry on: ${withoutPaths(err)}` };
         });
 
   const error = ending.kind === "failed" && (ending.error.code === noRoom.code ? noRoom : ending.error);
@@ -158,5 +177,5 @@ export async function attemptJob(context: WorkerContext, job: AllocatedJob, sign
     error ? database.jobQueue.fail(job, error) : database.jobQueue.release(job, crash);
   log.info(`${id} ${ending.kind}${error ? `: ${error.code}` : ""}`);
   if (ending.kind !== "done") await persist(conclude, signals.kill, isAwayOrFull);
-  await clearUp(context, job).catch((cause) => log.warn(`The files of ${id} could not be tidied: ${cause}`));
+  await clearUp(context, job, ending).catch((cause) => log.warn(`The files of ${id} could not be tidied: ${cause}`));
 }

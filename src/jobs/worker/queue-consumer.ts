@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import type { Changes } from "../../db/changes.js";
 import type { WorkRow } from "../../db/entities.js";
 import type { LeasedQueue } from "../../db/leased-queue.js";
+import { withoutPaths } from "../../spec/without-paths.js";
 
 const HEARTBEAT_MS = 2000;
 /** An attempt rides out a database restart, but not an outage in which its events would pile up without end. */
@@ -11,6 +12,8 @@ const RETRY_MS = 500;
 export interface AttemptSignals {
   /** Save what can be saved, and end: the row was cancelled, or the worker is shutting down. */
   stop: AbortSignal;
+  /** The row was cancelled. */
+  cancel: AbortSignal;
   /** End now: `stop` was not heeded in time, or the lease is lost. */
   kill: AbortSignal;
 }
@@ -90,19 +93,21 @@ export class QueueConsumer<Row extends WorkRow> {
   async #supervise(row: Row, stop: AbortController): Promise<void> {
     const { queue, changes, log, graceMs, attempt } = this.options;
     const kill = new AbortController();
+    const cancel = new AbortController();
+    cancel.signal.addEventListener("abort", () => stop.abort());
     const over = new AbortController();
     let grace: NodeJS.Timeout | undefined;
     const startGrace = (): void => {
       grace = setTimeout(() => kill.abort(), graceMs);
     };
     stop.signal.addEventListener("abort", startGrace, { signal: over.signal });
-    const heartbeat = this.#beat(row, over.signal, stop, kill);
+    const heartbeat = this.#beat(row, over.signal, cancel, kill);
     try {
-      await attempt(row, { stop: stop.signal, kill: kill.signal });
+      await attempt(row, { stop: stop.signal, cancel: cancel.signal, kill: kill.signal });
     } catch (err) {
       log.error({ err }, `The attempt at ${row.id} broke down`);
       // If this fails too, the lease lapses and the row is released then.
-      await queue.release(row, `Its worker could not carry on: ${err}`).catch(() => {});
+      await queue.release(row, `Its worker could not carry on: ${withoutPaths(err)}`).catch(() => {});
     }
     over.abort();
     clearTimeout(grace);
@@ -111,7 +116,7 @@ export class QueueConsumer<Row extends WorkRow> {
     changes.wake(`queue:${queue.table}`);
   }
 
-  async #beat(row: Row, over: AbortSignal, stop: AbortController, kill: AbortController): Promise<void> {
+  async #beat(row: Row, over: AbortSignal, cancel: AbortController, kill: AbortController): Promise<void> {
     const { queue, changes, log } = this.options;
     let renewedAt = performance.now();
     for await (const _ of changes.watch(`cancel:${row.id}`, over, HEARTBEAT_MS)) {
@@ -119,7 +124,7 @@ export class QueueConsumer<Row extends WorkRow> {
         const held = await queue.renew(row);
         renewedAt = performance.now();
         if (!held) return kill.abort();
-        if (held.cancelRequested) stop.abort();
+        if (held.cancelRequested) cancel.abort();
       } catch (error) {
         log.warn(`The lease on ${row.id} could not be renewed: ${error}`);
         if (performance.now() - renewedAt > OUTAGE_MS) return kill.abort();

@@ -1,7 +1,7 @@
 // A run that does what its job's tags say, behind the real child's protocol. Each step is also an epoch.
 import fs from "node:fs";
 import path from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { serveJob } from "../../../dist/jobs/processes/serve-job.js";
 
 async function train(tags, context) {
@@ -18,6 +18,7 @@ async function train(tags, context) {
 
   while (step < (at("steps") || 3)) {
     step++;
+    context.markUnsaved();
     context.emit({ type: "step", epoch: step, step, metrics: { train_loss: 1 / step } });
     context.emit({ type: "epoch", epoch: step, step, metrics: { val_loss: Number.NaN } });
     context.progress({ epoch: step, step, fraction: 0.5 });
@@ -26,14 +27,20 @@ async function train(tags, context) {
       const { Problem } = await import("../../../dist/spec/problem.js");
       throw new Problem(422, "diverged", `The loss is NaN at step ${step}.`);
     }
-    if (step === at("throwAt")) throw new TypeError("a bug");
+    if (step === at("throwAt")) throw new TypeError(`a bug in ${context.scratchFolder}`);
     if (step === at("crashAt")) process.exit(7);
     if (step === at("pauseAt") && isFirstAttempt) {
       await new Promise((resolve) => context.signal.addEventListener("abort", resolve));
     }
     if (step === at("blockAt") && isFirstAttempt) {
       await checkpoint();
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60_000);
+      if (tags.blocksUnsaved) context.markUnsaved();
+      for (const name of ["checkpoint-2.partial", "output.csv"])
+        fs.writeFileSync(path.join(context.outputFolder, name), "");
+      context.emit({ type: "log", level: "info", message: "blocked" });
+      // For its news to leave.
+      await sleep(30);
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
     }
     if (context.signal.aborted) {
       await checkpoint();

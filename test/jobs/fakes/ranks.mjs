@@ -45,6 +45,7 @@ serveJob(async ({ tags, runtime }, context) => {
     }
     const total = Float64Array.of(++step);
     ranks.sum(total);
+    context.markUnsaved();
     context.emit({ type: "epoch", epoch: step, step, metrics: { total: total[0] } });
     if (step === 1) await checkpoint();
   }

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import fs from "node:fs";
+import path from "node:path";
 import { text } from "node:stream/consumers";
-import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, it, vi } from "vitest";
 import type { Database } from "../../../src/db/database.js";
 import type { JobRow } from "../../../src/db/entities.js";
 import { newId } from "../../../src/db/ids.js";
@@ -96,6 +98,7 @@ describeOnEachDatabase("a worker", (kind) => {
     await work();
     const job = await ended(await addJob(database, dataset, tags));
     expect(job).toMatchObject({ status: "failed", attempt, error: { code, detail: expect.stringContaining(words) } });
+    expect(job.error?.detail).not.toContain(data.root);
   });
 
   it("lets a cancelled job save a checkpoint", async () => {
@@ -106,13 +109,48 @@ describeOnEachDatabase("a worker", (kind) => {
     expect(await ended(job)).toMatchObject({ status: "cancelled", checkpoint: { info: { step: 2 } } });
   });
 
-  it("kills a cancelled job that does not stop", async () => {
-    await work({ graceMs: 50 });
-    const job = await addJob(database, dataset, { blockAt: 1 });
+  it.each([
+    ["at once, if it has nothing to save", {}, 600_000],
+    ["after a while, if it has", { blocksUnsaved: true }, 50],
+  ])("ends a cancelled job that hears nothing %s, and leaves only what it resumes from", async (_, tags, graceMs) => {
+    await work({ graceMs });
+    const job = await addJob(database, dataset, { blockAt: 1, ...tags });
     const pid = await reached(job, 1);
+    await eventsOf(database, job.id, (event) => event.type === "log" && event.message === "blocked");
+    const partitions = path.join(data.dataset(dataset), "partitions");
+    fs.mkdirSync(partitions, { recursive: true });
+    for (const name of ["2.bin", "4.bin.0.tmp"]) fs.writeFileSync(path.join(partitions, name), "");
     await database.jobs.cancel(PROJECT, job.id);
-    expect((await ended(job)).status).toBe("cancelled");
+    const cancelled = await ended(job);
+    expect(cancelled).toMatchObject({ status: "cancelled", crashes: 0, checkpoint: { info: { step: 1 } } });
     expect(() => process.kill(pid, 0)).toThrow("ESRCH");
+    await expect.poll(() => fs.readdirSync(data.output(cancelled))).toEqual(["checkpoint-1", "split.csv"]);
+    expect(fs.readdirSync(partitions)).toEqual(["2.bin"]);
+    expect((await ended(await database.jobs.requeue(cancelled, { spec: job.spec, warnings: [] }))).status).toBe(
+      "succeeded",
+    );
+    expect(logsOf(await eventsOf(database, job.id)).join()).toContain("from step 1");
+  });
+
+  it("stops storing the model of a job that is cancelled meanwhile", async () => {
+    await work();
+    const { stage } = database.models;
+    vi.spyOn(database.models, "stage").mockImplementationOnce(async (job, model, signal) => {
+      await Promise.all([once(signal, "abort"), database.jobs.cancel(PROJECT, job.id)]);
+      return stage.call(database.models, job, model, signal);
+    });
+    const job = await ended(await addJob(database, dataset, { checkpointEvery: 3 }));
+    expect(job).toMatchObject({ status: "cancelled", crashes: 0, result: null, checkpoint: { info: { step: 3 } } });
+  });
+
+  it("stops the import of a dataset that is deleted", async () => {
+    await work();
+    const { id } = await queueDataset(database, "unwanted", { hangs: true });
+    const importer = async (): Promise<number> => (await database.datasets.read(PROJECT, id)).progress?.done;
+    await expect.poll(importer, { timeout: 60_000 }).toBeDefined();
+    const pid = await importer();
+    await database.datasets.delete(PROJECT, id);
+    await vi.waitFor(() => expect(() => process.kill(pid, 0)).toThrow("ESRCH"), 60_000);
   });
 
   it("hands a running job back when it drains, for the next worker to finish", async () => {

@@ -1,5 +1,7 @@
 // Parquet, a row group at a time. A row's "line" is its number, from 1.
+
 import type { ColumnData, ParquetParsers, SchemaElement, SchemaTree } from "hyparquet";
+import { withoutPaths } from "../../../spec/without-paths.js";
 import type { InputFile } from "../../context.js";
 import { clipped, refusal } from "../../refusals.js";
 import { cellText, doubleText, float32Text, timeText } from "./cell-text.js";
@@ -63,7 +65,7 @@ export async function openParquet(file: InputFile): Promise<TableSource> {
   };
   function damaged(error: NodeJS.ErrnoException): never {
     if (error.syscall) throw error;
-    const detail = `The Parquet file is damaged, cut short or encrypted (${clipped(error.message)}). Export it again.`;
+    const detail = `The Parquet file is damaged, cut short or encrypted (${clipped(withoutPaths(error.message))}). Export it again.`;
     throw refusal("damaged-file", { file: file.name, detail });
   }
   const bytes = await parquet.asyncBufferFromFile(file.path);

@@ -1,8 +1,10 @@
 // A sheet is laid out by a person, with titles and gaps, so it is saved as CSV and read as such a file is.
+
 import fs from "node:fs";
 import yauzl from "yauzl";
 import { isTypedPart } from "../../../spec/dataset-options.js";
 import { Problem } from "../../../spec/problem.js";
+import { withoutPaths } from "../../../spec/without-paths.js";
 import type { InputFile } from "../../context.js";
 import { clipped, listed, overLimit, quoted, refusal } from "../../refusals.js";
 import { kindOf } from "../parts.js";
@@ -45,7 +47,7 @@ export async function sheetsOf(file: InputFile, bytes: number): Promise<Sheet[]>
   const { readSheets } = await import("./xlsx/sheets.js");
   return readSheets(file).catch((error: NodeJS.ErrnoException) => {
     if (error instanceof Problem || error.syscall) throw error;
-    const detail = `The workbook cannot be read (${clipped(error.message)}). Save it again, as xlsx or CSV.`;
+    const detail = `The workbook cannot be read (${clipped(withoutPaths(error.message))}). Save it again, as xlsx or CSV.`;
     throw refusal("damaged-file", { file: file.name, detail });
   });
 }

@@ -1,9 +1,11 @@
 // The worker's end of a job's ranks, which it uses as it does a Child. entries/rank.ts is the other.
+
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
+import { withoutPaths } from "../../../spec/without-paths.js";
 import { type ChildLog, childEnvironment, compiled } from "../child.js";
 import type { JobCommand, JobMessage, JobStart } from "../messages.js";
 import { isExternal, launchCommand } from "./launcher.js";
@@ -77,7 +79,7 @@ export class RankGroup {
     const ticks = setInterval(() => this.#check(watch), PULSE_MS);
     void this.ended.then(() => clearInterval(ticks));
 
-    launcher.on("error", (error) => this.#end(`Its launcher could not be started: ${error.message}.`));
+    launcher.on("error", (error) => this.#end(`Its launcher could not be started: ${withoutPaths(error.message)}.`));
     // Its last lines may still be on their way, or something that it left may hold its pipes open.
     launcher.on("exit", () => setTimeout(() => this.kill(), GRACE_MS).unref());
     launcher.on("close", (code, signal) => {
@@ -97,7 +99,7 @@ export class RankGroup {
     if (found) this.#hear(...found, watch);
     else if (/\w/.test(line) && !this.#killed) {
       this.log.warn({ launcher: this.#launcher?.pid }, line);
-      this.#said = `${this.#said} ${line.replace(/^[=\s]+/, "")}`.slice(0, 400);
+      this.#said = `${this.#said} ${withoutPaths(line).replace(/^[=\s]+/, "")}`.slice(0, 400);
     }
   }
 
@@ -106,7 +108,7 @@ export class RankGroup {
     else if (note.kind === "pulse" || note.kind === "failure") watch.hear(rank, note);
     else if (note.kind === "abort") this.#crash(watch.explain(rank, note));
     else if (note.kind === "ended") this.#crash(`Its ${watch.nameOf(rank)} ${note.how}.`);
-    else if (note.kind === "news" || note.kind === "checkpoint") this.onMessage(note);
+    else if (note.kind === "news" || note.kind === "unsaved" || note.kind === "checkpoint") this.onMessage(note);
     else this.#conclude(note.kind === "done" && watch.problem ? { kind: "failed", error: watch.problem } : note);
   }
 

@@ -48,7 +48,8 @@ function unheard(context: RunContext, rank: number): RunContext {
     return folder;
   });
   const { signal } = new AbortController();
-  return { ...context, scratchFolder, outputFolder, signal, emit() {}, progress() {}, async recordCheckpoint() {} };
+  const silence = { emit() {}, progress() {}, markUnsaved() {}, async recordCheckpoint() {} };
+  return { ...context, scratchFolder, outputFolder, signal, ...silence };
 }
 
 /** Why MPI's view of a process is not the launcher's, if it is not. */
