@@ -9553,8 +9553,8 @@ paths:
       summary: Point an alias at a version
       tags:
         - models
-      description: "An alias that exists is moved in one step: `name@alias` never
-        fails to mean a model."
+      description: "The version is loaded first, and the alias stays if that fails. It
+        then moves in one step: `name@alias` never fails to mean a model."
       requestBody:
         required: true
         content:
@@ -9569,6 +9569,10 @@ paths:
                   minimum: 1
                   maximum: 999999999
                   description: The version's number
+                load:
+                  type: boolean
+                  description: False moves the alias at once, and leaves the load to the first
+                    request
               additionalProperties: false
             example:
               version: 1

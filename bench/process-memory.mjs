@@ -45,3 +45,9 @@ export function watchMemory(root) {
     return { processes: [...peaks.values()], together };
   };
 }
+
+/** The sum over a server's predictors, in bytes. RSS counts the pages that they share once for each. */
+export function predictorMemory(root) {
+  const pids = withDescendants(root).filter((pid) => nameOf(pid) === "predictor");
+  return pids.reduce((sum, pid) => sum + bytesOf(read(`/proc/${pid}/status`), "VmRSS"), 0);
+}

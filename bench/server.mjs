@@ -71,8 +71,9 @@ export function tablesIn(folder) {
   return Object.fromEntries(names.map((name) => [name.split(".")[0].replaceAll("-", "."), path.join(folder, name)]));
 }
 
-export async function withServer(use, flags = []) {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-bench-"));
+/** With `keptFolder`, the data lies there, and stays. */
+export async function withServer(use, flags = [], keptFolder = undefined) {
+  const folder = keptFolder ?? fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-bench-"));
   const args = ["dist/cli/main.js", "serve", "--port=0", "--log-level=warn", `--data-dir=${path.join(folder, "data")}`];
   const env = { ...process.env, HOST: "", DATABASE_URL: "", NODEWISE_ADMIN_KEY: "" };
   const child = spawn(process.execPath, [...args, ...flags], { cwd: ROOT, env, stdio: ["ignore", "ignore", "pipe"] });
@@ -82,6 +83,6 @@ export async function withServer(use, flags = []) {
   } finally {
     child.kill();
     await exited;
-    fs.rmSync(folder, { recursive: true, force: true });
+    if (!keptFolder) fs.rmSync(folder, { recursive: true, force: true });
   }
 }

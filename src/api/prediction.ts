@@ -14,7 +14,7 @@ import type { Services } from "./services.js";
 const MACHINE_BYTES = machineMemory();
 
 /** One model may exceed the predictor's budget, but not the memory that this process gives to jobs. */
-function checkMemory({ worker }: Services, { name, version, bytes }: ModelRow): void {
+export function checkMemory({ worker }: Services, { name, version, bytes }: ModelRow): void {
   const needed = servingBytes(bytes);
   const most = worker.registration?.capacity.memoryBytes ?? MACHINE_BYTES;
   if (needed <= most) return;

@@ -1,6 +1,6 @@
 import type { AddressInfo } from "node:net";
 import { type InstanceSettings, openInstance } from "../jobs/instance.js";
-import { Predictor } from "../jobs/predictor/predictor.js";
+import type { PredictorOptions } from "../jobs/predictor/options.js";
 import type { Entries } from "../jobs/processes/child.js";
 import { isLoopback } from "../outbound/loopback.js";
 import type { AccessSettings } from "./access.js";
@@ -10,6 +10,7 @@ export interface ServerSettings extends InstanceSettings, AccessSettings {
   port: number;
   host: string;
   predictorBytes: number;
+  predictor?: Partial<PredictorOptions>;
 }
 
 export interface RunningServer {
@@ -49,8 +50,12 @@ export async function startServer(settings: ServerSettings, entries?: Entries): 
   }
   // Before listening, since the worker begins by sweeping away uploads that have no row.
   // The routes load while the database starts, in its own process.
-  const [instance, { buildApp }] = await Promise.all([openInstance(settings, entries), import("./app.js")]);
-  const predictor = new Predictor(instance, settings.predictorBytes);
+  const [instance, { buildApp }, { Predictor }] = await Promise.all([
+    openInstance(settings, entries),
+    import("./app.js"),
+    import("../jobs/predictor/predictor.js"),
+  ]);
+  const predictor = new Predictor(instance, settings.predictorBytes, settings.predictor);
   const app = await buildApp({ ...instance, predictor }, { ...settings, log: instance.log });
   const close = (): Promise<void> => instance.close(() => stopListening(app).then(() => predictor.close()));
 

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { LimitSettings } from "../api/app.js";
 import type { ServerSettings } from "../api/server.js";
+import { PREDICTOR_DEFAULTS } from "../jobs/predictor/options.js";
 import { LIMITS } from "../spec/limits.js";
 
 /** A mistake on the command line or in the environment. */
@@ -24,6 +25,16 @@ export const SETTINGS = {
   },
   "memory-mb": { variable: "NODEWISE_MEMORY_MB", fallback: "", help: "memory for jobs; by default the machine's" },
   "predictor-mb": { variable: "NODEWISE_PREDICTOR_MB", fallback: "2048", help: "memory for loaded models" },
+  "predict-seconds": {
+    variable: "NODEWISE_PREDICT_SECONDS",
+    fallback: `${PREDICTOR_DEFAULTS.seconds}`,
+    help: "deadline of a prediction",
+  },
+  "predict-queue": {
+    variable: "NODEWISE_PREDICT_QUEUE",
+    fallback: `${PREDICTOR_DEFAULTS.queue}`,
+    help: "short predictions held at once",
+  },
   "upload-mb": { variable: "NODEWISE_UPLOAD_MB", fallback: `${LIMITS.uploadBytes / 2 ** 20}`, help: "largest upload" },
   connections: {
     variable: "NODEWISE_CONNECTIONS",
@@ -103,6 +114,7 @@ export function readSettings(flags: Partial<Record<Flag, string>>, env: NodeJS.P
     concurrency,
     memoryBytes: text("memory-mb") ? integer("memory-mb", 1, 2 ** 30) * 2 ** 20 : undefined,
     predictorBytes: integer("predictor-mb", 1, 2 ** 24) * 2 ** 20,
+    predictor: { seconds: integer("predict-seconds", 1, 10 ** 6), queue: integer("predict-queue", 1, 10 ** 6) },
     limits: {
       uploadBytes: integer("upload-mb", 1, 2 ** 30) * 2 ** 20,
       connections: integer("connections", 1, 10 ** 6),

@@ -2,12 +2,14 @@ import { EventEmitter } from "node:events";
 
 /**
  * A queue has new work; a table's rows are not as remembered; a dataset or job has a new status; a job has new events,
- * or is to be cancelled.
+ * or is to be cancelled; an alias is about to move from one model to another.
  */
 export type Topic =
   | `queue:${"jobs" | "datasets" | "deliveries"}`
   | `rows:${"models" | "datasets" | "keys"}`
-  | `${"status" | "events" | "cancel"}:${string}`;
+  | `${"status" | "events" | "cancel" | "successor"}:${string}`;
+
+const RELAYED = Symbol("relayed");
 
 /**
  * Tells readers when to look at the database again. Writes by this process wake them at once, and those by others
@@ -36,6 +38,17 @@ export class Changes {
   /** For as long as this process lives. */
   on(topic: Topic, listener: () => void): void {
     this.#emitter.on(topic, listener);
+  }
+
+  /** What came from the channel. */
+  relay(topic: Topic): void {
+    this.wake(topic);
+    this.#emitter.emit(RELAYED, topic);
+  }
+
+  /** For as long as this process lives. `listener` is given the rest of each relayed topic that starts with `prefix`. */
+  onRelayed(prefix: Topic, listener: (rest: string) => void): void {
+    this.#emitter.on(RELAYED, (topic: Topic) => topic.startsWith(prefix) && listener(topic.slice(prefix.length)));
   }
 
   /** Yields at once, then after each announcement or `pollMs`, until aborted. None is missed while the reader works. */

@@ -84,7 +84,7 @@ export class Database {
     });
     const channel = postgres && new NotifyChannel(source, postgres, log);
     const database = new Database(source, embedded, channel);
-    await channel?.listen((topic) => database.changes.wake(topic));
+    await channel?.listen((topic) => database.changes.relay(topic));
     if (embedded) {
       const maintain = (): Promise<void> => database.maintain().catch((err) => log.warn({ err }, "Vacuum failed"));
       database.#maintenance = setInterval(maintain, MAINTENANCE_MS).unref();

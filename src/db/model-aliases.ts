@@ -33,6 +33,15 @@ export class ModelAliases {
     return id;
   }
 
+  /** The id that an alias means, if it exists. */
+  async target({ project, name, alias }: AliasName): Promise<string | undefined> {
+    const [row] = await this.source.query<{ id: string }[]>(
+      "SELECT model_id AS id FROM model_aliases WHERE (project, name, alias) = ($1, $2, $3)",
+      [project, name, alias],
+    );
+    return row?.id;
+  }
+
   async delete({ project, name, alias }: AliasName): Promise<void> {
     await this.source.transaction(async (manager) => {
       const [, count] = await manager.query<[unknown, number]>(

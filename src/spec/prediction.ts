@@ -181,8 +181,8 @@ export interface Question extends PredictRequest {
   rules?: GrowthRules;
   /** It asks for explanations. */
   explain?: { top?: number; target?: string };
-  /** The place of the one to answer among `molecules`, or in `file`. Their default ids go by their places. */
-  onlyMolecule?: number;
+  /** Its items' places in a longer question, which default ids and errors go by. A list is already cut; a file is not. */
+  slice?: { from: number; to: number };
 }
 
 export const Prediction = Type.Object(

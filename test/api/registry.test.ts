@@ -134,6 +134,19 @@ it("refuses what is no whole model, and keeps nothing of it", async () => {
   expect((await upload(exported, { name: "bad" })).body.version).toBe(1);
 });
 
+it("leaves an alias where it was if the new version cannot load, unless told not to load it", async () => {
+  const spoiled = await client.ok("POST", "/v1/datasets", { body: form({ name: "spoiled", ...communities(60) }) });
+  await upload(exported, { name: "moved" });
+  await upload(exported, { name: "moved", dataset: "spoiled" });
+  const folder = path.join(storage.dataDir, "datasets", spoiled.id);
+  fs.writeFileSync(path.join(folder, "manifest.json"), "");
+  const point = (json: object) => client.request("PUT", "/v1/models/moved/aliases/prod", { json });
+  expect((await point({ version: 1 })).body).toMatchObject({ dataset: null, aliases: ["prod"] });
+  expectProblem(await point({ version: 2 }), 500, "damaged-data", "was not moved");
+  expect((await get("moved@prod")).version).toBe(1);
+  expect((await point({ version: 2, load: false })).body.aliases).toEqual(["prod"]);
+});
+
 it("moves an alias, and keeps the version that it points at", async () => {
   const point = (version: number, alias = "prod") =>
     client.request("PUT", `/v1/models/live/aliases/${alias}`, { json: { version } });
@@ -141,6 +154,7 @@ it("moves an alias, and keeps the version that it points at", async () => {
   for (const version of [1, 2]) {
     const { body } = await point(version);
     expect(body).toMatchObject({ version, aliases: ["prod"] });
+    expect(scratch(body.id)).not.toEqual([]);
     expect(await answerer()).toBe(body.id);
   }
   const { items } = await client.ok<{ items: Model[] }>("GET", "/v1/models?name=live");

@@ -1,4 +1,5 @@
 // Rows for tests in which no real dataset or run is needed.
+
 import assert from "node:assert/strict";
 import type { Database } from "../../src/db/database.js";
 import type { DatasetRow, JobRow } from "../../src/db/entities.js";
@@ -6,6 +7,7 @@ import { newId } from "../../src/db/ids.js";
 import type { JobEvent } from "../../src/spec/job-reply.js";
 import type { JobResult } from "../../src/spec/job-result.js";
 import type { JobSpec } from "../../src/spec/job-spec.js";
+import type { NodeTypeReport } from "../../src/spec/report.js";
 
 export const PROJECT = "default";
 export const FOREVER = new AbortController().signal;
@@ -16,11 +18,15 @@ export function queueDataset(database: Database, name: string, source: object = 
 }
 
 /** Only while no worker is running, which would claim it first. */
-export async function addDataset(database: Database, name: string): Promise<DatasetRow> {
+export async function addDataset(
+  database: Database,
+  name: string,
+  nodeTypes: NodeTypeReport[] = [],
+): Promise<DatasetRow> {
   const { id } = await queueDataset(database, name);
   const claimed = await database.importQueue.claim();
   assert.equal(claimed?.id, id);
-  const report = { nodeTypes: [], relations: [], files: [] };
+  const report = { nodeTypes, relations: [], files: [] };
   await database.importQueue.succeed(claimed, { kind: "graph", counts: {}, warnings: [], report });
   return database.datasets.get(PROJECT, id);
 }

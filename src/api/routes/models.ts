@@ -10,8 +10,10 @@ import { describedBody } from "../described-body.js";
 import { FileReply, sendDownload } from "../download.js";
 import { IdempotencyHeader, replyOnce } from "../idempotency.js";
 import { importModel } from "../import-model.js";
+import { whenClientLeaves } from "../long-reply.js";
 import { readThreshold } from "../model-threshold.js";
 import { ModelForm } from "../model-upload.js";
+import { followAliasMoves, moveAlias } from "../move-alias.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
 
@@ -38,6 +40,7 @@ export function modelRoutes(app: App, services: Services): void {
   const tags = ["models"];
   const params = Type.Object({ ref: ModelReference("The model") });
   const aliasParams = Type.Object({ name: Name("The model's name"), alias: Alias });
+  app.addHook("onListen", async () => followAliasMoves(services));
 
   async function withAliases(...rows: ModelRow[]): Promise<Model[]> {
     const aliases = await services.database.models.aliases.of(rows);
@@ -125,14 +128,23 @@ export function modelRoutes(app: App, services: Services): void {
         tags,
         operationId: "setModelAlias",
         summary: "Point an alias at a version",
-        description: "An alias that exists is moved in one step: `name@alias` never fails to mean a model.",
+        description:
+          "The version is loaded first, and the alias stays if that fails. It then moves in one step: `name@alias` never fails to mean a model.",
         params: aliasParams,
-        body: Closed({ version: Count(1, 999_999_999, "The version's number") }, { examples: [{ version: 1 }] }),
+        body: Closed(
+          {
+            version: Count(1, 999_999_999, "The version's number"),
+            load: Type.Optional(
+              Type.Boolean({ description: "False moves the alias at once, and leaves the load to the first request" }),
+            ),
+          },
+          { examples: [{ version: 1 }] },
+        ),
         response: { 200: Model, ...PROBLEMS },
       },
     },
-    async ({ project, params: alias, body: { version } }) =>
-      readModel(project, await services.database.models.aliases.point({ project, ...alias }, version)),
+    async ({ project, params: alias, body: move }, reply) =>
+      readModel(project, await moveAlias(services, { project, ...alias }, move, whenClientLeaves(reply))),
   );
 
   app.delete(

@@ -53,11 +53,22 @@ function presentState({ predictor, integrations }: Services, backlog?: Backlog):
   const registers = [new Registry()];
   const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
     new Gauge({ name: PREFIX + name, help, labelNames, registers });
-  const { models, bytes, restarts } = predictor.usage;
-  gauge("predictor_models", "Models that are loaded").set(models);
-  gauge("predictor_bytes", "Memory that loaded models take").set(bytes);
-  const help = "Times that the predictor died and was started again";
-  new Counter({ name: `${PREFIX}predictor_restarts_total`, help, registers }).inc(restarts);
+  const counter = (name: string, help: string, ...labelNames: string[]): Counter =>
+    new Counter({ name: PREFIX + name, help, labelNames, registers });
+  const { usage } = predictor;
+  gauge("predictor_models", "Models that are loaded").set(usage.models);
+  gauge("predictor_bytes", "Memory that loaded models take").set(usage.bytes);
+  gauge("predictor_processes", "Processes in the pool of predictors").set(usage.processes);
+  counter("predictor_loads_total", "Loads of a model that were begun").inc(usage.loads);
+  counter("predictor_restarts_total", "Times that a predictor died").inc(usage.restarts);
+  const depths = gauge("predictor_queue_depth", "Predictions that wait or are under way", "queue");
+  for (const [queue, depth] of Object.entries(usage.depths)) depths.set({ queue }, depth);
+  const refusals = counter(
+    "predictor_refusals_total",
+    "Predictions that were refused for want of room or time",
+    "reason",
+  );
+  for (const [reason, count] of Object.entries(usage.refusals)) refusals.inc({ reason }, count);
   gauge("database_up", "Whether the database answered this scrape").set(backlog ? 1 : 0);
   if (!backlog) return registers[0];
 

@@ -1,6 +1,5 @@
 // The one way from a loaded model to the explanations of a reply.
 
-import { setImmediate } from "node:timers/promises";
 import { DEFAULT_TOP } from "../../spec/causes.js";
 import type { ExplainOptions, Explanation } from "../../spec/explanation.js";
 import { LIMITS } from "../../spec/limits.js";
@@ -8,6 +7,7 @@ import type { Question } from "../../spec/prediction.js";
 import { unworkable } from "../../spec/problem.js";
 import { ranked } from "../tasks/explanation.js";
 import type { AnswerLayout, LoadedModel } from "../tasks/predictor.js";
+import { sliceOf } from "./items.js";
 
 export function unexplainable(): never {
   throw unworkable("task-mismatch", "/model", "This kind of model cannot explain its answers. Ask for predictions.");
@@ -33,25 +33,19 @@ export async function explainStored(
   return measured.map((explanation) => ranked(explanation, top));
 }
 
-/** For a call: an item that has not been begun after `seconds` keeps its prediction, and gets an error. */
-export async function explainInTime(
+/** For a call, item by item. One that has not been begun after `seconds` keeps its prediction, and gets an error. */
+export async function* explainInTime(
   model: LoadedModel,
   question: Question,
-  seconds: number = LIMITS.explainSeconds,
-): Promise<Explanation[]> {
-  const field = (["nodes", "pairs", "edges", "smiles"] as const).find((name) => question[name]);
-  const itemAt = (place: number): Question =>
-    field ? { ...question, [field]: question[field]?.slice(place, place + 1) } : { ...question, onlyMolecule: place };
+  { from = 0, seconds = LIMITS.explainSeconds }: { from?: number; seconds?: number } = {},
+): AsyncGenerator<Explanation, void> {
   // This refuses what is wrong with the question as a whole, by the items' own places in it.
   const predictions = await model.predict(question);
   const deadline = performance.now() + 1000 * seconds;
-  const explanations: Explanation[] = [];
-  for (const place of predictions.keys()) {
-    explanations.push(...(await explain(model, itemAt(place), question.explain)));
-    if (performance.now() >= deadline) break;
-    await setImmediate();
-  }
   const detail = `A call explains for ${seconds} seconds, and those were up before this item. Ask for it again, or use an inference job with "explain".`;
-  const late = predictions.slice(explanations.length);
-  return [...explanations, ...late.map((prediction) => ({ error: { code: "out-of-time", detail }, ...prediction }))];
+  for (let place = from; place < predictions.length; place++) {
+    if (place > from && performance.now() >= deadline)
+      yield { error: { code: "out-of-time", detail }, ...predictions[place] };
+    else yield* await explain(model, sliceOf(question, place, place + 1), question.explain);
+  }
 }

@@ -1,7 +1,10 @@
-/** Sends the items of one turn of the event loop together. Under load, a write costs more than a prediction. */
-export function batchPerTick<Item>(send: (items: Item[]) => void): (item: Item) => void {
+/** Hands on the items of one turn of the event loop together. Under load, a write costs more than a prediction. */
+export function batchPerTick<Item>(
+  send: (items: Item[]) => void,
+  schedule: (flush: () => void) => void = setImmediate,
+): (item: Item) => void {
   const waiting: Item[] = [];
   return (item) => {
-    if (waiting.push(item) === 1) setImmediate(() => send(waiting.splice(0)));
+    if (waiting.push(item) === 1) schedule(() => send(waiting.splice(0)));
   };
 }

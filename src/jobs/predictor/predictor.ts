@@ -1,49 +1,77 @@
-import { createWriteStream } from "node:fs";
-import path from "node:path";
-import { pipeline } from "node:stream/promises";
-import { nodeTimesIn } from "../../datasets/store/open.js";
 import type { ModelRow } from "../../db/entities.js";
 import type { Prediction, Question } from "../../spec/prediction.js";
 import { Problem } from "../../spec/problem.js";
 import type { WorkerContext } from "../context.js";
-import { remove } from "../upkeep/data-folder.js";
+import type { Piece, PredictorCall } from "../processes/messages.js";
+import type { Activity } from "./activity.js";
+import { ModelPool } from "./model-pool.js";
+import { PREDICTOR_DEFAULTS, type PredictorOptions } from "./options.js";
 import { PREDICTOR_DIED, PredictorProcess } from "./process.js";
-
-/** One model on one dataset, as loaded into one predictor process. */
-interface Slot {
-  key: string;
-  process: PredictorProcess;
-  loading: Promise<void>;
-  folder?: string;
-  bytes: number;
-  /** The number of requests under way. It is not evicted until they end. */
-  users: number;
-  /** Its model or dataset is deleted, or it failed to load. */
-  unwanted: boolean;
-}
+import { type QueueName, type Refusal, RequestQueue, type Ticket } from "./request-queue.js";
+import type { Slot } from "./slot.js";
+import { type Workload, workloadOf } from "./workload.js";
 
 export interface AskOptions {
   /** Stops the work. The call then rejects with the signal's reason. */
   signal?: AbortSignal;
 }
 
-/** Answers predictions from a child process, which keeps the most recently used models within a memory budget. */
+export interface PredictorUsage {
+  models: number;
+  bytes: number;
+  processes: number;
+  loads: number;
+  restarts: number;
+  depths: Record<QueueName, number>;
+  refusals: Record<Refusal, number>;
+}
+
+/** One request, over all its tries. */
+interface Request extends Workload {
+  question: Question;
+  ticket: Ticket;
+  /** The items that have been handed on. */
+  answered: number;
+}
+
+/** Whether to try again in a new process. A second crash that the model itself may have caused is reported. */
+function retries(): (error: unknown, slot: Slot) => boolean {
+  let crashes = 0;
+  return (error, { process, key }) => {
+    if (!(error instanceof Problem && error.code === PREDICTOR_DIED)) return false;
+    return !process?.mayHaveDiedOf(key) || ++crashes < 2;
+  };
+}
+
+/** Answers predictions from a pool of child processes. */
 export class Predictor {
-  /** Least recently used first. */
-  readonly #slots = new Set<Slot>();
-  #process?: PredictorProcess;
-  #loads = 0;
-  #restarts = 0;
-  #closed = false;
+  readonly #pool: ModelPool;
+  readonly #queue: RequestQueue;
+  readonly #graceMs: number;
+  #cursors = 0;
 
   constructor(
     private readonly context: WorkerContext,
-    private readonly budgetBytes: number,
-  ) {}
+    budgetBytes: number,
+    options: Partial<PredictorOptions> = {},
+  ) {
+    const { seconds, queue, lingerMs, graceMs } = { ...PREDICTOR_DEFAULTS, ...options };
+    this.#pool = new ModelPool(context, { budgetBytes, lingerMs });
+    this.#queue = new RequestQueue(queue, seconds);
+    this.#graceMs = graceMs;
+  }
 
-  get usage(): { models: number; bytes: number; restarts: number } {
-    const held = [...this.#slots].filter(({ process }) => process.alive);
-    return { models: held.length, bytes: held.reduce((sum, { bytes }) => sum + bytes, 0), restarts: this.#restarts };
+  get usage(): PredictorUsage {
+    const { loaded, loads, placement } = this.#pool;
+    return {
+      models: loaded.length,
+      bytes: loaded.reduce((sum, { bytes }) => sum + bytes, 0),
+      processes: placement.count,
+      loads,
+      restarts: placement.crashes,
+      depths: { ...this.#queue.depths },
+      refusals: { ...this.#queue.refusals },
+    };
   }
 
   /** The answers in order, as JSON arrays that are never empty. A piece is computed once the last has been taken. */
@@ -51,26 +79,77 @@ export class Predictor {
     model: ModelRow,
     datasetId: string | null,
     question: Question,
-    options: AskOptions = {},
+    { signal }: AskOptions = {},
   ): AsyncGenerator<string, void> {
-    const predictions = await this.predict(model, datasetId, question, options);
-    if (predictions.length > 0) yield JSON.stringify(predictions);
+    const workload = workloadOf(model, question);
+    const ofShort = this.#pool.isLoaded(model, datasetId) ? "short" : "loading";
+    const ticket = this.#queue.enter(workload.kind === "short" ? ofShort : "long", signal);
+    const request = { ...workload, question, ticket, answered: 0 };
+    const mayRetry = retries();
+    try {
+      const served = await ticket.wait(() => this.#pool.describe(model, datasetId));
+      for (;;) {
+        ticket.throwIfInterrupted();
+        const { slot, release } = this.#pool.acquire(served, workload.kind);
+        const letGo = ticket.hold(release);
+        try {
+          return yield* this.#piecesFrom(slot, request);
+        } catch (error) {
+          if (!mayRetry(error, slot)) throw error;
+          letGo();
+        }
+      }
+    } finally {
+      ticket.end();
+    }
   }
 
   async predict(
     model: ModelRow,
     datasetId: string | null,
-    request: Question,
-    { signal }: AskOptions = {},
+    question: Question,
+    options?: AskOptions,
   ): Promise<Prediction[]> {
-    signal?.throwIfAborted();
+    const pieces: Prediction[][] = [];
+    for await (const json of this.pieces(model, datasetId, question, options)) pieces.push(JSON.parse(json));
+    return pieces.length === 1 ? pieces[0] : pieces.flat();
+  }
+
+  /** Loads a model, and runs `switchOver` while it is held. The model that it `replaces` answers until then. */
+  async preload<Result>(
+    model: ModelRow,
+    { signal, replaces }: AskOptions & { replaces?: string },
+    switchOver: () => Promise<Result>,
+  ): Promise<Result> {
+    const ticket = this.#queue.enter("loading", signal);
+    if (replaces && replaces !== model.id) ticket.hold(this.#pool.spare(replaces));
+    const mayRetry = retries();
     try {
-      return await this.#predict(model, datasetId, request);
-    } catch (error) {
-      // Another request may have been the cause, so this one gets a second try in a new process.
-      if (error instanceof Problem && error.code === PREDICTOR_DIED) return this.#predict(model, datasetId, request);
-      throw error;
+      const served = await ticket.wait(() => this.#pool.describe(model, model.datasetId));
+      for (;;) {
+        ticket.throwIfInterrupted();
+        // As a long user, which no other load can retire it under.
+        const { slot, release } = this.#pool.acquire(served, "sliced");
+        try {
+          await ticket.wait(() => slot.loaded);
+          const result = await switchOver();
+          // The old model is given up first, while the new one still has the better claim.
+          ticket.end();
+          return result;
+        } catch (error) {
+          if (!mayRetry(error, slot)) throw error;
+        } finally {
+          release();
+        }
+      }
+    } finally {
+      ticket.end();
     }
+  }
+
+  /** Whether this model is loaded on its own dataset or another. */
+  holds(modelId: string): boolean {
+    return this.#pool.loaded.some(({ served }) => served.model.id === modelId);
   }
 
   /** Refuses a model file that cannot be built. It is tried in a process of its own, which it is free to kill. */
@@ -83,87 +162,67 @@ export class Predictor {
       const detail = "The model could not be built in this machine's memory. Check the file, or use a larger machine.";
       throw new Problem(422, "damaged-model", detail);
     } finally {
-      process.kill();
+      process.stop();
     }
   }
 
-  /** Lets go of a deleted model or dataset, whose mapped files would keep their disk space. */
-  async forget(id: string): Promise<void> {
-    for (const slot of this.#slots) slot.unwanted ||= slot.key.includes(id);
-    await this.#evict();
+  /** Lets go of a deleted model or dataset, whose mapped files would keep their disk space. Its loads end in a 404. */
+  forget(id: string): Promise<void> {
+    return this.#pool.forget(id);
   }
 
-  async close(): Promise<void> {
-    this.#closed = true;
-    this.#process?.kill();
-    await this.#process?.ended;
-    await this.#evict();
+  close(): Promise<void> {
+    return this.#pool.close();
   }
 
-  async #predict(model: ModelRow, datasetId: string | null, request: Question): Promise<Prediction[]> {
-    const slot = this.#slotFor(model, datasetId);
-    slot.users++;
+  async *#piecesFrom(slot: Slot, request: Request): AsyncGenerator<string, void> {
+    const { question, slicing, ticket } = request;
+    const { key } = slot;
+    const process = await ticket.wait(() => slot.loaded);
+    if (request.kind === "short") {
+      const { json, items } = await this.#call(process, slot, ticket, { kind: "answer", key, question, slicing });
+      if (items > 0) yield json;
+      return;
+    }
+    const cursor = this.#cursors++;
+    ticket.hold(() => void process.call({ kind: "close", key, cursor }).catch(() => {}));
+    const open = { kind: "open", key, cursor, question, slicing, from: request.answered } as const;
+    let piece = await this.#call(process, slot, ticket, open);
+    for (;;) {
+      this.#queue.checkPace(ticket, piece.remainingMs);
+      request.answered += piece.items;
+      if (piece.items > 0) yield piece.json;
+      if (piece.isLast) return;
+      piece = await this.#call(process, slot, ticket, { kind: "next", key, cursor });
+    }
+  }
+
+  async #call(process: PredictorProcess, slot: Slot, ticket: Ticket, call: PredictorCall & Activity): Promise<Piece> {
+    let unanswered: Promise<Piece> | undefined;
     try {
-      await slot.loading;
-      return await slot.process.call({ kind: "predict", key: slot.key, request });
-    } finally {
-      slot.users--;
-      await this.#evict();
-    }
-  }
-
-  #slotFor(model: ModelRow, datasetId: string | null): Slot {
-    // A process started now would keep the server from exiting.
-    if (this.#closed)
-      throw new Problem(503, "shutting-down", "The server is shutting down. Ask again once it is back.");
-    if (this.#process?.alive === false) this.#restarts++;
-    if (!this.#process?.alive) this.#process = new PredictorProcess(this.context.entries.predictor, this.context.log);
-    const process = this.#process;
-    const prefix = `${model.id}.${datasetId}.`;
-    let slot = [...this.#slots].find((s) => s.key.startsWith(prefix) && s.process === process && !s.unwanted);
-    if (!slot) {
-      const key = `${prefix}${this.#loads++}`;
-      slot = { key, process, loading: Promise.resolve(), bytes: 0, users: 0, unwanted: false };
-      slot.loading = this.#load(slot, model, datasetId);
-    }
-    this.#slots.delete(slot);
-    this.#slots.add(slot);
-    return slot;
-  }
-
-  async #load(slot: Slot, model: ModelRow, datasetId: string | null): Promise<void> {
-    const { database, data } = this.context;
-    try {
-      slot.folder = await data.makeModelScratch(model.id);
-      const modelFile = path.join(slot.folder, `${model.id}.safetensors`);
-      await pipeline(database.models.weights(model), createWriteStream(modelFile));
-      const datasetFolder = datasetId ? data.dataset(datasetId) : undefined;
-      const trainedFolder = model.datasetId ? data.dataset(model.datasetId) : undefined;
-      const dataset = datasetId ? await database.datasets.get(model.project, datasetId) : undefined;
-      const nodeTimes = nodeTimesIn(dataset?.report);
-      const files = { modelFile, datasetFolder, nodeTimes, trainedFolder, scratchFolder: slot.folder };
-      slot.bytes = await slot.process.call({ kind: "load", key: slot.key, files });
+      return await ticket.wait(async () => {
+        unanswered = process.call<Piece>(call);
+        return unanswered.finally(() => {
+          unanswered = undefined;
+        });
+      });
     } catch (error) {
-      slot.unwanted = true;
+      if (unanswered) this.#seeOut(unanswered, process, call, slot.isBackground ? 0 : ticket.remainingMs);
       throw error;
     }
   }
 
-  /** The most recently used model always stays, even if it alone is over the budget. */
-  async #evict(): Promise<void> {
-    const evicted: Slot[] = [];
-    let kept = 0;
-    for (const slot of [...this.#slots].reverse()) {
-      const wanted = !slot.unwanted && slot.process.alive;
-      const fits = kept === 0 || kept + slot.bytes <= this.budgetBytes;
-      if (slot.users > 0 || (wanted && fits)) kept += slot.bytes;
-      else evicted.push(slot);
-    }
-    for (const slot of evicted) this.#slots.delete(slot);
-    for (const { key, process, folder } of evicted) {
-      // It fails only if the process has died, which frees the model as well.
-      await process.call({ kind: "unload", key }).catch(() => {});
-      if (folder) await remove(folder);
-    }
+  /**
+   * An engine call cannot be interrupted, so one whose request has ended still takes a place in the queue. If it goes
+   * on too long, its process is ended, and the other requests in that are tried again.
+   */
+  #seeOut(reply: Promise<unknown>, process: PredictorProcess, activity: Activity, patienceMs: number): void {
+    const leave = this.#queue.occupy(activity.cursor === undefined ? "short" : "long");
+    const timer = setTimeout(() => process.isAt(activity) && process.stop(), patienceMs + this.#graceMs);
+    const settled = (): void => {
+      clearTimeout(timer);
+      leave();
+    };
+    reply.then(settled, settled);
   }
 }

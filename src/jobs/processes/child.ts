@@ -1,6 +1,7 @@
 // The parent's end of a child process. parent.ts is the other.
 
 import { type ChildProcess, fork, type StdioOptions } from "node:child_process";
+import os from "node:os";
 import { createInterface } from "node:readline";
 import { withoutPaths } from "../../spec/without-paths.js";
 
@@ -76,6 +77,16 @@ export class Child<Command extends object, Message> {
   /** A command to a child that has died is dropped: `ended` tells of that. */
   send(command: Command): void {
     if (this.#process.connected) this.#process.send(command, () => {});
+  }
+
+  /** To about a third of another process's share. Threads that it starts later inherit that. */
+  lowerPriority(): void {
+    const { pid } = this.#process;
+    try {
+      if (pid) os.setPriority(pid, Math.min(19, os.getPriority() + 5));
+    } catch {
+      // It has already ended, or the system does not allow it. It works all the same.
+    }
   }
 
   kill(): void {

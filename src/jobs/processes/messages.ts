@@ -91,10 +91,26 @@ export interface PredictorFiles {
   scratchFolder: string;
 }
 
-/** `key` names one model loaded on one dataset. */
+/** The items in one engine call, or as many as take a moment. Only "timed" questions may share a call. */
+export type Slicing = number | "timed";
+
+/** Some of a question's answers, in order. */
+export interface Piece {
+  /** An array, which may be empty. */
+  json: string;
+  items: number;
+  isLast: boolean;
+  /** How long the rest will take to compute, once the pace is known. */
+  remainingMs?: number;
+}
+
+/** `key` names one model loaded on one dataset, and `cursor` one long question, whose first `from` items are skipped. */
 export type PredictorCall =
   | { kind: "load"; key: string; files: PredictorFiles }
-  | { kind: "predict"; key: string; request: Question }
+  | { kind: "answer"; key: string; question: Question; slicing: Slicing }
+  | { kind: "open"; key: string; cursor: number; question: Question; slicing: Slicing; from: number }
+  | { kind: "next"; key: string; cursor: number }
+  | { kind: "close"; key: string; cursor: number }
   | { kind: "unload"; key: string }
   | { kind: "inspect"; file: string };
 

@@ -9,11 +9,20 @@ import { monitor } from "../../engine/serving/monitor.js";
 import { heedingUncertainty } from "../../engine/serving/uncertainty.js";
 import { readTensorFile } from "../../engine/storage/safetensors.js";
 import { matchRows } from "../../engine/tasks/dataset.js";
-import type { LoadedModel, PredictorSource, ServedDataset } from "../../engine/tasks/predictor.js";
+import type { FileMolecule, LoadedModel, PredictorSource, ServedDataset } from "../../engine/tasks/predictor.js";
 import { hostBackend } from "../../engine/tensor/availability.js";
 import { useBackend } from "../../engine/tensor/use-backend.js";
 import type { PredictorFiles } from "../processes/messages.js";
 import { GrownDataset } from "./additions.js";
+
+const filesRead = new WeakMap<object, Promise<FileMolecule[]>>();
+
+/** Every slice of a question, and every member of an ensemble, comes with the same `file`. */
+export const readMoleculesOnce: PredictorSource["readMolecules"] = (file, most) => {
+  const molecules = filesRead.get(file) ?? readAskedMolecules(file, most);
+  filesRead.set(file, molecules);
+  return molecules;
+};
 
 function servedDataset(folder: string, nodeTimes?: NodeTimes): ServedDataset {
   const dataset = openDataset(folder, nodeTimes);
@@ -42,7 +51,7 @@ export function openPredictor(files: PredictorFiles): LoadedModel {
     trainedRows,
     scratchFolder,
     growing,
-    readMolecules: readAskedMolecules,
+    readMolecules: readMoleculesOnce,
   };
   return monitor(heedingUncertainty(loadModel(source), file), source);
 }

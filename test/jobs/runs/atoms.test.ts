@@ -1,11 +1,11 @@
 // Why a model of molecules answers as it does, and whether a molecule is like those that it knows.
 import fs from "node:fs";
 import { beforeAll, describe, expect, it } from "vitest";
-import { explainInTime } from "../../../src/engine/serving/explain.js";
 import { openPredictor } from "../../../src/jobs/runs/predict.js";
 import { type Imported, imported, newFolder } from "../../datasets/uploads.js";
 import { answers, explanations } from "./assays.js";
 import { start, trained } from "./in-process.js";
+import { explainedInTime, predictedInSlices } from "./sliced.js";
 
 const RINGS = ["c1ccccc1", "C1CCCCC1", "c1ccncc1", "C1CCOC1", "c1ccc(O)cc1", "C1CCNC1", "c1ccc(C)cc1", "C1CC(F)C1"];
 const ENDS = ["Cl", "F", "O", "N", "C"];
@@ -63,14 +63,18 @@ describe("a D-MPNN with a fingerprint and descriptors", () => {
       { file, explain: {} },
       { molecules, explain: {} },
     ]) {
-      const late = await explainInTime(model, question, 0);
+      const late = await explainedInTime(model, question, 0);
       expect(late.map(({ error }) => error?.code)).toEqual([undefined, "out-of-time"]);
-      const [, second] = await explainInTime(model, question);
+      const [, second] = await explainedInTime(model, question);
       expect(second.id).toBe(late[1].id);
       expect(second.atoms).toContainEqual(expect.objectContaining({ element: "O" }));
+      const plain = { ...question, explain: undefined };
+      expect(await predictedInSlices(model, { question: plain, slicing: 1, from: 1 })).toMatchObject([
+        { id: second.id },
+      ]);
     }
     fs.writeFileSync(file.path, "C\n".repeat(101));
-    await expect(explainInTime(model, { file, explain: {} })).rejects.toThrow("100 molecules");
+    await expect(explainedInTime(model, { file: { ...file }, explain: {} })).rejects.toThrow("100 molecules");
     model.dispose();
   });
 

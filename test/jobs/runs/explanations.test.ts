@@ -4,7 +4,7 @@ import * as tf from "@tensorflow/tfjs-core";
 import { asyncBufferFromFile, parquetReadObjects } from "hyparquet";
 import { describe, expect, it } from "vitest";
 import { growthRules } from "../../../src/datasets/base/growth-rules.js";
-import { explain, explainInTime } from "../../../src/engine/serving/explain.js";
+import { explain } from "../../../src/engine/serving/explain.js";
 import { ensureOutput } from "../../../src/jobs/runs/output-formats.js";
 import { openPredictor } from "../../../src/jobs/runs/predict.js";
 import { resolveInferenceSpec } from "../../../src/planning/inference.js";
@@ -13,6 +13,7 @@ import { newFolder } from "../../datasets/uploads.js";
 import { LAYERED_KINDS } from "../../engine/models/specs.js";
 import { day, random, upload, world } from "./events.js";
 import { start, trained } from "./in-process.js";
+import { explainedInTime } from "./sliced.js";
 
 const SIZE = 60;
 const next = random(7);
@@ -266,7 +267,7 @@ it("explains an ensemble's mean, in calls and in jobs", async () => {
   await run.expectEdges(explanation, N4, true);
   await run.expectColumns(explanation, N4, TYPICAL);
   await expect(why(N4, { target: "y" })).rejects.toThrow('It predicts "x"');
-  const late = await explainInTime(model, asked({ nodes: ["n4", "n5", "nobody"], explain: {} }), 0);
+  const late = await explainedInTime(model, asked({ nodes: ["n4", "n5", "nobody"], explain: {} }), 0);
   expect(late.map(({ error }) => error?.code)).toEqual([undefined, "out-of-time", "unknown-node"]);
   expect(() => asked({ nodes: Array(101).fill("n4"), explain: {} })).toThrow("100 nodes");
 

@@ -19,6 +19,7 @@ import { newFolder } from "../../datasets/uploads.js";
 import { ONE_OF_EACH } from "../../engine/backends.js";
 import { fileBits, specOf, start, trained } from "./in-process.js";
 import { grouped, ring, SIZE, TARGETS, upload, wave } from "./ring.js";
+import { predictedInSlices } from "./sliced.js";
 
 async function answers(modelFile: string, dataset, nodes: { id: string }[], add?) {
   const model = await loadPredictor({ modelFile, datasetFolder: dataset.folder, scratchFolder: newFolder() });
@@ -26,6 +27,8 @@ async function answers(modelFile: string, dataset, nodes: { id: string }[], add?
   const live = tf.memory().numTensors;
   const predictions = await model.predict({ nodes: nodes.map(({ id }) => id), add, rules });
   expect(tf.memory().numTensors).toBe(live);
+  const question = { nodes: nodes.map(({ id }) => id) };
+  if (!add) expect(await predictedInSlices(model, { question, slicing: "timed", from: 0 })).toEqual(predictions);
   model.dispose();
   return predictions;
 }

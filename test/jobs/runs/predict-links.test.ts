@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { below } from "../../../src/engine/random.js";
 import type { LoadedModel } from "../../../src/engine/tasks/predictor.js";
 import { loadPredictor } from "../../../src/jobs/runs/predict.js";
 import { estimateJob } from "../../../src/planning/estimate.js";
@@ -7,6 +8,7 @@ import { resolveQuestion } from "../../../src/planning/question.js";
 import type { Question } from "../../../src/spec/prediction.js";
 import { type Imported, imported, lines, newFolder } from "../../datasets/uploads.js";
 import { start, trained } from "./in-process.js";
+import { predictedInSlices } from "./sliced.js";
 
 let dataset: Imported;
 let run: Awaited<ReturnType<typeof trained>>;
@@ -55,6 +57,22 @@ it("answers the rest when an id is unknown", async () => {
     { id: "5", error: { code: "unknown-node", detail: expect.stringContaining('"user"') } },
     { score: expect.any(Number) },
   ]);
+});
+
+it("gives the same bits however a question is sliced", async () => {
+  const rows = Array.from({ length: 3000 }, (_, e) => `u${e % 150},i${below(1, e, 400)}`);
+  const shop = await imported({ "edges.user.buys.item": lines(["src,dst", ...rows].join(" / ")) });
+  const { spec, modelFile } = await trained(shop, { task: { kind: "link-prediction" }, stop: { steps: 2 } });
+  const loaded = await loadPredictor({ modelFile, datasetFolder: shop.folder, scratchFolder: newFolder() });
+  const nodes = Array.from({ length: 160 }, (_, user) => `u${159 - user}`);
+  const pairs = nodes.map((user, item) => [user, `i${item}`]);
+  for (const asked of [{ nodes, topK: 30, embeddings: true, unknown: "popular" as const }, { pairs }]) {
+    const question = resolveQuestion(spec.task, asked);
+    const whole = await loaded.predict(question);
+    for (const slicing of [1, 7, 50, "timed"] as const)
+      expect(await predictedInSlices(loaded, { question, slicing, from: 9 })).toEqual(whole.slice(9));
+  }
+  loaded.dispose();
 });
 
 it.each<[Question, RegExp]>([

@@ -96,7 +96,8 @@ export class EdgePredictor implements LoadedModel {
     const { served, types, name } = this;
     const asOf = askedTime(question.asOf, "/asOf");
     const { relation } = storedEdges(served.dataset.graph, served.description.spec.task.relation);
-    const cells = edges.map((edge, i) => this.cellsOf(edge, `/edges/${i}`, relation, question.rules));
+    const first = question.slice?.from ?? 0;
+    const cells = edges.map((edge, i) => this.cellsOf(edge, `/edges/${first + i}`, relation, question.rules));
 
     return served.asked(question, { nodeType: types[0], relation: tripleOf(relation) }, (graph) => {
       const ids = types.map((type) => graph.ids(type));

@@ -145,13 +145,12 @@ export class MoleculePredictor implements LoadedModel {
 
   /** A file is read no further than one molecule past `most`. */
   private async asked(question: Question, most: number): Promise<Asked[]> {
-    const { nodes = [], molecules, smiles, file, onlyMolecule } = question;
-    const from = onlyMolecule ?? 0;
-    const to = onlyMolecule === undefined ? undefined : from + 1;
+    const { nodes = [], molecules, smiles, file, slice } = question;
+    const { from = 0, to } = slice ?? {};
     if (file) return (await this.readMolecules(file, most)).slice(from, to).map((item) => fromFile(file.name, item));
     return (
       smiles?.map((text): Asked => ({ id: text, smiles: text })) ??
-      molecules?.slice(from, to).map((request, i) => fromRequest(request, from + i)) ??
+      molecules?.map((request, i) => fromRequest(request, from + i)) ??
       nodes.map((id) => this.stored(id))
     );
   }

@@ -66,6 +66,8 @@ export class ListPredictor implements LoadedModel {
       head: createListHead(description.spec, built.outputs, params),
       infer: (query, read, shown) => served.infer(query, read, shown),
     };
+    // The catalogue is part of a predictor's load, so that no short request has to compute it.
+    if (source.growing) this.keptRanker(this.forecast.end());
   }
 
   get bytes(): number {

@@ -1,4 +1,4 @@
 import { servePredictions } from "../../predictor/serve-predictions.js";
-import { inspectModel, loadPredictor } from "../../runs/predict.js";
+import { inspectModel, loadPredictor, readMoleculesOnce } from "../../runs/predict.js";
 
-servePredictions(loadPredictor, inspectModel);
+servePredictions({ load: loadPredictor, inspect: inspectModel, readMolecules: readMoleculesOnce });
