@@ -4,7 +4,7 @@ import { StringTable } from "../store/string-table.js";
 import { isDateHeader, readDate } from "../tables/dates.js";
 import type { Row } from "../tables/row.js";
 import { KeyFinder, KeyReader, plainKey } from "./key-cells.js";
-import { headerFor, isGeneric, isSameHeader, MATCH, nameMatch, parseHeader, wordsOf } from "./names.js";
+import { headerFor, headerKey, isGeneric, MATCH, nameMatch, parseHeader, wordsOf } from "./names.js";
 import { cellOf, freeCells, type LinkedTable, optionOf } from "./parts.js";
 import { RowSample } from "./sample.js";
 
@@ -80,22 +80,27 @@ function referrers<T extends LinkedTable>(linked: LinkedTable, column: string, a
   );
 }
 
-function claimOf(linked: LinkedTable, cell: number, all: LinkedTable[]): Claim | undefined {
+/** What is the same for all of a table's columns, of which there may be very many. */
+interface Surroundings {
+  others: LinkedTable[];
+  /** The `headerKey` of each of their columns. */
+  theirHeaders: Set<string>;
+  free: number[];
+}
+
+function claimOf(linked: LinkedTable, cell: number, { others, theirHeaders, free }: Surroundings): Claim | undefined {
   const { names } = linked.table;
   const column = names[cell];
   const { mark } = headerFor(column, linked.name);
-  const others = all.filter(({ name }) => name !== linked.name);
-  const free = freeCells(linked);
   const isFirst = cell === free[0];
-  const isShared =
-    !isGeneric(column) && others.some(({ table }) => table.names.some((name) => isSameHeader(name, column)));
+  const isShared = !isGeneric(column) && theirHeaders.has(headerKey(column));
   const match = nameMatch(column, linked.name);
   const otherMatch = Math.max(0, ...others.map(({ name }) => nameMatch(column, name)));
   const isGivenReference = Object.entries(linked.roles.references ?? {}).some(([name, to]) => to && name === column);
   if (isGivenReference || (mark && otherMatch > match)) {
     if (mark && isGeneric(column)) return "named";
-    const isSole = free.every((other) => other === cell || parseHeader(names[other]).mark !== "id");
-    return isSole && isFirst ? "reference" : undefined;
+    const isSole = (): boolean => free.every((other) => other === cell || parseHeader(names[other]).mark !== "id");
+    return isFirst && isSole() ? "reference" : undefined;
   }
   if (wordsOf(column).join("") === "id") return "named";
   if (!isFirst && !isShared && !(mark === "id" && match === MATCH.table)) return undefined;
@@ -111,8 +116,11 @@ function candidatesOf(linked: LinkedTable, all: LinkedTable[]): Candidate[] {
     const cells = [id].flat().map((column) => cellOf(linked, "id", column));
     return [new Candidate(cells, "given")];
   }
-  const found = freeCells(linked).flatMap((cell) => {
-    const claim = claimOf(linked, cell, all);
+  const others = all.filter(({ name }) => name !== linked.name);
+  const theirHeaders = new Set(others.flatMap(({ table }) => table.names.map(headerKey)));
+  const free = freeCells(linked);
+  const found = free.flatMap((cell) => {
+    const claim = claimOf(linked, cell, { others, theirHeaders, free });
     return claim ? new Candidate([cell], claim) : [];
   });
   const named = found.filter(({ isNamed }) => isNamed);

@@ -76,8 +76,10 @@ export function isGeneric(column: string): boolean {
   return stem.length === 0 ? !wordsOf(column).includes("sku") : /^(name|title|index|row|column)$/.test(stem.join(""));
 }
 
-export const isSameHeader = (one: string, other: string): boolean =>
-  one === other || (mainWords(one).length > 0 && mainWords(one).join("") === mainWords(other).join(""));
+/** Equal for two spellings of one header. One without main words has only its own. */
+export const headerKey = (name: string): string => mainWords(name).join("") || ` ${name}`;
+
+export const isSameHeader = (one: string, other: string): boolean => headerKey(one) === headerKey(other);
 
 /** One of MATCH, for a column and a table whose key is the column `key`. */
 export function nameMatch(column: string, table: string, key?: string): number {
