@@ -46,7 +46,7 @@ it.each([
 });
 
 it("plans a wide table in another thread, with the same plan and the same refusals", async () => {
-  const facts = wide(10_000);
+  const facts = wide(26_000);
   const request = { dataset: "d", seed: 0 };
   const wanted = PLANNING.plan(facts, request);
   const here = vi.spyOn(PLANNING, "plan");

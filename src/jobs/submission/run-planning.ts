@@ -6,7 +6,7 @@ import { Problem } from "../../spec/problem.js";
 import type { ChildResult } from "../processes/messages.js";
 
 /** About 10,000 columns, whose plan takes 50 ms. A thread takes several times that to start. */
-const LONGEST_INLINE_REPORT = 1_000_000;
+const LONGEST_INLINE_REPORT = 3_000_000;
 
 // This file lies as deep under src/ as under dist/, and a thread can only run the compiled form.
 const THREAD = new URL("../../../dist/jobs/submission/planning-thread.js", import.meta.url);

@@ -124,3 +124,15 @@ it("warns of a cache that it cannot use", async () => {
   const { events } = await trained(graph, { sampler: { kind: "full" }, runtime: { cacheSize: 10 } });
   expect(events[0]).toMatchObject({ level: "warning", message: expect.stringContaining("cacheSize has no effect") });
 });
+
+// A worker waits for a cancelled job only between the one and the other.
+it("says when it has steps or trials to save, and has none while it scores and trains its baselines", async () => {
+  const plain = start(specOf(graph, { baselines: true }), graph);
+  await plain.outcome;
+  expect(plain.states).toEqual(["unsaved", "saved"]);
+  const search = start(specOf(graph, { search: { trials: 3 }, runtime: { threads: 1 } }), graph, {
+    cancelAfterTrials: 2,
+  });
+  await expect(search.outcome).rejects.toThrow("cancelled");
+  expect(search.states).toEqual(["unsaved", "saved", "unsaved", "saved"]);
+});

@@ -28,6 +28,8 @@ export function start(
   const events: RunEvent[] = [];
   const progress: Progress[] = [];
   const checkpoints: (CheckpointInfo & { file: string })[] = [];
+  /** In order, without repeats. */
+  const states: ("unsaved" | "saved")[] = [];
   const outputFolder = newFolder();
   if (cancelAfterStep === 0) controller.abort(new Error("cancelled"));
   const outcome = runJob(spec, {
@@ -47,13 +49,18 @@ export function start(
       progress.push(now);
       if (now.step === cancelAfterStep) controller.abort(new Error("cancelled"));
     },
-    recordCheckpoint: async (file, info) => void checkpoints.push({ ...info, file }),
+    markUnsaved: () => void (states.at(-1) === "unsaved" || states.push("unsaved")),
+    async recordCheckpoint(file, info) {
+      checkpoints.push({ ...info, file });
+      states.push("saved");
+    },
   });
   return {
     outcome,
     events,
     progress,
     checkpoints,
+    states,
     outputFolder,
     linesOf: (name: string) => fs.readFileSync(path.join(outputFolder, name), "utf8").trimEnd().split("\n"),
     epochs: () => events.flatMap((event) => (event.type === "epoch" ? [event] : [])),
