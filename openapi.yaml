@@ -1618,6 +1618,12 @@ components:
           maxLength: 200
           description: "A stored model to start from, with its task, architecture and
             features: its id, name (newest version), name@version or name@alias"
+        compare:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: "A stored model to score beside this one, on examples that are new
+            to both: its id, name (newest version), name@version or name@alias"
         preset:
           enum:
             - labor
@@ -3668,6 +3674,45 @@ components:
             be in NODEWISE_WEBHOOK_HOSTS
       additionalProperties: false
       title: ProfileRequest
+    Comparison:
+      type: object
+      required:
+        - model
+        - verdict
+        - detail
+        - examples
+      properties:
+        model:
+          type: string
+          description: The id of the model that `compare` named
+        verdict:
+          enum:
+            - no-worse
+            - worse
+            - too-few
+            - unknown
+          type: string
+          description: Of the job's model. A comparison takes 100 examples, 10 of them
+            outside the commonest class
+        detail:
+          type: string
+          description: The same in words
+        examples:
+          type: integer
+          description: The test examples that neither model was trained or validated on
+        after:
+          type: string
+          description: "Where examples have times: these are all later than this"
+        metric:
+          type: string
+          description: "`task.metric`, unless served answers do not give that"
+        score:
+          type: number
+          description: Of the job's held-out run, before any refit
+        comparedScore:
+          type: number
+          description: Of the stored model, on the same examples
+      title: Comparison
     Trial:
       type: object
       required:
@@ -3853,6 +3898,8 @@ components:
             seconds:
               type: number
           description: The training on all parts that made the stored weights
+        comparison:
+          $ref: "#/components/schemas/Comparison"
         trials:
           type: array
           items:
@@ -9573,6 +9620,14 @@ paths:
                   type: boolean
                   description: False moves the alias at once, and leaves the load to the first
                     request
+                expected:
+                  anyOf:
+                    - type: integer
+                      minimum: 1
+                      maximum: 999999999
+                      description: 409 unless the alias points at this version, or with null does not
+                        exist
+                    - type: "null"
               additionalProperties: false
             example:
               version: 1

@@ -14,7 +14,7 @@ const SERVERS = [
 ];
 /** These start and stop whole installations, or train many models. `npm run test:slow` runs them, and `npm test` the rest. */
 const SLOW = [
-  "test/e2e/{commands,deliveries,erasure,gpus,rank-failure,resume,serve,workers}.test.ts",
+  "test/e2e/{commands,deliveries,erasure,gpus,rank-failure,resume,serve,update,workers}.test.ts",
   "test/api/{audit,limits,molecules,names,outages,registry,teams}.test.ts",
   "test/db/silence.test.ts",
   "test/datasets/base/append.test.ts",
@@ -22,7 +22,7 @@ const SLOW = [
   "test/engine/ranks/{jobs,nccl}.test.ts",
   "test/jobs/{processes/ranks/{abort,group},runs/many-relations,upkeep/backup/backup,upkeep/data-privacy,worker/worker}.test.ts",
   "test/integrations/deliveries.test.ts",
-  "test/jobs/runs/{additions,assays,encoders,ensembles,explanations,known-targets,lists,models,repeats,subgraph-explanations,time}.test.ts",
+  "test/jobs/runs/{additions,assays,comparison,encoders,ensembles,explanations,known-targets,lists,models,repeats,subgraph-explanations,time}.test.ts",
   "test/releases/{demos,newer,releases}.test.ts",
   "test/scripts/gpu-check.test.ts",
 ];

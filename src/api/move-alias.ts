@@ -10,6 +10,7 @@ import type { Services } from "./services.js";
 export interface AliasMove {
   version: number;
   load?: boolean;
+  expected?: number | null;
 }
 
 /** A graph's model that was imported without a dataset is loaded on whichever a request names. */
@@ -26,12 +27,12 @@ function notMoved(error: unknown, { name, alias }: AliasName, version: number): 
 export async function moveAlias(
   services: Services,
   alias: AliasName,
-  { version, load = true }: AliasMove,
+  { version, load = true, expected }: AliasMove,
   signal: AbortSignal,
 ): Promise<string> {
   const { models, changes } = services.database;
   const { project, name } = alias;
-  const point = (): Promise<string> => models.aliases.point(alias, version);
+  const point = (): Promise<string> => models.aliases.point(alias, version, expected);
   const model = await models.read(project, `${name}@${version}`);
   if (!load || !canLoad(model)) return point();
   const replaces = await models.aliases.target(alias);

@@ -10,6 +10,7 @@ import { purge } from "./commands/purge.js";
 import { restore } from "./commands/restore.js";
 import { serve } from "./commands/serve.js";
 import { train } from "./commands/train.js";
+import { update } from "./commands/update.js";
 import { verify } from "./commands/verify.js";
 import { watch } from "./commands/watch.js";
 import { worker } from "./commands/worker.js";
@@ -18,6 +19,7 @@ import { worker } from "./commands/worker.js";
 export const COMMANDS = new Map<string, Command>(
   Object.entries({
     train,
+    update,
     predict,
     explain,
     amend,

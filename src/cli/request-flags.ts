@@ -149,6 +149,7 @@ export const JOB_FLAGS: FieldFlags = {
   order: text("sampler.order", "ORDER", "which earlier edges a timed example reads: recent or uniform"),
   preset: text("preset", "NAME", "a published set-up: labor, graphbolt, gas or se3-qm9"),
   from: text("from", "MODEL", "a stored model to start from"),
+  compare: text("compare", "MODEL", "a stored model to score beside this one, on examples that are new to both"),
   model: kind("model.kind", "the model", async () => (await import("../engine/models/kinds.js")).MODELS),
   layers: number("model.layers", "rounds of message passing"),
   hidden: number("model.hidden", "width between layers"),

@@ -14,6 +14,8 @@ export interface TrainingUpload {
   database?: DatabaseSource;
   name?: string;
   base?: string;
+  /** Of an upload of files. */
+  idempotencyKey?: string;
   options: DatasetOptions;
 }
 
@@ -21,7 +23,10 @@ function noteConformers({ conformers }: Dataset): void {
   if (conformers) note(`Making conformers: ${conformers.done} of ${conformers.total}`);
 }
 
-export async function upload(session: Session, { parts, database, ...fields }: TrainingUpload): Promise<Dataset> {
+export async function upload(
+  session: Session,
+  { parts, database, idempotencyKey, ...fields }: TrainingUpload,
+): Promise<Dataset> {
   const sent = Object.entries(parts).flatMap(([part, paths]) => [paths].flat().map((file) => `${part}=${file}`));
   if (sent.length > 0) note(`Uploading ${sent.join(" ")}`);
   const opened = await Promise.all(
@@ -29,7 +34,10 @@ export async function upload(session: Session, { parts, database, ...fields }: T
   );
   const files = Object.fromEntries(opened);
   if (!database)
-    return session.client.uploadDataset({ ...fields, files }, { signal: session.signal, onProgress: noteConformers });
+    return session.client.uploadDataset(
+      { ...fields, files },
+      { signal: session.signal, onProgress: noteConformers, idempotencyKey },
+    );
   const { uploadDatabase } = await import("./postgres/upload.js");
   return uploadDatabase(session, { ...fields, database, files });
 }

@@ -20,7 +20,7 @@ export interface TrainingPlan {
   job: Omit<TrainRequest, "dataset">;
 }
 
-function checked<Schema extends TSchema>(schema: Schema, fields: object): Static<Schema> {
+export function checked<Schema extends TSchema>(schema: Schema, fields: object): Static<Schema> {
   try {
     return check(schema, fields);
   } catch (error) {

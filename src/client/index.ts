@@ -1,4 +1,5 @@
 // The package's only export. It runs wherever fetch does, so it takes nothing but types from outside this folder.
+import type { Comparison } from "../spec/comparison.js";
 import type { DatasetOptions } from "../spec/dataset-options.js";
 import type { Dataset, Holders } from "../spec/dataset-reply.js";
 import type { ExplainOptions, ExplainRequest, Explanation } from "../spec/explanation.js";
@@ -17,6 +18,7 @@ import { type FileOptions, formOf, formRequest, moleculesForm } from "./form-req
 import { type FormParts, type StreamedFile, StreamedForm } from "./streamed-form.js";
 
 export type {
+  Comparison,
   Dataset,
   DatasetOptions,
   DatasetReport,
@@ -53,6 +55,14 @@ export interface Explanations {
 export interface Abortable {
   signal?: AbortSignal;
 }
+
+export interface Repeatable {
+  /** A repeat of the call with this key gets what the first one made. */
+  idempotencyKey?: string;
+}
+
+const keyHeader = ({ idempotencyKey }: Repeatable): RequestOptions["headers"] =>
+  idempotencyKey === undefined ? undefined : { "idempotency-key": idempotencyKey };
 
 export interface RequestOptions extends Abortable {
   json?: unknown;
@@ -138,13 +148,13 @@ export class Client {
   }
 
   /** Resolves when the dataset is ready, and throws if the data is refused. */
-  async uploadDataset({ files, name, base, options }: Upload, watch: ImportWatch = {}): Promise<Dataset> {
+  async uploadDataset({ files, name, base, options }: Upload, watch: ImportWatch & Repeatable = {}): Promise<Dataset> {
     const parts: FormParts = [];
     if (name) parts.push(["name", name]);
     if (base) parts.push(["base", base]);
     if (options) parts.push(["options", JSON.stringify(options)]);
     for (const [part, given] of Object.entries(files)) for (const file of [given].flat()) parts.push([part, file]);
-    return this.#create({ form: formOf(parts) }, watch);
+    return this.#create({ form: formOf(parts), headers: keyHeader(watch) }, watch);
   }
 
   /** The same for a catalogue entry. */
@@ -186,12 +196,12 @@ export class Client {
     return this.request("GET", `${at("datasets", reference)}/holders`, { signal });
   }
 
-  listDatasets(page: PageRequest = {}, { signal }: Abortable = {}): Promise<Page<Dataset>> {
+  listDatasets(page: PageRequest & { name?: string } = {}, { signal }: Abortable = {}): Promise<Page<Dataset>> {
     return this.request("GET", "/v1/datasets", { query: { ...page }, signal });
   }
 
-  createJob(request: JobRequest, { signal }: Abortable = {}): Promise<Job> {
-    return this.request("POST", "/v1/jobs", { json: request, signal });
+  createJob(request: JobRequest, options: Abortable & Repeatable = {}): Promise<Job> {
+    return this.request("POST", "/v1/jobs", { json: request, headers: keyHeader(options), signal: options.signal });
   }
 
   getJob(id: string, { signal }: Abortable = {}): Promise<Job> {
@@ -248,6 +258,16 @@ export class Client {
 
   getModel(reference: string, { signal }: Abortable = {}): Promise<Model> {
     return this.request("GET", at("models", reference), { signal });
+  }
+
+  /** With `expected`, it throws `alias-moved` unless the alias points at that version, or with null does not exist. */
+  setAlias(
+    { name, version }: Pick<Model, "name" | "version">,
+    alias: string,
+    { expected, signal }: Abortable & { expected?: number | null } = {},
+  ): Promise<Model> {
+    const path = `${at("models", name)}/aliases/${encodeURIComponent(alias)}`;
+    return this.request("PUT", path, { json: { version, expected }, signal });
   }
 
   getModelCard(reference: string, { signal }: Abortable = {}): Promise<ModelCard> {

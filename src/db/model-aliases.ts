@@ -1,4 +1,4 @@
-import type { DataSource } from "typeorm";
+import type { DataSource, EntityManager } from "typeorm";
 import { Problem } from "../spec/problem.js";
 import { recordAction } from "./actions.js";
 import type { Changes } from "./changes.js";
@@ -9,6 +9,22 @@ export interface AliasName extends Pick<ModelRow, "project" | "name"> {
   alias: string;
 }
 
+async function assertPointsAt(
+  manager: EntityManager,
+  { project, name, alias }: AliasName,
+  expected: number | null,
+): Promise<void> {
+  const [row] = await manager.query<{ version: number }[]>(
+    `SELECT version FROM model_aliases a JOIN models m ON m.id = a.model_id
+     WHERE (a.project, a.name, a.alias) = ($1, $2, $3) FOR UPDATE OF a`,
+    [project, name, alias],
+  );
+  if ((row?.version ?? null) === expected) return;
+  const meaning = (version?: number | null): string => (version ? `version ${version}` : "no version");
+  const detail = `${name}@${alias} points at ${meaning(row?.version)}, where ${meaning(expected)} was expected, so it was left as it is. Read it again, or leave out "expected".`;
+  throw new Problem(409, "alias-moved", detail);
+}
+
 /** Names that point at one version of a model. Each is one row, so a reader finds the old version or the new. */
 export class ModelAliases {
   constructor(
@@ -16,9 +32,18 @@ export class ModelAliases {
     private readonly changes: Changes,
   ) {}
 
-  /** Makes or moves an alias, and gives the id that it now means. The lock keeps that version from being deleted meanwhile. */
-  async point({ project, name, alias }: AliasName, version: number): Promise<string> {
+  /**
+   * Makes or moves an alias, and gives the id that it now means. The lock keeps that version from being deleted meanwhile.
+   * With `expected`, the alias must mean that version, or with null must not exist.
+   */
+  async point({ project, name, alias }: AliasName, version: number, expected?: number | null): Promise<string> {
     const id = await this.source.transaction(async (manager) => {
+      // An alias that does not exist yet has no row to lock.
+      await manager.query("SELECT pg_advisory_xact_lock(hashtext($1), hashtext($2))", [
+        `nodewise aliases ${project}`,
+        name,
+      ]);
+      if (expected !== undefined) await assertPointsAt(manager, { project, name, alias }, expected);
       const [row] = await manager.query<{ id: string }[]>(
         `INSERT INTO model_aliases
          SELECT project, name, $3, id FROM models WHERE (project, name, version) = ($1, $2, $4) FOR KEY SHARE

@@ -74,9 +74,10 @@ export function resolveInheritedSpec(
   parent: Parent,
   dataset: DatasetFacts,
 ): { spec: TrainSpec; warnings: string[] } {
-  if (hasMembers(parent.spec)) {
-    const reason = `${parent.name}@${parent.version} is an ensemble of ${parent.spec.ensemble} models, and training starts from one.`;
-    throw unworkable("from-ensemble", "/from", `${reason} Name a model of one member, or leave out "from".`);
+  const { ensemble } = parent.spec;
+  if (hasMembers(parent.spec) && (request.ensemble ?? ensemble) !== ensemble) {
+    const reason = `${parent.name}@${parent.version} is an ensemble of ${ensemble} models, each of which the job trains further, so "ensemble" cannot be ${request.ensemble}.`;
+    throw unworkable("from-ensemble", "/ensemble", `${reason} Remove it, or leave out "from".`);
   }
   const { model, features, split } = parent.spec;
   const task = withTransform(withLoss(parent.spec.task));
@@ -87,6 +88,7 @@ export function resolveInheritedSpec(
   const inherited = {
     name: parent.name,
     split,
+    ...(hasMembers(parent.spec) && { ensemble }),
     ...request,
     from: parent.id,
     task: { ...task, ...asked },

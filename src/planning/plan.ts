@@ -1,8 +1,9 @@
 // All the computing of a submission, as functions of plain data, so that another thread can do it.
 import type { DatasetFacts } from "../spec/defaults/look-up.js";
 import type { Estimate } from "../spec/job-reply.js";
-import type { JobRequest } from "../spec/job-request.js";
+import type { JobRequest, TrainRequest } from "../spec/job-request.js";
 import type { JobSpec, TrainSpec } from "../spec/job-spec.js";
+import { checkComparable } from "./comparison.js";
 import { estimateJob, type JobFacts, weightBytes } from "./estimate.js";
 import { settingsThatFit } from "./estimates/fitting.js";
 import { checkModelFits, resolveInferenceSpec } from "./inference.js";
@@ -17,6 +18,8 @@ export interface PlanFacts extends Pick<JobFacts, "members" | "memoryBytes"> {
   dataset: Omit<DatasetFacts, "report"> & { report: string };
   /** The one that an inference job runs, or that a train job starts from. */
   model?: { id: string; name: string; version: number; spec: TrainSpec };
+  /** The one that a train job is compared with. */
+  compared?: NonNullable<PlanFacts["model"]> & { members: TrainSpec[] };
 }
 
 export interface Plan {
@@ -27,8 +30,18 @@ export interface Plan {
   modelBytes: number;
 }
 
+function resolveTraining(
+  request: TrainRequest,
+  dataset: DatasetFacts,
+  model: PlanFacts["model"],
+): { spec: TrainSpec; warnings: string[] } {
+  if (request.search) return resolveSearchSpec(request, dataset);
+  if (model) return resolveInheritedSpec(request, model, dataset);
+  return resolveTrainSpec(expandTrainPreset(request, dataset.report), dataset);
+}
+
 function resolve(request: JobRequest, dataset: DatasetFacts, facts: PlanFacts): Pick<Plan, "spec" | "warnings"> {
-  const { model, members = [] } = facts;
+  const { model, compared, members = [] } = facts;
   if (request.type === "inference") {
     if (!model) throw new Error("An inference job's plan needs its model.");
     const resolved = resolveInferenceSpec(request, model, dataset);
@@ -36,9 +49,11 @@ function resolve(request: JobRequest, dataset: DatasetFacts, facts: PlanFacts): 
     return resolved;
   }
   if (request.type === "profile") return resolveProfileSpec(expandProfilePreset(request, dataset.report), dataset);
-  if (request.search) return resolveSearchSpec(request, dataset);
-  if (model) return resolveInheritedSpec(request, model, dataset);
-  return resolveTrainSpec(expandTrainPreset(request, dataset.report), dataset);
+  const resolved = resolveTraining(request, dataset, model);
+  if (!compared) return resolved;
+  checkComparable(resolved.spec, compared);
+  for (const member of compared.members) checkModelFits(member, dataset);
+  return { ...resolved, spec: { ...resolved.spec, compare: compared.id } };
 }
 
 function parsed({ dataset, model, members, memoryBytes }: PlanFacts): JobFacts {

@@ -43,6 +43,7 @@ export const TrainRequest = Closed(
       ),
     ),
     from: Optional(ModelReference("A stored model to start from, with its task, architecture and features")),
+    compare: Optional(ModelReference("A stored model to score beside this one, on examples that are new to both")),
     preset: Optional(PresetName),
     seed: Optional(Seed("Drawn and recorded when left out")),
     task: Optional(TaskRequest),

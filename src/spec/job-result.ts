@@ -1,4 +1,5 @@
 import Type, { type Static } from "#typebox";
+import { Comparison } from "./comparison.js";
 import { TrainRequest } from "./job-request.js";
 import { FieldValue } from "./requests/search.js";
 import { Coverage, Curves, Threshold } from "./uncertainty.js";
@@ -117,6 +118,7 @@ export const JobResult = Type.Object(
         { description: "The training on all parts that made the stored weights" },
       ),
     ),
+    comparison: Optional(Comparison),
     trials: Optional(Type.Array(Trial, { description: "Of a search" })),
     chosenTrials: Optional(
       Type.Array(Type.Integer(), {

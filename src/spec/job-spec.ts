@@ -36,7 +36,7 @@ export type RuntimeSpec = Filled<RuntimeRequest, "backend" | "precision">;
 
 export interface TrainSpec
   extends JobHandling,
-    Pick<TrainRequest, "preset" | "logEvery" | "from" | "ensemble" | "refit" | "importance"> {
+    Pick<TrainRequest, "preset" | "logEvery" | "from" | "compare" | "ensemble" | "refit" | "importance"> {
   type: "train";
   dataset: string;
   name: string;

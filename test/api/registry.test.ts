@@ -301,7 +301,7 @@ it("serves, exports and imports an ensemble, and checks every member of its file
   expect((await client.run({ type: "inference", model: "copy" })).result?.rows).toBe(60);
 
   const post = (route: string, json: object) => client.request("POST", route, { json });
-  expectProblem(await post("/v1/jobs", { dataset: "net", from: "copy" }), 422, "from-ensemble");
+  expectProblem(await post("/v1/jobs", { dataset: "net", from: "copy", ensemble: 1 }), 422, "from-ensemble");
   expectProblem(await post(`/v1/jobs/${made.id}/resume`, { stop: { epochs: 9 } }), 422, "not-extendable");
 
   const weightOf = (tensors: object, member: number) =>

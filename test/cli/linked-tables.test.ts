@@ -9,6 +9,7 @@ import { linkLines } from "../../src/cli/reports/links.js";
 import { flagHints } from "../../src/cli/request-flags.js";
 import { UsageError } from "../../src/cli/settings.js";
 import { planTraining } from "../../src/cli/training-plan.js";
+import { tableParts } from "../../src/cli/update/new-rows.js";
 
 const root = fs.mkdtempSync(path.join(os.tmpdir(), "nodewise-linked-"));
 afterAll(() => fs.rmSync(root, { recursive: true }));
@@ -52,6 +53,22 @@ it("makes one forecast of its flags, from words or from JSON", async () => {
     const { job } = await plan("forum", ...flags, "--forecast", given);
     expect(job).toEqual({ task: { nodeType: "users", forecast: { ...forecast, ...details } } });
   }
+});
+
+it("gives a day's files to the tables whose names they hold", () => {
+  const tables = ["orders", "order_lines", "lines"];
+  const [orders, lines, labels, other] = [
+    "Orders-today.csv",
+    "2025-03-01 order_lines.csv",
+    "labels-today.csv",
+    "reorders.csv",
+  ].map(file);
+  expect(tableParts([orders, lines, labels], tables, "orders")).toEqual({
+    "tables.orders": orders,
+    "tables.order_lines": lines,
+    "labels.orders": labels,
+  });
+  expect(() => tableParts([other], tables)).toThrow("tables.orders=");
 });
 
 it("names tables after their files, with the one to predict first", async () => {

@@ -5,7 +5,7 @@ import type { ModelRow } from "../../db/entities.js";
 import { List, ListQuery } from "../../spec/list.js";
 import { Alias, ModelReference } from "../../spec/model-reference.js";
 import { Lineage, Model } from "../../spec/model-reply.js";
-import { Closed, Count, Name } from "../../spec/schema.js";
+import { Closed, Count, Name, Nullable } from "../../spec/schema.js";
 import { describedBody } from "../described-body.js";
 import { FileReply, sendDownload } from "../download.js";
 import { IdempotencyHeader, replyOnce } from "../idempotency.js";
@@ -136,6 +136,11 @@ export function modelRoutes(app: App, services: Services): void {
             version: Count(1, 999_999_999, "The version's number"),
             load: Type.Optional(
               Type.Boolean({ description: "False moves the alias at once, and leaves the load to the first request" }),
+            ),
+            expected: Type.Optional(
+              Nullable(
+                Count(1, 999_999_999, "409 unless the alias points at this version, or with null does not exist"),
+              ),
             ),
           },
           { examples: [{ version: 1 }] },

@@ -1,32 +1,12 @@
-import type { Job } from "../../client/index.js";
 import type { Command } from "../command.js";
-import { CLIENT_FLAGS, type Session, withServer } from "../connection.js";
-import { followJob } from "../progress.js";
+import { CLIENT_FLAGS, withServer } from "../connection.js";
+import { followTraining } from "../follow-training.js";
 import { linkLines } from "../reports/links.js";
 import { reportOutcome } from "../reports/outcome.js";
 import { datasetLines, referenceOf } from "../reports/records.js";
 import { DATABASE_FLAGS, JOB_FLAGS, UPLOAD_FLAGS } from "../request-flags.js";
-import { Interrupted } from "../signals.js";
 import { note, shellWord } from "../terminal.js";
 import { findDataset, upload } from "../training-data.js";
-
-/** For the job to save its checkpoint. */
-const CANCEL_MS = 30_000;
-
-/** Resolves to what became of the job, in words. */
-async function cancel({ client, deliver, answer }: Session, { id }: Job): Promise<string> {
-  note("Cancelling the job");
-  const signal = AbortSignal.timeout(CANCEL_MS);
-  try {
-    await client.cancelJob(id, { signal });
-    const job = await client.waitForJob(id, { signal });
-    answer(job, []);
-    await deliver(job, signal);
-    return `Job ${id} ${job.status === "cancelled" ? "was cancelled" : `had already ${job.status}`}.`;
-  } catch (error) {
-    return `Job ${id} may not have stopped; see "nodewise jobs". ${(error as Error).message}`;
-  }
-}
 
 export const train: Command = {
   summary: "upload files or a database, or take a dataset by name, and train a model",
@@ -69,12 +49,7 @@ export const train: Command = {
           note(`The upload is kept: "nodewise train ${shellWord(referenceOf(dataset))}" uses it.`);
         throw error;
       });
-      note(`Training as job ${job.id}`);
-      const ended = await followJob(client, job, signal).catch(async (error) => {
-        if (signal.aborted) throw new Interrupted(await cancel(session, job), signal);
-        note(`The job was not cancelled: "nodewise watch ${job.id}" follows it again.`);
-        throw error;
-      });
+      const ended = await followTraining(session, job);
       await reportOutcome(session, ended, invocation.flags);
       await session.deliver(ended, signal);
     });

@@ -74,6 +74,7 @@ export function jobLines(job: Job): string[] {
     ...(trials.length > 0 ? ["", ...trials, "* is in the model"] : []),
     ...(scores.length > 0 ? ["", ...scores] : []),
     ...importanceLines(result ?? {}),
+    ...(result?.comparison ? ["", result.comparison.detail] : []),
     ...(error ? problemLines(error) : []),
   ];
 }

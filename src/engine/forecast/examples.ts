@@ -42,6 +42,8 @@ export interface ForecastExamples {
 export interface ForecastPlan extends Pick<TrainSpec, "task" | "split"> {
   /** Every time from the training part's first is trained on, those between the parts too. */
   trainsOnAll?: boolean;
+  /** One of SPLIT_CODES for each of `forecastTimes`: the most that a stored model saw of its window. */
+  earlierParts?: Uint8Array;
 }
 
 /** Places among the times, as [from, to, from, to, …]: rising, apart, and each without its `to`. */
@@ -180,7 +182,7 @@ function noExamples({ table, where, column, active }: Forecast, nodeType: string
 /** `idOf` gives an entity's id. Only a `count` or a `sum` has examples whose window is empty. */
 export function forecastExamples(
   data: GraphData,
-  { task, split, trainsOnAll }: ForecastPlan,
+  { task, split, trainsOnAll, earlierParts }: ForecastPlan,
   idOf: (entity: number) => string,
   most = MOST_EXAMPLES,
 ): ForecastExamples {
@@ -195,7 +197,7 @@ export function forecastExamples(
   const counts = countsByTime(nodes.count, times.length, rangesOf);
   const hasRows = timeline.ends[nodes.count - 1] > 0;
   if (!hasRows || sum(counts) === 0) throw noExamples(forecast, nodes.name, hasRows);
-  const timeParts = partsOfTimes(times, counts, forecast, split as TimeSplit);
+  const timeParts = partsOfTimes(times, counts, forecast, split as TimeSplit, earlierParts);
   if (trainsOnAll) timeParts.fill(SPLIT_CODES.train, timeParts.indexOf(SPLIT_CODES.train));
 
   const parts = SPLITS.filter((name) => timeParts.includes(SPLIT_CODES[name])).map((name) => {

@@ -4,7 +4,7 @@
 //   A time is in no part if its window would reach past the next part's first time.
 
 import type { SplitName } from "../../spec/defaults/split.js";
-import { refuseSplit, SPLITS } from "../../spec/defaults/split.js";
+import { LATER_SHARES, namesHeldOutTimes, refuseSplit, SPLITS } from "../../spec/defaults/split.js";
 import type { SplitSpec } from "../../spec/job-spec.js";
 import { unworkable } from "../../spec/problem.js";
 import type { Forecast } from "../../spec/requests/forecast.js";
@@ -59,14 +59,37 @@ export function checkHistory(span: Span, forecast: Forecast, split: TimeSplit): 
   throw unworkable("too-little-history", "/task/forecast/window", detail);
 }
 
-/** One of SPLIT_CODES for each time, given how many examples each has. A part takes whole times, and at least one. */
+/**
+ * One of SPLIT_CODES for each time, given how many examples each has. Where that would hold out a window that a stored
+ * model was trained on `earlier`, the later times are shared out instead, as in splits/later-times.ts.
+ */
 export function partsOfTimes(
   times: Float64Array,
   counts: Float64Array,
   forecast: Forecast,
   split: TimeSplit,
+  earlier?: Uint8Array,
 ): Uint8Array {
   const wanted = SPLITS.filter((name) => isWanted(split, name));
+  const usual = dealTimes(times, counts, forecast, split, wanted);
+  const trained = earlier?.lastIndexOf(SPLIT_CODES.train) ?? -1;
+  const later = times.length - 1 - trained;
+  const overlaps = usual.some((part, k) => k <= trained && part !== SPLIT_CODES.train && part !== SPLIT_CODES.none);
+  if (!overlaps || later === 0 || namesHeldOutTimes(split)) return usual;
+  const between = wanted.length === SPLITS.length ? stepsApart(forecast) - 1 : 0;
+  const fitting = wanted.length === SPLITS.length && later - between < 2 ? wanted.slice(0, -1) : wanted;
+  return dealTimes(times, counts, forecast, split, fitting, Math.max(1, Math.floor((later - between) / LATER_SHARES)));
+}
+
+/** A part takes whole times: at least one, and if it is held out, no more than `mostHeld` once it has an example. */
+function dealTimes(
+  times: Float64Array,
+  counts: Float64Array,
+  forecast: Forecast,
+  split: TimeSplit,
+  wanted: SplitName[],
+  mostHeld = Infinity,
+): Uint8Array {
   const apart = stepsApart(forecast);
   const usable = sum(counts) * (1 - ((wanted.length - 1) * (apart - 1)) / times.length);
   const takesAll = sum(SPLITS.map((name) => split[name]?.fraction ?? 0)) > 1 - ROUNDING;
@@ -78,8 +101,9 @@ export function partsOfTimes(
     const size = count ?? (name === "train" && takesAll ? Infinity : fraction * usable);
     let first = last + 1;
     let taken = 0;
-    while (first > 0 && times[first - 1] >= earliest && (taken === 0 || taken + counts[first - 1] / 2 < size))
-      taken += counts[--first];
+    const hasRoom = (): boolean =>
+      taken + counts[first - 1] / 2 < size && (name === "train" || last + 1 - first < mostHeld);
+    while (first > 0 && times[first - 1] >= earliest && (taken === 0 || hasRoom())) taken += counts[--first];
     if (taken === 0) throw emptyPart(name, times, last, forecast, from);
     parts.fill(SPLIT_CODES[name], first, last + 1);
     last = first - apart;

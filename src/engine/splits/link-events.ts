@@ -7,6 +7,7 @@ import { NO_NODES } from "../graph/block.js";
 import { type GraphData, SPLIT_CODES } from "../graph/data.js";
 import { type Pairs, pairsOf } from "../graph/pairs.js";
 import { wholeGraph } from "../graph/whole.js";
+import { trainedItems } from "./later-times.js";
 import { type LinkSplit, splitTimes } from "./links.js";
 import { partAt, partStarts } from "./order.js";
 
@@ -34,6 +35,7 @@ export function splitLinkEvents(
   triple: string[],
   spec: SplitSpec & { kind: "time" },
   trainsOnAll = false,
+  earlierParts?: Uint8Array,
 ): LinkSplit {
   const r = data.relations.findIndex((relation) => isRelation(relation, triple));
   const stored = data.relations[r];
@@ -45,7 +47,7 @@ export function splitLinkEvents(
     Number.isFinite(times[e]) && !(stored.src === stored.dst && sources[e] === destinations[e]);
   const events = firstEdges(pairs, times, (e) => isEvent(e) && !(symmetric && sources[e] > destinations[e]));
   const timesOf = (edges: Int32Array): Float64Array => new Float64Array(edges.length).map((_, i) => times[edges[i]]);
-  const starts = partStarts(timesOf(events), spec);
+  const starts = partStarts(timesOf(events), spec, trainedItems(times, earlierParts));
   const partOf = (e: number): number => (trainsOnAll ? SPLIT_CODES.train : partAt(times[e], starts));
   const parts = new Uint8Array(times.length).map((_, e) => (isEvent(e) ? partOf(e) : SPLIT_CODES.none));
 

@@ -13,6 +13,7 @@ import { type StoredRelation, wholeGraph } from "../graph/whole.js";
 import { keyOf, shuffled } from "../random.js";
 import { viewArray } from "../storage/arrays.js";
 import { mostSeen } from "./earlier-parts.js";
+import { trainedItems } from "./later-times.js";
 import { partAt, partStarts, partsInOrder } from "./order.js";
 
 /** Distinct pairs, without loops. A `symmetric` relation's are listed one way only. */
@@ -143,7 +144,23 @@ function withholdLater(relation: Relation, column: string, from: number, hidden?
   return marks;
 }
 
-/** A random split builds on the edges' `earlierParts`. */
+/** For each edge: the most that was `seen` of its pair and, by `column`, the pair's first time. */
+export function byPair(
+  stored: Relation,
+  edges: StoredRelation,
+  seen: Uint8Array,
+  column?: string,
+): { seen: Uint8Array; times?: Float64Array } {
+  const groups = groupEdges(edges);
+  const ofPairs = earlierOfGroups(seen, groups);
+  const firsts = column === undefined ? undefined : earliestTimes(stored, column, groups);
+  return {
+    seen: Uint8Array.from(groups.groupOf, (group) => ofPairs[group] ?? SPLIT_CODES.none),
+    times: firsts && Float64Array.from(groups.groupOf, (group) => firsts[group] ?? Number.NaN),
+  };
+}
+
+/** All but a given split build on the edges' `earlierParts`. */
 export function splitLinks(
   data: GraphData,
   triple: string[],
@@ -171,6 +188,7 @@ export function splitLinks(
     const starts = partStarts(
       times.filter((time) => time < Infinity),
       spec,
+      trainedItems(times, earlierParts && earlierOfGroups(earlierParts, groups)),
     );
     [parts, future] = [
       Uint8Array.from(times, (time) => (time < Infinity ? partAt(time, starts) : SPLIT_CODES.none)),

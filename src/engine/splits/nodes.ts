@@ -8,6 +8,7 @@ import { type NodeSet, SPLIT_CODES } from "../graph/data.js";
 import { keyOf, shuffled } from "../random.js";
 import { pick } from "../ranks/share.js";
 import { viewArray } from "../storage/arrays.js";
+import { trainedItems } from "./later-times.js";
 import { partAt, partStarts, partsByGroup, partsInOrder } from "./order.js";
 
 /** Labelled nodes only, each part in rising order. */
@@ -27,12 +28,19 @@ function stratifiedOrder(rows: Int32Array, strata: Int32Array, key: number): Int
   return Int32Array.from(keys.sort(), (sorted) => order[sorted % 2 ** 31]);
 }
 
-function partsByTime(nodes: NodeSet, rows: Int32Array, spec: SplitSpec & { kind: "time" }, item: string): Uint8Array {
+function partsByTime(
+  nodes: NodeSet,
+  rows: Int32Array,
+  spec: SplitSpec & { kind: "time" },
+  item: string,
+  earlier?: Uint8Array,
+  delay?: number,
+): Uint8Array {
   const all = readTimes(nodes, spec.column);
   const times = Float64Array.from(rows, (row) => all?.[row] ?? Number.NaN);
   if (times.includes(Number.NaN))
     throw refuseSplit(`Column "${spec.column}" is blank for some labelled ${item}s. Fill it in, or split another way.`);
-  const starts = partStarts(times, spec);
+  const starts = partStarts(times, spec, trainedItems(times, earlier, delay));
   const parts = Uint8Array.from(times, (time) => partAt(time, starts));
   if (parts.length === 0 || parts.includes(SPLIT_CODES.train)) return parts;
   const reason = `No labelled ${item} is early enough to train on, by column "${spec.column}". Equal times stay in one part.`;
@@ -46,13 +54,14 @@ export function partsOfNodes(split: Split, count: number): Uint8Array {
   return parts;
 }
 
-/** `strata` is negative for a node without a target. A random or group split builds on the nodes' `earlierParts`. */
+/** `strata` is negative for a node without a target. All but a given split build on the nodes' `earlierParts`. */
 export function splitNodes(
   nodes: NodeSet,
   strata: Int32Array,
   spec: SplitSpec,
   earlierParts?: Uint8Array,
   item = "node",
+  labelDelay = 0,
 ): Split {
   const labelled = rowsUpTo(nodes.count).filter((row) => strata[row] >= 0);
   let parts: Int32Array[];
@@ -62,7 +71,7 @@ export function splitNodes(
   } else {
     const earlier = earlierParts && Uint8Array.from(labelled, (row) => earlierParts[row]);
     let codes: Uint8Array;
-    if (spec.kind === "time") codes = partsByTime(nodes, labelled, spec, item);
+    if (spec.kind === "time") codes = partsByTime(nodes, labelled, spec, item, earlier, labelDelay);
     else if (spec.kind === "group")
       codes = partsByGroup(pick(readCells(nodes, spec.column).codes, labelled), spec, earlier);
     else {

@@ -1,11 +1,13 @@
 // Gives each of a list of items its part of a split, at random, by group or by time.
-import { refuseSplit, SPLITS, type SplitName, splitSizes } from "../../spec/defaults/split.js";
+
+import { namesHeldOutTimes, refuseSplit, SPLITS, type SplitName, splitSizes } from "../../spec/defaults/split.js";
 import type { DrawnSplit, SplitSpec } from "../../spec/job-spec.js";
 import { parseTime } from "../../spec/times.js";
 import { rowsUpTo } from "../graph/block.js";
 import { SPLIT_CODES } from "../graph/data.js";
 import { keyOf, shuffled } from "../random.js";
 import { dealAgain, mostSeen } from "./earlier-parts.js";
+import { afterTraining, type TrainedItems } from "./later-times.js";
 
 /** One of SPLIT_CODES for each item. `order` lists them all, and without `earlier` parts each part takes a run of it. */
 export function partsInOrder(order: Int32Array, spec: DrawnSplit, earlier?: Uint8Array): Uint8Array {
@@ -64,8 +66,15 @@ export function partsByGroup(
   return Uint8Array.from(groupOf, (group) => partOf[group]);
 }
 
-/** The earliest time of each part. Items of one time stay together, in the later part. */
-export function partStarts(times: Float64Array, spec: SplitSpec & { kind: "time" }): Record<SplitName, number> {
+/**
+ * The earliest time of each part. Items of one time stay together, in the later part. Held-out parts
+ * that are given by size start after the items that a stored model was `trained` on, if any time is that late.
+ */
+export function partStarts(
+  times: Float64Array,
+  spec: SplitSpec & { kind: "time" },
+  trained?: TrainedItems,
+): Record<SplitName, number> {
   const sorted = times.toSorted();
   const sizes = splitSizes({ train: spec.train ?? {}, val: spec.val ?? {}, test: spec.test ?? {} }, sorted.length);
   const starts = { train: -Infinity, val: Infinity, test: Infinity };
@@ -89,7 +98,7 @@ export function partStarts(times: Float64Array, spec: SplitSpec & { kind: "time"
     throw refuseSplit(
       "The test part would start before split.val.from. Give split.test a later `from`, or a smaller size.",
     );
-  return starts;
+  return trained && !namesHeldOutTimes(spec) ? afterTraining(sorted, starts, trained) : starts;
 }
 
 export const partAt = (time: number, starts: Record<SplitName, number>): number =>

@@ -15,6 +15,7 @@ import type { Ranks } from "../ranks/ranks.js";
 import type { ProcessGroup, Shard } from "../samplers/shard.js";
 import type { TensorFile } from "../storage/safetensors.js";
 import type { Device } from "../tensor/device.js";
+import type { UnseenExamples } from "./comparison/unseen.js";
 import type { GraphWithIds } from "./dataset.js";
 import type { LoadedModel, PredictorSource } from "./predictor.js";
 import type { Batch, Task, TaskWithModel } from "./task.js";
@@ -110,7 +111,7 @@ export interface TaskSetting {
   shard?: Shard;
   /** The file of the model that the job starts from. */
   origin?: TensorFile;
-  /** One of SPLIT_CODES for each example: the most that the origin's weights saw of it. */
+  /** One of SPLIT_CODES for each example: the most that the origin's weights, or the compared model's, saw of it. */
   earlierParts?: Uint8Array;
   /** The validation and test examples join the training part. */
   trainsOnAll?: boolean;
@@ -142,6 +143,8 @@ export interface Examples extends SplitExamples {
   meansObstacle?: string;
   /** Refuses data that could be read in more than one way. */
   check?(): void;
+  /** The test examples on which this job's model may be compared with others. `seen` is the most that those saw of each of `parts`. */
+  unseen(seen: Uint8Array): UnseenExamples;
   /** With fresh weights. `spec` may differ from the prepared one in all but its split and what it predicts. */
   build(spec: TrainSpec, options: BuildOptions): TaskWithModel;
 }

@@ -10,7 +10,10 @@ import type { Split } from "../splits/nodes.js";
 import { allTrained, partsOfNodes, splitNodes } from "../splits/nodes.js";
 import { columnTask, labelledCount, outputWidth } from "../targets/defaults.js";
 import { readTargets } from "../targets/read.js";
-import type { TargetColumns } from "../targets/targets.js";
+import type { NodeTargets, TargetColumns } from "../targets/targets.js";
+import { unseenColumns } from "./comparison/columns.js";
+import { askNodes } from "./comparison/questions.js";
+import { timingOf, type UnseenExamples, unseenRows } from "./comparison/unseen.js";
 import { matchRows } from "./dataset.js";
 import type { ExampleIdentity, Examples, TaskSetting, TaskSizes } from "./definition.js";
 
@@ -48,7 +51,7 @@ export function splitRows(
   { dataset, earlierParts, trainsOnAll }: TaskSetting,
   { strata, checkCodes }: Omit<TargetColumns, "fit">,
   dealt = splitNodes(nodeSet(dataset.graph, spec.task.nodeType), strata, spec.split, earlierParts),
-): Omit<Examples, "build"> & { split: Split } {
+): Omit<Examples, "build" | "unseen"> & { split: Split } {
   const nodes = nodeSet(dataset.graph, spec.task.nodeType);
   const split = trainsOnAll ? allTrained(dealt) : dealt;
   return {
@@ -62,4 +65,16 @@ export function splitRows(
       for (const name of SPLITS) for (const row of split[name]) yield [ids.idOf(row), name];
     },
   };
+}
+
+/** As `Examples.unseen`, for the `parts` of `splitRows`. */
+export function unseenNodes(
+  { task, split }: TrainSpec,
+  { dataset }: TaskSetting,
+  parts: Uint8Array,
+  seen: Uint8Array,
+  targets: NodeTargets,
+): UnseenExamples {
+  const timing = timingOf(nodeSet(dataset.graph, task.nodeType), split.kind === "time" ? split.column : undefined);
+  return unseenColumns(unseenRows(parts, seen, timing), targets, askNodes(dataset.ids(task.nodeType)));
 }

@@ -23,6 +23,8 @@ export interface Share {
   memoryBytes: number;
 }
 
+export type StoredModelFiles = { modelFile: string; trainedFolder?: string };
+
 export interface RunContext {
   datasetFolder: string;
   nodeTimes?: NodeTimes;
@@ -40,6 +42,8 @@ export interface RunContext {
   modelFile?: string;
   /** With `modelFile`: the folder of that model's own dataset, if it has one. */
   trainedFolder?: string;
+  /** For a train job with `compare`: the same two of that model, unless it has been deleted. */
+  compared?: StoredModelFiles;
   /** The job's last recorded checkpoint, to go on from. */
   checkpointFile?: string;
   /** Once aborted, the run saves a checkpoint if it has one to save, and throws the signal's reason. */

@@ -9,6 +9,7 @@ import { storedSpec } from "../../engine/network/model-file.js";
 import { mostSeen } from "../../engine/splits/earlier-parts.js";
 import {
   type EarlierSplit,
+  packEarlierSplit,
   packSplitRecord,
   recordedParts,
   type SplitRecord,
@@ -16,7 +17,7 @@ import {
   unpackEarlierSplit,
 } from "../../engine/splits/record.js";
 import type { TensorFile } from "../../engine/storage/safetensors.js";
-import { readTensorFile } from "../../engine/storage/safetensors.js";
+import { nestedFile, nestFile, readTensorFile } from "../../engine/storage/safetensors.js";
 import { taskOf } from "../../engine/tasks/table.js";
 import { typesRead } from "../../spec/defaults/typed.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
@@ -31,7 +32,7 @@ async function fitsRecord(folder: string, record: SplitRecord, spec: TrainSpec):
 /** The stored model's parts, and a dataset whose items they are about. Nothing if no such dataset is at hand. */
 async function storedParts(
   origin: TensorFile,
-  { datasetFolder, trainedFolder }: RunContext,
+  { datasetFolder, trainedFolder }: Pick<RunContext, "datasetFolder" | "trainedFolder">,
 ): Promise<{ dataset: OpenDataset; parts: Uint8Array } | undefined> {
   const spec = storedSpec(origin);
   const { identity } = taskOf(spec.task);
@@ -49,16 +50,49 @@ async function storedParts(
   return undefined;
 }
 
+const countItems = ({ task }: TrainSpec, { datasetFolder, nodeTimes }: RunContext): number =>
+  taskOf(task).identity.count(openDataset(datasetFolder, nodeTimes), task);
+
 /** `origin` is the stored model's file, or the job's own checkpoint. */
 export async function readEarlierSplit(
   spec: TrainSpec,
   context: RunContext,
   origin: TensorFile,
 ): Promise<EarlierSplit> {
+  if (!context.checkpointFile) return followParts(spec, context, origin);
+  return unpackEarlierSplit(readTensorFile(context.checkpointFile), countItems(spec, context));
+}
+
+const COMPARED = "nodewise.state.compared.";
+
+/** The same of the model that `compare` names. */
+export async function readComparedSplit(spec: TrainSpec, context: RunContext): Promise<EarlierSplit> {
+  const { checkpointFile, compared } = context;
+  const kept = checkpointFile ? nestedFile(COMPARED, readTensorFile(checkpointFile)) : undefined;
+  if (kept && Object.keys(kept.metadata).length > 0) return unpackEarlierSplit(kept, countItems(spec, context));
+  if (!compared) return { hasUnknownPast: true };
+  return followParts(spec, { ...context, trainedFolder: compared.trainedFolder }, readTensorFile(compared.modelFile));
+}
+
+/** To be merged into a checkpoint. */
+export const packComparedSplit = (split: EarlierSplit): TensorFile => nestFile(COMPARED, packEarlierSplit(split));
+
+/**
+ * The most that any of the models saw of each item, or nothing if one of them cannot tell. A model with an unknown
+ * ancestor counts as trained on all of its own examples.
+ */
+export function seenByAny(splits: EarlierSplit[]): Uint8Array | undefined {
+  const lists = splits.flatMap(({ parts, hasUnknownPast }) =>
+    parts ? [hasUnknownPast ? parts.map((part) => part && SPLIT_CODES.train) : parts] : [],
+  );
+  if (lists.length < splits.length) return undefined;
+  return lists.reduce((all, parts) => all.map((part, i) => mostSeen(part, parts[i])));
+}
+
+async function followParts(spec: TrainSpec, context: RunContext, origin: TensorFile): Promise<EarlierSplit> {
   const dataset = openDataset(context.datasetFolder, context.nodeTimes);
   const { identity } = taskOf(spec.task);
   const count = identity.count(dataset, spec.task);
-  if (context.checkpointFile) return unpackEarlierSplit(readTensorFile(context.checkpointFile), count);
   const stored = await storedParts(origin, context);
   if (!stored) return { hasUnknownPast: true };
 
@@ -104,6 +138,16 @@ export function lineageWarnings({ split, task }: TrainSpec, parts: Uint8Array, e
     if (before && isWanted)
       warnings.push("The model that the job starts from was trained on all of these items, so none is held out.");
     return warnings;
+  }
+  if (
+    before &&
+    split.kind === "time" &&
+    (split.test?.fraction || split.test?.count) &&
+    !parts.includes(SPLIT_CODES.test)
+  ) {
+    warnings.push(
+      "Too few times are later than those that the model that the job starts from was trained on, so there is a validation part and no test part.",
+    );
   }
   if (seen && task.forecast) {
     warnings.push(

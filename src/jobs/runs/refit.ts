@@ -15,6 +15,7 @@ import type { JobResult } from "../../spec/job-result.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { sum } from "../../spec/sums.js";
 import { type HeldOut, packHeldOut, unpackHeldOut } from "./held-out.js";
+import { memberOrigin } from "./origin.js";
 import { heldOutShare, type TrainingJob } from "./training-job.js";
 
 export interface Refitted {
@@ -75,7 +76,9 @@ export async function refit(job: TrainingJob, heldOut: HeldOut): Promise<Refitte
       span: [start + i * share, start + (i + 1) * share],
       saved: [splitRecord, ...prepared.resumption, packHeldOut(heldOut), packMembers(members)],
     });
-    members.push(await fitMember(examples, spec, { ...host, origin: prepared.origin, resumeFrom, repeats }));
+    members.push(
+      await fitMember(examples, spec, { ...host, origin: memberOrigin(prepared.origin, i), resumeFrom, repeats }),
+    );
   }
   const files = members.map(({ model }) => model);
   const head = (): Head => ({ ...storedHead(leadOf(members).model), ...ensemble?.thresholds });

@@ -4,6 +4,7 @@ import { unpackCheckpoint } from "../../engine/training/checkpoint.js";
 import { combine } from "../../engine/training/ensemble/combine.js";
 import { fitMember, packMembers, unpackMembers } from "../../engine/training/ensemble/member.js";
 import type { FitHost, Fitted } from "../../engine/training/fit.js";
+import { memberOrigin, memberSettings } from "./origin.js";
 import { heldOutShare, type TrainingJob } from "./training-job.js";
 
 /** A member is the model that the same job would make with its seed, on the same split. */
@@ -27,8 +28,8 @@ export async function fitSeeds(job: TrainingJob, begin: FitHost["begin"]): Promi
     members.push(
       await fitMember(
         examples,
-        { ...single, seed },
-        { ...host, origin, resumeFrom, begin: i === first ? begin : undefined },
+        { ...single, ...memberSettings(spec, origin, i), seed },
+        { ...host, origin: memberOrigin(origin, i), resumeFrom, begin: i === first ? begin : undefined },
       ),
     );
   }

@@ -9,6 +9,7 @@ import { now } from "../../engine/training/tallies.js";
 import { hasMembers } from "../../spec/defaults/runs.js";
 import type { TrainSpec } from "../../spec/job-spec.js";
 import { fitBySearch } from "../search/search.js";
+import { compareModels } from "./comparison.js";
 import type { RunContext, RunProduct } from "./context.js";
 import type { HeldOut } from "./held-out.js";
 import { heldOutOf, unpackHeldOut } from "./held-out.js";
@@ -84,6 +85,8 @@ export async function runTrain(asked: TrainSpec, context: RunContext): Promise<R
   const job: TrainingJob = { spec, context, prepared, began: startedAt, checkpoint, hostFor: runHosts(context) };
   const { heldOut, model: scored } = await fitHeldOut(job);
   const { result, classes, runs, trivial, known } = heldOut;
+  // A refit's checkpoints keep the result, and no longer hold the model that was scored.
+  if (scored && spec.compare && !ranks?.rank) result.comparison = await compareModels(job, spec.compare, scored);
   const stored =
     scored && !spec.refit
       ? { model: scored, classes, splitRecord: prepared.splitRecord, summary: undefined }

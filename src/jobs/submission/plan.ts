@@ -24,7 +24,10 @@ async function readFacts(database: Database, project: string, request: JobReques
   }
   const dataset = await currentReport(database, project, request.dataset);
   const from = request.type !== "profile" && !request.search && request.from;
-  return { dataset, model: from ? await database.models.read(project, from) : undefined };
+  const model = from ? await database.models.read(project, from) : undefined;
+  if (request.type === "profile" || !request.compare) return { dataset, model };
+  const compared = await database.models.read(project, request.compare);
+  return { dataset, model, compared: { ...compared, members: await memberSpecs(database.models, compared) } };
 }
 
 function oversized(modelBytes: number): Problem | undefined {

@@ -59,7 +59,7 @@ async function assertNotShorter(
   planned: Stop,
   spec: TrainSpec,
 ): Promise<void> {
-  const { estimate } = await dryRun(context, project, { ...spec, from: undefined });
+  const { estimate } = await dryRun(context, project, { ...spec, from: undefined, compare: undefined });
   const field = findShorter(planned, spec.stop, estimate.stepsPerEpoch);
   if (!field) return;
   const reason = `stop.${field} is ${spec.stop[field]}, which would end the job sooner than its own ${JSON.stringify(planned)}.`;
@@ -90,7 +90,7 @@ async function replan(context: ResumeContext, job: JobRow, { stop, shorten }: Re
   const longer = { ...spec, stop: overrideStop(spec.stop, stop) };
   if (job.status !== "succeeded" && !shorten) await assertNotShorter(context, project, spec.stop, longer);
   // The spec already holds what it inherited, and the model that it started from may be gone.
-  const plan = await planJob(context, project, { ...longer, from: undefined });
+  const plan = await planJob(context, project, { ...longer, from: undefined, compare: undefined });
   // A filled-in spec no longer shows what its defaults left out, or that its schedule was stretched before.
   const warnings = new Set([...job.warnings, ...plan.warnings]);
   if (checkpoint) {
@@ -100,7 +100,11 @@ async function replan(context: ResumeContext, job: JobRow, { stop, shorten }: Re
     const stretched = longer.stop.epochs !== spec.stop.epochs || longer.stop.steps !== spec.stop.steps;
     if (stretched && spec.optimizer.schedule === "cosine") warnings.add(STRETCHED);
   }
-  return { ...plan, spec: { ...plan.spec, ...(spec.from && { from: spec.from }) }, warnings: [...warnings] };
+  return {
+    ...plan,
+    spec: { ...plan.spec, ...(spec.from && { from: spec.from }), ...(spec.compare && { compare: spec.compare }) },
+    warnings: [...warnings],
+  };
 }
 
 /** The new job has its own copy of the checkpoint, as if from an attempt 0, so the old job may be deleted. */

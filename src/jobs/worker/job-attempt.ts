@@ -5,7 +5,7 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { nodeTimesIn } from "../../datasets/store/open.js";
-import type { JobRow } from "../../db/entities.js";
+import type { JobRow, ModelRow } from "../../db/entities.js";
 import { isAwayOrFull, persist } from "../../db/outage.js";
 import { diskFull, isDiskFull } from "../../spec/disk-full.js";
 import type { CheckpointInfo } from "../../spec/job-result.js";
@@ -15,7 +15,7 @@ import type { WorkerContext } from "../context.js";
 import { Child } from "../processes/child.js";
 import type { ChildResult, JobCommand, JobFiles, JobMessage } from "../processes/messages.js";
 import { RankGroup } from "../processes/ranks/group.js";
-import type { Hardware, RunOutcome, Share } from "../runs/context.js";
+import type { Hardware, RunOutcome, Share, StoredModelFiles } from "../runs/context.js";
 import { remove, sync, syncFolder } from "../upkeep/data-folder.js";
 import { makeScratch, tidyCaches, tidyJob, tidyScratch } from "../upkeep/leftovers.js";
 import type { AllocatedJob } from "./dispatcher.js";
@@ -50,11 +50,19 @@ async function layOut({ database, data }: WorkerContext, job: JobRow, signal: Ab
   await makeScratch(files.scratchFolder);
   await fs.mkdir(files.outputFolder, { recursive: true });
   await sync(data.job(job.id), path.dirname(data.job(job.id)));
-  if (job.modelId && !job.checkpoint) {
-    const model = await database.models.get(job.project, job.modelId);
-    files.modelFile = path.join(files.scratchFolder, `${model.id}.safetensors`);
-    files.trainedFolder = model.datasetId ? data.dataset(model.datasetId) : undefined;
-    await pipeline(database.models.weights(model), createWriteStream(files.modelFile), { signal });
+  async function copyOut(model: ModelRow, name: string): Promise<StoredModelFiles> {
+    const modelFile = path.join(files.scratchFolder, `${name}.safetensors`);
+    await pipeline(database.models.weights(model), createWriteStream(modelFile), { signal });
+    return { modelFile, trainedFolder: model.datasetId ? data.dataset(model.datasetId) : undefined };
+  }
+  if (job.modelId && !job.checkpoint)
+    Object.assign(files, await copyOut(await database.models.get(job.project, job.modelId), job.modelId));
+  if (job.spec.type === "train" && job.spec.compare) {
+    // Nothing keeps this model from being deleted, and the job then does without.
+    const model = await database.models.read(job.project, job.spec.compare).catch((error) => {
+      if (!(error instanceof Problem && error.status === 404)) throw error;
+    });
+    if (model) files.compared = await copyOut(model, "compared");
   }
   return files;
 }

@@ -32,6 +32,13 @@ export function splitSizes(split: Record<SplitName, SplitSize>, total: number): 
 export const timeColumnOf = ({ time }: { time?: string }, split: SplitSpec): string | undefined =>
   split.kind === "time" ? split.column : time;
 
+/** The times after a stored model's training are shared out in thirds: for training, validation and the test. */
+export const LATER_SHARES = 3;
+
+/** Such a split is taken at its word, whatever a stored model was trained on. */
+export const namesHeldOutTimes = ({ val, test }: SplitSpec & { kind: "time" }): boolean =>
+  val?.from !== undefined || test?.from !== undefined;
+
 export const refuseSplit = (detail: string): Error => unworkable("unusable-split", "/split", detail);
 
 /** The parts without a size share the rest of `total` items, in the proportions of `shares`. */

@@ -198,12 +198,12 @@ describe("an ensemble", () => {
     expect(lone.result.metrics.test.rmse).toBeCloseTo(alone[best].result.metrics.test.rmse, 5);
   });
 
-  it("is refused for links, and as a model to start from", () => {
+  it("is refused for links, and as the start of another number of members", () => {
     const links = { task: { kind: "link-prediction" }, ensemble: 2 };
     expect(() => specOf(graph, links)).toThrow(refusal("inapplicable-option", "/ensemble", "links"));
     const parent = { id: "m", name: "m", version: 1, spec: specOf(graph, job({ target: "kind" }, { ensemble: 2 })) };
-    expect(() => resolveInheritedSpec({ dataset: "d" }, parent, facts(graph))).toThrow(
-      refusal("from-ensemble", "/from", "ensemble of 2"),
+    expect(() => resolveInheritedSpec({ dataset: "d", ensemble: 3 }, parent, facts(graph))).toThrow(
+      refusal("from-ensemble", "/ensemble", "ensemble of 2"),
     );
   });
 });

@@ -125,14 +125,15 @@ describe("a forecast", () => {
     const parent = { id: "mdl_1", name: "d", version: 1, spec: spent.spec };
     const inherit = (on, more) =>
       resolveInheritedSpec({ dataset: "d", stop: { steps: 1 }, baselines: false, ...more }, parent, facts(on)).spec;
-    const warningsOn = async (rows) => {
+    const warningsOn = async (rows, more = {}) => {
       const on = await upload({ nodes, edges: rows });
-      const spec = inherit(on, { task: { forecast: SPENT } });
+      const spec = inherit(on, { task: { forecast: SPENT }, ...more });
       const { warnings } = await start(spec, on, { modelFile: spent.modelFile, trainedFolder: dataset.folder }).outcome;
       return warnings.filter((warning) => warning.includes("too good"));
     };
     expect(await warningsOn([...edges, payment(random(1), "a1", "a2", END + 3)])).toEqual([]);
-    expect(await warningsOn(edges.filter(({ time }) => time <= day(END - 3)))).toEqual([
+    expect(await warningsOn(edges.filter(({ time }) => time <= day(END - 3)))).toEqual([]);
+    expect(await warningsOn(edges, { split: { val: { from: day(20) }, test: { from: day(45) } } })).toEqual([
       expect.stringContaining("overlap"),
     ]);
     expect(() => inherit(dataset, { task: { forecast: { ...SPENT, window: "9d" } } })).toThrow(

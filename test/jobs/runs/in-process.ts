@@ -14,7 +14,8 @@ import { Draws } from "../../engine/draws.js";
 
 const HOST_BACKEND = loadAddon() ? "cpu" : "js";
 
-export interface RunOptions extends Pick<RunContext, "modelFile" | "trainedFolder" | "checkpointFile" | "share"> {
+export interface RunOptions
+  extends Pick<RunContext, "modelFile" | "trainedFolder" | "compared" | "checkpointFile" | "share"> {
   cancelAfterTrials?: number;
   cancelAfterStep?: number;
 }

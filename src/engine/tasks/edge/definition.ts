@@ -7,6 +7,7 @@ import type { TrainSpec } from "../../../spec/job-spec.js";
 import { unworkable } from "../../../spec/problem.js";
 import type { DatasetReport } from "../../../spec/report.js";
 import type { ColumnTask, TaskRequest } from "../../../spec/requests/task.js";
+import { parseDuration } from "../../../spec/times.js";
 import { relationKey } from "../../graph/block.js";
 import { pairsOf } from "../../graph/pairs.js";
 import { stateWidth } from "../../models/create.js";
@@ -15,6 +16,7 @@ import { checkSubgraphFile } from "../../network/subgraph/network.js";
 import { asTable, timesOf } from "../../network/subgraph/table.js";
 import type { ColumnLevel } from "../../targets/defaults.js";
 import { checkCodes, columnKinds, columnTask, resolveColumnTask } from "../../targets/defaults.js";
+import { askStoredEdges } from "../comparison/questions.js";
 import { digestEdges } from "../dataset.js";
 import type { Defaults, Examples, TaskDefinition, TaskSetting } from "../definition.js";
 import { checkSubgraphDataset, subgraphDefaults, withTime } from "../subgraph/defaults.js";
@@ -85,7 +87,9 @@ function prepare(spec: TrainSpec, setting: TaskSetting): Examples {
     items: "edges",
     idHeaders: ["src", "dst"],
     head: edgeHead,
-    split: (_, strata) => splitEdges(table, edges, strata, spec.split, setting.earlierParts),
+    split: (_, strata) =>
+      splitEdges(table, edges, strata, spec.split, setting.earlierParts, parseDuration(spec.task.labelDelay)),
+    ask: askStoredEdges,
   });
 }
 

@@ -108,10 +108,11 @@ export function splitEdges(
   strata: Int32Array,
   spec: SplitSpec,
   earlierParts?: Uint8Array,
+  labelDelay = 0,
 ): Split {
   if (spec.kind === "given")
     return splitNodes({ ...table, split: givenCodes(table, spec.column ?? "split") }, strata, spec, undefined, "edge");
-  if (spec.kind !== "random") return splitNodes(table, strata, spec, earlierParts, "edge");
+  if (spec.kind !== "random") return splitNodes(table, strata, spec, earlierParts, "edge", labelDelay);
 
   const { sources, destinations } = pairsOf(edges);
   const oneType = edges.src === edges.dst;

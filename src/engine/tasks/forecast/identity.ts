@@ -8,6 +8,7 @@ import { forecastExamples } from "../../forecast/examples.js";
 import { forecastPeriod } from "../../forecast/period.js";
 import { forecastOf } from "../../forecast/rows.js";
 import { firstFrom, forecastTimes } from "../../forecast/times.js";
+import { shapesModel } from "../comparison/unseen.js";
 import type { GraphWithIds } from "../dataset.js";
 import type { ExampleIdentity } from "../definition.js";
 
@@ -25,3 +26,7 @@ export const FORECAST_IDENTITY: ExampleIdentity = {
   digest: (dataset, task) => createHash("sha256").update(timesOf(dataset, task)).digest("hex"),
   redraw: (dataset, spec) => forecastExamples(dataset.graph, spec, dataset.ids(spec.task.nodeType).idOf).timeParts,
 };
+
+/** The last time whose window overlaps one that shaped a model. `seen` has one of SPLIT_CODES for each time. */
+export const lastSeenTime = (dataset: GraphWithIds, task: TaskSpec, seen: Uint8Array): number =>
+  timesOf(dataset, task)[seen.findLastIndex(shapesModel)] ?? -Infinity;

@@ -20,7 +20,7 @@ import type { GraphWithIds } from "../dataset.js";
 import { matchRows } from "../dataset.js";
 import type { ExampleIdentity, Examples, TaskSetting } from "../definition.js";
 import { rememberLast } from "../remember.js";
-import { ROW_IDENTITY, splitRows } from "../rows.js";
+import { ROW_IDENTITY, splitRows, unseenNodes } from "../rows.js";
 import { unpackMoleculeModel } from "./model-file.js";
 import type { MoleculeDescription } from "./network.js";
 import { type ReadAt, readSmiles, readStandard, standardOf } from "./reading.js";
@@ -86,6 +86,10 @@ export async function prepareMolecules(prepared: TrainSpec, setting: TaskSetting
   const training = rememberLast(() => describeTraining(moleculeAt, split.train));
   return {
     ...examples,
+    unseen(seen) {
+      const elements = elementsFor(found, setting.origin && unpackMoleculeModel(setting.origin));
+      return unseenNodes(prepared, setting, examples.parts, seen, columns.fit(split.train, elements));
+    },
     build(spec, { ranks, origin }) {
       const { strata, fit } = columnsOf(columnTask(spec), origin);
       const stored = origin && unpackMoleculeModel(origin);

@@ -21,6 +21,7 @@ import { isTimed } from "../subgraph/defaults.js";
 import { linkTask } from "./options.js";
 import { createLinkTask } from "./task.js";
 import { createTimedLinkTask } from "./timed-task.js";
+import { unseenLinks } from "./unseen.js";
 
 /** A split by event also has each link's time, which `format` writes. */
 export function* linkSplitTable(
@@ -50,7 +51,7 @@ function splitOf(
 ): LinkSplit {
   const { relation, repeats } = linkTask(spec);
   return repeats && spec.split.kind === "time"
-    ? splitLinkEvents(graph, relation, spec.split, trainsOnAll)
+    ? splitLinkEvents(graph, relation, spec.split, trainsOnAll, earlierParts)
     : splitLinks(graph, relation, spec.split, earlierParts, trainsOnAll);
 }
 
@@ -64,6 +65,7 @@ export function prepareLinks(prepared: TrainSpec, setting: TaskSetting): Example
   return {
     trainCount: split.train.sources.length,
     parts: split.parts,
+    unseen: (seen) => unseenLinks(prepared, dataset, split, seen),
     splitTable: () => linkSplitTable(split, dataset, relation, timeFormatter(isDate)),
     build: (spec, options) =>
       isTimed(spec.task)

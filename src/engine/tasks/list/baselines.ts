@@ -1,7 +1,7 @@
 // The lists that need no training.
 
 import { rowsUpTo } from "../../graph/block.js";
-import { LIST_LENGTH } from "./scores.js";
+import { LIST_LENGTH } from "../ranking/list-scores.js";
 import type { Snapshot } from "./snapshot.js";
 
 /** An entity's best items, as nodes. */

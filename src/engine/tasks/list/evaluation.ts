@@ -5,12 +5,12 @@ import type { Scores } from "../../../spec/job-result.js";
 import { keyOf } from "../../random.js";
 import type { Baselines } from "../../targets/skill.js";
 import { Lead, trivialBaselineWarning } from "../../targets/skill.js";
+import type { ListScore } from "../ranking/list-scores.js";
+import { LIST_LENGTH, meanScores, scoreList } from "../ranking/list-scores.js";
 import { mostSources } from "../ranking/sizes.js";
 import { baselineListers } from "./baselines.js";
 import type { ListNetwork } from "./ranker.js";
 import { Ranker } from "./ranker.js";
-import type { ListScore } from "./scores.js";
-import { LIST_LENGTH, meanScores, scoreList } from "./scores.js";
 import type { ListWindow } from "./snapshot.js";
 import { countExamples } from "./snapshot.js";
 

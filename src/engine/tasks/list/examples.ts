@@ -9,9 +9,13 @@ import { timeFormatter } from "../../../spec/times.js";
 import { forecastExamples } from "../../forecast/examples.js";
 import { forecastTable, hasDates } from "../../forecast/rows.js";
 import { SPLIT_CODES } from "../../graph/data.js";
+import { nodeSet } from "../../graph/whole.js";
 import { nodeKeys } from "../../network/subgraph/source.js";
+import { listScorer } from "../comparison/lists.js";
+import type { UnseenExamples } from "../comparison/unseen.js";
 import type { GraphWithIds } from "../dataset.js";
 import type { Examples, TaskSetting } from "../definition.js";
+import { lastSeenTime } from "../forecast/identity.js";
 import { listData } from "./data.js";
 import type { ListSpec } from "./options.js";
 import { listTask } from "./options.js";
@@ -34,6 +38,28 @@ function* splitLines(dataset: GraphWithIds, task: ListSpec, parts: Parts): Gener
       }
 }
 
+function unseenLists(dataset: GraphWithIds, task: ListSpec, parts: Parts, seen: Uint8Array): UnseenExamples {
+  const { graph } = dataset;
+  const used = [...parts.train, ...parts.val].at(-1)?.snapshot.time ?? -Infinity;
+  const last = Math.max(used, lastSeenTime(dataset, task, seen));
+  const windows = parts.test.filter(({ snapshot }) => snapshot.time > last);
+  const groups = windows.map(({ snapshot, entities }) => ({
+    asOf: snapshot.time,
+    sources: entities,
+    wanted: (entity: number) => snapshot.wanted(entity),
+  }));
+  return {
+    count: countExamples(windows),
+    after: timeFormatter(hasDates(forecastTable(graph, task)))(last),
+    score: listScorer(groups, {
+      sourceIds: dataset.ids(task.nodeType),
+      itemIds: dataset.ids(task.itemType),
+      itemCount: nodeSet(graph, task.itemType).count,
+      repeats: task.repeats,
+    }),
+  };
+}
+
 function nothingToLearn({ itemType, repeats }: ListSpec): Error {
   const fault = `No training window has a row of a "${itemType}" that existed at its start${repeats ? "" : " and was new to its entity"}.`;
   const advice = repeats ? "Shorten task.forecast.window, or upload more history." : "Set task.repeats to true.";
@@ -44,7 +70,7 @@ export function prepareLists(prepared: TrainSpec, setting: TaskSetting): Example
   const { dataset } = setting;
   const task = listTask(prepared);
   const ids = dataset.ids(task.nodeType);
-  const plan = { ...prepared, trainsOnAll: setting.trainsOnAll };
+  const plan = { ...prepared, trainsOnAll: setting.trainsOnAll, earlierParts: setting.earlierParts };
   const made = forecastExamples(dataset.graph, plan, (entity) => ids.idOf(entity));
   const data = listData(dataset, task, made.rows);
   // The order goes by ids, so that no later row moves it. Any first few of a window's entities are a fair sample.
@@ -72,6 +98,7 @@ export function prepareLists(prepared: TrainSpec, setting: TaskSetting): Example
   return {
     trainCount: countExamples(parts.train),
     parts: made.timeParts,
+    unseen: (seen) => unseenLists(dataset, task, parts, seen),
     splitTable: () => splitLines(dataset, task, parts),
     build: (spec, options) => createListTask(spec, setting, options, parts, made.warnings),
   };

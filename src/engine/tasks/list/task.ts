@@ -23,6 +23,7 @@ import { pick, shareOf } from "../../ranks/share.js";
 import { backend } from "../../tensor/active.js";
 import type { BuildOptions, TaskSetting } from "../definition.js";
 import { habitsOf } from "../ranking/habits.js";
+import { LIST_LENGTH } from "../ranking/list-scores.js";
 import { networkWithout, queryAt } from "../ranking/timed-vectors.js";
 import { subgraphAblation } from "../subgraph/ablation.js";
 import { findGiveaways, type Giveaways } from "../subgraph/giveaways/find.js";
@@ -38,7 +39,6 @@ import { listTask } from "./options.js";
 import type { ListNetwork } from "./ranker.js";
 import { embeddingsIn, readingTime } from "./ranker.js";
 import { RowLinks } from "./row-links.js";
-import { LIST_LENGTH } from "./scores.js";
 import type { ListWindow, Snapshot } from "./snapshot.js";
 import { countExamples } from "./snapshot.js";
 

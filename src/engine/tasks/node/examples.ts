@@ -11,7 +11,7 @@ import { readTargets } from "../../targets/read.js";
 import type { Examples, TaskSetting } from "../definition.js";
 import { sharedInputs } from "../networks.js";
 import { rememberLast } from "../remember.js";
-import { splitRows } from "../rows.js";
+import { splitRows, unseenNodes } from "../rows.js";
 import { createMeansTask } from "./neighbor-means.js";
 import { createNodeTask } from "./task.js";
 
@@ -30,10 +30,12 @@ export function prepareNodes(prepared: TrainSpec, setting: TaskSetting): Example
   const columnsOf = rememberLast((task: ColumnTask, origin?: TensorFile) =>
     readTargets(nodes, task, origin && unpackModel(origin).head),
   );
-  const { split, ...examples } = splitRows(prepared, setting, columnsOf(columnTask(prepared), setting.origin));
+  const columns = columnsOf(columnTask(prepared), setting.origin);
+  const { split, ...examples } = splitRows(prepared, setting, columns);
   const inputsOf = sharedInputs(graph, { trainRows: split.train });
   return {
     ...examples,
+    unseen: (seen) => unseenNodes(prepared, setting, examples.parts, seen, columns.fit(split.train)),
     means: graph.relations.some(({ dst, src, count }) => count > 0 && [dst, src].includes(nodes.name))
       ? "table"
       : undefined,

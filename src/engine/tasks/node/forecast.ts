@@ -12,13 +12,16 @@ import { forecastOf } from "../../forecast/rows.js";
 import { whereWarnings } from "../../forecast/where-check.js";
 import { rowsUpTo } from "../../graph/block.js";
 import type { NodeSet } from "../../graph/data.js";
+import { SPLIT_CODES } from "../../graph/data.js";
 import { timesOf } from "../../network/subgraph/table.js";
 import { splitNodes } from "../../splits/nodes.js";
 import { viewArray } from "../../storage/arrays.js";
 import type { ColumnLevel } from "../../targets/defaults.js";
 import { resolveColumnTask } from "../../targets/defaults.js";
 import { chooseLoss } from "../../targets/loss-defaults.js";
+import { askNodes } from "../comparison/questions.js";
 import type { Defaults, Examples, TaskSetting } from "../definition.js";
+import { lastSeenTime } from "../forecast/identity.js";
 import { checkReportedHistory, expectedExamples } from "../forecast/report.js";
 import { subgraphDefaults } from "../subgraph/defaults.js";
 import { prepareSubgraphExamples } from "../subgraph/prepare.js";
@@ -77,7 +80,7 @@ export function prepareForecast(spec: TrainSpec, setting: TaskSetting): Examples
   const { graph } = setting.dataset;
   const { nodeType: name } = spec.task;
   const ids = setting.dataset.ids(name);
-  const plan = { ...spec, trainsOnAll: setting.trainsOnAll };
+  const plan = { ...spec, trainsOnAll: setting.trainsOnAll, earlierParts: setting.earlierParts };
   const { labels, previous, timeParts, warnings } = forecastLabels(graph, plan, (entity) => ids.idOf(entity));
   const nodeTypes = graph.nodeTypes.map((nodes) => (nodes.name === name ? { ...nodes, labels } : nodes));
   const dataset = { ...setting.dataset, graph: { ...graph, nodeTypes } };
@@ -94,10 +97,15 @@ export function prepareForecast(spec: TrainSpec, setting: TaskSetting): Examples
     idHeaders: ["id"],
     head: nodeHead,
     split: (_, strata) => splitNodes(table, strata, { kind: "given" }),
+    ask: askNodes(ids, rows.ends[0], rows.times),
   });
   return {
     ...examples,
     parts: timeParts,
+    unseen(seen) {
+      const last = lastSeenTime(setting.dataset, spec.task, seen);
+      return examples.unseen(Uint8Array.from(rows.times, (time) => SPLIT_CODES[time <= last ? "train" : "none"]));
+    },
     build(trained, options) {
       const task = examples.build(trained, options);
       return { ...task, warnings: () => [...warnings, ...task.warnings()] };

@@ -6,6 +6,7 @@ import type { TrainSpec } from "../../../spec/job-spec.js";
 import type { NodeTypeReport } from "../../../spec/report.js";
 import type { TaskSpec } from "../../../spec/requests/task.js";
 import { edgeTotal } from "../../../spec/sums.js";
+import { parseDuration } from "../../../spec/times.js";
 import { rowsUpTo } from "../../graph/block.js";
 import { nodeSet } from "../../graph/whole.js";
 import { exampleTable } from "../../network/subgraph/source.js";
@@ -16,6 +17,7 @@ import { splitNodes } from "../../splits/nodes.js";
 import { viewArray } from "../../storage/arrays.js";
 import { columnTask } from "../../targets/defaults.js";
 import { previousLabels } from "../../targets/last-baseline.js";
+import { askNodes } from "../comparison/questions.js";
 import type { GraphWithIds } from "../dataset.js";
 import type { ExampleIdentity, Examples, TaskSetting } from "../definition.js";
 import type { EdgeFacts } from "../edge-defaults.js";
@@ -50,11 +52,16 @@ export function prepareTimedNodes(spec: TrainSpec, setting: TaskSetting): Exampl
   const times = column === undefined ? undefined : timesOf(table, column);
   const previous = table.nodes && times && (() => previousLabels(table, columnTask(spec), ends, times));
   const rows = { table, types: [nodes.name], ends: [ends], times, previous };
+  const { after, labelDelay } = spec.task;
+  // A node with a time of its own is read as of that by default.
+  const asOf = table.nodes && isTimed(spec.task) ? times?.map((time) => time + parseDuration(after)) : undefined;
   return prepareSubgraphExamples(spec, setting, rows, {
     items: "nodes",
     idHeaders: ["id"],
     head: nodeHead,
-    split: (examples, strata) => splitNodes(examples, strata, spec.split, setting.earlierParts),
+    split: (examples, strata) =>
+      splitNodes(examples, strata, spec.split, setting.earlierParts, "node", parseDuration(labelDelay)),
+    ask: askNodes(setting.dataset.ids(nodes.name), ends, asOf),
   });
 }
 

@@ -4,15 +4,19 @@ import { timeColumnOf } from "../../../spec/defaults/split.js";
 import type { TrainSpec } from "../../../spec/job-spec.js";
 import type { ColumnTask } from "../../../spec/requests/task.js";
 import { totalCount } from "../../../spec/sums.js";
+import { parseDuration } from "../../../spec/times.js";
 import { unpackModel } from "../../network/model-file.js";
 import { allTrained, partsOfNodes } from "../../splits/nodes.js";
 import type { TensorFile } from "../../storage/safetensors.js";
 import { columnTask } from "../../targets/defaults.js";
 import { readTargets } from "../../targets/read.js";
 import { classWarnings, giveawayWarnings } from "../../targets/warnings.js";
+import { unseenColumns } from "../comparison/columns.js";
+import { timingOf, unseenRows } from "../comparison/unseen.js";
 import type { Examples, TaskSetting } from "../definition.js";
 import { rememberLast } from "../remember.js";
 import { noValidationWarnings } from "../task.js";
+import { isTimed } from "./defaults.js";
 import type { ExampleRows } from "./examples.js";
 import { checkLinked, exampleLines, judgedStrata } from "./examples.js";
 import { findGiveaways, type Giveaways } from "./giveaways/find.js";
@@ -40,6 +44,7 @@ export function prepareSubgraphExamples(
   const split = setting.trainsOnAll ? allTrained(dealt) : dealt;
   const edges = totalCount(dataset.graph.relations);
   const shared = new SharedIndexes(sourceOf(dataset, setting.scratchFolder));
+  const parts = partsOfNodes(split, table.count);
   let giveaways: Giveaways | undefined;
   return {
     trainCount: split.train.length,
@@ -48,7 +53,15 @@ export function prepareSubgraphExamples(
       edges > MOST_BASELINE_EDGES
         ? `It would index all ${edges} edges again, and does so for at most ${MOST_BASELINE_EDGES}.`
         : undefined,
-    parts: partsOfNodes(split, table.count),
+    parts,
+    unseen(seen) {
+      const { task } = prepared;
+      const column = isTimed(task) || prepared.split.kind === "time" ? timeColumnOf(table, prepared.split) : undefined;
+      // A forecast's parts already lie a window apart.
+      const timing = timingOf(table, column, task.forecast ? 0 : parseDuration(task.labelDelay));
+      const targets = columnsOf(columnTask(prepared), setting.origin).fit(split.train);
+      return unseenColumns(unseenRows(parts, seen, timing), targets, kind.ask);
+    },
     check() {
       if (!prepared.task.unlabelled) checkCodes?.();
       checkLinked(prepared, dataset.graph, rows, split);

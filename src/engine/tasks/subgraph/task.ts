@@ -36,6 +36,7 @@ import { addTogether } from "../../targets/scoring.js";
 import type { NodeTargets } from "../../targets/targets.js";
 import { backend } from "../../tensor/active.js";
 import type { Tensor } from "../../tensor/tensor.js";
+import type { AskRows } from "../comparison/questions.js";
 import type { GraphWithIds } from "../dataset.js";
 import type { BuildOptions } from "../definition.js";
 import { epochOrder } from "../epoch-order.js";
@@ -65,6 +66,7 @@ export interface ExampleKind {
   idHeaders: string[];
   head: HeadMaker;
   split(table: NodeSet, strata: Int32Array): Split;
+  ask: AskRows;
 }
 
 interface ExampleBatch extends Batch {

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { meanScores, scoreList } from "../../../../src/engine/tasks/list/scores.js";
+import { meanScores, scoreList } from "../../../../src/engine/tasks/ranking/list-scores.js";
 
 const range = (length: number): number[] => Array.from({ length }, (_, i) => i);
 
