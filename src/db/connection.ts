@@ -1,7 +1,7 @@
 import pg from "pg";
 import type { Logger } from "pino";
 import { DataSource } from "typeorm";
-import { EmbeddedServer } from "./embedded/server.js";
+import { type Durability, EmbeddedServer } from "./embedded/server.js";
 import { assertOpenable } from "./embedded-version.js";
 import { DatasetEntity, JobEntity, ModelEntity } from "./entities.js";
 import { Connections } from "./postgres/connections.js";
@@ -10,7 +10,7 @@ import { assertOursOrEmpty } from "./suitability.js";
 import { AuditEntity, KeyEntity } from "./team-entities.js";
 
 /** A Postgres server, or the folder of an embedded one. */
-export type DatabaseLocation = { url: string } | { folder: string };
+export type DatabaseLocation = { url: string } | { folder: string; durability?: Durability };
 
 export interface Connection {
   source: DataSource;
@@ -63,7 +63,7 @@ export async function connect(
   const place =
     "url" in location
       ? await Connections.to(location.url, log).catch(refuse)
-      : await EmbeddedServer.start(location.folder, log);
+      : await EmbeddedServer.start(location.folder, log, location.durability);
   const embedded = place instanceof EmbeddedServer ? place : undefined;
   const postgres = place instanceof Connections ? place : undefined;
   const source = dataSourceAt(place, log);

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
+import { CREATING_FILE, isCreated } from "./creation.js";
 
 /** The part of Emscripten's module that stands between Postgres and node:fs. `nfd` is a real descriptor. */
 interface Runtime {
@@ -18,6 +19,8 @@ const START_PARAMS = [
   ...PGlite.defaultStartParams.filter((param) => param !== "-F"),
   // The default, fdatasync, does nothing in Emscripten.
   ...["-c", "wal_sync_method=fsync"],
+  // A copy that is made while it runs is recovered from these.
+  ...["-c", "wal_level=replica", "-c", "full_page_writes=on"],
 ];
 
 function addFsync(runtime: unknown): void {
@@ -62,12 +65,16 @@ async function syncPaths(paths: string[]): Promise<void> {
   await Promise.all(Array.from({ length: 8 }, syncFiles));
 }
 
+/** Opens a copy that will be thrown away, and so is never synced. */
+export function openDisposable(folder: string): Promise<PGlite> {
+  return PGlite.create({ fs: new SyncingFS(path.join(folder, "data")) });
+}
+
 /** Opens `folder`/data, creating it if need be. Commits are on disk when they are acknowledged. */
 export async function openDurably(folder: string): Promise<PGlite> {
   const data = path.join(folder, "data");
-  // Its presence means that a first start was cut short, before anything was stored.
-  const unfinished = path.join(folder, "creating");
-  const isNew = fs.existsSync(unfinished) || !fs.existsSync(data);
+  const unfinished = path.join(folder, CREATING_FILE);
+  const isNew = !isCreated(folder);
   if (isNew) {
     fs.writeFileSync(unfinished, "");
     await syncPaths([folder]);

@@ -49,6 +49,19 @@ function refusal({ lock, state }: Rival, here: Host): Error {
   return new Error(`it is held by a nodewise process on another host, ${name}. ${wayOut} ${ifGone}`);
 }
 
+/** For a reader that takes no lock. Another host's writes may reach this one late, or out of order. */
+export function assertNotHeldElsewhere(folder: string): void {
+  const here = thisHost();
+  for (const lock of fs.readdirSync(folder)) {
+    const holder = hostOf(lock);
+    if (!holder || canJudge(here, holder)) continue;
+    throw new Error(
+      `The embedded database in ${folder} is held by a nodewise process on another host, ${holder.name}. ` +
+        `Run this command there. If you are sure that it no longer runs there, delete ${path.join(folder, lock)}.`,
+    );
+  }
+}
+
 /**
  * Locks the working directory, in which paths are short enough for a socket, until the process ends. Throws if it is
  * taken. Each contender listens before it looks for others, so two can never both see none.

@@ -1,13 +1,13 @@
-// The embedded database's process: `process.js FOLDER SOCKET_FOLDER`. It serves until its parent disconnects or dies.
+// The embedded database's process: `process.js FOLDER SOCKET_FOLDER DURABILITY`. It serves until its parent leaves.
 import fs from "node:fs";
 import path from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
-import { openDurably } from "./durable.js";
+import { openDisposable, openDurably } from "./durable.js";
 import { lockWorkingDirectory } from "./lock.js";
 import type { StartReport } from "./server.js";
 
-const [folder, socketFolder] = process.argv.slice(2);
+const [folder, socketFolder, durability] = process.argv.slice(2);
 const SOCKET = ".s.PGSQL.5432";
 const parent = process.ppid;
 const report = (message: StartReport): unknown => process.send?.(message, () => {});
@@ -43,7 +43,7 @@ async function serve(): Promise<void> {
   process.chdir(folder);
   await lockWorkingDirectory(() => (process.connected && process.ppid === parent ? "serving" : "passing"));
   replaceSocketNote();
-  const db = await openDurably(folder);
+  const db = await (durability === "disposable" ? openDisposable(folder) : openDurably(folder));
   const socketFile = path.join(socketFolder, SOCKET);
   fs.mkdirSync(socketFolder, { recursive: true, mode: 0o700 });
   fs.rmSync(socketFile, { force: true });

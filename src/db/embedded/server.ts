@@ -9,6 +9,8 @@ import type { Logger } from "pino";
 /** The one message that process.ts sends. */
 export type StartReport = { ready: true } | { ready: false; reason: string };
 
+export type Durability = "durable" | "disposable";
+
 // This file lies as deep under src/ as under dist/, and a child can only run the compiled form.
 const ENTRY = new URL("../../../dist/db/embedded/process.js", import.meta.url);
 const RESTART_MS = 500;
@@ -35,11 +37,12 @@ export class EmbeddedServer {
     /** Private to this user. It is not under `folder`, because a socket's path may have only about 100 bytes. */
     readonly socketFolder: string,
     private readonly log: Logger,
+    private readonly durability: Durability,
   ) {}
 
-  static async start(folder: string, log: Logger): Promise<EmbeddedServer> {
+  static async start(folder: string, log: Logger, durability: Durability = "durable"): Promise<EmbeddedServer> {
     const socketFolder = await fs.mkdtemp(path.join(os.tmpdir(), "nodewise-db-"));
-    const server = new EmbeddedServer(path.resolve(folder), socketFolder, log);
+    const server = new EmbeddedServer(path.resolve(folder), socketFolder, log, durability);
     const report = await server.#spawn();
     if (!report.ready) {
       await server.stop();
@@ -63,7 +66,7 @@ export class EmbeddedServer {
   }
 
   #spawn(): Promise<StartReport> {
-    const child = fork(ENTRY, [this.folder, this.socketFolder], {
+    const child = fork(ENTRY, [this.folder, this.socketFolder, this.durability], {
       execArgv: [],
       stdio: ["ignore", "ignore", "inherit", "ipc"],
     });

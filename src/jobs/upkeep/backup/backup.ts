@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import fs from "node:fs/promises";
 import path from "node:path";
-import type { DataSource, QueryRunner } from "typeorm";
+import type { QueryRunner } from "typeorm";
 import { checkModels } from "../../../db/backup/inventory.js";
 import { describeTable, readRows, type SavedTable } from "../../../db/backup/rows.js";
-import { inLongTransaction, LOCAL_TABLES, listTables } from "../../../db/backup/tables.js";
+import { LOCAL_TABLES, listTables } from "../../../db/backup/tables.js";
 import { appliedMigrations } from "../../../db/schema.js";
 import { VERSION } from "../../../spec/version.js";
-import { type DataFolder, remove, sync } from "../data-folder.js";
+import { remove, sync } from "../data-folder.js";
 import { Copier } from "./copier.js";
 import {
   CONTENTS_FILE,
@@ -21,7 +21,8 @@ import {
   writeHashed,
 } from "./folder.js";
 import { countOf, listParts, type Part } from "./parts.js";
-import { readStore, type StoreSettings } from "./store.js";
+import { type Snapshot, type Snapshots, withSnapshots } from "./snapshots.js";
+import type { StoreSettings } from "./store.js";
 import type { Findings } from "./verify.js";
 
 export interface BackupOptions {
@@ -73,8 +74,7 @@ async function writeRest(
  * rows are saved. Only running jobs' checkpoints, which may never hold still, are copied within it.
  */
 async function writeBackup(
-  source: DataSource,
-  data: DataFolder,
+  { data, take }: Snapshots,
   draft: string,
   options: BackupOptions,
 ): Promise<Findings> {
@@ -82,12 +82,12 @@ async function writeBackup(
   const untried = (parts: Part[]): Part[] => parts.filter(({ path }) => !copier.outcomes.has(path));
   const damageOf = (parts: Part[]): string[] => parts.flatMap(({ path }) => copier.outcomes.get(path) ?? []);
 
-  async function trySnapshot(runner: QueryRunner): Promise<Findings | Part[]> {
+  async function trySnapshot({ runner, held }: Snapshot): Promise<Findings | Part[]> {
     const parts = await listParts(runner, data);
     const fresh = untried(parts);
     const lasting = fresh.filter(({ fleeting }) => !fleeting);
     if (lasting.length > 0) return lasting;
-    await copier.copy(fresh);
+    await copier.copy(fresh, held);
     if (damageOf(fresh).length > 0) return [];
     const models = await checkModels(runner);
     const damage = [...damageOf(parts), ...models.damage];
@@ -106,7 +106,7 @@ async function writeBackup(
   }
 
   for (let round = 0; round < MOST_SNAPSHOTS; round++) {
-    const outcome = await inLongTransaction(source, "snapshot", trySnapshot);
+    const outcome = await take(trySnapshot);
     if (!Array.isArray(outcome)) return outcome;
     await copier.copy(outcome);
   }
@@ -121,11 +121,13 @@ export async function backUp(
 ): Promise<Findings> {
   const folder = path.resolve(destination);
   if (existsSync(folder)) throw new Error(`${folder} exists. Name a new folder: a backup never replaces anything.`);
-  return readStore(settings, async (source, data) => {
+  const prefix = `${folder}.partial-`;
+  const ifFull = "Make room there, or back up to another disk.";
+  return withSnapshots(settings, { prefix, ifFull, signal: options.signal }, async (snapshots) => {
     await fs.mkdir(path.dirname(folder), { recursive: true });
-    const draft = await fs.mkdtemp(`${folder}.partial-`);
+    const draft = await fs.mkdtemp(prefix);
     try {
-      const findings = await writeBackup(source, data, draft, options);
+      const findings = await writeBackup(snapshots, draft, options);
       await fs.rename(draft, folder);
       await sync(path.dirname(folder));
       return findings;

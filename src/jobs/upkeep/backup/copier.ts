@@ -23,13 +23,14 @@ export class Copier {
     private readonly signal?: AbortSignal,
   ) {}
 
-  async copy(parts: Part[]): Promise<void> {
+  /** `held` has files that are open already, by their paths. */
+  async copy(parts: Part[], held?: ReadonlyMap<string, fs.FileHandle>): Promise<void> {
     // All at once, since a file that is open can still be read when its job has removed it.
     const fleeting = parts.filter((part) => part.fleeting);
     const handles = await Promise.all(fleeting.map((part) => fs.open(this.#from(part.path)).catch(() => undefined)));
     try {
       for (const part of parts)
-        this.outcomes.set(part.path, await this.#copyPart(part, handles[fleeting.indexOf(part)]));
+        this.outcomes.set(part.path, await this.#copyPart(part, handles[fleeting.indexOf(part)] ?? held?.get(part.path)));
     } finally {
       await Promise.all(handles.map((handle) => handle?.close()));
     }

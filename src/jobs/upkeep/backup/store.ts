@@ -11,12 +11,15 @@ import { writePrivately } from "../data-privacy.js";
 
 export type StoreSettings = Pick<InstanceSettings, "dataDir" | "databaseUrl">;
 
+export const noDatabase = (where: string): Error =>
+  new Error(`There is no nodewise database ${where}. Set NODEWISE_DATA_DIR and DATABASE_URL as the server has them.`);
+
 export function connectTo({ dataDir, databaseUrl }: StoreSettings): Promise<Connection> {
   writePrivately();
   const location = databaseUrl ? { url: databaseUrl } : { folder: new DataFolder(dataDir).database() };
   return connect(location, pino({ level: "silent" })).catch((cause: Error) => {
     if (!cause.message.includes("in use by another nodewise process")) throw cause;
-    const wayOut = "Stop that server, and run this command again. Only on Postgres can servers keep running.";
+    const wayOut = "Stop that server, or set NODEWISE_DATA_DIR to another folder.";
     throw new Error(`The embedded database in ${dataDir} is in use by another nodewise process. ${wayOut}`, { cause });
   });
 }
@@ -27,14 +30,12 @@ export async function readStore<T>(
   use: (source: Connection["source"], data: DataFolder) => Promise<T>,
 ): Promise<T> {
   const data = new DataFolder(settings.dataDir);
-  const absent = (where: string): Error =>
-    new Error(`There is no nodewise database ${where}. Set NODEWISE_DATA_DIR and DATABASE_URL as the server has them.`);
   assertUsable(data);
-  if (!settings.databaseUrl && !fs.existsSync(data.database())) throw absent(`in ${data.root}`);
+  if (!settings.databaseUrl && !fs.existsSync(data.database())) throw noDatabase(`in ${data.root}`);
   const { source, embedded, close } = await connectTo(settings);
   try {
     if ((await appliedMigrations(source.manager)).length === 0)
-      throw absent(embedded ? `in ${data.root}` : "at DATABASE_URL");
+      throw noDatabase(embedded ? `in ${data.root}` : "at DATABASE_URL");
     const marker = !embedded && (await inLongTransaction(source, "snapshot", readMarker));
     if (marker) await assertMarked(data, marker);
     return await use(source, data);

@@ -1,7 +1,9 @@
+import os from "node:os";
+import path from "node:path";
 import { checkModels } from "../../../db/backup/inventory.js";
-import { inLongTransaction } from "../../../db/backup/tables.js";
-import { checkPart, countOf, listParts, type Part } from "./parts.js";
-import { readStore, type StoreSettings } from "./store.js";
+import { checkPart, countOf, listParts } from "./parts.js";
+import { withSnapshots } from "./snapshots.js";
+import type { StoreSettings } from "./store.js";
 
 export interface Findings {
   datasets: number;
@@ -12,20 +14,27 @@ export interface Findings {
 }
 
 /** Reads every dataset, model and checkpoint, and compares it with its checksums. */
-export function verify(settings: StoreSettings): Promise<Findings> {
-  return readStore(settings, async (source, data) => {
-    const list = (): Promise<Part[]> => inLongTransaction(source, "snapshot", (runner) => listParts(runner, data));
-    const parts = await list();
+export function verify(settings: StoreSettings, signal?: AbortSignal): Promise<Findings> {
+  const prefix = path.join(os.tmpdir(), "nodewise-verify-");
+  const ifFull = "Set TMPDIR to a folder that has.";
+  return withSnapshots(settings, { prefix, ifFull, signal }, async ({ data, take }) => {
+    const { parts, models } = await take(async ({ runner }) => ({
+      parts: await listParts(runner, data),
+      models: await checkModels(runner),
+    }));
     const faults = new Map<string, string>();
-    for (const part of parts) await checkPart(data.root, part).catch((error) => faults.set(part.path, error.message));
+    for (const part of parts) {
+      await checkPart(data.root, part).catch((error) => faults.set(part.path, error.message));
+      signal?.throwIfAborted();
+    }
     // What was deleted or replaced meanwhile is not damaged.
-    const damaged = (await list()).filter(({ path }) => faults.has(path));
-    const models = await inLongTransaction(source, "snapshot", checkModels);
+    const remaining = faults.size > 0 ? await take(({ runner }) => listParts(runner, data)) : [];
+    const damaged = remaining.filter((part) => faults.has(part.path));
     return {
       datasets: countOf(parts, "dataset"),
       models: models.count,
       checkpoints: countOf(parts, "checkpoint"),
-      damage: [...damaged.map(({ owner, path }) => `${owner}: ${faults.get(path)}`), ...models.damage],
+      damage: [...damaged.map((part) => `${part.owner}: ${faults.get(part.path)}`), ...models.damage],
     };
   });
 }
