@@ -7,7 +7,7 @@ import { until } from "./waiting.mjs";
  * Waits until `isInPhase`, holds every process still, looks again, and only then injects the fault. Gives the time of
  * the hit, or undefined if the phase was over first. `role` names the command at work, if it has no child to tell by.
  */
-export async function strike({ rig, fault, draw }, { isInPhase, isOver, role, onRelease, ...aim }) {
+export async function strike({ rig, fault, draw }, { isInPhase, isOver, role, onHit, onRelease, ...aim }) {
   for (;;) {
     await until("the phase", () => isInPhase() || isOver(), { everyMs: 3 });
     if (!isInPhase() && isOver()) return void onRelease?.();
@@ -31,6 +31,7 @@ export async function strike({ rig, fault, draw }, { isInPhase, isOver, role, on
     };
     rig.witnesses.push(...held);
     rig.note(`${fault}, with ${owner.role} ${owner.child.pid} at work`);
+    onHit?.();
     const hitAt = Date.now();
     return (await FAULTS[fault]({ rig, draw, held, owner, release, ...aim })) === false ? undefined : hitAt;
   }

@@ -46,7 +46,11 @@ export const CONTENT = {
     const statuses = events.flatMap((event) => event.status ?? []).join(" ");
     assert.match(statuses, /^queued running ((failed )?queued running )*succeeded$/);
     const curve = events.filter(({ metrics }) => metrics);
+    const summaryOf = ({ number, changes, val, status }) => JSON.stringify([number, changes, val, status]);
     return {
+      trials: result.trials?.map(summaryOf),
+      trialEvents: new Set(events.flatMap(({ trial }) => (trial ? summaryOf(trial) : []))),
+      chosenTrials: result.chosenTrials,
       weights: await weightsOf(client, result.model),
       metrics: result.metrics,
       split: digest(await client.get(`/v1/jobs/${id}/split`)),

@@ -26,7 +26,7 @@ export const json = (value) => ({
 export class Client {
   url = "";
   /** The codes of the refusals and failures that it has met. */
-  met = new Set();
+  met = [];
   /** Replies that no fault excuses. */
   wrong = [];
 
@@ -54,7 +54,7 @@ export class Client {
     const excused = (status === 503 && headers["retry-after"]) || (status === 507 && value.code === "disk-full");
     if (status >= 400 && !excused) this.wrong.push(`${asked}: ${status} ${bytes}`);
     const code = status >= 400 ? value.code : value.error?.code;
-    if (code) this.met.add(code);
+    if (code) this.met.push(code);
     return { status, value };
   }
 

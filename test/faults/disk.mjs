@@ -14,6 +14,8 @@ export function mountNamespace() {
 }
 
 export class Disk {
+  isFilled = false;
+
   /** Unless it is `mounted`, it is a plain folder, which must not be filled. */
   constructor(folder, mounted) {
     Object.assign(this, { folder, mounted, ballast: path.join(folder, "ballast") });
@@ -23,6 +25,7 @@ export class Disk {
 
   /** Takes all the room that there is. Called again, it takes what has been freed since. */
   fill() {
+    this.isFilled = true;
     const { bavail, bsize } = fs.statfsSync(this.folder);
     if (!this.mounted || bavail === 0) return;
     const held = fs.statSync(this.ballast, { throwIfNoEntry: false })?.size ?? 0;
@@ -31,6 +34,7 @@ export class Disk {
 
   makeRoom() {
     fs.rmSync(this.ballast, { force: true });
+    this.isFilled = false;
   }
 
   unmount() {

@@ -2,15 +2,26 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isEmbeddedDatabase, isWorking, signal } from "./processes.mjs";
+import { isEmbeddedDatabase, isTrial, isWorking, signal } from "./processes.mjs";
 import { until } from "./waiting.mjs";
 
 const PAST_THE_LEASE_MS = 11_000;
 const NO_ROOM = /ENOSPC|No space left|disk-full|disk is full/;
 
+const killOne =
+  (isTarget) =>
+  ({ held, draw, release }) => {
+    const targets = held.filter(isTarget);
+    if (targets.length > 0) signal([targets[Math.floor(draw() * targets.length)]], "SIGKILL");
+    release();
+    return targets.length > 0;
+  };
+
 async function withFullDisks(disks, { rig, release }) {
   const logged = fs.statSync(rig.logFile).size;
-  const wasFelt = () => rig.client.met.has("disk-full") || NO_ROOM.test(fs.readFileSync(rig.logFile).subarray(logged));
+  const met = rig.client.met.length;
+  const wasFelt = () =>
+    rig.client.met.includes("disk-full", met) || NO_ROOM.test(fs.readFileSync(rig.logFile).subarray(logged));
   const fill = () => disks.map((disk) => disk.fill());
   try {
     fill();
@@ -29,12 +40,9 @@ async function withFullDisks(disks, { rig, release }) {
  * found nothing to hit.
  */
 export const FAULTS = {
-  "kill job"({ held, draw, release }) {
-    const working = held.filter(isWorking);
-    if (working.length > 0) signal([working[Math.floor(draw() * working.length)]], "SIGKILL");
-    release();
-    return working.length > 0;
-  },
+  "kill job": killOne(isWorking),
+
+  "kill trial": killOne(isTrial),
 
   /** The one process, whose children have to notice. */
   async "kill worker"({ rig, owner, release }) {
@@ -88,11 +96,9 @@ export const FAULTS = {
 
   /** To every process but the launcher's, as a service manager sends it to the group. */
   async SIGTERM({ rig, owner, held, release, onDrained }) {
+    const isChild = ({ parent, command }) => parent === owner.child.pid && command.startsWith(process.execPath);
     signal(
-      held.filter(
-        ({ pid, parent, command }) =>
-          pid === owner.child.pid || (parent === owner.child.pid && command.startsWith(process.execPath)),
-      ),
+      held.filter((one) => one.pid === owner.child.pid || isChild(one) || isTrial(one)),
       "SIGTERM",
     );
     release();

@@ -1,17 +1,19 @@
 // Which fault comes next, and the tally of those that have landed.
 import { keyOf, uniform } from "../../dist/engine/random.js";
-import { PHASES } from "./phases.mjs";
+import { PHASES } from "./phases/table.mjs";
 
-/** Scenarios that miss their phase are made up for by others, up to this many for each that is wanted. */
+/** Faults that miss their phase are made up for by others, up to this many for each that is wanted. */
 const MOST_TRIES = 3;
+/** The work may be over by the time that these are, so they end a series. */
+const LAST = ["fill db disk", "freeze"];
 
-const canHappen = (fault, { without = [], only = [fault] }) => only.includes(fault) && !without.includes(fault);
+const canHappen = (fault, { faults }) => faults.includes(fault);
 
 export class Plan {
   #outcomes = [];
-  /** Those that have been handed out, less those that missed. */
+  /** The faults that have been handed out, less those that missed or were not tried. */
   #taken = [];
-  #tries = 0;
+  #scenarios = 0;
 
   constructor(seed, wanted, { databases, faults, phases }) {
     Object.assign(this, { seed, wanted, databases, faults, phases });
@@ -22,33 +24,57 @@ export class Plan {
   }
 
   left(database) {
-    if (this.#tries >= MOST_TRIES * this.wanted) return 0;
+    if (this.#outcomes.length >= MOST_TRIES * this.wanted) return 0;
     const share = Math.ceil((this.wanted - this.databases.indexOf(database)) / this.databases.length);
     return share - this.#taken.filter((one) => one.database === database).length;
   }
 
-  /** The least tried, so that a short run has every fault and phase, and a long one every pair on each database. */
-  next(database) {
-    if (this.left(database) <= 0) return undefined;
-    const number = ++this.#tries;
-    const times = (scenarios, fields) =>
-      scenarios.filter((one) => Object.entries(fields).every(([name, value]) => one[name] === value)).length;
-    const missed = this.#outcomes.filter(({ landed, failed }) => !landed && !failed);
-    const cost = ({ fault, phase }, i) =>
-      1e6 *
-        (times(this.#taken, { database, fault, phase }) + Math.floor(times(missed, { database, fault, phase }) / 2)) +
-      1e3 * times(this.#taken, { database, fault }) +
-      times(this.#taken, { phase }) +
-      uniform(keyOf(this.seed, database), i);
-    const costs = this.pairs.map(cost);
-    const scenario = { ...this.pairs[costs.indexOf(Math.min(...costs))], database, number };
-    this.#taken.push(scenario);
-    return scenario;
+  /** The least tried of `pairs`, so that a short run has every fault and phase, and a long one every pair. */
+  #take(database, pairs) {
+    const taken = Object.create(null);
+    const count = (key, weight = 1) => (taken[key] = (taken[key] ?? 0) + weight);
+    for (const one of this.#taken) {
+      for (const key of [one.fault, one.phase, [one.database, one.fault], [one.database, one.fault, one.phase]])
+        count(key);
+    }
+    for (const one of this.#outcomes) if (!one.landed && !one.failed) count([one.database, one.fault, one.phase], 0.5);
+    const cost = ({ fault, phase }) =>
+      1e9 * Math.floor(taken[[database, fault, phase]] ?? 0) +
+      1e8 * (Number(fault in taken) + Number(phase in taken)) +
+      1e3 * (taken[[database, fault]] ?? 0) +
+      (taken[phase] ?? 0) +
+      uniform(keyOf(this.seed, `${database} ${fault} ${phase}`), 0);
+    const costs = pairs.map(cost);
+    this.#taken.push({ ...pairs[costs.indexOf(Math.min(...costs))], database });
+    return this.#taken.at(-1);
   }
 
-  record(scenario, outcome) {
-    this.#outcomes.push({ ...scenario, ...outcome });
-    if (!outcome.landed && !outcome.failed) this.#taken.splice(this.#taken.indexOf(scenario), 1);
+  /** A phase, and the different faults that one run of it is to take in turn. */
+  next(database) {
+    if (this.left(database) <= 0) return undefined;
+    const series = [this.#take(database, this.pairs)];
+    const [{ phase }] = series;
+    const untried = new Set(this.pairs.map((pair) => pair.phase));
+    for (const one of this.#taken) untried.delete(one.phase);
+    // A series leaves enough faults for the phases that have had none.
+    const spare = () => this.left(database) - Math.ceil(untried.size / this.databases.length);
+    while (series.length < (PHASES[phase].series ?? 1) && spare() > 0) {
+      const others = this.pairs.filter(
+        (pair) => pair.phase === phase && !series.some(({ fault }) => fault === pair.fault),
+      );
+      if (others.length === 0) break;
+      series.push(this.#take(database, others));
+    }
+    series.sort((a, b) => LAST.indexOf(a.fault) - LAST.indexOf(b.fault));
+    return { phase, faults: series.map(({ fault }) => fault), series, number: ++this.#scenarios };
+  }
+
+  /** `outcomes` are those of the first faults of its series. The rest were not tried. */
+  record({ series }, outcomes) {
+    for (const [i, one] of series.entries()) {
+      if (outcomes[i]) this.#outcomes.push({ ...one, ...outcomes[i] });
+      if (!outcomes[i]?.landed && !outcomes[i]?.failed) this.#taken.splice(this.#taken.indexOf(one), 1);
+    }
   }
 
   get #landed() {

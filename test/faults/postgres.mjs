@@ -21,6 +21,7 @@ export class Postgres {
   constructor(folder, log) {
     Object.assign(this, { folder, log, programs: findPostgres() });
     this.url = `postgres://nodewise@localhost/postgres?host=${folder}`;
+    this.pool = new pg.Pool({ connectionString: this.url, max: 1 }).on("error", () => {});
   }
 
   async create() {
@@ -50,12 +51,8 @@ export class Postgres {
   }
 
   async query(sql) {
-    const client = new pg.Client(this.url).on("error", () => {});
-    try {
-      await client.connect();
-      return (await client.query(sql)).rows;
-    } finally {
-      await client.end();
-    }
+    // The connection may have died with a server before this one.
+    const ask = () => this.pool.query(sql);
+    return (await ask().catch(ask)).rows;
   }
 }

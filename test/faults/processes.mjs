@@ -19,12 +19,20 @@ function commandOf(pid) {
   }
 }
 
+/** Node and MPI's launchers start processes from their main threads. */
+function childrenOf(pid) {
+  try {
+    return (fs.readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? []).map(Number);
+  } catch {
+    return [];
+  }
+}
+
 /** A process and all below it, parents first. */
 export function familyOf(root) {
-  const all = fs.readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) && readStat(Number(name))) || []);
-  const family = all.filter(({ pid }) => pid === root);
-  for (const { pid } of family) family.push(...all.filter(({ parent }) => parent === pid));
-  return family.map((member) => ({ ...member, command: commandOf(member.pid) }));
+  const pids = [root];
+  for (const pid of pids) pids.push(...childrenOf(pid));
+  return pids.flatMap((pid) => readStat(pid) ?? []).map((member) => ({ ...member, command: commandOf(member.pid) }));
 }
 
 /** The time of birth tells it from a later process with the same id. */
@@ -42,5 +50,6 @@ export function signal(members, name) {
 
 /** The child that trains or imports. A rank's parent has the same path among its arguments, but not first. */
 export const isWorking = ({ command }) => /^\S+ \S+\/entries\/(job|import)\.js/.test(command);
+export const isTrial = ({ command }) => command.includes("entries/trial.js");
 export const isEmbeddedDatabase = ({ command }) => command.includes("embedded/process.js");
 export const isPredictor = ({ command }) => command.includes("entries/predictor.js");

@@ -10,9 +10,10 @@ import { mpiStatus } from "../../dist/jobs/processes/ranks/launcher.js";
 import { assertCleanStop, assertIntact } from "./checks.mjs";
 import { mountNamespace } from "./disk.mjs";
 import { FAULTS } from "./faults.mjs";
-import { PHASES } from "./phases.mjs";
+import { PHASES } from "./phases/table.mjs";
 import { Plan } from "./plan.mjs";
 import { findPostgres } from "./postgres.mjs";
+import { isAlive } from "./processes.mjs";
 import { addDatasets } from "./references.mjs";
 import { Rig } from "./rig.mjs";
 
@@ -69,18 +70,21 @@ fs.chmodSync(root, 0o755);
 const [rigs, failures, began] = [new Set(), [], Date.now()];
 let opened = 0;
 
-async function runScenario(rig, { fault, phase, number }) {
+async function runScenario(rig, { faults, phase, number }) {
   let draws = 0;
   const draw = () => uniform(keyOf(seed, "scenario", number), draws++);
-  rig.note(`${number}: ${fault} in ${phase}`);
-  rig.client.met.clear();
+  rig.note(`${number}: ${faults} in ${phase}`);
+  rig.client.met = [];
+  rig.witnesses = rig.witnesses.filter(isAlive);
   // Or a model would fit in the gaps that deleted ones have left.
-  if (fault === "fill db disk") await rig.postgres?.query("VACUUM FULL model_chunks");
-  const outcome = await PHASES[phase].run({ rig, fault, draw });
+  if (faults.includes("fill db disk")) await rig.postgres?.query("VACUUM FULL model_chunks");
+  const outcomes = await PHASES[phase].run({ rig, faults, fault: faults[0], draw });
   await assertIntact(rig);
-  // Nothing is broken by this, so the rig goes on.
-  if (outcome.recoverySeconds >= RECOVERY_SECONDS)
-    failures.push(`SLOW ${rig.database}: ${fault} in ${phase}: running again after ${outcome.recoverySeconds} s`);
+  for (const [i, { recoverySeconds }] of outcomes.entries()) {
+    // Nothing is broken by this, so the rig goes on.
+    if (recoverySeconds >= RECOVERY_SECONDS)
+      failures.push(`SLOW ${rig.database}: ${faults[i]} in ${phase}: running again after ${recoverySeconds} s`);
+  }
 
   const [woken, successor] = [...rig.commands].filter(({ role }) => role === "worker");
   if (successor) woken.child.kill("SIGTERM");
@@ -89,7 +93,7 @@ async function runScenario(rig, { fault, phase, number }) {
     await rig.client.ask("DELETE", `/v1/${entry.resource}/${entry.id}`);
     rig.ledger.splice(rig.ledger.indexOf(entry), 1);
   }
-  return outcome;
+  return outcomes;
 }
 
 /** Runs scenarios on one rig until none is left, or one fails. */
@@ -103,18 +107,21 @@ async function runRig(database) {
     await addDatasets(rig);
     for (; scenario; scenario = plan.next(database)) {
       const startedAt = Date.now();
-      const outcome = await runScenario(rig, scenario);
-      plan.record(scenario, outcome);
-      const notes = [`${((Date.now() - startedAt) / 1000).toFixed(1)} s`, ...rig.client.met];
-      if (outcome.recoverySeconds) notes.push(`running again in ${outcome.recoverySeconds.toFixed(1)} s`);
-      const verdict = outcome.landed ? "ok    " : "missed";
-      console.log(`${verdict} ${database}: ${scenario.fault} in ${scenario.phase} (${notes.join(", ")})`);
+      const outcomes = await runScenario(rig, scenario);
+      plan.record(scenario, outcomes);
+      const notes = [`${((Date.now() - startedAt) / 1000).toFixed(1)} s`, ...new Set(rig.client.met)];
+      const verdicts = outcomes.map(({ landed }, i) => `${scenario.faults[i]}${landed ? "" : " MISSED"}`);
+      console.log(`${database}, ${scenario.phase}: ${verdicts.join(", ")} (${notes.join(", ")})`);
     }
     await assertCleanStop(rig);
   } catch (error) {
-    if (scenario) plan.record(scenario, { failed: true });
+    if (scenario)
+      plan.record(
+        scenario,
+        scenario.faults.map(() => ({ failed: true })),
+      );
     rig.note(error.stack);
-    const what = scenario ? `${scenario.fault} in ${scenario.phase}` : "stopping";
+    const what = scenario ? `${scenario.faults.join(", ")} in ${scenario.phase}` : "stopping";
     failures.push(`FAILED ${database}: ${what}: ${error.message.slice(0, 600)}\n       Its log is ${rig.logFile}`);
     console.log(failures.at(-1));
   }

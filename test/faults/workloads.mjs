@@ -50,8 +50,14 @@ export const JOBS = {
     sampler: { batchSize: 8 },
   }),
   ranks: job(120, { runtime: { ranks: 2 } }),
+  search: job(30, {
+    model: { kind: "sage", layers: 2 },
+    search: { trials: 12, space: { "model.hidden": [8, 16], "model.dropout": { min: 0, max: 0.6 } } },
+    ensemble: 2,
+    runtime: { threads: 2 },
+  }),
   // Its 2 MB of weights take a while to write, and are several chunks in the database.
-  wide: job(10, {
+  wide: job(12, {
     logEvery: 1,
     model: { kind: "sage", layers: 2, hidden: 512 },
     checkpoint: { keep: "last", everySeconds: 0 },

@@ -73,11 +73,7 @@ async function writeRest(
  * whole, or else the part itself is damaged. Snapshots are therefore taken until one names nothing new, and that one's
  * rows are saved. Only running jobs' checkpoints, which may never hold still, are copied within it.
  */
-async function writeBackup(
-  { data, take }: Snapshots,
-  draft: string,
-  options: BackupOptions,
-): Promise<Findings> {
+async function writeBackup({ data, take }: Snapshots, draft: string, options: BackupOptions): Promise<Findings> {
   const copier = new Copier(data, path.join(draft, DATA), options.signal);
   const untried = (parts: Part[]): Part[] => parts.filter(({ path }) => !copier.outcomes.has(path));
   const damageOf = (parts: Part[]): string[] => parts.flatMap(({ path }) => copier.outcomes.get(path) ?? []);

@@ -30,7 +30,10 @@ export class Copier {
     const handles = await Promise.all(fleeting.map((part) => fs.open(this.#from(part.path)).catch(() => undefined)));
     try {
       for (const part of parts)
-        this.outcomes.set(part.path, await this.#copyPart(part, handles[fleeting.indexOf(part)] ?? held?.get(part.path)));
+        this.outcomes.set(
+          part.path,
+          await this.#copyPart(part, handles[fleeting.indexOf(part)] ?? held?.get(part.path)),
+        );
     } finally {
       await Promise.all(handles.map((handle) => handle?.close()));
     }
