@@ -9,6 +9,8 @@ import { until } from "./waiting.mjs";
 
 const digest = (bytes) => createHash("sha256").update(bytes).digest("hex");
 
+export const answerDigest = ({ predictions }) => digest(JSON.stringify(predictions));
+
 function filesIn(folder) {
   const names = fs.existsSync(folder) ? fs.readdirSync(folder, { recursive: true }).sort() : [];
   return names.filter((name) => fs.statSync(path.join(folder, name)).isFile());

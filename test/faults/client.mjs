@@ -50,7 +50,12 @@ export class Client {
   }
 
   #read(asked, { statusCode: status, headers }, bytes) {
-    const value = /json/.test(headers["content-type"]) ? JSON.parse(bytes) : bytes;
+    let value = bytes;
+    try {
+      if (/json/.test(headers["content-type"])) value = JSON.parse(bytes);
+    } catch {
+      this.wrong.push(`${asked}: ${status}, with a whole reply that is not JSON`);
+    }
     const excused = (status === 503 && headers["retry-after"]) || (status === 507 && value.code === "disk-full");
     if (status >= 400 && !excused) this.wrong.push(`${asked}: ${status} ${bytes}`);
     const code = status >= 400 ? value.code : value.error?.code;

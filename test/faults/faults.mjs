@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isEmbeddedDatabase, isTrial, isWorking, signal } from "./processes.mjs";
+import { isEmbeddedDatabase, isPredictor, isTrial, isWorking, signal } from "./processes.mjs";
 import { until } from "./waiting.mjs";
 
 const PAST_THE_LEASE_MS = 11_000;
@@ -43,6 +43,8 @@ export const FAULTS = {
   "kill job": killOne(isWorking),
 
   "kill trial": killOne(isTrial),
+
+  "kill predictor": killOne(isPredictor),
 
   /** The one process, whose children have to notice. */
   async "kill worker"({ rig, owner, release }) {

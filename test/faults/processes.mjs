@@ -5,28 +5,28 @@ function readStat(pid) {
   try {
     const stat = fs.readFileSync(`/proc/${pid}/stat`, "utf8");
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return fields[0] === "Z" ? undefined : { pid, parent: Number(fields[1]), born: fields[19] };
+    const ticks = Number(fields[11]) + Number(fields[12]);
+    return fields[0] === "Z" ? undefined : { pid, parent: Number(fields[1]), born: fields[19], ticks };
   } catch {
     return undefined;
   }
 }
 
-function commandOf(pid) {
+/** Empty once the process has gone. */
+function readProc(pid, name) {
   try {
-    return fs.readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ");
+    return fs.readFileSync(`/proc/${pid}/${name}`, "utf8");
   } catch {
     return "";
   }
 }
 
+const commandOf = (pid) => readProc(pid, "cmdline").replaceAll("\0", " ");
+
 /** Node and MPI's launchers start processes from their main threads. */
-function childrenOf(pid) {
-  try {
-    return (fs.readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? []).map(Number);
-  } catch {
-    return [];
-  }
-}
+const childrenOf = (pid) => (readProc(pid, `task/${pid}/children`).match(/\d+/g) ?? []).map(Number);
+
+export const hasMapped = ({ pid }, folder) => readProc(pid, "maps").includes(folder);
 
 /** A process and all below it, parents first. */
 export function familyOf(root) {
@@ -37,6 +37,9 @@ export function familyOf(root) {
 
 /** The time of birth tells it from a later process with the same id. */
 export const isAlive = ({ pid, born }) => readStat(pid)?.born === born;
+
+/** Its parent has heard of its end. */
+export const isReaped = ({ pid }) => !fs.existsSync(`/proc/${pid}`);
 
 export function signal(members, name) {
   for (const member of members.filter(isAlive)) {

@@ -1,7 +1,7 @@
 // Undisturbed runs to compare with. Each is made once, by the first rig that needs it.
-import { CONTENT } from "./checks.mjs";
+import { answerDigest, CONTENT } from "./checks.mjs";
 import { json, multipart } from "./client.mjs";
-import { DATASETS, JOBS } from "./workloads.mjs";
+import { DATASETS, JOBS, QUESTIONS } from "./workloads.mjs";
 
 const references = new Map();
 
@@ -41,4 +41,14 @@ export async function addDatasets(rig) {
     const { id } = await rig.client.ask("POST", "/v1/datasets", multipart({ name, ...DATASETS[name] }));
     rig.ledger.push({ resource: "datasets", id, expected: await CONTENT.datasets(rig, id), lasting: true });
   }
+}
+
+/** By question, the digest of what a model of that kind of job answers. `model` is one. */
+export function referenceAnswers(rig, kind, model) {
+  return once(`${kind} answers`, async () => {
+    const answers = {};
+    for (const [name, question] of Object.entries(QUESTIONS))
+      answers[name] = answerDigest(await rig.client.ask("POST", `/v1/models/${model}/predict`, json(question)));
+    return answers;
+  });
 }

@@ -63,3 +63,9 @@ export const JOBS = {
     checkpoint: { keep: "last", everySeconds: 0 },
   }),
 };
+
+/** For a model of `graph`. The wide one answers the long question in several slices. */
+export const QUESTIONS = {
+  short: { nodes: ["n0", "n1", "n299"] },
+  long: { nodes: range(300).map((node) => `n${node}`), embeddings: true },
+};

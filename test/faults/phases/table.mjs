@@ -1,11 +1,13 @@
 // The phases. Each starts work, strikes when the files show that it is in the phase, and sees the work to its end.
 // It adds what was acknowledged to the rig's ledger, and gives `{ landed, recoverySeconds }` for each fault it tried.
 import { atCheckpoint, atModelWrite, crashLoop, jobPhase, midway } from "./jobs.mjs";
+import { aliasMove, modelLoad, prediction } from "./serving.mjs";
 import { importing, modelImport, upload } from "./uploads.mjs";
 
 const ANYWHERE = ["kill worker", "kill server", "kill database", "drop client", "SIGTERM"];
 const WITH_CHILD = [...ANYWHERE, "kill job", "freeze", "fill disk"];
 const TRAINING = [...WITH_CHILD, "fill db disk"];
+const SERVING = [...ANYWHERE, "kill predictor"];
 
 /** `faults` are those that have something to hit in the phase, and `series` is how many of them one run can take. */
 export const PHASES = {
@@ -21,4 +23,7 @@ export const PHASES = {
   "model write": { run: jobPhase("wide", atModelWrite), faults: TRAINING },
   "model import": { run: modelImport, faults: [...ANYWHERE, "fill disk", "fill db disk"] },
   "crash loop": { run: crashLoop, faults: ["kill job"] },
+  "model load": { run: modelLoad, faults: [...SERVING, "fill disk"], series: 7 },
+  prediction: { run: prediction, faults: SERVING, series: 6 },
+  "alias move": { run: aliasMove, faults: SERVING, series: 6 },
 };

@@ -2,8 +2,9 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import { STAMP_FILE } from "../../../datasets/store/checksums.js";
 import { type DataFolder, remove } from "../data-folder.js";
-import { chunksOf, type Sums, writeHashed } from "./folder.js";
+import { type Sums, writeHashed } from "./folder.js";
 import { checkPart, type Part } from "./parts.js";
+import { identityOf, LinkingWriter } from "./shared-files.js";
 
 const isAbsence = (error: unknown): boolean => (error as NodeJS.ErrnoException).code === "ENOENT";
 /** A fault of the place that is written to, which is no damage to what is read. */
@@ -16,6 +17,7 @@ export class Copier {
   readonly sums: Sums = new Map();
   /** By the path of each part that has been tried, what is wrong with it, if anything. */
   readonly outcomes = new Map<string, string | undefined>();
+  readonly #writer = new LinkingWriter();
 
   constructor(
     private readonly data: DataFolder,
@@ -79,15 +81,20 @@ export class Copier {
     }
   }
 
-  async #copyFile(name: string, handle?: fs.FileHandle): Promise<void> {
+  async #copyFile(name: string, held?: fs.FileHandle): Promise<void> {
     if (this.sums.has(name)) return;
     const file = path.join(this.target, name);
-    const chunks = () => handle?.createReadStream({ autoClose: true }) ?? chunksOf(this.#from(name));
+    const handle = held ?? (await fs.open(this.#from(name)));
     try {
-      this.sums.set(name, await writeHashed(file, chunks, this.signal));
+      const stats = await handle.stat();
+      const write = (): Promise<string> =>
+        writeHashed(file, () => handle.createReadStream({ highWaterMark: 1 << 20 }), this.signal);
+      this.sums.set(name, await this.#writer.write(identityOf(stats), file, write));
     } catch (error) {
       await remove(file);
       throw error;
+    } finally {
+      await handle.close();
     }
   }
 }

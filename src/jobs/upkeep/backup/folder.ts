@@ -3,10 +3,10 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
-import { fileDigest } from "../../../datasets/file-digest.js";
 import type { SavedDatabase } from "../../../db/backup/load.js";
 import { assertKnownMigrations, newerRelease } from "../../../db/schema.js";
 import { sync } from "../data-folder.js";
+import { digestOnce } from "./shared-files.js";
 
 export const FORMAT = 1;
 export const CONTENTS_FILE = "backup.json";
@@ -87,11 +87,12 @@ export async function checkBackup(folder: string, signal?: AbortSignal): Promise
     };
   const list = await fs.promises.readFile(path.join(folder, SUMS_FILE), "utf8").catch(unreadable(SUMS_FILE));
   const sums: Sums = new Map([...list.matchAll(/^(\w{64}) {2}(.+)$/gm)].map(([, sum, name]) => [name, sum]));
+  const digest = digestOnce(signal);
   for (const [name, sum] of sums) {
     if (name.split("/").some((step) => ["", ".", ".."].includes(step))) {
       throw damagedBackup(folder, `${SUMS_FILE} names ${name}, which is no path inside it`);
     }
-    const found = await fileDigest(path.join(folder, name), signal).catch(unreadable(name));
+    const found = await digest(path.join(folder, name)).catch(unreadable(name));
     if (found !== sum) throw damagedBackup(folder, `${name} does not match its checksum`);
   }
   if (!sums.has(CONTENTS_FILE) || sums.size !== contents.files) throw damagedBackup(folder, `${SUMS_FILE} lacks lines`);

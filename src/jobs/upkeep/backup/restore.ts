@@ -2,6 +2,7 @@
 import fs from "node:fs/promises";
 import path from "node:path";
 import type { QueryRunner } from "typeorm";
+import { MANIFEST_FILE } from "../../../datasets/store/manifest.js";
 import { claimMarker, readMarker } from "../../../db/backup/inventory.js";
 import { loadDatabase } from "../../../db/backup/load.js";
 import { inLongTransaction, listTables } from "../../../db/backup/tables.js";
@@ -22,6 +23,7 @@ import {
   writeHashed,
 } from "./folder.js";
 import { listParts } from "./parts.js";
+import { LinkingWriter } from "./shared-files.js";
 import { connectTo, type StoreSettings } from "./store.js";
 
 /** All that a restore writes at the top of a data directory, besides RESTORING_FILE and an embedded database. */
@@ -46,9 +48,15 @@ async function removeRestored({ root }: DataFolder): Promise<void> {
 
 async function copyFiles(folder: string, sums: Sums, { root }: DataFolder, signal?: AbortSignal): Promise<void> {
   const names = [...sums.keys()].filter((name) => name.startsWith(`${DATA}/`)).map((name) => path.relative(DATA, name));
+  const writer = new LinkingWriter();
   for (const name of names) {
-    const sum = await writeHashed(path.join(root, name), () => chunksOf(path.join(folder, DATA, name)), signal);
-    if (sum !== sums.get(`${DATA}/${name}`)) throw damagedBackup(folder, `${DATA}/${name} changed while it was read`);
+    const file = path.join(root, name);
+    const expected = sums.get(`${DATA}/${name}`);
+    const write = (): Promise<string> => writeHashed(file, () => chunksOf(path.join(folder, DATA, name)), signal);
+    // The files beside a manifest never change. They are matched by content, as a backup may have lost its links.
+    const isShareable = sums.has(path.join(DATA, name, "..", MANIFEST_FILE)) && path.basename(name) !== MANIFEST_FILE;
+    const sum = await (isShareable ? writer.write(`${path.basename(name)} ${expected}`, file, write) : write());
+    if (sum !== expected) throw damagedBackup(folder, `${DATA}/${name} changed while it was read`);
   }
   await syncNames(root, names);
 }

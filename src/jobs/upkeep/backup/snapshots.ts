@@ -59,7 +59,7 @@ async function withCopy<T>(
   }
 
   async function openCurrent(): Promise<Connection> {
-    if (connection && (await copy.isCurrent())) return connection;
+    if (connection && copy.isCurrent) return connection;
     await connection?.close();
     await copy.update((lastStep) => checkpoints.holdDuring(lastStep)).catch(explainFull);
     connection = await connect({ folder, durability: "disposable" }, pino({ level: "silent" }));

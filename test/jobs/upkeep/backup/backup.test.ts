@@ -3,13 +3,15 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it } from "vitest";
 import { LOCAL_TABLES } from "../../../../src/db/backup/tables.js";
+import { LiveCopy } from "../../../../src/db/embedded/live-copy.js";
+import { verifyTensorFile } from "../../../../src/engine/storage/safetensors.js";
 import { backUp } from "../../../../src/jobs/upkeep/backup/backup.js";
 import type { Contents } from "../../../../src/jobs/upkeep/backup/folder.js";
 import { restore } from "../../../../src/jobs/upkeep/backup/restore.js";
+import { withSnapshots } from "../../../../src/jobs/upkeep/backup/snapshots.js";
 import { connectTo } from "../../../../src/jobs/upkeep/backup/store.js";
-import { verify } from "../../../../src/jobs/upkeep/backup/verify.js";
 import type { Job } from "../../../../src/spec/job-reply.js";
 import { type Client, communities, form } from "../../../api/client.js";
 import { describeOnEachDatabase, freshStorage, type Storage } from "../../../db/databases.js";
@@ -17,7 +19,7 @@ import { countFromOne } from "../../../db/rows.js";
 import { BIN, CLEAN_ENV } from "../../../e2e/process.js";
 import { digestsIn, withServer } from "../../../releases/stores.js";
 
-const EPOCHS = 200;
+const EPOCHS = 100;
 const RUN = {
   dataset: "g",
   seed: 1,
@@ -25,6 +27,7 @@ const RUN = {
   sampler: { kind: "labor", fanouts: [2, 2], batchSize: 64 },
   stop: { epochs: EPOCHS, patience: null },
   checkpoint: { keep: "last" },
+  baselines: false,
   runtime: { threads: 1, samplerWorkers: 0 },
 };
 const UPLOAD = () => ({ body: form({ name: "g", ...communities(300) }), headers: { "idempotency-key": "once" } });
@@ -36,7 +39,7 @@ let source: Storage;
 let weights: string;
 let datasetId: string;
 let running: Job;
-let refusedWhileServing: Error;
+let tableNames: unknown[];
 
 async function fresh(kind: "embedded" | "postgres"): Promise<Storage> {
   storages.push(await freshStorage(kind));
@@ -50,9 +53,16 @@ async function weightsOf(client: Client, id: string): Promise<string> {
   return bytes.subarray(8 + Number(bytes.readBigUInt64LE())).toString("base64");
 }
 
-async function query(storage: Storage, sql: string): Promise<Record<string, unknown>[]> {
+/** Gives the rows of `sql`, and then runs `changes`. */
+async function query(storage: Storage, sql: string, changes: string): Promise<Record<string, unknown>[]> {
   const { source, close } = await connectTo(storage);
-  return source.query(sql).finally(close);
+  try {
+    const rows = await source.query(sql);
+    await source.query(changes);
+    return rows;
+  } finally {
+    await close();
+  }
 }
 
 /** A copy of the backup that `edit` has changed, with checksums to match. */
@@ -79,6 +89,13 @@ const linesOf = (folder: string, table: string): string[] =>
     .split("\n")
     .sort();
 
+function rowsOf(folder: string, table: string): Record<string, string>[] {
+  const { tables }: Contents = JSON.parse(fs.readFileSync(path.join(folder, "backup.json"), "utf8"));
+  const columns = tables.find(({ name }) => name === table)?.columns ?? [];
+  const rows = linesOf(folder, table).flatMap((line) => (line ? [JSON.parse(line)] : []));
+  return rows.map((cells) => Object.fromEntries(columns.map((name, i) => [name, cells[i]])));
+}
+
 beforeAll(async () => {
   source = await fresh("embedded");
   await withServer(source, async (client) => {
@@ -87,22 +104,20 @@ beforeAll(async () => {
     await client.ok("PUT", "/v1/models/g/aliases/prod", { json: { version: 1 } });
     await client.ok("POST", "/v1/datasets", { body: form({ name: "g", ...communities(30) }) });
     await client.ok("DELETE", "/v1/datasets/g@2");
-    refusedWhileServing = await backUp(source, backup).then(
-      () => expect.unreachable(),
-      (error) => error,
-    );
     running = await client.ok("POST", "/v1/jobs", { json: RUN });
     await client.until(running.id, ({ type }) => type === "epoch");
   });
   // As a server that was killed leaves them: a job and an import under way, and a webhook that has been delivered.
-  await query(
+  const tables = await query(
     source,
+    "SELECT tablename FROM pg_tables WHERE schemaname = 'public'",
     `UPDATE jobs SET status = 'running', lease_until = now() + '1 hour' WHERE status = 'queued';
      INSERT INTO datasets (id, project, name, version, status, source, lease_until)
        SELECT 'ds_00000000000000000001', project, 'pending', 1, 'importing', source, now() + '1 hour' FROM datasets;
      INSERT INTO deliveries (id, outlet, job_id, live_job, notice, notice_seq, due_at)
        SELECT 'sent', 'webhook', id, id, '{}', last_seq, NULL FROM jobs WHERE status = 'succeeded'`,
   );
+  tableNames = tables.map((row) => row.tablename);
   fs.mkdirSync(path.join(source.dataDir, "uploads/ds_00000000000000000001/base"), { recursive: true });
   fs.writeFileSync(path.join(source.dataDir, "uploads/ds_00000000000000000001/base/part"), "sent");
   expect(await backUp(source, backup)).toEqual({ datasets: 1, models: 1, checkpoints: 2, damage: [] });
@@ -160,15 +175,13 @@ describeOnEachDatabase("A restore", (kind) => {
   });
 });
 
-it("saves every table but those of one installation, and the counters of deleted rows", async () => {
+it("saves every table but those of one installation, and the counters of deleted rows", () => {
   const { tables }: Contents = JSON.parse(fs.readFileSync(path.join(backup, "backup.json"), "utf8"));
-  const all = await query(source, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'");
-  expect([...tables.map(({ name }) => name), ...LOCAL_TABLES].sort()).toEqual(all.map((row) => row.tablename).sort());
+  expect([...tables.map(({ name }) => name), ...LOCAL_TABLES].sort()).toEqual(tableNames.sort());
   expect(Number(tables.find(({ name }) => name === "datasets")?.counters.ordinal)).toBeGreaterThanOrEqual(2);
 });
 
-it("refuses an embedded database that is in use, a destination that exists, and a store that does not", async () => {
-  expect(refusedWhileServing.message).toContain("Stop that server");
+it("refuses a destination that exists, and a store that does not", async () => {
   await expect(backUp(source, backup)).rejects.toThrow("exists");
   const dataDir = path.join(scratch, "mistyped");
   await expect(backUp({ dataDir }, path.join(scratch, "none"))).rejects.toThrow("There is no nodewise database");
@@ -202,13 +215,17 @@ it("migrates an older backup; then verify and backup name what is damaged", asyn
   });
   const target = await fresh("embedded");
   await restore(target, older);
-  expect((await verify(target)).damage).toEqual([]);
 
   const names = Object.keys(digestsIn(target.dataDir));
   const array = names.find((name) => name.startsWith("datasets") && !name.endsWith(".json")) ?? "";
   const checkpoint = names.find((name) => name.includes(running.id) && name.includes("checkpoint")) ?? "";
   for (const name of [array, checkpoint]) flipLastByte(path.join(target.dataDir, name));
-  await query(target, "UPDATE model_chunks SET bytes = set_byte(bytes, 99, get_byte(bytes, 99) # 1)");
+  const migrated = await query(
+    target,
+    "SELECT bool_and(sha256 = sha256(bytes)) AS whole FROM model_chunks",
+    "UPDATE model_chunks SET bytes = set_byte(bytes, 99, get_byte(bytes, 99) # 1)",
+  );
+  expect(migrated).toEqual([{ whole: true }]);
   const args = [BIN, "verify", "--data-dir", target.dataDir];
   const { status, stdout } = spawnSync(process.execPath, args, { env: CLEAN_ENV, encoding: "utf8" });
   const destination = path.join(scratch, "damaged");
@@ -225,23 +242,53 @@ it("migrates an older backup; then verify and backup name what is damaged", asyn
   expect((await backUp(target, destination, { allowDamaged: true })).damage).toHaveLength(3);
 });
 
-describe.skipIf(!process.env.TEST_DATABASE_URL)("On Postgres (needs TEST_DATABASE_URL)", () => {
-  it("backs up while a job replaces its checkpoints, and comes back to the embedded database", async () => {
-    const [live, target] = [await fresh("postgres"), await fresh("embedded")];
-    let last = "";
-    const id = await withServer(live, async (client) => {
+describeOnEachDatabase("A backup of a server at work", (kind) => {
+  it("has the rows and the checkpoint of one moment, and costs the job no attempt", async () => {
+    const live = await fresh(kind);
+    const folder = path.join(scratch, `live-${kind}`);
+    const { id } = await withServer(live, async (client) => {
       await client.ok("POST", "/v1/datasets", UPLOAD());
       const json = { ...RUN, stop: { epochs: 100_000, patience: null }, checkpoint: { everySeconds: 0.01 } };
-      const { id } = await client.ok<Job>("POST", "/v1/jobs", { json });
-      await client.until(id, ({ type, epoch }) => type === "epoch" && Number(epoch) > 30);
-      for (let i = 0; i < 3; i++) {
-        last = path.join(scratch, `live-${i}`);
-        expect(await backUp(live, last)).toMatchObject({ checkpoints: 1, damage: [] });
-      }
-      return id;
+      const job = await client.ok<Job>("POST", "/v1/jobs", { json });
+      await client.until(job.id, ({ type, epoch }) => type === "epoch" && Number(epoch) > 30);
+      expect(await backUp(live, folder)).toEqual({ datasets: 1, models: 0, checkpoints: 1, damage: [] });
+      expect(await client.ok("GET", `/v1/jobs/${job.id}`)).toMatchObject({ status: "running", attempts: 1 });
+      return job;
     });
-    await restore(target, last);
-    expect(await verify(target)).toMatchObject({ checkpoints: 1, damage: [] });
-    expect(await query(target, "SELECT id, status FROM jobs")).toEqual([{ id, status: "queued" }]);
+    const [job] = rowsOf(folder, "jobs");
+    const seqs = rowsOf(folder, "events").map(({ seq }) => Number(seq));
+    expect(job).toMatchObject({ id, status: "running" });
+    expect(seqs.sort((a, b) => a - b)).toEqual(countFromOne(Number(job.last_seq)));
+    verifyTensorFile(path.join(folder, "data/jobs", id, JSON.parse(job.checkpoint).file));
+    expect(fs.readdirSync(scratch).filter((name) => name.includes("partial"))).toEqual([]);
+  });
+});
+
+it("reads an embedded database as it is now, while that starts, is written to and stops", async () => {
+  const storage = await fresh("embedded");
+  await (await storage.open()).close();
+  await withSnapshots(storage, { prefix: path.join(scratch, "copy-"), ifFull: "" }, async ({ take }) => {
+    const read = () => take(({ runner }) => runner.query("SELECT count(*)::int, sum(n)::int FROM numbers"));
+    await take(async () => {});
+    const database = await storage.open();
+    await database.source.query("CREATE TABLE numbers AS SELECT generate_series(1, 1000) AS n");
+    await database.source.transaction(async (manager) => {
+      await manager.query("DELETE FROM numbers WHERE n > 100");
+      // It needs no turn at the one connection, and sees nothing that is uncommitted.
+      expect(await read()).toEqual([{ count: 1000, sum: 500_500 }]);
+    });
+
+    const copy = path.join(scratch, "overtaken");
+    const original = path.join(storage.dataDir, "database/data");
+    let tries = 0;
+    await new LiveCopy(original, copy).update(async (lastStep) => {
+      await lastStep;
+      if (++tries === 1) await database.maintain();
+    });
+    expect(tries).toBe(2);
+    expect(digestsIn(copy)).toEqual(digestsIn(original));
+
+    await database.close();
+    expect(await read()).toEqual([{ count: 100, sum: 5050 }]);
   });
 });
