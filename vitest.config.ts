@@ -17,7 +17,7 @@ const SLOW = [
   "test/e2e/{commands,deliveries,erasure,gpus,rank-failure,resume,serve,update,workers}.test.ts",
   "test/api/{audit,limits,molecules,names,outages,registry,teams}.test.ts",
   "test/db/silence.test.ts",
-  "test/datasets/base/append.test.ts",
+  "test/datasets/{base/append,segments/addition}.test.ts",
   "test/jobs/runs/{edges,timed-links}.test.ts",
   "test/engine/ranks/{jobs,nccl}.test.ts",
   "test/jobs/{processes/ranks/{abort,group},runs/many-relations,upkeep/backup/backup,upkeep/data-privacy,worker/worker}.test.ts",

@@ -79,7 +79,7 @@ export async function withServer(use, flags = [], keptFolder = undefined) {
   const child = spawn(process.execPath, [...args, ...flags], { cwd: ROOT, env, stdio: ["ignore", "ignore", "pipe"] });
   const exited = once(child, "exit");
   try {
-    return await use({ ...client(await readyUrl(child), folder), pid: child.pid });
+    return await use({ ...client(await readyUrl(child), folder), pid: child.pid, dataDir: path.join(folder, "data") });
   } finally {
     child.kill();
     await exited;

@@ -42,6 +42,8 @@ export interface ImportContext {
 export interface ImportedGraph {
   graph: StoredGraph;
   report: DatasetReport;
+  /** The folder of the base, if the graph's arrays are that one's with edits. */
+  shares?: string;
 }
 
 export interface ImportedColumns {

@@ -27,6 +27,8 @@ import { importTables } from "./formats/tables.js";
 import { withLikeness } from "./graph/likeness.js";
 import { type LinkedFile, linkedOptions } from "./linked/parts.js";
 import { listed, quoted, refusal } from "./refusals.js";
+import { type Append, addRows } from "./segments/addition.js";
+import { publishAddition } from "./segments/publish.js";
 import { verifyDataset } from "./store/checksums.js";
 import { Draft } from "./store/draft.js";
 import { withMeanings } from "./store/meanings.js";
@@ -39,9 +41,15 @@ export interface DatasetFile extends InputFile {
   part: "archive" | "molecules" | "properties" | RemovalPart | LinkedFile["part"];
 }
 
-export type DatasetSource =
-  | { files: DatasetFile[]; options: DatasetOptions; base?: Base }
-  | { catalog: string; options?: DatasetOptions; site?: DownloadSite };
+interface UploadSource {
+  files: DatasetFile[];
+  options: DatasetOptions;
+  base?: Base;
+  /** The result is to share no file with its base. */
+  rewrite?: boolean;
+}
+
+export type DatasetSource = UploadSource | { catalog: string; options?: DatasetOptions; site?: DownloadSite };
 
 export interface ImportResult {
   kind: "graph" | "molecules";
@@ -152,12 +160,19 @@ async function linkedFiles(context: ImportContext, files: DatasetFile[]): Promis
   return linked;
 }
 
-async function importFiles(context: ImportContext, sent: DatasetFile[], base?: Base): Promise<ImportedGraph> {
+async function importFiles(
+  context: ImportContext,
+  { files: sent, base, rewrite }: UploadSource,
+): Promise<ImportedGraph> {
   const baseReport = base && (await reportOf(base));
   if (base && baseReport?.molecules) return appendMolecules(context, base, baseReport, sent);
   const files = await withSources(context, sent);
-  if (base && baseReport?.tables) return appendLinked(context, base, baseReport, await linkedFiles(context, files));
-  if (base) return appendTables(context, base, files);
+  if (base && baseReport) {
+    const tables = baseReport.tables ? await linkedFiles(context, files) : (files as LinkedFile[]);
+    const append: Append = async (within, onto) =>
+      baseReport.tables ? appendLinked(within, onto, await reportOf(onto), tables) : appendTables(within, onto, files);
+    return rewrite ? append(context, base) : addRows(context, base, baseReport, tables, append);
+  }
   if (files.some(({ part }) => isLinkedPart(part)))
     return importLinkedTables(context, await linkedFiles(context, files));
   const tables = files.filter((file): file is TableFile => isTablePart(file.part));
@@ -196,9 +211,9 @@ export async function importDataset(
   try {
     const draft = new Draft(path.join(scratch, "dataset"));
     const context: ImportContext = { options: source.options ?? {}, draft, scratch, warnings: [], onConformers };
-    const { graph, report } = await ("catalog" in source
+    const { graph, report, shares } = await ("catalog" in source
       ? importEntry(context, source.catalog, source.site)
-      : importFiles(context, source.files, source.base));
+      : importFiles(context, source));
     const [stray] = report.tables ? [] : linkedOptions(context.options);
     if (stray) {
       const detail = `options.${stray} is for linked tables. Send that table as the part "${stray}", or leave it out.`;
@@ -213,7 +228,8 @@ export async function importDataset(
     if (reserved)
       throw refusal("invalid-name", { detail: `A node type cannot be called ${quoted(reserved.name)}. Rename it.` });
     const described = report.molecules ? report : withLikeness(report, graph);
-    draft.publish(withMeanings(graph, report), folder);
+    if (shares) publishAddition(draft, withMeanings(graph, report), shares, folder);
+    else draft.publish(withMeanings(graph, report), folder);
     if (report.molecules) {
       const { atoms, bonds } = report.molecules;
       return {

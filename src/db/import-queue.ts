@@ -6,6 +6,8 @@ import { countCrash, type Fence, HELD, LeasedQueue } from "./leased-queue.js";
 export interface Imported extends Pick<DatasetRow, "kind" | "counts" | "warnings" | "report"> {
   /** The id of the namesake of which this is a later state. */
   continues?: string;
+  /** Its segments are worth merging. */
+  isMergeDue?: boolean;
 }
 
 const LONGEST_PAUSE_MS = 5 * 60_000;
@@ -38,6 +40,12 @@ export class ImportQueue extends LeasedQueue<DatasetRow> {
   /** The ids of the datasets that an upload without a name may be a new version of. */
   namesakes(dataset: DatasetRow): Promise<string[]> {
     return namesakesOf(this.source.manager, dataset);
+  }
+
+  /** Whether a later version has been built on a dataset, or is being. */
+  async isBase(id: string): Promise<boolean> {
+    const later = "SELECT 1 FROM datasets WHERE source->'base'->>'id' = $1 AND status <> 'failed' LIMIT 1";
+    return (await this.source.query<unknown[]>(later, [id])).length > 0;
   }
 
   async succeed(fence: Fence, imported: Imported): Promise<boolean> {

@@ -1,5 +1,9 @@
+import fs from "node:fs";
+import path from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { parse } from "yaml";
+import type { Dataset } from "../../src/client/index.js";
+import { type Manifest, readManifest } from "../../src/datasets/store/manifest.js";
 import { restore } from "../../src/jobs/upkeep/backup/restore.js";
 import type { StoreSettings } from "../../src/jobs/upkeep/backup/store.js";
 import { verify } from "../../src/jobs/upkeep/backup/verify.js";
@@ -62,6 +66,33 @@ describe.each(RELEASES)("Release %s", (release) => {
 
   it("has a data directory and model files that predict the same, and a job that resumes", () =>
     expectAsFrozen(release, { dataDir: unpacked(release, "data") }));
+
+  it("has datasets that take new rows, whose segments are then merged and change no answer", () => {
+    const dataDir = unpacked(release, "data");
+    const { adminKey, key } = JSON.parse(read(release, "expected.json").toString());
+    async function use({ url }: Client): Promise<void> {
+      const client = new Client(url, { authorization: `Bearer ${key}` });
+      async function add(rows: string[]): Promise<Dataset & { manifest(): Manifest }> {
+        const body = form({ base: "papers" });
+        body.append("edges", new Blob([["src,dst", ...rows].join("\n")]), "edges.csv");
+        const dataset = await client.ok<Dataset>("POST", "/v1/datasets?wait=30", { body });
+        return { ...dataset, manifest: () => readManifest(path.join(dataDir, "datasets", dataset.id)) };
+      }
+      const answers = async (dataset: string): Promise<unknown> =>
+        client.ok("POST", "/v1/models/papers/predict", { json: { dataset, nodes: ["n0", "n1", "n2"] } });
+      const migrated = await add(["n0,n1"]);
+      expect(migrated.manifest()).toMatchObject({ format: 1, generation: 0 });
+      const grown = await add(Array.from({ length: 900 }, (_, i) => `n${i % 30},n${Math.floor(i / 30)}`));
+      const before = await answers(grown.id);
+      expect(before).not.toEqual(await answers(migrated.id));
+      await expect
+        .poll(() => fs.existsSync(path.join(dataDir, "scratch", `${grown.id}.merge`)), { timeout: 30_000 })
+        .toBe(false);
+      expect(grown.manifest()).toMatchObject({ format: 1, generation: 1 });
+      expect(await answers((await add([])).id)).toEqual(before);
+    }
+    return withServer({ dataDir }, use, adminKey);
+  });
 
   describeOnEachDatabase("Its backup", (kind) => {
     it("does too, once restored", async () => {

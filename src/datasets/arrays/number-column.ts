@@ -2,6 +2,7 @@ import { isNarrow, storeExactly } from "../columns/exact.js";
 import { NumberWatch } from "../columns/hints.js";
 import { layoutFor, MatrixWriter } from "../columns/matrix.js";
 import { describeNumbers } from "../columns/numbers.js";
+import { storeTallies } from "../columns/tallies.js";
 import type { ImportedColumns } from "../context.js";
 import { quoted, refusal } from "../refusals.js";
 import type { Draft } from "../store/draft.js";
@@ -53,7 +54,7 @@ export function importNumberColumn(draft: Draft, name: string, source: RowSource
     matrix.add(piece);
     done += piece.length;
   }
-  const block = { columns: [{ name, width }], matrix: matrix.finish() };
+  const block = { columns: [{ name, width }], matrix: matrix.finish(), tallies: storeTallies(draft, [watch]) };
   const exact = width === 1 && isNarrow(watch) ? storeExactly(draft, name, allValues(source)) : undefined;
   return {
     stored: { numbers: [block], categories: [], ...(exact?.stored && { exact: [exact.stored] }) },

@@ -71,7 +71,7 @@ export async function appendLinked(
   const inherited = withinTables(base.options, [...known, ...sent.map(({ part }) => tableNameOf(part))]);
   const context = { ...sentContext, options: mergeOptions(inherited, sentContext.options) };
   await verifyDataset(base.path, { thorough: true, id: base.id });
-  const dataset = openDataset(base.path);
+  const dataset = openDataset(base.path, {}, context.scratch);
   const { removed, conclude } = await readRemoval(context, { base, report: baseReport, dataset }, listsIn(parts));
   const newTables = sent.filter(({ part }) => isLinkedPart(part) && !known.includes(tableNameOf(part)));
   const typeOf = (part: string): string =>

@@ -74,12 +74,12 @@ function idColumns(part: TablePart, report: DatasetReport): IdColumn[] {
 }
 
 /** By their full names. Inherited roles apply as far as the tables have their columns. */
-async function openAdditions(
+export async function openAdditions(
   context: ImportContext,
   files: TableFile[],
   own: DatasetOptions,
   report: DatasetReport,
-  dataset: OpenDataset,
+  dataset: Pick<OpenDataset, "ids">,
 ): Promise<Map<Part, Addition>> {
   const { options } = context;
   const known = [
@@ -162,7 +162,7 @@ export async function appendTables(
   }
   const context = { ...ownContext, options: mergeOptions(base.options, ownContext.options) };
   await verifyDataset(base.path, { thorough: true, id: base.id });
-  const dataset = openDataset(base.path);
+  const dataset = openDataset(base.path, {}, context.scratch);
   const { removed, conclude } = await readRemoval(context, { base, report, dataset }, listsIn(sent));
   const additions = await openAdditions(
     context,

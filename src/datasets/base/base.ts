@@ -6,10 +6,10 @@ import { type DatasetOptions, type EdgeRoles, lastingOptions, type NodeRoles } f
 import { isSymmetric } from "../../spec/defaults/look-up.js";
 import type { DatasetReport } from "../../spec/report.js";
 import { DEFAULT_NODE_TYPE } from "../context.js";
-import { MANIFEST_FILE, type Manifest } from "../store/manifest.js";
+import { acrossMerge, MANIFEST_FILE, type Manifest } from "../store/manifest.js";
 import { isLinkedPart, isTablePart } from "../tables/parts.js";
 
-const REPORT_FILE = "report.json";
+export const REPORT_FILE = "report.json";
 
 export interface Base {
   id: string;
@@ -64,14 +64,18 @@ export function heritageOf(
 
 /** Links a dataset's files into a new folder, where deleting the dataset does not reach them. */
 export async function holdBase(dataset: string, report: DatasetReport, folder: string): Promise<void> {
-  const { checksums }: Manifest = JSON.parse(await fs.readFile(path.join(dataset, MANIFEST_FILE), "utf8"));
-  await fs.mkdir(folder);
-  for (const name of [MANIFEST_FILE, ...Object.keys(checksums)]) {
-    const from = path.join(dataset, name);
-    const to = path.join(folder, name);
-    // Some file systems have no links.
-    await fs.link(from, to).catch(() => fs.copyFile(from, to));
-  }
+  // Some file systems have no links.
+  const hold = (name: string): Promise<void> =>
+    fs
+      .link(path.join(dataset, name), path.join(folder, name))
+      .catch(() => fs.copyFile(path.join(dataset, name), path.join(folder, name), fs.constants.COPYFILE_FICLONE));
+  await acrossMerge(dataset, async () => {
+    await fs.rm(folder, { recursive: true, force: true });
+    await fs.mkdir(folder);
+    await hold(MANIFEST_FILE);
+    const { checksums }: Manifest = JSON.parse(await fs.readFile(path.join(folder, MANIFEST_FILE), "utf8"));
+    for (const name of Object.keys(checksums)) await hold(name);
+  });
   await fs.writeFile(path.join(folder, REPORT_FILE), JSON.stringify(report));
 }
 

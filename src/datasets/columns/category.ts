@@ -95,7 +95,7 @@ export class CategoryWriter {
     draft.discard(arrivals);
     return {
       stored: { name, values: { bytes: bytes.finish(), offsets: offsets.finish() }, codes: codes.finish() },
-      report: this.describe(values, counts, arrivals.length),
+      report: describeCategory(name, this.typeOf(values, sum(counts)), values, counts, arrivals.length),
       merged,
     };
   }
@@ -138,25 +138,31 @@ export class CategoryWriter {
   private typeOf(values: string[], filled: number): ColumnReport["type"] {
     return this.labelFile === undefined ? (this.type ?? wordType(values, filled)) : "category";
   }
+}
 
-  private describe(values: string[], counts: Float64Array, rows: number): ColumnReport {
-    const filled = sum(counts);
-    const distinct = values.length;
-    const missing = rows - filled;
-    const type = this.typeOf(values, filled);
-    const hints = type === "category" ? categoryHints(values) : {};
-    const isIdLike = type === "category" && !hints.labels && differsInNearlyAll(distinct, filled);
-    const isCounted = type !== "text" && distinct <= MOST_COUNTED;
-    return {
-      name: this.name,
-      type,
-      width: 1,
-      missing,
-      distinct,
-      ...hints,
-      ...(hints.numbers && categoryAmounts(values, counts)),
-      ...(isCounted && classesOf(values.map((value, code) => [value, counts[code]]))),
-      ...uselessness(rows, missing, distinct === 1, isIdLike),
-    };
-  }
+/** `counts` has the rows of each of `values`. The other rows are blank. */
+export function describeCategory(
+  name: string,
+  type: ColumnReport["type"],
+  values: string[],
+  counts: Float64Array,
+  rows: number,
+): ColumnReport {
+  const filled = sum(counts);
+  const distinct = values.length;
+  const missing = rows - filled;
+  const hints = type === "category" ? categoryHints(values) : {};
+  const isIdLike = type === "category" && !hints.labels && differsInNearlyAll(distinct, filled);
+  const isCounted = type !== "text" && distinct <= MOST_COUNTED;
+  return {
+    name,
+    type,
+    width: 1,
+    missing,
+    distinct,
+    ...hints,
+    ...(hints.numbers && categoryAmounts(values, counts)),
+    ...(isCounted && classesOf(values.map((value, code) => [value, counts[code]]))),
+    ...uselessness(rows, missing, distinct === 1, isIdLike),
+  };
 }

@@ -85,9 +85,9 @@ export function gatherColumns(draft: Draft, columns: StoredColumns, order: Array
   }
 
   return {
-    numbers: numbers.map(({ columns, matrix }) => {
+    numbers: numbers.map(({ columns, matrix, tallies }) => {
       const width = totalWidth(columns);
-      return { columns, matrix: gatherMatrix(matrix, width) };
+      return { columns, matrix: gatherMatrix(matrix, width), tallies };
     }),
     categories: categories.map((column) => ({ ...column, codes: gatherDense("codes", column.codes, Int32Array, 1) })),
     times: times?.map(({ name, values }) => ({ name, values: gatherDense("times", values, Float64Array, 1) })),

@@ -28,7 +28,13 @@ export class NumberWatch {
   private low = Infinity;
   private high = -Infinity;
   private others?: Map<number, number>;
+  /** `others` has stopped counting. */
+  private areMany = false;
   private readonly moments = { count: 0, sum: 0, squares: 0 };
+
+  get zeroCount(): number {
+    return this.zeros;
+  }
 
   get least(): number {
     return Math.min(this.low, this.zeros > 0 ? 0 : this.ones > 0 ? 1 : Infinity);
@@ -51,12 +57,61 @@ export class NumberWatch {
       if (this.fractions) return;
       this.fractions = !Number.isInteger(value);
       this.others ??= new Map();
-      if (this.others.size <= MOST_COUNTED) this.others.set(value, (this.others.get(value) ?? 0) + 1);
+      if (this.areMany) return;
+      this.others.set(value, (this.others.get(value) ?? 0) + 1);
+      this.areMany = this.others.size > MOST_COUNTED;
     }
+  }
+
+  seeZeros(count: number): void {
+    this.zeros += count;
+  }
+
+  /** Takes back a value that was seen. False if only seeing the others again can tell what is left. */
+  forget(value: number): boolean {
+    if (value === 0) this.zeros--;
+    else if (value === 1) this.ones--;
+    else {
+      const { low, high, fractions, others, moments } = this;
+      const copies = fractions ? 1 : (others?.get(value) ?? 0);
+      const mayChangeKind = fractions ? Number.isInteger(low) && Number.isInteger(high) : this.areMany;
+      if (mayChangeKind || (copies === 1 && (value === low || value === high))) return false;
+      if (copies > 1) others?.set(value, copies - 1);
+      else others?.delete(value);
+      moments.count--;
+      moments.sum -= value;
+      moments.squares -= value * value;
+    }
+    return true;
+  }
+
+  /** All that has been seen, as numbers that `restore` reads. */
+  save(): number[] {
+    const { zeros, ones, low, high, fractions, areMany, moments } = this;
+    const counts = fractions || areMany ? [] : [...(this.others ?? [])].sort(([a], [b]) => a - b);
+    const totals = [zeros, ones, low, high, moments.count, moments.sum, moments.squares];
+    return [...totals, Number(fractions), Number(areMany && !fractions), counts.length, ...counts.flat()];
+  }
+
+  static restore(next: () => number): NumberWatch {
+    const watch = new NumberWatch();
+    watch.zeros = next();
+    watch.ones = next();
+    watch.low = next();
+    watch.high = next();
+    watch.moments.count = next();
+    watch.moments.sum = next();
+    watch.moments.squares = next();
+    watch.fractions = next() === 1;
+    watch.areMany = next() === 1;
+    const counts = Array.from({ length: next() }, (): [number, number] => [next(), next()]);
+    if (watch.moments.count > 0) watch.others = new Map(counts);
+    return watch;
   }
 
   hints(): Hints {
     if (this.fractions) return { numbers: "fractions" };
+    if (this.areMany) return { numbers: "integers" };
     const distinct = Math.sign(this.zeros) + Math.sign(this.ones) + (this.others?.size ?? 0);
     if (distinct === 0) return {};
     return { numbers: this.others ? "integers" : "binary", ...(distinct <= MOST_COUNTED && { distinct }) };
@@ -69,7 +124,7 @@ export class NumberWatch {
   }
 
   classes(): Pick<ColumnReport, "classes"> {
-    if (this.fractions) return {};
+    if (this.fractions || this.areMany) return {};
     const counts = [[0, this.zeros], [1, this.ones], ...(this.others ?? [])].filter(([, count]) => count > 0);
     return classesOf(counts.sort(([a], [b]) => a - b).map(([value, count]) => [String(value), count]));
   }

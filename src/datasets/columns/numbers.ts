@@ -8,7 +8,7 @@ import type { NumberWatch } from "./hints.js";
 import { differsInNearlyAll, uselessness } from "./useless.js";
 
 /** Past this, the balance of each 0/1 column would be most of the report. */
-const MOST_FLAGS_COUNTED = 200;
+export const MOST_FLAGS_COUNTED = 200;
 /** A run of ids may have gaps where rows were deleted. */
 const WIDEST_RUN = 1.25;
 

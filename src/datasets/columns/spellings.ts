@@ -2,7 +2,7 @@
 import { truthIn } from "../../spec/cells.js";
 
 /** A column with more values than this holds names, not classes. */
-const MOST_COMPARED = 100_000;
+export const MOST_COMPARED = 100_000;
 
 /** Without what a typist or a program adds: wide letters, extra spaces, a full stop, or the ".0" of a data frame. */
 const plainly = (cell: string): string =>

@@ -1,7 +1,7 @@
 // A database given as its tables. Each table is a node type, and each foreign key a relation from child to parent.
 import type { TableReport } from "../../spec/report.js";
 import type { ImportContext, ImportedGraph } from "../context.js";
-import { assembleLinked, type ImportedNodes } from "../graph/assemble.js";
+import { type AssemblyContext, assembleLinked, type ImportedNodes } from "../graph/assemble.js";
 import type { ImportedRelation } from "../graph/relation.js";
 import { inheritTimes } from "../linked/inherited-times.js";
 import { readLinkedLabels } from "../linked/labels.js";
@@ -57,7 +57,7 @@ function tableWarnings(table: TableReport, { columns }: ImportedNodes, all: Tabl
   return warnings;
 }
 
-async function readLinkedTables(context: ImportContext, files: LinkedFile[]): Promise<ImportedGraph> {
+async function readLinkedTables(context: AssemblyContext, files: LinkedFile[]): Promise<ImportedGraph> {
   const { options, draft, warnings } = context;
   const opened: LinkedTable[] = [];
   for (const file of files) {
@@ -86,7 +86,7 @@ async function readLinkedTables(context: ImportContext, files: LinkedFile[]): Pr
   for (const schema of schemas) read.set(schema.name, await readRows(context, schema));
   const tableOf = (name: string): ReadTable => read.get(name) as ReadTable;
   const tables = [...read.values()];
-  const relations = tables.flatMap(({ links }) =>
+  const references = tables.flatMap(({ links }) =>
     links.map((link) => link.finish(tableOf(link.reference.parent.name))),
   );
   const reports = tables.map(({ file }) => file);
@@ -99,7 +99,11 @@ async function readLinkedTables(context: ImportContext, files: LinkedFile[]): Pr
     reports.push(labels.file);
   }
 
-  const nodeTypes = tables.map(({ nodes, ids }) => ({ ...nodes, ids: ids && storeIds(draft, ids) }));
+  const parts = {
+    nodeTypes: tables.map(({ nodes, ids }) => ({ ...nodes, ids: ids && storeIds(draft, ids) })),
+    relations: references,
+  };
+  const { nodeTypes, relations } = context.splice?.(parts) ?? parts;
   const open = schemas.filter(({ roles }) => roles.inheritsTime !== false).map(({ name }) => name);
   const heirs = inheritTimes(
     context,

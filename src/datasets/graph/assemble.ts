@@ -12,7 +12,7 @@ import type { StoredNodes } from "../store/manifest.js";
 import { firstEdgeTimes, withLinked } from "./linked.js";
 import { countMutual } from "./mutual.js";
 import { isOrdered } from "./orientation.js";
-import { reportPeriod } from "./period.js";
+import { reportPeriod, type TimeRange } from "./period.js";
 import { countRecurring } from "./recurrence.js";
 import { type ImportedRelation, tooManyEdges } from "./relation.js";
 import { addReverse, recogniseReverses } from "./reverses.js";
@@ -38,6 +38,18 @@ export interface ImportedNodes {
   labels?: ImportedLabels;
   /** Most were numbered as edges named them, and not by a table. */
   inOrderMet?: boolean;
+  /** Figures that were carried on from a base, and need no pass over the rows. */
+  carried?: { isolated?: number; range?: TimeRange };
+}
+
+export interface ImportedParts {
+  nodeTypes: ImportedNodes[];
+  relations: ImportedRelation[];
+}
+
+export interface AssemblyContext extends ImportContext {
+  /** Where the tables hold only an excerpt of a base: puts what was read back into the whole, reverses included. */
+  splice?(read: ImportedParts): ImportedParts;
 }
 
 export function checkNodeCount(nodeTypes: { count: number }[], file?: string): void {
@@ -47,7 +59,8 @@ export function checkNodeCount(nodeTypes: { count: number }[], file?: string): v
   throw overLimit({ file, value: String(count), detail });
 }
 
-function countIsolated({ name, count }: ImportedNodes, relations: ImportedRelation[]): number {
+/** For each node, 1 if it has an edge. */
+export function linkedNodes({ name, count }: ImportedNodes, relations: ImportedRelation[]): Uint8Array {
   const linked = new Uint8Array(count);
   for (const { stored } of relations) {
     if (stored.dst === name) {
@@ -60,7 +73,7 @@ function countIsolated({ name, count }: ImportedNodes, relations: ImportedRelati
       for (let i = 0; i < piece.length; i++) linked[piece[i]] = 1;
     }
   }
-  return count - sum(linked);
+  return linked;
 }
 
 function plainWarnings(isolated: number, { file, stored }: ImportedRelation): string[] {
@@ -95,15 +108,15 @@ const filledLabel = ({ columns, label }: ImportedNodes | ImportedLabels): string
   columns.report.find(({ name }) => name === label)?.distinct === 0 ? undefined : label;
 
 function describeNodes(nodes: ImportedNodes, relations: ImportedRelation[], all: ImportedNodes[]): NodeTypeReport {
-  const { name, count, columns, label, split, labels } = nodes;
+  const { name, count, columns, label, split, labels, carried } = nodes;
   const first = columns.stored.times || labels ? firstEdgeTimes(name, count, relations, all) : undefined;
   return {
     name,
     count,
     label: filledLabel(nodes),
     time: columns.time,
-    period: reportPeriod(columns.stored, columns.time),
-    isolated: countIsolated(nodes, relations),
+    period: reportPeriod(columns.stored, columns.time, carried?.range),
+    isolated: carried?.isolated ?? count - sum(linkedNodes(nodes, relations)),
     split: split && countSplit(split),
     columns: sparing(withLinked(columns, first), [label, columns.time]),
     labels: labels && {
@@ -116,33 +129,39 @@ function describeNodes(nodes: ImportedNodes, relations: ImportedRelation[], all:
   };
 }
 
-function describeRelation({ stored, report }: ImportedRelation, nodeTypes: ImportedNodes[]): RelationReport {
+function describeRelation({ stored, report, carried }: ImportedRelation, nodeTypes: ImportedNodes[]): RelationReport {
   const { src, dst, name, reverse } = stored;
   const isDirected = src === dst && reverse !== name && !report.added && !report.reference;
   const nodes = isDirected && nodeTypes.find((type) => type.name === src);
   return {
     ...report,
     reverse,
-    period: reportPeriod(stored, report.time),
-    recurring: countRecurring(stored, report),
-    ...(nodes && { mutual: countMutual(stored), ordered: isOrdered(stored, nodes) }),
+    period: reportPeriod(stored, report.time, carried?.range),
+    recurring: carried && report.time && report.repeats ? carried.recurring : countRecurring(stored, report),
+    ...(nodes && { mutual: carried?.mutual ?? countMutual(stored), ordered: isOrdered(stored, nodes) }),
   };
 }
 
 export function assembleGraph(
-  context: ImportContext,
-  nodeTypes: ImportedNodes[],
+  context: AssemblyContext,
+  read: ImportedNodes[],
   given: ImportedRelation[],
   files: FileReport[],
 ): ImportedGraph {
+  const spliced = context.splice?.({ nodeTypes: read, relations: given });
+  const nodeTypes = spliced?.nodeTypes ?? read;
   checkNodeCount(nodeTypes);
-  recogniseReverses(given.map(({ stored }) => stored));
+  if (!spliced) recogniseReverses(given.map(({ stored }) => stored));
   const isPlain = nodeTypes.length === 1 && given.length === 1;
-  const relations = isPlain ? given : [...given, ...missingReverses(context, nodeTypes, given)];
+  const relations = spliced?.relations ?? (isPlain ? given : [...given, ...missingReverses(context, nodeTypes, given)]);
   const reports = nodeTypes.map((nodes) => describeNodes(nodes, relations, nodeTypes));
   context.warnings.push(
-    ...(isPlain ? plainWarnings(reports[0].isolated ?? 0, given[0]) : typedWarnings(reports, relations)),
-    ...uselessWarnings([...reports, ...given.map(({ report }) => report)].flatMap(({ columns }) => columns)),
+    ...(isPlain ? plainWarnings(reports[0].isolated ?? 0, relations[0]) : typedWarnings(reports, relations)),
+    ...uselessWarnings(
+      [...reports, ...relations.flatMap(({ report }) => (report.added ? [] : report))].flatMap(
+        ({ columns }) => columns,
+      ),
+    ),
   );
   return graphOf(nodeTypes, reports, relations, files);
 }

@@ -1,14 +1,15 @@
 // How alike neighbours' values are: their covariance across pairs of neighbours, over their variance. With a class as
 // a one-hot vector that is adjusted homophily (Platonov et al., 2023), and a set of labels is such a vector too.
-import { rowReader, selectColumns } from "../../engine/graph/columns/selection.js";
+
 import { SPLIT_CODES } from "../../engine/graph/data.js";
 import { looksMeasured } from "../../engine/targets/defaults.js";
 import { labelsIn } from "../../spec/cells.js";
 import type { ColumnReport, DatasetReport, NodeTypeReport } from "../../spec/report.js";
 import { loneNegative } from "../../spec/unlabelled.js";
-import { openArray } from "../store/array-files.js";
+import { openArray, openElements } from "../store/array-files.js";
 import type { StoredGraph, StoredNodes, StoredRelation } from "../store/manifest.js";
-import { readStrings } from "../store/open.js";
+import { cellReader } from "../store/number-rows.js";
+import { readStrings, stringReader } from "../store/open.js";
 import { neighborPairs, type Pairs } from "./neighbor-pairs.js";
 
 const MOST_OTHER_COLUMNS = 32;
@@ -60,21 +61,30 @@ function setLikeness<Label>(pairs: Pairs, sets: (Label[] | undefined)[]): Likene
   return likenessOf(shared - byChance, held - byChance, ends / 2);
 }
 
-/** By name, the numeric columns' cells in `rows`, as [rows, width]. The rows rise, and are read once. */
+/** By name, the numeric columns' cells in `rows`, as [rows, width]. */
 function numbersAt(nodes: StoredNodes, names: string[], rows: Int32Array): Map<string, Float64Array> {
-  const selection = selectColumns({ numbers: nodes.numbers, categories: [] }, names);
-  const cells = selection.columns.map(({ width }) => new Float64Array(rows.length * width));
-  const slots = selection.columns.flatMap(({ width }, c) =>
-    Array.from({ length: width }, (_, at) => ({ values: cells[c], width, at })),
-  );
-  const read = rowReader(selection);
-  for (const [i, row] of rows.entries()) {
-    read(row, (place, value) => {
-      const { values, width, at } = slots[place];
-      values[i * width + at] = value;
-    });
+  const found = new Map<string, Float64Array>();
+  for (const block of nodes.numbers) {
+    const wanted: { cells: Float64Array; start: number; width: number }[] = [];
+    let start = 0;
+    for (const { name, width } of block.columns) {
+      if (names.includes(name)) {
+        const cells = new Float64Array(rows.length * width);
+        found.set(name, cells);
+        wanted.push({ cells, start, width });
+      }
+      start += width;
+    }
+    if (wanted.length === 0) continue;
+    const read = cellReader(block);
+    // Row by row, since each may lie on a page of its own.
+    for (let i = 0; i < rows.length; i++) {
+      for (const { cells, start, width } of wanted) {
+        for (let at = 0; at < width; at++) cells[i * width + at] = read(rows[i], start + at);
+      }
+    }
   }
-  return new Map(names.map((name, c) => [name, cells[c]]));
+  return found;
 }
 
 /** `cells` are [rows, width], and each is a 0 or a 1. */
@@ -111,16 +121,15 @@ function measure(
     let values = numbers.get(column.name) as Float64Array;
     if (column.width > 1) return setLikeness(pairs, markedLabels(values, column.width));
     if (category) {
-      const codes = openArray<Int32Array>(category.codes, Int32Array);
-      const cells = readStrings(category.values);
+      const stored = openElements(category.codes);
+      const codes = rows.map((row) => stored.at(row));
+      const cellOf = stringReader(category.values);
       if (column.labels !== undefined) {
-        const sets = Array.from(rows, (row) =>
-          codes[row] < 0 ? undefined : [...new Set(labelsIn(cells[codes[row]]))],
-        );
+        const sets = Array.from(codes, (code) => (code < 0 ? undefined : [...new Set(labelsIn(cellOf(code)))]));
         return setLikeness(pairs, sets);
       }
-      values = Float64Array.from(rows, (row) =>
-        codes[row] < 0 ? Number.NaN : column.numbers ? Number(cells[codes[row]]) : codes[row],
+      values = Float64Array.from(codes, (code) =>
+        code < 0 ? Number.NaN : column.numbers ? Number(cellOf(code)) : code,
       );
     }
     // Of two classes, adjusted homophily is the correlation.

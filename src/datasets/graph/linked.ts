@@ -4,6 +4,8 @@ import type { ColumnReport } from "../../spec/report.js";
 import type { ImportedColumns } from "../context.js";
 import { openArray } from "../store/array-files.js";
 import type { Draft } from "../store/draft.js";
+import { describeDates } from "../tables/times.js";
+import { timeRange } from "./period.js";
 import type { ImportedRelation } from "./relation.js";
 
 interface NamedColumns {
@@ -87,4 +89,9 @@ export function dateCreatedNodes(
   writer.append(first.map((time) => (Number.isFinite(time) ? time : Number.NaN)));
   draft.discard(column.values);
   column.values = writer.finish();
+  const place = columns.report.findIndex(({ name, type }) => name === column.name && type === "date");
+  if (place < 0) return;
+  const missing = columns.report[place].missing - first.filter(Number.isFinite).length;
+  const { earliest, latest } = timeRange(column.values);
+  columns.report[place] = describeDates(column.name, count, missing, earliest === latest);
 }

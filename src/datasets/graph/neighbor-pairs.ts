@@ -1,7 +1,7 @@
 // A bounded sample of pairs of neighbouring nodes of one type. It depends on the graph alone.
 import { shuffled, uniform } from "../../engine/random.js";
 import { totalCount } from "../../spec/sums.js";
-import { openArray } from "../store/array-files.js";
+import { openArray, openElements } from "../store/array-files.js";
 import type { StoredRelation } from "../store/manifest.js";
 import { sampledRows } from "../store/sampled-rows.js";
 
@@ -18,7 +18,7 @@ export type Pairs = number[];
 /** One edge from each `stride` of the marked nodes' in-edges, if its source is marked too. */
 function joinedPairs(relation: StoredRelation, marked: Uint8Array, stride: number): Pairs {
   const offsets = openArray<Float64Array>(relation.offsets, Float64Array);
-  const sources = openArray<Int32Array>(relation.sources, Int32Array);
+  const sources = openElements(relation.sources);
   const isSymmetric = relation.reverse === relation.name;
   const pairs: Pairs = [];
   let passed = 0;
@@ -28,7 +28,7 @@ function joinedPairs(relation: StoredRelation, marked: Uint8Array, stride: numbe
     if (!marked[v]) continue;
     const degree = offsets[v + 1] - offsets[v];
     while (next < passed + degree) {
-      const u = sources[offsets[v] + next - passed];
+      const u = sources.at(offsets[v] + next - passed);
       if (marked[u] && (isSymmetric ? u < v : u !== v)) pairs.push(u, v);
       probes++;
       next = probes * stride + Math.floor(uniform(0, probes) * stride);
@@ -41,13 +41,13 @@ function joinedPairs(relation: StoredRelation, marked: Uint8Array, stride: numbe
 /** For some destinations, their marked sources in a chain. It is shuffled, since rows are often sorted by class. */
 function sharingPairs(relation: StoredRelation, marked: Uint8Array, probes: number): Pairs {
   const offsets = openArray<Float64Array>(relation.offsets, Float64Array);
-  const sources = openArray<Int32Array>(relation.sources, Int32Array);
+  const sources = openElements(relation.sources);
   const destinations = offsets.length - 1;
   const pairs: Pairs = [];
   for (const v of sampledRows(destinations, Math.min(probes, Math.ceil((destinations * probes) / relation.count)))) {
     const met = new Set<number>();
     for (const place of sampledRows(offsets[v + 1] - offsets[v], MOST_PROBES_A_NODE)) {
-      const u = sources[offsets[v] + place];
+      const u = sources.at(offsets[v] + place);
       if (marked[u] && (u !== v || relation.src !== relation.dst)) met.add(u);
     }
     if (met.size < 2) continue;

@@ -1,8 +1,8 @@
 // Signs of whether a relation within one type is really directed, or only lists each of its pairs once.
 import { naturalOrder } from "../../spec/natural-order.js";
-import { openArray } from "../store/array-files.js";
+import { openArray, openElements } from "../store/array-files.js";
 import type { StoredNodes, StoredRelation } from "../store/manifest.js";
-import { openIds } from "../store/open.js";
+import { stringReader } from "../store/open.js";
 import { sampledRows } from "../store/sampled-rows.js";
 
 /** Fewer edges than this may all go one way by chance. */
@@ -25,15 +25,16 @@ export function isOrdered(
   nodes: Pick<StoredNodes, "ids" | "count"> & { inOrderMet?: boolean },
 ): boolean {
   const offsets = openArray<Float64Array>(relation.offsets, Float64Array);
-  const sources = openArray<Int32Array>(relation.sources, Int32Array);
+  const sources = openElements(relation.sources);
   let v = 0;
   const ends = sampledRows(relation.count, SAMPLE).flatMap((edge) => {
     while (offsets[v + 1] <= edge) v++;
-    return sources[edge] === v ? [] : [sources[edge], v];
+    const u = sources.at(edge);
+    return u === v ? [] : [u, v];
   });
   if (!nodes.inOrderMet && goOneWay(ends)) return true;
   if (!nodes.ids) return false;
   const ranks = new Int32Array(ends.length);
-  for (const [rank, end] of naturalOrder(ends.map(openIds(nodes).idOf)).entries()) ranks[end] = rank;
+  for (const [rank, end] of naturalOrder(ends.map(stringReader(nodes.ids))).entries()) ranks[end] = rank;
   return goOneWay(ranks);
 }

@@ -10,6 +10,7 @@ import type { Draft } from "../store/draft.js";
 import type { StoredRelation } from "../store/manifest.js";
 import { buildCsc } from "./csc.js";
 import type { Csc } from "./csc-writer.js";
+import type { TimeRange } from "./period.js";
 import { rowOrder } from "./row-order.js";
 import { weightReader, withWeights } from "./weights.js";
 
@@ -19,17 +20,28 @@ export interface ImportedRelation {
   file: string;
   stored: StoredRelation;
   report: RelationReport;
+  /** Figures that were carried on from a base, and need no pass over the edges. */
+  carried?: { mutual: number; recurring: number; range?: TimeRange };
 }
 
-function inDegrees(offsets: Float64Array): RelationReport["inDegree"] {
+export function inDegrees(offsets: Float64Array): RelationReport["inDegree"] {
   const count = offsets.length - 1;
-  const degrees = new Int32Array(count);
-  // One of many relations leaves most nodes without an edge, and their zeros need no sorting.
-  let zeros = count;
-  for (let v = 0; v < count; v++) if (offsets[v] < offsets[v + 1]) degrees[--zeros] = offsets[v + 1] - offsets[v];
-  degrees.subarray(zeros).sort();
-  const median = (degrees[(count - 1) >> 1] + degrees[count >> 1]) / 2;
-  return { min: degrees[0], median, mean: offsets[count] / count, max: degrees[count - 1] };
+  const mean = offsets[count] / count;
+  // By degree, the nodes that have it. Fewer than half have over twice the mean, so those are counted together.
+  const nodes = new Int32Array(Math.floor(2 * mean) + 2);
+  const most = nodes.length - 1;
+  let max = 0;
+  for (let v = 0; v < count; v++) {
+    const degree = (offsets[v + 1] - offsets[v]) | 0;
+    nodes[Math.min(degree, most)]++;
+    if (degree > max) max = degree;
+  }
+  function degreeAt(rank: number): number {
+    let degree = 0;
+    for (let passed = nodes[0]; passed <= rank; passed += nodes[degree]) degree++;
+    return degree;
+  }
+  return { min: degreeAt(0), median: (degreeAt((count - 1) >> 1) + degreeAt(count >> 1)) / 2, mean, max };
 }
 
 export function tooManyEdges(file?: string): Problem {
@@ -122,6 +134,7 @@ export class RelationWriter {
     const summed = csc.weights && csc.merged > 0 ? withWeights(draft, file, sorted, csc.weights) : sorted;
     const relation = storeRelation(draft, key, csc, summed);
     if (mirror) relation.stored.reverse = key.name;
+    if (mirror && columns.report.length > 0) relation.stored.rows = pairs.length / 2;
     return { file, ...relation };
   }
 }

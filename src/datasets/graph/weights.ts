@@ -55,7 +55,7 @@ export function withWeights(draft: Draft, file: string, columns: ImportedColumns
   const summed: StoredBlock = { columns: [{ name, width: 1 }], matrix: { layout: "dense", values: sums } };
   const [report] = describeNumbers(summed, edge, [watch], [missing]);
   const numbers = columns.stored.numbers.map((other) =>
-    other === block ? { ...block, matrix: matrix.finish() } : other,
+    other === block ? { columns: block.columns, matrix: matrix.finish() } : other,
   );
   return {
     ...columns,

@@ -60,6 +60,9 @@ function looseCell(cell: string): string {
   return UUID.exec(cell)?.[1].toLowerCase() ?? cell.normalize("NFC");
 }
 
+/** The spelling that an id of `width` cells shares with all that could be meant by it. */
+export const looseKey = (id: string, width: number): string => joinKey(splitKey(id, width).map(looseCell));
+
 type Keys = Pick<StringTable, "count" | "text" | "findText">;
 
 /** Finds a table's keys, of `width` cells each, by any spelling that means only one of them. */
@@ -77,15 +80,11 @@ export class KeyFinder {
     const exact = this.keys.findText(id);
     if (exact >= 0) return exact;
     this.loose ??= this.looseSpellings();
-    const spelling = this.loosely(id);
+    const spelling = looseKey(id, this.width);
     const plain = spelling === id ? -1 : this.keys.findText(spelling);
     const other = this.loose.spellings.findText(spelling);
     if (other < 0) return plain;
     return plain < 0 ? this.loose.keys[other] : -1;
-  }
-
-  private loosely(id: string): string {
-    return joinKey(splitKey(id, this.width).map(looseCell));
   }
 
   private looseSpellings(): { spellings: StringTable; keys: number[] } {
@@ -93,7 +92,7 @@ export class KeyFinder {
     const keys: number[] = [];
     for (let key = 0; key < this.keys.count; key++) {
       const id = this.keys.text(key);
-      const spelling = this.loosely(id);
+      const spelling = looseKey(id, this.width);
       if (spelling === id) continue;
       const bytes = Buffer.from(spelling);
       const at = spellings.intern(bytes, 0, bytes.length);

@@ -1,6 +1,7 @@
 // Arrays on disk, written and read in pieces so that memory does not follow their size.
 
 import fs from "node:fs";
+import path from "node:path";
 import {
   type ArrayFile,
   type ArrayType,
@@ -17,6 +18,38 @@ const IO_BYTES = 1 << 28;
 const MAPPED_FROM_BYTES = 1 << 20;
 export const RESIDENT_BYTES = 1 << 29;
 
+/** An array that segments have changed is put together in memory up to this size, and beyond it in a file. */
+const SPLICED_IN_MEMORY_BYTES = 1 << 27;
+
+const TYPES = new Map<string, ArrayType<NumberArray>>([
+  [".f32", Float32Array],
+  [".f64", Float64Array],
+  [".i32", Int32Array],
+  [".u8", Uint8Array],
+]);
+
+export const extensionOf = (type: ArrayType<NumberArray>): string =>
+  [...TYPES].filter(([, known]) => known === type)[0][0];
+export const typeOfFile = (file: string): ArrayType<NumberArray> =>
+  TYPES.get(path.extname(file)) as ArrayType<NumberArray>;
+
+/** An array of which only the parts that are asked for are read. */
+export interface Elements {
+  readonly length: number;
+  readonly type: ArrayType<NumberArray>;
+  at(index: number): number;
+  /** Fills `target` with the elements from `start` on. */
+  read(start: number, target: NumberArray): void;
+}
+
+/** Its `file` is written when it is first asked for, so the readers here go to its `elements` instead. */
+export interface LazyFile extends ArrayFile {
+  elements(): Elements;
+}
+
+const isLazy = (array: ArrayFile): array is LazyFile => "elements" in array;
+const spliced = new WeakMap<LazyFile, NumberArray>();
+
 export const allocate = <T extends NumberArray>(type: ArrayType<T>, length: number): T =>
   new type(new ArrayBuffer(length * type.BYTES_PER_ELEMENT));
 
@@ -30,17 +63,63 @@ export function readInto(descriptor: number, position: number, target: ArrayBuff
   }
 }
 
+function readRange(array: ArrayFile, start: number, target: NumberArray): void {
+  if (isLazy(array)) array.elements().read(start, target);
+  else withOpenFile(array.file, (descriptor) => readInto(descriptor, start * target.BYTES_PER_ELEMENT, target));
+}
+
 export function readWhole<T extends NumberArray>(array: ArrayFile, type: ArrayType<T>): T {
   const values = allocate(type, array.length);
-  withOpenFile(array.file, (descriptor) => readInto(descriptor, 0, values));
+  readRange(array, 0, values);
   return values;
 }
 
 /** A whole array, for reading. A small one is not mapped, as a process may hold only so many mappings. */
 export function openArray<T extends NumberArray>(array: Stored<T>, type: ArrayType<NoInfer<T>>): T {
+  if ("file" in array && isLazy(array) && array.length * type.BYTES_PER_ELEMENT <= SPLICED_IN_MEMORY_BYTES) {
+    if (!spliced.has(array)) spliced.set(array, readWhole(array, type));
+    return spliced.get(array) as T;
+  }
   if (!("file" in array) || array.length * type.BYTES_PER_ELEMENT >= MAPPED_FROM_BYTES) return viewArray(array, type);
   checkSize(array, type.BYTES_PER_ELEMENT);
   return readWhole(array, type);
+}
+
+class WholeElements implements Elements {
+  readonly length: number;
+
+  constructor(
+    private readonly values: NumberArray,
+    readonly type: ArrayType<NumberArray>,
+  ) {
+    this.length = values.length;
+  }
+
+  at(index: number): number {
+    return this.values[index];
+  }
+
+  read(start: number, target: NumberArray): void {
+    target.set(this.values.subarray(start, start + target.length));
+  }
+}
+
+export function openElements(array: ArrayFile): Elements {
+  if (isLazy(array)) return array.elements();
+  const type = typeOfFile(array.file);
+  return new WholeElements(openArray(array, type), type);
+}
+
+/** The first place from `from` to `to` at which `isPast` holds, as it then does for all the later ones. */
+export function firstPlace(from: number, to: number, isPast: (place: number) => boolean): number {
+  let low = from;
+  let high = to;
+  while (low < high) {
+    const middle = Math.floor((low + high) / 2);
+    if (isPast(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
 }
 
 /** Appends to a file. It holds no descriptor and its buffer starts small, as a table may need thousands at once. */
@@ -104,7 +183,7 @@ export function* readPieces<T extends NumberArray>(array: ArrayFile, type: Array
   const buffer = allocate(type, Math.min(step, array.length));
   for (let at = 0; at < array.length; at += step) {
     const piece = new type(buffer.buffer, 0, Math.min(step, array.length - at));
-    withOpenFile(array.file, (descriptor) => readInto(descriptor, at * type.BYTES_PER_ELEMENT, piece));
+    readRange(array, at, piece);
     yield piece;
   }
 }

@@ -1,10 +1,11 @@
 // Holds a dataset folder to the checksums in its manifest.
 import { createHash } from "node:crypto";
+import { statSync } from "node:fs";
 import fs from "node:fs/promises";
 import path from "node:path";
 import { damagedData, type Problem } from "../../spec/problem.js";
-import { fileDigest } from "../file-digest.js";
-import { MANIFEST_FILE, type Manifest, readManifest } from "./manifest.js";
+import { fileDigest, fileDigestSync } from "../file-digest.js";
+import { acrossMerge, MANIFEST_FILE, type Manifest, readManifest } from "./manifest.js";
 
 /** Reading this much takes under a second. A larger dataset is read again only when its files have been touched. */
 const ALWAYS_READ_BYTES = 256 * 2 ** 20;
@@ -16,10 +17,30 @@ export function manifestDigest({ sha256: _, ...rest }: Manifest): string {
   return createHash("sha256").update(JSON.stringify(rest)).digest("hex");
 }
 
-/** With `thorough`, every byte is read, whatever the size, and nothing is added to the folder. */
-export async function verifyDataset(
+/** A manifest's text, which ends with its digest. */
+export function sealedManifest({ sha256: _, ...manifest }: Manifest): string {
+  return `${JSON.stringify({ ...manifest, sha256: manifestDigest(manifest) })}\n`;
+}
+
+export const checksumOf = (file: string): Manifest["checksums"][string] => ({
+  bytes: statSync(file).size,
+  sha256: fileDigestSync(file),
+});
+
+interface Verification {
+  id?: string;
+  /** Every byte is read, whatever the size, and nothing is added to the folder. */
+  thorough?: boolean;
+  /** Only the smallest files are read, up to this many bytes in all. The others are only measured. */
+  mostBytes?: number;
+}
+
+export const verifyDataset = (folder: string, how: Verification = {}): Promise<void> =>
+  acrossMerge(folder, () => verifyFiles(folder, how));
+
+async function verifyFiles(
   folder: string,
-  { thorough = false, id = path.basename(folder) } = {},
+  { thorough = false, id = path.basename(folder), mostBytes = Infinity }: Verification,
 ): Promise<void> {
   const damaged = (name: string, fault = "does not match its checksum"): Problem =>
     damagedData(`Dataset ${id}`, `its file ${name} ${fault}`, "upload the data again");
@@ -41,7 +62,12 @@ export async function verifyDataset(
   const stampFile = path.join(folder, STAMP_FILE);
   const large = files.reduce((sum, [, { bytes }]) => sum + bytes, 0) > ALWAYS_READ_BYTES;
   if (large && !thorough && stamp === (await fs.readFile(stampFile, "utf8").catch(() => ""))) return;
-  for (const [name, { sha256 }] of files) {
+  let read = 0;
+  for (const [name, { bytes, sha256 }] of mostBytes === Infinity
+    ? files
+    : files.toSorted(([, a], [, b]) => a.bytes - b.bytes)) {
+    read += bytes;
+    if (read > mostBytes) return;
     if ((await fileDigest(path.join(folder, name))) === sha256) continue;
     await fs.rm(stampFile, { force: true }).catch(() => {});
     throw damaged(name);

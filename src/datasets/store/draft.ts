@@ -3,18 +3,10 @@ import os from "node:os";
 import path from "node:path";
 import type { ArrayFile, ArrayType, NumberArray } from "../../engine/storage/arrays.js";
 import { syncPath } from "../../engine/storage/files.js";
-import { fileDigestSync } from "../file-digest.js";
-import { ArrayWriter } from "./array-files.js";
-import { manifestDigest } from "./checksums.js";
-import { FORMAT, MANIFEST_FILE, type Manifest, type StoredGraph, withFiles } from "./manifest.js";
+import { ArrayWriter, extensionOf } from "./array-files.js";
+import { checksumOf, sealedManifest } from "./checksums.js";
+import { MANIFEST_FILE, type Manifest, mapArrays, type StoredGraph, WHOLE_FORMAT } from "./manifest.js";
 import { checkSound } from "./soundness.js";
-
-const EXTENSIONS = new Map<unknown, string>([
-  [Float32Array, "f32"],
-  [Float64Array, "f64"],
-  [Int32Array, "i32"],
-  [Uint8Array, "u8"],
-]);
 
 const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
 
@@ -36,13 +28,13 @@ function syncAndRename(from: string, to: string): void {
 export class Draft {
   private files = 0;
 
-  constructor(private readonly folder: string) {
+  constructor(readonly folder: string) {
     if (os.endianness() !== "LE") throw new Error("Datasets are little-endian, and this machine is not.");
     fs.mkdirSync(folder);
   }
 
   writer<T extends NumberArray>(stem: string, type: ArrayType<T>): ArrayWriter<T> {
-    return new ArrayWriter(path.join(this.folder, `${this.files++}-${stem}.${EXTENSIONS.get(type)}`), type);
+    return new ArrayWriter(path.join(this.folder, `${this.files++}-${stem}${extensionOf(type)}`), type);
   }
 
   write<T extends NumberArray>(stem: string, type: ArrayType<T>, values: NoInfer<T>): ArrayFile {
@@ -60,14 +52,19 @@ export class Draft {
   publish(graph: StoredGraph, destination: string): void {
     checkSound(graph);
     const checksums: Manifest["checksums"] = {};
-    const relative = withFiles(graph, (file) => {
-      checksums[path.basename(file)] = { bytes: fs.statSync(file).size, sha256: fileDigestSync(file) };
-      return path.basename(file);
+    const relative = mapArrays(graph, ({ file, length }) => {
+      checksums[path.basename(file)] ??= checksumOf(file);
+      return { file: path.basename(file), length };
     });
-    for (const name of fs.readdirSync(this.folder)) if (!checksums[name]) fs.rmSync(path.join(this.folder, name));
-    const manifest: Manifest = { format: FORMAT, ...relative, checksums };
-    manifest.sha256 = manifestDigest(manifest);
-    fs.writeFileSync(path.join(this.folder, MANIFEST_FILE), `${JSON.stringify(manifest)}\n`);
+    this.publishAs({ format: WHOLE_FORMAT, generation: 0, ...relative, checksums }, destination);
+  }
+
+  /** The same for a manifest that is ready, all of whose files are in this folder. */
+  publishAs(manifest: Manifest, destination: string): void {
+    for (const name of fs.readdirSync(this.folder)) {
+      if (!manifest.checksums[name]) fs.rmSync(path.join(this.folder, name));
+    }
+    fs.writeFileSync(path.join(this.folder, MANIFEST_FILE), sealedManifest(manifest));
 
     fs.mkdirSync(path.dirname(destination), { recursive: true });
     try {

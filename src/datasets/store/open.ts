@@ -3,6 +3,7 @@ import { viewArray } from "../../engine/storage/arrays.js";
 import type { DatasetReport } from "../../spec/report.js";
 import { listed, quoted, refusal } from "../refusals.js";
 import { fold } from "../tables/usual-names.js";
+import { openArray, openElements } from "./array-files.js";
 import {
   readManifest,
   type StoredCategory,
@@ -11,6 +12,7 @@ import {
   type StoredRelation,
   type StoredStrings,
 } from "./manifest.js";
+import { splicedForEngine } from "./splice.js";
 import { StringTable } from "./string-table.js";
 
 export interface NodeIds {
@@ -25,10 +27,22 @@ export interface OpenDataset {
 }
 
 export function readStrings(stored: StoredStrings): string[] {
-  const view = viewArray<Uint8Array>(stored.bytes, Uint8Array);
+  const view = openArray<Uint8Array>(stored.bytes, Uint8Array);
   const bytes = Buffer.from(view.buffer, view.byteOffset, view.length);
-  const offsets = viewArray<Float64Array>(stored.offsets, Float64Array);
+  const offsets = openArray<Float64Array>(stored.offsets, Float64Array);
   return Array.from({ length: offsets.length - 1 }, (_, i) => bytes.toString("utf8", offsets[i], offsets[i + 1]));
+}
+
+/** Reads single strings, where `readStrings` reads all. */
+export function stringReader(stored: StoredStrings): (index: number) => string {
+  const bytes = openElements(stored.bytes);
+  const offsets = openElements(stored.offsets);
+  return (index) => {
+    const start = offsets.at(index);
+    const text = Buffer.allocUnsafe(offsets.at(index + 1) - start);
+    bytes.read(start, text);
+    return text.toString();
+  };
 }
 
 /** Values are decoded on first use: a column of names may have millions, which no job reads. */
@@ -68,20 +82,34 @@ export function openIds({ ids, count }: Pick<StoredNodes, "ids" | "count">): Nod
   return { idOf: (row) => table.text(row), rowOf: (id) => table.findText(id) };
 }
 
-/** Reads only the manifest; arrays and id tables are mapped when they are used. */
-export function openDataset(folder: string, nodeTimes: NodeTimes = {}): OpenDataset {
-  const { nodeTypes, relations, structures } = readManifest(folder);
+const withoutTallies = ({ numbers }: StoredColumns): Pick<StoredColumns, "numbers"> => ({
+  numbers: numbers.map(({ columns, matrix }) => ({ columns, matrix })),
+});
+
+/**
+ * Arrays and id tables are mapped when they are used. Large ones that have segments are then spliced into
+ * `scratchFolder`, which must last as long as the graph is used. Without one or a job's, they go into memory at once.
+ */
+export function openDataset(folder: string, nodeTimes: NodeTimes = {}, scratchFolder?: string): OpenDataset {
+  const { nodeTypes, relations, structures } = splicedForEngine(readManifest(folder), scratchFolder);
   const opened = new Map<string, NodeIds>();
   return {
     graph: {
       ...(structures && { structures }),
       nodeTypes: nodeTypes.map(({ ids: _, labels, timeless, ...nodes }) => ({
         ...nodes,
+        ...withoutTallies(nodes),
         time: timeless ? undefined : (nodes.time ?? nodeTimes[nodes.name] ?? unmarkedTime(nodes)),
-        ...(labels && { labels: { ...labels, categories: labels.categories.map(openCategory) } }),
+        ...(labels && {
+          labels: { ...labels, ...withoutTallies(labels), categories: labels.categories.map(openCategory) },
+        }),
         categories: nodes.categories.map(openCategory),
       })),
-      relations: relations.map((relation) => ({ ...relation, categories: relation.categories.map(openCategory) })),
+      relations: relations.map((relation) => ({
+        ...relation,
+        ...withoutTallies(relation),
+        categories: relation.categories.map(openCategory),
+      })),
     },
     ids(nodeType: string): NodeIds {
       const nodes = nodeTypes.find(({ name }) => name === nodeType);

@@ -6,6 +6,7 @@ import { LIMITS } from "../../spec/limits.js";
 import { counted, overLimit } from "../refusals.js";
 import type { Draft } from "./draft.js";
 import type { StoredNodes } from "./manifest.js";
+import { arePlainIds } from "./plain-ids.js";
 
 const MAX_BYTES = 2 ** 32 - 1;
 
@@ -158,5 +159,6 @@ export function storeIds(draft: Draft, ids: StringTable): StoredNodes["ids"] {
     bytes: draft.write<Uint8Array>("id-bytes", Uint8Array, bytes),
     offsets: draft.write<Float64Array>("id-offsets", Float64Array, offsets),
     slots: draft.write<Int32Array>("id-slots", Int32Array, slots),
+    plain: arePlainIds(bytes, offsets),
   };
 }

@@ -27,6 +27,11 @@ function plainInteger({ bytes, starts, ends }: Row, cell: number): number {
   return value;
 }
 
+export function describeDates(name: string, rows: number, missing: number, hasOneValue: boolean): ColumnReport {
+  const use = uselessness(rows, missing, hasOneValue);
+  return { name, type: "date", width: 1, missing, ...(hasOneValue && { distinct: 1 }), ...use };
+}
+
 /** Stores a column of times exactly. As with a ValueWriter, a row is first read, and added if all else is good. */
 export class TimeWriter {
   private readonly values: ArrayWriter<Float64Array>;
@@ -79,11 +84,9 @@ export class TimeWriter {
   finish(): { stored: NonNullable<StoredColumns["times"]>[number]; report: ColumnReport } {
     const { missing, values, earliest, latest } = this;
     const { name } = this.column;
-    const hasOneValue = earliest === latest;
-    const use = uselessness(values.length, missing, hasOneValue);
     return {
       stored: { name, values: values.finish() },
-      report: { name, type: "date", width: 1, missing, ...(hasOneValue && { distinct: 1 }), ...use },
+      report: describeDates(name, values.length, missing, earliest === latest),
     };
   }
 }

@@ -5,6 +5,7 @@ import { type ExactColumn, isNarrow, RoundedCells, storeExactly } from "../colum
 import { NumberWatch } from "../columns/hints.js";
 import { MatrixWriter } from "../columns/matrix.js";
 import { describeNumbers, eachValue } from "../columns/numbers.js";
+import { storeTallies } from "../columns/tallies.js";
 import type { ImportContext, ImportedColumns } from "../context.js";
 import { abridged, counted, located, quoted } from "../refusals.js";
 import type { StoredMatrix } from "../store/manifest.js";
@@ -181,7 +182,9 @@ export class ValueWriter {
     if (merges.length > 0) warnings.push(located(abridged({ file: survey.file, detail: merges.join(" ") })));
     const times = this.times.map((time) => time.finish());
     const columns = survey.numbers.map(({ name, width = 1 }) => ({ name, width }));
-    const numbers = this.matrix ? [{ columns, matrix: this.matrix.finish() }] : [];
+    const numbers = this.matrix
+      ? [{ columns, matrix: this.matrix.finish(), tallies: storeTallies(this.context.draft, watches) }]
+      : [];
     const exact = numbers.length > 0 ? this.exactColumns(numbers[0].matrix) : new Map<number, ExactColumn>();
     const copies = [...exact.values()].flatMap(({ stored }) => stored ?? []);
 

@@ -12,6 +12,7 @@ export interface Entries {
   predictor: URL;
   probe: URL;
   convert: URL;
+  merge: URL;
 }
 
 // This file lies as deep under src/ as under dist/, and a child can only run the compiled form.
@@ -23,6 +24,7 @@ export const ENTRIES: Entries = {
   predictor: compiled("predictor"),
   probe: compiled("probe"),
   convert: compiled("convert"),
+  merge: compiled("merge"),
 };
 
 const SECRET = /^(DATABASE_URL|PG(SSL)?PASSWORD|NODEWISE_(KEY|ADMIN_KEY|WEBHOOK_SECRET)|MLFLOW_.*)$/;

@@ -56,6 +56,12 @@ export interface ImportCommand {
   scratchFolder: string;
 }
 
+export interface MergeCommand {
+  /** The dataset's, which the child only reads. */
+  folder: string;
+  workFolder: string;
+}
+
 export type ImportMessage<Value> = { kind: "progress"; progress: ImportProgress } | ChildResult<Value>;
 
 export type ProbeCommand = { kind: "gpus" } | { kind: "self-test"; device: number } | { kind: "tensorflow" };

@@ -34,6 +34,8 @@ export interface RunContext {
   outputFolder: string;
   /** For temporary files; the worker removes it when the process ends. */
   scratchFolder: string;
+  /** Of a rank: where all the job's processes find the arrays that are spliced from a dataset's segments. */
+  spliceFolder?: string;
   /** What the worker set aside for it; by default what the spec names, with `auto` on the CPU. */
   hardware?: Hardware;
   /** Of a job with several. Only rank 0's events, progress, checkpoints and outcome are heard. */

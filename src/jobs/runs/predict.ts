@@ -2,7 +2,7 @@
 
 import { readAskedMolecules } from "../../datasets/molecules/asked.js";
 import { verifyDataset } from "../../datasets/store/checksums.js";
-import { type NodeTimes, openDataset } from "../../datasets/store/open.js";
+import { openDataset } from "../../datasets/store/open.js";
 import { loadModel } from "../../engine/serving/ensemble.js";
 import { checkModelFile } from "../../engine/serving/model-check.js";
 import { monitor } from "../../engine/serving/monitor.js";
@@ -24,8 +24,8 @@ export const readMoleculesOnce: PredictorSource["readMolecules"] = (file, most) 
   return molecules;
 };
 
-function servedDataset(folder: string, nodeTimes?: NodeTimes): ServedDataset {
-  const dataset = openDataset(folder, nodeTimes);
+function servedDataset(folder: string, { nodeTimes, scratchFolder }: PredictorFiles): ServedDataset {
+  const dataset = openDataset(folder, nodeTimes, scratchFolder);
   return {
     ...dataset,
     asked({ add, rules }, subject) {
@@ -40,10 +40,10 @@ function servedDataset(folder: string, nodeTimes?: NodeTimes): ServedDataset {
 export function openPredictor(files: PredictorFiles): LoadedModel {
   const { modelFile, datasetFolder, trainedFolder = datasetFolder, scratchFolder, growing } = files;
   const file = readTensorFile(modelFile);
-  const dataset = datasetFolder ? servedDataset(datasetFolder, files.nodeTimes) : undefined;
+  const dataset = datasetFolder ? servedDataset(datasetFolder, files) : undefined;
   const trainedRows =
     dataset && trainedFolder && trainedFolder !== datasetFolder
-      ? (type: string): Int32Array => matchRows(dataset, openDataset(trainedFolder), type)
+      ? (type: string): Int32Array => matchRows(dataset, openDataset(trainedFolder, {}, scratchFolder), type)
       : undefined;
   const source: PredictorSource = {
     file,

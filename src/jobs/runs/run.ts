@@ -1,4 +1,5 @@
 import { verifyDataset } from "../../datasets/store/checksums.js";
+import { useSpliceFolder } from "../../datasets/store/splice.js";
 import { verifyTensorFile } from "../../engine/storage/safetensors.js";
 import { hostBackend } from "../../engine/tensor/availability.js";
 import { useBackend } from "../../engine/tensor/use-backend.js";
@@ -35,6 +36,7 @@ export async function runJob(spec: JobSpec, context: RunContext): Promise<RunOut
   }
   const connected = name === "cuda" && spec.type === "train" ? await withNccl(context, device) : context;
   const memory = watchMemory();
+  useSpliceFolder(context.spliceFolder ?? context.scratchFolder);
   try {
     const { result, ...rest } = await runByType(spec, connected);
     return {
@@ -48,6 +50,7 @@ export async function runJob(spec: JobSpec, context: RunContext): Promise<RunOut
       },
     };
   } finally {
+    useSpliceFolder(undefined);
     memory.stop();
   }
 }

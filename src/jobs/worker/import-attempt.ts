@@ -10,6 +10,7 @@ import { Child } from "../processes/child.js";
 import type { ChildResult, ImportCommand, ImportMessage } from "../processes/messages.js";
 import { remove, sync } from "../upkeep/data-folder.js";
 import { makeScratch, tidyScratch } from "../upkeep/leftovers.js";
+import { requestMerge } from "../upkeep/merges.js";
 import type { AttemptSignals } from "./queue-consumer.js";
 
 type Ending = ChildResult<Imported> | { kind: "crashed"; how: string };
@@ -63,6 +64,7 @@ async function runImporter(context: WorkerContext, dataset: DatasetRow, signals:
     if (!(await persist(() => database.importQueue.renew(dataset), signals.kill, isAwayOrFull)))
       return { kind: "stopped" };
     await moveIntoPlace(command.folder, data.dataset(id));
+    if (result.value.isMergeDue) await requestMerge(data, id);
   }
   return result ?? (interrupted() ? { kind: "stopped" } : { kind: "crashed", how: `The importer ${how}.` });
 }

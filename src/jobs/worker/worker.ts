@@ -1,6 +1,7 @@
 import type { DatasetRow } from "../../db/entities.js";
 import type { WorkerContext } from "../context.js";
 import type { Share } from "../runs/context.js";
+import { keepMerging } from "../upkeep/merges.js";
 import { keepSweeping, STRAY_AFTER_MS, sweep } from "../upkeep/sweep.js";
 import { type AllocatedJob, Dispatcher, shareOf } from "./dispatcher.js";
 import { attemptImport } from "./import-attempt.js";
@@ -61,11 +62,12 @@ export async function startWorker(context: WorkerContext, options: WorkerOptions
   for (const consumer of consumers) await consumer.start(alone);
   const draining = new AbortController();
   const sweeping = keepSweeping(context, draining.signal);
+  const merging = keepMerging(context, draining.signal);
   return {
     registration,
     async drain() {
       draining.abort();
-      await Promise.all([sweeping, ...consumers.map((consumer) => consumer.drain())]);
+      await Promise.all([sweeping, merging, ...consumers.map((consumer) => consumer.drain())]);
       await registration?.leave();
     },
   };

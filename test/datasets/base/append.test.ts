@@ -4,13 +4,13 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { type Base, heritageOf, holdBase } from "../../../src/datasets/base/base.js";
 import type { DatasetSource } from "../../../src/datasets/import.js";
-import { readManifest } from "../../../src/datasets/store/manifest.js";
 import { boundSides } from "../../../src/engine/graph/columns/bounds.js";
 import { SPLIT_CODES } from "../../../src/engine/graph/data.js";
 import { storedMolecules } from "../../../src/engine/graph/stored-molecules.js";
 import { viewArray } from "../../../src/engine/storage/arrays.js";
 import type { DatasetOptions } from "../../../src/spec/dataset-options.js";
 import { npy } from "../packing.js";
+import { arraysIn } from "../segments/versions.js";
 import {
   cellsOf,
   edgesOf,
@@ -37,7 +37,7 @@ async function appended(first: Parts | DatasetSource, later: Parts, options?: Da
 }
 
 const contentOf = ({ folder, report, counts }: Imported) => ({
-  arrays: Object.values(readManifest(folder).checksums).map(({ sha256 }) => sha256),
+  arrays: arraysIn(folder),
   nodeTypes: report.nodeTypes,
   // The figures of edges' columns count a file's rows, those that were merged away too.
   relations: report.relations.map((relation) => ({ ...relation, columns: relation.columns.map(({ type }) => type) })),

@@ -32,8 +32,8 @@ test("a folder can be moved, and its graph posted to a thread", async () => {
 
 test("a newer format is refused", async () => {
   const { folder } = await imported(parts);
-  fs.writeFileSync(path.join(folder, "manifest.json"), JSON.stringify({ format: 2 }));
-  expect(() => openDataset(folder)).toThrow(/format 2.*Upgrade/);
+  fs.writeFileSync(path.join(folder, "manifest.json"), JSON.stringify({ format: 3 }));
+  expect(() => openDataset(folder)).toThrow(/format 3.*Upgrade/);
 });
 
 test("an import may be repeated, but never replaces other data", async () => {

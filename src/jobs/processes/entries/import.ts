@@ -1,6 +1,7 @@
 import path from "node:path";
 import { locateLocal } from "../../../datasets/archives/folder.js";
 import { type DatasetFile, type DatasetSource, type ImportResult, importDataset } from "../../../datasets/import.js";
+import { commitMerged, mergeNeed, writeMerged } from "../../../datasets/segments/merge.js";
 import { openDataset } from "../../../datasets/store/open.js";
 import { continues } from "../../../datasets/store/succession.js";
 import type { ImportProgress } from "../../../spec/dataset-reply.js";
@@ -23,10 +24,10 @@ async function locate(command: ImportCommand): Promise<DatasetSource> {
   return { ...source, base, files: await Promise.all(source.files.map(located)) };
 }
 
-function findContinued({ folder, namesakes }: ImportCommand): string | undefined {
+function findContinued({ folder, namesakes, scratchFolder }: ImportCommand): string | undefined {
   return namesakes.find((earlier) => {
     try {
-      return continues(openDataset(folder), openDataset(earlier.folder));
+      return continues(openDataset(folder, {}, scratchFolder), openDataset(earlier.folder, {}, scratchFolder));
     } catch {
       // One that has just been deleted, or is damaged, is no reason to refuse this upload.
       return false;
@@ -34,9 +35,17 @@ function findContinued({ folder, namesakes }: ImportCommand): string | undefined
   })?.id;
 }
 
-async function importOrdered(command: ImportCommand): Promise<ImportResult & { continues?: string }> {
-  const result = await importDataset(await locate(command), command.folder, command.scratchFolder, onProgress);
-  return { ...result, continues: findContinued(command) };
+async function importOrdered(
+  command: ImportCommand,
+): Promise<ImportResult & { continues?: string; isMergeDue: boolean }> {
+  const { folder, scratchFolder } = command;
+  const result = await importDataset(await locate(command), folder, scratchFolder, onProgress);
+  const need = mergeNeed(folder);
+  if (need === "overdue") {
+    await writeMerged(folder, scratchFolder);
+    await commitMerged(folder, scratchFolder);
+  }
+  return { ...result, continues: findContinued(command), isMergeDue: need === "due" };
 }
 
 listenToParent<ImportCommand>(async (command) => {

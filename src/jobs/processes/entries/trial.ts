@@ -1,5 +1,6 @@
 // A further process of a search. It runs the trials that the job's process sends, one at a time.
 
+import path from "node:path";
 import { openDataset } from "../../../datasets/store/open.js";
 import { writeTensorFile } from "../../../engine/storage/safetensors.js";
 import type { Examples } from "../../../engine/tasks/definition.js";
@@ -16,7 +17,8 @@ async function open(setting: TrialSetting, threads: number): Promise<Examples> {
   const { job, scratchFolder } = setting;
   guardMemory(setting.memoryBytes, "Raise NODEWISE_MEMORY_MB.", (error) => sendToParent({ kind: "failed", error }));
   await useBackend(setting.backend, { threads, precision: job.runtime.precision, scratchFolder });
-  const dataset = openDataset(setting.datasetFolder, setting.nodeTimes);
+  // The search's scratch folder, in which all its processes share what is spliced.
+  const dataset = openDataset(setting.datasetFolder, setting.nodeTimes, path.dirname(scratchFolder));
   return taskOf(job.task).prepare(job, { dataset, scratchFolder, partitionFolder: partitionFolder(setting) });
 }
 

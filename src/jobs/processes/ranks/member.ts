@@ -49,7 +49,7 @@ function unheard(context: RunContext, rank: number): RunContext {
   });
   const { signal } = new AbortController();
   const silence = { emit() {}, progress() {}, markUnsaved() {}, async recordCheckpoint() {} };
-  return { ...context, scratchFolder, outputFolder, signal, ...silence };
+  return { ...context, scratchFolder, spliceFolder: context.scratchFolder, outputFolder, signal, ...silence };
 }
 
 /** Why MPI's view of a process is not the launcher's, if it is not. */
