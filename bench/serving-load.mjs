@@ -65,9 +65,10 @@ async function setUp(server) {
 /** Asks again and again until `work` is done, and describes the times. */
 async function timesDuring(work, ask) {
   let isDone = false;
-  const done = work.finally(() => {
+  const finish = () => {
     isDone = true;
-  });
+  };
+  work.then(finish, finish);
   const times = [];
   while (!isDone) {
     const began = performance.now();
@@ -75,7 +76,7 @@ async function timesDuring(work, ask) {
     times.push(performance.now() - began);
     await sleep(PAUSE_MS);
   }
-  await done;
+  await work;
   times.sort((a, b) => a - b);
   const [median, tail, longest] = [0.5, 0.99, 1].map((share) => percentile(times, share).toFixed(1));
   return `${times.length} requests, median ${median} ms, 99th percentile ${tail} ms, longest ${longest} ms`;
@@ -93,7 +94,9 @@ async function latency({ url, post }) {
   const lists = async () => {
     const init = { method: "POST", headers: { "content-type": "application/json" } };
     const body = JSON.stringify({ nodes, topK: 20 });
-    return (await fetch(`${url}/v1/models/large/predict`, { ...init, body })).blob();
+    const reply = await fetch(`${url}/v1/models/large/predict`, { ...init, body });
+    if (!reply.ok) throw new Error(await reply.text());
+    return reply.blob();
   };
   const cold = performance.now();
   const reply = lists();

@@ -25,7 +25,6 @@ export const LIMITS = {
   jsonContainers: 1_000_000,
   bufferedBytes: 256 * MIB,
   predictItems: 100_000,
-  /** A reply passes between processes whole. */
   predictValues: 10_000_000,
   /** Each costs hundreds of predictions. */
   explainItems: 100,

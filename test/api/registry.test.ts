@@ -136,14 +136,14 @@ it("refuses what is no whole model, and keeps nothing of it", async () => {
 
 it("leaves an alias where it was if the new version cannot load, unless told not to load it", async () => {
   const spoiled = await client.ok("POST", "/v1/datasets", { body: form({ name: "spoiled", ...communities(60) }) });
-  await upload(exported, { name: "moved" });
-  await upload(exported, { name: "moved", dataset: "spoiled" });
+  await upload(exported, { name: "staged" });
+  await upload(exported, { name: "staged", dataset: "spoiled" });
   const folder = path.join(storage.dataDir, "datasets", spoiled.id);
   fs.writeFileSync(path.join(folder, "manifest.json"), "");
-  const point = (json: object) => client.request("PUT", "/v1/models/moved/aliases/prod", { json });
+  const point = (json: object) => client.request("PUT", "/v1/models/staged/aliases/prod", { json });
   expect((await point({ version: 1 })).body).toMatchObject({ dataset: null, aliases: ["prod"] });
   expectProblem(await point({ version: 2 }), 500, "damaged-data", "was not moved");
-  expect((await get("moved@prod")).version).toBe(1);
+  expect((await get("staged@prod")).version).toBe(1);
   expect((await point({ version: 2, load: false })).body.aliases).toEqual(["prod"]);
 });
 

@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
+import { followAliasMoves } from "../../../src/api/move-alias.js";
+import type { Services } from "../../../src/api/services.js";
 import type { Database } from "../../../src/db/database.js";
 import type { ModelRow } from "../../../src/db/entities.js";
 import type { PredictorOptions } from "../../../src/jobs/predictor/options.js";
@@ -263,4 +265,16 @@ it("keeps an alias's old version answering until the new is loaded, though only 
   await hasEnded(pid);
   await ask("big-gated");
   expect(predictor.usage.loads).toBe(3);
+});
+
+it("loads the version that another server is moving an alias to, if it serves the old one", async () => {
+  start();
+  const get = vi.spyOn(database.models, "get").mockResolvedValue(models.b);
+  followAliasMoves({ database, predictor, worker: {} } as Services);
+  await ask("a");
+  database.changes.relay(`successor:${models.c.id}/${models.damaged.id}/${PROJECT}`);
+  database.changes.relay(`successor:${models.a.id}/${models.b.id}/${PROJECT}`);
+  await until(() => expect(predictor.holds(models.b.id)).toBe(true));
+  expect(get.mock.calls).toEqual([[PROJECT, models.b.id]]);
+  get.mockRestore();
 });

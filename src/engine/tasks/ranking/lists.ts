@@ -9,8 +9,8 @@ import { EMBEDDING_TENSOR, ERROR_TENSOR, floatTensor, type OutputTensor, textTen
 
 /** A listed partner, with its id, takes as much of a reply as this many numbers. */
 const PARTNER_VALUES = 10;
-/** A call that scores more pairs would hold up the others for many seconds. */
-const MOST_RANKED = 2 ** 31;
+/** The pairs that one call may score, in about ten seconds on two cores. */
+const MOST_RANKED = 2 ** 34;
 
 export const NOT_FINITE = {
   code: "not-finite",
