@@ -4,6 +4,7 @@ import type { ModelRow } from "../db/entities.js";
 import type { AliasName } from "../db/model-aliases.js";
 import { taskOf } from "../engine/tasks/table.js";
 import { Problem } from "../spec/problem.js";
+import { blameDeletion } from "./deleted.js";
 import { checkMemory } from "./prediction.js";
 import type { Services } from "./services.js";
 
@@ -45,7 +46,12 @@ export async function moveAlias(
       return point();
     });
   } catch (error) {
-    throw isLoaded ? error : notMoved(error, alias, version);
+    if (isLoaded) throw error;
+    return blameDeletion(
+      services.database,
+      { model: model.id, dataset: model.datasetId },
+      notMoved(error, alias, version),
+    );
   }
 }
 
