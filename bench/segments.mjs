@@ -16,6 +16,13 @@ const { values: flags } = parseArgs({
   },
 });
 
+/** A short job on a small model, in which splicing shows more than in a usual one. */
+const JOB = {
+  seed: 0,
+  model: { kind: "sage", layers: 2, hidden: 32 },
+  sampler: { kind: "neighbor", fanouts: [5, 5], batchSize: 256 },
+};
+
 let state = 1;
 function below(count) {
   state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
@@ -88,7 +95,7 @@ async function measure(server, folder, name, { title, first, next }) {
   }
   async function train(dataset) {
     const began = performance.now();
-    await server.run({ dataset, seed: 0, stop: { steps: Number(flags.steps), patience: null } });
+    await server.run({ ...JOB, dataset, stop: { steps: Number(flags.steps), patience: null } });
     return (performance.now() - began) / 1000;
   }
 
