@@ -33,6 +33,9 @@ export class EditedElements implements Elements {
   /** As in the edits, after a first change that leaves the lower codes and blanks as they are. */
   private readonly recoding?: Float64Array;
   private buffer: NumberArray;
+  /** The array under all the edits, and how many of its first elements none has touched: most, where rows are appended. */
+  private readonly bottom: Elements;
+  private readonly untouched: number;
 
   constructor(
     private readonly below: Elements,
@@ -57,9 +60,13 @@ export class EditedElements implements Elements {
     this.values = values;
     if (recoding.length > 0) this.recoding = Float64Array.from([-Infinity, 0, ...recoding]);
     this.buffer = allocate(this.type, 0);
+    const isStacked = below instanceof EditedElements;
+    this.bottom = isStacked ? below.bottom : below;
+    this.untouched = Math.min(this.recoding ? 0 : (steps[0] ?? Infinity), isStacked ? below.untouched : below.length);
   }
 
   at(index: number): number {
+    if (index < this.untouched) return this.bottom.at(index);
     const run = lastUpTo(this.starts, 1, index);
     if (index < this.keptStarts[run]) return this.values[this.valueStarts[run] + index - this.starts[run]];
     const value = this.below.at(this.placeBelow(run, index));
@@ -69,7 +76,8 @@ export class EditedElements implements Elements {
   }
 
   read(start: number, target: NumberArray): void {
-    if (target.length <= PIECE) this.readPiece(start, target);
+    if (start + target.length <= this.untouched) this.bottom.read(start, target);
+    else if (target.length <= PIECE) this.readPiece(start, target);
     else for (let at = 0; at < target.length; at += PIECE) this.readPiece(start + at, target.subarray(at, at + PIECE));
   }
 
