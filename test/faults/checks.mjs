@@ -106,13 +106,15 @@ async function assertNoStrays(rig) {
   await until("the strays to go", isClean, { seconds: 25, everyMs: 250 });
 }
 
+export async function assertContent(rig, { resource, id, expected }) {
+  const found = await CONTENT[resource](rig, id);
+  for (const [part, value] of Object.entries(expected))
+    assert.deepEqual(found[part], value, `${id} differs from an undisturbed run in its ${part}`);
+}
+
 /** All that was acknowledged is there, once and whole, and nothing else is. */
 export async function assertIntact(rig) {
-  for (const { resource, id, expected } of rig.ledger) {
-    const found = await CONTENT[resource](rig, id);
-    for (const [part, value] of Object.entries(expected))
-      assert.deepEqual(found[part], value, `${id} differs from an undisturbed run in its ${part}`);
-  }
+  for (const entry of rig.ledger) await assertContent(rig, entry);
   for (const resource of Object.keys(CONTENT)) {
     const listed = (await rig.client.list(`/v1/${resource}`)).map(({ id }) => id);
     const acknowledged = rig.ledger.flatMap((entry) => (entry.resource === resource ? entry.id : []));

@@ -41,6 +41,8 @@ export class Plan {
     const cost = ({ fault, phase }) =>
       1e9 * Math.floor(taken[[database, fault, phase]] ?? 0) +
       1e8 * (Number(fault in taken) + Number(phase in taken)) +
+      // A fault that few phases can take goes before those are used up.
+      1e6 * (fault in taken ? this.phases.length : this.pairs.filter((pair) => pair.fault === fault).length) +
       1e3 * (taken[[database, fault]] ?? 0) +
       (taken[phase] ?? 0) +
       uniform(keyOf(this.seed, `${database} ${fault} ${phase}`), 0);
@@ -57,7 +59,7 @@ export class Plan {
     const untried = new Set(this.pairs.map((pair) => pair.phase));
     for (const one of this.#taken) untried.delete(one.phase);
     // A series leaves enough faults for the phases that have had none.
-    const spare = () => this.left(database) - Math.ceil(untried.size / this.databases.length);
+    const spare = () => Math.min(this.left(database), this.wanted - this.#taken.length - untried.size);
     while (series.length < (PHASES[phase].series ?? 1) && spare() > 0) {
       const others = this.pairs.filter(
         (pair) => pair.phase === phase && !series.some(({ fault }) => fault === pair.fault),

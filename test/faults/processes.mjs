@@ -51,8 +51,8 @@ export function signal(members, name) {
   }
 }
 
-/** The child that trains or imports. A rank's parent has the same path among its arguments, but not first. */
-export const isWorking = ({ command }) => /^\S+ \S+\/entries\/(job|import)\.js/.test(command);
+/** The child that trains, imports or merges. A rank's parent has the same path among its arguments, but not first. */
+export const isWorking = ({ command }) => /^\S+ \S+\/entries\/(job|import|merge)\.js/.test(command);
 export const isTrial = ({ command }) => command.includes("entries/trial.js");
 export const isEmbeddedDatabase = ({ command }) => command.includes("embedded/process.js");
 export const isPredictor = ({ command }) => command.includes("entries/predictor.js");

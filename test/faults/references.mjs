@@ -5,7 +5,7 @@ import { DATASETS, JOBS, QUESTIONS } from "./workloads.mjs";
 
 const references = new Map();
 
-function once(name, make) {
+export function once(name, make) {
   // After a failure the next rig tries again.
   const forget = (error) => references.delete(name) && Promise.reject(error);
   if (!references.has(name)) references.set(name, make().catch(forget));
@@ -21,8 +21,9 @@ export function referenceDataset(rig) {
   });
 }
 
-/** Gives the job's content, and its model's file. */
-export function referenceJob(rig, kind) {
+/** Gives the job's content, and its model's file. The rig gets its dataset, if it lacks that. */
+export async function referenceJob(rig, kind) {
+  await lastingDataset(rig, JOBS[kind].dataset);
   return once(kind, async () => {
     const { client } = rig;
     const { id } = await client.ask("POST", "/v1/jobs", json(JOBS[kind]));
@@ -35,12 +36,13 @@ export function referenceJob(rig, kind) {
   });
 }
 
-/** Uploads what the jobs train on. */
-export async function addDatasets(rig) {
-  for (const name of ["graph", "water"]) {
-    const { id } = await rig.client.ask("POST", "/v1/datasets", multipart({ name, ...DATASETS[name] }));
-    rig.ledger.push({ resource: "datasets", id, expected: await CONTENT.datasets(rig, id), lasting: true });
-  }
+/** The id of one of DATASETS, which the rig keeps to its end. It is uploaded at the first call. */
+export async function lastingDataset(rig, name) {
+  const known = rig.ledger.find(({ lasting }) => lasting === name);
+  if (known) return known.id;
+  const { id } = await rig.client.ask("POST", "/v1/datasets", multipart({ name, ...DATASETS[name] }));
+  rig.ledger.push({ resource: "datasets", id, expected: await CONTENT.datasets(rig, id), lasting: name });
+  return id;
 }
 
 /** By question, the digest of what a model of that kind of job answers. `model` is one. */

@@ -14,7 +14,6 @@ import { PHASES } from "./phases/table.mjs";
 import { Plan } from "./plan.mjs";
 import { findPostgres } from "./postgres.mjs";
 import { isAlive } from "./processes.mjs";
-import { addDatasets } from "./references.mjs";
 import { Rig } from "./rig.mjs";
 
 const RECOVERY_SECONDS = 15;
@@ -104,7 +103,6 @@ async function runRig(database) {
   rigs.add(rig);
   try {
     await rig.open();
-    await addDatasets(rig);
     for (; scenario; scenario = plan.next(database)) {
       const startedAt = Date.now();
       const outcomes = await runScenario(rig, scenario);

@@ -24,7 +24,26 @@ function molecules(count) {
   return { molecules: Buffer.from(records.join("")), properties: table("id,length", lengths) };
 }
 
-export const DATASETS = { graph: communities(300), water: molecules(60), large: communities(15_000) };
+export const DATASETS = {
+  graph: communities(300),
+  water: molecules(60),
+  tiny: communities(30),
+  medium: communities(3000),
+  large: communities(15_000),
+};
+
+/** By a version's place in its chain: a new node, and `edgeCount` edges among it and the first `nodeCount`. */
+const additions = (nodeCount, edgeCount) => (place) => {
+  const end = (i) => `n${below(keyOf(1, "addition", place), i, nodeCount)}`;
+  const edges = range(edgeCount).map((edge) => [edge === 0 ? `new${place}` : end(2 * edge), end(2 * edge + 1)]);
+  return { nodes: table("id,label,a,b,c,d", [`new${place},c0,1,2,3,4`]), edges: table("src,dst", edges) };
+};
+
+/** Chains of versions. A few rows stay a segment, and many are merged. Over 1,000 would be imported whole. */
+export const CHAINS = {
+  few: { root: "medium", partsAt: additions(3000, 10), isMerged: false },
+  many: { root: "tiny", partsAt: additions(30, 950), isMerged: true },
+};
 
 const job = (steps, fields) => ({
   dataset: "graph",

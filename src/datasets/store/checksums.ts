@@ -33,6 +33,8 @@ interface Verification {
   thorough?: boolean;
   /** Only the smallest files are read, up to this many bytes in all. The others are only measured. */
   mostBytes?: number;
+  /** For a caller that checks many versions, and reads the files that they share once. */
+  digest?: (file: string) => Promise<string>;
 }
 
 export const verifyDataset = (folder: string, how: Verification = {}): Promise<void> =>
@@ -40,7 +42,7 @@ export const verifyDataset = (folder: string, how: Verification = {}): Promise<v
 
 async function verifyFiles(
   folder: string,
-  { thorough = false, id = path.basename(folder), mostBytes = Infinity }: Verification,
+  { thorough = false, id = path.basename(folder), mostBytes = Infinity, digest = fileDigest }: Verification,
 ): Promise<void> {
   const damaged = (name: string, fault = "does not match its checksum"): Problem =>
     damagedData(`Dataset ${id}`, `its file ${name} ${fault}`, "upload the data again");
@@ -68,7 +70,7 @@ async function verifyFiles(
     : files.toSorted(([, a], [, b]) => a.bytes - b.bytes)) {
     read += bytes;
     if (read > mostBytes) return;
-    if ((await fileDigest(path.join(folder, name))) === sha256) continue;
+    if ((await digest(path.join(folder, name))) === sha256) continue;
     await fs.rm(stampFile, { force: true }).catch(() => {});
     throw damaged(name);
   }

@@ -3,6 +3,7 @@
 import { atCheckpoint, atModelWrite, crashLoop, jobPhase, midway } from "./jobs.mjs";
 import { aliasMove, modelLoad, prediction } from "./serving.mjs";
 import { importing, modelImport, upload } from "./uploads.mjs";
+import { LONGEST_CHAIN, merge, segment } from "./versions.mjs";
 
 const ANYWHERE = ["kill worker", "kill server", "kill database", "drop client", "SIGTERM"];
 const WITH_CHILD = [...ANYWHERE, "kill job", "freeze", "fill disk"];
@@ -13,6 +14,8 @@ const SERVING = [...ANYWHERE, "kill predictor"];
 export const PHASES = {
   upload: { run: upload, faults: [...ANYWHERE, "fill disk"] },
   import: { run: importing, faults: WITH_CHILD },
+  segment: { run: segment, faults: WITH_CHILD, series: LONGEST_CHAIN },
+  merge: { run: merge, faults: WITH_CHILD, series: LONGEST_CHAIN },
   sampled: { run: jobPhase("sampled", midway), faults: TRAINING, series: 5 },
   gas: { run: jobPhase("gas", midway), faults: TRAINING, series: 5 },
   links: { run: jobPhase("links", midway), faults: TRAINING, series: 5 },

@@ -1,15 +1,28 @@
 import fs from "node:fs/promises";
 import path from "node:path";
-import { STAMP_FILE } from "../../../datasets/store/checksums.js";
+import { acrossMerge, datasetFiles, MANIFEST_FILE } from "../../../datasets/store/manifest.js";
 import { type DataFolder, remove } from "../data-folder.js";
 import { type Sums, writeHashed } from "./folder.js";
 import { checkPart, type Part } from "./parts.js";
-import { identityOf, LinkingWriter } from "./shared-files.js";
+import { digestOnce, identityOf, LinkingWriter } from "./shared-files.js";
 
 const isAbsence = (error: unknown): boolean => (error as NodeJS.ErrnoException).code === "ENOENT";
 /** A fault of the place that is written to, which is no damage to what is read. */
 const isUnwritable = (error: unknown): boolean =>
   ["ENOSPC", "EDQUOT", "EROFS", "EFBIG"].includes((error as NodeJS.ErrnoException).code ?? "");
+
+function unlessAbsent(error: unknown): void {
+  if (!isAbsence(error)) throw error;
+}
+
+/** Undefined if the dataset's manifest is damaged, so that any of its files may be needed. */
+function filesNamedIn(folder: string): Set<string> | undefined {
+  try {
+    return new Set(datasetFiles(folder));
+  } catch {
+    return undefined;
+  }
+}
 
 /** Copies parts of a data directory that may be in use, and checks the copies. */
 export class Copier {
@@ -18,6 +31,7 @@ export class Copier {
   /** By the path of each part that has been tried, what is wrong with it, if anything. */
   readonly outcomes = new Map<string, string | undefined>();
   readonly #writer = new LinkingWriter();
+  readonly #digest = digestOnce();
 
   constructor(
     private readonly data: DataFolder,
@@ -57,8 +71,11 @@ export class Copier {
 
   async #copyPart(part: Part, handle?: fs.FileHandle): Promise<string | undefined> {
     try {
-      await (part.kind === "checkpoint" ? this.#copyFile(part.path, handle) : this.#copyFolder(part.path));
-      await checkPart(this.target, part);
+      if (part.kind === "dataset") await acrossMerge(this.#from(part.path), () => this.#copyDataset(part));
+      else {
+        await (part.kind === "checkpoint" ? this.#copyFile(part.path, handle) : this.#copyFolder(part.path));
+        await checkPart(this.target, part, this.#digest);
+      }
       return undefined;
     } catch (error) {
       if (this.signal?.aborted || isUnwritable(error)) throw error;
@@ -67,17 +84,26 @@ export class Copier {
     }
   }
 
-  async #copyFolder(folder: string): Promise<void> {
+  /** The manifest comes first and says what else to copy, as a merge may be adding and removing files. */
+  async #copyDataset(part: Part): Promise<void> {
+    for (const name of [...this.sums.keys()].filter((name) => path.dirname(name) === part.path)) {
+      await this.#writer.remove(path.join(this.target, name));
+      this.sums.delete(name);
+    }
+    await this.#copyFile(path.join(part.path, MANIFEST_FILE)).catch(unlessAbsent);
+    await this.#copyFolder(part.path, filesNamedIn(path.join(this.target, part.path)));
+    await checkPart(this.target, part, this.#digest);
+  }
+
+  /** With `files`, only those and the folders in it. */
+  async #copyFolder(folder: string, files?: Set<string>): Promise<void> {
     const entries = await fs.readdir(this.#from(folder), { withFileTypes: true });
     await fs.mkdir(path.join(this.target, folder), { recursive: true });
     for (const entry of entries) {
-      // It tells of the original's times, and a check of the copy may remove it.
-      if (entry.name === STAMP_FILE) continue;
+      if (files && !entry.isDirectory() && !files.has(entry.name)) continue;
       const name = path.join(folder, entry.name);
       // An output's other formats are made on demand, under names that come and go.
-      await (entry.isDirectory() ? this.#copyFolder(name) : this.#copyFile(name)).catch((error) => {
-        if (!isAbsence(error)) throw error;
-      });
+      await (entry.isDirectory() ? this.#copyFolder(name) : this.#copyFile(name)).catch(unlessAbsent);
     }
   }
 

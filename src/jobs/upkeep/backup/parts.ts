@@ -1,5 +1,5 @@
 // The files and folders of a data directory that rows name. Each is whole before its row names it, and is removed only
-// after the row has stopped doing so.
+// after the row has stopped doing so. Only a merge changes one meanwhile.
 import fs from "node:fs/promises";
 import path from "node:path";
 import type { QueryRunner } from "typeorm";
@@ -8,6 +8,7 @@ import { readInventory } from "../../../db/backup/inventory.js";
 import { verifyTensorFile } from "../../../engine/storage/safetensors.js";
 import { hasEnded } from "../../../spec/job-reply.js";
 import type { DataFolder } from "../data-folder.js";
+import type { Digest } from "./shared-files.js";
 
 export interface Part {
   kind: "dataset" | "upload" | "output" | "checkpoint";
@@ -40,9 +41,9 @@ export async function listParts(runner: QueryRunner, data: DataFolder): Promise<
 }
 
 /** Throws if the part, in the data directory or copy at `root`, is missing or does not match its checksums. */
-export async function checkPart(root: string, part: Part): Promise<void> {
+export async function checkPart(root: string, part: Part, digest: Digest): Promise<void> {
   const file = path.join(root, part.path);
-  if (part.kind === "dataset") await verifyDataset(file, { thorough: true });
+  if (part.kind === "dataset") await verifyDataset(file, { thorough: true, digest });
   else if (part.kind === "checkpoint") verifyTensorFile(file);
   else if (!part.optional) await fs.access(file);
 }

@@ -46,7 +46,12 @@ async function removeRestored({ root }: DataFolder): Promise<void> {
   for (const name of await namesIn(root)) if (RESTORED.test(name)) await remove(path.join(root, name));
 }
 
-async function copyFiles(folder: string, sums: Sums, { root }: DataFolder, signal?: AbortSignal): Promise<void> {
+export async function restoreFiles(
+  folder: string,
+  sums: Sums,
+  { root }: DataFolder,
+  signal?: AbortSignal,
+): Promise<void> {
   const names = [...sums.keys()].filter((name) => name.startsWith(`${DATA}/`)).map((name) => path.relative(DATA, name));
   const writer = new LinkingWriter();
   for (const name of names) {
@@ -106,7 +111,7 @@ export async function restore(settings: StoreSettings, backup: string, signal?: 
       await sync(data.root, path.dirname(data.root));
       await closeToOthers(data.root, console);
       await removeRestored(data);
-      await copyFiles(folder, sums, data, signal);
+      await restoreFiles(folder, sums, data, signal);
       await loadDatabase(runner, contents, (name) => linesIn(path.join(folder, tableFile(name)), signal));
       // A job may have succeeded with no file to show for it.
       for (const part of await listParts(runner, data)) {

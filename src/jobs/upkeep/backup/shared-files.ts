@@ -42,4 +42,10 @@ export class LinkingWriter {
     this.#firsts.set(key, { file, sum });
     return sum;
   }
+
+  /** Its name may come to mean another file. */
+  async remove(file: string): Promise<void> {
+    for (const [key, first] of this.#firsts) if (first.file === file) this.#firsts.delete(key);
+    await fs.rm(file, { force: true });
+  }
 }

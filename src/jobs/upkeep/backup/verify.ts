@@ -2,6 +2,7 @@ import os from "node:os";
 import path from "node:path";
 import { checkModels } from "../../../db/backup/inventory.js";
 import { checkPart, countOf, listParts } from "./parts.js";
+import { digestOnce } from "./shared-files.js";
 import { withSnapshots } from "./snapshots.js";
 import type { StoreSettings } from "./store.js";
 
@@ -22,9 +23,10 @@ export function verify(settings: StoreSettings, signal?: AbortSignal): Promise<F
       parts: await listParts(runner, data),
       models: await checkModels(runner),
     }));
+    const digest = digestOnce(signal);
     const faults = new Map<string, string>();
     for (const part of parts) {
-      await checkPart(data.root, part).catch((error) => faults.set(part.path, error.message));
+      await checkPart(data.root, part, digest).catch((error) => faults.set(part.path, error.message));
       signal?.throwIfAborted();
     }
     // What was deleted or replaced meanwhile is not damaged.
