@@ -9,7 +9,7 @@ import { TrainRequest } from "../../src/spec/job-request.js";
 import { ROOT, read } from "./pages.js";
 
 /** Passed between our own processes. */
-const INTERNAL = ["NODEWISE_LAUNCHER_STDOUT", "NODEWISE_LAUNCHER_STDERR"];
+const INTERNAL = ["NODEWISE_LAUNCHER_STDOUT", "NODEWISE_LAUNCHER_STDERR", "NODEWISE_JOB_STDERR"];
 
 const variablesIn = (text: string): Set<string> => new Set(text.match(/\bNODEWISE_[A-Z_]+\b/g));
 
