@@ -98,6 +98,12 @@ components:
           type: string
           description: What to do with a row to remove that the base lacks; by default
             `reject`. Not inherited
+        batch:
+          type: string
+          minLength: 1
+          maxLength: 100
+          description: A name for these rows. A base that already has a batch of that name
+            refuses them, with 409
         unlink:
           type: array
           items:
@@ -1186,6 +1192,9 @@ components:
         - datasets
         - models
         - jobs
+        - inUse
+        - related
+        - sharesFiles
         - untraced
       properties:
         datasets:
@@ -1203,8 +1212,7 @@ components:
                 type: string
               version:
                 type: integer
-          description: Its bases, the earlier versions of its name and theirs, and
-            whatever else was built on those
+          description: The earlier versions of its name
         models:
           type: array
           items:
@@ -1226,6 +1234,33 @@ components:
           items:
             type: string
           description: That read those datasets or models, or resumed such a job
+        inUse:
+          type: array
+          items:
+            type: string
+          description: Those models' aliases, and those of the jobs that have not ended.
+            Each stops a deletion
+        related:
+          type: array
+          items:
+            type: object
+            required:
+              - id
+              - name
+              - version
+            properties:
+              id:
+                type: string
+              name:
+                type: string
+              version:
+                type: integer
+          description: Other datasets that share its past. They may have rows that it
+            lacks, and need their own removal
+        sharesFiles:
+          type: boolean
+          description: Its own files may still have the old values of corrected cells,
+            since its segments are not merged
         untraced:
           type: array
           items:
@@ -7700,6 +7735,9 @@ paths:
                     version: 1
                 models: []
                 jobs: []
+                inUse: []
+                related: []
+                sharesFiles: false
                 untraced: []
         4XX:
           description: The request was refused

@@ -52,6 +52,13 @@ async function takeBase(
   return { id, name, version, path: BASE_FOLDER, ...heritageOf(source, report) };
 }
 
+/** Unlike an Idempotency-Key, a batch is handed down, and so outlives the version that it made. */
+function checkNewBatch({ name, version, batches }: Base, batch?: string): void {
+  if (batch === undefined || !batches?.includes(batch)) return;
+  const detail = `${name}@${version} already has the batch "${batch}". To add its rows again, change options.batch.`;
+  throw new Problem(409, "batch-exists", detail);
+}
+
 interface Received {
   /** All that tells this request from another. */
   content: object;
@@ -68,6 +75,7 @@ async function receive(services: Services, request: CreateRequest, folder: strin
       async resolve() {
         if (!reference) return { name, source };
         const base = await takeBase(services, request.project, reference, folder);
+        checkNewBatch(base, source.options.batch);
         return { name: name || base.name, source: { ...source, base } };
       },
     };

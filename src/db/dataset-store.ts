@@ -1,12 +1,11 @@
 import type { DataSource, Repository } from "typeorm";
-import type { Holders } from "../spec/dataset-reply.js";
 import type { Page, PageRequest } from "../spec/list.js";
 import { recordAction, retractAction } from "./actions.js";
 import type { Changes } from "./changes.js";
 import { placeUpload } from "./dataset-naming.js";
 import { assertUnused } from "./dependants.js";
 import { DatasetEntity, type DatasetRow } from "./entities.js";
-import { readHolders } from "./holders.js";
+import { type HoldingRows, readHolders } from "./holders.js";
 import { createOnce, type Idempotency } from "./idempotency.js";
 import { ignoreOutage } from "./outage.js";
 import { readPage } from "./pages.js";
@@ -67,7 +66,7 @@ export class DatasetStore {
     return { id, name, version, error, ...stored };
   }
 
-  holders(dataset: DatasetRow): Promise<Holders> {
+  holders(dataset: DatasetRow): Promise<HoldingRows> {
     return readHolders(this.source.manager, dataset);
   }
 

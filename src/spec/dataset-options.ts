@@ -152,6 +152,13 @@ export const DatasetOptions = Closed(
         description: "What to do with a row to remove that the base lacks; by default `reject`. Not inherited",
       }),
     ),
+    batch: Type.Optional(
+      Type.String({
+        minLength: 1,
+        maxLength: 100,
+        description: "A name for these rows. A base that already has a batch of that name refuses them, with 409",
+      }),
+    ),
     unlink: Optional(
       Type.Array(Type.String(), {
         description:
@@ -199,6 +206,12 @@ export type DatasetOptions = Static<typeof DatasetOptions> & {
 };
 
 /** Without the options that speak only of the upload that they came with. */
-export function lastingOptions({ blankCells, unknownRemovals, unlink, ...lasting }: DatasetOptions): DatasetOptions {
+export function lastingOptions({
+  blankCells,
+  unknownRemovals,
+  unlink,
+  batch,
+  ...lasting
+}: DatasetOptions): DatasetOptions {
   return lasting;
 }

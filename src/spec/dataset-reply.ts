@@ -60,11 +60,18 @@ const Version = Type.Object({ id: Type.String(), name: Type.String(), version: T
 
 export const Holders = Type.Object(
   {
-    datasets: Type.Array(Version, {
-      description: "Its bases, the earlier versions of its name and theirs, and whatever else was built on those",
-    }),
+    datasets: Type.Array(Version, { description: "The earlier versions of its name" }),
     models: Type.Array(Version, { description: "Trained on those datasets, or started from such a model or job" }),
     jobs: Type.Array(Type.String(), { description: "That read those datasets or models, or resumed such a job" }),
+    inUse: Type.Array(Type.String(), {
+      description: "Those models' aliases, and those of the jobs that have not ended. Each stops a deletion",
+    }),
+    related: Type.Array(Version, {
+      description: "Other datasets that share its past. They may have rows that it lacks, and need their own removal",
+    }),
+    sharesFiles: Type.Boolean({
+      description: "Its own files may still have the old values of corrected cells, since its segments are not merged",
+    }),
     untraced: Type.Array(Type.String(), {
       description: "The ids of jobs and models made from something since deleted, of which it cannot be told",
     }),
@@ -72,7 +79,17 @@ export const Holders = Type.Object(
   {
     title: "Holders",
     description: "What may still hold the rows and cells that a dataset version lacks; newest first",
-    examples: [{ datasets: [{ id: example.id, name: "cora", version: 1 }], models: [], jobs: [], untraced: [] }],
+    examples: [
+      {
+        datasets: [{ id: example.id, name: "cora", version: 1 }],
+        models: [],
+        jobs: [],
+        inUse: [],
+        related: [],
+        sharesFiles: false,
+        untraced: [],
+      },
+    ],
   },
 );
 export type Holders = Static<typeof Holders>;

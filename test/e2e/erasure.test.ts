@@ -81,13 +81,46 @@ it("leaves nothing of an erased node, nor of the list that named it", async () =
 
   const holders = await client.ok<Holders>("GET", "/v1/datasets/people@2/holders");
   expect(holders).toMatchObject({
-    datasets: [{ name: "refused" }, { name: "fork" }, { name: "people", version: 1 }],
+    datasets: [{ name: "people", version: 1 }],
+    related: [{ name: "refused" }, { name: "fork" }],
+    sharesFiles: false,
     models: [{ name: "heir" }, { name: "old" }],
     jobs: [heir.id, old.id],
     untraced: [],
   });
   expect(filesMatching(path.join(storage.dataDir, "jobs"), PLANTED)).not.toEqual([]);
+  await client.ok("PUT", "/v1/models/old/aliases/live", { json: { version: 1 } });
+  await expect(nodewise("purge", "people@2", "--yes")).rejects.toThrow(/Nothing was deleted.*old@live/);
+  expect(await client.ok("GET", "/v1/datasets/people@2/holders")).toEqual({ ...holders, inUse: ["old@live"] });
+  for (const route of ["models/old/aliases/live", `jobs/${old.id}`, "models/old@1"])
+    await client.request("DELETE", `/v1/${route}`);
+  const orphans = await client.ok<Holders>("GET", "/v1/datasets/people@2/holders");
+  expect([orphans.models, orphans.untraced]).toEqual([[], [holders.models[0].id, heir.id]]);
+  for (const route of [`jobs/${heir.id}`, "models/heir@1"]) await client.request("DELETE", `/v1/${route}`);
+  await client.run({ ...quick, dataset: "people@1", name: "old" });
   await nodewise("purge", "people@2", "--yes");
+  // Another dataset has rows that exist nowhere else, so it is the user who deletes it.
+  expect(await client.ok("GET", "/v1/datasets/people@2/holders")).toMatchObject({
+    datasets: [],
+    models: [],
+    jobs: [],
+    related: holders.related,
+  });
+  for (const { id } of holders.related) await client.request("DELETE", `/v1/datasets/${id}`);
+
+  // A plain correction leaves the old value in a shared file, and one that may clear cells does not.
+  const towns = [
+    "id,town",
+    ...Array.from({ length: 200 }, (_, i) => `t${i},${i === 5 ? "Hammerfest" : `Town ${i % 4}`}`),
+  ];
+  await client.ok("POST", "/v1/datasets", { body: form({ name: "towns", nodes: towns, edges: ["src,dst", "t0,t1"] }) });
+  for (const options of [{}, { blankCells: "clear" }]) {
+    const body = form({ base: "towns", nodes: ["id,town", "t5,Town 1"], options: JSON.stringify(options) });
+    await client.ok("POST", "/v1/datasets", { body });
+    const { sharesFiles } = await client.ok<Holders>("GET", "/v1/datasets/towns/holders");
+    expect(sharesFiles).toBe(!options.blankCells);
+  }
+  await nodewise("purge", "towns@3", "--yes");
   const { predictions } = await client.ok("POST", "/v1/models/fresh/predict", { json: { nodes: ["n0", "zelda"] } });
   expect(predictions).toMatchObject([{ label: expect.any(String) }, { error: expect.anything() }]);
 

@@ -86,6 +86,12 @@ it("moves the alias once the days add up to a better model, and then has nothing
   expect(await update(file)).toMatchObject({ code: 0, outcome: "current", dataset: { version: 3 } });
 });
 
+it("does not add a day again once the version that it made is deleted", async () => {
+  for (const route of ["models/pay@2", "datasets/pay@2"])
+    expect((await server.client.request("DELETE", `/v1/${route}`)).status).toBe(204);
+  expect(await update("1.csv")).toMatchObject({ outcome: "current", dataset: { version: 3, counts: { edges: 1080 } } });
+});
+
 it("leaves it for a worse model, and refuses a move from a version that it has left", async () => {
   // The labels that it learns from and is calibrated on are wrong.
   const found = await update(payments(3, 330, (amount, place) => (place < 220 ? "fraud" : small(amount))));

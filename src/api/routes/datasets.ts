@@ -1,5 +1,6 @@
 import Type from "#typebox";
 import type { Base } from "../../datasets/base/base.js";
+import { readManifest } from "../../datasets/store/manifest.js";
 import type { DatasetRow } from "../../db/entities.js";
 import { assertExact } from "../../db/versions.js";
 import { currentReport, readyDataset } from "../../jobs/submission/ready-dataset.js";
@@ -141,9 +142,10 @@ export function datasetRoutes(app: App, services: Services): void {
       },
     },
     async ({ project, params: { ref } }) => {
-      const { database } = services;
+      const { database, data } = services;
       const { id } = await readyDataset(database, project, ref);
-      return database.datasets.holders(await database.datasets.read(project, id));
+      const rows = await database.datasets.holders(await database.datasets.read(project, id));
+      return { ...rows, sharesFiles: readManifest(data.dataset(id)).segments !== undefined };
     },
   );
 

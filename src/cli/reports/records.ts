@@ -7,7 +7,8 @@ import { problemLines } from "./problem.js";
 import { importanceLines, scoreLines } from "./scores.js";
 import { trialTable } from "./trials.js";
 
-export const referenceOf = ({ name, version }: Dataset | Model): string => `${name}@${version}`;
+export const referenceOf = ({ name, version }: Pick<Dataset | Model, "name" | "version">): string =>
+  `${name}@${version}`;
 
 const when = (time: string): string => `${time.slice(0, 16).replace("T", " ")}Z`;
 const sizeOf = ({ counts }: Dataset): string =>

@@ -50,15 +50,15 @@ async function partsOf({ files, options }: NewRows, { tables }: DatasetReport, e
   return tableParts(files, names, entity);
 }
 
-/** The same rows for the same dataset get the same key, whatever their files are called. */
-async function keyOf(name: string, parts: Parts): Promise<string> {
+/** The same rows for the same dataset get the same digest, whatever their files are called. */
+async function digestOf(name: string, parts: Parts): Promise<string> {
   const hash = createHash("sha256").update(name);
   for (const part of Object.keys(parts).sort())
     for (const file of [parts[part]].flat()) {
       hash.update(`\0${part}\0`);
       for await (const chunk of fs.createReadStream(file)) hash.update(chunk);
     }
-  return `update-rows-${hash.digest("hex")}`;
+  return hash.digest("hex").slice(0, 32);
 }
 
 /** Newest first. An import that a crash left unfinished is awaited, so that the next rows are added to its own. */
@@ -97,10 +97,19 @@ export async function addRows(session: Session, name: string, rows: NewRows, ent
   const [newest] = await readyVersions(session, name);
   if (rows.files.length === 0) return newest;
   const parts = await partsOf(rows, await client.getReport(newest.id, { signal }), entity);
-  const idempotencyKey = await keyOf(name, parts);
-  const added = await upload(session, { parts, base: name, options: rows.options, idempotencyKey });
-  if (added.version <= newest.version)
-    note(`These rows are already in ${referenceOf(added)}, and are not added again.`);
+  const batch = `update-${await digestOf(name, parts)}`;
+  const noteRepeat = (holder: Dataset): void =>
+    note(`These rows are already in ${referenceOf(holder)}, and are not added again.`);
+  let added: Dataset;
+  try {
+    // The key finds an import that is under way, and the batch is still known once the version that it made is deleted.
+    added = await upload(session, { parts, base: name, options: { ...rows.options, batch }, idempotencyKey: batch });
+  } catch (error) {
+    if (!(error instanceof ApiError && error.problem.code === "batch-exists")) throw error;
+    noteRepeat(newest);
+    return newest;
+  }
+  if (added.version <= newest.version) noteRepeat(added);
   const versions = await readyVersions(session, name);
   checkInSequence(added, versions);
   return versions[0];

@@ -149,6 +149,6 @@ export async function appendLinked(
   const files = [...tables, ...newTables, ...labels, ...newLabels];
   const result = await importLinkedTables({ ...context, options }, files);
   result.report.files = sentReports(files, result.report.files, context.warnings);
-  keepRowNumbers(context.draft, result, dataset, removed);
+  keepRowNumbers(context.draft, result, dataset, base.path, removed);
   return conclude(result);
 }

@@ -20,6 +20,7 @@ export interface Base {
   /** Of all the uploads that made the base. */
   options: DatasetOptions;
   parts: string[];
+  batches?: string[];
 }
 
 /** The later options win, role by role. */
@@ -47,7 +48,7 @@ export function heritageOf(
     base?: Base;
   },
   { relations, tables }: DatasetReport,
-): Pick<Base, "options" | "parts"> {
+): Pick<Base, "options" | "parts" | "batches"> {
   const { files = [{ part: "archive" }], options = {}, base } = source;
   // A layout or a catalogue entry may be undirected without an option that says so.
   const [first] = relations;
@@ -59,6 +60,7 @@ export function heritageOf(
   return {
     options: mergeOptions(base?.options ?? implied, lastingOptions(options)),
     parts: [...new Set([...(base?.parts ?? []), ...files.map(({ part }) => part)])],
+    batches: options.batch ? [...(base?.batches ?? []), options.batch] : base?.batches,
   };
 }
 

@@ -30,7 +30,7 @@ const debug = debuglog("nodewise");
 /** The rest of the base keeps its checksums, and is read before anything is trained on it. */
 const VERIFIED_BYTES = 1 << 23;
 /** These say how to read a file, and nothing about the rows that are stored. */
-const READING_OPTIONS = ["decimal", "dateOrder", "encoding", "invalidRows", "unknownNodes"];
+const READING_OPTIONS = ["decimal", "dateOrder", "encoding", "invalidRows", "unknownNodes", "batch"];
 const READING_ROLES = ["src", "dst", "split", "ignore", "relation"];
 
 /** The import of an addition onto a base. */

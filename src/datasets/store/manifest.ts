@@ -67,6 +67,8 @@ export interface StoredNodes extends StoredColumns {
   labels?: StoredLabels;
   /** Left out when a node's id is its row number. */
   ids?: StoredIds;
+  /** Of a table without a key that has lost rows: the number that its next row gets as its id. */
+  nextNumber?: number;
 }
 
 export interface StoredRelation extends StoredColumns {

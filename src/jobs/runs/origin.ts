@@ -26,7 +26,8 @@ export async function readOrigin(spec: TrainSpec, context: RunContext): Promise<
   const changed = await findChangedType(context.datasetFolder, JSON.parse(origin.metadata[NODES_KEY] ?? "{}"), true);
   if (changed === undefined) return origin;
   const reason = `The model learned an embedding for each "${changed}" node, and this dataset does not begin with those nodes in their order.`;
-  const advice = 'Upload the new rows with the model\'s dataset as their base, or leave out "from".';
+  const advice =
+    'Upload the new rows with the model\'s dataset as their base. If nodes were removed, leave out "from".';
   throw unworkable("embeddings-mismatch", "/dataset", `${reason} ${advice}`);
 }
 

@@ -6,6 +6,8 @@ import { heritageOf, holdBase } from "../../../src/datasets/base/base.js";
 import { storedColumns } from "../../../src/datasets/base/stored-cells.js";
 import type { DatasetSource } from "../../../src/datasets/import.js";
 import { readManifest } from "../../../src/datasets/store/manifest.js";
+import { openDataset } from "../../../src/datasets/store/open.js";
+import { matchEdges } from "../../../src/engine/tasks/edge/match.js";
 import type { DatasetOptions } from "../../../src/spec/dataset-options.js";
 import { linksOf, partsOf, SHOP, type Tables } from "../linked/databases.js";
 import { npy } from "../packing.js";
@@ -239,6 +241,26 @@ it("keeps the ids that were row numbers", async () => {
   const shop = await next(await first(partsOf(SHOP)), partsOf({ "remove.orders": "order_id / 1" }));
   const grown = await next(shop, partsOf({ lines: "order_id,quantity / 2,9" }));
   expect(linksOf(grown, "lines", "order_id")).toEqual(["1>3", "2>3", "3>2"]);
+});
+
+it("never gives a removed row's number to a new row", async () => {
+  const shop = await next(await first(partsOf(SHOP)), partsOf({ "remove.lines": "2" }));
+  const later = await next(shop, partsOf({ lines: "order_id,quantity / 2,9" }));
+  const shrunk = await next(later, partsOf({ "remove.lines": "3" }));
+  const grown = await next(shrunk, partsOf({ lines: "order_id,quantity / 1,8" }));
+  expect(cellsIn(grown, "lines").map((row) => row.split(":")[0])).toEqual(["0", "1", "4"]);
+});
+
+it("finds parallel edges again after one of them is removed", async () => {
+  const edges = lines("src,dst,time / a,b,2024-03-03 / a,b,2024-03-01 / a,b,2024-03-02");
+  const before = await first({ edges });
+  const after = await next(before, { "remove.edges": lines("src,dst,time / a,b,2024-03-03") });
+  const opened = ({ folder }: Imported) => openDataset(folder);
+  expect([...matchEdges(opened(before), opened(after), {})]).toEqual([-1, 0, 1]);
+  // Without times, the one that stays may be either.
+  const twice = await first({ edges: lines("src,dst,x / a,b,1 / a,b,2") });
+  const once = await first({ edges: lines("src,dst,x / a,b,2") });
+  expect([...matchEdges(opened(twice), opened(once), {})]).toEqual([0, 0]);
 });
 
 describe("rows that refer to a removed one", () => {

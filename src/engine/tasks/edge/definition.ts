@@ -26,12 +26,12 @@ import { subgraphBytes } from "../subgraph/sizes.js";
 import { subgraphSpace } from "../subgraph/space.js";
 import { headTensors } from "../tensors.js";
 import { edgeHead } from "./head.js";
+import { matchEdges } from "./match.js";
 import { EdgePredictor } from "./predictor.js";
 import {
   claimsEdges,
   EDGE_OPTIONS,
   edgesReport,
-  matchEdges,
   relationFor,
   resolveEdgeSplit,
   splitEdges,

@@ -7,7 +7,7 @@ import { refuseSplit, resolveSplit } from "../../../spec/defaults/split.js";
 import type { TrainRequest } from "../../../spec/job-request.js";
 import type { SplitSpec } from "../../../spec/job-spec.js";
 import type { ColumnReport, DatasetReport, NodeTypeReport, RelationReport } from "../../../spec/report.js";
-import type { ColumnTask, TaskRequest, TaskSpec } from "../../../spec/requests/task.js";
+import type { ColumnTask, TaskRequest } from "../../../spec/requests/task.js";
 import {
   REGRESSION_OPTIONS,
   RELATION_OPTIONS,
@@ -23,15 +23,12 @@ import { SPLIT_CODES } from "../../graph/data.js";
 import { pairsOf } from "../../graph/pairs.js";
 import type { StoredRelation } from "../../graph/whole.js";
 import { wholeGraph } from "../../graph/whole.js";
-import { EdgeRows } from "../../network/subgraph/edges.js";
 import { mostSeen } from "../../splits/earlier-parts.js";
 import { findPair } from "../../splits/links.js";
 import type { Split } from "../../splits/nodes.js";
 import { partsOfNodes, splitNodes } from "../../splits/nodes.js";
 import { labelledCount } from "../../targets/defaults.js";
 import { isRegressionLoss } from "../../targets/loss-defaults.js";
-import type { GraphWithIds } from "../dataset.js";
-import { matchRows } from "../dataset.js";
 
 const isSplitColumn = ({ name, type }: ColumnReport): boolean => type === "category" && name.toLowerCase() === "split";
 const partNamed = (cell: string): "none" | SplitName | undefined => SPLIT_NAMES.get(cell.trim().toLowerCase());
@@ -136,16 +133,4 @@ export function splitEdges(
 export function storedEdges(data: GraphData, triple: string[] = []): { relation: Relation; edges: StoredRelation } {
   const r = data.relations.length === 1 ? 0 : data.relations.findIndex((relation) => isRelation(relation, triple));
   return { relation: data.relations[r], edges: wholeGraph(data).relations[r] };
-}
-
-/** An edge is known by its two nodes, and its place among the edges between them. */
-export function matchEdges(from: GraphWithIds, to: GraphWithIds, { relation }: TaskSpec): Int32Array {
-  const before = new EdgeRows(storedEdges(from.graph, relation).edges);
-  const { edges } = storedEdges(to.graph, relation);
-  const now = new EdgeRows(edges);
-  const sources = matchRows(from, to, edges.src);
-  const destinations = matchRows(from, to, edges.dst);
-  return before.pairs.sources.map(
-    (source, row) => now.between(sources[source], destinations[before.destinationOf(row)])[before.copyOf(row)] ?? -1,
-  );
 }
