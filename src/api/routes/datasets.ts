@@ -145,7 +145,13 @@ export function datasetRoutes(app: App, services: Services): void {
       const { database, data } = services;
       const { id } = await readyDataset(database, project, ref);
       const rows = await database.datasets.holders(await database.datasets.read(project, id));
-      return { ...rows, sharesFiles: readManifest(data.dataset(id)).segments !== undefined };
+      try {
+        return { ...rows, sharesFiles: readManifest(data.dataset(id)).segments !== undefined };
+      } catch (error) {
+        // One that has just been deleted is not found, and has nothing to restore.
+        await database.datasets.read(project, id);
+        throw error;
+      }
     },
   );
 

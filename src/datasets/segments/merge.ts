@@ -40,13 +40,16 @@ export function isMergeBegun(folder: string): boolean {
   return !manifest.segments || segmentedArrays(manifest).some(({ file }) => fs.existsSync(file));
 }
 
-/** Writes the merged arrays and their manifest into `work`, an empty folder, and changes nothing in the dataset's. */
-export async function writeMerged(folder: string, work: string): Promise<void> {
+/**
+ * Writes the merged arrays and their manifest into `work`, an empty folder, and changes nothing in the dataset's.
+ * Damage is reported as that of dataset `id`, which is the folder's name by default.
+ */
+export async function writeMerged(folder: string, work: string, id?: string): Promise<void> {
   const manifest = readManifest(folder);
   if (!manifest.segments) return;
   checkSpace(work, mergedBytes(manifest), "Merging a dataset's segments");
   // New checksums would hide the damage.
-  await verifyDataset(folder, { thorough: true });
+  await verifyDataset(folder, { thorough: true, id });
   const names = new Map(segmentedArrays(manifest).map(({ file, shared }) => [shared, path.basename(file)]));
   const checksums: Manifest["checksums"] = {};
   const { segments: _, ...merged } = mapArrays(withSegments(manifest, work), (array) => {

@@ -29,12 +29,12 @@ async function isUnderWay(note: string, abandonedMs: number): Promise<boolean> {
   return false;
 }
 
-/** False if the dataset is damaged, which no further attempt will mend. */
+/** Says how the dataset is damaged, if it is. No further attempt will mend that. */
 async function writeInChild(
   { entries, log }: WorkerContext,
   command: MergeCommand,
   signal: AbortSignal,
-): Promise<boolean> {
+): Promise<string | undefined> {
   let result = undefined as ChildResult<void> | undefined;
   const child = new Child<MergeCommand, ChildResult<void>>(entries.merge, log, (message) => {
     result = message;
@@ -49,11 +49,26 @@ async function writeInChild(
   const how = await child.ended;
   clearInterval(touching);
   signal.removeEventListener("abort", kill);
-  if (result?.kind === "done") return true;
+  if (result?.kind === "done") return undefined;
   if (result?.kind !== "failed") throw new Error(`Its process ${how}.`);
   if (result.error.code !== "damaged-data") throw new Error(result.error.detail);
-  log.warn(result.error.detail);
-  return false;
+  return result.error.detail;
+}
+
+async function mergeIfWanted(context: WorkerContext, id: string, signal: AbortSignal): Promise<void> {
+  const { database, data, log } = context;
+  const folder = data.dataset(id);
+  // A later version has these segments too, and is merged in its turn. Merging both would store the arrays twice.
+  const isWanted = async (): Promise<boolean> => isMergeBegun(folder) || !(await database.importQueue.isBase(id));
+  if (!(await isWanted())) return;
+  const workFolder = await fs.mkdtemp(path.join(data.scratch(id + SUFFIX), "attempt-"));
+  try {
+    const damage = await writeInChild(context, { folder, workFolder }, signal);
+    if (!damage && (await isWanted())) await commitMerged(folder, workFolder);
+    if (damage && (await database.importQueue.leaseState(id))) log.warn(damage);
+  } finally {
+    await remove(workFolder);
+  }
 }
 
 /** Does what a note asks, unless the dataset is still importing or another worker is at it. */
@@ -61,23 +76,13 @@ export async function attemptMerge(context: WorkerContext, id: string, signal: A
   const { database, data } = context;
   const { importQueue } = database;
   const note = data.scratch(id + SUFFIX);
-  const folder = data.dataset(id);
   const leaseState = await importQueue.leaseState(id);
   if (!leaseState) return remove(note);
   if (!leaseState.ended || (await isUnderWay(note, database.embedded ? 0 : ABANDONED_MS))) return;
-  // A later version has these segments too, and is merged in its turn. Merging both would store the arrays twice.
-  const isWanted = async (): Promise<boolean> => isMergeBegun(folder) || !(await importQueue.isBase(id));
-  if (await isWanted()) {
-    const workFolder = await fs.mkdtemp(path.join(note, "attempt-"));
-    try {
-      const isWritten = await writeInChild(context, { folder, workFolder }, signal);
-      if (isWritten && (await isWanted())) await commitMerged(folder, workFolder);
-    } finally {
-      await remove(workFolder);
-      // A file that arrived while the folder was being deleted may have kept it.
-      if (!(await importQueue.leaseState(id))) await remove(folder);
-    }
-  }
+  const [outcome] = await Promise.allSettled([mergeIfWanted(context, id, signal)]);
+  // The files of a dataset that was deleted meanwhile are missed by nobody, and one that arrived may have kept its folder.
+  if (!(await importQueue.leaseState(id))) await remove(data.dataset(id));
+  else if (outcome.status === "rejected") throw outcome.reason;
   await remove(note);
 }
 

@@ -109,6 +109,20 @@ it("splices a large array into a file on first use, even if a merge has come bet
   expect([early, late].map(lastOf)).toEqual([early, late].map(() => [values.at(-1), 9]));
 });
 
+it("is merged by two at once", async () => {
+  const version = await added(base, DAY);
+  const { folder } = version;
+  const expected = arraysIn(folder);
+  const works = [newFolder(), newFolder()];
+  await Promise.all(works.map((work) => writeMerged(folder, work)));
+  await Promise.all(works.map((work) => commitMerged(folder, work)));
+  await verifyDataset(folder, { thorough: true });
+  await verifyDataset(base.folder, { thorough: true });
+  expect(readManifest(folder).segments).toBeUndefined();
+  expect(fs.readdirSync(folder).sort()).toEqual(datasetFiles(folder).sort());
+  expect(arraysIn(folder)).toEqual(expected);
+});
+
 it("holds a base that is merged meanwhile", async () => {
   const version = await added(base, DAY);
   const expected = arraysIn(version.folder);
@@ -131,4 +145,5 @@ it("gives damaged files no new checksums", async () => {
   ]) {
     await expect(use()).rejects.toThrow(`${shared} does not match its checksum`);
   }
+  await expect(writeMerged(version.folder, newFolder(), "ds_1")).rejects.toThrow("Dataset ds_1 is damaged");
 });

@@ -39,10 +39,12 @@ async function importOrdered(
   command: ImportCommand,
 ): Promise<ImportResult & { continues?: string; isMergeDue: boolean }> {
   const { folder, scratchFolder } = command;
-  const result = await importDataset(await locate(command), folder, scratchFolder, onProgress);
+  const source = await locate(command);
+  const result = await importDataset(source, folder, scratchFolder, onProgress);
   const need = mergeNeed(folder);
   if (need === "overdue") {
-    await writeMerged(folder, scratchFolder);
+    // Any damage is in the files that it shares with its base.
+    await writeMerged(folder, scratchFolder, "files" in source ? source.base?.id : undefined);
     await commitMerged(folder, scratchFolder);
   }
   return { ...result, continues: findContinued(command), isMergeDue: need === "due" };
