@@ -21,6 +21,7 @@ const SLOW = [
   "test/jobs/runs/{edges,timed-links}.test.ts",
   "test/engine/ranks/{jobs,nccl}.test.ts",
   "test/jobs/{processes/ranks/{abort,group},runs/many-relations,upkeep/backup/backup,upkeep/data-privacy,worker/worker}.test.ts",
+  "test/jobs/predictor/predictor.test.ts",
   "test/integrations/deliveries.test.ts",
   "test/jobs/runs/{additions,assays,comparison,encoders,ensembles,explanations,known-targets,lists,models,repeats,subgraph-explanations,time}.test.ts",
   "test/releases/{demos,newer,releases}.test.ts",

@@ -36,6 +36,8 @@ export class ModelPool {
   #slotsMade = 0;
   /** Nothing waits for a request to end: no load, and no eviction. */
   #isSettled = true;
+  /** In the way of an awaited load. They take no new long request, or overlapping ones would keep them for ever. */
+  #draining: Slot[] = [];
   #isClosed = false;
 
   constructor(
@@ -72,9 +74,10 @@ export class ModelPool {
 
   /** The copy that is to do this work, which may have yet to load. It stays until `release` is called, once. */
   acquire(served: ServedModel, kind: Workload["kind"]): { slot: Slot; release(): void } {
-    this.assertOpen();
+    // A process started after `close` would keep the server from exiting.
+    if (this.#isClosed) throw shuttingDown();
     const isBackground = kind === "blocking" && this.#hasRoomInBackground(served);
-    const found = this.#find(served.name, isBackground);
+    const found = this.#find(served.name, isBackground, kind === "short" ? [] : this.#draining);
     const slot = found ?? new Slot(`${served.name}.${this.#slotsMade++}`, served, isBackground);
     const longUsers = kind === "short" ? 0 : 1;
     slot.users++;
@@ -105,11 +108,6 @@ export class ModelPool {
     };
   }
 
-  /** A process started after `close` would keep the server from exiting. */
-  assertOpen(): void {
-    if (this.#isClosed) throw shuttingDown();
-  }
-
   async forget(id: string): Promise<void> {
     const slots = [...this.#slots].filter(({ served }) => served.model.id === id || served.datasetId === id);
     for (const slot of slots) this.#cancel(slot, missing(slot.served.model.id === id ? "model" : "dataset", id));
@@ -126,10 +124,16 @@ export class ModelPool {
     await Promise.all(this.#removals);
   }
 
-  #find(name: string, isBackground: boolean): Slot | undefined {
-    for (const slot of this.#slots)
-      if (slot.served.name === name && slot.isBackground === isBackground && slot.isUsable) return slot;
-    return undefined;
+  /** A loaded copy goes before one that waits to take its place. */
+  #find(name: string, isBackground: boolean, except: Slot[] = []): Slot | undefined {
+    let waiting: Slot | undefined;
+    for (const slot of this.#slots) {
+      if (slot.served.name !== name || slot.isBackground !== isBackground) continue;
+      if (!slot.isUsable || except.includes(slot)) continue;
+      if (slot.state === "loaded") return slot;
+      waiting ??= slot;
+    }
+    return waiting;
   }
 
   /** A large model without room for a second copy does blocking work in its first, where it holds up only itself. */
@@ -172,6 +176,7 @@ export class ModelPool {
 
   #rebalance(): void {
     if (this.#isClosed) return;
+    this.#draining = [];
     const leaving = [
       ...this.#evictIdle([...this.#slots].filter(({ isUsable }) => !isUsable)),
       ...this.#evictIdle(this.#surplus()),
@@ -193,6 +198,7 @@ export class ModelPool {
     const inTheWay = this.#evictIdle(this.#surplus(incoming).filter(({ isSmall }) => !isSmall));
     // A stream of short requests would never leave it idle.
     for (const slot of inTheWay) if (slot.state === "loaded" && slot.longUsers === 0) slot.retire();
+    if (incoming.users > 0) this.#draining = inTheWay.filter(({ state }) => state === "loaded");
     return inTheWay.length === 0 && !this.placement.isFreeing;
   }
 

@@ -121,6 +121,21 @@ describe("memory", () => {
 });
 
 describe("scheduling", () => {
+  it("gives a waiting model its turn between another's overlapping long requests", async () => {
+    start();
+    const first = piecesOf("big-1", MANY);
+    const { pid } = originOf(JSON.parse((await first.next()).value ?? "")[0]);
+    const waiting = ask("big-2");
+    await ask("a");
+    const second = piecesOf("big-1", MANY);
+    const begun = second.next();
+    for (const _ of [1, 2]) expect((await ask("big-1")).pid).toBe(pid);
+    await first.return();
+    expect((await waiting).weights).toBe("big-2");
+    expect(originOf(JSON.parse((await begun).value ?? "")[0]).pid).not.toBe(pid);
+    await second.return();
+  });
+
   it("answers short requests during a load, and during the same model's blocking work", async () => {
     start({}, 1e9);
     gate.shut();
