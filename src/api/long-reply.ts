@@ -22,19 +22,25 @@ export function whenClientLeaves({ raw, request }: FastifyReply): AbortSignal {
 // Here and below, the route's schema describes the text, which its types cannot show.
 export const sendJsonText = (reply: FastifyReply, text: string): never => reply.type(JSON_TYPE).send(text) as never;
 
+/** Text stays text, which Node writes in one go with the headers. */
+function concatenated(pieces: (string | Buffer)[]): string | Buffer {
+  if (pieces.every((piece) => typeof piece === "string")) return pieces.join("");
+  return Buffer.concat(pieces.map((piece) => (typeof piece === "string" ? Buffer.from(piece) : piece)));
+}
+
 /**
  * Sends a short body whole, and a long one as fast as the client reads it. If that fails, the connection is cut before
  * the last chunk, which every HTTP client reports as an error.
  */
 export async function sendPieces(reply: FastifyReply, pieces: AsyncGenerator<string | Buffer, void>): Promise<never> {
-  const head: Buffer[] = [];
-  for (let bytes = 0; bytes < HELD_BYTES; bytes += head[head.length - 1].length) {
+  const head: (string | Buffer)[] = [];
+  for (let length = 0; length < HELD_BYTES; length += head[head.length - 1].length) {
     const { done, value } = await pieces.next();
-    if (done) return reply.send(Buffer.concat(head)) as never;
-    head.push(typeof value === "string" ? Buffer.from(value) : value);
+    if (done) return reply.send(concatenated(head)) as never;
+    head.push(value);
   }
   const body = Readable.from(pieces, { objectMode: false });
-  body.unshift(Buffer.concat(head));
+  body.unshift(concatenated(head));
   body.once("error", (err) => {
     if (!reply.raw.destroyed) reply.log.warn({ err }, "A reply failed after its first bytes, and was cut short");
   });

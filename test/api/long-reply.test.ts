@@ -1,7 +1,11 @@
+import { once } from "node:events";
+import http from "node:http";
 import Fastify from "fastify";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { HELD_BYTES, sendPieces, whenClientLeaves } from "../../src/api/long-reply.js";
 import { sendProblem } from "../../src/api/problems.js";
+import type { App } from "../../src/api/services.js";
+import { limitConnections } from "../../src/api/sockets.js";
 import { Problem } from "../../src/spec/problem.js";
 
 const PIECE = "x".repeat(HELD_BYTES / 2);
@@ -11,6 +15,7 @@ let body: (signal: AbortSignal) => AsyncGenerator<string, void>;
 
 beforeAll(async () => {
   app.setErrorHandler(sendProblem);
+  limitConnections(Object.assign(app, { limits: { connections: 10, idleSeconds: 60 } }) as unknown as App);
   app.get("/", (_, reply) => sendPieces(reply, body(whenClientLeaves(reply))));
   url = await app.listen({ host: "127.0.0.1", port: 0 });
 });
@@ -54,4 +59,21 @@ it("makes little more than the client reads, and stops when it leaves", async ()
   expect((await stopped).aborted).toBe(true);
   // The sockets' buffers hold some.
   expect(made).toBeLessThan(100);
+});
+
+it("drops a reader that takes nothing", async () => {
+  const stopped = new Promise<AbortSignal>((resolve) => {
+    body = async function* (signal) {
+      try {
+        for (;;) yield PIECE;
+      } finally {
+        resolve(signal);
+      }
+    };
+  });
+  app.server.timeout = 100;
+  const request = http.get(url, { agent: false });
+  await once(request, "response");
+  expect((await stopped).aborted).toBe(true);
+  request.destroy();
 });

@@ -51,8 +51,9 @@ export class ModelPool {
     return [...this.#slots].filter(({ state, process }) => state === "loaded" && process?.alive);
   }
 
-  isLoaded(model: ModelRow, datasetId: string | null): boolean {
-    return this.#find(nameOf(model, datasetId), false)?.state === "loaded";
+  findLoaded(model: ModelRow, datasetId: string | null): ServedModel | undefined {
+    const slot = this.#find(nameOf(model, datasetId), false);
+    return slot?.state === "loaded" ? slot.served : undefined;
   }
 
   async describe(model: ModelRow, datasetId: string | null): Promise<ServedModel> {
@@ -74,8 +75,7 @@ export class ModelPool {
 
   /** The copy that is to do this work, which may have yet to load. It stays until `release` is called, once. */
   acquire(served: ServedModel, kind: Workload["kind"]): { slot: Slot; release(): void } {
-    // A process started after `close` would keep the server from exiting.
-    if (this.#isClosed) throw shuttingDown();
+    this.assertOpen();
     const isBackground = kind === "blocking" && this.#hasRoomInBackground(served);
     const found = this.#find(served.name, isBackground, kind === "short" ? [] : this.#draining);
     const slot = found ?? new Slot(`${served.name}.${this.#slotsMade++}`, served, isBackground);
@@ -83,8 +83,7 @@ export class ModelPool {
     slot.users++;
     slot.longUsers += longUsers;
     clearTimeout(slot.linger);
-    this.#slots.delete(slot);
-    this.#slots.add(slot);
+    this.#touch(slot);
     if (!found) this.#rebalance();
     const release = (): void => {
       slot.users--;
@@ -95,17 +94,30 @@ export class ModelPool {
     return { slot, release };
   }
 
-  /** Keeps a model that is being replaced, beyond the budget if need be, until the returned function is called. */
-  spare(modelId: string): () => void {
+  /** Whether somebody waits for a load that needs this copy's room. */
+  isDraining(slot: Slot): boolean {
+    return this.#draining.includes(slot);
+  }
+
+  /**
+   * Keeps a model that is being replaced, beyond the budget if need be, until the returned function is first called.
+   * Then it is the first to go if it was replaced, and otherwise the last.
+   */
+  spare(modelId: string): (wasReplaced: boolean) => void {
     const spared = this.loaded.filter(({ served }) => served.model.id === modelId);
     for (const slot of spared) slot.successors++;
-    return () => {
-      for (const slot of spared) slot.successors--;
-      // It is the first to go.
-      for (const slot of [...this.#slots])
-        if (!spared.includes(slot) && this.#slots.delete(slot)) this.#slots.add(slot);
+    return (wasReplaced) => {
+      if (spared.length === 0) return;
+      const favored = [...this.#slots].filter((slot) => spared.includes(slot) !== wasReplaced);
+      for (const slot of favored) this.#touch(slot);
+      for (const slot of spared.splice(0)) slot.successors--;
       this.#rebalance();
     };
+  }
+
+  /** A process started after `close` would keep the server from exiting. */
+  assertOpen(): void {
+    if (this.#isClosed) throw shuttingDown();
   }
 
   async forget(id: string): Promise<void> {
@@ -122,6 +134,11 @@ export class ModelPool {
     await Promise.all([this.placement.stopAll(), ...[...this.#slots].map(({ loading }) => loading)]);
     for (const slot of this.#slots) this.#evict(slot);
     await Promise.all(this.#removals);
+  }
+
+  #touch(slot: Slot): void {
+    this.#slots.delete(slot);
+    this.#slots.add(slot);
   }
 
   /** A loaded copy goes before one that waits to take its place. */
@@ -187,8 +204,23 @@ export class ModelPool {
     const line = queued
       .filter(({ isSmall }) => !isSmall)
       .sort((a, b) => Number(b.users > 0) - Number(a.users > 0) || a.queuedAt - b.queuedAt);
-    while (line[0] && this.#makeRoom(line[0])) this.#load(line.splice(0, 1)[0]);
-    this.#isSettled = leaving.length === 0 && line.length === 0;
+    const waiting: Slot[] = [];
+    for (const slot of line) {
+      if ((waiting.length === 0 || this.#mayOvertake(slot, waiting)) && this.#makeRoom(slot)) this.#load(slot);
+      else waiting.push(slot);
+    }
+    this.#isSettled = leaving.length === 0 && waiting.length === 0;
+  }
+
+  /** Whether it fits beside the busy models now, and beside those `ahead` later, so that it holds up none of them. */
+  #mayOvertake(incoming: Slot, ahead: Slot[]): boolean {
+    const staying = [...this.#slots].filter(
+      ({ state, users, isSmall, successors }) =>
+        state !== "queued" && successors === 0 && (users > 0 || isSmall || state === "loading"),
+    );
+    const { budgetBytes } = this.settings;
+    const fitsNow = overBudget([...staying, incoming], budgetBytes).length === 0;
+    return fitsNow && !overBudget([...ahead, ...staying, incoming], budgetBytes).includes(incoming);
   }
 
   /** Whether a large model can be loaded now. Memory is freed first, so that the peak keeps to the budget too. */
@@ -198,7 +230,7 @@ export class ModelPool {
     const inTheWay = this.#evictIdle(this.#surplus(incoming).filter(({ isSmall }) => !isSmall));
     // A stream of short requests would never leave it idle.
     for (const slot of inTheWay) if (slot.state === "loaded" && slot.longUsers === 0) slot.retire();
-    if (incoming.users > 0) this.#draining = inTheWay.filter(({ state }) => state === "loaded");
+    if (incoming.users > 0) this.#draining.push(...inTheWay.filter(({ state }) => state === "loaded"));
     return inTheWay.length === 0 && !this.placement.isFreeing;
   }
 

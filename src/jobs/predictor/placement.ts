@@ -40,10 +40,10 @@ export class Placement {
   }
 
   processFor(slot: Slot): PredictorProcess {
-    if (!slot.isSmall || isIsolated(slot)) return this.#partnerFor(slot) ?? this.#start(slot.isBackground);
+    if (!slot.isSmall || isIsolated(slot)) return this.#partnerFor(slot) ?? this.start(slot.isBackground);
     const name = slot.isBackground ? "background" : slot.served.family;
     const known = this.#shared.get(name);
-    const process = known?.alive ? known : this.#start(slot.isBackground);
+    const process = known?.alive ? known : this.start(slot.isBackground);
     this.#shared.set(name, process);
     return process;
   }
@@ -55,7 +55,7 @@ export class Placement {
     return this.#isShared(process) || [...this.slots].some((other) => other !== slot && other.process === process);
   }
 
-  #start(isBackground: boolean): PredictorProcess {
+  start(isBackground = false): PredictorProcess {
     const onCrash = (key: string | undefined): void => {
       this.crashes++;
       for (const slot of this.slots) if (slot.key === key) slot.served.isolatedUntil = Date.now() + ISOLATION_MS;

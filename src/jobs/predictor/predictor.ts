@@ -6,7 +6,7 @@ import type { Piece, PredictorCall } from "../processes/messages.js";
 import type { Activity } from "./activity.js";
 import { ModelPool } from "./model-pool.js";
 import { PREDICTOR_DEFAULTS, type PredictorOptions } from "./options.js";
-import { PREDICTOR_DIED, PredictorProcess } from "./process.js";
+import { PREDICTOR_DIED, type PredictorProcess } from "./process.js";
 import { type QueueName, type Refusal, RequestQueue, type Ticket } from "./request-queue.js";
 import type { Slot } from "./slot.js";
 import { type Workload, workloadOf } from "./workload.js";
@@ -27,7 +27,7 @@ export interface PredictorUsage {
 }
 
 /** One request, over all its tries. */
-interface Request extends Workload {
+interface Request extends Pick<Workload, "slicing"> {
   question: Question;
   ticket: Ticket;
   /** The items that have been handed on. */
@@ -47,18 +47,14 @@ function retries(): (error: unknown, slot: Slot) => boolean {
 export class Predictor {
   readonly #pool: ModelPool;
   readonly #queue: RequestQueue;
-  readonly #graceMs: number;
+  readonly #options: PredictorOptions;
   #cursors = 0;
 
-  constructor(
-    private readonly context: WorkerContext,
-    budgetBytes: number,
-    options: Partial<PredictorOptions> = {},
-  ) {
-    const { seconds, queue, lingerMs, graceMs } = { ...PREDICTOR_DEFAULTS, ...options };
+  constructor(context: WorkerContext, budgetBytes: number, options: Partial<PredictorOptions> = {}) {
+    this.#options = { ...PREDICTOR_DEFAULTS, ...options };
+    const { seconds, queue, lingerMs } = this.#options;
     this.#pool = new ModelPool(context, { budgetBytes, lingerMs });
     this.#queue = new RequestQueue(queue, seconds);
-    this.#graceMs = graceMs;
   }
 
   get usage(): PredictorUsage {
@@ -82,18 +78,27 @@ export class Predictor {
     { signal }: AskOptions = {},
   ): AsyncGenerator<string, void> {
     const workload = workloadOf(model, question);
-    const ofShort = this.#pool.isLoaded(model, datasetId) ? "short" : "loading";
+    const known = this.#pool.findLoaded(model, datasetId);
+    const ofShort = known ? "short" : "loading";
     const ticket = this.#queue.enter(workload.kind === "short" ? ofShort : "long", signal);
-    const request = { ...workload, question, ticket, answered: 0 };
+    const request = { slicing: workload.slicing, question, ticket, answered: 0 };
     const mayRetry = retries();
     try {
-      const served = await ticket.wait(() => this.#pool.describe(model, datasetId));
+      const served = known ?? (await ticket.wait(() => this.#pool.describe(model, datasetId)));
       for (;;) {
         ticket.throwIfInterrupted();
         const { slot, release } = this.#pool.acquire(served, workload.kind);
         const letGo = ticket.hold(release);
         try {
-          return yield* this.#piecesFrom(slot, request);
+          const process = slot.loadedIn ?? (await ticket.wait(() => slot.loaded));
+          if (workload.kind === "short") {
+            const call = { kind: "answer", key: slot.key, question, slicing: workload.slicing } as const;
+            const { json, items } = await this.#call(process, slot, ticket, call);
+            ticket.end();
+            if (items > 0) yield json;
+            return;
+          }
+          if (yield* this.#takeTurn(process, slot, request, letGo)) return;
         } catch (error) {
           if (!mayRetry(error, slot)) throw error;
           letGo();
@@ -122,7 +127,7 @@ export class Predictor {
     switchOver: () => Promise<Result>,
   ): Promise<Result> {
     const ticket = this.#queue.enter("loading", signal);
-    if (replaces && replaces !== model.id) ticket.hold(this.#pool.spare(replaces));
+    const stopSparing = replaces && replaces !== model.id ? this.#pool.spare(replaces) : undefined;
     const mayRetry = retries();
     try {
       const served = await ticket.wait(() => this.#pool.describe(model, model.datasetId));
@@ -134,7 +139,7 @@ export class Predictor {
           await ticket.wait(() => slot.loaded);
           const result = await switchOver();
           // The old model is given up first, while the new one still has the better claim.
-          ticket.end();
+          stopSparing?.(true);
           return result;
         } catch (error) {
           if (!mayRetry(error, slot)) throw error;
@@ -143,6 +148,7 @@ export class Predictor {
         }
       }
     } finally {
+      stopSparing?.(false);
       ticket.end();
     }
   }
@@ -154,10 +160,12 @@ export class Predictor {
 
   /** Refuses a model file that cannot be built. It is tried in a process of its own, which it is free to kill. */
   async inspect(file: string): Promise<void> {
-    const process = new PredictorProcess(this.context.entries.predictor, this.context.log);
+    this.#pool.assertOpen();
+    const process = this.#pool.placement.start();
     try {
       await process.call({ kind: "inspect", file });
     } catch (error) {
+      this.#pool.assertOpen();
       if (process.alive) throw error;
       const detail = "The model could not be built in this machine's memory. Check the file, or use a larger machine.";
       throw new Problem(422, "damaged-model", detail);
@@ -175,39 +183,55 @@ export class Predictor {
     return this.#pool.close();
   }
 
-  async *#piecesFrom(slot: Slot, request: Request): AsyncGenerator<string, void> {
+  /**
+   * Gives whether the request is done. A slow reader's is not if it has let go of a model whose room is wanted: it
+   * waits its turn when the reader comes back, and goes on from there.
+   */
+  async *#takeTurn(
+    process: PredictorProcess,
+    slot: Slot,
+    request: Request,
+    letGo: () => void,
+  ): AsyncGenerator<string, boolean> {
     const { question, slicing, ticket } = request;
     const { key } = slot;
-    const process = await ticket.wait(() => slot.loaded);
-    if (request.kind === "short") {
-      const { json, items } = await this.#call(process, slot, ticket, { kind: "answer", key, question, slicing });
-      if (items > 0) yield json;
-      return;
-    }
     const cursor = this.#cursors++;
-    ticket.hold(() => void process.call({ kind: "close", key, cursor }).catch(() => {}));
-    const open = { kind: "open", key, cursor, question, slicing, from: request.answered } as const;
-    let piece = await this.#call(process, slot, ticket, open);
-    for (;;) {
-      this.#queue.checkPace(ticket, piece.remainingMs);
-      request.answered += piece.items;
-      if (piece.items > 0) yield piece.json;
-      if (piece.isLast) return;
-      piece = await this.#call(process, slot, ticket, { kind: "next", key, cursor });
+    let hasGivenWay = false;
+    const watch = setInterval(() => {
+      if (!ticket.isPaused || !this.#pool.isDraining(slot)) return;
+      hasGivenWay = true;
+      close();
+      letGo();
+    }, this.#options.turnMs);
+    const close = ticket.hold(() => {
+      clearInterval(watch);
+      process.call({ kind: "close", key, cursor }).catch(() => {});
+    });
+    try {
+      const open = { kind: "open", key, cursor, question, slicing, from: request.answered } as const;
+      let piece = await this.#call(process, slot, ticket, open);
+      for (;;) {
+        this.#queue.checkPace(ticket, piece.remainingMs);
+        request.answered += piece.items;
+        ticket.pause();
+        if (piece.items > 0) yield piece.json;
+        if (piece.isLast) return true;
+        ticket.resume();
+        if (hasGivenWay) return false;
+        piece = await this.#call(process, slot, ticket, { kind: "next", key, cursor });
+      }
+    } finally {
+      close();
     }
   }
 
   async #call(process: PredictorProcess, slot: Slot, ticket: Ticket, call: PredictorCall & Activity): Promise<Piece> {
-    let unanswered: Promise<Piece> | undefined;
+    ticket.throwIfInterrupted();
+    const reply = process.call<Piece>(call);
     try {
-      return await ticket.wait(async () => {
-        unanswered = process.call<Piece>(call);
-        return unanswered.finally(() => {
-          unanswered = undefined;
-        });
-      });
+      return await ticket.wait(() => reply);
     } catch (error) {
-      if (unanswered) this.#seeOut(unanswered, process, call, slot.isBackground ? 0 : ticket.remainingMs);
+      if (ticket.isInterrupted) this.#seeOut(reply, process, call, slot.isBackground ? 0 : ticket.remainingMs);
       throw error;
     }
   }
@@ -218,7 +242,7 @@ export class Predictor {
    */
   #seeOut(reply: Promise<unknown>, process: PredictorProcess, activity: Activity, patienceMs: number): void {
     const leave = this.#queue.occupy(activity.cursor === undefined ? "short" : "long");
-    const timer = setTimeout(() => process.isAt(activity) && process.stop(), patienceMs + this.#graceMs);
+    const timer = setTimeout(() => process.isAt(activity) && process.stop(), patienceMs + this.#options.graceMs);
     const settled = (): void => {
       clearTimeout(timer);
       leave();

@@ -18,8 +18,9 @@ const CROWDS: Record<QueueName, string> = {
 
 /** One request's place in a queue. It ends by `end`, at its deadline, or when its client leaves. */
 export class Ticket {
-  readonly #timer: NodeJS.Timeout;
-  readonly #endsAt: number;
+  #timer: NodeJS.Timeout;
+  #endsAt: number;
+  #pausedAt?: number;
   readonly #releases = new Set<() => void>();
   readonly #onAbort = (): void => this.#interrupt(this.signal?.reason);
   #interruption?: { reason: unknown };
@@ -28,15 +29,37 @@ export class Ticket {
   constructor(
     seconds: number,
     private readonly signal: AbortSignal | undefined,
-    tooLate: () => Problem,
+    private readonly tooLate: () => Problem,
   ) {
     this.#endsAt = performance.now() + 1000 * seconds;
-    this.#timer = setTimeout(() => this.#interrupt(tooLate()), 1000 * seconds);
+    this.#timer = this.#startTimer(1000 * seconds);
     signal?.addEventListener("abort", this.#onAbort);
   }
 
   get remainingMs(): number {
     return Math.max(0, this.#endsAt - performance.now());
+  }
+
+  get isInterrupted(): boolean {
+    return this.#interruption !== undefined;
+  }
+
+  get isPaused(): boolean {
+    return this.#pausedAt !== undefined;
+  }
+
+  /** Stops the clock while the reader has a piece. The server closes the connection of one that takes nothing. */
+  pause(): void {
+    clearTimeout(this.#timer);
+    this.#pausedAt = performance.now();
+  }
+
+  resume(): void {
+    this.throwIfInterrupted();
+    const now = performance.now();
+    this.#endsAt += now - (this.#pausedAt ?? now);
+    this.#pausedAt = undefined;
+    this.#timer = this.#startTimer(this.remainingMs);
   }
 
   /** Begins `work` unless the ticket has ended, and rejects as soon as it does. */
@@ -64,6 +87,10 @@ export class Ticket {
     const releases = [...this.#releases].reverse();
     this.#releases.clear();
     for (const release of releases) release();
+  }
+
+  #startTimer(ms: number): NodeJS.Timeout {
+    return setTimeout(() => this.#interrupt(this.tooLate()), ms);
   }
 
   #interrupt(reason: unknown): void {

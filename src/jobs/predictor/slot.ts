@@ -65,6 +65,11 @@ export class Slot {
     return !this.isRetired && this.process?.alive !== false;
   }
 
+  /** What `loaded` gives, if there is no need to wait for it. */
+  get loadedIn(): PredictorProcess | undefined {
+    return this.state === "loaded" ? this.process : undefined;
+  }
+
   /** It never rejects: `loaded` does. */
   async load(context: WorkerContext, process: PredictorProcess): Promise<void> {
     this.state = "loading";

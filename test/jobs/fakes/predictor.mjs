@@ -42,4 +42,4 @@ async function loadModel({ modelFile }) {
   };
 }
 
-servePredictions({ load: loadModel, inspect: async () => {}, readMolecules: async () => [] });
+servePredictions({ load: loadModel, inspect: async (file) => passGate(file), readMolecules: async () => [] });

@@ -44,6 +44,7 @@ beforeAll(async () => {
   }
 });
 afterEach(async () => {
+  vi.useRealTimers();
   await predictor.close();
   expect(await namesIn(data.scratch())).toEqual([]);
   expect(predictor.usage.processes).toBe(0);
@@ -134,6 +135,31 @@ describe("scheduling", () => {
     expect((await waiting).weights).toBe("big-2");
     expect(originOf(JSON.parse((await begun).value ?? "")[0]).pid).not.toBe(pid);
     await second.return();
+  });
+
+  it("does not count a reader's time, and has a slow one make room and go on afterwards", async () => {
+    start({ seconds: 1000, turnMs: 5 });
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
+    const pieces = piecesOf("big-1", MANY);
+    const answers: Prediction[] = JSON.parse((await pieces.next()).value ?? "");
+    vi.advanceTimersByTime(5_000_000);
+    expect((await ask("big-2")).weights).toBe("big-2");
+    for await (const piece of pieces) answers.push(...JSON.parse(piece));
+    expect(answers.map(({ id }) => id)).toEqual(MANY);
+    expect(predictor.usage).toMatchObject({ loads: 3, restarts: 0 });
+  });
+
+  it("loads a model out of turn if it takes the room of none before it", async () => {
+    start({ turnMs: 1e9 }, 90e6);
+    const pieces = piecesOf("big-1", MANY);
+    await pieces.next();
+    const waiting = ask("big-2");
+    await ask("a");
+    const narrow = { ...models.b, spec: { ...SPEC, model: { ...SPEC.model, hidden: 16 } } };
+    await predictor.predict(narrow, models["big-1"].datasetId, { nodes: ["n"] });
+    expect(predictor.usage.depths.loading).toBe(1);
+    await pieces.return();
+    await waiting;
   });
 
   it("answers short requests during a load, and during the same model's blocking work", async () => {
@@ -259,8 +285,9 @@ describe("faults", () => {
     await predictor.forget(models["big-gated"].id);
     await deleted;
     const cutOff = expect(ask("b")).rejects.toMatchObject({ status: 503, code: "shutting-down" });
+    const inspected = expect(predictor.inspect(gate.shut())).rejects.toMatchObject({ code: "shutting-down" });
     await predictor.close();
-    await cutOff;
+    await Promise.all([cutOff, inspected]);
   });
 });
 
@@ -270,6 +297,8 @@ it("keeps an alias's old version answering until the new is loaded, though only 
   const switchOver = vi.fn(async () => predictor.usage.models);
   const replaces = models["big-1"].id;
   await expect(predictor.preload(models.damaged, { replaces }, switchOver)).rejects.toThrow("damaged");
+  const refused = (): Promise<void> => Promise.reject(new Error("moved meanwhile"));
+  await expect(predictor.preload(models["big-2"], { replaces }, refused)).rejects.toThrow("moved meanwhile");
   gate.shut();
   const moving = predictor.preload(models["big-gated"], { replaces }, switchOver);
   await gate.reached();
@@ -279,7 +308,7 @@ it("keeps an alias's old version answering until the new is loaded, though only 
   expect(await moving).toBe(2);
   await hasEnded(pid);
   await ask("big-gated");
-  expect(predictor.usage.loads).toBe(3);
+  expect(predictor.usage.loads).toBe(4);
 });
 
 it("loads the version that another server is moving an alias to, if it serves the old one", async () => {
