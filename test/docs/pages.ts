@@ -1,4 +1,4 @@
-// The manual's pages, and the commands, links and anchors in them.
+// The manual's pages, and the examples, links and anchors in them.
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
@@ -15,11 +15,38 @@ export const PAGES = [
 
 export const read = (page: string): string => fs.readFileSync(path.join(ROOT, page), "utf8");
 
-/** The `sh` blocks. One that follows `<!-- not run: REASON -->` has that reason as `excuse`. */
-export const commandsOf = (markdown: string): { code: string; excuse?: string }[] =>
-  [...markdown.matchAll(/(?:<!-- not run: (.+) -->\s+)?^```(?:sh|bash|shell)\n([\s\S]*?)^```/gm)].map(
-    ([, excuse, code]) => ({ code, excuse }),
-  );
+/** An `sh` or `js` block, and the output that the page shows after it. */
+export interface Example {
+  language: "sh" | "js";
+  code: string;
+  shown: string;
+}
+
+const FENCED = /(?:<!-- (.+) -->\s+)?^( *)(`{3,}|~{3,})(.*)\n([\s\S]*?)^\2\3/gm;
+
+/**
+ * Sorts a page's fenced blocks. `<!-- diagram -->` marks one that is only a picture, and `<!-- not run: REASON -->` one
+ * that is excused. `strays` has the first line of each block that is none of these, no example and no example's output.
+ */
+export function blocksOf(markdown: string): { examples: Example[]; excuses: string[]; strays: string[] } {
+  const examples: Example[] = [];
+  const excuses: string[] = [];
+  const strays: string[] = [];
+  let previous: Example | undefined;
+  for (const [, mark, indent, , language, body] of markdown.matchAll(FENCED)) {
+    const code = body.replace(new RegExp(`^${indent}`, "gm"), "");
+    const example = previous;
+    previous = undefined;
+    if (mark === "diagram") continue;
+    if (mark?.startsWith("not run: ")) excuses.push(mark);
+    else if (language === "sh" || language === "js") {
+      previous = { language, code, shown: "" };
+      examples.push(previous);
+    } else if (language === "text" && example) example.shown = code;
+    else strays.push(code.split("\n")[0]);
+  }
+  return { examples, excuses, strays };
+}
 
 const proseOf = (markdown: string): string => markdown.replace(/^```[\s\S]*?^```/gm, "");
 

@@ -8,6 +8,7 @@ export default defineConfig({
     include: ["test/docs/*.docs.ts"],
     globalSetup: ["test/scratch.ts"],
     reporters: ["verbose"],
+    maxConcurrency: 2,
     testTimeout: 300_000,
     hookTimeout: 120_000,
   },
