@@ -89,15 +89,15 @@ components:
             - keep
             - clear
           type: string
-          description: What a blank does to the cell of a base's row that it corrects; by
-            default `keep`. Not inherited
+          description: Whether a blank keeps or clears a stored cell; by default `keep`.
+            Later uploads do not inherit it
         unknownRemovals:
           enum:
             - reject
             - skip
           type: string
-          description: What to do with a row to remove that the base lacks; by default
-            `reject`. Not inherited
+          description: What to do if a row to remove is not there; by default `reject`.
+            Later uploads do not inherit it
         batch:
           type: string
           minLength: 1
@@ -108,8 +108,8 @@ components:
           type: array
           items:
             type: string
-          description: The linked tables whose rows stay, with a blank reference, when the
-            row that they refer to is removed. Not inherited
+          description: The linked tables whose rows stay, with a blank reference, when
+            this upload removes the row that they refer to
         conformers:
           type: boolean
           description: Make a 3D structure, with hydrogens, for each molecule that has none
@@ -117,8 +117,8 @@ components:
           type: string
           minLength: 1
           maxLength: 40
-          description: Of text files without a byte order mark, such as `windows-1252`; by
-            default `utf-8`
+          description: The encoding of text files without a byte order mark, such as
+            `windows-1252`; by default `utf-8`
         decimal:
           enum:
             - .
@@ -157,7 +157,8 @@ components:
               description: Columns to leave out
             types:
               type: object
-              description: By column name; otherwise a column's cells decide
+              description: "Types by column name: `number`, `category`, `boolean`, `date`,
+                `text` or `vector`"
               additionalProperties:
                 enum:
                   - number
@@ -204,7 +205,8 @@ components:
               description: Columns to leave out
             types:
               type: object
-              description: By column name; otherwise a column's cells decide
+              description: "Types by column name: `number`, `category`, `boolean`, `date`,
+                `text` or `vector`"
               additionalProperties:
                 enum:
                   - number
@@ -242,7 +244,8 @@ components:
               description: Columns to leave out
             types:
               type: object
-              description: By column name; otherwise a column's cells decide
+              description: "Types by column name: `number`, `category`, `boolean`, `date`,
+                `text` or `vector`"
               additionalProperties:
                 enum:
                   - number
@@ -285,7 +288,8 @@ components:
               description: Columns to leave out
             types:
               type: object
-              description: By column name; otherwise a column's cells decide
+              description: "Types by column name: `number`, `category`, `boolean`, `date`,
+                `text` or `vector`"
               additionalProperties:
                 enum:
                   - number
@@ -322,7 +326,8 @@ components:
             description: Columns to leave out
           types:
             type: object
-            description: By column name; otherwise a column's cells decide
+            description: "Types by column name: `number`, `category`, `boolean`, `date`,
+              `text` or `vector`"
             additionalProperties:
               enum:
                 - number
@@ -1346,7 +1351,8 @@ components:
             additionalProperties: false
       additionalProperties: false
       title: Additions
-      description: Rows to answer with, as if they had been uploaded too. Nothing is stored
+      description: More `nodes` and `edges` to answer with, as if they had been
+        uploaded. Nothing is stored
     Prediction:
       type: object
       properties:
@@ -1636,6 +1642,7 @@ components:
           enum:
             - train
           type: string
+          description: A job trains a model unless it names another type
         dataset:
           type: string
           minLength: 1
@@ -1645,8 +1652,8 @@ components:
           type: string
           pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
           maxLength: 128
-          description: The model's name; by default that of `from` or the dataset, with
-            the target added if it answers another question
+          description: The model's name. By default it is that of `from` or the dataset,
+            with the target added if the name is in use for another
         from:
           type: string
           minLength: 1
@@ -1673,14 +1680,15 @@ components:
           type: integer
           minimum: 0
           maximum: 9007199254740991
-          description: Drawn and recorded when left out
+          description: The seed of every random choice. One is drawn and recorded if it is
+            left out
         task:
           type: object
           properties:
             kind:
               type: string
-              description: By default seen from the target, as is whether a node may have
-                several labels. Graph tasks are for molecules
+              description: What to predict. By default the target decides. Graph tasks are for
+                molecules
               enum:
                 - node-classification
                 - node-regression
@@ -1692,6 +1700,8 @@ components:
                 - graph-regression
             nodeType:
               type: string
+              description: The node type or table to predict for; by default the one with a
+                label
             metric:
               type: string
               description: The validation score that picks the best epoch
@@ -1731,8 +1741,8 @@ components:
                     type: number
                     exclusiveMinimum: 0
                     maximum: 1000000
-              description: What each class counts in the loss; by default `balanced` where one
-                class has nine tenths of the labels
+              description: What each class counts in the loss, also as weights by class. It is
+                `balanced` by default if one class has 90% of the labels
             threshold:
               anyOf:
                 - type: number
@@ -1758,14 +1768,13 @@ components:
                   additionalProperties: false
                   minProperties: 1
                   maxProperties: 1
-              description: 'Of two classes: the probability from which the rarer is predicted.
-                `validation` takes the one with the best F1, and `{"precision":
-                0.9}` or `{"recall": 0.8}` one that reaches that on the
-                validation part'
+              description: 'The probability from which the rarer of two classes is predicted.
+                `validation` finds the best F1, and `{"precision": 0.9}` or
+                `{"recall": 0.8}` sets a goal'
             calibrate:
               type: boolean
-              description: "Classification: correct the probabilities on the validation part.
-                On by default, except under a preset without class weights"
+              description: Correct the probabilities on the validation part. This is on by
+                default, except under a preset without class weights
             unlabelled:
               type: array
               items:
@@ -1781,19 +1790,17 @@ components:
                 - tweedie
                 - contrastive
                 - bce
-              description: "Regression: `squared` and `tweedie` predict means, and `absolute`
-                medians. By default `absolute` if the metric is `mae`, else
-                `tweedie` for amounts with many zeros or a long tail, else
-                `squared`. Links: a softmax over cosines, or binary
-                cross-entropy on each pair"
+              description: In a regression, `squared` predicts means, `absolute` medians, and
+                `tweedie` the means of amounts that are never negative and often
+                zero. For links, `contrastive` is a softmax over cosines, and
+                `bce` is binary cross-entropy
             asOf:
               enum:
                 - own
                 - end
               type: string
-              description: "Where examples have times: each reads what existed at its `own`
-                time, or, for labels that are not about the future, the graph at
-                its `end`"
+              description: Whether an example reads the graph as of its `own` time, or at the
+                `end`, which suits only labels that are not about the future
             after:
               type: string
               pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
@@ -1824,7 +1831,7 @@ components:
                     values of a reference
                 table:
                   type: string
-                  description: A table with times, or a relation with times
+                  description: The table or relation whose rows are counted. It needs times
                 column:
                   type: string
                   description: The column that is aggregated or listed. `count` takes none
@@ -1840,7 +1847,7 @@ components:
                 window:
                   type: string
                   pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
-                  description: The rows with a time in (t, t + window] count
+                  description: How far ahead to look, such as `30d`. Rows in (t, t + window] count
                 where:
                   type: object
                   description: "Keeps the rows that meet every condition. By column: a value, null
@@ -1902,47 +1909,46 @@ components:
                   pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
                   description: The step between the times t; by default the window
               additionalProperties: false
-              description: "Makes the examples from a table: at each time t, what will each
-                entity's next rows amount to?"
+              description: Makes the examples from a table, by what each entity's rows amount
+                to after a time t
             spreadResiduals:
               type: boolean
-              description: "Nodes without times: spread the training nodes' errors over the
-                graph and add them to the other nodes' outputs, if validation
-                shows a gain. The model's file then holds those errors and the
-                nodes' ids"
+              description: Correct answers by the errors of nearby training nodes, if
+                validation shows a gain. The model's file then holds their ids
+                and errors
             relation:
               type: array
               items:
                 type: string
               minItems: 3
               maxItems: 3
-              description: "Links and edges: [source type, name, destination type]; by default
-                the largest that was uploaded"
+              description: The edges to predict, as [source type, name, destination type]; by
+                default the largest relation
             negatives:
               type: integer
               minimum: 0
               maximum: 1000
-              description: "Links: uniform destinations drawn for each positive; 3 unless the
-                batch shares its negatives"
+              description: How many random non-links are drawn for each link; 3 unless the
+                batch shares its negatives
             sharedNegatives:
               type: integer
               minimum: 0
               maximum: 65536
-              description: "Links: destinations that all of a batch's positives are set
-                against; 512 under `contrastive`"
+              description: How many destinations all of a batch's links are compared with; 512
+                under `contrastive`
             negativeGroups:
               type: integer
               minimum: 1
               maximum: 4096
-              description: "contrastive: the groups that a batch's sources are dealt into,
-                each with shared negatives of its own"
+              description: Under `contrastive`, divide a batch into this many groups, each
+                with its own shared negatives
             sharedFrom:
               enum:
                 - catalogue
                 - batch
               type: string
-              description: "Links: shared negatives are drawn from all destinations, or from
-                those of the batch's positives"
+              description: Whether shared negatives come from all destinations, or from the
+                batch's
             exclude:
               enum:
                 - pair
@@ -1951,33 +1957,32 @@ components:
                 - reverse-id
                 - reverse-types
               type: string
-              description: "Links: which edges of its positives a batch may not read; `pair`
-                hides all that join their ends"
+              description: Which edges of the links that it predicts a batch may not read.
+                `pair`, the default, hides all that join their ends. The others
+                are DGL's
             decoder:
               enum:
                 - dot
                 - distmult
                 - neighbors
               type: string
-              description: "Links: how two ends are scored; `neighbors` also reads what they
-                have in common"
+              description: How a link's two ends are scored. `neighbors` also reads what they
+                have in common
             recency:
               type: boolean
-              description: "Links with times: whether a score adds how many links its
-                destination has had lately. By default it does"
+              description: Let a link's score count its destination's recent links; true by
+                default where links have times
             temperature:
               type: number
               exclusiveMinimum: 0
-              description: "contrastive: what cosines are divided by"
+              description: What the `contrastive` loss divides cosines by
             repeats:
               type: boolean
-              description: "Lists and links: whether what a node has had before counts in
-                training, scores and answers. For lists it does by default, and
-                for links that are split by time if a tenth of them recur"
+              description: Whether items that a node has had before count. By default they do
+                for lists, and for links split by time if a tenth recur
             itemType:
               type: string
-              description: "Lists: the type that task.forecast.column refers to. It is filled
-                in"
+              description: The type of a list's items, which nodewise fills in
             transform:
               anyOf:
                 - enum:
@@ -1990,10 +1995,8 @@ components:
                       - none
                       - log
                     type: string
-              description: "Molecules: whether to learn a target's logarithm, for all targets
-                or for each by name. By default `log` for positive values that
-                spread over orders of magnitude. Answers are in the target's own
-                unit"
+              description: Whether to learn the logarithm of a molecule's target, for all
+                targets or by name. Answers keep the target's unit
           additionalProperties: false
         split:
           type: object
@@ -2006,11 +2009,9 @@ components:
                 - group
                 - scaffold
               type: string
-              description: By default `given` if the data has a split, else `time` if the
-                examples have times, or `scaffold` for molecules without 3D.
-                `random` is stratified by class; `group` keeps the nodes of one
-                value of `column` together, and `scaffold` the molecules of one
-                ring system
+              description: How to split. The default is `given` if the data has a split, then
+                `time` if it has times, `scaffold` for molecules without 3D, or
+                else `random`
             column:
               type: string
               description: The column of times or groups; for links, also of a given split
@@ -2021,20 +2022,22 @@ components:
                   type: number
                   minimum: 0
                   maximum: 1
+                  description: The part's share of the examples
                 count:
                   type: integer
                   minimum: 0
                   maximum: 2147483647
-                  description: Labelled nodes, or linked pairs
+                  description: The part's number of examples
                 from:
                   anyOf:
                     - type: number
                     - type: string
-                  description: "Of a time split: the part's earliest time, as a number or an ISO
-                    8601 date"
+                  description: The part's earliest time in a time split, as a number or an ISO
+                    8601 date
               additionalProperties: false
               minProperties: 1
               maxProperties: 1
+              description: The size of a part. Parts without a size share what is left
             val:
               type: object
               properties:
@@ -2042,20 +2045,22 @@ components:
                   type: number
                   minimum: 0
                   maximum: 1
+                  description: The part's share of the examples
                 count:
                   type: integer
                   minimum: 0
                   maximum: 2147483647
-                  description: Labelled nodes, or linked pairs
+                  description: The part's number of examples
                 from:
                   anyOf:
                     - type: number
                     - type: string
-                  description: "Of a time split: the part's earliest time, as a number or an ISO
-                    8601 date"
+                  description: The part's earliest time in a time split, as a number or an ISO
+                    8601 date
               additionalProperties: false
               minProperties: 1
               maxProperties: 1
+              description: The size of a part. Parts without a size share what is left
             test:
               type: object
               properties:
@@ -2063,25 +2068,27 @@ components:
                   type: number
                   minimum: 0
                   maximum: 1
+                  description: The part's share of the examples
                 count:
                   type: integer
                   minimum: 0
                   maximum: 2147483647
-                  description: Labelled nodes, or linked pairs
+                  description: The part's number of examples
                 from:
                   anyOf:
                     - type: number
                     - type: string
-                  description: "Of a time split: the part's earliest time, as a number or an ISO
-                    8601 date"
+                  description: The part's earliest time in a time split, as a number or an ISO
+                    8601 date
               additionalProperties: false
               minProperties: 1
               maxProperties: 1
+              description: The size of a part. Parts without a size share what is left
             seed:
               type: integer
               minimum: 0
               maximum: 9007199254740991
-              description: By default the job's seed
+              description: The seed of the split; by default the job's
           additionalProperties: false
         features:
           type: object
@@ -2091,8 +2098,8 @@ components:
               items:
                 type: string
               uniqueItems: true
-              description: By default all but the label, the targets, the times, the groups
-                and the useless ones
+              description: The input columns; by default all but the label, targets, times,
+                groups and useless ones
             embedding:
               type: integer
               minimum: 1
@@ -2104,12 +2111,12 @@ components:
                 - omit
                 - keep
               type: string
-              description: "Of a linked table in a timed job: whether to read it, or a column
-                of it, that seems to have been written afterwards. By default
-                `keep` if `columns` is given, else `omit`"
+              description: Whether to read linked tables and columns that seem to have been
+                written afterwards. They are omitted unless `columns` is given
             types:
               type: object
-              description: The same for each node type other than the task's, by its name
+              description: The `columns`, `embedding` and `giveaways` of each other node type,
+                by its name
               additionalProperties:
                 type: object
                 properties:
@@ -2118,8 +2125,8 @@ components:
                     items:
                       type: string
                     uniqueItems: true
-                    description: By default all but the label, the targets, the times, the groups
-                      and the useless ones
+                    description: The input columns; by default all but the label, targets, times,
+                      groups and useless ones
                   embedding:
                     type: integer
                     minimum: 1
@@ -2131,9 +2138,9 @@ components:
                       - omit
                       - keep
                     type: string
-                    description: "Of a linked table in a timed job: whether to read it, or a column
-                      of it, that seems to have been written afterwards. By
-                      default `keep` if `columns` is given, else `omit`"
+                    description: Whether to read linked tables and columns that seem to have been
+                      written afterwards. They are omitted unless `columns` is
+                      given
                 additionalProperties: false
             edgeColumns:
               type: array
@@ -2144,39 +2151,35 @@ components:
                 targets, times, splits and useless ones
             labels:
               type: boolean
-              description: "Whether other examples' targets are inputs: training nodes' or
-                edges', or with times those known by task.labelDelay. The
-                model's file then holds them. For edges, on unless model.kind is
-                named"
+              description: Use other examples' known targets as inputs. The model's file then
+                holds them. For edges this is on unless `model.kind` is named
             degree:
               type: boolean
-              description: Add each node's numbers of edges in and out, and their summed
-                weights. By default where the edges have weights, or a feature
-                is no number. Timed examples and edges get counts and sums of
-                each node's past
+              description: Add each node's edge counts and summed weights, of its past if
+                there are times. This is on if edges have weights or a feature
+                is no number
             summaries:
               type: boolean
-              description: "Linked tables: tell each row the number, recency, sums and means
-                of the rows that belong to it. On by default"
+              description: Give each row of a linked table the count, recency, sums and means
+                of the rows that belong to it; true by default
             bins:
               type: integer
               minimum: 0
               maximum: 64
-              description: Also encode each number piecewise-linearly, over at most this many
-                quantile bins. 0 and 1 add nothing
+              description: Also encode each number over up to this many quantile bins, which
+                helps a model to find thresholds
             categories:
               type: integer
               minimum: 0
               maximum: 100000
-              description: The most values of a node's category that get an input each, beyond
-                the commonest 100. Above 0, categories of more than 100 values,
-                of edges too, also give each value's frequency
+              description: How many of a category's values get their own input, beyond the
+                commonest 100. Above 0, their frequency is an input too
             clip:
               type: number
               minimum: 1
               maximum: 10
-              description: "Examples with times, edges and linked tables: keep each node's and
-                edge's inputs within this many deviations; by default 10"
+              description: With times, edge tasks or linked tables, keep inputs within this
+                many standard deviations; by default 10
             scaling:
               enum:
                 - auto
@@ -2184,8 +2187,9 @@ components:
                 - row
                 - none
               type: string
-              description: "`auto` standardises the columns that are too large or too faint to
-                learn from; `none` takes only numbers, as they are"
+              description: "`auto` standardises the columns that need it, and `standard` all.
+                `row` scales each row to a sum of 1, and `none` takes only
+                numbers, unchanged"
           additionalProperties: false
         model:
           type: object
@@ -2248,34 +2252,33 @@ components:
               type: integer
               minimum: 1
               maximum: 128
-              description: Rounds of message passing
+              description: The number of rounds of message passing
             direction:
               enum:
                 - both
                 - undirected
                 - in
               type: string
-              description: "Which edges of a directed graph a node hears: incoming and
-                outgoing with separate weights, both with one set, or incoming
-                alone"
+              description: Whether a node reads its incoming and outgoing edges with separate
+                weights, with the same weights, or only the incoming
             pooling:
               enum:
                 - max
                 - mean
                 - sum
               type: string
-              description: "Molecules: how their atoms' rows are combined"
+              description: How a molecule's atoms are combined into one row
             cutoff:
               type: number
               exclusiveMinimum: 0
-              description: "Molecules: join all atoms within this many ångström, in place of
-                the bonds"
+              description: Join a molecule's atoms within this many ångström, in place of its
+                bonds
             hidden:
               type: integer
               minimum: 1
               maximum: 16384
               description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
-                mlp, dmpnn: Width between layers; where there are heads, of one
+                mlp, dmpnn: The width of a hidden layer, or of one attention
                 head"
             dropout:
               type: number
@@ -2303,7 +2306,8 @@ components:
                 - type: boolean
               description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
                 mlp, dmpnn: The normalisation before each activation.
-                se3-transformer: A norm nonlinearity after each attention block"
+                se3-transformer: Add a norm nonlinearity after each attention
+                block"
             skip:
               type: boolean
               description: "sage, gat, gatv2, rgcn: Each layer adds its input, and each
@@ -2312,13 +2316,13 @@ components:
               type: integer
               minimum: 1
               maximum: 256
-              description: "gat, gatv2: Attention heads of a hidden layer, side by side.
-                se3-transformer: Attention heads"
+              description: "gat, gatv2: The number of attention heads in a hidden layer.
+                se3-transformer: The number of attention heads"
             outputHeads:
               type: integer
               minimum: 1
               maximum: 256
-              description: "gat, gatv2: Attention heads of the last layer, averaged"
+              description: "gat, gatv2: The number of heads that the last layer averages"
             alpha:
               type: number
               minimum: 0
@@ -2330,13 +2334,13 @@ components:
               description: "gcnii: Layer l mixes in its weights by ln(theta / l + 1)"
             sharedWeights:
               type: boolean
-              description: "gcnii: One matrix for the neighbours and the first state"
+              description: "gcnii: Use one matrix for the neighbours and the first state"
             bases:
               type: integer
               minimum: 1
               maximum: 1024
-              description: "rgcn: Matrices that all relations mix theirs from; by default each
-                has its own"
+              description: "rgcn: Mix each relation's matrix from this many shared ones; by
+                default each has its own"
             descriptors:
               type: boolean
               description: "dmpnn: Read whole-molecule descriptors beside the atoms' pooled
@@ -2357,7 +2361,7 @@ components:
               type: integer
               minimum: 1
               maximum: 1024
-              description: "se3-transformer: Channels of each degree"
+              description: "se3-transformer: The number of channels of each degree"
             channelsDiv:
               type: integer
               minimum: 1
@@ -2366,7 +2370,7 @@ components:
                 channels"
             layerNorm:
               type: boolean
-              description: "se3-transformer: Layer normalisation in the radial networks"
+              description: "se3-transformer: Use layer normalisation in the radial networks"
           additionalProperties: false
         sampler:
           type: object
@@ -2401,7 +2405,8 @@ components:
               type: integer
               minimum: 1
               maximum: 2147483647
-              description: Seed nodes in a step; for gas, parts; for molecules, molecules
+              description: The number of examples in a batch, over all ranks. For `gas` it
+                counts parts
             dropLast:
               type: boolean
               description: Leave out an epoch's last, short batch, unless it is the only one
@@ -2414,14 +2419,15 @@ components:
                 description: -1 keeps every edge
               minItems: 1
               maxItems: 128
-              description: "neighbor, labor: In-edges drawn for each node, input layer first"
+              description: "neighbor, labor: How many edges each node draws in each layer,
+                input layer first; -1 takes all"
             order:
               enum:
                 - recent
                 - uniform
               type: string
-              description: "neighbor: Where examples have times: each node's latest edges,
-                which is the default, or any of its earlier ones"
+              description: "neighbor: With times, draw each node's latest edges, which is the
+                default, or any of its earlier ones"
             vertexLimit:
               type: integer
               minimum: 1
@@ -2449,8 +2455,9 @@ components:
                   minLength: 1
                   maxLength: 200
                   description: A numeric edge column
-              description: "neighbor, labor, ladies, poisson-ladies: Draw edges in proportion
-                to these weights, and never those of weight zero"
+              description: 'neighbor, labor, ladies, poisson-ladies: Draw edges in proportion
+                to this edge column, or to random weights with `{"random":
+                {"zeroFraction": 0.5}}`'
             mask:
               anyOf:
                 - type: object
@@ -2474,22 +2481,23 @@ components:
                   maxLength: 200
                   description: A numeric edge column
               description: "neighbor, labor, ladies, poisson-ladies: Draw only the edges whose
-                value is not zero"
+                value is not zero. It is given as `prob` is"
             importanceSampling:
               type: integer
               minimum: -1
               maximum: 1000
-              description: "labor: Iterations that trade nodes for edges; -1 runs to
-                convergence"
+              description: "labor: The number of iterations that make a batch read fewer nodes
+                and more edges; -1 runs to convergence"
             layerDependency:
               type: boolean
-              description: "labor: Use the same variates in every layer"
+              description: "labor: Favour the same nodes in every layer, so that a batch reads
+                fewer"
             batchDependency:
               type: integer
               minimum: 0
               maximum: 2147483647
-              description: "labor: Batches over which the variates are renewed; 0 never renews
-                them"
+              description: "labor: Change the favoured nodes gradually over this many batches,
+                which helps a cache; 0 never changes them"
             budgets:
               type: array
               items:
@@ -2499,8 +2507,8 @@ components:
                 description: -1 keeps every edge
               minItems: 1
               maxItems: 128
-              description: "ladies, poisson-ladies: Nodes drawn for each layer, input layer
-                first"
+              description: "ladies, poisson-ladies: How many nodes each layer draws, input
+                layer first"
             parts:
               type: integer
               minimum: 1
@@ -2510,13 +2518,14 @@ components:
               type: integer
               minimum: 1
               maximum: 1024
-              description: "gas: On cuda, pinned buffers that histories move through; by
-                default as many as a step needs"
+              description: "gas: The number of pinned buffers that move histories to the GPU;
+                by default as many as a step needs"
             bufferSize:
               type: integer
               minimum: 1
               maximum: 2147483647
-              description: "gas: On cuda, rows in each such buffer; by default 32 MiB of them"
+              description: "gas: The number of rows in each pinned buffer; by default 32 MiB
+                of them"
           additionalProperties: false
         optimizer:
           type: object
@@ -2527,28 +2536,31 @@ components:
                 - adamw
                 - sgd
               type: string
+              description: The optimizer, as in PyTorch. `sgd` has no momentum
             learningRate:
               type: number
               exclusiveMinimum: 0
+              description: The size of each update
             weightDecay:
               type: number
               minimum: 0
+              description: How strongly weights are pulled towards zero
             otherWeightDecay:
               type: number
               minimum: 0
-              description: For the model's second group of weights, which is usually its last
-                layer
+              description: The decay of the model's second group of weights, which is usually
+                its last layer
             schedule:
               enum:
                 - constant
                 - cosine
               type: string
-              description: "`cosine` falls to a tenth over the run"
+              description: With `cosine`, the learning rate falls to a tenth over the run
             accumulate:
               type: integer
               minimum: 1
               maximum: 65536
-              description: Batches in one optimizer step
+              description: The number of batches in one optimizer step
             averageSteps:
               type: integer
               minimum: 0
@@ -2560,6 +2572,7 @@ components:
                 - type: number
                   exclusiveMinimum: 0
                 - type: "null"
+              description: The largest norm of all gradients together; null sets no limit
           additionalProperties: false
         stop:
           type: object
@@ -2568,20 +2581,21 @@ components:
               type: integer
               minimum: 1
               maximum: 9007199254740991
-              description: Passes over the training nodes
+              description: Stop after this many passes over the training examples
             steps:
               type: integer
               minimum: 1
               maximum: 9007199254740991
-              description: Optimizer steps
+              description: Stop after this many optimizer steps
             seconds:
               type: number
               exclusiveMinimum: 0
+              description: Stop after this many seconds
             minSteps:
               type: integer
               minimum: 0
               maximum: 9007199254740991
-              description: Steps before `patience` and `target` can stop the run
+              description: Take this many steps before `patience` or `target` can stop the run
             target:
               type: number
               description: Stop once the validation score is this good
@@ -2592,28 +2606,29 @@ components:
                   maximum: 9007199254740991
                   description: Epochs without a better validation score
                 - type: "null"
+              description: Stop after this many epochs without a better validation score; null
+                never does
           additionalProperties: false
-          description: Whichever comes first; giving one of epochs, steps and seconds
-            drops the default for the others
+          description: Training stops at the first limit that it reaches. Giving one of
+            `epochs`, `steps` and `seconds` drops the default for the others
         search:
           type: object
           properties:
             seconds:
               type: number
               exclusiveMinimum: 0
-              description: For the whole job, final scoring included
+              description: The time for the whole job, final scoring included
             trials:
               type: integer
               minimum: 1
               maximum: 1000
-              description: The most settings to try; 20 if there are no `seconds`. Without
-                those, a seed repeats exactly
+              description: The most settings to try; by default 20 if `seconds` is not given
             space:
               type: object
               minProperties: 1
               maxProperties: 32
-              description: The only fields to vary, by paths such as `model.hidden`, each with
-                its values or its range; by default the server's choice
+              description: 'The only fields to vary, such as `{"model.hidden": [16, 64]}`. A
+                range is `{"min": 0.001, "max": 0.1, "log": true}`'
               additionalProperties:
                 anyOf:
                   - type: array
@@ -2655,6 +2670,7 @@ components:
             everySeconds:
               type: number
               minimum: 0
+              description: The time between checkpoints; by default 30
           additionalProperties: false
         runtime:
           type: object
@@ -2667,14 +2683,16 @@ components:
                 - cpu
                 - js
               type: string
+              description: What computes the job. `auto` takes the first that works of `cuda`,
+                `cpu` and `js`
             precision:
               enum:
                 - highest
                 - high
                 - medium
               type: string
-              description: "Of products in training, where the hardware has them: float32,
-                TF32 or bfloat16"
+              description: Whether training multiplies in float32, TF32 or bfloat16, if the
+                hardware can. Scores always use float32
             device:
               type: integer
               minimum: 0
@@ -2692,7 +2710,7 @@ components:
               type: integer
               minimum: 1
               maximum: 1024
-              description: By default the worker's cores; the results do not depend on it
+              description: The number of threads; by default one for each core
             samplerWorkers:
               type: integer
               minimum: 0
@@ -2703,35 +2721,35 @@ components:
               type: integer
               minimum: 1
               maximum: 2147483647
-              description: Feature rows kept in front of the store
+              description: The number of feature rows to cache, on the GPU if there is one.
+                Step events report `cache_miss`
             ranks:
               type: integer
               minimum: 1
               maximum: 4096
-              description: MPI processes that share each batch; one GPU to a rank where there
-                are GPUs
+              description: The number of MPI processes that share each batch. Each takes one
+                GPU, if there are GPUs
             partitioned:
               type: boolean
               description: Each rank holds only its part of the graph and the features
             precomputeBases:
               type: boolean
-              description: "se3-transformer: keep each molecule's spherical harmonics between
-                epochs"
+              description: Let the SE(3)-Transformer keep each molecule's spherical harmonics
+                between epochs
           additionalProperties: false
         ensemble:
           type: integer
           minimum: 1
           maximum: 32
-          description: How many members the stored model may average. Without `search` it
-            is 1 by default, and they differ in their seeds
+          description: How many models to average into the stored one; by default 1, or 5
+            in a search
         refit:
           type: boolean
-          description: After scoring, train again on all parts for the chosen length, and
-            store that. The scores stay those of the held-out run
+          description: After scoring, train again on all the data and store that model.
+            The scores stay those of the first run
         baselines:
           type: boolean
-          description: Also score the majority or mean, and a model without the graph;
-            true by default
+          description: Also score simple models to compare with; true by default
         importance:
           type: boolean
           description: Measure what each column and relation adds to the score; by default
@@ -2772,6 +2790,7 @@ components:
           enum:
             - inference
           type: string
+          description: An inference job scores many items into a file
         model:
           type: string
           minLength: 1
@@ -2788,7 +2807,7 @@ components:
           items:
             type: string
           minItems: 1
-          description: By default every node or molecule
+          description: The ids to score; by default every node or molecule
         nodeType:
           type: string
           description: The type of the nodes; by default the task's, or its links' source
@@ -2797,15 +2816,13 @@ components:
             - type: string
               maxLength: 100
             - type: number
-          description: "For a model of timed examples: read the graph as of this time. By
-            default an item's own, or else just after the last row. A forecast's
-            window starts then"
+          description: Read the graph, and start a forecast, at this time; by default the
+            item's own, or just after the last row
         topK:
           type: integer
           minimum: 1
           maximum: 10000
-          description: "Links and lists: each node's best partners; 10 unless only
-            embeddings are asked for"
+          description: The length of each node's list of best partners; by default 10
         known:
           enum:
             - include
@@ -2879,8 +2896,8 @@ components:
             default, or the most linked partners"
         embeddings:
           type: boolean
-          description: "Add each node's input to the last layer (of a link model: its
-            output), or each molecule's pooled row"
+          description: "Add each item's embedding: the last layer's input, a link model's
+            output, or a molecule's pooled row"
         coverage:
           type: number
           exclusiveMinimum: 0
@@ -2909,8 +2926,8 @@ components:
               additionalProperties: false
               minProperties: 1
               maxProperties: 1
-          description: "Of two classes, or of labels: in place of the model's threshold, a
-            probability, or a precision or a recall to reach"
+          description: A probability, or a precision or recall to reach, in place of the
+            model's threshold
         explain:
           type: boolean
           description: Add each answer's causes, as the explain route gives them
@@ -2934,14 +2951,16 @@ components:
                 - cpu
                 - js
               type: string
+              description: What computes the job. `auto` takes the first that works of `cuda`,
+                `cpu` and `js`
             precision:
               enum:
                 - highest
                 - high
                 - medium
               type: string
-              description: "Of products in training, where the hardware has them: float32,
-                TF32 or bfloat16"
+              description: Whether training multiplies in float32, TF32 or bfloat16, if the
+                hardware can. Scores always use float32
             device:
               type: integer
               minimum: 0
@@ -2959,7 +2978,7 @@ components:
               type: integer
               minimum: 1
               maximum: 1024
-              description: By default the worker's cores; the results do not depend on it
+              description: The number of threads; by default one for each core
             samplerWorkers:
               type: integer
               minimum: 0
@@ -2970,20 +2989,21 @@ components:
               type: integer
               minimum: 1
               maximum: 2147483647
-              description: Feature rows kept in front of the store
+              description: The number of feature rows to cache, on the GPU if there is one.
+                Step events report `cache_miss`
             ranks:
               type: integer
               minimum: 1
               maximum: 4096
-              description: MPI processes that share each batch; one GPU to a rank where there
-                are GPUs
+              description: The number of MPI processes that share each batch. Each takes one
+                GPU, if there are GPUs
             partitioned:
               type: boolean
               description: Each rank holds only its part of the graph and the features
             precomputeBases:
               type: boolean
-              description: "se3-transformer: keep each molecule's spherical harmonics between
-                epochs"
+              description: Let the SE(3)-Transformer keep each molecule's spherical harmonics
+                between epochs
           additionalProperties: false
         tags:
           type: object
@@ -3016,6 +3036,7 @@ components:
           enum:
             - profile
           type: string
+          description: A profile job times a sampler, and trains nothing
         dataset:
           type: string
           minLength: 1
@@ -3035,14 +3056,15 @@ components:
           type: integer
           minimum: 0
           maximum: 9007199254740991
-          description: Drawn and recorded when left out
+          description: The seed of every random choice. One is drawn and recorded if it is
+            left out
         task:
           type: object
           properties:
             kind:
               type: string
-              description: By default seen from the target, as is whether a node may have
-                several labels. Graph tasks are for molecules
+              description: What to predict. By default the target decides. Graph tasks are for
+                molecules
               enum:
                 - node-classification
                 - node-regression
@@ -3054,6 +3076,8 @@ components:
                 - graph-regression
             nodeType:
               type: string
+              description: The node type or table to predict for; by default the one with a
+                label
             metric:
               type: string
               description: The validation score that picks the best epoch
@@ -3093,8 +3117,8 @@ components:
                     type: number
                     exclusiveMinimum: 0
                     maximum: 1000000
-              description: What each class counts in the loss; by default `balanced` where one
-                class has nine tenths of the labels
+              description: What each class counts in the loss, also as weights by class. It is
+                `balanced` by default if one class has 90% of the labels
             threshold:
               anyOf:
                 - type: number
@@ -3120,14 +3144,13 @@ components:
                   additionalProperties: false
                   minProperties: 1
                   maxProperties: 1
-              description: 'Of two classes: the probability from which the rarer is predicted.
-                `validation` takes the one with the best F1, and `{"precision":
-                0.9}` or `{"recall": 0.8}` one that reaches that on the
-                validation part'
+              description: 'The probability from which the rarer of two classes is predicted.
+                `validation` finds the best F1, and `{"precision": 0.9}` or
+                `{"recall": 0.8}` sets a goal'
             calibrate:
               type: boolean
-              description: "Classification: correct the probabilities on the validation part.
-                On by default, except under a preset without class weights"
+              description: Correct the probabilities on the validation part. This is on by
+                default, except under a preset without class weights
             unlabelled:
               type: array
               items:
@@ -3143,19 +3166,17 @@ components:
                 - tweedie
                 - contrastive
                 - bce
-              description: "Regression: `squared` and `tweedie` predict means, and `absolute`
-                medians. By default `absolute` if the metric is `mae`, else
-                `tweedie` for amounts with many zeros or a long tail, else
-                `squared`. Links: a softmax over cosines, or binary
-                cross-entropy on each pair"
+              description: In a regression, `squared` predicts means, `absolute` medians, and
+                `tweedie` the means of amounts that are never negative and often
+                zero. For links, `contrastive` is a softmax over cosines, and
+                `bce` is binary cross-entropy
             asOf:
               enum:
                 - own
                 - end
               type: string
-              description: "Where examples have times: each reads what existed at its `own`
-                time, or, for labels that are not about the future, the graph at
-                its `end`"
+              description: Whether an example reads the graph as of its `own` time, or at the
+                `end`, which suits only labels that are not about the future
             after:
               type: string
               pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
@@ -3186,7 +3207,7 @@ components:
                     values of a reference
                 table:
                   type: string
-                  description: A table with times, or a relation with times
+                  description: The table or relation whose rows are counted. It needs times
                 column:
                   type: string
                   description: The column that is aggregated or listed. `count` takes none
@@ -3202,7 +3223,7 @@ components:
                 window:
                   type: string
                   pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
-                  description: The rows with a time in (t, t + window] count
+                  description: How far ahead to look, such as `30d`. Rows in (t, t + window] count
                 where:
                   type: object
                   description: "Keeps the rows that meet every condition. By column: a value, null
@@ -3264,47 +3285,46 @@ components:
                   pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
                   description: The step between the times t; by default the window
               additionalProperties: false
-              description: "Makes the examples from a table: at each time t, what will each
-                entity's next rows amount to?"
+              description: Makes the examples from a table, by what each entity's rows amount
+                to after a time t
             spreadResiduals:
               type: boolean
-              description: "Nodes without times: spread the training nodes' errors over the
-                graph and add them to the other nodes' outputs, if validation
-                shows a gain. The model's file then holds those errors and the
-                nodes' ids"
+              description: Correct answers by the errors of nearby training nodes, if
+                validation shows a gain. The model's file then holds their ids
+                and errors
             relation:
               type: array
               items:
                 type: string
               minItems: 3
               maxItems: 3
-              description: "Links and edges: [source type, name, destination type]; by default
-                the largest that was uploaded"
+              description: The edges to predict, as [source type, name, destination type]; by
+                default the largest relation
             negatives:
               type: integer
               minimum: 0
               maximum: 1000
-              description: "Links: uniform destinations drawn for each positive; 3 unless the
-                batch shares its negatives"
+              description: How many random non-links are drawn for each link; 3 unless the
+                batch shares its negatives
             sharedNegatives:
               type: integer
               minimum: 0
               maximum: 65536
-              description: "Links: destinations that all of a batch's positives are set
-                against; 512 under `contrastive`"
+              description: How many destinations all of a batch's links are compared with; 512
+                under `contrastive`
             negativeGroups:
               type: integer
               minimum: 1
               maximum: 4096
-              description: "contrastive: the groups that a batch's sources are dealt into,
-                each with shared negatives of its own"
+              description: Under `contrastive`, divide a batch into this many groups, each
+                with its own shared negatives
             sharedFrom:
               enum:
                 - catalogue
                 - batch
               type: string
-              description: "Links: shared negatives are drawn from all destinations, or from
-                those of the batch's positives"
+              description: Whether shared negatives come from all destinations, or from the
+                batch's
             exclude:
               enum:
                 - pair
@@ -3313,33 +3333,32 @@ components:
                 - reverse-id
                 - reverse-types
               type: string
-              description: "Links: which edges of its positives a batch may not read; `pair`
-                hides all that join their ends"
+              description: Which edges of the links that it predicts a batch may not read.
+                `pair`, the default, hides all that join their ends. The others
+                are DGL's
             decoder:
               enum:
                 - dot
                 - distmult
                 - neighbors
               type: string
-              description: "Links: how two ends are scored; `neighbors` also reads what they
-                have in common"
+              description: How a link's two ends are scored. `neighbors` also reads what they
+                have in common
             recency:
               type: boolean
-              description: "Links with times: whether a score adds how many links its
-                destination has had lately. By default it does"
+              description: Let a link's score count its destination's recent links; true by
+                default where links have times
             temperature:
               type: number
               exclusiveMinimum: 0
-              description: "contrastive: what cosines are divided by"
+              description: What the `contrastive` loss divides cosines by
             repeats:
               type: boolean
-              description: "Lists and links: whether what a node has had before counts in
-                training, scores and answers. For lists it does by default, and
-                for links that are split by time if a tenth of them recur"
+              description: Whether items that a node has had before count. By default they do
+                for lists, and for links split by time if a tenth recur
             itemType:
               type: string
-              description: "Lists: the type that task.forecast.column refers to. It is filled
-                in"
+              description: The type of a list's items, which nodewise fills in
             transform:
               anyOf:
                 - enum:
@@ -3352,10 +3371,8 @@ components:
                       - none
                       - log
                     type: string
-              description: "Molecules: whether to learn a target's logarithm, for all targets
-                or for each by name. By default `log` for positive values that
-                spread over orders of magnitude. Answers are in the target's own
-                unit"
+              description: Whether to learn the logarithm of a molecule's target, for all
+                targets or by name. Answers keep the target's unit
           additionalProperties: false
         split:
           type: object
@@ -3368,11 +3385,9 @@ components:
                 - group
                 - scaffold
               type: string
-              description: By default `given` if the data has a split, else `time` if the
-                examples have times, or `scaffold` for molecules without 3D.
-                `random` is stratified by class; `group` keeps the nodes of one
-                value of `column` together, and `scaffold` the molecules of one
-                ring system
+              description: How to split. The default is `given` if the data has a split, then
+                `time` if it has times, `scaffold` for molecules without 3D, or
+                else `random`
             column:
               type: string
               description: The column of times or groups; for links, also of a given split
@@ -3383,20 +3398,22 @@ components:
                   type: number
                   minimum: 0
                   maximum: 1
+                  description: The part's share of the examples
                 count:
                   type: integer
                   minimum: 0
                   maximum: 2147483647
-                  description: Labelled nodes, or linked pairs
+                  description: The part's number of examples
                 from:
                   anyOf:
                     - type: number
                     - type: string
-                  description: "Of a time split: the part's earliest time, as a number or an ISO
-                    8601 date"
+                  description: The part's earliest time in a time split, as a number or an ISO
+                    8601 date
               additionalProperties: false
               minProperties: 1
               maxProperties: 1
+              description: The size of a part. Parts without a size share what is left
             val:
               type: object
               properties:
@@ -3404,20 +3421,22 @@ components:
                   type: number
                   minimum: 0
                   maximum: 1
+                  description: The part's share of the examples
                 count:
                   type: integer
                   minimum: 0
                   maximum: 2147483647
-                  description: Labelled nodes, or linked pairs
+                  description: The part's number of examples
                 from:
                   anyOf:
                     - type: number
                     - type: string
-                  description: "Of a time split: the part's earliest time, as a number or an ISO
-                    8601 date"
+                  description: The part's earliest time in a time split, as a number or an ISO
+                    8601 date
               additionalProperties: false
               minProperties: 1
               maxProperties: 1
+              description: The size of a part. Parts without a size share what is left
             test:
               type: object
               properties:
@@ -3425,25 +3444,27 @@ components:
                   type: number
                   minimum: 0
                   maximum: 1
+                  description: The part's share of the examples
                 count:
                   type: integer
                   minimum: 0
                   maximum: 2147483647
-                  description: Labelled nodes, or linked pairs
+                  description: The part's number of examples
                 from:
                   anyOf:
                     - type: number
                     - type: string
-                  description: "Of a time split: the part's earliest time, as a number or an ISO
-                    8601 date"
+                  description: The part's earliest time in a time split, as a number or an ISO
+                    8601 date
               additionalProperties: false
               minProperties: 1
               maxProperties: 1
+              description: The size of a part. Parts without a size share what is left
             seed:
               type: integer
               minimum: 0
               maximum: 9007199254740991
-              description: By default the job's seed
+              description: The seed of the split; by default the job's
           additionalProperties: false
         sampler:
           type: object
@@ -3478,7 +3499,8 @@ components:
               type: integer
               minimum: 1
               maximum: 2147483647
-              description: Seed nodes in a step; for gas, parts; for molecules, molecules
+              description: The number of examples in a batch, over all ranks. For `gas` it
+                counts parts
             dropLast:
               type: boolean
               description: Leave out an epoch's last, short batch, unless it is the only one
@@ -3491,14 +3513,15 @@ components:
                 description: -1 keeps every edge
               minItems: 1
               maxItems: 128
-              description: "neighbor, labor: In-edges drawn for each node, input layer first"
+              description: "neighbor, labor: How many edges each node draws in each layer,
+                input layer first; -1 takes all"
             order:
               enum:
                 - recent
                 - uniform
               type: string
-              description: "neighbor: Where examples have times: each node's latest edges,
-                which is the default, or any of its earlier ones"
+              description: "neighbor: With times, draw each node's latest edges, which is the
+                default, or any of its earlier ones"
             vertexLimit:
               type: integer
               minimum: 1
@@ -3526,8 +3549,9 @@ components:
                   minLength: 1
                   maxLength: 200
                   description: A numeric edge column
-              description: "neighbor, labor, ladies, poisson-ladies: Draw edges in proportion
-                to these weights, and never those of weight zero"
+              description: 'neighbor, labor, ladies, poisson-ladies: Draw edges in proportion
+                to this edge column, or to random weights with `{"random":
+                {"zeroFraction": 0.5}}`'
             mask:
               anyOf:
                 - type: object
@@ -3551,22 +3575,23 @@ components:
                   maxLength: 200
                   description: A numeric edge column
               description: "neighbor, labor, ladies, poisson-ladies: Draw only the edges whose
-                value is not zero"
+                value is not zero. It is given as `prob` is"
             importanceSampling:
               type: integer
               minimum: -1
               maximum: 1000
-              description: "labor: Iterations that trade nodes for edges; -1 runs to
-                convergence"
+              description: "labor: The number of iterations that make a batch read fewer nodes
+                and more edges; -1 runs to convergence"
             layerDependency:
               type: boolean
-              description: "labor: Use the same variates in every layer"
+              description: "labor: Favour the same nodes in every layer, so that a batch reads
+                fewer"
             batchDependency:
               type: integer
               minimum: 0
               maximum: 2147483647
-              description: "labor: Batches over which the variates are renewed; 0 never renews
-                them"
+              description: "labor: Change the favoured nodes gradually over this many batches,
+                which helps a cache; 0 never changes them"
             budgets:
               type: array
               items:
@@ -3576,8 +3601,8 @@ components:
                 description: -1 keeps every edge
               minItems: 1
               maxItems: 128
-              description: "ladies, poisson-ladies: Nodes drawn for each layer, input layer
-                first"
+              description: "ladies, poisson-ladies: How many nodes each layer draws, input
+                layer first"
             parts:
               type: integer
               minimum: 1
@@ -3587,13 +3612,14 @@ components:
               type: integer
               minimum: 1
               maximum: 1024
-              description: "gas: On cuda, pinned buffers that histories move through; by
-                default as many as a step needs"
+              description: "gas: The number of pinned buffers that move histories to the GPU;
+                by default as many as a step needs"
             bufferSize:
               type: integer
               minimum: 1
               maximum: 2147483647
-              description: "gas: On cuda, rows in each such buffer; by default 32 MiB of them"
+              description: "gas: The number of rows in each pinned buffer; by default 32 MiB
+                of them"
           additionalProperties: false
         stop:
           type: object
@@ -3602,17 +3628,18 @@ components:
               type: integer
               minimum: 1
               maximum: 9007199254740991
-              description: Passes over the training nodes
+              description: Stop after this many passes over the training examples
             steps:
               type: integer
               minimum: 1
               maximum: 9007199254740991
-              description: Optimizer steps
+              description: Stop after this many optimizer steps
             seconds:
               type: number
               exclusiveMinimum: 0
+              description: Stop after this many seconds
           additionalProperties: false
-          description: By default 100 steps or 5 seconds
+          description: When to stop; by default after 100 steps or 5 seconds
         runtime:
           type: object
           properties:
@@ -3624,14 +3651,16 @@ components:
                 - cpu
                 - js
               type: string
+              description: What computes the job. `auto` takes the first that works of `cuda`,
+                `cpu` and `js`
             precision:
               enum:
                 - highest
                 - high
                 - medium
               type: string
-              description: "Of products in training, where the hardware has them: float32,
-                TF32 or bfloat16"
+              description: Whether training multiplies in float32, TF32 or bfloat16, if the
+                hardware can. Scores always use float32
             device:
               type: integer
               minimum: 0
@@ -3649,7 +3678,7 @@ components:
               type: integer
               minimum: 1
               maximum: 1024
-              description: By default the worker's cores; the results do not depend on it
+              description: The number of threads; by default one for each core
             samplerWorkers:
               type: integer
               minimum: 0
@@ -3660,20 +3689,21 @@ components:
               type: integer
               minimum: 1
               maximum: 2147483647
-              description: Feature rows kept in front of the store
+              description: The number of feature rows to cache, on the GPU if there is one.
+                Step events report `cache_miss`
             ranks:
               type: integer
               minimum: 1
               maximum: 4096
-              description: MPI processes that share each batch; one GPU to a rank where there
-                are GPUs
+              description: The number of MPI processes that share each batch. Each takes one
+                GPU, if there are GPUs
             partitioned:
               type: boolean
               description: Each rank holds only its part of the graph and the features
             precomputeBases:
               type: boolean
-              description: "se3-transformer: keep each molecule's spherical harmonics between
-                epochs"
+              description: Let the SE(3)-Transformer keep each molecule's spherical harmonics
+                between epochs
           additionalProperties: false
         check:
           type: boolean
@@ -3682,7 +3712,8 @@ components:
           type: integer
           minimum: 0
           maximum: 10000
-          description: Write this many batches, the first ones, to /output
+          description: Write this many batches to /output, as JSON lines of `seeds` and
+            `blocks`, input layer first
         logEvery:
           type: integer
           minimum: 1
@@ -4496,20 +4527,21 @@ components:
               type: integer
               minimum: 1
               maximum: 9007199254740991
-              description: Passes over the training nodes
+              description: Stop after this many passes over the training examples
             steps:
               type: integer
               minimum: 1
               maximum: 9007199254740991
-              description: Optimizer steps
+              description: Stop after this many optimizer steps
             seconds:
               type: number
               exclusiveMinimum: 0
+              description: Stop after this many seconds
             minSteps:
               type: integer
               minimum: 0
               maximum: 9007199254740991
-              description: Steps before `patience` and `target` can stop the run
+              description: Take this many steps before `patience` or `target` can stop the run
             target:
               type: number
               description: Stop once the validation score is this good
@@ -4520,9 +4552,11 @@ components:
                   maximum: 9007199254740991
                   description: Epochs without a better validation score
                 - type: "null"
+              description: Stop after this many epochs without a better validation score; null
+                never does
           additionalProperties: false
-          description: Whichever comes first; giving one of epochs, steps and seconds
-            drops the default for the others
+          description: Training stops at the first limit that it reaches. Giving one of
+            `epochs`, `steps` and `seconds` drops the default for the others
         shorten:
           type: boolean
           description: Allow a `stop` that ends an unfinished job sooner than its own
@@ -4931,8 +4965,8 @@ components:
           properties:
             kind:
               type: string
-              description: By default seen from the target, as is whether a node may have
-                several labels. Graph tasks are for molecules
+              description: What to predict. By default the target decides. Graph tasks are for
+                molecules
               enum:
                 - node-classification
                 - node-regression
@@ -4944,6 +4978,8 @@ components:
                 - graph-regression
             nodeType:
               type: string
+              description: The node type or table to predict for; by default the one with a
+                label
             metric:
               type: string
               description: The validation score that picks the best epoch
@@ -4983,8 +5019,8 @@ components:
                     type: number
                     exclusiveMinimum: 0
                     maximum: 1000000
-              description: What each class counts in the loss; by default `balanced` where one
-                class has nine tenths of the labels
+              description: What each class counts in the loss, also as weights by class. It is
+                `balanced` by default if one class has 90% of the labels
             threshold:
               anyOf:
                 - type: number
@@ -5010,14 +5046,13 @@ components:
                   additionalProperties: false
                   minProperties: 1
                   maxProperties: 1
-              description: 'Of two classes: the probability from which the rarer is predicted.
-                `validation` takes the one with the best F1, and `{"precision":
-                0.9}` or `{"recall": 0.8}` one that reaches that on the
-                validation part'
+              description: 'The probability from which the rarer of two classes is predicted.
+                `validation` finds the best F1, and `{"precision": 0.9}` or
+                `{"recall": 0.8}` sets a goal'
             calibrate:
               type: boolean
-              description: "Classification: correct the probabilities on the validation part.
-                On by default, except under a preset without class weights"
+              description: Correct the probabilities on the validation part. This is on by
+                default, except under a preset without class weights
             unlabelled:
               type: array
               items:
@@ -5033,19 +5068,17 @@ components:
                 - tweedie
                 - contrastive
                 - bce
-              description: "Regression: `squared` and `tweedie` predict means, and `absolute`
-                medians. By default `absolute` if the metric is `mae`, else
-                `tweedie` for amounts with many zeros or a long tail, else
-                `squared`. Links: a softmax over cosines, or binary
-                cross-entropy on each pair"
+              description: In a regression, `squared` predicts means, `absolute` medians, and
+                `tweedie` the means of amounts that are never negative and often
+                zero. For links, `contrastive` is a softmax over cosines, and
+                `bce` is binary cross-entropy
             asOf:
               enum:
                 - own
                 - end
               type: string
-              description: "Where examples have times: each reads what existed at its `own`
-                time, or, for labels that are not about the future, the graph at
-                its `end`"
+              description: Whether an example reads the graph as of its `own` time, or at the
+                `end`, which suits only labels that are not about the future
             after:
               type: string
               pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
@@ -5076,7 +5109,7 @@ components:
                     values of a reference
                 table:
                   type: string
-                  description: A table with times, or a relation with times
+                  description: The table or relation whose rows are counted. It needs times
                 column:
                   type: string
                   description: The column that is aggregated or listed. `count` takes none
@@ -5092,7 +5125,7 @@ components:
                 window:
                   type: string
                   pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
-                  description: The rows with a time in (t, t + window] count
+                  description: How far ahead to look, such as `30d`. Rows in (t, t + window] count
                 where:
                   type: object
                   description: "Keeps the rows that meet every condition. By column: a value, null
@@ -5154,47 +5187,46 @@ components:
                   pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
                   description: The step between the times t; by default the window
               additionalProperties: false
-              description: "Makes the examples from a table: at each time t, what will each
-                entity's next rows amount to?"
+              description: Makes the examples from a table, by what each entity's rows amount
+                to after a time t
             spreadResiduals:
               type: boolean
-              description: "Nodes without times: spread the training nodes' errors over the
-                graph and add them to the other nodes' outputs, if validation
-                shows a gain. The model's file then holds those errors and the
-                nodes' ids"
+              description: Correct answers by the errors of nearby training nodes, if
+                validation shows a gain. The model's file then holds their ids
+                and errors
             relation:
               type: array
               items:
                 type: string
               minItems: 3
               maxItems: 3
-              description: "Links and edges: [source type, name, destination type]; by default
-                the largest that was uploaded"
+              description: The edges to predict, as [source type, name, destination type]; by
+                default the largest relation
             negatives:
               type: integer
               minimum: 0
               maximum: 1000
-              description: "Links: uniform destinations drawn for each positive; 3 unless the
-                batch shares its negatives"
+              description: How many random non-links are drawn for each link; 3 unless the
+                batch shares its negatives
             sharedNegatives:
               type: integer
               minimum: 0
               maximum: 65536
-              description: "Links: destinations that all of a batch's positives are set
-                against; 512 under `contrastive`"
+              description: How many destinations all of a batch's links are compared with; 512
+                under `contrastive`
             negativeGroups:
               type: integer
               minimum: 1
               maximum: 4096
-              description: "contrastive: the groups that a batch's sources are dealt into,
-                each with shared negatives of its own"
+              description: Under `contrastive`, divide a batch into this many groups, each
+                with its own shared negatives
             sharedFrom:
               enum:
                 - catalogue
                 - batch
               type: string
-              description: "Links: shared negatives are drawn from all destinations, or from
-                those of the batch's positives"
+              description: Whether shared negatives come from all destinations, or from the
+                batch's
             exclude:
               enum:
                 - pair
@@ -5203,33 +5235,32 @@ components:
                 - reverse-id
                 - reverse-types
               type: string
-              description: "Links: which edges of its positives a batch may not read; `pair`
-                hides all that join their ends"
+              description: Which edges of the links that it predicts a batch may not read.
+                `pair`, the default, hides all that join their ends. The others
+                are DGL's
             decoder:
               enum:
                 - dot
                 - distmult
                 - neighbors
               type: string
-              description: "Links: how two ends are scored; `neighbors` also reads what they
-                have in common"
+              description: How a link's two ends are scored. `neighbors` also reads what they
+                have in common
             recency:
               type: boolean
-              description: "Links with times: whether a score adds how many links its
-                destination has had lately. By default it does"
+              description: Let a link's score count its destination's recent links; true by
+                default where links have times
             temperature:
               type: number
               exclusiveMinimum: 0
-              description: "contrastive: what cosines are divided by"
+              description: What the `contrastive` loss divides cosines by
             repeats:
               type: boolean
-              description: "Lists and links: whether what a node has had before counts in
-                training, scores and answers. For lists it does by default, and
-                for links that are split by time if a tenth of them recur"
+              description: Whether items that a node has had before count. By default they do
+                for lists, and for links split by time if a tenth recur
             itemType:
               type: string
-              description: "Lists: the type that task.forecast.column refers to. It is filled
-                in"
+              description: The type of a list's items, which nodewise fills in
             transform:
               anyOf:
                 - enum:
@@ -5242,10 +5273,8 @@ components:
                       - none
                       - log
                     type: string
-              description: "Molecules: whether to learn a target's logarithm, for all targets
-                or for each by name. By default `log` for positive values that
-                spread over orders of magnitude. Answers are in the target's own
-                unit"
+              description: Whether to learn the logarithm of a molecule's target, for all
+                targets or by name. Answers keep the target's unit
           additionalProperties: false
         data:
           anyOf:
@@ -5299,11 +5328,9 @@ components:
                 - group
                 - scaffold
               type: string
-              description: By default `given` if the data has a split, else `time` if the
-                examples have times, or `scaffold` for molecules without 3D.
-                `random` is stratified by class; `group` keeps the nodes of one
-                value of `column` together, and `scaffold` the molecules of one
-                ring system
+              description: How to split. The default is `given` if the data has a split, then
+                `time` if it has times, `scaffold` for molecules without 3D, or
+                else `random`
             column:
               type: string
               description: The column of times or groups; for links, also of a given split
@@ -5314,20 +5341,22 @@ components:
                   type: number
                   minimum: 0
                   maximum: 1
+                  description: The part's share of the examples
                 count:
                   type: integer
                   minimum: 0
                   maximum: 2147483647
-                  description: Labelled nodes, or linked pairs
+                  description: The part's number of examples
                 from:
                   anyOf:
                     - type: number
                     - type: string
-                  description: "Of a time split: the part's earliest time, as a number or an ISO
-                    8601 date"
+                  description: The part's earliest time in a time split, as a number or an ISO
+                    8601 date
               additionalProperties: false
               minProperties: 1
               maxProperties: 1
+              description: The size of a part. Parts without a size share what is left
             val:
               type: object
               properties:
@@ -5335,20 +5364,22 @@ components:
                   type: number
                   minimum: 0
                   maximum: 1
+                  description: The part's share of the examples
                 count:
                   type: integer
                   minimum: 0
                   maximum: 2147483647
-                  description: Labelled nodes, or linked pairs
+                  description: The part's number of examples
                 from:
                   anyOf:
                     - type: number
                     - type: string
-                  description: "Of a time split: the part's earliest time, as a number or an ISO
-                    8601 date"
+                  description: The part's earliest time in a time split, as a number or an ISO
+                    8601 date
               additionalProperties: false
               minProperties: 1
               maxProperties: 1
+              description: The size of a part. Parts without a size share what is left
             test:
               type: object
               properties:
@@ -5356,25 +5387,27 @@ components:
                   type: number
                   minimum: 0
                   maximum: 1
+                  description: The part's share of the examples
                 count:
                   type: integer
                   minimum: 0
                   maximum: 2147483647
-                  description: Labelled nodes, or linked pairs
+                  description: The part's number of examples
                 from:
                   anyOf:
                     - type: number
                     - type: string
-                  description: "Of a time split: the part's earliest time, as a number or an ISO
-                    8601 date"
+                  description: The part's earliest time in a time split, as a number or an ISO
+                    8601 date
               additionalProperties: false
               minProperties: 1
               maxProperties: 1
+              description: The size of a part. Parts without a size share what is left
             seed:
               type: integer
               minimum: 0
               maximum: 9007199254740991
-              description: By default the job's seed
+              description: The seed of the split; by default the job's
           additionalProperties: false
         scores:
           type: object
@@ -5849,8 +5882,8 @@ components:
               properties:
                 kind:
                   type: string
-                  description: By default seen from the target, as is whether a node may have
-                    several labels. Graph tasks are for molecules
+                  description: What to predict. By default the target decides. Graph tasks are for
+                    molecules
                   enum:
                     - node-classification
                     - node-regression
@@ -5862,6 +5895,8 @@ components:
                     - graph-regression
                 nodeType:
                   type: string
+                  description: The node type or table to predict for; by default the one with a
+                    label
                 metric:
                   type: string
                   description: The validation score that picks the best epoch
@@ -5901,8 +5936,8 @@ components:
                         type: number
                         exclusiveMinimum: 0
                         maximum: 1000000
-                  description: What each class counts in the loss; by default `balanced` where one
-                    class has nine tenths of the labels
+                  description: What each class counts in the loss, also as weights by class. It is
+                    `balanced` by default if one class has 90% of the labels
                 threshold:
                   anyOf:
                     - type: number
@@ -5928,14 +5963,13 @@ components:
                       additionalProperties: false
                       minProperties: 1
                       maxProperties: 1
-                  description: 'Of two classes: the probability from which the rarer is predicted.
-                    `validation` takes the one with the best F1, and
-                    `{"precision": 0.9}` or `{"recall": 0.8}` one that reaches
-                    that on the validation part'
+                  description: 'The probability from which the rarer of two classes is predicted.
+                    `validation` finds the best F1, and `{"precision": 0.9}` or
+                    `{"recall": 0.8}` sets a goal'
                 calibrate:
                   type: boolean
-                  description: "Classification: correct the probabilities on the validation part.
-                    On by default, except under a preset without class weights"
+                  description: Correct the probabilities on the validation part. This is on by
+                    default, except under a preset without class weights
                 unlabelled:
                   type: array
                   items:
@@ -5951,19 +5985,17 @@ components:
                     - tweedie
                     - contrastive
                     - bce
-                  description: "Regression: `squared` and `tweedie` predict means, and `absolute`
-                    medians. By default `absolute` if the metric is `mae`, else
-                    `tweedie` for amounts with many zeros or a long tail, else
-                    `squared`. Links: a softmax over cosines, or binary
-                    cross-entropy on each pair"
+                  description: In a regression, `squared` predicts means, `absolute` medians, and
+                    `tweedie` the means of amounts that are never negative and
+                    often zero. For links, `contrastive` is a softmax over
+                    cosines, and `bce` is binary cross-entropy
                 asOf:
                   enum:
                     - own
                     - end
                   type: string
-                  description: "Where examples have times: each reads what existed at its `own`
-                    time, or, for labels that are not about the future, the
-                    graph at its `end`"
+                  description: Whether an example reads the graph as of its `own` time, or at the
+                    `end`, which suits only labels that are not about the future
                 after:
                   type: string
                   pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
@@ -5994,7 +6026,7 @@ components:
                         values of a reference
                     table:
                       type: string
-                      description: A table with times, or a relation with times
+                      description: The table or relation whose rows are counted. It needs times
                     column:
                       type: string
                       description: The column that is aggregated or listed. `count` takes none
@@ -6010,7 +6042,7 @@ components:
                     window:
                       type: string
                       pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
-                      description: The rows with a time in (t, t + window] count
+                      description: How far ahead to look, such as `30d`. Rows in (t, t + window] count
                     where:
                       type: object
                       description: "Keeps the rows that meet every condition. By column: a value, null
@@ -6072,47 +6104,46 @@ components:
                       pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
                       description: The step between the times t; by default the window
                   additionalProperties: false
-                  description: "Makes the examples from a table: at each time t, what will each
-                    entity's next rows amount to?"
+                  description: Makes the examples from a table, by what each entity's rows amount
+                    to after a time t
                 spreadResiduals:
                   type: boolean
-                  description: "Nodes without times: spread the training nodes' errors over the
-                    graph and add them to the other nodes' outputs, if
-                    validation shows a gain. The model's file then holds those
-                    errors and the nodes' ids"
+                  description: Correct answers by the errors of nearby training nodes, if
+                    validation shows a gain. The model's file then holds their
+                    ids and errors
                 relation:
                   type: array
                   items:
                     type: string
                   minItems: 3
                   maxItems: 3
-                  description: "Links and edges: [source type, name, destination type]; by default
-                    the largest that was uploaded"
+                  description: The edges to predict, as [source type, name, destination type]; by
+                    default the largest relation
                 negatives:
                   type: integer
                   minimum: 0
                   maximum: 1000
-                  description: "Links: uniform destinations drawn for each positive; 3 unless the
-                    batch shares its negatives"
+                  description: How many random non-links are drawn for each link; 3 unless the
+                    batch shares its negatives
                 sharedNegatives:
                   type: integer
                   minimum: 0
                   maximum: 65536
-                  description: "Links: destinations that all of a batch's positives are set
-                    against; 512 under `contrastive`"
+                  description: How many destinations all of a batch's links are compared with; 512
+                    under `contrastive`
                 negativeGroups:
                   type: integer
                   minimum: 1
                   maximum: 4096
-                  description: "contrastive: the groups that a batch's sources are dealt into,
-                    each with shared negatives of its own"
+                  description: Under `contrastive`, divide a batch into this many groups, each
+                    with its own shared negatives
                 sharedFrom:
                   enum:
                     - catalogue
                     - batch
                   type: string
-                  description: "Links: shared negatives are drawn from all destinations, or from
-                    those of the batch's positives"
+                  description: Whether shared negatives come from all destinations, or from the
+                    batch's
                 exclude:
                   enum:
                     - pair
@@ -6121,34 +6152,32 @@ components:
                     - reverse-id
                     - reverse-types
                   type: string
-                  description: "Links: which edges of its positives a batch may not read; `pair`
-                    hides all that join their ends"
+                  description: Which edges of the links that it predicts a batch may not read.
+                    `pair`, the default, hides all that join their ends. The
+                    others are DGL's
                 decoder:
                   enum:
                     - dot
                     - distmult
                     - neighbors
                   type: string
-                  description: "Links: how two ends are scored; `neighbors` also reads what they
-                    have in common"
+                  description: How a link's two ends are scored. `neighbors` also reads what they
+                    have in common
                 recency:
                   type: boolean
-                  description: "Links with times: whether a score adds how many links its
-                    destination has had lately. By default it does"
+                  description: Let a link's score count its destination's recent links; true by
+                    default where links have times
                 temperature:
                   type: number
                   exclusiveMinimum: 0
-                  description: "contrastive: what cosines are divided by"
+                  description: What the `contrastive` loss divides cosines by
                 repeats:
                   type: boolean
-                  description: "Lists and links: whether what a node has had before counts in
-                    training, scores and answers. For lists it does by default,
-                    and for links that are split by time if a tenth of them
-                    recur"
+                  description: Whether items that a node has had before count. By default they do
+                    for lists, and for links split by time if a tenth recur
                 itemType:
                   type: string
-                  description: "Lists: the type that task.forecast.column refers to. It is filled
-                    in"
+                  description: The type of a list's items, which nodewise fills in
                 transform:
                   anyOf:
                     - enum:
@@ -6161,10 +6190,8 @@ components:
                           - none
                           - log
                         type: string
-                  description: "Molecules: whether to learn a target's logarithm, for all targets
-                    or for each by name. By default `log` for positive values
-                    that spread over orders of magnitude. Answers are in the
-                    target's own unit"
+                  description: Whether to learn the logarithm of a molecule's target, for all
+                    targets or by name. Answers keep the target's unit
               additionalProperties: false
             split:
               type: object
@@ -6177,11 +6204,9 @@ components:
                     - group
                     - scaffold
                   type: string
-                  description: By default `given` if the data has a split, else `time` if the
-                    examples have times, or `scaffold` for molecules without 3D.
-                    `random` is stratified by class; `group` keeps the nodes of
-                    one value of `column` together, and `scaffold` the molecules
-                    of one ring system
+                  description: How to split. The default is `given` if the data has a split, then
+                    `time` if it has times, `scaffold` for molecules without 3D,
+                    or else `random`
                 column:
                   type: string
                   description: The column of times or groups; for links, also of a given split
@@ -6192,20 +6217,22 @@ components:
                       type: number
                       minimum: 0
                       maximum: 1
+                      description: The part's share of the examples
                     count:
                       type: integer
                       minimum: 0
                       maximum: 2147483647
-                      description: Labelled nodes, or linked pairs
+                      description: The part's number of examples
                     from:
                       anyOf:
                         - type: number
                         - type: string
-                      description: "Of a time split: the part's earliest time, as a number or an ISO
-                        8601 date"
+                      description: The part's earliest time in a time split, as a number or an ISO
+                        8601 date
                   additionalProperties: false
                   minProperties: 1
                   maxProperties: 1
+                  description: The size of a part. Parts without a size share what is left
                 val:
                   type: object
                   properties:
@@ -6213,20 +6240,22 @@ components:
                       type: number
                       minimum: 0
                       maximum: 1
+                      description: The part's share of the examples
                     count:
                       type: integer
                       minimum: 0
                       maximum: 2147483647
-                      description: Labelled nodes, or linked pairs
+                      description: The part's number of examples
                     from:
                       anyOf:
                         - type: number
                         - type: string
-                      description: "Of a time split: the part's earliest time, as a number or an ISO
-                        8601 date"
+                      description: The part's earliest time in a time split, as a number or an ISO
+                        8601 date
                   additionalProperties: false
                   minProperties: 1
                   maxProperties: 1
+                  description: The size of a part. Parts without a size share what is left
                 test:
                   type: object
                   properties:
@@ -6234,25 +6263,27 @@ components:
                       type: number
                       minimum: 0
                       maximum: 1
+                      description: The part's share of the examples
                     count:
                       type: integer
                       minimum: 0
                       maximum: 2147483647
-                      description: Labelled nodes, or linked pairs
+                      description: The part's number of examples
                     from:
                       anyOf:
                         - type: number
                         - type: string
-                      description: "Of a time split: the part's earliest time, as a number or an ISO
-                        8601 date"
+                      description: The part's earliest time in a time split, as a number or an ISO
+                        8601 date
                   additionalProperties: false
                   minProperties: 1
                   maxProperties: 1
+                  description: The size of a part. Parts without a size share what is left
                 seed:
                   type: integer
                   minimum: 0
                   maximum: 9007199254740991
-                  description: By default the job's seed
+                  description: The seed of the split; by default the job's
               additionalProperties: false
             features:
               type: object
@@ -6262,8 +6293,8 @@ components:
                   items:
                     type: string
                   uniqueItems: true
-                  description: By default all but the label, the targets, the times, the groups
-                    and the useless ones
+                  description: The input columns; by default all but the label, targets, times,
+                    groups and useless ones
                 embedding:
                   type: integer
                   minimum: 1
@@ -6275,12 +6306,13 @@ components:
                     - omit
                     - keep
                   type: string
-                  description: "Of a linked table in a timed job: whether to read it, or a column
-                    of it, that seems to have been written afterwards. By
-                    default `keep` if `columns` is given, else `omit`"
+                  description: Whether to read linked tables and columns that seem to have been
+                    written afterwards. They are omitted unless `columns` is
+                    given
                 types:
                   type: object
-                  description: The same for each node type other than the task's, by its name
+                  description: The `columns`, `embedding` and `giveaways` of each other node type,
+                    by its name
                   additionalProperties:
                     type: object
                     properties:
@@ -6289,8 +6321,8 @@ components:
                         items:
                           type: string
                         uniqueItems: true
-                        description: By default all but the label, the targets, the times, the groups
-                          and the useless ones
+                        description: The input columns; by default all but the label, targets, times,
+                          groups and useless ones
                       embedding:
                         type: integer
                         minimum: 1
@@ -6302,9 +6334,9 @@ components:
                           - omit
                           - keep
                         type: string
-                        description: "Of a linked table in a timed job: whether to read it, or a column
-                          of it, that seems to have been written afterwards. By
-                          default `keep` if `columns` is given, else `omit`"
+                        description: Whether to read linked tables and columns that seem to have been
+                          written afterwards. They are omitted unless `columns`
+                          is given
                     additionalProperties: false
                 edgeColumns:
                   type: array
@@ -6315,39 +6347,36 @@ components:
                     targets, times, splits and useless ones
                 labels:
                   type: boolean
-                  description: "Whether other examples' targets are inputs: training nodes' or
-                    edges', or with times those known by task.labelDelay. The
-                    model's file then holds them. For edges, on unless
-                    model.kind is named"
+                  description: Use other examples' known targets as inputs. The model's file then
+                    holds them. For edges this is on unless `model.kind` is
+                    named
                 degree:
                   type: boolean
-                  description: Add each node's numbers of edges in and out, and their summed
-                    weights. By default where the edges have weights, or a
-                    feature is no number. Timed examples and edges get counts
-                    and sums of each node's past
+                  description: Add each node's edge counts and summed weights, of its past if
+                    there are times. This is on if edges have weights or a
+                    feature is no number
                 summaries:
                   type: boolean
-                  description: "Linked tables: tell each row the number, recency, sums and means
-                    of the rows that belong to it. On by default"
+                  description: Give each row of a linked table the count, recency, sums and means
+                    of the rows that belong to it; true by default
                 bins:
                   type: integer
                   minimum: 0
                   maximum: 64
-                  description: Also encode each number piecewise-linearly, over at most this many
-                    quantile bins. 0 and 1 add nothing
+                  description: Also encode each number over up to this many quantile bins, which
+                    helps a model to find thresholds
                 categories:
                   type: integer
                   minimum: 0
                   maximum: 100000
-                  description: The most values of a node's category that get an input each, beyond
-                    the commonest 100. Above 0, categories of more than 100
-                    values, of edges too, also give each value's frequency
+                  description: How many of a category's values get their own input, beyond the
+                    commonest 100. Above 0, their frequency is an input too
                 clip:
                   type: number
                   minimum: 1
                   maximum: 10
-                  description: "Examples with times, edges and linked tables: keep each node's and
-                    edge's inputs within this many deviations; by default 10"
+                  description: With times, edge tasks or linked tables, keep inputs within this
+                    many standard deviations; by default 10
                 scaling:
                   enum:
                     - auto
@@ -6355,8 +6384,9 @@ components:
                     - row
                     - none
                   type: string
-                  description: "`auto` standardises the columns that are too large or too faint to
-                    learn from; `none` takes only numbers, as they are"
+                  description: "`auto` standardises the columns that need it, and `standard` all.
+                    `row` scales each row to a sum of 1, and `none` takes only
+                    numbers, unchanged"
               additionalProperties: false
             model:
               type: object
@@ -6420,35 +6450,34 @@ components:
                   type: integer
                   minimum: 1
                   maximum: 128
-                  description: Rounds of message passing
+                  description: The number of rounds of message passing
                 direction:
                   enum:
                     - both
                     - undirected
                     - in
                   type: string
-                  description: "Which edges of a directed graph a node hears: incoming and
-                    outgoing with separate weights, both with one set, or
-                    incoming alone"
+                  description: Whether a node reads its incoming and outgoing edges with separate
+                    weights, with the same weights, or only the incoming
                 pooling:
                   enum:
                     - max
                     - mean
                     - sum
                   type: string
-                  description: "Molecules: how their atoms' rows are combined"
+                  description: How a molecule's atoms are combined into one row
                 cutoff:
                   type: number
                   exclusiveMinimum: 0
-                  description: "Molecules: join all atoms within this many ångström, in place of
-                    the bonds"
+                  description: Join a molecule's atoms within this many ångström, in place of its
+                    bonds
                 hidden:
                   type: integer
                   minimum: 1
                   maximum: 16384
                   description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
-                    mlp, dmpnn: Width between layers; where there are heads, of
-                    one head"
+                    mlp, dmpnn: The width of a hidden layer, or of one attention
+                    head"
                 dropout:
                   type: number
                   minimum: 0
@@ -6475,8 +6504,8 @@ components:
                     - type: boolean
                   description: "sage, gcn, gat, gatv2, appnp, gcnii, gin, pna, rgcn, lightgcn,
                     mlp, dmpnn: The normalisation before each activation.
-                    se3-transformer: A norm nonlinearity after each attention
-                    block"
+                    se3-transformer: Add a norm nonlinearity after each
+                    attention block"
                 skip:
                   type: boolean
                   description: "sage, gat, gatv2, rgcn: Each layer adds its input, and each
@@ -6485,13 +6514,13 @@ components:
                   type: integer
                   minimum: 1
                   maximum: 256
-                  description: "gat, gatv2: Attention heads of a hidden layer, side by side.
-                    se3-transformer: Attention heads"
+                  description: "gat, gatv2: The number of attention heads in a hidden layer.
+                    se3-transformer: The number of attention heads"
                 outputHeads:
                   type: integer
                   minimum: 1
                   maximum: 256
-                  description: "gat, gatv2: Attention heads of the last layer, averaged"
+                  description: "gat, gatv2: The number of heads that the last layer averages"
                 alpha:
                   type: number
                   minimum: 0
@@ -6503,13 +6532,13 @@ components:
                   description: "gcnii: Layer l mixes in its weights by ln(theta / l + 1)"
                 sharedWeights:
                   type: boolean
-                  description: "gcnii: One matrix for the neighbours and the first state"
+                  description: "gcnii: Use one matrix for the neighbours and the first state"
                 bases:
                   type: integer
                   minimum: 1
                   maximum: 1024
-                  description: "rgcn: Matrices that all relations mix theirs from; by default each
-                    has its own"
+                  description: "rgcn: Mix each relation's matrix from this many shared ones; by
+                    default each has its own"
                 descriptors:
                   type: boolean
                   description: "dmpnn: Read whole-molecule descriptors beside the atoms' pooled
@@ -6530,7 +6559,7 @@ components:
                   type: integer
                   minimum: 1
                   maximum: 1024
-                  description: "se3-transformer: Channels of each degree"
+                  description: "se3-transformer: The number of channels of each degree"
                 channelsDiv:
                   type: integer
                   minimum: 1
@@ -6539,7 +6568,7 @@ components:
                     channels"
                 layerNorm:
                   type: boolean
-                  description: "se3-transformer: Layer normalisation in the radial networks"
+                  description: "se3-transformer: Use layer normalisation in the radial networks"
               additionalProperties: false
             sampler:
               type: object
@@ -6574,7 +6603,8 @@ components:
                   type: integer
                   minimum: 1
                   maximum: 2147483647
-                  description: Seed nodes in a step; for gas, parts; for molecules, molecules
+                  description: The number of examples in a batch, over all ranks. For `gas` it
+                    counts parts
                 dropLast:
                   type: boolean
                   description: Leave out an epoch's last, short batch, unless it is the only one
@@ -6587,14 +6617,15 @@ components:
                     description: -1 keeps every edge
                   minItems: 1
                   maxItems: 128
-                  description: "neighbor, labor: In-edges drawn for each node, input layer first"
+                  description: "neighbor, labor: How many edges each node draws in each layer,
+                    input layer first; -1 takes all"
                 order:
                   enum:
                     - recent
                     - uniform
                   type: string
-                  description: "neighbor: Where examples have times: each node's latest edges,
-                    which is the default, or any of its earlier ones"
+                  description: "neighbor: With times, draw each node's latest edges, which is the
+                    default, or any of its earlier ones"
                 vertexLimit:
                   type: integer
                   minimum: 1
@@ -6622,8 +6653,9 @@ components:
                       minLength: 1
                       maxLength: 200
                       description: A numeric edge column
-                  description: "neighbor, labor, ladies, poisson-ladies: Draw edges in proportion
-                    to these weights, and never those of weight zero"
+                  description: 'neighbor, labor, ladies, poisson-ladies: Draw edges in proportion
+                    to this edge column, or to random weights with `{"random":
+                    {"zeroFraction": 0.5}}`'
                 mask:
                   anyOf:
                     - type: object
@@ -6647,22 +6679,23 @@ components:
                       maxLength: 200
                       description: A numeric edge column
                   description: "neighbor, labor, ladies, poisson-ladies: Draw only the edges whose
-                    value is not zero"
+                    value is not zero. It is given as `prob` is"
                 importanceSampling:
                   type: integer
                   minimum: -1
                   maximum: 1000
-                  description: "labor: Iterations that trade nodes for edges; -1 runs to
-                    convergence"
+                  description: "labor: The number of iterations that make a batch read fewer nodes
+                    and more edges; -1 runs to convergence"
                 layerDependency:
                   type: boolean
-                  description: "labor: Use the same variates in every layer"
+                  description: "labor: Favour the same nodes in every layer, so that a batch reads
+                    fewer"
                 batchDependency:
                   type: integer
                   minimum: 0
                   maximum: 2147483647
-                  description: "labor: Batches over which the variates are renewed; 0 never renews
-                    them"
+                  description: "labor: Change the favoured nodes gradually over this many batches,
+                    which helps a cache; 0 never changes them"
                 budgets:
                   type: array
                   items:
@@ -6672,8 +6705,8 @@ components:
                     description: -1 keeps every edge
                   minItems: 1
                   maxItems: 128
-                  description: "ladies, poisson-ladies: Nodes drawn for each layer, input layer
-                    first"
+                  description: "ladies, poisson-ladies: How many nodes each layer draws, input
+                    layer first"
                 parts:
                   type: integer
                   minimum: 1
@@ -6683,13 +6716,14 @@ components:
                   type: integer
                   minimum: 1
                   maximum: 1024
-                  description: "gas: On cuda, pinned buffers that histories move through; by
-                    default as many as a step needs"
+                  description: "gas: The number of pinned buffers that move histories to the GPU;
+                    by default as many as a step needs"
                 bufferSize:
                   type: integer
                   minimum: 1
                   maximum: 2147483647
-                  description: "gas: On cuda, rows in each such buffer; by default 32 MiB of them"
+                  description: "gas: The number of rows in each pinned buffer; by default 32 MiB
+                    of them"
               additionalProperties: false
             optimizer:
               type: object
@@ -6700,28 +6734,31 @@ components:
                     - adamw
                     - sgd
                   type: string
+                  description: The optimizer, as in PyTorch. `sgd` has no momentum
                 learningRate:
                   type: number
                   exclusiveMinimum: 0
+                  description: The size of each update
                 weightDecay:
                   type: number
                   minimum: 0
+                  description: How strongly weights are pulled towards zero
                 otherWeightDecay:
                   type: number
                   minimum: 0
-                  description: For the model's second group of weights, which is usually its last
-                    layer
+                  description: The decay of the model's second group of weights, which is usually
+                    its last layer
                 schedule:
                   enum:
                     - constant
                     - cosine
                   type: string
-                  description: "`cosine` falls to a tenth over the run"
+                  description: With `cosine`, the learning rate falls to a tenth over the run
                 accumulate:
                   type: integer
                   minimum: 1
                   maximum: 65536
-                  description: Batches in one optimizer step
+                  description: The number of batches in one optimizer step
                 averageSteps:
                   type: integer
                   minimum: 0
@@ -6733,6 +6770,7 @@ components:
                     - type: number
                       exclusiveMinimum: 0
                     - type: "null"
+                  description: The largest norm of all gradients together; null sets no limit
               additionalProperties: false
             stop:
               type: object
@@ -6741,20 +6779,21 @@ components:
                   type: integer
                   minimum: 1
                   maximum: 9007199254740991
-                  description: Passes over the training nodes
+                  description: Stop after this many passes over the training examples
                 steps:
                   type: integer
                   minimum: 1
                   maximum: 9007199254740991
-                  description: Optimizer steps
+                  description: Stop after this many optimizer steps
                 seconds:
                   type: number
                   exclusiveMinimum: 0
+                  description: Stop after this many seconds
                 minSteps:
                   type: integer
                   minimum: 0
                   maximum: 9007199254740991
-                  description: Steps before `patience` and `target` can stop the run
+                  description: Take this many steps before `patience` or `target` can stop the run
                 target:
                   type: number
                   description: Stop once the validation score is this good
@@ -6765,14 +6804,17 @@ components:
                       maximum: 9007199254740991
                       description: Epochs without a better validation score
                     - type: "null"
+                  description: Stop after this many epochs without a better validation score; null
+                    never does
               additionalProperties: false
-              description: Whichever comes first; giving one of epochs, steps and seconds
-                drops the default for the others
+              description: Training stops at the first limit that it reaches. Giving one of
+                `epochs`, `steps` and `seconds` drops the default for the others
             seed:
               type: integer
               minimum: 0
               maximum: 9007199254740991
-              description: Drawn and recorded when left out
+              description: The seed of every random choice. One is drawn and recorded if it is
+                left out
           description: The fields that it supplies
         budgets:
           type: array
@@ -7159,15 +7201,13 @@ components:
                 - type: string
                   maxLength: 100
                 - type: number
-              description: "For a model of timed examples: read the graph as of this time. By
-                default an item's own, or else just after the last row. A
-                forecast's window starts then"
+              description: Read the graph, and start a forecast, at this time; by default the
+                item's own, or just after the last row
             topK:
               type: integer
               minimum: 1
               maximum: 10000
-              description: "Links and lists: each node's best partners; 10 unless only
-                embeddings are asked for"
+              description: The length of each node's list of best partners; by default 10
             known:
               enum:
                 - include
@@ -7193,8 +7233,8 @@ components:
                 default, or the most linked partners"
             embeddings:
               type: boolean
-              description: "Add each node's input to the last layer (of a link model: its
-                output), or each molecule's pooled row"
+              description: "Add each item's embedding: the last layer's input, a link model's
+                output, or a molecule's pooled row"
             coverage:
               type: number
               exclusiveMinimum: 0
@@ -7807,13 +7847,13 @@ paths:
                         description: "Two atoms, from 0, and the order: 1, 2, 3, or 4 for aromatic.
                           Inferred from distances when left out"
                     additionalProperties: false
-                  description: For a model of molecules, in place of nodes
+                  description: Molecules to score, each with `elements` and perhaps `positions`,
+                    `charges`, `bonds` and `id`
                 smiles:
                   type: array
                   items:
                     type: string
-                  description: For a model of molecules, in place of nodes. Each is its answer's
-                    `id`
+                  description: Molecules to score, as SMILES. Each is its answer's `id`
                 pairs:
                   type: array
                   items:
@@ -7822,8 +7862,7 @@ paths:
                       type: string
                     minItems: 2
                     maxItems: 2
-                  description: "For a link model, in place of nodes: the ids of a source and a
-                    destination"
+                  description: Links to score, each as the ids of a source and a destination
                 edges:
                   type: array
                   items:
@@ -7861,7 +7900,8 @@ paths:
                                   - type: number
                                   - type: "null"
                     additionalProperties: false
-                  description: For a model of edges, in place of nodes. They need not exist
+                  description: Edges to score, each with `src`, `dst` and perhaps `time` and
+                    `values`. They need not exist
                 add:
                   $ref: "#/components/schemas/Additions"
                 dataset:
@@ -7877,15 +7917,13 @@ paths:
                     - type: string
                       maxLength: 100
                     - type: number
-                  description: "For a model of timed examples: read the graph as of this time. By
-                    default an item's own, or else just after the last row. A
-                    forecast's window starts then"
+                  description: Read the graph, and start a forecast, at this time; by default the
+                    item's own, or just after the last row
                 topK:
                   type: integer
                   minimum: 1
                   maximum: 10000
-                  description: "Links and lists: each node's best partners; 10 unless only
-                    embeddings are asked for"
+                  description: The length of each node's list of best partners; by default 10
                 known:
                   enum:
                     - include
@@ -7959,8 +7997,8 @@ paths:
                     default, or the most linked partners"
                 embeddings:
                   type: boolean
-                  description: "Add each node's input to the last layer (of a link model: its
-                    output), or each molecule's pooled row"
+                  description: "Add each item's embedding: the last layer's input, a link model's
+                    output, or a molecule's pooled row"
                 coverage:
                   type: number
                   exclusiveMinimum: 0
@@ -7989,8 +8027,8 @@ paths:
                       additionalProperties: false
                       minProperties: 1
                       maxProperties: 1
-                  description: "Of two classes, or of labels: in place of the model's threshold, a
-                    probability, or a precision or a recall to reach"
+                  description: A probability, or a precision or recall to reach, in place of the
+                    model's threshold
               additionalProperties: false
             examples:
               example1:
@@ -8143,13 +8181,13 @@ paths:
                         description: "Two atoms, from 0, and the order: 1, 2, 3, or 4 for aromatic.
                           Inferred from distances when left out"
                     additionalProperties: false
-                  description: For a model of molecules, in place of nodes
+                  description: Molecules to score, each with `elements` and perhaps `positions`,
+                    `charges`, `bonds` and `id`
                 smiles:
                   type: array
                   items:
                     type: string
-                  description: For a model of molecules, in place of nodes. Each is its answer's
-                    `id`
+                  description: Molecules to score, as SMILES. Each is its answer's `id`
                 pairs:
                   type: array
                   items:
@@ -8158,8 +8196,7 @@ paths:
                       type: string
                     minItems: 2
                     maxItems: 2
-                  description: "For a link model, in place of nodes: the ids of a source and a
-                    destination"
+                  description: Links to score, each as the ids of a source and a destination
                 edges:
                   type: array
                   items:
@@ -8197,7 +8234,8 @@ paths:
                                   - type: number
                                   - type: "null"
                     additionalProperties: false
-                  description: For a model of edges, in place of nodes. They need not exist
+                  description: Edges to score, each with `src`, `dst` and perhaps `time` and
+                    `values`. They need not exist
                 add:
                   $ref: "#/components/schemas/Additions"
                 dataset:
@@ -8213,15 +8251,13 @@ paths:
                     - type: string
                       maxLength: 100
                     - type: number
-                  description: "For a model of timed examples: read the graph as of this time. By
-                    default an item's own, or else just after the last row. A
-                    forecast's window starts then"
+                  description: Read the graph, and start a forecast, at this time; by default the
+                    item's own, or just after the last row
                 topK:
                   type: integer
                   minimum: 1
                   maximum: 10000
-                  description: "Links and lists: each node's best partners; 10 unless only
-                    embeddings are asked for"
+                  description: The length of each node's list of best partners; by default 10
                 known:
                   enum:
                     - include
@@ -8295,8 +8331,8 @@ paths:
                     default, or the most linked partners"
                 embeddings:
                   type: boolean
-                  description: "Add each node's input to the last layer (of a link model: its
-                    output), or each molecule's pooled row"
+                  description: "Add each item's embedding: the last layer's input, a link model's
+                    output, or a molecule's pooled row"
                 coverage:
                   type: number
                   exclusiveMinimum: 0
@@ -8325,8 +8361,8 @@ paths:
                       additionalProperties: false
                       minProperties: 1
                       maxProperties: 1
-                  description: "Of two classes, or of labels: in place of the model's threshold, a
-                    probability, or a precision or a recall to reach"
+                  description: A probability, or a precision or recall to reach, in place of the
+                    model's threshold
                 top:
                   type: integer
                   minimum: 1

@@ -8,46 +8,76 @@ import { LIMITS } from "../spec/limits.js";
 /** A mistake on the command line or in the environment. */
 export class UsageError extends Error {}
 
+const LOG_LEVELS = "debug, info, warn, error or silent";
+
 /** Each is a flag, and a variable that the flag overrides. */
 export const SETTINGS = {
-  port: { variable: "PORT", fallback: "8080", help: "port to listen on" },
+  port: { variable: "PORT", fallback: "8080", help: "port to listen on; 0 picks a free one" },
   host: { variable: "HOST", fallback: "127.0.0.1", help: "address to listen on; any but loopback needs a key" },
   "data-dir": { variable: "NODEWISE_DATA_DIR", fallback: ".nodewise", help: "folder for all that is stored" },
   "database-url": { variable: "DATABASE_URL", fallback: "", help: "a Postgres to use in place of the embedded one" },
-  "admin-key": { variable: "NODEWISE_ADMIN_KEY", fallback: "", help: "bearer key that requests must then carry" },
-  "allowed-origins": { variable: "NODEWISE_ALLOWED_ORIGINS", fallback: "", help: "web origins that may call the API" },
+  "admin-key": {
+    variable: "NODEWISE_ADMIN_KEY",
+    fallback: "",
+    help: "bearer key of 16 characters or more; prefer the variable, since other users can see a flag",
+  },
+  "allowed-origins": {
+    variable: "NODEWISE_ALLOWED_ORIGINS",
+    fallback: "",
+    help: "web origins that may call the API, with commas",
+  },
   "rate-limit": { variable: "NODEWISE_RATE_LIMIT", fallback: "", help: "requests a minute for each project" },
-  "project-jobs": { variable: "NODEWISE_PROJECT_JOBS", fallback: "", help: "jobs that a project may run at once" },
+  "project-jobs": {
+    variable: "NODEWISE_PROJECT_JOBS",
+    fallback: "",
+    help: "jobs that a project may run at once; set it on every worker",
+  },
   concurrency: {
     variable: "NODEWISE_CONCURRENCY",
     fallback: "1",
     help: "CPU jobs at once; each GPU runs one more; 0 for no jobs at all",
   },
-  "memory-mb": { variable: "NODEWISE_MEMORY_MB", fallback: "", help: "memory for jobs; by default the machine's" },
-  "predictor-mb": { variable: "NODEWISE_PREDICTOR_MB", fallback: "2048", help: "memory for loaded models" },
+  "memory-mb": {
+    variable: "NODEWISE_MEMORY_MB",
+    fallback: "",
+    help: "MiB of memory for jobs; by default the machine's",
+  },
+  "predictor-mb": { variable: "NODEWISE_PREDICTOR_MB", fallback: "2048", help: "MiB of memory for loaded models" },
   "predict-seconds": {
     variable: "NODEWISE_PREDICT_SECONDS",
     fallback: `${PREDICTOR_DEFAULTS.seconds}`,
-    help: "deadline of a prediction",
+    help: "seconds that a prediction may take",
   },
   "predict-queue": {
     variable: "NODEWISE_PREDICT_QUEUE",
     fallback: `${PREDICTOR_DEFAULTS.queue}`,
-    help: "short predictions held at once",
+    help: "short predictions that may wait or run at once",
   },
-  "upload-mb": { variable: "NODEWISE_UPLOAD_MB", fallback: `${LIMITS.uploadBytes / 2 ** 20}`, help: "largest upload" },
+  "upload-mb": {
+    variable: "NODEWISE_UPLOAD_MB",
+    fallback: `${LIMITS.uploadBytes / 2 ** 20}`,
+    help: "largest upload, in MiB",
+  },
   connections: {
     variable: "NODEWISE_CONNECTIONS",
     fallback: `${LIMITS.connections}`,
-    help: "connections open at once",
+    help: "connections that may be open at once",
   },
-  streams: { variable: "NODEWISE_STREAMS", fallback: `${LIMITS.streams}`, help: "event streams open at once" },
+  streams: {
+    variable: "NODEWISE_STREAMS",
+    fallback: `${LIMITS.streams}`,
+    help: "event streams that may be open at once",
+  },
   "import-dir": { variable: "NODEWISE_IMPORT_DIR", fallback: "", help: "folder whose files requests may import" },
   mirror: { variable: "NODEWISE_MIRROR", fallback: "", help: "address that serves the catalogue's files" },
   "mlflow-uri": { variable: "MLFLOW_TRACKING_URI", fallback: "", help: "an MLflow server to log jobs to" },
-  "webhook-hosts": { variable: "NODEWISE_WEBHOOK_HOSTS", fallback: "", help: "hosts that webhooks may be sent to" },
+  "webhook-hosts": {
+    variable: "NODEWISE_WEBHOOK_HOSTS",
+    fallback: "",
+    help: "hosts that webhooks may be sent to, with commas",
+  },
   "webhook-secret": { variable: "NODEWISE_WEBHOOK_SECRET", fallback: "", help: "whsec_… key that signs webhooks" },
-  "log-level": { variable: "NODEWISE_LOG_LEVEL", fallback: "info", help: "debug, info, warn, error or silent" },
+  "log-level": { variable: "NODEWISE_LOG_LEVEL", fallback: "info", help: `least level that is logged: ${LOG_LEVELS}` },
 } as const;
 export type Flag = keyof typeof SETTINGS;
 
@@ -130,6 +160,6 @@ export function readSettings(flags: Partial<Record<Flag, string>>, env: NodeJS.P
     webhookSecret:
       matching("webhook-secret", /^whsec_[A-Za-z0-9+/]{32,}={0,2}$/, '"whsec_" and at least 24 bytes in base64') ||
       undefined,
-    logLevel: matching("log-level", /^(debug|info|warn|error|silent)$/, SETTINGS["log-level"].help),
+    logLevel: matching("log-level", /^(debug|info|warn|error|silent)$/, LOG_LEVELS),
   };
 }

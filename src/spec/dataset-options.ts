@@ -36,7 +36,7 @@ const valueColumns = {
   ignore: Optional(Type.Array(Type.String(), { description: "Columns to leave out" })),
   types: Optional(
     Type.Record(Type.String(), ColumnType, {
-      description: "By column name; otherwise a column's cells decide",
+      description: "Types by column name: `number`, `category`, `boolean`, `date`, `text` or `vector`",
     }),
   ),
 };
@@ -70,7 +70,7 @@ const Encoding = Optional(
   Type.String({
     minLength: 1,
     maxLength: 40,
-    description: "Of text files without a byte order mark, such as `windows-1252`; by default `utf-8`",
+    description: "The encoding of text files without a byte order mark, such as `windows-1252`; by default `utf-8`",
   }),
 );
 const ColumnName = Type.String({ minLength: 1 });
@@ -143,13 +143,14 @@ export const DatasetOptions = Closed(
     blankCells: Optional(
       Type.Enum(["keep", "clear"], {
         ...string,
-        description: "What a blank does to the cell of a base's row that it corrects; by default `keep`. Not inherited",
+        description:
+          "Whether a blank keeps or clears a stored cell; by default `keep`. Later uploads do not inherit it",
       }),
     ),
     unknownRemovals: Optional(
       Type.Enum(["reject", "skip"], {
         ...string,
-        description: "What to do with a row to remove that the base lacks; by default `reject`. Not inherited",
+        description: "What to do if a row to remove is not there; by default `reject`. Later uploads do not inherit it",
       }),
     ),
     batch: Type.Optional(
@@ -162,7 +163,7 @@ export const DatasetOptions = Closed(
     unlink: Optional(
       Type.Array(Type.String(), {
         description:
-          "The linked tables whose rows stay, with a blank reference, when the row that they refer to is removed. Not inherited",
+          "The linked tables whose rows stay, with a blank reference, when this upload removes the row that they refer to",
       }),
     ),
     conformers: Optional(

@@ -35,17 +35,19 @@ export const MOST_MEMBERS = 32;
 
 export const TrainRequest = Closed(
   {
-    type: Optional(Type.Enum(["train"], string)),
+    type: Optional(
+      Type.Enum(["train"], { ...string, description: "A job trains a model unless it names another type" }),
+    ),
     dataset: Reference("dataset"),
     name: Optional(
       Name(
-        "The model's name; by default that of `from` or the dataset, with the target added if it answers another question",
+        "The model's name. By default it is that of `from` or the dataset, with the target added if the name is in use for another",
       ),
     ),
     from: Optional(ModelReference("A stored model to start from, with its task, architecture and features")),
     compare: Optional(ModelReference("A stored model to score beside this one, on examples that are new to both")),
     preset: Optional(PresetName),
-    seed: Optional(Seed("Drawn and recorded when left out")),
+    seed: Optional(Seed("The seed of every random choice. One is drawn and recorded if it is left out")),
     task: Optional(TaskRequest),
     split: Optional(SplitRequest),
     features: Optional(FeaturesRequest),
@@ -57,21 +59,15 @@ export const TrainRequest = Closed(
     checkpoint: Optional(CheckpointRequest),
     runtime: Optional(RuntimeRequest),
     ensemble: Optional(
-      Count(
-        1,
-        MOST_MEMBERS,
-        "How many members the stored model may average. Without `search` it is 1 by default, and they differ in their seeds",
-      ),
+      Count(1, MOST_MEMBERS, "How many models to average into the stored one; by default 1, or 5 in a search"),
     ),
     refit: Optional(
       Type.Boolean({
         description:
-          "After scoring, train again on all parts for the chosen length, and store that. The scores stay those of the held-out run",
+          "After scoring, train again on all the data and store that model. The scores stay those of the first run",
       }),
     ),
-    baselines: Optional(
-      Type.Boolean({ description: "Also score the majority or mean, and a model without the graph; true by default" }),
-    ),
+    baselines: Optional(Type.Boolean({ description: "Also score simple models to compare with; true by default" })),
     importance: Optional(
       Type.Boolean({
         description: "Measure what each column and relation adds to the score; by default as `baselines`",
@@ -86,10 +82,12 @@ export type TrainRequest = Static<typeof TrainRequest>;
 
 export const InferenceRequest = Closed(
   {
-    type: Type.Enum(["inference"], string),
+    type: Type.Enum(["inference"], { ...string, description: "An inference job scores many items into a file" }),
     model: ModelReference("The model to score with"),
     dataset: Optional(Reference("dataset")),
-    nodes: Optional(Type.Array(Type.String(), { minItems: 1, description: "By default every node or molecule" })),
+    nodes: Optional(
+      Type.Array(Type.String(), { minItems: 1, description: "The ids to score; by default every node or molecule" }),
+    ),
     ...AnswerOptions.properties,
     explain: Optional(Type.Boolean({ description: "Add each answer's causes, as the explain route gives them" })),
     ...ExplainOptions.properties,
@@ -104,17 +102,21 @@ const { epochs, steps, seconds } = StopRequest.properties;
 
 export const ProfileRequest = Closed(
   {
-    type: Type.Enum(["profile"], string),
+    type: Type.Enum(["profile"], { ...string, description: "A profile job times a sampler, and trains nothing" }),
     dataset: Reference("dataset"),
     preset: Optional(PresetName),
     seed: TrainRequest.properties.seed,
     task: Optional(TaskRequest),
     split: Optional(SplitRequest),
     sampler: Optional(SamplerRequest),
-    stop: Optional(Closed({ epochs, steps, seconds }, { description: "By default 100 steps or 5 seconds" })),
+    stop: Optional(
+      Closed({ epochs, steps, seconds }, { description: "When to stop; by default after 100 steps or 5 seconds" }),
+    ),
     runtime: Optional(RuntimeRequest),
     check: Optional(Type.Boolean({ description: "Verify every batch against the stored graph" })),
-    dump: Optional(Count(0, 10_000, "Write this many batches, the first ones, to /output")),
+    dump: Optional(
+      Count(0, 10_000, "Write this many batches to /output, as JSON lines of `seeds` and `blocks`, input layer first"),
+    ),
     logEvery: TrainRequest.properties.logEvery,
     ...JobHandling.properties,
   },

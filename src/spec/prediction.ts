@@ -75,7 +75,10 @@ export const Additions = Closed(
       ),
     ),
   },
-  { title: "Additions", description: "Rows to answer with, as if they had been uploaded too. Nothing is stored" },
+  {
+    title: "Additions",
+    description: "More `nodes` and `edges` to answer with, as if they had been uploaded. Nothing is stored",
+  },
 );
 export type Additions = Static<typeof Additions>;
 
@@ -100,13 +103,9 @@ export const AnswerOptions = Closed({
     Type.String({ description: "The type of the nodes; by default the task's, or its links' source" }),
   ),
   asOf: Optional(
-    Time(
-      "For a model of timed examples: read the graph as of this time. By default an item's own, or else just after the last row. A forecast's window starts then",
-    ),
+    Time("Read the graph, and start a forecast, at this time; by default the item's own, or just after the last row"),
   ),
-  topK: Optional(
-    Count(1, 10_000, "Links and lists: each node's best partners; 10 unless only embeddings are asked for"),
-  ),
+  topK: Optional(Count(1, 10_000, "The length of each node's list of best partners; by default 10")),
   known: Optional(
     Type.Enum(["include", "exclude"], {
       type: "string",
@@ -127,7 +126,7 @@ export const AnswerOptions = Closed({
   embeddings: Optional(
     Type.Boolean({
       description:
-        "Add each node's input to the last layer (of a link model: its output), or each molecule's pooled row",
+        "Add each item's embedding: the last layer's input, a link model's output, or a molecule's pooled row",
     }),
   ),
   coverage: Optional(
@@ -139,8 +138,7 @@ export const AnswerOptions = Closed({
   ),
   threshold: Optional(
     Type.Union([Probability, ThresholdGoal], {
-      description:
-        "Of two classes, or of labels: in place of the model's threshold, a probability, or a precision or a recall to reach",
+      description: "A probability, or a precision or recall to reach, in place of the model's threshold",
     }),
   ),
 });
@@ -152,19 +150,25 @@ export const LIST_FILTERS = ["candidates", "exclude", "where", "unknown"] as con
 export const PredictRequest = Closed(
   {
     nodes: Optional(Type.Array(Type.String(), { description: "Ids of the dataset's nodes or molecules, as strings" })),
-    molecules: Optional(Type.Array(MoleculeRequest, { description: "For a model of molecules, in place of nodes" })),
+    molecules: Optional(
+      Type.Array(MoleculeRequest, {
+        description: "Molecules to score, each with `elements` and perhaps `positions`, `charges`, `bonds` and `id`",
+      }),
+    ),
     smiles: Optional(
       Type.Array(Type.String(), {
-        description: "For a model of molecules, in place of nodes. Each is its answer's `id`",
+        description: "Molecules to score, as SMILES. Each is its answer's `id`",
       }),
     ),
     pairs: Optional(
       Type.Array(Type.Array(Type.String(), { minItems: 2, maxItems: 2 }), {
-        description: "For a link model, in place of nodes: the ids of a source and a destination",
+        description: "Links to score, each as the ids of a source and a destination",
       }),
     ),
     edges: Optional(
-      Type.Array(EdgeRequest, { description: "For a model of edges, in place of nodes. They need not exist" }),
+      Type.Array(EdgeRequest, {
+        description: "Edges to score, each with `src`, `dst` and perhaps `time` and `values`. They need not exist",
+      }),
     ),
     add: Optional(Additions),
     dataset: Optional(Reference("dataset")),

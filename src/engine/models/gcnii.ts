@@ -16,7 +16,7 @@ export const gcnii: LayeredKind<{ alpha: number; theta: number; sharedWeights: b
   options: {
     alpha,
     theta: Type.Number({ exclusiveMinimum: 0, description: "Layer l mixes in its weights by ln(theta / l + 1)" }),
-    sharedWeights: Type.Boolean({ description: "One matrix for the neighbours and the first state" }),
+    sharedWeights: Type.Boolean({ description: "Use one matrix for the neighbours and the first state" }),
   },
   defaults: (_, { narrow }) => ({ hidden: narrow, alpha: 0.1, theta: 0.5, sharedWeights: true }),
   reach: "degrees",

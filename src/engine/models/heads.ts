@@ -11,8 +11,8 @@ export type HeadOptions = { heads: number; outputHeads: number; skip?: boolean }
 
 export const WITH_HEADS: Omit<LayeredKind<HeadOptions>, "summary"> = {
   options: {
-    heads: Count(1, 256, "Attention heads of a hidden layer, side by side"),
-    outputHeads: Count(1, 256, "Attention heads of the last layer, averaged"),
+    heads: Count(1, 256, "The number of attention heads in a hidden layer"),
+    outputHeads: Count(1, 256, "The number of heads that the last layer averages"),
     skip,
   },
   defaults: (request, sizes) => {

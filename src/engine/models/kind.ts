@@ -43,7 +43,7 @@ export type LayeredSpec<Options = unknown> = ModelSpec & LayerOptions & Options;
 
 /** The options of every layered kind. */
 export const LAYER_OPTIONS: Schemas<Omit<LayerOptions, "skip">> = {
-  hidden: Count(1, 16_384, "Width between layers; where there are heads, of one head"),
+  hidden: Count(1, 16_384, "The width of a hidden layer, or of one attention head"),
   dropout: Type.Number({ minimum: 0, exclusiveMaximum: 1, description: "The share of values dropped in training" }),
   dropInput: Type.Boolean({ description: "Apply dropout to the input too" }),
   residual: Type.Boolean({ description: "Each layer adds its input to its output, between two linear maps" }),

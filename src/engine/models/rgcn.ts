@@ -53,7 +53,10 @@ function weightsOf({ layer, inputs, outputs, shape }: RootSize, bases?: number):
 /** h' = h·W_loop + b + Σ mean(neighbours in r)·W_r. With bases, W_r = Σ coeff[r, b]·W_b. */
 export const rgcn: LayeredKind<Options> = {
   summary: "R-GCN: a matrix for each relation, which may be mixed from a few shared ones",
-  options: { bases: Count(1, 1024, "Matrices that all relations mix theirs from; by default each has its own"), skip },
+  options: {
+    bases: Count(1, 1024, "Mix each relation's matrix from this many shared ones; by default each has its own"),
+    skip,
+  },
   names: { layers: "layers" },
   oneWidth: true,
   root(_, size, { bases }) {

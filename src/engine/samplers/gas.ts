@@ -28,8 +28,12 @@ export type GasOptions = { parts: number; poolSize?: number; bufferSize?: number
 
 const options = {
   parts: Count(1, MAX_INT32, "The number of parts that the graph is cut into"),
-  poolSize: Count(1, 1024, "On cuda, pinned buffers that histories move through; by default as many as a step needs"),
-  bufferSize: Count(1, MAX_INT32, "On cuda, rows in each such buffer; by default 32 MiB of them"),
+  poolSize: Count(
+    1,
+    1024,
+    "The number of pinned buffers that move histories to the GPU; by default as many as a step needs",
+  ),
+  bufferSize: Count(1, MAX_INT32, "The number of rows in each pinned buffer; by default 32 MiB of them"),
 };
 
 /** Otherwise it was chosen for a deep model, and the request counted its batch in seeds. */

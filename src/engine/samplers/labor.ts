@@ -72,9 +72,17 @@ export const labor: DrawingKind<LaborOptions> = {
   blocks: "drawn",
   options: {
     fanouts,
-    importanceSampling: Count(-1, 1000, "Iterations that trade nodes for edges; -1 runs to convergence"),
-    layerDependency: Type.Boolean({ description: "Use the same variates in every layer" }),
-    batchDependency: Count(0, MAX_INT32, "Batches over which the variates are renewed; 0 never renews them"),
+    importanceSampling: Count(
+      -1,
+      1000,
+      "The number of iterations that make a batch read fewer nodes and more edges; -1 runs to convergence",
+    ),
+    layerDependency: Type.Boolean({ description: "Favour the same nodes in every layer, so that a batch reads fewer" }),
+    batchDependency: Count(
+      0,
+      MAX_INT32,
+      "Change the favoured nodes gradually over this many batches, which helps a cache; 0 never changes them",
+    ),
     vertexLimit,
     prob,
     mask,

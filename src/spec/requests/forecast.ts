@@ -30,7 +30,7 @@ export const ForecastRequest = Closed(
       ...string,
       description: "What is made of an entity's rows in the window. `list` ranks the values of a reference",
     }),
-    table: Type.String({ description: "A table with times, or a relation with times" }),
+    table: Type.String({ description: "The table or relation whose rows are counted. It needs times" }),
     column: Optional(Type.String({ description: "The column that is aggregated or listed. `count` takes none" })),
     path: Optional(
       Type.Array(Type.String(), {
@@ -40,7 +40,7 @@ export const ForecastRequest = Closed(
           "The reference columns that lead from `table` to the entity; by default the shortest way. From a relation, the first step is `src` or `dst`",
       }),
     ),
-    window: Duration("The rows with a time in (t, t + window] count"),
+    window: Duration("How far ahead to look, such as `30d`. Rows in (t, t + window] count"),
     where: Optional(Where),
     above: Optional(
       Type.Number({ description: 'Makes it a classification: "1" when the aggregate is above this, else "0"' }),
@@ -48,7 +48,7 @@ export const ForecastRequest = Closed(
     active: Optional(Duration("Only entities with a row of `table` in this long before t are examples")),
     every: Optional(Duration("The step between the times t; by default the window")),
   },
-  { description: "Makes the examples from a table: at each time t, what will each entity's next rows amount to?" },
+  { description: "Makes the examples from a table, by what each entity's rows amount to after a time t" },
 );
 export type ForecastRequest = Static<typeof ForecastRequest>;
 

@@ -22,20 +22,21 @@ const EdgeValues = (description: string) =>
 
 /** The options of every kind. */
 export const SHARED_SAMPLER_OPTIONS = {
-  batchSize: Count(1, MAX_INT32, "Seed nodes in a step; for gas, parts; for molecules, molecules"),
+  batchSize: Count(1, MAX_INT32, "The number of examples in a batch, over all ranks. For `gas` it counts parts"),
   dropLast: Type.Boolean({ description: "Leave out an epoch's last, short batch, unless it is the only one" }),
 };
 
 /** The options that mean the same to every kind that takes them. A kind declares any others in its own file. */
 export const DRAW_OPTIONS = {
-  fanouts: ByLayer("In-edges drawn for each node, input layer first"),
-  budgets: ByLayer("Nodes drawn for each layer, input layer first"),
-  prob: EdgeValues("Draw edges in proportion to these weights, and never those of weight zero"),
-  mask: EdgeValues("Draw only the edges whose value is not zero"),
+  fanouts: ByLayer("How many edges each node draws in each layer, input layer first; -1 takes all"),
+  budgets: ByLayer("How many nodes each layer draws, input layer first"),
+  prob: EdgeValues(
+    'Draw edges in proportion to this edge column, or to random weights with `{"random": {"zeroFraction": 0.5}}`',
+  ),
+  mask: EdgeValues("Draw only the edges whose value is not zero. It is given as `prob` is"),
   order: Type.Enum(["recent", "uniform"], {
     type: "string",
-    description:
-      "Where examples have times: each node's latest edges, which is the default, or any of its earlier ones",
+    description: "With times, draw each node's latest edges, which is the default, or any of its earlier ones",
   }),
   vertexLimit: Count(1, MAX_INT32, "Adapt the batch size to this many input nodes"),
 };

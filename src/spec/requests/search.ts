@@ -25,20 +25,16 @@ export type Fields = Record<string, FieldValue>;
 
 export const SearchRequest = Closed(
   {
-    seconds: Optional(Type.Number({ exclusiveMinimum: 0, description: "For the whole job, final scoring included" })),
-    trials: Optional(
-      Count(
-        1,
-        MAX_TRIALS,
-        "The most settings to try; 20 if there are no `seconds`. Without those, a seed repeats exactly",
-      ),
+    seconds: Optional(
+      Type.Number({ exclusiveMinimum: 0, description: "The time for the whole job, final scoring included" }),
     ),
+    trials: Optional(Count(1, MAX_TRIALS, "The most settings to try; by default 20 if `seconds` is not given")),
     space: Optional(
       Type.Record(Type.String(), Type.Union([Type.Array(FieldValue, { minItems: 1, maxItems: 32 }), Range]), {
         minProperties: 1,
         maxProperties: 32,
         description:
-          "The only fields to vary, by paths such as `model.hidden`, each with its values or its range; by default the server's choice",
+          'The only fields to vary, such as `{"model.hidden": [16, 64]}`. A range is `{"min": 0.001, "max": 0.1, "log": true}`',
       }),
     ),
     fixed: Optional(

@@ -8,10 +8,9 @@ const { Optional } = Type;
 /** The options of every task. The engine's table of tasks says which kinds and scores there are. */
 export const SHARED_TASK_OPTIONS = {
   kind: Type.String({
-    description:
-      "By default seen from the target, as is whether a node may have several labels. Graph tasks are for molecules",
+    description: "What to predict. By default the target decides. Graph tasks are for molecules",
   }),
-  nodeType: Type.String(),
+  nodeType: Type.String({ description: "The node type or table to predict for; by default the one with a label" }),
   metric: Type.String({ description: "The validation score that picks the best epoch" }),
 };
 
@@ -28,16 +27,16 @@ export const TARGET_OPTIONS = {
     ],
     {
       description:
-        "What each class counts in the loss; by default `balanced` where one class has nine tenths of the labels",
+        "What each class counts in the loss, also as weights by class. It is `balanced` by default if one class has 90% of the labels",
     },
   ),
   threshold: Type.Union([Probability, Type.Enum(["validation"], string), ThresholdGoal], {
     description:
-      'Of two classes: the probability from which the rarer is predicted. `validation` takes the one with the best F1, and `{"precision": 0.9}` or `{"recall": 0.8}` one that reaches that on the validation part',
+      'The probability from which the rarer of two classes is predicted. `validation` finds the best F1, and `{"precision": 0.9}` or `{"recall": 0.8}` sets a goal',
   }),
   calibrate: Type.Boolean({
     description:
-      "Classification: correct the probabilities on the validation part. On by default, except under a preset without class weights",
+      "Correct the probabilities on the validation part. This is on by default, except under a preset without class weights",
   }),
   unlabelled: Type.Array(Type.String(), {
     maxItems: 100,
@@ -54,7 +53,7 @@ export const REGRESSION_OPTIONS = {
   loss: Type.Enum([...REGRESSION_LOSSES], {
     ...string,
     description:
-      "Regression: `squared` and `tweedie` predict means, and `absolute` medians. By default `absolute` if the metric is `mae`, else `tweedie` for amounts with many zeros or a long tail, else `squared`",
+      "In a regression, `squared` predicts means, `absolute` medians, and `tweedie` the means of amounts that are never negative and often zero",
   }),
 };
 
@@ -64,7 +63,7 @@ const Transform = Type.Enum(["none", "log"], string);
 export const TRANSFORM_OPTIONS = {
   transform: Type.Union([Transform, Type.Record(Type.String(), Transform)], {
     description:
-      "Molecules: whether to learn a target's logarithm, for all targets or for each by name. By default `log` for positive values that spread over orders of magnitude. Answers are in the target's own unit",
+      "Whether to learn the logarithm of a molecule's target, for all targets or by name. Answers keep the target's unit",
   }),
 };
 
@@ -72,7 +71,7 @@ export const TRANSFORM_OPTIONS = {
 export const SPREADING_OPTIONS = {
   spreadResiduals: Type.Boolean({
     description:
-      "Nodes without times: spread the training nodes' errors over the graph and add them to the other nodes' outputs, if validation shows a gain. The model's file then holds those errors and the nodes' ids",
+      "Correct answers by the errors of nearby training nodes, if validation shows a gain. The model's file then holds their ids and errors",
   }),
 };
 
@@ -81,7 +80,7 @@ export const TIME_OPTIONS = {
   asOf: Type.Enum(["own", "end"], {
     ...string,
     description:
-      "Where examples have times: each reads what existed at its `own` time, or, for labels that are not about the future, the graph at its `end`",
+      "Whether an example reads the graph as of its `own` time, or at the `end`, which suits only labels that are not about the future",
   }),
   after: Duration("Added to each example's time, such as `30d` for a label that is judged 30 days after opening"),
   labelDelay: Duration("How long after its time a target is known. From then on it is an input of later examples"),
@@ -89,10 +88,10 @@ export const TIME_OPTIONS = {
 
 /** The options of a task that lists items for each node. */
 export const ITEM_OPTIONS = {
-  itemType: Type.String({ description: "Lists: the type that task.forecast.column refers to. It is filled in" }),
+  itemType: Type.String({ description: "The type of a list's items, which nodewise fills in" }),
   repeats: Type.Boolean({
     description:
-      "Lists and links: whether what a node has had before counts in training, scores and answers. For lists it does by default, and for links that are split by time if a tenth of them recur",
+      "Whether items that a node has had before count. By default they do for lists, and for links split by time if a tenth recur",
   }),
 };
 
@@ -101,7 +100,7 @@ export const RELATION_OPTIONS = {
   relation: Type.Array(Type.String(), {
     minItems: 3,
     maxItems: 3,
-    description: "Links and edges: [source type, name, destination type]; by default the largest that was uploaded",
+    description: "The edges to predict, as [source type, name, destination type]; by default the largest relation",
   }),
 };
 
@@ -121,15 +120,15 @@ export const TaskRequest = Type.Unsafe<TaskRequest>({ type: "object", $comment: 
 
 const SplitSize = Closed(
   {
-    fraction: Optional(Type.Number({ minimum: 0, maximum: 1 })),
-    count: Optional(Count(0, 2 ** 31 - 1, "Labelled nodes, or linked pairs")),
+    fraction: Optional(Type.Number({ minimum: 0, maximum: 1, description: "The part's share of the examples" })),
+    count: Optional(Count(0, 2 ** 31 - 1, "The part's number of examples")),
     from: Optional(
       Type.Union([Type.Number(), Type.String()], {
-        description: "Of a time split: the part's earliest time, as a number or an ISO 8601 date",
+        description: "The part's earliest time in a time split, as a number or an ISO 8601 date",
       }),
     ),
   },
-  { minProperties: 1, maxProperties: 1 },
+  { minProperties: 1, maxProperties: 1, description: "The size of a part. Parts without a size share what is left" },
 );
 export type SplitSize = Static<typeof SplitSize>;
 
@@ -138,21 +137,21 @@ export const SplitRequest = Closed({
     Type.Enum(["given", "random", "time", "group", "scaffold"], {
       ...string,
       description:
-        "By default `given` if the data has a split, else `time` if the examples have times, or `scaffold` for molecules without 3D. `random` is stratified by class; `group` keeps the nodes of one value of `column` together, and `scaffold` the molecules of one ring system",
+        "How to split. The default is `given` if the data has a split, then `time` if it has times, `scaffold` for molecules without 3D, or else `random`",
     }),
   ),
   column: Optional(Type.String({ description: "The column of times or groups; for links, also of a given split" })),
   train: Optional(SplitSize),
   val: Optional(SplitSize),
   test: Optional(SplitSize),
-  seed: Optional(Seed("By default the job's seed")),
+  seed: Optional(Seed("The seed of the split; by default the job's")),
 });
 
 const TypeFeatures = {
   columns: Optional(
     Type.Array(Type.String(), {
       uniqueItems: true,
-      description: "By default all but the label, the targets, the times, the groups and the useless ones",
+      description: "The input columns; by default all but the label, targets, times, groups and useless ones",
     }),
   ),
   embedding: Optional(
@@ -166,7 +165,7 @@ const TypeFeatures = {
     Type.Enum(["omit", "keep"], {
       ...string,
       description:
-        "Of a linked table in a timed job: whether to read it, or a column of it, that seems to have been written afterwards. By default `keep` if `columns` is given, else `omit`",
+        "Whether to read linked tables and columns that seem to have been written afterwards. They are omitted unless `columns` is given",
     }),
   ),
 };
@@ -175,7 +174,7 @@ export const FeaturesRequest = Closed({
   ...TypeFeatures,
   types: Optional(
     Type.Record(Type.String(), Closed(TypeFeatures), {
-      description: "The same for each node type other than the task's, by its name",
+      description: "The `columns`, `embedding` and `giveaways` of each other node type, by its name",
     }),
   ),
   edgeColumns: Optional(
@@ -188,33 +187,29 @@ export const FeaturesRequest = Closed({
   labels: Optional(
     Type.Boolean({
       description:
-        "Whether other examples' targets are inputs: training nodes' or edges', or with times those known by task.labelDelay. The model's file then holds them. For edges, on unless model.kind is named",
+        "Use other examples' known targets as inputs. The model's file then holds them. For edges this is on unless `model.kind` is named",
     }),
   ),
   degree: Optional(
     Type.Boolean({
       description:
-        "Add each node's numbers of edges in and out, and their summed weights. By default where the edges have weights, or a feature is no number. Timed examples and edges get counts and sums of each node's past",
+        "Add each node's edge counts and summed weights, of its past if there are times. This is on if edges have weights or a feature is no number",
     }),
   ),
   summaries: Optional(
     Type.Boolean({
       description:
-        "Linked tables: tell each row the number, recency, sums and means of the rows that belong to it. On by default",
+        "Give each row of a linked table the count, recency, sums and means of the rows that belong to it; true by default",
     }),
   ),
   bins: Optional(
-    Count(
-      0,
-      64,
-      "Also encode each number piecewise-linearly, over at most this many quantile bins. 0 and 1 add nothing",
-    ),
+    Count(0, 64, "Also encode each number over up to this many quantile bins, which helps a model to find thresholds"),
   ),
   categories: Optional(
     Count(
       0,
       100_000,
-      "The most values of a node's category that get an input each, beyond the commonest 100. Above 0, categories of more than 100 values, of edges too, also give each value's frequency",
+      "How many of a category's values get their own input, beyond the commonest 100. Above 0, their frequency is an input too",
     ),
   ),
   clip: Optional(
@@ -222,14 +217,14 @@ export const FeaturesRequest = Closed({
       minimum: 1,
       maximum: 10,
       description:
-        "Examples with times, edges and linked tables: keep each node's and edge's inputs within this many deviations; by default 10",
+        "With times, edge tasks or linked tables, keep inputs within this many standard deviations; by default 10",
     }),
   ),
   scaling: Optional(
     Type.Enum(["auto", "standard", "row", "none"], {
       ...string,
       description:
-        "`auto` standardises the columns that are too large or too faint to learn from; `none` takes only numbers, as they are",
+        "`auto` standardises the columns that need it, and `standard` all. `row` scales each row to a sum of 1, and `none` takes only numbers, unchanged",
     }),
   ),
 });

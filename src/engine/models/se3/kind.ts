@@ -20,12 +20,12 @@ const SIZES = [
 export const se3: MoleculeKind<Options> = {
   summary: "The SE(3)-Transformer: attention over atoms in 3D, whose answer no rotation changes",
   options: {
-    heads: Count(1, 256, "Attention heads"),
+    heads: Count(1, 256, "The number of attention heads"),
     degrees: Count(1, 4, "How many degrees its features have, counted from degree 0"),
-    channels: Count(1, 1024, "Channels of each degree"),
+    channels: Count(1, 1024, "The number of channels of each degree"),
     channelsDiv: Count(1, 1024, "Attention works on channels / channelsDiv channels"),
-    norm: Type.Boolean({ description: "A norm nonlinearity after each attention block" }),
-    layerNorm: Type.Boolean({ description: "Layer normalisation in the radial networks" }),
+    norm: Type.Boolean({ description: "Add a norm nonlinearity after each attention block" }),
+    layerNorm: Type.Boolean({ description: "Use layer normalisation in the radial networks" }),
   },
   geometric: true,
   candidates: (request, trainCount) =>

@@ -22,39 +22,39 @@ export const LINK_OPTIONS = {
   negatives: Count(
     0,
     1000,
-    "Links: uniform destinations drawn for each positive; 3 unless the batch shares its negatives",
+    "How many random non-links are drawn for each link; 3 unless the batch shares its negatives",
   ),
   sharedNegatives: Count(
     0,
     65_536,
-    "Links: destinations that all of a batch's positives are set against; 512 under `contrastive`",
+    "How many destinations all of a batch's links are compared with; 512 under `contrastive`",
   ),
   negativeGroups: Count(
     1,
     MOST_GROUPS,
-    "contrastive: the groups that a batch's sources are dealt into, each with shared negatives of its own",
+    "Under `contrastive`, divide a batch into this many groups, each with its own shared negatives",
   ),
   sharedFrom: Type.Enum(["catalogue", "batch"], {
     ...string,
-    description: "Links: shared negatives are drawn from all destinations, or from those of the batch's positives",
+    description: "Whether shared negatives come from all destinations, or from the batch's",
   }),
   exclude: Type.Enum(["pair", "none", "self", "reverse-id", "reverse-types"], {
     ...string,
-    description: "Links: which edges of its positives a batch may not read; `pair` hides all that join their ends",
+    description:
+      "Which edges of the links that it predicts a batch may not read. `pair`, the default, hides all that join their ends. The others are DGL's",
   }),
   decoder: Type.Enum(["dot", "distmult", "neighbors"], {
     ...string,
-    description: "Links: how two ends are scored; `neighbors` also reads what they have in common",
+    description: "How a link's two ends are scored. `neighbors` also reads what they have in common",
   }),
   loss: Type.Enum(["contrastive", "bce"], {
     ...string,
-    description: "Links: a softmax over cosines, or binary cross-entropy on each pair",
+    description: "For links, `contrastive` is a softmax over cosines, and `bce` is binary cross-entropy",
   }),
   recency: Type.Boolean({
-    description:
-      "Links with times: whether a score adds how many links its destination has had lately. By default it does",
+    description: "Let a link's score count its destination's recent links; true by default where links have times",
   }),
-  temperature: Type.Number({ exclusiveMinimum: 0, description: "contrastive: what cosines are divided by" }),
+  temperature: Type.Number({ exclusiveMinimum: 0, description: "What the `contrastive` loss divides cosines by" }),
 };
 
 export type LinkRequest = TaskRequest & Partial<Static<Type.TObject<typeof LINK_OPTIONS>>>;
