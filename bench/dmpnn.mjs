@@ -1,6 +1,9 @@
 // Training the D-MPNN against Chemprop's, in alternating rounds, and the SMILES that the default model scores a second.
 // The table has a column "smiles". Both sides train the paper's model, on molecules that were featurised beforehand.
 // node bench/dmpnn.mjs table.csv --target logD [--hidden 300] [--layers 3] [--batch 64] [--threads 2] [--rounds 3] [--alone]
+//
+// The SMILES are then sent over HTTP, a thousand at a time. The first are slower, while the toolkit is loaded and
+// compiled.
 import fs from "node:fs";
 import { parseArgs } from "node:util";
 import { gunzipSync } from "node:zlib";

@@ -1,5 +1,8 @@
 // Edge sampling alone, by weight and with `reverse-types`: ours on one thread against DGL's and GraphBolt's on two, each
 // in the fastest of its forms. They take turns, round after round.
+//
+// The graph is generated, with ogbn-mag's types at a tenth of its size. Each edge gets 3 negatives. The manual's figure
+// is of fanouts 25,25.
 import fs from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";

@@ -3,6 +3,9 @@
 //
 // It removes a node's five leading causes together, and then five at random. The explainer has no part in measuring
 // that: the stored graph itself is edited, and the model is loaded on it again for a plain pass over all of it.
+//
+// Times are medians without HTTP. Where a node has few causes within one hop, as a county has, a random five of those
+// hold much of the top five.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";

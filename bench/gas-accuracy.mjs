@@ -1,5 +1,7 @@
 // Test accuracy on Cora of the jobs in examples/, under gas and full-batch, beside GNNAutoScale's published figures.
 // node bench/gas-accuracy.mjs FOLDER [--models gcn,gat] [--samplers gas] [--seeds 3]
+//
+// The parts are METIS's, and each accuracy is a mean ± one standard deviation.
 import { parseArgs } from "node:util";
 import { describeMachine, mean } from "./figures.mjs";
 import { coraFiles, coraJob, uploadCora } from "./gas-cora.mjs";

@@ -1,5 +1,7 @@
 // The gas preset's training time on Cora, and a full-batch GCN epoch against PyG's, in alternating rounds.
 // node bench/gas-speed.mjs FOLDER [--rounds 5] [--threads 2]
+//
+// Our epoch includes validation and is a mean of 1,000. PyG's is a median, with sparse input.
 import { parseArgs } from "node:util";
 import { describeMachine, median, milliseconds, ratio } from "./figures.mjs";
 import { coraFiles, coraJob, uploadCora } from "./gas-cora.mjs";

@@ -1,4 +1,9 @@
 // A GraphSAGE epoch at ogbn-products' size on the GPU, beside PyTorch Geometric. Prints Markdown, a row at a time.
+//
+// The graph has 2.45 million nodes and 124 million edges. The model is 3 × 256, with fanouts 5,10,15 and batches of
+// 1,024. PyG trains on the same arrays, with the features on the GPU and its layers trimmed, and its fastest form
+// counts. pyg-edges and pyg-csr use a vectorised torch sampler on the GPU, and pyg-loader uses NeighborLoader. PyG
+// draws a node's neighbours once for all layers, so its batches are smaller; the report gives both sizes.
 import { spawn } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";

@@ -1,5 +1,7 @@
 // Importing text tables: seconds and peak memory, beside papaparse with a Map, which only parses and numbers the ids.
 // Each measurement is a process of its own, so that the peak is its own.
+//
+// The edges are random, among a tenth as many string ids of at most 12 bytes. Longer ids are looked up more slowly.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";

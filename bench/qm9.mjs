@@ -1,6 +1,9 @@
 // Trains the small SE(3)-Transformer on the HOMO energies of an SDF of QM9 molecules, and reports its errors and pace.
 // With --peer-seeds, PyTorch trains the same model on the same split.
 // node bench/qm9.mjs FILE [--epochs 33] [--threads 1] [--seeds 1] [--peer-seeds 0]
+//
+// The model has 3 layers, 2 degrees, 16 channels and 4 heads. One epoch's score is noisy, since the learning rate has
+// not yet fallen, so compare short runs over several seeds.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";

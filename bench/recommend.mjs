@@ -2,6 +2,9 @@
 // Each list is held against one that this file works out from the model's embeddings and its own copy of the columns.
 // node bench/recommend.mjs [--items 1000000] [--width 64] [--k 20] [--threads 2] [--calls 40] [--checks 3] [--alone]
 // With --keep FOLDER, the dataset and the model stay there for later runs of the same sizes.
+//
+// The scan is exact, and the times are medians without HTTP. PyTorch's is its product and topk alone, with the mask
+// ready. The first `where` on a column, and the first `add`, take longer than the rest.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";

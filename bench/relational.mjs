@@ -1,6 +1,9 @@
 // Linked tables on the real server, with default settings.
 // node bench/relational.mjs [--rows 10000000]: a forecast on the shop, timed, and again at a tenth of the size.
 // node bench/relational.mjs --scores [--rows 100000] [--only shop,forum.engagement]: each database's scores.
+//
+// The memory is the peak of the server, its embedded database and the job together. Both sizes' jobs make as many
+// steps.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";

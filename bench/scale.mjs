@@ -1,4 +1,6 @@
 // Import, an epoch and inference on products-tenth and on a graph ten times as large, which is ogbn-products' size.
+//
+// At the larger size, each layer's output in inference goes to a mapped file, which the system must zero and write out.
 import { parseArgs } from "node:util";
 import { describeMachine, megabytes, ratio } from "./figures.mjs";
 import { graphFolder } from "./peers.mjs";

@@ -1,5 +1,7 @@
 // The SE(3)-Transformer's forward and backward pass against PyTorch's, on molecules of QM9's size, in alternating rounds.
 // node bench/se3.mjs [--small] [--batch 64] [--threads 2] [--rounds 3] [--steps 3] [--alone]
+//
+// Our time includes making the bases, and PyTorch's does not. The result is the median round.
 import { parseArgs } from "node:util";
 import { se3Transformer } from "../dist/engine/models/se3/transformer.js";
 import { Params } from "../dist/engine/ops/params.js";

@@ -1,4 +1,8 @@
 // Adds a few rows to a large dataset 30 times, through HTTP, and trains on the first version and on the last.
+//
+// That is too few additions for a merge. A job's time is the better of two runs, from submission to end. The manual's
+// figure for orders is of `--only orders --versions 5`. An addition reads only the rows that it names, but the report's
+// degrees, and a relation with times or isolated nodes, take a pass over one array.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";

@@ -1,6 +1,8 @@
 // Predictions over HTTP from a 3 × 256 GraphSAGE, beside a bare Node server that sends the same reply, and beside the
 // whole pass that a new node would otherwise need.
 // node bench/serve.mjs [--graph products-tenth] [--model sage] [--seconds 10]
+//
+// It runs on the embedded database and without keys, and the client shares the server's cores.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { parseArgs } from "node:util";

@@ -1,6 +1,9 @@
 // Small requests' times while another client loads a million-node graph and asks for 10,000 top-k lists; and the
 // predictors' memory when 20 models, each over the budget, are asked at once. Linux only.
 // node bench/serving-load.mjs [--folder DIR] [--only setup|latency|memory]. The models are kept in the folder.
+//
+// A small request is sent every 10 ms, and the clients share the server's cores. Memory is the sum of the predictors'
+// RSS, read every 5 ms.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import os from "node:os";

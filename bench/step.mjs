@@ -1,4 +1,11 @@
 // One GraphSAGE training step, sampling included, against DGL, GraphBolt and PyG. They take turns, round after round.
+//
+// The model is 3 × 256, with fanouts 10,10,10 and batches of 1,024, in float32 on two threads. Ours is a job on the
+// real server. A round's time is its median step after three steps of warm-up, and the result is the median round.
+//
+// products-tenth has 100 features, and reddit-tenth 602. The second is ten times as dense as Reddit, which flatters
+// LABOR. The shares of the machine's limits count a step's products without their zeros, and each large tensor's bytes
+// once each way, against what PyTorch reaches on the same cores in the same run. peers/tuning.py has the peers' forms.
 import os from "node:os";
 import { parseArgs } from "node:util";
 import { describeMachine, median, megabytes, milliseconds, ratio } from "./figures.mjs";

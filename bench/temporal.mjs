@@ -1,5 +1,16 @@
 // Time-aware sampling against pyg-lib's, in turns, and then one new edge at a time scored over HTTP on the same graph.
 // node bench/temporal.mjs [--edges 10000000] [--only sampling|serving]
+//
+// The graph is a year of payments, where the node of rank r has a share of the edges in proportion to 1/√r. A batch is
+// 1,024 random edges' destinations, each at its edge's time and with its own subgraph, at fanouts 10,10. Both sides get
+// the same sorted graph, seeds, times and two threads, for three rounds of 20 batches. The peer is the bare op
+// torch.ops.pyg.neighbor_sample, on whichever of 32-bit and 64-bit indices is faster.
+//
+// Its strategies `last` and `uniform` meet our `recent` and `uniform`. Under `last`, both must reach the same number of
+// nodes. We draw more edges, since each layer draws its destinations again. Our `uniform` spreads a node's edges evenly
+// over its past from one random start, where PyG draws a random subset.
+//
+// Serving trains the default edge model for five steps, and asks it for 5 s, on the embedded database and without keys.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import os from "node:os";

@@ -1,4 +1,7 @@
 # From the repository's root: docker build -f docker/Dockerfile -t nodewise .
+# One container, on the embedded database:
+#   docker run --init --stop-timeout 30 -p 127.0.0.1:8080:8080 -v nodewise:/data -e NODEWISE_ADMIN_KEY nodewise
+# A GPU image also needs --gpus all, the NVIDIA Container Toolkit and, for the cuda target, a driver for CUDA 13.
 # Add --target cuda or --target tensorflow for a GPU image. They take only CUDA's files from NVIDIA's images.
 FROM nvidia/cuda:13.0.0-devel-ubuntu22.04 AS cuda-toolkit
 # The versions that tfjs-node-gpu 4.22's libtensorflow, 2.9.1, was built for: CUDA 11.2 and cuDNN 8.1.

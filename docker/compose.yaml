@@ -1,4 +1,5 @@
 # Set NODEWISE_ADMIN_KEY and POSTGRES_PASSWORD, then: docker compose -f docker/compose.yaml up --build
+# Keep the password: Postgres takes it when its volume is first made.
 # On a GPU, name the service, so that it runs in place of `nodewise`: … --profile cuda up --build cuda
 name: nodewise
 

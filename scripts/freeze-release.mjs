@@ -1,5 +1,8 @@
 // Writes test/releases/<version>/, which every later release must open. See docs/contributing.md.
 // Its argument is a built checkout of the release, by default this one.
+//
+// It writes only the folders that are missing. demos/ has a data directory and a model file of every task and
+// architecture.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";

@@ -1,5 +1,7 @@
 // Builds the cpu addon with each sanitizer, and runs the kernels' and samplers' tests and small jobs on it.
 // `npm run test:sanitizers -- thread` runs one of them, and further arguments go to vitest.
+//
+// Node itself is not instrumented, so a race counts only if the addon is in its report.
 import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";

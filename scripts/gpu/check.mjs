@@ -1,4 +1,6 @@
 // Checks the cuda backend on this machine's GPU, and writes a report. See docs/gpu-check.md.
+//
+// compute-sanitizer sees only the pools' slabs, so it can miss an overrun that stays inside one.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";

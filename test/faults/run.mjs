@@ -1,4 +1,12 @@
-// Injects seeded faults into built servers and workers, and checks after each that nothing is lost: docs/faults.md.
+// Injects seeded faults into built servers and workers, and checks after each that nothing is lost.
+// npm run test:faults -- [--faults 200] [--seed 1] [--database both|embedded|postgres] [--lanes 4] [--fault A,B] [--phase A,B]
+//
+// A lane is an installation, and lanes run side by side. faults.mjs names the faults, and phases/table.mjs the phases.
+// The seed fixes their order and aim, but the machine's timing still varies. A failure keeps its installation's log.
+//
+// The suite watches for a phase, holds every process still, looks again, and only then injects the fault. One that
+// comes too late, or a full disk that no write meets, is not counted. Disks are tmpfs mounts in a mount namespace.
+// Leftovers are back-dated, so that the sweep takes them without its usual wait.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
