@@ -10,7 +10,9 @@ export const IdempotencyHeader = Type.Object({
     Type.String({
       minLength: 1,
       maxLength: 255,
-      description: "A repeat of the request with this key gets the first reply again",
+      description:
+        "A repeat of the request with this key gets the first reply again, and another request with it gets " +
+        "422. A key lasts until what it made is deleted",
     }),
   ),
 });

@@ -172,7 +172,11 @@ function modelRoutes(app: App, services: Services, { path, noun, what, params }:
       config: describedBody(body),
       schema: {
         ...describe("Infer", `Ask ${what}`, answered),
-        description: "An item that cannot be scored fails the call with 422, unless the output `error` is asked for.",
+        description:
+          "An item that cannot be scored fails the call with 422, unless the output `error` is asked for. " +
+          "Several labels, or a set, are joined by `|`. The output `classes` names the columns of " +
+          "`probabilities` or `values`. Short lists in `top_ids` and `top_scores` end in empty strings and NaN. " +
+          "`classes`, `window`, `embedding` and `error` are sent only when asked for.",
         headers: InferHeaders,
       },
     },

@@ -56,6 +56,10 @@ export function jobDeliveryRoutes(app: App, services: Services): void {
         ...shared,
         operationId: "listJobDeliveries",
         summary: "How far TensorBoard, MLflow and the webhook have been told of a job",
+        description:
+          "A `failed` delivery has been given up. MLflow is tried for about a week, and a webhook for about a " +
+          "day. Deleting a job leaves its MLflow run. A resumed job's webhooks have different ids, and may " +
+          "arrive out of order.",
         response: { 200: List(Delivery, "Oldest first, in one page"), ...PROBLEMS },
       },
     },

@@ -69,7 +69,11 @@ export function jobEventRoutes(app: App, services: Services): void {
       ...shared,
       operationId: "streamJobEvents",
       summary: "A job's events over a WebSocket",
-      description: "One event a message: those stored after `after`, then live ones. Closes with 1000 after the last.",
+      description:
+        "One event a message: those stored after `after`, then live ones. Closes with 1000 after the last. " +
+        "After 1001 or 1011, reconnect with the last `seq` as `after`. 1008 means that the key was revoked. A " +
+        "browser sends its key, percent-encoded, by offering the subprotocols `nodewise` and " +
+        "`nodewise.key.KEY`.",
       querystring: StreamQuery,
       response: { 101: JobEvent, ...PROBLEMS },
     },

@@ -46,6 +46,12 @@ export function jobFileRoutes(app: App, services: Services): void {
         ...shared,
         operationId: "getJobOutput",
         summary: "An inference job's predictions, or the batches that a profile job dumped",
+        description:
+          "Rows come in the order asked. CSV has `id`, any `smiles`, and then `label` or `labels` with " +
+          "`probability_<class>`, or `value_<target>`, or `top_<rank>` with `score_<rank>`. Any " +
+          "`embedding_<i>`, `error` and `unusual` follow. npy is a matrix without ids: the embeddings if the " +
+          "job asked for them, or else the numeric columns. It is float32 unless a regression needs float64, " +
+          "and a row with an error is NaN.",
         querystring: Closed({
           format: Type.Optional(Type.Enum([...OUTPUT_FORMATS], { type: "string", description: "By default jsonl" })),
         }),

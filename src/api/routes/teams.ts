@@ -25,7 +25,9 @@ export function teamRoutes(app: App, services: Services): void {
         tags,
         operationId: "createKey",
         summary: "Make a key",
-        description: "Only this reply shows `key`. 403 on a server without NODEWISE_ADMIN_KEY.",
+        description:
+          "Only this reply shows `key`. 403 on a server without NODEWISE_ADMIN_KEY. A repeat with the same " +
+          "Idempotency-Key from the same sender shows it again, until the key is revoked.",
         headers: IdempotencyHeader,
         body: KeyRequest,
         response: { 201: NewKey, ...PROBLEMS },
