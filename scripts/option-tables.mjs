@@ -44,7 +44,7 @@ const without = (properties, names) =>
 
 function sentence(name, text) {
   if (!text) throw new Error(`${name} has no description. Give it one where it is declared.`);
-  return `${text[0].toUpperCase()}${text.slice(1)}.`;
+  return `${text.replace(/^[a-z](?!\w*_)/, (letter) => letter.toUpperCase())}.`;
 }
 
 /** A field's description, the words that it may be, and the kinds that take it. */
@@ -134,7 +134,7 @@ ${fields(section("features"))}
 
 ${summaries("`model.kind`", MODELS)}
 
-Brackets name the kinds that take an option. An option that a kind does not read is refused.
+Brackets mark the options that only some kinds take. An option that a kind does not read is refused.
 
 ${fields(modelRows())}
 
@@ -192,7 +192,8 @@ ${fields(rowsOf(PredictRequest.properties), rowsOf(ExplainOptions.properties))}
 
 ## Commands
 
-\`nodewise COMMAND --help\` lists a command's flags. A command exits with 1 if it fails, and with 2 if it was mistyped.
+\`nodewise COMMAND --help\` lists a command's flags. With \`--json\`, a command that calls the server prints the API's own reply.
+A command exits with 1 if it fails, and with 2 if it was mistyped.
 
 ${summaries("Command", Object.fromEntries(COMMANDS))}
 
@@ -204,7 +205,7 @@ ${table(
   ["Variable and flag", "Meaning"],
   Object.entries(SETTINGS).map(([flag, { variable, fallback, help }]) => [
     code([variable, `--${flag}`]),
-    sentence(flag, help && `${help}${fallback && `; by default \`${fallback}\``}`),
+    sentence(flag, help && `${help}${fallback && `. The default is \`${fallback}\``}`),
   ]),
 )}
 

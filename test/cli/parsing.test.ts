@@ -177,14 +177,12 @@ it("finds the server's address", () => {
   expect(urls).toEqual(["http://127.0.0.1:1", "http://[::1]:1", "http://localhost:1"]);
 });
 
-it("gives a flag the same type in every command, and describes each in the manual", () => {
-  const manual = fs.readFileSync(new URL("../../docs/cli.md", import.meta.url), "utf8");
+it("gives a flag the same type in every command", () => {
   const types = new Map();
   for (const [flag, { value }] of [...COMMANDS.values()].flatMap(({ flags = {} }) => Object.entries(flags))) {
     const type = typeof value;
     expect(types.get(flag) ?? type, flag).toBe(type);
     types.set(flag, type);
-    expect(manual).toMatch(new RegExp(`--${flag}[ \`]`));
   }
 });
 

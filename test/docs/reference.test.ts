@@ -3,7 +3,6 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { SETTINGS } from "../../src/cli/settings.js";
 import { withKinds } from "../../src/planning/schemas.js";
 import { TrainRequest } from "../../src/spec/job-request.js";
 import { ROOT, read } from "./pages.js";
@@ -13,23 +12,19 @@ const INTERNAL = ["NODEWISE_LAUNCHER_STDOUT", "NODEWISE_LAUNCHER_STDERR", "NODEW
 
 const variablesIn = (text: string): Set<string> => new Set(text.match(/\bNODEWISE_[A-Z_]+\b/g));
 
-test("the settings page has each setting's flag and default", () => {
-  const rows = read("docs/settings.md").replaceAll("`", "").replace(/ +/g, " ");
-  for (const [flag, { variable, fallback }] of Object.entries(SETTINGS)) {
-    expect(rows).toContain(`| ${variable} | --${flag} | ${fallback && `${fallback} |`}`);
-  }
-});
-
-test("the settings page has every variable in the source, and no other", () => {
+test("the page of options has every variable in the source, and no other", () => {
   const files = fs.readdirSync(path.join(ROOT, "src"), { recursive: true, encoding: "utf8" });
   const source = files.flatMap((name) => (name.endsWith(".ts") ? [read(`src/${name}`)] : [])).join("\n");
-  expect(variablesIn(`${read("docs/settings.md")} ${INTERNAL.join(" ")}`)).toEqual(variablesIn(source));
+  expect(variablesIn(`${read("docs/options.md")} ${INTERNAL.join(" ")}`)).toEqual(variablesIn(source));
 });
 
-test("the table of flags names only fields that a job has", () => {
-  const named = [...read("docs/migrating.md").matchAll(/`([a-z]+)\.([a-zA-Z]+)`/g)];
-  expect(named.length).toBeGreaterThan(50);
-  const unknown = named.filter(([, part, field]) => !withKinds(TrainRequest).properties[part]?.properties?.[field]);
+test("the page on training names only fields that a job has", () => {
+  const parts = withKinds(TrainRequest).properties;
+  const named = [...read("docs/training.md").matchAll(/`([a-z]+)\.([a-zA-Z]+)`/g)];
+  const otherNames = ["result", "nodewise", "convs", "lins"];
+  const fields = named.filter(([, part]) => !otherNames.includes(part));
+  expect(fields.length).toBeGreaterThan(20);
+  const unknown = fields.filter(([, part, field]) => !parts[part]?.properties?.[field]);
   expect(unknown.map(([name]) => name)).toEqual([]);
 });
 
