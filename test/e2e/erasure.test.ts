@@ -1,4 +1,4 @@
-// Follows docs/erasure.md, and then looks for what was erased wherever the server keeps anything.
+// Follows the erasure in docs/production.md, and then looks for what was erased wherever the server keeps anything.
 import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";

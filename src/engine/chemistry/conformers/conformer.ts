@@ -1,5 +1,6 @@
 // A 3D structure for a molecule, made from its standard form alone, so that no spelling changes it.
 // OpenChemLib's generator is not used: it takes seconds a molecule, and its cache makes one answer depend on earlier ones.
+// Every atom with four neighbours becomes tetrahedral, metals too, and the stereo of allenes and hindered biaryls is lost.
 
 import type { Molecule } from "../../graph/molecule.js";
 import { type MapOptions, mapInThreads } from "../threads.js";
