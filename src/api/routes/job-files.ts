@@ -47,16 +47,13 @@ export function jobFileRoutes(app: App, services: Services): void {
         operationId: "getJobOutput",
         summary: "An inference job's predictions, or the batches that a profile job dumped",
         description:
-          "In CSV and Parquet, a list has the columns `top_<rank>` and `score_<rank>`. `coverage` adds `low_<target>` and " +
-          "`high_<target>`, or a `set` of names joined by `|`. `explain` adds `explained` and, for each rank, `feature`, " +
-          "`feature_effect`, `edge_src`, `edge_dst`, `edge_relation` and `edge_effect`, or `atom` and `atom_effect`, " +
-          "each followed by `_<rank>`.",
-        description:
           "Rows come in the order asked. CSV has `id`, any `smiles`, and then `label` or `labels` with " +
           "`probability_<class>`, or `value_<target>`, or `top_<rank>` with `score_<rank>`. Any " +
           "`embedding_<i>`, `error` and `unusual` follow. npy is a matrix without ids: the embeddings if the " +
           "job asked for them, or else the numeric columns. It is float32 unless a regression needs float64, " +
-          "and a row with an error is NaN.",
+          "and a row with an error is NaN. `coverage` adds `low_<target>` and `high_<target>`, or a `set` of " +
+          "names joined by `|`. `explain` adds `explained`, and `feature`, `feature_effect`, `edge_src`, `edge_dst`, " +
+          "`edge_relation` and `edge_effect`, or `atom` and `atom_effect`, each followed by `_<rank>`.",
         querystring: Closed({
           format: Type.Optional(Type.Enum([...OUTPUT_FORMATS], { type: "string", description: "By default jsonl" })),
         }),
