@@ -27,8 +27,8 @@ test("a block of another kind, or output with no example, is a stray", () => {
 });
 
 test("shown output may differ in numbers, ids and spaces, but not in words or their order", () => {
-  const printed = "Job job_01abcdefghjkmnpq ended\naccuracy   0.91  loss -1.5e-3\n";
-  const same = ["Job job_77zzzzzzzzzzzzzz ended", "Job job_… ended", "accuracy 0.5 loss 2", "accuracy … 2", "…"];
+  const printed = "Job job_7fb35ba711eccba62169 ended\naccuracy   0.91  loss -1.5e-3\n";
+  const same = ["Job ds_f3f090e0e673d7afebb9 ended", "Job job_… ended", "accuracy 0.5 loss 2", "accuracy … 2", "…"];
   const different = ["accuracy 0.91 error 2", "loss … accuracy", "ended … accuracy", "accuracy high"];
   expect(missingLines([...same, ...different].join("\n"), printed)).toEqual(different);
 });

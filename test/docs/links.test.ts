@@ -17,7 +17,7 @@ test("every relative link and anchor resolves", () => {
 });
 
 test("a missing page or anchor does not", () => {
-  expect(["api.md#errors", "api.md#absent", "absent.md"].map((link) => resolves("docs/jobs.md", link))).toEqual([
+  expect(["nodes.md#targets", "nodes.md#absent", "absent.md"].map((link) => resolves("docs/fraud.md", link))).toEqual([
     true,
     false,
     false,

@@ -1,6 +1,6 @@
 // Compares the output that a page shows with what was printed.
 
-const ID = /\b[a-z]{3,4}_[\w-]{10,}|\b[0-9a-f]{12,}\b/g;
+const ID = /\b[a-z]{2,4}_[\w-]{20,}|\b[0-9a-f]{12,}\b/g;
 const NUMBER = /[-+−]?\d+([.,]\d+)*(e[-+]?\d+)?/g;
 /** Spaces, and the blocks that bars and curves are drawn with. */
 const FILLER = /[\s\u2580-\u259f]/g;
@@ -22,7 +22,7 @@ function hasInOrder(line: string, parts: string[]): boolean {
 export function missingLines(shown: string, printed: string): string[] {
   const lines = printed.split("\n").map(wordsOf);
   return shown.split("\n").filter((line) => {
-    const parts = line.split(/(?:\b[a-z]{3,4}_)?…/).map(wordsOf);
+    const parts = line.split(/(?:\b[a-z]{2,4}_)?…/).map(wordsOf);
     return !lines.some((candidate) => hasInOrder(candidate, parts));
   });
 }
