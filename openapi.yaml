@@ -7512,7 +7512,9 @@ paths:
           in: header
           name: idempotency-key
           required: false
-          description: A repeat of the request with this key gets the first reply again
+          description: A repeat of the request with this key gets the first reply again,
+            and another request with it gets 422. A key lasts until what it made
+            is deleted
       responses:
         "201":
           description: One version of a dataset
@@ -8554,7 +8556,9 @@ paths:
           in: header
           name: idempotency-key
           required: false
-          description: A repeat of the request with this key gets the first reply again
+          description: A repeat of the request with this key gets the first reply again,
+            and another request with it gets 422. A key lasts until what it made
+            is deleted
       responses:
         "200":
           description: A job that has ended, or a dry run
@@ -8927,7 +8931,9 @@ paths:
           in: header
           name: idempotency-key
           required: false
-          description: A repeat of the request with this key gets the first reply again
+          description: A repeat of the request with this key gets the first reply again,
+            and another request with it gets 422. A key lasts until what it made
+            is deleted
       responses:
         "200":
           description: A job as it stands
@@ -9054,6 +9060,10 @@ paths:
       summary: How far TensorBoard, MLflow and the webhook have been told of a job
       tags:
         - jobs
+      description: A `failed` delivery has been given up. MLflow is tried for about a
+        week, and a webhook for about a day. Deleting a job leaves its MLflow
+        run. A resumed job's webhooks have different ids, and may arrive out of
+        order.
       parameters:
         - schema:
             type: string
@@ -9211,7 +9221,10 @@ paths:
       tags:
         - jobs
       description: "One event a message: those stored after `after`, then live ones.
-        Closes with 1000 after the last."
+        Closes with 1000 after the last. After 1001 or 1011, reconnect with the
+        last `seq` as `after`. 1008 means that the key was revoked. A browser
+        sends its key, percent-encoded, by offering the subprotocols `nodewise`
+        and `nodewise.key.KEY`."
       parameters:
         - schema:
             type: integer
@@ -9260,6 +9273,16 @@ paths:
       summary: An inference job's predictions, or the batches that a profile job dumped
       tags:
         - jobs
+      description: "Rows come in the order asked. CSV has `id`, any `smiles`, and then
+        `label` or `labels` with `probability_<class>`, or `value_<target>`, or
+        `top_<rank>` with `score_<rank>`. Any `embedding_<i>`, `error` and
+        `unusual` follow. npy is a matrix without ids: the embeddings if the job
+        asked for them, or else the numeric columns. It is float32 unless a
+        regression needs float64, and a row with an error is NaN. `coverage`
+        adds `low_<target>` and `high_<target>`, or a `set` of names joined by
+        `|`. `explain` adds `explained`, and `feature`, `feature_effect`,
+        `edge_src`, `edge_dst`, `edge_relation` and `edge_effect`, or `atom` and
+        `atom_effect`, each followed by `_<rank>`."
       parameters:
         - schema:
             enum:
@@ -9481,7 +9504,9 @@ paths:
           in: header
           name: idempotency-key
           required: false
-          description: A repeat of the request with this key gets the first reply again
+          description: A repeat of the request with this key gets the first reply again,
+            and another request with it gets 422. A key lasts until what it made
+            is deleted
       responses:
         "201":
           description: One version of a trained model
@@ -10121,7 +10146,9 @@ paths:
       summary: Make a key
       tags:
         - teams
-      description: Only this reply shows `key`. 403 on a server without NODEWISE_ADMIN_KEY.
+      description: Only this reply shows `key`. 403 on a server without
+        NODEWISE_ADMIN_KEY. A repeat with the same Idempotency-Key from the same
+        sender shows it again, until the key is revoked.
       requestBody:
         required: true
         content:
@@ -10140,7 +10167,9 @@ paths:
           in: header
           name: idempotency-key
           required: false
-          description: A repeat of the request with this key gets the first reply again
+          description: A repeat of the request with this key gets the first reply again,
+            and another request with it gets 422. A key lasts until what it made
+            is deleted
       responses:
         "201":
           description: A key, with its secret
@@ -10531,7 +10560,11 @@ paths:
       tags:
         - inference-protocol
       description: An item that cannot be scored fails the call with 422, unless the
-        output `error` is asked for.
+        output `error` is asked for. Several labels, or a set, are joined by
+        `|`. The output `classes` names the columns of `probabilities` or
+        `values`. Short lists in `top_ids` and `top_scores` end in empty strings
+        and NaN. `classes`, `window`, `embedding` and `error` are sent only when
+        asked for.
       requestBody:
         required: true
         content:
@@ -10722,7 +10755,11 @@ paths:
       tags:
         - inference-protocol
       description: An item that cannot be scored fails the call with 422, unless the
-        output `error` is asked for.
+        output `error` is asked for. Several labels, or a set, are joined by
+        `|`. The output `classes` names the columns of `probabilities` or
+        `values`. Short lists in `top_ids` and `top_scores` end in empty strings
+        and NaN. `classes`, `window`, `embedding` and `error` are sent only when
+        asked for.
       requestBody:
         required: true
         content:
