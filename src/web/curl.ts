@@ -1,7 +1,7 @@
 // A call is plain data, so the request that is sent and the command that is shown cannot differ.
 
 export interface Call {
-  method: "GET" | "POST";
+  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   /** With its query. */
   path: string;
   json?: unknown;
@@ -17,8 +17,9 @@ const fileName = ({ name }: File): string =>
 
 export function curlCommand({ method, path, json, parts = [], accept }: Call, server: string, hasKey: boolean): string {
   const hasBody = json !== undefined || parts.length > 0;
+  const isImplied = method === (hasBody ? "POST" : "GET");
   return [
-    `curl ${method === "POST" && !hasBody ? "-X POST " : ""}${quoted(server + path)}`,
+    `curl ${isImplied ? "" : `-X ${method} `}${quoted(server + path)}`,
     ...(hasKey ? ['-H "Authorization: Bearer $NODEWISE_KEY"'] : []),
     ...(accept ? [`-N -H ${quoted(`Accept: ${accept}`)}`] : []),
     ...parts.map(([name, value]) =>

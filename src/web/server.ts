@@ -47,3 +47,18 @@ export async function firstLines(path: string): Promise<string[]> {
   await reader.cancel();
   return new TextDecoder().decode(value).split(/\r?\n/).slice(0, -1);
 }
+
+/** A plain link cannot carry the key, so with one the file passes through the page's memory. */
+export async function download(path: string, fileName: string): Promise<void> {
+  const reply = await new Client({ url: SERVER, key: storedKey() }).send("GET", path);
+  const link = document.createElement("a");
+  link.download = fileName;
+  if (storedKey()) {
+    link.href = URL.createObjectURL(await reply.blob());
+    setTimeout(URL.revokeObjectURL, 60_000, link.href);
+  } else {
+    await reply.body?.cancel();
+    link.href = SERVER + path;
+  }
+  link.click();
+}

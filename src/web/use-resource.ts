@@ -11,8 +11,12 @@ export interface Resource<Value> {
 }
 
 /** Reads `path`, if there is one, and again while `isChanging` or the server is away. */
-export function useResource<Value>(path: string | undefined, isChanging?: (value: Value) => boolean): Resource<Value> {
+export function useResource<Value>(
+  path: string | undefined,
+  isChanging?: (value: Value) => boolean,
+): Resource<Value> & { reload(): void } {
   const [resource, setResource] = useState<Resource<Value>>({});
+  const [reloads, setReloads] = useState(0);
   useEffect(() => {
     let isWanted = true;
     let timer: number | undefined;
@@ -34,6 +38,6 @@ export function useResource<Value>(path: string | undefined, isChanging?: (value
       isWanted = false;
       clearTimeout(timer);
     };
-  }, [path]);
-  return resource;
+  }, [path, reloads]);
+  return { ...resource, reload: () => setReloads((count) => count + 1) };
 }

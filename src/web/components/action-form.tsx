@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
+import { useRef } from "preact/hooks";
 import type { Call } from "../curl.js";
 import { send } from "../server.js";
 import { useAction } from "../use-action.js";
@@ -10,24 +11,33 @@ interface Props<Reply> {
   call: Call | Error;
   label: string;
   busyLabel: string;
+  /** It is not called once the form has left the page. */
   onReply(reply: Reply): void;
+  /** Called first, to clear what an earlier reply left on show. */
+  onSubmit?(): void;
+  /** The fields' labels, by the JSON pointer of what each sets. */
+  labels?: Record<string, string>;
   children: ComponentChildren;
 }
 
 /** Fields, their button, the API's objection if it has one, and the curl command that does the same. */
-export function ActionForm<Reply>({ call, label, busyLabel, onReply, children }: Props<Reply>): JSX.Element {
+export function ActionForm<Reply>(props: Props<Reply>): JSX.Element {
+  const { call, label, busyLabel, onReply, onSubmit, labels, children } = props;
+  const form = useRef<HTMLFormElement>(null);
   const { isBusy, failure, run } = useAction();
   function submit(event: Event): void {
     event.preventDefault();
     run(async () => {
+      onSubmit?.();
       if (call instanceof Error) throw call;
-      onReply(await send<Reply>(call));
+      const reply = await send<Reply>(call);
+      if (form.current) onReply(reply);
     });
   }
   return (
-    <form class="stack" onSubmit={submit}>
+    <form ref={form} class="stack" onSubmit={submit}>
       {children}
-      <Problem failure={failure} />
+      <Problem failure={failure} labels={labels} />
       <div>
         <button type="submit" class="primary" aria-disabled={isBusy}>
           {isBusy ? busyLabel : label}

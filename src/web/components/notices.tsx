@@ -3,10 +3,16 @@ import type { ProblemItem } from "../../spec/problem-reply.js";
 import type { Failure } from "../server.js";
 import type { Resource } from "../use-resource.js";
 
-const placeOf = ({ pointer, file, line, column }: ProblemItem): string =>
-  [pointer, file, line && `line ${line}`, column].filter(Boolean).join(", ");
+const placeOf = ({ pointer, file, line, column }: ProblemItem, labels: Record<string, string>): string =>
+  [pointer && (labels[pointer] ?? pointer), file, line && `line ${line}`, column].filter(Boolean).join(", ");
 
-export function Problem({ failure }: { failure?: Failure | null }): JSX.Element | null {
+export function Problem({
+  failure,
+  labels = {},
+}: {
+  failure?: Failure | null;
+  labels?: Record<string, string>;
+}): JSX.Element | null {
   if (!failure) return null;
   const others = (failure.errors ?? []).filter(({ detail }) => !failure.detail.includes(detail));
   return (
@@ -16,7 +22,7 @@ export function Problem({ failure }: { failure?: Failure | null }): JSX.Element 
         <ul>
           {others.map((item) => (
             <li key={item}>
-              <b>{placeOf(item)}</b> {item.detail}
+              <b>{placeOf(item, labels)}</b> {item.detail}
             </li>
           ))}
         </ul>
