@@ -10,32 +10,43 @@ export interface Resource<Value> {
   failure?: Failure;
 }
 
-/** Reads `path`, if there is one, and again while `isChanging` or the server is away. */
+/**
+ * Reads `path`, if there is one, and again while `isChanging` or the server is away. With `idleMs` it goes on reading
+ * at that pace while nothing is changing. A hidden tab puts off its next read until it is shown.
+ */
 export function useResource<Value>(
   path: string | undefined,
   isChanging?: (value: Value) => boolean,
+  idleMs?: number,
 ): Resource<Value> & { reload(): void } {
   const [resource, setResource] = useState<Resource<Value>>({});
   const [reloads, setReloads] = useState(0);
   useEffect(() => {
-    let isWanted = true;
+    if (!path) return;
+    const unwanted = new AbortController();
+    const { signal } = unwanted;
     let timer: number | undefined;
-    async function read(from: string): Promise<void> {
+    function readWhenShown(): void {
+      if (document.hidden) document.addEventListener("visibilitychange", readWhenShown, { once: true, signal });
+      else read();
+    }
+    const read = async (): Promise<void> => {
       try {
-        const value = await send<Value>({ method: "GET", path: from });
-        if (!isWanted) return;
+        const value = await send<Value>({ method: "GET", path });
+        if (signal.aborted) return;
         setResource({ value });
-        if (isChanging?.(value)) timer = setTimeout(read, POLL_MS, from);
+        const waitMs = isChanging?.(value) ? POLL_MS : idleMs;
+        if (waitMs) timer = setTimeout(readWhenShown, waitMs);
       } catch (error) {
-        if (!isWanted) return;
+        if (signal.aborted) return;
         setResource(({ value }) => ({ value, failure: failureOf(error) }));
         const isRefused = error instanceof ApiError && error.problem.status >= 400 && error.problem.status < 429;
-        if (!isRefused) timer = setTimeout(read, RETRY_MS, from);
+        if (!isRefused) timer = setTimeout(readWhenShown, RETRY_MS);
       }
-    }
-    if (path) read(path);
+    };
+    read();
     return () => {
-      isWanted = false;
+      unwanted.abort();
       clearTimeout(timer);
     };
   }, [path, reloads]);

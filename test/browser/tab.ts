@@ -1,12 +1,7 @@
-import { existsSync } from "node:fs";
 import path from "node:path";
 import { chromium, type Locator, type Page } from "playwright-core";
 import { expect } from "vitest";
-
-export const CHROMIUM = (process.env.PATH ?? "")
-  .split(path.delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => path.join(folder, name)))
-  .find(existsSync);
+import { CHROMIUM } from "./databases.js";
 
 const DESKTOP = { width: 1200, height: 760 };
 const PHONE = { width: 360, height: 740 };
@@ -47,7 +42,7 @@ export class Tab {
   async press(name: string): Promise<void> {
     const control = await this.control(name).elementHandle();
     for (let presses = 0; !(await control?.evaluate((element) => element === document.activeElement)); presses++) {
-      expect(presses, `presses of Tab on the way to "${name}"`).toBeLessThan(50);
+      expect(presses, `presses of Tab on the way to "${name}"`).toBeLessThan(200);
       await this.page.keyboard.press("Tab");
     }
     await this.page.keyboard.press("Enter");

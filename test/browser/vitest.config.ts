@@ -7,7 +7,7 @@ export default defineConfig({
   root: fileURLToPath(new URL("../..", import.meta.url)),
   test: {
     include: ["test/browser/*.browser.ts"],
-    globalSetup: ["test/scratch.ts"],
+    globalSetup: ["test/scratch.ts", "test/browser/servers.ts"],
     maxWorkers: 1,
     ...limits,
     expect: { poll: { timeout: 30_000 } },

@@ -4,28 +4,55 @@ import type { Page } from "../../spec/list.js";
 import { useResource } from "../use-resource.js";
 import { Command } from "./command.js";
 import { Pending, Problem } from "./notices.js";
+import { SearchBox } from "./search-box.js";
 import { type Column, Table } from "./table.js";
+
+const IDLE_MS = 4000;
 
 interface Props<Item> {
   label: string;
+  /** It may have a query. */
   path: string;
   columns: Column<Item>[];
+  /** While an item is, the list is read more often. */
   isChanging?(item: Item): boolean;
+  /** The query parameter that a search box sets. */
+  search?: string;
   empty: JSX.Element;
 }
 
-/** One of the API's lists, a page at a time. */
-export function Listing<Item>({ label, path, columns, isChanging, empty }: Props<Item>): JSX.Element {
+function withQuery(path: string, parameters: Record<string, string | undefined>): string {
+  const [route, query] = path.split("?");
+  const all = new URLSearchParams(query);
+  for (const [name, value] of Object.entries(parameters)) if (value) all.set(name, value);
+  return all.size > 0 ? `${route}?${all}` : route;
+}
+
+/** One of the API's lists, a page at a time, kept up to date. */
+export function Listing<Item extends { id: string }>(props: Props<Item>): JSX.Element {
+  const { label, path, columns, isChanging, search, empty } = props;
   const [cursors, setCursors] = useState<string[]>([]);
-  const pagePath = cursors.length > 0 ? `${path}?cursor=${cursors.at(-1)}` : path;
-  const page = useResource<Page<Item>>(pagePath, ({ items }) => items.some((item) => isChanging?.(item)));
+  // Once there has been a search, its box stays, whatever the list holds.
+  const [sought, setSought] = useState<string>();
+  const pagePath = withQuery(path, { ...(search && { [search]: sought }), cursor: cursors.at(-1) });
+  const page = useResource<Page<Item>>(pagePath, ({ items }) => items.some((item) => isChanging?.(item)), IDLE_MS);
   if (!page.value) return <Pending {...page} />;
   const { items, next } = page.value;
-  if (items.length === 0 && cursors.length === 0) return empty;
+  if (items.length === 0 && cursors.length === 0 && sought === undefined && !page.failure) return empty;
+  const noun = label.toLowerCase();
+  function find(text: string): void {
+    setSought(text);
+    setCursors([]);
+  }
   return (
     <section class="card">
+      {search && <SearchBox label={`Search ${noun}`} onSearch={find} />}
       <Problem failure={page.failure} />
-      <Table label={label} columns={columns} rows={items} />
+      {items.length > 0 ? (
+        <Table label={label} columns={columns} rows={items} keyOf={({ id }) => id} />
+      ) : (
+        <p class="quiet">{sought ? `No ${noun} match "${sought}".` : `There are no ${noun} here.`}</p>
+      )}
       {(next || cursors.length > 0) && (
         <div class="row">
           <button type="button" disabled={cursors.length === 0} onClick={() => setCursors(cursors.slice(0, -1))}>

@@ -16,9 +16,11 @@ interface Props<Row> {
   rows: Row[];
   /** Shows only the first rows until asked for all. */
   folds?: boolean;
+  /** For rows that move, so that the focus moves with them. */
+  keyOf?(row: Row): string;
 }
 
-export function Table<Row>({ label, columns, rows, folds }: Props<Row>): JSX.Element {
+export function Table<Row>({ label, columns, rows, folds, keyOf }: Props<Row>): JSX.Element {
   const [isUnfolded, setIsUnfolded] = useState(false);
   const shown = folds && !isUnfolded ? rows.slice(0, FIRST_ROWS) : rows;
   return (
@@ -35,7 +37,7 @@ export function Table<Row>({ label, columns, rows, folds }: Props<Row>): JSX.Ele
         </thead>
         <tbody>
           {shown.map((row, place) => (
-            <tr key={place}>
+            <tr key={keyOf?.(row) ?? place}>
               {columns.map((column) => (
                 <td key={column.title} class={column.class}>
                   {column.cell(row)}
