@@ -4332,6 +4332,8 @@ components:
         - id
         - type
         - status
+        - dataset
+        - target
         - spec
         - progress
         - checkpoint
@@ -4344,6 +4346,7 @@ components:
         - createdAt
         - startedAt
         - endedAt
+        - runSeconds
       properties:
         id:
           type: string
@@ -4361,6 +4364,27 @@ components:
             - failed
             - cancelled
           type: string
+        dataset:
+          anyOf:
+            - type: object
+              required:
+                - id
+                - name
+                - version
+              properties:
+                id:
+                  type: string
+                name:
+                  type: string
+                version:
+                  type: integer
+              description: The version that the job reads; null once it has been deleted
+            - type: "null"
+        target:
+          anyOf:
+            - type: string
+              description: What the job or its model predicts, in a few words for people
+            - type: "null"
         spec:
           anyOf:
             - $ref: "#/components/schemas/TrainRequest"
@@ -4453,12 +4477,21 @@ components:
             - type: string
               format: date-time
             - type: "null"
+        runSeconds:
+          type: number
+          description: How long its attempts have run, without the time spent queued,
+            cancelled or failed
       title: Job
       description: A job as it stands
       examples:
         - id: job_9d41c07be2a6485f13aa
           type: train
           status: running
+          dataset:
+            id: ds_5f0c1e9a7b3d42688c1d
+            name: cora
+            version: 1
+          target: label
           spec:
             type: train
             dataset: ds_5f0c1e9a7b3d42688c1d
@@ -4486,6 +4519,7 @@ components:
           createdAt: 2025-03-01T09:31:00.000Z
           startedAt: 2025-03-01T09:31:00.020Z
           endedAt: null
+          runSeconds: 1.25
     DryRun:
       type: object
       required:
@@ -8579,6 +8613,11 @@ paths:
                 id: job_9d41c07be2a6485f13aa
                 type: train
                 status: running
+                dataset:
+                  id: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  version: 1
+                target: label
                 spec:
                   type: train
                   dataset: ds_5f0c1e9a7b3d42688c1d
@@ -8606,6 +8645,7 @@ paths:
                 createdAt: 2025-03-01T09:31:00.000Z
                 startedAt: 2025-03-01T09:31:00.020Z
                 endedAt: null
+                runSeconds: 1.25
         4XX:
           description: The request was refused
           content:
@@ -8715,6 +8755,11 @@ paths:
                 id: job_9d41c07be2a6485f13aa
                 type: train
                 status: running
+                dataset:
+                  id: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  version: 1
+                target: label
                 spec:
                   type: train
                   dataset: ds_5f0c1e9a7b3d42688c1d
@@ -8742,6 +8787,7 @@ paths:
                 createdAt: 2025-03-01T09:31:00.000Z
                 startedAt: 2025-03-01T09:31:00.020Z
                 endedAt: null
+                runSeconds: 1.25
         4XX:
           description: The request was refused
           content:
@@ -8816,6 +8862,11 @@ paths:
                 id: job_9d41c07be2a6485f13aa
                 type: train
                 status: running
+                dataset:
+                  id: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  version: 1
+                target: label
                 spec:
                   type: train
                   dataset: ds_5f0c1e9a7b3d42688c1d
@@ -8843,6 +8894,7 @@ paths:
                 createdAt: 2025-03-01T09:31:00.000Z
                 startedAt: 2025-03-01T09:31:00.020Z
                 endedAt: null
+                runSeconds: 1.25
         "202":
           description: A job as it stands
           content:
@@ -8853,6 +8905,11 @@ paths:
                 id: job_9d41c07be2a6485f13aa
                 type: train
                 status: running
+                dataset:
+                  id: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  version: 1
+                target: label
                 spec:
                   type: train
                   dataset: ds_5f0c1e9a7b3d42688c1d
@@ -8880,6 +8937,7 @@ paths:
                 createdAt: 2025-03-01T09:31:00.000Z
                 startedAt: 2025-03-01T09:31:00.020Z
                 endedAt: null
+                runSeconds: 1.25
         4XX:
           description: The request was refused
           content:
@@ -8945,6 +9003,11 @@ paths:
                 id: job_9d41c07be2a6485f13aa
                 type: train
                 status: running
+                dataset:
+                  id: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  version: 1
+                target: label
                 spec:
                   type: train
                   dataset: ds_5f0c1e9a7b3d42688c1d
@@ -8972,6 +9035,7 @@ paths:
                 createdAt: 2025-03-01T09:31:00.000Z
                 startedAt: 2025-03-01T09:31:00.020Z
                 endedAt: null
+                runSeconds: 1.25
         "202":
           description: A job as it stands
           content:
@@ -8982,6 +9046,11 @@ paths:
                 id: job_9d41c07be2a6485f13aa
                 type: train
                 status: running
+                dataset:
+                  id: ds_5f0c1e9a7b3d42688c1d
+                  name: cora
+                  version: 1
+                target: label
                 spec:
                   type: train
                   dataset: ds_5f0c1e9a7b3d42688c1d
@@ -9009,6 +9078,7 @@ paths:
                 createdAt: 2025-03-01T09:31:00.000Z
                 startedAt: 2025-03-01T09:31:00.020Z
                 endedAt: null
+                runSeconds: 1.25
         4XX:
           description: The request was refused
           content:

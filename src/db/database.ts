@@ -9,6 +9,7 @@ import type { EmbeddedServer } from "./embedded/server.js";
 import { stampSchema } from "./embedded-version.js";
 import { EventStore } from "./event-store.js";
 import { ImportQueue } from "./import-queue.js";
+import { JobDetailsReader } from "./job-details.js";
 import { JobQueue } from "./job-queue.js";
 import { JobStore } from "./job-store.js";
 import { KeyStore } from "./key-store.js";
@@ -44,6 +45,7 @@ export class Database {
   readonly datasets: DatasetStore;
   readonly importQueue: ImportQueue;
   readonly jobs: JobStore;
+  readonly jobDetails: JobDetailsReader;
   readonly jobQueue: JobQueue;
   readonly events: EventStore;
   readonly models: ModelStore;
@@ -65,6 +67,7 @@ export class Database {
     this.datasets = new DatasetStore(source, this.changes);
     this.importQueue = new ImportQueue(source, this.changes);
     this.jobs = new JobStore(source, this.changes);
+    this.jobDetails = new JobDetailsReader(source);
     this.jobQueue = new JobQueue(source, this.changes);
     this.replies = new ReplyStore(source);
     this.events = new EventStore(source, this.changes);

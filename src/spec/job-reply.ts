@@ -16,6 +16,8 @@ const example = {
   id: "job_9d41c07be2a6485f13aa",
   type: "train",
   status: "running",
+  dataset: { id: "ds_5f0c1e9a7b3d42688c1d", name: "cora", version: 1 },
+  target: "label",
   spec: { type: "train", dataset: "ds_5f0c1e9a7b3d42688c1d", name: "cora", seed: 0 },
   progress: { epoch: 12, step: 12, fraction: 0.06 },
   checkpoint: { epoch: 10, step: 10, best: { epoch: 9, step: 9 } },
@@ -28,6 +30,7 @@ const example = {
   createdAt: "2025-03-01T09:31:00.000Z",
   startedAt: "2025-03-01T09:31:00.020Z",
   endedAt: null,
+  runSeconds: 1.25,
 };
 
 const Spec = Type.Union([TrainRequest, InferenceRequest, ProfileRequest], {
@@ -39,6 +42,13 @@ export const Job = Type.Object(
     id: Type.String(),
     type: Type.Enum(["train", "inference", "profile"], { type: "string" }),
     status: JobStatus,
+    dataset: Nullable(
+      Type.Object(
+        { id: Type.String(), name: Type.String(), version: Type.Integer() },
+        { description: "The version that the job reads; null once it has been deleted" },
+      ),
+    ),
+    target: Nullable(Type.String({ description: "What the job or its model predicts, in a few words for people" })),
     spec: Spec,
     progress: Nullable(Progress),
     checkpoint: Nullable(CheckpointInfo),
@@ -51,6 +61,9 @@ export const Job = Type.Object(
     createdAt: Timestamp,
     startedAt: Nullable(Timestamp),
     endedAt: Nullable(Timestamp),
+    runSeconds: Type.Number({
+      description: "How long its attempts have run, without the time spent queued, cancelled or failed",
+    }),
   },
   { title: "Job", description: "A job as it stands", examples: [example] },
 );

@@ -1,12 +1,14 @@
 // Jobs' events, as they arrive, gathered into one curve for each metric.
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { JobEvent } from "../spec/job-reply.js";
+import type { Job, JobEvent } from "../spec/job-reply.js";
 import type { Trial } from "../spec/job-result.js";
-import { openSocket } from "./server.js";
+import type { Page } from "../spec/list.js";
+import { openSocket, send } from "./server.js";
 
 const REDRAW_MS = 250;
 const RECONNECT_MS = 2000;
 const CLOSED_AT_END = 1000;
+const EVENTS_PAGE = 10_000;
 
 export interface Curve {
   steps: number[];
@@ -20,17 +22,37 @@ export interface History {
   log: JobEvent[];
   /** Of a search, by number. */
   trials: Map<number, Trial>;
+  /** A job that this one took further could not be read, as when it has been deleted. */
+  lacksStart?: boolean;
 }
 
-function record(history: History, event: JobEvent): void {
+/** With `isContinued`, steps that the curves already cover are passed over. */
+function record(history: History, event: JobEvent, isContinued: boolean): void {
   if (event.message) history.log.push(event);
   if (event.trial) history.trials.set(event.trial.number, event.trial);
   if (event.type !== "step" && event.type !== "epoch") return;
   for (const [metric, value] of Object.entries(event.metrics ?? {})) {
     const curve = history[event.type].get(metric) ?? { steps: [], values: [] };
     history[event.type].set(metric, curve);
+    if (isContinued && (event.step ?? 0) <= (curve.steps.at(-1) ?? -1)) continue;
     curve.steps.push(event.step ?? 0);
     curve.values.push(value);
+  }
+}
+
+/** Records the curves of a job that has succeeded, after those of the jobs that it took further. */
+async function recordEarlier(history: History, id: string, signal: AbortSignal): Promise<void> {
+  try {
+    const { resumedFrom } = await send<Job>({ method: "GET", path: `/v1/jobs/${id}` });
+    if (resumedFrom) await recordEarlier(history, resumedFrom, signal);
+    for (let after: string | null = "0"; after && !signal.aborted; ) {
+      const path = `/v1/jobs/${id}/events?limit=${EVENTS_PAGE}&after=${after}`;
+      const page: Page<JobEvent> = await send({ method: "GET", path });
+      for (const event of page.items) if (event.metrics) record(history, event, true);
+      after = page.next;
+    }
+  } catch {
+    history.lacksStart = true;
   }
 }
 
@@ -61,10 +83,10 @@ function follow(id: string, onEvent: (event: JobEvent) => void): () => void {
 }
 
 /** The histories grow in place, and the caller is drawn again a few times a second while they do. */
-export function useHistories(ids: string[]): History[] {
+export function useHistories(jobs: Pick<Job, "id" | "resumedFrom">[]): History[] {
   const histories = useMemo(
-    () => ids.map((): History => ({ step: new Map(), epoch: new Map(), log: [], trials: new Map() })),
-    [ids.join()],
+    () => jobs.map((): History => ({ step: new Map(), epoch: new Map(), log: [], trials: new Map() })),
+    [jobs.map(({ id }) => id).join()],
   );
   const [, setRedraws] = useState(0);
   useEffect(() => {
@@ -73,15 +95,19 @@ export function useHistories(ids: string[]): History[] {
       timer = undefined;
       setRedraws((count) => count + 1);
     };
-    const stops = ids.map((id, place) =>
-      follow(id, (event) => {
-        record(histories[place], event);
+    const left = new AbortController();
+    jobs.forEach(async ({ id, resumedFrom }, place) => {
+      if (resumedFrom) await recordEarlier(histories[place], resumedFrom, left.signal);
+      if (left.signal.aborted) return;
+      const stop = follow(id, (event) => {
+        record(histories[place], event, resumedFrom !== null);
         timer ??= setTimeout(redraw, REDRAW_MS);
-      }),
-    );
+      });
+      left.signal.addEventListener("abort", stop);
+    });
     return () => {
       clearTimeout(timer);
-      for (const stop of stops) stop();
+      left.abort();
     };
   }, [histories]);
   return histories;

@@ -67,7 +67,7 @@ export const trainingOf = ({ type, spec }: Job): TrainRequest | undefined =>
 export const jobName = (job: Job): string => trainingOf(job)?.name ?? `${job.type} job`;
 
 /** Jobs on one dataset share a name. */
-export const jobTag = ({ id }: Job): string => id.slice("job_".length, "job_".length + 6);
+export const jobTag = ({ id }: Pick<Job, "id">): string => id.slice("job_".length, "job_".length + 6);
 
 export function testScore(metric: string | undefined, scores: Record<string, number | null> | undefined): string {
   // A classification may stop by its loss, but its accuracy says more at a glance.

@@ -1,6 +1,7 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import Type from "#typebox";
 import type { JobRow } from "../../db/entities.js";
+import { ignoreOutage } from "../../db/outage.js";
 import { dryRun, planJob } from "../../jobs/submission/plan.js";
 import { resumeJob } from "../../jobs/submission/resume.js";
 import { remove } from "../../jobs/upkeep/data-folder.js";
@@ -18,6 +19,7 @@ import { List, ListQuery } from "../../spec/list.js";
 import { Closed } from "../../spec/schema.js";
 import { blameDeletion } from "../deleted.js";
 import { IdempotencyHeader, idempotencyOf, replyOnce } from "../idempotency.js";
+import { presentJob } from "../job-reply.js";
 import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
 import { check } from "../validation.js";
@@ -54,34 +56,18 @@ async function checkByType({ body }: FastifyRequest): Promise<void> {
   check(JOB_REQUESTS[check(Typed, body).type ?? "train"], body);
 }
 
-function present(job: JobRow): Job {
-  const { id, status, spec, progress, warnings, error, result } = job;
-  return {
-    id,
-    type: spec.type,
-    status,
-    spec,
-    progress,
-    checkpoint: job.checkpoint?.info ?? null,
-    resumedFrom: job.resumedFrom,
-    attempts: job.attempt,
-    worker: job.worker,
-    warnings,
-    error,
-    result,
-    createdAt: job.createdAt.toISOString(),
-    startedAt: job.startedAt?.toISOString() ?? null,
-    endedAt: job.endedAt?.toISOString() ?? null,
-  };
-}
-
 export function jobRoutes(app: App, services: Services): void {
   const tags = ["jobs"];
   const waiting = { tags, querystring: WaitQuery(0) };
 
   async function afterWait(job: JobRow, seconds: number | undefined, reply: FastifyReply): Promise<Job> {
     const { database, closing } = services;
-    return present(await waitUpTo(seconds ?? 0, { closing, reply }, (end) => database.jobs.untilEnded(job, end)));
+    // They are read first as well, since a wait may end in an outage.
+    const before = await database.jobDetails.read([job]);
+    const latest = await waitUpTo(seconds ?? 0, { closing, reply }, (end) => database.jobs.untilEnded(job, end));
+    const after = latest === job ? undefined : await database.jobDetails.read([latest]).catch(ignoreOutage);
+    const [details] = after ?? before;
+    return presentJob(latest, details);
   }
 
   async function accepted(queued: JobRow, seconds: number | undefined, reply: FastifyReply): Promise<Job> {
@@ -133,7 +119,8 @@ export function jobRoutes(app: App, services: Services): void {
     },
     async ({ project, query }) => {
       const { items, next } = await services.database.jobs.list(project, query);
-      return { items: items.map(present), next };
+      const details = await services.database.jobDetails.read(items);
+      return { items: items.map((job, place) => presentJob(job, details[place])), next };
     },
   );
 

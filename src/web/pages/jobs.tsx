@@ -3,8 +3,8 @@ import { useState } from "preact/hooks";
 import type { Job } from "../../spec/job-reply.js";
 import { Empty } from "../components/empty.js";
 import { Heading } from "../components/heading.js";
+import { isActive, JOB_COLUMNS } from "../components/job/columns.js";
 import { Listing } from "../components/listing.js";
-import { isActive, JOB_COLUMNS } from "../job-columns.js";
 import { jobName, jobTag } from "../wording.js";
 
 export function JobsPage(): JSX.Element {
@@ -19,7 +19,7 @@ export function JobsPage(): JSX.Element {
   );
   return (
     <>
-      <Heading title="Jobs" about="Tick two or more to overlay their curves.">
+      <Heading title="Jobs" about="Tick two or more to compare their settings and curves.">
         <button type="button" disabled={chosen.length < 2} onClick={() => location.assign(`#/jobs/${chosen.join()}`)}>
           Compare
         </button>

@@ -4,9 +4,9 @@ import type { Lineage, Model } from "../../spec/model-reply.js";
 import { Card } from "../components/card.js";
 import { Command } from "../components/command.js";
 import { Heading } from "../components/heading.js";
+import { Results } from "../components/job/results.js";
 import { Pending } from "../components/notices.js";
 import { PredictForm } from "../components/predict-form.js";
-import { Results } from "../components/results.js";
 import { useResource } from "../use-resource.js";
 import { setUp, versioned } from "../wording.js";
 

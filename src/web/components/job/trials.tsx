@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
-import type { Trial } from "../../spec/job-result.js";
-import { duration, figure, scoreName } from "../wording.js";
-import { Card } from "./card.js";
-import { Table } from "./table.js";
+import type { Trial } from "../../../spec/job-result.js";
+import { duration, figure, scoreName } from "../../wording.js";
+import { Card } from "../card.js";
+import { Table } from "../table.js";
+import "../../styles/jobs.css";
 
 const changesOf = ({ changes }: Trial): string =>
   Object.entries(changes)
@@ -31,7 +32,15 @@ export function Trials({
           { title: scoreName(metric), class: "number", cell: ({ val }) => figure(val[metric]) },
           { title: "Took", class: "number minor", cell: ({ seconds }) => duration(seconds) },
           { title: "Status", cell: (trial) => (isChosen(trial) ? "in the model" : trial.status) },
-          { title: "Changes", class: "minor", cell: changesOf },
+          {
+            title: "Changes",
+            cell: (trial) => (
+              <div class="setting">
+                {changesOf(trial)}
+                {trial.error && <small>{trial.error}</small>}
+              </div>
+            ),
+          },
         ]}
       />
     </Card>

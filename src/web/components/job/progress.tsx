@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
-import type { Job } from "../../spec/job-reply.js";
-import { duration, figure, trainingOf } from "../wording.js";
-import { Facts } from "./facts.js";
+import type { Job } from "../../../spec/job-reply.js";
+import { duration, figure, trainingOf } from "../../wording.js";
+import { Facts } from "../facts.js";
 
 const STOP_REASONS = {
   epochs: "Its last epoch",
@@ -33,16 +33,16 @@ export function JobProgress({ job }: { job: Job }): JSX.Element {
   const spec = trainingOf(job);
   // A search counts the epochs of all its trials.
   const epochs = spec?.search ? undefined : spec?.stop?.epochs;
-  const elapsed = startedAt && ((endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt)) / 1000;
   return (
     <section class="card">
       {status === "queued" && <p class="quiet">Waiting for a worker that has room for it.</p>}
       {status === "running" && <progress aria-label="Progress" value={progress?.fraction ?? 0} />}
       <Facts
         facts={{
-          Epoch: figure(progress?.epoch ?? 0) + (epochs ? ` of ${figure(epochs)}` : ""),
-          Step: figure(progress?.step ?? 0),
-          [endedAt ? "Took" : "Elapsed"]: typeof elapsed === "number" ? duration(Math.max(0, elapsed)) : undefined,
+          Epoch: spec && figure(progress?.epoch ?? 0) + (epochs ? ` of ${figure(epochs)}` : ""),
+          Step: job.type === "inference" ? undefined : figure(progress?.step ?? 0),
+          Rows: result?.rows === undefined ? undefined : figure(result.rows),
+          [endedAt ? "Took" : "Elapsed"]: startedAt ? duration(job.runSeconds) : undefined,
           "Time left": timeLeft,
           "Best epoch": result?.best && figure(result.best.epoch),
           "Stopped by": result?.stopReason && STOP_REASONS[result.stopReason],

@@ -1,7 +1,8 @@
-import type { Job } from "../spec/job-reply.js";
-import { Status } from "./components/status.js";
-import type { Column } from "./components/table.js";
-import { jobName, jobTag, moment, setUp, testScore, trainingOf } from "./wording.js";
+import type { Job } from "../../../spec/job-reply.js";
+import { duration, jobName, jobTag, moment, setUp, testScore, trainingOf } from "../../wording.js";
+import { Status } from "../status.js";
+import type { Column } from "../table.js";
+import { Subject } from "./subject.js";
 
 export const isActive = ({ endedAt }: Job): boolean => endedAt === null;
 
@@ -9,9 +10,14 @@ export const JOB_COLUMNS: Column<Job>[] = [
   {
     title: "Job",
     cell: (job) => (
-      <a href={`#/jobs/${job.id}`}>
-        {jobName(job)} <span class="quiet">{jobTag(job)}</span>
-      </a>
+      <div class="job-name">
+        <a href={`#/jobs/${job.id}`}>
+          {jobName(job)} <span class="quiet">{jobTag(job)}</span>
+        </a>
+        <small>
+          <Subject job={job} />
+        </small>
+      </div>
     ),
   },
   {
@@ -31,5 +37,6 @@ export const JOB_COLUMNS: Column<Job>[] = [
     },
   },
   { title: "Test score", cell: (job) => testScore(trainingOf(job)?.task?.metric, job.result?.metrics?.test) },
+  { title: "Took", class: "number minor", cell: (job) => (job.startedAt ? duration(job.runSeconds) : "–") },
   { title: "Created", class: "minor", cell: ({ createdAt }) => moment(createdAt) },
 ];

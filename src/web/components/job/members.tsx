@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
-import type { JobResult } from "../../spec/job-result.js";
-import { figure, scoreName } from "../wording.js";
-import { Card } from "./card.js";
-import { Table } from "./table.js";
+import type { JobResult } from "../../../spec/job-result.js";
+import { figure, scoreName } from "../../wording.js";
+import { Card } from "../card.js";
+import { Table } from "../table.js";
 
 type Member = NonNullable<JobResult["members"]>[number];
 
