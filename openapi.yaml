@@ -4598,6 +4598,343 @@ components:
       title: ResumeRequest
       description: "`stop` counts from the start of the run, and overrides the job's
         own field by field"
+    Choices:
+      type: object
+      required:
+        - presets
+        - models
+      properties:
+        task:
+          type: object
+          properties:
+            kind:
+              type: string
+              description: What to predict. By default the target decides. Graph tasks are for
+                molecules
+              enum:
+                - node-classification
+                - node-regression
+                - edge-classification
+                - edge-regression
+                - link-prediction
+                - list-forecast
+                - graph-classification
+                - graph-regression
+            nodeType:
+              type: string
+              description: The node type or table to predict for; by default the one with a
+                label
+            metric:
+              type: string
+              description: The validation score that picks the best epoch
+              enum:
+                - acc
+                - macro_f1
+                - ap
+                - auc
+                - loss
+                - mae
+                - rmse
+                - r2
+                - recall_20
+                - ndcg_20
+                - mrr
+                - hits_10
+                - map_20
+                - log_mae
+            target:
+              anyOf:
+                - type: string
+                - type: array
+                  items:
+                    type: string
+                  minItems: 1
+                  uniqueItems: true
+              description: The column or columns to predict; by default the dataset's label.
+                For molecules, `*` is every numeric property
+            classWeight:
+              anyOf:
+                - enum:
+                    - none
+                    - balanced
+                  type: string
+                - type: object
+                  additionalProperties:
+                    type: number
+                    exclusiveMinimum: 0
+                    maximum: 1000000
+              description: What each class counts in the loss, also as weights by class. It is
+                `balanced` by default if one class has 90% of the labels
+            threshold:
+              anyOf:
+                - type: number
+                  exclusiveMinimum: 0
+                  exclusiveMaximum: 1
+                - enum:
+                    - validation
+                  type: string
+                - type: object
+                  properties:
+                    precision:
+                      type: number
+                      exclusiveMinimum: 0
+                      maximum: 1
+                      description: The threshold with the most recall among those that have this
+                        precision on the validation part
+                    recall:
+                      type: number
+                      exclusiveMinimum: 0
+                      maximum: 1
+                      description: The threshold with the most precision among those that have this
+                        recall on the validation part
+                  additionalProperties: false
+                  minProperties: 1
+                  maxProperties: 1
+              description: 'The probability from which the rarer of two classes is predicted.
+                `validation` finds the best F1, and `{"precision": 0.9}` or
+                `{"recall": 0.8}` sets a goal'
+            calibrate:
+              type: boolean
+              description: Correct the probabilities on the validation part. This is on by
+                default, except under a preset without class weights
+            unlabelled:
+              type: array
+              items:
+                type: string
+              maxItems: 100
+              description: Target values that mean "no label", such as `["-1"]`. A target with
+                a lone negative code needs it; `[]` keeps every value
+            loss:
+              type: string
+              enum:
+                - squared
+                - absolute
+                - tweedie
+                - contrastive
+                - bce
+              description: In a regression, `squared` predicts means, `absolute` medians, and
+                `tweedie` the means of amounts that are never negative and often
+                zero. For links, `contrastive` is a softmax over cosines, and
+                `bce` is binary cross-entropy
+            asOf:
+              enum:
+                - own
+                - end
+              type: string
+              description: Whether an example reads the graph as of its `own` time, or at the
+                `end`, which suits only labels that are not about the future
+            after:
+              type: string
+              pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+              description: Added to each example's time, such as `30d` for a label that is
+                judged 30 days after opening
+            labelDelay:
+              type: string
+              pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+              description: How long after its time a target is known. From then on it is an
+                input of later examples
+            forecast:
+              type: object
+              required:
+                - of
+                - table
+                - window
+              properties:
+                of:
+                  enum:
+                    - count
+                    - sum
+                    - mean
+                    - min
+                    - max
+                    - list
+                  type: string
+                  description: What is made of an entity's rows in the window. `list` ranks the
+                    values of a reference
+                table:
+                  type: string
+                  description: The table or relation whose rows are counted. It needs times
+                column:
+                  type: string
+                  description: The column that is aggregated or listed. `count` takes none
+                path:
+                  type: array
+                  items:
+                    type: string
+                  minItems: 1
+                  maxItems: 32
+                  description: The reference columns that lead from `table` to the entity; by
+                    default the shortest way. From a relation, the first step is
+                    `src` or `dst`
+                window:
+                  type: string
+                  pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+                  description: How far ahead to look, such as `30d`. Rows in (t, t + window] count
+                where:
+                  type: object
+                  description: "Keeps the rows that meet every condition. By column: a value, null
+                    for a blank, or any of `in`, `not`, `above` and `below`"
+                  additionalProperties:
+                    anyOf:
+                      - type: string
+                      - type: number
+                      - type: boolean
+                      - type: "null"
+                      - type: object
+                        properties:
+                          in:
+                            type: array
+                            items:
+                              anyOf:
+                                - type: string
+                                - type: number
+                                - type: boolean
+                                - type: "null"
+                            minItems: 1
+                            maxItems: 10000
+                          not:
+                            anyOf:
+                              - type: string
+                              - type: number
+                              - type: boolean
+                              - type: "null"
+                              - type: array
+                                items:
+                                  anyOf:
+                                    - type: string
+                                    - type: number
+                                    - type: boolean
+                                    - type: "null"
+                                minItems: 1
+                                maxItems: 10000
+                          above:
+                            anyOf:
+                              - type: number
+                              - type: string
+                          below:
+                            anyOf:
+                              - type: number
+                              - type: string
+                        additionalProperties: false
+                        minProperties: 1
+                above:
+                  type: number
+                  description: 'Makes it a classification: "1" when the aggregate is above this,
+                    else "0"'
+                active:
+                  type: string
+                  pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+                  description: Only entities with a row of `table` in this long before t are
+                    examples
+                every:
+                  type: string
+                  pattern: ^\d{1,12}(\.\d{1,9})?[smhdw]$
+                  description: The step between the times t; by default the window
+              additionalProperties: false
+              description: Makes the examples from a table, by what each entity's rows amount
+                to after a time t
+            spreadResiduals:
+              type: boolean
+              description: Correct answers by the errors of nearby training nodes, if
+                validation shows a gain. The model's file then holds their ids
+                and errors
+            relation:
+              type: array
+              items:
+                type: string
+              minItems: 3
+              maxItems: 3
+              description: The edges to predict, as [source type, name, destination type]; by
+                default the largest relation
+            negatives:
+              type: integer
+              minimum: 0
+              maximum: 1000
+              description: How many random non-links are drawn for each link; 3 unless the
+                batch shares its negatives
+            sharedNegatives:
+              type: integer
+              minimum: 0
+              maximum: 65536
+              description: How many destinations all of a batch's links are compared with; 512
+                under `contrastive`
+            negativeGroups:
+              type: integer
+              minimum: 1
+              maximum: 4096
+              description: Under `contrastive`, divide a batch into this many groups, each
+                with its own shared negatives
+            sharedFrom:
+              enum:
+                - catalogue
+                - batch
+              type: string
+              description: Whether shared negatives come from all destinations, or from the
+                batch's
+            exclude:
+              enum:
+                - pair
+                - none
+                - self
+                - reverse-id
+                - reverse-types
+              type: string
+              description: Which edges of the links that it predicts a batch may not read.
+                `pair`, the default, hides all that join their ends. The others
+                are DGL's
+            decoder:
+              enum:
+                - dot
+                - distmult
+                - neighbors
+              type: string
+              description: How a link's two ends are scored. `neighbors` also reads what they
+                have in common
+            recency:
+              type: boolean
+              description: Let a link's score count its destination's recent links; true by
+                default where links have times
+            temperature:
+              type: number
+              exclusiveMinimum: 0
+              description: What the `contrastive` loss divides cosines by
+            repeats:
+              type: boolean
+              description: Whether items that a node has had before count. By default they do
+                for lists, and for links split by time if a tenth recur
+            itemType:
+              type: string
+              description: The type of a list's items, which nodewise fills in
+            transform:
+              anyOf:
+                - enum:
+                    - none
+                    - log
+                  type: string
+                - type: object
+                  additionalProperties:
+                    enum:
+                      - none
+                      - log
+                    type: string
+              description: Whether to learn the logarithm of a molecule's target, for all
+                targets or by name. Answers keep the target's unit
+          additionalProperties: false
+        refusal:
+          $ref: "#/components/schemas/Problem"
+        presets:
+          type: array
+          items:
+            type: string
+          description: The values of `preset` that work with the job's other fields
+        models:
+          type: array
+          items:
+            type: string
+          description: The values of `model.kind` that work with the job's other fields
+      title: Choices
+      description: What a train job may name. It has the job's `task` with its
+        defaults filled in, or else the `refusal`
     Delivery:
       type: object
       required:
@@ -9079,6 +9416,49 @@ paths:
                 startedAt: 2025-03-01T09:31:00.020Z
                 endedAt: null
                 runSeconds: 1.25
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/datasets/{ref}/choices:
+    get:
+      operationId: getChoices
+      summary: The presets and models that would train on a dataset
+      tags:
+        - jobs
+      description: It judges by the data alone. A dry run also says whether a job fits
+        in memory.
+      parameters:
+        - schema:
+            type: string
+          in: query
+          name: job
+          required: false
+          description: The other fields of a train request, as JSON
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 200
+          in: path
+          name: ref
+          required: true
+          description: A dataset's id, name (newest version) or name@version
+      responses:
+        "200":
+          description: What a train job may name. It has the job's `task` with its
+            defaults filled in, or else the `refusal`
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Choices"
         4XX:
           description: The request was refused
           content:

@@ -12,6 +12,7 @@ import { readyUrl } from "../bench/server.mjs";
 import { Client } from "../dist/client/index.js";
 import { addonPath } from "../dist/engine/native/build.js";
 import { ROOT } from "../dist/engine/native/compile.js";
+import { trainFromSmiles, trainFromTables } from "./package-jobs.mjs";
 
 const WAYS = [
   { from: "tarball", scripts: false },
@@ -79,13 +80,8 @@ const hasAddon = (folder) => fs.existsSync(path.join(folder, path.basename(addon
 
 async function train(url) {
   const client = new Client({ url });
-  await client.importDataset({ source: "demo-citations" });
-  const { id } = await client.createJob({ dataset: "demo-citations" });
-  const job = await client.waitForJob(id, { signal: AbortSignal.timeout(300_000) });
-  assert.equal(job.status, "succeeded", JSON.stringify(job.error));
-  assert.equal(job.result.backend, "cpu");
-  const { predictions } = await client.predict("demo-citations", { nodes: ["paper-0", "paper-1"] });
-  assert.equal(predictions.length, 2);
+  await trainFromTables(client);
+  await trainFromSmiles(client);
   assert.match(await (await fetch(url)).text(), /main\.js/, "The dashboard is not served");
 }
 
@@ -165,7 +161,9 @@ try {
       !hadDist && "no dist/",
     ];
     const seconds = Math.round((performance.now() - began) / 1000);
-    console.log(`From ${way.from} (${traits.filter(Boolean).join(", ")}): trained on cpu, in ${seconds} s.`);
+    console.log(
+      `From ${way.from} (${traits.filter(Boolean).join(", ")}): trained from tables and from SMILES, in ${seconds} s.`,
+    );
   }
 } finally {
   run(scratch, "chmod", ["-R", "u+w", scratch]);

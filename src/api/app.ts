@@ -12,6 +12,7 @@ import { chooseProtocol, redactor } from "./credentials.js";
 import { acceptJson } from "./json-body.js";
 import { sendNoRoute, sendProblem } from "./problems.js";
 import { logRequests, requestId, withoutKeys } from "./request-log.js";
+import { choiceRoutes } from "./routes/choices.js";
 import { dashboardRoutes } from "./routes/dashboard.js";
 import { datasetRoutes } from "./routes/datasets.js";
 import { inferenceProtocolRoutes } from "./routes/inference-protocol.js";
@@ -88,7 +89,8 @@ export async function buildApp(services: Services, { log, limits, ...access }: A
     datasetRoutes(uploads, services);
     predictRoutes(uploads, services);
   });
-  for (const routes of [jobRoutes, jobDeliveryRoutes, jobEventRoutes, jobFileRoutes]) routes(app, services);
+  for (const routes of [jobRoutes, choiceRoutes, jobDeliveryRoutes, jobEventRoutes, jobFileRoutes])
+    routes(app, services);
   for (const routes of [modelRoutes, modelCardRoutes, inferenceProtocolRoutes, systemRoutes, teamRoutes])
     routes(app, services);
   await app.register(dashboardRoutes);

@@ -1,10 +1,11 @@
 // The package's only export. It runs wherever fetch does, so it takes nothing but types from outside this folder.
+import type { Choices } from "../spec/choices-reply.js";
 import type { Comparison } from "../spec/comparison.js";
 import type { DatasetOptions } from "../spec/dataset-options.js";
 import type { Dataset, Holders } from "../spec/dataset-reply.js";
 import type { ExplainOptions, ExplainRequest, Explanation } from "../spec/explanation.js";
 import type { DryRun, Job, JobEvent, JobStatus } from "../spec/job-reply.js";
-import type { JobRequest, ResumeRequest } from "../spec/job-request.js";
+import type { JobRequest, ResumeRequest, TrainRequest } from "../spec/job-request.js";
 import type { Page, PageRequest } from "../spec/list.js";
 import type { ModelCard } from "../spec/model-card.js";
 import type { Model } from "../spec/model-reply.js";
@@ -18,6 +19,7 @@ import { type FileOptions, formOf, formRequest, moleculesForm } from "./form-req
 import { type FormParts, type StreamedFile, StreamedForm } from "./streamed-form.js";
 
 export type {
+  Choices,
   Comparison,
   Dataset,
   DatasetOptions,
@@ -198,6 +200,11 @@ export class Client {
 
   listDatasets(page: PageRequest & { name?: string } = {}, { signal }: Abortable = {}): Promise<Page<Dataset>> {
     return this.request("GET", "/v1/datasets", { query: { ...page }, signal });
+  }
+
+  /** The presets and models that would work with the rest of a train request. */
+  getChoices({ dataset, ...job }: TrainRequest, { signal }: Abortable = {}): Promise<Choices> {
+    return this.request("GET", `${at("datasets", dataset)}/choices`, { query: { job: JSON.stringify(job) }, signal });
   }
 
   createJob(request: JobRequest, options: Abortable & Repeatable = {}): Promise<Job> {

@@ -1,8 +1,10 @@
 // All the computing of a submission, as functions of plain data, so that another thread can do it.
+import type { Choices } from "../spec/choices-reply.js";
 import type { DatasetFacts } from "../spec/defaults/look-up.js";
 import type { Estimate } from "../spec/job-reply.js";
 import type { JobRequest, TrainRequest } from "../spec/job-request.js";
 import type { JobSpec, TrainSpec } from "../spec/job-spec.js";
+import { findChoices } from "./choices.js";
 import { checkComparable } from "./comparison.js";
 import { estimateJob, type JobFacts, weightBytes } from "./estimate.js";
 import { settingsThatFit } from "./estimates/fitting.js";
@@ -69,6 +71,10 @@ export const PLANNING = {
     return { spec, warnings, estimate, modelBytes };
   },
 
+  choices(facts: PlanFacts, request: TrainRequest): Choices {
+    const dataset = { ...facts.dataset, report: parsed(facts).report };
+    return findChoices(request, (tried) => resolveTraining(tried, dataset, facts.model).spec);
+  },
   advise: (facts: PlanFacts, { spec, mostBytes }: { spec: JobSpec; mostBytes: number }): string | undefined =>
     settingsThatFit(spec, parsed(facts), mostBytes),
 };

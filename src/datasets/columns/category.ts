@@ -1,3 +1,4 @@
+import { differsInNearlyAll } from "../../spec/id-like.js";
 import { naturalOrder } from "../../spec/natural-order.js";
 import type { ColumnReport } from "../../spec/report.js";
 import { sum } from "../../spec/sums.js";
@@ -8,7 +9,7 @@ import type { StoredCategory } from "../store/manifest.js";
 import { StringTable } from "../store/string-table.js";
 import { categoryAmounts, categoryHints, classesOf, MOST_COUNTED } from "./hints.js";
 import { spellingsOf } from "./spellings.js";
-import { differsInNearlyAll, uselessness } from "./useless.js";
+import { uselessness } from "./useless.js";
 import { blankWords, wordType } from "./words.js";
 
 /** Whether a byte at one end of a cell may be, or be part of, a space. No-break spaces are beyond ASCII. */

@@ -1,11 +1,12 @@
 // The report on a stored block of numbers.
 import { viewArray } from "../../engine/storage/arrays.js";
+import { differsInNearlyAll } from "../../spec/id-like.js";
 import type { ColumnReport } from "../../spec/report.js";
 import { sum, totalWidth } from "../../spec/sums.js";
 import { readPieces } from "../store/array-files.js";
 import type { StoredBlock, StoredMatrix } from "../store/manifest.js";
 import type { NumberWatch } from "./hints.js";
-import { differsInNearlyAll, uselessness } from "./useless.js";
+import { uselessness } from "./useless.js";
 
 /** Past this, the balance of each 0/1 column would be most of the report. */
 export const MOST_FLAGS_COUNTED = 200;

@@ -2,12 +2,7 @@
 import type { ColumnReport } from "../../spec/report.js";
 import { listed } from "../refusals.js";
 
-/** Fewer rows than this differ by chance. */
-const FEWEST_JUDGED = 20;
 const REASONS = ["empty", "constant", "id-like"] as const;
-
-export const differsInNearlyAll = (distinct: number, filled: number): boolean =>
-  filled >= FEWEST_JUDGED && distinct >= 0.95 * filled;
 
 /** One value beside blanks is no constant: it flags the rows that have it. */
 export function uselessness(

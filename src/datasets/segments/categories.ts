@@ -1,11 +1,12 @@
 // Splices changed rows into a column of words. New values take their places in natural order, which moves the codes.
 import { holdsLabelSets, numberIn } from "../../spec/cells.js";
+import { differsInNearlyAll } from "../../spec/id-like.js";
 import { areDecimals, compareNaturally } from "../../spec/natural-order.js";
 import type { ColumnReport } from "../../spec/report.js";
 import { describeCategory } from "../columns/category.js";
 import { MOST_COUNTED } from "../columns/hints.js";
 import { MOST_COMPARED, spellingsOf } from "../columns/spellings.js";
-import { differsInNearlyAll, uselessness } from "../columns/useless.js";
+import { uselessness } from "../columns/useless.js";
 import { blankWords, wordType } from "../columns/words.js";
 import { firstPlace, openElements, readPieces } from "../store/array-files.js";
 import type { StoredCategory, StoredStrings } from "../store/manifest.js";

@@ -2,6 +2,7 @@
 
 import { filterNamed } from "../../spec/by-name.js";
 import { findColumn, isNumeric } from "../../spec/defaults/look-up.js";
+import { isIdLike } from "../../spec/id-like.js";
 import type { ColumnTask, TrainSpec } from "../../spec/job-spec.js";
 import { unworkable } from "../../spec/problem.js";
 import type { ColumnReport, NodeTypeReport } from "../../spec/report.js";
@@ -102,6 +103,12 @@ export function checkMetric(metric: string, kind: string, fitting: string[]): st
   throw unworkable("unusable-metric", "/task/metric", detail);
 }
 
+/** For a column that would be the target by default. */
+export function idLikeTarget({ name }: ColumnReport): Error {
+  const fault = `Column "${name}" has another value in nearly every row, as an id has, so it is not predicted by default.`;
+  return unworkable("no-target", "/task/target", `${fault} Name the column to predict in task.target.`);
+}
+
 /** Unless it `adapts`, rare classes change no default: a preset's results must not move. */
 export function resolveColumnTask(
   request: TaskRequest,
@@ -127,6 +134,7 @@ export function resolveColumnTask(
   if (isRegression({ kind }) || totalWidth(columns) > 1 || columns[0].type === "date")
     checkNumbers(columns, nodes, kind, level.name);
   else checkClasses(columns[0]);
+  if (request.target === undefined && isIdLike(columns[0], nodes.count)) throw idLikeTarget(columns[0]);
   const single = !isRegression({ kind }) && totalWidth(columns) === 1 && columns[0].labels === undefined;
   const balance = resolveBalance(request, single ? columns[0] : undefined, adapts);
   if (!level.fixesLoss) checkLoss(request, kind, isRegression({ kind }));

@@ -3,8 +3,9 @@
 import type { Database } from "../../db/database.js";
 import type { JobPlan } from "../../db/job-plan.js";
 import type { PlanFacts } from "../../planning/plan.js";
+import type { Choices } from "../../spec/choices-reply.js";
 import type { DryRun } from "../../spec/job-reply.js";
-import type { JobRequest } from "../../spec/job-request.js";
+import type { JobRequest, TrainRequest } from "../../spec/job-request.js";
 import { LIMITS } from "../../spec/limits.js";
 import { Problem } from "../../spec/problem.js";
 import { checkWebhook } from "../deliveries/webhook-check.js";
@@ -74,4 +75,8 @@ export async function dryRun(planner: Planner, project: string, request: JobRequ
   const { estimate, shortage, ...plan } = await assess(planner, project, request);
   const { spec, warnings } = await planner.database.models.named(project, plan);
   return { spec, estimate, warnings: shortage ? [...warnings, shortage.message] : warnings };
+}
+
+export async function choicesFor(database: Database, project: string, request: TrainRequest): Promise<Choices> {
+  return runPlanning("choices", await readFacts(database, project, request), request);
 }

@@ -7,6 +7,8 @@ import type { ChildResult } from "../processes/messages.js";
 
 /** About 10,000 columns, whose plan takes 50 ms. A thread takes several times that to start. */
 const LONGEST_INLINE_REPORT = 3_000_000;
+/** About one for each preset and each model. */
+const PLANS_FOR_CHOICES = 20;
 
 // This file lies as deep under src/ as under dist/, and a thread can only run the compiled form.
 const THREAD = new URL("../../../dist/jobs/submission/planning-thread.js", import.meta.url);
@@ -30,7 +32,8 @@ export async function runPlanning<Name extends Step>(
   facts: PlanFacts,
   input: Input<Name>,
 ): Promise<Output<Name>> {
-  if (facts.dataset.report.length <= LONGEST_INLINE_REPORT)
+  const plans = step === "choices" ? PLANS_FOR_CHOICES : 1;
+  if (plans * facts.dataset.report.length <= LONGEST_INLINE_REPORT)
     return PLANNING[step](facts, input as never) as Output<Name>;
   const turn = lastTurn.then(() => inThread({ step, facts, input }));
   lastTurn = turn.then(

@@ -6,7 +6,7 @@ import { Command } from "../components/command.js";
 import { DataReport } from "../components/data-report.js";
 import { Heading } from "../components/heading.js";
 import { Pending, Problem, Warnings } from "../components/notices.js";
-import { TrainForm } from "../components/train-form.js";
+import { TrainForm } from "../components/training/train-form.js";
 import { useResource } from "../use-resource.js";
 import { figure, sizeOf, versioned } from "../wording.js";
 

@@ -2,11 +2,18 @@
 
 import { findColumn, findNodeType } from "../../../spec/defaults/look-up.js";
 import { quoted } from "../../../spec/defaults/options.js";
+import { isIdLike } from "../../../spec/id-like.js";
 import { unworkable } from "../../../spec/problem.js";
 import type { ColumnReport, DatasetReport, NodeTypeReport } from "../../../spec/report.js";
 import type { ColumnTask, TaskRequest } from "../../../spec/requests/task.js";
 import { isUnlabelled } from "../../../spec/unlabelled.js";
-import { type ColumnLevel, isRegression, resolveColumnTask, targetNames } from "../../targets/defaults.js";
+import {
+  type ColumnLevel,
+  idLikeTarget,
+  isRegression,
+  resolveColumnTask,
+  targetNames,
+} from "../../targets/defaults.js";
 
 export const GRAPH_LEVEL: ColumnLevel = { name: "graph", error: "mae", fixesLoss: true, valueMetrics: ["log_mae"] };
 
@@ -42,6 +49,8 @@ function chooseTarget({ target, kind }: TaskRequest, nodes: NodeTypeReport): str
   const names = nodes.columns.map(({ name }) => name);
   if (target === EVERY_PROPERTY && !names.includes(target)) return everyProperty(nodes, kind);
   const chosen = target ?? nodes.label ?? (names.length === 1 ? names[0] : undefined);
+  const usual = nodes.columns.find(({ name }) => target === undefined && name === chosen);
+  if (usual && isIdLike(usual, nodes.count)) throw idLikeTarget(usual);
   if (chosen !== undefined) return chosen;
   const detail =
     names.length === 0
