@@ -1631,6 +1631,52 @@ components:
                 type: number
                 description: How much the log-odds, the value or the score falls when this alone
                   is taken away. A positive effect supports the answer
+        drawing:
+          type: object
+          required:
+            - atoms
+            - bonds
+          properties:
+            atoms:
+              type: array
+              items:
+                type: object
+                required:
+                  - index
+                  - element
+                  - charge
+                  - hydrogens
+                  - x
+                  - y
+                properties:
+                  index:
+                    type: integer
+                    description: From 0, in the order in which the molecule's atoms were given
+                  element:
+                    type: string
+                  charge:
+                    type: integer
+                  hydrogens:
+                    type: integer
+                    description: Those that it bears, which are not drawn as atoms
+                  x:
+                    type: number
+                    description: To the right. A bond is about 1.5 long
+                  y:
+                    type: number
+                    description: Upwards
+            bonds:
+              type: array
+              items:
+                type: array
+                items:
+                  type: integer
+                minItems: 3
+                maxItems: 3
+              description: Two places in this drawing's `atoms`, and the order in a Kekulé
+                form
+          description: "With `drawing`: the molecule's standard form, laid out flat. One
+            that the chemistry toolkit cannot read has none"
       title: Explanation
       description: A prediction and its causes, the largest absolute effect first
     TrainRequest:
@@ -2940,6 +2986,9 @@ components:
           type: string
           description: The class, label or target to explain; by default the predicted
             class, the likeliest label or the first target
+        drawing:
+          type: boolean
+          description: "Add each molecule's `drawing`: its atoms' places in a picture"
         runtime:
           type: object
           properties:
@@ -8745,6 +8794,9 @@ paths:
                   type: string
                   description: The class, label or target to explain; by default the predicted
                     class, the likeliest label or the first target
+                drawing:
+                  type: boolean
+                  description: "Add each molecule's `drawing`: its atoms' places in a picture"
               additionalProperties: false
             examples:
               example1:
@@ -8787,6 +8839,9 @@ paths:
                   type: string
                   description: The class, label or target to explain; by default the predicted
                     class, the likeliest label or the first target
+                drawing:
+                  type: boolean
+                  description: "Add each molecule's `drawing`: its atoms' places in a picture"
               additionalProperties: false
       parameters:
         - schema:

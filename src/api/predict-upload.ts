@@ -34,11 +34,12 @@ async function readParts(request: FastifyRequest, folder: string, explains: bool
   const mostBytes = Math.min(LIMITS.jsonBodyBytes, request.server.limits.uploadBytes);
   for await (const part of partsWithin(request, folder, WHAT, mostBytes)) {
     const key = part.fieldname ?? "";
-    if (key === "embeddings") {
+    if (key === "embeddings" || (explains && key === "drawing")) {
       const text = part.type === "field" ? String(part.value) : "a file";
       if (!["true", "false", ""].includes(text))
         throw refuse("invalid-field", key, `The part "${key}" must be true or false, not ${text.slice(0, 100)}.`);
-      question.embeddings = text === "true";
+      if (key === "embeddings") question.embeddings = text === "true";
+      else question.explain = { ...question.explain, drawing: text === "true" };
       continue;
     }
     if (explains && (key === "top" || key === "target")) {

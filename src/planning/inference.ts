@@ -35,7 +35,7 @@ export function resolveInferenceSpec(
     throw unworkable("not-on-ranks", "/runtime/ranks", detail);
   }
   checkUncertaintyOptions(model.spec.task, request);
-  const stray = (["top", "target"] as const).find((name) => request[name] !== undefined && !request.explain);
+  const stray = (["top", "target", "drawing"] as const).find((name) => request[name] !== undefined && !request.explain);
   if (stray) {
     const detail = `"${stray}" applies to explanations. Add "explain": true, or leave it out.`;
     throw unworkable("inapplicable-option", `/${stray}`, detail);

@@ -13,6 +13,7 @@ export const ExplainOptions = Closed({
         "The class, label or target to explain; by default the predicted class, the likeliest label or the first target",
     }),
   ),
+  drawing: Optional(Type.Boolean({ description: "Add each molecule's `drawing`: its atoms' places in a picture" })),
 });
 export type ExplainOptions = Static<typeof ExplainOptions>;
 
@@ -56,6 +57,29 @@ const AtomEffect = Type.Object({
 });
 export type AtomEffect = Static<typeof AtomEffect>;
 
+const Drawing = Type.Object(
+  {
+    atoms: Type.Array(
+      Type.Object({
+        index: AtomEffect.properties.index,
+        element: Type.String(),
+        charge: Type.Integer(),
+        hydrogens: Type.Integer({ description: "Those that it bears, which are not drawn as atoms" }),
+        x: Type.Number({ description: "To the right. A bond is about 1.5 long" }),
+        y: Type.Number({ description: "Upwards" }),
+      }),
+    ),
+    bonds: Type.Array(Type.Array(Type.Integer(), { minItems: 3, maxItems: 3 }), {
+      description: "Two places in this drawing's `atoms`, and the order in a Kekulé form",
+    }),
+  },
+  {
+    description:
+      "With `drawing`: the molecule's standard form, laid out flat. One that the chemistry toolkit cannot read has none",
+  },
+);
+export type Drawing = Static<typeof Drawing>;
+
 export const Explanation = Type.Object(
   {
     ...Prediction.properties,
@@ -63,6 +87,7 @@ export const Explanation = Type.Object(
     features: Optional(Type.Array(FeatureEffect)),
     edges: Optional(Type.Array(EdgeEffect)),
     atoms: Optional(Type.Array(AtomEffect)),
+    drawing: Optional(Drawing),
   },
   { title: "Explanation", description: "A prediction and its causes, the largest absolute effect first" },
 );

@@ -184,7 +184,7 @@ export interface Question extends PredictRequest {
   /** With `add`. */
   rules?: GrowthRules;
   /** It asks for explanations. */
-  explain?: { top?: number; target?: string };
+  explain?: { top?: number; target?: string; drawing?: boolean };
   /** Its items' places in a longer question, which default ids and errors go by. A list is already cut; a file is not. */
   slice?: { from: number; to: number };
 }

@@ -116,8 +116,8 @@ async function answer(
   return sendPieces(reply.type(JSON_TYPE), joined(model.id, field, lists));
 }
 
-function explainQuestion({ top, target, ...question }: ExplainRequest): Question {
-  return { ...question, explain: { top, target } };
+function explainQuestion({ top, target, drawing, ...question }: ExplainRequest): Question {
+  return { ...question, explain: { top, target, drawing } };
 }
 
 export function predictRoutes(app: App, services: Services): void {

@@ -64,6 +64,14 @@ export class Rdkit {
     return this.withMol(toJson(table), UNCHECKED, written);
   }
 
+  /** Each atom's x and y in a flat picture, in the order of the text. */
+  layOut(smiles: string, isSanitized: boolean): number[][] | Refusal {
+    return this.withMol(smiles, isSanitized ? KEEP_HYDROGENS : UNCHECKED, (mol) => {
+      mol.set_new_coords();
+      return mol.get_coords();
+    });
+  }
+
   /** Gives nothing if the work aborts, or outlasts `seconds`. Watching the time costs as much as a small molecule. */
   attempt<R>(work: () => R, seconds?: number): R | undefined {
     try {

@@ -69,6 +69,12 @@ export class Toolkit {
     return table instanceof Refusal ? undefined : table;
   }
 
+  /** Each atom's x and y in a flat picture. */
+  pointsOf({ smiles, sanitized }: StandardMolecule): number[][] | undefined {
+    const points = smiles ? this.rdkit.attempt(() => this.rdkit.layOut(smiles, sanitized), SECONDS) : undefined;
+    return points instanceof Refusal ? undefined : points;
+  }
+
   private fromSmiles(smiles: string): StandardMolecule | string {
     const plain = plainSmiles(smiles);
     if (typeof plain === "string") return plain;

@@ -16,9 +16,9 @@ export function unexplainable(): never {
 export async function explain(
   model: LoadedModel,
   question: Question,
-  { top = DEFAULT_TOP, target }: ExplainOptions = {},
+  { top = DEFAULT_TOP, target, drawing }: ExplainOptions = {},
 ): Promise<Explanation[]> {
-  const measured = await (model.explain?.(question, { top, target }) ?? unexplainable());
+  const measured = await (model.explain?.(question, { top, target, drawing }) ?? unexplainable());
   return measured.map((explanation) => ranked(explanation, top));
 }
 

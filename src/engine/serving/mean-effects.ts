@@ -71,7 +71,9 @@ export async function meanEffects(
     prediction.error ? {} : { explained: head.names[explainedOutput(head, prediction, inquiry, item)] },
   );
   const each: Explanation[][] = [];
-  for (const explain of members) each.push(await explain({ ...inquiry, guides }));
+  // The members would all draw a molecule alike.
+  for (const explain of members)
+    each.push(await explain({ ...inquiry, guides, drawing: inquiry.drawing && each.length === 0 }));
   const ofItem = predictions.map((_, item) => each.map((explanations) => explanations[item]));
   const pools = ofItem.map((explanations) =>
     CAUSE_KINDS.filter((kind) => explanations.some((explanation) => explanation[kind])).map(
@@ -84,12 +86,14 @@ export async function meanEffects(
       ...guide,
       causes: listsOf(pools[item], (pool) => pool.unmeasuredBy(member)),
     }));
-    for (const [item, more] of (await explain({ ...inquiry, guides: lacking })).entries())
+    for (const [item, more] of (await explain({ ...inquiry, guides: lacking, drawing: false })).entries())
       for (const pool of pools[item]) pool.add(member, more);
   }
   return predictions.map((prediction, item) => {
     const error = prediction.error ?? ofItem[item].find((explanation) => explanation.error)?.error;
     if (error) return { ...prediction, error };
-    return { ...prediction, ...guides[item], ...listsOf(pools[item], (pool) => pool.means()) };
+    const [{ drawing }] = ofItem[item];
+    const causes = listsOf(pools[item], (pool) => pool.means());
+    return { ...prediction, ...guides[item], ...causes, ...(drawing && { drawing }) };
   });
 }

@@ -21,6 +21,8 @@ export interface Inquiry {
   /** How many causes of each kind will be shown. A screen keeps at least as many. */
   top: number;
   target?: string;
+  /** A molecule's explanation is to have a drawing. */
+  drawing?: boolean;
   /** One for each asked item, those with errors included. */
   guides?: Guide[];
 }
@@ -80,7 +82,7 @@ export function ranked(explanation: Explanation, top: number): Explanation {
 /** Adds their causes to the predictions that have no error. Other requests are answered between two of them. */
 export async function explainEach(
   predictions: Prediction[],
-  causesOf: (prediction: Prediction, item: number) => Causes & Pick<Explanation, "explained" | "error">,
+  causesOf: (prediction: Prediction, item: number) => Causes & Pick<Explanation, "explained" | "drawing" | "error">,
 ): Promise<Explanation[]> {
   const explanations: Explanation[] = [];
   for (const [item, prediction] of predictions.entries()) {

@@ -1,8 +1,10 @@
 import type { JSX } from "preact";
 import type { Model } from "../../spec/model-reply.js";
+import { Card } from "../components/card.js";
 import { Empty } from "../components/empty.js";
 import { Heading } from "../components/heading.js";
 import { Listing } from "../components/listing.js";
+import { ImportForm } from "../components/models/import-form.js";
 import { moment, setUp, testScore, versioned } from "../wording.js";
 
 export function ModelsPage(): JSX.Element {
@@ -21,6 +23,9 @@ export function ModelsPage(): JSX.Element {
           { title: "Made", class: "minor", cell: ({ createdAt }) => moment(createdAt) },
         ]}
       />
+      <Card title="Import a model">
+        <ImportForm />
+      </Card>
     </>
   );
 }

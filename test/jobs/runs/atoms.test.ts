@@ -1,7 +1,9 @@
 // Why a model of molecules answers as it does, and whether a molecule is like those that it knows.
 import fs from "node:fs";
 import { beforeAll, describe, expect, it } from "vitest";
+import { explain } from "../../../src/engine/serving/explain.js";
 import { openPredictor } from "../../../src/jobs/runs/predict.js";
+import type { Explanation } from "../../../src/spec/explanation.js";
 import { type Imported, imported, newFolder } from "../../datasets/uploads.js";
 import { answers, explanations } from "./assays.js";
 import { start, trained } from "./in-process.js";
@@ -82,6 +84,27 @@ describe("a D-MPNN with a fingerprint and descriptors", () => {
     const [{ atoms = [] }] = await explanations(run.modelFile, assay, { smiles: ["O=[N+]([O-])c1ccc(Cl)cc1"] });
     const effects = atoms.toSorted((a, b) => a.index - b.index).map(({ effect }) => effect);
     expect(effects.map((effect) => effects.indexOf(effect))).toEqual([0, 1, 0, 3, 4, 5, 6, 7, 5, 4]);
+  });
+
+  it("draws a molecule when asked to, with its atoms numbered as they were given", async () => {
+    const model = openPredictor({ modelFile: run.modelFile, scratchFolder: newFolder() });
+    const smiles = ["[Na+].Cl/C=C\\CO", "Cl/C=C/CO"];
+    const [cis, trans] = await explain(model, { smiles }, { drawing: true });
+    const [plain] = await explain(model, { smiles });
+    model.dispose();
+    expect(plain).not.toHaveProperty("drawing");
+    const { atoms = [], bonds = [] } = cis.drawing ?? {};
+    const labels = atoms.map(({ index, element, hydrogens }) => `${index} ${element} H${hydrogens}`);
+    expect(labels.sort()).toEqual(["1 Cl H0", "2 C H1", "3 C H1", "4 C H2", "5 O H1"]);
+    const named = bonds.map(([a, b, order]) => [atoms[a].index, atoms[b].index].sort().join(" -="[order]));
+    expect(named.sort()).toEqual(["1-2", "2=3", "3-4", "4-5"]);
+    function distance({ drawing }: Explanation, ...indices: number[]): number {
+      const [a, b] = drawing?.atoms.filter(({ index }) => indices.includes(index)) ?? [];
+      return Math.hypot(a.x - b.x, a.y - b.y);
+    }
+    // Three bonds of 1.5 at 120 degrees.
+    expect(distance(cis, 1, 4)).toBeCloseTo(3, 1);
+    expect(distance(trans, 0, 3)).toBeCloseTo(1.5 * Math.sqrt(7), 1);
   });
 
   it("finds the planted atom among too many to try each", async () => {

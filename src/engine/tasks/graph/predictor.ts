@@ -1,9 +1,10 @@
 // A model of molecules, answering for those in a request, in a file, or in a dataset.
 
-import type { Explanation } from "../../../spec/explanation.js";
+import type { Drawing, Explanation } from "../../../spec/explanation.js";
 import { LIMITS } from "../../../spec/limits.js";
 import type { AnswerOptions, MoleculeRequest, Prediction, Question } from "../../../spec/prediction.js";
 import { unworkable } from "../../../spec/problem.js";
+import { drawMolecule } from "../../chemistry/drawing.js";
 import type { DriftReport } from "../../drift/report.js";
 import { MOLECULE_TYPE } from "../../graph/data.js";
 import { type MoleculeAt, storedMolecules } from "../../graph/stored-molecules.js";
@@ -104,10 +105,13 @@ export class MoleculePredictor implements LoadedModel {
     const { asked, read } = await this.read(question);
     const molecules = read.map((item) => ("molecule" in item ? item.molecule : undefined));
     const sets: GivenAtom[][][] = [];
-    for (const [item, given] of asked.entries()) {
+    const drawings: (Drawing | undefined)[] = [];
+    for (const [item, one] of asked.entries()) {
       const molecule = molecules[item];
-      if (molecule && !("error" in given))
-        sets[item] = await symmetricAtoms("smiles" in given ? given.smiles : given.molecule, molecule);
+      if (!molecule || "error" in one) continue;
+      const given = "smiles" in one ? one.smiles : one.molecule;
+      sets[item] = await symmetricAtoms(given, molecule);
+      if (inquiry.drawing) drawings[item] = await drawMolecule(given);
     }
     const ocl = readsDescriptors(description) ? await import("openchemlib") : undefined;
     return explainEach(this.answer(question, { asked, read }), (prediction, item) => {
@@ -116,7 +120,8 @@ export class MoleculePredictor implements LoadedModel {
       const wanted = inquiry.guides?.[item]?.causes?.atoms;
       const causes =
         molecule && moleculeCauses(this.network, { molecule, sets: sets[item], output, top: inquiry.top, wanted, ocl });
-      return { explained: description.head.names[output], ...causes };
+      const drawing = drawings[item];
+      return { explained: description.head.names[output], ...causes, ...(drawing && { drawing }) };
     });
   }
 
