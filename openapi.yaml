@@ -7822,6 +7822,13 @@ paths:
             text/plain:
               schema:
                 type: string
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -7915,6 +7922,17 @@ paths:
               anyOf:
                 - $ref: "#/components/schemas/CatalogRequest"
                 - $ref: "#/components/schemas/LocalRequest"
+            examples:
+              catalog:
+                summary: Add a demo from the catalogue
+                value:
+                  source: demo-citations
+              localFiles:
+                summary: Import a file from the server's import directory
+                value:
+                  name: payments
+                  files:
+                    edges: exports/transfers.csv
       parameters:
         - schema:
             type: number
@@ -7972,6 +7990,20 @@ paths:
                 warnings: []
                 error: null
                 createdAt: 2025-03-01T09:30:00.000Z
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "409":
+          description: "`batch-exists`: the base has this batch. `dataset-not-ready`: the
+            base is importing, or failed to"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -8034,6 +8066,13 @@ paths:
                         description: Pass as `cursor` for the next page
                       - type: "null"
                 description: Newest first
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -8088,6 +8127,13 @@ paths:
                 warnings: []
                 error: null
                 createdAt: 2025-03-01T09:30:00.000Z
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -8118,6 +8164,20 @@ paths:
       responses:
         "204":
           description: Deleted
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "409":
+          description: "`in-use`: models or unfinished jobs need it, and `errors` lists
+            them"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -8152,6 +8212,19 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/DatasetReport"
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "409":
+          description: "`dataset-not-ready`: the dataset is still importing, or failed to"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -8201,6 +8274,19 @@ paths:
                 related: []
                 sharesFiles: false
                 untraced: []
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "409":
+          description: "`dataset-not-ready`: the dataset is still importing, or failed to"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -8453,17 +8539,20 @@ paths:
                     model's threshold
               additionalProperties: false
             examples:
-              example1:
+              nodes:
+                summary: Score nodes by their ids
                 value:
                   nodes:
                     - paper-0
                     - paper-1
-              example2:
+              molecules:
+                summary: Score molecules by their SMILES
                 value:
                   smiles:
                     - CCO
                     - c1ccccc1O
-              example3:
+              newNode:
+                summary: Score a node that the dataset does not have
                 value:
                   nodes:
                     - new
@@ -8534,6 +8623,19 @@ paths:
                     probabilities:
                       systems: 0.03
                       theory: 0.97
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "409":
+          description: "`dataset-not-ready`: the dataset is still importing, or failed to"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -8799,12 +8901,14 @@ paths:
                   description: "Add each molecule's `drawing`: its atoms' places in a picture"
               additionalProperties: false
             examples:
-              example1:
+              node:
+                summary: Explain a node's answer
                 value:
                   nodes:
                     - paper-0
                   top: 3
-              example2:
+              molecule:
+                summary: Explain a molecule's answer
                 value:
                   smiles:
                     - c1ccccc1O
@@ -8889,6 +8993,19 @@ paths:
                         dst: paper-0
                         relation: cites
                         effect: 0.8
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "409":
+          description: "`dataset-not-ready`: the dataset is still importing, or failed to"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -8918,10 +9035,23 @@ paths:
                 - $ref: "#/components/schemas/InferenceRequest"
                 - $ref: "#/components/schemas/ProfileRequest"
             examples:
-              example1:
+              defaults:
+                summary: Train with the defaults
                 value:
                   dataset: demo-citations
-              example2:
+              forecast:
+                summary: Forecast who will order in the next 30 days
+                value:
+                  dataset: demo-orders
+                  task:
+                    nodeType: customers
+                    forecast:
+                      of: count
+                      table: orders
+                      window: 30d
+                      above: 0
+              settings:
+                summary: Train with a chosen model and sampler
                 value:
                   dataset: cora
                   seed: 0
@@ -8942,15 +9072,18 @@ paths:
                   stop:
                     epochs: 100
                     patience: 10
-              example3:
+              preset:
+                summary: Repeat a published set-up
                 value:
                   dataset: cora
                   preset: labor
-              example4:
+              inference:
+                summary: Score every node into a file
                 value:
                   type: inference
                   model: cora
-              example5:
+              profile:
+                summary: Profile a sampler
                 value:
                   type: profile
                   dataset: cora
@@ -9038,6 +9171,19 @@ paths:
                 startedAt: 2025-03-01T09:31:00.020Z
                 endedAt: null
                 runSeconds: 1.25
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "409":
+          description: "`dataset-not-ready`: the dataset is still importing, or failed to"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -9103,6 +9249,13 @@ paths:
                         description: Pass as `cursor` for the next page
                       - type: "null"
                 description: Newest first
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -9180,6 +9333,13 @@ paths:
                 startedAt: 2025-03-01T09:31:00.020Z
                 endedAt: null
                 runSeconds: 1.25
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -9208,6 +9368,19 @@ paths:
       responses:
         "204":
           description: Deleted
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "409":
+          description: "`job-not-ended`: the job is queued or running"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -9330,6 +9503,13 @@ paths:
                 startedAt: 2025-03-01T09:31:00.020Z
                 endedAt: null
                 runSeconds: 1.25
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -9471,6 +9651,20 @@ paths:
                 startedAt: 2025-03-01T09:31:00.020Z
                 endedAt: null
                 runSeconds: 1.25
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "409":
+          description: "`job-not-ended`: the job is queued or running. `no-checkpoint`: it
+            kept none. `already-resumed`: another request came first"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -9514,6 +9708,13 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Choices"
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -9547,6 +9748,13 @@ paths:
               schema:
                 type: string
                 format: binary
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -9597,6 +9805,13 @@ paths:
                         description: Pass as `cursor` for the next page
                       - type: "null"
                 description: Oldest first, in one page
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -9622,6 +9837,13 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/WebhookSecret"
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -9707,6 +9929,13 @@ paths:
                 description: Each message's `id` is its `seq`, and its `data` a JobEvent
         "204":
           description: The stream of a job that has ended has no more events
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -9760,6 +9989,13 @@ paths:
                 step: 5
                 metrics:
                   train_loss: 1.9
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -9827,6 +10063,19 @@ paths:
               schema:
                 type: string
                 format: binary
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "409":
+          description: "`job-not-ended`: the job is queued or running"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -9860,6 +10109,19 @@ paths:
               schema:
                 type: string
                 format: binary
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "409":
+          description: "`job-not-ended`: the job is queued or running"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -9895,6 +10157,13 @@ paths:
               schema:
                 type: string
                 format: binary
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -9958,6 +10227,13 @@ paths:
                         description: Pass as `cursor` for the next page
                       - type: "null"
                 description: Newest first
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -10043,6 +10319,19 @@ paths:
                     acc: 0.81
                 bytes: 742912
                 createdAt: 2025-03-01T09:31:03.000Z
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "409":
+          description: "`dataset-not-ready`: the dataset is still importing, or failed to"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -10102,6 +10391,13 @@ paths:
                     acc: 0.81
                 bytes: 742912
                 createdAt: 2025-03-01T09:31:03.000Z
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -10134,6 +10430,20 @@ paths:
       responses:
         "204":
           description: Deleted
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "409":
+          description: "`in-use`: aliases point at it or unfinished jobs need it, and
+            `errors` lists them"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -10186,6 +10496,13 @@ paths:
                 resumedFrom: null
                 from: null
                 derived: []
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -10283,6 +10600,19 @@ paths:
                     acc: 0.81
                 bytes: 742912
                 createdAt: 2025-03-01T09:31:03.000Z
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "409":
+          description: "`alias-moved`: the alias does not point at the `expected` version"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -10321,6 +10651,13 @@ paths:
       responses:
         "204":
           description: Deleted
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -10357,6 +10694,13 @@ paths:
               schema:
                 type: string
                 format: binary
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -10405,6 +10749,13 @@ paths:
             text/markdown:
               schema:
                 type: string
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -10498,6 +10849,13 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/System"
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -10553,6 +10911,13 @@ paths:
                         description: Pass as `cursor` for the next page
                       - type: "null"
                 description: Every preset
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -10578,6 +10943,13 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Kinds"
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -10633,6 +11005,13 @@ paths:
                         description: Pass as `cursor` for the next page
                       - type: "null"
                 description: The whole catalogue
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -10682,6 +11061,13 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/NewKey"
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -10744,6 +11130,13 @@ paths:
                         description: Pass as `cursor` for the next page
                       - type: "null"
                 description: Newest first
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -10773,6 +11166,13 @@ paths:
       responses:
         "204":
           description: Revoked
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -10836,6 +11236,13 @@ paths:
                         description: Pass as `cursor` for the next page
                       - type: "null"
                 description: Newest first
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:
@@ -10951,6 +11358,16 @@ paths:
                     items:
                       type: string
                 description: The server, and the protocol's extensions that it has
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
         4XX:
           description: The request was refused
           content:
@@ -10991,6 +11408,16 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/ModelMetadata"
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
         4XX:
           description: The request was refused
           content:
@@ -11040,6 +11467,16 @@ paths:
                   ready:
                     type: boolean
                 description: It exists
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
         4XX:
           description: The request was refused
           content:
@@ -11130,6 +11567,25 @@ paths:
                 type: string
                 format: binary
                 description: The same JSON, and then the tensors' bytes
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        "409":
+          description: "`dataset-not-ready`: the dataset is still importing, or failed to"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
         4XX:
           description: The request was refused
           content:
@@ -11178,6 +11634,16 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/ModelMetadata"
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
         4XX:
           description: The request was refused
           content:
@@ -11235,6 +11701,16 @@ paths:
                   ready:
                     type: boolean
                 description: It exists
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
         4XX:
           description: The request was refused
           content:
@@ -11333,6 +11809,25 @@ paths:
                 type: string
                 format: binary
                 description: The same JSON, and then the tensors' bytes
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+        "409":
+          description: "`dataset-not-ready`: the dataset is still importing, or failed to"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/InferenceProblem"
         4XX:
           description: The request was refused
           content:

@@ -1,10 +1,31 @@
 // The OpenAPI document, made from the schemas that validate requests, and the routes that serve it.
 import swagger from "@fastify/swagger";
-import swaggerUi from "@fastify/swagger-ui";
 import { VERSION } from "../spec/version.js";
+import { refusalsOf } from "./refusals.js";
+import { REQUEST_EXAMPLES } from "./request-examples.js";
 import type { App } from "./services.js";
+import { serveSwaggerPage } from "./swagger-page.js";
 
 type Json = Record<string, unknown>;
+
+interface Operation {
+  operationId: string;
+  requestBody?: { content: Record<string, Json> };
+  responses: Record<string, Json>;
+}
+
+/** Gives each operation its named examples, and its 401 and 409 in the shape of its other refusals. */
+function annotate(paths: Record<string, Record<string, Operation>>): void {
+  for (const [route, operations] of Object.entries(paths)) {
+    for (const [method, { operationId, requestBody, responses }] of Object.entries(operations)) {
+      const examples = REQUEST_EXAMPLES[operationId];
+      if (examples && requestBody) requestBody.content["application/json"].examples = examples;
+      for (const [status, description] of Object.entries(refusalsOf(method, route, operationId))) {
+        responses[status] = { ...responses["4XX"], description };
+      }
+    }
+  }
+}
 
 /** Moves each schema that has a title into `named`, so that generated clients get one type for it. */
 function hoist(value: unknown, named: Json): unknown {
@@ -56,12 +77,13 @@ export async function serveContract(app: App): Promise<void> {
     transformObject(document) {
       if (!("openapiObject" in document)) return document.swaggerObject;
       const source = document.openapiObject;
+      annotate(source.paths as Parameters<typeof annotate>[0]);
       const schemas: Json = {};
       const paths = hoist(source.paths, schemas);
       return { ...source, paths, components: { ...source.components, schemas } } as typeof source;
     },
   });
-  await app.register(swaggerUi, { routePrefix: "/docs", theme: { title: "nodewise API" } });
+  await serveSwaggerPage(app);
 
   const hidden = { schema: { hide: true } };
   app.get("/openapi.json", hidden, () => app.swagger());

@@ -1,5 +1,8 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { type Address, addressOf, SECTIONS } from "./address.js";
+import { DeadEnd } from "./components/dead-end.js";
+import { ErrorBoundary } from "./components/error-boundary.js";
 import { ComparePage } from "./pages/compare.js";
 import { DatasetPage } from "./pages/dataset.js";
 import { DatasetsPage } from "./pages/datasets.js";
@@ -8,15 +11,11 @@ import { JobsPage } from "./pages/jobs.js";
 import { KeyPage } from "./pages/key.js";
 import { ModelPage } from "./pages/model.js";
 import { ModelsPage } from "./pages/models.js";
-import { NotFoundPage } from "./pages/not-found.js";
 import { forgetKey, KEY_NEEDED, storedKey } from "./server.js";
 
-const SECTIONS = { datasets: "Datasets", jobs: "Jobs", models: "Models" };
-
-function Route({ section, id }: { section: string; id?: string }): JSX.Element {
+function Route({ section, id }: Address): JSX.Element {
   if (section === "datasets") return id ? <DatasetPage id={id} /> : <DatasetsPage />;
   if (section === "models") return id ? <ModelPage id={id} /> : <ModelsPage />;
-  if (section !== "jobs") return <NotFoundPage />;
   if (!id) return <JobsPage />;
   return id.includes(",") ? <ComparePage ids={id.split(",")} /> : <JobPage id={id} />;
 }
@@ -34,8 +33,8 @@ export function App(): JSX.Element {
       scrollTo(0, 0);
     });
   }, []);
-  const [, named, id] = hash.split("/");
-  const section = named || "datasets";
+  const address = addressOf(hash);
+  const page = address ? <Route {...address} /> : <DeadEnd />;
 
   return (
     <>
@@ -51,7 +50,7 @@ export function App(): JSX.Element {
         </a>
         <nav aria-label="Sections">
           {Object.entries(SECTIONS).map(([name, title]) => (
-            <a key={name} href={`#/${name}`} aria-current={name === section ? "page" : undefined}>
+            <a key={name} href={`#/${name}`} aria-current={name === address?.section ? "page" : undefined}>
               {title}
             </a>
           ))}
@@ -64,7 +63,11 @@ export function App(): JSX.Element {
         )}
       </header>
       <main ref={main} tabIndex={-1}>
-        {needsKey ? <KeyPage onAccepted={() => setNeedsKey(false)} /> : <Route key={hash} section={section} id={id} />}
+        {needsKey ? (
+          <KeyPage onAccepted={() => setNeedsKey(false)} />
+        ) : (
+          <ErrorBoundary key={hash}>{page}</ErrorBoundary>
+        )}
       </main>
     </>
   );

@@ -1,7 +1,7 @@
 // The server that this page came from, and the key for it, which lasts as long as the tab.
 import { ApiError, Client } from "../client/index.js";
-import type { ProblemBody } from "../spec/problem-reply.js";
 import type { Call } from "./curl.js";
+import type { Failure } from "./problem-wording.js";
 
 export const SERVER = new URL(".", location.href).href.replace(/\/$/, "");
 const KEY_ITEM = "nodewise.key";
@@ -16,7 +16,7 @@ export function forgetKey(): void {
   dispatchEvent(new Event(KEY_NEEDED));
 }
 
-export type Failure = Pick<ProblemBody, "detail" | "errors">;
+export type { Failure };
 
 export const failureOf = (error: unknown): Failure =>
   error instanceof ApiError ? error.problem : { detail: error instanceof Error ? error.message : String(error) };

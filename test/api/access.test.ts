@@ -42,6 +42,10 @@ describe("with a key", () => {
     const open = ["/healthz", "/readyz", "/oip/v2/health/live", "/oip/v2/health/ready"];
     const guarded = Object.keys(paths).filter((url) => !open.includes(url));
     expect(guarded).toContain("/v1/keys");
+    for (const [url, operations] of Object.entries(paths)) {
+      for (const { responses } of Object.values(operations))
+        expect([url, 401 in responses]).toEqual([url, guarded.includes(url)]);
+    }
     for (const url of guarded) {
       for (const method of Object.keys(paths[url])) {
         const reply = await app.inject({ method: method as "GET", url, headers: { authorization: "Bearer wrong" } });

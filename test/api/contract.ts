@@ -6,6 +6,8 @@ import { Ajv, type ValidateFunction } from "ajv";
 const FILE = new URL("../../openapi.yaml", import.meta.url);
 /** The routes that serve the contract and the pages, which it does not describe. */
 const UNDESCRIBED = /^\/(openapi\.(json|yaml)$|docs(\/|$)|$)/;
+/** "4XX" does not stand for these. */
+const LISTED_ALONE = [401, 409];
 
 /** Parsing the YAML takes long enough that a run's test files share the result. */
 async function readContract() {
@@ -41,6 +43,10 @@ const routes = Object.entries(contract.paths).map(([template, operations]) => ({
   operations,
 }));
 
+export const OPERATIONS = routes.flatMap((route) => Object.values(route.operations));
+export const schemaCheck = (schema): ValidateFunction =>
+  schema.$ref ? ajv.getSchema(schema.$ref) : ajv.compile(schema);
+
 export interface Exchange {
   method: string;
   route: string;
@@ -64,7 +70,8 @@ export function checkContract({ method, route, status, type, body }: Exchange): 
 
   let schema = { $ref: pathname.startsWith("/oip/") ? "InferenceProblem" : "Problem" };
   if (operation) {
-    const response = operation.responses[status] ?? operation.responses[`${String(status)[0]}XX`];
+    const range = LISTED_ALONE.includes(status) ? undefined : operation.responses[`${String(status)[0]}XX`];
+    const response = operation.responses[status] ?? range;
     if (!response) fail("it has no such status");
     if (!response.content && !mediaType) return;
     const content = Object.entries(response.content ?? {}).find(([own]) => own.split(";")[0] === mediaType);
@@ -75,7 +82,7 @@ export function checkContract({ method, route, status, type, body }: Exchange): 
     return;
   }
   if (body === undefined) return;
-  const validate: ValidateFunction = schema.$ref ? ajv.getSchema(schema.$ref) : ajv.compile(schema);
+  const validate = schemaCheck(schema);
   if (validate(body)) return;
   const faults = validate.errors.map(
     ({ instancePath, message, params }) => `${instancePath || "the body"} ${message} ${JSON.stringify(params)}`,

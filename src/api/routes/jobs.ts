@@ -27,22 +27,7 @@ import { WaitQuery, waitUpTo } from "../waiting.js";
 
 export const JobParams = Type.Object({ id: Type.String({ description: "The job's id" }) });
 
-const JobBody = Type.Union([TrainRequest, InferenceRequest, ProfileRequest], {
-  examples: [
-    { dataset: "demo-citations" },
-    {
-      dataset: "cora",
-      seed: 0,
-      model: { kind: "sage", layers: 3, hidden: 256, dropout: 0.5 },
-      sampler: { kind: "neighbor", fanouts: [10, 10, 10], batchSize: 1024 },
-      optimizer: { learningRate: 0.001 },
-      stop: { epochs: 100, patience: 10 },
-    },
-    { dataset: "cora", preset: "labor" },
-    { type: "inference", model: "cora" },
-    { type: "profile", dataset: "cora", sampler: { kind: "neighbor", fanouts: [10, 10] }, check: true },
-  ],
-});
+const JobBody = Type.Union([TrainRequest, InferenceRequest, ProfileRequest]);
 
 const CreateQuery = Closed({
   ...WaitQuery(0).properties,

@@ -14,14 +14,7 @@ import { PROBLEMS } from "../problems.js";
 import type { App, Services } from "../services.js";
 import { check } from "../validation.js";
 
-const PredictBody = Type.Object(PredictRequest.properties, {
-  additionalProperties: false,
-  examples: [
-    { nodes: ["paper-0", "paper-1"] },
-    { smiles: ["CCO", "c1ccccc1O"] },
-    { nodes: ["new"], add: { nodes: [{ id: "new" }], edges: [{ src: "paper-0", dst: "new" }] } },
-  ],
-});
+const PredictBody = Type.Object(PredictRequest.properties, { additionalProperties: false });
 
 const Predictions = Type.Object(
   { model: Type.String({ description: "The id of the model that answered" }), predictions: Type.Array(Prediction) },
@@ -40,10 +33,7 @@ const body = {
   content: { "application/json": { schema: PredictBody }, "multipart/form-data": { schema: PredictForm } },
 };
 
-const ExplainBody = Type.Object(ExplainRequest.properties, {
-  additionalProperties: false,
-  examples: [{ nodes: ["paper-0"], top: 3 }, { smiles: ["c1ccccc1O"] }],
-});
+const ExplainBody = Type.Object(ExplainRequest.properties, { additionalProperties: false });
 
 const Explanations = Type.Object(
   { model: Predictions.properties.model, explanations: Type.Array(Explanation) },

@@ -20,6 +20,11 @@ interface Props<Reply> {
   children: ComponentChildren;
 }
 
+const hasMoreOptions = (form: HTMLFormElement | null): boolean =>
+  [...(form?.querySelectorAll("details:has(textarea) > summary") ?? [])].some(({ textContent }) =>
+    textContent?.startsWith("More options"),
+  );
+
 /** Fields, their button, the API's objection if it has one, and the curl command that does the same. */
 export function ActionForm<Reply>(props: Props<Reply>): JSX.Element {
   const { call, label, busyLabel, onReply, onSubmit, labels, children } = props;
@@ -37,7 +42,7 @@ export function ActionForm<Reply>(props: Props<Reply>): JSX.Element {
   return (
     <form ref={form} class="stack" onSubmit={submit}>
       {children}
-      <Problem failure={failure} labels={labels} />
+      <Problem failure={failure} labels={labels} hasMoreOptions={hasMoreOptions(form.current)} />
       <div>
         <button type="submit" class="primary" aria-disabled={isBusy}>
           {isBusy ? busyLabel : label}

@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
+import { ErrorBoundary } from "./error-boundary.js";
 
 export function Card(props: { title: string; about?: string; children: ComponentChildren }): JSX.Element {
   return (
@@ -7,7 +8,7 @@ export function Card(props: { title: string; about?: string; children: Component
         <h2>{props.title}</h2>
         {props.about && <p class="quiet">{props.about}</p>}
       </header>
-      {props.children}
+      <ErrorBoundary>{props.children}</ErrorBoundary>
     </section>
   );
 }

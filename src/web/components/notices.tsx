@@ -1,35 +1,11 @@
 import type { JSX } from "preact";
-import type { ProblemItem } from "../../spec/problem-reply.js";
-import type { Failure } from "../server.js";
+import { addressOf } from "../address.js";
+import { statementsOf } from "../problem-wording.js";
 import type { Resource } from "../use-resource.js";
+import { DeadEnd } from "./dead-end.js";
+import { Problem } from "./problem.js";
 
-const placeOf = ({ pointer, file, line, column }: ProblemItem, labels: Record<string, string>): string =>
-  [pointer && (labels[pointer] ?? pointer), file, line && `line ${line}`, column].filter(Boolean).join(", ");
-
-export function Problem({
-  failure,
-  labels = {},
-}: {
-  failure?: Failure | null;
-  labels?: Record<string, string>;
-}): JSX.Element | null {
-  if (!failure) return null;
-  const others = (failure.errors ?? []).filter(({ detail }) => !failure.detail.includes(detail));
-  return (
-    <div class="notice problem" role="alert">
-      <p>{failure.detail}</p>
-      {others.length > 0 && (
-        <ul>
-          {others.map((item) => (
-            <li key={item}>
-              <b>{placeOf(item, labels)}</b> {item.detail}
-            </li>
-          ))}
-        </ul>
-      )}
-    </div>
-  );
-}
+export { Problem };
 
 export function Warnings({ warnings }: { warnings: string[] }): JSX.Element | null {
   if (warnings.length === 0) return null;
@@ -44,5 +20,18 @@ export function Warnings({ warnings }: { warnings: string[] }): JSX.Element | nu
 
 /** Stands in for a resource that has not come. */
 export function Pending({ failure }: Resource<unknown>): JSX.Element {
-  return failure ? <Problem failure={failure} /> : <p class="quiet loading">Loading…</p>;
+  if (!failure) return <p class="quiet loading">Loading…</p>;
+  const noun = /^(dataset|job|model|alias)-not-found$/.exec(failure.code ?? "")?.[1];
+  const address = addressOf(location.hash);
+  if (noun) {
+    return (
+      <DeadEnd title={`This ${noun} is not here`} section={address?.section}>
+        {statementsOf(failure)[0].text} It may have been deleted.
+      </DeadEnd>
+    );
+  }
+  if (address?.id && (failure.status === 400 || failure.status === 414 || failure.code === "route-not-found")) {
+    return <DeadEnd section={address.section} />;
+  }
+  return <Problem failure={failure} />;
 }

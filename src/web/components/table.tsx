@@ -6,7 +6,7 @@ const FIRST_ROWS = 12;
 export interface Column<Row> {
   title: string;
   cell(row: Row): ComponentChildren;
-  /** `number` is aligned right, and `minor` is left out on a phone. */
+  /** `number` is aligned right, and `minor` is left out on a phone, unless the rows are stacked. */
   class?: "number" | "minor" | "number minor";
 }
 
@@ -16,16 +16,22 @@ interface Props<Row> {
   rows: Row[];
   /** Shows only the first rows until asked for all. */
   folds?: boolean;
+  /** On a phone a wide table then scrolls sideways, where otherwise each row becomes a block. */
+  keepsGrid?: boolean;
   /** For rows that move, so that the focus moves with them. */
   keyOf?(row: Row): string;
 }
 
-export function Table<Row>({ label, columns, rows, folds, keyOf }: Props<Row>): JSX.Element {
+/** A phone has room for a name and three figures, or for three texts. */
+const isWide = (columns: Pick<Column<unknown>, "class">[]): boolean =>
+  columns.length > 4 || columns.filter((column) => !column.class?.includes("number")).length > 3;
+
+export function Table<Row>({ label, columns, rows, folds, keepsGrid, keyOf }: Props<Row>): JSX.Element {
   const [isUnfolded, setIsUnfolded] = useState(false);
   const shown = folds && !isUnfolded ? rows.slice(0, FIRST_ROWS) : rows;
   return (
     <div class="scrolls">
-      <table aria-label={label}>
+      <table aria-label={label} class={!keepsGrid && isWide(columns) ? "stacks" : undefined}>
         <thead>
           <tr>
             {columns.map((column) => (
@@ -39,7 +45,7 @@ export function Table<Row>({ label, columns, rows, folds, keyOf }: Props<Row>): 
           {shown.map((row, place) => (
             <tr key={keyOf?.(row) ?? place}>
               {columns.map((column) => (
-                <td key={column.title} class={column.class}>
+                <td key={column.title} class={column.class} data-title={column.title}>
                   {column.cell(row)}
                 </td>
               ))}

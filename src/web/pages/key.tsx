@@ -12,6 +12,9 @@ export function KeyPage({ onAccepted }: { onAccepted(): void }): JSX.Element {
   function submit(event: Event): void {
     event.preventDefault();
     run(async () => {
+      // No header can carry these, so the server would never see them.
+      if (!/^[!-~]+$/.test(key.trim()))
+        throw new Error("The key is not valid: keys hold no spaces or special letters.");
       await send({ method: "GET", path: "/v1/presets" }, key.trim());
       storeKey(key.trim());
       onAccepted();
