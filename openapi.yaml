@@ -1275,6 +1275,91 @@ components:
       title: Holders
       description: What may still hold the rows and cells that a dataset version
         lacks; newest first
+    Preview:
+      type: object
+      required:
+        - files
+      properties:
+        files:
+          type: array
+          items:
+            type: object
+            required:
+              - name
+              - part
+              - tables
+            properties:
+              name:
+                type: string
+              part:
+                type: string
+                description: The part to upload it as
+              tables:
+                type: array
+                items:
+                  type: object
+                  required:
+                    - part
+                    - types
+                    - roles
+                    - references
+                    - columns
+                    - rows
+                  properties:
+                    part:
+                      type: string
+                      description: The key of the options that speaks of this table
+                    types:
+                      type: array
+                      items:
+                        type: string
+                      description: Its node type or table; of edges, the source type, the relation and
+                        the destination type
+                    roles:
+                      type: object
+                      description: By role, such as `id`, `src` or `time`, its column, whether guessed
+                        or named in the options
+                      additionalProperties:
+                        type: string
+                    references:
+                      type: object
+                      description: "Of a linked table: by column, the table that it refers to"
+                      additionalProperties:
+                        type: string
+                    columns:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                        properties:
+                          name:
+                            type: string
+                          type:
+                            enum:
+                              - number
+                              - vector
+                              - category
+                              - boolean
+                              - date
+                              - text
+                            type: string
+                      description: Those that are stored as data have a type
+                    rows:
+                      type: array
+                      items:
+                        type: array
+                        items:
+                          type: string
+                      description: The first few, with long cells cut short
+                description: Several for a workbook or a zip of tables; none for an archive or a
+                  file of structures
+              problem:
+                type: string
+                description: Why it could not be read as that part
+          description: In the order in which they were sent
+      title: Preview
+      description: How an upload would be read, judged by its files' first rows
     Additions:
       type: object
       properties:
@@ -8045,6 +8130,14 @@ paths:
           name: name
           required: false
           description: Only this name's versions
+        - schema:
+            type: string
+            pattern: ^[^\x00]*$
+            maxLength: 200
+          in: query
+          name: search
+          required: false
+          description: Only those whose name holds this text, in either case
       responses:
         "200":
           description: Newest first
@@ -8274,6 +8367,136 @@ paths:
                 related: []
                 sharesFiles: false
                 untraced: []
+        "401":
+          description: "`unauthorized`: the server has keys, and the request has none, or
+            one that is wrong or revoked"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "409":
+          description: "`dataset-not-ready`: the dataset is still importing, or failed to"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        4XX:
+          description: The request was refused
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        5XX:
+          description: The server cannot answer
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/previews:
+    post:
+      operationId: previewDataset
+      summary: See each file's first rows, and the part, roles and types that an
+        upload would give it
+      tags:
+        - datasets
+      description: It stores nothing, and takes at most 64 MiB. The import reads all
+        rows, and may decide otherwise.
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                files:
+                  type: string
+                  format: binary
+                  description: A file whose part is to be guessed. The part may be repeated
+                name:
+                  type: string
+                  pattern: ^(?!(ds|job|mdl)_)[^.@/\x00-\x1f]+$
+                  maxLength: 128
+                  description: By default the base's, or else the first file's stem, numbered if
+                    other data has that name
+                nodes:
+                  type: string
+                  format: binary
+                  description: A table with an id column (CSV, Parquet, JSON Lines, xlsx), or a
+                    matrix (npy, Matrix Market)
+                edges:
+                  type: string
+                  format: binary
+                  description: A table with two endpoint columns, pairs of ids as npy, or an
+                    adjacency matrix as Matrix Market
+                labels:
+                  type: string
+                  format: binary
+                  description: "A table of examples: a node's id, a time, targets and perhaps a
+                    split. A node may have many rows"
+                tables:
+                  type: string
+                  format: binary
+                  description: Linked tables, as a zip or tar of files or a workbook of sheets
+                molecules:
+                  type: string
+                  format: binary
+                  description: A table with a column of SMILES, a .smi file, or SDF or XYZ
+                    structures. The part may be repeated
+                properties:
+                  type: string
+                  format: binary
+                  description: A table of the molecules' properties, joined by key
+                archive:
+                  type: string
+                  format: binary
+                  description: A whole dataset in a known layout, or files of molecules, as zip,
+                    tar or npz
+                remove:
+                  type: string
+                  format: binary
+                  description: "With `base`: a table of the ids of the nodes or molecules to
+                    remove"
+                base:
+                  type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: "A dataset: the new version is that one plus these rows"
+                options:
+                  $ref: "#/components/schemas/DatasetOptions"
+              additionalProperties: false
+              description: An upload's parts, typed ones included, and `files`. A text file
+                may be cut after any line
+      responses:
+        "200":
+          description: How an upload would be read, judged by its files' first rows
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Preview"
+              example:
+                files:
+                  - name: transfers.csv
+                    part: edges
+                    tables:
+                      - part: edges
+                        types:
+                          - node
+                          - edge
+                          - node
+                        roles:
+                          src: payer
+                          dst: payee
+                          weight: amount
+                        references: {}
+                        columns:
+                          - name: payer
+                          - name: payee
+                          - name: amount
+                            type: number
+                        rows:
+                          - - ann
+                            - bob
+                            - "12.5"
         "401":
           description: "`unauthorized`: the server has keys, and the request has none, or
             one that is wrong or revoked"

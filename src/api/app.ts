@@ -23,6 +23,7 @@ import { jobRoutes } from "./routes/jobs.js";
 import { modelCardRoutes } from "./routes/model-card.js";
 import { modelRoutes } from "./routes/models.js";
 import { predictRoutes } from "./routes/predict.js";
+import { previewRoutes } from "./routes/previews.js";
 import { prometheusRoute } from "./routes/prometheus.js";
 import { systemRoutes } from "./routes/system.js";
 import { teamRoutes } from "./routes/teams.js";
@@ -87,6 +88,7 @@ export async function buildApp(services: Services, { log, limits, ...access }: A
   await app.register(async (uploads: App) => {
     await uploads.register(multipart);
     datasetRoutes(uploads, services);
+    previewRoutes(uploads, services);
     predictRoutes(uploads, services);
   });
   for (const routes of [jobRoutes, choiceRoutes, jobDeliveryRoutes, jobEventRoutes, jobFileRoutes])

@@ -8,6 +8,7 @@ const NOT_ENDED = "`job-not-ended`: the job is queued or running";
 /** By operationId. The tests' client fails on a 409 from any other route. */
 const CONFLICTS: Record<string, string | undefined> = {
   createDataset: "`batch-exists`: the base has this batch. `dataset-not-ready`: the base is importing, or failed to",
+  previewDataset: NOT_READY,
   getDatasetReport: NOT_READY,
   getDatasetHolders: NOT_READY,
   deleteDataset: "`in-use`: models or unfinished jobs need it, and `errors` lists them",

@@ -15,6 +15,8 @@ export function roleFor(method: string, route: string | undefined): Role | undef
 }
 
 export function isChange(method: string, route: string | undefined): boolean {
+  // A preview is for those who may upload, but stores nothing.
+  if (route === "/v1/previews") return false;
   const role = roleFor(method, route);
   return role === "write" || (role === "admin" && method !== "GET" && method !== "HEAD");
 }

@@ -9,6 +9,7 @@ import type {
 import type { Database } from "../db/database.js";
 import type { Predictor } from "../jobs/predictor/predictor.js";
 import type { OutputConverter } from "../jobs/processes/output-converter.js";
+import type { Previewer } from "../jobs/processes/previewer.js";
 import type { DataFolder } from "../jobs/upkeep/data-folder.js";
 import type { Machine } from "../jobs/worker/hardware/machine.js";
 import type { Worker } from "../jobs/worker/worker.js";
@@ -21,6 +22,7 @@ export interface Services {
   importDir?: string;
   predictor: Predictor;
   converter: OutputConverter;
+  previewer: Previewer;
   machine: Machine;
   worker: Worker;
   /** Those that this process sends to. */

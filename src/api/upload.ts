@@ -67,8 +67,16 @@ export const UploadForm = Closed(
   },
 );
 
-const PARTS = Object.keys(UploadForm.properties);
-const WHAT = "An upload";
+/** What sets apart the forms that take a dataset's files. */
+export interface FormRules {
+  /** As messages call it. */
+  what: string;
+  parts: string[];
+  mostBytes: number;
+  withDigests?: boolean;
+}
+
+const REPEATABLE_PARTS = ["molecules", "files"];
 
 export interface Upload {
   /** Empty if it is to be the base's. */
@@ -81,11 +89,11 @@ export interface Upload {
   digests: Record<string, string>;
 }
 
-async function readParts(request: FastifyRequest, folder: string, withDigests: boolean): Promise<Upload> {
+export async function readParts(request: FastifyRequest, folder: string, rules: FormRules): Promise<Upload> {
+  const { what, parts, mostBytes, withDigests } = rules;
   const upload: Upload = { name: "", source: { files: [], options: {} }, digests: {} };
   const seen = new Set<string>();
-  const { uploadBytes } = request.server.limits;
-  const measure = uploadMeter(folder, WHAT, uploadBytes);
+  const measure = uploadMeter(folder, what, mostBytes);
 
   async function save({ fieldname, filename, file }: MultipartFile): Promise<void> {
     const hash = withDigests ? createHash("sha256") : undefined;
@@ -101,16 +109,16 @@ async function readParts(request: FastifyRequest, folder: string, withDigests: b
     if (hash) upload.digests[fieldname] = (upload.digests[fieldname] ?? "") + hash.digest("hex");
   }
 
-  for await (const part of partsWithin(request, folder, WHAT, uploadBytes)) {
+  for await (const part of partsWithin(request, folder, what, mostBytes)) {
     const key = part.fieldname ?? "";
-    if (!PARTS.includes(key) && !isTypedPart(key) && !isLinkedTable(key) && !isRemoval(key)) {
+    if (!parts.includes(key) && !isTypedPart(key) && !isLinkedTable(key) && !isRemoval(key)) {
       const hint = key.includes(".")
         ? 'Typed parts are "tables.<name>", "nodes.<type>", "labels.<type>", "remove.<type>" and "edges.<srcType>.<relation>.<dstType>", with no ".", "@" or "/" in a name.'
-        : `Did you mean "${nearestName(key, PARTS)}"? Valid here: ${PARTS.join(", ")}.`;
+        : `Did you mean "${nearestName(key, parts)}"? Valid here: ${parts.join(", ")}.`;
       throw unknownPart(key, hint);
     }
     if (isBlank(part)) continue;
-    if (seen.has(key) && key !== "molecules") throw duplicatePart(key);
+    if (seen.has(key) && !REPEATABLE_PARTS.includes(key)) throw duplicatePart(key);
     seen.add(key);
     if (key === "name") upload.name = check(DatasetName, await readText(part), "/name");
     else if (key === "base") upload.base = check(BaseReference, await readText(part), "/base");
@@ -125,7 +133,9 @@ async function readParts(request: FastifyRequest, folder: string, withDigests: b
 /** Writes the request's files into `folder`, durably. The caller removes the folder if this throws. */
 export async function receiveUpload(request: FastifyRequest, folder: string, withDigests: boolean): Promise<Upload> {
   await fs.mkdir(folder, { recursive: true });
-  const upload = await readParts(request, folder, withDigests).catch((error) => abandonParts(request, error));
+  const mostBytes = request.server.limits.uploadBytes;
+  const rules = { what: "An upload", parts: Object.keys(UploadForm.properties), mostBytes, withDigests };
+  const upload = await readParts(request, folder, rules).catch((error) => abandonParts(request, error));
   const [first] = upload.source.files;
   if (!first)
     throw refuse(

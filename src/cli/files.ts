@@ -3,9 +3,6 @@ import fs from "node:fs";
 import path from "node:path";
 import { UsageError } from "./settings.js";
 
-export const MOLECULE_FILE = /\.(sdf?|mol|xyz|extxyz|smi|smiles)(\.(gz|bz2))?$/i;
-export const TABLE_ENDING = /\.(csv|tsv|txt|jsonl|ndjson|parquet|xlsx)(\.(gz|bz2|zip))?$/i;
-
 export function checkFile(file: string): void {
   if (!fs.existsSync(file)) throw new UsageError(`There is no file ${file}.`);
   const stats = fs.statSync(file);

@@ -1,15 +1,13 @@
 // Tells whether `train`'s files are linked tables, and which table each is.
 import fs from "node:fs";
 import path from "node:path";
-import { checkFile, TABLE_ENDING } from "./files.js";
+import { linkedPart, TABLE_ENDING } from "../datasets/upload/file-names.js";
+import { checkFile } from "./files.js";
 import { UsageError } from "./settings.js";
-import { ARCHIVE_FILE, NAMED_PART } from "./training-files.js";
+import { NAMED_PART } from "./training-files.js";
 
 const LINKED_PART = /^(tables|labels)(\.|$)/;
 const GRAPH_FILE = /^edges[-.]/i;
-
-/** Without the characters that a part's name cannot hold. */
-export const tableName = (name: string): string => name.replace(/[.@/\\"\p{Cc}]/gu, "_");
 
 const isFolder = (operand: string): boolean => fs.statSync(operand, { throwIfNoEntry: false })?.isDirectory() === true;
 const namedPart = (operand: string): RegExpExecArray | null =>
@@ -36,25 +34,18 @@ export function areLinkedTables(operands: string[], speaksOfTables: boolean): bo
   return (speaksOfTables || operands.some(isFolder)) && !files.some((file) => GRAPH_FILE.test(path.basename(file)));
 }
 
-function partOfFile(file: string, isAlone: boolean): string {
-  const name = path.basename(file);
-  if (ARCHIVE_FILE.test(name) || (isAlone && /\.xlsx$/i.test(name))) return "tables";
-  const stem = TABLE_ENDING.test(name) ? name.replace(TABLE_ENDING, "") : name.split(".")[0];
-  const labels = /^labels(?:[-.](.+))?$/i.exec(stem);
-  if (!labels) return `tables.${tableName(stem)}`;
-  return labels[1] ? `labels.${tableName(labels[1])}` : "labels";
-}
-
 /** Paths by part. `entity` is the table to predict: plain labels are its labels, and it comes first, to name the dataset. */
 export function linkedParts(operands: string[], entity?: string): Record<string, string> {
   const files = withFoldersOpened(operands);
-  const tables = files.filter((file) => !(namedPart(file)?.[1] ?? partOfFile(file, false)).startsWith("labels"));
+  const tables = files.filter(
+    (file) => !(namedPart(file)?.[1] ?? linkedPart(path.basename(file), false)).startsWith("labels"),
+  );
   const parts = new Map<string, string>();
   for (const operand of files) {
     const named = namedPart(operand);
     const file = named?.[2] ?? operand;
     checkFile(file);
-    let part = named?.[1] ?? partOfFile(file, tables.length === 1 && tables[0] === file);
+    let part = named?.[1] ?? linkedPart(path.basename(file), tables.length === 1 && tables[0] === file);
     if (part === "labels") {
       if (!entity) throw new UsageError(`Say which table ${file} has the labels of, with --table.`);
       part = `labels.${entity}`;

@@ -10,6 +10,7 @@ import type { Page, PageRequest } from "../spec/list.js";
 import type { ModelCard } from "../spec/model-card.js";
 import type { Model } from "../spec/model-reply.js";
 import type { Prediction, PredictRequest } from "../spec/prediction.js";
+import type { Preview } from "../spec/preview.js";
 import type { ProblemBody } from "../spec/problem-reply.js";
 import type { DatasetReport } from "../spec/report.js";
 import type { System } from "../spec/system-reply.js";
@@ -36,6 +37,7 @@ export type {
   Page,
   Prediction,
   PredictRequest,
+  Preview,
   ProblemBody,
   StreamedFile,
   System,
@@ -108,6 +110,15 @@ const importRequest = ({ signal, onProgress }: ImportWatch): RequestOptions => (
   signal,
 });
 
+function partsOf({ files, name, base, options }: Upload): FormParts {
+  const parts: FormParts = [];
+  if (name) parts.push(["name", name]);
+  if (base) parts.push(["base", base]);
+  if (options) parts.push(["options", JSON.stringify(options)]);
+  for (const [part, given] of Object.entries(files)) for (const file of [given].flat()) parts.push([part, file]);
+  return parts;
+}
+
 export class Client {
   readonly url: string;
   readonly #key?: string;
@@ -150,13 +161,13 @@ export class Client {
   }
 
   /** Resolves when the dataset is ready, and throws if the data is refused. */
-  async uploadDataset({ files, name, base, options }: Upload, watch: ImportWatch & Repeatable = {}): Promise<Dataset> {
-    const parts: FormParts = [];
-    if (name) parts.push(["name", name]);
-    if (base) parts.push(["base", base]);
-    if (options) parts.push(["options", JSON.stringify(options)]);
-    for (const [part, given] of Object.entries(files)) for (const file of [given].flat()) parts.push([part, file]);
-    return this.#create({ form: formOf(parts), headers: keyHeader(watch) }, watch);
+  async uploadDataset(upload: Upload, watch: ImportWatch & Repeatable = {}): Promise<Dataset> {
+    return this.#create({ form: formOf(partsOf(upload)), headers: keyHeader(watch) }, watch);
+  }
+
+  /** How an upload would be read. Those under the part `files` have their parts guessed. It stores nothing. */
+  previewDataset(upload: Upload, { signal }: Abortable = {}): Promise<Preview> {
+    return this.request("POST", "/v1/previews", { form: formOf(partsOf(upload)), signal });
   }
 
   /** The same for a catalogue entry. */
@@ -198,7 +209,10 @@ export class Client {
     return this.request("GET", `${at("datasets", reference)}/holders`, { signal });
   }
 
-  listDatasets(page: PageRequest & { name?: string } = {}, { signal }: Abortable = {}): Promise<Page<Dataset>> {
+  listDatasets(
+    page: PageRequest & { name?: string; search?: string } = {},
+    { signal }: Abortable = {},
+  ): Promise<Page<Dataset>> {
     return this.request("GET", "/v1/datasets", { query: { ...page }, signal });
   }
 

@@ -18,6 +18,8 @@ export interface InputFile {
   encoding?: string;
   /** Of a table that is not delimited text. */
   source?: TableSource;
+  /** Of a preview: the rows after so many are not read. */
+  mostRows?: number;
   /** Of edges that a base held as undirected. The options still have the last word. */
   undirected?: boolean;
 }

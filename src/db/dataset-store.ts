@@ -70,7 +70,10 @@ export class DatasetStore {
     return readHolders(this.source.manager, dataset);
   }
 
-  list(project: string, { name, ...page }: PageRequest & { name?: string }): Promise<Page<DatasetRow>> {
+  list(
+    project: string,
+    { name, ...page }: PageRequest & { name?: string; search?: string },
+  ): Promise<Page<DatasetRow>> {
     return readPage(this.#rows, { project, name }, page);
   }
 

@@ -6,7 +6,7 @@ import type { ResourceRow } from "./entities.js";
 export async function readPage<Row extends ResourceRow>(
   rows: Repository<Row>,
   filters: { project: string | undefined; name?: string; status?: string },
-  { limit = 50, cursor }: PageRequest,
+  { limit = 50, cursor, search }: PageRequest & { search?: string },
 ): Promise<Page<Row>> {
   const query = rows
     .createQueryBuilder("item")
@@ -14,6 +14,7 @@ export async function readPage<Row extends ResourceRow>(
     .orderBy("item.ordinal", "DESC")
     .limit(limit + 1);
   if (cursor) query.andWhere("item.ordinal < :cursor", { cursor });
+  if (search) query.andWhere("strpos(lower(item.name), lower(:search)) > 0", { search });
   const found = await query.getMany();
   return { items: found.slice(0, limit), next: found.length > limit ? found[limit - 1].ordinal : null };
 }

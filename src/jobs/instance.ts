@@ -15,6 +15,7 @@ import type { ImportSources, WorkerContext } from "./context.js";
 import { DeliveryWorker } from "./deliveries/delivery-worker.js";
 import { ENTRIES, type Entries } from "./processes/child.js";
 import { OutputConverter } from "./processes/output-converter.js";
+import { Previewer } from "./processes/previewer.js";
 import { DataFolder } from "./upkeep/data-folder.js";
 import { assertMarked, assertNotOfPostgres, assertUsable, writeMarker } from "./upkeep/data-marks.js";
 import { closeToOthers, writePrivately } from "./upkeep/data-privacy.js";
@@ -33,6 +34,7 @@ export interface Instance extends WorkerContext {
   machine: Machine;
   worker: Worker;
   converter: OutputConverter;
+  previewer: Previewer;
   webhookHosts?: string[];
   /** The integrations that this process has settings for. */
   integrations: IntegrationName[];
@@ -101,6 +103,7 @@ export async function openInstance(settings: InstanceSettings, entries: Entries 
     machine,
     worker,
     converter: new OutputConverter(entries.convert, log),
+    previewer: new Previewer(entries.preview, log),
     webhookHosts,
     integrations: integrations.map(({ name }) => name),
     webhookSecretOf: (project) => webhookSecret && projectSecret(webhookSecret, project),

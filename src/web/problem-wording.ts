@@ -28,6 +28,8 @@ const REWORDINGS: [RegExp, string][] = [
   ],
   [/ and others, listed in errors/, " and others"],
   [/ To move it without loading, send "load": false\./, ""],
+  [/set unknownNodes to "drop" or "create"/, `drop the edge or create the node ${MORE_OPTIONS}`],
+  [/set invalidRows to "skip" to leave such rows out/, `skip such rows ${MORE_OPTIONS}`],
   [/send it as "archive"/, "upload it"],
   [/GET \/v1\/models\/\{ref\}\/weights/g, "a model's page"],
   [/GET \S+\?wait=\d+ waits/, "Wait"],

@@ -1,5 +1,6 @@
 // The server that this page came from, and the key for it, which lasts as long as the tab.
 import { ApiError, Client } from "../client/index.js";
+import { assertUnchanged } from "./changed-files.js";
 import type { Call } from "./curl.js";
 import type { Failure } from "./problem-wording.js";
 
@@ -24,6 +25,7 @@ export const failureOf = (error: unknown): Failure =>
 export async function send<Reply>({ method, path, json, parts }: Call, key = storedKey()): Promise<Reply> {
   const form = parts && new FormData();
   for (const [name, value] of parts ?? []) form?.append(name, value);
+  await assertUnchanged(parts);
   try {
     return await new Client({ url: SERVER, key }).request<Reply>(method, path, { json, form });
   } catch (error) {

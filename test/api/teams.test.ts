@@ -100,6 +100,7 @@ it("answers 404 on every route that names another project's dataset, job or mode
   }
   const onTop = form({ base: dataset, edges: ["src,dst", "n0,n1"] });
   expectProblem(await ads.request("POST", "/v1/datasets", { body: onTop }), 404, "dataset-not-found");
+  expectProblem(await ads.request("POST", "/v1/previews", { body: onTop }), 404, "dataset-not-found");
   await expect(ads.stream(trained.id)).rejects.toThrow("404");
   for (const list of ["datasets", "jobs", "models"]) expect((await ads.ok("GET", `/v1/${list}`)).items).toEqual([]);
 });

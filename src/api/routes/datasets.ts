@@ -22,6 +22,12 @@ import { WaitQuery, waitUpTo } from "../waiting.js";
 
 const UPLOAD_WAIT_SECONDS = 60;
 
+const Search = Type.String({
+  pattern: "^[^\\x00]*$",
+  maxLength: 200,
+  description: "Only those whose name holds this text, in either case",
+});
+
 const body = {
   content: {
     "multipart/form-data": { schema: UploadForm },
@@ -85,7 +91,10 @@ export function datasetRoutes(app: App, services: Services): void {
         tags,
         operationId: "listDatasets",
         summary: "List datasets",
-        querystring: ListQuery({ name: Type.Optional(Name("Only this name's versions")) }),
+        querystring: ListQuery({
+          name: Type.Optional(Name("Only this name's versions")),
+          search: Type.Optional(Search),
+        }),
         response: { 200: List(Dataset, "Newest first"), ...PROBLEMS },
       },
     },

@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import { ApiError, type Predictions, type PredictRequest } from "../../client/index.js";
+import { MOLECULE_FILE, TABLE_ENDING } from "../../datasets/upload/file-names.js";
 import type { CellValue } from "../../spec/prediction.js";
 import type { Command, FlagValues } from "../command.js";
 import { CLIENT_FLAGS, withServer } from "../connection.js";
-import { checkFile, MOLECULE_FILE, openFile, TABLE_ENDING } from "../files.js";
+import { checkFile, openFile } from "../files.js";
 import { predictionLines, unscoredLines } from "../reports/predictions.js";
 import { fieldsFrom, PREDICT_FLAGS, readObject } from "../request-flags.js";
 import { UsageError } from "../settings.js";

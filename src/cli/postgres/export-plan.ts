@@ -1,8 +1,8 @@
 // From declared tables to the parts of an upload: each one's query, header and roles.
 import pg from "pg";
 import { namesLatestRow } from "../../datasets/linked/names.js";
+import { tableName } from "../../datasets/upload/file-names.js";
 import type { ColumnType, DatasetOptions, TableRoles } from "../../spec/dataset-options.js";
-import { tableName } from "../linked-files.js";
 import { UsageError } from "../settings.js";
 import { type DeclaredColumn, type DeclaredTable, type ForeignKey, qualifiedName } from "./catalog.js";
 import { areSpelledAlike, cellFormat, isDate } from "./cells.js";

@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { ApiError, type Dataset, type DatasetOptions, type DatasetReport } from "../../client/index.js";
+import { nameWithin } from "../../datasets/upload/file-names.js";
 import type { Session } from "../connection.js";
 import { linkedParts, withFoldersOpened } from "../linked-files.js";
 import { referenceOf } from "../reports/records.js";
@@ -22,16 +23,13 @@ export interface NewRows {
 
 const RECENT_VERSIONS = 100;
 
-const wordsOf = (name: string): string => ` ${name.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ")} `;
-
 /** A file such as orders-2025-03-01.csv belongs to the table with the longest name that its own holds. */
 export function tableParts(files: string[], tables: string[], entity?: string): Parts {
   const parts = new Map<string, string>();
   for (const [given, file] of Object.entries(linkedParts(files, entity))) {
     const [kind, name] = given.split(".");
     const isKnown = name === undefined || tables.includes(name);
-    const held = tables.filter((table) => wordsOf(name ?? "").includes(wordsOf(table)));
-    const [table = kind === "labels" ? entity : undefined] = held.sort((a, b) => b.length - a.length);
+    const table = nameWithin(name ?? "", tables) ?? (kind === "labels" ? entity : undefined);
     if (!isKnown && table === undefined) {
       const fault = `It is unclear which of the tables ${tables.join(", ")} gets the rows of ${path.basename(file)}.`;
       throw new UsageError(`${fault} Name it, as in tables.${tables[0]}=${file}.`);

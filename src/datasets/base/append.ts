@@ -41,7 +41,7 @@ import { readRemoval } from "./removal/removal.js";
 type Part = TableFile["part"];
 
 /** A part's name in full. Plain parts mean the base's only type and relation, whatever their names. */
-function fullName(part: string, { nodeTypes, relations }: DatasetReport): Part {
+export function fullName(part: string, { nodeTypes, relations }: DatasetReport): Part {
   const given = relations.filter(({ added }) => !added);
   if (part === "nodes" && nodeTypes.length === 1) return `nodes.${nodeTypes[0].name}`;
   if (part === "edges" && given.length === 1) return partOf(given[0]);

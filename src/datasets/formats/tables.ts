@@ -10,6 +10,7 @@ import { StringTable, storeIds } from "../store/string-table.js";
 import { type EdgeEnd, type EdgeTable, readEdges } from "../tables/edges.js";
 import { withEdgeRoles, withEndTypes } from "../tables/ends.js";
 import { alignIds, endColumns } from "../tables/float-ids.js";
+import { questionIds } from "../tables/id-choice.js";
 import { type LabelsFile, readLabels } from "../tables/labels.js";
 import { type NodeTable, readNodes } from "../tables/nodes.js";
 import {
@@ -83,7 +84,9 @@ async function readTables(context: ImportContext, sent: TableFile[]): Promise<Im
   );
   const files = [...sent, ...declaredNodes(sent)];
   const types = new Map<string, NodeType>();
-  for (const part of await openParts(files, "nodes", options)) {
+  const nodeParts = await openParts(files, "nodes", options);
+  const refuse = (error: unknown): Promise<never> => questionIds(error, nodeParts);
+  for (const part of nodeParts) {
     const ids = new StringTable();
     const origin = part.table.file.name;
     const { source } = part.table.file;
@@ -93,7 +96,7 @@ async function readTables(context: ImportContext, sent: TableFile[]): Promise<Im
       labels: [],
       nodesFile: source?.onlyNumbers ? undefined : origin,
       arrays: source?.arrays,
-      table: await readNodes(context, part.table, part, ids),
+      table: await readNodes(context, part.table, part, ids).catch(refuse),
     });
     source?.checkIds?.(ids);
   }
@@ -133,13 +136,13 @@ async function readTables(context: ImportContext, sent: TableFile[]): Promise<Im
       types.set(name, type);
       return type;
     });
-    edgeTables.push({ ...(await readEdges(context, part.table, part, key, joined)), to: joined[1].ids });
+    edgeTables.push({ ...(await readEdges(context, part.table, part, key, joined).catch(refuse)), to: joined[1].ids });
   }
 
   const labelFiles: LabelsFile[] = [];
   for (const { part, type, layout } of labelParts) {
     const nodes = types.get(type) as NodeType;
-    const labels = await readLabels(context, part, layout, nodes);
+    const labels = await readLabels(context, part, layout, nodes).catch(refuse);
     nodes.labels.push(labels);
     labelFiles.push(labels);
   }

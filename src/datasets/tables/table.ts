@@ -48,6 +48,21 @@ async function endsRecur(source: TextRows, { line, cells }: SampleRow): Promise<
 /** Ends a pass over a source that cannot stop by itself. */
 class Enough extends Error {}
 
+/** Gives `visit` only the first `count` rows of a pass. */
+async function upTo(
+  count: number,
+  visit: (row: Row) => void,
+  pass: (visit: (row: Row) => void) => Promise<void>,
+): Promise<void> {
+  let rows = 0;
+  await pass((row) => {
+    visit(row);
+    if (++rows === count) throw new Enough();
+  }).catch((error) => {
+    if (!(error instanceof Enough)) throw error;
+  });
+}
+
 /** Rows under a header, or under names by position. They can be read any number of times. */
 export class Table {
   /** The header's cells, trimmed. A column without one is called "column 3", by its position. */
@@ -123,20 +138,19 @@ export class Table {
       for (const cell of floatIds) if (!row.isBlank(cell)) row.ends[cell] -= ".0".length;
       visit(row);
     };
-    return this.rowsAsTyped(floatIds.length > 0 ? visitCut : visit, misfit, enough);
+    const take = floatIds.length > 0 ? visitCut : visit;
+    const { mostRows } = this.file;
+    if (mostRows === undefined) return this.rowsAsTyped(take, misfit, enough);
+    return upTo(mostRows, take, (counting) => this.rowsAsTyped(counting, misfit, enough));
   }
 
   /** The cells of these columns in the first rows, by column. */
   async head(cells: number[], count = SAMPLE_ROWS): Promise<string[][]> {
     const columns = cells.map((): string[] => []);
-    let rows = 0;
     const take = (row: Row): void => {
       for (const [i, cell] of cells.entries()) columns[i].push(row.text(cell));
-      if (++rows === count) throw new Enough();
     };
-    await this.rows(take).catch((error) => {
-      if (!(error instanceof Enough)) throw error;
-    });
+    await upTo(count, take, (counting) => this.rows(counting));
     return columns;
   }
 

@@ -13,6 +13,7 @@ export interface Entries {
   probe: URL;
   convert: URL;
   merge: URL;
+  preview: URL;
 }
 
 // This file lies as deep under src/ as under dist/, and a child can only run the compiled form.
@@ -25,6 +26,7 @@ export const ENTRIES: Entries = {
   probe: compiled("probe"),
   convert: compiled("convert"),
   merge: compiled("merge"),
+  preview: compiled("preview"),
 };
 
 const SECRET = /^(DATABASE_URL|PG(SSL)?PASSWORD|NODEWISE_(KEY|ADMIN_KEY|WEBHOOK_SECRET)|MLFLOW_.*)$/;

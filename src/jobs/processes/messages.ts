@@ -1,6 +1,7 @@
 // What a parent and its children say to each other. It travels as JSON, so NaN and infinities arrive as null.
 
 import type { NodeTimes } from "../../datasets/store/open.js";
+import type { PreviewSource } from "../../datasets/upload/preview.js";
 import type { GpuInfo } from "../../engine/native/cuda-binding.js";
 import type { SelfTestFailure } from "../../engine/profiling/self-test.js";
 import type { ImportProgress } from "../../spec/dataset-reply.js";
@@ -53,6 +54,11 @@ export interface ImportCommand {
   namesakes: { id: string; folder: string }[];
   uploadFolder: string;
   folder: string;
+  scratchFolder: string;
+}
+
+export interface PreviewCommand {
+  source: PreviewSource;
   scratchFolder: string;
 }
 

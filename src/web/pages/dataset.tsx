@@ -1,42 +1,32 @@
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import type { Dataset } from "../../spec/dataset-reply.js";
 import type { DatasetReport } from "../../spec/report.js";
 import { Card } from "../components/card.js";
 import { Command } from "../components/command.js";
-import { DataReport } from "../components/data-report.js";
+import { BaseLink } from "../components/dataset/base-link.js";
+import { DataReport } from "../components/dataset/data-report.js";
+import { ImportProgress } from "../components/dataset/import-progress.js";
+import { DeleteButton } from "../components/delete-button.js";
 import { Heading } from "../components/heading.js";
 import { Pending, Problem, Warnings } from "../components/notices.js";
 import { TrainForm } from "../components/training/train-form.js";
+import { UploadForm } from "../components/uploads/upload-form.js";
 import { useResource } from "../use-resource.js";
-import { figure, sizeOf, versioned } from "../wording.js";
+import { sizeOf, versioned } from "../wording.js";
 
-function importState({ progress, conformers }: Dataset): { text: string; share?: number } {
-  if (conformers) {
-    const { done, total } = conformers;
-    return { text: `Making conformers: ${figure(done)} of ${figure(total)}`, share: done / total };
-  }
-  if (!progress) return { text: "Reading the data…" };
-  const { file, bytes, totalBytes } = progress;
-  return {
-    text: `Downloading ${file}: ${figure(bytes / 1e6)} MB so far`,
-    share: totalBytes ? bytes / totalBytes : undefined,
-  };
-}
-
-function Importing(dataset: Dataset): JSX.Element {
-  const { text, share } = importState(dataset);
-  return (
-    <section class="card">
-      <p class="quiet">{text}</p>
-      <progress aria-label="Import" value={share} />
-    </section>
-  );
-}
-
-function Ready({ dataset }: { dataset: Dataset }): JSX.Element {
+function Ready({ dataset, isAdding }: { dataset: Dataset; isAdding: boolean }): JSX.Element {
   const path = `/v1/datasets/${dataset.id}/report`;
   const report = useResource<DatasetReport>(path);
   if (!report.value) return <Pending {...report} />;
+  if (isAdding) {
+    const about = `They make a new version, and ${versioned(dataset)} stays as it is. A row whose id exists replaces the cells that it gives.`;
+    return (
+      <Card title="Rows to add" about={about}>
+        <UploadForm base={versioned(dataset)} baseTables={report.value.tables?.map(({ name }) => name)} />
+      </Card>
+    );
+  }
   return (
     <div class="sided">
       <Card title="Train a model">
@@ -55,20 +45,40 @@ export function DatasetPage({ id }: { id: string }): JSX.Element {
     `/v1/datasets/${id}`,
     ({ status }) => status === "importing",
   );
+  const [isAdding, setIsAdding] = useState(false);
   if (!dataset) return <Pending failure={failure} />;
+  const about = (
+    <>
+      {sizeOf(dataset)}
+      {dataset.base && (dataset.counts ? " · based on " : "Based on ")}
+      <BaseLink base={dataset.base} />
+    </>
+  );
+  function leave(): void {
+    // The user may have gone to another page meanwhile.
+    if (location.hash.endsWith(`/${id}`)) location.replace("#/datasets");
+  }
   return (
     <>
-      <Heading title={versioned(dataset)} status={dataset.status} about={sizeOf(dataset)}>
-        {dataset.status === "failed" && (
-          <a class="button" href="#/datasets">
-            Upload again
-          </a>
-        )}
+      <Heading title={versioned(dataset)} status={dataset.status} about={about}>
+        <div class="row">
+          {dataset.status === "failed" && (
+            <a class="button" href={`#/datasets${dataset.base ? `/${dataset.base.id}` : ""}`}>
+              Upload again
+            </a>
+          )}
+          {dataset.status === "ready" && (
+            <button type="button" aria-expanded={isAdding} onClick={() => setIsAdding(!isAdding)}>
+              {isAdding ? "Back to the dataset" : "Add rows"}
+            </button>
+          )}
+          <DeleteButton name={versioned(dataset)} path={`/v1/datasets/${dataset.id}`} onDeleted={leave} />
+        </div>
       </Heading>
       <Problem failure={failure ?? dataset.error} />
       <Warnings warnings={dataset.warnings} />
-      {dataset.status === "importing" && <Importing {...dataset} />}
-      {dataset.status === "ready" && <Ready dataset={dataset} />}
+      {dataset.status === "importing" && <ImportProgress {...dataset} />}
+      {dataset.status === "ready" && <Ready dataset={dataset} isAdding={isAdding} />}
     </>
   );
 }

@@ -1,11 +1,12 @@
 import type { JSX } from "preact";
 import type { Dataset } from "../../spec/dataset-reply.js";
 import { Card } from "../components/card.js";
-import { Catalog } from "../components/catalog.js";
+import { BaseLink } from "../components/dataset/base-link.js";
 import { Heading } from "../components/heading.js";
 import { Listing } from "../components/listing.js";
 import { Status } from "../components/status.js";
-import { UploadForm } from "../components/upload-form.js";
+import { Catalog } from "../components/uploads/catalog.js";
+import { UploadForm } from "../components/uploads/upload-form.js";
 import { moment, sizeOf, versioned } from "../wording.js";
 
 const WELCOME = (
@@ -28,16 +29,18 @@ const WELCOME = (
 export function DatasetsPage(): JSX.Element {
   return (
     <>
-      <Heading title="Datasets" about="Graphs and molecules to train on." />
+      <Heading title="Datasets" about="Tables, graphs and molecules to train on." />
       <Listing<Dataset>
         label="Datasets"
         path="/v1/datasets"
+        search="search"
         isChanging={({ status }) => status === "importing"}
         empty={WELCOME}
         columns={[
           { title: "Dataset", cell: (dataset) => <a href={`#/datasets/${dataset.id}`}>{versioned(dataset)}</a> },
           { title: "Status", cell: ({ status }) => <Status status={status} /> },
-          { title: "Size", class: "minor", cell: (dataset) => sizeOf(dataset) || "–" },
+          { title: "Size", cell: (dataset) => sizeOf(dataset) || "–" },
+          { title: "Based on", cell: ({ base }) => (base ? <BaseLink base={base} /> : "–") },
           { title: "Added", class: "minor", cell: ({ createdAt }) => moment(createdAt) },
         ]}
       />

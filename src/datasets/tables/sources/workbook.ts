@@ -72,7 +72,7 @@ export function saveAsCsv(file: InputFile, { rows, width, uncalculatedRow }: She
 }
 
 /** The part that a sheet is called after: "Nodes", "nodes.user" or "edges-user-buys-item". */
-export function partNamed({ name }: Sheet): string | undefined {
+export function partNamed({ name }: Pick<Sheet, "name">): string | undefined {
   const [kind, ...types] = name.trim().split(name.includes(".") ? "." : "-");
   const part = [kind.toLowerCase(), ...types].join(".");
   return part === "nodes" || part === "edges" || isTypedPart(part) ? part : undefined;

@@ -1,15 +1,15 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Static } from "#typebox";
-import type { Dataset } from "../../spec/dataset-reply.js";
-import type { Page } from "../../spec/list.js";
-import type { CatalogEntry } from "../../spec/system-reply.js";
-import type { Call } from "../curl.js";
-import { send } from "../server.js";
-import { useAction } from "../use-action.js";
-import { useResource } from "../use-resource.js";
-import { Command } from "./command.js";
-import { Pending, Problem } from "./notices.js";
+import type { Dataset } from "../../../spec/dataset-reply.js";
+import type { Page } from "../../../spec/list.js";
+import type { CatalogEntry } from "../../../spec/system-reply.js";
+import type { Call } from "../../curl.js";
+import { send } from "../../server.js";
+import { useAction } from "../../use-action.js";
+import { useResource } from "../../use-resource.js";
+import { Command } from "../command.js";
+import { Pending, Problem } from "../notices.js";
 
 type Entry = Static<typeof CatalogEntry>;
 
@@ -19,12 +19,17 @@ const importing = (source: string): Call => ({ method: "POST", path: "/v1/datase
 export function Catalog(): JSX.Element {
   const catalog = useResource<Page<Entry>>("/v1/catalog");
   const [pointedAt, setPointedAt] = useState<string>();
+  const root = useRef<HTMLDivElement>(null);
   const { isBusy, failure, run } = useAction();
   if (!catalog.value) return <Pending {...catalog} />;
   const { items } = catalog.value;
 
   const add = (name: string): Promise<void> =>
-    run(async () => location.assign(`#/datasets/${(await send<Dataset>(importing(name))).id}`));
+    run(async () => {
+      const { id } = await send<Dataset>(importing(name));
+      // The user may have gone to another page meanwhile.
+      if (root.current) location.assign(`#/datasets/${id}`);
+    });
   const entries = (synthetic: boolean): JSX.Element => (
     <ul class="entries">
       {items
@@ -49,7 +54,7 @@ export function Catalog(): JSX.Element {
     </ul>
   );
   return (
-    <>
+    <div ref={root} class="stack">
       {entries(true)}
       <details>
         <summary>Published datasets, which the server downloads</summary>
@@ -57,6 +62,6 @@ export function Catalog(): JSX.Element {
       </details>
       <Problem failure={failure} />
       <Command calls={[importing(pointedAt ?? items[0].name)]} />
-    </>
+    </div>
   );
 }

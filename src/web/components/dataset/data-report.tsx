@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
-import type { ColumnReport, DatasetReport, FileReport, NodeTypeReport, RelationReport } from "../../spec/report.js";
-import { figure } from "../wording.js";
-import { Card } from "./card.js";
-import { Facts } from "./facts.js";
-import { Table } from "./table.js";
+import type { ColumnReport, DatasetReport, FileReport, NodeTypeReport, RelationReport } from "../../../spec/report.js";
+import { figure } from "../../wording.js";
+import { Card } from "../card.js";
+import { Facts } from "../facts.js";
+import { Table } from "../table.js";
+import { TableLinks } from "./table-links.js";
 
 const CLASSES_SHOWN = 5;
 
@@ -39,7 +40,7 @@ function Columns({ columns, label, time }: Pick<NodeTypeReport, "columns" | "lab
         },
         { title: "Type", cell: ({ type, width }) => (width > 1 ? `${type} of ${figure(width)}` : type) },
         { title: "Missing", class: "number", cell: ({ missing }) => figure(missing) },
-        { title: "Values", class: "minor", cell: valuesOf },
+        { title: "Values", cell: valuesOf },
       ]}
     />
   );
@@ -105,12 +106,15 @@ const guessesOf = ({ guessed = {} }: FileReport): string =>
     .join(", ");
 
 export function DataReport({ report }: { report: DatasetReport }): JSX.Element {
+  // Every reference has a reverse, which would only repeat it.
+  const relations = report.relations.filter(({ added }) => !(added && report.tables));
   return (
     <>
+      <TableLinks {...report} />
       {report.nodeTypes.map((type) => (
         <Nodes key={type} type={type} molecules={report.molecules} />
       ))}
-      {report.relations.map((relation) => (
+      {relations.map((relation) => (
         <Edges key={relation} relation={relation} />
       ))}
       {report.nodeTypes.map((type) => (
@@ -127,7 +131,7 @@ export function DataReport({ report }: { report: DatasetReport }): JSX.Element {
               { title: "Read", class: "number", cell: ({ read }) => figure(read) },
               { title: "Kept", class: "number", cell: ({ kept }) => figure(kept) },
               { title: "Skipped", class: "number", cell: ({ skipped }) => figure(skipped) },
-              { title: "Columns guessed", class: "minor", cell: guessesOf },
+              { title: "Columns guessed", cell: guessesOf },
             ]}
           />
         </Card>
