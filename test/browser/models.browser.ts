@@ -178,6 +178,13 @@ onEachDatabase("models", (visit) => {
     await field("Explain each answer").check();
     expect((await predict())[0]).toMatch(/\(\S+ to \S+\).*after 2024-04-01.*up to 2024-04-11/s);
     await visit.tab.look("model-forecast");
+
+    const task = { forecast: { ...forecast, of: "list", column: "dst" } };
+    await open("models-payments", { name: "models-payees", task, model: { hidden: 8 } });
+    await field("Ids").fill("a1");
+    await field("Explain each answer").check();
+    expect((await predict())[0]).toContain("For the time after 2024-05-13, up to 2024-05-23");
+    expect(await texts(".answer .chip")).toHaveLength(5);
   });
 
   test("colours a molecule's atoms, from a SMILES and from a file", async () => {
