@@ -9938,6 +9938,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        "409":
+          description: "`dataset-not-ready`: the dataset is still importing, or failed to"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         4XX:
           description: The request was refused
           content:

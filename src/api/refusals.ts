@@ -9,6 +9,7 @@ const NOT_ENDED = "`job-not-ended`: the job is queued or running";
 const CONFLICTS: Record<string, string | undefined> = {
   createDataset: "`batch-exists`: the base has this batch. `dataset-not-ready`: the base is importing, or failed to",
   previewDataset: NOT_READY,
+  getChoices: NOT_READY,
   getDatasetReport: NOT_READY,
   getDatasetHolders: NOT_READY,
   deleteDataset: "`in-use`: models or unfinished jobs need it, and `errors` lists them",

@@ -27,6 +27,7 @@ const REWORDINGS: [RegExp, string][] = [
     "Your key has the role $2, which may not do this. Ask your project's admin for a key with the role $1.",
   ],
   [/ and others, listed in errors/, " and others"],
+  [/; see errors\./, "."],
   [/ To move it without loading, send "load": false\./, ""],
   [/set unknownNodes to "drop" or "create"/, `drop the edge or create the node ${MORE_OPTIONS}`],
   [/set invalidRows to "skip" to leave such rows out/, `skip such rows ${MORE_OPTIONS}`],
@@ -60,6 +61,11 @@ function reword(detail: string, pointer: string | undefined, form: FormFields): 
       text = text.replace(`${lead} ${quoted}`, () => `${lead} ${named}`);
     }
   }
+  // An import's advice names its options bare, as in "set unknownNodes to".
+  text = text.replace(/(?<=\b[Ss]et )\w+(?= to )/g, (option) => {
+    const label = labelOf(`/options/${option}`, form);
+    return label ? `"${label}"` : option;
+  });
   const unlabelled = new Set<string>();
   text = text.replace(QUOTE_OR_PATH, (found) => {
     if (found.startsWith('"')) return found;

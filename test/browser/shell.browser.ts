@@ -53,6 +53,23 @@ onEachDatabase("the dashboard's frame", (visit) => {
     expect(tab.faults.splice(0)).toEqual([expect.stringContaining("TypeError"), expect.stringContaining("TypeError")]);
   });
 
+  test("names a refused field as the form does", async () => {
+    const { tab } = visit;
+    await tab.go(`datasets/${(await upload(visit.client, "shell-fields")).id}`);
+    const training = tab.page.locator("form", { has: tab.page.getByLabel("Most epochs") });
+    await training.getByText("More options", { exact: true }).click();
+    const refusals = [
+      [{ stop: { epochs: "x" } }, 'The field "Most epochs" must be an integer'],
+      [{ modle: {} }, 'There is no field "modle" under "More options".'],
+    ] as const;
+    for (const [fields, words] of refusals) {
+      await training.getByLabel("Other fields").fill(JSON.stringify(fields));
+      await tab.control("Start training").click();
+      await training.getByRole("alert").getByText(words).last().waitFor();
+    }
+    for (const fault of tab.faults.splice(0)) expect(fault).toEqual(refused(400));
+  });
+
   test("folds a long error", async () => {
     const { tab, client } = visit;
     const ghosts = Array.from({ length: 8 }, (_, place) => `n1,ghost${place}`);
@@ -164,12 +181,12 @@ onEachDatabase(
       const { tab } = visit;
       const { key } = await operator().ok<{ key: string }>("POST", "/v1/keys", { json: { role: "read" } });
       await signIn(key);
-      await tab.control("Forget key").waitFor();
-      await tab.go("datasets");
-      await tab.control("Add demo-shop").click();
+      await tab.control("Delete").click();
+      await tab.control("Delete this job for good").click();
       expect(await tab.page.getByRole("alert").innerText()).toBe(
         `Your key has the role "read", which may not do this. Ask your project's admin for a key with the role "write".`,
       );
+      await tab.look("role-refused");
       expect(tab.faults.splice(0)).toEqual([refused(403)]);
     });
   },

@@ -5,7 +5,12 @@ import { TrainRequest } from "../../src/spec/job-request.js";
 import { type Problem, unworkable } from "../../src/spec/problem.js";
 import { type Failure, statementsOf } from "../../src/web/problem-wording.js";
 
-const labels = { "/stop/epochs": "Most epochs", "/task/target": "What to predict", "/nodes": "Ids" };
+const labels = {
+  "/stop/epochs": "Most epochs",
+  "/task/target": "What to predict",
+  "/nodes": "Ids",
+  "/options/invalidRows": "A bad row",
+};
 const said = (failure: Failure, hasMoreOptions = true): string[] =>
   statementsOf(failure, { labels, hasMoreOptions }).map(({ place, text }) => (place ? `${place}: ${text}` : text));
 
@@ -41,9 +46,10 @@ it("lists every bad row but the one that the error tells, though their faults ar
 it.each([
   [`The key is not valid. ${HOW_TO_SEND}`, "The key is not valid."],
   ['There is no job "a". GET /v1/jobs lists those that exist.', 'There is no job "a".'],
+  ['Or set invalidRows to "skip". 8 are refused; see errors.', 'Or set "A bad row" to "skip". 8 are refused.'],
   ["Job a is running. POST /v1/jobs/a/cancel first.", "Job a is running. Cancel it first."],
   ["Job a is queued. GET /v1/jobs/a?wait=600 waits for it to end.", "Job a is queued. Wait for it to end."],
   ["Job a kept no checkpoint. POST /v1/jobs starts another.", "Job a kept no checkpoint. Start another."],
-])("speaks of no route or header: %s", (detail, words) => {
+])("speaks of no route, header or JSON field: %s", (detail, words) => {
   expect(said({ detail })).toEqual([words]);
 });
