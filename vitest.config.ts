@@ -15,7 +15,7 @@ const SERVERS = [
 /** These start and stop whole installations, or train many models. `npm run test:slow` runs them, and `npm test` the rest. */
 const SLOW = [
   "test/e2e/{commands,deliveries,erasure,gpus,rank-failure,resume,serve,update,workers}.test.ts",
-  "test/api/{audit,limits,molecules,names,outages,registry,teams}.test.ts",
+  "test/api/{audit,choices,limits,molecules,names,outages,registry,teams}.test.ts",
   "test/db/silence.test.ts",
   "test/datasets/{base/append,segments/addition}.test.ts",
   "test/jobs/runs/{edges,timed-links}.test.ts",

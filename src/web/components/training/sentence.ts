@@ -32,17 +32,22 @@ function forecastSentence(nodeType: string | undefined, forecast: ForecastReques
 }
 
 /** Of a task whose defaults are filled in. */
-export function sentenceOf({ kind = "", nodeType, relation, target, forecast, after }: TaskRequest): string {
+export function sentenceOf(task: TaskRequest, ofMolecules: boolean): string {
+  const { kind = "", nodeType, relation, target, forecast, after } = task;
   if (forecast) return forecastSentence(nodeType, forecast);
   if (relation && !target) return `Predict new "${relation[1]}" links from ${relation[0]} to ${relation[2]}.`;
   const names = [target ?? []].flat();
   const columns = names.length > MOST_NAMED ? `${names.length} columns` : names.join(", ");
-  const subject = relation ? (relation[1] === "edge" ? "edge" : `"${relation[1]}" edge`) : nodeSubject(kind, nodeType);
+  const subject = relation
+    ? relation[1] === "edge"
+      ? "edge"
+      : `"${relation[1]}" edge`
+    : nodeSubject(ofMolecules, nodeType);
   const form = kind.endsWith("-regression") ? "a number" : "a class";
   return `For each ${subject}, predict ${columns} as ${form}${after ? `, ${spanOf(after)} after its own time` : ""}.`;
 }
 
-function nodeSubject(kind: string, nodeType = "node"): string {
-  if (kind.startsWith("graph-")) return "molecule";
+function nodeSubject(ofMolecules: boolean, nodeType = "node"): string {
+  if (ofMolecules) return "molecule";
   return nodeType === "node" ? nodeType : `"${nodeType}" node`;
 }

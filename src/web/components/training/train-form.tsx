@@ -61,7 +61,7 @@ function DatasetForm({ dataset, report }: Props): JSX.Element {
       />
       {forecast && <ForecastFields sources={sources} draft={forecast} onChange={setDraft} />}
       <p class="goal-sentence" aria-live="polite">
-        {isCurrent && choices?.task && sentenceOf(choices.task)}
+        {isCurrent && choices?.task && sentenceOf(choices.task, report.molecules !== undefined)}
       </p>
       <Problem failure={objection} labels={LABELS} />
       {goal?.task && (
