@@ -17,17 +17,18 @@ export function forgetKey(): void {
   dispatchEvent(new Event(KEY_NEEDED));
 }
 
-export type { Failure };
-
 export const failureOf = (error: unknown): Failure =>
   error instanceof ApiError ? error.problem : { detail: error instanceof Error ? error.message : String(error) };
 
-export async function send<Reply>({ method, path, json, parts }: Call, key = storedKey()): Promise<Reply> {
+export async function send<Reply>(
+  { method, path, json, parts }: Call,
+  { key = storedKey(), signal }: { key?: string; signal?: AbortSignal } = {},
+): Promise<Reply> {
   const form = parts && new FormData();
   for (const [name, value] of parts ?? []) form?.append(name, value);
   await assertUnchanged(parts);
   try {
-    return await new Client({ url: SERVER, key }).request<Reply>(method, path, { json, form });
+    return await new Client({ url: SERVER, key }).request<Reply>(method, path, { json, form, signal });
   } catch (error) {
     if (error instanceof ApiError && error.problem.status === 401) forgetKey();
     throw error;

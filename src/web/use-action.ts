@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
-import { type Failure, failureOf } from "./server.js";
+import type { Failure } from "./problem-wording.js";
+import { failureOf } from "./server.js";
 
 export interface Action {
   isBusy: boolean;

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { ApiError } from "../client/index.js";
-import { type Failure, failureOf, send } from "./server.js";
+import type { Failure } from "./problem-wording.js";
+import { failureOf, send } from "./server.js";
 
 const POLL_MS = 1000;
 const RETRY_MS = 3000;

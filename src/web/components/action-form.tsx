@@ -4,7 +4,7 @@ import type { Call } from "../curl.js";
 import { send } from "../server.js";
 import { useAction } from "../use-action.js";
 import { Command } from "./command.js";
-import { Problem } from "./notices.js";
+import { Problem } from "./problem.js";
 
 interface Props<Reply> {
   /** What the fields ask for as they stand, or what is wrong with them. */

@@ -1,12 +1,13 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { send } from "../server.js";
 import { useAction } from "../use-action.js";
-import { Problem } from "./notices.js";
+import { Problem } from "./problem.js";
 
 interface Props {
   name: string;
   path: string;
+  /** It is not called once the button has left the page. */
   onDeleted(): void;
 }
 
@@ -14,10 +15,15 @@ interface Props {
 export function DeleteButton({ name, path, onDeleted }: Props): JSX.Element {
   const [isAsking, setIsAsking] = useState(false);
   const { isBusy, failure, run } = useAction();
-  const confirm = (): Promise<void> => run(() => send({ method: "DELETE", path }).then(onDeleted));
+  const button = useRef<HTMLButtonElement>(null);
+  const confirm = (): Promise<void> =>
+    run(async () => {
+      await send({ method: "DELETE", path });
+      if (button.current) onDeleted();
+    });
   return (
     <>
-      <button type="button" aria-expanded={isAsking} onClick={() => setIsAsking(!isAsking)}>
+      <button ref={button} type="button" aria-expanded={isAsking} onClick={() => setIsAsking(!isAsking)}>
         {isAsking ? "Keep it" : "Delete"}
       </button>
       {isAsking && (

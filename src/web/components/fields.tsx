@@ -63,6 +63,15 @@ export function ChoiceField(props: Props & { choices: [value: string, text: stri
   );
 }
 
+export function CheckField(props: { label: string; value: boolean; onChange(value: boolean): void }): JSX.Element {
+  return (
+    <label class="check">
+      <input type="checkbox" checked={props.value} onChange={(event) => props.onChange(event.currentTarget.checked)} />
+      {props.label}
+    </label>
+  );
+}
+
 /** Of a field that takes a JSON object, or nothing. */
 export function parseObject(text: string, label: string): Record<string, unknown> | Error {
   try {

@@ -3,7 +3,8 @@ import { useState } from "preact/hooks";
 import type { Page } from "../../spec/list.js";
 import { useResource } from "../use-resource.js";
 import { Command } from "./command.js";
-import { Pending, Problem } from "./notices.js";
+import { Pending } from "./notices.js";
+import { Problem } from "./problem.js";
 import { SearchBox } from "./search-box.js";
 import { type Column, Table } from "./table.js";
 

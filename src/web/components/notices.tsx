@@ -5,8 +5,6 @@ import type { Resource } from "../use-resource.js";
 import { DeadEnd } from "./dead-end.js";
 import { Problem } from "./problem.js";
 
-export { Problem };
-
 export function Warnings({ warnings }: { warnings: string[] }): JSX.Element | null {
   if (warnings.length === 0) return null;
   return (

@@ -16,8 +16,6 @@ interface Props<Row> {
   rows: Row[];
   /** Shows only the first rows until asked for all. */
   folds?: boolean;
-  /** On a phone a wide table then scrolls sideways, where otherwise each row becomes a block. */
-  keepsGrid?: boolean;
   /** For rows that move, so that the focus moves with them. */
   keyOf?(row: Row): string;
 }
@@ -26,12 +24,12 @@ interface Props<Row> {
 const isWide = (columns: Pick<Column<unknown>, "class">[]): boolean =>
   columns.length > 4 || columns.filter((column) => !column.class?.includes("number")).length > 3;
 
-export function Table<Row>({ label, columns, rows, folds, keepsGrid, keyOf }: Props<Row>): JSX.Element {
+export function Table<Row>({ label, columns, rows, folds, keyOf }: Props<Row>): JSX.Element {
   const [isUnfolded, setIsUnfolded] = useState(false);
   const shown = folds && !isUnfolded ? rows.slice(0, FIRST_ROWS) : rows;
   return (
     <div class="scrolls">
-      <table aria-label={label} class={!keepsGrid && isWide(columns) ? "stacks" : undefined}>
+      <table aria-label={label} class={isWide(columns) ? "stacks" : undefined}>
         <thead>
           <tr>
             {columns.map((column) => (

@@ -9,7 +9,8 @@ import { DataReport } from "../components/dataset/data-report.js";
 import { ImportProgress } from "../components/dataset/import-progress.js";
 import { DeleteButton } from "../components/delete-button.js";
 import { Heading } from "../components/heading.js";
-import { Pending, Problem, Warnings } from "../components/notices.js";
+import { Pending, Warnings } from "../components/notices.js";
+import { Problem } from "../components/problem.js";
 import { TrainForm } from "../components/training/train-form.js";
 import { UploadForm } from "../components/uploads/upload-form.js";
 import { useResource } from "../use-resource.js";
@@ -54,10 +55,7 @@ export function DatasetPage({ id }: { id: string }): JSX.Element {
       <BaseLink base={dataset.base} />
     </>
   );
-  function leave(): void {
-    // The user may have gone to another page meanwhile.
-    if (location.hash.endsWith(`/${id}`)) location.replace("#/datasets");
-  }
+  const path = `/v1/datasets/${dataset.id}`;
   return (
     <>
       <Heading title={versioned(dataset)} status={dataset.status} about={about}>
@@ -72,13 +70,19 @@ export function DatasetPage({ id }: { id: string }): JSX.Element {
               {isAdding ? "Back to the dataset" : "Add rows"}
             </button>
           )}
-          <DeleteButton name={versioned(dataset)} path={`/v1/datasets/${dataset.id}`} onDeleted={leave} />
+          <DeleteButton name={versioned(dataset)} path={path} onDeleted={() => location.replace("#/datasets")} />
         </div>
       </Heading>
       <Problem failure={failure ?? dataset.error} />
       <Warnings warnings={dataset.warnings} />
       {dataset.status === "importing" && <ImportProgress {...dataset} />}
       {dataset.status === "ready" && <Ready dataset={dataset} isAdding={isAdding} />}
+      <Command
+        calls={[
+          { method: "GET", path },
+          { method: "DELETE", path },
+        ]}
+      />
     </>
   );
 }

@@ -14,7 +14,8 @@ import { Output } from "../components/job/output.js";
 import { JobProgress } from "../components/job/progress.js";
 import { Results } from "../components/job/results.js";
 import { Subject } from "../components/job/subject.js";
-import { Pending, Problem, Warnings } from "../components/notices.js";
+import { Pending, Warnings } from "../components/notices.js";
+import { Problem } from "../components/problem.js";
 import type { Call } from "../curl.js";
 import { send } from "../server.js";
 import { useAction } from "../use-action.js";
@@ -64,7 +65,7 @@ export function JobPage({ id }: { id: string }): JSX.Element {
               Train longer
             </button>
           )}
-          {!isRunning && <DeleteButton name="this job" path={path} onDeleted={() => location.assign("#/jobs")} />}
+          {!isRunning && <DeleteButton name="this job" path={path} onDeleted={() => location.replace("#/jobs")} />}
           <JobLinks job={job} />
         </div>
       </Heading>

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { TextField } from "../components/fields.js";
 import { Heading } from "../components/heading.js";
-import { Problem } from "../components/notices.js";
+import { Problem } from "../components/problem.js";
 import { send, storeKey } from "../server.js";
 import { useAction } from "../use-action.js";
 
@@ -15,7 +15,7 @@ export function KeyPage({ onAccepted }: { onAccepted(): void }): JSX.Element {
       // No header can carry these, so the server would never see them.
       if (!/^[!-~]+$/.test(key.trim()))
         throw new Error("The key is not valid: keys hold no spaces or special letters.");
-      await send({ method: "GET", path: "/v1/presets" }, key.trim());
+      await send({ method: "GET", path: "/v1/presets" }, { key: key.trim() });
       storeKey(key.trim());
       onAccepted();
     });

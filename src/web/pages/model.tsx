@@ -14,6 +14,7 @@ import { Origin } from "../components/models/origin.js";
 import { PredictForm } from "../components/models/predict-form.js";
 import { ScoreForm } from "../components/models/score-form.js";
 import { Pending } from "../components/notices.js";
+import { Problem } from "../components/problem.js";
 import "../styles/models.css";
 import { useResource } from "../use-resource.js";
 import { setUp, versioned } from "../wording.js";
@@ -38,6 +39,7 @@ export function ModelPage({ id }: { id: string }): JSX.Element {
           </a>
         )}
       </Heading>
+      <Problem failure={failure} />
       {lineage && <Origin lineage={lineage} />}
       {task && lineage && (
         <div class="scored-dataset">

@@ -13,24 +13,34 @@ function formatsOf({ status, spec }: Job): Format[] {
   return spec.type === "profile" && spec.dump ? ["jsonl"] : [];
 }
 
-/** Nothing for a job without an output. */
-export function Output({ job }: { job: Job }): JSX.Element | null {
+/** A button for each format of a job's output. `stem` names the files. */
+export function OutputDownloads({ job, stem }: { job: Job; stem: string }): JSX.Element | null {
   const formats = formatsOf(job);
   if (formats.length === 0) return null;
   const pathOf = (format: Format): string => `/v1/jobs/${job.id}/output?format=${format}`;
   return (
-    <Card title="Output">
+    <>
       <div class="row">
         {formats.map((format) => (
           <DownloadButton
             key={format}
             label={`Download ${FORMATS[format]}`}
             path={pathOf(format)}
-            fileName={`${job.id}-output.${format}`}
+            fileName={`${stem}.${format}`}
           />
         ))}
       </div>
       <Command calls={[{ method: "GET", path: pathOf(formats[0]) }]} />
+    </>
+  );
+}
+
+/** Nothing for a job without an output. */
+export function Output({ job }: { job: Job }): JSX.Element | null {
+  if (formatsOf(job).length === 0) return null;
+  return (
+    <Card title="Output">
+      <OutputDownloads job={job} stem={`${job.id}-output`} />
     </Card>
   );
 }

@@ -8,7 +8,7 @@ import { ActionForm } from "../action-form.js";
 import { Card } from "../card.js";
 import { Command } from "../command.js";
 import { TextField } from "../fields.js";
-import { Problem } from "../notices.js";
+import { Problem } from "../problem.js";
 
 export function Aliases({ model, onChange }: { model: Model; onChange(): void }): JSX.Element {
   const { name, version, aliases } = model;

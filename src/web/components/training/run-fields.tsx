@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { LinesField, TextField } from "../fields.js";
+import { CheckField, LinesField, TextField } from "../fields.js";
 import { MORE, type SettingsProps } from "./job-request.js";
 
 /** How long to train and what to store, whatever the goal is. */
@@ -29,14 +29,11 @@ export function RunFields({ settings, onChange }: SettingsProps): JSX.Element {
         onChange={(name) => onChange({ name })}
         placeholder="The dataset's"
       />
-      <label class="check">
-        <input
-          type="checkbox"
-          checked={settings.refit}
-          onChange={({ currentTarget }) => onChange({ refit: currentTarget.checked })}
-        />
-        Train again on all the data, after scoring
-      </label>
+      <CheckField
+        label="Train again on all the data, after scoring"
+        value={settings.refit}
+        onChange={(refit) => onChange({ refit })}
+      />
       <details>
         <summary>More options</summary>
         <LinesField

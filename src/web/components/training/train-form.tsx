@@ -5,7 +5,7 @@ import type { Job } from "../../../spec/job-reply.js";
 import type { DatasetReport } from "../../../spec/report.js";
 import { ActionForm } from "../action-form.js";
 import { ChoiceField } from "../fields.js";
-import { Problem } from "../notices.js";
+import { Problem } from "../problem.js";
 import { firstDraft, forecastTask } from "./forecast-draft.js";
 import { ForecastFields } from "./forecast-fields.js";
 import { forecastSources } from "./forecast-sources.js";

@@ -9,7 +9,8 @@ import { send } from "../../server.js";
 import { useAction } from "../../use-action.js";
 import { useResource } from "../../use-resource.js";
 import { Command } from "../command.js";
-import { Pending, Problem } from "../notices.js";
+import { Pending } from "../notices.js";
+import { Problem } from "../problem.js";
 
 type Entry = Static<typeof CatalogEntry>;
 

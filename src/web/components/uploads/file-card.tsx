@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { FilePreview, TablePreview } from "../../../spec/preview.js";
-import { Problem } from "../notices.js";
+import { Problem } from "../problem.js";
 import { type ChosenFile, type Corrections, kindOf, trimmedPart, withPart } from "./chosen-files.js";
 import { isTooLarge } from "./file-head.js";
 import { FirstRows } from "./first-rows.js";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { Problem } from "../notices.js";
+import { Problem } from "../problem.js";
 import { type ChosenFile, kindOf } from "./chosen-files.js";
 import { FileCard } from "./file-card.js";
 import type { Previews } from "./use-preview.js";

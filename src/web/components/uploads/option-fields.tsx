@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { ChoiceField, LinesField, parseObject } from "../fields.js";
+import { CheckField, ChoiceField, LinesField, parseObject } from "../fields.js";
 
 export const OPTION_LABELS = {
   undirected: "Edges go both ways (undirected)",
@@ -35,14 +35,11 @@ export function OptionFields({ values, hasEdges, byDefault, onChange }: Props): 
   return (
     <>
       {hasEdges && (
-        <label class="check">
-          <input
-            type="checkbox"
-            checked={undirected}
-            onChange={() => onChange({ ...values, undirected: !undirected })}
-          />
-          {OPTION_LABELS.undirected}
-        </label>
+        <CheckField
+          label={OPTION_LABELS.undirected}
+          value={undirected}
+          onChange={(isTicked) => onChange({ ...values, undirected: isTicked })}
+        />
       )}
       <details>
         <summary>More options</summary>

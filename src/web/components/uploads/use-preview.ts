@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { FilePreview, Preview } from "../../../spec/preview.js";
-import { type Failure, failureOf, send } from "../../server.js";
+import type { Failure } from "../../problem-wording.js";
+import { failureOf, send } from "../../server.js";
 import { type ChosenFile, trimmedPart } from "./chosen-files.js";
 import { headOf } from "./file-head.js";
 
@@ -22,22 +23,25 @@ export function usePreview(chosen: ChosenFile[], fields: [string, string][]): Pr
   const said = JSON.stringify(fields);
   useEffect(() => {
     if (chosen.length === 0) return setLast({ files: new Map(), chosen, said });
-    let isWanted = true;
+    // The server makes one preview at a time, so an outdated one would hold up the next.
+    const outdated = new AbortController();
+    const { signal } = outdated;
     async function read(): Promise<void> {
       try {
         const heads = chosen.map(
           async ({ file, part }): Promise<[string, File]> => [part ? trimmedPart(part) : "files", await headOf(file)],
         );
         const parts = [...fields, ...(await Promise.all(heads))];
-        const { files } = await send<Preview>({ method: "POST", path: "/v1/previews", parts });
-        if (isWanted) setLast({ files: new Map(chosen.map(({ file }, i) => [file.name, files[i]])), chosen, said });
+        const { files } = await send<Preview>({ method: "POST", path: "/v1/previews", parts }, { signal });
+        if (!signal.aborted)
+          setLast({ files: new Map(chosen.map(({ file }, i) => [file.name, files[i]])), chosen, said });
       } catch (error) {
-        if (isWanted) setLast(({ files }) => ({ files, failure: failureOf(error), chosen, said }));
+        if (!signal.aborted) setLast(({ files }) => ({ files, failure: failureOf(error), chosen, said }));
       }
     }
     const timer = setTimeout(read, PAUSE_MS);
     return () => {
-      isWanted = false;
+      outdated.abort();
       clearTimeout(timer);
     };
   }, [chosen, said]);
