@@ -4,10 +4,13 @@ import { Child, type ChildLog } from "./child.js";
 import type { ChildResult, PreviewCommand } from "./messages.js";
 
 const MOST_SECONDS = 30;
+/** Each holds its files on disk while it waits. */
+const MOST_QUEUED = 16;
 
 /** Has uploads previewed, each by a child process of its own, and one at a time. */
 export class Previewer {
   #last: Promise<unknown> = Promise.resolve();
+  #queued = 0;
 
   constructor(
     private readonly entry: URL,
@@ -15,8 +18,11 @@ export class Previewer {
   ) {}
 
   /** When it settles the child has ended, so its folder may be removed. */
-  preview(command: PreviewCommand, signal: AbortSignal): Promise<Preview> {
-    const preview = this.#last.then(() => this.#run(command, signal));
+  async preview(command: PreviewCommand, signal: AbortSignal): Promise<Preview> {
+    if (this.#queued >= MOST_QUEUED)
+      throw new Problem(503, "queue-full", `${MOST_QUEUED} other previews are waiting. Ask again in a moment.`);
+    this.#queued++;
+    const preview = this.#last.then(() => this.#run(command, signal)).finally(() => this.#queued--);
     this.#last = preview.catch(() => {});
     return preview;
   }

@@ -1,6 +1,7 @@
 // From the form's fields and More options to one request.
 import type { TrainRequest } from "../../../spec/job-request.js";
 import type { TaskRequest } from "../../../spec/requests/task.js";
+import { withMoreOptions } from "../../more-options.js";
 import { parseObject } from "../fields.js";
 
 export const MORE = "Other fields of the job, as JSON";
@@ -40,22 +41,6 @@ export interface SettingsProps {
   onChange(changes: Partial<Settings>): void;
 }
 
-const isObject = (value: unknown): value is object =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
-/** Throws where the two give one field different values. */
-function merged(fields: unknown, more: unknown, path: string[]): unknown {
-  if (isObject(fields) && isObject(more)) {
-    const entries = new Map<string, unknown>(Object.entries(fields));
-    for (const [key, value] of Object.entries(more)) entries.set(key, merged(entries.get(key), value, [...path, key]));
-    return Object.fromEntries(entries);
-  }
-  if (fields === undefined || JSON.stringify(fields) === JSON.stringify(more)) return more;
-  const label = Object.entries(LABELS).find(([pointer]) => `/${path.join("/")}/`.startsWith(`${pointer}/`))?.[1];
-  const first = `${label ? `"${label}"` : `This page's ${path.join(".")}`} is ${JSON.stringify(fields)}`;
-  throw new Error(`${first}, but More options sets it to ${JSON.stringify(more)}. Keep only one of the two.`);
-}
-
 export function jobRequest(dataset: string, goal: TaskRequest | undefined, settings: Settings): TrainRequest | Error {
   const more = parseObject(settings.more, MORE);
   if (more instanceof Error) return more;
@@ -75,9 +60,5 @@ export function jobRequest(dataset: string, goal: TaskRequest | undefined, setti
     ...(seconds && { search: { seconds: Number(seconds) } }),
     ...(refit && { refit }),
   };
-  try {
-    return merged(fields, more, []) as TrainRequest;
-  } catch (conflict) {
-    return conflict as Error;
-  }
+  return withMoreOptions(fields, more, LABELS) as TrainRequest | Error;
 }

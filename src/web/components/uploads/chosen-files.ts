@@ -41,12 +41,6 @@ export function withPart(chosen: ChosenFile, part?: string): ChosenFile {
   return { file, part, corrections: moved ? { [trimmedPart(part)]: moved } : {} };
 }
 
-/** `others` with the corrections over them, role by role. */
-export function withCorrections(others: Record<string, unknown>, chosen: ChosenFile[]): Record<string, unknown> {
-  const options = { ...others };
-  for (const [key, roles] of chosen.flatMap(({ corrections }) => Object.entries(corrections))) {
-    // What has been set back to the guess is undefined, and must not hide what `others` say.
-    options[key] = Object.assign({}, options[key], JSON.parse(JSON.stringify(roles)));
-  }
-  return options;
-}
+/** As an upload's options. What has been set back to the guess is undefined, and is left out. */
+export const correctionsOf = (chosen: ChosenFile[]): Record<string, Corrections> =>
+  JSON.parse(JSON.stringify(Object.assign({}, ...chosen.map(({ corrections }) => corrections))));

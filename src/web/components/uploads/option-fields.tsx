@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { withMoreOptions } from "../../more-options.js";
 import { CheckField, ChoiceField, LinesField, parseObject } from "../fields.js";
 
 export const OPTION_LABELS = {
@@ -15,10 +16,13 @@ export interface OptionValues {
   more?: string;
 }
 
-export function optionsOf({ more = "", ...fields }: OptionValues): Record<string, unknown> | Error {
+const LABELS = Object.fromEntries(Object.entries(OPTION_LABELS).map(([option, label]) => [`/${option}`, label]));
+
+export function optionsOf({ more = "", ...fields }: OptionValues, corrections: object): object | Error {
   const others = parseObject(more, MORE);
   if (others instanceof Error) return others;
-  return { ...others, ...Object.fromEntries(Object.entries(fields).filter(([, value]) => value)) };
+  const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
+  return withMoreOptions({ ...given, ...corrections }, others, LABELS);
 }
 
 interface Props {

@@ -5,7 +5,7 @@ import type { Call } from "../../curl.js";
 import { ActionForm } from "../action-form.js";
 import { DropZone } from "../drop-zone.js";
 import { TextField } from "../fields.js";
-import { type ChosenFile, kindOf, trimmedPart, withCorrections, withFiles } from "./chosen-files.js";
+import { type ChosenFile, correctionsOf, kindOf, trimmedPart, withFiles } from "./chosen-files.js";
 import { FileCards } from "./file-cards.js";
 import { OPTION_LABELS, OptionFields, type OptionValues, optionsOf } from "./option-fields.js";
 import { labelsOf } from "./roles.js";
@@ -23,8 +23,9 @@ export function UploadForm({ base, baseTables = [] }: { base?: string; baseTable
   const [name, setName] = useState("");
   const [values, setValues] = useState<OptionValues>({});
 
-  const general = optionsOf(values);
-  const options = withCorrections(general instanceof Error ? {} : general, chosen);
+  const corrections = correctionsOf(chosen);
+  const joined = optionsOf(values, corrections);
+  const options = joined instanceof Error ? corrections : joined;
   const fieldsWith = (all: object): [string, string][] =>
     Object.entries({ base: base ?? "", options: JSON.stringify(all) }).filter(([, text]) => text && text !== "{}");
   const previews = usePreview(chosen, fieldsWith({ ...options, undirected: undefined }));
@@ -34,7 +35,7 @@ export function UploadForm({ base, baseTables = [] }: { base?: string; baseTable
 
   function call(): Call | Error {
     if (chosen.length === 0) return new Error("Drop or choose a file first. A table of edges is enough.");
-    if (general instanceof Error) return general;
+    if (joined instanceof Error) return joined;
     if (!previews.isCurrent && parts.includes(""))
       return new Error("The first rows are still being read. Try again in a moment.");
     const unknown = chosen[parts.indexOf("")];
