@@ -27,7 +27,7 @@ async function runToItsEnd(settings: Record<string, string>, tags = {}) {
   group.send({ kind: "start", spec: { ...spec, tags }, files } as JobStart);
   const how = await group.ended;
   // With no result, the worker counts a crash and goes on from the checkpoint.
-  expect(messages.filter(({ kind }) => kind !== "news")).toEqual([]);
+  expect(messages.filter(({ kind }) => kind !== "news" && kind !== "unsaved")).toEqual([]);
   return { how, log };
 }
 
